@@ -1,0 +1,36 @@
+"""Canonical JSON and the hashes built on it. Stored keys depend on every byte produced here."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any
+
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=True, allow_nan=False)
+
+
+def canonical(value: Any) -> bytes:
+    """One spelling for equal values: sorted keys, ASCII only, and 1.0 written as 1."""
+    return _ENCODER.encode(_plain(value)).encode("ascii")
+
+
+def digest(value: Any) -> bytes:
+    """128 bits that identify a JSON value."""
+    return hashlib.sha256(canonical(value)).digest()[:16]
+
+
+def chance(*parts: str | int) -> int:
+    """A uniform 64-bit number fixed by its arguments alone, so that no draw depends on another."""
+    text = "\x1f".join(map(str, parts)).encode("utf-8", "surrogatepass")
+    return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest())
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {str(name): _plain(item) for name, item in value.items()}
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value

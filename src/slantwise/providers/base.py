@@ -1,0 +1,129 @@
+"""The one seam between Slantwise and any model: a Request goes in, a Reply or a Failure comes out."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Protocol
+
+from slantwise.hashing import canonical, digest
+
+KEY_VERSION = 1
+
+Wire = Literal["openai", "anthropic", "gemini", "local", "google-translate", "deepl"]
+Outcome = Literal["ok", "truncated", "blocked", "empty"]
+Messages = tuple[tuple[str, str], ...]
+"""(role, text) pairs; the roles are system and user."""
+
+
+class Price(NamedTuple):
+    """US dollars per million tokens; for a translation service, per million characters."""
+
+    input: float
+    output: float
+
+
+@dataclass(frozen=True, eq=False)
+class Endpoint:
+    """A model at a host, with the parameters that the user set for it."""
+
+    name: str
+    provider: str
+    wire: Wire
+    base_url: str
+    model: str
+    api_key_env: str | None = None
+    params: Mapping[str, Any] = field(default_factory=dict)
+    concurrency: int = 8
+    rpm: float | None = None
+    price: Price | None = None
+    folder: Path = Path()
+    """What a local model's path is relative to."""
+
+    @cached_property
+    def identity(self) -> bytes:
+        """All about the endpoint that could change a reply."""
+        return canonical([KEY_VERSION, self.wire, self.base_url, self.model, self.params])
+
+
+@lru_cache(maxsize=256)
+def _messages_digest(messages: Messages) -> bytes:
+    # A panel of judges shares one long prompt, which is hashed once.
+    return digest(messages)
+
+
+class Request:
+    """One paid call. For a translation service, the message is the text and params hold source and target."""
+
+    __slots__ = ("choices", "endpoint", "key", "messages", "sample", "stage")
+
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        messages: Messages,
+        stage: str,
+        *,
+        sample: tuple[int, str] | None = None,
+        choices: tuple[str, ...] = (),
+    ) -> None:
+        self.endpoint = endpoint
+        self.messages = messages
+        self.stage = stage
+        # (repeat, wave) tells apart calls that are meant to be asked again.
+        self.sample = sample
+        # The only replies wanted. A local model picks among them in one forward pass.
+        self.choices = choices if endpoint.wire == "local" else ()
+        extras = canonical([sample, self.choices]) if sample or self.choices else b""
+        self.key = hashlib.sha256(endpoint.identity + _messages_digest(messages) + extras).digest()[:16]
+
+
+class Raw(NamedTuple):
+    """What came back, with any API key blanked out, and only the headers that bear on its reading."""
+
+    status: int
+    body: bytes
+    headers: Mapping[str, str] = {}
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A final result, which is stored and never asked for again. A provider's block is one."""
+
+    outcome: Outcome
+    raw: Raw
+    text: str = ""
+    reasoning: str = ""
+    finish_reason: str = ""
+    model_version: str = ""
+    host: str = ""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    """All that is billed as output, reasoning included."""
+    reasoning_tokens: int | None = None
+    cost: float | None = None
+    """US dollars, where the provider itself says."""
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """No result.
+
+    transient   try again after a pause
+    throttled   try again, with fewer calls at once
+    rejected    this request is turned down; others may pass
+    model       this model cannot be called: unknown, or it does not take a parameter
+    account     nothing can be called with this base URL and key: a bad key or a spent quota
+    """
+
+    kind: Literal["transient", "throttled", "rejected", "model", "account"]
+    message: str
+    retry_after: float | None = None
+
+
+class Backend(Protocol):
+    """Makes one attempt at a request. It never retries, and never raises for a provider's fault."""
+
+    async def send(self, request: Request) -> Reply | Failure: ...
+
+    async def close(self) -> None: ...
