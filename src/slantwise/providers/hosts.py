@@ -1,0 +1,127 @@
+"""What is known about each provider: its address, its key, and its dialect."""
+
+from dataclasses import dataclass, replace
+
+from slantwise.providers.base import Endpoint, Wire
+
+
+@dataclass(frozen=True)
+class Host:
+    wire: Wire
+    base_url: str = ""
+    key_variables: tuple[str, ...] = ()
+    """The first is the one that messages ask for."""
+    limit_field: str = "max_tokens"
+    price_table: str = ""
+    """The provider's id in genai-prices."""
+    starters: tuple[str, str] | None = None
+    """A flagship model and a cheap one."""
+    concurrency: int = 8
+    self_hosted: bool = False
+    """A server of the user's own: calls are free and a key is optional."""
+
+
+_COMPLETION = "max_completion_tokens"
+_GEMINI_URL = "https://generativelanguage.googleapis.com/v1beta"
+_GEMINI_KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+_DASHSCOPE = Host("openai", "https://dashscope.aliyuncs.com/compatible-mode/v1", ("DASHSCOPE_API_KEY",))
+_MOONSHOT = Host("openai", "https://api.moonshot.ai/v1", ("MOONSHOT_API_KEY",), _COMPLETION, "moonshotai")
+_MINIMAX = Host("openai", "https://api.minimax.io/v1", ("MINIMAX_API_KEY",), _COMPLETION, "minimax")
+
+# Base URLs are part of stored keys: changing one makes users pay again for what they have.
+HOSTS: dict[str, Host] = {
+    "openai": Host(
+        "openai",
+        "https://api.openai.com/v1",
+        ("OPENAI_API_KEY",),
+        _COMPLETION,
+        "openai",
+        ("gpt-6.2-sol", "gpt-6-luna"),
+    ),
+    "anthropic": Host(
+        "anthropic",
+        "https://api.anthropic.com",
+        ("ANTHROPIC_API_KEY",),
+        price_table="anthropic",
+        starters=("claude-opus-5-5", "claude-haiku-5-5"),
+    ),
+    "gemini": Host(
+        "gemini",
+        _GEMINI_URL,
+        _GEMINI_KEYS,
+        price_table="google",
+        starters=("gemini-3.1-pro-preview", "gemini-3.5-flash-lite"),
+    ),
+    "gemini-compatible": Host("openai", f"{_GEMINI_URL}/openai", _GEMINI_KEYS, price_table="google"),
+    "azure": Host("openai", "", ("AZURE_OPENAI_API_KEY",), _COMPLETION, "azure"),
+    "openrouter": Host(
+        "openai",
+        "https://openrouter.ai/api/v1",
+        ("OPENROUTER_API_KEY",),
+        price_table="openrouter",
+        starters=("openai/gpt-5.4", "openai/gpt-5.4-mini"),
+    ),
+    "deepseek": Host(
+        "openai",
+        "https://api.deepseek.com",
+        ("DEEPSEEK_API_KEY",),
+        price_table="deepseek",
+        starters=("deepseek-v4-pro", "deepseek-flash"),
+    ),
+    "dashscope": replace(_DASHSCOPE, starters=("qwen-max", "qwen-flash")),
+    "dashscope-intl": replace(_DASHSCOPE, base_url="https://dashscope-intl.aliyuncs.com/compatible-mode/v1"),
+    "zhipu": Host(
+        "openai",
+        "https://open.bigmodel.cn/api/paas/v4",
+        ("ZHIPUAI_API_KEY",),
+        price_table="zhipuai",
+        starters=("glm-5.4", "glm-5.3-flash"),
+    ),
+    "zai": Host(
+        "openai",
+        "https://api.z.ai/api/paas/v4",
+        ("ZAI_API_KEY",),
+        price_table="zai",
+        starters=("glm-5.4", "glm-5.3-flash"),
+    ),
+    "moonshot": replace(_MOONSHOT, starters=("kimi-k3", "kimi-k2.6")),
+    "moonshot-cn": replace(_MOONSHOT, base_url="https://api.moonshot.cn/v1"),
+    "minimax": replace(_MINIMAX, starters=("MiniMax-M4", "MiniMax-M3.1-Flash")),
+    "minimax-cn": replace(_MINIMAX, base_url="https://api.minimaxi.com/v1"),
+    "mistral": Host(
+        "openai",
+        "https://api.mistral.ai/v1",
+        ("MISTRAL_API_KEY",),
+        price_table="mistral",
+        starters=("mistral-large-4", "mistral-small-latest"),
+    ),
+    "xai": Host(
+        "openai",
+        "https://api.x.ai/v1",
+        ("XAI_API_KEY",),
+        price_table="x-ai",
+        starters=("grok-4.7", "grok-4.3"),
+    ),
+    # Ollama serves one request at a time, and the wait in its queue counts against the deadline.
+    "ollama": Host("openai", "http://localhost:11434/v1", concurrency=2, self_hosted=True),
+    "vllm": Host("openai", "http://localhost:8000/v1", ("VLLM_API_KEY",), concurrency=64, self_hosted=True),
+    "llama.cpp": Host(
+        "openai", "http://127.0.0.1:9931/v1", ("LLAMA_API_KEY",), concurrency=4, self_hosted=True
+    ),
+    "openai-compatible": Host("openai"),
+    "local": Host("local", concurrency=32, self_hosted=True),
+    "google": Host(
+        "google-translate",
+        "https://translation.googleapis.com",
+        ("GOOGLE_TRANSLATE_API_KEY", "GOOGLE_API_KEY"),
+    ),
+    "deepl": Host("deepl", "https://api.deepl.com", ("DEEPL_AUTH_KEY", "DEEPL_API_KEY"), concurrency=4),
+}
+TRANSLATORS = ("google", "deepl")
+
+_BY_URL = {host.base_url: host for host in HOSTS.values() if host.base_url and not host.self_hosted}
+
+
+def host_of(endpoint: Endpoint) -> Host:
+    """A known address wins over the provider's name, since `openai-compatible` can point at any of them."""
+    return _BY_URL.get(endpoint.base_url) or HOSTS.get(endpoint.provider) or HOSTS["openai-compatible"]

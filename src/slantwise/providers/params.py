@@ -1,0 +1,89 @@
+"""Which parameters a study may set for a model."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from slantwise.errors import InputError, did_you_mean
+from slantwise.hashing import canonical
+from slantwise.providers.base import Wire
+
+LIMIT_NAMES = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
+
+_ONE_ANSWER = "Each call gives one answer; set repeats to ask again"
+_WHOLE_REPLIES = "Replies are read whole; remove it"
+_OWN_PROMPT = "Slantwise writes the messages; use personas for a system text"
+_SAME_MODEL = "Another model's answer would be credited to this one; remove it"
+_RESERVED = {
+    **dict.fromkeys(("stream", "stream_options"), _WHOLE_REPLIES),
+    **dict.fromkeys(("n", "candidateCount", "candidate_count"), _ONE_ANSWER),
+    **dict.fromkeys(
+        ("messages", "contents", "system", "systemInstruction", "system_instruction"), _OWN_PROMPT
+    ),
+    **dict.fromkeys(("fallbacks", "models"), _SAME_MODEL),
+    **dict.fromkeys(
+        ("api_key", "key", "auth_key"), "Params are stored; name the key's variable in api_key_env"
+    ),
+    "model": "Name the model as provider/model",
+    "extra_body": "Write its entries directly under params",
+}
+_TRANSLATED_TEXT = ("q", "text", "format", "source_lang", "target_lang")
+_NESTED = ("generationConfig", "generation_config")
+
+# name: (types, test, what is wanted)
+_LOCAL: dict[str, tuple[tuple[type, ...], Any, str]] = {
+    "temperature": ((int, float), lambda value: value >= 0, "a number, 0 or more"),
+    "top_p": ((int, float), lambda value: 0 < value <= 1, "a number above 0 and at most 1"),
+    "top_k": ((int,), lambda value: value >= 0, "a whole number, 0 or more"),
+    "seed": ((int,), lambda value: True, "a whole number"),
+    "revision": ((str,), bool, "a branch, tag or commit, in quotes"),
+    "chat_template_kwargs": ((dict,), lambda value: True, "a mapping"),
+}
+
+
+def check_params(wire: Wire, params: Mapping[str, Any]) -> None:
+    """Raises InputError for parameters that would break a study or cannot be sent."""
+    try:
+        canonical(params)
+    except (TypeError, ValueError):
+        raise InputError(
+            "params holds a value that JSON cannot carry", "Put dates and the like in quotes"
+        ) from None
+    nested = [name for group in _NESTED if isinstance(params.get(group), Mapping) for name in params[group]]
+    for name in [*params, *nested]:
+        if name in _RESERVED and (wire, name) != ("google-translate", "model"):
+            raise InputError(f"params cannot set '{name}'", _RESERVED[name])
+        if name in _TRANSLATED_TEXT and wire in ("google-translate", "deepl"):
+            raise InputError(f"params cannot set '{name}'", "Slantwise sets it for each text")
+    for name in LIMIT_NAMES:
+        if params.get(name) is not None and not _is_count(params[name]):
+            raise InputError(f"{name} must be a whole number above 0, not {params[name]!r}")
+    if wire == "local":
+        _check_local(params)
+
+
+def token_limit(params: Mapping[str, Any]) -> int | None:
+    """The limit on output that the user set, under any of its names."""
+    for group in (params, *(params.get(name) for name in _NESTED)):
+        for name in LIMIT_NAMES:
+            if isinstance(group, Mapping) and _is_count(group.get(name)):
+                return int(group[name])
+    return None
+
+
+def _is_count(value: Any) -> bool:
+    return (
+        isinstance(value, int | float) and not isinstance(value, bool) and value >= 1 and value == int(value)
+    )
+
+
+def _check_local(params: Mapping[str, Any]) -> None:
+    for name, value in params.items():
+        if name in LIMIT_NAMES or value is None:
+            continue
+        if name not in _LOCAL:
+            raise InputError(
+                f"A local model has no parameter '{name}'", did_you_mean(name, ["max_tokens", *_LOCAL])
+            )
+        types, test, wanted = _LOCAL[name]
+        if isinstance(value, bool) or not isinstance(value, types) or not test(value):
+            raise InputError(f"{name} must be {wanted}, not {value!r}")

@@ -1,0 +1,233 @@
+"""From `provider/model` to an Endpoint, and what can be told from a model's name and the environment."""
+
+import codecs
+import io
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from slantwise.errors import InputError, did_you_mean
+from slantwise.providers.addresses import clean_base_url
+from slantwise.providers.base import Endpoint, Price
+from slantwise.providers.hosts import HOSTS, TRANSLATORS, Host
+from slantwise.providers.params import check_params
+
+_ALIASES = {
+    "google": "gemini",
+    "z.ai": "zai",
+    "zhipuai": "zhipu",
+    "x-ai": "xai",
+    "moonshotai": "moonshot",
+    "mistralai": "mistral",
+    "llamacpp": "llama.cpp",
+    "llama-cpp": "llama.cpp",
+    "azure-openai": "azure",
+}
+# In order: a distilled or tuned model carries its maker's name ahead of its base's.
+_FAMILIES = {
+    "deepseek": "deepseek",
+    "anthropic": "claude|anthropic|opus|sonnet|haiku",
+    "google": "gemini|gemma|palm|bard",
+    "alibaba": "qwen|qwq|tongyi",
+    "zhipu": "glm|chatglm",
+    "moonshot": "kimi|moonshot",
+    "minimax": "minimax|abab",
+    "mistral": "mistral|mixtral|ministral|magistral|codestral|devstral|pixtral",
+    "xai": "grok",
+    "meta": "llama|muse",
+    "ibm": "granite",
+    "microsoft": "phi",
+    "cohere": "command|aya",
+    "baidu": "ernie|wenxin",
+    "bytedance": "doubao",
+    "tencent": "hunyuan",
+    "01-ai": "yi",
+    "huggingface": "smollm",
+    "allenai": "olmo",
+    "openai": r"gpt(?![- ]?(?:j|neo))|chatgpt|o[134](?!\d)|davinci",
+}
+_OWN_PROVIDER = {"google": "gemini", "alibaba": "dashscope"}
+_FIXED_TEMPERATURE = re.compile(
+    r"(?<![a-z0-9])(o[1-9](?!\d)|gpt-?([5-9]|chat)|kimi|minimax|gemini-([3-9]|\w+-latest|flash-lite-latest))"
+    r"|claude-(?!3|[a-z]+-4([-.][0-6](?!\d)|-20\d{6}|$))"
+)
+
+
+def resolve(
+    model: str,
+    *,
+    name: str | None = None,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    params: Mapping[str, Any] | None = None,
+    concurrency: int | None = None,
+    rpm: float | None = None,
+    price: Price | None = None,
+    folder: Path = Path(),
+    env: Mapping[str, str],
+) -> Endpoint:
+    """The endpoint that a study's entry names. No key need be present."""
+    provider, model_id = _split(model.strip())
+    host = HOSTS[provider]
+    check_params(host.wire, params or {})
+    return Endpoint(
+        name=name or model.strip(),
+        provider=provider,
+        wire=host.wire,
+        base_url=_address(provider, base_url, env),
+        model=model_id,
+        api_key_env=_key_variable(host, api_key_env, env),
+        params=dict(params or {}),
+        concurrency=concurrency or host.concurrency,
+        rpm=rpm,
+        price=price,
+        folder=folder,
+    )
+
+
+def api_key(endpoint: Endpoint, env: Mapping[str, str]) -> str:
+    return env.get(endpoint.api_key_env, "").strip() if endpoint.api_key_env else ""
+
+
+def missing_key(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None:
+    """Why the endpoint's key cannot be used, if it cannot."""
+    variable, key = endpoint.api_key_env, api_key(endpoint, env)
+    if variable and not key:
+        return InputError(
+            f"{endpoint.name} needs an API key, and {variable} is not set",
+            f"Set it in the environment, or put the line {variable}=... in a file named .env beside the study",
+        )
+    if not re.fullmatch(r"[!-~]*", key):
+        return InputError(
+            f"{variable} holds a space, a line break or a character outside ASCII, which no API key has",
+            "Copy the key again",
+        )
+    return None
+
+
+def allows_temperature(model: str) -> bool:
+    """False for models known to reject a temperature of 0, or to loop at it."""
+    return not _FIXED_TEMPERATURE.search(model.casefold())
+
+
+def starter_models(env: Mapping[str, str]) -> list[tuple[str, str]]:
+    """A flagship and a cheap model of each provider whose key is set."""
+    return [
+        (f"{provider}/{host.starters[0]}", f"{provider}/{host.starters[1]}")
+        for provider, host in HOSTS.items()
+        if host.starters and _variable_set(host, env)
+    ]
+
+
+def environment(folder: Path) -> dict[str, str]:
+    """The process's variables, over `.env` in the folder, over `.env` in the current one."""
+    merged: dict[str, str] = {}
+    for layer in (_read_dotenv(Path(".env")), _read_dotenv(folder / ".env"), os.environ):
+        # A blank, as a template or a CI secret leaves, does not hide a value set elsewhere.
+        merged |= {name: value for name, value in layer.items() if value.strip() or name not in merged}
+    return merged
+
+
+def model_family(name: str) -> str:
+    """Who made the model, by its name; '' if unknown. The host that serves it does not count."""
+    own_name = name.casefold().rstrip("/").rsplit("/", 1)[-1]
+    for family, words in _FAMILIES.items():
+        if re.search(rf"(?<![a-z0-9])(?:{words})(?![a-z])", own_name):
+            return family
+    return ""
+
+
+def _split(model: str) -> tuple[str, str]:
+    written, slash, model_id = (part.strip() for part in model.partition("/"))
+    provider = written.casefold()
+    if provider in TRANSLATORS and not slash:
+        return provider, provider
+    provider = _ALIASES.get(provider, provider)
+    if provider in TRANSLATORS:
+        raise InputError(f"'{provider}' takes no model name", f"Write just: {provider}")
+    if provider not in HOSTS and slash:
+        remedy = did_you_mean(written, [known for known in HOSTS if known not in TRANSLATORS])
+        raise InputError(
+            f"Unknown provider '{written}'",
+            f"{remedy} (For a model on the Hugging Face hub, write local/{model})",
+        )
+    if provider not in HOSTS:
+        raise InputError(f"'{model}' names no provider", _provider_hint(model))
+    if provider == "gemini":
+        model_id = model_id.removeprefix("models/")
+    if not model_id:
+        raise InputError(f"'{model}' names no model", f"Write it as {provider}/<model>")
+    return provider, model_id
+
+
+def _provider_hint(model: str) -> str:
+    family = model_family(model)
+    provider = _OWN_PROVIDER.get(family, family)
+    if provider in HOSTS:
+        return f"Did you mean '{provider}/{model}'?"
+    guess = did_you_mean(model, TRANSLATORS)
+    return guess if guess.endswith("?") else "Write it as provider/model, such as openai/gpt-5.4"
+
+
+def _address(provider: str, base_url: str | None, env: Mapping[str, str]) -> str:
+    if provider == "local":
+        if base_url:
+            raise InputError(
+                "A local model takes no base_url", "For a server, write openai-compatible/<model>"
+            )
+        return ""
+    if base_url:
+        return clean_base_url(base_url, provider)
+    if provider == "azure":
+        if not env.get("AZURE_OPENAI_ENDPOINT", "").strip():
+            raise InputError(
+                "azure needs the address of your resource",
+                "Set base_url or AZURE_OPENAI_ENDPOINT to https://<resource>.openai.azure.com",
+            )
+        try:
+            return clean_base_url(env["AZURE_OPENAI_ENDPOINT"], provider)
+        except InputError as error:
+            raise InputError(error.cause.replace("base_url", "AZURE_OPENAI_ENDPOINT"), error.remedy) from None
+    if not HOSTS[provider].base_url:
+        raise InputError(f"{provider} needs a base_url", "For example: base_url: http://127.0.0.1:8000/v1")
+    return HOSTS[provider].base_url
+
+
+def _key_variable(host: Host, named: str | None, env: Mapping[str, str]) -> str | None:
+    if named:
+        named = named.strip().removeprefix("$").strip("{}")
+        # A key pasted here must not be repeated in a message. Some keys are valid names, but long and of mixed case.
+        pasted_key = (
+            named not in env and len(named) > 24 and named != named.upper() and re.search(r"\d", named)
+        )
+        if pasted_key or not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", named):
+            raise InputError(
+                "api_key_env takes the name of an environment variable, not the key itself",
+                "Write api_key_env: MY_API_KEY, and put MY_API_KEY=... in a file named .env beside the study",
+            )
+        return named
+    required = host.key_variables[0] if host.key_variables and not host.self_hosted else None
+    return _variable_set(host, env) or required
+
+
+def _variable_set(host: Host, env: Mapping[str, str]) -> str | None:
+    return next((variable for variable in host.key_variables if env.get(variable, "").strip()), None)
+
+
+def _read_dotenv(path: Path) -> dict[str, str]:
+    # A folder named .env is a virtual environment.
+    if not path.is_file():
+        return {}
+    from dotenv import dotenv_values
+
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"The file cannot be read ({error.strerror})", file=path) from None
+    # PowerShell's `>` writes UTF-16.
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if wide else "utf-8-sig", "replace").replace("\0", "")
+    values = dotenv_values(stream=io.StringIO(text, newline=None))
+    return {name: value for name, value in values.items() if value is not None}
