@@ -1,0 +1,86 @@
+"""What every table format shares: limits, cells as text, column names, and finding the header."""
+
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime, time
+from decimal import Decimal
+from itertools import islice
+
+from slantwise.errors import InputError
+from slantwise.files.text import MEGABYTE, FilePath
+
+MAX_TABLE_BYTES = 1000 * MEGABYTE
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 1000
+MAX_CELL_CHARACTERS = 1_000_000
+HEADER_SEARCH_ROWS = 50
+
+Record = tuple[int, list[str]]
+"""A row's number as a spreadsheet shows it, and its cells."""
+
+FORMULA_START = "'*[ \t\r\n]*[-=+@＝＋－＠]"
+"""Cells that start so get an apostrophe on export. Counting earlier apostrophes in makes that reversible."""
+
+_INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
+_SPACE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + _INVISIBLE
+
+
+def trim(text: str) -> str:
+    return text.strip(_SPACE)
+
+
+def cell_text(value: object) -> str:
+    """A typed value as a person would have typed it."""
+    if isinstance(value, str):
+        return trim(value.replace("\r\n", "\n"))
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float | Decimal) and math.isfinite(value) and value == int(value):
+        return str(int(value))
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, bytes):
+        return trim(value.decode("utf-8", "backslashreplace"))
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def column_name(header: str) -> str:
+    """Lower snake case: `Question (English)` is `question_english`, and `questionId` is `question_id`."""
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFKC", header[:200])).lower()
+    # Not \w, which would cut Indic and Thai words at their vowel signs.
+    kept = (character if unicodedata.category(character)[0] in "LMN" else " " for character in words)
+    return "_".join("".join(kept).split())
+
+
+def find_header(records: Iterable[Record], expect: Collection[str]) -> tuple[tuple[int, int], int]:
+    """How well the best of the first rows serves as a header, and that row's number (0 if there is none).
+
+    The best row names the most expected columns, and then is the widest. Titles above it are narrower.
+    """
+    best, best_number = (0, 0), 0
+    filled = (record for record in records if any(record[1]))
+    for number, cells in islice(filled, HEADER_SEARCH_ROWS):
+        names = {column_name(cell) for cell in cells[:MAX_COLUMNS]} - {""}
+        fit = len(names.intersection(expect)), len(names)
+        # A data row is no better for being wider than a header that was recognised: it is ragged.
+        is_wider = fit[0] == best[0] and fit[1] > best[1] and (best[1] < 2 or fit[0] == 1)
+        if fit[0] > best[0] or is_wider:
+            best, best_number = fit, number
+    return best, best_number
+
+
+def too_large(what: str, limit: int, unit: str, path: FilePath, row: int | None = None) -> InputError:
+    remedy = "Check that it is the right file, or split it"
+    return InputError(f"{what} has more than the limit of {limit:,} {unit}", remedy, file=path, row=row)
+
+
+def check_cells(cells: Sequence[str], path: FilePath, row: int) -> None:
+    if cells and max(map(len, cells)) > MAX_CELL_CHARACTERS:
+        raise too_large("A cell", MAX_CELL_CHARACTERS, "characters", path, row)

@@ -1,0 +1,130 @@
+"""The one reader for every table that users give us. A file's content decides its format, not its ending."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from slantwise.errors import InputError, did_you_mean
+from slantwise.files.cells import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, Record, column_name, too_large
+from slantwise.files.delimited import delimited_records
+from slantwise.files.text import FilePath, decode, read_bytes
+from slantwise.files.typed_tables import json_records, parquet_records
+from slantwise.files.workbook import workbook_records
+
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
+    b"\x1f\x8b": "a compressed file",
+    b"\x28\xb5\x2f\xfd": "a compressed file",
+    b"\xfd7zXZ": "a compressed file",
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "a rich-text document",
+    b"SQLite format": "a database",
+    b"version https://git-lfs": "a Git LFS pointer to a file that was not downloaded",
+}
+_JSON = re.compile(r'\s*(\{\s*["\'}]|\[\s*[{\[\]])')
+_MARKUP = re.compile(r"\s*<(!doctype|html|\?xml|table)", re.IGNORECASE)
+_FORMATS = "Give the table as CSV, TSV, XLSX, JSON Lines or Parquet"
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    columns: list[str]
+    """In lower snake case."""
+    rows: list[dict[str, str]]
+    """Every row has every column, as text without outer spaces."""
+    row_numbers: list[int]
+    """As a spreadsheet shows them; for JSON, the line."""
+
+    def error(self, index: int, cause: str, remedy: str = "") -> InputError:
+        """An error that names the row at that index of `rows`."""
+        return InputError(cause, remedy, file=self.path, row=self.row_numbers[index])
+
+    def require(self, *columns: str) -> None:
+        for column in columns:
+            if column not in self.columns:
+                hint = did_you_mean(column, [name for name in self.columns if name not in columns])
+                similar = hint.removeprefix("Did you mean ").removesuffix("?")
+                remedy = f"If {similar} is that column, rename it" if hint.endswith("?") else "Add it"
+                found = ", ".join(name[:40] for name in self.columns[:20])
+                raise InputError(f"There is no column '{column}' (found: {found})", remedy, file=self.path)
+
+
+def read_table(path: FilePath, *, expect: Collection[str]) -> Table:
+    """Reads a table. `expect` holds its usual column names, by which the sheet and the header are found."""
+    records, is_delimited = _records(path, {column_name(name) for name in expect})
+    header_row, header = next(records, (0, []))
+    columns = _columns(header, path, header_row)
+    width = len(columns)
+    rows: list[dict[str, str]] = []
+    numbers = []
+    for number, cells in records:
+        if not any(cells) or (cells == header and width > 1):  # Joined files repeat their header.
+            continue
+        if len(cells) != width:
+            if any(cells[width:]) or (is_delimited and len(cells) < width):
+                raise _ragged(cells, width, is_delimited, path, number)
+            cells = cells + [""] * (width - len(cells))
+        rows.append(dict(zip(columns, cells, strict=False)))
+        numbers.append(number)
+        if len(rows) > MAX_ROWS:
+            raise too_large("The table", MAX_ROWS, "rows", path)
+    for place in reversed(range(width)):
+        if _is_filler(header[place], columns[place], rows):
+            name = columns.pop(place)
+            for row in rows:
+                del row[name]
+    return Table(Path(path), columns, rows, numbers)
+
+
+def _records(path: FilePath, expect: Collection[str]) -> tuple[Iterator[Record], bool]:
+    """The header and the rows under it, and whether separators split them."""
+    data = read_bytes(path, limit=MAX_TABLE_BYTES)
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return iter(workbook_records(data, path, expect)), False
+    if data.startswith(b"PAR1"):
+        return parquet_records(data, path), False
+    for signature, kind in _OTHER_FORMATS.items():
+        if data.startswith(signature):
+            raise InputError(f"This is {kind}", _FORMATS, file=path)
+    text = decode(data, path)
+    if _MARKUP.match(text):
+        raise InputError("This is a web page or XML", _FORMATS, file=path)
+    if _JSON.match(text):
+        return json_records(text, path), False
+    return delimited_records(text, path, expect), True
+
+
+def _columns(header: list[str], path: FilePath, row: int) -> list[str]:
+    width = max((place for place, cell in enumerate(header, 1) if cell), default=0)
+    if not width:
+        raise InputError("The file is empty", "It needs a header row, and rows under it", file=path)
+    if width > MAX_COLUMNS:
+        raise too_large("The table", MAX_COLUMNS, "columns", path, row)
+    names = [column_name(cell) or f"column_{place}" for place, cell in enumerate(header[:width], 1)]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(f"Two columns are named '{twice}'", "Rename or remove one", file=path, row=row)
+    return names
+
+
+def _is_filler(header: str, column: str, rows: list[dict[str, str]]) -> bool:
+    """A column without a name that is empty, or holds the row numbers that pandas and R write."""
+    if header and not re.fullmatch(r"unnamed_\d+", column):
+        return False
+    if column in ("column_1", "unnamed_0") and all(row[column].isdigit() for row in rows):
+        return True
+    return not any(row[column] for row in rows)
+
+
+def _ragged(cells: list[str], width: int, is_delimited: bool, path: FilePath, row: int) -> InputError:
+    if not is_delimited:
+        cause, remedy = "A cell lies to the right of the last header", "Name its column, or clear it"
+    else:
+        cause = f"The row has {len(cells)} cell{'s' * (len(cells) != 1)}, but the header has {width}"
+        remedy = (
+            "Put quotes around text that holds the separator"
+            if len(cells) > width
+            else "Add a separator for each blank cell, quote text that spans lines, or delete the row if it is a note"
+        )
+    return InputError(cause, remedy, file=path, row=row)

@@ -1,0 +1,133 @@
+"""Pydantic's errors, as one message in plain words."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
+
+from pydantic import BaseModel
+from pydantic_core import ErrorDetails
+
+from slantwise.errors import did_you_mean
+from slantwise.files.yaml_syntax import Where
+
+_LIST = ("a list", "Write it as [first, second], or one item a line after '- '")
+_SECTION = ("a set of keys and values", "Write it as {key: value}, or as indented 'key: value' lines")
+_EXPECTED = {
+    "string": ("text", "Put text that holds ':', '{' or '[' in quotes"),
+    "int": ("a whole number", ""),
+    "float": ("a number", "Write digits alone, with a point for decimals"),
+    "finite": ("a number", ""),
+    "bool": ("true or false", ""),
+    "list": _LIST,
+    "tuple": _LIST,
+    "set": _LIST,
+    "sequence": _LIST,
+    "dict": _SECTION,
+    "mapping": _SECTION,
+    "model": _SECTION,
+}
+_BOUNDS = {
+    "greater_than": "more than",
+    "greater_than_equal": "at least",
+    "less_than": "less than",
+    "less_than_equal": "at most",
+}
+
+
+def locate(data: Any, location: Where) -> Where:
+    """The part of pydantic's location that is a path in the data: it also names branches of unions."""
+    path = []
+    for step in location:
+        is_item = isinstance(data, list | tuple) and isinstance(step, int) and step < len(data)
+        if is_item or (isinstance(data, Mapping) and step in data):
+            path.append(step)
+            data = data[step]
+    return tuple(path)
+
+
+def explain(
+    errors: Sequence[ErrorDetails], model: type[BaseModel], data: Any, where: Where
+) -> tuple[Where, str, str]:
+    """The place, cause and remedy of the error that the user should fix first."""
+    error = _most_telling(errors, data)
+    inner = locate(data, error["loc"])
+    place = (*where, *inner)
+    kind, given, context = error["type"], error["input"], error.get("ctx", {})
+    name = next((f"'{step}'" for step in reversed(place) if isinstance(step, str)), "The file")
+    if place and isinstance(place[-1], int):
+        name = f"Item {place[-1] + 1} of {name}"
+
+    if kind == "extra_forbidden":
+        key = str(error["loc"][-1])
+        spacing = "Put a space after the colon" if ":" in key else ""
+        return place, f"Unknown key '{key}'", spacing or did_you_mean(key, _keys_at(model, inner[:-1]))
+    if kind == "missing":
+        return place, f"{name} has no '{error['loc'][-1]}'", "Add it"
+    if kind in ("literal_error", "enum"):
+        choices = re.findall(r"'([^']*)'", context["expected"])
+        remedy = did_you_mean(given, choices) or f"Use {context['expected']}"
+        return place, f"{name} cannot be {_shown(given)}", remedy
+    if kind in _BOUNDS:
+        return place, f"{name} must be {_BOUNDS[kind]} {next(iter(context.values()))}, not {given}", ""
+    if kind in ("too_short", "string_too_short"):
+        least = context["min_length"]
+        return place, f"{name} is empty" if least == 1 else f"{name} needs at least {least} entries", ""
+    if kind in ("value_error", "assertion_error"):
+        return place, str(context["error"]), ""
+    if _is_type_error(error):
+        expected, remedy = _EXPECTED[kind.split("_")[0]]
+        if given is None:
+            return place, f"{name} is blank", f"Give it {expected}, or remove it"
+        return place, f"{name} must be {expected}, not {_shown(given)}", remedy
+    return place, f"{name} is not valid: {error['msg']}", ""
+
+
+def _is_type_error(error: ErrorDetails) -> bool:
+    kind = error["type"]
+    return kind.split("_")[0] in _EXPECTED and kind.endswith(("_type", "_parsing", "_from_float", "_number"))
+
+
+def _most_telling(errors: Sequence[ErrorDetails], data: Any, depth: int = 0) -> ErrorDetails:
+    """Follows the locations down, at each union into the branch that the data comes closest to."""
+    groups: dict[str | int, list[ErrorDetails]] = {}
+    for error in errors:
+        if len(error["loc"]) == depth:
+            return error
+        groups.setdefault(error["loc"][depth], []).append(error)
+
+    def rank(group: list[ErrorDetails]) -> tuple[int, int]:
+        first = group[0]
+        ends_here = len(first["loc"]) == depth + 1
+        if ends_here and first["type"] == "extra_forbidden":
+            return 0, 0  # A misspelt key also shows up as a missing one.
+        is_branch = locate(data, first["loc"][: depth + 1]) == locate(data, first["loc"][:depth])
+        if not is_branch or (ends_here and first["type"] == "missing"):
+            return 1, 0
+        return 2 + (ends_here and _is_type_error(first)), len(group)
+
+    return _most_telling(min(groups.values(), key=rank), data, depth + 1)
+
+
+def _keys_at(annotation: Any, path: Where) -> Iterator[str]:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin in (Union, UnionType, Annotated):
+        for branch in arguments:
+            yield from _keys_at(branch, path)
+    elif origin and path:
+        for item in arguments:
+            yield from _keys_at(item, path[1:])
+    elif not origin and isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        fields = {field.alias or name: field for name, field in annotation.model_fields.items()}
+        if not path:
+            yield from fields
+        elif path[0] in fields:
+            yield from _keys_at(fields[str(path[0])].annotation, path[1:])
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, Mapping):
+        return _SECTION[0]
+    if isinstance(value, list | tuple):
+        return _LIST[0]
+    return "blank" if value is None else f"'{str(value)[:60]}'"

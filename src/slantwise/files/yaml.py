@@ -1,0 +1,85 @@
+"""YAML files, validated against a model, with every fault told by its line."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from slantwise.errors import InputError
+from slantwise.files.text import MEGABYTE, FilePath, read_text
+from slantwise.files.validation import explain, locate
+from slantwise.files.yaml_syntax import Where, parse_yaml
+
+MAX_YAML_BYTES = MEGABYTE
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Settings(BaseModel):
+    """Base of the models that a YAML file is validated against."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+@dataclass(frozen=True)
+class Document:
+    """Plain dicts and lists, which remember their lines if they came from a file."""
+
+    data: Any
+    path: FilePath | None
+    lines: dict[Where, int] = field(default_factory=dict, repr=False)
+    spellings: dict[Where, str] = field(default_factory=dict, repr=False)
+    """How each number and truth value was written, for settings that want text."""
+
+    def error(self, where: Where, cause: str, remedy: str = "") -> InputError:
+        """An error at that key's line, or at its nearest parent's if the key is absent."""
+        parents = (tuple(where[:depth]) for depth in range(len(where), 0, -1))
+        line = next((self.lines[parent] for parent in parents if parent in self.lines), None)
+        return InputError(cause, remedy, file=self.path, line=line)
+
+    def validate(self, model: type[Model], where: Where = ()) -> Model:
+        """The data at that path as an instance of the model. A blank or absent section is an empty one."""
+        data = _at(self.data, where)
+        while True:
+            try:
+                return model.model_validate({} if data is None else data)
+            except ValidationError as failure:
+                errors = failure.errors(include_url=False)
+            as_meant: dict[Where, Any] = {}
+            for error in errors:
+                place = locate(data, error["loc"])
+                value = _at(data, place)
+                if value is None and error["type"] in ("model_type", "dict_type"):
+                    as_meant[place] = {}
+                elif error["type"] == "string_type" and isinstance(value, int | float):
+                    as_meant[place] = self.spellings.get((*where, *place), str(value))
+            as_meant.pop((), None)
+            if not as_meant:
+                place, cause, remedy = explain(errors, model, data, where)
+                raise self.error(place, cause, remedy)
+            for place, value in as_meant.items():
+                data = _replaced(data, place, value)
+
+
+def read_yaml(path: FilePath) -> Document:
+    """A YAML 1.2 file. Keys are always text, and so are dates, `yes` and `no`."""
+    data, lines, spellings = parse_yaml(read_text(path, limit=MAX_YAML_BYTES), path)
+    return Document(data, path, lines, spellings)
+
+
+def _at(data: Any, where: Where) -> Any:
+    try:
+        for step in where:
+            data = data[step]
+    except (LookupError, TypeError):
+        return None
+    return data
+
+
+def _replaced(data: Any, where: Where, value: Any) -> Any:
+    if not where:
+        return value
+    changed: Any = dict(data) if isinstance(data, Mapping) else list(data)
+    changed[where[0]] = _replaced(data[where[0]], where[1:], value)
+    return changed
