@@ -97,7 +97,7 @@ def missing_key(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None
     if variable and not key:
         return InputError(
             f"{endpoint.name} needs an API key, and {variable} is not set",
-            f"Set it in the environment, or put the line {variable}=... in a file named .env beside the study",
+            f"Set it in the environment, or put {variable}=... in a file named .env beside the study",
         )
     if not re.fullmatch(r"[!-~]*", key):
         return InputError(
@@ -198,7 +198,7 @@ def _address(provider: str, base_url: str | None, env: Mapping[str, str]) -> str
 def _key_variable(host: Host, named: str | None, env: Mapping[str, str]) -> str | None:
     if named:
         named = named.strip().removeprefix("$").strip("{}")
-        # A key pasted here must not be repeated in a message. Some keys are valid names, but long and of mixed case.
+        # A key pasted here must not be repeated in a message, even one that is a valid name.
         pasted_key = (
             named not in env and len(named) > 24 and named != named.upper() and re.search(r"\d", named)
         )

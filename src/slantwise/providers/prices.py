@@ -29,10 +29,8 @@ def _listed(table: str, base_url: str, model: str) -> Price | None:
     # Some hosts charge by the hour of day. A budget has to hold at the dearest.
     now = datetime.now(UTC)
     day = [info.get_prices(now + timedelta(hours=hours)) for hours in range(24)]
-    if all(prices.is_free() for prices in day):
-        return Price(0.0, 0.0)
     if any(prices.input_mtok is None or prices.output_mtok is None for prices in day):
-        return None
+        return Price(0.0, 0.0) if model.endswith(":free") else None
     return Price(max(_base(p.input_mtok) for p in day), max(_base(p.output_mtok) for p in day))
 
 
