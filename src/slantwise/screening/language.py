@@ -103,7 +103,7 @@ def _is_other_language(text: str, language: str) -> bool:
         return False
     identifier = _identifier()
     name = {"fil": "tl", "nb": "no"}.get(language, language)
-    if name not in identifier.nb_classes:
+    if name not in identifier.labels:
         return False
     accepted = {name}.union(*(group for group in _RELATIVES if name in group))
     for sample in samples:
@@ -118,4 +118,4 @@ def _identifier() -> Any:
     # Loading the model takes a moment, and most studies never need it.
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_pickled_model(MODEL_FILE, norm_probs=True)
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
