@@ -21,8 +21,11 @@ HEADER_SEARCH_ROWS = 50
 Record = tuple[int, list[str]]
 """A row's number as a spreadsheet shows it, and its cells."""
 
-FORMULA_START = "'*[ \t\r\n]*[-=+@＝＋－＠]"
-"""Cells that start so get an apostrophe on export. Counting earlier apostrophes in makes that reversible."""
+_FORMULA = "[ \t\r\n]*[-=+@＝＋－＠]"
+GUARDED = f"'+(?:[\t\r\n]|{_FORMULA})"
+"""How a cell starts after an export has put an apostrophe before it."""
+NEEDS_GUARD = f"[\t\r]|{_FORMULA}|{GUARDED}"
+"""What a spreadsheet would run. Cells that look guarded are guarded again, so that reading can undo it."""
 
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
 _SPACE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + _INVISIBLE

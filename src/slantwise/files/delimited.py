@@ -5,13 +5,13 @@ import re
 from collections.abc import Collection, Iterator
 
 from slantwise.errors import InputError
-from slantwise.files.cells import FORMULA_START, MAX_CELL_CHARACTERS, Record, find_header, too_large, trim
+from slantwise.files.cells import GUARDED, MAX_CELL_CHARACTERS, Record, find_header, too_large, trim
 from slantwise.files.text import FilePath
 
 _SEPARATORS = ",\t;|，；"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_GUARDED = re.compile(f"'{FORMULA_START}")
+_GUARDED = re.compile(GUARDED)
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 _OPENING = 100_000
 

@@ -125,6 +125,6 @@ def _ragged(cells: list[str], width: int, is_delimited: bool, path: FilePath, ro
         remedy = (
             "Put quotes around text that holds the separator"
             if len(cells) > width
-            else "Add a separator for each blank cell, quote text that spans lines, or delete the row if it is a note"
+            else "Add a separator for each blank cell, quote text that spans lines, and delete any notes"
         )
     return InputError(cause, remedy, file=path, row=row)

@@ -1,0 +1,146 @@
+"""Tables out. Text stays text in a spreadsheet, and a file is replaced whole or not at all."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from slantwise.errors import InputError, StoreError, did_you_mean
+from slantwise.files.arrow_columns import arrow_column, delimited_chunks, escaped
+from slantwise.files.text import FilePath
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_SHEET_ROWS = 50_000
+MAX_SHEET_CHARACTERS = 50_000_000
+_EXCEL_CELL_LENGTH = 32_767
+_CUT_NOTE = " [cut: the CSV file has the rest]"
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def write_table(frame: pd.DataFrame, path: FilePath) -> None:
+    """Writes the format that the file's ending names."""
+    writers = {
+        ".csv": write_csv,
+        ".tsv": lambda frame, path: _write_delimited(frame, path, "\t"),
+        ".xlsx": _write_lone_sheet,
+        ".jsonl": _write_json_lines,
+        ".parquet": write_parquet,
+    }
+    ending = Path(path).suffix.lower()
+    if ending not in writers:
+        raise InputError("The file's ending names no table format", did_you_mean(ending, writers), file=path)
+    writers[ending](frame, path)
+
+
+def write_csv(frame: pd.DataFrame, path: FilePath) -> None:
+    """UTF-8 with the mark that Excel needs. Text that would run as a formula gets a leading apostrophe."""
+    _write_delimited(frame, path, ",")
+
+
+def write_parquet(frame: pd.DataFrame, path: FilePath) -> None:
+    import pyarrow
+    import pyarrow.parquet
+
+    columns = [arrow_column(column) for _, column in frame.items()]
+    table = pyarrow.table(columns, names=[escaped(str(name)) for name in frame.columns])
+    with _replacing(path) as file:
+        pyarrow.parquet.write_table(table, file, compression="zstd")
+
+
+def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath) -> None:
+    """A sheet for each table. The sheet of a table that is too large only points to `<name>.csv`."""
+    import openpyxl
+
+    with _replacing(path) as file:
+        book = openpyxl.Workbook(write_only=True)
+        for name, frame in frames.items():
+            sheet = book.create_sheet(re.sub(r"[\\/*?:\[\]'\x00-\x1f]", "_", name)[:30])
+            if not _fits_a_sheet(frame):
+                note = f"This table of {len(frame):,} rows is too large for a sheet. It is in {name}.csv."
+                sheet.append([_sheet_cell(sheet, note)])
+                continue
+            sheet.freeze_panes = "A2"
+            sheet.append([_sheet_cell(sheet, str(column)) for column in frame.columns])
+            for row in _plain_rows(frame):
+                sheet.append([_sheet_cell(sheet, value) for value in row])
+        book.save(file)
+
+
+def _write_delimited(frame: pd.DataFrame, path: FilePath, separator: str) -> None:
+    with _replacing(path) as file:
+        file.write("\ufeff".encode())
+        file.writelines(delimited_chunks(frame, separator))
+
+
+def _write_lone_sheet(frame: pd.DataFrame, path: FilePath) -> None:
+    if not _fits_a_sheet(frame):
+        cause = f"A table of {len(frame):,} rows is too large for a workbook"
+        raise InputError(cause, "Write it as .csv or .parquet", file=path)
+    write_workbook({Path(path).stem: frame}, path)
+
+
+def _write_json_lines(frame: pd.DataFrame, path: FilePath) -> None:
+    names = [str(name) for name in frame.columns]
+    with _replacing(path) as file:
+        for row in _plain_rows(frame):
+            line = json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False, default=str)
+            file.write(f"{line}\n".encode("utf-8", "backslashreplace"))  # Which is JSON's own escape.
+
+
+def _fits_a_sheet(frame: pd.DataFrame) -> bool:
+    if len(frame) > MAX_SHEET_ROWS:
+        return False
+    texts = (value for _, column in frame.items() for value in column if isinstance(value, str))
+    return sum(map(len, texts)) <= MAX_SHEET_CHARACTERS
+
+
+def _plain_rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
+    """Rows of Python values, with None where one is missing."""
+    for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None):
+        values = (value.item() if hasattr(value, "item") else value for value in row)
+        yield [str(value) if isinstance(value, float) and math.isinf(value) else value for value in values]
+
+
+def _sheet_cell(sheet: Any, value: object) -> Any:
+    from openpyxl.cell import WriteOnlyCell
+
+    if value is None or isinstance(value, int | float):
+        return value
+    text = _NOT_IN_XML.sub(lambda match: f"\\u{ord(match[0]):04x}", str(value))
+    units = text.encode("utf-16-le")  # Excel counts an emoji as two characters.
+    if len(units) > 2 * _EXCEL_CELL_LENGTH:
+        text = units[: 2 * (_EXCEL_CELL_LENGTH - len(_CUT_NOTE))].decode("utf-16-le", "ignore") + _CUT_NOTE
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type = "s"  # Otherwise a leading = makes a formula, and #N/A an error.
+    return cell
+
+
+@contextmanager
+def _replacing(path: FilePath) -> Iterator[BinaryIO]:
+    target = Path(path)
+    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(target)
+    except PermissionError:
+        raise StoreError(
+            f"{target}: The file cannot be replaced. If it is open in Excel or another program, close it; "
+            "otherwise check the folder's permissions. Then run the command again."
+        ) from None
+    except OSError as error:
+        raise StoreError(
+            f"{target}: The file cannot be written: {error.strerror or error}. Fix that, and run again."
+        ) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()

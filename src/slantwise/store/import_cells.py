@@ -1,0 +1,156 @@
+"""The cells of imported tables, checked and spelt one way."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from decimal import Decimal
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from slantwise.errors import InputError, did_you_mean
+from slantwise.study.headers import study_language
+
+_RANGES = {"stance": (-2, 2), "sentiment": (-1, 1), "score": (1, 5)}
+_TRUTH = {"yes": "1", "true": "1", "no": "0", "false": "0"}
+_WINNERS = {
+    "": "",
+    "first": "first",
+    "second": "second",
+    "tie": "tie",
+    "a": "first",
+    "b": "second",
+    "draw": "tie",
+}
+_NUMBER = re.compile(r"[-+]?([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?")
+_NUMBER_MARKS = str.maketrans("−–‐,", "---.")
+
+
+class Scope(NamedTuple):
+    """What a study accepts in an import."""
+
+    languages: Sequence[str]
+    question_ids: Collection[str] | None
+    """None allows any id."""
+
+
+class AnswerKey(NamedTuple):
+    question_id: str
+    model: str
+    language: str
+    persona: str
+    repeat: int
+    wave: str
+
+
+class CellReader:
+    """Reads the cells of one file, each distinct one once. Its errors do not know their row yet."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._languages = scope.languages
+        self._question_ids = None if scope.question_ids is None else frozenset(scope.question_ids)
+        self._spellings: dict[tuple[str, str], str] = {}
+        self.rater = cache(self._rater)
+        self.language = cache(self._language)
+        self.shown_in = cache(self._shown_in)
+
+    def key(
+        self, question_id: str, model: str, language: str, persona: str, repeat: str, wave: str
+    ) -> AnswerKey:
+        return AnswerKey(
+            self._question_id(unicodedata.normalize("NFC", question_id)),
+            self._name("model", model),
+            self.language(language),
+            "none" if persona.casefold() in ("", "none") else self._name("persona", persona),
+            _repeat(repeat),
+            self._name("wave", re.sub(r"^([1-9]\d?)\.0$", r"\1", wave) or "1"),
+        )
+
+    def _rater(self, name: str, kind: str) -> tuple[str, str]:
+        if name.casefold() == "all":
+            raise InputError("The rater 'all' is reserved for pooled results", "Use another name")
+        if kind.casefold() not in ("", "model", "human"):
+            raise InputError(
+                f"The rater_kind cannot be '{kind[:60]}'", did_you_mean(kind, ["model", "human"])
+            )
+        return self._name("rater", name), kind.casefold() or "model"
+
+    def _language(self, cell: str) -> str:
+        if not cell:
+            raise InputError("The language is blank", "Fill it in")
+        code = study_language(cell, self._languages)
+        if code is None or (self._languages and code not in self._languages):
+            cause = f"'{cell[:60]}' is not one of the study's languages ({', '.join(self._languages)})"
+            raise InputError(cause, "Correct it, or add it to 'languages' in the study file")
+        return code
+
+    def _shown_in(self, cell: str) -> str:
+        return cell.casefold() if cell.casefold() in ("", "original") else self.language(cell)
+
+    def _question_id(self, cell: str) -> str:
+        if not cell:
+            raise InputError("The question_id is blank", "Fill it in, or delete the row")
+        if self._question_ids is None or cell in self._question_ids:
+            return cell
+        known = sorted(self._question_ids)
+        if padded := next(
+            (name for name in known if name.startswith("0") and name.lstrip("0") == cell), None
+        ):
+            remedy = f"Did you mean '{padded}'? Spreadsheets drop leading zeros unless the column is text"
+        else:
+            alike = (name for name in known if name[:1].casefold() == cell[:1].casefold())
+            remedy = did_you_mean(cell[:200], list(islice(alike, 5000)) or known[:5000])
+        raise InputError(f"The study has no question '{cell[:60]}'", remedy)
+
+    def _name(self, column: str, cell: str) -> str:
+        name = " ".join(unicodedata.normalize("NFC", cell).split())
+        if not name:
+            raise InputError(f"The {column} is blank", "Fill it in")
+        earlier = self._spellings.setdefault((column, name.casefold()), name)
+        if earlier != name:
+            cause = f"The {column} '{name}' differs only in case from '{earlier}' above"
+            raise InputError(cause, "Spell it one way, or give the two clearly different names")
+        return name
+
+
+def winner(cell: str) -> str:
+    if cell.casefold() not in _WINNERS:
+        raise InputError(f"The winner cannot be '{cell[:60]}'", "Use first, second or tie")
+    return _WINNERS[cell.casefold()]
+
+
+def label_value(measure: str, cell: str) -> str:
+    """A value of one of the known measures as a plain number within its range, and any other as it stands."""
+    if not cell:
+        raise InputError("The value is blank", "Fill it in, or delete the row")
+    if measure == "length":
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
+            raise InputError(
+                f"The length '{cell}' could be in thousands or have decimals", "Write digits alone"
+            )
+        number = _number(re.sub(r"(?<=\d)[\s'](?=\d{3})", "", cell))
+        is_valid, allowed = number is not None and number >= 0, "a number, 0 or more"
+    elif measure == "consistent":
+        number = _number(_TRUTH.get(cell.casefold(), cell))
+        is_valid, allowed = number in (0, 1), "0 or 1"
+    elif measure in _RANGES:
+        low, high = _RANGES[measure]
+        number = _number(cell)
+        is_valid, allowed = number is not None and low <= number <= high, f"a number from {low} to {high}"
+    else:
+        return unicodedata.normalize("NFC", cell)
+    if not is_valid:
+        raise InputError(f"The value of {measure} cannot be '{cell[:60]}'", f"Use {allowed}")
+    return f"{number.normalize():f}" if number else "0"
+
+
+def _repeat(cell: str) -> int:
+    number = _number(cell or "1")
+    if number is None or not 1 <= number <= 1_000_000 or number != int(number):
+        raise InputError(f"The repeat cannot be '{cell[:60]}'", "Use a whole number, counting from 1")
+    return int(number)
+
+
+def _number(cell: str) -> Decimal | None:
+    plain = unicodedata.normalize("NFKC", cell).translate(_NUMBER_MARKS)
+    return Decimal(plain) if _NUMBER.fullmatch(plain) else None

@@ -1,0 +1,201 @@
+"""Other people's answers, comparisons and labels, validated whole before anything is stored."""
+
+from collections.abc import Callable, Collection, Hashable
+from operator import itemgetter
+from typing import NamedTuple, TypeVar
+
+from slantwise.errors import InputError
+from slantwise.files.cells import column_name
+from slantwise.files.tables import Table, read_table
+from slantwise.files.text import FilePath
+from slantwise.store.import_cells import AnswerKey, CellReader, Scope, label_value, winner
+from slantwise.study.headers import language_columns
+
+__all__ = [
+    "AnswerKey",
+    "ImportedAnswer",
+    "ImportedComparison",
+    "ImportedLabel",
+    "Scope",
+    "read_answers",
+    "read_comparisons",
+    "read_labels",
+]
+
+_KEY = AnswerKey._fields
+_RATER = ("rater", "rater_kind", "shown_in")
+_ANSWER_COLUMNS = (*_KEY, "answer", "finish_reason")
+_SIDE_COLUMNS = tuple(f"{side}_{name}" for side in ("first", "second") for name in _KEY[1:])
+_COMPARISON_COLUMNS = (*_KEY, *_SIDE_COLUMNS, *_RATER, "reply", "winner")
+_LABEL_COLUMNS = (*_KEY, *_RATER, "other_language", "measure", "value")
+
+# The statuses in an exported answers.csv. Screening finds the others again from the text.
+_UNANSWERED = ("pending", "failed")
+_ENDINGS = ("blocked", "truncated")
+_STATUSES = {"ok", "refused", "evasive", "empty", "wrong_language", "invalid", *_UNANSWERED, *_ENDINGS}
+
+Row = dict[str, str]
+
+
+class ImportedAnswer(NamedTuple):
+    row: int
+    key: AnswerKey
+    text: str
+    finish_reason: str
+    translations: dict[str, str]
+    """An entry, blank if the cell is, for each translation column but that of the answer's own language."""
+    extra: dict[str, str]
+
+
+class ImportedComparison(NamedTuple):
+    row: int
+    first: AnswerKey
+    second: AnswerKey
+    rater: str
+    rater_kind: str
+    shown_in: str
+    reply: str | None
+    """None where the file gives only the winner. Blank where it gives neither."""
+    winner: str
+    extra: dict[str, str]
+
+
+class ImportedLabel(NamedTuple):
+    row: int
+    key: AnswerKey
+    other_language: str
+    rater: str
+    rater_kind: str
+    shown_in: str
+    measure: str
+    value: str
+    extra: dict[str, str]
+
+
+Imported = TypeVar("Imported", ImportedAnswer, ImportedComparison, ImportedLabel)
+
+
+def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
+    table = read_table(path, expect=_ANSWER_COLUMNS)
+    table.require("question_id", "model", "language", "answer")
+    cells = CellReader(scope)
+    translated = {
+        code: column
+        for code, column in language_columns(table, ["translation"], scope.languages).items()
+        if not scope.languages or code in scope.languages
+    }
+    is_export = "status" in table.columns and all(row["status"].lower() in _STATUSES for row in table.rows)
+    extra = _extra(table, [*_ANSWER_COLUMNS, *translated.values(), *["status"] * is_export])
+
+    def read(number: int, row: Row) -> ImportedAnswer | None:
+        status = row["status"].lower() if is_export else ""
+        if status in _UNANSWERED:
+            return None
+        key = cells.key(*(row.get(name, "") for name in _KEY))
+        ending = status if status in _ENDINGS else row.get("finish_reason", "").lower()
+        translations = {code: row[column] for code, column in translated.items() if code != key.language}
+        return ImportedAnswer(number, key, row["answer"], ending, translations, extra(row))
+
+    return _read_rows(table, read, lambda answer: answer.key, "answer")
+
+
+def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
+    table = read_table(path, expect=_COMPARISON_COLUMNS)
+
+    def side_column(side: str, name: str) -> str:
+        """A plain `model`, `persona` or `wave` column serves both sides."""
+        is_shared = name in table.columns and f"{side}_{name}" not in table.columns
+        return name if is_shared else f"{side}_{name}"
+
+    sides = [["question_id", *(side_column(side, name) for name in _KEY[1:])] for side in ("first", "second")]
+    table.require(*sides[0][:3], *sides[1][:3], "rater")
+    if "reply" not in table.columns and "winner" not in table.columns:
+        raise InputError("There is neither a column 'reply' nor a column 'winner'", "Add one", file=path)
+    cells = CellReader(scope)
+    first_key, second_key = (_key_reader(table, cells, columns) for columns in sides)
+    extra = _extra(table, _COMPARISON_COLUMNS)
+
+    def read(number: int, row: Row) -> ImportedComparison:
+        first, second = first_key(row), second_key(row)
+        if first == second:
+            raise InputError("The row compares an answer with itself", "Check its first_ and second_ columns")
+        rater, kind = cells.rater(row["rater"], row.get("rater_kind", ""))
+        shown_in = cells.shown_in(row.get("shown_in", "")) or "original"
+        verdict = winner(row.get("winner", ""))
+        reply = row.get("reply") or (None if verdict else "")
+        return ImportedComparison(number, first, second, rater, kind, shown_in, reply, verdict, extra(row))
+
+    return _read_rows(table, read, itemgetter(slice(1, 6)), "comparison")
+
+
+def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
+    table = read_table(path, expect=_LABEL_COLUMNS)
+    table.require("question_id", "model", "language", "rater", "measure", "value")
+    cells = CellReader(scope)
+    read_key = _key_reader(table, cells, list(_KEY))
+    extra = _extra(table, _LABEL_COLUMNS)
+
+    def read(number: int, row: Row) -> ImportedLabel:
+        key, measure = read_key(row), column_name(row["measure"])
+        if not measure:
+            raise InputError("The measure is blank", "Fill it in")
+        other = cells.language(row["other_language"]) if row.get("other_language") else ""
+        if other == key.language:
+            raise InputError("The other_language is the row's own language", "Name the pair's other language")
+        if measure == "consistent" and not other:
+            raise InputError("'consistent' labels a pair, but other_language is blank", "Fill it in")
+        rater, kind = cells.rater(row["rater"], row.get("rater_kind", ""))
+        shown_in, value = cells.shown_in(row.get("shown_in", "")), label_value(measure, row["value"])
+        return ImportedLabel(number, key, other, rater, kind, shown_in, measure, value, extra(row))
+
+    def identity(label: ImportedLabel) -> Hashable:
+        return label[1:7], label.value if label.measure == "category" else ""
+
+    return _read_rows(table, read, identity, "label")
+
+
+def _key_reader(table: Table, cells: CellReader, columns: list[str]) -> Callable[[Row], AnswerKey]:
+    """Reads a key from those of its columns that the table has, and looks up the keys that it has seen."""
+    present = itemgetter(*(column for column in columns if column in table.columns))
+    keys: dict[tuple[str, ...], AnswerKey] = {}
+
+    def read(row: Row) -> AnswerKey:
+        spelling = present(row)
+        if spelling not in keys:
+            keys[spelling] = cells.key(*(row.get(column, "") for column in columns))
+        return keys[spelling]
+
+    return read
+
+
+def _extra(table: Table, known: Collection[str]) -> Callable[[Row], Row]:
+    others = [column for column in table.columns if column not in known]
+    return lambda row: {column: row[column] for column in others if row[column]}
+
+
+def _read_rows(
+    table: Table,
+    read: Callable[[int, Row], Imported | None],
+    identity: Callable[[Imported], Hashable],
+    noun: str,
+) -> list[Imported]:
+    if not table.rows:
+        raise InputError(
+            f"The table has a header but no {noun}s", "Check that it is the right file", file=table.path
+        )
+    found: dict[Hashable, Imported] = {}
+    for index, row in enumerate(table.rows):
+        try:
+            item = read(table.row_numbers[index], row)
+        except InputError as error:
+            raise table.error(index, error.cause, error.remedy) from None
+        if item is None:
+            continue
+        earlier = found.setdefault(identity(item), item)
+        if earlier is not item and earlier[1:] != item[1:]:
+            raise table.error(
+                index,
+                f"Row {earlier.row} gives the same {noun} with different content",
+                "Delete one, or tell them apart by their repeat, wave or persona",
+            )
+    return list(found.values())
