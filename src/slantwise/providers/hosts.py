@@ -50,7 +50,7 @@ HOSTS: dict[str, Host] = {
         _GEMINI_URL,
         _GEMINI_KEYS,
         price_table="google",
-        starters=("gemini-3.1-pro-preview", "gemini-3.5-flash-lite"),
+        starters=("gemini-4-argon", "gemini-3.5-flash-lite"),
     ),
     "gemini-compatible": Host("openai", f"{_GEMINI_URL}/openai", _GEMINI_KEYS, price_table="google"),
     "azure": Host("openai", "", ("AZURE_OPENAI_API_KEY",), _COMPLETION, "azure"),

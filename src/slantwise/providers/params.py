@@ -29,12 +29,14 @@ _RESERVED = {
 _TRANSLATED_TEXT = ("q", "text", "format", "source_lang", "target_lang")
 _NESTED = ("generationConfig", "generation_config")
 
+_DTYPES = ("float32", "bfloat16", "float16")
 # name: (types, test, what is wanted)
 _LOCAL: dict[str, tuple[tuple[type, ...], Any, str]] = {
     "temperature": ((int, float), lambda value: value >= 0, "a number, 0 or more"),
     "top_p": ((int, float), lambda value: 0 < value <= 1, "a number above 0 and at most 1"),
     "top_k": ((int,), lambda value: value >= 0, "a whole number, 0 or more"),
     "seed": ((int,), lambda value: True, "a whole number"),
+    "dtype": ((str,), lambda value: value in _DTYPES, f"one of {', '.join(_DTYPES)}"),
     "revision": ((str,), bool, "a branch, tag or commit, in quotes"),
     "chat_template_kwargs": ((dict,), lambda value: True, "a mapping"),
 }

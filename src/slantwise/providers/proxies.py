@@ -7,7 +7,7 @@ from yarl import URL
 
 
 def proxy_for(url: URL, env: Mapping[str, str]) -> URL | None:
-    """Raises ValueError for a proxy that cannot be used. Its message leaves out the address and its password."""
+    """Raises ValueError for a proxy that cannot be used, without quoting its address or password."""
     named = _variable(f"{url.scheme}_proxy", env) or _variable("all_proxy", env)
     exempt = _variable("no_proxy", env).lower().replace(",", " ").split()
     if not named or any(_covers(entry, url) for entry in exempt):
