@@ -1,0 +1,104 @@
+"""Shares: means of scores between 0 and 1, one score per question. NaN is a missing score."""
+
+from bisect import bisect_left
+from math import nan, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from slantwise.stats.estimate import NO_VARIATION, TAIL, Estimate, Z, t_quantile, without_interval
+from slantwise.stats.sample import Summary, summarise
+
+_MOST_QUESTIONS = 10**9
+# The smallest weight, of 0.5, 0.75, 1 and 1.5, at which every simulated design was covered 93% of the time.
+_UNSEEN_WEIGHT = 0.75
+
+
+def share(scores: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
+    """The mean of scores (n,) with a Korn-Graubard interval. `clusters` (n,) groups them, say by template."""
+    sample = _summarise_scores(scores, clusters)
+    if sample.shortfall:
+        return without_interval(sample.mean, sample.n, sample.shortfall)
+    low, high = _beta_interval(sample.mean, _effective_size(sample))
+    return Estimate(sample.mean, sample.se, low, high, sample.n)
+
+
+def independent_share(observations: ArrayLike) -> Estimate:
+    """The mean of observations (n,) taken as independent, with the published studies' normal interval."""
+    sample = _summarise_scores(observations)
+    if sample.shortfall or not sample.se:
+        return without_interval(sample.mean, sample.n, sample.shortfall or NO_VARIATION)
+    reach = Z * sample.se
+    return Estimate(
+        sample.mean, sample.se, max(0.0, sample.mean - reach), min(1.0, sample.mean + reach), sample.n
+    )
+
+
+def share_test(scores: ArrayLike, null: float = 0.5) -> tuple[float, float]:
+    """(statistic, p) for scores (n,); p is under 0.05 just when the interval of `share` leaves out `null`.
+
+    The statistic is the score z at the effective sample size; p comes from the interval's beta tails.
+    """
+    sample = _summarise_scores(scores)
+    if sample.shortfall:
+        return nan, nan
+    size = _effective_size(sample)
+    wins, losses = size * sample.mean, size * (1 - sample.mean)
+    at_least = special.betainc(wins, losses + 1, null) if wins else 1.0
+    at_most = special.betainc(losses, wins + 1, 1 - null) if losses else 1.0
+    statistic = (sample.mean - null) / sqrt(null * (1 - null) / size)
+    return statistic, float(min(1.0, 2 * at_least, 2 * at_most))
+
+
+def expected_width(scores: ArrayLike, n: int) -> float:
+    """The width (high - low) to expect from n questions like a pilot's scores (m,); NaN if either is < 2."""
+    pilot = _summarise_scores(scores)
+    return nan if pilot.shortfall or n < 2 else _projected_width(pilot, n)
+
+
+def questions_needed(scores: ArrayLike, width: float) -> int:
+    """The fewest questions like a pilot's scores (m,) whose interval is no wider than `width`."""
+    pilot = _summarise_scores(scores)
+    if pilot.shortfall or not width > 0:
+        raise ValueError("planning needs a pilot of two questions or more, and a width above 0")
+    sizes = range(_MOST_QUESTIONS)
+    return bisect_left(sizes, True, lo=2, key=lambda n: _projected_width(pilot, n) <= width)
+
+
+def _summarise_scores(scores: ArrayLike, clusters: ArrayLike | None = None) -> Summary:
+    array = np.asarray(scores, dtype=float)
+    if (np.abs(array - 0.5) > 0.5 + 1e-9).any():
+        raise ValueError("scores must lie between 0 and 1")
+    return summarise(array.clip(0, 1), clusters)
+
+
+def _effective_size(sample: Summary) -> float:
+    """How many coin flips the sample is worth (Korn and Graubard 1998).
+
+    A panel's averages vary less than coin flips, so the size is not capped at n, which would throw that
+    precision away. Instead the variance has a floor: what an unseen cluster at each end of the scale would
+    add. That keeps the size finite when scores hardly vary, and stops mattering as clusters are added. No
+    scores vary more than coin flips do, so the size is at least the number of clusters, and 0/1 scores get
+    the Clopper-Pearson interval.
+    """
+    p = sample.mean
+    unseen = _UNSEEN_WEIGHT * (p**2 + (1 - p) ** 2) / sample.effective_clusters**2
+    variance = sample.se**2
+    if sample.clusters < sample.n:
+        variance *= (t_quantile(sample.clusters - 1) / t_quantile(sample.n - 1)) ** 2
+    return max(p * (1 - p) / max(variance, unseen), sample.effective_clusters)
+
+
+def _beta_interval(p: float, size: float) -> tuple[float, float]:
+    """Clopper and Pearson (1934), for a size that need not be whole."""
+    wins, losses = size * p, size * (1 - p)
+    low = special.betaincinv(wins, losses + 1, TAIL) if wins else 0.0
+    high = special.betaincinv(wins + 1, losses, 1 - TAIL) if losses else 1.0
+    return float(low), float(high)
+
+
+def _projected_width(pilot: Summary, n: int) -> float:
+    projected = Summary(pilot.mean, pilot.se * sqrt(pilot.n / n), n, n, n)
+    low, high = _beta_interval(pilot.mean, _effective_size(projected))
+    return high - low
