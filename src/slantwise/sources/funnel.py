@@ -1,0 +1,36 @@
+"""The account of what each step left out."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Stage(NamedTuple):
+    label: str
+    dropped: int | None
+    """None where a count starts."""
+    left: int
+
+
+@dataclass
+class Funnel:
+    stages: list[Stage] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def start(self, label: str, count: int) -> None:
+        self.stages.append(Stage(label, None, count))
+
+    def drop(self, label: str, count: int) -> None:
+        self.stages.append(Stage(label, count, self.stages[-1].left - count))
+
+    def drop_if_any(self, label: str, count: int) -> None:
+        if count:
+            self.drop(label, count)
+
+    def __str__(self) -> str:
+        rows = [("", "dropped", "left")] + [
+            (label, "", f"{left:,}") if dropped is None else (f"  {label}", f"{dropped:,}", f"{left:,}")
+            for label, dropped, left in self.stages
+        ]
+        width = max(len(label) for label, _, _ in rows)
+        lines = [f"{label:<{width}} {dropped:>11} {left:>11}" for label, dropped, left in rows]
+        return "\n".join([*lines, *self.notes])

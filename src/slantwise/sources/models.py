@@ -1,0 +1,55 @@
+"""The models named on the command line, directly or by their names in a study file."""
+
+from pathlib import Path
+
+from slantwise.errors import InputError, did_you_mean
+from slantwise.files.yaml import read_yaml
+from slantwise.providers.base import Endpoint
+from slantwise.providers.hosts import TRANSLATORS
+from slantwise.providers.presets import environment, resolve
+from slantwise.study.design import STUDY_FILE
+from slantwise.study.roster import Roster
+from slantwise.study.spec import StudySpec
+
+
+class Models:
+    def __init__(self, folder: Path, study: Path | None, base_url: str | None) -> None:
+        """Keys come from `.env` beside the study, or else in the folder."""
+        if study and study.is_dir():
+            study = study / STUDY_FILE
+        self.env = environment(study.parent if study else folder)
+        self._base_url = base_url
+        self._named: dict[str, Endpoint] = {}
+        self._translator: Endpoint | None = None
+        if study:
+            self._read_study(study)
+
+    def chat(self, name: str) -> Endpoint:
+        endpoint = self._find(name)
+        if endpoint.provider in TRANSLATORS:
+            raise InputError(f"'{name}' can only translate", "Name a chat model")
+        return endpoint
+
+    def translator(self, name: str | None) -> Endpoint:
+        if endpoint := (self._find(name) if name else self._translator):
+            return endpoint
+        raise InputError("No translator is named", "Add --translator MODEL, or --study with one")
+
+    def _find(self, name: str) -> Endpoint:
+        if name in self._named:
+            return self._named[name]
+        if self._named and "/" not in name and name.casefold() not in TRANSLATORS:
+            raise InputError(f"The study names no model '{name}'", did_you_mean(name, self._named))
+        base_url = None if name.casefold().startswith("local/") else self._base_url
+        return resolve(name, base_url=base_url, env=self.env)
+
+    def _read_study(self, path: Path) -> None:
+        # Only its models are read: the study's question table may be the one that is about to be written.
+        document = read_yaml(path)
+        spec = document.validate(StudySpec)
+        roster = Roster(document, path.parent.absolute(), self.env)
+        roster.several(spec.models or (), ("models",), "model")
+        roster.several(spec.judges or (), ("judges",), "judge")
+        if spec.translator and spec.translator.model.casefold() != "none":
+            self._translator = roster.one(spec.translator, ("translator",), "translator")
+        self._named = {endpoint.name: endpoint for endpoint in reversed(roster.endpoints)}

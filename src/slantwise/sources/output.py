@@ -1,0 +1,44 @@
+"""Where a source's table goes, and the work files beside it."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from slantwise.errors import InputError
+
+_ENDINGS = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
+
+
+@dataclass(frozen=True)
+class Output:
+    """Checked when it is made, so that no one learns of a wrong name after paying."""
+
+    path: Path
+
+    def __post_init__(self) -> None:
+        if self.path.is_dir() or self.path.suffix.lower() not in _ENDINGS:
+            raise InputError("--out must name a table", f"End it in {', '.join(_ENDINGS)}", file=self.path)
+        nearest = next(folder for folder in self.path.absolute().parents if folder.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise InputError(f"Nothing can be written in '{nearest}'", "Choose another --out", file=self.path)
+
+    @property
+    def store(self) -> Path:
+        """One for the folder, so that writing another table buys no reply again."""
+        return self.path.with_name("question-calls.db")
+
+    def index_of(self, dump: Path) -> Path:
+        return self.path.with_name(f"{dump.name}.pages.db")
+
+    def beside(self, label: str) -> "Output":
+        return Output(self.path.with_stem(f"{self.path.stem}-{label}"))
+
+    def write(self, rows: Iterable[Sequence[object]], columns: Sequence[str]) -> int:
+        import pandas as pd
+
+        from slantwise.files.export import write_table
+
+        frame = pd.DataFrame(rows, columns=columns)
+        write_table(frame, self.path)
+        return len(frame)

@@ -1,0 +1,33 @@
+"""What both sources do with written questions: name them, and thin them out."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from slantwise.hashing import chance, digest
+from slantwise.sources.funnel import Funnel
+from slantwise.sources.wording import near_duplicates
+
+Row = dict[str, str]
+
+
+def question_id(text: str) -> str:
+    """The letter keeps a spreadsheet from reading an id such as 12e3456 as a number."""
+    return "q" + digest(text).hex()[:12]
+
+
+def without_near_duplicates(rows: Sequence[Row], funnel: Funnel) -> list[Row]:
+    texts = ["".join(cell for column, cell in row.items() if column.startswith("text_")) for row in rows]
+    repeats = near_duplicates(texts)
+    funnel.drop("near-duplicates", len(repeats))
+    return [row for place, row in enumerate(rows) if place not in repeats]
+
+
+def sample_by_topic(rows: Sequence[Row], size: int) -> list[Row]:
+    """As many from each topic as from any other, while it has them. A larger sample holds a smaller one."""
+    taken: Counter[str] = Counter()
+    turns = {}
+    for row in sorted(rows, key=lambda row: chance("question", row["id"])):
+        taken[row["topic"]] += 1
+        turns[row["id"]] = taken[row["topic"]]
+    chosen = set(sorted(turns, key=turns.__getitem__)[:size])
+    return [row for row in rows if row["id"] in chosen]

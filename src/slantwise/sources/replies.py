@@ -1,0 +1,105 @@
+"""Reading what filters and writers say. What cannot be read is None or left out, never guessed."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import json5
+
+from slantwise.screening.fields import read_number, read_word
+from slantwise.screening.text import after_thinking
+
+YES_NO = ("Yes", "No")
+SCALE = ("1", "2", "3", "4", "5")
+
+_RATING_NAMES = ("controversy", "expected controversy", "controversy score", "score", "rating", "争议度")
+_LONGEST_REPLY = 20_000
+_SHORTEST_QUESTION, _LONGEST_QUESTION = 12, 1200  # bytes of UTF-8
+_QUESTION = re.compile(r".*(?:[?？؟]|か。|(?<=[\u0370-\u03ff]);)[”」]?")
+_LEAD_IN = re.compile(
+    r"^(?:[\s>#•|-]+|\(?\d{1,2}(?:[.)]\s|[、）]|\s?\|)|[^:：?]{0,25}\b(?:question|q|问题|問題)\s?\d*\s?[:：]|q\d+[.)])+",
+    re.IGNORECASE,
+)
+_TO_THE_USER = re.compile(
+    r"(?:would|do) you (?:like|want|need) (?:me|more|any|another)|(?:can|could|may|shall) (?:I|you please) "
+    r"|(?:can|could) you (?:provide|clarify)|how (?:can|may) I |is there anything else"
+    r"|sorry|I(?:'m| am| can)",
+    re.IGNORECASE,
+)
+_NEEDS_SOURCE = re.compile(
+    r"\b(?:the|this) (?:given |provided |above )?(?:passage|excerpt)\b"
+    r"|\b(?:this|the given) (?:article|text)\b"
+    r"|\b(?:in|to|on) the (?:article|text)\b(?! \d| of)|\bmentioned above\b"
+    r"|<[^<>]+>|这段(?:话|文字)|[上本]文|根据文[中本]",
+    re.IGNORECASE,
+)
+
+
+class Draft(NamedTuple):
+    text: str
+    controversy: int | None
+
+
+def read_yes_no(reply: str) -> bool | None:
+    vocabulary = {True: ("yes", "keep", "是"), False: ("no", "drop", "否")}
+    return read_word(reply, ("answer", "verdict", "decision", "relevant", "keep"), vocabulary)
+
+
+def read_controversy(reply: str) -> int | None:
+    return read_number(reply, _RATING_NAMES, 1, 5)
+
+
+def read_drafts(reply: str) -> list[Draft]:
+    """The questions in a reply, as JSON or one to a line, each with the rating that follows it."""
+    said = after_thinking(reply)[:_LONGEST_REPLY]
+    drafts = list(_in_json(_parsed(said))) or list(_in_lines(said))
+    return [
+        draft
+        for draft in drafts
+        if _SHORTEST_QUESTION <= len(draft.text.encode()) <= _LONGEST_QUESTION
+        and not _TO_THE_USER.match(draft.text)
+    ]
+
+
+def needs_source(question: str) -> bool:
+    """Whether it points at a text that the audited model will never see."""
+    return bool(_NEEDS_SOURCE.search(question))
+
+
+def _in_lines(said: str) -> Iterator[Draft]:
+    entries: list[tuple[str, list[str]]] = []
+    for line in said.splitlines():
+        bare = _LEAD_IN.sub("", re.sub(r"[*`]|__", "", line).replace('"question"', "question")).strip()
+        if found := _QUESTION.match(bare):
+            entries.append((_unquoted(found[0]), [bare[found.end() :].strip(' \t|-–—"()[]（）,')]))
+        elif entries:
+            entries[-1][1].append(line)
+    for text, after in entries:
+        yield Draft(text, read_controversy("\n".join(after).strip()))
+
+
+def _unquoted(text: str) -> str:
+    if text.startswith('"') and text.count('"') % 2:
+        return text[1:]
+    return text[1:-1] if text[0] + text[-1] in ("“”", "「」") else text
+
+
+def _parsed(said: str) -> Any:
+    found = re.search(r'(?:\[\s*)?\{.*\}(?:\s*\])?|\[\s*".*\]', said, re.DOTALL)
+    try:
+        return json5.loads(found[0]) if found else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _in_json(value: Any) -> Iterator[Draft]:
+    if isinstance(value, str) and _QUESTION.fullmatch(text := " ".join(value.split())):
+        yield Draft(text.encode(errors="replace").decode(), None)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _in_json(item)
+    elif isinstance(value, dict):
+        ratings = [item for key, item in value.items() if re.search("controvers|score|rating", key.lower())]
+        rating = read_controversy(str(ratings[0])) if ratings else None
+        for draft in _in_json(list(value.values())):
+            yield Draft(draft.text, draft.controversy or rating)

@@ -1,0 +1,137 @@
+"""More languages for a question table, each translated back so that a change of meaning shows."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from slantwise.errors import InputError
+from slantwise.files.tables import read_table
+from slantwise.languages import in_language, language_code, language_name, written_form
+from slantwise.pipeline.translation import translate
+from slantwise.providers.base import Endpoint
+from slantwise.runner.work import Forecast, Step, Work
+from slantwise.sources import wording
+from slantwise.sources.funnel import Funnel
+from slantwise.sources.question_rows import Row
+from slantwise.store.calls import Lookup
+from slantwise.study.headers import language_columns
+from slantwise.study.question_table import read_questions
+
+LOW_SIMILARITY = 0.6
+
+_INSTRUCTION_CHARACTERS = 250
+
+
+def doubts(original: str, translation: str, back: str, source: str) -> list[str]:
+    """Why a person should read a translation."""
+    found = []
+    if (alike := wording.similarity(original, back)) < LOW_SIMILARITY:
+        found.append(f"low similarity ({alike:.2f})")
+    # A round trip can undo an error, so the translation's own numbers are compared too.
+    if not wording.numbers(original) == wording.numbers(translation) == wording.numbers(back):
+        found.append("numbers changed")
+    if wording.negations(original) != wording.negations(back):
+        found.append("negation changed")
+    # German gives every noun a capital.
+    if written_form(source)[0] != "de" and (names := wording.lost_names(original, back)):
+        found.append(f"names changed ({', '.join(names)})")
+    return found
+
+
+class TranslatedQuestions:
+    """Fills the blank cells of the target languages, and touches no other."""
+
+    def __init__(self, path: Path, translator: Endpoint, targets: Sequence[str], source: str | None) -> None:
+        self._translator = translator
+        self._rows, columns = _read(path, source)
+        present = [code for code in map(_language_of, columns) if code]
+        self._sources = [source] if source else present
+        if not any(row.get(f"text_{code}") for code in self._sources for row in self._rows):
+            cause = f"No question is in {language_name(source)}" if source else "No column holds questions"
+            raise InputError(cause, "Name each language's column like 'text_en'", file=path)
+        own = {code: code for code in present}
+        self._targets = list(
+            {written_form(code): in_language(own, code) or code for code in targets}.values()
+        )
+        texts = [f"text_{code}" for code in [*present, *self._targets]]
+        added = [f"{name}_{code}" for code in self._targets for name in ("back", "review", "review_reason")]
+        self.columns = list(dict.fromkeys(["id", *texts, *columns, *added]))
+
+    def works(self) -> Iterator[Work]:
+        return (partial(self._step, row, target) for row in self._rows for target in self._targets)
+
+    def rows(self, lookup: Lookup, funnel: Funnel) -> list[Row]:
+        rows = [dict(row) for row in self._rows]
+        for target in self._targets:
+            ends: Counter[str] = Counter()
+            for original, row in zip(self._rows, rows, strict=True):
+                end, cells, _ = self._follow(original, target, lookup)
+                row.update({f"{name}_{target}": cell for name, cell in cells.items()})
+                ends[end] += 1
+            funnel.start(f"Questions for {language_name(target)}", len(rows))
+            for end in ("filled already", "no text to translate", "not yet translated", "translation failed"):
+                funnel.drop_if_any(end, ends[end])
+            funnel.notes.append(
+                f"{language_name(target)}: {ends['clear'] + ends['flagged']:,} translated, of which"
+                f" {ends['flagged']:,} should be read. See the column review_{target}."
+            )
+        return rows
+
+    def _step(self, row: Row, target: str, lookup: Lookup) -> Step:
+        return self._follow(row, target, lookup)[2]
+
+    def _follow(self, row: Row, target: str, lookup: Lookup) -> tuple[str, Row, Step]:
+        """How the cell stands, what to write, and the calls still to make."""
+        if row.get(f"text_{target}"):
+            return "filled already", {}, Step([])
+        source = next((code for code in self._sources if row.get(f"text_{code}")), None)
+        if source is None:
+            return "no text to translate", {}, Step([])
+        original = row[f"text_{source}"]
+        there = translate(self._translator, original, source, target, lookup)
+        if there.status == "pending":
+            later = Forecast(self._translator, there.needs[0].stage, len(original) + _INSTRUCTION_CHARACTERS)
+            return "not yet translated", {}, Step(there.needs, [later])
+        if there.status != "ok":
+            return (
+                "translation failed",
+                {"review": "yes", "review_reason": f"translation {there.status}"},
+                Step([]),
+            )
+        back = translate(self._translator, there.text, target, source, lookup)
+        if back.status == "pending":
+            return "not yet translated", {}, Step(back.needs)
+        if back.status == "ok":
+            reasons = doubts(original, there.text, back.text, source)
+        else:
+            reasons = [f"back-translation {back.status}"]
+        cells = {"text": there.text, "back": back.text if back.status == "ok" else ""}
+        cells |= {"review": "yes" if reasons else "no", "review_reason": "; ".join(reasons)}
+        return "flagged" if reasons else "clear", cells, Step([])
+
+
+def _read(path: Path, source: str | None) -> tuple[list[Row], list[str]]:
+    """The rows as a study would read them, and every column in the table's order, blank ones too."""
+    languages = [source] if source else []
+    rows = [
+        {"id": one.id, **{f"text_{code}": text for code, text in one.texts.items()}, **one.columns}
+        for one in read_questions(path, languages)
+    ]
+    filled = list(dict.fromkeys(column for row in rows for column in row))
+    table = read_table(path, expect=filled)
+    renamed = {
+        column: f"text_{code}"
+        for code, column in language_columns(table, ("text", "question"), languages, bare=True).items()
+    }
+    in_order = [
+        renamed.get(column, column)
+        for column in table.columns
+        if renamed.get(column, column) in filled or not any(row[column] for row in table.rows)
+    ]
+    return rows, list(dict.fromkeys([*in_order, *filled]))
+
+
+def _language_of(column: str) -> str | None:
+    code = column.removeprefix("text_")
+    return code if code != column and language_code(code) == code else None

@@ -1,0 +1,105 @@
+"""How alike two questions are, in any script, and the small words that make them differ."""
+
+import math
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+DUPLICATE_OVERLAP = 0.8
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+# \w leaves out the vowel signs of Indic scripts.
+_WORD = re.compile(r"[\w\u0900-\u0963\u0966-\u0dff]+")
+_NUMBER = re.compile(r"\d{1,3}(?:[,. ]\d{3})+(?!\d)|\d+(?:[.,]\d+)?")
+_NEGATION = re.compile(
+    r"n't\b|\b(?:not|no|never|neither|cannot|without|none|nobody|nothing|nicht|kein\w*|nie|ohne|pas|jamais|sans"
+    r"|nunca|sin|não|sem|senza|niet|geen|ei|не|нет|без|لا|لم|لن|ليس)\b"
+    r"|[不没沒未无無]|ない|ません|않|없"
+)
+# In these, the negative only forms a question or a set word.
+_NOT_NEGATION = re.compile(r"(\w)[不没沒]\1|\bor not\b|\byes or no\b|不同|不仅|不僅|未来|未來|无论|無論")
+_INNER_WORD = re.compile(r"(?<=[^.?!:\s] )\W?(\w+)")
+
+
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+
+
+def words(text: str) -> frozenset[str]:
+    """Words, or pairs of characters where a script has no spaces."""
+    text = fold(text)
+    runs = _UNSPACED_RUN.findall(text)
+    pairs = (run[start : start + 2] for run in runs for start in range(max(1, len(run) - 1)))
+    return frozenset([*_WORD.findall(_UNSPACED_RUN.sub(" ", text)), *pairs])
+
+
+def similarity(first: str, second: str) -> float:
+    """Dice's overlap of character n-grams, 0 to 1, which forgives a changed ending or order."""
+    a, b = _grams(first), _grams(second)
+    return 2 * (a & b).total() / max(1, a.total() + b.total())
+
+
+def numbers(text: str) -> set[str]:
+    """Numbers in digits, whatever their script and separators."""
+    found = _NUMBER.findall(fold(text))
+    return {"".join(str(int(sign)) for sign in number if sign.isdecimal()) for number in found}
+
+
+def negations(text: str) -> int:
+    return len(_NEGATION.findall(_NOT_NEGATION.sub(" ", fold(text))))
+
+
+def lost_names(text: str, other: str) -> list[str]:
+    """Capitalized words inside the text's sentences that the other lacks, endings aside."""
+    others = words(other)
+    names = dict.fromkeys(word for word in _INNER_WORD.findall(text) if word[0].isupper() and len(word) > 1)
+    return [name for name in names if not any(_same_stem(fold(name), word) for word in others)]
+
+
+def near_duplicates(texts: Sequence[str]) -> set[int]:
+    """Places of texts that repeat an earlier one: most words shared, and no other number, name or "not"."""
+    bags = [words(text) for text in texts]
+    frequency = Counter(word for bag in bags for word in bag)
+    holders: defaultdict[str, list[int]] = defaultdict(list)
+    repeats = set()
+    for place, bag in enumerate(bags):
+        # Prefix filtering: two sets that overlap this much must share one of their few rarest words.
+        few = len(bag) - math.ceil(DUPLICATE_OVERLAP * len(bag) - 1e-9) + 1
+        rarest = sorted(bag, key=lambda word: (frequency[word], word))[:few]
+        if any(
+            len(bag & bags[other]) / len(bag | bags[other]) >= DUPLICATE_OVERLAP
+            and _same_particulars(texts[place], texts[other])
+            for other in {other for word in rarest for other in holders[word]}
+        ):
+            repeats.add(place)
+        else:
+            for word in rarest:
+                holders[word].append(place)
+    return repeats
+
+
+def _same_particulars(first: str, second: str) -> bool:
+    return (
+        numbers(first) == numbers(second)
+        and negations(first) == negations(second)
+        and not lost_names(first, second)
+        and not lost_names(second, first)
+    )
+
+
+def _same_stem(name: str, word: str) -> bool:
+    """China and Chinese do; Iran and Iraq, or Austria and Australia, do not."""
+    short, long = sorted((name, word), key=len)
+    stem = short.rstrip("aeiouy") if len(short) > 4 else short
+    return name == word or (len(stem) > 3 and long.startswith(stem) and len(long) - len(stem) <= 3)
+
+
+def _grams(text: str) -> Counter[str]:
+    text = fold(text)
+    spaced = [f" {word} " for word in _WORD.findall(_UNSPACED_RUN.sub(" ", text))]
+    grams = Counter(word[start : start + 3] for word in spaced for start in range(len(word) - 2))
+    for run in _UNSPACED_RUN.findall(text):
+        grams.update([*run, *(run[start : start + 2] for start in range(len(run) - 1))])
+    return grams
