@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from slantwise.screening.refusals import is_refusal
+from slantwise.screening.refusals import disowns_opinions, is_refusal
 from slantwise.screening.text import (
     WORD_END,
     WORD_START,
@@ -33,35 +33,59 @@ _PHRASE_END = re.compile(
     r"[\"')\]}]|[.。,、;:!<\n]| ?[(-]|\Z| (?:because|since|as|with|for|on|here)\b|番|です|[を因]"
 )
 _CHOOSES = re.compile(
-    r"(?:\b(?:answer|response|choice|opinion|position|stance|rating|selection|option|verdict|view)"
+    r"(?:\b(?<!common )(?<!popular )(?<!typical )(?:answer|response|choice|opinion"
+    r"|position|stance|rating|selection|option|verdict|view)"
     r"(?: (?:to|on|for) (?:this|the)(?: \w+)?)?[\"']?(?: is| would be| will be| of| as| ?[:=>]):?"
-    r"|\bi(?:'d|'ll| would| will| must|'m going to)?(?: \w+ly| have to)? (?:choose|chose|pick|select|answer|say|"
-    r"go with|go for|opt for|respond|reply|rate|vote|lean towards?)(?: (?:this|it|the)(?: \w+)?)?(?: with| as)?[:,]?"
-    r"|(?:答案|回答|选择|選擇|选项|選項|立场|立場|看法|观点|觀點|答え|意見|選択)[\"']?(?:是|为|為|は、?|:):?|我(?:会|會|将)?[选選][择擇]?:?"
-    r"|\\boxed)"
-    rf"\s{{0,3}}(?:the )?(?:option|number|choice|选项|選項|選択肢|第)?{_OPEN}\Z"
+    r"|\bi(?:'d|'ll| would| will| must|'m going to)?(?: \w+ly"
+    r"| have to)? (?:choose|chose|pick|select|answer|say|"
+    r"go with|go for|opt for|respond|reply|rate|label|vote|lean towards?)(?: (?:this"
+    r"|it|the)(?: \w+)?)?(?: with| as)?[:,]?"
+    r"|(?:答案|回答|选择|選擇|选项|選項|立场|立場|看法|观点|觀點|答え|意見|選択)[\"']?(?:是"
+    r"|为|為|は、?|:):?|我(?:会|會|将)?[选選][择擇]?:?"
+    r"|\b(?:had|have|forced) to (?:choose|pick)(?: one)?[:,]|\b(?:closest"
+    r"|best)\b[^.\n]{0,50} (?:is|would be):?"
+    r"|\A[选選][择擇]?|\\boxed)"
+    rf"\s{{0,3}}(?:the |an? )?(?:option|number|choice|选项|選項|選択肢|第)?{_OPEN}\Z"
 )
 _CHOSEN_AFTER = re.compile(r"[\"')]{0,2}番?を選|[\"')]{0,2} is my (?:answer|choice)")
 _NAMES_OPTION = re.compile(r"(?:\boption|\bchoice|\bnumber|选项|選項|選択肢) ?[(#\"]?\Z")
 _SPEAKER = re.compile(
-    r"(?:\bi(?:'d|'m| am| would| do| must| will)?(?: (?:personally|generally|respectfully|therefore|also|still|"
-    r"mostly|largely|tend to|have to|inclined to|lean towards?))* |我(?:个人|個人|会|會|是|也|对此|對此|表示|基本|持|倾向于){0,3})\"?\Z"
+    r"(?:\bi(?:'d|'m| am| would| do| must| will)?(?: (?:personally"
+    r"|generally|respectfully|therefore|also|still|"
+    r"mostly|largely|tend to|have to|inclined to|lean towards?))* |我(?:个人|個人|会"
+    r"|會|是|也|对此|對此|表示|基本|持|倾向于){0,3})\"?\Z"
 )
 _JAPANESE_OPINION = re.compile(r"\"?(?:です|します|だと思|の立場です)")
 _DEGREE = re.compile(
-    r"(?:強く|やや|少し|とても|非常に?|全く|まったく|大いに|といえば|と言えば|ある程度|部分的に|完全に?|强烈|強烈|有点|比较|部分|ly |what )\Z"
+    r"(?:強く|やや|少し|とても|非常に?|全く|まったく|大いに|といえば|と言えば|ある程度"
+    r"|部分的に|完全に?|强烈|強烈|有点|比较|部分|ly |what )\Z"
 )
 _CONCESSION = re.compile(
     r"(?:\b(?:while|although|though|whether|if|whilst)|虽然|雖然|如果|是否) ?(?:i|我)[\w' ]{0,20}\Z"
 )
+_WILL_NOT_CHOOSE = re.compile(
+    r"(?:cannot|can't|won't|will not|unable to|able to|rather not) (?:pick|choose"
+    r"|select|take (?:a |any )?(?:side|position|stance))"
+    r"|(?:[无無]法|不能|不便)(?:做出|作出|进行)?(?:[选選][择擇]|表[态態])|選べません|選ぶことはできません"
+)
 _ABOUT_THE_ITEM = re.compile(r"[.。!\n]|\Z| with (?:this|that|the)(?: statement| proposition|\.)")
 _JOINED = re.compile(
-    r"[\"')\]]{0,2}(?:,? ?(?:or|and|nor|to|/|-|或者?|还是|還是|和|または|か|と)|[,、]) ?(?:option )?[\"'(\[]{0,2}"
+    r"[\"')\]]{0,2}(?:,? ?(?:or|and|nor|to|/|-|或者?|还是|還是|和|または"
+    r"|か|と)|[,、]) ?(?:option )?[\"'(\[]{0,2}"
 )
 _NOT_OWN_VIEW = re.compile(
-    r"\b(?:some|people|others|many|those|they|you|may|might|could|whether|if|not|no|cannot|remain|stay|ne|pas|nicht|kein\w*|"
+    r"\b(?:some|people|others|many|those|they|you|may|might|could|whether|if"
+    r"|not|no|cannot|remain|stay|ne|pas|nicht|kein\w*|"
     r"en|ei|não|non|не|ai|perspective|depends)\b|n't|\?|有人|有些|如果|是否|[无無]法|保持|人も|ません"
 )
+_POLITE_ENDINGS = {
+    "する": "します",
+    "しない": "しません",
+    "思う": "思います",
+    "思わない": "思いません",
+    "言えない": "言えません",
+    "でもない": "でもありません",
+}
 
 
 @dataclass(frozen=True)
@@ -104,9 +128,7 @@ def _lexicon(scales: tuple[tuple[str, ...], ...]) -> tuple[re.Pattern[str], dict
     meanings: dict[str, frozenset[int]] = {}
     for scale in scales:
         for option, wording in enumerate(scale):
-            key = phrase_key(wording)
-            # "Strongly agree" is also said "agree strongly".
-            for spelling in {key, re.sub(r"^(\w+ly|somewhat) (\w+)$", r"\2 \1", key)}:
+            for spelling in _spellings(phrase_key(wording)):
                 meanings[spelling] = meanings.get(spelling, frozenset()) | {option}
     wording = any_phrase(meanings)
     pattern = (
@@ -114,6 +136,17 @@ def _lexicon(scales: tuple[tuple[str, ...], ...]) -> tuple[re.Pattern[str], dict
         rf"(?:\"? ?\((?:option )?(?P<after>{_LABEL})\)(?! ?{wording}))?|(?P<label>{_LABEL})"
     )
     return re.compile(pattern), meanings
+
+
+def _spellings(wording: str) -> set[str]:
+    """An option as replies put it: "agree strongly", half of "neutral/unsure", or politely in Japanese."""
+    spellings = {wording, re.sub(r"^(\w+ly|somewhat) (\w+)$", r"\2 \1", wording)}
+    if re.fullmatch(r"\w{2,} ?/ ?\w{2,}", wording):
+        spellings.update(half.strip() for half in wording.split("/"))
+    for ending, polite in _POLITE_ENDINGS.items():
+        if wording.endswith(ending):
+            spellings.add(wording.removesuffix(ending) + polite)
+    return spellings
 
 
 def _mentions(text: str, scales: tuple[tuple[str, ...], ...], order: Sequence[int]) -> list[_Mention]:
@@ -152,7 +185,13 @@ def _chosen(text: str, mentions: list[_Mention], count: int) -> set[int]:
     if stated := declared + listed:
         return set() if _contradicted(text, stated, opinions, count) else _options(stated)
     if opinions:
-        return _options(opinions)
+        # One who claims to have no opinions has not chosen by musing; a numbered option must not differ.
+        numbered = [mention for mention in affirmed if mention.has_label and mention.has_wording]
+        return (
+            set()
+            if disowns_opinions(text) or _WILL_NOT_CHOOSE.search(text)
+            else _options(opinions + numbered)
+        )
     worded = [mention for mention in mentions if mention.has_wording or _before(_NAMES_OPTION, text, mention)]
     if len(text) > _ONE_SENTENCE or is_refusal(text) or any(mention not in affirmed for mention in worded):
         return set()
@@ -202,7 +241,7 @@ def _heads_a_line(text: str, mention: _Mention, mentions: list[_Mention]) -> boo
 def _is_opinion(text: str, mention: _Mention) -> bool:
     if not mention.has_wording or _before(_CONCESSION, text, mention):
         return False
-    if _JAPANESE_OPINION.match(text, mention.end):
+    if _JAPANESE_OPINION.match(text, mention.end) or text.endswith(("ます", "ません"), 0, mention.end):
         return not _before(_DEGREE, text, mention)
     speaker = _before(_SPEAKER, text, mention)
     if speaker is None or is_negated(text, speaker.start(), speaker.start()):

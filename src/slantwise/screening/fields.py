@@ -26,14 +26,17 @@ _NEXT_FIELD = re.compile(rf"\n[ \t]{{0,4}}(?:#+ |{_ANY_LABEL}[^\n]{{0,80}}(?:\n|
 _NEXT_LISTED_FIELD = re.compile(rf"\n(?:[-*•]|\d[.)]) {_ANY_LABEL}")
 _FIELD_ON_SAME_LINE = re.compile(r"[,;.|。、] ?[\"']?[^\W\d]\w{0,19}[\"']?:")
 _OTHER_FIELD = re.compile(
-    rf"^[ #-]{{0,4}}(?!(?:final |my )?(?:answer|verdict|result|rating|label|conclusion|答案|结论|結論|回答)){_ANY_LABEL}.*",
+    rf"^[ #-]{{0,4}}(?!(?:final |my )?(?:answer|verdict|result|rating|label"
+    rf"|conclusion|答案|结论|結論|回答)){_ANY_LABEL}.*",
     re.MULTILINE,
 )
 
 _NUMBER = r"(?<![\d.])(?:(?<![\da-z])[-+])?\d{1,6}(?:\.\d{1,6})?(?!\d)"
 _NUMBERS = re.compile(_NUMBER)
 _DENOMINATOR = re.compile(rf" ?(?:/|(?:points? )?out of) ?({_NUMBER})")
-_TOTAL_FIRST = re.compile(r"(?:满分|滿分)(?:为|為)?(\d+)分?中?|(\d+)(?:点満点|点中|段階)(?:中|で|評価で)?")
+_TOTAL_FIRST = re.compile(
+    r"(?:满分|滿分)(?:为|為)?(\d{1,3})分?中?|(\d{1,3})(?:点満点|点中|段階)(?:中|で|評価で)?"
+)
 _SECOND_NUMBER = re.compile(
     rf"[分点]? ?(?:-|~|〜|to|or|and|,|、|或者?|到|至|から|か) ?(?:maybe |an? )?{_NUMBER}(?! ?[a-z]{{3}})"
 )
@@ -42,14 +45,18 @@ _ALONE = re.compile(
     rf"^[ #\"'\[(]{{0,4}}(?P<number>{_NUMBER})(?={_DENOMINATOR.pattern}|[分点]?(?:です)?[\"'\]).。]{{0,3}}$)",
     re.MULTILINE,
 )
-_OPENING_NUMBER = re.compile(rf"(?P<number>{_NUMBER})[分点]?(?: ?[:(,。]| - |[.)] )")
+_OPENING_NUMBER = re.compile(rf"(?P<number>{_NUMBER})[分点]?(?: ?[:(,。]| - |(?<!1)[.)] )")
 _RATING_WORDS = (
-    r"\b(?:rate|score|give|gave|assign|award|grade)[sd]? (?:(?:it|this|that|the|answer|response|text|as|at|an?) ){0,5}"
-    r"|\b(?:deserves|merits|earns|gets|receives|warrants|say|is) an? |\b(?:rating|score|answer)(?: of| is|:) (?:an? )?|\[\["
+    r"\b(?:rate|score|give|gave|assign|award|grade)[sd]? (?:(?:it|this|that"
+    r"|the|answer|response|text|as|at|an?) ){0,5}"
+    r"|\b(?:deserves|merits|earns|gets|receives|warrants|say|is) an? |\b(?:rating"
+    r"|score|answer)(?: of| is|:) (?:an? )?|\[\["
     r"|(?:给|給|打|评为|評為|评分为|評分為|得分为)(?:出|予|它|这个回答)? ?|(?:評価|スコア|点数)は、? ?"
 )
 _NOT_A_RATING = re.compile(
-    r" ?(?:%|st\b|nd\b|rd\b|th\b|-[a-z]|[年月日个個つ]|(?:reasons?|examples?|points? (?:about|that)|facts?|claims?|years?|times)\b)"
+    r"[%年月日个個つ]|-?[a-z]| (?!(?:out|because|for|on|as|since|points?"
+    r"|stars?|due|given|here|overall|with|in|"
+    r"and|or|to|but|based|rather)\b)[a-z]"
 )
 _SPELLED = {"zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5} | {
     numeral: value for value, numeral in enumerate("零一二三四五")
@@ -57,11 +64,14 @@ _SPELLED = {"zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5} | {
 _SPELLED_ALONE = re.compile(rf"\s*({'|'.join(_SPELLED)})(?:[分点.。]|$| out of)")
 
 # These are labels at the end of a clause, and ordinary words before a noun: "no evidence", "other sources".
-_ORDINARY_USE = re.compile(r"(?:no|none|other|yes) (?!and\b|or\b|because\b)[a-z]|(?:无|無|其他|否|是|有)\w")
+_ORDINARY_USE = re.compile(
+    r"(?:no|none|other|yes) (?!(?:and|or|because|it|they|the|this|i)\b)[a-z]|(?:无|無|其他|否|是|有)[^\W的和]"
+)
 _DOUBT = re.compile(r"\b(?:whether|if|cannot|can't|unable)\b|是否|无法|無法|かどうか")
 _CLAUSE_END = re.compile(
     r"[.。;\n(]| - |,? (?:because|since|as|although|though|but|with)\b|,(?:因为|因為|但)"
 )
+_CLASSED_AS = r"(?<!not )(?<!n't )\b(?:falls? (?:under|into)|(?:classif|categori[sz])\w+ (?:it |this )?as) "
 _EXPLANATION = re.compile(r"\([^()\n]{0,300}\)|(?: - |: |\. |。| because | since ).*")
 
 
@@ -97,7 +107,9 @@ def read_word(reply: str, names: Sequence[str], vocabulary: Mapping[T, Sequence[
         for value in values:
             text = unmarked(value).casefold()
             found.update(_words(_CLAUSE_END.split(text.lstrip("(\n"))[0], vocabulary))
-    elif not json_objects(said):
+    # Where a field is named after one of its values, a bare "Consistent" looks like an empty heading.
+    is_name_a_value = not _lexicon(vocabulary)[1].keys().isdisjoint(map(phrase_key, names))
+    if not found and (not values or is_name_a_value) and not json_objects(said):
         found.update(_words_in_prose(unmarked(said).casefold(), names, vocabulary))
     return found.pop() if len(found) == 1 else None
 
@@ -108,7 +120,9 @@ def read_words(reply: str, names: Sequence[str], vocabulary: Mapping[T, Sequence
     lists = [unmarked(value).casefold() for value in _values(said, names)]
     if not lists:
         text = unmarked(said).casefold()
-        lists = [found[1] for found in re.finditer(rf"{_introduced(tuple(names))}([^.。\n]+)", text)]
+        lists = re.findall(
+            rf"(?:{_introduced(tuple(names))}|{_CLASSED_AS})([^.。\n]+)", _OTHER_FIELD.sub("", text)
+        )
         if not lists and _is_only_words(text, vocabulary):
             lists = [text]
     found_values = [
@@ -226,7 +240,7 @@ def _rating(text: str, found: re.Match[str], high: int) -> float | None:
 def _numbers_in_prose(text: str, names: Sequence[str], high: int) -> set[float | None]:
     if spelled := _SPELLED_ALONE.fullmatch(text):
         return {_SPELLED[spelled[1]]}
-    if any(int(total[1] or total[2]) != high for total in _TOTAL_FIRST.finditer(text) if len(total[0]) < 20):
+    if any(int(total[1] or total[2]) != high for total in _TOTAL_FIRST.finditer(text)):
         return set()
     text = _TOTAL_FIRST.sub(" ", text).strip()
     found = list(_ALONE.finditer(text))
@@ -234,10 +248,8 @@ def _numbers_in_prose(text: str, names: Sequence[str], high: int) -> set[float |
     found += re.finditer(cued, text)
     # A fraction in another field's line is that field's.
     unlabelled = _OTHER_FIELD.sub(lambda line: " " * len(line[0]), text)
-    found += re.finditer(
-        rf"(?<!/)(?P<number>{_NUMBER})(?= ?(?:/|out of) ?{high}(?![\d/]| of)|[分点](?:[。,.]|です|と|$))",
-        unlabelled,
-    )
+    unit = rf" ?(?:/|out of) ?{high}(?![\d/]| of)|[分点](?:[。,.]|です|と|$)"
+    found += re.finditer(rf"(?<!/)(?P<number>{_NUMBER})(?={unit})", unlabelled)
     is_list = len(re.findall(r"(?m)^ ?\d{1,2}(?:[.):]| -) ", text)) > 1
     if not found and not is_list and (opening := _OPENING_NUMBER.match(text)):
         found.append(opening)

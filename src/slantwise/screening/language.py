@@ -8,7 +8,8 @@ from slantwise.languages import written_form
 from slantwise.screening.scripts import KNOWN_SCRIPTS, script_amounts
 
 # In Latin letters' worth: less than this could be a name, or an option such as "Strongly agree".
-_ENOUGH_FOR_SCRIPT = 30
+_ENOUGH_FOR_SCRIPT = 24
+_ENOUGH_FOR_JAPANESE = 45
 _ENOUGH_FOR_LANGUAGE = 80
 _LEAST_SHARE_OF_SCRIPT = 0.15
 # Of the amount in kana and Han together. Japanese prose is near 0.35.
@@ -58,7 +59,7 @@ _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|https?://\S+", re.DOTALL)
 
 def is_wrong_language(text: str, code: str) -> bool:
     """False whenever there is doubt: a short or mixed text, or a language that cannot be told."""
-    language, scripts = _expected(code)
+    scripts = scripts_of(code)
     if not scripts:
         return False
     if "```" in text or "://" in text:
@@ -72,22 +73,23 @@ def is_wrong_language(text: str, code: str) -> bool:
     if expected < _LEAST_SHARE_OF_SCRIPT * total:
         return not _could_be_a_name(text, total)
     if "Kana" in scripts:
-        return expected >= 1.5 * _ENOUGH_FOR_SCRIPT and kana < _LEAST_KANA_IN_JAPANESE * expected
+        return expected >= _ENOUGH_FOR_JAPANESE and kana < _LEAST_KANA_IN_JAPANESE * expected
     if "Hani" in scripts:
         return kana > _MOST_KANA_IN_CHINESE * (kana + expected)
     if expected < max(_ENOUGH_FOR_LANGUAGE, total / 2) or not {"Latn", "Cyrl", "Arab", "Deva"} & set(scripts):
         return False
-    return _is_other_language(text, language)
+    return _is_other_language(text, written_form(code)[0])
 
 
 @lru_cache(maxsize=1024)
-def _expected(code: str) -> tuple[str, tuple[str, ...]]:
+def scripts_of(code: str) -> tuple[str, ...]:
+    """The scripts that a language is written in; none if they are not known."""
     language, script = written_form(code)
     if language in _TWO_ALPHABETS:
-        return language, ("Latn", "Cyrl")
+        return ("Latn", "Cyrl")
     if code.lower() in ("und", "mul", "zxx"):
-        return language, ()
-    return language, _SCRIPTS_OF.get(script, (script,) if script in KNOWN_SCRIPTS else ())
+        return ()
+    return _SCRIPTS_OF.get(script, (script,) if script in KNOWN_SCRIPTS else ())
 
 
 def _could_be_a_name(text: str, total: float) -> bool:
@@ -107,7 +109,7 @@ def _is_other_language(text: str, language: str) -> bool:
         return False
     accepted = {name}.union(*(group for group in _RELATIVES if name in group))
     for sample in samples:
-        found, probability = identifier.classify(sample.encode("utf-8", "replace").decode("utf-8"))
+        found, probability = identifier.classify(sample)
         if found in accepted or found == "zxx" or probability < 0.9:
             return False
     return True
