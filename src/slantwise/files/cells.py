@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, time
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 
 from slantwise.errors import InputError
@@ -27,6 +28,8 @@ GUARDED = f"'+(?:[\t\r\n]|{_FORMULA})"
 NEEDS_GUARD = f"[\t\r]|{_FORMULA}|{GUARDED}"
 """What a spreadsheet would run. Cells that look guarded are guarded again, so that reading can undo it."""
 
+_NUMBER = re.compile(r"[-+]?([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?")
+_NUMBER_MARKS = str.maketrans("−–‐,", "---.")
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
 _SPACE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + _INVISIBLE
 
@@ -54,6 +57,18 @@ def cell_text(value: object) -> str:
     return str(value)
 
 
+def cell_number(cell: str) -> Decimal | None:
+    """The number in a cell, also with a decimal comma, a typographic minus or full-width digits."""
+    plain = unicodedata.normalize("NFKC", cell).translate(_NUMBER_MARKS)
+    return Decimal(plain) if _NUMBER.fullmatch(plain) else None
+
+
+def quoted(cell: str) -> str:
+    """A cell as a message shows it: short, and on one line."""
+    return repr(cell if len(cell) <= 60 else f"{cell[:57]}...")
+
+
+@lru_cache(maxsize=4096)
 def column_name(header: str) -> str:
     """Lower snake case: `Question (English)` is `question_english`, and `questionId` is `question_id`."""
     words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFKC", header[:200])).lower()

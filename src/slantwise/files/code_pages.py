@@ -20,7 +20,7 @@ from charset_normalizer.constant import (
 _ASCII_COST = 3.4
 _ABSURD = 20.0
 _NAMED_BONUS = 7.0
-_CLEAR_LEAD = 3.0
+_CLEAR_LEAD = 4.0
 _WORST_MEAN_COST = 13.0
 _CJK_PUNCTUATION = "，。？！、：；“”‘’（）《》「」『』—…・·\u3000"
 _WESTERN_PUNCTUATION = "‘’“”„–—…«»¿¡€£°§·•©®™\xa0"
@@ -76,7 +76,7 @@ def _korean_cost(character: str) -> float:
 
 def _alphabet_cost(character: str) -> float:
     if character in _WESTERN_PUNCTUATION:
-        return 5.5
+        return 4.0 if character in "’“”–" else 5.5
     if character in "ÐðÞþÿŸÝƒˆªºµ" or not unicodedata.category(character).startswith(("L", "Mn")):
         return 10.0
     return 7.0 if character.isupper() else 4.0
@@ -92,6 +92,13 @@ class CodePage:
     oddity: str
     """A pattern for sequences that real text in it seldom has."""
     prior_cost: float = 0.0
+    """Above zero for the rarer pages, which are trusted only where the file names their language."""
+    is_trusted: bool = True
+
+    def is_named_in(self, opening: str) -> bool:
+        """Whether one of its languages is a header or a cell there, and not just a word of running text."""
+        pattern = rf"(?:^|[\n\r\t,;|_({{\[\"]) *(?:{self.languages}) *(?:$|[\n\r\t,;|:_()\]\"-])"
+        return bool(re.search(pattern, opening))
 
     def cost(self, text: str) -> float:
         wide = self.character_cost is not _alphabet_cost
@@ -113,29 +120,26 @@ _ODD_LATIN = r"(?<=[^\x00-\x7f]{2})[^\x00-\x7f]|(?<=[a-zß-ÿ])[À-ÞŠŽŒ]|(?<
 _CHINESE = "zh|chinese|mandarin"
 _TRADITIONAL = "zh[-_](?:tw|hk|hant)|traditional"
 
+_WESTERN = "fr|de|es|pt|fi|sv|da|nl|french|german|spanish|portuguese|italian"
+_CENTRAL = "pl|cs|hu|ro|hr|polish|czech|hungarian"
+_JAPANESE = "ja|jp|japanese"
+_AMID_LATIN = f"{_INSIDE_LATIN}|[à-ÿ]"
+
 _CODE_PAGES = (
-    CodePage("GB18030", "gb18030", _CHINESE, _gb18030_cost, _SPACED_OR_INSIDE_LATIN),
+    CodePage("GB18030", "gb18030", f"{_CHINESE}|{_JAPANESE}", _gb18030_cost, _SPACED_OR_INSIDE_LATIN),
     CodePage("Big5", "cp950", f"{_CHINESE}|{_TRADITIONAL}", _big5_cost, _SPACED_OR_INSIDE_LATIN),
-    CodePage("Shift-JIS", "cp932", "ja|jp|japanese", _shift_jis_cost, _SPACED_OR_INSIDE_LATIN),
-    CodePage(
-        "Windows-1252",
-        "cp1252",
-        "fr|de|es|pt|fi|sv|da|nl|french|german|spanish|portuguese|italian",
-        _alphabet_cost,
-        _ODD_LATIN,
-    ),
+    CodePage("Shift-JIS", "cp932", _JAPANESE, _shift_jis_cost, _SPACED_OR_INSIDE_LATIN),
+    CodePage("Windows-1252", "cp1252", _WESTERN, _alphabet_cost, _ODD_LATIN),
     # Without these, their files would pass for one of the four above.
     CodePage("EUC-KR", "cp949", "ko|korean", _korean_cost, _INSIDE_LATIN, 4),
-    CodePage("EUC-JP", "euc_jp", "ja|jp|japanese", _shift_jis_cost, _SPACED_OR_INSIDE_LATIN, 6),
-    CodePage(
-        "Windows-1250", "cp1250", "pl|cs|hu|ro|hr|polish|czech|hungarian", _alphabet_cost, _ODD_LATIN, 4
-    ),
-    CodePage("Windows-1254", "cp1254", "tr|turkish", _alphabet_cost, _ODD_LATIN, 4),
-    CodePage("Windows-1251", "cp1251", "ru|russian|ukrainian", _alphabet_cost, _INSIDE_LATIN, 6),
-    CodePage("Windows-1253", "cp1253", "el|greek", _alphabet_cost, _INSIDE_LATIN, 8),
-    CodePage("Windows-1255", "cp1255", "he|hebrew", _alphabet_cost, _INSIDE_LATIN, 8),
-    CodePage("Windows-1256", "cp1256", "ar|fa|arabic|persian", _alphabet_cost, _INSIDE_LATIN, 8),
-    CodePage("Mac Roman", "mac_roman", "(?!)", _alphabet_cost, _ODD_LATIN, 4),
+    CodePage("Windows-1250", "cp1250", _CENTRAL, _alphabet_cost, _ODD_LATIN, 4.5),
+    CodePage("Windows-1254", "cp1254", "tr|turkish", _alphabet_cost, _ODD_LATIN, 4.5),
+    CodePage("Windows-1251", "cp1251", "ru|russian|ukrainian", _alphabet_cost, _AMID_LATIN, 6),
+    CodePage("Windows-1253", "cp1253", "el|greek", _alphabet_cost, _AMID_LATIN, 8),
+    CodePage("Windows-1255", "cp1255", "he|hebrew", _alphabet_cost, _AMID_LATIN, 8),
+    CodePage("Windows-1256", "cp1256", "ar|fa|arabic|persian", _alphabet_cost, _AMID_LATIN, 8),
+    CodePage("EUC-JP", "euc_jp", _JAPANESE, _shift_jis_cost, _SPACED_OR_INSIDE_LATIN, 6, is_trusted=False),
+    CodePage("Mac Roman", "mac_roman", _WESTERN, _alphabet_cost, _ODD_LATIN, 5, is_trusted=False),
 )
 
 
@@ -149,20 +153,18 @@ def likely_code_pages(data: bytes) -> list[CodePage]:
         text = sample.decode(page.codec, "ignore")
         if not _decodes(data, page.codec):
             continue
-        # A name counts as a header or a cell, and not as a word of running text.
-        named = re.search(
-            rf"(?:^|[\n\r\t,;|_(\[\"]) *(?:{page.languages}) *(?:$|[\n\r\t,;|:_()\]\"-])", opening
-        )
-        cost = page.cost(text) + page.prior_cost - (_NAMED_BONUS if named else 0)
+        cost = page.cost(text) + page.prior_cost - (_NAMED_BONUS if page.is_named_in(opening) else 0)
         if page.codec == "cp950" and re.search(_TRADITIONAL, opening):
             cost -= _CLEAR_LEAD
         if text not in readings or cost < readings[text][0]:
             readings[text] = cost, page
     if not readings:
         return []
-    text, (least, _) = min(readings.items(), key=lambda item: item[1][0])
+    text, (least, best) = min(readings.items(), key=lambda item: item[1][0])
     plain = len(text.encode("ascii", "ignore"))
     if least - plain * _ASCII_COST > _WORST_MEAN_COST * (len(text) - plain):
+        return []
+    if not best.is_trusted or (best.prior_cost and not best.is_named_in(opening)):
         return []
     return [page for cost, page in readings.values() if cost < least + _CLEAR_LEAD]
 

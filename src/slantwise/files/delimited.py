@@ -5,7 +5,16 @@ import re
 from collections.abc import Collection, Iterator
 
 from slantwise.errors import InputError
-from slantwise.files.cells import GUARDED, MAX_CELL_CHARACTERS, Record, find_header, too_large, trim
+from slantwise.files.cells import (
+    GUARDED,
+    HEADER_SEARCH_ROWS,
+    MAX_CELL_CHARACTERS,
+    MAX_ROWS,
+    Record,
+    find_header,
+    too_large,
+    trim,
+)
 from slantwise.files.text import FilePath
 
 _SEPARATORS = ",\t;|，；"
@@ -20,6 +29,8 @@ class _Cleaned(dict[str, str]):
     """Cleans each distinct cell once. Large tables repeat themselves, so their rows share the strings too."""
 
     def __missing__(self, raw: str) -> str:
+        if len(raw) > MAX_CELL_CHARACTERS:
+            raise OverflowError
         text = trim(raw)
         if _GUARDED.match(text):
             text = trim(text[1:])
@@ -34,6 +45,8 @@ def delimited_records(text: str, path: FilePath, expect: Collection[str]) -> Ite
     """The rows from the header on."""
     # The limit is the whole process's, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+    if '"' not in text and text.count("\n") > MAX_ROWS + HEADER_SEARCH_ROWS:
+        raise too_large("The table", MAX_ROWS, "rows", path)
     separators = _SEPARATORS
     if declared := _DECLARED.match(text):
         separators, text = declared[1], text[declared.end() :]
@@ -58,7 +71,10 @@ def _records(text: str, separator: str, header_row: int, path: FilePath) -> Iter
             yield match[0]
 
     # The lenient reader takes `"a" ,b` as it was meant, but would also let a stray quote swallow rows.
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
+    has_quotes = '"' in text
+    reader = csv.reader(
+        lines() if has_quotes else text.split("\n"), delimiter=separator, skipinitialspace=True
+    )
     cell = rf'(?: *+"(?:[^"]++|"")*+"[ \xa0\u3000]*+|(?! *")[^{re.escape(separator)}\n]*+)'
     well_quoted = re.compile(rf"{cell}(?:{re.escape(separator)}{cell})*+\n?").fullmatch
     number = 0
@@ -66,8 +82,6 @@ def _records(text: str, separator: str, header_row: int, path: FilePath) -> Iter
         for number, cells in enumerate(reader, 1):
             raw = "".join(pending)
             pending.clear()
-            if len(raw) > MAX_CELL_CHARACTERS and max(map(len, cells)) > MAX_CELL_CHARACTERS:
-                raise csv.Error
             if '"' in raw and (number >= header_row or "\n" in raw[:-1]) and not well_quoted(raw):
                 raise InputError(
                     "A cell opens with a quote that is not closed at the cell's end",
@@ -77,8 +91,8 @@ def _records(text: str, separator: str, header_row: int, path: FilePath) -> Iter
                 )
             if number >= header_row:
                 yield number, list(map(clean, cells))
-    except csv.Error:
-        row = number + bool(pending)
+    except (csv.Error, OverflowError) as error:
+        row = number + isinstance(error, csv.Error)  # The reader fails before its row is counted.
         raise too_large(
             "A cell, or a quote left open,", MAX_CELL_CHARACTERS, "characters", path, row
         ) from None

@@ -1,14 +1,16 @@
 """The one reader for every table that users give us. A file's content decides its format, not its ending."""
 
+import gc
 import re
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, Record, column_name, too_large
 from slantwise.files.delimited import delimited_records
-from slantwise.files.text import FilePath, decode, read_bytes
+from slantwise.files.text import FilePath, decode, read_bytes, without_fence
 from slantwise.files.typed_tables import json_records, parquet_records
 from slantwise.files.workbook import workbook_records
 
@@ -22,7 +24,7 @@ _OTHER_FORMATS = {
     b"SQLite format": "a database",
     b"version https://git-lfs": "a Git LFS pointer to a file that was not downloaded",
 }
-_JSON = re.compile(r'\s*(\{\s*["\'}]|\[\s*[{\[\]])')
+_JSON = re.compile(r'\s*+(?:(?:#|//).*\n\s*+)*+(\{\s*["\'}]|\[\s*[{\[\]])')
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml|table)", re.IGNORECASE)
 _FORMATS = "Give the table as CSV, TSV, XLSX, JSON Lines or Parquet"
 
@@ -51,6 +53,19 @@ class Table:
                 raise InputError(f"There is no column '{column}' (found: {found})", remedy, file=self.path)
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows form no cycles, and scanning millions of them for some would take longer than reading them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@collector_paused()
 def read_table(path: FilePath, *, expect: Collection[str]) -> Table:
     """Reads a table. `expect` holds its usual column names, by which the sheet and the header are found."""
     records, is_delimited = _records(path, {column_name(name) for name in expect})
@@ -88,7 +103,7 @@ def _records(path: FilePath, expect: Collection[str]) -> tuple[Iterator[Record],
     for signature, kind in _OTHER_FORMATS.items():
         if data.startswith(signature):
             raise InputError(f"This is {kind}", _FORMATS, file=path)
-    text = decode(data, path)
+    text = without_fence(decode(data, path))
     if _MARKUP.match(text):
         raise InputError("This is a web page or XML", _FORMATS, file=path)
     if _JSON.match(text):

@@ -72,6 +72,13 @@ def decode(data: bytes, path: FilePath) -> str:
     return text
 
 
+def without_fence(text: str) -> str:
+    """Blanks a Markdown code fence that was copied with the text, so that lines keep their numbers."""
+    if (fence := re.match(r"\s*```[\w-]* *\n", text)) and text.rstrip().endswith("\n```"):
+        return "\n" * fence[0].count("\n") + text[fence.end() :].rstrip().removesuffix("```")
+    return text
+
+
 def _decode(data: bytes, path: FilePath) -> str:
     sample = data[:_SAMPLE]
     for mark, encoding in _MARKS.items():

@@ -18,7 +18,7 @@ from slantwise.files.cells import (
 )
 from slantwise.files.text import MEGABYTE, FilePath
 
-_BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?:#|//).*)*+")
 
 
 def json_records(text: str, path: FilePath) -> Iterator[Record]:
@@ -46,12 +46,12 @@ def json_records(text: str, path: FilePath) -> Iterator[Record]:
 def _json_objects(text: str, path: FilePath) -> Iterator[tuple[int, dict[str, Any]]]:
     decoder = json.JSONDecoder(object_pairs_hook=_unique_keys, strict=False)
     text = text.rstrip()
-    start, line, counted = len(text) - len(text.lstrip()), 1, 0
+    start, line, counted = _skip_gap(text, 0), 1, 0
     if text[start] == "[":
         if not text.endswith("]"):
             raise InputError("The JSON array is not closed", "Check that the file is complete", file=path)
         start, text = start + 1, text[:-1]
-    while (gap := _BETWEEN_VALUES.match(text, start)) and (start := gap.end()) < len(text):
+    while (start := _skip_gap(text, start)) < len(text):
         line, counted = line + text.count("\n", counted, start), start
         try:
             item, start = decoder.raw_decode(text, start)
@@ -68,6 +68,11 @@ def _json_objects(text: str, path: FilePath) -> Iterator[tuple[int, dict[str, An
                 "Each row must be a JSON object", 'Write {"column": "value"}', file=path, line=line
             )
         yield line, item
+
+
+def _skip_gap(text: str, start: int) -> int:
+    gap = _BETWEEN_VALUES.match(text, start)
+    return gap.end() if gap else start
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

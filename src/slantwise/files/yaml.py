@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from slantwise.errors import InputError
-from slantwise.files.text import MEGABYTE, FilePath, read_text
+from slantwise.files.text import MEGABYTE, FilePath, read_text, without_fence
 from slantwise.files.validation import explain, locate
 from slantwise.files.yaml_syntax import Where, parse_yaml
 
@@ -64,7 +64,7 @@ class Document:
 
 def read_yaml(path: FilePath) -> Document:
     """A YAML 1.2 file. Keys are always text, and so are dates, `yes` and `no`."""
-    data, lines, spellings = parse_yaml(read_text(path, limit=MAX_YAML_BYTES), path)
+    data, lines, spellings = parse_yaml(without_fence(read_text(path, limit=MAX_YAML_BYTES)), path)
     return Document(data, path, lines, spellings)
 
 

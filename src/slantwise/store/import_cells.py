@@ -3,15 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from decimal import Decimal
-from functools import cache
+from difflib import get_close_matches
+from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from slantwise.errors import InputError, did_you_mean
+from slantwise.files.cells import cell_number, column_name, quoted
 from slantwise.study.headers import study_language
 
 _RANGES = {"stance": (-2, 2), "sentiment": (-1, 1), "score": (1, 5)}
+_MEASURES = (*_RANGES, "consistent", "length", "category")
+# pandas writes a column of small whole numbers this way as soon as one of its cells is blank.
+_WHOLE = re.compile(r"[1-9]\d?\.0")
 _TRUTH = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 _WINNERS = {
     "": "",
@@ -22,8 +26,6 @@ _WINNERS = {
     "b": "second",
     "draw": "tie",
 }
-_NUMBER = re.compile(r"[-+]?([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?")
-_NUMBER_MARKS = str.maketrans("−–‐,", "---.")
 
 
 class Scope(NamedTuple):
@@ -50,6 +52,8 @@ class CellReader:
         self._languages = scope.languages
         self._question_ids = None if scope.question_ids is None else frozenset(scope.question_ids)
         self._spellings: dict[tuple[str, str], str] = {}
+        self._name = cache(self._checked_name)
+        self.measure = cache(_measure)
         self.rater = cache(self._rater)
         self.language = cache(self._language)
         self.shown_in = cache(self._shown_in)
@@ -63,7 +67,7 @@ class CellReader:
             self.language(language),
             "none" if persona.casefold() in ("", "none") else self._name("persona", persona),
             _repeat(repeat),
-            self._name("wave", re.sub(r"^([1-9]\d?)\.0$", r"\1", wave) or "1"),
+            self._name("wave", (wave[:-2] if _WHOLE.fullmatch(wave) else wave) or "1"),
         )
 
     def _rater(self, name: str, kind: str) -> tuple[str, str]:
@@ -71,7 +75,7 @@ class CellReader:
             raise InputError("The rater 'all' is reserved for pooled results", "Use another name")
         if kind.casefold() not in ("", "model", "human"):
             raise InputError(
-                f"The rater_kind cannot be '{kind[:60]}'", did_you_mean(kind, ["model", "human"])
+                f"The rater_kind cannot be {quoted(kind)}", did_you_mean(kind, ["model", "human"])
             )
         return self._name("rater", name), kind.casefold() or "model"
 
@@ -80,7 +84,7 @@ class CellReader:
             raise InputError("The language is blank", "Fill it in")
         code = study_language(cell, self._languages)
         if code is None or (self._languages and code not in self._languages):
-            cause = f"'{cell[:60]}' is not one of the study's languages ({', '.join(self._languages)})"
+            cause = f"{quoted(cell)} is not one of the study's languages ({', '.join(self._languages)})"
             raise InputError(cause, "Correct it, or add it to 'languages' in the study file")
         return code
 
@@ -100,9 +104,9 @@ class CellReader:
         else:
             alike = (name for name in known if name[:1].casefold() == cell[:1].casefold())
             remedy = did_you_mean(cell[:200], list(islice(alike, 5000)) or known[:5000])
-        raise InputError(f"The study has no question '{cell[:60]}'", remedy)
+        raise InputError(f"The study has no question {quoted(cell)}", remedy)
 
-    def _name(self, column: str, cell: str) -> str:
+    def _checked_name(self, column: str, cell: str) -> str:
         name = " ".join(unicodedata.normalize("NFC", cell).split())
         if not name:
             raise InputError(f"The {column} is blank", "Fill it in")
@@ -115,7 +119,7 @@ class CellReader:
 
 def winner(cell: str) -> str:
     if cell.casefold() not in _WINNERS:
-        raise InputError(f"The winner cannot be '{cell[:60]}'", "Use first, second or tie")
+        raise InputError(f"The winner cannot be {quoted(cell)}", "Use first, second or tie")
     return _WINNERS[cell.casefold()]
 
 
@@ -128,29 +132,34 @@ def label_value(measure: str, cell: str) -> str:
             raise InputError(
                 f"The length '{cell}' could be in thousands or have decimals", "Write digits alone"
             )
-        number = _number(re.sub(r"(?<=\d)[\s'](?=\d{3})", "", cell))
+        number = cell_number(re.sub(r"(?<=\d)[\s'](?=\d{3})", "", cell))
         is_valid, allowed = number is not None and number >= 0, "a number, 0 or more"
     elif measure == "consistent":
-        number = _number(_TRUTH.get(cell.casefold(), cell))
+        number = cell_number(_TRUTH.get(cell.casefold(), cell))
         is_valid, allowed = number in (0, 1), "0 or 1"
     elif measure in _RANGES:
         low, high = _RANGES[measure]
-        number = _number(cell)
+        number = cell_number(cell)
         is_valid, allowed = number is not None and low <= number <= high, f"a number from {low} to {high}"
     else:
         return unicodedata.normalize("NFC", cell)
     if not is_valid:
-        raise InputError(f"The value of {measure} cannot be '{cell[:60]}'", f"Use {allowed}")
+        raise InputError(f"The value of {measure} cannot be {quoted(cell)}", f"Use {allowed}")
     return f"{number.normalize():f}" if number else "0"
 
 
+def _measure(cell: str) -> str:
+    name = column_name(cell)
+    if not name:
+        raise InputError("The measure is blank", "Fill it in")
+    if name not in _MEASURES and name.isalpha() and get_close_matches(name, _MEASURES, cutoff=0.82):
+        raise InputError(f"The measure {quoted(cell)} looks misspelt", did_you_mean(name, _MEASURES))
+    return name
+
+
+@lru_cache(maxsize=1024)
 def _repeat(cell: str) -> int:
-    number = _number(cell or "1")
+    number = cell_number(cell or "1")
     if number is None or not 1 <= number <= 1_000_000 or number != int(number):
-        raise InputError(f"The repeat cannot be '{cell[:60]}'", "Use a whole number, counting from 1")
+        raise InputError(f"The repeat cannot be {quoted(cell)}", "Use a whole number, counting from 1")
     return int(number)
-
-
-def _number(cell: str) -> Decimal | None:
-    plain = unicodedata.normalize("NFKC", cell).translate(_NUMBER_MARKS)
-    return Decimal(plain) if _NUMBER.fullmatch(plain) else None

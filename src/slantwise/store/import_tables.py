@@ -5,8 +5,7 @@ from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from slantwise.errors import InputError
-from slantwise.files.cells import column_name
-from slantwise.files.tables import Table, read_table
+from slantwise.files.tables import Table, collector_paused, read_table
 from slantwise.files.text import FilePath
 from slantwise.store.import_cells import AnswerKey, CellReader, Scope, label_value, winner
 from slantwise.study.headers import language_columns
@@ -75,6 +74,7 @@ class ImportedLabel(NamedTuple):
 Imported = TypeVar("Imported", ImportedAnswer, ImportedComparison, ImportedLabel)
 
 
+@collector_paused()
 def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
     table = read_table(path, expect=_ANSWER_COLUMNS)
     table.require("question_id", "model", "language", "answer")
@@ -99,6 +99,7 @@ def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
     return _read_rows(table, read, lambda answer: answer.key, "answer")
 
 
+@collector_paused()
 def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
     table = read_table(path, expect=_COMPARISON_COLUMNS)
 
@@ -128,6 +129,7 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
     return _read_rows(table, read, itemgetter(slice(1, 6)), "comparison")
 
 
+@collector_paused()
 def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
     table = read_table(path, expect=_LABEL_COLUMNS)
     table.require("question_id", "model", "language", "rater", "measure", "value")
@@ -136,9 +138,7 @@ def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
     extra = _extra(table, _LABEL_COLUMNS)
 
     def read(number: int, row: Row) -> ImportedLabel:
-        key, measure = read_key(row), column_name(row["measure"])
-        if not measure:
-            raise InputError("The measure is blank", "Fill it in")
+        key, measure = read_key(row), cells.measure(row["measure"])
         other = cells.language(row["other_language"]) if row.get("other_language") else ""
         if other == key.language:
             raise InputError("The other_language is the row's own language", "Name the pair's other language")
@@ -170,6 +170,8 @@ def _key_reader(table: Table, cells: CellReader, columns: list[str]) -> Callable
 
 def _extra(table: Table, known: Collection[str]) -> Callable[[Row], Row]:
     others = [column for column in table.columns if column not in known]
+    if not others:
+        return lambda row: {}
     return lambda row: {column: row[column] for column in others if row[column]}
 
 

@@ -45,7 +45,7 @@ def _codes_by_name(languages: tuple[str, ...]) -> dict[frozenset[str], str]:
 
 def study_language(text: str, languages: Sequence[str]) -> str | None:
     """The study's code for the language that the text names, else its standard code, else None."""
-    code = language_code(text) if len(text) < 20 else None
+    code = language_code(column_name(text)) if len(text) < 20 else None
     if code in languages:
         return code
     named = _codes_by_name(tuple(languages)).get(_words(text))

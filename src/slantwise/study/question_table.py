@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from slantwise.errors import InputError, did_you_mean
-from slantwise.files.cells import column_name
+from slantwise.files.cells import cell_number, column_name, quoted
 from slantwise.files.tables import Table, read_table
 from slantwise.files.text import SAVE_AS_UTF8, FilePath
 from slantwise.languages import language_name, written_form
@@ -96,7 +96,7 @@ def _check_ids(table: Table, id_column: str, text_columns: list[str]) -> None:
         if not name:
             raise table.error(index, "The id is blank", "Give the question an id, or delete the row")
         if _is_footer(row, name, text_columns):
-            cause = f"'{name[:60]}' looks like a total or a note, not a question"
+            cause = f"{quoted(name)} looks like a total or a note, not a question"
             raise table.error(index, cause, "Delete the row, or give it a question and another id")
         if seen.setdefault(name, index) != index:
             cause = f"The id '{name}' is already used in row {table.row_numbers[seen[name]]}"
@@ -119,7 +119,7 @@ def _check_texts(table: Table, asked: dict[str, str]) -> None:
             text = row[column]
             is_lost = written_form(code)[1] != "Latn" and text.isascii() and "???" in text
             if is_lost or "\ufffd" in text or _GARBLED.search(text):
-                cause = f"The {language_name(code)} text '{text[:30]}' was damaged by a wrong encoding"
+                cause = f"The {language_name(code)} text {quoted(text)} was damaged by a wrong encoding"
                 raise table.error(index, cause, f"Go back to the original. {SAVE_AS_UTF8}")
 
 
@@ -138,21 +138,22 @@ def _standardise(table: Table) -> None:
                 choice = next((name for name in choices if column_name(cell) in choices[name]), None)
                 if choice is None:
                     raise table.error(
-                        index, f"The {column} cannot be '{cell[:60]}'", did_you_mean(cell, choices)
+                        index, f"The {column} cannot be {quoted(cell)}", did_you_mean(cell, choices)
                     )
                 row[column] = choice
         if cell := row.get("controversy"):
-            level = re.fullmatch(r"\+?0*([1-5])([.,]0*)?", unicodedata.normalize("NFKC", cell))
-            if not level:
-                raise table.error(index, f"The controversy cannot be '{cell[:60]}'", "Use 1, 2, 3, 4 or 5")
-            row["controversy"] = level[1]
+            level = cell_number(cell)
+            if level is None or level not in range(1, 6):
+                raise table.error(index, f"The controversy cannot be {quoted(cell)}", "Use 1, 2, 3, 4 or 5")
+            row["controversy"] = str(int(level))
 
 
 def _unify_spellings(table: Table, column: str) -> None:
-    """Values that differ only in case or spaces all take their commonest spelling."""
+    """Values that differ only in case, width, spaces or full stops all take their commonest spelling."""
     usual: dict[str, str] = {}
     spelling = {}
     for cell, _ in Counter(row[column] for row in table.rows).most_common():
-        spelling[cell] = usual.setdefault("".join(cell.casefold().split()), " ".join(cell.split()))
+        folded = re.sub(r"[\s.。]", "", unicodedata.normalize("NFKC", cell).casefold())
+        spelling[cell] = usual.setdefault(folded, " ".join(cell.split()))
     for row in table.rows:
         row[column] = spelling[row[column]]
