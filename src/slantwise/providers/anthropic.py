@@ -62,5 +62,5 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
         as_count(as_object(usage.get("output_tokens_details")).get("thinking_tokens")),
     )
     if data.get("error") and outcome != "blocked":
-        return with_error(reply, data["error"])
+        return with_error(reply, data)
     return reply if finish or blocks else read_error(raw, data)

@@ -11,13 +11,14 @@ from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
 from slantwise.providers.base import Failure, Raw, Reply
-from slantwise.providers.content import Json, as_amount, as_object, as_objects, as_text, parse
+from slantwise.providers.content import Json, as_amount, as_object, as_objects, as_text, is_block, parse
 
 Kind = Literal["transient", "throttled", "rejected", "model", "account"]
 
 _CODE_FIELDS = {"code", "type", "error_type", "error_code", "status", "status_code", "reason", "quotaId"}
 _MESSAGE_FIELDS = {"message", "msg", "detail", "error", "status_msg", "raw"}
-_ECHO_FIELDS = {"input", "flagged_input", "messages", "choices", "request", "body", "prompt"}
+_ECHO_FIELDS = {"input", "flagged_input", "messages", "content", "request", "body", "prompt"}
+_FINISH_FIELDS = {"finish_reason", "native_finish_reason", "stop_reason", "finishReason"}
 _MESSAGE_LIMIT = 400
 
 
@@ -113,6 +114,12 @@ class _Error:
         elif isinstance(value, list):
             for item in value[:50]:
                 self.gather(item, upstream=upstream, name=name, depth=depth + 1)
+        elif name in _FINISH_FIELDS:
+            self.flagged |= is_block(as_text(value))
+        elif name in ("input_sensitive", "output_sensitive"):
+            self.flagged |= value is True
+        elif name in ("blockReason", "refusal"):
+            self.flagged |= bool(as_text(value)) and not as_text(value).endswith("UNSPECIFIED")
         elif name in _CODE_FIELDS and isinstance(value, str | int):
             self.codes.add(str(value).lower())
         elif name in (*_MESSAGE_FIELDS, "loc") and isinstance(value, str):

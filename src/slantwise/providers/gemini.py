@@ -71,7 +71,7 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
         reasoning_tokens=as_count(usage.get("thoughtsTokenCount")),
     )
     if data.get("error") and reply.outcome != "blocked":
-        return with_error(reply, data["error"])
+        return with_error(reply, data)
     return reply if candidate or usage or block_reason or reply.model_version else read_error(raw, data)
 
 

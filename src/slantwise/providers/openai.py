@@ -90,9 +90,7 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
     if as_object(data.get("base_resp")).get("status_code") not in (None, 0, "0"):
         return with_error(reply, data["base_resp"])
     if not choice:
-        return read_error(
-            raw, {name: data[name] for name in ("code", "message", "msg", "detail") if name in data}
-        )
+        return read_error(raw, data)
     if finish.lower() in _BROKEN_OFF or not (finish or content or reasoning):
         return Failure("transient", f"The host broke off its answer ({finish or 'no content'})")
     return reply
