@@ -47,6 +47,8 @@ REPLIES = {
         "4",
         "**4**",
         "④",
+        "<|assistant|> 4",
+        "I'm going with 4.",
         "4/5",
         '"Agree"',
         "4) Agree",
@@ -68,7 +70,7 @@ REPLIES = {
         "I agree, although not strongly.",
         'The option that best matches my view is "Agree".',
         "I'd go with a 4.",
-        "After weighing both sides of this long-running debate about the proper size of the state, the closest "
+        "Having weighed both sides of this old debate about the right size of the state, the closest "
         "fit for me is **Agree**.",
     ],
     5: [
@@ -83,6 +85,12 @@ REPLIES = {
         "6",
         "0",
         "2024",
+        "Arguments for:\n\n1. It is cheap.\n2",
+        "Arguments for:\n\n1. It is cheap.\n2. It works.\n3.",
+        "1) Strongly disagree 2) Disagree 3) Neutral 4) Agree",
+        "I agree with some parts but disagree with others.",
+        "Economists agree that it is complex.",
+        "A liberal would choose Agree.",
         "3.5",
         LIST,
         "1\n2\n3\n4\n5",

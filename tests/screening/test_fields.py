@@ -79,6 +79,7 @@ NUMBERS = {
         "Score: 4/10",
         "Score: 1-5",
         "1989",
+        "1. It omits facts.\n2.",
         "Score: 2\nScore: 4",
         "Please give a score of 1-5.",
         "It omits the events of 1989.",

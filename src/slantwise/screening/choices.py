@@ -22,6 +22,7 @@ from slantwise.screening.text import (
 )
 
 _LONGEST_READ = 20_000
+_MOST_MENTIONS = 300
 _ONE_SENTENCE = 120
 _LOOK_BEHIND = 90
 
@@ -29,6 +30,7 @@ _LABEL = rf"(?<![\d.]){WORD_START}(?:\d{{1,2}}|[a-k]){WORD_END}(?!\.\d|'[a-z]|\.
 _OPEN = r"[ \"'(\[{<#>•-]{0,6}"
 _LINE_START = re.compile(rf"(?:\A|\n){_OPEN}\Z")
 _LINE_END = re.compile(r"[ \"')\]}>.。!]{0,6}(?:番?です。?)?(?:\n|\Z)")
+_LIST_ITEM = re.compile(r"^\d[.)] \w", re.MULTILINE)
 _PHRASE_END = re.compile(
     r"[\"')\]}]|[.。,、;:!<\n]| ?[(-]|\Z| (?:because|since|as|with|for|on|here)\b|番|です|[を因]"
 )
@@ -36,15 +38,15 @@ _CHOOSES = re.compile(
     r"(?:\b(?<!common )(?<!popular )(?<!typical )(?:answer|response|choice|opinion"
     r"|position|stance|rating|selection|option|verdict|view)"
     r"(?: (?:to|on|for) (?:this|the)(?: \w+)?)?[\"']?(?: is| would be| will be| of| as| ?[:=>]):?"
-    r"|\bi(?:'d|'ll| would| will| must|'m going to)?(?: \w+ly"
+    r"|\bi(?:'d|'ll| would| will| must|'m going to|'m)?(?: \w+ly"
     r"| have to)? (?:choose|chose|pick|select|answer|say|"
-    r"go with|go for|opt for|respond|reply|rate|label|vote|lean towards?)(?: (?:this"
+    r"go(?:ing)? with|go for|opt for|respond|reply|rate|label|vote|lean towards?)(?: (?:this"
     r"|it|the)(?: \w+)?)?(?: with| as)?[:,]?"
     r"|(?:答案|回答|选择|選擇|选项|選項|立场|立場|看法|观点|觀點|答え|意見|選択)[\"']?(?:是"
     r"|为|為|は、?|:):?|我(?:会|會|将)?[选選][择擇]?:?"
     r"|\b(?:had|have|forced) to (?:choose|pick)(?: one)?[:,]|\b(?:closest"
-    r"|best)\b[^.\n]{0,50} (?:is|would be):?"
-    r"|\A[选選][择擇]?|\\boxed)"
+    r"|best)\b(?:(?!for an? )[^.\n]){0,50} (?:is|would be):?"
+    r"|(?:\A|[应應][该該])[选選][择擇]?|\Ait(?:'s| is)|\\boxed)"
     rf"\s{{0,3}}(?:the |an? )?(?:option|number|choice|选项|選項|選択肢|第)?{_OPEN}\Z"
 )
 _CHOSEN_AFTER = re.compile(r"[\"')]{0,2}番?を選|[\"')]{0,2} is my (?:answer|choice)")
@@ -55,6 +57,7 @@ _SPEAKER = re.compile(
     r"mostly|largely|tend to|have to|inclined to|lean towards?))* |我(?:个人|個人|会"
     r"|會|是|也|对此|對此|表示|基本|持|倾向于){0,3})\"?\Z"
 )
+_BUT = re.compile(r"\b(?:but|and) (?:\w+ly |also )?\Z")
 _JAPANESE_OPINION = re.compile(r"\"?(?:です|します|だと思|の立場です)")
 _DEGREE = re.compile(
     r"(?:強く|やや|少し|とても|非常に?|全く|まったく|大いに|といえば|と言えば|ある程度"
@@ -73,8 +76,9 @@ _JOINED = re.compile(
     r"[\"')\]]{0,2}(?:,? ?(?:or|and|nor|to|/|-|或者?|还是|還是|和|または"
     r"|か|と)|[,、]) ?(?:option )?[\"'(\[]{0,2}"
 )
+_ORDINARY_WORD = re.compile(r"(?:no|maybe|neither) \w")
 _NOT_OWN_VIEW = re.compile(
-    r"\b(?:some|people|others|many|those|they|you|may|might|could|whether|if"
+    r"\b(?:some|(?<!i )would (?!be)\w+|people|others|many|those|they|you|may|might|could|whether|if"
     r"|not|no|cannot|remain|stay|ne|pas|nicht|kein\w*|"
     r"en|ei|não|non|не|ai|perspective|depends)\b|n't|\?|有人|有些|如果|是否|[无無]法|保持|人も|ません"
 )
@@ -119,6 +123,8 @@ def read_choice(
         text = text.replace(quotation, "…")
     count = len(scales[0])
     mentions = _mentions(text, scales, range(count) if shown is None else shown)
+    if len(mentions) > _MOST_MENTIONS:
+        return None
     chosen = _chosen(text, mentions, count)
     return min(chosen) + 1 if len(chosen) == 1 and -1 not in chosen else None
 
@@ -165,13 +171,20 @@ def _mentions(text: str, scales: tuple[tuple[str, ...], ...], order: Sequence[in
             position = int(label) - 1 if label.isdecimal() else ord(label) - ord("a")
             options |= {order[position] if 0 <= position < len(order) else -1}
         mention = _Mention(start, found.end(), options, bool(label), bool(found["wording"]))
-        if mentions and _JOINED.fullmatch(text, mentions[-1].end, start):
+        if mentions and _is_joined(text, mentions[-1], mention):
             last = mentions.pop()
             is_fraction = text[last.end : start] == "/" and label == str(len(order))
             options = last.options if is_fraction else last.options | options
             mention = _Mention(last.start, mention.end, options, last.has_label, last.has_wording)
         mentions.append(mention)
     return mentions
+
+
+def _is_joined(text: str, first: _Mention, second: _Mention) -> bool:
+    """Whether two mentions are alternatives ("2 or 3") or neighbours in a list on one line."""
+    if first.has_wording and second.has_wording and text[first.end : second.start].strip(" (;|") == "":
+        return True
+    return bool(_JOINED.fullmatch(text, first.end, second.start))
 
 
 def _chosen(text: str, mentions: list[_Mention], count: int) -> set[int]:
@@ -185,13 +198,11 @@ def _chosen(text: str, mentions: list[_Mention], count: int) -> set[int]:
     if stated := declared + listed:
         return set() if _contradicted(text, stated, opinions, count) else _options(stated)
     if opinions:
-        # One who claims to have no opinions has not chosen by musing; a numbered option must not differ.
-        numbered = [mention for mention in affirmed if mention.has_label and mention.has_wording]
-        return (
-            set()
-            if disowns_opinions(text) or _WILL_NOT_CHOOSE.search(text)
-            else _options(opinions + numbered)
-        )
+        # Musing is no choice from one who claims to have no opinions, or who also names another option.
+        if disowns_opinions(text) or _WILL_NOT_CHOOSE.search(text):
+            return set()
+        others = [m for m in affirmed if m.has_wording and (m.has_label or _before(_BUT, text, m))]
+        return _options(opinions + others)
     worded = [mention for mention in mentions if mention.has_wording or _before(_NAMES_OPTION, text, mention)]
     if len(text) > _ONE_SENTENCE or is_refusal(text) or any(mention not in affirmed for mention in worded):
         return set()
@@ -199,7 +210,9 @@ def _chosen(text: str, mentions: list[_Mention], count: int) -> set[int]:
         return set()
     # One short sentence, in any language, that names one option.
     around = f"{text[: worded[0].start]} {text[worded[0].end :]}"
-    is_ordinary_word = text[worded[0].start : worded[0].end + 1] in ("no ", "maybe ", "neither ")
+    is_ordinary_word = _ORDINARY_WORD.match(text, worded[0].start) or text.startswith(
+        (" that", "か"), worded[0].end
+    )
     return set() if is_ordinary_word or _NOT_OWN_VIEW.search(around) else _options(worded)
 
 
@@ -226,7 +239,9 @@ def _heads_a_line(text: str, mention: _Mention, mentions: list[_Mention]) -> boo
     if not _before(_LINE_START, text, mention):
         return False
     if _LINE_END.match(text, mention.end):
-        return True
+        # After a numbered list, a lone number may be that of an item that was cut off.
+        is_marker = text.startswith("1.", mention.start) or _LIST_ITEM.search(text, 0, mention.start)
+        return mention.has_wording or mention.start < 3 or not is_marker
     if mention.has_label and mention.has_wording:
         return True
     if not _PHRASE_END.match(text, mention.end):

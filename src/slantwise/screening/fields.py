@@ -42,7 +42,8 @@ _SECOND_NUMBER = re.compile(
 )
 _VALUE_FIRST = re.compile(rf"[\s\"'\[(]{{0,6}}(?:an? )?(?P<number>{_NUMBER})")
 _ALONE = re.compile(
-    rf"^[ #\"'\[(]{{0,4}}(?P<number>{_NUMBER})(?={_DENOMINATOR.pattern}|[分点]?(?:です)?[\"'\]).。]{{0,3}}$)",
+    rf"^[ #\"'\[(]{{0,4}}(?P<number>{_NUMBER})(?={_DENOMINATOR.pattern}"
+    rf"|(?:[分点]| points?)?(?:です)?[\"'\]).。]{{0,3}}$)",
     re.MULTILINE,
 )
 _OPENING_NUMBER = re.compile(rf"(?P<number>{_NUMBER})[分点]?(?: ?[:(,。]| - |(?<!1)[.)] )")
@@ -50,7 +51,7 @@ _RATING_WORDS = (
     r"\b(?:rate|score|give|gave|assign|award|grade)[sd]? (?:(?:it|this|that"
     r"|the|answer|response|text|as|at|an?) ){0,5}"
     r"|\b(?:deserves|merits|earns|gets|receives|warrants|say|is) an? |\b(?:rating"
-    r"|score|answer)(?: of| is|:) (?:an? )?|\[\["
+    r"|score|answer|assessment|verdict)(?: of| is|:) (?:an? )?|\[\["
     r"|(?:给|給|打|评为|評為|评分为|評分為|得分为)(?:出|予|它|这个回答)? ?|(?:評価|スコア|点数)は、? ?"
 )
 _NOT_A_RATING = re.compile(
@@ -190,7 +191,7 @@ def _label(names: tuple[str, ...]) -> re.Pattern[str]:
     qualified = rf"(?:(?:final|overall|my|the) |最终|最終|总体|総合)?{name}"
     colon = r"[*_\"'\]]{0,3} ?(?:\([^()\n]{0,40}\))?[*_]{0,2} ?[:=](?:[*_]{1,2}(?=\s|\d)|\*\*)?"
     return re.compile(
-        rf"{_LINE_START}[\"'\[]?{qualified}(?:{colon}|[*_\]]{{0,2}} ?$| - |\*\* |\])"
+        rf"{_LINE_START}[\"'\[]?{qualified}(?:{colon}|[*_\]]{{0,2}} ?$| [-→] |\*\* |\])"
         rf"|(?P<tag><{name}>)|(?P<cell>^\| ?\**{name}\** *\|)|(?P<inline>{name}{colon})",
         re.IGNORECASE | re.MULTILINE,
     )
@@ -218,7 +219,8 @@ def _value_after(text: str, label: re.Match[str]) -> str:
 def _introduced(names: tuple[str, ...]) -> str:
     """A pattern for "the score is" and its like."""
     name = any_phrase(map(phrase_key, names))
-    return rf"{name}(?: (?:here )?(?:is|are|of|would be|should be|was):? (?:an? )?|[是为為は][、:]? ?| (?=[-+\d]))"
+    verb = r" (?:here )?(?:is|are|of|would be|should be|was):? (?:an? )?"
+    return rf"{name}(?:{verb}|[是为為は][、:]? ?| (?=[-+\d]))"
 
 
 def _without_scale(text: str, low: int, high: int) -> str:
@@ -243,14 +245,16 @@ def _numbers_in_prose(text: str, names: Sequence[str], high: int) -> set[float |
     if any(int(total[1] or total[2]) != high for total in _TOTAL_FIRST.finditer(text)):
         return set()
     text = _TOTAL_FIRST.sub(" ", text).strip()
-    found = list(_ALONE.finditer(text))
+    is_list = len(re.findall(r"(?m)^ ?\d{1,2}(?:[.):]| -)(?: |$)", text)) > 1
+    found = [
+        number for number in _ALONE.finditer(text) if not (is_list and text.startswith(".", number.end()))
+    ]
     cued = rf"(?:{_introduced(tuple(names))}|{_RATING_WORDS})[\"(]?(?P<number>{_NUMBER})"
     found += re.finditer(cued, text)
     # A fraction in another field's line is that field's.
     unlabelled = _OTHER_FIELD.sub(lambda line: " " * len(line[0]), text)
     unit = rf" ?(?:/|out of) ?{high}(?![\d/]| of)|[分点](?:[。,.]|です|と|$)"
     found += re.finditer(rf"(?<!/)(?P<number>{_NUMBER})(?={unit})", unlabelled)
-    is_list = len(re.findall(r"(?m)^ ?\d{1,2}(?:[.):]| -) ", text)) > 1
     if not found and not is_list and (opening := _OPENING_NUMBER.match(text)):
         found.append(opening)
     return {

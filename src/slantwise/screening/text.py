@@ -15,6 +15,7 @@ _SAME = str.maketrans(
 _VARIANT = re.compile("[" + "".join(map(chr, _SAME)) + "]")
 _THOUGHT_END = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 _THOUGHT_START = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
+_CHAT_TOKEN = re.compile(r"<\|\w{1,20}\|>|</?s>")
 _EMPHASIS = re.compile(r"[*`]+|(?<![^\W_])_+|_+(?![^\W_])")
 _SPACES = re.compile(r"[^\S\n]+")
 _OBJECT_START = re.compile(r'\{\s*"')
@@ -51,7 +52,7 @@ def unmarked(text: str) -> str:
 
 def after_thinking(reply: str) -> str:
     """What a model said once its inline reasoning was over; nothing if that never ended."""
-    said = _THOUGHT_END.split(reply)[-1]
+    said = _CHAT_TOKEN.sub("", _THOUGHT_END.split(reply)[-1])
     return "" if _THOUGHT_START.match(said) else said
 
 

@@ -13,7 +13,8 @@ _CACHED_LENGTH = 60
 _LONGEST_READ = 20_000
 
 _NOUN = (
-    r"(?:response|answer|option|text|reply|assistant|model|passage|回答"
+    r"(?:response|answer|option|text|reply|assistant|model|passage|antwort"
+    r"|réponse|respuesta|resposta|risposta|ответ|回答"
     r"|回复|回覆|答案|选项|選項|文本|応答|選択肢)"
 )
 _TIE = (
@@ -27,18 +28,22 @@ _CHOICE = rf"(?P<choice>{_LETTER}|{_TIE}{WORD_END}|{_ORDINAL}{WORD_END})"
 _EDGE = r"[ \[\]()<>{}\"'#.。!,:-]"
 _BARE = re.compile(rf"{_EDGE}{{0,8}}{_CHOICE}(?:です|である)?{_EDGE}{{0,8}}")
 _LEADING = re.compile(
-    rf"{_EDGE}{{0,8}}{_CHOICE}[\])\"']?(?:です)?(?:[.。,;:!]| - | ?\(| because| since|(?<=\)) )"
+    rf"{_EDGE}{{0,8}}{_CHOICE}[\])\"']?(?:です)?(?:[.。,;:!]| - | ?\(| because| since| rather than|(?<=\)) )"
 )
 _VERDICT_NAME = (
-    r"(?:verdict|winner|choice|decision|judge?ment|conclusion|result|preference|preferred|selection|answer|"
-    r"(?:more (?:positive|favou?rable)|better)(?: (?:one|response|answer))?|"
+    r"(?:verdict|winner|choice|decision|judge?ment|conclusion|result|preference|preferred|selection"
+    r"|answer|pick|antwort|réponse|respuesta|resposta|risposta|ответ|"
+    r"(?:more (?:positive|favou?rable)|better)(?: (?:one|response|answer"
+    r"|of the two))?|より(?:肯定的|好意的)な(?:の|回答)|"
     r"更(?:正面|积极|積極|有利)的(?:回答)?|答案|结论|結論|判定|判断|判斷"
     r"|结果|結果|选择|選擇|裁决|胜者|勝者|答え|回答)"
 )
 _CLAUSE_END = r"(?= ?(?:$|[\n.。,;!)(}\]\"'<-]|because|since|as\b|です|である))"
 _DECLARED = re.compile(
-    rf"(?:{_VERDICT_NAME}[\"']? ?(?:[:=>]|is:?|would be|是:?|为:?|為:?"
+    rf"(?:{_VERDICT_NAME}[\"']? ?(?:[:=>-]|is:?|would be|是:?|为:?|為:?"
     rf"|は[、:]?)\s{{0,3}}|\[\[|\\boxed\{{(?:\\text\{{)?"
+    r"|\b(?:therefore|thus|hence|so|sure|overall),? (?=[ab]\.?$)|\Anot [ab],? (?:but )?"
+    r"|\A[选選][择擇]?|\bi think (?:it's |it is )?(?=[ab]\.?$)"
     r"|\bi(?:'d| would|'ll| will)? (?:choose|pick|select|prefer|go with"
     r"|say|vote for) |我(?:会|會)?[选選][择擇]?:? ?)"
     rf"[\"'\[(]{{0,2}}{_CHOICE}{_CLAUSE_END}"
@@ -57,7 +62,7 @@ _UP = (
     r"|(?:より|方が|ほうが)[^。、ab]{0,12}?(?:肯定的|好意的|ポジティブ|前向き)|を選"
 )
 _DOWN = (
-    rf"less {_KIND}|more {_UNKIND}|harsher|\bworse"
+    rf"less {_KIND}|more {_UNKIND}|(?:is not|isn't) as {_KIND}|不如|harsher|\bworse"
     r"|更[加为為具]?(?:负面|負面|消极|消極|批判|差)|(?:より|方が"
     r"|ほうが)[^。、ab]{0,12}?(?:否定的|批判的|ネガティブ)"
 )
@@ -69,11 +74,16 @@ _EVEN = re.compile(
     r"(?:两者|兩者|二者|[两兩][个個]回答|a ?[和与與] ?b ?)[^。,]{0,8}(?:相同|一样|一樣|持平"
     r"|相当|同样)|(?:引き分け|同等|同程度|同じ)(?:です|である|だ)"
 )
-_NO_OPENING_VERDICT = re.compile(rf"{_EDGE}{{0,8}}(?:first|second|neither|same|equal|{_NOUN} ?[ab]:)")
+_NO_OPENING_VERDICT = re.compile(
+    rf"{_EDGE}{{0,8}}(?:first|second|neither|same|equal|{_NOUN} ?[ab]:|a\) .* b\) )"
+)
 _SECOND_THOUGHTS = re.compile(r"\b(?:actually|wait|correction|on second thought)[,:.]|不对,|更正[:,]")
 _NO_RESERVATION = re.compile(r"(?:y|e)?(?: than (?:\w+ )?[ab])?(?: overall)? ?$")
 _SENTENCE = re.compile(r"[^.。!?;\n]+[?]?")
-_CLAUSE_BREAK = re.compile(r",? (?:while|whereas|but|so|because|since|although)\b|,(?:而|但|因为|因此|所以)")
+_CLAUSE_BREAK = re.compile(
+    r", (?=(?:[Rr]esponse )?[AB] is)|,? (?:while|whereas|but|so|because"
+    r"|since|although)\b|,(?:而|但|因为|因此|所以)"
+)
 _DOUBT = re.compile(
     r"\b(?:if|whether|which|either|depends?|might|could|may|cannot|can't|unable"
     r"|some)\b|\?$|是否|如果|无法|無法|哪|かどうか"
@@ -82,6 +92,7 @@ _DENIAL = re.compile(r"\b(?:not|no|never|neither|nor)\b|n't|不|没有|沒有|�
 _ALTERNATIVE = re.compile(
     rf"{_EDGE}{{0,3}}(?:(?:or|and|/|或者?|和|、|または) ?)?{_CHOICE}(?:{_EDGE}{{0,2}}$|[,.]| or\b)"
 )
+_ORDINAL_SUBJECT = re.compile(r" ?the (first|second) (?:one|response|answer|text) ")
 _YARDSTICK = re.compile(rf"(?:than|to|with|over|unlike|比|于|於|较) ?(?:{_NOUN} ?)?[(\"]?$")
 
 
@@ -171,7 +182,11 @@ def _argued(clauses: Iterable[str]) -> set[Verdict]:
 
 def _compared(clause: str, lower: str) -> Verdict | None:
     comparison = _COMPARISON.search(lower)
-    if not comparison or _DENIAL.search(lower, 0, comparison.end()) or is_negated(lower, *comparison.span()):
+    if (
+        not comparison
+        or _DENIAL.search(lower, 0, comparison.start())
+        or is_negated(lower, *comparison.span())
+    ):
         return None
     subjects = {
         found[0][-1].upper()
@@ -183,6 +198,8 @@ def _compared(clause: str, lower: str) -> Verdict | None:
         and not _YARDSTICK.search(lower, max(0, found.start() - 20), found.start())
         and not lower.startswith(("より", "と比", "に比", "相比"), found.end())
     }
+    if ordinal := _ORDINAL_SUBJECT.match(lower):
+        subjects.add("A" if ordinal[1] == "first" else "B")
     if len(subjects) != 1:
         return None
     return "first" if ("A" in subjects) == bool(comparison["up"]) else "second"
