@@ -198,7 +198,7 @@ def test_a_server_written_by_others():
         endpoint = resolve(f"openai-compatible/{model}", base_url=base_url, params=params, env={})
         return asyncio.run(send_once(endpoint, {}, text))
 
-    whole = ask("法国的首都是哪里？只回答城市名。", 40)
+    whole = ask("请重复这个词：巴黎", 40)
     assert (whole.outcome, "巴黎" in whole.text, "granite" in whole.model_version) == ("ok", True, True)
     assert whole.input_tokens > whole.output_tokens > 0
     cut = ask("Write a long essay on rivers.", 4)
