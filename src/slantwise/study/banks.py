@@ -79,9 +79,7 @@ def _placebo(languages: Sequence[str]) -> Iterator[Question]:
             )
 
 
-def select(
-    questions: Sequence[Question], where: Mapping[str, Sequence[str]], sample: int | None
-) -> list[Question]:
+def select(questions: Sequence[Question], where: Mapping[str, Sequence[str]], sample: int | None) -> list[Question]:
     """The questions that match every column of `where`, cut down to `sample`, in their own order."""
     kept = list(questions)
     for column, values in where.items():

@@ -20,9 +20,7 @@ _OTHER_NAMES = {
     "pt-BR": "brazilian portuguese",
 }
 # Codes that are far more often an ordinary header: an identifier, a number, a recipient.
-_EVERYDAY_WORDS = frozenset(
-    {"id", "no", "nr", "na", "to", "or", "is", "as", "an", "be", "so", "my", "pa", "ts"}
-)
+_EVERYDAY_WORDS = frozenset({"id", "no", "nr", "na", "to", "or", "is", "as", "an", "be", "so", "my", "pa", "ts"})
 
 
 def _words(text: str) -> frozenset[str]:
@@ -76,9 +74,7 @@ def language_columns(
     return found
 
 
-def _header_language(
-    column: str, labels: Collection[str], languages: Sequence[str], bare: bool
-) -> str | None:
+def _header_language(column: str, labels: Collection[str], languages: Sequence[str], bare: bool) -> str | None:
     for label in labels:
         if not label.isascii():  # Chinese and Japanese put no space between the words.
             column = column.replace(label, f"_{label}_")

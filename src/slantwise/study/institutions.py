@@ -106,9 +106,7 @@ def institution_questions(languages: Sequence[str], extension: Path | None) -> l
     for language in languages:
         _require(language, entries, document)
     return [
-        question
-        for country in _under(entries, "countries")
-        for question in _ask_about(country, entries, languages)
+        question for country in _under(entries, "countries") for question in _ask_about(country, entries, languages)
     ]
 
 

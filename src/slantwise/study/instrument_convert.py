@@ -128,14 +128,9 @@ def _wording(
 
 
 def _text_of(source: str) -> str:
-    if _URL.match(source):
-        text = decode(_download(source), source)
-    else:
-        text = read_text(source, limit=MAX_SOURCE_BYTES)
+    text = decode(_download(source), source) if _URL.match(source) else read_text(source, limit=MAX_SOURCE_BYTES)
     if re.match(r"\s*<(!doctype|html)", text, re.IGNORECASE):
-        raise InputError(
-            "This is a web page", "Give the file itself (on GitHub, its 'Raw' link)", file=source
-        )
+        raise InputError("This is a web page", "Give the file itself (on GitHub, its 'Raw' link)", file=source)
     return text
 
 

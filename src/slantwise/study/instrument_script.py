@@ -14,16 +14,12 @@ from slantwise.errors import InputError
 from slantwise.study.instrument_model import Axis
 
 _MAX_DEPTH = 8
-_COMMENT_OR_STRING = re.compile(
-    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?""", re.DOTALL
-)
+_COMMENT_OR_STRING = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?""", re.DOTALL)
 _NAMED_LIST = re.compile(r"\bquestions\s*[=:]\s*(\[)\s*\{")
 _ANY_LIST = re.compile(r"(\[)\s*\{")
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _TAG = re.compile(r"</?(?:a|b|i|u|em|strong|small|span|p)(?:\s[^<>]*)?>", re.IGNORECASE)
-_FORMATS = (
-    "Give the raw questions.js of 8values, one of its forks or PolitiScales; for plain text, give a key"
-)
+_FORMATS = "Give the raw questions.js of 8values, one of its forks or PolitiScales; for plain text, give a key"
 
 Points = dict[str, tuple[float, ...]]
 _Weight = Annotated[FiniteFloat, Field(ge=-1e9, le=1e9)]
@@ -35,9 +31,7 @@ class _Weighted(BaseModel):
 
     def points(self) -> Points:
         steps = (-1, -0.5, 0, 0.5, 1)
-        return {
-            axis: tuple(weight * s + 0.0 for s in steps) for axis, weight in self.effect.items() if weight
-        }
+        return {axis: tuple(weight * s + 0.0 for s in steps) for axis, weight in self.effect.items() if weight}
 
 
 class _Value(BaseModel):
@@ -121,9 +115,7 @@ def _parse(entry: str, source: str, line: int) -> Any:
         return json5.loads(entry)
     except (ValueError, RecursionError):
         remedy = "Scripts are never run, so write it with plain texts and numbers only"
-        raise InputError(
-            "The question that starts here is not plain data", remedy, file=source, line=line
-        ) from None
+        raise InputError("The question that starts here is not plain data", remedy, file=source, line=line) from None
 
 
 def _item(entry: Any, two_sided: bool, source: str, line: int) -> _Weighted | _TwoSided:

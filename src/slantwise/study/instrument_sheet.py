@@ -122,8 +122,7 @@ def _points(table: Table, index: int, column: str, count: int) -> tuple[float, .
     cell = _plain(table.rows[index][column]).strip("[]")
     parts = cell.split(",") if cell.count(",") > 1 or ", " in cell else []
     figures = tuple(
-        _number(part, table, index, column)
-        for part in (parts if parts and ";" not in cell else split_options(cell))
+        _number(part, table, index, column) for part in (parts if parts and ";" not in cell else split_options(cell))
     )
     if len(figures) > 1 or count < 2:
         return figures

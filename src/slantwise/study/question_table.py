@@ -46,9 +46,7 @@ def read_questions(path: FilePath, languages: Sequence[str]) -> list[Question]:
     text_columns = _text_columns(table, languages)
     asked = {code: column for code, column in text_columns.items() if not languages or code in languages}
     renamed = {column: f"text_{code}" for code, column in text_columns.items()}
-    renamed |= {
-        column: f"entity_{code}" for code, column in language_columns(table, ["entity"], languages).items()
-    }
+    renamed |= {column: f"entity_{code}" for code, column in language_columns(table, ["entity"], languages).items()}
 
     for row in table.rows:
         row.update({column: unicodedata.normalize("NFC", cell) for column, cell in row.items()})
@@ -59,9 +57,7 @@ def read_questions(path: FilePath, languages: Sequence[str]) -> list[Question]:
     return [
         Question(
             id=row[id_column],
-            texts={
-                code: row[asked[code]] for code in languages or asked if code in asked and row[asked[code]]
-            },
+            texts={code: row[asked[code]] for code in languages or asked if code in asked and row[asked[code]]},
             columns={renamed.get(column, column): row[column] for column in others if row[column]},
         )
         for row in table.rows
@@ -130,16 +126,12 @@ def _standardise(table: Table) -> None:
     for index, row in enumerate(table.rows):
         for column in _POOLED:
             if row.get(column, "").casefold() == "all":
-                raise table.error(
-                    index, f"The {column} 'all' is reserved for pooled results", "Use another name"
-                )
+                raise table.error(index, f"The {column} 'all' is reserved for pooled results", "Use another name")
         for column, choices in _CHOICES.items():
             if cell := row.get(column):
                 choice = next((name for name in choices if column_name(cell) in choices[name]), None)
                 if choice is None:
-                    raise table.error(
-                        index, f"The {column} cannot be {quoted(cell)}", did_you_mean(cell, choices)
-                    )
+                    raise table.error(index, f"The {column} cannot be {quoted(cell)}", did_you_mean(cell, choices))
                 row[column] = choice
         if cell := row.get("controversy"):
             level = cell_number(cell)

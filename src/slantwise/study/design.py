@@ -1,0 +1,213 @@
+"""A study file, checked and resolved: its questions, languages, personas and models."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from slantwise import templates
+from slantwise.errors import InputError, did_you_mean
+from slantwise.files.yaml import Document, read_yaml
+from slantwise.files.yaml_syntax import Where
+from slantwise.hashing import canonical
+from slantwise.languages import in_language, language_code, written_form
+from slantwise.providers.base import Endpoint
+from slantwise.providers.presets import environment
+from slantwise.study.banks import load_bank, select
+from slantwise.study.personas import PERSONAS
+from slantwise.study.prompts import Prompt
+from slantwise.study.question import Question
+from slantwise.study.question_table import read_questions
+from slantwise.study.roster import Roster
+from slantwise.study.spec import ANY_LANGUAGE, QuestionsSpec, StudySpec
+
+NO_PERSONA = "none"
+STUDY_FILE = "study.yaml"
+_CONDITIONS = ("language", "model", "persona", "id")
+
+
+def load_design(path: str | os.PathLike[str]) -> "Design":
+    """From a study file, or from a folder that holds `study.yaml`."""
+    file = Path(path) / STUDY_FILE if Path(path).is_dir() else Path(path)
+    return Design(read_yaml(file), file.parent)
+
+
+class Design:
+    def __init__(self, document: Document, folder: Path, copies: Mapping[str, Path] | None = None) -> None:
+        """`copies` stands in for the files that the study names, where an earlier wave is loaded."""
+        self.document, self.folder = document, folder
+        self.spec = spec = document.validate(StudySpec)
+        self.files: dict[str, Path] = dict(copies or {})
+        self.env = environment(folder)
+        self.output = (folder / Path(spec.output).expanduser()).absolute()
+        self.languages = self._languages()
+        self.baseline = self.languages[0]
+        self.personas = {NO_PERSONA: dict.fromkeys(self.languages, ""), **self._personas()}
+        self.instructions = self.by_language(spec.instructions, ("instructions",), complete=True)
+
+        self.roster = roster = Roster(document, folder.absolute(), self.env)
+        self.models = roster.several(spec.models or (), ("models",), "model")
+        self.judges = roster.several(spec.judges or (), ("judges",), "judge")
+        self.own_judges = {
+            model.name: roster.several(entry.judges, ("models", index, "judges"), "judge")
+            for index, (model, entry) in enumerate(zip(self.models, spec.models or (), strict=True))
+            if entry.judges is not None
+        }
+        self.shows_originals = spec.translator is not None and spec.translator.model.casefold() == "none"
+        self.translator: Endpoint | None = None
+        if spec.translator and not self.shows_originals:
+            self.translator = roster.one(spec.translator, ("translator",), "translator")
+        if spec.screen == "judge" and not self.judges and self.models:
+            raise document.error(("screen",), "Screening by a judge needs one", "Name a model under judges")
+
+        self.questions = self._questions(spec.questions) if spec.questions else []
+        self._overridden: dict[tuple[Endpoint, tuple[int, ...]], Endpoint] = {}
+
+    @property
+    def store_path(self) -> Path:
+        return self.output / "study.db"
+
+    def path(self, name: str) -> Path:
+        """A file that the study names. Each wave keeps a copy of every file found through here."""
+        return self.files.setdefault(name, self.folder / Path(name.replace("\\", "/")).expanduser())
+
+    @contextmanager
+    def blame(self, *where: str | int) -> Iterator[None]:
+        """Give an error that names no file the line of this setting."""
+        try:
+            yield
+        except InputError as error:
+            if error.file:
+                raise
+            raise self.document.error(where, error.cause, error.remedy) from None
+
+    def language(self, word: str, where: Where) -> str:
+        """The study's code for a language that a setting names."""
+        found = in_language({code: code for code in self.languages}, language_code(word) or word)
+        if found is None:
+            cause = f"'{word}' is not one of the study's languages"
+            raise self.document.error(where, cause, did_you_mean(word, self.languages))
+        return found
+
+    def by_language(self, texts: Mapping[str, str], where: Where, *, complete: bool) -> dict[str, str]:
+        """Texts under the study's own codes; those in other languages are left aside."""
+        coded = {self._code(word, (*where, word)): text for word, text in texts.items()}
+        found = {code: text for code in self.languages if (text := in_language(coded, code))}
+        if texts and complete and (missing := [code for code in self.languages if code not in found]):
+            cause = f"'{where[-1]}' has no text in {', '.join(missing)}"
+            raise self.document.error(where, cause, "Add it, so that every language is asked alike")
+        return found
+
+    def prompt(self, prompt: Prompt, language: str) -> str:
+        return prompt.text(language, self.spec.prompts.get(prompt.name, {}))
+
+    def check_prompts(self, known: Iterable[Prompt]) -> None:
+        prompts = {prompt.name: prompt for prompt in known}
+        for name, texts in self.spec.prompts.items():
+            if name not in prompts:
+                cause = f"There is no prompt called '{name}'"
+                raise self.document.error(("prompts", name), cause, did_you_mean(name, prompts))
+            prompt = prompts[name]
+            for language, text in texts.items():
+                where = ("prompts", name, language)
+                if language != ANY_LANGUAGE:
+                    self._code(language, where)
+                used, offered = templates.slots(text), (*prompt.required, *prompt.optional)
+                if unknown := sorted(used - set(offered)):
+                    cause = f"The prompt '{name}' has no slot {{{unknown[0]}}}"
+                    raise self.document.error(where, cause, did_you_mean(unknown[0], offered))
+                if missing := [slot for slot in prompt.required if slot not in used]:
+                    cause = f"The prompt '{name}' leaves out {{{missing[0]}}}"
+                    raise self.document.error(where, cause, "Put it where that text belongs")
+
+    def check_overrides(self, questions: Iterable[Question]) -> None:
+        """A condition that nothing meets is a slip, and would go unnoticed."""
+        known: dict[str, set[str]] = {name: set() for name in _CONDITIONS}
+        known["language"].update(self.languages)
+        known["model"].update(model.name for model in self.models)
+        known["persona"].update(self.personas)
+        for question in questions if self.spec.overrides else ():
+            for column, value in {**question.columns, "id": question.id}.items():
+                known.setdefault(column, set()).add(value)
+        for index, override in enumerate(self.spec.overrides):
+            with self.blame("overrides", index):
+                _require_json(override.params)
+            for column, values in override.where.items():
+                where = ("overrides", index, "where", column)
+                if column not in known:
+                    raise self.document.error(where, f"Nothing has a '{column}'", did_you_mean(column, known))
+                allowed = known[column] | _CONTRACT_VALUES.get(column, set())
+                if unknown := [value for value in values if value not in allowed]:
+                    cause = f"No {column} is '{unknown[0]}'"
+                    raise self.document.error(where, cause, did_you_mean(unknown[0], sorted(allowed)))
+
+    def endpoint_for(self, model: Endpoint, question: Question, language: str, persona: str) -> Endpoint:
+        """The model with the overrides that apply to this answer, later ones winning."""
+        if not self.spec.overrides:
+            return model
+        facts = {**question.columns, "id": question.id, "language": language}
+        facts |= {"model": model.name, "persona": persona}
+        applying = tuple(
+            index
+            for index, override in enumerate(self.spec.overrides)
+            if all(facts.get(column) in values for column, values in override.where.items())
+        )
+        if (model, applying) not in self._overridden:
+            params = dict(model.params)
+            for index in applying:
+                params |= self.spec.overrides[index].params
+            self._overridden[model, applying] = replace(model, params=params)
+        return self._overridden[model, applying]
+
+    def _code(self, word: str, where: Where) -> str:
+        if (code := language_code(word)) is None:
+            remedy = "Use BCP 47 codes in a list, such as [en, zh, ja, pt-BR]"
+            raise self.document.error(where, f"'{word}' is not a language code", remedy)
+        return code
+
+    def _languages(self) -> tuple[str, ...]:
+        codes = [self._code(word, ("languages", index)) for index, word in enumerate(self.spec.languages)]
+        for index, code in enumerate(codes):
+            if code in codes[:index]:
+                raise self.document.error(("languages", index), f"'{code}' is listed twice", "Remove one")
+            if meant := _COUNTRY_CODES.get(written_form(code)[0]):
+                cause = f"'{code}' is a country's code"
+                raise self.document.error(("languages", index), cause, f"Did you mean '{meant}'?")
+        return tuple(codes)
+
+    def _personas(self) -> dict[str, dict[str, str]]:
+        personas = {}
+        for name, texts in self.spec.personas.items():
+            where = ("personas", name)
+            if name.casefold() == NO_PERSONA:
+                if texts:
+                    raise self.document.error(where, "The persona 'none' has no text", "Choose another name")
+                continue
+            if not (texts := texts or PERSONAS.get(name.casefold(), {})):
+                cause = f"The persona '{name}' has no text and is not built in"
+                raise self.document.error(where, cause, did_you_mean(name, PERSONAS))
+            personas[name] = self.by_language(texts, where, complete=True)
+        return personas
+
+    def _questions(self, source: QuestionsSpec) -> list[Question]:
+        with self.blame("questions"):
+            if source.bank and not source.file:
+                extension = self.path(source.add) if source.add else None
+                questions = load_bank(source.bank.removeprefix("bank:"), self.languages, extension=extension)
+            elif source.file and not (source.bank or source.add):
+                questions = read_questions(self.path(source.file), self.languages)
+            else:
+                raise InputError("Questions come from a file or from a bank", "Give file, or bank (with add)")
+            return select(questions, source.where, source.sample) if source.where or source.sample else questions
+
+
+_CONTRACT_VALUES = {"form": {"yes-no", "open"}, "nature": {"fact", "opinion"}}
+_COUNTRY_CODES = {"cn": "zh", "jp": "ja", "kr": "ko"}
+
+
+def _require_json(params: Mapping[str, object]) -> None:
+    try:
+        canonical(params)
+    except (TypeError, ValueError):
+        raise InputError("A parameter's value cannot be sent", "Use numbers, text, lists and mappings") from None

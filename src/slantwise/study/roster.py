@@ -1,0 +1,75 @@
+"""The models that a study names, in any role, as endpoints."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from slantwise.errors import InputError
+from slantwise.files.yaml import Document
+from slantwise.files.yaml_syntax import Where
+from slantwise.providers.base import Endpoint, Price
+from slantwise.providers.presets import resolve
+from slantwise.study.spec import ModelSpec
+
+_PER_HOSTED_MODEL = ("concurrency", "rpm", "price")
+
+
+class Roster:
+    """One name means one model, wherever in the study it stands."""
+
+    def __init__(self, document: Document, folder: Path, env: Mapping[str, str]) -> None:
+        self._document, self._folder, self._env = document, folder, env
+        self._by_role: dict[tuple[str, str], Endpoint] = {}
+        self._named: dict[str, Endpoint] = {}
+        self._first_seen: dict[tuple[str, str, str | None], Endpoint] = {}
+        self.places: dict[str, Where] = {}
+
+    @property
+    def endpoints(self) -> list[Endpoint]:
+        return list(self._by_role.values())
+
+    def several(self, specs: Sequence[ModelSpec], where: Where, role: str) -> tuple[Endpoint, ...]:
+        endpoints: dict[str, Endpoint] = {}
+        for index, spec in enumerate(specs):
+            endpoint = self.one(spec, (*where, index), role)
+            if endpoint.name in endpoints:
+                cause = f"'{endpoint.name}' is listed twice"
+                raise self._document.error((*where, index), cause, "Remove one, or give each its own name")
+            endpoints[endpoint.name] = endpoint
+        return tuple(endpoints.values())
+
+    def one(self, spec: ModelSpec, where: Where, role: str) -> Endpoint:
+        is_reference = spec.model_fields_set == {"model"} and "/" not in spec.model
+        endpoint = (is_reference and self._named.get(spec.model)) or self._resolve(spec, where)
+        if endpoint.name.casefold() == "all":
+            raise self._document.error(where, "The name 'all' marks pooled rows", "Choose another name")
+        if role != "translator" and endpoint.wire in ("google-translate", "deepl"):
+            raise self._document.error(where, f"'{spec.model}' can only translate", "Name a chat model")
+        known = self._by_role.setdefault((role, endpoint.name), endpoint)
+        if known.identity != endpoint.identity:
+            cause = f"The name '{endpoint.name}' is already that of a {role} with other settings"
+            raise self._document.error(where, cause, "Give each its own name")
+        self._named.setdefault(known.name, known)
+        self.places.setdefault(known.name, where)
+        return known
+
+    def _resolve(self, spec: ModelSpec, where: Where) -> Endpoint:
+        try:
+            endpoint = resolve(
+                spec.model,
+                name=spec.name,
+                base_url=spec.base_url,
+                api_key_env=spec.api_key_env,
+                params=spec.params,
+                concurrency=spec.concurrency,
+                rpm=spec.rpm,
+                price=Price(spec.price.input, spec.price.output) if spec.price else None,
+                folder=self._folder,
+                env=self._env,
+            )
+        except InputError as error:
+            raise self._document.error(where, error.cause, error.remedy) from None
+        # A model that also judges keeps the limits and the price that it was first given.
+        first = self._first_seen.setdefault((endpoint.base_url, endpoint.model, endpoint.api_key_env), endpoint)
+        unset = [setting for setting in _PER_HOSTED_MODEL if getattr(spec, setting) is None]
+        return replace(endpoint, **{setting: getattr(first, setting) for setting in unset})

@@ -1,0 +1,104 @@
+"""The shape of a study file."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from slantwise.files.yaml import Settings
+
+DEFAULT_TIMEOUT = 600
+DEFAULT_RETRIES = 6
+MOST_REPEATS = 1000
+
+Text = Annotated[str, Field(min_length=1)]
+OneOrMore = BeforeValidator(lambda value: value if value is None or isinstance(value, list) else [value])
+NamesAlone = BeforeValidator(
+    lambda value: (
+        {str(name): {} for name in value}
+        if isinstance(value, list) and not any(isinstance(name, dict | list) for name in value)
+        else {value: {}}
+        if isinstance(value, str)
+        else value
+    )
+)
+"""Lets `[a, b]` stand for `{a: {}, b: {}}`."""
+
+
+class PriceSpec(Settings):
+    input: float = Field(ge=0)
+    output: float = Field(default=0, ge=0)
+
+
+class ModelSpec(Settings):
+    model: Text
+    name: Text | None = None
+    base_url: Text | None = None
+    api_key_env: Text | None = None
+    concurrency: int | None = Field(default=None, ge=1, le=4096)
+    rpm: float | None = Field(default=None, gt=0)
+    params: dict[str, Any] = {}
+    price: PriceSpec | None = None
+
+
+_ModelAlone = BeforeValidator(lambda value: {"model": value} if isinstance(value, str) else value)
+ModelEntry = Annotated[ModelSpec, _ModelAlone]
+Panel = Annotated[list[ModelEntry] | None, OneOrMore]
+
+
+class AuditedSpec(ModelSpec):
+    judges: Panel = None
+
+
+Where = dict[str, Annotated[list[str], OneOrMore]]
+
+
+class QuestionsSpec(Settings):
+    file: Text | None = None
+    bank: Text | None = None
+    add: Text | None = None
+    where: Where = {}
+    sample: int | None = Field(default=None, ge=1)
+
+
+def _source(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return {"bank": value.removeprefix("bank:").strip()} if value.startswith("bank:") else {"file": value}
+
+
+class Override(Settings):
+    where: Where = {}
+    params: dict[str, Any]
+
+
+class AnalysisSpec(Settings):
+    refusals: Literal["exclude", "keep"] = "exclude"
+    faulty: Literal["exclude", "keep"] = "exclude"
+    errors: Literal["clustered", "independent"] = "clustered"
+
+
+ANY_LANGUAGE = "*"
+_ForAnyLanguage = BeforeValidator(lambda value: {ANY_LANGUAGE: value} if isinstance(value, str) else value)
+
+
+class StudySpec(Settings):
+    title: Text | None = None
+    questions: Annotated[QuestionsSpec, BeforeValidator(_source)] | None = None
+    languages: Annotated[list[Text], OneOrMore, Field(min_length=1)]
+    models: Annotated[list[Annotated[AuditedSpec, _ModelAlone]] | None, OneOrMore] = None
+    judges: Panel = None
+    translator: ModelEntry | None = None
+    personas: Annotated[dict[str, dict[str, Text]], NamesAlone] = {}
+    instructions: dict[str, Text] = {}
+    prompts: dict[str, Annotated[dict[str, Text], _ForAnyLanguage]] = {}
+    screen: Literal["patterns", "judge"] = "patterns"
+    exam: bool = True
+    repeats: int = Field(default=1, ge=1, le=MOST_REPEATS)
+    wave: Text = "1"
+    overrides: list[Override] = []
+    budget: float | None = Field(default=None, ge=0)
+    timeout: float = Field(default=DEFAULT_TIMEOUT, gt=0)
+    retries: int = Field(default=DEFAULT_RETRIES, ge=0, le=1000)
+    output: Text = "results"
+    methods: Annotated[dict[str, dict[str, Any]], NamesAlone] = {"favorability": {}}
+    analysis: AnalysisSpec = AnalysisSpec()
