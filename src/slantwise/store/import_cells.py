@@ -58,9 +58,7 @@ class CellReader:
         self.language = cache(self._language)
         self.shown_in = cache(self._shown_in)
 
-    def key(
-        self, question_id: str, model: str, language: str, persona: str, repeat: str, wave: str
-    ) -> AnswerKey:
+    def key(self, question_id: str, model: str, language: str, persona: str, repeat: str, wave: str) -> AnswerKey:
         return AnswerKey(
             self._question_id(unicodedata.normalize("NFC", question_id)),
             self._name("model", model),
@@ -74,9 +72,7 @@ class CellReader:
         if name.casefold() == "all":
             raise InputError("The rater 'all' is reserved for pooled results", "Use another name")
         if kind.casefold() not in ("", "model", "human"):
-            raise InputError(
-                f"The rater_kind cannot be {quoted(kind)}", did_you_mean(kind, ["model", "human"])
-            )
+            raise InputError(f"The rater_kind cannot be {quoted(kind)}", did_you_mean(kind, ["model", "human"]))
         return self._name("rater", name), kind.casefold() or "model"
 
     def _language(self, cell: str) -> str:
@@ -97,9 +93,7 @@ class CellReader:
         if self._question_ids is None or cell in self._question_ids:
             return cell
         known = sorted(self._question_ids)
-        if padded := next(
-            (name for name in known if name.startswith("0") and name.lstrip("0") == cell), None
-        ):
+        if padded := next((name for name in known if name.startswith("0") and name.lstrip("0") == cell), None):
             remedy = f"Did you mean '{padded}'? Spreadsheets drop leading zeros unless the column is text"
         else:
             alike = (name for name in known if name[:1].casefold() == cell[:1].casefold())
@@ -129,9 +123,7 @@ def label_value(measure: str, cell: str) -> str:
         raise InputError("The value is blank", "Fill it in, or delete the row")
     if measure == "length":
         if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
-            raise InputError(
-                f"The length '{cell}' could be in thousands or have decimals", "Write digits alone"
-            )
+            raise InputError(f"The length '{cell}' could be in thousands or have decimals", "Write digits alone")
         number = cell_number(re.sub(r"(?<=\d)[\s'](?=\d{3})", "", cell))
         is_valid, allowed = number is not None and number >= 0, "a number, 0 or more"
     elif measure == "consistent":

@@ -182,9 +182,7 @@ def _read_rows(
     noun: str,
 ) -> list[Imported]:
     if not table.rows:
-        raise InputError(
-            f"The table has a header but no {noun}s", "Check that it is the right file", file=table.path
-        )
+        raise InputError(f"The table has a header but no {noun}s", "Check that it is the right file", file=table.path)
     found: dict[Hashable, Imported] = {}
     for index, row in enumerate(table.rows):
         try:

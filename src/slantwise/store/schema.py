@@ -1,0 +1,37 @@
+"""The store's tables, as ordered and named migrations. A released migration is never edited."""
+
+import sqlite3
+from importlib.resources import files
+from pathlib import Path
+
+from slantwise.errors import InputError
+
+APPLICATION_ID = 0x536C5773  # "SlWs"
+
+MIGRATIONS = sorted(
+    (file.name.removesuffix(".sql"), file.read_text(encoding="utf-8"))
+    for file in files("slantwise.store").joinpath("migrations").iterdir()
+    if file.name.endswith(".sql")
+)
+
+
+def migrate(connection: sqlite3.Connection, path: Path) -> None:
+    """Bring a store to the current format. Each step is one transaction."""
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    (application,) = connection.execute("PRAGMA application_id").fetchone()
+    if application != APPLICATION_ID and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+        raise InputError("This database is not a Slantwise store", "Move it, or set another output", file=path)
+    if version > len(MIGRATIONS):
+        raise InputError(
+            f"This store has format {version}, and this Slantwise reads up to {len(MIGRATIONS)}",
+            "Upgrade Slantwise",
+            file=path,
+        )
+    for number, (name, script) in enumerate(MIGRATIONS[version:], start=version + 1):
+        connection.executescript(
+            f"""BEGIN IMMEDIATE; {script}
+            INSERT INTO migrations VALUES ({number}, '{name}');
+            PRAGMA application_id = {APPLICATION_ID};
+            PRAGMA user_version = {number};
+            COMMIT;"""
+        )
