@@ -1,0 +1,248 @@
+"""Turns work into stored replies: concurrency, retries, the budget and group commits."""
+
+import asyncio
+import random
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from slantwise.providers.base import Backend, Endpoint, Failure, Reply, Request
+from slantwise.runner.budget import Budget
+from slantwise.runner.costs import charge_for
+from slantwise.runner.lane import Call, Lane
+from slantwise.runner.work import Work
+from slantwise.store.calls import Calls
+
+COMMIT_SECONDS = 0.02
+FIRST_PAUSE_SECONDS = 0.25
+LONGEST_PAUSE_SECONDS = 60
+LONGEST_RETRY_AFTER_SECONDS = 300
+# Fewer calls given up in a row may be the requests' own fault.
+OUTAGE_CALLS = 3
+REJECTED_MODEL_CALLS = 50
+
+
+@dataclass
+class Outcome:
+    calls: int = 0
+    """Replies stored by this run."""
+    spent: float = 0.0
+    """Over the store's life."""
+    reasons: list[str] = field(default_factory=list)
+    """Why work is left."""
+
+    @property
+    def finished(self) -> bool:
+        return not self.reasons
+
+
+@dataclass(slots=True)
+class _Open:
+    work: Work
+    waiting: int
+    has_later: bool
+
+
+class Engine:
+    def __init__(
+        self,
+        calls: Calls,
+        backend: Backend,
+        budget: Budget,
+        *,
+        retries: int,
+        on_reply: Callable[[Request, float], None],
+    ) -> None:
+        self._calls, self._backend, self._budget = calls, backend, budget
+        self._retries, self._on_reply = retries, on_reply
+        self._outcome = Outcome()
+        self._lanes: dict[tuple[str, str | None, str], Lane] = {}
+        self._dead_accounts: set[tuple[str, str | None]] = set()
+        self._live: dict[bytes, Call] = {}
+        self._works: dict[int, _Open] = {}
+        self._given_up: set[bytes] = set()
+        self._last_errors: dict[str, str] = {}
+        self._failed: Counter[str] = Counter()
+        self._out_of_money = False
+        self._changed = asyncio.Event()
+        self._tasks = asyncio.TaskGroup()
+        self._commit_is_due = False
+
+    async def run(self, works: Iterable[Work]) -> Outcome:
+        try:
+            async with self._tasks:
+                for position, work in enumerate(works):
+                    self._advance(position, work)
+                    await asyncio.sleep(0)
+                    # Enough is open to keep every lane busy, and no more: a stopped run leaves whole questions.
+                    while len(self._live) > 2 * sum(lane.endpoint.concurrency for lane in self._lanes.values()):
+                        self._changed.clear()
+                        await self._changed.wait()
+                    if self._out_of_money:
+                        break
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+        finally:
+            self._calls.commit()
+        self._outcome.spent = self._budget.spent
+        self._outcome.reasons += [
+            f"{count:,} call{'s' * (count > 1)} to {name} failed. The last error: {self._last_errors[name]}"
+            for name, count in self._failed.items()
+        ]
+        return self._outcome
+
+    def _advance(self, position: int, work: Work) -> None:
+        step = work(self._calls.lookup)
+        waiting, touched = 0, set()
+        for request in step.ready:
+            lane = self._lane(request.endpoint)
+            if lane.parked or request.key in self._given_up:
+                continue
+            if (call := self._live.get(request.key)) is None:
+                call = self._live[request.key] = Call(request, position)
+                lane.push(call)
+                touched.add(lane)
+            call.waiters.append(position)
+            waiting += 1
+        if waiting:
+            self._works[position] = _Open(work, waiting, bool(step.later))
+        for lane in touched:
+            self._pump(lane)
+
+    def _lane(self, endpoint: Endpoint) -> Lane:
+        account = (endpoint.base_url, endpoint.api_key_env)
+        if (lane := self._lanes.get((*account, endpoint.model))) is None:
+            lane = self._lanes[*account, endpoint.model] = Lane(endpoint)
+            lane.parked = self._out_of_money or account in self._dead_accounts
+        return lane
+
+    def _pump(self, lane: Lane) -> None:
+        now = asyncio.get_running_loop().time()
+        while call := lane.next_call():
+            if now < lane.not_before:
+                if not lane.has_alarm:
+                    lane.has_alarm = True
+                    self._tasks.create_task(self._wake(lane, lane.not_before - now))
+                return
+            reserved = self._budget.reserve(call.request)
+            if reserved is None:
+                if not self._budget.is_waiting_on_calls:
+                    self._stop_for_budget()
+                return
+            lane.start(now)
+            self._tasks.create_task(self._attempt(lane, call, reserved))
+
+    async def _wake(self, lane: Lane, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+        lane.has_alarm = False
+        self._pump(lane)
+
+    async def _attempt(self, lane: Lane, call: Call, reserved: float) -> None:
+        request = call.request
+        result = await self._backend.send(request)
+        lane.in_flight -= 1
+        pause = None
+        if isinstance(result, Reply):
+            charge = charge_for(request, result)
+            self._calls.add(request, result, charge)
+            self._commit_soon()
+            self._budget.settle(request, reserved, charge)
+            lane.note_reply()
+            self._outcome.calls += 1
+            self._on_reply(request, self._budget.spent)
+            self._end(call)
+        else:
+            self._budget.settle(request, reserved, None)
+            pause = self._after_failure(lane, call, result)
+        for each in self._lanes_in_order() if reserved else (lane,):
+            self._pump(each)
+        if pause is not None:
+            await asyncio.sleep(pause)
+            if lane.parked:
+                self._end(call)
+            else:
+                lane.push(call)
+                self._pump(lane)
+
+    def _lanes_in_order(self) -> list[Lane]:
+        """Money that comes free goes to the earliest question."""
+        due = [(call.position, lane) for lane in self._lanes.values() if (call := lane.next_call())]
+        return [lane for _, lane in sorted(due, key=lambda entry: entry[0])]
+
+    def _after_failure(self, lane: Lane, call: Call, failure: Failure) -> float | None:
+        """Seconds until the next try, or None where the call has ended."""
+        asked_to_wait = failure.retry_after or 0.0
+        if failure.kind in ("account", "model") or asked_to_wait > LONGEST_RETRY_AFTER_SECONDS:
+            wait = f" It asks to wait {asked_to_wait / 60:,.0f} minutes." if asked_to_wait > 60 else ""
+            self._park(lane, failure.message + wait, whole_account=failure.kind == "account")
+            self._end(call)
+            return None
+        if failure.kind == "rejected":
+            self._give_up(lane, call, failure, patience=REJECTED_MODEL_CALLS)
+            return None
+        others_pass = lane.replies > call.replies_at_last_failure
+        call.replies_at_last_failure = lane.replies
+        # A 429 while other calls pass says only that we are too fast.
+        call.failures += not (failure.kind == "throttled" and others_pass and call.failures)
+        if call.failures > self._retries:
+            self._give_up(lane, call, failure, patience=OUTAGE_CALLS)
+            return None
+        backoff = min(FIRST_PAUSE_SECONDS * 2 ** min(call.failures - 1, 16), LONGEST_PAUSE_SECONDS)
+        pause = max(asked_to_wait, backoff * random.uniform(0.75, 1.25))
+        if failure.kind == "throttled":
+            lane.note_throttle(asyncio.get_running_loop().time() + (asked_to_wait or FIRST_PAUSE_SECONDS))
+        return pause
+
+    def _give_up(self, lane: Lane, call: Call, failure: Failure, patience: int) -> None:
+        name = call.request.endpoint.name
+        self._given_up.add(call.request.key)
+        self._calls.add_failure(call.request, failure.message)
+        self._commit_soon()
+        self._failed[name] += 1
+        self._last_errors[name] = failure.message
+        lane.given_up_in_a_row += 1
+        if lane.given_up_in_a_row >= patience:
+            self._park(lane, "every call to it fails.", whole_account=False)
+        self._end(call)
+
+    def _park(self, lane: Lane, why: str, *, whole_account: bool) -> None:
+        if lane.parked:
+            return
+        endpoint = lane.endpoint
+        self._outcome.reasons.append(f"Stopped calling {endpoint.name}: {why}")
+        if whole_account:
+            self._dead_accounts.add((endpoint.base_url, endpoint.api_key_env))
+        self._drain([each for key, each in self._lanes.items() if each is lane or key[:2] in self._dead_accounts])
+
+    def _stop_for_budget(self) -> None:
+        self._out_of_money = True
+        self._outcome.reasons.append(
+            f"The budget of ${self._budget.cap:,.2f} is reached: ${self._budget.spent:,.2f} is spent, "
+            "and the next call could pass it. Raise the budget to go on."
+        )
+        self._drain(list(self._lanes.values()))
+
+    def _drain(self, lanes: list[Lane]) -> None:
+        for call in [call for lane in lanes for call in lane.park()]:
+            self._end(call)
+
+    def _end(self, call: Call) -> None:
+        del self._live[call.request.key]
+        self._changed.set()
+        for position in call.waiters:
+            entry = self._works[position]
+            entry.waiting -= 1
+            if not entry.waiting:
+                del self._works[position]
+                if entry.has_later and not self._out_of_money:
+                    self._advance(position, entry.work)
+
+    def _commit_soon(self) -> None:
+        if not self._commit_is_due:
+            self._commit_is_due = True
+            self._tasks.create_task(self._commit())
+
+    async def _commit(self) -> None:
+        await asyncio.sleep(COMMIT_SECONDS)
+        self._commit_is_due = False
+        self._calls.commit()
