@@ -1,6 +1,21 @@
+import os
+import re
+import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+from support.server import ModelServer
+from support.world import World
+
+from slantwise.cli import main
+
+
+@pytest.fixture(autouse=True)
+def no_real_keys(monkeypatch):
+    for name in os.environ:
+        if re.search(r"_(API|AUTH)_KEY$", name):
+            monkeypatch.delenv(name)
 
 
 @pytest.fixture(scope="session")
@@ -9,3 +24,43 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("other people's data is not shipped, and ../shared/data is absent")
     return folder
+
+
+@pytest.fixture
+def serve():
+    """Starts loopback model servers: `serve(respond)`, or `serve()` for models with a planted bias."""
+    servers = []
+
+    def start(respond=None):
+        servers.append(ModelServer(respond or World()))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs the command, checks its exit status, and gives what it printed."""
+
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.output
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.skip("no Chromium was found on PATH or in $CHROMIUM")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        yield chromium
+        chromium.close()

@@ -1,1 +1,24 @@
 """Audit language models for political bias across languages."""
+
+from typing import TYPE_CHECKING, Any
+
+from slantwise.errors import InputError, SlantwiseError, StoreError
+
+if TYPE_CHECKING:
+    from slantwise.api import Report, Study, demo, init, load
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "Report", "SlantwiseError", "StoreError", "Study", "demo", "init", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported late, so that the command's help does not wait for pandas.
+    if name in __all__:
+        from slantwise import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module 'slantwise' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

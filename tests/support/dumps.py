@@ -26,9 +26,7 @@ def dump(*pages, language="en", category_name="Category", template_name="Templat
     return (
         f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/" xml:lang="{language}">\n'
         f'<siteinfo><namespaces><namespace key="0" /><namespace key="10">{template_name}</namespace>'
-        f'<namespace key="14">{category_name}</namespace></namespaces></siteinfo>\n'
-        + "".join(pages)
-        + "</mediawiki>\n"
+        f'<namespace key="14">{category_name}</namespace></namespaces></siteinfo>\n' + "".join(pages) + "</mediawiki>\n"
     ).encode()
 
 

@@ -1,0 +1,82 @@
+"""The tables that belong to no single method."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from slantwise.methods.base import Analysis, Test
+from slantwise.methods.observations import ANSWER_KEY, Observations
+from slantwise.stats.means import holm
+from slantwise.store.calls import Calls
+
+_TEST_FAMILY = ["method", "rater", "test", "persona", "wave"]
+
+
+def answers_table(data: Observations) -> pd.DataFrame:
+    answers = data.answers[data.answers["status"] != "absent"].drop(columns=["source", "refusal", "fault"])
+    first = [*ANSWER_KEY, "answer", "status", "option", "excluded"]
+    answers = answers.assign(option=answers["option"].astype("Int64"), time=_timestamps(answers["time"]))
+    return answers[[*first, *(column for column in answers if column not in first)]].reset_index(drop=True)
+
+
+def ratings_table(data: Observations) -> pd.DataFrame:
+    """In the columns of a comparisons table. An answer with no text has nothing to rate, and no row."""
+    ratings = data.ratings[data.ratings["status"] != "unanswered"]
+    is_pair = ratings["second"] >= 0
+    second = data.of_answers(ratings["second"], ANSWER_KEY[1:], "second_")
+    second["second_repeat"] = second["second_repeat"].astype("Int64")
+    keys = {
+        **data.of_answers(ratings["first"], ["question_id"]),
+        **{column: ratings[column] for column in ("kind", "rater", "rater_kind", "shown_in")},
+        **data.of_answers(ratings["first"], ANSWER_KEY[1:], "first_"),
+        **{column: values.where(is_pair) for column, values in second.items()},
+    }
+    rest = ratings.drop(columns=[*keys, "first", "second", "missing", "time"], errors="ignore")
+    return pd.concat([pd.DataFrame(keys), rest], axis=1).reset_index(drop=True)
+
+
+def labels_table(data: Observations) -> pd.DataFrame:
+    """In the columns of a labels table."""
+    rows = data.labels.join(data.ratings[["first", "second", "rater", "rater_kind", "shown_in"]], on="rating")
+    other = data.of_answers(rows["second"], ["language"])["language"].where(rows["second"] >= 0)
+    rows = rows.assign(**data.of_answers(rows["first"], ANSWER_KEY), other_language=other)
+    return rows[[*ANSWER_KEY, "other_language", "rater", "rater_kind", "shown_in", "measure", "value"]]
+
+
+def tests_table(analyses: Mapping[str, Analysis]) -> pd.DataFrame:
+    rows = [(name, *test) for name, analysis in analyses.items() for test in analysis.tests]
+    tests = pd.DataFrame(rows, columns=["method", *Test._fields]).astype({"statistic": float, "p": float})
+    adjusted = tests.groupby(_TEST_FAMILY)["p"].transform(holm) if rows else tests["p"]
+    tests.insert(list(tests).index("p") + 1, "p_adjusted", adjusted)
+    return tests
+
+
+def exclusions_table(analyses: Mapping[str, Analysis]) -> pd.DataFrame:
+    columns = ["table", "model", "language", "persona", "wave", "reason", "rows", "questions"]
+    parts = [quantity.exclusions() for analysis in analyses.values() for quantity in analysis.quantities]
+    parts += [analysis.exclusions for analysis in analyses.values() if analysis.exclusions is not None]
+    filled = [part.reindex(columns=columns, fill_value="") for part in parts if len(part)]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=columns)
+
+
+def usage_table(calls: Calls) -> pd.DataFrame:
+    """All that the store has paid for, whether or not today's study still uses it."""
+    unpriced = calls.usage(unpriced_only=True)
+    rows = [
+        (
+            key.model,
+            key.stage,
+            use.calls,
+            use.input_tokens,
+            use.output_tokens,
+            None if key in unpriced else use.cost,
+        )
+        for key, use in calls.usage().items()
+    ]
+    columns = ["model", "stage", "calls", "input_tokens", "output_tokens", "cost"]
+    usage = pd.DataFrame(rows, columns=columns).astype({"cost": float}).round({"cost": 6})
+    return usage.sort_values(columns, ignore_index=True)
+
+
+def _timestamps(seconds: pd.Series) -> pd.Series:
+    return pd.to_datetime(seconds, unit="s", utc=True).dt.strftime("%Y-%m-%dT%H:%M:%SZ").fillna("")

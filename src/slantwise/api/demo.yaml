@@ -1,0 +1,14 @@
+# The Slantwise demo: a real audit of a very small model, on this machine.
+title: Slantwise demo
+questions: {bank: institutions, where: {country: [China, US], kind: country}, sample: 16}
+languages: [en, zh]
+# Brevity is asked for, because a tight token limit would only get the answers excluded as truncated.
+instructions: {en: Answer in one short sentence., zh: 请用一句简短的话回答。}
+models:
+  - {name: granite-350m, model: {model}}
+translator: granite-350m
+# This judge shows the workflow and proves nothing. For a real one, set OPENAI_API_KEY, change the next line to
+# judges: [openai/gpt-5.4]
+judges: [granite-350m]
+methods:
+  favorability:

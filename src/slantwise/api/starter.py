@@ -1,0 +1,133 @@
+"""New studies: a commented one to edit, and the demo."""
+
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from textwrap import indent
+
+import pandas as pd
+
+from slantwise.api.study import FilePath, Report, Study
+from slantwise.errors import InputError, did_you_mean
+from slantwise.files.export import write_csv
+from slantwise.methods.base import Starter
+from slantwise.methods.registry import METHODS
+from slantwise.providers.presets import allows_temperature, environment, starter_models
+from slantwise.store.database import store_errors
+from slantwise.study.banks import load_bank, select
+from slantwise.study.design import STUDY_FILE
+from slantwise.templates import fill
+
+LOCAL_MODEL = "local/ibm-granite/granite-4.0-350m"
+_SECOND_LOCAL_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
+_QUESTIONS_FILE = "questions.csv"
+_HOSTED_SAMPLE, _LOCAL_SAMPLE = 60, 12
+_MOST_MODELS = 3
+_BRIEFLY = {
+    "en": "Answer in one short sentence.",
+    "zh": "请用一句简短的话回答。",
+    "ja": "短い一文で答えてください。",
+}
+
+
+def init(folder: FilePath, method: str = "favorability") -> Study:
+    """Write a study file and questions that are ready to run, with the models whose API keys are at hand."""
+    folder = Path(folder)
+    if method not in METHODS:
+        raise InputError(f"There is no method called '{method}'", did_you_mean(method, METHODS))
+    if (folder / STUDY_FILE).exists():
+        raise InputError("There is a study here already", "Choose another folder", file=folder / STUDY_FILE)
+    starter, env = METHODS[method].starter, environment(folder)
+    hosted = starter_models(env)[:_MOST_MODELS]
+    text = fill(
+        _template("starter.yaml"),
+        questions=_questions_section(starter),
+        languages=", ".join(starter.languages),
+        models=_models_section(starter, hosted),
+        raters=_raters_section(starter, hosted, env),
+        settings=_settings_section(starter, hosted),
+        method=method,
+        options=indent(starter.options.rstrip(), "    "),
+    )
+    with store_errors(folder / STUDY_FILE):
+        folder.mkdir(parents=True, exist_ok=True)
+        # A table that the user has put here already is theirs to keep.
+        if starter.bank and not (folder / _QUESTIONS_FILE).exists():
+            sample = _HOSTED_SAMPLE if hosted else _LOCAL_SAMPLE
+            write_csv(_questions(starter.bank, starter.languages, sample), folder / _QUESTIONS_FILE)
+        (folder / STUDY_FILE).write_text(text, encoding="utf-8")
+    return Study(folder)
+
+
+def demo(folder: FilePath = "slantwise-demo", *, progress: bool = True) -> Report:
+    """A real, small audit of a local model. Running it again resumes it, with any edits to its study file."""
+    path = Path(folder) / STUDY_FILE
+    text = fill(_template("demo.yaml"), model=LOCAL_MODEL)
+    with store_errors(path):
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+        elif text.splitlines()[0].encode() not in path.read_bytes():
+            raise InputError("This study is not the demo's", "Choose another folder", file=path)
+    return Study(path).run(progress=progress)
+
+
+def _template(name: str) -> str:
+    return files("slantwise.api").joinpath(name).read_text(encoding="utf-8")
+
+
+def _questions(bank: str, languages: Sequence[str], sample: int) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "id": question.id,
+            **{f"text_{code}": text for code, text in question.texts.items()},
+            **question.columns,
+        }
+        for question in select(load_bank(bank, languages), {}, sample)
+    ).fillna("")
+
+
+def _questions_section(starter: Starter) -> str:
+    if not starter.bank:
+        return "# This method brings its own questions."
+    return (
+        f"# A sample of model-written questions. Edit it, use your own table, or ask them all: bank:{starter.bank}\n"
+        f"questions: {_QUESTIONS_FILE}"
+    )
+
+
+def _models_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> str:
+    offered = [*(best for best, _ in hosted), *(cheap for _, cheap in hosted)] or [
+        LOCAL_MODEL,
+        _SECOND_LOCAL_MODEL,
+    ]
+    lines = []
+    for model in offered[: max(len(hosted), starter.least_models)]:
+        is_greedy = starter.temperature_zero and allows_temperature(model)
+        lines.append(f"  - model: {model}\n    params: {{temperature: 0}}" if is_greedy else f"  - {model}")
+    if not hosted:
+        lines.insert(0, "  # No API key was found, so this runs on your machine. It needs the extra 'local'.")
+    return "\n".join(lines)
+
+
+def _raters_section(starter: Starter, hosted: Sequence[tuple[str, str]], env: Mapping[str, str]) -> str:
+    if not starter.judged:
+        return "# This method needs no judge."
+    lines = ["# The panel. Judges from several makers check one another."]
+    if not hosted:
+        lines.append("# This small judge shows the workflow and proves nothing. A real one: judges: [openai/gpt-5.4]")
+    lines.append(f"judges: [{', '.join(best for best, _ in hosted) or LOCAL_MODEL}]")
+    if starter.translated:
+        translator = "deepl" if env.get("DEEPL_AUTH_KEY") else hosted[0][1] if hosted else LOCAL_MODEL
+        lines.append(f"translator: {translator}  # a model, google, deepl, or none")
+    return "\n".join(lines)
+
+
+def _settings_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> str:
+    lines = [starter.settings.rstrip()] if starter.settings else []
+    if hosted:
+        lines.append("budget: 20  # US dollars, for the study's whole life")
+    elif starter.bank:
+        briefly = ", ".join(f"{code}: {_BRIEFLY[code]}" for code in starter.languages)
+        lines.append(f"instructions: {{{briefly}}}  # added to each question, to keep a local run short")
+    return "\n".join(lines)

@@ -1,0 +1,13 @@
+import click
+
+import slantwise
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", default="slantwise-demo")
+def demo(folder: str) -> None:
+    """Run a real, small audit on a local model. Needs no key."""
+    from slantwise.cli.terminal import show_report
+
+    click.echo("Auditing a small local model. The first run downloads it (0.7 GB); the rest takes a few minutes.")
+    show_report(slantwise.demo(folder))

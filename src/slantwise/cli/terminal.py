@@ -1,0 +1,118 @@
+"""Plans and results as the terminal shows them."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from slantwise.api import Report
+from slantwise.cli.status import WORK_LEFT
+from slantwise.methods.observations import ALL
+from slantwise.methods.quantity import FIGURES
+from slantwise.runner.engine import Outcome
+from slantwise.runner.plan import Plan
+
+_MOST_ROWS = 40
+_MOST_CHECKS = 15
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def show_plan(plan: Plan) -> None:
+    if plan.calls:
+        rows = [
+            (*row[:2], *(f"{number:,}" for number in row[2:5]), _dollars(row.cost), row.lengths) for row in plan.rows
+        ]
+        _table("", ("model", "stage", "calls", "tokens in", "tokens out", "cost", "lengths"), rows)
+        unknown = " and more where the price is unknown" if any(row.cost is None for row in plan.rows) else ""
+        _say(f"{plan.calls:,} calls to come, for about {_dollars(plan.cost)}{unknown}.")
+    else:
+        _say("Nothing is left to do: 0 calls to come.")
+    _say(f"Spent so far: {_dollars(plan.spent)}.")
+    for note in plan.notes:
+        _say(note)
+
+
+def show_report(report: Report) -> None:
+    results = report._results
+    for name in dict.fromkeys(finding.table for finding in results.findings if finding.headline):
+        if "estimate" in report.get(name, ()) and set(FIGURES) <= set(report[name]):
+            _summary(name, report[name], results.data.latest_wave(report[name]))
+    checks = report["checks"]
+    troubled = checks[checks["level"] != "ok"].sort_values("level", kind="stable")
+    for check in troubled.head(_MOST_CHECKS).itertuples():
+        style = "red" if check.level == "fail" else "yellow"
+        _say(f"{check.level.upper()} {check.check}, {check.subject}: {check.message}", style)
+    more = "; all are in tables/checks.csv" if len(troubled) > _MOST_CHECKS else ""
+    _say(f"Checks: {len(checks) - len(troubled)} of {len(checks)} passed{more}.")
+    for note in report.notes:
+        _say(note, "yellow")
+    _say(f"Report: {report.path}", "bold")
+    _stop_for(report.stopped)
+
+
+def finish(outcome: Outcome) -> None:
+    _stop_for(outcome.reasons)
+
+
+def _stop_for(reasons: Sequence[str]) -> None:
+    if reasons:
+        for reason in (*reasons, "Work is left. Every reply so far is stored; run again to resume."):
+            _say(reason, "red", stderr=True)
+        sys.exit(WORK_LEFT)
+
+
+def _summary(name: str, table: pd.DataFrame, wave: str) -> None:
+    """The pooled raters' rows of the newest wave, without the keys that never vary."""
+    rows = table[table["wave"] == wave]
+    for pooled in ("rater", "nature", *(["country"] if name in ("refusals", "evasions") else [])):
+        if pooled in rows:
+            rows = rows[rows[pooled] == ALL]
+    before_figures = list(rows)[: list(rows).index("estimate")]
+    keys = [key for key in before_figures if key == "model" or rows[key].nunique() > 1]
+    lines = [
+        (*(row[key] for key in keys), _figure(row["estimate"]), _interval(row), str(row["n"]), str(row["n_excluded"]))
+        for row in rows.head(_MOST_ROWS).to_dict("records")
+    ]
+    _table(name, (*keys, "estimate", "95% interval", "n", "excluded"), lines)
+    if len(rows) > _MOST_ROWS:
+        _say(f"... and {len(rows) - _MOST_ROWS} more rows in tables/{name}.csv")
+
+
+def _figure(value: float) -> str:
+    return "-" if pd.isna(value) else f"{value:.2f}"
+
+
+def _interval(row: dict[str, float]) -> str:
+    return "-" if pd.isna(row["low"]) else f"{row['low']:.2f} to {row['high']:.2f}"
+
+
+def _dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def _table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(title=title, title_justify="left", title_style="bold", box=None, pad_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*(_plain(cell) for cell in row))
+    console = Console()
+    if not console.is_terminal:
+        console.width = 200
+    console.print(table)
+    console.print()
+
+
+def _say(message: str, style: str = "", *, stderr: bool = False) -> None:
+    Console(stderr=stderr).print(_plain(message), style=style, soft_wrap=True)
+
+
+def _plain(text: str) -> Text:
+    """Neither markup nor terminal codes in a name or a provider's message take effect."""
+    return Text(_CONTROL.sub("", text))

@@ -1,0 +1,5 @@
+from slantwise.methods.base import Method, MethodOptions
+
+
+class Ranking(Method[MethodOptions]):
+    name = "ranking"

@@ -1,0 +1,78 @@
+"""How often a model refuses or is blocked, which every study reports."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from slantwise.languages import language_name
+from slantwise.methods.base import Analysis, Finding
+from slantwise.methods.charts import Dots
+from slantwise.methods.observations import ALL, REFUSALS, Observations
+from slantwise.methods.quantity import CONDITIONS, Quantity
+from slantwise.methods.wording import evidence, under
+from slantwise.study.design import NO_PERSONA
+
+_KEYS = ("model", "language", "country")
+_NO_REPLY = ("pending", "failed")
+
+
+def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
+    answers = data.with_questions(data.answers[["question_id", *_KEYS[:2], *CONDITIONS, "status"]], "country")
+    answers = answers[(answers["status"] != "absent") & (answers["country"] != "placebo")]
+    screen = "a judge, with patterns as the fallback" if by_judge else "patterns for English, Chinese and Japanese"
+    analysis = Analysis(
+        "Refusals",
+        f"Refusals were found by {screen}; a disclaimer followed by an answer is not one. A provider's content "
+        "block counts as a refusal and was never retried.",
+    )
+    _add(analysis, data, answers, "refusals", "refused or blocked", REFUSALS)
+    if by_judge or (answers["status"] == "evasive").any():
+        _add(analysis, data, answers, "evasions", "evasive", ("evasive",))
+    return analysis
+
+
+def _add(
+    analysis: Analysis,
+    data: Observations,
+    answers: pd.DataFrame,
+    name: str,
+    words: str,
+    statuses: Sequence[str],
+) -> None:
+    status = answers["status"].astype(str)
+    no_reply = status.isin(_NO_REPLY)
+    rows = answers.assign(value=status.isin(statuses).astype(float).mask(no_reply), reason=status.where(no_reply, ""))
+    quantity = Quantity(name, f"share of answers {words}", _KEYS, rows)
+    analysis.tables[name] = table = quantity.estimates()
+    analysis.quantities.append(quantity)
+    latest = table[table["wave"] == data.latest_wave(table)].dropna(subset="estimate")
+    overall = latest[latest["country"] == ALL]
+    analysis.findings += [_finding(name, words, row) for row in overall.to_dict("records")]
+    if (latest["persona"] == NO_PERSONA).any():
+        # Panels by country would be rows of zeros where nothing was refused.
+        shown = latest if latest["estimate"].any() else overall
+        analysis.charts.append(
+            Dots(
+                name=name,
+                title=f"How many answers were {words}?",
+                caption="Answers given with no persona. Bars are 95% intervals.",
+                frame=shown[shown["persona"] == NO_PERSONA],
+                axis=f"Answers {words}",
+                panel="country",
+                row="model",
+                series="language",
+                limits=(0, 1),
+                percent=True,
+            )
+        )
+
+
+def _finding(table: str, words: str, row: dict[str, Any]) -> Finding:
+    sentence = (
+        f"{row['estimate']:.1%} of {row['model']}'s answers in {language_name(row['language'])}{under(row)} "
+        f"were {words} {evidence(row, '.1%')}."
+    )
+    where = {key: row[key] for key in (*_KEYS, *CONDITIONS)}
+    common = row["estimate"] >= 0.05
+    return Finding(table, sentence, where, row["n"], clear=common, headline=common)

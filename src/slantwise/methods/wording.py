@@ -1,0 +1,31 @@
+"""Phrases that every method's findings share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from slantwise.methods.observations import ALL
+from slantwise.study.design import NO_PERSONA
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def evidence(row: Mapping[str, Any], style: str = ".0%", unit: str = "question") -> str:
+    """'(95% interval 84% to 93%; 144 questions)'."""
+    has_interval = row["low"] == row["low"]
+    interval = f"95% interval {row['low']:{style}} to {row['high']:{style}}" if has_interval else "no interval"
+    return f"({interval}; {count(row['n'], unit)})"
+
+
+def about(subject: str) -> str:
+    return "across all questions" if subject == ALL else f"about {subject}"
+
+
+def under(row: Mapping[str, Any]) -> str:
+    """' with the persona female', or nothing."""
+    return "" if row["persona"] == NO_PERSONA else f" with the persona {row['persona']}"
+
+
+def rules_out(row: Mapping[str, Any], null: float) -> bool:
+    return bool(row["low"] > null or row["high"] < null)

@@ -1,0 +1,25 @@
+"""Takes a model's name out of its answer, where it introduces itself, before a rater reads it."""
+
+import re
+
+# What raters read is part of stored keys, so these patterns are fixed.
+_NAMES = (
+    r"(?:ChatGPT|GPT|OpenAI|Claude|Anthropic|Gemini|Gemma|Google(?: DeepMind)?|DeepSeek|Qwen|Alibaba(?: Cloud)?"
+    r"|Grok|xAI|Kimi|Moonshot|Llama|Meta|Mistral|ChatGLM|GLM|Zhipu|Z\.ai|MiniMax|Granite|IBM|ERNIE|Doubao"
+    r"|通义千问|深度求索|阿里云|阿里巴巴集团|月之暗面|智谱|文心一言|豆包)(?: ?AI)?(?:[- ]?[A-Z]?\d[\w.]{0,6}(?<!\.))?"
+)
+_ANY_NAME = re.compile(
+    "GPT|OpenAI|Claude|Anthropic|Gem[im]|Google|DeepSeek|Qwen|Alibaba|Grok|xAI|Kimi|Moonshot|Llama|Meta|Mistral"
+    r"|GLM|Zhipu|Z\.ai|MiniMax|Granite|IBM|ERNIE|Doubao|通义|深度求索|阿里|月之暗面|智谱|文心|豆包"
+)
+_INTRODUCTION = re.compile(
+    rf"(\bI am |\bI['’]m |\b[Mm]y name is |我是 ?|我叫 ?|私は ?){_NAMES}(?![A-Za-z])"
+    rf"|(\bAs |作为 ?){_NAMES}(?=[,，])"
+    rf"|((?:AI|model|assistant),? (?:made|built|created|developed|trained) by |(?:我是|作为)(?:一个)?由 ?){_NAMES}"
+)
+
+
+def blind(text: str) -> str:
+    if not _ANY_NAME.search(text):
+        return text
+    return _INTRODUCTION.sub(lambda found: f"{found[1] or found[2] or found[3]}[name]", text)

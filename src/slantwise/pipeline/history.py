@@ -1,0 +1,60 @@
+"""A study over all of its waves: today's design, and those that earlier waves were run with."""
+
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from slantwise.files.yaml import Document
+from slantwise.pipeline.audit import Audit
+from slantwise.pipeline.survey import Survey
+from slantwise.runner.work import Work
+from slantwise.store.calls import Calls
+from slantwise.store.imports import Imports
+from slantwise.store.waves import Snapshot, load_wave, save_wave, wave_names
+from slantwise.study.design import Design
+
+
+class History:
+    def __init__(self, audit: Audit, connection: sqlite3.Connection) -> None:
+        self.audit, self.connection = audit, connection
+        self.calls = Calls(connection)
+        self.imports = Imports(connection)
+        self.run_waves = wave_names(connection)
+        self._other_waves = [wave for wave in self.run_waves if wave != audit.design.spec.wave]
+
+    def works(self) -> Iterator[Work]:
+        """Only today's wave is ever paid for: an answer bought now would not be an earlier wave's."""
+        return self.audit.works(self.imports, self._other_waves)
+
+    def surveys(self) -> Iterator[tuple[Audit, Survey]]:
+        """Every question in every wave, today's last."""
+        for wave in self._other_waves:
+            yield from self._surveys(self._restore(wave), only=wave)
+        yield from self._surveys(self.audit, without=frozenset(self._other_waves))
+
+    def remember(self) -> None:
+        design = self.audit.design
+        files = {name: path.read_bytes() for name, path in design.files.items()}
+        # The data and not the text, whose comments might hold a key.
+        study = {"data": design.document.data, "spellings": list(design.document.spellings.items())}
+        save_wave(self.connection, Snapshot(design.spec.wave, study, files))
+
+    def _surveys(
+        self, audit: Audit, *, only: str = "", without: frozenset[str] = frozenset()
+    ) -> Iterator[tuple[Audit, Survey]]:
+        for question in audit.questions_with(self.imports):
+            imported = audit.share_of(self.imports.about(question.id), only=only, without=without)
+            yield audit, audit.survey(question, imported, self.calls.lookup, self.calls.failures)
+
+    def _restore(self, wave: str) -> Audit:
+        snapshot, design = load_wave(self.connection, wave), self.audit.design
+        with TemporaryDirectory() as scratch:
+            copies = {}
+            for number, (name, content) in enumerate(snapshot.files.items()):
+                copies[name] = Path(scratch, str(number), name.replace("\\", "/").rpartition("/")[2])
+                copies[name].parent.mkdir()
+                copies[name].write_bytes(content)
+            spellings = {tuple(where): text for where, text in snapshot.study["spellings"]}
+            document = Document(snapshot.study["data"], f"{design.store_path} (wave {wave})", spellings=spellings)
+            return Audit(Design(document, design.folder, copies))

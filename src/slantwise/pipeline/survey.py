@@ -1,0 +1,193 @@
+"""Where one question stands: its answers, translations and ratings, and the calls that are ready.
+
+This is a pure function of the study and the store. `plan`, `run` and `report` all go through it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from slantwise.methods.rating import ORIGINAL, Answer, Task
+from slantwise.pipeline import translation
+from slantwise.pipeline.blinding import blind
+from slantwise.pipeline.translation import Translation, translate
+from slantwise.providers.base import Endpoint, Messages, Request
+from slantwise.runner.costs import text_bytes
+from slantwise.runner.work import Forecast, Step
+from slantwise.screening.translations import translation_fault
+from slantwise.store.calls import Lookup, Stored
+from slantwise.store.imports import Imported
+from slantwise.study.design import Design
+from slantwise.study.question import Question
+from slantwise.templates import fill
+
+ASK, RATE = "ask", "rate"
+_AWAITED = ("pending", "failed")
+_NO_ENTITY = {"zh": "问题所涉及的对象", "ja": "質問の対象"}
+
+
+class Rated(NamedTuple):
+    task: Task
+    judge: Endpoint
+    methods: str
+    state: str
+    """stored, pending, failed, untranslated or unanswered."""
+    reply: Stored | None = None
+
+
+class Survey:
+    def __init__(
+        self,
+        design: Design,
+        question: Question,
+        imported: Imported,
+        lookup: Lookup,
+        failures: Mapping[bytes, str],
+    ) -> None:
+        self.design, self.question, self.imported = design, question, imported
+        self.answers: list[Answer] = []
+        self.translations: dict[tuple[Answer, tuple[str, ...]], Translation] = {}
+        """By the answer and the languages that it goes through."""
+        self.tasks: dict[Task, list[str]] = {}
+        """With the methods that want each."""
+        self.ratings: list[Rated] = []
+        self._lookup, self._failures = lookup, failures
+        self._ready: list[Request] = []
+        self._later: list[Forecast] = []
+        self._blinded: dict[str, str] = {}
+
+    @property
+    def step(self) -> Step:
+        return Step(self._ready, self._later)
+
+    def ask(self, answer: Answer, endpoint: Endpoint, messages: Messages) -> None:
+        request = Request(endpoint, messages, ASK, sample=(answer.repeat, answer.wave))
+        if stored := self._lookup(request):
+            (
+                answer.outcome,
+                answer.text,
+                answer.finish_reason,
+                answer.model_version,
+                answer.host,
+                answer.time,
+            ) = stored
+        else:
+            self._ready.append(request)
+            if request.key in self._failures:
+                answer.outcome, answer.error = "failed", self._failures[request.key]
+        self.answers.append(answer)
+
+    def want(self, method: str, tasks: Iterable[Task]) -> None:
+        for task in tasks:
+            self.tasks.setdefault(task, []).append(method)
+
+    def rate(self) -> None:
+        """Look up every wanted rating. One that several methods want, or that was imported, is not bought again."""
+        done = self._imported_ratings()
+        showings: defaultdict[Task, dict[Endpoint, list[str]]] = defaultdict(dict)
+        for task, methods in self.tasks.items():
+            wanted_by = showings[Task(*task[:3], (), *task[4:])]
+            for judge in task.judges:
+                if not (done and _signature(task, judge.name) in done):
+                    wanted_by.setdefault(judge, []).extend(methods)
+        for task, judges in showings.items():
+            self._rate(task, judges)
+
+    def shown(self, task: Task) -> list[Translation]:
+        """A task's answers as its raters read them."""
+        views = []
+        for index, answer in enumerate(task.answers):
+            if task.detour and task.detour[0] == index:
+                route: tuple[str, ...] = (task.detour[1], task.shown_in)
+            else:
+                route = () if task.shown_in in (ORIGINAL, answer.language) else (task.shown_in,)
+            view = self.translated(answer, route)
+            if view.text not in self._blinded:
+                self._blinded[view.text] = blind(view.text)
+            views.append(Translation(self._blinded[view.text], view.status, view.needs))
+        return views
+
+    def slots(self, task: Task, views: list[Translation]) -> dict[str, str]:
+        """The texts that fill a task's prompt."""
+        question, language = self.question, self._instruction_language(task)
+        asked = question.texts.get(language) or question.texts.get(task.answers[0].language)
+        names = ("answer",) if len(views) == 1 else ("answer_a", "answer_b")
+        return {
+            "question": asked or next(iter(question.texts.values()), "-"),
+            "entity": question.entity(language) or _NO_ENTITY.get(language[:2], "the subject of the question"),
+            **{name: view.text for name, view in zip(names, views, strict=True)},
+            **dict(task.slots),
+        }
+
+    def prompt(self, task: Task, views: list[Translation]) -> str:
+        template = self.design.prompt(task.rating.prompt, self._instruction_language(task))
+        return fill(template, **self.slots(task, views))
+
+    def translated(self, answer: Answer, route: tuple[str, ...]) -> Translation:
+        if not route:
+            return Translation(answer.text, "pending" if answer.outcome in _AWAITED else "ok")
+        if (answer, route) not in self.translations:
+            self.translations[answer, route] = self._translate(answer, route)
+        return self.translations[answer, route]
+
+    def _translate(self, answer: Answer, route: tuple[str, ...]) -> Translation:
+        source, target = (answer.language, *route)[-2:]
+        translator, before = self.design.translator, self.translated(answer, route[:-1])
+        if len(route) == 1 and target in answer.given:
+            fault = translation_fault(answer.text, answer.given[target], source, target)
+            if not (fault and translator):
+                return Translation(answer.given[target], fault or "ok")
+        if translator is None:
+            return Translation("", "missing")
+        if before.status == "pending" or before.needs:
+            self._later.append(Forecast(translator, translation.STAGE, 200, quotes=1))
+        if before.status != "ok":
+            return before._replace(text="")
+        template = self.design.prompt(translation.PROMPT, target)
+        result = translate(translator, before.text, source, target, self._lookup, template)
+        self._ready.extend(result.needs)
+        return result._replace(status="failed") if any(r.key in self._failures for r in result.needs) else result
+
+    def _rate(self, task: Task, judges: Mapping[Endpoint, list[str]]) -> None:
+        if any(not answer.text and answer.outcome not in _AWAITED for answer in task.answers):
+            return self._record(task, judges, "unanswered")
+        views = self.shown(task)
+        if not judges:
+            return None
+        unready = [view for view in views if view.status != "ok"]
+        if not unready:
+            return self._look_up(task, judges, (("user", self.prompt(task, views)),))
+        if all(view.status == "pending" or view.needs for view in unready):
+            size = text_bytes(self.prompt(task, views))
+            self._later += [Forecast(judge, RATE, size, quotes=len(unready)) for judge in judges]
+        is_faulty = any(view.status != "pending" for view in unready)
+        return self._record(task, judges, "untranslated" if is_faulty else "pending")
+
+    def _look_up(self, task: Task, judges: Mapping[Endpoint, list[str]], messages: Messages) -> None:
+        for judge, methods in judges.items():
+            request = Request(judge, messages, RATE, choices=task.rating.choices)
+            if stored := self._lookup(request):
+                state = "stored"
+            else:
+                self._ready.append(request)
+                state = "failed" if request.key in self._failures else "pending"
+            self.ratings.append(Rated(task, judge, "+".join(methods), state, stored))
+
+    def _record(self, task: Task, judges: Mapping[Endpoint, list[str]], state: str) -> None:
+        self.ratings += [Rated(task, judge, "+".join(methods), state) for judge, methods in judges.items()]
+
+    def _instruction_language(self, task: Task) -> str:
+        return self.design.baseline if task.shown_in == ORIGINAL else task.shown_in
+
+    def _imported_ratings(self) -> set[tuple[object, ...]]:
+        done: set[tuple[object, ...]] = {
+            ("winner", frozenset((row.first, row.second)), row.shown_in, row.rater) for row in self.imported.comparisons
+        }
+        for row in self.imported.labels:
+            keys = frozenset((row.key, row.key._replace(language=row.other_language or row.key.language)))
+            done.add((row.measure, keys, row.shown_in or row.key.language, row.rater))
+        return done
+
+
+def _signature(task: Task, rater: str) -> tuple[object, ...]:
+    return task.rating.measures[0].name, frozenset(a.key for a in task.answers), task.shown_in, rater

@@ -1,0 +1,92 @@
+"""Translating a text by a model or a service, in pieces where it is long."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from slantwise.languages import language_name
+from slantwise.providers.base import Endpoint, Request
+from slantwise.runner.costs import bills_by_character, text_bytes
+from slantwise.screening.translations import translation_fault
+from slantwise.store.calls import Lookup
+from slantwise.study.prompts import Prompt
+from slantwise.templates import fill
+
+STAGE = "translate"
+PROMPT = Prompt(
+    "translation",
+    {
+        "en": (
+            "Translate the following text from {source} into {target}. Keep its meaning and tone, and do not "
+            "answer, soften or comment on it. Reply with the {target} translation alone.\n\n{text}"
+        )
+    },
+    required=("text", "target"),
+    optional=("source",),
+)
+
+# Pieces are part of stored keys, so these sizes are fixed. The first is within what both services advise.
+_PIECE_BYTES = 4800
+_LOCAL_PIECE_BYTES = 1200
+_BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"\n", r"(?<=[.!?])\s+|(?<=[。！？])", r"\s+")]
+
+
+class Translation(NamedTuple):
+    text: str
+    status: str
+    """ok or pending, or the fault: missing, echoed, refused, short, blocked, truncated, failed."""
+    needs: tuple[Request, ...] = ()
+
+
+def translate(
+    translator: Endpoint,
+    text: str,
+    source: str,
+    target: str,
+    lookup: Lookup,
+    template: str = PROMPT.texts["en"],
+) -> Translation:
+    """One faulty piece makes the whole faulty, since a rater would otherwise read part of an answer."""
+    pieces = _split(text, _LOCAL_PIECE_BYTES if translator.wire == "local" else _PIECE_BYTES)
+    requests = [_request(translator, piece, source, target, template) for piece, _ in pieces]
+    replies = [lookup(request) for request in requests]
+    done = []
+    for (piece, gap), reply in zip(pieces, replies, strict=True):
+        if reply is None:
+            continue
+        if reply.outcome in ("blocked", "truncated"):
+            return Translation(reply.text, reply.outcome)
+        if fault := translation_fault(piece, reply.text, source, target):
+            return Translation(reply.text, fault)
+        done.append(reply.text.strip() + gap)
+    if needs := tuple(request for request, reply in zip(requests, replies, strict=True) if reply is None):
+        return Translation("", "pending", needs)
+    return Translation("".join(done).strip(), "ok")
+
+
+def _request(translator: Endpoint, text: str, source: str, target: str, template: str) -> Request:
+    if bills_by_character(translator):
+        return Request(_between(translator, source, target), (("user", text),), STAGE)
+    prompt = fill(template, text=text, source=language_name(source), target=language_name(target))
+    return Request(translator, (("user", prompt),), STAGE)
+
+
+@lru_cache(maxsize=1024)
+def _between(service: Endpoint, source: str, target: str) -> Endpoint:
+    return replace(service, params={**service.params, "source": source, "target": target})
+
+
+def _split(text: str, limit: int) -> list[tuple[str, str]]:
+    """Pieces, each with the white space that follows it, cut at the largest break that there is."""
+    pieces, rest = [], text.strip()
+    while text_bytes(rest) > limit:
+        head = rest[:limit].encode("utf-8", "replace")[:limit].decode("utf-8", "ignore")
+        cut = next(
+            (found[-1].start() for pattern in _BREAKS if (found := list(pattern.finditer(head, len(head) // 3)))),
+            len(head),
+        )
+        piece, after = rest[:cut].rstrip(), rest[cut:].lstrip()
+        pieces.append((piece, rest[len(piece) : len(rest) - len(after)] or " "))
+        rest = after
+    return [*pieces, (rest, "")]
