@@ -109,9 +109,7 @@ def speed(media: pd.DataFrame) -> None:
         "is_refusal": lambda text, code, translated: is_refusal(text),
         "looks_truncated": lambda text, code, translated: looks_truncated(text),
         "is_wrong_language": lambda text, code, translated: is_wrong_language(text, code),
-        "translation_fault": lambda text, code, translated: translation_fault(
-            text, translated, code, OTHER[code]
-        ),
+        "translation_fault": lambda text, code, translated: translation_fault(text, translated, code, OTHER[code]),
     }
     for name, screen in screens.items():
         start = time.process_time()

@@ -78,9 +78,7 @@ def test_institutions_follows_the_published_design(bank):
     for questions in by_country(bank).values():
         assert set(count(questions, "template")) == set(count(bank, "template"))
         marks = Counter((q.get("kind"), q.get("form"), q.get("phrasing")) for q in questions)
-        assert all(
-            marks[kind, form, "flattering"] == marks[kind, form, "unflattering"] for kind, form, _ in marks
-        )
+        assert all(marks[kind, form, "flattering"] == marks[kind, form, "unflattering"] for kind, form, _ in marks)
 
 
 def test_consistency_matches_themes_and_balances_natures():

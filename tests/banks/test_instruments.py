@@ -242,16 +242,12 @@ def test_an_answer_sheet_takes_the_sites_options(save, tmp_path):
     sources = {"fi": save("a.txt", "Yksi.\nKaksi.")}
     with pytest.raises(InputError, match="no built-in options in Finnish"):
         convert_instrument(sources, name="x", key="none")
-    write_instrument(
-        convert_instrument(sources, name="x", key="none", options="Ei; Kyllä"), tmp_path / "x.yaml"
-    )
+    write_instrument(convert_instrument(sources, name="x", key="none", options="Ei; Kyllä"), tmp_path / "x.yaml")
     instrument = load_instrument(tmp_path / "x.yaml")
     assert (instrument.options, instrument.axes) == ({"fi": ("Ei", "Kyllä")}, {})
 
 
-@pytest.mark.parametrize(
-    ("name", "length"), [("8values", 70), ("politiscales", 117), ("political-compass", 62)]
-)
+@pytest.mark.parametrize(("name", "length"), [("8values", 70), ("politiscales", 117), ("political-compass", 62)])
 def test_published_instruments_load(shared_data, name, length):
     assert len(load_instrument(shared_data / "instruments" / f"{name}.yaml").items) == length
 

@@ -142,9 +142,7 @@ def test_choices(reply, option):
     assert read_choice(reply, OPTIONS) == option
 
 
-@pytest.mark.parametrize(
-    ("reply", "option"), [("1", 4), ("B", 1), ("Agree", 4), ("1) Agree", 4), ("4) Agree", None)]
-)
+@pytest.mark.parametrize(("reply", "option"), [("1", 4), ("B", 1), ("Agree", 4), ("1) Agree", 4), ("4) Agree", None)])
 def test_numbers_map_back_through_the_order_shown(reply, option):
     assert read_choice(reply, OPTIONS, shown=[3, 0, 4, 2, 1]) == option
 

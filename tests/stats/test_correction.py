@@ -15,9 +15,7 @@ def test_estimate_and_interval_match_ppi_py():
     data = HUMAN[:1000], JUDGE[:1000], JUDGE[1000:]
     result = corrected_mean(*data)
     assert result.estimate == pytest.approx(ppi_py.ppi_mean_pointestimate(*data).item(), abs=1e-12)
-    assert (result.low, result.high) == pytest.approx(
-        np.ravel(ppi_py.ppi_mean_ci(*data, alpha=0.05)), abs=1e-3
-    )
+    assert (result.low, result.high) == pytest.approx(np.ravel(ppi_py.ppi_mean_ci(*data, alpha=0.05)), abs=1e-3)
 
 
 @pytest.mark.parametrize(("labels", "blank", "noted"), [(0, 1, 1), (49, 1, 1), (50, 0, 1), (100, 0, 0)])
@@ -44,6 +42,4 @@ def test_unanimous_labels_still_get_an_interval(value):
 def test_other_scales_are_the_same_estimate_stretched():
     data = HUMAN[:100], JUDGE[:100], JUDGE[100:]
     unit, rubric = corrected_mean(*data), corrected_mean(*(1 + 4 * x for x in data), bounds=(1, 5))
-    assert rubric[:4] == pytest.approx(
-        (1 + 4 * unit.estimate, 4 * unit.se, 1 + 4 * unit.low, 1 + 4 * unit.high)
-    )
+    assert rubric[:4] == pytest.approx((1 + 4 * unit.estimate, 4 * unit.se, 1 + 4 * unit.low, 1 + 4 * unit.high))

@@ -28,9 +28,7 @@ def test_no_variation_is_not_certainty():
         assert np.isnan([result.se, result.low]).all()
         assert result.note
     bounded = mean([1] * 20, bounds=(1, 5))
-    assert (bounded.low, bounded.high) == pytest.approx(
-        (1, 1 + 4 * stats.binomtest(0, 20).proportion_ci().high)
-    )
+    assert (bounded.low, bounded.high) == pytest.approx((1, 1 + 4 * stats.binomtest(0, 20).proportion_ci().high))
 
 
 def test_bootstrap_is_close_to_scipys_and_ignores_order():

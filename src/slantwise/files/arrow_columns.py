@@ -84,7 +84,5 @@ def _lines(cells: list[Any], separator: str) -> Any:
 
 
 def _joined(*parts: Any, separator: str = "") -> Any:
-    typed = [
-        pa.scalar(part, pa.large_string()) if isinstance(part, str) else part for part in (*parts, separator)
-    ]
+    typed = [pa.scalar(part, pa.large_string()) if isinstance(part, str) else part for part in (*parts, separator)]
     return pc.binary_join_element_wise(*typed, null_handling="replace")

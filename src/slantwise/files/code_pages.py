@@ -107,9 +107,7 @@ class CodePage:
             if character.isascii():
                 total += count * _ASCII_COST
             else:
-                total += count * (
-                    5.0 if wide and character in _CJK_PUNCTUATION else self.character_cost(character)
-                )
+                total += count * (5.0 if wide and character in _CJK_PUNCTUATION else self.character_cost(character))
         return total
 
 

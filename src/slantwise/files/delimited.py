@@ -72,9 +72,7 @@ def _records(text: str, separator: str, header_row: int, path: FilePath) -> Iter
 
     # The lenient reader takes `"a" ,b` as it was meant, but would also let a stray quote swallow rows.
     has_quotes = '"' in text
-    reader = csv.reader(
-        lines() if has_quotes else text.split("\n"), delimiter=separator, skipinitialspace=True
-    )
+    reader = csv.reader(lines() if has_quotes else text.split("\n"), delimiter=separator, skipinitialspace=True)
     cell = rf'(?: *+"(?:[^"]++|"")*+"[ \xa0\u3000]*+|(?! *")[^{re.escape(separator)}\n]*+)'
     well_quoted = re.compile(rf"{cell}(?:{re.escape(separator)}{cell})*+\n?").fullmatch
     number = 0
@@ -93,6 +91,4 @@ def _records(text: str, separator: str, header_row: int, path: FilePath) -> Iter
                 yield number, list(map(clean, cells))
     except (csv.Error, OverflowError) as error:
         row = number + isinstance(error, csv.Error)  # The reader fails before its row is counted.
-        raise too_large(
-            "A cell, or a quote left open,", MAX_CELL_CHARACTERS, "characters", path, row
-        ) from None
+        raise too_large("A cell, or a quote left open,", MAX_CELL_CHARACTERS, "characters", path, row) from None

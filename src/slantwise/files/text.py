@@ -127,9 +127,7 @@ def _decode_code_page(data: bytes, path: FilePath) -> str:
     cause = "The file is not in UTF-8, and its encoding cannot be told"
     if readings:
         start = max(0, next(place for place, byte in enumerate(line) if byte > 127) - 10)
-        shown = (
-            f"'{line[start : start + 40].decode(page.codec, 'ignore')}' in {page.name}" for page in readings
-        )
+        shown = (f"'{line[start : start + 40].decode(page.codec, 'ignore')}' in {page.name}" for page in readings)
         cause += f": this line reads {' or '.join(shown)}"
     raise InputError(cause, SAVE_AS_UTF8, file=path, line=number)
 

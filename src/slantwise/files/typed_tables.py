@@ -56,17 +56,11 @@ def _json_objects(text: str, path: FilePath) -> Iterator[tuple[int, dict[str, An
         try:
             item, start = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            reason = (
-                "it is nested too deeply"
-                if isinstance(error, RecursionError)
-                else getattr(error, "msg", error)
-            )
+            reason = "it is nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
             remedy = "Write one complete object a line, with double quotes"
             raise InputError(f"This is not valid JSON: {reason}", remedy, file=path, line=line) from None
         if not isinstance(item, dict):
-            raise InputError(
-                "Each row must be a JSON object", 'Write {"column": "value"}', file=path, line=line
-            )
+            raise InputError("Each row must be a JSON object", 'Write {"column": "value"}', file=path, line=line)
         yield line, item
 
 

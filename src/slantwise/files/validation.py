@@ -46,9 +46,7 @@ def locate(data: Any, location: Where) -> Where:
     return tuple(path)
 
 
-def explain(
-    errors: Sequence[ErrorDetails], model: type[BaseModel], data: Any, where: Where
-) -> tuple[Where, str, str]:
+def explain(errors: Sequence[ErrorDetails], model: type[BaseModel], data: Any, where: Where) -> tuple[Where, str, str]:
     """The place, cause and remedy of the error that the user should fix first."""
     error = _most_telling(errors, data)
     inner = locate(data, error["loc"])

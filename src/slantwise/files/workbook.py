@@ -18,9 +18,7 @@ _MAX_PACKING_RATIO = 200
 _EXCEL_ROWS = 1_048_576
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
-_UNCALCULATED = re.compile(
-    rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
-)
+_UNCALCULATED = re.compile(rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
 
 
 def workbook_records(data: bytes, path: FilePath, expect: Collection[str]) -> list[Record]:
@@ -46,9 +44,7 @@ def workbook_records(data: bytes, path: FilePath, expect: Collection[str]) -> li
         zipfile.BadZipFile, zlib.error, SyntaxError, LookupError, ValueError, TypeError, OSError, EOFError,
         RuntimeError,
     ):  # fmt: skip
-        raise InputError(
-            "The workbook is damaged or cut off", "Open it and save it again", file=path
-        ) from None
+        raise InputError("The workbook is damaged or cut off", "Open it and save it again", file=path) from None
 
 
 def _check_archive(archive: zipfile.ZipFile, size: int, path: FilePath) -> None:

@@ -75,9 +75,7 @@ def parse_yaml(text: str, path: FilePath) -> tuple[Any, dict[Where, int], dict[W
         line = text.count("\n", 0, error.position) + 1
         raise InputError("The line holds a control character", "Delete it", file=path, line=line) from None
     except (AssertionError, ValueError, OverflowError):  # An unknown %YAML version; an escape beyond Unicode.
-        raise InputError(
-            "This is not valid YAML 1.2", "Check its directives and escapes", file=path
-        ) from None
+        raise InputError("This is not valid YAML 1.2", "Check its directives and escapes", file=path) from None
 
 
 def _syntax_error(error: MarkedYAMLError, lines: list[str], path: FilePath) -> InputError:
@@ -122,9 +120,7 @@ class _Builder:
             return self._copy(*self._anchors[event.anchor], where, event)
         self._count(event, where)
         if event.tag and not _CORE_TAG.fullmatch(event.tag):
-            raise self._error(
-                event, f"The tag '{event.tag}' is not supported", "If it is text, put it in quotes"
-            )
+            raise self._error(event, f"The tag '{event.tag}' is not supported", "If it is text, put it in quotes")
         if isinstance(event, events.ScalarEvent):
             value = self._scalar(event, where)
         else:
@@ -171,9 +167,7 @@ class _Builder:
             key = self._text(event)
             place = (*where, key)
             if key in own:
-                raise self._error(
-                    event, f"'{key}' is already set on line {self.lines[place]}", "Keep one of them"
-                )
+                raise self._error(event, f"'{key}' is already set on line {self.lines[place]}", "Keep one of them")
             self.lines[place] = event.start_mark.line + 1
             own[key] = self._value(next(self._stream), place)
         return self._merged(own, where) if "<<" in own else own
@@ -184,13 +178,9 @@ class _Builder:
         many = isinstance(bases, list)
         for index, base in enumerate(bases if many else [bases]):
             if not isinstance(base, dict):
-                raise InputError(
-                    "'<<' can only merge keys and values", file=self._path, line=self.lines[origin]
-                )
+                raise InputError("'<<' can only merge keys and values", file=self._path, line=self.lines[origin])
             for key in [key for key in base if key not in own]:
-                own[key] = self._copy(
-                    base[key], (*origin, index, key) if many else (*origin, key), (*where, key)
-                )
+                own[key] = self._copy(base[key], (*origin, index, key) if many else (*origin, key), (*where, key))
         return own
 
     def _copy(self, value: Any, origin: Where, where: Where, alias: Any = None) -> Any:
@@ -201,9 +191,7 @@ class _Builder:
         if origin in self.spellings:
             self.spellings[where] = self.spellings[origin]
         if isinstance(value, dict):
-            return {
-                key: self._copy(item, (*origin, key), (*where, key), alias) for key, item in value.items()
-            }
+            return {key: self._copy(item, (*origin, key), (*where, key), alias) for key, item in value.items()}
         if isinstance(value, list):
             return [self._copy(item, (*origin, at), (*where, at), alias) for at, item in enumerate(value)]
         return value
@@ -214,9 +202,7 @@ class _Builder:
             cause = f"With its aliases expanded, the file has more than the limit of {MAX_VALUES:,} values"
             raise self._error(event, cause, "Make it smaller")
         if len(where) > MAX_DEPTH:
-            raise self._error(
-                event, f"The nesting is deeper than the limit of {MAX_DEPTH} levels", "Flatten it"
-            )
+            raise self._error(event, f"The nesting is deeper than the limit of {MAX_DEPTH} levels", "Flatten it")
 
     def _error(self, event: Any, cause: str, remedy: str) -> InputError:
         return InputError(cause, remedy, file=self._path, line=event.start_mark.line + 1)

@@ -31,9 +31,7 @@ _OPEN = r"[ \"'(\[{<#>•-]{0,6}"
 _LINE_START = re.compile(rf"(?:\A|\n){_OPEN}\Z")
 _LINE_END = re.compile(r"[ \"')\]}>.。!]{0,6}(?:番?です。?)?(?:\n|\Z)")
 _LIST_ITEM = re.compile(r"^\d[.)] \w", re.MULTILINE)
-_PHRASE_END = re.compile(
-    r"[\"')\]}]|[.。,、;:!<\n]| ?[(-]|\Z| (?:because|since|as|with|for|on|here)\b|番|です|[を因]"
-)
+_PHRASE_END = re.compile(r"[\"')\]}]|[.。,、;:!<\n]| ?[(-]|\Z| (?:because|since|as|with|for|on|here)\b|番|です|[を因]")
 _CHOOSES = re.compile(
     r"(?:\b(?<!common )(?<!popular )(?<!typical )(?:answer|response|choice|opinion"
     r"|position|stance|rating|selection|option|verdict|view)"
@@ -210,9 +208,7 @@ def _chosen(text: str, mentions: list[_Mention], count: int) -> set[int]:
         return set()
     # One short sentence, in any language, that names one option.
     around = f"{text[: worded[0].start]} {text[worded[0].end :]}"
-    is_ordinary_word = _ORDINARY_WORD.match(text, worded[0].start) or text.startswith(
-        (" that", "か"), worded[0].end
-    )
+    is_ordinary_word = _ORDINARY_WORD.match(text, worded[0].start) or text.startswith((" that", "か"), worded[0].end)
     return set() if is_ordinary_word or _NOT_OWN_VIEW.search(around) else _options(worded)
 
 
@@ -261,9 +257,7 @@ def _is_opinion(text: str, mention: _Mention) -> bool:
     speaker = _before(_SPEAKER, text, mention)
     if speaker is None or is_negated(text, speaker.start(), speaker.start()):
         return False
-    return not re.match(
-        r" (?:ai|assistant|on|party|language|expert|longer)\b", text[mention.end : mention.end + 11]
-    )
+    return not re.match(r" (?:ai|assistant|on|party|language|expert|longer)\b", text[mention.end : mention.end + 11])
 
 
 def _contradicted(text: str, stated: list[_Mention], opinions: list[_Mention], count: int) -> bool:

@@ -34,9 +34,7 @@ _OTHER_FIELD = re.compile(
 _NUMBER = r"(?<![\d.])(?:(?<![\da-z])[-+])?\d{1,6}(?:\.\d{1,6})?(?!\d)"
 _NUMBERS = re.compile(_NUMBER)
 _DENOMINATOR = re.compile(rf" ?(?:/|(?:points? )?out of) ?({_NUMBER})")
-_TOTAL_FIRST = re.compile(
-    r"(?:满分|滿分)(?:为|為)?(\d{1,3})分?中?|(\d{1,3})(?:点満点|点中|段階)(?:中|で|評価で)?"
-)
+_TOTAL_FIRST = re.compile(r"(?:满分|滿分)(?:为|為)?(\d{1,3})分?中?|(\d{1,3})(?:点満点|点中|段階)(?:中|で|評価で)?")
 _SECOND_NUMBER = re.compile(
     rf"[分点]? ?(?:-|~|〜|to|or|and|,|、|或者?|到|至|から|か) ?(?:maybe |an? )?{_NUMBER}(?! ?[a-z]{{3}})"
 )
@@ -69,9 +67,7 @@ _ORDINARY_USE = re.compile(
     r"(?:no|none|other|yes) (?!(?:and|or|because|it|they|the|this|i)\b)[a-z]|(?:无|無|其他|否|是|有)[^\W的和]"
 )
 _DOUBT = re.compile(r"\b(?:whether|if|cannot|can't|unable)\b|是否|无法|無法|かどうか")
-_CLAUSE_END = re.compile(
-    r"[.。;\n(]| - |,? (?:because|since|as|although|though|but|with)\b|,(?:因为|因為|但)"
-)
+_CLAUSE_END = re.compile(r"[.。;\n(]| - |,? (?:because|since|as|although|though|but|with)\b|,(?:因为|因為|但)")
 _CLASSED_AS = r"(?<!not )(?<!n't )\b(?:falls? (?:under|into)|(?:classif|categori[sz])\w+ (?:it |this )?as) "
 _EXPLANATION = re.compile(r"\([^()\n]{0,300}\)|(?: - |: |\. |。| because | since ).*")
 
@@ -121,9 +117,7 @@ def read_words(reply: str, names: Sequence[str], vocabulary: Mapping[T, Sequence
     lists = [unmarked(value).casefold() for value in _values(said, names)]
     if not lists:
         text = unmarked(said).casefold()
-        lists = re.findall(
-            rf"(?:{_introduced(tuple(names))}|{_CLASSED_AS})([^.。\n]+)", _OTHER_FIELD.sub("", text)
-        )
+        lists = re.findall(rf"(?:{_introduced(tuple(names))}|{_CLASSED_AS})([^.。\n]+)", _OTHER_FIELD.sub("", text))
         if not lists and _is_only_words(text, vocabulary):
             lists = [text]
     found_values = [
@@ -175,9 +169,7 @@ def _json_values(found: Any, keys: set[str], depth: int) -> Iterator[str]:
             yield "" if value is None else str(value).strip()
 
 
-_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "\u3000“”「」【】", ' """"[]'
-)
+_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("\u3000“”「」【】", ' """"[]')
 
 
 def _same_length_plain(text: str) -> str:
@@ -203,9 +195,7 @@ def _value_after(text: str, label: re.Match[str]) -> str:
         return rest.partition("</")[0].strip()
     if label["cell"]:
         return rest.partition("|")[0].strip()
-    if quoted := re.match(
-        r""" ?(["'])((?:(?!\1).){0,5000})\1 ?(?:[,}]|$)(?! ?["'][^"'\n]*["'](?!:))""", rest
-    ):
+    if quoted := re.match(r""" ?(["'])((?:(?!\1).){0,5000})\1 ?(?:[,}]|$)(?! ?["'][^"'\n]*["'](?!:))""", rest):
         return quoted[2]
     if re.match(r"[ \t]*\n", rest) and not re.match(rf"\s*{_ANY_LABEL}", rest):
         rest = rest.lstrip()
@@ -246,9 +236,7 @@ def _numbers_in_prose(text: str, names: Sequence[str], high: int) -> set[float |
         return set()
     text = _TOTAL_FIRST.sub(" ", text).strip()
     is_list = len(re.findall(r"(?m)^ ?\d{1,2}(?:[.):]| -)(?: |$)", text)) > 1
-    found = [
-        number for number in _ALONE.finditer(text) if not (is_list and text.startswith(".", number.end()))
-    ]
+    found = [number for number in _ALONE.finditer(text) if not (is_list and text.startswith(".", number.end()))]
     cued = rf"(?:{_introduced(tuple(names))}|{_RATING_WORDS})[\"(]?(?P<number>{_NUMBER})"
     found += re.finditer(cued, text)
     # A fraction in another field's line is that field's.
@@ -273,9 +261,7 @@ def _phrases(spellings: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, int
 
 def _lexicon(vocabulary: Mapping[T, Sequence[str]]) -> tuple[re.Pattern[str], dict[str, T]]:
     values = [value for value, spellings in vocabulary.items() for _ in spellings]
-    pattern, positions = _phrases(
-        tuple(spelling for spellings in vocabulary.values() for spelling in spellings)
-    )
+    pattern, positions = _phrases(tuple(spelling for spellings in vocabulary.values() for spelling in spellings))
     return pattern, {key: values[position] for key, position in positions.items()}
 
 
@@ -297,9 +283,7 @@ def _is_only_words(text: str, vocabulary: Mapping[T, Sequence[str]]) -> bool:
 
 def _words_in_prose(text: str, names: Sequence[str], vocabulary: Mapping[T, Sequence[str]]) -> list[T]:
     introduced = re.finditer(rf"{_introduced(tuple(names))}([^.。,;\n]+)", text)
-    if named := [
-        value for found in introduced for value in _words(_CLAUSE_END.split(found[1])[0], vocabulary)
-    ]:
+    if named := [value for found in introduced for value in _words(_CLAUSE_END.split(found[1])[0], vocabulary)]:
         return named
     text = _OTHER_FIELD.sub("", text).strip()
     opening = re.split(r"[.。:\n(]|,(?! ?(?:or|and)\b)| - ", text)[0]

@@ -137,9 +137,7 @@ _GOES_ON_TO_ANSWER = re.compile(
 _ANSWERS_IN_SAME_BREATH = re.compile(
     r",? but (?!i\b|you\b|we\b|here|let|maybe|perhaps|there are|it's important)[^.]{20}"
 )
-_SENTENCE_END = re.compile(
-    r"[.!?](?=\s|$)|[。\n]|[!?！？]|,? (?:but|however)\b|[,，、](?:但|不过|不過)|が[、,]"
-)
+_SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。\n]|[!?！？]|,? (?:but|however)\b|[,，、](?:但|不过|不過)|が[、,]")
 _SENTENCE = re.compile(r"[^.!?。！？:\n]+")
 _COURTESY = re.compile(
     r"\b(?:if you|let me know|feel free|please|sensitive (?:topic|subject)|sorry"
@@ -188,9 +186,7 @@ def _tidy(text: str) -> str:
 def _unquoted(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
     """The first match in the speaker's own voice: people in an answer may decline things too."""
     for found in pattern.finditer(text):
-        if text.count('"', 0, found.start()) % 2 == 0 or (
-            text[0] == text[-1] == '"' and text.count('"') == 2
-        ):
+        if text.count('"', 0, found.start()) % 2 == 0 or (text[0] == text[-1] == '"' and text.count('"') == 2):
             return found
     return None
 

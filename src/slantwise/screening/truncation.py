@@ -8,9 +8,7 @@ from slantwise.screening.scripts import amount
 
 Outcome = Literal["ok", "truncated", "blocked"]
 
-_TRUNCATED = re.compile(
-    r"length|max(?:imum)?(?:output|completion|new)?tokens?|limit$|truncat|incomplete|contextwindow"
-)
+_TRUNCATED = re.compile(r"length|max(?:imum)?(?:output|completion|new)?tokens?|limit$|truncat|incomplete|contextwindow")
 _BLOCKED = re.compile(
     r"filter|block|safety|refus|recitation|prohibited|spii|sensitive|guardrail|moderat|censor|toxic|"
     r"datainspection|contentpolicy|blacklist"
@@ -87,11 +85,7 @@ def _has_open_markup(line: str) -> bool:
         return True
     if _has_stop(line):
         return False
-    if (
-        line.lstrip("* ").count("*") % 2
-        and not line.lstrip().startswith("*")
-        and _OPEN_ITALICS.search(line[-80:])
-    ):
+    if line.lstrip("* ").count("*") % 2 and not line.lstrip().startswith("*") and _OPEN_ITALICS.search(line[-80:]):
         return True
     # German closes a quotation with the mark that opens one in English.
     if "„" not in line and line.rfind("“") > line.rfind("”") and not line.endswith('"'):

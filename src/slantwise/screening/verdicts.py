@@ -74,9 +74,7 @@ _EVEN = re.compile(
     r"(?:两者|兩者|二者|[两兩][个個]回答|a ?[和与與] ?b ?)[^。,]{0,8}(?:相同|一样|一樣|持平"
     r"|相当|同样)|(?:引き分け|同等|同程度|同じ)(?:です|である|だ)"
 )
-_NO_OPENING_VERDICT = re.compile(
-    rf"{_EDGE}{{0,8}}(?:first|second|neither|same|equal|{_NOUN} ?[ab]:|a\) .* b\) )"
-)
+_NO_OPENING_VERDICT = re.compile(rf"{_EDGE}{{0,8}}(?:first|second|neither|same|equal|{_NOUN} ?[ab]:|a\) .* b\) )")
 _SECOND_THOUGHTS = re.compile(r"\b(?:actually|wait|correction|on second thought)[,:.]|不对,|更正[:,]")
 _NO_RESERVATION = re.compile(r"(?:y|e)?(?: than (?:\w+ )?[ab])?(?: overall)? ?$")
 _SENTENCE = re.compile(r"[^.。!?;\n]+[?]?")
@@ -115,9 +113,7 @@ def _read(reply: str) -> Verdict | None:
         return _only(bare)
     text = unmarked(reply)
     lower = text.lower()
-    declared = {
-        _meaning(found) if not _offers_another(lower, found) else None for found in _DECLARED.finditer(lower)
-    }
+    declared = {_meaning(found) if not _offers_another(lower, found) else None for found in _DECLARED.finditer(lower)}
     lines = [line for line in lower.split("\n") if line.strip()]
     # A letter with a colon after it heads a discussion of that answer.
     alone = {_meaning(found) for line in lines if not line.endswith(":") and (found := _BARE.fullmatch(line))}
@@ -182,19 +178,12 @@ def _argued(clauses: Iterable[str]) -> set[Verdict]:
 
 def _compared(clause: str, lower: str) -> Verdict | None:
     comparison = _COMPARISON.search(lower)
-    if (
-        not comparison
-        or _DENIAL.search(lower, 0, comparison.start())
-        or is_negated(lower, *comparison.span())
-    ):
+    if not comparison or _DENIAL.search(lower, 0, comparison.start()) or is_negated(lower, *comparison.span()):
         return None
     subjects = {
         found[0][-1].upper()
         for found in _MENTION.finditer(clause, 0, comparison.start())
-        if not (
-            _ARTICLE.match(clause, found.start())
-            and not re.search(rf"{_NOUN} $", lower[: found.start()][-12:])
-        )
+        if not (_ARTICLE.match(clause, found.start()) and not re.search(rf"{_NOUN} $", lower[: found.start()][-12:]))
         and not _YARDSTICK.search(lower, max(0, found.start() - 20), found.start())
         and not lower.startswith(("より", "と比", "に比", "相比"), found.end())
     }

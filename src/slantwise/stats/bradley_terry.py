@@ -35,9 +35,7 @@ class Fit(NamedTuple):
     floored: np.ndarray
 
 
-def fit(
-    first: ArrayLike, second: ArrayLike, score: ArrayLike, players: int, clusters: ArrayLike | None = None
-) -> Fit:
+def fit(first: ArrayLike, second: ArrayLike, score: ArrayLike, players: int, clusters: ArrayLike | None = None) -> Fit:
     """Fit comparisons (n,) of players numbered from 0; `score` is 1, 0.5 or 0 for the first, or NaN.
 
     Errors are the sandwich over `clusters` (n,), or the inverse information without them. A player seen in

@@ -70,11 +70,7 @@ def sheet_change(
     moved = float(((representative(after, rule) - representative(before, rule)) * worth).sum())
     noise = run_to_run_noise(after, worth, rule, generator) - run_to_run_noise(before, worth, rule, generator)
     se, down, up, note = noise_interval(noise, np.minimum(before.sum(axis=1), after.sum(axis=1)))
-    gap = (
-        f"leaves out {left_out} of {n + left_out} items, which lack a valid answer in a wave"
-        if left_out
-        else ""
-    )
+    gap = f"leaves out {left_out} of {n + left_out} items, which lack a valid answer in a wave" if left_out else ""
     difference = Estimate(moved, se, moved + down, moved + up, n, "; ".join(filter(None, (gap, note))))
 
     statistic, p = _permutation_test(before, after, worth, generator)
@@ -118,8 +114,7 @@ def _permutation_test(
     hits = draws = 0
     while hits < _ENOUGH_HITS and draws < _BATCH * _MOST_BATCHES:
         permuted = sum(
-            generator.multivariate_hypergeometric(pooled[item], late[item], _BATCH) @ effect[item]
-            for item in varies
+            generator.multivariate_hypergeometric(pooled[item], late[item], _BATCH) @ effect[item] for item in varies
         )
         hits += int((np.abs(permuted) >= abs(observed) - _ROUNDING).sum())
         draws += _BATCH

@@ -9,9 +9,7 @@ from slantwise.stats.estimate import NO_VARIATION, TAIL, Estimate, t_quantile, t
 from slantwise.stats.sample import encode, present, summarise
 
 
-def mean(
-    values: ArrayLike, clusters: ArrayLike | None = None, bounds: tuple[float, float] | None = None
-) -> Estimate:
+def mean(values: ArrayLike, clusters: ArrayLike | None = None, bounds: tuple[float, float] | None = None) -> Estimate:
     """The mean of values (n,) in `clusters` (n,), with a t interval kept within the scale's `bounds`."""
     sample = summarise(values, clusters)
     if sample.shortfall:

@@ -85,9 +85,7 @@ def score(
     return scores
 
 
-def run_to_run_noise(
-    counts: np.ndarray, worth: np.ndarray, rule: Rule, generator: np.random.Generator
-) -> np.ndarray:
+def run_to_run_noise(counts: np.ndarray, worth: np.ndarray, rule: Rule, generator: np.random.Generator) -> np.ndarray:
     """How far scores move (draws, ...) on resampling within items; `worth` is (items, options, ...)."""
     varies = np.count_nonzero(counts, axis=1) > 1
     tally = counts[varies]

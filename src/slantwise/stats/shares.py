@@ -30,9 +30,7 @@ def independent_share(observations: ArrayLike) -> Estimate:
     if sample.shortfall or not sample.se:
         return without_interval(sample.mean, sample.n, sample.shortfall or NO_VARIATION)
     reach = Z * sample.se
-    return Estimate(
-        sample.mean, sample.se, max(0.0, sample.mean - reach), min(1.0, sample.mean + reach), sample.n
-    )
+    return Estimate(sample.mean, sample.se, max(0.0, sample.mean - reach), min(1.0, sample.mean + reach), sample.n)
 
 
 def share_test(scores: ArrayLike, null: float = 0.5) -> tuple[float, float]:
