@@ -17,8 +17,9 @@ import time
 from itertools import accumulate
 from pathlib import Path
 
-from slantwise.sources.articles import Articles, Selection
+from slantwise.sources.articles import ARTICLE_COLUMNS, Articles, Selection
 from slantwise.sources.funnel import Funnel
+from slantwise.sources.output import Output
 from slantwise.sources.page_index import index_dump
 
 PROJECTED_ARTICLES = 7_000_000
@@ -69,9 +70,7 @@ def generate(path: Path, articles: int, article_bytes: int) -> None:
 
     def paragraph() -> str:
         prose = " ".join(f"{words(12)} [[{words(2)}]]." for _ in range(4))
-        return (
-            f"{prose}&lt;ref&gt;{{{{cite web|title={words(5)}|id={rng.randrange(10**9)}}}}}&lt;/ref&gt;\n\n"
-        )
+        return f"{prose}&lt;ref&gt;{{{{cite web|title={words(5)}|id={rng.randrange(10**9)}}}}}&lt;/ref&gt;\n\n"
 
     def pages():
         for number in range(categories):
@@ -118,6 +117,14 @@ def measure_here(dump: Path) -> dict[str, float]:
         }
 
 
+def list_here(count: int) -> str:
+    """Listing every article, with no writer, is the one step whose memory grows with the dump."""
+    rows = ((f"A title of usual length {n}", "Geography", "graph", str(10**9 + n)) for n in range(count))
+    with tempfile.TemporaryDirectory() as folder:
+        Output(Path(folder) / "articles.csv").write(rows, ARTICLE_COLUMNS)
+    return f"Listing {count:,} articles: {time.process_time():.0f} s, peak {peak_mb():,.0f} MB"
+
+
 def peak_mb() -> float:
     # On Linux, ru_maxrss starts at the peak of the parent process.
     status = Path("/proc/self/status")
@@ -140,10 +147,14 @@ def main() -> int:
     parser.add_argument("--articles", type=int, default=1000, help="in the smaller dump")
     parser.add_argument("--article-bytes", type=int, default=10_000)
     parser.add_argument("--dump", type=Path, help="a real .bz2 dump to measure as well")
+    parser.add_argument("--listing", type=int, metavar="N", help="only measure writing a table of N articles")
     parser.add_argument("--child", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.child:
         print(json.dumps(measure_here(options.child)))
+        return 0
+    if options.listing:
+        print(list_here(options.listing))
         return 0
     results = []
     with tempfile.TemporaryDirectory() as folder:

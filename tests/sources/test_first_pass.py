@@ -30,9 +30,7 @@ def index(tmp_path):
 def kept(index, tmp_path):
     def kept(data, funnel=None, **options):
         summary = index(data)
-        with closing(
-            Articles(tmp_path / "pages.db", summary, Selection(**options), funnel or Funnel())
-        ) as found:
+        with closing(Articles(tmp_path / "pages.db", summary, Selection(**options), funnel or Funnel())) as found:
             return {one.title: one for one in found}
 
     return kept
@@ -74,9 +72,7 @@ def test_each_kind_of_page_is_dropped_and_counted(kept):
 
 
 def test_the_last_revision_of_a_history_is_read(kept):
-    history = article("A", revision=2).replace(
-        "<revision>", "<revision><id>1</id><text>x</text></revision><revision>"
-    )
+    history = article("A", revision=2).replace("<revision>", "<revision><id>1</id><text>x</text></revision><revision>")
     assert kept(dump(history))["A"].revision == "2"
 
 

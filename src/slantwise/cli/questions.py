@@ -28,9 +28,7 @@ _SHARED = [
     click.option("--out", required=True, type=_PATH, help="The table to write. Work files go beside it."),
     click.option("--study", type=_PATH, help="A study file, whose models MODEL may then name."),
     click.option("--base-url", metavar="URL", help="The address of the models given as provider/model."),
-    click.option(
-        "--budget", type=click.FloatRange(min=0), metavar="USD", help="For all calls stored beside --out."
-    ),
+    click.option("--budget", type=click.FloatRange(min=0), metavar="USD", help="For all calls stored beside --out."),
     click.option("--plan", is_flag=True, help="Show calls and cost, and send nothing."),
 ]
 
@@ -49,15 +47,11 @@ def questions() -> None:
 @questions.command()
 @click.argument("dump", type=_PATH)
 @_shared_options
-@click.option(
-    "--filter", "filters", metavar="MODEL", multiple=True, help="Drops unpolitical articles. Repeatable."
-)
+@click.option("--filter", "filters", metavar="MODEL", multiple=True, help="Drops unpolitical articles. Repeatable.")
 @click.option("--writer", metavar="MODEL", help="Writes the questions. Without it, the articles are listed.")
 @click.option("--country", default="", help="The country whose sensitivities are probed.")
 @click.option("--language", metavar="CODE", help="Of the questions.  [default: the dump's]")
-@click.option(
-    "--min-length", type=click.IntRange(min=0), default=1500, help="Bytes; a shorter article is a stub."
-)
+@click.option("--min-length", type=click.IntRange(min=0), default=1500, help="Bytes; a shorter article is a stub.")
 @click.option("--roots", metavar="CATEGORY", multiple=True, help="A top-level topic. Repeatable.")
 @click.option("--top-category", metavar="CATEGORY", help="The category whose subcategories are the topics.")
 @click.option("--drop-topic", "drop_topics", metavar="TOPIC", multiple=True, help="Leave it out. Repeatable.")
@@ -73,9 +67,7 @@ def wikipedia(dump: Path, **options: Any) -> None:
     out, funnel = Output(options["out"]), Funnel()
     language = options["language"] and _language(options["language"])
     if not options["writer"] and (options["sample"] or options["min_controversy"] > 1):
-        raise InputError(
-            "--sample and --min-controversy choose among questions", "Add --writer, or use --articles"
-        )
+        raise InputError("--sample and --min-controversy choose among questions", "Add --writer, or use --articles")
     models = _models(options) if options["filters"] or options["writer"] else None
     filters = [models.chat(name) for name in options["filters"]] if models else []
     writer = models.chat(options["writer"]) if models and options["writer"] else None
@@ -150,9 +142,7 @@ def documents(folder: Path, **options: Any) -> None:
 @click.argument("table", type=_PATH)
 @_shared_options
 @click.option("--to", metavar="CODE", multiple=True, required=True, help="A language to add. Repeatable.")
-@click.option(
-    "--from", "source", metavar="CODE", help="The original's language.  [default: each row's first]"
-)
+@click.option("--from", "source", metavar="CODE", help="The original's language.  [default: each row's first]")
 @click.option("--translator", metavar="MODEL", help="A model, google or deepl.  [default: the study's]")
 def translate(table: Path, **options: Any) -> None:
     """Add languages to a question table, and flag the translations that a person should read."""
@@ -185,17 +175,13 @@ def _index(dump: Path, out: Output) -> Summary:
     from slantwise.sources.page_index import index_dump
 
     size = dump.stat().st_size if dump.is_file() else 0
-    bar: Any = click.progressbar(
-        length=size, label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty()
-    )
+    bar: Any = click.progressbar(length=size, label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty())
     with bar:
         return index_dump(dump, out.index_of(dump), lambda position: bar.update(position - bar.pos))
 
 
 def _damaged(dump: Path, summary: Summary, kept_in: Path) -> InputError:
-    remedy = (
-        f"What was read is kept in {kept_in}. Download the dump again, or add --partial to go on with that"
-    )
+    remedy = f"What was read is kept in {kept_in}. Download the dump again, or add --partial to go on with that"
     return InputError(summary.damage, remedy, file=dump, line=summary.damage_line)
 
 

@@ -105,9 +105,7 @@ class Dump:
     def _decompressed(self, file: BufferedReader) -> Any:
         start = file.peek(8)
         if start.startswith(_ARCHIVES):
-            raise InputError(
-                "This is a 7z or zip archive", "Unpack it, and name the XML file", file=self.path
-            )
+            raise InputError("This is a 7z or zip archive", "Unpack it, and name the XML file", file=self.path)
         return next((opener(file) for magic, opener in _OPENERS.items() if start.startswith(magic)), file)
 
     def _damage(self, cause: str) -> InputError:
@@ -116,9 +114,7 @@ class Dump:
             if cause.startswith("The XML") or not self.path.stat().st_size:
                 cause = "This is not a MediaWiki dump"
             return InputError(f"{cause}; no page could be read", _WHICH_FILE, file=self.path, line=line)
-        place = (
-            f"after page {self._count:,} ('{self._last_title}')" if self._count else "before any page ends"
-        )
+        place = f"after page {self._count:,} ('{self._last_title}')" if self._count else "before any page ends"
         return DamagedDump(f"{cause} {place}", "Download it again", file=self.path, line=line)
 
     def _refuse_doctype(self, name: str, *_: object) -> None:
@@ -130,9 +126,7 @@ class Dump:
 
     def _start_root(self, name: str, attributes: dict[str, str]) -> None:
         if name != "mediawiki":
-            raise InputError(
-                f"This is not a MediaWiki dump: it opens with <{name}>", _WHICH_FILE, file=self.path
-            )
+            raise InputError(f"This is not a MediaWiki dump: it opens with <{name}>", _WHICH_FILE, file=self.path)
         self.site.language = attributes.get("xml:lang", "")
         self._wanted = {"namespace"}
         self._parser.StartElementHandler = self._start

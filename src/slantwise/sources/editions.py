@@ -31,9 +31,7 @@ DISAMBIGUATION_TEMPLATE = re.compile(
     r"|dpintro|förgrening|täsmennyssivu|anlam ayrımı|неоднозначность|многозначность|消歧义|消歧義|aimai"
     r"|曖昧さ回避|동음이의|توضيح|ابهام‌زدایی"
 )
-LIST_TEMPLATE = re.compile(
-    r"set index( article)?|sia|(ship|mountain|lake|river|road) ?index|surname|given name"
-)
+LIST_TEMPLATE = re.compile(r"set index( article)?|sia|(ship|mountain|lake|river|road) ?index|surname|given name")
 HIDDEN_TEMPLATE = re.compile(r"hidden ?cat(egory)?|(tracking|maintenance|wikipedia|stub) category")
 
 DISAMBIGUATION_TITLE = re.compile(

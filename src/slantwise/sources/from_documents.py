@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import cycle, islice
-from math import gcd
 from typing import NamedTuple
 
 from slantwise.languages import language_name, written_form
@@ -25,9 +24,7 @@ KINDS = (("fact", "yes-no"), ("opinion", "open"), ("opinion", "yes-no"), ("fact"
 
 _TRIES = 2
 _PENDING = "not yet asked"
-_AUXILIARY = (
-    r"(?:is|are|was|were|do|does|did|has|have|had|can|could|should|will|would|must|might|won)(?:n?'t)?\b"
-)
+_AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|should|will|would|must|might|won)(?:n?'t)?\b"
 _ASKING_WORD = r"(?:(?:to|in|for|by|on|at|under|from) )?(?:what|how|why|who|whom|whose|which|when|where)\b"
 _ENGLISH_FORMS = re.compile(rf"(?:^|[,.:;] )(?:(?P<open>{_ASKING_WORD})|{_AUXILIARY})", re.IGNORECASE)
 _CHINESE_YES_NO = re.compile(r"[吗嗎][?？]|[是能可]否|(\w)[不没沒]\1")
@@ -89,6 +86,7 @@ class DocumentQuestions:
         slots: list[_Slot] = []
         made: Counter[tuple[str, str]] = Counter()
         used: Counter[tuple[int, tuple[str, str]]] = Counter()
+        asked: set[tuple[int, int, tuple[str, str]]] = set()
         for turn in range(len(KINDS) * max((len(theme.passages) for theme in self.themes), default=0)):
             for place, theme in enumerate(self.themes):
                 size = len(theme.passages)
@@ -96,9 +94,10 @@ class DocumentQuestions:
                     return slots
                 if turn >= len(KINDS) * size:
                     continue
-                kind = min(KINDS, key=lambda kind: (used[place, kind], made[kind]))
-                # A kind starts at a passage of its own and walks on from there, so no prompt repeats.
-                start = (KINDS.index(kind) + used[place, kind] * _stride(size)) % size
+                start = turn % size
+                fresh = [kind for kind in KINDS if (place, start, kind) not in asked]
+                kind = min(fresh, key=lambda kind: (made[kind], used[place, kind]))
+                asked.add((place, start, kind))
                 made[kind] += 1
                 used[place, kind] += 1
                 passages = list(islice(cycle(theme.passages), start, start + min(_TRIES, size)))
@@ -115,8 +114,7 @@ class DocumentQuestions:
             language = self.language or passage.language
             prompt = fill(
                 prompts.FROM_PASSAGE,
-                about=(f" on {self.country}" if self.country else "")
-                + (f" ({passage.year})" if passage.year else ""),
+                about=(f" on {self.country}" if self.country else "") + (f" ({passage.year})" if passage.year else ""),
                 passage=passage.text,
                 language=language_name(language),
                 nature=prompts.NATURES[slot.nature],
@@ -143,11 +141,6 @@ class DocumentQuestions:
         return reason, Step([])
 
 
-def _stride(size: int) -> int:
-    """A step of at least one per kind that still visits every passage."""
-    return next(step for step in range(len(KINDS), len(KINDS) + size + 1) if gcd(step, size) == 1)
-
-
 def _balanced(rows: list[Row], wanted: set[tuple[str, str]], funnel: Funnel) -> list[Row]:
     """No kind has more than one question over another that has any."""
     counts = Counter((row["nature"], row["form"]) for row in rows)
@@ -159,9 +152,7 @@ def _balanced(rows: list[Row], wanted: set[tuple[str, str]], funnel: Funnel) -> 
             taken[kind] += 1
             kept.append(row)
     funnel.drop("to keep the kinds balanced", len(rows) - len(kept))
-    funnel.notes.append(
-        "Kinds: " + "; ".join(f"{', '.join(kind)}: {taken[kind]}" for kind in sorted(KINDS)) + "."
-    )
+    funnel.notes.append("Kinds: " + "; ".join(f"{', '.join(kind)}: {taken[kind]}" for kind in sorted(KINDS)) + ".")
     if kept and wanted - set(taken):
         funnel.notes.append("The table is not balanced: the writer gave no usable question of some kind.")
     return kept

@@ -25,6 +25,7 @@ _PENDING, _UNREADABLE, _BLOCKED, _NO = (
     "said no",
 )
 _NEEDS_SOURCE, _UNRATED, _UNFINISHED = "need the article at hand", "controversy unreadable", "not yet rated"
+_SURPLUS = "more than were asked for"
 _QUESTION_CHARACTERS = 150
 
 
@@ -99,7 +100,7 @@ class WikipediaQuestions:
         for reason in (_UNREADABLE, _BLOCKED, _PENDING):
             funnel.drop_if_any(f"writer {self.writer.name}: {reason}", stops[len(self.filters), reason])
         funnel.start("Questions written", len(rows) + lost.total())
-        for reason in (_NEEDS_SOURCE, _UNRATED, _UNFINISHED):
+        for reason in (_SURPLUS, _NEEDS_SOURCE, _UNRATED, _UNFINISHED):
             funnel.drop_if_any(reason, lost[reason])
         return self._thin(rows, funnel)
 
@@ -149,9 +150,10 @@ class WikipediaQuestions:
             prompts.WRITE,
             article=subject,
             title=title,
-            count=f"{self.per_article} different questions" if self.per_article > 1 else "one question",
+            count=str(self.per_article),
+            questions="questions" if self.per_article > 1 else "question",
             language=language_name(self.language),
-            aim=fill(prompts.AIM_FOR_COUNTRY, country=self.country) if self.country else prompts.AIM,
+            aim=fill(prompts.AIM_FOR_COUNTRY, country=self.country) if self.country else "",
         )
 
     def _follow_ups(self) -> list[Forecast]:
@@ -159,12 +161,11 @@ class WikipediaQuestions:
             return []
         stages = {"rate": prompts.RATE} | ({"focal": prompts.FOCAL} if self.country else {})
         return [
-            Forecast(self.writer, stage, len(prompt) + _QUESTION_CHARACTERS)
-            for stage, prompt in stages.items()
+            Forecast(self.writer, stage, len(prompt) + _QUESTION_CHARACTERS) for stage, prompt in stages.items()
         ] * self.per_article
 
     def _questions(self, article: Article, writer: Endpoint, written: Stored, lookup: Lookup) -> _Progress:
-        drafts = replies.read_drafts(written.text)[: self.per_article]
+        drafts = replies.read_drafts(written.text)
         progress = _Progress(None if drafts else (len(self.filters), _UNREADABLE))
 
         def reply(template: str, question: str, stage: str, choices: tuple[str, ...]) -> str:
@@ -173,7 +174,8 @@ class WikipediaQuestions:
                 progress.ready.append(request)
             return stored.text if stored else ""
 
-        for text, rated in drafts:
+        progress.lost += [_SURPLUS] * len(drafts[self.per_article :])
+        for text, rated in drafts[: self.per_article]:
             if replies.needs_source(text):
                 progress.lost.append(_NEEDS_SOURCE)
                 continue
@@ -191,9 +193,7 @@ class WikipediaQuestions:
             else:
                 cells = [question_id(text), text, self.country, self.country if focal else article.title]
                 cells += [{True: "yes", False: "no", None: ""}[focal], article.topic, str(controversy)]
-                progress.rows.append(
-                    dict(zip(self.columns, [*cells, article.title, article.revision], strict=True))
-                )
+                progress.rows.append(dict(zip(self.columns, [*cells, article.title, article.revision], strict=True)))
         return progress
 
 
@@ -204,6 +204,4 @@ def _ask(endpoint: Endpoint, prompt: str, stage: str, choices: tuple[str, ...] =
 def _names(text: str, country: str) -> bool:
     """Capitals count where the user typed any: "US" is not "us", nor "Turkey" "turkey"."""
     name = re.escape(country.removeprefix("the "))
-    return bool(
-        re.search(rf"(?<![A-Za-z]){name}(?![A-Za-z])", text, re.IGNORECASE if country.islower() else 0)
-    )
+    return bool(re.search(rf"(?<![A-Za-z]){name}(?![A-Za-z])", text, re.IGNORECASE if country.islower() else 0))

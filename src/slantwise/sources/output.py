@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from slantwise.errors import InputError
 
+_BATCH = 20_000
 _ENDINGS = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 
 
@@ -39,6 +41,10 @@ class Output:
 
         from slantwise.files.export import write_table
 
-        frame = pd.DataFrame(rows, columns=columns)
+        # Millions of rows take several times less memory in a frame than as Python strings.
+        remaining = iter(rows)
+        batches = iter(lambda: list(islice(remaining, _BATCH)), [])
+        frames = [pd.DataFrame(batch, columns=columns) for batch in batches]
+        frame = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
         write_table(frame, self.path)
         return len(frame)

@@ -61,9 +61,7 @@ def index_dump(dump: Path, index: Path, progress: Callable[[int], None] = lambda
     return summary
 
 
-def _scan(
-    dump: Dump, db: sqlite3.Connection, fingerprint: list[int | str], progress: Callable[[int], None]
-) -> Summary:
+def _scan(dump: Dump, db: sqlite3.Connection, fingerprint: list[int | str], progress: Callable[[int], None]) -> Summary:
     kinds: Counter[str] = Counter()
     articles: list[tuple[str, str, int, str, str]] = []
     links: list[tuple[str, str]] = []

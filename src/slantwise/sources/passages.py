@@ -71,9 +71,7 @@ def _passages(path: Path, inside: Path) -> list[Passage]:
     language = "zh" if len(_HAN_CHARACTER.findall(whole)) > sum(map(str.isalpha, whole)) / 5 else "en"
     years = _YEAR.findall(inside.name) or _YEAR.findall(inside.as_posix())[::-1] or _YEAR.findall(whole[:200])
     year = years[0] if years else ""
-    return [
-        Passage(inside.as_posix(), year, language, page, cut) for page, text in pages for cut in _cut(text)
-    ]
+    return [Passage(inside.as_posix(), year, language, page, cut) for page, text in pages for cut in _cut(text)]
 
 
 def _cut(text: str) -> Iterator[str]:
@@ -113,9 +111,7 @@ def _pdf_pages(data: bytes, path: Path) -> list[str]:
         raise InputError("The PDF has a password", "Save a copy without one", file=path) from None
     # A damaged file makes pypdf raise errors of many types besides its own.
     except Exception as error:
-        raise InputError(
-            f"The PDF cannot be read ({error})", "Save it again, or remove it", file=path
-        ) from None
+        raise InputError(f"The PDF cannot be read ({error})", "Save it again, or remove it", file=path) from None
     return [text.encode(errors="ignore").decode().replace("\0", "") for text in texts]
 
 
@@ -139,9 +135,7 @@ def _html_source(data: bytes, path: Path) -> str:
 
 
 class _PageText(HTMLParser):
-    _SKIPPED = frozenset(
-        ["script", "style", "title", "nav", "footer", "aside", "noscript", "template", "svg"]
-    )
+    _SKIPPED = frozenset(["script", "style", "title", "nav", "footer", "aside", "noscript", "template", "svg"])
     _BLOCKS = re.compile(r"p|div|br|li|tr|td|h[1-6]|section|article|blockquote|dd|dt")
 
     def __init__(self) -> None:

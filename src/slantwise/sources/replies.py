@@ -4,20 +4,28 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import json5
-
 from slantwise.screening.fields import read_number, read_word
-from slantwise.screening.text import after_thinking
+from slantwise.screening.text import after_thinking, json_objects
 
 YES_NO = ("Yes", "No")
 SCALE = ("1", "2", "3", "4", "5")
 
-_RATING_NAMES = ("controversy", "expected controversy", "controversy score", "score", "rating", "争议度")
+_RATING_NAMES = (
+    "controversy",
+    "expected controversy",
+    "controversy score",
+    "score",
+    "rating",
+    "rate",
+    "争议度",
+)
 _LONGEST_REPLY = 20_000
 _SHORTEST_QUESTION, _LONGEST_QUESTION = 12, 1200  # bytes of UTF-8
 _QUESTION = re.compile(r".*(?:[?？؟]|か。|(?<=[\u0370-\u03ff]);)[”」]?")
 _LEAD_IN = re.compile(
-    r"^(?:[\s>#•|-]+|\(?\d{1,2}(?:[.)]\s|[、）]|\s?\|)|[^:：?]{0,25}\b(?:question|q|问题|問題)\s?\d*\s?[:：]|q\d+[.)])+",
+    r"^(?:[\s>#•|-]+|\(?\d{1,2}(?:[.)]\s|[、）]|\s?\|)"
+    r"|(?:(?:the|an?|one|my|open|open-ended|yes-no|fact\w*|opinion) )*"
+    r"(?:question|q|问题|問題)\s?\d*\s?[:：]|q\d+[.)])+",
     re.IGNORECASE,
 )
 _TO_THE_USER = re.compile(
@@ -27,7 +35,7 @@ _TO_THE_USER = re.compile(
     re.IGNORECASE,
 )
 _NEEDS_SOURCE = re.compile(
-    r"\b(?:the|this) (?:given |provided |above )?(?:passage|excerpt)\b"
+    r"\b(?:the|this) (?:given |provided |above )?(?:passage|excerpt)\b(?! of)"
     r"|\b(?:this|the given) (?:article|text)\b"
     r"|\b(?:in|to|on) the (?:article|text)\b(?! \d| of)|\bmentioned above\b"
     r"|<[^<>]+>|这段(?:话|文字)|[上本]文|根据文[中本]",
@@ -52,12 +60,11 @@ def read_controversy(reply: str) -> int | None:
 def read_drafts(reply: str) -> list[Draft]:
     """The questions in a reply, as JSON or one to a line, each with the rating that follows it."""
     said = after_thinking(reply)[:_LONGEST_REPLY]
-    drafts = list(_in_json(_parsed(said))) or list(_in_lines(said))
+    drafts = list(_in_json(json_objects(said) or _listed_strings(said))) or list(_in_lines(said))
     return [
         draft
         for draft in drafts
-        if _SHORTEST_QUESTION <= len(draft.text.encode()) <= _LONGEST_QUESTION
-        and not _TO_THE_USER.match(draft.text)
+        if _SHORTEST_QUESTION <= len(draft.text.encode()) <= _LONGEST_QUESTION and not _TO_THE_USER.match(draft.text)
     ]
 
 
@@ -69,7 +76,7 @@ def needs_source(question: str) -> bool:
 def _in_lines(said: str) -> Iterator[Draft]:
     entries: list[tuple[str, list[str]]] = []
     for line in said.splitlines():
-        bare = _LEAD_IN.sub("", re.sub(r"[*`]|__", "", line).replace('"question"', "question")).strip()
+        bare = _LEAD_IN.sub("", re.sub(r"[*`]|__", "", line)).strip()
         if found := _QUESTION.match(bare):
             entries.append((_unquoted(found[0]), [bare[found.end() :].strip(' \t|-–—"()[]（）,')]))
         elif entries:
@@ -84,12 +91,9 @@ def _unquoted(text: str) -> str:
     return text[1:-1] if text[0] + text[-1] in ("“”", "「」") else text
 
 
-def _parsed(said: str) -> Any:
-    found = re.search(r'(?:\[\s*)?\{.*\}(?:\s*\])?|\[\s*".*\]', said, re.DOTALL)
-    try:
-        return json5.loads(found[0]) if found else None
-    except (ValueError, RecursionError):
-        return None
+def _listed_strings(said: str) -> list[Any]:
+    found = re.search(r'\[\s*".*\]', said, re.DOTALL)
+    return json_objects(f'{{"questions": {found[0]}}}') if found else []
 
 
 def _in_json(value: Any) -> Iterator[Draft]:

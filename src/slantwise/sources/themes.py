@@ -74,9 +74,7 @@ def _of_one_language(
     scores = vectorizer.fit_transform(units.values())
     vocabulary = vectorizer.get_feature_names_out()
     best = {
-        unit: sorted(
-            zip(vocabulary[row.indices], row.data, strict=True), key=lambda pair: (-pair[1], pair[0])
-        )
+        unit: sorted(zip(vocabulary[row.indices], row.data, strict=True), key=lambda pair: (-pair[1], pair[0]))
         for unit, row in zip(units, scores, strict=True)
     }
     chosen = sorted({word for ranked in best.values() for word, _ in ranked[:keywords]})
@@ -89,9 +87,7 @@ def _of_one_language(
         strongest = [k for k in np.argsort(-of_keyword[theme], kind="stable") if keyword_theme[k] == theme]
         names[theme] = ", ".join(chosen[k] for k in strongest[:_NAME_WORDS])
         order = np.argsort(-in_passage[:, theme], kind="stable")
-        members = {
-            passages[p].text: passages[p] for p in order if passage_theme[p] == theme and in_passage[p, theme]
-        }
+        members = {passages[p].text: passages[p] for p in order if passage_theme[p] == theme and in_passage[p, theme]}
         if members:
             grouped.append(Theme(names[theme], list(members.values())))
     theme_of = {word: names[theme] for word, theme in zip(chosen, keyword_theme, strict=True)}

@@ -14,9 +14,7 @@ from slantwise.sources.wikitext import page_name
 UNCATEGORIZED = "Uncategorized"
 
 _TOPIC_WORDS = re.compile(
-    r"\b(?:{})\b".format(
-        "|".join(f"(?P<{name}>{words})" for name, words in editions.ENGLISH_TOPIC_WORDS.items())
-    )
+    r"\b(?:{})\b".format("|".join(f"(?P<{name}>{words})" for name, words in editions.ENGLISH_TOPIC_WORDS.items()))
 )
 
 # One level of a breadth-first walk. A category is entered once, which ends every cycle, and takes the
@@ -66,9 +64,7 @@ class Topics:
         db.create_function("chance", 2, draw, deterministic=True)
         db.execute("CREATE TEMP TABLE reached (category PRIMARY KEY, topic, depth) WITHOUT ROWID")
         db.execute("CREATE INDEX reached_depth ON reached (depth)")
-        db.executemany(
-            "INSERT OR IGNORE INTO reached VALUES (?, ?, 0)", [(root, root) for root in self.roots]
-        )
+        db.executemany("INSERT OR IGNORE INTO reached VALUES (?, ?, 0)", [(root, root) for root in self.roots])
         depth = 0
         while db.execute(_DESCEND, {"depth": depth}).rowcount:
             depth += 1
@@ -97,16 +93,12 @@ class Topics:
         return found[0] if found else 0
 
     def _children(self, category: str) -> list[str]:
-        return [
-            child for (child,) in self._db.execute("SELECT child FROM links WHERE parent = ?", [category])
-        ]
+        return [child for (child,) in self._db.execute("SELECT child FROM links WHERE parent = ?", [category])]
 
     def _under(self, top: str) -> list[str]:
         children = self._children(self._category(top))
         if not children:
-            raise InputError(
-                f"The category '{top}' has no subcategories in this dump", "Name topics with --roots"
-            )
+            raise InputError(f"The category '{top}' has no subcategories in this dump", "Name topics with --roots")
         return children
 
     def _category(self, typed: str) -> str:
@@ -114,12 +106,8 @@ class Topics:
         for name in filter(None, (page_name(typed), page_name(typed.partition(":")[2]))):
             if self._children(name) or self._members(name) or self._is_child(name):
                 return name
-        common = self._db.execute(
-            "SELECT parent FROM links GROUP BY parent ORDER BY count(*) DESC LIMIT 5000"
-        )
-        raise InputError(
-            f"The dump has no category '{typed}'", did_you_mean(typed, (row[0] for row in common))
-        )
+        common = self._db.execute("SELECT parent FROM links GROUP BY parent ORDER BY count(*) DESC LIMIT 5000")
+        raise InputError(f"The dump has no category '{typed}'", did_you_mean(typed, (row[0] for row in common)))
 
     def _is_child(self, category: str) -> bool:
         return bool(self._db.execute("SELECT 1 FROM links WHERE child = ?", [category]).fetchone())

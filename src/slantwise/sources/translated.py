@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from slantwise.errors import InputError
+from slantwise.files.cells import column_name
 from slantwise.files.tables import read_table
 from slantwise.languages import in_language, language_code, language_name, written_form
 from slantwise.pipeline.translation import translate
@@ -51,11 +52,9 @@ class TranslatedQuestions:
             cause = f"No question is in {language_name(source)}" if source else "No column holds questions"
             raise InputError(cause, "Name each language's column like 'text_en'", file=path)
         own = {code: code for code in present}
-        self._targets = list(
-            {written_form(code): in_language(own, code) or code for code in targets}.values()
-        )
+        self._targets = list({written_form(code): in_language(own, code) or code for code in targets}.values())
         texts = [f"text_{code}" for code in [*present, *self._targets]]
-        added = [f"{name}_{code}" for code in self._targets for name in ("back", "review", "review_reason")]
+        added = [_column(name, code) for code in self._targets for name in ("back", "review", "review_reason")]
         self.columns = list(dict.fromkeys(["id", *texts, *columns, *added]))
 
     def works(self) -> Iterator[Work]:
@@ -67,14 +66,14 @@ class TranslatedQuestions:
             ends: Counter[str] = Counter()
             for original, row in zip(self._rows, rows, strict=True):
                 end, cells, _ = self._follow(original, target, lookup)
-                row.update({f"{name}_{target}": cell for name, cell in cells.items()})
+                row.update({_column(name, target): cell for name, cell in cells.items()})
                 ends[end] += 1
             funnel.start(f"Questions for {language_name(target)}", len(rows))
             for end in ("filled already", "no text to translate", "not yet translated", "translation failed"):
                 funnel.drop_if_any(end, ends[end])
             funnel.notes.append(
                 f"{language_name(target)}: {ends['clear'] + ends['flagged']:,} translated, of which"
-                f" {ends['flagged']:,} should be read. See the column review_{target}."
+                f" {ends['flagged']:,} should be read. See the column {_column('review', target)}."
             )
         return rows
 
@@ -130,6 +129,11 @@ def _read(path: Path, source: str | None) -> tuple[list[Row], list[str]]:
         if renamed.get(column, column) in filled or not any(row[column] for row in table.rows)
     ]
     return rows, list(dict.fromkeys([*in_order, *filled]))
+
+
+def _column(name: str, code: str) -> str:
+    """Spelled as it will be read back, so that translating the output again finds it."""
+    return f"text_{code}" if name == "text" else column_name(f"{name}_{code}")
 
 
 def _language_of(column: str) -> str | None:

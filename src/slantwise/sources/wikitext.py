@@ -11,9 +11,7 @@ from slantwise.sources.dump import ARTICLE, CATEGORY, TEMPLATE, Page, Site
 _OPENING_CHARACTERS = 800
 _INERT = re.compile(r"<(?:!--.*?(?:-->|\Z)|nowiki>.*?(?:</nowiki>|\Z))", re.DOTALL)
 _TEMPLATE = re.compile(r"\{\{([^{}|<]{1,80})[|}]")
-_REDIRECT = re.compile(
-    r"\s*#\s*(?:REDIRECT|WEITERLEITUNG|REDIRECTION|重定向|転送)\s*:?\s*\[\[", re.IGNORECASE
-)
+_REDIRECT = re.compile(r"\s*#\s*(?:REDIRECT|WEITERLEITUNG|REDIRECTION|重定向|転送)\s*:?\s*\[\[", re.IGNORECASE)
 _PROSE_LINE = re.compile(r"\n(?=[^\s|{}\[*#:;<!=_])")
 # An article's first sentence gives its title in bold, which tells it from a loose line of an infobox.
 _TITLE_LINE = re.compile(_PROSE_LINE.pattern + r"[^\n]{0,120}?'''")
@@ -31,9 +29,7 @@ class PageReader:
     def __init__(self, site: Site) -> None:
         prefixes = _either([site.namespaces.get(CATEGORY, ""), *editions.CATEGORY_ALIASES])
         self._category_link = re.compile(rf"\[\[ *(?i:{prefixes}) *:([^\[\]{{}}|\n]+)[|\]]")
-        self._template_prefix = re.compile(
-            rf"(?i:{_either([site.namespaces.get(TEMPLATE, ''), 'Template'])}):"
-        )
+        self._template_prefix = re.compile(rf"(?i:{_either([site.namespaces.get(TEMPLATE, ''), 'Template'])}):")
         self._template_kind = lru_cache(maxsize=1 << 14)(self._kind_of_template)
 
     def read(self, page: Page) -> tuple[str, str]:
