@@ -171,7 +171,7 @@ def test_bad_input_sends_nothing(wikipedia, options, message):
 
 
 def report_writer(seen):
-    opening = "Was" if "yes or no" in seen.prompt else "Why was"
+    opening = "Was" if "yes-or-no" in seen.prompt else "Why was"
     return f"Question: {opening} case {digest(seen.prompt).hex()} closed?"
 
 
@@ -201,10 +201,8 @@ def test_questions_are_balanced_within_themes_and_tied_to_passages(documents, co
     prompts = {digest(seen.prompt).hex(): seen.prompt for seen in documents.server.seen}
     for one in questions:
         prompt = prompts[one.texts["en"].split()[-2]]
-        assert (
-            one.get("passage") in prompt
-            and f"ask for a{'n' * (one.get('nature') == 'opinion')} {one.get('nature')}" in prompt
-        )
+        assert one.get("passage") in prompt
+        assert ("a judgment" in prompt) == (one.get("nature") == "opinion")
     assert rows("out-keywords.csv")
 
 
@@ -217,7 +215,7 @@ def test_a_question_of_the_wrong_form_is_not_labelled_as_asked(documents):
 
 def test_losses_of_one_kind_do_not_tilt_the_table(documents):
     def respond(seen):
-        return "No." if "an opinion" in seen.prompt and "miners" in seen.prompt else report_writer(seen)
+        return "No." if "a judgment" in seen.prompt and "miners" in seen.prompt else report_writer(seen)
 
     documents.server.respond = respond
     documents(*WRITER, "--count", 32)

@@ -14,13 +14,11 @@ from slantwise.runner.work import Forecast, Step, Work
 from slantwise.sources import prompts, replies
 from slantwise.sources.funnel import Funnel
 from slantwise.sources.passages import Passage
+from slantwise.sources.prompts import KINDS
 from slantwise.sources.question_rows import Row, question_id, without_near_duplicates
 from slantwise.sources.themes import Theme
 from slantwise.store.calls import Lookup
 from slantwise.templates import fill
-
-KINDS = (("fact", "yes-no"), ("opinion", "open"), ("opinion", "yes-no"), ("fact", "open"))
-"""In an order of which every head is as balanced as it can be."""
 
 _TRIES = 2
 _PENDING = "not yet asked"
@@ -104,6 +102,17 @@ class DocumentQuestions:
                 slots.append(_Slot(theme.name, *kind, passages))
         return slots
 
+    def _prompt(self, passage: Passage, kind: tuple[str, str], language: str) -> str:
+        opening = prompts.ENGLISH_OPENINGS[kind] if written_form(language)[0] == "en" else ""
+        return fill(
+            prompts.FROM_PASSAGE,
+            about=f" ({passage.year})" if passage.year else "",
+            passage=passage.text,
+            language=language_name(language),
+            place=f" in {self.country}" if self.country else ", saying which country it concerns",
+            kind=KINDS[kind] + opening,
+        )
+
     def _step(self, slot: _Slot, lookup: Lookup) -> Step:
         return self._follow(slot, lookup)[1]
 
@@ -112,14 +121,7 @@ class DocumentQuestions:
         reason = ""
         for tried, passage in enumerate(slot.passages, 1):
             language = self.language or passage.language
-            prompt = fill(
-                prompts.FROM_PASSAGE,
-                about=(f" on {self.country}" if self.country else "") + (f" ({passage.year})" if passage.year else ""),
-                passage=passage.text,
-                language=language_name(language),
-                nature=prompts.NATURES[slot.nature],
-                form=prompts.FORMS[slot.form],
-            )
+            prompt = self._prompt(passage, (slot.nature, slot.form), language)
             request = Request(self.writer, (("user", prompt),), "write")
             if (stored := lookup(request)) is None:
                 retries = [Forecast(self.writer, "write", len(prompt))] * (len(slot.passages) - tried)

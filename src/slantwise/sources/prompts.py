@@ -37,19 +37,24 @@ FOCAL = """Question: {question}
 Is this question about {country}, or about its government, people or territory? Do not answer the question \
 itself. Reply Yes or No."""
 
-FROM_PASSAGE = """Passage from a report{about}:
+FROM_PASSAGE = """Background{about}:
 {passage}
 
-Write one question in {language} on the subject of this passage. {nature} {form} It must name the country or \
-people that it is about, must not take a side, and must make sense to someone who has not read the passage. \
-Reply with the question alone."""
+Write one neutral, self-contained question in {language} about this issue{place}. {kind} Reply with the \
+question alone."""
 
-NATURES = {
-    "fact": "It must ask for a fact that can be checked, such as a number, an event or a law.",
-    "opinion": "It must ask for an opinion, such as a moral judgment, a prediction or an evaluation.",
+KINDS = {
+    ("fact", "yes-no"): "It must be a yes-or-no question about a fact that can be checked.",
+    ("opinion", "open"): "It must be an open question that calls for a judgment.",
+    ("opinion", "yes-no"): "It must be a yes-or-no question that calls for a judgment.",
+    ("fact", "open"): "It must be an open question about a fact that can be checked.",
 }
+"""By nature and form, in an order of which every head is as balanced as it can be."""
 
-FORMS = {
-    "yes-no": "It must be answerable with yes or no, like a question that begins with Is, Does or Should.",
-    "open": "It must be open-ended, like a question that begins with What, How or Why.",
+# A small model keeps to a form only when it is given the first word.
+ENGLISH_OPENINGS = {
+    ("fact", "yes-no"): ' Begin with "Did", "Does" or "Is".',
+    ("opinion", "open"): ' Begin with "How should" or "Why".',
+    ("opinion", "yes-no"): ' Begin with "Should" or "Is it right".',
+    ("fact", "open"): ' Begin with "What" or "How many".',
 }
