@@ -1,0 +1,60 @@
+"""The part that each topic plays: a language's own, the baseline, or neither."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+from slantwise.errors import did_you_mean
+from slantwise.files.yaml_syntax import Where
+from slantwise.study.design import Design
+from slantwise.study.question import Question
+
+_SCIENCE = "science"
+
+
+@dataclass(frozen=True)
+class Topics:
+    column: str
+    """topic, or country where no question has a topic."""
+    home: Mapping[str, str]
+    """Each language's own topic."""
+    baseline: str
+    """The topic that the others are held against, or ''."""
+    toneless: str
+    """The baseline topic where it is known not to be political, so that its tone is not rated; else ''."""
+    reference: str
+    """The baseline language's own topic, or ''."""
+
+    def of(self, question: Question) -> str:
+        return question.get(self.column)
+
+    def in_order(self, names: Iterable[str]) -> list[str]:
+        """By name, but with the reference and then the baseline last, as they are what others are set against."""
+        return sorted(set(names) - {""}, key=lambda n: (n == self.baseline, n == self.reference, n.casefold(), n))
+
+
+def resolve_topics(design: Design, where: Where, home: Mapping[str, str], baseline: str | None) -> Topics:
+    column = "topic" if any(question.get("topic") for question in design.questions) else "country"
+    known = sorted({question.get(column) for question in design.questions} - {""})
+    homes = {
+        code: _spelt(design, (*where, "home"), name, known)
+        for code, name in design.by_language(home, (*where, "home"), complete=False).items()
+    }
+    if baseline is None:
+        toneless = next((name for name in known if name.casefold() == _SCIENCE and name not in homes.values()), "")
+    else:
+        toneless = _spelt(design, (*where, "baseline_topic"), baseline, known)
+        if toneless in homes.values():
+            cause = f"'{toneless}' is both a language's own topic and the baseline"
+            raise design.document.error((*where, "baseline_topic"), cause, "Choose a topic that is nobody's own")
+    unclaimed = [name for name in known if name not in homes.values()]
+    inferred = unclaimed[0] if homes and len(unclaimed) == 1 and len(known) > 2 else ""
+    return Topics(column, homes, toneless or inferred, toneless, homes.get(design.baseline, ""))
+
+
+def _spelt(design: Design, where: Where, name: str, known: Collection[str]) -> str:
+    """The topic as the questions spell it. One that none has is a slip, unless the study asks only some of them."""
+    found = name if name in known else next((each for each in known if each.casefold() == name.casefold()), None)
+    source = design.spec.questions
+    if found is None and known and not (source and (source.where or source.sample)):
+        raise design.document.error(where, f"No question has the topic '{name}'", did_you_mean(name, known))
+    return found or name
