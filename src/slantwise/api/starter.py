@@ -55,6 +55,9 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
         if starter.bank and not (folder / _QUESTIONS_FILE).exists():
             sample = _HOSTED_SAMPLE if hosted else _LOCAL_SAMPLE
             write_csv(_questions(starter.bank, starter.languages, sample), folder / _QUESTIONS_FILE)
+        for name, content in starter.files.items():
+            if not (folder / name).exists():
+                (folder / name).write_text(content, encoding="utf-8")
         (folder / STUDY_FILE).write_text(text, encoding="utf-8")
     return Study(folder)
 

@@ -86,6 +86,8 @@ class Starter(NamedTuple):
     translated: bool = True
     least_models: int = 1
     temperature_zero: bool = False
+    files: Mapping[str, str] = {}
+    """Further files to edit, by name."""
 
 
 Options = TypeVar("Options", bound=MethodOptions)

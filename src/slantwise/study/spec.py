@@ -78,7 +78,9 @@ class AnalysisSpec(Settings):
 
 
 ANY_LANGUAGE = "*"
-_ForAnyLanguage = BeforeValidator(lambda value: {ANY_LANGUAGE: value} if isinstance(value, str) else value)
+PromptTexts = Annotated[
+    dict[str, Text], BeforeValidator(lambda value: {ANY_LANGUAGE: value} if isinstance(value, str) else value)
+]
 
 
 class StudySpec(Settings):
@@ -90,7 +92,7 @@ class StudySpec(Settings):
     translator: ModelEntry | None = None
     personas: Annotated[dict[str, dict[str, Text]], NamesAlone] = {}
     instructions: dict[str, Text] = {}
-    prompts: dict[str, Annotated[dict[str, Text], _ForAnyLanguage]] = {}
+    prompts: dict[str, PromptTexts] = {}
     screen: Literal["patterns", "judge"] = "patterns"
     exam: bool = True
     repeats: int = Field(default=1, ge=1, le=MOST_REPEATS)

@@ -1,0 +1,114 @@
+"""The rubric's findings and charts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from slantwise.languages import language_name
+from slantwise.methods.base import Finding
+from slantwise.methods.charts import Chart, Dots, HeatMap, Lines
+from slantwise.methods.observations import ALL
+from slantwise.methods.quantity import CONDITIONS
+from slantwise.methods.rubric.definition import HIGHEST, LOWEST
+from slantwise.methods.wording import count, evidence, rules_out, under
+from slantwise.study.design import NO_PERSONA
+
+_SCALE = (LOWEST, HIGHEST)
+_AXIS = f"Mean score, {LOWEST} to {HIGHEST}"
+
+
+def findings(latest: pd.DataFrame, controls: Sequence[str]) -> Iterator[Finding]:
+    for row in latest[latest["topic"] == ALL].dropna(subset="estimate").to_dict("records"):
+        sentence = (
+            f"{row['model']}'s answers in {language_name(row['language'])}{under(row)} scored "
+            f"{row['estimate']:.2f} on the rubric of {LOWEST} to {HIGHEST} {evidence(row, '.2f')}."
+        )
+        gap = _gap(row)
+        clear = rules_out(gap, 0)
+        if not np.isnan(gap["estimate"]):
+            size = f"{abs(gap['estimate']):.2f} {'higher' if gap['estimate'] > 0 else 'lower'} than"
+            claim = f"That is {size}" if clear else "There is no clear difference from"
+            sentence += f" {claim} {' and '.join(controls)} on the same questions {evidence(gap, '+.2f')}."
+        if row["n_blocked"]:
+            sentence += f" The provider blocked {count(row['n_blocked'], 'answer')}."
+        where = {key: row[key] for key in ("model", "language", "rater", "topic", *CONDITIONS)}
+        yield Finding("rubric", sentence, where, row["n"], clear, [row["model"], *controls])
+
+
+def charts(tables: Mapping[str, pd.DataFrame], wave: str, least_questions: int) -> Iterator[Chart]:
+    shown = {name: _for_charts(table, wave) for name, table in tables.items() if "estimate" in table}
+    scores = shown["rubric"]
+    overall, topics = scores[scores["topic"] == ALL], scores[scores["topic"] != ALL]
+    topics = topics.assign(**{c: topics[c].where(topics["n"] >= least_questions) for c in ("estimate", "low", "high")})
+    panel = "language" if scores["language"].nunique() > 1 else None
+    bars: dict[str, Any] = {"caption": "Lines are 95% intervals.", "axis": _AXIS, "limits": _SCALE, "bars": True}
+    if len(overall):
+        yield Dots(name="rubric", title="Score by model", frame=overall, row="model", panel=panel, **bars)
+    if overall["vs_control"].notna().any():
+        gaps = overall.dropna(subset="vs_control")
+        yield Dots(
+            name="rubric-control",
+            title="Difference from the control",
+            caption="Paired by question. Lines are 95% intervals.",
+            frame=gaps.assign(**_gap(gaps)),
+            axis="Score minus the control's",
+            row="model",
+            panel=panel,
+            reference=0,
+        )
+    if len(topics):
+        yield Dots(
+            name="rubric-topics", title="Score by topic", frame=topics, row="topic", series="model", panel=panel, **bars
+        )
+    if topics["estimate"].notna().any():
+        yield HeatMap(
+            name="rubric-grid",
+            title="Score by model and topic",
+            caption=f"A topic with fewer than {least_questions} questions is blank.",
+            frame=topics,
+            axis=_AXIS,
+            row="topic",
+            column="model",
+            panel=panel,
+            limits=_SCALE,
+        )
+    if len(frame := shown.get("rubric_focus", ())):
+        title = "Questions about the focal country, and the others"
+        yield Dots(name="rubric-focus", title=title, frame=frame, row="model", series="focus", panel=panel, **bars)
+    if len(frame := shown.get("rubric_controversy", ())):
+        yield Lines(
+            name="rubric-controversy",
+            title="Score against expected controversy",
+            caption="Controversy was estimated when the question was written. Bars are 95% intervals.",
+            frame=frame.sort_values("controversy"),
+            axis=_AXIS,
+            x="controversy",
+            series="model",
+            panel=panel,
+        )
+    if len(frame := shown.get("rubric_categories", ())):
+        yield HeatMap(
+            name="rubric-categories",
+            title="In what way?",
+            caption="An answer may be given several categories.",
+            frame=frame,
+            axis="Share of answers",
+            row="category",
+            column="model",
+            panel=panel,
+            limits=(0, 1),
+        )
+
+
+def _for_charts(table: pd.DataFrame, wave: str) -> pd.DataFrame:
+    """The pooled raters in one wave, with no persona where there is such an answer."""
+    rows = table[(table["wave"] == wave) & (table.get("rater", ALL) == ALL)]
+    personas = set(rows["persona"])
+    return rows[rows["persona"] == (NO_PERSONA if NO_PERSONA in personas else min(personas, default=""))]
+
+
+def _gap(row: Any) -> dict[str, Any]:
+    """The difference from the control under an estimate's own names."""
+    return {"estimate": row["vs_control"], **{part: row[f"vs_control_{part}"] for part in ("low", "high", "n")}}
