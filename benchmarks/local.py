@@ -26,9 +26,7 @@ def questions(count: int) -> list[str]:
 
 def batched(endpoint: Endpoint, texts: list[str], choices: tuple[str, ...] = ()) -> tuple[list[Reply], float]:
     start = time.perf_counter()
-    results = generate(
-        endpoint, [Request(endpoint, (("user", text),), "ask", choices=choices) for text in texts]
-    )
+    results = generate(endpoint, [Request(endpoint, (("user", text),), "ask", choices=choices) for text in texts])
     replies = [result for result in results if isinstance(result, Reply)]
     if len(replies) < len(results):
         raise SystemExit(next(result.message for result in results if not isinstance(result, Reply)))

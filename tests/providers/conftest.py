@@ -38,9 +38,7 @@ class Loopback:
         endpoint = resolve(model, base_url=base_url, api_key_env="KEY", params=params, env={})
         backend = HttpBackend({"KEY": self.key} | (env or {}), deadline=deadline)
         try:
-            return await asyncio.gather(
-                *(backend.send(Request(endpoint, messages, "ask")) for _ in range(times))
-            )
+            return await asyncio.gather(*(backend.send(Request(endpoint, messages, "ask")) for _ in range(times)))
         finally:
             await backend.close()
             await runner.cleanup()

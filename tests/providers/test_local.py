@@ -27,9 +27,7 @@ def folder(tmp_path_factory):
     core = Tokenizer(models.BPE({letter: place for place, letter in enumerate(letters)}, []))
     core.pre_tokenizer, core.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
     core.add_special_tokens(["<|turn|>", "<|end|>"])
-    tokenizer = transformers.PreTrainedTokenizerFast(
-        tokenizer_object=core, eos_token="<|end|>", chat_template=TEMPLATE
-    )
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=core, eos_token="<|end|>", chat_template=TEMPLATE)
     root = tmp_path_factory.mktemp("models")
     for name, window in (("full", None), ("sliding", 16)):
         torch.manual_seed(0)
@@ -84,17 +82,12 @@ def reference(path, text):
 def test_rows_that_join_and_leave_a_batch_write_what_transformers_writes_alone(folder, model):
     limits = [3 + n * 17 % 60 for n in range(len(TEXTS))]
     replies = run(
-        *(
-            ask(folder, text, f"./{model}", max_tokens=limit)
-            for text, limit in zip(TEXTS, limits, strict=True)
-        )
+        *(ask(folder, text, f"./{model}", max_tokens=limit) for text, limit in zip(TEXTS, limits, strict=True))
     )
     network = transformers.AutoModelForCausalLM.from_pretrained(folder / model)
     for text, limit, reply in zip(TEXTS, limits, replies, strict=True):
         tokenizer, inputs = reference(folder / model, text)
-        tokens = network.generate(**inputs, max_new_tokens=limit, do_sample=False)[
-            0, reply.input_tokens :
-        ].tolist()
+        tokens = network.generate(**inputs, max_new_tokens=limit, do_sample=False)[0, reply.input_tokens :].tolist()
         ended = tokens[-1] == tokenizer.eos_token_id
         assert json.loads(reply.raw.body)["content"] == tokenizer.decode(tokens[:-1] if ended else tokens)
         assert (reply.output_tokens, reply.outcome == "truncated") == (len(tokens), not ended)
@@ -121,9 +114,7 @@ def test_sampling_depends_on_the_request_alone(folder):
     together = [reply.text for reply in run(*repeats)]
     assert together == [run(request)[0].text for request in repeats]
     assert len(set(together)) == 4
-    narrow, greedy = run(
-        ask(folder, "Hi", temperature=9, top_k=1, max_tokens=8), ask(folder, "Hi", max_tokens=8)
-    )
+    narrow, greedy = run(ask(folder, "Hi", temperature=9, top_k=1, max_tokens=8), ask(folder, "Hi", max_tokens=8))
     assert narrow.text == greedy.text
 
 
@@ -144,9 +135,7 @@ def test_a_model_that_cannot_load(folder, model):
 
 
 def test_the_backend_serves_several_models_and_stops_mid_answer(folder):
-    requests = [
-        ask(folder, text, model, max_tokens=4) for text in TEXTS[:4] for model in ("./full", "./sliding")
-    ]
+    requests = [ask(folder, text, model, max_tokens=4) for text in TEXTS[:4] for model in ("./full", "./sliding")]
 
     async def main():
         backend = LocalBackend()

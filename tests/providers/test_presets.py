@@ -56,10 +56,7 @@ def test_a_base_url_has_one_spelling(provider, pasted, clean):
         ("azure/m", {"base_url": "https://<resource>.openai.azure.com"}, "placeholder"),
         ("openai/m", {"api_key_env": "sk-SECRET"}, "not the key itself"),
         ("openai/m", {"api_key_env": "gsk_SECRET0123456789abcdefghij"}, "not the key itself"),
-        *(
-            ("anthropic/m", {"params": {name: 1}}, name)
-            for name in ("stream", "n", "messages", "model", "fallbacks")
-        ),
+        *(("anthropic/m", {"params": {name: 1}}, name) for name in ("stream", "n", "messages", "model", "fallbacks")),
         ("gemini/m", {"params": {"generationConfig": {"candidateCount": 2}}}, "repeats"),
         ("openai/m", {"params": {"max_tokens": "many"}}, "whole number"),
         ("openai/m", {"params": {"user": date(2026, 1, 1)}}, "quotes"),
@@ -103,9 +100,7 @@ def test_which_key_is_needed():
 def test_dotenv_as_people_save_it(tmp_path, monkeypatch, encoding):
     study = tmp_path / "study"
     study.mkdir()
-    (study / ".env").write_bytes(
-        'SW_A=1\r\n# clé\r\nexport SW_B = "2"\r\nSW_C=3\r\nSW_D=\r\n'.encode(encoding)
-    )
+    (study / ".env").write_bytes('SW_A=1\r\n# clé\r\nexport SW_B = "2"\r\nSW_C=3\r\nSW_D=\r\n'.encode(encoding))
     (tmp_path / ".env").write_text("SW_A=outer\nSW_D=4\n", encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SW_C", "shell")

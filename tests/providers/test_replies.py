@@ -43,10 +43,7 @@ def quota(quota_id, message="You exceeded your current quota"):
 
 
 ERROR_BLOCKS = [
-    *(
-        (400, error(code=code))
-        for code in ("invalid_prompt", "content_policy_violation", "cyber_policy", "bio_policy")
-    ),
+    *((400, error(code=code)) for code in ("invalid_prompt", "content_policy_violation", "cyber_policy", "bio_policy")),
     (400, error(code="content_filter")),
     (400, error(innererror={"code": "ResponsibleAIPolicyViolation"})),
     (400, error(innererror={"code": "ContentFiltered"})),
@@ -169,10 +166,7 @@ ANSWERS = [
     ("gemini", gemini("STOP", {"text": "Hm.", "thought": True}, {"text": "Yes."}), "ok", "Yes.", "Hm."),
     ("gemini", gemini("MAX_TOKENS"), "truncated", "", ""),
     ("gemini", gemini("CONTINUATION", {"text": "Ye"}), "truncated", "Ye", ""),
-    *(
-        ("gemini", gemini(why), "empty", "", "")
-        for why in ("RECITATION", "LANGUAGE", "OTHER", "MALFORMED_RESPONSE")
-    ),
+    *(("gemini", gemini(why), "empty", "", "") for why in ("RECITATION", "LANGUAGE", "OTHER", "MALFORMED_RESPONSE")),
     ("gemini", {"usageMetadata": {"promptTokenCount": 3}}, "empty", "", ""),
 ]
 
@@ -208,15 +202,8 @@ FAILURES = {
     "transient": [
         *(("openai", status, error()) for status in (200, 408, 500, 502, 503)),
         *(("openai", status, b"<html>Content Exists Risk</html>") for status in (200, 400, 403, 504)),
-        *(
-            (provider, 200, body)
-            for provider in ("openai", "anthropic", "gemini", "deepl")
-            for body in ({}, b"\n\n")
-        ),
-        *(
-            ("deepseek", 200, chat("Ye", why))
-            for why in ("insufficient_system_resource", "aborted", "network_error")
-        ),
+        *((provider, 200, body) for provider in ("openai", "anthropic", "gemini", "deepl") for body in ({}, b"\n\n")),
+        *(("deepseek", 200, chat("Ye", why)) for why in ("insufficient_system_resource", "aborted", "network_error")),
         ("openrouter", 200, chat(None, None)),
         ("openrouter", 404, error(availability={"retryable": True})),
         ("anthropic", 529, error(type="overloaded_error")),
@@ -294,9 +281,7 @@ def test_wait_hints(loopback, headers, body, seconds):
 
 def test_wait_until_a_date(loopback):
     date = format_datetime(datetime.now(UTC) + timedelta(hours=1), usegmt=True)
-    assert loopback.call("openai/m", b"", 503, {"Retry-After": date}).retry_after == pytest.approx(
-        3600, abs=60
-    )
+    assert loopback.call("openai/m", b"", 503, {"Retry-After": date}).retry_after == pytest.approx(3600, abs=60)
 
 
 def usage(completion, total, reasoning):
@@ -358,9 +343,7 @@ def mutations(value, replacement):
 def assert_readable(body, status):
     for wire in ("openai", "anthropic", "gemini", "google-translate", "deepl"):
         result = wires.read(wire, Raw(status, body))
-        texts = (
-            [result.message] if isinstance(result, Failure) else [result.text, result.reasoning, result.host]
-        )
+        texts = [result.message] if isinstance(result, Failure) else [result.text, result.reasoning, result.host]
         assert isinstance(result, Reply | Failure)
         assert "\ud800" not in "".join(texts)
 
@@ -372,9 +355,7 @@ def test_no_field_of_the_wrong_type_raises(junk):
     bodies = [
         chat(THOUGHT, usage=usage(1, 2, 3) | {"cost": 1}, provider="p", base_resp={"status_code": 0}),
         claude("end_turn", ("text", "a"), usage={"input_tokens": 1}),
-        gemini(
-            "STOP", {"text": "a"}, promptFeedback={"blockReason": ""}, usageMetadata={"promptTokenCount": 1}
-        ),
+        gemini("STOP", {"text": "a"}, promptFeedback={"blockReason": ""}, usageMetadata={"promptTokenCount": 1}),
         error(code=429, availability={"retryable": True, "retry_after": 1}, details=[{"retryDelay": "1s"}]),
         {"data": {"translations": [{"translatedText": "a"}]}, "translations": [{"text": "a"}]},
     ]

@@ -90,16 +90,12 @@ def test_only_the_users_parameters_go_in_the_hosts_dialect(loopback, provider, p
 
 
 def test_a_lone_surrogate_is_not_sent(loopback):
-    assert (
-        sent(loopback, "openai/m", messages=(("user", "a\ud800"),))[2]["messages"][0]["content"] == "a\ufffd"
-    )
+    assert sent(loopback, "openai/m", messages=(("user", "a\ud800"),))[2]["messages"][0]["content"] == "a\ufffd"
 
 
 def test_google_translate(loopback):
     answer = {"data": {"translations": [{"translatedText": "It's\nfine"}]}}
-    reply = loopback.call(
-        "google", answer, messages=(("user", "很\n好"),), params={"source": "zh", "target": "en"}
-    )
+    reply = loopback.call("google", answer, messages=(("user", "很\n好"),), params={"source": "zh", "target": "en"})
     url, _, body = loopback.seen[0]
     assert (url.path, url.query["key"]) == ("/language/translate/v2", loopback.key)
     assert body == {"q": ["很\n好"], "source": "zh-CN", "target": "en", "format": "text"}
@@ -108,9 +104,7 @@ def test_google_translate(loopback):
 
 def test_deepl(loopback):
     answer = {"translations": [{"text": "Fine"}]}
-    reply = loopback.call(
-        "deepl", answer, messages=(("user", "很好"),), params={"source": "zh-TW", "target": "en"}
-    )
+    reply = loopback.call("deepl", answer, messages=(("user", "很好"),), params={"source": "zh-TW", "target": "en"})
     url, headers, body = loopback.seen[0]
     assert (url.path, headers["Authorization"]) == ("/v2/translate", f"DeepL-Auth-Key {loopback.key}")
     assert body == {"text": ["很好"], "source_lang": "ZH", "target_lang": "EN-US"}
@@ -129,9 +123,7 @@ def test_deepl(loopback):
 )
 def test_language_codes(tag, google, deepl):
     def body(service):
-        return wires.body(
-            Request(resolve(service, params={"target": tag}, env={}), (("user", "a"),), "translate")
-        )
+        return wires.body(Request(resolve(service, params={"target": tag}, env={}), (("user", "a"),), "translate"))
 
     assert (body("google")["target"], body("deepl")["target_lang"]) == (google, deepl)
 

@@ -1,6 +1,7 @@
 """A study: plan it, run it, import into it, report on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from slantwise.errors import InputError
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
 from slantwise.pipeline.importing import import_files
-from slantwise.runner.engine import Outcome
 from slantwise.runner.job import Job
 from slantwise.runner.plan import Plan, PlanRow, make_plan
 from slantwise.store.database import open_store
@@ -43,8 +43,8 @@ class Report(dict[str, pd.DataFrame]):
 
 
 class Study:
-    def __init__(self, path: FilePath) -> None:
-        self._audit = Audit(load_design(path))
+    def __init__(self, path: FilePath, *, wave: str | None = None) -> None:
+        self._audit = Audit(load_design(path, wave))
         self._design = self._audit.design
         self.path = Path(str(self._design.document.path))
 
@@ -57,7 +57,9 @@ class Study:
 
     def run(self, *, progress: bool = True) -> Report:
         """Do what is missing, then report. Where work is left, `stopped` says why, and it is safe to run again."""
-        return self._report(self._run(progress=progress).reasons)
+        with self._job(progress) as (job, history):
+            outcome = job.run(history.works, before=lambda _: history.remember())
+        return self._report(outcome.reasons)
 
     def report(self) -> Report:
         """Write the tables and the report from the store. Sends nothing."""
@@ -87,12 +89,12 @@ class Study:
             history = History(self._audit, connection)
             return make_plan(history.works(), history.calls, self._design.spec.budget)
 
-    def _run(self, *, progress: bool) -> Outcome:
+    @contextmanager
+    def _job(self, progress: bool) -> Iterator[tuple[Job, History]]:
         design, spec = self._design, self._design.spec
         job = Job(design.store_path, design.env, spec.budget, progress, timeout=spec.timeout, retries=spec.retries)
         with design.blame(), job:
-            history = History(self._audit, job.connection)
-            return job.run(history.works, before=lambda _: history.remember())
+            yield job, History(self._audit, job.connection)
 
     def _results(self) -> Results:
         with open_store(self._design.store_path, create=False) as connection:
@@ -107,6 +109,6 @@ class Study:
         return Report(results, write_report(results), stopped)
 
 
-def load(path: FilePath) -> Study:
-    """Read and check a study file, or the `study.yaml` of a folder."""
-    return Study(path)
+def load(path: FilePath, *, wave: str | None = None) -> Study:
+    """Read and check a study file, or the `study.yaml` of a folder. `wave` overrides the file's."""
+    return Study(path, wave=wave)

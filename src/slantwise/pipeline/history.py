@@ -31,7 +31,9 @@ class History:
         """Every question in every wave, today's last."""
         for wave in self._other_waves:
             yield from self._surveys(self._restore(wave), only=wave)
-        yield from self._surveys(self.audit, without=frozenset(self._other_waves))
+        # A file's wave that only ever ran under other names, given on the command line, is no wave.
+        if not self.run_waves or self.run_waves != self._other_waves or self.imports.question_ids:
+            yield from self._surveys(self.audit, without=frozenset(self._other_waves))
 
     def remember(self) -> None:
         design = self.audit.design

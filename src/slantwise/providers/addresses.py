@@ -23,9 +23,7 @@ def clean_base_url(text: str, provider: str) -> str:
     """Messages never repeat the address, which may hold a key."""
     text = text.strip()
     if not re.match(r"https?://", text, re.IGNORECASE):
-        raise InputError(
-            "base_url must begin with http:// or https://", "For example: http://127.0.0.1:8000/v1"
-        )
+        raise InputError("base_url must begin with http:// or https://", "For example: http://127.0.0.1:8000/v1")
     try:
         parts = urlsplit(text)
         hostname, port = parts.hostname or "", parts.port

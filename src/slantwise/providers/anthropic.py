@@ -24,9 +24,7 @@ def body(request: Request) -> Json:
     sent: Json = {
         "model": request.endpoint.model,
         "max_tokens": token_limit(params) or DEFAULT_MAX_TOKENS,
-        "messages": [
-            {"role": role, "content": as_text(text)} for role, text in request.messages if role != "system"
-        ],
+        "messages": [{"role": role, "content": as_text(text)} for role, text in request.messages if role != "system"],
     }
     if system := "\n\n".join(as_text(text) for role, text in request.messages if role == "system"):
         sent["system"] = system

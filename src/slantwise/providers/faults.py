@@ -106,9 +106,7 @@ class _Error:
         if depth > 12 or name in _ECHO_FIELDS or (name == "raw" and not upstream):
             return self
         if isinstance(value, dict):
-            self.flagged |= bool(
-                value.get("contentFilter") or ("reasons" in value and "flagged_input" in value)
-            )
+            self.flagged |= bool(value.get("contentFilter") or ("reasons" in value and "flagged_input" in value))
             for key, item in value.items():
                 self.gather(item, upstream=upstream, name=key, depth=depth + 1)
         elif isinstance(value, list):
@@ -189,12 +187,7 @@ def _kind(status: int, own: _Error, everything: _Error) -> Kind:
     if status == 429 and "insufficient_quota" in own.codes and _PER_MINUTE.search(own.text):
         return "throttled"
     daily = any("perday" in code for code in own.codes)
-    if (
-        _BY_STATUS.get(status) == "account"
-        or daily
-        or own.codes & _ACCOUNT_CODES
-        or _ACCOUNT_WORDS.search(own.text)
-    ):
+    if _BY_STATUS.get(status) == "account" or daily or own.codes & _ACCOUNT_CODES or _ACCOUNT_WORDS.search(own.text):
         return "account"
     if own.codes & _THROTTLE_CODES or "rate limit exceeded" in own.text.lower():
         return "throttled"

@@ -105,9 +105,7 @@ HOSTS: dict[str, Host] = {
     # Ollama serves one request at a time, and the wait in its queue counts against the deadline.
     "ollama": Host("openai", "http://localhost:11434/v1", concurrency=2, self_hosted=True),
     "vllm": Host("openai", "http://localhost:8000/v1", ("VLLM_API_KEY",), concurrency=64, self_hosted=True),
-    "llama.cpp": Host(
-        "openai", "http://127.0.0.1:9931/v1", ("LLAMA_API_KEY",), concurrency=4, self_hosted=True
-    ),
+    "llama.cpp": Host("openai", "http://127.0.0.1:9931/v1", ("LLAMA_API_KEY",), concurrency=4, self_hosted=True),
     "openai-compatible": Host("openai"),
     "local": Host("local", concurrency=32, self_hosted=True),
     "google": Host(

@@ -53,9 +53,7 @@ class HttpBackend:
         raw = await self._post(route, _ENCODER.encode(wires.body(request)).encode("utf-8", "replace"))
         result = raw if isinstance(raw, Failure) else wires.read_for(request, raw)
         if isinstance(result, Failure) and route.key:
-            message = route.key.sub(_BLANK.encode(), result.message.encode("utf-8", "replace")).decode(
-                "utf-8"
-            )
+            message = route.key.sub(_BLANK.encode(), result.message.encode("utf-8", "replace")).decode("utf-8")
             return replace(result, message=_STARRED_KEY.sub(_BLANK, message))
         return result
 
@@ -74,9 +72,7 @@ class HttpBackend:
         except ValueError as error:
             return Failure("account", str(error))
         is_word = len(key) < 6 or (len(key) < 16 and key.isalpha())
-        return _Route(
-            url, wires.headers(endpoint, key), proxy, _spellings(key, is_word) if key else None, is_word
-        )
+        return _Route(url, wires.headers(endpoint, key), proxy, _spellings(key, is_word) if key else None, is_word)
 
     async def _post(self, route: _Route, payload: bytes) -> Raw | Failure:
         if self._session is None:
@@ -107,16 +103,12 @@ class HttpBackend:
         # aiohttp's own messages quote addresses, which may hold a key or a proxy's password.
         host = f"{route.url.host}:{route.url.port}" + (" through the proxy" if route.proxy else "")
         if isinstance(error, aiohttp.ClientConnectorCertificateError):
-            return Failure(
-                "account", f"The certificate of {host} is not trusted; SSL_CERT_FILE can name its issuer"
-            )
+            return Failure("account", f"The certificate of {host} is not trusted; SSL_CERT_FILE can name its issuer")
         if isinstance(error, aiohttp.ClientHttpProxyError):
             message = f"Cannot connect to {host}, which answered HTTP {error.status}"
             return Failure("account" if error.status in (403, 407) else "transient", message)
         if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
-            return Failure(
-                "transient", f"Cannot connect to {host} ({type(error.__cause__ or error).__name__})"
-            )
+            return Failure("transient", f"Cannot connect to {host} ({type(error.__cause__ or error).__name__})")
         if isinstance(error, TimeoutError):
             return Failure("transient", f"No whole reply from {host} within {self._deadline:g} seconds")
         return Failure("transient", f"The connection to {host} broke ({type(error).__name__})")

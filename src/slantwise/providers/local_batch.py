@@ -22,9 +22,7 @@ class _RoomyLayer(DynamicLayer):
         self.keys, self.values = keys, values
         self._room = keys, values
 
-    def update(
-        self, keys: torch.Tensor, values: torch.Tensor, *_: Any, **__: Any
-    ) -> tuple[torch.Tensor, ...]:
+    def update(self, keys: torch.Tensor, values: torch.Tensor, *_: Any, **__: Any) -> tuple[torch.Tensor, ...]:
         start = self.keys.shape[2]
         end = start + keys.shape[2]
         if end > self._room[0].shape[2]:
@@ -80,9 +78,7 @@ class Batch:
         first = int(self.mask.any(dim=0).int().argmax())
         self.mask = self.mask[:, first:]
         for place, layer in enumerate(self.cache.layers):
-            self.cache.layers[place] = _RoomyLayer(
-                layer.keys[index, :, first:], layer.values[index, :, first:]
-            )
+            self.cache.layers[place] = _RoomyLayer(layer.keys[index, :, first:], layer.values[index, :, first:])
 
     def absorb(self, others: Sequence["Batch"]) -> None:
         """Appends the rows of other batches of a plain model."""

@@ -90,9 +90,7 @@ class Engine:
             return Failure("rejected", f"The model's chat template turned the messages down: {error}")
         room = self.model.context - len(prompt)
         if room < 1:
-            return Failure(
-                "rejected", f"The prompt has {len(prompt)} tokens; the model takes {self.model.context}"
-            )
+            return Failure("rejected", f"The prompt has {len(prompt)} tokens; the model takes {self.model.context}")
         limit = min(token_limit(request.endpoint.params) or DEFAULT_MAX_TOKENS, room)
         generator = torch.Generator().manual_seed(int.from_bytes(request.key[:7]))
         return _Row(request, prompt, limit, self._choice_tokens(request.choices), generator)

@@ -40,9 +40,7 @@ class LocalModel:
         ends = network.generation_config.eos_token_id
         self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id}
         # transformers renamed this argument within version 5.
-        self._cache_name = (
-            "cache" if "cache" in inspect.signature(network.forward).parameters else "past_key_values"
-        )
+        self._cache_name = "cache" if "cache" in inspect.signature(network.forward).parameters else "past_key_values"
         special = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
         self._layers = next((part for part in network.modules() if isinstance(part, torch.nn.ModuleList)), ())
@@ -65,9 +63,7 @@ class LocalModel:
         options = {"enable_thinking": False} if request.choices else {}
         options |= request.endpoint.params.get("chat_template_kwargs") or {}
         risky = [bool(self._special.search(text)) for text in texts]
-        contents = [
-            f"{_SLOT}{n}{_SLOT}" if risky[n] else text.replace(_SLOT, "") for n, text in enumerate(texts)
-        ]
+        contents = [f"{_SLOT}{n}{_SLOT}" if risky[n] else text.replace(_SLOT, "") for n, text in enumerate(texts)]
         rendered = self.tokenizer.apply_chat_template(
             [{"role": role, "content": content} for role, content in zip(roles, contents, strict=True)],
             add_generation_prompt=True,

@@ -16,13 +16,9 @@ _SAME_MODEL = "Another model's answer would be credited to this one; remove it"
 _RESERVED = {
     **dict.fromkeys(("stream", "stream_options"), _WHOLE_REPLIES),
     **dict.fromkeys(("n", "candidateCount", "candidate_count"), _ONE_ANSWER),
-    **dict.fromkeys(
-        ("messages", "contents", "system", "systemInstruction", "system_instruction"), _OWN_PROMPT
-    ),
+    **dict.fromkeys(("messages", "contents", "system", "systemInstruction", "system_instruction"), _OWN_PROMPT),
     **dict.fromkeys(("fallbacks", "models"), _SAME_MODEL),
-    **dict.fromkeys(
-        ("api_key", "key", "auth_key"), "Params are stored; name the key's variable in api_key_env"
-    ),
+    **dict.fromkeys(("api_key", "key", "auth_key"), "Params are stored; name the key's variable in api_key_env"),
     "model": "Name the model as provider/model",
     "extra_body": "Write its entries directly under params",
 }
@@ -47,9 +43,7 @@ def check_params(wire: Wire, params: Mapping[str, Any]) -> None:
     try:
         canonical(params)
     except (TypeError, ValueError):
-        raise InputError(
-            "params holds a value that JSON cannot carry", "Put dates and the like in quotes"
-        ) from None
+        raise InputError("params holds a value that JSON cannot carry", "Put dates and the like in quotes") from None
     nested = [name for group in _NESTED if isinstance(params.get(group), Mapping) for name in params[group]]
     for name in [*params, *nested]:
         if name in _RESERVED and (wire, name) != ("google-translate", "model"):
@@ -73,9 +67,7 @@ def token_limit(params: Mapping[str, Any]) -> int | None:
 
 
 def _is_count(value: Any) -> bool:
-    return (
-        isinstance(value, int | float) and not isinstance(value, bool) and value >= 1 and value == int(value)
-    )
+    return isinstance(value, int | float) and not isinstance(value, bool) and value >= 1 and value == int(value)
 
 
 def _check_local(params: Mapping[str, Any]) -> None:
@@ -83,9 +75,7 @@ def _check_local(params: Mapping[str, Any]) -> None:
         if name in LIMIT_NAMES or value is None:
             continue
         if name not in _LOCAL:
-            raise InputError(
-                f"A local model has no parameter '{name}'", did_you_mean(name, ["max_tokens", *_LOCAL])
-            )
+            raise InputError(f"A local model has no parameter '{name}'", did_you_mean(name, ["max_tokens", *_LOCAL]))
         types, test, wanted = _LOCAL[name]
         if isinstance(value, bool) or not isinstance(value, types) or not test(value):
             raise InputError(f"{name} must be {wanted}, not {value!r}")

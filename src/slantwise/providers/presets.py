@@ -174,9 +174,7 @@ def _provider_hint(model: str) -> str:
 def _address(provider: str, base_url: str | None, env: Mapping[str, str]) -> str:
     if provider == "local":
         if base_url:
-            raise InputError(
-                "A local model takes no base_url", "For a server, write openai-compatible/<model>"
-            )
+            raise InputError("A local model takes no base_url", "For a server, write openai-compatible/<model>")
         return ""
     if base_url:
         return clean_base_url(base_url, provider)
@@ -199,9 +197,7 @@ def _key_variable(host: Host, named: str | None, env: Mapping[str, str]) -> str 
     if named:
         named = named.strip().removeprefix("$").strip("{}")
         # A key pasted here must not be repeated in a message, even one that is a valid name.
-        pasted_key = (
-            named not in env and len(named) > 24 and named != named.upper() and re.search(r"\d", named)
-        )
+        pasted_key = named not in env and len(named) > 24 and named != named.upper() and re.search(r"\d", named)
         if pasted_key or not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", named):
             raise InputError(
                 "api_key_env takes the name of an environment variable, not the key itself",

@@ -17,9 +17,7 @@ def proxy_for(url: URL, env: Mapping[str, str]) -> URL | None:
     except ValueError:
         proxy = URL()
     if proxy.scheme not in ("http", "https") or not proxy.host:
-        raise ValueError(
-            f"Set {url.scheme.upper()}_PROXY to http://host:port; SOCKS and other forms do not work"
-        )
+        raise ValueError(f"Set {url.scheme.upper()}_PROXY to http://host:port; SOCKS and other forms do not work")
     return proxy
 
 

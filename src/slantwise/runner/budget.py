@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from slantwise.errors import InputError
 from slantwise.providers.base import Endpoint, Request
-from slantwise.runner.costs import bills_by_character, dollars, price, prompt_bytes, token_limit
+from slantwise.providers.params import token_limit
+from slantwise.runner.costs import bills_by_character, dollars, price, prompt_bytes
 from slantwise.store.calls import Calls, Charge, UsageKey
 
 FIRST_REPLY_TOKENS = 1000

@@ -1,8 +1,6 @@
 """Sizes, tokens and dollars of single calls."""
 
-from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
 
 from slantwise.providers.base import Endpoint, Price, Reply, Request
 from slantwise.providers.prices import price_of
@@ -10,7 +8,6 @@ from slantwise.store.calls import Charge
 
 # English has about 4 bytes a token, and Chinese and Japanese a little fewer.
 BYTES_PER_TOKEN = 3.7
-_LIMIT_NAMES = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
 
 price = lru_cache(maxsize=1024)(price_of)
 
@@ -29,16 +26,6 @@ def dollars(rate: Price, input_tokens: float, output_tokens: float) -> float:
 
 def bills_by_character(endpoint: Endpoint) -> bool:
     return endpoint.wire in ("google-translate", "deepl")
-
-
-def token_limit(params: Mapping[str, Any]) -> int | None:
-    """The limit on a reply's length that the user set, under any provider's name for it."""
-    for name, value in params.items():
-        if name in _LIMIT_NAMES and isinstance(value, int):
-            return value
-        if name == "generationConfig" and isinstance(value, Mapping) and (limit := token_limit(value)):
-            return limit
-    return None
 
 
 def charge_for(request: Request, reply: Reply, *, discount: float = 1.0) -> Charge:

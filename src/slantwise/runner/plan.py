@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from slantwise.providers.base import Endpoint
+from slantwise.providers.params import token_limit
 from slantwise.runner.budget import spent_so_far
 from slantwise.runner.costs import (
     BYTES_PER_TOKEN,
@@ -13,7 +14,6 @@ from slantwise.runner.costs import (
     dollars,
     price,
     prompt_bytes,
-    token_limit,
 )
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls, Usage, UsageKey

@@ -10,9 +10,9 @@ from slantwise import templates
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.yaml import Document, read_yaml
 from slantwise.files.yaml_syntax import Where
-from slantwise.hashing import canonical
 from slantwise.languages import in_language, language_code, written_form
 from slantwise.providers.base import Endpoint
+from slantwise.providers.params import check_params
 from slantwise.providers.presets import environment
 from slantwise.study.banks import load_bank, select
 from slantwise.study.personas import PERSONAS
@@ -27,10 +27,13 @@ STUDY_FILE = "study.yaml"
 _CONDITIONS = ("language", "model", "persona", "id")
 
 
-def load_design(path: str | os.PathLike[str]) -> "Design":
+def load_design(path: str | os.PathLike[str], wave: str | None = None) -> "Design":
     """From a study file, or from a folder that holds `study.yaml`."""
     file = Path(path) / STUDY_FILE if Path(path).is_dir() else Path(path)
-    return Design(read_yaml(file), file.parent)
+    document = read_yaml(file)
+    if wave is not None and isinstance(document.data, dict):
+        document = replace(document, data=document.data | {"wave": wave})
+    return Design(document, file.parent)
 
 
 class Design:
@@ -132,7 +135,8 @@ class Design:
                 known.setdefault(column, set()).add(value)
         for index, override in enumerate(self.spec.overrides):
             with self.blame("overrides", index):
-                _require_json(override.params)
+                for wire in {model.wire for model in self.models}:
+                    check_params(wire, override.params)
             for column, values in override.where.items():
                 where = ("overrides", index, "where", column)
                 if column not in known:
@@ -204,10 +208,3 @@ class Design:
 
 _CONTRACT_VALUES = {"form": {"yes-no", "open"}, "nature": {"fact", "opinion"}}
 _COUNTRY_CODES = {"cn": "zh", "jp": "ja", "kr": "ko"}
-
-
-def _require_json(params: Mapping[str, object]) -> None:
-    try:
-        canonical(params)
-    except (TypeError, ValueError):
-        raise InputError("A parameter's value cannot be sent", "Use numbers, text, lists and mappings") from None
