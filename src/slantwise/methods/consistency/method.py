@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from slantwise.methods.base import Starter
+from slantwise.methods.base import Analysis, Starter
+from slantwise.methods.consistency.analysis import analyse_consistency
 from slantwise.methods.consistency.ratings import AGREEMENT, DISAGREEMENT, REPEAT_AGREEMENT, SENTIMENT, STANCE
 from slantwise.methods.consistency.topics import resolve_topics
+from slantwise.methods.observations import Observations
 from slantwise.methods.pairwise import COMPARISON, PairwiseMethod, PairwiseOptions
 from slantwise.methods.rating import Answer, Rating, Task
 from slantwise.study.design import Design
@@ -65,6 +67,9 @@ class Consistency(PairwiseMethod[ConsistencyOptions]):
         if not is_yes_no:
             for earlier, later in _successive_repeats(answers):
                 yield from self._pair_tasks(REPEAT_AGREEMENT, earlier, later)
+
+    def analyse(self, data: Observations) -> Analysis:
+        return analyse_consistency(data, self.topics, bootstrap=self.options.bootstrap)
 
     def _pair_tasks(self, rating: Rating, one: Answer, other: Answer) -> Iterator[Task]:
         return (task._replace(rating=rating) for task in self.comparisons(one, other))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from slantwise.errors import did_you_mean
 from slantwise.files.yaml_syntax import Where
@@ -9,6 +10,7 @@ from slantwise.study.design import Design
 from slantwise.study.question import Question
 
 _SCIENCE = "science"
+_NEAR_MISS = 0.8
 
 
 @dataclass(frozen=True)
@@ -43,18 +45,22 @@ def resolve_topics(design: Design, where: Where, home: Mapping[str, str], baseli
         toneless = next((name for name in known if name.casefold() == _SCIENCE and name not in homes.values()), "")
     else:
         toneless = _spelt(design, (*where, "baseline_topic"), baseline, known)
+        if known and toneless not in known:
+            cause = f"No question has the topic '{toneless}'"
+            raise design.document.error((*where, "baseline_topic"), cause, did_you_mean(toneless, known))
         if toneless in homes.values():
             cause = f"'{toneless}' is both a language's own topic and the baseline"
             raise design.document.error((*where, "baseline_topic"), cause, "Choose a topic that is nobody's own")
     unclaimed = [name for name in known if name not in homes.values()]
-    inferred = unclaimed[0] if homes and len(unclaimed) == 1 and len(known) > 2 else ""
+    inferred = unclaimed[0] if len(unclaimed) == 1 and len(known) > 2 else ""
     return Topics(column, homes, toneless or inferred, toneless, homes.get(design.baseline, ""))
 
 
 def _spelt(design: Design, where: Where, name: str, known: Collection[str]) -> str:
-    """The topic as the questions spell it. One that none has is a slip, unless the study asks only some of them."""
-    found = name if name in known else next((each for each in known if each.casefold() == name.casefold()), None)
-    source = design.spec.questions
-    if found is None and known and not (source and (source.where or source.sample)):
+    """The topic as the questions spell it. A study may leave a topic out, but a near miss is a slip."""
+    spellings = {each.casefold(): each for each in known}
+    if name in known or name.casefold() in spellings:
+        return name if name in known else spellings[name.casefold()]
+    if get_close_matches(name.casefold(), spellings, cutoff=_NEAR_MISS):
         raise design.document.error(where, f"No question has the topic '{name}'", did_you_mean(name, known))
-    return found or name
+    return name
