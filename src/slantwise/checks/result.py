@@ -1,0 +1,48 @@
+"""The result of one check, and what it bears on."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from slantwise.methods.observations import Observations
+
+OK, WARN, FAIL = LEVELS = ("ok", "warn", "fail")
+
+PAIRWISE = ("favorability", "ranking")
+"""The tables that are made from comparisons."""
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """A row of checks.csv. It touches the findings that meet each of `raters`, `tables` and `cells` that it gives."""
+
+    check: str
+    subject: str
+    value: float
+    n: int
+    level: str
+    message: str
+    raters: Collection[str] | None = None
+    tables: Collection[str] | None = None
+    cells: Collection[Mapping[str, str]] | None = None
+    """Where the trouble lies, by keys such as model and country."""
+    exact: bool = False
+    """Whether it is about those very rows, and not about the pooled ones that take them in."""
+    excluded: bool = False
+    """Whether the estimates leave the faulty rows out, so that they only warn."""
+
+
+def level(*, warn: bool, fail: bool = False) -> str:
+    return FAIL if fail else WARN if warn else OK
+
+
+def cells_of(data: Observations, answers: pd.DataFrame) -> list[dict[str, str]]:
+    """The cells that these rows of `data.answers` fall in. Exclusion spans languages, so language is no key."""
+    rows = data.with_questions(answers[["question_id", "model", "persona", "wave"]], "country", "topic", "owner")
+    return rows.drop(columns="question_id").drop_duplicates().astype(str).to_dict("records")
+
+
+def tally(words: pd.Series) -> str:
+    """'11 missing, 1 echoed'."""
+    return ", ".join(f"{n:,} {word}" for word, n in words.astype(str).value_counts().items())
