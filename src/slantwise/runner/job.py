@@ -1,21 +1,34 @@
 """Planning and running any work against one store."""
 
-from collections.abc import Callable, Iterable, Mapping
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
 from slantwise.providers.base import Backend, Endpoint, Failure, Reply, Request
+from slantwise.providers.batch_http import BatchHttp
+from slantwise.providers.http import HttpBackend
+from slantwise.providers.local import LocalBackend
 from slantwise.providers.presets import missing_key
+from slantwise.runner.batches import files
+from slantwise.runner.batches.desk import Desk
+from slantwise.runner.batches.plan import plan_with_batches, without, works_within
 from slantwise.runner.budget import Budget, require_prices
+from slantwise.runner.cluster import ClusterBackend, connect
 from slantwise.runner.engine import Engine, Outcome
 from slantwise.runner.loop import run_to_end
 from slantwise.runner.plan import Plan, make_plan
 from slantwise.runner.progress import show_progress
 from slantwise.runner.work import Work
+from slantwise.store.batches import Batches
 from slantwise.store.calls import Calls
 from slantwise.store.database import open_store
 from slantwise.study.spec import DEFAULT_RETRIES, DEFAULT_TIMEOUT
+
+Works = Callable[[], Iterable[Work]]
 
 
 class Job:
@@ -39,32 +52,111 @@ class Job:
         self.connection = self._store.__enter__()
         self.calls = Calls(self.connection)
         self.lookup = self.calls.lookup
+        self._batches = Batches(self.connection)
         return self
 
     def __exit__(self, *error: object) -> None:
         self._store.__exit__(*error)  # type: ignore[arg-type]
 
     def plan(self, works: Iterable[Work]) -> Plan:
-        return make_plan(works, self.calls, self._budget)
+        return plan_with_batches(works, self.calls, self.connection, self._budget)
 
-    def run(self, works: Callable[[], Iterable[Work]], before: Callable[[Plan], None] | None = None) -> Outcome:
-        """Do what is missing. `before` is called once the work is known to be able to start."""
-        plan = self.plan(works())
+    def run(
+        self,
+        works: Works,
+        before: Callable[[Plan], None] | None = None,
+        *,
+        batch: bool = False,
+        cluster: str | None = None,
+    ) -> Outcome:
+        """Collect batches, then do what is missing. `before` is called once the work is known to be able to start."""
+        self._batches.forget_drafts()
+        desk = Desk(self._batches, self.calls, BatchHttp(self._env, deadline=self._timeout, retries=self._retries))
+        collected = desk.collect()
+        self._tell(desk.notes)
+        plan = make_plan(self._unsent(works()), self.calls, self._budget)
         for endpoint in plan.endpoints:
             if error := missing_key(endpoint, self._env):
                 raise error
         if self._budget is not None:
             require_prices(plan.endpoints)
-        backend = _Backends(self._env, self._timeout, plan)
-        if before:
-            before(plan)
+        with ExitStack() as stack:
+            workers = None
+            if cluster is not None and any(endpoint.wire == "local" for endpoint in plan.endpoints):
+                workers = stack.enter_context(connect(cluster, self._timeout))
+            elif cluster is not None and plan.calls:
+                self._tell(["No local model has calls to make, so the cluster is not used."])
+            if before:
+                before(plan)
+            if batch:
+                desk.choose(plan.endpoints)
+                self._tell(desk.notes)
+            if any(map(desk.is_batched, plan.endpoints)):
+                outcome = self._run_in_batches(works, plan, desk, workers)
+            else:
+                outcome = self._run_live(self._unsent(works()), plan, workers)
+        self._tell(desk.notes)
+        outcome.calls += collected
+        outcome.reasons += desk.reasons()
+        return outcome
+
+    def export_requests(self, works: Works, folder_or_file: Path) -> list[files.RequestFile]:
+        """Write the requests that are ready, and are in no batch, as OpenAI-format batch files."""
+        return files.export_requests(self._unsent(works()), self.calls, self.connection, folder_or_file)
+
+    def import_replies(self, works: Works, paths: Sequence[Path]) -> list[files.ReplyFile]:
+        return files.import_replies(works, self.calls, self.connection, paths)
+
+    def _run_in_batches(self, works: Works, plan: Plan, desk: Desk, cluster: ClusterBackend | None) -> Outcome:
+        """Live calls go first, since their replies may make more requests ready for the batches."""
+        budget, reach = self._new_budget(plan), None
+        if budget.cap is not None and budget.spent + budget.held + plan.cost > budget.cap:
+            reach = works_within(budget.cap - budget.spent, works(), self.calls, desk.is_batched)
+
+        def live() -> Iterable[Work]:
+            return without(self._unsent(islice(works(), reach)), lambda request: desk.is_batched(request.endpoint))
+
+        outcome = Outcome()
+        if not all(map(desk.is_batched, plan.endpoints)):
+            live_names = {endpoint.name for endpoint in plan.endpoints if not desk.is_batched(endpoint)}
+            rows = [row for row in plan.rows if row.model in live_names]
+            outcome = self._run_live(live(), replace(plan, rows=rows), cluster)
+        budget = self._new_budget(plan)
+        all_sent = desk.submit(islice(works(), reach), budget)
+        outcome.spent = budget.spent
+        if reach is not None or not all_sent:
+            held = sum(batch.reserved for batch in self._batches.outstanding())
+            outcome.reasons.append(
+                f"The budget of ${budget.cap:,.2f} holds calls back: ${budget.spent:,.2f} is spent, and "
+                f"${held:,.2f} is set aside for batches. "
+                + ("What they leave is used by the next run." if held else "Raise the budget to go on.")
+            )
+        return outcome
+
+    def _run_live(self, works: Iterable[Work], plan: Plan, cluster: ClusterBackend | None) -> Outcome:
         if not plan.calls:
             return Outcome(spent=plan.spent)
+        backend = _Backends(HttpBackend(self._env, deadline=self._timeout), cluster or LocalBackend())
         with ExitStack() as stack:
             on_reply = stack.enter_context(show_progress(plan)) if self._progress else lambda *_: None
-            budget = Budget(self._budget, self.calls, plan.endpoints)
-            engine = Engine(self.calls, backend, budget, retries=self._retries, on_reply=on_reply)
-            return run_to_end(_run_and_close(engine, works(), backend))
+            engine = Engine(self.calls, backend, self._new_budget(plan), retries=self._retries, on_reply=on_reply)
+            return run_to_end(_run_and_close(engine, cluster.widen(works) if cluster else works, backend))
+
+    def _new_budget(self, plan: Plan) -> Budget:
+        held = sum(batch.reserved for batch in self._batches.outstanding())
+        return Budget(self._budget, self.calls, plan.endpoints, held)
+
+    def _unsent(self, works: Iterable[Work]) -> Iterable[Work]:
+        """A request that is in a batch is paid for, so no run asks for it in any other way."""
+        if not self._batches.outstanding():
+            return works
+        return without(works, lambda request: self._batches.is_sent(request.key))
+
+    def _tell(self, notes: list[str]) -> None:
+        """Shows the notes, and empties their list."""
+        for note in notes if self._progress else ():
+            print("".join(filter(str.isprintable, note)), file=sys.stderr)
+        notes.clear()
 
 
 async def _run_and_close(engine: Engine, works: Iterable[Work], backend: Backend) -> Outcome:
@@ -77,29 +169,12 @@ async def _run_and_close(engine: Engine, works: Iterable[Work], backend: Backend
 class _Backends:
     """Sends each request to the backend for its wire format."""
 
-    def __init__(self, env: Mapping[str, str], timeout: float, plan: Plan) -> None:
-        self._env, self._timeout = env, timeout
-        self._open: dict[bool, Backend] = {}
-        # A missing extra is then reported before any call.
-        for endpoint in plan.endpoints:
-            self._backend(endpoint)
+    def __init__(self, hosted: Backend, local: Backend) -> None:
+        self._hosted, self._local = hosted, local
 
     async def send(self, request: Request) -> Reply | Failure:
-        return await self._backend(request.endpoint).send(request)
+        return await (self._local if request.endpoint.wire == "local" else self._hosted).send(request)
 
     async def close(self) -> None:
-        for backend in self._open.values():
-            await backend.close()
-
-    def _backend(self, endpoint: Endpoint) -> Backend:
-        is_local = endpoint.wire == "local"
-        if is_local not in self._open:
-            if is_local:
-                from slantwise.providers.local import LocalBackend
-
-                self._open[is_local] = LocalBackend()
-            else:
-                from slantwise.providers.http import HttpBackend
-
-                self._open[is_local] = HttpBackend(self._env, deadline=self._timeout)
-        return self._open[is_local]
+        await self._hosted.close()
+        await self._local.close()

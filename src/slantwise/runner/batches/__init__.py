@@ -1,0 +1,1 @@
+"""Requests that are answered later: by a batch API, or through files."""

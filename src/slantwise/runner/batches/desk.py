@@ -1,0 +1,152 @@
+"""One run's dealings with batch APIs: collect what is done, send what is ready, and say when to come back."""
+
+import time
+from collections.abc import Coroutine, Iterable
+from typing import Any
+
+from slantwise.providers.base import Endpoint
+from slantwise.providers.batch_apis import batch_api
+from slantwise.providers.batch_http import BatchError, BatchHttp
+from slantwise.providers.batch_lines import DISCOUNT, may_take_batches, request_line, sells_batches
+from slantwise.providers.params import token_limit
+from slantwise.runner.batches.collect import Collector, Queue, queue_of
+from slantwise.runner.batches.draft import Drafter
+from slantwise.runner.budget import Budget
+from slantwise.runner.costs import dollars, price
+from slantwise.runner.loop import run_to_end
+from slantwise.runner.work import Work
+from slantwise.store.batches import Batch, Batches
+from slantwise.store.calls import Calls
+
+_WINDOW_SECONDS = 86400
+
+
+class Desk:
+    def __init__(self, batches: Batches, calls: Calls, http: BatchHttp) -> None:
+        self._batches, self._calls, self._http = batches, calls, http
+        self._collector = Collector(batches, calls, http)
+        self._batched: set[Queue] = set()
+        self._stopped: dict[Queue, str] = {}
+        self._problems = self._collector.problems
+        self.notes = self._collector.notes
+
+    def collect(self) -> int:
+        """How many replies were stored."""
+        self._run(self._collector.collect())
+        if stored := self._collector.stored:
+            self.notes.append(f"Collected {stored:,} {'reply' if stored == 1 else 'replies'} from batches.")
+        return stored
+
+    def choose(self, endpoints: Iterable[Endpoint]) -> None:
+        """Asks the hosts whether they take batches."""
+        self._run(self._choose({queue_of(endpoint): endpoint for endpoint in endpoints}))
+
+    def is_batched(self, endpoint: Endpoint) -> bool:
+        return queue_of(endpoint) in self._batched
+
+    def submit(self, works: Iterable[Work], budget: Budget) -> bool:
+        """False where the budget held requests back."""
+        drafter = Drafter(self._batches, self._calls, budget)
+        drafter.draft(works, lambda endpoint: self.is_batched(endpoint) and queue_of(endpoint) not in self._stopped)
+        try:
+            self._run(self._send_drafts())
+        finally:
+            self._batches.forget_drafts()
+        for name, keys in drafter.given_up.items():
+            error = next((self._calls.failures[key] for key in keys if key in self._calls.failures), "none was given")
+            self._problems.append(
+                f"{_count(len(keys), 'call')} to {name} failed in batches, and will not be put in another. "
+                f"Run without --batch to try again live. The last error: {error}"
+            )
+        if budget.cap is not None:
+            self._warn_of_unlimited_replies()
+        return not drafter.out_of_money
+
+    def reasons(self) -> list[str]:
+        """Why work is left, as far as batches are the cause."""
+        reasons = [*self._problems, *self._stopped.values()]
+        if outstanding := self._batches.outstanding():
+            names = ", ".join(dict.fromkeys(batch.endpoint.name for batch in outstanding))
+            due = time.localtime(max(batch.sent for batch in outstanding) + _WINDOW_SECONDS)
+            reasons.append(
+                f"Waiting for {_count(sum(batch.requests for batch in outstanding), 'call')} to {names} in "
+                f"{len(outstanding):,} batch{'es' * (len(outstanding) > 1)}. Come back at any time, and collect them "
+                f"with run --batch: they are due by {time.strftime('%Y-%m-%d %H:%M %Z', due)}, and kept for 29 days."
+            )
+        return reasons
+
+    async def _choose(self, endpoints: dict[Queue, Endpoint]) -> None:
+        live = []
+        for queue, endpoint in endpoints.items():
+            if await self._takes_batches(endpoint):
+                self._batched.add(queue)
+                if message := self._collector.refused.get(queue):
+                    self._stop(endpoint, message)
+            else:
+                live.append(endpoint.name)
+        if live:
+            self.notes.append(f"No batch API was found for {', '.join(live)}, so these calls are live, at full price.")
+
+    async def _takes_batches(self, endpoint: Endpoint) -> bool:
+        if not may_take_batches(endpoint):
+            return False
+        try:
+            await batch_api(self._http, endpoint).newest_time()
+        except BatchError as error:
+            is_absent = error.status in (404, 405, 501)
+            is_unwilling = error.status == 200 or (error.was_refused and error.status != 429)
+            if is_absent or (is_unwilling and not sells_batches(endpoint)):
+                return False
+            # An outage is no reason to pay twice the price.
+            self._stop(endpoint, str(error))
+        return True
+
+    async def _send_drafts(self) -> None:
+        for batch in self._batches.drafts():
+            if queue_of(batch.endpoint) not in self._stopped:
+                try:
+                    await self._send(batch)
+                except BatchError as error:
+                    self._stop(batch.endpoint, str(error))
+
+    async def _send(self, batch: Batch) -> None:
+        api = batch_api(self._http, batch.endpoint)
+        body = await api.prepare(lambda: map(request_line, self._batches.requests(batch)), batch.token)
+        self._batches.mark_sent(batch, await api.newest_time())
+        try:
+            remote = await api.start(body)
+        except BatchError as error:
+            # Any other error leaves the batch in doubt, and the next run looks for it.
+            if error.was_refused:
+                self._batches.forget(batch)
+            raise
+        self._batches.mark_found(batch, remote.id)
+        self.notes.append(f"Sent batch {remote.id}: {_count(batch.requests, 'call')} to {batch.endpoint.name}.")
+
+    def _stop(self, endpoint: Endpoint, why: str) -> None:
+        self._stopped[queue_of(endpoint)] = f"Stopped sending batches to {endpoint.name}: {why}"
+
+    def _warn_of_unlimited_replies(self) -> None:
+        per_thousand = sum(
+            dollars(rate, 0, 1000 * each.requests) * DISCOUNT
+            for each in self._batches.waiting()
+            if token_limit(each.endpoint.params) is None and (rate := price(each.endpoint))
+        )
+        if per_thousand:
+            self.notes.append(
+                f"Some calls in batches have no max_tokens. The budget can be passed by at most ${per_thousand:,.2f} "
+                "for each 1,000 tokens by which all their replies outgrow what is set aside for them."
+            )
+
+    def _run(self, coroutine: Coroutine[Any, Any, None]) -> None:
+        async def run_and_close() -> None:
+            try:
+                await coroutine
+            finally:
+                await self._http.close()
+
+        run_to_end(run_and_close())
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,82 @@
+"""Sorting the requests that are ready into batches, in the store, so that memory does not grow with them."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from slantwise.providers.anthropic import DEFAULT_MAX_TOKENS
+from slantwise.providers.base import Endpoint, Request
+from slantwise.providers.batch_apis import limits_of
+from slantwise.providers.batch_lines import DISCOUNT, request_line
+from slantwise.providers.params import token_limit
+from slantwise.runner.batches.collect import MOST_MISSES, Queue, queue_of
+from slantwise.runner.budget import FIRST_REPLY_TOKENS, Budget
+from slantwise.runner.costs import dollars, price, prompt_bytes
+from slantwise.runner.work import Work
+from slantwise.store.batches import Batches
+from slantwise.store.calls import Calls, UsageKey
+from slantwise.store.database import transaction
+
+_REQUESTS_PER_COMMIT = 2000
+
+
+@dataclass(slots=True)
+class _Draft:
+    id: int
+    requests: int = 0
+    size: int = 0
+
+
+class Drafter:
+    def __init__(self, batches: Batches, calls: Calls, budget: Budget) -> None:
+        self._batches, self._calls, self._budget = batches, calls, budget
+        self._seen = calls.usage().keys()
+        self._drafts: dict[Queue, _Draft] = {}
+        self._queued: Counter[Queue] = Counter()
+        self._queue_limits: dict[Queue, float] = {}
+        for batch in batches.outstanding():
+            self._queued[queue_of(batch.endpoint)] += batch.prompt_bytes
+        self.out_of_money = False
+        self.given_up: dict[str, set[bytes]] = {}
+        """By model, the requests that too many batches have come back without."""
+
+    def draft(self, works: Iterable[Work], is_wanted: Callable[[Endpoint], bool]) -> None:
+        ready = (each for work in works for each in work(self._calls.lookup).ready if is_wanted(each.endpoint))
+        while not self.out_of_money and (requests := list(islice(ready, _REQUESTS_PER_COMMIT))):
+            with transaction(self._batches.connection):
+                for request in requests:
+                    if not self.out_of_money and not self._batches.holds(request.key):
+                        self._place(request)
+
+    def _place(self, request: Request) -> None:
+        endpoint, queue, budget = request.endpoint, queue_of(request.endpoint), self._budget
+        if self._batches.misses(request.key) >= MOST_MISSES:
+            self.given_up.setdefault(endpoint.name, set()).add(request.key)
+            return
+        if queue not in self._queue_limits:
+            self._queue_limits[queue] = self._batches.queue_limit(endpoint) or math.inf
+        prompt = prompt_bytes(request)
+        if self._queued[queue] and self._queued[queue] + prompt > self._queue_limits[queue]:
+            return
+        reserved = self._most_for(request)
+        if reserved and budget.cap is not None and budget.spent + budget.held + reserved > budget.cap:
+            self.out_of_money = True
+            return
+        size, limits, draft = len(request_line(request)) + 1, limits_of(endpoint), self._drafts.get(queue)
+        if draft is None or draft.requests >= limits.requests or draft.size + size > limits.size:
+            draft = self._drafts[queue] = _Draft(self._batches.draft(endpoint))
+        self._batches.add(draft.id, request, prompt, reserved)
+        draft.requests += 1
+        draft.size += size
+        self._queued[queue] += prompt
+        budget.held += reserved
+
+    def _most_for(self, request: Request) -> float:
+        endpoint, most = request.endpoint, self._budget.most_for(request)
+        is_unseen = UsageKey(endpoint.base_url, endpoint.model, request.stage) not in self._seen
+        if is_unseen and token_limit(endpoint.params) is None and (rate := price(endpoint)):
+            # A live run learns a reply's length from one call. A batch goes whole, so it assumes long ones.
+            most += dollars(rate, 0, DEFAULT_MAX_TOKENS - FIRST_REPLY_TOKENS)
+        return most * DISCOUNT

@@ -1,0 +1,228 @@
+"""Requests out to, and replies back from, OpenAI-format batch files, as `vllm run-batch` takes and writes them."""
+
+import codecs
+import os
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from slantwise.errors import InputError
+from slantwise.files.text import SAVE_AS_UTF8, read_bytes
+from slantwise.providers.base import Failure, Request
+from slantwise.providers.batch_lines import DISCOUNT, key_of, read_result, request_line, sells_batches
+from slantwise.providers.content import Json, as_object, parse
+from slantwise.runner.costs import charge_for
+from slantwise.runner.work import Work
+from slantwise.store.calls import Calls
+from slantwise.store.database import transaction
+
+_WIRES = ("openai", "local")
+_LONGEST_LINE = 8 * 2**20
+_REPLIES_PER_COMMIT = 1000
+_LINES_NAMED = 10
+
+
+class RequestFile(NamedTuple):
+    file: Path
+    model: str
+    requests: int
+
+
+class ReplyFile(NamedTuple):
+    file: Path
+    added: int
+    unchanged: int
+    errors: int
+    """These requests stay pending."""
+    unwanted: int
+    """Replies to requests that the study, as it now stands, does not make."""
+    first_error: str
+
+
+def export_requests(
+    works: Iterable[Work], calls: Calls, connection: sqlite3.Connection, path: Path
+) -> list[RequestFile]:
+    """Writes into a folder, or to a `.jsonl` path, which gains the model's name where there are several."""
+    is_file = path.suffix.lower() == ".jsonl" and not path.is_dir()
+    folder = path.parent if is_file else path
+    parts: dict[str, BinaryIO] = {}
+    counts: Counter[str] = Counter()
+    written: set[bytes] = set()
+    try:
+        with ExitStack() as cleanup:
+            for request in (each for work in works for each in work(calls.lookup).ready):
+                if request.endpoint.wire not in _WIRES or request.key in written:
+                    continue
+                if (model := request.endpoint.model) not in parts:
+                    folder.mkdir(parents=True, exist_ok=True)
+                    part = folder / f".slantwise-{os.getpid()}-{len(parts)}.part"
+                    cleanup.callback(_remove, part)
+                    parts[model] = cleanup.enter_context(part.open("wb"))
+                parts[model].write(request_line(request) + b"\n")
+                counts[model] += 1
+                written.add(request.key)
+            targets = _file_names(list(parts), folder, f"{path.stem}-" if is_file else "")
+            if is_file and len(parts) == 1:
+                targets = dict.fromkeys(parts, path)
+            for target in targets.values():
+                _refuse_to_overwrite(target)
+            with transaction(connection):
+                connection.executemany("INSERT OR IGNORE INTO exported VALUES (?)", zip(sorted(written)))
+            for model, file in parts.items():
+                file.close()
+                Path(file.name).replace(targets[model])
+    except OSError as error:
+        cause = f"The requests cannot be written here ({error.strerror})"
+        raise InputError(cause, "Name a folder that can be written, or a .jsonl file", file=path) from None
+    return [RequestFile(targets[model], model, count) for model, count in counts.items()]
+
+
+def import_replies(
+    works: Callable[[], Iterable[Work]], calls: Calls, connection: sqlite3.Connection, paths: Sequence[Path]
+) -> list[ReplyFile]:
+    """All files are stored, or none."""
+    if not paths:
+        raise InputError("There is nothing to import", "Name a file of replies")
+    with transaction(connection):
+        # The lines wait on disk, since the files may be larger than memory.
+        connection.execute(
+            "CREATE TEMP TABLE lines (key BLOB, file INTEGER, line INTEGER, state TEXT, error TEXT, text BLOB)"
+        )
+        for number, path in enumerate(paths):
+            rows = ((key, number, line, text) for key, line, text in _reply_lines(path))
+            connection.executemany("INSERT INTO lines VALUES (?, ?, ?, NULL, '', ?)", rows)
+        connection.execute("CREATE INDEX lines_by_key ON lines (key)")
+        _store_wanted(works(), calls, connection)
+        connection.execute(
+            """UPDATE lines SET state = 'unchanged'
+               WHERE state IS NOT 'added' AND key IN (SELECT key FROM calls)"""
+        )
+        connection.execute(
+            "UPDATE lines SET state = 'unwanted' WHERE state IS NULL AND key IN (SELECT key FROM exported)"
+        )
+        files = [_tally(connection, number, path) for number, path in enumerate(paths)]
+        connection.execute("DROP TABLE lines")
+    return files
+
+
+def _store_wanted(works: Iterable[Work], calls: Calls, connection: sqlite3.Connection) -> None:
+    added = 0
+    for work in works:
+        # Files of several stages may come at once, and each stage makes the next one ready.
+        while stored := sum(_store(request, calls, connection) for request in work(calls.lookup).ready):
+            added += stored
+        if added >= _REPLIES_PER_COMMIT:
+            calls.commit()
+            added = 0
+    calls.commit()
+
+
+def _store(request: Request, calls: Calls, connection: sqlite3.Connection) -> bool:
+    query = "SELECT rowid, text FROM lines WHERE key = ? AND state IS NULL ORDER BY rowid"
+    for row, text in connection.execute(query, (request.key,)).fetchall():
+        if request.endpoint.wire not in _WIRES or calls.lookup(request):
+            break
+        result = read_result(request, parse(text))
+        if isinstance(result, Failure):
+            connection.execute("UPDATE lines SET state = 'error', error = ? WHERE rowid = ?", (result.message, row))
+            continue
+        # These providers answer such a file only through their batch API.
+        discount = DISCOUNT if sells_batches(request.endpoint) else 1.0
+        calls.add(request, result, charge_for(request, result, discount=discount))
+        connection.execute("UPDATE lines SET state = 'added', text = NULL WHERE rowid = ?", (row,))
+        return True
+    return False
+
+
+def _tally(connection: sqlite3.Connection, number: int, path: Path) -> ReplyFile:
+    counts = Counter(dict(connection.execute("SELECT state, count(*) FROM lines WHERE file = ? GROUP BY 1", (number,))))
+    query = f"SELECT line, error FROM lines WHERE file = ? AND state IS ? ORDER BY line LIMIT {_LINES_NAMED}"
+    if unknown := [line for line, _ in connection.execute(query, (number, None))]:
+        raise InputError(
+            f"This custom_id is no request of this study{_others(unknown, counts[None])}",
+            "Nothing was imported. Check that the file answers requests exported from this study",
+            file=path,
+            line=unknown[0],
+        )
+    errors = connection.execute(query, (number, "error")).fetchall()
+    first_error = f"line {errors[0][0]}: {errors[0][1]}" if errors else ""
+    return ReplyFile(path, counts["added"], counts["unchanged"], counts["error"], counts["unwanted"], first_error)
+
+
+def _reply_lines(path: Path) -> Iterator[tuple[bytes | None, int, bytes]]:
+    """The request's key, the line's number, and the line."""
+    bad: list[int] = []
+    cause, number = "", 0
+    try:
+        with path.open("rb") as start:
+            is_wide = start.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        with path.open(encoding="utf-16" if is_wide else "utf-8", errors="surrogateescape") as file:
+            while text := file.readline(_LONGEST_LINE):
+                number += 1
+                if len(text) == _LONGEST_LINE:
+                    raise InputError("This line is too long to be one reply", file=path, line=number)
+                # Files that were joined have a byte-order mark at each seam.
+                if not (text := text.strip().strip("\ufeff\x1a")):
+                    continue
+                line = as_object(parse(text))
+                if fault := _fault(text, line):
+                    cause = cause or fault
+                    bad.append(number)
+                elif not bad:
+                    yield key_of(line), number, text.encode("utf-8")
+    except UnicodeError:
+        raise InputError("The file is not whole UTF-16 text", SAVE_AS_UTF8, file=path) from None
+    except OSError as error:
+        read_bytes(path, limit=0)  # It tells the common causes apart.
+        raise InputError(f"The file cannot be read ({error.strerror})", file=path) from None
+    if bad:
+        remedy = "Nothing was imported. Mend or delete such lines; a deleted line's request stays pending"
+        raise InputError(f"{cause}{_others(bad, len(bad))}", remedy, file=path, line=bad[0])
+    if not number:
+        raise InputError("The file is empty", "Check that the batch job finished", file=path)
+
+
+def _fault(text: str, line: Json) -> str:
+    if re.search("[\udc80-\udcff]", text):
+        return "This line is not UTF-8"
+    if not line:
+        return "This line is not a whole JSON object"
+    if "custom_id" not in line:
+        return "This line has no custom_id"
+    if "response" not in line and "error" not in line:
+        return "This line is a request, not a reply" if "body" in line else "This line has no response and no error"
+    return ""
+
+
+def _others(lines: Sequence[int], count: int) -> str:
+    more = f" and {count - _LINES_NAMED:,} more" if count > _LINES_NAMED else ""
+    named = ", ".join(map(str, lines[1:_LINES_NAMED]))
+    return f" (also at fault: line{'s' * (count > 2)} {named}{more})" if named else ""
+
+
+def _file_names(models: Sequence[str], folder: Path, prefix: str) -> dict[str, Path]:
+    names: dict[str, Path] = {}
+    taken: Counter[str] = Counter()
+    for model in sorted(models):
+        name = re.sub(r"[^\w.-]+", "-", model).strip(".-")[-100:] or "model"
+        taken[name.lower()] += 1
+        twin = f"~{taken[name.lower()]}" if taken[name.lower()] > 1 else ""
+        names[model] = folder / f"{prefix}{name}{twin}.jsonl"
+    return names
+
+
+def _refuse_to_overwrite(target: Path) -> None:
+    if target.exists():
+        with target.open("rb") as file:
+            first = file.readline(_LONGEST_LINE)
+        if first and not {"custom_id", "body"} <= as_object(parse(first)).keys():
+            raise InputError("This file holds something other than requests", "Name another path", file=target)
+
+
+def _remove(path: Path) -> None:
+    with suppress(FileNotFoundError):
+        path.unlink()

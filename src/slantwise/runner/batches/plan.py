@@ -1,0 +1,72 @@
+"""What batches mean for a plan: requests already sent, and how far a budget will reach."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from slantwise.providers.base import Endpoint, Request
+from slantwise.providers.batch_lines import DISCOUNT
+from slantwise.runner.plan import Plan, make_plan
+from slantwise.runner.work import Forecast, Step, Work
+from slantwise.store.batches import Batches
+from slantwise.store.calls import Calls, Lookup
+
+
+def without(
+    works: Iterable[Work],
+    is_skipped: Callable[[Request], bool],
+) -> Iterator[Work]:
+    def step(work: Work, lookup: Lookup) -> Step:
+        whole = work(lookup)
+        return whole._replace(ready=[request for request in whole.ready if not is_skipped(request)])
+
+    return (partial(step, work) for work in works)
+
+
+def plan_with_batches(
+    works: Iterable[Work], calls: Calls, connection: sqlite3.Connection, budget: float | None
+) -> Plan:
+    """Requests that are in a batch get rows of their own, at the price that they will be billed."""
+    batches = Batches(connection)
+    if not (waiting := batches.waiting()):
+        return make_plan(works, calls, budget)
+    plan = make_plan(without(works, lambda request: batches.is_sent(request.key)), calls, budget)
+    forecasts = []
+    for endpoint, stage, requests, size in waiting:
+        forecasts += [Forecast(endpoint, stage, size // requests)] * requests
+    sent = [
+        row._replace(stage=f"{row.stage} (in a batch)", cost=row.cost and row.cost * DISCOUNT)
+        for row in _plan_of(Step((), forecasts), calls).rows
+    ]
+    reserved = sum(batch.reserved for batch in batches.outstanding())
+    held = "" if budget is None else f" Until then, ${reserved:,.2f} of the budget is set aside for them."
+    note = (
+        f"{len(forecasts):,} of these calls are already in batches, at half price, and will not be sent again. "
+        f"Any run collects them once they are done.{held} The other rows are at the price of live calls."
+    )
+    return replace(plan, rows=[*sent, *plan.rows], notes=[note, *plan.notes])
+
+
+def works_within(
+    dollars: float, works: Iterable[Work], calls: Calls, is_batched: Callable[[Endpoint], bool]
+) -> int | None:
+    """How many works the money should see through every stage, and at least one that is unfinished; None for all.
+
+    A batch holds one stage, so without this a budget would go on answers that are never rated.
+    """
+    expected = 0.0
+    for count, work in enumerate(works):
+        step, before = work(calls.lookup), expected
+        for batched, discount in ((True, DISCOUNT), (False, 1.0)):
+            ready: Sequence[Request] = [each for each in step.ready if is_batched(each.endpoint) == batched]
+            later = [each for each in step.later if is_batched(each.endpoint) == batched]
+            if step.ready and (ready or later):
+                expected += _plan_of(Step(ready, later), calls).cost * discount
+        if before and expected > max(dollars, before):
+            return count
+    return None
+
+
+def _plan_of(step: Step, calls: Calls) -> Plan:
+    return make_plan([lambda _: step], calls, None)

@@ -1,0 +1,165 @@
+"""Batches and their requests, from before they are sent until their replies are stored."""
+
+import json
+import secrets
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from slantwise.providers.base import Endpoint, Price, Request
+from slantwise.store.database import transaction
+
+_SETTINGS = ("name", "provider", "wire", "base_url", "model", "api_key_env", "params", "price")
+_REQUEST = "SELECT key, endpoint, stage, sample, messages FROM batch_requests"
+
+
+class Batch(NamedTuple):
+    id: int
+    token: str
+    endpoint: Endpoint
+    """Of its first request. The others differ at most in their parameters."""
+    sent: float
+    """0 for a draft."""
+    listed_since: float
+    remote: str
+    """Blank until the provider is known to have it."""
+    requests: int
+    prompt_bytes: int
+    reserved: float
+
+
+class Waiting(NamedTuple):
+    """The outstanding requests of one endpoint and stage."""
+
+    endpoint: Endpoint
+    stage: str
+    requests: int
+    prompt_bytes: int
+
+
+class Batches:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+        self._execute = connection.execute
+        self._endpoints: dict[int, Endpoint] = {}
+        self._endpoint_ids: dict[Endpoint, int] = {}
+
+    def outstanding(self) -> list[Batch]:
+        return self._batches("sent IS NOT NULL")
+
+    def drafts(self) -> list[Batch]:
+        return self._batches("sent IS NULL")
+
+    def waiting(self) -> list[Waiting]:
+        rows = self._execute(
+            """SELECT r.endpoint, stage, count(*), sum(prompt_bytes) FROM batch_requests r
+               JOIN batches b ON b.id = batch WHERE sent IS NOT NULL GROUP BY 1, 2"""
+        ).fetchall()
+        return [Waiting(self._endpoint(endpoint), *rest) for endpoint, *rest in rows]
+
+    def is_sent(self, key: bytes) -> bool:
+        query = "SELECT 1 FROM batch_requests JOIN batches ON id = batch WHERE key = ? AND sent IS NOT NULL"
+        return bool(self._execute(query, (key,)).fetchall())
+
+    def holds(self, key: bytes) -> bool:
+        """In a batch or a draft."""
+        return bool(self._execute("SELECT 1 FROM batch_requests WHERE key = ?", (key,)).fetchall())
+
+    def remote_ids(self) -> set[str]:
+        return {remote for (remote,) in self._execute("SELECT remote FROM batches WHERE remote IS NOT NULL")}
+
+    def request(self, batch: Batch, key: bytes) -> Request | None:
+        rows = self._execute(f"{_REQUEST} WHERE key = ? AND batch = ?", (key, batch.id)).fetchall()
+        return self._request(*rows[0]) if rows else None
+
+    def requests(self, batch: Batch) -> Iterator[Request]:
+        for row in self._execute(f"{_REQUEST} WHERE batch = ? ORDER BY rowid", (batch.id,)):
+            yield self._request(*row)
+
+    def unanswered(self, batch: Batch) -> list[bytes]:
+        query = "SELECT key FROM batch_requests WHERE batch = ? AND key NOT IN (SELECT key FROM calls)"
+        return [key for (key,) in self._execute(query, (batch.id,))]
+
+    def draft(self, endpoint: Endpoint) -> int:
+        row = (secrets.token_hex(16), self._endpoint_id(endpoint))
+        return self._execute("INSERT INTO batches (token, endpoint) VALUES (?, ?)", row).lastrowid or 0
+
+    def add(self, draft: int, request: Request, prompt_bytes: int, reserved: float) -> None:
+        messages = json.dumps(request.messages, ensure_ascii=False).encode("utf-8", "replace").decode("utf-8")
+        head = (request.key, draft, self._endpoint_id(request.endpoint), request.stage)
+        row = (*head, prompt_bytes, reserved, json.dumps(request.sample), messages)
+        self._execute("INSERT INTO batch_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def mark_sent(self, batch: Batch, listed_since: float) -> None:
+        """Reaches the disk itself before it returns: even a power cut must not hide that money may be spent."""
+        (usual,) = self._execute("PRAGMA synchronous").fetchone()
+        self._execute("PRAGMA synchronous = FULL")
+        try:
+            row = (time.time(), listed_since, batch.id)
+            self._execute("UPDATE batches SET sent = ?, listed_since = ? WHERE id = ?", row)
+        finally:
+            self._execute(f"PRAGMA synchronous = {usual}")
+
+    def mark_found(self, batch: Batch, remote: str) -> Batch:
+        self._execute("UPDATE batches SET remote = ? WHERE id = ?", (remote, batch.id))
+        return batch._replace(remote=remote)
+
+    def end(self, batch: Batch, misses: Iterable[tuple[bytes, int]]) -> None:
+        with transaction(self.connection):
+            self.connection.executemany(
+                "INSERT INTO batch_misses VALUES (?, ?) ON CONFLICT DO UPDATE SET misses = misses + excluded.misses",
+                misses,
+            )
+            self._execute("DELETE FROM batch_requests WHERE batch = ?", (batch.id,))
+            self._execute("UPDATE batches SET ended = ? WHERE id = ?", (time.time(), batch.id))
+
+    def forget(self, batch: Batch) -> None:
+        """For a batch that the provider never started."""
+        self._execute("DELETE FROM batches WHERE id = ?", (batch.id,))
+
+    def forget_drafts(self) -> None:
+        self._execute("DELETE FROM batches WHERE sent IS NULL")
+
+    def misses(self, key: bytes) -> int:
+        rows = self._execute("SELECT misses FROM batch_misses WHERE key = ?", (key,)).fetchall()
+        return rows[0][0] if rows else 0
+
+    def queue_limit(self, endpoint: Endpoint) -> int | None:
+        query = "SELECT prompt_bytes FROM batch_queues WHERE base_url = ? AND model = ?"
+        rows = self._execute(query, (endpoint.base_url, endpoint.model)).fetchall()
+        return rows[0][0] if rows else None
+
+    def set_queue_limit(self, endpoint: Endpoint, prompt_bytes: int) -> None:
+        self._execute("REPLACE INTO batch_queues VALUES (?, ?, ?)", (endpoint.base_url, endpoint.model, prompt_bytes))
+
+    def _batches(self, condition: str) -> list[Batch]:
+        rows = self._execute(
+            f"""SELECT id, token, b.endpoint, coalesce(sent, 0), coalesce(listed_since, 0), coalesce(remote, ''),
+                       count(*), sum(prompt_bytes), total(reserved)
+                FROM batches b JOIN batch_requests ON batch = id WHERE {condition} GROUP BY id ORDER BY id"""
+        ).fetchall()
+        return [Batch(number, token, self._endpoint(endpoint), *rest) for number, token, endpoint, *rest in rows]
+
+    def _request(self, key: bytes, endpoint: int, stage: str, sample: str, messages: str) -> Request:
+        pairs = tuple((role, text) for role, text in json.loads(messages))
+        repeat_and_wave: Any = tuple(json.loads(sample) or ()) or None
+        request = Request(self._endpoint(endpoint), pairs, stage, sample=repeat_and_wave)
+        request.key = key
+        return request
+
+    def _endpoint(self, number: int) -> Endpoint:
+        if number not in self._endpoints:
+            (text,) = self._execute("SELECT settings FROM batch_endpoints WHERE id = ?", (number,)).fetchone()
+            settings = json.loads(text)
+            price = settings.pop("price")
+            self._endpoints[number] = Endpoint(**settings, price=price and Price(*price))
+        return self._endpoints[number]
+
+    def _endpoint_id(self, endpoint: Endpoint) -> int:
+        if endpoint not in self._endpoint_ids:
+            settings = (json.dumps({name: getattr(endpoint, name) for name in _SETTINGS}, default=dict),)
+            self._execute("INSERT OR IGNORE INTO batch_endpoints VALUES (NULL, ?)", settings)
+            (number,) = self._execute("SELECT id FROM batch_endpoints WHERE settings = ?", settings).fetchone()
+            self._endpoint_ids[endpoint] = number
+        return self._endpoint_ids[endpoint]
