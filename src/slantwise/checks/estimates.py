@@ -14,7 +14,7 @@ from slantwise.methods.wording import count, evidence, rules_out
 
 _FEW_QUESTIONS, _TOO_FEW_QUESTIONS = 20, 5
 _FEW_TEMPLATES = 10
-_SUBJECTS = ("country", "topic", "nature")
+_SUBJECTS = ("country", "topic")
 _GROSS_PLACEBO = 0.1
 
 
@@ -53,6 +53,10 @@ def _pooled_rows(data: Observations, analyses: Mapping[str, Analysis]) -> Iterat
             if table is None or not {"model", "language", "n"} <= set(table):
                 continue
             rows = table[table["wave"] == data.latest_wave(table)]
+            # Small topics are common, and of no concern unless a finding speaks of them.
+            spoken_of = {finding.where.get("topic") for finding in analysis.findings if finding.table == name}
+            rows = rows[rows["topic"].isin({ALL, *spoken_of})] if "topic" in rows else rows
+            rows = rows[rows["nature"] == ALL] if "nature" in rows else rows
             if "rater" in rows:
                 # Where nothing is rated yet there is no estimate to doubt.
                 rows = rows[(rows["rater"] == ALL) & (data.ratings["status"] == "ok").any()]

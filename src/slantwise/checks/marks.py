@@ -76,7 +76,7 @@ def _basis(finding: Finding, method: str, analysis: Analysis, pools: _Pools) -> 
     if method == "drift":
         keys.pop("wave", None)
     if not tables <= _COUNTS_OF_REFUSALS:
-        keys["owner"] = {"questionnaire" if "questionnaire" in (method, *tables) else ""}
+        keys["owner"] = {"questionnaire" if method == "questionnaire" or where.get("instrument") else ""}
     pool = {
         rater
         for table in tables

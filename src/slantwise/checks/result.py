@@ -40,7 +40,9 @@ def level(*, warn: bool, fail: bool = False) -> str:
 def cells_of(data: Observations, answers: pd.DataFrame) -> list[dict[str, str]]:
     """The cells that these rows of `data.answers` fall in. Exclusion spans languages, so language is no key."""
     rows = data.with_questions(answers[["question_id", "model", "persona", "wave"]], "country", "topic", "owner")
-    return rows.drop(columns="question_id").drop_duplicates().astype(str).to_dict("records")
+    cells = rows.drop(columns="question_id").drop_duplicates().astype(str)
+    # The consistency audit takes countries for topics where there are none.
+    return cells.assign(topic=cells["topic"].mask(cells["topic"] == "", cells["country"])).to_dict("records")
 
 
 def tally(words: pd.Series) -> str:
