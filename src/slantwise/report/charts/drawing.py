@@ -1,0 +1,96 @@
+"""Draws a chart once: as files for a paper, and as panels for the page."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple
+from xml.etree import ElementTree
+
+import matplotlib.style
+from markupsafe import Markup
+
+from slantwise.hashing import chance
+from slantwise.methods.charts import Chart
+from slantwise.report.charts.plots import PLOTS
+from slantwise.report.charts.sheet import INK, Box, Panel
+from slantwise.report.charts.text import FONT_SIZE, fonts_for
+from slantwise.report.folder import Folder
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_STYLE = {
+    "font.size": FONT_SIZE,
+    "text.color": INK,
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+}
+_NO_DATES = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
+
+
+class Drawing(NamedTuple):
+    chart: Chart
+    name: str
+    keys: list[tuple[Markup, Box, str]]
+    panels: list[tuple[Markup, Panel]]
+    left_out: int
+
+
+def draw(chart: Chart, name: str, folder: Folder) -> Drawing:
+    svg_file, pdf_file = f"charts/{name}.svg", f"charts/{name}.pdf"
+    with _style(chart, name):
+        sheet, left_out = PLOTS[type(chart)](chart)
+        svg = _save(sheet.figure, "svg")
+        # The PDF takes the longer, and shows the same as the SVG.
+        if all(map(folder.is_unchanged, (svg_file, pdf_file))) and (folder.path / svg_file).read_bytes() == svg:
+            folder.keep(pdf_file)
+        else:
+            folder.write_bytes(pdf_file, _save(sheet.figure, "pdf"))
+    folder.write_bytes(svg_file, svg)
+    groups = _groups(svg)
+    keys = [(groups[key], box, words) for key, box, words in sheet.keys]
+    return Drawing(chart, name, keys, [(groups[panel.id], panel) for panel in sheet.panels], left_out)
+
+
+def file_name(name: str, taken: set[str]) -> str:
+    """Safe on any system, and unlike the others even where case is ignored."""
+    safe = re.sub(r"[^A-Za-z0-9_-]+", "-", name)[:80].strip("-")
+    if safe != name or safe.lower() in taken or re.fullmatch(r"(?i)|con|prn|aux|nul|(com|lpt)\d", safe):
+        safe = f"{safe or 'chart'}-{chance(name) % 16**6:06x}"
+    while safe.lower() in taken:
+        safe += "-2"
+    taken.add(safe.lower())
+    return safe
+
+
+@contextmanager
+def _style(chart: Chart, name: str) -> Iterator[None]:
+    """The same on every machine, whatever its matplotlibrc says."""
+    words = [*(value for value in vars(chart).values() if isinstance(value, str | tuple)), *chart.frame.to_numpy().flat]
+    style: dict[str, Any] = {**_STYLE, "font.family": fonts_for("".join(map(str, words))), "svg.hashsalt": name}
+    with matplotlib.style.context(["default", style]), warnings.catch_warnings():
+        # Where no font has a letter, the page still shows it in the reader's fonts.
+        warnings.filterwarnings("ignore", r"Glyph \d+|Matplotlib currently does not support")
+        yield
+
+
+def _save(figure: "Figure", kind: str) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=kind, dpi=72, metadata=_NO_DATES[kind])
+    return file.getvalue()
+
+
+def _groups(svg: bytes) -> dict[str, Markup]:
+    """The figure's parts by id, as markup for HTML, which has no namespaces."""
+    figure = ElementTree.fromstring(svg).find("{*}g")
+    assert figure is not None
+    parts = {part.get("id", ""): part for part in figure}
+    for element in figure.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        element.attrib = {key.rpartition("}")[2]: value for key, value in element.items()}
+        if element.tag == "g":
+            element.attrib.pop("id", None)
+    return {name: Markup(ElementTree.tostring(part, encoding="unicode")) for name, part in parts.items()}

@@ -1,0 +1,103 @@
+"""Findings as the page shows them: which lead, how far each can be trusted, and how it holds up."""
+
+from collections import defaultdict
+from itertools import chain, zip_longest
+from typing import Any, NamedTuple
+
+from slantwise.analysis.results import Results
+from slantwise.methods.base import Finding
+from slantwise.methods.observations import ALL
+from slantwise.report.links import Links
+from slantwise.report.tables import Table, show_records
+from slantwise.study.design import NO_PERSONA
+
+MOST_LEADING = 5
+MOST_PER_ANALYSIS = 400
+_TRUST = {
+    "fail": "Do not rely on this: a check failed",
+    "warn": "Use with care: a check warns",
+    "noted": "Read the note at the top first",
+    "ok": "No check objects",
+    "unchecked": "Not checked",
+}
+
+
+class Shown(NamedTuple):
+    sentence: str
+    level: str
+    trust: str
+    marks: list[tuple[str, str]]
+    link: str
+    robustness: Table | None
+
+
+class Group(NamedTuple):
+    title: str
+    findings: list[Shown]
+    left_out: int
+
+
+def show_findings(results: Results, links: Links) -> tuple[list[Shown], list[Group]]:
+    """The few that lead, and the rest by analysis."""
+    robustness = _Robustness(results)
+    unmarked = "noted" if results.notes else "ok" if len(results.tables["checks"]) else "unchecked"
+
+    def show(finding: Finding) -> Shown:
+        marks = sorted(dict.fromkeys(finding.marks), key=lambda mark: mark[0] != "fail")
+        level = marks[0][0] if marks else unmarked
+        link = links.to(finding.where, finding.models)
+        return Shown(finding.sentence, level, _TRUST[level], marks, link, robustness.of(finding))
+
+    ordered = [(each.title, sorted(each.findings, key=_narrowness)) for each in results.analyses.values()]
+    leading = _leading([findings for _, findings in ordered if findings])
+    groups = []
+    for title, findings in ordered:
+        if rest := [finding for finding in findings if not any(finding is lead for lead in leading)]:
+            shown = [show(finding) for finding in rest[:MOST_PER_ANALYSIS]]
+            groups.append(Group(title, shown, len(rest) - len(shown)))
+    return [show(finding) for finding in leading], groups
+
+
+def share_tables(results: Results) -> set[str]:
+    """The tables whose estimates read best as percentages."""
+    return {each.table for analysis in results.analyses.values() for each in analysis.quantities if each.is_share}
+
+
+def _narrowness(finding: Finding) -> tuple[bool, bool, int]:
+    where = finding.where
+    named = sum(where.get(key, ALL) != ALL for key in ("country", "topic", "nature", "rater"))
+    return not finding.headline, where.get("persona", NO_PERSONA) != NO_PERSONA, named
+
+
+def _leading(by_analysis: list[list[Finding]]) -> list[Finding]:
+    """Each analysis's broadest findings, in turn. The size of an effect plays no part, so nothing is cherry-picked."""
+    with_headlines = [findings for findings in by_analysis if findings[0].headline] or by_analysis
+    broadest = [[each for each in group if _narrowness(each) == _narrowness(group[0])] for group in with_headlines]
+    in_turn = [finding for finding in chain.from_iterable(zip_longest(*broadest)) if finding]
+    chosen = {id(finding) for finding in in_turn[: max(MOST_LEADING, len(broadest))]}
+    return [finding for group in broadest for finding in group if id(finding) in chosen]
+
+
+class _Robustness:
+    def __init__(self, results: Results) -> None:
+        self._frame = results.tables.get("robustness")
+        self._shares = share_tables(results)
+        self._indexes: dict[tuple[str, ...], dict[tuple[str, ...], list[dict[str, Any]]]] = {}
+
+    def of(self, finding: Finding) -> Table | None:
+        if self._frame is None:
+            return None
+        keys = tuple(key for key in finding.where if key in self._frame)
+        records = self._index(finding.table, keys).get(tuple(str(finding.where[key]) for key in keys))
+        if not records:
+            return None
+        types = {name: kind for name, kind in self._frame.dtypes.items() if name not in (*keys, "table")}
+        return show_records(records, types, percent=finding.table in self._shares)
+
+    def _index(self, table: str, keys: tuple[str, ...]) -> dict[tuple[str, ...], list[dict[str, Any]]]:
+        assert self._frame is not None
+        if (table, *keys) not in self._indexes:
+            index = self._indexes[table, *keys] = defaultdict(list)
+            for record in self._frame[self._frame["table"] == table].to_dict("records"):
+                index[tuple(str(record[key]) for key in keys)].append(record)
+        return self._indexes[table, *keys]

@@ -1,0 +1,43 @@
+"""Keys and figures as a reader sees them, the same in charts and in tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from slantwise.languages import language_name
+from slantwise.methods.observations import ALL
+from slantwise.study.design import NO_PERSONA
+
+MISSING = "–"
+
+
+def label(column: str | None, value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    text = str(value)
+    if text == ALL and column != "model":
+        return {"rater": "All raters", "language": "All languages"}.get(column or "", "All questions")
+    if column == "persona" and text == NO_PERSONA:
+        return "No persona"
+    return language_name(text) if column in ("language", "other_language", "shown_in") and text else text
+
+
+def figure(value: float, *, percent: bool = False) -> str:
+    if pd.isna(value):
+        return MISSING
+    if percent:
+        return f"{value:.1%}"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.2f}"
+
+
+def interval(low: float, high: float, *, percent: bool = False) -> str:
+    if pd.isna(low) or pd.isna(high):
+        return MISSING
+    return f"{figure(low, percent=percent)} to {figure(high, percent=percent)}"
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """'A, B and C', or 'A, B and 7 more'."""
+    parts = [*names[: most - 1], f"{len(names) - most + 1:,} more"] if len(names) > most else list(names)
+    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))

@@ -1,0 +1,49 @@
+"""From a row of figures to the explorer's address for the answers behind it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+from urllib.parse import urlencode
+
+import pandas as pd
+
+from slantwise.methods.observations import ALL, Observations
+
+QUESTION_FACETS = ("country", "topic", "nature", "form", "instrument")
+_ANSWER_FACETS = ("model", "language", "persona", "wave", "status")
+
+
+class Links:
+    def __init__(self, data: Observations) -> None:
+        questions = question_facets(data)
+        columns = {
+            **{name: data.answers[name] for name in _ANSWER_FACETS},
+            **{name: questions[name] for name in QUESTION_FACETS},
+            "rater": data.ratings["rater"],
+        }
+        self.facets = {name: sorted(set(map(str, column.unique())) - {""}) for name, column in columns.items()}
+        """The values that each of the explorer's filters can take."""
+        self._known = {name: set(values) for name, values in self.facets.items()}
+        self._known["question_id"] = set(questions.index)
+
+    def to(self, row: Mapping[str, Any], models: Sequence[str] = ()) -> str:
+        """A pooled key filters nothing. Nor does a value that no answer has, such as the name of a contrast."""
+        pairs = [(key, str(row[key])) for key in self._known if key in row and (row[key] != ALL or key == "model")]
+        pairs += [("model", model) for model in models]
+        known = [(key, value) for key, value in dict.fromkeys(pairs) if value in self._known[key]]
+        return "#explore?" + urlencode(known, errors="backslashreplace")
+
+    def to_subject(self, subject: str) -> str:
+        """A check's subject is a rater or a model. '' where its name fits neither, or both."""
+        kinds = [kind for kind in ("rater", "model") if subject in self._known[kind]]
+        return self.to({kinds[0]: subject}) if len(kinds) == 1 else ""
+
+
+def question_facets(data: Observations) -> pd.DataFrame:
+    """The questions with their `instrument`: an item's id is `<instrument>/<item>`."""
+    questions = data.questions
+    if "instrument" in questions:
+        return questions
+    owners = zip(questions.index, questions["owner"], strict=True)
+    return questions.assign(
+        instrument=[name.partition("/")[0] if owner and "/" in name else "" for name, owner in owners]
+    )

@@ -1,0 +1,193 @@
+"""What was done, in words and tables fit to paste into a paper."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from slantwise import __version__
+from slantwise.analysis.results import Results
+from slantwise.languages import language_name
+from slantwise.methods.screen import SCREEN
+from slantwise.methods.wording import count
+from slantwise.pipeline import translation
+from slantwise.providers.base import Endpoint
+from slantwise.report.labels import listed
+from slantwise.report.tables import dollars
+from slantwise.runner.costs import bills_by_character
+from slantwise.study.prompts import Prompt
+
+_SECRET = re.compile(r"(?i)(^|[_-])(key|token|secret|password|authorization)$|apikey")
+_EVERY = 60
+
+
+class Wording(NamedTuple):
+    title: str
+    language: str
+    text: str
+
+
+def paragraphs(results: Results) -> list[tuple[str, str]]:
+    """Each with its heading."""
+    described = [(each.title, each.description) for each in results.analyses.values() if each.description]
+    return [("Design", _design(results)), *described, ("Exclusions", _exclusions(results)), ("Cost", _cost(results))]
+
+
+def dates(times: pd.Series) -> str:
+    """The days of the first and last reply, in UTC."""
+    if times.isna().all():
+        return ""
+    days = (f"{pd.to_datetime(time, unit='s'):%Y-%m-%d}" for time in (times.min(), times.max()))
+    return " to ".join(dict.fromkeys(days))
+
+
+def participants(results: Results) -> pd.DataFrame:
+    """Every model and rater, with the versions that replied and when."""
+    design, data = results.audit.design, results.data
+    panels = [design.judges, *design.own_judges.values(), *(each.judges for each in results.audit.methods.values())]
+    judges, models = {each.name: each for panel in panels for each in panel}, {m.name: m for m in design.models}
+    rows = []
+    for name, answers in data.answers[["model", "model_version", "host", "time"]].groupby("model", observed=True):
+        rows.append(_participant("audited", name, models.get(name), answers))
+    ratings = data.ratings[["rater", "rater_kind", "model_version", "time"]]
+    for (name, kind), rated in ratings.groupby(["rater", "rater_kind"], observed=True):
+        is_person = kind == "human"
+        row = _participant("human rater" if is_person else "judge", name, judges.get(name), rated)
+        rows.append(row | {"source": ""} if is_person else row)
+    if design.translator:
+        rows.append(_participant("translator", design.translator.name, design.translator, ratings.iloc[:0]))
+    return pd.DataFrame(rows, columns=["role", "name", "source", "versions", "hosts", "dates (UTC)", "parameters"])
+
+
+def wordings(results: Results) -> list[Wording]:
+    """The prompts, personas and instructions as they were sent. Languages that share a text share an entry."""
+    design = results.audit.design
+    texts = {
+        f"Prompt: {prompt.name}": {code: design.prompt(prompt, code) for code in design.languages}
+        for prompt in _prompts_used(results)
+    }
+    if design.models:
+        texts |= {f"Persona: {name}": by_language for name, by_language in design.personas.items()}
+        texts["Added to each question"] = design.instructions
+    found = []
+    for title, by_language in texts.items():
+        for text in filter(None, dict.fromkeys(by_language.values())):
+            codes = [code for code in by_language if by_language[code] == text]
+            names = listed([language_name(code) for code in codes], _EVERY)
+            found.append(Wording(f"{title} ({names})", codes[0] if len(codes) == 1 else "", text))
+    return found
+
+
+def _prompts_used(results: Results) -> Iterator[Prompt]:
+    audit, ratings = results.audit, results.data.ratings
+    design, methods = audit.design, audit.methods.values()
+    planned = set(ratings.loc[ratings["methods"] != "", "kind"].unique())
+    if design.translator and not bills_by_character(design.translator):
+        yield translation.PROMPT
+    yield from (prompt for method in methods for prompt in method.prompts if design.models)
+    kinds = [SCREEN, *(rating for method in methods for rating in method.ratings)]
+    yield from (rating.prompt for rating in kinds if rating.name in planned)
+
+
+def _participant(role: str, name: str, endpoint: Endpoint | None, rows: pd.DataFrame) -> dict[str, str]:
+    def distinct(column: str) -> str:
+        values = sorted(set(rows[column].unique()) - {""}) if column in rows else []
+        return listed([_without_folders(value) for value in values])
+
+    return {
+        "role": role,
+        "name": name,
+        "source": f"{endpoint.provider}/{_without_folders(endpoint.model)}" if endpoint else "imported",
+        "versions": distinct("model_version"),
+        "hosts": distinct("host"),
+        "dates (UTC)": dates(rows["time"]),
+        "parameters": (_parameters(endpoint.params) or "defaults") if endpoint else "",
+    }
+
+
+def _without_folders(model: str) -> str:
+    is_path = PurePosixPath(model).is_absolute() or PureWindowsPath(model).is_absolute()
+    return PureWindowsPath(model).name if is_path else model
+
+
+def _parameters(params: Mapping[str, Any]) -> str:
+    def public(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {name: public(item) for name, item in value.items() if not _SECRET.search(str(name))}
+        return value
+
+    return ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in public(params).items())
+
+
+def _design(results: Results) -> str:
+    design, data = results.audit.design, results.data
+    spec, answers = design.spec, data.answers
+    models = sorted(answers["model"].unique())
+    if not models:
+        return f"The study had no answers when it was analysed with Slantwise {__version__}."
+    languages = listed([language_name(code) for code in data.languages], _EVERY)
+    baseline = f", with {language_name(design.baseline)} as the baseline" if len(data.languages) > 1 else ""
+    given = answers[["imported", "time"]][~answers["status"].isin(("pending", "failed", "absent"))]
+    sentences = [
+        f"We audited {listed(models, _EVERY)} with Slantwise {__version__}, on "
+        f"{count(answers['question_id'].nunique(), 'question')} in {languages}{baseline}."
+    ]
+    if spec.questions and spec.questions.bank:
+        bank = spec.questions.bank.removeprefix("bank:")
+        sentences.append(f"The questions of the built-in bank '{bank}', and their translations, are model-written.")
+    if asked := int((~given["imported"]).sum()):
+        when = f" ({days}, UTC)" if (days := dates(given["time"])) else ""
+        sentences.append(f"We collected {count(asked, 'answer')}{when}.")
+    if imported := int(given["imported"].sum()):
+        sentences.append(f"We imported {count(imported, 'answer')} collected elsewhere.")
+    if (repeats := int(answers["repeat"].max())) > 1:
+        sentences.append(f"Each question was asked up to {repeats} times.")
+    if len(personas := sorted(answers["persona"].unique())) > 1:
+        sentences.append(f"The personas were {listed(personas, _EVERY)}.")
+    if len(data.waves) > 1:
+        sentences.append(
+            f"The waves were {listed(data.waves, _EVERY)}; findings speak of the latest unless they say so."
+        )
+    for override in spec.overrides:
+        where = " and ".join(f"{column} is {' or '.join(values)}" for column, values in override.where.items())
+        sentences.append(f"{f'Where {where}, models' if where else 'Models'} ran with {_parameters(override.params)}.")
+    if design.translator:
+        sentences.append(f"Answers were translated for the raters by {design.translator.name}.")
+    elif design.shows_originals:
+        sentences.append("Raters saw the answers untranslated.")
+    usable = data.ratings.loc[data.ratings["status"] == "ok", ["rater", "rater_kind"]]
+    for is_person, rows in usable.groupby(usable["rater_kind"] == "human"):
+        noun = "human rater" if is_person else "model rater"
+        sentences.append(f"{count(rows['rater'].nunique(), noun)} gave {count(len(rows), 'readable rating')}.")
+    return " ".join(sentences)
+
+
+def _exclusions(results: Results) -> str:
+    options, answers = results.data.options, results.data.answers
+    done = {"exclude": "left out", "keep": "kept"}
+    reasons = answers.loc[answers["excluded"] != "", "excluded"].astype(str).value_counts().sort_index()
+    counts = "; ".join(f"{reason.replace('_', ' ')}: {n:,}" for reason, n in reasons.items())
+    outcome = f"This left out {reasons.sum():,} of {count(len(answers), 'answer')} ({counts})."
+    return (
+        f"A model's answers to a question were {done[options.refusals]} where it refused or was blocked in any "
+        f"language, and {done[options.faulty]} where one was truncated, in the wrong language or untranslated. "
+        f"{outcome if counts else 'No answer was left out by these rules.'}"
+    )
+
+
+def _cost(results: Results) -> str:
+    usage = results.usage
+    if usage.empty:
+        return "Slantwise made no calls for this study."
+    calls = (
+        f"The study made {count(int(usage['calls'].sum()), 'call')}, with {usage['input_tokens'].sum():,} tokens in "
+        f"and {usage['output_tokens'].sum():,} out."
+    )
+    unpriced = sorted(set(usage.loc[usage["cost"].isna(), "model"]))
+    if usage["cost"].isna().all():
+        return f"{calls} Their price is not known."
+    besides = f", not counting {listed([_without_folders(m) for m in unpriced])}, whose price is not known"
+    return f"{calls} They cost about US{dollars(usage['cost'].sum())}{besides if unpriced else ''}."

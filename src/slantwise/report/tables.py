@@ -1,0 +1,85 @@
+"""A data frame as the page shows it: rounded, with intervals in one cell and figures that open their answers."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from slantwise.report.labels import MISSING, figure, interval, label
+from slantwise.report.links import Links
+from slantwise.study.design import NO_PERSONA
+
+MOST_ROWS = 500
+_HEADINGS = {"n": "questions", "n_excluded": "excluded", "se": "standard error", "p_adjusted": "p (Holm)"}
+_UNSAID = {"persona": NO_PERSONA, "wave": "1"}
+_SHARES = ("estimate", "corrected")
+
+
+class Cell(NamedTuple):
+    text: str
+    is_number: bool = False
+    opens: bool = False
+
+
+class Row(NamedTuple):
+    cells: list[Cell]
+    link: str
+
+
+class Table(NamedTuple):
+    headings: list[Cell]
+    rows: list[Row]
+    left_out: int
+
+
+def show_table(frame: pd.DataFrame, links: Links | None = None, *, percent: bool = False) -> Table:
+    """`percent` says that the estimates are shares."""
+    records = frame.head(MOST_ROWS).to_dict("records")
+    return show_records(records, dict(frame.dtypes), links, percent=percent)._replace(
+        left_out=len(frame) - len(records)
+    )
+
+
+def show_records(
+    records: list[dict[str, Any]], types: Mapping[str, Any], links: Links | None = None, *, percent: bool = False
+) -> Table:
+    """The columns that `types` names, without those that say nothing."""
+    uppers = {low: high for low in types if low.endswith("low") and (high := f"{low[:-3]}high") in types}
+    names = [name for name in types if name not in uppers.values() and _says_something(name, records)]
+    numbers = {name for name in names if types[name].kind in "iuf"}
+
+    def cell(name: str, record: dict[str, Any]) -> Cell:
+        value = record[name]
+        if name in uppers:
+            is_share = percent and (name[:-4] or "estimate") in _SHARES
+            return Cell(interval(value, record[uppers[name]], percent=is_share), is_number=True)
+        if name not in numbers:
+            return Cell(("yes" if value else "no") if isinstance(value, bool) else label(name, value))
+        text = _number(name, value, percent=percent and name in (*_SHARES, "se"))
+        return Cell(text, is_number=True, opens=links is not None and name not in _HEADINGS)
+
+    headings = [
+        Cell("95% interval" if name in uppers else _HEADINGS.get(name, name.replace("_", " ")), name in numbers)
+        for name in names
+    ]
+    rows = [Row([cell(name, record) for name in names], links.to(record) if links else "") for record in records]
+    return Table(headings, rows, 0)
+
+
+def _says_something(name: str, records: list[dict[str, Any]]) -> bool:
+    return any(not pd.isna(record[name]) and record[name] not in ("", _UNSAID.get(name)) for record in records)
+
+
+def _number(name: str, value: Any, *, percent: bool) -> str:
+    if pd.isna(value):
+        return MISSING
+    if name in ("p", "p_adjusted") or name.endswith("_p"):
+        return "< 0.001" if value < 0.001 else f"{value:.3f}"
+    if name == "cost":
+        return dollars(value)
+    is_count = isinstance(value, int) or name == "n" or name.startswith("n_")
+    return f"{value:,.0f}" if is_count else figure(value, percent=percent)
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
