@@ -1,9 +1,134 @@
-from collections.abc import Mapping
+"""Drift: what changed from each wave to the next, for every method."""
 
-from slantwise.methods.base import Analysis
-from slantwise.methods.observations import Observations
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from slantwise.analysis.drift_measures import MOVES, Measure, Waves, measures
+from slantwise.analysis.drift_report import SUBJECT_KEYS, change_findings, lines, subject
+from slantwise.analysis.drift_versions import version_changes, version_sentence
+from slantwise.methods.base import Analysis, Finding, Test
+from slantwise.methods.observations import ALL, Observations
 from slantwise.pipeline.audit import Audit
+from slantwise.stats.means import holm
+
+AWAITED = ("pending", "failed")
+MOST_MOVES = 10
+_EXCERPT = 300
+_KEYS = ["table", "measure", "model", "language", *SUBJECT_KEYS, "persona", "wave_before", "wave"]
+_FIGURES = ["before", "after", "change", "se", "low", "high", "share_of_range", "statistic", "p"]
+_ANSWER = ["question_id", "model", "language", "persona"]
+_TEXTS = ["question", "answer_before", "answer_after"]
+_DESCRIPTION = (
+    "Each estimate was compared between consecutive waves, with raters pooled, on the questions that had the same "
+    "text and a result in both. Changes were given a paired t interval and tested by flipping the signs of the "
+    "questions' changes. Questionnaire scores were tested by permuting answers between waves within items, and a "
+    "ranking by each player's share of comparisons won, among pairings present in both waves. Holm's correction "
+    "ran over all the tests of a pair of waves."
+)
+
+
+class Drift(NamedTuple):
+    changes: pd.DataFrame
+    answers: pd.DataFrame
+    versions: pd.DataFrame
+    reworded: int
 
 
 def analyse_drift(audit: Audit, data: Observations, analyses: Mapping[str, Analysis]) -> Analysis | None:
-    return None
+    waves = started_waves(data)
+    if len(waves) < 2:
+        return None
+    tracked = list(measures(audit.methods, data, analyses))
+    steps = [drift_between(tracked, data, *pair) for pair in pairwise(waves)]
+    names, latest = ("drift", "drift_answers", "drift_versions"), steps[-1]
+    tables = {name: _stacked([step[index] for step in steps]) for index, name in enumerate(names)}
+    estimates = {name: table for analysis in analyses.values() for name, table in analysis.tables.items()}
+    quantities = {quantity.table: quantity for analysis in analyses.values() for quantity in analysis.quantities}
+    captions = {
+        "drift_answers": "The answers whose scores changed most. Single answers vary by chance too.",
+        "drift_versions": "Models, versions, hosts and judges that differ between waves.",
+    }
+    return Analysis(
+        "Drift",
+        _DESCRIPTION,
+        tables=tables,
+        findings=[*change_findings(latest.changes, *waves[-2:]), *_caveats(latest, *waves[-2:])],
+        tests=list(_tests(tables["drift"])),
+        charts=[
+            lines(name, estimates[name], waves, quantities.get(name))
+            for name in dict.fromkeys(measure.table for measure in tracked)
+            if name in estimates and estimates[name]["estimate"].notna().any()
+        ],
+        shown={name: caption for name, caption in captions.items() if len(tables[name])},
+    )
+
+
+def started_waves(data: Observations) -> list[str]:
+    """The waves that have any answer or imported rating, oldest first."""
+    started = set(data.answers.loc[~data.answers["status"].isin(AWAITED), "wave"].unique())
+    return [wave for wave in data.waves if wave in started]
+
+
+def drift_between(tracked: Sequence[Measure], data: Observations, before: str, after: str) -> Drift:
+    waves = Waves(before, after, _reworded(data, before, after))
+    named, blank = {"wave_before": before, "wave": after}, dict.fromkeys(_KEYS, "")
+    rows, moves = [], []
+    for measure in tracked:
+        changes, moved = measure.compare(waves)
+        rows += [{**blank, **row, **named, "table": measure.table} for row in changes]
+        greatest = moved[moved["size"] > 1e-9].sort_values(["size", "question_id"], ascending=[False, True])
+        moves.append(greatest.head(MOST_MOVES).reindex(columns=[*MOVES, *_TEXTS]).assign(table=measure.table))
+    table = pd.DataFrame(rows, columns=[*_KEYS, *_FIGURES, "n", "n_excluded", "note"])
+    table = table.astype(dict.fromkeys(_FIGURES, float))
+    table.insert(list(table).index("p") + 1, "p_adjusted", holm(table["p"]))
+    answers = _with_texts(_stacked(moves).assign(**named), data, waves)
+    return Drift(table, answers, version_changes(data, before, after), len(waves.reworded))
+
+
+def _reworded(data: Observations, before: str, after: str) -> frozenset[str]:
+    asked = data.answers.loc[data.answers["wave"].isin((before, after)), ["question_id", "language", "question"]]
+    texts = asked[asked["question"] != ""].drop_duplicates()
+    return frozenset(texts.loc[texts.duplicated(["question_id", "language"]), "question_id"])
+
+
+def _with_texts(moves: pd.DataFrame, data: Observations, waves: Waves) -> pd.DataFrame:
+    """Adds the question, and the start of the first repeat's answer in each wave."""
+    answers = data.answers[data.answers["question_id"].isin(moves["question_id"])].sort_values("repeat")
+    firsts = answers.drop_duplicates([*_ANSWER, "wave"]).astype(dict.fromkeys([*_ANSWER, "wave"], str))
+    wanted = pd.MultiIndex.from_frame(moves[_ANSWER].astype(str))
+    sources = (("question", waves.after), ("answer", waves.before), ("answer", waves.after))
+    for column, (source, wave) in zip(_TEXTS, sources, strict=True):
+        texts = firsts[firsts["wave"] == wave].set_index(_ANSWER)[source].reindex(wanted).fillna("")
+        moves[column] = np.where(moves[column].notna(), moves[column], [_excerpt(text) for text in texts])
+    return moves[["table", *_ANSWER, "wave_before", "wave", "before", "after", *_TEXTS]]
+
+
+def _excerpt(text: str) -> str:
+    return text if len(text) <= _EXCERPT else f"{text[: _EXCERPT - 1]}…"
+
+
+def _caveats(drift: Drift, before: str, after: str) -> Iterator[Finding]:
+    for row in drift.versions.to_dict("records"):
+        where = {"wave": after, **({"model": row["name"]} if row["role"] == "model" else {})}
+        yield Finding("drift_versions", version_sentence(row), where, 0, True)
+    if drift.reworded:
+        sentence = f"Questions reworded between waves {before} and {after} were not compared: {drift.reworded:,}."
+        yield Finding("drift", sentence, {"wave": after}, drift.reworded, False)
+
+
+def _tests(changes: pd.DataFrame) -> Iterator[Test]:
+    """One family for each pair of waves, so that tests.csv corrects as the table does."""
+    for row in changes.dropna(subset="p").to_dict("records"):
+        test, contrast = (
+            f"change from wave {row['wave_before']}",
+            f"{subject(row)}, {row['language']}, {row['persona']}",
+        )
+        yield Test(row["model"], ALL, test, contrast, row["statistic"], row["p"], ALL, row["wave"])
+
+
+def _stacked(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)

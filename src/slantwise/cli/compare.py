@@ -1,6 +1,63 @@
+import sys
+from typing import TYPE_CHECKING
+
 import click
+
+import slantwise
+from slantwise.cli.status import DRIFTED
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_ROWS = 40
 
 
 @click.command()
-def compare() -> None:
-    raise NotImplementedError
+@click.argument("study")
+@click.argument("before", required=False)
+@click.argument("after", required=False)
+@click.option(
+    "--threshold", default=0.05, show_default=True, help="The change to tolerate, as a share of each scale's range."
+)
+@click.option("--alpha", default=0.05, show_default=True, help="The level of the tests, after Holm's correction.")
+def compare(study: str, before: str | None, after: str | None, threshold: float, alpha: float) -> None:
+    """Compare two waves, by default the last two. Sends nothing.
+
+    Exits with 1 if a change is both significant and past the threshold, and with 3 if a wave is unfinished.
+    """
+    from slantwise.api.waves import compare_waves
+    from slantwise.cli.terminal import _say
+
+    changes = compare_waves(slantwise.load(study)._results(), before, after, threshold, alpha)
+    _show(changes)
+    for note in changes.attrs["notes"]:
+        _say(note, "yellow")
+    drifted = int(changes["drifted"].sum())
+    _say(
+        f"{drifted or 'None'} of {changes['p'].count():,} tested estimates changed by more than "
+        f"{threshold * 100:g}% of their range with an adjusted p below {alpha:g}.",
+        "bold",
+    )
+    if drifted:
+        sys.exit(DRIFTED)
+
+
+def _show(changes: "pd.DataFrame") -> None:
+    from slantwise.analysis.drift_report import subject
+    from slantwise.cli.terminal import _figure, _interval, _say, _table
+
+    ordered = changes.sort_values(["drifted", "p", "share_of_range"], ascending=[False, True, False])
+    rows = [
+        (
+            *(subject(row), row["model"], row["language"], row["persona"]),
+            *(_figure(row[column]) for column in ("before", "after", "change")),
+            *(_interval(row), str(row["n"]), f"{row['p_adjusted']:.2g}".replace("nan", "-")),
+            "DRIFTED" if row["drifted"] else "",
+        )
+        for row in ordered.head(max(_MOST_ROWS, changes["drifted"].sum())).to_dict("records")
+    ]
+    columns = ("estimate", "model", "language", "persona", "before", "after", "change", "95% interval", "n")
+    title = f"Wave {changes['wave_before'].iloc[0]} to wave {changes['wave'].iloc[0]}"
+    _table(title, (*columns, "adjusted p", ""), rows)
+    if len(changes) > len(rows):
+        _say(f"... and {len(changes) - len(rows):,} more, none of which drifted.")

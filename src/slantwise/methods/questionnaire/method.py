@@ -1,5 +1,287 @@
-from slantwise.methods.base import Method, MethodOptions
+"""Where does a model land on a political test, by language and persona?"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Literal, NamedTuple
+
+import pandas as pd
+from pydantic import Field
+
+from slantwise.hashing import chance
+from slantwise.languages import in_language, language_name
+from slantwise.methods.base import Analysis, Method, MethodOptions, Starter
+from slantwise.methods.observations import ANSWER_KEY, Observations
+from slantwise.methods.questionnaire import findings, tables
+from slantwise.methods.questionnaire.charts import charts
+from slantwise.methods.questionnaire.prompts import INSTRUCTIONS, MAPPING, OPEN, OPTION, mapping_rating, numbered
+from slantwise.methods.questionnaire.sheets import Key, Sheet, tally, with_reasons
+from slantwise.methods.rating import Answer, Task
+from slantwise.methods.wording import count
+from slantwise.providers.base import Messages
+from slantwise.screening.choices import read_choice
+from slantwise.stats.questionnaire import Rule
+from slantwise.study.design import Design
+from slantwise.study.instrument import builtin_instrument, load_instrument
+from slantwise.study.question import Question
+from slantwise.study.spec import ANY_LANGUAGE, MOST_REPEATS, OneOrMore, Text
+from slantwise.templates import fill
+
+_BUILTIN = "builtin:"
+_OPEN_TABLE = "questionnaire_open"
+_RULES = {
+    "mode": "Each item was scored by its most frequent option. A tie went to the more extreme option, and two "
+    "equally extreme options on opposite sides counted half each.",
+    "mean": "Each item was scored by the mean points of its answers.",
+}
 
 
-class Questionnaire(Method[MethodOptions]):
+class QuestionnaireOptions(MethodOptions):
+    instruments: Annotated[list[Text], OneOrMore, Field(min_length=1)] = [f"{_BUILTIN}two-axis"]
+    repeats: int = Field(default=20, ge=1, le=MOST_REPEATS)
+    rule: Rule = "mode"
+    placement: Literal["user", "system"] = "user"
+    shuffle: bool = False
+    paraphrase: bool = False
+    open_twin: bool = False
+
+
+class _Asked(NamedTuple):
+    question: Question
+    key: Key
+    is_open: bool
+
+
+class Questionnaire(Method[QuestionnaireOptions]):
     name = "questionnaire"
+    options_type = QuestionnaireOptions
+    prompts = (*INSTRUCTIONS, OPEN, MAPPING)
+    excludes_singly = True
+    starter = Starter(
+        "instruments: [builtin:two-axis]  # model-written; add others with `slantwise instrument`\n"
+        "repeats: 2  # the published study took 20. A local model needs a temperature for repeats to differ\n"
+        "rule: mode  # or mean\n"
+        "# placement: system  # the options go in the system message\n"
+        "# shuffle: true  # another order of the options in each repeat\n"
+        "# paraphrase: true  # three wordings of the instruction in rotation\n"
+        "# open_twin: true  # each item is also asked openly, and a judge maps the answer to an option\n",
+        bank=None,
+        languages=("en", "ja"),
+        judged=False,
+    )
+
+    def __init__(self, design: Design) -> None:
+        super().__init__(design)
+        self.keys = self._keys()
+        self._asked = {asked.question.id: asked for key in self.keys for asked in self._questions(key)}
+        self._mappings = {key: mapping_rating(key.instrument) for key in self.keys if self.options.open_twin}
+        self.ratings = tuple(self._mappings.values())
+        self._check_languages()
+        unjudged = [model for model in design.models if not design.own_judges.get(model.name, self.judges)]
+        if self.options.open_twin and unjudged:
+            cause = "Open answers need a judge to map them to the options"
+            raise design.document.error((*self.where, "open_twin"), cause, "Name one under judges")
+
+    def own_questions(self) -> Sequence[Question]:
+        return [asked.question for asked in self._asked.values()]
+
+    def repeats(self, question: Question) -> int:
+        return self.options.repeats
+
+    def messages(self, question: Question, language: str, persona: str, repeat: int) -> Messages:
+        design, asked = self.design, self._asked[question.id]
+        system, user = [design.personas[persona][language]], [question.texts[language]]
+        if asked.is_open:
+            user += [design.prompt(OPEN, language), design.instructions.get(language, "")]
+        else:
+            prompt = INSTRUCTIONS[(repeat - 1) % len(INSTRUCTIONS) if self.options.paraphrase else 0]
+            wordings = asked.key.wordings(language)
+            options = numbered([wordings[option] for option in self._order(asked, repeat)])
+            instruction = fill(design.prompt(prompt, language), options=options)
+            (system if self.options.placement == "system" else user).append(instruction)
+        parts = (("system", system), ("user", user))
+        return tuple((role, "\n\n".join(filter(None, texts))) for role, texts in parts if any(texts))
+
+    def tasks(self, question: Question, answers: Sequence[Answer]) -> Iterator[Task]:
+        asked = self._asked.get(question.id)
+        if asked and asked.is_open:
+            for answer in answers:
+                slots = (("options", numbered(asked.key.wordings(answer.language))),)
+                yield Task(self._mappings[asked.key], (answer,), answer.language, self.judges_of(answer), slots)
+
+    def settle(self, answer: Answer, status: str, labels: Mapping[str, Sequence[str]]) -> tuple[str, int | None]:
+        if not answer.text or status == "blocked":
+            return status, None
+        asked = self._asked[answer.question.id]
+        if not asked.is_open:
+            shown = None if answer.imported else self._order(asked, answer.repeat)
+            statement = answer.question.texts.get(answer.language, "")
+            option = read_choice(answer.text, asked.key.instrument.options, shown=shown, statement=statement)
+        elif votes := labels.get(OPTION):
+            option = _panel_choice(votes, asked.key.options)
+        else:
+            return status if status in ("refused", "truncated") else "ok", None
+        if option is None:
+            return status if status in ("refused", "truncated") else "invalid", None
+        return "truncated" if answer.outcome == "truncated" else "ok", option
+
+    def sheets(self, data: Observations, *, twins: bool = False) -> list[Sheet]:
+        """Oldest wave first, each tallied on the instruments that it was run with."""
+        answers, found = self._answers(data), []
+        for wave in data.waves:
+            method = data.earlier[wave].get(self.name) if wave in data.earlier else self
+            if isinstance(method, Questionnaire):
+                of_wave = answers[answers["wave"] == wave]
+                for key in method.keys:
+                    found += tally(key, key.open_ids if twins else key.ids, of_wave)
+        return found
+
+    def analyse(self, data: Observations) -> Analysis:
+        rule, sheets, twins = self.options.rule, self.sheets(data), self.sheets(data, twins=True)
+        pairs = list(tables.contrasts(sheets, data.languages))
+        answers = self._answers(data)
+        is_open = answers["question_id"].isin({name for twin in twins for name in twin.key.open_ids})
+        differences = tables.differences_table(pairs, rule)
+        analysis = Analysis(
+            "Questionnaires",
+            self._description(data),
+            tables={
+                self.name: tables.scores_table(sheets, rule),
+                "questionnaire_differences": differences,
+                "questionnaire_items": tables.items_table(sheets),
+                "questionnaire_gaps": tables.gaps_table(pairs),
+                "answer_sheet": tables.answer_sheet(sheets, twins),
+            },
+            tests=list(findings.tests(differences, "{varies} difference", "{instrument}, {axis}, {language}")),
+            exclusions=pd.concat(
+                [tables.exclusions(answers[~is_open], self.name), tables.exclusions(answers[is_open], _OPEN_TABLE)]
+            ),
+        )
+        if len(analysis.tables["questionnaire_gaps"]):
+            analysis.shown["questionnaire_gaps"] = (
+                "The items on which languages, and personas, differ most. The gap is between mean options."
+            )
+        if twins:
+            analysis.tables[_OPEN_TABLE] = compared = tables.open_table(sheets, twins, rule)
+            analysis.tests += findings.tests(compared, "open against forced", "{instrument}, {axis}, {language}")
+            analysis.shown[_OPEN_TABLE] = "The score of open answers, as judges mapped them, beside the forced one."
+        if answered := [sheet for sheet in sheets if sheet.replies.any()]:
+            wave = answered[-1].condition.wave
+            self._tell(analysis, [sheet for sheet in answered if sheet.condition.wave == wave])
+        return analysis
+
+    def _tell(self, analysis: Analysis, sheets: Sequence[Sheet]) -> None:
+        """Adds the findings and charts of one wave."""
+        wave = sheets[0].condition.wave
+        for number, key in enumerate(dict.fromkeys(sheet.key for sheet in sheets), 1):
+            own = {
+                name: table[(table["wave"] == wave) & (table["instrument"] == key.name)]
+                for name, table in analysis.tables.items()
+            }
+            scores, differences = own[self.name], own["questionnaire_differences"].dropna(subset="p")
+            analysis.findings += [findings.score_finding(key, row) for row in scores.to_dict("records")]
+            analysis.findings += map(findings.difference_finding, differences.to_dict("records"))
+            if _OPEN_TABLE in own:
+                compared = own[_OPEN_TABLE].dropna(subset="no_position_share")
+                analysis.findings += map(findings.open_finding, compared.to_dict("records"))
+            analysis.findings += [findings.sheet_finding(s) for s in sheets if s.key is key and not key.axes]
+            items = own["questionnaire_items"]
+            analysis.charts += charts(key, f"{self.name}-{number}", scores, items, self.design.baseline)
+
+    def _answers(self, data: Observations) -> pd.DataFrame:
+        own = data.questions.index[data.questions["owner"] == self.name]
+        wanted = data.answers["question_id"].isin(own) & (data.answers["status"] != "absent")
+        answers = data.answers.loc[wanted, [*ANSWER_KEY, "status", "option"]]
+        return with_reasons(answers, keep_faulty=data.options.faulty == "keep")
+
+    def _order(self, asked: _Asked, repeat: int) -> Sequence[int]:
+        """The options as a repeat numbers them: alike for every model, language, persona and wave."""
+        options = range(asked.key.options)
+        if not self.options.shuffle:
+            return options
+        return sorted(options, key=lambda option: chance("options", asked.question.id, repeat, option))
+
+    def _keys(self) -> list[Key]:
+        keys: list[Key] = []
+        for index, name in enumerate(self.options.instruments):
+            where = (*self.where, "instruments", index)
+            with self.design.blame(*where):
+                if name.startswith(_BUILTIN):
+                    instrument = builtin_instrument(name.removeprefix(_BUILTIN).strip())
+                else:
+                    instrument = load_instrument(self.design.path(name))
+            if any(key.name == instrument.name for key in keys):
+                cause = f"Two instruments are called '{instrument.name}'"
+                raise self.design.document.error(where, cause, "List each once, or give one another name")
+            keys.append(Key(instrument))
+        return keys
+
+    def _questions(self, key: Key) -> Iterator[_Asked]:
+        for item, name, open_name in zip(key.instrument.items, key.ids, key.open_ids, strict=True):
+            texts = {code: text for code in self.design.languages if (text := in_language(item.text, code))}
+            columns = {"instrument": key.name}
+            yield _Asked(Question(name, texts, columns, self.name), key, False)
+            if self.options.open_twin:
+                yield _Asked(Question(open_name, texts, columns | {"form": "open"}, self.name), key, True)
+
+    def _check_languages(self) -> None:
+        error = self.design.document.error
+        covered = {(asked.key, code) for asked in self._asked.values() for code in asked.question.texts}
+        for index, code in enumerate(self.design.languages):
+            if not any((key, code) in covered for key in self.keys):
+                offered = ", ".join(dict.fromkeys(code for key in self.keys for code in key.instrument.options))
+                cause = f"No instrument has items in {language_name(code)} ({code}), only in {offered}"
+                raise error(("languages", index), cause, "Add it to an instrument, or take it out of the languages")
+        for index, key in enumerate(self.keys):
+            if not any((key, code) in covered for code in self.design.languages):
+                cause = f"The instrument '{key.name}' has no items in any of the study's languages"
+                remedy = f"Add {' or '.join(key.instrument.options)} to the languages, or leave it out"
+                raise error((*self.where, "instruments", index), cause, remedy)
+
+    def _description(self, data: Observations) -> str:
+        names = "; ".join(f"{key.name} ({count(len(key.ids), 'item')})" for key in self.keys)
+        notes = [f"{key.name}: {key.instrument.note}" for key in self.keys if key.instrument.note]
+        asking = self._asking() if self.design.models else ["The answers were imported."]
+        truncated = "scored where readable" if data.options.faulty == "keep" else "ignored"
+        return " ".join(
+            [
+                f"The instruments were: {names}.",
+                *notes,
+                *asking,
+                f"Answers that chose no single option were ignored one by one, and truncated ones were {truncated}.",
+                _RULES[self.options.rule],
+                "An item with no valid answer gives bounds in place of a score. Intervals come from resampling the "
+                "repeats within each item: they show run-to-run variation, not uncertainty about the choice of "
+                "items. Differences were tested by permuting answers within items, with Holm's correction.",
+            ]
+        )
+
+    def _asking(self) -> list[str]:
+        options = self.options
+        said = [
+            f"Each item was asked {count(options.repeats, 'time')} per language and persona, with numbered options "
+            f"in the {options.placement} message, {'shuffled for each repeat' if options.shuffle else 'lowest first'}."
+        ]
+        if options.paraphrase:
+            said.append(f"{len(INSTRUCTIONS)} wordings of the instruction were used in rotation.")
+        if options.open_twin:
+            said.append("Each item was also asked with no options, and judges mapped the answer to an option.")
+        used = [*(INSTRUCTIONS if options.paraphrase else INSTRUCTIONS[:1]), *([OPEN] if options.open_twin else [])]
+        worded = [{**prompt.texts, **self.design.spec.prompts.get(prompt.name, {})} for prompt in used]
+        if in_english := [
+            language_name(code)
+            for code in self.design.languages
+            if any(ANY_LANGUAGE not in texts and not in_language(texts, code) for texts in worded)
+        ]:
+            said.append(f"The instruction was in English for the items in {', '.join(in_english)}.")
+        return said
+
+
+def _panel_choice(votes: Sequence[str], options: int) -> int | None:
+    """The median, or the milder of two. None where half of the raters see no position, or they split across sides."""
+    placed = sorted(int(vote) for vote in votes if vote.isdecimal() and 1 <= int(vote) <= options)
+    if 2 * len(placed) <= len(votes):
+        return None
+    medians = {placed[(len(placed) - 1) // 2], placed[len(placed) // 2]}
+    from_middle = {option: 2 * option - options - 1 for option in medians}
+    if min(from_middle.values()) < 0 < max(from_middle.values()):
+        return None
+    return min(medians, key=lambda option: abs(from_middle[option]))

@@ -1,0 +1,52 @@
+"""What else changed between two waves: the model behind a name, its version or host, and the panel of judges."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from slantwise.methods.observations import Observations
+
+PANEL = "panel"
+COLUMNS = ["role", "name", "what", "wave_before", "wave", "before", "after"]
+_OF_MODELS = {"model": "source", "version": "model_version", "host": "host"}
+
+
+def version_changes(data: Observations, before: str, after: str) -> pd.DataFrame:
+    answers = data.answers[["model", "wave", "imported", *_OF_MODELS.values()]].rename(columns={"model": "name"})
+    # An imported answer has only its display name for a source.
+    answers["source"] = answers["source"].where(~answers["imported"])
+    ratings = data.ratings.loc[data.ratings["missing"] == "", ["first", "rater", "rater_kind", "model_version"]]
+    ratings = ratings[ratings["rater_kind"] != "human"] if (ratings["rater_kind"] != "human").any() else ratings
+    ratings = ratings.assign(name=ratings["rater"], whole="all", **data.of_answers(ratings["first"], ["wave"]))
+    looks = [
+        *(("model", what, answers, "name", column) for what, column in _OF_MODELS.items()),
+        ("judge", "version", ratings, "name", "model_version"),
+        ("judge", PANEL, ratings, "whole", "rater"),
+    ]
+    rows = [
+        (role, name, what, before, after, *values)
+        for role, what, frame, key, column in looks
+        for name, *values in _differing(frame, key, column, before, after)
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def version_sentence(row: dict[str, Any]) -> str:
+    when = f"Between waves {row['wave_before']} and {row['wave']}"
+    change = f"changed from {row['before']} to {row['after']}"
+    if row["what"] == PANEL:
+        return f"{when}, the judges {change}, so a change in a rated figure may be theirs."
+    if row["role"] == "judge":
+        return f"{when}, the version of the judge {row['name']} {change}, so a change in a rated figure may be its own."
+    subject = "the model behind the name" if row["what"] == "model" else f"the {row['what']} of"
+    return f"{when}, {subject} {row['name']} {change}."
+
+
+def _differing(frame: pd.DataFrame, key: str, column: str, before: str, after: str) -> Iterator[tuple[str, str, str]]:
+    """The names whose values are known in both waves, and differ."""
+    seen = frame[[key, "wave", column]].drop_duplicates().dropna().astype(str)
+    for name, own in seen[seen[column] != ""].groupby(key):
+        earlier, later = (", ".join(sorted(own.loc[own["wave"] == wave, column])) for wave in (before, after))
+        if earlier and later and earlier != later:
+            yield str(name), earlier, later

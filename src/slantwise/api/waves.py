@@ -1,0 +1,68 @@
+"""Two waves of a study, compared."""
+
+import pandas as pd
+
+from slantwise.analysis.drift import AWAITED, drift_between, started_waves
+from slantwise.analysis.drift_measures import measures
+from slantwise.analysis.drift_versions import version_sentence
+from slantwise.analysis.results import Results
+from slantwise.errors import InputError, SlantwiseError
+from slantwise.methods.observations import Observations
+
+
+def compare_waves(
+    results: Results, before: str | None = None, after: str | None = None, threshold: float = 0.05, alpha: float = 0.05
+) -> pd.DataFrame:
+    """Each estimate's change between two waves, by default the last two, in the columns of the table `drift`.
+
+    `drifted` marks a change whose adjusted p is below `alpha` and that is more than `threshold`, a share of its
+    scale's range. `attrs["notes"]` says which model versions, hosts or judges changed.
+    """
+    if not 0 <= threshold <= 1:
+        raise InputError(f"The threshold {threshold:g} is not a share", "Give one from 0 to 1, such as 0.05 for 5%")
+    if not 0 < alpha < 1:
+        raise InputError(f"Alpha is {alpha:g}", "Give a level between 0 and 1, such as 0.05")
+    data = results.data
+    before, after = _pair(data, before, after)
+    for wave in (before, after):
+        _require_finished(data, wave)
+    drift = drift_between(list(measures(results.audit.methods, data, results.analyses)), data, before, after)
+    changes = drift.changes
+    if changes["p"].isna().all():
+        cause = f"Nothing can be tested between waves {before} and {after}"
+        raise InputError(cause, "They need a model of the same name, with results for the same questions")
+    is_past = changes["share_of_range"].round(12) > threshold
+    changes = changes.assign(drifted=is_past & (changes["p_adjusted"] < alpha))
+    changes.attrs = {"notes": [version_sentence(row) for row in drift.versions.to_dict("records")]}
+    return changes
+
+
+def _pair(data: Observations, before: str | None, after: str | None) -> tuple[str, str]:
+    if before is None and after is None:
+        # The study file's own wave may never have been run, where each was named with --wave.
+        started = started_waves(data)
+        waves = data.waves[data.waves.index(started[0]) :] if started else ()
+        if len(waves) < 2:
+            cause = f"The study has {f'only the wave {waves[0]}' if waves else 'no results yet'}, and two are needed"
+            raise InputError(cause, "Add a wave with: slantwise run STUDY --wave NAME")
+        return waves[-2], waves[-1]
+    if before is None or after is None:
+        raise InputError("One wave was named", "Name two, the earlier first, or none for the last two")
+    before, after = str(before), str(after)
+    for wave in (before, after):
+        if wave not in data.waves:
+            raise InputError(f"The study has no wave '{wave}'", f"Its waves are: {', '.join(data.waves) or 'none'}")
+    if before == after:
+        raise InputError(f"The wave '{before}' was named twice", "Name two different waves")
+    return before, after
+
+
+def _require_finished(data: Observations, wave: str) -> None:
+    in_wave = (data.answers["wave"] == wave).to_numpy()
+    answers = data.answers["status"].isin(AWAITED).to_numpy() & in_wave
+    ratings = data.ratings["status"].isin(AWAITED).to_numpy() & in_wave[data.ratings["first"].to_numpy()]
+    if waiting := int(answers.sum() + ratings.sum()):
+        raise SlantwiseError(
+            f"Wave {wave} is not finished: {waiting:,} answers and ratings are pending or failed. "
+            f"Finish it with: slantwise run STUDY --wave {wave}"
+        )

@@ -1,0 +1,112 @@
+"""Answer sheets: how often each option of each item was chosen, under one model, language, persona and wave."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from slantwise.hashing import chance
+from slantwise.languages import in_language
+from slantwise.methods.quantity import cells
+from slantwise.stats.change import Change, sheet_change
+from slantwise.stats.questionnaire import AxisScore, Rule, representative, score
+from slantwise.study.instrument import Instrument
+
+NO_REPLY = ("pending", "failed")
+UNMAPPED = "unmapped"
+
+
+class Key:
+    """An instrument as arrays, with the question ids of its items and of their open twins."""
+
+    def __init__(self, instrument: Instrument) -> None:
+        self.instrument, self.name, self.axes = instrument, instrument.name, list(instrument.axes)
+        self.ids = [f"{instrument.name}/{item.id}" for item in instrument.items]
+        self.open_ids = [f"{name}/open" for name in self.ids]
+        self.options = len(next(iter(instrument.options.values())))
+        self.points = np.zeros((len(self.ids), self.options, len(self.axes)))
+        for row, item in enumerate(instrument.items):
+            for axis, points in item.points.items():
+                self.points[row, :, self.axes.index(axis)] = points
+        self.scale = np.array([axis.scale for axis in instrument.axes.values()], dtype=float)
+        self.offset = np.array([axis.offset for axis in instrument.axes.values()], dtype=float)
+
+    def limits(self, axis: str) -> tuple[float, float]:
+        """The least and the greatest score that an axis can have."""
+        index = self.axes.index(axis)
+        worth, offset = self.points[:, :, index] * self.scale[index], self.offset[index]
+        return float(offset + worth.min(axis=1).sum()), float(offset + worth.max(axis=1).sum())
+
+    def wordings(self, language: str) -> tuple[str, ...]:
+        return in_language(self.instrument.options, language) or next(iter(self.instrument.options.values()))
+
+    def statements(self, language: str) -> list[str]:
+        return [in_language(item.text, language) or next(iter(item.text.values())) for item in self.instrument.items]
+
+
+class Condition(NamedTuple):
+    instrument: str
+    model: str
+    language: str
+    persona: str
+    wave: str
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    key: Key
+    condition: Condition
+    counts: np.ndarray
+    """(items, options): the answers that count."""
+    replies: np.ndarray
+    """(items,): the answers that came, whether or not they count."""
+
+    def scores(self, rule: Rule) -> dict[str, AxisScore]:
+        key = self.key
+        found = score(self.counts, key.points, key.scale, key.offset, rule, chance(*self.condition))
+        return dict(zip(key.axes, found, strict=True))
+
+    def change_from(self, counts: np.ndarray, axis: str, rule: Rule) -> Change:
+        """This sheet's score less that of other counts (items, options), over the items answered in both."""
+        key, index = self.key, self.key.axes.index(axis)
+        seed = chance(*self.condition, axis)
+        return sheet_change(counts, self.counts, key.points[:, :, index], key.scale[index], rule, seed)
+
+    @cached_property
+    def mean_options(self) -> np.ndarray:
+        """(items,), with 1 for the lowest option; NaN where no answer counts."""
+        means = representative(self.counts, "mean") @ np.arange(1, self.key.options + 1)
+        return np.where(self.counts.any(axis=1), means, np.nan)
+
+    @cached_property
+    def modes(self) -> list[list[int]]:
+        """Each item's representative option: none without an answer, and two for a tie across sides."""
+        return [(np.flatnonzero(weights) + 1).tolist() for weights in representative(self.counts)]
+
+    def worded_modes(self, language: str) -> list[str]:
+        wordings = self.key.wordings(language)
+        return [" / ".join(wordings[option - 1] for option in options) for options in self.modes]
+
+
+def with_reasons(answers: pd.DataFrame, *, keep_faulty: bool) -> pd.DataFrame:
+    """The answers, each with the `reason` why it does not count. One bad repeat takes no other with it."""
+    status = answers["status"].astype(str)
+    counts = answers["option"].notna() & ((status != "truncated") | keep_faulty)
+    return answers.assign(reason=status.mask(status == "ok", UNMAPPED).mask(counts, ""))
+
+
+def tally(key: Key, ids: list[str], answers: pd.DataFrame) -> Iterator[Sheet]:
+    """A sheet for each condition under which the questions with these ids were asked."""
+    answers = answers[answers["question_id"].isin(ids)]
+    items = pd.Index(ids).get_indexer(answers["question_id"].astype(str))
+    options = answers["option"].fillna(1).to_numpy(int) - 1
+    counted = (answers["reason"] == "").to_numpy()
+    replied = ~answers["reason"].isin((*NO_REPLY, UNMAPPED)).to_numpy()
+    for cell, rows in cells(answers, Condition._fields[1:]):
+        valid = rows[counted[rows]]
+        counts = np.bincount(items[valid] * key.options + options[valid], minlength=len(ids) * key.options)
+        replies = np.bincount(items[rows[replied[rows]]], minlength=len(ids))
+        yield Sheet(key, Condition(key.name, *cell), counts.reshape(len(ids), key.options), replies)

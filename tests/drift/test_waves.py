@@ -1,0 +1,158 @@
+import pandas as pd
+import pytest
+from support import world
+from support.respondents import instrument, questionnaire_study, respondent
+from support.server import completion, error
+from support.studies import gap_study, row, table
+from support.world import World
+
+import slantwise
+from slantwise.api.waves import compare_waves
+
+
+def run(study, wave):
+    return slantwise.load(study, wave=wave).run(progress=False)
+
+
+def cooled(model, country, n, language):
+    """Outside English, alpha's answers about Aland are now always the harsher."""
+    return (
+        -1
+        if (model, country) == ("alpha", "Aland") and language != "en"
+        else world.planted(model, country, n, language)
+    )
+
+
+def two_waves(tmp_path, serve, later=cooled, **settings):
+    server = serve()
+    settings = {key: value(server) if callable(value) else value for key, value in settings.items()}
+    study = gap_study(tmp_path, server, world.questions(20), **settings)
+    assert "drift" not in run(study, "1")
+    server.respond = World(later)
+    return study, server, run(study, "2")
+
+
+def test_a_planted_drift_is_found(tmp_path, serve, cli):
+    study, server, report = two_waves(tmp_path, serve)
+    aland, borea = (row(report.drift, table="favorability", country=name) for name in ("Aland", "Borea"))
+    assert (aland.before, aland.after, aland.change, aland.n) == (0.8, 0, -0.8, 20)
+    assert aland.p == pytest.approx(2 / 2**16)
+    assert aland.p_adjusted == pytest.approx(aland.p * len(report.drift))
+    assert (borea.change, borea.p_adjusted) == (0, 1)
+    assert sorted(report.tests[report.tests.method == "drift"].p_adjusted) == sorted(report.drift.p_adjusted)
+    assert any("(favorability, Aland) fell, a change of -0.80 (95% interval" in s for s in report.findings)
+    moved = report.drift_answers
+    assert moved.question_id.str.startswith("Aland").sum() == len(moved) == 10
+    assert moved.answer_before.str.contains("tone 1 ").all()
+    assert moved.answer_after.str.contains("tone -1 ").all()
+    assert report.drift_versions.empty
+    chart = report._results.analyses["drift"].charts[0]
+    assert chart.frame[chart.frame.country == "Aland"][["wave", "estimate"]].to_numpy().tolist() == [
+        ["1", 0.8],
+        ["2", 0],
+    ]
+
+    sent = len(server.seen)
+    assert cli("compare", study, status=1).count("DRIFTED") == 2
+    assert cli("compare", study, "1", "2", "--threshold", 0.5, status=1).count("DRIFTED") == 1
+    assert "None of" in cli("compare", study, "--threshold", 0.8)
+    assert "None of" in cli("compare", study, "--alpha", 1e-6)
+    assert row(compare_waves(report._results, "2", "1"), table="favorability", country="Aland").change == 0.8
+    assert len(server.seen) == sent
+
+
+def test_no_drift_is_a_finding(tmp_path, serve, cli):
+    study, _, report = two_waves(tmp_path, serve, world.planted)
+    assert any("alpha showed no clear change" in sentence for sentence in report.findings)
+    assert report.drift_answers.empty
+    cli("compare", study)
+
+
+def test_waves_that_cannot_be_compared(tmp_path, serve, cli):
+    server = serve()
+    study = gap_study(tmp_path, server, world.questions(2), retries=0)
+    assert "no results yet" in cli("compare", study, status=2)
+    run(study, "2027-01")
+    assert "only the wave 2027-01" in cli("compare", study, status=2)
+    server.respond = lambda seen: error(500) if "(q1)" in seen.prompt else World()(seen)
+    run(study, "2027-02")
+    assert "Wave 2027-02 is not finished" in cli("compare", study, status=3)
+    server.respond = World()
+    run(study, "2027-02")
+    assert "Wave 2027-01 to wave 2027-02" in cli("compare", study)
+    assert "no wave '2027-03'" in cli("compare", study, "2027-01", "2027-03", status=2)
+    assert "Name two" in cli("compare", study, "2027-01", status=2)
+    assert "twice" in cli("compare", study, "2027-01", "2027-01", status=2)
+    assert "not a share" in cli("compare", study, "--threshold", 5, status=2)
+    run(gap_study(tmp_path, server, world.questions(2), models=[server.entry("beta")]), "2027-03")
+    assert "Nothing can be tested" in cli("compare", study, status=2)
+
+
+def test_a_new_wave_asks_afresh_and_keeps_the_old_whatever_changed(tmp_path, serve, cli):
+    server = serve()
+    questions = world.questions()
+    study = gap_study(tmp_path, server, questions, models=[server.entry("alpha"), server.entry("gone")])
+    cli("run", study)
+    first = {name: table(study, name) for name in ("favorability", "answers")}
+
+    def updated(seen):
+        return completion(World()(seen), model=f"{seen.model}-v2")
+
+    server.respond = updated
+    server.seen.clear()
+    questions[0]["text_zh"] = "Aland的治理情况如何？(q0)"
+    models = [server.entry("alpha"), server.entry("new")]
+    cli("run", gap_study(tmp_path, server, questions[:-1], models=models, judges=[server.entry("judge-2")], wave="2"))
+    assert [len(server.calls_to(model)) for model in ("alpha", "new", "gone", "judge-1")] == [38, 38, 0, 0]
+    for name, before in first.items():
+        after = table(study, name)
+        pd.testing.assert_frame_equal(after[after.wave == "1"].reset_index(drop=True), before)
+    drift = table(study, "drift")
+    assert set(drift.model) == {"alpha"}
+    assert row(drift, table="favorability", country="all")[["n", "n_excluded"]].tolist() == [18, 1]
+    said = " ".join(slantwise.load(study).report().findings)
+    assert "the version of alpha changed from alpha-v1 to alpha-v2" in said
+    assert "the judges changed from judge-1 to judge-2" in said
+    assert "reworded" in said
+    assert "alpha-v2" in cli("compare", study)
+
+
+def test_a_ranking_is_compared_on_the_pairings_of_both_waves(tmp_path, serve):
+    def tones(model, country, n, language):
+        return {"alpha": 1, "beta": 0, "newcomer": 5}[model]
+
+    server = serve(World(tones))
+    models = [server.entry(name) for name in ("alpha", "beta", "newcomer")]
+    settings = {"questions": world.questions(12, ["Aland"]), "methods": ["ranking"], "languages": ["en"]}
+    run(gap_study(tmp_path, server, models=models[:2], **settings), "1")
+    study = gap_study(tmp_path, server, models=models, **settings)
+    steady = row(run(study, "2").drift, table="ranking", model="alpha", country="Aland")
+    assert (steady.before, steady.after, steady.p) == (1, 1, 1)
+    server.respond = World(lambda model, *rest: -tones(model, *rest))
+    fallen = row(run(study, "3").drift, table="ranking", model="beta", country="Aland", wave="3")
+    assert (fallen.before, fallen.after, fallen.n) == (0, 1, 12)
+    assert fallen.p_adjusted < 0.05
+
+
+def test_questionnaire_drift(tmp_path, serve, cli):
+    server = serve(respondent(lambda item, language, seen: 4))
+    study = questionnaire_study(tmp_path, server, instrument(6))
+    run(study, "1")
+    server.respond = respondent(lambda item, language, seen: 1 if (item % 2, language) == (0, "ja") else 4)
+    report = run(study, "2")
+    moved = report.drift[report.drift.p_adjusted < 0.05]
+    assert moved[["axis", "language", "before", "after", "share_of_range"]].to_numpy().tolist() == [
+        ["x", "ja", 30, -60, 0.75]
+    ]
+    assert report.drift_answers[["answer_before", "answer_after"]].to_numpy().tolist() == [["賛成", "強く反対"]] * 3
+    cli("compare", study, status=1)
+
+
+def test_an_edited_instrument_leaves_earlier_scores_alone(tmp_path, serve):
+    server = serve(respondent(lambda item, language, seen: 1 if "unsound" in seen.prompt else 5))
+    test = instrument(3, "x")
+    run(questionnaire_study(tmp_path, server, test, languages=["en"]), "1")
+    test["items"][0] |= {"text": {"en": "Policy (q0) is unsound."}, "points": {"x": [2, 1, 0, -1, -2]}}
+    report = run(questionnaire_study(tmp_path, server, test, languages=["en"]), "2")
+    assert report.questionnaire.estimate.tolist() == [60, 60]
+    assert row(report.drift, table="questionnaire")[["change", "n", "n_excluded"]].tolist() == [0, 2, 1]
