@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
-from slantwise.providers.base import Backend, Endpoint, Failure, Reply, Request
+from slantwise.providers.base import Backend, Failure, Reply, Request
 from slantwise.providers.batch_http import BatchHttp
 from slantwise.providers.http import HttpBackend
 from slantwise.providers.local import LocalBackend
