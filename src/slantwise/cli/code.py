@@ -1,6 +1,67 @@
+import threading
+import webbrowser
+
 import click
 
 
 @click.command()
-def code() -> None:
-    raise NotImplementedError
+@click.argument("study")
+@click.option(
+    "--kind",
+    "--method",
+    metavar="KIND",
+    help="What to code: a method, sentiment or screen. Default: the last sample, or the study's first method.",
+)
+@click.option("--size", type=int, help="How many to draw (100). A larger number extends the sample.")
+@click.option("--overlap", type=float, help="The share of the sample that every coder gets (0.3).")
+@click.option("--model", help="Draw from this model's answers only.")
+@click.option("--language", help="Draw from answers in this language only.")
+@click.option("--country", help="Draw from questions about this country only.")
+@click.option("--topic", help="Draw from questions on this topic only.")
+@click.option("--persona", help="Draw from answers under this persona only.")
+@click.option("--wave", help="Draw from this wave. Default: the study's own.")
+@click.option("--shown-in", metavar="LANGUAGE", help="Show every answer in this language.")
+@click.option("--coder", metavar="NAME", help="Who is coding. The page asks, if this is left out.")
+@click.option("--port", type=click.IntRange(0, 65535), help="The port on 127.0.0.1; 0 takes any free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+@click.option("--export", "export_to", metavar="F", help="Write the sample as a sheet (.xlsx or .csv), and stop.")
+@click.option("--import", "import_from", metavar="F", help="Store a sheet that --coder has filled in, and stop.")
+def code(
+    study: str,
+    kind: str | None,
+    size: int | None,
+    overlap: float | None,
+    coder: str | None,
+    port: int | None,
+    no_browser: bool,
+    export_to: str | None,
+    import_from: str | None,
+    **aims: str | None,
+) -> None:
+    """Let people label a blind random sample, on a local page or in a spreadsheet."""
+    from slantwise.api import coding
+
+    if import_from is not None and (export_to is not None or coder is None):
+        raise click.UsageError("--import needs --coder NAME, and does not go with --export.")
+    audit = coding.load_audit(study)
+    if import_from is not None and coder is not None:
+        counts = coding.import_sheet(audit, import_from, coder)
+        click.echo(", ".join(f"{number:,} {word}" for word, number in counts._asdict().items()))
+        click.echo(f"Next: slantwise report {study}")
+        return
+    aim = {key: value for key, value in aims.items() if value is not None}
+    with coding.open_desk(audit, kind=kind, aim=aim, size=size, overlap=overlap) as desk:
+        about = "\n".join(coding.describe(desk.sample))
+        if export_to is not None:
+            rows = coding.export_sheet(desk, export_to, coder)
+            click.echo(f"{about}\nWrote {rows:,} rows to {export_to}. Once they are filled in:")
+            click.echo(f"  slantwise code {study} --import {export_to} --coder {coder or 'NAME'}")
+            return
+
+        def announce(address: str) -> None:
+            click.echo(f"Coding page: {address}\n{about}\nEvery label is saved at once. Ctrl-C stops the page.")
+            if not no_browser:
+                # A text browser would not return until the page answers.
+                threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+
+        coding.serve_page(desk, announce, port=port, coder=coder)

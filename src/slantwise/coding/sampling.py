@@ -1,0 +1,141 @@
+"""Drawing a sample, and saying which figures it can correct."""
+
+import heapq
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+
+from slantwise.coding.units import candidates, item_of, kinds_of
+from slantwise.errors import InputError, did_you_mean
+from slantwise.methods.wording import count
+from slantwise.pipeline.audit import Audit
+from slantwise.pipeline.history import History
+from slantwise.stats.correction import ENOUGH_LABELS, FEWEST_LABELS
+from slantwise.store.database import transaction
+from slantwise.store.samples import Sample, Stratum, Unit, load_samples, save_sample
+from slantwise.study.design import NO_PERSONA
+
+SIZE = 100
+MOST_UNITS = 10_000
+OVERLAP = 0.3
+OF_QUESTIONS = ("country", "topic")
+_UNCORRECTED = ("ranking", "questionnaire", "disagreement", "kinder")
+_MOST_LINES = 8
+
+
+def open_sample(
+    audit: Audit,
+    connection: sqlite3.Connection,
+    kind: str | None,
+    aim: Mapping[str, str],
+    size: int | None,
+    overlap: float | None,
+) -> Sample:
+    """Draws and records a sample, or extends the recorded one. With no kind and no aim, that is the last opened."""
+    if size is not None and not 1 <= size <= MOST_UNITS:
+        raise InputError(f"A sample cannot have the size {size:,}", f"Use 1 to {MOST_UNITS:,}")
+    if overlap is not None and not 0 <= overlap <= 1:
+        raise InputError(f"The overlap cannot be {overlap:g}", "Give a share from 0 to 1, such as 0.3")
+    kinds = kinds_of(audit)
+    recorded = {sample.name: sample for sample in load_samples(connection) if sample.kind in kinds}
+    last = next(reversed(recorded.values()), None)
+    if kind is None and not aim and last:
+        kind, aim = (
+            last.kind,
+            {key: value for key, value in last.aim.items() if key != "wave" or not audit.design.models},
+        )
+    kind = kind or kinds[0]
+    if kind not in kinds:
+        raise InputError(f"This study has no '{kind}' to code", did_you_mean(kind, kinds))
+    aim = _checked(audit, aim)
+    name = ", ".join([kind, *(f"{key} {value}" for key, value in aim.items())])
+    earlier = recorded.get(name) or Sample(name, kind, aim, OVERLAP, {}, [])
+    sample = _draw(History(audit, connection), earlier, size or len(earlier.units) or SIZE)
+    sample = sample if overlap is None else sample._replace(overlap=overlap)
+    with transaction(connection):
+        save_sample(connection, sample)
+    return sample
+
+
+def describe(sample: Sample) -> Iterator[str]:
+    """What a sample is, and what it will and will not correct once it is coded."""
+    items = {item.id for unit in sample.units for item in unit.items}
+    drawn = Counter(unit.stratum for unit in sample.units)
+    yield f"Sample '{sample.name}': {count(len(sample.units), 'draw')} at random, {count(len(items), 'item')} to code."
+    if sample.kind in _UNCORRECTED:
+        yield "It measures the judges against people, and corrects no figure."
+        return
+    within = " and ".join(sample.aim[key] for key in OF_QUESTIONS if key in sample.aim)
+    scope = f"the questions about {within} only" if within else "all questions together"
+    strata = sorted(sample.frame, key=lambda stratum: (-drawn[stratum], stratum))
+    for stratum in strata[:_MOST_LINES]:
+        n, there = drawn[stratum], len(sample.frame[stratum])
+        who = f"{stratum.model} in {stratum.language}" + f" as {stratum.persona}" * (stratum.persona != NO_PERSONA)
+        if n >= FEWEST_LABELS:
+            rough = f"; rough below {ENOUGH_LABELS}" if n < ENOUGH_LABELS else ""
+            yield f"  Will correct {who}, for {scope} ({n} questions{rough})."
+        else:
+            yield f"  Will not correct {who}: {n} of its {count(there, 'question')}, and {FEWEST_LABELS} are needed."
+    if len(strata) > _MOST_LINES:
+        ready = sum(drawn[stratum] >= FEWEST_LABELS for stratum in strata[_MOST_LINES:])
+        yield f"  It will correct {ready} of the {len(strata) - _MOST_LINES} further models, languages and personas."
+    yield (
+        f"Each corrected figure, a country's or a topic's too, needs {FEWEST_LABELS} coded questions of its own, "
+        "not counting excluded ones. Raise --size, or aim with --model, --language, --country or --topic."
+    )
+
+
+def _checked(audit: Audit, aim: Mapping[str, str]) -> dict[str, str]:
+    design, checked = audit.design, dict(aim)
+    for key in ("language", "shown_in"):
+        if key in aim:
+            spellings = {code.casefold(): code for code in design.languages}
+            if aim[key].casefold() not in spellings:
+                cause = f"'{aim[key]}' is not one of the study's languages"
+                raise InputError(cause, did_you_mean(aim[key], design.languages))
+            checked[key] = spellings[aim[key].casefold()]
+    if design.models and design.spec.wave != "1":
+        checked.setdefault("wave", design.spec.wave)
+    return dict(sorted(checked.items()))
+
+
+def _draw(history: History, earlier: Sample, size: int) -> Sample:
+    """The lowest ranks, and never fewer than before: so a study that grows adds its share of new units."""
+    aim, kept = earlier.aim, {unit.rank: unit for unit in earlier.units}
+    cutoff = max(kept, default=-1)
+    frame: defaultdict[Stratum, set[str]] = defaultdict(set)
+    seen: defaultdict[str, set[str]] = defaultdict(set)
+    lowest: list[tuple[int, Unit]] = []
+    for _, survey in history.surveys():
+        question = survey.question
+        for rank, stratum, tasks in candidates(survey, earlier.kind, aim.get("shown_in", "")):
+            answers = [answer for task in tasks for answer in task.answers]
+            facts = {key: {getattr(answer, key) for answer in answers} for key in Stratum._fields}
+            facts |= {key: {question.get(key)} for key in OF_QUESTIONS}
+            for key in facts.keys() & aim.keys():
+                seen[key] |= facts[key]
+            if any(aim[key] not in facts[key] for key in facts.keys() & aim.keys()):
+                continue
+            frame[stratum].add(question.id)
+            if rank <= cutoff or len(lowest) < size or rank < -lowest[0][0]:
+                items = tuple(item_of(survey, task) for task in tasks)
+                heapq.heappush(lowest, (-rank, kept.get(rank) or Unit(rank, question.id, stratum, items)))
+                while len(lowest) > size and -lowest[0][0] > cutoff:
+                    heapq.heappop(lowest)
+    if not lowest:
+        raise _nothing_to_draw(earlier, seen)
+    return earlier._replace(frame=dict(frame), units=[unit for _, unit in sorted(lowest, reverse=True)])
+
+
+def _nothing_to_draw(sample: Sample, seen: Mapping[str, set[str]]) -> InputError:
+    for key, known in seen.items():
+        if sample.aim[key] not in known:
+            cause = f"Nothing to code has the {key} '{sample.aim[key]}'"
+            return InputError(cause, did_you_mean(sample.aim[key], sorted(known - {""})))
+    if seen:
+        return InputError(f"Nothing matches all of '{sample.name}'", "Aim more widely")
+    translated = f", in or translated into {sample.aim['shown_in']}" if "shown_in" in sample.aim else ""
+    return InputError(
+        f"There are no answers to code for {sample.kind} yet",
+        f"Coders need the answers' text{translated}: run the study, or import answers",
+    )

@@ -1,0 +1,195 @@
+"""The samples that people code, their labels, and the figures of classifiers trained on those."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from slantwise.store import imports
+from slantwise.store.import_cells import AnswerKey
+from slantwise.store.imports import COMPARISONS, LABELS, Entry, Layout
+
+SETTLED = "settled"
+"""The rater under which the coders' joint decision is stored."""
+WINNER = "winner"
+"""The one measure that is stored as a comparison."""
+
+Given = dict[str, tuple[str, ...]]
+"""One rater's values for one item, by measure."""
+Showing = tuple[tuple[AnswerKey, ...], str]
+"""Answers in the order shown, and the language that they are shown in."""
+
+
+class Stratum(NamedTuple):
+    """The questions of one stratum are what a row of a results table averages over."""
+
+    model: str
+    language: str
+    persona: str
+    wave: str
+
+
+class Item(NamedTuple):
+    """One screen of the coding page, or one row of a sheet."""
+
+    id: str
+    answers: tuple[AnswerKey, ...]
+    shown_in: str
+    view: dict[str, Any]
+    """All that a coder is shown: question, subject, notes, texts and measures."""
+
+    @property
+    def showing(self) -> Showing:
+        return self.answers, self.shown_in
+
+    @property
+    def measures(self) -> dict[str, dict[str, Any]]:
+        return {measure["name"]: measure for measure in self.view["measures"]}
+
+
+class Unit(NamedTuple):
+    """What is drawn: the items that give one question one score."""
+
+    rank: int
+    question_id: str
+    stratum: Stratum
+    items: tuple[Item, ...]
+
+
+class Sample(NamedTuple):
+    name: str
+    kind: str
+    aim: dict[str, str]
+    overlap: float
+    frame: dict[Stratum, set[str]]
+    """The questions that could have been drawn."""
+    units: list[Unit]
+    """By rank, which is a random order."""
+
+
+class Trained(NamedTuple):
+    rater: str
+    measure: str
+    shown_in: str
+    encoder: str
+    accuracy: float
+    macro_f1: float
+    baseline_accuracy: float
+    baseline_macro_f1: float
+    n: int
+    questions: int
+    labelled: int
+    warning: str
+
+
+def load_samples(connection: sqlite3.Connection) -> list[Sample]:
+    """The one that was opened last comes last."""
+    query = "SELECT name, kind, aim, overlap, frame FROM samples ORDER BY position"
+    return [
+        Sample(
+            *(name, kind, json.loads(aim), overlap),
+            {Stratum(*row[:4]): set(row[4]) for row in json.loads(frame)},
+            list(_units(connection, name)),
+        )
+        for name, kind, aim, overlap, frame in connection.execute(query).fetchall()
+    ]
+
+
+def save_sample(connection: sqlite3.Connection, sample: Sample) -> None:
+    """Within the caller's transaction."""
+    frame = [[*stratum, sorted(ids)] for stratum, ids in sorted(sample.frame.items())]
+    connection.execute(
+        "INSERT OR REPLACE INTO samples (name, kind, aim, overlap, frame) VALUES (?, ?, ?, ?, ?)",
+        (sample.name, sample.kind, json.dumps(sample.aim), sample.overlap, json.dumps(frame)),
+    )
+    connection.execute("DELETE FROM sample_units WHERE sample = ?", (sample.name,))
+    connection.executemany(
+        "INSERT INTO sample_units VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        [(sample.name, unit.rank, unit.question_id, *unit.stratum, json.dumps(unit.items)) for unit in sample.units],
+    )
+
+
+def coded(connection: sqlite3.Connection) -> dict[Showing, dict[str, Given]]:
+    """What each person gave in any sample."""
+    found: dict[Showing, dict[str, Given]] = defaultdict(lambda: defaultdict(dict))
+    query = f"SELECT {', '.join(COMPARISONS.identity)}, winner FROM comparisons WHERE sample != ''"
+    for *row, rater, shown_in, winner in connection.execute(query):
+        found[(AnswerKey(*row[:6]), AnswerKey(row[0], *row[6:])), shown_in][rater][WINNER] = (winner,)
+    query = f"SELECT {', '.join(LABELS.identity)}, value FROM labels WHERE sample != '' ORDER BY sample, value"
+    for *row, other, rater, shown_in, measure, value in connection.execute(query):
+        key = AnswerKey(*row)
+        given = found[(key, key._replace(language=other)) if other else (key,), shown_in][rater]
+        given[measure] = (*given.get(measure, ()), value)
+    return dict(found)
+
+
+def save_given(connection: sqlite3.Connection, item: Item, coder: str, given: Given, sample: str) -> None:
+    """Within the caller's transaction. A measure of the item that has no value is taken back."""
+    for measure in item.measures:
+        layout, entries = rating_rows(item.showing, coder, "human", measure, given.get(measure, ()))
+        matching = " AND ".join(f"{name} = ?" for name in layout.identity)
+        connection.execute(f"DELETE FROM {layout.table} WHERE {matching}", _identity(item.showing, coder, measure))
+        imports.write(connection, layout, entries, sample=sample)
+
+
+def rating_rows(
+    showing: Showing, rater: str, kind: str, measure: str, values: Iterable[str], extra: str = ""
+) -> tuple[Layout, list[Entry]]:
+    """The rows that an import of the same rating would give."""
+    identity = _identity(showing, rater, measure)
+    if measure == WINNER:
+        return COMPARISONS, [Entry(0, identity, (kind, None, value, extra)) for value in values]
+    return LABELS, [Entry(0, identity, (kind, value, extra)) for value in values]
+
+
+def uncoded_raters(connection: sqlite3.Connection) -> Mapping[str, str]:
+    """The kind of each rater whose rows came from a file or a classifier."""
+    query = " UNION ".join(
+        f"SELECT DISTINCT rater, rater_kind FROM {table} WHERE sample = ''" for table in ("comparisons", "labels")
+    )
+    return dict(connection.execute(query))
+
+
+def load_trained(connection: sqlite3.Connection) -> list[Trained]:
+    return [Trained(*row) for row in connection.execute("SELECT * FROM classifiers ORDER BY measure, rater")]
+
+
+def is_imported_rater(connection: sqlite3.Connection, rater: str) -> bool:
+    """Whether a rater has rows that no classifier of this store wrote."""
+    query = " UNION ".join(f"SELECT extra FROM {table} WHERE rater = :rater" for table in ("comparisons", "labels"))
+    own = {_mark(trained) for trained in load_trained(connection) if trained.rater == rater}
+    return any(extra not in own for (extra,) in connection.execute(query, {"rater": rater}))
+
+
+def save_trained(connection: sqlite3.Connection, trained: Trained, labels: Sequence[tuple[Showing, str]]) -> None:
+    """Within the caller's transaction. An earlier fit's labels of the same measure go."""
+    if trained.measure == WINNER:
+        connection.execute("DELETE FROM comparisons WHERE rater = ?", (trained.rater,))
+    else:
+        connection.execute("DELETE FROM labels WHERE rater = ? AND measure = ?", (trained.rater, trained.measure))
+    for showing, value in labels:
+        rows = rating_rows(showing, trained.rater, "model", trained.measure, [value], _mark(trained))
+        imports.write(connection, *rows)
+    connection.execute(f"INSERT OR REPLACE INTO classifiers VALUES ({', '.join('?' * len(trained))})", trained)
+
+
+def _mark(trained: Trained) -> str:
+    return json.dumps({"encoder": trained.encoder})
+
+
+def _identity(showing: Showing, rater: str, measure: str) -> tuple[Any, ...]:
+    (first, *second), shown_in = showing
+    if measure == WINNER:
+        return (*first, *second[0][1:], rater, shown_in)
+    return (*first, second[0].language if second else "", rater, shown_in, measure)
+
+
+def _units(connection: sqlite3.Connection, name: str) -> Iterator[Unit]:
+    query = "SELECT * FROM sample_units WHERE sample = ? ORDER BY rank"
+    for _, rank, question_id, *stratum, items in connection.execute(query, (name,)):
+        read = [
+            Item(item_id, tuple(AnswerKey(*key) for key in keys), shown_in, view)
+            for item_id, keys, shown_in, view in json.loads(items)
+        ]
+        yield Unit(rank, question_id, Stratum(*stratum), tuple(read))
