@@ -56,10 +56,13 @@ def show_records(
         if name not in numbers:
             return Cell(("yes" if value else "no") if isinstance(value, bool) else label(name, value))
         text = _number(name, value, percent=percent and name in (*_SHARES, "se"))
-        return Cell(text, is_number=True, opens=links is not None and name not in _HEADINGS)
+        return Cell(text, is_number=True, opens=links is not None and name != "se" and not _is_count(name))
 
     headings = [
-        Cell("95% interval" if name in uppers else _HEADINGS.get(name, name.replace("_", " ")), name in numbers)
+        Cell(
+            "95% interval" if name in uppers else _HEADINGS.get(name, name.removeprefix("n_").replace("_", " ")),
+            name in numbers,
+        )
         for name in names
     ]
     rows = [Row([cell(name, record) for name in names], links.to(record) if links else "") for record in records]
@@ -77,8 +80,11 @@ def _number(name: str, value: Any, *, percent: bool) -> str:
         return "< 0.001" if value < 0.001 else f"{value:.3f}"
     if name == "cost":
         return dollars(value)
-    is_count = isinstance(value, int) or name == "n" or name.startswith("n_")
-    return f"{value:,.0f}" if is_count else figure(value, percent=percent)
+    return f"{value:,.0f}" if isinstance(value, int) or _is_count(name) else figure(value, percent=percent)
+
+
+def _is_count(name: str) -> bool:
+    return name == "n" or name.startswith("n_")
 
 
 def dollars(amount: float) -> str:

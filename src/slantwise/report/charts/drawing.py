@@ -26,7 +26,6 @@ _STYLE = {
     "text.color": INK,
     "text.parse_math": False,
     "svg.fonttype": "none",
-    "pdf.fonttype": 42,
 }
 _NO_DATES = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
 

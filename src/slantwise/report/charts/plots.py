@@ -1,6 +1,7 @@
 """How each kind of chart is drawn. Series differ in shape as well as in color."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from matplotlib import colormaps
@@ -27,10 +28,18 @@ from slantwise.report.charts.text import LINE_HEIGHT, width, wrap
 from slantwise.report.labels import MISSING, figure, label
 
 _LABEL_ROOM = 128
+_FEW_ROWS = 3
 _MOST_X_LABELS = 6
 
 
 def _dots(chart: Dots) -> tuple[Sheet, int]:
+    if (
+        chart.panel
+        and not chart.series
+        and chart.frame[chart.row].nunique() <= _FEW_ROWS < chart.frame[chart.panel].nunique()
+    ):
+        # Many panels of a line or two are easier to compare as one.
+        chart = replace(chart, panel=None, row=chart.panel, series=chart.row)
     rows = Rows(chart, chart.row, chart.series)
     series = rows.values(chart.series)
     names, gutter = _row_labels(rows, chart.row)
