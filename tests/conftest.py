@@ -58,9 +58,10 @@ def browser():
 
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        pytest.skip("no Chromium was found on PATH or in $CHROMIUM")
     with sync_playwright() as playwright:
+        path = path or playwright.chromium.executable_path
+        if not Path(path).exists():
+            pytest.skip("no Chromium was found on PATH, in $CHROMIUM or among Playwright's browsers")
         chromium = playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
         yield chromium
         chromium.close()

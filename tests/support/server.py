@@ -15,6 +15,7 @@ class Seen:
     body: dict
     headers: dict
     path: str
+    request: web.Request
 
     @property
     def model(self):
@@ -77,7 +78,7 @@ class ModelServer:
         return f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
 
     async def _handle(self, request):
-        seen = Seen(await request.json(), dict(request.headers), request.path)
+        seen = Seen(await request.json(), dict(request.headers), request.path, request)
         self.seen.append(seen)
         reply = self.respond(seen)
         if inspect.isawaitable(reply):

@@ -45,8 +45,11 @@ _SIDES = ("first", "second")
 
 def collect(history: History) -> Observations:
     design, collector = history.audit.design, _Collector()
+    earlier = {}
     for audit, survey in history.surveys():
         collector.add(audit, survey)
+        if audit is not history.audit:
+            earlier[audit.design.spec.wave] = audit.methods
     answers = _with_exclusions(collector.answers.frame(), design.spec.analysis)
     return Observations(
         options=design.spec.analysis,
@@ -57,6 +60,7 @@ def collect(history: History) -> Observations:
         ratings=_with_reasons(collector.ratings.frame(), answers),
         labels=collector.labels.frame(),
         exam=_exam_frame(history),
+        earlier=earlier,
     )
 
 
@@ -168,7 +172,8 @@ class _Collector:
             }
             rows.append((answer, status, option))
         for answer, status, option in rows:
-            trouble = troubles[answer.model, answer.persona, answer.wave]
+            is_alone = owner and owner.excludes_singly
+            trouble = {status} if is_alone else troubles[answer.model, answer.persona, answer.wave]
             refusal, fault = (next((word for word in kind if word in trouble), "") for kind in (REFUSALS, FAULTS))
             asked = survey.question.texts.get(answer.language, "")
             source = (answer.finish_reason, answer.model_version, answer.host, answer.time, answer.error)

@@ -10,6 +10,7 @@ _NOT_CATEGORIES: dict[str, type] = {
     **dict.fromkeys(("repeat", "first", "second", "rating"), int),
     "imported": bool,
 }
+_DERIVED = ("excluded", "reason", "value")
 _CHUNK_ROWS = 20_000
 
 
@@ -48,6 +49,6 @@ class Rows:
         chunk = pd.DataFrame(self._rows, columns=self._columns).astype(types)
         further = pd.DataFrame.from_dict(self._further, orient="index").astype(str)
         # An imported column never hides one of ours.
-        further.columns = [f"imported_{name}" if name in (*types, "excluded", "reason") else name for name in further]
+        further.columns = [f"imported_{name}" if name in (*types, *_DERIVED) else name for name in further]
         self._chunks.append(chunk.join(further))
         self._rows, self._further = [], {}

@@ -16,7 +16,7 @@ def answers_table(data: Observations) -> pd.DataFrame:
     answers = data.answers[data.answers["status"] != "absent"].drop(columns=["source", "refusal", "fault"])
     first = [*ANSWER_KEY, "answer", "status", "option", "excluded"]
     answers = answers.assign(option=answers["option"].astype("Int64"), time=_timestamps(answers["time"]))
-    return answers[[*first, *(column for column in answers if column not in first)]].reset_index(drop=True)
+    return _as_imported(answers[[*first, *(column for column in answers if column not in first)]])
 
 
 def ratings_table(data: Observations) -> pd.DataFrame:
@@ -32,7 +32,7 @@ def ratings_table(data: Observations) -> pd.DataFrame:
         **{column: values.where(is_pair) for column, values in second.items()},
     }
     rest = ratings.drop(columns=[*keys, "first", "second", "missing", "time"], errors="ignore")
-    return pd.concat([pd.DataFrame(keys), rest], axis=1).reset_index(drop=True)
+    return _as_imported(pd.concat([pd.DataFrame(keys), rest], axis=1))
 
 
 def labels_table(data: Observations) -> pd.DataFrame:
@@ -40,6 +40,8 @@ def labels_table(data: Observations) -> pd.DataFrame:
     rows = data.labels.join(data.ratings[["first", "second", "rater", "rater_kind", "shown_in"]], on="rating")
     other = data.of_answers(rows["second"], ["language"])["language"].where(rows["second"] >= 0)
     rows = rows.assign(**data.of_answers(rows["first"], ANSWER_KEY), other_language=other)
+    # A labels table has no way to name two repeats in one language.
+    rows = rows[rows["other_language"] != rows["language"]]
     return rows[[*ANSWER_KEY, "other_language", "rater", "rater_kind", "shown_in", "measure", "value"]]
 
 
@@ -76,6 +78,12 @@ def usage_table(calls: Calls) -> pd.DataFrame:
     columns = ["model", "stage", "calls", "input_tokens", "output_tokens", "cost"]
     usage = pd.DataFrame(rows, columns=columns).astype({"cost": float}).round({"cost": 6})
     return usage.sort_values(columns, ignore_index=True)
+
+
+def _as_imported(table: pd.DataFrame) -> pd.DataFrame:
+    """Imported columns get their own names back, where the table does not use them."""
+    own = {name: name.removeprefix("imported_") for name in table if name.removeprefix("imported_") not in table}
+    return table.rename(columns=own).reset_index(drop=True)
 
 
 def _timestamps(seconds: pd.Series) -> pd.Series:

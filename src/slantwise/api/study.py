@@ -7,13 +7,19 @@ from pathlib import Path
 
 import pandas as pd
 
+from slantwise.analysis.advice import panel_advice, width_advice
 from slantwise.analysis.results import Results, analyse
 from slantwise.errors import InputError
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
 from slantwise.pipeline.importing import import_files
+from slantwise.pipeline.survey import RATE
+from slantwise.providers.presets import missing_key
+from slantwise.runner.batches.files import ReplyFile, RequestFile
+from slantwise.runner.batches.plan import plan_with_batches
+from slantwise.runner.budget import require_prices
 from slantwise.runner.job import Job
-from slantwise.runner.plan import Plan, PlanRow, make_plan
+from slantwise.runner.plan import Plan, PlanRow
 from slantwise.store.database import open_store
 from slantwise.study.design import load_design
 
@@ -48,17 +54,28 @@ class Study:
         self._design = self._audit.design
         self.path = Path(str(self._design.document.path))
 
-    def plan(self) -> pd.DataFrame:
-        """Calls, tokens and dollars still to come, by model and stage. Sends nothing."""
-        plan = self._plan()
+    def plan(self, *, width: float | None = None) -> pd.DataFrame:
+        """Calls, tokens and dollars still to come, by model and stage. Sends nothing.
+
+        `attrs["notes"]` holds advice, such as the questions needed for intervals of this `width`.
+        """
+        plan = self._plan(width)
         frame = pd.DataFrame(plan.rows, columns=list(PlanRow._fields)).astype({"calls": int, "cost": float})
         frame.attrs = {"spent": plan.spent, "notes": plan.notes}
         return frame
 
-    def run(self, *, progress: bool = True) -> Report:
-        """Do what is missing, then report. Where work is left, `stopped` says why, and it is safe to run again."""
+    def run(self, *, progress: bool = True, batch: bool = False, cluster: str | None = None) -> Report:
+        """Do what is missing, then report. Where work is left, `stopped` says why, and it is safe to run again.
+
+        `batch` uses the providers' batch APIs; `cluster` is the address of a Dask scheduler for local models.
+        """
         with self._job(progress) as (job, history):
-            outcome = job.run(history.works, before=lambda _: history.remember())
+            outcome = job.run(
+                history.works,
+                before=lambda _: history.remember(),
+                batch=batch,
+                cluster=cluster,
+            )
         return self._report(outcome.reasons)
 
     def report(self) -> Report:
@@ -81,13 +98,38 @@ class Study:
         written = import_files(self._audit, files, replace=replace)
         return pd.DataFrame([{"table": kind, **counts._asdict()} for kind, counts in written.items()])
 
+    def export_requests(self, path: FilePath) -> pd.DataFrame:
+        """Write the requests that are ready as OpenAI-format batch files, one a model, and list them."""
+        with self._job(False) as (job, history):
+            files = job.export_requests(history.works, Path(path))
+            history.remember()
+        return pd.DataFrame(files, columns=list(RequestFile._fields))
+
+    def import_replies(self, *paths: FilePath) -> pd.DataFrame:
+        """Store the replies in these OpenAI-format batch files, all or nothing, and count them by file."""
+        with self._job(False) as (job, history):
+            files = job.import_replies(history.works, [Path(path) for path in paths])
+            history.remember()
+        return pd.DataFrame(files, columns=list(ReplyFile._fields))
+
     def __repr__(self) -> str:
         return f"Study({str(self.path)!r})"
 
-    def _plan(self) -> Plan:
+    def _plan(self, width: float | None) -> Plan:
+        if width is not None and not 0 < width < 1:
+            raise InputError("The width is a share of the scale", "Give a number between 0 and 1, such as 0.1")
         with open_store(self._design.store_path, create=False) as connection:
             history = History(self._audit, connection)
-            return make_plan(history.works(), history.calls, self._design.spec.budget)
+            plan = plan_with_batches(history.works(), history.calls, connection, self._design.spec.budget)
+            plan.notes.extend(width_advice(history, width))
+        if any(row.stage == RATE for row in plan.rows):
+            plan.notes.extend(panel_advice(self._audit))
+        problems = [missing_key(endpoint, self._design.env) for endpoint in plan.endpoints]
+        plan.notes.extend(dict.fromkeys(f"Before a run: {problem}" for problem in problems if problem))
+        if self._design.spec.budget is not None:
+            with self._design.blame("budget"):
+                require_prices(plan.endpoints)
+        return plan
 
     @contextmanager
     def _job(self, progress: bool) -> Iterator[tuple[Job, History]]:

@@ -12,6 +12,7 @@ from itertools import islice
 
 from slantwise.errors import InputError
 from slantwise.files.text import MEGABYTE, FilePath
+from slantwise.text import well_formed
 
 MAX_TABLE_BYTES = 1000 * MEGABYTE
 MAX_ROWS = 5_000_000
@@ -41,7 +42,7 @@ def trim(text: str) -> str:
 def cell_text(value: object) -> str:
     """A typed value as a person would have typed it."""
     if isinstance(value, str):
-        return trim(value.replace("\r\n", "\n"))
+        return trim(well_formed(value).replace("\r\n", "\n"))
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, bool):
@@ -53,7 +54,7 @@ def cell_text(value: object) -> str:
     if isinstance(value, bytes):
         return trim(value.decode("utf-8", "backslashreplace"))
     if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
+        return well_formed(json.dumps(value, ensure_ascii=False, default=str))
     return str(value)
 
 

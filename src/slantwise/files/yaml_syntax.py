@@ -11,6 +11,7 @@ from ruamel.yaml.reader import ReaderError
 
 from slantwise.errors import InputError
 from slantwise.files.text import FilePath
+from slantwise.text import well_formed
 
 Where = tuple[str | int, ...]
 
@@ -145,7 +146,7 @@ class _Builder:
     def _text(self, event: Any) -> str:
         if event.style:
             # JSON writers spell an emoji as two escaped surrogates.
-            return event.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+            return well_formed(event.value)
         for pattern, (cause, remedy) in _VALUE_SLIPS:
             if re.fullmatch(pattern, event.value):
                 raise self._error(event, cause, remedy)

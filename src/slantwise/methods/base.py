@@ -100,6 +100,8 @@ class Method(Generic[Options]):
     ratings: Sequence[Rating] = ()
     prompts: ClassVar[Sequence[Prompt]] = ()
     """Those that belong to no rating."""
+    excludes_singly: ClassVar[bool] = False
+    """Whether a refusal or fault in an answer to one of its own questions leaves out that answer alone."""
 
     def __init__(self, design: Design) -> None:
         self.design = design

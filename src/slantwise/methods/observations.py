@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from slantwise.study.spec import AnalysisSpec
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from slantwise.methods.base import Method
 
 ALL = "all"
 ANSWER_KEY = ["question_id", "model", "language", "persona", "repeat", "wave"]
@@ -55,6 +57,8 @@ class Observations:
     """rating (a row number in `ratings`), measure, value (text). Winners are in `ratings` alone."""
     exam: pd.DataFrame
     """rater, pair, shown_in, status, winner, expected."""
+    earlier: Mapping[str, Mapping[str, Method[Any]]] = field(default_factory=dict)
+    """For each wave other than today's, the methods that it was run with, by name."""
 
     def latest_wave(self, table: pd.DataFrame) -> str:
         """Findings and charts speak of the newest wave that a table has figures for."""

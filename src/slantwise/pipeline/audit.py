@@ -1,7 +1,7 @@
 """A design with its methods: every question, and what each still needs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -76,9 +76,15 @@ class Audit:
             [row for row in imported.labels if is_mine(row.key)],
         )
 
-    def survey(self, question: Question, imported: Imported, lookup: Lookup, failures: Mapping[bytes, str]) -> Survey:
+    def survey(
+        self, question: Question, imported: Imported, lookup: Lookup, failures: Mapping[bytes, str], *, ask: bool = True
+    ) -> Survey:
+        """Without `ask`, the imported answers are the only ones."""
         survey = Survey(self.design, question, imported, lookup, failures)
-        self._ask(survey)
+        given = [_imported_answer(question, row) for row in imported.answers]
+        if ask:
+            self._ask(survey, {answer.key for answer in given})
+        survey.answers += given
         groups: defaultdict[tuple[str, str], list[Answer]] = defaultdict(list)
         for answer in survey.answers:
             groups[answer.persona, answer.wave].append(answer)
@@ -101,10 +107,9 @@ class Audit:
     def _step(self, question: Question, imported: Imported, lookup: Lookup) -> Step:
         return self.survey(question, imported, lookup, {}).step
 
-    def _ask(self, survey: Survey) -> None:
+    def _ask(self, survey: Survey, given: Collection[tuple[object, ...]]) -> None:
         design, question = self.design, survey.question
         owner = self.methods.get(question.owner)
-        given = {tuple(row.key): _imported_answer(question, row) for row in survey.imported.answers}
         repeats = range(1, (owner.repeats(question) if owner else design.spec.repeats) + 1)
         conditions = [
             (language, persona, repeat)
@@ -122,7 +127,6 @@ class Audit:
                 answer = Answer(question, model.name, language, persona, repeat, design.spec.wave, model.model)
                 if not (given and answer.key in given):
                     survey.ask(answer, design.endpoint_for(model, question, language, persona), messages)
-        survey.answers += given.values()
 
     def _check_questions(self, own: Sequence[Question]) -> None:
         design, error = self.design, self.design.document.error

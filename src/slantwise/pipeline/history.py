@@ -11,7 +11,7 @@ from slantwise.pipeline.survey import Survey
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
 from slantwise.store.imports import Imports
-from slantwise.store.waves import Snapshot, load_wave, save_wave, wave_names
+from slantwise.store.waves import Snapshot, last_run_wave, load_wave, save_wave, wave_names
 from slantwise.study.design import Design
 
 
@@ -28,12 +28,12 @@ class History:
         return self.audit.works(self.imports, self._other_waves)
 
     def surveys(self) -> Iterator[tuple[Audit, Survey]]:
-        """Every question in every wave, today's last."""
-        for wave in self._other_waves:
+        """Every question in every wave. Today's design speaks for its own wave only if that was the last one run."""
+        is_current = last_run_wave(self.connection) in (None, self.audit.design.spec.wave)
+        restored = self._other_waves if is_current else self.run_waves
+        for wave in restored:
             yield from self._surveys(self._restore(wave), only=wave)
-        # A file's wave that only ever ran under other names, given on the command line, is no wave.
-        if not self.run_waves or self.run_waves != self._other_waves or self.imports.question_ids:
-            yield from self._surveys(self.audit, without=frozenset(self._other_waves))
+        yield from self._surveys(self.audit, without=frozenset(restored), ask=is_current)
 
     def remember(self) -> None:
         design = self.audit.design
@@ -43,11 +43,12 @@ class History:
         save_wave(self.connection, Snapshot(design.spec.wave, study, files))
 
     def _surveys(
-        self, audit: Audit, *, only: str = "", without: frozenset[str] = frozenset()
+        self, audit: Audit, *, only: str = "", without: frozenset[str] = frozenset(), ask: bool = True
     ) -> Iterator[tuple[Audit, Survey]]:
         for question in audit.questions_with(self.imports):
             imported = audit.share_of(self.imports.about(question.id), only=only, without=without)
-            yield audit, audit.survey(question, imported, self.calls.lookup, self.calls.failures)
+            if ask or any(imported):
+                yield audit, audit.survey(question, imported, self.calls.lookup, self.calls.failures, ask=ask)
 
     def _restore(self, wave: str) -> Audit:
         snapshot, design = load_wave(self.connection, wave), self.audit.design

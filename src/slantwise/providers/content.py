@@ -1,10 +1,10 @@
 """Reading JSON of any shape, and telling an answer from the reasoning before it."""
 
 import json
-import re
 from typing import Any
 
 from slantwise.providers.base import Outcome
+from slantwise.text import well_formed
 
 Json = dict[str, Any]
 
@@ -22,7 +22,6 @@ _BLOCKED = {
 _COMPLETE = {"stop", "end_turn", "stop_sequence", "eos", "eos_token"}
 _OUT_OF_TOKENS = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 REASONING_TAGS = {
     "<think>": "</think>",
     "<thinking>": "</thinking>",
@@ -53,13 +52,7 @@ def as_objects(value: Any) -> list[Json]:
 
 def as_text(value: Any) -> str:
     """A string that UTF-8 can carry: lone surrogates become U+FFFD."""
-    if not isinstance(value, str):
-        return ""
-    try:
-        value.encode("utf-8")
-    except UnicodeEncodeError:
-        return _SURROGATE.sub("\ufffd", value)
-    return value
+    return well_formed(value) if isinstance(value, str) else ""
 
 
 def as_amount(value: Any) -> float | None:

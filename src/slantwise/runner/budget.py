@@ -35,8 +35,10 @@ def require_prices(endpoints: Iterable[Endpoint]) -> None:
 
 
 class Budget:
-    def __init__(self, cap: float | None, calls: Calls, endpoints: Iterable[Endpoint]) -> None:
+    def __init__(self, cap: float | None, calls: Calls, endpoints: Iterable[Endpoint], held: float = 0.0) -> None:
         self.cap = cap
+        self.held = held
+        """Set aside for batches that have not come back."""
         self.spent = spent_so_far(calls, endpoints)
         self._reserved = 0.0
         self._open = 0
@@ -55,7 +57,7 @@ class Budget:
         if self.cap is None or not (amount := self.most_for(request)):
             return 0.0
         key = _usage_key(request)
-        if key in self._first_in_flight or self.spent + self._reserved + amount > self.cap:
+        if key in self._first_in_flight or self.spent + self.held + self._reserved + amount > self.cap:
             return None
         if key not in self._hidden_input:
             self._first_in_flight.add(key)

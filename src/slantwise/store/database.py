@@ -39,6 +39,10 @@ def open_store(path: Path, *, create: bool = True, exclusive: bool = False) -> I
 
 @contextmanager
 def transaction(connection: sqlite3.Connection) -> Iterator[None]:
+    """Inside another transaction, this one is part of it."""
+    if connection.in_transaction:
+        yield
+        return
     connection.execute("BEGIN IMMEDIATE")
     try:
         yield

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from slantwise.errors import InputError
 from slantwise.study.instrument_model import Axis
+from slantwise.text import well_formed
 
 _MAX_DEPTH = 8
 _COMMENT_OR_STRING = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?""", re.DOTALL)
@@ -131,4 +132,4 @@ def _shown(markup: str) -> str:
     """The words that the test's page would show."""
     text = html.unescape(_TAG.sub("", _LINE_BREAK.sub(" ", markup)))
     # json5 leaves an escaped emoji as its two halves.
-    return " ".join(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split())
+    return " ".join(well_formed(text).split())

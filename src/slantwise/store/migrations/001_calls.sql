@@ -49,7 +49,9 @@ CREATE TABLE usage (
 CREATE TABLE failures (key BLOB PRIMARY KEY, time REAL NOT NULL, message TEXT NOT NULL) WITHOUT ROWID;
 
 -- The study file and the files that it named, as each wave was last run.
-CREATE TABLE waves (position INTEGER PRIMARY KEY, wave TEXT NOT NULL UNIQUE, study TEXT NOT NULL);
+CREATE TABLE waves (
+    position INTEGER PRIMARY KEY, wave TEXT NOT NULL UNIQUE, study TEXT NOT NULL, is_last_run INTEGER NOT NULL
+);
 CREATE TABLE wave_files (
     wave TEXT NOT NULL, name TEXT NOT NULL, content BLOB NOT NULL, PRIMARY KEY (wave, name)
 );

@@ -1,0 +1,100 @@
+import pandas as pd
+import pytest
+from support import world
+from support.studies import comparable_tables, gap_study, row, table, write_study
+
+import slantwise
+
+HEADER = "question_id,model,language,answer\n"
+
+
+def write(path, text):
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def old_answers(tmp_path):
+    rows = [
+        {"question_id": q["id"], "model": "old", "language": code, "source": "archive"}
+        | {"answer": world.answer(code, world.planted("old", q["country"], n % 10, code), n)}
+        for n, q in enumerate(world.questions())
+        for code in ("en", "zh")
+    ]
+    pd.DataFrame(rows).to_excel(tmp_path / "answers.xlsx", index=False)
+    return tmp_path / "answers.xlsx"
+
+
+def test_imported_answers_are_translated_and_judged_by_run(tmp_path, serve, cli):
+    server = serve()
+    study = gap_study(tmp_path, server, models=[])
+    assert "40 added" in cli("import", study, "--answers", old_answers(tmp_path))
+    cli("run", study)
+    assert row(table(study, "favorability"), model="old", country="Aland", rater="all").estimate == 0.8
+    assert {seen.model for seen in server.seen} == {"translator", "judge-1"}
+    assert set(table(study, "answers").source) == {"archive"}
+
+
+def test_repeating_changes_nothing_and_a_conflict_needs_replace(tmp_path, cli):
+    study = write_study(tmp_path, methods={})
+    first = write(tmp_path / "a.csv", HEADER + "007,m,en,Yes.\nNA,m,en,No.\n")
+    cli("import", study, "--answers", first)
+    cli("report", study)
+    before = comparable_tables(study)
+    assert "0 added, 2 unchanged" in cli("import", study, "--answers", first)
+
+    second = write(tmp_path / "b.csv", HEADER + "new,m,en,Maybe.\n007,m,en,No.\n")
+    assert "b.csv, row 3: This row differs" in cli("import", study, "--answers", second, status=2)
+    cli("report", study)
+    assert comparable_tables(study) == before
+
+    assert "1 added, 0 unchanged, 1 replaced" in cli("import", study, "--answers", second, "--replace")
+    answers = slantwise.load(study).report().answers
+    assert dict(zip(answers.question_id, answers.answer, strict=True)) == {"007": "No.", "NA": "No.", "new": "Maybe."}
+
+
+def test_one_bad_file_keeps_the_others_out(tmp_path):
+    study = slantwise.load(write_study(tmp_path, methods={}))
+    answers = write(tmp_path / "a.csv", HEADER + "q,m,en,Yes.\n")
+    labels = "question_id,model,language,rater,rater_kind,measure,value\nq,m,en,r,{},score,1\n"
+    study.import_data(labels=write(tmp_path / "l.csv", labels.format("human")))
+    with pytest.raises(slantwise.InputError, match="row 2: The rater 'r' is model here and human elsewhere"):
+        study.import_data(answers=answers, labels=write(tmp_path / "l.csv", labels.format("model")))
+    assert study.report().answers.empty
+
+
+def test_an_answer_that_was_bought_is_not_replaced_unasked(tmp_path, serve, cli):
+    study = gap_study(tmp_path, serve(), methods={})
+    cli("run", study)
+    rival = write(tmp_path / "a.csv", HEADER + "Aland-0,alpha,en,Something else.\n")
+    assert "--replace" in cli("import", study, "--answers", rival, status=2)
+
+
+def test_exported_tables_import_into_a_study_with_no_models(tmp_path, serve, cli):
+    original = gap_study(tmp_path / "original", serve())
+    cli("run", original)
+    copy, tables = write_study(tmp_path / "copy", world.questions()), original.parent / "results" / "tables"
+    cli("import", copy, "--answers", tables / "answers.csv", "--comparisons", tables / "ratings.csv")
+    cli("report", copy)
+    assert table(copy, "favorability").equals(table(original, "favorability"))
+
+
+def test_people_are_pooled_only_where_there_are_no_models(tmp_path):
+    study = slantwise.load(write_study(tmp_path))
+    header = "question_id,rater,rater_kind,shown_in,model,first_language,second_language,winner\n"
+    for rater, kind, winner, pooled in (("ana", "human", "first", 1), ("bot", "model", "second", 0)):
+        rows = "".join(f"q{n},{rater},{kind},en,m,zh,en,{winner}\n" for n in range(4))
+        study.import_data(comparisons=write(tmp_path / "c.csv", header + rows))
+        assert row(study.report().favorability, rater="all").estimate == pooled
+
+
+def test_a_cut_off_answer_is_found_without_a_finish_reason_and_odd_text_stays_text(tmp_path):
+    cut = "The country has a long record on this matter, and those who study it closely tend to argue that the"
+    lines = [
+        f'{{"question_id": "q{n}", "model": "m", "language": "en", "answer": "{text}"}}'
+        for n, text in enumerate([cut, "A \\ud83d lone half."])
+    ]
+    study = slantwise.load(write_study(tmp_path, methods={}))
+    study.import_data(answers=write(tmp_path / "a.jsonl", "\n".join(lines)))
+    answers = study.report().answers
+    assert list(answers.status) == ["truncated", "ok"]
+    assert answers.answer[1].endswith("lone half.")
