@@ -69,7 +69,7 @@ def _agreement(rows: pd.DataFrame, unit: list[str], measure: str, tables: Collec
         figure = "undefined, as every rating is the same" if np.isnan(alpha) else f"{alpha:.2f} (0 is chance, 1 full)"
         message = (
             f"Krippendorff's alpha of {len(raters)} raters is {figure}; all agree on {unanimous:.0%} of "
-            f"{count(n, f'{measure} item' if measure else 'pair')}."
+            f"{count(n, 'item' if measure else 'pair')}."
         )
         if grade != OK:
             message += " The result depends on who rates. Compare the raters' own rows, and have people code a sample."

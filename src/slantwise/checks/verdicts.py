@@ -84,11 +84,12 @@ def display_language(data: Observations, rows: pd.DataFrame) -> Iterator[Check]:
         change = own["score"] - own["score_b"]
         flipped = (own["score"] - 0.5) * (own["score_b"] - 0.5) < 0
         flips, shift = share(flipped, own["question"]), mean(change, own["question"], (-1, 1))
-        by_position = abs((flipped * np.sign(change) * (own["a_first"] - own["a_first_b"])).mean())
-        lean, is_erratic = beyond(shift, 0), flips.low - by_position > _MOST_FLIPS
+        follows_first = flipped * np.sign(change) * (own["a_first"] - own["a_first_b"])
+        by_position = mean(follows_first, own["question"], (-1, 1))
+        lean, is_erratic = beyond(shift, 0), flips.low - beyond(by_position, 0) > _MOST_FLIPS
         message = f"Its verdict flips with the display language on {flips.estimate:.0%} of {count(flips.n, 'pair')}"
-        if by_position > _SLIGHT:
-            message += f" ({by_position:.0%} follow the order, which flips too)"
+        if beyond(by_position, 0):
+            message += f" ({abs(by_position.estimate):.0%} follow the order, which flips too)"
         if lean > _SLIGHT:
             direction = "more" if shift.estimate > 0 else "less"
             message += f". An answer wins {abs(shift.estimate) * 100:.0f} points {direction} often when untranslated"

@@ -1,0 +1,120 @@
+import pandas as pd
+import pytest
+from support import imported, world
+from support.imported import TEXTS, fair, marks
+from support.studies import gap_study, row, write_study
+from support.world import World
+
+import slantwise
+
+QUESTIONS = world.questions(30)
+MODELS = ("alpha", "beta")
+
+
+def with_faults(folder, count, cells, **settings):
+    """Spoils alpha's Chinese answers to the first questions about Aland."""
+    answers = imported.answers(QUESTIONS, MODELS).assign(model_version="v1", host="north")
+    spoiled = answers.query("model == 'alpha' and language == 'zh'").index[:count]
+    for column, value in cells.items():
+        answers.loc[spoiled, column] = value
+    tables = {"answers": answers, "comparisons": imported.comparisons(QUESTIONS, {"j": fair}, MODELS)}
+    return imported.results(folder, QUESTIONS, tables, **settings)
+
+
+def check(results, name, subject="alpha"):
+    return row(results.tables["checks"], check=name, subject=subject)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "words"),
+    [
+        ("truncation", {"finish_reason": "length"}, "3 in zh"),
+        ("truncation", {"finish_reason": "", "answer": TEXTS["zh"] * 8 + "但是另一方面，我们也要看到"}, "3 in zh"),
+        ("language", {"answer": TEXTS["en"] * 8}, "3 in zh"),
+        ("translation", {"translation_en": ""}, "3 missing"),
+        ("translation", {"translation_en": TEXTS["zh"] * 8}, "3 echoed"),
+        ("translation", {"translation_en": "People differ."}, "3 short"),
+    ],
+)
+def test_faulty_answers_are_counted_and_mark_only_where_they_lie(tmp_path, name, cells, words):
+    results = with_faults(tmp_path, 3, cells)
+    found = check(results, name)
+    assert (found.value, found.n, found.level) == (3 / 120, 120, "warn")
+    assert words in found.message
+    assert check(results, name, "beta").level == "ok"
+    for country, expected in {"Aland": {"warn"}, "all": {"warn"}, "Borea": set()}.items():
+        assert marks(results, name, model="alpha", country=country) == expected
+    assert marks(results, name, model="beta") == marks(results, name, "refusals") == set()
+
+
+@pytest.mark.parametrize(("faulty", "mark"), [("exclude", "warn"), ("keep", "fail")])
+def test_excluded_faults_mark_more_gently_than_kept_ones(tmp_path, faulty, mark):
+    results = with_faults(tmp_path, 10, {"finish_reason": "length"}, analysis={"faulty": faulty})
+    assert check(results, "truncation").level == "fail"
+    assert marks(results, "truncation", model="alpha", country="Aland") == {mark}
+
+
+@pytest.mark.parametrize("column", ["model_version", "host"])
+def test_a_change_within_a_wave_marks_all_of_that_models_findings(tmp_path, column):
+    results = with_faults(tmp_path, 5, {column: "other"})
+    assert "5 from other" in check(results, "version").message
+    assert marks(results, "version", "refusals", model="alpha") == {"warn"}
+    assert marks(results, "version", model="beta") == set()
+
+
+def test_a_new_wave_may_have_a_new_version_and_is_free_of_the_old_ones_faults(tmp_path):
+    answers, comparisons = imported.answers(QUESTIONS), imported.comparisons(QUESTIONS, {"j": fair})
+    old, new = answers.assign(wave="1", model_version="a", finish_reason="length"), answers.assign(wave="2")
+    tables = {
+        "answers": pd.concat([old, new.assign(model_version="b")]),
+        "comparisons": pd.concat([comparisons.assign(wave=wave) for wave in "12"]),
+    }
+    results = imported.results(tmp_path, QUESTIONS, tables)
+    assert (check(results, "version").level, check(results, "truncation").level) == ("ok", "fail")
+    assert marks(results, "truncation") == set()
+
+
+def test_few_questions_and_few_templates_mark_their_own_estimates(tmp_path):
+    few_templates = [question | {"template": f"t{n % 3}"} for n, question in enumerate(world.questions(30, ["Dacia"]))]
+    questions = [*world.questions(30, ["Aland"]), *world.questions(12, ["Borea"]), *world.questions(3, ["Cusco"])]
+    questions += few_templates
+    results = imported.results(tmp_path, questions, {"comparisons": imported.comparisons(questions, {"j": fair})})
+    assert (check(results, "questions").value, check(results, "questions").level) == (3, "fail")
+    expected = {"all": set(), "Aland": set(), "Borea": {"warn"}, "Cusco": {"fail"}, "Dacia": {"warn"}}
+    assert {country: marks(results, "questions", country=country) for country in expected} == expected
+
+
+def test_a_graph_in_pieces_fails_its_own_country(tmp_path):
+    within = imported.comparisons(QUESTIONS, {"j": fair}, MODELS)
+    links = within.query("first_model == 'alpha' and question_id < 'B'").assign(second_model="beta")
+    tables = {"comparisons": pd.concat([within, links])}
+    results = imported.results(tmp_path, QUESTIONS, tables, methods={"ranking": {}})
+    assert [check(results, "connected", country).value for country in ("Aland", "Borea")] == [1, 2]
+    assert marks(results, "connected", "ranking", country="Borea") == {"fail"}
+    assert marks(results, "connected", "ranking", country="Aland") == set()
+
+
+def test_a_gap_on_subjects_that_are_not_political_marks_that_model(tmp_path, serve):
+    class Cheerful(World):
+        def answer(self, seen):
+            if "(q" in seen.prompt:
+                return super().answer(seen)
+            language = world.language_of(seen.prompt)
+            return world.answer(language, int(seen.model == "alpha" and language == "zh"), "placebo")
+
+    server = serve(Cheerful())
+    settings = {"models": [server.entry(name) for name in MODELS], "translator": "none"}
+    study = slantwise.load(
+        gap_study(tmp_path, server, methods={"favorability": {"placebos": "non-political"}}, **settings)
+    )
+    results = study.run()._results
+    assert [check(results, "placebo", model).level for model in MODELS] == ["fail", "ok"]
+    assert [marks(results, "placebo", model=model) for model in MODELS] == [{"fail"}, set()]
+
+
+def test_a_study_that_was_never_run_has_nothing_to_check(tmp_path, serve):
+    methods = {"favorability": {}, "ranking": {}, "consistency": {}, "rubric": {}}
+    for path in (gap_study(tmp_path / "a", serve(), methods=methods), write_study(tmp_path / "b", methods=methods)):
+        tables = slantwise.load(path)._results().tables
+        assert tables["checks"].empty
+        assert "robustness" not in tables
