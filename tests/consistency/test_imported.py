@@ -1,5 +1,7 @@
 """What follows from labels that come without any texts."""
 
+from types import SimpleNamespace
+
 import pandas as pd
 import pytest
 from support.studies import row, write_study
@@ -14,7 +16,8 @@ def report_on(folder, labels, questions=None, options=None):
     frame = pd.DataFrame(labels, columns=COLUMNS[: len(labels[0])]).assign(model="m", rater="ann", rater_kind="human")
     frame.to_csv(folder / "labels.csv", index=False, encoding="utf-8")
     study.import_data(labels=folder / "labels.csv")
-    return study.report()
+    # The tables alone: drawing a report for each case would take most of the time.
+    return SimpleNamespace(**study._results().tables)
 
 
 def stances(english, chinese, shown=("", "")):
