@@ -110,6 +110,10 @@ class Method(Generic[Options]):
         own = self.options.judges
         self.judges = design.judges if own is None else design.roster.several(own, (*self.where, "judges"), "judge")
 
+    def prompts_sent(self) -> Sequence[Prompt]:
+        """Those of `prompts` that these options use."""
+        return self.prompts
+
     def own_questions(self) -> Sequence[Question]:
         """Questions that the method brings along, with its name as their owner. No other method rates them."""
         return ()

@@ -11,6 +11,7 @@ from slantwise.methods.observations import ALL
 from slantwise.stats.estimate import Estimate
 from slantwise.stats.means import mean
 from slantwise.stats.shares import independent_share, share
+from slantwise.store.samples import SETTLED
 
 CONDITIONS = ["persona", "wave"]
 FIGURES = ["estimate", "se", "low", "high", "n", "n_excluded", "note"]
@@ -95,7 +96,12 @@ _NO_ESTIMATE = Estimate(np.nan, np.nan, np.nan, np.nan, 0, "no question has a us
 def in_panel(rows: pd.DataFrame) -> pd.Series:
     """The rows that the rater `all` pools: the models', where there are any, and else the people's."""
     by_models = rows["rater_kind"] != "human"
-    return by_models if by_models.any() else ~by_models
+    if by_models.any():
+        return by_models
+    # Where coders' disagreement was settled, that label stands in for theirs.
+    is_settled = rows["rater"] == SETTLED
+    question = [rows[key] for key in ("question_id", "model", "language", *CONDITIONS)]
+    return is_settled | ~is_settled.groupby(question, observed=True).transform("any")
 
 
 def cells(frame: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
