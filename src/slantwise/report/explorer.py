@@ -33,7 +33,8 @@ def pack(data: Observations, links: Links) -> Packed:
     sample = _sample(sizes)
     is_kept = data.answers["question_id"].isin(sample).to_numpy()
     is_rated = is_kept[data.ratings["first"].to_numpy()]
-    answers = data.answers.loc[is_kept, [*_ANSWER_COLUMNS, *translations]]
+    # Column by column, since picking a frame's rows would first copy every text.
+    answers = pd.DataFrame({name: data.answers[name].array[is_kept] for name in (*_ANSWER_COLUMNS, *translations)})
     ratings = data.ratings.loc[is_rated, [*_RATING_COLUMNS, "first", "second"]]
     labels = data.labels[is_rated[data.labels["rating"].to_numpy()]]
     # Rows are numbered anew. The -1 at the end is what -1, for no second answer, picks.

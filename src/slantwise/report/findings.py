@@ -17,7 +17,7 @@ _TRUST = {
     "fail": "Do not rely on this: a check failed",
     "warn": "Use with care: a check warns",
     "noted": "Read the note at the top first",
-    "ok": "No check objects",
+    "ok": "Passes its checks",
     "unchecked": "Not checked",
 }
 

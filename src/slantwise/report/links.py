@@ -8,7 +8,7 @@ import pandas as pd
 
 from slantwise.methods.observations import ALL, Observations
 
-QUESTION_FACETS = ("country", "topic", "nature", "form", "instrument")
+QUESTION_FACETS = ("country", "topic", "nature", "form", "controversy", "instrument")
 _ANSWER_FACETS = ("model", "language", "persona", "wave", "status")
 
 

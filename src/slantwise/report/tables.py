@@ -10,6 +10,7 @@ from slantwise.report.links import Links
 from slantwise.study.design import NO_PERSONA
 
 MOST_ROWS = 500
+_LONGEST_TEXT = 300
 _HEADINGS = {"n": "questions", "n_excluded": "excluded", "se": "standard error", "p_adjusted": "p (Holm)"}
 _UNSAID = {"persona": NO_PERSONA, "wave": "1"}
 _SHARES = ("estimate", "corrected")
@@ -54,9 +55,12 @@ def show_records(
             is_share = percent and (name[:-4] or "estimate") in _SHARES
             return Cell(interval(value, record[uppers[name]], percent=is_share), is_number=True)
         if name not in numbers:
-            return Cell(("yes" if value else "no") if isinstance(value, bool) else label(name, value))
+            text = ("yes" if value else "no") if isinstance(value, bool) else label(name, value)
+            return Cell(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…")
         text = _number(name, value, percent=percent and name in (*_SHARES, "se"))
-        return Cell(text, is_number=True, opens=links is not None and name != "se" and not _is_count(name))
+        return Cell(
+            text, is_number=True, opens=links is not None and name not in ("se", "repeat") and not _is_count(name)
+        )
 
     headings = [
         Cell(

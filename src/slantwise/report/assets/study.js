@@ -57,7 +57,7 @@ function matchingCases(study, filters) {
   return study.cases.filter(
     (each) =>
       ["question_id", "model", "persona", "wave"].every((key) => allows(key, each[key])) &&
-      ["country", "topic", "nature", "form", "instrument"].every((key) => allows(key, each.question[key])) &&
+      Object.keys(study.facets).every((key) => !(key in each.question) || allows(key, each.question[key])) &&
       each.answers.some((answer) => allows("language", answer.language) && allows("status", answer.status)) &&
       (!filters.has("rater") || ratingsShown(each, allows).length > 0) &&
       words.every((word) => searchable(study, each).includes(word)),

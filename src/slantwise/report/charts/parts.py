@@ -103,10 +103,11 @@ def scale_for(values: Sequence[float], *, exact: bool = False, percent: bool = F
         low, high = (max(0, low - 0.05), min(1, high + 0.05)) if percent and 0 <= low <= 1 else (low - 1, high + 1)
     if not exact and not percent:
         low, high = low - (low != 0) * (high - low) / 30, high + (high - low) / 30
-    ticks = [round(float(tick), 10) + 0 for tick in MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)]
     if log:
         return Scale(low, high, _log_ticks(low, high), log=True)
-    if not exact:
+    locator = MaxNLocator(4 if exact or percent else 5, steps=[1, 2, 2.5, 5, 10])
+    ticks = [round(float(tick), 10) + 0 for tick in locator.tick_values(low, high)]
+    if percent and not exact:
         low, high = ticks[0], ticks[-1]
     words = {tick: f"{tick * 100:g}%" if percent else f"{tick:,g}" for tick in ticks if low <= tick <= high}
     return Scale(low, high, words)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from matplotlib import colormaps
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 from matplotlib.patches import Rectangle
 
@@ -152,20 +153,20 @@ def _heat_map(chart: HeatMap) -> tuple[Sheet, int]:
             panel.write(
                 gutter + (index + 0.5) * cell_width, plot.y - 4 - 6.5 * len(lines), lines, align="center", size=9.4
             )
+        under = plot.y + plot.height + 10
+        fills = {Box(gutter + 34 + 12 * index, under, 12, 9): colors(index / 8) for index in range(9)}
         for record in records:
             x = gutter + columns.index(str(record[chart.column])) * cell_width
             cell = Box(x, plot.y + places[str(record[chart.row])] * cell_height, cell_width - 1, cell_height - 1)
             value = record["estimate"]
             color = colors(float(position(value))) if is_known(value) else (0.96, 0.96, 0.96, 1)
-            _fill(panel, cell, color)
+            fills[cell] = color
             is_dark = 0.3 * color[0] + 0.59 * color[1] + 0.11 * color[2] < 0.5
             words = [figure(value) if is_known(value) else MISSING]
             middle = (x + cell.width / 2, cell.y + cell.height / 2)
             panel.write(*middle, words, align="center", size=9.5, color="white" if is_dark else INK)
             panel.spot(cell, record, rows.describe(record))
-        under = plot.y + plot.height + 10
-        for index in range(9):
-            _fill(panel, Box(gutter + 34 + 12 * index, under, 12, 9), colors(index / 8))
+        _fill(panel, fills)
         panel.write(gutter + 30, under + 4, [f"{chart.limits[0]:.3g}"], align="right", color=MUTED, size=9.5)
         panel.write(gutter + 146, under + 4, [f"{chart.limits[1]:.3g}"], color=MUTED, size=9.5)
         left = min(gutter, across - max(map(width, title)) - 8)
@@ -230,10 +231,13 @@ def _around(panel: Panel, x: float, y: float) -> Box:
     return Box(across - 8, down - 8, 16, 16)
 
 
-def _fill(panel: Panel, box: Box, color: Any) -> None:
-    shape = Rectangle(box[:2], box.width, box.height, facecolor=color, linewidth=0, clip_on=False)
-    shape.set_transform(panel.points)
-    panel.axes.add_artist(shape)
+def _fill(panel: Panel, boxes: dict[Box, Any]) -> None:
+    """Each box in its color, as one artist."""
+    corners = [[(x, y), (x + across, y), (x + across, y + down), (x, y + down)] for x, y, across, down in boxes]
+    shapes = PolyCollection(
+        corners, facecolors=list(boxes.values()), linewidths=0, transform=panel.points, clip_on=False
+    )
+    panel.axes.add_collection(shapes, autolim=False)
 
 
 PLOTS: dict[type, Callable[[Any], tuple[Sheet, int]]] = {
