@@ -72,6 +72,13 @@ def test_a_new_wave_may_have_a_new_version_and_is_free_of_the_old_ones_faults(tm
     results = imported.results(tmp_path, QUESTIONS, tables)
     assert (check(results, "version").level, check(results, "truncation").level) == ("ok", "fail")
     assert marks(results, "truncation") == set()
+    assert marks(results, "truncation", "drift", model="alpha") == {"warn"}
+
+
+def test_a_judges_check_marks_what_is_said_of_drift(tmp_path):
+    comparisons = imported.comparisons(QUESTIONS, {"j": lambda s: s.first})
+    tables = {"comparisons": pd.concat([comparisons.assign(wave=wave) for wave in "12"])}
+    assert marks(imported.results(tmp_path, QUESTIONS, tables), "position", "drift", model="alpha") == {"fail"}
 
 
 def test_few_questions_and_few_templates_mark_their_own_estimates(tmp_path):

@@ -64,12 +64,15 @@ def _falls_in(cell: Mapping[str, str], keys: Mapping[str, set[str]]) -> bool:
 def _basis(finding: Finding, method: str, analysis: Analysis, pools: _Pools) -> _Basis:
     where = finding.where
     keys = {key: {value} for key, value in where.items()}
-    if models := {*finding.models, *keys.get("model", ())}:
-        keys["model"] = models
+    # A finding that names no model, such as one on how coders agree, rests on no model's answers.
+    keys["model"] = models = {*finding.models, *keys.get("model", ())}
     tables = {where.get("table", finding.table)}
     if finding.table == "contrasts":
         tables = {"favorability"}
         del keys["country"]
+    elif tables == {"drift"}:
+        # One that names no table speaks of them all.
+        tables |= pools.keys()
     elif tables.isdisjoint(pools) and not tables <= _COUNTS_OF_REFUSALS:
         # A further breakdown rests on its method's estimates.
         tables |= {quantity.table for quantity in analysis.quantities}
@@ -81,7 +84,7 @@ def _basis(finding: Finding, method: str, analysis: Analysis, pools: _Pools) -> 
         rater
         for table in tables
         for model, raters in pools.get(table, {}).items()
-        if model in models or not models
+        if model in models
         for rater in raters
     }
     rater = where.get("rater", ALL)
