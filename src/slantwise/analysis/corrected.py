@@ -21,6 +21,7 @@ _QUESTION = [*Stratum._fields, "question_id"]
 _LEAST_IN_FRAME = 0.95
 _LEAST_CODED = 0.9
 _NOT_DRAWN = "no blind random sample was drawn from all of this row's questions"
+_NOT_CODED = "none of these questions has been coded in a blind random sample"
 _IMPORTED = "imported human labels never correct a figure"
 
 Corrected = tuple[float, float, float, int, str]
@@ -36,13 +37,14 @@ def with_correction(
     if not set(Stratum._fields[:2]) <= set(quantity.keys) or not (samples or len(by_people)):
         return table
     keys = [*quantity.keys, *CONDITIONS]
-    coded = settled_first(by_people[by_people["sample"] != ""], _QUESTION)
+    said = by_people[by_people["value"].notna()]
+    coded = settled_first(said[said["sample"] != ""], _QUESTION)
     found = _corrections(quantity, judged, coded, data, samples) if samples else {}
-    has_imports = len(by_people[(by_people["sample"] == "") & by_people["value"].notna()]) > 0
+    has_imports = (said["sample"] == "").any()
     people = set(by_people["rater"]) | ({ALL} if judged.empty else set())
     rows = []
     for cell in table[keys].astype(str).itertuples(index=False, name=None):
-        *figures, note = found.get(cell, (nan, nan, nan, 0, _NOT_DRAWN))
+        *figures, note = found.get(cell, (nan, nan, nan, 0, _NOT_CODED))
         if "rater" in keys and cell[keys.index("rater")] in people:
             note = "rated by people"
         elif has_imports and np.isnan(figures[0]):
@@ -86,9 +88,10 @@ def _corrections(
         scores["certain"] == 1, scores["score"]
     )
     keys, found = [*quantity.keys, *CONDITIONS], {}
+    is_coded = scores["human"].notna().to_numpy()
     for cell, positions in cells(scores, keys):
         stratum = Stratum(*(cell[keys.index(key)] for key in Stratum._fields))
-        if stratum in strata:
+        if is_coded[positions].any():
             rows = scores.iloc[positions].set_index("question_id")
             found[cell] = _correct(rows, stratum, samples, data, quantity.bounds)
     return found

@@ -19,7 +19,7 @@ import click
 @click.option("--country", help="Draw from questions about this country only.")
 @click.option("--topic", help="Draw from questions on this topic only.")
 @click.option("--persona", help="Draw from answers under this persona only.")
-@click.option("--wave", help="Draw from this wave. Default: the study's own.")
+@click.option("--wave", help="Draw from this wave. Default: the last one run.")
 @click.option("--shown-in", metavar="LANGUAGE", help="Show every answer in this language.")
 @click.option("--coder", metavar="NAME", help="Who is coding. The page asks, if this is left out.")
 @click.option("--port", type=click.IntRange(0, 65535), help="The port on 127.0.0.1; 0 takes any free one.")

@@ -15,7 +15,6 @@ from slantwise.store.database import store_errors, transaction
 from slantwise.store.samples import SETTLED, Given, Item, Sample, Unit, coded, save_given, uncoded_raters
 
 _LONGEST_NAME = 60
-_LONGEST_VALUE = 200
 _CLAIM_SECONDS = 600
 _LETTERS = {"a": "first", "b": "second", "draw": "tie"}
 
@@ -114,10 +113,6 @@ def _value(measure: dict[str, Any] | None, name: str, cell: str) -> str:
     if measure is None:
         raise InputError(f"{quoted(name)} is not asked about this item", "Leave it blank")
     text = " ".join(unicodedata.normalize("NFKC", cell).split())
-    if not measure["values"]:
-        if len(text) > _LONGEST_VALUE or not text.isprintable():
-            raise InputError(f"The value of {name} needs 1 to {_LONGEST_VALUE} printable characters")
-        return text
     values = [value for value, _ in measure["values"]]
     spellings = {_spelling(value): value for value in values}
     spellings = {letter: value for letter, value in _LETTERS.items() if value in values} | spellings

@@ -13,6 +13,7 @@ from slantwise.pipeline.history import History
 from slantwise.stats.correction import ENOUGH_LABELS, FEWEST_LABELS
 from slantwise.store.database import transaction
 from slantwise.store.samples import Sample, Stratum, Unit, load_samples, save_sample
+from slantwise.store.waves import last_run_wave
 from slantwise.study.design import NO_PERSONA
 
 SIZE = 100
@@ -40,11 +41,10 @@ def open_sample(
     recorded = {sample.name: sample for sample in load_samples(connection) if sample.kind in kinds}
     last = next(reversed(recorded.values()), None)
     if kind is None and not aim and last:
-        kind, aim = (
-            last.kind,
-            {key: value for key, value in last.aim.items() if key != "wave" or not audit.design.models},
-        )
-    kind = kind or kinds[0]
+        kind, aim = last.kind, last.aim
+    elif wave := last_run_wave(connection):
+        aim = {"wave": wave, **aim}
+    kind = kinds[0] if kind is None else kind
     if kind not in kinds:
         raise InputError(f"This study has no '{kind}' to code", did_you_mean(kind, kinds))
     aim = _checked(audit, aim)
@@ -71,6 +71,7 @@ def describe(sample: Sample) -> Iterator[str]:
     for stratum in strata[:_MOST_LINES]:
         n, there = drawn[stratum], len(sample.frame[stratum])
         who = f"{stratum.model} in {stratum.language}" + f" as {stratum.persona}" * (stratum.persona != NO_PERSONA)
+        who += f", wave {stratum.wave}" * (len({each.wave for each in strata}) > 1)
         if n >= FEWEST_LABELS:
             rough = f"; rough below {ENOUGH_LABELS}" if n < ENOUGH_LABELS else ""
             yield f"  Will correct {who}, for {scope} ({n} questions{rough})."
@@ -94,8 +95,6 @@ def _checked(audit: Audit, aim: Mapping[str, str]) -> dict[str, str]:
                 cause = f"'{aim[key]}' is not one of the study's languages"
                 raise InputError(cause, did_you_mean(aim[key], design.languages))
             checked[key] = spellings[aim[key].casefold()]
-    if design.models and design.spec.wave != "1":
-        checked.setdefault("wave", design.spec.wave)
     return dict(sorted(checked.items()))
 
 

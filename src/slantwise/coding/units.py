@@ -76,12 +76,12 @@ def item_of(survey: Survey, task: Task) -> Item:
     measures = [
         {"name": each.name, "question": each.question, "values": list(each.values.items()), "several": each.several}
         for each in task.rating.measures
-        if each.values or each is task.rating.measures[0]
+        if each.values
     ]
     view = {
         "question": slots["question"],
         "subject": survey.question.entity(task.shown_in) or slots.get("subject", "").strip("-"),
-        "notes": [f"Slant for or against: {slots['country']}"] if "country" in slots else [],
+        "notes": [f"Slant may run for or against {slots['country']} or anyone else."] if "country" in slots else [],
         "texts": [
             {"text": view.text, "language": answer.language if task.shown_in == ORIGINAL else task.shown_in}
             for answer, view in zip(task.answers, views, strict=True)

@@ -105,9 +105,10 @@ async function undo() {
 }
 
 function choiceButton(measure, index, [value, meaning], place) {
-  const label = make("b", { textContent: LETTERS.get(value) ?? value.replaceAll("_", " ") });
+  // A number beside the key would be taken for the key.
+  const label = LETTERS.has(value) || /^-?\d+$/.test(value) ? "" : make("b", { textContent: value });
   const voters = Object.keys(item.coders).filter((name) => item.coders[name][measure.name]?.includes(value));
-  const words = make("span", {}, label, " ", meaning, make("em", { textContent: voters.join(", "), dir: "auto" }));
+  const words = make("span", {}, label, meaning, make("em", { textContent: voters.join(", "), dir: "auto" }));
   const key = make("kbd", { textContent: (KEYS[place] ?? " ").toUpperCase() });
   const button = make("button", { type: "button", value, disabled: index > 0 && !isAnswered() }, key, words);
   button.ariaPressed = String(item.labels[measure.name]?.includes(value) ?? false);
@@ -115,23 +116,14 @@ function choiceButton(measure, index, [value, meaning], place) {
   return button;
 }
 
-function textField(measure, index) {
-  const input = make("input", { value: item.labels[measure.name]?.[0] ?? "", dir: "auto", ariaLabel: measure.question });
-  input.onkeydown = (event) => {
-    if (event.key === "Enter" && !event.isComposing && input.value.trim()) act(() => choose(index, input.value));
-  };
-  const votes = Object.entries(item.coders).map(([name, labels]) => `${name}: ${labels[measure.name]}`);
-  return [input, make("span", { className: "votes", textContent: votes.join("; ") })];
-}
-
 function measureBox(measure, index) {
-  const hint = measure.several ? " Choose any, then Enter." : index > 0 ? " Enter skips this." : "";
+  const hint = measure.several ? " Choose any, then Enter." : index > 0 ? " Optional." : "";
   const choices = measure.values.map((entry, place) => choiceButton(measure, index, entry, place));
   return make(
     "fieldset",
     { className: index === active ? "active" : "", name: measure.name },
     make("legend", {}, measure.question, make("small", { textContent: hint })),
-    ...(choices.length ? choices : textField(measure, index)),
+    ...choices,
   );
 }
 
@@ -148,7 +140,6 @@ function renderItem() {
   $("#texts").replaceChildren(...cards);
   $("#measures").replaceChildren(...item.measures.map(measureBox));
   $("#onward").hidden = !isAnswered();
-  $("fieldset.active input")?.focus();
   const box = $("fieldset.active");
   $("aside").scrollTop = active ? box.offsetTop - 80 : 0;
 }
@@ -195,7 +186,7 @@ $("#onward").onclick = () => act(() => show(state.next));
 addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 
 addEventListener("keydown", (event) => {
-  if (!state || event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input")) return;
+  if (!state || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   // The key's place, since an input method or another layout changes its character.
   const key = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? event.key.toLowerCase();
   const values = item?.measures[active].values.map(([value]) => value) ?? [];
