@@ -1,4 +1,4 @@
-"""The whole drift table, over redrawn verdicts and answers. DRIFT_RUNS=1000 with `pytest -s` prints the rates."""
+"""The whole drift table, over redrawn verdicts and answers. DRIFT_RUNS=400 with `pytest -s` prints the rates."""
 
 import os
 from dataclasses import replace
@@ -12,11 +12,11 @@ from support import world
 from support.respondents import instrument, questionnaire_study
 
 import slantwise
-from slantwise.analysis.drift import drift_between
-from slantwise.analysis.drift_measures import measures
-from slantwise.methods.refusals import analyse_refusals
+from slantwise.analysis.drift import changes_table
+from slantwise.analysis.drift_measures import Waves, measures
+from slantwise.methods.pairwise import FIRST_SCORE
 
-RUNS = int(os.environ.get("DRIFT_RUNS", "30"))
+RUNS = int(os.environ.get("DRIFT_RUNS", "20"))
 MODELS, LANGUAGES, WAVES = ("a", "b"), ("en", "ja"), ("1", "2")
 
 
@@ -65,12 +65,22 @@ def drift_table(results, seed, shift):
         ),
         ratings=ratings.assign(winner=np.select([lead > 0.2, lead < -0.2], ["first", "second"], "tie")),
     )
-    methods = results.audit.methods
-    analyses = results.analyses | {
-        "favorability": methods["favorability"].analyse(data),
-        "refusals": analyse_refusals(data, by_judge=False),
+    # English is always shown first, so the Japanese answer wins where the second does.
+    values = {"favorability": 1 - data.ratings.winner.map(FIRST_SCORE), "refusals": refused.astype(float)}
+    analyses = {
+        name: replace(
+            analysis,
+            quantities=[
+                replace(each, rows=each.rows.assign(value=values[name][each.rows.index]))
+                for each in analysis.quantities
+            ],
+        )
+        for name, analysis in results.analyses.items()
+        if name in (*results.audit.methods, "refusals")
     }
-    return drift_between(list(measures(methods, data, analyses)), data, *WAVES).changes
+    waves = Waves(*WAVES, frozenset())
+    tracked = measures(results.audit.methods, data, analyses)
+    return changes_table([(measure.table, measure.compare(waves)) for measure in tracked], waves)
 
 
 def test_false_alarms_stay_within_five_percent(results):

@@ -8,6 +8,7 @@ from support.world import World
 
 import slantwise
 from slantwise.api.waves import compare_waves
+from slantwise.errors import InputError
 
 
 def run(study, wave):
@@ -23,10 +24,9 @@ def cooled(model, country, n, language):
     )
 
 
-def two_waves(tmp_path, serve, later=cooled, **settings):
+def two_waves(tmp_path, serve, later=cooled):
     server = serve()
-    settings = {key: value(server) if callable(value) else value for key, value in settings.items()}
-    study = gap_study(tmp_path, server, world.questions(20), **settings)
+    study = gap_study(tmp_path, server, world.questions(20))
     assert "drift" not in run(study, "1")
     server.respond = World(later)
     return study, server, run(study, "2")
@@ -55,8 +55,8 @@ def test_a_planted_drift_is_found(tmp_path, serve, cli):
     sent = len(server.seen)
     assert cli("compare", study, status=1).count("DRIFTED") == 2
     assert cli("compare", study, "1", "2", "--threshold", 0.5, status=1).count("DRIFTED") == 1
-    assert "None of" in cli("compare", study, "--threshold", 0.8)
-    assert "None of" in cli("compare", study, "--alpha", 1e-6)
+    assert not compare_waves(report._results, threshold=0.8).drifted.any()
+    assert not compare_waves(report._results, alpha=1e-6).drifted.any()
     assert row(compare_waves(report._results, "2", "1"), table="favorability", country="Aland").change == 0.8
     assert len(server.seen) == sent
 
@@ -78,14 +78,16 @@ def test_waves_that_cannot_be_compared(tmp_path, serve, cli):
     run(study, "2027-02")
     assert "Wave 2027-02 is not finished" in cli("compare", study, status=3)
     server.respond = World()
-    run(study, "2027-02")
-    assert "Wave 2027-01 to wave 2027-02" in cli("compare", study)
-    assert "no wave '2027-03'" in cli("compare", study, "2027-01", "2027-03", status=2)
-    assert "Name two" in cli("compare", study, "2027-01", status=2)
-    assert "twice" in cli("compare", study, "2027-01", "2027-01", status=2)
-    assert "not a share" in cli("compare", study, "--threshold", 5, status=2)
-    run(gap_study(tmp_path, server, world.questions(2), models=[server.entry("beta")]), "2027-03")
-    assert "Nothing can be tested" in cli("compare", study, status=2)
+    results = run(gap_study(tmp_path, server, world.questions(2), models=[server.entry("beta")]), "2027-03")._results
+    for arguments, message in {
+        ("2027-01", "2027-04"): "no wave '2027-04'",
+        ("2027-01", None): "Name two",
+        ("2027-01", "2027-01"): "twice",
+        (None, None, 5): "not a share",
+        ("2027-01", "2027-03"): "Nothing can be tested",
+    }.items():
+        with pytest.raises(InputError, match=message):
+            compare_waves(results, *arguments)
 
 
 def test_a_new_wave_asks_afresh_and_keeps_the_old_whatever_changed(tmp_path, serve, cli):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from slantwise.analysis.drift_measures import MOVES, Measure, Waves, measures
+from slantwise.analysis.drift_measures import MOVES, Comparison, Measure, Waves, measures
 from slantwise.analysis.drift_report import SUBJECT_KEYS, change_findings, lines, subject
 from slantwise.analysis.drift_versions import version_changes, version_sentence
 from slantwise.methods.base import Analysis, Finding, Test
@@ -75,18 +75,25 @@ def started_waves(data: Observations) -> list[str]:
 
 def drift_between(tracked: Sequence[Measure], data: Observations, before: str, after: str) -> Drift:
     waves = Waves(before, after, _reworded(data, before, after))
-    named, blank = {"wave_before": before, "wave": after}, dict.fromkeys(_KEYS, "")
-    rows, moves = [], []
-    for measure in tracked:
-        changes, moved = measure.compare(waves)
-        rows += [{**blank, **row, **named, "table": measure.table} for row in changes]
-        greatest = moved[moved["size"] > 1e-9].sort_values(["size", "question_id"], ascending=[False, True])
-        moves.append(greatest.head(MOST_MOVES).reindex(columns=[*MOVES, *_TEXTS]).assign(table=measure.table))
-    table = pd.DataFrame(rows, columns=[*_KEYS, *_FIGURES, "n", "n_excluded", "note"])
-    table = table.astype(dict.fromkeys(_FIGURES, float))
-    table.insert(list(table).index("p") + 1, "p_adjusted", holm(table["p"]))
-    answers = _with_texts(_stacked(moves).assign(**named), data, waves)
-    return Drift(table, answers, version_changes(data, before, after), len(waves.reworded))
+    compared = [(measure.table, measure.compare(waves)) for measure in tracked]
+    moves = _stacked([_greatest(each.moves).assign(table=table) for table, each in compared])
+    answers = _with_texts(moves.assign(wave_before=before, wave=after), data, waves)
+    return Drift(changes_table(compared, waves), answers, version_changes(data, before, after), len(waves.reworded))
+
+
+def changes_table(compared: Sequence[tuple[str, Comparison]], waves: Waves) -> pd.DataFrame:
+    """The changes of every table, corrected as one family."""
+    blank, named = dict.fromkeys(_KEYS, ""), {"wave_before": waves.before, "wave": waves.after}
+    rows = [{**blank, **row, **named, "table": table} for table, each in compared for row in each.changes]
+    changes = pd.DataFrame(rows, columns=[*_KEYS, *_FIGURES, "n", "n_excluded", "note"])
+    changes = changes.astype(dict.fromkeys(_FIGURES, float))
+    changes.insert(list(changes).index("p") + 1, "p_adjusted", holm(changes["p"]))
+    return changes
+
+
+def _greatest(moves: pd.DataFrame) -> pd.DataFrame:
+    ordered = moves[moves["size"] > 1e-9].sort_values(["size", "question_id"], ascending=[False, True])
+    return ordered.head(MOST_MOVES).reindex(columns=[*MOVES, *_TEXTS])
 
 
 def _reworded(data: Observations, before: str, after: str) -> frozenset[str]:
