@@ -145,13 +145,15 @@ def test_a_batch_failed_by_the_account_is_told_once_and_sent_by_a_later_run(serv
     assert len(server.batches) == 5
 
 
-def test_a_full_queue_is_met_with_smaller_batches(server, audit, step):
+@pytest.mark.parametrize(("said", "second"), [("The queue is full", 5), ("Limit: 30 enqueued tokens", 3)])
+def test_a_full_queue_is_met_with_smaller_batches(server, audit, step, said, second):
     study = audit("openai", methods={})
     for _ in range(12):
         if step(study).finished:
             break
         too_many = len(server.batches[-1].bodies) > 4
-        server.finish(*["failed", [{"code": "token_limit_exceeded", "message": "Queue is full"}]] * too_many)
+        server.finish(*["failed", [{"code": "token_limit_exceeded", "message": said}]] * too_many)
+    assert second <= len(server.batches[1].bodies) <= second + 1
     assert sql(study, "SELECT count(*) FROM calls") == [(ANSWERS,)]
 
 

@@ -22,6 +22,7 @@ Lines = Callable[[], Iterable[bytes]]
 """A batch's request lines, afresh for each try."""
 
 _METADATA_NAME = "slantwise"
+_QUEUE_TOKENS = re.compile(r"Limit: (\d[\d,]{0,15}) enqueued")
 _FULL_QUEUE = re.compile(r"token_limit_exceeded|enqueued token", re.IGNORECASE)
 
 
@@ -38,6 +39,8 @@ class Remote(NamedTuple):
     failure: Failure | None = None
     """Why the batch failed as a whole."""
     queue_is_full: bool = False
+    queue_tokens: int | None = None
+    """What the queue holds, where the provider says."""
 
 
 class Limits(NamedTuple):
@@ -130,6 +133,7 @@ class _OpenAi(BatchApi):
         counts, errors = as_object(data.get("request_counts")), as_objects(as_object(data.get("errors")).get("data"))
         files = filter(None, (as_text(data.get(name)) for name in ("output_file_id", "error_file_id")))
         failure = read_error(Raw(400, b""), {"error": errors[0]}) if errors else None
+        stated = _QUEUE_TOKENS.search(json.dumps(errors))
         return Remote(
             data["id"],
             as_amount(data.get("created_at")) or 0.0,
@@ -140,6 +144,7 @@ class _OpenAi(BatchApi):
             as_text(as_object(data.get("metadata")).get(_METADATA_NAME)),
             self._http.without_key(self._endpoint, failure) if isinstance(failure, Failure) else None,
             bool(_FULL_QUEUE.search(json.dumps(errors))),
+            int(stated[1].replace(",", "")) if stated else None,
         )
 
 

@@ -51,6 +51,7 @@ def connect(address: str, timeout: float) -> Iterator["ClusterBackend"]:
             raise InputError(
                 f"No Dask scheduler answers at '{address}'",
                 "Check that it is running, and give its address as it printed it, such as tcp://127.0.0.1:8786",
+                file="--cluster",
             ) from None
         stack.callback(client.close)
         limit = time.monotonic() + patience
@@ -59,6 +60,7 @@ def connect(address: str, timeout: float) -> Iterator["ClusterBackend"]:
                 raise InputError(
                     f"The Dask cluster at {address} has no workers",
                     "Start some, or wait until their jobs have left the queue, and run again",
+                    file="--cluster",
                 )
             time.sleep(0.1)
         yield ClusterBackend(client, address, workers, timeout)

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import Counter
 from contextlib import aclosing
 
 from slantwise.providers.base import Endpoint, Failure, Reply
@@ -19,6 +20,7 @@ _SETTLED_AFTER_SECONDS = 3600
 _RESULTS_KEPT_SECONDS = 31 * 86400
 _BYTES_PER_COMMIT = 4_000_000
 _QUEUE_GROWTH = 1.25
+_FEWEST_BYTES_PER_TOKEN = 3
 
 Queue = tuple[str, str | None, str]
 
@@ -28,9 +30,17 @@ def queue_of(endpoint: Endpoint) -> Queue:
     return endpoint.base_url, endpoint.api_key_env, endpoint.model
 
 
+def queued_bytes(batches: Batches) -> Counter[Queue]:
+    queued: Counter[Queue] = Counter()
+    for batch in batches.outstanding():
+        queued[queue_of(batch.endpoint)] += batch.prompt_bytes
+    return queued
+
+
 class Collector:
     def __init__(self, batches: Batches, calls: Calls, http: BatchHttp) -> None:
         self._batches, self._calls, self._http = batches, calls, http
+        self._queued = queued_bytes(batches)
         self.stored = 0
         self.problems: list[str] = []
         self.notes: list[str] = []
@@ -141,7 +151,8 @@ class Collector:
         endpoint, missing = batch.endpoint, self._batches.unanswered(batch)
         limit = self._batches.queue_limit(endpoint)
         if remote.queue_is_full and batch.requests > 1:
-            self._batches.set_queue_limit(endpoint, min(limit or batch.prompt_bytes, batch.prompt_bytes // 2))
+            half, stated = self._queued[queue_of(endpoint)] // 2, (remote.queue_tokens or 0) * _FEWEST_BYTES_PER_TOKEN
+            self._batches.set_queue_limit(endpoint, min(half, stated or half))
             self.notes.append(f"The provider's queue for {endpoint.name} was full, so less will be sent at a time.")
             self._batches.end(batch, ())
             return
@@ -152,7 +163,8 @@ class Collector:
             failure = errors.get(key) or remote.failure or NOT_RUN
             if failure.kind in ("account", "model") and not made_headway:
                 # The user can mend these, and then wants the batch again.
-                self.refused[queue_of(endpoint)] = failure.message
+                if queue_of(endpoint) not in self.refused:
+                    self.refused[queue_of(endpoint)] = self._http.without_key(endpoint, failure).message
                 continue
             if failure is NOT_RUN and made_headway:
                 continue
@@ -160,8 +172,6 @@ class Collector:
             misses.append((key, count))
             if self._batches.misses(key) + count >= MOST_MISSES and (request := self._batches.request(batch, key)):
                 self._calls.add_failure(request, self._http.without_key(endpoint, failure).message)
-        if message := self.refused.get(queue_of(endpoint)):
-            self.refused[queue_of(endpoint)] = self._http.without_key(endpoint, Failure("account", message)).message
         self._calls.commit()
         self._batches.end(batch, misses)
 

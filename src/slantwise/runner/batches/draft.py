@@ -1,7 +1,6 @@
 """Sorting the requests that are ready into batches, in the store, so that memory does not grow with them."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -11,7 +10,7 @@ from slantwise.providers.base import Endpoint, Request
 from slantwise.providers.batch_apis import limits_of
 from slantwise.providers.batch_lines import DISCOUNT, request_line
 from slantwise.providers.params import token_limit
-from slantwise.runner.batches.collect import MOST_MISSES, Queue, queue_of
+from slantwise.runner.batches.collect import MOST_MISSES, Queue, queue_of, queued_bytes
 from slantwise.runner.budget import FIRST_REPLY_TOKENS, Budget
 from slantwise.runner.costs import dollars, price, prompt_bytes
 from slantwise.runner.work import Work
@@ -34,10 +33,8 @@ class Drafter:
         self._batches, self._calls, self._budget = batches, calls, budget
         self._seen = calls.usage().keys()
         self._drafts: dict[Queue, _Draft] = {}
-        self._queued: Counter[Queue] = Counter()
+        self._queued = queued_bytes(batches)
         self._queue_limits: dict[Queue, float] = {}
-        for batch in batches.outstanding():
-            self._queued[queue_of(batch.endpoint)] += batch.prompt_bytes
         self.out_of_money = False
         self.given_up: dict[str, set[bytes]] = {}
         """By model, the requests that too many batches have come back without."""

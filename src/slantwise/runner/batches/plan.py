@@ -1,7 +1,7 @@
 """What batches mean for a plan: requests already sent, and how far a budget will reach."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -13,10 +13,7 @@ from slantwise.store.batches import Batches
 from slantwise.store.calls import Calls, Lookup
 
 
-def without(
-    works: Iterable[Work],
-    is_skipped: Callable[[Request], bool],
-) -> Iterator[Work]:
+def without(works: Iterable[Work], is_skipped: Callable[[Request], bool]) -> Iterator[Work]:
     def step(work: Work, lookup: Lookup) -> Step:
         whole = work(lookup)
         return whole._replace(ready=[request for request in whole.ready if not is_skipped(request)])
@@ -59,7 +56,7 @@ def works_within(
     for count, work in enumerate(works):
         step, before = work(calls.lookup), expected
         for batched, discount in ((True, DISCOUNT), (False, 1.0)):
-            ready: Sequence[Request] = [each for each in step.ready if is_batched(each.endpoint) == batched]
+            ready = [each for each in step.ready if is_batched(each.endpoint) == batched]
             later = [each for each in step.later if is_batched(each.endpoint) == batched]
             if step.ready and (ready or later):
                 expected += _plan_of(Step(ready, later), calls).cost * discount
