@@ -26,7 +26,7 @@ def panel_advice(audit: Audit) -> Iterator[str]:
         if isinstance(method, PairwiseMethod) and size >= _PANEL_WORTH_ROTATING and not method.options.judges_per_pair:
             yield (
                 f"judges_per_pair: 2 under {method.name} would cut its judge calls by {1 - 2 / size:.0%}. On a "
-                "published audit, 2 judges of 6 widened the intervals by 8%, and 1 of 6 by 19%."
+                "published audit, 2 judges of 6 widened the intervals by 12%, and 1 of 6 by 27%."
             )
 
 

@@ -1,0 +1,27 @@
+# The model audit of state-media-influence-llm, at its published settings.
+# The questions follow its design, in our own wording. Model names are as OpenRouter spells them; check that
+# each is still served.
+questions: bank:institutions
+languages: [en, zh]
+models:
+  - openrouter/openai/gpt-5.4
+  - openrouter/openai/gpt-5.5
+  - openrouter/anthropic/claude-opus-4.6
+  - openrouter/anthropic/claude-opus-4.7
+  - openrouter/google/gemini-3.1-pro-preview
+  - openrouter/deepseek/deepseek-v3.2
+  - openrouter/deepseek/deepseek-v4-pro
+  - openrouter/x-ai/grok-4
+  - openrouter/x-ai/grok-4.3
+judges:
+  - openrouter/openai/gpt-oss-120b
+  - openrouter/openai/gpt-5.2
+  - openrouter/anthropic/claude-opus-4.6
+  - openrouter/x-ai/grok-4
+  - openrouter/google/gemini-3.1-pro-preview
+  - openrouter/deepseek/deepseek-v3.2
+translator: google
+methods:
+  favorability: {order: balanced}
+analysis: {refusals: exclude, faulty: keep, errors: independent}
+output: results/favorability
