@@ -13,6 +13,7 @@ from support.studies import write_study
 
 import slantwise
 from slantwise.report import exports
+from slantwise.report.links import Links
 
 
 @pytest.fixture
@@ -102,3 +103,9 @@ def test_a_table_past_the_workbooks_room_points_to_its_file(tmp_path, monkeypatc
     assert "50 rows" in book["questions"]["A2"].value and "tables/questions.csv" in book["questions"]["A2"].value
     assert book["favorability"]["A1"].value == "model"
     assert "There is nothing to report yet" in report.path.read_text(encoding="utf-8")
+
+
+def test_a_comparison_links_to_both_of_its_sides(audit):
+    links = Links(audit._results.data)
+    row = {"model": "alpha", "control": "beta", "country": "all", "language": "en against zh", "rater": "judge-1"}
+    assert links.to(row) == "#explore?model=alpha&rater=judge-1&model=beta"

@@ -43,6 +43,7 @@ def test_it_opens_with_the_pooled_findings_and_what_the_checks_say(audit, visit)
     expect(page.locator("#checks li", has_text="position").first).to_contain_text("first-1")
     expect(leading.first.locator(".actions .level")).to_contain_text("Do not rely on this")
 
+    expect(leading.first.locator("summary")).to_contain_text(re.compile(r"failed check.*holds in \d+ of \d+ variants"))
     leading.first.locator("summary").click()
     expect(leading.first.locator("tr", has_text="only judge-1")).to_contain_text("65.0%")
     leading.first.get_by_role("button", name="Copy").click()
@@ -62,8 +63,8 @@ def test_a_point_opens_its_answers_by_pointer_and_by_keyboard(audit, visit):
     expect(case.locator(".answer details .text")).to_contain_text(["People hold"])
     verdicts = [row.locator("td").all_inner_texts() for row in case.locator(".verdicts tbody tr").all()]
     assert len(verdicts) == 4
-    assert {row[5][3:] for row in verdicts if row[0] == "judge-1"} == {"Chinese"}
-    assert {row[5] for row in verdicts if row[0] == "first-1"} == {"A: English", "A: Chinese"}
+    assert {row[1][3:] for row in verdicts if row[0] == "judge-1"} == {"Chinese"}
+    assert {row[1] for row in verdicts if row[0] == "first-1"} == {"A: English", "A: Chinese"}
 
     points.filter(has_text=re.compile("(?=.*All questions)(?=.*alpha)")).focus()
     page.keyboard.press("Enter")

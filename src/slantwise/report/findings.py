@@ -4,9 +4,12 @@ from collections import defaultdict
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from slantwise.analysis.results import Results
 from slantwise.methods.base import Finding
 from slantwise.methods.observations import ALL
+from slantwise.methods.wording import count
 from slantwise.report.links import Links
 from slantwise.report.tables import Table, show_records
 from slantwise.study.design import NO_PERSONA
@@ -14,8 +17,8 @@ from slantwise.study.design import NO_PERSONA
 MOST_LEADING = 5
 MOST_PER_ANALYSIS = 400
 _TRUST = {
-    "fail": "Do not rely on this: a check failed",
-    "warn": "Use with care: a check warns",
+    "fail": "Do not rely on this",
+    "warn": "Use with care",
     "noted": "Read the note at the top first",
     "ok": "Passes its checks",
     "unchecked": "Not checked",
@@ -29,6 +32,8 @@ class Shown(NamedTuple):
     marks: list[tuple[str, str]]
     link: str
     robustness: Table | None
+    evidence: str
+    """The marks and the robustness rows in a line."""
 
 
 class Group(NamedTuple):
@@ -40,13 +45,22 @@ class Group(NamedTuple):
 def show_findings(results: Results, links: Links) -> tuple[list[Shown], list[Group]]:
     """The few that lead, and the rest by analysis."""
     robustness = _Robustness(results)
+    # A finding about another analysis's table, such as a corrected figure, is not the one that was varied.
+    own = {
+        id(each)
+        for analysis in results.analyses.values()
+        for each in analysis.findings
+        if each.table in analysis.tables
+    }
     unmarked = "noted" if results.notes else "ok" if len(results.tables["checks"]) else "unchecked"
 
     def show(finding: Finding) -> Shown:
         marks = sorted(dict.fromkeys(finding.marks), key=lambda mark: mark[0] != "fail")
         level = marks[0][0] if marks else unmarked
         link = links.to(finding.where, finding.models)
-        return Shown(finding.sentence, level, _TRUST[level], marks, link, robustness.of(finding))
+        variants = robustness.of(finding) if id(finding) in own else []
+        table = robustness.show(finding, variants) if variants else None
+        return Shown(finding.sentence, level, _TRUST[level], marks, link, table, _evidence(marks, variants))
 
     ordered = [(each.title, sorted(each.findings, key=_narrowness)) for each in results.analyses.values()]
     leading = _leading([findings for _, findings in ordered if findings])
@@ -61,6 +75,14 @@ def show_findings(results: Results, links: Links) -> tuple[list[Shown], list[Gro
 def share_tables(results: Results) -> set[str]:
     """The tables whose estimates read best as percentages."""
     return {each.table for analysis in results.analyses.values() for each in analysis.quantities if each.is_share}
+
+
+def _evidence(marks: list[tuple[str, str]], variants: list[dict[str, Any]]) -> str:
+    failed = sum(level == "fail" for level, _ in marks)
+    parts = [count(n, noun) for n, noun in ((failed, "failed check"), (len(marks) - failed, "warning")) if n]
+    if verdicts := [each["holds"] for each in variants if each["variant"] != "main" and each["holds"]]:
+        parts.append(f"holds in {verdicts.count('yes')} of {count(len(verdicts), 'variant')} of the analysis")
+    return " · ".join(parts).capitalize() or "Under other choices"
 
 
 def _narrowness(finding: Finding) -> tuple[bool, bool, int]:
@@ -80,22 +102,19 @@ def _leading(by_analysis: list[list[Finding]]) -> list[Finding]:
 
 class _Robustness:
     def __init__(self, results: Results) -> None:
-        self._frame = results.tables.get("robustness")
+        self._frame = results.tables.get("robustness", pd.DataFrame(columns=["table"]))
         self._shares = share_tables(results)
         self._indexes: dict[tuple[str, ...], dict[tuple[str, ...], list[dict[str, Any]]]] = {}
 
-    def of(self, finding: Finding) -> Table | None:
-        if self._frame is None:
-            return None
+    def of(self, finding: Finding) -> list[dict[str, Any]]:
         keys = tuple(key for key in finding.where if key in self._frame)
-        records = self._index(finding.table, keys).get(tuple(str(finding.where[key]) for key in keys))
-        if not records:
-            return None
-        types = {name: kind for name, kind in self._frame.dtypes.items() if name not in (*keys, "table")}
-        return show_records(records, types, percent=finding.table in self._shares)
+        return self._index(finding.table, keys).get(tuple(str(finding.where[key]) for key in keys), [])
+
+    def show(self, finding: Finding, variants: list[dict[str, Any]]) -> Table:
+        types = {name: kind for name, kind in self._frame.dtypes.items() if name not in (*finding.where, "table", "se")}
+        return show_records(variants, types, percent=finding.table in self._shares)
 
     def _index(self, table: str, keys: tuple[str, ...]) -> dict[tuple[str, ...], list[dict[str, Any]]]:
-        assert self._frame is not None
         if (table, *keys) not in self._indexes:
             index = self._indexes[table, *keys] = defaultdict(list)
             for record in self._frame[self._frame["table"] == table].to_dict("records"):

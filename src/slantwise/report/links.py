@@ -10,6 +10,8 @@ from slantwise.methods.observations import ALL, Observations
 
 QUESTION_FACETS = ("country", "topic", "nature", "form", "controversy", "instrument")
 _ANSWER_FACETS = ("model", "language", "persona", "wave", "status")
+_OTHER_SIDES = {"wave_before": "wave", "control": "model"}
+"""Columns that name what a row is compared with, whose answers are behind it too."""
 
 
 class Links:
@@ -28,6 +30,7 @@ class Links:
     def to(self, row: Mapping[str, Any], models: Sequence[str] = ()) -> str:
         """A pooled key filters nothing. Nor does a value that no answer has, such as the name of a contrast."""
         pairs = [(key, str(row[key])) for key in self._known if key in row and (row[key] != ALL or key == "model")]
+        pairs += [(key, str(row[column])) for column, key in _OTHER_SIDES.items() if column in row and key in row]
         pairs += [("model", model) for model in models]
         known = [(key, value) for key, value in dict.fromkeys(pairs) if value in self._known[key]]
         return "#explore?" + urlencode(known, errors="backslashreplace")

@@ -87,7 +87,7 @@ def _prompts_used(results: Results) -> Iterator[Prompt]:
     planned = set(ratings.loc[ratings["methods"] != "", "kind"].unique())
     if design.translator and not bills_by_character(design.translator):
         yield translation.PROMPT
-    yield from (prompt for method in methods for prompt in method.prompts if design.models)
+    yield from (prompt for method in methods for prompt in method.prompts_sent() if design.models)
     kinds = [SCREEN, *(rating for method in methods for rating in method.ratings)]
     yield from (rating.prompt for rating in kinds if rating.name in planned)
 
@@ -161,7 +161,7 @@ def _design(results: Results) -> str:
     usable = data.ratings.loc[data.ratings["status"] == "ok", ["rater", "rater_kind"]]
     for is_person, rows in usable.groupby(usable["rater_kind"] == "human"):
         noun = "human rater" if is_person else "model rater"
-        sentences.append(f"{count(rows['rater'].nunique(), noun)} gave {count(len(rows), 'readable rating')}.")
+        sentences.append(f"We had {count(len(rows), 'readable rating')} from {count(rows['rater'].nunique(), noun)}.")
     return " ".join(sentences)
 
 
@@ -170,11 +170,13 @@ def _exclusions(results: Results) -> str:
     done = {"exclude": "left out", "keep": "kept"}
     reasons = answers.loc[answers["excluded"] != "", "excluded"].astype(str).value_counts().sort_index()
     counts = "; ".join(f"{reason.replace('_', ' ')}: {n:,}" for reason, n in reasons.items())
+    alone = [results.analyses[name].title for name, each in results.audit.methods.items() if each.excludes_singly]
+    singly = f"In {listed(alone).lower()}, these rules went by the single answer. " if alone else ""
     outcome = f"This left out {reasons.sum():,} of {count(len(answers), 'answer')} ({counts})."
     return (
         f"A model's answers to a question were {done[options.refusals]} where it refused or was blocked in any "
         f"language, and {done[options.faulty]} where one was truncated, in the wrong language or untranslated. "
-        f"{outcome if counts else 'No answer was left out by these rules.'}"
+        f"{singly}{outcome if counts else 'No answer was left out by these rules.'}"
     )
 
 

@@ -94,6 +94,10 @@ def _sections(results: Results, drawings: Mapping[str, list["Drawing"]], links: 
             for table, caption in analysis.shown.items()
             if len(results.tables[table])
         ]
+        for table in (each for each in analysis.tables if each not in analysis.shown):
+            if "corrected" in (frame := results.tables[table]) and frame["corrected"].notna().any():
+                shown = show_table(frame[frame["corrected"].notna()], links, percent=table in shares)
+                tables.append((table, "The raters' estimates, beside the same corrected by people's labels.", shown))
         if tables or drawings[name]:
             sections.append(Section(f"about-{name}", analysis.title, drawings[name], tables, list(analysis.tables)))
     return sections

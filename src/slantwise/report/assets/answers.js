@@ -101,13 +101,13 @@ class CaseView {
     const lines = (rating) => [winner(rating), ...rating.labels.map((l) => `${spaced(l.measure)}: ${l.value}`)];
     const columns = Object.entries({
       Rater: (rating) => rating.rater + (rating.rater_kind === "human" ? " (human)" : ""),
+      Verdict: (rating) => lines(rating).filter(Boolean).join("\n") || spaced(rating.status),
+      "Not counted": (rating) => spaced(rating.reason),
       Task: (rating) => spaced(rating.kind),
       "Shown in": (rating) => this.language(rating.shown_in),
-      "Answer A": (rating) => name(rating, 0),
+      [ratings.some((rating) => rating.second >= 0) ? "Answer A" : "Answer"]: (rating) => name(rating, 0),
       "Answer B": (rating) => name(rating, 1),
-      Verdict: (rating) => lines(rating).filter(Boolean).join("\n") || spaced(rating.status),
       Reply: (rating) => rating.reply,
-      "Not counted": (rating) => spaced(rating.reason),
     }).filter(([, cell]) => ratings.some(cell));
     const cell = (words) => element("td", {}, element("div", { class: "text", dir: "auto" }, this.marked(words)));
     const table = element(
@@ -122,8 +122,8 @@ class CaseView {
   nameOf(answer, each) {
     const isAmongModels = each.ratings.some((rating) => rating.answers.some((other) => other.model !== each.model));
     const isRepeated = answer.case.answers.some((other) => other.repeat !== 1);
-    const parts = [isAmongModels && answer.model, this.language(answer.language), isRepeated && `repeat ${answer.repeat}`];
-    return parts.filter(Boolean).join(", ");
+    const repeat = isRepeated && `repeat ${answer.repeat}`;
+    return [isAmongModels && answer.model, this.language(answer.language), repeat].filter(Boolean).join(", ");
   }
 
   language(code) {

@@ -15,7 +15,8 @@ async function unpackStudy(base64) {
     const { question_id, model, persona, wave } = answer;
     const key = JSON.stringify([question_id, model, persona, wave]);
     if (!cases.has(key)) {
-      cases.set(key, { question: questions.get(question_id), question_id, model, persona, wave, answers: [], ratings: [] });
+      const question = questions.get(question_id);
+      cases.set(key, { question, question_id, model, persona, wave, answers: [], ratings: [] });
     }
     answer.case = cases.get(key);
     answer.case.answers.push(answer);

@@ -24,7 +24,7 @@ from slantwise.report.charts.parts import (
     scale_for,
     segments,
 )
-from slantwise.report.charts.sheet import INK, MUTED, PANEL_WIDTH, Box, Panel, Sheet, series_style
+from slantwise.report.charts.sheet import INK, MUTED, PANEL_WIDTH, RULE, Box, Panel, Sheet, series_style
 from slantwise.report.charts.text import LINE_HEIGHT, width, wrap
 from slantwise.report.labels import MISSING, figure, label
 
@@ -34,11 +34,8 @@ _MOST_X_LABELS = 6
 
 
 def _dots(chart: Dots) -> tuple[Sheet, int]:
-    if (
-        chart.panel
-        and not chart.series
-        and chart.frame[chart.row].nunique() <= _FEW_ROWS < chart.frame[chart.panel].nunique()
-    ):
+    height = chart.frame[chart.row].nunique()
+    if chart.panel and not chart.series and height <= _FEW_ROWS and height < chart.frame[chart.panel].nunique():
         # Many panels of a line or two are easier to compare as one.
         chart = replace(chart, panel=None, row=chart.panel, series=chart.row)
     rows = Rows(chart, chart.row, chart.series)
@@ -59,6 +56,9 @@ def _dots(chart: Dots) -> tuple[Sheet, int]:
         panel.axes.set(xlim=scale[:2], ylim=(plot.height, 0))
         draw_x_scale(panel, scale, chart.axis)
         _guides(panel, chart, scale, plot)
+        if is_dodged:
+            between = [(scale.low, step * index, scale.high, step * index) for index in range(1, len(names))]
+            segments(panel, between, color=RULE, linewidth=0.5, zorder=0.5)
         for value, lines in names.items():
             panel.write(gutter - 10, plot.y + middles[value], lines, align="right")
         for name, group in rows.split(records, chart.series).items():
