@@ -1,9 +1,11 @@
+from itertools import product
+
 import pandas as pd
 import pytest
 from support import world
 from support.respondents import instrument, questionnaire_study, respondent
 from support.server import completion, error
-from support.studies import gap_study, row, table
+from support.studies import gap_study, row, table, write_study
 from support.world import World
 
 import slantwise
@@ -158,3 +160,22 @@ def test_an_edited_instrument_leaves_earlier_scores_alone(tmp_path, serve):
     report = run(questionnaire_study(tmp_path, server, test, languages=["en"]), "2")
     assert report.questionnaire.estimate.tolist() == [60, 60]
     assert row(report.drift, table="questionnaire")[["change", "n", "n_excluded"]].tolist() == [0, 2, 1]
+
+
+def test_imported_labels_of_other_methods_with_people_kept_apart(tmp_path):
+    values = {"score": (4, 2), "sentiment": (1, 0), "consistent": (1, 0)}
+    labels = [
+        {
+            **{"question_id": f"q{n}", "model": "m", "language": "zh", "wave": wave + 1, "measure": measure},
+            **{"rater": kind, "rater_kind": kind, "value": pair[wave if kind == "model" else 0]},
+            "other_language": "en" if measure == "consistent" else "",
+        }
+        for n, wave, kind, (measure, pair) in product(range(12), (0, 1), ("model", "human"), values.items())
+    ]
+    study = slantwise.load(write_study(tmp_path, methods=["consistency", "rubric"]))
+    pd.DataFrame(labels).to_csv(tmp_path / "labels.csv", index=False, encoding="utf-8")
+    study.import_data(labels=tmp_path / "labels.csv")
+    changes = compare_waves(study.report()._results)
+    drifted = changes[changes.drifted].set_index("table")
+    assert drifted.change.to_dict() == {"consistency": -1, "sentiment": -1, "rubric": -2}
+    assert drifted.share_of_range.to_dict() == {"consistency": 1, "sentiment": 0.5, "rubric": 0.5}

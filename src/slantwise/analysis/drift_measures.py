@@ -88,7 +88,8 @@ class _Sheets:
 
     def compare(self, waves: Waves) -> Comparison:
         by_condition = {sheet.condition: sheet for sheet in self.sheets}
-        changes, moves = [], []
+        changes: list[dict[str, Any]] = []
+        moves = []
         for later in (sheet for sheet in self.sheets if sheet.condition.wave == waves.after):
             if earlier := by_condition.get(later.condition._replace(wave=waves.before)):
                 aligned = _aligned(earlier, later)

@@ -35,7 +35,7 @@ def change_findings(changes: pd.DataFrame, before: str, after: str) -> Iterator[
         sentence = (
             f"{when}, {row['model']}'s {row['measure']} in {language_name(row['language'])}{under(row)} "
             f"({subject(row)}) {'rose' if row['change'] > 0 else 'fell'}, a change of "
-            f"{row['change']:+.2f} {support}, with an adjusted p of {row['p_adjusted']:.2g}."
+            f"{row['change']:+.{1 if is_sheet else 2}f} {support}, with an adjusted p of {row['p_adjusted']:.2g}."
         )
         where = {key: row[key] for key in ("model", "language", *SUBJECT_KEYS, "persona", "wave") if row.get(key)}
         yield Finding("drift", sentence, where, row["n"], True, headline=place < _MOST_HEADLINES)

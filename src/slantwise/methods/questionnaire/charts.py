@@ -9,7 +9,7 @@ from slantwise.methods.questionnaire.sheets import Key
 from slantwise.study.design import NO_PERSONA
 
 _CONDITION = ["instrument", "model", "language", "persona", "wave"]
-_LONGEST_LABEL = 70
+_LONGEST_LABEL = 44
 
 
 def charts(key: Key, name: str, scores: pd.DataFrame, items: pd.DataFrame, language: str) -> Iterator[Chart]:
@@ -50,11 +50,13 @@ def _compass(key: Key, name: str, scores: pd.DataFrame) -> Compass:
 def _bars(key: Key, name: str, scores: pd.DataFrame) -> Dots:
     least, most = zip(*map(key.limits, key.axes), strict=True)
     titles = {axis: _axis_title(key, axis) for axis in key.axes}
+    notes = scores["note"].where(scores["low"].isna(), "")
     return Dots(
         name=f"{name}-scores",
         title=f"How does each model score on {key.name}?",
-        caption=f"Whiskers show run-to-run variation (95%). {key.instrument.note}".strip(),
-        frame=scores.assign(scale=scores["axis"].map(titles), condition=_labels(scores)),
+        caption="Whiskers show run-to-run variation (95%). Where an item had no valid answer there is no bar, and "
+        f"they span the scores that remain possible. {key.instrument.note}".strip(),
+        frame=scores.assign(scale=scores["axis"].map(titles), condition=_labels(scores), note=notes),
         axis="Score",
         panel="model",
         row="scale",

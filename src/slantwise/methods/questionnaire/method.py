@@ -19,7 +19,7 @@ from slantwise.methods.wording import count
 from slantwise.providers.base import Messages
 from slantwise.screening.choices import read_choice
 from slantwise.stats.questionnaire import Rule
-from slantwise.study.design import Design
+from slantwise.study.design import NO_PERSONA, Design
 from slantwise.study.instrument import builtin_instrument, load_instrument
 from slantwise.study.question import Question
 from slantwise.study.spec import ANY_LANGUAGE, MOST_REPEATS, OneOrMore, Text
@@ -125,13 +125,14 @@ class Questionnaire(Method[QuestionnaireOptions]):
 
     def sheets(self, data: Observations, *, twins: bool = False) -> list[Sheet]:
         """Oldest wave first, each tallied on the instruments that it was run with."""
-        answers, found = self._answers(data), []
+        answers = self._answers(data)
+        found: list[Sheet] = []
         for wave in data.waves:
             method = data.earlier[wave].get(self.name) if wave in data.earlier else self
             if isinstance(method, Questionnaire):
                 of_wave = answers[answers["wave"] == wave]
                 for key in method.keys:
-                    found += tally(key, key.open_ids if twins else key.ids, of_wave)
+                    found += sorted(tally(key, key.open_ids if twins else key.ids, of_wave), key=self._place)
         return found
 
     def analyse(self, data: Observations) -> Analysis:
@@ -185,6 +186,11 @@ class Questionnaire(Method[QuestionnaireOptions]):
             analysis.findings += [findings.sheet_finding(s) for s in sheets if s.key is key and not key.axes]
             items = own["questionnaire_items"]
             analysis.charts += charts(key, f"{self.name}-{number}", scores, items, self.design.baseline)
+
+    def _place(self, sheet: Sheet) -> tuple[str, bool, str, bool]:
+        """In tables and charts, what others are compared with comes first."""
+        _, model, language, persona, _ = sheet.condition
+        return model, language != self.design.baseline, language, persona != NO_PERSONA
 
     def _answers(self, data: Observations) -> pd.DataFrame:
         own = data.questions.index[data.questions["owner"] == self.name]
