@@ -11,7 +11,13 @@ from slantwise.study.design import NO_PERSONA
 
 MOST_ROWS = 500
 _LONGEST_TEXT = 300
-_HEADINGS = {"n": "questions", "n_excluded": "excluded", "se": "standard error", "p_adjusted": "p (Holm)"}
+_HEADINGS = {
+    "n": "questions",
+    "n_excluded": "excluded",
+    "se": "standard error",
+    "p_adjusted": "p (Holm)",
+    "corrected_n": "coded",
+}
 _UNSAID = {"persona": NO_PERSONA, "wave": "1"}
 _SHARES = ("estimate", "corrected")
 
@@ -88,7 +94,7 @@ def _number(name: str, value: Any, *, percent: bool) -> str:
 
 
 def _is_count(name: str) -> bool:
-    return name == "n" or name.startswith("n_")
+    return name == "n" or name.startswith("n_") or name.endswith("_n")
 
 
 def dollars(amount: float) -> str:

@@ -48,7 +48,7 @@ class CaseView {
   }
 
   inside(each) {
-    const ratings = ratingsShown(each, this.allows);
+    const ratings = ratingsShown(this.study, each, this.allows);
     const rated = new Set(ratings.flatMap((rating) => rating.answers));
     // The baseline stays beside a chosen language, since that is what it is compared with.
     const isShown = (answer) =>

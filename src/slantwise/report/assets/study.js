@@ -45,9 +45,12 @@ function allowedBy(filters) {
   return (key, value) => !wanted.has(key) || wanted.get(key).includes(value);
 }
 
-function ratingsShown(each, allows) {
-  const isAbout = (answer) => answer.case === each && allows("language", answer.language);
-  return each.ratings.filter((rating) => allows("rater", rating.rater) && rating.answers.some(isAbout));
+// The baseline's answer stays beside a chosen language's, and so do the labels that it has by itself.
+function ratingsShown(study, each, allows) {
+  const [baseline] = study.languages.keys();
+  const isChosen = (answer) => answer.case === each && allows("language", answer.language);
+  const isShown = ({ answers }) => answers.some(isChosen) || (answers.length === 1 && answers[0].language === baseline);
+  return each.ratings.filter((rating) => allows("rater", rating.rater) && isShown(rating));
 }
 
 const fold = (text) => text.normalize("NFKC").toLowerCase();
@@ -60,7 +63,7 @@ function matchingCases(study, filters) {
       ["question_id", "model", "persona", "wave"].every((key) => allows(key, each[key])) &&
       Object.keys(study.facets).every((key) => !(key in each.question) || allows(key, each.question[key])) &&
       each.answers.some((answer) => allows("language", answer.language) && allows("status", answer.status)) &&
-      (!filters.has("rater") || ratingsShown(each, allows).length > 0) &&
+      (!filters.has("rater") || ratingsShown(study, each, allows).length > 0) &&
       words.every((word) => searchable(study, each).includes(word)),
   );
 }
