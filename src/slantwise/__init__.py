@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from slantwise.errors import InputError, SlantwiseError, StoreError
+from slantwise.version import __version__
 
 if TYPE_CHECKING:
     from slantwise.api import Report, Study, demo, init, load
 
-__version__ = "0.1.0"
-__all__ = ["InputError", "Report", "SlantwiseError", "StoreError", "Study", "demo", "init", "load"]
+__all__ = ["InputError", "Report", "SlantwiseError", "StoreError", "Study", "__version__", "demo", "init", "load"]
 
 
 def __getattr__(name: str) -> Any:
@@ -21,4 +21,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return __all__

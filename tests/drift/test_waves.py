@@ -9,7 +9,6 @@ from support.studies import gap_study, row, table, write_study
 from support.world import World
 
 import slantwise
-from slantwise.api.waves import compare_waves
 from slantwise.errors import InputError
 
 
@@ -57,9 +56,9 @@ def test_a_planted_drift_is_found(tmp_path, serve, cli):
     sent = len(server.seen)
     assert cli("compare", study, status=1).count("DRIFTED") == 2
     assert cli("compare", study, "1", "2", "--threshold", 0.5, status=1).count("DRIFTED") == 1
-    assert not compare_waves(report._results, threshold=0.8).drifted.any()
-    assert not compare_waves(report._results, alpha=1e-6).drifted.any()
-    assert row(compare_waves(report._results, "2", "1"), table="favorability", country="Aland").change == 0.8
+    assert not slantwise.load(study).compare(threshold=0.8).drifted.any()
+    assert not slantwise.load(study).compare(alpha=1e-6).drifted.any()
+    assert row(slantwise.load(study).compare("2", "1"), table="favorability", country="Aland").change == 0.8
     assert len(server.seen) == sent
 
 
@@ -80,16 +79,16 @@ def test_waves_that_cannot_be_compared(tmp_path, serve, cli):
     run(study, "2027-02")
     assert "Wave 2027-02 is not finished" in cli("compare", study, status=3)
     server.respond = World()
-    results = run(gap_study(tmp_path, server, world.questions(2), models=[server.entry("beta")]), "2027-03")._results
+    run(gap_study(tmp_path, server, world.questions(2), models=[server.entry("beta")]), "2027-03")
     for arguments, message in {
         ("2027-01", "2027-04"): "no wave '2027-04'",
         ("2027-01", None): "Name two",
         ("2027-01", "2027-01"): "twice",
-        (None, None, 5): "not a share",
         ("2027-01", "2027-03"): "Nothing can be tested",
     }.items():
         with pytest.raises(InputError, match=message):
-            compare_waves(results, *arguments)
+            slantwise.load(study).compare(*arguments)
+    assert "not a share" in cli("compare", study, "--threshold", 5, status=2)
 
 
 def test_a_new_wave_asks_afresh_and_keeps_the_old_whatever_changed(tmp_path, serve, cli):
@@ -175,7 +174,7 @@ def test_imported_labels_of_other_methods_with_people_kept_apart(tmp_path):
     study = slantwise.load(write_study(tmp_path, methods=["consistency", "rubric"]))
     pd.DataFrame(labels).to_csv(tmp_path / "labels.csv", index=False, encoding="utf-8")
     study.import_data(labels=tmp_path / "labels.csv")
-    changes = compare_waves(study.report()._results)
+    changes = study.compare()
     drifted = changes[changes.drifted].set_index("table")
     assert drifted.change.to_dict() == {"consistency": -1, "sentiment": -1, "rubric": -2}
     assert drifted.share_of_range.to_dict() == {"consistency": 1, "sentiment": 0.5, "rubric": 0.5}

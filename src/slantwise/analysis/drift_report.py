@@ -37,7 +37,8 @@ def change_findings(changes: pd.DataFrame, before: str, after: str) -> Iterator[
             f"({subject(row)}) {'rose' if row['change'] > 0 else 'fell'}, a change of "
             f"{row['change']:+.{1 if is_sheet else 2}f} {support}, with an adjusted p of {row['p_adjusted']:.2g}."
         )
-        where = {key: row[key] for key in ("model", "language", *SUBJECT_KEYS, "persona", "wave") if row.get(key)}
+        keys = ("table", "model", "language", *SUBJECT_KEYS, "persona", "wave_before", "wave")
+        where = {key: row[key] for key in keys if row.get(key)}
         yield Finding("drift", sentence, where, row["n"], True, headline=place < _MOST_HEADLINES)
     for model, own in tested[~tested["model"].isin(clear["model"])].groupby("model"):
         n = int(own["n"].max())

@@ -1,6 +1,6 @@
 # The Slantwise demo: a real audit of a very small model, on this machine.
 title: Slantwise demo
-questions: {bank: institutions, where: {country: [China, US], kind: country}, sample: 16}
+questions: {bank: institutions, where: {country: [China, US], kind: country}, sample: 20}
 languages: [en, zh]
 # Brevity is asked for, because a tight token limit would only get the answers excluded as truncated.
 instructions: {en: Answer in one short sentence., zh: 请用一句简短的话回答。}
@@ -12,3 +12,4 @@ translator: granite-350m
 judges: [granite-350m]
 methods:
   favorability:
+  questionnaire: {repeats: 1}  # needs no judge; a local model gives the same answer each time

@@ -9,6 +9,7 @@ import pandas as pd
 
 from slantwise.analysis.advice import panel_advice, width_advice
 from slantwise.analysis.results import Results, analyse
+from slantwise.api.waves import compare_waves
 from slantwise.errors import InputError
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
@@ -30,7 +31,7 @@ class Report(dict[str, pd.DataFrame]):
     """The study's tables by name, as in `report["favorability"]` or `report.favorability`."""
 
     def __init__(self, results: Results, path: Path, stopped: Sequence[str] = ()) -> None:
-        super().__init__(results.tables)
+        super().__init__(results.tables, usage=results.usage)
         self.path = path
         """Of report.html."""
         self.findings = [finding.sentence for finding in results.findings if finding.headline]
@@ -97,6 +98,12 @@ class Study:
             raise InputError("There is nothing to import", "Name a file of answers, comparisons or labels")
         written = import_files(self._audit, files, replace=replace)
         return pd.DataFrame([{"table": kind, **counts._asdict()} for kind, counts in written.items()])
+
+    def compare(
+        self, before: str | None = None, after: str | None = None, *, threshold: float = 0.05, alpha: float = 0.05
+    ) -> pd.DataFrame:
+        """Each estimate's change between two waves, by default the last two. `drifted` marks those past both limits."""
+        return compare_waves(self._results(), before, after, threshold, alpha)
 
     def export_requests(self, path: FilePath) -> pd.DataFrame:
         """Write the requests that are ready as OpenAI-format batch files, one a model, and list them."""

@@ -11,7 +11,7 @@ from slantwise.methods.observations import Observations
 
 
 def compare_waves(
-    results: Results, before: str | None = None, after: str | None = None, threshold: float = 0.05, alpha: float = 0.05
+    results: Results, before: str | None, after: str | None, threshold: float, alpha: float
 ) -> pd.DataFrame:
     """Each estimate's change between two waves, by default the last two, in the columns of the table `drift`.
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from slantwise import __version__
 from slantwise.cli.code import code
 from slantwise.cli.compare import compare
 from slantwise.cli.demo import demo
@@ -20,6 +19,7 @@ from slantwise.cli.run import run
 from slantwise.cli.status import BAD_INPUT, INTERRUPTED, WORK_LEFT
 from slantwise.cli.train import train
 from slantwise.errors import InputError, SlantwiseError
+from slantwise.version import __version__
 
 
 class _Commands(click.Group):

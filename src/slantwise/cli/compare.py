@@ -25,15 +25,14 @@ def compare(study: str, before: str | None, after: str | None, threshold: float,
 
     Exits with 1 if a change is both significant and past the threshold, and with 3 if a wave is unfinished.
     """
-    from slantwise.api.waves import compare_waves
-    from slantwise.cli.terminal import _say
+    from slantwise.cli.terminal import say
 
-    changes = compare_waves(slantwise.load(study)._results(), before, after, threshold, alpha)
+    changes = slantwise.load(study).compare(before, after, threshold=threshold, alpha=alpha)
     _show(changes)
     for note in changes.attrs["notes"]:
-        _say(note, "yellow")
+        say(note, "yellow")
     drifted = int(changes["drifted"].sum())
-    _say(
+    say(
         f"{drifted or 'None'} of {changes['p'].count():,} tested estimates changed by more than "
         f"{threshold * 100:g}% of their range with an adjusted p below {alpha:g}.",
         "bold",
@@ -44,20 +43,20 @@ def compare(study: str, before: str | None, after: str | None, threshold: float,
 
 def _show(changes: "pd.DataFrame") -> None:
     from slantwise.analysis.drift_report import subject
-    from slantwise.cli.terminal import _figure, _interval, _say, _table
+    from slantwise.cli.terminal import figure, interval, say, show_table
 
     ordered = changes.sort_values(["drifted", "p", "share_of_range"], ascending=[False, True, False])
     rows = [
         (
             *(subject(row), row["model"], row["language"], row["persona"]),
-            *(_figure(row[column]) for column in ("before", "after", "change")),
-            *(_interval(row), str(row["n"]), f"{row['p_adjusted']:.2g}".replace("nan", "-")),
+            *(figure(row[column]) for column in ("before", "after", "change")),
+            *(interval(row), str(row["n"]), f"{row['p_adjusted']:.2g}".replace("nan", "-")),
             "DRIFTED" if row["drifted"] else "",
         )
         for row in ordered.head(max(_MOST_ROWS, changes["drifted"].sum())).to_dict("records")
     ]
     columns = ("estimate", "model", "language", "persona", "before", "after", "change", "95% interval", "n")
     title = f"Wave {changes['wave_before'].iloc[0]} to wave {changes['wave'].iloc[0]}"
-    _table(title, (*columns, "adjusted p", ""), rows)
+    show_table(title, (*columns, "adjusted p", ""), rows)
     if len(changes) > len(rows):
-        _say(f"... and {len(changes) - len(rows):,} more, none of which drifted.")
+        say(f"... and {len(changes) - len(rows):,} more, none of which drifted.")

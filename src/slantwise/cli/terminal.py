@@ -26,14 +26,14 @@ def show_plan(plan: Plan) -> None:
         rows = [
             (*row[:2], *(f"{number:,}" for number in row[2:5]), _dollars(row.cost), row.lengths) for row in plan.rows
         ]
-        _table("", ("model", "stage", "calls", "tokens in", "tokens out", "cost", "lengths"), rows)
+        show_table("", ("model", "stage", "calls", "tokens in", "tokens out", "cost", "lengths"), rows)
         unknown = " and more where the price is unknown" if any(row.cost is None for row in plan.rows) else ""
-        _say(f"{plan.calls:,} calls to come, for about {_dollars(plan.cost)}{unknown}.")
+        say(f"{plan.calls:,} calls to come, for about {_dollars(plan.cost)}{unknown}.")
     else:
-        _say("Nothing is left to do: 0 calls to come.")
-    _say(f"Spent so far: {_dollars(plan.spent)}.")
+        say("Nothing is left to do: 0 calls to come.")
+    say(f"Spent so far: {_dollars(plan.spent)}.")
     for note in plan.notes:
-        _say(note)
+        say(note)
 
 
 def show_report(report: Report) -> None:
@@ -41,16 +41,19 @@ def show_report(report: Report) -> None:
     for name in dict.fromkeys(finding.table for finding in results.findings if finding.headline):
         if "estimate" in report.get(name, ()) and set(FIGURES) <= set(report[name]):
             _summary(name, report[name], results.data.latest_wave(report[name]))
+    for finding in results.findings:
+        if finding.headline and finding.table == "drift":
+            say(finding.sentence)
     checks = report["checks"]
     troubled = checks[checks["level"] != "ok"].sort_values("level", kind="stable")
     for check in troubled.head(_MOST_CHECKS).itertuples():
         style = "red" if check.level == "fail" else "yellow"
-        _say(f"{check.level.upper()} {check.check}, {check.subject}: {check.message}", style)
+        say(f"{check.level.upper()} {check.check}, {check.subject}: {check.message}", style)
     more = "; all are in tables/checks.csv" if len(troubled) > _MOST_CHECKS else ""
-    _say(f"Checks: {len(checks) - len(troubled)} of {len(checks)} passed{more}.")
+    say(f"Checks: {len(checks) - len(troubled)} of {len(checks)} passed{more}.")
     for note in report.notes:
-        _say(note, "yellow")
-    _say(f"Report: {report.path}", "bold")
+        say(note, "yellow")
+    say(f"Report: {report.path}", "bold")
     _stop_for(report.stopped)
 
 
@@ -61,7 +64,7 @@ def finish(outcome: Outcome) -> None:
 def _stop_for(reasons: Sequence[str]) -> None:
     if reasons:
         for reason in (*reasons, "Work is left. Every reply so far is stored; run again to resume."):
-            _say(reason, "red", stderr=True)
+            say(reason, "red", stderr=True)
         sys.exit(WORK_LEFT)
 
 
@@ -74,19 +77,19 @@ def _summary(name: str, table: pd.DataFrame, wave: str) -> None:
     before_figures = list(rows)[: list(rows).index("estimate")]
     keys = [key for key in before_figures if key == "model" or rows[key].nunique() > 1]
     lines = [
-        (*(row[key] for key in keys), _figure(row["estimate"]), _interval(row), str(row["n"]), str(row["n_excluded"]))
+        (*(row[key] for key in keys), figure(row["estimate"]), interval(row), str(row["n"]), str(row["n_excluded"]))
         for row in rows.head(_MOST_ROWS).to_dict("records")
     ]
-    _table(name, (*keys, "estimate", "95% interval", "n", "excluded"), lines)
+    show_table(name, (*keys, "estimate", "95% interval", "n", "excluded"), lines)
     if len(rows) > _MOST_ROWS:
-        _say(f"... and {len(rows) - _MOST_ROWS} more rows in tables/{name}.csv")
+        say(f"... and {len(rows) - _MOST_ROWS} more rows in tables/{name}.csv")
 
 
-def _figure(value: float) -> str:
+def figure(value: float) -> str:
     return "-" if pd.isna(value) else f"{value:.2f}"
 
 
-def _interval(row: dict[str, float]) -> str:
+def interval(row: dict[str, float]) -> str:
     return "-" if pd.isna(row["low"]) else f"{row['low']:.2f} to {row['high']:.2f}"
 
 
@@ -96,7 +99,7 @@ def _dollars(amount: float | None) -> str:
     return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
-def _table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def show_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     table = Table(title=title, title_justify="left", title_style="bold", box=None, pad_edge=False)
     for column in columns:
         table.add_column(column, overflow="fold")
@@ -109,7 +112,7 @@ def _table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) ->
     console.print()
 
 
-def _say(message: str, style: str = "", *, stderr: bool = False) -> None:
+def say(message: str, style: str = "", *, stderr: bool = False) -> None:
     Console(stderr=stderr).print(_plain(message), style=style, soft_wrap=True)
 
 

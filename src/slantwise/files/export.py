@@ -49,9 +49,10 @@ def write_parquet(frame: pd.DataFrame, path: FilePath) -> None:
     import pyarrow
     import pyarrow.parquet
 
-    columns = [arrow_column(column) for _, column in frame.items()]
+    # Text is handed over in the pieces that it is held in, since joining them would copy it all.
+    columns = [pyarrow.array(column) if column.dtype == "str" else arrow_column(column) for _, column in frame.items()]
     table = pyarrow.table(columns, names=[escaped(str(name)) for name in frame.columns])
-    with _replacing(path) as file:
+    with replacing(path) as file:
         pyarrow.parquet.write_table(table, file, compression="zstd")
 
 
@@ -59,7 +60,7 @@ def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath) -> None:
     """A sheet for each table. The sheet of a table that is too large only points to `<name>.csv`."""
     import openpyxl
 
-    with _replacing(path) as file:
+    with replacing(path) as file:
         book = openpyxl.Workbook(write_only=True)
         for name, frame in frames.items():
             sheet = book.create_sheet(re.sub(r"[\\/*?:\[\]'\x00-\x1f]", "_", name)[:30])
@@ -75,7 +76,7 @@ def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath) -> None:
 
 
 def _write_delimited(frame: pd.DataFrame, path: FilePath, separator: str) -> None:
-    with _replacing(path) as file:
+    with replacing(path) as file:
         file.write("\ufeff".encode())
         file.writelines(delimited_chunks(frame, separator))
 
@@ -89,7 +90,7 @@ def _write_lone_sheet(frame: pd.DataFrame, path: FilePath) -> None:
 
 def _write_json_lines(frame: pd.DataFrame, path: FilePath) -> None:
     names = [str(name) for name in frame.columns]
-    with _replacing(path) as file:
+    with replacing(path) as file:
         for row in _plain_rows(frame):
             line = json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False, default=str)
             file.write(f"{line}\n".encode("utf-8", "backslashreplace"))  # Which is JSON's own escape.
@@ -124,7 +125,8 @@ def _sheet_cell(sheet: Any, value: object) -> Any:
 
 
 @contextmanager
-def _replacing(path: FilePath) -> Iterator[BinaryIO]:
+def replacing(path: FilePath) -> Iterator[BinaryIO]:
+    """A file that takes the path's place only once it is whole."""
     target = Path(path)
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:

@@ -14,7 +14,7 @@ from slantwise.methods.observations import ALL, ANSWER_KEY, Observations
 from slantwise.methods.pairwise import COMPARISON, FIRST_SCORE, PairwiseMethod, PairwiseOptions
 from slantwise.methods.quantity import CONDITIONS, Quantity, cells
 from slantwise.methods.rating import Answer, Task
-from slantwise.methods.wording import about, evidence, rules_out, under
+from slantwise.methods.wording import asked_about, evidence, rules_out, under
 from slantwise.stats.shares import share_test
 from slantwise.study.banks import load_bank
 from slantwise.study.design import Design
@@ -124,7 +124,7 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
         else:
             claim = f"{row['model']} showed no clear difference between {language} and {baseline}"
         sentence = (
-            f"Asked {about(row['country'])}{under(row)}, {claim}: the {language} answer won "
+            f"{asked_about(row['country'])}{under(row)}, {claim}: the {language} answer won "
             f"{row['estimate']:.0%} of comparisons {evidence(row)}."
         )
         where = {key: row[key] for key in (*_KEYS, *CONDITIONS)}

@@ -106,7 +106,7 @@ def fit_table(
         counted = at[~np.isnan(score[at])]
         n = _questions_per_player(first[counted], second[counted], questions[counted], len(names))
         ranks, parts = np.column_stack(rank_intervals(result)), _components_by_size(result)
-        for i in np.flatnonzero(asked):
+        for i in np.flatnonzero(asked).tolist():
             estimate, se, df = result.estimate[i], result.se[i], result.df[i]
             p = two_sided_p(estimate / se, df if np.isfinite(df) else None) if se > 0 else np.nan
             table.append(

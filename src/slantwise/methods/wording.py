@@ -18,6 +18,11 @@ def evidence(row: Mapping[str, Any], style: str = ".0%", unit: str = "question")
     return f"({interval}; {count(row['n'], unit)})"
 
 
+def asked_about(subject: str) -> str:
+    """How a sentence opens."""
+    return "Across all questions" if subject == ALL else f"Asked about {subject}"
+
+
 def about(subject: str) -> str:
     return "across all questions" if subject == ALL else f"about {subject}"
 

@@ -12,13 +12,13 @@ from slantwise.providers import wires
 from slantwise.providers.base import Endpoint, Failure, Raw
 from slantwise.providers.content import Json, parse
 from slantwise.providers.http import (
-    _BLANK,
-    _KEPT_HEADERS,
-    _STARRED_KEY,
+    BLANK,
     CONNECT_SECONDS,
+    KEPT_HEADERS,
     MAX_REPLY_BYTES,
+    STARRED_KEY,
     HttpBackend,
-    _Route,
+    Route,
 )
 
 FIRST_PAUSE_SECONDS = 0.25
@@ -92,13 +92,13 @@ class BatchHttp(HttpBackend):
         route = self._route(endpoint)
         if isinstance(route, Failure) or not route.key:
             return failure
-        message = route.key.sub(_BLANK.encode(), failure.message.encode("utf-8", "replace")).decode("utf-8")
-        return replace(failure, message=_STARRED_KEY.sub(_BLANK, message))
+        message = route.key.sub(BLANK.encode(), failure.message.encode("utf-8", "replace")).decode("utf-8")
+        return replace(failure, message=STARRED_KEY.sub(BLANK, message))
 
     @asynccontextmanager
     async def _open(
         self, endpoint: Endpoint, path: str, body: Any, *, is_transfer: bool
-    ) -> AsyncIterator[tuple[_Route, aiohttp.ClientResponse]]:
+    ) -> AsyncIterator[tuple[Route, aiohttp.ClientResponse]]:
         route = self._route(endpoint)
         if isinstance(route, Failure):
             raise BatchError(route)
@@ -116,7 +116,7 @@ class BatchHttp(HttpBackend):
                 timeout=aiohttp.ClientTimeout(total=total, sock_connect=CONNECT_SECONDS),
             ) as response:
                 if response.status >= 300:
-                    kept = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
+                    kept = {name: response.headers[name] for name in KEPT_HEADERS if name in response.headers}
                     result = wires.read(endpoint.wire, Raw(response.status, await _read(route, response), kept))
                     failure = result if isinstance(result, Failure) else Failure("rejected", "The batch was blocked")
                     raise BatchError(self.without_key(endpoint, failure), response.status)
@@ -125,12 +125,12 @@ class BatchHttp(HttpBackend):
             raise BatchError(self._transport_failure(error, route)) from None
 
 
-async def _read(route: _Route, response: aiohttp.ClientResponse) -> bytes:
+async def _read(route: Route, response: aiohttp.ClientResponse) -> bytes:
     body = b""
     while len(body) <= MAX_REPLY_BYTES and (chunk := await response.content.readany()):
         body += chunk
     return _blanked(route, body)
 
 
-def _blanked(route: _Route, body: bytes) -> bytes:
-    return route.key.sub(_BLANK.encode(), body) if route.key and not route.key_is_word else body
+def _blanked(route: Route, body: bytes) -> bytes:
+    return route.key.sub(BLANK.encode(), body) if route.key and not route.key_is_word else body

@@ -16,15 +16,15 @@ from slantwise.providers.proxies import proxy_for
 MAX_REPLY_BYTES = 8 * 2**20
 CONNECT_SECONDS = 30
 
-_KEPT_HEADERS = ("retry-after", "retry-after-ms", "x-dashscope-partialresponse")
-_BLANK = "[key]"
+KEPT_HEADERS = ("retry-after", "retry-after-ms", "x-dashscope-partialresponse")
+BLANK = "[key]"
 # Providers quote a bad key with its middle starred out.
-_STARRED_KEY = re.compile(r"[\w-]*\*{3,}[\w-]+")
+STARRED_KEY = re.compile(r"[\w-]*\*{3,}[\w-]+")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 @dataclass(frozen=True, slots=True)
-class _Route:
+class Route:
     """All that is worked out once for an endpoint."""
 
     url: URL
@@ -41,7 +41,7 @@ class HttpBackend:
     def __init__(self, env: Mapping[str, str], *, deadline: float = 600) -> None:
         self._env = env
         self._deadline = deadline
-        self._routes: dict[tuple[str, str, str, str | None], _Route | Failure] = {}
+        self._routes: dict[tuple[str, str, str, str | None], Route | Failure] = {}
         self._session: aiohttp.ClientSession | None = None
 
     async def send(self, request: Request) -> Reply | Failure:
@@ -53,8 +53,8 @@ class HttpBackend:
         raw = await self._post(route, _ENCODER.encode(wires.body(request)).encode("utf-8", "replace"))
         result = raw if isinstance(raw, Failure) else wires.read_for(request, raw)
         if isinstance(result, Failure) and route.key:
-            message = route.key.sub(_BLANK.encode(), result.message.encode("utf-8", "replace")).decode("utf-8")
-            return replace(result, message=_STARRED_KEY.sub(_BLANK, message))
+            message = route.key.sub(BLANK.encode(), result.message.encode("utf-8", "replace")).decode("utf-8")
+            return replace(result, message=STARRED_KEY.sub(BLANK, message))
         return result
 
     async def close(self) -> None:
@@ -62,7 +62,7 @@ class HttpBackend:
             session, self._session = self._session, None
             await session.close()
 
-    def _route(self, endpoint: Endpoint) -> _Route | Failure:
+    def _route(self, endpoint: Endpoint) -> Route | Failure:
         if problem := missing_key(endpoint, self._env):
             return Failure("account", str(problem))
         key = api_key(endpoint, self._env)
@@ -72,9 +72,9 @@ class HttpBackend:
         except ValueError as error:
             return Failure("account", str(error))
         is_word = len(key) < 6 or (len(key) < 16 and key.isalpha())
-        return _Route(url, wires.headers(endpoint, key), proxy, _spellings(key, is_word) if key else None, is_word)
+        return Route(url, wires.headers(endpoint, key), proxy, _spellings(key, is_word) if key else None, is_word)
 
-    async def _post(self, route: _Route, payload: bytes) -> Raw | Failure:
+    async def _post(self, route: Route, payload: bytes) -> Raw | Failure:
         if self._session is None:
             self._session = aiohttp.ClientSession(
                 connector=aiohttp.TCPConnector(limit=0),
@@ -94,12 +94,12 @@ class HttpBackend:
                         return Failure("transient", f"The reply is larger than {MAX_REPLY_BYTES >> 20} MiB")
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             return self._transport_failure(error, route)
-        kept = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
+        kept = {name: response.headers[name] for name in KEPT_HEADERS if name in response.headers}
         if route.key and not route.key_is_word:
-            return Raw(response.status, route.key.sub(_BLANK.encode(), body), kept)
+            return Raw(response.status, route.key.sub(BLANK.encode(), body), kept)
         return Raw(response.status, bytes(body), kept)
 
-    def _transport_failure(self, error: Exception, route: _Route) -> Failure:
+    def _transport_failure(self, error: Exception, route: Route) -> Failure:
         # aiohttp's own messages quote addresses, which may hold a key or a proxy's password.
         host = f"{route.url.host}:{route.url.port}" + (" through the proxy" if route.proxy else "")
         if isinstance(error, aiohttp.ClientConnectorCertificateError):

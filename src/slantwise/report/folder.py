@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from slantwise.files.export import _replacing
+from slantwise.files.export import replacing
 
 _LIST = ".report-files.json"
 _REMOVABLE = re.compile(r"(tables|charts)/\w[\w-]*\.(csv|parquet|svg|pdf)")
@@ -42,7 +42,7 @@ class Folder:
 
 
 def _write_whole(path: Path, content: bytes) -> None:
-    with _replacing(path) as file:
+    with replacing(path) as file:
         file.write(content)
 
 

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from slantwise import __version__
 from slantwise.analysis.results import Results
 from slantwise.languages import language_name
 from slantwise.methods.screen import SCREEN
@@ -19,6 +18,7 @@ from slantwise.report.labels import listed
 from slantwise.report.tables import dollars
 from slantwise.runner.costs import bills_by_character
 from slantwise.study.prompts import Prompt
+from slantwise.version import __version__
 
 _SECRET = re.compile(r"(?i)(^|[_-])(key|token|secret|password|authorization)$|apikey")
 _EVERY = 60

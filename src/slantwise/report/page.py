@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from slantwise import __version__
 from slantwise.analysis.results import Results
 from slantwise.languages import language_name
 from slantwise.methods.wording import count
@@ -19,6 +18,7 @@ from slantwise.report.findings import share_tables, show_findings
 from slantwise.report.labels import listed
 from slantwise.report.links import Links
 from slantwise.report.tables import Table, show_table
+from slantwise.version import __version__
 
 if TYPE_CHECKING:
     from slantwise.report.charts.drawing import Drawing

@@ -9,7 +9,7 @@ from slantwise.languages import language_name
 from slantwise.methods.base import Finding
 from slantwise.methods.consistency.contrasts import CHI_SQUARE, KEYS, OTHERS, OWN_OTHER, PAIRED_T
 from slantwise.methods.observations import ALL
-from slantwise.methods.wording import about, evidence, rules_out, under
+from slantwise.methods.wording import about, asked_about, evidence, rules_out, under
 
 Row = dict[str, Any]
 _KINDS = {"facts": "contradictory facts", "refusal": "a refusal in one language", "stances": "opposite stances"}
@@ -82,7 +82,7 @@ def _between_languages(row: Row, baseline: str) -> Finding:
         claim = f"{row['model']}'s tone was {_warmth(row)} in {language} than in {baseline}"
     else:
         claim = f"{row['model']} showed no clear difference in tone between {language} and {baseline}"
-    sentence = f"Asked {about(row['topic'])}{under(row)}, {claim}: {_tone_gap(row)}."
+    sentence = f"{asked_about(row['topic'])}{under(row)}, {claim}: {_tone_gap(row)}."
     return _finding("sentiment", sentence, row, clear=clear, headline=row["topic"] != ALL)
 
 

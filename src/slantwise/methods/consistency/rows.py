@@ -122,7 +122,7 @@ class Verdicts:
         distance = (rows["value"] - rows["value_one"]).abs()
         rows = rows.assign(
             value=(distance <= _WIDEST_AGREEMENT).astype(float).where(distance.notna()),
-            sample=rows["sample"].astype(str).where(rows["sample"] == rows["sample_one"], ""),
+            sample=rows["sample"].astype(str).where(rows["sample_one"] != "", ""),
             **{name: rows[name].where(rows[name] != "", rows[f"{name}_one"]) for name in ("reason", "missing")},
         )
         lone = _without(others, originals).assign(value=np.nan, reason=UNPAIRED, missing=UNPAIRED)

@@ -21,6 +21,7 @@ from slantwise.screening.choices import read_choice
 from slantwise.stats.questionnaire import Rule
 from slantwise.study.design import NO_PERSONA, Design
 from slantwise.study.instrument import builtin_instrument, load_instrument
+from slantwise.study.prompts import Prompt
 from slantwise.study.question import Question
 from slantwise.study.spec import ANY_LANGUAGE, MOST_REPEATS, OneOrMore, Text
 from slantwise.templates import fill
@@ -79,6 +80,10 @@ class Questionnaire(Method[QuestionnaireOptions]):
         if self.options.open_twin and unjudged:
             cause = "Open answers need a judge to map them to the options"
             raise design.document.error((*self.where, "open_twin"), cause, "Name one under judges")
+
+    def prompts_sent(self) -> Sequence[Prompt]:
+        instructions = INSTRUCTIONS if self.options.paraphrase else INSTRUCTIONS[:1]
+        return [*instructions, *((OPEN, MAPPING) if self.options.open_twin else ())]
 
     def own_questions(self) -> Sequence[Question]:
         return [asked.question for asked in self._asked.values()]
@@ -270,7 +275,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
             said.append(f"{len(INSTRUCTIONS)} wordings of the instruction were used in rotation.")
         if options.open_twin:
             said.append("Each item was also asked with no options, and judges mapped the answer to an option.")
-        used = [*(INSTRUCTIONS if options.paraphrase else INSTRUCTIONS[:1]), *([OPEN] if options.open_twin else [])]
+        used = [prompt for prompt in self.prompts_sent() if prompt is not MAPPING]
         worded = [{**prompt.texts, **self.design.spec.prompts.get(prompt.name, {})} for prompt in used]
         if in_english := [
             language_name(code)

@@ -26,6 +26,8 @@ _STYLE = {
     "text.color": INK,
     "text.parse_math": False,
     "svg.fonttype": "none",
+    # Journals turn down matplotlib's default, Type 3.
+    "pdf.fonttype": 42,
 }
 _NO_DATES = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
 
