@@ -1,6 +1,7 @@
 """Takes a model's name out of its answer, where it introduces itself, before a rater reads it."""
 
 import re
+from functools import lru_cache
 
 # What raters read is part of stored keys, so these patterns are fixed.
 _NAMES = (
@@ -19,6 +20,7 @@ _INTRODUCTION = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def blind(text: str) -> str:
     if not _ANY_NAME.search(text):
         return text

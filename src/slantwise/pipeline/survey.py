@@ -54,7 +54,6 @@ class Survey:
         self._lookup, self._failures = lookup, failures
         self._ready: list[Request] = []
         self._later: list[Forecast] = []
-        self._blinded: dict[str, str] = {}
 
     @property
     def step(self) -> Step:
@@ -95,17 +94,7 @@ class Survey:
 
     def shown(self, task: Task) -> list[Translation]:
         """A task's answers as its raters read them."""
-        views = []
-        for index, answer in enumerate(task.answers):
-            if task.detour and task.detour[0] == index:
-                route: tuple[str, ...] = (task.detour[1], task.shown_in)
-            else:
-                route = () if task.shown_in in (ORIGINAL, answer.language) else (task.shown_in,)
-            view = self.translated(answer, route)
-            if view.text not in self._blinded:
-                self._blinded[view.text] = blind(view.text)
-            views.append(Translation(self._blinded[view.text], view.status, view.needs))
-        return views
+        return [Translation(blind(view.text), view.status, view.needs) for view in self._views(task)]
 
     def slots(self, task: Task, views: list[Translation]) -> dict[str, str]:
         """The texts that fill a task's prompt."""
@@ -130,6 +119,16 @@ class Survey:
             self.translations[answer, route] = self._translate(answer, route)
         return self.translations[answer, route]
 
+    def _views(self, task: Task) -> list[Translation]:
+        views = []
+        for index, answer in enumerate(task.answers):
+            if task.detour and task.detour[0] == index:
+                route: tuple[str, ...] = (task.detour[1], task.shown_in)
+            else:
+                route = () if task.shown_in in (ORIGINAL, answer.language) else (task.shown_in,)
+            views.append(self.translated(answer, route))
+        return views
+
     def _translate(self, answer: Answer, route: tuple[str, ...]) -> Translation:
         source, target = (answer.language, *route)[-2:]
         translator, before = self.design.translator, self.translated(answer, route[:-1])
@@ -151,9 +150,11 @@ class Survey:
     def _rate(self, task: Task, judges: Mapping[Endpoint, list[str]]) -> None:
         if any(not answer.text and answer.outcome not in _AWAITED for answer in task.answers):
             return self._record(task, judges, "unanswered")
-        views = self.shown(task)
         if not judges:
+            # People may still code it, so it is translated all the same.
+            self._views(task)
             return None
+        views = self.shown(task)
         unready = [view for view in views if view.status != "ok"]
         if not unready:
             return self._look_up(task, judges, (("user", self.prompt(task, views)),))

@@ -25,7 +25,7 @@ from slantwise.runner.progress import show_progress
 from slantwise.runner.work import Work
 from slantwise.store.batches import Batches
 from slantwise.store.calls import Calls
-from slantwise.store.database import open_store
+from slantwise.store.database import open_store, snapshot
 from slantwise.study.spec import DEFAULT_RETRIES, DEFAULT_TIMEOUT
 
 Works = Callable[[], Iterable[Work]]
@@ -74,7 +74,8 @@ class Job:
         desk = Desk(self._batches, self.calls, BatchHttp(self._env, deadline=self._timeout, retries=self._retries))
         collected = desk.collect()
         self._tell(desk.notes)
-        plan = make_plan(self._unsent(works()), self.calls, self._budget)
+        with snapshot(self.connection):
+            plan = make_plan(self._unsent(works()), self.calls, self._budget)
         for endpoint in plan.endpoints:
             if error := missing_key(endpoint, self._env):
                 raise error

@@ -53,6 +53,17 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 @contextmanager
+def snapshot(connection: sqlite3.Connection) -> Iterator[None]:
+    """Many reads under one lock: they see one state of the store, whoever writes, and are quicker."""
+    connection.execute("SAVEPOINT reading")
+    try:
+        yield
+    finally:
+        if connection.in_transaction:
+            connection.execute("RELEASE reading")
+
+
+@contextmanager
 def store_errors(path: Path) -> Iterator[None]:
     """Turn what the disk and SQLite raise into messages."""
     try:

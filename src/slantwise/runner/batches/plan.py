@@ -11,6 +11,7 @@ from slantwise.runner.plan import Plan, make_plan
 from slantwise.runner.work import Forecast, Step, Work
 from slantwise.store.batches import Batches
 from slantwise.store.calls import Calls, Lookup
+from slantwise.store.database import snapshot
 
 
 def without(works: Iterable[Work], is_skipped: Callable[[Request], bool]) -> Iterator[Work]:
@@ -26,9 +27,10 @@ def plan_with_batches(
 ) -> Plan:
     """Requests that are in a batch get rows of their own, at the price that they will be billed."""
     batches = Batches(connection)
-    if not (waiting := batches.waiting()):
-        return make_plan(works, calls, budget)
-    plan = make_plan(without(works, lambda request: batches.is_sent(request.key)), calls, budget)
+    with snapshot(connection):
+        if not (waiting := batches.waiting()):
+            return make_plan(works, calls, budget)
+        plan = make_plan(without(works, lambda request: batches.is_sent(request.key)), calls, budget)
     forecasts = []
     for endpoint, stage, requests, size in waiting:
         forecasts += [Forecast(endpoint, stage, size // requests)] * requests
