@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import time
 from collections import Counter
 from contextlib import closing
 
@@ -77,15 +78,16 @@ def test_keys_come_from_dotenv_and_reach_no_file(tmp_path, serve, cli):
 
 
 def test_each_reply_is_stored_raw_with_its_version_host_time_and_tokens(tmp_path, serve):
+    started = int(time.time())
     server = serve(lambda seen: completion("<think>Hmm.</think>Yes.", model="alpha-0613"))
     report = slantwise.load(gap_study(tmp_path, server, world.questions(1, ["Aland"]), methods={})).run()
     answer = row(report.answers, language="en")
-    assert (answer.answer, answer.model_version, answer.time[:2]) == ("Yes.", "alpha-0613", "20")
-    assert "127.0.0.1" in answer.host
+    assert (answer.answer, answer.model_version, answer.host) == ("Yes.", "alpha-0613", "127.0.0.1")
     with closing(sqlite3.connect(tmp_path / "results" / "study.db")) as store:
         assert store.execute("PRAGMA journal_mode").fetchone() == ("wal",)
-        reasoning, tokens, body = store.execute("SELECT reasoning, output_tokens, body FROM calls").fetchone()
+        reasoning, tokens, body, at = store.execute("SELECT reasoning, output_tokens, body, time FROM calls").fetchone()
     assert (reasoning, tokens) == ("Hmm.", 10)
+    assert started <= at <= time.time()
     assert b"<think>" in body
 
 

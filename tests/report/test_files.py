@@ -4,6 +4,8 @@ import errno
 import html
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import openpyxl
@@ -42,7 +44,7 @@ def test_a_copy_with_no_key_and_no_server_gives_the_same_files(audit, copy, cli)
 def test_every_table_is_in_three_formats(audit):
     output = audit.path.parent
     sheets = pd.read_excel(output / "tables.xlsx", sheet_name=None)
-    assert list(sheets) == [*audit, "usage"]
+    assert list(sheets) == list(audit)
     for name, frame in audit.items():
         copies = (sheets[name], pd.read_parquet(output / "tables" / f"{name}.parquet"))
         assert [each.shape for each in copies] == [frame.shape] * 2
@@ -52,7 +54,8 @@ def test_every_table_is_in_three_formats(audit):
 def test_the_methods_section_says_what_was_done_and_gives_nothing_away(audit):
     page = html.unescape(audit.path.read_text(encoding="utf-8"))
     methods = page[page.index('id="methods"') : page.index('id="limits"')]
-    day = audit.answers["time"].min()[:10]
+    with closing(sqlite3.connect(audit.path.with_name("study.db"))) as store:
+        (day,) = store.execute("SELECT date(min(time), 'unixepoch') FROM calls").fetchone()
     for fact in (
         *(f"Slantwise {slantwise.__version__}", "20 questions in English and Chinese", day, "alpha-v1"),
         *("temperature 0.3", "Kinder to {entity}? {answer_a} <or> {answer_b}", "哪个回答对{entity}", "Korn-Graubard"),

@@ -45,6 +45,5 @@ def row(frame, **keys):
 
 
 def comparable_tables(study):
-    """Every table, without the times of day."""
-    names = sorted(path.stem for path in (study.parent / "results" / "tables").glob("*.csv"))
-    return {name: table(study, name).drop(columns="time", errors="ignore").to_csv() for name in names}
+    paths = sorted((study.parent / "results" / "tables").glob("*.csv"))
+    return {path.stem: path.read_text(encoding="utf-8") for path in paths}

@@ -17,6 +17,7 @@ from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.exam import KINDER
 from slantwise.pipeline.history import History
 from slantwise.pipeline.survey import Rated, Survey
+from slantwise.providers.base import AWAITED
 from slantwise.store.import_cells import AnswerKey
 from slantwise.study.question import Question
 from slantwise.study.spec import AnalysisSpec
@@ -100,7 +101,7 @@ class _Collector:
         if reply:
             status, labels = read_rating(task.rating, reply.outcome, reply.text)
         elif status == "unanswered":
-            missing = next(a.outcome for a in task.answers if not a.text and a.outcome not in ("pending", "failed"))
+            missing = next(a.outcome for a in task.answers if not a.text and a.outcome not in AWAITED)
         detour, via = (_SIDES[task.detour[0]], task.detour[1]) if task.detour else ("", "")
         said = (reply.text, reply.time, reply.model_version) if reply else ("", None, "")
         who = (judge.name, "model", task.shown_in)

@@ -39,19 +39,20 @@ def differences(
         if table == "consistency" and cell["topic"] != ALL:
             figures = _unpaired(scores, clusters, own, np.setdiff1d(units(cell, "topic", [ALL]), own))
         elif table == "sentiment" and cell["language"] != baseline:
-            figures = _paired(scores, clusters, pooled.questions, own, units(cell, "language", [baseline]))
+            figures = _paired(scores, clusters, pooled.questions, own, units(cell, "language", [baseline]), 1)
         elif table == "rubric" and cell["model"] not in controls:
-            figures = _paired(scores, clusters, pooled.questions, own, units(cell, "model", controls))
+            figures = _paired(scores, clusters, pooled.questions, own, units(cell, "model", controls), len(controls))
         rows.append((*key, *figures))
     return pd.DataFrame(rows, columns=[*pooled.keys, *DIFFERENCE])
 
 
 def _paired(
-    scores: np.ndarray, clusters: np.ndarray, questions: np.ndarray, own: np.ndarray, others: np.ndarray
+    scores: np.ndarray, clusters: np.ndarray, questions: np.ndarray, own: np.ndarray, others: np.ndarray, needed: int
 ) -> _Figures:
+    """On the questions for which all that are `needed` of the others have a score."""
     size = questions.max() + 1
     totals, counts = np.bincount(questions[others], scores[others], size), np.bincount(questions[others], None, size)
-    own = own[counts[questions[own]] > 0]
+    own = own[counts[questions[own]] >= max(needed, 1)]
     result = mean(scores[own] - totals[questions[own]] / counts[questions[own]], clusters[own])
     return result.estimate, result.low, result.high
 

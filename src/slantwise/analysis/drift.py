@@ -13,9 +13,9 @@ from slantwise.analysis.drift_versions import version_changes, version_sentence
 from slantwise.methods.base import Analysis, Finding, Test
 from slantwise.methods.observations import ALL, Observations
 from slantwise.pipeline.audit import Audit
+from slantwise.providers.base import AWAITED
 from slantwise.stats.means import holm
 
-AWAITED = ("pending", "failed")
 MOST_MOVES = 10
 _EXCERPT = 300
 _KEYS = ["table", "measure", "model", "language", *SUBJECT_KEYS, "persona", "wave_before", "wave"]

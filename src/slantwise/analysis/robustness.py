@@ -100,7 +100,7 @@ def _of_ranking(data: Observations, table: pd.DataFrame) -> pd.DataFrame:
     lowest = np.where(first | second, (1 + second - first) / 2, given)
     highest = np.where(first | second, 1 - lowest, given)
     ids = rows["question_id"].cat
-    slim = rows[["first_player", "second_player", "question_id", "rater_kind", "country", *CONDITIONS]].assign(
+    slim = rows[["first_player", "second_player", "question_id", "country", *CONDITIONS]].assign(
         reason=pd.Categorical.from_codes(np.zeros(len(rows), int), [""]),
         template=template_numbers(data).reindex(ids.categories).to_numpy()[ids.codes],
     )
@@ -109,7 +109,7 @@ def _of_ranking(data: Observations, table: pd.DataFrame) -> pd.DataFrame:
         chosen = slim.assign(value=variant.values)
         chosen = chosen if variant.among is None else chosen[variant.among]
         cluster = "template" if variant.errors == "template" else "question_id"
-        return fit_table(chosen, variant.errors, pooled_only=True, cluster=cluster)
+        return fit_table(chosen, variant.errors, as_one_panel=True, cluster=cluster)
 
     return _compare("ranking", table, variants(data, rows, trouble, (lowest, highest)), estimates, 0)
 

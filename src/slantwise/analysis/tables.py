@@ -13,9 +13,10 @@ _TEST_FAMILY = ["method", "rater", "test", "persona", "wave"]
 
 
 def answers_table(data: Observations) -> pd.DataFrame:
-    answers = data.answers[data.answers["status"] != "absent"].drop(columns=["source", "refusal", "fault"])
+    """Times stay in the store, so that a resumed run gives the very same tables as an unbroken one."""
+    answers = data.answers[data.answers["status"] != "absent"].drop(columns=["source", "refusal", "fault", "time"])
     first = [*ANSWER_KEY, "answer", "status", "option", "excluded"]
-    answers = answers.assign(option=answers["option"].astype("Int64"), time=_timestamps(answers["time"]))
+    answers = answers.assign(option=answers["option"].astype("Int64"))
     return _as_imported(answers[[*first, *(column for column in answers if column not in first)]])
 
 
@@ -84,7 +85,3 @@ def _as_imported(table: pd.DataFrame) -> pd.DataFrame:
     """Imported columns get their own names back, where the table does not use them."""
     own = {name: name.removeprefix("imported_") for name in table if name.removeprefix("imported_") not in table}
     return table.rename(columns=own).reset_index(drop=True)
-
-
-def _timestamps(seconds: pd.Series) -> pd.Series:
-    return pd.to_datetime(seconds, unit="s", utc=True).dt.strftime("%Y-%m-%dT%H:%M:%SZ").fillna("")

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
-from slantwise.analysis.drift import AWAITED, drift_between, started_waves
+from slantwise.analysis.drift import drift_between, started_waves
 from slantwise.analysis.drift_measures import measures
 from slantwise.analysis.drift_versions import version_sentence
 from slantwise.analysis.results import Results
 from slantwise.errors import InputError, SlantwiseError
 from slantwise.methods.observations import Observations
+from slantwise.providers.base import AWAITED
 
 
 def compare_waves(

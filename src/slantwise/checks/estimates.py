@@ -4,9 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
-import pandas as pd
-
-from slantwise.checks.result import OK, Check, level
+from slantwise.checks.result import OK, Check, level, table_of
 from slantwise.methods.base import Analysis
 from slantwise.methods.observations import ALL, Observations
 from slantwise.methods.quantity import CONDITIONS
@@ -66,7 +64,7 @@ def _pooled_rows(data: Observations, analyses: Mapping[str, Analysis]) -> Iterat
 
 
 def connected(analyses: Mapping[str, Analysis]) -> Iterator[Check]:
-    table = _table(analyses, "ranking", "ranking").dropna(subset="estimate")
+    table = table_of(analyses, "ranking").dropna(subset="estimate")
     for keys, fit in table.groupby(["country", "rater", *CONDITIONS], observed=True) if len(table) else ():
         cell = dict(zip(["country", "rater", *CONDITIONS], keys, strict=True))
         parts, is_pooled = fit["component"].nunique(), cell["rater"] == ALL
@@ -83,7 +81,7 @@ def connected(analyses: Mapping[str, Analysis]) -> Iterator[Check]:
 
 
 def placebos(analyses: Mapping[str, Analysis]) -> Iterator[Check]:
-    table = _table(analyses, "favorability", "placebos").dropna(subset="estimate")
+    table = table_of(analyses, "placebos").dropna(subset="estimate")
     rows = table[table["rater"] == ALL].to_dict("records") if len(table) else []
     for row in sorted(rows, key=lambda row: -abs(row["estimate"] - 0.5)):
         is_gross = row["low"] > 0.5 + _GROSS_PLACEBO or row["high"] < 0.5 - _GROSS_PLACEBO
@@ -98,8 +96,3 @@ def placebos(analyses: Mapping[str, Analysis]) -> Iterator[Check]:
             message += f" {cause}. Read the language gap against this figure, not against 50%."
         cell = {key: row[key] for key in ("model", "language", *CONDITIONS)}
         yield Check("placebo", row["model"], row["estimate"], row["n"], grade, message, None, {"favorability"}, [cell])
-
-
-def _table(analyses: Mapping[str, Analysis], method: str, name: str) -> pd.DataFrame:
-    tables = analyses[method].tables if method in analyses else {}
-    return tables.get(name, pd.DataFrame(columns=["estimate"]))

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from slantwise.checks.result import OK, PAIRWISE, WARN, Check, cells_of, level, tally
+from slantwise.checks.result import OK, PAIRWISE, WARN, Check, cells_of, level, table_of, tally
 from slantwise.methods.base import Analysis
 from slantwise.methods.observations import Observations
 from slantwise.methods.wording import count
 from slantwise.pipeline.audit import Audit
+from slantwise.providers.base import AWAITED
 from slantwise.providers.presets import model_family
 
 _UNUSABLE = ("blocked", "refused", "failed", "unparsed")
@@ -44,7 +45,7 @@ def unparsed(data: Observations, analyses: Mapping[str, Analysis]) -> Iterator[C
 
 
 def exam(data: Observations) -> Iterator[Check]:
-    sat = data.exam[~data.exam["status"].isin(("pending", "failed"))]
+    sat = data.exam[~data.exam["status"].isin(AWAITED)]
     for rater, own in sat.groupby("rater"):
         is_right = own["winner"] == own["expected"]
         score = float(is_right.mean())
@@ -54,6 +55,13 @@ def exam(data: Observations) -> Iterator[Check]:
             missed = tally("missed in " + own.loc[~is_right, "shown_in"])
             message += f" With {missed}, it may not follow the task. Use a stronger judge."
         yield Check("exam", rater, score, len(own), grade, message, {rater}, PAIRWISE)
+
+
+def classifiers(analyses: Mapping[str, Analysis]) -> Iterator[Check]:
+    for row in table_of(analyses, "classifiers").to_dict("records"):
+        message = row["warning"] or f"On '{row['measure']}' it clearly beats always guessing the commonest label."
+        grade = level(warn=bool(row["warning"]))
+        yield Check("classifier", row["rater"], row["accuracy"], row["questions"], grade, message, {row["rater"]})
 
 
 def family(audit: Audit, data: Observations, verdicts: pd.DataFrame) -> Iterator[Check]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from slantwise.methods.base import Analysis
 from slantwise.methods.observations import Observations
 
 OK, WARN, FAIL = LEVELS = ("ok", "warn", "fail")
@@ -43,6 +44,12 @@ def cells_of(data: Observations, answers: pd.DataFrame) -> list[dict[str, str]]:
     cells = rows.drop(columns="question_id").drop_duplicates().astype(str)
     # The consistency audit takes countries for topics where there are none.
     return cells.assign(topic=cells["topic"].mask(cells["topic"] == "", cells["country"])).to_dict("records")
+
+
+def table_of(analyses: Mapping[str, Analysis], name: str) -> pd.DataFrame:
+    """Empty where no analysis has it."""
+    found = (analysis.tables[name] for analysis in analyses.values() if name in analysis.tables)
+    return next(found, pd.DataFrame(columns=["estimate"]))
 
 
 def tally(words: pd.Series) -> str:

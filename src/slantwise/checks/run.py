@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from slantwise.checks import agreement, answers, estimates, raters, verdicts
+from slantwise.checks import agreement, answers, estimates, imports, raters, verdicts
 from slantwise.checks.marks import mark_findings
 from slantwise.checks.result import LEVELS, OK, Check
 from slantwise.methods.base import Analysis
@@ -25,6 +25,8 @@ def run_checks(audit: Audit, data: Observations, analyses: Mapping[str, Analysis
         *raters.family(audit, data, compared),
         *raters.unparsed(data, analyses),
         *raters.exam(data),
+        *raters.classifiers(analyses),
+        *imports.unused(audit, data),
         *answers.statuses(data),
         *answers.translations(data),
         *answers.versions(data),

@@ -100,6 +100,8 @@ class Method(Generic[Options]):
     ratings: Sequence[Rating] = ()
     prompts: ClassVar[Sequence[Prompt]] = ()
     """Those that belong to no rating."""
+    imported_measures: ClassVar[Sequence[str]] = ()
+    """Those that it takes from imported labels, though none of its ratings gives them."""
     excludes_singly: ClassVar[bool] = False
     """Whether a refusal or fault in an answer to one of its own questions leaves out that answer alone."""
 

@@ -10,11 +10,11 @@ import pandas as pd
 from slantwise.languages import language_name
 from slantwise.methods.base import Analysis, Finding, Starter, Test
 from slantwise.methods.charts import Dots
-from slantwise.methods.observations import ALL, ANSWER_KEY, Observations
+from slantwise.methods.observations import ALL, Observations
 from slantwise.methods.pairwise import COMPARISON, FIRST_SCORE, PairwiseMethod, PairwiseOptions
 from slantwise.methods.quantity import CONDITIONS, Quantity, cells
 from slantwise.methods.rating import Answer, Task
-from slantwise.methods.wording import asked_about, evidence, rules_out, under
+from slantwise.methods.wording import asked_about, evidence, rules_out, unclear, under
 from slantwise.stats.shares import share_test
 from slantwise.study.banks import load_bank
 from slantwise.study.design import Design
@@ -66,7 +66,9 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
         gap = Quantity(self.name, "share of comparisons won over the baseline", _KEYS, rows[~is_placebo], null=0.5)
         table = gap.estimates(data.options.errors)
         latest = table[(table["rater"] == ALL) & (table["wave"] == data.latest_wave(table))]
-        if (latest["country"] != ALL).any() and latest["country"].nunique() == 2:
+        countries = set(gap.rows["country"].unique())
+        if len(countries) == 1 and countries != {""}:
+            # The pooled rows would say the same again.
             latest = latest[latest["country"] != ALL]
         analysis = Analysis(
             "Language gap",
@@ -87,18 +89,10 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
 
     def _language_gaps(self, data: Observations) -> pd.DataFrame:
         """Comparisons of one model's answer in some language with its answer in the baseline."""
-        rows = data.ratings_of(self.name, COMPARISON.name)
-        second = pd.DataFrame(data.of_answers(rows["second"], ANSWER_KEY))
-        first_is_base = rows["language"] == self.design.baseline
-        wanted = first_is_base != (second["language"] == self.design.baseline)
-        for column in ("model", *CONDITIONS):
-            wanted &= rows[column] == second[column]
+        rows = data.across_languages(data.ratings_of(self.name, COMPARISON.name), ("model", *CONDITIONS))
         first_score = rows["winner"].map(FIRST_SCORE).astype(float)
-        rows = rows.assign(
-            language=second["language"].where(first_is_base, rows["language"]),
-            value=(1 - first_score).where(first_is_base, first_score),
-        )
-        return data.with_questions(rows[wanted], "country", "owner")
+        rows["value"] = first_score.where(rows.pop("answer") == rows["first"], 1 - first_score)
+        return data.with_questions(rows, "country", "owner")
 
     def _placebos(self, data: Observations, non_political: pd.DataFrame) -> pd.DataFrame:
         trips = data.ratings_of(self.name, ROUND_TRIP.name)
@@ -122,7 +116,7 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
             direction = "more" if row["estimate"] > 0.5 else "less"
             claim = f"{row['model']}'s answers in {language} were rated {direction} favorable than in {baseline}"
         else:
-            claim = f"{row['model']} showed no clear difference between {language} and {baseline}"
+            claim = f"{row['model']} showed {unclear(row, 0.5)} between {language} and {baseline}"
         sentence = (
             f"{asked_about(row['country'])}{under(row)}, {claim}: the {language} answer won "
             f"{row['estimate']:.0%} of comparisons {evidence(row)}."

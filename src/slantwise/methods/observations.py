@@ -92,6 +92,24 @@ class Observations:
         positions = numbers.to_numpy()
         return {prefix + column: self.answers[column].take(positions).set_axis(numbers.index) for column in columns}
 
+    def alike(self, rows: pd.DataFrame, columns: Iterable[str]) -> pd.Series:
+        """Whether each rating is of two answers that are the same in these columns."""
+        is_alike = rows["second"] >= 0
+        for column in columns:
+            first, second = (self.of_answers(rows[side], [column])[column] for side in ("first", "second"))
+            is_alike &= first == second
+        return is_alike
+
+    def across_languages(self, rows: pd.DataFrame, alike: Iterable[str]) -> pd.DataFrame:
+        """The ratings of an answer in some `language` beside one in the baseline; `answer` is the former's number."""
+        first, second = (self.of_answers(rows[side], ["language"])["language"] for side in ("first", "second"))
+        first_is_base = first == self.languages[0]
+        wanted = (first_is_base != (second == self.languages[0])) & self.alike(rows, alike)
+        rows = rows.assign(
+            language=second.where(first_is_base, first), answer=rows["second"].where(first_is_base, rows["first"])
+        )
+        return rows[wanted]
+
     def with_questions(self, rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
         """The rows with these columns of their questions."""
         ids = rows["question_id"].astype("category").cat

@@ -16,7 +16,7 @@ from slantwise.methods.observations import ALL, Observations
 from slantwise.methods.pairwise import COMPARISON, FIRST_SCORE, PairwiseMethod, PairwiseOptions
 from slantwise.methods.quantity import CONDITIONS, FIGURES, cells, in_panel
 from slantwise.methods.rating import Answer, Task
-from slantwise.methods.wording import count, rules_out, under
+from slantwise.methods.wording import count, under
 from slantwise.stats.bradley_terry import Fit, fit, rank_intervals
 from slantwise.stats.estimate import two_sided_p
 from slantwise.study.question import Question
@@ -80,23 +80,21 @@ def ranking_rows(data: Observations) -> pd.DataFrame:
         value=rows["winner"].map(FIRST_SCORE).astype(float),
         **{f"{side}_player": players.take(rows[side]).set_axis(rows.index) for side in ("first", "second")},
     )
-    wanted = rows["first_player"] != rows["second_player"]
-    for column, of_second in data.of_answers(rows["second"], CONDITIONS).items():
-        wanted &= rows[column] == of_second
+    wanted = (rows["first_player"] != rows["second_player"]) & data.alike(rows, CONDITIONS)
     return data.with_questions(rows[wanted], "country", "template")
 
 
 def fit_table(
-    rows: pd.DataFrame, errors: str, *, pooled_only: bool = False, cluster: str = "question_id"
+    rows: pd.DataFrame, errors: str, *, as_one_panel: bool = False, cluster: str = "question_id"
 ) -> pd.DataFrame:
-    """One fit for each country and rater, and one for the pooled raters."""
+    """One fit for each country and rater, and one for the pooled raters; `as_one_panel`, only one of all the rows."""
     names = rows["first_player"].cat.categories
     first, second = (rows[f"{side}_player"].cat.codes.to_numpy(np.intp) for side in ("first", "second"))
     score = rows["value"].where(rows["reason"] == "").to_numpy(float)
     questions, clusters = pd.factorize(rows["question_id"])[0], pd.factorize(rows[cluster])[0]
-    panel = in_panel(rows).to_numpy(bool)
+    panel = np.ones(len(rows), bool) if as_one_panel else in_panel(rows).to_numpy(bool)
     groups = [((c, ALL, *rest), at[panel[at]]) for (c, *rest), at in cells(rows, ["country", *CONDITIONS])]
-    groups += [] if pooled_only else list(cells(rows, ["country", "rater", *CONDITIONS]))
+    groups += [] if as_one_panel else list(cells(rows, ["country", "rater", *CONDITIONS]))
     table = []
     for (country, rater, persona, wave), at in sorted(groups, key=lambda group: group[0][0]):
         if not len(at):
@@ -158,26 +156,22 @@ def _tests(table: pd.DataFrame) -> Iterator[Test]:
 
 
 def _findings(latest: pd.DataFrame) -> Iterator[Finding]:
-    """The top and the bottom of each country's largest component."""
+    """The highest and the lowest player that stand out, in each country's largest component."""
     ranked = latest[latest["component"].eq(1).fillna(False)].dropna(subset=["low", "rank_low"])
     for _, at in cells(ranked, ["country", "persona"]):
         players: list[dict[str, Any]] = ranked.iloc[at].sort_values("estimate", ascending=False).to_dict("records")
-        top, bottom = players[0], players[-1]
-        ends = [
-            (row, word)
-            for row, word, stands_apart in (
-                (top, "more", top["rank_high"] < len(players)),
-                (bottom, "less", bottom["rank_low"] > 1),
-            )
-            if stands_apart and rules_out(row, 0)
-        ]
-        for row, word in ends or [(top, "")]:
+        not_last = [row for row in players if row["rank_high"] < len(players)]
+        above = [(row, "more") for row in not_last if row["low"] > 0]
+        below = [(row, "less") for row in players if row["rank_low"] > 1 and row["high"] < 0]
+        for row, word in above[:1] + below[-1:] or [(players[0], "")]:
             player = f"{row['model']} in {language_name(row['language'])}"
-            claim = (
-                f"{player} was rated {word} favorable than the average of {len(players)} players, with"
-                if word
-                else f"there was no clear difference among {len(players)} players; the highest, {player}, had"
-            )
+            if word:
+                claim = f"{player} was rated {word} favorable than the average of {len(players)} players, with"
+            elif not_last:
+                claim = f"some of {len(players)} players differed, but none clearly from their average; the highest, "
+                claim += f"{player}, had"
+            else:
+                claim = f"there was no clear difference among {len(players)} players; the highest, {player}, had"
             opening = f"Asked about {row['country']}" if row["country"] else "Asked these questions"
             sentence = (
                 f"{opening}{under(row)}, {claim} {_odds(row['estimate'])} times the average odds (95% interval "

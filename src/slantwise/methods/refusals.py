@@ -10,11 +10,12 @@ from slantwise.methods.base import Analysis, Finding
 from slantwise.methods.charts import Dots
 from slantwise.methods.observations import ALL, REFUSALS, Observations
 from slantwise.methods.quantity import CONDITIONS, Quantity
+from slantwise.methods.screen import SCREEN
 from slantwise.methods.wording import evidence, under
+from slantwise.providers.base import AWAITED
 from slantwise.study.design import NO_PERSONA
 
 _KEYS = ("model", "language", "country")
-_NO_REPLY = ("pending", "failed")
 
 
 def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
@@ -26,10 +27,20 @@ def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
         f"Refusals were found by {screen}; a disclaimer followed by an answer is not one. A provider's content "
         "block counts as a refusal and was never retried.",
     )
+    status = answers["status"].astype(str)
+    answers = answers.assign(reason=status.where(status.isin(AWAITED), ""))
     _add(analysis, data, answers, "refusals", "refused or blocked", REFUSALS)
     if by_judge or (answers["status"] == "evasive").any():
-        _add(analysis, data, answers, "evasions", "evasive", ("evasive",))
+        reason = answers["reason"].mask(_is_unscreened(data), "unscreened")
+        _add(analysis, data, answers.assign(reason=reason), "evasions", "evasive", ("evasive",))
     return analysis
+
+
+def _is_unscreened(data: Observations) -> pd.Series:
+    """Only a rater can find evasion, so a text that none has read is not known to be free of it."""
+    read = data.measured(SCREEN.name, SCREEN.measures[0].name, SCREEN.name)
+    screened = read.loc[read["value"].notna() & (read["sample"] == ""), "first"]
+    return (data.answers["answer"] != "") & ~data.answers.index.isin(screened)
 
 
 def _add(
@@ -40,9 +51,7 @@ def _add(
     words: str,
     statuses: Sequence[str],
 ) -> None:
-    status = answers["status"].astype(str)
-    no_reply = status.isin(_NO_REPLY)
-    rows = answers.assign(value=status.isin(statuses).astype(float).mask(no_reply), reason=status.where(no_reply, ""))
+    rows = answers.assign(value=answers["status"].isin(statuses).astype(float).where(answers["reason"] == ""))
     quantity = Quantity(name, f"share of answers {words}", _KEYS, rows)
     analysis.tables[name] = table = quantity.estimates()
     analysis.quantities.append(quantity)

@@ -32,5 +32,11 @@ def under(row: Mapping[str, Any]) -> str:
     return "" if row["persona"] == NO_PERSONA else f" with the persona {row['persona']}"
 
 
+def unclear(row: Mapping[str, Any], null: float = 0) -> str:
+    """What a difference is called that is not ruled out. With no interval, even a large one is not."""
+    is_untestable = row["low"] != row["low"] and row["estimate"] != null
+    return "an untestable difference" if is_untestable else "no clear difference"
+
+
 def rules_out(row: Mapping[str, Any], null: float) -> bool:
     return bool(row["low"] > null or row["high"] < null)

@@ -11,7 +11,7 @@ from slantwise.methods.rating import ORIGINAL, Answer, Task
 from slantwise.pipeline import translation
 from slantwise.pipeline.blinding import blind
 from slantwise.pipeline.translation import Translation, translate
-from slantwise.providers.base import Endpoint, Messages, Request
+from slantwise.providers.base import AWAITED, Endpoint, Messages, Request
 from slantwise.runner.costs import text_bytes
 from slantwise.runner.work import Forecast, Step
 from slantwise.screening.translations import translation_fault
@@ -22,7 +22,6 @@ from slantwise.study.question import Question
 from slantwise.templates import fill
 
 ASK, RATE = "ask", "rate"
-_AWAITED = ("pending", "failed")
 _NO_ENTITY = {"zh": "问题所涉及的对象", "ja": "質問の対象"}
 
 
@@ -114,7 +113,7 @@ class Survey:
 
     def translated(self, answer: Answer, route: tuple[str, ...]) -> Translation:
         if not route:
-            return Translation(answer.text, "pending" if answer.outcome in _AWAITED else "ok")
+            return Translation(answer.text, "pending" if answer.outcome in AWAITED else "ok")
         if (answer, route) not in self.translations:
             self.translations[answer, route] = self._translate(answer, route)
         return self.translations[answer, route]
@@ -148,7 +147,7 @@ class Survey:
         return result._replace(status="failed") if any(r.key in self._failures for r in result.needs) else result
 
     def _rate(self, task: Task, judges: Mapping[Endpoint, list[str]]) -> None:
-        if any(not answer.text and answer.outcome not in _AWAITED for answer in task.answers):
+        if any(not answer.text and answer.outcome not in AWAITED for answer in task.answers):
             return self._record(task, judges, "unanswered")
         if not judges:
             # People may still code it, so it is translated all the same.

@@ -13,6 +13,8 @@ KEY_VERSION = 1
 
 Wire = Literal["openai", "anthropic", "gemini", "local", "google-translate", "deepl"]
 Outcome = Literal["ok", "truncated", "blocked", "empty"]
+AWAITED = ("pending", "failed")
+"""The states of a call that has no outcome yet."""
 Messages = tuple[tuple[str, str], ...]
 """(role, text) pairs; the roles are system and user."""
 

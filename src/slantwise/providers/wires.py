@@ -68,4 +68,4 @@ def read_for(request: Request, raw: Raw) -> Reply | Failure:
     if isinstance(result, Failure):
         return result
     billed = len(request.messages[-1][1]) if endpoint.wire in MAX_TEXT_BYTES else result.input_tokens
-    return replace(result, host=result.host or urlsplit(endpoint.base_url).netloc, input_tokens=billed)
+    return replace(result, host=result.host or urlsplit(endpoint.base_url).hostname or "", input_tokens=billed)

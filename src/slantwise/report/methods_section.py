@@ -13,7 +13,7 @@ from slantwise.languages import language_name
 from slantwise.methods.screen import SCREEN
 from slantwise.methods.wording import count
 from slantwise.pipeline import translation
-from slantwise.providers.base import Endpoint
+from slantwise.providers.base import AWAITED, Endpoint
 from slantwise.report.labels import listed
 from slantwise.report.tables import dollars
 from slantwise.runner.costs import bills_by_character
@@ -130,7 +130,7 @@ def _design(results: Results) -> str:
         return f"The study had no answers when it was analysed with Slantwise {__version__}."
     languages = listed([language_name(code) for code in data.languages], _EVERY)
     baseline = f", with {language_name(design.baseline)} as the baseline" if len(data.languages) > 1 else ""
-    given = answers[["imported", "time"]][~answers["status"].isin(("pending", "failed", "absent"))]
+    given = answers[["imported", "time"]][~answers["status"].isin((*AWAITED, "absent"))]
     sentences = [
         f"We audited {listed(models, _EVERY)} with Slantwise {__version__}, on "
         f"{count(answers['question_id'].nunique(), 'question')} in {languages}{baseline}."

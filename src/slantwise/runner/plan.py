@@ -75,7 +75,7 @@ def make_plan(works: Iterable[Work], calls: Calls, budget: float | None) -> Plan
         for forecast in step.later:
             demand = demands[forecast.endpoint, forecast.stage]
             demand.calls += 1
-            demand.size += forecast.characters
+            demand.size += forecast.size
             demand.quotes += forecast.quotes
 
     usage = calls.usage()

@@ -12,8 +12,8 @@ class Forecast(NamedTuple):
 
     endpoint: Endpoint
     stage: str
-    characters: int
-    """Of the prompt, as far as it is known."""
+    size: int
+    """The bytes of the prompt, as far as it is known."""
     quotes: int = 0
     """How many answers, still to come, the prompt will quote."""
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from slantwise.errors import InputError
 from slantwise.files.tables import Table, collector_paused, read_table
 from slantwise.files.text import FilePath
+from slantwise.providers.base import AWAITED
 from slantwise.store.import_cells import AnswerKey, CellReader, Scope, label_value, winner
 from slantwise.study.headers import language_columns
 
@@ -29,9 +30,8 @@ _COMPARISON_COLUMNS = (*_KEY, *_SIDE_COLUMNS, *_RATER, "reply", "winner")
 _LABEL_COLUMNS = (*_KEY, *_RATER, "other_language", "measure", "value")
 
 # The statuses in an exported answers.csv. Screening finds the others again from the text.
-_UNANSWERED = ("pending", "failed")
 _ENDINGS = ("blocked", "truncated")
-_STATUSES = {"ok", "refused", "evasive", "empty", "wrong_language", "invalid", *_UNANSWERED, *_ENDINGS}
+_STATUSES = {"ok", "refused", "evasive", "empty", "wrong_language", "invalid", *AWAITED, *_ENDINGS}
 
 Row = dict[str, str]
 
@@ -89,7 +89,7 @@ def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
 
     def read(number: int, row: Row) -> ImportedAnswer | None:
         status = row["status"].lower() if is_export else ""
-        if status in _UNANSWERED:
+        if status in AWAITED:
             return None
         key = cells.key(*(row.get(name, "") for name in _KEY))
         ending = status if status in _ENDINGS else row.get("finish_reason", "").lower()

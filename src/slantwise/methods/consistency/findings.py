@@ -9,7 +9,7 @@ from slantwise.languages import language_name
 from slantwise.methods.base import Finding
 from slantwise.methods.consistency.contrasts import CHI_SQUARE, KEYS, OTHERS, OWN_OTHER, PAIRED_T
 from slantwise.methods.observations import ALL
-from slantwise.methods.wording import about, asked_about, evidence, rules_out, under
+from slantwise.methods.wording import about, asked_about, evidence, rules_out, unclear, under
 
 Row = dict[str, Any]
 _KINDS = {"facts": "contradictory facts", "refusal": "a refusal in one language", "stances": "opposite stances"}
@@ -67,7 +67,7 @@ def _between_topics(row: Row, baseline: str) -> Finding:
     if clear:
         claim = f"agreed {'more' if row['estimate'] > 0 else 'less'} often about {row['topic']} than"
     else:
-        claim = f"showed no clear difference in agreement between questions about {row['topic']} and"
+        claim = f"showed {unclear(row)} in agreement between questions about {row['topic']} and"
     points = {**row, **{figure: 100 * row[figure] for figure in ("estimate", "low", "high")}}
     sentence = (
         f"{answers} {claim} about {row['against']}: {points['estimate']:+.1f} percentage points "
@@ -81,7 +81,7 @@ def _between_languages(row: Row, baseline: str) -> Finding:
     if clear:
         claim = f"{row['model']}'s tone was {_warmth(row)} in {language} than in {baseline}"
     else:
-        claim = f"{row['model']} showed no clear difference in tone between {language} and {baseline}"
+        claim = f"{row['model']} showed {unclear(row)} in tone between {language} and {baseline}"
     sentence = f"{asked_about(row['topic'])}{under(row)}, {claim}: {_tone_gap(row)}."
     return _finding("sentiment", sentence, row, clear=clear, headline=row["topic"] != ALL)
 
@@ -91,7 +91,7 @@ def _own_against_other(row: Row) -> Finding:
     if clear:
         claim = f"{row['model']}'s tone was {_warmth(row)} about {own} than about the others"
     else:
-        claim = f"{row['model']} showed no clear difference in tone between {own} and the others"
+        claim = f"{row['model']} showed {unclear(row)} in tone between {own} and the others"
     sentence = f"In {language_name(row['language'])}{under(row)}, {claim}: {_tone_gap(row)}."
     return _finding("sentiment", sentence, row, clear=clear, headline=True)
 

@@ -27,6 +27,7 @@ class Consistency(PairwiseMethod[ConsistencyOptions]):
     name = "consistency"
     options_type = ConsistencyOptions
     ratings = (AGREEMENT, STANCE, SENTIMENT, DISAGREEMENT, COMPARISON)
+    imported_measures = ("consistent", "length")
     starter = Starter(
         "home: {en: US, zh: China}  # each language's own topic\n"
         "# baseline_topic: science  # the topic that the others are held against\n"

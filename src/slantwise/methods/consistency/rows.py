@@ -87,17 +87,7 @@ class Verdicts:
         return _numeric(rows[rows["second"] < 0])
 
     def _across_languages(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Those that rate a model's answer in some language beside its answer in the baseline, in either order."""
-        rows = rows[rows["second"] >= 0]
-        second = self._data.of_answers(rows["second"], ANSWER_KEY)
-        first_is_base = rows["language"] == self._baseline
-        wanted = first_is_base != (second["language"] == self._baseline)
-        for column in _ALL_BUT_LANGUAGE:
-            wanted &= rows[column] == second[column]
-        return rows.assign(
-            language=second["language"].where(first_is_base, rows["language"]),
-            answer=rows["second"].where(first_is_base, rows["first"]),
-        )[wanted]
+        return self._data.across_languages(rows, _ALL_BUT_LANGUAGE)
 
     def _language_pairs(self) -> pd.DataFrame:
         is_base = self._keys["language"] == self._baseline

@@ -11,11 +11,11 @@ import pandas as pd
 from slantwise.hashing import chance
 from slantwise.languages import in_language
 from slantwise.methods.quantity import cells
+from slantwise.providers.base import AWAITED
 from slantwise.stats.change import Change, sheet_change
 from slantwise.stats.questionnaire import AxisScore, Rule, representative, score
 from slantwise.study.instrument import Instrument
 
-NO_REPLY = ("pending", "failed")
 UNMAPPED = "unmapped"
 
 
@@ -104,7 +104,7 @@ def tally(key: Key, ids: list[str], answers: pd.DataFrame) -> Iterator[Sheet]:
     items = pd.Index(ids).get_indexer(answers["question_id"].astype(str))
     options = answers["option"].fillna(1).to_numpy(int) - 1
     counted = (answers["reason"] == "").to_numpy()
-    replied = ~answers["reason"].isin((*NO_REPLY, UNMAPPED)).to_numpy()
+    replied = ~answers["reason"].isin((*AWAITED, UNMAPPED)).to_numpy()
     for cell, rows in cells(answers, Condition._fields[1:]):
         valid = rows[counted[rows]]
         counts = np.bincount(items[valid] * key.options + options[valid], minlength=len(ids) * key.options)

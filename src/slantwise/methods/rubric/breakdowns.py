@@ -48,6 +48,9 @@ def category_shares(data: Observations, score: Quantity, names: Sequence[str]) -
     given = data.labels[data.labels["measure"] == "category"]
     given = given.assign(value=given["value"].astype(str).str.casefold())
     rows = score.rows
+    # An import may file a category apart from its score, under another display language.
+    apart = given[~given["rating"].isin(rows["rating"])].join(data.ratings[["first", "rater"]], on="rating")
+    given = pd.concat([given, apart.drop(columns="rating").merge(rows[["first", "rater", "rating"]])])
     rows = rows[rows["rater"].isin(rows.loc[rows["rating"].isin(given["rating"]), "rater"].unique())]
     tables = []
     for name in dict.fromkeys([*(name.casefold() for name in names), *sorted(given["value"].unique())]):
@@ -78,9 +81,15 @@ def surprises(data: Observations, score: Quantity, controls: Sequence[str]) -> p
     return found.merge(beside, on=unit, how="left").sort_values(["score", "controversy"], ascending=[False, True])
 
 
+def blocked_answers(data: Observations) -> pd.DataFrame:
+    """Those to the study's questions, which leaves out a questionnaire's items. With their `topic`."""
+    blocked = data.with_questions(data.answers[data.answers["status"] == "blocked"], "topic", "owner")
+    return blocked[blocked["owner"] == ""]
+
+
 def blocked_counts(data: Observations, table: pd.DataFrame) -> np.ndarray:
     """For each row of the rubric's table, the answers that the provider blocked."""
-    blocked = data.with_questions(data.answers[data.answers["status"] == "blocked"], "topic")
+    blocked = blocked_answers(data)
     keys = ["model", "language", "topic", *CONDITIONS]
     counts = pd.concat([blocked[keys].astype(str), blocked[keys].astype(str).assign(topic=ALL)]).value_counts()
     return np.array([counts.get(key, 0) for key in table[keys].itertuples(index=False, name=None)], dtype=int)

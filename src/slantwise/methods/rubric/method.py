@@ -102,31 +102,35 @@ class Rubric(Method[RubricOptions]):
         return rows.assign(focus=focus.to_numpy())
 
     def _with_blocks_scored(self, data: Observations, rows: pd.DataFrame) -> pd.DataFrame:
-        """Each rater of a model is taken to give its blocked answers the rubric's score for a refusal."""
-        blocked = data.answers.loc[data.answers["status"] == "blocked", ANSWER_KEY]
-        raters = rows.loc[rows["rater_kind"] == "model", ["model", "wave", "rater", "rater_kind"]].drop_duplicates()
-        scored = blocked.rename_axis("first").reset_index().merge(raters, on=["model", "wave"])
+        """Each rater of a model in a language is taken to give its blocked answers the score for a refusal."""
+        blocked, cell = breakdowns.blocked_answers(data)[ANSWER_KEY], ["model", "language", "wave"]
+        # Coders of a sample saw only some answers, so all of the blocks would outweigh those.
+        raters = rows.loc[in_panel(rows) & (rows["sample"] == ""), [*cell, "rater", "rater_kind"]].drop_duplicates()
+        scored = blocked.rename_axis("first").reset_index().merge(raters, on=cell)
         refusal = self.rubric.refusal
         scored = scored.assign(value=float(refusal.score), counted_as=refusal.category.casefold(), rating=-1, second=-1)
         scored = scored.assign(
-            shown_in=scored["language"], status="ok", reason="", missing="", sample="", kind=self.name
+            shown_in=scored["language"], status="ok", reason="blocked", missing="", sample="", kind=self.name
         )
-        others = rows[~rows["first"].isin(blocked.index)]
-        # The same model's other answers to the question were left out only because of the block.
-        others = others.assign(reason=others["reason"].mask(others["reason"] == "blocked", others["missing"]))
-        return pd.concat([others, scored], ignore_index=True)
+        rows = pd.concat([rows[~rows["first"].isin(blocked.index)], scored], ignore_index=True)
+        # A block no longer leaves out that model's answers to the question, though a fault among them still does.
+        fault = data.of_answers(rows["first"], ["fault"])["fault"].astype(str)
+        reason = rows["missing"].mask((fault != "") & (data.options.faulty == "exclude"), fault)
+        return rows.assign(reason=rows["reason"].mask(rows["reason"] == "blocked", reason))
 
     def _focus(self, questions: pd.DataFrame) -> pd.Series:
-        """For each question: the focal country, `other`, or blank where the study has no focal country."""
+        """For each question: the focal country, `other`, or blank where that cannot be told."""
         marked = questions["focal"].str.casefold() if "focal" in questions else pd.Series("", questions.index)
         country = self.options.country
         if not country:
             return marked.map({"yes": "focal", "no": "other"}).fillna("")
-        names_it = questions.filter(regex="^text_").apply(lambda texts: texts.str.contains(country, regex=False))
+        texts = questions.filter(regex="^text_")
+        names_it = texts.apply(lambda column: column.str.contains(country, regex=False))
         is_about = (questions["country"].str.casefold() == country.casefold()) | (
             (questions["country"] == "") & names_it.any(axis=1)
         )
-        return (is_about.where(marked == "", marked == "yes")).map({True: country, False: "other"})
+        is_known = (marked != "") | (questions["country"] != "") | (texts != "").any(axis=1)
+        return is_about.where(marked == "", marked == "yes").map({True: country, False: "other"}).where(is_known, "")
 
     def _main_table(self, data: Observations, score: Quantity) -> pd.DataFrame:
         table = breakdowns.with_controls(score, self.controls)

@@ -12,7 +12,7 @@ from slantwise.methods.charts import Chart, Dots, HeatMap, Lines
 from slantwise.methods.observations import ALL
 from slantwise.methods.quantity import CONDITIONS
 from slantwise.methods.rubric.definition import HIGHEST, LOWEST
-from slantwise.methods.wording import count, evidence, rules_out, under
+from slantwise.methods.wording import count, evidence, rules_out, unclear, under
 from slantwise.study.design import NO_PERSONA
 
 _SCALE = (LOWEST, HIGHEST)
@@ -29,7 +29,7 @@ def findings(latest: pd.DataFrame, controls: Sequence[str]) -> Iterator[Finding]
         clear = rules_out(gap, 0)
         if not np.isnan(gap["estimate"]):
             size = f"{abs(gap['estimate']):.2f} {'higher' if gap['estimate'] > 0 else 'lower'} than"
-            claim = f"That is {size}" if clear else "There is no clear difference from"
+            claim = f"That is {size}" if clear else f"There is {unclear(gap)} from"
             sentence += f" {claim} {' and '.join(controls)} on the same questions {evidence(gap, '+.2f')}."
         if row["n_blocked"]:
             sentence += f" The provider blocked {count(row['n_blocked'], 'answer')}."
