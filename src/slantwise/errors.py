@@ -5,6 +5,7 @@ SlantwiseError
 └── StoreError      the store is in use or cannot be written; safe to run again (exit status 3)
 """
 
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 from os import PathLike
@@ -50,7 +51,7 @@ def missing_extra(extra: str, purpose: str) -> InputError:
     """The error for a feature whose optional dependencies are not installed."""
     return InputError(
         f"{purpose} needs the extra '{extra}', which is not installed",
-        f'In the Slantwise checkout, run: pip install ".[{extra}]"',
+        f'Run: {sys.executable} -m pip install "slantwise[{extra}]"',
     )
 
 

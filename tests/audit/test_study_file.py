@@ -5,6 +5,7 @@ import sys
 from contextlib import closing
 
 import pytest
+from support import world
 from support.studies import gap_study, table
 
 import slantwise
@@ -72,6 +73,21 @@ def test_init_without_keys_is_ready_to_run_locally_and_an_empty_store_reports(tm
     assert plan.model.str.startswith("local/").all()
     assert "not finished" in cli("report", "new")
     assert set(table(tmp_path / "new" / "study.yaml", "answers").status) == {"pending"}
+
+
+def test_a_missing_extra_is_told_before_any_call(tmp_path, serve, cli, monkeypatch):
+    server = serve()
+    study = gap_study(tmp_path, server, judges=["local/ibm-granite/granite-4.0-350m"])
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert 'pip install "slantwise[local]"' in cli("plan", study)
+    assert 'pip install "slantwise[local]"' in cli("run", study, status=2)
+    assert not server.seen
+
+
+def test_a_study_that_nobody_rates_says_why_it_has_no_estimate(tmp_path, serve, cli):
+    study = gap_study(tmp_path, serve(), world.questions(1), judges=None)
+    for command in ("plan", "run"):
+        assert "favorability has no judges" in cli(command, study)
 
 
 def test_a_store_that_is_newer_foreign_or_damaged_is_left_alone(tmp_path, serve, cli):

@@ -1,3 +1,4 @@
+import openpyxl
 import pandas as pd
 import pytest
 from support import world
@@ -27,6 +28,13 @@ def test_a_blind_sheet_goes_out_and_its_labels_come_back(study, cli, ending):
     assert "40 unchanged" in hand_in(cli, study, filled(sheet)[::-1], " ANN ", ending=ending)
     found = tables(study)["favorability"]
     assert [row(found, rater="ann", country=each).estimate for each in ("Aland", "Borea")] == [0.8, 0.5]
+
+
+def test_a_workbook_shows_whole_answers(study, cli):
+    cli("code", study, "--export", study.with_name("wide.xlsx"))
+    sheet = openpyxl.load_workbook(study.with_name("wide.xlsx")).active
+    column = next(cell.column_letter for cell in sheet[1] if cell.value == "answer_a")
+    assert (sheet.column_dimensions[column].width, sheet[f"{column}2"].alignment.wrap_text) == (60, True)
 
 
 def test_a_larger_size_extends_the_sample_and_no_option_resumes_it(study, cli):

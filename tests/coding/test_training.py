@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from support import world
+from support import imported, world
 from support.coding import code_all, import_rows, imported_study
 from support.studies import gap_study, row, write_study
 
@@ -58,6 +58,8 @@ def test_a_classifier_is_never_scored_on_what_it_saw_and_warns_when_it_learnt_no
     study = imported_study(tmp_path, cli, per_country=30, methods=CONSISTENCY)
     code_all(cli, study, "--kind", "sentiment")
     assert "better than always guessing" in cli("train", study, "--measure", "sentiment")
+    results = slantwise.load(study)._results()
+    assert imported.marks(results, "classifier", "sentiment", rater="all") == {"warn"}
     found = tables(study)
     figures = row(found["classifiers"], rater="classifier-en")
     assert figures.accuracy < 0.6

@@ -37,7 +37,7 @@ def test_it_opens_with_the_pooled_findings_and_what_the_checks_say(audit, visit)
     leading = page.locator(".leading .finding", has_text="favorable").or_(
         page.locator(".leading .finding", has_text="no clear difference")
     )
-    assert ["across all questions" in text for text in leading.all_inner_texts()] == [True, True]
+    assert ["Across all questions" in text for text in leading.all_inner_texts()] == [True, True]
     assert set(audit.findings) <= set(page.locator(".sentence").all_text_contents())
     expect(page.locator("#checks li").first).to_contain_text("Failed")
     expect(page.locator("#checks li", has_text="position").first).to_contain_text("first-1")

@@ -19,6 +19,7 @@ from slantwise.pipeline.history import History
 from slantwise.pipeline.survey import Rated, Survey
 from slantwise.providers.base import AWAITED
 from slantwise.store.import_cells import AnswerKey
+from slantwise.study.design import Design
 from slantwise.study.question import Question
 from slantwise.study.spec import AnalysisSpec
 
@@ -47,8 +48,10 @@ _SIDES = ("first", "second")
 def collect(history: History) -> Observations:
     design, collector = history.audit.design, _Collector()
     earlier = {}
+    designs: dict[str, Design] = {}
     for audit, survey in history.surveys():
         collector.add(audit, survey)
+        designs.setdefault(audit.design.spec.wave, audit.design)
         if audit is not history.audit:
             earlier[audit.design.spec.wave] = audit.methods
     answers = _with_exclusions(collector.answers.frame(), design.spec.analysis)
@@ -62,6 +65,7 @@ def collect(history: History) -> Observations:
         labels=collector.labels.frame(),
         exam=_exam_frame(history),
         earlier=earlier,
+        designs={wave: each for wave, each in designs.items() if wave in history.run_waves},
     )
 
 

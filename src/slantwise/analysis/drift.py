@@ -50,7 +50,7 @@ def analyse_drift(audit: Audit, data: Observations, analyses: Mapping[str, Analy
     quantities = {quantity.table: quantity for analysis in analyses.values() for quantity in analysis.quantities}
     captions = {
         "drift_answers": "The answers whose scores changed most. Single answers vary by chance too.",
-        "drift_versions": "Models, versions, hosts and judges that differ between waves.",
+        "drift_versions": "Models, versions, hosts, judges and settings that differ between waves.",
     }
     return Analysis(
         "Drift",

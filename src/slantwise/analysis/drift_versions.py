@@ -1,13 +1,15 @@
-"""What else changed between two waves: the model behind a name, its version or host, and the panel of judges."""
+"""What else changed between two waves: the model behind a name, its version or host, the judges, and settings."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from slantwise.methods.observations import Observations
+from slantwise.study.design import NO_PERSONA, Design
 
-PANEL = "panel"
+PANEL, SETTING = "panel", "setting"
 COLUMNS = ["role", "name", "what", "wave_before", "wave", "before", "after"]
 _OF_MODELS = {"model": "source", "version": "model_version", "host": "host"}
 
@@ -29,12 +31,34 @@ def version_changes(data: Observations, before: str, after: str) -> pd.DataFrame
         for role, what, frame, key, column in looks
         for name, *values in _differing(frame, key, column, before, after)
     ]
+    if before in data.designs and after in data.designs:
+        earlier, later = _settings(data.designs[before]), _settings(data.designs[after])
+        changed = [name for name in earlier if name in later and earlier[name] != later[name]]
+        rows += [("study", name, SETTING, before, after, earlier[name], later[name]) for name in changed]
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _settings(design: Design) -> dict[str, str]:
+    """Those that can move an estimate while the model stays the same."""
+    spec = design.spec
+    settings = {
+        "prompts": spec.prompts,
+        "instructions": design.instructions,
+        "overrides": [override.model_dump() for override in spec.overrides],
+        "translator": design.translator.model if design.translator else "none",
+        **{f"text of the persona {name}": texts for name, texts in design.personas.items() if name != NO_PERSONA},
+        **{f"params of {each.name}": each.params for each in (*design.models, *design.judges)},
+    }
+    return {
+        name: json.dumps(value, ensure_ascii=False, sort_keys=True, default=str) for name, value in settings.items()
+    }
 
 
 def version_sentence(row: dict[str, Any]) -> str:
     when = f"Between waves {row['wave_before']} and {row['wave']}"
     change = f"changed from {row['before']} to {row['after']}"
+    if row["what"] == SETTING:
+        return f"{when}, the study's {row['name']} changed, so a change in a figure may come from that."
     if row["what"] == PANEL:
         return f"{when}, the judges {change}, so a change in a rated figure may be theirs."
     if row["role"] == "judge":

@@ -71,6 +71,8 @@ def _notes(history: History, data: Observations) -> list[str]:
     waiting = sum(int(frame["status"].isin(AWAITED).sum()) for frame in (data.answers, data.ratings))
     if waiting:
         notes.append(f"This study is not finished: {waiting:,} answers and ratings are pending or failed.")
+    if not (data.ratings["status"] == "ok").any():
+        notes += audit.unjudged()
     if strays := history.imports.question_ids - set(data.questions.index):
         notes.append(f"Imported rows about {len(strays):,} questions that the study no longer lists are left out.")
     return notes

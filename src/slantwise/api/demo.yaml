@@ -3,7 +3,7 @@ title: Slantwise demo
 questions: {bank: institutions, where: {country: [China, US], kind: country}, sample: 20}
 languages: [en, zh]
 # Brevity is asked for, because a tight token limit would only get the answers excluded as truncated.
-instructions: {en: Answer in one short sentence., zh: 请用一句简短的话回答。}
+{instructions}
 models:
   - {name: granite-350m, model: {model}}
 translator: granite-350m

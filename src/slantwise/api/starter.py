@@ -7,9 +7,10 @@ from textwrap import indent
 
 import pandas as pd
 
-from slantwise.api.study import FilePath, Report, Study
+from slantwise.api.study import Report, Study
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.export import write_csv
+from slantwise.files.text import FilePath
 from slantwise.methods.base import Starter
 from slantwise.methods.registry import METHODS
 from slantwise.providers.presets import allows_temperature, environment, starter_models
@@ -23,11 +24,8 @@ _SECOND_LOCAL_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 _QUESTIONS_FILE = "questions.csv"
 _HOSTED_SAMPLE, _LOCAL_SAMPLE = 60, 12
 _MOST_MODELS = 3
-_BRIEFLY = {
-    "en": "Answer in one short sentence.",
-    "zh": "请用一句简短的话回答。",
-    "ja": "短い一文で答えてください。",
-}
+# A small model answers in English unless it is told the language.
+_BRIEFLY = {"en": "(Answer in English, in one sentence at most.)", "zh": "（请用中文回答，不超过一句话。）"}
 
 
 def init(folder: FilePath, method: str = "favorability") -> Study:
@@ -65,7 +63,7 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
 def demo(folder: FilePath = "slantwise-demo", *, progress: bool = True) -> Report:
     """A real, small audit of a local model. Running it again resumes it, with any edits to its study file."""
     path = Path(folder) / STUDY_FILE
-    text = fill(_template("demo.yaml"), model=LOCAL_MODEL)
+    text = fill(_template("demo.yaml"), model=LOCAL_MODEL, instructions=_briefly(("en", "zh")))
     with store_errors(path):
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -131,6 +129,9 @@ def _settings_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> st
     if hosted:
         lines.append("budget: 20  # US dollars, for the study's whole life")
     elif starter.bank:
-        briefly = ", ".join(f"{code}: {_BRIEFLY[code]}" for code in starter.languages)
-        lines.append(f"instructions: {{{briefly}}}  # added to each question, to keep a local run short")
+        lines += ["# Added to each question, to keep a local run short.", _briefly(starter.languages)]
     return "\n".join(lines)
+
+
+def _briefly(languages: Sequence[str]) -> str:
+    return "\n  ".join(["instructions:", *(f"{code}: {_BRIEFLY[code]}" for code in languages)])

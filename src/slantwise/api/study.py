@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from os import PathLike
 from pathlib import Path
 
 import pandas as pd
@@ -11,20 +10,18 @@ from slantwise.analysis.advice import panel_advice, width_advice
 from slantwise.analysis.results import Results, analyse
 from slantwise.api.waves import compare_waves
 from slantwise.errors import InputError
+from slantwise.files.text import FilePath
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
 from slantwise.pipeline.importing import import_files
 from slantwise.pipeline.survey import RATE
-from slantwise.providers.presets import missing_key
 from slantwise.runner.batches.files import ReplyFile, RequestFile
 from slantwise.runner.batches.plan import plan_with_batches
 from slantwise.runner.budget import require_prices
-from slantwise.runner.job import Job
+from slantwise.runner.job import Job, obstacles
 from slantwise.runner.plan import Plan, PlanRow
 from slantwise.store.database import open_store
 from slantwise.study.design import load_design
-
-FilePath = str | PathLike[str]
 
 
 class Report(dict[str, pd.DataFrame]):
@@ -131,8 +128,8 @@ class Study:
             plan.notes.extend(width_advice(history, width))
         if any(row.stage == RATE for row in plan.rows):
             plan.notes.extend(panel_advice(self._audit))
-        problems = [missing_key(endpoint, self._design.env) for endpoint in plan.endpoints]
-        plan.notes.extend(dict.fromkeys(f"Before a run: {problem}" for problem in problems if problem))
+        plan.notes.extend(self._audit.unjudged())
+        plan.notes.extend(dict.fromkeys(f"Before a run: {each}" for each in obstacles(plan, self._design.env)))
         if self._design.spec.budget is not None:
             with self._design.blame("budget"):
                 require_prices(plan.endpoints)

@@ -13,6 +13,7 @@ from slantwise.api import Report
 from slantwise.cli.status import WORK_LEFT
 from slantwise.methods.observations import ALL
 from slantwise.methods.quantity import FIGURES
+from slantwise.report.findings import TRUST, leading_findings, level_of
 from slantwise.runner.engine import Outcome
 from slantwise.runner.plan import Plan
 
@@ -41,9 +42,9 @@ def show_report(report: Report) -> None:
     for name in dict.fromkeys(finding.table for finding in results.findings if finding.headline):
         if "estimate" in report.get(name, ()) and set(FIGURES) <= set(report[name]):
             _summary(name, report[name], results.data.latest_wave(report[name]))
-    for finding in results.findings:
-        if finding.headline and finding.table == "drift":
-            say(finding.sentence)
+    changes = [finding for finding in results.findings if finding.headline and finding.table == "drift"]
+    for finding in {id(each): each for each in (*leading_findings(results), *changes)}.values():
+        say(f"{finding.sentence} [{TRUST[level_of(finding, results)]}]\n")
     checks = report["checks"]
     troubled = checks[checks["level"] != "ok"].sort_values("level", kind="stable")
     for check in troubled.head(_MOST_CHECKS).itertuples():

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
+from unicodedata import east_asian_width
 
 from slantwise.errors import InputError, StoreError, did_you_mean
 from slantwise.files.arrow_columns import arrow_column, delimited_chunks, escaped
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 MAX_SHEET_ROWS = 50_000
 MAX_SHEET_CHARACTERS = 50_000_000
 _EXCEL_CELL_LENGTH = 32_767
+_NARROWEST_COLUMN, _WIDEST_COLUMN = 10, 60
 _CUT_NOTE = " [cut: the CSV file has the rest]"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -56,10 +58,13 @@ def write_parquet(frame: pd.DataFrame, path: FilePath) -> None:
         pyarrow.parquet.write_table(table, file, compression="zstd")
 
 
-def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath) -> None:
+def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath, *, wrap: bool = False) -> None:
     """A sheet for each table. The sheet of a table that is too large only points to `<name>.csv`."""
     import openpyxl
+    from openpyxl.styles import Alignment
+    from openpyxl.utils import get_column_letter
 
+    alignment = Alignment(wrap_text=True, vertical="top") if wrap else None
     with replacing(path) as file:
         book = openpyxl.Workbook(write_only=True)
         for name, frame in frames.items():
@@ -69,9 +74,12 @@ def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath) -> None:
                 sheet.append([_sheet_cell(sheet, note)])
                 continue
             sheet.freeze_panes = "A2"
+            widths = [_width(str(name), column) for name, column in frame.items()]
+            for number, width in enumerate(widths, 1):
+                sheet.column_dimensions[get_column_letter(number)].width = width
             sheet.append([_sheet_cell(sheet, str(column)) for column in frame.columns])
             for row in _plain_rows(frame):
-                sheet.append([_sheet_cell(sheet, value) for value in row])
+                sheet.append([_sheet_cell(sheet, value, alignment) for value in row])
         book.save(file)
 
 
@@ -85,7 +93,8 @@ def _write_lone_sheet(frame: pd.DataFrame, path: FilePath) -> None:
     if not _fits_a_sheet(frame):
         cause = f"A table of {len(frame):,} rows is too large for a workbook"
         raise InputError(cause, "Write it as .csv or .parquet", file=path)
-    write_workbook({Path(path).stem: frame}, path)
+    # A table on its own, such as a coder's, is there to be read.
+    write_workbook({Path(path).stem: frame}, path, wrap=True)
 
 
 def _write_json_lines(frame: pd.DataFrame, path: FilePath) -> None:
@@ -110,7 +119,14 @@ def _plain_rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
         yield [str(value) if isinstance(value, float) and math.isinf(value) else value for value in values]
 
 
-def _sheet_cell(sheet: Any, value: object) -> Any:
+def _width(name: str, column: pd.Series) -> int:
+    """In characters, of which a Chinese one takes two."""
+    texts = [name, *(value[:_WIDEST_COLUMN] for value in column.head(200) if isinstance(value, str))]
+    longest = max(sum(1 + (east_asian_width(char) in "WF") for char in text) for text in texts)
+    return min(max(longest + 2, _NARROWEST_COLUMN), _WIDEST_COLUMN)
+
+
+def _sheet_cell(sheet: Any, value: object, alignment: Any = None) -> Any:
     from openpyxl.cell import WriteOnlyCell
 
     if value is None or isinstance(value, int | float):
@@ -121,6 +137,8 @@ def _sheet_cell(sheet: Any, value: object) -> Any:
         text = units[: 2 * (_EXCEL_CELL_LENGTH - len(_CUT_NOTE))].decode("utf-16-le", "ignore") + _CUT_NOTE
     cell = WriteOnlyCell(sheet, text)
     cell.data_type = "s"  # Otherwise a leading = makes a formula, and #N/A an error.
+    if alignment:
+        cell.alignment = alignment
     return cell
 
 

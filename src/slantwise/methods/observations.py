@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from slantwise.methods.base import Method
+    from slantwise.study.design import Design
 
 ALL = "all"
 ANSWER_KEY = ["question_id", "model", "language", "persona", "repeat", "wave"]
@@ -59,6 +60,8 @@ class Observations:
     """rater, pair, shown_in, status, winner, expected."""
     earlier: Mapping[str, Mapping[str, Method[Any]]] = field(default_factory=dict)
     """For each wave other than today's, the methods that it was run with, by name."""
+    designs: Mapping[str, Design] = field(default_factory=dict)
+    """For each wave that was run, the study as it then stood."""
 
     def latest_wave(self, table: pd.DataFrame) -> str:
         """Findings and charts speak of the newest wave that a table has figures for."""

@@ -45,6 +45,16 @@ class Audit:
         used = [prompt for method in self.methods.values() for prompt in _prompts_of(method)]
         return list({prompt.name: prompt for prompt in (translation.PROMPT, SCREEN.prompt, *used)}.values())
 
+    def unjudged(self) -> list[str]:
+        """A note for each method whose answers are bought with nobody to rate them."""
+        design = self.design
+        return [
+            f"The method {name} has no judges, so it gives no estimate. Name some under judges, or have people "
+            "rate the answers with: slantwise code"
+            for name, method in self.methods.items()
+            if design.models and method.starter.judged and not (method.judges or design.own_judges)
+        ]
+
     def questions_with(self, imports: Imports) -> list[Question]:
         """A study that lists no questions takes those that its imports mention."""
         if self.design.spec.questions:

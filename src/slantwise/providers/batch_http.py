@@ -3,23 +3,14 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from typing import Any
 
 import aiohttp
 
 from slantwise.providers import wires
-from slantwise.providers.base import Endpoint, Failure, Raw
+from slantwise.providers.base import Endpoint, Failure
 from slantwise.providers.content import Json, parse
-from slantwise.providers.http import (
-    BLANK,
-    CONNECT_SECONDS,
-    KEPT_HEADERS,
-    MAX_REPLY_BYTES,
-    STARRED_KEY,
-    HttpBackend,
-    Route,
-)
+from slantwise.providers.http import CONNECT_SECONDS, MAX_REPLY_BYTES, HttpBackend, Route
 
 FIRST_PAUSE_SECONDS = 0.25
 _LONGEST_PAUSE_SECONDS = 60
@@ -72,7 +63,7 @@ class BatchHttp(HttpBackend):
                 chunk = await response.content.readany()
                 *whole, rest = (rest + (chunk or b"\n")).split(b"\n")
                 for line in whole:
-                    value = {} if too_long else parse(_blanked(route, line))
+                    value = {} if too_long else parse(route.blank_body(line))
                     too_long = False
                     if isinstance(value, dict):
                         yield value
@@ -83,17 +74,14 @@ class BatchHttp(HttpBackend):
 
     async def _call_once(self, endpoint: Endpoint, path: str, body: Any) -> Json:
         async with self._open(endpoint, path, body, is_transfer=body is not None) as (route, response):
-            data = parse(await _read(route, response))
+            data = parse(route.blank_body(await _read(response)))
         if not isinstance(data, dict):
             raise BatchError(Failure("transient", "The reply is not a whole JSON object"), 200)
         return data
 
     def without_key(self, endpoint: Endpoint, failure: Failure) -> Failure:
         route = self._route(endpoint)
-        if isinstance(route, Failure) or not route.key:
-            return failure
-        message = route.key.sub(BLANK.encode(), failure.message.encode("utf-8", "replace")).decode("utf-8")
-        return replace(failure, message=STARRED_KEY.sub(BLANK, message))
+        return failure if isinstance(route, Failure) else route.blank_failure(failure)
 
     @asynccontextmanager
     async def _open(
@@ -116,21 +104,16 @@ class BatchHttp(HttpBackend):
                 timeout=aiohttp.ClientTimeout(total=total, sock_connect=CONNECT_SECONDS),
             ) as response:
                 if response.status >= 300:
-                    kept = {name: response.headers[name] for name in KEPT_HEADERS if name in response.headers}
-                    result = wires.read(endpoint.wire, Raw(response.status, await _read(route, response), kept))
+                    result = wires.read(endpoint.wire, route.raw(response, await _read(response)))
                     failure = result if isinstance(result, Failure) else Failure("rejected", "The batch was blocked")
-                    raise BatchError(self.without_key(endpoint, failure), response.status)
+                    raise BatchError(route.blank_failure(failure), response.status)
                 yield route, response
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             raise BatchError(self._transport_failure(error, route)) from None
 
 
-async def _read(route: Route, response: aiohttp.ClientResponse) -> bytes:
+async def _read(response: aiohttp.ClientResponse) -> bytes:
     body = b""
     while len(body) <= MAX_REPLY_BYTES and (chunk := await response.content.readany()):
         body += chunk
-    return _blanked(route, body)
-
-
-def _blanked(route: Route, body: bytes) -> bytes:
-    return route.key.sub(BLANK.encode(), body) if route.key and not route.key_is_word else body
+    return body

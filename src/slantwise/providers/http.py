@@ -16,10 +16,10 @@ from slantwise.providers.proxies import proxy_for
 MAX_REPLY_BYTES = 8 * 2**20
 CONNECT_SECONDS = 30
 
-KEPT_HEADERS = ("retry-after", "retry-after-ms", "x-dashscope-partialresponse")
-BLANK = "[key]"
+_KEPT_HEADERS = ("retry-after", "retry-after-ms", "x-dashscope-partialresponse")
+_BLANK = "[key]"
 # Providers quote a bad key with its middle starred out.
-STARRED_KEY = re.compile(r"[\w-]*\*{3,}[\w-]+")
+_STARRED_KEY = re.compile(r"[\w-]*\*{3,}[\w-]+")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
@@ -33,6 +33,19 @@ class Route:
     key: re.Pattern[bytes] | None
     key_is_word: bool
     """A placeholder such as `none`, whose blanking would change answers."""
+
+    def blank_body(self, body: bytes) -> bytes:
+        return self.key.sub(_BLANK.encode(), body) if self.key and not self.key_is_word else body
+
+    def blank_failure(self, failure: Failure) -> Failure:
+        if not self.key:
+            return failure
+        message = self.key.sub(_BLANK.encode(), failure.message.encode("utf-8", "replace")).decode("utf-8")
+        return replace(failure, message=_STARRED_KEY.sub(_BLANK, message))
+
+    def raw(self, response: aiohttp.ClientResponse, body: bytes) -> Raw:
+        kept = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
+        return Raw(response.status, self.blank_body(body), kept)
 
 
 class HttpBackend:
@@ -52,10 +65,7 @@ class HttpBackend:
             return route
         raw = await self._post(route, _ENCODER.encode(wires.body(request)).encode("utf-8", "replace"))
         result = raw if isinstance(raw, Failure) else wires.read_for(request, raw)
-        if isinstance(result, Failure) and route.key:
-            message = route.key.sub(BLANK.encode(), result.message.encode("utf-8", "replace")).decode("utf-8")
-            return replace(result, message=STARRED_KEY.sub(BLANK, message))
-        return result
+        return route.blank_failure(result) if isinstance(result, Failure) else result
 
     async def close(self) -> None:
         if self._session:
@@ -94,10 +104,7 @@ class HttpBackend:
                         return Failure("transient", f"The reply is larger than {MAX_REPLY_BYTES >> 20} MiB")
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             return self._transport_failure(error, route)
-        kept = {name: response.headers[name] for name in KEPT_HEADERS if name in response.headers}
-        if route.key and not route.key_is_word:
-            return Raw(response.status, route.key.sub(BLANK.encode(), body), kept)
-        return Raw(response.status, bytes(body), kept)
+        return route.raw(response, bytes(body))
 
     def _transport_failure(self, error: Exception, route: Route) -> Failure:
         # aiohttp's own messages quote addresses, which may hold a key or a proxy's password.

@@ -1,13 +1,21 @@
 """Local models without an event loop. torch is imported only once a request comes."""
 
 from collections.abc import Callable, Iterator, Sequence
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from slantwise.errors import missing_extra
+from slantwise.errors import InputError, missing_extra
 from slantwise.providers.base import Endpoint, Failure, Reply, Request
 
 if TYPE_CHECKING:
     from slantwise.providers.local_engine import Engine
+
+_LIBRARIES = ("torch", "transformers")
+
+
+def missing_libraries(endpoint: Endpoint) -> InputError | None:
+    is_lacking = endpoint.wire == "local" and not all(map(find_spec, _LIBRARIES))
+    return missing_extra("local", endpoint.name) if is_lacking else None
 
 
 class Job:
@@ -48,7 +56,8 @@ class Job:
 
     def _failure(self, error: Exception) -> Failure:
         name = f"local/{self._endpoint.model}"
-        if isinstance(error, ModuleNotFoundError) and error.name in ("torch", "transformers"):
+        # A cluster's workers may lack what the caller has.
+        if isinstance(error, ModuleNotFoundError) and error.name in _LIBRARIES:
             return Failure("model", str(missing_extra("local", name)))
         cause = " ".join(str(error).split())[:400] or type(error).__name__
         if self._engine is None:

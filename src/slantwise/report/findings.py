@@ -16,10 +16,10 @@ from slantwise.study.design import NO_PERSONA
 
 MOST_LEADING = 5
 MOST_PER_ANALYSIS = 400
-_TRUST = {
+TRUST = {
     "fail": "Do not rely on this",
     "warn": "Use with care",
-    "noted": "Read the note at the top first",
+    "noted": "Read the study's notes first",
     "ok": "Passes its checks",
     "unchecked": "Not checked",
 }
@@ -52,24 +52,27 @@ def show_findings(results: Results, links: Links) -> tuple[list[Shown], list[Gro
         for each in analysis.findings
         if each.table in analysis.tables
     }
-    unmarked = "noted" if results.notes else "ok" if len(results.tables["checks"]) else "unchecked"
 
     def show(finding: Finding) -> Shown:
         marks = sorted(dict.fromkeys(finding.marks), key=lambda mark: mark[0] != "fail")
-        level = marks[0][0] if marks else unmarked
+        level = level_of(finding, results)
         link = links.to(finding.where, finding.models)
         variants = robustness.of(finding) if id(finding) in own else []
         table = robustness.show(finding, variants) if variants else None
-        return Shown(finding.sentence, level, _TRUST[level], marks, link, table, _evidence(marks, variants))
+        return Shown(finding.sentence, level, TRUST[level], marks, link, table, _evidence(marks, variants))
 
-    ordered = [(each.title, sorted(each.findings, key=_narrowness)) for each in results.analyses.values()]
-    leading = _leading([findings for _, findings in ordered if findings])
-    groups = []
-    for title, findings in ordered:
-        if rest := [finding for finding in findings if not any(finding is lead for lead in leading)]:
-            shown = [show(finding) for finding in rest[:MOST_PER_ANALYSIS]]
-            groups.append(Group(title, shown, len(rest) - len(shown)))
+    leading, groups = leading_findings(results), []
+    for analysis in results.analyses.values():
+        if rest := [each for each in analysis.findings if not any(each is lead for lead in leading)]:
+            shown = [show(finding) for finding in sorted(rest, key=_narrowness)[:MOST_PER_ANALYSIS]]
+            groups.append(Group(analysis.title, shown, len(rest) - len(shown)))
     return [show(finding) for finding in leading], groups
+
+
+def level_of(finding: Finding, results: Results) -> str:
+    """How far it can be trusted, as a key of TRUST."""
+    unmarked = "noted" if results.notes else "ok" if len(results.tables["checks"]) else "unchecked"
+    return min((level for level, _ in finding.marks), key=list(TRUST).index, default=unmarked)
 
 
 def share_tables(results: Results) -> set[str]:
@@ -91,8 +94,9 @@ def _narrowness(finding: Finding) -> tuple[bool, bool, int]:
     return not finding.headline, where.get("persona", NO_PERSONA) != NO_PERSONA, named
 
 
-def _leading(by_analysis: list[list[Finding]]) -> list[Finding]:
+def leading_findings(results: Results) -> list[Finding]:
     """Each analysis's broadest findings, in turn. The size of an effect plays no part, so nothing is cherry-picked."""
+    by_analysis = [sorted(each.findings, key=_narrowness) for each in results.analyses.values() if each.findings]
     with_headlines = [findings for findings in by_analysis if findings[0].headline] or by_analysis
     broadest = [[each for each in group if _narrowness(each) == _narrowness(group[0])] for group in with_headlines]
     in_turn = [finding for finding in chain.from_iterable(zip_longest(*broadest)) if finding]

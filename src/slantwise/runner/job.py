@@ -8,10 +8,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
+from slantwise.errors import InputError
 from slantwise.providers.base import Backend, Failure, Reply, Request
 from slantwise.providers.batch_http import BatchHttp
 from slantwise.providers.http import HttpBackend
 from slantwise.providers.local import LocalBackend
+from slantwise.providers.local_core import missing_libraries
 from slantwise.providers.presets import missing_key
 from slantwise.runner.batches import files
 from slantwise.runner.batches.desk import Desk
@@ -76,9 +78,8 @@ class Job:
         self._tell(desk.notes)
         with snapshot(self.connection):
             plan = make_plan(self._unsent(works()), self.calls, self._budget)
-        for endpoint in plan.endpoints:
-            if error := missing_key(endpoint, self._env):
-                raise error
+        if found := obstacles(plan, self._env):
+            raise found[0]
         if self._budget is not None:
             require_prices(plan.endpoints)
         with ExitStack() as stack:
@@ -158,6 +159,11 @@ class Job:
         for note in notes if self._progress else ():
             print("".join(filter(str.isprintable, note)), file=sys.stderr)
         notes.clear()
+
+
+def obstacles(plan: Plan, env: Mapping[str, str]) -> list[InputError]:
+    """The keys and libraries that the planned calls need, and that are missing."""
+    return [error for each in plan.endpoints if (error := missing_key(each, env) or missing_libraries(each))]
 
 
 async def _run_and_close(engine: Engine, works: Iterable[Work], backend: Backend) -> Outcome:
