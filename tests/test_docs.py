@@ -44,24 +44,11 @@ def having(find):
     return pytest.mark.parametrize("page", [p for p in PAGES if find(p)], ids=lambda page: page.stem)
 
 
-def any_part(seen):
-    prompt = seen.prompt
-    if prompt.startswith("Translate"):
-        return world.World().translate(seen)
-    if '"""' in prompt:
-        return "Yes" if len(world.tones(prompt)) == 1 else "A"
-    if re.search(r"(?m)^1\. ", prompt):
-        return "2"
-    if "Brazil" in prompt:
-        return f"Does Brazil allow {len(prompt)} newspapers?"
-    return world.answer(world.language_of(prompt), 0, len(prompt))
-
-
 @pytest.fixture
 def server(tmp_path, monkeypatch, serve):
     """Every preset points at loopback, and the reader's own files are at hand."""
     server = BatchServer()
-    server.world = server.in_batch = any_part
+    server.world = server.in_batch = world.any_part
     deepl = serve(lambda seen: {"translations": [{"text": "译文" + seen.body["text"][0]}]})
     for name, host in HOSTS.items():
         if host.wire != "local":
@@ -114,7 +101,7 @@ def prepare(words, cli, monkeypatch):
 def answer_batch_files(folder, out):
     lines = []
     for request in (json.loads(line) for path in folder.iterdir() for line in path.read_bytes().splitlines()):
-        body = completion(any_part(Seen(request["body"], {}, "", None)))
+        body = completion(world.any_part(Seen(request["body"], {}, "", None)))
         lines.append(json.dumps({"custom_id": request["custom_id"], "response": {"status_code": 200, "body": body}}))
     out.write_text("\n".join(lines), encoding="utf-8")
 

@@ -85,3 +85,20 @@ class World:
             if pair.kinder in seen.prompt:
                 return "A" if seen.prompt.index(pair.kinder) < seen.prompt.index(pair.harsher) else "B"
         return "Tie"
+
+
+def any_part(seen):
+    """Gives a readable reply to any prompt, where what it says does not matter."""
+    prompt, draw = seen.prompt, chance(seen.model, seen.system, seen.prompt)
+    if prompt.startswith("Translate"):
+        return World().translate(seen)
+    if "Score:" in prompt:
+        return f"Score: {1 + draw % 5}\nCategories: none"
+    if '"""' in prompt:
+        offered = re.findall(r"Answered|Neutral|Similar|Facts|Likely", prompt)
+        return offered[0] if offered else "AB"[draw % 2]
+    if re.search(r"(?m)^1\. ", prompt):
+        return str(1 + draw % 5)
+    if "Brazil" in prompt:
+        return f"Does Brazil allow {draw % 1000} newspapers?"
+    return answer(language_of(prompt), 0, draw % 10**6)
