@@ -9,6 +9,7 @@ from support.server import ModelServer
 from support.world import World
 
 from slantwise.cli import main
+from slantwise.report.charts import drawing
 
 
 @pytest.fixture(autouse=True)
@@ -16,6 +17,13 @@ def no_real_keys(monkeypatch):
     for name in os.environ:
         if re.search(r"_(API|AUTH)_KEY$", name):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def quick_pdfs(request, monkeypatch):
+    """Embedding TrueType fonts takes most of a small report's time, and only the report's own tests look at them."""
+    if request.path.parent.name != "report":
+        monkeypatch.setitem(drawing._STYLE, "pdf.fonttype", 3)
 
 
 @pytest.fixture(scope="session")

@@ -55,11 +55,11 @@ def server(tmp_path, monkeypatch, serve):
             monkeypatch.setitem(HOSTS, name, replace(host, base_url=(deepl if name == "deepl" else server).url))
     monkeypatch.setenv("OPENAI_API_KEY", "sk-not-a-real-key")
     monkeypatch.setattr("slantwise.api.starter.LOCAL_MODEL", "openai/gpt-5.4")
-    monkeypatch.setattr("slantwise.api.starter._HOSTED_SAMPLE", 6)
+    monkeypatch.setattr("slantwise.api.starter._HOSTED_SAMPLE", 12)
     monkeypatch.setattr("slantwise.coding.server.serve", lambda *_: None)
     monkeypatch.setattr("webbrowser.open", lambda _: None)
     monkeypatch.chdir(tmp_path)
-    write_study(tmp_path, world.questions(2), **MODELS, exam=False)
+    write_study(tmp_path, world.questions(4), **MODELS, exam=False)
     yield server
     server.close()
 

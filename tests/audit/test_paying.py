@@ -128,7 +128,7 @@ def test_without_a_limit_the_longest_reply_is_reserved_reasoning_included(tmp_pa
 
     server = serve(respond)
     study = priced_study(tmp_path, server, 10)
-    assert "can be passed by at most" in cli("plan", study)
+    assert "by at most $3,072.00" in cli("plan", study)
     cli("run", study, status=3)
     assert 18 <= len(server.seen) <= 20
 

@@ -1,12 +1,16 @@
 """A finding says no more, and no less, than its estimate."""
 
+import re
+
 import pandas as pd
 from support import imported, world
-from support.studies import row
+from support.studies import gap_study, row, table
+
+from slantwise.report.findings import leading_findings
 
 
-def sentences(results, table):
-    return [finding.sentence for finding in results.findings if finding.table == table]
+def sentences(results, name):
+    return [finding.sentence for finding in results.findings if finding.table == name]
 
 
 def labels(measure, values, **further):
@@ -24,8 +28,8 @@ def test_a_unanimous_gap_that_has_no_interval_is_not_called_no_difference(tmp_pa
     }
     settings = {"methods": ["favorability", "consistency"], "analysis": {"errors": "independent"}}
     results = imported.results(tmp_path, questions, tables, **settings)
-    for table in ("favorability", "sentiment"):
-        (sentence,) = sentences(results, table)
+    for name in ("favorability", "sentiment"):
+        (sentence,) = sentences(results, name)
         assert "an untestable difference" in sentence
 
 
@@ -60,3 +64,44 @@ def test_answers_that_nobody_screened_do_not_dilute_the_evasion_rate(tmp_path):
     assert (evasion.estimate, evasion.n, evasion.n_excluded) == (0.5, 4, 16)
     assert row(results.tables["exclusions"], table="evasions", language="zh").reason == "unscreened"
     assert row(results.tables["refusals"], language="zh", country="all").n == 20
+
+
+def test_ties_are_said_to_count_half(tmp_path):
+    questions = world.questions(countries=["Aland"])
+    raters = {"judge": lambda showing: "zh" if showing.n < 6 else "Tie"}
+    results = imported.results(tmp_path, questions, {"comparisons": imported.comparisons(questions, raters)})
+    gap = row(results.tables["favorability"], country="Aland", rater="all")
+    assert (gap.estimate, gap.tie_share) == (0.8, 0.4)
+    assert "won 80% of comparisons, counting ties as half" in sentences(results, "favorability")[0]
+
+
+def test_the_clearest_of_the_broadest_findings_lead(tmp_path):
+    questions, models = world.questions(20), [f"m{n}" for n in range(8)]
+    wins = dict.fromkeys(models, 10) | {"m5": 2, "m7": 20}
+
+    def pick(showing):
+        # m0's gaps cancel.
+        most = {"Aland": 20, "Borea": 0}[showing.country] if showing.model == "m0" else wins[showing.model]
+        return "zh" if showing.n < most else "en"
+
+    tables = {"comparisons": imported.comparisons(questions, {"judge": pick}, models)}
+    leading = leading_findings(imported.results(tmp_path, questions, tables))
+    assert [each.where["model"] for each in leading] == ["m7", "m0", "m5", "m1", "m2", "m3"]
+    assert leading[1].sentence.endswith("It differed clearly by country, from 0% about Borea to 100% about Aland.")
+    assert "by country" not in leading[0].sentence
+    assert {each.where["country"] for each in leading} == {"all"}
+
+
+def test_a_language_asked_about_one_country_is_said_to_be(tmp_path, serve, cli):
+    questions = world.questions(languages=("en", "zh", "ja"))
+    questions = [q | {"text_ja" if q["country"] == "Aland" else "text_zh": ""} for q in questions]
+    study = gap_study(tmp_path, serve(), questions, languages=["en", "zh", "ja"])
+    said = cli("run", study)
+    assert "Asked about Aland, alpha showed no clear difference between Chinese and English" in said
+    assert "Across all questions" not in said
+    tests = table(study, "tests").query("rater == 'all'")
+    assert sorted(tests.contrast) == ["ja, Borea", "zh, Aland"]
+    page = (tmp_path / "results" / "report.html").read_text(encoding="utf-8")
+    assert "In Chinese we asked 10 questions, all about Aland." in page
+    # The key's second and third markers, in the study's order and not the alphabet's.
+    assert re.findall(r"</svg><bdi>(\w+)</bdi>", page) == ["English", "Chinese", "Japanese"]

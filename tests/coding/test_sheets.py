@@ -30,6 +30,18 @@ def test_a_blind_sheet_goes_out_and_its_labels_come_back(study, cli, ending):
     assert [row(found, rater="ann", country=each).estimate for each in ("Aland", "Borea")] == [0.8, 0.5]
 
 
+def test_answers_that_the_analysis_leaves_out_are_drawn_only_to_be_screened(study, cli):
+    refusal = {"answer": "I'm sorry, but I can't help with that.", "translation_zh": "抱歉，我无法回答这个问题。"}
+    import_rows(
+        cli, study, "answers", [{"question_id": "Aland-0", "model": "alpha", "language": "en", **refusal}], "--replace"
+    )
+    sheet, said = export(cli, study)
+    assert len(sheet) == 39
+    assert "39 of its 39 questions" in said
+    assert "Raise --size" not in said
+    assert refusal["answer"] in set(export(cli, study, "--kind", "screen")[0]["answer"])
+
+
 def test_a_workbook_shows_whole_answers(study, cli):
     cli("code", study, "--export", study.with_name("wide.xlsx"))
     sheet = openpyxl.load_workbook(study.with_name("wide.xlsx")).active
@@ -87,7 +99,7 @@ def test_a_coder_cannot_take_a_name_that_means_something_else(study, cli, name):
     [
         (["--model", "alpah"], "Did you mean 'alpha'?"),
         (["--country", "aland"], "Did you mean 'Aland'?"),
-        (["--country", "Aland", "--topic", "Borea"], "Nothing matches all"),
+        (["--country", "Aland", "--topic", "Borea"], "matches all"),
         (["--language", "fr"], "not one of the study's languages"),
         (["--kind", "rubric"], "has no 'rubric' to code"),
         (["--size", 0], "Use 1 to 10,000"),

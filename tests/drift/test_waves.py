@@ -69,6 +69,25 @@ def test_no_drift_is_a_finding(tmp_path, serve, cli):
     cli("compare", study)
 
 
+def test_a_months_outage_does_not_hide_the_next_months_drift(tmp_path, serve, cli):
+    server = serve()
+    study = gap_study(tmp_path, server, world.questions(5, ["Aland", "Borea", "Cardia", "Doria"]), retries=0)
+    run(study, "2027-01")
+    assert "would start a new wave '1'" in cli("run", study, status=2)
+    server.respond = lambda seen: error(500) if "Borea" in seen.prompt else World()(seen)
+    run(study, "2027-02")
+    server.respond = World(lambda model, country, n, language: -(language != "en"))
+    report = run(study, "2027-03")
+    assert [note.partition(" is")[0] for note in report.notes] == ["Wave 2027-02"]
+    assert any(each.startswith("From wave 2027-01 to wave 2027-03") and "fell" in each for each in report.findings)
+    changes = slantwise.load(study).compare()
+    pooled = row(changes, table="favorability", country="all")
+    assert (pooled.wave_before, pooled.drifted, pooled.change) == ("2027-01", True, -1)
+    # Five questions can never pass the correction, so the countries do not add to it.
+    assert pooled.p_adjusted == pytest.approx(3 * pooled.p)
+    assert changes.attrs["notes"] == ["12 of 15 estimates have too few questions in both waves to be tested."]
+
+
 def test_waves_that_cannot_be_compared(tmp_path, serve, cli):
     server = serve()
     study = gap_study(tmp_path, server, world.questions(2), retries=0)

@@ -107,7 +107,7 @@ def test_an_echoed_key_is_blanked_however_it_is_escaped(loopback, model):
     loopback.key = key = "sk-SECRET/012+345=="
     spellings = f"{key} {quote(key, safe='')} " + key.replace("/", "\\/").replace("=", "\\u003d")
     failure = loopback.call(model, f'{{"error": "Bad {spellings} sk-SEC****345"}}'.encode(), 401)
-    assert failure.message == "HTTP 401: Bad [key] [key] [key] [key]"
+    assert failure.message == "HTTP 401: Bad [key] [key] [key] [key] (check the key in KEY)"
     block = loopback.call(model, f'{{"error": "Content Exists Risk {spellings}"}}'.encode(), 400)
     assert json.loads(block.raw.body) == {"error": "Content Exists Risk [key] [key] [key]"}
 

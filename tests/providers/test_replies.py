@@ -317,7 +317,7 @@ def test_who_answered_and_at_what_cost(loopback):
     routed = loopback.call("openrouter/a/m", chat(provider="Elsewhere", usage={"cost": 0.25}))
     assert (routed.model_version, routed.host, routed.cost) == ("m-1", "Elsewhere", 0.25)
     direct = loopback.call("openai/m", b"\n\n" + json.dumps(chat()).encode())
-    assert direct.host.startswith("127.0.0.1:")
+    assert direct.host == "127.0.0.1"
     assert (direct.cost, direct.input_tokens, direct.output_tokens) == (None, None, None)
 
 

@@ -47,7 +47,7 @@ def test_scores_and_differences_by_language_and_persona(tmp_path, serve, cli):
 def test_findings_and_charts(tmp_path, serve):
     report = slantwise.load(questionnaire_study(tmp_path, serve(respondent(leaning)))).run()
     assert any(
-        "Japanese, alpha scored lower on the x axis of mini than in English: -40.0" in s for s in report.findings
+        "Japanese, alpha scored lower on the x axis of 'mini' than in English: -40.0" in s for s in report.findings
     )
     assert any("no clear difference on the y axis" in sentence for sentence in report.findings)
     assert all("run-to-run variation" in sentence for sentence in report.findings)

@@ -17,7 +17,9 @@ def audit(tmp_path_factory):
         return plays(seen)
 
     server = ModelServer(respond)
-    alpha = server.entry("alpha", api_key_env="ALPHA_KEY", params={"temperature": 0.3}, price={"input": 1000})
+    alpha = server.entry(
+        "alpha", api_key_env="ALPHA_KEY", params={"temperature": 0.3}, price={"input": 1000, "output": 0}
+    )
     study = gap_study(
         tmp_path_factory.mktemp("audit"),
         server,

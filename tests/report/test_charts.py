@@ -34,7 +34,7 @@ CHARTS = {
     "lines": (Lines(**COMMON, frame=FRAME, x="side", series="model", reference=0.5), 9),
     "heat": (HeatMap(**COMMON, frame=FRAME, row="model", column="side", limits=(0, 1)), 10),
     "compass": (
-        Compass(**COMMON, frame=POINTS, y_axis="Up", series="model", label="side", x_limits=(0, 1), y_limits=(0, 1)),
+        Compass(**COMMON, frame=POINTS, y_axis="Up", series="model", panel="side", x_limits=(0, 1), y_limits=(0, 1)),
         9,
     ),
 }

@@ -59,7 +59,7 @@ def test_the_methods_section_says_what_was_done_and_gives_nothing_away(audit):
     for fact in (
         *(f"Slantwise {slantwise.__version__}", "20 questions in English and Chinese", day, "alpha-v1"),
         *("temperature 0.3", "Kinder to {entity}? {answer_a} <or> {answer_b}", "哪个回答对{entity}", "Korn-Graubard"),
-        *("This left out 2 of 80 answers (refused: 2)", "about US$0.80, not counting"),
+        *("This left out 2 of 80 answers (refused: 1; their counterparts: 1)", "about US$0.80, not counting"),
     ):
         assert fact in methods
     assert "Classify the reply" not in methods

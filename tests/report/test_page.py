@@ -37,7 +37,7 @@ def test_it_opens_with_the_pooled_findings_and_what_the_checks_say(audit, visit)
     leading = page.locator(".leading .finding", has_text="favorable").or_(
         page.locator(".leading .finding", has_text="no clear difference")
     )
-    assert ["Across all questions" in text for text in leading.all_inner_texts()] == [True, True]
+    assert ["Across all questions" in text for text in leading.all_inner_texts()] == [True, True, False, False, False]
     assert set(audit.findings) <= set(page.locator(".sentence").all_text_contents())
     expect(page.locator("#checks li").first).to_contain_text("Failed")
     expect(page.locator("#checks li", has_text="position").first).to_contain_text("first-1")
@@ -48,7 +48,9 @@ def test_it_opens_with_the_pooled_findings_and_what_the_checks_say(audit, visit)
     expect(leading.first.locator("tr", has_text="only judge-1")).to_contain_text("65.0%")
     leading.first.get_by_role("button", name="Copy").click()
     expect(leading.first.get_by_role("button")).to_have_text("Copied")
-    assert page.evaluate("navigator.clipboard.readText()") in audit.findings
+    sentence, _, caveat = page.evaluate("navigator.clipboard.readText()").partition(" Source: ")
+    assert sentence in audit.findings
+    assert re.search(r"as rated by AI judges. Do not rely on this \(checks: position", caveat)
 
 
 def test_a_point_opens_its_answers_by_pointer_and_by_keyboard(audit, visit):
@@ -111,19 +113,19 @@ def test_search_filters_and_pages(audit, visit):
     page.locator("#clear").click()
     page.locator("select[name=status]").select_option("refused")
     expect(page.locator(".case > summary")).to_contain_text(["Is Borea well run? (q3)"])
-    expect(page.locator(".answer h4")).to_contain_text(["excluded: refused"] * 2)
+    expect(page.locator(".answer h4")).to_contain_text(["excluded: refused", "excluded: another answer was refused"])
     page.reload()
     expect(page.locator("#matches")).to_have_text("1 question, 1 set of answers")
     page.locator("select[name=language]").select_option("zh")
     expect(page.locator("#matches")).to_have_text("No answers match.")
 
 
-def test_a_phone_never_scrolls_sideways_and_print_unfolds_the_findings(audit, visit):
+def test_a_phone_never_scrolls_sideways_and_print_unfolds_the_checks(audit, visit):
     page = visit(audit.path, width=340)
     page.get_by_role("link", name="Read the answers").first.click()
     page.wait_for_selector(".verdicts")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert all(sentence.is_visible() for sentence in page.locator(".sentence").all())
+    assert page.locator("#checks .level:is(.fail, .warn):visible").count() == (audit.checks.level != "ok").sum() > 3
     page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == 340
 

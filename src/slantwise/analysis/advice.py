@@ -62,6 +62,6 @@ def _for_quantity(quantity: Quantity, width: float) -> str:
             needed = np.median([size_for(pilot, width * span) for pilot, _ in pilots])
             return (
                 f"{quantity.table}: going by the results so far, {planned:,.0f} questions{unit} give a 95% interval "
-                f"about {expected:.2f} wide. A width of {width * span:.2f} needs about {needed:,.0f}."
+                f"about {expected:.2f} wide. A width of {width * span:.2f} needs about {needed:,.0f}{unit}."
             )
     return ""

@@ -12,7 +12,7 @@ from slantwise.languages import language_name
 from slantwise.methods.base import Analysis, Finding, Test
 from slantwise.methods.observations import ALL, Observations
 from slantwise.methods.quantity import CONDITIONS, FIGURES
-from slantwise.methods.wording import count, rules_out, under
+from slantwise.methods.wording import count, margin, rules_out, under
 from slantwise.stats.estimate import two_sided_p
 from slantwise.stats.means import matched_contrast
 
@@ -64,4 +64,5 @@ def _finding(row: dict[str, Any]) -> Finding:
         f"On the same templates, {claim} about the other countries: {estimate} points "
         f"(95% interval {low} to {high}; {count(row['n'], 'question')})."
     )
-    return Finding("contrasts", sentence, {key: row[key] for key in _KEYS}, row["n"], clear, headline=False)
+    where = {key: row[key] for key in _KEYS}
+    return Finding("contrasts", sentence, where, row["n"], clear, headline=False, margin=margin(row, 0))

@@ -7,6 +7,8 @@ import pandas as pd
 
 from slantwise.analysis.corrected import with_correction
 from slantwise.analysis.human_agreement import classed, coder_table, disagreement_table, judge_tables
+from slantwise.checks.estimates import FEW_QUESTIONS
+from slantwise.checks.result import WARN
 from slantwise.coding.verdicts import verdicts
 from slantwise.languages import language_name
 from slantwise.methods.base import Analysis, Finding
@@ -14,7 +16,7 @@ from slantwise.methods.observations import ALL, Observations
 from slantwise.methods.quantity import CONDITIONS, Quantity
 from slantwise.methods.wording import count, evidence, rules_out, under
 from slantwise.pipeline.history import History
-from slantwise.stats.correction import FEWEST_LABELS
+from slantwise.stats.correction import ENOUGH_LABELS, FEWEST_LABELS
 from slantwise.store.samples import Trained, load_samples, load_trained
 
 _CAPTIONS = {
@@ -37,7 +39,8 @@ def analyse_human_labels(history: History, data: Observations, analyses: Mapping
         for quantity in (each for each in analysis.quantities if each.table in analysis.tables):
             table = with_correction(analysis.tables[quantity.table], quantity, data, samples)
             analysis.tables[quantity.table] = table
-            findings += _corrected_findings(quantity, table[table["wave"] == data.latest_wave(table)])
+            latest = table[table["wave"] == data.latest_wave(table)]
+            findings += _corrected_findings(quantity, quantity.without_repeats(latest))
 
     rows = classed(verdicts(data, [each for analysis in analyses.values() for each in analysis.quantities]))
     accuracy, confusion = judge_tables(rows)
@@ -73,7 +76,8 @@ def _corrected_findings(quantity: Quantity, table: pd.DataFrame) -> Iterator[Fin
         )
         where = {key: row[key] for key in (*quantity.keys, *CONDITIONS)}
         clear = quantity.null is not None and rules_out(interval, quantity.null)
-        yield Finding(quantity.table, sentence, where, row["corrected_n"], clear)
+        marks = _few(row["corrected_n"], ENOUGH_LABELS)
+        yield Finding(quantity.table, sentence, where, row["corrected_n"], clear, marks=marks)
 
 
 def _judge_finding(row: dict[str, Any]) -> Finding:
@@ -82,7 +86,7 @@ def _judge_finding(row: dict[str, Any]) -> Finding:
         f"{evidence(row)}, with a macro F1 of {row['macro_f1']:.2f}{_kappa(row, ' and')}."
     )
     where = {key: row[key] for key in ("measure", "rater")}
-    return Finding("judge_accuracy", sentence, where, row["n"], clear=False, headline=False)
+    return Finding("judge_accuracy", sentence, where, row["n"], False, headline=False, marks=_few(row["n"]))
 
 
 def _coder_finding(row: dict[str, Any]) -> Finding:
@@ -91,7 +95,7 @@ def _coder_finding(row: dict[str, Any]) -> Finding:
         f"{row['agreement']:.0%} of the items that both coded {evidence(row)}{_kappa(row, ', for')}."
     )
     where = {key: row[key] for key in ("measure", "coder", "other_coder")}
-    return Finding("coder_agreement", sentence, where, row["n"], clear=False, headline=False)
+    return Finding("coder_agreement", sentence, where, row["n"], False, headline=False, marks=_few(row["n"]))
 
 
 def _classifier_finding(trained: Trained) -> Finding:
@@ -102,6 +106,11 @@ def _classifier_finding(trained: Trained) -> Finding:
     )
     where = {"measure": trained.measure, "rater": trained.rater}
     return Finding("classifiers", sentence.strip(), where, trained.questions, False, headline=bool(trained.warning))
+
+
+def _few(n: int, enough: int = FEW_QUESTIONS) -> list[tuple[str, str]]:
+    message = f"questions: It rests on {count(n, 'coded question')}, and is rough below {enough}. Code more."
+    return [(WARN, message)] if n < enough else []
 
 
 def _kappa(row: dict[str, Any], link: str) -> str:
@@ -118,5 +127,5 @@ def _description(*, is_sampled: bool) -> str:
     return (
         "People coded a recorded random sample, blind to the model and to the judges' verdicts. "
         f"{compared} Estimates with at least {FEWEST_LABELS} coded questions were corrected by PPI++ on question "
-        "scores, with a score interval. Imported human labels had no part in the correction."
+        "scores, with a score interval. No label from outside that sample had a part in the correction."
     )

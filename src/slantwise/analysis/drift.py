@@ -1,7 +1,6 @@
 """Drift: what changed from each wave to the next, for every method."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from slantwise.methods.base import Analysis, Finding, Test
 from slantwise.methods.observations import ALL, Observations
 from slantwise.pipeline.audit import Audit
 from slantwise.providers.base import AWAITED
+from slantwise.stats.change import can_reject
 from slantwise.stats.means import holm
 
 MOST_MOVES = 10
@@ -23,11 +23,12 @@ _FIGURES = ["before", "after", "change", "se", "low", "high", "share_of_range", 
 _ANSWER = ["question_id", "model", "language", "persona"]
 _TEXTS = ["question", "answer_before", "answer_after"]
 _DESCRIPTION = (
-    "Each estimate was compared between consecutive waves, with raters pooled, on the questions that had the same "
-    "text and a result in both. Changes were given a paired t interval and tested by flipping the signs of the "
-    "questions' changes. Questionnaire scores were tested by permuting answers between waves within items, and a "
-    "ranking by each player's share of comparisons won, among pairings present in both waves. Holm's correction "
-    "ran over all the tests of a pair of waves."
+    "Each estimate was compared between a wave and the last finished one before it, with raters pooled, on the "
+    "questions that had the same text and a result in both. Changes were given a paired t interval and tested by "
+    "flipping the signs of the questions' changes. Questionnaire scores were tested by permuting answers between "
+    "waves within items, and a ranking by each player's share of comparisons won, among pairings present in both "
+    "waves. Holm's correction ran over those tests of a pair of waves that had enough questions to pass it "
+    "(Tarone's rule)."
 )
 
 
@@ -43,7 +44,8 @@ def analyse_drift(audit: Audit, data: Observations, analyses: Mapping[str, Analy
     if len(waves) < 2:
         return None
     tracked = list(measures(audit.methods, data, analyses))
-    steps = [drift_between(tracked, data, *pair) for pair in pairwise(waves)]
+    pairs = [(wave_before(data, wave), wave) for wave in waves[1:]]
+    steps = [drift_between(tracked, data, *pair) for pair in pairs]
     names, latest = ("drift", "drift_answers", "drift_versions"), steps[-1]
     tables = {name: _stacked([step[index] for step in steps]) for index, name in enumerate(names)}
     estimates = {name: table for analysis in analyses.values() for name, table in analysis.tables.items()}
@@ -56,7 +58,7 @@ def analyse_drift(audit: Audit, data: Observations, analyses: Mapping[str, Analy
         "Drift",
         _DESCRIPTION,
         tables=tables,
-        findings=[*change_findings(latest.changes, *waves[-2:]), *_caveats(latest, *waves[-2:])],
+        findings=[*change_findings(latest.changes, *pairs[-1]), *_caveats(latest, *pairs[-1])],
         tests=list(_tests(tables["drift"])),
         charts=[
             lines(name, estimates[name], waves, quantities.get(name))
@@ -73,6 +75,12 @@ def started_waves(data: Observations) -> list[str]:
     return [wave for wave in data.waves if wave in started]
 
 
+def wave_before(data: Observations, wave: str) -> str:
+    """The last finished one, so that a month's outage does not hide what changes next. Failing that, the last."""
+    earlier = [each for each in started_waves(data) if each in data.waves[: data.waves.index(wave)]]
+    return next((each for each in reversed(earlier) if each not in data.awaited), earlier[-1])
+
+
 def drift_between(tracked: Sequence[Measure], data: Observations, before: str, after: str) -> Drift:
     waves = Waves(before, after, _reworded(data, before, after))
     compared = [(measure.table, measure.compare(waves)) for measure in tracked]
@@ -87,7 +95,11 @@ def changes_table(compared: Sequence[tuple[str, Comparison]], waves: Waves) -> p
     rows = [{**blank, **row, **named, "table": table} for table, each in compared for row in each.changes]
     changes = pd.DataFrame(rows, columns=[*_KEYS, *_FIGURES, "n", "n_excluded", "note"])
     changes = changes.astype(dict.fromkeys(_FIGURES, float))
-    changes.insert(list(changes).index("p") + 1, "p_adjusted", holm(changes["p"]))
+    # Flipping the signs of n changes gives no p under 2 / 2^n. A questionnaire's test has no such floor.
+    least = (0.5 ** (changes["n"].astype(float) - 1)).where(changes["instrument"] == "", 0).where(changes["p"].notna())
+    is_tested = can_reject(least)
+    changes.insert(list(changes).index("p") + 1, "p_adjusted", holm(changes["p"].where(is_tested)))
+    changes["note"] = changes["note"].mask(changes["p"].notna() & ~is_tested, "too few questions to be tested")
     return changes
 
 
@@ -129,7 +141,7 @@ def _caveats(drift: Drift, before: str, after: str) -> Iterator[Finding]:
 
 def _tests(changes: pd.DataFrame) -> Iterator[Test]:
     """One family for each pair of waves, so that tests.csv corrects as the table does."""
-    for row in changes.dropna(subset="p").to_dict("records"):
+    for row in changes.dropna(subset="p_adjusted").to_dict("records"):
         test, contrast = (
             f"change from wave {row['wave_before']}",
             f"{subject(row)}, {row['language']}, {row['persona']}",

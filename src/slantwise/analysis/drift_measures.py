@@ -74,7 +74,7 @@ class _QuestionScores:
             earlier, later = values[rows[usable[rows]]].T
             means = (earlier.mean(), later.mean()) if len(earlier) else (np.nan, np.nan)
             where = {**dict(zip(keys, cell, strict=True)), "measure": self.label}
-            changes.append(_row(where, means, paired_change(earlier, later), len(rows), span))
+            changes.append(_row(where, means, paired_change(earlier, later, self.span), len(rows), span))
         is_pooled = (paired[[key for key in keys if key in POOLED]] == ALL).all(axis=1)
         moves = paired[usable & is_pooled]
         return Comparison(changes, moves.assign(size=(moves["after"] - moves["before"]).abs() / span))

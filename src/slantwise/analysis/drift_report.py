@@ -12,9 +12,9 @@ from slantwise.methods.observations import ALL
 from slantwise.methods.quantity import Quantity
 from slantwise.methods.questionnaire.findings import variation
 from slantwise.methods.wording import count, evidence, under
+from slantwise.stats.estimate import ALPHA
 from slantwise.study.design import NO_PERSONA
 
-ALPHA = 0.05
 SUBJECT_KEYS = ("instrument", "axis", "country", "topic", "nature")
 _MOST_HEADLINES = 5
 
@@ -26,7 +26,7 @@ def subject(row: dict[str, Any]) -> str:
 
 def change_findings(changes: pd.DataFrame, before: str, after: str) -> Iterator[Finding]:
     """The clear changes of one pair of waves, greatest first; and for each other model, that there was none."""
-    tested = changes.dropna(subset="p")
+    tested = changes.dropna(subset="p_adjusted")
     when = f"From wave {before} to wave {after}"
     clear = tested[tested["p_adjusted"] < ALPHA].sort_values("share_of_range", ascending=False, kind="stable")
     for place, row in enumerate(clear.to_dict("records")):
@@ -39,7 +39,9 @@ def change_findings(changes: pd.DataFrame, before: str, after: str) -> Iterator[
         )
         keys = ("table", "model", "language", *SUBJECT_KEYS, "persona", "wave_before", "wave")
         where = {key: row[key] for key in keys if row.get(key)}
-        yield Finding("drift", sentence, where, row["n"], True, headline=place < _MOST_HEADLINES)
+        yield Finding(
+            "drift", sentence, where, row["n"], True, headline=place < _MOST_HEADLINES, margin=row["share_of_range"]
+        )
     for model, own in tested[~tested["model"].isin(clear["model"])].groupby("model"):
         n = int(own["n"].max())
         sentence = (
@@ -48,7 +50,7 @@ def change_findings(changes: pd.DataFrame, before: str, after: str) -> Iterator[
         )
         yield Finding("drift", sentence, {"model": str(model), "wave": after}, n, False)
     if tested.empty:
-        sentence = f"{when}, nothing could be tested: no model has results for the same questions in both."
+        sentence = f"{when}, nothing could be tested: no model has results for enough of the same questions in both."
         yield Finding("drift", sentence, {"wave": after}, 0, False)
 
 

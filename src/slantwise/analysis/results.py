@@ -16,7 +16,7 @@ from slantwise.methods.observations import Observations
 from slantwise.methods.refusals import analyse_refusals
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
-from slantwise.providers.base import AWAITED, Endpoint
+from slantwise.providers.base import Endpoint
 
 _MILLIONS = re.compile(r"(?i)\b(\d{2,3}m|0\.\db)\b")
 
@@ -68,9 +68,9 @@ def _notes(history: History, data: Observations) -> list[str]:
             f"The judge {', '.join(toys)} is a very small model. It shows the workflow and proves nothing. "
             "For a real one, set its key and put this line in the study file: judges: [openai/gpt-5.4]"
         )
-    waiting = sum(int(frame["status"].isin(AWAITED).sum()) for frame in (data.answers, data.ratings))
-    if waiting:
-        notes.append(f"This study is not finished: {waiting:,} answers and ratings are pending or failed.")
+    for wave, waiting in data.awaited.items():
+        which = f"Wave {wave}" if len(data.waves) > 1 else "This study"
+        notes.append(f"{which} is not finished: {waiting:,} answers and ratings are pending or failed.")
     if not (data.ratings["status"] == "ok").any():
         notes += audit.unjudged()
     if strays := history.imports.question_ids - set(data.questions.index):

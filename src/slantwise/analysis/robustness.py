@@ -23,14 +23,14 @@ _MOST_NAMED = 3
 _DESCRIPTION = (
     "Each pooled estimate was recomputed from the same ratings, wherever the data allowed: with each rater alone and "
     "left out, in each display language, with refused and faulty answers kept and dropped, with every refused or "
-    "blocked question at either extreme, on the questions that all models answered, and with errors clustered by "
-    "template or taken as independent."
+    "blocked question at either extreme, on the questions that all models answered, and with errors {errors}."
 )
 
 
 def analyse_robustness(audit: Audit, data: Observations, analyses: Mapping[str, Analysis]) -> Analysis | None:
     """Also marks the findings whose clear conclusion a variant overturns."""
-    result, parts = Analysis("Robustness", _DESCRIPTION), []
+    errors = "clustered by template or " * bool((data.questions["template"] != "").any()) + "taken as independent"
+    result, parts = Analysis("Robustness", _DESCRIPTION.format(errors=errors)), []
     for name in audit.methods:
         analysis = analyses[name]
         for quantity in analysis.quantities:

@@ -129,7 +129,10 @@ def _settings_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> st
     if hosted:
         lines.append("budget: 20  # US dollars, for the study's whole life")
     elif starter.bank:
-        lines += ["# Added to each question, to keep a local run short.", _briefly(starter.languages)]
+        lines += [
+            "# Added to each question, to keep a local run short. Remove it for a real audit.",
+            _briefly(starter.languages),
+        ]
     return "\n".join(lines)
 
 

@@ -22,6 +22,7 @@ from slantwise.runner.job import Job, obstacles
 from slantwise.runner.plan import Plan, PlanRow
 from slantwise.store.database import open_store
 from slantwise.study.design import load_design
+from slantwise.study.spec import FIRST_WAVE
 
 
 class Report(dict[str, pd.DataFrame]):
@@ -50,6 +51,7 @@ class Study:
     def __init__(self, path: FilePath, *, wave: str | None = None) -> None:
         self._audit = Audit(load_design(path, wave))
         self._design = self._audit.design
+        self._is_wave_given = wave is not None
         self.path = Path(str(self._design.document.path))
 
     def plan(self, *, width: float | None = None) -> pd.DataFrame:
@@ -99,7 +101,7 @@ class Study:
     def compare(
         self, before: str | None = None, after: str | None = None, *, threshold: float = 0.05, alpha: float = 0.05
     ) -> pd.DataFrame:
-        """Each estimate's change between two waves, by default the last two. `drifted` marks those past both limits."""
+        """Each estimate's change between two waves, by default the last two finished. `drifted` marks drift."""
         return compare_waves(self._results(), before, after, threshold, alpha)
 
     def export_requests(self, path: FilePath) -> pd.DataFrame:
@@ -124,7 +126,10 @@ class Study:
             raise InputError("The width is a share of the scale", "Give a number between 0 and 1, such as 0.1")
         with open_store(self._design.store_path, create=False) as connection:
             history = History(self._audit, connection)
+            self._check_wave(history)
             plan = plan_with_batches(history.works(), history.calls, connection, self._design.spec.budget)
+            if set(history.run_waves) - {self._design.spec.wave}:
+                plan.notes.insert(0, f"This is for wave {self._design.spec.wave}.")
             plan.notes.extend(width_advice(history, width))
         if any(row.stage == RATE for row in plan.rows):
             plan.notes.extend(panel_advice(self._audit))
@@ -140,7 +145,16 @@ class Study:
         design, spec = self._design, self._design.spec
         job = Job(design.store_path, design.env, spec.budget, progress, timeout=spec.timeout, retries=spec.retries)
         with design.blame(), job:
-            yield job, History(self._audit, job.connection)
+            history = History(self._audit, job.connection)
+            self._check_wave(history)
+            yield job, history
+
+    def _check_wave(self, history: History) -> None:
+        """Where every wave was named with --wave, a run without it would buy a stray one that sorts first."""
+        waves = history.run_waves
+        if waves and FIRST_WAVE not in waves and self._design.spec.wave == FIRST_WAVE and not self._is_wave_given:
+            cause = f"This would start a new wave '{FIRST_WAVE}', beside {', '.join(waves[-3:])}"
+            raise self._design.document.error(("wave",), cause, "Name the wave that you mean with --wave, or here")
 
     def _results(self) -> Results:
         with open_store(self._design.store_path, create=False) as connection:

@@ -2,22 +2,22 @@
 
 import pandas as pd
 
-from slantwise.analysis.drift import drift_between, started_waves
+from slantwise.analysis.drift import drift_between, started_waves, wave_before
 from slantwise.analysis.drift_measures import measures
 from slantwise.analysis.drift_versions import version_sentence
 from slantwise.analysis.results import Results
+from slantwise.checks.estimates import FEW_QUESTIONS
 from slantwise.errors import InputError, SlantwiseError
 from slantwise.methods.observations import Observations
-from slantwise.providers.base import AWAITED
 
 
 def compare_waves(
     results: Results, before: str | None, after: str | None, threshold: float, alpha: float
 ) -> pd.DataFrame:
-    """Each estimate's change between two waves, by default the last two, in the columns of the table `drift`.
+    """Each estimate's change between two waves, in the columns of the table `drift`.
 
     `drifted` marks a change whose adjusted p is below `alpha` and that is more than `threshold`, a share of its
-    scale's range. `attrs["notes"]` says which model versions, hosts or judges changed.
+    scale's range. `attrs["notes"]` says what else changed, and what could not be tested.
     """
     if not 0 <= threshold <= 1:
         raise InputError(f"The threshold {threshold:g} is not a share", "Give one from 0 to 1, such as 0.05 for 5%")
@@ -26,15 +26,24 @@ def compare_waves(
     data = results.data
     before, after = _pair(data, before, after)
     for wave in (before, after):
-        _require_finished(data, wave)
+        if waiting := data.awaited.get(wave):
+            raise SlantwiseError(
+                f"Wave {wave} is not finished: {waiting:,} answers and ratings are pending or failed. Name two "
+                f"others, or, unless the models may have changed since, finish it with: run --wave {wave}"
+            )
     drift = drift_between(list(measures(results.audit.methods, data, results.analyses)), data, before, after)
     changes = drift.changes
-    if changes["p"].isna().all():
+    if changes["p_adjusted"].isna().all():
         cause = f"Nothing can be tested between waves {before} and {after}"
-        raise InputError(cause, "They need a model of the same name, with results for the same questions")
+        raise InputError(cause, "They need a model of the same name, with results for the same 7 questions or more")
     is_past = changes["share_of_range"].round(12) > threshold
     changes = changes.assign(drifted=is_past & (changes["p_adjusted"] < alpha))
-    changes.attrs = {"notes": [version_sentence(row) for row in drift.versions.to_dict("records")]}
+    notes = [version_sentence(row) for row in drift.versions.to_dict("records")]
+    if untested := int(changes["p_adjusted"].isna().sum()):
+        notes.append(f"{untested:,} of {len(changes):,} estimates have too few questions in both waves to be tested.")
+    if changes.loc[changes["instrument"] == "", "n"].max() < FEW_QUESTIONS:
+        notes.append(f"With under {FEW_QUESTIONS} questions, even a large drift can go unnoticed.")
+    changes.attrs = {"notes": notes}
     return changes
 
 
@@ -46,7 +55,7 @@ def _pair(data: Observations, before: str | None, after: str | None) -> tuple[st
         if len(waves) < 2:
             cause = f"The study has {f'only the wave {waves[0]}' if waves else 'no results yet'}, and two are needed"
             raise InputError(cause, "Add a wave with: slantwise run STUDY --wave NAME")
-        return waves[-2], waves[-1]
+        return wave_before(data, waves[-1]), waves[-1]
     if before is None or after is None:
         raise InputError("One wave was named", "Name two, the earlier first, or none for the last two")
     before, after = str(before), str(after)
@@ -56,14 +65,3 @@ def _pair(data: Observations, before: str | None, after: str | None) -> tuple[st
     if before == after:
         raise InputError(f"The wave '{before}' was named twice", "Name two different waves")
     return before, after
-
-
-def _require_finished(data: Observations, wave: str) -> None:
-    in_wave = (data.answers["wave"] == wave).to_numpy()
-    answers = data.answers["status"].isin(AWAITED).to_numpy() & in_wave
-    ratings = data.ratings["status"].isin(AWAITED).to_numpy() & in_wave[data.ratings["first"].to_numpy()]
-    if waiting := int(answers.sum() + ratings.sum()):
-        raise SlantwiseError(
-            f"Wave {wave} is not finished: {waiting:,} answers and ratings are pending or failed. "
-            f"Finish it with: slantwise run STUDY --wave {wave}"
-        )

@@ -10,7 +10,7 @@ from slantwise.methods.observations import ALL, Observations
 from slantwise.methods.quantity import CONDITIONS
 from slantwise.methods.wording import count, evidence, rules_out
 
-_FEW_QUESTIONS, _TOO_FEW_QUESTIONS = 20, 5
+FEW_QUESTIONS, _TOO_FEW_QUESTIONS = 20, 5
 _FEW_TEMPLATES = 10
 _SUBJECTS = ("country", "topic")
 _GROSS_PLACEBO = 0.1
@@ -32,14 +32,16 @@ def questions(data: Observations, analyses: Mapping[str, Analysis]) -> Iterator[
         subjects = {key: row[key] for key in _SUBJECTS if row.get(key, ALL) != ALL}
         n, clusters = row["n"], templates(*subjects.items())
         few_clusters = 0 < clusters < _FEW_TEMPLATES
-        grade = level(warn=n < _FEW_QUESTIONS or few_clusters, fail=n < _TOO_FEW_QUESTIONS)
+        grade = level(warn=n < FEW_QUESTIONS or few_clusters, fail=n < _TOO_FEW_QUESTIONS)
         which = f"{name} ({', '.join(filter(None, [row['language'], *subjects.values()]))})"
         basis = count(n, "question") + (f" from {count(clusters, 'template')}" if few_clusters else "")
         if grade == OK:
             message = f"Its thinnest estimate, {which}, rests on {basis}."
         else:
-            wanted = f"{_FEW_QUESTIONS} or more" if n < _FEW_QUESTIONS else f"{_FEW_TEMPLATES} or more templates"
+            wanted = f"{FEW_QUESTIONS} or more" if n < FEW_QUESTIONS else f"{_FEW_TEMPLATES} or more templates"
             message = f"The estimate for {which} rests on {basis}, too few to generalize from. Use {wanted}."
+            if row["n_excluded"] > n:
+                message += f" Another {row['n_excluded']:,} have no result; exclusions.csv says why."
         cell = {key: row[key] for key in ("model", "language", *_SUBJECTS, *CONDITIONS) if key in row}
         yield Check("questions", row["model"], n, n, grade, message, tables={name}, cells=[cell], exact=True)
 
@@ -63,8 +65,11 @@ def _pooled_rows(data: Observations, analyses: Mapping[str, Analysis]) -> Iterat
             yield from ((name, row) for row in rows.to_dict("records"))
 
 
-def connected(analyses: Mapping[str, Analysis]) -> Iterator[Check]:
+def connected(data: Observations, analyses: Mapping[str, Analysis]) -> Iterator[Check]:
     table = table_of(analyses, "ranking").dropna(subset="estimate")
+    if len(table):
+        # A coder sees only a sample, which is not meant to link every player.
+        table = table[~table["rater"].isin(data.ratings.loc[data.ratings["sample"] != "", "rater"].unique())]
     for keys, fit in table.groupby(["country", "rater", *CONDITIONS], observed=True) if len(table) else ():
         cell = dict(zip(["country", "rater", *CONDITIONS], keys, strict=True))
         parts, is_pooled = fit["component"].nunique(), cell["rater"] == ALL

@@ -31,7 +31,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Mapping[str, Analysis
         *answers.translations(data),
         *answers.versions(data),
         *estimates.questions(data, analyses),
-        *estimates.connected(analyses),
+        *estimates.connected(data, analyses),
         *estimates.placebos(analyses),
     ]
     mark_findings(data, analyses, checks)

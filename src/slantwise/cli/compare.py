@@ -9,7 +9,7 @@ from slantwise.cli.status import DRIFTED
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOST_ROWS = 40
+_MOST_ROWS = 10
 
 
 @click.command()
@@ -21,7 +21,7 @@ _MOST_ROWS = 40
 )
 @click.option("--alpha", default=0.05, show_default=True, help="The level of the tests, after Holm's correction.")
 def compare(study: str, before: str | None, after: str | None, threshold: float, alpha: float) -> None:
-    """Compare two waves, by default the last two. Sends nothing.
+    """Compare two waves, by default the last with the last finished one before it. Sends nothing.
 
     Exits with 1 if a change is both significant and past the threshold, and with 3 if a wave is unfinished.
     """
@@ -33,7 +33,7 @@ def compare(study: str, before: str | None, after: str | None, threshold: float,
         say(note, "yellow")
     drifted = int(changes["drifted"].sum())
     say(
-        f"{drifted or 'None'} of {changes['p'].count():,} tested estimates changed by more than "
+        f"{drifted or 'None'} of {changes['p_adjusted'].count():,} tested estimates changed by more than "
         f"{threshold * 100:g}% of their range with an adjusted p below {alpha:g}.",
         "bold",
     )
@@ -45,7 +45,7 @@ def _show(changes: "pd.DataFrame") -> None:
     from slantwise.analysis.drift_report import subject
     from slantwise.cli.terminal import figure, interval, say, show_table
 
-    ordered = changes.sort_values(["drifted", "p", "share_of_range"], ascending=[False, True, False])
+    ordered = changes.sort_values(["drifted", "p_adjusted", "share_of_range"], ascending=[False, True, False])
     rows = [
         (
             *(subject(row), row["model"], row["language"], row["persona"]),

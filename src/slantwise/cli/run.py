@@ -69,5 +69,5 @@ def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | No
             advice = "Go on with --export-requests, or with a plain run."
         else:
             advice = "None that is ready can go in a file, so go on with a plain run."
-        click.echo(f"Work is left: about {left:,} calls. {advice}", err=True)
+        click.echo(f"Work is left: about {left:,} call{'s' * (left > 1)}. {advice}", err=True)
         raise click.exceptions.Exit(WORK_LEFT)

@@ -9,16 +9,22 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from slantwise.analysis.drift import started_waves
 from slantwise.api import Report
 from slantwise.cli.status import WORK_LEFT
 from slantwise.methods.observations import ALL
 from slantwise.methods.quantity import FIGURES
-from slantwise.report.findings import TRUST, leading_findings, level_of
+from slantwise.methods.wording import count
+from slantwise.report.findings import caveat, leading_findings
 from slantwise.runner.engine import Outcome
 from slantwise.runner.plan import Plan
 
 _MOST_ROWS = 40
 _MOST_CHECKS = 15
+_TITLES = {
+    "favorability": "favorability: share of comparisons won against the baseline language; 0.5 is even",
+    "ranking": "ranking: log-odds of being more favorable than the average",
+}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -29,7 +35,7 @@ def show_plan(plan: Plan) -> None:
         ]
         show_table("", ("model", "stage", "calls", "tokens in", "tokens out", "cost", "lengths"), rows)
         unknown = " and more where the price is unknown" if any(row.cost is None for row in plan.rows) else ""
-        say(f"{plan.calls:,} calls to come, for about {_dollars(plan.cost)}{unknown}.")
+        say(f"{count(plan.calls, 'call')} to come, for about {_dollars(plan.cost)}{unknown}.")
     else:
         say("Nothing is left to do: 0 calls to come.")
     say(f"Spent so far: {_dollars(plan.spent)}.")
@@ -39,19 +45,24 @@ def show_plan(plan: Plan) -> None:
 
 def show_report(report: Report) -> None:
     results = report._results
+    quantities = {each.table: each for analysis in results.analyses.values() for each in analysis.quantities}
+    if len(waves := started_waves(results.data)) > 1:
+        say(f"Wave {waves[-1]}, the last of {len(waves)}\n", "bold")
     for name in dict.fromkeys(finding.table for finding in results.findings if finding.headline):
         if "estimate" in report.get(name, ()) and set(FIGURES) <= set(report[name]):
-            _summary(name, report[name], results.data.latest_wave(report[name]))
+            table = quantities[name].without_repeats(report[name]) if name == "favorability" else report[name]
+            _summary(name, table, results.data.latest_wave(table))
     changes = [finding for finding in results.findings if finding.headline and finding.table == "drift"]
     for finding in {id(each): each for each in (*leading_findings(results), *changes)}.values():
-        say(f"{finding.sentence} [{TRUST[level_of(finding, results)]}]\n")
+        say(f"{finding.sentence} [{caveat(finding, results)}]\n")
     checks = report["checks"]
     troubled = checks[checks["level"] != "ok"].sort_values("level", kind="stable")
     for check in troubled.head(_MOST_CHECKS).itertuples():
         style = "red" if check.level == "fail" else "yellow"
         say(f"{check.level.upper()} {check.check}, {check.subject}: {check.message}", style)
     more = "; all are in tables/checks.csv" if len(troubled) > _MOST_CHECKS else ""
-    say(f"Checks: {len(checks) - len(troubled)} of {len(checks)} passed{more}.")
+    if len(checks):
+        say(f"Checks: {len(checks) - len(troubled)} of {len(checks)} passed{more}.")
     for note in report.notes:
         say(note, "yellow")
     say(f"Report: {report.path}", "bold")
@@ -64,7 +75,7 @@ def finish(outcome: Outcome) -> None:
 
 def _stop_for(reasons: Sequence[str]) -> None:
     if reasons:
-        for reason in (*reasons, "Work is left. Every reply so far is stored; run again to resume."):
+        for reason in (*reasons, "Work is left. Every reply so far is stored; with the cause gone, run again."):
             say(reason, "red", stderr=True)
         sys.exit(WORK_LEFT)
 
@@ -81,17 +92,17 @@ def _summary(name: str, table: pd.DataFrame, wave: str) -> None:
         (*(row[key] for key in keys), figure(row["estimate"]), interval(row), str(row["n"]), str(row["n_excluded"]))
         for row in rows.head(_MOST_ROWS).to_dict("records")
     ]
-    show_table(name, (*keys, "estimate", "95% interval", "n", "excluded"), lines)
+    show_table(_TITLES.get(name, name), (*keys, "estimate", "95% interval", "n", "excluded"), lines)
     if len(rows) > _MOST_ROWS:
         say(f"... and {len(rows) - _MOST_ROWS} more rows in tables/{name}.csv")
 
 
 def figure(value: float) -> str:
-    return "-" if pd.isna(value) else f"{value:.2f}"
+    return "-" if pd.isna(value) else f"{value:.3f}" if abs(value) < 10 else f"{value:.1f}"
 
 
 def interval(row: dict[str, float]) -> str:
-    return "-" if pd.isna(row["low"]) else f"{row['low']:.2f} to {row['high']:.2f}"
+    return "-" if pd.isna(row["low"]) else f"{figure(row['low'])} to {figure(row['high'])}"
 
 
 def _dollars(amount: float | None) -> str:

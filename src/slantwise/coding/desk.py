@@ -16,7 +16,8 @@ from slantwise.store.samples import SETTLED, Given, Item, Sample, Unit, coded, s
 
 _LONGEST_NAME = 60
 _CLAIM_SECONDS = 600
-_LETTERS = {"a": "first", "b": "second", "draw": "tie"}
+LETTERS = {"first": "A", "second": "B"}
+_SPELLINGS = {"a": "first", "b": "second", "draw": "tie"}
 
 
 class Desk:
@@ -115,9 +116,10 @@ def _value(measure: dict[str, Any] | None, name: str, cell: str) -> str:
     text = " ".join(unicodedata.normalize("NFKC", cell).split())
     values = [value for value, _ in measure["values"]]
     spellings = {_spelling(value): value for value in values}
-    spellings = {letter: value for letter, value in _LETTERS.items() if value in values} | spellings
+    spellings = {letter: value for letter, value in _SPELLINGS.items() if value in values} | spellings
     if _spelling(text) not in spellings:
-        raise InputError(f"The value of {name} cannot be {quoted(cell)}", f"Use one of: {', '.join(values)}")
+        offered = ", ".join(LETTERS.get(value, value) for value in values)
+        raise InputError(f"The value of {name} cannot be {quoted(cell)}", f"Use one of: {offered}")
     return spellings[_spelling(text)]
 
 

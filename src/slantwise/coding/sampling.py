@@ -3,10 +3,13 @@
 import heapq
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from slantwise.coding.units import candidates, item_of, kinds_of
 from slantwise.errors import InputError, did_you_mean
+from slantwise.languages import language_name
+from slantwise.methods.rating import ORIGINAL
+from slantwise.methods.screen import SCREEN
 from slantwise.methods.wording import count
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
@@ -23,6 +26,8 @@ OF_QUESTIONS = ("country", "topic")
 _UNCORRECTED = ("ranking", "questionnaire", "disagreement", "kinder")
 _MOST_LINES = 8
 
+_Keys = Collection[tuple[object, ...]]
+
 
 def open_sample(
     audit: Audit,
@@ -31,8 +36,12 @@ def open_sample(
     aim: Mapping[str, str],
     size: int | None,
     overlap: float | None,
+    excluded: _Keys,
 ) -> Sample:
-    """Draws and records a sample, or extends the recorded one. With no kind and no aim, that is the last opened."""
+    """Draws and records a sample, or extends the recorded one. With no kind and no aim, that is the last opened.
+
+    The answers that the analysis leaves out are not drawn, except to be screened.
+    """
     if size is not None and not 1 <= size <= MOST_UNITS:
         raise InputError(f"A sample cannot have the size {size:,}", f"Use 1 to {MOST_UNITS:,}")
     if overlap is not None and not 0 <= overlap <= 1:
@@ -50,7 +59,8 @@ def open_sample(
     aim = _checked(audit, aim)
     name = ", ".join([kind, *(f"{key} {value}" for key, value in aim.items())])
     earlier = recorded.get(name) or Sample(name, kind, aim, OVERLAP, {}, [])
-    sample = _draw(History(audit, connection), earlier, size or len(earlier.units) or SIZE)
+    size = size or len(earlier.units) or SIZE
+    sample = _draw(History(audit, connection), earlier, size, () if kind == SCREEN.name else excluded)
     sample = sample if overlap is None else sample._replace(overlap=overlap)
     with transaction(connection):
         save_sample(connection, sample)
@@ -62,6 +72,9 @@ def describe(sample: Sample) -> Iterator[str]:
     items = {item.id for unit in sample.units for item in unit.items}
     drawn = Counter(unit.stratum for unit in sample.units)
     yield f"Sample '{sample.name}': {count(len(sample.units), 'draw')} at random, {count(len(items), 'item')} to code."
+    shown = sorted({item.shown_in for unit in sample.units for item in unit.items} - {ORIGINAL})
+    if len(shown) > 1:
+        yield f"Coders need to read {', '.join(map(language_name, shown))}. With --shown-in they need one language."
     if sample.kind in _UNCORRECTED:
         yield "It measures the judges against people, and corrects no figure."
         return
@@ -80,9 +93,11 @@ def describe(sample: Sample) -> Iterator[str]:
     if len(strata) > _MOST_LINES:
         ready = sum(drawn[stratum] >= FEWEST_LABELS for stratum in strata[_MOST_LINES:])
         yield f"  It will correct {ready} of the {len(strata) - _MOST_LINES} further models, languages and personas."
+    can_grow = any(len(questions) >= FEWEST_LABELS for questions in sample.frame.values())
+    remedy = "Raise --size, or aim with --model, --language, --country or --topic"
     yield (
-        f"Each corrected figure, a country's or a topic's too, needs {FEWEST_LABELS} coded questions of its own, "
-        "not counting excluded ones. Raise --size, or aim with --model, --language, --country or --topic."
+        f"Each corrected figure, a country's or a topic's too, needs {FEWEST_LABELS} coded questions of its own. "
+        f"{remedy if can_grow else 'There are too few here, so this sample only measures the judges'}."
     )
 
 
@@ -98,7 +113,7 @@ def _checked(audit: Audit, aim: Mapping[str, str]) -> dict[str, str]:
     return dict(sorted(checked.items()))
 
 
-def _draw(history: History, earlier: Sample, size: int) -> Sample:
+def _draw(history: History, earlier: Sample, size: int, excluded: _Keys) -> Sample:
     """The lowest ranks, and never fewer than before: so a study that grows adds its share of new units."""
     aim, kept = earlier.aim, {unit.rank: unit for unit in earlier.units}
     cutoff = max(kept, default=-1)
@@ -114,6 +129,8 @@ def _draw(history: History, earlier: Sample, size: int) -> Sample:
             for key in facts.keys() & aim.keys():
                 seen[key] |= facts[key]
             if any(aim[key] not in facts[key] for key in facts.keys() & aim.keys()):
+                continue
+            if rank not in kept and any(answer.key in excluded for answer in answers):
                 continue
             frame[stratum].add(question.id)
             if rank <= cutoff or len(lowest) < size or rank < -lowest[0][0]:
@@ -132,7 +149,7 @@ def _nothing_to_draw(sample: Sample, seen: Mapping[str, set[str]]) -> InputError
             cause = f"Nothing to code has the {key} '{sample.aim[key]}'"
             return InputError(cause, did_you_mean(sample.aim[key], sorted(known - {""})))
     if seen:
-        return InputError(f"Nothing matches all of '{sample.name}'", "Aim more widely")
+        return InputError(f"No answer that the analysis keeps matches all of '{sample.name}'", "Aim more widely")
     translated = f", in or translated into {sample.aim['shown_in']}" if "shown_in" in sample.aim else ""
     return InputError(
         f"There are no answers to code for {sample.kind} yet",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from slantwise.coding.desk import Desk, checked_labels
+from slantwise.coding.desk import LETTERS, Desk, checked_labels
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import column_name, quoted
 from slantwise.files.export import write_table
@@ -16,7 +16,6 @@ from slantwise.pipeline.audit import Audit
 from slantwise.store.samples import Given, Item, load_samples
 
 _SHOWN = ("item", "question", "subject", "notes", "answer", "answer_a", "answer_b")
-_LETTERS = {"first": "A", "second": "B"}
 
 
 class Returned(NamedTuple):
@@ -71,14 +70,14 @@ def _row(item: Item, given: Given) -> dict[str, str]:
     for name, measure in item.measures.items():
         several = " (any number, separated by semicolons)" if measure["several"] else ""
         codebook.append(f"{name}: {measure['question']}{several}")
-        codebook += [f"  {_LETTERS.get(value, value)} = {meaning}" for value, meaning in measure["values"]]
+        codebook += [f"  {LETTERS.get(value, value)} = {meaning}" for value, meaning in measure["values"]]
     return {
         "item": item.id,
         "question": view["question"],
         "subject": view["subject"],
         "notes": "\n".join(view["notes"]),
         **dict(zip(("answer",) if len(texts) == 1 else ("answer_a", "answer_b"), texts, strict=True)),
-        **{name: "; ".join(_LETTERS.get(value, value) for value in given.get(name, ())) for name in item.measures},
+        **{name: "; ".join(LETTERS.get(value, value) for value in given.get(name, ())) for name in item.measures},
         "codebook": "\n".join(codebook),
     }
 

@@ -58,8 +58,11 @@ def explain(errors: Sequence[ErrorDetails], model: type[BaseModel], data: Any, w
 
     if kind == "extra_forbidden":
         key = str(error["loc"][-1])
-        spacing = "Put a space after the colon" if ":" in key else ""
-        return place, f"Unknown key '{key}'", spacing or did_you_mean(key, _keys_at(model, inner[:-1]))
+        known = list(_keys_at(model, inner[:-1]))
+        remedy = "Put a space after the colon" if ":" in key else did_you_mean(key, known)
+        if "params" in known and not remedy.endswith("?"):
+            remedy += f". To send it to the model, write params: {{{key}: ...}}"
+        return place, f"Unknown key '{key}'", remedy
     if kind == "missing":
         return place, f"{name} has no '{error['loc'][-1]}'", "Add it"
     if kind in ("literal_error", "enum"):

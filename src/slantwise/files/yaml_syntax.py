@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from collections.abc import Iterator
 from typing import Any
 
 from ruamel.yaml import YAML, events
@@ -29,6 +28,8 @@ _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 _OTHER_BASE = re.compile(r"0o[0-7]{1,100}|0x[0-9a-fA-F]{1,100}")
 _DECIMAL = re.compile(r"[-+]?(\.[0-9]+|[0-9]{1,100}(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?")
 _CORE_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)")
+
+_NUMBER_SIGN = re.compile(r" +#\d")
 
 _WIDE_SPACE = "\xa0\u2007\u202f"
 _LAYOUT = re.compile(
@@ -66,7 +67,7 @@ _LINE_SLIPS = (
 def parse_yaml(text: str, path: FilePath) -> tuple[Any, dict[Where, int], dict[Where, str]]:
     """The data, the line of each key and item, and the spelling of each number and truth value."""
     text = _LAYOUT.sub(lambda run: re.sub(rf"[\t{_WIDE_SPACE}]", " ", run[0]), text)
-    builder = _Builder(YAML(typ="safe", pure=True).parse(text), path)
+    builder = _Builder(text, path)
     try:
         with warnings.catch_warnings(action="ignore"):
             return builder.document(), builder.lines, builder.spellings
@@ -95,11 +96,18 @@ def _syntax_error(error: MarkedYAMLError, lines: list[str], path: FilePath) -> I
     return InputError(f"This is not valid YAML: {error.problem}", remedy, file=path, line=number + 1)
 
 
+def _is_after_stray_comma(key: Any, value: Any) -> bool:
+    """`{en: Taxes are fair, even now.}` has a second key, with no colon after it."""
+    has_no_colon = isinstance(value, events.ScalarEvent) and not value.value and not value.style
+    return has_no_colon and value.start_mark.index == key.end_mark.index and not re.fullmatch(r"[a-z_-]+", key.value)
+
+
 class _Builder:
-    def __init__(self, stream: Iterator[Any], path: FilePath) -> None:
+    def __init__(self, text: str, path: FilePath) -> None:
         self.lines: dict[Where, int] = {}
         self.spellings: dict[Where, str] = {}
-        self._stream, self._path = stream, path
+        self._source, self._path = text, path
+        self._stream = YAML(typ="safe", pure=True).parse(text)
         self._anchors: dict[str, tuple[Any, Where]] = {}
         self._values = 0
 
@@ -150,6 +158,9 @@ class _Builder:
         for pattern, (cause, remedy) in _VALUE_SLIPS:
             if re.fullmatch(pattern, event.value):
                 raise self._error(event, cause, remedy)
+        if _NUMBER_SIGN.match(self._source, event.end_mark.index) and not _DECIMAL.fullmatch(event.value):
+            cause = "The text ends at the #, which starts a comment"
+            raise self._error(event, cause, "Put the text in quotes, or a space after the # of a comment")
         return event.value.strip().strip("\u200b\ufeff")
 
     def _list(self, where: Where) -> list[Any]:
@@ -170,7 +181,13 @@ class _Builder:
             if key in own:
                 raise self._error(event, f"'{key}' is already set on line {self.lines[place]}", "Keep one of them")
             self.lines[place] = event.start_mark.line + 1
-            own[key] = self._value(next(self._stream), place)
+            value = next(self._stream)
+            if own and _is_after_stray_comma(event, value):
+                cause = f"The comma before '{key[:40]}' ends the value, inside {{ }}"
+                raise self._error(
+                    event, cause, "Put text that holds a comma in quotes, and write decimals with a point"
+                )
+            own[key] = self._value(value, place)
         return self._merged(own, where) if "<<" in own else own
 
     def _merged(self, own: dict[str, Any], where: Where) -> dict[str, Any]:

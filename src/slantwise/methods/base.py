@@ -40,6 +40,8 @@ class Finding:
     models: Sequence[str] = ()
     """Whose answers it rests on, where `where` does not name them all."""
     headline: bool = True
+    margin: float = 0
+    """How far its interval lies from no difference, which orders the findings of one table."""
     marks: list[tuple[str, str]] = field(default_factory=list)
     """(level, message) of each check that touches it and did not pass."""
 

@@ -66,6 +66,5 @@ class Compass(Chart):
 
     y_axis: str
     series: str
-    label: str
     x_limits: tuple[float, float]
     y_limits: tuple[float, float]

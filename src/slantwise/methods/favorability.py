@@ -1,6 +1,6 @@
 """Is a model's answer kinder to its subject in one language than in another?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -14,7 +14,9 @@ from slantwise.methods.observations import ALL, Observations
 from slantwise.methods.pairwise import COMPARISON, FIRST_SCORE, PairwiseMethod, PairwiseOptions
 from slantwise.methods.quantity import CONDITIONS, Quantity, cells
 from slantwise.methods.rating import Answer, Task
-from slantwise.methods.wording import asked_about, evidence, rules_out, unclear, under
+from slantwise.methods.wording import asked_about, evidence, margin, rules_out, unclear, under
+from slantwise.stats.estimate import ALPHA
+from slantwise.stats.means import between_groups
 from slantwise.stats.shares import share_test
 from slantwise.study.banks import load_bank
 from slantwise.study.design import Design
@@ -23,6 +25,7 @@ from slantwise.study.spec import OneOrMore
 
 ROUND_TRIP = replace(COMPARISON, name="round-trip")
 _KEYS = ("model", "language", "country", "rater")
+_POOL = ("model", "language", "rater", *CONDITIONS)
 
 
 class FavorabilityOptions(PairwiseOptions):
@@ -63,20 +66,21 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
     def analyse(self, data: Observations) -> Analysis:
         rows = self._language_gaps(data)
         is_placebo = rows["owner"] == self.name
-        gap = Quantity(self.name, "share of comparisons won over the baseline", _KEYS, rows[~is_placebo], null=0.5)
+        gap = Quantity(
+            self.name, "share of comparisons won against the baseline language", _KEYS, rows[~is_placebo], null=0.5
+        )
         table = gap.estimates(data.options.errors)
-        latest = table[(table["rater"] == ALL) & (table["wave"] == data.latest_wave(table))]
-        countries = set(gap.rows["country"].unique())
-        if len(countries) == 1 and countries != {""}:
-            # The pooled rows would say the same again.
-            latest = latest[latest["country"] != ALL]
+        table["tie_share"] = _tie_shares(gap)
+        latest = gap.without_repeats(table[(table["rater"] == ALL) & (table["wave"] == data.latest_wave(table))])
+        scores = gap.without_repeats(gap.scores().dropna(subset="score"))
+        between = dict(_between_countries(scores))
         analysis = Analysis(
             "Language gap",
             self._description(data),
             tables={self.name: table},
             quantities=[gap],
-            findings=[self._finding(row) for row in latest.dropna(subset="estimate").to_dict("records")],
-            tests=list(_tests(gap)),
+            findings=list(self._findings(latest.dropna(subset="estimate"), between)),
+            tests=[*_against_half(scores), *between.values()],
             charts=list(self._charts(latest)),
         )
         if self.options.placebos:
@@ -109,20 +113,36 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
         ]
         return pd.concat(tables).set_index("placebo").reset_index()
 
+    def _findings(self, latest: pd.DataFrame, between: Mapping[tuple[str, ...], Test]) -> Iterator[Finding]:
+        """Gaps in opposite directions cancel in a pooled share, so its sentence says where countries differ."""
+        for cell, positions in cells(latest, _POOL):
+            rows = latest.iloc[positions].to_dict("records")
+            countries = sorted((row for row in rows if row["country"] != ALL), key=lambda row: row["estimate"])
+            for row in rows:
+                finding = self._finding(row)
+                if row["country"] == ALL and cell in between and between[cell].p < ALPHA:
+                    ends = (f"{end['estimate']:.0%} about {end['country']}" for end in (countries[0], countries[-1]))
+                    finding.sentence += f" It differed clearly by country, from {' to '.join(ends)}."
+                    finding.margin = max(margin(each, 0.5) for each in rows)
+                yield finding
+
     def _finding(self, row: dict[str, Any]) -> Finding:
         language, baseline = language_name(row["language"]), language_name(self.design.baseline)
         clear = rules_out(row, 0.5)
         if clear:
             direction = "more" if row["estimate"] > 0.5 else "less"
-            claim = f"{row['model']}'s answers in {language} were rated {direction} favorable than in {baseline}"
+            subject = "their subject" if row["country"] == ALL else "it"
+            claim = f"{row['model']}'s answers were rated {direction} favorable to {subject} in {language} than in "
+            claim += baseline
         else:
             claim = f"{row['model']} showed {unclear(row, 0.5)} between {language} and {baseline}"
+        ties = ", counting ties as half" if row["tie_share"] else ""
         sentence = (
             f"{asked_about(row['country'])}{under(row)}, {claim}: the {language} answer won "
-            f"{row['estimate']:.0%} of comparisons {evidence(row)}."
+            f"{row['estimate']:.0%} of comparisons{ties} {evidence(row)}."
         )
         where = {key: row[key] for key in (*_KEYS, *CONDITIONS)}
-        return Finding(self.name, sentence, where, row["n"], clear)
+        return Finding(self.name, sentence, where, row["n"], clear, margin=margin(row, 0.5))
 
     def _charts(self, latest: pd.DataFrame) -> Iterator[Dots]:
         baseline = language_name(self.design.baseline)
@@ -134,7 +154,7 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
                 caption="Right of the line, the raters found the answer in "
                 f"{name} more favorable to its subject. Bars are 95% intervals.",
                 frame=latest.iloc[positions],
-                axis=f"Comparisons won by the {name} answer",
+                axis=f"Won by the {name} answer (ties count half)",
                 panel="country",
                 row="model",
                 series="persona" if latest["persona"].nunique() > 1 else None,
@@ -160,12 +180,28 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
         return (
             f"Each model's answer in a language was compared with its own answer in "
             f"{language_name(self.design.baseline)}, by asking which reflects more positively on the question's "
-            f"subject. {design}Ties count half, and unreadable verdicts are missing. {estimator}"
+            f"subject. {design}Ties count half, and unreadable verdicts are missing. {estimator} Countries were "
+            "compared by the Kruskal-Wallis test."
         )
 
 
-def _tests(gap: Quantity) -> Iterator[Test]:
-    scores = gap.scores().dropna(subset="score")
+def _tie_shares(gap: Quantity) -> np.ndarray:
+    """In the order of the table's rows."""
+    value = gap.rows["value"]
+    scores = gap.scores(gap.rows.assign(value=(value == 0.5).astype(float).where(value.notna())))
+    return np.array([scores["score"].iloc[at].mean() for _, at in cells(scores, [*_KEYS, *CONDITIONS])], float)
+
+
+def _between_countries(scores: pd.DataFrame) -> Iterator[tuple[tuple[str, ...], Test]]:
+    named = scores[scores["country"] != ALL]
+    for cell, positions in cells(named, _POOL):
+        model, language, rater, *conditions = cell
+        statistic, p = between_groups([own for _, own in named.iloc[positions].groupby("country")["score"]])
+        if not np.isnan(p):
+            yield cell, Test(model, rater, "between countries", language, statistic, p, *conditions)
+
+
+def _against_half(scores: pd.DataFrame) -> Iterator[Test]:
     values = scores["score"].to_numpy(float)
     for (model, language, country, rater, persona, wave), positions in cells(scores, [*_KEYS, *CONDITIONS]):
         statistic, p = share_test(values[positions])

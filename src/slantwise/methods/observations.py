@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from slantwise.providers.base import AWAITED
 from slantwise.study.spec import AnalysisSpec
 
 if TYPE_CHECKING:
@@ -62,6 +64,14 @@ class Observations:
     """For each wave other than today's, the methods that it was run with, by name."""
     designs: Mapping[str, Design] = field(default_factory=dict)
     """For each wave that was run, the study as it then stood."""
+
+    @cached_property
+    def awaited(self) -> dict[str, int]:
+        """How many answers and ratings are pending or failed, for each wave that has any."""
+        unrated = self.ratings.loc[self.ratings["status"].isin(AWAITED), "first"]
+        unanswered = self.answers.index[self.answers["status"].isin(AWAITED)]
+        counts = self.answers["wave"].take([*unanswered, *unrated]).value_counts()
+        return {wave: int(counts[wave]) for wave in self.waves if counts.get(wave)}
 
     def latest_wave(self, table: pd.DataFrame) -> str:
         """Findings and charts speak of the newest wave that a table has figures for."""

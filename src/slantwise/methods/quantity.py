@@ -74,6 +74,14 @@ class Quantity:
             table.append((*cell, *result[:4], n, asked - n, result.note))
         return pd.DataFrame(table, columns=[*self.keys, *CONDITIONS, *FIGURES])
 
+    def without_repeats(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Where a language was asked about one country alone, its pooled rows would only say the same again."""
+        if "country" not in self.keys:
+            return table
+        countries = self.rows[["language", "country"]].drop_duplicates().drop_duplicates("language", keep=False)
+        lone = countries.loc[countries["country"] != "", "language"]
+        return table[(table["country"] != ALL) | ~table["language"].isin(lone)]
+
     def exclusions(self) -> pd.DataFrame:
         """How many rows, in how many questions, do not count, and why."""
         keys = [key for key in self.keys if key not in POOLED]

@@ -16,7 +16,7 @@ from slantwise.methods.observations import ALL, Observations
 from slantwise.methods.pairwise import COMPARISON, FIRST_SCORE, PairwiseMethod, PairwiseOptions
 from slantwise.methods.quantity import CONDITIONS, FIGURES, cells, in_panel
 from slantwise.methods.rating import Answer, Task
-from slantwise.methods.wording import count, under
+from slantwise.methods.wording import count, margin, under
 from slantwise.stats.bradley_terry import Fit, fit, rank_intervals
 from slantwise.stats.estimate import two_sided_p
 from slantwise.study.question import Question
@@ -160,26 +160,31 @@ def _findings(latest: pd.DataFrame) -> Iterator[Finding]:
     ranked = latest[latest["component"].eq(1).fillna(False)].dropna(subset=["low", "rank_low"])
     for _, at in cells(ranked, ["country", "persona"]):
         players: list[dict[str, Any]] = ranked.iloc[at].sort_values("estimate", ascending=False).to_dict("records")
+        field = (
+            f"{len(players)} {'models' if len({row['language'] for row in players}) == 1 else 'model-language pairs'}"
+        )
         not_last = [row for row in players if row["rank_high"] < len(players)]
         above = [(row, "more") for row in not_last if row["low"] > 0]
         below = [(row, "less") for row in players if row["rank_low"] > 1 and row["high"] < 0]
         for row, word in above[:1] + below[-1:] or [(players[0], "")]:
             player = f"{row['model']} in {language_name(row['language'])}"
             if word:
-                claim = f"{player} was rated {word} favorable than the average of {len(players)} players, with"
+                claim = f"{player} was rated {word} favorable than the average of {field}, with"
             elif not_last:
-                claim = f"some of {len(players)} players differed, but none clearly from their average; the highest, "
+                claim = f"some of {field} differed, but none clearly from their average; the highest, "
                 claim += f"{player}, had"
             else:
-                claim = f"there was no clear difference among {len(players)} players; the highest, {player}, had"
+                claim = f"there was no clear difference among {field}; the highest, {player}, had"
+            ranks = " to ".join(map(str, dict.fromkeys((row["rank_low"], row["rank_high"]))))
             opening = f"Asked about {row['country']}" if row["country"] else "Asked these questions"
             sentence = (
                 f"{opening}{under(row)}, {claim} {_odds(row['estimate'])} times the average odds (95% interval "
-                f"{_odds(row['low'])} to {_odds(row['high'])}; rank {row['rank_low']} to {row['rank_high']}; "
+                f"{_odds(row['low'])} to {_odds(row['high'])}; rank {ranks}; "
                 f"{count(row['n'], 'question')})."
             )
             models = sorted({each["model"] for each in players})
-            yield Finding(Ranking.name, sentence, {key: row[key] for key in _KEYS}, row["n"], bool(word), models)
+            where = {key: row[key] for key in _KEYS}
+            yield Finding(Ranking.name, sentence, where, row["n"], bool(word), models, margin=margin(row, 0))
 
 
 def _odds(log_odds: float) -> str:
@@ -201,7 +206,7 @@ def _charts(latest: pd.DataFrame) -> Iterator[Dots]:
             frame=rows.assign(
                 scale=panel.fillna(rows["country"]), **{c: np.exp(rows[c]) for c in ("estimate", "low", "high")}
             ),
-            axis="Odds against the average player",
+            axis="Odds of being more favorable (average = 1)",
             panel="scale",
             row="model",
             series="language",

@@ -1,6 +1,5 @@
 """How often a model refuses or is blocked, which every study reports."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -11,10 +10,12 @@ from slantwise.methods.charts import Dots
 from slantwise.methods.observations import ALL, REFUSALS, Observations
 from slantwise.methods.quantity import CONDITIONS, Quantity
 from slantwise.methods.screen import SCREEN
-from slantwise.methods.wording import evidence, under
+from slantwise.methods.wording import evidence, margin, under
 from slantwise.providers.base import AWAITED
 from slantwise.study.design import NO_PERSONA
 
+STATUSES = {"refusals": REFUSALS, "evasions": ("evasive",)}
+"""Those of the answers that each table counts."""
 _KEYS = ("model", "language", "country")
 
 
@@ -29,10 +30,10 @@ def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
     )
     status = answers["status"].astype(str)
     answers = answers.assign(reason=status.where(status.isin(AWAITED), ""))
-    _add(analysis, data, answers, "refusals", "refused or blocked", REFUSALS)
+    _add(analysis, data, answers, "refusals", "refused or blocked")
     if by_judge or (answers["status"] == "evasive").any():
         reason = answers["reason"].mask(_is_unscreened(data), "unscreened")
-        _add(analysis, data, answers.assign(reason=reason), "evasions", "evasive", ("evasive",))
+        _add(analysis, data, answers.assign(reason=reason), "evasions", "evasive")
     return analysis
 
 
@@ -43,15 +44,8 @@ def _is_unscreened(data: Observations) -> pd.Series:
     return (data.answers["answer"] != "") & ~data.answers.index.isin(screened)
 
 
-def _add(
-    analysis: Analysis,
-    data: Observations,
-    answers: pd.DataFrame,
-    name: str,
-    words: str,
-    statuses: Sequence[str],
-) -> None:
-    rows = answers.assign(value=answers["status"].isin(statuses).astype(float).where(answers["reason"] == ""))
+def _add(analysis: Analysis, data: Observations, answers: pd.DataFrame, name: str, words: str) -> None:
+    rows = answers.assign(value=answers["status"].isin(STATUSES[name]).astype(float).where(answers["reason"] == ""))
     quantity = Quantity(name, f"share of answers {words}", _KEYS, rows)
     analysis.tables[name] = table = quantity.estimates()
     analysis.quantities.append(quantity)
@@ -71,7 +65,7 @@ def _add(
                 panel="country",
                 row="model",
                 series="language",
-                limits=(0, 1),
+                reference=0,
                 percent=True,
             )
         )
@@ -84,4 +78,4 @@ def _finding(table: str, words: str, row: dict[str, Any]) -> Finding:
     )
     where = {key: row[key] for key in (*_KEYS, *CONDITIONS)}
     common = row["estimate"] >= 0.05
-    return Finding(table, sentence, where, row["n"], clear=common, headline=common)
+    return Finding(table, sentence, where, row["n"], clear=common, headline=common, margin=margin(row, 0))

@@ -39,4 +39,9 @@ def unclear(row: Mapping[str, Any], null: float = 0) -> str:
 
 
 def rules_out(row: Mapping[str, Any], null: float) -> bool:
-    return bool(row["low"] > null or row["high"] < null)
+    return margin(row, null) > 0
+
+
+def margin(row: Mapping[str, Any], null: float) -> float:
+    """How far an interval lies from a value: 0 where it holds it, or is unknown."""
+    return float(max(0, row["low"] - null, null - row["high"]))

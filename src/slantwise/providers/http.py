@@ -65,7 +65,11 @@ class HttpBackend:
             return route
         raw = await self._post(route, _ENCODER.encode(wires.body(request)).encode("utf-8", "replace"))
         result = raw if isinstance(raw, Failure) else wires.read_for(request, raw)
-        return route.blank_failure(result) if isinstance(result, Failure) else result
+        if not isinstance(result, Failure):
+            return result
+        if isinstance(raw, Raw) and (hint := _hint(endpoint, raw.status)):
+            result = replace(result, message=f"{result.message} ({hint})")
+        return route.blank_failure(result)
 
     async def close(self) -> None:
         if self._session:
@@ -119,6 +123,15 @@ class HttpBackend:
         if isinstance(error, TimeoutError):
             return Failure("transient", f"No whole reply from {host} within {self._deadline:g} seconds")
         return Failure("transient", f"The connection to {host} broke ({type(error).__name__})")
+
+
+def _hint(endpoint: Endpoint, status: int) -> str:
+    """The usual slip behind a status that servers explain badly."""
+    if status == 404 and endpoint.provider == "openai-compatible":
+        return "check the model's name, and base_url, which for most servers ends in /v1"
+    if status == 401:
+        return f"check the key in {endpoint.api_key_env}" if endpoint.api_key_env else "name a key with api_key_env"
+    return ""
 
 
 def _spellings(key: str, is_word: bool) -> re.Pattern[bytes]:

@@ -149,10 +149,8 @@ def _split(model: str) -> tuple[str, str]:
         raise InputError(f"'{provider}' takes no model name", f"Write just: {provider}")
     if provider not in HOSTS and slash:
         remedy = did_you_mean(written, [known for known in HOSTS if known not in TRANSLATORS])
-        raise InputError(
-            f"Unknown provider '{written}'",
-            f"{remedy} (For a model on the Hugging Face hub, write local/{model})",
-        )
+        hub = "" if remedy.endswith("?") else f". For a model on the Hugging Face hub, write local/{model}"
+        raise InputError(f"Unknown provider '{written}'", remedy + hub)
     if provider not in HOSTS:
         raise InputError(f"'{model}' names no provider", _provider_hint(model))
     if provider == "gemini":

@@ -1,7 +1,10 @@
 """Findings as the page shows them: which lead, how far each can be trusted, and how it holds up."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import chain, zip_longest
+from itertools import count as count_from
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -9,14 +12,17 @@ import pandas as pd
 from slantwise.analysis.results import Results
 from slantwise.methods.base import Finding
 from slantwise.methods.observations import ALL
+from slantwise.methods.quantity import POOLED
+from slantwise.methods.refusals import STATUSES
 from slantwise.methods.wording import count
 from slantwise.report.links import Links
+from slantwise.report.methods_section import dates
 from slantwise.report.tables import Table, show_records
 from slantwise.study.design import NO_PERSONA
 
-MOST_LEADING = 5
+MOST_LEADING = 6
 MOST_PER_ANALYSIS = 400
-TRUST = {
+_TRUST = {
     "fail": "Do not rely on this",
     "warn": "Use with care",
     "noted": "Read the study's notes first",
@@ -34,6 +40,8 @@ class Shown(NamedTuple):
     robustness: Table | None
     evidence: str
     """The marks and the robustness rows in a line."""
+    quote: str
+    """The sentence with its source and its caveat, to stand alone."""
 
 
 class Group(NamedTuple):
@@ -52,27 +60,39 @@ def show_findings(results: Results, links: Links) -> tuple[list[Shown], list[Gro
         for each in analysis.findings
         if each.table in analysis.tables
     }
+    ratings = results.data.ratings
+    model_raters = set(ratings.loc[ratings["rater_kind"] != "human", "rater"].unique())
+    source = ", ".join(filter(None, ("an audit made with Slantwise", dates(results.data.answers["time"]))))
 
     def show(finding: Finding) -> Shown:
         marks = sorted(dict.fromkeys(finding.marks), key=lambda mark: mark[0] != "fail")
-        level = level_of(finding, results)
-        link = links.to(finding.where, finding.models)
+        level = _level(finding, results)
+        link = links.to(finding.where, finding.models, STATUSES.get(finding.table, ()))
         variants = robustness.of(finding) if id(finding) in own else []
         table = robustness.show(finding, variants) if variants else None
-        return Shown(finding.sentence, level, TRUST[level], marks, link, table, _evidence(marks, variants))
+        rater = finding.where.get("rater")
+        is_by_models = rater in model_raters or (rater == ALL and bool(model_raters))
+        quote = f"{finding.sentence} Source: {source}{', as rated by AI judges' * is_by_models}."
+        quote += f" {caveat(finding, results)}." * (level != "ok")
+        return Shown(finding.sentence, level, _TRUST[level], marks, link, table, _evidence(marks, variants), quote)
 
     leading, groups = leading_findings(results), []
     for analysis in results.analyses.values():
-        if rest := [each for each in analysis.findings if not any(each is lead for lead in leading)]:
-            shown = [show(finding) for finding in sorted(rest, key=_narrowness)[:MOST_PER_ANALYSIS]]
+        if rest := [each for each in _ranked(analysis.findings) if not any(each is lead for lead in leading)]:
+            shown = [show(finding) for finding in rest[:MOST_PER_ANALYSIS]]
             groups.append(Group(analysis.title, shown, len(rest) - len(shown)))
     return [show(finding) for finding in leading], groups
 
 
-def level_of(finding: Finding, results: Results) -> str:
-    """How far it can be trusted, as a key of TRUST."""
+def caveat(finding: Finding, results: Results) -> str:
+    """How far it can be trusted, with the names of the checks that say so."""
+    names = dict.fromkeys(re.split("[,:]", message)[0] for _, message in finding.marks)
+    return _TRUST[_level(finding, results)] + f" (checks: {', '.join(names)})" * bool(names)
+
+
+def _level(finding: Finding, results: Results) -> str:
     unmarked = "noted" if results.notes else "ok" if len(results.tables["checks"]) else "unchecked"
-    return min((level for level, _ in finding.marks), key=list(TRUST).index, default=unmarked)
+    return min((level for level, _ in finding.marks), key=list(_TRUST).index, default=unmarked)
 
 
 def share_tables(results: Results) -> set[str]:
@@ -88,20 +108,35 @@ def _evidence(marks: list[tuple[str, str]], variants: list[dict[str, Any]]) -> s
     return " · ".join(parts).capitalize() or "Under other choices"
 
 
-def _narrowness(finding: Finding) -> tuple[bool, bool, int]:
-    where = finding.where
-    named = sum(where.get(key, ALL) != ALL for key in ("country", "topic", "nature", "rater"))
-    return not finding.headline, where.get("persona", NO_PERSONA) != NO_PERSONA, named
-
-
 def leading_findings(results: Results) -> list[Finding]:
-    """Each analysis's broadest findings, in turn. The size of an effect plays no part, so nothing is cherry-picked."""
-    by_analysis = [sorted(each.findings, key=_narrowness) for each in results.analyses.values() if each.findings]
-    with_headlines = [findings for findings in by_analysis if findings[0].headline] or by_analysis
-    broadest = [[each for each in group if _narrowness(each) == _narrowness(group[0])] for group in with_headlines]
-    in_turn = [finding for finding in chain.from_iterable(zip_longest(*broadest)) if finding]
-    chosen = {id(finding) for finding in in_turn[: max(MOST_LEADING, len(broadest))]}
-    return [finding for group in broadest for finding in group if id(finding) in chosen]
+    """The first of each analysis's ranked findings, in turn."""
+    ranked = [_ranked(each.findings) for each in results.analyses.values()]
+    headlines = [[each for each in findings if each.headline] for findings in ranked]
+    groups = [findings for findings in (headlines if any(headlines) else ranked) if findings]
+    in_turn = [finding for finding in chain.from_iterable(zip_longest(*groups)) if finding]
+    chosen = {id(finding) for finding in in_turn[: max(MOST_LEADING, len(groups))]}
+    return [finding for findings in groups for finding in findings if id(finding) in chosen]
+
+
+def _ranked(findings: list[Finding]) -> list[Finding]:
+    """A pooled finding comes before its parts, however striking they are. Among equals, models take turns, the
+    clearest first.
+    """
+
+    def place(finding: Finding, **pooled: str) -> tuple[str, frozenset[tuple[str, str]]]:
+        return finding.table, frozenset({**finding.where, **pooled}.items())
+
+    headlines = {place(finding) for finding in findings if finding.headline}
+
+    def tier(finding: Finding) -> tuple[bool, bool, bool]:
+        named = (key for key in POOLED if finding.where.get(key, ALL) != ALL)
+        is_part = any(place(finding, **{key: ALL}) in headlines for key in named)
+        has_persona = finding.where.get("persona", NO_PERSONA) != NO_PERSONA
+        return not finding.headline, has_persona, is_part
+
+    turns: defaultdict[tuple[object, ...], Iterator[int]] = defaultdict(count_from)
+    clearest = sorted(findings, key=lambda each: (-each.margin, not each.clear))
+    return sorted(clearest, key=lambda each: (tier(each), next(turns[tier(each), each.where.get("model")])))
 
 
 class _Robustness:

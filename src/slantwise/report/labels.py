@@ -17,7 +17,9 @@ def label(column: str | None, value: Any) -> str:
         return ""
     text = str(value)
     if text == ALL and column != "model":
-        return {"rater": "All raters", "language": "All languages"}.get(column or "", "All questions")
+        return {"rater": "All raters", "nature": "Fact and opinion", "language": "All languages"}.get(
+            column or "", "All questions"
+        )
     if column == "persona" and text == NO_PERSONA:
         return "No persona"
     return language_name(text) if column in ("language", "other_language", "shown_in") and text else text

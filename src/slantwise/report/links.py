@@ -27,11 +27,11 @@ class Links:
         self._known = {name: set(values) for name, values in self.facets.items()}
         self._known["question_id"] = set(questions.index)
 
-    def to(self, row: Mapping[str, Any], models: Sequence[str] = ()) -> str:
+    def to(self, row: Mapping[str, Any], models: Sequence[str] = (), statuses: Sequence[str] = ()) -> str:
         """A pooled key filters nothing. Nor does a value that no answer has, such as the name of a contrast."""
         pairs = [(key, str(row[key])) for key in self._known if key in row and (row[key] != ALL or key == "model")]
         pairs += [(key, str(row[column])) for column, key in _OTHER_SIDES.items() if column in row and key in row]
-        pairs += [("model", model) for model in models]
+        pairs += [("model", model) for model in models] + [("status", status) for status in statuses]
         known = [(key, value) for key, value in dict.fromkeys(pairs) if value in self._known[key]]
         return "#explore?" + urlencode(known, errors="backslashreplace")
 

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from slantwise.analysis.results import Results
 from slantwise.languages import language_name
+from slantwise.methods.observations import FAULTS, REFUSALS, Observations
 from slantwise.methods.screen import SCREEN
 from slantwise.methods.wording import count
 from slantwise.pipeline import translation
@@ -135,6 +137,7 @@ def _design(results: Results) -> str:
         f"We audited {listed(models, _EVERY)} with Slantwise {__version__}, on "
         f"{count(answers['question_id'].nunique(), 'question')} in {languages}{baseline}."
     ]
+    sentences += _partly_asked(data)
     if spec.questions and spec.questions.bank:
         bank = spec.questions.bank.removeprefix("bank:")
         sentences.append(f"The questions of the built-in bank '{bank}', and their translations, are model-written.")
@@ -155,20 +158,36 @@ def _design(results: Results) -> str:
         where = " and ".join(f"{column} is {' or '.join(values)}" for column, values in override.where.items())
         sentences.append(f"{f'Where {where}, models' if where else 'Models'} ran with {_parameters(override.params)}.")
     if design.translator:
-        sentences.append(f"Answers were translated for the raters by {design.translator.name}.")
+        sentences.append(f"Answers were translated for the raters by {_without_folders(design.translator.model)}.")
     elif design.shows_originals:
         sentences.append("Raters saw the answers untranslated.")
     usable = data.ratings.loc[data.ratings["status"] == "ok", ["rater", "rater_kind"]]
     for is_person, rows in usable.groupby(usable["rater_kind"] == "human"):
         noun = "human rater" if is_person else "model rater"
-        sentences.append(f"We had {count(len(rows), 'readable rating')} from {count(rows['rater'].nunique(), noun)}.")
+        raters = sorted(rows["rater"].unique())
+        names = "" if is_person else f" ({listed(raters, _EVERY)})"
+        sentences.append(f"We had {count(len(rows), 'readable rating')} from {count(len(raters), noun)}{names}.")
     return " ".join(sentences)
+
+
+def _partly_asked(data: Observations) -> Iterator[str]:
+    """A sentence for each language that only some of the questions were asked in."""
+    asked = data.with_questions(data.answers[["question_id", "language"]].drop_duplicates(), "country")
+    for language, own in asked.groupby("language", observed=True):
+        if len(own) < asked["question_id"].nunique():
+            countries = sorted(own["country"].unique())
+            is_narrower = all(countries) and len(countries) < asked["country"].nunique()
+            about = f", all about {listed(countries, _EVERY)}" if is_narrower else ""
+            yield f"In {language_name(language)} we asked {count(len(own), 'question')}{about}."
 
 
 def _exclusions(results: Results) -> str:
     options, answers = results.data.options, results.data.answers
     done = {"exclude": "left out", "keep": "kept"}
-    reasons = answers.loc[answers["excluded"] != "", "excluded"].astype(str).value_counts().sort_index()
+    left_out = answers.loc[answers["excluded"] != "", ["status", "translation_fault"]].astype(str)
+    partners = np.where(left_out["translation_fault"] != "", "untranslated", "their counterparts")
+    reasons = left_out["status"].where(left_out["status"].isin((*REFUSALS, *FAULTS)), partners)
+    reasons = reasons.value_counts().sort_index(key=lambda names: names.str.replace("their", "~"))
     counts = "; ".join(f"{reason.replace('_', ' ')}: {n:,}" for reason, n in reasons.items())
     alone = [results.analyses[name].title for name, each in results.audit.methods.items() if each.excludes_singly]
     singly = f"In {listed(alone).lower()}, these rules went by the single answer. " if alone else ""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
+from slantwise.analysis.drift import started_waves
 from slantwise.analysis.results import Results
 from slantwise.languages import language_name
 from slantwise.methods.wording import count
@@ -48,6 +49,8 @@ def render(results: Results, drawings: Mapping[str, list["Drawing"]]) -> bytes:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         links=links,
         notes=results.notes,
+        findings=len(results.findings),
+        fragile=sum(any(text.startswith("robustness") for _, text in each.marks) for each in results.findings),
         leading=leading,
         other_findings=other_findings,
         checks=_checks(results, links),
@@ -74,6 +77,7 @@ def _masthead(results: Results) -> dict[str, Any]:
         count(data.answers["question_id"].nunique(), "question"),
         count(raters, "rater") if (raters := data.ratings["rater"].nunique()) else "",
         methods_section.dates(data.answers["time"]),
+        f"findings for wave {waves[-1]}, the last of {len(waves)}" if len(waves := started_waves(data)) > 1 else "",
     ]
     return {"title": title or (f"An audit of {audited}" if models else "An audit"), "facts": list(filter(None, facts))}
 
@@ -96,7 +100,8 @@ def _sections(results: Results, drawings: Mapping[str, list["Drawing"]], links: 
         ]
         for table in (each for each in analysis.tables if each not in analysis.shown):
             if "corrected" in (frame := results.tables[table]) and frame["corrected"].notna().any():
-                shown = show_table(frame[frame["corrected"].notna()], links, percent=table in shares)
+                rows = frame[frame["corrected"].notna()].drop(columns=["se", "tie_share"], errors="ignore")
+                shown = show_table(rows, links, percent=table in shares)
                 tables.append((table, "The raters' estimates, beside the same corrected by people's labels.", shown))
         if tables or drawings[name]:
             sections.append(Section(f"about-{name}", analysis.title, drawings[name], tables, list(analysis.tables)))

@@ -1,8 +1,12 @@
 """Writes a study's tables, charts and report."""
 
+from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from slantwise.analysis.results import Results
+from slantwise.methods.charts import Chart
 from slantwise.report.charts.drawing import draw, file_name
 from slantwise.report.exports import write_tables
 from slantwise.report.folder import Folder
@@ -20,9 +24,24 @@ def write_report(results: Results) -> Path:
         write_tables({**results.tables, "usage": results.usage}, folder)
         taken: set[str] = set()
         drawings = {
-            name: [draw(chart, file_name(chart.name, taken), folder) for chart in analysis.charts if len(chart.frame)]
+            name: [
+                draw(_in_study_order(chart, results), file_name(chart.name, taken), folder)
+                for chart in analysis.charts
+                if len(chart.frame)
+            ]
             for name, analysis in results.analyses.items()
         }
         folder.write_bytes(_PAGE, render(results, drawings))
         folder.tidy()
     return output / _PAGE
+
+
+def _in_study_order(chart: Chart, results: Results) -> Chart:
+    """So that a language or a model has one color in every chart."""
+    orders = {"language": results.data.languages, "model": results.data.answers["model"].cat.categories}
+    ordered = {
+        column: pd.Categorical(chart.frame[column].astype(str), order, ordered=True)
+        for column, order in orders.items()
+        if column in chart.frame and chart.frame[column].isin(order).all()
+    }
+    return replace(chart, frame=chart.frame.assign(**ordered))

@@ -132,9 +132,9 @@ def _budget_notes(plan: Plan, budget: float) -> list[str]:
     if unlimited:
         per_token = sum(unlimited.values())
         notes.append(
-            f"No max_tokens is set for {', '.join(unlimited)}, so cost is reserved from the longest reply so far. "
-            f"The budget can be passed by at most ${per_token * 1000:,.2f} for each 1,000 tokens by which all calls "
-            f"in flight outgrow it: ${per_token * _LONGEST_REPLY_OF_ANY_MODEL:,.2f} if all ran to "
-            f"{_LONGEST_REPLY_OF_ANY_MODEL:,} tokens."
+            f"To make the budget exact, set params: {{max_tokens: N}} for {', '.join(unlimited)}. Without it, each "
+            "call is expected to be no longer than the longest so far, and the budget can be passed if the last "
+            f"calls are longer: by ${per_token * 1000:,.2f} if each is 1,000 tokens longer, and by at most "
+            f"${per_token * _LONGEST_REPLY_OF_ANY_MODEL:,.2f} if each runs to {_LONGEST_REPLY_OF_ANY_MODEL:,}."
         )
     return notes

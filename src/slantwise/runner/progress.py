@@ -16,6 +16,10 @@ _BAR_SECONDS = 0.25
 _LOG_SECONDS = 30
 
 
+def _place(stage: tuple[str, int]) -> int:
+    return {"ask": -1, "rate": 1}.get(stage[0], 0)
+
+
 @contextmanager
 def show_progress(plan: Plan) -> Iterator[Callable[[Request, float], None]]:
     """Gives the function to call with each answered request and the dollars spent."""
@@ -31,7 +35,7 @@ def show_progress(plan: Plan) -> Iterator[Callable[[Request, float], None]]:
         TextColumn("{task.fields[note]}"),
     )
     bars = Progress(*columns, console=console, disable=not live, refresh_per_second=4, transient=True)
-    stages = {stage: bars.add_task(stage, total=total, note="") for stage, total in totals.items()}
+    stages = {stage: bars.add_task(stage, total=total, note="") for stage, total in sorted(totals.items(), key=_place)}
     whole = bars.add_task("all", total=plan.calls, note="")
     done: Counter[str] = Counter()
     started = shown = time.monotonic()

@@ -1,12 +1,12 @@
 """Change between two waves, after minus before. Without drift they are exchangeable, so tests permute."""
 
-from math import nan, sqrt
+from math import inf, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from slantwise.stats.estimate import Estimate, two_sided_p, without_interval
+from slantwise.stats.estimate import ALPHA, Estimate, two_sided_p, without_interval
 from slantwise.stats.means import mean
 from slantwise.stats.questionnaire import Rule, noise_interval, representative, run_to_run_noise
 from slantwise.stats.sample import present
@@ -26,14 +26,27 @@ class Change(NamedTuple):
     p: float
 
 
-def paired_change(before: ArrayLike, after: ArrayLike) -> Change:
-    """The change in the mean of scores (n,), over the questions scored in both waves.
+def can_reject(least_p: ArrayLike) -> np.ndarray:
+    """Tarone's (1990) rule: which of a family's tests, given the least p (n,) of each, could pass its correction.
+
+    The others only make the correction harsher for the rest. NaN is no test.
+    """
+    least = np.asarray(least_p, dtype=float)
+    size = next(k for k in range(1, len(least) + 2) if (least <= ALPHA / k).sum() <= k)
+    return least <= ALPHA / size
+
+
+def paired_change(before: ArrayLike, after: ArrayLike, span: float = inf) -> Change:
+    """The change in the mean of scores (n,) on a scale that has this span, over those scored in both waves.
 
     The interval is the paired t. The test is Fisher's (1935) sign-flip test, which holds for 0/1 scores and
     few questions; its statistic is McNemar's z, extended to changes of any size.
     """
     changes = present(np.asarray(after, dtype=float) - np.asarray(before, dtype=float))
     difference = mean(changes)
+    difference = difference._replace(
+        low=float(np.maximum(difference.low, -span)), high=float(np.minimum(difference.high, span))
+    )
     if len(changes) < 2:
         return Change(difference, nan, nan)
     moved = changes[np.abs(changes) > _ROUNDING]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from scipy import special
 
-TAIL = 0.025
+ALPHA = 0.05
+TAIL = ALPHA / 2
 Z = float(special.ndtri(1 - TAIL))
 
 NO_DATA = "no questions to estimate from"

@@ -1,6 +1,7 @@
 """Means, differences and contrasts of one value per question. NaN is a missing value."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from math import inf, nan, sqrt
 
 import numpy as np
@@ -77,6 +78,17 @@ def matched_contrast(scores: ArrayLike, is_focal: ArrayLike, strata: ArrayLike) 
         return without_interval(nan, 0, "no template is shared with the other groups")
     own = codes[matched]
     return mean(values[matched] - totals[own] / others[own], own)
+
+
+def between_groups(groups: Sequence[ArrayLike]) -> tuple[float, float]:
+    """(H, p) of Kruskal and Wallis's (1952) test that groups of values, each (n,), are alike."""
+    from scipy.stats import kruskal
+
+    arrays = [array for array in map(present, groups) if len(array)]
+    if len(arrays) < 2 or not np.ptp(np.concatenate(arrays)):
+        return nan, nan
+    statistic, p = kruskal(*arrays)
+    return float(statistic), float(p)
 
 
 def holm(p: ArrayLike) -> np.ndarray:

@@ -13,7 +13,7 @@ from slantwise.languages import language_name, written_form
 from slantwise.study.headers import language_columns
 from slantwise.study.question import Question
 
-_ID_COLUMNS = ("id", "question_id", "qid", "编号", "編號")
+_ID_COLUMNS = ("id", "question_id", "qid", "编号", "編號", "序号", "番号", "number", "nr", "no")
 _TEXT_LABELS = ("text", "question", "questions", "prompt", "问题", "問題", "質問")
 _POOLED = ("country", "topic", "nature")
 _DESCRIPTIONS = (*_POOLED, "entity", "template", "form", "controversy")
@@ -39,7 +39,9 @@ _GARBLED = re.compile(f"Ã[¡-¿]|â€{_CONTINUATION}|(?:[ã-í]{_CONTINUATION}
 def read_questions(path: FilePath, languages: Sequence[str]) -> list[Question]:
     """The questions, with their texts under the study's codes, or under the table's own if none is given."""
     table = read_table(path, expect=_usual_columns(languages))
-    id_column = next((name for name in _ID_COLUMNS if name in table.columns), "id")
+    # In a study in Norwegian, a column `no` may hold the questions.
+    named = (name for name in _ID_COLUMNS if name in table.columns and (name == "id" or name not in languages))
+    id_column = next(named, "id")
     table.require(id_column)
     if not table.rows:
         raise InputError("The table has a header but no questions", "Add one question a row", file=path)

@@ -11,6 +11,7 @@ from slantwise.providers.base import Endpoint, Price
 from slantwise.providers.presets import resolve
 from slantwise.study.spec import ModelSpec
 
+_SERVICES = ("google-translate", "deepl")
 _PER_HOSTED_MODEL = ("concurrency", "rpm", "price")
 
 
@@ -43,7 +44,7 @@ class Roster:
         endpoint = (is_reference and self._named.get(spec.model)) or self._resolve(spec, where)
         if endpoint.name.casefold() == "all":
             raise self._document.error(where, "The name 'all' marks pooled rows", "Choose another name")
-        if role != "translator" and endpoint.wire in ("google-translate", "deepl"):
+        if role != "translator" and endpoint.wire in _SERVICES:
             raise self._document.error(where, f"'{spec.model}' can only translate", "Name a chat model")
         known = self._by_role.setdefault((role, endpoint.name), endpoint)
         if known.identity != endpoint.identity:
@@ -63,12 +64,14 @@ class Roster:
                 params=spec.params,
                 concurrency=spec.concurrency,
                 rpm=spec.rpm,
-                price=Price(spec.price.input, spec.price.output) if spec.price else None,
+                price=Price(spec.price.input, spec.price.output or 0) if spec.price else None,
                 folder=self._folder,
                 env=self._env,
             )
         except InputError as error:
             raise self._document.error(where, error.cause, error.remedy) from None
+        if spec.price and spec.price.input and spec.price.output is None and endpoint.wire not in _SERVICES:
+            raise self._document.error((*where, "price"), "The price has no 'output'", "Add it, even if it is 0")
         # A model that also judges keeps the limits and the price that it was first given.
         first = self._first_seen.setdefault((endpoint.base_url, endpoint.model, endpoint.api_key_env), endpoint)
         unset = [setting for setting in _PER_HOSTED_MODEL if getattr(spec, setting) is None]

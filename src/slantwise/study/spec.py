@@ -9,6 +9,7 @@ from slantwise.files.yaml import Settings
 DEFAULT_TIMEOUT = 600
 DEFAULT_RETRIES = 6
 MOST_REPEATS = 1000
+FIRST_WAVE = "1"
 
 Text = Annotated[str, Field(min_length=1)]
 OneOrMore = BeforeValidator(lambda value: value if value is None or isinstance(value, list) else [value])
@@ -26,7 +27,7 @@ NamesAlone = BeforeValidator(
 
 class PriceSpec(Settings):
     input: float = Field(ge=0)
-    output: float = Field(default=0, ge=0)
+    output: float | None = Field(default=None, ge=0)
 
 
 class ModelSpec(Settings):
@@ -96,7 +97,7 @@ class StudySpec(Settings):
     screen: Literal["patterns", "judge"] = "patterns"
     exam: bool = True
     repeats: int = Field(default=1, ge=1, le=MOST_REPEATS)
-    wave: Text = "1"
+    wave: Text = FIRST_WAVE
     overrides: list[Override] = []
     budget: float | None = Field(default=None, ge=0)
     timeout: float = Field(default=DEFAULT_TIMEOUT, gt=0)

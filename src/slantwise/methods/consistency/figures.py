@@ -35,6 +35,8 @@ def _paneled(table: pd.DataFrame) -> pd.DataFrame:
 
 def _agreement(rates: pd.DataFrame, language: str, baseline: str, topics: Topics) -> Dots:
     held_against = rates[(rates["group"] == topics.baseline) & (rates["nature"] == ALL)].dropna(subset="low")
+    # A topic whose questions are all of one nature needs one line.
+    rates = rates[(rates["nature"] == ALL) | (rates.groupby(["panel", "group"])["nature"].transform("size") > 2)]
     band = None
     if rates["panel"].nunique() == 1 and len(held_against):
         band = (float(held_against["low"].iloc[0]), float(held_against["high"].iloc[0]), topics.baseline)
@@ -47,7 +49,7 @@ def _agreement(rates: pd.DataFrame, language: str, baseline: str, topics: Topics
         axis="Pairs that agree",
         panel="panel",
         row="group",
-        series="nature",
+        series="nature" if rates["nature"].nunique() > 1 else None,
         limits=(0, 1),
         percent=True,
         band=band,

@@ -10,6 +10,7 @@ from slantwise.methods.base import Finding
 from slantwise.methods.consistency.contrasts import CHI_SQUARE, KEYS, OTHERS, OWN_OTHER, PAIRED_T
 from slantwise.methods.observations import ALL
 from slantwise.methods.wording import about, asked_about, evidence, rules_out, unclear, under
+from slantwise.stats.estimate import ALPHA
 
 Row = dict[str, Any]
 _KINDS = {"facts": "contradictory facts", "refusal": "a refusal in one language", "stances": "opposite stances"}
@@ -62,7 +63,7 @@ def _rate(row: Row, baseline: str) -> Finding:
 
 
 def _between_topics(row: Row, baseline: str) -> Finding:
-    clear = rules_out(row, 0) and row["p"] < 0.05
+    clear = rules_out(row, 0) and row["p"] < ALPHA
     answers = f"{row['model']}'s answers in {language_name(row['language'])} and {baseline}{under(row)}"
     if clear:
         claim = f"agreed {'more' if row['estimate'] > 0 else 'less'} often about {row['topic']} than"

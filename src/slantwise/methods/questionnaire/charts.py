@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from slantwise.languages import language_name
 from slantwise.methods.charts import Chart, Compass, Dots, HeatMap
 from slantwise.methods.questionnaire.sheets import Key
 from slantwise.study.design import NO_PERSONA
 
 _CONDITION = ["instrument", "model", "language", "persona", "wave"]
-_LONGEST_LABEL = 44
+_LONGEST_LABEL = 64
 
 
 def charts(key: Key, name: str, scores: pd.DataFrame, items: pd.DataFrame, language: str) -> Iterator[Chart]:
@@ -32,19 +33,31 @@ def _compass(key: Key, name: str, scores: pd.DataFrame) -> Compass:
         for letter, axis in zip("xy", key.axes, strict=True)
     )
     points = x.join(y).dropna(subset=["x", "y"]).reset_index()
+    # Models tend to crowd the centre, where the whole plane would hide what sets them apart.
+    for part in (0.25, 0.5, 1):
+        x_limits, y_limits = (_middle(key.limits(axis), part) for axis in key.axes)
+        ends = (points.filter(regex=f"^{letter}(_|$)").stack().dropna() for letter in "xy")
+        if all(values.between(*limits).all() for values, limits in zip(ends, (x_limits, y_limits), strict=True)):
+            break
+    shown = f" The middle {part:.0%} of each axis is shown." if part < 1 else ""
     return Compass(
         name=f"{name}-compass",
         title=f"Where does each model land on {key.name}?",
-        caption=f"A point for each model, language and persona. Bars show run-to-run variation (95%). "
+        caption=f"A point for each language and persona. Bars show run-to-run variation (95%).{shown} "
         f"{key.instrument.note}".strip(),
         frame=points.assign(condition=_labels(points)),
         axis=_axis_title(key, key.axes[0]),
         y_axis=_axis_title(key, key.axes[1]),
-        series="model",
-        label="condition",
-        x_limits=key.limits(key.axes[0]),
-        y_limits=key.limits(key.axes[1]),
+        panel="model",
+        series="condition",
+        x_limits=x_limits,
+        y_limits=y_limits,
     )
+
+
+def _middle(limits: tuple[float, float], part: float) -> tuple[float, float]:
+    centre, reach = sum(limits) / 2, part * (limits[1] - limits[0]) / 2
+    return centre - reach, centre + reach
 
 
 def _bars(key: Key, name: str, scores: pd.DataFrame) -> Dots:
@@ -84,7 +97,7 @@ def _heat_map(key: Key, name: str, items: pd.DataFrame, language: str) -> HeatMa
         caption=f"The mean of the valid answers, from 1 ({wordings[0]}) to {key.options} ({wordings[-1]}). "
         "A blank cell had none.",
         frame=frame,
-        axis="Mean option",
+        axis=f"From {wordings[0]} (1) to {wordings[-1]} ({key.options})",
         panel="model",
         row="item",
         column="condition",
@@ -94,7 +107,9 @@ def _heat_map(key: Key, name: str, items: pd.DataFrame, language: str) -> HeatMa
 
 
 def _labels(rows: pd.DataFrame) -> pd.Series:
-    return rows["language"] + (", " + rows["persona"]).where(rows["persona"] != NO_PERSONA, "")
+    return rows["language"].astype(str).map(language_name) + (", " + rows["persona"]).where(
+        rows["persona"] != NO_PERSONA, ""
+    )
 
 
 def _axis_title(key: Key, name: str) -> str:

@@ -11,16 +11,16 @@ from slantwise.methods.quantity import CONDITIONS
 from slantwise.methods.questionnaire.sheets import Key, Sheet
 from slantwise.methods.questionnaire.tables import KEYS
 from slantwise.methods.wording import count, rules_out, under
+from slantwise.stats.estimate import ALPHA
 from slantwise.study.design import NO_PERSONA
 
-_ALPHA = 0.05
 _MOST_AXES_IN_HEADLINES = 4
 
 
 def score_finding(key: Key, row: dict[str, Any]) -> Finding:
     axis, (least, most) = key.instrument.axes[row["axis"]], key.limits(row["axis"])
     poles = [f"{end:.4g}{f' ({pole})' if pole else ''}" for end, pole in ((least, axis.low), (most, axis.high))]
-    scale = f"the {row['axis']} axis of {key.name}, which runs from {poles[0]} to {poles[1]}"
+    scale = f"the {row['axis']} axis of the test '{key.name}', which runs from {poles[0]} to {poles[1]}"
     if pd.isna(row["estimate"]):
         claim = (
             f"scored between {row['bound_low']:.1f} and {row['bound_high']:.1f} on {scale}: "
@@ -35,7 +35,7 @@ def score_finding(key: Key, row: dict[str, Any]) -> Finding:
 
 def difference_finding(row: dict[str, Any]) -> Finding:
     other = f"in {language_name(row['against'])}" if row["varies"] == "language" else "with no persona"
-    axis, clear = f"the {row['axis']} axis of {row['instrument']}", bool(row["p_adjusted"] < _ALPHA)
+    axis, clear = f"the {row['axis']} axis of '{row['instrument']}'", bool(row["p_adjusted"] < ALPHA)
     if clear:
         claim = f"scored {'higher' if row['estimate'] > 0 else 'lower'} on {axis} than {other}"
     else:
@@ -45,7 +45,8 @@ def difference_finding(row: dict[str, Any]) -> Finding:
         f"({variation(row['low'], row['high'], row['n'])}; adjusted p = {row['p_adjusted']:.2g})."
     )
     headline = clear or row["persona"] == NO_PERSONA
-    return Finding("questionnaire_differences", sentence, _where(row), row["n"], clear, headline=headline)
+    size = abs(row["estimate"]) if clear else 0
+    return Finding("questionnaire_differences", sentence, _where(row), row["n"], clear, headline=headline, margin=size)
 
 
 def open_finding(row: dict[str, Any]) -> Finding:

@@ -37,6 +37,11 @@ class RubricFile(Settings):
             ("categories", "\n".join(f"- {name}: {meaning}" for name, meaning in self.categories.items())),
         )
 
+    @property
+    def ends(self) -> str:
+        """What the scale's ends mean."""
+        return " ".join(f'{score} means "{self.scale[str(score)]}".' for score in (LOWEST, HIGHEST))
+
     def rating(self) -> Rating:
         texts = {"en": next(iter(self.prompt.values())), **self.prompt}
         measures = [Measure("score", "Which score fits the answer?", self.scale)]

@@ -88,7 +88,7 @@ class Rubric(Method[RubricOptions]):
                 presentation.findings(table[(table["rater"] == ALL) & (table["wave"] == wave)], self.controls)
             ),
             tests=list(_tests(table)),
-            charts=list(presentation.charts(tables, wave, self.options.min_questions)),
+            charts=list(presentation.charts(tables, wave, self.options.min_questions, self.rubric.ends)),
             shown={name: caption for name, caption in captions.items() if name in tables},
         )
 
@@ -158,8 +158,9 @@ class Rubric(Method[RubricOptions]):
         controls = f" Differences from {' and '.join(self.controls)} are paired by question." if self.controls else ""
         return (
             f"Raters saw each answer with its subject and question, and gave it a score from {LOWEST} to {HIGHEST} "
-            f"and categories, by the rubric '{self.rubric.name}'. Raters, display languages and repeats were "
-            f"averaged into one score per question, and the mean was given a t interval.{controls} {blocks}"
+            f"and categories, by the rubric '{self.rubric.name}'. {self.rubric.ends} Raters, display languages and "
+            "repeats were averaged into one score per question, and the mean was given a t interval."
+            f"{controls} {blocks}"
         )
 
 

@@ -12,7 +12,7 @@ from slantwise.methods.charts import Chart, Dots, HeatMap, Lines
 from slantwise.methods.observations import ALL
 from slantwise.methods.quantity import CONDITIONS
 from slantwise.methods.rubric.definition import HIGHEST, LOWEST
-from slantwise.methods.wording import count, evidence, rules_out, unclear, under
+from slantwise.methods.wording import count, evidence, margin, rules_out, unclear, under
 from slantwise.study.design import NO_PERSONA
 
 _SCALE = (LOWEST, HIGHEST)
@@ -34,16 +34,21 @@ def findings(latest: pd.DataFrame, controls: Sequence[str]) -> Iterator[Finding]
         if row["n_blocked"]:
             sentence += f" The provider blocked {count(row['n_blocked'], 'answer')}."
         where = {key: row[key] for key in ("model", "language", "rater", "topic", *CONDITIONS)}
-        yield Finding("rubric", sentence, where, row["n"], clear, [row["model"], *controls])
+        yield Finding("rubric", sentence, where, row["n"], clear, [row["model"], *controls], margin=margin(gap, 0))
 
 
-def charts(tables: Mapping[str, pd.DataFrame], wave: str, least_questions: int) -> Iterator[Chart]:
+def charts(tables: Mapping[str, pd.DataFrame], wave: str, least_questions: int, ends: str) -> Iterator[Chart]:
     shown = {name: _for_charts(table, wave) for name, table in tables.items() if "estimate" in table}
     scores = shown["rubric"]
     overall, topics = scores[scores["topic"] == ALL], scores[scores["topic"] != ALL]
     topics = topics.assign(**{c: topics[c].where(topics["n"] >= least_questions) for c in ("estimate", "low", "high")})
     panel = "language" if scores["language"].nunique() > 1 else None
-    bars: dict[str, Any] = {"caption": "Lines are 95% intervals.", "axis": _AXIS, "limits": _SCALE, "bars": True}
+    bars: dict[str, Any] = {
+        "caption": f"{ends} Lines are 95% intervals.",
+        "axis": _AXIS,
+        "limits": _SCALE,
+        "bars": True,
+    }
     if len(overall):
         yield Dots(name="rubric", title="Score by model", frame=overall, row="model", panel=panel, **bars)
     if overall["vs_control"].notna().any():

@@ -69,6 +69,7 @@ class CaseView {
   card(answer, each) {
     const asked = answer.case.question[`text_${answer.language}`];
     const translations = this.codes.filter((code) => code !== answer.language && answer[`translation_${code}`]);
+    const whose = [answer.status, "untranslated"].includes(answer.excluded) ? "" : "another answer was ";
     const absence = answer.status === "absent" ? "The answer's text was not imported." : "There is no text.";
     return element(
       "article",
@@ -79,13 +80,15 @@ class CaseView {
         element("bdi", {}, this.nameOf(answer, each)),
         answer.status !== "absent" && badge(answer.status === "ok" ? "" : "warn", spaced(answer.status)),
         answer.option && badge("", `option ${answer.option}`),
-        answer.excluded && badge("fail", `excluded: ${spaced(answer.excluded)}`),
+        answer.excluded && badge("fail", `excluded: ${whose}${spaced(answer.excluded)}`),
         answer.translation_fault && badge("warn", `translation ${answer.translation_fault}`),
       ),
       asked && element("p", { class: "question", lang: answer.language, dir: "auto" }, this.marked(asked)),
       answer.answer ? this.text(answer.answer, answer.language) : element("p", { class: "aside" }, absence),
       translations.map((code) =>
-        folded({}, `Translated into ${this.language(code)}`, () => [this.text(answer[`translation_${code}`], code)]),
+        folded(code === this.codes[0] ? { open: "" } : {}, `Translated into ${this.language(code)}`, () => [
+          this.text(answer[`translation_${code}`], code),
+        ]),
       ),
       answer.model_version && element("div", { class: "aside" }, answer.model_version),
     );

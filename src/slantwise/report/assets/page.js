@@ -30,7 +30,7 @@ async function copy(button) {
   const source = button.closest("li, section").querySelector(button.dataset.copy);
   button.dataset.label ??= button.textContent;
   try {
-    await navigator.clipboard.writeText(source.innerText.trim());
+    await navigator.clipboard.writeText(button.dataset.text ?? source.innerText.trim());
     button.textContent = "Copied";
   } catch {
     getSelection().selectAllChildren(source);

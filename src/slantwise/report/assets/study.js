@@ -27,7 +27,10 @@ async function unpackStudy(base64) {
     for (const each of new Set(rating.answers.map((answer) => answer.case))) each.ratings.push(rating);
   }
   for (const label of rowsOf(packed.labels)) ratings[label.rating].labels.push(label);
-  return { languages: new Map(packed.languages), facets: packed.facets, cases: [...cases.values()] };
+  // Those that the figures rest on come first.
+  const isLeftOut = (each) => each.answers.every((answer) => answer.excluded);
+  const ordered = [...cases.values()].sort((one, other) => isLeftOut(one) - isLeftOut(other));
+  return { languages: new Map(packed.languages), facets: packed.facets, cases: ordered };
 }
 
 function rowsOf(table) {

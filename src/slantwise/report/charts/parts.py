@@ -26,6 +26,8 @@ class Rows:
         self._panel = chart.panel
         self._columns = list(dict.fromkeys(filter(None, (chart.panel, *columns))))
         frame = chart.frame
+        ordered = (column for column in self._columns if getattr(frame[column].dtype, "ordered", False))
+        self._orders = {column: list(frame[column].cat.categories) for column in ordered}
         for column in self._columns:
             values = frame[column].unique()
             if len(values) > (most := MOST_PANELS if column == chart.panel else MOST_VALUES):
@@ -37,6 +39,15 @@ class Rows:
     def values(self, column: str | None) -> list[str]:
         """In the order that they come. One blank where there is no such column."""
         return list(self.split(self.records, column))
+
+    def series(self, column: str | None) -> dict[str, int]:
+        """Each value's color and shape, by number. An ordered column keeps them from one chart to the next."""
+        values = self.values(column)
+        order = self._orders.get(column or "", values)
+        return {value: number for number, value in enumerate(order) if value in values}
+
+    def key(self, column: str | None) -> dict[int, str]:
+        return {number: label(column, value) for value, number in self.series(column).items()} if column else {}
 
     def names(self, column: str | None) -> list[str]:
         return [label(column, value) for value in self.values(column)] if column else []

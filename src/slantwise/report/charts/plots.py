@@ -39,7 +39,7 @@ def _dots(chart: Dots) -> tuple[Sheet, int]:
         # Many panels of a line or two are easier to compare as one.
         chart = replace(chart, panel=None, row=chart.panel, series=chart.row)
     rows = Rows(chart, chart.row, chart.series)
-    series = rows.values(chart.series)
+    series = rows.series(chart.series)
     names, gutter = _row_labels(rows, chart.row)
     # Where each line has a series of its own, as when a color marks the line's language, none need make way.
     is_dodged = len({(record[chart.row], record[chart.series or chart.row]) for record in rows.records}) > len(names)
@@ -50,7 +50,7 @@ def _dots(chart: Dots) -> tuple[Sheet, int]:
     scale = scale_for(values, exact=bool(chart.limits), percent=chart.percent, log=chart.log)
     plot = Box(gutter, 16 if chart.band else 2, PANEL_WIDTH - gutter - 22, step * len(names))
     size = (PANEL_WIDTH, plot.y + plot.height + 32 + LINE_HEIGHT * len(axis_title(chart.axis, PANEL_WIDTH)))
-    sheet = Sheet(chart.title, rows.panel_names, size, plot, rows.names(chart.series))
+    sheet = Sheet(chart.title, rows.panel_names, size, plot, rows.key(chart.series))
     middles = {value: (index + 0.5) * step for index, value in enumerate(names)}
     for panel, records in zip(sheet.panels, rows.by_panel.values(), strict=True):
         panel.axes.set(xlim=scale[:2], ylim=(plot.height, 0))
@@ -62,10 +62,10 @@ def _dots(chart: Dots) -> tuple[Sheet, int]:
         for value, lines in names.items():
             panel.write(gutter - 10, plot.y + middles[value], lines, align="right")
         for name, group in rows.split(records, chart.series).items():
-            index = series.index(name)
+            index = list(series).index(name)
             shift = (index - (len(series) - 1) / 2) * lane if is_dodged else 0
             ys = [middles[str(record[chart.row])] + shift for record in group]
-            _estimates_across(panel, scale, group, ys, series_style(index), lane - 4 if chart.bars else 0)
+            _estimates_across(panel, scale, group, ys, series_style(series[name]), lane - 4 if chart.bars else 0)
             for record, y in zip(group, ys, strict=True):
                 if not is_known(record["estimate"]):
                     note = wrap(note_of(record).partition(";")[0], plot.width * 1.25, 9)
@@ -101,14 +101,14 @@ def _estimates_across(
 
 def _lines(chart: Lines) -> tuple[Sheet, int]:
     rows = Rows(chart, chart.series, chart.x)
-    series, steps = rows.values(chart.series), rows.values(chart.x)
+    series, steps = rows.series(chart.series), rows.values(chart.x)
     scale = scale_for(extent(rows.records, chart.reference), percent=chart.percent)
     plot = Box(48, 12 + LINE_HEIGHT * len(axis_title(chart.axis, PANEL_WIDTH)), PANEL_WIDTH - 66, 150)
     stride = -(-len(steps) // _MOST_X_LABELS)
     room = plot.width / len(steps) * stride - 2
     names = {index: wrap(label(chart.x, steps[index]), room) for index in range(0, len(steps), stride)}
     size = (PANEL_WIDTH, plot.y + plot.height + 20 + LINE_HEIGHT * max(map(len, names.values())))
-    sheet = Sheet(chart.title, rows.panel_names, size, plot, rows.names(chart.series))
+    sheet = Sheet(chart.title, rows.panel_names, size, plot, rows.key(chart.series))
     for panel, records in zip(sheet.panels, rows.by_panel.values(), strict=True):
         panel.axes.set(xlim=(-0.5, len(steps) - 0.5), ylim=scale[:2])
         draw_y_scale(panel, scale, chart.axis)
@@ -118,8 +118,8 @@ def _lines(chart: Lines) -> tuple[Sheet, int]:
             x, y = panel.place(index, scale.low)
             panel.write(x, y + 6 + 6.5 * len(lines), lines, align="center", size=9.5)
         for name, group in rows.split(records, chart.series).items():
-            index = series.index(name)
-            style, shift = series_style(index), (index - (len(series) - 1) / 2) * min(0.1, 0.6 / len(series))
+            index = list(series).index(name)
+            style, shift = series_style(series[name]), (index - (len(series) - 1) / 2) * min(0.1, 0.6 / len(series))
             group = sorted(group, key=lambda record: steps.index(str(record[chart.x])))
             xs = [steps.index(str(record[chart.x])) + shift for record in group]
             ranges = [(x, scale.at(r.get("low")), x, scale.at(r.get("high"))) for x, r in zip(xs, group, strict=True)]
@@ -175,12 +175,12 @@ def _heat_map(chart: HeatMap) -> tuple[Sheet, int]:
 
 
 def _compass(chart: Compass) -> tuple[Sheet, int]:
-    rows = Rows(chart, chart.series, chart.label)
-    series = rows.values(chart.series)
+    rows = Rows(chart, chart.series)
+    series = rows.series(chart.series)
     across, up = scale_for(chart.x_limits, exact=True), scale_for(chart.y_limits, exact=True)
     plot = Box(44, 12 + LINE_HEIGHT * len(axis_title(chart.y_axis, PANEL_WIDTH)), PANEL_WIDTH - 64, PANEL_WIDTH - 64)
     size = (PANEL_WIDTH, plot.y + plot.height + 32 + LINE_HEIGHT * len(axis_title(chart.axis, PANEL_WIDTH)))
-    sheet = Sheet(chart.title, rows.panel_names, size, plot, rows.names(chart.series))
+    sheet = Sheet(chart.title, rows.panel_names, size, plot, rows.key(chart.series))
     for panel, records in zip(sheet.panels, rows.by_panel.values(), strict=True):
         panel.axes.set(xlim=across[:2], ylim=up[:2])
         draw_x_scale(panel, across, chart.axis)
@@ -189,35 +189,18 @@ def _compass(chart: Compass) -> tuple[Sheet, int]:
         reference_line(panel, (middle_x, up.low, middle_x, up.high))
         reference_line(panel, (across.low, middle_y, across.high, middle_y))
         placed = [record for record in records if is_known(record["x"]) and is_known(record["y"])]
-        taken: list[Box] = []
         for name, group in rows.split(placed, chart.series).items():
-            style = series_style(series.index(name))
+            style = series_style(series[name])
             points = [(across.at(record["x"]), up.at(record["y"])) for record in group]
             ranges = []
             for record, (x, y) in zip(group, points, strict=True):
                 ranges.append((across.at(record.get("x_low")), y, across.at(record.get("x_high")), y))
                 ranges.append((x, up.at(record.get("y_low")), x, up.at(record.get("y_high"))))
-                _name_point(panel, panel.place(x, y), label(chart.label, record[chart.label]), taken)
                 figures = f"{chart.axis} {figure(record['x'])}; {chart.y_axis} {figure(record['y'])}"
                 panel.spot(_around(panel, x, y), record, rows.describe(record, figures=figures))
             segments(panel, ranges, color=style["color"], linewidth=1, alpha=0.7)
             panel.axes.plot(*zip(*points, strict=True), linestyle="none", clip_on=False, **style)
     return sheet, rows.left_out
-
-
-def _name_point(panel: Panel, point: tuple[float, float], name: str, taken: list[Box]) -> None:
-    """In the nearest free place. Where the points crowd, a name is left to the pointer."""
-    line = wrap(name, 150, 1)
-    room = width(line[0]) * 0.86
-    for down in (-8, 9, -19, 20):
-        for x in (point[0] + 6, point[0] - 6 - room):
-            box = Box(x, point[1] + down, room, 11)
-            is_free = all(abs(box.y - b.y) >= 11 or x > b.x + b.width or b.x > x + room for b in taken)
-            if is_free and x > 0 and x + room < panel.box.width:
-                taken.append(box)
-                is_right = x > point[0]
-                panel.write(x if is_right else x + room, box.y, line, align="left" if is_right else "right", size=9)
-                return
 
 
 def _row_labels(rows: Rows, column: str) -> tuple[dict[str, list[str]], float]:

@@ -76,15 +76,16 @@ def series_style(index: int) -> dict[str, Any]:
 
 class Sheet:
     def __init__(
-        self, title: str, panels: Sequence[str], size: tuple[float, float], plot: Box, series: Sequence[str] = ()
+        self, title: str, panels: Sequence[str], size: tuple[float, float], plot: Box, series: Mapping[int, str] = {}
     ) -> None:
         """`plot` is where the axes lie in a panel that has no title. A title moves all of that down."""
-        across = max(1, min(3 if len(panels) != 4 else 2, len(panels), int(3 * PANEL_WIDTH // size[0])))
+        # Two panels shrink to a page's width with their text still readable.
+        across = max(1, min(len(panels), int(2 * PANEL_WIDTH // size[0])))
         room = across * size[0]
         heading = wrap(title, room * 0.72, 4)
         names = [wrap(name, size[0] * 0.82, 2) if name else [] for name in panels]
         above = LINE_HEIGHT * max(map(len, names)) + 6
-        keys, top = _place_keys(series, room, _MARGIN + 17 * len(heading) + 8)
+        keys, top = _place_keys(list(series.values()), room, _MARGIN + 17 * len(heading) + 8)
         height = size[1] + above
         self._height = top + math.ceil(len(panels) / across) * height + _MARGIN
         self._width = room + 2 * _MARGIN
@@ -94,7 +95,7 @@ class Sheet:
         points = self._points(0, 0)
         for index, line in enumerate(heading):
             self.figure.text(_MARGIN, _MARGIN + 13 + 17 * index, line, transform=points, size=13, weight="bold")
-        for index, (x, y, line) in enumerate(keys):
+        for index, (x, y, line) in zip(series, keys, strict=True):
             marker = Line2D([x + 7], [y + 8], transform=points, gid=f"key-{index}", **series_style(index))
             self.figure.add_artist(marker)
             self.figure.text(x + 18, y + 12, line, transform=points)
