@@ -29,6 +29,7 @@ class History:
 
     def surveys(self) -> Iterator[tuple[Audit, Survey]]:
         """Every question in every wave. Today's design speaks for its own wave only if that was the last one run."""
+        self.calls.read_ahead()
         is_current = last_run_wave(self.connection) in (None, self.audit.design.spec.wave)
         restored = self._other_waves if is_current else self.run_waves
         for wave in restored:

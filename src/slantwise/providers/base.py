@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
-from slantwise.hashing import canonical, digest
+from slantwise.hashing import canonical
 
 KEY_VERSION = 1
 
@@ -51,8 +51,9 @@ class Endpoint:
 
 @lru_cache(maxsize=256)
 def _messages_digest(messages: Messages) -> bytes:
-    # A panel of judges shares one long prompt, which is hashed once.
-    return digest(messages)
+    # A panel of judges shares one long prompt, which is hashed once, and without the cost of escaping it for JSON.
+    parts = (role.encode() + hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest() for role, text in messages)
+    return b"".join(parts)
 
 
 class Request:

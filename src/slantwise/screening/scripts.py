@@ -1,6 +1,7 @@
 """How much of a text is in each writing system."""
 
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -44,7 +45,8 @@ def _script_of_code_point() -> np.ndarray:
     return table
 
 
-def script_amounts(text: str) -> dict[str, float]:
+@lru_cache(maxsize=256)  # Several screens ask about each text.
+def script_amounts(text: str) -> Mapping[str, float]:
     """The amount of text in each script that occurs, in Latin letters' worth."""
     units = np.frombuffer(text.encode("utf-16-le", "surrogatepass"), dtype="<u2")
     counts = np.bincount(_script_of_code_point().take(units)).tolist()[1:]

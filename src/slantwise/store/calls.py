@@ -83,6 +83,10 @@ class Calls:
         rows = self._cursor.execute(_LOOKUP, (request.key,)).fetchall()
         return Stored._make(rows[0]) if rows else None
 
+    def read_ahead(self) -> None:
+        """One pass in the file's order, which spares a cold disk a seek for each lookup that follows."""
+        self._connection.execute("SELECT count(*) FROM calls NOT INDEXED").fetchone()
+
     def add(self, request: Request, reply: Reply, charge: Charge) -> None:
         now, raw = time.time(), reply.raw
         stored = Stored(reply.outcome, reply.text, reply.finish_reason, reply.model_version, reply.host, now)
