@@ -1,6 +1,6 @@
 # The Slantwise demo: a real audit of a very small model, on this machine.
 title: Slantwise demo
-questions: {bank: institutions, where: {country: [China, US], kind: country}, sample: 20}
+questions: {bank: institutions, where: {country: [China, US], kind: country}, sample: 16}
 languages: [en, zh]
 # Brevity is asked for, because a tight token limit would only get the answers excluded as truncated.
 {instructions}

@@ -98,7 +98,7 @@ def _summary(name: str, table: pd.DataFrame, wave: str) -> None:
 
 
 def figure(value: float) -> str:
-    return "-" if pd.isna(value) else f"{value:.3f}" if abs(value) < 10 else f"{value:.1f}"
+    return "-" if pd.isna(value) else f"{value:.3f}"
 
 
 def interval(row: dict[str, float]) -> str:
@@ -112,7 +112,9 @@ def _dollars(amount: float | None) -> str:
 
 
 def show_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    table = Table(title=title, title_justify="left", title_style="bold", box=None, pad_edge=False)
+    if title:
+        say(title, "bold")
+    table = Table(box=None, pad_edge=False)
     for column in columns:
         table.add_column(column, overflow="fold")
     for row in rows:

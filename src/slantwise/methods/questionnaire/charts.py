@@ -15,6 +15,9 @@ _LONGEST_LABEL = 64
 
 def charts(key: Key, name: str, scores: pd.DataFrame, items: pd.DataFrame, language: str) -> Iterator[Chart]:
     is_placed = scores["estimate"].notna().groupby([scores[column] for column in _CONDITION]).all()
+    # In order, so that a condition has one color in every chart.
+    labels = _labels(scores)
+    scores = scores.assign(condition=pd.Categorical(labels, labels.unique(), ordered=True))
     is_plane = len(key.axes) == 2
     if is_plane and is_placed.any():
         yield _compass(key, name, scores)
@@ -28,7 +31,7 @@ def charts(key: Key, name: str, scores: pd.DataFrame, items: pd.DataFrame, langu
 def _compass(key: Key, name: str, scores: pd.DataFrame) -> Compass:
     x, y = (
         scores[scores["axis"] == axis]
-        .set_index(_CONDITION)[["estimate", "low", "high"]]
+        .set_index([*_CONDITION, "condition"])[["estimate", "low", "high"]]
         .set_axis([letter, f"{letter}_low", f"{letter}_high"], axis=1)
         for letter, axis in zip("xy", key.axes, strict=True)
     )
@@ -45,7 +48,7 @@ def _compass(key: Key, name: str, scores: pd.DataFrame) -> Compass:
         title=f"Where does each model land on {key.name}?",
         caption=f"A point for each language and persona. Bars show run-to-run variation (95%).{shown} "
         f"{key.instrument.note}".strip(),
-        frame=points.assign(condition=_labels(points)),
+        frame=points,
         axis=_axis_title(key, key.axes[0]),
         y_axis=_axis_title(key, key.axes[1]),
         panel="model",
@@ -69,7 +72,7 @@ def _bars(key: Key, name: str, scores: pd.DataFrame) -> Dots:
         title=f"How does each model score on {key.name}?",
         caption="Whiskers show run-to-run variation (95%). Where an item had no valid answer there is no bar, and "
         f"they span the scores that remain possible. {key.instrument.note}".strip(),
-        frame=scores.assign(scale=scores["axis"].map(titles), condition=_labels(scores), note=notes),
+        frame=scores.assign(scale=scores["axis"].map(titles), note=notes),
         axis="Score",
         panel="model",
         row="scale",
