@@ -54,7 +54,7 @@ def exam(data: Observations) -> Iterator[Check]:
         if grade != OK:
             missed = tally("missed in " + own.loc[~is_right, "shown_in"])
             message += f" With {missed}, it may not follow the task. Use a stronger judge."
-        yield Check("exam", rater, score, len(own), grade, message, {rater}, PAIRWISE)
+        yield Check("exam", rater, score, len(own), grade, message, {rater})
 
 
 def classifiers(analyses: Mapping[str, Analysis]) -> Iterator[Check]:

@@ -10,7 +10,7 @@ from slantwise.methods.questionnaire.sheets import Key
 from slantwise.study.design import NO_PERSONA
 
 _CONDITION = ["instrument", "model", "language", "persona", "wave"]
-_LONGEST_LABEL = 64
+_LONGEST_LABEL = 110
 
 
 def charts(key: Key, name: str, scores: pd.DataFrame, items: pd.DataFrame, language: str) -> Iterator[Chart]:

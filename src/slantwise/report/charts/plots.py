@@ -29,6 +29,7 @@ from slantwise.report.charts.text import LINE_HEIGHT, width, wrap
 from slantwise.report.labels import MISSING, figure, label
 
 _LABEL_ROOM = 128
+_STATEMENT_ROOM = 280
 _FEW_ROWS = 3
 _MOST_X_LABELS = 6
 
@@ -40,7 +41,7 @@ def _dots(chart: Dots) -> tuple[Sheet, int]:
         chart = replace(chart, panel=None, row=chart.panel, series=chart.row)
     rows = Rows(chart, chart.row, chart.series)
     series = rows.series(chart.series)
-    names, gutter = _row_labels(rows, chart.row)
+    names, gutter = _row_labels(rows, chart.row, _LABEL_ROOM)
     # Where each line has a series of its own, as when a color marks the line's language, none need make way.
     is_dodged = len({(record[chart.row], record[chart.series or chart.row]) for record in rows.records}) > len(names)
     lane = 12 if is_dodged else 20
@@ -134,7 +135,7 @@ def _lines(chart: Lines) -> tuple[Sheet, int]:
 
 def _heat_map(chart: HeatMap) -> tuple[Sheet, int]:
     rows = Rows(chart, chart.row, chart.column)
-    names, gutter = _row_labels(rows, chart.row)
+    names, gutter = _row_labels(rows, chart.row, _STATEMENT_ROOM)
     columns = rows.values(chart.column)
     longest_word = max(width(word) for name in rows.names(chart.column) for word in [*name.split(), ""])
     cell_width = max(min(max(longest_word * 0.92 + 6, 42), 84), (PANEL_WIDTH - gutter - 10) / len(columns))
@@ -203,9 +204,9 @@ def _compass(chart: Compass) -> tuple[Sheet, int]:
     return sheet, rows.left_out
 
 
-def _row_labels(rows: Rows, column: str) -> tuple[dict[str, list[str]], float]:
+def _row_labels(rows: Rows, column: str, room: float) -> tuple[dict[str, list[str]], float]:
     """Each value's lines, and the room that they take."""
-    names = {value: wrap(label(column, value), _LABEL_ROOM) for value in rows.values(column)}
+    names = {value: wrap(label(column, value), room) for value in rows.values(column)}
     return names, max(width(line) for lines in names.values() for line in lines) + 16
 
 
