@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
+from urllib.parse import urlsplit
 
 from slantwise.hashing import canonical
 
@@ -42,6 +43,10 @@ class Endpoint:
     price: Price | None = None
     folder: Path = Path()
     """What a local model's path is relative to."""
+
+    @cached_property
+    def host(self) -> str:
+        return urlsplit(self.base_url).hostname or ""
 
     @cached_property
     def identity(self) -> bytes:

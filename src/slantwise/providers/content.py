@@ -31,13 +31,14 @@ REASONING_TAGS = {
     "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",
 }
 _OPENING_TAGS = tuple(REASONING_TAGS)
+_DECODER = json.JSONDecoder(strict=False)
 
 
 def parse(body: bytes | str) -> Any:
     """The JSON value, or None."""
     text = body if isinstance(body, str) else body.decode("utf-8", "replace")
     try:
-        return json.loads(text.lstrip("\ufeff"), strict=False)
+        return _DECODER.decode(text.lstrip("\ufeff"))
     except (ValueError, RecursionError):
         return None
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from typing import Protocol
-from urllib.parse import urlsplit
 
 from slantwise.providers import anthropic, deepl, gemini, google_translate, openai
 from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request, Wire
@@ -68,4 +67,4 @@ def read_for(request: Request, raw: Raw) -> Reply | Failure:
     if isinstance(result, Failure):
         return result
     billed = len(request.messages[-1][1]) if endpoint.wire in MAX_TEXT_BYTES else result.input_tokens
-    return replace(result, host=result.host or urlsplit(endpoint.base_url).hostname or "", input_tokens=billed)
+    return replace(result, host=result.host or endpoint.host, input_tokens=billed)

@@ -34,6 +34,8 @@ def open_store(path: Path, *, create: bool = True, exclusive: bool = False) -> I
         migrate(connection, path)
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = NORMAL")
+        # A checkpoint waits for the disk, and holds up every call in flight.
+        connection.execute("PRAGMA wal_autocheckpoint = 8000")
         yield connection
 
 
