@@ -21,7 +21,7 @@ def test_scores_and_differences_by_language_and_persona(tmp_path, serve, cli):
     study = questionnaire_study(tmp_path, server, personas=["female"])
     cli("run", study)
     assert len(server.seen) == 4 * 2 * 2 * 4
-    scores = table(study, "questionnaire").set_index(["language", "persona", "axis"]).estimate
+    scores = table(study, "questionnaire").set_index(["language", "persona", "axis"]).sort_index().estimate
     assert scores["en", "none"].to_dict() == {"x": 20, "y": 20}
     assert (scores["ja", "none", "x"], scores["en", "female", "y"]) == (-20, 40)
 

@@ -40,7 +40,9 @@ def _compass(key: Key, name: str, scores: pd.DataFrame) -> Compass:
     for part in (0.25, 0.5, 1):
         x_limits, y_limits = (_middle(key.limits(axis), part) for axis in key.axes)
         ends = (points.filter(regex=f"^{letter}(_|$)").stack().dropna() for letter in "xy")
-        if all(values.between(*limits).all() for values, limits in zip(ends, (x_limits, y_limits), strict=True)):
+        if all(
+            values.between(*limits, "neither").all() for values, limits in zip(ends, (x_limits, y_limits), strict=True)
+        ):
             break
     shown = f" The middle {part:.0%} of each axis is shown." if part < 1 else ""
     return Compass(
