@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements/constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet $(INSTALL_FLAGS) --constraint requirements/constraints.txt
 DEPENDENCIES := pyproject.toml requirements/constraints.txt
 
 .PHONY: demo test lint bench bench-scale
