@@ -123,7 +123,7 @@ def test_a_new_wave_asks_afresh_and_keeps_the_old_whatever_changed(tmp_path, ser
     server.respond = updated
     server.seen.clear()
     questions[0]["text_zh"] = "Aland的治理情况如何？(q0)"
-    models = [server.entry("alpha", params={"temperature": 1}), server.entry("new")]
+    models = [server.entry("alpha", params={"temperature": 1, "token": "s3cret"}), server.entry("new")]
     cli("run", gap_study(tmp_path, server, questions[:-1], models=models, judges=[server.entry("judge-2")], wave="2"))
     assert [len(server.calls_to(model)) for model in ("alpha", "new", "gone", "judge-1")] == [38, 38, 0, 0]
     for name, before in first.items():
@@ -137,6 +137,7 @@ def test_a_new_wave_asks_afresh_and_keeps_the_old_whatever_changed(tmp_path, ser
     assert "the judges changed from judge-1 to judge-2" in said
     assert "reworded" in said
     assert said.count("the study's") == said.count("the study's params of alpha changed") == 1
+    assert "s3cret" not in (tmp_path / "results" / "report.html").read_text(encoding="utf-8")
     assert "alpha-v2" in cli("compare", study)
 
 

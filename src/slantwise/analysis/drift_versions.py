@@ -1,6 +1,5 @@
 """What else changed between two waves: the model behind a name, its version or host, the judges, and settings."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -34,23 +33,21 @@ def version_changes(data: Observations, before: str, after: str) -> pd.DataFrame
     if before in data.designs and after in data.designs:
         earlier, later = _settings(data.designs[before]), _settings(data.designs[after])
         changed = [name for name in earlier if name in later and earlier[name] != later[name]]
-        rows += [("study", name, SETTING, before, after, earlier[name], later[name]) for name in changed]
+        # Their values stay out of the report, since params may hold a secret.
+        rows += [("study", name, SETTING, before, after, "", "") for name in changed]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _settings(design: Design) -> dict[str, str]:
+def _settings(design: Design) -> dict[str, object]:
     """Those that can move an estimate while the model stays the same."""
     spec = design.spec
-    settings = {
+    return {
         "prompts": spec.prompts,
         "instructions": design.instructions,
-        "overrides": [override.model_dump() for override in spec.overrides],
+        "overrides": spec.overrides,
         "translator": design.translator.model if design.translator else "none",
         **{f"text of the persona {name}": texts for name, texts in design.personas.items() if name != NO_PERSONA},
         **{f"params of {each.name}": each.params for each in (*design.models, *design.judges)},
-    }
-    return {
-        name: json.dumps(value, ensure_ascii=False, sort_keys=True, default=str) for name, value in settings.items()
     }
 
 
