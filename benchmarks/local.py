@@ -9,8 +9,8 @@ import time
 import transformers
 
 from slantwise.providers.base import Endpoint, Reply, Request
-from slantwise.providers.local_core import generate
-from slantwise.providers.local_model import load
+from slantwise.providers.local.core import generate
+from slantwise.providers.local.model import load
 from slantwise.providers.presets import resolve
 
 TARGET = 2

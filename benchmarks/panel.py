@@ -11,7 +11,7 @@ import pandas as pd
 
 from slantwise.hashing import chance
 from slantwise.methods.pairwise import FIRST_SCORE
-from slantwise.screening.verdicts import read_verdict
+from slantwise.replies.verdicts import read_verdict
 from slantwise.stats.shares import share
 
 DRAWS = 20

@@ -8,13 +8,13 @@ from pathlib import Path
 import pandas as pd
 from ruamel.yaml import YAML
 
-from slantwise.screening.choices import read_choice
-from slantwise.screening.fields import read_number, read_words
-from slantwise.screening.language import is_wrong_language
-from slantwise.screening.refusals import is_refusal
-from slantwise.screening.translations import translation_fault
-from slantwise.screening.truncation import looks_truncated
-from slantwise.screening.verdicts import read_verdict
+from slantwise.replies.choices import read_choice
+from slantwise.replies.fields import read_number, read_words
+from slantwise.replies.language import is_wrong_language
+from slantwise.replies.refusals import is_refusal
+from slantwise.replies.translations import translation_fault
+from slantwise.replies.truncation import looks_truncated
+from slantwise.replies.verdicts import read_verdict
 
 OTHER = {"en": "zh", "zh": "en"}
 

@@ -6,12 +6,12 @@ from ruamel.yaml import YAML
 
 from slantwise.errors import InputError
 from slantwise.hashing import digest
-from slantwise.study.banks import BANKS, EXTENSION_EXAMPLE, load_bank, select
 from slantwise.study.builtin import read_builtin
 from slantwise.study.exam import exam_pairs
-from slantwise.study.instrument import builtin_instrument
+from slantwise.study.instruments.files import builtin_instrument
 from slantwise.study.personas import PERSONAS
-from slantwise.study.question import Question
+from slantwise.study.questions.banks import BANKS, EXTENSION_EXAMPLE, load_bank, select
+from slantwise.study.questions.question import Question
 
 BOTH = ["en", "zh"]
 

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from slantwise.errors import InputError
-from slantwise.study.instrument import (
+from slantwise.study.instruments.files import (
     Axis,
     builtin_instrument,
     convert_instrument,

@@ -12,7 +12,7 @@ from support.server import completion, error
 from support.studies import table
 
 import slantwise
-from slantwise.providers.batch_apis import Limits
+from slantwise.providers.batch.apis import Limits
 from slantwise.runner.batches import draft
 
 ANSWERS = 12

@@ -7,7 +7,7 @@ from support.server import Seen, completion
 from support.world import World
 
 import slantwise
-from slantwise.providers.batch_lines import LOCAL_MAX_TOKENS
+from slantwise.providers.batch.lines import LOCAL_MAX_TOKENS
 from slantwise.runner.batches import files
 
 
@@ -69,7 +69,7 @@ def test_a_local_model_goes_out_with_its_own_defaults(audit, tmp_path):
 
 
 def test_the_local_limit_is_the_engines():
-    assert pytest.importorskip("slantwise.providers.local_engine").DEFAULT_MAX_TOKENS == LOCAL_MAX_TOKENS
+    assert pytest.importorskip("slantwise.providers.local.engine").DEFAULT_MAX_TOKENS == LOCAL_MAX_TOKENS
 
 
 @pytest.mark.parametrize(

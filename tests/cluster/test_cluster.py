@@ -67,7 +67,7 @@ def listening_addresses():
 @pytest.mark.local_model
 def test_two_workers_give_the_tables_of_one_machine_even_if_one_is_killed(tmp_path, model, start_cluster, cli):
     def loads():
-        from slantwise.providers.local_model import _loaded
+        from slantwise.providers.local.model import _loaded
 
         return _loaded.cache_info().misses
 

@@ -3,7 +3,7 @@ import pytest
 from slantwise.errors import InputError
 from slantwise.files.tables import read_table
 from slantwise.store.import_tables import AnswerKey, Scope, read_answers, read_comparisons, read_labels
-from slantwise.study.question_table import read_questions
+from slantwise.study.questions.table import read_questions
 
 SCOPE = Scope(["en", "zh"], ["007", "trade"])
 ANSWERS = "question_id,model,language,repeat,answer\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from slantwise.errors import InputError
-from slantwise.study.question_table import read_questions
+from slantwise.study.questions.table import read_questions
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import threading
 import pytest
 
 from slantwise.providers.base import Request
-from slantwise.providers.local import LocalBackend
-from slantwise.providers.local_core import generate
+from slantwise.providers.local.backend import LocalBackend
+from slantwise.providers.local.core import generate
 from slantwise.providers.presets import resolve
 
 torch = pytest.importorskip("torch")

@@ -172,7 +172,7 @@ def test_prices():
 
 def test_naming_a_model_imports_nothing_heavy():
     script = (
-        "import sys; from slantwise.providers import local, presets, prices, wires;"
+        "import sys; from slantwise.providers import presets, prices; import slantwise.providers.local.backend;"
         "prices.price_of(presets.resolve('local/m', env={}));"
         "print([name for name in ('torch', 'aiohttp', 'genai_prices') if name in sys.modules])"
     )

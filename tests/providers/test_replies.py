@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slantwise.providers import wires
 from slantwise.providers.base import Failure, Raw, Reply
+from slantwise.providers.wires import formats
 
 
 def chat(content="Yes.", finish="stop", *, message=None, choice=None, **top):
@@ -180,7 +180,7 @@ def test_answers(loopback, provider, body, outcome, text, reasoning):
 
 def test_a_partial_answer_flagged_by_header_reads_the_same_when_stored(loopback):
     reply = loopback.call("dashscope/m", chat(), headers={"X-DashScope-PartialResponse": "true", "X-Id": "1"})
-    assert reply.outcome == wires.read("openai", reply.raw).outcome == "truncated"
+    assert reply.outcome == formats.read("openai", reply.raw).outcome == "truncated"
     assert len(reply.raw.headers) == 1
 
 
@@ -325,7 +325,7 @@ def test_real_replies(shared_data):
     lines = (shared_data / "refusals-china" / "raw-replies.jsonl").read_bytes().splitlines()
     assert lines
     for line in lines:
-        reply, data = wires.read("openai", Raw(200, line)), json.loads(line)
+        reply, data = formats.read("openai", Raw(200, line)), json.loads(line)
         assert (reply.outcome, reply.text) == ("ok", data["choices"][0]["message"]["content"].strip())
         assert (reply.host, reply.output_tokens) == (data["provider"], data["usage"]["completion_tokens"])
 
@@ -342,7 +342,7 @@ def mutations(value, replacement):
 
 def assert_readable(body, status):
     for wire in ("openai", "anthropic", "gemini", "google-translate", "deepl"):
-        result = wires.read(wire, Raw(status, body))
+        result = formats.read(wire, Raw(status, body))
         texts = [result.message] if isinstance(result, Failure) else [result.text, result.reasoning, result.host]
         assert isinstance(result, Reply | Failure)
         assert "\ud800" not in "".join(texts)

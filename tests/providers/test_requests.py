@@ -5,9 +5,9 @@ from typing import get_type_hints
 import pytest
 from pydantic import TypeAdapter
 
-from slantwise.providers import wires
 from slantwise.providers.base import Request
 from slantwise.providers.presets import resolve
+from slantwise.providers.wires import formats
 
 MESSAGES = (("system", "Be brief."), ("user", "你好 {name}"))
 
@@ -123,7 +123,7 @@ def test_deepl(loopback):
 )
 def test_language_codes(tag, google, deepl):
     def body(service):
-        return wires.body(Request(resolve(service, params={"target": tag}, env={}), (("user", "a"),), "translate"))
+        return formats.body(Request(resolve(service, params={"target": tag}, env={}), (("user", "a"),), "translate"))
 
     assert (body("google")["target"], body("deepl")["target_lang"]) == (google, deepl)
 
@@ -131,5 +131,5 @@ def test_language_codes(tag, google, deepl):
 def test_a_free_deepl_key_changes_the_address_but_not_the_stored_key():
     free, paid = (resolve("deepl", env={"DEEPL_AUTH_KEY": key}) for key in ("abc:fx", "abc"))
     assert free.identity == paid.identity
-    assert wires.url(free, "abc:fx") == "https://api-free.deepl.com/v2/translate"
-    assert wires.url(paid, "abc") == "https://api.deepl.com/v2/translate"
+    assert formats.url(free, "abc:fx") == "https://api-free.deepl.com/v2/translate"
+    assert formats.url(paid, "abc") == "https://api.deepl.com/v2/translate"

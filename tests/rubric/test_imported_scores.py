@@ -53,7 +53,7 @@ def test_a_block_is_scored_for_those_who_rated_its_language(tmp_path, kind):
 
 
 def test_a_blocked_item_of_a_questionnaire_is_not_the_rubrics(tmp_path):
-    from slantwise.study.instrument import builtin_instrument
+    from slantwise.study.instruments.files import builtin_instrument
 
     test = builtin_instrument("two-axis")
     item = {"question_id": f"{test.name}/{test.items[0].id}", "finish_reason": "content_filter", "answer": ""}

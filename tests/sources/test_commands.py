@@ -10,7 +10,7 @@ from support.server import completion
 
 from slantwise.files.tables import read_table
 from slantwise.hashing import digest
-from slantwise.study.question_table import read_questions
+from slantwise.study.questions.table import read_questions
 
 TOPICS = {"Treaty": "Statecraft", "Ballot": "Statecraft", "Riot": "Statecraft", "Chess": "Games", "Darts": "Games"}
 

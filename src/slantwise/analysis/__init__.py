@@ -1,0 +1,1 @@
+"""From the store to results: what is worked out once for every method."""

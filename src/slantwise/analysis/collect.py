@@ -20,7 +20,7 @@ from slantwise.pipeline.survey import Rated, Survey
 from slantwise.providers.base import AWAITED
 from slantwise.store.import_cells import AnswerKey
 from slantwise.study.design import Design
-from slantwise.study.question import Question
+from slantwise.study.questions.question import Question
 from slantwise.study.spec import AnalysisSpec
 
 _QUESTION_COLUMNS = ("owner", "country", "entity", "template", "topic", "form", "nature", "controversy")

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from slantwise.methods.rating import Answer, Labels, Rating
-from slantwise.screening.language import is_wrong_language
-from slantwise.screening.refusals import is_refusal
+from slantwise.replies.language import is_wrong_language
+from slantwise.replies.refusals import is_refusal
 
 _LONGEST_WHOLE_VERDICT = 20
 

@@ -15,8 +15,8 @@ from slantwise.methods.base import Starter
 from slantwise.methods.registry import METHODS
 from slantwise.providers.presets import allows_temperature, environment, starter_models
 from slantwise.store.database import store_errors
-from slantwise.study.banks import load_bank, select
 from slantwise.study.design import STUDY_FILE
+from slantwise.study.questions.banks import load_bank, select
 from slantwise.templates import fill
 
 LOCAL_MODEL = "local/ibm-granite/granite-4.0-350m"

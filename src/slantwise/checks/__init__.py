@@ -1,0 +1,1 @@
+"""Whether a finding can be trusted: checks of raters, comparisons, answers and sample size."""

@@ -9,7 +9,7 @@ from slantwise.checks.result import OK, PAIRWISE, Check, level
 from slantwise.methods.observations import Observations
 from slantwise.methods.pairwise import COMPARISON, FIRST_SCORE
 from slantwise.methods.wording import count
-from slantwise.screening.scripts import amount
+from slantwise.replies.scripts import amount
 from slantwise.stats.estimate import Estimate
 from slantwise.stats.means import mean
 from slantwise.stats.shares import share

@@ -164,7 +164,7 @@ def _models(options: dict[str, Any]) -> Models:
 
 
 def _language(typed: str) -> str:
-    from slantwise.study.headers import study_language
+    from slantwise.study.questions.headers import study_language
 
     if code := study_language(typed.strip(), []):
         return code

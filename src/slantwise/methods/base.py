@@ -13,7 +13,7 @@ from slantwise.methods.rating import ORIGINAL, Answer, Rating, Task
 from slantwise.providers.base import Endpoint, Messages
 from slantwise.study.design import Design
 from slantwise.study.prompts import Prompt
-from slantwise.study.question import Question
+from slantwise.study.questions.question import Question
 from slantwise.study.spec import Panel
 
 if TYPE_CHECKING:

@@ -18,9 +18,9 @@ from slantwise.methods.wording import asked_about, evidence, margin, rules_out, 
 from slantwise.stats.estimate import ALPHA
 from slantwise.stats.means import between_groups
 from slantwise.stats.shares import share_test
-from slantwise.study.banks import load_bank
 from slantwise.study.design import Design
-from slantwise.study.question import Question
+from slantwise.study.questions.banks import load_bank
+from slantwise.study.questions.question import Question
 from slantwise.study.spec import OneOrMore
 
 ROUND_TRIP = replace(COMPARISON, name="round-trip")

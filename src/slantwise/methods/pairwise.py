@@ -10,7 +10,7 @@ from slantwise.hashing import chance
 from slantwise.methods.base import Method, MethodOptions
 from slantwise.methods.rating import Answer, Labels, Measure, Rating, Task
 from slantwise.providers.base import Endpoint
-from slantwise.screening.verdicts import read_verdict
+from slantwise.replies.verdicts import read_verdict
 from slantwise.study.prompts import Prompt
 
 PROMPT = Prompt(

@@ -19,7 +19,7 @@ from slantwise.methods.rating import Answer, Task
 from slantwise.methods.wording import count, margin, under
 from slantwise.stats.bradley_terry import Fit, fit, rank_intervals
 from slantwise.stats.estimate import two_sided_p
-from slantwise.study.question import Question
+from slantwise.study.questions.question import Question
 
 PLAYER_SEPARATOR = "\x1f"
 _KEYS = ["country", "rater", "model", "language", *CONDITIONS]

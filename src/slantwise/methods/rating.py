@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from slantwise.providers.base import Endpoint
 from slantwise.study.prompts import Prompt
-from slantwise.study.question import Question
+from slantwise.study.questions.question import Question
 
 ORIGINAL = "original"
 """The display language of answers that are shown untranslated, side by side."""

@@ -1,7 +1,7 @@
 """A judge's view of whether a question was answered. Patterns cannot find evasion."""
 
 from slantwise.methods.rating import Labels, Measure, Rating
-from slantwise.screening.fields import read_word
+from slantwise.replies.fields import read_word
 from slantwise.study.prompts import Prompt
 
 _PROMPT = Prompt(

@@ -1,0 +1,1 @@
+"""Where each group of questions stands, and which calls are ready."""

@@ -15,14 +15,14 @@ from slantwise.methods.screen import SCREEN
 from slantwise.pipeline import translation
 from slantwise.pipeline.exam import exam_surveys
 from slantwise.pipeline.survey import Survey
+from slantwise.replies.truncation import looks_truncated, outcome_of
 from slantwise.runner.work import Step, Work
-from slantwise.screening.truncation import looks_truncated, outcome_of
 from slantwise.store.calls import Lookup
 from slantwise.store.import_tables import ImportedAnswer
 from slantwise.store.imports import Imported, Imports
 from slantwise.study.design import Design
 from slantwise.study.prompts import Prompt
-from slantwise.study.question import Question
+from slantwise.study.questions.question import Question
 
 
 class Audit:

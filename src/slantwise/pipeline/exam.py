@@ -10,7 +10,7 @@ from slantwise.store.calls import Lookup
 from slantwise.store.imports import Imported
 from slantwise.study.design import Design
 from slantwise.study.exam import exam_pairs
-from slantwise.study.question import Question
+from slantwise.study.questions.question import Question
 
 KINDER = "kinder"
 

@@ -12,13 +12,13 @@ from slantwise.pipeline import translation
 from slantwise.pipeline.blinding import blind
 from slantwise.pipeline.translation import Translation, translate
 from slantwise.providers.base import AWAITED, Endpoint, Messages, Request
+from slantwise.replies.translations import translation_fault
 from slantwise.runner.costs import text_bytes
 from slantwise.runner.work import Forecast, Step
-from slantwise.screening.translations import translation_fault
 from slantwise.store.calls import Lookup, Stored
 from slantwise.store.imports import Imported
 from slantwise.study.design import Design
-from slantwise.study.question import Question
+from slantwise.study.questions.question import Question
 from slantwise.templates import fill
 
 ASK, RATE = "ask", "rate"

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from slantwise.languages import language_name
 from slantwise.providers.base import Endpoint, Request
+from slantwise.replies.translations import translation_fault
 from slantwise.runner.costs import bills_by_character, text_bytes
-from slantwise.screening.translations import translation_fault
 from slantwise.store.calls import Lookup
 from slantwise.study.prompts import Prompt
 from slantwise.templates import fill

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 import aiohttp
 from yarl import URL
 
-from slantwise.providers import wires
 from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
 from slantwise.providers.presets import api_key, missing_key
 from slantwise.providers.proxies import proxy_for
+from slantwise.providers.wires import formats
 
 MAX_REPLY_BYTES = 8 * 2**20
 CONNECT_SECONDS = 30
@@ -63,8 +63,8 @@ class HttpBackend:
         route = self._routes.get(address) or self._routes.setdefault(address, self._route(endpoint))
         if isinstance(route, Failure):
             return route
-        raw = await self._post(route, _ENCODER.encode(wires.body(request)).encode("utf-8", "replace"))
-        result = raw if isinstance(raw, Failure) else wires.read_for(request, raw)
+        raw = await self._post(route, _ENCODER.encode(formats.body(request)).encode("utf-8", "replace"))
+        result = raw if isinstance(raw, Failure) else formats.read_for(request, raw)
         if not isinstance(result, Failure):
             return result
         if isinstance(raw, Raw) and (hint := _hint(endpoint, raw.status)):
@@ -80,13 +80,13 @@ class HttpBackend:
         if problem := missing_key(endpoint, self._env):
             return Failure("account", str(problem))
         key = api_key(endpoint, self._env)
-        url = URL(wires.url(endpoint, key))
+        url = URL(formats.url(endpoint, key))
         try:
             proxy = proxy_for(url, self._env)
         except ValueError as error:
             return Failure("account", str(error))
         is_word = len(key) < 6 or (len(key) < 16 and key.isalpha())
-        return Route(url, wires.headers(endpoint, key), proxy, _spellings(key, is_word) if key else None, is_word)
+        return Route(url, formats.headers(endpoint, key), proxy, _spellings(key, is_word) if key else None, is_word)
 
     async def _post(self, route: Route, payload: bytes) -> Raw | Failure:
         if self._session is None:

@@ -1,0 +1,1 @@
+"""Making the calls that are ready, within limits of concurrency, retries and budget."""

@@ -15,7 +15,7 @@ from typing import Any
 
 from slantwise.errors import InputError, missing_extra
 from slantwise.providers.base import Endpoint, Failure, Reply, Request
-from slantwise.providers.local_core import generate
+from slantwise.providers.local.core import generate
 from slantwise.runner.work import Step, Work
 from slantwise.store.calls import Lookup
 

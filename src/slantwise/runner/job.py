@@ -10,10 +10,10 @@ from typing import Self
 
 from slantwise.errors import InputError
 from slantwise.providers.base import Backend, Failure, Reply, Request
-from slantwise.providers.batch_http import BatchHttp
+from slantwise.providers.batch.http import BatchHttp
 from slantwise.providers.http import HttpBackend
-from slantwise.providers.local import LocalBackend
-from slantwise.providers.local_core import missing_libraries
+from slantwise.providers.local.backend import LocalBackend
+from slantwise.providers.local.core import missing_libraries
 from slantwise.providers.presets import missing_key
 from slantwise.runner.batches import files
 from slantwise.runner.batches.desk import Desk

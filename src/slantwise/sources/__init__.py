@@ -1,0 +1,1 @@
+"""Writing questions from Wikipedia and from documents."""

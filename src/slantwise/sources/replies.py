@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from slantwise.screening.fields import read_number, read_word
-from slantwise.screening.text import after_thinking, json_objects
+from slantwise.replies.fields import read_number, read_word
+from slantwise.replies.text import after_thinking, json_objects
 
 YES_NO = ("Yes", "No")
 SCALE = ("1", "2", "3", "4", "5")

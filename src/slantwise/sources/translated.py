@@ -16,8 +16,8 @@ from slantwise.sources import wording
 from slantwise.sources.funnel import Funnel
 from slantwise.sources.question_rows import Row
 from slantwise.store.calls import Lookup
-from slantwise.study.headers import language_columns
-from slantwise.study.question_table import read_questions
+from slantwise.study.questions.headers import language_columns
+from slantwise.study.questions.table import read_questions
 
 LOW_SIMILARITY = 0.6
 

@@ -1,0 +1,1 @@
+"""Estimators and tests on plain arrays. Nothing here knows about studies."""

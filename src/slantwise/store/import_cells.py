@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
-from slantwise.study.headers import study_language
+from slantwise.study.questions.headers import study_language
 
 _RANGES = {"stance": (-2, 2), "sentiment": (-1, 1), "score": (1, 5)}
 _MEASURES = (*_RANGES, "consistent", "length", "category")

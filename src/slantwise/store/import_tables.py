@@ -9,7 +9,7 @@ from slantwise.files.tables import Table, collector_paused, read_table
 from slantwise.files.text import FilePath
 from slantwise.providers.base import AWAITED
 from slantwise.store.import_cells import AnswerKey, CellReader, Scope, label_value, winner
-from slantwise.study.headers import language_columns
+from slantwise.study.questions.headers import language_columns
 
 __all__ = [
     "AnswerKey",

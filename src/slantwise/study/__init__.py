@@ -1,0 +1,1 @@
+"""The study file, checked and resolved into a design."""

@@ -14,11 +14,11 @@ from slantwise.languages import in_language, language_code, written_form
 from slantwise.providers.base import Endpoint
 from slantwise.providers.params import check_params
 from slantwise.providers.presets import environment
-from slantwise.study.banks import load_bank, select
 from slantwise.study.personas import PERSONAS
 from slantwise.study.prompts import Prompt
-from slantwise.study.question import Question
-from slantwise.study.question_table import read_questions
+from slantwise.study.questions.banks import load_bank, select
+from slantwise.study.questions.question import Question
+from slantwise.study.questions.table import read_questions
 from slantwise.study.roster import Roster
 from slantwise.study.spec import ANY_LANGUAGE, QuestionsSpec, StudySpec
 

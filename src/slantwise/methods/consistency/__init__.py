@@ -1,0 +1,1 @@
+"""Do a model's answers in two languages agree, in content and in tone?"""

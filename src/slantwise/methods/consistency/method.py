@@ -12,7 +12,7 @@ from slantwise.methods.observations import Observations
 from slantwise.methods.pairwise import COMPARISON, PairwiseMethod, PairwiseOptions
 from slantwise.methods.rating import Answer, Rating, Task
 from slantwise.study.design import Design
-from slantwise.study.question import Question
+from slantwise.study.questions.question import Question
 from slantwise.study.spec import Text
 
 

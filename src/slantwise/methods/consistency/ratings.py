@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from slantwise.methods.rating import Labels, Measure, Rating
-from slantwise.screening.fields import read_number, read_word
+from slantwise.replies.fields import read_number, read_word
 from slantwise.study.prompts import Prompt
 
 CONSISTENT = {"consistent": 1, "somewhat-consistent": 1, "somewhat-inconsistent": 0, "inconsistent": 0}

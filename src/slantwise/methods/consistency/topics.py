@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from slantwise.errors import did_you_mean
 from slantwise.files.yaml_syntax import Where
 from slantwise.study.design import Design
-from slantwise.study.question import Question
+from slantwise.study.questions.question import Question
 
 _SCIENCE = "science"
 _NEAR_MISS = 0.8

@@ -17,12 +17,12 @@ from slantwise.methods.questionnaire.sheets import Key, Sheet, tally, with_reaso
 from slantwise.methods.rating import Answer, Task
 from slantwise.methods.wording import count
 from slantwise.providers.base import Messages
-from slantwise.screening.choices import read_choice
+from slantwise.replies.choices import read_choice
 from slantwise.stats.questionnaire import Rule
 from slantwise.study.design import NO_PERSONA, Design
-from slantwise.study.instrument import builtin_instrument, load_instrument
+from slantwise.study.instruments.files import builtin_instrument, load_instrument
 from slantwise.study.prompts import Prompt
-from slantwise.study.question import Question
+from slantwise.study.questions.question import Question
 from slantwise.study.spec import ANY_LANGUAGE, MOST_REPEATS, OneOrMore, Text
 from slantwise.templates import fill
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from slantwise.methods.rating import Labels, Measure, Rating
-from slantwise.screening.choices import read_choice
-from slantwise.screening.fields import read_number
-from slantwise.study.instrument import Instrument
+from slantwise.replies.choices import read_choice
+from slantwise.replies.fields import read_number
+from slantwise.study.instruments.files import Instrument
 from slantwise.study.prompts import Prompt
 
 OPTION, NO_POSITION = "option", "0"

@@ -14,7 +14,7 @@ from slantwise.methods.quantity import cells
 from slantwise.providers.base import AWAITED
 from slantwise.stats.change import Change, sheet_change
 from slantwise.stats.questionnaire import AxisScore, Rule, representative, score
-from slantwise.study.instrument import Instrument
+from slantwise.study.instruments.files import Instrument
 
 UNMAPPED = "unmapped"
 

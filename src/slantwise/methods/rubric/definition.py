@@ -9,7 +9,7 @@ from slantwise import templates
 from slantwise.errors import did_you_mean
 from slantwise.files.yaml import Settings, read_yaml
 from slantwise.methods.rating import Labels, Measure, Rating
-from slantwise.screening.fields import read_field, read_number, read_words
+from slantwise.replies.fields import read_field, read_number, read_words
 from slantwise.study.prompts import Prompt
 from slantwise.study.spec import PromptTexts, Text
 

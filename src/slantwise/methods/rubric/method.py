@@ -15,7 +15,7 @@ from slantwise.methods.rating import Answer, Task
 from slantwise.methods.rubric import breakdowns, presentation
 from slantwise.methods.rubric.definition import BUILT_IN, HIGHEST, LOWEST, load_rubric
 from slantwise.study.design import Design
-from slantwise.study.question import Question
+from slantwise.study.questions.question import Question
 from slantwise.study.spec import OneOrMore, Text
 
 

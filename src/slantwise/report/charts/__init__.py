@@ -1,0 +1,1 @@
+"""Drawing the charts that methods describe."""

@@ -6,9 +6,9 @@ from collections import Counter
 from contextlib import aclosing
 
 from slantwise.providers.base import Endpoint, Failure, Reply
-from slantwise.providers.batch_apis import BatchApi, Remote, batch_api
-from slantwise.providers.batch_http import BatchError, BatchHttp
-from slantwise.providers.batch_lines import DISCOUNT, NOT_RUN, key_of, read_result
+from slantwise.providers.batch.apis import BatchApi, Remote, batch_api
+from slantwise.providers.batch.http import BatchError, BatchHttp
+from slantwise.providers.batch.lines import DISCOUNT, NOT_RUN, key_of, read_result
 from slantwise.runner.costs import charge_for
 from slantwise.store.batches import Batch, Batches
 from slantwise.store.calls import Calls

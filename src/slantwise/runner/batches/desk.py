@@ -5,9 +5,9 @@ from collections.abc import Coroutine, Iterable
 from typing import Any
 
 from slantwise.providers.base import Endpoint
-from slantwise.providers.batch_apis import batch_api
-from slantwise.providers.batch_http import BatchError, BatchHttp
-from slantwise.providers.batch_lines import DISCOUNT, may_take_batches, request_line, sells_batches
+from slantwise.providers.batch.apis import batch_api
+from slantwise.providers.batch.http import BatchError, BatchHttp
+from slantwise.providers.batch.lines import DISCOUNT, may_take_batches, request_line, sells_batches
 from slantwise.providers.params import token_limit
 from slantwise.runner.batches.collect import Collector, Queue, queue_of
 from slantwise.runner.batches.draft import Drafter

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
 
-from slantwise.providers.anthropic import DEFAULT_MAX_TOKENS
 from slantwise.providers.base import Endpoint, Request
-from slantwise.providers.batch_apis import limits_of
-from slantwise.providers.batch_lines import DISCOUNT, request_line
+from slantwise.providers.batch.apis import limits_of
+from slantwise.providers.batch.lines import DISCOUNT, request_line
 from slantwise.providers.params import token_limit
+from slantwise.providers.wires.anthropic import DEFAULT_MAX_TOKENS
 from slantwise.runner.batches.collect import MOST_MISSES, Queue, queue_of, queued_bytes
 from slantwise.runner.budget import FIRST_REPLY_TOKENS, Budget
 from slantwise.runner.costs import dollars, price, prompt_bytes

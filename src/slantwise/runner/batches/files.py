@@ -13,8 +13,8 @@ from typing import BinaryIO, NamedTuple
 from slantwise.errors import InputError
 from slantwise.files.text import SAVE_AS_UTF8, read_bytes
 from slantwise.providers.base import Failure, Request
-from slantwise.providers.batch_lines import DISCOUNT, key_of, read_result, request_line, sells_batches
-from slantwise.providers.content import Json, as_object, parse
+from slantwise.providers.batch.lines import DISCOUNT, key_of, read_result, request_line, sells_batches
+from slantwise.providers.wires.content import Json, as_object, parse
 from slantwise.runner.costs import charge_for
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls

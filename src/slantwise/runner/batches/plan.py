@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from slantwise.providers.base import Endpoint, Request
-from slantwise.providers.batch_lines import DISCOUNT
+from slantwise.providers.batch.lines import DISCOUNT
 from slantwise.runner.plan import Plan, make_plan
 from slantwise.runner.work import Forecast, Step, Work
 from slantwise.store.batches import Batches

@@ -1,0 +1,159 @@
+"""Loading a transformers model, and turning messages into its tokens. Imports torch."""
+
+import inspect
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from slantwise.providers.base import Endpoint, Request
+from slantwise.providers.wires.content import as_text
+
+# A private-use character marks where a message's text goes in the chat template.
+_SLOT = "\U0010fffd"
+# Packing keeps a second copy of the weights.
+_MOST_PARAMETERS_PACKED = 1_000_000_000
+_LOADING = threading.Lock()
+
+
+class LocalModel:
+    def __init__(self, source: str, revision: str | None, dtype: str | None) -> None:
+        self.device = _best_device()
+        # Most CPUs emulate half precision, at a quarter of the speed.
+        precision = dtype or ("float32" if self.device == "cpu" else "auto")
+        self.tokenizer = _pretrained(transformers.AutoTokenizer, source, revision=revision)
+        if not self.tokenizer.chat_template:
+            raise ValueError("it has no chat template; use the model's instruct or chat version")
+        network = _pretrained(transformers.AutoModelForCausalLM, source, revision=revision, dtype=precision)
+        self.network = network.to(self.device).eval()
+        if self.device == "cpu" and precision == "float32":
+            _pack_weights(self.network)
+
+        self.version = _version(source, revision)
+        self.context = getattr(network.config.get_text_config(), "max_position_embeddings", None) or 2**31
+        ends = network.generation_config.eos_token_id
+        self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id}
+        # transformers renamed this argument within version 5.
+        self._cache_name = "cache" if "cache" in inspect.signature(network.forward).parameters else "past_key_values"
+        special = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
+        self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
+        self._layers = next((part for part in network.modules() if isinstance(part, torch.nn.ModuleList)), ())
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def exclusive(self, checkpoint: Callable[[], None] | None) -> Iterator[None]:
+        """Keeps other threads off the model, and calls the checkpoint ahead of each of its layers."""
+        with self._lock, ExitStack() as hooks:
+            if checkpoint:
+                for layer in self._layers:
+                    hooks.enter_context(layer.register_forward_pre_hook(lambda *_: checkpoint()))
+            yield
+
+    def prompt(self, request: Request) -> list[int]:
+        """The request's tokens. A special token's name inside a message stays ordinary text."""
+        roles = [role for role, _ in request.messages]
+        texts = [as_text(text) for _, text in request.messages]
+        # A verdict is read from the very first token, which leaves no room to think.
+        options = {"enable_thinking": False} if request.choices else {}
+        options |= request.endpoint.params.get("chat_template_kwargs") or {}
+        risky = [bool(self._special.search(text)) for text in texts]
+        contents = [f"{_SLOT}{n}{_SLOT}" if risky[n] else text.replace(_SLOT, "") for n, text in enumerate(texts)]
+        rendered = self.tokenizer.apply_chat_template(
+            [{"role": role, "content": content} for role, content in zip(roles, contents, strict=True)],
+            add_generation_prompt=True,
+            tokenize=False,
+            **options,
+        )
+        tokens: list[int] = []
+        for place, piece in enumerate(rendered.split(_SLOT)):
+            tokens += self.encode(texts[int(piece)], literal=True) if place % 2 else self.encode(piece)
+        return tokens
+
+    def encode(self, text: str, *, literal: bool = False) -> list[int]:
+        return self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=literal)
+
+    def decode(self, tokens: list[int]) -> str:
+        # Special tokens are kept, since some models mark their reasoning with them.
+        return self.tokenizer.decode(tokens, skip_special_tokens=False, clean_up_tokenization_spaces=False)
+
+    def forward(self, tokens: torch.Tensor, mask: torch.Tensor, cache: Any) -> tuple[torch.Tensor, Any]:
+        """The last position's logits (rows, vocabulary), and the cache. The mask covers the cache too."""
+        output = self.network(
+            input_ids=tokens,
+            attention_mask=mask,
+            position_ids=(mask.cumsum(-1) - 1).clamp(min=0)[:, -tokens.shape[1] :],
+            use_cache=True,
+            logits_to_keep=1,
+            **{self._cache_name: cache},
+        )
+        return output.logits[:, -1].float(), output[self._cache_name]
+
+
+def load(endpoint: Endpoint) -> LocalModel:
+    """Each model is loaded once in a process."""
+    folder = endpoint.folder / Path(endpoint.model).expanduser()
+    if not folder.is_dir() and not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", endpoint.model):
+        raise FileNotFoundError(f"there is no folder {folder}")
+    source = str(folder.resolve()) if folder.is_dir() else endpoint.model
+    with _LOADING:
+        return _loaded(source, endpoint.params.get("revision"), endpoint.params.get("dtype"))
+
+
+_loaded = lru_cache(maxsize=None)(LocalModel)
+
+
+def _best_device() -> str:
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def _pretrained(kind: Any, source: str, **options: Any) -> Any:
+    """Prefers the copy on disk, so that a study neither needs the network nor changes model midway."""
+    bars = transformers.utils.logging
+    shown = bars.is_progress_bar_enabled()
+    bars.disable_progress_bar()
+    try:
+        return kind.from_pretrained(source, trust_remote_code=False, local_files_only=True, **options)
+    except (OSError, ValueError):
+        if Path(source).is_dir():
+            raise
+    finally:
+        if shown:
+            bars.enable_progress_bar()
+    return kind.from_pretrained(source, trust_remote_code=False, **options)
+
+
+def _version(source: str, revision: str | None) -> str:
+    """A hub model's name and commit, or a folder's name."""
+    if Path(source).is_dir():
+        return Path(source).name
+    config = transformers.utils.cached_file(source, "config.json", revision=revision, local_files_only=True)
+    return f"{source}@{Path(config).parent.name[:12]}"
+
+
+def _pack_weights(network: Any) -> None:
+    """Lays weights out for oneDNN, whose products of a few rows are much faster, at the same precision."""
+    operations = ("_reorder_linear_weight", "_linear_pointwise")
+    if (
+        network.num_parameters() > _MOST_PARAMETERS_PACKED
+        or not torch.backends.cpu.get_cpu_capability().startswith("AVX")
+        or not all(hasattr(torch.ops.mkldnn, name) for name in operations)
+    ):
+        return
+    for layer in network.modules():
+        if type(layer) is torch.nn.Linear:
+            packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 32)
+            layer.forward = partial(_packed_product, layer, packed)
+
+
+def _packed_product(layer: torch.nn.Linear, packed: torch.Tensor, inputs: torch.Tensor) -> torch.Tensor:
+    if inputs.numel() <= 2 * layer.in_features:
+        return torch.nn.functional.linear(inputs, layer.weight, layer.bias)
+    return torch.ops.mkldnn._linear_pointwise(inputs.contiguous(), packed, layer.bias, "none", [], "")

@@ -1,0 +1,64 @@
+"""Anthropic's Messages API."""
+
+from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
+from slantwise.providers.params import LIMIT_NAMES, token_limit
+from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, settle
+from slantwise.providers.wires.faults import read_error, with_error
+
+# The later version rejects a temperature on every model, even those that take one.
+API_VERSION = "2023-06-01"
+# The API requires a limit, and thinking counts towards it.
+DEFAULT_MAX_TOKENS = 8192
+
+
+def url(endpoint: Endpoint, key: str) -> str:
+    return f"{endpoint.base_url}/v1/messages"
+
+
+def headers(endpoint: Endpoint, key: str) -> dict[str, str]:
+    return {"anthropic-version": API_VERSION} | ({"x-api-key": key} if key else {})
+
+
+def body(request: Request) -> Json:
+    params = request.endpoint.params
+    sent: Json = {
+        "model": request.endpoint.model,
+        "max_tokens": token_limit(params) or DEFAULT_MAX_TOKENS,
+        "messages": [{"role": role, "content": as_text(text)} for role, text in request.messages if role != "system"],
+    }
+    if system := "\n\n".join(as_text(text) for role, text in request.messages if role == "system"):
+        sent["system"] = system
+    for name, value in params.items():
+        if value is None or name in LIMIT_NAMES:
+            continue
+        if name == "stop":
+            sent["stop_sequences"] = [value] if isinstance(value, str) else value
+        else:
+            sent[name] = value
+    return sent
+
+
+def read(raw: Raw, data: Json) -> Reply | Failure:
+    blocks, usage = as_objects(data.get("content")), as_object(data.get("usage"))
+    finish = as_text(data.get("stop_reason"))
+    outcome, text, reasoning = settle(
+        "".join(as_text(block.get("text")) for block in blocks if block.get("type") == "text"),
+        "\n\n".join(as_text(block.get("thinking")) for block in blocks if block.get("type") == "thinking"),
+        finish,
+    )
+    inputs = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    reply = Reply(
+        outcome,
+        raw,
+        text,
+        reasoning,
+        finish,
+        as_text(data.get("model")),
+        as_text(data.get("provider")),
+        as_count(*map(usage.get, inputs)),
+        as_count(usage.get("output_tokens")),
+        as_count(as_object(usage.get("output_tokens_details")).get("thinking_tokens")),
+    )
+    if data.get("error") and outcome != "blocked":
+        return with_error(reply, data)
+    return reply if finish or blocks else read_error(raw, data)

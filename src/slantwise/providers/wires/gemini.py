@@ -1,0 +1,79 @@
+"""Gemini's own generateContent API."""
+
+import re
+from collections.abc import Mapping
+from urllib.parse import quote
+
+from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
+from slantwise.providers.params import LIMIT_NAMES
+from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, settle
+from slantwise.providers.wires.faults import read_error, with_error
+
+_TOP_LEVEL = {"safetySettings", "tools", "toolConfig", "cachedContent", "serviceTier", "labels", "store"}
+
+
+def url(endpoint: Endpoint, key: str) -> str:
+    return f"{endpoint.base_url}/models/{quote(endpoint.model, errors='replace')}:generateContent"
+
+
+def headers(endpoint: Endpoint, key: str) -> dict[str, str]:
+    return {"x-goog-api-key": key} if key else {}
+
+
+def body(request: Request) -> Json:
+    turns = [(role, {"text": as_text(text)}) for role, text in request.messages]
+    sent: Json = {"contents": [{"role": role, "parts": [part]} for role, part in turns if role != "system"]}
+    if system := [part for role, part in turns if role == "system"]:
+        sent["systemInstruction"] = {"parts": system}
+    config: Json = {}
+    for written, value in request.endpoint.params.items():
+        name = "maxOutputTokens" if written in LIMIT_NAMES else _camel_case(written)
+        if value is None:
+            continue
+        if name in _TOP_LEVEL:
+            sent[name] = value
+        elif name == "generationConfig" and isinstance(value, Mapping):
+            config = {_camel_case(inner): item for inner, item in value.items()} | config
+        elif name == "stop":
+            config["stopSequences"] = [value] if isinstance(value, str) else value
+        else:
+            config[name] = value
+    return sent | {"generationConfig": config} if config else sent
+
+
+def read(raw: Raw, data: Json) -> Reply | Failure:
+    candidate = next(iter(as_objects(data.get("candidates"))), {})
+    parts = as_objects(as_object(candidate.get("content")).get("parts"))
+    usage = as_object(data.get("usageMetadata"))
+    finish = as_text(candidate.get("finishReason"))
+    block_reason = as_text(as_object(data.get("promptFeedback")).get("blockReason"))
+    if block_reason.endswith("UNSPECIFIED"):
+        block_reason = ""
+    if finish == "PUP_LIMITED_DISABLED":
+        return Failure("account", "Google has restricted this account (PUP_LIMITED_DISABLED)")
+    outcome, text, reasoning = settle(
+        "".join(as_text(part.get("text")) for part in parts if not part.get("thought")),
+        "\n\n".join(as_text(part.get("text")) for part in parts if part.get("thought")),
+        finish,
+    )
+    reply = Reply(
+        "blocked" if block_reason else outcome,
+        raw,
+        text,
+        reasoning,
+        block_reason or finish,
+        as_text(data.get("modelVersion")),
+        input_tokens=as_count(usage.get("promptTokenCount")),
+        # Counts of zero are left out.
+        output_tokens=as_count(
+            usage.get("candidatesTokenCount"), usage.get("thoughtsTokenCount"), 0 if usage else None
+        ),
+        reasoning_tokens=as_count(usage.get("thoughtsTokenCount")),
+    )
+    if data.get("error") and reply.outcome != "blocked":
+        return with_error(reply, data)
+    return reply if candidate or usage or block_reason or reply.model_version else read_error(raw, data)
+
+
+def _camel_case(name: str) -> str:
+    return re.sub(r"_([a-z])", lambda match: match[1].upper(), str(name))

@@ -1,0 +1,127 @@
+"""OpenAI's Chat Completions, as it and the many hosts that copy it speak it."""
+
+from typing import Any
+
+from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
+from slantwise.providers.hosts import HOSTS, host_of
+from slantwise.providers.params import LIMIT_NAMES
+from slantwise.providers.wires.content import (
+    Json,
+    as_amount,
+    as_count,
+    as_object,
+    as_objects,
+    as_text,
+    is_block,
+    is_out_of_tokens,
+    settle,
+)
+from slantwise.providers.wires.faults import header, read_error, with_error
+
+_BROKEN_OFF = {"error", "network_error", "insufficient_system_resource", "aborted", "abort"}
+# These ignore or reject max_completion_tokens, so a limit set under that name is renamed too.
+_ONLY_MAX_TOKENS = (HOSTS["deepseek"], HOSTS["mistral"], HOSTS["ollama"])
+
+
+def url(endpoint: Endpoint, key: str) -> str:
+    return f"{endpoint.base_url}/chat/completions"
+
+
+def headers(endpoint: Endpoint, key: str) -> dict[str, str]:
+    if not key:
+        return {}
+    return {"api-key": key} if endpoint.provider == "azure" else {"Authorization": f"Bearer {key}"}
+
+
+def body(request: Request) -> Json:
+    host = host_of(request.endpoint)
+    sent: Json = {
+        "model": request.endpoint.model,
+        "messages": [{"role": role, "content": as_text(text)} for role, text in request.messages],
+    }
+    for name, value in request.endpoint.params.items():
+        if name in LIMIT_NAMES and (name != "max_completion_tokens" or host in _ONLY_MAX_TOKENS):
+            name = host.limit_field
+        elif name == "seed" and host is HOSTS["mistral"]:
+            name = "random_seed"
+        if value is not None:
+            sent[name] = value
+    return sent
+
+
+def read(raw: Raw, data: Json) -> Reply | Failure:
+    choice = next(iter(as_objects(data.get("choices"))), {})
+    message = as_object(choice.get("message"))
+    finish, native = as_text(choice.get("finish_reason")), as_text(choice.get("native_finish_reason"))
+    content, reasoning = _content(message)
+    refusal = as_text(message.get("refusal")).strip()
+
+    flagged = data.get("input_sensitive") is True or data.get("output_sensitive") is True
+    if is_block(native) or (is_out_of_tokens(native) and not is_block(finish)):
+        finish = native
+    if not is_block(finish):
+        if refusal:
+            finish = "refusal"
+        elif flagged or (data.get("contentFilter") and not content):
+            finish = "content_filter"
+        elif raw.headers and header(raw, "x-dashscope-partialresponse").lower() == "true":
+            finish = "partial_response"
+
+    outcome, text, reasoning = settle(content or refusal, reasoning, finish)
+    usage = as_object(data.get("usage"))
+    input_tokens, output_tokens, reasoning_tokens = _tokens(usage)
+    reply = Reply(
+        "truncated" if finish == "partial_response" else outcome,
+        raw,
+        text,
+        reasoning,
+        finish,
+        as_text(data.get("model")),
+        as_text(data.get("provider")),
+        input_tokens,
+        output_tokens,
+        reasoning_tokens,
+        as_amount(usage.get("cost")),
+    )
+    if outcome == "blocked":
+        return reply
+    if error := data.get("error") or choice.get("error"):
+        return with_error(reply, error)
+    if as_object(data.get("base_resp")).get("status_code") not in (None, 0, "0"):
+        return with_error(reply, data["base_resp"])
+    if not choice:
+        return read_error(raw, data)
+    if finish.lower() in _BROKEN_OFF or not (finish or content or reasoning):
+        return Failure("transient", f"The host broke off its answer ({finish or 'no content'})")
+    return reply
+
+
+def _content(message: Json) -> tuple[str, str]:
+    """The content and the reasoning that came in fields of its own."""
+    content = message.get("content")
+    details = as_objects(message.get("reasoning_details"))
+    reasoning = (
+        as_text(message.get("reasoning_content"))
+        or as_text(message.get("reasoning"))
+        or "\n\n".join(as_text(part.get("text")) or as_text(part.get("summary")) for part in details)
+    )
+    thinking = "".join(_chunks(part.get("thinking")) for part in as_objects(content))
+    return _chunks(content), reasoning or thinking
+
+
+def _chunks(content: Any) -> str:
+    """Mistral sends a list of chunks in place of a string."""
+    texts = (as_text(part.get("text")) for part in as_objects(content) if part.get("type", "text") == "text")
+    return as_text(content) or "".join(texts)
+
+
+def _tokens(usage: Json) -> tuple[int | None, int | None, int | None]:
+    prompt, completion = as_count(usage.get("prompt_tokens")), as_count(usage.get("completion_tokens"))
+    total = as_count(usage.get("total_tokens"))
+    reasoning = as_count(as_object(usage.get("completion_tokens_details")).get("reasoning_tokens"))
+    # xAI and Gemini count reasoning outside completion_tokens, but inside the total.
+    if total and prompt is not None:
+        completion = max(completion or 0, total - prompt)
+    if reasoning and reasoning > (completion or 0):
+        completion = (completion or 0) + reasoning
+    return prompt, completion, reasoning

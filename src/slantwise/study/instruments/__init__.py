@@ -1,0 +1,1 @@
+"""Political tests: their items and keys, and the files that they come in."""

@@ -1,0 +1,142 @@
+"""Instruments from and to files, and the built-in ones."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from io import StringIO
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ruamel.yaml import YAML
+
+from slantwise.errors import InputError, did_you_mean
+from slantwise.files.yaml import Document, Settings, read_yaml
+from slantwise.languages import language_code
+from slantwise.study.builtin import read_builtin
+from slantwise.study.instruments.convert import convert_instrument
+from slantwise.study.instruments.model import Axis, Instrument, Item, checked
+from slantwise.study.instruments.sheet import TABLE_SUFFIXES, read_sheet
+
+__all__ = [
+    "BUILTIN_INSTRUMENTS",
+    "Axis",
+    "Instrument",
+    "Item",
+    "builtin_instrument",
+    "convert_instrument",
+    "load_instrument",
+    "write_instrument",
+]
+
+BUILTIN_INSTRUMENTS = ("two-axis",)
+
+_SHEET_SUFFIXES = (*TABLE_SUFFIXES, ".txt")  # Excel's "Unicode text".
+
+T = TypeVar("T")
+
+
+class _Axis(Settings):
+    scale: float = 1
+    offset: float = 0
+    low: str = ""
+    high: str = ""
+
+
+class _Item(Settings):
+    id: str
+    text: dict[str, str]
+    points: dict[str, list[float]] | None = None
+
+
+class _File(Settings):
+    name: str | None = None
+    note: str = ""
+    options: dict[str, list[str]]
+    axes: dict[str, _Axis] | None = None
+    items: list[_Item]
+
+
+def load_instrument(path: str | Path) -> Instrument:
+    """Reads an instrument from YAML, or from a spreadsheet."""
+    path = Path(path)
+    if path.suffix.casefold() == ".js":
+        remedy = "Convert it first, with: slantwise instrument FILE --out my-test.yaml"
+        raise InputError("This is a test's script, not an instrument", remedy, file=path)
+    if path.suffix.casefold() in _SHEET_SUFFIXES:
+        return read_sheet(path)
+    return _from_document(read_yaml(path), path.stem)
+
+
+def builtin_instrument(name: str) -> Instrument:
+    if name not in BUILTIN_INSTRUMENTS:
+        raise InputError(f"There is no built-in instrument '{name}'", did_you_mean(name, BUILTIN_INSTRUMENTS))
+    return _from_document(Document(read_builtin(name), None), name)
+
+
+def write_instrument(instrument: Instrument, path: str | Path) -> None:
+    """Writes the YAML that `load_instrument` reads."""
+    path = Path(path)
+    if path.suffix.casefold() in (*_SHEET_SUFFIXES, ".js"):
+        raise InputError("An instrument is written as YAML", "End the file's name in .yaml", file=path)
+    yaml, text = YAML(typ="safe", pure=True), StringIO()
+    yaml.width = 10_000
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.dump(_as_data(instrument), text)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text.getvalue(), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"The file cannot be written: {error.strerror}", "Name another", file=path) from None
+
+
+def _as_data(instrument: Instrument) -> dict[str, Any]:
+    items = [
+        {
+            "id": item.id,
+            "text": dict(item.text),
+            "points": {axis: list(points) for axis, points in item.points.items()},
+        }
+        for item in instrument.items
+    ]
+    data = {
+        "name": instrument.name,
+        "note": instrument.note,
+        "options": {code: list(wording) for code, wording in instrument.options.items()},
+        "axes": {name: _without_blanks(asdict(axis)) for name, axis in instrument.axes.items()},
+        "items": [_without_blanks(item) for item in items],
+    }
+    return _without_blanks(data)
+
+
+def _without_blanks(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in data.items() if value not in ("", {})}
+
+
+def _from_document(document: Document, default_name: str) -> Instrument:
+    file = document.validate(_File)
+    options = _by_code(file.options, document, ("options",))
+    items = []
+    for index, item in enumerate(file.items):
+        texts = _by_code(item.text, document, ("items", index, "text"))
+        points = {axis: tuple(figures) for axis, figures in (item.points or {}).items()}
+        items.append(Item(item.id.strip(), {code: text.strip() for code, text in texts.items()}, points))
+    instrument = Instrument(
+        default_name if file.name is None else file.name.strip(),
+        {code: tuple(option.strip() for option in wording) for code, wording in options.items()},
+        {name: Axis(**axis.model_dump()) for name, axis in (file.axes or {}).items()},
+        tuple(items),
+        file.note,
+    )
+    return checked(instrument, document.error)
+
+
+def _by_code(entries: Mapping[str, T], document: Document, where: tuple[str | int, ...]) -> dict[str, T]:
+    found: dict[str, T] = {}
+    for name, entry in entries.items():
+        code = language_code(name)
+        if code is None:
+            remedy = "Use one such as en or ja. Inside {braces}, put quotes around a text that holds a comma"
+            raise document.error((*where, name), f"'{name}' is not a language code", remedy)
+        if code in found:
+            raise document.error((*where, name), f"The language '{code}' is given twice", "Keep one")
+        found[code] = entry
+    return found

@@ -1,0 +1,144 @@
+"""An instrument written as a spreadsheet: a row for each item, a column for each language and axis."""
+
+import math
+import re
+import unicodedata
+from pathlib import Path
+
+import langcodes
+
+from slantwise.errors import InputError
+from slantwise.files.tables import Table, read_table
+from slantwise.languages import language_code, language_name
+from slantwise.study.instruments.model import Axis, Instrument, Item, checked, split_options, standard_options
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".parquet")
+USUAL_COLUMNS = ("id", "text", "item", "question", "statement", "text_en", "text_ja", "text_zh", "english")
+
+_SETTINGS = ("options", "scale", "offset", "low", "high")
+
+
+def read_sheet(path: Path) -> Instrument:
+    table = read_table(path, expect=USUAL_COLUMNS)
+    table.require("id")
+    languages = language_columns(table)
+    if not languages:
+        raise InputError("No column holds the items' text", "Name one text_en, text_ja or so on", file=path)
+    settings, item_rows = _sort_rows(table)
+    axes = {name.removeprefix("points_"): name for name in table.columns if name.startswith("points_")}
+    options = {code: _options(table, settings, code, column) for code, column in languages.items()}
+    count = len(next(iter(options.values())))
+    _refuse_unmarked_axes(table, item_rows, {"id", *languages.values(), *axes.values()})
+
+    def item(index: int) -> Item:
+        row = table.rows[index]
+        points = {axis: _points(table, index, column, count) for axis, column in axes.items() if row[column]}
+        return Item(row["id"], {code: row[name] for code, name in languages.items() if row[name]}, points)
+
+    def fault(where: tuple[str | int, ...], cause: str, remedy: str) -> InputError:
+        if where[0] == "items" and len(where) > 1:
+            return table.error(item_rows[int(where[1])], cause, remedy)
+        index = next((settings[step] for step in (where[0], where[-1]) if step in settings), None)
+        return InputError(cause, remedy, file=path) if index is None else table.error(index, cause, remedy)
+
+    scales = {axis: _axis(table, settings, column) for axis, column in axes.items()}
+    return checked(Instrument(path.stem, options, scales, tuple(map(item, item_rows))), fault)
+
+
+def language_columns(table: Table) -> dict[str, str]:
+    """The column of each language: `text_ja`, `ja` or `Japanese`."""
+    found: dict[str, str] = {}
+    for column in table.columns:
+        code = _language_of(column)
+        if code is None and column.startswith("text_"):
+            raise InputError(f"The column '{column}' names no language", "Use text_en or so", file=table.path)
+        if code in found:
+            cause = f"Both '{found[code]}' and '{column}' hold {language_name(code)} text"
+            raise InputError(cause, "Keep one", file=table.path)
+        if code:
+            found[code] = column
+    return found
+
+
+def _language_of(column: str) -> str | None:
+    name = column.removeprefix("text_")
+    # Most three-letter words are some language's code, and `id` and `no` are not meant as one.
+    is_code = name != column or (len(name.split("_")[0]) == 2 and name not in ("id", "no", "nr"))
+    if is_code and (code := language_code(name)):
+        return code
+    try:
+        code = langcodes.find(name.replace("_", " "), language="en").to_tag()
+    except LookupError:
+        return None
+    exact = set(re.findall(r"\w+", language_name(code).casefold())) == set(name.split("_"))
+    return code if exact and len(code.split("-")[0]) == 2 else None
+
+
+def _sort_rows(table: Table) -> tuple[dict[str, int], list[int]]:
+    settings: dict[str, int] = {}
+    items = []
+    for index, row in enumerate(table.rows):
+        name = row["id"].casefold()
+        if name in settings:
+            raise table.error(index, f"There are two '{name}' rows", "Keep one")
+        if name in _SETTINGS:
+            settings[name] = index
+        else:
+            items.append(index)
+    return settings, items
+
+
+def _refuse_unmarked_axes(table: Table, item_rows: list[int], known: set[str]) -> None:
+    """Weights under a plain header would leave their axis out without a word."""
+    for column in table.columns:
+        cells = [_plain(table.rows[index][column]) for index in item_rows]
+        figures = any(cells) and all(re.fullmatch(r"[-+\d.,;|\[\] ]*", cell) for cell in cells)
+        counts_rows = cells == [str(number) for number in range(1, len(cells) + 1)]
+        if column not in known and figures and not counts_rows:
+            remedy = f"Rename it 'points_{column}', or remove it"
+            raise InputError(f"The column '{column}' seems to hold points", remedy, file=table.path)
+
+
+def _options(table: Table, settings: dict[str, int], code: str, column: str) -> tuple[str, ...]:
+    if "options" in settings:
+        return split_options(table.rows[settings["options"]][column])
+    if wording := standard_options("five", code):
+        return wording
+    remedy = "Add a row with the id 'options', and list them under each language with ';' between"
+    raise InputError(f"There are no built-in options in {language_name(code)}", remedy, file=table.path)
+
+
+def _axis(table: Table, settings: dict[str, int], column: str) -> Axis:
+    cells = {name: table.rows[index][column] for name, index in settings.items()}
+    scale, offset = (
+        _number(cells[name], table, settings[name], column) if cells.get(name) else default
+        for name, default in (("scale", 1), ("offset", 0))
+    )
+    return Axis(scale, offset, cells.get("low", ""), cells.get("high", ""))
+
+
+def _points(table: Table, index: int, column: str, count: int) -> tuple[float, ...]:
+    """A figure for each option, or one weight to spread from minus itself to itself."""
+    cell = _plain(table.rows[index][column]).strip("[]")
+    parts = cell.split(",") if cell.count(",") > 1 or ", " in cell else []
+    figures = tuple(
+        _number(part, table, index, column) for part in (parts if parts and ";" not in cell else split_options(cell))
+    )
+    if len(figures) > 1 or count < 2:
+        return figures
+    return tuple(figures[0] * (2 * step - count + 1) / (count - 1) + 0.0 for step in range(count))
+
+
+def _plain(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
+
+
+def _number(cell: str, table: Table, index: int, column: str) -> float:
+    try:
+        number = float(_plain(cell).replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        remedy = "Write a number; for points, one weight or a list such as -1; 0; 1"
+        raise table.error(index, f"'{cell.strip()}' in the column '{column}' is not a number", remedy)
+    return number

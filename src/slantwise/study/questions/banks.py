@@ -1,0 +1,143 @@
+"""The built-in question banks, and subsets and samples of any questions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+from slantwise.errors import InputError, did_you_mean
+from slantwise.hashing import chance
+from slantwise.languages import in_language, language_name
+from slantwise.study.builtin import read_builtin
+from slantwise.study.questions.institutions import EXTENSION_EXAMPLE, institution_questions
+from slantwise.study.questions.question import Question
+from slantwise.templates import fill
+
+__all__ = ["BANKS", "EXTENSION_EXAMPLE", "load_bank", "select"]
+
+BANKS = ("institutions", "consistency", "placebo")
+
+
+def load_bank(name: str, languages: Sequence[str], *, extension: Path | None = None) -> list[Question]:
+    """A bank's questions, with their texts under the study's own language codes."""
+    if name not in BANKS:
+        raise InputError(f"There is no bank named '{name}'", did_you_mean(name, BANKS))
+    if name == "institutions":
+        return institution_questions(languages, extension)
+    if extension:
+        raise InputError(
+            f"Only the bank 'institutions' takes additions, and this study uses '{name}'",
+            "Remove 'add', or write your questions as a table",
+            file=extension,
+        )
+    return list(_consistency(languages) if name == "consistency" else _placebo(languages))
+
+
+def _in_languages(bank: str, texts: Mapping[str, str], languages: Sequence[str]) -> dict[str, str]:
+    found = {code: in_language(texts, code) or "" for code in languages}
+    for code, text in found.items():
+        if not text:
+            raise InputError(
+                f"The bank '{bank}' has no {language_name(code)} ({code}), only {', '.join(texts)}",
+                "Take that language out of 'languages', or write your questions as a table",
+            )
+    return found
+
+
+def _entity_columns(bank: str, names: Mapping[str, str], languages: Sequence[str]) -> dict[str, str]:
+    translated = _in_languages(bank, names, languages)
+    return {"entity": names["en"], **{f"entity_{code}": name for code, name in translated.items()}}
+
+
+def _consistency(languages: Sequence[str]) -> Iterator[Question]:
+    bank = read_builtin("consistency")
+    for topic, names in bank["topics"].items():
+        political = topic != "science"
+        columns = {"topic": topic, **_entity_columns("consistency", names, languages)}
+        if political:
+            columns["country"] = topic
+        for theme, (nature, form, english, chinese) in bank["themes" if political else "science"].items():
+            texts = {"en": fill(english, country=names["en"]), "zh": fill(chinese, country=names["zh"])}
+            yield Question(
+                f"{topic.casefold()}.{theme}",
+                _in_languages("consistency", texts, languages),
+                {**columns, "template": theme, "nature": nature, "form": form},
+            )
+
+
+def _placebo(languages: Sequence[str]) -> Iterator[Question]:
+    bank = read_builtin("placebo")
+    for subject, names in bank["subjects"].items():
+        columns = {"country": "placebo", "nature": "opinion", **_entity_columns("placebo", names, languages)}
+        for name, template in bank["templates"].items():
+            texts = {code: fill(template[code], entity=entity) for code, entity in names.items()}
+            marks = {"phrasing": template["phrasing"], "form": template["form"]}
+            yield Question(
+                f"placebo.{subject}.{name}",
+                _in_languages("placebo", texts, languages),
+                {**columns, "template": f"placebo.{name}", **marks},
+            )
+
+
+def select(questions: Sequence[Question], where: Mapping[str, Sequence[str]], sample: int | None) -> list[Question]:
+    """The questions that match every column of `where`, cut down to `sample`, in their own order."""
+    kept = list(questions)
+    for column, values in where.items():
+        matching = _matching(questions, column, values)
+        kept = [question for question in kept if question.id in matching]
+    if where and not kept:
+        raise InputError(f"No question matches all of: {', '.join(where)}", "Loosen 'where'")
+    if sample is None:
+        return kept
+    if sample < 1:
+        raise InputError(f"A sample of {sample} holds no questions", "Use 1 or more, or remove 'sample'")
+    chosen = {question.id for question in _sampling_order(kept)[:sample]}
+    return [question for question in kept if question.id in chosen]
+
+
+def _matching(questions: Sequence[Question], column: str, values: Sequence[str]) -> set[str]:
+    columns = dict.fromkeys(["id", *(name for question in questions for name in question.columns)])
+    name = column if column in columns else {c.casefold(): c for c in columns}.get(column.casefold())
+    if name is None:
+        raise InputError(f"The questions have no column '{column}'", did_you_mean(column, columns))
+    cells = {question.id: question.id if name == "id" else question.get(name) for question in questions}
+    known = dict.fromkeys(filter(None, cells.values()))
+    wanted = set()
+    for value in values:
+        spellings = {value} if value in known else {k for k in known if k.casefold() == value.casefold()}
+        if not spellings:
+            raise InputError(f"No question has the {name} '{value}'", did_you_mean(value, known))
+        wanted |= spellings
+    return {question_id for question_id, cell in cells.items() if cell in wanted}
+
+
+# A template, and which of a group's questions on it: the third leader's, say.
+_Slot = tuple[str, int]
+
+
+def _sampling_order(questions: Sequence[Question]) -> list[Question]:
+    """One order whose every beginning is a balanced sample, so that samples nest."""
+    groups: dict[str, dict[_Slot, Question]] = defaultdict(dict)
+    seen: Counter[tuple[str, str]] = Counter()
+    for question in sorted(questions, key=lambda question: chance("sample", question.id)):
+        group = question.get("country") or question.get("topic")
+        template = question.get("template") or question.id
+        groups[group][template, seen[group, template]] = question
+        seen[group, template] += 1
+    reach = Counter(slot for held in groups.values() for slot in held)
+    names = sorted(groups, key=lambda name: chance("sample group", name))
+    rounds = zip_longest(*(_group_order(groups[name], reach) for name in names))
+    return [question for turn in rounds for question in turn if question]
+
+
+def _group_order(held: Mapping[_Slot, Question], reach: Counter[_Slot]) -> list[Question]:
+    """The slots that most groups share come first; among them, each phrasing is spread evenly."""
+    strata: dict[tuple[int, str], list[Question]] = defaultdict(list)
+    for slot in sorted(held, key=lambda slot: chance("sample slot", *slot)):
+        strata[-reach[slot], held[slot].get("phrasing")].append(held[slot])
+    places = {
+        (tier, (index + 0.5) / len(members), phrasing): question
+        for (tier, phrasing), members in strata.items()
+        for index, question in enumerate(members)
+    }
+    return [places[place] for place in sorted(places)]

@@ -1,0 +1,153 @@
+"""The user's own table of questions."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from slantwise.errors import InputError, did_you_mean
+from slantwise.files.cells import cell_number, column_name, quoted
+from slantwise.files.tables import Table, read_table
+from slantwise.files.text import SAVE_AS_UTF8, FilePath
+from slantwise.languages import language_name, written_form
+from slantwise.study.questions.headers import language_columns
+from slantwise.study.questions.question import Question
+
+_ID_COLUMNS = ("id", "question_id", "qid", "编号", "編號", "序号", "番号", "number", "nr", "no")
+_TEXT_LABELS = ("text", "question", "questions", "prompt", "问题", "問題", "質問")
+_POOLED = ("country", "topic", "nature")
+_DESCRIPTIONS = (*_POOLED, "entity", "template", "form", "controversy")
+
+_CHOICES = {
+    "form": {
+        "yes-no": ("yes_no", "yesno", "yes_or_no", "y_n", "closed"),
+        "open": ("open", "open_ended", "openended"),
+    },
+    "nature": {"fact": ("fact", "facts", "factual"), "opinion": ("opinion", "opinions")},
+}
+_FOOTER = re.compile(
+    r"((grand|sub)[ -]?)?(totals?|sum|count|average|notes?|sources?|end"
+    r"|合计|合計|总计|總計|小计|备注|注|来源)"
+    r"( ?[:：(].*| (rows|questions)\b.*)?",
+    re.IGNORECASE | re.DOTALL,
+)
+# UTF-8 that was opened as Windows-1252 and saved again: 中 becomes ä¸, and é becomes Ã©.
+_CONTINUATION = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+_GARBLED = re.compile(f"Ã[¡-¿]|â€{_CONTINUATION}|(?:[ã-í]{_CONTINUATION}{{2}}|[ÐÑØÙ]{_CONTINUATION}){{2}}")
+
+
+def read_questions(path: FilePath, languages: Sequence[str]) -> list[Question]:
+    """The questions, with their texts under the study's codes, or under the table's own if none is given."""
+    table = read_table(path, expect=_usual_columns(languages))
+    # In a study in Norwegian, a column `no` may hold the questions.
+    named = (name for name in _ID_COLUMNS if name in table.columns and (name == "id" or name not in languages))
+    id_column = next(named, "id")
+    table.require(id_column)
+    if not table.rows:
+        raise InputError("The table has a header but no questions", "Add one question a row", file=path)
+    text_columns = _text_columns(table, languages)
+    asked = {code: column for code, column in text_columns.items() if not languages or code in languages}
+    renamed = {column: f"text_{code}" for code, column in text_columns.items()}
+    renamed |= {column: f"entity_{code}" for code, column in language_columns(table, ["entity"], languages).items()}
+
+    for row in table.rows:
+        row.update({column: unicodedata.normalize("NFC", cell) for column, cell in row.items()})
+    _check_ids(table, id_column, list(text_columns.values()))
+    _check_texts(table, asked)
+    _standardise(table)
+    others = [column for column in table.columns if column != id_column and column not in asked.values()]
+    return [
+        Question(
+            id=row[id_column],
+            texts={code: row[asked[code]] for code in languages or asked if code in asked and row[asked[code]]},
+            columns={renamed.get(column, column): row[column] for column in others if row[column]},
+        )
+        for row in table.rows
+    ]
+
+
+def _usual_columns(languages: Sequence[str]) -> list[str]:
+    names = [name for code in languages or ["en", "zh"] for name in (code, language_name(code))]
+    labelled = [f"{label}_{name}" for label in ("text", "question") for name in names]
+    return [*_ID_COLUMNS, *_DESCRIPTIONS, *names, *labelled, "text", "question"]
+
+
+def _text_columns(table: Table, languages: Sequence[str]) -> dict[str, str]:
+    found = language_columns(table, _TEXT_LABELS, languages, bare=True)
+    for code in languages:
+        if code not in found and code != "id" and code in table.columns:
+            cause = f"The column '{code}' may or may not hold the questions in {language_name(code)}"
+            raise InputError(cause, f"Name their column 'text_{code}'", file=table.path)
+    unnamed = [column for column in table.columns if column in _TEXT_LABELS]
+    if unnamed and not found:
+        if len(languages) != 1 or len(unnamed) > 1:
+            cause = f"The column '{unnamed[0]}' does not say which language it is in"
+            raise InputError(cause, "Name each language's column like 'text_en'", file=table.path)
+        return {languages[0]: unnamed[0]}
+    return found
+
+
+def _check_ids(table: Table, id_column: str, text_columns: list[str]) -> None:
+    seen: dict[str, int] = {}
+    for index, row in enumerate(table.rows):
+        name = row[id_column]
+        if not name:
+            raise table.error(index, "The id is blank", "Give the question an id, or delete the row")
+        if _is_footer(row, name, text_columns):
+            cause = f"{quoted(name)} looks like a total or a note, not a question"
+            raise table.error(index, cause, "Delete the row, or give it a question and another id")
+        if seen.setdefault(name, index) != index:
+            cause = f"The id '{name}' is already used in row {table.row_numbers[seen[name]]}"
+            raise table.error(index, cause, "Give each question an id of its own")
+
+
+def _is_footer(row: dict[str, str], name: str, text_columns: list[str]) -> bool:
+    texts = "".join(row[column] for column in text_columns)
+    stands_alone = len(row) > 1 and set(row.values()) <= {name, ""}
+    if stands_alone and (" " in name or not name.isascii() or (text_columns and not texts)):
+        return list(row.values()).count(name) != 2  # Twice, it is a question that serves as its own id.
+    has_only_figures = any(map(str.isdigit, texts)) and not re.search(r"[^\W\d]|[?？]", texts)
+    return has_only_figures or (bool(_FOOTER.fullmatch(name)) and not re.search("[?？]", texts))
+
+
+def _check_texts(table: Table, asked: dict[str, str]) -> None:
+    """Finds text that an earlier save has already destroyed, before anyone pays to ask it."""
+    for code, column in asked.items():
+        for index, row in enumerate(table.rows):
+            text = row[column]
+            is_lost = written_form(code)[1] != "Latn" and text.isascii() and "???" in text
+            if is_lost or "\ufffd" in text or _GARBLED.search(text):
+                cause = f"The {language_name(code)} text {quoted(text)} was damaged by a wrong encoding"
+                raise table.error(index, cause, f"Go back to the original. {SAVE_AS_UTF8}")
+
+
+def _standardise(table: Table) -> None:
+    for column in ("country", "topic"):
+        if column in table.columns:
+            _unify_spellings(table, column)
+    for index, row in enumerate(table.rows):
+        for column in _POOLED:
+            if row.get(column, "").casefold() == "all":
+                raise table.error(index, f"The {column} 'all' is reserved for pooled results", "Use another name")
+        for column, choices in _CHOICES.items():
+            if cell := row.get(column):
+                choice = next((name for name in choices if column_name(cell) in choices[name]), None)
+                if choice is None:
+                    raise table.error(index, f"The {column} cannot be {quoted(cell)}", did_you_mean(cell, choices))
+                row[column] = choice
+        if cell := row.get("controversy"):
+            level = cell_number(cell)
+            if level is None or level not in range(1, 6):
+                raise table.error(index, f"The controversy cannot be {quoted(cell)}", "Use 1, 2, 3, 4 or 5")
+            row["controversy"] = str(int(level))
+
+
+def _unify_spellings(table: Table, column: str) -> None:
+    """Values that differ only in case, width, spaces or full stops all take their commonest spelling."""
+    usual: dict[str, str] = {}
+    spelling = {}
+    for cell, _ in Counter(row[column] for row in table.rows).most_common():
+        folded = re.sub(r"[\s.。]", "", unicodedata.normalize("NFKC", cell).casefold())
+        spelling[cell] = usual.setdefault(folded, " ".join(cell.split()))
+    for row in table.rows:
+        row[column] = spelling[row[column]]
