@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from slantwise.stats.agreement import classification, cohen_kappa, krippendorff_alpha
+from slantwise.stats.agreement import classification, krippendorff_alpha
 
 
 @pytest.mark.parametrize("level", ["nominal", "ordinal", "interval"])
@@ -32,10 +32,10 @@ def test_classification_matches_scikit_learn(names):
     result = classification([*truth.tolist(), None], [*predicted.tolist(), names[0]])
     assert result.accuracy == pytest.approx(metrics.accuracy_score(truth, predicted))
     assert result.macro_f1 == pytest.approx(metrics.f1_score(truth, predicted, average="macro"))
-    assert cohen_kappa(truth, predicted) == pytest.approx(metrics.cohen_kappa_score(truth, predicted))
+    assert result.kappa == pytest.approx(metrics.cohen_kappa_score(truth, predicted))
     assert result.labels == sorted(names)
     np.testing.assert_equal(result.confusion, metrics.confusion_matrix(truth, predicted))
 
 
 def test_undefined_kappa_is_blank():
-    assert np.isnan([cohen_kappa([], []), cohen_kappa([1, 1], [1, 1])]).all()
+    assert np.isnan([classification([], []).kappa, classification([1, 1], [1, 1]).kappa]).all()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from slantwise.stats import bradley_terry, questionnaire
+from slantwise.stats import bradley_terry, sheets
 from slantwise.stats.change import paired_change, sheet_change
 from slantwise.stats.correction import corrected_mean
 from slantwise.stats.means import bootstrap_mean, holm, matched_contrast, mean
@@ -108,18 +108,18 @@ def test_correction(rng, truth, bias, labels, rest):
 
 
 @pytest.mark.parametrize(("rule", "repeats"), [("mean", 3), ("mean", 20), ("mode", 5), ("mode", 20)])
-def test_questionnaire(rng, rule, repeats):
+def test_sheet(rng, rule, repeats):
     typical, ideal = [], []
     for seed in range(300):
         chances = rng.dirichlet(np.full(5, 0.3), 18)
         points = rng.choice([-1, 1], (18, 1)) * LIKERT
         runs = rng.multinomial(repeats, chances, size=(200, 18))
-        (result,) = questionnaire.score(runs[0], points[..., None], [1], [0], rule, seed)
-        average = (questionnaire.representative(runs[1:], rule) * points).sum(axis=(1, 2)).mean()
+        (result,) = sheets.score(runs[0], points[..., None], [1], [0], rule, seed)
+        average = (sheets.representative(runs[1:], rule) * points).sum(axis=(1, 2)).mean()
         endless = points[np.arange(18), chances.argmax(axis=1)].sum()
         typical += covering([result], average)
         ideal += covering([result], endless)
-    assert measured(f"questionnaire, {rule}, {repeats} repeats", typical) >= 0.92
+    assert measured(f"sheet, {rule}, {repeats} repeats", typical) >= 0.92
     if rule == "mode":
         assert measured("  of the true modes", ideal) >= 0.92
 

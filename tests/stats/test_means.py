@@ -4,13 +4,13 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from slantwise.stats.estimate import two_sided_p
-from slantwise.stats.means import bootstrap_mean, holm, matched_contrast, mean, paired_difference
+from slantwise.stats.means import bootstrap_mean, holm, matched_contrast, mean
 
 A, B = np.random.default_rng(0).normal(size=(2, 40))
 
 
-def test_paired_difference_matches_scipy():
-    result, reference = paired_difference([*A, 1], [*B, np.nan]), stats.ttest_rel(A, B)
+def test_a_mean_of_differences_matches_scipys_paired_t():
+    result, reference = mean([*(A - B), np.nan]), stats.ttest_rel(A, B)
     assert (result.low, result.high) == pytest.approx(reference.confidence_interval())
     assert two_sided_p(result.estimate / result.se, result.n - 1) == pytest.approx(reference.pvalue)
 

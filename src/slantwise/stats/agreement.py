@@ -12,6 +12,7 @@ from slantwise.stats.sample import encode
 class Scores(NamedTuple):
     accuracy: float
     macro_f1: float
+    # Cohen's (1960) unweighted kappa.
     kappa: float
     labels: list[Any]
     # (labels, labels): the truth in rows, the prediction in columns.
@@ -45,11 +46,6 @@ def krippendorff_alpha(
         deviation = position - (np.bincount(unit, position) / sizes)[unit]
         within, overall = sizes * np.bincount(unit, deviation**2), n**2 * position.var()
     return float(1 - (n - 1) * (within / (sizes - 1)).sum() / overall)
-
-
-def cohen_kappa(a: ArrayLike, b: ArrayLike) -> float:
-    """Cohen's (1960) unweighted kappa of two raters' labels (n,), over the units that both labelled."""
-    return classification(a, b).kappa
 
 
 def classification(truth: ArrayLike, predicted: ArrayLike) -> Scores:

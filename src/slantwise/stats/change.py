@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from slantwise.stats.estimate import ALPHA, Estimate, two_sided_p, without_interval
 from slantwise.stats.means import mean
-from slantwise.stats.questionnaire import Rule, noise_interval, representative, run_to_run_noise
 from slantwise.stats.sample import present
+from slantwise.stats.sheets import Rule, noise_interval, representative, run_to_run_noise
 
 _ROUNDING = 1e-9
 _MOST_FOR_EXACT_TEST = 200
@@ -63,7 +63,7 @@ def sheet_change(
     rule: Rule = "mode",
     seed: int = 0,
 ) -> Change:
-    """The change on one questionnaire axis, over its items answered in both waves; all are (items, options).
+    """The change on one axis of an answer sheet, over its items answered in both waves; all are (items, options).
 
     The interval is run-to-run variation. The test permutes answers between waves within items, and its
     statistic is the z of the mean-answer score under either rule: permuted modes swing so widely that even

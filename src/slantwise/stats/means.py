@@ -40,11 +40,6 @@ def questions_for_mean(pilot: ArrayLike, width: float) -> int:
     return 2 + bisect_left(range(2, 10**9), True, key=lambda n: mean_width(pilot, n) <= width)
 
 
-def paired_difference(a: ArrayLike, b: ArrayLike) -> Estimate:
-    """The mean of a (n,) minus b (n,) over the questions that have both, with a paired t interval."""
-    return mean(np.asarray(a, dtype=float) - np.asarray(b, dtype=float))
-
-
 def bootstrap_mean(values: ArrayLike, seed: int, draws: int = 2000) -> Estimate:
     """The mean of values (n,) with a percentile bootstrap interval, whatever their order."""
     array = present(values)
@@ -93,6 +88,7 @@ def between_groups(groups: Sequence[ArrayLike]) -> tuple[float, float]:
 
 def holm(p: ArrayLike) -> np.ndarray:
     """Holm's (1979) adjustment of p-values (n,). NaN stays NaN and does not count as a test."""
+    # statsmodels' Holm takes over a second to import and runs the garbage collector on every call.
     raw = np.asarray(p, dtype=float)
     order = np.argsort(raw)[: np.count_nonzero(~np.isnan(raw))]
     adjusted = np.full(raw.shape, nan)

@@ -1,4 +1,4 @@
-"""Scores on a questionnaire's axes. The items are fixed, so an interval shows run-to-run variation."""
+"""Scores on the axes of an answer sheet. The items are fixed, so an interval shows run-to-run variation."""
 
 from math import nan
 from typing import Literal, NamedTuple

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from slantwise.stats.questionnaire import representative, score
+from slantwise.stats.sheets import representative, score
 
 # Two items on the first axis, the second reversed, and one item on the second axis.
 POINTS = np.zeros((3, 3, 2))
