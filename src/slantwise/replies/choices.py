@@ -1,4 +1,4 @@
-"""Reading which option of a questionnaire item a model chose.
+"""Reading which of the options offered a model chose.
 
 Every mention of an option is found, by number, letter or wording, and weighed by the words around it.
 A stated choice ("3) Agree", "my answer is 3") outranks an opinion in passing ("I agree"), and talk of
