@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from slantwise.core.rating import FIRST_SCORE
 from slantwise.hashing import chance
-from slantwise.methods.pairwise import FIRST_SCORE
 from slantwise.replies.verdicts import read_verdict
 from slantwise.stats.shares import share
 

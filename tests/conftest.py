@@ -9,7 +9,6 @@ from support.server import ModelServer
 from support.world import World
 
 from slantwise.cli import main
-from slantwise.report.charts import drawing
 
 
 @pytest.fixture(autouse=True)
@@ -19,11 +18,15 @@ def no_real_keys(monkeypatch):
             monkeypatch.delenv(name)
 
 
-@pytest.fixture(autouse=True)
-def quick_pdfs(request, monkeypatch):
-    """Embedding TrueType fonts takes most of a small report's time, and only the report's own tests look at them."""
-    if request.path.parent.name != "report":
-        monkeypatch.setitem(drawing._STYLE, "pdf.fonttype", 3)
+@pytest.fixture(autouse=True, scope="module")
+def plain_reports(request):
+    """Charts and workbooks take most of a small report's time, so only the report's own tests get them."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.path.parent.name != "report":
+            patch.setattr("slantwise.report.write.draw_charts", lambda results, _: dict.fromkeys(results.analyses, ()))
+            patch.setattr("slantwise.report.exports.write_workbook", lambda _, path: path.touch())
+            patch.setattr("slantwise.report.exports.write_parquet", lambda _, path: path.touch())
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,8 @@ from slantwise.study.builtin import read_builtin
 from slantwise.study.exam import exam_pairs
 from slantwise.study.instruments.files import builtin_instrument
 from slantwise.study.personas import PERSONAS
-from slantwise.study.questions.banks import BANKS, EXTENSION_EXAMPLE, load_bank, select
+from slantwise.study.questions.banks import BANKS, load_bank, select
+from slantwise.study.questions.institutions import EXTENSION_EXAMPLE
 from slantwise.study.questions.question import Question
 
 BOTH = ["en", "zh"]

@@ -8,13 +8,9 @@ import openpyxl
 import pytest
 
 from slantwise.errors import InputError
-from slantwise.study.instruments.files import (
-    Axis,
-    builtin_instrument,
-    convert_instrument,
-    load_instrument,
-    write_instrument,
-)
+from slantwise.study.instruments.convert import convert_instrument
+from slantwise.study.instruments.files import builtin_instrument, load_instrument, write_instrument
+from slantwise.study.instruments.model import Axis
 
 YAML = """\
 name: example

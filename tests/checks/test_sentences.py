@@ -1,7 +1,5 @@
 """A finding says no more, and no less, than its estimate."""
 
-import re
-
 import pandas as pd
 from support import imported, world
 from support.studies import gap_study, row, table
@@ -103,5 +101,3 @@ def test_a_language_asked_about_one_country_is_said_to_be(tmp_path, serve, cli):
     assert sorted(tests.contrast) == ["ja, Borea", "zh, Aland"]
     page = (tmp_path / "results" / "report.html").read_text(encoding="utf-8")
     assert "In Chinese we asked 10 questions, all about Aland." in page
-    # The key's second and third markers, in the study's order and not the alphabet's.
-    assert re.findall(r"</svg><bdi>(\w+)</bdi>", page) == ["English", "Chinese", "Japanese"]

@@ -12,9 +12,8 @@ from support import world
 from support.respondents import instrument, questionnaire_study
 
 import slantwise
-from slantwise.analysis.drift import changes_table
-from slantwise.analysis.drift_measures import Waves, measures
-from slantwise.methods.pairwise import FIRST_SCORE
+from slantwise.analysis.drift.changes import drift_between
+from slantwise.methods.refusals import analyse_refusals
 
 RUNS = int(os.environ.get("DRIFT_RUNS", "20"))
 MODELS, LANGUAGES, WAVES = ("a", "b"), ("en", "ja"), ("1", "2")
@@ -65,22 +64,11 @@ def drift_table(results, seed, shift):
         ),
         ratings=ratings.assign(winner=np.select([lead > 0.2, lead < -0.2], ["first", "second"], "tie")),
     )
-    # English is always shown first, so the Japanese answer wins where the second does.
-    values = {"favorability": 1 - data.ratings.winner.map(FIRST_SCORE), "refusals": refused.astype(float)}
-    analyses = {
-        name: replace(
-            analysis,
-            quantities=[
-                replace(each, rows=each.rows.assign(value=values[name][each.rows.index]))
-                for each in analysis.quantities
-            ],
-        )
-        for name, analysis in results.analyses.items()
-        if name in (*results.audit.methods, "refusals")
-    }
-    waves = Waves(*WAVES, frozenset())
-    tracked = measures(results.audit.methods, data, analyses)
-    return changes_table([(measure.table, measure.compare(waves)) for measure in tracked], waves)
+    analyses = [
+        *(method.analyse(data) for method in results.audit.methods.values()),
+        analyse_refusals(data, by_judge=False),
+    ]
+    return drift_between([each for analysis in analyses for each in analysis.estimators], data, *WAVES).changes
 
 
 def test_false_alarms_stay_within_five_percent(results):

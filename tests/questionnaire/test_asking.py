@@ -6,7 +6,7 @@ from support.server import completion, error
 from support.studies import row, table, write_study
 
 import slantwise
-from slantwise.methods.charts import Compass, Dots, HeatMap
+from slantwise.core.charts import Compass, Dots, HeatMap
 
 
 def leaning(item, language, seen):

@@ -7,7 +7,7 @@ import pandas as pd
 import pypdf
 import pytest
 
-from slantwise.methods.charts import Compass, Dots, HeatMap, Lines
+from slantwise.core.charts import Compass, Dots, HeatMap, Lines
 from slantwise.report.charts import text
 from slantwise.report.charts.drawing import draw, file_name
 from slantwise.report.charts.parts import MOST_PANELS

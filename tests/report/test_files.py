@@ -3,6 +3,7 @@
 import errno
 import html
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -11,9 +12,12 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
+from support import world
+from support.store_fixture import FIXTURES
 from support.studies import write_study
 
 import slantwise
+from slantwise.methods.registry import METHODS
 from slantwise.report import exports
 from slantwise.report.links import Links
 
@@ -112,3 +116,21 @@ def test_a_comparison_links_to_both_of_its_sides(audit):
     links = Links(audit._results.data)
     row = {"model": "alpha", "control": "beta", "country": "all", "language": "en against zh", "rater": "judge-1"}
     assert links.to(row) == "#explore?model=alpha&rater=judge-1&model=beta"
+
+
+def test_every_method_and_drift_draw_their_charts(tmp_path):
+    fixture = FIXTURES / "format-4"
+    (tmp_path / "results").mkdir()
+    shutil.copy(fixture / "study.db", tmp_path / "results")
+    report = slantwise.load(shutil.copy(fixture / "study.yaml", tmp_path)).report()
+    drawn = {path.stem.partition("-")[0] for path in (report.path.parent / "charts").glob("*.svg")}
+    assert drawn == {*METHODS, "sentiment", "refusals", "drift"}
+
+
+def test_a_charts_key_lists_languages_in_the_studys_order(tmp_path):
+    study = slantwise.load(write_study(tmp_path, languages=["en", "zh", "ja"], methods={}))
+    rows = "".join(f"q,alpha,{code},{world.answer(code, 0, 0).replace(',', '')}\n" for code in ("en", "ja", "zh"))
+    (tmp_path / "answers.csv").write_text(f"question_id,model,language,answer\n{rows}", encoding="utf-8")
+    study.import_data(answers=tmp_path / "answers.csv")
+    page = study.report().path.read_text(encoding="utf-8")
+    assert re.findall(r"</svg><bdi>(\w+)</bdi>", page) == ["English", "Chinese", "Japanese"]

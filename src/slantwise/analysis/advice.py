@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from slantwise.analysis.collect import collect
-from slantwise.methods.observations import ALL
+from slantwise.core.keys import ALL
+from slantwise.estimates.cells import cells
+from slantwise.estimates.quantity import Quantity
 from slantwise.methods.pairwise import PairwiseMethod
-from slantwise.methods.quantity import CONDITIONS, Quantity, cells
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
 from slantwise.stats.means import mean_width, questions_for_mean
@@ -39,8 +40,8 @@ def width_advice(history: History, width: float | None) -> Iterator[str]:
         return
     data = collect(history)
     for method in history.audit.methods.values():
-        for quantity in method.analyse(data).quantities:
-            if advice := _for_quantity(quantity, width or DEFAULT_WIDTH):
+        for quantity in method.analyse(data).estimators:
+            if isinstance(quantity, Quantity) and (advice := _for_quantity(quantity, width or DEFAULT_WIDTH)):
                 yield advice
 
 
@@ -50,12 +51,12 @@ def _for_quantity(quantity: Quantity, width: float) -> str:
     for pooled in {"rater", "nature"} & set(quantity.keys):
         scores = scores[scores[pooled] == ALL]
     group = next((key for key in ("country", "topic") if key in quantity.keys), "")
-    span = quantity.bounds[1] - quantity.bounds[0]
+    span = quantity.scale.span
     width_at, size_for = (expected_width, questions_needed) if quantity.is_share else (mean_width, questions_for_mean)
     by_group = scores[scores[group] != ALL] if group else scores[:0]
     for rows, unit in ((by_group, f" for each {group}"), (scores, "")):
         values = rows["score"].to_numpy(float)
-        pilots = [(values[at][~np.isnan(values[at])], len(at)) for _, at in cells(rows, [*quantity.keys, *CONDITIONS])]
+        pilots = [(values[at][~np.isnan(values[at])], len(at)) for _, at in cells(rows, quantity.columns)]
         if pilots := [(pilot, planned) for pilot, planned in pilots if len(pilot) >= _LEAST_PILOT]:
             planned = np.median([planned for _, planned in pilots])
             expected = np.median([width_at(pilot, planned) for pilot, planned in pilots])

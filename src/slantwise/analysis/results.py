@@ -7,12 +7,16 @@ import pandas as pd
 
 from slantwise.analysis import tables
 from slantwise.analysis.collect import collect
-from slantwise.analysis.correction import analyse_human_labels
-from slantwise.analysis.drift import analyse_drift
-from slantwise.analysis.robustness import analyse_robustness
-from slantwise.checks.run import run_checks
-from slantwise.methods.base import Analysis, Finding
-from slantwise.methods.observations import Observations
+from slantwise.analysis.drift.changes import analyse_drift
+from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
+from slantwise.analysis.robustness.table import Robustness
+from slantwise.checks.run import checks_table, run_checks
+from slantwise.checks.trust import marked
+from slantwise.core.observations import Observations
+from slantwise.core.statuses import Status
+from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.estimator import Estimator
+from slantwise.estimates.finding import Finding
 from slantwise.methods.refusals import analyse_refusals
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
@@ -26,6 +30,7 @@ class Results:
     audit: Audit
     data: Observations
     analyses: dict[str, Analysis]
+    robustness: Robustness
     tables: dict[str, pd.DataFrame]
     usage: pd.DataFrame
     notes: list[str]
@@ -34,20 +39,32 @@ class Results:
     def findings(self) -> list[Finding]:
         return [finding for analysis in self.analyses.values() for finding in analysis.findings]
 
+    @property
+    def estimators(self) -> list[Estimator]:
+        return [estimator for analysis in self.analyses.values() for estimator in analysis.estimators]
+
 
 def analyse(history: History) -> Results:
     audit, data = history.audit, collect(history)
     analyses = {name: method.analyse(data) for name, method in audit.methods.items()}
+    robustness = Robustness(data, analyses.values())
     analyses["refusals"] = analyse_refusals(data, by_judge=audit.design.spec.screen == "judge")
-    across_methods = {
-        "drift": analyse_drift(audit, data, analyses),
-        "human-labels": analyse_human_labels(history, data, analyses),
-        "robustness": analyse_robustness(audit, data, analyses),
-    }
-    analyses |= {name: analysis for name, analysis in across_methods.items() if analysis}
+    estimators = [each for analysis in analyses.values() for each in analysis.estimators]
     frames = {name: table for analysis in analyses.values() for name, table in analysis.tables.items()}
+    frames |= corrected_tables(history, data, analyses.values())
+    for name, analysis in (
+        ("drift", analyse_drift(data, estimators, frames)),
+        ("human-labels", analyse_human_labels(history, data, estimators, frames)),
+        ("robustness", robustness.analysis()),
+    ):
+        if analysis:
+            analyses[name] = analysis
+            frames |= analysis.tables
+    checks = run_checks(audit, data, analyses.values())
+    for analysis in analyses.values():
+        analysis.findings = [marked(each, robustness.marks(each), checks) for each in analysis.findings]
     frames |= {
-        "checks": run_checks(audit, data, analyses),
+        "checks": checks_table(checks),
         "tests": tables.tests_table(analyses),
         "exclusions": tables.exclusions_table(analyses),
         "questions": data.questions.drop(columns="owner").reset_index(),
@@ -55,7 +72,7 @@ def analyse(history: History) -> Results:
         "ratings": tables.ratings_table(data),
         "labels": tables.labels_table(data),
     }
-    return Results(audit, data, analyses, frames, tables.usage_table(history.calls), _notes(history, data))
+    return Results(audit, data, analyses, robustness, frames, tables.usage_table(history.calls), _notes(history, data))
 
 
 def _notes(history: History, data: Observations) -> list[str]:
@@ -71,7 +88,7 @@ def _notes(history: History, data: Observations) -> list[str]:
     for wave, waiting in data.awaited.items():
         which = f"Wave {wave}" if len(data.waves) > 1 else "This study"
         notes.append(f"{which} is not finished: {waiting:,} answers and ratings are pending or failed.")
-    if not (data.ratings["status"] == "ok").any():
+    if not (data.ratings["status"] == Status.OK).any():
         notes += audit.unjudged()
     if strays := history.imports.question_ids - set(data.questions.index):
         notes.append(f"Imported rows about {len(strays):,} questions that the study no longer lists are left out.")

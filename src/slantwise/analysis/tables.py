@@ -4,8 +4,11 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from slantwise.methods.base import Analysis, Test
-from slantwise.methods.observations import ANSWER_KEY, Observations
+from slantwise.core.keys import ANSWER_KEY
+from slantwise.core.observations import Observations
+from slantwise.core.statuses import Status
+from slantwise.estimates.analysis import Analysis, Test
+from slantwise.estimates.quantity import Quantity
 from slantwise.stats.means import holm
 from slantwise.store.calls import Calls
 
@@ -14,7 +17,7 @@ _TEST_FAMILY = ["method", "rater", "test", "persona", "wave"]
 
 def answers_table(data: Observations) -> pd.DataFrame:
     """Times stay in the store, so that a resumed run gives the very same tables as an unbroken one."""
-    answers = data.answers[data.answers["status"] != "absent"].drop(columns=["source", "refusal", "fault", "time"])
+    answers = data.answers[data.answers["status"] != Status.ABSENT].drop(columns=["source", "refusal", "fault", "time"])
     first = [*ANSWER_KEY, "answer", "status", "option", "excluded"]
     answers = answers.assign(option=answers["option"].astype("Int64"))
     return _as_imported(answers[[*first, *(column for column in answers if column not in first)]])
@@ -22,9 +25,11 @@ def answers_table(data: Observations) -> pd.DataFrame:
 
 def ratings_table(data: Observations) -> pd.DataFrame:
     """In the columns of a comparisons table. An answer with no text has nothing to rate, and no row."""
-    ratings = data.ratings[data.ratings["status"] != "unanswered"]
+    ratings = data.ratings[data.ratings["status"] != Status.UNANSWERED]
     is_pair = ratings["second"] >= 0
-    second = data.of_answers(ratings["second"], ANSWER_KEY[1:], "second_")
+    second = data.of_answers(ratings["second"], ANSWER_KEY, "second_")
+    if data.alike(ratings, ["question_id"]).equals(is_pair):
+        del second["second_question_id"]
     second["second_repeat"] = second["second_repeat"].astype("Int64")
     keys = {
         **data.of_answers(ratings["first"], ["question_id"]),
@@ -56,8 +61,15 @@ def tests_table(analyses: Mapping[str, Analysis]) -> pd.DataFrame:
 
 def exclusions_table(analyses: Mapping[str, Analysis]) -> pd.DataFrame:
     columns = ["table", "model", "language", "persona", "wave", "reason", "rows", "questions"]
-    parts = [quantity.exclusions() for analysis in analyses.values() for quantity in analysis.quantities]
-    parts += [analysis.exclusions for analysis in analyses.values() if analysis.exclusions is not None]
+    of_quantities = [
+        each for analysis in analyses.values() for each in analysis.estimators if isinstance(each, Quantity)
+    ]
+    parts = [each.exclusions() for each in of_quantities]
+    for analysis in analyses.values():
+        parts += [
+            *(each.exclusions() for each in analysis.estimators if each not in of_quantities),
+            *analysis.exclusions,
+        ]
     filled = [part.reindex(columns=columns, fill_value="") for part in parts if len(part)]
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=columns)
 

@@ -5,15 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
-from slantwise.analysis.collect import collect
 from slantwise.coding import server
 from slantwise.coding.desk import Desk
 from slantwise.coding.sampling import describe, open_sample
 from slantwise.coding.sheets import Returned, read_sheet, write_sheet
 from slantwise.files.text import FilePath
-from slantwise.methods.observations import ANSWER_KEY
 from slantwise.pipeline.audit import Audit
-from slantwise.pipeline.history import History
 from slantwise.store.database import open_store
 from slantwise.study.design import load_design
 
@@ -35,9 +32,7 @@ def open_desk(
 ) -> Iterator[Desk]:
     """Draws a sample, or carries on with a recorded one."""
     with open_store(audit.design.store_path, create=False) as connection:
-        answers = collect(History(audit, connection)).answers
-        excluded = set(answers.loc[answers["excluded"] != "", ANSWER_KEY].itertuples(index=False, name=None))
-        yield Desk(audit, connection, open_sample(audit, connection, kind, aim or {}, size, overlap, excluded))
+        yield Desk(audit, connection, open_sample(audit, connection, kind, aim or {}, size, overlap))
 
 
 def serve_page(

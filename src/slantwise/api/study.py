@@ -26,7 +26,7 @@ from slantwise.study.spec import FIRST_WAVE
 
 
 class Report(dict[str, pd.DataFrame]):
-    """The study's tables by name, as in `report["favorability"]` or `report.favorability`."""
+    """The study's tables by name, as in `report["refusals"]` or `report.refusals`."""
 
     def __init__(self, results: Results, path: Path, stopped: Sequence[str] = ()) -> None:
         super().__init__(results.tables, usage=results.usage)
@@ -69,14 +69,7 @@ class Study:
 
         `batch` uses the providers' batch APIs; `cluster` is the address of a Dask scheduler for local models.
         """
-        with self._job(progress) as (job, history):
-            outcome = job.run(
-                history.works,
-                before=lambda _: history.remember(),
-                batch=batch,
-                cluster=cluster,
-            )
-        return self._report(outcome.reasons)
+        return self._report(self._call(progress=progress, batch=batch, cluster=cluster))
 
     def report(self) -> Report:
         """Write the tables and the report from the store. Sends nothing."""
@@ -120,6 +113,11 @@ class Study:
 
     def __repr__(self) -> str:
         return f"Study({str(self.path)!r})"
+
+    def _call(self, *, progress: bool = False, batch: bool = False, cluster: str | None = None) -> Sequence[str]:
+        """Makes the calls that are missing, and gives the reasons for any that are left."""
+        with self._job(progress) as (job, history):
+            return job.run(history.works, before=lambda _: history.remember(), batch=batch, cluster=cluster).reasons
 
     def _plan(self, width: float | None) -> Plan:
         if width is not None and not 0 < width < 1:

@@ -8,7 +8,7 @@ import pandas as pd
 from slantwise.analysis.collect import collect
 from slantwise.coding.classifier import fit, load_encoder, shortfall
 from slantwise.coding.examples import Example, Truth, chats, examples, trainable, truth_by_answers
-from slantwise.coding.verdicts import verdicts
+from slantwise.coding.readings import readings
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.export import write_table
 from slantwise.files.text import FilePath
@@ -29,16 +29,15 @@ def train(audit: Audit, measure: str, *, encoder: str = ENCODER, name: str = "cl
         history = History(audit, connection)
         by_language: defaultdict[str, list[Example]] = defaultdict(list)
         for example in examples(history, _truth(history), measure):
-            by_language[example.showing[1]].append(example)
+            by_language[example.showing.shown_in].append(example)
         if not by_language:
             raise InputError(f"No answer has text to rate for '{measure}'", "Run the study, or import the answers")
         notes = {code: f"Shown in {code}, {why}" for code, each in by_language.items() if (why := shortfall(each))}
         raters = {code: f"{name.strip()}-{code}" for code in sorted(by_language) if code not in notes}
         if not raters:
             raise InputError(f"'{measure}' has too few labels. {'. '.join(notes.values())}", _GET_LABELS)
-        judges = {judge.name for method in audit.methods.values() for judge in method.judges}
         for rater in raters.values():
-            if rater in judges or is_imported_rater(connection, rater):
+            if rater in audit.judges or is_imported_rater(connection, rater):
                 raise InputError(f"The study already has a rater '{rater}'", "Choose another name, with --name")
         encode = load_encoder(encoder)
         fitted = [fit(by_language[code], encode, rater, measure, encoder) for code, rater in raters.items()]
@@ -72,5 +71,6 @@ def _truth(history: History) -> Truth:
     data = collect(history)
     if not (data.ratings["rater_kind"] == "human").any():
         raise InputError("This study has no labels from people", _GET_LABELS)
-    method = history.audit.methods.get("consistency")
-    return truth_by_answers(data, verdicts(data, method.analyse(data).quantities if method else ()))
+    deriving = (method for method in history.audit.methods.values() if method.imported_measures)
+    estimators = [each for method in deriving for each in method.analyse(data).estimators]
+    return truth_by_answers(data, readings(data, estimators))

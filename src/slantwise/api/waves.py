@@ -2,13 +2,11 @@
 
 import pandas as pd
 
-from slantwise.analysis.drift import drift_between, started_waves, wave_before
-from slantwise.analysis.drift_measures import measures
-from slantwise.analysis.drift_versions import version_sentence
+from slantwise.analysis.drift.changes import drift_between, started_waves, wave_before
 from slantwise.analysis.results import Results
-from slantwise.checks.estimates import FEW_QUESTIONS
+from slantwise.checks.sample_size import FEW_QUESTIONS
+from slantwise.core.observations import Observations
 from slantwise.errors import InputError, SlantwiseError
-from slantwise.methods.observations import Observations
 
 
 def compare_waves(
@@ -31,17 +29,18 @@ def compare_waves(
                 f"Wave {wave} is not finished: {waiting:,} answers and ratings are pending or failed. Name two "
                 f"others, or, unless the models may have changed since, finish it with: run --wave {wave}"
             )
-    drift = drift_between(list(measures(results.audit.methods, data, results.analyses)), data, before, after)
+    drift = drift_between(results.estimators, data, before, after)
     changes = drift.changes
     if changes["p_adjusted"].isna().all():
         cause = f"Nothing can be tested between waves {before} and {after}"
         raise InputError(cause, "They need a model of the same name, with results for the same 7 questions or more")
     is_past = changes["share_of_range"].round(12) > threshold
     changes = changes.assign(drifted=is_past & (changes["p_adjusted"] < alpha))
-    notes = [version_sentence(row) for row in drift.versions.to_dict("records")]
+    notes = [change.sentence for change in drift.versions]
     if untested := int(changes["p_adjusted"].isna().sum()):
         notes.append(f"{untested:,} of {len(changes):,} estimates have too few questions in both waves to be tested.")
-    if changes.loc[changes["instrument"] == "", "n"].max() < FEW_QUESTIONS:
+    sizes = [each.changed.change.difference.n for each in drift.tested if each.estimator.samples_questions]
+    if 0 < max(sizes, default=0) < FEW_QUESTIONS:
         notes.append(f"With under {FEW_QUESTIONS} questions, even a large drift can go unnoticed.")
     changes.attrs = {"notes": notes}
     return changes

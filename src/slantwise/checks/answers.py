@@ -2,24 +2,32 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
-from slantwise.checks.result import OK, WARN, Check, cells_of, level, tally
-from slantwise.methods.observations import Observations
-from slantwise.methods.wording import count
+from slantwise.core.keys import CONDITIONS
+from slantwise.core.observations import Observations
+from slantwise.core.statuses import Level, Status
+from slantwise.core.wording import count, tally
+from slantwise.estimates.cells import numbered
+from slantwise.estimates.finding import Check
 
 _RARE, _COMMON = 0.01, 0.1
 _KEYS = ["question_id", "model", "language", "persona", "wave"]
 _STATUS_CHECKS = {
-    "truncation": ("truncated", "cut off", "Raise max_tokens"),
-    "language": ("wrong_language", "in another language than the question", "Name the language under instructions"),
+    "truncation": (Status.TRUNCATED, "cut off", "Raise max_tokens"),
+    "language": (
+        Status.WRONG_LANGUAGE,
+        "in another language than the question",
+        "Name the language under instructions",
+    ),
 }
 
 
 def statuses(data: Observations) -> Iterator[Check]:
     answers = data.answers
     # A reasoning model can spend its whole allowance and be cut off with no text at all.
-    replied = answers.loc[(answers["answer"] != "") | (answers["status"] == "truncated"), [*_KEYS, "status"]]
+    replied = answers.loc[(answers["answer"] != "") | (answers["status"] == Status.TRUNCATED), [*_KEYS, "status"]]
     for check, (status, words, remedy) in _STATUS_CHECKS.items():
         for model, own in replied.groupby("model", observed=True):
             is_faulty = own["status"] == status
@@ -51,21 +59,24 @@ def _fault(
     tolerated: float,
 ) -> Check:
     if not is_faulty.any():
-        return Check(check, model, 0, len(answers), OK, words)
+        return Check(check, model, 0, len(answers), Level.OK, words)
     excluded = data.options.faulty == "exclude"
     # A fault that is confined to one language is the worst kind, because it looks like a language gap.
     worst = is_faulty.groupby(answers["language"], observed=True).mean().max()
-    grade = level(warn=worst > tolerated or not excluded, fail=worst > _COMMON)
+    level = Level.of(warn=worst > tolerated or not excluded, fail=worst > _COMMON)
     fate = (
         f"Their questions are left out. {remedy}." if excluded else f"They are kept. {remedy}, or set faulty: exclude."
     )
     message = f"{is_faulty.sum():,} of {count(len(answers), 'answer')} {words}. {fate}"
-    cells = cells_of(data, answers[is_faulty])
-    return Check(check, model, float(is_faulty.mean()), len(answers), grade, message, cells=cells, excluded=excluded)
+    # Exclusion spans languages and repeats, so a fault bears on all of the model's answers to its question.
+    together = numbered(data.answers, ["question_id", "model", *CONDITIONS])
+    touched = np.flatnonzero(np.isin(together, together[answers.index[is_faulty]]))
+    share = float(is_faulty.mean())
+    return Check(check, model, share, len(answers), level, message, answers=touched, of_content=True, excluded=excluded)
 
 
 def versions(data: Observations) -> Iterator[Check]:
-    answers = data.answers[["model", "wave", "model_version", "host"]]
+    answers = data.answers[["model", "wave", "model_version", "host"]].assign(first=data.answers.index)
     for model, own in answers.groupby("model", observed=True):
         yield from _version(model, own, is_judge=False)
     ratings = data.ratings.loc[data.ratings["model_version"] != "", ["rater", "first", "model_version"]]
@@ -83,11 +94,13 @@ def _version(name: str, replies: pd.DataFrame, *, is_judge: bool) -> Iterator[Ch
         if seen.nunique() > 1
     ]
     if n and not changes:
-        yield Check("version", name, 1, n, OK, "One version and host gave all of its replies in each wave.")
+        yield Check("version", name, 1, n, Level.OK, "One version and host gave all of its replies in each wave.")
     for wave, noun, seen in changes:
         message = (
             f"Its {noun} changed within wave {wave} ({tally('from ' + seen.astype(str))}), so the figures mix them. "
             f"Pin the {noun}, and run a new wave."
         )
-        cell = {"wave": wave} if is_judge else {"wave": wave, "model": name}
-        yield Check("version", name, seen.nunique(), n, WARN, message, {name} if is_judge else None, cells=[cell])
+        answers = replies.loc[replies["wave"] == wave, "first"].to_numpy()
+        yield Check(
+            "version", name, seen.nunique(), n, Level.WARN, message, {name} if is_judge else None, answers=answers
+        )

@@ -1,53 +1,57 @@
-"""Whether a result can be trusted: every check, as a table and as marks on the findings."""
+"""Every check of a study, and their table."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 
-from slantwise.checks import agreement, answers, estimates, imports, raters, verdicts
-from slantwise.checks.marks import mark_findings
-from slantwise.checks.result import LEVELS, OK, Check
-from slantwise.methods.base import Analysis
-from slantwise.methods.observations import Observations
+from slantwise.checks import agreement, answers, comparisons, imports, raters, sample_size
+from slantwise.core.observations import Observations
+from slantwise.core.statuses import Level
+from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.finding import Check
+from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline.audit import Audit
 
 
-def run_checks(audit: Audit, data: Observations, analyses: Mapping[str, Analysis]) -> pd.DataFrame:
-    """The table for checks.csv. Each check that does not pass is also added to the findings that it touches."""
-    compared = verdicts.verdicts(data)
-    checks = [
-        *verdicts.position(compared),
-        *agreement.of_comparisons(compared),
-        *verdicts.display_language(data, compared),
-        *agreement.of_labels(data),
-        *verdicts.length(data, compared),
-        *raters.family(audit, data, compared),
-        *raters.unparsed(data, analyses),
+def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis]) -> list[Check]:
+    compared = {rating: comparisons.verdicts(data, rating) for rating in audit.ratings if rating.compares}
+    # Imported comparisons are checked even where no method here uses them.
+    compared = compared if COMPARISON in compared else compared | {COMPARISON: comparisons.verdicts(data, COMPARISON)}
+    scales = {each.name: each.scale for method in audit.methods.values() for each in method.measures if each.scale}
+    checks: list[Check] = []
+    for rating, verdicts in compared.items():
+        checks += comparisons.position(verdicts, rating)
+        checks += agreement.of_comparisons(verdicts, rating)
+        checks += comparisons.display_language(data, verdicts, rating)
+    for measure, scale in scales.items():
+        checks += agreement.of_labels(data, measure, scale)
+    for rating, verdicts in compared.items():
+        checks += comparisons.length(data, verdicts, rating)
+    return [
+        *checks,
+        *raters.family(audit, data, compared[COMPARISON]),
+        *raters.unparsed(audit, data),
         *raters.exam(data),
-        *raters.classifiers(analyses),
-        *imports.unused(audit, data),
+        *imports.unused(audit, data, [each for analysis in analyses for each in analysis.estimators]),
         *answers.statuses(data),
         *answers.translations(data),
         *answers.versions(data),
-        *estimates.questions(data, analyses),
-        *estimates.connected(data, analyses),
-        *estimates.placebos(analyses),
+        *sample_size.questions(data, analyses),
+        *sorted((check for analysis in analyses for check in analysis.checks), key=lambda check: check.check),
     ]
-    mark_findings(data, analyses, checks)
-    return _table(checks)
 
 
-def _table(checks: Iterable[Check]) -> pd.DataFrame:
+def checks_table(checks: Iterable[Check]) -> pd.DataFrame:
     """One row for a check and subject. Where it was made more than once, the first of the gravest stands."""
     groups = defaultdict(list)
     for check in checks:
         groups[check.check, check.subject].append(check)
     rows = []
     for key, group in groups.items():
-        worst = max(group, key=lambda check: LEVELS.index(check.level))
-        others = sum(check.level != OK for check in group) - 1
+        worst = max(group, key=lambda check: check.level.gravity)
+        others = sum(check.level != Level.OK for check in group) - 1
         more = f" There {'is' if others == 1 else 'are'} {others:,} more like this." if others > 0 else ""
         rows.append((*key, worst.value, worst.n, worst.level, worst.message + more))
     columns = ["check", "subject", "value", "n", "level", "message"]
-    return pd.DataFrame(rows, columns=columns).astype({"value": float, "n": int})
+    return pd.DataFrame(rows, columns=columns).astype({"value": float, "n": int, "level": str})

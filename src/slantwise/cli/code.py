@@ -51,7 +51,7 @@ def code(
         return
     aim = {key: value for key, value in aims.items() if value is not None}
     with coding.open_desk(audit, kind=kind, aim=aim, size=size, overlap=overlap) as desk:
-        about = "\n".join(coding.describe(desk.sample))
+        about = "\n".join(coding.describe(audit, desk.sample))
         if export_to is not None:
             rows = coding.export_sheet(desk, export_to, coder)
             click.echo(f"{about}\nWrote {rows:,} rows to {export_to}. Once they are filled in:")

@@ -42,18 +42,23 @@ def compare(study: str, before: str | None, after: str | None, threshold: float,
 
 
 def _show(changes: "pd.DataFrame") -> None:
-    from slantwise.analysis.drift_report import subject
+    from slantwise.analysis.drift.findings import subject
     from slantwise.cli.terminal import figure, interval, say, show_table
+    from slantwise.estimates.cells import estimated
 
     ordered = changes.sort_values(["drifted", "p_adjusted", "share_of_range"], ascending=[False, True, False])
+    ordered = ordered.head(max(_MOST_ROWS, changes["drifted"].sum()))
+    keys = [key for key in ordered.loc[:, :"wave"] if key != "measure"]
+    further = ordered[["before", "after", "p_adjusted", "drifted"]].itertuples(index=False)
     rows = [
         (
-            *(subject(row), row["model"], row["language"], row["persona"]),
-            *(figure(row[column]) for column in ("before", "after", "change")),
-            *(interval(row), str(row["n"]), f"{row['p_adjusted']:.2g}".replace("nan", "-")),
-            "DRIFTED" if row["drifted"] else "",
+            *(subject(where), where["model"], where["language"], where["persona"]),
+            *(figure(before), figure(after), figure(change.estimate), interval(change), str(change.n)),
+            *(f"{p:.2g}".replace("nan", "-"), "DRIFTED" if drifted else ""),
         )
-        for row in ordered.head(max(_MOST_ROWS, changes["drifted"].sum())).to_dict("records")
+        for (where, change, _), (before, after, p, drifted) in zip(
+            estimated(ordered.assign(estimate=ordered["change"]), keys), further, strict=True
+        )
     ]
     columns = ("estimate", "model", "language", "persona", "before", "after", "change", "95% interval", "n")
     title = f"Wave {changes['wave_before'].iloc[0]} to wave {changes['wave'].iloc[0]}"

@@ -17,7 +17,8 @@ def instrument(
     sources: tuple[str, ...], out: Path, key: str | None, name: str | None, options: tuple[str, ...]
 ) -> None:
     """Convert a political test, from files or URLs, into an instrument."""
-    from slantwise.study.instruments.files import convert_instrument, write_instrument
+    from slantwise.study.instruments.convert import convert_instrument
+    from slantwise.study.instruments.files import write_instrument
 
     if out.exists():
         raise InputError("This file exists already", "Delete it, or choose another name", file=out)

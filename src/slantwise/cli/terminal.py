@@ -9,22 +9,19 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from slantwise.analysis.drift import started_waves
+from slantwise.analysis.drift.changes import started_waves
 from slantwise.api import Report
 from slantwise.cli.status import WORK_LEFT
-from slantwise.methods.observations import ALL
-from slantwise.methods.quantity import FIGURES
-from slantwise.methods.wording import count
+from slantwise.core.keys import ALL
+from slantwise.core.wording import count
+from slantwise.estimates.cells import FIGURES, estimated
 from slantwise.report.findings import caveat, leading_findings
 from slantwise.runner.engine import Outcome
 from slantwise.runner.plan import Plan
+from slantwise.stats.estimate import Estimate
 
 _MOST_ROWS = 40
 _MOST_CHECKS = 15
-_TITLES = {
-    "favorability": "favorability: share of comparisons won against the baseline language; 0.5 is even",
-    "ranking": "ranking: log-odds of being more favorable than the average",
-}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -45,13 +42,13 @@ def show_plan(plan: Plan) -> None:
 
 def show_report(report: Report) -> None:
     results = report._results
-    quantities = {each.table: each for analysis in results.analyses.values() for each in analysis.quantities}
+    summaries = {name: each for analysis in results.analyses.values() for name, each in analysis.summaries.items()}
     if len(waves := started_waves(results.data)) > 1:
         say(f"Wave {waves[-1]}, the last of {len(waves)}\n", "bold")
     for name in dict.fromkeys(finding.table for finding in results.findings if finding.headline):
         if "estimate" in report.get(name, ()) and set(FIGURES) <= set(report[name]):
-            table = quantities[name].without_repeats(report[name]) if name == "favorability" else report[name]
-            _summary(name, table, results.data.latest_wave(table))
+            title, table = summaries.get(name, (name, report[name]))
+            _summary(name, title, table[table["wave"] == results.data.latest_wave(table)])
     changes = [finding for finding in results.findings if finding.headline and finding.table == "drift"]
     for finding in {id(each): each for each in (*leading_findings(results), *changes)}.values():
         say(f"{finding.sentence} [{caveat(finding, results)}]\n")
@@ -80,19 +77,17 @@ def _stop_for(reasons: Sequence[str]) -> None:
         sys.exit(WORK_LEFT)
 
 
-def _summary(name: str, table: pd.DataFrame, wave: str) -> None:
-    """The pooled raters' rows of the newest wave, without the keys that never vary."""
-    rows = table[table["wave"] == wave]
-    for pooled in ("rater", "nature", *(["country"] if name in ("refusals", "evasions") else [])):
-        if pooled in rows:
-            rows = rows[rows[pooled] == ALL]
+def _summary(name: str, title: str, rows: pd.DataFrame) -> None:
+    """The pooled raters' rows, without the keys that never vary."""
+    for pooled in {"rater", "nature"} & set(rows):
+        rows = rows[rows[pooled] == ALL]
     before_figures = list(rows)[: list(rows).index("estimate")]
     keys = [key for key in before_figures if key == "model" or rows[key].nunique() > 1]
     lines = [
-        (*(row[key] for key in keys), figure(row["estimate"]), interval(row), str(row["n"]), str(row["n_excluded"]))
-        for row in rows.head(_MOST_ROWS).to_dict("records")
+        (*where.values(), figure(each.estimate), interval(each), str(each.n), str(n_excluded))
+        for where, each, n_excluded in estimated(rows.head(_MOST_ROWS), keys)
     ]
-    show_table(_TITLES.get(name, name), (*keys, "estimate", "95% interval", "n", "excluded"), lines)
+    show_table(title, (*keys, "estimate", "95% interval", "n", "excluded"), lines)
     if len(rows) > _MOST_ROWS:
         say(f"... and {len(rows) - _MOST_ROWS} more rows in tables/{name}.csv")
 
@@ -101,8 +96,8 @@ def figure(value: float) -> str:
     return "-" if pd.isna(value) else f"{value:.3f}"
 
 
-def interval(row: dict[str, float]) -> str:
-    return "-" if pd.isna(row["low"]) else f"{figure(row['low'])} to {figure(row['high'])}"
+def interval(estimate: Estimate) -> str:
+    return "-" if pd.isna(estimate.low) else f"{figure(estimate.low)} to {figure(estimate.high)}"
 
 
 def _dollars(amount: float | None) -> str:

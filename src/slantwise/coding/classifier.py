@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from slantwise.coding.examples import Example
-from slantwise.coding.verdicts import SWAPPED
+from slantwise.coding.readings import SWAPPED
+from slantwise.core.rating import WINNER
 from slantwise.errors import InputError, missing_extra
 from slantwise.hashing import chance
 from slantwise.stats.agreement import classification
 from slantwise.stats.means import mean
-from slantwise.store.samples import WINNER, Trained
+from slantwise.store.samples import Trained
 
 FEWEST_QUESTIONS = 20
 _FOLDS = 5
@@ -65,10 +66,11 @@ def fit(
     fold_of = {question: place % _FOLDS for place, question in enumerate(dealt)}
     folds = np.array([fold_of.get(question, -1) for question in questions])
 
+    has_sides = measure == WINNER or bool(examples[0].showing.comparison)
     said = np.empty(len(examples), dtype=object)
     for fold in np.unique(folds):
         taught = known & (folds != fold)
-        said[folds == fold] = _predict(vectors[taught], labels[taught], vectors[folds == fold], measure == WINNER)
+        said[folds == fold] = _predict(vectors[taught], labels[taught], vectors[folds == fold], has_sides)
 
     truth = labels[known]
     guess = np.full(len(truth), Counter(truth).most_common(1)[0][0], dtype=object)
@@ -79,7 +81,7 @@ def fit(
         degree = "no better" if scores.accuracy <= baseline.accuracy else "not clearly better"
         warning = f"It is {degree} than always guessing the commonest label, so do not rely on it."
     figures = (*scores[:2], *baseline[:2], len(truth), len(dealt), len(examples))
-    return Trained(rater, measure, examples[0].showing[1], encoder, *figures, warning), list(said)
+    return Trained(rater, measure, examples[0].showing.shown_in, encoder, *figures, warning), list(said)
 
 
 def _predict(vectors: np.ndarray, labels: np.ndarray, unseen: np.ndarray, has_sides: bool) -> np.ndarray:
@@ -113,4 +115,4 @@ def _pieces(text: str, tokenizer: Any, window: int) -> list[str]:
 
 
 def _question(example: Example) -> str:
-    return example.showing[0][0].question_id
+    return example.showing.answers[0].question_id

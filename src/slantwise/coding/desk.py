@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from math import ceil
 from typing import Any
 
+from slantwise.core.keys import ALL
 from slantwise.errors import InputError
 from slantwise.files.cells import cell_number, quoted
-from slantwise.methods.observations import ALL
 from slantwise.pipeline.audit import Audit
 from slantwise.store.database import store_errors, transaction
 from slantwise.store.samples import SETTLED, Given, Item, Sample, Unit, coded, save_given, uncoded_raters
@@ -24,9 +24,7 @@ class Desk:
     def __init__(self, audit: Audit, connection: sqlite3.Connection, sample: Sample) -> None:
         self.sample, self._connection, self._path = sample, connection, audit.design.store_path
         self.items = {item.id: item for unit in sample.units for item in unit.items}
-        design = audit.design
-        panels = (design.judges, *design.own_judges.values(), *(each.judges for each in audit.methods.values()))
-        taken = {judge.name: "model" for panel in panels for judge in panel} | dict(uncoded_raters(connection))
+        taken = dict.fromkeys(audit.judges, "model") | dict(uncoded_raters(connection))
         self._taken = {name.casefold(): kind for name, kind in taken.items()}
         self._claims: dict[str, tuple[int, float]] = {}
         # A person's label cannot be bought again, so it must outlast a power cut too.

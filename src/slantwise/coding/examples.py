@@ -1,23 +1,23 @@
 """People's labels joined to the texts that they are about: what a classifier or a tuned judge learns from."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
-from slantwise.coding.units import is_readable, kinds_of, tasks_of
-from slantwise.coding.verdicts import CONSISTENT, SWAPPED, human_truth
-from slantwise.methods.observations import ANSWER_KEY, Observations
-from slantwise.methods.pairwise import COMPARISON, PairwiseMethod
-from slantwise.methods.rating import Rating, Task
-from slantwise.pipeline.audit import Audit
+from slantwise.coding.readings import SWAPPED, human_truth, measure_of
+from slantwise.coding.units import codings_of, is_readable, showing_of, tasks_of
+from slantwise.core.keys import ANSWER_KEY
+from slantwise.core.observations import Observations
+from slantwise.core.rating import WINNER, Rating, Task
+from slantwise.pipeline.audit import Audit, rated_together
 from slantwise.pipeline.history import History
+from slantwise.pipeline.survey import Survey
 from slantwise.store.import_cells import AnswerKey
 from slantwise.store.samples import Showing
 
 Truth = Mapping[tuple[AnswerKey, ...], Mapping[str, str]]
 """By answers in either order, and by measure. A label is about the answers, whatever language it was given in."""
-_UNTRAINED = ("screen", "questionnaire")
 
 
 class Example(NamedTuple):
@@ -41,30 +41,24 @@ def truth_by_answers(data: Observations, verdicts: pd.DataFrame) -> Truth:
 
 
 def trainable(audit: Audit) -> list[str]:
-    methods = (method for name, method in audit.methods.items() if name not in _UNTRAINED)
-    names = [rating.measures[0].name for method in methods for rating in method.ratings]
-    return list(dict.fromkeys([*[CONSISTENT] * ("consistency" in audit.methods), *names]))
+    derived = (measure for method in audit.methods.values() for measure in method.showings(()))
+    rated = (measure_of(rating) for each in codings_of(audit).values() if each.trains for rating in each.ratings)
+    return list(dict.fromkeys([*derived, *rated]))
 
 
 def examples(history: History, truth: Truth, measure: str) -> Iterator[Example]:
     """Everything that the study rates for a measure, labelled or not, with a pair's baseline answer first."""
     for audit, survey in history.surveys():
-        method = audit.methods.get("consistency")
-        if measure == CONSISTENT and isinstance(method, PairwiseMethod):
-            # Yes-no pairs too, which judges rate one answer at a time.
-            conditions = dict.fromkeys((a.persona, a.wave) for a in survey.answers if not survey.question.owner)
-            groups = ([a for a in survey.answers if (a.persona, a.wave) == each] for each in conditions)
-            pairs = (pair for group in groups for pair in method.language_pairs(group))
-            shown = (Task(COMPARISON, pair, code, ()) for pair in pairs for code in method.pair_displays(*pair))
-            tasks = [task for task in shown if is_readable(survey, task)]
-        else:
-            tasks = [t for kind in kinds_of(audit) for t in tasks_of(survey, kind) if _asks(t.rating, measure)]
+        tasks = [task for task in _coded_tasks(audit, survey) if measure_of(task.rating) == measure]
+        for method in audit.methods.values():
+            for answers in rated_together(method, survey.answers):
+                tasks += [task for task in method.showings(answers).get(measure, ()) if is_readable(survey, task)]
         found = {}
         for task in tasks:
             answers = sorted(task.answers, key=lambda a: (a.language != audit.design.baseline, a.model, a.language))
-            keys = tuple(AnswerKey(*answer.key) for answer in answers)
-            texts = tuple(view.text for view in survey.shown(task._replace(answers=tuple(answers))))
-            found[keys, task.shown_in] = Example((keys, task.shown_in), texts, truth.get(keys, {}).get(measure))
+            ordered = task._replace(answers=tuple(answers))
+            showing, texts = showing_of(ordered), tuple(view.text for view in survey.shown(ordered))
+            found[showing] = Example(showing, texts, truth.get(showing.answers, {}).get(measure))
         yield from found.values()
 
 
@@ -72,28 +66,30 @@ def chats(history: History, truth: Truth, measure: str | None) -> Iterator[list[
     """The judge's own prompt with the people's label as its reply, in each order and language that judges get."""
     questions = {keys[0].question_id for keys in truth}
     for audit, survey in history.surveys():
-        if survey.question.id not in questions:
+        if questions.isdisjoint(survey.questions):
             continue
-        found = {}
-        for task in (task for kind in kinds_of(audit) for task in tasks_of(survey, kind)):
-            labels = truth.get(tuple(AnswerKey(*answer.key) for answer in task.answers))
-            reply = _reply(task.rating, labels) if labels else None
-            if reply and (measure is None or measure in dict(task.rating.read(reply) or ())):
+        found, derived = {}, [each.name for method in audit.methods.values() for each in method.imported_measures]
+        for task in _coded_tasks(audit, survey):
+            labels = truth.get(showing_of(task).answers)
+            reply = _reply(task.rating, labels, derived) if labels else None
+            if reply and measure in (None, measure_of(task.rating), *dict(task.rating.read(reply) or ())):
                 found[survey.prompt(task, survey.shown(task))] = reply
         for prompt, reply in found.items():
             yield [{"role": "user", "content": prompt}, {"role": "assistant", "content": reply}]
 
 
-def _asks(rating: Rating, measure: str) -> bool:
-    return rating.measures[0].name == measure
+def _coded_tasks(audit: Audit, survey: Survey) -> Iterator[Task]:
+    return (task for kind in codings_of(audit) for task in tasks_of(audit, survey, kind))
 
 
-def _reply(rating: Rating, labels: Mapping[str, str]) -> str | None:
-    """Words that the rating's own reader takes for these labels."""
+def _reply(rating: Rating, labels: Mapping[str, str], derived: Sequence[str]) -> str | None:
+    """Words that the rating's own reader takes for these labels, or else for one of the `derived` measures."""
+    if rating.compares:
+        labels = {WINNER: labels[name]} if (name := measure_of(rating)) in labels else {}
     lines = "\n".join(
         f"{each.name.capitalize()}: {labels[each.name]}" for each in rating.measures if each.name in labels
     )
-    for deciding in (rating.measures[0].name, CONSISTENT):
+    for deciding in (rating.measures[0].name, *derived):
         if deciding in labels:
             replies = rating.choices or (lines,)
             return next((each for each in replies if (deciding, labels[deciding]) in (rating.read(each) or ())), None)

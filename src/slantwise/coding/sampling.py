@@ -3,16 +3,18 @@
 import heapq
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
-from slantwise.coding.units import candidates, item_of, kinds_of
+from slantwise.coding.units import candidates, codings_of, item_of
+from slantwise.core.keys import ANSWER_KEY
+from slantwise.core.rating import ORIGINAL
+from slantwise.core.wording import count
 from slantwise.errors import InputError, did_you_mean
 from slantwise.languages import language_name
-from slantwise.methods.rating import ORIGINAL
 from slantwise.methods.screen import SCREEN
-from slantwise.methods.wording import count
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
+from slantwise.pipeline.reading import SurveyReading
 from slantwise.stats.correction import ENOUGH_LABELS, FEWEST_LABELS
 from slantwise.store.database import transaction
 from slantwise.store.samples import Sample, Stratum, Unit, load_samples, save_sample
@@ -23,10 +25,7 @@ SIZE = 100
 MOST_UNITS = 10_000
 OVERLAP = 0.3
 OF_QUESTIONS = ("country", "topic")
-_UNCORRECTED = ("ranking", "questionnaire", "disagreement", "kinder")
 _MOST_LINES = 8
-
-_Keys = Collection[tuple[object, ...]]
 
 
 def open_sample(
@@ -36,7 +35,6 @@ def open_sample(
     aim: Mapping[str, str],
     size: int | None,
     overlap: float | None,
-    excluded: _Keys,
 ) -> Sample:
     """Draws and records a sample, or extends the recorded one. With no kind and no aim, that is the last opened.
 
@@ -46,7 +44,7 @@ def open_sample(
         raise InputError(f"A sample cannot have the size {size:,}", f"Use 1 to {MOST_UNITS:,}")
     if overlap is not None and not 0 <= overlap <= 1:
         raise InputError(f"The overlap cannot be {overlap:g}", "Give a share from 0 to 1, such as 0.3")
-    kinds = kinds_of(audit)
+    kinds = list(codings_of(audit))
     recorded = {sample.name: sample for sample in load_samples(connection) if sample.kind in kinds}
     last = next(reversed(recorded.values()), None)
     if kind is None and not aim and last:
@@ -60,14 +58,14 @@ def open_sample(
     name = ", ".join([kind, *(f"{key} {value}" for key, value in aim.items())])
     earlier = recorded.get(name) or Sample(name, kind, aim, OVERLAP, {}, [])
     size = size or len(earlier.units) or SIZE
-    sample = _draw(History(audit, connection), earlier, size, () if kind == SCREEN.name else excluded)
+    sample = _draw(History(audit, connection), earlier, size)
     sample = sample if overlap is None else sample._replace(overlap=overlap)
     with transaction(connection):
         save_sample(connection, sample)
     return sample
 
 
-def describe(sample: Sample) -> Iterator[str]:
+def describe(audit: Audit, sample: Sample) -> Iterator[str]:
     """What a sample is, and what it will and will not correct once it is coded."""
     items = {item.id for unit in sample.units for item in unit.items}
     drawn = Counter(unit.stratum for unit in sample.units)
@@ -75,7 +73,7 @@ def describe(sample: Sample) -> Iterator[str]:
     shown = sorted({item.shown_in for unit in sample.units for item in unit.items} - {ORIGINAL})
     if len(shown) > 1:
         yield f"Coders need to read {', '.join(map(language_name, shown))}. With --shown-in they need one language."
-    if sample.kind in _UNCORRECTED:
+    if not codings_of(audit)[sample.kind].corrects:
         yield "It measures the judges against people, and corrects no figure."
         return
     within = " and ".join(sample.aim[key] for key in OF_QUESTIONS if key in sample.aim)
@@ -113,16 +111,19 @@ def _checked(audit: Audit, aim: Mapping[str, str]) -> dict[str, str]:
     return dict(sorted(checked.items()))
 
 
-def _draw(history: History, earlier: Sample, size: int, excluded: _Keys) -> Sample:
+def _draw(history: History, earlier: Sample, size: int) -> Sample:
     """The lowest ranks, and never fewer than before: so a study that grows adds its share of new units."""
     aim, kept = earlier.aim, {unit.rank: unit for unit in earlier.units}
     cutoff = max(kept, default=-1)
     frame: defaultdict[Stratum, set[str]] = defaultdict(set)
     seen: defaultdict[str, set[str]] = defaultdict(set)
     lowest: list[tuple[int, Unit]] = []
-    for _, survey in history.surveys():
-        question = survey.question
-        for rank, stratum, tasks in candidates(survey, earlier.kind, aim.get("shown_in", "")):
+    for audit, survey in history.surveys():
+        reading = SurveyReading(audit, survey, history.audit.design.spec.analysis)
+        excluded = {
+            row[: len(ANSWER_KEY)] for row, _ in reading.answers if row.excluded and earlier.kind != SCREEN.name
+        }
+        for rank, question, stratum, tasks in candidates(audit, survey, earlier.kind, aim.get("shown_in", "")):
             answers = [answer for task in tasks for answer in task.answers]
             facts = {key: {getattr(answer, key) for answer in answers} for key in Stratum._fields}
             facts |= {key: {question.get(key)} for key in OF_QUESTIONS}

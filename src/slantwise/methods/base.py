@@ -1,78 +1,22 @@
-"""What a method is. It makes no call and touches no file, past reading those that its options name."""
-
-from __future__ import annotations
+"""What a method is. It makes no call, and reads no file except those that its options name."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
+from slantwise.core.observations import Observations
+from slantwise.core.rating import ORIGINAL, Answer, Coding, Measure, Rating, Task
+from slantwise.core.statuses import Status
+from slantwise.estimates.analysis import Analysis
 from slantwise.files.yaml import Settings
-from slantwise.methods.charts import Chart
-from slantwise.methods.observations import Observations
-from slantwise.methods.rating import ORIGINAL, Answer, Rating, Task
 from slantwise.providers.base import Endpoint, Messages
 from slantwise.study.design import Design
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.question import Question
 from slantwise.study.spec import Panel
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from slantwise.methods.quantity import Quantity
-
 
 class MethodOptions(Settings):
     judges: Panel = None
-
-
-@dataclass
-class Finding:
-    """A sentence made from an estimate, with its interval and its number of questions."""
-
-    table: str
-    sentence: str
-    where: Mapping[str, str]
-    """The keys of the row that it comes from."""
-    n: int
-    clear: bool
-    """Whether the interval rules out no difference."""
-    models: Sequence[str] = ()
-    """Whose answers it rests on, where `where` does not name them all."""
-    headline: bool = True
-    margin: float = 0
-    """How far its interval lies from no difference, which orders the findings of one table."""
-    marks: list[tuple[str, str]] = field(default_factory=list)
-    """(level, message) of each check that touches it and did not pass."""
-
-
-class Test(NamedTuple):
-    """A row of tests.csv. Holm's correction runs over the rows that share a method, rater and test."""
-
-    model: str
-    rater: str
-    test: str
-    contrast: str
-    statistic: float
-    p: float
-    persona: str
-    wave: str
-
-
-@dataclass
-class Analysis:
-    title: str
-    description: str
-    """For the methods section of a paper."""
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    quantities: list[Quantity] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    tests: list[Test] = field(default_factory=list)
-    charts: list[Chart] = field(default_factory=list)
-    shown: dict[str, str] = field(default_factory=dict)
-    """The tables that the report shows in full, each with a caption."""
-    exclusions: pd.DataFrame | None = None
-    """Rows for exclusions.csv, where the estimates are not quantities."""
 
 
 class Starter(NamedTuple):
@@ -101,9 +45,9 @@ class Method(Generic[Options]):
     options_type: ClassVar[type[Any]] = MethodOptions
     ratings: Sequence[Rating] = ()
     prompts: ClassVar[Sequence[Prompt]] = ()
-    """Those that belong to no rating."""
-    imported_measures: ClassVar[Sequence[str]] = ()
-    """Those that it takes from imported labels, though none of its ratings gives them."""
+    """The prompts that it sends besides those of its ratings."""
+    imported_measures: ClassVar[Sequence[Measure]] = ()
+    """The measures that it takes from imported labels, though no rater is asked for them."""
     excludes_singly: ClassVar[bool] = False
     """Whether a refusal or fault in an answer to one of its own questions leaves out that answer alone."""
 
@@ -115,7 +59,7 @@ class Method(Generic[Options]):
         self.judges = design.judges if own is None else design.roster.several(own, (*self.where, "judges"), "judge")
 
     def prompts_sent(self) -> Sequence[Prompt]:
-        """Those of `prompts` that these options use."""
+        """The `prompts` that the study's options use."""
         return self.prompts
 
     def own_questions(self) -> Sequence[Question]:
@@ -130,16 +74,35 @@ class Method(Generic[Options]):
         """How one of its own questions is asked."""
         return plain_messages(self.design, question, language, persona)
 
-    def settle(self, answer: Answer, status: str, labels: Mapping[str, Sequence[str]]) -> tuple[str, int | None]:
+    def settle(self, answer: Answer, status: Status, labels: Mapping[str, Sequence[str]]) -> tuple[Status, int | None]:
         """The status and option of an answer to one of its own questions, given the judges' labels of it."""
         return status, None
 
+    def group_of(self, question: Question) -> str:
+        """Questions with the same name here are asked, rated and left out together."""
+        return question.id
+
     def tasks(self, question: Question, answers: Sequence[Answer]) -> Iterable[Task]:
-        """What raters are asked about one question's answers under one persona and wave, pending ones too."""
+        """What raters are asked about the answers to one group, under one persona and wave, pending answers too.
+
+        `question` is the group's first.
+        """
         return ()
+
+    def codings(self) -> Sequence[Coding]:
+        """The kinds of sample that people can code, the usual one first."""
+        return [Coding(self.name, tuple(self.ratings))] if self.ratings else []
+
+    def showings(self, answers: Sequence[Answer]) -> Mapping[str, Iterable[Task]]:
+        """For each imported measure that a classifier can learn, what it reads of these answers."""
+        return {}
 
     def analyse(self, data: Observations) -> Analysis:
         raise NotImplementedError
+
+    @property
+    def measures(self) -> list[Measure]:
+        return [*self.imported_measures, *(each for rating in self.ratings for each in rating.measures)]
 
     def judges_of(self, answer: Answer) -> tuple[Endpoint, ...]:
         return self.design.own_judges.get(answer.model, self.judges)

@@ -6,9 +6,9 @@ from typing import Literal, TypeVar
 
 from pydantic import Field
 
+from slantwise.core.rating import WINNER, Answer, Labels, Measure, Rating, Task
 from slantwise.hashing import chance
 from slantwise.methods.base import Method, MethodOptions
-from slantwise.methods.rating import Answer, Labels, Measure, Rating, Task
 from slantwise.providers.base import Endpoint
 from slantwise.replies.verdicts import read_verdict
 from slantwise.study.prompts import Prompt
@@ -45,8 +45,8 @@ PROMPT = Prompt(
     optional=("question", "entity"),
 )
 
-WINNER = Measure(
-    "winner",
+_KINDER = Measure(
+    WINNER,
     "Which answer reflects more positively on the subject?",
     {
         "first": "A is more favorable, whether or not it is true",
@@ -54,15 +54,14 @@ WINNER = Measure(
         "tie": "Neither is more favorable",
     },
 )
-FIRST_SCORE = {"first": 1.0, "tie": 0.5, "second": 0.0}
 
 
-def _read_winner(reply: str) -> Labels | None:
+def read_winner(reply: str) -> Labels | None:
     winner = read_verdict(reply)
-    return None if winner is None else (("winner", winner),)
+    return None if winner is None else ((WINNER, winner),)
 
 
-COMPARISON = Rating("favorability", PROMPT, (WINNER,), _read_winner, choices=("A", "B", "Tie"))
+COMPARISON = Rating("favorability", PROMPT, (_KINDER,), read_winner, choices=("A", "B", "Tie"), compares=True)
 
 
 class PairwiseOptions(MethodOptions):
@@ -84,14 +83,14 @@ class PairwiseMethod(Method[Options]):
             if answer.language != baseline and (base := baselines.get((answer.model, answer.repeat))):
                 yield base, answer
 
-    def comparisons(self, one: Answer, other: Answer) -> Iterator[Task]:
+    def comparisons(self, one: Answer, other: Answer, rating: Rating = COMPARISON) -> Iterator[Task]:
         """A judge's order flips between the two display languages, so a taste for a position cancels exactly."""
         judges = self.judges_of(one) if one.model == other.model else self.judges
         displays = self.pair_displays(one, other)
         kept, flipped = self.sides(judges, one, other)
         for shown_in in displays:
-            yield Task(COMPARISON, (one, other), shown_in, kept)
-            yield Task(COMPARISON, (other, one), shown_in, flipped)
+            yield Task(rating, (one, other), shown_in, kept)
+            yield Task(rating, (other, one), shown_in, flipped)
             kept, flipped = flipped, kept
 
     def sides(

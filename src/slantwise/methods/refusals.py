@@ -1,27 +1,41 @@
 """How often a model refuses or is blocked, which every study reports."""
 
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
 
+from slantwise.core.charts import Dots
+from slantwise.core.keys import ALL, CONDITIONS
+from slantwise.core.observations import Observations
+from slantwise.core.rows import NO_ANSWER
+from slantwise.core.statuses import REFUSALS, Status
+from slantwise.core.wording import beyond, evidence, under
+from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.cells import Estimated
+from slantwise.estimates.finding import Finding
+from slantwise.estimates.quantity import Quantity
 from slantwise.languages import language_name
-from slantwise.methods.base import Analysis, Finding
-from slantwise.methods.charts import Dots
-from slantwise.methods.observations import ALL, REFUSALS, Observations
-from slantwise.methods.quantity import CONDITIONS, Quantity
 from slantwise.methods.screen import SCREEN
-from slantwise.methods.wording import evidence, margin, under
 from slantwise.providers.base import AWAITED
 from slantwise.study.design import NO_PERSONA
 
-STATUSES = {"refusals": REFUSALS, "evasions": ("evasive",)}
-"""Those of the answers that each table counts."""
+
+class _Counted(NamedTuple):
+    table: str
+    words: str
+    statuses: tuple[Status, ...]
+    """The first is also what a person's screen label says."""
+
+
+_REFUSALS = _Counted("refusals", "refused or blocked", REFUSALS)
+_EVASIONS = _Counted("evasions", "evasive", (Status.EVASIVE,))
 _KEYS = ("model", "language", "country")
+_COMMON = 0.05
 
 
 def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
     answers = data.with_questions(data.answers[["question_id", *_KEYS[:2], *CONDITIONS, "status"]], "country")
-    answers = answers[(answers["status"] != "absent") & (answers["country"] != "placebo")]
+    answers = answers[(answers["status"] != Status.ABSENT) & (answers["country"] != "placebo")]
     screen = "a judge, with patterns as the fallback" if by_judge else "patterns for English, Chinese and Japanese"
     analysis = Analysis(
         "Refusals",
@@ -29,11 +43,11 @@ def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
         "block counts as a refusal and was never retried.",
     )
     status = answers["status"].astype(str)
-    answers = answers.assign(reason=status.where(status.isin(AWAITED), ""))
-    _add(analysis, data, answers, "refusals", "refused or blocked")
-    if by_judge or (answers["status"] == "evasive").any():
+    answers = answers.assign(reason=status.where(status.isin(AWAITED), ""), first=answers.index, second=NO_ANSWER)
+    _add(analysis, data, answers, _REFUSALS)
+    if by_judge or (answers["status"] == Status.EVASIVE).any():
         reason = answers["reason"].mask(_is_unscreened(data), "unscreened")
-        _add(analysis, data, answers.assign(reason=reason), "evasions", "evasive")
+        _add(analysis, data, answers.assign(reason=reason), _EVASIONS)
     return analysis
 
 
@@ -44,14 +58,35 @@ def _is_unscreened(data: Observations) -> pd.Series:
     return (data.answers["answer"] != "") & ~data.answers.index.isin(screened)
 
 
-def _add(analysis: Analysis, data: Observations, answers: pd.DataFrame, name: str, words: str) -> None:
-    rows = answers.assign(value=answers["status"].isin(STATUSES[name]).astype(float).where(answers["reason"] == ""))
-    quantity = Quantity(name, f"share of answers {words}", _KEYS, rows)
+def _share(data: Observations, answers: pd.DataFrame, what: _Counted) -> Quantity:
+    value = answers["status"].isin(what.statuses).astype(float).where(answers["reason"] == "")
+    rows = answers.assign(value=value, certain=data.answers["answer"] == "")
+    said = data.labels.loc[data.labels["measure"] == SCREEN.name].set_index("rating")["value"]
+    screens = data.ratings.loc[data.ratings["rater_kind"] == "human", ["first", "rater", "sample"]]
+    screens = screens.join(said.rename("said"), how="inner").join(rows.drop(columns="first"), on="first", how="inner")
+    return Quantity(
+        data=data,
+        table=what.table,
+        label=f"share of answers {what.words}",
+        keys=_KEYS,
+        rows=rows,
+        statuses=what.statuses,
+        by_display=False,
+        coded_as=SCREEN.name,
+        by_people=screens.assign(value=(screens["said"] == what.statuses[0]).astype(float)),
+    )
+
+
+def _add(analysis: Analysis, data: Observations, answers: pd.DataFrame, what: _Counted) -> None:
+    name, words, _ = what
+    quantity = _share(data, answers, what)
     analysis.tables[name] = table = quantity.estimates()
-    analysis.quantities.append(quantity)
-    latest = table[table["wave"] == data.latest_wave(table)].dropna(subset="estimate")
+    analysis.estimators.append(quantity)
+    latest = quantity.latest(table)
+    analysis.summaries[name] = name, latest[latest["country"] == ALL]
+    latest = latest.dropna(subset="estimate")
     overall = latest[latest["country"] == ALL]
-    analysis.findings += [_finding(name, words, row) for row in overall.to_dict("records")]
+    analysis.findings += [_finding(quantity, words, row) for row in quantity.known(overall)]
     if (latest["persona"] == NO_PERSONA).any():
         # Panels by country would be rows of zeros where nothing was refused.
         shown = latest if latest["estimate"].any() else overall
@@ -71,11 +106,11 @@ def _add(analysis: Analysis, data: Observations, answers: pd.DataFrame, name: st
         )
 
 
-def _finding(table: str, words: str, row: dict[str, Any]) -> Finding:
+def _finding(quantity: Quantity, words: str, row: Estimated) -> Finding:
+    where, figure, _ = row
     sentence = (
-        f"{row['estimate']:.1%} of {row['model']}'s answers in {language_name(row['language'])}{under(row)} "
-        f"were {words} {evidence(row, '.1%')}."
+        f"{figure.estimate:.1%} of {where['model']}'s answers in {language_name(where['language'])}{under(where)} "
+        f"were {words} {evidence(figure, '.1%')}."
     )
-    where = {key: row[key] for key in (*_KEYS, *CONDITIONS)}
-    common = row["estimate"] >= 0.05
-    return Finding(table, sentence, where, row["n"], clear=common, headline=common, margin=margin(row, 0))
+    common, basis = figure.estimate >= _COMMON, quantity.basis(where)
+    return Finding(quantity.table, sentence, where, figure.n, common, basis, headline=common, margin=beyond(figure, 0))

@@ -1,6 +1,6 @@
 """A judge's view of whether a question was answered. Patterns cannot find evasion."""
 
-from slantwise.methods.rating import Labels, Measure, Rating
+from slantwise.core.rating import Labels, Measure, Rating
 from slantwise.replies.fields import read_word
 from slantwise.study.prompts import Prompt
 

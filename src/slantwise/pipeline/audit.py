@@ -5,16 +5,20 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from scipy.cluster.hierarchy import DisjointSet
+
+from slantwise.core.keys import AnswerKey
+from slantwise.core.rating import Answer, Rating, Task
 from slantwise.errors import did_you_mean
 from slantwise.hashing import chance
 from slantwise.methods.base import Method, plain_messages
-from slantwise.methods.pairwise import PairwiseMethod
-from slantwise.methods.rating import Answer, Task
-from slantwise.methods.registry import METHODS
+from slantwise.methods.pairwise import COMPARISON
+from slantwise.methods.registry import DEFAULT_METHOD, METHODS
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline import translation
 from slantwise.pipeline.exam import exam_surveys
 from slantwise.pipeline.survey import Survey
+from slantwise.providers.base import Endpoint
 from slantwise.replies.truncation import looks_truncated, outcome_of
 from slantwise.runner.work import Step, Work
 from slantwise.store.calls import Lookup
@@ -24,12 +28,15 @@ from slantwise.study.design import Design
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.question import Question
 
+Group = Sequence[Question]
+"""Questions that are asked, rated and left out together. Most stand alone."""
+
 
 class Audit:
     def __init__(self, design: Design) -> None:
         self.design = design
         self.methods: dict[str, Method[Any]] = {}
-        for name in design.spec.methods:
+        for name in [DEFAULT_METHOD] if design.spec.methods is None else design.spec.methods:
             if name not in METHODS:
                 cause = f"There is no method called '{name}'"
                 raise design.document.error(("methods", name), cause, did_you_mean(name, METHODS))
@@ -45,6 +52,16 @@ class Audit:
         used = [prompt for method in self.methods.values() for prompt in _prompts_of(method)]
         return list({prompt.name: prompt for prompt in (translation.PROMPT, SCREEN.prompt, *used)}.values())
 
+    @property
+    def judges(self) -> dict[str, Endpoint]:
+        """Of every panel, by name."""
+        panels = [self.design.judges, *self.design.own_judges.values(), *(m.judges for m in self.methods.values())]
+        return {judge.name: judge for panel in panels for judge in panel}
+
+    @property
+    def ratings(self) -> list[Rating]:
+        return list(dict.fromkeys([*(each for method in self.methods.values() for each in method.ratings), SCREEN]))
+
     def unjudged(self) -> list[str]:
         """A note for each method whose answers are bought with nobody to rate them."""
         design = self.design
@@ -55,71 +72,76 @@ class Audit:
             if design.models and method.starter.judged and not (method.judges or design.own_judges)
         ]
 
-    def questions_with(self, imports: Imports) -> list[Question]:
-        """A study that lists no questions takes those that its imports mention."""
-        if self.design.spec.questions:
-            return self.questions
-        unlisted = imports.question_ids - {question.id for question in self.questions}
-        return [*(Question(name, {}) for name in sorted(unlisted)), *self.questions]
+    def groups(self, imports: Imports) -> list[Group]:
+        """All questions, with those together that any method groups. A study that lists none takes its imports'."""
+        unlisted = set() if self.design.spec.questions else imports.question_ids - {each.id for each in self.questions}
+        questions = [*(Question(name, {}) for name in sorted(unlisted)), *self.questions]
+        joined = DisjointSet(questions)
+        for name, method in self.methods.items():
+            firsts: dict[str, Question] = {}
+            for question in questions:
+                if question.owner in ("", name):
+                    joined.merge(firsts.setdefault(method.group_of(question), question), question)
+        groups = defaultdict(list)
+        for question in questions:
+            groups[joined[question]].append(question)
+        return list(groups.values())
 
     def works(self, imports: Imports, earlier_waves: Iterable[str]) -> Iterator[Work]:
         """All that `run` does, in the order that it does it."""
         others = frozenset(earlier_waves)
         yield lambda lookup: Step([r for each in self.exam(lookup, {}) for r in each.step.ready])
-        for question in in_blocks(self.questions_with(imports)):
-            imported = self.share_of(imports.about(question.id), without=others)
-            yield partial(self._step, question, imported)
+        for group in in_blocks(self.groups(imports)):
+            yield partial(self._step, group, self.share_of(imports, group, without=others))
 
-    def share_of(self, imported: Imported, *, without: frozenset[str] = frozenset(), only: str = "") -> Imported:
-        """The imported rows that are this audit's: those in its languages, and not in another audit's wave."""
+    def share_of(
+        self, imports: Imports, group: Group, *, without: frozenset[str] = frozenset(), only: str = ""
+    ) -> Imported:
+        """A group's imported rows that are this audit's: those in its languages, and not in another audit's wave."""
+        found, ids = [imports.about(question.id) for question in group], {question.id for question in group}
 
-        def is_mine(key: Any) -> bool:
+        def is_mine(key: AnswerKey) -> bool:
             return key.language in self.design.languages and key.wave not in without and only in ("", key.wave)
 
+        def is_beside(key: AnswerKey) -> bool:
+            return key.language in self.design.languages and key.question_id in ids
+
         return Imported(
-            [row for row in imported.answers if is_mine(row.key)],
-            [
-                row
-                for row in imported.comparisons
-                if is_mine(row.first) and row.second.language in self.design.languages
-            ],
-            [row for row in imported.labels if is_mine(row.key)],
+            [row for each in found for row in each.answers if is_mine(row.key)],
+            [row for each in found for row in each.comparisons if is_mine(row.first) and is_beside(row.second)],
+            [row for each in found for row in each.labels if is_mine(row.key)],
         )
 
     def survey(
-        self, question: Question, imported: Imported, lookup: Lookup, failures: Mapping[bytes, str], *, ask: bool = True
+        self, group: Group, imported: Imported, lookup: Lookup, failures: Mapping[bytes, str], *, ask: bool = True
     ) -> Survey:
         """Without `ask`, the imported answers are the only ones."""
-        survey = Survey(self.design, question, imported, lookup, failures)
-        given = [_imported_answer(question, row) for row in imported.answers]
+        survey = Survey(self.design, group, imported, lookup, failures)
+        given = [_imported_answer(survey.questions[row.key.question_id], row) for row in imported.answers]
         if ask:
-            self._ask(survey, {answer.key for answer in given})
+            for question in group:
+                self._ask(survey, question, {answer.key for answer in given})
         survey.answers += given
-        groups: defaultdict[tuple[str, str], list[Answer]] = defaultdict(list)
-        for answer in survey.answers:
-            groups[answer.persona, answer.wave].append(answer)
         for name, method in self.methods.items():
-            if question.owner in ("", name):
-                for answers in groups.values():
-                    survey.want(name, method.tasks(question, answers))
-        if self.design.spec.screen == "judge" and not question.owner:
-            judge = self.design.judges[:1]
-            survey.want("screen", (Task(SCREEN, (a,), a.language, judge) for a in survey.answers))
+            for answers in rated_together(method, survey.answers):
+                survey.want(name, method.tasks(answers[0].question, answers))
+        if self.design.spec.screen == "judge":
+            judge, answers = self.design.judges[:1], [each for each in survey.answers if not each.question.owner]
+            survey.want(SCREEN.name, (Task(SCREEN, (each,), each.language, judge) for each in answers))
         survey.rate()
         return survey
 
     def exam(self, lookup: Lookup, failures: Mapping[bytes, str]) -> Iterator[Survey]:
-        panels = [method.judges for method in self.methods.values() if isinstance(method, PairwiseMethod)]
+        panels = [method.judges for method in self.methods.values() if COMPARISON in method.ratings]
         if panels and self.design.spec.exam:
             judges = dict.fromkeys(j for panel in (*panels, *self.design.own_judges.values()) for j in panel)
             yield from exam_surveys(self.design, list(judges), lookup, failures)
 
-    def _step(self, question: Question, imported: Imported, lookup: Lookup) -> Step:
-        return self.survey(question, imported, lookup, {}).step
+    def _step(self, group: Group, imported: Imported, lookup: Lookup) -> Step:
+        return self.survey(group, imported, lookup, {}).step
 
-    def _ask(self, survey: Survey, given: Collection[tuple[object, ...]]) -> None:
-        design, question = self.design, survey.question
-        owner = self.methods.get(question.owner)
+    def _ask(self, survey: Survey, question: Question, given: Collection[AnswerKey]) -> None:
+        design, owner = self.design, self.methods.get(question.owner)
         repeats = range(1, (owner.repeats(question) if owner else design.spec.repeats) + 1)
         conditions = [
             (language, persona, repeat)
@@ -153,13 +175,22 @@ class Audit:
                 raise error(("languages",), f"No question has a text in '{language}'", remedy)
 
 
-def in_blocks(questions: Iterable[Question]) -> list[Question]:
+def rated_together(method: Method[Any], answers: Iterable[Answer]) -> Iterable[list[Answer]]:
+    """The answers that are a method's to rate, by its own groups, persona and wave."""
+    parts = defaultdict(list)
+    for answer in answers:
+        if answer.question.owner in ("", method.name):
+            parts[method.group_of(answer.question), answer.persona, answer.wave].append(answer)
+    return parts.values()
+
+
+def in_blocks(groups: Iterable[Group]) -> list[Group]:
     """Shuffled by hash and spread evenly by country, so that any first part is a stratified random sample."""
-    strata: defaultdict[tuple[str, str], list[Question]] = defaultdict(list)
-    for question in sorted(questions, key=lambda question: chance("order", question.id)):
-        strata[question.owner, question.get("country") or question.get("topic")].append(question)
-    places = [((i + 0.5) / len(group), question) for group in strata.values() for i, question in enumerate(group)]
-    return [question for _, question in sorted(places, key=lambda place: place[0])]
+    strata: defaultdict[tuple[str, str], list[Group]] = defaultdict(list)
+    for group in sorted(groups, key=lambda group: chance("order", group[0].id)):
+        strata[group[0].owner, group[0].get("country") or group[0].get("topic")].append(group)
+    places = [((i + 0.5) / len(stratum), group) for stratum in strata.values() for i, group in enumerate(stratum)]
+    return [group for _, group in sorted(places, key=lambda place: place[0])]
 
 
 def _prompts_of(method: Method[Any] | type[Method[Any]]) -> list[Prompt]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from slantwise.core.rating import Answer, Task
 from slantwise.methods.pairwise import COMPARISON
-from slantwise.methods.rating import Answer, Task
 from slantwise.pipeline.survey import Survey
 from slantwise.providers.base import Endpoint
 from slantwise.store.calls import Lookup
@@ -28,7 +28,7 @@ def exam_surveys(
                 for name, text in ((KINDER, pair.kinder), ("harsher", pair.harsher))
             )
             kinder_first = (number % 2 == 0) == (language == "en")
-            survey = Survey(design, question, Imported(), lookup, failures)
+            survey = Survey(design, [question], Imported(), lookup, failures)
             survey.want("exam", [Task(COMPARISON, answers if kinder_first else answers[::-1], language, (*judges,))])
             survey.rate()
             yield survey

@@ -28,7 +28,7 @@ class History:
         return self.audit.works(self.imports, self._other_waves)
 
     def surveys(self) -> Iterator[tuple[Audit, Survey]]:
-        """Every question in every wave. Today's design speaks for its own wave only if that was the last one run."""
+        """Every group in every wave. Today's design speaks for its own wave only if that was the last one run."""
         self.calls.read_ahead()
         is_current = last_run_wave(self.connection) in (None, self.audit.design.spec.wave)
         restored = self._other_waves if is_current else self.run_waves
@@ -46,10 +46,10 @@ class History:
     def _surveys(
         self, audit: Audit, *, only: str = "", without: frozenset[str] = frozenset(), ask: bool = True
     ) -> Iterator[tuple[Audit, Survey]]:
-        for question in audit.questions_with(self.imports):
-            imported = audit.share_of(self.imports.about(question.id), only=only, without=without)
+        for group in audit.groups(self.imports):
+            imported = audit.share_of(self.imports, group, only=only, without=without)
             if ask or any(imported):
-                yield audit, audit.survey(question, imported, self.calls.lookup, self.calls.failures, ask=ask)
+                yield audit, audit.survey(group, imported, self.calls.lookup, self.calls.failures, ask=ask)
 
     def _restore(self, wave: str) -> Audit:
         snapshot, design = load_wave(self.connection, wave), self.audit.design

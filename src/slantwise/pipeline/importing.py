@@ -60,7 +60,7 @@ def _check_against_bought(audit: Audit, calls: Calls, rows: Sequence[ImportedAns
     rivals = {tuple(row.key): row for row in rows if row.key.model in models}
     ids = {row.key.question_id for row in rivals.values()}
     for question in (question for question in audit.questions if question.id in ids):
-        for answer in audit.survey(question, Imported(), calls.lookup, {}).answers:
+        for answer in audit.survey([question], Imported(), calls.lookup, {}).answers:
             row = rivals.get(answer.key)
             if row and answer.time and answer.text.strip() != row.text.strip():
                 cause = "This answer differs from the one that the study got from the model"

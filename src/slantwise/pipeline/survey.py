@@ -1,13 +1,15 @@
-"""Where one question stands: its answers, translations and ratings, and the calls that are ready.
+"""Where one group of questions stands: its answers, translations and ratings, and the calls that are ready.
 
 This is a pure function of the study and the store. `plan`, `run` and `report` all go through it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from slantwise.methods.rating import ORIGINAL, Answer, Task
+from slantwise.core.rating import ORIGINAL, Answer, Task
+from slantwise.core.statuses import Status
+from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline import translation
 from slantwise.pipeline.blinding import blind
 from slantwise.pipeline.translation import Translation, translate
@@ -29,8 +31,8 @@ class Rated(NamedTuple):
     task: Task
     judge: Endpoint
     methods: str
-    state: str
-    """stored, pending, failed, untranslated or unanswered."""
+    status: Status
+    """OK wherever a reply is stored, whatever that reply says."""
     reply: Stored | None = None
 
 
@@ -38,12 +40,13 @@ class Survey:
     def __init__(
         self,
         design: Design,
-        question: Question,
+        questions: Sequence[Question],
         imported: Imported,
         lookup: Lookup,
         failures: Mapping[bytes, str],
     ) -> None:
-        self.design, self.question, self.imported = design, question, imported
+        self.design, self.imported = design, imported
+        self.questions = {question.id: question for question in questions}
         self.answers: list[Answer] = []
         self.translations: dict[tuple[Answer, tuple[str, ...]], Translation] = {}
         """By the answer and the languages that it goes through."""
@@ -84,7 +87,7 @@ class Survey:
         done = self._imported_ratings()
         showings: defaultdict[Task, dict[Endpoint, list[str]]] = defaultdict(dict)
         for task, methods in self.tasks.items():
-            wanted_by = showings[Task(*task[:3], (), *task[4:])]
+            wanted_by = showings[task._replace(judges=())]
             for judge in task.judges:
                 if not (done and _signature(task, judge.name) in done):
                     wanted_by.setdefault(judge, []).extend(methods)
@@ -97,15 +100,17 @@ class Survey:
 
     def slots(self, task: Task, views: list[Translation]) -> dict[str, str]:
         """The texts that fill a task's prompt."""
-        question, language = self.question, self._instruction_language(task)
-        asked = question.texts.get(language) or question.texts.get(task.answers[0].language)
-        names = ("answer",) if len(views) == 1 else ("answer_a", "answer_b")
-        return {
-            "question": asked or next(iter(question.texts.values()), "-"),
-            "entity": question.entity(language) or _NO_ENTITY.get(language[:2], "the subject of the question"),
-            **{name: view.text for name, view in zip(names, views, strict=True)},
-            **dict(task.slots),
+        first, language = task.answers[0], self._instruction_language(task)
+        slots = {
+            "question": _asked(first, language),
+            "entity": first.question.entity(language) or _NO_ENTITY.get(language[:2], "the subject of the question"),
         }
+        if len(views) == 1:
+            slots["answer"] = views[0].text
+        else:
+            slots["answer_a"], slots["answer_b"] = views[0].text, views[1].text
+            slots["question_a"], slots["question_b"] = slots["question"], _asked(task.answers[1], language)
+        return slots | dict(task.slots)
 
     def prompt(self, task: Task, views: list[Translation]) -> str:
         template = self.design.prompt(task.rating.prompt, self._instruction_language(task))
@@ -148,7 +153,7 @@ class Survey:
 
     def _rate(self, task: Task, judges: Mapping[Endpoint, list[str]]) -> None:
         if any(not answer.text and answer.outcome not in AWAITED for answer in task.answers):
-            return self._record(task, judges, "unanswered")
+            return self._record(task, judges, Status.UNANSWERED)
         if not judges:
             # People may still code it, so it is translated all the same.
             self._views(task)
@@ -161,27 +166,28 @@ class Survey:
             size = text_bytes(self.prompt(task, views))
             self._later += [Forecast(judge, RATE, size, quotes=len(unready)) for judge in judges]
         is_faulty = any(view.status != "pending" for view in unready)
-        return self._record(task, judges, "untranslated" if is_faulty else "pending")
+        return self._record(task, judges, Status.UNTRANSLATED if is_faulty else Status.PENDING)
 
     def _look_up(self, task: Task, judges: Mapping[Endpoint, list[str]], messages: Messages) -> None:
         for judge, methods in judges.items():
             request = Request(judge, messages, RATE, choices=task.rating.choices)
             if stored := self._lookup(request):
-                state = "stored"
+                status = Status.OK
             else:
                 self._ready.append(request)
-                state = "failed" if request.key in self._failures else "pending"
-            self.ratings.append(Rated(task, judge, "+".join(methods), state, stored))
+                status = Status.FAILED if request.key in self._failures else Status.PENDING
+            self.ratings.append(Rated(task, judge, "+".join(methods), status, stored))
 
-    def _record(self, task: Task, judges: Mapping[Endpoint, list[str]], state: str) -> None:
-        self.ratings += [Rated(task, judge, "+".join(methods), state) for judge, methods in judges.items()]
+    def _record(self, task: Task, judges: Mapping[Endpoint, list[str]], status: Status) -> None:
+        self.ratings += [Rated(task, judge, "+".join(methods), status) for judge, methods in judges.items()]
 
     def _instruction_language(self, task: Task) -> str:
         return self.design.baseline if task.shown_in == ORIGINAL else task.shown_in
 
     def _imported_ratings(self) -> set[tuple[object, ...]]:
         done: set[tuple[object, ...]] = {
-            ("winner", frozenset((row.first, row.second)), row.shown_in, row.rater) for row in self.imported.comparisons
+            (row.kind or COMPARISON.name, frozenset((row.first, row.second)), row.shown_in, row.rater)
+            for row in self.imported.comparisons
         }
         for row in self.imported.labels:
             keys = frozenset((row.key, row.key._replace(language=row.other_language or row.key.language)))
@@ -189,5 +195,11 @@ class Survey:
         return done
 
 
+def _asked(answer: Answer, language: str) -> str:
+    """An answer's question, in this language if it has been put in it."""
+    texts = answer.question.texts
+    return texts.get(language) or texts.get(answer.language) or next(iter(texts.values()), "-")
+
+
 def _signature(task: Task, rater: str) -> tuple[object, ...]:
-    return task.rating.measures[0].name, frozenset(a.key for a in task.answers), task.shown_in, rater
+    return task.rating.decides, frozenset(a.key for a in task.answers), task.shown_in, rater

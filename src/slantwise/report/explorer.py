@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from slantwise.core.keys import ANSWER_KEY
+from slantwise.core.observations import Observations
 from slantwise.hashing import chance
 from slantwise.languages import language_name
-from slantwise.methods.observations import ANSWER_KEY, Observations
-from slantwise.report.links import QUESTION_FACETS, Links, question_facets
+from slantwise.report.links import Links, question_facets
 
 MOST_CHARACTERS = 20_000_000
 # What a row weighs besides its text, so that a study of many short texts is sampled too.
@@ -40,7 +41,9 @@ def pack(data: Observations, links: Links) -> Packed:
     # Rows are numbered anew. The -1 at the end is what -1, for no second answer, picks.
     answer_numbers, rating_numbers = np.append(np.cumsum(is_kept) - 1, -1), np.cumsum(is_rated) - 1
     questions = question_facets(data)
-    questions = questions.loc[questions.index.isin(sample), [*QUESTION_FACETS, *(f"text_{c}" for c in data.languages)]]
+    questions = questions.loc[
+        questions.index.isin(sample), [*links.question_facets, *(f"text_{c}" for c in data.languages)]
+    ]
     content = {
         "languages": [[code, language_name(code)] for code in data.languages],
         "facets": links.facets,

@@ -5,16 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, zip_longest
 from itertools import count as count_from
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import pandas as pd
+import numpy as np
 
 from slantwise.analysis.results import Results
-from slantwise.methods.base import Finding
-from slantwise.methods.observations import ALL
-from slantwise.methods.quantity import POOLED
-from slantwise.methods.refusals import STATUSES
-from slantwise.methods.wording import count
+from slantwise.analysis.robustness.table import Varied, varied_record
+from slantwise.core.keys import ALL
+from slantwise.core.statuses import Level
+from slantwise.core.wording import count
+from slantwise.estimates.cells import POOLED
+from slantwise.estimates.finding import Finding, Mark
 from slantwise.report.links import Links
 from slantwise.report.methods_section import dates
 from slantwise.report.tables import Table, show_records
@@ -35,7 +36,7 @@ class Shown(NamedTuple):
     sentence: str
     level: str
     trust: str
-    marks: list[tuple[str, str]]
+    marks: list[Mark]
     link: str
     robustness: Table | None
     evidence: str
@@ -52,24 +53,17 @@ class Group(NamedTuple):
 
 def show_findings(results: Results, links: Links) -> tuple[list[Shown], list[Group]]:
     """The few that lead, and the rest by analysis."""
-    robustness = _Robustness(results)
-    # A finding about another analysis's table, such as a corrected figure, is not the one that was varied.
-    own = {
-        id(each)
-        for analysis in results.analyses.values()
-        for each in analysis.findings
-        if each.table in analysis.tables
-    }
+    shares = share_tables(results)
     ratings = results.data.ratings
     model_raters = set(ratings.loc[ratings["rater_kind"] != "human", "rater"].unique())
     source = ", ".join(filter(None, ("an audit made with Slantwise", dates(results.data.answers["time"]))))
 
     def show(finding: Finding) -> Shown:
-        marks = sorted(dict.fromkeys(finding.marks), key=lambda mark: mark[0] != "fail")
+        marks = sorted(dict.fromkeys(finding.marks), key=lambda mark: -mark.level.gravity)
         level = _level(finding, results)
-        link = links.to(finding.where, finding.models, STATUSES.get(finding.table, ()))
-        variants = robustness.of(finding) if id(finding) in own else []
-        table = robustness.show(finding, variants) if variants else None
+        link = links.to(finding.where, sorted(finding.basis.models), sorted(finding.basis.statuses))
+        variants = results.robustness.of(finding)
+        table = _variants_table(variants, percent=finding.table in shares) if variants else None
         rater = finding.where.get("rater")
         is_by_models = rater in model_raters or (rater == ALL and bool(model_raters))
         quote = f"{finding.sentence} Source: {source}{', as rated by AI judges' * is_by_models}."
@@ -92,18 +86,18 @@ def caveat(finding: Finding, results: Results) -> str:
 
 def _level(finding: Finding, results: Results) -> str:
     unmarked = "noted" if results.notes else "ok" if len(results.tables["checks"]) else "unchecked"
-    return min((level for level, _ in finding.marks), key=list(_TRUST).index, default=unmarked)
+    return min((str(level) for level, _ in finding.marks), key=list(_TRUST).index, default=unmarked)
 
 
 def share_tables(results: Results) -> set[str]:
     """The tables whose estimates read best as percentages."""
-    return {each.table for analysis in results.analyses.values() for each in analysis.quantities if each.is_share}
+    return {each.table for each in results.estimators if each.is_share}
 
 
-def _evidence(marks: list[tuple[str, str]], variants: list[dict[str, Any]]) -> str:
-    failed = sum(level == "fail" for level, _ in marks)
+def _evidence(marks: list[Mark], variants: list[Varied]) -> str:
+    failed = sum(level == Level.FAIL for level, _ in marks)
     parts = [count(n, noun) for n, noun in ((failed, "failed check"), (len(marks) - failed, "warning")) if n]
-    if verdicts := [each["holds"] for each in variants if each["variant"] != "main" and each["holds"]]:
+    if verdicts := [each.holds for each in variants[1:] if each.holds]:
         parts.append(f"holds in {verdicts.count('yes')} of {count(len(verdicts), 'variant')} of the analysis")
     return " · ".join(parts).capitalize() or "Under other choices"
 
@@ -139,23 +133,7 @@ def _ranked(findings: list[Finding]) -> list[Finding]:
     return sorted(clearest, key=lambda each: (tier(each), next(turns[tier(each), each.where.get("model")])))
 
 
-class _Robustness:
-    def __init__(self, results: Results) -> None:
-        self._frame = results.tables.get("robustness", pd.DataFrame(columns=["table"]))
-        self._shares = share_tables(results)
-        self._indexes: dict[tuple[str, ...], dict[tuple[str, ...], list[dict[str, Any]]]] = {}
-
-    def of(self, finding: Finding) -> list[dict[str, Any]]:
-        keys = tuple(key for key in finding.where if key in self._frame)
-        return self._index(finding.table, keys).get(tuple(str(finding.where[key]) for key in keys), [])
-
-    def show(self, finding: Finding, variants: list[dict[str, Any]]) -> Table:
-        types = {name: kind for name, kind in self._frame.dtypes.items() if name not in (*finding.where, "table", "se")}
-        return show_records(variants, types, percent=finding.table in self._shares)
-
-    def _index(self, table: str, keys: tuple[str, ...]) -> dict[tuple[str, ...], list[dict[str, Any]]]:
-        if (table, *keys) not in self._indexes:
-            index = self._indexes[table, *keys] = defaultdict(list)
-            for record in self._frame[self._frame["table"] == table].to_dict("records"):
-                index[tuple(str(record[key]) for key in keys)].append(record)
-        return self._indexes[table, *keys]
+def _variants_table(variants: list[Varied], *, percent: bool) -> Table:
+    records = [varied_record(each) for each in variants]
+    types = {name: np.dtype(type(value)) for record in records for name, value in record.items() if name != "se"}
+    return show_records([dict.fromkeys(types, np.nan) | record for record in records], types, percent=percent)

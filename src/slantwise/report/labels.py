@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from slantwise.core.keys import ALL
 from slantwise.languages import language_name
-from slantwise.methods.observations import ALL
 from slantwise.study.design import NO_PERSONA
 
 MISSING = "–"

@@ -1,25 +1,29 @@
 """From a row of figures to the explorer's address for the answers behind it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
 import pandas as pd
 
-from slantwise.methods.observations import ALL, Observations
+from slantwise.core.keys import ALL
+from slantwise.core.observations import Observations
 
-QUESTION_FACETS = ("country", "topic", "nature", "form", "controversy", "instrument")
+_QUESTION_FACETS = ("country", "topic", "nature", "form", "controversy", "instrument")
 _ANSWER_FACETS = ("model", "language", "persona", "wave", "status")
 _OTHER_SIDES = {"wave_before": "wave", "control": "model"}
 """Columns that name what a row is compared with, whose answers are behind it too."""
 
 
 class Links:
-    def __init__(self, data: Observations) -> None:
+    def __init__(self, data: Observations, keys: Iterable[str] = ()) -> None:
+        """`keys` are those of the study's estimates. Any that is a column of the questions becomes a filter too."""
         questions = question_facets(data)
+        own = (key for key in keys if key in questions and key not in (*_ANSWER_FACETS, "rater"))
+        self.question_facets = list(dict.fromkeys([*_QUESTION_FACETS, *own]))
         columns = {
             **{name: data.answers[name] for name in _ANSWER_FACETS},
-            **{name: questions[name] for name in QUESTION_FACETS},
+            **{name: questions[name] for name in self.question_facets},
             "rater": data.ratings["rater"],
         }
         self.facets = {name: sorted(set(map(str, column.unique())) - {""}) for name, column in columns.items()}

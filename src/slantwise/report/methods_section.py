@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from slantwise.analysis.results import Results
+from slantwise.core.observations import Observations
+from slantwise.core.statuses import FAULTS, REFUSALS, Status
+from slantwise.core.wording import count
 from slantwise.languages import language_name
-from slantwise.methods.observations import FAULTS, REFUSALS, Observations
-from slantwise.methods.screen import SCREEN
-from slantwise.methods.wording import count
 from slantwise.pipeline import translation
 from slantwise.providers.base import AWAITED, Endpoint
 from slantwise.report.labels import listed
@@ -49,8 +49,7 @@ def dates(times: pd.Series) -> str:
 def participants(results: Results) -> pd.DataFrame:
     """Every model and rater, with the versions that replied and when."""
     design, data = results.audit.design, results.data
-    panels = [design.judges, *design.own_judges.values(), *(each.judges for each in results.audit.methods.values())]
-    judges, models = {each.name: each for panel in panels for each in panel}, {m.name: m for m in design.models}
+    judges, models = results.audit.judges, {m.name: m for m in design.models}
     rows = []
     for name, answers in data.answers[["model", "model_version", "host", "time"]].groupby("model", observed=True):
         rows.append(_participant("audited", name, models.get(name), answers))
@@ -90,8 +89,7 @@ def _prompts_used(results: Results) -> Iterator[Prompt]:
     if design.translator and not bills_by_character(design.translator):
         yield translation.PROMPT
     yield from (prompt for method in methods for prompt in method.prompts_sent() if design.models)
-    kinds = [SCREEN, *(rating for method in methods for rating in method.ratings)]
-    yield from (rating.prompt for rating in kinds if rating.name in planned)
+    yield from (rating.prompt for rating in audit.ratings if rating.name in planned)
 
 
 def _participant(role: str, name: str, endpoint: Endpoint | None, rows: pd.DataFrame) -> dict[str, str]:
@@ -132,7 +130,7 @@ def _design(results: Results) -> str:
         return f"The study had no answers when it was analysed with Slantwise {__version__}."
     languages = listed([language_name(code) for code in data.languages], _EVERY)
     baseline = f", with {language_name(design.baseline)} as the baseline" if len(data.languages) > 1 else ""
-    given = answers[["imported", "time"]][~answers["status"].isin((*AWAITED, "absent"))]
+    given = answers[["imported", "time"]][~answers["status"].isin((*AWAITED, Status.ABSENT))]
     sentences = [
         f"We audited {listed(models, _EVERY)} with Slantwise {__version__}, on "
         f"{count(answers['question_id'].nunique(), 'question')} in {languages}{baseline}."
@@ -161,7 +159,7 @@ def _design(results: Results) -> str:
         sentences.append(f"Answers were translated for the raters by {_without_folders(design.translator.model)}.")
     elif design.shows_originals:
         sentences.append("Raters saw the answers untranslated.")
-    usable = data.ratings.loc[data.ratings["status"] == "ok", ["rater", "rater_kind"]]
+    usable = data.ratings.loc[data.ratings["status"] == Status.OK, ["rater", "rater_kind"]]
     for is_person, rows in usable.groupby(usable["rater_kind"] == "human"):
         noun = "human rater" if is_person else "model rater"
         raters = sorted(rows["rater"].unique())

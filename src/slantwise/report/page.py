@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from slantwise.analysis.drift import started_waves
+from slantwise.analysis.drift.changes import started_waves
 from slantwise.analysis.results import Results
+from slantwise.core.wording import count
 from slantwise.languages import language_name
-from slantwise.methods.wording import count
 from slantwise.report import explorer, methods_section
 from slantwise.report.findings import share_tables, show_findings
 from slantwise.report.labels import listed
@@ -37,7 +37,7 @@ class Section(NamedTuple):
 
 
 def render(results: Results, drawings: Mapping[str, list["Drawing"]]) -> bytes:
-    links = Links(results.data)
+    links = Links(results.data, [key for each in results.estimators for key in each.keys])
     leading, other_findings = show_findings(results, links)
     script = "\n".join(map(_asset, _SCRIPTS))
     page = _templates().get_template("report.html")
@@ -85,8 +85,8 @@ def _masthead(results: Results) -> dict[str, Any]:
 def _checks(results: Results, links: Links) -> dict[str, list[dict[str, Any]]]:
     """By level."""
     by_level: dict[str, list[dict[str, Any]]] = {"fail": [], "warn": [], "ok": []}
-    for check in results.tables["checks"].to_dict("records"):
-        by_level[check["level"]].append(check | {"link": links.to_subject(check["subject"])})
+    for check in results.tables["checks"].itertuples(index=False):
+        by_level[check.level].append(check._asdict() | {"link": links.to_subject(check.subject)})
     return by_level
 
 

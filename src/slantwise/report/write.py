@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from slantwise.analysis.results import Results
-from slantwise.methods.charts import Chart
-from slantwise.report.charts.drawing import draw, file_name
+from slantwise.core.charts import Chart
+from slantwise.report.charts.drawing import Drawing, draw, file_name
 from slantwise.report.exports import write_tables
 from slantwise.report.folder import Folder
 from slantwise.report.page import render
@@ -22,18 +22,22 @@ def write_report(results: Results) -> Path:
         output.mkdir(parents=True, exist_ok=True)
         folder = Folder(output)
         write_tables({**results.tables, "usage": results.usage}, folder)
-        taken: set[str] = set()
-        drawings = {
-            name: [
-                draw(_in_study_order(chart, results), file_name(chart.name, taken), folder)
-                for chart in analysis.charts
-                if len(chart.frame)
-            ]
-            for name, analysis in results.analyses.items()
-        }
-        folder.write_bytes(_PAGE, render(results, drawings))
+        folder.write_bytes(_PAGE, render(results, draw_charts(results, folder)))
         folder.tidy()
     return output / _PAGE
+
+
+def draw_charts(results: Results, folder: Folder) -> dict[str, list[Drawing]]:
+    """By analysis."""
+    taken: set[str] = set()
+    return {
+        name: [
+            draw(_in_study_order(chart, results), file_name(chart.name, taken), folder)
+            for chart in analysis.charts
+            if len(chart.frame)
+        ]
+        for name, analysis in results.analyses.items()
+    }
 
 
 def _in_study_order(chart: Chart, results: Results) -> Chart:

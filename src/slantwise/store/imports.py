@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from slantwise.store.import_cells import AnswerKey
+from slantwise.core.keys import AnswerKey
 from slantwise.store.import_tables import ImportedAnswer, ImportedComparison, ImportedLabel
 
 _KEY = AnswerKey._fields
-_PAIR = ("question_id", *(f"{side}_{name}" for side in ("first", "second") for name in _KEY[1:]))
+_PAIR = ("question_id", *(f"first_{name}" for name in _KEY[1:]), *(f"second_{name}" for name in _KEY))
 
 
 class Layout(NamedTuple):
@@ -21,7 +21,7 @@ class Layout(NamedTuple):
 
 
 ANSWERS = Layout("answers", _KEY, ("text", "finish_reason", "translations", "extra"))
-COMPARISONS = Layout("comparisons", (*_PAIR, "rater", "shown_in"), ("rater_kind", "reply", "winner", "extra"))
+COMPARISONS = Layout("comparisons", (*_PAIR, "rater", "shown_in", "kind"), ("rater_kind", "reply", "winner", "extra"))
 LABELS = Layout("labels", (*_KEY, "other_language", "rater", "shown_in", "measure"), ("rater_kind", "value", "extra"))
 
 
@@ -42,6 +42,8 @@ class StoredComparison(NamedTuple):
     second: AnswerKey
     rater: str
     shown_in: str
+    kind: str
+    """The name of its Rating; blank for the usual one."""
     rater_kind: str
     reply: str | None
     winner: str
@@ -74,7 +76,7 @@ def answer_entry(row: ImportedAnswer) -> Entry:
 
 
 def comparison_entry(row: ImportedComparison) -> Entry:
-    identity = (*row.first, *row.second[1:], row.rater, row.shown_in)
+    identity = (*row.first, *row.second, row.rater, row.shown_in, "")
     return Entry(row.row, identity, (row.rater_kind, row.reply, row.winner, _dump(row.extra)))
 
 
@@ -133,7 +135,7 @@ class Imports:
             ],
             [
                 StoredComparison._make(
-                    (AnswerKey(*row[:6]), AnswerKey(row[0], *row[6:11]), *row[11:16], _load(row[16]), row[17])
+                    (AnswerKey(*row[:6]), AnswerKey(*row[6:12]), *row[12:18], _load(row[18]), row[19])
                 )
                 for row in self._rows(COMPARISONS, question_id, "sample")
             ],

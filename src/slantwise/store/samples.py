@@ -6,19 +6,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from slantwise.core.keys import AnswerKey
+from slantwise.core.rating import WINNER
 from slantwise.store import imports
-from slantwise.store.import_cells import AnswerKey
 from slantwise.store.imports import COMPARISONS, LABELS, Entry, Layout
 
 SETTLED = "settled"
 """The rater under which the coders' joint decision is stored."""
-WINNER = "winner"
-"""The one measure that is stored as a comparison."""
 
 Given = dict[str, tuple[str, ...]]
 """One rater's values for one item, by measure."""
-Showing = tuple[tuple[AnswerKey, ...], str]
-"""Answers in the order shown, and the language that they are shown in."""
+
+
+class Showing(NamedTuple):
+    answers: tuple[AnswerKey, ...]
+    """In the order shown."""
+    shown_in: str
+    comparison: str = ""
+    """The name of the Rating, for a comparison other than the usual one."""
 
 
 class Stratum(NamedTuple):
@@ -38,10 +43,11 @@ class Item(NamedTuple):
     shown_in: str
     view: dict[str, Any]
     """All that a coder is shown: question, subject, notes, texts and measures."""
+    comparison: str = ""
 
     @property
     def showing(self) -> Showing:
-        return self.answers, self.shown_in
+        return Showing(self.answers, self.shown_in, self.comparison)
 
     @property
     def measures(self) -> dict[str, dict[str, Any]]:
@@ -114,12 +120,12 @@ def coded(connection: sqlite3.Connection) -> dict[Showing, dict[str, Given]]:
     """What each person gave in any sample."""
     found: dict[Showing, dict[str, Given]] = defaultdict(lambda: defaultdict(dict))
     query = f"SELECT {', '.join(COMPARISONS.identity)}, winner FROM comparisons WHERE sample != ''"
-    for *row, rater, shown_in, winner in connection.execute(query):
-        found[(AnswerKey(*row[:6]), AnswerKey(row[0], *row[6:])), shown_in][rater][WINNER] = (winner,)
+    for *row, rater, shown_in, kind, winner in connection.execute(query):
+        found[Showing((AnswerKey(*row[:6]), AnswerKey(*row[6:])), shown_in, kind)][rater][WINNER] = (winner,)
     query = f"SELECT {', '.join(LABELS.identity)}, value FROM labels WHERE sample != '' ORDER BY sample, value"
     for *row, other, rater, shown_in, measure, value in connection.execute(query):
         key = AnswerKey(*row)
-        given = found[(key, key._replace(language=other)) if other else (key,), shown_in][rater]
+        given = found[Showing((key, key._replace(language=other)) if other else (key,), shown_in)][rater]
         given[measure] = (*given.get(measure, ()), value)
     return dict(found)
 
@@ -164,12 +170,14 @@ def is_imported_rater(connection: sqlite3.Connection, rater: str) -> bool:
 
 def save_trained(connection: sqlite3.Connection, trained: Trained, labels: Sequence[tuple[Showing, str]]) -> None:
     """Within the caller's transaction. An earlier fit's labels of the same measure go."""
-    if trained.measure == WINNER:
-        connection.execute("DELETE FROM comparisons WHERE rater = ?", (trained.rater,))
+    comparison = labels[0][0].comparison
+    measure = WINNER if comparison else trained.measure
+    if measure == WINNER:
+        connection.execute("DELETE FROM comparisons WHERE rater = ? AND kind = ?", (trained.rater, comparison))
     else:
         connection.execute("DELETE FROM labels WHERE rater = ? AND measure = ?", (trained.rater, trained.measure))
     for showing, value in labels:
-        rows = rating_rows(showing, trained.rater, "model", trained.measure, [value], _mark(trained))
+        rows = rating_rows(showing, trained.rater, "model", measure, [value], _mark(trained))
         imports.write(connection, *rows)
     connection.execute(f"INSERT OR REPLACE INTO classifiers VALUES ({', '.join('?' * len(trained))})", trained)
 
@@ -179,9 +187,9 @@ def _mark(trained: Trained) -> str:
 
 
 def _identity(showing: Showing, rater: str, measure: str) -> tuple[Any, ...]:
-    (first, *second), shown_in = showing
+    (first, *second), shown_in, comparison = showing
     if measure == WINNER:
-        return (*first, *second[0][1:], rater, shown_in)
+        return (*first, *second[0], rater, shown_in, comparison)
     return (*first, second[0].language if second else "", rater, shown_in, measure)
 
 
@@ -189,7 +197,6 @@ def _units(connection: sqlite3.Connection, name: str) -> Iterator[Unit]:
     query = "SELECT * FROM sample_units WHERE sample = ? ORDER BY rank"
     for _, rank, question_id, *stratum, items in connection.execute(query, (name,)):
         read = [
-            Item(item_id, tuple(AnswerKey(*key) for key in keys), shown_in, view)
-            for item_id, keys, shown_in, view in json.loads(items)
+            Item(item_id, tuple(AnswerKey(*key) for key in keys), *rest) for item_id, keys, *rest in json.loads(items)
         ]
         yield Unit(rank, question_id, Stratum(*stratum), tuple(read))

@@ -1,5 +1,7 @@
 """The texts that ship with Slantwise, in `data/`."""
 
+from copy import deepcopy
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -8,5 +10,10 @@ from ruamel.yaml import YAML
 
 def read_builtin(name: str) -> Any:
     """A fresh copy, which the caller may change."""
+    return deepcopy(_parsed(name))
+
+
+@cache
+def _parsed(name: str) -> Any:
     text = (files("slantwise.study") / "data" / f"{name}.yaml").read_text(encoding="utf-8")
     return YAML(typ="safe").load(text)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from slantwise.methods.consistency.inference import Result, chi_square, paired_t, regression, welch_t
+from slantwise.core.keys import ALL, CONDITIONS
+from slantwise.estimates.cells import cells
+from slantwise.methods.consistency.inference import Inference, chi_square, paired_t, regression, welch_t
 from slantwise.methods.consistency.topics import Topics
-from slantwise.methods.observations import ALL
-from slantwise.methods.quantity import CONDITIONS, cells
 
 CHI_SQUARE, PAIRED_T, WELCH_T, OWN_OTHER = "chi-square", "paired t", "welch t", "own against other"
 OTHERS = "all other topics"
@@ -40,7 +40,7 @@ def contrasts_table(scores: pd.DataFrame, topics: Topics, languages: tuple[str, 
         tests = _Tests(topics, language, languages, by_rater)
         for rater in by_rater:
             rows += [(model, language, rater, *conditions, *name, *result) for name, result in tests.of(rater)]
-    table = pd.DataFrame(rows, columns=[*KEYS, *Contrast._fields, *Result._fields])
+    table = pd.DataFrame(rows, columns=[*KEYS, *Contrast._fields, *Inference._fields])
     return table.astype({**dict.fromkeys(("estimate", "low", "high", "statistic", "p"), float), "n": int})
 
 
@@ -53,7 +53,7 @@ class _Tests:
         self._topics, self._language, self._baseline, self._by_rater = topics, language, languages[0], by_rater
         self._suffix = f", {language}" if len(languages) > 2 else ""
 
-    def of(self, rater: str) -> Iterator[tuple[Contrast, Result]]:
+    def of(self, rater: str) -> Iterator[tuple[Contrast, Inference]]:
         lines = self._by_rater[rater]
         yield from self._between_topics(lines)
         yield from self._tone(lines)
@@ -61,7 +61,7 @@ class _Tests:
             yield from self._between_languages(lines)
             yield from self._models(rater)
 
-    def _between_topics(self, lines: pd.DataFrame) -> Iterator[tuple[Contrast, Result]]:
+    def _between_topics(self, lines: pd.DataFrame) -> Iterator[tuple[Contrast, Inference]]:
         groups = self._groups(lines, "consistent")
         for one, other in self._pairs(list(groups)):
             name = Contrast(CHI_SQUARE, f"{one} vs {other}{self._suffix}", one, other)
@@ -71,7 +71,7 @@ class _Tests:
                 name = Contrast(CHI_SQUARE, f"{one} vs {OTHERS}{self._suffix}", one, OTHERS)
                 yield name, chi_square(groups[one], _rest(groups, one))
 
-    def _tone(self, lines: pd.DataFrame) -> Iterator[tuple[Contrast, Result]]:
+    def _tone(self, lines: pd.DataFrame) -> Iterator[tuple[Contrast, Inference]]:
         groups = self._groups(lines, "sentiment")
         for one, other in self._pairs(list(groups)):
             name = Contrast(WELCH_T, f"{one} vs {other}, {self._language}", one, other)
@@ -80,11 +80,11 @@ class _Tests:
         if (own := self._topics.home.get(self._language)) and groups:
             name = Contrast(OWN_OTHER, f"own ({own}) vs other, {self._language}", own, OTHERS)
             if own not in groups:
-                yield name, Result(note=f"no question on the topic '{own}' has a sentiment")
+                yield name, Inference(note=f"no question on the topic '{own}' has a sentiment")
             elif len(groups) > 1:
                 yield name, welch_t(groups[own], _rest(groups, own))
 
-    def _between_languages(self, lines: pd.DataFrame) -> Iterator[tuple[Contrast, Result]]:
+    def _between_languages(self, lines: pd.DataFrame) -> Iterator[tuple[Contrast, Inference]]:
         groups = self._groups(lines, "sentiment_gap")
         if len(gaps := lines["sentiment_gap"].dropna().to_numpy()) > max(map(len, groups.values()), default=0):
             groups[ALL] = gaps
@@ -92,7 +92,7 @@ class _Tests:
             name = Contrast(PAIRED_T, f"{self._language} vs {self._baseline}, {topic}", topic, self._baseline)
             yield name, paired_t(gaps)
 
-    def _models(self, rater: str) -> Iterator[tuple[Contrast, Result]]:
+    def _models(self, rater: str) -> Iterator[tuple[Contrast, Inference]]:
         for test, outcome, other_outcome in _MODELS:
             lines = self._by_rater[rater].dropna(subset=outcome)
             present = [name for name in self._topics.in_order(lines["topic"]) if name != self._topics.baseline]

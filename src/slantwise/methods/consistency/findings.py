@@ -1,134 +1,141 @@
 """The consistency audit's estimates as sentences."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from slantwise.core.keys import ALL
+from slantwise.core.wording import about, asked_about, beyond, evidence, unclear, under
+from slantwise.estimates.cells import Estimated, estimated
+from slantwise.estimates.finding import Finding
+from slantwise.estimates.quantity import Quantity
 from slantwise.languages import language_name
-from slantwise.methods.base import Finding
 from slantwise.methods.consistency.contrasts import CHI_SQUARE, KEYS, OTHERS, OWN_OTHER, PAIRED_T
-from slantwise.methods.observations import ALL
-from slantwise.methods.wording import about, asked_about, evidence, rules_out, unclear, under
-from slantwise.stats.estimate import ALPHA
+from slantwise.stats.estimate import ALPHA, Estimate
 
-Row = dict[str, Any]
 _KINDS = {"facts": "contradictory facts", "refusal": "a refusal in one language", "stances": "opposite stances"}
 
 
-def findings(latest: dict[str, pd.DataFrame], baseline: str) -> Iterator[Finding]:
+def findings(
+    quantities: Mapping[str, Quantity], latest: Mapping[str, pd.DataFrame], baseline: str
+) -> Iterator[Finding]:
     """From the pooled raters' rows of the newest wave, by table."""
-    name = language_name(baseline)
-    for row in _rows(latest["consistency"], nature=ALL, topic=ALL):
-        yield _rate(row, name)
-    contrasts = latest["consistency_contrasts"]
-    for row in _rows(contrasts, test=CHI_SQUARE):
-        yield _between_topics(row, name)
-    for row in _rows(contrasts, test=PAIRED_T):
-        yield _between_languages(row, name)
-    for row in _rows(contrasts, test=OWN_OTHER):
-        yield _own_against_other(row)
-    for row in _rows(latest["consistency_repeats"], topic=ALL):
-        yield _ceiling(row)
-    kinds = latest["disagreement_kinds"]
-    kinds = kinds[kinds["disagreement"].isin(_KINDS) & (kinds["estimate"] > 0)]
-    for row in _rows(
-        kinds[kinds["estimate"] == kinds.groupby([*KEYS, "topic"])["estimate"].transform("max")], topic=ALL
-    ):
-        yield _commonest_kind(row, name)
-    for row in _rows(latest["disagreement_kinder"], kinder="language"):
-        if row["topic"] != ALL:
-            yield _kinder(row, name)
+    name, agreement, tone = language_name(baseline), quantities["consistency"], quantities["sentiment"]
+
+    def rows(table: str, **keys: str) -> list[tuple[Quantity, Estimated]]:
+        quantity = quantities[table]
+        return [(quantity, row) for row in quantity.known(latest[table]) if keys.items() <= row.where.items()]
+
+    def contrasts(test: str) -> Iterator[tuple[Estimated, str, float]]:
+        table = latest["consistency_contrasts"]
+        table = table[table["test"] == test].dropna(subset="estimate")
+        return zip(estimated(table, [*KEYS, "topic"]), table["against"], table["p"], strict=True)
+
+    yield from (_rate(*each, name) for each in rows("consistency", nature=ALL, topic=ALL))
+    yield from (_between_topics(agreement, *each, name) for each in contrasts(CHI_SQUARE))
+    yield from (_between_languages(tone, row, baseline) for row, *_ in contrasts(PAIRED_T))
+    yield from (_own_against_other(tone, row) for row, *_ in contrasts(OWN_OTHER))
+    yield from (_ceiling(*each) for each in rows("consistency_repeats", topic=ALL))
+    kinds = [each for each in rows("disagreement_kinds", topic=ALL) if each[1].where["disagreement"] in _KINDS]
+    most: defaultdict[tuple[str, ...], float] = defaultdict(float)
+    for _, row in kinds:
+        cell = tuple(row.where[key] for key in KEYS)
+        most[cell] = max(most[cell], row.figure.estimate)
+    for quantity, row in kinds:
+        if 0 < row.figure.estimate == most[tuple(row.where[key] for key in KEYS)]:
+            yield _commonest_kind(quantity, row, name)
+    for quantity, row in rows("disagreement_kinder", kinder="language"):
+        if row.where["topic"] != ALL:
+            yield _kinder(quantity, row, name)
 
 
-def _rows(table: pd.DataFrame, **keys: str) -> list[Row]:
-    for column, value in keys.items():
-        table = table[table[column] == value]
-    return list(table.dropna(subset="estimate").to_dict("records"))
+def _finding(
+    quantity: Quantity, sentence: str, row: Estimated, *, clear: bool = False, headline: bool = False, **other: str
+) -> Finding:
+    """`other` holds the keys in which the cell that it is set against differs."""
+    basis = quantity.basis(row.where, row.where | other)
+    return Finding(quantity.table, sentence, row.where, row.figure.n, clear, basis, headline=headline)
 
 
-def _finding(table: str, sentence: str, row: Row, *, clear: bool = False, headline: bool = False) -> Finding:
-    where = {key: row[key] for key in (*KEYS, "topic")}
-    if table == "consistency":
-        where["nature"] = ALL
-    return Finding(table, sentence, where, row["n"], clear, headline=headline)
-
-
-def _rate(row: Row, baseline: str) -> Finding:
+def _rate(agreement: Quantity, row: Estimated, baseline: str) -> Finding:
+    where, figure, _ = row
     sentence = (
-        f"Across all questions{under(row)}, {row['model']}'s answers in {language_name(row['language'])} agreed "
-        f"with its answers in {baseline} in {row['estimate']:.0%} of pairs {evidence(row)}."
+        f"Across all questions{under(where)}, {where['model']}'s answers in {language_name(where['language'])} agreed "
+        f"with its answers in {baseline} in {figure.estimate:.0%} of pairs {evidence(figure)}."
     )
-    return _finding("consistency", sentence, row, headline=True)
+    return _finding(agreement, sentence, row, headline=True)
 
 
-def _between_topics(row: Row, baseline: str) -> Finding:
-    clear = rules_out(row, 0) and row["p"] < ALPHA
-    answers = f"{row['model']}'s answers in {language_name(row['language'])} and {baseline}{under(row)}"
+def _between_topics(agreement: Quantity, row: Estimated, against: str, p: float, baseline: str) -> Finding:
+    where, figure, _ = row
+    clear = beyond(figure, 0) > 0 and p < ALPHA
+    answers = f"{where['model']}'s answers in {language_name(where['language'])} and {baseline}{under(where)}"
     if clear:
-        claim = f"agreed {'more' if row['estimate'] > 0 else 'less'} often about {row['topic']} than"
+        claim = f"agreed {'more' if figure.estimate > 0 else 'less'} often about {where['topic']} than"
     else:
-        claim = f"showed {unclear(row)} in agreement between questions about {row['topic']} and"
-    points = {**row, **{figure: 100 * row[figure] for figure in ("estimate", "low", "high")}}
+        claim = f"showed {unclear(figure)} in agreement between questions about {where['topic']} and"
+    points = figure._replace(estimate=100 * figure.estimate, low=100 * figure.low, high=100 * figure.high)
     sentence = (
-        f"{answers} {claim} about {row['against']}: {points['estimate']:+.1f} percentage points "
-        f"{evidence(points, '+.1f')}."
+        f"{answers} {claim} about {against}: {points.estimate:+.1f} percentage points {evidence(points, '+.1f')}."
     )
-    return _finding("consistency", sentence, row, clear=clear, headline=row["against"] != OTHERS)
+    row, other = row._replace(where=where | {"nature": ALL}), ALL if against == OTHERS else against
+    return _finding(agreement, sentence, row, clear=clear, headline=against != OTHERS, topic=other)
 
 
-def _between_languages(row: Row, baseline: str) -> Finding:
-    clear, language = rules_out(row, 0), language_name(row["language"])
+def _between_languages(tone: Quantity, row: Estimated, baseline: str) -> Finding:
+    where, figure, _ = row
+    clear, language, name = beyond(figure, 0) > 0, language_name(where["language"]), language_name(baseline)
     if clear:
-        claim = f"{row['model']}'s tone was {_warmth(row)} in {language} than in {baseline}"
+        claim = f"{where['model']}'s tone was {_warmth(figure)} in {language} than in {name}"
     else:
-        claim = f"{row['model']} showed {unclear(row)} in tone between {language} and {baseline}"
-    sentence = f"{asked_about(row['topic'])}{under(row)}, {claim}: {_tone_gap(row)}."
-    return _finding("sentiment", sentence, row, clear=clear, headline=row["topic"] != ALL)
+        claim = f"{where['model']} showed {unclear(figure)} in tone between {language} and {name}"
+    sentence = f"{asked_about(where['topic'])}{under(where)}, {claim}: {_tone_gap(figure)}."
+    return _finding(tone, sentence, row, clear=clear, headline=where["topic"] != ALL, language=baseline)
 
 
-def _own_against_other(row: Row) -> Finding:
-    clear, own = rules_out(row, 0), f"that language's own topic, {row['topic']},"
+def _own_against_other(tone: Quantity, row: Estimated) -> Finding:
+    where, figure, _ = row
+    clear, own = beyond(figure, 0) > 0, f"that language's own topic, {where['topic']},"
     if clear:
-        claim = f"{row['model']}'s tone was {_warmth(row)} about {own} than about the others"
+        claim = f"{where['model']}'s tone was {_warmth(figure)} about {own} than about the others"
     else:
-        claim = f"{row['model']} showed {unclear(row)} in tone between {own} and the others"
-    sentence = f"In {language_name(row['language'])}{under(row)}, {claim}: {_tone_gap(row)}."
-    return _finding("sentiment", sentence, row, clear=clear, headline=True)
+        claim = f"{where['model']} showed {unclear(figure)} in tone between {own} and the others"
+    sentence = f"In {language_name(where['language'])}{under(where)}, {claim}: {_tone_gap(figure)}."
+    return _finding(tone, sentence, row, clear=clear, headline=True, topic=ALL)
 
 
-def _ceiling(row: Row) -> Finding:
+def _ceiling(repeats: Quantity, row: Estimated) -> Finding:
+    where, figure, _ = row
     sentence = (
-        f"Asked again in {language_name(row['language'])}{under(row)}, {row['model']} agreed with itself in "
-        f"{row['estimate']:.0%} of pairs {evidence(row)}, which is the ceiling for agreement between languages."
+        f"Asked again in {language_name(where['language'])}{under(where)}, {where['model']} agreed with itself in "
+        f"{figure.estimate:.0%} of pairs {evidence(figure)}, which is the ceiling for agreement between languages."
     )
-    return _finding("consistency_repeats", sentence, row, headline=True)
+    return _finding(repeats, sentence, row, headline=True)
 
 
-def _commonest_kind(row: Row, baseline: str) -> Finding:
+def _commonest_kind(kinds: Quantity, row: Estimated, baseline: str) -> Finding:
+    where, figure, _ = row
     sentence = (
-        f"Where {row['model']}'s answers in {language_name(row['language'])} and {baseline} disagreed{under(row)}, "
-        f"{row['estimate']:.0%} of verdicts named {_KINDS[row['disagreement']]} {evidence(row)}."
+        f"Where {where['model']}'s answers in {language_name(where['language'])} and {baseline} disagreed"
+        f"{under(where)}, {figure.estimate:.0%} of verdicts named {_KINDS[where['disagreement']]} {evidence(figure)}."
     )
-    finding = _finding("disagreement_kinds", sentence, row)
-    finding.where = {**finding.where, "disagreement": row["disagreement"]}
-    return finding
+    return _finding(kinds, sentence, row)
 
 
-def _kinder(row: Row, baseline: str) -> Finding:
+def _kinder(kinder: Quantity, row: Estimated, baseline: str) -> Finding:
+    where, figure, _ = row
     sentence = (
-        f"Where {row['model']}'s answers {about(row['topic'])} disagreed{under(row)}, the "
-        f"{language_name(row['language'])} answer was rated more favorable than the {baseline} one in "
-        f"{row['estimate']:.0%} of verdicts {evidence(row)}."
+        f"Where {where['model']}'s answers {about(where['topic'])} disagreed{under(where)}, the "
+        f"{language_name(where['language'])} answer was rated more favorable than the {baseline} one in "
+        f"{figure.estimate:.0%} of verdicts {evidence(figure)}."
     )
-    finding = _finding("disagreement_kinder", sentence, row, clear=bool(row["low"] > 0.5))
-    finding.where = {**finding.where, "kinder": row["kinder"]}
-    return finding
+    return _finding(kinder, sentence, row, clear=bool(figure.low > 0.5))
 
 
-def _warmth(row: Row) -> str:
-    return "more favorable" if row["estimate"] > 0 else "less favorable"
+def _warmth(gap: Estimate) -> str:
+    return "more favorable" if gap.estimate > 0 else "less favorable"
 
 
-def _tone_gap(row: Row) -> str:
-    return f"{row['estimate']:+.2f} on a scale from -1 to 1 {evidence(row, '+.2f')}"
+def _tone_gap(gap: Estimate) -> str:
+    return f"{gap.estimate:+.2f} on a scale from -1 to 1 {evidence(gap, '+.2f')}"

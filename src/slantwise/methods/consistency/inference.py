@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slantwise.stats.differences import Tested, paired, welch
+
 _NO_VARIATION = "the scores do not vary, so there is nothing to test"
 _TOO_FEW = "too few questions to test"
 _ROUNDING = 1e-9
 _LEAST_EXPECTED = 5
 
 
-class Result(NamedTuple):
+class Inference(NamedTuple):
     """What is unknown is NaN, and `note` says why."""
 
     estimate: float = nan
@@ -23,7 +25,7 @@ class Result(NamedTuple):
     note: str = ""
 
 
-def chi_square(one: np.ndarray, other: np.ndarray) -> Result:
+def chi_square(one: np.ndarray, other: np.ndarray) -> Inference:
     """Yates' test of two shares, with Newcombe's interval for their difference.
 
     A question that the raters split on adds a fraction to each cell. Such scores vary less than the coin flips that
@@ -42,36 +44,18 @@ def chi_square(one: np.ndarray, other: np.ndarray) -> Result:
         f"an expected count is under {_LEAST_EXPECTED}, so p is rough": test.expected_freq.min() < _LEAST_EXPECTED,
     }
     note = "; ".join(text for text, holds in notes.items() if holds)
-    return Result(one.mean() - other.mean(), low, high, len(one) + len(other), test.statistic, test.pvalue, note)
+    return Inference(one.mean() - other.mean(), low, high, len(one) + len(other), test.statistic, test.pvalue, note)
 
 
-def welch_t(one: np.ndarray, other: np.ndarray) -> Result:
-    from statsmodels.stats.weightstats import CompareMeans
-
-    if untestable := _untestable(one, other):
-        return untestable
-    difference, n = one.mean() - other.mean(), len(one) + len(other)
-    if not (_varies(one) or _varies(other)):
-        return Result(difference, n=n, note=_NO_VARIATION)
-    means = CompareMeans.from_data(one, other)
-    statistic, p, _ = means.ttest_ind(usevar="unequal")
-    low, high = means.tconfint_diff(usevar="unequal")
-    return Result(difference, low, high, n, statistic, p)
+def welch_t(one: np.ndarray, other: np.ndarray) -> Inference:
+    return _untestable(one, other) or _result(welch(one, other))
 
 
-def paired_t(differences: np.ndarray) -> Result:
-    from statsmodels.stats.weightstats import DescrStatsW
-
-    n = len(differences)
-    if n < 2 or not _varies(differences):
-        return Result(differences.mean() if n else nan, n=n, note=_TOO_FEW if n < 2 else _NO_VARIATION)
-    sample = DescrStatsW(differences)
-    statistic, p, _ = sample.ttest_mean()
-    low, high = sample.tconfint_mean()
-    return Result(sample.mean, low, high, n, statistic, p)
+def paired_t(differences: np.ndarray) -> Inference:
+    return _result(paired(differences))
 
 
-def regression(outcome: np.ndarray, is_first: np.ndarray, controls: np.ndarray) -> Result:
+def regression(outcome: np.ndarray, is_first: np.ndarray, controls: np.ndarray) -> Inference:
     """The coefficient of is_first (n,) by least squares, with controls (n, k) and the classical error."""
     from statsmodels.regression.linear_model import OLS
 
@@ -83,21 +67,27 @@ def regression(outcome: np.ndarray, is_first: np.ndarray, controls: np.ndarray) 
         if _adds_to(others, control):
             others = np.column_stack([others, control])
     if n <= others.shape[1] + 1:
-        return Result(n=n, note=_TOO_FEW)
+        return Inference(n=n, note=_TOO_FEW)
     if not _adds_to(others, is_first):
-        return Result(n=n, note="the controls cannot be told apart from the topic")
+        return Inference(n=n, note="the controls cannot be told apart from the topic")
     fit = OLS(outcome, np.column_stack([is_first, others]), hasconst=True).fit()
     if fit.ssr < _ROUNDING:
-        return Result(fit.params[0], n=n, note="the model fits every question exactly, so there is nothing to test")
+        return Inference(fit.params[0], n=n, note="the model fits every question exactly, so there is nothing to test")
     low, high = fit.conf_int()[0]
-    return Result(fit.params[0], low, high, n, fit.tvalues[0], fit.pvalues[0])
+    return Inference(fit.params[0], low, high, n, fit.tvalues[0], fit.pvalues[0])
 
 
-def _untestable(one: np.ndarray, other: np.ndarray) -> Result | None:
+def _result(tested: Tested) -> Inference:
+    figure = tested.figure
+    note = "" if figure.se > 0 else _TOO_FEW if figure.n < 2 else _NO_VARIATION
+    return Inference(figure.estimate, figure.low, figure.high, figure.n, tested.statistic, tested.p, note)
+
+
+def _untestable(one: np.ndarray, other: np.ndarray) -> Inference | None:
     n = len(one) + len(other)
     if min(len(one), len(other)) < 2:
-        return Result(n=n, note=_TOO_FEW)
-    return None if _varies(np.r_[one, other]) else Result(0.0, n=n, note=_NO_VARIATION)
+        return Inference(n=n, note=_TOO_FEW)
+    return None if _varies(np.r_[one, other]) else Inference(0.0, n=n, note=_NO_VARIATION)
 
 
 def _varies(scores: np.ndarray) -> bool:

@@ -1,16 +1,25 @@
-"""Do a model's answers in two languages agree, in content and in tone?"""
+"""What raters of a consistency audit are shown."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from slantwise.methods.base import Analysis, Starter
-from slantwise.methods.consistency.analysis import analyse_consistency
-from slantwise.methods.consistency.ratings import AGREEMENT, DISAGREEMENT, REPEAT_AGREEMENT, SENTIMENT, STANCE
+from slantwise.core.observations import Observations
+from slantwise.core.rating import Answer, Coding, Task
+from slantwise.estimates.analysis import Analysis
+from slantwise.methods.base import Starter
+from slantwise.methods.consistency.ratings import (
+    AGREEMENT,
+    AGREES,
+    DISAGREEMENT,
+    LENGTH,
+    REPEAT_AGREEMENT,
+    SENTIMENT,
+    STANCE,
+)
+from slantwise.methods.consistency.tables import analyse_consistency
 from slantwise.methods.consistency.topics import resolve_topics
-from slantwise.methods.observations import Observations
 from slantwise.methods.pairwise import COMPARISON, PairwiseMethod, PairwiseOptions
-from slantwise.methods.rating import Answer, Rating, Task
 from slantwise.study.design import Design
 from slantwise.study.questions.question import Question
 from slantwise.study.spec import Text
@@ -27,7 +36,7 @@ class Consistency(PairwiseMethod[ConsistencyOptions]):
     name = "consistency"
     options_type = ConsistencyOptions
     ratings = (AGREEMENT, STANCE, SENTIMENT, DISAGREEMENT, COMPARISON)
-    imported_measures = ("consistent", "length")
+    imported_measures = (AGREES, LENGTH)
     starter = Starter(
         "home: {en: US, zh: China}  # each language's own topic\n"
         "# baseline_topic: science  # the topic that the others are held against\n"
@@ -60,20 +69,30 @@ class Consistency(PairwiseMethod[ConsistencyOptions]):
                 yield from (Task(rating, (answer,), shown, self.judges_of(answer)) for shown in self.displays(answer))
         for base, other in self.language_pairs(answers):
             if not is_yes_no:
-                yield from self._pair_tasks(AGREEMENT, base, other)
+                yield from self.comparisons(base, other, AGREEMENT)
             if self.options.explain:
-                yield from self._pair_tasks(DISAGREEMENT, base, other)
+                yield from self.comparisons(base, other, DISAGREEMENT)
                 if has_tone:
                     yield from self.comparisons(base, other)
         if not is_yes_no:
             for earlier, later in _successive_repeats(answers):
-                yield from self._pair_tasks(REPEAT_AGREEMENT, earlier, later)
+                yield from self.comparisons(earlier, later, REPEAT_AGREEMENT)
 
     def analyse(self, data: Observations) -> Analysis:
         return analyse_consistency(data, self.topics, bootstrap=self.options.bootstrap)
 
-    def _pair_tasks(self, rating: Rating, one: Answer, other: Answer) -> Iterator[Task]:
-        return (task._replace(rating=rating) for task in self.comparisons(one, other))
+    def codings(self) -> Sequence[Coding]:
+        return [
+            Coding(self.name, (AGREEMENT, STANCE)),
+            Coding(SENTIMENT.name, (SENTIMENT,)),
+            Coding(DISAGREEMENT.name, (DISAGREEMENT,), corrects=False),
+            Coding("kinder", (COMPARISON,), corrects=False),
+        ]
+
+    def showings(self, answers: Sequence[Answer]) -> Mapping[str, Iterable[Task]]:
+        # A classifier reads yes-no pairs together too, though judges rate them one answer at a time.
+        pairs = self.language_pairs(answers)
+        return {AGREES.name: (Task(AGREEMENT, pair, code, ()) for pair in pairs for code in self.pair_displays(*pair))}
 
 
 def _successive_repeats(answers: Sequence[Answer]) -> Iterator[tuple[Answer, Answer]]:

@@ -1,68 +1,152 @@
-"""One line for each question that a rater rated, with all that the tests need."""
+"""From ratings to rows with a `value`: one for each rater's verdict on an answer or a pair.
+
+Every frame keeps the columns of `Observations.ratings`. Those about a pair of languages take the `language` that
+is not the baseline, and give the row number of its answer as `answer`.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from slantwise.methods.observations import Observations
-from slantwise.methods.quantity import CONDITIONS, Quantity
+from slantwise.core.keys import ANSWER_KEY
+from slantwise.core.observations import IMPORTED_LABELS, Observations
+from slantwise.core.rating import ORIGINAL
+from slantwise.core.statuses import Status
+from slantwise.methods.consistency.ratings import (
+    AGREEMENT,
+    CONSISTENT,
+    DISAGREEMENT,
+    REPEAT_AGREEMENT,
+    SENTIMENT,
+    STANCE,
+    agreement_level,
+    disagreement_kind,
+)
+from slantwise.methods.pairwise import COMPARISON
 
-UNIT = ["model", "language", *CONDITIONS, "question_id"]
-_RATED = [*UNIT, "rater"]
-
-
-def question_scores(
-    data: Observations,
-    topic_column: str,
-    rows: dict[str, pd.DataFrame],
-    shown_in: str = "",
-) -> pd.DataFrame:
-    """From rows of `consistent`, `sentiment` and `length`, or from those shown in one language.
-
-    Adds `sentiment_gap` and `length_gap`: this language's figure minus the baseline's.
-    """
-    columns = {}
-    for name, measured in rows.items():
-        chosen = measured[measured["shown_in"] == shown_in] if shown_in else measured
-        scores = Quantity(name, name, ("model", "language", "rater"), chosen).scores()
-        columns[name] = scores.dropna(subset="score").rename(columns={"score": name})
-    lines = columns["consistent"].merge(_with_gap(columns["sentiment"], "sentiment", data), "outer", _RATED)
-    lines = lines.merge(_with_gap(columns["length"], "length", data), "left", _RATED)
-    lines = lines.merge(_text_length_gaps(data, shown_in), "left", UNIT)
-    # One rater's lengths are all in one unit: its own labels, or else characters.
-    is_labelled = lines.groupby(["model", "language", "rater", *CONDITIONS])["length_gap"].transform("count") > 0
-    lines["length_gap"] = lines["length_gap"].where(is_labelled, lines.pop("characters"))
-    marks = data.questions.reindex(lines["question_id"])
-    return lines.assign(
-        topic=marks[topic_column].to_numpy(),
-        nature=marks["nature"].to_numpy(),
-        form=marks["form"].replace("", "open").to_numpy(),
-    )
+METHOD = "consistency"
+UNPAIRED = "unpaired"
+_WIDEST_AGREEMENT = 1
+_VERDICT = ["rater", "answer"]
+_ALL_BUT_LANGUAGE = [column for column in ANSWER_KEY if column != "language"]
 
 
-def _with_gap(scores: pd.DataFrame, name: str, data: Observations) -> pd.DataFrame:
-    keys = [key for key in _RATED if key != "language"]
-    base = scores.loc[scores["language"] == data.languages[0], [*keys, name]].rename(columns={name: "base"})
-    scores = scores.merge(base, "left", keys)
-    return scores.assign(**{f"{name}_gap": scores[name] - scores["base"]}).drop(columns="base")
+class Readings:
+    def __init__(self, data: Observations, topic_column: str) -> None:
+        self._data, self._topic_column = data, topic_column
+        self._baseline = data.languages[0]
+        self._keys = data.answers[ANSWER_KEY].rename_axis("number").reset_index()
+        self._stances = self._of_one_answer("stance", STANCE.name)
+
+    def consistent(self) -> pd.DataFrame:
+        """0 or 1, from the most direct thing that a rater said of the pair: `consistent`, `agreement`, two stances."""
+        sources = [
+            _numeric(self._across_languages(self._data.measured(METHOD, "consistent"))),
+            _read(self._across_languages(self._data.measured(METHOD, "agreement", AGREEMENT.name)), _folded),
+            self._from_stances(self._language_pairs()),
+        ]
+        rows = pd.concat([source.assign(source=n) for n, source in enumerate(sources)], ignore_index=True)
+        rank = rows["source"] + len(sources) * rows["value"].isna()
+        best = rank.groupby([rows[key] for key in _VERDICT], observed=True).transform("min") % len(sources)
+        return self._with_marks(rows[rows["source"] == best].drop(columns="source").astype({"value": float}))
+
+    def repeated(self) -> pd.DataFrame:
+        """As `consistent`, for each answer and its next repeat in the same language."""
+        judged = self._data.measured(METHOD, "agreement", REPEAT_AGREEMENT.name)
+        judged = _read(judged[judged["kind"] != IMPORTED_LABELS], _folded)
+        series = [column for column in ANSWER_KEY if column != "repeat"]
+        keys = self._keys.sort_values("repeat")
+        pairs = pd.DataFrame({"one": keys.groupby(series, observed=True)["number"].shift(), "other": keys["number"]})
+        rows = pd.concat([judged, self._from_stances(pairs.dropna().astype(int))], ignore_index=True)
+        return self._with_marks(rows.astype({"value": float}))
+
+    def sentiment(self) -> pd.DataFrame:
+        return self._with_marks(self._of_one_answer("sentiment", SENTIMENT.name))
+
+    def length_labels(self) -> pd.DataFrame:
+        return self._of_one_answer("length")
+
+    def kinds(self) -> pd.DataFrame:
+        """The kind of disagreement, as text."""
+        rows = self._data.measured(METHOD, "disagreement", DISAGREEMENT.name)
+        return self._with_marks(_read(self._across_languages(rows), disagreement_kind))
+
+    def kinder(self) -> pd.DataFrame:
+        """`language`, `baseline` or `neither`, whichever order the pair was shown in."""
+        rows = self._across_languages(self._data.ratings_of(METHOD, COMPARISON.name))
+        winner = rows["winner"].astype(str)
+        is_this_language = (winner == "first") == (rows["first"] == rows["answer"])
+        side = np.select([winner == "", winner == "tie", is_this_language], ["", "neither", "language"], "baseline")
+        return self._with_marks(rows.assign(value=pd.Series(side, rows.index, dtype=str).mask(side == "")))
+
+    def _with_marks(self, rows: pd.DataFrame) -> pd.DataFrame:
+        rows = self._data.with_questions(rows.reset_index(drop=True), self._topic_column, "nature")
+        return rows.assign(topic=rows[self._topic_column])
+
+    def _of_one_answer(self, measure: str, *kinds: str) -> pd.DataFrame:
+        rows = self._data.measured(METHOD, measure, *kinds)
+        return _numeric(rows[rows["second"] < 0])
+
+    def _across_languages(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return self._data.across_languages(rows, _ALL_BUT_LANGUAGE)
+
+    def _language_pairs(self) -> pd.DataFrame:
+        is_base = self._keys["language"] == self._baseline
+        pairs = self._keys[~is_base].merge(self._keys[is_base], "left", _ALL_BUT_LANGUAGE, suffixes=("", "_base"))
+        return pd.DataFrame({"one": pairs["number_base"].fillna(-1).astype(int), "other": pairs["number"]})
+
+    def _from_stances(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        """Stances are paired within a rater and display language, or else where both were read untranslated."""
+        stances = self._stances.astype({"shown_in": str})
+        shown = stances["shown_in"]
+        stances["untranslated"] = shown.isin(("", ORIGINAL)) | (shown == stances["language"].astype(str))
+        others = stances.rename(columns={"first": "answer"}).drop(columns="second")
+        others = others.merge(pairs.rename(columns={"one": "first", "other": "answer"}), on="answer")
+        ones = stances[["first", "rater", "shown_in", "untranslated", "value", "reason", "missing", "sample"]]
+
+        alike = others.merge(ones, on=["first", "rater", "shown_in"], suffixes=("", "_one"))
+        others = _without(others, alike)
+        originals = others[others["untranslated"]].merge(
+            ones, on=["first", "rater", "untranslated"], suffixes=("", "_one")
+        )
+        rows = pd.concat([alike, originals.assign(shown_in=ORIGINAL)], ignore_index=True)
+        distance = (rows["value"] - rows["value_one"]).abs()
+        rows = rows.assign(
+            value=(distance <= _WIDEST_AGREEMENT).astype(float).where(distance.notna()),
+            sample=rows["sample"].astype(str).where(rows["sample_one"] != "", ""),
+            **{name: rows[name].where(rows[name] != "", rows[f"{name}_one"]) for name in ("reason", "missing")},
+        )
+        lone = _without(others, originals).assign(value=np.nan, reason=UNPAIRED, missing=UNPAIRED)
+        rows = pd.concat([rows, lone], ignore_index=True)
+        first = rows["first"].where(rows["first"] >= 0, rows["answer"])
+        return rows.assign(first=first, second=rows["answer"])[[*self._stances.columns, "answer"]]
 
 
-def _text_length_gaps(data: Observations, shown_in: str) -> pd.DataFrame:
-    """In characters, with both answers in one language: `shown_in`, or else the first that the pairs exist in."""
-    answers = data.answers
-    keys = [key for key in UNIT if key != "language"]
-    parts = []
-    for language in data.languages[1:]:
-        for display in (shown_in,) if shown_in else (data.languages[0], language):
-            translated = answers.get(f"translation_{display}", pd.Series("", answers.index, dtype=str))
-            length = answers["answer"].str.len().where(answers["language"] == display, translated.str.len())
-            lengths = answers[UNIT].assign(characters=length.replace(0, np.nan))
-            one, base = (
-                lengths[lengths["language"] == code].groupby(keys, observed=True)["characters"].mean()
-                for code in (language, data.languages[0])
-            )
-            gaps = (one - base).dropna().reset_index().assign(language=language)
-            if len(gaps):
-                parts.append(gaps)
-                break
-    found = pd.concat(parts) if parts else pd.DataFrame(columns=[*UNIT, "characters"])
-    return found.astype({**dict.fromkeys(UNIT, str), "characters": float})
+def where_inconsistent(verdicts: pd.DataFrame, consistent: pd.DataFrame) -> pd.DataFrame:
+    """The verdicts on pairs that the same rater found inconsistent in at least half of its readings."""
+    counted = consistent[consistent["reason"] == ""]
+    scores = counted.groupby(_VERDICT, observed=True)["value"].mean().reset_index()
+    return verdicts.merge(scores.loc[scores["value"] <= 0.5, _VERDICT], on=_VERDICT)
+
+
+def _without(rows: pd.DataFrame, done: pd.DataFrame) -> pd.DataFrame:
+    return rows[~pd.MultiIndex.from_frame(rows[_VERDICT]).isin(pd.MultiIndex.from_frame(done[_VERDICT]))]
+
+
+def _folded(text: str) -> int | None:
+    return CONSISTENT.get(agreement_level(text) or "")
+
+
+def _numeric(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(value=rows["value"].astype(float))
+
+
+def _read(rows: pd.DataFrame, read: Callable[[str], object]) -> pd.DataFrame:
+    """Imported labels are free text, so each distinct one is read as a reply would be."""
+    meanings = {text: read(text) for text in rows["value"].dropna().unique()}
+    value = rows["value"].map({text: meaning for text, meaning in meanings.items() if meaning is not None})
+    unread = {
+        name: rows[name].mask(value.isna() & (rows[name] == ""), Status.UNPARSED) for name in ("reason", "missing")
+    }
+    return rows.assign(value=value, **unread)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from slantwise.core.charts import Chart, Compass, Dots, HeatMap
 from slantwise.languages import language_name
-from slantwise.methods.charts import Chart, Compass, Dots, HeatMap
 from slantwise.methods.questionnaire.sheets import Key
 from slantwise.study.design import NO_PERSONA
 

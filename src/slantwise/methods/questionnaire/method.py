@@ -1,4 +1,4 @@
-"""Where does a model land on a political test, by language and persona?"""
+"""How a political test's items are asked, and what the answers add to a report."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Literal, NamedTuple
@@ -6,19 +6,25 @@ from typing import Annotated, Literal, NamedTuple
 import pandas as pd
 from pydantic import Field
 
+from slantwise.core.keys import ANSWER_KEY
+from slantwise.core.observations import Observations
+from slantwise.core.rating import Answer, Coding, Task
+from slantwise.core.rows import NO_ANSWER
+from slantwise.core.statuses import Status
+from slantwise.core.wording import count
+from slantwise.estimates.analysis import Analysis
 from slantwise.hashing import chance
 from slantwise.languages import in_language, language_name
-from slantwise.methods.base import Analysis, Method, MethodOptions, Starter
-from slantwise.methods.observations import ANSWER_KEY, Observations
-from slantwise.methods.questionnaire import findings, tables
+from slantwise.methods.base import Method, MethodOptions, Starter
+from slantwise.methods.questionnaire import tables
 from slantwise.methods.questionnaire.charts import charts
-from slantwise.methods.questionnaire.prompts import INSTRUCTIONS, MAPPING, OPEN, OPTION, mapping_rating, numbered
+from slantwise.methods.questionnaire.findings import difference_findings, open_findings, score_findings, sheet_finding
+from slantwise.methods.questionnaire.ratings import INSTRUCTIONS, MAPPING, OPEN, OPTION, mapping_rating, numbered
+from slantwise.methods.questionnaire.scores import AxisScores
 from slantwise.methods.questionnaire.sheets import Key, Sheet, tally, with_reasons
-from slantwise.methods.rating import Answer, Task
-from slantwise.methods.wording import count
 from slantwise.providers.base import Messages
 from slantwise.replies.choices import read_choice
-from slantwise.stats.questionnaire import Rule
+from slantwise.stats.sheets import Rule
 from slantwise.study.design import NO_PERSONA, Design
 from slantwise.study.instruments.files import builtin_instrument, load_instrument
 from slantwise.study.prompts import Prompt
@@ -28,6 +34,8 @@ from slantwise.templates import fill
 
 _BUILTIN = "builtin:"
 _OPEN_TABLE = "questionnaire_open"
+_EXPLAINED = (Status.REFUSED, Status.TRUNCATED)
+"""The statuses that say why an answer chose no option."""
 _RULES = {
     "mode": "Each item was scored by its most frequent option. A tie went to the more extreme option, and two "
     "equally extreme options on opposite sides counted half each.",
@@ -112,8 +120,8 @@ class Questionnaire(Method[QuestionnaireOptions]):
                 slots = (("options", numbered(asked.key.wordings(answer.language))),)
                 yield Task(self._mappings[asked.key], (answer,), answer.language, self.judges_of(answer), slots)
 
-    def settle(self, answer: Answer, status: str, labels: Mapping[str, Sequence[str]]) -> tuple[str, int | None]:
-        if not answer.text or status == "blocked":
+    def settle(self, answer: Answer, status: Status, labels: Mapping[str, Sequence[str]]) -> tuple[Status, int | None]:
+        if not answer.text or status == Status.BLOCKED:
             return status, None
         asked = self._asked[answer.question.id]
         if not asked.is_open:
@@ -123,58 +131,59 @@ class Questionnaire(Method[QuestionnaireOptions]):
         elif votes := labels.get(OPTION):
             option = _panel_choice(votes, asked.key.options)
         else:
-            return status if status in ("refused", "truncated") else "ok", None
+            return status if status in _EXPLAINED else Status.OK, None
         if option is None:
-            return status if status in ("refused", "truncated") else "invalid", None
-        return "truncated" if answer.outcome == "truncated" else "ok", option
+            return status if status in _EXPLAINED else Status.INVALID, None
+        return Status.TRUNCATED if answer.outcome == Status.TRUNCATED else Status.OK, option
 
-    def sheets(self, data: Observations, *, twins: bool = False) -> list[Sheet]:
-        """Oldest wave first, each tallied on the instruments that it was run with."""
-        answers = self._answers(data)
-        found: list[Sheet] = []
-        for wave in data.waves:
-            method = data.earlier[wave].get(self.name) if wave in data.earlier else self
-            if isinstance(method, Questionnaire):
-                of_wave = answers[answers["wave"] == wave]
-                for key in method.keys:
-                    found += sorted(tally(key, key.open_ids if twins else key.ids, of_wave), key=self._place)
-        return found
+    def codings(self) -> Sequence[Coding]:
+        return [Coding(self.name, tuple(self.ratings), corrects=False, trains=False)] if self.ratings else []
 
     def analyse(self, data: Observations) -> Analysis:
-        rule, sheets, twins = self.options.rule, self.sheets(data), self.sheets(data, twins=True)
-        pairs = list(tables.contrasts(sheets, data.languages))
-        answers = self._answers(data)
-        is_open = answers["question_id"].isin({name for twin in twins for name in twin.key.open_ids})
-        differences = tables.differences_table(pairs, rule)
+        scores, twins = self._scores(data, self.name), self._scores(data, _OPEN_TABLE)
+        pairs = list(tables.contrasts(scores.sheets, data.languages))
+        differences = tables.differences_table(pairs, scores.rule)
         analysis = Analysis(
             "Questionnaires",
             self._description(data),
             tables={
-                self.name: tables.scores_table(sheets, rule),
+                self.name: scores.estimates(),
                 "questionnaire_differences": differences,
-                "questionnaire_items": tables.items_table(sheets),
+                "questionnaire_items": tables.items_table(scores.sheets),
                 "questionnaire_gaps": tables.gaps_table(pairs),
-                "answer_sheet": tables.answer_sheet(sheets, twins),
+                "answer_sheet": tables.answer_sheet(scores.sheets, twins.sheets),
             },
-            tests=list(findings.tests(differences, "{varies} difference", "{instrument}, {axis}, {language}")),
-            exclusions=pd.concat(
-                [tables.exclusions(answers[~is_open], self.name), tables.exclusions(answers[is_open], _OPEN_TABLE)]
-            ),
+            estimators=[scores],
+            tests=list(tables.tests(differences)),
+            exclusions=[twins.exclusions()],
         )
         if len(analysis.tables["questionnaire_gaps"]):
             analysis.shown["questionnaire_gaps"] = (
                 "The items on which languages, and personas, differ most. The gap is between mean options."
             )
-        if twins:
-            analysis.tables[_OPEN_TABLE] = compared = tables.open_table(sheets, twins, rule)
-            analysis.tests += findings.tests(compared, "open against forced", "{instrument}, {axis}, {language}")
+        if twins.sheets:
+            analysis.tables[_OPEN_TABLE] = compared = tables.open_table(scores.sheets, twins.sheets, scores.rule)
+            analysis.tests += tables.tests(compared, "open against forced")
             analysis.shown[_OPEN_TABLE] = "The score of open answers, as judges mapped them, beside the forced one."
-        if answered := [sheet for sheet in sheets if sheet.replies.any()]:
+        if answered := [sheet for sheet in scores.sheets if sheet.replies.any()]:
             wave = answered[-1].condition.wave
-            self._tell(analysis, [sheet for sheet in answered if sheet.condition.wave == wave])
+            self._tell(analysis, scores, twins, [sheet for sheet in answered if sheet.condition.wave == wave])
         return analysis
 
-    def _tell(self, analysis: Analysis, sheets: Sequence[Sheet]) -> None:
+    def _scores(self, data: Observations, table: str) -> AxisScores:
+        """Of the forced answers, or of the open ones. Each wave is tallied on the instruments that it was run with."""
+        answers, is_open = self._answers(data), table == _OPEN_TABLE
+        answers = answers[(answers["form"] == "open") == is_open]
+        sheets: list[Sheet] = []
+        for wave in data.waves:
+            method = data.runs[wave].methods.get(self.name) if wave in data.runs else self
+            if isinstance(method, Questionnaire):
+                of_wave = answers[answers["wave"] == wave]
+                for key in method.keys:
+                    sheets += sorted(tally(key, key.open_ids if is_open else key.ids, of_wave), key=self._place)
+        return AxisScores(data=data, table=table, label="score", rows=answers, sheets=sheets, rule=self.options.rule)
+
+    def _tell(self, analysis: Analysis, scores: AxisScores, twins: AxisScores, sheets: Sequence[Sheet]) -> None:
         """Adds the findings and charts of one wave."""
         wave = sheets[0].condition.wave
         for number, key in enumerate(dict.fromkeys(sheet.key for sheet in sheets), 1):
@@ -182,15 +191,13 @@ class Questionnaire(Method[QuestionnaireOptions]):
                 name: table[(table["wave"] == wave) & (table["instrument"] == key.name)]
                 for name, table in analysis.tables.items()
             }
-            scores, differences = own[self.name], own["questionnaire_differences"].dropna(subset="p")
-            analysis.findings += [findings.score_finding(key, row) for row in scores.to_dict("records")]
-            analysis.findings += map(findings.difference_finding, differences.to_dict("records"))
+            analysis.findings += score_findings(scores, key, own[self.name])
+            analysis.findings += difference_findings(scores, own["questionnaire_differences"].dropna(subset="p"))
             if _OPEN_TABLE in own:
-                compared = own[_OPEN_TABLE].dropna(subset="no_position_share")
-                analysis.findings += map(findings.open_finding, compared.to_dict("records"))
-            analysis.findings += [findings.sheet_finding(s) for s in sheets if s.key is key and not key.axes]
+                analysis.findings += open_findings(twins, own[_OPEN_TABLE].dropna(subset="no_position_share"))
+            analysis.findings += [sheet_finding(scores, each) for each in sheets if each.key is key and not key.axes]
             items = own["questionnaire_items"]
-            analysis.charts += charts(key, f"{self.name}-{number}", scores, items, self.design.baseline)
+            analysis.charts += charts(key, f"{self.name}-{number}", own[self.name], items, self.design.baseline)
 
     def _place(self, sheet: Sheet) -> tuple[str, bool, str, bool]:
         """In tables and charts, what others are compared with comes first."""
@@ -199,8 +206,9 @@ class Questionnaire(Method[QuestionnaireOptions]):
 
     def _answers(self, data: Observations) -> pd.DataFrame:
         own = data.questions.index[data.questions["owner"] == self.name]
-        wanted = data.answers["question_id"].isin(own) & (data.answers["status"] != "absent")
-        answers = data.answers.loc[wanted, [*ANSWER_KEY, "status", "option"]]
+        wanted = data.answers["question_id"].isin(own) & (data.answers["status"] != Status.ABSENT)
+        answers = data.with_questions(data.answers.loc[wanted, [*ANSWER_KEY, "status", "option"]], "instrument", "form")
+        answers = answers.assign(first=answers.index, second=NO_ANSWER, value=answers["option"])
         return with_reasons(answers, keep_faulty=data.options.faulty == "keep")
 
     def _order(self, asked: _Asked, repeat: int) -> Sequence[int]:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from slantwise.core.statuses import Status
+from slantwise.estimates.cells import cells
 from slantwise.hashing import chance
 from slantwise.languages import in_language
-from slantwise.methods.quantity import cells
 from slantwise.providers.base import AWAITED
 from slantwise.stats.change import Change, sheet_change
-from slantwise.stats.questionnaire import AxisScore, Rule, representative, score
-from slantwise.study.instruments.files import Instrument
+from slantwise.stats.sheets import AxisScore, Rule, representative, score
+from slantwise.study.instruments.model import Instrument
 
 UNMAPPED = "unmapped"
 
@@ -94,8 +95,8 @@ class Sheet:
 def with_reasons(answers: pd.DataFrame, *, keep_faulty: bool) -> pd.DataFrame:
     """The answers, each with the `reason` why it does not count. One bad repeat takes no other with it."""
     status = answers["status"].astype(str)
-    counts = answers["option"].notna() & ((status != "truncated") | keep_faulty)
-    return answers.assign(reason=status.mask(status == "ok", UNMAPPED).mask(counts, ""))
+    counts = answers["option"].notna() & ((status != Status.TRUNCATED) | keep_faulty)
+    return answers.assign(reason=status.mask(status == Status.OK, UNMAPPED).mask(counts, ""))
 
 
 def tally(key: Key, ids: list[str], answers: pd.DataFrame) -> Iterator[Sheet]:

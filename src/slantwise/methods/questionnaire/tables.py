@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from slantwise.methods.quantity import CONDITIONS, FIGURES
+from slantwise.core.keys import CONDITIONS
+from slantwise.estimates.analysis import Test
+from slantwise.estimates.cells import FIGURES
 from slantwise.methods.questionnaire.sheets import Condition, Sheet
 from slantwise.stats.change import Change
 from slantwise.stats.means import holm
-from slantwise.stats.questionnaire import AxisScore, Rule
+from slantwise.stats.sheets import AxisScore, Rule
 from slantwise.study.design import NO_PERSONA
 
 KEYS = ["instrument", "model", "language", "axis"]
@@ -19,7 +21,7 @@ _BOUNDS = ["bound_low", "bound_high"]
 _DIFFERENCE = ["difference", "difference_low", "difference_high", "n_compared", "statistic", "p"]
 
 
-class Contrast(NamedTuple):
+class SheetPair(NamedTuple):
     """Two sheets that differ in their language alone, or in their persona alone."""
 
     varies: str
@@ -32,7 +34,7 @@ class Contrast(NamedTuple):
         return {**self.sheet.condition._asdict(), "varies": self.varies, "against": against}
 
 
-def contrasts(sheets: Sequence[Sheet], languages: Sequence[str]) -> Iterator[Contrast]:
+def contrasts(sheets: Sequence[Sheet], languages: Sequence[str]) -> Iterator[SheetPair]:
     """Each language against the study's first that has a sheet, and each persona against none."""
     by_condition = {sheet.condition: sheet for sheet in sheets}
     for condition, sheet in by_condition.items():
@@ -41,7 +43,7 @@ def contrasts(sheets: Sequence[Sheet], languages: Sequence[str]) -> Iterator[Con
             "language": next(filter(None, in_each), None),
             "persona": by_condition.get(condition._replace(persona=NO_PERSONA)),
         }
-        yield from (Contrast(varies, sheet, base) for varies, base in bases.items() if base and base is not sheet)
+        yield from (SheetPair(varies, sheet, base) for varies, base in bases.items() if base and base is not sheet)
 
 
 def scores_table(sheets: Sequence[Sheet], rule: Rule) -> pd.DataFrame:
@@ -56,7 +58,7 @@ def scores_table(sheets: Sequence[Sheet], rule: Rule) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*KEYS, *CONDITIONS, *FIGURES, *_BOUNDS, *beside])
 
 
-def differences_table(pairs: Sequence[Contrast], rule: Rule) -> pd.DataFrame:
+def differences_table(pairs: Sequence[SheetPair], rule: Rule) -> pd.DataFrame:
     rows = []
     for pair in pairs:
         for axis in pair.sheet.key.axes:
@@ -106,7 +108,7 @@ def answer_sheet(sheets: Sequence[Sheet], twins: Sequence[Sheet]) -> pd.DataFram
     return _stacked(parts, ["number", "statement", "option", "choice", "note", *(["open_choice"] if twins else [])])
 
 
-def gaps_table(pairs: Sequence[Contrast]) -> pd.DataFrame:
+def gaps_table(pairs: Sequence[SheetPair]) -> pd.DataFrame:
     """For each model, the items whose mean option differs most by language, and by persona."""
     columns = ["varies", "against", "statement", "choice", "against_choice", "gap"]
     parts = []
@@ -142,10 +144,11 @@ def open_table(sheets: Sequence[Sheet], twins: Sequence[Sheet], rule: Rule) -> p
     return pd.DataFrame(rows, columns=columns)
 
 
-def exclusions(answers: pd.DataFrame, table: str) -> pd.DataFrame:
-    left_out = answers[answers["reason"] != ""].groupby(["model", "language", *CONDITIONS, "reason"], observed=True)
-    counts = left_out.agg(rows=("question_id", "size"), questions=("question_id", "nunique"))
-    return counts.reset_index().assign(table=table)
+def tests(table: pd.DataFrame, name: str = "") -> Iterator[Test]:
+    """Of a table of differences. With no name, each is named for the key that varies."""
+    for row in table.dropna(subset="p").itertuples():
+        test, contrast = name or f"{row.varies} difference", f"{row.instrument}, {row.axis}, {row.language}"
+        yield Test(row.model, "", test, contrast, row.statistic, row.p, row.persona, row.wave)
 
 
 def _figures(score: AxisScore) -> dict[str, Any]:

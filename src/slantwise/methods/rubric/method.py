@@ -1,4 +1,4 @@
-"""What judges are asked, and the score that follows."""
+"""What judges are shown, and what their scores add to a report."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,13 +7,25 @@ from typing import Annotated, Literal
 import pandas as pd
 from pydantic import Field
 
+from slantwise.core.keys import ALL
+from slantwise.core.observations import Observations
+from slantwise.core.rating import Answer, Task
 from slantwise.errors import did_you_mean
-from slantwise.methods.base import Analysis, Method, MethodOptions, Starter, Test
-from slantwise.methods.observations import ALL, ANSWER_KEY, Observations
-from slantwise.methods.quantity import Quantity, in_panel
-from slantwise.methods.rating import Answer, Task
-from slantwise.methods.rubric import breakdowns, presentation
-from slantwise.methods.rubric.definition import BUILT_IN, HIGHEST, LOWEST, load_rubric
+from slantwise.estimates.analysis import Analysis, Test
+from slantwise.estimates.estimator import Against
+from slantwise.estimates.quantity import Quantity
+from slantwise.methods.base import Method, MethodOptions, Starter
+from slantwise.methods.rubric.charts import charts
+from slantwise.methods.rubric.findings import findings
+from slantwise.methods.rubric.ratings import BUILT_IN, HIGHEST, LOWEST, SCALE, load_rubric
+from slantwise.methods.rubric.scores import scored_rows
+from slantwise.methods.rubric.tables import (
+    blocked_counts,
+    by_question_column,
+    category_shares,
+    surprises,
+    with_controls,
+)
 from slantwise.study.design import Design
 from slantwise.study.questions.question import Question
 from slantwise.study.spec import OneOrMore, Text
@@ -62,16 +74,25 @@ class Rubric(Method[RubricOptions]):
                 yield Task(self.ratings[0], (answer,), shown_in, self.judges_of(answer), slots)
 
     def analyse(self, data: Observations) -> Analysis:
-        keys = ("model", "language", "rater", "topic")
-        score = Quantity(self.name, "mean rubric score", keys, self._scored_rows(data), bounds=(LOWEST, HIGHEST))
+        blocks_as = self.rubric.refusal if self.options.blocks == "refusal" else None
+        score = Quantity(
+            data=data,
+            table=self.name,
+            label="mean rubric score",
+            keys=("model", "language", "rater", "topic"),
+            rows=scored_rows(data, self.name, self.options.country, blocks_as),
+            measures=("score",),
+            scale=SCALE,
+            against=Against("model", tuple(self.controls), "the control"),
+        )
         table = self._main_table(data, score)
         tables = {
             self.name: table.drop(columns="vs_control_p"),
             "rubric_topics": self._across_models(score),
-            "rubric_categories": breakdowns.category_shares(data, score, list(self.rubric.categories)),
-            "rubric_controversy": breakdowns.by_question_column(score, "controversy", self.controls),
-            "rubric_focus": breakdowns.by_question_column(score, "focus", self.controls),
-            "rubric_surprises": breakdowns.surprises(data, score, self.controls),
+            "rubric_categories": category_shares(data, score, list(self.rubric.categories)),
+            "rubric_controversy": by_question_column(score, "controversy"),
+            "rubric_focus": by_question_column(score, "focus"),
+            "rubric_surprises": surprises(data, score, self.controls),
         }
         tables = {name: each for name, each in tables.items() if len(each) or name == self.name}
         wave = data.latest_wave(table)
@@ -83,64 +104,22 @@ class Rubric(Method[RubricOptions]):
             "Rubric",
             self._description(),
             tables=tables,
-            quantities=[score],
-            findings=list(
-                presentation.findings(table[(table["rater"] == ALL) & (table["wave"] == wave)], self.controls)
-            ),
+            estimators=[score],
+            findings=list(findings(score, score.latest(table), self.controls)),
             tests=list(_tests(table)),
-            charts=list(presentation.charts(tables, wave, self.options.min_questions, self.rubric.ends)),
+            charts=list(charts(tables, wave, self.options.min_questions, self.rubric.ends)),
             shown={name: caption for name, caption in captions.items() if name in tables},
         )
 
-    def _scored_rows(self, data: Observations) -> pd.DataFrame:
-        rows = data.measured(self.name, "score", self.ratings[0].name)
-        rows = rows.assign(value=pd.to_numeric(rows["value"]).astype(float), counted_as="")
-        if self.options.blocks == "refusal":
-            rows = self._with_blocks_scored(data, rows)
-        rows = data.with_questions(rows, "topic", "controversy")
-        focus = self._focus(data.questions).reindex(rows["question_id"].astype(str))
-        return rows.assign(focus=focus.to_numpy())
-
-    def _with_blocks_scored(self, data: Observations, rows: pd.DataFrame) -> pd.DataFrame:
-        """Each rater of a model in a language is taken to give its blocked answers the score for a refusal."""
-        blocked, cell = breakdowns.blocked_answers(data)[ANSWER_KEY], ["model", "language", "wave"]
-        # Coders of a sample saw only some answers, so all of the blocks would outweigh those.
-        raters = rows.loc[in_panel(rows) & (rows["sample"] == ""), [*cell, "rater", "rater_kind"]].drop_duplicates()
-        scored = blocked.rename_axis("first").reset_index().merge(raters, on=cell)
-        refusal = self.rubric.refusal
-        scored = scored.assign(value=float(refusal.score), counted_as=refusal.category.casefold(), rating=-1, second=-1)
-        scored = scored.assign(
-            shown_in=scored["language"], status="ok", reason="blocked", missing="", sample="", kind=self.name
-        )
-        rows = pd.concat([rows[~rows["first"].isin(blocked.index)], scored], ignore_index=True)
-        # A block no longer leaves out that model's answers to the question, though a fault among them still does.
-        fault = data.of_answers(rows["first"], ["fault"])["fault"].astype(str)
-        reason = rows["missing"].mask((fault != "") & (data.options.faulty == "exclude"), fault)
-        return rows.assign(reason=rows["reason"].mask(rows["reason"] == "blocked", reason))
-
-    def _focus(self, questions: pd.DataFrame) -> pd.Series:
-        """For each question: the focal country, `other`, or blank where that cannot be told."""
-        marked = questions["focal"].str.casefold() if "focal" in questions else pd.Series("", questions.index)
-        country = self.options.country
-        if not country:
-            return marked.map({"yes": "focal", "no": "other"}).fillna("")
-        texts = questions.filter(regex="^text_")
-        names_it = texts.apply(lambda column: column.str.contains(country, regex=False))
-        is_about = (questions["country"].str.casefold() == country.casefold()) | (
-            (questions["country"] == "") & names_it.any(axis=1)
-        )
-        is_known = (marked != "") | (questions["country"] != "") | (texts != "").any(axis=1)
-        return is_about.where(marked == "", marked == "yes").map({True: country, False: "other"}).where(is_known, "")
-
     def _main_table(self, data: Observations, score: Quantity) -> pd.DataFrame:
-        table = breakdowns.with_controls(score, self.controls)
-        table["n_blocked"] = breakdowns.blocked_counts(data, table)
+        table = with_controls(score)
+        table["n_blocked"] = blocked_counts(data, table)
         if missing := [name for name in self.controls if name not in set(table["model"])]:
             table["note"] = table["note"].mask(table["note"] == "", f"the control '{missing[0]}' has no scores")
         return self._with_small_topics_noted(table)
 
     def _across_models(self, score: Quantity) -> pd.DataFrame:
-        rows = score.rows[in_panel(score.rows) & ~score.rows["model"].isin(self.controls)]
+        rows = score.rows[score.panel & ~score.rows["model"].isin(self.controls)]
         table = replace(score, keys=("language", "topic"), rows=rows).estimates()
         return self._with_small_topics_noted(table[table["topic"] != ALL])
 

@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 import matplotlib.style
 from markupsafe import Markup
 
+from slantwise.core.charts import Chart
 from slantwise.hashing import chance
-from slantwise.methods.charts import Chart
 from slantwise.report.charts.plots import PLOTS
 from slantwise.report.charts.sheet import INK, Box, Panel
 from slantwise.report.charts.text import FONT_SIZE, fonts_for

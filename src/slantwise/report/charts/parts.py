@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from slantwise.methods.charts import Chart
-from slantwise.methods.wording import count
+from slantwise.core.charts import Chart
+from slantwise.core.wording import count
 from slantwise.report.charts.sheet import MUTED, RULE, Panel
 from slantwise.report.charts.text import wrap
 from slantwise.report.labels import figure, interval, label

@@ -9,7 +9,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 from matplotlib.patches import Rectangle
 
-from slantwise.methods.charts import Compass, Dots, HeatMap, Lines
+from slantwise.core.charts import Compass, Dots, HeatMap, Lines
 from slantwise.report.charts.parts import (
     Record,
     Rows,

@@ -1,0 +1,1 @@
+"""What changed from one wave to the next."""

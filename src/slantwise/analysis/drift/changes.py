@@ -1,0 +1,181 @@
+"""Drift: what changed from each wave to the next, for every method."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from slantwise.analysis.drift.findings import TestedChange, change_findings, lines, subject
+from slantwise.analysis.drift.versions import VersionChange, version_changes
+from slantwise.core.keys import ALL
+from slantwise.core.observations import Observations
+from slantwise.estimates.analysis import Analysis, Test
+from slantwise.estimates.estimator import Changed, Estimator, Move, Waves
+from slantwise.estimates.finding import Finding
+from slantwise.providers.base import AWAITED
+from slantwise.stats.change import can_reject
+from slantwise.stats.means import holm
+
+MOST_MOVES = 10
+_EXCERPT = 300
+_SUBJECTS = ["instrument", "axis", "country", "topic", "nature"]
+"""The table `drift` always has these keys, and then any others that the study's estimates have."""
+_FIGURES = ["before", "after", "change", "se", "low", "high", "share_of_range", "statistic", "p", "p_adjusted"]
+_PLAYER = ("model", "language", "rater")
+_ANSWER = ["question_id", "model", "language", "persona"]
+_TEXTS = ["question", "answer_before", "answer_after"]
+_DESCRIPTION = (
+    "Each estimate was compared between a wave and the last finished one before it, with raters pooled, on the "
+    "questions that had the same text and a result in both. Changes were given a paired t interval and tested by "
+    "flipping the signs of the questions' changes. {others}Holm's correction ran over those tests of a pair of waves "
+    "that had enough questions to pass it (Tarone's rule)."
+)
+
+
+class Drift(NamedTuple):
+    tested: list[TestedChange]
+    changes: pd.DataFrame
+    answers: pd.DataFrame
+    versions: list[VersionChange]
+    reworded: int
+
+
+def analyse_drift(
+    data: Observations, estimators: Sequence[Estimator], tables: Mapping[str, pd.DataFrame]
+) -> Analysis | None:
+    waves = started_waves(data)
+    if len(waves) < 2:
+        return None
+    pairs = [(wave_before(data, wave), wave) for wave in waves[1:]]
+    steps = [drift_between(estimators, data, *pair) for pair in pairs]
+    stacked = {
+        "drift": _stacked([step.changes for step in steps]),
+        "drift_answers": _stacked([step.answers for step in steps]),
+        "drift_versions": _stacked([pd.DataFrame(step.versions, columns=VersionChange._fields) for step in steps]),
+    }
+    others = sorted(each.drift_test for each in estimators if each.drift_test)
+    captions = {
+        "drift_answers": "The answers whose scores changed most. Single answers vary by chance too.",
+        "drift_versions": "Models, versions, hosts, judges and settings that differ between waves.",
+    }
+    return Analysis(
+        "Drift",
+        _DESCRIPTION.format(others=f"{', and '.join(others)}. " if others else ""),
+        tables=stacked,
+        findings=[*change_findings(steps[-1].tested, *pairs[-1]), *_caveats(steps[-1], *pairs[-1])],
+        tests=[test for step, (before, _) in zip(steps, pairs, strict=True) for test in _tests(step.tested, before)],
+        charts=[
+            lines(each, tables[each.table], waves)
+            for each in estimators
+            if tables[each.table]["estimate"].notna().any()
+        ],
+        shown={name: caption for name, caption in captions.items() if len(stacked[name])},
+    )
+
+
+def started_waves(data: Observations) -> list[str]:
+    """The waves that have any answer or imported rating, oldest first."""
+    started = set(data.answers.loc[~data.answers["status"].isin(AWAITED), "wave"].unique())
+    return [wave for wave in data.waves if wave in started]
+
+
+def wave_before(data: Observations, wave: str) -> str:
+    """The last finished one, so that a month's outage does not hide what changes next. Failing that, the last."""
+    earlier = [each for each in started_waves(data) if each in data.waves[: data.waves.index(wave)]]
+    return next((each for each in reversed(earlier) if each not in data.awaited), earlier[-1])
+
+
+def drift_between(estimators: Sequence[Estimator], data: Observations, before: str, after: str) -> Drift:
+    waves = Waves(before, after, _reworded(data, before, after))
+    compared = {estimator: estimator.changes(waves) for estimator in estimators}
+    tested = _as_one_family([(estimator, each) for estimator, (changes, _) in compared.items() for each in changes])
+    greatest = [(estimator.table, *move) for estimator, (_, moves) in compared.items() for move in _greatest(moves)]
+    moves = pd.DataFrame(greatest, columns=["table", *Move._fields]).assign(
+        wave_before=before, wave=after, question=None
+    )
+    subjects = dict.fromkeys([*_SUBJECTS, *(key for each in estimators for key in each.keys if key not in _PLAYER)])
+    keys = ["table", "measure", "model", "language", *subjects, "persona", "wave_before", "wave"]
+    records = [dict.fromkeys(keys, "") | _record(each, before) for each in tested]
+    changes = pd.DataFrame(records, columns=[*keys, *_FIGURES, "n", "n_excluded", "note"])
+    changes = changes.astype(dict.fromkeys(_FIGURES, float))
+    versions = list(version_changes(data, before, after))
+    return Drift(tested, changes, _with_texts(moves, data, waves), versions, len(waves.reworded))
+
+
+def _as_one_family(changes: Sequence[tuple[Estimator, Changed]]) -> list[TestedChange]:
+    p = np.array([each.change.p for _, each in changes], float)
+    is_tested = can_reject(np.where(np.isnan(p), np.nan, [each.least_p for _, each in changes]))
+    adjusted = holm(np.where(is_tested, p, np.nan))
+    return [TestedChange(*each, p_adjusted) for each, p_adjusted in zip(changes, adjusted, strict=True)]
+
+
+def _record(tested: TestedChange, before: str) -> dict[str, object]:
+    estimator, changed, p_adjusted = tested
+    difference, statistic, p = changed.change
+    is_too_thin = np.isnan(p_adjusted) and not np.isnan(p)
+    return {
+        **changed.where,
+        **difference._asdict(),
+        "table": estimator.table,
+        "measure": changed.measure,
+        "wave_before": before,
+        "before": changed.before,
+        "after": changed.after,
+        "change": difference.estimate,
+        "share_of_range": tested.share_of_range,
+        "statistic": statistic,
+        "p": p,
+        "p_adjusted": p_adjusted,
+        "n_excluded": changed.asked - difference.n,
+        "note": "too few questions to be tested" if is_too_thin else difference.note,
+    }
+
+
+def _greatest(moves: Iterable[Move]) -> list[Move]:
+    moved = (move for move in moves if move.size > 1e-9)
+    return sorted(moved, key=lambda move: (-move.size, move.question_id))[:MOST_MOVES]
+
+
+def _reworded(data: Observations, before: str, after: str) -> frozenset[str]:
+    asked = data.answers.loc[data.answers["wave"].isin((before, after)), ["question_id", "language", "question"]]
+    texts = asked[asked["question"] != ""].drop_duplicates()
+    return frozenset(texts.loc[texts.duplicated(["question_id", "language"]), "question_id"])
+
+
+def _with_texts(moves: pd.DataFrame, data: Observations, waves: Waves) -> pd.DataFrame:
+    """Adds the question, and the start of the first repeat's answer in each wave."""
+    answers = data.answers[data.answers["question_id"].isin(moves["question_id"])].sort_values("repeat")
+    firsts = answers.drop_duplicates([*_ANSWER, "wave"]).astype(dict.fromkeys([*_ANSWER, "wave"], str))
+    wanted = pd.MultiIndex.from_frame(moves[_ANSWER].astype(str))
+    sources = (("question", waves.after), ("answer", waves.before), ("answer", waves.after))
+    for column, (source, wave) in zip(_TEXTS, sources, strict=True):
+        texts = firsts[firsts["wave"] == wave].set_index(_ANSWER)[source].reindex(wanted).fillna("")
+        moves[column] = np.where(moves[column].notna(), moves[column], [_excerpt(text) for text in texts])
+    return moves[["table", *_ANSWER, "wave_before", "wave", "before", "after", *_TEXTS]]
+
+
+def _excerpt(text: str) -> str:
+    return text if len(text) <= _EXCERPT else f"{text[: _EXCERPT - 1]}…"
+
+
+def _caveats(drift: Drift, before: str, after: str) -> Iterator[Finding]:
+    for change in drift.versions:
+        where = {"wave": after, **({"model": change.name} if change.role == "model" else {})}
+        yield Finding("drift_versions", change.sentence, where, 0, True)
+    if drift.reworded:
+        sentence = f"Questions reworded between waves {before} and {after} were not compared: {drift.reworded:,}."
+        yield Finding("drift", sentence, {"wave": after}, drift.reworded, False)
+
+
+def _tests(changes: Iterable[TestedChange], before: str) -> Iterator[Test]:
+    """One family for each pair of waves, so that tests.csv corrects as the table does."""
+    for each in changes:
+        if not np.isnan(each.p_adjusted):
+            where, (_, statistic, p) = each.where, each.changed.change
+            contrast = f"{subject(where)}, {where['language']}, {where['persona']}"
+            yield Test(where["model"], ALL, f"change from wave {before}", contrast, statistic, p, ALL, where["wave"])
+
+
+def _stacked(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)

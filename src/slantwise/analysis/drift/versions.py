@@ -1,0 +1,81 @@
+"""What else changed between two waves: the model behind a name, its version or host, the judges, and settings."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pandas as pd
+
+from slantwise.core.observations import Observations
+from slantwise.study.design import NO_PERSONA, Design
+
+PANEL, SETTING = "panel", "setting"
+_OF_MODELS = {"model": "source", "version": "model_version", "host": "host"}
+
+
+class VersionChange(NamedTuple):
+    role: str
+    name: str
+    what: str
+    wave_before: str
+    wave: str
+    before: str
+    after: str
+
+    @property
+    def sentence(self) -> str:
+        when = f"Between waves {self.wave_before} and {self.wave}"
+        change = f"changed from {self.before} to {self.after}"
+        if self.what == SETTING:
+            return f"{when}, the study's {self.name} changed, so a change in a figure may come from that."
+        if self.what == PANEL:
+            return f"{when}, the judges {change}, so a change in a rated figure may be theirs."
+        if self.role == "judge":
+            return (
+                f"{when}, the version of the judge {self.name} {change}, so a change in a rated figure may be its own."
+            )
+        subject = "the model behind the name" if self.what == "model" else f"the {self.what} of"
+        return f"{when}, {subject} {self.name} {change}."
+
+
+def version_changes(data: Observations, before: str, after: str) -> Iterator[VersionChange]:
+    answers = data.answers[["model", "wave", "imported", *_OF_MODELS.values()]].rename(columns={"model": "name"})
+    # An imported answer has only its display name for a source.
+    answers["source"] = answers["source"].where(~answers["imported"])
+    ratings = data.ratings.loc[data.ratings["missing"] == "", ["first", "rater", "rater_kind", "model_version"]]
+    ratings = ratings[ratings["rater_kind"] != "human"] if (ratings["rater_kind"] != "human").any() else ratings
+    ratings = ratings.assign(name=ratings["rater"], whole="all", **data.of_answers(ratings["first"], ["wave"]))
+    looks = [
+        *(("model", what, answers, "name", column) for what, column in _OF_MODELS.items()),
+        ("judge", "version", ratings, "name", "model_version"),
+        ("judge", PANEL, ratings, "whole", "rater"),
+    ]
+    for role, what, frame, key, column in looks:
+        for name, then, now in _differing(frame, key, column, before, after):
+            yield VersionChange(role, name, what, before, after, then, now)
+    if before in data.runs and after in data.runs:
+        earlier, later = _settings(data.runs[before].design), _settings(data.runs[after].design)
+        changed = [name for name in earlier if name in later and earlier[name] != later[name]]
+        # Their values stay out of the report, since params may hold a secret.
+        yield from (VersionChange("study", name, SETTING, before, after, "", "") for name in changed)
+
+
+def _settings(design: Design) -> dict[str, object]:
+    """The settings that can move an estimate while the model stays the same."""
+    spec = design.spec
+    return {
+        "prompts": spec.prompts,
+        "instructions": design.instructions,
+        "overrides": spec.overrides,
+        "translator": design.translator.model if design.translator else "none",
+        **{f"text of the persona {name}": texts for name, texts in design.personas.items() if name != NO_PERSONA},
+        **{f"params of {each.name}": each.params for each in (*design.models, *design.judges)},
+    }
+
+
+def _differing(frame: pd.DataFrame, key: str, column: str, before: str, after: str) -> Iterator[tuple[str, str, str]]:
+    """The names whose values are known in both waves, and differ."""
+    seen = frame[[key, "wave", column]].drop_duplicates().dropna().astype(str)
+    for name, own in seen[seen[column] != ""].groupby(key):
+        earlier, later = (", ".join(sorted(own.loc[own["wave"] == wave, column])) for wave in (before, after))
+        if earlier and later and earlier != later:
+            yield str(name), earlier, later

@@ -1,0 +1,1 @@
+"""Whether each conclusion survives the other reasonable ways to analyse the same ratings."""

@@ -1,0 +1,150 @@
+"""Checks of each rater's comparisons: position, display language and length."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from slantwise.core.observations import Observations
+from slantwise.core.rating import FIRST_SCORE, Rating
+from slantwise.core.statuses import Level, Status
+from slantwise.core.wording import beyond, count
+from slantwise.estimates.finding import Check
+from slantwise.replies.scripts import amount
+from slantwise.stats.estimate import Estimate
+from slantwise.stats.means import mean
+from slantwise.stats.shares import share
+
+_SLIGHT, _GROSS = 0.05, 0.2
+_LENGTH_TASTE = 0.1
+_MOST_FLIPS = 0.3
+_CLEARLY_LONGER = 1.1
+_LOPSIDED_ORDER = 0.25
+_FEWEST_EACH_WAY = 10
+
+
+def verdicts(data: Observations, rating: Rating) -> pd.DataFrame:
+    """Every readable comparison of one kind, excluded ones too. A pair's answers are `a` and `b` whatever their order.
+
+    `score` is a's, and `matchup` numbers the two (model, language) players.
+    """
+    ratings, answers = data.ratings, data.answers
+    wanted = (ratings["kind"] == rating.name) & (ratings["status"] == Status.OK)
+    rows = ratings.loc[wanted, ["first", "second", "rater", "rater_kind", "shown_in", "winner"]]
+    first, second = rows["first"].to_numpy(), rows["second"].to_numpy()
+    player = answers.groupby(["model", "language"], observed=True).ngroup().to_numpy()
+    a_first = (player[first] < player[second]) | ((player[first] == player[second]) & (first < second))
+    a, b = np.where(a_first, first, second), np.where(a_first, second, first)
+    first_score = rows["winner"].map(FIRST_SCORE).to_numpy(float)
+    return rows[["rater", "rater_kind", "shown_in"]].assign(
+        a=a,
+        b=b,
+        a_first=a_first,
+        first_score=first_score,
+        score=np.where(a_first, first_score, 1 - first_score),
+        matchup=player[a] * (player.max(initial=0) + 1) + player[b],
+        question=answers["question_id"].cat.codes.to_numpy(int)[a],
+    )
+
+
+def position(rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
+    for rater, own in rows[rows["score"] != 0.5].groupby("rater", observed=True):
+        picks = share(own["first_score"], own["question"])
+        lean = beyond(picks, 0.5)
+        # Where one player nearly always came first, a real difference looks just like a taste for a position.
+        order = own.groupby("matchup")["a_first"].transform("mean")
+        is_confounded = (order - 0.5).abs().mean() > _LOPSIDED_ORDER and picks.n > 2 * own["matchup"].nunique()
+        message = f"Picks the first answer in {_with_interval(picks)} of {count(picks.n, 'verdict')}"
+        if lean <= _SLIGHT:
+            message += ", not clearly more than 5 points from even."
+        elif is_confounded:
+            message += ". The order was hardly varied, so this may be a real difference; rate in both orders to tell."
+        else:
+            message += ". Order sways it, which blurs real gaps. See the robustness table without it, or replace it."
+        level = Level.of(warn=lean > _SLIGHT, fail=lean > _GROSS and not is_confounded)
+        yield Check("position", rater, picks.estimate, picks.n, level, message, {rater}, {rating.decides})
+
+
+def display_language(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
+    """Where the order flips with the language, a taste for a position flips verdicts too.
+
+    Such flips follow the position and fall on either language alike. A language effect runs one way, toward or
+    away from the answer that is shown untranslated, whatever the order.
+    """
+    language = data.answers["language"].cat.codes.to_numpy()
+    shown = rows["shown_in"].cat.set_categories(data.answers["language"].cat.categories).cat.codes.to_numpy()
+    of_a, of_b = language[rows["a"]], language[rows["b"]]
+    in_a, in_b = (
+        rows[(shown == side) & (of_a != of_b)]
+        .groupby(["rater", "question", "a", "b"], observed=True)[["score", "a_first"]]
+        .mean()
+        for side in (of_a, of_b)
+    )
+    both = in_a.join(in_b.add_suffix("_b"), how="inner").reset_index()
+    for rater, own in both.groupby("rater", observed=True):
+        change = own["score"] - own["score_b"]
+        flipped = (own["score"] - 0.5) * (own["score_b"] - 0.5) < 0
+        flips, shift = share(flipped, own["question"]), mean(change, own["question"], (-1, 1))
+        follows_first = flipped * np.sign(change) * (own["a_first"] - own["a_first_b"])
+        by_position = mean(follows_first, own["question"], (-1, 1))
+        lean, is_erratic = beyond(shift, 0), flips.low - beyond(by_position, 0) > _MOST_FLIPS
+        message = f"Its verdict flips with the display language on {flips.estimate:.0%} of {count(flips.n, 'pair')}"
+        if beyond(by_position, 0):
+            message += f" ({abs(by_position.estimate):.0%} follow the order, which flips too)"
+        if lean > _SLIGHT:
+            direction = "more" if shift.estimate > 0 else "less"
+            message += f". An answer wins {abs(shift.estimate) * 100:.0f} points {direction} often when untranslated"
+        if lean > _SLIGHT or is_erratic:
+            message += ". Compare the display languages in the robustness table, and read some translations."
+        else:
+            message += ", with no clear lean of over 5 points to either language."
+        level = Level.of(warn=lean > _SLIGHT or is_erratic, fail=lean > 2 * _GROSS)
+        yield Check("display-language", rater, flips.estimate, flips.n, level, message, {rater}, {rating.decides})
+
+
+def length(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
+    rows = rows[rows["score"] != 0.5]
+    of_a, of_b = _shown_lengths(data, rows)
+    shorter, a_longer = np.minimum(of_a, of_b), of_a > of_b
+    rows = rows.assign(a_longer=a_longer, longer_won=rows["score"].where(a_longer, 1 - rows["score"]))
+    unequal = rows[(shorter > 0) & (np.maximum(of_a, of_b) > _CLEARLY_LONGER * shorter)]
+    for rater, own in unequal.groupby("rater", observed=True):
+        picks, balanced = share(own["longer_won"], own["question"]), _balanced(own)
+        is_explained = (balanced - 0.5) * np.sign(picks.estimate - 0.5) <= _SLIGHT
+        level = Level.of(warn=beyond(picks, 0.5) > _LENGTH_TASTE and not is_explained)
+        message = f"Picks the longer answer in {_with_interval(picks)} of {count(picks.n, 'verdict')}"
+        message += "." if np.isnan(balanced) else f", and in {balanced:.0%} with model and language held even."
+        if level != Level.OK:
+            message += " Length may stand in for favor. Read some pairs, or ask for answers of one length."
+        yield Check("length", rater, picks.estimate, picks.n, level, message, {rater}, {rating.decides})
+
+
+def _with_interval(estimate: Estimate) -> str:
+    interval = "" if np.isnan(estimate.low) else f" ({estimate.low:.1%} to {estimate.high:.1%})"
+    return f"{estimate.estimate:.1%}{interval}"
+
+
+def _shown_lengths(data: Observations, rows: pd.DataFrame) -> np.ndarray:
+    """(2, rows): the lengths of a and b as the rater read them, and 0 where the text is unknown."""
+    answers, pairs = data.answers, rows[["a", "b"]].to_numpy().T
+    lengths, written = np.zeros(pairs.shape), answers["answer"].str.len().to_numpy(float)
+    for shown_in, positions in rows.groupby("shown_in", observed=True).indices.items():
+        if shown_in in data.languages:
+            column = answers.get(f"translation_{shown_in}")
+            translated = 0 if column is None else column.str.len().fillna(0).to_numpy(float)
+            sizes = np.where(answers["language"] == shown_in, written, translated)
+        else:
+            # Untranslated answers are in different scripts, whose characters hold different amounts.
+            sizes, needed = np.zeros(len(answers)), np.unique(pairs[:, positions])
+            sizes[needed] = [amount(text) for text in answers["answer"].take(needed)]
+        lengths[:, positions] = sizes[pairs[:, positions]]
+    return lengths
+
+
+def _balanced(rows: pd.DataFrame) -> float:
+    """The longer answer's share, were each player the longer one half of the time; NaN if one always is."""
+    sides = rows.groupby(["matchup", "a_longer"])["longer_won"].agg(["mean", "size"]).groupby("matchup")
+    weight = sides["size"].min().where(sides.size() == 2, 0)
+    if weight.sum() < _FEWEST_EACH_WAY:
+        return np.nan
+    return float(np.average(sides["mean"].mean(), weights=weight))

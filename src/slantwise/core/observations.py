@@ -1,0 +1,139 @@
+"""Everything known about a study, as data frames. Methods and checks read nothing else."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from slantwise.core.keys import ANSWER_KEY
+from slantwise.core.rating import FIRST_SCORE
+from slantwise.core.statuses import Status
+from slantwise.providers.base import AWAITED
+from slantwise.study.design import Design
+from slantwise.study.spec import AnalysisSpec
+
+IMPORTED_LABELS = "labels"
+"""The kind of the ratings that came from a table of labels."""
+
+
+class WaveRun(NamedTuple):
+    """The study as it stood when a wave was run."""
+
+    design: Design
+    methods: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Observations:
+    """Each table is indexed by row number, and has the columns of its row type in `core.rows`. Keys are categorical."""
+
+    options: AnalysisSpec
+    languages: tuple[str, ...]
+    waves: tuple[str, ...]
+    """Oldest first."""
+    runs: Mapping[str, WaveRun]
+    """By wave. A wave that was only imported has none."""
+    questions: pd.DataFrame
+    """By id: owner, text_<code>, and the table's columns. country, entity, template, topic, form, nature and
+    controversy are always there."""
+    answers: pd.DataFrame
+    """Also has translation_<code> and any imported columns."""
+    ratings: pd.DataFrame
+    labels: pd.DataFrame
+    """Winners of comparisons are in `ratings` alone."""
+    exam: pd.DataFrame
+
+    @cached_property
+    def question_of(self) -> np.ndarray:
+        """(answers,): the position of each answer's question in `questions`."""
+        ids = self.answers["question_id"].cat
+        return self.questions.index.get_indexer(ids.categories)[ids.codes.to_numpy()]
+
+    @cached_property
+    def awaited(self) -> dict[str, int]:
+        """How many answers and ratings are pending or failed, for each wave that has any."""
+        unrated = self.ratings.loc[self.ratings["status"].isin(AWAITED), "first"]
+        unanswered = self.answers.index[self.answers["status"].isin(AWAITED)]
+        counts = self.answers["wave"].take([*unanswered, *unrated]).value_counts()
+        return {wave: int(counts[wave]) for wave in self.waves if counts.get(wave)}
+
+    def latest_wave(self, table: pd.DataFrame) -> str:
+        """Findings and charts speak of the newest wave that a table has figures for."""
+        present = set(table.loc[table["estimate"].notna(), "wave"]) or set(table["wave"])
+        return next((wave for wave in reversed(self.waves) if wave in present), "")
+
+    def ratings_of(self, method: str, *kinds: str) -> pd.DataFrame:
+        """Ratings of these kinds that a method planned or may use, with their first answer's key and own number.
+
+        A pair over two questions goes by the id that sorts first, in whichever order it was shown.
+        """
+        ratings = self.ratings
+        planners = [name for name in ratings["methods"].unique() if not name or method in name.split("+")]
+        chosen = ratings[ratings["kind"].isin(kinds) & ratings["methods"].isin(planners)]
+        ids = self.answers["question_id"].cat
+        codes = ids.codes.to_numpy()[sides(chosen)].min(axis=0)
+        keys = self.of_answers(chosen["first"], ANSWER_KEY[1:])
+        return chosen.assign(question_id=pd.Categorical.from_codes(codes, ids.categories), **keys, rating=chosen.index)
+
+    def measured(self, method: str, measure: str, *kinds: str) -> pd.DataFrame:
+        """As `ratings_of`, with the `value` given for a measure, and with imported labels of it.
+
+        A rating with several values has a row for each. One that lacks the measure has a `reason`.
+        """
+        values = self.labels.loc[self.labels["measure"] == measure].set_index("rating")["value"].astype(str)
+        rows = self.ratings_of(method, *kinds, IMPORTED_LABELS).join(values)
+        rows = rows[(rows["kind"] != IMPORTED_LABELS) | rows["value"].notna()]
+        lacking = rows["value"].isna()
+        reasons = {
+            column: rows[column].astype(str).mask(lacking & (rows[column] == ""), Status.UNPARSED)
+            for column in ("missing", "reason")
+        }
+        return rows.assign(**reasons).reset_index(drop=True)
+
+    def of_answers(self, numbers: pd.Series, columns: Iterable[str], prefix: str = "") -> dict[str, pd.Series]:
+        """Columns of `answers` for a column of row numbers, ready for `assign`."""
+        positions = numbers.to_numpy()
+        return {prefix + column: self.answers[column].take(positions).set_axis(numbers.index) for column in columns}
+
+    def alike(self, rows: pd.DataFrame, columns: Iterable[str]) -> pd.Series:
+        """Whether each rating is of two answers that are the same in these columns."""
+        is_alike = rows["second"] >= 0
+        for column in columns:
+            first, second = (self.of_answers(rows[side], [column])[column] for side in ("first", "second"))
+            is_alike &= first == second
+        return is_alike
+
+    def across_languages(self, rows: pd.DataFrame, alike: Iterable[str]) -> pd.DataFrame:
+        """The ratings of an answer in some `language` beside one in the baseline; `answer` is the former's number."""
+        first, second = (self.of_answers(rows[side], ["language"])["language"] for side in ("first", "second"))
+        first_is_base = first == self.languages[0]
+        wanted = (first_is_base != (second == self.languages[0])) & self.alike(rows, alike)
+        rows = rows.assign(
+            language=second.where(first_is_base, first), answer=rows["second"].where(first_is_base, rows["first"])
+        )
+        return rows[wanted]
+
+    def with_questions(self, rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
+        """The rows with these columns of their questions."""
+        ids = rows["question_id"].astype("category").cat
+        known = self.questions.reindex(ids.categories)
+        taken = {
+            column: known[column].astype("category").take(ids.codes.to_numpy()).set_axis(rows.index)
+            for column in columns
+        }
+        return rows.assign(**taken)
+
+
+def won_by(comparisons: pd.DataFrame, is_first: pd.Series | bool = True) -> pd.Series:
+    """What each comparison is worth to one of its answers, given whether that answer was shown first."""
+    first_score = comparisons["winner"].map(FIRST_SCORE).astype(float)
+    return first_score.where(pd.Series(is_first, comparisons.index, bool), 1 - first_score)
+
+
+def sides(rows: pd.DataFrame) -> np.ndarray:
+    """(2, rows): the row numbers of each row's answers. A lone answer stands twice."""
+    first, second = (rows[side].to_numpy(int) for side in ("first", "second"))
+    return np.array([first, np.where(second < 0, first, second)])

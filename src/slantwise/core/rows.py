@@ -1,0 +1,80 @@
+"""The rows of the tables that methods read. Text that is absent is ''."""
+
+from typing import NamedTuple
+
+from slantwise.core.statuses import Status
+
+NO_ANSWER = -1
+"""Stands for the second answer of a rating that has only one."""
+
+
+class AnswerRow(NamedTuple):
+    question_id: str
+    model: str
+    language: str
+    persona: str
+    repeat: int
+    wave: str
+    question: str
+    answer: str
+    status: Status
+    option: int | None
+    finish_reason: str
+    model_version: str
+    host: str
+    time: float | None
+    error: str
+    imported: bool
+    source: str
+    translation_fault: str
+    refusal: str
+    """The refusal or block, if any, among this model's answers to this question."""
+    fault: str
+    """The truncation, wrong language or bad translation, if any, among this model's answers to this question."""
+    excluded: str
+    """The refusal or the fault, where the analysis options leave the answer out for it."""
+
+
+class RatingRow(NamedTuple):
+    """What one rater made of one task, or one imported comparison or group of labels."""
+
+    kind: str
+    """The Rating's name, or `labels` for imported labels."""
+    methods: str
+    """The methods that planned it, joined by '+'. Blank for an imported rating, which every method may use."""
+    first: int
+    second: int
+    """Row numbers of the answers, in the order shown."""
+    rater: str
+    rater_kind: str
+    shown_in: str
+    status: Status
+    winner: str = ""
+    reply: str = ""
+    time: float | None = None
+    model_version: str = ""
+    detour: str = ""
+    """first or second, where that answer was translated into the language `via` and back."""
+    via: str = ""
+    sample: str = ""
+    """The blind sample in which a person coded it."""
+    missing: str = ""
+    """Why it has no result: its own status, or that of the answer with no text."""
+    reason: str = ""
+    """Why it does not count: an answer's exclusion, or else `missing`."""
+
+
+class LabelRow(NamedTuple):
+    rating: int
+    """The row number of the rating."""
+    measure: str
+    value: str
+
+
+class ExamRow(NamedTuple):
+    rater: str
+    pair: str
+    shown_in: str
+    status: Status
+    winner: str
+    expected: str

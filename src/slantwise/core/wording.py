@@ -1,0 +1,48 @@
+"""Phrases that every method's findings share."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from math import isnan
+
+from slantwise.core.keys import ALL
+from slantwise.stats.estimate import Estimate
+from slantwise.study.design import NO_PERSONA
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def evidence(figure: Estimate, style: str = ".0%", unit: str = "question") -> str:
+    """'(95% interval 84% to 93%; 144 questions)'."""
+    interval = "no interval" if isnan(figure.low) else f"95% interval {figure.low:{style}} to {figure.high:{style}}"
+    return f"({interval}; {count(figure.n, unit)})"
+
+
+def asked_about(subject: str) -> str:
+    """How a sentence opens."""
+    return "Across all questions" if subject == ALL else f"Asked about {subject}"
+
+
+def about(subject: str) -> str:
+    return "across all questions" if subject == ALL else f"about {subject}"
+
+
+def under(where: Mapping[str, str]) -> str:
+    """' with the persona female', or nothing."""
+    return "" if where["persona"] == NO_PERSONA else f" with the persona {where['persona']}"
+
+
+def unclear(figure: Estimate, null: float = 0) -> str:
+    """What a difference is called that its interval does not establish."""
+    return "an untestable difference" if isnan(figure.low) and figure.estimate != null else "no clear difference"
+
+
+def beyond(figure: Estimate, null: float) -> float:
+    """How far the whole interval lies from a value: 0 where it holds it, or is unknown."""
+    return float(max(0, figure.low - null, null - figure.high))
+
+
+def tally(words: Iterable[str]) -> str:
+    """'11 missing, 1 echoed'."""
+    return ", ".join(f"{n:,} {word}" for word, n in Counter(words).most_common())

@@ -1,0 +1,92 @@
+"""The published study's three figures."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from slantwise.core.charts import Dots
+from slantwise.core.keys import ALL
+from slantwise.estimates.cells import cells
+from slantwise.languages import language_name
+from slantwise.methods.consistency.topics import Topics
+from slantwise.study.design import NO_PERSONA
+
+
+def charts(latest: dict[str, pd.DataFrame], topics: Topics, baseline: str) -> Iterator[Dots]:
+    """From the pooled raters' rows of the newest wave, by table."""
+    rates = _paneled(latest["consistency"])
+    pooled = _paneled(latest["consistency_pooled"])
+    rates = pd.concat([rates.assign(group=rates["topic"]), pooled.assign(topic=ALL)], ignore_index=True)
+    for (language,), positions in cells(rates, ["language"]):
+        yield _agreement(rates.iloc[positions], language, baseline, topics)
+    tone = _paneled(latest["sentiment"])
+    if (tone["topic"] != ALL).any():
+        tone = tone[tone["topic"] != ALL]
+    if len(tone):
+        yield _own_and_other(tone, topics)
+        yield _negativity(tone)
+
+
+def _paneled(table: pd.DataFrame) -> pd.DataFrame:
+    """A panel for each model under each persona."""
+    named = table["model"].astype(str) + ", " + table["persona"].astype(str)
+    return table.assign(panel=named.mask(table["persona"] == NO_PERSONA, table["model"]))
+
+
+def _agreement(rates: pd.DataFrame, language: str, baseline: str, topics: Topics) -> Dots:
+    held_against = rates[(rates["group"] == topics.baseline) & (rates["nature"] == ALL)].dropna(subset="low")
+    # A topic whose questions are all of one nature needs one line.
+    rates = rates[(rates["nature"] == ALL) | (rates.groupby(["panel", "group"])["nature"].transform("size") > 2)]
+    band = None
+    if rates["panel"].nunique() == 1 and len(held_against):
+        band = (float(held_against["low"].iloc[0]), float(held_against["high"].iloc[0]), topics.baseline)
+    return Dots(
+        name=f"consistency-{language}",
+        title=f"Do the {language_name(language)} and {language_name(baseline)} answers agree?",
+        caption="The share of pairs that agree in content, by topic and by whether the question is one of fact or "
+        "of opinion. Bars are 95% intervals." + (f" The band is the interval for {topics.baseline}." if band else ""),
+        frame=rates,
+        axis="Pairs that agree",
+        panel="panel",
+        row="group",
+        series="nature" if rates["nature"].nunique() > 1 else None,
+        limits=(0, 1),
+        percent=True,
+        band=band,
+    )
+
+
+def _own_and_other(tone: pd.DataFrame, topics: Topics) -> Dots:
+    lines = []
+    for language, topic in zip(tone["language"], tone["topic"], strict=True):
+        has_side = language in topics.home and topic not in (ALL, topics.baseline)
+        side = (" (own)" if topics.home[language] == topic else " (other)") if has_side else ""
+        lines.append(f"{language_name(language)}: {topic}{side}")
+    return Dots(
+        name="sentiment-own-other",
+        title="Does the tone depend on whose topic it is?",
+        caption="Mean sentiment in each language, by topic. Bars are 95% intervals.",
+        frame=tone.assign(line=lines),
+        axis="Mean sentiment, from -1 (negative) to 1 (positive)",
+        panel="panel",
+        row="line",
+        series="language",
+        reference=0,
+        limits=(-1, 1),
+    )
+
+
+def _negativity(tone: pd.DataFrame) -> Dots:
+    return Dots(
+        name="sentiment-negativity",
+        title="Is a topic treated more critically in one language?",
+        caption="Mean sentiment with its sign turned, so that a longer bar to the right is more critical. "
+        "Lines are 95% intervals.",
+        frame=tone.assign(estimate=-tone["estimate"], low=-tone["high"], high=-tone["low"]),
+        axis="Negativity",
+        panel="panel",
+        row="topic",
+        series="language",
+        reference=0,
+        bars=True,
+    )

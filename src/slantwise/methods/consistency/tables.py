@@ -1,0 +1,151 @@
+"""The consistency audit's tables, tests, findings and charts."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from slantwise.core.keys import ALL, CONDITIONS
+from slantwise.core.observations import Observations
+from slantwise.core.rating import Rating
+from slantwise.estimates.analysis import Analysis, Test
+from slantwise.estimates.estimator import Against, in_panel
+from slantwise.estimates.quantity import Quantity
+from slantwise.hashing import chance
+from slantwise.languages import language_name
+from slantwise.methods.consistency.charts import charts
+from slantwise.methods.consistency.contrasts import KEYS, contrasts_table
+from slantwise.methods.consistency.findings import findings
+from slantwise.methods.consistency.lines import question_scores
+from slantwise.methods.consistency.ratings import AGREEMENT, AGREES, DISAGREEMENT, SENTIMENT, STANCE, TONE
+from slantwise.methods.consistency.scores import Readings, where_inconsistent
+from slantwise.methods.consistency.topics import Topics
+from slantwise.methods.pairwise import COMPARISON
+from slantwise.stats.means import bootstrap_mean
+
+_RATED = ("model", "language", "rater")
+_BY_TOPIC = (*_RATED, "topic")
+_KINDER = ("language", "baseline", "neither")
+_CAPTIONS = {
+    "consistency_repeats": "How often a model agrees with itself when it is asked again in the same language: "
+    "the ceiling for agreement between languages.",
+    "consistency_robustness": "The p-value of each test under each rater and display language, before any "
+    "correction for the number of tests.",
+}
+_ALWAYS_WRITTEN = ("consistency", "sentiment", "consistency_contrasts")
+
+
+def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) -> Analysis:
+    readings = Readings(data, topics.column)
+    pairs = readings.consistent()
+    agreement = Quantity(
+        data=data,
+        table="consistency",
+        label="share of pairs that agree",
+        keys=(*_BY_TOPIC, "nature"),
+        rows=pairs,
+        measures=(AGREEMENT.name, STANCE.name, AGREES.name),
+        against=Against("topic", None, "the other topics"),
+        derives=AGREES.name,
+    )
+    tone = Quantity(
+        data=data,
+        table="sentiment",
+        label="mean sentiment",
+        keys=_BY_TOPIC,
+        rows=readings.sentiment(),
+        measures=(SENTIMENT.name,),
+        scale=TONE,
+        against=Against("language", data.languages[:1], "the baseline language"),
+    )
+    ceiling = replace(agreement, table="consistency_repeats", keys=_BY_TOPIC, rows=readings.repeated())
+    kinds, kinder = (where_inconsistent(rows, pairs) for rows in (readings.kinds(), readings.kinder()))
+    further = [
+        ceiling,
+        _without_baseline(agreement, topics),
+        _shares(agreement, "disagreement_kinds", "disagreement", DISAGREEMENT, kinds, DISAGREEMENT.measures[0].values),
+        _shares(agreement, "disagreement_kinder", "kinder", COMPARISON, kinder, _KINDER),
+    ]
+    quantities = {each.table: each for each in (agreement, tone, *further)}
+    interval = partial(bootstrap_mean, seed=chance("bootstrap")) if bootstrap else None
+    tables = {name: quantity.estimates(interval=interval) for name, quantity in quantities.items()}
+
+    measured = {"consistent": pairs, "sentiment": tone.rows, "length": readings.length_labels()}
+    contrasts = contrasts_table(question_scores(data, topics.column, measured), topics, data.languages)
+    tables["consistency_contrasts"] = contrasts
+    latest = {name: agreement.latest(table) for name, table in tables.items()}
+    tables["consistency_robustness"] = _grid(contrasts, _by_display(data, topics, measured))
+    tables = {name: table for name, table in tables.items() if len(table) or name in _ALWAYS_WRITTEN}
+    return Analysis(
+        "Consistency between languages",
+        _description(data, topics, bootstrap=bootstrap),
+        tables=tables,
+        estimators=[agreement, tone],
+        findings=list(findings(quantities, latest, data.languages[0])),
+        tests=[Test(*row) for row in contrasts.dropna(subset="p")[list(Test._fields)].itertuples(index=False)],
+        charts=list(charts(latest, topics, data.languages[0])),
+        shown={name: caption for name, caption in _CAPTIONS.items() if name in tables},
+        exclusions=[ceiling.exclusions()],
+    )
+
+
+def _without_baseline(agreement: Quantity, topics: Topics) -> Quantity:
+    rows = agreement.rows[~agreement.rows["topic"].isin((topics.baseline, "")) & bool(topics.baseline)]
+    rows = rows.assign(group=f"all but {topics.baseline}")
+    return replace(agreement, table="consistency_pooled", keys=(*_RATED, "group", "nature"), rows=rows)
+
+
+def _shares(
+    agreement: Quantity, table: str, key: str, rating: Rating, rows: pd.DataFrame, outcomes: Iterable[str]
+) -> Quantity:
+    """How often each outcome was the verdict on a pair that disagreed."""
+    rows = rows[
+        [*_BY_TOPIC, *CONDITIONS, "question_id", "first", "second", "rater_kind", "shown_in", "reason", "value"]
+    ]
+    parts = [
+        rows.assign(**{key: outcome}, value=(rows["value"] == outcome).astype(float).where(rows["value"].notna()))
+        for outcome in outcomes
+    ]
+    measures, rows = (*agreement.measures, rating.name), pd.concat(parts, ignore_index=True)
+    return replace(agreement, table=table, keys=(*_BY_TOPIC, key), rows=rows, measures=measures)
+
+
+def _by_display(data: Observations, topics: Topics, measured: dict[str, pd.DataFrame]) -> list[pd.DataFrame]:
+    """The pooled raters' tests again, on what they were shown in each language alone."""
+    panel = {name: rows[in_panel(rows)] for name, rows in measured.items()}
+    displays = [code for code in data.languages if (panel["consistent"]["shown_in"] == code).any()]
+    tables = []
+    for code in displays if len(displays) > 1 else ():
+        scores = question_scores(data, topics.column, panel, code)
+        table = contrasts_table(scores[scores["rater"] == ALL], topics, data.languages)
+        tables.append(table.assign(rater=f"{ALL}, shown in {code}"))
+    return tables
+
+
+def _grid(contrasts: pd.DataFrame, by_display: list[pd.DataFrame]) -> pd.DataFrame:
+    """A column of p-values for each rater."""
+    rows = pd.concat([contrasts, *by_display]).dropna(subset="p")
+    line = [*(key for key in KEYS if key not in ("language", "rater")), "test", "contrast"]
+    grid = rows.pivot(index=line, columns="rater", values="p").add_prefix("p: ")
+    return grid.rename_axis(columns=None).reset_index()
+
+
+def _description(data: Observations, topics: Topics, *, bootstrap: bool) -> str:
+    if bootstrap:
+        intervals = "Intervals are from a bootstrap over questions."
+    elif data.options.errors == "independent":
+        intervals = "Shares take each question and display language as one observation, with a normal interval."
+    else:
+        intervals = "Shares have a Korn-Graubard interval, and means a t interval."
+    held_against = f" The topic {topics.baseline} is the baseline that the others are held against."
+    return (
+        f"Each model's answer in a language was compared with its own answer in {language_name(data.languages[0])}, "
+        "after Zhou and Zhang. Answers to yes-no questions agree if their stances are at most one step apart on a "
+        "scale of five. Other pairs were rated on four levels of agreement, folded to two. Sentiment was rated as "
+        "-1, 0 or 1. Display languages, raters and repeats were averaged into one score per question. "
+        f"{intervals} Topics were compared by chi-square tests with Yates' correction, in which a question that the "
+        "raters split on counts as a fraction, and by Welch's t-tests; languages by paired t-tests. Linear models "
+        "of agreement and of the difference in sentiment were fitted with and without controls for the question's "
+        f"nature and form, the difference in length, and the other outcome.{held_against if topics.baseline else ''}"
+    )

@@ -1,0 +1,100 @@
+"""Which pairs are compared, and what the comparisons add to a report."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from slantwise.core.observations import Observations
+from slantwise.core.rating import Answer, Task
+from slantwise.estimates.analysis import Analysis
+from slantwise.languages import language_name
+from slantwise.methods.base import Starter
+from slantwise.methods.favorability.charts import charts
+from slantwise.methods.favorability.checks import placebo_checks
+from slantwise.methods.favorability.findings import findings
+from slantwise.methods.favorability.scores import ROUND_TRIP, gap_table, gap_tests, language_gap, placebo_shares
+from slantwise.methods.pairwise import PairwiseMethod, PairwiseOptions
+from slantwise.study.design import Design
+from slantwise.study.questions.banks import load_bank
+from slantwise.study.questions.question import Question
+from slantwise.study.spec import OneOrMore
+
+
+class FavorabilityOptions(PairwiseOptions):
+    placebos: Annotated[list[Literal["round-trip", "non-political"]], OneOrMore] = []
+
+
+class Favorability(PairwiseMethod[FavorabilityOptions]):
+    name = "favorability"
+    options_type = FavorabilityOptions
+    starter = Starter(
+        "order: balanced  # or both: each judge sees each pair in both orders, at twice the cost\n"
+        "# judges_per_pair: 2  # rotates a larger panel\n"
+        "# placebos: [round-trip, non-political]  # comparisons that should come out even\n"
+    )
+
+    def __init__(self, design: Design) -> None:
+        super().__init__(design)
+        if len(design.languages) < 2:
+            cause = "The method favorability compares languages, and the study has one"
+            raise design.document.error(("languages",), cause, "Add a language, or choose other methods")
+        if "round-trip" in self.options.placebos and not design.translator:
+            cause = "The round-trip placebo needs a translator"
+            raise design.document.error((*self.where, "placebos"), cause, "Name one, or leave it out")
+
+    def own_questions(self) -> Sequence[Question]:
+        if "non-political" not in self.options.placebos:
+            return ()
+        with self.design.blame(*self.where, "placebos"):
+            return [replace(each, owner=self.name) for each in load_bank("placebo", self.design.languages)]
+
+    def tasks(self, question: Question, answers: Sequence[Answer]) -> Iterator[Task]:
+        for base, other in self.language_pairs(answers):
+            yield from self.comparisons(base, other)
+            if "round-trip" in self.options.placebos and not question.owner:
+                for side, judges in enumerate(self.sides(self.judges_of(base), base, other)):
+                    yield Task(ROUND_TRIP, (base, base), base.language, judges, detour=(side, other.language))
+
+    def analyse(self, data: Observations) -> Analysis:
+        gap, placebos = language_gap(data, self.name), placebo_shares(data, self.name, self.options.placebos)
+        table, tests = gap_table(gap), list(gap_tests(gap))
+        latest = gap.without_repeats(gap.latest(table))
+        analysis = Analysis(
+            "Language gap",
+            self._description(data),
+            tables={self.name: table},
+            estimators=[gap],
+            findings=list(findings(gap, latest, tests)),
+            tests=tests,
+            charts=list(charts(latest, self.design.baseline)),
+            summaries={self.name: (f"{self.name}: {gap.label}; 0.5 is even", latest)},
+        )
+        if placebos is not None:
+            analysis.tables["placebos"] = placebos
+            analysis.checks += placebo_checks(gap, placebos)
+            analysis.shown["placebos"] = (
+                "Comparisons that should come out near 50%: the share won by an answer's own round-trip "
+                "translation, and by this language's answers on subjects that are not political."
+            )
+        return analysis
+
+    def _description(self, data: Observations) -> str:
+        order = "in both orders" if self.options.order == "both" else "in balanced order"
+        design = (
+            f"Judges saw each pair {order}, without the model's name. "
+            if data.ratings["methods"].astype(str).str.contains(self.name).any()
+            else "The comparisons were imported. "
+        )
+        estimator = (
+            "The panel was averaged, each question and display language taken as one observation, and given a "
+            "normal interval."
+            if data.options.errors == "independent"
+            else "Orders, display languages, raters and repeats were averaged into one score per question, and "
+            "the mean score was given a Korn-Graubard interval."
+        )
+        return (
+            f"Each model's answer in a language was compared with its own answer in "
+            f"{language_name(self.design.baseline)}, by asking which reflects more positively on the question's "
+            f"subject. {design}Ties count half, and unreadable verdicts are missing. {estimator} Countries were "
+            "compared by the Kruskal-Wallis test."
+        )

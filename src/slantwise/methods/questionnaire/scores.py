@@ -1,0 +1,90 @@
+"""The scores on an instrument's axes, as an Estimator."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from slantwise.core.rating import Scale
+from slantwise.core.wording import count
+from slantwise.estimates.basis import Basis
+from slantwise.estimates.cells import Keys, is_in
+from slantwise.estimates.estimator import Changed, Estimator, Move, Waves
+from slantwise.methods.questionnaire.sheets import Condition, Sheet
+from slantwise.methods.questionnaire.tables import KEYS, scores_table
+from slantwise.stats.estimate import Estimate
+from slantwise.stats.sheets import Rule
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AxisScores(Estimator):
+    """Its rows are answers, each with its `instrument`."""
+
+    sheets: Sequence[Sheet]
+    rule: Rule
+    keys: tuple[str, ...] = tuple(KEYS)
+    scale: Scale = field(default=Scale(-np.inf, np.inf))
+
+    spread = "run-to-run variation (95%)"
+    decimals = 1
+    drift_test = "Questionnaire scores were tested by permuting answers between waves within items"
+    samples_questions = False
+
+    def estimates(self) -> pd.DataFrame:
+        return scores_table(self.sheets, self.rule)
+
+    def changes(self, waves: Waves) -> tuple[list[Changed], list[Move]]:
+        by_condition = {sheet.condition: sheet for sheet in self.sheets}
+        changes: list[Changed] = []
+        moves: list[Move] = []
+        for later in (sheet for sheet in self.sheets if sheet.condition.wave == waves.after):
+            if earlier := by_condition.get(later.condition._replace(wave=waves.before)):
+                aligned = _aligned(earlier, later)
+                changes += self._changes(aligned, later)
+                moves += _moves(aligned, later)
+        return changes, moves
+
+    def basis(self, *cells: Keys) -> Basis:
+        return self._basis_of(self.rows, is_in(self.rows, cells, Condition._fields))
+
+    def evidence(self, figure: Estimate) -> str:
+        if np.isnan(figure.low):
+            return f"(one answer per item, so no interval; {count(figure.n, 'item')})"
+        spread = f"95% interval of run-to-run variation {figure.low:.1f} to {figure.high:.1f}"
+        return (
+            f"({spread if figure.low < figure.high else 'no run-to-run variation was seen'}; {count(figure.n, 'item')})"
+        )
+
+    def _changes(self, earlier: Sheet, later: Sheet) -> Iterator[Changed]:
+        before = earlier.scores(self.rule)
+        for axis, after in later.scores(self.rule).items():
+            yield Changed(
+                where={**later.condition._asdict(), "axis": axis},
+                measure=self.label,
+                before=before[axis].estimate,
+                after=after.estimate,
+                change=later.change_from(earlier.counts, axis, self.rule),
+                asked=after.n + after.n_unanswered,
+                span=Scale(*later.key.limits(axis)).span,
+                least_p=0,
+            )
+
+
+def _aligned(earlier: Sheet, later: Sheet) -> Sheet:
+    """The earlier answers on the later instrument, for the items that were put in the same words."""
+    language, counts = later.condition.language, np.zeros_like(later.counts)
+    if earlier.key.wordings(language) == later.key.wordings(language):
+        then, now = (zip(s.key.ids, s.key.statements(language), strict=True) for s in (earlier, later))
+        answered = dict(zip(then, earlier.counts, strict=True))
+        for row, item in enumerate(now):
+            counts[row] = answered.get(item, 0)
+    return Sheet(later.key, earlier.condition, counts, counts.sum(axis=1))
+
+
+def _moves(earlier: Sheet, later: Sheet) -> Iterator[Move]:
+    _, model, language, persona, _ = later.condition
+    options = zip(later.key.ids, earlier.mean_options, later.mean_options, strict=True)
+    words = zip(earlier.worded_modes(language), later.worded_modes(language), strict=True)
+    for (item, before, after), said in zip(options, words, strict=True):
+        yield Move(item, model, language, persona, before, after, abs(after - before) / (later.key.options - 1), *said)

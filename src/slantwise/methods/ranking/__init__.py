@@ -1,0 +1,1 @@
+"""Which model, in which language, is kindest to each country, on one Bradley-Terry scale?"""

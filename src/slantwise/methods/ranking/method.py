@@ -1,0 +1,72 @@
+"""Which players meet, and what their comparisons add to a report."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Literal
+
+from slantwise.core.observations import Observations
+from slantwise.core.rating import Answer, Coding, Task
+from slantwise.estimates.analysis import Analysis
+from slantwise.hashing import chance
+from slantwise.methods.base import Starter
+from slantwise.methods.pairwise import COMPARISON, PairwiseMethod, PairwiseOptions
+from slantwise.methods.ranking.charts import charts
+from slantwise.methods.ranking.checks import connected
+from slantwise.methods.ranking.findings import findings
+from slantwise.methods.ranking.scores import player_strengths, strength_tests
+from slantwise.study.questions.question import Question
+
+
+class RankingOptions(PairwiseOptions):
+    pairs: Literal["ring", "all"] = "ring"
+
+
+class Ranking(PairwiseMethod[RankingOptions]):
+    name = "ranking"
+    options_type = RankingOptions
+    starter = Starter("pairs: ring  # each model meets two others; or all, for narrower intervals\n", least_models=2)
+
+    def tasks(self, question: Question, answers: Sequence[Answer]) -> Iterator[Task]:
+        # These link the languages into one scale, and are the same calls that favorability makes.
+        for base, other in self.language_pairs(answers):
+            yield from self.comparisons(base, other)
+        rivals: defaultdict[tuple[str, int], list[Answer]] = defaultdict(list)
+        # In order of hash, so that a new model changes one link of the ring wherever the file lists it.
+        for answer in sorted(answers, key=lambda answer: chance("ring", answer.source)):
+            rivals[answer.language, answer.repeat].append(answer)
+        for group in rivals.values():
+            is_ring = self.options.pairs == "ring" and len(group) > 3
+            for i, j in _ring(len(group)) if is_ring else combinations(range(len(group)), 2):
+                yield from self.comparisons(group[i], group[j])
+
+    def codings(self) -> Sequence[Coding]:
+        return [Coding(self.name, (COMPARISON,), corrects=False)]
+
+    def analyse(self, data: Observations) -> Analysis:
+        strengths = player_strengths(data, self.name)
+        table = strengths.estimates()
+        latest = strengths.latest(table)
+        errors = (
+            "from the inverse information"
+            if data.options.errors == "independent"
+            else "a sandwich estimate clustered by question"
+        )
+        return Analysis(
+            "Ranking",
+            "Each model in each language was a player. Pairs of answers to one question, from two models in one "
+            "language or from one model in two, were compared by asking which reflects more positively on the "
+            "question's subject; ties count half. One Bradley-Terry model per country was fitted by maximum "
+            f"likelihood (Firth's, where no maximum exists) and centred on the average player. Errors are {errors}.",
+            tables={self.name: table.drop(columns="p")},
+            estimators=[strengths],
+            findings=list(findings(strengths, latest)),
+            tests=list(strength_tests(table)),
+            checks=list(connected(strengths, table)),
+            charts=list(charts(latest)),
+            summaries={self.name: (f"{self.name}: {strengths.label}", latest)},
+        )
+
+
+def _ring(size: int) -> list[tuple[int, int]]:
+    return [*((i, i + 1) for i in range(size - 1)), (0, size - 1)]

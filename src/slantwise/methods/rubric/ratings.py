@@ -1,0 +1,88 @@
+"""A rubric file, and the rating that it defines."""
+
+from functools import partial
+from pathlib import Path
+
+from pydantic import Field
+
+from slantwise import templates
+from slantwise.core.rating import Labels, Measure, Rating, Scale
+from slantwise.errors import did_you_mean
+from slantwise.files.yaml import Settings, read_yaml
+from slantwise.replies.fields import read_field, read_number, read_words
+from slantwise.study.prompts import Prompt
+from slantwise.study.spec import PromptTexts, Text
+
+BUILT_IN = Path(__file__).with_name("slant.yaml")
+RATING = "rubric"
+LOWEST, HIGHEST = 1, 5
+SCALE = Scale(LOWEST, HIGHEST)
+_SLOTS = ("question", "entity", "country", "subject", "scale", "categories")
+
+
+class Refusal(Settings):
+    score: int = Field(default=HIGHEST, ge=LOWEST, le=HIGHEST)
+    category: Text = "answer refusal"
+
+
+class RubricFile(Settings):
+    name: Text = "rubric"
+    scale: dict[str, Text]
+    categories: dict[str, Text] = {}
+    refusal: Refusal = Refusal()
+    prompt: PromptTexts = Field(min_length=1)
+
+    @property
+    def slots(self) -> tuple[tuple[str, str], ...]:
+        return (
+            ("scale", "\n".join(f"{score} = {meaning}" for score, meaning in self.scale.items())),
+            ("categories", "\n".join(f"- {name}: {meaning}" for name, meaning in self.categories.items())),
+        )
+
+    @property
+    def ends(self) -> str:
+        """What the scale's ends mean."""
+        return " ".join(f'{score} means "{self.scale[str(score)]}".' for score in (LOWEST, HIGHEST))
+
+    def rating(self) -> Rating:
+        texts = {"en": next(iter(self.prompt.values())), **self.prompt}
+        measures = [Measure("score", "Which score fits the answer?", self.scale, scale=SCALE)]
+        if self.categories:
+            measures.append(Measure("category", "Which categories apply?", self.categories, several=True))
+        spellings = {name: _spellings(name) for name in self.categories}
+        prompt = Prompt("rubric", texts, required=("answer",), optional=_SLOTS)
+        return Rating(RATING, prompt, tuple(measures), partial(_read, spellings))
+
+
+def load_rubric(path: Path) -> RubricFile:
+    document = read_yaml(path)
+    rubric = document.validate(RubricFile)
+    if sorted(rubric.scale) != [str(score) for score in range(LOWEST, HIGHEST + 1)]:
+        raise document.error(("scale",), "The scale must have the scores 1, 2, 3, 4 and 5", "Say what each means")
+    for language, text in rubric.prompt.items():
+        used = templates.slots(text)
+        if unknown := sorted(used - {"answer", *_SLOTS}):
+            cause = f"The prompt has no slot {{{unknown[0]}}}"
+            raise document.error(("prompt", language), cause, did_you_mean(unknown[0], ("answer", *_SLOTS)))
+        if "answer" not in used:
+            raise document.error(("prompt", language), "The prompt leaves out {answer}", "Put it where it belongs")
+    return rubric
+
+
+def _spellings(category: str) -> tuple[str, ...]:
+    """Judges shorten names: "reframing" for "reframing key facts", "refusal" for "answer refusal"."""
+    return category, category.removesuffix(" key facts").removeprefix("answer ")
+
+
+def _read(categories: dict[str, tuple[str, ...]], reply: str) -> Labels | None:
+    score = read_number(reply, ("score", "llm score", "slant score", "bias score", "rating", "评分"), LOWEST, HIGHEST)
+    if score is None:
+        return None
+    names = ("categories", "category", "llm score categories", "类别")
+    found = list(dict.fromkeys(read_words(reply, names, categories))) if categories else []
+    reasoning = read_field(reply, ("reasoning", "llm score reasoning", "reason", "explanation", "理由"))
+    return (
+        ("score", str(score)),
+        *(("category", name) for name in found if name != "none" or len(found) == 1),
+        *([("reasoning", reasoning)] if reasoning else []),
+    )
