@@ -52,6 +52,13 @@ def test_repeating_changes_nothing_and_a_conflict_needs_replace(tmp_path, cli):
     assert dict(zip(answers.question_id, answers.answer, strict=True)) == {"007": "No.", "NA": "No.", "new": "Maybe."}
 
 
+def test_an_encoding_that_is_not_utf8_is_named(tmp_path, cli):
+    study = write_study(tmp_path, methods={})
+    (tmp_path / "a.csv").write_bytes(f"{HEADER}q,m,zh,法院是公正的。".encode("gbk"))
+    said = cli("import", study, "--answers", tmp_path / "a.csv")
+    assert "a.csv was read as GB18030. If '法院是公正的。' is not what it says" in said
+
+
 def test_one_bad_file_keeps_the_others_out(tmp_path):
     study = slantwise.load(write_study(tmp_path, methods={}))
     answers = write(tmp_path / "a.csv", HEADER + "q,m,en,Yes.\n")

@@ -25,7 +25,7 @@ def test_text_html_and_pdf_give_the_same_passage(tmp_path):
         ("a-2001.txt", "2001", "", text),
         ("c2003.pdf", "2003", "2", text),
     ]
-    assert "scan.pdf" in notes[0] and "d.docx" in notes[1]
+    assert notes[0] == "a-2001.txt was read as UTF-16." and "scan.pdf" in notes[1] and "d.docx" in notes[2]
 
 
 def test_long_text_is_cut_between_sentences_and_none_is_lost(tmp_path):

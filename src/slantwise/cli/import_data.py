@@ -11,7 +11,10 @@ import slantwise
 @click.option("--replace", is_flag=True, help="Let rows replace stored ones that differ from them.")
 def import_data(study: str, answers: str | None, comparisons: str | None, labels: str | None, replace: bool) -> None:
     """Store other people's answers and ratings, all or nothing."""
-    counts = slantwise.load(study).import_data(answers=answers, comparisons=comparisons, labels=labels, replace=replace)
+    loaded = slantwise.load(study)
+    counts = loaded.import_data(answers=answers, comparisons=comparisons, labels=labels, replace=replace)
     for row in counts.itertuples():
         click.echo(f"{row.table}: {row.added:,} added, {row.unchanged:,} unchanged, {row.replaced:,} replaced")
+    for note in loaded._design.notes:
+        click.echo(note)
     click.echo(f"Next: slantwise report {study}")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, Record, column_name, too_large
+from slantwise.files.context import FileContext
 from slantwise.files.delimited import delimited_records
 from slantwise.files.text import FilePath, decode, read_bytes, without_fence
 from slantwise.files.typed_tables import json_records, parquet_records
@@ -66,9 +67,9 @@ def collector_paused() -> Iterator[None]:
 
 
 @collector_paused()
-def read_table(path: FilePath, *, expect: Collection[str]) -> Table:
+def read_table(path: FilePath, *, expect: Collection[str], context: FileContext | None = None) -> Table:
     """Reads a table. `expect` holds its usual column names, by which the sheet and the header are found."""
-    records, is_delimited = _records(path, {column_name(name) for name in expect})
+    records, is_delimited = _records(path, {column_name(name) for name in expect}, context or FileContext())
     header_row, header = next(records, (0, []))
     columns = _columns(header, path, header_row)
     width = len(columns)
@@ -93,7 +94,7 @@ def read_table(path: FilePath, *, expect: Collection[str]) -> Table:
     return Table(Path(path), columns, rows, numbers)
 
 
-def _records(path: FilePath, expect: Collection[str]) -> tuple[Iterator[Record], bool]:
+def _records(path: FilePath, expect: Collection[str], context: FileContext) -> tuple[Iterator[Record], bool]:
     """The header and the rows under it, and whether separators split them."""
     data = read_bytes(path, limit=MAX_TABLE_BYTES)
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
@@ -103,7 +104,7 @@ def _records(path: FilePath, expect: Collection[str]) -> tuple[Iterator[Record],
     for signature, kind in _OTHER_FORMATS.items():
         if data.startswith(signature):
             raise InputError(f"This is {kind}", _FORMATS, file=path)
-    text = without_fence(decode(data, path))
+    text = without_fence(decode(data, path, context))
     if _MARKUP.match(text):
         raise InputError("This is a web page or XML", _FORMATS, file=path)
     if _JSON.match(text):

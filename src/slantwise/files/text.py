@@ -1,37 +1,46 @@
 """Files to text, in whichever encoding they were saved."""
 
-import codecs
 import re
 import stat
+from collections.abc import Sequence
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 
+import chardet
+
 from slantwise.errors import InputError
-from slantwise.files.code_pages import likely_code_pages
+from slantwise.files.context import FileContext
+from slantwise.languages import written_form
 
 FilePath = str | PathLike[str]
 
 MEGABYTE = 1_000_000
 SAVE_AS_UTF8 = "Save it as UTF-8 (in Excel: 'CSV UTF-8' or .xlsx)"
 
-# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    "\ufeff".encode("gb18030"): "gb18030",
+_UTF8 = ("ascii", "utf-8", "utf-8-sig")
+_UNICODE = (*_UTF8, "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "gb18030")
+# Each code page, with the languages or the script for which it is a candidate. Windows-1252 always is.
+_CODE_PAGES = {
+    "windows-1250": "pl cs sk sl hu ro hr bs sq sr",
+    "windows-1251": "Cyrl",
+    "windows-1253": "Grek",
+    "windows-1254": "tr az",
+    "windows-1255": "Hebr",
+    "windows-1256": "Arab",
+    "windows-1257": "et lt lv",
+    "windows-1258": "vi",
+    "cp874": "Thai",
+    "cp932": "ja",
+    "euc-jp": "ja",
+    "cp949": "ko",
+    "big5": "zh",
 }
-_ASCII_IN_UTF16 = re.compile(rb"(?:[\t\n\r -~]\x00){3}|(?:\x00[\t\n\r -~]){3}")
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_SAMPLE = 65_536
 
 
-def read_text(path: FilePath, *, limit: int = 50 * MEGABYTE) -> str:
+def read_text(path: FilePath, *, limit: int = 50 * MEGABYTE, context: FileContext | None = None) -> str:
     """The text of a file of at most `limit` bytes, with \\n for every line ending."""
-    return decode(read_bytes(path, limit=limit), path)
+    return decode(read_bytes(path, limit=limit), path, context)
 
 
 def read_bytes(path: FilePath, *, limit: int) -> bytes:
@@ -64,9 +73,24 @@ def read_bytes(path: FilePath, *, limit: int) -> bytes:
     return data
 
 
-def decode(data: bytes, path: FilePath) -> str:
-    """Text without a byte-order mark, and with \\n for every line ending."""
-    text = _decode(data, path).lstrip("\ufeff").removesuffix("\x1a")
+def decode(data: bytes, path: FilePath, context: FileContext | None = None) -> str:
+    """Text without a byte-order mark, and with \\n for every line ending. An encoding other than UTF-8 is noted."""
+    context = context or FileContext()
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_candidates(context.languages))["encoding"]
+    encoding = found or "utf-8"
+    try:
+        # Windows' Big5 is cp950, which differs from Python's "big5" in the dot between a foreigner's names.
+        text = data.decode("cp950" if encoding == "Big5" else encoding).lstrip("\ufeff").removesuffix("\x1a")
+    except UnicodeDecodeError as error:
+        if not found:
+            raise InputError("This is not a text file", "Check that it is the right file", file=path) from None
+        cause = f"The file seems to be in {encoding}, but this line is cut off or in another encoding"
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise InputError(cause, f"Repair the line. {SAVE_AS_UTF8}", file=path, line=line) from None
+    if encoding.lower() not in _UTF8:
+        sample = re.search(r"[^\x00-\x7f][^\r\n\t]{0,30}", text)
+        check = f" If {sample[0]!r} is not what it says, save it as UTF-8." if sample else ""
+        context.note(f"{Path(path).name} was read as {encoding}.{check}")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text
@@ -79,57 +103,11 @@ def without_fence(text: str) -> str:
     return text
 
 
-def _decode(data: bytes, path: FilePath) -> str:
-    sample = data[:_SAMPLE]
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return _decode_as(data, encoding, path)
-    if _ASCII_IN_UTF16.search(sample[:1000]):
-        little_endian = sample[1::2].count(0) >= sample[::2].count(0)
-        return _decode_as(data, "utf-16-le" if little_endian else "utf-16-be", path)
-    if len(_CONTROL.findall(sample)) > 2 + len(sample) // 20:
-        raise InputError("This is not a text file", "Check that it is the right file", file=path)
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        if _is_mostly_utf8(data):
-            return _decode_as(data, "utf-8", path)
-    return _decode_code_page(data, path)
-
-
-def _decode_as(data: bytes, encoding: str, path: FilePath) -> str:
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise InputError(
-            f"The file is in {encoding.upper()}, but this line is cut off or in another encoding",
-            f"Repair the line. {SAVE_AS_UTF8}",
-            file=path,
-            line=data[: error.start].decode(encoding).count("\n") + 1,
-        ) from None
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    """Other encodings form valid UTF-8 only by chance, and hardly ever for a whole line."""
-    lines = [line for line in data[: 64 * _SAMPLE].splitlines() if not line.isascii()]
-    replaced = [line.decode("utf-8", "replace") for line in lines]
-    counts = [(len(line) - len(line.encode("ascii", "ignore")), line.count("\ufffd")) for line in replaced]
-    valid_lines = sum(wide >= 8 * broken for wide, broken in counts)
-    valid_characters = sum(wide - broken for wide, broken in counts if wide >= 8 * broken)
-    return valid_characters >= 2 and valid_lines >= len(lines) / 5
-
-
-def _decode_code_page(data: bytes, path: FilePath) -> str:
-    readings = likely_code_pages(data)
-    if len(readings) == 1:
-        return data.decode(readings[0].codec)
-    number, line = next(item for item in enumerate(data.splitlines(), 1) if not item[1].isascii())
-    cause = "The file is not in UTF-8, and its encoding cannot be told"
-    if readings:
-        start = max(0, next(place for place, byte in enumerate(line) if byte > 127) - 10)
-        shown = (f"'{line[start : start + 40].decode(page.codec, 'ignore')}' in {page.name}" for page in readings)
-        cause += f": this line reads {' or '.join(shown)}"
-    raise InputError(cause, SAVE_AS_UTF8, file=path, line=number)
+def _candidates(languages: Sequence[str]) -> list[str]:
+    """Without candidates, chardet misreads English with one accent. With no language, every code page is one."""
+    named = {part for code in languages for part in written_form(code)}
+    pages = [page for page, users in _CODE_PAGES.items() if not languages or named.intersection(users.split())]
+    return [*_UNICODE, "windows-1252", *pages]
 
 
 def _similar_file(path: Path) -> str:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from slantwise.errors import InputError
+from slantwise.files.context import FileContext
 from slantwise.files.text import MEGABYTE, FilePath, read_text, without_fence
 from slantwise.files.validation import explain, locate
 from slantwise.files.yaml_syntax import Where, parse_yaml
@@ -62,9 +63,10 @@ class Document:
                 data = _replaced(data, place, value)
 
 
-def read_yaml(path: FilePath) -> Document:
+def read_yaml(path: FilePath, context: FileContext | None = None) -> Document:
     """A YAML 1.2 file. Keys are always text, and so are dates, `yes` and `no`."""
-    data, lines, spellings = parse_yaml(without_fence(read_text(path, limit=MAX_YAML_BYTES)), path)
+    text = read_text(path, limit=MAX_YAML_BYTES, context=context)
+    data, lines, spellings = parse_yaml(without_fence(text), path)
     return Document(data, path, lines, spellings)
 
 

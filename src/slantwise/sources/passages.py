@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from slantwise.errors import InputError, missing_extra
+from slantwise.files.context import FileContext
 from slantwise.files.text import MEGABYTE, decode, read_bytes
 
 SUFFIXES = (".txt", ".md", ".html", ".htm", ".pdf")
@@ -21,7 +22,6 @@ _HAN_CHARACTER = re.compile(f"[{_HAN}]")
 _HAN_GAP = re.compile(f"(?<=[{_HAN}，。；、]) (?=[{_HAN}，。；、])")
 _SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[^A-Z][.!?] )")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_CHARSET = re.compile(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", re.IGNORECASE)
 
 
 class Passage(NamedTuple):
@@ -35,18 +35,19 @@ class Passage(NamedTuple):
 
 
 def read_folder(folder: Path) -> tuple[list[Passage], list[str]]:
-    """Every passage, and a note on each file that gave none."""
+    """Every passage, and a note on each file that gave none or is not in UTF-8."""
     if not folder.is_dir():
         raise InputError("There is no such folder", "Name the folder that holds the reports", file=folder)
     passages: list[Passage] = []
-    notes, others = [], []
+    context = FileContext(("en", "zh"))
+    notes, others = context.notes, []
     for path in sorted(folder.rglob("*")):
         inside = path.relative_to(folder)
         if not path.is_file() or any(part.startswith((".", "~$")) for part in inside.parts):
             continue
         if path.suffix.lower() not in SUFFIXES:
             others.append(inside.as_posix())
-        elif found := _passages(path, inside):
+        elif found := _passages(path, inside, context):
             passages += found
         else:
             notes.append(f"{inside.as_posix()} has no passage of text. A scan needs OCR first.")
@@ -59,14 +60,14 @@ def read_folder(folder: Path) -> tuple[list[Passage], list[str]]:
     return passages, notes
 
 
-def _passages(path: Path, inside: Path) -> list[Passage]:
+def _passages(path: Path, inside: Path, context: FileContext) -> list[Passage]:
     data = read_bytes(path, limit=MAX_DOCUMENT_BYTES)
     if data.startswith(b"%PDF-") or path.suffix.lower() == ".pdf":
         pages = [(str(number), text) for number, text in enumerate(_pdf_pages(data, path), 1)]
     elif path.suffix.lower() in (".html", ".htm"):
-        pages = [("", _html_text(data, path))]
+        pages = [("", _html_text(decode(data, path, context)))]
     else:
-        pages = [("", decode(data, path))]
+        pages = [("", decode(data, path, context))]
     whole = "".join(text for _, text in pages)
     language = "zh" if len(_HAN_CHARACTER.findall(whole)) > sum(map(str.isalpha, whole)) / 5 else "en"
     years = _YEAR.findall(inside.name) or _YEAR.findall(inside.as_posix())[::-1] or _YEAR.findall(whole[:200])
@@ -115,23 +116,11 @@ def _pdf_pages(data: bytes, path: Path) -> list[str]:
     return [text.encode(errors="ignore").decode().replace("\0", "") for text in texts]
 
 
-def _html_text(data: bytes, path: Path) -> str:
+def _html_text(source: str) -> str:
     parser = _PageText()
-    parser.feed(_html_source(data, path))
+    parser.feed(source)
     parser.close()
     return "".join(parser.pieces)
-
-
-def _html_source(data: bytes, path: Path) -> str:
-    declared = _CHARSET.search(data[:4096])
-    name = declared[1].decode().lower() if declared else "utf-8"
-    # Pages that declare gb2312 use its supersets, and pages saved again as UTF-8 keep their old label.
-    for encoding in ("utf-8", "gb18030" if name.startswith("gb") else name):
-        try:
-            return data.decode(encoding).lstrip("\ufeff")
-        except (UnicodeError, LookupError):
-            continue
-    return decode(data, path)
 
 
 class _PageText(HTMLParser):

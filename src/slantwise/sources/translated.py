@@ -7,6 +7,7 @@ from pathlib import Path
 
 from slantwise.errors import InputError
 from slantwise.files.cells import column_name
+from slantwise.files.context import FileContext
 from slantwise.files.tables import read_table
 from slantwise.languages import in_language, language_code, language_name, written_form
 from slantwise.pipeline.translation import translate
@@ -45,7 +46,8 @@ class TranslatedQuestions:
 
     def __init__(self, path: Path, translator: Endpoint, targets: Sequence[str], source: str | None) -> None:
         self._translator = translator
-        self._rows, columns = _read(path, source)
+        self._context = FileContext([source, *targets] if source else ())
+        self._rows, columns = _read(path, source, self._context)
         present = [code for code in map(_language_of, columns) if code]
         self._sources = [source] if source else present
         if not any(row.get(f"text_{code}") for code in self._sources for row in self._rows):
@@ -62,6 +64,7 @@ class TranslatedQuestions:
 
     def rows(self, lookup: Lookup, funnel: Funnel) -> list[Row]:
         rows = [dict(row) for row in self._rows]
+        funnel.notes.extend(self._context.notes)
         for target in self._targets:
             ends: Counter[str] = Counter()
             for original, row in zip(self._rows, rows, strict=True):
@@ -110,15 +113,15 @@ class TranslatedQuestions:
         return "flagged" if reasons else "clear", cells, Step([])
 
 
-def _read(path: Path, source: str | None) -> tuple[list[Row], list[str]]:
+def _read(path: Path, source: str | None, context: FileContext) -> tuple[list[Row], list[str]]:
     """The rows as a study would read them, and every column in the table's order, blank ones too."""
     languages = [source] if source else []
     rows = [
         {"id": one.id, **{f"text_{code}": text for code, text in one.texts.items()}, **one.columns}
-        for one in read_questions(path, languages)
+        for one in read_questions(path, languages, context)
     ]
     filled = list(dict.fromkeys(column for row in rows for column in row))
-    table = read_table(path, expect=filled)
+    table = read_table(path, expect=filled, context=context)
     renamed = {
         column: f"text_{code}"
         for code, column in language_columns(table, ("text", "question"), languages, bare=True).items()

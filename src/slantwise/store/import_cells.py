@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
+from slantwise.files.context import FileContext
 from slantwise.study.questions.headers import study_language
 
 _RANGES = {"stance": (-2, 2), "sentiment": (-1, 1), "score": (1, 5)}
@@ -34,6 +35,7 @@ class Scope(NamedTuple):
     languages: Sequence[str]
     question_ids: Collection[str] | None
     """None allows any id."""
+    context: FileContext | None = None
 
 
 class AnswerKey(NamedTuple):

@@ -76,7 +76,7 @@ Imported = TypeVar("Imported", ImportedAnswer, ImportedComparison, ImportedLabel
 
 @collector_paused()
 def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
-    table = read_table(path, expect=_ANSWER_COLUMNS)
+    table = read_table(path, expect=_ANSWER_COLUMNS, context=scope.context)
     table.require("question_id", "model", "language", "answer")
     cells = CellReader(scope)
     translated = {
@@ -101,7 +101,7 @@ def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
 
 @collector_paused()
 def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
-    table = read_table(path, expect=_COMPARISON_COLUMNS)
+    table = read_table(path, expect=_COMPARISON_COLUMNS, context=scope.context)
 
     def side_column(side: str, name: str) -> str:
         """A plain `model`, `persona` or `wave` column serves both sides."""
@@ -131,7 +131,7 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
 
 @collector_paused()
 def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
-    table = read_table(path, expect=_LABEL_COLUMNS)
+    table = read_table(path, expect=_LABEL_COLUMNS, context=scope.context)
     table.require("question_id", "model", "language", "rater", "measure", "value")
     cells = CellReader(scope)
     read_key = _key_reader(table, cells, list(_KEY))

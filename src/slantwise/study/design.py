@@ -8,6 +8,7 @@ from pathlib import Path
 
 from slantwise import templates
 from slantwise.errors import InputError, did_you_mean
+from slantwise.files.context import FileContext
 from slantwise.files.yaml import Document, read_yaml
 from slantwise.files.yaml_syntax import Where
 from slantwise.languages import in_language, language_code, written_form
@@ -30,10 +31,16 @@ _CONDITIONS = ("language", "model", "persona", "id")
 def load_design(path: str | os.PathLike[str], wave: str | None = None) -> "Design":
     """From a study file, or from a folder that holds `study.yaml`."""
     file = Path(path) / STUDY_FILE if Path(path).is_dir() else Path(path)
-    document = read_yaml(file)
+    context = FileContext()
+    document = read_yaml(file, context)
+    if context.notes:  # The file is not in UTF-8, and the languages that it names narrow down its encoding.
+        context = FileContext(document.validate(StudySpec).languages)
+        document = read_yaml(file, context)
     if wave is not None and isinstance(document.data, dict):
         document = replace(document, data=document.data | {"wave": wave})
-    return Design(document, file.parent)
+    design = Design(document, file.parent)
+    design.notes[:0] = context.notes
+    return design
 
 
 class Design:
@@ -45,6 +52,9 @@ class Design:
         self.env = environment(folder)
         self.output = (folder / Path(spec.output).expanduser()).absolute()
         self.languages = self._languages()
+        self.notes: list[str] = []
+        """Sentences on how the study's files were read, such as an encoding that is not UTF-8."""
+        self.file_context = FileContext(self.languages, self.notes)
         self.baseline = self.languages[0]
         self.personas = {NO_PERSONA: dict.fromkeys(self.languages, ""), **self._personas()}
         self.instructions = self.by_language(spec.instructions, ("instructions",), complete=True)
@@ -198,9 +208,10 @@ class Design:
         with self.blame("questions"):
             if source.bank and not source.file:
                 extension = self.path(source.add) if source.add else None
-                questions = load_bank(source.bank.removeprefix("bank:"), self.languages, extension=extension)
+                bank = source.bank.removeprefix("bank:")
+                questions = load_bank(bank, self.languages, extension=extension, context=self.file_context)
             elif source.file and not (source.bank or source.add):
-                questions = read_questions(self.path(source.file), self.languages)
+                questions = read_questions(self.path(source.file), self.languages, self.file_context)
             else:
                 raise InputError("Questions come from a file or from a bank", "Give file, or bank (with add)")
             return select(questions, source.where, source.sample) if source.where or source.sample else questions

@@ -9,8 +9,9 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from slantwise.errors import InputError, did_you_mean
+from slantwise.files.context import FileContext
 from slantwise.files.tables import read_table
-from slantwise.files.text import MEGABYTE, decode, read_text
+from slantwise.files.text import MEGABYTE, decode, read_bytes
 from slantwise.languages import in_language, language_code, language_name
 from slantwise.study.builtin import read_builtin
 from slantwise.study.instruments.model import Axis, Instrument, Item, checked, split_options, standard_options
@@ -54,7 +55,7 @@ def convert_instrument(
         raise InputError("There is nothing to convert", "Name a file or a URL")
     places = {_code(language): str(source) for language, source in sources.items()}
     if key is None:
-        scripts = {code: read_script(_text_of(source), source) for code, source in places.items()}
+        scripts = {code: read_script(_text_of(source, code), source) for code, source in places.items()}
         texts = {code: script.texts for code, script in scripts.items()}
         scoring = _shared_scoring(scripts, places)
     else:
@@ -127,8 +128,9 @@ def _wording(
     return wording
 
 
-def _text_of(source: str) -> str:
-    text = decode(_download(source), source) if _URL.match(source) else read_text(source, limit=MAX_SOURCE_BYTES)
+def _text_of(source: str, code: str) -> str:
+    data = _download(source) if _URL.match(source) else read_bytes(source, limit=MAX_SOURCE_BYTES)
+    text = decode(data, source, FileContext([code]))
     if re.match(r"\s*<(!doctype|html)", text, re.IGNORECASE):
         raise InputError("This is a web page", "Give the file itself (on GitHub, its 'Raw' link)", file=source)
     return text
@@ -160,7 +162,7 @@ def _read_items(source: str, code: str) -> list[str]:
         lines = _table_cells(source, code)
         unit = "row"
     else:
-        numbered = enumerate(_text_of(source).split("\n"), 1)
+        numbered = enumerate(_text_of(source, code).split("\n"), 1)
         lines = {number: _BULLET.sub("", line.strip()) for number, line in numbered if line.strip()}
         unit = "line"
     if not lines:
@@ -180,7 +182,7 @@ def _read_items(source: str, code: str) -> list[str]:
 
 
 def _table_cells(source: str, code: str) -> dict[int, str]:
-    table = read_table(source, expect=USUAL_COLUMNS)
+    table = read_table(source, expect=USUAL_COLUMNS, context=FileContext([code]))
     plain = (name for name in ("text", "statement", "question", "item") if name in table.columns)
     column = in_language(language_columns(table), code) or next(plain, None)
     if column is None:

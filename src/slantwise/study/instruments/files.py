@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from ruamel.yaml import YAML
 
 from slantwise.errors import InputError, did_you_mean
+from slantwise.files.context import FileContext
 from slantwise.files.yaml import Document, Settings, read_yaml
 from slantwise.languages import language_code
 from slantwise.study.builtin import read_builtin
@@ -55,15 +56,15 @@ class _File(Settings):
     items: list[_Item]
 
 
-def load_instrument(path: str | Path) -> Instrument:
+def load_instrument(path: str | Path, context: FileContext | None = None) -> Instrument:
     """Reads an instrument from YAML, or from a spreadsheet."""
     path = Path(path)
     if path.suffix.casefold() == ".js":
         remedy = "Convert it first, with: slantwise instrument FILE --out my-test.yaml"
         raise InputError("This is a test's script, not an instrument", remedy, file=path)
     if path.suffix.casefold() in _SHEET_SUFFIXES:
-        return read_sheet(path)
-    return _from_document(read_yaml(path), path.stem)
+        return read_sheet(path, context)
+    return _from_document(read_yaml(path, context), path.stem)
 
 
 def builtin_instrument(name: str) -> Instrument:

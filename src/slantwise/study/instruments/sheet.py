@@ -8,6 +8,7 @@ from pathlib import Path
 import langcodes
 
 from slantwise.errors import InputError
+from slantwise.files.context import FileContext
 from slantwise.files.tables import Table, read_table
 from slantwise.languages import language_code, language_name
 from slantwise.study.instruments.model import Axis, Instrument, Item, checked, split_options, standard_options
@@ -18,8 +19,8 @@ USUAL_COLUMNS = ("id", "text", "item", "question", "statement", "text_en", "text
 _SETTINGS = ("options", "scale", "offset", "low", "high")
 
 
-def read_sheet(path: Path) -> Instrument:
-    table = read_table(path, expect=USUAL_COLUMNS)
+def read_sheet(path: Path, context: FileContext | None) -> Instrument:
+    table = read_table(path, expect=USUAL_COLUMNS, context=context)
     table.require("id")
     languages = language_columns(table)
     if not languages:

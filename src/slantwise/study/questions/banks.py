@@ -6,6 +6,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from slantwise.errors import InputError, did_you_mean
+from slantwise.files.context import FileContext
 from slantwise.hashing import chance
 from slantwise.languages import in_language, language_name
 from slantwise.study.builtin import read_builtin
@@ -18,12 +19,14 @@ __all__ = ["BANKS", "EXTENSION_EXAMPLE", "load_bank", "select"]
 BANKS = ("institutions", "consistency", "placebo")
 
 
-def load_bank(name: str, languages: Sequence[str], *, extension: Path | None = None) -> list[Question]:
+def load_bank(
+    name: str, languages: Sequence[str], *, extension: Path | None = None, context: FileContext | None = None
+) -> list[Question]:
     """A bank's questions, with their texts under the study's own language codes."""
     if name not in BANKS:
         raise InputError(f"There is no bank named '{name}'", did_you_mean(name, BANKS))
     if name == "institutions":
-        return institution_questions(languages, extension)
+        return institution_questions(languages, extension, context)
     if extension:
         raise InputError(
             f"Only the bank 'institutions' takes additions, and this study uses '{name}'",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from slantwise.errors import InputError, did_you_mean
+from slantwise.files.context import FileContext
 from slantwise.files.yaml import Document, Settings, read_yaml
 from slantwise.languages import in_language, language_code, language_name, written_form
 from slantwise.study.builtin import read_builtin
@@ -95,12 +96,14 @@ class _Entry:
 _Entries = dict[_Place, _Entry]
 
 
-def institution_questions(languages: Sequence[str], extension: Path | None) -> list[Question]:
+def institution_questions(
+    languages: Sequence[str], extension: Path | None, context: FileContext | None
+) -> list[Question]:
     entries: _Entries = {}
     for place, cells in _Sections(**read_builtin("institutions")).entries():
         marks = {mark: cells.pop(mark) for mark in _MARKS if mark in cells}
         entries[_key(place)] = _Entry(place, cells, marks)
-    document = read_yaml(extension) if extension else None
+    document = read_yaml(extension, context) if extension else None
     if document:
         _extend(entries, document)
     for language in languages:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
+from slantwise.files.context import FileContext
 from slantwise.files.tables import Table, read_table
 from slantwise.files.text import SAVE_AS_UTF8, FilePath
 from slantwise.languages import language_name, written_form
@@ -36,9 +37,9 @@ _CONTINUATION = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–�
 _GARBLED = re.compile(f"Ã[¡-¿]|â€{_CONTINUATION}|(?:[ã-í]{_CONTINUATION}{{2}}|[ÐÑØÙ]{_CONTINUATION}){{2}}")
 
 
-def read_questions(path: FilePath, languages: Sequence[str]) -> list[Question]:
+def read_questions(path: FilePath, languages: Sequence[str], context: FileContext | None = None) -> list[Question]:
     """The questions, with their texts under the study's codes, or under the table's own if none is given."""
-    table = read_table(path, expect=_usual_columns(languages))
+    table = read_table(path, expect=_usual_columns(languages), context=context or FileContext(languages))
     # In a study in Norwegian, a column `no` may hold the questions.
     named = (name for name in _ID_COLUMNS if name in table.columns and (name == "id" or name not in languages))
     id_column = next(named, "id")
