@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from slantwise.errors import InputError, StoreError
-from slantwise.files import export
 from slantwise.files.export import write_csv, write_table, write_workbook
 from slantwise.files.tables import read_table
 
@@ -26,15 +25,22 @@ def test_exports_read_back_unchanged(tmp_path, ending, dtype):
 def test_csv_has_a_mark_and_no_formula(tmp_path):
     texts = pd.Series(["=1", " +x", "\tx", "-0.5", "a\0b\ud83d", 3], dtype=object)
     write_csv(pd.DataFrame({"=head": texts}), tmp_path / "t.csv")
-    with (tmp_path / "t.csv").open(encoding="utf-8", newline="") as file:
+    with (tmp_path / "t.csv").open(encoding="utf-8-sig", newline="") as file:
         cells = [row[0] for row in csv.reader(file)]
-    assert cells == ["\ufeff'=head", "'=1", "' +x", "'\tx", "-0.5", "a\\u0000b\\ud83d", "3"]
+    assert (tmp_path / "t.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    assert cells == ["'=head", "'=1", "' +x", "'\tx", "-0.5", "a\\u0000b\\ud83d", "3"]
 
 
 def test_a_long_table_keeps_every_row(tmp_path):
     frame = pd.DataFrame({"n": range(5000), "x": [n / 7 if n % 3 else None for n in range(5000)]})
     write_csv(frame, tmp_path / "t.csv")
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), frame)
+
+
+@pytest.mark.parametrize("columns", [[], ["a", "b"]])
+def test_a_table_without_rows_keeps_its_header(tmp_path, columns):
+    write_csv(pd.DataFrame(columns=columns), tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_text(encoding="utf-8-sig").strip() == ",".join(f'"{name}"' for name in columns)
 
 
 def test_workbook_holds_text_as_text_and_points_to_large_tables(tmp_path):
@@ -49,12 +55,12 @@ def test_workbook_holds_text_as_text_and_points_to_large_tables(tmp_path):
 
 
 def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
-    def chunks(frame, separator):
-        yield b"half"
+    def write_half(table, file, options):
+        file.write(b"half")
         raise OSError(errno.ENOSPC, "No space left on device")
 
     (tmp_path / "t.csv").write_bytes(b"old")
-    monkeypatch.setattr(export, "delimited_chunks", chunks)
+    monkeypatch.setattr("pyarrow.csv.write_csv", write_half)
     with pytest.raises(StoreError, match="No space left"):
         write_csv(pd.DataFrame({"n": [1]}), tmp_path / "t.csv")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]

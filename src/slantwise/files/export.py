@@ -12,8 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 from unicodedata import east_asian_width
 
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
 from slantwise.errors import InputError, StoreError, did_you_mean
-from slantwise.files.arrow_columns import arrow_column, delimited_chunks, escaped
+from slantwise.files.cells import NEEDS_GUARD
 from slantwise.files.text import FilePath
 
 if TYPE_CHECKING:
@@ -23,6 +27,8 @@ MAX_SHEET_ROWS = 50_000
 MAX_SHEET_CHARACTERS = 50_000_000
 _EXCEL_CELL_LENGTH = 32_767
 _NARROWEST_COLUMN, _WIDEST_COLUMN = 10, 60
+_ROWS_AT_ONCE = 4000
+_NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 _CUT_NOTE = " [cut: the CSV file has the rest]"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -48,14 +54,10 @@ def write_csv(frame: pd.DataFrame, path: FilePath) -> None:
 
 
 def write_parquet(frame: pd.DataFrame, path: FilePath) -> None:
-    import pyarrow
     import pyarrow.parquet
 
-    # Text is handed over in the pieces that it is held in, since joining them would copy it all.
-    columns = [pyarrow.array(column) if column.dtype == "str" else arrow_column(column) for _, column in frame.items()]
-    table = pyarrow.table(columns, names=[escaped(str(name)) for name in frame.columns])
     with replacing(path) as file:
-        pyarrow.parquet.write_table(table, file, compression="zstd")
+        pyarrow.parquet.write_table(_arrow_table(frame), file, compression="zstd")
 
 
 def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath, *, wrap: bool = False) -> None:
@@ -84,16 +86,53 @@ def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath, *, wrap: 
 
 
 def _write_delimited(frame: pd.DataFrame, path: FilePath, separator: str) -> None:
+    table = _arrow_table(frame)
+    names = _guarded(pa.array(table.column_names, pa.string())).to_pylist()
     with replacing(path) as file:
         file.write("\ufeff".encode())
-        file.writelines(delimited_chunks(frame, separator))
+        # Guarding copies the text, so it is done in slices. A table without rows still gets its header.
+        for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
+            columns = [_guarded(column) for column in table.slice(start, _ROWS_AT_ONCE).columns]
+            options = pyarrow.csv.WriteOptions(include_header=not start, delimiter=separator)
+            pyarrow.csv.write_csv(pa.table(columns, names=names), file, options)
+
+
+def _arrow_table(frame: pd.DataFrame) -> Any:
+    return pa.table([_arrow_column(column) for _, column in frame.items()], names=list(map(_escaped, frame.columns)))
+
+
+def _arrow_column(column: pd.Series) -> Any:
+    """A column of one type. Mixed and nested values become text."""
+    with suppress(pa.ArrowException, UnicodeEncodeError, OverflowError):
+        array = pa.array(column, from_pandas=True)
+        if not pa.types.is_nested(array.type):
+            return array
+    cells = zip(column, column.isna(), strict=True)
+    return pa.array([None if missing else _escaped(value) for value, missing in cells], pa.large_string())
+
+
+def _escaped(value: object) -> str:
+    """As text, with lone surrogates, which UTF-8 cannot hold, spelt out as `\\ud83d`."""
+    return str(value).encode("utf-8", "backslashreplace").decode()
+
+
+def _guarded(column: Any) -> Any:
+    """Puts an apostrophe before text that a spreadsheet would run as a formula. A number such as -0.5 needs none."""
+    if pa.types.is_primitive(column.type):
+        return column
+    text = column.cast(pa.large_string())
+    is_formula = pc.match_substring_regex(text, f"^(?:{NEEDS_GUARD})")
+    if pc.any(is_formula).as_py():
+        is_formula = pc.and_not(is_formula, pc.match_substring_regex(text, _NUMBER))
+        text = pc.if_else(is_formula, pc.binary_replace_slice(text, 0, 0, "'"), text)
+    return pc.replace_substring(text, "\0", "\\u0000")  # Spreadsheets and pandas stop reading a cell at a NUL.
 
 
 def _write_lone_sheet(frame: pd.DataFrame, path: FilePath) -> None:
     if not _fits_a_sheet(frame):
         cause = f"A table of {len(frame):,} rows is too large for a workbook"
         raise InputError(cause, "Write it as .csv or .parquet", file=path)
-    # A table on its own, such as a coder's, is there to be read.
+    # People read a table that is written alone, such as a coder's sheet, so its long cells wrap.
     write_workbook({Path(path).stem: frame}, path, wrap=True)
 
 
@@ -102,7 +141,7 @@ def _write_json_lines(frame: pd.DataFrame, path: FilePath) -> None:
     with replacing(path) as file:
         for row in _plain_rows(frame):
             line = json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False, default=str)
-            file.write(f"{line}\n".encode("utf-8", "backslashreplace"))  # Which is JSON's own escape.
+            file.write(f"{line}\n".encode("utf-8", "backslashreplace"))  # \ud83d is valid JSON.
 
 
 def _fits_a_sheet(frame: pd.DataFrame) -> bool:
