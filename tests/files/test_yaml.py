@@ -36,6 +36,8 @@ class Study(Settings):
         ("methods:\n  ranking:\n", Study(methods={"ranking": Method()})),
         ("```yaml\nwave: a\t\n```\n", Study(wave="a")),
         ("wave: 他说：“好”", Study(wave="他说：“好”")),
+        ("wave: .inf\n---\n", Study(wave=".inf")),
+        ("wave: 2026_01", Study(wave="2026_01")),
         ("# nothing\n", Study()),
         (
             "models:\n- &a {model: 1.10, name: a}\n- {<<: *a, name: b}",
@@ -74,8 +76,12 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" fo
         ("languages: [en, zh\nwave: a", "line 1: .*is closed"),
         ("wave: a\n---\nwave: b", "line 3: A second document"),
         ("wave: !!python/name:os.getcwd", "tag .* is not supported"),
-        ("wave: &a [*a]", "refers to nothing"),
-        pytest.param("wave: " + "[" * 5000, "limit of 30 levels", id="deep"),
+        ("wave: *a", "line 1: .*refers to nothing"),
+        ("wave: &a [*a]", "no alias refer to itself"),
+        ("methods: &a {<<: *a}", "no alias refer to itself"),
+        ("wave: Question #1", "line 1: The text ends at the #"),
+        ("methods: {a: b, Even now.}", "The comma before 'Even now.'"),
+        pytest.param("wave: " + "[" * 100, "line 1: .*limit of 30 levels", id="deep"),
         pytest.param(LAUGHS, "limit of 100,000 values", id="aliases"),
     ],
 )

@@ -1,11 +1,14 @@
-"""YAML text to plain data, built from the parser's events so that limits apply before anything expands."""
+"""YAML text to plain data. ruamel parses it; this module names the slips that people make in typing it."""
 
+import math
 import re
 import warnings
 from typing import Any
 
-from ruamel.yaml import YAML, events
+from ruamel.yaml import YAML
+from ruamel.yaml.composer import ComposerError, MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from ruamel.yaml.reader import ReaderError
 
 from slantwise.errors import InputError
@@ -18,18 +21,11 @@ MAX_DEPTH = 30
 MAX_VALUES = 100_000
 """Counted with every alias expanded."""
 
-# The core schema of YAML 1.2, section 10.3.2. Infinity and NaN stay text: no setting takes them.
-_WORDS = {"": None, "~": None} | {
-    spelling: value
-    for word, value in (("null", None), ("true", True), ("false", False))
-    for spelling in (word, word.title(), word.upper())
-}
-_INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
-_OTHER_BASE = re.compile(r"0o[0-7]{1,100}|0x[0-9a-fA-F]{1,100}")
-_DECIMAL = re.compile(r"[-+]?(\.[0-9]+|[0-9]{1,100}(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?")
-_CORE_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)")
 
-_NUMBER_SIGN = re.compile(r" +#\d")
+_TYPED = ("null", "bool", "int", "float")
+_AS_WRITTEN = ("str", "timestamp", "merge", "value", "yaml", "seq", "map")
+_TOO_DEEP = f"The nesting is deeper than the limit of {MAX_DEPTH} levels"
+_COMMENT_WITH_NUMBER = re.compile(r" +#\d")
 
 _WIDE_SPACE = "\xa0\u2007\u202f"
 _LAYOUT = re.compile(
@@ -67,21 +63,26 @@ _LINE_SLIPS = (
 def parse_yaml(text: str, path: FilePath) -> tuple[Any, dict[Where, int], dict[Where, str]]:
     """The data, the line of each key and item, and the spelling of each number and truth value."""
     text = _LAYOUT.sub(lambda run: re.sub(rf"[\t{_WIDE_SPACE}]", " ", run[0]), text)
-    builder = _Builder(text, path)
+    walker = _NodeWalker(text, path)
     try:
         with warnings.catch_warnings(action="ignore"):
-            return builder.document(), builder.lines, builder.spellings
+            return walker.document(), walker.lines, walker.spellings
+    except MaxDepthExceededError as error:
+        raise InputError(_TOO_DEEP, "Flatten it", file=path, line=error.problem_mark.line + 1) from None
     except MarkedYAMLError as error:
         raise _syntax_error(error, text.split("\n"), path) from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise InputError("The line holds a control character", "Delete it", file=path, line=line) from None
-    except (AssertionError, ValueError, OverflowError):  # An unknown %YAML version; an escape beyond Unicode.
+    except (AssertionError, ValueError, OverflowError):  # An unknown %YAML version, or an escape beyond Unicode.
         raise InputError("This is not valid YAML 1.2", "Check its directives and escapes", file=path) from None
 
 
 def _syntax_error(error: MarkedYAMLError, lines: list[str], path: FilePath) -> InputError:
     found = min(error.problem_mark.line, len(lines) - 1)
+    if isinstance(error, ComposerError):
+        cause = f"A '*' refers to nothing that is defined above it ({error.problem})"
+        return InputError(cause, "If it is text, put it in quotes", file=path, line=found + 1)
     begun = error.context_mark.line if error.context_mark else found
     unclosed = "flow" in (error.context or "") or "quoted" in (error.context or "")
     for number in (begun, found) if unclosed else (found, max(found - 1, 0), begun):
@@ -96,131 +97,95 @@ def _syntax_error(error: MarkedYAMLError, lines: list[str], path: FilePath) -> I
     return InputError(f"This is not valid YAML: {error.problem}", remedy, file=path, line=number + 1)
 
 
-def _is_after_stray_comma(key: Any, value: Any) -> bool:
+def _is_after_stray_comma(key: Node, value: Node) -> bool:
     """`{en: Taxes are fair, even now.}` has a second key, with no colon after it."""
-    has_no_colon = isinstance(value, events.ScalarEvent) and not value.value and not value.style
-    return has_no_colon and value.start_mark.index == key.end_mark.index and not re.fullmatch(r"[a-z_-]+", key.value)
+    has_no_colon = value.value == "" and value.start_mark.index == value.end_mark.index == key.end_mark.index
+    return has_no_colon and not re.fullmatch(r"[a-z_-]+", key.value)
 
 
-class _Builder:
+class _NodeWalker:
+    """Turns ruamel's nodes, which know their lines, into plain data.
+
+    ruamel's own loader would lose a number's spelling (wave 2026.10), the limits, and the first line of a repeated key.
+    """
+
     def __init__(self, text: str, path: FilePath) -> None:
         self.lines: dict[Where, int] = {}
         self.spellings: dict[Where, str] = {}
         self._source, self._path = text, path
-        self._stream = YAML(typ="safe", pure=True).parse(text)
-        self._anchors: dict[str, tuple[Any, Where]] = {}
+        self._yaml = YAML(typ="safe", pure=True)
+        self._yaml.max_depth = MAX_DEPTH + 1
         self._values = 0
 
     def document(self) -> Any:
-        data = None
-        for event in self._stream:
-            if isinstance(event, events.NodeEvent):
-                value = self._value(event, ())
-                if data is not None and value is not None:
-                    raise self._error(event, "A second document starts here", "Remove the '---' above")
-                data = data if value is None else value
-        return {} if data is None else data
+        documents = [node for node in self._yaml.compose_all(self._source) if not node.tag.endswith(":null")]
+        if len(documents) > 1:
+            raise self._error(documents[1], "A second document starts here", "Remove the '---' above")
+        return self._value(documents[0], ()) if documents else {}
 
-    def _value(self, event: Any, where: Where) -> Any:
-        if isinstance(event, events.AliasEvent):
-            if event.anchor not in self._anchors:
-                cause = f"'*{event.anchor}' refers to nothing that is defined above it"
-                raise self._error(event, cause, "If it is text, put it in quotes")
-            return self._copy(*self._anchors[event.anchor], where, event)
-        self._count(event, where)
-        if event.tag and not _CORE_TAG.fullmatch(event.tag):
-            raise self._error(event, f"The tag '{event.tag}' is not supported", "If it is text, put it in quotes")
-        if isinstance(event, events.ScalarEvent):
-            value = self._scalar(event, where)
-        else:
-            value = self._mapping(where) if isinstance(event, events.MappingStartEvent) else self._list(where)
-        if event.anchor:
-            self._anchors[event.anchor] = value, where
-        return value
+    def _value(self, node: Node, where: Where) -> Any:
+        self._check_limits(node, len(where))
+        kind = node.tag.removeprefix("tag:yaml.org,2002:")
+        if kind not in (*_TYPED, *_AS_WRITTEN):
+            raise self._error(node, f"The tag '{node.tag}' is not supported", "If it is text, put it in quotes")
+        if isinstance(node, ScalarNode):
+            return self._scalar(node, where) if kind in _TYPED else self._text(node)
+        if isinstance(node, MappingNode):
+            entries = self._entries(node, len(where))
+            self.lines |= {(*where, name): key.start_mark.line + 1 for name, (key, _) in entries.items()}
+            return {name: self._value(value, (*where, name)) for name, (_, value) in entries.items()}
+        self.lines |= {(*where, index): item.start_mark.line + 1 for index, item in enumerate(node.value)}
+        return [self._value(item, (*where, index)) for index, item in enumerate(node.value)]
 
-    def _scalar(self, event: Any, where: Where) -> Any:
-        text = self._text(event)
-        if event.style or (event.tag or "").endswith("str"):
-            return text
-        self.spellings[where] = text
-        if text in _WORDS:
-            return _WORDS[text]
-        if _INTEGER.fullmatch(text):
-            return int(text)
-        if _OTHER_BASE.fullmatch(text):
-            return int(text, 0)
-        return float(text) if _DECIMAL.fullmatch(text) else text
+    def _scalar(self, node: ScalarNode, where: Where) -> Any:
+        self.spellings[where] = node.value
+        try:
+            value = self._yaml.constructor.construct_object(node)
+        except (ValueError, LookupError):  # ruamel takes a lone underscore for a number.
+            return node.value
+        return node.value if isinstance(value, float) and not math.isfinite(value) else value
 
-    def _text(self, event: Any) -> str:
-        if event.style:
-            # JSON writers spell an emoji as two escaped surrogates.
-            return well_formed(event.value)
+    def _text(self, node: ScalarNode) -> str:
+        if node.style:
+            return well_formed(node.value)  # JSON writers spell an emoji as two escaped surrogates.
         for pattern, (cause, remedy) in _VALUE_SLIPS:
-            if re.fullmatch(pattern, event.value):
-                raise self._error(event, cause, remedy)
-        if _NUMBER_SIGN.match(self._source, event.end_mark.index) and not _DECIMAL.fullmatch(event.value):
+            if re.fullmatch(pattern, node.value):
+                raise self._error(node, cause, remedy)
+        if _COMMENT_WITH_NUMBER.match(self._source, node.end_mark.index):
             cause = "The text ends at the #, which starts a comment"
-            raise self._error(event, cause, "Put the text in quotes, or a space after the # of a comment")
-        return event.value.strip().strip("\u200b\ufeff")
+            raise self._error(node, cause, "Put the text in quotes, or a space after the # of a comment")
+        return node.value.strip().strip("\u200b\ufeff")
 
-    def _list(self, where: Where) -> list[Any]:
-        items: list[Any] = []
-        while not isinstance(event := next(self._stream), events.SequenceEndEvent):
-            place = (*where, len(items))
-            self.lines[place] = event.start_mark.line + 1
-            items.append(self._value(event, place))
-        return items
+    def _entries(self, node: Node, depth: int) -> dict[str, tuple[Node, Node]]:
+        """The nodes of each key and its value. Those merged in with `<<` come last."""
+        entries: dict[str, tuple[Node, Node]] = {}
+        for key, value in node.value:
+            if not isinstance(key, ScalarNode):
+                raise self._error(key, "A key must be text", "Put text that holds { } or [ ] in quotes")
+            name = self._text(key)
+            if name in entries:
+                cause = f"'{name}' is already set on line {entries[name][0].start_mark.line + 1}"
+                raise self._error(key, cause, "Keep one of them")
+            if entries and _is_after_stray_comma(key, value):
+                cause = f"The comma before '{name[:40]}' ends the value, inside {{ }}"
+                raise self._error(key, cause, "Put text that holds a comma in quotes, and write decimals with a point")
+            entries[name] = key, value
+        if "<<" in entries:
+            key, bases = entries.pop("<<")
+            for base in bases.value if bases.id == "sequence" else [bases]:
+                self._check_limits(base, depth + 1)
+                if not isinstance(base, MappingNode):
+                    raise self._error(key, "'<<' can only merge keys and values", "")
+                entries |= {name: pair for name, pair in self._entries(base, depth + 1).items() if name not in entries}
+        return entries
 
-    def _mapping(self, where: Where) -> dict[str, Any]:
-        own: dict[str, Any] = {}
-        while not isinstance(event := next(self._stream), events.MappingEndEvent):
-            if not isinstance(event, events.ScalarEvent):
-                raise self._error(event, "A key must be text", "Put text that holds { } or [ ] in quotes")
-            key = self._text(event)
-            place = (*where, key)
-            if key in own:
-                raise self._error(event, f"'{key}' is already set on line {self.lines[place]}", "Keep one of them")
-            self.lines[place] = event.start_mark.line + 1
-            value = next(self._stream)
-            if own and _is_after_stray_comma(event, value):
-                cause = f"The comma before '{key[:40]}' ends the value, inside {{ }}"
-                raise self._error(
-                    event, cause, "Put text that holds a comma in quotes, and write decimals with a point"
-                )
-            own[key] = self._value(value, place)
-        return self._merged(own, where) if "<<" in own else own
-
-    def _merged(self, own: dict[str, Any], where: Where) -> dict[str, Any]:
-        bases = own.pop("<<")
-        origin = (*where, "<<")
-        many = isinstance(bases, list)
-        for index, base in enumerate(bases if many else [bases]):
-            if not isinstance(base, dict):
-                raise InputError("'<<' can only merge keys and values", file=self._path, line=self.lines[origin])
-            for key in [key for key in base if key not in own]:
-                own[key] = self._copy(base[key], (*origin, index, key) if many else (*origin, key), (*where, key))
-        return own
-
-    def _copy(self, value: Any, origin: Where, where: Where, alias: Any = None) -> Any:
-        if alias:
-            self._count(alias, where)
-        if origin in self.lines:
-            self.lines.setdefault(where, self.lines[origin])
-        if origin in self.spellings:
-            self.spellings[where] = self.spellings[origin]
-        if isinstance(value, dict):
-            return {key: self._copy(item, (*origin, key), (*where, key), alias) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._copy(item, (*origin, at), (*where, at), alias) for at, item in enumerate(value)]
-        return value
-
-    def _count(self, event: Any, where: Where) -> None:
+    def _check_limits(self, node: Node, depth: int) -> None:
         self._values += 1
         if self._values > MAX_VALUES:
             cause = f"With its aliases expanded, the file has more than the limit of {MAX_VALUES:,} values"
-            raise self._error(event, cause, "Make it smaller")
-        if len(where) > MAX_DEPTH:
-            raise self._error(event, f"The nesting is deeper than the limit of {MAX_DEPTH} levels", "Flatten it")
+            raise self._error(node, cause, "Make it smaller")
+        if depth > MAX_DEPTH:
+            raise self._error(node, _TOO_DEEP, "Flatten it, and let no alias refer to itself")
 
-    def _error(self, event: Any, cause: str, remedy: str) -> InputError:
-        return InputError(cause, remedy, file=self._path, line=event.start_mark.line + 1)
+    def _error(self, node: Node, cause: str, remedy: str) -> InputError:
+        return InputError(cause, remedy, file=self._path, line=node.start_mark.line + 1)
