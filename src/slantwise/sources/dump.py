@@ -3,13 +3,14 @@
 import bz2
 import gzip
 import lzma
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from io import BufferedReader
 from pathlib import Path
 from typing import Any, NamedTuple
-from xml.parsers import expat
+from xml.etree.ElementTree import Element, ParseError, iterparse
+from xml.parsers.expat import ErrorString
 
 from slantwise.errors import InputError
 
@@ -18,9 +19,13 @@ ARTICLE, TEMPLATE, CATEGORY = 0, 10, 14
 MAX_REVISION_BYTES = 32 << 20
 """MediaWiki stores 2 MB a page; escaped as XML, that stays well below this."""
 
-_CHUNK = 1 << 18
+_DOCTYPE = re.compile(rb"<!DOCTYPE\s*(html)?", re.IGNORECASE)
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _OPENERS: dict[bytes, Callable[..., Any]] = {b"BZh": bz2.open, b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
 _ARCHIVES = (b"7z\xbc\xaf", b"PK\x03\x04")
+_CHUNK = 1 << 18
+"""Larger than what `iterparse` asks for, because decompressing in small steps is slower."""
+_CUT_OFF = "The dump is cut off"
 _WHICH_FILE = "Use a pages-articles file from dumps.wikimedia.org, or a file from Special:Export"
 
 
@@ -45,147 +50,99 @@ class DamagedDump(InputError):
 
 
 class Dump:
-    """Gives each page's last revision (none of a redirect). `site` is filled in before the first page."""
+    """Gives each page's last revision. `site` is filled in before the first page."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.site = Site()
         self.position = 0
         """Bytes of the file read so far."""
-        self._count = 0
-        self._last_title = ""
-        self._ready: list[Page] = []
-        self._fields: dict[str, str] = {}
-        self._pieces: list[str] = []
-        self._wanted: set[str] = set()
-        self._namespace_key = ""
-        self._last_revision_at = 0
-        self._parser = parser = expat.ParserCreate()
-        parser.buffer_text = True
-        parser.buffer_size = 1 << 16
-        parser.StartDoctypeDeclHandler = self._refuse_doctype
-        parser.StartElementHandler = self._start_root
+        self._root: Element | None = None
+        self._bytes_since_revision = 0
+        self._has_ended = False
+        self._fault = ""
+        """Why the XML ended early."""
 
     def __iter__(self) -> Iterator[Page]:
-        fed = 0
-        for chunk in self._chunks():
-            fault = None
-            try:
-                self._parser.Parse(chunk, not chunk)
-            except (expat.ExpatError, LookupError, ValueError) as error:
-                fault = error
-            ready, self._ready = self._ready, []
-            if ready:
-                self._count += len(ready)
-                self._last_title = ready[-1].title
-                yield from ready
-            if fault:
-                raise self._damage(_describe(fault, at_end=not chunk))
-            fed += len(chunk)
-            if fed - self._last_revision_at > MAX_REVISION_BYTES:
-                raise self._damage(f"A page is larger than the limit of {MAX_REVISION_BYTES >> 20} MB")
-
-    def _chunks(self) -> Iterator[bytes]:
-        """The XML in pieces, and then an empty one."""
+        count, title = 0, ""
         try:
-            with self.path.open("rb") as file:
-                stream = self._decompressed(file)
-                # read1 hands over what precedes a fault, where read would lose it.
-                while chunk := stream.read1(_CHUNK):
-                    self.position = file.tell()
-                    yield chunk
+            with self.path.open("rb") as self._file:
+                start = self._file.peek(8)
+                if start.startswith(_ARCHIVES):
+                    raise InputError("This is a 7z or zip archive", "Unpack it, and name the XML file", file=self.path)
+                opener = next((opener for magic, opener in _OPENERS.items() if start.startswith(magic)), None)
+                self._xml = opener(self._file) if opener else self._file
+                for page in self._pages():
+                    count, title = count + 1, page.title
+                    yield page
+            cause, line = self._fault, None
+        except OSError as error:
+            raise InputError(f"The dump cannot be read: {error.strerror}", file=self.path) from None
+        except ParseError as error:
+            line, column = error.position
+            malformed = f"The XML is malformed ({ErrorString(error.code)}, column {column + 1})"
+            cause = self._fault or (_CUT_OFF if self._has_ended else malformed)
+        except (LookupError, ValueError) as error:
+            cause, line = f"The XML is malformed ({error})", None
+        if self._root is None:
+            cause = self._fault or "This is not a MediaWiki dump"
+            raise InputError(f"{cause}; no page could be read", _WHICH_FILE, file=self.path, line=line)
+        if cause:
+            place = f"after page {count:,} ('{title}')" if count else "before any page ends"
+            raise DamagedDump(f"{cause} {place}", "Download it again", file=self.path, line=line)
+
+    def read(self, _size: int) -> bytes:
+        """The next piece of XML, for `iterparse`. A fault ends the XML, so that the parser tells its line."""
+        chunk = b""
+        try:
+            if self._bytes_since_revision > MAX_REVISION_BYTES:
+                self._fault = f"A page is larger than the limit of {MAX_REVISION_BYTES >> 20} MB"
+            else:
+                chunk = self._xml.read1(_CHUNK)  # read1 hands over what precedes a fault, where read would lose it.
         except EOFError:
-            raise self._damage("The dump is cut off") from None
+            self._fault = _CUT_OFF
         except (OSError, zlib.error, lzma.LZMAError) as error:
             if isinstance(error, OSError) and error.errno:
-                raise InputError(f"The dump cannot be read: {error.strerror}", file=self.path) from None
-            raise self._damage(f"The compressed data is damaged near byte {self.position:,}") from None
-        yield b""
-
-    def _decompressed(self, file: BufferedReader) -> Any:
-        start = file.peek(8)
-        if start.startswith(_ARCHIVES):
-            raise InputError("This is a 7z or zip archive", "Unpack it, and name the XML file", file=self.path)
-        return next((opener(file) for magic, opener in _OPENERS.items() if start.startswith(magic)), file)
-
-    def _damage(self, cause: str) -> InputError:
-        line = self._parser.CurrentLineNumber
-        if self._parser.StartElementHandler == self._start_root:
-            if cause.startswith("The XML") or not self.path.stat().st_size:
-                cause = "This is not a MediaWiki dump"
-            return InputError(f"{cause}; no page could be read", _WHICH_FILE, file=self.path, line=line)
-        place = f"after page {self._count:,} ('{self._last_title}')" if self._count else "before any page ends"
-        return DamagedDump(f"{cause} {place}", "Download it again", file=self.path, line=line)
-
-    def _refuse_doctype(self, name: str, *_: object) -> None:
+                raise
+            self._fault = f"The compressed data is damaged near byte {self.position:,}"
         # Entities can be declared only inside a DOCTYPE, and no real dump has one.
-        cause = "The file has a DOCTYPE, which no MediaWiki dump has; entity expansion is refused"
-        if name.casefold() == "html":
-            cause = "This is a web page, not a MediaWiki dump"
-        raise InputError(cause, _WHICH_FILE, file=self.path, line=self._parser.CurrentLineNumber)
+        if self._root is None and (doctype := _DOCTYPE.search(chunk.replace(b"\0", b""))):
+            refused = "The file has a DOCTYPE, which no MediaWiki dump has; entity expansion is refused"
+            cause = "This is a web page, not a MediaWiki dump" if doctype[1] else refused
+            raise InputError(cause, _WHICH_FILE, file=self.path)
+        self.position, self._has_ended = self._file.tell(), not chunk
+        self._bytes_since_revision += len(chunk)
+        return chunk
 
-    def _start_root(self, name: str, attributes: dict[str, str]) -> None:
+    def _pages(self) -> Iterator[Page]:
+        events = iterparse(self, ("start", "end"))
+        _, root = next(events)
+        name = root.tag.rpartition("}")[2]
         if name != "mediawiki":
             raise InputError(f"This is not a MediaWiki dump: it opens with <{name}>", _WHICH_FILE, file=self.path)
-        self.site.language = attributes.get("xml:lang", "")
-        self._wanted = {"namespace"}
-        self._parser.StartElementHandler = self._start
-
-    # Calls into Python are most of the parser's time, so text is listened to only where it is wanted.
-    def _start(self, name: str, attributes: dict[str, str]) -> None:
-        if name in self._wanted:
-            self._wanted.remove(name)
-            if name == "namespace":
-                self._namespace_key = attributes.get("key", "")
-            self._parser.CharacterDataHandler = self._pieces.append
-            self._parser.EndElementHandler = self._end_field
-        elif name == "page":
-            self._fields = {}
-            self._wanted = {"title", "ns"}
-        elif name == "revision":
-            # The first id within a revision is its own; a contributor's comes later.
-            self._wanted = {"id", "text"}
-        elif name == "redirect" and "title" in self._fields:
-            self._fields["redirect"] = ""
-            self._parser.StartElementHandler = None
-
-    def _end_field(self, name: str) -> None:
-        self._parser.CharacterDataHandler = None
-        self._parser.EndElementHandler = self._end
-        text = "".join(self._pieces)
-        self._pieces.clear()
-        if name == "namespace":
-            self.site.namespaces[int(self._namespace_key)] = text.strip()
-            self._wanted.add(name)
-        else:
-            self._fields[name] = text
-
-    def _end(self, name: str) -> None:
-        if name == "page":
-            self._end_page()
-        elif name == "revision":
-            self._last_revision_at = self._parser.CurrentByteIndex
-
-    def _end_page(self) -> None:
-        self._parser.StartElementHandler = self._start
-        fields = self._fields
-        title = fields.get("title", "").strip()
-        if not title:
-            raise ValueError("a page has no title")
-        namespace = int(fields["ns"]) if "ns" in fields else self._namespace_of(title)
-        self._ready.append(
-            Page(title, namespace, "redirect" in fields, fields.get("id", "").strip(), fields.get("text", ""))
-        )
+        self._root, self.site.language = root, root.get(_LANGUAGE, "")
+        xmlns = root.tag.removesuffix(name)
+        revision_tag, page_tag, namespace_tag = (xmlns + name for name in ("revision", "page", "namespace"))
+        revision_id = text = ""
+        for event, element in events:
+            if event == "start":
+                continue
+            if element.tag == revision_tag:
+                revision_id, text = element.findtext(f"{xmlns}id", "").strip(), element.findtext(f"{xmlns}text", "")
+                self._bytes_since_revision = 0
+                element.clear()
+            elif element.tag == page_tag:
+                title = element.findtext(f"{xmlns}title", "").strip()
+                if not title:
+                    raise ValueError("a page has no title")
+                namespace = int(element.findtext(f"{xmlns}ns") or self._namespace_of(title))
+                yield Page(title, namespace, element.find(f"{xmlns}redirect") is not None, revision_id, text)
+                revision_id = text = ""
+                root.clear()
+            elif element.tag == namespace_tag:
+                self.site.namespaces[int(element.get("key", ""))] = (element.text or "").strip()
 
     def _namespace_of(self, title: str) -> int:
         """Exports older than format 0.6 give the namespace only as the title's prefix."""
         prefix, colon, _ = title.partition(":")
         return next((key for key, name in self.site.namespaces.items() if colon and name == prefix), ARTICLE)
-
-
-def _describe(fault: Exception, *, at_end: bool) -> str:
-    if at_end:
-        return "The dump is cut off"
-    if isinstance(fault, expat.ExpatError):
-        return f"The XML is malformed ({expat.ErrorString(fault.code)}, column {fault.offset + 1})"
-    return f"The XML is malformed ({fault})"
