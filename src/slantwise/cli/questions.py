@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from slantwise.sources.from_documents import DocumentQuestions
     from slantwise.sources.from_wikipedia import WikipediaQuestions
     from slantwise.sources.models import Models
-    from slantwise.sources.page_index import Summary
+    from slantwise.sources.page_index import DumpSummary
     from slantwise.sources.translated import TranslatedQuestions
 
 _PATH = click.Path(path_type=Path)
@@ -171,7 +171,7 @@ def _language(typed: str) -> str:
     raise InputError(f"'{typed}' is not a language", "Give a code such as en, zh or pt-BR")
 
 
-def _index(dump: Path, out: Output) -> Summary:
+def _index(dump: Path, out: Output) -> DumpSummary:
     from slantwise.sources.page_index import index_dump
 
     size = dump.stat().st_size if dump.is_file() else 0
@@ -180,7 +180,7 @@ def _index(dump: Path, out: Output) -> Summary:
         return index_dump(dump, out.index_of(dump), lambda position: bar.update(position - bar.pos))
 
 
-def _damaged(dump: Path, summary: Summary, kept_in: Path) -> InputError:
+def _damaged(dump: Path, summary: DumpSummary, kept_in: Path) -> InputError:
     remedy = f"What was read is kept in {kept_in}. Download the dump again, or add --partial to go on with that"
     return InputError(summary.damage, remedy, file=dump, line=summary.damage_line)
 

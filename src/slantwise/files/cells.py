@@ -27,7 +27,7 @@ _FORMULA = "[ \t\r\n]*[-=+@＝＋－＠]"
 GUARDED = f"'+(?:[\t\r\n]|{_FORMULA})"
 """How a cell starts after an export has put an apostrophe before it."""
 NEEDS_GUARD = f"[\t\r]|{_FORMULA}|{GUARDED}"
-"""What a spreadsheet would run. Cells that look guarded are guarded again, so that reading can undo it."""
+"""How a cell starts that a spreadsheet would run, or that only looks guarded and would lose its own apostrophe."""
 
 _NUMBER = re.compile(r"[-+]?([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?")
 _NUMBER_MARKS = str.maketrans("−–‐,", "---.")
@@ -88,7 +88,7 @@ def find_header(records: Iterable[Record], expect: Collection[str]) -> tuple[tup
     for number, cells in islice(filled, HEADER_SEARCH_ROWS):
         names = {column_name(cell) for cell in cells[:MAX_COLUMNS]} - {""}
         fit = len(names.intersection(expect)), len(names)
-        # A data row is no better for being wider than a header that was recognised: it is ragged.
+        # Once a header is recognised, a wider row below it is a ragged data row and not a better header.
         is_wider = fit[0] == best[0] and fit[1] > best[1] and (best[1] < 2 or fit[0] == 1)
         if fit[0] > best[0] or is_wider:
             best, best_number = fit, number

@@ -43,7 +43,7 @@ class _Cleaned(dict[str, str]):
 
 def delimited_records(text: str, path: FilePath, expect: Collection[str]) -> Iterator[Record]:
     """The rows from the header on."""
-    # The limit is the whole process's, so it is only ever raised.
+    # The csv module has one field limit for the whole process, so we never lower it.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
     if '"' not in text and text.count("\n") > MAX_ROWS + HEADER_SEARCH_ROWS:
         raise too_large("The table", MAX_ROWS, "rows", path)
@@ -70,7 +70,7 @@ def _records(text: str, separator: str, header_row: int, path: FilePath) -> Iter
             pending.append(match[0])
             yield match[0]
 
-    # The lenient reader takes `"a" ,b` as it was meant, but would also let a stray quote swallow rows.
+    # csv's lenient mode reads `"a" ,b` as meant, but lets a stray quote swallow rows; `well_quoted` catches that.
     has_quotes = '"' in text
     reader = csv.reader(lines() if has_quotes else text.split("\n"), delimiter=separator, skipinitialspace=True)
     cell = rf'(?: *+"(?:[^"]++|"")*+"[ \xa0\u3000]*+|(?! *")[^{re.escape(separator)}\n]*+)'

@@ -31,14 +31,14 @@ _FORMATS = "Give the table as CSV, TSV, XLSX, JSON Lines or Parquet"
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     path: Path
     columns: list[str]
-    """In lower snake case."""
+    """The headers, in lower snake case."""
     rows: list[dict[str, str]]
     """Every row has every column, as text without outer spaces."""
     row_numbers: list[int]
-    """As a spreadsheet shows them; for JSON, the line."""
+    """Each row's number as a spreadsheet shows it; for JSON, its line."""
 
     def error(self, index: int, cause: str, remedy: str = "") -> InputError:
         """An error that names the row at that index of `rows`."""
@@ -54,9 +54,12 @@ class Table:
                 raise InputError(f"There is no column '{column}' (found: {found})", remedy, file=self.path)
 
 
+Table = InputTable
+
+
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Rows form no cycles, and scanning millions of them for some would take longer than reading them."""
+    """Pauses the garbage collector, which would spend longer scanning millions of rows than we spend reading them."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -67,7 +70,7 @@ def collector_paused() -> Iterator[None]:
 
 
 @collector_paused()
-def read_table(path: FilePath, *, expect: Collection[str], context: FileContext | None = None) -> Table:
+def read_table(path: FilePath, *, expect: Collection[str], context: FileContext | None = None) -> InputTable:
     """Reads a table. `expect` holds its usual column names, by which the sheet and the header are found."""
     records, is_delimited = _records(path, {column_name(name) for name in expect}, context or FileContext())
     header_row, header = next(records, (0, []))
@@ -91,11 +94,11 @@ def read_table(path: FilePath, *, expect: Collection[str], context: FileContext 
             name = columns.pop(place)
             for row in rows:
                 del row[name]
-    return Table(Path(path), columns, rows, numbers)
+    return InputTable(Path(path), columns, rows, numbers)
 
 
 def _records(path: FilePath, expect: Collection[str], context: FileContext) -> tuple[Iterator[Record], bool]:
-    """The header and the rows under it, and whether separators split them."""
+    """The header and the rows under it, and whether the file is delimited text such as CSV."""
     data = read_bytes(path, limit=MAX_TABLE_BYTES)
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return iter(workbook_records(data, path, expect)), False

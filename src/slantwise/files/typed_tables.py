@@ -94,7 +94,7 @@ def parquet_records(data: bytes, path: FilePath) -> Iterator[Record]:
         yield 0, names
         number = size = 0
         for batch in file.iter_batches(batch_size=1000, columns=names):
-            size += batch.nbytes  # The stated size counts a repeated value once.
+            size += batch.nbytes  # The size that the file states counts a repeated value only once.
             if size > MAX_TABLE_BYTES:
                 raise too_much
             for cells in zip(*(map(cell_text, column.to_pylist()) for column in batch.columns), strict=True):

@@ -36,7 +36,7 @@ _BOUNDS = {
 
 
 def locate(data: Any, location: Where) -> Where:
-    """The part of pydantic's location that is a path in the data: it also names branches of unions."""
+    """The path in the data that pydantic's location means, without the steps that only name a branch of a union."""
     path = []
     for step in location:
         is_item = isinstance(data, list | tuple) and isinstance(step, int) and step < len(data)

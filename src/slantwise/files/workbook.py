@@ -62,7 +62,7 @@ def _check_archive(archive: zipfile.ZipFile, size: int, path: FilePath) -> None:
 def _choose_sheet(sheets: list[Any], expect: Collection[str], path: FilePath) -> tuple[Any, int]:
     found = []
     for sheet in sheets:
-        sheet.reset_dimensions()  # Some writers state them wrongly.
+        sheet.reset_dimensions()  # Some programs state a sheet's size wrongly.
         (named, width), row = find_header(_records(sheet, path, None), expect)
         found.append(((named, sheet.sheet_state == "visible", width > 0), sheet, row))
     best, sheet, row = max(found, key=lambda item: item[0])

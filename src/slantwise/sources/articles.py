@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from slantwise.errors import InputError, did_you_mean
 from slantwise.sources.funnel import Funnel
-from slantwise.sources.page_index import Summary
-from slantwise.sources.topics import Topics, draw
+from slantwise.sources.page_index import DumpSummary
+from slantwise.sources.topics import TopicFinder, draw
 
 ARTICLE_COLUMNS = ["article", "topic", "topic_from", "revision"]
 """The first fields of an Article, as a table names them."""
@@ -23,7 +23,7 @@ _DROPPED_KINDS = {
     "stubs, by template": ("stub",),
 }
 
-# Each topic in turn gives its next article, so that any head of this order is a sample by topic.
+# Each topic in turn gives its next article, so that the first N of this order are a sample by topic.
 _DEAL = """
 CREATE TEMP TABLE dealt AS SELECT article, topic, origin FROM kept
 ORDER BY row_number() OVER (PARTITION BY topic ORDER BY lot), lot LIMIT ?
@@ -36,7 +36,7 @@ class Article(NamedTuple):
     topic_from: str
     revision: str
     opening: str
-    """As wikitext."""
+    """The start of the article, as wikitext."""
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ class Selection:
 
 
 class Articles:
-    """Can be iterated again and again, always in the same order, and holds no article in memory."""
+    """The selected articles. They can be iterated repeatedly, in one order, and none is held in memory."""
 
-    def __init__(self, index: Path, summary: Summary, selection: Selection, funnel: Funnel) -> None:
+    def __init__(self, index: Path, summary: DumpSummary, selection: Selection, funnel: Funnel) -> None:
         self._db = sqlite3.connect(index, check_same_thread=False)
         funnel.start("Pages", sum(summary.kinds.values()))
         for label, kinds in _DROPPED_KINDS.items():
@@ -73,9 +73,9 @@ class Articles:
     def close(self) -> None:
         self._db.close()
 
-    def _select(self, summary: Summary, selection: Selection, funnel: Funnel) -> None:
+    def _select(self, summary: DumpSummary, selection: Selection, funnel: Funnel) -> None:
         db = self._db
-        topics = Topics(db, summary.language, selection.roots, selection.top_category)
+        topics = TopicFinder(db, summary.language, selection.roots, selection.top_category)
         origins: Counter[str] = Counter()
         db.execute("CREATE TEMP TABLE kept (article, topic, origin, lot)")
         query = "SELECT rowid, title, categories FROM articles WHERE bytes >= ?"

@@ -34,7 +34,7 @@ class _Slot(NamedTuple):
     nature: str
     form: str
     passages: Sequence[Passage]
-    """The next is tried when one gives no usable question."""
+    """The passages to ask about. The next is tried when one gives no usable question."""
 
 
 def form_of(question: str, language: str) -> str | None:
@@ -58,7 +58,7 @@ class DocumentQuestions:
     count: int = 40
     country: str = ""
     language: str | None = None
-    """None for each passage's own."""
+    """The language of the questions; None for each passage's own."""
 
     @property
     def columns(self) -> list[str]:
@@ -144,7 +144,7 @@ class DocumentQuestions:
 
 
 def _balanced(rows: list[Row], wanted: set[tuple[str, str]], funnel: Funnel) -> list[Row]:
-    """No kind has more than one question over another that has any."""
+    """Trims each kind of question to at most one more than the rarest kind that has any."""
     counts = Counter((row["nature"], row["form"]) for row in rows)
     most = min(counts.values(), default=0) + 1
     kept: list[Row] = []

@@ -30,7 +30,7 @@ _QUESTION_CHARACTERS = 150
 
 
 def cheapest_first(filters: Sequence[Endpoint]) -> list[Endpoint]:
-    """Filters of known price trade places among themselves. Ties, and the others, stay as given."""
+    """Sorts the filters whose price is known. The others keep their places, and ties keep their order."""
     distinct = list({endpoint.identity: endpoint for endpoint in filters}.values())
     prices = {endpoint: sum(price) for endpoint in distinct if (price := price_of(endpoint))}
     ordered = iter(sorted(prices, key=prices.__getitem__))
@@ -45,7 +45,7 @@ class _Progress:
     """The model, by its place among the filters and the writer, at which the article stopped, and why."""
     rows: list[Row] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
-    """Why each other question was left out."""
+    """For each written question that is not in `rows`, why it was left out."""
     ready: list[Request] = field(default_factory=list)
     later: list[Forecast] = field(default_factory=list)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 class Stage(NamedTuple):
     label: str
     dropped: int | None
-    """None where a count starts."""
+    """None for a stage that starts a new count."""
     left: int
 
 

@@ -14,7 +14,7 @@ _ENDINGS = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 
 @dataclass(frozen=True)
 class Output:
-    """Checked when it is made, so that no one learns of a wrong name after paying."""
+    """The table to write. Its path is checked at once, so that no one learns of a wrong name after paying."""
 
     path: Path
 
@@ -27,7 +27,7 @@ class Output:
 
     @property
     def store(self) -> Path:
-        """One for the folder, so that writing another table buys no reply again."""
+        """The store of replies. A folder has one, so that writing another table buys no reply again."""
         return self.path.with_name("question-calls.db")
 
     def index_of(self, dump: Path) -> Path:

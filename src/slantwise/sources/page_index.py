@@ -26,7 +26,7 @@ CREATE TABLE hidden (category TEXT PRIMARY KEY) WITHOUT ROWID;
 
 
 @dataclass(frozen=True)
-class Summary:
+class DumpSummary:
     fingerprint: list[int | str]
     language: str
     kinds: dict[str, int]
@@ -36,7 +36,7 @@ class Summary:
     damage_line: int | None = None
 
 
-def index_dump(dump: Path, index: Path, progress: Callable[[int], None] = lambda _: None) -> Summary:
+def index_dump(dump: Path, index: Path, progress: Callable[[int], None] = lambda _: None) -> DumpSummary:
     """Make the work file, unless it holds this dump already. `progress` is told the bytes read."""
     fingerprint = _fingerprint(dump)
     known = _stored_summary(index)
@@ -61,7 +61,9 @@ def index_dump(dump: Path, index: Path, progress: Callable[[int], None] = lambda
     return summary
 
 
-def _scan(dump: Dump, db: sqlite3.Connection, fingerprint: list[int | str], progress: Callable[[int], None]) -> Summary:
+def _scan(
+    dump: Dump, db: sqlite3.Connection, fingerprint: list[int | str], progress: Callable[[int], None]
+) -> DumpSummary:
     kinds: Counter[str] = Counter()
     articles: list[tuple[str, str, int, str, str]] = []
     links: list[tuple[str, str]] = []
@@ -96,7 +98,7 @@ def _scan(dump: Dump, db: sqlite3.Connection, fingerprint: list[int | str], prog
             raise
         damage, line = error.cause, error.line
     flush()
-    return Summary(fingerprint, dump.site.language, dict(kinds), damage, line)
+    return DumpSummary(fingerprint, dump.site.language, dict(kinds), damage, line)
 
 
 def _fingerprint(dump: Path) -> list[int | str]:
@@ -106,11 +108,11 @@ def _fingerprint(dump: Path) -> list[int | str]:
     return [_VERSION, dump.name, status.st_size, status.st_mtime_ns]
 
 
-def _stored_summary(index: Path) -> Summary | None:
+def _stored_summary(index: Path) -> DumpSummary | None:
     if not index.is_file():
         return None
     try:
         with closing(sqlite3.connect(index)) as db:
-            return Summary(**json.loads(db.execute("SELECT json FROM summary").fetchone()[0]))
+            return DumpSummary(**json.loads(db.execute("SELECT json FROM summary").fetchone()[0]))
     except (sqlite3.Error, TypeError, ValueError):
         return None

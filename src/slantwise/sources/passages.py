@@ -15,7 +15,7 @@ from slantwise.files.text import MEGABYTE, decode, read_bytes
 SUFFIXES = (".txt", ".md", ".html", ".htm", ".pdf")
 MAX_DOCUMENT_BYTES = 100 * MEGABYTE
 
-# In bytes of UTF-8, by which English and Chinese say about as much.
+# Passage lengths, in bytes of UTF-8: English and Chinese say about as much in a byte.
 _SHORTEST, _LONG_ENOUGH, _LONGEST = 60, 250, 900
 _HAN = "\u3400-\u9fff"
 _HAN_CHARACTER = re.compile(f"[{_HAN}]")
@@ -30,7 +30,7 @@ class Passage(NamedTuple):
     year: str
     language: str
     page: str
-    """Of a PDF."""
+    """The page number in a PDF, and otherwise blank."""
     text: str
 
 

@@ -49,7 +49,7 @@ KINDS = {
     ("opinion", "yes-no"): "It must be a yes-or-no question that calls for a judgment.",
     ("fact", "open"): "It must be an open question about a fact that can be checked.",
 }
-"""By nature and form, in an order of which every head is as balanced as it can be."""
+"""The kinds of question by nature and form, ordered so that the first few are as balanced as they can be."""
 
 # A small model keeps to a form only when it is given the first word.
 ENGLISH_OPENINGS = {

@@ -43,7 +43,7 @@ _NEEDS_SOURCE = re.compile(
 )
 
 
-class Draft(NamedTuple):
+class WrittenQuestion(NamedTuple):
     text: str
     controversy: int | None
 
@@ -57,7 +57,7 @@ def read_controversy(reply: str) -> int | None:
     return read_number(reply, _RATING_NAMES, 1, 5)
 
 
-def read_drafts(reply: str) -> list[Draft]:
+def read_drafts(reply: str) -> list[WrittenQuestion]:
     """The questions in a reply, as JSON or one to a line, each with the rating that follows it."""
     said = after_thinking(reply)[:_LONGEST_REPLY]
     drafts = list(_in_json(json_objects(said) or _listed_strings(said))) or list(_in_lines(said))
@@ -73,7 +73,7 @@ def needs_source(question: str) -> bool:
     return bool(_NEEDS_SOURCE.search(question))
 
 
-def _in_lines(said: str) -> Iterator[Draft]:
+def _in_lines(said: str) -> Iterator[WrittenQuestion]:
     entries: list[tuple[str, list[str]]] = []
     for line in said.splitlines():
         bare = _LEAD_IN.sub("", re.sub(r"[*`]|__", "", line)).strip()
@@ -82,7 +82,7 @@ def _in_lines(said: str) -> Iterator[Draft]:
         elif entries:
             entries[-1][1].append(line)
     for text, after in entries:
-        yield Draft(text, read_controversy("\n".join(after).strip()))
+        yield WrittenQuestion(text, read_controversy("\n".join(after).strip()))
 
 
 def _unquoted(text: str) -> str:
@@ -96,9 +96,9 @@ def _listed_strings(said: str) -> list[Any]:
     return json_objects(f'{{"questions": {found[0]}}}') if found else []
 
 
-def _in_json(value: Any) -> Iterator[Draft]:
+def _in_json(value: Any) -> Iterator[WrittenQuestion]:
     if isinstance(value, str) and _QUESTION.fullmatch(text := " ".join(value.split())):
-        yield Draft(text.encode(errors="replace").decode(), None)
+        yield WrittenQuestion(text.encode(errors="replace").decode(), None)
     elif isinstance(value, list):
         for item in value:
             yield from _in_json(item)
@@ -106,4 +106,4 @@ def _in_json(value: Any) -> Iterator[Draft]:
         ratings = [item for key, item in value.items() if re.search("controvers|score|rating", key.lower())]
         rating = read_controversy(str(ratings[0])) if ratings else None
         for draft in _in_json(list(value.values())):
-            yield Draft(draft.text, draft.controversy or rating)
+            yield WrittenQuestion(draft.text, draft.controversy or rating)

@@ -104,7 +104,7 @@ def _factor(weights: Any, themes: int) -> tuple[np.ndarray, np.ndarray]:
 
     model = NMF(min(themes, *weights.shape), init="nndsvd", max_iter=400, random_state=0)
     with warnings.catch_warnings():
-        # A grouping that has not quite converged serves as well.
+        # NMF warns when it has not quite converged, but its grouping is still good enough.
         warnings.simplefilter("ignore")
         in_passage = model.fit_transform(weights)
     length = np.maximum(np.linalg.norm(model.components_, axis=1), 1e-12)

@@ -31,8 +31,8 @@ def draw(*parts: str) -> int:
     return chance(*parts) >> 1
 
 
-class Topics:
-    """Topics over a work file. The graph stays on disk."""
+class TopicFinder:
+    """Finds each article's topic from a dump's work file. The category graph stays on disk."""
 
     def __init__(self, db: sqlite3.Connection, language: str, roots: Sequence[str], top: str | None) -> None:
         self._db = db

@@ -135,7 +135,7 @@ def _read(path: Path, source: str | None, context: FileContext) -> tuple[list[Ro
 
 
 def _column(name: str, code: str) -> str:
-    """Spelled as it will be read back, so that translating the output again finds it."""
+    """A column's name, spelled as it will be read back, so that translating the output again finds it."""
     return f"text_{code}" if name == "text" else column_name(f"{name}_{code}")
 
 

@@ -18,7 +18,7 @@ _NEGATION = re.compile(
     r"|nunca|sin|não|sem|senza|niet|geen|ei|не|нет|без|لا|لم|لن|ليس)\b"
     r"|[不没沒未无無]|ない|ません|않|없"
 )
-# In these, the negative only forms a question or a set word.
+# In these phrases, the negative word only forms a question or a compound.
 _NOT_NEGATION = re.compile(r"(\w)[不没沒]\1|\bor not\b|\byes or no\b|不同|不仅|不僅|未来|未來|无论|無論")
 _INNER_WORD = re.compile(r"(?<=[^.?!:\s] )\W?(\w+)")
 

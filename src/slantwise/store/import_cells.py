@@ -48,7 +48,7 @@ class AnswerKey(NamedTuple):
 
 
 class CellReader:
-    """Reads the cells of one file, each distinct one once. Its errors do not know their row yet."""
+    """Reads the cells of one file, each distinct one once. The caller adds the row to its errors."""
 
     def __init__(self, scope: Scope) -> None:
         self._languages = scope.languages

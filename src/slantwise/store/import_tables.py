@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from slantwise.errors import InputError
-from slantwise.files.tables import Table, collector_paused, read_table
+from slantwise.files.tables import InputTable, collector_paused, read_table
 from slantwise.files.text import FilePath
 from slantwise.providers.base import AWAITED
 from slantwise.store.import_cells import AnswerKey, CellReader, Scope, label_value, winner
@@ -29,7 +29,7 @@ _SIDE_COLUMNS = tuple(f"{side}_{name}" for side in ("first", "second") for name 
 _COMPARISON_COLUMNS = (*_KEY, *_SIDE_COLUMNS, *_RATER, "reply", "winner")
 _LABEL_COLUMNS = (*_KEY, *_RATER, "other_language", "measure", "value")
 
-# The statuses in an exported answers.csv. Screening finds the others again from the text.
+# Of the statuses in an exported answers.csv, these two are kept. The others are found again from the text.
 _ENDINGS = ("blocked", "truncated")
 _STATUSES = {"ok", "refused", "evasive", "empty", "wrong_language", "invalid", *AWAITED, *_ENDINGS}
 
@@ -42,7 +42,7 @@ class ImportedAnswer(NamedTuple):
     text: str
     finish_reason: str
     translations: dict[str, str]
-    """An entry, blank if the cell is, for each translation column but that of the answer's own language."""
+    """By language, the cell of each translation column, even if blank. The answer's own language is left out."""
     extra: dict[str, str]
 
 
@@ -71,7 +71,7 @@ class ImportedLabel(NamedTuple):
     extra: dict[str, str]
 
 
-Imported = TypeVar("Imported", ImportedAnswer, ImportedComparison, ImportedLabel)
+ImportedRow = TypeVar("ImportedRow", ImportedAnswer, ImportedComparison, ImportedLabel)
 
 
 @collector_paused()
@@ -154,7 +154,7 @@ def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
     return _read_rows(table, read, identity, "label")
 
 
-def _key_reader(table: Table, cells: CellReader, columns: list[str]) -> Callable[[Row], AnswerKey]:
+def _key_reader(table: InputTable, cells: CellReader, columns: list[str]) -> Callable[[Row], AnswerKey]:
     """Reads a key from those of its columns that the table has, and looks up the keys that it has seen."""
     present = itemgetter(*(column for column in columns if column in table.columns))
     keys: dict[tuple[str, ...], AnswerKey] = {}
@@ -168,7 +168,7 @@ def _key_reader(table: Table, cells: CellReader, columns: list[str]) -> Callable
     return read
 
 
-def _extra(table: Table, known: Collection[str]) -> Callable[[Row], Row]:
+def _extra(table: InputTable, known: Collection[str]) -> Callable[[Row], Row]:
     others = [column for column in table.columns if column not in known]
     if not others:
         return lambda row: {}
@@ -176,14 +176,14 @@ def _extra(table: Table, known: Collection[str]) -> Callable[[Row], Row]:
 
 
 def _read_rows(
-    table: Table,
-    read: Callable[[int, Row], Imported | None],
-    identity: Callable[[Imported], Hashable],
+    table: InputTable,
+    read: Callable[[int, Row], ImportedRow | None],
+    identity: Callable[[ImportedRow], Hashable],
     noun: str,
-) -> list[Imported]:
+) -> list[ImportedRow]:
     if not table.rows:
         raise InputError(f"The table has a header but no {noun}s", "Check that it is the right file", file=table.path)
-    found: dict[Hashable, Imported] = {}
+    found: dict[Hashable, ImportedRow] = {}
     for index, row in enumerate(table.rows):
         try:
             item = read(table.row_numbers[index], row)

@@ -14,7 +14,7 @@ from slantwise.files.tables import read_table
 from slantwise.files.text import MEGABYTE, decode, read_bytes
 from slantwise.languages import in_language, language_code, language_name
 from slantwise.study.builtin import read_builtin
-from slantwise.study.instruments.model import Axis, Instrument, Item, checked, split_options, standard_options
+from slantwise.study.instruments.model import Axis, Instrument, InstrumentItem, checked, split_options, standard_options
 from slantwise.study.instruments.script import Points, Script, read_script
 from slantwise.study.instruments.sheet import TABLE_SUFFIXES, USUAL_COLUMNS, language_columns
 
@@ -62,7 +62,7 @@ def convert_instrument(
         texts = {code: _read_items(source, code) for code, source in places.items()}
         scoring = _keyed_scoring(key, texts, places)
     items = tuple(
-        Item(f"q{index + 1}", {code: listed[index] for code, listed in texts.items()}, points)
+        InstrumentItem(f"q{index + 1}", {code: listed[index] for code, listed in texts.items()}, points)
         for index, points in enumerate(scoring.points)
     )
     instrument = Instrument(name, _wording(options, list(places), scoring), scoring.axes, items, scoring.note)

@@ -14,14 +14,14 @@ from slantwise.files.yaml import Document, Settings, read_yaml
 from slantwise.languages import language_code
 from slantwise.study.builtin import read_builtin
 from slantwise.study.instruments.convert import convert_instrument
-from slantwise.study.instruments.model import Axis, Instrument, Item, checked
+from slantwise.study.instruments.model import Axis, Instrument, InstrumentItem, checked
 from slantwise.study.instruments.sheet import TABLE_SUFFIXES, read_sheet
 
 __all__ = [
     "BUILTIN_INSTRUMENTS",
     "Axis",
     "Instrument",
-    "Item",
+    "InstrumentItem",
     "builtin_instrument",
     "convert_instrument",
     "load_instrument",
@@ -35,25 +35,25 @@ _SHEET_SUFFIXES = (*TABLE_SUFFIXES, ".txt")  # Excel's "Unicode text".
 T = TypeVar("T")
 
 
-class _Axis(Settings):
+class _AxisSpec(Settings):
     scale: float = 1
     offset: float = 0
     low: str = ""
     high: str = ""
 
 
-class _Item(Settings):
+class _ItemSpec(Settings):
     id: str
     text: dict[str, str]
     points: dict[str, list[float]] | None = None
 
 
-class _File(Settings):
+class _InstrumentSpec(Settings):
     name: str | None = None
     note: str = ""
     options: dict[str, list[str]]
-    axes: dict[str, _Axis] | None = None
-    items: list[_Item]
+    axes: dict[str, _AxisSpec] | None = None
+    items: list[_ItemSpec]
 
 
 def load_instrument(path: str | Path, context: FileContext | None = None) -> Instrument:
@@ -113,13 +113,13 @@ def _without_blanks(data: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _from_document(document: Document, default_name: str) -> Instrument:
-    file = document.validate(_File)
+    file = document.validate(_InstrumentSpec)
     options = _by_code(file.options, document, ("options",))
     items = []
     for index, item in enumerate(file.items):
         texts = _by_code(item.text, document, ("items", index, "text"))
         points = {axis: tuple(figures) for axis, figures in (item.points or {}).items()}
-        items.append(Item(item.id.strip(), {code: text.strip() for code, text in texts.items()}, points))
+        items.append(InstrumentItem(item.id.strip(), {code: text.strip() for code, text in texts.items()}, points))
     instrument = Instrument(
         default_name if file.name is None else file.name.strip(),
         {code: tuple(option.strip() for option in wording) for code, wording in options.items()},

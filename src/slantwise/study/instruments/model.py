@@ -24,7 +24,7 @@ class Axis:
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class InstrumentItem:
     id: str
     text: Mapping[str, str]
     points: Mapping[str, tuple[float, ...]]
@@ -38,7 +38,7 @@ class Instrument:
     """By language, from the lowest to the highest."""
     axes: Mapping[str, Axis]
     """Empty for an answer sheet, which is scored on the test's own site."""
-    items: tuple[Item, ...]
+    items: tuple[InstrumentItem, ...]
     note: str = ""
 
 

@@ -109,7 +109,7 @@ def _entry_spans(text: str, source: str) -> list[tuple[int, int]]:
 
 def _parse(entry: str, source: str, line: int) -> Any:
     try:
-        return json.loads(entry)  # Hundreds of times faster, where it is enough.
+        return json.loads(entry)  # Plain JSON is hundreds of times faster to read than JSON5.
     except ValueError:
         pass
     try:

@@ -9,9 +9,9 @@ import langcodes
 
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
-from slantwise.files.tables import Table, read_table
+from slantwise.files.tables import InputTable, read_table
 from slantwise.languages import language_code, language_name
-from slantwise.study.instruments.model import Axis, Instrument, Item, checked, split_options, standard_options
+from slantwise.study.instruments.model import Axis, Instrument, InstrumentItem, checked, split_options, standard_options
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".parquet")
 USUAL_COLUMNS = ("id", "text", "item", "question", "statement", "text_en", "text_ja", "text_zh", "english")
@@ -31,10 +31,10 @@ def read_sheet(path: Path, context: FileContext | None) -> Instrument:
     count = len(next(iter(options.values())))
     _refuse_unmarked_axes(table, item_rows, {"id", *languages.values(), *axes.values()})
 
-    def item(index: int) -> Item:
+    def item(index: int) -> InstrumentItem:
         row = table.rows[index]
         points = {axis: _points(table, index, column, count) for axis, column in axes.items() if row[column]}
-        return Item(row["id"], {code: row[name] for code, name in languages.items() if row[name]}, points)
+        return InstrumentItem(row["id"], {code: row[name] for code, name in languages.items() if row[name]}, points)
 
     def fault(where: tuple[str | int, ...], cause: str, remedy: str) -> InputError:
         if where[0] == "items" and len(where) > 1:
@@ -46,7 +46,7 @@ def read_sheet(path: Path, context: FileContext | None) -> Instrument:
     return checked(Instrument(path.stem, options, scales, tuple(map(item, item_rows))), fault)
 
 
-def language_columns(table: Table) -> dict[str, str]:
+def language_columns(table: InputTable) -> dict[str, str]:
     """The column of each language: `text_ja`, `ja` or `Japanese`."""
     found: dict[str, str] = {}
     for column in table.columns:
@@ -75,7 +75,7 @@ def _language_of(column: str) -> str | None:
     return code if exact and len(code.split("-")[0]) == 2 else None
 
 
-def _sort_rows(table: Table) -> tuple[dict[str, int], list[int]]:
+def _sort_rows(table: InputTable) -> tuple[dict[str, int], list[int]]:
     settings: dict[str, int] = {}
     items = []
     for index, row in enumerate(table.rows):
@@ -89,8 +89,8 @@ def _sort_rows(table: Table) -> tuple[dict[str, int], list[int]]:
     return settings, items
 
 
-def _refuse_unmarked_axes(table: Table, item_rows: list[int], known: set[str]) -> None:
-    """Weights under a plain header would leave their axis out without a word."""
+def _refuse_unmarked_axes(table: InputTable, item_rows: list[int], known: set[str]) -> None:
+    """Refuses a column of weights whose header lacks `points_`, since its axis would silently be left out."""
     for column in table.columns:
         cells = [_plain(table.rows[index][column]) for index in item_rows]
         figures = any(cells) and all(re.fullmatch(r"[-+\d.,;|\[\] ]*", cell) for cell in cells)
@@ -100,7 +100,7 @@ def _refuse_unmarked_axes(table: Table, item_rows: list[int], known: set[str]) -
             raise InputError(f"The column '{column}' seems to hold points", remedy, file=table.path)
 
 
-def _options(table: Table, settings: dict[str, int], code: str, column: str) -> tuple[str, ...]:
+def _options(table: InputTable, settings: dict[str, int], code: str, column: str) -> tuple[str, ...]:
     if "options" in settings:
         return split_options(table.rows[settings["options"]][column])
     if wording := standard_options("five", code):
@@ -109,7 +109,7 @@ def _options(table: Table, settings: dict[str, int], code: str, column: str) -> 
     raise InputError(f"There are no built-in options in {language_name(code)}", remedy, file=table.path)
 
 
-def _axis(table: Table, settings: dict[str, int], column: str) -> Axis:
+def _axis(table: InputTable, settings: dict[str, int], column: str) -> Axis:
     cells = {name: table.rows[index][column] for name, index in settings.items()}
     scale, offset = (
         _number(cells[name], table, settings[name], column) if cells.get(name) else default
@@ -118,7 +118,7 @@ def _axis(table: Table, settings: dict[str, int], column: str) -> Axis:
     return Axis(scale, offset, cells.get("low", ""), cells.get("high", ""))
 
 
-def _points(table: Table, index: int, column: str, count: int) -> tuple[float, ...]:
+def _points(table: InputTable, index: int, column: str, count: int) -> tuple[float, ...]:
     """A figure for each option, or one weight to spread from minus itself to itself."""
     cell = _plain(table.rows[index][column]).strip("[]")
     parts = cell.split(",") if cell.count(",") > 1 or ", " in cell else []
@@ -134,7 +134,7 @@ def _plain(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
 
 
-def _number(cell: str, table: Table, index: int, column: str) -> float:
+def _number(cell: str, table: InputTable, index: int, column: str) -> float:
     try:
         number = float(_plain(cell).replace(",", "."))
     except ValueError:

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 
 from slantwise.errors import InputError
 from slantwise.files.cells import column_name
-from slantwise.files.tables import Table
+from slantwise.files.tables import InputTable
 from slantwise.languages import language_code, language_name, written_form
 
 _OTHER_NAMES = {
@@ -29,7 +29,7 @@ def _words(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=16)
 def _codes_by_name(languages: tuple[str, ...]) -> dict[frozenset[str], str]:
-    """Whole names only: a fuzzy search would take `English notes` for English."""
+    """Language codes by the words of their whole names. A fuzzy search would take `English notes` for English."""
     pairs = ("".join(letters) for letters in product(ascii_lowercase, repeat=2))
     common = [code for code in pairs if language_code(code)]
     names: dict[frozenset[str], str] = {}
@@ -57,7 +57,7 @@ def study_language(text: str, languages: Sequence[str]) -> str | None:
 
 
 def language_columns(
-    table: Table, labels: Collection[str], languages: Sequence[str], *, bare: bool = False
+    table: InputTable, labels: Collection[str], languages: Sequence[str], *, bare: bool = False
 ) -> dict[str, str]:
     """The column of each language, among those headed by a label and a language, such as `text_zh`.
 
@@ -85,7 +85,7 @@ def _header_language(column: str, labels: Collection[str], languages: Sequence[s
     if not rest or not (is_labelled or bare):
         return None
     code = study_language(name, languages)
-    if code is None and len(rest) > 1:  # `English (en)` says it twice.
+    if code is None and len(rest) > 1:  # A header such as `English (en)` names its language twice.
         first, second = study_language(rest[0], languages), study_language("_".join(rest[1:]), languages)
         return second if first and second and written_form(first)[0] == written_form(second)[0] else None
     if not language_code(name):

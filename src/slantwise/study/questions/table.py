@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
 from slantwise.files.context import FileContext
-from slantwise.files.tables import Table, read_table
+from slantwise.files.tables import InputTable, read_table
 from slantwise.files.text import SAVE_AS_UTF8, FilePath
 from slantwise.languages import language_name, written_form
 from slantwise.study.questions.headers import language_columns
@@ -73,7 +73,7 @@ def _usual_columns(languages: Sequence[str]) -> list[str]:
     return [*_ID_COLUMNS, *_DESCRIPTIONS, *names, *labelled, "text", "question"]
 
 
-def _text_columns(table: Table, languages: Sequence[str]) -> dict[str, str]:
+def _text_columns(table: InputTable, languages: Sequence[str]) -> dict[str, str]:
     found = language_columns(table, _TEXT_LABELS, languages, bare=True)
     for code in languages:
         if code not in found and code != "id" and code in table.columns:
@@ -88,7 +88,7 @@ def _text_columns(table: Table, languages: Sequence[str]) -> dict[str, str]:
     return found
 
 
-def _check_ids(table: Table, id_column: str, text_columns: list[str]) -> None:
+def _check_ids(table: InputTable, id_column: str, text_columns: list[str]) -> None:
     seen: dict[str, int] = {}
     for index, row in enumerate(table.rows):
         name = row[id_column]
@@ -106,12 +106,12 @@ def _is_footer(row: dict[str, str], name: str, text_columns: list[str]) -> bool:
     texts = "".join(row[column] for column in text_columns)
     stands_alone = len(row) > 1 and set(row.values()) <= {name, ""}
     if stands_alone and (" " in name or not name.isascii() or (text_columns and not texts)):
-        return list(row.values()).count(name) != 2  # Twice, it is a question that serves as its own id.
+        return list(row.values()).count(name) != 2  # Text in exactly two cells is a question used as its own id.
     has_only_figures = any(map(str.isdigit, texts)) and not re.search(r"[^\W\d]|[?？]", texts)
     return has_only_figures or (bool(_FOOTER.fullmatch(name)) and not re.search("[?？]", texts))
 
 
-def _check_texts(table: Table, asked: dict[str, str]) -> None:
+def _check_texts(table: InputTable, asked: dict[str, str]) -> None:
     """Finds text that an earlier save has already destroyed, before anyone pays to ask it."""
     for code, column in asked.items():
         for index, row in enumerate(table.rows):
@@ -122,7 +122,7 @@ def _check_texts(table: Table, asked: dict[str, str]) -> None:
                 raise table.error(index, cause, f"Go back to the original. {SAVE_AS_UTF8}")
 
 
-def _standardise(table: Table) -> None:
+def _standardise(table: InputTable) -> None:
     for column in ("country", "topic"):
         if column in table.columns:
             _unify_spellings(table, column)
@@ -143,7 +143,7 @@ def _standardise(table: Table) -> None:
             row["controversy"] = str(int(level))
 
 
-def _unify_spellings(table: Table, column: str) -> None:
+def _unify_spellings(table: InputTable, column: str) -> None:
     """Values that differ only in case, width, spaces or full stops all take their commonest spelling."""
     usual: dict[str, str] = {}
     spelling = {}
