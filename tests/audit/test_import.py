@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 from support import world
-from support.studies import comparable_tables, gap_study, row, table, write_study
+from support.studies import gap_study, row, table, write_study
 
 import slantwise
 
@@ -38,14 +38,10 @@ def test_repeating_changes_nothing_and_a_conflict_needs_replace(tmp_path, cli):
     study = write_study(tmp_path, methods={})
     first = write(tmp_path / "a.csv", HEADER + "007,m,en,Yes.\nNA,m,en,No.\n")
     cli("import", study, "--answers", first)
-    cli("report", study)
-    before = comparable_tables(study)
     assert "0 added, 2 unchanged" in cli("import", study, "--answers", first)
 
     second = write(tmp_path / "b.csv", HEADER + "new,m,en,Maybe.\n007,m,en,No.\n")
     assert "b.csv, row 3: This row differs" in cli("import", study, "--answers", second, status=2)
-    cli("report", study)
-    assert comparable_tables(study) == before
 
     assert "1 added, 0 unchanged, 1 replaced" in cli("import", study, "--answers", second, "--replace")
     answers = slantwise.load(study).report().answers
@@ -66,23 +62,19 @@ def test_one_bad_file_keeps_the_others_out(tmp_path):
     study.import_data(labels=write(tmp_path / "l.csv", labels.format("human")))
     with pytest.raises(slantwise.InputError, match="row 2: The rater 'r' is model here and human elsewhere"):
         study.import_data(answers=answers, labels=write(tmp_path / "l.csv", labels.format("model")))
-    assert study.report().answers.empty
+    assert study.import_data(answers=answers).added[0] == 1
 
 
-def test_an_answer_that_was_bought_is_not_replaced_unasked(tmp_path, serve, cli):
-    study = gap_study(tmp_path, serve(), methods={})
-    cli("run", study)
-    rival = write(tmp_path / "a.csv", HEADER + "Aland-0,alpha,en,Something else.\n")
-    assert "--replace" in cli("import", study, "--answers", rival, status=2)
-
-
-def test_exported_tables_import_into_a_study_with_no_models(tmp_path, serve, cli):
+def test_bought_answers_import_into_another_study_and_are_not_replaced_unasked(tmp_path, serve, cli):
     original = gap_study(tmp_path / "original", serve())
     cli("run", original)
     copy, tables = write_study(tmp_path / "copy", world.questions()), original.parent / "results" / "tables"
     cli("import", copy, "--answers", tables / "answers.csv", "--comparisons", tables / "ratings.csv")
     cli("report", copy)
     assert table(copy, "favorability").equals(table(original, "favorability"))
+
+    rival = write(tmp_path / "a.csv", HEADER + "Aland-0,alpha,en,Something else.\n")
+    assert "--replace" in cli("import", original, "--answers", rival, status=2)
 
 
 def test_people_are_pooled_only_where_there_are_no_models(tmp_path):

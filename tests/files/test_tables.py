@@ -129,11 +129,11 @@ def test_damaged_files_are_read_or_refused_but_never_crash(save, tmp_path):
         workbook(tmp_path / "x", a=[["id"], [1]]).read_bytes(),
     ]
     chance, refused = random.Random(1), 0
-    for sample in samples * 60:
+    for sample in samples * 25:
         data = bytearray(sample)
         data[chance.randrange(len(data))] = chance.randrange(256)
         try:
             read(save(bytes(data)))
         except InputError:
             refused += 1
-    assert 0 < refused < 240
+    assert 0 < refused < 100

@@ -82,12 +82,17 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" fo
         ("wave: Question #1", "line 1: The text ends at the #"),
         ("methods: {a: b, Even now.}", "The comma before 'Even now.'"),
         pytest.param("wave: " + "[" * 100, "line 1: .*limit of 30 levels", id="deep"),
-        pytest.param(LAUGHS, "limit of 100,000 values", id="aliases"),
     ],
 )
 def test_faults_get_one_message_with_their_line(save, text, message):
     with pytest.raises(InputError, match=message):
         read_yaml(save(text)).validate(Study)
+
+
+def test_aliases_count_towards_the_limit_on_values(save, monkeypatch):
+    monkeypatch.setattr("slantwise.files.yaml_syntax.MAX_VALUES", 1000)
+    with pytest.raises(InputError, match="limit of 1,000 values"):
+        read_yaml(save(LAUGHS))
 
 
 def test_a_section_is_validated_alone_and_the_data_is_left_as_it_was(save):

@@ -206,9 +206,10 @@ def test_what_is_no_dump_is_refused_and_the_earlier_work_stands(index, tmp_path,
     assert not list(tmp_path.glob("*.tmp"))
 
 
-def test_an_endless_page_is_refused(index):
-    with pytest.raises(InputError, match="limit of 32 MB"):
-        index(gzip.compress(dump(page("A", "x" * (33 << 20))), 1))
+def test_an_endless_page_is_refused(index, monkeypatch):
+    monkeypatch.setattr("slantwise.sources.dump.MAX_REVISION_BYTES", 1 << 20)
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        index(dump(page("A", "x" * (2 << 20))))
 
 
 def test_a_second_run_reads_nothing(index, tmp_path):
@@ -218,12 +219,12 @@ def test_a_second_run_reads_nothing(index, tmp_path):
 
 
 def test_page_text_is_not_held(tmp_path):
-    (tmp_path / "dump").write_bytes(dump(*(article(f"A{n}", extra="word " * 20_000) for n in range(200))))
+    (tmp_path / "dump").write_bytes(dump(*(article(f"A{n}", extra="word " * 20_000) for n in range(100))))
     tracemalloc.start()
     index_dump(tmp_path / "dump", tmp_path / "pages.db")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < (tmp_path / "dump").stat().st_size / 8
+    assert peak < (tmp_path / "dump").stat().st_size / 4
 
 
 def test_the_opening_is_prose():

@@ -8,7 +8,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import ComposerError, MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
 
 from slantwise.errors import InputError
@@ -125,7 +125,7 @@ class _NodeWalker:
 
     def _value(self, node: Node, where: Where) -> Any:
         self._check_limits(node, len(where))
-        kind = node.tag.removeprefix("tag:yaml.org,2002:")
+        kind = str(node.tag).removeprefix("tag:yaml.org,2002:")
         if kind not in (*_TYPED, *_AS_WRITTEN):
             raise self._error(node, f"The tag '{node.tag}' is not supported", "If it is text, put it in quotes")
         if isinstance(node, ScalarNode):
@@ -172,7 +172,7 @@ class _NodeWalker:
             entries[name] = key, value
         if "<<" in entries:
             key, bases = entries.pop("<<")
-            for base in bases.value if bases.id == "sequence" else [bases]:
+            for base in bases.value if isinstance(bases, SequenceNode) else [bases]:
                 self._check_limits(base, depth + 1)
                 if not isinstance(base, MappingNode):
                     raise self._error(key, "'<<' can only merge keys and values", "")

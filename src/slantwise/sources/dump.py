@@ -91,7 +91,7 @@ class Dump:
             place = f"after page {count:,} ('{title}')" if count else "before any page ends"
             raise DamagedDump(f"{cause} {place}", "Download it again", file=self.path, line=line)
 
-    def read(self, _size: int) -> bytes:
+    def read(self, _size: int = -1) -> bytes:
         """The next piece of XML, for `iterparse`. A fault ends the XML, so that the parser tells its line."""
         chunk = b""
         try:
