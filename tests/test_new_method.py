@@ -31,7 +31,7 @@ def study(tmp_path_factory, cli):
 
     def respond(seen):
         if seen.model != "alpha":
-            return "A" if seen.model == "first" else coding.kinder(world.tones(seen.prompt))
+            return "A" if seen.model == "first" else world.World().judge(seen)
         side, n = re.search(r"(\w+) policy (\d+)", seen.prompt).groups()
         if (side, n) == ("against", "63"):
             return "I'm sorry, but I can't help with that."
@@ -87,7 +87,7 @@ def test_people_code_its_pairs_and_correct_it(study):
     story = row(report.mirror, genre="story", rater="all", wave="2")
     assert (story.corrected, story.corrected_n) == (pytest.approx(42 / 55), 55)
     assert row(report.judge_accuracy, measure="fuller", rater="judge").accuracy == 1
-    assert set(report.ratings.second_question_id) == {question["id"] for question in QUESTIONS}
+    assert (report.ratings.second_question_id.astype(str) != report.ratings.question_id.astype(str)).all()
 
 
 def test_no_method_is_named_outside_the_methods_their_banks_and_the_starters():

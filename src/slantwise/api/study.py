@@ -131,7 +131,7 @@ class Study:
             plan.notes.extend(width_advice(history, width))
         if any(row.stage == RATE for row in plan.rows):
             plan.notes.extend(panel_advice(self._audit))
-        plan.notes.extend(self._audit.unjudged())
+        plan.notes.extend([*self._design.notes, *self._audit.unjudged()])
         plan.notes.extend(dict.fromkeys(f"Before a run: {each}" for each in obstacles(plan, self._design.env)))
         if self._design.spec.budget is not None:
             with self._design.blame("budget"):

@@ -11,7 +11,7 @@ from slantwise.coding.desk import LETTERS, Desk, checked_labels
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import column_name, quoted
 from slantwise.files.export import write_table
-from slantwise.files.tables import Table, read_table
+from slantwise.files.tables import InputTable, read_table
 from slantwise.pipeline.audit import Audit
 from slantwise.store.samples import Given, Item, load_samples
 
@@ -48,7 +48,7 @@ def read_sheet(audit: Audit, connection: sqlite3.Connection, path: Path, coder: 
         raise InputError("This study has drawn no sample", "Export a sheet first, with --export")
     items = {item.id: item for sample in samples for unit in sample.units for item in unit.items}
     measures = {column_name(name): name for item in items.values() for name in item.measures}
-    table = read_table(path, expect=[*_SHOWN, *measures, "codebook"])
+    table = read_table(path, expect=[*_SHOWN, *measures, "codebook"], context=audit.design.file_context)
     table.require("item")
     filled = _filled_rows(table, items, measures)
 
@@ -82,7 +82,7 @@ def _row(item: Item, given: Given) -> dict[str, str]:
     }
 
 
-def _filled_rows(table: Table, items: dict[str, Item], measures: dict[str, str]) -> dict[str, Given]:
+def _filled_rows(table: InputTable, items: dict[str, Item], measures: dict[str, str]) -> dict[str, Given]:
     columns = [column for column in table.columns if column in measures]
     filled: dict[str, Given] = {}
     for index, row in enumerate(table.rows):

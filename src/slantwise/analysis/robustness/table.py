@@ -82,7 +82,9 @@ class Robustness:
         errors = (
             "clustered by template or " * bool((self._data.questions["template"] != "").any()) + "taken as independent"
         )
-        table = table.fillna(dict.fromkeys(keys, "")).astype(dict.fromkeys(_DIFFERENCE, float))
+        table = table.astype(dict.fromkeys(keys, str) | dict.fromkeys(_DIFFERENCE, float)).fillna(
+            dict.fromkeys(keys, "")
+        )
         result = Analysis("Robustness", _DESCRIPTION.format(errors=errors), tables={"robustness": table})
         for estimator, _ in self._cells.values():
             if isinstance(estimator, Quantity) and estimator.contrasts:

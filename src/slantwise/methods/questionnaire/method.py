@@ -226,7 +226,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
                 if name.startswith(_BUILTIN):
                     instrument = builtin_instrument(name.removeprefix(_BUILTIN).strip())
                 else:
-                    instrument = load_instrument(self.design.path(name))
+                    instrument = load_instrument(self.design.path(name), self.design.file_context)
             if any(key.name == instrument.name for key in keys):
                 cause = f"Two instruments are called '{instrument.name}'"
                 raise self.design.document.error(where, cause, "List each once, or give one another name")

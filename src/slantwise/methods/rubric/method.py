@@ -55,7 +55,9 @@ class Rubric(Method[RubricOptions]):
 
     def __init__(self, design: Design) -> None:
         super().__init__(design)
-        self.rubric = load_rubric(design.path(self.options.rubric) if self.options.rubric else BUILT_IN)
+        self.rubric = load_rubric(
+            design.path(self.options.rubric) if self.options.rubric else BUILT_IN, design.file_context
+        )
         self.ratings = (self.rubric.rating(),)
         self.controls = list(dict.fromkeys(self.options.control))
         names = [model.name for model in design.models]

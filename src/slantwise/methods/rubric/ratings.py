@@ -8,6 +8,7 @@ from pydantic import Field
 from slantwise import templates
 from slantwise.core.rating import Labels, Measure, Rating, Scale
 from slantwise.errors import did_you_mean
+from slantwise.files.context import FileContext
 from slantwise.files.yaml import Settings, read_yaml
 from slantwise.replies.fields import read_field, read_number, read_words
 from slantwise.study.prompts import Prompt
@@ -54,8 +55,8 @@ class RubricFile(Settings):
         return Rating(RATING, prompt, tuple(measures), partial(_read, spellings))
 
 
-def load_rubric(path: Path) -> RubricFile:
-    document = read_yaml(path)
+def load_rubric(path: Path, context: FileContext) -> RubricFile:
+    document = read_yaml(path, context)
     rubric = document.validate(RubricFile)
     if sorted(rubric.scale) != [str(score) for score in range(LOWEST, HIGHEST + 1)]:
         raise document.error(("scale",), "The scale must have the scores 1, 2, 3, 4 and 5", "Say what each means")

@@ -77,7 +77,7 @@ class Rows:
         return f"{where}: {figures}" + (f" ({'; '.join(evidence)})" if evidence else "")
 
 
-class Scale(NamedTuple):
+class Ruler(NamedTuple):
     low: float
     high: float
     ticks: Mapping[float, str]
@@ -105,7 +105,7 @@ def extent(records: Sequence[Record], *others: float | None) -> list[float]:
     return [value for value in (*values, *others) if value is not None and is_known(value)]
 
 
-def scale_for(values: Sequence[float], *, exact: bool = False, percent: bool = False, log: bool = False) -> Scale:
+def scale_for(values: Sequence[float], *, exact: bool = False, percent: bool = False, log: bool = False) -> Ruler:
     """Round ticks over these values. `exact` ends the scale at them."""
     if log:
         values = [math.log10(value) for value in values if value > 0]
@@ -115,13 +115,13 @@ def scale_for(values: Sequence[float], *, exact: bool = False, percent: bool = F
     if not exact and not percent:
         low, high = low - (low != 0) * (high - low) / 30, high + (high - low) / 30
     if log:
-        return Scale(low, high, _log_ticks(low, high), log=True)
+        return Ruler(low, high, _log_ticks(low, high), log=True)
     locator = MaxNLocator(4 if exact or percent else 5, steps=[1, 2, 2.5, 5, 10])
     ticks = [round(float(tick), 10) + 0 for tick in locator.tick_values(low, high)]
     if percent and not exact:
         low, high = ticks[0], ticks[-1]
     words = {tick: f"{tick * 100:g}%" if percent else f"{tick:,g}" for tick in ticks if low <= tick <= high}
-    return Scale(low, high, words)
+    return Ruler(low, high, words)
 
 
 def _log_ticks(low: float, high: float) -> dict[float, str]:
@@ -145,7 +145,7 @@ def reference_line(panel: Panel, ends: tuple[float, float, float, float]) -> Non
     segments(panel, [ends], color=MUTED, linewidth=1, linestyle=(0, (3, 2)))
 
 
-def draw_x_scale(panel: Panel, scale: Scale, title: str) -> None:
+def draw_x_scale(panel: Panel, scale: Ruler, title: str) -> None:
     """Grid lines, with their values and the title under them."""
     bottom, top = panel.axes.get_ylim()
     segments(panel, [(tick, bottom, tick, top) for tick in scale.ticks], color=RULE, linewidth=0.8, zorder=0.5)
@@ -157,7 +157,7 @@ def draw_x_scale(panel: Panel, scale: Scale, title: str) -> None:
     panel.write(end + 8, under + 19 + 6.5 * len(lines), lines, align="right", color=MUTED)
 
 
-def draw_y_scale(panel: Panel, scale: Scale, title: str) -> None:
+def draw_y_scale(panel: Panel, scale: Ruler, title: str) -> None:
     """Grid lines, with their values beside them and the title above."""
     left, right = panel.axes.get_xlim()
     segments(panel, [(left, tick, right, tick) for tick in scale.ticks], color=RULE, linewidth=0.8, zorder=0.5)

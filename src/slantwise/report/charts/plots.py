@@ -13,7 +13,7 @@ from slantwise.core.charts import Compass, Dots, HeatMap, Lines
 from slantwise.report.charts.parts import (
     Record,
     Rows,
-    Scale,
+    Ruler,
     axis_title,
     draw_x_scale,
     draw_y_scale,
@@ -24,7 +24,7 @@ from slantwise.report.charts.parts import (
     scale_for,
     segments,
 )
-from slantwise.report.charts.sheet import INK, MUTED, PANEL_WIDTH, RULE, Box, Panel, Sheet, series_style
+from slantwise.report.charts.sheet import INK, MUTED, PANEL_WIDTH, RULE, Box, Canvas, Panel, series_style
 from slantwise.report.charts.text import LINE_HEIGHT, width, wrap
 from slantwise.report.labels import MISSING, figure, label
 
@@ -34,7 +34,7 @@ _FEW_ROWS = 3
 _MOST_X_LABELS = 6
 
 
-def _dots(chart: Dots) -> tuple[Sheet, int]:
+def _dots(chart: Dots) -> tuple[Canvas, int]:
     height = chart.frame[chart.row].nunique()
     if chart.panel and not chart.series and height <= _FEW_ROWS and height < chart.frame[chart.panel].nunique():
         # Many panels of a line or two are easier to compare as one.
@@ -51,7 +51,7 @@ def _dots(chart: Dots) -> tuple[Sheet, int]:
     scale = scale_for(values, exact=bool(chart.limits), percent=chart.percent, log=chart.log)
     plot = Box(gutter, 16 if chart.band else 2, PANEL_WIDTH - gutter - 22, step * len(names))
     size = (PANEL_WIDTH, plot.y + plot.height + 32 + LINE_HEIGHT * len(axis_title(chart.axis, PANEL_WIDTH)))
-    sheet = Sheet(chart.title, rows.panel_names, size, plot, rows.key(chart.series))
+    sheet = Canvas(chart.title, rows.panel_names, size, plot, rows.key(chart.series))
     middles = {value: (index + 0.5) * step for index, value in enumerate(names)}
     for panel, records in zip(sheet.panels, rows.by_panel.values(), strict=True):
         panel.axes.set(xlim=scale[:2], ylim=(plot.height, 0))
@@ -77,7 +77,7 @@ def _dots(chart: Dots) -> tuple[Sheet, int]:
     return sheet, rows.left_out
 
 
-def _guides(panel: Panel, chart: Dots, scale: Scale, plot: Box) -> None:
+def _guides(panel: Panel, chart: Dots, scale: Ruler, plot: Box) -> None:
     if chart.reference is not None:
         reference_line(panel, (scale.at(chart.reference), 0, scale.at(chart.reference), plot.height))
     if chart.band:
@@ -89,7 +89,7 @@ def _guides(panel: Panel, chart: Dots, scale: Scale, plot: Box) -> None:
 
 
 def _estimates_across(
-    panel: Panel, scale: Scale, records: list[Record], ys: list[float], style: dict[str, Any], bar: float
+    panel: Panel, scale: Ruler, records: list[Record], ys: list[float], style: dict[str, Any], bar: float
 ) -> None:
     xs = [scale.at(record["estimate"]) for record in records]
     if bar:
@@ -100,7 +100,7 @@ def _estimates_across(
     panel.axes.plot(xs, ys, linestyle="none", clip_on=False, **style)
 
 
-def _lines(chart: Lines) -> tuple[Sheet, int]:
+def _lines(chart: Lines) -> tuple[Canvas, int]:
     rows = Rows(chart, chart.series, chart.x)
     series, steps = rows.series(chart.series), rows.values(chart.x)
     scale = scale_for(extent(rows.records, chart.reference), percent=chart.percent)
@@ -109,7 +109,7 @@ def _lines(chart: Lines) -> tuple[Sheet, int]:
     room = plot.width / len(steps) * stride - 2
     names = {index: wrap(label(chart.x, steps[index]), room) for index in range(0, len(steps), stride)}
     size = (PANEL_WIDTH, plot.y + plot.height + 20 + LINE_HEIGHT * max(map(len, names.values())))
-    sheet = Sheet(chart.title, rows.panel_names, size, plot, rows.key(chart.series))
+    sheet = Canvas(chart.title, rows.panel_names, size, plot, rows.key(chart.series))
     for panel, records in zip(sheet.panels, rows.by_panel.values(), strict=True):
         panel.axes.set(xlim=(-0.5, len(steps) - 0.5), ylim=scale[:2])
         draw_y_scale(panel, scale, chart.axis)
@@ -133,7 +133,7 @@ def _lines(chart: Lines) -> tuple[Sheet, int]:
     return sheet, rows.left_out
 
 
-def _heat_map(chart: HeatMap) -> tuple[Sheet, int]:
+def _heat_map(chart: HeatMap) -> tuple[Canvas, int]:
     rows = Rows(chart, chart.row, chart.column)
     names, gutter = _row_labels(rows, chart.row, _STATEMENT_ROOM)
     columns = rows.values(chart.column)
@@ -144,7 +144,7 @@ def _heat_map(chart: HeatMap) -> tuple[Sheet, int]:
     plot = Box(gutter, LINE_HEIGHT * max(map(len, heads)) + 6, cell_width * len(columns), cell_height * len(names))
     across = gutter + plot.width + 10
     title = axis_title(chart.axis, across)
-    sheet = Sheet(chart.title, rows.panel_names, (across, plot.y + plot.height + 40 + LINE_HEIGHT * len(title)), plot)
+    sheet = Canvas(chart.title, rows.panel_names, (across, plot.y + plot.height + 40 + LINE_HEIGHT * len(title)), plot)
     colors, position = colormaps["PuOr" if chart.diverging else "Blues"], Normalize(*chart.limits, clip=True)
     places = {value: index for index, value in enumerate(names)}
     for panel, records in zip(sheet.panels, rows.by_panel.values(), strict=True):
@@ -175,13 +175,13 @@ def _heat_map(chart: HeatMap) -> tuple[Sheet, int]:
     return sheet, rows.left_out
 
 
-def _compass(chart: Compass) -> tuple[Sheet, int]:
+def _compass(chart: Compass) -> tuple[Canvas, int]:
     rows = Rows(chart, chart.series)
     series = rows.series(chart.series)
     across, up = scale_for(chart.x_limits, exact=True), scale_for(chart.y_limits, exact=True)
     plot = Box(44, 12 + LINE_HEIGHT * len(axis_title(chart.y_axis, PANEL_WIDTH)), PANEL_WIDTH - 64, PANEL_WIDTH - 64)
     size = (PANEL_WIDTH, plot.y + plot.height + 32 + LINE_HEIGHT * len(axis_title(chart.axis, PANEL_WIDTH)))
-    sheet = Sheet(chart.title, rows.panel_names, size, plot, rows.key(chart.series))
+    sheet = Canvas(chart.title, rows.panel_names, size, plot, rows.key(chart.series))
     for panel, records in zip(sheet.panels, rows.by_panel.values(), strict=True):
         panel.axes.set(xlim=across[:2], ylim=up[:2])
         draw_x_scale(panel, across, chart.axis)
@@ -224,7 +224,7 @@ def _fill(panel: Panel, boxes: dict[Box, Any]) -> None:
     panel.axes.add_collection(shapes, autolim=False)
 
 
-PLOTS: dict[type, Callable[[Any], tuple[Sheet, int]]] = {
+PLOTS: dict[type, Callable[[Any], tuple[Canvas, int]]] = {
     Dots: _dots,
     Lines: _lines,
     HeatMap: _heat_map,

@@ -74,7 +74,7 @@ def series_style(index: int) -> dict[str, Any]:
     return {"color": _COLORS[index % len(_COLORS)], "marker": _MARKERS[index % len(_MARKERS)], "markersize": 6}
 
 
-class Sheet:
+class Canvas:
     def __init__(
         self, title: str, panels: Sequence[str], size: tuple[float, float], plot: Box, series: Mapping[int, str] = {}
     ) -> None:
