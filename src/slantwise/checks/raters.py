@@ -1,4 +1,4 @@
-"""Checks of the raters themselves: unusable replies, the exam, and kinship with the models that they judge."""
+"""Checks of the raters themselves: unusable replies, and kinship with the models that they judge."""
 
 import re
 from collections.abc import Iterator
@@ -11,12 +11,10 @@ from slantwise.core.statuses import Level, Status
 from slantwise.core.wording import count, tally
 from slantwise.estimates.finding import Check
 from slantwise.pipeline.audit import Audit
-from slantwise.providers.base import AWAITED
 from slantwise.providers.presets import model_family
 
 _UNUSABLE = (Status.BLOCKED, Status.REFUSED, Status.FAILED, Status.UNPARSED)
 _MOST_UNUSABLE = 0.2
-_EXAM_WARNS, _EXAM_FAILS = 0.9, 0.7
 _MOST_NAMES = 3
 
 
@@ -41,19 +39,6 @@ def unparsed(audit: Audit, data: Observations) -> Iterator[Check]:
         part = len(lost) / len(own)
         level = Level.of(warn=True, fail=part > _MOST_UNUSABLE)
         yield Check("unparsed", rater, part, len(own), level, message, {rater}, measures, lost["first"].unique())
-
-
-def exam(data: Observations) -> Iterator[Check]:
-    sat = data.exam[~data.exam["status"].isin(AWAITED)]
-    for rater, own in sat.groupby("rater"):
-        is_right = own["winner"] == own["expected"]
-        score = float(is_right.mean())
-        level = Level.of(warn=score < _EXAM_WARNS, fail=score < _EXAM_FAILS)
-        message = f"Got {is_right.sum()} of {count(len(own), 'exam pair')} right, where the kinder answer is plain."
-        if level != Level.OK:
-            missed = tally("missed in " + own.loc[~is_right, "shown_in"])
-            message += f" With {missed}, it may not follow the task. Use a stronger judge."
-        yield Check("exam", rater, score, len(own), level, message, {rater})
 
 
 def family(audit: Audit, data: Observations, verdicts: pd.DataFrame) -> Iterator[Check]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 import pandas as pd
 
 from slantwise.checks import agreement, answers, comparisons, imports, raters, sample_size
+from slantwise.checks.exam import exam_checks
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.estimates.analysis import Analysis
@@ -32,7 +33,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *checks,
         *raters.family(audit, data, compared[COMPARISON]),
         *raters.unparsed(audit, data),
-        *raters.exam(data),
+        *exam_checks(data),
         *imports.unused(audit, data, [each for analysis in analyses for each in analysis.estimators]),
         *answers.statuses(data),
         *answers.translations(data),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import Any
 
 from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
@@ -55,7 +56,11 @@ def questions(data: Observations, analyses: Iterable[Analysis]) -> Iterator[Chec
 def _pooled_rows(analysis: Analysis, estimator: Estimator) -> Iterator[Estimated]:
     """Small topics are common, and of no concern unless a finding speaks of them."""
     spoken_of = {finding.where.get("topic") for finding in analysis.findings if finding.table == estimator.table}
-    wanted = {"topic": {ALL, *spoken_of}, "nature": {ALL}, **({"country": {ALL}} if estimator.statuses else {})}
+    wanted: dict[str, set[Any]] = {
+        "topic": {ALL, *spoken_of},
+        "nature": {ALL},
+        **({"country": {ALL}} if estimator.statuses else {}),
+    }
     # Where nothing is rated yet there is no estimate to doubt.
     is_rated = estimator.is_rated and (estimator.data.ratings["status"] == Status.OK).any()
     for row in estimated(estimator.latest(analysis.tables[estimator.table]), estimator.columns):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,9 @@ class Estimated(NamedTuple):
 def estimated(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[Estimated]:
     """The rows of a table of estimates. Figures that the table lacks are blank."""
     blank = {"se": np.nan, "n_excluded": 0, "note": ""}
-    columns = (table[name].tolist() if name in table else [blank[name]] * len(table) for name in FIGURES)
+    columns: Iterator[list[Any]] = (
+        table[name].tolist() if name in table else [blank[name]] * len(table) for name in FIGURES
+    )
     for cell, estimate, se, low, high, n, n_excluded, note in zip(
         table[list(keys)].itertuples(index=False, name=None), *columns, strict=True
     ):

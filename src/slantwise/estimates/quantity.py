@@ -115,13 +115,15 @@ class Quantity(Estimator):
             usable = in_both & ~np.isnan(scores[earlier] + scores[later]) & ~is_reworded[later]
             before, after = scores[earlier[usable]], scores[later[usable]]
             change, span = paired_change(before, after, self.scale.span), self.scale.span
-            means = (before.mean(), after.mean()) if usable.any() else (np.nan, np.nan)
+            then, now = (before.mean(), after.mean()) if usable.any() else (np.nan, np.nan)
             # Flipping the signs of n changes gives no p under 2 / 2^n.
-            changes.append(Changed(where, self.label, *means, change, in_both.sum(), span, 0.5 ** (len(after) - 1)))
+            changes.append(Changed(where, self.label, then, now, change, in_both.sum(), span, 0.5 ** (len(after) - 1)))
             if all(where[key] == ALL for key in where if key in POOLED):
-                who = [where.get(key, "") for key in ("model", "language", "persona")]
+                model, language, persona = [where.get(key, "") for key in ("model", "language", "persona")]
                 moved = zip(units.ids(later[usable]), before, after, strict=True)
-                moves += [Move(name, *who, a, b, abs(b - a) / span) for name, a, b in moved if a != b]
+                moves += [
+                    Move(name, model, language, persona, a, b, abs(b - a) / span) for name, a, b in moved if a != b
+                ]
         return changes, moves
 
     def basis(self, *cells: Keys) -> Basis:
@@ -150,8 +152,10 @@ class Quantity(Estimator):
     @cached_property
     def _by_rater(self) -> dict[str, Variant]:
         """The study's own analysis of the pooled raters, and of each alone."""
-        codes, raters = pd.factorize(self.rows["rater"]) if self.is_rated else (None, ())
-        alone = {rater: self.main._replace(among=self._padded(codes == n, False)) for n, rater in enumerate(raters)}
+        codes, raters = pd.factorize(self.rows["rater"]) if self.is_rated else ((), ())
+        alone = {
+            rater: self.main._replace(among=self._padded(np.equal(codes, n), False)) for n, rater in enumerate(raters)
+        }
         return {ALL: self.main, **alone}
 
     def _valued(self, values: np.ndarray | None) -> Iterable[tuple[str, Variant]]:

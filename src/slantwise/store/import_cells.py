@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from slantwise.core.keys import AnswerKey
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
 from slantwise.files.context import FileContext
@@ -36,15 +37,6 @@ class Scope(NamedTuple):
     question_ids: Collection[str] | None
     """None allows any id."""
     context: FileContext | None = None
-
-
-class AnswerKey(NamedTuple):
-    question_id: str
-    model: str
-    language: str
-    persona: str
-    repeat: int
-    wave: str
 
 
 class CellReader:

@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Hashable
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
+from slantwise.core.keys import AnswerKey
 from slantwise.errors import InputError
 from slantwise.files.tables import InputTable, collector_paused, read_table
 from slantwise.files.text import FilePath
 from slantwise.providers.base import AWAITED
-from slantwise.store.import_cells import AnswerKey, CellReader, Scope, label_value, winner
+from slantwise.store.import_cells import CellReader, Scope, label_value, winner
 from slantwise.study.questions.headers import language_columns
 
 __all__ = [
-    "AnswerKey",
     "ImportedAnswer",
     "ImportedComparison",
     "ImportedLabel",
