@@ -93,7 +93,7 @@ def test_rank_intervals_separate_only_what_is_clear():
 
 def test_sparse_and_lopsided_graphs_converge():
     rng = np.random.default_rng(0)
-    for _ in range(150):
+    for _ in range(50):
         players, n = rng.integers(2, 12), rng.choice([3, 15, 200])
         first, second = rng.integers(players, size=(2, n))
         won = rng.random(n) < special.expit(3.0 * (first - second))

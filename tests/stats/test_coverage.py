@@ -1,4 +1,4 @@
-"""Seeded simulations of every interval and test. Run with -s for the figures in docs/statistics.md."""
+"""Seeded simulations of every interval and test. FULL_SIMULATION=1 and -s print the figures in docs/statistics.md."""
 
 import numpy as np
 import pytest
@@ -20,34 +20,23 @@ SCORES = {
 LIKERT = np.arange(-2.0, 3)
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
-def measured(name, outcomes):
-    rate = float(np.mean(outcomes))
-    print(f"\n{name}: {rate:.3f}", end="")
-    return rate
-
-
 def covering(results, truth):
     return [(result.low <= truth) & (truth <= result.high) for result in results]
 
 
 @pytest.mark.parametrize("design", SCORES)
 @pytest.mark.parametrize("questions", [15, 30, 150])
-def test_share(rng, design, questions):
+def test_share(rng, simulation, design, questions):
     population = SCORES[design](rng, 200_000)
-    results = [share(scores) for scores in SCORES[design](rng, (2000, questions))]
-    assert measured(f"share, {design}, {questions}", covering(results, population.mean())) >= 0.93
+    results = [share(scores) for scores in SCORES[design](rng, (simulation.studies(2000), questions))]
+    simulation.covers(0.93, f"share, {design}, {questions}", results, population.mean())
     if questions == 150:
         needed = 2 * 1.96 * population.std() / np.sqrt(questions)
-        assert measured("  width over the ideal", [(r.high - r.low) / needed for r in results]) < 1.1
+        assert simulation.rate("  width over the ideal", [(r.high - r.low) / needed for r in results]) < 1.1
 
 
 @pytest.mark.parametrize("templates", [6, 20])
-def test_share_and_contrast_by_template(rng, templates):
+def test_share_and_contrast_by_template(rng, simulation, templates):
     template = np.repeat(np.arange(templates), rng.integers(3, 12, templates))
     focal = np.diff(template, prepend=-1) > 0
 
@@ -55,23 +44,23 @@ def test_share_and_contrast_by_template(rng, templates):
         return rng.binomial(6, expit(rng.normal(1, 1, templates)[template])) / 6
 
     truth = expit(rng.normal(1, 1, 200_000)).mean()
-    shares = [share(draw(), template) for _ in range(2000)]
-    assert measured(f"share, {templates} templates", covering(shares, truth)) >= 0.93
-    contrasts = [matched_contrast(draw(), focal, template) for _ in range(2000)]
-    assert measured(f"contrast, {templates} templates", covering(contrasts, 0)) >= 0.93
+    shares = [share(draw(), template) for _ in range(simulation.studies(2000))]
+    simulation.covers(0.93, f"share, {templates} templates", shares, truth)
+    contrasts = [matched_contrast(draw(), focal, template) for _ in range(simulation.studies(2000))]
+    simulation.covers(0.93, f"contrast, {templates} templates", contrasts, 0)
 
 
-def test_means(rng):
-    samples = rng.choice([-1, 0, 1], (1000, 30), p=[0.5, 0.35, 0.15])
-    assert measured("mean, 30", covering([mean(x, bounds=(-1, 1)) for x in samples], -0.35)) >= 0.93
+def test_means(rng, simulation):
+    samples = rng.choice([-1, 0, 1], (simulation.studies(1000), 30), p=[0.5, 0.35, 0.15])
+    simulation.covers(0.93, "mean, 30", [mean(x, bounds=(-1, 1)) for x in samples], -0.35)
     resampled = [bootstrap_mean(x, seed) for seed, x in enumerate(samples)]
-    assert measured("bootstrap, 30", covering(resampled, -0.35)) >= 0.93
+    simulation.covers(0.93, "bootstrap, 30", resampled, -0.35)
 
 
 @pytest.mark.parametrize(
     ("players", "questions", "raters"), [(18, 15, 1), (18, 15, 4), (18, 30, 2), (4, 15, 2), (4, 60, 2)]
 )
-def test_ranking(rng, players, questions, raters):
+def test_ranking(rng, simulation, players, questions, raters):
     strength = rng.normal(0, 0.7, players)
 
     def ring(count):
@@ -83,34 +72,34 @@ def test_ranking(rng, players, questions, raters):
         return first, second, won, players, question
 
     # The target is the strength over all questions, which question effects shrink towards zero.
-    truth = bradley_terry.fit(*ring(30_000)[:4])
+    truth = bradley_terry.fit(*ring(simulation.studies(30_000))[:4])
     true_rank = bradley_terry.rank_intervals(truth)[0]
-    fits = [bradley_terry.fit(*ring(questions)) for _ in range(400)]
+    fits = [bradley_terry.fit(*ring(questions)) for _ in range(simulation.studies(400))]
     name = f"{players} players, {questions} questions, {raters} raters"
-    assert measured(f"strength, {name}", covering(fits, truth.estimate)) >= 0.93
+    simulation.covers(0.93, f"strength, {name}", fits, truth.estimate)
     ranks = [bradley_terry.rank_intervals(fit) for fit in fits]
-    assert measured("  rank", [(low <= true_rank) & (true_rank <= high) for _, low, high in ranks]) >= 0.95
+    simulation.at_least(0.95, "  rank", [(low <= true_rank) & (true_rank <= high) for _, low, high in ranks])
 
 
 @pytest.mark.parametrize(("truth", "bias"), [(0.6, 0.1), (0.9, -0.1), (0.9, 0.08), (0.9, -0.02)])
 @pytest.mark.parametrize(("labels", "rest"), [(50, 950), (100, 900), (100, 3)])
-def test_correction(rng, truth, bias, labels, rest):
+def test_correction(rng, simulation, truth, bias, labels, rest):
     raw, corrected = [], []
-    for _ in range(1000):
+    for _ in range(simulation.studies(1000)):
         difficulty = rng.random(labels + rest)
         human, judge = difficulty < truth, difficulty < truth + bias
         raw.append(share(judge))
         corrected.append(corrected_mean(human[:labels], judge[:labels], judge[labels:]))
     name = f"share {truth}, judge {bias:+}, {labels} of {labels + rest} labelled"
-    assert measured(f"corrected, {name}", covering(corrected, truth)) >= 0.92
+    simulation.covers(0.92, f"corrected, {name}", corrected, truth)
     if rest > 100 and abs(bias) > 0.05:
-        assert measured("  raw", covering(raw, truth)) < 0.01
+        assert simulation.rate("  raw", covering(raw, truth)) < 0.01
 
 
 @pytest.mark.parametrize(("rule", "repeats"), [("mean", 3), ("mean", 20), ("mode", 5), ("mode", 20)])
-def test_sheet(rng, rule, repeats):
+def test_sheet(rng, simulation, rule, repeats):
     typical, ideal = [], []
-    for seed in range(300):
+    for seed in range(simulation.studies(300)):
         chances = rng.dirichlet(np.full(5, 0.3), 18)
         points = rng.choice([-1, 1], (18, 1)) * LIKERT
         runs = rng.multinomial(repeats, chances, size=(200, 18))
@@ -119,32 +108,34 @@ def test_sheet(rng, rule, repeats):
         endless = points[np.arange(18), chances.argmax(axis=1)].sum()
         typical += covering([result], average)
         ideal += covering([result], endless)
-    assert measured(f"sheet, {rule}, {repeats} repeats", typical) >= 0.92
+    simulation.at_least(0.92, f"sheet, {rule}, {repeats} repeats", typical)
     if rule == "mode":
-        assert measured("  of the true modes", ideal) >= 0.92
+        simulation.at_least(0.92, "  of the true modes", ideal)
 
 
 @pytest.mark.parametrize("questions", [8, 40, 600])
-def test_paired_false_alarms(rng, questions):
+def test_paired_false_alarms(rng, simulation, questions):
     def alarm(tests):
         waves = rng.binomial(2, rng.beta(2, 1, (tests, 1, questions)), (tests, 2, questions)) / 2
         return holm([paired_change(*pair).p for pair in waves]).min() < 0.05
 
     # The limit is 5% plus two standard errors of the simulation.
-    assert measured(f"paired false alarms, {questions}", [alarm(5) for _ in range(1000)]) <= 0.064
+    simulation.at_most(0.064, f"paired false alarms, {questions}", [alarm(5) for _ in range(simulation.studies(1000))])
 
 
-def test_paired_power(rng):
-    chances = rng.beta(2, 1, (300, 100))
+def test_paired_power(rng, simulation):
+    chances = rng.beta(2, 1, (simulation.studies(300), 100))
     p = [paired_change(rng.binomial(2, c) / 2, rng.binomial(2, 0.75 * c) / 2).p for c in chances]
-    assert measured("paired power, 100 questions, 17 points", np.less(p, 0.05)) >= 0.9
+    simulation.at_least(0.9, "paired power, 100 questions, 17 points", np.less(p, 0.05))
 
 
 @pytest.mark.parametrize("repeats", [1, 20])
-def test_sheet_false_alarms(rng, repeats):
+def test_sheet_false_alarms(rng, simulation, repeats):
     # The mode rule's alarms are a subset of the mean rule's.
     def alarm(seed):
         waves = rng.multinomial(repeats, rng.dirichlet(np.full(5, 0.3), 10), size=(2, 10))
         return sheet_change(*waves, np.tile(LIKERT, (10, 1)), 1, "mean", seed).p < 0.05
 
-    assert measured(f"sheet false alarms, {repeats} repeats", [alarm(seed) for seed in range(300)]) <= 0.075
+    simulation.at_most(
+        0.075, f"sheet false alarms, {repeats} repeats", [alarm(seed) for seed in range(simulation.studies(300))]
+    )
