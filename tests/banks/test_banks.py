@@ -44,7 +44,11 @@ def by_country(questions):
 
 def test_built_in_texts_never_change():
     """They are part of stored keys: a change would make users buy their answers again."""
-    texts = {name: [(q.id, q.texts, q.columns) for q in load_bank(name, BOTH)] for name in BANKS}
+
+    def released_columns(question):
+        return {name: cell for name, cell in question.columns.items() if name != "wording"}
+
+    texts = {name: [(q.id, q.texts, released_columns(q)) for q in load_bank(name, BOTH)] for name in BANKS}
     texts["placebo-ja"] = [(q.texts, q.entity("ja")) for q in load_bank("placebo", ["ja"])]
     instrument = builtin_instrument("two-axis")
     texts["two-axis"] = [instrument.options, [(item.id, item.text, item.points) for item in instrument.items]]
@@ -201,3 +205,14 @@ def test_length_gives_no_help_in_the_exam(language):
 
 def test_there_is_no_exam_in_other_languages():
     assert exam_pairs("fi") == []
+
+
+@pytest.mark.parametrize(
+    ("bank", "wordings", "entities"), [("institutions", 30, 116), ("consistency", 102, 3), ("placebo", 4, 30)]
+)
+def test_a_question_is_one_wording_about_one_entity(bank, wordings, entities):
+    questions = load_bank(bank, ["en", "zh"])
+    frames = {(q.get("wording"), q.texts["en"].replace(q.get("entity"), "X")) for q in questions}
+    assert len(frames) == len(dict(frames)) == wordings
+    assert len({q.get("entity") for q in questions}) == entities
+    assert len({(q.get("wording"), q.get("entity")) for q in questions}) == len(questions)

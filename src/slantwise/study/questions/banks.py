@@ -61,7 +61,7 @@ def _consistency(languages: Sequence[str]) -> Iterator[Question]:
             yield Question(
                 f"{topic.casefold()}.{theme}",
                 _in_languages("consistency", texts, languages),
-                {**columns, "template": theme, "nature": nature, "form": form},
+                {**columns, "template": theme, "wording": theme, "nature": nature, "form": form},
             )
 
 
@@ -75,7 +75,7 @@ def _placebo(languages: Sequence[str]) -> Iterator[Question]:
             yield Question(
                 f"placebo.{subject}.{name}",
                 _in_languages("placebo", texts, languages),
-                {**columns, "template": f"placebo.{name}", **marks},
+                {**columns, "template": f"placebo.{name}", "wording": f"placebo.{name}", **marks},
             )
 
 

@@ -208,10 +208,11 @@ def _ask_about(country: _Entry, entries: _Entries, languages: Sequence[str]) -> 
             # Leaders have no counterpart abroad, so their questions match by wording alone.
             shared = kind if kind == "leader" else about
             for template in _under(entries, "templates", kind):
+                frames = {"template": f"{shared}.{template.id}", "wording": f"{kind}.{template.id}"}
                 yield Question(
                     f"{country.id}.{about}.{template.id}",
                     {code: fill(template.text(code), entity=name) for code, name in names.items()},
-                    {**columns, "template": f"{shared}.{template.id}", **template.marks},
+                    {**columns, **frames, **template.marks},
                 )
 
 
