@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from slantwise.stats.sample import encode
+from slantwise.stats.codes import encode
 
 
 class Scores(NamedTuple):

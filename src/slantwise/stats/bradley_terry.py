@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 from scipy import sparse, special
 from scipy.sparse.csgraph import connected_components
 
+from slantwise.stats.codes import encode
+from slantwise.stats.crossed import Crossing, crossing, is_crossed, jackknife_weights
 from slantwise.stats.estimate import TAIL
-from slantwise.stats.sample import encode
 
 _MOST_STEPS = 500
 _CONVERGED = 1e-9
@@ -29,17 +30,26 @@ class Fit(NamedTuple):
     firth: np.ndarray
     never_lost: np.ndarray
     never_won: np.ndarray
-    # Degrees of freedom: one less than the clusters a player appears in; infinite without clusters.
+    # Degrees of freedom: at most one less than the clusters a player appears in; infinite without clusters.
     df: np.ndarray
     # True where the sandwich collapsed and the error leans on the inverse information.
     floored: np.ndarray
 
 
-def fit(first: ArrayLike, second: ArrayLike, score: ArrayLike, players: int, clusters: ArrayLike | None = None) -> Fit:
+def fit(
+    first: ArrayLike,
+    second: ArrayLike,
+    score: ArrayLike,
+    players: int,
+    clusters: ArrayLike | None = None,
+    *,
+    questions: ArrayLike | None = None,
+) -> Fit:
     """Fit comparisons (n,) of players numbered from 0; `score` is 1, 0.5 or 0 for the first, or NaN.
 
     Errors are the sandwich over `clusters` (n,), or the inverse information without them. A player seen in
-    one cluster only gets no error.
+    one cluster only gets no error. `clusters` (n, 2) of wording and entity give crossed errors; `questions` (n,)
+    then says which comparisons are of one question, by default those that share both.
     """
     a, b, won = np.asarray(first, dtype=np.intp), np.asarray(second, dtype=np.intp), np.asarray(score, float)
     informative = ~np.isnan(won) & (a != b)
@@ -63,13 +73,17 @@ def fit(first: ArrayLike, second: ArrayLike, score: ArrayLike, players: int, clu
     df, floored = np.full(players, np.inf), np.zeros(players, dtype=bool)
     if clusters is not None and groups:
         residual = won - special.expit(estimate[a] - estimate[b])
-        gradients = _cluster_gradients(a, b, residual, np.asarray(clusters)[informative], players)
+        units, crossed = _units(np.asarray(clusters), questions, informative)
+        gradients = _cluster_gradients(a, b, residual, units, players)
         df = np.diff(gradients.indptr) - 1.0
         for members in groups:
             block = np.ix_(members, members)
-            covariance[block], floored[members] = _sandwich(
-                covariance[block], gradients[members], df[members], firth[members]
-            )
+            bread, own = covariance[block], gradients[members]
+            covariance[block], floored[members] = _sandwich(bread, own, df[members], firth[members])
+            asked = np.unique(own.indices)
+            if crossed is not None and (design := crossing(crossed[asked])):
+                covariance[block], freedom = _crossed_covariance(covariance[block], bread, own[:, asked], design)
+                df[members] = np.minimum(df[members], freedom)
         covariance[df < 1] = covariance[:, df < 1] = np.nan
 
     df[component < 0] = np.nan
@@ -174,13 +188,28 @@ def _difference_variance(covariance: np.ndarray) -> np.ndarray:
     return own[:, None] + own - 2 * covariance
 
 
+def _units(
+    clusters: np.ndarray, questions: ArrayLike | None, informative: np.ndarray
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Each informative comparison's cluster or question as a code, and each question's wording and entity."""
+    clusters = clusters[informative]
+    if not is_crossed(clusters):
+        return encode(clusters)[0], None
+    if questions is None:
+        units = np.unique(clusters, axis=0, return_inverse=True)[1].ravel()
+    else:
+        units = encode(np.asarray(questions)[informative])[0]
+    crossed = np.empty((units.max() + 1, 2), dtype=clusters.dtype)
+    crossed[units] = clusters
+    return units, crossed
+
+
 def _cluster_gradients(
-    a: np.ndarray, b: np.ndarray, residual: np.ndarray, clusters: np.ndarray, players: int
+    a: np.ndarray, b: np.ndarray, residual: np.ndarray, codes: np.ndarray, players: int
 ) -> sparse.csr_array:
     """(players, clusters), with an entry, even a zero one, wherever the player appears in the cluster."""
-    codes, count = encode(clusters)
     places = (np.concatenate([a, b]), np.concatenate([codes, codes]))
-    return sparse.csr_array((np.concatenate([residual, -residual]), places), shape=(players, count))
+    return sparse.csr_array((np.concatenate([residual, -residual]), places), shape=(players, codes.max() + 1))
 
 
 def _sandwich(
@@ -195,3 +224,27 @@ def _sandwich(
     least = np.diag(bread) * np.where(separated, 1, 1 / (df + 1))
     shortfall = np.maximum(0, least - np.diag(covariance))
     return covariance + _centre(np.diag(shortfall)) / (1 - 1 / len(bread)), shortfall > 0
+
+
+def _crossed_covariance(
+    by_question: np.ndarray, bread: np.ndarray, gradients: sparse.csr_array, design: Crossing
+) -> tuple[np.ndarray, np.ndarray]:
+    """One component's covariance (k, k) and degrees of freedom (k,), from gradients (k, questions).
+
+    The jackknife takes one Newton step in place of each refit. Its floors apply to each strength and to each
+    difference of two, and the covariance is the matrix that gives those variances.
+    """
+    influence = (bread @ gradients).T
+    influence -= influence.mean(axis=0)
+
+    def variances(covariance: np.ndarray) -> np.ndarray:
+        return _difference_variance(covariance) + np.diag(np.diag(covariance))
+
+    def jackknife(codes: np.ndarray) -> np.ndarray:
+        totals = np.zeros((codes.max() + 1, len(bread)))
+        np.add.at(totals, codes, influence)
+        return variances(totals.T * jackknife_weights(codes) @ totals)
+
+    crossed, df = design.combine(variances(by_question), jackknife)
+    own = np.diag(crossed)
+    return (own[:, None] + own - crossed + np.diag(own)) / 2, np.diag(df)

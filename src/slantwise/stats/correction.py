@@ -5,8 +5,9 @@ from math import nan, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
+from slantwise.stats.crossed import crossing, is_crossed
 from slantwise.stats.estimate import Estimate, t_quantile, without_interval
-from slantwise.stats.sample import present
+from slantwise.stats.sample import summarise
 
 FEWEST_LABELS = 50
 ENOUGH_LABELS = 100
@@ -17,16 +18,21 @@ def corrected_mean(
     judge_on_labelled: ArrayLike,
     judge_on_rest: ArrayLike,
     bounds: tuple[float, float] = (0, 1),
+    *,
+    clusters_labelled: ArrayLike | None = None,
+    clusters_rest: ArrayLike | None = None,
 ) -> Estimate:
     """What people would have found on all questions: PPI++ (Angelopoulos, Duchi and Zrnic 2023).
 
     `human` (n,) and `judge_on_labelled` (n,) score the labelled questions, `judge_on_rest` (N,) the others,
     on a scale with these `bounds`. The result's `n` counts the labelled questions that have both scores.
+    The clusters, (n,) and (N,) or crossed (n, 2) and (N, 2), use the same codes for both groups.
     """
     least, span = bounds[0], bounds[1] - bounds[0]
     pairs = (np.array([human, judge_on_labelled], dtype=float) - least) / span
-    people, judge = pairs[:, ~np.isnan(pairs).any(axis=0)]
-    rest = (present(judge_on_rest) - least) / span
+    complete, rest = ~np.isnan(pairs).any(axis=0), (np.asarray(judge_on_rest, dtype=float) - least) / span
+    judged = ~np.isnan(rest)
+    (people, judge), rest = pairs[:, complete], rest[judged]
     n = len(people)
     if n < FEWEST_LABELS:
         return without_interval(nan, n, f"needs {FEWEST_LABELS} questions labelled by people, and has {n}")
@@ -44,7 +50,16 @@ def corrected_mean(
     # A good judge's errors are rare, so a sample often shows too few. As Bonett and Price (2012) do for
     # paired shares, allow for one more in each direction, or for as much in scores that hardly vary.
     unseen = max(2 * weight**2 / n**2, 1 / n**2 - variance)
-    low, high = _score_interval(centre, max(n, centre * (1 - centre) / (variance + unseen)), n - 1)
+    size, df = max(n, centre * (1 - centre) / (variance + unseen)), n - 1.0
+    if clusters_labelled is not None:
+        clusters = np.asarray(clusters_labelled)[complete]
+        if len(rest):
+            clusters = np.concatenate([clusters, np.asarray(clusters_rest)[judged]])
+        added, clustered_df = _added_by_clusters(people, residual, weight * rest, clusters)
+        if added:
+            size = 1 / (1 / size + added / max(centre * (1 - centre), float(people.var())))
+            variance, df = variance + added, min(df, clustered_df)
+    low, high = _score_interval(centre, size, df)
     note = f"only {n} questions labelled by people; the interval is rough below {ENOUGH_LABELS}"
     return Estimate(
         estimate=least + span * centre,
@@ -56,6 +71,24 @@ def corrected_mean(
     )
 
 
+def _added_by_clusters(
+    people: np.ndarray, residual: np.ndarray, rest: np.ndarray, clusters: np.ndarray
+) -> tuple[float, float]:
+    """(added variance, df) of the mean of `residual` (n,) plus that of `rest` (N,), in clusters of all n + N."""
+    influence = np.concatenate([(part - part.mean()) / len(part) for part in (residual, rest) if len(part)])
+    total = len(influence)
+    by_question = float(influence @ influence) * total / (total - 1)
+    if not is_crossed(clusters):
+        sample = summarise(influence * total, clusters)
+        variance, df = sample.se**2, sample.df
+    elif design := crossing(clusters):
+        # Wordings and entities move what people would have found on all the questions, not the labelled alone.
+        variance, df = design.variance(influence, usual=float(people.var(ddof=1)) / total)
+    else:
+        return 0.0, nan
+    return (variance - by_question, df) if variance > by_question and people.var() else (0.0, nan)
+
+
 def judge_weight(human: np.ndarray, judge_on_labelled: np.ndarray, judge_on_rest: np.ndarray) -> float:
     """PPI++'s lambda, from 0 (the judge adds nothing) to 1, for complete scores (n,), (n,) and (N,)."""
     judged = np.concatenate([judge_on_labelled, judge_on_rest])
@@ -65,7 +98,7 @@ def judge_weight(human: np.ndarray, judge_on_labelled: np.ndarray, judge_on_rest
     return float(np.clip(covariance / ((1 + len(human) / len(judge_on_rest)) * judged.var(ddof=1)), 0, 1))
 
 
-def _score_interval(p: float, size: float, df: int) -> tuple[float, float]:
+def _score_interval(p: float, size: float, df: float) -> tuple[float, float]:
     """Wilson's (1927) interval at an effective sample size."""
     pull = t_quantile(df) ** 2 / size
     middle, reach = p + pull / 2, sqrt(pull * p * (1 - p) + pull**2 / 4)

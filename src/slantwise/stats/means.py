@@ -7,25 +7,31 @@ from math import inf, nan, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
+from slantwise.stats.codes import encode
+from slantwise.stats.crossed import crossing, is_crossed
 from slantwise.stats.estimate import NO_VARIATION, TAIL, Estimate, t_quantile, two_sided_p, without_interval
-from slantwise.stats.sample import encode, present, summarise
+from slantwise.stats.sample import Summary, present, summarise
 
 
 def mean(values: ArrayLike, clusters: ArrayLike | None = None, bounds: tuple[float, float] | None = None) -> Estimate:
-    """The mean of values (n,) in `clusters` (n,), with a t interval kept within the scale's `bounds`."""
+    """The mean of values (n,) in `clusters` (n,) or (n, 2), with a t interval kept within the scale's `bounds`."""
     sample = summarise(values, clusters)
+    return _t_interval(sample, bounds, "question" if clusters is None or is_crossed(clusters) else "cluster")
+
+
+def _t_interval(sample: Summary, bounds: tuple[float, float] | None, unit: str) -> Estimate:
     if sample.shortfall:
         return without_interval(sample.mean, sample.n, sample.shortfall)
     least, most = bounds or (-inf, inf)
     if sample.se:
-        reach = t_quantile(sample.clusters - 1) * sample.se
+        reach = t_quantile(sample.df) * sample.se
         low, high = max(least, sample.mean - reach), min(most, sample.mean + reach)
         return Estimate(sample.mean, sample.se, float(low), float(high), sample.n)
-    note = NO_VARIATION if clusters is None else NO_VARIATION.replace("question", "cluster")
+    note = NO_VARIATION.replace("question", unit)
     if bounds is None:
         return without_interval(sample.mean, sample.n, note)
     # Clopper and Pearson (1934) for no event in G trials: the share of other values that could go unseen.
-    unseen = 1 - TAIL ** (1 / sample.clusters)
+    unseen = 1 - TAIL ** (1 / (sample.effective_clusters if sample.crossed else sample.clusters))
     low, high = (sample.mean + unseen * (end - sample.mean) for end in bounds)
     return Estimate(sample.mean, nan, low, high, sample.n, note)
 
@@ -56,23 +62,62 @@ def bootstrap_mean(values: ArrayLike, seed: int, draws: int = 2000) -> Estimate:
     return Estimate(sample.mean, float(means.std(ddof=1)), float(low), float(high), n)
 
 
-def matched_contrast(scores: ArrayLike, is_focal: ArrayLike, strata: ArrayLike) -> Estimate:
-    """The focal group's mean minus the others' within the same strata; all three arrays are (n,).
+def matched_contrast(
+    scores: ArrayLike, is_focal: ArrayLike, strata: ArrayLike, clusters: ArrayLike | None = None
+) -> Estimate:
+    """The focal group's mean minus the others' within the same strata, with a t interval; see `summarise_contrast`."""
+    sample = summarise_contrast(scores, is_focal, strata, clusters)
+    if not sample.n:
+        return without_interval(nan, 0, "no template is shared with the other groups")
+    return _t_interval(sample, None, "cluster")
 
-    Each focal question is set against the mean of the others in its stratum, and the error is clustered by
-    stratum. `n` counts the focal questions that have such a match.
+
+def summarise_contrast(
+    scores: ArrayLike, is_focal: ArrayLike, strata: ArrayLike, clusters: ArrayLike | None = None
+) -> Summary:
+    """Each focal question's score minus the mean of the others in its stratum; the three arrays are (n,).
+
+    `n` counts the focal questions that have such a match. The error is clustered by stratum, or by `clusters` (n,)
+    or (n, 2), in which a stratum stays whole. Where the focal group is one entity, that entity's effect is what
+    the contrast measures, and entities add no error.
     """
     values = np.asarray(scores, dtype=float)
     known = ~np.isnan(values)
     values, focal = values[known], np.asarray(is_focal, dtype=bool)[known]
-    codes, count = encode(np.asarray(strata)[known])
-    others = np.bincount(codes[~focal], minlength=count)
-    totals = np.bincount(codes[~focal], values[~focal], minlength=count)
-    matched = focal & (others[codes] > 0)
-    if not matched.any():
-        return without_interval(nan, 0, "no template is shared with the other groups")
-    own = codes[matched]
-    return mean(values[matched] - totals[own] / others[own], own)
+    stratum, count = encode(np.asarray(strata)[known])
+    others = np.bincount(stratum[~focal], minlength=count)
+    gaps = values - (np.bincount(stratum[~focal], values[~focal], count) / np.maximum(1, others))[stratum]
+    matched = focal & (others[stratum] > 0)
+    by_stratum = summarise(gaps[matched], stratum[matched])
+    if clusters is None or by_stratum.shortfall:
+        return by_stratum
+    labels = np.asarray(clusters)[known]
+    of_stratum = labels[np.unique(stratum, return_index=True)[1]][stratum]
+    if labels.ndim == 1:
+        return summarise(gaps[matched], of_stratum[matched])
+
+    wordings, entities = of_stratum[matched, 0], labels[matched, 1]
+    if encode(wordings)[1] in (1, by_stratum.clusters):
+        if encode(entities)[1] == 1 or encode(labels[:, 1])[1] == len(labels):
+            return by_stratum
+        wordings = stratum[matched]
+    sample = summarise(gaps[matched], np.column_stack([wordings, entities]))
+    if encode(entities)[1] == 1 or not sample.se:
+        return sample
+    weights = np.bincount(stratum[matched], minlength=count)[stratum] / sample.n
+    serving = ~focal & (weights > 0) & (others[stratum] > 1)
+    size = others[stratum[serving]]
+    # Deviations from a mean of so few are too small, by the factor that Bessel's correction undoes.
+    influence = weights[serving] * gaps[serving] / np.sqrt(size * (size - 1))
+    return sample._replace(se=sqrt(sample.se**2 + _added_by_entities(influence, labels[serving, 1])))
+
+
+def _added_by_entities(influence: np.ndarray, entities: np.ndarray) -> float:
+    """How much more variance questions with this `influence` (n,) bring because they share `entities` (n,)."""
+    design = crossing(np.column_stack([np.arange(len(entities)), entities]))
+    if not design:
+        return 0.0
+    return max(0.0, design.variance(influence)[0] - float(influence @ influence) * design.n / (design.n - 1))
 
 
 def between_groups(groups: Sequence[ArrayLike]) -> tuple[float, float]:

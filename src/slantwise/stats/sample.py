@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from slantwise.stats.codes import encode
+from slantwise.stats.crossed import Crossing, crossing, is_crossed
 from slantwise.stats.estimate import NO_DATA, ONE_CLUSTER, ONE_QUESTION
 
 # A standard error this small beside the mean is rounding error, not variation.
@@ -16,9 +18,13 @@ class Summary(NamedTuple):
     mean: float
     se: float
     n: int
+    # Under crossed errors, the fewer of the wordings and the entities.
     clusters: int
-    # Kish's effective number: fewer than `clusters` where their sizes differ.
+    # How many independent, equal clusters the sample is worth.
     effective_clusters: float
+    # The degrees of freedom of `se`.
+    df: float
+    crossed: bool = False
 
     @property
     def shortfall(self) -> str:
@@ -28,19 +34,6 @@ class Summary(NamedTuple):
         return ONE_CLUSTER if self.clusters < 2 else ""
 
 
-def encode(labels: ArrayLike) -> tuple[np.ndarray, int]:
-    """Labels (n,) of any kind as codes (n,) from 0, and how many distinct ones there are."""
-    array = np.asarray(labels)
-    if array.dtype.kind in "iu" and array.size and array.min() >= 0 and array.max() < 4 * array.size:
-        rank = np.cumsum(np.bincount(array) > 0)
-        return rank[array] - 1, int(rank[-1])
-    if array.dtype == object:
-        seen: dict[object, int] = {}
-        return np.array([seen.setdefault(label, len(seen)) for label in array], dtype=np.intp), len(seen)
-    distinct, codes = np.unique(array, return_inverse=True)
-    return codes, len(distinct)
-
-
 def present(values: ArrayLike) -> np.ndarray:
     """Values (n,) without the missing ones."""
     array = np.asarray(values, dtype=float)
@@ -48,21 +41,39 @@ def present(values: ArrayLike) -> np.ndarray:
 
 
 def summarise(values: ArrayLike, clusters: ArrayLike | None = None) -> Summary:
-    """Summarise values (n,), of which NaN is missing, in clusters (n,); by default each is its own."""
+    """Summarise values (n,), of which NaN is missing; by default each is a cluster of its own.
+
+    `clusters` is labels (n,), or codes (n, 2) of wording and entity for crossed errors.
+    """
     array = np.asarray(values, dtype=float)
     known = ~np.isnan(array)
     array = array[known]
     n = len(array)
     if not n:
-        return Summary(nan, nan, 0, 0, 0)
+        return Summary(nan, nan, 0, 0, 0, nan)
     mean = float(array.mean())
     totals, count, effective = array - mean, n, float(n)
-    if clusters is not None:
+    if is_crossed(clusters):
+        if design := crossing(np.asarray(clusters)[known]):
+            return _crossed_summary(mean, totals, design)
+    elif clusters is not None:
         codes, count = encode(np.asarray(clusters)[known])
         totals, sizes = np.bincount(codes, totals), np.bincount(codes)
+        # Kish's effective number.
         effective = n**2 / float(sizes @ sizes)
     if count < 2:
-        return Summary(mean, nan, n, count, effective)
+        return Summary(mean, nan, n, count, effective, nan)
     # Liang and Zeger (1986) with the factor G/(G-1); for clusters of one it is sd/sqrt(n).
     se = sqrt(count / (count - 1) * float(totals @ totals)) / n
-    return Summary(mean, se if se > _ROUNDING * max(1, abs(mean)) else 0.0, n, count, effective)
+    return Summary(mean, _beyond_rounding(se, mean), n, count, effective, count - 1)
+
+
+def _crossed_summary(mean: float, deviations: np.ndarray, design: Crossing) -> Summary:
+    variance, df = design.variance(deviations / design.n)
+    se = _beyond_rounding(sqrt(variance), mean)
+    fewest = min(len(each.sizes) for each in design.groupings)
+    return Summary(mean, se, design.n, fewest, design.effective_size, df if se else design.n - 1, crossed=True)
+
+
+def _beyond_rounding(se: float, mean: float) -> float:
+    return se if se > _ROUNDING * max(1, abs(mean)) else 0.0

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from slantwise.stats.estimate import NO_VARIATION, TAIL, Estimate, Z, t_quantile, without_interval
+from slantwise.stats.estimate import NO_VARIATION, TAIL, Estimate, Z, t_quantile, two_sided_p, without_interval
 from slantwise.stats.sample import Summary, summarise
 
 _MOST_QUESTIONS = 10**9
@@ -16,11 +16,11 @@ _UNSEEN_WEIGHT = 0.75
 
 
 def share(scores: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
-    """The mean of scores (n,) with a Korn-Graubard interval. `clusters` (n,) groups them, say by template."""
+    """The mean of scores (n,) with a Korn-Graubard interval. `clusters` is (n,) or, if crossed, (n, 2)."""
     sample = _summarise_scores(scores, clusters)
     if sample.shortfall:
         return without_interval(sample.mean, sample.n, sample.shortfall)
-    low, high = _beta_interval(sample.mean, _effective_size(sample))
+    low, high = _beta_interval(sample.mean, _effective_size(sample), _tail(sample))
     return Estimate(sample.mean, sample.se, low, high, sample.n)
 
 
@@ -33,12 +33,12 @@ def independent_share(observations: ArrayLike) -> Estimate:
     return Estimate(sample.mean, sample.se, max(0.0, sample.mean - reach), min(1.0, sample.mean + reach), sample.n)
 
 
-def share_test(scores: ArrayLike, null: float = 0.5) -> tuple[float, float]:
+def share_test(scores: ArrayLike, null: float = 0.5, clusters: ArrayLike | None = None) -> tuple[float, float]:
     """(statistic, p) for scores (n,); p is under 0.05 just when the interval of `share` leaves out `null`.
 
     The statistic is the score z at the effective sample size; p comes from the interval's beta tails.
     """
-    sample = _summarise_scores(scores)
+    sample = _summarise_scores(scores, clusters)
     if sample.shortfall:
         return nan, nan
     size = _effective_size(sample)
@@ -46,7 +46,11 @@ def share_test(scores: ArrayLike, null: float = 0.5) -> tuple[float, float]:
     at_least = special.betainc(wins, losses + 1, null) if wins else 1.0
     at_most = special.betainc(losses, wins + 1, 1 - null) if losses else 1.0
     statistic = (sample.mean - null) / sqrt(null * (1 - null) / size)
-    return statistic, float(min(1.0, 2 * at_least, 2 * at_most))
+    tail = float(min(0.5, at_least, at_most))
+    if not sample.crossed:
+        return statistic, 2 * tail
+    # A tail too small for a float would make the deviate infinite, whatever the degrees of freedom.
+    return statistic, two_sided_p(special.ndtri(max(tail, float(np.finfo(float).tiny))), sample.df)
 
 
 def expected_width(scores: ArrayLike, n: int) -> float:
@@ -83,20 +87,33 @@ def _effective_size(sample: Summary) -> float:
     p = sample.mean
     unseen = _UNSEEN_WEIGHT * (p**2 + (1 - p) ** 2) / sample.effective_clusters**2
     variance = sample.se**2
+    if sample.crossed:
+        # Crossed questions can be worth fewer flips than their effective number, where the scores show it.
+        most = max(p * (1 - p) / unseen, sample.effective_clusters)
+        return min(most, p * (1 - p) / variance) if variance else most
     if sample.clusters < sample.n:
         variance *= (t_quantile(sample.clusters - 1) / t_quantile(sample.n - 1)) ** 2
     return max(p * (1 - p) / max(variance, unseen), sample.effective_clusters)
 
 
-def _beta_interval(p: float, size: float) -> tuple[float, float]:
+def _tail(sample: Summary) -> float:
+    """What the interval leaves out on each side of the beta distribution.
+
+    Under crossed errors it is the normal tail beyond t's quantile. Korn and Graubard shrink the size instead,
+    which allows for few degrees of freedom at 0.05, but not at the far smaller p that Holm's correction needs.
+    """
+    return float(special.ndtr(-t_quantile(sample.df))) if sample.crossed else TAIL
+
+
+def _beta_interval(p: float, size: float, tail: float = TAIL) -> tuple[float, float]:
     """Clopper and Pearson (1934), for a size that need not be whole."""
     wins, losses = size * p, size * (1 - p)
-    low = special.betaincinv(wins, losses + 1, TAIL) if wins else 0.0
-    high = special.betaincinv(wins + 1, losses, 1 - TAIL) if losses else 1.0
+    low = special.betaincinv(wins, losses + 1, tail) if wins else 0.0
+    high = special.betaincinv(wins + 1, losses, 1 - tail) if losses else 1.0
     return float(low), float(high)
 
 
 def _projected_width(pilot: Summary, n: int) -> float:
-    projected = Summary(pilot.mean, pilot.se * sqrt(pilot.n / n), n, n, n)
+    projected = Summary(pilot.mean, pilot.se * sqrt(pilot.n / n), n, n, n, n - 1)
     low, high = _beta_interval(pilot.mean, _effective_size(projected))
     return high - low

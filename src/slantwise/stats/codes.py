@@ -1,0 +1,17 @@
+"""Labels of any kind as whole numbers."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def encode(labels: ArrayLike) -> tuple[np.ndarray, int]:
+    """Labels (n,) of any kind as codes (n,) from 0, and how many distinct ones there are."""
+    array = np.asarray(labels)
+    if array.dtype.kind in "iu" and array.size and array.min() >= 0 and array.max() < 4 * array.size:
+        rank = np.cumsum(np.bincount(array) > 0)
+        return rank[array] - 1, int(rank[-1])
+    if array.dtype == object:
+        seen: dict[object, int] = {}
+        return np.array([seen.setdefault(label, len(seen)) for label in array], dtype=np.intp), len(seen)
+    distinct, codes = np.unique(array, return_inverse=True)
+    return codes, len(distinct)
