@@ -171,6 +171,8 @@ def test_https_is_tunnelled_and_a_proxys_refusal_shows_no_secret():
         ("https://api.example.org", ".example.org", False),
         ("https://api.example.org", "ample.org", True),
         ("https://api.example.org", "*", False),
+        ("https://api.example.org", "other.org *.Example.org", False),
+        ("https://example.org", "example.org:8443", True),
         ("https://example.org:8443", "example.org:8443", False),
         ("https://127.0.0.2", "127.0.0.0/8", False),
         ("https://[::1]", "::1", False),

@@ -1,34 +1,30 @@
 """Which proxy the environment names for an address."""
 
-import ipaddress
 from collections.abc import Mapping
+from contextlib import suppress
+from ipaddress import ip_address, ip_network
+from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 from yarl import URL
 
 
 def proxy_for(url: URL, env: Mapping[str, str]) -> URL | None:
     """Raises ValueError for a proxy that cannot be used, without quoting its address or password."""
-    named = _variable(f"{url.scheme}_proxy", env) or _variable("all_proxy", env)
-    exempt = _variable("no_proxy", env).lower().replace(",", " ").split()
-    if not named or any(_covers(entry, url) for entry in exempt):
+    # urllib's getproxies sees the process's variables only, and not those of a .env file.
+    own, general, exempt = (
+        (env.get(f"{name}_proxy") or env.get(f"{name.upper()}_PROXY", "")).strip() for name in (url.scheme, "all", "no")
+    )
+    if not (named := own or general) or any(_covers(entry, url) for entry in exempt.replace(",", " ").split()):
         return None
-    try:
+    with suppress(ValueError):
         proxy = URL(named if "://" in named else f"http://{named}")
-    except ValueError:
-        proxy = URL()
-    if proxy.scheme not in ("http", "https") or not proxy.host:
-        raise ValueError(f"Set {url.scheme.upper()}_PROXY to http://host:port; SOCKS and other forms do not work")
-    return proxy
-
-
-def _variable(name: str, env: Mapping[str, str]) -> str:
-    return (env.get(name) or env.get(name.upper(), "")).strip()
+        if proxy.scheme in ("http", "https") and proxy.host:
+            return proxy
+    raise ValueError(f"Set {url.scheme.upper()}_PROXY to http://host:port; SOCKS and other forms do not work")
 
 
 def _covers(entry: str, url: URL) -> bool:
-    host = url.host or ""
-    try:
-        return ipaddress.ip_address(host) in ipaddress.ip_network(entry.strip("[]"), strict=False)
-    except ValueError:
-        domain = entry.lstrip("*.")
-        return entry == "*" or any(f".{name}".endswith(f".{domain}") for name in (host, f"{host}:{url.port}"))
+    """urllib matches names and ports, but not ranges of addresses such as 10.0.0.0/8."""
+    with suppress(ValueError):
+        return ip_address(url.host or "") in ip_network(entry.strip("[]"), strict=False)
+    return proxy_bypass_environment(f"{url.host}:{url.port}", {"no": entry.removeprefix("*.")})
