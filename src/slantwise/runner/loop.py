@@ -3,15 +3,18 @@
 import asyncio
 import gc
 import threading
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 # At Python's default, the objects of calls in flight age into full collections, which take a tenth of a run's time.
 _OBJECTS_PER_COLLECTION = 50_000
+_COLLECTOR_LOCK = threading.Lock()
+_usual_thresholds: list[tuple[int, int, int]] = []
+"""For each run in progress, the thresholds that the process had before the first of them began."""
 
 
 def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
@@ -21,12 +24,10 @@ def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
     ended: Future[None] = Future()
 
     def spin() -> None:
-        thresholds = gc.get_threshold()
-        gc.set_threshold(max(thresholds[0], _OBJECTS_PER_COLLECTION) if thresholds[0] else 0)
         try:
-            loop.run_until_complete(asyncio.wait([task]))
+            with _rare_collections():
+                loop.run_until_complete(asyncio.wait([task]))
         finally:
-            gc.set_threshold(*thresholds)
             loop.close()
             ended.set_result(None)
 
@@ -43,3 +44,20 @@ def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
     if interrupted:
         raise KeyboardInterrupt
     return task.result()
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """The threshold belongs to the whole process, so only the last of several overlapping runs restores it."""
+    with _COLLECTOR_LOCK:
+        usual = _usual_thresholds[0] if _usual_thresholds else gc.get_threshold()
+        _usual_thresholds.append(usual)
+        # A threshold of 0 turns collection off, and stays.
+        gc.set_threshold(usual[0] and max(usual[0], _OBJECTS_PER_COLLECTION))
+    try:
+        yield
+    finally:
+        with _COLLECTOR_LOCK:
+            _usual_thresholds.pop()
+            if not _usual_thresholds:
+                gc.set_threshold(*usual)
