@@ -51,6 +51,7 @@ def run(
 def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | None) -> None:
     """Returns only where the study is finished."""
     from slantwise.cli.status import WORK_LEFT
+    from slantwise.runner.wording import counted
 
     for file in study.import_replies(*replies).itertuples() if replies else ():
         click.echo(f"{file.file}: {file.added:,} replies stored, {file.unchanged:,} stored before.")
@@ -69,5 +70,5 @@ def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | No
             advice = "Go on with --export-requests, or with a plain run."
         else:
             advice = "None that is ready can go in a file, so go on with a plain run."
-        click.echo(f"Work is left: about {left:,} call{'s' * (left > 1)}. {advice}", err=True)
+        click.echo(f"Work is left: about {counted(left, 'call')}. {advice}", err=True)
         raise click.exceptions.Exit(WORK_LEFT)

@@ -10,6 +10,7 @@ from slantwise.providers.base import Backend, Endpoint, Failure, Reply, Request
 from slantwise.runner.budget import Budget
 from slantwise.runner.costs import charge_for
 from slantwise.runner.lane import Call, Lane
+from slantwise.runner.wording import counted
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
 
@@ -86,7 +87,7 @@ class Engine:
             self._calls.commit()
         self._outcome.spent = self._budget.spent
         self._outcome.reasons += [
-            f"{count:,} call{'s' * (count > 1)} to {name} failed. The last error: {self._last_errors[name]}"
+            f"{counted(count, 'call')} to {name} failed. The last error: {self._last_errors[name]}"
             for name, count in self._failed.items()
         ]
         return self._outcome
