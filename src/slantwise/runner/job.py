@@ -16,7 +16,7 @@ from slantwise.providers.local.backend import LocalBackend
 from slantwise.providers.local.core import missing_libraries
 from slantwise.providers.presets import missing_key
 from slantwise.runner.batches import files
-from slantwise.runner.batches.desk import Desk
+from slantwise.runner.batches.desk import BatchDesk
 from slantwise.runner.batches.plan import plan_with_batches, without, works_within
 from slantwise.runner.budget import Budget, require_prices
 from slantwise.runner.cluster import ClusterBackend, connect
@@ -73,7 +73,7 @@ class Job:
     ) -> Outcome:
         """Collect batches, then do what is missing. `before` is called once the work is known to be able to start."""
         self._batches.forget_drafts()
-        desk = Desk(self._batches, self.calls, BatchHttp(self._env, deadline=self._timeout, retries=self._retries))
+        desk = BatchDesk(self._batches, self.calls, BatchHttp(self._env, deadline=self._timeout, retries=self._retries))
         collected = desk.collect()
         self._tell(desk.notes)
         with snapshot(self.connection):
@@ -109,7 +109,7 @@ class Job:
     def import_replies(self, works: Works, paths: Sequence[Path]) -> list[files.ReplyFile]:
         return files.import_replies(works, self.calls, self.connection, paths)
 
-    def _run_in_batches(self, works: Works, plan: Plan, desk: Desk, cluster: ClusterBackend | None) -> Outcome:
+    def _run_in_batches(self, works: Works, plan: Plan, desk: BatchDesk, cluster: ClusterBackend | None) -> Outcome:
         """Live calls go first, since their replies may make more requests ready for the batches."""
         budget, reach = self._new_budget(plan), None
         if budget.cap is not None and budget.spent + budget.held + plan.cost > budget.cap:

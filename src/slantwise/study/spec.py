@@ -50,14 +50,14 @@ class AuditedSpec(ModelSpec):
     judges: Panel = None
 
 
-Where = dict[str, Annotated[list[str], OneOrMore]]
+Conditions = dict[str, Annotated[list[str], OneOrMore]]
 
 
 class QuestionsSpec(Settings):
     file: Text | None = None
     bank: Text | None = None
     add: Text | None = None
-    where: Where = {}
+    where: Conditions = {}
     sample: int | None = Field(default=None, ge=1)
 
 
@@ -68,7 +68,7 @@ def _source(value: Any) -> Any:
 
 
 class Override(Settings):
-    where: Where = {}
+    where: Conditions = {}
     params: dict[str, Any]
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from queue import SimpleQueue
 
 from slantwise.providers.base import Failure, Reply, Request
-from slantwise.providers.local.core import Job
+from slantwise.providers.local.core import ModelQueue
 
 _GATHER_SECONDS = 0.03
 # Generation stops at the next layer. A download cannot be stopped, and is not waited for.
@@ -47,7 +47,7 @@ class _Worker(threading.Thread):
         super().__init__(name="slantwise-local", daemon=True)
         self.inbox: SimpleQueue[tuple[Request, _Result] | None] = SimpleQueue()
         self.stopping = False
-        self._jobs: dict[tuple[object, ...], Job] = {}
+        self._queues: dict[tuple[object, ...], ModelQueue] = {}
         self._results: dict[Request, list[_Result]] = {}
 
     def run(self) -> None:
@@ -55,8 +55,8 @@ class _Worker(threading.Thread):
             while True:
                 self._collect()
                 self._checkpoint()
-                for job in self._jobs.values():
-                    for request, outcome in job.step() if job.unfinished else ():
+                for queue in self._queues.values():
+                    for request, outcome in queue.step() if queue.unfinished else ():
                         for result in self._results.pop(request):
                             result.set_result(outcome)
         except _Stopped:
@@ -89,5 +89,5 @@ class _Worker(threading.Thread):
                 endpoint.params.get("revision"),
                 endpoint.params.get("dtype"),
             )
-            self._jobs.setdefault(weights, Job(endpoint, self._checkpoint)).add(request)
+            self._queues.setdefault(weights, ModelQueue(endpoint, self._checkpoint)).add(request)
         self._results.setdefault(request, []).append(result)

@@ -8,7 +8,7 @@ from slantwise.errors import InputError, missing_extra
 from slantwise.providers.base import Endpoint, Failure, Reply, Request
 
 if TYPE_CHECKING:
-    from slantwise.providers.local.engine import Engine
+    from slantwise.providers.local.engine import Decoder
 
 _LIBRARIES = ("torch", "transformers")
 
@@ -18,14 +18,14 @@ def missing_libraries(endpoint: Endpoint) -> InputError | None:
     return missing_extra("local", endpoint.name) if is_lacking else None
 
 
-class Job:
+class ModelQueue:
     """The requests for one model. Every request added comes out of `step`, as a Reply or a Failure."""
 
     def __init__(self, endpoint: Endpoint, checkpoint: Callable[[], None] | None = None) -> None:
         """The checkpoint is called between a model's layers, and may raise to give up."""
         self._endpoint = endpoint
         self._checkpoint = checkpoint
-        self._engine: Engine | None = None
+        self._decoder: Decoder | None = None
         self._new: list[Request] = []
         self.unfinished: set[Request] = set()
 
@@ -41,18 +41,18 @@ class Job:
         # Loading and running a model can raise nearly anything, and none of it is a reason to end the run.
         except Exception as error:
             failure, failed = self._failure(error), self.unfinished
-            self._engine, self._new, self.unfinished = None, [], set()
+            self._decoder, self._new, self.unfinished = None, [], set()
             yield from ((request, failure) for request in failed)
 
     def _step(self) -> Iterator[tuple[Request, Reply | Failure]]:
-        from slantwise.providers.local.engine import Engine
+        from slantwise.providers.local.engine import Decoder
         from slantwise.providers.local.model import load
 
-        self._engine = self._engine or Engine(load(self._endpoint))
-        self._engine.waiting += self._new
+        self._decoder = self._decoder or Decoder(load(self._endpoint))
+        self._decoder.waiting += self._new
         self._new = []
-        with self._engine.model.exclusive(self._checkpoint):
-            yield from self._engine.step()
+        with self._decoder.model.exclusive(self._checkpoint):
+            yield from self._decoder.step()
 
     def _failure(self, error: Exception) -> Failure:
         name = f"local/{self._endpoint.model}"
@@ -60,7 +60,7 @@ class Job:
         if isinstance(error, ModuleNotFoundError) and error.name in _LIBRARIES:
             return Failure("model", str(missing_extra("local", name)))
         cause = " ".join(str(error).split())[:400] or type(error).__name__
-        if self._engine is None:
+        if self._decoder is None:
             return Failure("model", f"{name} cannot be loaded: {cause}")
         if isinstance(error, MemoryError) or "out of memory" in cause or "can't allocate memory" in cause:
             return Failure("throttled", f"{name} ran out of memory; a lower concurrency needs less")
@@ -69,10 +69,10 @@ class Job:
 
 def generate(endpoint: Endpoint, requests: Sequence[Request]) -> list[Reply | Failure]:
     """Results in the order of the requests. The model stays loaded for the next call."""
-    job, results = Job(endpoint), {}
+    queue, results = ModelQueue(endpoint), {}
     for request in dict.fromkeys(requests):
-        job.add(request)
-    while job.unfinished:
-        for request, result in job.step():
+        queue.add(request)
+    while queue.unfinished:
+        for request, result in queue.step():
             results[request] = result
     return [results[request] for request in requests]

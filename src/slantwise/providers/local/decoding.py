@@ -39,7 +39,7 @@ def is_plain(model: LocalModel) -> bool:
 
 
 @dataclass
-class Batch:
+class TensorBatch:
     cache: Any
     mask: torch.Tensor
     """(rows, positions): 0 for padding."""
@@ -47,7 +47,9 @@ class Batch:
     """(rows, vocabulary): for each row's next token."""
 
     @classmethod
-    def start(cls, model: LocalModel, prompts: Sequence[list[int]], prefix: "Batch | None" = None) -> "Batch":
+    def start(
+        cls, model: LocalModel, prompts: Sequence[list[int]], prefix: "TensorBatch | None" = None
+    ) -> "TensorBatch":
         """Reads prompts in one pass. They continue the prefix, a single row that is left intact."""
         rows, width = len(prompts), max(map(len, prompts))
         tokens = torch.tensor([[0] * (width - len(p)) + p for p in prompts], device=model.device)
@@ -80,7 +82,7 @@ class Batch:
         for place, layer in enumerate(self.cache.layers):
             self.cache.layers[place] = _RoomyLayer(layer.keys[index, :, first:], layer.values[index, :, first:])
 
-    def absorb(self, others: Sequence["Batch"]) -> None:
+    def absorb(self, others: Sequence["TensorBatch"]) -> None:
         """Appends the rows of other batches of a plain model."""
         parts = [self, *others]
         width = max(part.mask.shape[1] for part in parts)

@@ -11,7 +11,7 @@ import torch
 from jinja2 import TemplateError
 
 from slantwise.providers.base import Failure, Raw, Reply, Request
-from slantwise.providers.local.decoding import Batch, is_plain
+from slantwise.providers.local.decoding import TensorBatch, is_plain
 from slantwise.providers.local.model import LocalModel
 from slantwise.providers.params import token_limit
 from slantwise.providers.wires.content import REASONING_TAGS, settle
@@ -30,7 +30,7 @@ Finished = Iterator[tuple[Request, Reply | Failure]]
 
 
 @dataclass
-class _Row:
+class _Sequence:
     request: Request
     prompt: list[int]
     limit: int
@@ -39,15 +39,15 @@ class _Row:
     tokens: list[int] = field(default_factory=list)
 
 
-class Engine:
+class Decoder:
     """Finished rows leave the batch at once. Where the cache allows, waiting ones take their place."""
 
     def __init__(self, model: LocalModel) -> None:
         self.model = model
         self.waiting: deque[Request] = deque()
         self._plain = is_plain(model)
-        self._rows: list[_Row] = []
-        self._batch: Batch | None = None
+        self._rows: list[_Sequence] = []
+        self._batch: TensorBatch | None = None
         self._steps = 0
 
     @torch.inference_mode()
@@ -59,7 +59,7 @@ class Engine:
             yield from self._decode(self._batch)
 
     def _admit(self) -> Finished:
-        admitted: list[_Row] = []
+        admitted: list[_Sequence] = []
         while self.waiting:
             if len(self._rows) + len(admitted) >= min(self.waiting[0].endpoint.concurrency, _MAX_ROWS):
                 break
@@ -81,9 +81,9 @@ class Engine:
             self._batch, *others = ([self._batch] if self._batch else []) + [batch for _, batch in read]
             self._batch.absorb(others)
         elif writers:
-            self._rows, self._batch = writers, Batch.start(self.model, [row.prompt for row in writers])
+            self._rows, self._batch = writers, TensorBatch.start(self.model, [row.prompt for row in writers])
 
-    def _row(self, request: Request) -> _Row | Failure:
+    def _row(self, request: Request) -> _Sequence | Failure:
         try:
             prompt = self.model.prompt(request)
         except TemplateError as error:
@@ -93,7 +93,7 @@ class Engine:
             return Failure("rejected", f"The prompt has {len(prompt)} tokens; the model takes {self.model.context}")
         limit = min(token_limit(request.endpoint.params) or DEFAULT_MAX_TOKENS, room)
         generator = torch.Generator().manual_seed(int.from_bytes(request.key[:7]))
-        return _Row(request, prompt, limit, self._choice_tokens(request.choices), generator)
+        return _Sequence(request, prompt, limit, self._choice_tokens(request.choices), generator)
 
     def _choice_tokens(self, choices: tuple[str, ...]) -> dict[str, list[int]]:
         """The tokens that begin each choice. Empty if two begin alike: the reply is then written out."""
@@ -104,7 +104,7 @@ class Engine:
         tokens = [token for found in starts.values() for token in found]
         return starts if all(starts.values()) and len(set(tokens)) == len(tokens) else {}
 
-    def _read(self, rows: list[_Row]) -> Iterator[tuple[list[_Row], Batch]]:
+    def _read(self, rows: list[_Sequence]) -> Iterator[tuple[list[_Sequence], TensorBatch]]:
         """Reads prompts in passes of like length. Instructions that they share are read once."""
         families = defaultdict(list)
         for row in sorted(rows, key=lambda row: len(row.prompt)):
@@ -112,11 +112,11 @@ class Engine:
             families[tuple(row.prompt[:_SHARED_OPENING]) if long else ()].append(row)
         for family in families.values():
             shared = _common_start(family) if self._plain and len(family) > 1 else []
-            prefix = Batch.start(self.model, [shared]) if shared else None
+            prefix = TensorBatch.start(self.model, [shared]) if shared else None
             for group in _of_like_length(family, len(shared)):
-                yield group, Batch.start(self.model, [row.prompt[len(shared) :] for row in group], prefix)
+                yield group, TensorBatch.start(self.model, [row.prompt[len(shared) :] for row in group], prefix)
 
-    def _decode(self, batch: Batch) -> Finished:
+    def _decode(self, batch: TensorBatch) -> Finished:
         likeliest = batch.logits.argmax(dim=-1).tolist()
         going = []
         for place, row in enumerate(self._rows):
@@ -134,7 +134,7 @@ class Engine:
             batch.keep(going, plain=self._plain)
         batch.advance(self.model, [row.tokens[-1] for row in self._rows])
 
-    def _answer(self, row: _Row) -> Reply:
+    def _answer(self, row: _Sequence) -> Reply:
         ended = row.tokens[-1] in self.model.end_tokens
         content = self.model.decode(row.tokens[:-1] if ended else row.tokens)
         # Some chat templates open the reasoning for the model.
@@ -142,13 +142,13 @@ class Engine:
         content = next((tag for tag in REASONING_TAGS if opening.endswith(tag)), "") + content
         return self._reply(row, content, "stop" if ended else "length", len(row.tokens))
 
-    def _verdict(self, row: _Row, logits: torch.Tensor) -> Reply:
+    def _verdict(self, row: _Sequence, logits: torch.Tensor) -> Reply:
         chances = logits.softmax(dim=-1)
         shares = {choice: float(chances[tokens].sum()) for choice, tokens in row.choice_tokens.items()}
         text = max(shares, key=shares.__getitem__) if sum(shares.values()) >= 0.5 else NO_VERDICT
         return self._reply(row, text, "stop", 1, probabilities=shares)
 
-    def _reply(self, row: _Row, content: str, finish: str, tokens: int, **more: Any) -> Reply:
+    def _reply(self, row: _Sequence, content: str, finish: str, tokens: int, **more: Any) -> Reply:
         outcome, text, reasoning = settle(content, "", finish)
         body = json.dumps({"content": content, "finish_reason": finish, **more}, ensure_ascii=False)
         return Reply(
@@ -164,15 +164,15 @@ class Engine:
         )
 
 
-def _common_start(rows: list[_Row]) -> list[int]:
+def _common_start(rows: list[_Sequence]) -> list[int]:
     """Never a whole prompt, whose last token has to be read for its logits."""
     columns = zip(*(row.prompt[:-1] for row in rows), strict=False)
     return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
 
 
-def _of_like_length(rows: list[_Row], skipped: int) -> Iterator[list[_Row]]:
+def _of_like_length(rows: list[_Sequence], skipped: int) -> Iterator[list[_Sequence]]:
     """Cuts rows, sorted by length, into groups that are small and need little padding."""
-    group: list[_Row] = []
+    group: list[_Sequence] = []
     for row in rows:
         width = len(row.prompt) - skipped
         padding = sum(len(row.prompt) - len(other.prompt) for other in group)
@@ -184,7 +184,7 @@ def _of_like_length(rows: list[_Row], skipped: int) -> Iterator[list[_Row]]:
     yield group
 
 
-def _sample(row: _Row, logits: torch.Tensor) -> int:
+def _sample(row: _Sequence, logits: torch.Tensor) -> int:
     params = row.request.endpoint.params
     chances = ((logits - logits.max()) / params["temperature"]).softmax(dim=-1).cpu()
     if not params.get("top_k") and not params.get("top_p"):

@@ -37,7 +37,7 @@ def queued_bytes(batches: Batches) -> Counter[Queue]:
     return queued
 
 
-class Collector:
+class BatchCollector:
     def __init__(self, batches: Batches, calls: Calls, http: BatchHttp) -> None:
         self._batches, self._calls, self._http = batches, calls, http
         self._queued = queued_bytes(batches)

@@ -9,7 +9,7 @@ from slantwise.providers.batch.apis import batch_api
 from slantwise.providers.batch.http import BatchError, BatchHttp
 from slantwise.providers.batch.lines import DISCOUNT, may_take_batches, request_line, sells_batches
 from slantwise.providers.params import token_limit
-from slantwise.runner.batches.collect import Collector, Queue, queue_of
+from slantwise.runner.batches.collect import BatchCollector, Queue, queue_of
 from slantwise.runner.batches.draft import Drafter
 from slantwise.runner.budget import Budget
 from slantwise.runner.costs import dollars, price
@@ -22,10 +22,10 @@ from slantwise.store.calls import Calls
 _WINDOW_SECONDS = 86400
 
 
-class Desk:
+class BatchDesk:
     def __init__(self, batches: Batches, calls: Calls, http: BatchHttp) -> None:
         self._batches, self._calls, self._http = batches, calls, http
-        self._collector = Collector(batches, calls, http)
+        self._collector = BatchCollector(batches, calls, http)
         self._batched: set[Queue] = set()
         self._stopped: dict[Queue, str] = {}
         self._problems = self._collector.problems

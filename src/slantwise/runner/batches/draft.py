@@ -22,7 +22,7 @@ _REQUESTS_PER_COMMIT = 2000
 
 
 @dataclass(slots=True)
-class _Draft:
+class _DraftSize:
     id: int
     requests: int = 0
     size: int = 0
@@ -32,7 +32,7 @@ class Drafter:
     def __init__(self, batches: Batches, calls: Calls, budget: Budget) -> None:
         self._batches, self._calls, self._budget = batches, calls, budget
         self._seen = calls.usage().keys()
-        self._drafts: dict[Queue, _Draft] = {}
+        self._drafts: dict[Queue, _DraftSize] = {}
         self._queued = queued_bytes(batches)
         self._queue_limits: dict[Queue, float] = {}
         self.out_of_money = False
@@ -63,7 +63,7 @@ class Drafter:
             return
         size, limits, draft = len(request_line(request)) + 1, limits_of(endpoint), self._drafts.get(queue)
         if draft is None or draft.requests >= limits.requests or draft.size + size > limits.size:
-            draft = self._drafts[queue] = _Draft(self._batches.draft(endpoint))
+            draft = self._drafts[queue] = _DraftSize(self._batches.draft(endpoint))
         self._batches.add(draft.id, request, prompt, reserved)
         draft.requests += 1
         draft.size += size
