@@ -49,7 +49,7 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
     )
     with store_errors(folder / STUDY_FILE):
         folder.mkdir(parents=True, exist_ok=True)
-        # A table that the user has put here already is theirs to keep.
+        # A question table that is here already is not overwritten.
         if starter.bank and not (folder / _QUESTIONS_FILE).exists():
             sample = _HOSTED_SAMPLE if hosted else _LOCAL_SAMPLE
             write_csv(_questions(starter.bank, starter.languages, sample), folder / _QUESTIONS_FILE)

@@ -42,7 +42,7 @@ class Endpoint:
     rpm: float | None = None
     price: Price | None = None
     folder: Path = Path()
-    """What a local model's path is relative to."""
+    """The folder that a local model's path is relative to."""
 
     @cached_property
     def host(self) -> str:
@@ -50,13 +50,13 @@ class Endpoint:
 
     @cached_property
     def identity(self) -> bytes:
-        """All about the endpoint that could change a reply."""
+        """The settings that could change a reply. They are hashed into the key of every request."""
         return canonical([KEY_VERSION, self.wire, self.base_url, self.model, self.params])
 
 
 @lru_cache(maxsize=256)
 def _messages_digest(messages: Messages) -> bytes:
-    # A panel of judges shares one long prompt, which is hashed once, and without the cost of escaping it for JSON.
+    # The cache lets a panel of judges hash their one long prompt once. Escaping it for JSON would be slower.
     parts = (role.encode() + hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest() for role, text in messages)
     return b"".join(parts)
 
@@ -87,7 +87,7 @@ class Request:
 
 
 class Raw(NamedTuple):
-    """What came back, with any API key blanked out, and only the headers that bear on its reading."""
+    """An HTTP response, with any API key blanked out, and only the headers that are needed to read it."""
 
     status: int
     body: bytes
@@ -107,15 +107,15 @@ class Reply:
     host: str = ""
     input_tokens: int | None = None
     output_tokens: int | None = None
-    """All that is billed as output, reasoning included."""
+    """The tokens billed as output, reasoning included."""
     reasoning_tokens: int | None = None
     cost: float | None = None
-    """US dollars, where the provider itself says."""
+    """US dollars, if the provider states the cost in its reply."""
 
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """No result.
+    """An attempt that gave no result. Its kind tells the runner what to do.
 
     transient   try again after a pause
     throttled   try again, with fewer calls at once

@@ -10,12 +10,12 @@ class Host:
     wire: Wire
     base_url: str = ""
     key_variables: tuple[str, ...] = ()
-    """The first is the one that messages ask for."""
+    """The variables that may hold the key. A message about a missing key names the first."""
     limit_field: str = "max_tokens"
     price_table: str = ""
     """The provider's id in genai-prices."""
     starters: tuple[str, str] | None = None
-    """A flagship model and a cheap one."""
+    """The flagship model and the cheap one that `init` offers."""
     concurrency: int = 8
     self_hosted: bool = False
     """A server of the user's own: calls are free and a key is optional."""

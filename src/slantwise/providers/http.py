@@ -25,14 +25,14 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 @dataclass(frozen=True, slots=True)
 class Route:
-    """All that is worked out once for an endpoint."""
+    """How to reach an endpoint, and which key to blank from its replies. It is worked out once."""
 
     url: URL
     headers: dict[str, str]
     proxy: URL | None
     key: re.Pattern[bytes] | None
     key_is_word: bool
-    """A placeholder such as `none`, whose blanking would change answers."""
+    """Whether the key is a placeholder such as `none`. Blanking an ordinary word would change answers."""
 
     def blank_body(self, body: bytes) -> bytes:
         return self.key.sub(_BLANK.encode(), body) if self.key and not self.key_is_word else body
@@ -126,7 +126,7 @@ class HttpBackend:
 
 
 def _hint(endpoint: Endpoint, status: int) -> str:
-    """The usual slip behind a status that servers explain badly."""
+    """Advice for the HTTP statuses that servers explain badly."""
     if status == 404 and endpoint.provider == "openai-compatible":
         return "check the model's name, and base_url, which for most servers ends in /v1"
     if status == 401:

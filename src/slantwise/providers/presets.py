@@ -25,7 +25,7 @@ _ALIASES = {
     "llama-cpp": "llama.cpp",
     "azure-openai": "azure",
 }
-# In order: a distilled or tuned model carries its maker's name ahead of its base's.
+# The first match wins, so makers that tune others' models come first: DeepSeek-R1-Distill-Qwen is DeepSeek's.
 _FAMILIES = {
     "deepseek": "deepseek",
     "anthropic": "claude|anthropic|opus|sonnet|haiku",
@@ -122,10 +122,10 @@ def starter_models(env: Mapping[str, str]) -> list[tuple[str, str]]:
 
 
 def environment(folder: Path) -> dict[str, str]:
-    """The process's variables, over `.env` in the folder, over `.env` in the current one."""
+    """The variables of the process, else of `.env` in the folder, else of `.env` in the current folder."""
     merged: dict[str, str] = {}
     for layer in (_read_dotenv(Path(".env")), _read_dotenv(folder / ".env"), os.environ):
-        # A blank, as a template or a CI secret leaves, does not hide a value set elsewhere.
+        # Templates and unset CI secrets leave blank variables, which must not hide a value set elsewhere.
         merged |= {name: value for name, value in layer.items() if value.strip() or name not in merged}
     return merged
 

@@ -26,7 +26,7 @@ def _listed(table: str, base_url: str, model: str) -> Price | None:
         _, info = get_snapshot().find_provider_model(model, None, table or None, None if table else base_url)
     except LookupError:
         return None
-    # Some hosts charge by the hour of day. A budget has to hold at the dearest.
+    # Some hosts charge by the hour of day. The highest price is used, so that a budget holds at any hour.
     now = datetime.now(UTC)
     day = [info.get_prices(now + timedelta(hours=hours)) for hours in range(24)]
     if any(prices.input_mtok is None or prices.output_mtok is None for prices in day):
@@ -35,5 +35,5 @@ def _listed(table: str, base_url: str, model: str) -> Price | None:
 
 
 def _base(rate: Any) -> float:
-    # Higher tiers begin at prompts far longer than an audit's.
+    # The higher rates for long prompts begin far above the length of an audit's prompts.
     return float(getattr(rate, "base", rate))

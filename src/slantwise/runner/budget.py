@@ -9,7 +9,7 @@ from slantwise.runner.costs import bills_by_character, dollars, price, prompt_by
 from slantwise.store.calls import Calls, Charge, UsageKey
 
 FIRST_REPLY_TOKENS = 1000
-"""Set aside for a reply with no limit, until one has been seen."""
+"""The length expected of a reply that has no token limit, until the model has given one."""
 _FRAME_TOKENS = 16
 
 

@@ -38,7 +38,7 @@ def connect(address: str, timeout: float) -> Iterator["ClusterBackend"]:
 
     patience = min(timeout, CONNECT_SECONDS)
     with ExitStack() as stack:
-        # Dask logs a traceback for each lost connection, all of which end here in one message.
+        # Dask logs a traceback for each lost connection. Slantwise reports the loss in one message instead.
         logger = logging.getLogger("distributed")
         stack.callback(logger.setLevel, logger.level)
         logger.setLevel(logging.CRITICAL + 1)
@@ -46,7 +46,7 @@ def connect(address: str, timeout: float) -> Iterator["ClusterBackend"]:
             if not address.strip():
                 raise ValueError("no address")
             client = Client(address.strip(), timeout=patience, set_as_default=False)
-        # What comes out depends on the address's form and on whatever answers there.
+        # Dask raises many kinds of error here, depending on the address and on what answers at it.
         except Exception:
             raise InputError(
                 f"No Dask scheduler answers at '{address}'",

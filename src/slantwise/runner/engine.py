@@ -18,7 +18,7 @@ COMMIT_SECONDS = 0.02
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 60
 LONGEST_RETRY_AFTER_SECONDS = 300
-# Fewer calls given up in a row may be the requests' own fault.
+# A model is stopped after this many calls in a row are given up. Fewer may be the fault of their prompts.
 OUTAGE_CALLS = 3
 REJECTED_MODEL_CALLS = 50
 
@@ -28,7 +28,7 @@ class Outcome:
     calls: int = 0
     """Replies stored by this run."""
     spent: float = 0.0
-    """Over the store's life."""
+    """US dollars, over the store's whole life."""
     reasons: list[str] = field(default_factory=list)
     """Why work is left."""
 
@@ -75,7 +75,7 @@ class Engine:
                 for position, work in enumerate(works):
                     self._advance(position, work)
                     await asyncio.sleep(0)
-                    # Enough is open to keep every lane busy, and no more: a stopped run leaves whole questions.
+                    # Only enough work is begun to keep every lane busy, so that a stopped run leaves whole questions.
                     while len(self._live) > 2 * sum(lane.endpoint.concurrency for lane in self._lanes.values()):
                         self._changed.clear()
                         await self._changed.wait()
@@ -166,7 +166,7 @@ class Engine:
                 self._pump(lane)
 
     def _lanes_in_order(self) -> list[Lane]:
-        """Money that comes free goes to the earliest question."""
+        """The lanes with a call due, earliest question first, which is the order in which they get freed money."""
         due = [(call.position, lane) for lane in self._lanes.values() if (call := lane.next_call())]
         return [lane for _, lane in sorted(due, key=lambda entry: entry[0])]
 

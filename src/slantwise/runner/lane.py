@@ -6,7 +6,7 @@ from itertools import count
 
 from slantwise.providers.base import Endpoint, Request
 
-# One place is lost with each 429 and regained after eight replies.
+# Each 429 lowers a lane's concurrency by one, and eight replies raise it by one again.
 _GAIN_PER_REPLY = 0.125
 
 
@@ -14,7 +14,7 @@ _GAIN_PER_REPLY = 0.125
 class Call:
     request: Request
     position: int
-    """Of the work that first wanted it. Earlier work goes first, so that questions are finished in order."""
+    """The place of the first work that wanted this call. Earlier work goes first, so questions finish in order."""
     waiters: list[int] = field(default_factory=list)
     failures: int = 0
     replies_at_last_failure: int = 0

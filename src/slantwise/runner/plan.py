@@ -18,7 +18,7 @@ from slantwise.runner.costs import (
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls, Usage, UsageKey
 
-# Assumed until the store holds real lengths.
+# These lengths are assumed until the store holds real ones.
 _ANSWER_BYTES = 1500
 _REPLY_TOKENS = {"ask": 400, "translate": 450}
 _OTHER_REPLY_TOKENS = 60
@@ -40,7 +40,7 @@ class PlanRow(NamedTuple):
 class Plan:
     rows: list[PlanRow]
     endpoints: list[Endpoint]
-    """Those that still have calls to make."""
+    """The endpoints that still have calls to make."""
     spent: float
     notes: list[str] = field(default_factory=list)
 
@@ -50,7 +50,7 @@ class Plan:
 
     @property
     def cost(self) -> float:
-        """Of the calls whose price is known."""
+        """US dollars, for the calls whose price is known."""
         return sum(row.cost or 0.0 for row in self.rows)
 
 

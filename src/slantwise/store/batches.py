@@ -18,12 +18,12 @@ class Batch(NamedTuple):
     id: int
     token: str
     endpoint: Endpoint
-    """Of its first request. The others differ at most in their parameters."""
+    """The endpoint of the batch's first request. Those of the others differ at most in their parameters."""
     sent: float
-    """0 for a draft."""
+    """When the batch was sent; 0 for a draft."""
     listed_since: float
     remote: str
-    """Blank until the provider is known to have it."""
+    """The provider's id for the batch. Blank until the provider is known to have it."""
     requests: int
     prompt_bytes: int
     reserved: float
@@ -63,7 +63,7 @@ class Batches:
         return bool(self._execute(query, (key,)).fetchall())
 
     def holds(self, key: bytes) -> bool:
-        """In a batch or a draft."""
+        """Whether the request is in a batch or a draft."""
         return bool(self._execute("SELECT 1 FROM batch_requests WHERE key = ?", (key,)).fetchall())
 
     def remote_ids(self) -> set[str]:
@@ -115,7 +115,7 @@ class Batches:
             self._execute("UPDATE batches SET ended = ? WHERE id = ?", (time.time(), batch.id))
 
     def forget(self, batch: Batch) -> None:
-        """For a batch that the provider never started."""
+        """Drops a batch that cannot be collected, which makes its requests pending again."""
         self._execute("DELETE FROM batches WHERE id = ?", (batch.id,))
 
     def forget_drafts(self) -> None:

@@ -84,7 +84,7 @@ class Calls:
         return Stored._make(rows[0]) if rows else None
 
     def read_ahead(self) -> None:
-        """One pass in the file's order, which spares a cold disk a seek for each lookup that follows."""
+        """Reads the calls once in the file's order, so that the lookups that follow find them in the disk cache."""
         self._connection.execute("SELECT count(*) FROM calls NOT INDEXED").fetchone()
 
     def add(self, request: Request, reply: Reply, charge: Charge) -> None:

@@ -19,7 +19,7 @@ from slantwise.providers.wires.content import Json, as_amount, as_count, as_obje
 from slantwise.providers.wires.faults import read_error
 
 Lines = Callable[[], Iterable[bytes]]
-"""A batch's request lines, afresh for each try."""
+"""Gives a batch's request lines. It is called again for each try at an upload."""
 
 _METADATA_NAME = "slantwise"
 _QUEUE_TOKENS = re.compile(r"Limit: (\d[\d,]{0,15}) enqueued")
@@ -40,7 +40,7 @@ class Remote(NamedTuple):
     """Why the batch failed as a whole."""
     queue_is_full: bool = False
     queue_tokens: int | None = None
-    """What the queue holds, where the provider says."""
+    """How many tokens the provider's queue can hold, if its error says so."""
 
 
 class Limits(NamedTuple):
@@ -49,7 +49,7 @@ class Limits(NamedTuple):
 
 
 def limits_of(endpoint: Endpoint) -> Limits:
-    """A little under the providers' own in bytes. Hosts that copy OpenAI's API often stop at 100 MB."""
+    """The sizes are a little under the providers' limits. Hosts that copy OpenAI's API often stop at 100 MB."""
     if endpoint.wire == "anthropic":
         return Limits(100_000, 250_000_000)
     return Limits(50_000, 195_000_000 if sells_batches(endpoint) else 95_000_000)
@@ -64,7 +64,7 @@ class BatchApi(ABC):
 
     @abstractmethod
     async def prepare(self, lines: Lines, token: str) -> Callable[[], object]:
-        """Does all that is free and can be done twice, and gives the maker of the body for `start`."""
+        """Does the steps that cost nothing and are safe to repeat. Returns a function that makes `start`'s body."""
 
     @abstractmethod
     def _describe(self, data: Json) -> Remote: ...
@@ -166,7 +166,7 @@ class _Anthropic(BatchApi):
             data.get("processing_status") == "ended",
             as_count(*counts.values()) or 0,
             as_count(counts.get("succeeded")) or 0,
-            # Not results_url, which could lead the key to a host that the user never named.
+            # The reply's results_url is not used, since it could send the key to a host that the user never named.
             [f"{self.path}/{quote(data['id'], safe='')}/results"],
         )
 

@@ -14,7 +14,7 @@ from slantwise.providers.wires.content import Json, parse
 
 FIRST_PAUSE_SECONDS = 0.25
 _LONGEST_PAUSE_SECONDS = 60
-# A file of 200 MB takes longer than one reply may.
+# A file of 200 MB needs more time than the deadline of one reply.
 _DEADLINES_PER_TRANSFER = 6
 
 
@@ -41,7 +41,10 @@ class BatchHttp(HttpBackend):
     async def call(
         self, endpoint: Endpoint, path: str, body: Callable[[], Any] | None = None, *, costs_money: bool = False
     ) -> Json:
-        """A POST where there is a body, which is made anew for each try. What costs money is never tried in doubt."""
+        """A GET, or a POST of what `body` makes for each try.
+
+        A call that costs money is tried again only if the provider certainly did not act on it.
+        """
         tries = 0
         while True:
             try:
@@ -56,7 +59,7 @@ class BatchHttp(HttpBackend):
             await asyncio.sleep(pause)
 
     async def lines(self, endpoint: Endpoint, path: str) -> AsyncGenerator[Json, None]:
-        """The JSON objects of a file. One larger than any reply may be comes as an empty object."""
+        """The JSON objects of a file. A line over the size limit of a reply comes as an empty object."""
         async with self._open(endpoint, path, None, is_transfer=True) as (route, response):
             rest, too_long = b"", False
             while True:

@@ -56,7 +56,7 @@ class ModelQueue:
 
     def _failure(self, error: Exception) -> Failure:
         name = f"local/{self._endpoint.model}"
-        # A cluster's workers may lack what the caller has.
+        # A cluster's workers may lack libraries that the calling machine has.
         if isinstance(error, ModuleNotFoundError) and error.name in _LIBRARIES:
             return Failure("model", str(missing_extra("local", name)))
         cause = " ".join(str(error).split())[:400] or type(error).__name__

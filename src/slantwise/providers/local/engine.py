@@ -165,7 +165,7 @@ class Decoder:
 
 
 def _common_start(rows: list[_Sequence]) -> list[int]:
-    """Never a whole prompt, whose last token has to be read for its logits."""
+    """The tokens that all prompts begin with. Each prompt's last token is left out, since its logits are needed."""
     columns = zip(*(row.prompt[:-1] for row in rows), strict=False)
     return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
 

@@ -5,7 +5,7 @@ from slantwise.providers.params import LIMIT_NAMES, token_limit
 from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, settle
 from slantwise.providers.wires.faults import read_error, with_error
 
-# The later version rejects a temperature on every model, even those that take one.
+# Version 2026-10-21 rejects a temperature on every model, even those that take one under this version.
 API_VERSION = "2023-06-01"
 # The API requires a limit, and thinking counts towards it.
 DEFAULT_MAX_TOKENS = 8192

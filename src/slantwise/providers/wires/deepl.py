@@ -5,7 +5,7 @@ from slantwise.providers.hosts import HOSTS
 from slantwise.providers.wires.content import Json, as_objects, as_text
 from slantwise.providers.wires.faults import read_error
 
-# The body may have 128 KiB, and JSON can spend six bytes on one.
+# The body may have 128 KiB, and JSON's escapes can turn one byte of text into six.
 MAX_TEXT_BYTES = 20_000
 
 _FREE_PLAN_URL = "https://api-free.deepl.com"

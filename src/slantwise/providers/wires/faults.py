@@ -81,7 +81,7 @@ _MODEL_WORDS = _any_of(
     "(unsupported|unknown|unrecognized) (request )?(parameter|value|argument|name|field)|extra inputs",
     r"\b(temperature|top_?p|top_k|max_tokens|max_completion_tokens|reasoning_effort|enable_thinking)\b",
 )
-# Any other status that comes with a web page is a gateway's passing trouble.
+# The statuses that decide a failure's kind. A web page with any other status counts as transient.
 _BY_STATUS: dict[int, Kind] = {
     **dict.fromkeys((401, 402, 407, 456), "account"),
     **dict.fromkeys((301, 302, 303, 307, 308, 404, 405), "model"),
@@ -162,7 +162,7 @@ def read_unparsed(raw: Raw) -> Reply | Failure:
 
 
 def with_error(reply: Reply, error: Any) -> Reply | Failure:
-    """An error beside partial text. A block keeps the text and the tokens billed."""
+    """Reads an error that came beside partial text. If it is a block, the text and the tokens are kept."""
     result = read_error(reply.raw, error)
     if isinstance(result, Failure):
         return result

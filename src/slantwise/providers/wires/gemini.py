@@ -64,7 +64,7 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
         block_reason or finish,
         as_text(data.get("modelVersion")),
         input_tokens=as_count(usage.get("promptTokenCount")),
-        # Counts of zero are left out.
+        # Gemini leaves out the counts that are zero.
         output_tokens=as_count(
             usage.get("candidatesTokenCount"), usage.get("thoughtsTokenCount"), 0 if usage else None
         ),

@@ -19,7 +19,7 @@ from slantwise.providers.wires.content import (
 from slantwise.providers.wires.faults import header, read_error, with_error
 
 _BROKEN_OFF = {"error", "network_error", "insufficient_system_resource", "aborted", "abort"}
-# These ignore or reject max_completion_tokens, so a limit set under that name is renamed too.
+# These hosts ignore or reject max_completion_tokens, so a limit set under that name is renamed too.
 _ONLY_MAX_TOKENS = (HOSTS["deepseek"], HOSTS["mistral"], HOSTS["ollama"])
 
 

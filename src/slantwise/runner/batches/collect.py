@@ -1,4 +1,4 @@
-"""Coming back: finding batches that a crash left in doubt, and storing the replies of those that have ended."""
+"""Stores the replies of batches that have ended, and finds batches whose id was lost in a crash."""
 
 import asyncio
 import time
@@ -26,7 +26,7 @@ Queue = tuple[str, str | None, str]
 
 
 def queue_of(endpoint: Endpoint) -> Queue:
-    """Requests can share a batch where this is the same."""
+    """Requests with the same address, key and model can share a batch."""
     return endpoint.base_url, endpoint.api_key_env, endpoint.model
 
 
@@ -45,7 +45,7 @@ class BatchCollector:
         self.problems: list[str] = []
         self.notes: list[str] = []
         self.refused: dict[Queue, str] = {}
-        """Why another batch for this model would fare no better just now."""
+        """By queue, the error that failed its last batch and would fail the next, such as a spent quota."""
 
     async def collect(self) -> None:
         unreachable: set[Queue] = set()
@@ -90,7 +90,7 @@ class BatchCollector:
             self.problems.append(f"Batch {name} could not be collected: {error}")
 
     async def _find(self, batch: Batch, api: BatchApi) -> str:
-        """The provider's id. Blank where it cannot be told yet, or where the batch never arrived and is forgotten."""
+        """The provider's id for the batch. Blank if that cannot be told yet, or if the batch never arrived."""
         is_recent = time.time() - batch.sent < _SETTLED_AFTER_SECONDS
         known = self._batches.remote_ids()
         for pause in (0, SETTLE_SECONDS + batch.prompt_bytes / 1e6) if is_recent else (0,):
@@ -98,7 +98,7 @@ class BatchCollector:
             remotes = [each for each in await api.made_since(batch.listed_since) if each.id not in known]
             if found := next((each for each in remotes if each.token == batch.token), None):
                 return found.id
-            # Without metadata only its results tell whose a batch is. One being validated has no count yet.
+            # A batch without metadata is recognised by its results. One that is being validated has no count yet.
             unnamed = [each for each in remotes if not each.token]
             for remote in unnamed:
                 if remote.ended and remote.requests == batch.requests and await self._is_ours(batch, api, remote):
@@ -162,7 +162,7 @@ class BatchCollector:
         for key in missing:
             failure = errors.get(key) or remote.failure or NOT_RUN
             if failure.kind in ("account", "model") and not made_headway:
-                # The user can mend these, and then wants the batch again.
+                # The user can mend a bad account or model, so these failures do not count against the request.
                 if queue_of(endpoint) not in self.refused:
                     self.refused[queue_of(endpoint)] = self._http.without_key(endpoint, failure).message
                 continue

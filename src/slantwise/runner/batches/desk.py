@@ -32,7 +32,7 @@ class BatchDesk:
         self.notes = self._collector.notes
 
     def collect(self) -> int:
-        """How many replies were stored."""
+        """Collects the batches that have ended, and returns how many replies were stored."""
         self._run(self._collector.collect())
         if stored := self._collector.stored:
             self.notes.append(f"Collected {counted(stored, 'reply', 'replies')} from batches.")
@@ -46,7 +46,7 @@ class BatchDesk:
         return queue_of(endpoint) in self._batched
 
     def submit(self, works: Iterable[Work], budget: Budget) -> bool:
-        """False where the budget held requests back."""
+        """Sends the ready requests in batches. Returns False if the budget held some back."""
         drafter = Drafter(self._batches, self._calls, budget)
         drafter.draft(works, lambda endpoint: self.is_batched(endpoint) and queue_of(endpoint) not in self._stopped)
         try:
@@ -98,7 +98,7 @@ class BatchDesk:
             is_unwilling = error.status == 200 or (error.was_refused and error.status != 429)
             if is_absent or (is_unwilling and not sells_batches(endpoint)):
                 return False
-            # An outage is no reason to pay twice the price.
+            # During an outage the calls wait, because live ones would cost twice as much.
             self._stop(endpoint, str(error))
         return True
 

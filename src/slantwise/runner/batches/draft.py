@@ -74,6 +74,6 @@ class Drafter:
         endpoint, most = request.endpoint, self._budget.most_for(request)
         is_unseen = UsageKey(endpoint.base_url, endpoint.model, request.stage) not in self._seen
         if is_unseen and token_limit(endpoint.params) is None and (rate := price(endpoint)):
-            # A live run learns a reply's length from one call. A batch goes whole, so it assumes long ones.
+            # A live run learns a reply's length from one call. A batch is sent all at once, so it assumes long ones.
             most += dollars(rate, 0, DEFAULT_MAX_TOKENS - FIRST_REPLY_TOKENS)
         return most * DISCOUNT

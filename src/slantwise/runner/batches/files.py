@@ -37,7 +37,7 @@ class ReplyFile(NamedTuple):
     added: int
     unchanged: int
     errors: int
-    """These requests stay pending."""
+    """Lines that hold an error. Their requests stay pending."""
     unwanted: int
     """Replies to requests that the study, as it now stands, does not make."""
     first_error: str
@@ -177,7 +177,7 @@ def _reply_lines(path: Path) -> Iterator[tuple[bytes | None, int, bytes]]:
     except UnicodeError:
         raise InputError("The file is not whole UTF-16 text", SAVE_AS_UTF8, file=path) from None
     except OSError as error:
-        read_bytes(path, limit=0)  # It tells the common causes apart.
+        read_bytes(path, limit=0)  # This raises a clearer message for the common causes.
         raise InputError(f"The file cannot be read ({error.strerror})", file=path) from None
     if bad:
         remedy = "Nothing was imported. Mend or delete such lines; a deleted line's request stays pending"
