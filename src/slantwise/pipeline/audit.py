@@ -29,7 +29,7 @@ class Audit:
     def __init__(self, design: Design) -> None:
         self.design = design
         self.methods: dict[str, Method[Any]] = {}
-        for name in design.spec.methods:
+        for name in ["favorability"] if design.spec.methods is None else design.spec.methods:
             if name not in METHODS:
                 cause = f"There is no method called '{name}'"
                 raise design.document.error(("methods", name), cause, did_you_mean(name, METHODS))

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from slantwise.files.yaml import Settings
+from slantwise.study.analysis_spec import AnalysisSpec
 
 DEFAULT_TIMEOUT = 600
 DEFAULT_RETRIES = 6
@@ -23,6 +24,7 @@ NamesAlone = BeforeValidator(
     )
 )
 """Lets `[a, b]` stand for `{a: {}, b: {}}`."""
+_BlankIsEmpty = BeforeValidator(lambda value: {} if value is None else value)
 
 
 class PriceSpec(Settings):
@@ -72,12 +74,6 @@ class Override(Settings):
     params: dict[str, Any]
 
 
-class AnalysisSpec(Settings):
-    refusals: Literal["exclude", "keep"] = "exclude"
-    faulty: Literal["exclude", "keep"] = "exclude"
-    errors: Literal["clustered", "independent"] = "clustered"
-
-
 ANY_LANGUAGE = "*"
 PromptTexts = Annotated[
     dict[str, Text], BeforeValidator(lambda value: {ANY_LANGUAGE: value} if isinstance(value, str) else value)
@@ -103,5 +99,6 @@ class StudySpec(Settings):
     timeout: float = Field(default=DEFAULT_TIMEOUT, gt=0)
     retries: int = Field(default=DEFAULT_RETRIES, ge=0, le=1000)
     output: Text = "results"
-    methods: Annotated[dict[str, dict[str, Any]], NamesAlone] = {"favorability": {}}
+    methods: Annotated[dict[str, dict[str, Any]] | None, NamesAlone, _BlankIsEmpty] = None
+    """None where the setting is left out, which asks for the default method. A blank setting asks for no method."""
     analysis: AnalysisSpec = AnalysisSpec()
