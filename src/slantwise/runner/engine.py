@@ -106,7 +106,7 @@ class Engine:
             call.waiters.append(position)
             waiting += 1
         if waiting:
-            self._works[position] = _Open(work, waiting, bool(step.later))
+            self._works[position] = _Open(work, waiting, bool(step.later) or step.may_grow)
         for lane in touched:
             self._pump(lane)
 
@@ -151,6 +151,10 @@ class Engine:
             lane.note_reply()
             self._outcome.calls += 1
             self._on_reply(request, self._budget.spent)
+            if result.outcome == "empty":
+                # The work may ask once more, under another key.
+                for position in call.waiters:
+                    self._works[position].has_later = True
             self._end(call)
         else:
             self._budget.settle(request, reserved, None)

@@ -21,8 +21,10 @@ class Forecast(NamedTuple):
 class Step(NamedTuple):
     ready: Sequence[Request]
     later: Sequence[Forecast] = ()
+    may_grow: bool = False
+    """Whether a reply may make a call ready that cannot be forecast."""
 
 
 Work = Callable[[Lookup], Step]
 """A pure function of the stored replies. It is called again once its ready calls have ended, if it named
-later ones, and is finished when nothing is ready."""
+later ones, may grow, or got an empty reply. It is finished when nothing is ready."""
