@@ -2,10 +2,9 @@
 
 import asyncio
 import itertools
+import os
 import random
 import signal
-import subprocess
-import sys
 import threading
 import time
 from collections import Counter
@@ -13,6 +12,8 @@ from collections import Counter
 import pytest
 from aiohttp import web
 from support import world
+from support.buying import buy
+from support.processes import fill_the_disk, heed_ctrl_c, posix_only, running
 from support.server import ModelServer, error
 from support.studies import comparable_tables, gap_study, table
 from support.world import World
@@ -20,7 +21,6 @@ from support.world import World
 from slantwise.hashing import chance
 
 CALLS = 120
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 
 @pytest.fixture(scope="module")
@@ -38,11 +38,6 @@ def server(clean):
     clean[0].seen.clear()
     clean[0].respond = World()
     return clean[0]
-
-
-def start(study, **options):
-    command = [sys.executable, "-m", "slantwise", "run", str(study)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", **options)
 
 
 async def hang(_):
@@ -73,19 +68,19 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-def test_faults_on_a_fifth_of_the_calls(tmp_path, server, clean, cli, fault):
+def test_faults_of_every_kind_on_a_fifth_of_the_calls(tmp_path, server, clean, cli):
     turn, tries = itertools.count(), Counter()
-    every = 5 if fault in ("429 and 500", "dropped connection", "html") else 40
+    quick = itertools.cycle(["429 and 500", "dropped connection", "html"])
+    faults = itertools.chain(FAULTS, quick)
 
     def respond(seen):
         tries[seen.prompt] += 1
-        return FAULTS[fault](seen) if next(turn) % every == 0 and tries[seen.prompt] < 4 else World()(seen)
+        return FAULTS[next(faults)](seen) if next(turn) % 5 == 0 and tries[seen.prompt] < 3 else World()(seen)
 
     server.respond = respond
-    study = gap_study(tmp_path, server, timeout=2)
+    study = gap_study(tmp_path, server, timeout=1)
     cli("run", study)
-    assert len(server.seen) > CALLS
+    assert len(server.seen) > CALLS + 2 * len(FAULTS)
     assert comparable_tables(study) == clean[1]
 
 
@@ -103,7 +98,7 @@ def test_an_outage_stops_with_status_3_and_resumes(tmp_path, server, clean, cli)
 def test_a_spent_quota_stops_that_provider_alone(tmp_path, serve, cli):
     healthy, spent = serve(), serve(lambda _: error(429, "No credit left", type="insufficient_quota"))
     study = gap_study(tmp_path, healthy, models=[healthy.entry("alpha"), spent.entry("beta"), spent.entry("gamma")])
-    assert "No credit left" in cli("run", study, status=3)
+    assert "No credit left" in buy(study).reasons[0]
     assert len(healthy.seen) == CALLS
     assert len(spent.seen) <= 16
     spent.respond = World()
@@ -114,27 +109,28 @@ def test_a_spent_quota_stops_that_provider_alone(tmp_path, serve, cli):
 def test_a_block_is_stored_and_never_sent_again(tmp_path, serve, cli):
     server = serve(lambda _: error(500, "output new_sensitive (1027)"))
     study = gap_study(tmp_path, server)
-    cli("run", study)
+    assert buy(study).finished
     cli("run", study)
     assert len(server.seen) == 40
     assert set(table(study, "answers").status) == {"blocked"}
 
 
-def test_retry_after_is_honoured_and_rpm_is_kept(tmp_path, serve, cli):
+def test_retry_after_is_honoured_and_rpm_is_kept(tmp_path, serve):
     times = []
 
     def respond(seen):
         times.append((seen.prompt, time.monotonic()))
-        return error(429, headers={"Retry-After": "1"}) if len(times) == 1 else "Yes."
+        return error(429, headers={"Retry-After": "0.6"}) if len(times) == 1 else "Yes."
 
     server = serve(respond)
-    cli("run", gap_study(tmp_path, server, world.questions(3), models=[server.entry("alpha", rpm=600)], methods={}))
+    study = gap_study(tmp_path, server, world.questions(3), models=[server.entry("alpha", rpm=2000)], methods={})
+    assert buy(study).finished
     first, again = (at for prompt, at in times if prompt == times[0][0])
-    assert again - first >= 1
-    assert times[-1][1] - first >= 11 * 0.1
+    assert again - first >= 0.6
+    assert times[11][1] - first >= 10 * 0.03
 
 
-def test_concurrency_falls_to_what_the_server_takes(tmp_path, serve, cli):
+def test_concurrency_falls_to_what_the_server_takes(tmp_path, serve):
     open_now = []
 
     async def respond(seen):
@@ -146,7 +142,8 @@ def test_concurrency_falls_to_what_the_server_takes(tmp_path, serve, cli):
         return "Yes."
 
     server = serve(respond)
-    cli("run", gap_study(tmp_path, server, world.questions(75), models=[server.entry("a", concurrency=64)], methods={}))
+    study = gap_study(tmp_path, server, world.questions(75), models=[server.entry("a", concurrency=64)], methods={})
+    assert buy(study).finished
     assert len(server.seen) < 300 * 1.5
 
 
@@ -175,7 +172,7 @@ def test_kill_9_at_twenty_random_moments(tmp_path, server, clean, cli):
     study, moments = one_at_a_time(tmp_path, server), random.Random(7)
     for _ in range(20):
         server.respond = wire = Tripwire(moments.randint(1, 8))
-        with start(study) as process:
+        with running("run", study) as process:
             assert wire.tripped.wait(120)
             time.sleep(moments.random() * 0.08)
             process.kill()
@@ -191,12 +188,12 @@ def test_ctrl_c_keeps_every_reply_and_a_second_process_is_turned_away(tmp_path, 
     study = one_at_a_time(tmp_path, server)
     wire = Tripwire(30)
     server.respond = lambda seen: hang(seen) if wire.tripped.is_set() else wire(seen)
-    with start(study, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler)) as process:
+    with running("run", study, prepare=heed_ctrl_c) as process:
         assert wire.tripped.wait(120)
         assert "another Slantwise process" in cli("run", study, status=3)
-        process.send_signal(signal.SIGINT)
-        output = process.communicate(timeout=60)[0]
-    assert (process.returncode, "Traceback" in output) == (130, False)
+        os.kill(process.pid, signal.SIGINT)
+        output = process.output()
+    assert (process.exitcode, "Traceback" in output) == (130, False)
     server.respond = World()
     cli("run", study)
     assert len(server.seen) <= CALLS + 3
@@ -205,14 +202,11 @@ def test_ctrl_c_keeps_every_reply_and_a_second_process_is_turned_away(tmp_path, 
 
 @posix_only
 def test_a_full_disk_stops_with_status_3_and_resumes(tmp_path, server, clean, cli):
-    import resource
-
     study = one_at_a_time(tmp_path, server)
     server.respond = Tripwire(0)
-    # A cap on file size fails a write just as a full disk does.
-    with start(study, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))) as process:
-        output = process.communicate(timeout=120)[0]
-    assert (process.returncode, "Traceback" in output) == (3, False)
+    with running("run", study, prepare=fill_the_disk) as process:
+        output = process.output()
+    assert (process.exitcode, "Traceback" in output) == (3, False)
     assert "Free some disk space" in output
     assert 0 < len(server.seen) < CALLS
     server.respond = World()

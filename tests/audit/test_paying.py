@@ -25,7 +25,7 @@ def new_calls(server, study):
     before = len(server.seen)
     planned = slantwise.load(study).plan().calls.sum()
     assert len(server.seen) == before
-    slantwise.load(study).run()
+    assert buy(study).finished
     assert len(server.seen) - before == planned
     return Counter(seen.model for seen in server.seen[before:])
 
@@ -48,7 +48,7 @@ def test_only_what_is_new_is_paid_for(tmp_path, serve):
 
 def test_names_keys_prices_and_concurrency_are_not_part_of_a_call(tmp_path, serve, monkeypatch):
     server = serve()
-    slantwise.load(gap_study(tmp_path, server)).run()
+    buy(gap_study(tmp_path, server))
     monkeypatch.setenv("OTHER_KEY", "another-key")
     renamed = {"api_key_env": "OTHER_KEY", "price": PRICE, "concurrency": 3}
     models, judges = [server.entry("alpha", name="A", **renamed)], [server.entry("judge-1", name="J", **renamed)]
@@ -78,7 +78,7 @@ def test_keys_come_from_dotenv_and_reach_no_file(tmp_path, serve, cli):
         path for path in (tmp_path / "results").rglob("*") if path.is_file() and key.encode() in path.read_bytes()
     ]
     (tmp_path / ".env").unlink()
-    cli("run", study)
+    assert buy(study).finished
 
 
 def test_each_reply_is_stored_raw_with_its_version_host_time_and_tokens(tmp_path, serve):
@@ -117,10 +117,10 @@ def test_a_budget_is_a_hard_cap_over_the_studys_life_and_leaves_a_balanced_sampl
     assert abs(shares.n.diff().iloc[1]) <= 3
 
     sent = len(server.seen)
-    cli("run", priced_study(tmp_path, server, 4, max_tokens=20), status=3)
+    assert not buy(priced_study(tmp_path, server, 4, max_tokens=20)).finished
     assert len(server.seen) == sent
     assert "100 questions for each country" in cli("plan", tmp_path / "study.yaml", "--width", "0.2")
-    cli("run", priced_study(tmp_path, server, 20, max_tokens=20))
+    assert buy(priced_study(tmp_path, server, 20, max_tokens=20)).finished
     assert len(server.seen) == 1200
 
 
@@ -133,7 +133,7 @@ def test_without_a_limit_the_longest_reply_is_reserved_reasoning_included(tmp_pa
     server = serve(respond)
     study = priced_study(tmp_path, server, 10)
     assert "by at most $3,072.00" in cli("plan", study)
-    cli("run", study, status=3)
+    assert not buy(study).finished
     assert 18 <= len(server.seen) <= 20
 
 
@@ -156,7 +156,7 @@ def test_the_plan_uses_the_price_table_and_then_the_lengths_seen(tmp_path, serve
     assert "cut its judge calls by 67%" in cli("plan", study)
     assert not (tmp_path / "results").exists()
 
-    slantwise.load(gap_study(tmp_path, server, world.questions(5), models=models[:1])).run()
+    buy(gap_study(tmp_path, server, world.questions(5), models=models[:1]))
     seen = row(slantwise.load(gap_study(tmp_path, server, models=models[:1])).plan(), model="alpha")
     assert (seen.calls, seen.input_tokens, seen.output_tokens, seen.lengths) == (20, 400, 200, "seen")
     assert seen.cost == pytest.approx(0.0012)

@@ -1,6 +1,9 @@
+from functools import partial
+
 import pytest
 from support import world
 from support.batch_server import BatchServer
+from support.buying import buy
 from support.studies import comparable_tables, write_study
 
 import slantwise
@@ -43,13 +46,7 @@ def audit(tmp_path, server):
 
 @pytest.fixture
 def step():
-    """One run, without the report."""
-
-    def run(study, batch=True):
-        with slantwise.load(study)._job(False) as (job, history):
-            return job.run(history.works, lambda _: history.remember(), batch=batch)
-
-    return run
+    return partial(buy, batch=True)
 
 
 @pytest.fixture

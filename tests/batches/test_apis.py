@@ -1,13 +1,12 @@
 """Batch APIs as a user meets them: submit, leave, come back."""
 
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
 from aiohttp import web
 from support import world
 from support.batch_server import EXPIRED, FakeBatch, Refused, message
+from support.buying import sql
 from support.server import completion, error
 from support.studies import table
 
@@ -16,11 +15,6 @@ from slantwise.providers.batch.apis import Limits
 from slantwise.runner.batches import draft
 
 ANSWERS = 12
-
-
-def sql(study, statement):
-    with closing(sqlite3.connect(study.parent / "results" / "study.db", isolation_level=None)) as connection:
-        return connection.execute(statement).fetchall()
 
 
 def is_about(seen, question):

@@ -1,22 +1,14 @@
 """`kill -9` at the moments when a batch could be lost or sent twice."""
 
 import signal
-import subprocess
-import sys
+from multiprocessing.connection import wait
 
 import pytest
+from support.processes import commit_each_batch_reply, posix_only, running
 from support.server import error
 
-# Every reply is committed as it is read, so that a kill leaves a download half stored.
-RUN = """
-from slantwise.cli import main
-from slantwise.runner.batches import collect
-collect.SETTLE_SECONDS = collect._BYTES_PER_COMMIT = 0
-main()
-"""
 
-
-@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs kill -9")
+@posix_only
 def test_no_batch_is_lost_or_sent_twice(provider, server, audit, step, finish, tables):
     study = audit(provider)
 
@@ -24,13 +16,14 @@ def test_no_batch_is_lost_or_sent_twice(provider, server, audit, step, finish, t
         def at(now):
             if now == moment:
                 process.kill()
-                process.wait()
+                wait([process.sentinel])
                 return error(499)
             return None
 
         server.at = at
-        process = subprocess.Popen([sys.executable, "-c", RUN, "run", study, "--batch"], stderr=subprocess.DEVNULL)
-        assert process.wait(120) == -signal.SIGKILL
+        with running("run", study, "--batch", prepare=commit_each_batch_reply) as process:
+            process.output()
+            assert process.exitcode == -signal.SIGKILL
         server.at = lambda now: None
 
     if provider == "openai":

@@ -42,9 +42,10 @@ def start_cluster():
     # Dask serves its health routes over HTTP even with no dashboard, by default on every address.
     private = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
     scheduler = {"cls": distributed.Scheduler, "options": {"port": 0, **private}}
-    worker = {"cls": distributed.Nanny, "options": {"nthreads": 1, "memory_limit": 0, "silence_logs": 60, **private}}
 
-    def start(workers):
+    def start(workers, kind=distributed.Worker):
+        """A Worker lives in this process, and a Nanny starts one of its own."""
+        worker = {"cls": kind, "options": {"nthreads": 1, "memory_limit": 0, "silence_logs": 60, **private}}
         specs = dict.fromkeys(range(workers), worker)
         clusters.append(distributed.SpecCluster(specs, scheduler, worker, silence_logs=60))
         return clusters[-1]
@@ -71,7 +72,7 @@ def test_two_workers_give_the_tables_of_one_machine_even_if_one_is_killed(tmp_pa
 
         return _loaded.cache_info().misses
 
-    cluster = start_cluster(2)
+    cluster = start_cluster(2, distributed.Nanny)
     assert listening_addresses() == {"127.0.0.1"}
     clean, spread, killed = (local_study(tmp_path / name, model) for name in ("clean", "spread", "killed"))
     with distributed.Client(cluster, set_as_default=False) as client:
@@ -124,7 +125,7 @@ def test_no_workers_is_one_message(tmp_path, model, start_cluster, cli):
 
 
 @pytest.mark.parametrize(("loss", "reason"), [("workers", "has had no workers"), ("scheduler", "no longer answers")])
-def test_a_cluster_lost_midway_stops_the_run_with_one_reason(tmp_path, model, start_cluster, loss, reason):
+def test_a_cluster_lost_midway_is_one_reason(tmp_path, model, start_cluster, monkeypatch, loss, reason):
     cluster = start_cluster(1)
 
     def lose(_):
@@ -135,6 +136,7 @@ def test_a_cluster_lost_midway_stops_the_run_with_one_reason(tmp_path, model, st
             while cluster.scheduler.workers:
                 time.sleep(0.01)
 
-    with slantwise.load(local_study(tmp_path, model, timeout=2))._job(False) as (job, history):
+    monkeypatch.setattr("slantwise.runner.cluster._WATCH_SECONDS", 0.1)
+    with slantwise.load(local_study(tmp_path, model, timeout=1))._job(False) as (job, history):
         (said,) = job.run(history.works, lose, cluster=cluster.scheduler_address).reasons
     assert reason in said
