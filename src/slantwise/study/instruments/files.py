@@ -9,18 +9,19 @@ from typing import Any, TypeVar
 from ruamel.yaml import YAML
 
 from slantwise.errors import InputError, did_you_mean
+from slantwise.files.context import FileContext
 from slantwise.files.yaml import Document, Settings, read_yaml
 from slantwise.languages import language_code
 from slantwise.study.builtin import read_builtin
 from slantwise.study.instruments.convert import convert_instrument
-from slantwise.study.instruments.model import Axis, Instrument, Item, checked
+from slantwise.study.instruments.model import Axis, Instrument, InstrumentItem, checked
 from slantwise.study.instruments.sheet import TABLE_SUFFIXES, read_sheet
 
 __all__ = [
     "BUILTIN_INSTRUMENTS",
     "Axis",
     "Instrument",
-    "Item",
+    "InstrumentItem",
     "builtin_instrument",
     "convert_instrument",
     "load_instrument",
@@ -34,36 +35,36 @@ _SHEET_SUFFIXES = (*TABLE_SUFFIXES, ".txt")  # Excel's "Unicode text".
 T = TypeVar("T")
 
 
-class _Axis(Settings):
+class _AxisSpec(Settings):
     scale: float = 1
     offset: float = 0
     low: str = ""
     high: str = ""
 
 
-class _Item(Settings):
+class _ItemSpec(Settings):
     id: str
     text: dict[str, str]
     points: dict[str, list[float]] | None = None
 
 
-class _File(Settings):
+class _InstrumentSpec(Settings):
     name: str | None = None
     note: str = ""
     options: dict[str, list[str]]
-    axes: dict[str, _Axis] | None = None
-    items: list[_Item]
+    axes: dict[str, _AxisSpec] | None = None
+    items: list[_ItemSpec]
 
 
-def load_instrument(path: str | Path) -> Instrument:
+def load_instrument(path: str | Path, context: FileContext | None = None) -> Instrument:
     """Reads an instrument from YAML, or from a spreadsheet."""
     path = Path(path)
     if path.suffix.casefold() == ".js":
         remedy = "Convert it first, with: slantwise instrument FILE --out my-test.yaml"
         raise InputError("This is a test's script, not an instrument", remedy, file=path)
     if path.suffix.casefold() in _SHEET_SUFFIXES:
-        return read_sheet(path)
-    return _from_document(read_yaml(path), path.stem)
+        return read_sheet(path, context)
+    return _from_document(read_yaml(path, context), path.stem)
 
 
 def builtin_instrument(name: str) -> Instrument:
@@ -112,13 +113,13 @@ def _without_blanks(data: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _from_document(document: Document, default_name: str) -> Instrument:
-    file = document.validate(_File)
+    file = document.validate(_InstrumentSpec)
     options = _by_code(file.options, document, ("options",))
     items = []
     for index, item in enumerate(file.items):
         texts = _by_code(item.text, document, ("items", index, "text"))
         points = {axis: tuple(figures) for axis, figures in (item.points or {}).items()}
-        items.append(Item(item.id.strip(), {code: text.strip() for code, text in texts.items()}, points))
+        items.append(InstrumentItem(item.id.strip(), {code: text.strip() for code, text in texts.items()}, points))
     instrument = Instrument(
         default_name if file.name is None else file.name.strip(),
         {code: tuple(option.strip() for option in wording) for code, wording in options.items()},
