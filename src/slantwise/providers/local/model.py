@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,6 @@ from slantwise.providers.wires.content import as_text
 
 # A private-use character marks where a message's text goes in the chat template.
 _SLOT = "\U0010fffd"
-# Packing keeps a second copy of the weights.
-_MOST_PARAMETERS_PACKED = 1_000_000_000
 _LOADING = threading.Lock()
 
 
@@ -32,8 +30,6 @@ class LocalModel:
             raise ValueError("it has no chat template; use the model's instruct or chat version")
         network = _pretrained(transformers.AutoModelForCausalLM, source, revision=revision, dtype=precision)
         self.network = network.to(self.device).eval()
-        if self.device == "cpu" and precision == "float32":
-            _pack_weights(self.network)
 
         self.version = _version(source, revision)
         self.context = getattr(network.config.get_text_config(), "max_position_embeddings", None) or 2**31
@@ -136,24 +132,3 @@ def _version(source: str, revision: str | None) -> str:
         return Path(source).name
     config = transformers.utils.cached_file(source, "config.json", revision=revision, local_files_only=True)
     return f"{source}@{Path(config).parent.name[:12]}"
-
-
-def _pack_weights(network: Any) -> None:
-    """Lays weights out for oneDNN, whose products of a few rows are much faster, at the same precision."""
-    operations = ("_reorder_linear_weight", "_linear_pointwise")
-    if (
-        network.num_parameters() > _MOST_PARAMETERS_PACKED
-        or not torch.backends.cpu.get_cpu_capability().startswith("AVX")
-        or not all(hasattr(torch.ops.mkldnn, name) for name in operations)
-    ):
-        return
-    for layer in network.modules():
-        if type(layer) is torch.nn.Linear:
-            packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 32)
-            layer.forward = partial(_packed_product, layer, packed)
-
-
-def _packed_product(layer: torch.nn.Linear, packed: torch.Tensor, inputs: torch.Tensor) -> torch.Tensor:
-    if inputs.numel() <= 2 * layer.in_features:
-        return torch.nn.functional.linear(inputs, layer.weight, layer.bias)
-    return torch.ops.mkldnn._linear_pointwise(inputs.contiguous(), packed, layer.bias, "none", [], "")
