@@ -9,11 +9,12 @@ from slantwise.providers.batch.apis import batch_api
 from slantwise.providers.batch.http import BatchError, BatchHttp
 from slantwise.providers.batch.lines import DISCOUNT, may_take_batches, request_line, sells_batches
 from slantwise.providers.params import token_limit
-from slantwise.runner.batches.collect import Collector, Queue, queue_of
+from slantwise.runner.batches.collect import BatchCollector, Queue, queue_of
 from slantwise.runner.batches.draft import Drafter
 from slantwise.runner.budget import Budget
 from slantwise.runner.costs import dollars, price
 from slantwise.runner.loop import run_to_end
+from slantwise.runner.wording import counted
 from slantwise.runner.work import Work
 from slantwise.store.batches import Batch, Batches
 from slantwise.store.calls import Calls
@@ -21,20 +22,20 @@ from slantwise.store.calls import Calls
 _WINDOW_SECONDS = 86400
 
 
-class Desk:
+class BatchDesk:
     def __init__(self, batches: Batches, calls: Calls, http: BatchHttp) -> None:
         self._batches, self._calls, self._http = batches, calls, http
-        self._collector = Collector(batches, calls, http)
+        self._collector = BatchCollector(batches, calls, http)
         self._batched: set[Queue] = set()
         self._stopped: dict[Queue, str] = {}
         self._problems = self._collector.problems
         self.notes = self._collector.notes
 
     def collect(self) -> int:
-        """How many replies were stored."""
+        """Collects the batches that have ended, and returns how many replies were stored."""
         self._run(self._collector.collect())
         if stored := self._collector.stored:
-            self.notes.append(f"Collected {stored:,} {'reply' if stored == 1 else 'replies'} from batches.")
+            self.notes.append(f"Collected {counted(stored, 'reply', 'replies')} from batches.")
         return stored
 
     def choose(self, endpoints: Iterable[Endpoint]) -> None:
@@ -45,7 +46,7 @@ class Desk:
         return queue_of(endpoint) in self._batched
 
     def submit(self, works: Iterable[Work], budget: Budget) -> bool:
-        """False where the budget held requests back."""
+        """Sends the ready requests in batches. Returns False if the budget held some back."""
         drafter = Drafter(self._batches, self._calls, budget)
         drafter.draft(works, lambda endpoint: self.is_batched(endpoint) and queue_of(endpoint) not in self._stopped)
         try:
@@ -55,7 +56,7 @@ class Desk:
         for name, keys in drafter.given_up.items():
             error = next((self._calls.failures[key] for key in keys if key in self._calls.failures), "none was given")
             self._problems.append(
-                f"{_count(len(keys), 'call')} to {name} failed in batches, and will not be put in another. "
+                f"{counted(len(keys), 'call')} to {name} failed in batches, and will not be put in another. "
                 f"Run without --batch to try again live. The last error: {error}"
             )
         if budget.cap is not None:
@@ -69,8 +70,8 @@ class Desk:
             names = ", ".join(dict.fromkeys(batch.endpoint.name for batch in outstanding))
             due = time.localtime(max(batch.sent for batch in outstanding) + _WINDOW_SECONDS)
             reasons.append(
-                f"Waiting for {_count(sum(batch.requests for batch in outstanding), 'call')} to {names} in "
-                f"{len(outstanding):,} batch{'es' * (len(outstanding) > 1)}. Come back at any time, and collect them "
+                f"Waiting for {counted(sum(batch.requests for batch in outstanding), 'call')} to {names} in "
+                f"{counted(len(outstanding), 'batch', 'batches')}. Come back at any time, and collect them "
                 f"with run --batch: they are due by {time.strftime('%Y-%m-%d %H:%M %Z', due)}, and kept for 29 days."
             )
         return reasons
@@ -97,7 +98,7 @@ class Desk:
             is_unwilling = error.status == 200 or (error.was_refused and error.status != 429)
             if is_absent or (is_unwilling and not sells_batches(endpoint)):
                 return False
-            # An outage is no reason to pay twice the price.
+            # During an outage the calls wait, because live ones would cost twice as much.
             self._stop(endpoint, str(error))
         return True
 
@@ -121,7 +122,7 @@ class Desk:
                 self._batches.forget(batch)
             raise
         self._batches.mark_found(batch, remote.id)
-        self.notes.append(f"Sent batch {remote.id}: {_count(batch.requests, 'call')} to {batch.endpoint.name}.")
+        self.notes.append(f"Sent batch {remote.id}: {counted(batch.requests, 'call')} to {batch.endpoint.name}.")
 
     def _stop(self, endpoint: Endpoint, why: str) -> None:
         self._stopped[queue_of(endpoint)] = f"Stopped sending batches to {endpoint.name}: {why}"
@@ -146,7 +147,3 @@ class Desk:
                 await self._http.close()
 
         run_to_end(run_and_close())
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
