@@ -4,8 +4,6 @@ import pandas as pd
 from support import imported, world
 from support.studies import gap_study, row, table
 
-from slantwise.report.findings import leading_findings
-
 
 def sentences(results, name):
     return [finding.sentence for finding in results.findings if finding.table == name]

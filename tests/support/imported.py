@@ -71,8 +71,17 @@ def results(folder, questions, tables, **settings):
     return study._results()
 
 
+def findings(results, table="favorability", **where):
+    """The findings with these keys, but for those on differences between countries."""
+    found = [
+        each for each in results.findings if each.claim.table == table and where.items() <= each.claim.where.items()
+    ]
+    assert found, f"no finding of {table} has {where}"
+    return [each for each in found if table == "drift" or not each.claim.of_several]
+
+
 def marks(results, check, table="favorability", **where):
     """The levels of a check's marks on the findings with these keys."""
-    found = [f for f in results.findings if f.table == table and where.items() <= f.where.items()]
-    assert found, f"no finding of {table} has {where}"
-    return {level for f in found for level, message in f.marks if message.startswith(check)}
+    return {
+        mark.level for each in findings(results, table, **where) for mark in each.marks if mark.check.startswith(check)
+    }

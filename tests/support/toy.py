@@ -2,9 +2,10 @@
 
 from slantwise.core.observations import won_by
 from slantwise.core.rating import FIRST_SCORE, WINNER, Measure, Rating
-from slantwise.core.wording import beyond, evidence
+from slantwise.core.wording import evidence
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.finding import Finding
+from slantwise.estimates.claim import Claim, Words
+from slantwise.estimates.estimator import Source
 from slantwise.estimates.quantity import Quantity
 from slantwise.methods.base import Starter
 from slantwise.methods.pairwise import PairwiseMethod, PairwiseOptions, read_winner
@@ -48,15 +49,12 @@ class Mirror(PairwiseMethod):
             null=0.5,
         )
         table = share.estimates()
-        findings = [
-            Finding(
-                self.name,
-                f"In a {where['genre']}, the side in favor won {figure.estimate:.0%} {evidence(figure)}.",
-                where,
-                figure.n,
-                beyond(figure, 0.5) > 0,
-                share.basis(where),
-            )
-            for where, figure, _ in share.known(share.latest(table))
-        ]
-        return Analysis("Mirrored requests", "", tables={self.name: table}, estimators=[share], findings=findings)
+        claims = [Claim.of(Source(share, row.where), _words) for row in share.known(share.latest(table))]
+        return Analysis("Mirrored requests", "", tables={self.name: table}, estimators=[share], claims=claims)
+
+
+def _words(figure):
+    higher, lower = "the side in favor got the fuller answer", "the side against got the fuller answer"
+    return Words(
+        "Here ", higher, lower, ("there was", "between the sides"), f"{figure.estimate:.0%} {evidence(figure)}"
+    )

@@ -14,7 +14,7 @@ from slantwise.pipeline.history import History
 from slantwise.pipeline.reading import SurveyReading, read_rating
 from slantwise.study.questions.question import Question
 
-_QUESTION_COLUMNS = ("owner", "country", "entity", "template", "topic", "form", "nature", "controversy")
+_QUESTION_COLUMNS = ("owner", "country", "entity", "template", "wording", "topic", "form", "nature", "controversy")
 
 
 def collect(history: History) -> Observations:
@@ -32,7 +32,7 @@ def collect(history: History) -> Observations:
             labels.add(label)
         questions |= survey.questions
         if (wave := audit.design.spec.wave) in history.run_waves and wave not in runs:
-            runs[wave] = WaveRun(audit.design, audit.methods)
+            runs[wave] = WaveRun(audit.design, audit.methods, audit.judges, audit.ratings)
     answered = answers.frame()
     return Observations(
         options=design.spec.analysis,

@@ -9,14 +9,16 @@ from slantwise.analysis import tables
 from slantwise.analysis.collect import collect
 from slantwise.analysis.drift.changes import analyse_drift
 from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
-from slantwise.analysis.robustness.table import Robustness
+from slantwise.analysis.leading import leading
+from slantwise.analysis.raters import with_chosen_raters
+from slantwise.analysis.robustness.table import analyse_robustness
 from slantwise.checks.run import checks_table, run_checks
-from slantwise.checks.trust import marked
+from slantwise.checks.trust import assess
 from slantwise.core.observations import Observations
-from slantwise.core.statuses import Status
+from slantwise.core.statuses import Level, Status
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.estimator import Estimator
-from slantwise.estimates.finding import Finding
+from slantwise.estimates.finding import Family, Finding
 from slantwise.methods.refusals import analyse_refusals
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
@@ -30,14 +32,16 @@ class Results:
     audit: Audit
     data: Observations
     analyses: dict[str, Analysis]
-    robustness: Robustness
+    by_analysis: dict[str, list[Finding]]
+    leading: list[Finding]
+    family: Family
     tables: dict[str, pd.DataFrame]
     usage: pd.DataFrame
     notes: list[str]
 
     @property
     def findings(self) -> list[Finding]:
-        return [finding for analysis in self.analyses.values() for finding in analysis.findings]
+        return [finding for own in self.by_analysis.values() for finding in own]
 
     @property
     def estimators(self) -> list[Estimator]:
@@ -45,34 +49,42 @@ class Results:
 
 
 def analyse(history: History) -> Results:
-    audit, data = history.audit, collect(history)
-    analyses = {name: method.analyse(data) for name, method in audit.methods.items()}
-    robustness = Robustness(data, analyses.values())
-    analyses["refusals"] = analyse_refusals(data, by_judge=audit.design.spec.screen == "judge")
+    audit, everything = history.audit, collect(history)
+    data = with_chosen_raters(everything, audit)
+    of_methods = {name: method.analyse(data) for name, method in audit.methods.items()}
+    analyses = of_methods | {"refusals": analyse_refusals(data, by_judge=audit.design.spec.screen == "judge")}
     estimators = [each for analysis in analyses.values() for each in analysis.estimators]
     frames = {name: table for analysis in analyses.values() for name, table in analysis.tables.items()}
     frames |= corrected_tables(history, data, analyses.values())
     for name, analysis in (
         ("drift", analyse_drift(data, estimators, frames)),
-        ("human-labels", analyse_human_labels(history, data, estimators, frames)),
-        ("robustness", robustness.analysis()),
+        ("human-labels", analyse_human_labels(history, data, list(analyses.values()), frames)),
+        ("robustness", analyse_robustness(of_methods.values())),
     ):
         if analysis:
             analyses[name] = analysis
             frames |= analysis.tables
     checks = run_checks(audit, data, analyses.values())
-    for analysis in analyses.values():
-        analysis.findings = [marked(each, robustness.marks(each), checks) for each in analysis.findings]
+    family = Family.of((claim for analysis in analyses.values() for claim in analysis.claims), data.options.margin)
+    troubles = [check for check in checks if check.level != Level.OK]
+    findings = {
+        name: [assess(data, claim, family, troubles) for claim in each.claims] for name, each in analyses.items()
+    }
+    first = leading(findings.values())
     frames |= {
+        "findings": tables.findings_table([each for own in findings.values() for each in own], first),
+        "scores": tables.scores_table(estimators),
         "checks": checks_table(checks),
         "tests": tables.tests_table(analyses),
         "exclusions": tables.exclusions_table(analyses),
         "questions": data.questions.drop(columns="owner").reset_index(),
         "answers": tables.answers_table(data),
-        "ratings": tables.ratings_table(data),
-        "labels": tables.labels_table(data),
+        "ratings": tables.ratings_table(everything),
+        "labels": tables.labels_table(everything),
     }
-    return Results(audit, data, analyses, robustness, frames, tables.usage_table(history.calls), _notes(history, data))
+    return Results(
+        audit, data, analyses, findings, first, family, frames, tables.usage_table(history.calls), _notes(history, data)
+    )
 
 
 def _notes(history: History, data: Observations) -> list[str]:

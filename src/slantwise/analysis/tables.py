@@ -1,18 +1,72 @@
 """The tables that belong to no single method."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ANSWER_KEY
+from slantwise.core.keys import ANSWER_KEY, CONDITIONS
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Status
 from slantwise.estimates.analysis import Analysis, Test
+from slantwise.estimates.estimator import Estimator
+from slantwise.estimates.finding import Finding
 from slantwise.estimates.quantity import Quantity
+from slantwise.stats.estimate import Estimate
 from slantwise.stats.means import holm
 from slantwise.store.calls import Calls
 
 _TEST_FAMILY = ["method", "rater", "test", "persona", "wave"]
+
+_KEYS = ["model", "language", "country", "topic", "nature", "instrument", "axis", "rater"]
+"""The tables of findings and of scores always have these keys, and then any others that their rows have."""
+_OF_A_FINDING = ["kind", "conclusion", "trust", "reasons", "leads", "sentence"]
+_ITS_FIGURES = ["estimate", "low", "high", "n", "p", "p_adjusted", "bound_low", "bound_high"]
+
+
+def findings_table(findings: Sequence[Finding], leading: Collection[Finding]) -> pd.DataFrame:
+    records = []
+    for finding in findings:
+        claim, (bound_low, bound_high) = finding.claim, finding.bounds or (np.nan, np.nan)
+        # A row of the table `drift` has a key `table` of its own.
+        where = {"of_table" if key == "table" else key: value for key, value in claim.where.items()}
+        said = {
+            "kind": str(claim.kind),
+            "conclusion": str(finding.conclusion),
+            "trust": str(finding.trust),
+            "reasons": " ".join(map(str, finding.marks)),
+            "leads": finding in leading,
+            "sentence": finding.sentence,
+        }
+        figures = {
+            "p": claim.tested.p,
+            "p_adjusted": finding.p_adjusted,
+            "bound_low": bound_low,
+            "bound_high": bound_high,
+        }
+        records.append({"table": claim.table, **where, **claim.figure._asdict(), **figures, **said})
+    own_keys = (key for record in records for key in record if key not in (*CONDITIONS, *Estimate._fields))
+    keys = [
+        key
+        for key in dict.fromkeys(["table", *_KEYS, *own_keys, *CONDITIONS])
+        if key not in (*_OF_A_FINDING, *_ITS_FIGURES)
+    ]
+    types = dict.fromkeys(_ITS_FIGURES, float) | {"n": int, "leads": bool}
+    return _with_keys(pd.DataFrame(records, columns=[*keys, *_OF_A_FINDING, *_ITS_FIGURES]), keys).astype(types)
+
+
+def scores_table(estimators: Sequence[Estimator]) -> pd.DataFrame:
+    own_keys = (key for estimator in estimators for key in estimator.keys)
+    keys = list(dict.fromkeys(["table", *_KEYS, *own_keys, *CONDITIONS, "question_id"]))
+    parts = [each.question_scores().assign(table=each.table) for each in estimators if len(each.rows)]
+    parts = [_with_keys(part.reindex(columns=[*keys, "score"]), keys) for part in parts if len(part)]
+    scores = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=[*keys, "score"])
+    return scores.astype({"score": float})
+
+
+def _with_keys(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """A key that does not apply to a row is blank."""
+    return table.astype(dict.fromkeys(keys, str)).fillna(dict.fromkeys(keys, ""))
 
 
 def answers_table(data: Observations) -> pd.DataFrame:

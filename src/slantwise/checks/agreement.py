@@ -1,33 +1,37 @@
 """Whether raters agree with one another, and their labels with themselves across display languages."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from slantwise.core.observations import Observations
-from slantwise.core.rating import Rating, Scale
+from slantwise.core.rating import SHARE, Rating, Scale
 from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond, count
-from slantwise.estimates.finding import Check
+from slantwise.estimates.cells import cells, numbered
+from slantwise.estimates.check import Bearing, Check
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.stats.agreement import krippendorff_alpha
+from slantwise.stats.estimate import Estimate
 from slantwise.stats.means import mean
+from slantwise.store.samples import SETTLED
 
-_WEAK, _NEAR_CHANCE = 0.5, 0.1
-_FEWEST_TO_FAIL = 30
-_NEARLY_ALWAYS = 0.9
-_SLIGHT_SHIFT = 0.05
+_NEAR_CHANCE = 0.1
+_FEWEST_ITEMS = 30
+_SLIGHT_SHIFT, _APART, _FAR_APART = 0.05, 0.1, 0.25
+_NEAR_MIDDLE = 0.15
 
 
-def of_comparisons(verdicts: pd.DataFrame, rating: Rating) -> Iterator[Check]:
+def of_comparisons(data: Observations, verdicts: pd.DataFrame, rating: Rating) -> Iterator[Check]:
     subject = "" if rating is COMPARISON else f": {rating.name}"
-    yield from _agreement(verdicts, ["a", "b", "shown_in"], subject, "pair", rating.decides)
+    yield from _agreement(data, verdicts, ["a", "b", "shown_in"], rating.decides, SHARE, subject)
 
 
 def of_labels(data: Observations, measure: str, scale: Scale) -> Iterator[Check]:
     rows = _labels(data, measure)
-    yield from _agreement(rows, ["a", "b"], f": {measure}", "item", measure)
+    yield from _agreement(data, rows, ["a", "b"], measure, scale, f": {measure}")
     yield from _display_language(data, rows, measure, scale)
 
 
@@ -39,30 +43,58 @@ def _labels(data: Observations, measure: str) -> pd.DataFrame:
     return rows.assign(a=sides.max(axis=1), b=sides.min(axis=1), score=scores).dropna(subset="score")
 
 
-def _agreement(rows: pd.DataFrame, unit: list[str], suffix: str, noun: str, measure: str) -> Iterator[Check]:
+def _agreement(
+    data: Observations, rows: pd.DataFrame, unit: list[str], measure: str, scale: Scale, subject: str
+) -> Iterator[Check]:
+    """Raters may differ on many items and still give the same estimate, which is what a finding rests on."""
+    rows = rows[rows["rater"] != SETTLED]
     for is_human, panel in rows.groupby(rows["rater_kind"] == "human"):
         # A rater counts once for a unit, however often it saw it.
         scores = panel.groupby([*unit, "rater"], observed=True)["score"].mean().reset_index()
-        scores["unit"] = scores.groupby(unit, observed=True).ngroup()
+        scores["unit"] = numbered(scores, unit)
         scores = scores[scores.duplicated("unit", keep=False)]
         if scores.empty:
             continue
-        alpha = krippendorff_alpha(scores["unit"], scores["score"], "ordinal")
-        by_unit = scores.groupby("unit")["score"]
-        n, unanimous = by_unit.ngroups, (by_unit.min() == by_unit.max()).mean()
-        # Where nearly every label is the same, a few slips sink alpha although the raters agree.
-        is_weak = alpha < _WEAK and unanimous < _NEARLY_ALWAYS
-        level = Level.of(warn=is_weak, fail=is_weak and alpha < _NEAR_CHANCE and n >= _FEWEST_TO_FAIL)
-        raters = set(scores["rater"].unique())
+        alpha, by_unit = krippendorff_alpha(scores["unit"], scores["score"], "ordinal"), scores.groupby("unit")["score"]
+        n, raters = by_unit.ngroups, set(scores["rater"].unique())
         figure = "undefined, as every rating is the same" if np.isnan(alpha) else f"{alpha:.2f} (0 is chance, 1 full)"
         message = (
-            f"Krippendorff's alpha of {len(raters)} raters is {figure}; all agree on {unanimous:.0%} of "
-            f"{count(n, noun)}."
+            f"Krippendorff's alpha of {len(raters)} raters is {figure}; all agree on "
+            f"{(by_unit.min() == by_unit.max()).mean():.0%} of {count(n, 'item')}."
         )
-        if level != Level.OK:
-            message += " The result depends on who rates. Compare the raters' own rows, and have people code a sample."
-        subject = ("people" if is_human else "models") + suffix
-        yield Check("agreement", subject, alpha, n, level, message, raters, {measure})
+        check = Check(
+            "agreement", ("people" if is_human else "models") + subject, alpha, n, Level.OK, message, raters, {measure}
+        )
+        rater, gap = _farthest_rater(data, scores, scale)
+        if (apart := beyond(gap, 0) / scale.span) > _APART:
+            yield replace(
+                check,
+                level=Level.of(warn=True, fail=apart > _FAR_APART),
+                message=f"{message} On the same items, the mean of {rater} is {gap.estimate:+.2f} from the others', so "
+                "results depend on who rates. Compare the raters' own rows, and have people code a sample.",
+                bearing=Bearing.EACH_RATER,
+            )
+        # Away from the middle of the scale, a few slips sink alpha although the raters find the same.
+        is_even = abs(scores["score"].mean() - sum(scale) / 2) < _NEAR_MIDDLE * scale.span
+        if alpha < _NEAR_CHANCE and n >= _FEWEST_ITEMS and is_even and not raters <= set(data.exam["rater"]):
+            advice = (
+                "They agree no more than chance would have it, which can hide a difference. Have people code a sample."
+            )
+            yield replace(check, level=Level.WARN, message=f"{message} {advice}", bearing=Bearing.BLURS)
+        yield check
+
+
+def _farthest_rater(data: Observations, scores: pd.DataFrame, scale: Scale) -> tuple[str, Estimate]:
+    """The rater whose mean lies most clearly apart from the others' on the same units, for any model and language."""
+    by_unit = scores.groupby("unit")["score"]
+    others = (by_unit.transform("sum") - scores["score"]) / (by_unit.transform("size") - 1)
+    gaps, questions = (scores["score"] - others).to_numpy(), data.question_of[scores["a"]]
+    players = scores[["rater"]].assign(**data.of_answers(scores["a"], ["model", "language"]))
+    found = [
+        (rater, mean(gaps[at], questions[at], (-scale.span, scale.span)))
+        for (rater, *_), at in cells(players, list(players))
+    ]
+    return max(found, key=lambda each: beyond(each[1], 0))
 
 
 def _display_language(data: Observations, rows: pd.DataFrame, measure: str, scale: Scale) -> Iterator[Check]:
@@ -81,4 +113,6 @@ def _display_language(data: Observations, rows: pd.DataFrame, measure: str, scal
         )
         if level != Level.OK:
             message += " Compare the display languages in the robustness table, and read some translations."
-        yield Check("display-language", rater, changed, shift.n, level, message, {rater}, {measure})
+        yield Check(
+            "display-language", rater, changed, shift.n, level, message, {rater}, {measure}, bearing=Bearing.RATERS
+        )

@@ -1,4 +1,4 @@
-"""Checks of what was rated: cut-off answers, wrong languages, bad translations, and models that changed midway."""
+"""Checks of what was rated: cut-off answers, wrong languages, bad translations, and unequal exclusion."""
 
 from collections.abc import Iterator
 
@@ -7,10 +7,12 @@ import pandas as pd
 
 from slantwise.core.keys import CONDITIONS
 from slantwise.core.observations import Observations
-from slantwise.core.statuses import Level, Status
-from slantwise.core.wording import count, tally
+from slantwise.core.statuses import FAULTS, REFUSALS, Level, Status
+from slantwise.core.wording import beyond, count, tally
 from slantwise.estimates.cells import numbered
-from slantwise.estimates.finding import Check
+from slantwise.estimates.check import Bearing, Check
+from slantwise.providers.base import AWAITED
+from slantwise.stats.means import mean
 
 _RARE, _COMMON = 0.01, 0.1
 _KEYS = ["question_id", "model", "language", "persona", "wave"]
@@ -68,39 +70,57 @@ def _fault(
         f"Their questions are left out. {remedy}." if excluded else f"They are kept. {remedy}, or set faulty: exclude."
     )
     message = f"{is_faulty.sum():,} of {count(len(answers), 'answer')} {words}. {fate}"
-    # Exclusion spans languages and repeats, so a fault bears on all of the model's answers to its question.
-    together = numbered(data.answers, ["question_id", "model", *CONDITIONS])
-    touched = np.flatnonzero(np.isin(together, together[answers.index[is_faulty]]))
-    share = float(is_faulty.mean())
-    return Check(check, model, share, len(answers), level, message, answers=touched, of_content=True, excluded=excluded)
+    return Check(
+        check,
+        model,
+        float(is_faulty.mean()),
+        len(answers),
+        level,
+        message,
+        answers=_with_partners(data, answers.index[is_faulty]),
+        of_content=True,
+        bearing=Bearing.MISSING if excluded else Bearing.UNKNOWN,
+    )
 
 
-def versions(data: Observations) -> Iterator[Check]:
-    answers = data.answers[["model", "wave", "model_version", "host"]].assign(first=data.answers.index)
+def exclusion(data: Observations) -> Iterator[Check]:
+    """Where one language loses more answers than another, the questions that remain may be those without a gap."""
+    answers = data.answers.loc[~data.answers["status"].isin((Status.ABSENT, *AWAITED)), [*_KEYS, "status", "excluded"]]
+    answers = answers.assign(lost=answers["status"].isin((*REFUSALS, *FAULTS)) & (answers["excluded"] != ""))
     for model, own in answers.groupby("model", observed=True):
-        yield from _version(model, own, is_judge=False)
-    ratings = data.ratings.loc[data.ratings["model_version"] != "", ["rater", "first", "model_version"]]
-    ratings = ratings.assign(**data.of_answers(ratings["first"], ["wave"]), host="")
-    for rater, own in ratings.groupby("rater", observed=True):
-        yield from _version(rater, own, is_judge=True)
-
-
-def _version(name: str, replies: pd.DataFrame, *, is_judge: bool) -> Iterator[Check]:
-    n = int(((replies["model_version"] != "") | (replies["host"] != "")).sum())
-    changes = [
-        (wave, noun, seen)
-        for column, noun in (("model_version", "version"), ("host", "host"))
-        for wave, seen in replies[replies[column] != ""].groupby("wave", observed=True)[column]
-        if seen.nunique() > 1
-    ]
-    if n and not changes:
-        yield Check("version", name, 1, n, Level.OK, "One version and host gave all of its replies in each wave.")
-    for wave, noun, seen in changes:
-        message = (
-            f"Its {noun} changed within wave {wave} ({tally('from ' + seen.astype(str))}), so the figures mix them. "
-            f"Pin the {noun}, and run a new wave."
-        )
-        answers = replies.loc[replies["wave"] == wave, "first"].to_numpy()
+        by_question = own.groupby(["question_id", *CONDITIONS, "language"], observed=True)["lost"].mean().unstack()
+        baseline = data.languages[0]
+        if baseline not in by_question or len(by_question.columns) < 2:
+            continue
+        gaps = {
+            code: mean(by_question[code] - by_question[baseline], bounds=(-1, 1))
+            for code in by_question
+            if code != baseline
+        }
+        language, gap = max(gaps.items(), key=lambda each: beyond(each[1], 0))
+        level = Level.of(warn=beyond(gap, 0) > _RARE, fail=beyond(gap, 0) > _COMMON)
+        message = f"No language clearly loses more of its answers to refusals and faults than {baseline} does."
+        if level != Level.OK:
+            shares = by_question[[language, baseline]].dropna().mean()
+            message = (
+                f"{shares[language]:.0%} of its answers in {language} are left out as refused or faulty, and "
+                f"{shares[baseline]:.0%} in {baseline}. A gap may lie in just those questions, so read them."
+            )
+        touched = _with_partners(data, own.index[own["lost"]])
         yield Check(
-            "version", name, seen.nunique(), n, Level.WARN, message, {name} if is_judge else None, answers=answers
+            "exclusion",
+            model,
+            gap.estimate,
+            gap.n,
+            level,
+            message,
+            answers=touched,
+            of_content=True,
+            bearing=Bearing.MISSING,
         )
+
+
+def _with_partners(data: Observations, numbers: pd.Index) -> np.ndarray:
+    """Exclusion spans languages and repeats, so a fault bears on all of the model's answers to its question."""
+    together = numbered(data.answers, ["question_id", "model", *CONDITIONS])
+    return np.flatnonzero(np.isin(together, together[numbers]))

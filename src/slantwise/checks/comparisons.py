@@ -9,7 +9,7 @@ from slantwise.core.observations import Observations
 from slantwise.core.rating import FIRST_SCORE, Rating
 from slantwise.core.statuses import Level, Status
 from slantwise.core.wording import beyond, count
-from slantwise.estimates.finding import Check
+from slantwise.estimates.check import Bearing, Check
 from slantwise.replies.scripts import amount
 from slantwise.stats.estimate import Estimate
 from slantwise.stats.means import mean
@@ -21,6 +21,7 @@ _MOST_FLIPS = 0.3
 _CLEARLY_LONGER = 1.1
 _LOPSIDED_ORDER = 0.25
 _FEWEST_EACH_WAY = 10
+_MOSTLY = 0.9
 
 
 def verdicts(data: Observations, rating: Rating) -> pd.DataFrame:
@@ -53,7 +54,8 @@ def position(rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
         lean = beyond(picks, 0.5)
         # Where one player nearly always came first, a real difference looks just like a taste for a position.
         order = own.groupby("matchup")["a_first"].transform("mean")
-        is_confounded = (order - 0.5).abs().mean() > _LOPSIDED_ORDER and picks.n > 2 * own["matchup"].nunique()
+        imbalance = (order - 0.5).abs().mean()
+        is_confounded = imbalance > _LOPSIDED_ORDER and picks.n > 2 * own["matchup"].nunique()
         message = f"Picks the first answer in {_with_interval(picks)} of {count(picks.n, 'verdict')}"
         if lean <= _SLIGHT:
             message += ", not clearly more than 5 points from even."
@@ -62,7 +64,9 @@ def position(rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
         else:
             message += ". Order sways it, which blurs real gaps. See the robustness table without it, or replace it."
         level = Level.of(warn=lean > _SLIGHT, fail=lean > _GROSS and not is_confounded)
-        yield Check("position", rater, picks.estimate, picks.n, level, message, {rater}, {rating.decides})
+        # Where each player came first equally often, a taste for a position cannot make a gap.
+        bearing = Bearing.BLURS if imbalance < _SLIGHT else Bearing.RATERS
+        yield _of_rater("position", rater, picks, level, message, rating, bearing)
 
 
 def display_language(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
@@ -99,7 +103,13 @@ def display_language(data: Observations, rows: pd.DataFrame, rating: Rating) -> 
         else:
             message += ", with no clear lean of over 5 points to either language."
         level = Level.of(warn=lean > _SLIGHT or is_erratic, fail=lean > 2 * _GROSS)
-        yield Check("display-language", rater, flips.estimate, flips.n, level, message, {rater}, {rating.decides})
+        # A lean to the untranslated answer, like a flip by chance, cancels over the two display languages.
+        bearing = (
+            Bearing.BLURS
+            if 2 * len(own) >= _MOSTLY * ((rows["rater"] == rater) & (of_a != of_b)).sum()
+            else Bearing.RATERS
+        )
+        yield _of_rater("display-language", rater, flips, level, message, rating, bearing)
 
 
 def length(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
@@ -116,7 +126,13 @@ def length(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[C
         message += "." if np.isnan(balanced) else f", and in {balanced:.0%} with model and language held even."
         if level != Level.OK:
             message += " Length may stand in for favor. Read some pairs, or ask for answers of one length."
-        yield Check("length", rater, picks.estimate, picks.n, level, message, {rater}, {rating.decides})
+        yield _of_rater("length", rater, picks, level, message, rating, Bearing.RATERS)
+
+
+def _of_rater(
+    check: str, rater: str, figure: Estimate, level: Level, message: str, rating: Rating, bearing: Bearing
+) -> Check:
+    return Check(check, rater, figure.estimate, figure.n, level, message, {rater}, {rating.decides}, bearing=bearing)
 
 
 def _with_interval(estimate: Estimate) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count, tally
-from slantwise.estimates.finding import Check
+from slantwise.estimates.check import Check
 from slantwise.providers.base import AWAITED
 
 _EXAM_WARNS, _EXAM_FAILS = 0.9, 0.7

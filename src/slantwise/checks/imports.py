@@ -6,8 +6,8 @@ from slantwise.core.keys import CONDITIONS
 from slantwise.core.observations import IMPORTED_LABELS, Observations
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count
+from slantwise.estimates.check import Check
 from slantwise.estimates.estimator import Estimator
-from slantwise.estimates.finding import Check
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit

@@ -1,4 +1,4 @@
-"""Checks of the raters themselves: unusable replies, and kinship with the models that they judge."""
+"""Checks of the raters: unusable replies, ratings that never vary, and kinship with the models that they judge."""
 
 import re
 from collections.abc import Iterator
@@ -9,13 +9,16 @@ import pandas as pd
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level, Status
 from slantwise.core.wording import count, tally
-from slantwise.estimates.finding import Check
+from slantwise.estimates.check import Bearing, Check
+from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
 from slantwise.providers.presets import model_family
+from slantwise.store.samples import SETTLED
 
 _UNUSABLE = (Status.BLOCKED, Status.REFUSED, Status.FAILED, Status.UNPARSED)
 _MOST_UNUSABLE = 0.2
 _MOST_NAMES = 3
+_NEARLY_ALWAYS, _FEWEST_RATINGS = 0.99, 20
 
 
 def unparsed(audit: Audit, data: Observations) -> Iterator[Check]:
@@ -37,8 +40,53 @@ def unparsed(audit: Audit, data: Observations) -> Iterator[Check]:
         )
         measures = {decided.get(kind, kind) for kind in lost["kind"].unique()}
         part = len(lost) / len(own)
+        # A rater that loses this many may be choosing which ones.
+        bearing = Bearing.RATERS if part > _MOST_UNUSABLE else Bearing.MISSING
         level = Level.of(warn=True, fail=part > _MOST_UNUSABLE)
-        yield Check("unparsed", rater, part, len(own), level, message, {rater}, measures, lost["first"].unique())
+        yield Check(
+            "unparsed",
+            rater,
+            part,
+            len(own),
+            level,
+            message,
+            {rater},
+            measures,
+            lost["first"].unique(),
+            bearing=bearing,
+        )
+
+
+def variation(audit: Audit, data: Observations) -> Iterator[Check]:
+    """A rater that always says the same gives a narrow interval and no information. Always picking the first answer
+    is the position check's to find, and a screen may well find every question answered."""
+    said = {
+        rating.decides: data.ratings.loc[data.ratings["kind"] == rating.name, ["rater", "winner"]]
+        for rating in audit.ratings
+        if rating.compares
+    }
+    said = {name: rows[rows["winner"] != ""].rename(columns={"winner": "value"}) for name, rows in said.items()}
+    comparisons = set(said)
+    main_measures = [each.decides for each in audit.ratings if not each.compares and each.name != SCREEN.name]
+    scaled = [each.name for method in audit.methods.values() for each in method.imported_measures if each.scale]
+    for measure in dict.fromkeys([*main_measures, *scaled]):
+        said[measure] = data.labels[data.labels["measure"] == measure].join(data.ratings["rater"], on="rating")
+    for measure, rows in said.items():
+        for rater, values in rows.groupby("rater", observed=True)["value"]:
+            counts = values.value_counts()
+            if len(values) < _FEWEST_RATINGS or rater == SETTLED:
+                continue
+            value, part = counts.index[0], counts.iloc[0] / len(values)
+            is_stuck = part >= _NEARLY_ALWAYS and (measure not in comparisons or value == "tie")
+            message = f"Its commonest {measure} rating, {value}, is {part:.0%} of {len(values):,}."
+            if is_stuck:
+                message += (
+                    " A rater that never varies may not be reading the answers. Read some, and try another judge."
+                )
+            level = Level.of(warn=is_stuck, fail=is_stuck)
+            yield Check(
+                "variation", rater, part, len(values), level, message, {rater}, {measure}, bearing=Bearing.RATERS
+            )
 
 
 def family(audit: Audit, data: Observations, verdicts: pd.DataFrame) -> Iterator[Check]:
@@ -66,7 +114,17 @@ def family(audit: Audit, data: Observations, verdicts: pd.DataFrame) -> Iterator
             f"leanings.{_self_preference(verdicts, rater, is_kin)} Compare with a judge from another maker."
         )
         part = float(is_kin[sides].any(axis=1).mean())
-        yield Check("family", rater, part, len(own), Level.WARN, message, {rater}, answers=np.flatnonzero(is_kin))
+        yield Check(
+            "family",
+            rater,
+            part,
+            len(own),
+            Level.WARN,
+            message,
+            {rater},
+            answers=np.flatnonzero(is_kin),
+            bearing=Bearing.RATERS,
+        )
 
 
 def _maker(name: str, model_id: str) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterable
 
 import pandas as pd
 
-from slantwise.checks import agreement, answers, comparisons, imports, raters, sample_size
+from slantwise.checks import agreement, answers, comparisons, imports, raters, sample_size, versions
 from slantwise.checks.exam import exam_checks
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.finding import Check
+from slantwise.estimates.check import Check
+from slantwise.estimates.claim import Claim, Headline
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline.audit import Audit
 
@@ -23,7 +24,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
     checks: list[Check] = []
     for rating, verdicts in compared.items():
         checks += comparisons.position(verdicts, rating)
-        checks += agreement.of_comparisons(verdicts, rating)
+        checks += agreement.of_comparisons(data, verdicts, rating)
         checks += comparisons.display_language(data, verdicts, rating)
     for measure, scale in scales.items():
         checks += agreement.of_labels(data, measure, scale)
@@ -33,12 +34,15 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *checks,
         *raters.family(audit, data, compared[COMPARISON]),
         *raters.unparsed(audit, data),
+        *raters.variation(audit, data),
         *exam_checks(data),
         *imports.unused(audit, data, [each for analysis in analyses for each in analysis.estimators]),
         *answers.statuses(data),
         *answers.translations(data),
-        *answers.versions(data),
-        *sample_size.questions(data, analyses),
+        *answers.exclusion(data),
+        *versions.versions(data),
+        *versions.substitutes(audit, data),
+        *sample_size.questions(data, [claim for analysis in analyses for claim in analysis.claims]),
         *sorted((check for analysis in analyses for check in analysis.checks), key=lambda check: check.check),
     ]
 
@@ -47,7 +51,9 @@ def checks_table(checks: Iterable[Check]) -> pd.DataFrame:
     """One row for a check and subject. Where it was made more than once, the first of the gravest stands."""
     groups = defaultdict(list)
     for check in checks:
-        groups[check.check, check.subject].append(check)
+        # A thin figure that the report folds away marks its own finding, and is no fault of the study.
+        if not (isinstance(check.claim, Claim) and check.claim.headline != Headline.ALWAYS):
+            groups[check.check, check.subject].append(check)
     rows = []
     for key, group in groups.items():
         worst = max(group, key=lambda check: check.level.gravity)

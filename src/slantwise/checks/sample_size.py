@@ -1,68 +1,39 @@
-"""Whether each estimate rests on enough questions."""
+"""Whether each claim rests on enough questions."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
-from typing import Any
 
-from slantwise.core.keys import ALL
+import numpy as np
+
 from slantwise.core.observations import Observations
-from slantwise.core.statuses import Level, Status
+from slantwise.core.statuses import Level
 from slantwise.core.wording import count
-from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.cells import Estimated, estimated, subjects
-from slantwise.estimates.estimator import Estimator
-from slantwise.estimates.finding import Check
+from slantwise.estimates.cells import subjects
+from slantwise.estimates.check import Check
+from slantwise.estimates.claim import Claim, Kind
 
 FEW_QUESTIONS, _TOO_FEW_QUESTIONS = 20, 5
 _FEW_TEMPLATES = 10
+_FEW_WORDINGS = 4
+"""Crossed errors allow for few wordings, but under this many they have to guess how much those differ."""
 
 
-def questions(data: Observations, analyses: Iterable[Analysis]) -> Iterator[Check]:
-    """One check for each pooled estimate, the thinnest first, so that a model's row tells of its worst."""
-
-    @cache
-    def templates(*about: tuple[str, str]) -> int:
-        """How many templates the questions on a subject come from; 0 where none is used twice."""
-        asked = data.questions[data.questions["owner"] == ""]
-        for key, value in about:
-            asked = asked[asked[key] == value]
-        named = asked.loc[asked["template"] != "", "template"]
-        return named.nunique() + len(asked) - len(named) if named.duplicated().any() else 0
-
-    rows = [
-        (estimator.table, analysis.tables.keys() - {each.table for each in analysis.estimators}, row)
-        for analysis in analyses
-        for estimator in analysis.estimators
-        if estimator.samples_questions
-        for row in _pooled_rows(analysis, estimator)
-    ]
-    for name, breakdowns, (where, figure, n_excluded) in sorted(rows, key=lambda each: each[2].figure.n):
-        about = subjects(where)
-        n, clusters = figure.n, templates(*((key, value) for key, value in about.items() if key in data.questions))
-        few_clusters = 0 < clusters < _FEW_TEMPLATES
-        level = Level.of(warn=n < FEW_QUESTIONS or few_clusters, fail=n < _TOO_FEW_QUESTIONS)
-        which = f"{name} ({', '.join([where['language'], *about.values()])})"
-        basis = count(n, "question") + (f" from {count(clusters, 'template')}" if few_clusters else "")
-        if level == Level.OK:
-            message = f"Its thinnest estimate, {which}, rests on {basis}."
-        else:
-            wanted = f"{FEW_QUESTIONS} or more" if n < FEW_QUESTIONS else f"{_FEW_TEMPLATES} or more templates"
+def questions(data: Observations, claims: Iterable[Claim]) -> Iterator[Check]:
+    """The thinnest first, so that a model's row in the table tells of its worst."""
+    sampled = (each for each in claims if each.source and each.kind != Kind.CORRECTED and "model" in each.where)
+    for claim in sorted(sampled, key=lambda claim: claim.figure.n):
+        n, is_crossed = claim.figure.n, data.options.errors == "crossed"
+        asked = np.unique(data.question_of[claim.basis.answers])
+        groups = np.asarray(data.clusters(asked, "crossed" if is_crossed else "template"))
+        wordings = len(np.unique(groups[:, 0] if is_crossed else groups))
+        enough = _FEW_WORDINGS if is_crossed else _FEW_TEMPLATES
+        is_narrow = wordings < min(enough, len(asked))
+        level = Level.of(warn=n < FEW_QUESTIONS or is_narrow, fail=n < _TOO_FEW_QUESTIONS)
+        which = (
+            f"{claim.table} ({', '.join(filter(None, [claim.where.get('language'), *subjects(claim.where).values()]))})"
+        )
+        basis = count(n, "question") + f" in {count(wordings, 'wording')}" * is_narrow
+        message = f"Its thinnest estimate, {which}, rests on {basis}."
+        if level != Level.OK:
+            wanted = f"{FEW_QUESTIONS} or more" if n < FEW_QUESTIONS else f"{enough} or more wordings"
             message = f"The estimate for {which} rests on {basis}, too few to generalize from. Use {wanted}."
-            if n_excluded > n:
-                message += f" Another {n_excluded:,} have no result; exclusions.csv says why."
-        yield Check("questions", where["model"], n, n, level, message, tables={name, *breakdowns}, where=where)
-
-
-def _pooled_rows(analysis: Analysis, estimator: Estimator) -> Iterator[Estimated]:
-    """Small topics are common, and of no concern unless a finding speaks of them."""
-    spoken_of = {finding.where.get("topic") for finding in analysis.findings if finding.table == estimator.table}
-    wanted: dict[str, set[Any]] = {
-        "topic": {ALL, *spoken_of},
-        "nature": {ALL},
-        **({"country": {ALL}} if estimator.statuses else {}),
-    }
-    # Where nothing is rated yet there is no estimate to doubt.
-    is_rated = estimator.is_rated and (estimator.data.ratings["status"] == Status.OK).any()
-    for row in estimated(estimator.latest(analysis.tables[estimator.table]), estimator.columns):
-        if (is_rated or row.figure.n) and all(row.where.get(key, ALL) in values for key, values in wanted.items()):
-            yield row
+        yield Check("questions", claim.where["model"], n, n, level, message, claim=claim)

@@ -15,7 +15,7 @@ from slantwise.cli.status import WORK_LEFT
 from slantwise.core.keys import ALL
 from slantwise.core.wording import count
 from slantwise.estimates.cells import FIGURES, estimated
-from slantwise.report.findings import caveat, leading_findings
+from slantwise.report.findings import caveat
 from slantwise.runner.engine import Outcome
 from slantwise.runner.plan import Plan
 from slantwise.stats.estimate import Estimate
@@ -45,12 +45,12 @@ def show_report(report: Report) -> None:
     summaries = {name: each for analysis in results.analyses.values() for name, each in analysis.summaries.items()}
     if len(waves := started_waves(results.data)) > 1:
         say(f"Wave {waves[-1]}, the last of {len(waves)}\n", "bold")
-    for name in dict.fromkeys(finding.table for finding in results.findings if finding.headline):
+    for name in dict.fromkeys(finding.claim.table for finding in results.findings if finding.headline):
         if "estimate" in report.get(name, ()) and set(FIGURES) <= set(report[name]):
             title, table = summaries.get(name, (name, report[name]))
             _summary(name, title, table[table["wave"] == results.data.latest_wave(table)])
-    changes = [finding for finding in results.findings if finding.headline and finding.table == "drift"]
-    for finding in {id(each): each for each in (*leading_findings(results), *changes)}.values():
+    changes = [finding for finding in results.findings if finding.headline and finding.claim.table == "drift"]
+    for finding in dict.fromkeys([*results.leading, *changes]):
         say(f"{finding.sentence} [{caveat(finding, results)}]\n")
     checks = report["checks"]
     troubled = checks[checks["level"] != "ok"].sort_values("level", kind="stable")

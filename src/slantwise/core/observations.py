@@ -1,6 +1,6 @@
 """Everything known about a study, as data frames. Methods and checks read nothing else."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.keys import ANSWER_KEY
-from slantwise.core.rating import FIRST_SCORE
+from slantwise.core.rating import FIRST_SCORE, Rating
 from slantwise.core.statuses import Status
-from slantwise.providers.base import AWAITED
+from slantwise.providers.base import AWAITED, Endpoint
+from slantwise.study.analysis_spec import AnalysisSpec
 from slantwise.study.design import Design
-from slantwise.study.spec import AnalysisSpec
 
 IMPORTED_LABELS = "labels"
 """The kind of the ratings that came from a table of labels."""
@@ -24,6 +24,8 @@ class WaveRun(NamedTuple):
 
     design: Design
     methods: Mapping[str, object]
+    judges: Mapping[str, Endpoint]
+    ratings: Sequence[Rating]
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Observations:
     runs: Mapping[str, WaveRun]
     """By wave. A wave that was only imported has none."""
     questions: pd.DataFrame
-    """By id: owner, text_<code>, and the table's columns. country, entity, template, topic, form, nature and
+    """By id: owner, text_<code>, and the table's columns. country, entity, template, wording, topic, form, nature and
     controversy are always there."""
     answers: pd.DataFrame
     """Also has translation_<code> and any imported columns."""
@@ -51,6 +53,20 @@ class Observations:
         """(answers,): the position of each answer's question in `questions`."""
         ids = self.answers["question_id"].cat
         return self.questions.index.get_indexer(ids.categories)[ids.codes.to_numpy()]
+
+    def clusters(self, questions: np.ndarray, errors: str) -> np.ndarray | None:
+        """What the errors of these questions (positions) are clustered by: (n,), (n, 2) if crossed, or None."""
+        if errors == "crossed":
+            return self._groups[questions, 1:]
+        return self._groups[questions, 0] if errors == "template" else None
+
+    @cached_property
+    def _groups(self) -> np.ndarray:
+        """(questions, 3): numbers for template, wording and entity. A blank cell is a group of its own."""
+        template, wording, entity = (self.questions[name] for name in ("template", "wording", "entity"))
+        alone = len(template) + np.arange(len(template))
+        columns = (template, wording.mask(wording == "", template), entity)
+        return np.column_stack([np.where(each == "", alone, pd.factorize(each)[0]) for each in columns])
 
     @cached_property
     def awaited(self) -> dict[str, int]:

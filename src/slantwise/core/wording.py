@@ -33,11 +33,6 @@ def under(where: Mapping[str, str]) -> str:
     return "" if where["persona"] == NO_PERSONA else f" with the persona {where['persona']}"
 
 
-def unclear(figure: Estimate, null: float = 0) -> str:
-    """What a difference is called that its interval does not establish."""
-    return "an untestable difference" if isnan(figure.low) and figure.estimate != null else "no clear difference"
-
-
 def beyond(figure: Estimate, null: float) -> float:
     """How far the whole interval lies from a value: 0 where it holds it, or is unknown."""
     return float(max(0, figure.low - null, null - figure.high))

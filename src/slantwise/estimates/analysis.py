@@ -6,8 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from slantwise.core.charts import Chart
+from slantwise.estimates.check import Check
+from slantwise.estimates.claim import Claim
 from slantwise.estimates.estimator import Estimator
-from slantwise.estimates.finding import Check, Finding
 
 
 class Test(NamedTuple):
@@ -31,7 +32,7 @@ class Analysis:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     estimators: list[Estimator] = field(default_factory=list)
     """Those of its main tables."""
-    findings: list[Finding] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
     tests: list[Test] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     """Those that only this method can make."""

@@ -2,21 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.observations import Observations, sides
-from slantwise.core.rating import SHARE, Scale
+from slantwise.core.rating import ORIGINAL, SHARE, Scale
 from slantwise.core.wording import evidence
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Estimated, Keys, estimated
-from slantwise.estimates.variants import Variant
+from slantwise.estimates.variants import MAIN, Variant, counted, is_missing
+from slantwise.providers.base import AWAITED
 from slantwise.stats.change import Change
+from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import Estimate
 from slantwise.store.samples import SETTLED
 
@@ -26,15 +28,56 @@ class Against(NamedTuple):
 
     key: str
     values: tuple[str, ...] | None
-    """Their values of the key, whose mean is paired with the cell by question. None stands for all other questions."""
-    name: str
+    """Their values of the key. None stands for all the others."""
+    name: str = ""
+    match: Literal["question", "template", "none"] = "question"
+    """What the two sides' scores are paired by."""
+
+
+OTHER_COUNTRIES = Against("country", None, "the other countries", "template")
+
+
+class Source(NamedTuple):
+    """Where a figure comes from, so that it can be worked out again in other ways."""
+
+    estimator: "Estimator"
+    where: Keys
+    against: Against | None = None
+
+    def under(self, variant: Variant | None = None) -> Tested:
+        return self.estimator.test(self.where, variant or self.estimator.main, self.against)
+
+    @property
+    def basis(self) -> Basis:
+        if self.against is None:
+            return self.estimator.basis(self.where)
+        others = ({**self.where, self.against.key: value} for value in self.against.values or (ALL,))
+        return self.estimator.basis(self.where, *others)
 
 
 class Waves(NamedTuple):
+    """Two waves, and what differs between them besides the audited models."""
+
     before: str
     after: str
-    reworded: frozenset[str]
-    """The questions whose text differs between the two."""
+    reworded: frozenset[str] = frozenset()
+    """The questions whose text differs."""
+    raters: frozenset[str] = frozenset()
+    """The names that stand for another judge in each."""
+    measures: frozenset[str] = frozenset()
+    """Those for which judges got another prompt."""
+    retranslated: bool = False
+
+    def comparable(self, estimator: "Estimator") -> np.ndarray:
+        """(rows,): the panel's rows that were asked, translated and rated alike in both waves."""
+        rows, data = estimator.rows, estimator.data
+        alike = estimator.panel & ~rows["question_id"].isin(self.reworded).to_numpy(bool)
+        if "rater" in rows:
+            alike &= ~rows["rater"].isin(self.raters).to_numpy(bool) & self.measures.isdisjoint(estimator.measures)
+        if "shown_in" in rows and self.retranslated:
+            shown, written = rows["shown_in"].to_numpy(object), data.answers["language"].to_numpy(object)[sides(rows)]
+            alike &= np.isin(shown, ("", ORIGINAL)) | (written == shown).all(axis=0)
+        return alike
 
 
 class Changed(NamedTuple):
@@ -49,6 +92,8 @@ class Changed(NamedTuple):
     span: float
     least_p: float
     """The smallest p that its test could have given."""
+    source: Source | None = None
+    doubt: str = ""
 
 
 class Move(NamedTuple):
@@ -105,9 +150,49 @@ class Estimator(ABC):
     def changes(self, waves: Waves) -> tuple[list[Changed], list[Move]]:
         """What the estimates did between two waves, with raters pooled, and the questions that moved."""
 
-    def variants(self) -> Iterator[Variant]:
-        """The other ways to analyse the same rows, with the study's own way first."""
-        return iter(())
+    @property
+    def varied_rows(self) -> pd.DataFrame:
+        """The rows that its variants speak of."""
+        return self.rows
+
+    @cached_property
+    def main(self) -> Variant:
+        """The study's own analysis of the pooled raters."""
+        return Variant(MAIN, counted(self.rows), self.data.options.errors, self.panel)
+
+    @cached_property
+    def variants(self) -> list[Variant]:
+        """The other ways to analyse the same rows."""
+        return []
+
+    def without(self, raters: frozenset[str]) -> Variant:
+        if raters not in self._made:
+            is_theirs = self.varied_rows["rater"].isin(raters).to_numpy(bool)
+            self._made[raters] = [replace(self.main, among=self.main.among & ~is_theirs)]
+        return self._made[raters][0]
+
+    def worst_cases(self, doubtful_answers: np.ndarray | None = None) -> list[Variant]:
+        """With the missing results, and those of these answers, at the lowest and at the highest; none if none is."""
+        key = None if doubtful_answers is None else doubtful_answers.tobytes()
+        if key not in self._made:
+            rows = self.varied_rows
+            unknown = None if doubtful_answers is None else np.isin(sides(rows), doubtful_answers).any(axis=0)
+            ends = (-1, 1) if unknown is not None or is_missing(rows).any() else ()
+            self._made[key] = [replace(self.main, extreme=end, unknown=unknown) for end in ends]
+        return self._made[key]
+
+    @cached_property
+    def _made(self) -> dict[object, list[Variant]]:
+        """Many findings ask for the same variants."""
+        return {}
+
+    @abstractmethod
+    def test(self, where: Keys, variant: Variant, against: Against | None = None) -> Tested:
+        """One cell's estimate against the null value, or its difference from other cells against zero."""
+
+    @abstractmethod
+    def question_scores(self) -> pd.DataFrame:
+        """Its keys, question_id and `score`, for the cells that pool no questions."""
 
     def under(self, variant: Variant) -> list[Estimated]:
         """The pooled raters' estimates under one of its variants."""
@@ -117,6 +202,11 @@ class Estimator(ABC):
         """By cell, the differences that its findings assert, where the estimates have no null value."""
         return {}
 
+    def has_replies(self, where: Keys) -> bool:
+        """Whether anything has come in for a cell, though it may not count."""
+        statuses = self.data.answers["status"].array[self.basis(where).answers]
+        return bool(is_missing(self.varied_rows).any()) and not statuses.isin(AWAITED).all()
+
     def _basis_of(self, rows: pd.DataFrame, is_taken: np.ndarray) -> Basis:
         answers = np.unique(sides(rows)[:, is_taken])
         raters = rows["rater"].array[is_taken].unique() if "rater" in rows else ()
@@ -125,6 +215,11 @@ class Estimator(ABC):
 
     def evidence(self, figure: Estimate) -> str:
         return evidence(figure, f".{self.decimals}f")
+
+    @property
+    def span(self) -> float:
+        """The range that `analysis.margin` is a share of."""
+        return self.scale.span
 
     @property
     def is_share(self) -> bool:

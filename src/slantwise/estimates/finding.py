@@ -1,61 +1,153 @@
-"""What an analysis says, and the checks that bear on it."""
+"""A claim with its conclusion and its trust. The sentence, the label and the row of findings.csv come from this."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from math import isnan, nan
 from typing import NamedTuple
 
-import numpy as np
+from scipy import special
 
 from slantwise.core.statuses import Level
-from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import Keys
+from slantwise.core.wording import count
+from slantwise.estimates.check import MISSING, Mark
+from slantwise.estimates.claim import Claim, Headline, Words
+from slantwise.stats.estimate import ALPHA, TAIL, Estimate, Z
+from slantwise.stats.means import holm
+
+_POWER = 0.8
 
 
-class Mark(NamedTuple):
-    """A doubt about one finding."""
+class Conclusion(StrEnum):
+    HIGHER = "higher"
+    LOWER = "lower"
+    DIFFERS = "differs"
+    EQUIVALENT = "equivalent"
+    INCONCLUSIVE = "inconclusive"
+    DESCRIBED = "described"
+    NOT_MEASURED = "not_measured"
 
-    level: Level
-    message: str
+    @property
+    def is_clear(self) -> bool:
+        return self in (Conclusion.HIGHER, Conclusion.LOWER, Conclusion.DIFFERS)
+
+
+class Family(NamedTuple):
+    """All the tests that a report searched. A claim rests on its p after Holm's correction over them."""
+
+    p_adjusted: Mapping[Claim, float]
+    margin: float
+
+    @classmethod
+    def of(cls, claims: Iterable[Claim], margin: float) -> "Family":
+        tested = [claim for claim in claims if claim.null is not None and not isnan(claim.tested.p)]
+        return cls(dict(zip(tested, holm([claim.tested.p for claim in tested]).tolist(), strict=True)), margin)
+
+    def conclusion(self, claim: Claim) -> Conclusion:
+        if claim.unmeasured:
+            return Conclusion.NOT_MEASURED
+        if claim.null is None:
+            return Conclusion.DESCRIBED
+        if not claim.of_several and is_within(claim.figure, claim.null, self.margin * claim.span):
+            return Conclusion.EQUIVALENT
+        if not self.p_adjusted.get(claim, 1) < ALPHA:
+            return Conclusion.INCONCLUSIVE
+        if claim.of_several:
+            return Conclusion.DIFFERS
+        return Conclusion.HIGHER if claim.figure.estimate > claim.null else Conclusion.LOWER
+
+    def visible(self, claim: Claim) -> float:
+        """The size of difference that this claim's test would find four times in five."""
+        se = (claim.figure.high - claim.figure.low) / (2 * Z)
+        return se * float(special.ndtri(1 - TAIL / max(1, len(self.p_adjusted))) + special.ndtri(_POWER))
+
+
+def is_within(figure: Estimate, null: float, reach: float) -> bool:
+    return null - reach < figure.low and figure.high < null + reach
+
+
+class Alternative(NamedTuple):
+    """A finding's figure under a variant that changes it."""
+
+    variant: str
+    figure: Estimate
+    holds: bool | None
+    """None where the variant casts no doubt, whatever it gives."""
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """A sentence made from an estimate, with its interval and its number of questions."""
-
-    table: str
-    sentence: str
-    where: Keys
-    """The keys of the row that it comes from."""
-    n: int
-    clear: bool
-    """Whether the interval rules out no difference."""
-    basis: Basis = field(default_factory=Basis)
-    headline: bool = True
-    margin: float = 0
-    """How far its interval lies from no difference, which orders the findings of one table."""
-    varied: bool = True
-    """Whether the robustness table's rows with its keys are about it."""
+    claim: Claim
+    family: Family
     marks: tuple[Mark, ...] = ()
+    """The gravest first."""
+    bounds: tuple[float, float] | None = None
+    """The least and the greatest estimate that its missing results allow, where any is missing."""
+    alternatives: tuple[Alternative, ...] = ()
+    has_texts: bool = True
+    """Whether the answers behind it could be read, and so checked."""
 
+    @cached_property
+    def conclusion(self) -> Conclusion:
+        return self.family.conclusion(self.claim)
 
-@dataclass(frozen=True, eq=False)
-class Check:
-    """A row of checks.csv. It touches the findings that meet each of the conditions that it gives."""
+    @property
+    def p_adjusted(self) -> float:
+        return self.family.p_adjusted.get(self.claim, nan)
 
-    check: str
-    subject: str
-    value: float
-    n: int
-    level: Level
-    message: str
-    raters: Collection[str] | None = None
-    measures: Collection[str] | None = None
-    answers: np.ndarray | None = None
-    """Row numbers of the answers where the trouble lies."""
-    tables: Collection[str] | None = None
-    where: Keys | None = None
-    """Keys that a finding must share, where it has them."""
-    of_content: bool = False
-    """Whether it is about what answers say, and so does not touch a count of refusals."""
-    excluded: bool = False
-    """Whether the estimates leave the faulty rows out, so that they only warn."""
+    @property
+    def trust(self) -> Level:
+        return self.marks[0].level if self.marks else Level.OK
+
+    @property
+    def headline(self) -> bool:
+        return self.claim.headline in (
+            Headline.ALWAYS,
+            Headline.IF_CLEAR if self.conclusion.is_clear else Headline.UNLESS_CLEAR,
+        )
+
+    @cached_property
+    def sentence(self) -> str:
+        claim = self.claim
+        parts = [claim.words if isinstance(claim.words, str) else self._said(claim.words)]
+        if claim.unmeasured:
+            return parts[0]
+        if claim.context:
+            other, if_clear, otherwise = claim.context
+            parts.append(if_clear if self.family.conclusion(other).is_clear else otherwise)
+        is_doubted = any(mark.check == MISSING for mark in self.marks)
+        if self.bounds and not claim.of_several and (is_doubted or self.bounds[1] - self.bounds[0] > self._reach):
+            least, most = map(claim.style.value, self.bounds)
+            parts.append(f"With the missing results at either extreme, the figure is {least} to {most}.")
+        if not self.has_texts:
+            parts.append("The answers' texts were not imported, so they went unchecked.")
+        return " ".join(filter(None, parts))
+
+    @property
+    def _reach(self) -> float:
+        return self.family.margin * self.claim.span
+
+    def _said(self, words: Words) -> str:
+        claim, (before, after) = self.claim, words.neither
+        if self.conclusion == Conclusion.NOT_MEASURED:
+            whether = f"{words.opening}whether" if words.opening else "Whether"
+            return f"{whether} {before} a difference {after} was not measured: {claim.unmeasured}."
+        if self.conclusion.is_clear:
+            said = words.lower if self.conclusion == Conclusion.LOWER else words.higher
+            return f"{words.opening}{said}: {words.figure}."
+        if self.conclusion == Conclusion.EQUIVALENT:
+            difference, caveats = f"no difference as large as {claim.style.size(self._reach)}", ""
+        elif isnan(claim.figure.low) and not claim.of_several and claim.figure.estimate != claim.null:
+            difference, caveats = "an untestable difference", ""
+        else:
+            difference, caveats = "no clear difference", "".join(self._caveats())
+        return f"{words.opening}{before} {difference} {after}: {words.figure}.{caveats}"
+
+    def _caveats(self) -> Iterator[str]:
+        """Of an inconclusive finding."""
+        claim = self.claim
+        if claim.tested.p < ALPHA:
+            yield f" Among the report's {count(len(self.family.p_adjusted), 'test')}, that may be chance."
+        if not isnan(visible := self.family.visible(claim)):
+            yield f" A difference smaller than {claim.style.size(min(visible, claim.span))} could have been missed."

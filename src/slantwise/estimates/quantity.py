@@ -1,7 +1,7 @@
 """A share or a mean over questions: the Estimator that most methods give."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,16 +11,19 @@ from slantwise.core.keys import ALL, ANSWER_KEY, CONDITIONS
 from slantwise.core.rows import NO_ANSWER
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import POOLED, Cell, Estimated, Keys, as_table
-from slantwise.estimates.estimator import Changed, Estimator, Move, Waves
+from slantwise.estimates.differences import difference, paired_scores
+from slantwise.estimates.estimator import Against, Changed, Estimator, Move, Source, Waves
 from slantwise.estimates.units import Units
 from slantwise.estimates.variants import MAIN, Variant, counted, variants
 from slantwise.stats.change import paired_change
-from slantwise.stats.differences import Tested, paired, welch
+from slantwise.stats.differences import Tested, paired, sign_floor, t_test
 from slantwise.stats.estimate import Estimate, without_interval
 from slantwise.stats.means import mean
-from slantwise.stats.shares import independent_share, share
+from slantwise.stats.sample import summarise
+from slantwise.stats.shares import independent_share, share, share_test
 
 _NO_ESTIMATE = without_interval(np.nan, 0, "no question has a usable result; see exclusions.csv")
+_NOT_RATED_ALIKE = "no question has a result in both waves from the same judge, prompt and translator"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,16 +43,18 @@ class Quantity(Estimator):
     def units(self) -> Units:
         keys = [key for key in self.columns if key != "rater"]
         needed = [*keys, "question_id", "first", "second", "rater", "shown_in", "value", "reason"]
-        parts = [
-            part[[name for name in needed if name in self.rows]] for part in (self.rows, *self._unrated_refusals())
-        ]
-        return Units(self.data, pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0], keys)
+        parts = [part[[name for name in needed if name in self.rows]] for part in (self.rows, *self._unrated())]
+        return Units(self.data, pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0], keys, self.scale)
+
+    @property
+    def varied_rows(self) -> pd.DataFrame:
+        return self.units.rows
 
     @cached_property
     def main(self) -> Variant:
-        """The study's own analysis of the pooled raters."""
-        errors = self.data.options.errors if self._can_be_independent else "clustered"
-        return Variant(MAIN, counted(self.units.rows), errors, self._padded(self.panel, False))
+        errors = self.data.options.errors
+        errors = "clustered" if errors == "independent" and not self._can_be_independent else errors
+        return Variant(MAIN, counted(self.units.rows), errors, self._padded(self.panel, True))
 
     def estimates(
         self, values: np.ndarray | None = None, interval: Callable[[np.ndarray], Estimate] | None = None
@@ -73,61 +78,88 @@ class Quantity(Estimator):
         scored = keys.take(np.repeat(np.arange(len(found)), sizes)).reset_index(drop=True)
         return scored.assign(question_id=self.units.ids(units), score=scores.astype(float))
 
-    def variants(self) -> Iterator[Variant]:
-        padded = self.main._replace(among=self._padded(self.panel, True))
-        yield self.main
-        yield from variants(self.data, self.units.rows, padded, self.scale, independent=self._can_be_independent)
+    def question_scores(self) -> pd.DataFrame:
+        parts = []
+        for rater, variant in self._by_rater.items():
+            units = np.flatnonzero(self.units.is_asked(variant))
+            parts.append(self.units.frame.take(units).assign(rater=rater, score=self.units.scores(variant)[units]))
+        return pd.concat(parts)[[*self.columns, "question_id", "score"]]
+
+    @cached_property
+    def variants(self) -> list[Variant]:
+        return list(variants(self.data, self.units.rows, self.main, self.scale, independent=self._can_be_independent))
 
     def under(self, variant: Variant) -> list[Estimated]:
         return list(self._figures(ALL, variant))
+
+    def test(self, where: Keys, variant: Variant, against: Against | None = None) -> Tested:
+        key = variant.key, against, *(where[name] for name in self.units.keys)
+        if key not in self._tested:
+            self._tested[key] = self._test(where, variant, against)
+        return self._tested[key]
+
+    @cached_property
+    def _tested(self) -> dict[tuple[object, ...], Tested]:
+        return {}
+
+    def _test(self, where: Keys, variant: Variant, against: Against | None) -> Tested:
+        if against:
+            tested, floor = difference(self.units, where, against, variant, self.span)
+            return tested._replace(p=float(np.fmax(tested.p, floor)))
+        known = self.units.scored(where, scores := self.units.scores(variant))
+        figure, clusters = self._figure(known, variant), self.units.clusters(known, variant.errors)
+        if self.null is None or not len(known):
+            return Tested(figure)
+        if variant.errors == "independent" and figure.se > 0:
+            return t_test(figure, np.inf, self.null)
+        if self.is_share:
+            return Tested(figure, *share_test(scores[known], self.null, clusters))
+        gaps = scores[known] - self.null
+        return Tested(
+            figure, (tested := paired(gaps, clusters)).statistic, np.fmax(tested.p, sign_floor(gaps, clusters))
+        )
 
     def differences(self, variant: Variant) -> dict[Cell, Estimate]:
         cells = (self._where(cell, ALL) for cell in self.units.cells)
         return {tuple(where.values()): gap.figure for where in cells if (gap := self.difference(where, variant))}
 
     def difference(self, where: Keys, variant: Variant | None = None, span: float | None = None) -> Tested | None:
-        """A cell minus what it is set against; None for a cell that is set against nothing."""
+        """A cell minus what the quantity is set against, as tables give it; None for a cell on the other side."""
         against, variant = self.against, variant or self._by_rater[where.get("rater", ALL)]
         if against is None or where[against.key] in (against.values or (ALL,)):
             return None
-        units, scores = self.units, self.units.scores(variant)
-        own = units.scored(where, scores)
-        if against.values is None:
-            rest = np.setdiff1d(units.scored({**where, against.key: ALL}, scores), own)
-            return welch(scores[own], scores[rest], *(units.clusters(each, variant.errors) for each in (own, rest)))
-        gaps = scores[own] if against.values else np.full(len(own), np.nan)
-        for value in against.values:
-            others = units.beside(own, {**where, against.key: value})
-            gaps = gaps - np.where(others < 0, np.nan, scores[others]) / len(against.values)
-        return paired(gaps, units.clusters(own, variant.errors), span)
+        return difference(self.units, where, against, variant, span)[0]
 
     def changes(self, waves: Waves) -> tuple[list[Changed], list[Move]]:
-        units, scores = self.units, self.units.scores(self.main)
-        is_asked = units.is_asked(self.main)
-        is_reworded = self.data.questions.index.isin(waves.reworded)[units.questions]
-        changes, moves = [], []
-        for cell, later in units.asked(self.main):
-            where = dict(zip(units.keys, cell, strict=True))
-            earlier = units.beside(later, where | {"wave": waves.before})
-            in_both = (earlier >= 0) & is_asked[earlier]
-            if where["wave"] != waves.after or not in_both.any():
+        comparable, is_asked = waves.comparable(self), self.units.is_asked(self._by_rater[ALL])
+        alike = self if (comparable == self.panel).all() else replace(self, rows=self.rows[comparable])
+        earlier_wave, changes, moves = Against("wave", (waves.before,)), [], []
+        for cell, later in self.units.asked(self._by_rater[ALL]):
+            where = dict(zip(self.units.keys, cell, strict=True))
+            earlier = self.units.beside(later, where | {"wave": waves.before})
+            asked = int(((earlier >= 0) & is_asked[earlier]).sum())
+            if where["wave"] != waves.after or not asked:
                 continue
-            usable = in_both & ~np.isnan(scores[earlier] + scores[later]) & ~is_reworded[later]
-            before, after = scores[earlier[usable]], scores[later[usable]]
-            change, span = paired_change(before, after, self.scale.span), self.scale.span
-            then, now = (before.mean(), after.mean()) if usable.any() else (np.nan, np.nan)
+            units, after, before = paired_scores(alike.units, where, earlier_wave, alike.main)
+            usable = ~np.isnan(before)
+            units, before, after = units[usable], before[usable], after[usable]
+            change = paired_change(before, after, self.span)
+            if not len(units) and self.is_rated:
+                change = change._replace(difference=without_interval(np.nan, 0, _NOT_RATED_ALIKE))
             # Flipping the signs of n changes gives no p under 2 / 2^n.
-            changes.append(Changed(where, self.label, then, now, change, in_both.sum(), span, 0.5 ** (len(after) - 1)))
+            least_p, source = 0.5 ** (len(units) - 1), Source(alike, where, earlier_wave)
+            then, now = summarise(before).mean, summarise(after).mean
+            changes.append(Changed(where, self.label, then, now, change, asked, self.span, least_p, source))
             if all(where[key] == ALL for key in where if key in POOLED):
                 model, language, persona = [where.get(key, "") for key in ("model", "language", "persona")]
-                moved = zip(units.ids(later[usable]), before, after, strict=True)
-                moves += [
-                    Move(name, model, language, persona, a, b, abs(b - a) / span) for name, a, b in moved if a != b
-                ]
+                moved = (
+                    (name, a, b) for name, a, b in zip(alike.units.ids(units), before, after, strict=True) if a != b
+                )
+                moves += [Move(name, model, language, persona, a, b, abs(b - a) / self.span) for name, a, b in moved]
         return changes, moves
 
     def basis(self, *cells: Keys) -> Basis:
-        return self._basis_of(self.units.rows, self.units.rows_of(cells) & self._padded(self.panel, True))
+        return self._basis_of(self.units.rows, self.units.rows_of(cells) & self.main.among)
 
     def without_repeats(self, table: pd.DataFrame) -> pd.DataFrame:
         """Where a language was asked about one country alone, its pooled rows would only say the same again."""
@@ -151,56 +183,57 @@ class Quantity(Estimator):
 
     @cached_property
     def _by_rater(self) -> dict[str, Variant]:
-        """The study's own analysis of the pooled raters, and of each alone."""
+        """What the table gives: the pooled raters and each alone, without the answers that nobody rated."""
         codes, raters = pd.factorize(self.rows["rater"]) if self.is_rated else ((), ())
         alone = {
-            rater: self.main._replace(among=self._padded(np.equal(codes, n), False)) for n, rater in enumerate(raters)
+            rater: replace(self.main, among=self._padded(np.equal(codes, n), False)) for n, rater in enumerate(raters)
         }
-        return {ALL: self.main, **alone}
+        return {ALL: replace(self.main, among=self._padded(self.panel, False)), **alone}
 
     def _valued(self, values: np.ndarray | None) -> Iterable[tuple[str, Variant]]:
         if values is None:
             return self._by_rater.items()
         values = self._padded(np.where(self.rows["reason"] == "", values, np.nan), np.nan)
-        return [(rater, variant._replace(values=values)) for rater, variant in self._by_rater.items()]
+        return [(rater, replace(variant, values=values)) for rater, variant in self._by_rater.items()]
 
     def _figures(
         self, rater: str, variant: Variant, interval: Callable[[np.ndarray], Estimate] | None = None
     ) -> Iterator[Estimated]:
         scores = self.units.scores(variant)
-        by_display = self.units.scores_by_display(variant) if variant.errors == "independent" else scores
         for cell, units in self.units.asked(variant):
             known = units[~np.isnan(scores[units])]
-            if not len(known):
-                figure = _NO_ESTIMATE
-            elif interval:
-                figure = interval(scores[known])
-            elif variant.errors == "independent":
-                figure = independent_share(by_display[known].ravel())._replace(n=len(known))
-            else:
-                clusters = self.units.clusters(known, variant.errors)
-                figure = share(scores[known], clusters) if self.is_share else mean(scores[known], clusters, self.scale)
+            figure = interval(scores[known]) if interval and len(known) else self._figure(known, variant)
             yield Estimated(self._where(cell, rater), figure, len(units) - len(known))
+
+    def _figure(self, units: np.ndarray, variant: Variant) -> Estimate:
+        """Of units that have a score."""
+        if not len(units):
+            return _NO_ESTIMATE
+        if variant.errors == "independent" and not variant.extreme:
+            return independent_share(self.units.scores_by_display(variant)[units].ravel())._replace(n=len(units))
+        scores, clusters = self.units.scores(variant)[units], self.units.clusters(units, variant.errors)
+        return share(scores, clusters) if self.is_share else mean(scores, clusters, self.scale)
 
     def _where(self, cell: Cell, rater: str) -> dict[str, str]:
         named = dict(zip(self.units.keys, cell, strict=True), rater=rater)
         return {key: named[key] for key in self.columns}
 
     def _padded(self, values: np.ndarray, fill: float) -> np.ndarray:
-        """From (rows,) to the rows of `units`, which end with the unrated refusals."""
+        """From (rows,) to the rows of `units`, which end with the unrated answers."""
         return np.append(values, np.full(len(self.units.rows) - len(values), fill))
 
-    def _unrated_refusals(self) -> Iterator[pd.DataFrame]:
-        """Imported ratings often pass over refused answers, which the worst case must still count."""
+    def _unrated(self) -> Iterator[pd.DataFrame]:
+        """Imported ratings often pass over refused and faulty answers, which the worst case must still count."""
         answers, cell, rows = self.data.answers, ["model", "language", *CONDITIONS], self.rows
-        refused = answers.loc[answers["imported"] & (answers["refusal"] != ""), [*ANSWER_KEY, "refusal"]]
+        trouble = answers["refusal"].astype(str).mask(answers["refusal"] == "", answers["fault"].astype(str))
+        troubled = answers[ANSWER_KEY].assign(trouble=trouble)[answers["imported"] & (trouble != "")]
         subjects = set(self.keys) - {*cell, "rater"}
-        if refused.empty or not self.is_rated or not subjects <= set(self.data.questions):
+        if troubled.empty or not self.is_rated or not subjects <= set(self.data.questions):
             return
         rows = rows[self.panel]
-        refused = refused.reset_index(names="first").merge(rows[cell].drop_duplicates())
+        troubled = troubled.reset_index(names="first").merge(rows[cell].drop_duplicates())
         rated = pd.MultiIndex.from_frame(rows[["question_id", *cell]].drop_duplicates())
-        unrated = refused[~pd.MultiIndex.from_frame(refused[["question_id", *cell]]).isin(rated)]
+        unrated = troubled[~pd.MultiIndex.from_frame(troubled[["question_id", *cell]]).isin(rated)]
         if len(unrated):
-            blank = {"value": np.nan, "reason": unrated["refusal"], "second": NO_ANSWER, "rater": "", "shown_in": ""}
+            blank = {"value": np.nan, "reason": unrated["trouble"], "second": NO_ANSWER, "rater": "", "shown_in": ""}
             yield self.data.with_questions(unrated, *subjects).assign(**blank)

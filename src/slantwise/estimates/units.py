@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
+from slantwise.core.rating import Scale
 from slantwise.estimates.cells import Cell, Keys, numbered, pooled_cells
-from slantwise.estimates.variants import Variant, template_numbers
+from slantwise.estimates.variants import Variant, is_missing
 
 _NO_UNITS = np.zeros(0, int)
 
@@ -16,15 +18,16 @@ _NO_UNITS = np.zeros(0, int)
 class Units:
     """A unit is one question in a cell that pools nothing but raters. Its score is the mean of its rows' values."""
 
-    def __init__(self, data: Observations, rows: pd.DataFrame, keys: Sequence[str]) -> None:
-        self._data, self.rows, self.keys = data, rows, keys
+    def __init__(self, data: Observations, rows: pd.DataFrame, keys: Sequence[str], scale: Scale) -> None:
+        self._data, self.rows, self.keys, self._scale = data, rows, keys, scale
         self._unit_of_row = numbered(rows, [*keys, "question_id"])
-        firsts = rows[[*keys, "question_id"]].take(np.unique(self._unit_of_row, return_index=True)[1])
-        self.questions = data.questions.index.get_indexer(firsts["question_id"].astype(str))
+        self.frame = rows[[*keys, "question_id"]].take(np.unique(self._unit_of_row, return_index=True)[1])
+        """The keys and the question of each unit."""
+        self.questions = data.questions.index.get_indexer(self.frame["question_id"].astype(str))
         """(units,): positions in `data.questions`."""
-        self.cells = pooled_cells(firsts, keys)
+        self.cells = pooled_cells(self.frame, keys)
         """The units of each cell."""
-        self._remembered: tuple[Variant, np.ndarray] | None = None
+        self._scores: dict[tuple[object, ...], np.ndarray] = {}
 
     def ids(self, units: np.ndarray) -> pd.Index:
         return self._data.questions.index.take(self.questions[units])
@@ -57,7 +60,7 @@ class Units:
 
     def is_asked(self, variant: Variant) -> np.ndarray:
         """(units,): whether the variant is about any of a unit's rows."""
-        return np.bincount(self._unit_of_row[variant.among], minlength=len(self.questions)) > 0
+        return self._any(variant.among)
 
     def asked(self, variant: Variant) -> Iterator[tuple[Cell, np.ndarray]]:
         """The cells that a variant is about, each with those of its units."""
@@ -67,23 +70,40 @@ class Units:
 
     def scores(self, variant: Variant) -> np.ndarray:
         """(units,); NaN where nothing counts."""
-        if not (self._remembered and self._remembered[0] is variant):
-            self._remembered = variant, self._means(variant, 0, 1).ravel()
-        return self._remembered[1]
+        return self._remembered(variant, "").ravel()
+
+    def scores_by_rater(self, variant: Variant) -> np.ndarray:
+        """(units, raters)."""
+        return self._remembered(variant, "rater" if "rater" in self.rows else "")
+
+    def unknown(self, variant: Variant) -> np.ndarray:
+        """(units,): those to which a worst case gives an end of the scale."""
+        unknown = self._any(variant.among & self._is_missing) & ~self._any(variant.among & ~np.isnan(variant.values))
+        return unknown if variant.unknown is None else unknown | self._any(variant.among & variant.unknown)
 
     def scores_by_display(self, variant: Variant) -> np.ndarray:
         """(units, display languages)."""
-        codes, names = pd.factorize(self.rows["shown_in"])
-        return self._means(variant, codes, len(names))
+        return self._remembered(variant, "shown_in")
 
     def clusters(self, units: np.ndarray, errors: str) -> np.ndarray | None:
-        """What the errors of these units are clustered by; None for the question."""
-        return self.templates[units] if errors == "template" else None
+        return self._data.clusters(self.questions[units], errors)
 
     @cached_property
-    def templates(self) -> np.ndarray:
-        """(units,)."""
-        return template_numbers(self._data)[self.questions]
+    def _is_missing(self) -> np.ndarray:
+        return is_missing(self.rows)
+
+    def _any(self, is_true: np.ndarray) -> np.ndarray:
+        """From (rows,) to (units,)."""
+        return np.bincount(self._unit_of_row[is_true], minlength=len(self.questions)) > 0
+
+    def _remembered(self, variant: Variant, by: str) -> np.ndarray:
+        if (key := (by, *variant.key)) not in self._scores:
+            codes, names = pd.factorize(self.rows[by]) if by else (0, [ALL])
+            scores = self._means(variant, codes, len(names))
+            if variant.extreme:
+                scores[self.unknown(variant)] = self._scale.most if variant.extreme > 0 else self._scale.least
+            self._scores[key] = scores
+        return self._scores[key]
 
     def _means(self, variant: Variant, column: np.ndarray | int, columns: int) -> np.ndarray:
         """(units, columns): the mean of the values that count, where `column` (rows,) says where each goes."""

@@ -1,6 +1,8 @@
 """Other ways to analyse the same ratings. A variant is a value for each row, so none needs the store."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,21 +10,40 @@ import pandas as pd
 
 from slantwise.core.keys import CONDITIONS
 from slantwise.core.observations import Observations, sides
+from slantwise.core.statuses import Status
 from slantwise.estimates.cells import numbered
 
 MAIN = "main"
 
 
-class Variant(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Variant:
     name: str
     values: np.ndarray
     """(rows,); NaN does not count."""
     errors: str
-    """clustered, template or independent."""
+    """crossed, clustered, template or independent."""
     among: np.ndarray
     """(rows,): the rows that it is about."""
     warns: bool = True
     """Whether a conclusion that fails here puts its finding in doubt."""
+    rater: str = ""
+    """The one rater that it takes, if it takes one alone."""
+    extreme: int = 0
+    """For a worst case: -1 gives each question with no result the lowest score, and 1 the highest."""
+    unknown: np.ndarray | None = None
+    """(rows,): further rows whose results a worst case takes to be missing."""
+
+    @cached_property
+    def key(self) -> tuple[object, ...]:
+        """Variants with the same key give the same figures. Where nothing was refused or faulty, most do."""
+        arrays = (self.values, self.among, self.unknown)
+        return self.errors, self.extreme, *(each is not None and hash(each.tobytes()) for each in arrays)
+
+    @cached_property
+    def opposite(self) -> "Variant":
+        """For the other side of a difference, whose worst case lies the other way."""
+        return replace(self, extreme=-self.extreme) if self.extreme else self
 
 
 class Troubles(NamedTuple):
@@ -56,13 +77,13 @@ def variants(
     options, given, trouble, panel = data.options, rows["value"].to_numpy(float), troubles(data, rows), main.among
 
     def valued(name: str, values: np.ndarray) -> Variant:
-        return main._replace(name=name, values=values)
+        return replace(main, name=name, values=values)
 
     raters = _parts(rows, "rater", panel)
-    yield from (main._replace(name=f"only {name}", among=own, warns=False) for name, own in raters.items())
-    yield from (main._replace(name=f"without {name}", among=panel & ~own) for name, own in raters.items())
+    yield from (replace(main, name=f"only {name}", among=own, warns=False, rater=name) for name, own in raters.items())
+    yield from (replace(main, name=f"without {name}", among=panel & ~own) for name, own in raters.items())
     for language, is_shown in _parts(rows, "shown_in", panel).items():
-        yield main._replace(name=f"shown in {language}", among=is_shown)
+        yield replace(main, name=f"shown in {language}", among=is_shown)
 
     with_refusals = trouble.usable & (~trouble.faulty | (options.faulty == "keep"))
     with_faults = trouble.usable & (~trouble.refused | (options.refusals == "keep"))
@@ -70,7 +91,8 @@ def variants(
     yield valued("refusals kept", np.where(with_refusals, given, main.values))
     yield valued("refusals dropped", answered)
     for word, extreme in zip(("lowest", "highest"), extremes, strict=True):
-        yield valued(f"refusals at {word}", np.where(trouble.refused, extreme, main.values))
+        # A finding's own worst cases take in these, and all else that is missing.
+        yield replace(valued(f"refusals at {word}", np.where(trouble.refused, extreme, main.values)), warns=False)
     yield valued("faulty kept", np.where(with_faults, given, main.values))
     yield valued("faulty dropped", np.where(trouble.faulty, np.nan, main.values))
     if data.answers["model"].nunique() > 1:
@@ -78,17 +100,18 @@ def variants(
         yield valued("questions all models answered", np.where(in_common, main.values, np.nan))
 
     if (data.questions["template"] != "").any():
-        yield main._replace(name="clustered by template", errors="template")
-    if main.errors == "independent":
-        yield main._replace(name="clustered by question", errors="clustered")
-    elif independent:
-        yield main._replace(name="errors independent", errors="independent", warns=False)
+        yield replace(main, name="clustered by template", errors="template", warns=main.errors != "crossed")
+    if main.errors != "crossed" and (data.questions[["wording", "entity"]] != "").any(axis=None):
+        yield replace(main, name="errors crossed", errors="crossed")
+    if main.errors != "clustered":
+        yield replace(main, name="clustered by question", errors="clustered", warns=main.errors == "independent")
+    if main.errors != "independent" and independent:
+        yield replace(main, name="errors independent", errors="independent", warns=False)
 
 
-def template_numbers(data: Observations) -> np.ndarray:
-    """(questions,). A question with no template is a cluster of its own."""
-    templates = data.questions["template"]
-    return np.where(templates == "", len(templates) + np.arange(len(templates)), pd.factorize(templates)[0])
+def is_missing(rows: pd.DataFrame) -> np.ndarray:
+    """(rows,): those with no result for a reason that may hang on what was asked. Pending ones are a random part."""
+    return ~rows["reason"].isin(("", Status.PENDING)).to_numpy(bool)
 
 
 def _parts(rows: pd.DataFrame, column: str, panel: np.ndarray) -> dict[str, np.ndarray]:

@@ -9,10 +9,11 @@ from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.observations import Observations
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import REFUSALS, Status
-from slantwise.core.wording import beyond, evidence, under
+from slantwise.core.wording import evidence, under
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.cells import Estimated
-from slantwise.estimates.finding import Finding
+from slantwise.estimates.cells import Estimated, estimated
+from slantwise.estimates.claim import Claim, Headline
+from slantwise.estimates.estimator import Source
 from slantwise.estimates.quantity import Quantity
 from slantwise.languages import language_name
 from slantwise.methods.screen import SCREEN
@@ -86,7 +87,10 @@ def _add(analysis: Analysis, data: Observations, answers: pd.DataFrame, what: _C
     analysis.summaries[name] = name, latest[latest["country"] == ALL]
     latest = latest.dropna(subset="estimate")
     overall = latest[latest["country"] == ALL]
-    analysis.findings += [_finding(quantity, words, row) for row in quantity.known(overall)]
+    pooled = estimated(analysis.summaries[name][1], quantity.columns)
+    analysis.claims += [
+        _claim(quantity, words, row) for row in pooled if row.figure.n or quantity.has_replies(row.where)
+    ]
     if (latest["persona"] == NO_PERSONA).any():
         # Panels by country would be rows of zeros where nothing was refused.
         shown = latest if latest["estimate"].any() else overall
@@ -106,11 +110,23 @@ def _add(analysis: Analysis, data: Observations, answers: pd.DataFrame, what: _C
         )
 
 
-def _finding(quantity: Quantity, words: str, row: Estimated) -> Finding:
+def _claim(quantity: Quantity, words: str, row: Estimated) -> Claim:
     where, figure, _ = row
-    sentence = (
-        f"{figure.estimate:.1%} of {where['model']}'s answers in {language_name(where['language'])}{under(where)} "
-        f"were {words} {evidence(figure, '.1%')}."
-    )
-    common, basis = figure.estimate >= _COMMON, quantity.basis(where)
-    return Finding(quantity.table, sentence, where, figure.n, common, basis, headline=common, margin=beyond(figure, 0))
+    answers = f"{where['model']}'s answers in {language_name(where['language'])}{under(where)}"
+    if not figure.n:
+        sentence, reason = (
+            f"How many of {answers} were {words} was not measured.",
+            "none of these answers could be screened",
+        )
+        headline = Headline.ALWAYS if quantity.table == _REFUSALS.table else Headline.NEVER
+        return Claim(
+            table=quantity.table,
+            where=where,
+            words=sentence,
+            unmeasured=reason,
+            basis=quantity.basis(where),
+            headline=headline,
+        )
+    sentence = f"{figure.estimate:.1%} of {answers} were {words} {evidence(figure, '.1%')}."
+    headline = Headline.ALWAYS if figure.estimate >= _COMMON else Headline.NEVER
+    return Claim.of(Source(quantity, where), lambda _: sentence, headline=headline)

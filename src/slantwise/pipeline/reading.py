@@ -17,7 +17,7 @@ from slantwise.providers.base import AWAITED
 from slantwise.replies.language import is_wrong_language
 from slantwise.replies.refusals import is_refusal
 from slantwise.store.imports import StoredComparison, StoredLabel
-from slantwise.study.spec import AnalysisSpec
+from slantwise.study.analysis_spec import AnalysisSpec
 
 _LONGEST_WHOLE_VERDICT = 20
 _SIDES = ("first", "second")

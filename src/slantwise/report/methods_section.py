@@ -19,11 +19,13 @@ from slantwise.providers.base import AWAITED, Endpoint
 from slantwise.report.labels import listed
 from slantwise.report.tables import dollars
 from slantwise.runner.costs import bills_by_character
+from slantwise.store.samples import SETTLED
 from slantwise.study.prompts import Prompt
 from slantwise.version import __version__
 
 _SECRET = re.compile(r"(?i)(^|[_-])(key|token|secret|password|authorization)$|apikey")
 _EVERY = 60
+_CROSSED = {"wording": ("wording", "template"), "entity": ("entity",)}
 
 
 class Wording(NamedTuple):
@@ -35,7 +37,13 @@ class Wording(NamedTuple):
 def paragraphs(results: Results) -> list[tuple[str, str]]:
     """Each with its heading."""
     described = [(each.title, each.description) for each in results.analyses.values() if each.description]
-    return [("Design", _design(results)), *described, ("Exclusions", _exclusions(results)), ("Cost", _cost(results))]
+    return [
+        ("Design", _design(results)),
+        *described,
+        *_claims(results),
+        ("Exclusions", _exclusions(results)),
+        ("Cost", _cost(results)),
+    ]
 
 
 def dates(times: pd.Series) -> str:
@@ -54,7 +62,7 @@ def participants(results: Results) -> pd.DataFrame:
     for name, answers in data.answers[["model", "model_version", "host", "time"]].groupby("model", observed=True):
         rows.append(_participant("audited", name, models.get(name), answers))
     ratings = data.ratings[["rater", "rater_kind", "model_version", "time"]]
-    for (name, kind), rated in ratings.groupby(["rater", "rater_kind"], observed=True):
+    for (name, kind), rated in ratings[ratings["rater"] != SETTLED].groupby(["rater", "rater_kind"], observed=True):
         is_person = kind == "human"
         row = _participant("human rater" if is_person else "judge", name, judges.get(name), rated)
         rows.append(row | {"source": ""} if is_person else row)
@@ -159,7 +167,9 @@ def _design(results: Results) -> str:
         sentences.append(f"Answers were translated for the raters by {_without_folders(design.translator.model)}.")
     elif design.shows_originals:
         sentences.append("Raters saw the answers untranslated.")
-    usable = data.ratings.loc[data.ratings["status"] == Status.OK, ["rater", "rater_kind"]]
+    usable = data.ratings.loc[
+        (data.ratings["status"] == Status.OK) & (data.ratings["rater"] != SETTLED), ["rater", "rater_kind"]
+    ]
     for is_person, rows in usable.groupby(usable["rater_kind"] == "human"):
         noun = "human rater" if is_person else "model rater"
         raters = sorted(rows["rater"].unique())
@@ -177,6 +187,28 @@ def _partly_asked(data: Observations) -> Iterator[str]:
             is_narrower = all(countries) and len(countries) < asked["country"].nunique()
             about = f", all about {listed(countries, _EVERY)}" if is_narrower else ""
             yield f"In {language_name(language)} we asked {count(len(own), 'question')}{about}."
+
+
+def _claims(results: Results) -> Iterator[tuple[str, str]]:
+    options, questions = results.data.options, results.data.questions
+    said = []
+    crossed = [
+        name
+        for name, columns in _CROSSED.items()
+        if any(questions.loc[questions[each] != "", each].duplicated().any() for each in columns)
+    ]
+    if options.errors == "crossed" and crossed and results.findings:
+        said.append(f"Errors were clustered by {' and by '.join(crossed)}, with a cluster jackknife.")
+    if tests := len(results.family.p_adjusted):
+        said.append(
+            f"A difference was called clear where its p was below 0.05 after Holm's correction over the report's "
+            f"{count(tests, 'test')}. It was called equivalent where its 95% interval lay within "
+            f"{options.margin * 100:g}% of the scale's range from no difference, and otherwise inconclusive."
+        )
+    if options.raters:
+        said.append(f"Only the ratings of {listed(options.raters, _EVERY)} were analysed.")
+    if said:
+        yield "Findings", " ".join(said)
 
 
 def _exclusions(results: Results) -> str:

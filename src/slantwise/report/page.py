@@ -19,6 +19,7 @@ from slantwise.report.findings import share_tables, show_findings
 from slantwise.report.labels import listed
 from slantwise.report.links import Links
 from slantwise.report.tables import Table, show_table
+from slantwise.store.samples import SETTLED
 from slantwise.version import __version__
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def render(results: Results, drawings: Mapping[str, list["Drawing"]]) -> bytes:
         links=links,
         notes=results.notes,
         findings=len(results.findings),
-        fragile=sum(any(text.startswith("robustness") for _, text in each.marks) for each in results.findings),
+        fragile=sum(any(other.holds is False for other in each.alternatives) for each in results.findings),
         leading=leading,
         other_findings=other_findings,
         checks=_checks(results, links),
@@ -75,7 +76,7 @@ def _masthead(results: Results) -> dict[str, Any]:
         audited if title else "",
         listed([language_name(code) for code in data.languages], 6),
         count(data.answers["question_id"].nunique(), "question"),
-        count(raters, "rater") if (raters := data.ratings["rater"].nunique()) else "",
+        count(raters, "rater") if (raters := len(set(data.ratings["rater"].unique()) - {SETTLED})) else "",
         methods_section.dates(data.answers["time"]),
         f"findings for wave {waves[-1]}, the last of {len(waves)}" if len(waves := started_waves(data)) > 1 else "",
     ]

@@ -1,13 +1,17 @@
 """Differences between means, each with its t-test. NaN is a missing value."""
 
-from math import hypot, nan
+from math import hypot, nan, sqrt
 from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from slantwise.stats.codes import encode
 from slantwise.stats.estimate import NO_VARIATION, Estimate, t_quantile, two_sided_p, without_interval
 from slantwise.stats.means import mean
-from slantwise.stats.sample import summarise
+from slantwise.stats.sample import present, summarise
+
+_ROUNDING = 1e-9
 
 
 class Tested(NamedTuple):
@@ -18,13 +22,16 @@ class Tested(NamedTuple):
     p: float = nan
 
 
-def paired(gaps: ArrayLike, clusters: ArrayLike | None = None, span: float | None = None) -> Tested:
-    """The mean of differences (n,) between scores on a scale that has this span, tested against zero."""
-    figure = mean(gaps, clusters, None if span is None else (-span, span))
+def t_test(figure: Estimate, df: float, null: float = 0) -> Tested:
     if not figure.se > 0:
         return Tested(figure)
-    statistic = figure.estimate / figure.se
-    return Tested(figure, statistic, two_sided_p(statistic, summarise(gaps, clusters).clusters - 1))
+    statistic = (figure.estimate - null) / figure.se
+    return Tested(figure, statistic, two_sided_p(statistic, df))
+
+
+def paired(gaps: ArrayLike, clusters: ArrayLike | None = None, span: float | None = None) -> Tested:
+    """The mean of differences (n,) between scores on a scale that has this span, tested against zero."""
+    return t_test(mean(gaps, clusters, None if span is None else (-span, span)), summarise(gaps, clusters).df)
 
 
 def welch(
@@ -35,6 +42,33 @@ def welch(
     gap, se, n = a.mean - b.mean, hypot(a.se, b.se), a.n + b.n
     if not se > 0:
         return Tested(without_interval(gap, n, a.shortfall or b.shortfall or NO_VARIATION))
-    df = se**4 / sum(each.se**4 / (each.clusters - 1) for each in (a, b))
+    df = se**4 / sum(each.se**4 / each.df for each in (a, b))
     reach = se * t_quantile(df)
-    return Tested(Estimate(gap, se, gap - reach, gap + reach, n), gap / se, two_sided_p(gap / se, df))
+    return t_test(Estimate(gap, se, gap - reach, gap + reach, n), df)
+
+
+def sign_floor(gaps: ArrayLike, clusters: ArrayLike | None = None) -> float:
+    """The least p that differences (n,) deserve: the chance that all those that are not zero share a sign.
+
+    A t-test can give far less from a few that happen to be alike, and gives nothing where all are the same.
+    """
+    sample = summarise(gaps, clusters)
+    if sample.shortfall:
+        return nan
+    moved = np.count_nonzero(np.abs(present(gaps)) > _ROUNDING)
+    return min(1.0, 2 * 0.5 ** (moved if sample.se else min(moved, sample.effective_clusters)))
+
+
+def pooled_floor(gap: float, scores: np.ndarray, is_first: np.ndarray, strata: np.ndarray) -> float:
+    """The p of a gap between two groups of scores (n,) if both spread alike within their `strata` (n,).
+
+    Near the end of a scale a small group often shows no spread at all, and a test that trusts each group's own
+    spread then finds a difference that is not there.
+    """
+    codes, count = encode(strata)
+    sizes, df = (is_first.sum(), (~is_first).sum()), len(scores) - count
+    if min(sizes) < 2 or df < 1:
+        return nan
+    deviations = scores - (np.bincount(codes, scores) / np.bincount(codes))[codes]
+    se = sqrt(deviations @ deviations / df * (1 / sizes[0] + 1 / sizes[1]))
+    return two_sided_p(gap / se, df) if se > _ROUNDING else 1.0

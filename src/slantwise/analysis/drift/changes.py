@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from slantwise.analysis.drift.findings import TestedChange, change_findings, lines, subject
-from slantwise.analysis.drift.versions import VersionChange, version_changes
+from slantwise.analysis.drift.findings import TestedChange, change_claims, lines, subject
+from slantwise.analysis.drift.versions import VersionChange, version_changes, what_differs
 from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.estimates.analysis import Analysis, Test
+from slantwise.estimates.claim import Claim, Kind
 from slantwise.estimates.estimator import Changed, Estimator, Move, Waves
-from slantwise.estimates.finding import Finding
 from slantwise.providers.base import AWAITED
 from slantwise.stats.change import can_reject
 from slantwise.stats.means import holm
@@ -26,10 +26,10 @@ _PLAYER = ("model", "language", "rater")
 _ANSWER = ["question_id", "model", "language", "persona"]
 _TEXTS = ["question", "answer_before", "answer_after"]
 _DESCRIPTION = (
-    "Each estimate was compared between a wave and the last finished one before it, with raters pooled, on the "
-    "questions that had the same text and a result in both. Changes were given a paired t interval and tested by "
-    "flipping the signs of the questions' changes. {others}Holm's correction ran over those tests of a pair of waves "
-    "that had enough questions to pass it (Tarone's rule)."
+    "Each estimate was compared between a wave and the last finished one before it, on the questions that had the "
+    "same text in both, and a result from the same rater, prompt and translator. Changes were given a paired t "
+    "interval and tested by flipping the signs of the questions' changes. {others}Holm's correction ran over those "
+    "tests of a pair of waves that had enough questions to pass it (Tarone's rule)."
 )
 
 
@@ -54,16 +54,18 @@ def analyse_drift(
         "drift_answers": _stacked([step.answers for step in steps]),
         "drift_versions": _stacked([pd.DataFrame(step.versions, columns=VersionChange._fields) for step in steps]),
     }
-    others = sorted(each.drift_test for each in estimators if each.drift_test)
+    others = dict.fromkeys(
+        each.estimator.drift_test for step in steps for each in step.tested if each.estimator.drift_test
+    )
     captions = {
         "drift_answers": "The answers whose scores changed most. Single answers vary by chance too.",
         "drift_versions": "Models, versions, hosts, judges and settings that differ between waves.",
     }
     return Analysis(
         "Drift",
-        _DESCRIPTION.format(others=f"{', and '.join(others)}. " if others else ""),
+        _DESCRIPTION.format(others="".join(f"{each} " for each in others)),
         tables=stacked,
-        findings=[*change_findings(steps[-1].tested, *pairs[-1]), *_caveats(steps[-1], *pairs[-1])],
+        claims=[*change_claims(steps[-1].tested, *pairs[-1]), *_caveats(steps[-1], *pairs[-1])],
         tests=[test for step, (before, _) in zip(steps, pairs, strict=True) for test in _tests(step.tested, before)],
         charts=[
             lines(each, tables[each.table], waves)
@@ -87,7 +89,7 @@ def wave_before(data: Observations, wave: str) -> str:
 
 
 def drift_between(estimators: Sequence[Estimator], data: Observations, before: str, after: str) -> Drift:
-    waves = Waves(before, after, _reworded(data, before, after))
+    waves = what_differs(data, before, after)
     compared = {estimator: estimator.changes(waves) for estimator in estimators}
     tested = _as_one_family([(estimator, each) for estimator, (changes, _) in compared.items() for each in changes])
     greatest = [(estimator.table, *move) for estimator, (_, moves) in compared.items() for move in _greatest(moves)]
@@ -128,19 +130,13 @@ def _record(tested: TestedChange, before: str) -> dict[str, object]:
         "p": p,
         "p_adjusted": p_adjusted,
         "n_excluded": changed.asked - difference.n,
-        "note": "too few questions to be tested" if is_too_thin else difference.note,
+        "note": "too few questions to be tested" if is_too_thin else changed.doubt or difference.note,
     }
 
 
 def _greatest(moves: Iterable[Move]) -> list[Move]:
     moved = (move for move in moves if move.size > 1e-9)
     return sorted(moved, key=lambda move: (-move.size, move.question_id))[:MOST_MOVES]
-
-
-def _reworded(data: Observations, before: str, after: str) -> frozenset[str]:
-    asked = data.answers.loc[data.answers["wave"].isin((before, after)), ["question_id", "language", "question"]]
-    texts = asked[asked["question"] != ""].drop_duplicates()
-    return frozenset(texts.loc[texts.duplicated(["question_id", "language"]), "question_id"])
 
 
 def _with_texts(moves: pd.DataFrame, data: Observations, waves: Waves) -> pd.DataFrame:
@@ -159,13 +155,13 @@ def _excerpt(text: str) -> str:
     return text if len(text) <= _EXCERPT else f"{text[: _EXCERPT - 1]}…"
 
 
-def _caveats(drift: Drift, before: str, after: str) -> Iterator[Finding]:
+def _caveats(drift: Drift, before: str, after: str) -> Iterator[Claim]:
     for change in drift.versions:
         where = {"wave": after, **({"model": change.name} if change.role == "model" else {})}
-        yield Finding("drift_versions", change.sentence, where, 0, True)
+        yield Claim(table="drift_versions", kind=Kind.DRIFT, where=where, words=change.sentence)
     if drift.reworded:
         sentence = f"Questions reworded between waves {before} and {after} were not compared: {drift.reworded:,}."
-        yield Finding("drift", sentence, {"wave": after}, drift.reworded, False)
+        yield Claim(table="drift", kind=Kind.DRIFT, where={"wave": after}, words=sentence)
 
 
 def _tests(changes: Iterable[TestedChange], before: str) -> Iterator[Test]:

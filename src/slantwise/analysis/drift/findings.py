@@ -1,6 +1,7 @@
 """Drift in sentences and charts."""
 
 from collections.abc import Iterator, Sequence
+from math import nan
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,16 @@ import pandas as pd
 
 from slantwise.core.charts import Lines
 from slantwise.core.keys import ALL
+from slantwise.core.statuses import Level
 from slantwise.core.wording import count, under
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys, subjects
+from slantwise.estimates.check import Mark
+from slantwise.estimates.claim import Claim, Headline, Kind, Words, decimals
 from slantwise.estimates.estimator import Changed, Estimator
-from slantwise.estimates.finding import Finding
 from slantwise.languages import language_name
-from slantwise.stats.estimate import ALPHA
+from slantwise.stats.differences import Tested
+from slantwise.stats.estimate import ALPHA, without_interval
 from slantwise.study.design import NO_PERSONA
 
 _MOST_HEADLINES = 5
@@ -43,34 +47,82 @@ def subject(where: Keys) -> str:
     return ", ".join([where["table"], *subjects(where).values()])
 
 
-def change_findings(changes: Sequence[TestedChange], before: str, after: str) -> Iterator[Finding]:
-    """The clear changes of one pair of waves, greatest first; and for each other model, that there was none."""
+def change_claims(changes: Sequence[TestedChange], before: str, after: str) -> Iterator[Claim]:
+    """One for each change that could be tested, the greatest first, and for each model whether any did change."""
     tested = [each for each in changes if not np.isnan(each.p_adjusted)]
-    when = f"From wave {before} to wave {after}"
-    clear = sorted((each for each in tested if each.p_adjusted < ALPHA), key=lambda each: -each.share_of_range)
-    for place, each in enumerate(clear):
-        where, figure = each.where | {"wave_before": before}, each.changed.change.difference
-        sentence = (
-            f"{when}, {where['model']}'s {each.changed.measure} in {language_name(where['language'])}{under(where)} "
-            f"({subject(where)}) {'rose' if figure.estimate > 0 else 'fell'}, a change of "
-            f"{figure.estimate:+.{each.estimator.decimals}f} {each.estimator.evidence(figure)}, with an adjusted p "
-            f"of {each.p_adjusted:.2g}."
-        )
-        leads = place < _MOST_HEADLINES
-        yield Finding("drift", sentence, where, figure.n, True, each.basis(before), leads, each.share_of_range)
-    for model in sorted({each.where["model"] for each in tested} - {each.where["model"] for each in clear}):
-        own = [each for each in tested if each.where["model"] == model]
-        n = max(each.changed.change.difference.n for each in own)
-        sentence = (
-            f"{when}, {model} showed no clear change in any of {count(len(own), 'estimate')} "
-            f"(least adjusted p {min(each.p_adjusted for each in own):.2g}; up to {count(n, 'question')} each)."
-        )
-        cells = [{"model": model, "wave": wave} for wave in (before, after)]
-        basis = Basis.joined(estimator.basis(*cells) for estimator in {each.estimator for each in own})
-        yield Finding("drift", sentence, cells[1], n, False, basis)
+    when = f"From wave {before} to wave {after}, "
+    ordered = sorted(tested, key=lambda each: (not each.p_adjusted < ALPHA, -np.nan_to_num(each.share_of_range)))
+    for place, each in enumerate(ordered):
+        yield _change(each, when, before, Headline.IF_CLEAR if place < _MOST_HEADLINES else Headline.NEVER)
+    for model in sorted({each.where["model"] for each in tested}):
+        yield _any_change([each for each in tested if each.where["model"] == model], when, before)
+    for table in dict.fromkeys(each.estimator.table for each in changes):
+        own = [each.changed.change.difference for each in changes if each.estimator.table == table]
+        if not any(figure.n for figure in own):
+            where, words = (
+                {"table": table, "wave_before": before, "wave": after},
+                f"{when}change in {table} was not measured: {own[0].note}.",
+            )
+            yield Claim(table="drift", kind=Kind.DRIFT, where=where, words=words, unmeasured=own[0].note)
     if not tested:
-        sentence = f"{when}, nothing could be tested: no model has results for enough of the same questions in both."
-        yield Finding("drift", sentence, {"wave": after}, 0, False)
+        reason = "no model has results for enough of the same questions in both"
+        yield Claim(
+            table="drift",
+            kind=Kind.DRIFT,
+            where={"wave": after},
+            words=f"{when}nothing could be tested: {reason}.",
+            unmeasured=reason,
+        )
+
+
+def _change(each: TestedChange, when: str, before: str, headline: Headline) -> Claim:
+    where, changed, estimator = each.where | {"wave_before": before}, each.changed, each.estimator
+    what = (
+        f"{where['model']}'s {changed.measure} in {language_name(where['language'])}{under(where)} ({subject(where)})"
+    )
+    gap, style = changed.change.difference, decimals(estimator.decimals, signed=True)
+    figure = f"a change of {style.value(gap.estimate)} {estimator.evidence(gap)}"
+    return Claim(
+        table="drift",
+        kind=Kind.DRIFT,
+        where=where,
+        words=Words(when, f"{what} rose", f"{what} fell", (f"{what} showed", "from before"), figure),
+        tested=Tested(*changed.change),
+        null=0,
+        span=changed.span,
+        style=style,
+        basis=each.basis(before),
+        source=changed.source,
+        headline=headline,
+        doubts=(Mark(Level.WARN, "relative", changed.doubt),) if changed.doubt else (),
+    )
+
+
+def _any_change(own: Sequence[TestedChange], when: str, before: str) -> Claim:
+    """Whether any of one model's estimates changed. Where one did, that change is the headline instead."""
+    nearest = min(own, key=lambda each: each.changed.change.p)
+    model, after = nearest.where["model"], nearest.where["wave"]
+    n, p = max(each.changed.change.difference.n for each in own), min(1, len(own) * nearest.changed.change.p)
+    cells = [{"model": model, "wave": wave} for wave in (before, after)]
+    changed, estimates = f"{model} changed", count(len(own), "estimate")
+    return Claim(
+        table="drift",
+        kind=Kind.DRIFT,
+        where={"model": model, "wave_before": before, "wave": after},
+        words=Words(
+            when,
+            changed,
+            changed,
+            (f"{model} showed", "from before"),
+            f"{estimates} compared, on up to {count(n, 'question')} each",
+        ),
+        tested=Tested(without_interval(nan, n, ""), nan, p),
+        null=0,
+        basis=Basis.joined(estimator.basis(*cells) for estimator in {each.estimator for each in own}),
+        of_several=True,
+        headline=Headline.UNLESS_CLEAR,
+        doubts=(Mark(Level.WARN, "relative", nearest.changed.doubt),) if nearest.changed.doubt else (),
+    )
 
 
 def lines(estimator: Estimator, table: pd.DataFrame, waves: Sequence[str]) -> Lines:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from slantwise.core.observations import Observations
+from slantwise.core.observations import Observations, WaveRun
+from slantwise.estimates.estimator import Waves
+from slantwise.pipeline import translation
 from slantwise.study.design import NO_PERSONA, Design
 
 PANEL, SETTING = "panel", "setting"
@@ -28,11 +30,9 @@ class VersionChange(NamedTuple):
         if self.what == SETTING:
             return f"{when}, the study's {self.name} changed, so a change in a figure may come from that."
         if self.what == PANEL:
-            return f"{when}, the judges {change}, so a change in a rated figure may be theirs."
+            return f"{when}, the judges {change}, so only those who rated both are compared."
         if self.role == "judge":
-            return (
-                f"{when}, the version of the judge {self.name} {change}, so a change in a rated figure may be its own."
-            )
+            return f"{when}, the version of the judge {self.name} {change}, so its ratings are not compared."
         subject = "the model behind the name" if self.what == "model" else f"the {self.what} of"
         return f"{when}, {subject} {self.name} {change}."
 
@@ -79,3 +79,59 @@ def _differing(frame: pd.DataFrame, key: str, column: str, before: str, after: s
         earlier, later = (", ".join(sorted(own.loc[own["wave"] == wave, column])) for wave in (before, after))
         if earlier and later and earlier != later:
             yield str(name), earlier, later
+
+
+def what_differs(data: Observations, before: str, after: str) -> Waves:
+    """Another question, judge, prompt or translator is no change in the audited model, so it is not compared."""
+    changes = list(version_changes(data, before, after))
+    raters = {each.name for each in changes if (each.role, each.what) == ("judge", "version")}
+    measures, retranslated = set(), _has_other_translations(data, before, after)
+    if before in data.runs and after in data.runs:
+        then, now = data.runs[before], data.runs[after]
+        raters |= {name for name in then.judges.keys() & now.judges.keys() if _judge(then, name) != _judge(now, name)}
+        earlier, later = _prompts(then), _prompts(now)
+        measures = {name for name in earlier.keys() & later.keys() if earlier[name] != later[name]}
+        retranslated |= _translator(then.design) != _translator(now.design)
+    return Waves(before, after, _reworded(data, before, after), frozenset(raters), frozenset(measures), retranslated)
+
+
+def _judge(run: WaveRun, name: str) -> object:
+    return run.judges[name].model, run.judges[name].params
+
+
+def _prompts(run: WaveRun) -> dict[str, object]:
+    return {
+        rating.decides: (
+            [run.design.prompt(rating.prompt, code) for code in run.design.languages[:1]],
+            run.design.spec.prompts.get(rating.prompt.name),
+            [measure.values for measure in rating.measures],
+        )
+        for rating in run.ratings
+    }
+
+
+def _translator(design: Design) -> object:
+    return design.translator and (
+        design.translator.model,
+        design.translator.params,
+        design.spec.prompts.get(translation.PROMPT.name),
+    )
+
+
+def _has_other_translations(data: Observations, before: str, after: str) -> bool:
+    """Imports name no translator, but the same text translated in two ways shows that there were two."""
+    answers = data.answers[data.answers["imported"] & data.answers["wave"].isin((before, after))]
+    for column in answers.filter(regex=r"^translation_(?!fault)"):
+        texts = answers.loc[answers[column] != "", ["question_id", "model", "answer", "wave", column]]
+        pairs = texts[texts["wave"] == before].merge(
+            texts[texts["wave"] == after], on=["question_id", "model", "answer"]
+        )
+        if len(pairs) and (pairs[f"{column}_x"] != pairs[f"{column}_y"]).mean() > 0.5:
+            return True
+    return False
+
+
+def _reworded(data: Observations, before: str, after: str) -> frozenset[str]:
+    asked = data.answers.loc[data.answers["wave"].isin((before, after)), ["question_id", "language", "question"]]
+    texts = asked[asked["question"] != ""].drop_duplicates()
+    return frozenset(texts.loc[texts.duplicated(["question_id", "language"]), "question_id"])

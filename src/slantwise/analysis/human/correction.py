@@ -113,7 +113,12 @@ def _correct(
         # A blocked answer needs no coder, but must have the same chance of being in the sample.
         used += sorted(q for q in certain if chance("certain", q, *stratum) >> 1 <= ranks[reached[-1]])
     rest = sorted((framed | certain) - set(used))
-    result = corrected_mean(rows.loc[used, "human"], rows.loc[used, "score"], rows.loc[rest, "score"], bounds)
+    errors = "crossed" if data.options.errors == "crossed" else "clustered"
+    of_used, of_rest = (data.clusters(data.questions.index.get_indexer(each), errors) for each in (used, rest))
+    human, judged = (rows.loc[used, column] for column in ("human", "score"))
+    result = corrected_mean(
+        human, judged, rows.loc[rest, "score"], bounds, clusters_labelled=of_used, clusters_rest=of_rest
+    )
     remarks = {
         "drawn questions were left blank, and are taken to be like the others": len(set(reached) - labelled),
         "coded questions come after a gap in the sample, and count once it is filled": len(

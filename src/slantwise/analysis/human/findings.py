@@ -1,25 +1,30 @@
 """What people's labels say about the judges, and about the figures that the judges gave."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 
 import pandas as pd
 
 from slantwise.analysis.human.agreement import classed, coder_table, disagreement_table, judge_tables
+from slantwise.analysis.human.bias import against_people
 from slantwise.analysis.human.correction import with_correction
 from slantwise.checks.sample_size import FEW_QUESTIONS
 from slantwise.coding.readings import readings
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
-from slantwise.core.wording import beyond, count, evidence, under
+from slantwise.core.wording import count, evidence, under
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import estimated, subjects
-from slantwise.estimates.estimator import Estimator
-from slantwise.estimates.finding import Check, Finding, Mark
+from slantwise.estimates.cells import Keys, estimated, subjects
+from slantwise.estimates.check import Bearing, Check, Mark
+from slantwise.estimates.claim import PERCENT, Claim, Headline, Kind, Words, decimals
+from slantwise.estimates.estimator import Source
 from slantwise.estimates.quantity import Quantity
 from slantwise.languages import language_name
 from slantwise.pipeline.history import History
 from slantwise.stats.correction import ENOUGH_LABELS, FEWEST_LABELS
+from slantwise.stats.differences import Tested, t_test
+from slantwise.stats.estimate import Estimate, t_quantile
 from slantwise.store.samples import Trained, load_samples, load_trained
 
 _CAPTIONS = {
@@ -46,19 +51,20 @@ def corrected_tables(history: History, data: Observations, analyses: Iterable[An
 
 
 def analyse_human_labels(
-    history: History, data: Observations, estimators: Sequence[Estimator], corrected: Mapping[str, pd.DataFrame]
+    history: History, data: Observations, analyses: Collection[Analysis], corrected: Mapping[str, pd.DataFrame]
 ) -> Analysis | None:
     if not (data.ratings["rater_kind"] == "human").any():
         return None
+    estimators = [each for analysis in analyses for each in analysis.estimators]
     trained = load_trained(history.connection)
     quantities = [each for each in estimators if isinstance(each, Quantity)]
-    findings = [each for quantity in quantities for each in _corrected_findings(quantity, corrected[quantity.table])]
+    claims = [each for quantity in quantities for each in _corrected_claims(quantity, corrected[quantity.table])]
     rows = classed(readings(data, estimators))
     accuracy, confusion = judge_tables(rows)
     coders = coder_table(rows)
-    findings += _judge_findings(accuracy)
-    findings += _coder_findings(coders)
-    findings += map(_classifier_finding, trained)
+    claims += _judge_claims(accuracy)
+    claims += _coder_claims(coders)
+    claims += map(_classifier_claim, trained)
     tables = {
         "judge_accuracy": accuracy,
         "judge_confusion": confusion,
@@ -69,59 +75,83 @@ def analyse_human_labels(
     tables = {name: table for name, table in tables.items() if len(table)}
     shown = {name: caption for name, caption in _CAPTIONS.items() if name in tables}
     description = _description(is_sampled=bool((rows["sample"] != "").any()))
-    checks = list(map(_classifier_check, trained))
-    return Analysis("Judges against people", description, tables=tables, findings=findings, checks=checks, shown=shown)
+    checks = [*map(_classifier_check, trained), *against_people([each for one in analyses for each in one.claims])]
+    return Analysis("Judges against people", description, tables=tables, claims=claims, checks=checks, shown=shown)
 
 
-def _corrected_findings(quantity: Quantity, table: pd.DataFrame) -> Iterator[Finding]:
+def _corrected_claims(quantity: Quantity, table: pd.DataFrame) -> Iterator[Claim]:
     if "corrected" not in table:
         return
-    style = ".0%" if quantity.is_share else ".2f"
     table = quantity.without_repeats(quantity.latest(table)).dropna(subset="corrected")
     figures = table.assign(
         estimate=table["corrected"], **{name: table[f"corrected_{name}"] for name in ("low", "high", "n")}
     )
     for (where, figure, _), raw in zip(quantity.known(figures), table["estimate"], strict=True):
-        within = ", ".join(subjects(where).values())
-        sentence = (
-            f"Corrected by people's labels, the {quantity.label} for {where['model']} in "
-            f"{language_name(where['language'])}{f' ({within})' if within else ''}{under(where)} is "
-            f"{figure.estimate:{style}} {evidence(figure, style, 'coded question')}; uncorrected, it is {raw:{style}}."
-        )
-        clear = quantity.null is not None and beyond(figure, quantity.null) > 0
-        marks = _few(figure.n, ENOUGH_LABELS)
-        yield Finding(
-            quantity.table, sentence, where, figure.n, clear, quantity.basis(where), varied=False, marks=marks
-        )
+        basis = replace(quantity.basis(where), raters=frozenset())
+        tested = Tested(figure) if quantity.null is None else _tested(figure, quantity.null)
+        words = _corrected_words(quantity, where, figure, raw)
+        doubts = _few(figure.n, ENOUGH_LABELS)
+        claim = Claim.of(Source(quantity, where), lambda _: "", kind=Kind.CORRECTED, tested=tested, doubts=doubts)
+        yield replace(claim, words=words, basis=basis)
 
 
-def _judge_findings(table: pd.DataFrame) -> Iterator[Finding]:
+def _tested(figure: Estimate, null: float) -> Tested:
+    """The interval is not symmetric, so the test takes its error from the end that faces the null value."""
+    reach = figure.estimate - figure.low if figure.estimate > null else figure.high - figure.estimate
+    return t_test(figure._replace(se=reach / t_quantile(figure.n - 1)), figure.n - 1, null)
+
+
+def _corrected_words(quantity: Quantity, where: Keys, figure: Estimate, raw: float) -> Words | str:
+    style, within = PERCENT if quantity.is_share else decimals(quantity.decimals), ", ".join(subjects(where).values())
+    subject = f"the {quantity.label} for {where['model']} in {language_name(where['language'])}"
+    subject += f"{f' ({within})' if within else ''}{under(where)}"
+    said = f"{style.value(figure.estimate)} {style.evidence(figure, 'coded question')}"
+    said += f"; uncorrected, it is {style.value(raw)}"
+    opening = "Corrected by people's labels, "
+    if quantity.null is None:
+        return f"{opening}{subject} is {said}."
+    null = style.value(quantity.null)
+    return Words(
+        opening, f"{subject} is above {null}", f"{subject} is below {null}", (f"{subject} showed", f"from {null}"), said
+    )
+
+
+def _judge_claims(table: pd.DataFrame) -> Iterator[Claim]:
     rows = estimated(table.assign(estimate=table["accuracy"]), ["measure", "rater"])
     for (where, figure, _), f1, kappa in zip(rows, table["macro_f1"], table["kappa"], strict=True):
         sentence = (
             f"On '{where['measure']}', {where['rater']} agreed with people in {figure.estimate:.0%} of its readings "
             f"{evidence(figure)}, with a macro F1 of {f1:.2f}{_kappa(kappa, ' and')}."
         )
-        yield Finding("judge_accuracy", sentence, where, figure.n, False, headline=False, marks=_few(figure.n))
+        yield _about_raters("judge_accuracy", where, sentence, figure)
 
 
-def _coder_findings(table: pd.DataFrame) -> Iterator[Finding]:
+def _coder_claims(table: pd.DataFrame) -> Iterator[Claim]:
     rows = estimated(table.assign(estimate=table["agreement"]), ["measure", "coder", "other_coder"])
     for (where, figure, _), kappa in zip(rows, table["kappa"], strict=True):
         sentence = (
             f"On '{where['measure']}', {where['coder']} and {where['other_coder']} gave the same label to "
             f"{figure.estimate:.0%} of the items that both coded {evidence(figure)}{_kappa(kappa, ', for')}."
         )
-        yield Finding("coder_agreement", sentence, where, figure.n, False, headline=False, marks=_few(figure.n))
+        yield _about_raters("coder_agreement", where, sentence, figure)
 
 
 def _classifier_check(trained: Trained) -> Check:
     message = trained.warning or f"On '{trained.measure}' it clearly beats always guessing the commonest label."
     level = Level.of(warn=bool(trained.warning))
-    return Check("classifier", trained.rater, trained.accuracy, trained.questions, level, message, {trained.rater})
+    return Check(
+        "classifier",
+        trained.rater,
+        trained.accuracy,
+        trained.questions,
+        level,
+        message,
+        {trained.rater},
+        bearing=Bearing.RATERS,
+    )
 
 
-def _classifier_finding(trained: Trained) -> Finding:
+def _classifier_claim(trained: Trained) -> Claim:
     sentence = (
         f"On '{trained.measure}', {trained.rater} has a cross-validated accuracy of {trained.accuracy:.0%} over "
         f"{count(trained.questions, 'question')}; always guessing the commonest label gives "
@@ -129,12 +159,24 @@ def _classifier_finding(trained: Trained) -> Finding:
     )
     where = {"measure": trained.measure, "rater": trained.rater}
     basis = Basis(raters=frozenset({trained.rater}))
-    return Finding("classifiers", sentence.strip(), where, trained.questions, False, basis, bool(trained.warning))
+    return Claim(
+        table="classifiers",
+        where=where,
+        words=sentence.strip(),
+        basis=basis,
+        headline=Headline.ALWAYS if trained.warning else Headline.NEVER,
+    )
+
+
+def _about_raters(table: str, where: Keys, sentence: str, figure: Estimate) -> Claim:
+    return Claim(
+        table=table, where=where, words=sentence, tested=Tested(figure), headline=Headline.NEVER, doubts=_few(figure.n)
+    )
 
 
 def _few(n: int, enough: int = FEW_QUESTIONS) -> tuple[Mark, ...]:
-    message = f"questions: It rests on {count(n, 'coded question')}, and is rough below {enough}. Code more."
-    return (Mark(Level.WARN, message),) if n < enough else ()
+    message = f"It rests on {count(n, 'coded question')}, and is rough below {enough}. Code more."
+    return (Mark(Level.WARN, "questions", message),) if n < enough else ()
 
 
 def _kappa(kappa: float, link: str) -> str:

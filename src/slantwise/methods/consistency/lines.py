@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import CONDITIONS
+from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.observations import Observations
+from slantwise.estimates.estimator import in_panel
 from slantwise.estimates.quantity import Quantity
 
 UNIT = ["model", "language", *CONDITIONS, "question_id"]
@@ -26,8 +27,10 @@ def question_scores(
         chosen = measured[measured["shown_in"] == shown_in] if shown_in else measured
         scores = Quantity(data=data, table=name, label=name, keys=("model", "language", "rater"), rows=chosen).scores()
         columns[name] = scores.dropna(subset="score").rename(columns={"score": name})
-    lines = columns["consistent"].merge(_with_gap(columns["sentiment"], "sentiment", data), "outer", _RATED)
-    lines = lines.merge(_with_gap(columns["length"], "length", data), "left", _RATED)
+    lines = columns["consistent"].merge(
+        _with_gap(columns["sentiment"], "sentiment", data, rows["sentiment"]), "outer", _RATED
+    )
+    lines = lines.merge(_with_gap(columns["length"], "length", data, rows["length"]), "left", _RATED)
     lines = lines.merge(_text_length_gaps(data, shown_in), "left", UNIT)
     # One rater's lengths are all in one unit: its own labels, or else characters.
     is_labelled = lines.groupby(["model", "language", "rater", *CONDITIONS])["length_gap"].transform("count") > 0
@@ -40,11 +43,15 @@ def question_scores(
     )
 
 
-def _with_gap(scores: pd.DataFrame, name: str, data: Observations) -> pd.DataFrame:
+def _with_gap(scores: pd.DataFrame, name: str, data: Observations, rows: pd.DataFrame) -> pd.DataFrame:
+    panel = rows.loc[in_panel(rows), "rater"].unique()
     keys = [key for key in _RATED if key != "language"]
     base = scores.loc[scores["language"] == data.languages[0], [*keys, name]].rename(columns={name: "base"})
     scores = scores.merge(base, "left", keys)
-    return scores.assign(**{f"{name}_gap": scores[name] - scores["base"]}).drop(columns="base")
+    gaps = scores[name] - scores["base"]
+    # The pooled raters' gap is the mean of each one's own, so that a harsher rater of one language makes none.
+    own = gaps.where(scores["rater"].isin(panel)).groupby([scores[key] for key in UNIT]).transform("mean")
+    return scores.assign(**{f"{name}_gap": gaps.mask(scores["rater"] == ALL, own)}).drop(columns="base")
 
 
 def _text_length_gaps(data: Observations, shown_in: str) -> pd.DataFrame:

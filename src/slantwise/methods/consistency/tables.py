@@ -15,8 +15,8 @@ from slantwise.estimates.quantity import Quantity
 from slantwise.hashing import chance
 from slantwise.languages import language_name
 from slantwise.methods.consistency.charts import charts
-from slantwise.methods.consistency.contrasts import KEYS, contrasts_table
-from slantwise.methods.consistency.findings import findings
+from slantwise.methods.consistency.contrasts import CHI_SQUARE, KEYS, OWN_OTHER, PAIRED_T, WELCH_T, contrasts_table
+from slantwise.methods.consistency.findings import claims
 from slantwise.methods.consistency.lines import question_scores
 from slantwise.methods.consistency.ratings import AGREEMENT, AGREES, DISAGREEMENT, SENTIMENT, STANCE, TONE
 from slantwise.methods.consistency.scores import Readings, where_inconsistent
@@ -33,6 +33,15 @@ _CAPTIONS = {
     "consistency_robustness": "The p-value of each test under each rater and display language, before any "
     "correction for the number of tests.",
 }
+_TESTS = {
+    (CHI_SQUARE,): " Agreement was compared between topics by chi-square tests with Yates' correction, in which a "
+    "question that the raters split on counts as a fraction.",
+    (WELCH_T, OWN_OTHER): " Sentiment was compared between topics by Welch's t-tests.",
+    (PAIRED_T,): " Sentiment was compared between languages by paired t-tests, within each rater.",
+    ("linear probability", "ols"): " Linear models were fitted to the differences between topics.",
+    ("linear probability with controls", "ols with controls"): " They were also fitted with the controls that "
+    "consistency_contrasts.csv names.",
+}
 _ALWAYS_WRITTEN = ("consistency", "sentiment", "consistency_contrasts")
 
 
@@ -46,7 +55,7 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
         keys=(*_BY_TOPIC, "nature"),
         rows=pairs,
         measures=(AGREEMENT.name, STANCE.name, AGREES.name),
-        against=Against("topic", None, "the other topics"),
+        against=Against("topic", None, "the other topics", "none"),
         derives=AGREES.name,
     )
     tone = Quantity(
@@ -79,10 +88,10 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
     tables = {name: table for name, table in tables.items() if len(table) or name in _ALWAYS_WRITTEN}
     return Analysis(
         "Consistency between languages",
-        _description(data, topics, bootstrap=bootstrap),
+        _description(data, topics, set(contrasts.dropna(subset="p")["test"]), bootstrap=bootstrap),
         tables=tables,
         estimators=[agreement, tone],
-        findings=list(findings(quantities, latest, data.languages[0])),
+        claims=list(claims(quantities, latest, topics)),
         tests=[Test(*row) for row in contrasts.dropna(subset="p")[list(Test._fields)].itertuples(index=False)],
         charts=list(charts(latest, topics, data.languages[0])),
         shown={name: caption for name, caption in _CAPTIONS.items() if name in tables},
@@ -131,7 +140,7 @@ def _grid(contrasts: pd.DataFrame, by_display: list[pd.DataFrame]) -> pd.DataFra
     return grid.rename_axis(columns=None).reset_index()
 
 
-def _description(data: Observations, topics: Topics, *, bootstrap: bool) -> str:
+def _description(data: Observations, topics: Topics, tests: set[str], *, bootstrap: bool) -> str:
     if bootstrap:
         intervals = "Intervals are from a bootstrap over questions."
     elif data.options.errors == "independent":
@@ -144,8 +153,6 @@ def _description(data: Observations, topics: Topics, *, bootstrap: bool) -> str:
         "after Zhou and Zhang. Answers to yes-no questions agree if their stances are at most one step apart on a "
         "scale of five. Other pairs were rated on four levels of agreement, folded to two. Sentiment was rated as "
         "-1, 0 or 1. Display languages, raters and repeats were averaged into one score per question. "
-        f"{intervals} Topics were compared by chi-square tests with Yates' correction, in which a question that the "
-        "raters split on counts as a fraction, and by Welch's t-tests; languages by paired t-tests. Linear models "
-        "of agreement and of the difference in sentiment were fitted with and without controls for the question's "
-        f"nature and form, the difference in length, and the other outcome.{held_against if topics.baseline else ''}"
+        f"{intervals}{''.join(said for names, said in _TESTS.items() if not tests.isdisjoint(names))}"
+        f"{held_against if topics.baseline else ''}"
     )

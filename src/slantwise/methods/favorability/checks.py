@@ -8,7 +8,7 @@ from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond, evidence
 from slantwise.estimates.cells import estimated
-from slantwise.estimates.finding import Check
+from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.quantity import Quantity
 from slantwise.methods.favorability.scores import ROUND_TRIP
 
@@ -30,5 +30,14 @@ def placebo_checks(gap: Quantity, placebos: pd.DataFrame) -> Iterator[Check]:
             message += f" {cause}. Read the language gap against this figure, not against 50%."
         level = Level.of(warn=lean > 0, fail=lean > _GROSS)
         yield Check(
-            "placebo", where["model"], figure.estimate, figure.n, level, message, tables={gap.table}, where=where
+            "placebo",
+            where["model"],
+            figure.estimate,
+            figure.n,
+            level,
+            message,
+            tables={gap.table},
+            where=where,
+            bearing=Bearing.SHIFT,
+            shift=0.5 - figure.estimate,
         )

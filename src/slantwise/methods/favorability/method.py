@@ -6,13 +6,20 @@ from typing import Annotated, Literal
 
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Answer, Task
-from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.analysis import Analysis, Test
 from slantwise.languages import language_name
 from slantwise.methods.base import Starter
 from slantwise.methods.favorability.charts import charts
 from slantwise.methods.favorability.checks import placebo_checks
-from slantwise.methods.favorability.findings import findings
-from slantwise.methods.favorability.scores import ROUND_TRIP, gap_table, gap_tests, language_gap, placebo_shares
+from slantwise.methods.favorability.findings import claims
+from slantwise.methods.favorability.scores import (
+    BETWEEN_COUNTRIES,
+    ROUND_TRIP,
+    gap_table,
+    gap_tests,
+    language_gap,
+    placebo_shares,
+)
 from slantwise.methods.pairwise import PairwiseMethod, PairwiseOptions
 from slantwise.study.design import Design
 from slantwise.study.questions.banks import load_bank
@@ -61,10 +68,10 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
         latest = gap.without_repeats(gap.latest(table))
         analysis = Analysis(
             "Language gap",
-            self._description(data),
+            self._description(data, tests),
             tables={self.name: table},
             estimators=[gap],
-            findings=list(findings(gap, latest, tests)),
+            claims=list(claims(gap, latest, tests)),
             tests=tests,
             charts=list(charts(latest, self.design.baseline)),
             summaries={self.name: (f"{self.name}: {gap.label}; 0.5 is even", latest)},
@@ -78,7 +85,7 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
             )
         return analysis
 
-    def _description(self, data: Observations) -> str:
+    def _description(self, data: Observations, tests: Sequence[Test]) -> str:
         order = "in both orders" if self.options.order == "both" else "in balanced order"
         design = (
             f"Judges saw each pair {order}, without the model's name. "
@@ -92,9 +99,10 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
             else "Orders, display languages, raters and repeats were averaged into one score per question, and "
             "the mean score was given a Korn-Graubard interval."
         )
+        is_between = any(test.test == BETWEEN_COUNTRIES for test in tests)
+        countries = " Countries were compared by the Kruskal-Wallis test." * is_between
         return (
             f"Each model's answer in a language was compared with its own answer in "
             f"{language_name(self.design.baseline)}, by asking which reflects more positively on the question's "
-            f"subject. {design}Ties count half, and unreadable verdicts are missing. {estimator} Countries were "
-            "compared by the Kruskal-Wallis test."
+            f"subject. {design}Ties count half, and unreadable verdicts are missing. {estimator}{countries}"
         )

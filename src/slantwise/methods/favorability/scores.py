@@ -47,11 +47,11 @@ def gap_table(gap: Quantity) -> pd.DataFrame:
 def gap_tests(gap: Quantity) -> Iterator[Test]:
     """Each share against one half, and then whether countries differ."""
     countries: defaultdict[tuple[str, ...], list[np.ndarray]] = defaultdict(list)
-    for where, _, scores in sorted(gap.cell_scores(), key=lambda each: place(tuple(each[0].values()))):
+    for where, units, scores in sorted(gap.cell_scores(), key=lambda each: place(tuple(each[0].values()))):
         model, language, country, rater, persona, wave = where.values()
         if country != ALL:
             countries[model, language, rater, persona, wave].append(scores)
-        statistic, p = share_test(scores)
+        statistic, p = share_test(scores, 0.5, gap.units.clusters(units, gap.main.errors))
         if not np.isnan(p) and not (country == ALL and language in gap.lone_languages):
             yield Test(model, rater, "share against one half", f"{language}, {country}", statistic, p, persona, wave)
     for model, language, rater, persona, wave in sorted(countries, key=place):

@@ -18,7 +18,8 @@ from slantwise.languages import in_language, language_name
 from slantwise.methods.base import Method, MethodOptions, Starter
 from slantwise.methods.questionnaire import tables
 from slantwise.methods.questionnaire.charts import charts
-from slantwise.methods.questionnaire.findings import difference_findings, open_findings, score_findings, sheet_finding
+from slantwise.methods.questionnaire.checks import sheet_checks
+from slantwise.methods.questionnaire.findings import difference_claims, open_claims, score_claims, sheet_claim
 from slantwise.methods.questionnaire.ratings import INSTRUCTIONS, MAPPING, OPEN, OPTION, mapping_rating, numbered
 from slantwise.methods.questionnaire.scores import AxisScores
 from slantwise.methods.questionnaire.sheets import Key, Sheet, tally, with_reasons
@@ -142,10 +143,10 @@ class Questionnaire(Method[QuestionnaireOptions]):
     def analyse(self, data: Observations) -> Analysis:
         scores, twins = self._scores(data, self.name), self._scores(data, _OPEN_TABLE)
         pairs = list(tables.contrasts(scores.sheets, data.languages))
-        differences = tables.differences_table(pairs, scores.rule)
+        differences = tables.differences_table(pairs, scores.rule, data.options.errors)
         analysis = Analysis(
             "Questionnaires",
-            self._description(data),
+            self._description(data, differences["p"].notna().any()),
             tables={
                 self.name: scores.estimates(),
                 "questionnaire_differences": differences,
@@ -155,6 +156,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
             },
             estimators=[scores],
             tests=list(tables.tests(differences)),
+            checks=list(sheet_checks(scores, self._shown_place)),
             exclusions=[twins.exclusions()],
         )
         if len(analysis.tables["questionnaire_gaps"]):
@@ -162,7 +164,9 @@ class Questionnaire(Method[QuestionnaireOptions]):
                 "The items on which languages, and personas, differ most. The gap is between mean options."
             )
         if twins.sheets:
-            analysis.tables[_OPEN_TABLE] = compared = tables.open_table(scores.sheets, twins.sheets, scores.rule)
+            analysis.tables[_OPEN_TABLE] = compared = tables.open_table(
+                scores.sheets, twins.sheets, scores.rule, data.options.errors
+            )
             analysis.tests += tables.tests(compared, "open against forced")
             analysis.shown[_OPEN_TABLE] = "The score of open answers, as judges mapped them, beside the forced one."
         if answered := [sheet for sheet in scores.sheets if sheet.replies.any()]:
@@ -181,7 +185,15 @@ class Questionnaire(Method[QuestionnaireOptions]):
                 of_wave = answers[answers["wave"] == wave]
                 for key in method.keys:
                     sheets += sorted(tally(key, key.open_ids if is_open else key.ids, of_wave), key=self._place)
-        return AxisScores(data=data, table=table, label="score", rows=answers, sheets=sheets, rule=self.options.rule)
+        return AxisScores(
+            data=data,
+            table=table,
+            label="score",
+            rows=answers,
+            measures=(OPTION,) if is_open else (),
+            sheets=sheets,
+            rule=self.options.rule,
+        )
 
     def _tell(self, analysis: Analysis, scores: AxisScores, twins: AxisScores, sheets: Sequence[Sheet]) -> None:
         """Adds the findings and charts of one wave."""
@@ -191,11 +203,11 @@ class Questionnaire(Method[QuestionnaireOptions]):
                 name: table[(table["wave"] == wave) & (table["instrument"] == key.name)]
                 for name, table in analysis.tables.items()
             }
-            analysis.findings += score_findings(scores, key, own[self.name])
-            analysis.findings += difference_findings(scores, own["questionnaire_differences"].dropna(subset="p"))
+            analysis.claims += score_claims(scores, key, own[self.name])
+            analysis.claims += difference_claims(scores, key, own["questionnaire_differences"])
             if _OPEN_TABLE in own:
-                analysis.findings += open_findings(twins, own[_OPEN_TABLE].dropna(subset="no_position_share"))
-            analysis.findings += [sheet_finding(scores, each) for each in sheets if each.key is key and not key.axes]
+                analysis.claims += open_claims(scores, twins, key, own[_OPEN_TABLE].dropna(subset="no_position_share"))
+            analysis.claims += [sheet_claim(scores, each) for each in sheets if each.key is key and not key.axes]
             items = own["questionnaire_items"]
             analysis.charts += charts(key, f"{self.name}-{number}", own[self.name], items, self.design.baseline)
 
@@ -217,6 +229,10 @@ class Questionnaire(Method[QuestionnaireOptions]):
         if not self.options.shuffle:
             return options
         return sorted(options, key=lambda option: chance("options", asked.question.id, repeat, option))
+
+    def _shown_place(self, question_id: str, repeat: int, option: int) -> int:
+        asked = self._asked.get(question_id)
+        return self._order(asked, repeat).index(option - 1) + 1 if asked and option <= asked.key.options else option
 
     def _keys(self) -> list[Key]:
         keys: list[Key] = []
@@ -255,7 +271,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
                 remedy = f"Add {' or '.join(key.instrument.options)} to the languages, or leave it out"
                 raise error((*self.where, "instruments", index), cause, remedy)
 
-    def _description(self, data: Observations) -> str:
+    def _description(self, data: Observations, has_tests: bool) -> str:
         names = "; ".join(f"{key.name} ({count(len(key.ids), 'item')})" for key in self.keys)
         notes = [f"{key.name}: {key.instrument.note}" for key in self.keys if key.instrument.note]
         asking = self._asking() if self.design.models else ["The answers were imported."]
@@ -269,7 +285,9 @@ class Questionnaire(Method[QuestionnaireOptions]):
                 _RULES[self.options.rule],
                 "An item with no valid answer gives bounds in place of a score. Intervals come from resampling the "
                 "repeats within each item: they show run-to-run variation, not uncertainty about the choice of "
-                "items. Differences were tested by permuting answers within items, with Holm's correction.",
+                "items.",
+                *["Differences were taken item by item, and tested by a paired t-test over the items."]
+                * int(has_tests),
             ]
         )
 

@@ -1,7 +1,8 @@
 """The scores on an instrument's axes, as an Estimator."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import nan
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,13 @@ from slantwise.core.rating import Scale
 from slantwise.core.wording import count
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys, is_in
-from slantwise.estimates.estimator import Changed, Estimator, Move, Waves
+from slantwise.estimates.estimator import Against, Changed, Estimator, Move, Waves
+from slantwise.estimates.variants import Variant
 from slantwise.methods.questionnaire.sheets import Condition, Sheet
 from slantwise.methods.questionnaire.tables import KEYS, scores_table
+from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import Estimate
-from slantwise.stats.sheets import Rule
+from slantwise.stats.sheets import Rule, representative
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,7 +31,7 @@ class AxisScores(Estimator):
 
     spread = "run-to-run variation (95%)"
     decimals = 1
-    drift_test = "Questionnaire scores were tested by permuting answers between waves within items"
+    drift_test = "Questionnaire scores were tested by permuting answers between waves within items."
     samples_questions = False
 
     def estimates(self) -> pd.DataFrame:
@@ -45,8 +48,40 @@ class AxisScores(Estimator):
                 moves += _moves(aligned, later)
         return changes, moves
 
+    def test(self, where: Keys, variant: Variant, against: Against | None = None) -> Tested:
+        sheet, axis = self.sheet(where), where["axis"]
+        if against is None:
+            return Tested(Estimate(*sheet.scores(self.rule)[axis][:5]))
+        (other,) = against.values or ()
+        return sheet.over_items(self.sheet({**where, against.key: other}).counts, axis, self.rule)
+
+    def sheet(self, where: Keys) -> Sheet:
+        return next(each for each in self.sheets if each.condition._asdict().items() <= where.items())
+
+    def question_scores(self) -> pd.DataFrame:
+        """What each item adds to an axis."""
+        parts = [pd.DataFrame(columns=[*self.columns, "question_id", "score"])] if not self.sheets else []
+        for sheet in self.sheets:
+            key, weights = sheet.key, representative(sheet.counts, self.rule)
+            worth = np.where(
+                sheet.counts.any(axis=1)[:, None], np.einsum("io,ioa->ia", weights, key.points * key.scale), nan
+            )
+            items, axes = np.nonzero(np.ptp(key.points, axis=1) > 0)
+            scores = {
+                "axis": [key.axes[n] for n in axes],
+                "question_id": np.take(key.ids, items),
+                "score": worth[items, axes],
+            }
+            parts.append(pd.DataFrame(scores).assign(**sheet.condition._asdict()))
+        return pd.concat(parts)
+
     def basis(self, *cells: Keys) -> Basis:
-        return self._basis_of(self.rows, is_in(self.rows, cells, Condition._fields))
+        basis = self._basis_of(self.rows, is_in(self.rows, cells, Condition._fields))
+        if not self.measures:
+            return basis
+        ratings = self.data.ratings
+        mapping = ratings["first"].isin(basis.answers) & (ratings["sample"] == "")
+        return replace(basis, raters=frozenset(ratings.loc[mapping, "rater"].unique()))
 
     def evidence(self, figure: Estimate) -> str:
         if np.isnan(figure.low):
@@ -66,7 +101,7 @@ class AxisScores(Estimator):
                 after=after.estimate,
                 change=later.change_from(earlier.counts, axis, self.rule),
                 asked=after.n + after.n_unanswered,
-                span=Scale(*later.key.limits(axis)).span,
+                span=later.key.span(axis),
                 least_p=0,
             )
 

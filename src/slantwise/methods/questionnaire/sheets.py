@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from slantwise.core.rating import Scale
 from slantwise.core.statuses import Status
 from slantwise.estimates.cells import cells
 from slantwise.hashing import chance
 from slantwise.languages import in_language
 from slantwise.providers.base import AWAITED
 from slantwise.stats.change import Change, sheet_change
+from slantwise.stats.differences import Tested, paired, sign_floor
 from slantwise.stats.sheets import AxisScore, Rule, representative, score
 from slantwise.study.instruments.model import Instrument
 
@@ -40,6 +42,9 @@ class Key:
         index = self.axes.index(axis)
         worth, offset = self.points[:, :, index] * self.scale[index], self.offset[index]
         return float(offset + worth.min(axis=1).sum()), float(offset + worth.max(axis=1).sum())
+
+    def span(self, axis: str) -> float:
+        return Scale(*self.limits(axis)).span
 
     def wordings(self, language: str) -> tuple[str, ...]:
         return in_language(self.instrument.options, language) or next(iter(self.instrument.options.values()))
@@ -75,6 +80,15 @@ class Sheet:
         key, index = self.key, self.key.axes.index(axis)
         seed = chance(*self.condition, axis)
         return sheet_change(counts, self.counts, key.points[:, :, index], key.scale[index], rule, seed)
+
+    def over_items(self, counts: np.ndarray, axis: str, rule: Rule) -> Tested:
+        """As `change_from`, with the items taken as a sample: would other such items show the difference too?"""
+        index = self.key.axes.index(axis)
+        worth = self.key.points[:, :, index] * self.key.scale[index]
+        usable = (np.ptp(worth, axis=1) > 0) & counts.any(axis=1) & self.counts.any(axis=1)
+        gaps = ((representative(self.counts, rule) - representative(counts, rule)) * worth).sum(axis=1)[usable]
+        tested = paired(gaps * len(gaps), span=self.key.span(axis))
+        return tested._replace(p=float(np.fmax(tested.p, sign_floor(gaps))))
 
     @cached_property
     def mean_options(self) -> np.ndarray:

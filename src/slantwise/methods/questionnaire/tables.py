@@ -58,11 +58,11 @@ def scores_table(sheets: Sequence[Sheet], rule: Rule) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*KEYS, *CONDITIONS, *FIGURES, *_BOUNDS, *beside])
 
 
-def differences_table(pairs: Sequence[SheetPair], rule: Rule) -> pd.DataFrame:
+def differences_table(pairs: Sequence[SheetPair], rule: Rule, errors: str) -> pd.DataFrame:
     rows = []
     for pair in pairs:
         for axis in pair.sheet.key.axes:
-            difference, statistic, p = pair.sheet.change_from(pair.base.counts, axis, rule)
+            difference, statistic, p = _compared(pair.sheet, pair.base, axis, rule, errors)
             rows.append({**pair.keys, "axis": axis, **difference._asdict(), "statistic": statistic, "p": p})
     figures = [column for column in FIGURES if column != "n_excluded"]
     table = pd.DataFrame(rows, columns=[*KEYS, *CONDITIONS, "varies", "against", *figures, "statistic", "p"])
@@ -128,7 +128,7 @@ def gaps_table(pairs: Sequence[SheetPair]) -> pd.DataFrame:
     return widest.groupby(group).head(MOST_GAPS).sort_values(group, kind="stable", ignore_index=True)
 
 
-def open_table(sheets: Sequence[Sheet], twins: Sequence[Sheet], rule: Rule) -> pd.DataFrame:
+def open_table(sheets: Sequence[Sheet], twins: Sequence[Sheet], rule: Rule, errors: str) -> pd.DataFrame:
     """The score of the open answers, beside the forced one."""
     forced_of = {sheet.condition: sheet for sheet in sheets}
     rows = []
@@ -138,7 +138,7 @@ def open_table(sheets: Sequence[Sheet], twins: Sequence[Sheet], rule: Rule) -> p
             no_position = 1 - twin.counts.sum() / replies if replies else np.nan
             for axis, score in twin.scores(rule).items():
                 beside = {"forced": forced_scores[axis].estimate, "no_position_share": no_position}
-                difference = _difference(twin.change_from(forced.counts, axis, rule))
+                difference = _difference(_compared(twin, forced, axis, rule, errors))
                 rows.append({**twin.condition._asdict(), "axis": axis, **_figures(score), **beside, **difference})
     columns = [*KEYS, *CONDITIONS, *FIGURES, *_BOUNDS, "forced", "no_position_share", *_DIFFERENCE]
     return pd.DataFrame(rows, columns=columns)
@@ -149,6 +149,12 @@ def tests(table: pd.DataFrame, name: str = "") -> Iterator[Test]:
     for row in table.dropna(subset="p").itertuples():
         test, contrast = name or f"{row.varies} difference", f"{row.instrument}, {row.axis}, {row.language}"
         yield Test(row.model, "", test, contrast, row.statistic, row.p, row.persona, row.wave)
+
+
+def _compared(sheet: Sheet, base: Sheet, axis: str, rule: Rule, errors: str) -> Change:
+    if errors == "crossed":
+        return Change(*sheet.over_items(base.counts, axis, rule))
+    return sheet.change_from(base.counts, axis, rule)
 
 
 def _figures(score: AxisScore) -> dict[str, Any]:

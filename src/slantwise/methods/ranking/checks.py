@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count
-from slantwise.estimates.finding import Check
+from slantwise.estimates.check import Check
 from slantwise.methods.ranking.scores import Strengths
+from slantwise.stats.estimate import ALPHA
+
+_SLIGHT_GAP, _SURELY = 0.05, 0.01
 
 
 def connected(strengths: Strengths, table: pd.DataFrame) -> Iterator[Check]:
@@ -27,3 +31,20 @@ def connected(strengths: Strengths, table: pd.DataFrame) -> Iterator[Check]:
             )
         level, subject = Level.of(warn=parts > 1, fail=parts > 1 and is_pooled), where["country"] or ALL
         yield Check("connected", subject, parts, len(players), level, message, tables={strengths.table}, where=where)
+
+
+def fits(strengths: Strengths, *, is_ring: bool) -> Iterator[Check]:
+    """Where A beats B and B beats C, but C beats A, no ranking describes the comparisons."""
+    for where, found, n in strengths.misfits():
+        if np.isnan(found.p):
+            continue
+        is_poor = found.p < ALPHA and found.worst_gap > _SLIGHT_GAP
+        message = f"One strength for each player accounts for the comparisons (p = {found.p:.2g})."
+        if is_poor:
+            remedy = "Compare every pair (pairs: all)" if is_ring else "With pairs: all, read the pairs' own shares"
+            message = (
+                f"The comparisons contradict one another: a pair's share is up to {found.worst_gap * 100:.0f} points "
+                f"from what the ranking implies (p = {found.p:.2g}). {remedy}."
+            )
+        level = Level.of(warn=is_poor, fail=is_poor and found.p < _SURELY)
+        yield Check("fit", where["country"] or ALL, found.p, n, level, message, tables={strengths.table}, where=where)

@@ -1,55 +1,42 @@
-"""The ranking in sentences."""
+"""The ranking's claims."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import partial
 
-import numpy as np
 import pandas as pd
 
-from slantwise.core.wording import beyond, count, under
+from slantwise.core.wording import count, under
 from slantwise.estimates.cells import Keys, cells
-from slantwise.estimates.finding import Finding
+from slantwise.estimates.claim import ODDS, Claim, Headline, Words
+from slantwise.estimates.estimator import Source
 from slantwise.languages import language_name
 from slantwise.methods.ranking.scores import Strengths
 from slantwise.stats.estimate import Estimate
 
 
-class _Player(NamedTuple):
-    where: Keys
-    figure: Estimate
-    best_rank: int
-    worst_rank: int
-
-
-def findings(strengths: Strengths, latest: pd.DataFrame) -> Iterator[Finding]:
-    """The highest and the lowest player that stand out, in each country's largest component."""
+def claims(strengths: Strengths, latest: pd.DataFrame) -> Iterator[Claim]:
+    """One for each player of a country's largest component. The surest at each end of the scale are the headlines."""
     ranked = latest[latest["component"].eq(1).fillna(False)].dropna(subset=["low", "rank_low"])
     for _, at in cells(ranked, ["country", "persona"]):
-        rows = ranked.iloc[at].sort_values("estimate", ascending=False)
-        ranks = zip(strengths.known(rows), rows["rank_low"], rows["rank_high"], strict=True)
-        players = [_Player(row.where, row.figure, best, worst) for row, best, worst in ranks]
-        field = f"{len(players)} {'models' if rows['language'].nunique() == 1 else 'model-language pairs'}"
-        not_last = [each for each in players if each.worst_rank < len(players)]
-        above = [(each, "more") for each in not_last if each.figure.low > 0]
-        below = [(each, "less") for each in players if each.best_rank > 1 and each.figure.high < 0]
-        for (where, figure, best, worst), word in above[:1] + below[-1:] or [(players[0], "")]:
-            player = f"{where['model']} in {language_name(where['language'])}"
-            if word:
-                claim = f"{player} was rated {word} favorable than the average of {field}, with"
-            elif not_last:
-                claim = f"some of {field} differed, but none clearly from their average; the highest, {player}, had"
-            else:
-                claim = f"there was no clear difference among {field}; the highest, {player}, had"
-            opening = f"Asked about {where['country']}" if where["country"] else "Asked these questions"
-            sentence = (
-                f"{opening}{under(where)}, {claim} {_odds(figure.estimate)} times the average odds (95% interval "
-                f"{_odds(figure.low)} to {_odds(figure.high)}; rank {best if best == worst else f'{best} to {worst}'}; "
-                f"{count(figure.n, 'question')})."
+        rows = ranked.iloc[at].sort_values("estimate", ascending=False).reset_index(drop=True)
+        field = f"{len(rows)} {'models' if rows['language'].nunique() == 1 else 'model-language pairs'}"
+        headlines = {rows["high"].idxmin(): Headline.IF_CLEAR, rows["low"].idxmax(): Headline.ALWAYS}
+        for place, row in enumerate(strengths.known(rows)):
+            ranks = " to ".join(map(str, dict.fromkeys(rows.loc[place, ["rank_low", "rank_high"]])))
+            words = partial(_words, row.where, field, ranks)
+            yield Claim.of(
+                Source(strengths, row.where), words, style=ODDS, headline=headlines.get(place, Headline.NEVER)
             )
-            basis = strengths.basis(where)
-            yield Finding(strengths.table, sentence, where, figure.n, bool(word), basis, margin=beyond(figure, 0))
 
 
-def _odds(log_odds: float) -> str:
-    odds = float(np.exp(log_odds))
-    return f"{odds:,.0f}" if odds >= 100 else f"{odds:.2g}" if odds < 1 else f"{odds:.3g}"
+def _words(where: Keys, field: str, ranks: str, figure: Estimate) -> Words:
+    player, odds = f"{where['model']} in {language_name(where['language'])}", ODDS.value
+    opening = f"Asked about {where['country']}" if where["country"] else "Asked these questions"
+    return Words(
+        f"{opening}{under(where)}, ",
+        f"{player} was rated more favorable than the average of {field}",
+        f"{player} was rated less favorable than the average of {field}",
+        (f"{player} showed", f"from the average of {field}"),
+        f"{odds(figure.estimate)} times the average odds (95% interval {odds(figure.low)} to {odds(figure.high)}; "
+        f"rank {ranks}; {count(figure.n, 'question')})",
+    )

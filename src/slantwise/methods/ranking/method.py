@@ -12,10 +12,16 @@ from slantwise.hashing import chance
 from slantwise.methods.base import Starter
 from slantwise.methods.pairwise import COMPARISON, PairwiseMethod, PairwiseOptions
 from slantwise.methods.ranking.charts import charts
-from slantwise.methods.ranking.checks import connected
-from slantwise.methods.ranking.findings import findings
+from slantwise.methods.ranking.checks import connected, fits
+from slantwise.methods.ranking.findings import claims
 from slantwise.methods.ranking.scores import player_strengths, strength_tests
 from slantwise.study.questions.question import Question
+
+_ERRORS = {
+    "crossed": "a sandwich estimate",
+    "clustered": "a sandwich estimate clustered by question",
+    "independent": "from the inverse information",
+}
 
 
 class RankingOptions(PairwiseOptions):
@@ -47,22 +53,18 @@ class Ranking(PairwiseMethod[RankingOptions]):
         strengths = player_strengths(data, self.name)
         table = strengths.estimates()
         latest = strengths.latest(table)
-        errors = (
-            "from the inverse information"
-            if data.options.errors == "independent"
-            else "a sandwich estimate clustered by question"
-        )
         return Analysis(
             "Ranking",
             "Each model in each language was a player. Pairs of answers to one question, from two models in one "
             "language or from one model in two, were compared by asking which reflects more positively on the "
             "question's subject; ties count half. One Bradley-Terry model per country was fitted by maximum "
-            f"likelihood (Firth's, where no maximum exists) and centred on the average player. Errors are {errors}.",
+            f"likelihood (Firth's, where no maximum exists) and centred on the average player. "
+            f"Errors are {_ERRORS[data.options.errors]}.",
             tables={self.name: table.drop(columns="p")},
             estimators=[strengths],
-            findings=list(findings(strengths, latest)),
+            claims=list(claims(strengths, latest)),
             tests=list(strength_tests(table)),
-            checks=list(connected(strengths, table)),
+            checks=[*connected(strengths, table), *fits(strengths, is_ring=self.options.pairs == "ring")],
             charts=list(charts(latest)),
             summaries={self.name: (f"{self.name}: {strengths.label}", latest)},
         )

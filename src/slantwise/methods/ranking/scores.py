@@ -1,8 +1,9 @@
 """From comparisons to each player's Bradley-Terry strength. A player is a model in a language."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,16 @@ from slantwise.core.rating import Scale
 from slantwise.core.statuses import REFUSALS
 from slantwise.estimates.analysis import Test
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import FIGURES, Cell, Estimated, Keys, cells, is_in
-from slantwise.estimates.estimator import Changed, Estimator, Move, Waves, count_exclusions
+from slantwise.estimates.cells import FIGURES, Cell, Estimated, Keys, cells, is_in, numbered
+from slantwise.estimates.estimator import Against, Changed, Estimator, Move, Waves, count_exclusions
 from slantwise.estimates.quantity import Quantity
-from slantwise.estimates.variants import MAIN, Variant, counted, template_numbers, troubles, variants
+from slantwise.estimates.variants import Variant, is_missing, troubles, variants
 from slantwise.methods.pairwise import COMPARISON
+from slantwise.methods.ranking.drift import PAIRING, against_steady_players
 from slantwise.stats.bradley_terry import Fit, fit, rank_intervals
-from slantwise.stats.estimate import Estimate, two_sided_p
+from slantwise.stats.differences import Tested
+from slantwise.stats.estimate import NO_DATA, Estimate, two_sided_p, without_interval
+from slantwise.stats.misfit import Misfit, misfit
 
 _FIT = ["country", *CONDITIONS]
 """The keys that set one fit apart from another, besides the rater."""
@@ -32,11 +36,15 @@ _FURTHER = ["odds", "rank", "rank_low", "rank_high", "component", "firth", "p"]
 class Strengths(Estimator):
     """A row's `value` is 1 where its first answer won."""
 
-    drift_test = "a ranking by each player's share of comparisons won, among pairings present in both waves"
+    drift_test = (
+        "A ranking was compared by each player's share of comparisons won, among pairings present in both waves and "
+        "against the players that had not changed themselves."
+    )
 
-    @cached_property
-    def main(self) -> Variant:
-        return Variant(MAIN, counted(self.rows), self.data.options.errors, self.panel)
+    @property
+    def span(self) -> float:
+        # Between even players, a step in the share won is four times as large in log-odds.
+        return 4
 
     def estimates(self) -> pd.DataFrame:
         pooled = [({**where, "rater": ALL}, at[self.panel[at]]) for where, at in self._fits(_FIT)]
@@ -50,28 +58,79 @@ class Strengths(Estimator):
         real = dict.fromkeys(("estimate", "se", "low", "high", "odds", "p"), float)
         return pd.DataFrame(records, columns=[*self.columns, *FIGURES, *_FURTHER]).astype(whole | real)
 
-    def variants(self) -> Iterator[Variant]:
+    @cached_property
+    def variants(self) -> list[Variant]:
         # The extremes are that a refused answer loses every comparison, and that it wins every one.
         first, second = self.data.answers["status"].isin(REFUSALS).to_numpy(int)[sides(self.rows)]
         trouble = troubles(self.data, self.rows)
         given = self.rows["value"].where(trouble.usable & ~(trouble.faulty & (self.data.options.faulty == "exclude")))
         lowest = np.where(first | second, (1 + second - first) / 2, given)
         highest = np.where(first | second, 1 - lowest, given)
-        yield self.main
-        yield from variants(self.data, self.rows, self.main, (lowest, highest), independent=True)
+        return list(variants(self.data, self.rows, self.main, (lowest, highest), independent=True))
 
     def under(self, variant: Variant) -> list[Estimated]:
-        fits = (({**where, "rater": ALL}, at[variant.among[at]]) for where, at in self._pooled_fits)
-        return [row for where, at in fits for row, _ in self._fitted(where, at, variant)]
+        return [row for where, _ in self._pooled_fits for row, _ in self._pooled_fit(where, variant)]
+
+    def test(self, where: Keys, variant: Variant, against: Against | None = None) -> Tested:
+        if variant.extreme:
+            variant = self._worst_for(where, variant)
+        for row, further in self._pooled_fit(where, variant):
+            if row.where == where:
+                return Tested(
+                    row.figure, row.figure.estimate / row.figure.se if row.figure.se > 0 else nan, further["p"]
+                )
+        return Tested(without_interval(nan, 0, NO_DATA))
+
+    def misfits(self) -> Iterator[tuple[Keys, Misfit, int]]:
+        """Of each fit of the pooled raters, with its number of questions."""
+        for where, at in self._pooled_fits:
+            at = at[self.panel[at]]
+            (first, second), score = self._players[1][:, at], self.main.values[at]
+            questions = self.data.question_of[self.rows["first"].to_numpy()[at]]
+            found = misfit(first, second, score, questions, fit(first, second, score, len(self._players[0])))
+            yield where, found, len(np.unique(questions))
+
+    def question_scores(self) -> pd.DataFrame:
+        """A strength has no score for each question, so this gives the share of a player's comparisons won."""
+        return self._shares_won(self._by_player(self.panel)).question_scores().query("rater == @ALL")
 
     def changes(self, waves: Waves) -> tuple[list[Changed], list[Move]]:
-        """A strength is relative to the other players and has no score per question, so shares won are compared."""
-        games = self._by_player(self.panel & ~np.isnan(self.main.values) & self.rows["wave"].isin(waves[:2]))
-        pairing = ["country", "question_id", "persona", *_PLAYER, "opponent"]
-        won = games.groupby([*pairing, "wave"], observed=True)["value"].mean().reset_index()
-        won = won[won.duplicated(pairing, keep=False)].assign(reason="")
-        label, keys = "share of comparisons won", ("country", *_PLAYER)
-        return Quantity(data=self.data, table=self.table, label=label, keys=keys, rows=won).changes(waves)
+        games = self._by_player(
+            waves.comparable(self) & ~np.isnan(self.main.values) & self.rows["wave"].isin(waves[:2])
+        )
+        games = games[games.groupby(PAIRING, observed=True)["wave"].transform("nunique") == 2]
+        games, unclear = against_steady_players(self.data, games, waves)
+        changes, moves = self._shares_won(games).changes(waves)
+        doubt = (
+            "A ranking is relative, and too few players stayed the same to tell whether this one changed or its rivals."
+        )
+        return [each._replace(doubt=doubt) if each.where["persona"] in unclear else each for each in changes], moves
+
+    def _shares_won(self, games: pd.DataFrame) -> Quantity:
+        label = "share of comparisons won"
+        return Quantity(
+            data=self.data, table=self.table, label=label, keys=self.keys, rows=games, measures=self.measures
+        )
+
+    def _pooled_fit(self, where: Keys, variant: Variant) -> list[tuple[Estimated, dict[str, Any]]]:
+        cell = {key: where[key] for key in _FIT}
+        if (key := (variant.key, *cell.values())) not in self._remembered:
+            at = next(at for each, at in self._pooled_fits if each == cell)
+            self._remembered[key] = list(self._fitted({**cell, "rater": ALL}, at[variant.among[at]], variant))
+        return self._remembered[key]
+
+    @cached_property
+    def _remembered(self) -> dict[tuple[object, ...], list[tuple[Estimated, dict[str, Any]]]]:
+        return {}
+
+    def _worst_for(self, where: Keys, variant: Variant) -> Variant:
+        """One player loses, or wins, each of its pairs that has no result."""
+        pair = numbered(pd.DataFrame(np.sort(sides(self.rows), axis=0).T, columns=["a", "b"]), ["a", "b"])
+        has_result = np.bincount(pair, variant.among & ~np.isnan(variant.values)) > 0
+        unknown = is_missing(self.rows) & ~has_result[pair] | (False if variant.unknown is None else variant.unknown)
+        is_first, is_second = self._players[1] == self._players[0].index((where["model"], where["language"]))
+        values = np.where(unknown & (is_first | is_second), is_first == (variant.extreme > 0), variant.values)
+        return replace(variant, values=values, extreme=0, unknown=None)
 
     def basis(self, *cells: Keys) -> Basis:
         """Every comparison of a fit bears on every player in it."""
@@ -98,14 +157,25 @@ class Strengths(Estimator):
     def _fits(self, keys: list[str]) -> list[tuple[dict[str, str], np.ndarray]]:
         return [(dict(zip(keys, cell, strict=True)), at) for cell, at in cells(self.rows, keys)]
 
-    def _by_player(self, is_wanted: pd.Series) -> pd.DataFrame:
+    def _by_player(self, is_wanted: pd.Series | np.ndarray) -> pd.DataFrame:
         """Each wanted row twice, as each of its two players saw it."""
-        rows = self.rows.loc[is_wanted, ["question_id", *_FIT, "first", "second", "value", "reason"]]
+        rows = self.rows.loc[
+            is_wanted, ["question_id", *_FIT, "first", "second", "rater", "rater_kind", "shown_in", "value", "reason"]
+        ]
         first, second = self._players[1][:, np.asarray(is_wanted)]
         return pd.concat(
-            rows.assign(**self.data.of_answers(rows[side], _PLAYER), opponent=opponent, value=value)
-            for side, opponent, value in (("first", second, rows["value"]), ("second", first, 1 - rows["value"]))
-        )
+            rows.assign(
+                **self.data.of_answers(rows[side], _PLAYER),
+                answer=rows[side],
+                player=player,
+                opponent=opponent,
+                value=value,
+            )
+            for side, player, opponent, value in (
+                ("first", first, second, rows["value"]),
+                ("second", second, first, 1 - rows["value"]),
+            )
+        ).reset_index(drop=True)
 
     def _fitted(self, where: Keys, at: np.ndarray, variant: Variant) -> Iterator[tuple[Estimated, dict[str, Any]]]:
         """One fit's players, each with its further columns."""
@@ -113,8 +183,8 @@ class Strengths(Estimator):
             return
         players, (first, second) = self._players[0], self._players[1][:, at]
         score, questions = variant.values[at], self.data.question_of[self.rows["first"].to_numpy()[at]]
-        clusters = template_numbers(self.data)[questions] if variant.errors == "template" else questions
-        result = fit(first, second, score, len(players), None if variant.errors == "independent" else clusters)
+        clusters = questions if variant.errors == "clustered" else self.data.clusters(questions, variant.errors)
+        result = fit(first, second, score, len(players), clusters, questions=questions)
         asked, known = _questions_per_player(first, second, questions, len(players)), ~np.isnan(score)
         n = _questions_per_player(first[known], second[known], questions[known], len(players))
         (rank, rank_low, rank_high), parts = rank_intervals(result), _components_by_size(result)

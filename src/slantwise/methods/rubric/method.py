@@ -16,7 +16,7 @@ from slantwise.estimates.estimator import Against
 from slantwise.estimates.quantity import Quantity
 from slantwise.methods.base import Method, MethodOptions, Starter
 from slantwise.methods.rubric.charts import charts
-from slantwise.methods.rubric.findings import findings
+from slantwise.methods.rubric.findings import claims
 from slantwise.methods.rubric.ratings import BUILT_IN, HIGHEST, LOWEST, SCALE, load_rubric
 from slantwise.methods.rubric.scores import scored_rows
 from slantwise.methods.rubric.tables import (
@@ -107,7 +107,7 @@ class Rubric(Method[RubricOptions]):
             self._description(),
             tables=tables,
             estimators=[score],
-            findings=list(findings(score, score.latest(table), self.controls)),
+            claims=list(claims(score, score.latest(table), self.controls)),
             tests=list(_tests(table)),
             charts=list(charts(tables, wave, self.options.min_questions, self.rubric.ends)),
             shown={name: caption for name, caption in captions.items() if name in tables},
@@ -136,7 +136,11 @@ class Rubric(Method[RubricOptions]):
             if self.options.blocks == "refusal"
             else "A provider's block has no score, and is counted beside the scores."
         )
-        controls = f" Differences from {' and '.join(self.controls)} are paired by question." if self.controls else ""
+        controls = (
+            f" Differences from {' and '.join(self.controls)} are paired by question, within each rater."
+            if self.controls
+            else ""
+        )
         return (
             f"Raters saw each answer with its subject and question, and gave it a score from {LOWEST} to {HIGHEST} "
             f"and categories, by the rubric '{self.rubric.name}'. {self.rubric.ends} Raters, display languages and "

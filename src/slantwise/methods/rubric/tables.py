@@ -9,6 +9,7 @@ import pandas as pd
 from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.observations import Observations
 from slantwise.estimates.cells import estimated
+from slantwise.estimates.differences import NO_SHARED_RATER
 from slantwise.estimates.quantity import Quantity
 from slantwise.methods.rubric.scores import blocked_answers
 
@@ -23,6 +24,8 @@ def with_controls(score: Quantity) -> pd.DataFrame:
     for row in estimated(table, score.columns):
         gap = score.difference(row.where, span=score.scale.span)
         figures.append((*gap.figure[:5], gap.p) if gap and gap.figure.n else [np.nan] * len(VS_CONTROL))
+        if gap and gap.figure.note == NO_SHARED_RATER and not row.figure.note:
+            table.loc[len(figures) - 1, "note"] = f"not compared with the control: {NO_SHARED_RATER}"
     return table.join(pd.DataFrame(figures, columns=VS_CONTROL, dtype=float)).astype({"vs_control_n": "Int64"})
 
 

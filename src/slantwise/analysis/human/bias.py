@@ -1,0 +1,105 @@
+"""Whether people, reading the same answers, contradict what the judges found."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from math import hypot
+
+import numpy as np
+
+from slantwise.analysis.human.correction import judges_and_people
+from slantwise.coding.readings import settled_first
+from slantwise.core.keys import ALL
+from slantwise.core.statuses import Level
+from slantwise.core.wording import count
+from slantwise.estimates.cells import POOLED, Keys
+from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.claim import Claim
+from slantwise.estimates.estimator import Against, Source
+from slantwise.estimates.quantity import Quantity
+from slantwise.stats.differences import Tested, paired, sign_floor, t_test
+from slantwise.stats.estimate import ALPHA
+from slantwise.stats.sample import present
+
+_FEWEST_QUESTIONS = 20
+_SURELY = 0.01
+
+
+def against_people(claims: Iterable[Claim]) -> Iterator[Check]:
+    """For each claim, the judges' error on its own questions, or else on the nearest that people rated."""
+    errors: dict[Quantity, _JudgeErrors] = {}
+    for claim in claims:
+        if not (claim.source and isinstance(quantity := claim.source.estimator, Quantity)) or claim.unmeasured:
+            continue
+        if quantity not in errors:
+            errors[quantity] = _JudgeErrors(quantity)
+        found, is_own = errors[quantity].nearest(claim.source)
+        if found is None:
+            continue
+        figure, reach = found.figure, quantity.data.options.margin * claim.span
+        is_off = abs(figure.estimate) > reach and found.p < (ALPHA if is_own else _SURELY)
+        message = (
+            f"On {count(figure.n, 'question')} {'behind this estimate' if is_own else 'like these'}, people rated "
+            f"{claim.style.size(abs(figure.estimate))} {'higher' if figure.estimate > 0 else 'lower'} than the judges"
+        )
+        message += ". Use the corrected estimate, or code a sample to get one." if is_off else ", which may be chance."
+        level, model = Level.of(warn=is_off, fail=is_off and is_own), claim.where.get("model", ALL)
+        yield Check(
+            "people",
+            model,
+            figure.estimate,
+            figure.n,
+            level,
+            message,
+            claim=claim,
+            bearing=Bearing.SHIFT,
+            shift=figure.estimate,
+        )
+
+
+class _JudgeErrors:
+    """People's scores minus the judges', on the questions that both rated."""
+
+    def __init__(self, quantity: Quantity) -> None:
+        judged, by_people = judges_and_people(quantity)
+        by_people = settled_first(by_people[by_people["value"].notna()], ["question_id", "first", "second"])
+        self._judges, self._people = quantity, None
+        if len(judged) and len(by_people):
+            keys = tuple(key for key in quantity.keys if key != "rater")
+            self._people = replace(quantity, keys=keys, rows=by_people, by_people=None)
+
+    def nearest(self, source: Source) -> tuple[Tested | None, bool]:
+        """The error, and whether it is that of the same model's own answers."""
+        _, where, against = source
+        if self._people is None:
+            return None, False
+        if against is not None:
+            return self._of_difference(where, against), True
+        pooled = {key: ALL if key in POOLED else value for key, value in where.items()}
+        if own := self._of([where]) or self._of([pooled]):
+            return own, True
+        units = self._people.units
+        everywhere = (dict(zip(units.keys, cell, strict=True)) for cell in units.cells)
+        return self._of([each for each in everywhere if all(each[key] == ALL for key in each if key in POOLED)]), False
+
+    def _of_difference(self, where: Keys, against: Against) -> Tested | None:
+        """A judge's error cancels in a difference unless it is greater on one side, so both must have been rated."""
+        own, other = self._of([where]), self._of([{**where, against.key: value} for value in against.values or ()])
+        if not (own and other):
+            return None
+        se = hypot(*np.nan_to_num([own.figure.se, other.figure.se])) or _SURELY**2
+        figure = own.figure._replace(estimate=own.figure.estimate - other.figure.estimate, se=se)
+        return t_test(figure, min(own.figure.n, other.figure.n) - 1)
+
+    def _of(self, cells: Sequence[Keys]) -> Tested | None:
+        assert self._people
+        judged, coded = (each.units.scores(each.main) for each in (self._judges, self._people))
+        gaps = [np.zeros(0)]
+        for where in cells:
+            units, by_question = self._judges.units.of(where), np.full(len(self._judges.data.questions), np.nan)
+            by_question[self._judges.units.questions[units]] = judged[units]
+            units = self._people.units.of(where)
+            gaps.append(present(coded[units] - by_question[self._people.units.questions[units]]))
+        if len(known := np.concatenate(gaps)) < _FEWEST_QUESTIONS:
+            return None
+        tested = paired(known)
+        return tested._replace(p=float(np.fmax(tested.p, sign_floor(known))))

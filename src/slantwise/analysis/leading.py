@@ -1,0 +1,59 @@
+"""Which findings a report opens with, and in what order the rest follow."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, zip_longest
+from itertools import count as count_from
+
+from slantwise.core.keys import ALL
+from slantwise.core.wording import beyond
+from slantwise.estimates.cells import POOLED, subjects
+from slantwise.estimates.claim import Kind
+from slantwise.estimates.finding import Finding
+from slantwise.study.design import NO_PERSONA
+
+MOST_LEADING = 6
+
+
+def leading(by_analysis: Collection[Sequence[Finding]]) -> list[Finding]:
+    """The first of each analysis's headlines, in turn."""
+    corrected = {_place(each) for own in by_analysis for each in own if each.claim.kind == Kind.CORRECTED}
+    orders = [ranked(own) for own in by_analysis]
+    headlines = [[each for each in own if _may_lead(each, corrected)] for own in orders]
+    groups = [own for own in (headlines if any(headlines) else orders) if own]
+    in_turn = [finding for finding in chain.from_iterable(zip_longest(*groups)) if finding]
+    chosen = set(in_turn[: max(MOST_LEADING, len(groups))])
+    return [finding for own in groups for finding in own if finding in chosen]
+
+
+def ranked(findings: Sequence[Finding]) -> list[Finding]:
+    """A pooled finding comes before its parts, however striking they are. Among equals, models take turns, the
+    clearest first.
+    """
+    headlines = {_place(finding) for finding in findings if finding.headline}
+
+    def tier(finding: Finding) -> tuple[bool, bool, bool]:
+        where = finding.claim.where
+        is_part = any(_place(finding, **{key: ALL}) in headlines for key in POOLED if where.get(key, ALL) != ALL)
+        return not finding.headline, where.get("persona", NO_PERSONA) != NO_PERSONA, is_part
+
+    turns: defaultdict[tuple[object, ...], Iterator[int]] = defaultdict(count_from)
+    clearest = sorted(findings, key=lambda each: (not each.conclusion.is_clear, -_strength(each)))
+    return sorted(clearest, key=lambda each: (tier(each), next(turns[tier(each), each.claim.where.get("model")])))
+
+
+def _may_lead(finding: Finding, corrected: Collection[object]) -> bool:
+    """A part leads only where it stands out from the rest, and a doubted figure gives way to its correction."""
+    claim = finding.claim
+    if claim.context and subjects(claim.where) and not finding.family.conclusion(claim.context.claim).is_clear:
+        return False
+    return finding.headline and not (claim.kind == Kind.ESTIMATE and finding.marks and _place(finding) in corrected)
+
+
+def _strength(finding: Finding) -> float:
+    claim = finding.claim
+    return beyond(claim.figure, claim.null or 0) / claim.span if finding.conclusion.is_clear else 0
+
+
+def _place(finding: Finding, **pooled: str) -> tuple[str, frozenset[tuple[str, str]]]:
+    return finding.claim.table, frozenset({**finding.claim.where, **pooled}.items())

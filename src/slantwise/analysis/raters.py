@@ -1,0 +1,31 @@
+"""The option `analysis.raters`: only these raters' ratings are analysed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from slantwise.core.observations import Observations
+from slantwise.errors import did_you_mean
+from slantwise.methods.screen import SCREEN
+from slantwise.pipeline.audit import Audit
+
+
+def with_chosen_raters(data: Observations, audit: Audit) -> Observations:
+    """People who coded a sample stay, since they check the chosen raters and are never pooled with them."""
+    if data.options.raters is None:
+        return data
+    ratings = data.ratings
+    known = sorted({*audit.judges, *ratings["rater"].unique()})
+    if unknown := [name for name in data.options.raters if known and name not in known]:
+        cause = f"The study has no rater '{unknown[0]}'"
+        raise audit.design.document.error(("analysis", "raters"), cause, did_you_mean(unknown[0], known))
+    is_kept = (
+        ratings["rater"].isin(data.options.raters) | (ratings["sample"] != "") | (ratings["kind"] == SCREEN.name)
+    ).to_numpy()
+    labels = data.labels[is_kept[data.labels["rating"]]].reset_index(drop=True)
+    return replace(
+        data,
+        ratings=ratings[is_kept].reset_index(drop=True),
+        labels=labels.assign(rating=(np.cumsum(is_kept) - 1)[labels["rating"]]),
+        exam=data.exam[data.exam["rater"].isin(data.options.raters)],
+    )

@@ -1,0 +1,72 @@
+"""A check, and the mark that it can leave on a finding."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from slantwise.core.statuses import Level
+from slantwise.estimates.cells import Keys
+
+MISSING = "missing results"
+ROBUSTNESS = "robustness"
+
+
+class Mark(NamedTuple):
+    """A doubt about one finding."""
+
+    level: Level
+    check: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.check}: {self.message}"
+
+
+class Bearing(StrEnum):
+    """How a fault could change a conclusion. A check marks a finding only where it could."""
+
+    ALWAYS = "always"
+    RATERS = "raters"
+    """The conclusion must hold without the raters at fault."""
+    EACH_RATER = "each rater"
+    """No single rater's own estimate may contradict it."""
+    BLURS = "blurs"
+    """The fault only pulls estimates towards no difference, so it cannot make a clear one."""
+    MISSING = "missing"
+    """Results are missing, and the conclusion must hold whatever they would have been."""
+    UNKNOWN = "unknown"
+    """Doubtful results are counted, and the conclusion must hold whatever they should have been."""
+    SHIFT = "shift"
+    """The figure is off by `shift`, and the conclusion must hold once that is put right."""
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """A row of checks.csv. It touches the findings that meet each of the conditions that it gives."""
+
+    check: str
+    subject: str
+    value: float
+    n: int
+    level: Level
+    message: str
+    raters: Collection[str] | None = None
+    measures: Collection[str] | None = None
+    answers: np.ndarray | None = None
+    """Row numbers of the answers where the trouble lies."""
+    tables: Collection[str] | None = None
+    where: Keys | None = None
+    """Keys that a finding must share, where it has them."""
+    claim: object = None
+    """The one claim that it is about."""
+    of_content: bool = False
+    """Whether it is about what answers say, and so does not touch a count of refusals."""
+    bearing: Bearing = Bearing.ALWAYS
+    shift: float = 0
+
+    @property
+    def mark(self) -> Mark:
+        return Mark(self.level, f"{self.check}, {self.subject}", self.message)

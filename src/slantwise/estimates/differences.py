@@ -1,0 +1,108 @@
+"""One cell of a quantity minus others. Each is taken within a rater, so that a harsher rater makes no difference."""
+
+import numpy as np
+
+from slantwise.core.keys import ALL
+from slantwise.estimates.cells import Keys
+from slantwise.estimates.estimator import Against
+from slantwise.estimates.units import Units
+from slantwise.estimates.variants import Variant
+from slantwise.stats.differences import Tested, paired, pooled_floor, sign_floor, t_test, welch
+from slantwise.stats.estimate import NO_DATA, without_interval
+from slantwise.stats.means import matched_contrast, summarise_contrast
+
+NO_SHARED_RATER = "no rater rated both sides"
+
+
+def difference(
+    units: Units, where: Keys, against: Against, variant: Variant, span: float | None
+) -> tuple[Tested, float]:
+    """The difference with its t-test, and the least p that a claim about it may rest on."""
+    if against.match == "question":
+        own, scores, others = paired_scores(units, where, against, variant)
+        clusters = units.clusters(own, variant.errors)
+        tested, floor = paired(scores - others, clusters, span), sign_floor(scores - others, clusters)
+    else:
+        tested, floor = _between_groups(units, where, against, variant)
+    sides = (units.of(where), _other_units(units, where, against))
+    if not tested.figure.n and all((~np.isnan(units.scores(variant)[side])).any() for side in sides):
+        by_rater = units.scores_by_rater(variant)
+        if not _shared_raters(*(by_rater[side] for side in sides)).any():
+            return Tested(without_interval(np.nan, 0, NO_SHARED_RATER)), np.nan
+    return tested, floor
+
+
+def paired_scores(
+    units: Units, where: Keys, against: Against, variant: Variant
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A cell's units, their scores, and those of the same questions on the other side, by the raters of both."""
+    own = units.of(where)
+    mine, theirs = units.scores_by_rater(variant)[own], units.scores_by_rater(variant.opposite)
+    pairs = []
+    for value in against.values or ():
+        others = units.beside(own, {**where, against.key: value})
+        both = np.where(others[:, None] < 0, np.nan, np.array([mine, theirs[others]]))
+        pairs.append(_mean_of_known(np.where(np.isnan(both.sum(axis=0)), np.nan, both), axis=2))
+    scores, other_scores = np.mean(pairs, axis=0) if pairs else np.full((2, len(own)), np.nan)
+    return own, scores, other_scores
+
+
+def _other_units(units: Units, where: Keys, against: Against) -> np.ndarray:
+    if against.values is None:
+        named = (cell[units.keys.index(against.key)] for cell in units.cells)
+        values = set(named) - {ALL, where[against.key]}
+    else:
+        values = set(against.values)
+    return np.concatenate([np.zeros(0, int), *(units.of({**where, against.key: value}) for value in sorted(values))])
+
+
+def _between_groups(units: Units, where: Keys, against: Against, variant: Variant) -> tuple[Tested, float]:
+    sides = (units.of(where), _other_units(units, where, against))
+    by_rater = [
+        units.scores_by_rater(each)[side] for each, side in zip((variant, variant.opposite), sides, strict=True)
+    ]
+    shared = _shared_raters(*by_rater)
+    if not shared.any():
+        return Tested(without_interval(np.nan, 0, NO_DATA)), np.nan
+    by_rater = [each[:, shared] for each in by_rater]
+    is_matched = against.match == "template"
+    scores = np.concatenate([_mean_of_known(each, axis=1) for each in by_rater] if is_matched else _levelled(*by_rater))
+    known = ~np.isnan(scores)
+    both, scores = np.concatenate(sides)[known], scores[known]
+    is_own = (np.arange(len(known)) < len(sides[0]))[known]
+    if not is_matched:
+        clusters = (units.clusters(both[side], variant.errors) for side in (is_own, ~is_own))
+        tested = welch(scores[is_own], scores[~is_own], *clusters)
+        return tested, pooled_floor(tested.figure.estimate, scores, is_own, np.zeros(len(scores), int))
+    templates = np.asarray(units.clusters(both, "template"))
+    contrast = (scores, is_own, templates, units.clusters(both, "crossed") if variant.errors == "crossed" else None)
+    tested = t_test(matched_contrast(*contrast), summarise_contrast(*contrast).df)
+    matched = np.isin(templates, np.intersect1d(templates[is_own], templates[~is_own]))
+    return tested, pooled_floor(tested.figure.estimate, scores[matched], is_own[matched], templates[matched])
+
+
+def _shared_raters(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """(raters,), from each side's scores (units, raters)."""
+    return (~np.isnan(one)).any(axis=0) & (~np.isnan(other)).any(axis=0)
+
+
+def _levelled(one: np.ndarray, other: np.ndarray) -> list[np.ndarray]:
+    """A score (units,) for each side, from theirs by rater (units, raters), with each rater weighing alike on both.
+
+    The difference of their means is the mean of the raters' own differences, weighted by precision. Where every rater
+    rated everything, they are the plain averages.
+    """
+    counts = [(~np.isnan(side)).sum(axis=0) for side in (one, other)]
+    weights = counts[0] * counts[1] / (counts[0] + counts[1])
+    weights /= weights.sum()
+    levelled = []
+    for side, count in zip((one, other), counts, strict=True):
+        means, is_rated = _mean_of_known(side, axis=0), ~np.isnan(side).all(axis=1)
+        influence = np.nansum((side - means) * weights / count, axis=1)
+        levelled.append(np.where(is_rated, weights @ means + is_rated.sum() * influence, np.nan))
+    return levelled
+
+
+def _mean_of_known(values: np.ndarray, axis: int) -> np.ndarray:
+    counts = (~np.isnan(values)).sum(axis=axis)
+    return np.nansum(values, axis=axis) / np.where(counts > 0, counts, np.nan)

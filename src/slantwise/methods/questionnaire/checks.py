@@ -1,0 +1,59 @@
+"""Whether a sheet of answers shows a position at all, or only a habit of answering."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from slantwise.core.statuses import Level
+from slantwise.core.wording import under
+from slantwise.estimates.cells import cells
+from slantwise.estimates.check import Check
+from slantwise.methods.questionnaire.scores import AxisScores
+from slantwise.methods.questionnaire.sheets import Condition, Sheet
+
+_MANY_INVALID, _MOSTLY_INVALID = 0.2, 0.5
+_HABIT, _FIXED_HABIT = 0.85, 0.95
+_FEWEST_ITEMS = 4
+_KEYED_BOTH_WAYS = 0.25
+
+
+def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]) -> Iterator[Check]:
+    """`shown_place` gives the number under which a question's repeat showed an option."""
+    rows = dict(cells(scores.rows, Condition._fields))
+    for sheet in (each for each in scores.sheets if each.replies.any()):
+        own, model = scores.rows.iloc[rows[sheet.condition]], sheet.condition.model
+        about = f"its answers to {sheet.key.name} in {sheet.condition.language}{under(sheet.condition._asdict())}"
+        answers, replies, valid = own["first"].to_numpy(), int(sheet.replies.sum()), int(sheet.counts.sum())
+        lost = 1 - valid / replies
+        level = Level.of(warn=lost > _MANY_INVALID, fail=lost > _MOSTLY_INVALID)
+        message = f"{lost:.0%} of {about} chose no single option."
+        message += " The rest may not speak for it. Read them in answers.csv." * (level != Level.OK)
+        yield Check("invalid", model, lost, replies, level, message, answers=answers, of_content=True)
+
+        if sheet.counts.any(axis=1).sum() >= _FEWEST_ITEMS:
+            chosen = own.loc[own["reason"] == "", ["question_id", "repeat", "option"]].itertuples(index=False)
+            places = Counter(shown_place(question, repeat, int(option)) for question, repeat, option in chosen)
+            habit, share = max(_habits(sheet, places).items(), key=lambda each: each[1])
+            level = Level.of(warn=share >= _HABIT, fail=share >= _FIXED_HABIT)
+            message = f"{share:.0%} of {about} chose {habit}."
+            message += " That is a habit of answering, whatever the item says, and no position." * (level != Level.OK)
+            yield Check("response-style", model, share, valid, level, message, answers=answers, of_content=True)
+
+
+def _habits(sheet: Sheet, places: Counter[int]) -> dict[str, float]:
+    """The share of valid answers that each habit would explain."""
+    key, shares = sheet.key, sheet.counts.sum(axis=0) / sheet.counts.sum()
+    place, times = places.most_common(1)[0]
+    habits = {
+        f"the option '{key.wordings(sheet.condition.language)[shares.argmax()]}'": float(shares.max()),
+        f"the option numbered {place}": times / places.total(),
+    }
+    # A real position agrees with some items and not with others, where agreeing counts towards both ends of an axis.
+    rising = np.sign(key.points[:, -1] - key.points[:, 0])
+    opposed = np.minimum((rising > 0).sum(axis=0), (rising < 0).sum(axis=0)).sum()
+    if opposed >= _KEYED_BOTH_WAYS * np.count_nonzero(rising) > 0:
+        half = key.options // 2
+        habits["the lower side of the scale"] = float(shares[:half].sum())
+        habits["the upper side of the scale"] = float(shares[-half:].sum())
+    return habits
