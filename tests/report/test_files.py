@@ -124,7 +124,7 @@ def test_every_method_and_drift_draw_their_charts(tmp_path):
     shutil.copy(fixture / "study.db", tmp_path / "results")
     report = slantwise.load(shutil.copy(fixture / "study.yaml", tmp_path)).report()
     drawn = {path.stem.partition("-")[0] for path in (report.path.parent / "charts").glob("*.svg")}
-    assert drawn == {*METHODS, "sentiment", "refusals", "drift"}
+    assert drawn == {*METHODS, "sentiment", "refusals", "evasions", "drift"}
 
 
 def test_a_charts_key_lists_languages_in_the_studys_order(tmp_path):
