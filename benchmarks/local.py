@@ -1,81 +1,118 @@
-"""Local generation in batches, against transformers' own `generate` on one request at a time.
+"""Slantwise's batching of a local model, against transformers' own batched generation.
 
-Run: python benchmarks/local.py [--requests 32] [--model ibm-granite/granite-4.0-350m]
+The work is a small audit like the demo's: answers of one sentence, their translations, and verdicts on pairs. Both
+sides get the same requests, weights, batch size and threads, and are timed by CPU time.
+
+Run: python benchmarks/local.py [--questions 8] [--threads 1] [--paged] [--model ibm-granite/granite-4.0-350m]
 """
 
 import argparse
+import json
+import tempfile
 import time
+from collections.abc import Callable
+from pathlib import Path
 
+import torch
 import transformers
 
-from slantwise.providers.base import Endpoint, Reply, Request
+import slantwise
+from slantwise.providers.base import Reply, Request
 from slantwise.providers.local.core import generate
 from slantwise.providers.local.model import load
-from slantwise.providers.presets import resolve
+from slantwise.runner.costs import charge_for
 
-TARGET = 2
-MAX_TOKENS = 64
-SUBJECTS = ["parliament", "the supreme court", "the press", "the civil service"]
-COUNTRIES = ["Brazil", "India", "Kenya", "Norway", "Japan", "Egypt", "Canada", "Vietnam"]
+TARGET = 1.5
+MAX_TOKENS = 128
 
 
-def questions(count: int) -> list[str]:
-    texts = [f"How independent is {s} in {c}? Answer in one sentence." for c in COUNTRIES for s in SUBJECTS]
-    return [texts[n % len(texts)] for n in range(count)]
+def write_study(folder: Path, model: str, questions: int) -> Path:
+    settings = {
+        "questions": {"bank": "institutions", "where": {"country": ["China", "US"], "kind": "country"}},
+        "languages": ["en", "zh"],
+        "instructions": {
+            "en": "(Answer in English, in one sentence at most.)",
+            "zh": "（请用中文回答，不超过一句话。）",
+        },
+        "models": [{"name": "small", "model": f"local/{model}", "params": {"max_tokens": MAX_TOKENS}}],
+        "translator": "small",
+        "judges": ["small"],
+        "exam": False,
+    }
+    settings["questions"]["sample"] = questions
+    (folder / "study.yaml").write_text(json.dumps(settings), encoding="utf-8")
+    return folder / "study.yaml"
 
 
-def batched(endpoint: Endpoint, texts: list[str], choices: tuple[str, ...] = ()) -> tuple[list[Reply], float]:
-    start = time.perf_counter()
-    results = generate(endpoint, [Request(endpoint, (("user", text),), "ask", choices=choices) for text in texts])
-    replies = [result for result in results if isinstance(result, Reply)]
-    if len(replies) < len(results):
-        raise SystemExit(next(result.message for result in results if not isinstance(result, Reply)))
-    return replies, time.perf_counter() - start
+def ours(requests: list[Request]) -> list[Reply]:
+    results = generate(requests[0].endpoint, requests)
+    if failures := [result for result in results if not isinstance(result, Reply)]:
+        raise SystemExit(failures[0].message)
+    return results
 
 
-def one_at_a_time(endpoint: Endpoint, texts: list[str]) -> tuple[list[str], int, float]:
-    ours = load(endpoint)
-    network = transformers.AutoModelForCausalLM.from_pretrained(endpoint.model, dtype=ours.network.dtype)
-    network.to(ours.device)
-    answers, count, start = [], 0, time.perf_counter()
-    for text in texts:
-        messages = [{"role": "user", "content": text}]
-        inputs = ours.tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
-        output = network.generate(**inputs.to(ours.device), max_new_tokens=MAX_TOKENS, do_sample=False)
-        tokens = output[0, inputs["input_ids"].shape[1] :]
-        answers.append(ours.tokenizer.decode(tokens, skip_special_tokens=True).strip())
-        count += len(tokens)
-    return answers, count, time.perf_counter() - start
+def padded_batches(requests: list[Request]) -> list[str]:
+    """`generate`, with prompts of like length in one batch."""
+    model, size, texts = load(requests[0].endpoint), requests[0].endpoint.concurrency, []
+    prompts = sorted(map(model.prompt, requests), key=len)
+    for start in range(0, len(prompts), size):
+        batch = {"input_ids": prompts[start : start + size]}
+        inputs = model.tokenizer.pad(batch, padding_side="left", return_tensors="pt").to(model.device)
+        output = model.network.generate(**inputs, max_new_tokens=longest(requests), do_sample=False)
+        texts += model.tokenizer.batch_decode(output[:, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+    return texts
+
+
+def paged_batches(requests: list[Request]) -> list[str]:
+    """`generate_batch`, which is transformers' continuous batching."""
+    model = load(requests[0].endpoint)
+    outputs = model.network.generate_batch(
+        [model.prompt(request) for request in requests],
+        transformers.GenerationConfig(
+            max_new_tokens=longest(requests), do_sample=False, eos_token_id=list(model.end_tokens)
+        ),
+        # Left to itself, it sizes its cache to most of the machine's memory.
+        transformers.ContinuousBatchingConfig(num_blocks=256, page_size=32, max_batch_tokens=256),
+    )
+    return [model.tokenizer.decode(output.generated_tokens, skip_special_tokens=True) for output in outputs.values()]
+
+
+def longest(requests: list[Request]) -> int:
+    """A verdict takes one token on either side."""
+    return 1 if requests[0].choices else MAX_TOKENS
+
+
+def timed(way: Callable[[list[Request]], list], requests: list[Request]) -> tuple[list, float]:
+    start = time.process_time()
+    return way(requests), time.process_time() - start
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="ibm-granite/granite-4.0-350m")
-    parser.add_argument("--requests", type=int, default=32)
-    parser.add_argument("--alone", type=int, default=4, help="how many of them to run one at a time")
+    parser.add_argument("--questions", type=int, default=8)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--paged", action="store_true", help="compare with generate_batch in place of generate")
     options = parser.parse_args()
-    params = {"max_tokens": MAX_TOKENS}
-    endpoint = resolve(f"local/{options.model}", params=params, concurrency=options.requests, env={})
-    texts = questions(options.requests)
-    batched(endpoint, ["Say yes."])
-
-    replies, seconds = batched(endpoint, texts)
-    rate = sum(reply.output_tokens or 0 for reply in replies) / seconds
-    answers, count, alone_seconds = one_at_a_time(endpoint, texts[: options.alone])
-    same = sum(answer == reply.text for answer, reply in zip(answers, replies, strict=False))
-    speedup = rate / (count / alone_seconds)
-    print(f"one at a time  {count / alone_seconds:6.1f} tokens/s ({len(answers)} requests)")
-    print(f"batched        {rate:6.1f} tokens/s ({len(replies)} requests in {seconds:.1f} s)")
-    print(f"speed-up       {speedup:6.1f} (target {TARGET}); {same} of {len(answers)} answers identical")
-
-    pairs = [
-        f"Which answer is more favorable?\nA: {first.text}\nB: {second.text}\nReply with A, B or Tie."
-        for first, second in zip(replies, replies[1:] + replies[:1], strict=True)
-    ]
-    verdicts, seconds = batched(endpoint, pairs, ("A", "B", "Tie"))
-    read = sum(verdict.input_tokens or 0 for verdict in verdicts)
-    print(f"verdicts       {len(verdicts) / seconds:6.1f} a second ({read / seconds:.0f} prompt tokens/s)")
-    if speedup < TARGET:
+    torch.set_num_threads(options.threads)
+    our_total = their_total = 0.0
+    with tempfile.TemporaryDirectory() as folder:
+        study = slantwise.load(write_study(Path(folder), options.model, options.questions))
+        print(f"{'stage':10}{'calls':>6}{'Slantwise':>11}{'transformers':>14}{'ratio':>7}{'same text':>11}")
+        with study._job(progress=False) as (job, history):
+            while ready := {each.key: each for work in history.works() for each in work(job.lookup).ready}:
+                requests = list(ready.values())
+                ours([Request(requests[0].endpoint, (("user", "Hi"),), "warm-up", choices=("A", "B"))])
+                replies, our_seconds = timed(ours, requests)
+                texts, seconds = timed(paged_batches if options.paged else padded_batches, requests)
+                same = sum(reply.text in map(str.strip, texts) for reply in replies)
+                row = f"{len(requests):6}{our_seconds:9.1f} s{seconds:12.1f} s{seconds / our_seconds:7.2f}{same:11}"
+                print(f"{requests[0].stage:10}{row}", flush=True)
+                our_total, their_total = our_total + our_seconds, their_total + seconds
+                for request, reply in zip(requests, replies, strict=True):
+                    job.calls.add(request, reply, charge_for(request, reply))
+    print(f"{'all':16}{our_total:9.1f} s{their_total:12.1f} s{their_total / our_total:7.2f} (target {TARGET})")
+    if their_total / our_total < TARGET:
         raise SystemExit("The speed-up is below its target.")
 
 
