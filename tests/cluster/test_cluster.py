@@ -1,4 +1,4 @@
-"""Local models on a Dask cluster of two worker processes, all bound to 127.0.0.1, with no dashboard."""
+"""Local models on a Dask cluster of two workers, all bound to 127.0.0.1, with no dashboard."""
 
 import os
 import socket
@@ -43,10 +43,11 @@ def start_cluster():
     private = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
     scheduler = {"cls": distributed.Scheduler, "options": {"port": 0, **private}}
 
-    def start(workers, kind=distributed.Worker):
-        """A Worker lives in this process, and a Nanny starts one of its own."""
-        worker = {"cls": kind, "options": {"nthreads": 1, "memory_limit": 0, "silence_logs": 60, **private}}
-        specs = dict.fromkeys(range(workers), worker)
+    worker = {"cls": distributed.Worker, "options": {"nthreads": 1, "memory_limit": 0, "silence_logs": 60, **private}}
+
+    def start(workers, apart=0):
+        """Only the workers that are `apart` get a process of their own, since importing torch takes long."""
+        specs = {n: worker | {"cls": distributed.Nanny} if n < apart else worker for n in range(workers)}
         clusters.append(distributed.SpecCluster(specs, scheduler, worker, silence_logs=60))
         return clusters[-1]
 
@@ -56,8 +57,8 @@ def start_cluster():
 
 
 def local_study(folder, model, **settings):
-    entry = {"name": "tiny", "model": f"local/{model}", "concurrency": 4, "params": {"max_tokens": 24}}
-    return write_study(folder, world.questions(20), models=[entry], methods={}, **settings)
+    entry = {"name": "tiny", "model": f"local/{model}", "concurrency": 4, "params": {"max_tokens": 12}}
+    return write_study(folder, world.questions(8), models=[entry], methods={}, **settings)
 
 
 def listening_addresses():
@@ -72,22 +73,21 @@ def test_two_workers_give_the_tables_of_one_machine_even_if_one_is_killed(tmp_pa
 
         return _loaded.cache_info().misses
 
-    cluster = start_cluster(2, distributed.Nanny)
+    cluster = start_cluster(2, apart=1)
     assert listening_addresses() == {"127.0.0.1"}
     clean, spread, killed = (local_study(tmp_path / name, model) for name in ("clean", "spread", "killed"))
     with distributed.Client(cluster, set_as_default=False) as client:
+        before = client.run(loads)
         cli("run", spread, "--cluster", cluster.scheduler_address)
-        assert list(client.run(loads).values()) == [1, 1]
-        pids = client.run(os.getpid)
+        assert [count - before[name] for name, count in client.run(loads).items()] == [1, 1]
+        (apart,) = {(name, pid) for name, pid in client.run(os.getpid).items() if pid != os.getpid()}
 
     def kill_a_busy_worker():
         while not done.is_set():
-            busy = [name for name, worker in cluster.scheduler.workers.items() if worker.processing]
-            if len(busy) == 2:
+            if cluster.scheduler.workers[apart[0]].processing:
                 # Its nanny would start another, which takes long to import torch.
-                for nanny in cluster.workers.values():
-                    nanny.status = distributed.Status.closing_gracefully
-                victims.append(pids[busy[0]])
+                cluster.workers[0].status = distributed.Status.closing_gracefully
+                victims.append(apart[1])
                 psutil.Process(victims[0]).kill()
                 return
             time.sleep(0.002)

@@ -1,6 +1,5 @@
 """Loads all that a run loads, so that processes forked afterwards start at once."""
 
-import slantwise.api
 import slantwise.cli.terminal  # noqa: F401
 import support.processes  # noqa: F401
 from slantwise.languages import language_name, written_form

@@ -1,17 +1,15 @@
-"""Runs one local model's requests, a token at a time. Imports torch."""
+"""Runs one local model's requests in batches, through transformers' `generate`. Imports torch."""
 
 import json
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
 from typing import Any
 
 import torch
 from jinja2 import TemplateError
 
 from slantwise.providers.base import Failure, Raw, Reply, Request
-from slantwise.providers.local.decoding import TensorBatch, is_plain
 from slantwise.providers.local.model import LocalModel
 from slantwise.providers.params import token_limit
 from slantwise.providers.wires.content import REASONING_TAGS, settle
@@ -21,10 +19,9 @@ NO_VERDICT = "[?]"
 """The text of a reply whose choices together hold under half of the probability."""
 
 _MAX_ROWS = 64
-# Reading prompts holds up the rows being decoded, so newcomers wait a few steps and are read together.
-_STEPS_BETWEEN_ADMISSIONS = 8
+# `generate` keeps finished rows in its batch. Once no more than this share is unfinished, those go on by themselves.
+_STRAGGLERS = 0.25
 _TOKENS_PER_PASS = 2048
-_SHARED_OPENING = 48
 
 Finished = Iterator[tuple[Request, Reply | Failure]]
 
@@ -37,51 +34,30 @@ class _Sequence:
     choice_tokens: dict[str, list[int]]
     generator: torch.Generator
     tokens: list[int] = field(default_factory=list)
+    reply: Reply | None = None
 
 
 class Decoder:
-    """Finished rows leave the batch at once. Where the cache allows, waiting ones take their place."""
-
     def __init__(self, model: LocalModel) -> None:
         self.model = model
         self.waiting: deque[Request] = deque()
-        self._plain = is_plain(model)
-        self._rows: list[_Sequence] = []
-        self._batch: TensorBatch | None = None
-        self._steps = 0
+        self._stragglers: list[_Sequence] = []
 
-    @torch.inference_mode()
     def step(self) -> Finished:
-        self._steps += 1
-        if not self._rows or (self._plain and self._steps % _STEPS_BETWEEN_ADMISSIONS == 0):
-            yield from self._admit()
-        if self._batch:
-            yield from self._decode(self._batch)
-
-    def _admit(self) -> Finished:
-        admitted: list[_Sequence] = []
-        while self.waiting:
-            if len(self._rows) + len(admitted) >= min(self.waiting[0].endpoint.concurrency, _MAX_ROWS):
-                break
-            request = self.waiting.popleft()
+        """Runs one batch."""
+        rows, self._stragglers = self._stragglers, []
+        room = 0 if rows else min(self.waiting[0].endpoint.concurrency, _MAX_ROWS, len(self.waiting))
+        for request in [self.waiting.popleft() for _ in range(room)]:
             row = self._row(request)
             if isinstance(row, Failure):
                 yield request, row
             else:
-                admitted.append(row)
-
-        for rows, batch in self._read([row for row in admitted if row.choice_tokens]):
-            for row, logits in zip(rows, batch.logits, strict=True):
-                yield row.request, self._verdict(row, logits)
-
-        writers = [row for row in admitted if not row.choice_tokens]
-        if writers and self._plain:
-            read = list(self._read(writers))
-            self._rows += [row for rows, _ in read for row in rows]
-            self._batch, *others = ([self._batch] if self._batch else []) + [batch for _, batch in read]
-            self._batch.absorb(others)
-        elif writers:
-            self._rows, self._batch = writers, TensorBatch.start(self.model, [row.prompt for row in writers])
+                rows.append(row)
+        verdicts = sorted((row for row in rows if row.choice_tokens), key=lambda row: len(row.prompt))
+        for batch in filter(None, [*_of_like_length(verdicts), [row for row in rows if not row.choice_tokens]]):
+            self._generate(batch)
+            self._stragglers += [row for row in batch if not row.reply]
+            yield from ((row.request, row.reply) for row in batch if row.reply)
 
     def _row(self, request: Request) -> _Sequence | Failure:
         try:
@@ -104,35 +80,31 @@ class Decoder:
         tokens = [token for found in starts.values() for token in found]
         return starts if all(starts.values()) and len(set(tokens)) == len(tokens) else {}
 
-    def _read(self, rows: list[_Sequence]) -> Iterator[tuple[list[_Sequence], TensorBatch]]:
-        """Reads prompts in passes of like length. Instructions that they share are read once."""
-        families = defaultdict(list)
-        for row in sorted(rows, key=lambda row: len(row.prompt)):
-            long = len(row.prompt) > 2 * _SHARED_OPENING
-            families[tuple(row.prompt[:_SHARED_OPENING]) if long else ()].append(row)
-        for family in families.values():
-            shared = _common_start(family) if self._plain and len(family) > 1 else []
-            prefix = TensorBatch.start(self.model, [shared]) if shared else None
-            for group in _of_like_length(family, len(shared)):
-                yield group, TensorBatch.start(self.model, [row.prompt[len(shared) :] for row in group], prefix)
+    def _generate(self, rows: list[_Sequence]) -> None:
+        def choose(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+            """Each request has settings and a random stream of its own, so `generate` is left one token to take."""
+            chosen = torch.full_like(logits, -torch.inf)
+            for place, row in enumerate(rows):
+                chosen[place, 0 if row.reply else self._advance(row, logits[place])] = 0
+            return chosen
 
-    def _decode(self, batch: TensorBatch) -> Finished:
-        likeliest = batch.logits.argmax(dim=-1).tolist()
-        going = []
-        for place, row in enumerate(self._rows):
-            sampled = row.request.endpoint.params.get("temperature")
-            row.tokens.append(_sample(row, batch.logits[place]) if sampled else likeliest[place])
-            if row.tokens[-1] in self.model.end_tokens or len(row.tokens) >= row.limit:
-                yield row.request, self._answer(row)
-            else:
-                going.append(place)
-        if not going:
-            self._rows, self._batch = [], None
-            return
-        if len(going) < len(self._rows):
-            self._rows = [self._rows[place] for place in going]
-            batch.keep(going, plain=self._plain)
-        batch.advance(self.model, [row.tokens[-1] for row in self._rows])
+        def should_stop(tokens: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
+            going = sum(not row.reply for row in rows)
+            return torch.full((len(rows),), going <= _STRAGGLERS * len(rows), device=tokens.device)
+
+        most = max(row.limit - len(row.tokens) for row in rows)
+        self.model.generate([row.prompt + row.tokens for row in rows], most, choose, should_stop)
+
+    def _advance(self, row: _Sequence, logits: torch.Tensor) -> int:
+        """Picks the row's next token, and sets its reply if that ends it."""
+        if row.choice_tokens:
+            row.reply = self._verdict(row, logits)
+            return 0
+        is_sampled = row.request.endpoint.params.get("temperature")
+        row.tokens.append(_sample(row, logits) if is_sampled else int(logits.argmax()))
+        if row.tokens[-1] in self.model.end_tokens or len(row.tokens) >= row.limit:
+            row.reply = self._answer(row)
+        return row.tokens[-1]
 
     def _answer(self, row: _Sequence) -> Reply:
         ended = row.tokens[-1] in self.model.end_tokens
@@ -164,19 +136,12 @@ class Decoder:
         )
 
 
-def _common_start(rows: list[_Sequence]) -> list[int]:
-    """The tokens that all prompts begin with. Each prompt's last token is left out, since its logits are needed."""
-    columns = zip(*(row.prompt[:-1] for row in rows), strict=False)
-    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
-
-
-def _of_like_length(rows: list[_Sequence], skipped: int) -> Iterator[list[_Sequence]]:
+def _of_like_length(rows: list[_Sequence]) -> Iterator[list[_Sequence]]:
     """Cuts rows, sorted by length, into groups that are small and need little padding."""
     group: list[_Sequence] = []
     for row in rows:
-        width = len(row.prompt) - skipped
         padding = sum(len(row.prompt) - len(other.prompt) for other in group)
-        padded = width * (len(group) + 1)
+        padded = len(row.prompt) * (len(group) + 1)
         if group and (padded > _TOKENS_PER_PASS or padding > 32 + padded / 20):
             yield group
             group = []

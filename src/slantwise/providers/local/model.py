@@ -1,6 +1,5 @@
 """Loading a transformers model, and turning messages into its tokens. Imports torch."""
 
-import inspect
 import re
 import threading
 from collections.abc import Callable, Iterator
@@ -35,8 +34,8 @@ class LocalModel:
         self.context = getattr(network.config.get_text_config(), "max_position_embeddings", None) or 2**31
         ends = network.generation_config.eos_token_id
         self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id}
-        # transformers renamed this argument within version 5.
-        self._cache_name = "cache" if "cache" in inspect.signature(network.forward).parameters else "past_key_values"
+        # A model's own defaults, such as a repetition penalty, would change replies without changing their keys.
+        network.generation_config = transformers.GenerationConfig(pad_token_id=0)
         special = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
         self._layers = next((part for part in network.modules() if isinstance(part, torch.nn.ModuleList)), ())
@@ -78,17 +77,18 @@ class LocalModel:
         # Special tokens are kept, since some models mark their reasoning with them.
         return self.tokenizer.decode(tokens, skip_special_tokens=False, clean_up_tokenization_spaces=False)
 
-    def forward(self, tokens: torch.Tensor, mask: torch.Tensor, cache: Any) -> tuple[torch.Tensor, Any]:
-        """The last position's logits (rows, vocabulary), and the cache. The mask covers the cache too."""
-        output = self.network(
-            input_ids=tokens,
-            attention_mask=mask,
-            position_ids=(mask.cumsum(-1) - 1).clamp(min=0)[:, -tokens.shape[1] :],
-            use_cache=True,
-            logits_to_keep=1,
-            **{self._cache_name: cache},
+    def generate(
+        self, prompts: list[list[int]], most: int, choose: Callable[..., Any], stop: Callable[..., Any]
+    ) -> None:
+        """Calls `choose` with the logits of each new position, until `stop` says so or `most` tokens are written."""
+        width = max(map(len, prompts))
+        self.network.generate(
+            input_ids=torch.tensor([[0] * (width - len(p)) + p for p in prompts], device=self.device),
+            attention_mask=torch.tensor([[0] * (width - len(p)) + [1] * len(p) for p in prompts], device=self.device),
+            max_new_tokens=most,
+            logits_processor=transformers.LogitsProcessorList([choose]),
+            stopping_criteria=transformers.StoppingCriteriaList([stop]),
         )
-        return output.logits[:, -1].float(), output[self._cache_name]
 
 
 def load(endpoint: Endpoint) -> LocalModel:
