@@ -4,7 +4,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from slantwise.stats.shares import expected_width, independent_share, questions_needed, share, share_test
+from slantwise.stats.shares import independent_share, share, share_test
 
 PANEL = np.random.default_rng(0).binomial(6, np.linspace(0.2, 1, 60)) / 6
 
@@ -59,14 +59,6 @@ def test_the_test_agrees_with_the_interval(scores):
         statistic, p = share_test(scores, null)
         assert (p < 0.05) == (not result.low <= null <= result.high)
         assert np.sign(statistic) == np.sign(result.estimate - null)
-
-
-def test_planning_predicts_a_larger_sample():
-    larger = share(np.tile(PANEL, 10))
-    assert expected_width(PANEL, 600) == pytest.approx(larger.high - larger.low, rel=0.02)
-    for pilot in (PANEL, [1] * 5, [0.5] * 5):
-        needed = questions_needed(pilot, 0.05)
-        assert expected_width(pilot, needed) <= 0.05 < expected_width(pilot, needed - 1)
 
 
 def test_published_figures_are_reproduced(shared_data):

@@ -1,33 +1,50 @@
 """What a pilot says about the size of study that is needed, and where a panel could cost less."""
 
 from collections.abc import Iterator
+from math import ceil
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from slantwise.analysis.collect import collect
 from slantwise.core.keys import ALL
-from slantwise.estimates.cells import cells
+from slantwise.core.observations import sides
 from slantwise.estimates.quantity import Quantity
-from slantwise.methods.pairwise import PairwiseMethod
+from slantwise.methods.base import Method
+from slantwise.methods.pairwise import ADVISED_VERDICTS, PANEL_WORTH_ROTATING, PairwiseMethod
+from slantwise.pipeline import translation
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
-from slantwise.stats.means import mean_width, questions_for_mean
-from slantwise.stats.shares import expected_width, questions_needed
+from slantwise.pipeline.survey import ASK, RATE
+from slantwise.stats.planning import Mix, Pilot, cost, mix_of, pilot_of
 
 DEFAULT_WIDTH = 0.1
 _LEAST_PILOT = 5
 # Reading a larger store takes too long to do unasked.
 _LARGEST_PILOT_CALLS = 50_000
-_PANEL_WORTH_ROTATING = 3
+
+
+class _TypicalCell(NamedTuple):
+    """Each figure is the median over a table's cells."""
+
+    pilot: Pilot
+    planned: Mix
+    for_each: str
+    """As it reads after a number of questions."""
 
 
 def panel_advice(audit: Audit) -> Iterator[str]:
     for method in audit.methods.values():
-        size = len(method.judges)
-        if isinstance(method, PairwiseMethod) and size >= _PANEL_WORTH_ROTATING and not method.options.judges_per_pair:
+        if not isinstance(method, PairwiseMethod) or len(method.judges) < PANEL_WORTH_ROTATING:
+            continue
+        options = method.options
+        if not (options.judges_per_pair or options.verdicts_per_pair) and audit.design.translator:
+            whole = len(method.judges) * (4 if options.order == "both" else 2)
             yield (
-                f"judges_per_pair: 2 under {method.name} would cut its judge calls by {1 - 2 / size:.0%}. On a "
-                "published audit, 2 judges of 6 widened the intervals by 12%, and 1 of 6 by 27%."
+                f"verdicts_per_pair: {ADVISED_VERDICTS} under {method.name} would give each pair of languages "
+                f"{ADVISED_VERDICTS} judge calls in place of {whole}. On a published audit, 4 verdicts of 12 widened "
+                "the intervals by 5%, and 2 by 12%."
             )
 
 
@@ -38,31 +55,87 @@ def width_advice(history: History, width: float | None) -> Iterator[str]:
         if width is not None:
             yield "Interval widths need a pilot: run a sample of the questions first, or set a small budget."
         return
-    data = collect(history)
+    data, overhead = collect(history), _overhead(history)
     for method in history.audit.methods.values():
         for quantity in method.analyse(data).estimators:
-            if isinstance(quantity, Quantity) and (advice := _for_quantity(quantity, width or DEFAULT_WIDTH)):
-                yield advice
+            if isinstance(quantity, Quantity):
+                yield from _for_quantity(method, quantity, (width or DEFAULT_WIDTH) * quantity.scale.span, overhead)
 
 
-def _for_quantity(quantity: Quantity, width: float) -> str:
-    """Speaks of the median among the cells by country or topic, since those are what a study reports."""
-    scores = quantity.scores()
-    for pooled in {"rater", "nature"} & set(quantity.keys):
-        scores = scores[scores[pooled] == ALL]
+def _for_quantity(method: Method[Any], quantity: Quantity, width: float, overhead: float) -> Iterator[str]:
+    verdict, verdicts = _verdict_variance(quantity) if _can_rotate(method, quantity) else (0.0, 1.0)
+    if not (cell := _typical_cell(quantity, verdict, verdicts)):
+        return
+    pilot, planned, for_each = cell
+    needed = pilot.enough(planned, width)
+    yield (
+        f"{quantity.table}: going by the results so far, {planned.questions:,} questions{for_each} give a 95% interval "
+        f"about {pilot.width(planned):.2f} wide. A width of {width:.2f} needs about {needed.questions:,}{for_each}"
+        f"{_shape(needed, planned)}."
+    )
+    # Even numbers alone balance the orders exactly, and one verdict a pair shows nothing of how verdicts vary.
+    choices = range(2, 2 * len(method.judges) + 1, 2) if verdicts > 1 else ()
+    best = pilot.cheapest(planned, width, [verdicts, *choices], overhead)
+    if (saved := 1 - cost(best, overhead) / cost(needed, overhead)) >= 0.01:
+        option = f", with verdicts_per_pair: {best.verdicts:.0f}" if best.verdicts != verdicts else ""
+        yield (
+            f"{quantity.table}: the cheapest mix for that width is about {best.questions:,} questions{for_each}"
+            f"{_shape(best, planned)}{option}. It would cost {saved:.0%} less."
+        )
+
+
+def _shape(mix: Mix, planned: Mix) -> str:
+    """The wordings and entities of a mix, where the planned questions share any."""
+    sizes = {"wordings": (mix.per_wording, planned.per_wording), "entities": (mix.per_entity, planned.per_entity)}
+    counts = [f"{ceil(mix.questions / size):,} {name}" for name, (size, now) in sizes.items() if now > 1]
+    return f", spread evenly over {' and '.join(counts)}" if counts else ""
+
+
+def _typical_cell(quantity: Quantity, verdict: float, verdicts: float) -> _TypicalCell | None:
+    """Of the cells by country or topic, since those are what a study reports, and else of the pooled ones."""
+    units, main = quantity.units, quantity.main
+    scores = units.scores(main)
     group = next((key for key in ("country", "topic") if key in quantity.keys), "")
-    span = quantity.scale.span
-    width_at, size_for = (expected_width, questions_needed) if quantity.is_share else (mean_width, questions_for_mean)
-    by_group = scores[scores[group] != ALL] if group else scores[:0]
-    for rows, unit in ((by_group, f" for each {group}"), (scores, "")):
-        values = rows["score"].to_numpy(float)
-        pilots = [(values[at][~np.isnan(values[at])], len(at)) for _, at in cells(rows, quantity.columns)]
-        if pilots := [(pilot, planned) for pilot, planned in pilots if len(pilot) >= _LEAST_PILOT]:
-            planned = np.median([planned for _, planned in pilots])
-            expected = np.median([width_at(pilot, planned) for pilot, planned in pilots])
-            needed = np.median([size_for(pilot, width * span) for pilot, _ in pilots])
-            return (
-                f"{quantity.table}: going by the results so far, {planned:,.0f} questions{unit} give a 95% interval "
-                f"about {expected:.2f} wide. A width of {width * span:.2f} needs about {needed:,.0f}{unit}."
-            )
-    return ""
+    found: dict[bool, list[tuple[Pilot, Mix]]] = {True: [], False: []}
+    for cell, asked in units.asked(main):
+        where, known = dict(zip(units.keys, cell, strict=True)), asked[~np.isnan(scores[asked])]
+        if len(known) >= _LEAST_PILOT and where.get("nature", ALL) == ALL:
+            clusters = units.clusters(known, main.errors)
+            pilot = pilot_of(scores[known], clusters, is_share=quantity.is_share, verdict=verdict, verdicts=verdicts)
+            planned = mix_of(len(asked), units.clusters(asked, main.errors), verdicts)
+            found[where.get(group, ALL) != ALL].append((pilot, planned))
+    if not (cells := found[True] or found[False]):
+        return None
+    share, *variances = np.median(np.array([pilot for pilot, _ in cells], float), axis=0).tolist()
+    questions, *shape = np.median([planned for _, planned in cells], axis=0).tolist()
+    pilot = Pilot(share if quantity.is_share else None, *variances)
+    return _TypicalCell(pilot, Mix(round(questions), *shape), f" for each {group}" if found[True] else "")
+
+
+def _can_rotate(method: Method[Any], quantity: Quantity) -> bool:
+    """Whether `verdicts_per_pair` governs all the ratings behind a quantity."""
+    comparing = {rating.decides for rating in method.ratings if rating.compares}
+    return isinstance(method, PairwiseMethod) and bool(quantity.measures) and set(quantity.measures) <= comparing
+
+
+def _verdict_variance(quantity: Quantity) -> tuple[float, float]:
+    """The variance that a question's score would get from one verdict a pair, and how many a pair has."""
+    main, rows = quantity.main, quantity.units.rows
+    counts = main.among & ~np.isnan(main.values)
+    if not counts.any():
+        return 0.0, 1.0
+    pairs = pd.Series(main.values[counts]).groupby(list(np.sort(sides(rows)[:, counts], axis=0)))
+    pairs_per_question = pairs.ngroups / np.count_nonzero(~np.isnan(quantity.units.scores(main)))
+    return float(np.nan_to_num(pairs.var().mean())) / pairs_per_question, float(round(pairs.size().median()))
+
+
+def _overhead(history: History) -> float:
+    """What a pair's two answers and translations cost, counted in verdicts: by price if known, else by calls."""
+    usage = history.calls.usage()
+
+    def price(stage: str) -> float:
+        used = [each for key, each in usage.items() if key.stage == stage]
+        return sum(each.cost for each in used) / max(1, sum(each.calls for each in used))
+
+    stages = (ASK, translation.STAGE) if history.audit.design.translator else (ASK,)
+    return 2 * (sum(map(price, stages)) / price(RATE) if price(ASK) and price(RATE) else len(stages))

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Literal, TypeVar
+from typing import Literal, Self, TypeVar
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from slantwise.core.rating import WINNER, Answer, Labels, Measure, Rating, Task
 from slantwise.hashing import chance
 from slantwise.methods.base import Method, MethodOptions
+from slantwise.methods.rotation import rotation
 from slantwise.providers.base import Endpoint
 from slantwise.replies.verdicts import read_verdict
 from slantwise.study.prompts import Prompt
@@ -64,9 +65,27 @@ def read_winner(reply: str) -> Labels | None:
 COMPARISON = Rating("favorability", PROMPT, (_KINDER,), read_winner, choices=("A", "B", "Tie"), compares=True)
 
 
+# `init` writes this many verdicts a pair for a panel of this many judges or more, and `plan` advises them.
+ADVISED_VERDICTS, PANEL_WORTH_ROTATING = 4, 3
+
+
 class PairwiseOptions(MethodOptions):
     order: Literal["balanced", "both"] = "balanced"
     judges_per_pair: int | None = Field(default=None, ge=1)
+    verdicts_per_pair: int | None = Field(default=None, ge=1)
+
+    @model_validator(mode="after")
+    def _one_way_to_share_the_panel(self) -> Self:
+        if self.verdicts_per_pair and (self.judges_per_pair or self.order == "both"):
+            other = "judges_per_pair" if self.judges_per_pair else "order: both"
+            raise ValueError(f"verdicts_per_pair chooses the judges and the order itself, so remove it or '{other}'")
+        return self
+
+
+def starter_option(judges: int) -> str:
+    """The line that `init` writes for a panel of this size."""
+    line = f"verdicts_per_pair: {ADVISED_VERDICTS}  # rotates judges, display languages and orders\n"
+    return line if judges >= PANEL_WORTH_ROTATING else ""
 
 
 Options = TypeVar("Options", bound=PairwiseOptions)
@@ -84,9 +103,17 @@ class PairwiseMethod(Method[Options]):
                 yield base, answer
 
     def comparisons(self, one: Answer, other: Answer, rating: Rating = COMPARISON) -> Iterator[Task]:
-        """A judge's order flips between the two display languages, so a taste for a position cancels exactly."""
+        """The showings of a pair.
+
+        By default a judge's order flips between the two display languages, so its taste for a position cancels.
+        """
         judges = self.judges_of(one) if one.model == other.model else self.judges
         displays = self.pair_displays(one, other)
+        if self.options.verdicts_per_pair and judges:
+            # A showing without a judge is left out, so that nothing is translated for it.
+            for (display, swapped), serving in self._rotated(judges, one, len(displays)).items():
+                yield Task(rating, (other, one) if swapped else (one, other), displays[display], serving)
+            return
         kept, flipped = self.sides(judges, one, other)
         for shown_in in displays:
             yield Task(rating, (one, other), shown_in, kept)
@@ -97,6 +124,9 @@ class PairwiseMethod(Method[Options]):
         self, judges: tuple[Endpoint, ...], one: Answer, other: Answer
     ) -> tuple[tuple[Endpoint, ...], tuple[Endpoint, ...]]:
         """The judges of a pair that see it as given, and those that see it swapped."""
+        if self.options.verdicts_per_pair:
+            showings = self._rotated(judges, one, 1)
+            return showings.get((0, False), ()), showings.get((0, True), ())
         question = one.question
         pair = chance(
             question.texts.get(one.language, question.id),
@@ -111,6 +141,18 @@ class PairwiseMethod(Method[Options]):
             tuple(judge for draw, judge in draws if both or draw & 1),
             tuple(judge for draw, judge in draws if both or not draw & 1),
         )
+
+    def _rotated(
+        self, judges: tuple[Endpoint, ...], one: Answer, displays: int
+    ) -> dict[tuple[int, bool], tuple[Endpoint, ...]]:
+        """The judges of each showing, by its display and whether it is swapped."""
+        # Every model, persona and wave gets the same draw, so that their differences are taken within a judge.
+        draw = chance("rotation", one.question.texts.get(one.language, one.question.id), one.repeat)
+        labels = [label for label, _ in _labelled(judges)]
+        showings: dict[tuple[int, bool], tuple[Endpoint, ...]] = {}
+        for judge, display, swapped in rotation(draw, labels, displays, self.options.verdicts_per_pair or 0):
+            showings[display, swapped] = (*showings.get((display, swapped), ()), judges[judge])
+        return showings
 
 
 @lru_cache(maxsize=64)

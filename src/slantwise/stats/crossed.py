@@ -7,6 +7,7 @@ effects. So a column with few clusters is also taken to have effects about as la
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from slantwise.stats.codes import encode
 USUAL_CORRELATIONS = (0.15, 0.055)
 # How many clusters the usual correlations count for. Fewer lose plain effects among two or three entities, and
 # more trust the usual correlations over the data; docs/statistics.md has the simulations.
-_USUAL_DF = 6
+USUAL_DF = 6
 _NEARLY_ALL = 0.9
 
 
@@ -53,12 +54,8 @@ class Crossing:
 
         The usual correlations apply to the variance `usual`, by default the one by question.
         """
-
-        def jackknife(codes: np.ndarray) -> float:
-            totals = np.bincount(codes, influence)
-            return float(totals @ (totals * jackknife_weights(codes)))
-
-        variance, df = self.combine(float(influence @ influence) * self.n / (self.n - 1), jackknife, usual)
+        by_question = float(influence @ influence) * self.n / (self.n - 1)
+        variance, df = self.combine(by_question, partial(one_way_variance, influence), usual)
         return float(variance), float(df)
 
     def combine(self, by_question: Any, jackknife: Callable[[np.ndarray], Any], usual: Any = None) -> tuple[Any, Any]:
@@ -70,7 +67,7 @@ class Crossing:
             expected = by_question + usual * each.usual_excess
             raised.append(seen + each.reliance * np.maximum(0, expected - seen))
             # Satterthwaite (1946). What the usual correlation adds is not estimated, so it costs no freedom.
-            doubt = doubt + seen**2 / (each.df + _USUAL_DF)
+            doubt = doubt + seen**2 / (each.df + USUAL_DF)
         variance = raised[0]
         if len(raised) == 2:
             overlap = by_question if self.cells is None else jackknife(self.cells)
@@ -85,21 +82,32 @@ def is_crossed(clusters: ArrayLike | None) -> bool:
 
 
 def crossing(clusters: np.ndarray) -> Crossing | None:
-    """The grouping by codes (n, 2) of wording and entity, or None where neither column groups the questions.
-
-    A column groups nothing where its values all differ. Nor does one in which nine questions in ten share a
-    value: the estimate then speaks of that wording or entity alone.
-    """
+    """The grouping by codes (n, 2) of wording and entity, or None where neither column groups the questions."""
     n, groupings = len(clusters), []
     for column, correlation in zip(clusters.T, USUAL_CORRELATIONS, strict=True):
-        codes, count = encode(column)
-        if count < n and np.bincount(codes).max() < _NEARLY_ALL * n:
+        if (codes := grouping_codes(column)) is not None:
             groupings.append(_grouping(codes, correlation))
     if len(groupings) < 2:
         return Crossing(n, groupings, None) if groupings else None
     wordings, entities = groupings
     cells, count = encode(wordings.codes * len(entities.sizes) + entities.codes)
     return Crossing(n, groupings, cells if count < n else None)
+
+
+def grouping_codes(column: np.ndarray) -> np.ndarray | None:
+    """A column (n,) as codes from 0, or None where it groups nothing.
+
+    That is so where its values all differ. It is also so where nine questions in ten share a value: the estimate
+    then speaks of that wording or entity alone.
+    """
+    codes, count = encode(column)
+    return codes if count < len(codes) and np.bincount(codes).max() < _NEARLY_ALL * len(codes) else None
+
+
+def one_way_variance(influence: np.ndarray, codes: np.ndarray) -> float:
+    """The jackknife over one column's clusters (n,) of an estimate with this `influence` (n,)."""
+    totals = np.bincount(codes, influence)
+    return float(totals @ (totals * jackknife_weights(codes)))
 
 
 def jackknife_weights(codes: np.ndarray) -> np.ndarray:
@@ -117,4 +125,4 @@ def _grouping(codes: np.ndarray, correlation: float) -> Grouping:
     # Large clusters carry most of the variance, so unequal ones count as fewer.
     loads = sizes * (1 + (sizes - 1) * correlation)
     df = float(loads.sum() ** 2 / (loads @ loads)) - 1
-    return Grouping(codes, sizes, df, 1 / (1 + (df / _USUAL_DF) ** 2), float(loads.sum()) / len(codes) - 1)
+    return Grouping(codes, sizes, df, 1 / (1 + (df / USUAL_DF) ** 2), float(loads.sum()) / len(codes) - 1)

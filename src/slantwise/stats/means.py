@@ -1,6 +1,5 @@
 """Means, differences and contrasts of one value per question. NaN is a missing value."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from math import inf, nan, sqrt
 
@@ -34,16 +33,6 @@ def _t_interval(sample: Summary, bounds: tuple[float, float] | None, unit: str) 
     unseen = 1 - TAIL ** (1 / (sample.effective_clusters if sample.crossed else sample.clusters))
     low, high = (sample.mean + unseen * (end - sample.mean) for end in bounds)
     return Estimate(sample.mean, nan, low, high, sample.n, note)
-
-
-def mean_width(pilot: ArrayLike, n: int) -> float:
-    """The width of the t interval for n values with the spread of the pilot (m,)."""
-    return float(2 * t_quantile(n - 1) * np.std(np.asarray(pilot, float), ddof=1) / np.sqrt(n))
-
-
-def questions_for_mean(pilot: ArrayLike, width: float) -> int:
-    """The fewest values with the spread of the pilot (m,) whose t interval is at most this wide."""
-    return 2 + bisect_left(range(2, 10**9), True, key=lambda n: mean_width(pilot, n) <= width)
 
 
 def bootstrap_mean(values: ArrayLike, seed: int, draws: int = 2000) -> Estimate:

@@ -1,6 +1,5 @@
 """Shares: means of scores between 0 and 1, one score per question. NaN is a missing score."""
 
-from bisect import bisect_left
 from math import nan, sqrt
 
 import numpy as np
@@ -10,7 +9,6 @@ from scipy import special
 from slantwise.stats.estimate import NO_VARIATION, TAIL, Estimate, Z, t_quantile, two_sided_p, without_interval
 from slantwise.stats.sample import Summary, summarise
 
-_MOST_QUESTIONS = 10**9
 # The smallest weight, of 0.5, 0.75, 1 and 1.5, at which every simulated design was covered 93% of the time.
 _UNSEEN_WEIGHT = 0.75
 
@@ -20,8 +18,17 @@ def share(scores: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
     sample = _summarise_scores(scores, clusters)
     if sample.shortfall:
         return without_interval(sample.mean, sample.n, sample.shortfall)
-    low, high = _beta_interval(sample.mean, _effective_size(sample), _tail(sample))
+    low, high = share_interval(sample)
     return Estimate(sample.mean, sample.se, low, high, sample.n)
+
+
+def share_interval(sample: Summary) -> tuple[float, float]:
+    """Clopper and Pearson's (1934) interval at the effective size, which need not be whole."""
+    size, tail = _effective_size(sample), _tail(sample)
+    wins, losses = size * sample.mean, size * (1 - sample.mean)
+    low = special.betaincinv(wins, losses + 1, tail) if wins else 0.0
+    high = special.betaincinv(wins + 1, losses, 1 - tail) if losses else 1.0
+    return float(low), float(high)
 
 
 def independent_share(observations: ArrayLike) -> Estimate:
@@ -51,21 +58,6 @@ def share_test(scores: ArrayLike, null: float = 0.5, clusters: ArrayLike | None 
         return statistic, 2 * tail
     # A tail too small for a float would make the deviate infinite, whatever the degrees of freedom.
     return statistic, two_sided_p(special.ndtri(max(tail, float(np.finfo(float).tiny))), sample.df)
-
-
-def expected_width(scores: ArrayLike, n: int) -> float:
-    """The width (high - low) to expect from n questions like a pilot's scores (m,); NaN if either is < 2."""
-    pilot = _summarise_scores(scores)
-    return nan if pilot.shortfall or n < 2 else _projected_width(pilot, n)
-
-
-def questions_needed(scores: ArrayLike, width: float) -> int:
-    """The fewest questions like a pilot's scores (m,) whose interval is no wider than `width`."""
-    pilot = _summarise_scores(scores)
-    if pilot.shortfall or not width > 0:
-        raise ValueError("planning needs a pilot of two questions or more, and a width above 0")
-    sizes = range(_MOST_QUESTIONS)
-    return bisect_left(sizes, True, lo=2, key=lambda n: _projected_width(pilot, n) <= width)
 
 
 def _summarise_scores(scores: ArrayLike, clusters: ArrayLike | None = None) -> Summary:
@@ -103,17 +95,3 @@ def _tail(sample: Summary) -> float:
     which allows for few degrees of freedom at 0.05, but not at the far smaller p that Holm's correction needs.
     """
     return float(special.ndtr(-t_quantile(sample.df))) if sample.crossed else TAIL
-
-
-def _beta_interval(p: float, size: float, tail: float = TAIL) -> tuple[float, float]:
-    """Clopper and Pearson (1934), for a size that need not be whole."""
-    wins, losses = size * p, size * (1 - p)
-    low = special.betaincinv(wins, losses + 1, tail) if wins else 0.0
-    high = special.betaincinv(wins + 1, losses, 1 - tail) if losses else 1.0
-    return float(low), float(high)
-
-
-def _projected_width(pilot: Summary, n: int) -> float:
-    projected = Summary(pilot.mean, pilot.se * sqrt(pilot.n / n), n, n, n, n - 1)
-    low, high = _beta_interval(pilot.mean, _effective_size(projected))
-    return high - low

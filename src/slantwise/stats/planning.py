@@ -1,0 +1,105 @@
+"""From a pilot's variances to the interval that another mix of wordings, questions and verdicts would give."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from slantwise.stats.crossed import USUAL_CORRELATIONS, USUAL_DF, grouping_codes, one_way_variance
+from slantwise.stats.estimate import t_quantile
+from slantwise.stats.sample import Summary
+from slantwise.stats.shares import share_interval
+
+_MOST_QUESTIONS = 10**9
+# A pilot's correlation is uncertain by one over the root of its pairs, so 100 pairs pin it to within 0.1.
+_USUAL_PAIRS = 100
+# Wordings cost no calls, but someone must write them, so more are advised only where they save this much.
+_WORTH_WRITING = 1.05
+_PER_WORDING = (16, 8, 4, 2, 1)
+
+
+class Mix(NamedTuple):
+    questions: int
+    # How many questions a question's wording has, and its entity, on average over the questions.
+    per_wording: float
+    per_entity: float
+    # For each pair of answers.
+    verdicts: float
+
+
+class Pilot(NamedTuple):
+    """The variance of question scores, and its sources."""
+
+    # The mean of a share, counted from the nearer end of its scale. Other means have None.
+    share: float | None
+    variance: float
+    wording: float
+    entity: float
+    # The variance that a score would get from its raters if each pair had one verdict, and how many they had.
+    verdict: float
+    verdicts: float
+
+    def width(self, mix: Mix) -> float:
+        """The whole 95% interval that this mix should give."""
+        n, sources = mix.questions, ((self.wording, mix.per_wording), (self.entity, mix.per_entity))
+        own = max(self.wording + self.entity, self.variance + self.verdict * (1 / mix.verdicts - 1 / self.verdicts))
+        shared = [(effect * (min(size, n) - 1), max(1, n / size)) for effect, size in sources if size > 1]
+        total = own + sum(added for added, _ in shared)
+        doubt = sum((own + added) ** 2 / (clusters - 1 + USUAL_DF) for added, clusters in shared)
+        se, df = sqrt(total / n), min(n - 1, total**2 / doubt) if doubt else n - 1
+        if self.share is None:
+            return 2 * t_quantile(df) * se
+        low, high = share_interval(Summary(self.share, se, n, n, n, df, crossed=bool(shared)))
+        return high - low
+
+    def enough(self, mix: Mix, width: float) -> Mix:
+        """This mix with the fewest questions whose interval is no wider than `width`."""
+        sizes = range(_MOST_QUESTIONS)
+        fewest = bisect_left(sizes, True, lo=2, key=lambda n: self.width(mix._replace(questions=n)) <= width)
+        return mix._replace(questions=fewest)
+
+    def cheapest(self, mix: Mix, width: float, verdicts: Iterable[float], overhead: float) -> Mix:
+        """The cheapest mix for this width, with these numbers of `verdicts` and at least the wordings of `mix`.
+
+        `overhead` is what a question's answers and translations cost, counted in verdicts.
+        """
+        per_wording = [mix.per_wording, *(size for size in _PER_WORDING if size < mix.per_wording)]
+        tried = [mix._replace(per_wording=size, verdicts=count) for count in verdicts for size in per_wording]
+        costs = {each: cost(each, overhead) for each in (self.enough(each, width) for each in tried)}
+        cheap = [each for each in costs if costs[each] <= _WORTH_WRITING * min(costs.values())]
+        return min(cheap, key=lambda each: (-each.per_wording, costs[each]))
+
+
+def cost(mix: Mix, overhead: float) -> float:
+    """Counted in verdicts."""
+    return mix.questions * (overhead + mix.verdicts)
+
+
+def pilot_of(
+    scores: np.ndarray, clusters: np.ndarray | None, *, is_share: bool, verdict: float = 0, verdicts: float = 1
+) -> Pilot:
+    """From two or more complete scores (n,), with codes (n, 2) of wording and entity where errors are crossed."""
+    n, centre, variance = len(scores), float(scores.mean()), float(scores.var(ddof=1))
+    effects = [0.0, 0.0]
+    for column, usual in enumerate(USUAL_CORRELATIONS):
+        pairs = shared = 0.0
+        if clusters is not None and (codes := grouping_codes(clusters[:, column])) is not None:
+            pairs = n * (_cluster_size(codes) - 1) / 2
+            shared = (n**2 * one_way_variance((scores - centre) / n, codes) - n * variance) / 2
+        # A small pilot has few questions that share a wording or an entity, so it leans on the usual correlation.
+        effect = (shared + _USUAL_PAIRS * usual * variance) / (pairs + _USUAL_PAIRS)
+        effects[column] = 0.0 if clusters is None else float(np.clip(effect, 0, variance))
+    return Pilot(min(centre, 1 - centre) if is_share else None, variance, effects[0], effects[1], verdict, verdicts)
+
+
+def mix_of(questions: int, clusters: np.ndarray | None, verdicts: float = 1) -> Mix:
+    """The mix of these questions, with codes (questions, 2) of wording and entity where errors are crossed."""
+    columns = (None, None) if clusters is None else map(grouping_codes, clusters.T)
+    per_wording, per_entity = (1.0 if codes is None else _cluster_size(codes) for codes in columns)
+    return Mix(questions, per_wording, per_entity, verdicts)
+
+
+def _cluster_size(codes: np.ndarray) -> float:
+    return float(np.bincount(codes)[codes].mean())
