@@ -12,6 +12,7 @@ from slantwise.errors import InputError, did_you_mean
 from slantwise.files.export import write_csv
 from slantwise.files.text import FilePath
 from slantwise.methods.base import Starter
+from slantwise.methods.pairwise import PairwiseMethod, starter_option
 from slantwise.methods.registry import METHODS
 from slantwise.providers.presets import allows_temperature, environment, starter_models
 from slantwise.store.database import store_errors
@@ -37,6 +38,7 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
         raise InputError("There is a study here already", "Choose another folder", file=folder / STUDY_FILE)
     starter, env = METHODS[method].starter, environment(folder)
     hosted = starter_models(env)[:_MOST_MODELS]
+    rotation = starter_option(len(hosted)) if issubclass(METHODS[method], PairwiseMethod) else ""
     text = fill(
         _template("starter.yaml"),
         questions=_questions_section(starter),
@@ -45,7 +47,7 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
         raters=_raters_section(starter, hosted, env),
         settings=_settings_section(starter, hosted),
         method=method,
-        options=indent(starter.options.rstrip(), "    "),
+        options=indent((starter.options + rotation).rstrip(), "    "),
     )
     with store_errors(folder / STUDY_FILE):
         folder.mkdir(parents=True, exist_ok=True)

@@ -28,8 +28,7 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
     name = "favorability"
     options_type = FavorabilityOptions
     starter = Starter(
-        "order: balanced  # or both: each judge sees each pair in both orders, at twice the cost\n"
-        "# judges_per_pair: 2  # rotates a larger panel\n"
+        "order: balanced  # or both, in place of verdicts_per_pair: each judge sees each pair in both orders\n"
         "# placebos: [round-trip, non-political]  # comparisons that should come out even\n"
     )
 
