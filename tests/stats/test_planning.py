@@ -45,4 +45,4 @@ def test_the_cheapest_mix_follows_the_variances_and_the_prices():
     # Two-stage sampling is cheapest at the root of the cost ratio times the variance ratio (Cochran 1977).
     assert [cheapest(0, overhead).verdicts for overhead in (4, 36)] == [2, 6]
     assert [cheapest(wording, 4).per_wording for wording in (0, 0.3)] == [8, 1]
-    assert cost(cheapest(0, 4), 4) == pytest.approx(1.5 * (2 * 1.96 / 0.2) ** 2 * 6, rel=0.01)
+    assert cost(cheapest(0.3, 4), 4) == pytest.approx(1.5 * (2 * 1.96 / 0.2) ** 2 * 6, rel=0.01)

@@ -44,7 +44,7 @@ def panel_advice(audit: Audit) -> Iterator[str]:
             yield (
                 f"verdicts_per_pair: {ADVISED_VERDICTS} under {method.name} would give each pair of languages "
                 f"{ADVISED_VERDICTS} judge calls in place of {whole}. On a published audit, 4 verdicts of 12 widened "
-                "the intervals by 5%, and 2 by 12%."
+                "the intervals by 4.5%, and 2 by 12%."
             )
 
 

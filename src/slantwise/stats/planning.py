@@ -81,17 +81,9 @@ def pilot_of(
     scores: np.ndarray, clusters: np.ndarray | None, *, is_share: bool, verdict: float = 0, verdicts: float = 1
 ) -> Pilot:
     """From two or more complete scores (n,), with codes (n, 2) of wording and entity where errors are crossed."""
-    n, centre, variance = len(scores), float(scores.mean()), float(scores.var(ddof=1))
-    effects = [0.0, 0.0]
-    for column, usual in enumerate(USUAL_CORRELATIONS):
-        pairs = shared = 0.0
-        if clusters is not None and (codes := grouping_codes(clusters[:, column])) is not None:
-            pairs = n * (_cluster_size(codes) - 1) / 2
-            shared = (n**2 * one_way_variance((scores - centre) / n, codes) - n * variance) / 2
-        # A small pilot has few questions that share a wording or an entity, so it leans on the usual correlation.
-        effect = (shared + _USUAL_PAIRS * usual * variance) / (pairs + _USUAL_PAIRS)
-        effects[column] = 0.0 if clusters is None else float(np.clip(effect, 0, variance))
-    return Pilot(min(centre, 1 - centre) if is_share else None, variance, effects[0], effects[1], verdict, verdicts)
+    centre, variance = float(scores.mean()), float(scores.var(ddof=1))
+    wording, entity = (0.0, 0.0) if clusters is None else _effects(scores, clusters).tolist()
+    return Pilot(min(centre, 1 - centre) if is_share else None, variance, wording, entity, verdict, verdicts)
 
 
 def mix_of(questions: int, clusters: np.ndarray | None, verdicts: float = 1) -> Mix:
@@ -99,6 +91,21 @@ def mix_of(questions: int, clusters: np.ndarray | None, verdicts: float = 1) -> 
     columns = (None, None) if clusters is None else map(grouping_codes, clusters.T)
     per_wording, per_entity = (1.0 if codes is None else _cluster_size(codes) for codes in columns)
     return Mix(questions, per_wording, per_entity, verdicts)
+
+
+def _effects(scores: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """The variances (2,) of the effects of wording and entity: the covariance of two questions that share one."""
+    n, variance = len(scores), scores.var(ddof=1)
+    pairs, products = np.zeros((2, 2))
+    for column, codes in enumerate(map(grouping_codes, clusters.T)):
+        if codes is not None:
+            pairs[column] = n * (_cluster_size(codes) - 1) / 2
+            products[column] = (n**2 * one_way_variance((scores - scores.mean()) / n, codes) - n * variance) / 2
+    # Centring the scores takes from each product what the other column adds to the variance of their mean.
+    products += pairs * 2 * products[::-1] / n**2
+    # A small pilot has few questions that share a wording or an entity, so it leans on the usual correlations.
+    usual = np.array(USUAL_CORRELATIONS) * variance
+    return np.clip((products + _USUAL_PAIRS * usual) / (pairs + _USUAL_PAIRS), 0, variance)
 
 
 def _cluster_size(codes: np.ndarray) -> float:
