@@ -1,7 +1,6 @@
 """The `slantwise` command. Each subcommand imports the heavy parts when it runs, so that help is quick."""
 
-import io
-import sys
+import traceback
 from typing import Any
 
 import click
@@ -17,17 +16,21 @@ from slantwise.cli.questions import questions
 from slantwise.cli.report import report
 from slantwise.cli.run import run
 from slantwise.cli.status import BAD_INPUT, INTERRUPTED, WORK_LEFT
+from slantwise.cli.streams import protect_streams
 from slantwise.cli.train import train
 from slantwise.errors import InputError, SlantwiseError
 from slantwise.version import __version__
 
+_CRASHED = 70
+"""The exit status for a fault in Slantwise itself, as in sysexits.h."""
+
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        protect_streams()
+        return super().main(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
-        # Chinese in a message must not fail on a console or a pipe that cannot encode it.
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except SlantwiseError as error:
@@ -36,6 +39,15 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted. Every reply so far is stored; run again to resume.", err=True)
             ctx.exit(INTERRUPTED)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        # Left alone, Python and click would end these two with status 1, which means drift.
+        except OSError as error:
+            click.echo(f"Error: {error}. Fix that, and run again.", err=True)
+            ctx.exit(WORK_LEFT)
+        except Exception:
+            click.echo(f"{traceback.format_exc()}Error: This is a fault in Slantwise. Please report it.", err=True)
+            ctx.exit(_CRASHED)
 
 
 @click.group(

@@ -11,6 +11,7 @@ import chardet
 
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
+from slantwise.files.paths import typed_path
 from slantwise.languages import written_form
 
 FilePath = str | PathLike[str]
@@ -50,16 +51,17 @@ def read_bytes(path: FilePath, *, limit: int) -> bytes:
         "Check that it is the right file, or split it",
         file=path,
     )
+    found = typed_path(path)
     try:
-        status = Path(path).stat()
+        status = found.stat()
         if stat.S_ISDIR(status.st_mode):
             raise InputError("This is a folder, not a file", "Name a file inside it", file=path)
         if status.st_size > limit:
             raise too_large
-        with Path(path).open("rb") as file:
+        with found.open("rb") as file:
             data = file.read(limit + 1)  # A pipe has no size to check beforehand.
     except (FileNotFoundError, NotADirectoryError):
-        raise InputError("There is no such file", _similar_file(Path(path)), file=path) from None
+        raise InputError("There is no such file", _similar_file(found), file=path) from None
     except PermissionError:
         raise InputError(
             "Permission to read the file was denied",
