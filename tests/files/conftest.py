@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 
 
@@ -9,5 +10,23 @@ def save(tmp_path):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
         return path
+
+    return write
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    """Writes a workbook with these rows in each sheet, and returns its path. `merge` applies to the last sheet."""
+
+    def write(merge=(), **sheets):
+        book = openpyxl.Workbook()
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        for cells in merge:
+            sheet.merge_cells(cells)
+        book.save(tmp_path / "input.xlsx")
+        return tmp_path / "input.xlsx"
 
     return write

@@ -16,18 +16,6 @@ def read(path):
     return read_table(path, expect=["id", "first_name"])
 
 
-def workbook(path, merge=(), **sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    for cells in merge:
-        sheet.merge_cells(cells)
-    book.save(path)
-    return path
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -66,7 +54,7 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them(save):
         ('{"id": 1, "id": 2}', "'id' appears twice"),
         (b"PAR1 and no more", "Parquet file is damaged"),
         (b"PK\x03\x04 and no more", "workbook is damaged"),
-        (b"\xd0\xcf\x11\xe0", r"old \.xls"),
+        (b"\xd0\xcf\x11\xe0", "workbook is damaged"),
         pytest.param("[" * 50_000 + "]" * 50_000, "nested too deeply", id="deep"),
         pytest.param("id,first_name\n1," + "x" * 1_000_001, "row 2: .*limit of 1,000,000", id="cell"),
         pytest.param(",".join(f"c{n}" for n in range(1001)), "limit of 1,000 columns", id="wide"),
@@ -77,14 +65,14 @@ def test_faults_are_named(save, content, message):
         read(save(content))
 
 
-def test_workbook_cells_read_as_they_are_shown(tmp_path):
+def test_workbook_cells_read_as_they_are_shown(workbook):
     rows = [
         ["Title"],
         ["id", "first_name", "day"],
         [7.0, "x", datetime(2026, 12, 1)],
         [7, None, datetime(2026, 12, 1)],
     ]
-    path = workbook(tmp_path / "t.xlsx", ["A1:C1", "B3:B4"], notes=[["Read me"]], data=rows)
+    path = workbook(["A1:C1", "B3:B4"], notes=[["Read me"]], data=rows)
     book = openpyxl.load_workbook(path)
     book["data"]["A4"].number_format = "000"
     book["data"]["C4"].number_format = "mmm-yy"
@@ -103,9 +91,9 @@ def test_workbook_cells_read_as_they_are_shown(tmp_path):
         ({"a": [["id"], [1]], "b": [["id"], [2]]}, "sheets 'a' and 'b'"),
     ],
 )
-def test_workbook_faults_are_named(tmp_path, sheets, message):
+def test_workbook_faults_are_named(workbook, sheets, message):
     with pytest.raises(InputError, match=message):
-        read(workbook(tmp_path / "t.xlsx", **sheets))
+        read(workbook(**sheets))
 
 
 def test_a_zip_bomb_is_not_unpacked(tmp_path):
@@ -120,13 +108,13 @@ def test_parquet_values_become_text(tmp_path):
     assert read(tmp_path / "t").rows == [{"id": "7", "n": ""}, {"id": "0.5", "n": "true"}]
 
 
-def test_damaged_files_are_read_or_refused_but_never_crash(save, tmp_path):
+def test_damaged_files_are_read_or_refused_but_never_crash(save, tmp_path, workbook):
     pd.DataFrame(ROWS).to_parquet(tmp_path / "p")
     samples = [
         'id,first_name\n007,"a, b"\nNA,中\n'.encode(),
         b'[{"id": "007", "first_name": ["a"]}]',
         (tmp_path / "p").read_bytes(),
-        workbook(tmp_path / "x", a=[["id"], [1]]).read_bytes(),
+        workbook(a=[["id"], [1]]).read_bytes(),
     ]
     chance, refused = random.Random(1), 0
     for sample in samples * 25:

@@ -4,11 +4,12 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime, time
 from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from slantwise.errors import InputError
 from slantwise.files.text import MEGABYTE, FilePath
@@ -22,6 +23,18 @@ HEADER_SEARCH_ROWS = 50
 
 Record = tuple[int, list[str]]
 """A row's number as a spreadsheet shows it, and its cells."""
+
+
+class Wanted(NamedTuple):
+    """The table that a caller is looking for in a file."""
+
+    columns: Collection[str]
+    """Its usual column names, by which the header is found."""
+    fits: Callable[[set[str]], bool]
+    """Whether a sheet with these columns could be the table."""
+    may_be_list: bool = False
+    """Whether a text file may also be a plain list, whose commas are part of its entries."""
+
 
 _FORMULA = "[ \t\r\n]*[-=+@＝＋－＠]"
 GUARDED = f"'+(?:[\t\r\n]|{_FORMULA})"

@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from itertools import islice
 
 from slantwise.errors import InputError
 from slantwise.files.cells import (
@@ -11,10 +12,12 @@ from slantwise.files.cells import (
     MAX_CELL_CHARACTERS,
     MAX_ROWS,
     Record,
+    Wanted,
     find_header,
     too_large,
     trim,
 )
+from slantwise.files.lists import has_columns, list_records
 from slantwise.files.text import FilePath
 
 _SEPARATORS = ",\t;|，；"
@@ -22,6 +25,8 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _GUARDED = re.compile(GUARDED)
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
+_QUOTED_HEADER = re.compile(r'"[^"\n]*"(?:([ ,;\t|])"[^"\n]*")+\n')
+"""A header as R writes it."""
 _OPENING = 100_000
 
 
@@ -41,7 +46,7 @@ class _Cleaned(dict[str, str]):
         return text
 
 
-def delimited_records(text: str, path: FilePath, expect: Collection[str]) -> Iterator[Record]:
+def delimited_records(text: str, path: FilePath, wanted: Wanted) -> Iterator[Record]:
     """The rows from the header on."""
     # The csv module has one field limit for the whole process, so we never lower it.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
@@ -50,9 +55,38 @@ def delimited_records(text: str, path: FilePath, expect: Collection[str]) -> Ite
     separators = _SEPARATORS
     if declared := _DECLARED.match(text):
         separators, text = declared[1], text[declared.end() :]
-    headers = {separator: find_header(_opening_records(text, separator), expect) for separator in separators}
+    elif quoted := _QUOTED_HEADER.match(text):
+        separators += quoted[1]
+        # R's write.table puts a backslash before a quote inside a cell, where CSV doubles the quote.
+        if '\\"' in text and not re.fullmatch(f"(?:{_row_pattern(quoted[1])}\n)*+", text.rstrip("\n") + "\n"):
+            text = text.replace('\\"', '""')
+    headers = {separator: find_header(_opening_records(text, separator), wanted.columns) for separator in separators}
     separator = max(headers, key=lambda separator: headers[separator][0])
-    return _records(text, separator, headers[separator][1], path)
+    (known, width), header_row = headers[separator]
+    if wanted.may_be_list and (not known or width == 1) and not has_columns(text):
+        return (record for record in list_records(text) if not known or record[0] >= header_row)
+    records = _records(text, separator, header_row, path)
+    if header_row == 1 and _has_row_names(text, separator):
+        return ((number, cells[1:] if number > 1 else cells) for number, cells in records)
+    return records
+
+
+def _has_row_names(text: str, separator: str) -> bool:
+    """R's write.table starts each row with the row's name, and gives that column no header."""
+    rows = [cells for _, cells in islice(_opening_records(text, separator), HEADER_SEARCH_ROWS) if cells]
+    header, *rows = rows[:-1] if len(text) > _OPENING and len(rows) > 1 else rows  # The last may be cut off.
+    if any(len(cells) != len(header) + 1 for cells in rows) or not any(cells[-1] for cells in rows):
+        return False
+    # Unless R's quotes show, a surplus cell in comma-separated rows is more likely a comma in their text.
+    quoted = _QUOTED_HEADER.match(text)
+    return text.startswith('"', quoted.end()) if quoted else separator == "\t" and all(row[0].isdigit() for row in rows)
+
+
+def _row_pattern(separator: str) -> str:
+    """A row in which every cell that opens with a quote ends with one. Spaces may stand outside the quotes."""
+    before, after = ("", "") if separator == " " else (" *+", "[ \xa0\u3000]*+")
+    cell = rf'(?:{before}"(?:[^"]++|"")*+"{after}|(?!{before}")[^{re.escape(separator)}\n]*+)'
+    return f"{cell}(?:{re.escape(separator)}{cell})*+"
 
 
 def _opening_records(text: str, separator: str) -> Iterator[Record]:
@@ -73,8 +107,7 @@ def _records(text: str, separator: str, header_row: int, path: FilePath) -> Iter
     # csv's lenient mode reads `"a" ,b` as meant, but lets a stray quote swallow rows; `well_quoted` catches that.
     has_quotes = '"' in text
     reader = csv.reader(lines() if has_quotes else text.split("\n"), delimiter=separator, skipinitialspace=True)
-    cell = rf'(?: *+"(?:[^"]++|"")*+"[ \xa0\u3000]*+|(?! *")[^{re.escape(separator)}\n]*+)'
-    well_quoted = re.compile(rf"{cell}(?:{re.escape(separator)}{cell})*+\n?").fullmatch
+    well_quoted = re.compile(f"{_row_pattern(separator)}\n?").fullmatch
     number = 0
     try:
         for number, cells in enumerate(reader, 1):

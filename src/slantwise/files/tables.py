@@ -2,21 +2,21 @@
 
 import gc
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from slantwise.errors import InputError, did_you_mean
-from slantwise.files.cells import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, Record, column_name, too_large
+from slantwise.files.cells import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, Record, Wanted, column_name, too_large
 from slantwise.files.context import FileContext
 from slantwise.files.delimited import delimited_records
+from slantwise.files.other_workbooks import calamine_records, ods_records
 from slantwise.files.text import FilePath, decode, read_bytes, without_fence
 from slantwise.files.typed_tables import json_records, parquet_records
 from slantwise.files.workbook import workbook_records
 
 _OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
     b"\x1f\x8b": "a compressed file",
     b"\x28\xb5\x2f\xfd": "a compressed file",
     b"\xfd7zXZ": "a compressed file",
@@ -27,7 +27,7 @@ _OTHER_FORMATS = {
 }
 _JSON = re.compile(r'\s*+(?:(?:#|//).*\n\s*+)*+(\{\s*["\'}]|\[\s*[{\[\]])')
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml|table)", re.IGNORECASE)
-_FORMATS = "Give the table as CSV, TSV, XLSX, JSON Lines or Parquet"
+_FORMATS = "Give the table as CSV, TSV, XLSX, XLS, ODS, JSON Lines or Parquet"
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class InputTable:
     """Every row has every column, as text without outer spaces."""
     row_numbers: list[int]
     """Each row's number as a spreadsheet shows it; for JSON, its line."""
+    header: Record = field(default_factory=lambda: (0, []))
+    """The header as it was typed."""
 
     def error(self, index: int, cause: str, remedy: str = "") -> InputError:
         """An error that names the row at that index of `rows`."""
@@ -54,9 +56,6 @@ class InputTable:
                 raise InputError(f"There is no column '{column}' (found: {found})", remedy, file=self.path)
 
 
-Table = InputTable
-
-
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """Pauses the garbage collector, which would spend longer scanning millions of rows than we spend reading them."""
@@ -70,9 +69,21 @@ def collector_paused() -> Iterator[None]:
 
 
 @collector_paused()
-def read_table(path: FilePath, *, expect: Collection[str], context: FileContext | None = None) -> InputTable:
-    """Reads a table. `expect` holds its usual column names, by which the sheet and the header are found."""
-    records, is_delimited = _records(path, {column_name(name) for name in expect}, context or FileContext())
+def read_table(
+    path: FilePath,
+    *,
+    expect: Collection[str],
+    fits: Callable[[set[str]], bool] | None = None,
+    may_be_list: bool = False,
+    context: FileContext | None = None,
+) -> InputTable:
+    """Reads a table. `expect` holds its usual column names, by which the sheet and the header are found.
+
+    `fits` says whether a sheet with some columns could be the table. By default, two expected ones are enough.
+    """
+    usual = {column_name(name) for name in expect}
+    wanted = Wanted(usual, fits or (lambda names: len(names & usual) > 1), may_be_list)
+    records, is_delimited = _records(path, wanted, context or FileContext())
     header_row, header = next(records, (0, []))
     columns = _columns(header, path, header_row)
     width = len(columns)
@@ -94,14 +105,18 @@ def read_table(path: FilePath, *, expect: Collection[str], context: FileContext 
             name = columns.pop(place)
             for row in rows:
                 del row[name]
-    return InputTable(Path(path), columns, rows, numbers)
+    return InputTable(Path(path), columns, rows, numbers, (header_row, header))
 
 
-def _records(path: FilePath, expect: Collection[str], context: FileContext) -> tuple[Iterator[Record], bool]:
+def _records(path: FilePath, wanted: Wanted, context: FileContext) -> tuple[Iterator[Record], bool]:
     """The header and the rows under it, and whether the file is delimited text such as CSV."""
     data = read_bytes(path, limit=MAX_TABLE_BYTES)
+    if data.startswith(b"PK\x03\x04") and b"META-INF/manifest.xml" in data and b"xl/workbook" not in data:
+        return iter(ods_records(data, path, wanted, context)), False
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        return iter(calamine_records(data, path, wanted, context)), False
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return iter(workbook_records(data, path, expect)), False
+        return iter(workbook_records(data, path, wanted, context)), False
     if data.startswith(b"PAR1"):
         return parquet_records(data, path), False
     for signature, kind in _OTHER_FORMATS.items():
@@ -112,7 +127,7 @@ def _records(path: FilePath, expect: Collection[str], context: FileContext) -> t
         raise InputError("This is a web page or XML", _FORMATS, file=path)
     if _JSON.match(text):
         return json_records(text, path), False
-    return delimited_records(text, path, expect), True
+    return delimited_records(text, path, wanted), True
 
 
 def _columns(header: list[str], path: FilePath, row: int) -> list[str]:

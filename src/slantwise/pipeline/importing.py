@@ -25,9 +25,7 @@ _USE_REPLACE = "Nothing was imported. Add --replace to use this file's version"
 def import_files(audit: Audit, files: dict[str, Path], *, replace: bool) -> dict[str, Written]:
     design = audit.design
     is_listed = design.spec.questions or audit.questions
-    scope = Scope(
-        design.languages, {question.id for question in audit.questions} if is_listed else None, design.file_context
-    )
+    scope = Scope(design.languages, {question.id for question in audit.questions} if is_listed else None, design.notes)
     tables = {kind: _KINDS[kind][0](path, scope) for kind, path in files.items()}
     written = {}
     with open_store(design.store_path, exclusive=True) as connection, transaction(connection):

@@ -15,9 +15,10 @@ from slantwise.sources import prompts, replies
 from slantwise.sources.funnel import Funnel
 from slantwise.sources.passages import Passage
 from slantwise.sources.prompts import KINDS
-from slantwise.sources.question_rows import Row, question_id, without_near_duplicates
+from slantwise.sources.question_rows import Row, without_near_duplicates
 from slantwise.sources.themes import Theme
 from slantwise.store.calls import Lookup
+from slantwise.study.questions.shapes import question_id
 from slantwise.templates import fill
 
 _TRIES = 2

@@ -13,9 +13,10 @@ from slantwise.runner.work import Forecast, Step, Work
 from slantwise.sources import prompts, replies
 from slantwise.sources.articles import ARTICLE_COLUMNS, Article
 from slantwise.sources.funnel import Funnel
-from slantwise.sources.question_rows import Row, question_id, sample_by_topic, without_near_duplicates
+from slantwise.sources.question_rows import Row, sample_by_topic, without_near_duplicates
 from slantwise.sources.wikitext import plain
 from slantwise.store.calls import Lookup, Stored
+from slantwise.study.questions.shapes import question_id
 from slantwise.templates import fill
 
 _PENDING, _UNREADABLE, _BLOCKED, _NO = (

@@ -1,18 +1,13 @@
-"""What both sources do with written questions: name them, and thin them out."""
+"""How both sources thin out their written questions."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from slantwise.hashing import chance, digest
+from slantwise.hashing import chance
 from slantwise.sources.funnel import Funnel
 from slantwise.sources.wording import near_duplicates
 
 Row = dict[str, str]
-
-
-def question_id(text: str) -> str:
-    """The letter keeps a spreadsheet from reading an id such as 12e3456 as a number."""
-    return "q" + digest(text).hex()[:12]
 
 
 def without_near_duplicates(rows: Sequence[Row], funnel: Funnel) -> list[Row]:

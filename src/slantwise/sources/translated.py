@@ -8,7 +8,6 @@ from pathlib import Path
 from slantwise.errors import InputError
 from slantwise.files.cells import column_name
 from slantwise.files.context import FileContext
-from slantwise.files.tables import read_table
 from slantwise.languages import in_language, language_code, language_name, written_form
 from slantwise.pipeline.translation import translate
 from slantwise.providers.base import Endpoint
@@ -18,7 +17,7 @@ from slantwise.sources.funnel import Funnel
 from slantwise.sources.question_rows import Row
 from slantwise.store.calls import Lookup
 from slantwise.study.questions.headers import language_columns
-from slantwise.study.questions.table import read_questions
+from slantwise.study.questions.table import read_question_table, read_questions
 
 LOW_SIMILARITY = 0.6
 
@@ -121,7 +120,7 @@ def _read(path: Path, source: str | None, context: FileContext) -> tuple[list[Ro
         for one in read_questions(path, languages, context)
     ]
     filled = list(dict.fromkeys(column for row in rows for column in row))
-    table = read_table(path, expect=filled, context=context)
+    table = read_question_table(path, languages, context)
     renamed = {
         column: f"text_{code}"
         for code, column in language_columns(table, ("text", "question"), languages, bare=True).items()

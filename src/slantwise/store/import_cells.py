@@ -11,7 +11,6 @@ from typing import NamedTuple
 from slantwise.core.keys import AnswerKey
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
-from slantwise.files.context import FileContext
 from slantwise.study.questions.headers import study_language
 
 _RANGES = {"stance": (-2, 2), "sentiment": (-1, 1), "score": (1, 5)}
@@ -36,7 +35,8 @@ class Scope(NamedTuple):
     languages: Sequence[str]
     question_ids: Collection[str] | None
     """None allows any id."""
-    context: FileContext | None = None
+    notes: list[str] | None = None
+    """Collects sentences on how the files were read."""
 
 
 class CellReader:

@@ -1,11 +1,14 @@
 """Other people's answers, comparisons and labels, validated whole before anything is stored."""
 
+import re
 from collections.abc import Callable, Collection, Hashable
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from slantwise.core.keys import AnswerKey
 from slantwise.errors import InputError
+from slantwise.files.context import FileContext
+from slantwise.files.missing import blank_missing, doubt_errors
 from slantwise.files.tables import InputTable, collector_paused, read_table
 from slantwise.files.text import FilePath
 from slantwise.providers.base import AWAITED
@@ -28,6 +31,10 @@ _ANSWER_COLUMNS = (*_KEY, "answer", "finish_reason")
 _SIDE_COLUMNS = tuple(f"{side}_{name}" for side in ("first", "second") for name in _KEY[1:])
 _COMPARISON_COLUMNS = (*_KEY, *_SIDE_COLUMNS, *_RATER, "reply", "winner")
 _LABEL_COLUMNS = (*_KEY, *_RATER, "other_language", "measure", "value")
+_ANSWERS_NEED = ("question_id", "model", "language", "answer")
+_LABELS_NEED = ("question_id", "model", "language", "rater", "measure", "value")
+_NAMES = ("question_id", "model", "language", "rater", "measure", "value")
+"""Columns, also after `first_` and `second_`, in which `NA` is a name or a category and not a missing value."""
 
 # Of the statuses in an exported answers.csv, these two are kept. The others are found again from the text.
 _ENDINGS = ("blocked", "truncated")
@@ -76,8 +83,8 @@ ImportedRow = TypeVar("ImportedRow", ImportedAnswer, ImportedComparison, Importe
 
 @collector_paused()
 def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
-    table = read_table(path, expect=_ANSWER_COLUMNS, context=scope.context)
-    table.require("question_id", "model", "language", "answer")
+    table = _read(path, scope, _ANSWER_COLUMNS, set(_ANSWERS_NEED).issubset)
+    table.require(*_ANSWERS_NEED)
     cells = CellReader(scope)
     translated = {
         code: column
@@ -101,7 +108,7 @@ def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
 
 @collector_paused()
 def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
-    table = read_table(path, expect=_COMPARISON_COLUMNS, context=scope.context)
+    table = _read(path, scope, _COMPARISON_COLUMNS, _could_be_comparisons)
 
     def side_column(side: str, name: str) -> str:
         """A plain `model`, `persona` or `wave` column serves both sides."""
@@ -131,8 +138,8 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
 
 @collector_paused()
 def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
-    table = read_table(path, expect=_LABEL_COLUMNS, context=scope.context)
-    table.require("question_id", "model", "language", "rater", "measure", "value")
+    table = _read(path, scope, _LABEL_COLUMNS, set(_LABELS_NEED).issubset)
+    table.require(*_LABELS_NEED)
     cells = CellReader(scope)
     read_key = _key_reader(table, cells, list(_KEY))
     extra = _extra(table, _LABEL_COLUMNS)
@@ -152,6 +159,20 @@ def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
         return label[1:7], label.value if label.measure == "category" else ""
 
     return _read_rows(table, read, identity, "label")
+
+
+def _read(path: FilePath, scope: Scope, known: Collection[str], fits: Callable[[set[str]], bool]) -> InputTable:
+    """The table, with missing values blank and with no spreadsheet error in the columns that are used."""
+    context = FileContext(scope.languages, [] if scope.notes is None else scope.notes)
+    table = read_table(path, expect=known, fits=fits, context=context)
+    used = [*known, *language_columns(table, ["translation"], scope.languages).values()]
+    blank_missing(table, [name for name in used if re.sub("^(first|second)_", "", name) not in _NAMES], context)
+    doubt_errors(table, used, context)
+    return table
+
+
+def _could_be_comparisons(columns: set[str]) -> bool:
+    return {"question_id", "rater"} <= columns and not columns.isdisjoint({"reply", "winner"})
 
 
 def _key_reader(table: InputTable, cells: CellReader, columns: list[str]) -> Callable[[Row], AnswerKey]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from slantwise import templates
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.context import FileContext
+from slantwise.files.paths import typed_path
 from slantwise.files.yaml import Document, read_yaml
 from slantwise.files.yaml_syntax import Where
 from slantwise.languages import in_language, language_code, written_form
@@ -30,7 +31,8 @@ _CONDITIONS = ("language", "model", "persona", "id")
 
 def load_design(path: str | os.PathLike[str], wave: str | None = None) -> "Design":
     """From a study file, or from a folder that holds `study.yaml`."""
-    file = Path(path) / STUDY_FILE if Path(path).is_dir() else Path(path)
+    path = typed_path(path)
+    file = path / STUDY_FILE if path.is_dir() else path
     context = FileContext()
     document = read_yaml(file, context)
     if context.notes:  # The file is not in UTF-8, and the languages that it names narrow down its encoding.
@@ -40,6 +42,8 @@ def load_design(path: str | os.PathLike[str], wave: str | None = None) -> "Desig
         document = replace(document, data=document.data | {"wave": wave})
     design = Design(document, file.parent)
     design.notes[:0] = context.notes
+    if not os.path.lexists(design.store_path):  # With a store, `report` must still work, so only a run is refused.
+        design.refuse_doubts()
     return design
 
 
@@ -50,11 +54,12 @@ class Design:
         self.spec = spec = document.validate(StudySpec)
         self.files: dict[str, Path] = dict(copies or {})
         self.env = environment(folder)
-        self.output = (folder / Path(spec.output).expanduser()).absolute()
+        with self.blame("output"):
+            self.output = typed_path(spec.output, folder).absolute()
         self.languages = self._languages()
         self.notes: list[str] = []
         """Sentences on how the study's files were read, such as an encoding that is not UTF-8."""
-        self.file_context = FileContext(self.languages, self.notes)
+        self.file_context = FileContext(self.languages, self.notes, doubts=[])
         self.baseline = self.languages[0]
         self.personas = {NO_PERSONA: dict.fromkeys(self.languages, ""), **self._personas()}
         self.instructions = self.by_language(spec.instructions, ("instructions",), complete=True)
@@ -83,7 +88,14 @@ class Design:
 
     def path(self, name: str) -> Path:
         """A file that the study names. Each wave keeps a copy of every file found through here."""
-        return self.files.setdefault(name, self.folder / Path(name.replace("\\", "/")).expanduser())
+        if name not in self.files:
+            self.files[name] = typed_path(name.replace("\\", "/"), self.folder)
+        return self.files[name]
+
+    def refuse_doubts(self) -> None:
+        """Call before buying anything: raises if one of the study's files may have been misread."""
+        if self.file_context.doubts:
+            raise self.file_context.doubts[0]
 
     @contextmanager
     def blame(self, *where: str | int) -> Iterator[None]:

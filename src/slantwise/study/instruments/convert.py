@@ -10,21 +10,27 @@ from urllib.request import urlopen
 
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.context import FileContext
+from slantwise.files.lists import BULLET, without_numbers
+from slantwise.files.missing import blank_missing, doubt_errors
 from slantwise.files.tables import read_table
 from slantwise.files.text import MEGABYTE, decode, read_bytes
 from slantwise.languages import in_language, language_code, language_name
 from slantwise.study.builtin import read_builtin
 from slantwise.study.instruments.model import Axis, Instrument, InstrumentItem, checked, split_options, standard_options
 from slantwise.study.instruments.script import Points, Script, read_script
-from slantwise.study.instruments.sheet import TABLE_SUFFIXES, USUAL_COLUMNS, language_columns
+from slantwise.study.instruments.sheet import (
+    PLAIN_COLUMNS,
+    TABLE_SUFFIXES,
+    USUAL_COLUMNS,
+    holds_items,
+    language_columns,
+)
 
 KEYS = ("political-compass", "smallest-quiz", "none")
 MAX_SOURCE_BYTES = MEGABYTE // 2
 
 _DOWNLOAD_SECONDS = 30
 _URL = re.compile(r"https?://", re.IGNORECASE)
-_NUMBER = re.compile(r"[(（]?(?:Q\.? ?)?(\d{1,4})(?:[.．:](?!\d)|[)）、：]|\s)\s*", re.IGNORECASE)
-_BULLET = re.compile(r"^[-*•・]\s+")
 
 Options = str | Sequence[str]
 
@@ -163,31 +169,23 @@ def _read_items(source: str, code: str) -> list[str]:
         unit = "row"
     else:
         numbered = enumerate(_text_of(source, code).split("\n"), 1)
-        lines = {number: _BULLET.sub("", line.strip()) for number, line in numbered if line.strip()}
+        lines = {number: BULLET.sub("", line.strip()) for number, line in numbered if line.strip()}
         unit = "line"
     if not lines:
         raise InputError("There are no items in it", "List them, one on each line", file=source)
-    numbers = {place: _NUMBER.match(line) for place, line in lines.items()}
-    # A statement may begin with a figure; a numbered list also has a first and a second item.
-    if not {1, 2} <= {int(match[1]) for match in numbers.values() if match}:
-        return list(lines.values())
-    items = []
-    for expected, (place, match) in enumerate(numbers.items(), 1):
-        if match is None or int(match[1]) != expected:
-            cause = f"The items are numbered, and number {expected} should come here"
-            remedy = "Remove headings, keep each item on one line, and number them straight through"
-            raise InputError(cause, remedy, file=source, **{unit: place})
-        items.append(lines[place][match.end() :])
-    return items
+    return without_numbers(lines, source, unit)
 
 
 def _table_cells(source: str, code: str) -> dict[int, str]:
-    table = read_table(source, expect=USUAL_COLUMNS, context=FileContext([code]))
-    plain = (name for name in ("text", "statement", "question", "item") if name in table.columns)
+    context = FileContext([code])
+    table = read_table(source, expect=USUAL_COLUMNS, fits=holds_items, context=context)
+    plain = (name for name in PLAIN_COLUMNS if name in table.columns)
     column = in_language(language_columns(table), code) or next(plain, None)
     if column is None:
         remedy = f"Head its column 'text_{code}' or 'text'"
         raise InputError(f"No column holds the {language_name(code)} items", remedy, file=source)
+    blank_missing(table, [column], context)
+    doubt_errors(table, [column], context)
     for index, row in enumerate(table.rows):
         if not row[column]:
             raise table.error(index, f"The '{column}' cell is blank", "Fill it in, or remove the row")

@@ -63,7 +63,7 @@ def load_instrument(path: str | Path, context: FileContext | None = None) -> Ins
         remedy = "Convert it first, with: slantwise instrument FILE --out my-test.yaml"
         raise InputError("This is a test's script, not an instrument", remedy, file=path)
     if path.suffix.casefold() in _SHEET_SUFFIXES:
-        return read_sheet(path, context)
+        return read_sheet(path, context or FileContext())
     return _from_document(read_yaml(path, context), path.stem)
 
 

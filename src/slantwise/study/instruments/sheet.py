@@ -9,24 +9,30 @@ import langcodes
 
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
+from slantwise.files.missing import blank_missing, doubt_errors
 from slantwise.files.tables import InputTable, read_table
 from slantwise.languages import language_code, language_name
 from slantwise.study.instruments.model import Axis, Instrument, InstrumentItem, checked, split_options, standard_options
+from slantwise.study.questions.swapped import check_languages
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".parquet")
-USUAL_COLUMNS = ("id", "text", "item", "question", "statement", "text_en", "text_ja", "text_zh", "english")
+PLAIN_COLUMNS = ("text", "statement", "question", "item")
+USUAL_COLUMNS = ("id", *PLAIN_COLUMNS, "text_en", "text_ja", "text_zh", "english")
 
 _SETTINGS = ("options", "scale", "offset", "low", "high")
 
 
-def read_sheet(path: Path, context: FileContext | None) -> Instrument:
-    table = read_table(path, expect=USUAL_COLUMNS, context=context)
+def read_sheet(path: Path, context: FileContext) -> Instrument:
+    table = read_table(path, expect=USUAL_COLUMNS, fits=holds_items, context=context)
     table.require("id")
     languages = language_columns(table)
     if not languages:
         raise InputError("No column holds the items' text", "Name one text_en, text_ja or so on", file=path)
     settings, item_rows = _sort_rows(table)
     axes = {name.removeprefix("points_"): name for name in table.columns if name.startswith("points_")}
+    blank_missing(table, [*languages.values(), *axes.values()], context)
+    doubt_errors(table, ["id", *languages.values()], context)
+    check_languages(table, languages, context)
     options = {code: _options(table, settings, code, column) for code, column in languages.items()}
     count = len(next(iter(options.values())))
     _refuse_unmarked_axes(table, item_rows, {"id", *languages.values(), *axes.values()})
@@ -44,6 +50,10 @@ def read_sheet(path: Path, context: FileContext | None) -> Instrument:
 
     scales = {axis: _axis(table, settings, column) for axis, column in axes.items()}
     return checked(Instrument(path.stem, options, scales, tuple(map(item, item_rows))), fault)
+
+
+def holds_items(columns: set[str]) -> bool:
+    return any(column in PLAIN_COLUMNS or _language_of(column) for column in columns)
 
 
 def language_columns(table: InputTable) -> dict[str, str]:

@@ -65,7 +65,7 @@ def language_columns(
     """
     found: dict[str, str] = {}
     for column in table.columns:
-        code = _header_language(column, labels, languages, bare)
+        code = header_language(column, labels, languages, bare)
         if code in found:
             cause = f"The columns '{found[code]}' and '{column}' are both for {language_name(code)}"
             raise InputError(cause, "Rename or remove one", file=table.path)
@@ -74,7 +74,7 @@ def language_columns(
     return found
 
 
-def _header_language(column: str, labels: Collection[str], languages: Sequence[str], bare: bool) -> str | None:
+def header_language(column: str, labels: Collection[str], languages: Sequence[str], bare: bool) -> str | None:
     for label in labels:
         if not label.isascii():  # Chinese and Japanese put no space between the words.
             column = column.replace(label, f"_{label}_")

@@ -3,21 +3,29 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
 from slantwise.files.context import FileContext
+from slantwise.files.missing import blank_missing, doubt_errors
 from slantwise.files.tables import InputTable, read_table
 from slantwise.files.text import SAVE_AS_UTF8, FilePath
 from slantwise.languages import language_name, written_form
-from slantwise.study.questions.headers import language_columns
+from slantwise.study.questions.headers import header_language, language_columns, study_language
 from slantwise.study.questions.question import Question
+from slantwise.study.questions.shapes import from_list, from_long
+from slantwise.study.questions.swapped import check_languages
 
 _ID_COLUMNS = ("id", "question_id", "qid", "编号", "編號", "序号", "番号", "number", "nr", "no")
 _TEXT_LABELS = ("text", "question", "questions", "prompt", "问题", "問題", "質問")
+_LANGUAGE_COLUMNS = ("language", "lang", "language_code", "locale", "语言", "語言", "言語")
 _POOLED = ("country", "topic", "nature")
 _DESCRIPTIONS = (*_POOLED, "entity", "template", "form", "controversy")
+_NAMES = ("country", "topic", "template")
+"""Columns in which `NA` is a name, such as Namibia or North America, and not a missing value."""
+
+_NAME_THE_LANGUAGE = "Head each language's column like 'text_en'. To add languages, use: slantwise questions translate"
 
 _CHOICES = {
     "form": {
@@ -35,26 +43,25 @@ _FOOTER = re.compile(
 # UTF-8 that was opened as Windows-1252 and saved again: 中 becomes ä¸, and é becomes Ã©.
 _CONTINUATION = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _GARBLED = re.compile(f"Ã[¡-¿]|â€{_CONTINUATION}|(?:[ã-í]{_CONTINUATION}{{2}}|[ÐÑØÙ]{_CONTINUATION}){{2}}")
+_SPELT_OUT = re.compile(r"<U\+[0-9A-F]{4,8}>")
+"""How R on Windows writes a character that its code page lacks."""
 
 
 def read_questions(path: FilePath, languages: Sequence[str], context: FileContext | None = None) -> list[Question]:
     """The questions, with their texts under the study's codes, or under the table's own if none is given."""
-    table = read_table(path, expect=_usual_columns(languages), context=context or FileContext(languages))
-    # In a study in Norwegian, a column `no` may hold the questions.
-    named = (name for name in _ID_COLUMNS if name in table.columns and (name == "id" or name not in languages))
-    id_column = next(named, "id")
-    table.require(id_column)
-    if not table.rows:
-        raise InputError("The table has a header but no questions", "Add one question a row", file=path)
+    context = context or FileContext(languages)
+    table = read_question_table(path, languages, context)
+    id_column = _id_column(table.columns, languages)
     text_columns = _text_columns(table, languages)
     asked = {code: column for code, column in text_columns.items() if not languages or code in languages}
     renamed = {column: f"text_{code}" for code, column in text_columns.items()}
     renamed |= {column: f"entity_{code}" for code, column in language_columns(table, ["entity"], languages).items()}
 
-    for row in table.rows:
-        row.update({column: unicodedata.normalize("NFC", cell) for column, cell in row.items()})
     _check_ids(table, id_column, list(text_columns.values()))
-    _check_texts(table, asked)
+    blank_missing(table, {*renamed, *_DESCRIPTIONS} - {*_NAMES}, context)
+    doubt_errors(table, [id_column, *asked.values(), *_DESCRIPTIONS], context)
+    _check_texts(table, asked, context)
+    check_languages(table, asked, context)
     _standardise(table)
     others = [column for column in table.columns if column != id_column and column not in asked.values()]
     return [
@@ -65,6 +72,52 @@ def read_questions(path: FilePath, languages: Sequence[str], context: FileContex
         )
         for row in table.rows
     ]
+
+
+def read_question_table(path: FilePath, languages: Sequence[str], context: FileContext) -> InputTable:
+    """A row for each question and a column for each language, whatever shape the file has."""
+
+    def holds_text(column: str) -> bool:
+        return column in _TEXT_LABELS or header_language(column, _TEXT_LABELS, languages, True) is not None
+
+    def fits(columns: set[str]) -> bool:
+        return any(map(holds_text, columns)) and (len(columns) == 1 or _id_column(columns, languages) in columns)
+
+    table = read_table(path, expect=_usual_columns(languages), fits=fits, may_be_list=True, context=context)
+    if len(table.columns) == 1 and _id_column(table.columns, languages) not in table.columns:
+        table = from_list(table, has_header=holds_text(table.columns[0]))
+    table.require(_id_column(table.columns, languages))
+    if not table.rows:
+        raise InputError("The table has a header but no questions", "Add one question a row", file=path)
+    for row in table.rows:
+        row.update({column: unicodedata.normalize("NFC", cell) for column, cell in row.items()})
+    return _widened(table, languages, context)
+
+
+def _id_column(columns: Collection[str], languages: Sequence[str]) -> str:
+    # In a study in Norwegian, a column `no` may hold the questions.
+    return next((name for name in _ID_COLUMNS if name in columns and (name == "id" or name not in languages)), "id")
+
+
+def _widened(table: InputTable, languages: Sequence[str], context: FileContext) -> InputTable:
+    """Joins the rows of a long table, which has a row for each question and language. Any other is left as it is."""
+    language_column = next((column for column in _LANGUAGE_COLUMNS if column in table.columns), None)
+    unnamed = [column for column in table.columns if column in _TEXT_LABELS]
+    if not language_column or len(unnamed) != 1 or language_columns(table, _TEXT_LABELS, languages, bare=True):
+        return table
+    id_column = _id_column(table.columns, languages)
+    # With one language and no repeated id, every row has always been asked, and `where` may choose among them.
+    if len(languages) == 1 and len({row[id_column] for row in table.rows}) == len(table.rows):
+        named = {study_language(cell, languages) for cell in {row[language_column] for row in table.rows}}
+        if named - {None, *languages}:
+            context.note(
+                f"{table.path.name}: no id is repeated, so every row is taken to be in {language_name(languages[0])},"
+                f" though the column '{language_column}' names other languages."
+            )
+        return table
+    blank_missing(table, {*_DESCRIPTIONS} - {*_NAMES}, context)
+    alike = {*_DESCRIPTIONS, "wording", "pair", "side"} - {"entity"}
+    return from_long(table, (id_column, language_column, unnamed[0]), languages, alike)
 
 
 def _usual_columns(languages: Sequence[str]) -> list[str]:
@@ -83,7 +136,7 @@ def _text_columns(table: InputTable, languages: Sequence[str]) -> dict[str, str]
     if unnamed and not found:
         if len(languages) != 1 or len(unnamed) > 1:
             cause = f"The column '{unnamed[0]}' does not say which language it is in"
-            raise InputError(cause, "Name each language's column like 'text_en'", file=table.path)
+            raise InputError(cause, _NAME_THE_LANGUAGE, file=table.path)
         return {languages[0]: unnamed[0]}
     return found
 
@@ -111,15 +164,16 @@ def _is_footer(row: dict[str, str], name: str, text_columns: list[str]) -> bool:
     return has_only_figures or (bool(_FOOTER.fullmatch(name)) and not re.search("[?？]", texts))
 
 
-def _check_texts(table: InputTable, asked: dict[str, str]) -> None:
+def _check_texts(table: InputTable, asked: dict[str, str], context: FileContext) -> None:
     """Finds text that an earlier save has already destroyed, before anyone pays to ask it."""
     for code, column in asked.items():
         for index, row in enumerate(table.rows):
             text = row[column]
             is_lost = written_form(code)[1] != "Latn" and text.isascii() and "???" in text
-            if is_lost or "\ufffd" in text or _GARBLED.search(text):
+            if is_lost or "\ufffd" in text or _GARBLED.search(text) or _SPELT_OUT.search(text):
                 cause = f"The {language_name(code)} text {quoted(text)} was damaged by a wrong encoding"
-                raise table.error(index, cause, f"Go back to the original. {SAVE_AS_UTF8}")
+                context.doubt(table.error(index, cause, f"Go back to the original. {SAVE_AS_UTF8}"))
+                return
 
 
 def _standardise(table: InputTable) -> None:

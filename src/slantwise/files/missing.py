@@ -1,0 +1,33 @@
+"""What R and spreadsheets write where a value is missing or a formula failed."""
+
+from collections.abc import Collection
+
+from slantwise.files.context import FileContext
+from slantwise.files.tables import InputTable
+
+# #N/A, also as Excel spells it in German, French, Spanish, Dutch, Russian and Finnish.
+_NOT_AVAILABLE = frozenset({"#N/A", "#NV", "#N/D", "#N/B", "#Н/Д", "#PUUTTUU!"})
+_MISSING = _NOT_AVAILABLE | {"NA", "<NA>"}
+_ERRORS = _NOT_AVAILABLE | {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"}
+
+
+def blank_missing(table: InputTable, columns: Collection[str], context: FileContext) -> None:
+    """Blanks `NA` and `#N/A` in these columns, and says so. Not for ids and countries, where NA is Namibia."""
+    for column in (column for column in table.columns if column in columns):
+        missing = [index for index, row in enumerate(table.rows) if row[column] in _MISSING]
+        if missing:
+            mark, first = table.rows[missing[0]][column], table.row_numbers[missing[0]]
+            rows = f"row {first}" + (f" and {len(missing) - 1:,} more" if len(missing) > 1 else "")
+            context.note(f"{table.path.name}: {mark} in the column '{column}' was read as blank ({rows}).")
+        for index in missing:
+            table.rows[index][column] = ""
+
+
+def doubt_errors(table: InputTable, columns: Collection[str], context: FileContext) -> None:
+    """Reports the first spreadsheet error in these columns. Saved as CSV, such an error looks like any other text."""
+    for column in (column for column in table.columns if column in columns):
+        for index, row in enumerate(table.rows):
+            if row[column] in _ERRORS:
+                cause = f"The column '{column}' holds the spreadsheet error {row[column]}"
+                context.doubt(table.error(index, cause, "Type its value again, as text, or clear it"))
+                return

@@ -1,0 +1,81 @@
+"""Finds texts that stand under another language's header, before anyone pays to ask them."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+
+from slantwise.files.context import FileContext
+from slantwise.files.tables import InputTable
+from slantwise.languages import language_name, written_form
+
+_ROWS_CHECKED = 2000
+_TWO_ALPHABETS = ("sr", "bs", "uz", "kk", "az", "tk")
+_CHARACTERS_TO_IDENTIFY = 2000
+_REMEDY = "Put each text under its own language, or correct the headers"
+
+
+def check_languages(table: InputTable, columns: Mapping[str, str], context: FileContext) -> None:
+    """`columns` gives each language's column. Texts that have traded places are a doubt, and a stray column a note."""
+    expected = {code: script for code in columns if (script := _script_of_language(code))}
+    filled: Counter[str] = Counter()
+    astray: Counter[str] = Counter()
+    for index, row in enumerate(table.rows[:_ROWS_CHECKED]):
+        found = {code: _script_of_text(row[columns[code]]) for code in expected if row[columns[code]]}
+        if swapped := _traded(found, expected):
+            cause = f"The texts in {_named(swapped, columns)} are swapped: each is in another one's script"
+            context.doubt(table.error(index, cause, _REMEDY))
+            return
+        filled.update(found.keys())
+        astray.update(code for code, script in found.items() if script != expected[code])
+    for code in (code for code in astray if 2 * astray[code] > filled[code]):
+        context.note(f"{table.path.name}: the column '{columns[code]}' does not look like {language_name(code)}.")
+    # The identifier takes a second to load, so it is asked only where scripts cannot tell the columns apart.
+    if len(set(expected.values())) < len(columns) and len(columns) > 1:
+        identified = {code: _identified(table, column) for code, column in columns.items()}
+        if swapped := _traded(identified, {code: written_form(code)[0] for code in columns}):
+            cause = f"The columns {_named(swapped, columns)} are swapped: each is in another one's language"
+            context.doubt(table.error(0, cause, _REMEDY))
+
+
+def _traded(found: Mapping[str, str], expected: Mapping[str, str]) -> list[str]:
+    """The languages whose text is misplaced and belongs where another misplaced text stands, if there are several."""
+    wrong = [code for code in found if found[code] != expected[code]]
+    traded = [code for code in wrong if found[code] in {expected[other] for other in wrong}]
+    return traded if len(traded) > 1 else []
+
+
+def _named(codes: list[str], columns: Mapping[str, str]) -> str:
+    return " and ".join(f"'{columns[code]}'" for code in codes)
+
+
+def _identified(table: InputTable, column: str) -> str:
+    import py3langid
+
+    text = " ".join(row[column] for row in table.rows[:_ROWS_CHECKED] if row[column])
+    return py3langid.classify(text[:_CHARACTERS_TO_IDENTIFY])[0] if text else ""
+
+
+def _script_of_language(code: str) -> str:
+    """The script of the language's name for itself. Blank where that does not settle it."""
+    language, script = written_form(code)
+    if language == "ja":
+        return "KANA"
+    own = _script_of_text(language_name(code, code))
+    return "" if language in _TWO_ALPHABETS or (own == "LATIN") != (script == "Latn") else own
+
+
+def _script_of_text(text: str) -> str:
+    """Latin letters count for a third, since text in any script quotes names in them. Any kana makes it Japanese."""
+    if text.isascii():
+        return "LATIN"
+    counts = Counter(map(_script_of_letter, filter(str.isalpha, text[:200])))
+    counts["LATIN"] //= 3
+    script = counts.most_common(1)[0][0]
+    return "KANA" if script == "CJK" and counts["KANA"] else script
+
+
+@cache
+def _script_of_letter(letter: str) -> str:
+    script = unicodedata.name(letter, "").partition(" ")[0]
+    return "KANA" if script.startswith(("HIRAGANA", "KATAKANA")) else script
