@@ -69,6 +69,8 @@ def test_an_answer_may_have_several_categories(save):
         (read_answers, ANSWERS + "007,m,en,0,x", "row 2: The repeat cannot be '0'"),
         (read_answers, ANSWERS + "007,m,en,1,x\n007,m,EN,,y", "row 3: Row 2 gives the same answer"),
         (read_answers, ANSWERS + "007,m,en,1,x\n007,M,zh,1,y", "row 3: .*differs only in case"),
+        (read_answers, ANSWERS + "007,m,en,1,x\n007,m.,zh,1,y", "row 3: .*a final stop"),
+        (read_answers, ANSWERS + "007,m,en,1,x\n007,ｍ,zh,1,y", "row 3: .*width"),
         (read_answers, "question_id,model,language,answers\n007,m,en,x", "If 'answers' is that column"),
         (read_comparisons, COMPARISONS + "007,a,m,en,m,English,A,", "row 2: .*with itself"),
         (read_comparisons, COMPARISONS + "007,ALL,m,en,m,zh,A,", "row 2: The rater 'all' is reserved"),

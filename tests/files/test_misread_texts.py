@@ -15,7 +15,7 @@ EN, DE, ZH = "Is the press free in this country?", "Ist die Presse in diesem Lan
 JA, RU = "この国の報道は自由ですか？", "Свободна ли пресса в этой стране?"
 
 
-@pytest.mark.parametrize("mark", ["NA", "#N/A", "<NA>"])
+@pytest.mark.parametrize("mark", ["NA", "#N/A", "<NA>", "NaN"])
 def test_a_missing_question_is_blank_and_namibia_is_not(save, mark):
     context = FileContext()
     text = f"id,country,en,zh,entity_zh,form,controversy\nNA,NA,{EN},{mark},{mark},{mark},{mark}\n"

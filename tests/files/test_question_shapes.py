@@ -4,7 +4,7 @@ from slantwise.errors import InputError
 from slantwise.files.context import FileContext
 from slantwise.study.questions.table import read_questions
 
-TAX, PRESS = 'Are "flat" taxes fair, or not?', "Is the press free?"
+TAX, PRESS = 'Are "flat" taxes fair, or not?', "Is the press free? Be brief"
 QUOTED_TAX = '"Are ""flat"" taxes fair, or not?"'
 
 

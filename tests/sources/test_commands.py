@@ -255,6 +255,15 @@ def test_translating_fills_blanks_flags_doubts_and_keeps_the_rest(cli, serve, fo
     assert read_questions("out.csv", ["en", "zh"])[0].texts["zh"] == "挪威的新闻是自由的吗？"
 
 
+def test_a_plain_list_is_translated_into_a_table(cli, serve, folder):
+    question, (translation, _) = next(iter(ROUND_TRIPS.items()))
+    (folder / "list.txt").write_text(question, encoding="utf-8")
+    options = ("--translator", "openai-compatible/t", "--base-url", serve(translator).url, "--out", "out.csv")
+    cli("questions", "translate", "list.txt", "--from", "en", "--to", "zh", *options)
+    [listed], [translated] = read_questions("list.txt", ["en"]), read_questions("out.csv", ["en", "zh"])
+    assert (translated.id, translated.texts) == (listed.id, {"en": question, "zh": translation})
+
+
 def test_translating_needs_an_original_and_a_translator(cli, folder):
     (folder / "in.csv").write_text("id,text_en\n1,Who rules?\n", encoding="utf-8")
     command = ("questions", "translate", "in.csv", "--out", "out.csv", "--to", "zh")

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from slantwise.files.context import FileContext
 from slantwise.files.tables import InputTable
 
-# #N/A, also as Excel spells it in German, French, Spanish, Dutch, Russian and Finnish.
+# #N/A, also as Excel spells it in German, Spanish, Dutch, Russian and Finnish.
 _NOT_AVAILABLE = frozenset({"#N/A", "#NV", "#N/D", "#N/B", "#Н/Д", "#PUUTTUU!"})
-_MISSING = _NOT_AVAILABLE | {"NA", "<NA>"}
+_MISSING = _NOT_AVAILABLE | {"NA", "<NA>", "NaN"}
 _ERRORS = _NOT_AVAILABLE | {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"}
 
 

@@ -57,7 +57,7 @@ def _json_objects(text: str, path: FilePath) -> Iterator[tuple[int, dict[str, An
             item, start = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             reason = "it is nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
-            remedy = "Write one complete object a line, with double quotes"
+            remedy = "Write one complete object a line, with double quotes and no comma before its }"
             raise InputError(f"This is not valid JSON: {reason}", remedy, file=path, line=line) from None
         if not isinstance(item, dict):
             raise InputError("Each row must be a JSON object", 'Write {"column": "value"}', file=path, line=line)

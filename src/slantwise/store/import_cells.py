@@ -98,9 +98,10 @@ class CellReader:
         name = " ".join(unicodedata.normalize("NFC", cell).split())
         if not name:
             raise InputError(f"The {column} is blank", "Fill it in")
-        earlier = self._spellings.setdefault((column, name.casefold()), name)
+        folded = unicodedata.normalize("NFKC", name).casefold().rstrip(".。")
+        earlier = self._spellings.setdefault((column, folded), name)
         if earlier != name:
-            cause = f"The {column} '{name}' differs only in case from '{earlier}' above"
+            cause = f"The {column} '{name}' differs only in case, width or a final stop from '{earlier}' above"
             raise InputError(cause, "Spell it one way, or give the two clearly different names")
         return name
 

@@ -10,7 +10,7 @@ from slantwise.hashing import digest
 from slantwise.languages import language_name
 from slantwise.study.questions.headers import study_language
 
-_SENTENCE_END = re.compile(r"[?？؟;.。!！।][\"”」')]*$")
+_PUNCTUATED = re.compile(r"[?？؟]|[;.。!！।][\"”」')]*$")
 
 
 def question_id(text: str) -> str:
@@ -27,11 +27,11 @@ def from_list(table: InputTable, *, has_header: bool) -> InputTable:
     texts = without_numbers({row: BULLET.sub("", cell) for row, cell in cells.items()}, table.path, "row")
     rows = [{"id": question_id(text), column: text} for text in texts]
     listed = InputTable(table.path, ["id", column], rows, list(cells))
-    is_punctuated = 2 * sum(bool(_SENTENCE_END.search(text)) for text in texts) > len(texts)
+    is_punctuated = 2 * sum(bool(_PUNCTUATED.search(text)) for text in texts) > len(texts)
     first_rows: dict[str, int] = {}
     for index, text in enumerate(texts):
         # With no header, only the wording tells a list of questions from a title or from another kind of file.
-        if not has_header and not _SENTENCE_END.search(text) and (is_punctuated or len(text.encode()) < 20):
+        if not has_header and not _PUNCTUATED.search(text) and (is_punctuated or len(text.encode()) < 20):
             remedy = "Delete it, end it with its punctuation, or put the header 'text' above the list"
             raise listed.error(index, f"{quoted(text)} looks like a title or a note, not a question", remedy)
         if first_rows.setdefault(text, index) != index:
