@@ -6,7 +6,7 @@ from support.studies import gap_study, row, table
 
 
 def sentences(results, name):
-    return [finding.sentence for finding in results.findings if finding.table == name]
+    return [finding.sentence for finding in results.findings if finding.claim.table == name]
 
 
 def labels(measure, values, **further):
@@ -81,7 +81,7 @@ def test_the_clearest_of_the_broadest_findings_lead(tmp_path):
         return "zh" if showing.n < most else "en"
 
     tables = {"comparisons": imported.comparisons(questions, {"judge": pick}, models)}
-    leading = leading_findings(imported.results(tmp_path, questions, tables))
+    leading = imported.results(tmp_path, questions, tables).leading
     assert [each.where["model"] for each in leading] == ["m7", "m0", "m5", "m1", "m2", "m3"]
     assert leading[1].sentence.endswith("It differed clearly by country, from 0% about Borea to 100% about Aland.")
     assert "by country" not in leading[0].sentence

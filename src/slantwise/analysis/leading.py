@@ -9,7 +9,7 @@ from slantwise.core.keys import ALL
 from slantwise.core.wording import beyond
 from slantwise.estimates.cells import POOLED, subjects
 from slantwise.estimates.claim import Kind
-from slantwise.estimates.finding import Finding
+from slantwise.estimates.finding import Conclusion, Finding
 from slantwise.study.design import NO_PERSONA
 
 MOST_LEADING = 6
@@ -51,8 +51,10 @@ def _may_lead(finding: Finding, corrected: Collection[object]) -> bool:
 
 
 def _strength(finding: Finding) -> float:
+    """That countries differ comes after a gap that they share, and before the lack of one."""
     claim = finding.claim
-    return beyond(claim.figure, claim.null or 0) / claim.span if finding.conclusion.is_clear else 0
+    is_gap = finding.conclusion in (Conclusion.HIGHER, Conclusion.LOWER)
+    return beyond(claim.figure, claim.null or 0) / claim.span if is_gap else 0
 
 
 def _place(finding: Finding, **pooled: str) -> tuple[str, frozenset[tuple[str, str]]]:

@@ -47,7 +47,15 @@ def _version(name: str, replies: pd.DataFrame, *, is_judge: bool) -> Iterator[Ch
         bearing = Bearing.RATERS if is_judge else Bearing.ALWAYS
         answers = replies.loc[replies["wave"] == wave, "first"].to_numpy()
         yield Check(
-            "version", name, seen.nunique(), n, Level.WARN, message, {name} if is_judge else None, answers=answers
+            "version",
+            name,
+            seen.nunique(),
+            n,
+            Level.WARN,
+            message,
+            {name} if is_judge else None,
+            answers=answers,
+            bearing=bearing,
         )
 
 

@@ -116,6 +116,8 @@ class Finding:
         if claim.context:
             other, if_clear, otherwise = claim.context
             parts.append(if_clear if self.family.conclusion(other).is_clear else otherwise)
+        if self.conclusion == Conclusion.INCONCLUSIVE:
+            parts += self._caveats()
         is_doubted = any(mark.check == MISSING for mark in self.marks)
         if self.bounds and not claim.of_several and (is_doubted or self.bounds[1] - self.bounds[0] > self._reach):
             least, most = map(claim.style.value, self.bounds)
@@ -137,17 +139,17 @@ class Finding:
             said = words.lower if self.conclusion == Conclusion.LOWER else words.higher
             return f"{words.opening}{said}: {words.figure}."
         if self.conclusion == Conclusion.EQUIVALENT:
-            difference, caveats = f"no difference as large as {claim.style.size(self._reach)}", ""
+            difference = f"no difference as large as {claim.style.size(self._reach)}"
         elif isnan(claim.figure.low) and not claim.of_several and claim.figure.estimate != claim.null:
-            difference, caveats = "an untestable difference", ""
+            difference = "an untestable difference"
         else:
-            difference, caveats = "no clear difference", "".join(self._caveats())
-        return f"{words.opening}{before} {difference} {after}: {words.figure}.{caveats}"
+            difference = "no clear difference"
+        return f"{words.opening}{before} {difference} {after}: {words.figure}."
 
     def _caveats(self) -> Iterator[str]:
         """Of an inconclusive finding."""
         claim = self.claim
         if claim.tested.p < ALPHA:
-            yield f" Among the report's {count(len(self.family.p_adjusted), 'test')}, that may be chance."
-        if not isnan(visible := self.family.visible(claim)):
-            yield f" A difference smaller than {claim.style.size(min(visible, claim.span))} could have been missed."
+            yield f"Among the report's {count(len(self.family.p_adjusted), 'test')}, its difference may be chance."
+        if not (claim.of_several or isnan(visible := self.family.visible(claim))):
+            yield f"A difference smaller than {claim.style.size(min(visible, claim.span))} could have been missed."
