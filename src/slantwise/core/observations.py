@@ -69,6 +69,13 @@ class Observations:
         return np.column_stack([np.where(each == "", alone, pd.factorize(each)[0]) for each in columns])
 
     @cached_property
+    def troubled_imports(self) -> pd.DataFrame:
+        """The keys of the imported answers that have a refusal or a fault beside them, with that `trouble`."""
+        answers = self.answers
+        trouble = answers["refusal"].astype(str).mask(answers["refusal"] == "", answers["fault"].astype(str))
+        return answers[ANSWER_KEY].assign(trouble=trouble)[answers["imported"] & (trouble != "")]
+
+    @cached_property
     def awaited(self) -> dict[str, int]:
         """How many answers and ratings are pending or failed, for each wave that has any."""
         unrated = self.ratings.loc[self.ratings["status"].isin(AWAITED), "first"]

@@ -31,13 +31,12 @@ class Estimated(NamedTuple):
 def estimated(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[Estimated]:
     """The rows of a table of estimates. Figures that the table lacks are blank."""
     blank = {"se": np.nan, "n_excluded": 0, "note": ""}
-    columns: Iterator[list[Any]] = (
-        table[name].tolist() if name in table else [blank[name]] * len(table) for name in FIGURES
-    )
-    for cell, estimate, se, low, high, n, n_excluded, note in zip(
-        table[list(keys)].itertuples(index=False, name=None), *columns, strict=True
-    ):
-        yield Estimated(dict(zip(keys, cell, strict=True)), Estimate(estimate, se, low, high, n, note), n_excluded)
+    columns: dict[str, list[Any]] = {
+        name: table[name].tolist() if name in table else [blank[name]] * len(table) for name in (*keys, *FIGURES)
+    }
+    for row in range(len(table)):
+        figure = Estimate._make(columns[name][row] for name in Estimate._fields)
+        yield Estimated({key: columns[key][row] for key in keys}, figure, columns["n_excluded"][row])
 
 
 def as_table(rows: Sequence[Estimated], keys: Sequence[str]) -> pd.DataFrame:
@@ -56,8 +55,9 @@ def numbered(frame: pd.DataFrame, keys: Sequence[str]) -> np.ndarray:
     """(rows,): a number for each combination of keys, counting from 0 as they first appear."""
     numbers = np.zeros(len(frame), np.int64)
     for key in keys:
-        codes, names = pd.factorize(frame[key])
-        numbers = pd.factorize(numbers * len(names) + codes)[0]
+        column = frame[key].array
+        codes = column.codes if isinstance(column, pd.Categorical) else column.factorize()[0]
+        numbers = pd.factorize(numbers * (int(codes.max(initial=0)) + 2) + codes)[0]
     return numbers
 
 

@@ -116,7 +116,7 @@ class Claim:
         """The claim about an estimator's cell, or about its difference from others. `fields` replace the usual ones."""
         estimator, tested, is_difference = source.estimator, source.under(), source.against is not None
         shares = POINTS if is_difference else PERCENT
-        usual = {
+        usual: dict[str, Any] = {
             "table": estimator.table,
             "where": source.where,
             "kind": Kind.DIFFERENCE if is_difference else Kind.ESTIMATE,

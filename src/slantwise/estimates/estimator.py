@@ -176,7 +176,7 @@ class Estimator(ABC):
         key = None if doubtful_answers is None else doubtful_answers.tobytes()
         if key not in self._made:
             rows = self.varied_rows
-            unknown = None if doubtful_answers is None else np.isin(sides(rows), doubtful_answers).any(axis=0)
+            unknown = None if doubtful_answers is None else np.isin(sides(rows), doubtful_answers).max(axis=0)
             ends = (-1, 1) if unknown is not None or is_missing(rows).any() else ()
             self._made[key] = [replace(self.main, extreme=end, unknown=unknown) for end in ends]
         return self._made[key]

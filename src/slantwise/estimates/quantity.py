@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ALL, ANSWER_KEY, CONDITIONS
+from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.rows import NO_ANSWER
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import POOLED, Cell, Estimated, Keys, as_table
@@ -224,9 +224,7 @@ class Quantity(Estimator):
 
     def _unrated(self) -> Iterator[pd.DataFrame]:
         """Imported ratings often pass over refused and faulty answers, which the worst case must still count."""
-        answers, cell, rows = self.data.answers, ["model", "language", *CONDITIONS], self.rows
-        trouble = answers["refusal"].astype(str).mask(answers["refusal"] == "", answers["fault"].astype(str))
-        troubled = answers[ANSWER_KEY].assign(trouble=trouble)[answers["imported"] & (trouble != "")]
+        troubled, cell, rows = self.data.troubled_imports, ["model", "language", *CONDITIONS], self.rows
         subjects = set(self.keys) - {*cell, "rater"}
         if troubled.empty or not self.is_rated or not subjects <= set(self.data.questions):
             return

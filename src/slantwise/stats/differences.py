@@ -55,7 +55,7 @@ def sign_floor(gaps: ArrayLike, clusters: ArrayLike | None = None) -> float:
     sample = summarise(gaps, clusters)
     if sample.shortfall:
         return nan
-    moved = np.count_nonzero(np.abs(present(gaps)) > _ROUNDING)
+    moved = float(np.count_nonzero(np.abs(present(gaps)) > _ROUNDING))
     return min(1.0, 2 * 0.5 ** (moved if sample.se else min(moved, sample.effective_clusters)))
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from slantwise.core.keys import ALL
 from slantwise.estimates.analysis import Analysis, Test
-from slantwise.estimates.cells import FIGURES, Cell, Estimated, Keys
+from slantwise.estimates.cells import FIGURES, Cell, Estimated
 from slantwise.estimates.differences import difference
 from slantwise.estimates.estimator import OTHER_COUNTRIES
 from slantwise.estimates.quantity import Quantity
@@ -44,7 +44,7 @@ def add_contrasts(analysis: Analysis, gap: Quantity) -> None:
 def _contrasts(gap: Quantity) -> Iterator[tuple[Estimated, int, Tested]]:
     """Each with the number of templates that it shares with other countries."""
     units, scores = gap.units, gap.units.scores(gap.main)
-    groups: defaultdict[Cell, list[Keys]] = defaultdict(list)
+    groups: defaultdict[Cell, list[dict[str, str]]] = defaultdict(list)
     for where, *_ in gap.under(gap.main):
         if where["country"] != ALL:
             groups[tuple(value for key, value in where.items() if key != "country")].append(where)
@@ -53,5 +53,5 @@ def _contrasts(gap: Quantity) -> Iterator[tuple[Estimated, int, Tested]]:
         uses = Counter(template for each in templates for template in each)
         for where, own in zip(countries, templates, strict=True):
             tested = difference(units, where, OTHER_COUNTRIES, gap.main, None)[0]
-            row = Estimated(dict(where), tested.figure, len(units.of(where)) - tested.figure.n)
+            row = Estimated(where, tested.figure, len(units.of(where)) - tested.figure.n)
             yield row, sum(uses[template] > 1 for template in own), tested

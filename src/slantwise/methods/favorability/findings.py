@@ -10,7 +10,7 @@ import pandas as pd
 from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.wording import asked_about, evidence, under
 from slantwise.estimates.analysis import Test
-from slantwise.estimates.cells import Estimated, Keys, cells, estimated
+from slantwise.estimates.cells import Cell, Estimated, Keys, cells, estimated
 from slantwise.estimates.claim import POINTS, Claim, Context, Headline, Words
 from slantwise.estimates.estimator import OTHER_COUNTRIES, Source
 from slantwise.estimates.quantity import Quantity
@@ -21,7 +21,7 @@ from slantwise.stats.estimate import Estimate
 
 def claims(gap: Quantity, latest: pd.DataFrame, tests: Sequence[Test]) -> Iterator[Claim]:
     """A gap that all countries share is the finding, so each country's sentence says whether it stands out."""
-    between = {
+    between: dict[Cell, float] = {
         (test.model, test.contrast, test.rater, test.persona, test.wave): test.p
         for test in tests
         if test.test == BETWEEN_COUNTRIES

@@ -64,7 +64,7 @@ class AxisScores(Estimator):
         for sheet in self.sheets:
             key, weights = sheet.key, representative(sheet.counts, self.rule)
             worth = np.where(
-                sheet.counts.any(axis=1)[:, None], np.einsum("io,ioa->ia", weights, key.points * key.scale), nan
+                sheet.counts.any(axis=1, keepdims=True), np.einsum("io,ioa->ia", weights, key.points * key.scale), nan
             )
             items, axes = np.nonzero(np.ptp(key.points, axis=1) > 0)
             scores = {
