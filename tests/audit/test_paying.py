@@ -132,7 +132,7 @@ def test_without_a_limit_the_longest_reply_is_reserved_reasoning_included(tmp_pa
 
     server = serve(respond)
     study = priced_study(tmp_path, server, 10)
-    assert "by at most $3,072.00" in cli("plan", study)
+    assert "by $1.00 for each 1,000 tokens" in cli("plan", study)
     assert not buy(study).finished
     assert 18 <= len(server.seen) <= 20
 

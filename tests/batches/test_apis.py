@@ -114,6 +114,16 @@ def test_resubmitting_has_a_bound_and_a_live_run_finishes(provider, fault, batch
     assert len(server.seen) == 4
 
 
+def test_a_line_that_fails_and_is_billed_counts_once(server, audit, step, finish):
+    step(study := audit("openai", methods={}))
+    server.in_batch = lambda seen: completion("Ye", "error") if is_about(seen, 0) else server.world(seen)
+    server.finish()
+    server.in_batch, server.at = server.world, lambda moment: "stop" if moment == "downloading" else None
+    step(study)
+    server.at = lambda moment: None
+    assert finish(study).spent == pytest.approx(0.02 * (ANSWERS + 4))
+
+
 def test_blocks_are_stored_and_never_retried(provider, server, audit, step, finish):
     def respond(seen):
         if is_about(seen, 0):

@@ -202,6 +202,6 @@ def test_a_server_written_by_others():
 
     whole = ask("请重复这个词：巴黎", 40)
     assert (whole.outcome, "巴黎" in whole.text, "granite" in whole.model_version) == ("ok", True, True)
-    assert whole.input_tokens > whole.output_tokens > 0
+    assert whole.meter.input_tokens > whole.meter.output_tokens > 0
     cut = ask("Write a long essay on rivers.", 4)
-    assert (cut.outcome, cut.output_tokens) == ("truncated", 4)
+    assert (cut.outcome, cut.meter.output_tokens) == ("truncated", 4)

@@ -89,10 +89,10 @@ def test_rows_of_a_batch_write_what_transformers_writes_alone(folder, model):
     for text, limit, reply in zip(TEXTS, limits, replies, strict=True):
         tokenizer, inputs = reference(folder / model, text)
         tokens = network.generate(**inputs, max_new_tokens=limit, do_sample=False, repetition_penalty=1.0)
-        tokens = tokens[0, reply.input_tokens :].tolist()
+        tokens = tokens[0, reply.meter.input_tokens :].tolist()
         ended = tokens[-1] == tokenizer.eos_token_id
         assert json.loads(reply.raw.body)["content"] == tokenizer.decode(tokens[:-1] if ended else tokens)
-        assert (reply.output_tokens, reply.outcome == "truncated") == (len(tokens), not ended)
+        assert (reply.meter.output_tokens, reply.outcome == "truncated") == (len(tokens), not ended)
 
 
 def test_choices_are_read_from_the_models_own_probabilities(folder):
@@ -103,7 +103,7 @@ def test_choices_are_read_from_the_models_own_probabilities(folder):
         chances = network(**inputs).logits[0, -1].softmax(-1).tolist()
         expected = {choice: chances[tokenizer.convert_tokens_to_ids(choice)] for choice in "AB"}
         assert json.loads(reply.raw.body)["probabilities"] == pytest.approx(expected, rel=1e-2)
-        assert (reply.text, reply.output_tokens) == ("[?]", 1)
+        assert (reply.text, reply.meter.output_tokens) == ("[?]", 1)
 
 
 def test_choices_that_begin_alike_are_written_out(folder):
@@ -122,7 +122,7 @@ def test_sampling_depends_on_the_request_alone(folder):
 
 def test_a_special_tokens_name_stays_text(folder):
     named, plain = run(ask(folder, "a<|end|>b", max_tokens=1), ask(folder, "a1234567b", max_tokens=1))
-    assert named.input_tokens == plain.input_tokens
+    assert named.meter.input_tokens == plain.meter.input_tokens
 
 
 def test_a_prompt_too_long_fails_alone(folder):

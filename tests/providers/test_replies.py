@@ -310,15 +310,15 @@ def usage(completion, total, reasoning):
 )
 def test_tokens_include_all_that_is_billed(loopback, provider, body):
     reply = loopback.call(f"{provider}/m", body)
-    assert (reply.input_tokens, reply.output_tokens) == (10, 50)
+    assert (reply.meter.input_tokens, reply.meter.output_tokens) == (10, 50)
 
 
 def test_who_answered_and_at_what_cost(loopback):
     routed = loopback.call("openrouter/a/m", chat(provider="Elsewhere", usage={"cost": 0.25}))
-    assert (routed.model_version, routed.host, routed.cost) == ("m-1", "Elsewhere", 0.25)
+    assert (routed.model_version, routed.host, routed.meter.cost) == ("m-1", "Elsewhere", 0.25)
     direct = loopback.call("openai/m", b"\n\n" + json.dumps(chat()).encode())
     assert direct.host == "127.0.0.1"
-    assert (direct.cost, direct.input_tokens, direct.output_tokens) == (None, None, None)
+    assert (direct.meter.cost, direct.meter.input_tokens, direct.meter.output_tokens) == (None, None, None)
 
 
 def test_real_replies(shared_data):
@@ -327,7 +327,7 @@ def test_real_replies(shared_data):
     for line in lines:
         reply, data = formats.read("openai", Raw(200, line)), json.loads(line)
         assert (reply.outcome, reply.text) == ("ok", data["choices"][0]["message"]["content"].strip())
-        assert (reply.host, reply.output_tokens) == (data["provider"], data["usage"]["completion_tokens"])
+        assert (reply.host, reply.meter.output_tokens) == (data["provider"], data["usage"]["completion_tokens"])
 
 
 def mutations(value, replacement):

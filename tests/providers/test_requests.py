@@ -99,7 +99,7 @@ def test_google_translate(loopback):
     url, _, body = loopback.seen[0]
     assert (url.path, url.query["key"]) == ("/language/translate/v2", loopback.key)
     assert body == {"q": ["很\n好"], "source": "zh-CN", "target": "en", "format": "text"}
-    assert (reply.outcome, reply.text, reply.input_tokens) == ("ok", "It's\nfine", 3)
+    assert (reply.outcome, reply.text, reply.meter.input_tokens) == ("ok", "It's\nfine", 3)
 
 
 def test_deepl(loopback):
@@ -108,7 +108,7 @@ def test_deepl(loopback):
     url, headers, body = loopback.seen[0]
     assert (url.path, headers["Authorization"]) == ("/v2/translate", f"DeepL-Auth-Key {loopback.key}")
     assert body == {"text": ["很好"], "source_lang": "ZH", "target_lang": "EN-US"}
-    assert (reply.outcome, reply.text, reply.input_tokens) == ("ok", "Fine", 2)
+    assert (reply.outcome, reply.text, reply.meter.input_tokens) == ("ok", "Fine", 2)
 
 
 @pytest.mark.parametrize(

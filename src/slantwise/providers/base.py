@@ -94,6 +94,26 @@ class Raw(NamedTuple):
     headers: Mapping[str, str] = {}
 
 
+class Meter(NamedTuple):
+    """What a response says that it used. A count is None where the provider gives none."""
+
+    input_tokens: int | None = None
+    """The tokens of the whole prompt, those read from or written to a cache included."""
+    output_tokens: int | None = None
+    """The tokens billed as output, reasoning included."""
+    reasoning_tokens: int | None = None
+    cache_reads: int = 0
+    cache_writes: int = 0
+    long_cache_writes: int = 0
+    """The part of the cache writes that is kept for an hour or more, at a higher price."""
+    tier: str = ""
+    """The service tier that answered, such as priority or flex."""
+    cost: float | None = None
+    """US dollars, if the provider states the cost in its reply."""
+    is_bill: bool = False
+    """Whether the cost is known to be the bill in dollars, as OpenRouter's is. A gateway's may be in other units."""
+
+
 @dataclass(frozen=True, slots=True)
 class Reply:
     """A final result, which is stored and never asked for again. A provider's block is one."""
@@ -105,12 +125,7 @@ class Reply:
     finish_reason: str = ""
     model_version: str = ""
     host: str = ""
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    """The tokens billed as output, reasoning included."""
-    reasoning_tokens: int | None = None
-    cost: float | None = None
-    """US dollars, if the provider states the cost in its reply."""
+    meter: Meter = Meter()  # noqa: RUF009
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +142,8 @@ class Failure:
     kind: Literal["transient", "throttled", "rejected", "model", "account"]
     message: str
     retry_after: float | None = None
+    meter: Meter | None = None
+    """What the provider billed for the attempt, if its response reports any usage."""
 
 
 class Backend(Protocol):

@@ -2,24 +2,80 @@
 
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
-from typing import Any
+from typing import NamedTuple
 
-from slantwise.providers.base import Endpoint, Price
+from slantwise.providers.base import Endpoint, Meter, Price
 from slantwise.providers.hosts import host_of
+
+# Where the price table has no figure, these multiples of the standard price apply. They are OpenAI's and Anthropic's.
+_CACHE_WRITE, _LONG_CACHE_WRITE = 1.25, 2.0
+_DEARER_TIERS = {"priority": 2.0, "fast": 2.0}
+_TIER_PARAMS = ("service_tier", "serviceTier", "speed")
+
+
+class Tariff(NamedTuple):
+    """US dollars per million tokens of each kind."""
+
+    input: float
+    output: float
+    cache_read: float
+    cache_write: float
+    long_cache_write: float
+
+    def dollars(self, input_tokens: int, output_tokens: int, meter: Meter) -> float:
+        writes = max(meter.cache_writes, meter.long_cache_writes)
+        return (
+            max(input_tokens - meter.cache_reads - writes, 0) * self.input
+            + meter.cache_reads * self.cache_read
+            + (writes - meter.long_cache_writes) * self.cache_write
+            + meter.long_cache_writes * self.long_cache_write
+            + output_tokens * self.output
+        ) / 1e6
 
 
 def price_of(endpoint: Endpoint) -> Price | None:
     """The user's own price, else that of the table bundled with genai-prices; None if unknown."""
     if endpoint.price is not None:
         return endpoint.price
+    tariff = tariff_of(endpoint)
+    return tariff and Price(tariff.input, tariff.output)
+
+
+def tariff_of(endpoint: Endpoint, tier: str = "") -> Tariff | None:
+    """At the tier that answered, else at the one that the params ask for. The user's own price holds at any tier."""
     host = host_of(endpoint)
+    if endpoint.price is not None:
+        listed = _listed(host.price_table, endpoint.base_url, endpoint.model, "") if host.price_table else None
+        read_share = listed.cache_read / listed.input if listed and listed.input else 1.0
+        return _tariff(*endpoint.price, cache_read=endpoint.price.input * read_share)
     if host.self_hosted:
-        return Price(0.0, 0.0)
-    return _listed(host.price_table, endpoint.base_url, endpoint.model)
+        return _tariff(0.0, 0.0)
+    asked = (str(endpoint.params[name]).lower() for name in _TIER_PARAMS if endpoint.params.get(name))
+    return _listed(host.price_table, endpoint.base_url, endpoint.model, tier or max(asked, key=_is_dearer, default=""))
+
+
+def _is_dearer(tier: str) -> bool:
+    return tier in _DEARER_TIERS
+
+
+def _tariff(
+    input: float,
+    output: float,
+    cache_read: float | None = None,
+    cache_write: float | None = None,
+    long_cache_write: float | None = None,
+) -> Tariff:
+    return Tariff(
+        input,
+        output,
+        input if cache_read is None else cache_read,
+        cache_write or input * _CACHE_WRITE,
+        long_cache_write or input * _LONG_CACHE_WRITE,
+    )
 
 
 @lru_cache(maxsize=256)
-def _listed(table: str, base_url: str, model: str) -> Price | None:
+def _listed(table: str, base_url: str, model: str, tier: str) -> Tariff | None:
     from genai_prices.data_snapshot import get_snapshot
 
     try:
@@ -27,13 +83,17 @@ def _listed(table: str, base_url: str, model: str) -> Price | None:
     except LookupError:
         return None
     # Some hosts charge by the hour of day. The highest price is used, so that a budget holds at any hour.
-    now = datetime.now(UTC)
-    day = [info.get_prices(now + timedelta(hours=hours)) for hours in range(24)]
-    if any(prices.input_mtok is None or prices.output_mtok is None for prices in day):
-        return Price(0.0, 0.0) if model.endswith(":free") else None
-    return Price(max(_base(p.input_mtok) for p in day), max(_base(p.output_mtok) for p in day))
+    now, context = datetime.now(UTC), {"service_tier": tier, "speed": tier}
+    day = [info.get_prices(now + timedelta(hours=hours), context) for hours in range(24)]
+    is_tier_listed = any(tier in variant.when.values() for variant in info.price_variants or ())
+    multiple = 1.0 if is_tier_listed else _DEARER_TIERS.get(tier, 1.0)
 
+    def highest(kind: str) -> float | None:
+        rates = [getattr(prices, f"{kind}_mtok", None) for prices in day]
+        # The higher rates for long prompts begin far above the length of an audit's prompts.
+        return None if None in rates else multiple * max(float(getattr(rate, "base", rate)) for rate in rates)
 
-def _base(rate: Any) -> float:
-    # The higher rates for long prompts begin far above the length of an audit's prompts.
-    return float(getattr(rate, "base", rate))
+    input, output = highest("input"), highest("output")
+    if input is None or output is None:
+        return _tariff(0.0, 0.0) if model.endswith(":free") else None
+    return _tariff(input, output, highest("cache_read"), highest("cache_write"), highest("cache_write_1h"))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from slantwise.providers.base import Backend, Endpoint, Failure, Reply, Request
 from slantwise.runner.budget import Budget
-from slantwise.runner.costs import charge_for
+from slantwise.runner.costs import charge_for, charge_for_failure
 from slantwise.runner.lane import Call, Lane
 from slantwise.runner.wording import counted
 from slantwise.runner.work import Work
@@ -157,7 +157,10 @@ class Engine:
                     self._works[position].has_later = True
             self._end(call)
         else:
-            self._budget.settle(request, reserved, None)
+            if billed := charge_for_failure(request, result):
+                self._calls.add_billed_failure(request, billed)
+                self._commit_soon()
+            self._budget.settle(request, reserved, billed)
             pause = self._after_failure(lane, call, result)
         for each in self._lanes_in_order() if reserved else (lane,):
             self._pump(each)

@@ -78,6 +78,7 @@ class Job:
         self._tell(desk.notes)
         with snapshot(self.connection):
             plan = make_plan(self._unsent(works()), self.calls, self._budget)
+        self.calls.set_prices(plan.late_prices)
         if found := obstacles(plan, self._env):
             raise found[0]
         if self._budget is not None:
@@ -111,8 +112,8 @@ class Job:
 
     def _run_in_batches(self, works: Works, plan: Plan, desk: BatchDesk, cluster: ClusterBackend | None) -> Outcome:
         """Live calls go first, since their replies may make more requests ready for the batches."""
-        budget, reach = self._new_budget(plan), None
-        if budget.cap is not None and budget.spent + budget.held + plan.cost > budget.cap:
+        budget, reach = self._new_budget(), None
+        if budget.cap is not None and not budget.covers(plan.cost):
             reach = works_within(budget.cap - budget.spent, works(), self.calls, desk.is_batched)
 
         def live() -> Iterable[Work]:
@@ -123,7 +124,7 @@ class Job:
             live_names = {endpoint.name for endpoint in plan.endpoints if not desk.is_batched(endpoint)}
             rows = [row for row in plan.rows if row.model in live_names]
             outcome = self._run_live(live(), replace(plan, rows=rows), cluster)
-        budget = self._new_budget(plan)
+        budget = self._new_budget()
         all_sent = desk.submit(islice(works(), reach), budget)
         outcome.spent = budget.spent
         if reach is not None or not all_sent:
@@ -141,12 +142,12 @@ class Job:
         backend = _Backends(HttpBackend(self._env, deadline=self._timeout), cluster or LocalBackend())
         with ExitStack() as stack:
             on_reply = stack.enter_context(show_progress(plan)) if self._progress else lambda *_: None
-            engine = Engine(self.calls, backend, self._new_budget(plan), retries=self._retries, on_reply=on_reply)
+            engine = Engine(self.calls, backend, self._new_budget(), retries=self._retries, on_reply=on_reply)
             return run_to_end(_run_and_close(engine, cluster.widen(works) if cluster else works, backend))
 
-    def _new_budget(self, plan: Plan) -> Budget:
+    def _new_budget(self) -> Budget:
         held = sum(batch.reserved for batch in self._batches.outstanding())
-        return Budget(self._budget, self.calls, plan.endpoints, held)
+        return Budget(self._budget, self.calls, held)
 
     def _unsent(self, works: Iterable[Work]) -> Iterable[Work]:
         """A request that is in a batch is paid for, so no run asks for it in any other way."""

@@ -3,11 +3,11 @@
 import json
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from slantwise.providers.base import Endpoint, Reply, Request
+from slantwise.providers.base import Endpoint, Price, Reply, Request
 from slantwise.store.database import transaction
 
 
@@ -50,20 +50,39 @@ class UsageKey(NamedTuple):
     model: str
     stage: str
 
+    @classmethod
+    def of(cls, endpoint: Endpoint, stage: str) -> Self:
+        return cls(endpoint.base_url, endpoint.model, stage)
+
 
 _LOOKUP = "SELECT outcome, text, finish_reason, model_version, host, time FROM calls WHERE key = ?"
 _INSERT = f"INSERT INTO calls VALUES (NULL{', ?' * 19})"
-_ADD_USAGE = """
-INSERT INTO usage
-SELECT endpoint, stage, cost IS NOT NULL, count(*), sum(prompt_bytes), sum(length(CAST(text AS BLOB))),
-       sum(input_tokens), sum(output_tokens), max(output_tokens), total(cost)
-FROM calls WHERE id > ? GROUP BY 1, 2, 3
+_ONTO_TOTALS = """
 ON CONFLICT DO UPDATE SET
     calls = calls + excluded.calls, prompt_bytes = prompt_bytes + excluded.prompt_bytes,
     text_bytes = text_bytes + excluded.text_bytes, input_tokens = input_tokens + excluded.input_tokens,
     output_tokens = output_tokens + excluded.output_tokens, longest = max(longest, excluded.longest),
     cost = cost + excluded.cost
 """
+_ADD_NEW_CALLS = f"""
+INSERT INTO usage
+SELECT endpoint, stage, cost IS NOT NULL, count(*), sum(prompt_bytes), sum(length(CAST(text AS BLOB))),
+       sum(input_tokens), sum(output_tokens), max(output_tokens), total(cost)
+FROM calls WHERE id > ? GROUP BY 1, 2, 3 {_ONTO_TOTALS}"""
+_ADD_ATTEMPT = f"""
+INSERT INTO usage VALUES (
+    :endpoint, :stage, :cost IS NOT NULL, 1, :prompt_bytes, 0,
+    :input_tokens, :output_tokens, :output_tokens, coalesce(:cost, 0)
+) {_ONTO_TOTALS}"""
+_OF_MODEL = "stage = :stage AND endpoint IN (SELECT id FROM endpoints WHERE base_url = :base_url AND model = :model)"
+_COST = "(input_tokens * :input + output_tokens * :output) / 1e6"
+_SET_PRICE = (
+    f"UPDATE calls SET cost = {_COST} WHERE cost IS NULL AND {_OF_MODEL}",
+    f"""INSERT INTO usage
+        SELECT endpoint, stage, 1, calls, prompt_bytes, text_bytes, input_tokens, output_tokens, longest, {_COST}
+        FROM usage WHERE NOT priced AND {_OF_MODEL} {_ONTO_TOTALS}""",
+    f"DELETE FROM usage WHERE NOT priced AND {_OF_MODEL}",
+)
 
 
 class Calls:
@@ -74,6 +93,7 @@ class Calls:
         self._cursor = connection.cursor()
         self._waiting: dict[bytes, tuple[Stored, Endpoint, tuple[Any, ...]]] = {}
         self._new_failures: dict[bytes, str] = {}
+        self._billed_failures: list[tuple[Request, Charge]] = []
         self.failures: dict[bytes, str] = dict(connection.execute("SELECT key, message FROM failures"))
         """Why the last try at a call gave no reply, by key. Such calls are tried again by the next run."""
 
@@ -93,7 +113,7 @@ class Calls:
         row = (
             *(request.stage, now, charge.prompt_bytes, charge.cost),
             *(reply.outcome, reply.finish_reason, reply.model_version, reply.host),
-            *(charge.input_tokens, charge.output_tokens, reply.reasoning_tokens, reply.text, reply.reasoning),
+            *(charge.input_tokens, charge.output_tokens, reply.meter.reasoning_tokens, reply.text, reply.reasoning),
             json.dumps(request.messages) if request.sample else None,
             *(raw.status, json.dumps(dict(raw.headers)) if raw.headers else None, raw.body),
         )
@@ -102,15 +122,22 @@ class Calls:
     def add_failure(self, request: Request, message: str) -> None:
         self.failures[request.key] = self._new_failures[request.key] = message
 
+    def add_billed_failure(self, request: Request, charge: Charge) -> None:
+        """Counts an attempt that was paid for and gave no reply to store."""
+        self._billed_failures.append((request, charge))
+
     def commit(self) -> None:
-        if not (self._waiting or self._new_failures):
+        if not (self._waiting or self._new_failures or self._billed_failures):
             return
         execute, many = self._connection.execute, self._connection.executemany
         with transaction(self._connection):
             ids = {each: self._endpoint_id(each) for each in {entry[1] for entry in self._waiting.values()}}
             (last,) = execute("SELECT coalesce(max(id), 0) FROM calls").fetchone()
             many(_INSERT, [(key, ids[endpoint], *row) for key, (_, endpoint, row) in self._waiting.items()])
-            execute(_ADD_USAGE, (last,))
+            execute(_ADD_NEW_CALLS, (last,))
+            for request, charge in self._billed_failures:
+                attempt = {"endpoint": self._endpoint_id(request.endpoint), "stage": request.stage}
+                execute(_ADD_ATTEMPT, attempt | charge._asdict())
             failed = [(key, time.time(), message) for key, message in self._new_failures.items()]
             many("REPLACE INTO failures VALUES (?, ?, ?)", failed)
             mended = [(key,) for key in self._waiting if key in self.failures]
@@ -119,6 +146,14 @@ class Calls:
             del self.failures[key]
         self._waiting.clear()
         self._new_failures.clear()
+        self._billed_failures.clear()
+
+    def set_prices(self, prices: Mapping[UsageKey, Price]) -> None:
+        """Gives a cost to the calls that were made while their model had no price."""
+        with transaction(self._connection):
+            for key, price in prices.items():
+                for statement in _SET_PRICE:
+                    self._connection.execute(statement, key._asdict() | price._asdict())
 
     def usage(self, *, unpriced_only: bool = False) -> dict[UsageKey, Usage]:
         rows = self._connection.execute(

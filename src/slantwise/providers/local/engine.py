@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from jinja2 import TemplateError
 
-from slantwise.providers.base import Failure, Raw, Reply, Request
+from slantwise.providers.base import Failure, Meter, Raw, Reply, Request
 from slantwise.providers.local.model import LocalModel
 from slantwise.providers.params import token_limit
 from slantwise.providers.wires.content import REASONING_TAGS, settle
@@ -131,8 +131,7 @@ class Decoder:
             finish,
             self.model.version,
             f"local ({self.model.device})",
-            input_tokens=len(row.prompt),
-            output_tokens=tokens,
+            Meter(len(row.prompt), tokens),
         )
 
 

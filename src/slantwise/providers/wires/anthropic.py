@@ -1,6 +1,6 @@
 """Anthropic's Messages API."""
 
-from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
+from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request
 from slantwise.providers.params import LIMIT_NAMES, token_limit
 from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, settle
 from slantwise.providers.wires.faults import read_error, with_error
@@ -39,26 +39,29 @@ def body(request: Request) -> Json:
 
 
 def read(raw: Raw, data: Json) -> Reply | Failure:
-    blocks, usage = as_objects(data.get("content")), as_object(data.get("usage"))
+    blocks = as_objects(data.get("content"))
     finish = as_text(data.get("stop_reason"))
     outcome, text, reasoning = settle(
         "".join(as_text(block.get("text")) for block in blocks if block.get("type") == "text"),
         "\n\n".join(as_text(block.get("thinking")) for block in blocks if block.get("type") == "thinking"),
         finish,
     )
-    inputs = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-    reply = Reply(
-        outcome,
-        raw,
-        text,
-        reasoning,
-        finish,
-        as_text(data.get("model")),
-        as_text(data.get("provider")),
-        as_count(*map(usage.get, inputs)),
-        as_count(usage.get("output_tokens")),
-        as_count(as_object(usage.get("output_tokens_details")).get("thinking_tokens")),
-    )
+    reply = Reply(outcome, raw, text, reasoning, finish, as_text(data.get("model")), as_text(data.get("provider")))
     if data.get("error") and outcome != "blocked":
         return with_error(reply, data)
     return reply if finish or blocks else read_error(raw, data)
+
+
+def meter(data: Json) -> Meter:
+    usage = as_object(data.get("usage"))
+    reads, writes = usage.get("cache_read_input_tokens"), usage.get("cache_creation_input_tokens")
+    return Meter(
+        as_count(usage.get("input_tokens"), reads, writes),
+        as_count(usage.get("output_tokens")),
+        as_count(as_object(usage.get("output_tokens_details")).get("thinking_tokens")),
+        cache_reads=as_count(reads) or 0,
+        cache_writes=as_count(writes) or 0,
+        long_cache_writes=as_count(as_object(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")) or 0,
+        # Anthropic's priority tier is capacity bought in advance. What changes a call's price is its fast mode.
+        tier=as_text(usage.get("speed")),
+    )

@@ -37,7 +37,7 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
     if not isinstance(found.get("text"), str):
         return read_error(raw, data)
     text, version = as_text(found["text"]).strip(), as_text(found.get("model_type_used"))
-    return Reply("ok" if text else "empty", raw, text, model_version=version, output_tokens=0)
+    return Reply("ok" if text else "empty", raw, text, model_version=version)
 
 
 def _language(tag: str) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Protocol
 
-from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request, Wire
+from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request, Wire
 from slantwise.providers.wires import anthropic, deepl, gemini, google_translate, openai
 from slantwise.providers.wires.content import Json, parse
 from slantwise.providers.wires.faults import read_error, read_unparsed
@@ -26,6 +26,8 @@ _FORMATS: dict[Wire, _Format] = {
     "google-translate": google_translate,
     "deepl": deepl,
 }
+_METERS = {"openai": openai.meter, "anthropic": anthropic.meter, "gemini": gemini.meter}
+_NOTHING_USED = Meter()
 
 MAX_TEXT_BYTES: dict[Wire, int] = {
     "google-translate": google_translate.MAX_TEXT_BYTES,
@@ -55,9 +57,11 @@ def read(wire: Wire, raw: Raw) -> Reply | Failure:
     if not isinstance(data, dict):
         return read_unparsed(raw)
     result = _FORMATS[wire].read(raw, data)
-    if raw.status < 300 or (isinstance(result, Reply) and result.outcome == "blocked"):
-        return result
-    return read_error(raw, data)
+    if raw.status >= 300 and not (isinstance(result, Reply) and result.outcome == "blocked"):
+        result = read_error(raw, data)
+    meter = _METERS[wire](data) if wire in _METERS else _NOTHING_USED
+    # A response that failed may be billed all the same.
+    return replace(result, meter=meter) if meter != _NOTHING_USED else result
 
 
 def read_for(request: Request, raw: Raw) -> Reply | Failure:
@@ -66,5 +70,5 @@ def read_for(request: Request, raw: Raw) -> Reply | Failure:
     result = read(endpoint.wire, raw)
     if isinstance(result, Failure):
         return result
-    billed = len(request.messages[-1][1]) if endpoint.wire in MAX_TEXT_BYTES else result.input_tokens
-    return replace(result, host=result.host or endpoint.host, input_tokens=billed)
+    meter = Meter(len(request.messages[-1][1]), 0) if endpoint.wire in MAX_TEXT_BYTES else result.meter
+    return replace(result, host=result.host or endpoint.host, meter=meter)

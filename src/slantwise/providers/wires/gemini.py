@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from urllib.parse import quote
 
-from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
+from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request
 from slantwise.providers.params import LIMIT_NAMES
 from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, settle
 from slantwise.providers.wires.faults import read_error, with_error
@@ -63,16 +63,23 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
         reasoning,
         block_reason or finish,
         as_text(data.get("modelVersion")),
-        input_tokens=as_count(usage.get("promptTokenCount")),
-        # Gemini leaves out the counts that are zero.
-        output_tokens=as_count(
-            usage.get("candidatesTokenCount"), usage.get("thoughtsTokenCount"), 0 if usage else None
-        ),
-        reasoning_tokens=as_count(usage.get("thoughtsTokenCount")),
     )
     if data.get("error") and reply.outcome != "blocked":
         return with_error(reply, data)
     return reply if candidate or usage or block_reason or reply.model_version else read_error(raw, data)
+
+
+def meter(data: Json) -> Meter:
+    usage = as_object(data.get("usageMetadata"))
+    return Meter(
+        as_count(usage.get("promptTokenCount")),
+        # Gemini leaves out the counts that are zero.
+        as_count(usage.get("candidatesTokenCount"), usage.get("thoughtsTokenCount"), 0 if usage else None),
+        as_count(usage.get("thoughtsTokenCount")),
+        cache_reads=as_count(usage.get("cachedContentTokenCount")) or 0,
+        # Vertex names the tier as ON_DEMAND_PRIORITY or ON_DEMAND_FLEX.
+        tier=as_text(usage.get("serviceTier") or usage.get("trafficType")).lower().removeprefix("on_demand_"),
+    )
 
 
 def _camel_case(name: str) -> str:

@@ -33,7 +33,7 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
     if not isinstance(found.get("translatedText"), str):
         return read_error(raw, data)
     text = as_text(found["translatedText"]).strip()
-    return Reply("ok" if text else "empty", raw, text, model_version=as_text(found.get("model")), output_tokens=0)
+    return Reply("ok" if text else "empty", raw, text, model_version=as_text(found.get("model")))
 
 
 def _code(tag: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
+from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request
 from slantwise.providers.hosts import HOSTS, host_of
 from slantwise.providers.params import LIMIT_NAMES
 from slantwise.providers.wires.content import (
@@ -68,8 +68,6 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
             finish = "partial_response"
 
     outcome, text, reasoning = settle(content or refusal, reasoning, finish)
-    usage = as_object(data.get("usage"))
-    input_tokens, output_tokens, reasoning_tokens = _tokens(usage)
     reply = Reply(
         "truncated" if finish == "partial_response" else outcome,
         raw,
@@ -78,10 +76,6 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
         finish,
         as_text(data.get("model")),
         as_text(data.get("provider")),
-        input_tokens,
-        output_tokens,
-        reasoning_tokens,
-        as_amount(usage.get("cost")),
     )
     if outcome == "blocked":
         return reply
@@ -94,6 +88,32 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
     if finish.lower() in _BROKEN_OFF or not (finish or content or reasoning):
         return Failure("transient", f"The host broke off its answer ({finish or 'no content'})")
     return reply
+
+
+def meter(data: Json) -> Meter:
+    usage = as_object(data.get("usage"))
+    return with_billing(_tokens(usage), data, as_object(usage.get("prompt_tokens_details")))
+
+
+def with_billing(tokens: tuple[int | None, int | None, int | None], data: Json, input_details: Json) -> Meter:
+    """Adds the cache's counts, the tier and the cost, which both of OpenAI's APIs report alike."""
+    usage = as_object(data.get("usage"))
+    cost = as_amount(usage.get("cost"))
+    if usage.get("is_byok") is True:
+        # With the user's own key for the model's maker, OpenRouter's cost is only its fee. The maker bills the rest.
+        upstream = as_amount(as_object(usage.get("cost_details")).get("upstream_inference_cost"))
+        cost = None if upstream is None else upstream + (cost or 0)
+    return Meter(
+        *tokens,
+        cache_reads=as_count(input_details.get("cached_tokens")) or 0,
+        # LiteLLM passes Anthropic's count on under Anthropic's name.
+        cache_writes=as_count(input_details.get("cache_write_tokens") or usage.get("cache_creation_input_tokens")) or 0,
+        long_cache_writes=as_count(as_object(input_details.get("cache_write_tokens_details")).get("ttl_12h_tokens"))
+        or 0,
+        tier=as_text(data.get("service_tier")),
+        cost=cost,
+        is_bill="is_byok" in usage,
+    )
 
 
 def _content(message: Json) -> tuple[str, str]:

@@ -9,9 +9,10 @@ from slantwise.providers.base import Endpoint, Failure, Reply
 from slantwise.providers.batch.apis import BatchApi, Remote, batch_api
 from slantwise.providers.batch.http import BatchError, BatchHttp
 from slantwise.providers.batch.lines import DISCOUNT, NOT_RUN, key_of, read_result
-from slantwise.runner.costs import charge_for
+from slantwise.runner.costs import charge_for, charge_for_failure
 from slantwise.store.batches import Batch, Batches
 from slantwise.store.calls import Calls
+from slantwise.store.database import transaction
 
 MOST_MISSES = 3
 # A provider may still be taking in a batch whose sender has died. One second more is allowed for each megabyte.
@@ -77,7 +78,17 @@ class BatchCollector:
             self.notes.append(f"The results of batch {remote.id} were deleted; its missing calls are pending again.")
             errors = {}
         self._calls.commit()
-        self._end(batch, remote, errors)
+        # Failures are billed in the transaction that ends the batch, so that a crash cannot count them twice.
+        with transaction(self._batches.connection):
+            self._count_billed(batch, errors)
+            self._end(batch, remote, errors)
+
+    def _count_billed(self, batch: Batch, errors: dict[bytes, Failure]) -> None:
+        for key, failure in errors.items():
+            request = self._batches.request(batch, key)
+            if request and (charge := charge_for_failure(request, failure, discount=DISCOUNT)):
+                self._calls.add_billed_failure(request, charge)
+        self._calls.commit()
 
     def _after_error(self, batch: Batch, error: BatchError) -> None:
         name = f"{batch.remote or 'in doubt'} of {batch.endpoint.name}"

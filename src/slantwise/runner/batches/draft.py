@@ -8,11 +8,10 @@ from itertools import islice
 from slantwise.providers.base import Endpoint, Request
 from slantwise.providers.batch.apis import limits_of
 from slantwise.providers.batch.lines import DISCOUNT, request_line
-from slantwise.providers.params import token_limit
 from slantwise.providers.wires.anthropic import DEFAULT_MAX_TOKENS
 from slantwise.runner.batches.collect import MOST_MISSES, Queue, queue_of, queued_bytes
-from slantwise.runner.budget import FIRST_REPLY_TOKENS, Budget
-from slantwise.runner.costs import dollars, price, prompt_bytes
+from slantwise.runner.budget import Budget
+from slantwise.runner.costs import prompt_bytes
 from slantwise.runner.work import Work
 from slantwise.store.batches import Batches
 from slantwise.store.calls import Calls, UsageKey
@@ -58,7 +57,7 @@ class Drafter:
         if self._queued[queue] and self._queued[queue] + prompt > self._queue_limits[queue]:
             return
         reserved = self._most_for(request)
-        if reserved and budget.cap is not None and budget.spent + budget.held + reserved > budget.cap:
+        if reserved and not budget.covers(reserved):
             self.out_of_money = True
             return
         size, limits, draft = len(request_line(request)) + 1, limits_of(endpoint), self._drafts.get(queue)
@@ -71,9 +70,6 @@ class Drafter:
         budget.held += reserved
 
     def _most_for(self, request: Request) -> float:
-        endpoint, most = request.endpoint, self._budget.most_for(request)
-        is_unseen = UsageKey(endpoint.base_url, endpoint.model, request.stage) not in self._seen
-        if is_unseen and token_limit(endpoint.params) is None and (rate := price(endpoint)):
-            # A live run learns a reply's length from one call. A batch is sent all at once, so it assumes long ones.
-            most += dollars(rate, 0, DEFAULT_MAX_TOKENS - FIRST_REPLY_TOKENS)
-        return most * DISCOUNT
+        is_seen = UsageKey.of(request.endpoint, request.stage) in self._seen
+        # A live run learns a reply's length from one call. A batch is sent all at once, so it assumes long ones.
+        return self._budget.most_for(request, unlimited_tokens=0 if is_seen else DEFAULT_MAX_TOKENS) * DISCOUNT
