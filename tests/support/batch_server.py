@@ -59,6 +59,7 @@ class BatchServer(ModelServer):
         self.at = lambda moment: None
         self.batches, self.files, self.deleted = [], {}, set()
         self.page_size = 100
+        self.every_headers = []
         super().__init__(lambda seen: self._body(seen, self.world(seen)))
 
     def preset(self, provider, model, **settings):
@@ -126,7 +127,12 @@ class BatchServer(ModelServer):
         }
 
     async def _start(self):
-        app = web.Application(client_max_size=2**28)
+        @web.middleware
+        async def note_headers(request, handler):
+            self.every_headers.append(request.headers)
+            return await handler(request)
+
+        app = web.Application(client_max_size=2**28, middlewares=[note_headers])
         app.router.add_post("/v1/files", self._upload)
         app.router.add_get("/v1/files/{file:output|errors}-{id}/content", self._download)
         app.router.add_get("/v1/messages/batches/{id}/results", self._download)

@@ -19,28 +19,28 @@ _DEFAULT_PORT = {"http": 80, "https": 443}
 _KEY_REMEDY = "Put a key in an environment variable and name that in api_key_env"
 
 
-def clean_base_url(text: str, provider: str) -> str:
+def clean_base_url(text: str, provider: str, setting: str = "base_url") -> str:
     """Messages never repeat the address, which may hold a key."""
     text = text.strip()
     if not re.match(r"https?://", text, re.IGNORECASE):
-        raise InputError("base_url must begin with http:// or https://", "For example: http://127.0.0.1:8000/v1")
+        raise InputError(f"{setting} must begin with http:// or https://", "For example: http://127.0.0.1:8000/v1")
     try:
         parts = urlsplit(text)
         hostname, port = parts.hostname or "", parts.port
         hostname.encode("idna")
     except ValueError:
-        raise InputError("base_url has a host or port that cannot be read") from None
+        raise InputError(f"{setting} has a host or port that cannot be read") from None
     if "@" in parts.netloc:
-        raise InputError("base_url holds a user name or password, which would be stored", _KEY_REMEDY)
+        raise InputError(f"{setting} holds a user name or password, which would be stored", _KEY_REMEDY)
     if provider == "azure" and "/deployments/" in parts.path:
         raise InputError(
-            "base_url is Azure's older address of one deployment",
+            f"{setting} is Azure's older address of one deployment",
             "Use https://<resource>.openai.azure.com, and write the model as azure/<deployment>",
         )
     if "?" in text or "#" in text:
-        raise InputError("base_url has a part after ? or #", f"Remove it. {_KEY_REMEDY}")
+        raise InputError(f"{setting} has a part after ? or #", f"Remove it. {_KEY_REMEDY}")
     if not hostname or re.search(r"[\s<>{}\\]", text) or not text.isprintable():
-        raise InputError("base_url has no host, or holds a space or a placeholder")
+        raise InputError(f"{setting} has no host, or holds a space or a placeholder")
 
     path = re.sub(_PASTED_PATH[HOSTS[provider].wire], "", parts.path.rstrip("/")).rstrip("/")
     if not path or (provider, path) == ("azure", "/openai"):

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from urllib.parse import urlsplit
 
 from slantwise.hashing import canonical
+from slantwise.providers.secret_params import hide_secrets
 
 KEY_VERSION = 1
 
@@ -43,6 +44,17 @@ class Endpoint:
     price: Price | None = None
     folder: Path = Path()
     """The folder that a local model's path is relative to."""
+    same_as: str = ""
+    """The address that the stored replies came from, if that is not `base_url`."""
+    address_variable: str = ""
+    """The environment variable that gave `base_url`, if one did."""
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """As the study writes them. They are never stored."""
+
+    @cached_property
+    def stored_url(self) -> str:
+        """The address under which replies are stored and counted."""
+        return self.same_as or self.base_url
 
     @cached_property
     def host(self) -> str:
@@ -51,7 +63,7 @@ class Endpoint:
     @cached_property
     def identity(self) -> bytes:
         """The settings that could change a reply. They are hashed into the key of every request."""
-        return canonical([KEY_VERSION, self.wire, self.base_url, self.model, self.params])
+        return canonical([KEY_VERSION, self.wire, self.stored_url, self.model, hide_secrets(self.params)])
 
 
 @lru_cache(maxsize=256)
@@ -82,8 +94,11 @@ class Request:
         self.sample = sample
         # The only replies wanted. A local model picks among them in one forward pass.
         self.choices = choices if endpoint.wire == "local" else ()
-        extras = canonical([sample, self.choices]) if sample or self.choices else b""
-        self.key = hashlib.sha256(endpoint.identity + _messages_digest(messages) + extras).digest()[:16]
+        self.key = self.key_under(endpoint.identity)
+
+    def key_under(self, identity: bytes) -> bytes:
+        extras = canonical([self.sample, self.choices]) if self.sample or self.choices else b""
+        return hashlib.sha256(identity + _messages_digest(self.messages) + extras).digest()[:16]
 
 
 class Raw(NamedTuple):

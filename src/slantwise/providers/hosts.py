@@ -19,6 +19,8 @@ class Host:
     concurrency: int = 8
     self_hosted: bool = False
     """A server of the user's own: calls are free and a key is optional."""
+    address_variable: str = ""
+    """The variable that the provider's own SDK takes another address from."""
 
 
 _COMPLETION = "max_completion_tokens"
@@ -37,6 +39,7 @@ HOSTS: dict[str, Host] = {
         _COMPLETION,
         "openai",
         ("gpt-6.2-sol", "gpt-6-luna"),
+        address_variable="OPENAI_BASE_URL",
     ),
     "anthropic": Host(
         "anthropic",
@@ -44,6 +47,7 @@ HOSTS: dict[str, Host] = {
         ("ANTHROPIC_API_KEY",),
         price_table="anthropic",
         starters=("claude-opus-5-5", "claude-haiku-5-5"),
+        address_variable="ANTHROPIC_BASE_URL",
     ),
     "gemini": Host(
         "gemini",
@@ -53,7 +57,9 @@ HOSTS: dict[str, Host] = {
         starters=("gemini-4-argon", "gemini-3.5-flash-lite"),
     ),
     "gemini-compatible": Host("openai", f"{_GEMINI_URL}/openai", _GEMINI_KEYS, price_table="google"),
-    "azure": Host("openai", "", ("AZURE_OPENAI_API_KEY",), _COMPLETION, "azure"),
+    "azure": Host(
+        "openai", "", ("AZURE_OPENAI_API_KEY",), _COMPLETION, "azure", address_variable="AZURE_OPENAI_ENDPOINT"
+    ),
     "openrouter": Host(
         "openai",
         "https://openrouter.ai/api/v1",

@@ -9,8 +9,10 @@ import aiohttp
 from yarl import URL
 
 from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
+from slantwise.providers.headers import filled_headers, header_secrets
 from slantwise.providers.presets import api_key, missing_key
 from slantwise.providers.proxies import proxy_for
+from slantwise.providers.secret_params import secrets_in
 from slantwise.providers.wires import formats
 
 MAX_REPLY_BYTES = 8 * 2**20
@@ -30,17 +32,18 @@ class Route:
     url: URL
     headers: dict[str, str]
     proxy: URL | None
-    key: re.Pattern[bytes] | None
-    key_is_word: bool
-    """Whether the key is a placeholder such as `none`. Blanking an ordinary word would change answers."""
+    secrets: re.Pattern[bytes] | None
+    """Matches the key, and the secrets among the headers and params."""
+    real_secrets: re.Pattern[bytes] | None
+    """Leaves out placeholders such as `none`, because blanking an ordinary word would change answers."""
 
     def blank_body(self, body: bytes) -> bytes:
-        return self.key.sub(_BLANK.encode(), body) if self.key and not self.key_is_word else body
+        return self.real_secrets.sub(_BLANK.encode(), body) if self.real_secrets else body
 
     def blank_failure(self, failure: Failure) -> Failure:
-        if not self.key:
+        if not self.secrets:
             return failure
-        message = self.key.sub(_BLANK.encode(), failure.message.encode("utf-8", "replace")).decode("utf-8")
+        message = self.secrets.sub(_BLANK.encode(), failure.message.encode("utf-8", "replace")).decode("utf-8")
         return replace(failure, message=_STARRED_KEY.sub(_BLANK, message))
 
     def raw(self, response: aiohttp.ClientResponse, body: bytes) -> Raw:
@@ -54,12 +57,18 @@ class HttpBackend:
     def __init__(self, env: Mapping[str, str], *, deadline: float = 600) -> None:
         self._env = env
         self._deadline = deadline
-        self._routes: dict[tuple[str, str, str, str | None], Route | Failure] = {}
+        self._routes: dict[tuple[object, ...], Route | Failure] = {}
         self._session: aiohttp.ClientSession | None = None
 
     async def send(self, request: Request) -> Reply | Failure:
         endpoint = request.endpoint
-        address = (endpoint.provider, endpoint.base_url, endpoint.model, endpoint.api_key_env)
+        address = (
+            endpoint.identity,
+            endpoint.provider,
+            endpoint.base_url,
+            endpoint.api_key_env,
+            *endpoint.headers.items(),
+        )
         route = self._routes.get(address) or self._routes.setdefault(address, self._route(endpoint))
         if isinstance(route, Failure):
             return route
@@ -85,8 +94,16 @@ class HttpBackend:
             proxy = proxy_for(url, self._env)
         except ValueError as error:
             return Failure("account", str(error))
-        is_word = len(key) < 6 or (len(key) < 16 and key.isalpha())
-        return Route(url, formats.headers(endpoint, key), proxy, _spellings(key, is_word) if key else None, is_word)
+        own = filled_headers(endpoint, self._env)
+        replaced = {name.lower() for name in own}
+        headers = {
+            name: value for name, value in formats.headers(endpoint, key).items() if name.lower() not in replaced
+        }
+        written = [key, *header_secrets(endpoint, self._env), *map(str, secrets_in(endpoint.params))]
+        # A server may quote a key without the word that stood before it, such as Bearer.
+        secrets = {text.split()[-1] for text in written if text.strip()}
+        real = {secret for secret in secrets if not _is_placeholder(secret)}
+        return Route(url, headers | own, proxy, _matcher(secrets), _matcher(real))
 
     async def _post(self, route: Route, payload: bytes) -> Raw | Failure:
         if self._session is None:
@@ -134,10 +151,19 @@ def _hint(endpoint: Endpoint, status: int) -> str:
     return ""
 
 
-def _spellings(key: str, is_word: bool) -> re.Pattern[bytes]:
+def _is_placeholder(key: str) -> bool:
+    return len(key) < 6 or (len(key) < 16 and key.isalpha())
+
+
+def _matcher(keys: set[str]) -> re.Pattern[bytes] | None:
+    patterns = "|".join(map(_spellings, sorted(keys, key=len, reverse=True)))
+    return re.compile(patterns.encode("utf-8", "replace")) if keys else None
+
+
+def _spellings(key: str) -> str:
     """Matches a key as it stands, and as JSON or a URL may escape it."""
     pattern = "".join(
         char if char.isalnum() else rf"(?:\\*{re.escape(char)}|(?i:%{ord(char):02x}|\\+u{ord(char):04x}))"
         for char in key
     )
-    return re.compile((rf"\b{pattern}\b" if is_word else pattern).encode("ascii"))
+    return rf"\b{pattern}\b" if _is_placeholder(key) else pattern

@@ -11,6 +11,7 @@ from typing import Any
 from slantwise.errors import InputError, did_you_mean
 from slantwise.providers.addresses import clean_base_url
 from slantwise.providers.base import Endpoint, Price
+from slantwise.providers.headers import check_headers, unusable_header
 from slantwise.providers.hosts import HOSTS, TRANSLATORS, Host
 from slantwise.providers.params import check_params
 
@@ -65,6 +66,8 @@ def resolve(
     concurrency: int | None = None,
     rpm: float | None = None,
     price: Price | None = None,
+    same_as: str | None = None,
+    headers: Mapping[str, str] | None = None,
     folder: Path = Path(),
     env: Mapping[str, str],
 ) -> Endpoint:
@@ -72,11 +75,19 @@ def resolve(
     provider, model_id = _split(model.strip())
     host = HOSTS[provider]
     check_params(host.wire, params or {})
+    check_headers(headers or {})
+    if provider == "local" and (base_url or same_as or headers):
+        raise InputError(
+            "A local model takes no base_url, same_as or headers", "For a server, write openai-compatible/<model>"
+        )
+    variable = host.address_variable if not base_url and env.get(host.address_variable, "").strip() else ""
+    # Replies stay filed under the provider's own address, so that setting or clearing the variable buys nothing.
+    usual_address = host.base_url if variable else ""
     return Endpoint(
         name=name or model.strip(),
         provider=provider,
         wire=host.wire,
-        base_url=_address(provider, base_url, env),
+        base_url=clean_base_url(env[variable], provider, variable) if variable else _address(provider, base_url),
         model=model_id,
         api_key_env=_key_variable(host, api_key_env, env),
         params=dict(params or {}),
@@ -84,6 +95,9 @@ def resolve(
         rpm=rpm,
         price=price,
         folder=folder,
+        same_as=clean_base_url(same_as, provider, "same_as") if same_as else usual_address,
+        address_variable=variable,
+        headers=dict(headers or {}),
     )
 
 
@@ -92,7 +106,7 @@ def api_key(endpoint: Endpoint, env: Mapping[str, str]) -> str:
 
 
 def missing_key(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None:
-    """Why the endpoint's key cannot be used, if it cannot."""
+    """Why the endpoint's key or headers cannot be used, if they cannot."""
     variable, key = endpoint.api_key_env, api_key(endpoint, env)
     if variable and not key:
         return InputError(
@@ -104,7 +118,7 @@ def missing_key(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None
             f"{variable} holds a space, a line break or a character outside ASCII, which no API key has",
             "Copy the key again",
         )
-    return None
+    return unusable_header(endpoint, env)
 
 
 def allows_temperature(model: str) -> bool:
@@ -169,24 +183,15 @@ def _provider_hint(model: str) -> str:
     return guess if guess.endswith("?") else "Write it as provider/model, such as openai/gpt-5.4"
 
 
-def _address(provider: str, base_url: str | None, env: Mapping[str, str]) -> str:
-    if provider == "local":
-        if base_url:
-            raise InputError("A local model takes no base_url", "For a server, write openai-compatible/<model>")
-        return ""
+def _address(provider: str, base_url: str | None) -> str:
     if base_url:
         return clean_base_url(base_url, provider)
     if provider == "azure":
-        if not env.get("AZURE_OPENAI_ENDPOINT", "").strip():
-            raise InputError(
-                "azure needs the address of your resource",
-                "Set base_url or AZURE_OPENAI_ENDPOINT to https://<resource>.openai.azure.com",
-            )
-        try:
-            return clean_base_url(env["AZURE_OPENAI_ENDPOINT"], provider)
-        except InputError as error:
-            raise InputError(error.cause.replace("base_url", "AZURE_OPENAI_ENDPOINT"), error.remedy) from None
-    if not HOSTS[provider].base_url:
+        raise InputError(
+            "azure needs the address of your resource",
+            "Set base_url or AZURE_OPENAI_ENDPOINT to https://<resource>.openai.azure.com",
+        )
+    if provider != "local" and not HOSTS[provider].base_url:
         raise InputError(f"{provider} needs a base_url", "For example: base_url: http://127.0.0.1:8000/v1")
     return HOSTS[provider].base_url
 

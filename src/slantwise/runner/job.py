@@ -1,7 +1,7 @@
 """Planning and running any work against one store."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import islice
@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Self
 
 from slantwise.errors import InputError
-from slantwise.providers.base import Backend, Failure, Reply, Request
+from slantwise.providers.base import Backend, Endpoint, Failure, Reply, Request
 from slantwise.providers.batch.http import BatchHttp
 from slantwise.providers.http import HttpBackend
 from slantwise.providers.local.backend import LocalBackend
 from slantwise.providers.local.core import missing_libraries
 from slantwise.providers.presets import missing_key
+from slantwise.providers.secret_params import is_fingerprint, secrets_in
+from slantwise.runner.addresses import address_notes
 from slantwise.runner.batches import files
 from slantwise.runner.batches.desk import BatchDesk
 from slantwise.runner.batches.plan import plan_with_batches, without, works_within
@@ -73,6 +75,7 @@ class Job:
     ) -> Outcome:
         """Collect batches, then do what is missing. `before` is called once the work is known to be able to start."""
         self._batches.forget_drafts()
+        self._batches.borrow_headers(_endpoints_in(works, self.calls))
         desk = BatchDesk(self._batches, self.calls, BatchHttp(self._env, deadline=self._timeout, retries=self._retries))
         collected = desk.collect()
         self._tell(desk.notes)
@@ -89,6 +92,7 @@ class Job:
                 workers = stack.enter_context(connect(cluster, self._timeout))
             elif cluster is not None and plan.calls:
                 self._tell(["No local model has calls to make, so the cluster is not used."])
+            self._tell(address_notes([endpoint for endpoint in plan.endpoints if endpoint.address_variable]))
             if before:
                 before(plan)
             if batch:
@@ -164,7 +168,26 @@ class Job:
 
 def obstacles(plan: Plan, env: Mapping[str, str]) -> list[InputError]:
     """The keys and libraries that the planned calls need, and that are missing."""
-    return [error for each in plan.endpoints if (error := missing_key(each, env) or missing_libraries(each))]
+    found = (missing_key(each, env) or missing_libraries(each) or _missing_secret(each) for each in plan.endpoints)
+    return [error for error in found if error]
+
+
+def _missing_secret(endpoint: Endpoint) -> InputError | None:
+    if not any(map(is_fingerprint, secrets_in(endpoint.params))):
+        return None
+    return InputError(
+        f"The params of {endpoint.name} held a key, which the store does not keep", "Put it back in the study file"
+    )
+
+
+def _endpoints_in(works: Works, calls: Calls) -> Iterator[Endpoint]:
+    """The endpoints of the requests that have no reply yet, each once."""
+    seen: set[Endpoint] = set()
+    for work in works():
+        for request in work(calls.lookup).ready:
+            if request.endpoint not in seen:
+                seen.add(request.endpoint)
+                yield request.endpoint
 
 
 async def _run_and_close(engine: Engine, works: Iterable[Work], backend: Backend) -> Outcome:

@@ -5,12 +5,14 @@ import secrets
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from slantwise.providers.base import Endpoint, Price, Request
+from slantwise.providers.secret_params import hide_secrets
 from slantwise.store.database import transaction
 
-_SETTINGS = ("name", "provider", "wire", "base_url", "model", "api_key_env", "params", "price")
+_SETTINGS = ("name", "provider", "wire", "base_url", "model", "same_as", "api_key_env", "price")
 _REQUEST = "SELECT key, endpoint, stage, sample, messages FROM batch_requests"
 
 
@@ -47,6 +49,20 @@ class Batches:
 
     def outstanding(self) -> list[Batch]:
         return self._batches("sent IS NOT NULL")
+
+    def borrow_headers(self, endpoints: Iterable[Endpoint]) -> None:
+        """Headers are not stored, so outstanding batches get those of today's entry with their address and key."""
+        lacking = {_account(batch.endpoint) for batch in self.outstanding()}
+        if not lacking:
+            return
+        for endpoint in endpoints:
+            for number, stored in self._endpoints.items():
+                is_own = _account(stored) == _account(endpoint)
+                if is_own or (not stored.headers and _account(stored)[:2] == _account(endpoint)[:2]):
+                    self._endpoints[number] = replace(stored, headers=endpoint.headers)
+            lacking.discard(_account(endpoint))
+            if not lacking:
+                return
 
     def drafts(self) -> list[Batch]:
         return self._batches("sent IS NULL")
@@ -158,8 +174,15 @@ class Batches:
 
     def _endpoint_id(self, endpoint: Endpoint) -> int:
         if endpoint not in self._endpoint_ids:
-            settings = (json.dumps({name: getattr(endpoint, name) for name in _SETTINGS}, default=dict),)
+            public = {name: getattr(endpoint, name) for name in _SETTINGS} | {"params": hide_secrets(endpoint.params)}
+            settings = (json.dumps(public),)
             self._execute("INSERT OR IGNORE INTO batch_endpoints VALUES (NULL, ?)", settings)
             (number,) = self._execute("SELECT id FROM batch_endpoints WHERE settings = ?", settings).fetchone()
             self._endpoint_ids[endpoint] = number
+            # Drafts are sent by the run that made them, with the headers and secrets that the store leaves out.
+            self._endpoints[number] = endpoint
         return self._endpoint_ids[endpoint]
+
+
+def _account(endpoint: Endpoint) -> tuple[str, str | None, str]:
+    return endpoint.base_url, endpoint.api_key_env, endpoint.model

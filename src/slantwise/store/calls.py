@@ -7,7 +7,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from slantwise.providers.base import Endpoint, Price, Reply, Request
+from slantwise.hashing import canonical
+from slantwise.providers.base import KEY_VERSION, Endpoint, Price, Reply, Request
+from slantwise.providers.secret_params import hide_secrets
 from slantwise.store.database import transaction
 
 
@@ -52,7 +54,7 @@ class UsageKey(NamedTuple):
 
     @classmethod
     def of(cls, endpoint: Endpoint, stage: str) -> Self:
-        return cls(endpoint.base_url, endpoint.model, stage)
+        return cls(endpoint.stored_url, endpoint.model, stage)
 
 
 _LOOKUP = "SELECT outcome, text, finish_reason, model_version, host, time FROM calls WHERE key = ?"
@@ -96,8 +98,13 @@ class Calls:
         self._billed_failures: list[tuple[Request, Charge]] = []
         self.failures: dict[bytes, str] = dict(connection.execute("SELECT key, message FROM failures"))
         """Why the last try at a call gave no reply, by key. Such calls are tried again by the next run."""
+        self._open_identities = _identities_with_secrets(connection)
 
     def lookup(self, request: Request) -> Stored | None:
+        """Also gives the request the key that this store files it under, if that is not its usual one."""
+        identity = request.endpoint.identity
+        if identity in self._open_identities and request.key == request.key_under(identity):
+            request.key = request.key_under(self._open_identities[identity])
         if waiting := self._waiting.get(request.key):
             return waiting[0]
         rows = self._cursor.execute(_LOOKUP, (request.key,)).fetchall()
@@ -169,5 +176,21 @@ class Calls:
         execute = self._connection.execute
         if found := execute("SELECT id FROM endpoints WHERE identity = ?", (identity,)).fetchone():
             return found[0]
-        row = (identity, endpoint.base_url, endpoint.model)
+        row = (identity, endpoint.stored_url, endpoint.model)
         return execute("INSERT INTO endpoints VALUES (NULL, ?, ?, ?)", row).lastrowid or 0
+
+
+def _identities_with_secrets(connection: sqlite3.Connection) -> dict[bytes, bytes]:
+    """Format 4 hashed the secrets among an endpoint's params as they were written. Such endpoints keep their keys.
+
+    Maps each one's identity, which has fingerprints, to the identity that its stored keys were made from.
+    """
+    written = [json.loads(identity)[1:] for (identity,) in connection.execute("SELECT identity FROM endpoints")]
+    for (text,) in connection.execute("SELECT settings FROM batch_endpoints"):
+        settings = json.loads(text)
+        written.append([settings[name] for name in ("wire", "base_url", "model", "params")])
+    return {
+        canonical([KEY_VERSION, *address, hide_secrets(params)]): canonical([KEY_VERSION, *address, params])
+        for *address, params in written
+        if hide_secrets(params) != params
+    }

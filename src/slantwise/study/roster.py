@@ -12,7 +12,7 @@ from slantwise.providers.presets import resolve
 from slantwise.study.spec import ModelSpec
 
 _SERVICES = ("google-translate", "deepl")
-_PER_HOSTED_MODEL = ("concurrency", "rpm", "price")
+_PER_HOSTED_MODEL = ("concurrency", "rpm", "price", "headers")
 
 
 class Roster:
@@ -36,6 +36,11 @@ class Roster:
             if endpoint.name in endpoints:
                 cause = f"'{endpoint.name}' is listed twice"
                 raise self._document.error((*where, index), cause, "Remove one, or give each its own name")
+            for other in endpoints.values():
+                if other.identity == endpoint.identity and _destination(other) != _destination(endpoint):
+                    cause = f"'{endpoint.name}' would share the replies of '{other.name}'"
+                    remedy = "Headers do not tell models apart, and same_as makes two addresses one. Remove one entry"
+                    raise self._document.error((*where, index), cause, remedy)
             endpoints[endpoint.name] = endpoint
         return tuple(endpoints.values())
 
@@ -65,6 +70,8 @@ class Roster:
                 concurrency=spec.concurrency,
                 rpm=spec.rpm,
                 price=Price(spec.price.input, spec.price.output or 0) if spec.price else None,
+                same_as=spec.same_as,
+                headers=spec.headers,
                 folder=self._folder,
                 env=self._env,
             )
@@ -72,7 +79,11 @@ class Roster:
             raise self._document.error(where, error.cause, error.remedy) from None
         if spec.price and spec.price.input and spec.price.output is None and endpoint.wire not in _SERVICES:
             raise self._document.error((*where, "price"), "The price has no 'output'", "Add it, even if it is 0")
-        # A model that also judges keeps the limits and the price that it was first given.
+        # A model that also judges keeps the limits, the price and the headers that it was first given.
         first = self._first_seen.setdefault((endpoint.base_url, endpoint.model, endpoint.api_key_env), endpoint)
         unset = [setting for setting in _PER_HOSTED_MODEL if getattr(spec, setting) is None]
         return replace(endpoint, **{setting: getattr(first, setting) for setting in unset})
+
+
+def _destination(endpoint: Endpoint) -> tuple[str, Mapping[str, str]]:
+    return endpoint.base_url, endpoint.headers

@@ -36,7 +36,9 @@ class ModelSpec(Settings):
     model: Text
     name: Text | None = None
     base_url: Text | None = None
+    same_as: Text | None = None
     api_key_env: Text | None = None
+    headers: dict[str, str] | None = None
     concurrency: int | None = Field(default=None, ge=1, le=4096)
     rpm: float | None = Field(default=None, gt=0)
     params: dict[str, Any] = {}

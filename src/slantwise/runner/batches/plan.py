@@ -7,6 +7,7 @@ from functools import partial
 
 from slantwise.providers.base import Endpoint, Request
 from slantwise.providers.batch.lines import DISCOUNT
+from slantwise.runner.addresses import address_notes
 from slantwise.runner.plan import Plan, make_plan
 from slantwise.runner.work import Forecast, Step, Work
 from slantwise.store.batches import Batches
@@ -28,9 +29,12 @@ def plan_with_batches(
     """Requests that are in a batch get rows of their own, at the price that they will be billed."""
     batches = Batches(connection)
     with snapshot(connection):
-        if not (waiting := batches.waiting()):
-            return make_plan(works, calls, budget)
-        plan = make_plan(without(works, lambda request: batches.is_sent(request.key)), calls, budget)
+        waiting = batches.waiting()
+        unsent = without(works, lambda request: batches.is_sent(request.key)) if waiting else works
+        plan = make_plan(unsent, calls, budget)
+    plan.notes.extend(address_notes(plan.endpoints))
+    if not waiting:
+        return plan
     forecasts = []
     for endpoint, stage, requests, size in waiting:
         forecasts += [Forecast(endpoint, stage, size // requests)] * requests

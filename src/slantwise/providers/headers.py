@@ -1,0 +1,51 @@
+"""The HTTP headers that a study gives a model. `${NAME}` in a value stands for an environment variable."""
+
+import re
+from collections.abc import Mapping
+
+from slantwise.errors import InputError
+from slantwise.providers.base import Endpoint
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+_VALUE = re.compile(r"[ -~]*")
+_SECRET_NAME = re.compile(r"key|token|auth|secret|password|cookie|signature|id$", re.IGNORECASE)
+_DESCRIBE_THE_BODY = ("content-length", "content-type", "content-encoding", "transfer-encoding")
+
+
+def check_headers(headers: Mapping[str, str]) -> None:
+    """Messages never repeat a value, or a name that is malformed, since either may be a key."""
+    for name, value in headers.items():
+        if not _NAME.fullmatch(name):
+            raise InputError("A header's name holds a space, a colon or the like", "Write headers: {Name: value}")
+        if name.lower() in _DESCRIBE_THE_BODY:
+            raise InputError(f"headers cannot set '{name}'", "Slantwise sets it for each call")
+        if not _VALUE.fullmatch(value.strip()):
+            raise InputError(f"The header {name} holds a line break or a character outside ASCII", "Type it again")
+
+
+def unusable_header(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None:
+    for name, value in endpoint.headers.items():
+        for variable in _VARIABLE.findall(value):
+            if not env.get(variable, "").strip():
+                return InputError(
+                    f"The header {name} of {endpoint.name} needs {variable}, which is not set",
+                    f"Set it in the environment, or put {variable}=... in a file named .env beside the study",
+                )
+            if not _VALUE.fullmatch(env[variable].strip()):
+                return InputError(f"{variable} holds a line break or a character outside ASCII", "Copy it again")
+    return None
+
+
+def filled_headers(endpoint: Endpoint, env: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: _VARIABLE.sub(lambda found: env[found[1]].strip(), value).strip()
+        for name, value in endpoint.headers.items()
+    }
+
+
+def header_secrets(endpoint: Endpoint, env: Mapping[str, str]) -> list[str]:
+    """The values to blank from replies: those from the environment, and those whose header's name suggests a key."""
+    filled = filled_headers(endpoint, env)
+    variables = [env[name].strip() for value in endpoint.headers.values() for name in _VARIABLE.findall(value)]
+    return variables + [value for name, value in filled.items() if _SECRET_NAME.search(name)]

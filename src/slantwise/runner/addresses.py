@@ -1,0 +1,16 @@
+"""Tells the user where calls, and with them keys and questions, are going."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from slantwise.providers.base import Endpoint
+
+
+def address_notes(endpoints: Iterable[Endpoint]) -> list[str]:
+    """A sentence for each address."""
+    names: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for endpoint in endpoints:
+        if endpoint.base_url:
+            source = f", from {endpoint.address_variable}" if endpoint.address_variable else ""
+            names[endpoint.base_url + source][endpoint.name] = None
+    return [f"Calls to {', '.join(models)} go to {address}." for address, models in names.items()]
