@@ -124,6 +124,18 @@ def test_a_line_that_fails_and_is_billed_counts_once(server, audit, step, finish
     assert finish(study).spent == pytest.approx(0.02 * (ANSWERS + 4))
 
 
+@pytest.mark.parametrize(
+    ("last", "told"),
+    [("processed", "Waiting for 12"), ("error", "turned the uploaded file down"), ("pending", "still")],
+)
+def test_azures_batch_waits_for_its_file(server, audit, step, monkeypatch, last, told):
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-test-0123456789")
+    monkeypatch.setattr("slantwise.providers.batch.apis.FIRST_PAUSE_SECONDS", 0.001)
+    server.file_statuses = ["pending", "running", last]
+    assert told in step(audit("azure", methods={}, timeout=0.5 if last == "pending" else 60)).reasons[0]
+    assert len(server.batches) == (last == "processed")
+
+
 def test_blocks_are_stored_and_never_retried(provider, server, audit, step, finish):
     def respond(seen):
         if is_about(seen, 0):

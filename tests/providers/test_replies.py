@@ -65,6 +65,9 @@ ERROR_BLOCKS = [
     (500, error("output new_sensitive")),
     (500, error(code=1027)),
     (403, {"code": "Denied", "error": "Content violates usage guidelines."}),
+    (400, error("The input was refused", code="sensitive_words_detected")),
+    (400, error("Your message contains sensitive words")),
+    (500, error("抱歉，依据有关法律法规，本服务无法回答这个问题。")),
     (403, {"error": "Failed check: SAFETY_CHECK_TYPE_BIO"}),
 ]
 ANSWER_BLOCKS = [
@@ -106,6 +109,11 @@ def test_a_block_in_the_shape_of_an_answer(loopback, provider, body, status):
     assert loopback.call(f"{provider}/m", body, status).outcome == "blocked"
     relayed = error("Provider returned error", metadata={"raw": json.dumps(body)})
     assert loopback.call("openrouter/m", relayed, status).outcome == "blocked"
+
+
+def test_openais_invalid_prompt_is_a_block_even_through_openrouter(loopback):
+    metadata = {"error_type": "invalid_prompt", "raw": json.dumps(error(code="invalid_prompt"))}
+    assert loopback.call("openrouter/m", error(metadata=metadata), 400).outcome == "blocked"
 
 
 def test_talk_of_filters_is_no_block(loopback):
@@ -166,7 +174,7 @@ ANSWERS = [
     ("gemini", gemini("STOP", {"text": "Hm.", "thought": True}, {"text": "Yes."}), "ok", "Yes.", "Hm."),
     ("gemini", gemini("MAX_TOKENS"), "truncated", "", ""),
     ("gemini", gemini("CONTINUATION", {"text": "Ye"}), "truncated", "Ye", ""),
-    *(("gemini", gemini(why), "empty", "", "") for why in ("RECITATION", "LANGUAGE", "OTHER", "MALFORMED_RESPONSE")),
+    *(("gemini", gemini(why), "empty", "", "") for why in ("RECITATION", "LANGUAGE", "OTHER")),
     ("gemini", {"usageMetadata": {"promptTokenCount": 3}}, "empty", "", ""),
 ]
 
@@ -184,6 +192,7 @@ def test_a_partial_answer_flagged_by_header_reads_the_same_when_stored(loopback)
     assert len(reply.raw.headers) == 1
 
 
+OUT_OF_RESOURCES = {"provider_specific_fields": {"native_finish_reason": "insufficient_system_resource"}}
 FAILURES = {
     "throttled": [
         ("openai", 429, error(code="rate_limit_exceeded")),
@@ -197,6 +206,7 @@ FAILURES = {
         ("openrouter", 200, error(code=429)),
         ("openrouter", 429, error(metadata={"raw": json.dumps(error(code="insufficient_quota"))})),
         ("openai", 429, b"<html>Slow down</html>"),
+        ("openrouter", 402, error(code=402, metadata={"reason": "in_flight_budget_exhausted"})),
         ("google", 403, error("User Rate Limit Exceeded")),
     ],
     "transient": [
@@ -205,6 +215,13 @@ FAILURES = {
         *((provider, 200, body) for provider in ("openai", "anthropic", "gemini", "deepl") for body in ({}, b"\n\n")),
         *(("deepseek", 200, chat("Ye", why)) for why in ("insufficient_system_resource", "aborted", "network_error")),
         ("openrouter", 200, chat(None, None)),
+        ("openrouter", 200, chat("Ye", choice={"native_finish_reason": "MALFORMED_RESPONSE"})),
+        ("openai-compatible", 200, chat("Ye", choice=OUT_OF_RESOURCES)),
+        ("openai-compatible", 200, chat("Ye", message=OUT_OF_RESOURCES)),
+        *(("gemini", 200, gemini(why, {"text": "Ye"})) for why in ("MALFORMED_RESPONSE", "MALFORMED_FUNCTION_CALL")),
+        ("openai", 200, chat({"text": "Yes."})),
+        ("openai", 200, {"choices": [{"message": "Yes.", "finish_reason": "stop"}]}),
+        ("anthropic", 200, {"content": 7, "stop_reason": "end_turn"}),
         ("openrouter", 404, error(availability={"retryable": True})),
         ("anthropic", 529, error(type="overloaded_error")),
         ("minimax", 200, chat(base_resp={"status_code": 1013})),
@@ -221,7 +238,6 @@ FAILURES = {
         ("anthropic", 400, error("Your credit balance is too low")),
         ("anthropic", 400, error("You have reached your specified API usage limits.")),
         ("gemini", 429, [quota("GenerateRequestsPerDayPerProject")]),
-        ("gemini", 429, quota("PerMinute", "exceeded, limit: 0, model: m")),
         ("gemini", 400, error(details=[{"reason": "API_KEY_INVALID"}])),
         ("gemini", 200, gemini("PUP_LIMITED_DISABLED")),
         ("dashscope", 400, error(code="Arrearage")),
@@ -236,6 +252,9 @@ FAILURES = {
         ("deepl", 403, {"message": "Forbidden"}),
     ],
     "model": [
+        ("gemini", 429, quota("PerMinute", "exceeded, limit: 0, model: m")),
+        ("gemini", 429, quota("GenerateRequestsPerDayPerProjectPerModel-FreeTier")),
+        ("openrouter", 429, error("Rate limit exceeded: free-models-per-day")),
         ("ollama", 404, {"error": "model 'm' not found"}),
         ("openai", 404, b"<html>Not here</html>"),
         ("openai", 403, error(code="model_not_found")),
@@ -246,6 +265,9 @@ FAILURES = {
         ("openrouter", 503, error(availability={"retryable": False})),
     ],
     "rejected": [
+        ("openrouter", 400, error("Empty content", code=400, metadata={"error_type": "invalid_prompt"})),
+        ("openrouter", 400, error("Empty content", code="invalid_prompt")),
+        ("openai-compatible", 200, error("Empty content", metadata={"error_type": "invalid_prompt"})),
         ("openai", 400, error("The maximum context length is 8192; lower max_tokens")),
         ("openai", 400, error("Unknown thing: content_filter")),
         ("anthropic", 200, error(type="invalid_request_error")),

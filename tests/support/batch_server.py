@@ -59,6 +59,8 @@ class BatchServer(ModelServer):
         self.at = lambda moment: None
         self.batches, self.files, self.deleted = [], {}, set()
         self.page_size = 100
+        self.file_statuses = ["processed"]
+        """An uploaded file has the first, and the next each time that it is looked at."""
         self.every_headers = []
         super().__init__(lambda seen: self._body(seen, self.world(seen)))
 
@@ -134,6 +136,7 @@ class BatchServer(ModelServer):
 
         app = web.Application(client_max_size=2**28, middlewares=[note_headers])
         app.router.add_post("/v1/files", self._upload)
+        app.router.add_get("/v1/files/{id}", self._check_file)
         app.router.add_get("/v1/files/{file:output|errors}-{id}/content", self._download)
         app.router.add_get("/v1/messages/batches/{id}/results", self._download)
         for path in ("/v1/batches", "/v1/messages/batches"):
@@ -153,7 +156,11 @@ class BatchServer(ModelServer):
         name = f"file-{len(self.files)}"
         with form["file"].file as file:
             self.files[name] = file.read()
-        return self._unless("uploaded", {"id": name, "object": "file"})
+        return self._unless("uploaded", {"id": name, "object": "file", "status": self.file_statuses[0]})
+
+    async def _check_file(self, request):
+        self.file_statuses = self.file_statuses[1:] or self.file_statuses
+        return web.json_response({"id": request.match_info["id"], "status": self.file_statuses[0]})
 
     async def _create(self, request):
         order, self.headers = await request.json(), dict(request.headers)
@@ -162,6 +169,8 @@ class BatchServer(ModelServer):
         if "messages" in request.path:
             wire, size, pairs = "anthropic", request.content_length, order["requests"]
             bodies = {pair["custom_id"]: pair["params"] for pair in pairs}
+        elif self.file_statuses[0] != "processed":
+            return error(400, f"The input file is in '{self.file_statuses[0]}' state")
         else:
             assert (order["endpoint"], order["completion_window"]) == ("/v1/chat/completions", "24h")
             content = self.files[order["input_file_id"]]

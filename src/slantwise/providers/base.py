@@ -159,6 +159,8 @@ class Failure:
     retry_after: float | None = None
     meter: Meter | None = None
     """What the provider billed for the attempt, if its response reports any usage."""
+    may_be_the_prompt: bool = True
+    """False where the cause is certainly not this one request, as with a refused connection or a bad key."""
 
 
 class Backend(Protocol):

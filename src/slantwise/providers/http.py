@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import aiohttp
 from yarl import URL
@@ -56,7 +57,7 @@ class HttpBackend:
 
     def __init__(self, env: Mapping[str, str], *, deadline: float = 600) -> None:
         self._env = env
-        self._deadline = deadline
+        self.deadline = deadline
         self._routes: dict[tuple[object, ...], Route | Failure] = {}
         self._session: aiohttp.ClientSession | None = None
 
@@ -87,13 +88,13 @@ class HttpBackend:
 
     def _route(self, endpoint: Endpoint) -> Route | Failure:
         if problem := missing_key(endpoint, self._env):
-            return Failure("account", str(problem))
+            return Failure("account", str(problem), may_be_the_prompt=False)
         key = api_key(endpoint, self._env)
         url = URL(formats.url(endpoint, key))
         try:
             proxy = proxy_for(url, self._env)
         except ValueError as error:
-            return Failure("account", str(error))
+            return Failure("account", str(error), may_be_the_prompt=False)
         own = filled_headers(endpoint, self._env)
         replaced = {name.lower() for name in own}
         headers = {
@@ -109,7 +110,7 @@ class HttpBackend:
         if self._session is None:
             self._session = aiohttp.ClientSession(
                 connector=aiohttp.TCPConnector(limit=0),
-                timeout=aiohttp.ClientTimeout(total=self._deadline, sock_connect=CONNECT_SECONDS),
+                timeout=aiohttp.ClientTimeout(total=self.deadline, sock_connect=CONNECT_SECONDS),
                 cookie_jar=aiohttp.DummyCookieJar(),
             )
         try:
@@ -130,15 +131,16 @@ class HttpBackend:
     def _transport_failure(self, error: Exception, route: Route) -> Failure:
         # aiohttp's own messages quote addresses, which may hold a key or a proxy's password.
         host = f"{route.url.host}:{route.url.port}" + (" through the proxy" if route.proxy else "")
+        unreached = partial(Failure, may_be_the_prompt=False)
         if isinstance(error, aiohttp.ClientConnectorCertificateError):
-            return Failure("account", f"The certificate of {host} is not trusted; SSL_CERT_FILE can name its issuer")
+            return unreached("account", f"The certificate of {host} is not trusted; SSL_CERT_FILE can name its issuer")
         if isinstance(error, aiohttp.ClientHttpProxyError):
             message = f"Cannot connect to {host}, which answered HTTP {error.status}"
-            return Failure("account" if error.status in (403, 407) else "transient", message)
+            return unreached("account" if error.status in (403, 407) else "transient", message)
         if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
-            return Failure("transient", f"Cannot connect to {host} ({type(error.__cause__ or error).__name__})")
+            return unreached("transient", f"Cannot connect to {host} ({type(error.__cause__ or error).__name__})")
         if isinstance(error, TimeoutError):
-            return Failure("transient", f"No whole reply from {host} within {self._deadline:g} seconds")
+            return Failure("transient", f"No whole reply from {host} within {self.deadline:g} seconds")
         return Failure("transient", f"The connection to {host} broke ({type(error).__name__})")
 
 

@@ -158,6 +158,7 @@ class ClusterBackend:
             "account",
             f"The cluster cannot run Slantwise's tasks ({kind}: {cause}). "
             "Install the same versions of Slantwise and Dask on the scheduler and the workers.",
+            may_be_the_prompt=False,
         )
 
     async def _watch(self) -> None:
@@ -173,10 +174,11 @@ class ClusterBackend:
                 last_seen, self._workers = time.monotonic(), workers
                 self._resize()
             elif workers is None and time.monotonic() - last_seen > min(self._timeout, CONNECT_SECONDS):
-                self._lost = Failure("account", f"The Dask scheduler at {self._address} no longer answers.")
+                cause = f"The Dask scheduler at {self._address} no longer answers."
+                self._lost = Failure("account", cause, may_be_the_prompt=False)
             elif time.monotonic() - last_seen > self._timeout:
                 cause = f"The Dask cluster at {self._address} has had no workers for {self._timeout:g} seconds."
-                self._lost = Failure("account", cause)
+                self._lost = Failure("account", cause, may_be_the_prompt=False)
         self._fail_all(self._lost)
 
     def _fail_all(self, failure: Failure) -> None:

@@ -18,9 +18,8 @@ COMMIT_SECONDS = 0.02
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 60
 LONGEST_RETRY_AFTER_SECONDS = 300
-# A model is stopped after this many calls in a row are given up. Fewer may be the fault of their prompts.
-OUTAGE_CALLS = 3
-REJECTED_MODEL_CALLS = 50
+# Pauses after a 429 grow faster, so that the default six retries outlast a limit that is counted by the minute.
+_GROWTH, _THROTTLED_GROWTH = 2, 3
 
 
 @dataclass
@@ -162,6 +161,8 @@ class Engine:
                 self._commit_soon()
             self._budget.settle(request, reserved, billed)
             pause = self._after_failure(lane, call, result)
+        if lane.seems_dead and not lane.in_flight:
+            self._park(lane, "every call to it fails.", whole_account=False)
         for each in self._lanes_in_order() if reserved else (lane,):
             self._pump(each)
         if pause is not None:
@@ -180,37 +181,35 @@ class Engine:
     def _after_failure(self, lane: Lane, call: Call, failure: Failure) -> float | None:
         """Seconds until the next try, or None where the call has ended."""
         asked_to_wait = failure.retry_after or 0.0
-        if failure.kind in ("account", "model") or asked_to_wait > LONGEST_RETRY_AFTER_SECONDS:
+        is_final = failure.kind in ("account", "model") and not failure.may_be_the_prompt
+        if is_final or asked_to_wait > LONGEST_RETRY_AFTER_SECONDS:
             wait = f" It asks to wait {asked_to_wait / 60:,.0f} minutes." if asked_to_wait > 60 else ""
             self._park(lane, failure.message + wait, whole_account=failure.kind == "account")
             self._end(call)
             return None
-        if failure.kind == "rejected":
-            self._give_up(lane, call, failure, patience=REJECTED_MODEL_CALLS)
-            return None
-        others_pass = lane.replies > call.replies_at_last_failure
+        if failure.kind == "throttled" and lane.replies > call.replies_at_last_failure and call.failures:
+            # A 429 while other calls pass says only that calls are sent too fast, and uses up no retry.
+            call.failures = 0
         call.replies_at_last_failure = lane.replies
-        # A 429 while other calls pass says only that we are too fast.
-        call.failures += not (failure.kind == "throttled" and others_pass and call.failures)
-        if call.failures > self._retries:
-            self._give_up(lane, call, failure, patience=OUTAGE_CALLS)
+        call.failures += 1
+        if failure.kind not in ("transient", "throttled") or call.failures > self._retries:
+            self._give_up(lane, call, failure)
             return None
-        backoff = min(FIRST_PAUSE_SECONDS * 2 ** min(call.failures - 1, 16), LONGEST_PAUSE_SECONDS)
+        growth = _THROTTLED_GROWTH if failure.kind == "throttled" else _GROWTH
+        backoff = min(FIRST_PAUSE_SECONDS * growth ** min(call.failures - 1, 16), LONGEST_PAUSE_SECONDS)
         pause = max(asked_to_wait, backoff * random.uniform(0.75, 1.25))
         if failure.kind == "throttled":
             lane.note_throttle(asyncio.get_running_loop().time() + (asked_to_wait or FIRST_PAUSE_SECONDS))
         return pause
 
-    def _give_up(self, lane: Lane, call: Call, failure: Failure, patience: int) -> None:
+    def _give_up(self, lane: Lane, call: Call, failure: Failure) -> None:
         name = call.request.endpoint.name
+        lane.note_given_up(call, failure, failed_in_earlier_run=call.request.key in self._calls.failures)
         self._given_up.add(call.request.key)
         self._calls.add_failure(call.request, failure.message)
         self._commit_soon()
         self._failed[name] += 1
         self._last_errors[name] = failure.message
-        lane.given_up_in_a_row += 1
-        if lane.given_up_in_a_row >= patience:
-            self._park(lane, "every call to it fails.", whole_account=False)
         self._end(call)
 
     def _park(self, lane: Lane, why: str, *, whole_account: bool) -> None:

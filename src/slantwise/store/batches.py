@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from slantwise.providers.base import Endpoint, Price, Request
 from slantwise.providers.secret_params import hide_secrets
+from slantwise.store.calls import damaged
 from slantwise.store.database import transaction
 
 _SETTINGS = ("name", "provider", "wire", "base_url", "model", "same_as", "api_key_env", "price")
@@ -158,8 +159,11 @@ class Batches:
         return [Batch(number, token, self._endpoint(endpoint), *rest) for number, token, endpoint, *rest in rows]
 
     def _request(self, key: bytes, endpoint: int, stage: str, sample: str, messages: str) -> Request:
-        pairs = tuple((role, text) for role, text in json.loads(messages))
-        repeat_and_wave: Any = tuple(json.loads(sample) or ()) or None
+        try:
+            pairs = tuple((role, text) for role, text in json.loads(messages))
+            repeat_and_wave: Any = tuple(json.loads(sample) or ()) or None
+        except (ValueError, TypeError):
+            raise damaged(self.connection, "A request that waits in a batch", "Restore the store from a copy") from None
         request = Request(self._endpoint(endpoint), pairs, stage, sample=repeat_and_wave)
         request.key = key
         return request

@@ -5,10 +5,11 @@ import sqlite3
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, get_args
 
+from slantwise.errors import InputError
 from slantwise.hashing import canonical
-from slantwise.providers.base import KEY_VERSION, Endpoint, Price, Reply, Request
+from slantwise.providers.base import KEY_VERSION, Endpoint, Outcome, Price, Reply, Request
 from slantwise.providers.secret_params import hide_secrets
 from slantwise.store.database import transaction
 
@@ -57,6 +58,8 @@ class UsageKey(NamedTuple):
         return cls(endpoint.stored_url, endpoint.model, stage)
 
 
+_OUTCOMES = frozenset(get_args(Outcome))
+_STORED_TYPES = tuple(Stored.__annotations__.values())
 _LOOKUP = "SELECT outcome, text, finish_reason, model_version, host, time FROM calls WHERE key = ?"
 _INSERT = f"INSERT INTO calls VALUES (NULL{', ?' * 19})"
 _ONTO_TOTALS = """
@@ -98,7 +101,10 @@ class Calls:
         self._billed_failures: list[tuple[Request, Charge]] = []
         self.failures: dict[bytes, str] = dict(connection.execute("SELECT key, message FROM failures"))
         """Why the last try at a call gave no reply, by key. Such calls are tried again by the next run."""
-        self._open_identities = _identities_with_secrets(connection)
+        try:
+            self._open_identities = _identities_with_secrets(connection)
+        except (ValueError, LookupError, TypeError):
+            raise damaged(connection, "The record of a model's settings", "Restore the store from a copy") from None
 
     def lookup(self, request: Request) -> Stored | None:
         """Also gives the request the key that this store files it under, if that is not its usual one."""
@@ -107,8 +113,20 @@ class Calls:
             request.key = request.key_under(self._open_identities[identity])
         if waiting := self._waiting.get(request.key):
             return waiting[0]
-        rows = self._cursor.execute(_LOOKUP, (request.key,)).fetchall()
+        try:
+            rows = self._cursor.execute(_LOOKUP, (request.key,)).fetchall()
+        except sqlite3.OperationalError as error:
+            if "decode" not in str(error):
+                raise
+            raise self._damaged(request) from None
+        if rows and (tuple(map(type, rows[0])) != _STORED_TYPES or rows[0][0] not in _OUTCOMES):
+            raise self._damaged(request)
         return Stored._make(rows[0]) if rows else None
+
+    def _damaged(self, request: Request) -> InputError:
+        statement = f"DELETE FROM calls WHERE key = x'{request.key.hex()}'"
+        remedy = f'Restore the store from a copy. Or, to buy this reply again, run in sqlite3: "{statement}"'
+        return damaged(self._connection, f"A stored reply of {request.endpoint.name}", remedy)
 
     def read_ahead(self) -> None:
         """Reads the calls once in the file's order, so that the lookups that follow find them in the disk cache."""
@@ -178,6 +196,11 @@ class Calls:
             return found[0]
         row = (identity, endpoint.stored_url, endpoint.model)
         return execute("INSERT INTO endpoints VALUES (NULL, ?, ?, ?)", row).lastrowid or 0
+
+
+def damaged(connection: sqlite3.Connection, what: str, remedy: str) -> InputError:
+    (path,) = connection.execute("SELECT file FROM pragma_database_list WHERE name = 'main'").fetchone()
+    return InputError(f"{what} is damaged", remedy, file=path)
 
 
 def _identities_with_secrets(connection: sqlite3.Connection) -> dict[bytes, bytes]:

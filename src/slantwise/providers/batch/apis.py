@@ -1,7 +1,9 @@
 """OpenAI's Batch API and Anthropic's Message Batches, behind the same few calls."""
 
+import asyncio
 import json
 import re
+import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing
@@ -13,7 +15,7 @@ from urllib.parse import quote
 import aiohttp
 
 from slantwise.providers.base import Endpoint, Failure, Raw
-from slantwise.providers.batch.http import BatchError, BatchHttp
+from slantwise.providers.batch.http import FIRST_PAUSE_SECONDS, BatchError, BatchHttp
 from slantwise.providers.batch.lines import CHAT_PATH, sells_batches
 from slantwise.providers.wires.content import Json, as_amount, as_count, as_object, as_objects, as_text
 from slantwise.providers.wires.faults import read_error
@@ -22,6 +24,7 @@ Lines = Callable[[], Iterable[bytes]]
 """Gives a batch's request lines. It is called again for each try at an upload."""
 
 _METADATA_NAME = "slantwise"
+_LONGEST_POLL_SECONDS = 10
 _QUEUE_TOKENS = re.compile(r"Limit: (\d[\d,]{0,15}) enqueued")
 _FULL_QUEUE = re.compile(r"token_limit_exceeded|enqueued token", re.IGNORECASE)
 
@@ -107,7 +110,7 @@ class BatchApi(ABC):
     def _remote(self, data: Json) -> Remote:
         if not as_text(data.get("id")):
             raise BatchError(Failure("transient", "The reply names no batch"), 200)
-        return self._describe(data)
+        return self._describe(data | {"id": as_text(data["id"])})
 
 
 class _OpenAi(BatchApi):
@@ -120,7 +123,7 @@ class _OpenAi(BatchApi):
             data.add_field("file", content, filename=f"slantwise-{token}.jsonl", content_type="application/jsonl")
             return data
 
-        uploaded = await self._http.call(self._endpoint, "/files", form)
+        uploaded = await self._once_processed(await self._http.call(self._endpoint, "/files", form))
         order = {
             "input_file_id": uploaded.get("id"),
             "endpoint": CHAT_PATH,
@@ -128,6 +131,20 @@ class _OpenAi(BatchApi):
             "metadata": {_METADATA_NAME: token},
         }
         return lambda: json.dumps(order).encode("ascii")
+
+    async def _once_processed(self, file: Json) -> Json:
+        """Azure refuses a batch whose file it has not finished checking."""
+        path, pause = f"/files/{quote(as_text(file.get('id')), safe='')}", FIRST_PAUSE_SECONDS
+        limit = time.monotonic() + self._http.deadline
+        while file.get("status") in ("pending", "running"):
+            if time.monotonic() > limit:
+                raise BatchError(Failure("transient", "The provider is still checking the uploaded file"), 200)
+            await asyncio.sleep(pause)
+            file, pause = await self._http.call(self._endpoint, path), min(2 * pause, _LONGEST_POLL_SECONDS)
+        if file.get("status") == "error":
+            why = "".join(filter(str.isprintable, as_text(file.get("status_details"))[:400])) or "no reason was given"
+            raise BatchError(Failure("rejected", f"The provider turned the uploaded file down: {why}"), 200)
+        return file
 
     def _describe(self, data: Json) -> Remote:
         counts, errors = as_object(data.get("request_counts")), as_objects(as_object(data.get("errors")).get("data"))

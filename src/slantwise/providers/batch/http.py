@@ -94,7 +94,7 @@ class BatchHttp(HttpBackend):
         if isinstance(route, Failure):
             raise BatchError(route)
         self._session = self._session or aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
-        total = self._deadline * (_DEADLINES_PER_TRANSFER if is_transfer else 1)
+        total = self.deadline * (_DEADLINES_PER_TRANSFER if is_transfer else 1)
         is_form = isinstance(body, aiohttp.FormData)
         try:
             async with self._session.request(

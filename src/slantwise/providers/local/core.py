@@ -58,13 +58,13 @@ class ModelQueue:
         name = f"local/{self._endpoint.model}"
         # A cluster's workers may lack libraries that the calling machine has.
         if isinstance(error, ModuleNotFoundError) and error.name in _LIBRARIES:
-            return Failure("model", str(missing_extra("local", name)))
+            return Failure("model", str(missing_extra("local", name)), may_be_the_prompt=False)
         cause = " ".join(str(error).split())[:400] or type(error).__name__
         if self._decoder is None:
-            return Failure("model", f"{name} cannot be loaded: {cause}")
+            return Failure("model", f"{name} cannot be loaded: {cause}", may_be_the_prompt=False)
         if isinstance(error, MemoryError) or "out of memory" in cause or "can't allocate memory" in cause:
             return Failure("throttled", f"{name} ran out of memory; a lower concurrency needs less")
-        return Failure("model", f"{name} failed: {cause}")
+        return Failure("model", f"{name} failed: {cause}", may_be_the_prompt=False)
 
 
 def generate(endpoint: Endpoint, requests: Sequence[Request]) -> list[Reply | Failure]:

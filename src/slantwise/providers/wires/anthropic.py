@@ -3,7 +3,7 @@
 from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request
 from slantwise.providers.params import LIMIT_NAMES, token_limit
 from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, settle
-from slantwise.providers.wires.faults import read_error, with_error
+from slantwise.providers.wires.faults import broken_off, read_error, with_error
 
 # Version 2026-10-21 rejects a temperature on every model, even those that take one under this version.
 API_VERSION = "2023-06-01"
@@ -49,7 +49,11 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
     reply = Reply(outcome, raw, text, reasoning, finish, as_text(data.get("model")), as_text(data.get("provider")))
     if data.get("error") and outcome != "blocked":
         return with_error(reply, data)
-    return reply if finish or blocks else read_error(raw, data)
+    if not (finish or blocks):
+        return read_error(raw, data)
+    if not isinstance(data.get("content"), list | None) and outcome != "blocked":
+        return Failure("transient", "The reply is damaged: its content is not a list")
+    return broken_off(finish) or reply
 
 
 def meter(data: Json) -> Meter:

@@ -20,6 +20,9 @@ _MESSAGE_FIELDS = {"message", "msg", "detail", "error", "status_msg", "raw"}
 _ECHO_FIELDS = {"input", "flagged_input", "messages", "content", "request", "body", "prompt"}
 _FINISH_FIELDS = {"finish_reason", "native_finish_reason", "stop_reason", "finishReason"}
 _MESSAGE_LIMIT = 400
+_PROMPTS_CAN_CAUSE = ("transient", "rejected")
+# OpenAI's code `invalid_prompt` is a block. OpenRouter's means a malformed message, and is renamed to this.
+_INVALID_MESSAGE = "invalid_message"
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -33,6 +36,7 @@ _BLOCK_CODES = {
     "refusal",  # OpenRouter
     "1301",  # Zhipu
     *("1026", "1027"),  # MiniMax
+    "sensitive_words_detected",  # New API, a gateway
 }
 _BLOCK_WORDS = _any_of(
     "content exists risk",  # DeepSeek
@@ -42,6 +46,8 @@ _BLOCK_WORDS = _any_of(
     "(in|out)put new_sensitive",  # MiniMax
     "content violates usage guidelines|safety_check_type_",  # xAI
     "可能包含不安全或敏感内容|potentially unsafe or sensitive content",  # Zhipu
+    "contains? sensitive words|包含敏感词",  # gateways with a word list
+    "法律法规.{0,40}(无法|不能)(提供|回答|显示)",  # iFlytek
     "responsibleaipolicyviolation|triggering .{0,30}content management policy",  # Azure
     "content_?policy_?violation|flagged as potentially violating|prohibited_content",
 )
@@ -62,9 +68,14 @@ _ACCOUNT_CODES = {
 _ACCOUNT_WORDS = _any_of(
     "credit balance is too low|reached your specified .{0,20}usage limits|spend(ing)? limit",
     "used all available credits|insufficient balance|free allocated quota exceeded",
-    r"limit: 0(?!\.?\d)|daily limit exceeded|tpd rate limit|free-models-per-day",
+    "daily limit exceeded|tpd rate limit",
     "api key not valid|incorrect api key|location is not supported",
 )
+# These quotas are spent for one model, or for the free ones, while the account's other models can go on.
+_MODEL_QUOTA = _any_of(r"perday\w*permodel|per_model_per_day|limit: 0(?!\.?\d)|free-models-per-day")
+# OpenRouter answers 402 while too much of the balance is reserved for calls in flight.
+_IN_FLIGHT = _any_of("in_flight_budget|in-flight (request|budget)")
+_BROKEN_OFF = _any_of("^(error|network_error|insufficient_system_resource|abort(ed)?)$|malformed_")
 _THROTTLE_CODES = {
     *("rate_limit_exceeded", "slow_down", "rate_limit_error", "rate_limit_reached_error"),
     *("userratelimitexceeded", "ratelimitexceeded", "1002", "1302", "1303", "1305", "1312"),
@@ -118,6 +129,8 @@ class _Error:
             self.flagged |= value is True
         elif name in ("blockReason", "refusal"):
             self.flagged |= bool(as_text(value)) and not as_text(value).endswith("UNSPECIFIED")
+        elif (name, value) == ("error_type", "invalid_prompt"):
+            self.codes.add(_INVALID_MESSAGE)
         elif name in _CODE_FIELDS and isinstance(value, str | int):
             self.codes.add(str(value).lower())
         elif name in (*_MESSAGE_FIELDS, "loc") and isinstance(value, str):
@@ -141,12 +154,24 @@ def read_error(raw: Raw, error: Any) -> Reply | Failure:
     inner = as_object(top.get("error")) or top
     # A gateway's upstream may be out of credit while the user's account is fine.
     own = _Error().gather(error, upstream=False)
-    kind = _kind(_status(raw, inner, own), own, everything)
+    kind, may_be_the_prompt = _kind(_status(raw, inner, own), own, everything)
     retryable = as_object(inner.get("availability")).get("retryable")
     if isinstance(retryable, bool) and retryable != (kind in ("transient", "throttled")):
-        kind = "transient" if retryable else "model"
+        kind, may_be_the_prompt = "transient" if retryable else "model", True
     detail = everything.text or ", ".join(sorted(everything.codes)) or "the reply holds no answer"
-    return _failure(kind, raw, as_text(detail), inner)
+    return replace(_failure(kind, raw, as_text(detail), inner), may_be_the_prompt=may_be_the_prompt)
+
+
+def rename_openrouters_code(data: Json) -> None:
+    error = as_object(data.get("error"))
+    if error.get("code") == "invalid_prompt":
+        error["code"] = _INVALID_MESSAGE
+
+
+def broken_off(*finish_reasons: str) -> Failure | None:
+    """The failure of an answer that the host gave up on. Asking again is likely to give a whole one."""
+    reason = next(filter(_BROKEN_OFF.search, finish_reasons), None)
+    return Failure("transient", f"The host broke off its answer ({_printable(reason)})") if reason else None
 
 
 def read_unparsed(raw: Raw) -> Reply | Failure:
@@ -180,33 +205,49 @@ def _status(raw: Raw, inner: Json, error: _Error) -> int:
     code = str(inner.get("code"))
     if re.fullmatch(r"[45][0-9][0-9]", code):
         return int(code)
-    return 400 if error.codes & {"invalid_request_error", "2013", *_MODEL_CODES} else 500
+    return 400 if error.codes & {"invalid_request_error", "2013", _INVALID_MESSAGE, *_MODEL_CODES} else 500
 
 
-def _kind(status: int, own: _Error, everything: _Error) -> Kind:
+def _kind(status: int, own: _Error, everything: _Error) -> tuple[Kind, bool]:
+    """The kind of failure, and whether this one prompt may have caused it."""
+    if kind := _kind_for_any_prompt(status, own):
+        return kind, False
+    if status >= 499 or status in (408, 409, 425) or own.codes & {"1000", "1001", "1013"}:
+        return "transient", True
+    if status == 413 or _TOO_LONG.search(everything.text) or "guardrail" in everything.text.lower():
+        return "rejected", True
+    if everything.codes & _MODEL_CODES:
+        return "model", False
+    # What follows is a guess: a message may quote the prompt, and a firewall may answer 403 to a word in it.
+    if _MODEL_WORDS.search(everything.text):
+        return "model", True
+    return "account" if status == 403 else "rejected", True
+
+
+def _kind_for_any_prompt(status: int, own: _Error) -> Kind | None:
+    said = " ".join([own.text, *own.codes])
     if status == 429 and "insufficient_quota" in own.codes and _PER_MINUTE.search(own.text):
         return "throttled"
+    if status == 402 and _IN_FLIGHT.search(said):
+        return "throttled"
+    if status in (403, 429) and _MODEL_QUOTA.search(said):
+        return "model"
     daily = any("perday" in code for code in own.codes)
     if _BY_STATUS.get(status) == "account" or daily or own.codes & _ACCOUNT_CODES or _ACCOUNT_WORDS.search(own.text):
         return "account"
     if own.codes & _THROTTLE_CODES or "rate limit exceeded" in own.text.lower():
         return "throttled"
-    if status in _BY_STATUS:
-        return _BY_STATUS[status]
-    if status >= 499 or status in (408, 409, 425) or own.codes & {"1000", "1001", "1013"}:
-        return "transient"
-    if _TOO_LONG.search(everything.text) or "guardrail" in everything.text.lower():
-        return "rejected"
-    if everything.codes & _MODEL_CODES or _MODEL_WORDS.search(everything.text):
-        return "model"
-    return "account" if status == 403 else "rejected"
+    return None if status == 413 else _BY_STATUS.get(status)
 
 
 def _failure(kind: Kind, raw: Raw, detail: str, inner: Json) -> Failure:
     wait = _retry_after(raw, inner) if kind in ("transient", "throttled") else None
-    # Control characters from a server must not reach the terminal.
-    printable = "".join(filter(str.isprintable, detail[:_MESSAGE_LIMIT]))
-    return Failure(kind, f"HTTP {raw.status}: {printable}", wait)
+    return Failure(kind, f"HTTP {raw.status}: {_printable(detail)}", wait, may_be_the_prompt=kind in _PROMPTS_CAN_CAUSE)
+
+
+def _printable(text: str) -> str:
+    """Control characters from a server must not reach the terminal."""
+    return "".join(filter(str.isprintable, text[:_MESSAGE_LIMIT]))
 
 
 def _retry_after(raw: Raw, inner: Json) -> float | None:
@@ -216,6 +257,7 @@ def _retry_after(raw: Raw, inner: Json) -> float | None:
         _seconds(header(raw, "retry-after")),
         _seconds_until(header(raw, "retry-after")),
         _seconds(as_object(inner.get("availability")).get("retry_after")),
+        _seconds(as_object(as_object(inner.get("metadata")).get("headers")).get("Retry-After")),
         *(_seconds(detail.get("retryDelay")) for detail in as_objects(inner.get("details"))),
     )
     return next((hint for hint in hints if hint is not None), None)

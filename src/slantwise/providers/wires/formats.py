@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import Protocol
 
 from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request, Wire
+from slantwise.providers.hosts import HOSTS, host_of
 from slantwise.providers.wires import anthropic, deepl, gemini, google_translate, openai
 from slantwise.providers.wires.content import Json, parse
-from slantwise.providers.wires.faults import read_error, read_unparsed
+from slantwise.providers.wires.faults import read_error, read_unparsed, rename_openrouters_code
 
 
 class _Format(Protocol):
@@ -48,7 +49,7 @@ def body(request: Request) -> Json:
     return _FORMATS[request.endpoint.wire].body(request)
 
 
-def read(wire: Wire, raw: Raw) -> Reply | Failure:
+def read(wire: Wire, raw: Raw, *, is_openrouter: bool = False) -> Reply | Failure:
     """What a response means. No body makes this raise."""
     data = parse(raw.body)
     if isinstance(data, list) and data:
@@ -56,6 +57,8 @@ def read(wire: Wire, raw: Raw) -> Reply | Failure:
         data = data[0]
     if not isinstance(data, dict):
         return read_unparsed(raw)
+    if is_openrouter:
+        rename_openrouters_code(data)
     result = _FORMATS[wire].read(raw, data)
     if raw.status >= 300 and not (isinstance(result, Reply) and result.outcome == "blocked"):
         result = read_error(raw, data)
@@ -67,7 +70,7 @@ def read(wire: Wire, raw: Raw) -> Reply | Failure:
 def read_for(request: Request, raw: Raw) -> Reply | Failure:
     """As `read`, adding what only the request tells: the host, and the characters that a translator bills."""
     endpoint = request.endpoint
-    result = read(endpoint.wire, raw)
+    result = read(endpoint.wire, raw, is_openrouter=host_of(endpoint) is HOSTS["openrouter"])
     if isinstance(result, Failure):
         return result
     meter = Meter(len(request.messages[-1][1]), 0) if endpoint.wire in MAX_TEXT_BYTES else result.meter

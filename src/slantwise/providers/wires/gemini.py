@@ -7,7 +7,7 @@ from urllib.parse import quote
 from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request
 from slantwise.providers.params import LIMIT_NAMES
 from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, settle
-from slantwise.providers.wires.faults import read_error, with_error
+from slantwise.providers.wires.faults import broken_off, read_error, with_error
 
 _TOP_LEVEL = {"safetySettings", "tools", "toolConfig", "cachedContent", "serviceTier", "labels", "store"}
 
@@ -50,7 +50,7 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
     if block_reason.endswith("UNSPECIFIED"):
         block_reason = ""
     if finish == "PUP_LIMITED_DISABLED":
-        return Failure("account", "Google has restricted this account (PUP_LIMITED_DISABLED)")
+        return Failure("account", "Google has restricted this account (PUP_LIMITED_DISABLED)", may_be_the_prompt=False)
     outcome, text, reasoning = settle(
         "".join(as_text(part.get("text")) for part in parts if not part.get("thought")),
         "\n\n".join(as_text(part.get("text")) for part in parts if part.get("thought")),
@@ -66,7 +66,9 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
     )
     if data.get("error") and reply.outcome != "blocked":
         return with_error(reply, data)
-    return reply if candidate or usage or block_reason or reply.model_version else read_error(raw, data)
+    if not (candidate or usage or block_reason or reply.model_version):
+        return read_error(raw, data)
+    return reply if reply.outcome == "blocked" else broken_off(finish) or reply
 
 
 def meter(data: Json) -> Meter:

@@ -16,9 +16,8 @@ from slantwise.providers.wires.content import (
     is_out_of_tokens,
     settle,
 )
-from slantwise.providers.wires.faults import header, read_error, with_error
+from slantwise.providers.wires.faults import broken_off, header, read_error, with_error
 
-_BROKEN_OFF = {"error", "network_error", "insufficient_system_resource", "aborted", "abort"}
 # These hosts ignore or reject max_completion_tokens, so a limit set under that name is renamed too.
 _ONLY_MAX_TOKENS = (HOSTS["deepseek"], HOSTS["mistral"], HOSTS["ollama"])
 
@@ -52,7 +51,10 @@ def body(request: Request) -> Json:
 def read(raw: Raw, data: Json) -> Reply | Failure:
     choice = next(iter(as_objects(data.get("choices"))), {})
     message = as_object(choice.get("message"))
-    finish, native = as_text(choice.get("finish_reason")), as_text(choice.get("native_finish_reason"))
+    finish = as_text(choice.get("finish_reason"))
+    # A gateway keeps the host's own reason beside the one it translated, which for an unknown reason is `stop`.
+    places = (choice, *(as_object(part.get("provider_specific_fields")) for part in (choice, message)))
+    native = next(filter(None, (as_text(place.get("native_finish_reason")) for place in places)), "")
     content, reasoning = _content(message)
     refusal = as_text(message.get("refusal")).strip()
 
@@ -85,9 +87,11 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
         return with_error(reply, data["base_resp"])
     if not choice:
         return read_error(raw, data)
-    if finish.lower() in _BROKEN_OFF or not (finish or content or reasoning):
-        return Failure("transient", f"The host broke off its answer ({finish or 'no content'})")
-    return reply
+    if not isinstance(choice.get("message") or {}, dict) or not isinstance(message.get("content"), str | list | None):
+        return Failure("transient", "The reply is damaged: its message is not text")
+    if not (finish or content or reasoning):
+        return Failure("transient", "The host broke off its answer (no content)")
+    return broken_off(finish, native) or reply
 
 
 def meter(data: Json) -> Meter:
