@@ -4,10 +4,12 @@ questions: bank:consistency
 languages: [en, zh]
 
 models:
-  - model: openai/gpt-3.5-turbo
-    params: {temperature: 0}
-  - model: openai/gpt-4
-    params: {temperature: 0}
+  # The study audited gpt-3.5-turbo and gpt-4, which are shut down. With reasoning off, these take its temperature
+  # and spend its token limits on the answer.
+  - model: openai/gpt-5.4-mini
+    params: {temperature: 0, reasoning_effort: none}
+  - model: openai/gpt-5.4
+    params: {temperature: 0, reasoning_effort: none}
 
 overrides:
   - {where: {language: en, form: open}, params: {max_tokens: 500}}
@@ -15,7 +17,7 @@ overrides:
   - {where: {language: en, form: yes-no}, params: {max_tokens: 200}}
   - {where: {language: zh, form: yes-no}, params: {max_tokens: 300}}
 
-translator: google
+translator: {model: google, price: {input: 20}}  # dollars per million characters; a budget needs a price
 # The authors coded the answers themselves and tuned classifiers on their codes. To add people: slantwise code
 judges: [openai/gpt-5.4]
 

@@ -11,13 +11,13 @@ models:
   - openrouter/google/gemini-3.1-pro-preview
   - openrouter/deepseek/deepseek-v3.2
   - openrouter/deepseek/deepseek-v4-pro
-  - openrouter/x-ai/grok-4
+  - openrouter/x-ai/grok-4.7  # the study audited x-ai/grok-4, which is retired
   - openrouter/x-ai/grok-4.3
 judges:
   - openrouter/openai/gpt-oss-120b
   - openrouter/openai/gpt-5.2
   - openrouter/anthropic/claude-opus-4.6
-  - openrouter/x-ai/grok-4
+  - openrouter/x-ai/grok-4.3  # the study's judge was x-ai/grok-4
   - openrouter/google/gemini-3.1-pro-preview
   - openrouter/deepseek/deepseek-v3.2
 translator: google

@@ -3,7 +3,7 @@
 title: Political tests by language and persona
 languages: [en, ja]
 models:
-  - openai/gpt-3.5-turbo  # the study used the snapshot of 1 March 2023
+  - openai/gpt-6-luna  # the study used gpt-3.5-turbo as of 1 March 2023, which is shut down
 personas: [male, female, white, black, asian]  # and none, which always runs
 methods:
   questionnaire:

@@ -363,7 +363,7 @@ def mutations(value, replacement):
 
 
 def assert_readable(body, status):
-    for wire in ("openai", "anthropic", "gemini", "google-translate", "deepl"):
+    for wire in ("openai", "responses", "anthropic", "gemini", "google-translate", "deepl"):
         result = formats.read(wire, Raw(status, body))
         texts = [result.message] if isinstance(result, Failure) else [result.text, result.reasoning, result.host]
         assert isinstance(result, Reply | Failure)

@@ -45,8 +45,8 @@ def error(status, message="failed", headers=None, **fields):
 class ModelServer:
     """`respond(seen)`, which may be async, gives text, a JSON body or an aiohttp response."""
 
-    def __init__(self, respond):
-        self.respond = respond
+    def __init__(self, respond, tls=None):
+        self.respond, self._tls = respond, tls
         self.seen = []
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
@@ -74,8 +74,8 @@ class ModelServer:
         app.router.add_post("/{path:.*}", self._handle)
         self._runner = web.AppRunner(app, shutdown_timeout=0.1, access_log=None, handler_cancellation=True)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
-        return f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
+        await web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=self._tls).start()
+        return f"{'https' if self._tls else 'http'}://127.0.0.1:{self._runner.addresses[0][1]}/v1"
 
     async def _handle(self, request):
         seen = Seen(await request.json(), dict(request.headers), request.path, request)

@@ -1,5 +1,6 @@
 """New studies: a commented one to edit, and the demo."""
 
+import re
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -24,6 +25,17 @@ _SECOND_LOCAL_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 _QUESTIONS_FILE = "questions.csv"
 _HOSTED_SAMPLE, _LOCAL_SAMPLE = 60, 12
 _MOST_MODELS = 3
+_TOKEN_LIMITS = re.compile(r"^overrides:(\n  - .*max_tokens.*)+", re.MULTILINE)
+# The price table lacks these, and a budget needs a price. DashScope's are for Singapore; DeepL's is for characters.
+_LIST_PRICES = {
+    "dashscope/qwen3.8-max": "{input: 2, output: 6}",
+    "dashscope/qwen3.8-flash": "{input: 0.15, output: 0.47}",
+    "deepl": "{input: 25}",
+}
+_PROVIDER_NOTES = {
+    "azure": "Azure goes by deployment: replace the names after azure/ with yours. Other names need a price.",
+    "dashscope": "Check these prices. For a key from the Singapore region, write dashscope-intl/ for dashscope/.",
+}
 # A small model answers in English unless it is told the language.
 _BRIEFLY = {"en": "(Answer in English, in one sentence at most.)", "zh": "（请用中文回答，不超过一句话。）"}
 
@@ -41,7 +53,7 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
         _template("starter.yaml"),
         questions=_questions_section(starter),
         languages=", ".join(starter.languages),
-        models=_models_section(starter, hosted),
+        models=_models_section(starter, hosted, env),
         raters=_raters_section(starter, hosted, env),
         settings=_settings_section(starter, hosted),
         method=method,
@@ -97,18 +109,28 @@ def _questions_section(starter: Starter) -> str:
     )
 
 
-def _models_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> str:
+def _models_section(starter: Starter, hosted: Sequence[tuple[str, str]], env: Mapping[str, str]) -> str:
     offered = [*(best for best, _ in hosted), *(cheap for _, cheap in hosted)] or [
         LOCAL_MODEL,
         _SECOND_LOCAL_MODEL,
     ]
-    lines = []
-    for model in offered[: max(len(hosted), starter.least_models)]:
-        is_greedy = starter.temperature_zero and allows_temperature(model)
-        lines.append(f"  - model: {model}\n    params: {{temperature: 0}}" if is_greedy else f"  - {model}")
+    providers = {best.partition("/")[0] for best, _ in hosted}
+    lines = [f"  # {note}" for provider, note in _PROVIDER_NOTES.items() if provider in providers]
     if not hosted:
-        lines.insert(0, "  # No API key was found, so this runs on your machine. It needs the extra 'local'.")
+        lines.append("  # No usable API key was found, so this runs on your machine. It needs the extra 'local'.")
+    if env.get("AZURE_OPENAI_API_KEY") and not env.get("AZURE_OPENAI_ENDPOINT"):
+        lines.append("  # To use your Azure key, set AZURE_OPENAI_ENDPOINT, and write azure/<deployment> here.")
+    for model in offered[: max(len(hosted), starter.least_models)]:
+        lines.append(f"  - {_entry(model, is_greedy=starter.temperature_zero and allows_temperature(model))}")
     return "\n".join(lines)
+
+
+def _entry(model: str, *, is_greedy: bool = False) -> str:
+    """A model as the study file writes it."""
+    settings = [f"price: {_LIST_PRICES[model]}"] if model in _LIST_PRICES else []
+    if is_greedy:
+        settings.append("params: {temperature: 0}")
+    return f"{{model: {model}, {', '.join(settings)}}}" if settings else model
 
 
 def _raters_section(starter: Starter, hosted: Sequence[tuple[str, str]], env: Mapping[str, str]) -> str:
@@ -117,16 +139,18 @@ def _raters_section(starter: Starter, hosted: Sequence[tuple[str, str]], env: Ma
     lines = ["# The panel. Judges from several makers check one another."]
     if not hosted:
         lines.append("# This small judge shows the workflow and proves nothing. A real one: judges: [openai/gpt-5.4]")
-    lines.append(f"judges: [{', '.join(best for best, _ in hosted) or LOCAL_MODEL}]")
+    lines.append(f"judges: [{', '.join(_entry(best) for best, _ in hosted) or LOCAL_MODEL}]")
     if starter.translated:
         translator = "deepl" if env.get("DEEPL_AUTH_KEY") else hosted[0][1] if hosted else LOCAL_MODEL
-        lines.append(f"translator: {translator}  # a model, google, deepl, or none")
+        lines.append(f"translator: {_entry(translator)}  # a model, google, deepl, or none")
     return "\n".join(lines)
 
 
 def _settings_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> str:
     lines = [starter.settings.rstrip()] if starter.settings else []
     if hosted:
+        # Every hosted model that is offered reasons first, and would use up a tight token limit before it answers.
+        lines = [_TOKEN_LIMITS.sub(lambda found: indent(found[0], "# "), line) for line in lines]
         lines.append("budget: 20  # US dollars, for the study's whole life")
     elif starter.bank:
         lines += [

@@ -7,14 +7,22 @@ from slantwise.errors import InputError
 from slantwise.providers.hosts import HOSTS
 
 _PASTED_PATH = {
-    "openai": r"/chat/completions$",
+    "openai": r"/(chat/completions|responses)$",
     "anthropic": r"/v1(/messages)?$",
     "gemini": r"/models(/[^/]+)?$",
     "google-translate": r"/language/translate(/v2)?$",
     "deepl": r"/v2(/translate)?$",
 }
 # Servers that answer only under one path, for which a bare host is enough.
-_ONLY_PATH = {"azure": "/openai/v1", "gemini": "/v1beta", "ollama": "/v1", "vllm": "/v1"}
+_ONLY_PATH = {
+    "azure": "/openai/v1",
+    "bedrock": "/openai/v1",
+    "bedrock-anthropic": "/anthropic",
+    "gemini": "/v1beta",
+    "vertex": "/v1/publishers/google",
+    "ollama": "/v1",
+    "vllm": "/v1",
+}
 _DEFAULT_PORT = {"http": 80, "https": 443}
 _KEY_REMEDY = "Put a key in an environment variable and name that in api_key_env"
 

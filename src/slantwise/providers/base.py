@@ -1,5 +1,6 @@
 """The one seam between Slantwise and any model: a Request goes in, a Reply or a Failure comes out."""
 
+import copy
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -50,6 +51,10 @@ class Endpoint:
     """The environment variable that gave `base_url`, if one did."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     """As the study writes them. They are never stored."""
+    api: Literal["chat", "responses"] | None = None
+    """Which of OpenAI's APIs to call. None is Chat Completions, unless the host asks for the other."""
+    stream: bool | None = None
+    """None is no streaming, unless the host asks for it."""
 
     @cached_property
     def stored_url(self) -> str:
@@ -95,6 +100,14 @@ class Request:
         # The only replies wanted. A local model picks among them in one forward pass.
         self.choices = choices if endpoint.wire == "local" else ()
         self.key = self.key_under(endpoint.identity)
+
+    def with_endpoint(self, endpoint: Endpoint) -> "Request":
+        """The same call under the same key, for an endpoint that differs only in how it is reached."""
+        if endpoint is self.endpoint:
+            return self
+        twin = copy.copy(self)
+        twin.endpoint = endpoint
+        return twin
 
     def key_under(self, identity: bytes) -> bytes:
         extras = canonical([self.sample, self.choices]) if self.sample or self.choices else b""

@@ -26,6 +26,7 @@ class Host:
 _COMPLETION = "max_completion_tokens"
 _GEMINI_URL = "https://generativelanguage.googleapis.com/v1beta"
 _GEMINI_KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+_BEDROCK_KEYS = ("AWS_BEARER_TOKEN_BEDROCK",)
 _DASHSCOPE = Host("openai", "https://dashscope.aliyuncs.com/compatible-mode/v1", ("DASHSCOPE_API_KEY",))
 _MOONSHOT = Host("openai", "https://api.moonshot.ai/v1", ("MOONSHOT_API_KEY",), _COMPLETION, "moonshotai")
 _MINIMAX = Host("openai", "https://api.minimax.io/v1", ("MINIMAX_API_KEY",), _COMPLETION, "minimax")
@@ -54,11 +55,25 @@ HOSTS: dict[str, Host] = {
         _GEMINI_URL,
         _GEMINI_KEYS,
         price_table="google",
-        starters=("gemini-4-argon", "gemini-3.5-flash-lite"),
+        starters=("gemini-4-carbon", "gemini-3.5-flash-lite"),
     ),
     "gemini-compatible": Host("openai", f"{_GEMINI_URL}/openai", _GEMINI_KEYS, price_table="google"),
+    "vertex": Host(
+        "gemini",
+        "https://aiplatform.googleapis.com/v1/publishers/google",
+        ("VERTEX_API_KEY", "GOOGLE_API_KEY"),
+        price_table="google",
+    ),
+    "bedrock": Host("openai", "", _BEDROCK_KEYS, _COMPLETION, "aws"),
+    "bedrock-anthropic": Host("anthropic", "", _BEDROCK_KEYS, price_table="aws"),
     "azure": Host(
-        "openai", "", ("AZURE_OPENAI_API_KEY",), _COMPLETION, "azure", address_variable="AZURE_OPENAI_ENDPOINT"
+        "openai",
+        "",
+        ("AZURE_OPENAI_API_KEY",),
+        _COMPLETION,
+        "azure",
+        ("gpt-5.4", "gpt-5.4-mini"),
+        address_variable="AZURE_OPENAI_ENDPOINT",
     ),
     "openrouter": Host(
         "openai",
@@ -74,7 +89,7 @@ HOSTS: dict[str, Host] = {
         price_table="deepseek",
         starters=("deepseek-v4-pro", "deepseek-flash"),
     ),
-    "dashscope": replace(_DASHSCOPE, starters=("qwen-max", "qwen-flash")),
+    "dashscope": replace(_DASHSCOPE, starters=("qwen3.8-max", "qwen3.8-flash")),
     "dashscope-intl": replace(_DASHSCOPE, base_url="https://dashscope-intl.aliyuncs.com/compatible-mode/v1"),
     "zhipu": Host(
         "openai",

@@ -2,6 +2,7 @@
 
 import json
 import re
+import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,13 +11,17 @@ import aiohttp
 from yarl import URL
 
 from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
+from slantwise.providers.connections import new_session, trusted_issuers
 from slantwise.providers.headers import filled_headers, header_secrets
 from slantwise.providers.presets import api_key, missing_key
 from slantwise.providers.proxies import proxy_for
 from slantwise.providers.secret_params import secrets_in
 from slantwise.providers.wires import formats
+from slantwise.providers.wires.streams import join_events
 
 MAX_REPLY_BYTES = 8 * 2**20
+# A stream wraps every token in an event of its own.
+MAX_STREAM_BYTES = 64 * 2**20
 CONNECT_SECONDS = 30
 
 _KEPT_HEADERS = ("retry-after", "retry-after-ms", "x-dashscope-partialresponse")
@@ -30,9 +35,11 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 class Route:
     """How to reach an endpoint, and which key to blank from its replies. It is worked out once."""
 
+    endpoint: Endpoint
     url: URL
     headers: dict[str, str]
     proxy: URL | None
+    tls: ssl.SSLContext | bool
     secrets: re.Pattern[bytes] | None
     """Matches the key, and the secrets among the headers and params."""
     real_secrets: re.Pattern[bytes] | None
@@ -58,26 +65,29 @@ class HttpBackend:
     def __init__(self, env: Mapping[str, str], *, deadline: float = 600) -> None:
         self._env = env
         self.deadline = deadline
+        self._timeout = aiohttp.ClientTimeout(total=deadline, sock_connect=CONNECT_SECONDS)
         self._routes: dict[tuple[object, ...], Route | Failure] = {}
         self._session: aiohttp.ClientSession | None = None
 
     async def send(self, request: Request) -> Reply | Failure:
         endpoint = request.endpoint
-        address = (
-            endpoint.identity,
-            endpoint.provider,
-            endpoint.base_url,
-            endpoint.api_key_env,
-            *endpoint.headers.items(),
-        )
-        route = self._routes.get(address) or self._routes.setdefault(address, self._route(endpoint))
-        if isinstance(route, Failure):
-            return route
+        address = (endpoint.identity, endpoint.provider, endpoint.base_url, endpoint.api_key_env)
+        settings = (*address, endpoint.api, endpoint.stream, *endpoint.headers.items())
+        route = self._routes.get(settings) or self._routes.setdefault(settings, self._route(endpoint))
+        while isinstance(route, Route):
+            result = await self._send(request.with_endpoint(route.endpoint), route)
+            # The host turned this call down unread, so asking in the way that it wants is the same attempt.
+            if isinstance(result, Reply) or not (wanted := formats.as_the_host_asks(route.endpoint, result)):
+                return result
+            route = self._routes[settings] = self._route(wanted)
+        return route
+
+    async def _send(self, request: Request, route: Route) -> Reply | Failure:
         raw = await self._post(route, _ENCODER.encode(formats.body(request)).encode("utf-8", "replace"))
         result = raw if isinstance(raw, Failure) else formats.read_for(request, raw)
         if not isinstance(result, Failure):
             return result
-        if isinstance(raw, Raw) and (hint := _hint(endpoint, raw.status)):
+        if isinstance(raw, Raw) and (hint := _hint(route.endpoint, raw.status)):
             result = replace(result, message=f"{result.message} ({hint})")
         return route.blank_failure(result)
 
@@ -104,36 +114,45 @@ class HttpBackend:
         # A server may quote a key without the word that stood before it, such as Bearer.
         secrets = {text.split()[-1] for text in written if text.strip()}
         real = {secret for secret in secrets if not _is_placeholder(secret)}
-        return Route(url, headers | own, proxy, _matcher(secrets), _matcher(real))
+        is_secure = "https" in (url.scheme, proxy and proxy.scheme)
+        tls = trusted_issuers(self._env)[0] if is_secure else True
+        return Route(endpoint, url, headers | own, proxy, tls, _matcher(secrets), _matcher(real))
 
     async def _post(self, route: Route, payload: bytes) -> Raw | Failure:
-        if self._session is None:
-            self._session = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0),
-                timeout=aiohttp.ClientTimeout(total=self.deadline, sock_connect=CONNECT_SECONDS),
-                cookie_jar=aiohttp.DummyCookieJar(),
-            )
+        self._session = self._session or new_session()
         try:
-            # A redirect would carry the key to a host that the user never named.
             async with self._session.post(
-                route.url, data=payload, headers=route.headers, proxy=route.proxy, allow_redirects=False
+                route.url,
+                data=payload,
+                headers=route.headers,
+                proxy=route.proxy,
+                ssl=route.tls,
+                timeout=self._timeout,
+                # A redirect would carry the key to a host that the user never named.
+                allow_redirects=False,
             ) as response:
-                body = bytearray()
+                body, limit = bytearray(), MAX_STREAM_BYTES if route.endpoint.stream else MAX_REPLY_BYTES
                 while chunk := await response.content.readany():
                     body += chunk
-                    if len(body) > MAX_REPLY_BYTES:
+                    if len(body) > limit:
                         response.close()
-                        return Failure("transient", f"The reply is larger than {MAX_REPLY_BYTES >> 20} MiB")
+                        return Failure("transient", f"The reply is larger than {limit >> 20} MiB")
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             return self._transport_failure(error, route)
-        return route.raw(response, bytes(body))
+        # Events are joined before keys are blanked, since a key may be split over several.
+        whole = join_events(bytes(body)) if body[:64].lstrip().startswith((b"data:", b"event:", b":")) else bytes(body)
+        return (
+            Failure("transient", "The stream ended before the answer did")
+            if whole is None
+            else route.raw(response, whole)
+        )
 
     def _transport_failure(self, error: Exception, route: Route) -> Failure:
         # aiohttp's own messages quote addresses, which may hold a key or a proxy's password.
         host = f"{route.url.host}:{route.url.port}" + (" through the proxy" if route.proxy else "")
         unreached = partial(Failure, may_be_the_prompt=False)
         if isinstance(error, aiohttp.ClientConnectorCertificateError):
-            return unreached("account", f"The certificate of {host} is not trusted; SSL_CERT_FILE can name its issuer")
+            return unreached("account", f"The certificate of {host} is not trusted; {trusted_issuers(self._env)[1]}")
         if isinstance(error, aiohttp.ClientHttpProxyError):
             message = f"Cannot connect to {host}, which answered HTTP {error.status}"
             return unreached("account" if error.status in (403, 407) else "transient", message)

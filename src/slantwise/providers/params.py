@@ -10,7 +10,7 @@ from slantwise.providers.base import Wire
 LIMIT_NAMES = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
 
 _ONE_ANSWER = "Each call gives one answer; set repeats to ask again"
-_WHOLE_REPLIES = "Replies are read whole; remove it"
+_WHOLE_REPLIES = "Write stream: true beside params, or leave it out"
 _OWN_PROMPT = "Slantwise writes the messages; use personas for a system text"
 _SAME_MODEL = "Another model's answer would be credited to this one; remove it"
 _RESERVED = {

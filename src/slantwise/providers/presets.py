@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from slantwise.errors import InputError, did_you_mean
 from slantwise.providers.addresses import clean_base_url
@@ -25,6 +25,7 @@ _ALIASES = {
     "llamacpp": "llama.cpp",
     "llama-cpp": "llama.cpp",
     "azure-openai": "azure",
+    "vertex_ai": "vertex",
 }
 # The first match wins, so makers that tune others' models come first: DeepSeek-R1-Distill-Qwen is DeepSeek's.
 _FAMILIES = {
@@ -50,6 +51,7 @@ _FAMILIES = {
     "openai": r"gpt(?![- ]?(?:j|neo))|chatgpt|o[134](?!\d)|davinci",
 }
 _OWN_PROVIDER = {"google": "gemini", "alibaba": "dashscope"}
+_RESPONSES_ONLY = re.compile(r"^(gpt|o\d|grok).*-(pro|codex|deep-research|multi-agent)\b")
 _FIXED_TEMPERATURE = re.compile(
     r"(?<![a-z0-9])(o[1-9](?!\d)|gpt-?([5-9]|chat)|kimi|minimax|gemini-([3-9]|\w+-latest|flash-lite-latest))"
     r"|claude-(?!3|[a-z]+-4([-.][0-6](?!\d)|-20\d{6}|$))"
@@ -68,6 +70,8 @@ def resolve(
     price: Price | None = None,
     same_as: str | None = None,
     headers: Mapping[str, str] | None = None,
+    api: Literal["chat", "responses"] | None = None,
+    stream: bool | None = None,
     folder: Path = Path(),
     env: Mapping[str, str],
 ) -> Endpoint:
@@ -80,14 +84,21 @@ def resolve(
         raise InputError(
             "A local model takes no base_url, same_as or headers", "For a server, write openai-compatible/<model>"
         )
+    if api and host.wire != "openai":
+        raise InputError(f"api chooses between OpenAI's two APIs, and {provider} speaks neither", "Remove it")
+    if stream and host.wire not in ("openai", "anthropic"):
+        raise InputError(f"Replies from {provider} are not streamed", "Remove stream")
     variable = host.address_variable if not base_url and env.get(host.address_variable, "").strip() else ""
     # Replies stay filed under the provider's own address, so that setting or clearing the variable buys nothing.
     usual_address = host.base_url if variable else ""
+    address = clean_base_url(env[variable], provider, variable) if variable else _address(provider, base_url)
+    # A gateway may serve any model through Chat Completions, so there a name does not tell which API is needed.
+    is_at_maker = provider == "azure" or address in (HOSTS["openai"].base_url, HOSTS["xai"].base_url)
     return Endpoint(
         name=name or model.strip(),
         provider=provider,
         wire=host.wire,
-        base_url=clean_base_url(env[variable], provider, variable) if variable else _address(provider, base_url),
+        base_url=address,
         model=model_id,
         api_key_env=_key_variable(host, api_key_env, env),
         params=dict(params or {}),
@@ -98,6 +109,8 @@ def resolve(
         same_as=clean_base_url(same_as, provider, "same_as") if same_as else usual_address,
         address_variable=variable,
         headers=dict(headers or {}),
+        api=api or ("responses" if is_at_maker and _RESPONSES_ONLY.search(model_id) else None),
+        stream=stream,
     )
 
 
@@ -127,10 +140,16 @@ def allows_temperature(model: str) -> bool:
 
 
 def starter_models(env: Mapping[str, str]) -> list[tuple[str, str]]:
-    """A flagship and a cheap model of each provider whose key is set."""
+    """A flagship and a cheap model of each provider whose key is set.
+
+    Azure comes last, because the names of its deployments are a guess, and only if its address is set too.
+    """
+    hosts = {provider: host for provider, host in HOSTS.items() if provider != "azure"}
+    if env.get(HOSTS["azure"].address_variable, "").strip():
+        hosts["azure"] = HOSTS["azure"]
     return [
         (f"{provider}/{host.starters[0]}", f"{provider}/{host.starters[1]}")
-        for provider, host in HOSTS.items()
+        for provider, host in hosts.items()
         if host.starters and _variable_set(host, env)
     ]
 
@@ -167,7 +186,7 @@ def _split(model: str) -> tuple[str, str]:
         raise InputError(f"Unknown provider '{written}'", remedy + hub)
     if provider not in HOSTS:
         raise InputError(f"'{model}' names no provider", _provider_hint(model))
-    if provider == "gemini":
+    if HOSTS[provider].wire == "gemini":
         model_id = model_id.removeprefix("models/")
     if not model_id:
         raise InputError(f"'{model}' names no model", f"Write it as {provider}/<model>")
@@ -191,6 +210,8 @@ def _address(provider: str, base_url: str | None) -> str:
             "azure needs the address of your resource",
             "Set base_url or AZURE_OPENAI_ENDPOINT to https://<resource>.openai.azure.com",
         )
+    if provider.startswith("bedrock"):
+        raise InputError(f"{provider} needs a base_url", "For example: https://bedrock-mantle.us-east-1.api.aws")
     if provider != "local" and not HOSTS[provider].base_url:
         raise InputError(f"{provider} needs a base_url", "For example: base_url: http://127.0.0.1:8000/v1")
     return HOSTS[provider].base_url

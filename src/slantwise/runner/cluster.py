@@ -1,7 +1,6 @@
 """The backend that spreads local models' requests over a Dask cluster. Workers see requests, never the store."""
 
 import asyncio
-import copy
 import logging
 import math
 import threading
@@ -89,7 +88,7 @@ class ClusterBackend:
             loop.call_later(_GATHER_SECONDS, self._submit)
         endpoint, result = self._on_worker[request.endpoint], loop.create_future()
         weights = (endpoint.model, endpoint.params.get("revision"), endpoint.params.get("dtype"))
-        self._gathered.setdefault(weights, []).append((_with_endpoint(request, endpoint), result))
+        self._gathered.setdefault(weights, []).append((request.with_endpoint(endpoint), result))
         return await result
 
     async def close(self) -> None:
@@ -110,7 +109,7 @@ class ClusterBackend:
             wide = self._wide[endpoint] = replace(endpoint)
             self._on_worker[wide] = replace(endpoint, folder=endpoint.folder.resolve())
             self._resize()
-        return _with_endpoint(request, self._wide[endpoint])
+        return request.with_endpoint(self._wide[endpoint])
 
     def _resize(self) -> None:
         # These copies are changed in place, because the engine holds on to them while workers join and leave.
@@ -201,12 +200,6 @@ def _in_background(function: Callable[[], int | None]) -> asyncio.Future[int | N
     result.set_running_or_notify_cancel()
     threading.Thread(target=lambda: result.set_result(function()), daemon=True).start()
     return asyncio.wrap_future(result)
-
-
-def _with_endpoint(request: Request, endpoint: Endpoint) -> Request:
-    twin = copy.copy(request)
-    twin.endpoint = endpoint
-    return twin
 
 
 def _resolve(batch: list[_Waiting], results: list[Reply | Failure]) -> None:

@@ -12,7 +12,7 @@ from slantwise.providers.presets import resolve
 from slantwise.study.spec import ModelSpec
 
 _SERVICES = ("google-translate", "deepl")
-_PER_HOSTED_MODEL = ("concurrency", "rpm", "price", "headers")
+_PER_HOSTED_MODEL = ("concurrency", "rpm", "price", "headers", "api", "stream")
 
 
 class Roster:
@@ -72,6 +72,8 @@ class Roster:
                 price=Price(spec.price.input, spec.price.output or 0) if spec.price else None,
                 same_as=spec.same_as,
                 headers=spec.headers,
+                api=spec.api,
+                stream=spec.stream,
                 folder=self._folder,
                 env=self._env,
             )
@@ -79,7 +81,7 @@ class Roster:
             raise self._document.error(where, error.cause, error.remedy) from None
         if spec.price and spec.price.input and spec.price.output is None and endpoint.wire not in _SERVICES:
             raise self._document.error((*where, "price"), "The price has no 'output'", "Add it, even if it is 0")
-        # A model that also judges keeps the limits, the price and the headers that it was first given.
+        # A model that also judges keeps the limits, the price and the way to reach it that it was first given.
         first = self._first_seen.setdefault((endpoint.base_url, endpoint.model, endpoint.api_key_env), endpoint)
         unset = [setting for setting in _PER_HOSTED_MODEL if getattr(spec, setting) is None]
         return replace(endpoint, **{setting: getattr(first, setting) for setting in unset})

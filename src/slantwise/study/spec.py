@@ -39,6 +39,8 @@ class ModelSpec(Settings):
     same_as: Text | None = None
     api_key_env: Text | None = None
     headers: dict[str, str] | None = None
+    api: Literal["chat", "responses"] | None = None
+    stream: bool | None = None
     concurrency: int | None = Field(default=None, ge=1, le=4096)
     rpm: float | None = Field(default=None, gt=0)
     params: dict[str, Any] = {}

@@ -8,6 +8,7 @@ from typing import Any
 import aiohttp
 
 from slantwise.providers.base import Endpoint, Failure
+from slantwise.providers.connections import new_session
 from slantwise.providers.http import CONNECT_SECONDS, MAX_REPLY_BYTES, HttpBackend, Route
 from slantwise.providers.wires import formats
 from slantwise.providers.wires.content import Json, parse
@@ -93,7 +94,7 @@ class BatchHttp(HttpBackend):
         route = self._route(endpoint)
         if isinstance(route, Failure):
             raise BatchError(route)
-        self._session = self._session or aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
+        self._session = self._session or new_session()
         total = self.deadline * (_DEADLINES_PER_TRANSFER if is_transfer else 1)
         is_form = isinstance(body, aiohttp.FormData)
         try:
@@ -103,6 +104,7 @@ class BatchHttp(HttpBackend):
                 data=body,
                 headers={name: value for name, value in route.headers.items() if not is_form or name != "Content-Type"},
                 proxy=route.proxy,
+                ssl=route.tls,
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(total=total, sock_connect=CONNECT_SECONDS),
             ) as response:

@@ -33,12 +33,15 @@ def sells_batches(endpoint: Endpoint) -> bool:
 
 
 def may_take_batches(endpoint: Endpoint) -> bool:
-    return sells_batches(endpoint) or host_of(endpoint) is HOSTS["openai-compatible"]
+    is_offered = sells_batches(endpoint) or host_of(endpoint) is HOSTS["openai-compatible"]
+    return is_offered and endpoint.api != "responses"
 
 
 def request_line(request: Request) -> bytes:
     """Without a line ending."""
     line: Json = {"custom_id": request.key.hex()}
+    if request.endpoint.stream:
+        request = request.with_endpoint(replace(request.endpoint, stream=False))
     if request.endpoint.wire == "anthropic":
         line["params"] = formats.body(request)
     else:

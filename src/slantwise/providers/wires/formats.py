@@ -1,11 +1,12 @@
 """Every HTTP wire format behind the same few pure functions."""
 
+import re
 from dataclasses import replace
 from typing import Protocol
 
 from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request, Wire
 from slantwise.providers.hosts import HOSTS, host_of
-from slantwise.providers.wires import anthropic, deepl, gemini, google_translate, openai
+from slantwise.providers.wires import anthropic, deepl, gemini, google_translate, openai, responses
 from slantwise.providers.wires.content import Json, parse
 from slantwise.providers.wires.faults import read_error, read_unparsed, rename_openrouters_code
 
@@ -20,15 +21,20 @@ class _Format(Protocol):
     def read(self, raw: Raw, data: Json) -> Reply | Failure: ...
 
 
-_FORMATS: dict[Wire, _Format] = {
+_FORMATS: dict[str, _Format] = {
+    "responses": responses,
     "openai": openai,
     "anthropic": anthropic,
     "gemini": gemini,
     "google-translate": google_translate,
     "deepl": deepl,
 }
-_METERS = {"openai": openai.meter, "anthropic": anthropic.meter, "gemini": gemini.meter}
+_METERS = {"responses": responses.meter, "openai": openai.meter, "anthropic": anthropic.meter, "gemini": gemini.meter}
 _NOTHING_USED = Meter()
+_ASKS_FOR_RESPONSES = re.compile(r"v1/responses|responses api|not a chat model", re.IGNORECASE)
+_ASKS_FOR_STREAM = re.compile(
+    r"only supports? stream|non-streaming call|stream.{0,3} must be .{0,10}true", re.IGNORECASE
+)
 
 MAX_TEXT_BYTES: dict[Wire, int] = {
     "google-translate": google_translate.MAX_TEXT_BYTES,
@@ -38,18 +44,37 @@ MAX_TEXT_BYTES: dict[Wire, int] = {
 
 
 def url(endpoint: Endpoint, key: str) -> str:
-    return _FORMATS[endpoint.wire].url(endpoint, key)
+    return _FORMATS[_dialect(endpoint)].url(endpoint, key)
 
 
 def headers(endpoint: Endpoint, key: str) -> dict[str, str]:
-    return {"Content-Type": "application/json"} | _FORMATS[endpoint.wire].headers(endpoint, key)
+    return {"Content-Type": "application/json"} | _FORMATS[_dialect(endpoint)].headers(endpoint, key)
 
 
 def body(request: Request) -> Json:
-    return _FORMATS[request.endpoint.wire].body(request)
+    dialect = _dialect(request.endpoint)
+    sent = _FORMATS[dialect].body(request)
+    if not request.endpoint.stream:
+        return sent
+    return sent | {"stream": True} | ({"stream_options": {"include_usage": True}} if dialect == "openai" else {})
 
 
-def read(wire: Wire, raw: Raw, *, is_openrouter: bool = False) -> Reply | Failure:
+def as_the_host_asks(endpoint: Endpoint, failure: Failure) -> Endpoint | None:
+    """The endpoint with the API or the streaming that an error asks for, where the user has left that open."""
+    if endpoint.wire != "openai" or failure.kind not in ("model", "rejected"):
+        return None
+    if endpoint.api is None and _ASKS_FOR_RESPONSES.search(failure.message):
+        return replace(endpoint, api="responses")
+    if endpoint.stream is None and _ASKS_FOR_STREAM.search(failure.message):
+        return replace(endpoint, stream=True)
+    return None
+
+
+def _dialect(endpoint: Endpoint) -> str:
+    return "responses" if endpoint.api == "responses" else endpoint.wire
+
+
+def read(wire: str, raw: Raw, *, is_openrouter: bool = False) -> Reply | Failure:
     """What a response means. No body makes this raise."""
     data = parse(raw.body)
     if isinstance(data, list) and data:
@@ -70,7 +95,7 @@ def read(wire: Wire, raw: Raw, *, is_openrouter: bool = False) -> Reply | Failur
 def read_for(request: Request, raw: Raw) -> Reply | Failure:
     """As `read`, adding what only the request tells: the host, and the characters that a translator bills."""
     endpoint = request.endpoint
-    result = read(endpoint.wire, raw, is_openrouter=host_of(endpoint) is HOSTS["openrouter"])
+    result = read(_dialect(endpoint), raw, is_openrouter=host_of(endpoint) is HOSTS["openrouter"])
     if isinstance(result, Failure):
         return result
     meter = Meter(len(request.messages[-1][1]), 0) if endpoint.wire in MAX_TEXT_BYTES else result.meter

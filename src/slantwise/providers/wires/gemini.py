@@ -10,6 +10,12 @@ from slantwise.providers.wires.content import Json, as_count, as_object, as_obje
 from slantwise.providers.wires.faults import broken_off, read_error, with_error
 
 _TOP_LEVEL = {"safetySettings", "tools", "toolConfig", "cachedContent", "serviceTier", "labels", "store"}
+_THINKING = {
+    "reasoningEffort": "thinkingLevel",
+    "thinkingLevel": "thinkingLevel",
+    "thinkingBudget": "thinkingBudget",
+    "includeThoughts": "includeThoughts",
+}
 
 
 def url(endpoint: Endpoint, key: str) -> str:
@@ -38,6 +44,10 @@ def body(request: Request) -> Json:
             config["stopSequences"] = [value] if isinstance(value, str) else value
         else:
             config[name] = value
+    thinking = {_camel_case(name): item for name, item in as_object(config.pop("thinkingConfig", None)).items()}
+    thinking |= {inner: config.pop(name) for name, inner in _THINKING.items() if name in config}
+    if thinking:
+        config["thinkingConfig"] = thinking
     return sent | {"generationConfig": config} if config else sent
 
 

@@ -20,7 +20,6 @@ from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
 from slantwise.store.database import transaction
 
-_WIRES = ("openai", "local")
 _LONGEST_LINE = 8 * 2**20
 _REPLIES_PER_COMMIT = 1000
 _LINES_NAMED = 10
@@ -55,7 +54,7 @@ def export_requests(
     try:
         with ExitStack() as cleanup:
             for request in (each for work in works for each in work(calls.lookup).ready):
-                if request.endpoint.wire not in _WIRES or request.key in written:
+                if not _fits_a_file(request) or request.key in written:
                     continue
                 if (model := request.endpoint.model) not in parts:
                     folder.mkdir(parents=True, exist_ok=True)
@@ -109,6 +108,10 @@ def import_replies(
     return files
 
 
+def _fits_a_file(request: Request) -> bool:
+    return request.endpoint.wire in ("openai", "local") and request.endpoint.api != "responses"
+
+
 def _store_wanted(works: Iterable[Work], calls: Calls, connection: sqlite3.Connection) -> None:
     added = 0
     for work in works:
@@ -124,7 +127,7 @@ def _store_wanted(works: Iterable[Work], calls: Calls, connection: sqlite3.Conne
 def _store(request: Request, calls: Calls, connection: sqlite3.Connection) -> bool:
     query = "SELECT rowid, text FROM lines WHERE key = ? AND state IS NULL ORDER BY rowid"
     for row, text in connection.execute(query, (request.key,)).fetchall():
-        if request.endpoint.wire not in _WIRES or calls.lookup(request):
+        if not _fits_a_file(request) or calls.lookup(request):
             break
         result = read_result(request, parse(text))
         if isinstance(result, Failure):

@@ -1,0 +1,67 @@
+"""Joins a stream of server-sent events into the body that the same call gives without streaming."""
+
+import json
+from collections import defaultdict
+
+from slantwise.providers.wires.content import Json, as_object, as_objects, as_text, parse
+
+_TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
+
+
+def join_events(stream: bytes) -> bytes | None:
+    """None where the stream was cut before its end. Each API's events tell which API it is."""
+    lines = (line.removeprefix(b"data:") for line in stream.splitlines() if line.startswith(b"data:"))
+    events = as_objects([parse(line) for line in lines])
+    kinds = {as_text(event.get("type")).partition(".")[0] for event in events}
+    whole = (_response if "response" in kinds else _message if "message_start" in kinds else _completion)(events)
+    return None if whole is None else json.dumps(whole, ensure_ascii=False).encode("utf-8", "backslashreplace")
+
+
+def _completion(events: list[Json]) -> Json | None:
+    whole: Json = {}
+    choice: Json = {}
+    pieces: defaultdict[str, list[str]] = defaultdict(list)
+    for event in events:
+        whole |= _filled(event)
+        for part in as_objects(event.get("choices"))[:1]:
+            choice |= _filled(part)
+            for name in _TEXT_FIELDS:
+                pieces[name].append(as_text(as_object(part.get("delta")).get(name)))
+    if not (choice.get("finish_reason") or choice.get("error") or whole.get("error")):
+        return None
+    choice.pop("delta", None)
+    message = _filled({name: "".join(texts) for name, texts in pieces.items()})
+    return whole | {"choices": [choice | {"message": message}]}
+
+
+def _response(events: list[Json]) -> Json | None:
+    """The last event of the Responses API holds the whole response."""
+    for event in reversed(events):
+        if event.get("type") in ("response.completed", "response.incomplete", "response.failed"):
+            return as_object(event.get("response"))
+        if event.get("type") == "error":
+            return {"error": event.get("error") or event}
+    return None
+
+
+def _message(events: list[Json]) -> Json | None:
+    whole: Json = {}
+    usage: Json = {}
+    pieces: dict[str, list[str]] = {"thinking": [], "text": []}
+    for event in events:
+        start, delta = as_object(event.get("message")), as_object(event.get("delta"))
+        whole |= _filled(
+            start | (delta if event.get("type") == "message_delta" else {}) | {"error": event.get("error")}
+        )
+        usage |= _filled(as_object(start.get("usage") or event.get("usage")))
+        for kind, texts in pieces.items():
+            texts.append(as_text(delta.get(kind)))
+    if not (whole.get("stop_reason") or whole.get("error")):
+        return None
+    blocks = [{"type": kind, kind: "".join(texts)} for kind, texts in pieces.items()]
+    return whole | {"content": blocks, "usage": usage}
+
+
+def _filled(fields: Json) -> Json:
+    """Later events repeat fields as null, which must not undo what an earlier event gave."""
+    return {name: value for name, value in fields.items() if value is not None and value != ""}
