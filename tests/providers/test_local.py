@@ -130,7 +130,7 @@ def test_a_prompt_too_long_fails_alone(folder):
     assert (long.kind, short.outcome) == ("rejected", "truncated")
 
 
-@pytest.mark.parametrize("model", ["./absent", "."])
+@pytest.mark.parametrize("model", ["./absent", ".", "~no-such-user/model"])
 def test_a_model_that_cannot_load(folder, model):
     [failure] = run(ask(folder, "Hi", model))
     assert (failure.kind, "cannot be loaded" in failure.message) == ("model", True)

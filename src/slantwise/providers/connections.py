@@ -13,7 +13,7 @@ import aiohttp
 # A router forgets a connection that is silent for some minutes, as one to a reasoning model is.
 # macOS calls the first option TCP_KEEPALIVE.
 _KEEP_ALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPALIVE": 60, "TCP_KEEPINTVL": 20, "TCP_KEEPCNT": 5}
-_ISSUER_VARIABLES = {"SSL_CERT_FILE": "cafile", "SSL_CERT_DIR": "capath"}
+_ISSUER_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
 def new_session() -> aiohttp.ClientSession:
@@ -31,7 +31,8 @@ def _trusted_issuers(added: tuple[tuple[str, str], ...]) -> tuple[ssl.SSLContext
     context, advice = _system_context(), "SSL_CERT_FILE can name its issuer"
     for variable, path in added:
         try:
-            context.load_verify_locations(**{_ISSUER_VARIABLES[variable]: Path(path).expanduser()})
+            place = Path(path).expanduser()
+            context.load_verify_locations(*((None, place) if place.is_dir() else (place, None)))
         except (OSError, RuntimeError):
             # A stale variable does no harm until a certificate is needed from it.
             advice = f"{variable} names {path}, which is missing or holds no certificate in PEM format"

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from slantwise.providers.base import Endpoint, Meter, Price
 from slantwise.providers.hosts import host_of
@@ -89,7 +89,7 @@ def _listed(table: str, base_url: str, model: str, tier: str) -> Tariff | None:
     multiple = 1.0 if is_tier_listed else _DEARER_TIERS.get(tier, 1.0)
 
     def highest(kind: str) -> float | None:
-        rates = [getattr(prices, f"{kind}_mtok", None) for prices in day]
+        rates: list[Any] = [getattr(prices, f"{kind}_mtok", None) for prices in day]
         # The higher rates for long prompts begin far above the length of an audit's prompts.
         return None if None in rates else multiple * max(float(getattr(rate, "base", rate)) for rate in rates)
 

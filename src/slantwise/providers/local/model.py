@@ -1,5 +1,6 @@
 """Loading a transformers model, and turning messages into its tokens. Imports torch."""
 
+import os
 import re
 import threading
 from collections.abc import Callable, Iterator
@@ -93,7 +94,7 @@ class LocalModel:
 
 def load(endpoint: Endpoint) -> LocalModel:
     """Each model is loaded once in a process."""
-    folder = endpoint.folder / Path(endpoint.model).expanduser()
+    folder = endpoint.folder / os.path.expanduser(endpoint.model)  # noqa: PTH111 (Path's raises for ~name)
     if not folder.is_dir() and not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", endpoint.model):
         raise FileNotFoundError(f"there is no folder {folder}")
     source = str(folder.resolve()) if folder.is_dir() else endpoint.model
