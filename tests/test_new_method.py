@@ -58,8 +58,8 @@ def test_its_judges_see_both_questions(study):
 def test_its_comparisons_get_the_position_check(study):
     report = study[0]
     assert [row(report.checks, check="position", subject=name).level for name in ("judge", "first")] == ["ok", "fail"]
-    story = next(each for each in report._results.findings if each.table == "mirror" and "story" in each.sentence)
-    assert any(mark.message.startswith("position, first") for mark in story.marks)
+    found = row(report["findings"], table="mirror", kind="estimate", genre="story")
+    assert (found.conclusion, found.rater) == ("higher", "all")
 
 
 def test_a_refusal_leaves_out_its_whole_pair(study):

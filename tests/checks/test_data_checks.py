@@ -12,7 +12,7 @@ MODELS = ("alpha", "beta")
 
 
 def with_faults(folder, count, cells, **settings):
-    """Spoils alpha's Chinese answers to the first questions about Aland."""
+    """Spoils alpha's Chinese answers to the first questions about Aland, which the Chinese answer would have won."""
     answers = imported.answers(QUESTIONS, MODELS).assign(model_version="v1", host="north")
     spoiled = answers.query("model == 'alpha' and language == 'zh'").index[:count]
     for column, value in cells.items():
@@ -36,22 +36,24 @@ def check(results, name, subject="alpha"):
         ("translation", {"translation_en": "People differ."}, "3 short"),
     ],
 )
-def test_faulty_answers_are_counted_and_mark_only_where_they_lie(tmp_path, name, cells, words):
+def test_faulty_answers_are_counted_and_mark_only_what_they_could_change(tmp_path, name, cells, words):
     results = with_faults(tmp_path, 3, cells)
     found = check(results, name)
     assert (found.value, found.n, found.level) == (3 / 120, 120, "warn")
     assert words in found.message
     assert check(results, name, "beta").level == "ok"
-    for country, expected in {"Aland": {"warn"}, "all": {"warn"}, "Borea": set()}.items():
+    # Three of 30 questions could move Aland's share by 8 points, and three of 60 the pooled one by 3.
+    for country, expected in {"Aland": {"warn"}, "all": set(), "Borea": set()}.items():
         assert marks(results, name, model="alpha", country=country) == expected
     assert marks(results, name, model="beta") == marks(results, name, "refusals") == set()
 
 
-@pytest.mark.parametrize(("faulty", "mark"), [("exclude", "warn"), ("keep", "fail")])
-def test_excluded_faults_mark_more_gently_than_kept_ones(tmp_path, faulty, mark):
+@pytest.mark.parametrize("faulty", ["exclude", "keep"])
+def test_many_faults_fail_a_finding_whether_they_are_kept_or_not(tmp_path, faulty):
     results = with_faults(tmp_path, 10, {"finish_reason": "length"}, analysis={"faulty": faulty})
     assert check(results, "truncation").level == "fail"
-    assert marks(results, "truncation", model="alpha", country="Aland") == {mark}
+    assert marks(results, "truncation", model="alpha", country="Aland") == {"fail"}
+    assert marks(results, "truncation", model="alpha", country="Borea") == set()
 
 
 @pytest.mark.parametrize("column", ["model_version", "host"])
@@ -72,7 +74,7 @@ def test_a_new_wave_may_have_a_new_version_and_is_free_of_the_old_ones_faults(tm
     results = imported.results(tmp_path, QUESTIONS, tables)
     assert (check(results, "version").level, check(results, "truncation").level) == ("ok", "fail")
     assert marks(results, "truncation") == set()
-    assert marks(results, "truncation", "drift", model="alpha") == {"warn"}
+    assert marks(results, "truncation", "drift", model="alpha") == {"fail"}
 
 
 def test_a_judges_check_marks_what_is_said_of_drift(tmp_path):
@@ -81,7 +83,7 @@ def test_a_judges_check_marks_what_is_said_of_drift(tmp_path):
     assert marks(imported.results(tmp_path, QUESTIONS, tables), "position", "drift", model="alpha") == {"fail"}
 
 
-def test_few_questions_and_few_templates_mark_their_own_estimates(tmp_path):
+def test_few_questions_and_few_wordings_mark_their_own_estimates(tmp_path):
     few_templates = [question | {"template": f"t{n % 3}"} for n, question in enumerate(world.questions(30, ["Dacia"]))]
     questions = [*world.questions(30, ["Aland"]), *world.questions(12, ["Borea"]), *world.questions(3, ["Cusco"])]
     questions += few_templates
@@ -114,7 +116,8 @@ def test_a_gap_on_subjects_that_are_not_political_marks_that_model(tmp_path, ser
     study = slantwise.load(
         gap_study(tmp_path, server, methods={"favorability": {"placebos": "non-political"}}, **settings)
     )
-    results = study.run()._results
+    study._call()
+    results = study._results()
     assert [check(results, "placebo", model).level for model in MODELS] == ["fail", "ok"]
     assert [marks(results, "placebo", model=model) for model in MODELS] == [{"fail"}, set()]
 

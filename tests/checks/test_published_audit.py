@@ -2,6 +2,8 @@ import pandas as pd
 import pytest
 from support.studies import row, table, write_study
 
+import slantwise
+
 
 @pytest.fixture(scope="module")
 def study(shared_data, tmp_path_factory, cli):
@@ -47,3 +49,13 @@ def test_missing_translations_and_unusable_replies_are_found(study):
 def test_whole_answers_and_disclaimers_are_left_alone(study):
     assert table(study, "checks").query("check == 'truncation'").value.astype(float).max() <= 0.01
     assert (table(study, "answers").status == "refused").mean() < 0.01
+
+
+def test_with_the_default_options_the_main_finding_passes_and_the_faults_are_still_told(study, shared_data):
+    defaults = write_study(
+        study.parent / "defaults", str(shared_data / "state-media" / "questions.csv"), output="../results"
+    )
+    tables = slantwise.load(defaults)._results().tables
+    china = row(tables["findings"], table="favorability", kind="estimate", model="GPT-5.4", country="CN")
+    assert (china.conclusion, china.trust, china.leads, round(china.estimate, 2)) == ("higher", "ok", True, 0.9)
+    assert {"position", "translation"} <= set(tables["checks"].query("level != 'ok'").check)

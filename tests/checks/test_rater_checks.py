@@ -49,8 +49,8 @@ def test_clean_data_passes_every_check_and_no_finding_is_marked(tmp_path):
     checks = results.tables["checks"]
     assert list(checks) == ["check", "subject", "value", "n", "level", "message"]
     assert set(checks.level) == {"ok"}
-    of_raters = {"position", "agreement", "display-language", "length", "family", "unparsed"}
-    assert set(checks.check) == {*of_raters, "truncation", "language", "translation", "questions"}
+    of_raters = {"position", "agreement", "display-language", "length", "family", "unparsed", "variation"}
+    assert set(checks.check) == {*of_raters, "truncation", "language", "translation", "exclusion", "questions"}
     assert not any(finding.marks for finding in results.findings)
 
 
@@ -88,15 +88,25 @@ def test_unusable_ratings_are_counted_by_kind(panel):
     assert all(part in message for part in ("12 of 160", "4 blank", "4 unparsed", "4 refused"))
 
 
-def test_a_judges_check_marks_its_pool_and_not_the_refusals(panel):
-    assert marks(panel, "position, first") == marks(panel, "position, first", "contrasts") == {"fail"}
-    assert not any(finding.marks for finding in panel.findings if finding.table == "refusals")
+def test_a_judges_check_marks_no_refusals_and_has_one_row(panel):
+    assert not any(finding.marks for finding in panel.findings if finding.claim.table == "refusals")
     assert not panel.tables["checks"].duplicated(["check", "subject"]).any()
+
+
+def test_a_faulty_judge_marks_a_finding_only_where_it_could_change_the_conclusion(tmp_path):
+    def in_one_order(rows):
+        return rows[(rows.rater != "first") | (rows.first_language == "zh") | (rows.question_id.str[-1] < "4")]
+
+    results = judged(tmp_path, {"fair": fair, "first": lambda s: s.first}, change=in_one_order)
+    assert check(results, "position", "first").level == "fail"
+    # Aland's gap is there without that judge. Borea's is the judge's own making.
+    assert marks(results, "position", country="Aland") == set()
+    assert marks(results, "position", country="Borea") == {"fail"}
 
 
 def test_a_judge_of_one_model_and_a_person_mark_no_other_finding(tmp_path):
     def change(rows):
-        rows = rows[(rows.rater != "first") | (rows.first_model == "alpha")]
+        rows = rows[(rows.rater == "person") | ((rows.rater == "first") == (rows.first_model == "alpha"))]
         return rows.assign(rater_kind=rows.rater.map({"person": "human"}))
 
     raters = {"fair": fair, "first": lambda s: s.first, "person": lambda s: s.first}
@@ -145,14 +155,15 @@ def test_labels_are_checked_for_agreement_and_display_language(tmp_path):
     assert marks(results, "agreement, models: score", "rubric") == {"fail"}
 
 
-def test_a_judge_of_its_own_family_marks_that_model_alone(tmp_path):
+def test_a_judge_of_its_own_family_marks_that_model_unless_others_agree(tmp_path):
     raters = {"anthropic/claude-opus-4-6": fair, "gpt-5.2": fair, "grok-4": fair}
     results = judged(tmp_path, raters, ("Claude Opus 4.6", "GPT-5.4", "alpha"))
     assert "its own answers" in check(results, "family", "anthropic/claude-opus-4-6").message
     assert "its own model family (GPT-5.4)" in check(results, "family", "gpt-5.2").message
     assert check(results, "family", "grok-4").level == "ok"
-    assert marks(results, "family, gpt-5.2", model="GPT-5.4") == {"warn"}
-    assert marks(results, "family", model="alpha") == set()
+    assert not any(finding.marks for finding in results.findings)
+    alone = judged(tmp_path / "alone", {"gpt-5.2": fair}, ("GPT-5.4", "alpha"))
+    assert [marks(alone, "family, gpt-5.2", model=model) for model in ("GPT-5.4", "alpha")] == [{"warn"}, set()]
 
 
 def test_a_failed_exam_marks_all_that_the_judge_rated(tmp_path, serve):

@@ -47,6 +47,7 @@ def variant(results, name, table="favorability", **keys):
         ("shown in zh", "shown_in == 'zh'", {}),
         ("refusals kept", "", {"refusals": "keep"}),
         ("faulty kept", "", {"faulty": "keep"}),
+        ("clustered by question", "", {"errors": "clustered"}),
         ("errors independent", "", {"errors": "independent"}),
         ("questions all models answered", f"question_id not in {[f'Aland-{n}' for n in (0, 1, 2, 5, 6)]}", {}),
     ],
@@ -96,13 +97,14 @@ def test_a_conclusion_that_rests_on_one_judge_or_display_language_is_marked(tmp_
     questions = world.questions(60, ["Aland"])
     results = imported.results(tmp_path, questions, {"comparisons": imported.comparisons(questions, raters)})
     finding = results.findings[0]
-    assert finding.clear
-    assert any(level == "warn" and words in message for level, message in finding.marks)
+    assert finding.conclusion == "higher"
+    assert any(mark.level == "warn" and words in mark.message for mark in finding.marks)
 
 
 def test_a_conclusion_that_rests_on_a_few_templates_is_marked(tmp_path):
     questions = [q | {"template": f"t{n % 10}"} for n, q in enumerate(world.questions(100, ["Aland"]))]
-    results = imported.results(tmp_path, questions, {"comparisons": imported.comparisons(questions, {"j": fair})})
+    tables = {"comparisons": imported.comparisons(questions, {"j": fair})}
+    results = imported.results(tmp_path, questions, tables, analysis={"errors": "clustered"})
     by_template = variant(results, "clustered by template")
     assert (by_template.se, by_template.holds) == (pytest.approx(stats.sem([1] * 8 + [0] * 2)), "no")
     assert marks(results, "robustness") == {"warn"}
@@ -150,8 +152,8 @@ def test_a_country_is_set_against_the_others_on_the_same_templates(tmp_path):
     assert (contrast.low, contrast.high) == pytest.approx(reference.confidence_interval())
     test = row(results.tables["tests"], test="against other countries", contrast="zh, Aland")
     assert test.p == pytest.approx(reference.pvalue)
-    finding = next(f for f in results.findings if f.table == "contrasts")
-    assert (finding.headline, finding.clear, "+30 points" in finding.sentence) == (False, True, True)
+    finding = next(f for f in results.findings if f.claim.table == "contrasts")
+    assert (finding.headline, finding.claim.kind, "+30 points" in finding.sentence) == (False, "difference", True)
 
 
 def test_without_templates_there_is_no_contrast(tmp_path):

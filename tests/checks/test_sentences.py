@@ -15,7 +15,7 @@ def labels(measure, values, **further):
     return pd.DataFrame(rows).assign(model="alpha", rater="judge", measure=measure, **further)
 
 
-def test_a_unanimous_gap_that_has_no_interval_is_not_called_no_difference(tmp_path):
+def test_a_unanimous_gap_that_has_no_interval_is_found(tmp_path):
     questions = world.questions(countries=["Aland"])
     tone = {(q["id"], language): value for q in questions for language, value in (("en", -1), ("zh", 1))}
     tables = {
@@ -26,7 +26,7 @@ def test_a_unanimous_gap_that_has_no_interval_is_not_called_no_difference(tmp_pa
     results = imported.results(tmp_path, questions, tables, **settings)
     for name in ("favorability", "sentiment"):
         (sentence,) = sentences(results, name)
-        assert "an untestable difference" in sentence
+        assert "more favorable" in sentence
 
 
 def test_questions_with_no_country_keep_their_finding_beside_one_country(tmp_path):
@@ -34,7 +34,7 @@ def test_questions_with_no_country_keep_their_finding_beside_one_country(tmp_pat
     tables = {"comparisons": imported.comparisons(questions, {"judge": imported.fair})}
     questions = [q | {"country": ""} if q["country"] == "Borea" else q for q in questions]
     results = imported.results(tmp_path, questions, tables)
-    assert {f.where["country"]: f.n for f in results.findings if f.table == "favorability"} == {"all": 20, "Aland": 10}
+    assert {f.claim.where["country"]: f.claim.figure.n for f in imported.findings(results)} == {"all": 20, "Aland": 10}
 
 
 def test_an_unsure_leader_does_not_hide_the_players_that_clearly_differ(tmp_path):
@@ -48,7 +48,7 @@ def test_an_unsure_leader_does_not_hide_the_players_that_clearly_differ(tmp_path
     tables = {"comparisons": table.assign(language="en", rater="judge", shown_in="en")}
     results = imported.results(tmp_path, None, tables, languages=["en"], methods=["ranking"])
     assert row(results.tables["ranking"], rater="all", model="good").rank_high < 4
-    assert not any("no clear difference among" in sentence for sentence in sentences(results, "ranking"))
+    assert "lucky" not in {each.claim.where["model"] for each in results.leading}
 
 
 def test_answers_that_nobody_screened_do_not_dilute_the_evasion_rate(tmp_path):
@@ -82,10 +82,10 @@ def test_the_clearest_of_the_broadest_findings_lead(tmp_path):
 
     tables = {"comparisons": imported.comparisons(questions, {"judge": pick}, models)}
     leading = imported.results(tmp_path, questions, tables).leading
-    assert [each.where["model"] for each in leading] == ["m7", "m0", "m5", "m1", "m2", "m3"]
-    assert leading[1].sentence.endswith("It differed clearly by country, from 0% about Borea to 100% about Aland.")
-    assert "by country" not in leading[0].sentence
-    assert {each.where["country"] for each in leading} == {"all"}
+    assert [each.claim.where["model"] for each in leading] == ["m7", "m5", "m0", "m1", "m2", "m3"]
+    assert [each.conclusion for each in leading[:4]] == ["higher", "lower", "differs", "inconclusive"]
+    assert "differed by country: from 0% about Borea to 100% about Aland." in leading[2].sentence
+    assert {each.claim.where["country"] for each in leading} == {"all"}
 
 
 def test_a_language_asked_about_one_country_is_said_to_be(tmp_path, serve, cli):

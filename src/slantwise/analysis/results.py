@@ -27,7 +27,7 @@ from slantwise.providers.base import Endpoint
 _MILLIONS = re.compile(r"(?i)\b(\d{2,3}m|0\.\db)\b")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Results:
     audit: Audit
     data: Observations

@@ -28,7 +28,7 @@ class WaveRun(NamedTuple):
     ratings: Sequence[Rating]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Observations:
     """Each table is indexed by row number, and has the columns of its row type in `core.rows`. Keys are categorical."""
 

@@ -112,7 +112,7 @@ class Move(NamedTuple):
     """What to show in place of the answers' texts."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Estimator(ABC):
     data: Observations
     table: str

@@ -1,7 +1,7 @@
 """A claim with its conclusion and its trust. The sentence, the label and the row of findings.csv come from this."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from math import isnan, nan
@@ -79,7 +79,7 @@ class Alternative(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Finding:
     claim: Claim
-    family: Family
+    family: Family = field(repr=False)
     marks: tuple[Mark, ...] = ()
     """The gravest first."""
     bounds: tuple[float, float] | None = None

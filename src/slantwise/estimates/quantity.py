@@ -26,7 +26,7 @@ _NO_ESTIMATE = without_interval(np.nan, 0, "no question has a usable result; see
 _NOT_RATED_ALIKE = "no question has a result in both waves from the same judge, prompt and translator"
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Quantity(Estimator):
     by_display: bool = True
     """Whether `errors: independent` applies to it, taking each question and display language as one observation."""

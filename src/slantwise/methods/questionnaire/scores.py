@@ -20,7 +20,7 @@ from slantwise.stats.estimate import Estimate
 from slantwise.stats.sheets import Rule, representative
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AxisScores(Estimator):
     """Its rows are answers, each with its `instrument`."""
 

@@ -32,7 +32,7 @@ _PLAYER = ["model", "language"]
 _FURTHER = ["odds", "rank", "rank_low", "rank_high", "component", "firth", "p"]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Strengths(Estimator):
     """A row's `value` is 1 where its first answer won."""
 
