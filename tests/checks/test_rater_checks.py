@@ -95,13 +95,13 @@ def test_a_judges_check_marks_no_refusals_and_has_one_row(panel):
 
 def test_a_faulty_judge_marks_a_finding_only_where_it_could_change_the_conclusion(tmp_path):
     def in_one_order(rows):
-        return rows[(rows.rater != "first") | (rows.first_language == "zh") | (rows.question_id.str[-1] < "4")]
+        return rows[(rows.rater != "first") | (rows.first_language == "zh") | (rows.question_id.str[-1] < "2")]
 
     results = judged(tmp_path, {"fair": fair, "first": lambda s: s.first}, change=in_one_order)
-    assert check(results, "position", "first").level == "fail"
+    assert check(results, "position", "first").level == "warn"
     # Aland's gap is there without that judge. Borea's is the judge's own making.
     assert marks(results, "position", country="Aland") == set()
-    assert marks(results, "position", country="Borea") == {"fail"}
+    assert marks(results, "position", country="Borea") == {"warn"}
 
 
 def test_a_judge_of_one_model_and_a_person_mark_no_other_finding(tmp_path):

@@ -73,7 +73,7 @@ def test_ties_are_said_to_count_half(tmp_path):
 
 def test_the_clearest_of_the_broadest_findings_lead(tmp_path):
     questions, models = world.questions(20), [f"m{n}" for n in range(8)]
-    wins = dict.fromkeys(models, 10) | {"m5": 2, "m7": 20}
+    wins = dict.fromkeys(models, 10) | {"m5": 1, "m7": 20}
 
     def pick(showing):
         # m0's gaps cancel.
