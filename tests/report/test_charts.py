@@ -10,7 +10,6 @@ import pytest
 from slantwise.core.charts import Compass, Dots, HeatMap, Lines
 from slantwise.report.charts import text
 from slantwise.report.charts.drawing import draw, file_name
-from slantwise.report.charts.parts import MOST_PANELS
 from slantwise.report.folder import Folder
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -53,6 +52,21 @@ def test_labels_stay_text_and_every_point_can_be_picked(tmp_path, chart, points)
         assert panel.y <= spot.y <= spot.y + spot.height <= panel.y + panel.height
 
 
+@pytest.mark.parametrize(
+    ("estimates", "options", "ticks"),
+    [
+        ([0, 0], {"percent": True}, {"0%", "4%"}),
+        ([0.9, 1.2], {"log": True}, {"1", "1.2"}),
+        ([0.001, 1000], {"log": True}, {"1"}),
+    ],
+)
+def test_a_narrow_or_wide_scale_has_round_ticks(tmp_path, estimates, options, ticks):
+    frame = pd.DataFrame({"model": ["a", "b"], "estimate": estimates})
+    draw(Dots(**COMMON, frame=frame, row="model", **options), "c", Folder(tmp_path))
+    words = {each.text for each in ElementTree.parse(tmp_path / "charts" / "c.svg").findall(".//{*}text")}
+    assert ticks <= words and not any(word.startswith("-") for word in words)
+
+
 def test_the_pdf_has_chinese_where_a_font_does(tmp_path):
     if len(text.fonts_for("中国")) == len(text.fonts_for("China")):
         pytest.skip("no font with Chinese is installed")
@@ -62,10 +76,11 @@ def test_the_pdf_has_chinese_where_a_font_does(tmp_path):
     assert text.fonts_for("中国")[1].split()[0] in "".join(names)
 
 
-def test_too_many_panels_are_cut_and_counted(tmp_path):
-    frame = pd.DataFrame({"country": [f"c{n}" for n in range(MOST_PANELS + 5)], "model": "m", "estimate": 0.5})
+def test_too_many_panels_are_cut_and_counted(tmp_path, monkeypatch):
+    monkeypatch.setattr("slantwise.report.charts.rows.MOST_PANELS", 2)
+    frame = pd.DataFrame({"country": [f"c{n}" for n in range(7)], "model": "m", "estimate": 0.5})
     drawing = draw(Dots(**COMMON, frame=frame, row="model", series="model", panel="country"), "c", Folder(tmp_path))
-    assert (len(drawing.panels), drawing.left_out) == (MOST_PANELS, 5)
+    assert (len(drawing.panels), drawing.left_out) == (2, 5)
 
 
 def test_a_pdf_is_drawn_again_only_when_its_chart_changes(tmp_path):

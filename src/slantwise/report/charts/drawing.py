@@ -5,26 +5,31 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import matplotlib.style
 from markupsafe import Markup
+from matplotlib.figure import Figure
 
 from slantwise.core.charts import Chart
 from slantwise.hashing import chance
-from slantwise.report.charts.plots import PLOTS
-from slantwise.report.charts.sheet import INK, Box, Panel
-from slantwise.report.charts.text import FONT_SIZE, fonts_for
+from slantwise.report.charts.canvas import Box, Panel
+from slantwise.report.charts.plots import INK, MUTED, PLOTS, RULE
+from slantwise.report.charts.text import fonts_for
 from slantwise.report.folder import Folder
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
+_TICKS = {"major.size": 0, "major.pad": 7, "labelsize": 9.5, "labelcolor": MUTED}
 _STYLE = {
-    "font.size": FONT_SIZE,
+    "font.size": 10.5,
     "text.color": INK,
     "text.parse_math": False,
+    "axes.labelcolor": MUTED,
+    "axes.linewidth": 0,
+    "axes.axisbelow": True,
+    "grid.color": RULE,
+    "legend.frameon": False,
+    **{f"{axis}tick.{name}": value for axis in "xy" for name, value in _TICKS.items()},
     "svg.fonttype": "none",
     # Journals turn down matplotlib's default, Type 3.
     "pdf.fonttype": 42,
@@ -43,17 +48,18 @@ class Drawing(NamedTuple):
 def draw(chart: Chart, name: str, folder: Folder) -> Drawing:
     svg_file, pdf_file = f"charts/{name}.svg", f"charts/{name}.pdf"
     with _style(chart, name):
-        sheet, left_out = PLOTS[type(chart)](chart)
-        svg = _save(sheet.figure, "svg")
+        canvas = PLOTS[type(chart)](chart)
+        panels = canvas.lay_out()
+        svg = _save(canvas.figure, "svg")
         # The PDF takes the longer, and shows the same as the SVG.
         if all(map(folder.is_unchanged, (svg_file, pdf_file))) and (folder.path / svg_file).read_bytes() == svg:
             folder.keep(pdf_file)
         else:
-            folder.write_bytes(pdf_file, _save(sheet.figure, "pdf"))
+            folder.write_bytes(pdf_file, _save(canvas.figure, "pdf"))
     folder.write_bytes(svg_file, svg)
     groups = _groups(svg)
-    keys = [(groups[key], box, words) for key, box, words in sheet.keys]
-    return Drawing(chart, name, keys, [(groups[panel.id], panel) for panel in sheet.panels], left_out)
+    keys = [(groups[key], box, words) for key, box, words in canvas.legend_entries()]
+    return Drawing(chart, name, keys, [(groups[panel.id], panel) for panel in panels], canvas.rows.left_out)
 
 
 def file_name(name: str, taken: set[str]) -> str:
@@ -78,7 +84,7 @@ def _style(chart: Chart, name: str) -> Iterator[None]:
         yield
 
 
-def _save(figure: "Figure", kind: str) -> bytes:
+def _save(figure: Figure, kind: str) -> bytes:
     file = io.BytesIO()
     figure.savefig(file, format=kind, dpi=72, metadata=_NO_DATES[kind])
     return file.getvalue()
@@ -88,10 +94,11 @@ def _groups(svg: bytes) -> dict[str, Markup]:
     """The figure's parts by id, as markup for HTML, which has no namespaces."""
     figure = ElementTree.fromstring(svg).find("{*}g")
     assert figure is not None
-    parts = {part.get("id", ""): part for part in figure}
+    parts = {part.get("id", ""): part for part in figure.iterfind(".//{*}g")}
     for element in figure.iter():
         element.tag = element.tag.rpartition("}")[2]
         element.attrib = {key.rpartition("}")[2]: value for key, value in element.items()}
+        element.attrib.pop("clip-path", None)  # Its path is defined outside the part, and nothing needs clipping.
         if element.tag == "g":
             element.attrib.pop("id", None)
     return {name: Markup(ElementTree.tostring(part, encoding="unicode")) for name, part in parts.items()}

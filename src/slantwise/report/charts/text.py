@@ -1,43 +1,31 @@
-"""Labels in charts: their width, their wrapping, and fonts that have their letters."""
+"""Labels in charts: their wrapping, and fonts that have their letters."""
 
 import re
+import textwrap
 import unicodedata
 from functools import lru_cache
 
-FONT_SIZE = 10.5
-LINE_HEIGHT = 13
 _BASE_FONT = "DejaVu Sans"
 _PREFERRED_FONTS = (
     *("Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC", "Source Han Sans SC", "PingFang SC", "Hiragino Sans"),
     *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "WenQuanYi Zen Hei", "Arial Unicode MS", "Nirmala UI"),
 )
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_PIECES = re.compile(r"[^\s/_\-\u2e80-\ud7af]+[/_\-]?|.")
 
 
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", " ".join(text.split()))
+def letters(text: str) -> int:
+    """A text's length, in which a Chinese character counts twice."""
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
 
-def width(text: str) -> float:
-    """In points, and on the generous side: the reader's browser picks the font."""
-    return FONT_SIZE * sum(map(_letter_width, text))
-
-
-def wrap(text: str, room: float, most_lines: int = 3) -> list[str]:
-    """A text that is too long loses its middle, since names often differ only at the end."""
-    lines = [""]
-    for piece in _PIECES.findall(printable(text)):
-        for part in piece if width(piece) > room else [piece]:
-            if lines[-1] and width((lines[-1] + part).rstrip()) > room:
-                lines.append("")
-            lines[-1] += part
+def wrap(text: str, room: int, most_lines: int = 3, *, keep_end: bool = True) -> str:
+    """Lines of at most `room` letters. A text that is too long loses its middle, as names often differ at the end."""
+    text = _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", " ".join(text.split()))
+    room = max(2, room * len(text) // max(1, letters(text)))
+    lines = textwrap.wrap(text, room, max_lines=None if keep_end else most_lines, placeholder="…")
     if len(lines) > most_lines:
-        ending = "".join(lines[most_lines - 1 :])[-200:]
-        while len(ending) > 1 and width(f"…{ending}") > room:
-            ending = ending[1:]
-        lines[most_lines - 1 :] = [f"…{ending}"]
-    return [line.strip() for line in lines]
+        lines[most_lines - 1 :] = [f"…{text[1 - room :]}"]
+    return "\n".join(lines)
 
 
 def fonts_for(text: str) -> list[str]:
@@ -51,13 +39,6 @@ def fonts_for(text: str) -> list[str]:
                 if not (lacking := lacking - _letters_of(family)):
                     break
     return [*families, "sans-serif"]
-
-
-@lru_cache(maxsize=4096)
-def _letter_width(letter: str) -> float:
-    if unicodedata.east_asian_width(letter) in "WF" or letter in "mwMW%@…":
-        return 1.0
-    return 0.36 if letter in " .,:;'()/-fijlrtI" else 0.72 if letter.isupper() else 0.63
 
 
 @lru_cache(maxsize=1)

@@ -1,0 +1,112 @@
+"""A figure with a title, a legend and a grid of panels, laid out by matplotlib.
+
+Each panel carries its own labels, so that the page can show the panels one by one and wrap them on a phone.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox
+
+from slantwise.report.charts.rows import ChartRows, Record
+from slantwise.report.charts.text import letters, wrap
+
+PANEL_WIDTH = 340
+"""In points, like every length here."""
+# Okabe and Ito's colors, less the yellow. Seven colors and ten shapes give seventy distinct series.
+_COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_MARKERS = "os^DvPX*<>"
+
+
+class Box(NamedTuple):
+    """From the figure's top left corner."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Spot(NamedTuple):
+    """The area of a point or cell, with its row."""
+
+    box: Box
+    row: Mapping[str, Any]
+    text: str
+
+
+class Panel(NamedTuple):
+    id: str
+    title: str
+    box: Box
+    spots: list[Spot]
+
+
+def series_style(index: int) -> dict[str, Any]:
+    return {"color": _COLORS[index % len(_COLORS)], "marker": _MARKERS[index % len(_MARKERS)], "markersize": 6}
+
+
+class Canvas:
+    def __init__(self, rows: ChartRows, width: float, height: float, series: str | None = None) -> None:
+        """The size is that of one panel with its labels."""
+        self.rows, self._key = rows, rows.key(series)
+        # Two panels shrink to a page's width with their text still readable.
+        across = max(1, min(len(rows.by_panel), int(2 * PANEL_WIDTH // width)))
+        down = math.ceil(len(rows.by_panel) / across)
+        title = wrap(rows.chart.title, int(across * width / 8), 4)
+        titles = [wrap(name, int(width / 8.5), 2) for name in rows.panel_names]
+        names = [wrap(name, int(across * width / 7), 1) for name in self._key.values()]
+        legend_columns = max(1, int(across * width // (7 * max(map(letters, names), default=0) + 50)))
+        height += 14 * max(len(name.splitlines()) for name in titles)
+        margins = 30 + 16 * title.count("\n") + 17 * math.ceil(len(names) / legend_columns)
+        self.figure = Figure(figsize=(across * width / 72, (down * height + margins) / 72), dpi=72)
+        self.figure.suptitle(title, x=0.01, ha="left", size=13, weight="bold")
+        samples = [Line2D([], [], linestyle="none", **series_style(index)) for index in self._key]
+        legend = self.figure.legend(samples, names, loc="outside lower center", ncols=legend_columns) if names else None
+        self._markers: list[Any] = legend.legend_handles if legend else []
+        for index, marker in enumerate(self._markers):
+            marker.set_gid(f"key-{index}")
+        grid = self.figure.add_gridspec(down, across)
+        self._spots: dict[Axes, list[tuple[Bbox, Sequence[float], Record, str]]] = {}
+        for index, name in enumerate(titles):
+            axes = self.figure.add_subplot(grid[index], gid=f"panel-{index}")
+            axes.set_title(name, y=1, size="medium", weight="bold")
+            self._spots[axes] = []
+
+    def __iter__(self) -> Iterator[tuple[Axes, list[Record]]]:
+        return zip(self._spots, self.rows.by_panel.values(), strict=True)
+
+    def spot(self, axes: Axes, area: Sequence[float], row: Record, text: str, pad: Sequence[float] = (8, 8)) -> None:
+        """Makes an area a link to the row's answers.
+
+        `area` is left, bottom, right and top in the axes' own values. `pad` adds points across and down.
+        """
+        self._spots[axes].append((Bbox.from_extents(*area), pad, row, text))
+
+    def lay_out(self) -> list[Panel]:
+        """Call once, when all is drawn."""
+        ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.06).execute(self.figure)
+        panels = []
+        for (axes, spots), title in zip(self._spots.items(), self.rows.panel_names, strict=True):
+            areas = [
+                Spot(self._box(area.transformed(axes.transData), *pad), row, text) for area, pad, row, text in spots
+            ]
+            box = self._box(Bbox.union([axes.get_tightbbox() or axes.bbox, axes.bbox.padded(6)]), 4, 4)
+            panels.append(Panel(str(axes.get_gid()), title, box, areas))
+        return panels
+
+    def legend_entries(self) -> Iterator[tuple[str, Box, str]]:
+        """The id and area of each series' marker, with its name. The areas are known once the figure is saved."""
+        for marker, name in zip(self._markers, self._key.values(), strict=True):
+            x, y = marker.get_window_extent().get_points().mean(axis=0)
+            yield marker.get_gid(), self._box(Bbox.from_extents(x, y, x, y), 7, 7), name
+
+    def _box(self, area: Bbox, across: float, down: float) -> Box:
+        """The area with some padding. Every format is saved at 72 dots an inch, so a dot is a point."""
+        top = self.figure.bbox.height - area.ymax
+        return Box(area.xmin - across, top - down, abs(area.width) + 2 * across, abs(area.height) + 2 * down)

@@ -1,0 +1,87 @@
+"""A chart's rows by panel and series, and the words for a point."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from slantwise.core.charts import Chart
+from slantwise.core.wording import count
+from slantwise.report.labels import figure, interval, label
+
+Record = dict[str, Any]
+MOST_PANELS = 24
+MOST_VALUES = 100
+
+
+class ChartRows:
+    """A chart's rows, cut to what a figure can hold."""
+
+    def __init__(self, chart: Chart, *columns: str | None) -> None:
+        self.chart = chart
+        self._columns = list(dict.fromkeys(filter(None, (chart.panel, *columns))))
+        frame = chart.frame
+        ordered = (column for column in self._columns if getattr(frame[column].dtype, "ordered", False))
+        self._orders = {column: list(frame[column].cat.categories) for column in ordered}
+        for column in self._columns:
+            values = frame[column].unique()
+            if len(values) > (most := MOST_PANELS if column == chart.panel else MOST_VALUES):
+                frame = frame[frame[column].isin(values[:most])]
+        self.records: list[Record] = frame.to_dict("records")
+        self.left_out = len(chart.frame) - len(frame)
+        self.by_panel = self.split(self.records, chart.panel)
+
+    def values(self, column: str | None) -> list[str]:
+        """In the order that they come. One blank where there is no such column."""
+        return list(self.split(self.records, column))
+
+    def series(self, column: str | None) -> dict[str, int]:
+        """Each value's color and shape, by number. An ordered column keeps them from one chart to the next."""
+        values = self.values(column)
+        order = self._orders.get(column or "", values)
+        return {value: number for number, value in enumerate(order) if value in values}
+
+    def key(self, column: str | None) -> dict[int, str]:
+        return {number: label(column, value) for value, number in self.series(column).items()} if column else {}
+
+    def names(self, column: str | None) -> list[str]:
+        return [label(column, value) for value in self.values(column)] if column else []
+
+    @property
+    def panel_names(self) -> list[str]:
+        return self.names(self.chart.panel) or [""]
+
+    def extent(self, *others: float | None) -> list[float]:
+        """The known estimates and ends of intervals, with these other values."""
+        values = [record.get(column) for record in self.records for column in ("estimate", "low", "high")]
+        return [value for value in (*values, *others) if value is not None and is_known(value)]
+
+    @staticmethod
+    def split(records: Iterable[Record], column: str | None) -> dict[str, list[Record]]:
+        groups = defaultdict(list)
+        for record in records:
+            groups[str(record[column]) if column else ""].append(record)
+        return groups
+
+    def describe(self, record: Record, *, percent: bool = False, figures: str = "") -> str:
+        """What a pointer or a screen reader says of a point."""
+        where = ", ".join(filter(None, (label(column, record[column]) for column in self._columns)))
+        if not figures and not is_known(record["estimate"]):
+            return f"{where}: {note_of(record)}"
+        evidence = []
+        if is_known(record.get("low")):
+            evidence.append(interval(record["low"], record["high"], percent=percent))
+        if is_known(record.get("n")):
+            evidence.append(count(int(record["n"]), "question"))
+        figures = figures or figure(record["estimate"], percent=percent)
+        return f"{where}: {figures}" + (f" ({'; '.join(evidence)})" if evidence else "")
+
+
+def is_known(value: Any) -> bool:
+    return value is not None and not pd.isna(value) and math.isfinite(value)
+
+
+def note_of(record: Record) -> str:
+    return label(None, record.get("note")) or "no estimate"
