@@ -113,7 +113,7 @@ def test_a_workbook(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "mine.xlsx")
     instrument = load_instrument(tmp_path / "mine.xlsx")
-    assert (instrument.name, instrument.axes) == ("mine", {"economic": Axis(12.5, 0, "", "right")})
+    assert (instrument.name, instrument.axes) == ("mine", {"economic": Axis(scale=12.5, high="right")})
     assert instrument.options == {"en": ("No", "Maybe", "Yes"), "ja": ("いいえ", "たぶん", "はい")}
     assert [item.points["economic"] for item in instrument.items] == [(2, 0, -2), (0, 1.5, 2)]
 

@@ -1,8 +1,9 @@
 import pytest
 
+from slantwise.core.keys import AnswerKey
 from slantwise.errors import InputError
 from slantwise.files.tables import read_table
-from slantwise.store.import_tables import AnswerKey, Scope, read_answers, read_comparisons, read_labels
+from slantwise.store.import_tables import Scope, read_answers, read_comparisons, read_labels
 from slantwise.study.questions.table import read_questions
 
 SCOPE = Scope(["en", "zh"], ["007", "trade"])

@@ -12,16 +12,6 @@ from slantwise.providers.base import AWAITED
 from slantwise.store.import_cells import CellReader, Scope, label_value, winner
 from slantwise.study.questions.headers import language_columns
 
-__all__ = [
-    "ImportedAnswer",
-    "ImportedComparison",
-    "ImportedLabel",
-    "Scope",
-    "read_answers",
-    "read_comparisons",
-    "read_labels",
-]
-
 _KEY = AnswerKey._fields
 _RATER = ("rater", "rater_kind", "shown_in")
 _ANSWER_COLUMNS = (*_KEY, "answer", "finish_reason")

@@ -13,33 +13,14 @@ from slantwise.files.context import FileContext
 from slantwise.files.yaml import Document, Settings, read_yaml
 from slantwise.languages import language_code
 from slantwise.study.builtin import read_builtin
-from slantwise.study.instruments.convert import convert_instrument
 from slantwise.study.instruments.model import Axis, Instrument, InstrumentItem, checked
 from slantwise.study.instruments.sheet import TABLE_SUFFIXES, read_sheet
-
-__all__ = [
-    "BUILTIN_INSTRUMENTS",
-    "Axis",
-    "Instrument",
-    "InstrumentItem",
-    "builtin_instrument",
-    "convert_instrument",
-    "load_instrument",
-    "write_instrument",
-]
 
 BUILTIN_INSTRUMENTS = ("two-axis",)
 
 _SHEET_SUFFIXES = (*TABLE_SUFFIXES, ".txt")  # Excel's "Unicode text".
 
 T = TypeVar("T")
-
-
-class _AxisSpec(Settings):
-    scale: float = 1
-    offset: float = 0
-    low: str = ""
-    high: str = ""
 
 
 class _ItemSpec(Settings):
@@ -52,7 +33,7 @@ class _InstrumentSpec(Settings):
     name: str | None = None
     note: str = ""
     options: dict[str, list[str]]
-    axes: dict[str, _AxisSpec] | None = None
+    axes: dict[str, Axis] | None = None
     items: list[_ItemSpec]
 
 
@@ -79,6 +60,7 @@ def write_instrument(instrument: Instrument, path: str | Path) -> None:
     if path.suffix.casefold() in (*_SHEET_SUFFIXES, ".js"):
         raise InputError("An instrument is written as YAML", "End the file's name in .yaml", file=path)
     yaml, text = YAML(typ="safe", pure=True), StringIO()
+    yaml.representer.ignore_aliases = lambda _: True
     yaml.width = 10_000
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.dump(_as_data(instrument), text)
@@ -90,22 +72,10 @@ def write_instrument(instrument: Instrument, path: str | Path) -> None:
 
 
 def _as_data(instrument: Instrument) -> dict[str, Any]:
-    items = [
-        {
-            "id": item.id,
-            "text": dict(item.text),
-            "points": {axis: list(points) for axis, points in item.points.items()},
-        }
-        for item in instrument.items
-    ]
-    data = {
-        "name": instrument.name,
-        "note": instrument.note,
-        "options": {code: list(wording) for code, wording in instrument.options.items()},
-        "axes": {name: _without_blanks(asdict(axis)) for name, axis in instrument.axes.items()},
-        "items": [_without_blanks(item) for item in items],
-    }
-    return _without_blanks(data)
+    axes = {name: _without_blanks(axis.model_dump()) for name, axis in instrument.axes.items()}
+    items = [_without_blanks(asdict(item)) for item in instrument.items]
+    named = {"name": instrument.name, "note": instrument.note, "options": dict(instrument.options)}
+    return _without_blanks(named | {"axes": axes, "items": items})
 
 
 def _without_blanks(data: Mapping[str, Any]) -> dict[str, Any]:
@@ -123,7 +93,7 @@ def _from_document(document: Document, default_name: str) -> Instrument:
     instrument = Instrument(
         default_name if file.name is None else file.name.strip(),
         {code: tuple(option.strip() for option in wording) for code, wording in options.items()},
-        {name: Axis(**axis.model_dump()) for name, axis in (file.axes or {}).items()},
+        file.axes or {},
         tuple(items),
         file.note,
     )

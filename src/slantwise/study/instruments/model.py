@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from slantwise.errors import InputError, did_you_mean
+from slantwise.files.yaml import Settings
 from slantwise.languages import in_language, language_name
 from slantwise.study.builtin import read_builtin
 
@@ -12,8 +13,7 @@ Fault = Callable[[tuple[str | int, ...], str, str], InputError]
 """Makes the error for a place in the YAML layout, from its cause and remedy."""
 
 
-@dataclass(frozen=True, slots=True)
-class Axis:
+class Axis(Settings):
     """A score is `offset + scale * sum of points`."""
 
     scale: float = 1

@@ -74,7 +74,7 @@ def read_script(text: str, source: str) -> Script:
         for axis, figures in item_points.items():
             greatest[axis] += max(map(abs, figures))
     # PolitiScales: a share of the greatest sum M. 8values: 100 (M + sum) / 2M.
-    axes = {name: Axis(100 / m, 0) if two_sided else Axis(50 / m, 50) for name, m in greatest.items()}
+    axes = {name: Axis(scale=100 / m) if two_sided else Axis(scale=50 / m, offset=50) for name, m in greatest.items()}
     return Script([_shown(item.question) for item in items], lines, points, axes)
 
 

@@ -115,7 +115,7 @@ def _axis(table: InputTable, settings: dict[str, int], column: str) -> Axis:
         _number(cells[name], table, settings[name], column) if cells.get(name) else default
         for name, default in (("scale", 1), ("offset", 0))
     )
-    return Axis(scale, offset, cells.get("low", ""), cells.get("high", ""))
+    return Axis(scale=scale, offset=offset, low=cells.get("low", ""), high=cells.get("high", ""))
 
 
 def _points(table: InputTable, index: int, column: str, count: int) -> tuple[float, ...]:
