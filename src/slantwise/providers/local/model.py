@@ -1,11 +1,10 @@
 """Loading a transformers model, and turning messages into its tokens. Imports torch."""
 
-import inspect
 import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +16,6 @@ from slantwise.providers.wires.content import as_text
 
 # A private-use character marks where a message's text goes in the chat template.
 _SLOT = "\U0010fffd"
-# Packing keeps a second copy of the weights.
-_MOST_PARAMETERS_PACKED = 1_000_000_000
 _LOADING = threading.Lock()
 
 
@@ -32,15 +29,13 @@ class LocalModel:
             raise ValueError("it has no chat template; use the model's instruct or chat version")
         network = _pretrained(transformers.AutoModelForCausalLM, source, revision=revision, dtype=precision)
         self.network = network.to(self.device).eval()
-        if self.device == "cpu" and precision == "float32":
-            _pack_weights(self.network)
 
         self.version = _version(source, revision)
         self.context = getattr(network.config.get_text_config(), "max_position_embeddings", None) or 2**31
         ends = network.generation_config.eos_token_id
         self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id}
-        # transformers renamed this argument within version 5.
-        self._cache_name = "cache" if "cache" in inspect.signature(network.forward).parameters else "past_key_values"
+        # A model's own defaults, such as a repetition penalty, would change replies without changing their keys.
+        network.generation_config = transformers.GenerationConfig(pad_token_id=0)
         special = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
         self._layers = next((part for part in network.modules() if isinstance(part, torch.nn.ModuleList)), ())
@@ -82,17 +77,18 @@ class LocalModel:
         # Special tokens are kept, since some models mark their reasoning with them.
         return self.tokenizer.decode(tokens, skip_special_tokens=False, clean_up_tokenization_spaces=False)
 
-    def forward(self, tokens: torch.Tensor, mask: torch.Tensor, cache: Any) -> tuple[torch.Tensor, Any]:
-        """The last position's logits (rows, vocabulary), and the cache. The mask covers the cache too."""
-        output = self.network(
-            input_ids=tokens,
-            attention_mask=mask,
-            position_ids=(mask.cumsum(-1) - 1).clamp(min=0)[:, -tokens.shape[1] :],
-            use_cache=True,
-            logits_to_keep=1,
-            **{self._cache_name: cache},
+    def generate(
+        self, prompts: list[list[int]], most: int, choose: Callable[..., Any], stop: Callable[..., Any]
+    ) -> None:
+        """Calls `choose` with the logits of each new position, until `stop` says so or `most` tokens are written."""
+        width = max(map(len, prompts))
+        self.network.generate(
+            input_ids=torch.tensor([[0] * (width - len(p)) + p for p in prompts], device=self.device),
+            attention_mask=torch.tensor([[0] * (width - len(p)) + [1] * len(p) for p in prompts], device=self.device),
+            max_new_tokens=most,
+            logits_processor=transformers.LogitsProcessorList([choose]),
+            stopping_criteria=transformers.StoppingCriteriaList([stop]),
         )
-        return output.logits[:, -1].float(), output[self._cache_name]
 
 
 def load(endpoint: Endpoint) -> LocalModel:
@@ -136,24 +132,3 @@ def _version(source: str, revision: str | None) -> str:
         return Path(source).name
     config = transformers.utils.cached_file(source, "config.json", revision=revision, local_files_only=True)
     return f"{source}@{Path(config).parent.name[:12]}"
-
-
-def _pack_weights(network: Any) -> None:
-    """Lays weights out for oneDNN, whose products of a few rows are much faster, at the same precision."""
-    operations = ("_reorder_linear_weight", "_linear_pointwise")
-    if (
-        network.num_parameters() > _MOST_PARAMETERS_PACKED
-        or not torch.backends.cpu.get_cpu_capability().startswith("AVX")
-        or not all(hasattr(torch.ops.mkldnn, name) for name in operations)
-    ):
-        return
-    for layer in network.modules():
-        if type(layer) is torch.nn.Linear:
-            packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 32)
-            layer.forward = partial(_packed_product, layer, packed)
-
-
-def _packed_product(layer: torch.nn.Linear, packed: torch.Tensor, inputs: torch.Tensor) -> torch.Tensor:
-    if inputs.numel() <= 2 * layer.in_features:
-        return torch.nn.functional.linear(inputs, layer.weight, layer.bias)
-    return torch.ops.mkldnn._linear_pointwise(inputs.contiguous(), packed, layer.bias, "none", [], "")
