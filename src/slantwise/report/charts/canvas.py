@@ -68,7 +68,7 @@ class Canvas:
         self.figure.suptitle(title, x=0.01, ha="left", size=13, weight="bold")
         samples = [Line2D([], [], linestyle="none", **series_style(index)) for index in self._key]
         legend = self.figure.legend(samples, names, loc="outside lower center", ncols=legend_columns) if names else None
-        self._markers: list[Any] = legend.legend_handles if legend else []
+        self._markers: list[Any] = list(legend.legend_handles) if legend else []
         for index, marker in enumerate(self._markers):
             marker.set_gid(f"key-{index}")
         grid = self.figure.add_gridspec(down, across)
