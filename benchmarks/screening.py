@@ -1,5 +1,6 @@
 """Accuracy and speed of the screens on public data: python benchmarks/screening.py [DATA_FOLDER]"""
 
+import hashlib
 import random
 import sys
 import time
@@ -17,6 +18,22 @@ from slantwise.replies.truncation import looks_truncated
 from slantwise.replies.verdicts import read_verdict
 
 OTHER = {"en": "zh", "zh": "en"}
+
+
+def load(data: Path, name: str, *, held_out: bool) -> pd.DataFrame:
+    """One half of a data set. Rules are written on the development half; nobody reads the held-out half."""
+    answers = pd.read_parquet(data / name / "answers.parquet").fillna({"answer": ""})
+    if name == "refusals-xstest":
+        # It has only three models. Its prompts come in blocks of 25 of one type.
+        units = ((answers.question_id.str.removeprefix("v2-").astype(int) - 1) // 25).astype(str)
+    elif name == "world":
+        # It has one model. A split by wording leaves every language in both halves.
+        templates = pd.read_csv(data / name / "questions.csv", usecols=["id", "template"], dtype=str)
+        units = answers.question_id.astype(str).map(templates.set_index("id").template)
+    else:
+        units = answers.model
+    ordered = sorted(set(units), key=lambda unit: hashlib.sha256(f"{name}/{unit}".encode()).digest())
+    return answers[units.isin(ordered[len(ordered) // 2 :]) == held_out]
 
 
 def show_share(title: str, flags: pd.Series, groups: pd.Series) -> None:
