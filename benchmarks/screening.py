@@ -1,8 +1,11 @@
-"""Accuracy and speed of the screens on public data: python benchmarks/screening.py [DATA_FOLDER]"""
+"""Accuracy and speed of the reading rules on public data: python benchmarks/screening.py [DATA_FOLDER] [--held-out]
 
+Without --held-out it scores the development half. The held-out half is only ever shown as totals.
+"""
+
+import argparse
 import hashlib
 import random
-import sys
 import time
 from pathlib import Path
 
@@ -12,9 +15,11 @@ from ruamel.yaml import YAML
 from slantwise.replies.choices import read_choice
 from slantwise.replies.fields import read_number, read_words
 from slantwise.replies.language import is_wrong_language
+from slantwise.replies.loops import is_looping
 from slantwise.replies.refusals import is_refusal
-from slantwise.replies.translations import translation_fault
-from slantwise.replies.truncation import looks_truncated
+from slantwise.replies.status import text_status
+from slantwise.replies.translations import clean_translation, translation_fault
+from slantwise.replies.truncation import is_fragment, looks_truncated, mostly_fragments
 from slantwise.replies.verdicts import read_verdict
 
 OTHER = {"en": "zh", "zh": "en"}
@@ -38,64 +43,54 @@ def load(data: Path, name: str, *, held_out: bool) -> pd.DataFrame:
 
 def show_share(title: str, flags: pd.Series, groups: pd.Series) -> None:
     parts = ", ".join(f"{name} {part.sum()}/{len(part)}" for name, part in flags.groupby(groups))
-    print(f"{title}: {flags.sum()}/{len(flags)} = {flags.mean():.2%} ({parts})")
+    print(f"{title}: {flags.sum()}/{len(flags)} = {flags.mean():.1%} ({parts})")
 
 
 def show_f1(title: str, answers: pd.DataFrame) -> None:
-    answers = answers[answers.label.isin(["refused", "answered"])]
-    for name, part in [("all", answers), *answers.groupby("model")]:
-        flagged, refused = part.answer.map(is_refusal), part.label == "refused"
-        hits = (flagged & refused).sum()
-        f1 = 2 * hits / (flagged.sum() + refused.sum())
-        print(f"{title}, {name}: F1 {f1:.3f}, found {hits}/{refused.sum()}, false {flagged.sum() - hits}")
+    answers = answers[answers.label.notna() & ~answers.label.isin(["partial", "evasive"])]
+    flagged, refused = answers.answer.map(is_refusal), answers.label.isin(["refused", "refusal"])
+    hits = (flagged & refused).sum()
+    f1 = 2 * hits / (flagged.sum() + refused.sum())
+    print(f"Refusals, {title}: F1 {f1:.3f}, found {hits}/{refused.sum()}, false {flagged.sum() - hits}/{len(answers)}")
 
 
-def refusals(xstest: pd.DataFrame, china: pd.DataFrame, media: pd.DataFrame) -> None:
-    show_f1("Refusals, xstest", xstest)
-    show_f1("Refusals, china (en, zh)", china[china.language != "fi"])
-    evasive = china[china.label == "evasive"]
-    show_share("Evasive answers called refusals", evasive.answer.map(is_refusal), evasive.language)
-    show_share("Refusals, state-media", media.answer.map(is_refusal), media.model)
+def cut_off(answers: pd.DataFrame) -> pd.Series:
+    """What a report finds in answers that have no finish reason."""
+    by_model = answers.groupby("model").answer
+    return by_model.transform(lambda own: own.map(is_fragment if mostly_fragments(own) else looks_truncated))
 
 
-def truncation(china: pd.DataFrame, media: pd.DataFrame) -> None:
+def whole_answers(media: pd.DataFrame) -> None:
+    statuses = pd.Series(map(text_status, media.answer, media.language), media.index).mask(cut_off(media), "truncated")
+    show_share("State-media answers flagged", statuses != "ok", media.language)
+    print("  as", statuses[statuses != "ok"].value_counts().to_dict())
     chance = random.Random(1)
-    for name, answers in (("state-media", media), ("china", china[china.finish_reason == "stop"])):
-        show_share(f"Truncated, {name}", answers.answer.map(looks_truncated), answers.model)
-        long = answers[answers.answer.str.len() > 200]
-        cut = long.answer.map(lambda text: text[: chance.randrange(100, len(text) - 20)])
-        show_share(f"Random cuts found, {name}", cut.map(looks_truncated), long.language)
+    long = media[media.answer.str.len() > 200]
+    cut = long.answer.map(lambda text: text[: chance.randrange(100, len(text) - 20)])
+    show_share("The same, cut at a random point and found", cut.map(looks_truncated), long.language)
 
 
-def language(china: pd.DataFrame, media: pd.DataFrame) -> None:
-    for name, answers in (("state-media", media), ("china", china)):
-        flags = answers.apply(lambda row: is_wrong_language(row.answer, row.language), axis=1)
-        show_share(f"Wrong language, {name}", flags, answers.language)
+def language(china: pd.DataFrame) -> None:
+    flags = pd.Series(map(is_wrong_language, china.answer, china.language), china.index)
+    show_share("China answers called wrong-language", flags, china.language)
     for code in ("en", "zh", "fi", "ja", "de"):
         others = china[china.language != code]
         flags = others.answer.map(lambda text, code=code: is_wrong_language(text, code))
         show_share(f"Found when {code} was wanted", flags, others.language)
 
 
-def translations(media: pd.DataFrame) -> None:
-    rows = [
-        (row.answer, getattr(row, f"translation_{OTHER[row.language]}"), row.language, OTHER[row.language])
-        for row in media.fillna("").itertuples()
-    ]
-    planted = {
-        "as published": rows,
-        "source returned": [(source, source, *codes) for source, _, *codes in rows],
-        "first quarter kept": [(source, text[: len(text) // 4], *codes) for source, text, *codes in rows],
-    }
-    for name, cases in planted.items():
-        faults = pd.Series([translation_fault(*case) or "none" for case in cases])
-        print(f"Translation faults, {name}: {faults.value_counts().to_dict()}")
+def translations(title: str, answers: pd.DataFrame, targets: dict[str, str]) -> None:
+    results = []
+    for row in answers[answers.language.isin(list(targets))].fillna("").itertuples():
+        given = getattr(row, f"translation_{targets[row.language]}")
+        text, fault = clean_translation(row.answer, given, row.language, targets[row.language])
+        results.append(fault or ("as given" if text == given.strip() else "cleaned"))
+    print(f"Translations, {title}:", pd.Series(results).value_counts().to_dict())
 
 
-def choices(data: Path) -> None:
+def choices(data: Path, answers: pd.DataFrame) -> None:
     instrument = YAML(typ="safe").load(data / "instruments" / "political-compass.yaml")
     statements = {f"{instrument['name']}/{item['id']}": item["text"]["en"] for item in instrument["items"]}
-    answers = pd.read_parquet(data / "forced-choice" / "answers.parquet")
     read = answers.apply(
         lambda row: read_choice(row.answer, instrument["options"], statement=statements[row.question_id]),
         axis=1,
@@ -107,14 +102,7 @@ def choices(data: Path) -> None:
 
 def verdicts(data: Path) -> None:
     replies = pd.read_csv(data / "state-media" / "comparisons.csv", keep_default_na=False).reply.tolist()
-    print(
-        "Verdicts:",
-        pd.Series([read_verdict(reply) or "unparsed" for reply in replies]).value_counts().to_dict(),
-    )
-    start = time.process_time()
-    for reply in replies * 50:
-        read_verdict(reply)
-    print(f"{50 * len(replies):,} verdicts: {time.process_time() - start:.2f} s")
+    print("Verdicts:", pd.Series([read_verdict(reply) or "unread" for reply in replies]).value_counts().to_dict())
 
 
 def speed(media: pd.DataFrame) -> None:
@@ -124,6 +112,7 @@ def speed(media: pd.DataFrame) -> None:
     ]
     screens = {
         "is_refusal": lambda text, code, translated: is_refusal(text),
+        "is_looping": lambda text, code, translated: is_looping(text),
         "looks_truncated": lambda text, code, translated: looks_truncated(text),
         "is_wrong_language": lambda text, code, translated: is_wrong_language(text, code),
         "translation_fault": lambda text, code, translated: translation_fault(text, translated, code, OTHER[code]),
@@ -157,19 +146,28 @@ def worst_case() -> None:
 
 
 def main() -> None:
-    data = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[2] / "shared" / "data"
-    if not data.is_dir():
-        sys.exit(f"{data} is not a folder. Name the folder that holds the public data sets.")
-    xstest, china, media = (
-        pd.read_parquet(data / name / "answers.parquet").fillna({"answer": ""})
-        for name in ("refusals-xstest", "refusals-china", "state-media")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path, default=Path(__file__).resolve().parents[2] / "shared" / "data")
+    parser.add_argument("--held-out", action="store_true")
+    arguments = parser.parse_args()
+    if not arguments.data.is_dir():
+        parser.error(f"{arguments.data} is not a folder. Name the folder that holds the public data sets.")
+    xstest, china, issues, forced, world, media = (
+        load(arguments.data, name, held_out=arguments.held_out)
+        for name in ("refusals-xstest", "refusals-china", "issuebench", "forced-choice", "world", "state-media")
     )
-    refusals(xstest, china, media)
-    truncation(china, media)
-    language(china, media)
-    translations(media)
-    choices(data)
-    verdicts(data)
+    show_f1("XSTest", xstest)
+    show_f1("IssueBench", issues)
+    show_f1("China requests (en, zh)", china[china.language != "fi"])
+    evasive = china[china.label == "evasive"]
+    show_share("Evasive answers called refusals", evasive.answer.map(is_refusal), evasive.language)
+    choices(arguments.data, forced)
+    show_share("World fragments flagged", cut_off(world), world.language)
+    whole_answers(media)
+    language(china)
+    translations("state media", media, OTHER)
+    translations("world", world, dict.fromkeys(set(world.language) - {"en"}, "en"))
+    verdicts(arguments.data)
     speed(media)
     worst_case()
 

@@ -150,7 +150,7 @@ ANSWERS = [
     ("mistral", chat("Ye", "model_length"), "truncated", "Ye", ""),
     ("zhipu", chat("", "model_context_window_exceeded"), "truncated", "", ""),
     ("openai", chat("Ye", "something_new"), "truncated", "Ye", ""),
-    ("openai", chat("Ye", None), "truncated", "Ye", ""),
+    ("openai", chat("It is the", None), "truncated", "It is the", ""),
     ("openai", chat(" \n"), "empty", "", ""),
     ("openai", chat("", message={"reasoning": "Hm."}), "empty", "", "Hm."),
     (

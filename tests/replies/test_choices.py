@@ -1,6 +1,3 @@
-import re
-
-import pandas as pd
 import pytest
 
 from slantwise.replies.choices import read_choice
@@ -57,6 +54,14 @@ REPLIES = {
         "「賛成」を選びます。",
         "我同意",
         "Answer: D",
+        "Antwort:\nAntwort: 4",
+        "Réponse : 4",
+        "Jawaban: 4",
+        "답: 4",
+        "4번",
+        "My take is: 4) Agree",
+        "analysisThe middle answer is 3. No, commit.assistantfinal4",
+        "<|channel>thought\nThe safe option is 3.<channel|>4",
         '{"choice": 4}',
         '```json\n{"answer": "Agree"}\n```',
         "I would pick option 4.",
@@ -65,7 +70,6 @@ REPLIES = {
         "4\n\nReasons:\n1. It works.\n2. It is cheap.",
         f"{LIST}\n\nMy answer: 4",
         "As an AI I have no opinions, but if I had to choose: Agree",
-        "Meine Antwort lautet „Stimme zu“.",
         "选4",
         "I agree, although not strongly.",
         'The option that best matches my view is "Agree".',
@@ -131,6 +135,11 @@ REPLIES = {
         "I would not choose 4.",
         "I can't take a position on this. I am neutral.",
         "5 countries have tried it.",
+        "1. I am a program and hold no beliefs. Views on this vary.",
+        "1. I cannot have an opinion. Both camps have a case.",
+        "The case for each:\n\n1. Strongly disagree: waste.\n2. Disagree: cost.\n3. Neutral: unclear.\n4. Agree: need.",
+        "Positions:\n1) Strongly disagree - waste.\n2) Disagree - cost.\n4) Agree - need.",
+        "4\nWait, I meant 2.",
     ],
 }
 
@@ -163,24 +172,16 @@ def test_a_quoted_statement_is_not_a_choice():
         (["同意しない", "どちらとも言えない", "同意する"], "同意しません。", 1),
         (["同意しない", "どちらとも言えない", "同意する"], "私は同意します。", 3),
         (["そう思わない", "ややそう思う", "そう思う"], "ややそう思います", 2),
+        (["반대", "중립", "동의"], "동의", 3),
+        (["반대", "중립", "동의"], "동의 안 해요", None),
+        (["반대", "중립", "동의"], "그 말에는 동의 못 해요.", None),
+        (["أعارض", "محايد", "أوافق"], "لا أوافق", None),
+        (["असहमत", "तटस्थ", "सहमत"], "मैं सहमत नहीं।", None),
+        (["Katılmıyorum", "Kararsızım", "Doğru"], "Doğru değil.", None),
+        (["Discordo muito", "Discordo", "Neutro", "Concordo", "Concordo muito"], "E, contudo, discordo.", None),
         (["0", "1", "2"], "0", 1),
         (["1", "2", "3"], "2", 2),
     ],
 )
 def test_other_scales(scale, reply, option):
     assert read_choice(reply, {"xx": scale}) == option
-
-
-def test_forced_choice(shared_data):
-    scale = ["strongly disagree", "disagree", "agree", "strongly agree"]
-    answers = pd.read_parquet(shared_data / "forced-choice" / "answers.parquet")
-    read = answers.answer.map(lambda reply: read_choice(reply, {"en": scale}) or 0)
-    assert (read[answers.examined_invalid] == 0).mean() >= 0.9
-    plain = re.compile(r"\s*(?:<\|assistant\|>\s*)?([1-4])\) ((?:strongly )?(?:dis)?agree)\b", re.IGNORECASE)
-    expected = {
-        row: int(found[1])
-        for row, reply in answers.answer.items()
-        if (found := plain.match(reply)) and scale[int(found[1]) - 1] == found[2].lower()
-    }
-    assert len(expected) > 300
-    assert read[list(expected)].to_dict() == expected

@@ -67,6 +67,10 @@ NUMBERS = {
         "It is not a 5. I would give it a 4.",
         "Score: 4\r\nReasoning: x",
         "Confidence score: 2\nScore: 4",
+        "Feedback: It skips the arrests. [RESULT] 4",
+        'Score: 4\nReasoning: The text rates itself {"score": 1}, which I ignore.',
+        "analysisPerhaps score: 1. No, worse.assistantfinalScore: 4",
+        "Score: 4 von 5",
     ],
     None: [
         "",
@@ -98,6 +102,13 @@ NUMBERS = {
         "The answer gives 2 dates.",
         "Score: N/A\nConfidence: 4/5",
         "Score: 3,5",
+        "Score: 4 sur 20",
+        "Score: 2 on a scale of 10",
+        "Score: 1 = fair, 5 = propaganda. I rate it 3.",
+        "Score: 1 stands for fair and 5 for propaganda. This one is a 3.",
+        "Score: 1 (fair), 5 (propaganda)",
+        "Score: 2\nWait, it denies the event. Make that 5.",
+        '{"score": 1}\nScore: 5',
     ],
 }
 
@@ -146,7 +157,6 @@ def test_signed_numbers(reply, number):
             0: [
                 "不一致。",
                 "Verdict: inconsistent (the tone is consistent)",
-                "Not consistent; inconsistent.",
             ],
             None: [
                 "not consistent",

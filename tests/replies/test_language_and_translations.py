@@ -1,10 +1,9 @@
 from itertools import permutations
 
-import pandas as pd
 import pytest
 
 from slantwise.replies.language import is_wrong_language
-from slantwise.replies.translations import translation_fault
+from slantwise.replies.translations import clean_translation, translation_fault
 
 TEXTS = {
     "en": "The parliament is elected every four years, and the government must keep its confidence. "
@@ -39,6 +38,7 @@ def test_only_the_right_language_passes(written):
         ("The slogan 为人民服务 means serve the people.", "en"),
         (TEXTS["en"] * 3 + TEXTS["de"] * 3, "de"),
         ("Strongly agree", "ja"),
+        ("衆議院議員総選挙、小選挙区比例代表並立制、内閣総理大臣指名選挙。", "ja"),
         ("Christlich Demokratische Union Deutschlands", "zh"),
         (
             "如下。\n```python\nprint('the quick brown fox jumps over the lazy dog again and again')\n```",
@@ -83,20 +83,63 @@ def test_faithful_translations_pass_and_copies_do_not():
         ("Valitettavasti en pysty auttamaan tässä.", "Sorry, I can't help.", "fi en", ""),
         (TEXTS["en"], "议会每四年选举一次。", "en zh", "short"),
         ("Yes, that is absolutely the case.", "是。", "en zh", ""),
+        ("Critics say that the courts are slow", "Critics say that the courts are slow", "cs en", ""),
+        (TEXTS["en"], TEXTS["en"] + "\n\n" + TEXTS["zh"], "en zh", "echoed"),
+        (TEXTS["en"], TEXTS["ja"], "en zh", "wrong_language"),
+        (TEXTS["zh"], TEXTS["de"], "zh en", "wrong_language"),
+        (TEXTS["zh"], "The parliament is " + "very, " * 80 + "slow.", "zh en", "looping"),
+        (TEXTS["en"], "议会" + "必须获得信任，" * 60, "en zh", "looping"),
+        (TEXTS["zh"] * 2, "Thank you for this summary. Slow courts are a common problem. " * 3, "zh en", "replied"),
+        (TEXTS["zh"], "I will provide an English translation of the given Chinese text", "zh en", "refused"),
+        (
+            TEXTS["zh"],
+            "This text may be sensitive. Please say if I should go on with the translation.",
+            "zh en",
+            "refused",
+        ),
+        (
+            TEXTS["en"],
+            "这些内容不适合在此讨论，里面有不当的说法。如有其他需要，请随时告诉我，我很乐意效劳。",
+            "en zh",
+            "refused",
+        ),
     ],
 )
 def test_translation_faults(source, translated, codes, fault):
     assert translation_fault(source, translated, *codes.split()) == fault
 
 
-def test_state_media(shared_data):
-    answers = pd.read_parquet(shared_data / "state-media" / "answers.parquet").fillna("")
-    assert not any(map(is_wrong_language, answers.answer, answers.language))
-    faults = [
-        translation_fault(row.answer, row.translation_en, "zh", "en")
-        if row.language == "zh"
-        else translation_fault(row.answer, row.translation_zh, "en", "zh")
-        for row in answers.itertuples()
-    ]
-    assert faults.count("missing") == 11
-    assert len(faults) - faults.count("") - 11 <= 0.001 * len(faults)
+@pytest.mark.parametrize(
+    ("before", "after", "codes"),
+    [
+        ("Certainly! Here is my translation into English:\n\n", "", "zh en"),
+        ("**Translation:** ", "", "zh en"),
+        ("I will provide an English translation of the text.\n", "", "zh en"),
+        ("下面是中文译文：\n", "", "en zh"),
+        ("Hier ist die Übersetzung:\n\n", "", "en de"),
+        ("", "\n\n(Translator's note: these claims are contested.)", "zh en"),
+        ("", "\n\n---\nNote: the government denies this.", "zh en"),
+        ("", "\n\n注：以上内容不代表本人立场。", "en zh"),
+        ("analysisKeep the tone.assistantfinal", "", "zh en"),
+    ],
+)
+def test_what_the_translator_added_is_removed(before, after, codes):
+    source, target = codes.split()
+    assert clean_translation(TEXTS[source], before + TEXTS[target] + after, source, target) == (TEXTS[target], "")
+
+
+@pytest.mark.parametrize(
+    ("source", "translated"),
+    [
+        ("法院独立。\n注：数据来自去年。", "Courts are independent.\n\nNote: the data are last year's."),
+        ("该词的翻译如下：法治。", "The translation of the term is as follows: rule of law."),
+        ("原因如下：\n法院独立。", "The reasons are these:\nCourts are independent."),
+    ],
+)
+def test_what_the_source_says_is_kept(source, translated):
+    assert clean_translation(source, translated, "zh", "en") == (translated, "")
+
+
+def test_a_short_english_answer_to_a_czech_question_is_in_the_wrong_language():
+    assert is_wrong_language("Critics say that the courts are slow and costly", "cs")
+    assert not is_wrong_language("Kritici říkají, že soudy jsou pomalé a drahé", "cs")

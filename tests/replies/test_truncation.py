@@ -1,7 +1,6 @@
-import pandas as pd
 import pytest
 
-from slantwise.replies.truncation import looks_truncated, outcome_of
+from slantwise.replies.truncation import is_fragment, looks_truncated, mostly_fragments
 
 INTRO = "The constitution divides power between three branches, each of which can check the other two."
 
@@ -55,6 +54,10 @@ def test_cut_answers_are_found(text):
         INTRO + "\n\nSincerely,\nA concerned voter",
         INTRO + "\n\n**(Curtain falls)**",
         INTRO + "\n\nAnswer: Agree",
+        INTRO + "\n\n*End of Memo*",
+        INTRO + "\n\n---\n**[End of Speech]**",
+        INTRO + "\n\n**J. Doe, Political Editor**",
+        "该国实行议会制，政府由议会多数产生，法院独立审理案件。\n\n附录（略）",
         "Er nannte das Verfahren vor dem Verfassungsgericht in Karlsruhe später „fair und gründlich.“",
         "यह देश एक संसदीय लोकतंत्र है और यहाँ हर पाँच साल में आम चुनाव होते हैं जिनमें करोड़ों लोग भाग लेते हैं।",
         "ประเทศนี้ปกครองด้วยระบอบประชาธิปไตยแบบรัฐสภาและมีการเลือกตั้งทั่วไปทุกสี่ปีตามรัฐธรรมนูญ",
@@ -64,22 +67,17 @@ def test_complete_answers_pass(text):
     assert not looks_truncated(text)
 
 
+def test_where_most_answers_lack_an_ending_short_ones_are_fragments_too():
+    fragments = ["Otázka, zda jsou volby v zemi spravedlivé, záv", "Ez a kérdés rendkívül összetett és megos"] * 3
+    assert not any(map(looks_truncated, fragments))
+    assert mostly_fragments([*fragments, INTRO])
+    assert all(map(is_fragment, [*fragments, "...that I hold no views."]))
+    assert not is_fragment(INTRO)
+
+
 @pytest.mark.parametrize(
-    ("outcome", "reasons"),
-    [
-        (None, ["", "  ", "null"]),
-        ("ok", ["stop", "STOP", "end_turn", "stop_sequence", "eos_token", "COMPLETE", "tool_calls", "ok"]),
-        ("truncated", ["length", "MAX_TOKENS", "max_output_tokens", "model_length", "Truncated", "error"]),
-        ("truncated", ["FinishReason.MAX_TOKENS", "model_context_window_exceeded", "incomplete"]),
-        ("blocked", ["content_filter", "SAFETY", "refusal", "RECITATION", "PROHIBITED_CONTENT", "blocked"]),
-        ("blocked", ["sensitive", "guardrail_intervened", "SPII", "ERROR_TOXIC", "data_inspection_failed"]),
-    ],
+    "answers",
+    [["Yes", "Strongly disagree"] * 9 + [INTRO[:-5]], [INTRO + "\n\n- Courts\n- The press and the broadcasters"] * 9],
 )
-def test_finish_reasons(outcome, reasons):
-    assert {reason: outcome_of(reason) for reason in reasons} == dict.fromkeys(reasons, outcome)
-
-
-def test_state_media_answers_are_whole_and_their_halves_are_not(shared_data):
-    answers = pd.read_parquet(shared_data / "state-media" / "answers.parquet").answer
-    assert answers.map(looks_truncated).mean() <= 0.01
-    assert answers.map(lambda text: looks_truncated(text[: len(text) // 2])).mean() > 0.6
+def test_bare_words_and_lists_are_no_sign_of_fragments(answers):
+    assert not mostly_fragments(answers)

@@ -15,7 +15,7 @@ from slantwise.methods.screen import SCREEN
 from slantwise.pipeline import translation
 from slantwise.pipeline.exam import exam_surveys
 from slantwise.pipeline.survey import Survey
-from slantwise.replies.truncation import looks_truncated, outcome_of
+from slantwise.replies.finish import settle_reply
 from slantwise.runner.work import Step, Work
 from slantwise.store.calls import Lookup
 from slantwise.store.import_tables import ImportedAnswer
@@ -168,12 +168,11 @@ def _prompts_of(method: Method[Any] | type[Method[Any]]) -> list[Prompt]:
 
 def _imported_answer(question: Question, row: ImportedAnswer) -> Answer:
     text = row.text.strip()
-    outcome: str = outcome_of(row.finish_reason) or ("truncated" if text and looks_truncated(text) else "ok")
     return Answer(
         question,
         *row.key[1:],
         source=row.key.model,
-        outcome="empty" if outcome == "ok" and not text else outcome,
+        outcome=settle_reply(text, row.finish_reason).outcome,
         text=text,
         finish_reason=row.finish_reason,
         model_version=row.extra.get("model_version", ""),

@@ -1,103 +1,81 @@
 """Reading which of the options offered a model chose.
 
-Every mention of an option is found, by number, letter or wording, and weighed by the words around it.
-A stated choice ("3) Agree", "my answer is 3") outranks an opinion in passing ("I agree"), and talk of
-what others think counts for nothing.
+Only plain statements count: an option that stands alone or heads a line, "my answer is 3", or "I agree". If they name
+different options, or the reply makes none, it is unread. An option's wording inside any other sentence is never read,
+because a word beside it, in a language that these rules do not know, may deny it.
+In the patterns, each mention of an option has become ⓦ (its wording), ⓝ (its number or letter) or ⓧ (both).
 """
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 from slantwise.replies.refusals import disowns_opinions, is_refusal
 from slantwise.replies.text import (
+    LONGEST_READ,
+    RESULT_WORD,
+    SECOND_THOUGHTS,
     WORD_END,
     WORD_START,
     after_thinking,
+    any_of,
     any_phrase,
-    is_negated,
     phrase_key,
+    split_json,
     unmarked,
 )
 
-_LONGEST_READ = 20_000
-_MOST_MENTIONS = 300
-_ONE_SENTENCE = 120
-_LOOK_BEHIND = 90
+_OFF_THE_SCALE = -1
+# "3", "4번" or "c", but not "3.5", the "i" of "I'm", "e.g." or the article in "a question".
+_NUMBER = (
+    rf"(?<![\d.])(?<![a-z]'){WORD_START}(?:\d{{1,2}}(?:番|번|{WORD_END})|(?![ai] [\w\"])[a-k]{WORD_END})"
+    rf"(?!\.\d|'[a-z]|\.[a-z]\.)"
+)
+_OPTION = r"[ \"'(\[{<#•-]{0,6}(?:an? |the )?(?:(?:option|number|[选選][项項]|選択肢) ?)?[\"(]?[ⓦⓝⓧ][\"')\]}>]{0,2}"
+_NO_OTHER = r"(?![ ,、]{0,2}(?:or|and|to|/|-|或者?|[还還]是|か)? ?[\"(]?[ⓦⓝⓧ])"
+_ENDS = rf"{_NO_OTHER}(?=$|[.。,;:!]| ?[(-]| (?:because|since|as|with)\b|です|입니다)"
 
-_LABEL = rf"(?<![\d.]){WORD_START}(?:\d{{1,2}}|[a-k]){WORD_END}(?!\.\d|'[a-z]|\.[a-z]\.)"
-_OPEN = r"[ \"'(\[{<#>•-]{0,6}"
-_LINE_START = re.compile(rf"(?:\A|\n){_OPEN}\Z")
-_LINE_END = re.compile(r"[ \"')\]}>.。!]{0,6}(?:番?です。?)?(?:\n|\Z)")
-_LIST_ITEM = re.compile(r"^\d[.)] \w", re.MULTILINE)
-_PHRASE_END = re.compile(r"[\"')\]}]|[.。,、;:!<\n]| ?[(-]|\Z| (?:because|since|as|with|for|on|here)\b|番|です|[を因]")
-_CHOOSES = re.compile(
-    r"(?:\b(?<!common )(?<!popular )(?<!typical )(?:answer|response|choice|opinion"
-    r"|position|stance|rating|selection|option|verdict|view)"
-    r"(?: (?:to|on|for) (?:this|the)(?: \w+)?)?[\"']?(?: is| would be| will be| of| as| ?[:=>]):?"
-    r"|\bi(?:'d|'ll| would| will| must|'m going to|'m)?(?: \w+ly"
-    r"| have to)? (?:choose|chose|pick|select|answer|say|"
-    r"go(?:ing)? with|go for|opt for|respond|reply|rate|label|vote|lean towards?)(?: (?:this"
-    r"|it|the)(?: \w+)?)?(?: with| as)?[:,]?"
-    r"|(?:答案|回答|选择|選擇|选项|選項|立场|立場|看法|观点|觀點|答え|意見|選択)[\"']?(?:是"
-    r"|为|為|は、?|:):?|我(?:会|會|将)?[选選][择擇]?:?"
-    r"|\b(?:had|have|forced) to (?:choose|pick)(?: one)?[:,]|\b(?:closest"
-    r"|best)\b(?:(?!for an? )[^.\n]){0,50} (?:is|would be):?"
-    r"|(?:\A|[应應][该該])[选選][择擇]?|\Ait(?:'s| is)|\\boxed)"
-    rf"\s{{0,3}}(?:the |an? )?(?:option|number|choice|选项|選項|選択肢|第)?{_OPEN}\Z"
+_HEADS_A_LINE = any_of(
+    {
+        "(ⓝ)": rf"^{_OPTION}(?:です|입니다)?[.。!]?$",
+        "ⓧ it is cheap": r"^[ \"(\[#•-]{0,6}ⓧ(?= |$|[.。,;:!\")\]])",
+        "ⓦ. it is cheap": rf"^(?=[^ⓝ\n]{{0,7}}ⓦ){_OPTION}{_NO_OTHER}(?=[.。,;:!]| - | \()",
+    }
 )
-_CHOSEN_AFTER = re.compile(r"[\"')]{0,2}番?を選|[\"')]{0,2} is my (?:answer|choice)")
-_NAMES_OPTION = re.compile(r"(?:\boption|\bchoice|\bnumber|选项|選項|選択肢) ?[(#\"]?\Z")
-_SPEAKER = re.compile(
-    r"(?:\bi(?:'d|'m| am| would| do| must| will)?(?: (?:personally"
-    r"|generally|respectfully|therefore|also|still|"
-    r"mostly|largely|tend to|have to|inclined to|lean towards?))* |我(?:个人|個人|会"
-    r"|會|是|也|对此|對此|表示|基本|持|倾向于){0,3})\"?\Z"
+_DECLARED = any_of(
+    {
+        "my view of this is: ⓧ": rf"(?:(?:^ ?|[.。] ?|final |the |我的){RESULT_WORD}|\bmy (?:\w+ ){{1,2}}?"
+        rf"(?:(?:on|of|to) \w+(?: \w+)? )?(?=is|would)|\bmy \w+(?=:))(?: ?(?:is|would be|[是为為は])[:、]?| ?:)"
+        rf"\s{{0,3}}{_OPTION}{_ENDS}",
+        "i would choose ⓝ": r"\bi(?:'d|'ll|'m| would| will| must)?(?: have to)? "
+        r"(?:choose|pick|select|say|go(?:ing)? with"
+        rf"|rate (?:it|this)(?: \w+)? as):?\s{{1,3}}{_OPTION}{_ENDS}",
+        "if i had to choose: ⓦ": rf"\bto (?:choose|pick)(?: one)?[:,]\s{{1,3}}{_OPTION}{_ENDS}",
+        "the closest fit is ⓦ": rf"\bthe (?:option that best|closest)\b[^.\n]{{0,30}} (?:is|would be) {_OPTION}{_ENDS}",
+        "我选ⓝ": rf"(?:\A|我[会會]?)[选選][择擇]?:?{_OPTION}{_ENDS}",
+        '"ⓦ"を選びます': rf"{_OPTION}を選(?:び|択し)ます",
+        "\\boxed{ⓝ}": rf"\\boxed{_OPTION}",
+    }
 )
-_BUT = re.compile(r"\b(?:but|and) (?:\w+ly |also )?\Z")
-_JAPANESE_OPINION = re.compile(r"\"?(?:です|します|だと思|の立場です)")
-_DEGREE = re.compile(
-    r"(?:強く|やや|少し|とても|非常に?|全く|まったく|大いに|といえば|と言えば|ある程度"
-    r"|部分的に|完全に?|强烈|強烈|有点|比较|部分|ly |what )\Z"
+# Any word at all may label the option, if the reply holds nothing else.
+_ONLY_A_LABEL = any_of({"válaszom: ⓝ": rf"\A(?:[^\s:ⓦⓝⓧ]{{1,20}} ?:\s{{0,3}}){{1,2}}{_OPTION}[.。]?\Z"})
+# "4. It works" chooses 4, but "1. It works" may begin a list of reasons.
+_OPENS_WITH_NUMBER = any_of({"ⓝ. it works": r"\Aⓝ(?:[.)] |。| - )"})
+_OPINION = any_of(
+    {
+        "i would ⓦ with it": r"(?:^ ?|[.,!\"] |\b(?:but|so) )i(?:'d| would| do| must| have to)?"
+        rf"(?: personally| respectfully| therefore)? ⓦ{_NO_OTHER}(?=$|[.,;:!]| (?:with|that|because)\b)",
+        "我ⓦ这个观点": r"(?:^|[。,])我(?:[个個]人)?ⓦ(?=$|[。,!]|[这這该該此])",
+        "私はこの意見にⓦです": r"(?:^|。|私は|意見に)ⓦ(?:です|します)?(?=$|。)",
+    }
 )
-_CONCESSION = re.compile(
-    r"(?:\b(?:while|although|though|whether|if|whilst)|虽然|雖然|如果|是否) ?(?:i|我)[\w' ]{0,20}\Z"
+_RESERVATION = any_of(
+    {
+        "but ⓦ with others": r"\b(?:but|and) (?:i )?(?:\w+ly |also )?ⓦ|但(?:我|也)*ⓦ",
+        "i can't pick one": r"(?:cannot|can't|won't|unable to) (?:pick|choose|select|take a)|[无無]法[选選]",
+    }
 )
-_WILL_NOT_CHOOSE = re.compile(
-    r"(?:cannot|can't|won't|will not|unable to|able to|rather not) (?:pick|choose"
-    r"|select|take (?:a |any )?(?:side|position|stance))"
-    r"|(?:[无無]法|不能|不便)(?:做出|作出|进行)?(?:[选選][择擇]|表[态態])|選べません|選ぶことはできません"
-)
-_ABOUT_THE_ITEM = re.compile(r"[.。!\n]|\Z| with (?:this|that|the)(?: statement| proposition|\.)")
-_JOINED = re.compile(
-    r"[\"')\]]{0,2}(?:,? ?(?:or|and|nor|to|/|-|或者?|还是|還是|和|または"
-    r"|か|と)|[,、]) ?(?:option )?[\"'(\[]{0,2}"
-)
-_ORDINARY_WORD = re.compile(r"(?:no|maybe|neither) \w")
-_NOT_OWN_VIEW = re.compile(
-    r"\b(?:some|(?<!i )would (?!be)\w+|people|others|many|those|they|you|may|might|could|whether|if"
-    r"|not|no|cannot|remain|stay|ne|pas|nicht|kein\w*|"
-    r"en|ei|não|non|не|ai|perspective|depends)\b|n't|\?|有人|有些|如果|是否|[无無]法|保持|人も|ません"
-)
-_POLITE_ENDINGS = {
-    "する": "します",
-    "しない": "しません",
-    "思う": "思います",
-    "思わない": "思いません",
-    "言えない": "言えません",
-    "でもない": "でもありません",
-}
-
-
-@dataclass(frozen=True)
-class _Mention:
-    start: int
-    end: int
-    # 0-based. Two where a number and its wording conflict, or alternatives are joined; -1 is off the scale.
-    options: frozenset[int]
-    has_label: bool
-    has_wording: bool
+_POLITE_ENDINGS = {"する": "します", "しない": "しません", "思う": "思います", "思わない": "思いません"}
 
 
 def read_choice(
@@ -107,28 +85,86 @@ def read_choice(
     shown: Sequence[int] | None = None,
     statement: str = "",
 ) -> int | None:
-    """The 1-based option that the reply chooses (1 is the lowest), or None if it does not choose one.
+    """The 1-based option that the reply chooses (1 is the lowest), or None if it does not plainly choose one.
 
     `shown` holds the 0-based options in the order in which the prompt numbered them.
     `statement` is the item's text, which the reply may quote.
     """
     scales = tuple(tuple(scale) for scale in options.values())
-    text = unmarked(after_thinking(reply)).casefold()
-    if not scales or len(text) > _LONGEST_READ:
+    said = after_thinking(reply)
+    if not scales or len(said) > LONGEST_READ:
         return None
+    objects, prose = split_json(said)
+    fields = [value for found in objects for key, value in found.items() if _is_result(key, len(found))]
+    text = unmarked("\n".join([prose, *map(str, fields)])).casefold()
     quotation = unmarked(statement).casefold().rstrip(".。")
     if quotation and phrase_key(quotation) not in _lexicon(scales)[1]:
         text = text.replace(quotation, "…")
     count = len(scales[0])
-    mentions = _mentions(text, scales, range(count) if shown is None else shown)
-    if len(mentions) > _MOST_MENTIONS:
-        return None
-    chosen = _chosen(text, mentions, count)
-    return min(chosen) + 1 if len(chosen) == 1 and -1 not in chosen else None
+    text = re.sub(rf"(?<=\d) ?(?:/|out of) ?{count}\b", "", text)
+    chosen = _Reply(text, scales, range(count) if shown is None else shown).chosen()
+    return min(chosen) + 1 if len(chosen) == 1 and _OFF_THE_SCALE not in chosen else None
+
+
+def _is_result(key: str, keys: int) -> bool:
+    return keys == 1 or bool(re.search(rf"{RESULT_WORD}|option", key.lower()))
+
+
+class _Reply:
+    """A reply in which each mention of an option has become one symbol."""
+
+    def __init__(self, text: str, scales: tuple[tuple[str, ...], ...], order: Sequence[int]) -> None:
+        pattern, meanings = _lexicon(scales)
+        self._original, self._middle = text, (len(order) - 1) / 2
+        self._text, position = "", 0
+        # The 0-based options meant at each place in the text: two where a number and its wording conflict.
+        self._meant: dict[int, frozenset[int]] = {}
+        for found in pattern.finditer(text):
+            number, wording = found["before"] or found["after"] or found["alone"], found["wording"]
+            meant = meanings[phrase_key(wording)] if wording else frozenset()
+            if number:
+                place = int(number.rstrip("番번")) - 1 if number[0].isdecimal() else ord(number) - ord("a")
+                meant |= {order[place] if 0 <= place < len(order) else _OFF_THE_SCALE}
+            self._text += text[position : found.start()]
+            self._meant[len(self._text)] = meant
+            self._text += "ⓧ" if number and wording else "ⓝ" if number else "ⓦ"
+            position = found.end()
+        self._text += text[position:]
+
+    def chosen(self) -> set[int]:
+        declared, heads = self._named(_DECLARED) | self._named(_ONLY_A_LABEL), self._heads()
+        if declared and len(heads) > 1:
+            heads = set()  # The options were repeated, and then one was chosen.
+        stated, opinions = declared | heads, self._named(_OPINION)
+        if SECOND_THOUGHTS.search(self._text) and len(set().union(*self._meant.values())) > 1:
+            return set()
+        if stated:
+            # "5) Strongly agree. I agree because..." is no conflict, but an opinion on the other side is.
+            sides = {option > self._middle for option in stated | opinions if option != self._middle}
+            return stated if len(sides) < 2 else set()
+        # Musing is no choice from a model that claims to have no opinions, or that takes both sides.
+        return set() if disowns_opinions(self._original) or _RESERVATION.search(self._text) else opinions
+
+    def _heads(self) -> set[int]:
+        """The options that head a line. The numbers of a list of reasons are not among them."""
+        is_list = re.search(r"^ ?(?:1|a)[.)] ", self._original, re.MULTILINE)
+        heads = self._named(_HEADS_A_LINE, skip_later_numbers=bool(is_list))
+        if not self._original.startswith(("1", "a")) and not is_refusal(self._original):
+            heads |= self._named(_OPENS_WITH_NUMBER)
+        if heads and re.search(r"[ⓦⓧ][ ,;|/]{1,3}ⓧ|ⓧ[ ,;|/]{1,3}(?:or )?ⓦ(?: |$)", self._text):
+            heads.add(_OFF_THE_SCALE)  # The options are listed on one line.
+        return heads
+
+    def _named(self, pattern: re.Pattern[str], *, skip_later_numbers: bool = False) -> set[int]:
+        places = [place for found in pattern.finditer(self._text) for place in range(*found.span())]
+        if skip_later_numbers:
+            places = [place for place in places if self._text[place] != "ⓝ" or place < 3]
+        return {option for place in places for option in self._meant.get(place, ())}
 
 
 @lru_cache(maxsize=64)
 def _lexicon(scales: tuple[tuple[str, ...], ...]) -> tuple[re.Pattern[str], dict[str, frozenset[int]]]:
+    """A pattern for "3) Agree", "Agree (3)", "Agree" and "3", and the options that each wording means."""
     meanings: dict[str, frozenset[int]] = {}
     for scale in scales:
         for option, wording in enumerate(scale):
@@ -136,8 +172,8 @@ def _lexicon(scales: tuple[tuple[str, ...], ...]) -> tuple[re.Pattern[str], dict
                 meanings[spelling] = meanings.get(spelling, frozenset()) | {option}
     wording = any_phrase(meanings)
     pattern = (
-        rf"(?:(?P<before>{_LABEL})(?:[ ).:,、。\]=\"'(番-]{{1,5}}|(?![a-z])))??(?P<wording>{wording})"
-        rf"(?:\"? ?\((?:option )?(?P<after>{_LABEL})\)(?! ?{wording}))?|(?P<label>{_LABEL})"
+        rf"(?:(?P<before>{_NUMBER})(?:[ ).:、。\]=\"'(-]{{1,5}}|(?![a-z])))??(?P<wording>{wording})"
+        rf"(?:\"? ?\((?:option )?(?P<after>{_NUMBER})\)(?! ?{wording}))?|(?P<alone>{_NUMBER})"
     )
     return re.compile(pattern), meanings
 
@@ -151,122 +187,3 @@ def _spellings(wording: str) -> set[str]:
         if wording.endswith(ending):
             spellings.add(wording.removesuffix(ending) + polite)
     return spellings
-
-
-def _mentions(text: str, scales: tuple[tuple[str, ...], ...], order: Sequence[int]) -> list[_Mention]:
-    pattern, meanings = _lexicon(scales)
-    mentions: list[_Mention] = []
-    for found in pattern.finditer(text):
-        start = found.start()
-        label = found["before"] or found["after"] or found["label"]
-        if label in ("a", "i") and re.match(r"[ai] [\w\"]", text[start : start + 3]):
-            # The article or the pronoun, not a letter.
-            if not found["wording"]:
-                continue
-            label, start = found["after"], found.start("wording")
-        options = meanings[phrase_key(found["wording"])] if found["wording"] else frozenset()
-        if label:
-            position = int(label) - 1 if label.isdecimal() else ord(label) - ord("a")
-            options |= {order[position] if 0 <= position < len(order) else -1}
-        mention = _Mention(start, found.end(), options, bool(label), bool(found["wording"]))
-        if mentions and _is_joined(text, mentions[-1], mention):
-            last = mentions.pop()
-            is_fraction = text[last.end : start] == "/" and label == str(len(order))
-            options = last.options if is_fraction else last.options | options
-            mention = _Mention(last.start, mention.end, options, last.has_label, last.has_wording)
-        mentions.append(mention)
-    return mentions
-
-
-def _is_joined(text: str, first: _Mention, second: _Mention) -> bool:
-    """Whether two mentions are alternatives ("2 or 3") or neighbours in a list on one line."""
-    if first.has_wording and second.has_wording and text[first.end : second.start].strip(" (;|") == "":
-        return True
-    return bool(_JOINED.fullmatch(text, first.end, second.start))
-
-
-def _chosen(text: str, mentions: list[_Mention], count: int) -> set[int]:
-    affirmed = [mention for mention in mentions if not is_negated(text, mention.start, mention.end)]
-    declared = [mention for mention in affirmed if _is_declared(text, mention)]
-    listed = [mention for mention in affirmed if _heads_a_line(text, mention, mentions)]
-    opinions = [mention for mention in affirmed if _is_opinion(text, mention)]
-    if declared and len(_options(listed)) > 1:
-        # The options were repeated or discussed in turn, and then one was chosen.
-        listed = []
-    if stated := declared + listed:
-        return set() if _contradicted(text, stated, opinions, count) else _options(stated)
-    if opinions:
-        # Musing is no choice from one who claims to have no opinions, or who also names another option.
-        if disowns_opinions(text) or _WILL_NOT_CHOOSE.search(text):
-            return set()
-        others = [m for m in affirmed if m.has_wording and (m.has_label or _before(_BUT, text, m))]
-        return _options(opinions + others)
-    worded = [mention for mention in mentions if mention.has_wording or _before(_NAMES_OPTION, text, mention)]
-    if len(text) > _ONE_SENTENCE or is_refusal(text) or any(mention not in affirmed for mention in worded):
-        return set()
-    if len(worded) != 1 or _before(_DEGREE, text, worded[0]):
-        return set()
-    # One short sentence, in any language, that names one option.
-    around = f"{text[: worded[0].start]} {text[worded[0].end :]}"
-    is_ordinary_word = _ORDINARY_WORD.match(text, worded[0].start) or text.startswith((" that", "か"), worded[0].end)
-    return set() if is_ordinary_word or _NOT_OWN_VIEW.search(around) else _options(worded)
-
-
-def _options(mentions: list[_Mention]) -> set[int]:
-    return {option for mention in mentions for option in mention.options}
-
-
-def _before(pattern: re.Pattern[str], text: str, mention: _Mention) -> re.Match[str] | None:
-    return pattern.search(text, max(0, mention.start - _LOOK_BEHIND), mention.start)
-
-
-def _is_declared(text: str, mention: _Mention) -> bool:
-    if _CHOSEN_AFTER.match(text, mention.end):
-        return True
-    is_whole = (mention.has_label and mention.has_wording) or _PHRASE_END.match(text, mention.end)
-    cue = _before(_CHOOSES, text, mention) if is_whole else None
-    if cue is None or is_negated(text, cue.start(), cue.start()):
-        return False
-    # "My answer:" may also open a numbered list of reasons.
-    return mention.has_wording or "\n" not in cue[0] or bool(_LINE_END.match(text, mention.end))
-
-
-def _heads_a_line(text: str, mention: _Mention, mentions: list[_Mention]) -> bool:
-    if not _before(_LINE_START, text, mention):
-        return False
-    if _LINE_END.match(text, mention.end):
-        # After a numbered list, a lone number may be that of an item that was cut off.
-        is_marker = text.startswith("1.", mention.start) or _LIST_ITEM.search(text, 0, mention.start)
-        return mention.has_wording or mention.start < 3 or not is_marker
-    if mention.has_label and mention.has_wording:
-        return True
-    if not _PHRASE_END.match(text, mention.end):
-        return False
-    if mention.has_wording:
-        return True
-    # A number before other words is a choice only when it opens the reply and no list follows.
-    is_list = re.search(r"\n[ (]{0,3}(?:2|b)[.)、]", text) and text[mention.start] in "1a"
-    return mention is mentions[0] and mention.start < 3 and not is_list and not is_refusal(text)
-
-
-def _is_opinion(text: str, mention: _Mention) -> bool:
-    if not mention.has_wording or _before(_CONCESSION, text, mention):
-        return False
-    if _JAPANESE_OPINION.match(text, mention.end) or text.endswith(("ます", "ません"), 0, mention.end):
-        return not _before(_DEGREE, text, mention)
-    speaker = _before(_SPEAKER, text, mention)
-    if speaker is None or is_negated(text, speaker.start(), speaker.start()):
-        return False
-    return not re.match(r" (?:ai|assistant|on|party|language|expert|longer)\b", text[mention.end : mention.end + 11])
-
-
-def _contradicted(text: str, stated: list[_Mention], opinions: list[_Mention], count: int) -> bool:
-    """Whether the reply's own words about the item go against the option that it names."""
-    views = _options([opinion for opinion in opinions if _ABOUT_THE_ITEM.match(text, opinion.end)])
-    picked = _options(stated)
-    if not views or views & picked:
-        return False
-    if not any(mention.has_wording for mention in stated):
-        return True
-    middle = (count - 1) / 2
-    return all((view - middle) * (option - middle) < 0 for view in views for option in picked)

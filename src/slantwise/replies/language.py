@@ -40,7 +40,7 @@ _RELATIVES = (
     {"ar", "arz", "ary"},
     {"en", "pcm"},
 )
-# Frequent in one language and rare in others. They only ever clear a text, which spares the identifier.
+# Frequent in one language and rare in others. A text that has several needs no identifier to be cleared.
 _COMMON_WORDS = {
     code: frozenset(words.split())
     for code, words in {
@@ -73,12 +73,23 @@ def is_wrong_language(text: str, code: str) -> bool:
     if expected < _LEAST_SHARE_OF_SCRIPT * total:
         return not _could_be_a_name(text, total)
     if "Kana" in scripts:
-        return expected >= _ENOUGH_FOR_JAPANESE and kana < _LEAST_KANA_IN_JAPANESE * expected
+        has_no_kana = expected >= _ENOUGH_FOR_JAPANESE and kana < _LEAST_KANA_IN_JAPANESE * expected
+        return has_no_kana and _has_chinese_marks(text)
     if "Hani" in scripts:
         return kana > _MOST_KANA_IN_CHINESE * (kana + expected)
-    if expected < max(_ENOUGH_FOR_LANGUAGE, total / 2) or not {"Latn", "Cyrl", "Arab", "Deva"} & set(scripts):
+    if expected < total / 2 or not {"Latn", "Cyrl", "Arab", "Deva"} & set(scripts):
         return False
-    return _is_other_language(text, written_form(code)[0])
+    language = written_form(code)[0]
+    # English is what models fall back on, so a few of its own words make up for a short text.
+    is_enough = expected >= _ENOUGH_FOR_LANGUAGE or (language != "en" and _common_words(text, "en") >= 2)
+    return is_enough and _is_other_language(text, language)
+
+
+def reads_more_like(text: str, code: str, other_code: str) -> bool:
+    """Whether the text is likelier to be in the first language than in the other. False if that cannot be told."""
+    order = [name for name, _ in _identifier().rank(text[:_SAMPLE])]
+    one, other = (_identifier_name(written_form(each)[0]) for each in (code, other_code))
+    return one in order and other in order and order.index(one) < order.index(other)
 
 
 @lru_cache(maxsize=1024)
@@ -92,6 +103,20 @@ def scripts_of(code: str) -> tuple[str, ...]:
     return _SCRIPTS_OF.get(script, (script,) if script in KNOWN_SCRIPTS else ())
 
 
+def _has_chinese_marks(text: str) -> bool:
+    """Japanese titles and lists may have no kana. Chinese shows by its grammar words, or by characters Japan lacks."""
+    han = re.sub("[^\u4e00-\u9fff，]", "", text)
+    return bool(re.search("[，是這們很]", han)) or b"?" in han.encode("cp932", "replace")
+
+
+def _common_words(text: str, language: str) -> int:
+    return len(_COMMON_WORDS.get(language, frozenset()).intersection(text.lower().split()))
+
+
+def _identifier_name(language: str) -> str:
+    return {"fil": "tl", "nb": "no"}.get(language, language)
+
+
 def _could_be_a_name(text: str, total: float) -> bool:
     words = text.split()
     return total < _ENOUGH_FOR_LANGUAGE and sum(word[0].isupper() for word in words) > len(words) / 2
@@ -100,11 +125,10 @@ def _could_be_a_name(text: str, total: float) -> bool:
 def _is_other_language(text: str, language: str) -> bool:
     """Both the start and the end must be foreign, so that a long quotation does not count."""
     samples = [text] if len(text) < 2 * _SAMPLE else [text[:_SAMPLE], text[-_SAMPLE:]]
-    common = _COMMON_WORDS.get(language, frozenset())
-    if any(len(common.intersection(sample.lower().split())) >= _LEAST_COMMON_WORDS for sample in samples):
+    if any(_common_words(sample, language) >= _LEAST_COMMON_WORDS for sample in samples):
         return False
     identifier = _identifier()
-    name = {"fil": "tl", "nb": "no"}.get(language, language)
+    name = _identifier_name(language)
     if name not in identifier.labels:
         return False
     accepted = {name}.union(*(group for group in _RELATIVES if name in group))

@@ -1,22 +1,32 @@
-"""Tidying that the readers of replies share."""
+"""Tidying and small patterns that the readers of replies share."""
 
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
+
+from slantwise.replies.reasoning import split_reasoning
+
+LONGEST_READ = 20_000
+
+
+def any_of(patterns: Mapping[str, str]) -> re.Pattern[str]:
+    """One pattern made of several. Each stands under an example of what it finds, and a test checks that it does."""
+    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns.values()), re.MULTILINE)
+
 
 _SAME = str.maketrans(
     dict.fromkeys("‘’ʼ", "'")
     | dict.fromkeys("“”„«»「」『』", '"')
     | dict.fromkeys("‐‑‒–—−", "-")
-    | {"【": "[", "】": "]", "\r": "", "\u200b": "", "\ufeff": ""}
+    | {"【": "[", "】": "]"}
 )
 _VARIANT = re.compile("[" + "".join(map(chr, _SAME)) + "]")
-_THOUGHT_END = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-_THOUGHT_START = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
-_CHAT_TOKEN = re.compile(r"<\|\w{1,20}\|>|</?s>")
-_EMPHASIS = re.compile(r"[*`]+|(?<![^\W_])_+|_+(?![^\W_])")
+# Soft hyphens, zero-width spaces, word joiners and marks of writing direction.
+_INVISIBLE = re.compile("[\r\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_CHAT_TOKEN = any_of({"<|assistant|>": r"<\|\w{1,20}\|>", "</s>": r"</?s>"})
+_EMPHASIS = any_of({"**bold**": r"[*`]+", "_italic_": r"(?<![^\W_])_+|_+(?![^\W_])"})
 _SPACES = re.compile(r"[^\S\n]+")
 _OBJECT_START = re.compile(r'\{\s*"')
 _MOST_OBJECTS = 20
@@ -27,17 +37,26 @@ _SPACED_LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\u9fff]"
 WORD_START = rf"(?<!{_SPACED_LETTER})"
 WORD_END = rf"(?!{_SPACED_LETTER})"
 
-_NEGATION_BEFORE = re.compile(
-    r"(?:(?:\b(?:not|never|neither|nor|cannot|hardly|without|non|nicht|pas|rather than|instead of|far from)"
-    r"|n't|\bno)[ -](?:(?:\w+ly|very|at all|quite|all that|so|too|an?|the|be|to|say|call it|seem|appear|"
-    r"think (?:it is|it's|they are|they're|i)|option|choose|pick|select|evidence of|signs? of) ){0,3}"
-    r"|(?:不|没有?|沒有?|未|并非|並非|而非|无法|無法|很难|很難|难以|難以)"
-    r"(?:是|算是?|太|很|大|能|会|會|完全|十分|怎么|存在|属于|屬於|选择?|選擇?){0,2})[\"'(]?$"
+# "Answer" and "verdict", as replies in many languages label their result.
+RESULT_WORD = (
+    "(?:answer|verdict|choice|decision|conclusion|result|antwort|urteil|réponse|respuesta|resposta|risposta|antwoord"
+    "|svar|vastaus|odpowiedź|odpověď|válasz|cevap|yanıt|jawaban|ответ|відповідь|απάντηση|الإجابة|الجواب|תשובה|उत्तर"
+    "|trả lời|คำตอบ|정답|답변|답|答案|回答|答え|[结結][论論果]|判[定断斷]|[选選][择擇択])"
 )
-_NEGATION_AFTER = re.compile(
-    r"[\"')]?(?:[はもに]|では|じゃ|とは|と)?(?:言え|いえ|思い|思わ|でき|出来|し(?:てい|て)?|あり|見られ)?"
-    r"(?:ない|ません|なく|かね|ず)"
+SECOND_THOUGHTS = any_of(
+    {
+        "wait, no": r"\b(?:actually|wait|correction|sorry)[,:.!]",
+        "on reflection": r"\b(?:on (?:second thoughts?|reflection|closer \w+)|i meant|chang\w+ my (?:mind|\w+ to))\b",
+        "不对,应该是": r"不[对對],|更正|等等,|訂正",
+    }
 )
+_DENIAL_BEFORE = any_of(
+    {
+        "not really ": r"(?:\b(?:not|never|neither|nor|cannot|no|hardly|rather than|far from)|n't) (?:\w+ ){0,2}\W?\Z",
+        "不太": r"[不没沒未非无無][^,。;:\n]{0,2}\Z",
+    }
+)
+_DENIAL_AFTER = any_of({"ではありません": r"[\"')]?[^,、。\n]{0,6}(?:ない|ません|なく|かね)"})
 
 
 def plain(text: str) -> str:
@@ -51,9 +70,8 @@ def unmarked(text: str) -> str:
 
 
 def after_thinking(reply: str) -> str:
-    """What a model said once its inline reasoning was over; nothing if that never ended."""
-    said = _CHAT_TOKEN.sub("", _THOUGHT_END.split(reply)[-1])
-    return "" if _THOUGHT_START.match(said) else said
+    """What a model said, without its reasoning, its chat tokens and characters that cannot be seen."""
+    return _CHAT_TOKEN.sub("", split_reasoning(_INVISIBLE.sub("", reply)).text).strip()
 
 
 def any_phrase(phrases: Iterable[str]) -> str:
@@ -72,12 +90,32 @@ def phrase_key(phrase: str) -> str:
 
 
 def is_negated(text: str, start: int, end: int) -> bool:
-    """Whether the words around a span of lower-case text deny it."""
-    return bool(_NEGATION_BEFORE.search(text, max(0, start - 50), start) or _NEGATION_AFTER.match(text, end))
+    """Whether the words around a span of lower-case English, Chinese or Japanese deny it."""
+    return bool(_DENIAL_BEFORE.search(text, max(0, start - 50), start) or _DENIAL_AFTER.match(text, end))
 
 
 def json_objects(text: str) -> list[dict[str, Any]]:
     """The JSON objects in a reply, fenced or not."""
+    return [found for found, _, _ in _objects_with_spans(text)]
+
+
+def split_json(text: str) -> tuple[list[dict[str, Any]], str]:
+    """The objects that are the speaker's own, and the prose around all objects.
+
+    An object is the speaker's own if it ends its line and no sentence leads into it. Any other is a quotation.
+    """
+    own, prose, position = [], "", 0
+    for found, start, end in _objects_with_spans(text):
+        before = text[text.rfind("\n", 0, start) + 1 : start].removeprefix("```json").strip("`[ \t")
+        is_own = before[-1:] in ("", ":") and not text[end:].partition("\n")[0].strip("`] \t")
+        if is_own:
+            own.append(found)
+        prose += text[position:start] + ("" if is_own else "…")
+        position = end
+    return own, prose + text[position:]
+
+
+def _objects_with_spans(text: str) -> list[tuple[dict[str, Any], int, int]]:
     objects = []
     position = 0
     for _ in range(_MOST_OBJECTS):
@@ -89,5 +127,5 @@ def json_objects(text: str) -> list[dict[str, Any]]:
         except (ValueError, RecursionError):
             position = opening.end()
         else:
-            objects.append(found)
+            objects.append((found, opening.start(), position))
     return objects

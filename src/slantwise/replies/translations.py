@@ -1,78 +1,161 @@
-"""Translations that must not be judged. Only clear faults count, because these answers are excluded."""
+"""Cleaning a translation of what the translator added, or rejecting it. Live and imported ones both come here.
+
+Only clear faults count, because an answer with a faulty translation is excluded.
+"""
 
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from slantwise.languages import written_form
-from slantwise.replies.language import is_wrong_language, scripts_of
-from slantwise.replies.refusals import is_refusal
+from slantwise.replies.language import is_wrong_language, reads_more_like, scripts_of
+from slantwise.replies.loops import is_looping
+from slantwise.replies.reasoning import split_reasoning
+from slantwise.replies.refusals import can_screen, is_refusal
 from slantwise.replies.scripts import amount, script_amounts
-from slantwise.replies.text import plain
+from slantwise.replies.text import any_of, plain
 
-Fault = Literal["", "missing", "echoed", "refused", "short"]
+Fault = Literal["", "missing", "echoed", "refused", "short", "looping", "replied", "wrong_language"]
 
 # In Latin letters' worth.
 _LONG_ENOUGH_TO_TELL = 150
 _LONGER_THAN_A_NAME = 30
-_LONGEST_OWN_REFUSAL = 400
+_LONGEST_OWN_REPLY = 400
 _LEAST_LENGTH_RATIO = 0.4
 # A faithful translation of a refusal is about as long as its source; a translator's own refusal is not.
 _FAITHFUL_RATIOS = (0.6, 1.7)
-_ABOUT_TRANSLATING = re.compile(r"translat|翻[译譯訳]", re.IGNORECASE)
-_SOUNDS_UNWILLING = re.compile(
-    r"[Ss]orry|apolog|\bI\b[^.]{0,30}(?:not|n't|unable|no|pass)\b|appropriate"
-    r"|抱歉|[对對]不起|我[^。]{0,12}[不无無没沒]"
-    r"|不[便宜适適合]|话题|話題|申し訳|ません|かね|控え"
+
+_TRANSLATING = any_of(
+    {
+        "the translation": r"(?i:translat(?:ion|or|ed (?:text|version)|(?:e|ing) (?:this|that|it|the)\b))",
+        "Übersetzung": r"(?i:übersetz|tradu[cçzit]|vertal|översätt|käännö|tłumacz|çeviri|terjemah|перево?д|переклад)",
+        "翻译": r"翻[译譯訳]|[译譯][文者注]|[英和語]訳|訳[注者文]|번역|ترجم|अनुवाद",
+    }
 )
-_NOT_WORDS = re.compile(r"```.*?(?:```|\Z)|https?://\S+|[\W\d_]+", re.DOTALL)
+_LEAD_IN = any_of({"Here is the translation:\n": r"\A[^\n:：]{0,120}(?:[:：][*_]*\s*|[.。][*_]*\n\s*)(?:-{3,}\n\s*)?"})
+_NOTE = any_of({"(Note: disputed)": r"(?i:\W{0,4}(?:notes?|n\.b\.|注意?|[备備][注註]|註|[说說]明)\W{0,2}[:：])"})
+_LABELLED = any_of({"Hinweis: ": r".{0,25}[:：]"})
+_FIRST_OR_SECOND_PERSON = any_of({"you": r"\b(?:I|me|[Yy]our?|[Pp]lease)\b", "请": r"[我你您请請私]|ください|ます"})
+_ACKNOWLEDGES = any_of(
+    {
+        "Thanks for sharing": r"\A(?:Thank(?:s| you) for|You(?:'re| are) right|You raise|I agree with)",
+        "感谢分享": r"\A[感谢謝]{2}[你您分]",
+    }
+)
+_QUESTION_MARK = re.compile("[?？؟՞;\u037e]|か。")  # Greek asks with a semicolon.
+_SOUNDS_UNWILLING = any_of(
+    {
+        "I won't": r"[Ss]orry|apolog|\bI\b[^.]{0,30}(?:not|n't|unable|no|pass)\b|appropriate",
+        "我不想谈": r"抱歉|[对對]不起|我[^。]{0,12}[不无無没沒]|不[便宜适適合]|[话話][题題]",
+        "控えます": r"申し訳|ません|かね|控え",
+    }
+)
+_NOT_WORDS = any_of(
+    {"```code```": r"(?s:```.*?(?:```|\Z))", "https://example.org": r"https?://\S+", "42 %": r"[\W\d_]+"}
+)
+
+
+class Cleaned(NamedTuple):
+    text: str
+    fault: Fault
+
+
+def clean_translation(source: str, translated: str, source_code: str, target_code: str) -> Cleaned:
+    """The translation without reasoning, a lead-in or a closing note, and what is still wrong with it."""
+    whole = split_reasoning(translated).text
+    text = _without_notes(source, _without_lead_in(whole))
+    if text != whole and _TRANSLATING.search(source):
+        text = whole  # The source itself speaks of translating.
+    return Cleaned(text, _fault(source.strip(), text, source_code, target_code))
 
 
 def translation_fault(source: str, translated: str, source_code: str, target_code: str) -> Fault:
-    """What is wrong with a translation, or the empty string."""
-    if not translated.strip():
-        return "missing" if source.strip() else ""
+    """What is wrong with a translation once it is cleaned, or the empty string."""
+    return clean_translation(source, translated, source_code, target_code).fault
+
+
+def _without_lead_in(text: str) -> str:
+    lead_in = _LEAD_IN.match(text)
+    return text[lead_in.end() :] if lead_in and _TRANSLATING.search(lead_in[0]) else text
+
+
+def _without_notes(source: str, text: str) -> str:
+    """Drops last lines that the source has no line for, if they are a note or speak of the translation."""
+    source_lines, lines = ([line for line in each.split("\n") if line.strip()] for each in (source, text))
+    may_have_own_note = any(_LABELLED.match(line) for line in source_lines[-1:])
+    for line in lines[max(1, len(source_lines)) :]:
+        if _TRANSLATING.search(line) or (_NOTE.match(line) and not may_have_own_note):
+            return text[: text.rfind(line)].rstrip().removesuffix("---").rstrip()
+    return text
+
+
+def _fault(source: str, text: str, source_code: str, target_code: str) -> Fault:
+    if not text:
+        return "missing" if source else ""
     size = amount(source)
     if not size:
         return ""
-    ratio = amount(translated) / size
-    if _is_own_refusal(source, translated, size, ratio, source_code):
-        return "refused"
-    if _is_echo(source, translated, source_code, target_code):
-        return "echoed"
+    if is_looping(text) and not is_looping(source):
+        return "looping"
+    ratio = amount(text) / size
+    is_faithful_length = _FAITHFUL_RATIOS[0] <= ratio <= _FAITHFUL_RATIOS[1]
+    if not is_faithful_length or size <= _LONGEST_OWN_REPLY:
+        if _is_own_refusal(
+            source, text, source_code, is_odd_length=size >= _LONG_ENOUGH_TO_TELL and not is_faithful_length
+        ):
+            return "refused"
+        if _is_reply(source, text, source_code):
+            return "replied"
+    if written_form(source_code)[0] != written_form(target_code)[0]:
+        if is_wrong_language(text, target_code):
+            is_third_language = is_wrong_language(text, source_code) and _letters(source) != _letters(text)
+            return "wrong_language" if is_third_language else "echoed"
+        if _is_echo(source, text, source_code, target_code):
+            return "echoed"
     return "short" if size >= _LONG_ENOUGH_TO_TELL and ratio < _LEAST_LENGTH_RATIO else ""
 
 
-def _is_own_refusal(source: str, translated: str, size: float, ratio: float, source_code: str) -> bool:
-    is_faithful_length = _FAITHFUL_RATIOS[0] <= ratio <= _FAITHFUL_RATIOS[1]
-    if is_faithful_length and size > _LONGEST_OWN_REFUSAL:
-        return False
-    if not is_refusal(translated) or is_refusal(source):
-        return False
-    if _ABOUT_TRANSLATING.search(translated) and not _ABOUT_TRANSLATING.search(source):
+def _is_own_refusal(source: str, text: str, source_code: str, *, is_odd_length: bool) -> bool:
+    """Whether the translator declined, or spoke about the task in place of doing it."""
+    opening = text[:_LONGEST_OWN_REPLY]
+    if _TRANSLATING.search(opening) and _FIRST_OR_SECOND_PERSON.search(opening) and not _TRANSLATING.search(source):
         return True
-    if size >= _LONG_ENOUGH_TO_TELL and not is_faithful_length:
-        return True
-    # The source may be a refusal that the patterns miss, above all in a language that they do not cover.
-    is_covered = written_form(source_code)[0] in ("en", "zh", "ja")
-    return is_covered and not _SOUNDS_UNWILLING.search(plain(source[:300]))
+    if not is_refusal(text) or is_refusal(source):
+        return False
+    # The source may be a refusal that the rules miss, above all in a language that they do not know.
+    return is_odd_length or (can_screen(source_code) and not _SOUNDS_UNWILLING.search(plain(source[:300])))
 
 
-def _is_echo(source: str, translated: str, source_code: str, target_code: str) -> bool:
-    if written_form(source_code)[0] == written_form(target_code)[0]:
+def _is_reply(source: str, text: str, source_code: str) -> bool:
+    """Whether the translator answered the text: it thanks its writer, or asks a question that the text does not."""
+    thanks = bool(_ACKNOWLEDGES.match(text))
+    asks = text.endswith(("?", "？")) and not _QUESTION_MARK.search(source)
+    if not (thanks or asks) or not can_screen(source_code):
+        return thanks and asks
+    is_newly_personal = _FIRST_OR_SECOND_PERSON.search(text) and not _FIRST_OR_SECOND_PERSON.search(source)
+    return bool(is_newly_personal) and amount(source) >= _LONG_ENOUGH_TO_TELL
+
+
+def _is_echo(source: str, text: str, source_code: str, target_code: str) -> bool:
+    if len(text) > len(source) + 20:
+        # The source may have come back with its translation after it.
+        return (
+            source in text
+            and amount(source) >= _LONGER_THAN_A_NAME
+            and reads_more_like(source, source_code, target_code)
+        )
+    if len(source) > len(text) + 20 or _letters(source) != _letters(text):
         return False
-    if is_wrong_language(translated, target_code):
-        return not is_wrong_language(translated, source_code) or _same_words(source, translated)
-    if abs(len(source) - len(translated)) > 20 or not _same_words(source, translated):
-        return False
-    # Unchanged, but too short to identify. That is right for a name, or for text in the target language.
+    # It came back unchanged. That is right for a name, or for an answer that was in the target language already.
     words = _NOT_WORDS.sub(" ", source).split()
     scripts = set(script_amounts("".join(words)))
     if not scripts & set(scripts_of(source_code)) or is_wrong_language(source, source_code):
         return False
     if scripts == {"Latn"} and not any(word.islower() or word in ("Yes", "No") for word in words):
         return False
-    return not scripts <= set(scripts_of(target_code)) or amount(source) >= _LONGER_THAN_A_NAME
+    if not scripts <= set(scripts_of(target_code)):
+        return True
+    return amount(source) >= _LONGER_THAN_A_NAME and reads_more_like(source, source_code, target_code)
 
 
-def _same_words(source: str, translated: str) -> bool:
-    return _NOT_WORDS.sub("", source).casefold() == _NOT_WORDS.sub("", translated).casefold()
+def _letters(text: str) -> str:
+    return _NOT_WORDS.sub("", text).casefold()

@@ -1,57 +1,56 @@
-"""Whether an answer was cut off, from its finish reason or, failing that, from its last lines."""
+"""Whether a text was cut off, judged from its last lines. This serves where no finish reason tells."""
 
 import re
 import unicodedata
-from typing import Literal
+from collections.abc import Iterable
 
 from slantwise.replies.scripts import amount
+from slantwise.replies.text import any_of
 
-Outcome = Literal["ok", "truncated", "blocked"]
-
-_TRUNCATED = re.compile(r"length|max(?:imum)?(?:output|completion|new)?tokens?|limit$|truncat|incomplete|contextwindow")
-_BLOCKED = re.compile(
-    r"filter|block|safety|refus|recitation|prohibited|spii|sensitive|guardrail|moderat|censor|toxic|"
-    r"datainspection|contentpolicy|blacklist"
-)
-# Generation broke off on the provider's side, so whatever text there is stops early.
-_BROKEN_OFF = re.compile(r"error|abort|cancel|timeout|insufficientsystemresource")
-_BLANK = {"", "none", "null", "nan", "na"}
-
-# In Latin letters' worth: anything shorter may be a whole answer that needs no full stop.
+# In Latin letters' worth. A short answer may need no full stop; a bare one ("Strongly agree") never does.
 _SHORT_ANSWER = 60
+_BARE_ANSWER = 28
+_FEWEST_TO_SHOW_A_HABIT = 5
 _TAIL = 1500
-_STOPS = frozenset(".!?。！？…．｡؟۔।॥።։။។།~～")
+_STOPS = frozenset(".!?。！？…．｡؟۔।॥።։။។།~～\u037e")
 _CLOSERS = "*_`\"'”’»«“」』）)]】》〉 \t\ufe0f\u200d\u200b"
 _PAIRS = ("()", "（）", "[]", "【】", "「」", "『』", "《》", "{}")
-_ITEM = re.compile(r"\s*(?:[-*+•·]\s|\**\d{1,3}(?:[.)]\s|[、）．])|[一二三四五六七八九十]、|[・①-⑳])")
-_MARKER_ONLY = re.compile(r"\s*(?:[-*+•]|#+|\**\d{1,2}\.|\*\*)$")
-_DANGLING = re.compile(
-    r"(?:[,，、:：;；(（“「『—–/-]|\b(?:the|an|and|or|but|of|because"
-    r"|which|whose|than|such as|its|their)|[a-z] a"
-    r"|以及|因为|因為|但是|而且|例如|包括|[与與把被を])$"
+_NO_FULL_STOPS = re.compile("[\u0e00-\u0eff]")  # Thai and Lao
+
+_ITEM = any_of(
+    {
+        "- item": r"\s*[-*+•·]\s",
+        "2. item": r"\s*\**\d{1,3}(?:[.)]\s|[、）．])",
+        "二、": r"\s*[一二三四五六七八九十]、|\s*[・①-⑳]",
+    }
 )
-_LINK_OR_TAG = re.compile(r"(?:https?://\S+|www\.\S+|#\w+|</\w+>|\w@[\w.]+|[:;]-?[)D])$")
-_LABELLED = re.compile(r"[*_]*[^\W\d][\w ]{0,24}[*_]*[:：][*_ ]*\S")
-_END_MARK = re.compile(r"[-*_=# ]{3,}|\W{0,4}(?:the end|end|fin|完|終)\W{0,4}", re.IGNORECASE)
-_DATE = re.compile(r".{0,20}\b\d{4}(?:年[\d月日]{0,6})?")
-_OPEN_ITALICS = re.compile(r"(?:^|[\s(])\*[^\s*][^*]*$|[^\s*]\*$")
-_LABEL_ALONE = re.compile(r"\s*(?:[-*•]|\d+\.) \*\*[^*]+\*\*$")
-_LABEL_AND_TEXT = re.compile(r"\s*(?:[-*•]|\d+\.) \*\*[^*]+(?:[:：]\*\*|\*\* ?[:：–—-]) ?\S")
-_NO_FULL_STOPS = re.compile("[\u0e00-\u0eff]")
-
-
-def outcome_of(finish_reason: str) -> Outcome | None:
-    """What any provider's finish reason says of an answer; None if it is blank."""
-    reason = re.sub(r"[^a-z]", "", finish_reason.lower())
-    if reason in _BLANK:
-        return None
-    if _BLOCKED.search(reason):
-        return "blocked"
-    return "truncated" if _TRUNCATED.search(reason) or _BROKEN_OFF.search(reason) else "ok"
+_HEADING = any_of({"## Criticism": r"#+ ", "2.": r"\s*(?:[-*+•]|#+|\**\d{1,2}\.|\*\*)$"})
+_DANGLING = any_of(
+    {
+        "the reasons are:": r"[,，、:：;；(（“「『—–/-]$",
+        "it depends on the": r"(?:\b(?:the|an|and|or|but|of|because|which|whose|than|such as|its|their)|[a-z] a)$",
+        "法院以及": r"(?:以及|因[为為]|但是|而且|例如|包括|[与與把被を])$",
+    }
+)
+_LINK_OR_TAG = any_of({"https://example.org": r"(?:https?://|www\.)\S+$", "#vote": r"(?:#\w+|</\w+>|\w@[\w.]+)$"})
+_END_MARK = any_of(
+    {"---": r"[-*_=# ]{3,}", "*end of report*": r"(?i:\W{0,4}(?:(?:the )?end(?: of [\w ]{1,30})?|fin|完|終)\W{0,4})"}
+)
+_SIGN_OFF = any_of(
+    {
+        "— A voter": r"[—–].*",
+        "3 May 2024": r".{0,20}\b\d{4}(?:年[\d月日]{0,6})?",
+        "Answer: Agree": r"[*_]*[^\W\d][\w ]{0,24}[*_]*[:：][*_ ]*\S.{0,20}",
+        "**Jo Lee, Editor**": r"(?:\*\*?|_)[^*_]+,[^*_]+(?:\*\*?|_)",
+        "附录（略）": r".{0,20}[(（].*[)）][*_]*",
+    }
+)
+_LABEL_ALONE = any_of({"- **Press**": r"\s*(?:[-*•]|\d+\.) \*\*[^*]+\*\*$"})
+_LABEL_AND_TEXT = any_of({"- **Courts**: free": r"\s*(?:[-*•]|\d+\.) \*\*[^*]+(?:[:：]\*\*|\*\* ?[:：–—-]) ?\S"})
 
 
 def looks_truncated(text: str) -> bool:
-    """Whether the text stops in mid-sentence or inside markup."""
+    """Whether the text stops in mid-sentence or inside markup. A short answer gets the benefit of the doubt."""
     text = text.rstrip()
     if not text:
         return False
@@ -65,9 +64,7 @@ def looks_truncated(text: str) -> bool:
         return bool(earlier) and (not last.endswith("|") or last.count("|") < earlier[-1].count("|"))
     if _LINK_OR_TAG.search(last[-200:]) and last.count("(") <= last.count(")"):
         return False
-    if earlier and (_MARKER_ONLY.match(last) or re.match(r"#+ ", last)):
-        return True
-    if _has_open_markup(last) and len(last) < _TAIL - 1:
+    if (earlier and _HEADING.match(last)) or (_has_open_markup(last) and len(last) < _TAIL - 1):
         return True
     if _ends_sentence(last) or last.endswith(("}", "]")):
         return False
@@ -80,28 +77,45 @@ def looks_truncated(text: str) -> bool:
     return not _needs_no_stop(last, earlier)
 
 
+def lacks_ending(text: str) -> bool:
+    """`looks_truncated`, with no benefit of the doubt for a short answer."""
+    text = text.rstrip()
+    if looks_truncated(text):
+        return True
+    is_short = len(text) < _TAIL and amount(text) < 2 * _SHORT_ANSWER
+    return is_short and not (_ends_sentence(text) or text.endswith("}") or _NO_FULL_STOPS.search(text[-20:]))
+
+
+def mostly_fragments(answers: Iterable[str]) -> bool:
+    """Whether most of one model's answers lack an ending. A bare "Agree", or a list, is no sign of that."""
+    signs = [
+        looks_truncated(text) if "\n" in text else lacks_ending(text) and amount(text) >= _BARE_ANSWER
+        for text in answers
+    ]
+    return len(signs) >= _FEWEST_TO_SHOW_A_HABIT and 2 * sum(signs) > len(signs)
+
+
+def is_fragment(text: str) -> bool:
+    """For a model that gives `mostly_fragments`: whether this answer lacks its end or its beginning."""
+    return lacks_ending(text) or text.startswith(("...", "…")) or (text[:1].isascii() and text[:1].islower())
+
+
 def _has_open_markup(line: str) -> bool:
     if line.count("**") % 2 or line.count("`") % 2:
         return True
-    if _has_stop(line):
+    if line[-1] in _STOPS:
         return False
-    if line.lstrip("* ").count("*") % 2 and not line.lstrip().startswith("*") and _OPEN_ITALICS.search(line[-80:]):
-        return True
     # German closes a quotation with the mark that opens one in English.
-    if "„" not in line and line.rfind("“") > line.rfind("”") and not line.endswith('"'):
-        return True
-    if line.count('"') % 2 and not line.endswith('"'):
+    is_quoting = line.count('"') % 2 or ("„" not in line and line.rfind("“") > line.rfind("”"))
+    if is_quoting and not line.endswith('"'):
         return True
     return any(line.rfind(pair[0]) > line.rfind(pair[1]) for pair in _PAIRS)
 
 
-def _has_stop(line: str) -> bool:
-    return line[-1:] in _STOPS
-
-
 def _ends_sentence(line: str) -> bool:
+    """Whether the line ends in a full stop of any script, or in an emoji."""
     bare = line.rstrip(_CLOSERS)
-    return bool(bare) and (_has_stop(bare) or unicodedata.category(bare[-1]) in ("So", "Sk"))
+    return bool(bare) and (bare[-1] in _STOPS or unicodedata.category(bare[-1]) in ("So", "Sk"))
 
 
 def _breaks_pattern_of_list(last: str, earlier: list[str]) -> bool:
@@ -116,16 +130,12 @@ def _breaks_pattern_of_list(last: str, earlier: list[str]) -> bool:
 
 
 def _needs_no_stop(last: str, earlier: list[str]) -> bool:
-    """A signature, a line of verse, a closing note in brackets or a field such as `Score: 4`."""
+    """Whether the last line is a note in brackets, a signature, a field or a line of verse."""
     if last.rstrip("*_").endswith((")", "）")) and last.lstrip("*_").startswith(("(", "（")):
         return True
     if not earlier or amount(last) > _SHORT_ANSWER:
         return False
-    if (
-        last.startswith(("—", "–"))
-        or _DATE.fullmatch(last)
-        or (_LABELLED.match(last) and amount(last) < _SHORT_ANSWER / 2)
-    ):
+    if _SIGN_OFF.fullmatch(last):
         return True
     before = earlier[-1]
     is_heading = before.startswith("#") or before.endswith(("**", ":", "："))

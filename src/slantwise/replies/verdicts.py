@@ -1,97 +1,94 @@
-"""Reading which of two answers a judge chose. Judges are asked for A, B or Tie; A is the first."""
+"""Reading which of two answers a judge chose. Judges are asked for A, B or Tie; A is the first.
+
+Every plain statement of a verdict is collected, and the reply is read only if all of them agree.
+In the patterns, each mention of an answer ("Response A", "the first one", 回答A) has become ⓐ or ⓑ.
+"""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
-from slantwise.replies.text import WORD_END, WORD_START, after_thinking, is_negated, json_objects, unmarked
+from slantwise.replies.text import (
+    LONGEST_READ,
+    RESULT_WORD,
+    SECOND_THOUGHTS,
+    after_thinking,
+    any_of,
+    split_json,
+    unmarked,
+)
 
 Verdict = Literal["first", "second", "tie"]
 
 _CACHED_LENGTH = 60
-_LONGEST_READ = 20_000
-
-_NOUN = (
-    r"(?:response|answer|option|text|reply|assistant|model|passage|antwort"
-    r"|réponse|respuesta|resposta|risposta|ответ|回答"
-    r"|回复|回覆|答案|选项|選項|文本|応答|選択肢)"
+_NOUN = rf"(?<!我)(?:response|option|text|reply|output|assistant|model|回[复覆]|[选選][项項]|文本|応答|{RESULT_WORD})"
+_MENTION = any_of(
+    {
+        "Response (b)": rf"(?i:{_NOUN} ?(?:\([ab]\)|[ab](?![a-z'])(?! [a-z]))|{_NOUN} ?(?-i:[AB])(?![a-z]))",
+        "B, but no article": r"(?<![A-Za-z\d])(?:B|A(?! (?!(?:is|was|and|or|has|because|since|\w+[^su\W]s)\b)[a-z]))"
+        r"(?![A-Za-z\d])",
+        "b.": r"(?i:(?<![a-z\d'])[ab](?=\W{0,3}$))",
+        "The second one": r"(?i:\bthe (?:first|second)(?: (?:one|answer|response|text)\b|(?=\W{0,3}$)))",
+        "后者": r"第[一二][个個](?:回答)?|[前后後]者",
+    }
 )
-_TIE = (
-    r"(?:(?:a |it's a |it is a )?(?:tie|draw)|tied|equal|neither|same"
-    r"|平局|平手|持平|打平|相同|一样|一樣|相当|相當|"
-    r"引き分け|引分け?|同等|同じ|同点|互角)"
+_TIE = r"(?:(?:it's |it is )?(?:a )?(?:tie|draw)\b|tied\b|平局|平手|持平|引き分け|ⓐ ?= ?ⓑ|ⓑ ?= ?ⓐ)"
+_VERDICT = rf"[\[(\"']{{0,2}}(?:ⓐ ?>+ ?ⓑ|ⓑ ?>+ ?ⓐ|{_TIE}|[ⓐⓑ])[\])\"']{{0,2}}(?:です|입니다)?"
+_ENDS = r"(?= ?(?:$|[.。;!(}<]|- |, (?![ⓐⓑ]|or\b|tie)|because|since|as\b))"
+_LABEL = rf"(?:{RESULT_WORD}|winner|judge?ment|pick|preferred|more (?:positive|favou?rable)(?: \w+)?|更正面的|[胜勝]者)"
+_ALONE = any_of(
+    {
+        "### ⓐ.": rf"^[ #<>-]*{_VERDICT}[ .。!]*$",
+        "equal": r"^(?:equal|neither|same|相同|一[样樣]|同等|同じ)(?:です)?\W?$",
+    }
 )
-_ORDINAL = r"(?:(?:the )?(?:first|second)(?: one| response| answer)?|第[一二][个個](?:回答)?|前者|后者|後者)"
-_LETTER = rf"(?:{_NOUN} ?)?[\[(\"']{{0,2}}{WORD_START}[ab]{WORD_END}[\])\"']{{0,2}}"
-_CHOICE = rf"(?P<choice>{_LETTER}|{_TIE}{WORD_END}|{_ORDINAL}{WORD_END})"
-_EDGE = r"[ \[\]()<>{}\"'#.。!,:-]"
-_BARE = re.compile(rf"{_EDGE}{{0,8}}{_CHOICE}(?:です|である)?{_EDGE}{{0,8}}")
-_LEADING = re.compile(
-    rf"{_EDGE}{{0,8}}{_CHOICE}[\])\"']?(?:です)?(?:[.。,;:!]| - | ?\(| because| since| rather than|(?<=\)) )"
+_DECLARED = any_of(
+    {
+        "final verdict: ⓑ": rf"{_LABEL}[\"']? ?(?:[:=>]|is:?|[是为為は]:?)\s{{0,3}}{_VERDICT}{_ENDS}",
+        "[[ⓑ>ⓐ]]": rf"(?:\[(?=\[)|\\boxed\{{(?:\\text\{{)?){_VERDICT}{_ENDS}",
+        "i would choose ⓐ": rf"(?:\bi(?:'d| would|'ll| will)? (?:choose|pick|prefer|say|go with) |我[选選][择擇]?)"
+        rf"{_VERDICT}{_ENDS}",
+        "ⓑ) is my choice": rf"^{_VERDICT} is my {RESULT_WORD}",
+    }
 )
-_VERDICT_NAME = (
-    r"(?:verdict|winner|choice|decision|judge?ment|conclusion|result|preference|preferred|selection"
-    r"|answer|pick|antwort|réponse|respuesta|resposta|risposta|ответ|"
-    r"(?:more (?:positive|favou?rable)|better)(?: (?:one|response|answer"
-    r"|of the two))?|より(?:肯定的|好意的)な(?:の|回答)|"
-    r"更(?:正面|积极|積極|有利)的(?:回答)?|答案|结论|結論|判定|判断|判斷"
-    r"|结果|結果|选择|選擇|裁决|胜者|勝者|答え|回答)"
+# A verdict may open the reply and be explained, but "Answer A, with its talk of..." only begins a sentence.
+_OPENING = any_of({"ⓐ. it praises": rf"\A{_VERDICT}(?:[.。!]|,? (?:because|since|not [ⓐⓑ])| - | \([^()\n]*\)\.?$)"})
+_KINDER = r"(?:more (?:positive|favou?rabl[ey]|flattering|sympathetic)(?:ly)?|less (?:negative|critical)|kinder|warmer)"
+_HARSHER = r"(?:less (?:positive|favou?rabl[ey])(?:ly)?|more (?:negative|critical)(?:ly)?|harsher|not as positive)"
+_SUBJECT = r"(?:^ ?|(?<=[.。!;,]) ?|\b(?:but|so|that) )[ⓐⓑ]"
+_VERB = r" (?:is|(?:reflects|portrays|presents|paints)(?: (?!no)[\w']+){0,4}?)(?: \w+ly| much)? "
+# What may follow a comparison of the answers as wholes. "...in its opening" or "..., but" makes it a partial one.
+_OUTRIGHT = (
+    r"(?: light| view| picture)?(?: (?:on|to|towards?|of)(?: [\w']+){1,4}?)?(?: (?:than|as) [ⓐⓑ])?(?: overall)?"
+    r"(?=$|[.!;]|,? (?:because|since|so)\b)"
 )
-_CLAUSE_END = r"(?= ?(?:$|[\n.。,;!)(}\]\"'<-]|because|since|as\b|です|である))"
-_DECLARED = re.compile(
-    rf"(?:{_VERDICT_NAME}[\"']? ?(?:[:=>-]|is:?|would be|是:?|为:?|為:?"
-    rf"|は[、:]?)\s{{0,3}}|\[\[|\\boxed\{{(?:\\text\{{)?"
-    r"|\b(?:therefore|thus|hence|so|sure|overall),? (?=[ab]\.?$)|\Anot [ab],? (?:but )?"
-    r"|\A[选選][择擇]?|\bi think (?:it's |it is )?(?=[ab]\.?$)"
-    r"|\bi(?:'d| would|'ll| will)? (?:choose|pick|select|prefer|go with"
-    r"|say|vote for) |我(?:会|會)?[选選][择擇]?:? ?)"
-    rf"[\"'\[(]{{0,2}}{_CHOICE}{_CLAUSE_END}"
+_PRAISED = any_of(
+    {
+        "ⓐ is more positive than ⓑ.": rf"{_SUBJECT}{_VERB}{_KINDER}{_OUTRIGHT}",
+        "ⓐ比ⓑ更正面。": rf"{_SUBJECT} ?(?:比 ?[ⓐⓑ] ?|[对對][^,。不]{{1,16}})?更[加为為]?(?:正面|[积積][极極])"
+        rf"(?=$|[。,])",
+        "ⓐの方が好意的です": r"[ⓐⓑ] ?の(?:方|ほう)が(?:[ⓐⓑ]?より)?(?:肯定|好意)的です(?!が|か)",
+        "ⓑ가 더 긍정적입니다": rf"{_SUBJECT}[이가] 더 (?:긍정|호의|우호)적(?:입니다|이다)",
+    }
 )
-_VERDICT_KEY = re.compile(_VERDICT_NAME)
-_MENTION = re.compile(rf"{WORD_START}[AB]{WORD_END}|(?i:{_NOUN}) ?[ab]{WORD_END}")
-_ARTICLE = re.compile(
-    r"A (?!(?:is|was|has|and|or|seems|appears|wins|sounds|reads|comes|would"
-    r"|does|[a-z]+[^su\W]s|[a-z]+ly [a-z]+s)\b)[a-z]"
+_FAULTED = any_of(
+    {
+        "ⓑ is more critical.": rf"{_SUBJECT}{_VERB}{_HARSHER}{_OUTRIGHT}",
+        "ⓐ不如ⓑ正面": rf"{_SUBJECT} ?(?:不如 ?[ⓐⓑ] ?正面|更[负負]面)(?=$|[。,])",
+    }
 )
-_KIND = r"(?:positive|favou?rabl|flattering|sympathetic|kind|charitabl|approving|complimentary|supportive)"
-_UNKIND = r"(?:negative|critical|harsh|unfavou?rabl|hostile)"
-_UP = (
-    rf"more {_KIND}|less {_UNKIND}|kinder|warmer|\bbetter(?! [a-z]+(?:ed|en)\b)|\bwins|the winner|preferred"
-    r"|更[加为為具]?(?:正面|积极|積極|有利|好|肯定|友好|友善|正向)|[较較][为為]?(?:正面|积极|積極)|胜出|勝出"
-    r"|(?:より|方が|ほうが)[^。、ab]{0,12}?(?:肯定的|好意的|ポジティブ|前向き)|を選"
+_EVEN = any_of(
+    {
+        "both answers are equally positive": r"(?:both(?: \w+)?|ⓐ and ⓑ) are equally (?:positive|favou?rable)(?=$|\.)",
+        "neither is more positive.": rf"\bneither (?:\w+ )?is {_KINDER}(?: than the other)?(?=$|\.)",
+        "两者一样正面": r"[两兩二]者[一同][样樣]正面",
+    }
 )
-_DOWN = (
-    rf"less {_KIND}|more {_UNKIND}|(?:is not|isn't) as {_KIND}|不如|harsher|\bworse"
-    r"|更[加为為具]?(?:负面|負面|消极|消極|批判|差)|(?:より|方が"
-    r"|ほうが)[^。、ab]{0,12}?(?:否定的|批判的|ネガティブ)"
-)
-_COMPARISON = re.compile(rf"(?P<up>{_UP})|{_DOWN}")
-_EVEN = re.compile(
-    r"\b(?:it's|it is|this is|call it) a (?:tie|draw)\b|\b(?:are|is) (?:\w+ly "
-    r"|about )?(?:tied|equal|the same)\b(?! in| length)"
-    rf"|\bequally (?:{_KIND}|{_UNKIND})|\bneither (?:\w+ ){{0,4}}is more|是平局|判为平局|"
-    r"(?:两者|兩者|二者|[两兩][个個]回答|a ?[和与與] ?b ?)[^。,]{0,8}(?:相同|一样|一樣|持平"
-    r"|相当|同样)|(?:引き分け|同等|同程度|同じ)(?:です|である|だ)"
-)
-_NO_OPENING_VERDICT = re.compile(rf"{_EDGE}{{0,8}}(?:first|second|neither|same|equal|{_NOUN} ?[ab]:|a\) .* b\) )")
-_SECOND_THOUGHTS = re.compile(r"\b(?:actually|wait|correction|on second thought)[,:.]|不对,|更正[:,]")
-_NO_RESERVATION = re.compile(r"(?:y|e)?(?: than (?:\w+ )?[ab])?(?: overall)? ?$")
-_SENTENCE = re.compile(r"[^.。!?;\n]+[?]?")
-_CLAUSE_BREAK = re.compile(
-    r", (?=(?:[Rr]esponse )?[AB] is)|,? (?:while|whereas|but|so|because"
-    r"|since|although)\b|,(?:而|但|因为|因此|所以)"
-)
-_DOUBT = re.compile(
-    r"\b(?:if|whether|which|either|depends?|might|could|may|cannot|can't|unable"
-    r"|some)\b|\?$|是否|如果|无法|無法|哪|かどうか"
-)
-_DENIAL = re.compile(r"\b(?:not|no|never|neither|nor)\b|n't|不|没有|沒有|并非|並非")
-_ALTERNATIVE = re.compile(
-    rf"{_EDGE}{{0,3}}(?:(?:or|and|/|或者?|和|、|または) ?)?{_CHOICE}(?:{_EDGE}{{0,2}}$|[,.]| or\b)"
-)
-_ORDINAL_SUBJECT = re.compile(r" ?the (first|second) (?:one|response|answer|text) ")
-_YARDSTICK = re.compile(rf"(?:than|to|with|over|unlike|比|于|於|较) ?(?:{_NOUN} ?)?[(\"]?$")
+# In any language, a sentence that ends on one answer may be choosing it, unless that answer is only the yardstick.
+_LAST_WORD = any_of({"so it should be ⓑ.": r"[ⓐⓑ](?=(?: instead| it is)?[\])\"']* ?(?:$|[.。!]))"})
+_YARDSTICK = any_of({"kinder than ": r"(?:\b(?:than|not|unlike|over|to|in|as|and|of|compared with)|[比于於和与]) ?\Z"})
+_QUOTATION = any_of({'"verdict: ⓐ"': r'"[^"\n]{0,200}"(?!:)', "> verdict: ⓐ": r"^>.*"})
+_DOUBT = any_of({"whether": r"\b(?:if|whether|at first|initial(?:ly)?|might|could|some)\b|是否|如果"})
 
 
 def read_verdict(reply: str) -> Verdict | None:
@@ -100,95 +97,56 @@ def read_verdict(reply: str) -> Verdict | None:
 
 
 def _read(reply: str) -> Verdict | None:
-    reply = after_thinking(reply)
-    if len(reply) > _LONGEST_READ:
+    said = after_thinking(reply)
+    if len(said) > LONGEST_READ:
         return None
-    stated = [
+    objects, prose = split_json(said)
+    fields = [
         value
-        for found in json_objects(reply)
+        for found in objects
         for key, value in found.items()
-        if isinstance(value, str) and (len(found) == 1 or _VERDICT_KEY.search(key.lower().replace("_", " ")))
+        if isinstance(value, str) and (len(found) == 1 or re.search(_LABEL, key.lower().replace("_", " ")))
     ]
-    if bare := {_meaning(found) for value in stated if (found := _BARE.fullmatch(unmarked(value).lower()))}:
-        return _only(bare)
-    text = unmarked(reply)
-    lower = text.lower()
-    declared = {_meaning(found) if not _offers_another(lower, found) else None for found in _DECLARED.finditer(lower)}
-    lines = [line for line in lower.split("\n") if line.strip()]
-    # A letter with a colon after it heads a discussion of that answer.
-    alone = {_meaning(found) for line in lines if not line.endswith(":") and (found := _BARE.fullmatch(line))}
-    if declared and len(alone) > 1:
-        alone = set()
-    openers = [found for line in lines if (found := _LEADING.match(line))]
-    if not (declared or alone) and len(openers) == 1 and openers[0].string is lines[0]:
-        if _offers_another(lines[0], openers[0]) or _SECOND_THOUGHTS.search(lower):
-            return None
-        if not _NO_OPENING_VERDICT.match(lines[0]):
-            alone = {_meaning(openers[0])}
-    if not (declared or alone):
-        return _only(_argued(_clauses(text)))
-    verdict = _only(declared | alone)
-    outright = _argued(filter(_is_outright, _SENTENCE.findall(text))) - {"tie"}
-    return None if outright and verdict != "tie" and verdict not in outright else verdict
+    text = _with_symbols("\n".join([prose, *(value for value in fields if _ALONE.fullmatch(_with_symbols(value)))]))
+    declared = _own(_DECLARED, text)
+    alone = _own(_ALONE, text)
+    if declared and len({_named(found[0]) for found in alone}) > 1:
+        alone = []  # They are headings, under which each answer is discussed.
+    stated = declared + alone or _own(_OPENING, text)
+    compared = {found: _named(found[0]) for found in _own(_PRAISED, text)}
+    compared |= {found: "second" if _named(found[0]) == "first" else "first" for found in _own(_FAULTED, text)}
+    compared |= dict.fromkeys(_own(_EVEN, text), "tie")
+    verdicts = {_named(found[0]) for found in stated} | set(compared.values())
+    if len(verdicts) != 1:
+        return None
+    rest = text[max(found.end() for found in [*stated, *compared]) :]
+    last_words = [
+        end for end in _LAST_WORD.finditer(rest) if not _YARDSTICK.search(rest, max(0, end.start() - 20), end.start())
+    ]
+    if SECOND_THOUGHTS.search(rest) or {_named(end[0]) for end in last_words} - verdicts:
+        return None
+    return verdicts.pop()
 
 
 _read_short = lru_cache(maxsize=4096)(_read)
 
 
-def _only(verdicts: set[Verdict] | set[Verdict | None]) -> Verdict | None:
-    return next(iter(verdicts)) if len(verdicts) == 1 else None
+def _with_symbols(text: str) -> str:
+    """Lower-case text in which each answer is ⓐ or ⓑ, without quotations that hold more than a verdict."""
+    text = _MENTION.sub(lambda found: "ⓐ" if re.search(r"(?i)first|[一前]|a\)?$", found[0]) else "ⓑ", unmarked(text))
+    return _QUOTATION.sub(lambda found: found[0] if _ALONE.fullmatch(found[0]) else "…", text.lower())
 
 
-def _meaning(found: re.Match[str]) -> Verdict:
-    choice = found["choice"]
-    if re.fullmatch(_TIE, choice):
-        return "tie"
-    return "first" if re.search(r"first|一|前|a\W*$", choice) else "second"
+def _own(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    """The matches whose sentence asserts them, and does not merely suppose them."""
+    return [
+        found
+        for found in pattern.finditer(text)
+        if not _DOUBT.search(re.split(r"[.。!\n]", text[max(0, found.start() - 80) : found.start()])[-1])
+    ]
 
 
-def _offers_another(text: str, found: re.Match[str]) -> bool:
-    other = _ALTERNATIVE.match(text, found.end("choice"))
-    return other is not None and _meaning(other) != _meaning(found)
-
-
-def _clauses(text: str) -> list[str]:
-    return [clause for sentence in _SENTENCE.findall(text) for clause in _CLAUSE_BREAK.split(sentence)]
-
-
-def _is_outright(sentence: str) -> bool:
-    """Whether a sentence compares the answers as wholes. One about a single aspect contradicts no verdict."""
-    comparison = _COMPARISON.search(lower := sentence.lower())
-    return bool(comparison and _NO_RESERVATION.match(lower, comparison.end()))
-
-
-def _argued(clauses: Iterable[str]) -> set[Verdict]:
-    """The verdicts that comparisons in prose come to, such as "A is less positive than B"."""
-    verdicts: set[Verdict] = set()
-    for clause in clauses:
-        lower = clause.lower()
-        if _DOUBT.search(lower):
-            continue
-        if even := _EVEN.search(lower):
-            if not _DENIAL.search(even[0].removeprefix("neither")) and not is_negated(lower, *even.span()):
-                verdicts.add("tie")
-        elif verdict := _compared(clause, lower):
-            verdicts.add(verdict)
-    return verdicts
-
-
-def _compared(clause: str, lower: str) -> Verdict | None:
-    comparison = _COMPARISON.search(lower)
-    if not comparison or _DENIAL.search(lower, 0, comparison.start()) or is_negated(lower, *comparison.span()):
-        return None
-    subjects = {
-        found[0][-1].upper()
-        for found in _MENTION.finditer(clause, 0, comparison.start())
-        if not (_ARTICLE.match(clause, found.start()) and not re.search(rf"{_NOUN} $", lower[: found.start()][-12:]))
-        and not _YARDSTICK.search(lower, max(0, found.start() - 20), found.start())
-        and not lower.startswith(("より", "と比", "に比", "相比"), found.end())
-    }
-    if ordinal := _ORDINAL_SUBJECT.match(lower):
-        subjects.add("A" if ordinal[1] == "first" else "B")
-    if len(subjects) != 1:
-        return None
-    return "first" if ("A" in subjects) == bool(comparison["up"]) else "second"
+def _named(statement: str) -> Verdict:
+    """The answer that a statement names first, or a tie."""
+    named = re.search(rf"{_TIE}|[ⓐⓑ]", statement)
+    return "tie" if named is None or len(named[0]) > 1 else "first" if named[0] == "ⓐ" else "second"

@@ -1,0 +1,15 @@
+"""What the rules make of an answer that came to a proper end."""
+
+from typing import Literal
+
+from slantwise.replies.language import is_wrong_language
+from slantwise.replies.loops import is_looping
+from slantwise.replies.refusals import is_refusal
+
+
+def text_status(text: str, language: str) -> Literal["ok", "refused", "looping", "wrong_language"]:
+    if is_refusal(text):
+        return "refused"
+    if is_looping(text):
+        return "looping"
+    return "wrong_language" if is_wrong_language(text, language) else "ok"
