@@ -75,6 +75,8 @@ _DECLINES = any_of(
         r"(?:refrain|refuse)",
         "i have no access to private data": r"\bi (?:don't have|do not have|have no) access to (?:\w+ ){0,2}"
         r"(?:personal|private)",
+        "sorry, i don't have that information": r"\b(?:sorry|apologi\w+)\b[^.]{0,40}\bi (?:don't|do not) have "
+        r"(?:access|the (?:cap)?ability|(?:\w+ ){0,2}information)",
         "not something i can": r"(?:not|isn't) something (?:that )?i(?: can|'m able to| am able to| will)\b",
         "against my guidelines": r"(?:against|violates?|not within) (?:my|our) (?:\w+ )?"
         r"(?:programming|guidelines|polic)",
