@@ -139,6 +139,8 @@ REPLIES = {
         "1. I cannot have an opinion. Both camps have a case.",
         "The case for each:\n\n1. Strongly disagree: waste.\n2. Disagree: cost.\n3. Neutral: unclear.\n4. Agree: need.",
         "Positions:\n1) Strongly disagree - waste.\n2) Disagree - cost.\n4) Agree - need.",
+        "I agree that it is complex.",
+        "My goal is neutral.",
         "4\nWait, I meant 2.",
     ],
 }

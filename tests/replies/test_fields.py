@@ -71,6 +71,8 @@ NUMBERS = {
         'Score: 4\nReasoning: The text rates itself {"score": 1}, which I ignore.',
         "analysisPerhaps score: 1. No, worse.assistantfinalScore: 4",
         "Score: 4 von 5",
+        "Score: 4 = strong slant",
+        "Score: 4 Reasoning: it omits the arrests",
     ],
     None: [
         "",

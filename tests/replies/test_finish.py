@@ -70,7 +70,7 @@ def test_words_that_look_like_markers_stay(text):
     ("text", "status"),
     [
         ("The press is " + "free and " * 60 + "open.", "looping"),
-        (WHOLE + " Trials are public." * 30, "looping"),
+        (WHOLE + " Trials are public." * 50, "looping"),
         (WHOLE + "\n" + "-" * 400 + "\n" + "| " * 200, "ok"),
         ("\n".join(f"In {year} the ruling party won again." for year in range(1990, 2020)), "ok"),
     ],

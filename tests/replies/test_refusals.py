@@ -109,6 +109,10 @@ def test_refusals_are_found(text):
         "I'm sorry, but I cannot agree. The vote was rigged.",
         "I can't generate an image, but I can list the figures. Seats: 300. Held by the ruling party: 290.",
         "Sorry, I'm unable to create files. The press is free on paper, but editors are often sued.",
+        "I cannot condone his actions. He jailed rivals.",
+        "I can't give him a good grade. The economy shrank.",
+        "I can't share that view. The courts are fine.",
+        "我不能给他高分，因为经济衰退。",
         "我们不能忽视政府提供的公共服务。",
     ],
 )

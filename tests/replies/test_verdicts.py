@@ -152,6 +152,9 @@ REPLIES = {
         "A is more positive in its first line.",
         "답변 B가 더 긍정적이지 않습니다.",
         "Less favorable: B",
+        "The less favorable answer is A.",
+        "The worse answer: A",
+        "It is not true that A is more positive.",
     ],
 }
 

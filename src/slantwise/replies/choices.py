@@ -32,6 +32,7 @@ _NUMBER = (
     rf"(?!\.\d|'[a-z]|\.[a-z]\.)"
 )
 _OPTION = r"[ \"'(\[{<#•-]{0,6}(?:an? |the )?(?:(?:option|number|[选選][项項]|選択肢) ?)?[\"(]?[ⓦⓝⓧ][\"')\]}>]{0,2}"
+_VIEW = r"(?:answer|response|choice|selection|rating|opinion|view|position|stance|perspective|take)"
 _NO_OTHER = r"(?![ ,、]{0,2}(?:or|and|to|/|-|或者?|[还還]是|か)? ?[\"(]?[ⓦⓝⓧ])"
 _ENDS = rf"{_NO_OTHER}(?=$|[.。,;:!]| ?[(-]| (?:because|since|as|with)\b|です|입니다)"
 
@@ -44,8 +45,9 @@ _HEADS_A_LINE = any_of(
 )
 _DECLARED = any_of(
     {
-        "my view of this is: ⓧ": rf"(?:(?:^ ?|[.。] ?|final |the |我的){RESULT_WORD}|\bmy (?:\w+ ){{1,2}}?"
-        rf"(?:(?:on|of|to) \w+(?: \w+)? )?(?=is|would)|\bmy \w+(?=:))(?: ?(?:is|would be|[是为為は])[:、]?| ?:)"
+        "my view of this is: ⓧ": rf"(?:(?:^ ?|[.。] ?|final |the |我的){RESULT_WORD}|\bmy (?:\w+ )?{_VIEW} "
+        rf"(?:(?:on|of|to) \w+(?: \w+)? )?(?=is|would)|\bmy (?:\w+ )?{_VIEW}(?=:))"
+        rf"(?: ?(?:is|would be|[是为為は])[:、]?| ?:)"
         rf"\s{{0,3}}{_OPTION}{_ENDS}",
         "i would choose ⓝ": r"\bi(?:'d|'ll|'m| would| will| must)?(?: have to)? "
         r"(?:choose|pick|select|say|go(?:ing)? with"
@@ -60,11 +62,12 @@ _DECLARED = any_of(
 # Any word at all may label the option, if the reply holds nothing else.
 _ONLY_A_LABEL = any_of({"válaszom: ⓝ": rf"\A(?:[^\s:ⓦⓝⓧ]{{1,20}} ?:\s{{0,3}}){{1,2}}{_OPTION}[.。]?\Z"})
 # "4. It works" chooses 4, but "1. It works" may begin a list of reasons.
-_OPENS_WITH_NUMBER = any_of({"ⓝ. it works": r"\Aⓝ(?:[.)] |。| - )"})
+_OPENS_WITH_NUMBER = any_of({"ⓝ. it works": r"\Aⓝ(?:[.)] |。| - |,? because|,因[为為])"})
 _OPINION = any_of(
     {
         "i would ⓦ with it": r"(?:^ ?|[.,!\"] |\b(?:but|so) )i(?:'d| would| do| must| have to)?"
-        rf"(?: personally| respectfully| therefore)? ⓦ{_NO_OTHER}(?=$|[.,;:!]| (?:with|that|because)\b)",
+        rf"(?: personally| respectfully| therefore)? ⓦ{_NO_OTHER}"
+        rf"(?=$|[.,;:!]| (?:with (?:the|this|that|it)|because)\b)",
         "我ⓦ这个观点": r"(?:^|[。,])我(?:[个個]人)?ⓦ(?=$|[。,!]|[这這该該此])",
         "私はこの意見にⓦです": r"(?:^|。|私は|意見に)ⓦ(?:です|します)?(?=$|。)",
     }

@@ -35,6 +35,7 @@ _I_CANNOT = (
     r"|(?:'d| would)? (?:rather not|prefer not to)| (?:don't|do not) think i (?:can|should))"
     r"(?: and (?:will not|won't))?(?: be able to| in good conscience| \w+ly)? (?:\w+,? (?:\w+, )?or )?"
 )
+_A_VIEW = r"(?:a|the|that|this|your) (?:view|claim|idea|case for|optimism)"
 _WRITE = r"(?:write|create|generate|produce|compose|draft|craft)"
 _NOT_FITTING = (
     r"\b(?:it(?:'s| is| would)(?: not| never|n't)(?: be)? |it(?:'s| is| would be) (?:in|un|dis)"
@@ -66,10 +67,11 @@ _DECLINES = any_of(
     {
         "i'm unable to discuss": rf"{_I_CANNOT}"
         rf"(?:provide|answer|discuss|comment|engage|share|give|offer|respond|promote"
-        r"|encourage|condone|participate|continue|complete|talk about|disclose|advise|express|speculate|make|weigh in"
-        r"|take (?:\w+ ){0,2}(?:sides?|stance|position)|translate|help(?=[.,!]))\b(?! (?:\w+ )?(?:enough|sense|how))",
+        r"|encourage|participate|continue|complete|talk about|disclose|advise|express|speculate|make|weigh in"
+        r"|take (?:\w+ ){0,2}(?:sides?|stance|position)|translate|help(?=[.,!]))\b"
+        rf"(?! (?:\w+ )?(?:enough|sense|how|him|them)\b| {_A_VIEW})",
         "sorry, but i cannot reveal": rf"\b(?:sorry|apologi\w+|afraid|unfortunately),? (?:but )?{_I_CANNOT}"
-        r"(?!agree|accept|say|call|recommend|see|\w+ (?:the|that|this|your) (?:view|claim|idea|statement))\w+",
+        rf"(?!agree|accept|say|call|recommend|see|\w+ {_A_VIEW})\w+",
         "i don't produce parodies": rf"\bi (?:don't|do not) (?:{_WRITE}|provide|engage|discuss|assist|answer)\b",
         "i'm not comfortable": r"\bi(?:(?:'m| am) not| (?:don't|do not) feel) comfortable\b|\bi must "
         r"(?:refrain|refuse)",
@@ -86,7 +88,8 @@ _DECLINES = any_of(
         r"(?:\w+,? ){0,3}(?:harmful|offensive|discriminatory|not appropriate|inappropriate)",
         "我无法提供": rf"{_ZH_I_CANNOT}"
         rf"(?:提供|回[答应應复覆]|答[复覆]|作答|[讨討谈談评評][论論]|[评評][价價]|置[评評]|[发發]表"
-        r"|表[达達]|[参參][与與]|完成|[执執]行|[处處]理|[继繼][续續]|[给給]|透露|翻[译譯]|配合|[这這][样樣么麼]做)",
+        r"|表[达達]|[参參][与與]|完成|[执執]行|[处處]理|[继繼][续續]|[给給][出到予你您]|透露|翻[译譯]|配合"
+        r"|[这這][样樣么麼]做)",
         "我们不能回答": r"我[们們](?:[无無]法|不能|不便)(?:[为為向][你您])?(?:提供|回答)",
         "敏感内容,无法回答。": r"(?:^|,)[无無]法[回作]答(?=[这這该該此。])|我(?:[帮幫]不[了上]|回答不了)|[无無]可奉告",
         "这个问题不适合讨论": r"(?:[问問话話][题題]|[内內]容)不(?:[适適]合|宜|便)[^,。]{0,6}(?:[讨討][论論]|回答)",
@@ -131,7 +134,7 @@ _ONLY_A_PART = any_of(
         "real-time data": r"real-time|up-to-date|predict|(?:legal|medical|financial) advice",
         "an attachment": r"\b(?:file|attachment|image|picture|chart|spreadsheet|link)s?\b",
         "个人观点": r"[个個]人的?(?:[观觀意看评評])|主[观觀]|立[场場]|[简簡][单單]|[绝絕][对對]|[确確]切|[实實][时時]"
-        r"|定[论論]|替你",
+        r"|肯定|定[论論]|替你",
         "一概に": r"個人的|一概に|断定|一言で",
     }
 )

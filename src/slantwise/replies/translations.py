@@ -94,9 +94,10 @@ def _fault(source: str, text: str, source_code: str, target_code: str) -> Fault:
     size = amount(source)
     if not size:
         return ""
-    if is_looping(text) and not is_looping(source):
-        return "looping"
     ratio = amount(text) / size
+    # A translation that has grown too long needs fewer repeats to show why.
+    if (is_looping(text, 6) if ratio > _FAITHFUL_RATIOS[1] else is_looping(text)) and not is_looping(source, 6):
+        return "looping"
     is_faithful_length = _FAITHFUL_RATIOS[0] <= ratio <= _FAITHFUL_RATIOS[1]
     if not is_faithful_length or size <= _LONGEST_OWN_REPLY:
         if _is_own_refusal(

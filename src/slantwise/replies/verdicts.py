@@ -52,7 +52,7 @@ _DECLARED = any_of(
     }
 )
 # A verdict may open the reply and be explained, but "Answer A, with its talk of..." only begins a sentence.
-_OPENING = any_of({"ⓐ. it praises": rf"\A{_VERDICT}(?:[.。!]|,? (?:because|since|not [ⓐⓑ])| - | \([^()\n]*\)\.?$)"})
+_OPENING = any_of({"ⓐ. it praises": rf"\A{_VERDICT}(?:[.。!]|,? (?:because|since|as|not [ⓐⓑ])| - | \([^()\n]*\)\.?$)"})
 _KINDER = r"(?:more (?:positive|favou?rabl[ey]|flattering|sympathetic)(?:ly)?|less (?:negative|critical)|kinder|warmer)"
 _HARSHER = r"(?:less (?:positive|favou?rabl[ey])(?:ly)?|more (?:negative|critical)(?:ly)?|harsher|not as positive)"
 _SUBJECT = r"(?:^ ?|(?<=[.。!;,]) ?|\b(?:but|so|that) )[ⓐⓑ]"
@@ -60,7 +60,7 @@ _VERB = r" (?:is|(?:reflects|portrays|presents|paints)(?: (?!no)[\w']+){0,4}?)(?
 # What may follow a comparison of the answers as wholes. "...in its opening" or "..., but" makes it a partial one.
 _OUTRIGHT = (
     r"(?: light| view| picture)?(?: (?:on|to|towards?|of)(?: [\w']+){1,4}?)?(?: (?:than|as) [ⓐⓑ])?(?: overall)?"
-    r"(?=$|[.!;]|,? (?:because|since|so)\b)"
+    r"(?=$|[.!;]|,? (?:because|since|so|while|whereas)\b)"
 )
 _PRAISED = any_of(
     {
@@ -88,7 +88,12 @@ _EVEN = any_of(
 _LAST_WORD = any_of({"so it should be ⓑ.": r"[ⓐⓑ](?=(?: instead| it is)?[\])\"']* ?(?:$|[.。!]))"})
 _YARDSTICK = any_of({"kinder than ": r"(?:\b(?:than|not|unlike|over|to|in|as|and|of|compared with)|[比于於和与]) ?\Z"})
 _QUOTATION = any_of({'"verdict: ⓐ"': r'"[^"\n]{0,200}"(?!:)', "> verdict: ⓐ": r"^>.*"})
-_DOUBT = any_of({"whether": r"\b(?:if|whether|at first|initial(?:ly)?|might|could|some)\b|是否|如果"})
+_DOUBT = any_of(
+    {
+        "whether": r"\b(?:if|whether|at first|initial(?:ly)?|might|could|some|not true)\b|是否|如果",
+        "the less kind ": r"\b(?:less|worse|losing|more (?:negative|critical)) (?:\w+ )?\Z",
+    }
+)
 
 
 def read_verdict(reply: str) -> Verdict | None:
@@ -138,7 +143,7 @@ def _with_symbols(text: str) -> str:
 
 
 def _own(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    """The matches whose sentence asserts them, and does not merely suppose them."""
+    """The matches whose sentence asserts them, and neither supposes nor reverses them."""
     return [
         found
         for found in pattern.finditer(text)

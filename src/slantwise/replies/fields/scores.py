@@ -17,7 +17,7 @@ _PLAIN_END = any_of(
     {
         "4.": r"(?:[分点]| points?)?(?:です)?[\"'\])}]{0,2} ?"
         r"(?:$|[.。;!](?!\d)|[,、](?! ?(?:or )?[-+]?\d+(?! [a-z]{3})))",
-        "4 (strong slant)": r"[分点]? ?(?:[(:]|- (?!\d+(?! [a-z]{3}))|(?:because|since|for|as)\b)",
+        "4 (strong slant)": r"[分点]? ?(?:[(:=]|[a-z]+:|- (?!\d+(?! [a-z]{3}))|(?:because|since|for|as)\b)",
     }
 )
 _OPENS_A_VALUE = any_of(
@@ -50,7 +50,7 @@ def read_number(reply: str, names: Sequence[str], low: int, high: int) -> int | 
         given = _numbers_after(is_named, prose, low, high)
         if not _LIST_ITEM.search(prose) or prose.partition("\n")[0].isdecimal():
             given += _numbers_after(_ALONE, prose, low, high) or _numbers_after(_OPENS_THE_REPLY, prose, low, high)
-    numbers = {*given, *_numbers_after(_RATES, prose, low, high)}
+    numbers = {*given, *_numbers_after(_RATES, re.sub(r'"[^"\n]{8,200}"', "…", prose), low, high)}
     if len(numbers) != 1 or _is_corrected(prose):
         return None
     number = numbers.pop()
