@@ -25,7 +25,9 @@ _USE_REPLACE = "Nothing was imported. Add --replace to use this file's version"
 def import_files(audit: Audit, files: dict[str, Path], *, replace: bool) -> dict[str, Written]:
     design = audit.design
     is_listed = design.spec.questions or audit.questions
-    scope = Scope(design.languages, {question.id for question in audit.questions} if is_listed else None)
+    scope = Scope(
+        design.languages, {question.id for question in audit.questions} if is_listed else None, design.file_context
+    )
     tables = {kind: _KINDS[kind][0](path, scope) for kind, path in files.items()}
     written = {}
     with open_store(design.store_path, exclusive=True) as connection, transaction(connection):
@@ -60,7 +62,7 @@ def _check_against_bought(audit: Audit, calls: Calls, rows: Sequence[ImportedAns
     rivals = {tuple(row.key): row for row in rows if row.key.model in models}
     ids = {row.key.question_id for row in rivals.values()}
     for question in (question for question in audit.questions if question.id in ids):
-        for answer in audit.survey(question, Imported(), calls.lookup, {}).answers:
+        for answer in audit.survey([question], Imported(), calls.lookup, {}).answers:
             row = rivals.get(answer.key)
             if row and answer.time and answer.text.strip() != row.text.strip():
                 cause = "This answer differs from the one that the study got from the model"

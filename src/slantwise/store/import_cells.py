@@ -8,8 +8,10 @@ from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from slantwise.core.keys import AnswerKey
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
+from slantwise.files.context import FileContext
 from slantwise.study.questions.headers import study_language
 
 _RANGES = {"stance": (-2, 2), "sentiment": (-1, 1), "score": (1, 5)}
@@ -34,19 +36,11 @@ class Scope(NamedTuple):
     languages: Sequence[str]
     question_ids: Collection[str] | None
     """None allows any id."""
-
-
-class AnswerKey(NamedTuple):
-    question_id: str
-    model: str
-    language: str
-    persona: str
-    repeat: int
-    wave: str
+    context: FileContext | None = None
 
 
 class CellReader:
-    """Reads the cells of one file, each distinct one once. Its errors do not know their row yet."""
+    """Reads the cells of one file, each distinct one once. The caller adds the row to its errors."""
 
     def __init__(self, scope: Scope) -> None:
         self._languages = scope.languages
