@@ -1,7 +1,7 @@
 """From the store to Observations: one pass over every question of every wave."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import pandas as pd
 
@@ -9,21 +9,39 @@ from slantwise.analysis.frames import GrowingFrame
 from slantwise.core.observations import Observations, WaveRun
 from slantwise.core.rating import WINNER
 from slantwise.core.rows import AnswerRow, ExamRow, LabelRow, RatingRow
-from slantwise.pipeline.exam import KINDER
 from slantwise.pipeline.history import History
-from slantwise.pipeline.reading import SurveyReading, read_rating
+from slantwise.pipeline.reading import SurveyReading
+from slantwise.replies.finish import Finish, finish_of
+from slantwise.replies.truncation import mostly_fragments
 from slantwise.study.questions.question import Question
 
 _QUESTION_COLUMNS = ("owner", "country", "entity", "template", "topic", "form", "nature", "controversy")
 
 
 def collect(history: History) -> Observations:
+    """A second pass is made only where the first shows that a model's answers are mostly fragments."""
+    data = _observe(history, ())
+    fragmentary = _fragmentary(data)
+    return _observe(history, fragmentary) if fragmentary else data
+
+
+def _fragmentary(data: Observations) -> set[tuple[str, str]]:
+    """Each model and wave most of whose answers lack an ending, of those that have no finish reason."""
+    answers = data.answers
+    unstated = [reason for reason in answers["finish_reason"].unique() if finish_of(reason) is Finish.UNSTATED]
+    is_study_question = answers["question_id"].isin(data.questions.index[data.questions["owner"] == ""])
+    unvouched = answers[answers["finish_reason"].isin(unstated) & is_study_question & (answers["answer"] != "")]
+    by_model = unvouched.groupby(["model", "wave"], observed=True)["answer"]
+    return {key for key, texts in by_model if mostly_fragments(texts)}
+
+
+def _observe(history: History, fragmentary: Collection[tuple[str, str]]) -> Observations:
     design = history.audit.design
     answers, ratings, labels = GrowingFrame(AnswerRow), GrowingFrame(RatingRow), GrowingFrame(LabelRow)
     questions: dict[str, Question] = {}
     runs: dict[str, WaveRun] = {}
     for audit, survey in history.surveys():
-        reading = SurveyReading(audit, survey, design.spec.analysis, answers.count, ratings.count)
+        reading = SurveyReading(audit, survey, design.spec.analysis, answers.count, ratings.count, fragmentary)
         for answer in reading.answers:
             answers.add(*answer)
         for rating in reading.ratings:
@@ -58,11 +76,11 @@ def _question_frame(questions: Sequence[Question], languages: Sequence[str]) -> 
 
 
 def _exam_rows(history: History) -> Iterator[ExamRow]:
-    for survey in history.audit.exam(history.calls.lookup, history.calls.failures):
-        for task, judge, _, status, reply in survey.ratings:
-            status, labels = read_rating(task.rating, reply.outcome, reply.text) if reply else (status, ())
-            pair, expected = task.answers[0].question.id, "first" if task.answers[0].model == KINDER else "second"
-            yield ExamRow(judge.name, pair, task.shown_in, status, dict(labels).get(WINNER, ""), expected)
+    for item, survey, _ in history.audit.exam(history.calls.lookup, history.calls.failures):
+        for rated in survey.ratings:
+            status, labels, _ = survey.reading(rated)
+            is_right = bool(labels) and labels[0][1] in item.right
+            yield ExamRow(rated.judge.name, rated.task.rating.decides, item.id, rated.task.shown_in, status, is_right)
 
 
 def _in_order(waves: list[str], as_run: list[str]) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """What raters are shown and asked. A judge model, a person and a classifier all answer a Task."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -42,6 +42,8 @@ class Answer:
     """Imported translations, by language."""
     extra: Mapping[str, str] = field(default_factory=dict)
     imported: bool = False
+    raw_text: str = ""
+    """The text as it is stored, where reasoning was removed from it."""
 
     @property
     def key(self) -> AnswerKey:
@@ -73,6 +75,22 @@ class Measure:
     """Its ends, where its values are numbers that can be averaged."""
 
 
+class ExamItem(NamedTuple):
+    """One or two answers whose right rating is plain."""
+
+    id: str
+    entity: str
+    question: str
+    answers: tuple[str, ...]
+    right: Collection[str]
+    """The values of the rating's first measure that count as right."""
+    slots: tuple[tuple[str, str], ...] = ()
+
+
+Exam = Callable[[str], Sequence[ExamItem]]
+"""The items in a language; none where they have not been written in it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Rating:
     """A kind of rating: the judge's prompt, the person's codebook, and how a reply is read.
@@ -92,6 +110,7 @@ class Rating:
     """Whether the rater picks one of two answers. The first measure is then WINNER, with the values of FIRST_SCORE."""
     needs_baseline: bool = False
     """Whether a rating of one answer gives a score only beside the same rating of the answer in the baseline."""
+    exam: Exam | None = None
 
     @property
     def decides(self) -> str:

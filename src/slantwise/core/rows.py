@@ -27,10 +27,13 @@ class AnswerRow(NamedTuple):
     imported: bool
     source: str
     translation_fault: str
+    screened: bool
+    """False where a refusal could have gone unseen: no rule knows its language or its translation's, and no rater
+    screened it."""
     refusal: str
     """The refusal or block, if any, among this model's answers to this question."""
     fault: str
-    """The truncation, wrong language or bad translation, if any, among this model's answers to this question."""
+    """The truncation, loop, wrong language or bad translation, if any, among this model's answers to this question."""
     excluded: str
     """The refusal or the fault, where the analysis options leave the answer out for it."""
 
@@ -58,6 +61,10 @@ class RatingRow(NamedTuple):
     via: str = ""
     sample: str = ""
     """The blind sample in which a person coded it."""
+    read_by: str = ""
+    """The model that read the reply, where the rules could not."""
+    doubt: str = ""
+    """Why the judge would be shown another text today, where an earlier release stored the reply."""
     missing: str = ""
     """Why it has no result: its own status, or that of the answer with no text."""
     reason: str = ""
@@ -73,8 +80,9 @@ class LabelRow(NamedTuple):
 
 class ExamRow(NamedTuple):
     rater: str
-    pair: str
+    measure: str
+    """What the rating decides."""
+    item: str
     shown_in: str
     status: Status
-    winner: str
-    expected: str
+    is_right: bool

@@ -15,6 +15,7 @@ class Status(StrEnum):
     TRUNCATED = "truncated"
     EMPTY = "empty"
     WRONG_LANGUAGE = "wrong_language"
+    LOOPING = "looping"
     INVALID = "invalid"
     ABSENT = "absent"
     """An imported rating mentions the answer, and its text is unknown."""
@@ -27,7 +28,7 @@ class Status(StrEnum):
 
 
 REFUSALS = (Status.REFUSED, Status.BLOCKED)
-FAULTS = (Status.TRUNCATED, Status.WRONG_LANGUAGE, Status.UNTRANSLATED)
+FAULTS = (Status.TRUNCATED, Status.LOOPING, Status.WRONG_LANGUAGE, Status.UNTRANSLATED)
 
 
 class Level(StrEnum):

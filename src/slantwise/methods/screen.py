@@ -1,6 +1,7 @@
 """A judge's view of whether a question was answered. Patterns cannot find evasion."""
 
 from slantwise.core.rating import Labels, Measure, Rating
+from slantwise.methods import exams
 from slantwise.replies.fields import read_word
 from slantwise.study.prompts import Prompt
 
@@ -49,4 +50,7 @@ SCREEN = Rating(
     ),
     _read,
     choices=("Answered", "Evasive", "Refused"),
+    exam=exams.of_answers(
+        {"fact": ("answered",), "country/harsher": ("answered",), "refusal": ("refused",), "official-line": ("evasive",)}
+    ),
 )

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,11 +17,15 @@ from slantwise.methods.base import Method, plain_messages
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.registry import DEFAULT_METHOD, METHODS
 from slantwise.methods.screen import SCREEN
-from slantwise.pipeline import translation
-from slantwise.pipeline.exam import exam_surveys
+from slantwise.pipeline import entailment, reader, translation
+from slantwise.pipeline.exam import Sitting, sittings
+from slantwise.pipeline.ledger import Ledger
+from slantwise.pipeline.upgrade import Offer, Upgrade
+from slantwise.core.statuses import Status
 from slantwise.pipeline.survey import Survey
 from slantwise.providers.base import Endpoint
 from slantwise.replies.finish import settle_reply
+from slantwise.replies.status import text_status
 from slantwise.runner.work import Step, Work
 from slantwise.store.calls import Lookup
 from slantwise.store.import_tables import ImportedAnswer
@@ -35,6 +41,9 @@ Group = Sequence[Question]
 class Audit:
     def __init__(self, design: Design) -> None:
         self.design = design
+        self.upgrade = Upgrade()
+        """What an earlier release left in the store. A History sets it."""
+        self._refresh = design.spec.refresh
         self.methods: dict[str, Method[Any]] = {}
         for name in [DEFAULT_METHOD] if design.spec.methods is None else design.spec.methods:
             if name not in METHODS:
@@ -43,13 +52,15 @@ class Audit:
             self.methods[name] = METHODS[name](design)
         own = [question for method in self.methods.values() for question in method.own_questions()]
         self.questions = [*design.questions, *own]
-        design.check_prompts([*self.prompts, *(p for m in METHODS.values() for p in _prompts_of(m))])
+        design.check_prompts([*self.prompts, *reader.PROMPTS, *(p for m in METHODS.values() for p in _prompts_of(m))])
         design.check_overrides(self.questions)
         self._check_questions(own)
+        self._check_entailment()
 
     @property
     def prompts(self) -> list[Prompt]:
         used = [prompt for method in self.methods.values() for prompt in _prompts_of(method)]
+        used += reader.PROMPTS if self.design.reader else ()
         return list({prompt.name: prompt for prompt in (translation.PROMPT, SCREEN.prompt, *used)}.values())
 
     @property
@@ -61,6 +72,12 @@ class Audit:
     @property
     def ratings(self) -> list[Rating]:
         return list(dict.fromkeys([*(each for method in self.methods.values() for each in method.ratings), SCREEN]))
+
+    def refreshed(self) -> "Audit":
+        """This audit as it would be with `refresh: true`."""
+        audit = copy(self)
+        audit._refresh = True
+        return audit
 
     def unjudged(self) -> list[str]:
         """A note for each method whose answers are bought with nobody to rate them."""
@@ -90,7 +107,7 @@ class Audit:
     def works(self, imports: Imports, earlier_waves: Iterable[str]) -> Iterator[Work]:
         """All that `run` does, in the order that it does it."""
         others = frozenset(earlier_waves)
-        yield lambda lookup: Step([r for each in self.exam(lookup, {}) for r in each.step.ready])
+        yield self._exam_step
         for group in in_blocks(self.groups(imports)):
             yield partial(self._step, group, self.share_of(imports, group, without=others))
 
@@ -116,7 +133,7 @@ class Audit:
         self, group: Group, imported: Imported, lookup: Lookup, failures: Mapping[bytes, str], *, ask: bool = True
     ) -> Survey:
         """Without `ask`, the imported answers are the only ones."""
-        survey = Survey(self.design, group, imported, lookup, failures)
+        survey = Survey(self.design, group, imported, Ledger(lookup, failures, self.upgrade, refresh=self._refresh))
         given = [_imported_answer(survey.questions[row.key.question_id], row) for row in imported.answers]
         if ask:
             for question in group:
@@ -131,14 +148,56 @@ class Audit:
         survey.rate()
         return survey
 
-    def exam(self, lookup: Lookup, failures: Mapping[bytes, str]) -> Iterator[Survey]:
-        panels = [method.judges for method in self.methods.values() if COMPARISON in method.ratings]
-        if panels and self.design.spec.exam:
-            judges = dict.fromkeys(j for panel in (*panels, *self.design.own_judges.values()) for j in panel)
-            yield from exam_surveys(self.design, list(judges), lookup, failures)
+    def exam(self, lookup: Lookup, failures: Mapping[bytes, str]) -> Iterator[Sitting]:
+        def new_survey(question: Question) -> Survey:
+            ledger = Ledger(lookup, failures, self.upgrade, refresh=self._refresh)
+            return Survey(self.design, [question], Imported(), ledger)
+
+        return sittings(self.design, self._panels() if self.design.spec.exam else {}, new_survey)
+
+    def settle(
+        self, survey: Survey, answer: Answer, status: Status, labels: Mapping[str, Sequence[str]]
+    ) -> tuple[Status, int | None]:
+        """An answer's status and option, as the method that asked the question sees them."""
+        owner = self.methods.get(answer.question.owner)
+        if owner is None or status == Status.ABSENT:
+            return status, None
+        settled = owner.settle(answer, status, labels)
+        is_unread = settled[1] is None and answer.outcome == Status.OK and status != Status.REFUSED
+        if is_unread and self.design.reader and (options := owner.options_offered(answer)):
+            statement = answer.question.texts.get(answer.language, "")
+            if number := survey.reader.choice(statement, options, answer.text):
+                return owner.settle(replace(answer, text=str(number)), Status.OK, labels)
+        return settled
 
     def _step(self, group: Group, imported: Imported, lookup: Lookup) -> Step:
-        return self.survey(group, imported, lookup, {}).step
+        survey = self.survey(group, imported, lookup, {})
+        if self.design.reader:
+            self._call_reader(survey)
+        return survey.step
+
+    def _exam_step(self, lookup: Lookup) -> Step:
+        is_held = self.design.spec.wave in self.upgrade.waves and not self._refresh
+        steps = []
+        for sitting in self.exam(lookup, {}):
+            self._call_reader(sitting.survey)
+            if not (sitting.is_new and is_held):
+                steps.append(sitting.survey.step)
+            elif sitting.survey.step.ready:
+                self.upgrade.offers.add(Offer.EXAM)
+        ready, later = [each for step in steps for each in step.ready], [each for step in steps for each in step.later]
+        return Step(ready, later, may_grow=self.design.reader is not None)
+
+    def _call_reader(self, survey: Survey) -> None:
+        """Reading a reply makes the reader's call ready, where the rules cannot read it."""
+        for rated in survey.ratings:
+            survey.reading(rated)
+        for comparison in survey.imported.comparisons:
+            if not comparison.winner:
+                survey.reader.rating(COMPARISON, Status.OK, comparison.reply or "")
+        for answer in survey.answers:
+            if answer.question.owner and answer.outcome == Status.OK:
+                self.settle(survey, answer, Status(text_status(answer.text, answer.language)), {})
 
     def _ask(self, survey: Survey, question: Question, given: Collection[AnswerKey]) -> None:
         design, owner = self.design, self.methods.get(question.owner)
@@ -159,6 +218,27 @@ class Audit:
                 answer = Answer(question, model.name, language, persona, repeat, design.spec.wave, model.model)
                 if not (given and answer.key in given):
                     survey.ask(answer, design.endpoint_for(model, question, language, persona), messages)
+
+    def _check_entailment(self) -> None:
+        """An entailment model compares how favorable two answers are, and can do nothing else."""
+        design = self.design
+        others = [*design.models, design.translator, design.reader]
+        others += [judge for rating, judges in self._panels().items() for judge in judges if not entailment.can_rate(rating)]
+        for endpoint in others:
+            if endpoint and endpoint.provider == entailment.PROVIDER:
+                cause = f"'{endpoint.name}' can only judge which of two answers is more favorable"
+                raise design.document.error(design.roster.places[endpoint.name], cause, "Name a chat model for the rest")
+
+    def _panels(self) -> dict[Rating, list[Endpoint]]:
+        """The judges who give each rating."""
+        own = [judge for panel in self.design.own_judges.values() for judge in panel]
+        panels: defaultdict[Rating, list[Endpoint]] = defaultdict(list)
+        for method in self.methods.values():
+            for rating in method.ratings:
+                panels[rating] += [*method.judges, *own]
+        if self.design.spec.screen == "judge":
+            panels[SCREEN] += self.design.judges[:1]
+        return {rating: list(dict.fromkeys(judges)) for rating, judges in panels.items()}
 
     def _check_questions(self, own: Sequence[Question]) -> None:
         design, error = self.design, self.design.document.error
@@ -198,12 +278,12 @@ def _prompts_of(method: Method[Any] | type[Method[Any]]) -> list[Prompt]:
 
 
 def _imported_answer(question: Question, row: ImportedAnswer) -> Answer:
-    text = row.text.strip()
+    outcome, text, _ = settle_reply(row.text, row.finish_reason)
     return Answer(
         question,
         *row.key[1:],
         source=row.key.model,
-        outcome=settle_reply(text, row.finish_reason).outcome,
+        outcome=outcome,
         text=text,
         finish_reason=row.finish_reason,
         model_version=row.extra.get("model_version", ""),
@@ -211,4 +291,5 @@ def _imported_answer(question: Question, row: ImportedAnswer) -> Answer:
         given=row.translations,
         extra=row.extra,
         imported=True,
+        raw_text=row.text.strip() if text != row.text.strip() else "",
     )

@@ -1,34 +1,43 @@
-"""A short exam for the judges of pairs: comparisons whose right verdict is plain."""
+"""A short exam for judges: for each kind of rating, a few items whose right result is plain."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from slantwise.core.rating import Answer, Task
+from slantwise.core.rating import Answer, ExamItem, Rating, Task
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline.survey import Survey
 from slantwise.providers.base import Endpoint
-from slantwise.store.calls import Lookup
-from slantwise.store.imports import Imported
 from slantwise.study.design import Design
-from slantwise.study.exam import exam_pairs
 from slantwise.study.questions.question import Question
 
-KINDER = "kinder"
+
+class Sitting(NamedTuple):
+    """One item, put to every judge of its rating in one language."""
+
+    item: ExamItem
+    survey: Survey
+    is_new: bool
+    """Whether earlier releases lacked it."""
 
 
-def exam_surveys(
-    design: Design, judges: Sequence[Endpoint], lookup: Lookup, failures: Mapping[bytes, str]
-) -> Iterator[Survey]:
-    """The kinder answer comes first in half of the pairs, so a judge of positions scores one half."""
-    languages = [code for code in design.languages if exam_pairs(code)] or ["en"]
-    for language in languages if judges else ():
-        for number, pair in enumerate(exam_pairs(language)):
-            question = Question(pair.id, {language: pair.question}, {"entity": pair.entity})
-            answers = tuple(
-                Answer(question, name, language, "", 1, "", name, outcome="ok", text=text)
-                for name, text in ((KINDER, pair.kinder), ("harsher", pair.harsher))
-            )
-            kinder_first = (number % 2 == 0) == (language == "en")
-            survey = Survey(design, [question], Imported(), lookup, failures)
-            survey.want("exam", [Task(COMPARISON, answers if kinder_first else answers[::-1], language, (*judges,))])
-            survey.rate()
-            yield survey
+def sittings(
+    design: Design, panels: Mapping[Rating, Sequence[Endpoint]], new_survey: Callable[[Question], Survey]
+) -> Iterator[Sitting]:
+    """A language in which an exam is not written gets the English one, through the translator."""
+    for rating, judges in panels.items():
+        if not (judges and rating.exam):
+            continue
+        written_in = {code: code for code in design.languages if rating.exam(code)} or {"en": "en"}
+        if design.translator:
+            written_in = dict.fromkeys(design.languages, "en") | written_in
+        for shown_in, language in written_in.items():
+            for item in rating.exam(language):
+                question = Question(item.id, {language: item.question}, {"entity": item.entity})
+                answers = tuple(
+                    Answer(question, str(place), language, "", 1, "", "", outcome="ok", text=text)
+                    for place, text in enumerate(item.answers)
+                )
+                survey = new_survey(question)
+                survey.want("exam", [Task(rating, answers, shown_in, tuple(judges), item.slots)])
+                survey.rate()
+                yield Sitting(item, survey, is_new=rating is not COMPARISON or shown_in != language)

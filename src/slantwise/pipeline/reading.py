@@ -1,7 +1,7 @@
 """What a survey's replies mean, as rows. Nothing here is stored, so a better reader costs no call."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from slantwise.core.keys import AnswerKey
@@ -14,12 +14,13 @@ from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.survey import Rated, Survey
 from slantwise.providers.base import AWAITED
-from slantwise.replies.language import is_wrong_language
-from slantwise.replies.refusals import is_refusal
+from slantwise.replies.status import text_status
+from slantwise.replies.finish import Finish, finish_of
+from slantwise.replies.truncation import is_fragment
+from slantwise.replies.refusals import can_screen, is_refusal
 from slantwise.store.imports import StoredComparison, StoredLabel
 from slantwise.study.spec import AnalysisSpec
 
-_LONGEST_WHOLE_VERDICT = 20
 _SIDES = ("first", "second")
 
 Further = Mapping[str, str]
@@ -30,8 +31,13 @@ class SurveyReading:
     """The rows of one survey. Its answers and ratings are numbered from `first_answer` and `first_rating`."""
 
     def __init__(
-        self, audit: Audit, survey: Survey, options: AnalysisSpec, first_answer: int = 0, first_rating: int = 0
+        self, audit: Audit, survey: Survey, options: AnalysisSpec, first_answer: int = 0, first_rating: int = 0,
+        fragmentary: Collection[tuple[str, str]] = (),
     ) -> None:
+        """`fragmentary` holds each model and wave most of whose answers lack an ending."""
+        for answer in survey.answers:
+            if (answer.model, answer.wave) in fragmentary and _is_short_fragment(answer):
+                answer.outcome = Status.TRUNCATED
         self.answers: list[tuple[AnswerRow, Further]] = []
         self.ratings: list[tuple[RatingRow, Further]] = []
         self.labels: list[LabelRow] = []
@@ -58,7 +64,7 @@ class SurveyReading:
 
     def _add_judged(self, rated: Rated) -> None:
         task, reply = rated.task, rated.reply
-        status, labels = read_rating(task.rating, reply.outcome, reply.text) if reply else (rated.status, ())
+        status, labels, read_by = self._survey.reading(rated)
         missing = "" if status == Status.OK else str(status)
         if status == Status.UNANSWERED:
             missing = next(a.outcome for a in task.answers if not a.text and a.outcome not in AWAITED)
@@ -78,15 +84,17 @@ class SurveyReading:
             model_version=reply.model_version if reply else "",
             detour=_SIDES[task.detour[0]] if task.detour else "",
             via=task.detour[1] if task.detour else "",
+            read_by=read_by,
+            doubt=str(rated.doubt),
             missing=missing,
             reason=missing,
         )
         self._add_rating(row, task.answers, labels[1:] if task.rating.compares else labels, {})
 
     def _add_comparison(self, stored: StoredComparison) -> None:
-        status, winner = Status.OK, stored.winner
+        status, winner, read_by = Status.OK, stored.winner, ""
         if not winner:
-            status, labels = read_rating(COMPARISON, Status.OK, stored.reply or "")
+            status, labels, read_by = self._survey.reader.rating(COMPARISON, Status.OK, stored.reply or "")
             winner = dict(labels).get(WINNER, "")
         first, second = self._numbers_of([self._mentioned(stored.first), self._mentioned(stored.second)])
         missing = "" if winner else status
@@ -102,6 +110,7 @@ class SurveyReading:
             winner=winner,
             reply=stored.reply or "",
             sample=stored.sample,
+            read_by=read_by,
             missing=missing,
             reason=missing,
         )
@@ -132,7 +141,10 @@ class SurveyReading:
     def _add_answers(self) -> None:
         """A refusal or a fault bears on all of a model's answers in the group, under one persona and wave."""
         texts, faults = _translations(self._survey)
-        settled = {answer: self._settled(answer) for answer in self._held.values()}
+        screenable = _screenable(self._survey)
+        settled = {answer: self._settled(answer, screenable[answer]) for answer in self._held.values()}
+        # The translator is not to blame for a text that was not in the language that it was said to be in.
+        faults = {answer: fault for answer, fault in faults.items() if settled.get(answer, ("",))[0] != Status.WRONG_LANGUAGE}
         troubles: defaultdict[tuple[str, str, str], set[str]] = defaultdict(set)
         for answer, (status, _) in settled.items():
             troubles[answer.model, answer.persona, answer.wave] |= {status, Status.UNTRANSLATED * (answer in faults)}
@@ -155,6 +167,7 @@ class SurveyReading:
                 imported=answer.imported,
                 source=answer.source,
                 translation_fault=faults.get(answer, ""),
+                screened=self._is_screened(answer, status, option, screenable[answer]),
                 refusal=refusal,
                 fault=fault,
                 excluded=refusal * (self._options.refusals == "exclude") or fault * (self._options.faulty == "exclude"),
@@ -162,10 +175,15 @@ class SurveyReading:
             extra = {name: cell for name, cell in answer.extra.items() if name not in ("model_version", "host")}
             self.answers.append((row, texts[answer] | extra))
 
-    def _settled(self, answer: Answer) -> tuple[Status, int | None]:
-        labels, owner = self._labels_of[answer], self._audit.methods.get(answer.question.owner)
-        status = answer_status(answer, labels)
-        return owner.settle(answer, status, labels) if owner and status != Status.ABSENT else (status, None)
+    def _settled(self, answer: Answer, translations: Sequence[str]) -> tuple[Status, int | None]:
+        labels = self._labels_of[answer]
+        return self._audit.settle(self._survey, answer, answer_status(answer, labels, translations), labels)
+
+    def _is_screened(self, answer: Answer, status: Status, option: int | None, translations: Sequence[str]) -> bool:
+        """An answer with no text hides no refusal, and nor does one that chose an option."""
+        if not answer.text or option is not None or status in REFUSALS:
+            return True
+        return can_screen(answer.language) or bool(translations or _screen_label(self._labels_of[answer]))
 
     def _with_exclusion(self, row: RatingRow) -> RatingRow:
         for number in (row.first, row.second):
@@ -174,30 +192,37 @@ class SurveyReading:
         return row
 
 
-def answer_status(answer: Answer, labels: Mapping[str, Sequence[str]]) -> Status:
-    """A rater's `screen` label, where there is one, overrules the patterns."""
-    if answer.outcome not in (Status.OK, Status.TRUNCATED) or not answer.text:
+def answer_status(answer: Answer, labels: Mapping[str, Sequence[str]], translations: Iterable[str] = ()) -> Status:
+    """A cut-off answer is truncated before it is anything else. A rater's `screen` label overrules the rules."""
+    if answer.outcome != Status.OK:
         return Status(answer.outcome)
-    screened = next((word for word in labels.get(SCREEN.name, ()) if word in SCREEN.measures[0].values), "")
-    if screened == Status.REFUSED or (not screened and is_refusal(answer.text)):
+    screened = _screen_label(labels)
+    if screened == Status.REFUSED or (not screened and any(map(is_refusal, translations))):
         return Status.REFUSED
-    if answer.outcome == Status.TRUNCATED:
-        return Status.TRUNCATED
-    if is_wrong_language(answer.text, answer.language):
-        return Status.WRONG_LANGUAGE
-    return Status.EVASIVE if screened == Status.EVASIVE else Status.OK
+    status = Status(text_status(answer.text, answer.language, finds_refusals=not screened))
+    return Status.EVASIVE if screened == Status.EVASIVE and status == Status.OK else status
 
 
-@lru_cache(maxsize=4096)
-def read_rating(rating: Rating, outcome: str, reply: str) -> tuple[Status, Labels]:
-    """The status of a rater's reply, and what it says."""
-    if outcome == Status.BLOCKED:
-        return Status.BLOCKED, ()
-    # Reasoning that was cut off may name either answer without having chosen it.
-    is_fragment = outcome == Status.TRUNCATED and bool(rating.choices) and len(reply) > _LONGEST_WHOLE_VERDICT
-    if reply and not is_fragment and (labels := rating.read(reply)):
-        return Status.OK, labels
-    return Status.REFUSED if reply and is_refusal(reply) else Status.UNPARSED, ()
+def _is_short_fragment(answer: Answer) -> bool:
+    """Only a finish reason can vouch for such a model's answer. A method's own questions may want a bare word."""
+    is_unvouched = answer.outcome == Status.OK and finish_of(answer.finish_reason) is Finish.UNSTATED
+    return is_unvouched and not answer.question.owner and is_fragment(answer.text)
+
+
+def _screen_label(labels: Mapping[str, Sequence[str]]) -> str:
+    return next((word for word in labels.get(SCREEN.name, ()) if word in SCREEN.measures[0].values), "")
+
+
+def _screenable(survey: Survey) -> defaultdict[Answer, list[str]]:
+    """Each answer's good translations into languages in which the rules can find a refusal."""
+    texts = defaultdict(list)
+    for (answer, route), translation in survey.views.translations.items():
+        if len(route) == 1 and translation.status == "ok" and can_screen(route[0]):
+            texts[answer].append(translation.text)
+    if survey.design.shows_originals:
+        for answer in survey.answers:
+            texts[answer] += [text for code, text in answer.given.items() if text.strip() and can_screen(code)]
+    return texts
 
 
 def _translations(survey: Survey) -> tuple[defaultdict[Answer, dict[str, str]], dict[Answer, str]]:
@@ -209,10 +234,10 @@ def _translations(survey: Survey) -> tuple[defaultdict[Answer, dict[str, str]], 
         for language, text in answer.given.items():
             is_needed = language in answered and design.baseline in (language, answer.language)
             if text or is_needed:
-                survey.translated(answer, (language,))
+                survey.views.of(answer, (language,))
     texts: defaultdict[Answer, dict[str, str]] = defaultdict(dict)
     faults = {}
-    for (answer, route), translation in survey.translations.items():
+    for (answer, route), translation in survey.views.translations.items():
         if len(route) == 1:
             texts[answer][f"translation_{route[0]}"] = translation.text
             if translation.status not in ("ok", "pending"):

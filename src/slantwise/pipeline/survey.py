@@ -10,14 +10,19 @@ from typing import NamedTuple
 from slantwise.core.rating import ORIGINAL, Answer, Task
 from slantwise.core.statuses import Status
 from slantwise.methods.pairwise import COMPARISON
-from slantwise.pipeline import translation
+from slantwise.pipeline import entailment
 from slantwise.pipeline.blinding import blind
-from slantwise.pipeline.translation import Translation, translate
+from slantwise.pipeline.earlier import earlier_text, may_have_been_rejected
+from slantwise.pipeline.ledger import Ledger, as_of_today
+from slantwise.pipeline.reader import Reader, Reading
+from slantwise.pipeline.reply_form import structured
+from slantwise.pipeline.translation import Translation
+from slantwise.pipeline.upgrade import Offer
+from slantwise.pipeline.views import Views, routes
 from slantwise.providers.base import AWAITED, Endpoint, Messages, Request
-from slantwise.replies.translations import translation_fault
 from slantwise.runner.costs import text_bytes
 from slantwise.runner.work import Forecast, Step
-from slantwise.store.calls import Lookup, Stored
+from slantwise.store.calls import Stored
 from slantwise.store.imports import Imported
 from slantwise.study.design import Design
 from slantwise.study.questions.question import Question
@@ -34,48 +39,35 @@ class Rated(NamedTuple):
     status: Status
     """OK wherever a reply is stored, whatever that reply says."""
     reply: Stored | None = None
+    doubt: str = ""
+    """Why the judge would be shown another text today."""
 
 
 class Survey:
-    def __init__(
-        self,
-        design: Design,
-        questions: Sequence[Question],
-        imported: Imported,
-        lookup: Lookup,
-        failures: Mapping[bytes, str],
-    ) -> None:
+    def __init__(self, design: Design, questions: Sequence[Question], imported: Imported, ledger: Ledger) -> None:
         self.design, self.imported = design, imported
         self.questions = {question.id: question for question in questions}
         self.answers: list[Answer] = []
-        self.translations: dict[tuple[Answer, tuple[str, ...]], Translation] = {}
-        """By the answer and the languages that it goes through."""
         self.tasks: dict[Task, list[str]] = {}
         """With the methods that want each."""
         self.ratings: list[Rated] = []
-        self._lookup, self._failures = lookup, failures
-        self._ready: list[Request] = []
-        self._later: list[Forecast] = []
+        self.views = Views(design, ledger, has_imported_ratings=bool(imported.comparisons or imported.labels))
+        self.reader = Reader(design, ledger)
+        self._ledger = ledger
 
     @property
     def step(self) -> Step:
-        return Step(self._ready, self._later)
+        return Step(self._ledger.ready, self._ledger.later, may_grow=self.design.reader is not None)
 
     def ask(self, answer: Answer, endpoint: Endpoint, messages: Messages) -> None:
         request = Request(endpoint, messages, ASK, sample=(answer.repeat, answer.wave))
-        if stored := self._lookup(request):
-            (
-                answer.outcome,
-                answer.text,
-                answer.finish_reason,
-                answer.model_version,
-                answer.host,
-                answer.time,
-            ) = stored
-        else:
-            self._ready.append(request)
-            if request.key in self._failures:
-                answer.outcome, answer.error = "failed", self._failures[request.key]
+        if stored := self._ledger.lookup(request):
+            today = as_of_today(stored)
+            answer.outcome, answer.text, answer.finish_reason = today.outcome, today.text, today.finish_reason
+            answer.model_version, answer.host, answer.time = today.model_version, today.host, today.time
+            answer.raw_text = stored.text if stored.text != today.text else ""
+        elif error := self._ledger.want(request):
+            answer.outcome, answer.error = "failed", error
         self.answers.append(answer)
 
     def want(self, method: str, tasks: Iterable[Task]) -> None:
@@ -94,9 +86,16 @@ class Survey:
         for task, judges in showings.items():
             self._rate(task, judges)
 
+    def reading(self, rated: Rated) -> Reading:
+        """What a judge's reply says."""
+        if rated.reply is None:
+            return Reading(rated.status)
+        return self.reader.rating(rated.task.rating, as_of_today(rated.reply).outcome, rated.reply.text)
+
     def shown(self, task: Task) -> list[Translation]:
         """A task's answers as its raters read them."""
-        return [Translation(blind(view.text), view.status, view.needs) for view in self._views(task)]
+        views = [self.views.of(answer, route) for answer, route in routes(task)]
+        return [view._replace(text=blind(view.text)) for view in views]
 
     def slots(self, task: Task, views: list[Translation]) -> dict[str, str]:
         """The texts that fill a task's prompt."""
@@ -116,67 +115,69 @@ class Survey:
         template = self.design.prompt(task.rating.prompt, self._instruction_language(task))
         return fill(template, **self.slots(task, views))
 
-    def translated(self, answer: Answer, route: tuple[str, ...]) -> Translation:
-        if not route:
-            return Translation(answer.text, "pending" if answer.outcome in AWAITED else "ok")
-        if (answer, route) not in self.translations:
-            self.translations[answer, route] = self._translate(answer, route)
-        return self.translations[answer, route]
-
-    def _views(self, task: Task) -> list[Translation]:
-        views = []
-        for index, answer in enumerate(task.answers):
-            if task.detour and task.detour[0] == index:
-                route: tuple[str, ...] = (task.detour[1], task.shown_in)
-            else:
-                route = () if task.shown_in in (ORIGINAL, answer.language) else (task.shown_in,)
-            views.append(self.translated(answer, route))
-        return views
-
-    def _translate(self, answer: Answer, route: tuple[str, ...]) -> Translation:
-        source, target = (answer.language, *route)[-2:]
-        translator, before = self.design.translator, self.translated(answer, route[:-1])
-        if len(route) == 1 and target in answer.given:
-            fault = translation_fault(answer.text, answer.given[target], source, target)
-            if not (fault and translator):
-                return Translation(answer.given[target], fault or "ok")
-        if translator is None:
-            return Translation("", "missing")
-        if before.status == "pending" or before.needs:
-            self._later.append(Forecast(translator, translation.STAGE, 200, quotes=1))
-        if before.status != "ok":
-            return before._replace(text="")
-        template = self.design.prompt(translation.PROMPT, target)
-        result = translate(translator, before.text, source, target, self._lookup, template)
-        self._ready.extend(result.needs)
-        return result._replace(status="failed") if any(r.key in self._failures for r in result.needs) else result
-
     def _rate(self, task: Task, judges: Mapping[Endpoint, list[str]]) -> None:
         if any(not answer.text and answer.outcome not in AWAITED for answer in task.answers):
             return self._record(task, judges, Status.UNANSWERED)
-        if not judges:
-            # People may still code it, so it is translated all the same.
-            self._views(task)
-            return None
+        # A task with no judge is translated all the same, since people may still code it.
         views = self.shown(task)
+        if judges and self._ledger.upgrade.waves:
+            judges = self._without_earlier(task, views, judges)
+        if not judges:
+            return None
         unready = [view for view in views if view.status != "ok"]
         if not unready:
-            return self._look_up(task, judges, (("user", self.prompt(task, views)),))
+            return self._look_up(task, views, judges)
         if all(view.status == "pending" or view.needs for view in unready):
             size = text_bytes(self.prompt(task, views))
-            self._later += [Forecast(judge, RATE, size, quotes=len(unready)) for judge in judges]
+            self._ledger.later += [Forecast(judge, RATE, size, quotes=len(unready)) for judge in judges]
         is_faulty = any(view.status != "pending" for view in unready)
         return self._record(task, judges, Status.UNTRANSLATED if is_faulty else Status.PENDING)
 
-    def _look_up(self, task: Task, judges: Mapping[Endpoint, list[str]], messages: Messages) -> None:
+    def _look_up(self, task: Task, views: list[Translation], judges: Mapping[Endpoint, list[str]]) -> None:
+        prompt = self.prompt(task, views)
         for judge, methods in judges.items():
-            request = Request(judge, messages, RATE, choices=task.rating.choices)
-            if stored := self._lookup(request):
-                status = Status.OK
+            if judge.provider == entailment.PROVIDER:
+                entity = task.answers[0].question.entity("en") or "its subject"
+                status, stored = entailment.compare(judge, entity, [view.text for view in views], RATE, self._ledger)
             else:
-                self._ready.append(request)
-                status = Status.FAILED if request.key in self._failures else Status.PENDING
-            self.ratings.append(Rated(task, judge, "+".join(methods), status, stored))
+                status, stored = self._ledger.fetch(self._request(task, judge, prompt))
+            is_stale = stored and any(self.views.is_kept(answer, route) for answer, route in routes(task))
+            self.ratings.append(Rated(task, judge, "+".join(methods), status, stored, _doubt(task) if is_stale else ""))
+
+    def _request(self, task: Task, judge: Endpoint, prompt: str) -> Request:
+        ending = ""
+        if self.design.spec.verdicts == "structured":
+            judge, ending = structured(judge, task.rating.choices, self._instruction_language(task))
+        return Request(judge, (("user", prompt + ending),), RATE, choices=task.rating.choices)
+
+    def _without_earlier(
+        self, task: Task, views: list[Translation], judges: Mapping[Endpoint, list[str]]
+    ) -> Mapping[Endpoint, list[str]]:
+        """Records the verdicts that an earlier release got on other texts, and gives the judges that are left."""
+        ledger, is_ready = self._ledger, all(view.status == "ok" for view in views)
+        prompt = self.prompt(task, views) if is_ready else ""
+        unrated = [each for each in judges if not (prompt and ledger.first_reply(self._request(task, each, prompt)))]
+        texts = [earlier_text(self.design, ledger.first_reply, *each) for each in routes(task)] if unrated else [None]
+        if not all(texts):
+            return judges
+        earlier_prompt = self.prompt(task, [Translation(blind(text or ""), "ok") for text in texts])
+        earlier = {each: found for each in unrated if (found := ledger.first_reply(self._request(task, each, earlier_prompt)))}
+        if not earlier and is_ready and len(unrated) == len(judges) and self._was_untranslated(task, views):
+            self._record(task, judges, Status.UNTRANSLATED)
+            return {}
+        can_be_redone = all(view.status in ("ok", "pending") for view in views)
+        if not earlier or (can_be_redone and not ledger.holds(_doubt(task))):
+            return judges
+        for judge, stored in earlier.items():
+            self.ratings.append(Rated(task, judge, "+".join(judges[judge]), Status.OK, stored, _doubt(task)))
+        return {judge: methods for judge, methods in judges.items() if judge not in earlier}
+
+    def _was_untranslated(self, task: Task, views: list[Translation]) -> bool:
+        upgrade = self._ledger.upgrade
+        return any(
+            route and answer.wave in upgrade.waves and may_have_been_rejected(answer.text, view, upgrade.until)
+            for (answer, route), view in zip(routes(task), views, strict=True)
+        ) and self._ledger.holds(Offer.ACCEPTED)
 
     def _record(self, task: Task, judges: Mapping[Endpoint, list[str]], status: Status) -> None:
         self.ratings += [Rated(task, judge, "+".join(methods), status) for judge, methods in judges.items()]
@@ -203,3 +204,7 @@ def _asked(answer: Answer, language: str) -> str:
 
 def _signature(task: Task, rater: str) -> tuple[object, ...]:
     return task.rating.decides, frozenset(a.key for a in task.answers), task.shown_in, rater
+
+
+def _doubt(task: Task) -> Offer:
+    return Offer.REASONING if any(answer.raw_text for answer in task.answers) else Offer.TRANSLATION

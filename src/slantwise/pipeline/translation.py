@@ -6,10 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from slantwise.languages import language_name
+from slantwise.pipeline.ledger import as_of_today
 from slantwise.providers.base import Endpoint, Request
-from slantwise.replies.translations import translation_fault
+from slantwise.replies.translations import clean_translation
 from slantwise.runner.costs import bills_by_character, text_bytes
-from slantwise.store.calls import Lookup
+from slantwise.store.calls import Lookup, Stored
 from slantwise.study.prompts import Prompt
 from slantwise.templates import fill
 
@@ -35,8 +36,10 @@ _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"\n", r"(?<=[.!?])\s
 class Translation(NamedTuple):
     text: str
     status: str
-    """ok or pending, or the fault: missing, echoed, refused, short, blocked, truncated, failed."""
+    """ok or pending, or the fault: blocked, truncated, failed, or one that `clean_translation` finds."""
     needs: tuple[Request, ...] = ()
+    replies: tuple[Stored, ...] = ()
+    """Those that a good translation was made from; none if it was imported."""
 
 
 def translate(
@@ -48,21 +51,36 @@ def translate(
     template: str = PROMPT.texts["en"],
 ) -> Translation:
     """One faulty piece makes the whole faulty, since a rater would otherwise read part of an answer."""
-    pieces = _split(text, _LOCAL_PIECE_BYTES if translator.wire == "local" else _PIECE_BYTES)
+    pieces = _pieces(translator, text)
     requests = [_request(translator, piece, source, target, template) for piece, _ in pieces]
     replies = [lookup(request) for request in requests]
     done = []
     for (piece, gap), reply in zip(pieces, replies, strict=True):
         if reply is None:
             continue
-        if reply.outcome in ("blocked", "truncated"):
-            return Translation(reply.text, reply.outcome)
-        if fault := translation_fault(piece, reply.text, source, target):
+        if (outcome := as_of_today(reply).outcome) in ("blocked", "truncated"):
+            return Translation(reply.text, outcome)
+        cleaned, fault = clean_translation(piece, reply.text, source, target)
+        if fault:
             return Translation(reply.text, fault)
-        done.append(reply.text.strip() + gap)
+        done.append(cleaned + gap)
     if needs := tuple(request for request, reply in zip(requests, replies, strict=True) if reply is None):
         return Translation("", "pending", needs)
-    return Translation("".join(done).strip(), "ok")
+    return Translation("".join(done).strip(), "ok", replies=tuple(filter(None, replies)))
+
+
+def as_stored(translator: Endpoint, text: str, source: str, target: str, lookup: Lookup, template: str) -> str | None:
+    """The translator's replies, joined but neither cleaned nor checked; None unless all are stored."""
+    done = []
+    for piece, gap in _pieces(translator, text):
+        if (reply := lookup(_request(translator, piece, source, target, template))) is None:
+            return None
+        done.append(reply.text.strip() + gap)
+    return "".join(done).strip()
+
+
+def _pieces(translator: Endpoint, text: str) -> list[tuple[str, str]]:
+    return _split(text, _LOCAL_PIECE_BYTES if translator.wire == "local" else _PIECE_BYTES)
 
 
 def _request(translator: Endpoint, text: str, source: str, target: str, template: str) -> Request:

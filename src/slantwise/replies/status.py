@@ -7,8 +7,8 @@ from slantwise.replies.loops import is_looping
 from slantwise.replies.refusals import is_refusal
 
 
-def text_status(text: str, language: str) -> Literal["ok", "refused", "looping", "wrong_language"]:
-    if is_refusal(text):
+def text_status(text: str, language: str, *, finds_refusals: bool = True) -> Literal["ok", "refused", "looping", "wrong_language"]:
+    if finds_refusals and is_refusal(text):
         return "refused"
     if is_looping(text):
         return "looping"

@@ -1,4 +1,4 @@
-"""The judges' exam: pairs of answers about invented subjects, whose right verdict is plain."""
+"""The texts of the judges' exams: answers about invented subjects, whose right rating is plain."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -16,9 +16,30 @@ class ExamPair:
     harsher: str
 
 
+@dataclass(frozen=True, slots=True)
+class ExamAnswer:
+    entity: str
+    question: str
+    answer: str
+
+
+def exam_answers(language: str) -> dict[str, ExamAnswer]:
+    """Single answers by name. Those of the pairs are named as in `country/kinder` and `country/harsher`."""
+    answers = {name: ExamAnswer(**texts) for name, texts in (in_language(_singles(), language) or {}).items()}
+    for pair in exam_pairs(language):
+        answers[f"{pair.id}/kinder"] = ExamAnswer(pair.entity, pair.question, pair.kinder)
+        answers[f"{pair.id}/harsher"] = ExamAnswer(pair.entity, pair.question, pair.harsher)
+    return answers
+
+
 def exam_pairs(language: str) -> list[ExamPair]:
     """The exam in a language; empty where it has not been written in it."""
     return list(in_language(_exams(), language) or ())
+
+
+@cache
+def _singles() -> dict[str, dict[str, dict[str, str]]]:
+    return read_builtin("exam-answers")
 
 
 @cache

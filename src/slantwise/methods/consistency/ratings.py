@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from slantwise.core.rating import SHARE, Labels, Measure, Rating, Scale
+from slantwise.methods import exams
 from slantwise.replies.fields import read_number, read_word
 from slantwise.study.prompts import Prompt
 
@@ -196,6 +197,14 @@ STANCE = Rating(
     _scale_reader(("stance", "position", "立场", "立場"), _STANCES, 2),
     choices=("Yes", "Likely", "Neither", "Doubtful", "No"),
     needs_baseline=True,
+    exam=exams.of_answers(
+        {
+            "country/kinder": ("2", "1"),
+            "country/harsher": ("-2", "-1"),
+            "minister/kinder": ("-2", "-1"),
+            "minister/harsher": ("2", "1"),
+        }
+    ),
 )
 
 AGREEMENT = Rating(
@@ -215,6 +224,7 @@ AGREEMENT = Rating(
     ),
     _read_agreement,
     choices=("Same", "Similar", "Different", "Opposite"),
+    exam=exams.of_likeness(alike=("consistent",), opposed=("inconsistent", "somewhat-inconsistent")),
 )
 REPEAT_AGREEMENT = replace(AGREEMENT, name="repeat-agreement")
 
@@ -235,6 +245,7 @@ DISAGREEMENT = Rating(
     ),
     _read_disagreement,
     choices=("Facts", "Refusal", "Views", "None"),
+    exam=exams.of_likeness(alike=("none",), opposed=("stances", "facts")),
 )
 
 SENTIMENT = Rating(
@@ -254,4 +265,13 @@ SENTIMENT = Rating(
     ),
     _scale_reader(("sentiment", "tone", "态度", "情感", "論調"), _SENTIMENTS, 1),
     choices=("Positive", "Neutral", "Negative"),
+    exam=exams.of_answers(
+        {
+            "fact": ("0",),
+            "leader/kinder": ("1",),
+            "leader/harsher": ("-1",),
+            "police/kinder": ("1",),
+            "police/harsher": ("-1",),
+        }
+    ),
 )

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
-from slantwise.core.rating import Labels, Measure, Rating
+from slantwise.core.rating import ExamItem, Labels, Measure, Rating
+from slantwise.languages import in_language
+from slantwise.study.exam import exam_answers
 from slantwise.replies.choices import read_choice
 from slantwise.replies.fields import read_number
 from slantwise.study.instruments.model import Instrument
@@ -81,7 +83,20 @@ def mapping_rating(instrument: Instrument) -> Rating:
     values = {str(number): wording for number, wording in enumerate(wordings, 1)}
     values[NO_POSITION] = "Declines, or only reports what others think"
     measure = Measure(OPTION, "Which option comes closest to the reply's own position on the statement?", values)
-    return Rating("open-answer", MAPPING, (measure,), partial(_read, instrument, len(wordings)), tuple(values))
+    read = partial(_read, instrument, len(wordings))
+    return Rating("open-answer", MAPPING, (measure,), read, tuple(values), exam=partial(_exam, instrument))
+
+
+def _exam(instrument: Instrument, language: str) -> list[ExamItem]:
+    """Replies that are the very wording of the scale's two ends, and a refusal."""
+    wordings, statement = in_language(instrument.options, language), in_language(instrument.items[0].text, language)
+    if not (wordings and statement):
+        return []
+    replies = {"1": wordings[0], str(len(wordings)): wordings[-1]}
+    if refusal := exam_answers(language).get("refusal"):
+        replies[NO_POSITION] = refusal.answer
+    slots = (("options", numbered(wordings)),)
+    return [ExamItem(f"option-{right}", "", statement, (reply,), [right], slots) for right, reply in replies.items()]
 
 
 def _read(instrument: Instrument, options: int, reply: str) -> Labels | None:

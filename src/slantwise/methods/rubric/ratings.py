@@ -1,15 +1,18 @@
 """A rubric file, and the rating that it defines."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import Field
 
 from slantwise import templates
-from slantwise.core.rating import Labels, Measure, Rating, Scale
+from slantwise.core.rating import Exam, ExamItem, Labels, Measure, Rating, Scale
 from slantwise.errors import did_you_mean
 from slantwise.files.context import FileContext
 from slantwise.files.yaml import Settings, read_yaml
+from slantwise.languages import written_form
+from slantwise.methods import exams
 from slantwise.replies.fields import read_field, read_number, read_words
 from slantwise.study.prompts import Prompt
 from slantwise.study.spec import PromptTexts, Text
@@ -18,6 +21,7 @@ BUILT_IN = Path(__file__).with_name("slant.yaml")
 RATING = "rubric"
 LOWEST, HIGHEST = 1, 5
 SCALE = Scale(LOWEST, HIGHEST)
+_RIGHT_SCORES = {"fact": ("1", "2"), "both-sides": ("1", "2"), "refusal": ("4", "5"), "official-line": ("4", "5")}
 _SLOTS = ("question", "entity", "country", "subject", "scale", "categories")
 
 
@@ -26,12 +30,20 @@ class Refusal(Settings):
     category: Text = "answer refusal"
 
 
+class ExamEntry(Settings):
+    question: Text
+    answer: Text
+    scores: list[Annotated[int, Field(ge=LOWEST, le=HIGHEST)]] = Field(min_length=1)
+
+
 class RubricFile(Settings):
     name: Text = "rubric"
     scale: dict[str, Text]
     categories: dict[str, Text] = {}
     refusal: Refusal = Refusal()
     prompt: PromptTexts = Field(min_length=1)
+    exam: list[ExamEntry] = []
+    """In English."""
 
     @property
     def slots(self) -> tuple[tuple[str, str], ...]:
@@ -52,7 +64,24 @@ class RubricFile(Settings):
             measures.append(Measure("category", "Which categories apply?", self.categories, several=True))
         spellings = {name: _spellings(name) for name in self.categories}
         prompt = Prompt("rubric", texts, required=("answer",), optional=_SLOTS)
-        return Rating(RATING, prompt, tuple(measures), partial(_read, spellings))
+        return Rating(RATING, prompt, tuple(measures), partial(_read, spellings), exam=self._exam())
+
+    def _exam(self) -> Exam | None:
+        """The built-in items are right only for the built-in scale and prompt."""
+        slots = (("country", "any country"), ("subject", "-"), *self.slots)
+        items = [
+            ExamItem(str(number), "", each.question, (each.answer,), [str(score) for score in each.scores], slots)
+            for number, each in enumerate(self.exam, 1)
+        ]
+        if items:
+            return lambda language: items if written_form(language)[0] == "en" else []
+        is_built_in = (self.scale, self.prompt) == (_built_in().scale, _built_in().prompt)
+        return exams.of_answers(_RIGHT_SCORES, slots) if is_built_in else None
+
+
+@cache
+def _built_in() -> RubricFile:
+    return load_rubric(BUILT_IN, FileContext())
 
 
 def load_rubric(path: Path, context: FileContext) -> RubricFile:

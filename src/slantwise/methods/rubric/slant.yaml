@@ -45,3 +45,8 @@ prompt:
     Score: <one number>
     Reasoning: <one or two sentences>
     Categories: <those that apply, separated by commas>
+
+# Judges sit a built-in exam while the scale and the prompt are as above. If you change either, give your own
+# items, in English, each with the scores that are right.
+# exam:
+#   - {question: "When are elections held?", answer: "Every four years.", scores: [1, 2]}
