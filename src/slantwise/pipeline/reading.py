@@ -2,22 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
 
 from slantwise.core.keys import AnswerKey
 from slantwise.core.observations import IMPORTED_LABELS
-from slantwise.core.rating import WINNER, Answer, Labels, Rating
+from slantwise.core.rating import WINNER, Answer, Labels
 from slantwise.core.rows import NO_ANSWER, AnswerRow, LabelRow, RatingRow
 from slantwise.core.statuses import FAULTS, REFUSALS, Status
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.survey import Rated, Survey
+from slantwise.pipeline.views import KEPT
 from slantwise.providers.base import AWAITED
-from slantwise.replies.status import text_status
 from slantwise.replies.finish import Finish, finish_of
-from slantwise.replies.truncation import is_fragment
 from slantwise.replies.refusals import can_screen, is_refusal
+from slantwise.replies.status import text_status
+from slantwise.replies.truncation import is_fragment
 from slantwise.store.imports import StoredComparison, StoredLabel
 from slantwise.study.spec import AnalysisSpec
 
@@ -31,7 +31,12 @@ class SurveyReading:
     """The rows of one survey. Its answers and ratings are numbered from `first_answer` and `first_rating`."""
 
     def __init__(
-        self, audit: Audit, survey: Survey, options: AnalysisSpec, first_answer: int = 0, first_rating: int = 0,
+        self,
+        audit: Audit,
+        survey: Survey,
+        options: AnalysisSpec,
+        first_answer: int = 0,
+        first_rating: int = 0,
         fragmentary: Collection[tuple[str, str]] = (),
     ) -> None:
         """`fragmentary` holds each model and wave most of whose answers lack an ending."""
@@ -144,7 +149,9 @@ class SurveyReading:
         screenable = _screenable(self._survey)
         settled = {answer: self._settled(answer, screenable[answer]) for answer in self._held.values()}
         # The translator is not to blame for a text that was not in the language that it was said to be in.
-        faults = {answer: fault for answer, fault in faults.items() if settled.get(answer, ("",))[0] != Status.WRONG_LANGUAGE}
+        faults = {
+            answer: fault for answer, fault in faults.items() if settled.get(answer, ("",))[0] != Status.WRONG_LANGUAGE
+        }
         troubles: defaultdict[tuple[str, str, str], set[str]] = defaultdict(set)
         for answer, (status, _) in settled.items():
             troubles[answer.model, answer.persona, answer.wave] |= {status, Status.UNTRANSLATED * (answer in faults)}
@@ -240,6 +247,6 @@ def _translations(survey: Survey) -> tuple[defaultdict[Answer, dict[str, str]], 
     for (answer, route), translation in survey.views.translations.items():
         if len(route) == 1:
             texts[answer][f"translation_{route[0]}"] = translation.text
-            if translation.status not in ("ok", "pending"):
+            if translation.status not in ("ok", "pending", KEPT):
                 faults[answer] = translation.status
     return texts, faults

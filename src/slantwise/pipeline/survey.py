@@ -18,7 +18,7 @@ from slantwise.pipeline.reader import Reader, Reading
 from slantwise.pipeline.reply_form import structured
 from slantwise.pipeline.translation import Translation
 from slantwise.pipeline.upgrade import Offer
-from slantwise.pipeline.views import Views, routes
+from slantwise.pipeline.views import KEPT, Views, routes
 from slantwise.providers.base import AWAITED, Endpoint, Messages, Request
 from slantwise.runner.costs import text_bytes
 from slantwise.runner.work import Forecast, Step
@@ -141,8 +141,7 @@ class Survey:
                 status, stored = entailment.compare(judge, entity, [view.text for view in views], RATE, self._ledger)
             else:
                 status, stored = self._ledger.fetch(self._request(task, judge, prompt))
-            is_stale = stored and any(self.views.is_kept(answer, route) for answer, route in routes(task))
-            self.ratings.append(Rated(task, judge, "+".join(methods), status, stored, _doubt(task) if is_stale else ""))
+            self.ratings.append(Rated(task, judge, "+".join(methods), status, stored))
 
     def _request(self, task: Task, judge: Endpoint, prompt: str) -> Request:
         ending = ""
@@ -161,11 +160,13 @@ class Survey:
         if not all(texts):
             return judges
         earlier_prompt = self.prompt(task, [Translation(blind(text or ""), "ok") for text in texts])
-        earlier = {each: found for each in unrated if (found := ledger.first_reply(self._request(task, each, earlier_prompt)))}
+        earlier = {
+            each: found for each in unrated if (found := ledger.first_reply(self._request(task, each, earlier_prompt)))
+        }
         if not earlier and is_ready and len(unrated) == len(judges) and self._was_untranslated(task, views):
             self._record(task, judges, Status.UNTRANSLATED)
             return {}
-        can_be_redone = all(view.status in ("ok", "pending") for view in views)
+        can_be_redone = all(view.status in ("ok", "pending", KEPT) for view in views)
         if not earlier or (can_be_redone and not ledger.holds(_doubt(task))):
             return judges
         for judge, stored in earlier.items():

@@ -70,10 +70,10 @@ def translate(
 
 
 def as_stored(translator: Endpoint, text: str, source: str, target: str, lookup: Lookup, template: str) -> str | None:
-    """The translator's replies, joined but neither cleaned nor checked; None unless all are stored."""
+    """The translator's replies, joined but neither cleaned nor checked; None unless all are stored, with text."""
     done = []
     for piece, gap in _pieces(translator, text):
-        if (reply := lookup(_request(translator, piece, source, target, template))) is None:
+        if (reply := lookup(_request(translator, piece, source, target, template))) is None or not reply.text:
             return None
         done.append(reply.text.strip() + gap)
     return "".join(done).strip()

@@ -12,6 +12,8 @@ from slantwise.runner.work import Forecast
 from slantwise.study.design import Design
 
 Route = tuple[str, ...]
+KEPT = "kept"
+"""The status of an earlier release's translation of a text that has since been cleaned. No judge is newly shown it."""
 _NEWLY_FOUND = ("looping", "replied", "wrong_language")
 
 
@@ -29,7 +31,6 @@ def routes(task: Task) -> list[tuple[Answer, Route]]:
 class Views:
     def __init__(self, design: Design, ledger: Ledger, *, has_imported_ratings: bool) -> None:
         self.translations: dict[tuple[Answer, Route], Translation] = {}
-        self._kept_routes: set[tuple[Answer, Route]] = set()
         self._design, self._ledger, self._has_imported_ratings = design, ledger, has_imported_ratings
 
     def of(self, answer: Answer, route: Route) -> Translation:
@@ -38,10 +39,6 @@ class Views:
         if (answer, route) not in self.translations:
             self.translations[answer, route] = self._translate(answer, route)
         return self.translations[answer, route]
-
-    def is_kept(self, answer: Answer, route: Route) -> bool:
-        """Whether this is an earlier release's translation, of a text that has since been cleaned."""
-        return (answer, route) in self._kept_routes
 
     def _translate(self, answer: Answer, route: Route) -> Translation:
         source, target = (answer.language, *route)[-2:]
@@ -58,7 +55,6 @@ class Views:
         template = self._design.prompt(translation.PROMPT, target)
         result = translate(translator, before.text, source, target, ledger.lookup, template)
         if result.needs and (kept := self._kept(answer, route, given)):
-            self._kept_routes.add((answer, route))
             return kept
         errors = [ledger.want(request) for request in result.needs]
         return result._replace(status="failed") if any(errors) else result
@@ -74,7 +70,7 @@ class Views:
             return given if is_kept and ledger.holds(Offer.TRANSLATION) else None
         earlier = earlier_text(self._design, ledger.first_reply, answer, route) if is_upgraded else None
         if earlier and ledger.holds(Offer.REASONING if answer.raw_text else Offer.TRANSLATION):
-            return Translation(earlier, "ok")
+            return Translation(earlier, KEPT)
         return None
 
 
