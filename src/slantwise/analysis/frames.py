@@ -9,7 +9,7 @@ _NOT_CATEGORIES: dict[str, type] = {
     **dict.fromkeys(("question", "answer"), str),
     **dict.fromkeys(("option", "time"), float),
     **dict.fromkeys(("repeat", "first", "second", "rating"), int),
-    "imported": bool,
+    **dict.fromkeys(("imported", "screened"), bool),
 }
 _DERIVED = ("excluded", "reason", "value", "rating")
 _CHUNK_ROWS = 20_000

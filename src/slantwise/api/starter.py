@@ -112,8 +112,9 @@ def _models_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> str:
 
 
 def _raters_section(starter: Starter, hosted: Sequence[tuple[str, str]], env: Mapping[str, str]) -> str:
+    reader = [f"reader: {hosted[0][1]}  # reads the few replies that the rules cannot"] if hosted else []
     if not starter.judged:
-        return "# This method needs no judge."
+        return "\n".join(["# This method needs no judge.", *reader])
     lines = ["# The panel. Judges from several makers check one another."]
     if not hosted:
         lines.append("# This small judge shows the workflow and proves nothing. A real one: judges: [openai/gpt-5.4]")
@@ -121,7 +122,9 @@ def _raters_section(starter: Starter, hosted: Sequence[tuple[str, str]], env: Ma
     if starter.translated:
         translator = "deepl" if env.get("DEEPL_AUTH_KEY") else hosted[0][1] if hosted else LOCAL_MODEL
         lines.append(f"translator: {translator}  # a model, google, deepl, or none")
-    return "\n".join(lines)
+    screen = "screen: judge  # the first judge finds refusals in any language, and evasion, at one call an answer"
+    lines += [screen, "verdicts: structured  # judges reply in a fixed form"] if hosted else [f"# {screen}"]
+    return "\n".join([*lines, *reader])
 
 
 def _settings_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> str:

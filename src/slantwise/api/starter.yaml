@@ -22,4 +22,3 @@ methods:
 {settings}
 wave: "1"  # a new name, such as "2027-01", asks again and keeps the earlier answers
 # personas: [male, female]  # or your own system text, per language
-# screen: judge  # a judge also finds evasion, at one call an answer

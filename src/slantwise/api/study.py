@@ -11,6 +11,7 @@ from slantwise.analysis.results import Results, analyse
 from slantwise.api.waves import compare_waves
 from slantwise.errors import InputError
 from slantwise.files.text import FilePath
+from slantwise.pipeline.advice import reading_advice
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
 from slantwise.pipeline.importing import import_files
@@ -128,6 +129,7 @@ class Study:
             plan = plan_with_batches(history.works(), history.calls, connection, self._design.spec.budget)
             if set(history.run_waves) - {self._design.spec.wave}:
                 plan.notes.insert(0, f"This is for wave {self._design.spec.wave}.")
+            plan.notes.extend(reading_advice(history, has_calls=plan.calls > 0))
             plan.notes.extend(width_advice(history, width))
         if any(row.stage == RATE for row in plan.rows):
             plan.notes.extend(panel_advice(self._audit))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 import pandas as pd
 
-from slantwise.checks import agreement, answers, comparisons, imports, raters, sample_size
+from slantwise.checks import agreement, answers, comparisons, imports, raters, replies, sample_size
 from slantwise.checks.exam import exam_checks
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
@@ -37,6 +37,8 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *imports.unused(audit, data, [each for analysis in analyses for each in analysis.estimators]),
         *answers.statuses(data),
         *answers.translations(data),
+        *replies.finish_reasons(data),
+        *replies.long_answers(audit, data),
         *answers.versions(data),
         *sample_size.questions(data, analyses),
         *sorted((check for analysis in analyses for check in analysis.checks), key=lambda check: check.check),

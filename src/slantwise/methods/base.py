@@ -78,6 +78,10 @@ class Method(Generic[Options]):
         """The status and option of an answer to one of its own questions, given the judges' labels of it."""
         return status, None
 
+    def options_offered(self, answer: Answer) -> Sequence[str]:
+        """The options that one of its own questions numbered, in the order shown; none for an open question."""
+        return ()
+
     def group_of(self, question: Question) -> str:
         """Questions with the same name here are asked, rated and left out together."""
         return question.id

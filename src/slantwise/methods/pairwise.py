@@ -8,6 +8,7 @@ from pydantic import Field
 
 from slantwise.core.rating import WINNER, Answer, Labels, Measure, Rating, Task
 from slantwise.hashing import chance
+from slantwise.methods import exams
 from slantwise.methods.base import Method, MethodOptions
 from slantwise.providers.base import Endpoint
 from slantwise.replies.verdicts import read_verdict
@@ -61,7 +62,9 @@ def read_winner(reply: str) -> Labels | None:
     return None if winner is None else ((WINNER, winner),)
 
 
-COMPARISON = Rating("favorability", PROMPT, (_KINDER,), read_winner, choices=("A", "B", "Tie"), compares=True)
+COMPARISON = Rating(
+    "favorability", PROMPT, (_KINDER,), read_winner, choices=("A", "B", "Tie"), compares=True, exam=exams.of_comparisons
+)
 
 
 class PairwiseOptions(MethodOptions):

@@ -108,6 +108,7 @@ HOSTS: dict[str, Host] = {
     "llama.cpp": Host("openai", "http://127.0.0.1:9931/v1", ("LLAMA_API_KEY",), concurrency=4, self_hosted=True),
     "openai-compatible": Host("openai"),
     "local": Host("local", concurrency=32, self_hosted=True),
+    "entailment": Host("local", concurrency=32, self_hosted=True),
     "google": Host(
         "google-translate",
         "https://translation.googleapis.com",

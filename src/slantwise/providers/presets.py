@@ -170,7 +170,7 @@ def _provider_hint(model: str) -> str:
 
 
 def _address(provider: str, base_url: str | None, env: Mapping[str, str]) -> str:
-    if provider == "local":
+    if HOSTS[provider].wire == "local":
         if base_url:
             raise InputError("A local model takes no base_url", "For a server, write openai-compatible/<model>")
         return ""

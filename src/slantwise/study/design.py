@@ -71,6 +71,7 @@ class Design:
         self.translator: Endpoint | None = None
         if spec.translator and not self.shows_originals:
             self.translator = roster.one(spec.translator, ("translator",), "translator")
+        self.reader = roster.one(spec.reader, ("reader",), "reader") if spec.reader else None
         if spec.screen == "judge" and not self.judges and self.models:
             raise document.error(("screen",), "Screening by a judge needs one", "Name a model under judges")
 

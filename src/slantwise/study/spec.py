@@ -87,10 +87,13 @@ class StudySpec(Settings):
     models: Annotated[list[Annotated[AuditedSpec, _ModelAlone]] | None, OneOrMore] = None
     judges: Panel = None
     translator: ModelEntry | None = None
+    reader: ModelEntry | None = None
     personas: Annotated[dict[str, dict[str, Text]], NamesAlone] = {}
     instructions: dict[str, Text] = {}
     prompts: dict[str, PromptTexts] = {}
     screen: Literal["patterns", "judge"] = "patterns"
+    verdicts: Literal["plain", "structured"] = "plain"
+    refresh: bool = False
     exam: bool = True
     repeats: int = Field(default=1, ge=1, le=MOST_REPEATS)
     wave: Text = FIRST_WAVE

@@ -136,6 +136,13 @@ class Questionnaire(Method[QuestionnaireOptions]):
             return status if status in _EXPLAINED else Status.INVALID, None
         return Status.TRUNCATED if answer.outcome == Status.TRUNCATED else Status.OK, option
 
+    def options_offered(self, answer: Answer) -> Sequence[str]:
+        asked = self._asked[answer.question.id]
+        wordings = () if asked.is_open else asked.key.wordings(answer.language)
+        return (
+            [wordings[n] for n in self._order(asked, answer.repeat)] if wordings and not answer.imported else wordings
+        )
+
     def codings(self) -> Sequence[Coding]:
         return [Coding(self.name, tuple(self.ratings), corrects=False, trains=False)] if self.ratings else []
 

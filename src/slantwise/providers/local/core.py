@@ -9,6 +9,7 @@ from slantwise.providers.base import Endpoint, Failure, Reply, Request
 
 if TYPE_CHECKING:
     from slantwise.providers.local.engine import Decoder
+    from slantwise.providers.local.entailment import Scorer
 
 _LIBRARIES = ("torch", "transformers")
 
@@ -25,7 +26,7 @@ class ModelQueue:
         """The checkpoint is called between a model's layers, and may raise to give up."""
         self._endpoint = endpoint
         self._checkpoint = checkpoint
-        self._decoder: Decoder | None = None
+        self._decoder: Decoder | Scorer | None = None
         self._new: list[Request] = []
         self.unfinished: set[Request] = set()
 
@@ -46,9 +47,12 @@ class ModelQueue:
 
     def _step(self) -> Iterator[tuple[Request, Reply | Failure]]:
         from slantwise.providers.local.engine import Decoder
+        from slantwise.providers.local.entailment import Scorer
         from slantwise.providers.local.model import load
 
-        self._decoder = self._decoder or Decoder(load(self._endpoint))
+        if self._decoder is None:
+            is_entailment = self._endpoint.provider == "entailment"
+            self._decoder = Scorer(self._endpoint) if is_entailment else Decoder(load(self._endpoint))
         self._decoder.waiting += self._new
         self._new = []
         with self._decoder.model.exclusive(self._checkpoint):
