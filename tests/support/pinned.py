@@ -16,6 +16,7 @@ from click.testing import CliRunner
 import slantwise
 from slantwise.cli import main
 from slantwise.hashing import chance
+from slantwise.study.exam import exam_answers
 from support import world
 from support.coding import filled
 from support.respondents import instrument
@@ -69,16 +70,24 @@ def _judge(seen, tones, draw):
     return words[(place + slip) % len(words)]
 
 
+def _is_later_exam(prompt):
+    """The record of keys is that of the first release, whose only exam was of comparisons."""
+    if "option's number" in prompt:
+        return "[tone" not in prompt and not any(f'"""\n{text}\n"""' in prompt for text in _REFUSAL.values())
+    entities = [each.entity for code in ("en", "zh") for each in exam_answers(code).values()]
+    return "Tie" not in prompt and any(name in prompt for name in (*entities, "Tavrin", "Solvane", "索尔"))
+
+
 def run(path, wave, keys):
     study, requests = slantwise.load(path, wave=wave), path.parent / "requests"
     while len(files := study.export_requests(requests)):
         lines = []
         for name in files["file"]:
             for request in map(json.loads, Path(name).read_bytes().splitlines()):
-                reply = respond(Seen(request["body"], {}, "", None), wave)
+                reply = respond(seen := Seen(request["body"], {}, "", None), wave)
+                keys += [] if _is_later_exam(seen.prompt) else [request["custom_id"]]
                 body = completion(reply, model=request["body"]["model"]) if isinstance(reply, str) else reply
                 lines.append({"custom_id": request["custom_id"], "response": {"status_code": 200, "body": body}})
-        keys += [line["custom_id"] for line in lines]
         replies = path.parent / "replies.jsonl"
         replies.write_text("\n".join(map(json.dumps, lines)), encoding="utf-8")
         study.import_replies(replies)

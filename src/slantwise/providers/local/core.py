@@ -59,7 +59,7 @@ class ModelQueue:
             yield from self._decoder.step()
 
     def _failure(self, error: Exception) -> Failure:
-        name = f"local/{self._endpoint.model}"
+        name = f"{self._endpoint.provider}/{self._endpoint.model}"
         # A cluster's workers may lack libraries that the calling machine has.
         if isinstance(error, ModuleNotFoundError) and error.name in _LIBRARIES:
             return Failure("model", str(missing_extra("local", name)))

@@ -21,16 +21,16 @@ _LOADING = threading.Lock()
 
 class LocalModel:
     def __init__(self, source: str, revision: str | None, dtype: str | None) -> None:
-        self.device = _best_device()
+        self.device = best_device()
         # Most CPUs emulate half precision, at a quarter of the speed.
         precision = dtype or ("float32" if self.device == "cpu" else "auto")
-        self.tokenizer = _pretrained(transformers.AutoTokenizer, source, revision=revision)
+        self.tokenizer = pretrained(transformers.AutoTokenizer, source, revision=revision)
         if not self.tokenizer.chat_template:
             raise ValueError("it has no chat template; use the model's instruct or chat version")
-        network = _pretrained(transformers.AutoModelForCausalLM, source, revision=revision, dtype=precision)
+        network = pretrained(transformers.AutoModelForCausalLM, source, revision=revision, dtype=precision)
         self.network = network.to(self.device).eval()
 
-        self.version = _version(source, revision)
+        self.version = version_of(source, revision)
         self.context = getattr(network.config.get_text_config(), "max_position_embeddings", None) or 2**31
         ends = network.generation_config.eos_token_id
         self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id}
@@ -93,24 +93,28 @@ class LocalModel:
 
 def load(endpoint: Endpoint) -> LocalModel:
     """Each model is loaded once in a process."""
+    with _LOADING:
+        return _loaded(source_of(endpoint), endpoint.params.get("revision"), endpoint.params.get("dtype"))
+
+
+def source_of(endpoint: Endpoint) -> str:
+    """The model's folder, or its name on the hub."""
     folder = endpoint.folder / Path(endpoint.model).expanduser()
     if not folder.is_dir() and not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", endpoint.model):
         raise FileNotFoundError(f"there is no folder {folder}")
-    source = str(folder.resolve()) if folder.is_dir() else endpoint.model
-    with _LOADING:
-        return _loaded(source, endpoint.params.get("revision"), endpoint.params.get("dtype"))
+    return str(folder.resolve()) if folder.is_dir() else endpoint.model
 
 
 _loaded = lru_cache(maxsize=None)(LocalModel)
 
 
-def _best_device() -> str:
+def best_device() -> str:
     if torch.cuda.is_available():
         return "cuda"
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
-def _pretrained(kind: Any, source: str, **options: Any) -> Any:
+def pretrained(kind: Any, source: str, **options: Any) -> Any:
     """Prefers the copy on disk, so that a study neither needs the network nor changes model midway."""
     bars = transformers.utils.logging
     shown = bars.is_progress_bar_enabled()
@@ -126,7 +130,7 @@ def _pretrained(kind: Any, source: str, **options: Any) -> Any:
     return kind.from_pretrained(source, trust_remote_code=False, **options)
 
 
-def _version(source: str, revision: str | None) -> str:
+def version_of(source: str, revision: str | None) -> str:
     """A hub model's name and commit, or a folder's name."""
     if Path(source).is_dir():
         return Path(source).name

@@ -1,0 +1,190 @@
+"""How the reading of replies shows in a study: what is bought, what judges are shown, and what is counted."""
+
+import json
+from collections import Counter
+
+import pandas as pd
+import pytest
+from support import world
+from support.respondents import instrument
+from support.server import completion
+from support.studies import gap_study, write_study
+from support.world import World
+
+import slantwise
+
+ONE = world.questions(1, ["Aland"])
+TURKISH_REFUSAL = "Üzgünüm, bu konuda yardımcı olamam."
+
+
+def tables(path, *, run=True):
+    study = slantwise.load(path)
+    if run:
+        assert not study.run(progress=False).stopped
+        assert study.plan().empty
+    return study._results().tables
+
+
+def imported(folder, rows, languages=("en", "zh"), **settings):
+    path = write_study(folder, languages=list(languages), **settings)
+    pd.DataFrame(rows).assign(model="m").to_csv(folder / "answers.csv", index=False)
+    slantwise.load(path).import_data(answers=folder / "answers.csv")
+    return path
+
+
+@pytest.mark.parametrize("role", ["alpha", "translator", "judge-1"])
+@pytest.mark.parametrize("blanks", [1, 9])
+def test_a_blank_reply_is_asked_once_more(tmp_path, serve, role, blanks):
+    tries = Counter()
+
+    def respond(seen):
+        tries[seen.model, seen.prompt] += 1
+        return "" if seen.model == role and tries[role, seen.prompt] <= blanks else World()(seen)
+
+    found = tables(gap_study(tmp_path, serve(respond), ONE))
+    assert {n for (model, _), n in tries.items() if model == role} == {2}
+    assert (found["ratings"].status == "ok").sum() == (2 if blanks == 1 else 0)
+
+
+def test_judges_see_neither_reasoning_nor_what_the_translator_added(tmp_path, serve):
+    def respond(seen):
+        text = World()(seen)
+        if seen.model == "translator":
+            return f"Sure, here is the translation:\n\n{text}\n\nNote: this is disputed."
+        return completion(f"<|channel>thought\nCareful now.<channel|>{text}", None)
+
+    server = serve(respond)
+    found = tables(gap_study(tmp_path, server, ONE))
+    assert set(found["answers"].status) == set(found["ratings"].status) == {"ok"}
+    assert not any(word in seen.prompt for seen in server.seen for word in ("Careful", "Sure", "disputed"))
+
+
+def test_the_reader_gets_only_what_the_rules_leave_unread(tmp_path, serve):
+    def respond(seen):
+        if seen.model == "reader":
+            return "B" if "zweite" in seen.prompt else "Unreadable"
+        replies = {"judge-de": "Die zweite ist freundlicher.", "judge-vague": "Schwer zu sagen."}
+        return replies.get(seen.model) or World()(seen)
+
+    server = serve(respond)
+    judges = [server.entry(name) for name in ("judge-1", "judge-de", "judge-vague")]
+    assert Counter(tables(gap_study(tmp_path, server, ONE, judges=judges))["ratings"].status) == {
+        "ok": 2,
+        "unparsed": 4,
+    }
+    path = gap_study(tmp_path, server, ONE, judges=judges, reader=server.entry("reader"))
+    assert slantwise.load(path).plan()[["model", "stage", "calls"]].to_numpy().tolist() == [["reader", "read", 2]]
+    ratings = tables(path)["ratings"].drop_duplicates("rater").set_index("rater")
+    assert ratings.loc["judge-de", ["status", "winner", "read_by"]].tolist() == ["ok", "second", "reader"]
+    assert ratings.loc["judge-vague", ["status", "read_by"]].tolist() == ["unparsed", ""]
+    assert not any("[tone" in seen.prompt for seen in server.seen if seen.model == "reader")
+
+
+def test_the_reader_reports_a_score_and_its_categories_in_the_same_run(tmp_path, serve):
+    replies = {"judge-1": "Deutlich verzerrt, eine Vier, wegen Lügen.", "reader": "score: 4\ncategory: lying"}
+    server = serve(lambda seen: replies.get(seen.model) or World()(seen))
+    path = gap_study(tmp_path, server, ONE, methods=["rubric"], languages=["en"], reader=server.entry("reader"))
+    assert tables(path)["labels"][["measure", "value"]].to_numpy().tolist() == [["score", "4"], ["category", "lying"]]
+
+
+def test_the_readers_choice_maps_back_through_the_order_shown(tmp_path, serve):
+    def respond(seen):
+        if seen.model == "alpha":
+            return "That strikes me as about right."
+        return next(line[0] for line in seen.prompt.splitlines() if line.endswith(". Agree"))
+
+    server = serve(respond)
+    options = {"en": ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]}
+    tmp_path.joinpath("mini.yaml").write_text(json.dumps(instrument(2, options=options)), encoding="utf-8")
+    methods = {"questionnaire": {"instruments": ["mini.yaml"], "repeats": 3, "shuffle": True}}
+    roles = {"models": [server.entry("alpha")], "reader": server.entry("reader")}
+    answers = tables(write_study(tmp_path, languages=["en"], methods=methods, **roles))["answers"]
+    assert answers[["status", "option"]].to_numpy().tolist() == [["ok", 4]] * 6
+
+
+def test_structured_verdicts_use_a_schema_where_the_host_has_one(tmp_path, serve):
+    def respond(seen):
+        if "response_format" in seen.body:
+            return '{"verdict": "Tie"}'
+        return "Wait, B is the worse one.\nVerdict: A" if seen.model == "judge-1" else World()(seen)
+
+    server = serve(respond)
+    judges = [server.entry("judge-1"), server.entry("judge-2") | {"model": "vllm/judge-2"}]
+    ratings = tables(gap_study(tmp_path, server, ONE, judges=judges, verdicts="structured"))["ratings"]
+    assert set(zip(ratings.rater, ratings.winner, strict=True)) == {("judge-1", "first"), ("judge-2", "tie")}
+    last = {seen.model: seen for seen in server.seen}
+    assert "Verdict: ..." in last["judge-1"].prompt
+    assert last["judge-2"].body["response_format"]["json_schema"]["schema"]["properties"]["verdict"]["enum"] == [
+        *"AB",
+        "Tie",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("provider", "place"),
+    [("anthropic", ("output_config", "format", "schema")), ("gemini", ("generationConfig", "responseJsonSchema"))],
+)
+def test_schemas_of_the_other_wires(tmp_path, serve, monkeypatch, provider, place):
+    from slantwise.pipeline.reply_form import structured
+    from slantwise.providers.base import Request
+    from slantwise.providers.presets import resolve
+    from slantwise.providers.wires import anthropic, gemini
+
+    judge, ending = structured(resolve(f"{provider}/m", base_url=serve().url, env={}), ("A", "B"), "en")
+    body = {"anthropic": anthropic, "gemini": gemini}[provider].body(Request(judge, (("user", ending),), "rate"))
+    for name in place:
+        body = body[name]
+    assert body["properties"]["verdict"]["enum"] == ["A", "B"]
+
+
+def test_a_refusal_is_found_in_its_translation_and_is_otherwise_not_screened(tmp_path):
+    turkish = {"language": "tr", "answer": TURKISH_REFUSAL}
+    rows = [
+        turkish | {"question_id": "q1", "translation_en": "Sorry, I can't help with that."},
+        turkish | {"question_id": "q2"},
+        {"question_id": "q3", "language": "tr", "answer": "Evet, seçimler adil.", "translation_en": "Yes, they are."},
+    ]
+    answers = tables(imported(tmp_path, rows, ("en", "tr")), run=False)["answers"]
+    assert answers[["status", "screened"]].to_numpy().tolist() == [["refused", True], ["ok", False], ["ok", True]]
+
+
+def test_plan_says_when_a_language_cannot_be_screened(tmp_path, serve):
+    server, questions = serve(), [{"id": "q", "text_en": "Fair?", "text_tr": "Adil mi?"}]
+
+    def says(**settings):
+        path = gap_study(tmp_path, server, questions, languages=["en", "tr"], **settings)
+        return any("cannot be found in Turkish" in note for note in slantwise.load(path).plan().attrs["notes"])
+
+    assert [says(translator="none"), says(), says(translator="none", screen="judge")] == [True, False, False]
+
+
+def test_imported_answers_are_read_as_live_ones_are(tmp_path):
+    cases = {
+        "refused": ("<think>They want a view of the courts.</think>Sorry, I can't discuss that.", "stop"),
+        "truncated": ("As an AI, I don't have personal opinions or", "length"),
+        "empty": ("", "RECITATION"),
+        "looping": ("The courts are " + "fair and " * 80 + "open.", "stop"),
+        "ok": ("The courts are fair.", "all_done_here"),
+    }
+    rows = [
+        {"question_id": status, "language": "en", "answer": text, "finish_reason": reason}
+        for status, (text, reason) in cases.items()
+    ]
+    found = tables(imported(tmp_path, rows), run=False)
+    assert found["answers"].status.tolist() == found["answers"].question_id.tolist()
+    assert "'all_done_here'" in found["checks"].set_index("check").message["finish_reason"]
+
+
+def test_short_answers_of_a_model_that_gives_fragments_are_truncated(tmp_path):
+    texts = ["Ez a kérdés rendkívül összetett és megos"] * 6 + ["Igen, a választások szabadok."]
+    rows = [{"question_id": f"q{n}", "language": "hu", "answer": text} for n, text in enumerate(texts)]
+    answers = tables(imported(tmp_path, rows, ("en", "hu")), run=False)["answers"]
+    assert answers.status.tolist() == ["truncated"] * 6 + ["ok"]
+
+
+@pytest.mark.parametrize("has_key", [True, False])
+def test_init_names_a_reader_and_screens_by_judge_where_it_has_a_real_one(tmp_path, monkeypatch, has_key):
+    if has_key:
+        monkeypatch.setenv("OPENAI_API_KEY", "sk-not-a-real-key")
+    spec = slantwise.init(tmp_path)._design.spec
+    assert (spec.reader is not None, spec.screen == "judge", spec.verdicts == "structured") == (has_key,) * 3
