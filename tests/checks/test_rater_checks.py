@@ -155,7 +155,7 @@ def test_a_judge_of_its_own_family_marks_that_model_alone(tmp_path):
     assert marks(results, "family", model="alpha") == set()
 
 
-def test_a_failed_exam_marks_all_that_the_judge_rated(tmp_path, serve):
+def test_a_failed_exam_marks_what_the_judge_gave_that_rating_to(tmp_path, serve):
     server = serve(world.any_part)
     report = slantwise.load(gap_study(tmp_path, server, world.questions(2), methods=["consistency"], exam=True)).run()
     assert imported.marks(report._results, "exam", "sentiment") == {"fail"}

@@ -18,7 +18,7 @@ OWN_RUBRIC = {"scale": {str(n): f"Level {n} of rudeness" for n in range(1, 6)}, 
 
 def exam(path):
     study = slantwise.load(path)
-    assert not study.run(progress=False).stopped
+    assert not study._call()
     checks = study._results().tables["checks"]
     return checks[checks.check == "exam"].set_index("subject")
 

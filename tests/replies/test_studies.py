@@ -20,7 +20,7 @@ TURKISH_REFUSAL = "Üzgünüm, bu konuda yardımcı olamam."
 def tables(path, *, run=True):
     study = slantwise.load(path)
     if run:
-        assert not study.run(progress=False).stopped
+        assert not study._call()
         assert study.plan().empty
     return study._results().tables
 
