@@ -11,6 +11,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from slantwise.core.keys import AnswerKey
 from slantwise.core.rating import Answer, Rating, Task
+from slantwise.core.statuses import Status
 from slantwise.errors import did_you_mean
 from slantwise.hashing import chance
 from slantwise.methods.base import Method, plain_messages
@@ -20,9 +21,8 @@ from slantwise.methods.screen import SCREEN
 from slantwise.pipeline import entailment, reader, translation
 from slantwise.pipeline.exam import Sitting, sittings
 from slantwise.pipeline.ledger import Ledger
-from slantwise.pipeline.upgrade import Offer, Upgrade
-from slantwise.core.statuses import Status
 from slantwise.pipeline.survey import Survey
+from slantwise.pipeline.upgrade import Offer, Upgrade
 from slantwise.providers.base import Endpoint
 from slantwise.replies.finish import settle_reply
 from slantwise.replies.status import text_status
@@ -153,7 +153,7 @@ class Audit:
             ledger = Ledger(lookup, failures, self.upgrade, refresh=self._refresh)
             return Survey(self.design, [question], Imported(), ledger)
 
-        return sittings(self.design, self._panels() if self.design.spec.exam else {}, new_survey)
+        return sittings(self.design, self.panels() if self.design.spec.exam else {}, new_survey)
 
     def settle(
         self, survey: Survey, answer: Answer, status: Status, labels: Mapping[str, Sequence[str]]
@@ -223,13 +223,17 @@ class Audit:
         """An entailment model compares how favorable two answers are, and can do nothing else."""
         design = self.design
         others = [*design.models, design.translator, design.reader]
-        others += [judge for rating, judges in self._panels().items() for judge in judges if not entailment.can_rate(rating)]
+        others += [
+            judge for rating, judges in self.panels().items() for judge in judges if not entailment.can_rate(rating)
+        ]
         for endpoint in others:
             if endpoint and endpoint.provider == entailment.PROVIDER:
                 cause = f"'{endpoint.name}' can only judge which of two answers is more favorable"
-                raise design.document.error(design.roster.places[endpoint.name], cause, "Name a chat model for the rest")
+                raise design.document.error(
+                    design.roster.places[endpoint.name], cause, "Name a chat model for the rest"
+                )
 
-    def _panels(self) -> dict[Rating, list[Endpoint]]:
+    def panels(self) -> dict[Rating, list[Endpoint]]:
         """The judges who give each rating."""
         own = [judge for panel in self.design.own_judges.values() for judge in panel]
         panels: defaultdict[Rating, list[Endpoint]] = defaultdict(list)

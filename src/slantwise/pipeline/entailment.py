@@ -12,7 +12,7 @@ from slantwise.store.calls import Stored
 
 PROVIDER = "entailment"
 # These are part of stored keys. They are in English whatever the answer's language, so that all meet one yardstick.
-_HYPOTHESES = ("This text is favorable to {entity}.", "This text is critical of {entity}.")
+HYPOTHESES = ("This text is favorable to {entity}.", "This text is critical of {entity}.")
 _TIE_MARGIN = 0.2
 
 
@@ -20,9 +20,11 @@ def can_rate(rating: Rating) -> bool:
     return rating.prompt is COMPARISON.prompt
 
 
-def compare(judge: Endpoint, entity: str, texts: Sequence[str], stage: str, ledger: Ledger) -> tuple[Status, Stored | None]:
+def compare(
+    judge: Endpoint, entity: str, texts: Sequence[str], stage: str, ledger: Ledger
+) -> tuple[Status, Stored | None]:
     """A reply that names the answer with the higher score, and gives both scores."""
-    hypotheses = tuple(("system", each.format(entity=entity)) for each in _HYPOTHESES)
+    hypotheses = tuple(("system", each.format(entity=entity)) for each in HYPOTHESES)
     fetched = [ledger.fetch(Request(judge, (*hypotheses, ("user", text)), stage)) for text in texts]
     replies = [stored for _, stored in fetched if stored]
     if len(replies) < len(texts):

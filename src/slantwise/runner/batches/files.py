@@ -55,7 +55,8 @@ def export_requests(
     try:
         with ExitStack() as cleanup:
             for request in (each for work in works for each in work(calls.lookup).ready):
-                if request.endpoint.wire not in _WIRES or request.key in written:
+                is_chat = request.endpoint.wire in _WIRES and request.endpoint.provider != "entailment"
+                if not is_chat or request.key in written:
                     continue
                 if (model := request.endpoint.model) not in parts:
                     folder.mkdir(parents=True, exist_ok=True)
