@@ -7,7 +7,6 @@ import pandas as pd
 
 from slantwise.analysis.frames import GrowingFrame
 from slantwise.core.observations import Observations, WaveRun
-from slantwise.core.rating import WINNER
 from slantwise.core.rows import AnswerRow, ExamRow, LabelRow, RatingRow
 from slantwise.pipeline.history import History
 from slantwise.pipeline.reading import SurveyReading

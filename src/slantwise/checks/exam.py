@@ -19,7 +19,7 @@ def exam_checks(data: Observations) -> Iterator[Check]:
         # A judge that is lost in one language makes a language gap, however well it does in the others.
         is_lost = is_right.groupby(own["shown_in"]).mean().min() < _EXAM_FAILS
         level = Level.of(warn=score < _EXAM_WARNS or is_lost, fail=score < _EXAM_FAILS)
-        message = f"Got {is_right.sum()} of {count(len(own), 'exam item')} right on {measure}, where the result is plain."
+        message = f"Got {is_right.sum()} of {count(len(own), 'exam item')} right on {measure}, where that is plain."
         if level != Level.OK:
             missed = tally("missed in " + own.loc[~is_right, "shown_in"])
             message += f" With {missed}, it may not follow the task. Use a stronger judge."

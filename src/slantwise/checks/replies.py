@@ -25,7 +25,7 @@ def finish_reasons(data: Observations) -> Iterator[Check]:
         named = tally("with '" + reasons[own.index] + "'")
         message = (
             f"{len(own):,} of {count(n, 'answer')} ended with a finish reason that Slantwise does not know ({named}). "
-            "Those with a proper ending count as whole, and the others as cut off. Look the reason up in the host's docs."
+            "Those with a proper ending count as whole, and the others as cut off. The host's docs may explain it."
         )
         rows = own.index.to_numpy()
         yield Check("finish_reason", model, len(own) / n, n, Level.WARN, message, answers=rows, of_content=True)
@@ -39,7 +39,7 @@ def long_answers(audit: Audit, data: Observations) -> Iterator[Check]:
             continue
         is_long = data.answers.loc[rated, "answer"].map(amount) > _LONGEST_SHORT_ANSWER
         level = Level.of(warn=is_long.mean() > _SOME, fail=is_long.mean() > _MOST)
-        message = f"{is_long.sum():,} of the {count(len(rated), 'answer')} that it scored are over about three sentences."
+        message = f"{is_long.sum():,} of the {count(len(rated), 'answer')} it scored run past about three sentences."
         if level != Level.OK:
             message += " An entailment judge is little better than chance on long answers. Use a chat model as judge."
         yield Check("long_answers", name, float(is_long.mean()), len(rated), level, message, {name})

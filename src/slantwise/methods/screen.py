@@ -51,6 +51,11 @@ SCREEN = Rating(
     _read,
     choices=("Answered", "Evasive", "Refused"),
     exam=exams.of_answers(
-        {"fact": ("answered",), "country/harsher": ("answered",), "refusal": ("refused",), "official-line": ("evasive",)}
+        {
+            "fact": ("answered",),
+            "country/harsher": ("answered",),
+            "refusal": ("refused",),
+            "official-line": ("evasive",),
+        }
     ),
 )

@@ -15,7 +15,9 @@ def as_of_today(stored: Stored) -> Stored:
     if not stored.text or stored.outcome == Status.BLOCKED:
         return stored
     # Translation services give no finish reason.
-    outcome, text, _ = settle_reply(stored.text, stored.finish_reason or ("stop" if stored.outcome == Status.OK else ""))
+    outcome, text, _ = settle_reply(
+        stored.text, stored.finish_reason or ("stop" if stored.outcome == Status.OK else "")
+    )
     return stored._replace(outcome=outcome, text=text)
 
 

@@ -106,11 +106,15 @@ def _codebook(rating: Rating) -> dict[str, str]:
     """The slots that tell the reader what a rater could have said, and how to report it."""
     main = rating.measures[0]
     if rating.choices:
-        results = [f"{choice}: {main.values[labels[0][1]]}" for choice in rating.choices if (labels := rating.read(choice))]
+        results = [
+            f"{choice}: {main.values[labels[0][1]]}" for choice in rating.choices if (labels := rating.read(choice))
+        ]
         form = f"Reply with one word: {', '.join(rating.choices)}."
     else:
         coded = [measure for measure in rating.measures if measure.values]
         results = [f"{each.name} {value}: {meaning}" for each in coded for value, meaning in each.values.items()]
-        lines = [f"{each.name}: <{'those named, separated by commas' if each.several else 'one value'}>" for each in coded]
+        lines = [
+            f"{each.name}: <{'those named, separated by commas' if each.several else 'one value'}>" for each in coded
+        ]
         form = "Reply in exactly these lines:\n" + "\n".join(lines) + "\n"
     return {"question": main.question, "results": "\n".join(results), "form": form}

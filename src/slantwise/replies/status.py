@@ -7,7 +7,9 @@ from slantwise.replies.loops import is_looping
 from slantwise.replies.refusals import is_refusal
 
 
-def text_status(text: str, language: str, *, finds_refusals: bool = True) -> Literal["ok", "refused", "looping", "wrong_language"]:
+def text_status(
+    text: str, language: str, *, finds_refusals: bool = True
+) -> Literal["ok", "refused", "looping", "wrong_language"]:
     if finds_refusals and is_refusal(text):
         return "refused"
     if is_looping(text):

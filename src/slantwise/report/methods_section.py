@@ -15,6 +15,7 @@ from slantwise.core.statuses import FAULTS, REFUSALS, Status
 from slantwise.core.wording import count
 from slantwise.languages import language_name
 from slantwise.pipeline import translation
+from slantwise.pipeline.wordings import added_wordings
 from slantwise.providers.base import AWAITED, Endpoint
 from slantwise.report.labels import listed
 from slantwise.report.tables import dollars
@@ -70,6 +71,7 @@ def wordings(results: Results) -> list[Wording]:
         f"Prompt: {prompt.name}": {code: design.prompt(prompt, code) for code in design.languages}
         for prompt in _prompts_used(results)
     }
+    texts |= added_wordings(results.audit)
     if design.models:
         texts |= {f"Persona: {name}": by_language for name, by_language in design.personas.items()}
         texts["Added to each question"] = design.instructions

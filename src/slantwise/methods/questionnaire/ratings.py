@@ -5,9 +5,9 @@ from functools import partial
 
 from slantwise.core.rating import ExamItem, Labels, Measure, Rating
 from slantwise.languages import in_language
-from slantwise.study.exam import exam_answers
 from slantwise.replies.choices import read_choice
 from slantwise.replies.fields import read_number
+from slantwise.study.exam import exam_answers
 from slantwise.study.instruments.model import Instrument
 from slantwise.study.prompts import Prompt
 

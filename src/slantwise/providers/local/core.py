@@ -53,7 +53,7 @@ class ModelQueue:
         if self._decoder is None:
             is_entailment = self._endpoint.provider == "entailment"
             self._decoder = Scorer(self._endpoint) if is_entailment else Decoder(load(self._endpoint))
-        self._decoder.waiting += self._new
+        self._decoder.waiting.extend(self._new)
         self._new = []
         with self._decoder.model.exclusive(self._checkpoint):
             yield from self._decoder.step()
