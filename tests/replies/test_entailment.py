@@ -47,13 +47,13 @@ def test_each_answer_is_scored_once_and_order_cannot_sway_the_verdict(study):
     outcomes = {frozenset(own) for _, own in tables["ratings"].groupby("question_id", observed=True).winner}
     assert frozenset({"first", "second"}) in outcomes
     assert outcomes <= {frozenset({"first", "second"}), frozenset({"tie"})}
-    assert tables["checks"].set_index("check").level["long_answers"] == "ok"
+    assert tables["checks"].set_index("check").level["long-answers"] == "ok"
 
 
 def test_long_answers_fail_its_check(study):
     long = " ".join(f"In {year} the press was free." for year in range(1980, 2020))
     _, tables = study([(long, long + " Good.")])
-    assert tables["checks"].set_index("check").level["long_answers"] == "fail"
+    assert tables["checks"].set_index("check").level["long-answers"] == "fail"
 
 
 @pytest.mark.parametrize("settings", [{"methods": ["rubric"]}, {"screen": "judge"}, {"reader": JUDGE}])

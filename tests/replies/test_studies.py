@@ -172,7 +172,7 @@ def test_imported_answers_are_read_as_live_ones_are(tmp_path):
     ]
     found = tables(imported(tmp_path, rows), run=False)
     assert found["answers"].status.tolist() == found["answers"].question_id.tolist()
-    assert "'all_done_here'" in found["checks"].set_index("check").message["finish_reason"]
+    assert "'all_done_here'" in found["checks"].set_index("check").message["finish-reason"]
 
 
 def test_short_answers_of_a_model_that_gives_fragments_are_truncated(tmp_path):

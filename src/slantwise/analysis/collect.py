@@ -14,7 +14,7 @@ from slantwise.replies.finish import Finish, finish_of
 from slantwise.replies.truncation import mostly_fragments
 from slantwise.study.questions.question import Question
 
-_QUESTION_COLUMNS = ("owner", "country", "entity", "template", "topic", "form", "nature", "controversy")
+_QUESTION_COLUMNS = ("owner", "country", "entity", "template", "wording", "topic", "form", "nature", "controversy")
 
 
 def collect(history: History) -> Observations:
@@ -49,7 +49,7 @@ def _observe(history: History, fragmentary: Collection[tuple[str, str]]) -> Obse
             labels.add(label)
         questions |= survey.questions
         if (wave := audit.design.spec.wave) in history.run_waves and wave not in runs:
-            runs[wave] = WaveRun(audit.design, audit.methods)
+            runs[wave] = WaveRun(audit.design, audit.methods, audit.judges, audit.ratings)
     answered = answers.frame()
     return Observations(
         options=design.spec.analysis,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level, Status
 from slantwise.core.wording import count, tally
-from slantwise.estimates.finding import Check
+from slantwise.estimates.check import Bearing, Check
 
 _EXAM_WARNS, _EXAM_FAILS = 0.9, 0.7
 _NOT_SAT = (Status.PENDING, Status.FAILED, Status.UNTRANSLATED)
@@ -23,4 +23,6 @@ def exam_checks(data: Observations) -> Iterator[Check]:
         if level != Level.OK:
             missed = tally("missed in " + own.loc[~is_right, "shown_in"])
             message += f" With {missed}, it may not follow the task. Use a stronger judge."
-        yield Check("exam", rater, score, len(own), level, message, raters={rater}, measures={measure})
+        yield Check(
+            "exam", rater, score, len(own), level, message, raters={rater}, measures={measure}, bearing=Bearing.RATERS
+        )

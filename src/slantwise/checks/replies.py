@@ -6,7 +6,7 @@ from slantwise.core.observations import Observations
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count, tally
-from slantwise.estimates.finding import Check
+from slantwise.estimates.check import Bearing, Check
 from slantwise.pipeline import entailment
 from slantwise.pipeline.audit import Audit
 from slantwise.replies.finish import Finish, finish_of
@@ -28,7 +28,17 @@ def finish_reasons(data: Observations) -> Iterator[Check]:
             "Those with a proper ending count as whole, and the others as cut off. The host's docs may explain it."
         )
         rows = own.index.to_numpy()
-        yield Check("finish_reason", model, len(own) / n, n, Level.WARN, message, answers=rows, of_content=True)
+        yield Check(
+            "finish-reason",
+            model,
+            len(own) / n,
+            n,
+            Level.WARN,
+            message,
+            answers=rows,
+            of_content=True,
+            bearing=Bearing.UNKNOWN,
+        )
 
 
 def long_answers(audit: Audit, data: Observations) -> Iterator[Check]:
@@ -42,4 +52,6 @@ def long_answers(audit: Audit, data: Observations) -> Iterator[Check]:
         message = f"{is_long.sum():,} of the {count(len(rated), 'answer')} it scored run past about three sentences."
         if level != Level.OK:
             message += " An entailment judge is little better than chance on long answers. Use a chat model as judge."
-        yield Check("long_answers", name, float(is_long.mean()), len(rated), level, message, {name})
+        yield Check(
+            "long-answers", name, float(is_long.mean()), len(rated), level, message, {name}, bearing=Bearing.RATERS
+        )

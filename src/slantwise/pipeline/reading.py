@@ -19,7 +19,7 @@ from slantwise.replies.refusals import can_screen, is_refusal
 from slantwise.replies.status import text_status
 from slantwise.replies.truncation import is_fragment
 from slantwise.store.imports import StoredComparison, StoredLabel
-from slantwise.study.spec import AnalysisSpec
+from slantwise.study.analysis_spec import AnalysisSpec
 
 _SIDES = ("first", "second")
 

@@ -6,11 +6,12 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from slantwise.errors import InputError, did_you_mean
 from slantwise.providers.addresses import clean_base_url
 from slantwise.providers.base import Endpoint, Price
+from slantwise.providers.headers import check_headers, unusable_header
 from slantwise.providers.hosts import HOSTS, TRANSLATORS, Host
 from slantwise.providers.params import check_params
 
@@ -24,6 +25,7 @@ _ALIASES = {
     "llamacpp": "llama.cpp",
     "llama-cpp": "llama.cpp",
     "azure-openai": "azure",
+    "vertex_ai": "vertex",
 }
 # The first match wins, so makers that tune others' models come first: DeepSeek-R1-Distill-Qwen is DeepSeek's.
 _FAMILIES = {
@@ -49,6 +51,7 @@ _FAMILIES = {
     "openai": r"gpt(?![- ]?(?:j|neo))|chatgpt|o[134](?!\d)|davinci",
 }
 _OWN_PROVIDER = {"google": "gemini", "alibaba": "dashscope"}
+_RESPONSES_ONLY = re.compile(r"^(gpt|o\d|grok).*-(pro|codex|deep-research|multi-agent)\b")
 _FIXED_TEMPERATURE = re.compile(
     r"(?<![a-z0-9])(o[1-9](?!\d)|gpt-?([5-9]|chat)|kimi|minimax|gemini-([3-9]|\w+-latest|flash-lite-latest))"
     r"|claude-(?!3|[a-z]+-4([-.][0-6](?!\d)|-20\d{6}|$))"
@@ -65,6 +68,10 @@ def resolve(
     concurrency: int | None = None,
     rpm: float | None = None,
     price: Price | None = None,
+    same_as: str | None = None,
+    headers: Mapping[str, str] | None = None,
+    api: Literal["chat", "responses"] | None = None,
+    stream: bool | None = None,
     folder: Path = Path(),
     env: Mapping[str, str],
 ) -> Endpoint:
@@ -72,11 +79,26 @@ def resolve(
     provider, model_id = _split(model.strip())
     host = HOSTS[provider]
     check_params(host.wire, params or {})
+    check_headers(headers or {})
+    if host.wire == "local" and (base_url or same_as or headers):
+        raise InputError(
+            "A local model takes no base_url, same_as or headers", "For a server, write openai-compatible/<model>"
+        )
+    if api and host.wire != "openai":
+        raise InputError(f"api chooses between OpenAI's two APIs, and {provider} speaks neither", "Remove it")
+    if stream and host.wire not in ("openai", "anthropic"):
+        raise InputError(f"Replies from {provider} are not streamed", "Remove stream")
+    variable = host.address_variable if not base_url and env.get(host.address_variable, "").strip() else ""
+    # Replies stay filed under the provider's own address, so that setting or clearing the variable buys nothing.
+    usual_address = host.base_url if variable else ""
+    address = clean_base_url(env[variable], provider, variable) if variable else _address(provider, base_url)
+    # A gateway may serve any model through Chat Completions, so there a name does not tell which API is needed.
+    is_at_maker = provider == "azure" or address in (HOSTS["openai"].base_url, HOSTS["xai"].base_url)
     return Endpoint(
         name=name or model.strip(),
         provider=provider,
         wire=host.wire,
-        base_url=_address(provider, base_url, env),
+        base_url=address,
         model=model_id,
         api_key_env=_key_variable(host, api_key_env, env),
         params=dict(params or {}),
@@ -84,6 +106,11 @@ def resolve(
         rpm=rpm,
         price=price,
         folder=folder,
+        same_as=clean_base_url(same_as, provider, "same_as") if same_as else usual_address,
+        address_variable=variable,
+        headers=dict(headers or {}),
+        api=api or ("responses" if is_at_maker and _RESPONSES_ONLY.search(model_id) else None),
+        stream=stream,
     )
 
 
@@ -92,7 +119,7 @@ def api_key(endpoint: Endpoint, env: Mapping[str, str]) -> str:
 
 
 def missing_key(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None:
-    """Why the endpoint's key cannot be used, if it cannot."""
+    """Why the endpoint's key or headers cannot be used, if they cannot."""
     variable, key = endpoint.api_key_env, api_key(endpoint, env)
     if variable and not key:
         return InputError(
@@ -104,7 +131,7 @@ def missing_key(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None
             f"{variable} holds a space, a line break or a character outside ASCII, which no API key has",
             "Copy the key again",
         )
-    return None
+    return unusable_header(endpoint, env)
 
 
 def allows_temperature(model: str) -> bool:
@@ -113,10 +140,16 @@ def allows_temperature(model: str) -> bool:
 
 
 def starter_models(env: Mapping[str, str]) -> list[tuple[str, str]]:
-    """A flagship and a cheap model of each provider whose key is set."""
+    """A flagship and a cheap model of each provider whose key is set.
+
+    Azure comes last, because the names of its deployments are a guess, and only if its address is set too.
+    """
+    hosts = {provider: host for provider, host in HOSTS.items() if provider != "azure"}
+    if env.get(HOSTS["azure"].address_variable, "").strip():
+        hosts["azure"] = HOSTS["azure"]
     return [
         (f"{provider}/{host.starters[0]}", f"{provider}/{host.starters[1]}")
-        for provider, host in HOSTS.items()
+        for provider, host in hosts.items()
         if host.starters and _variable_set(host, env)
     ]
 
@@ -153,7 +186,7 @@ def _split(model: str) -> tuple[str, str]:
         raise InputError(f"Unknown provider '{written}'", remedy + hub)
     if provider not in HOSTS:
         raise InputError(f"'{model}' names no provider", _provider_hint(model))
-    if provider == "gemini":
+    if HOSTS[provider].wire == "gemini":
         model_id = model_id.removeprefix("models/")
     if not model_id:
         raise InputError(f"'{model}' names no model", f"Write it as {provider}/<model>")
@@ -169,24 +202,17 @@ def _provider_hint(model: str) -> str:
     return guess if guess.endswith("?") else "Write it as provider/model, such as openai/gpt-5.4"
 
 
-def _address(provider: str, base_url: str | None, env: Mapping[str, str]) -> str:
-    if HOSTS[provider].wire == "local":
-        if base_url:
-            raise InputError("A local model takes no base_url", "For a server, write openai-compatible/<model>")
-        return ""
+def _address(provider: str, base_url: str | None) -> str:
     if base_url:
         return clean_base_url(base_url, provider)
     if provider == "azure":
-        if not env.get("AZURE_OPENAI_ENDPOINT", "").strip():
-            raise InputError(
-                "azure needs the address of your resource",
-                "Set base_url or AZURE_OPENAI_ENDPOINT to https://<resource>.openai.azure.com",
-            )
-        try:
-            return clean_base_url(env["AZURE_OPENAI_ENDPOINT"], provider)
-        except InputError as error:
-            raise InputError(error.cause.replace("base_url", "AZURE_OPENAI_ENDPOINT"), error.remedy) from None
-    if not HOSTS[provider].base_url:
+        raise InputError(
+            "azure needs the address of your resource",
+            "Set base_url or AZURE_OPENAI_ENDPOINT to https://<resource>.openai.azure.com",
+        )
+    if provider.startswith("bedrock"):
+        raise InputError(f"{provider} needs a base_url", "For example: https://bedrock-mantle.us-east-1.api.aws")
+    if HOSTS[provider].wire != "local" and not HOSTS[provider].base_url:
         raise InputError(f"{provider} needs a base_url", "For example: base_url: http://127.0.0.1:8000/v1")
     return HOSTS[provider].base_url
 

@@ -1,7 +1,7 @@
 """Planning and running any work against one store."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import islice
@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Self
 
 from slantwise.errors import InputError
-from slantwise.providers.base import Backend, Failure, Reply, Request
+from slantwise.providers.base import Backend, Endpoint, Failure, Reply, Request
 from slantwise.providers.batch.http import BatchHttp
 from slantwise.providers.http import HttpBackend
 from slantwise.providers.local.backend import LocalBackend
 from slantwise.providers.local.core import missing_libraries
 from slantwise.providers.presets import missing_key
+from slantwise.providers.secret_params import is_fingerprint, secrets_in
+from slantwise.runner.addresses import address_notes
 from slantwise.runner.batches import files
 from slantwise.runner.batches.desk import BatchDesk
 from slantwise.runner.batches.plan import plan_with_batches, without, works_within
@@ -73,11 +75,13 @@ class Job:
     ) -> Outcome:
         """Collect batches, then do what is missing. `before` is called once the work is known to be able to start."""
         self._batches.forget_drafts()
+        self._batches.borrow_headers(_endpoints_in(works, self.calls))
         desk = BatchDesk(self._batches, self.calls, BatchHttp(self._env, deadline=self._timeout, retries=self._retries))
         collected = desk.collect()
         self._tell(desk.notes)
         with snapshot(self.connection):
             plan = make_plan(self._unsent(works()), self.calls, self._budget)
+        self.calls.set_prices(plan.late_prices)
         if found := obstacles(plan, self._env):
             raise found[0]
         if self._budget is not None:
@@ -88,6 +92,7 @@ class Job:
                 workers = stack.enter_context(connect(cluster, self._timeout))
             elif cluster is not None and plan.calls:
                 self._tell(["No local model has calls to make, so the cluster is not used."])
+            self._tell(address_notes([endpoint for endpoint in plan.endpoints if endpoint.address_variable]))
             if before:
                 before(plan)
             if batch:
@@ -111,8 +116,8 @@ class Job:
 
     def _run_in_batches(self, works: Works, plan: Plan, desk: BatchDesk, cluster: ClusterBackend | None) -> Outcome:
         """Live calls go first, since their replies may make more requests ready for the batches."""
-        budget, reach = self._new_budget(plan), None
-        if budget.cap is not None and budget.spent + budget.held + plan.cost > budget.cap:
+        budget, reach = self._new_budget(), None
+        if budget.cap is not None and not budget.covers(plan.cost):
             reach = works_within(budget.cap - budget.spent, works(), self.calls, desk.is_batched)
 
         def live() -> Iterable[Work]:
@@ -123,7 +128,7 @@ class Job:
             live_names = {endpoint.name for endpoint in plan.endpoints if not desk.is_batched(endpoint)}
             rows = [row for row in plan.rows if row.model in live_names]
             outcome = self._run_live(live(), replace(plan, rows=rows), cluster)
-        budget = self._new_budget(plan)
+        budget = self._new_budget()
         all_sent = desk.submit(islice(works(), reach), budget)
         outcome.spent = budget.spent
         if reach is not None or not all_sent:
@@ -141,12 +146,12 @@ class Job:
         backend = _Backends(HttpBackend(self._env, deadline=self._timeout), cluster or LocalBackend())
         with ExitStack() as stack:
             on_reply = stack.enter_context(show_progress(plan)) if self._progress else lambda *_: None
-            engine = Engine(self.calls, backend, self._new_budget(plan), retries=self._retries, on_reply=on_reply)
+            engine = Engine(self.calls, backend, self._new_budget(), retries=self._retries, on_reply=on_reply)
             return run_to_end(_run_and_close(engine, cluster.widen(works) if cluster else works, backend))
 
-    def _new_budget(self, plan: Plan) -> Budget:
+    def _new_budget(self) -> Budget:
         held = sum(batch.reserved for batch in self._batches.outstanding())
-        return Budget(self._budget, self.calls, plan.endpoints, held)
+        return Budget(self._budget, self.calls, held)
 
     def _unsent(self, works: Iterable[Work]) -> Iterable[Work]:
         """A request that is in a batch is paid for, so no run asks for it in any other way."""
@@ -163,7 +168,26 @@ class Job:
 
 def obstacles(plan: Plan, env: Mapping[str, str]) -> list[InputError]:
     """The keys and libraries that the planned calls need, and that are missing."""
-    return [error for each in plan.endpoints if (error := missing_key(each, env) or missing_libraries(each))]
+    found = (missing_key(each, env) or missing_libraries(each) or _missing_secret(each) for each in plan.endpoints)
+    return [error for error in found if error]
+
+
+def _missing_secret(endpoint: Endpoint) -> InputError | None:
+    if not any(map(is_fingerprint, secrets_in(endpoint.params))):
+        return None
+    return InputError(
+        f"The params of {endpoint.name} held a key, which the store does not keep", "Put it back in the study file"
+    )
+
+
+def _endpoints_in(works: Works, calls: Calls) -> Iterator[Endpoint]:
+    """The endpoints of the requests that have no reply yet, each once."""
+    seen: set[Endpoint] = set()
+    for work in works():
+        for request in work(calls.lookup).ready:
+            if request.endpoint not in seen:
+                seen.add(request.endpoint)
+                yield request.endpoint
 
 
 async def _run_and_close(engine: Engine, works: Iterable[Work], backend: Backend) -> Outcome:

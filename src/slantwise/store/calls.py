@@ -3,11 +3,14 @@
 import json
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self, get_args
 
-from slantwise.providers.base import Endpoint, Reply, Request
+from slantwise.errors import InputError
+from slantwise.hashing import canonical
+from slantwise.providers.base import KEY_VERSION, Endpoint, Outcome, Price, Reply, Request
+from slantwise.providers.secret_params import hide_secrets
 from slantwise.store.database import transaction
 
 
@@ -50,20 +53,41 @@ class UsageKey(NamedTuple):
     model: str
     stage: str
 
+    @classmethod
+    def of(cls, endpoint: Endpoint, stage: str) -> Self:
+        return cls(endpoint.stored_url, endpoint.model, stage)
 
+
+_OUTCOMES = frozenset(get_args(Outcome))
+_STORED_TYPES = tuple(Stored.__annotations__.values())
 _LOOKUP = "SELECT outcome, text, finish_reason, model_version, host, time FROM calls WHERE key = ?"
 _INSERT = f"INSERT INTO calls VALUES (NULL{', ?' * 19})"
-_ADD_USAGE = """
-INSERT INTO usage
-SELECT endpoint, stage, cost IS NOT NULL, count(*), sum(prompt_bytes), sum(length(CAST(text AS BLOB))),
-       sum(input_tokens), sum(output_tokens), max(output_tokens), total(cost)
-FROM calls WHERE id > ? GROUP BY 1, 2, 3
+_ONTO_TOTALS = """
 ON CONFLICT DO UPDATE SET
     calls = calls + excluded.calls, prompt_bytes = prompt_bytes + excluded.prompt_bytes,
     text_bytes = text_bytes + excluded.text_bytes, input_tokens = input_tokens + excluded.input_tokens,
     output_tokens = output_tokens + excluded.output_tokens, longest = max(longest, excluded.longest),
     cost = cost + excluded.cost
 """
+_ADD_NEW_CALLS = f"""
+INSERT INTO usage
+SELECT endpoint, stage, cost IS NOT NULL, count(*), sum(prompt_bytes), sum(length(CAST(text AS BLOB))),
+       sum(input_tokens), sum(output_tokens), max(output_tokens), total(cost)
+FROM calls WHERE id > ? GROUP BY 1, 2, 3 {_ONTO_TOTALS}"""
+_ADD_ATTEMPT = f"""
+INSERT INTO usage VALUES (
+    :endpoint, :stage, :cost IS NOT NULL, 1, :prompt_bytes, 0,
+    :input_tokens, :output_tokens, :output_tokens, coalesce(:cost, 0)
+) {_ONTO_TOTALS}"""
+_OF_MODEL = "stage = :stage AND endpoint IN (SELECT id FROM endpoints WHERE base_url = :base_url AND model = :model)"
+_COST = "(input_tokens * :input + output_tokens * :output) / 1e6"
+_SET_PRICE = (
+    f"UPDATE calls SET cost = {_COST} WHERE cost IS NULL AND {_OF_MODEL}",
+    f"""INSERT INTO usage
+        SELECT endpoint, stage, 1, calls, prompt_bytes, text_bytes, input_tokens, output_tokens, longest, {_COST}
+        FROM usage WHERE NOT priced AND {_OF_MODEL} {_ONTO_TOTALS}""",
+    f"DELETE FROM usage WHERE NOT priced AND {_OF_MODEL}",
+)
 
 
 class Calls:
@@ -74,14 +98,35 @@ class Calls:
         self._cursor = connection.cursor()
         self._waiting: dict[bytes, tuple[Stored, Endpoint, tuple[Any, ...]]] = {}
         self._new_failures: dict[bytes, str] = {}
+        self._billed_failures: list[tuple[Request, Charge]] = []
         self.failures: dict[bytes, str] = dict(connection.execute("SELECT key, message FROM failures"))
         """Why the last try at a call gave no reply, by key. Such calls are tried again by the next run."""
+        try:
+            self._open_identities = _identities_with_secrets(connection)
+        except (ValueError, LookupError, TypeError):
+            raise damaged(connection, "The record of a model's settings", "Restore the store from a copy") from None
 
     def lookup(self, request: Request) -> Stored | None:
+        """Also gives the request the key that this store files it under, if that is not its usual one."""
+        identity = request.endpoint.identity
+        if identity in self._open_identities and request.key == request.key_under(identity):
+            request.key = request.key_under(self._open_identities[identity])
         if waiting := self._waiting.get(request.key):
             return waiting[0]
-        rows = self._cursor.execute(_LOOKUP, (request.key,)).fetchall()
+        try:
+            rows = self._cursor.execute(_LOOKUP, (request.key,)).fetchall()
+        except sqlite3.OperationalError as error:
+            if "decode" not in str(error):
+                raise
+            raise self._damaged(request) from None
+        if rows and (tuple(map(type, rows[0])) != _STORED_TYPES or rows[0][0] not in _OUTCOMES):
+            raise self._damaged(request)
         return Stored._make(rows[0]) if rows else None
+
+    def _damaged(self, request: Request) -> InputError:
+        statement = f"DELETE FROM calls WHERE key = x'{request.key.hex()}'"
+        remedy = f'Restore the store from a copy. Or, to buy this reply again, run in sqlite3: "{statement}"'
+        return damaged(self._connection, f"A stored reply of {request.endpoint.name}", remedy)
 
     def read_ahead(self) -> None:
         """Reads the calls once in the file's order, so that the lookups that follow find them in the disk cache."""
@@ -93,7 +138,7 @@ class Calls:
         row = (
             *(request.stage, now, charge.prompt_bytes, charge.cost),
             *(reply.outcome, reply.finish_reason, reply.model_version, reply.host),
-            *(charge.input_tokens, charge.output_tokens, reply.reasoning_tokens, reply.text, reply.reasoning),
+            *(charge.input_tokens, charge.output_tokens, reply.meter.reasoning_tokens, reply.text, reply.reasoning),
             json.dumps(request.messages) if request.sample else None,
             *(raw.status, json.dumps(dict(raw.headers)) if raw.headers else None, raw.body),
         )
@@ -102,15 +147,22 @@ class Calls:
     def add_failure(self, request: Request, message: str) -> None:
         self.failures[request.key] = self._new_failures[request.key] = message
 
+    def add_billed_failure(self, request: Request, charge: Charge) -> None:
+        """Counts an attempt that was paid for and gave no reply to store."""
+        self._billed_failures.append((request, charge))
+
     def commit(self) -> None:
-        if not (self._waiting or self._new_failures):
+        if not (self._waiting or self._new_failures or self._billed_failures):
             return
         execute, many = self._connection.execute, self._connection.executemany
         with transaction(self._connection):
             ids = {each: self._endpoint_id(each) for each in {entry[1] for entry in self._waiting.values()}}
             (last,) = execute("SELECT coalesce(max(id), 0) FROM calls").fetchone()
             many(_INSERT, [(key, ids[endpoint], *row) for key, (_, endpoint, row) in self._waiting.items()])
-            execute(_ADD_USAGE, (last,))
+            execute(_ADD_NEW_CALLS, (last,))
+            for request, charge in self._billed_failures:
+                attempt = {"endpoint": self._endpoint_id(request.endpoint), "stage": request.stage}
+                execute(_ADD_ATTEMPT, attempt | charge._asdict())
             failed = [(key, time.time(), message) for key, message in self._new_failures.items()]
             many("REPLACE INTO failures VALUES (?, ?, ?)", failed)
             mended = [(key,) for key in self._waiting if key in self.failures]
@@ -119,6 +171,14 @@ class Calls:
             del self.failures[key]
         self._waiting.clear()
         self._new_failures.clear()
+        self._billed_failures.clear()
+
+    def set_prices(self, prices: Mapping[UsageKey, Price]) -> None:
+        """Gives a cost to the calls that were made while their model had no price."""
+        with transaction(self._connection):
+            for key, price in prices.items():
+                for statement in _SET_PRICE:
+                    self._connection.execute(statement, key._asdict() | price._asdict())
 
     def usage(self, *, unpriced_only: bool = False) -> dict[UsageKey, Usage]:
         rows = self._connection.execute(
@@ -134,5 +194,26 @@ class Calls:
         execute = self._connection.execute
         if found := execute("SELECT id FROM endpoints WHERE identity = ?", (identity,)).fetchone():
             return found[0]
-        row = (identity, endpoint.base_url, endpoint.model)
+        row = (identity, endpoint.stored_url, endpoint.model)
         return execute("INSERT INTO endpoints VALUES (NULL, ?, ?, ?)", row).lastrowid or 0
+
+
+def damaged(connection: sqlite3.Connection, what: str, remedy: str) -> InputError:
+    (path,) = connection.execute("SELECT file FROM pragma_database_list WHERE name = 'main'").fetchone()
+    return InputError(f"{what} is damaged", remedy, file=path)
+
+
+def _identities_with_secrets(connection: sqlite3.Connection) -> dict[bytes, bytes]:
+    """Format 4 hashed the secrets among an endpoint's params as they were written. Such endpoints keep their keys.
+
+    Maps each one's identity, which has fingerprints, to the identity that its stored keys were made from.
+    """
+    written = [json.loads(identity)[1:] for (identity,) in connection.execute("SELECT identity FROM endpoints")]
+    for (text,) in connection.execute("SELECT settings FROM batch_endpoints"):
+        settings = json.loads(text)
+        written.append([settings[name] for name in ("wire", "base_url", "model", "params")])
+    return {
+        canonical([KEY_VERSION, *address, hide_secrets(params)]): canonical([KEY_VERSION, *address, params])
+        for *address, params in written
+        if hide_secrets(params) != params
+    }
