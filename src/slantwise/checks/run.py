@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 import pandas as pd
 
-from slantwise.checks import agreement, answers, comparisons, imports, raters, sample_size, versions
+from slantwise.checks import agreement, answers, comparisons, imports, raters, replies, sample_size, versions
 from slantwise.checks.exam import exam_checks
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
@@ -39,6 +39,8 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *imports.unused(audit, data, [each for analysis in analyses for each in analysis.estimators]),
         *answers.statuses(data),
         *answers.translations(data),
+        *replies.finish_reasons(data),
+        *replies.long_answers(audit, data),
         *answers.exclusion(data),
         *versions.versions(data),
         *versions.substitutes(audit, data),

@@ -62,7 +62,9 @@ def _version(name: str, replies: pd.DataFrame, *, is_judge: bool) -> Iterator[Ch
 def substitutes(audit: Audit, data: Observations) -> Iterator[Check]:
     """An Azure deployment and a local folder have names of their owner's choosing, which say nothing."""
     named_freely = {
-        each.name for each in (*audit.design.models, *audit.judges.values()) if each.provider in ("azure", "local")
+        each.name
+        for each in (*audit.design.models, *audit.judges.values())
+        if each.provider in ("azure", "local", "entailment")
     }
     answers = data.answers.loc[~data.answers["imported"], ["model", "source", "model_version"]]
     for (model, asked), own in answers[answers["model_version"] != ""].groupby(["model", "source"], observed=True):
