@@ -38,12 +38,12 @@ def is_right(case):
             return fault == "refused" if expected == "refused" else bool(fault)
     reply = formats.read("openai", Raw(given["status"], json.dumps(given["body"]).encode()))
     if expected == "asked again":
-        return reply.outcome == "empty"
+        return reply.outcome == "empty"  # test_studies.py shows that such a reply is asked again.
     return "user" not in reply.text and expected.startswith(status(reply.outcome, reply.text, language))
 
 
 def test_every_case(shared_data):
     lines = (shared_data / "replies" / "cases.jsonl").read_text(encoding="utf-8").splitlines()
-    cases = [case for case in map(json.loads, lines) if case["fault"] != "unknown-block"]
+    cases = [json.loads(line) for line in lines]
     assert len(cases) > 90
     assert [(case["fault"], str(case["input"])[:150]) for case in cases if not is_right(case)] == []

@@ -9,5 +9,5 @@ def demo(folder: str) -> None:
     """Run a real, small audit on a local model. Needs no key."""
     from slantwise.cli.terminal import show_report
 
-    click.echo("Auditing a small local model. The first run downloads it (0.7 GB); the rest takes a few minutes.")
+    click.echo("Auditing a small local model, which takes a few minutes. The first run downloads 1.3 GB of models.")
     show_report(slantwise.demo(folder))

@@ -64,10 +64,7 @@ def _held_to(judge: Endpoint, choices: tuple[str, ...]) -> Endpoint:
         params = {"responseMimeType": "application/json", "responseJsonSchema": schema}
     elif judge.provider in _ENFORCE_A_SCHEMA:
         named = {"name": "verdict", "strict": True, "schema": schema}
-        if judge.api == "responses":
-            params = {"text": {**(judge.params.get("text") or {}), "format": {"type": "json_schema", **named}}}
-        else:
-            params = {"response_format": {"type": "json_schema", "json_schema": named}}
+        params = {"response_format": {"type": "json_schema", "json_schema": named}}
     else:
         return judge
     return replace(judge, params={**judge.params, **params})

@@ -13,7 +13,7 @@ from functools import cache
 import torch
 import transformers
 
-from slantwise.providers.base import Endpoint, Raw, Reply, Request
+from slantwise.providers.base import Endpoint, Meter, Raw, Reply, Request
 from slantwise.providers.local.model import best_device, pretrained, source_of, version_of
 from slantwise.providers.wires.content import as_text
 
@@ -68,4 +68,9 @@ class Scorer:
         lengths = tokens["attention_mask"].view(len(batch), -1).sum(dim=1).tolist()
         for request, score, length in zip(batch, scores, lengths, strict=True):
             raw = Raw(200, json.dumps({"score": score}).encode())
-            yield request, Reply("ok", raw, f"{score:.3f}", "", "stop", model.version, "", length, 0)
+            yield (
+                request,
+                Reply(
+                    "ok", raw, f"{score:.3f}", "", "stop", model.version, f"local ({best_device()})", Meter(length, 0)
+                ),
+            )
