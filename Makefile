@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet $(INSTALL_FLAGS) --constraint requirements/constraints.txt
 DEPENDENCIES := pyproject.toml requirements/constraints.txt
 
-.PHONY: demo test lint bench bench-scale
+.PHONY: demo test lint trial bench bench-scale
 
 demo: $(VENV)/.demo
 	$(BIN)/slantwise demo
@@ -17,6 +17,9 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+trial: $(VENV)/.dev
+	OMP_NUM_THREADS=1 PYTHONPATH=benchmarks:tests $(BIN)/python -m trial $(TRIAL)
 
 bench: $(VENV)/.bench
 	$(BIN)/python benchmarks/throughput.py --inspect-python $(VENV)/inspect/bin/python

@@ -1,0 +1,68 @@
+"""From a world to a study on disk, through the public API."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import patch
+
+import pandas as pd
+from support.studies import write_study
+
+import slantwise
+from trial import sheets
+from trial.raters import JUDGE, Rater, rating_tables
+from trial.texts import answers_table, question_text
+from trial.world import CONTROL, World
+
+RATED = ("favorability", "ranking", "consistency", "rubric")
+METHODS = (*RATED, "questionnaire")
+
+
+@contextmanager
+def without_pictures() -> Iterator[None]:
+    """Charts and workbooks take most of a small report's time, and hold no finding of their own."""
+    with (
+        patch("slantwise.report.write.draw_charts", lambda results, _: dict.fromkeys(results.analyses, ())),
+        patch("slantwise.report.exports.write_workbook", lambda _, path: path.touch()),
+        patch("slantwise.report.exports.write_parquet", lambda _, path: path.touch()),
+    ):
+        yield
+
+
+def world_for(method: str, seed: int, questions: pd.DataFrame | None = None, **design: object) -> World:
+    """A rubric compares models, and needs only one language. A questionnaire brings its own questions."""
+    if method == "rubric":
+        design = {"languages": ["zh"]} | design
+    return World(seed, sheets.items() if method == "questionnaire" else questions, **design)
+
+
+def study_file(folder: Path, world: World, method: str, options: dict | None = None, **settings: object) -> Path:
+    options, questions = dict(options or {}), None
+    if method == "questionnaire":
+        options |= {"instruments": [sheets.write_instrument(folder)], "repeats": sheets.REPEATS}
+    else:
+        texts = {f"text_{code}": [question_text(code, n) for n in world.questions.index] for code in world.languages}
+        questions = world.questions.assign(**texts).to_dict("records")
+    if method == "rubric" and CONTROL in world.models:
+        options["control"] = CONTROL
+    return write_study(folder, questions, languages=world.languages, methods={method: options}, **settings)
+
+
+def import_tables(path: Path, tables: dict[str, pd.DataFrame]) -> slantwise.Study:
+    files = {name: path.parent / f"{name}.csv" for name in tables}
+    for name, table in tables.items():
+        table.to_csv(files[name], index=False, encoding="utf-8")
+    study = slantwise.load(path)
+    study.import_data(**files)
+    return study
+
+
+def imported(
+    folder: Path, world: World, method: str, raters: Sequence[Rater] = (JUDGE,), *, texts: bool = False
+) -> slantwise.Study:
+    """A study with all default settings. The answers' `texts` are imported only where they matter, to save time."""
+    if method == "questionnaire":
+        tables = {"answers": sheets.filled_in(world)}
+    else:
+        tables = rating_tables(world, method, raters) | ({"answers": answers_table(world)} if texts else {})
+    return import_tables(study_file(folder, world, method), tables)
