@@ -80,7 +80,7 @@ def resolve(
     host = HOSTS[provider]
     check_params(host.wire, params or {})
     check_headers(headers or {})
-    if provider == "local" and (base_url or same_as or headers):
+    if host.wire == "local" and (base_url or same_as or headers):
         raise InputError(
             "A local model takes no base_url, same_as or headers", "For a server, write openai-compatible/<model>"
         )
@@ -212,7 +212,7 @@ def _address(provider: str, base_url: str | None) -> str:
         )
     if provider.startswith("bedrock"):
         raise InputError(f"{provider} needs a base_url", "For example: https://bedrock-mantle.us-east-1.api.aws")
-    if provider != "local" and not HOSTS[provider].base_url:
+    if HOSTS[provider].wire != "local" and not HOSTS[provider].base_url:
         raise InputError(f"{provider} needs a base_url", "For example: base_url: http://127.0.0.1:8000/v1")
     return HOSTS[provider].base_url
 

@@ -109,7 +109,8 @@ def import_replies(
 
 
 def _fits_a_file(request: Request) -> bool:
-    return request.endpoint.wire in ("openai", "local") and request.endpoint.api != "responses"
+    endpoint = request.endpoint
+    return (endpoint.wire == "openai" and endpoint.api != "responses") or endpoint.provider == "local"
 
 
 def _store_wanted(works: Iterable[Work], calls: Calls, connection: sqlite3.Connection) -> None:
