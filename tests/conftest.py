@@ -14,7 +14,7 @@ from slantwise.cli import main
 @pytest.fixture(autouse=True)
 def no_real_keys(monkeypatch):
     for name in os.environ:
-        if re.search(r"_(API|AUTH)_KEY$", name):
+        if re.search(r"_(API|AUTH)_KEY$|^(OPENAI|ANTHROPIC)_BASE_URL$|^AZURE_OPENAI_ENDPOINT$", name):
             monkeypatch.delenv(name)
 
 

@@ -4,7 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from slantwise.replies.choices import read_choice
-from slantwise.replies.fields import read_field, read_number, read_word, read_words
+from slantwise.replies.fields.named import read_field
+from slantwise.replies.fields.scores import read_number
+from slantwise.replies.fields.words import read_word, read_words
 from slantwise.replies.language import is_wrong_language
 from slantwise.replies.refusals import is_refusal
 from slantwise.replies.translations import translation_fault

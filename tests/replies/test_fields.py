@@ -1,6 +1,8 @@
 import pytest
 
-from slantwise.replies.fields import read_field, read_number, read_word, read_words
+from slantwise.replies.fields.named import read_field
+from slantwise.replies.fields.scores import read_number
+from slantwise.replies.fields.words import read_word, read_words
 
 SCORE = ["score", "rating", "评分", "スコア"]
 CONSISTENCY = {

@@ -5,7 +5,7 @@ import json
 from slantwise.providers.base import Raw
 from slantwise.providers.wires import formats
 from slantwise.replies.choices import read_choice
-from slantwise.replies.fields import read_number
+from slantwise.replies.fields.scores import read_number
 from slantwise.replies.finish import settle_reply
 from slantwise.replies.status import text_status
 from slantwise.replies.translations import clean_translation

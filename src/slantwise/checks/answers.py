@@ -12,12 +12,14 @@ from slantwise.core.wording import beyond, count, tally
 from slantwise.estimates.cells import numbered
 from slantwise.estimates.check import Bearing, Check
 from slantwise.providers.base import AWAITED
+from slantwise.replies.finish import Finish, finish_of
 from slantwise.stats.means import mean
 
 _RARE, _COMMON = 0.01, 0.1
 _KEYS = ["question_id", "model", "language", "persona", "wave"]
 _STATUS_CHECKS = {
     "truncation": (Status.TRUNCATED, "cut off", "Raise max_tokens"),
+    "looping": (Status.LOOPING, "stuck in a loop", "Try another temperature, or a repetition penalty"),
     "language": (
         Status.WRONG_LANGUAGE,
         "in another language than the question",
@@ -29,13 +31,24 @@ _STATUS_CHECKS = {
 def statuses(data: Observations) -> Iterator[Check]:
     answers = data.answers
     # A reasoning model can spend its whole allowance and be cut off with no text at all.
-    replied = answers.loc[(answers["answer"] != "") | (answers["status"] == Status.TRUNCATED), [*_KEYS, "status"]]
+    replied = answers.loc[
+        (answers["answer"] != "") | (answers["status"] == Status.TRUNCATED), [*_KEYS, "status", "finish_reason"]
+    ]
     for check, (status, words, remedy) in _STATUS_CHECKS.items():
         for model, own in replied.groupby("model", observed=True):
             is_faulty = own["status"] == status
             found = f"are {words} ({tally('in ' + own.loc[is_faulty, 'language'].astype(str))})"
             clean = f"None of {count(len(own), 'answer')} is {words}."
-            yield _fault(data, check, model, own, is_faulty, found if is_faulty.any() else clean, remedy, _RARE)
+            advice = _remedy_for_cuts(own.loc[is_faulty, "finish_reason"]) if status == Status.TRUNCATED else ""
+            yield _fault(
+                data, check, model, own, is_faulty, found if is_faulty.any() else clean, advice or remedy, _RARE
+            )
+
+
+def _remedy_for_cuts(reasons: pd.Series) -> str:
+    """More tokens do not help where the host broke off for a reason of its own."""
+    others = [reason for reason in reasons if finish_of(reason) in (Finish.BROKEN_OFF, Finish.UNKNOWN)]
+    return f"Look up the host's finish reasons ({tally(others)})" if 2 * len(others) > len(reasons) else ""
 
 
 def translations(data: Observations) -> Iterator[Check]:

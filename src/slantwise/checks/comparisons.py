@@ -1,6 +1,7 @@
 """Checks of each rater's comparisons: position, display language and length."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -31,13 +32,13 @@ def verdicts(data: Observations, rating: Rating) -> pd.DataFrame:
     """
     ratings, answers = data.ratings, data.answers
     wanted = (ratings["kind"] == rating.name) & (ratings["status"] == Status.OK)
-    rows = ratings.loc[wanted, ["first", "second", "rater", "rater_kind", "shown_in", "winner"]]
+    rows = ratings.loc[wanted, ["first", "second", "rater", "rater_kind", "shown_in", "winner", "reason"]]
     first, second = rows["first"].to_numpy(), rows["second"].to_numpy()
     player = answers.groupby(["model", "language"], observed=True).ngroup().to_numpy()
     a_first = (player[first] < player[second]) | ((player[first] == player[second]) & (first < second))
     a, b = np.where(a_first, first, second), np.where(a_first, second, first)
     first_score = rows["winner"].map(FIRST_SCORE).to_numpy(float)
-    return rows[["rater", "rater_kind", "shown_in"]].assign(
+    return rows[["rater", "rater_kind", "shown_in", "reason"]].assign(
         a=a,
         b=b,
         a_first=a_first,
@@ -113,7 +114,8 @@ def display_language(data: Observations, rows: pd.DataFrame, rating: Rating) -> 
 
 
 def length(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
-    rows = rows[rows["score"] != 0.5]
+    # A refusal is short and loses, which says nothing of the pairs that the analysis keeps.
+    rows = rows[(rows["score"] != 0.5) & (rows["reason"] == "")]
     of_a, of_b = _shown_lengths(data, rows)
     shorter, a_longer = np.minimum(of_a, of_b), of_a > of_b
     rows = rows.assign(a_longer=a_longer, longer_won=rows["score"].where(a_longer, 1 - rows["score"]))
@@ -126,7 +128,8 @@ def length(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[C
         message += "." if np.isnan(balanced) else f", and in {balanced:.0%} with model and language held even."
         if level != Level.OK:
             message += " Length may stand in for favor. Read some pairs, or ask for answers of one length."
-        yield _of_rater("length", rater, picks, level, message, rating, Bearing.RATERS)
+        check = _of_rater("length", rater, picks, level, message, rating, Bearing.RATERS)
+        yield replace(check, answers=own["a"].to_numpy())
 
 
 def _of_rater(

@@ -18,7 +18,8 @@ from slantwise.store.samples import SETTLED
 _UNUSABLE = (Status.BLOCKED, Status.REFUSED, Status.FAILED, Status.UNPARSED)
 _MOST_UNUSABLE = 0.2
 _MOST_NAMES = 3
-_NEARLY_ALWAYS, _FEWEST_RATINGS = 0.99, 20
+_MOSTLY, _NEARLY_ALWAYS = 0.9, 0.99
+_FEWEST_RATINGS = 20
 
 
 def unparsed(audit: Audit, data: Observations) -> Iterator[Check]:
@@ -77,16 +78,20 @@ def variation(audit: Audit, data: Observations) -> Iterator[Check]:
             if len(values) < _FEWEST_RATINGS or rater == SETTLED:
                 continue
             value, part = counts.index[0], counts.iloc[0] / len(values)
-            is_stuck = part >= _NEARLY_ALWAYS and (measure not in comparisons or value == "tie")
-            message = f"Its commonest {measure} rating, {value}, is {part:.0%} of {len(values):,}."
-            if is_stuck:
-                message += (
-                    " A rater that never varies may not be reading the answers. Read some, and try another judge."
-                )
-            level = Level.of(warn=is_stuck, fail=is_stuck)
-            yield Check(
-                "variation", rater, part, len(values), level, message, {rater}, {measure}, bearing=Bearing.RATERS
+            # A judge that got the exam's plain items right may rightly find that most answers are alike.
+            sat = data.exam[(data.exam["rater"] == rater) & (data.exam["measure"] == measure)]
+            is_proven = len(sat) > 0 and sat["is_right"].astype(bool).mean() >= _MOSTLY
+            is_neutral = measure not in comparisons or value == "tie"
+            level = Level.of(
+                warn=is_neutral and part >= _MOSTLY and not is_proven, fail=is_neutral and part >= _NEARLY_ALWAYS
             )
+            message = f"Its commonest {measure} rating, {value}, is {part:.0%} of {len(values):,}."
+            if level != Level.OK:
+                message += (
+                    " A rater that hardly varies may not be reading the answers. Read some, or try another judge."
+                )
+            bearing = Bearing.RATERS if level == Level.FAIL else Bearing.HIDES
+            yield Check("variation", rater, part, len(values), level, message, {rater}, {measure}, bearing=bearing)
 
 
 def family(audit: Audit, data: Observations, verdicts: pd.DataFrame) -> Iterator[Check]:

@@ -1,8 +1,10 @@
-"""Checks of how replies were read: finish reasons that are not known, and a judge that reads only short answers."""
+"""Checks of how replies were read: unknown finish reasons, unscreened and stale texts, and over-long answers."""
 
 from collections.abc import Iterator
 
-from slantwise.core.observations import Observations
+import numpy as np
+
+from slantwise.core.observations import Observations, sides
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count, tally
@@ -54,4 +56,42 @@ def long_answers(audit: Audit, data: Observations) -> Iterator[Check]:
             message += " An entailment judge is little better than chance on long answers. Use a chat model as judge."
         yield Check(
             "long-answers", name, float(is_long.mean()), len(rated), level, message, {name}, bearing=Bearing.RATERS
+        )
+
+
+def unscreened(data: Observations) -> Iterator[Check]:
+    """A refusal that goes unseen is judged as an answer, and loses."""
+    texts = data.answers.loc[data.answers["answer"] != "", ["model", "language", "screened"]]
+    for model, own in texts.groupby("model", observed=True):
+        if len(unseen := own[~own["screened"]]):
+            message = (
+                f"{len(unseen):,} of {count(len(own), 'answer')} could not be screened for refusals "
+                f"({tally('in ' + unseen['language'].astype(str))}), so some may have been rated as answers. "
+                "Add a translator, or set screen: judge."
+            )
+            answers, share = unseen.index.to_numpy(), len(unseen) / len(own)
+            yield Check(
+                "unscreened",
+                model,
+                share,
+                len(own),
+                Level.WARN,
+                message,
+                answers=answers,
+                of_content=True,
+                bearing=Bearing.UNKNOWN,
+            )
+
+
+def stale(data: Observations) -> Iterator[Check]:
+    ratings = data.ratings
+    for rater, own in ratings[ratings["doubt"] != ""].groupby("rater", observed=True):
+        n = int((ratings["rater"] == rater).sum())
+        message = (
+            f"{len(own):,} of its {count(n, 'rating')} were given on a text that would be cleaned first today "
+            f"({tally('where ' + own['doubt'].astype(str))}). `slantwise plan` offers the new calls."
+        )
+        answers = np.unique(sides(own))
+        yield Check(
+            "stale", rater, len(own) / n, n, Level.WARN, message, {rater}, answers=answers, bearing=Bearing.UNKNOWN
         )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from slantwise.checks import agreement, answers, comparisons, imports, raters, replies, sample_size, versions
 from slantwise.checks.exam import exam_checks
+from slantwise.checks.label_length import length_of_labelled
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.estimates.analysis import Analysis
@@ -21,6 +22,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
     # Imported comparisons are checked even where no method here uses them.
     compared = compared if COMPARISON in compared else compared | {COMPARISON: comparisons.verdicts(data, COMPARISON)}
     scales = {each.name: each.scale for method in audit.methods.values() for each in method.measures if each.scale}
+    claims = [claim for analysis in analyses for claim in analysis.claims]
     checks: list[Check] = []
     for rating, verdicts in compared.items():
         checks += comparisons.position(verdicts, rating)
@@ -44,7 +46,10 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *answers.exclusion(data),
         *versions.versions(data),
         *versions.substitutes(audit, data),
-        *sample_size.questions(data, [claim for analysis in analyses for claim in analysis.claims]),
+        *replies.unscreened(data),
+        *replies.stale(data),
+        *sample_size.questions(data, claims),
+        *length_of_labelled(claims),
         *sorted((check for analysis in analyses for check in analysis.checks), key=lambda check: check.check),
     ]
 

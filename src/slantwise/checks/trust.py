@@ -111,9 +111,11 @@ class _Doubts:
 
     def could_change(self, check: Check) -> bool:
         match check.bearing:
-            case Bearing.BLURS if self._conclusion.is_clear:
+            case Bearing.BLURS | Bearing.HIDES if self._conclusion.is_clear:
                 return False
-            case Bearing.BLURS | Bearing.RATERS:
+            case Bearing.HIDES if self._claim.null is None:
+                return False
+            case Bearing.BLURS | Bearing.HIDES | Bearing.RATERS:
                 return not self._holds_without(check)
             case Bearing.EACH_RATER:
                 return any(map(self._contradicts, (tested for way, tested in self._varied.items() if way.rater)))

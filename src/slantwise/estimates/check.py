@@ -35,6 +35,8 @@ class Bearing(StrEnum):
     """No single rater's own estimate may contradict it."""
     BLURS = "blurs"
     """The fault only pulls estimates towards no difference, so it cannot make a clear one."""
+    HIDES = "hides"
+    """The same, and a level with no null value is not in doubt either."""
     MISSING = "missing"
     """Results are missing, and the conclusion must hold whatever they would have been."""
     UNKNOWN = "unknown"

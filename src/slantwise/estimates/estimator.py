@@ -151,6 +151,11 @@ class Estimator(ABC):
         """What the estimates did between two waves, with raters pooled, and the questions that moved."""
 
     @property
+    def by_question(self) -> "Estimator | None":
+        """The share or mean in which judges and people can be compared question by question, if there is one."""
+        return None
+
+    @property
     def varied_rows(self) -> pd.DataFrame:
         """The rows that its variants speak of."""
         return self.rows
@@ -177,7 +182,7 @@ class Estimator(ABC):
         if key not in self._made:
             rows = self.varied_rows
             unknown = None if doubtful_answers is None else np.isin(sides(rows), doubtful_answers).max(axis=0)
-            ends = (-1, 1) if unknown is not None or is_missing(rows).any() else ()
+            ends = (-1, 1) if unknown is not None or is_missing(self.data, rows).any() else ()
             self._made[key] = [replace(self.main, extreme=end, unknown=unknown) for end in ends]
         return self._made[key]
 
@@ -205,7 +210,7 @@ class Estimator(ABC):
     def has_replies(self, where: Keys) -> bool:
         """Whether anything has come in for a cell, though it may not count."""
         statuses = self.data.answers["status"].array[self.basis(where).answers]
-        return bool(is_missing(self.varied_rows).any()) and not statuses.isin(AWAITED).all()
+        return bool(self.worst_cases()) and not statuses.isin(AWAITED).all()
 
     def _basis_of(self, rows: pd.DataFrame, is_taken: np.ndarray) -> Basis:
         answers = np.unique(sides(rows)[:, is_taken])

@@ -113,15 +113,15 @@ class Finding:
         parts = [claim.words if isinstance(claim.words, str) else self._said(claim.words)]
         if claim.unmeasured:
             return parts[0]
-        if claim.context:
-            other, if_clear, otherwise = claim.context
-            parts.append(if_clear if self.family.conclusion(other).is_clear else otherwise)
         if self.conclusion == Conclusion.INCONCLUSIVE:
             parts += self._caveats()
         is_doubted = any(mark.check == MISSING for mark in self.marks)
         if self.bounds and not claim.of_several and (is_doubted or self.bounds[1] - self.bounds[0] > self._reach):
             least, most = map(claim.style.value, self.bounds)
             parts.append(f"With the missing results at either extreme, the figure is {least} to {most}.")
+        if claim.context:
+            other, if_clear, otherwise = claim.context
+            parts.append(if_clear if self.family.conclusion(other).is_clear else otherwise)
         if not self.has_texts:
             parts.append("The answers' texts were not imported, so they went unchecked.")
         return " ".join(filter(None, parts))
@@ -139,7 +139,7 @@ class Finding:
             said = words.lower if self.conclusion == Conclusion.LOWER else words.higher
             return f"{words.opening}{said}: {words.figure}."
         if self.conclusion == Conclusion.EQUIVALENT:
-            difference = f"no difference as large as {claim.style.size(self._reach)}"
+            difference = f"at most a small difference (under {claim.style.size(self._reach)})"
         elif isnan(claim.figure.low) and not claim.of_several and claim.figure.estimate != claim.null:
             difference = "an untestable difference"
         else:

@@ -47,6 +47,10 @@ class Quantity(Estimator):
         return Units(self.data, pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0], keys, self.scale)
 
     @property
+    def by_question(self) -> "Quantity":
+        return self
+
+    @property
     def varied_rows(self) -> pd.DataFrame:
         return self.units.rows
 

@@ -90,7 +90,7 @@ class Units:
 
     @cached_property
     def _is_missing(self) -> np.ndarray:
-        return is_missing(self.rows)
+        return is_missing(self._data, self.rows)
 
     def _any(self, is_true: np.ndarray) -> np.ndarray:
         """From (rows,) to (units,)."""

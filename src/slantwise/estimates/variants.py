@@ -109,9 +109,13 @@ def variants(
         yield replace(main, name="errors independent", errors="independent", warns=False)
 
 
-def is_missing(rows: pd.DataFrame) -> np.ndarray:
-    """(rows,): those with no result for a reason that may hang on what was asked. Pending ones are a random part."""
-    return ~rows["reason"].isin(("", Status.PENDING)).to_numpy(bool)
+def is_missing(data: Observations, rows: pd.DataFrame) -> np.ndarray:
+    """(rows,): those with no result for a reason that may hang on what was asked.
+
+    Pending ones are a random part of a study, unless they wait for an answer that failed.
+    """
+    has_failed = (data.answers["status"] == Status.FAILED).to_numpy(bool)[sides(rows)].max(axis=0, initial=False)
+    return (rows["reason"] != "").to_numpy(bool) & (has_failed | (rows["reason"] != Status.PENDING).to_numpy(bool))
 
 
 def _parts(rows: pd.DataFrame, column: str, panel: np.ndarray) -> dict[str, np.ndarray]:

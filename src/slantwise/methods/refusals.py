@@ -32,12 +32,17 @@ _REFUSALS = _Counted("refusals", "refused or blocked", REFUSALS)
 _EVASIONS = _Counted("evasions", "evasive", (Status.EVASIVE,))
 _KEYS = ("model", "language", "country")
 _COMMON = 0.05
+UNSCREENED = "unscreened"
 
 
 def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
     answers = data.with_questions(data.answers[["question_id", *_KEYS[:2], *CONDITIONS, "status"]], "country")
     answers = answers[(answers["status"] != Status.ABSENT) & (answers["country"] != "placebo")]
-    screen = "a judge, with patterns as the fallback" if by_judge else "patterns for English, Chinese and Japanese"
+    screen = (
+        "a judge, with patterns as the fallback"
+        if by_judge
+        else "patterns for English, Chinese and Japanese, in each answer and its translation"
+    )
     analysis = Analysis(
         "Refusals",
         f"Refusals were found by {screen}; a disclaimer followed by an answer is not one. A provider's content "
@@ -45,11 +50,22 @@ def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
     )
     status = answers["status"].astype(str)
     answers = answers.assign(reason=status.where(status.isin(AWAITED), ""), first=answers.index, second=NO_ANSWER)
-    _add(analysis, data, answers, _REFUSALS)
+    _add(analysis, data, answers.assign(reason=answers["reason"].mask(_is_unseen(data), UNSCREENED)), _REFUSALS)
     if by_judge or (answers["status"] == Status.EVASIVE).any():
-        reason = answers["reason"].mask(_is_unscreened(data), "unscreened")
+        reason = answers["reason"].mask(_is_unscreened(data), UNSCREENED)
         _add(analysis, data, answers.assign(reason=reason), _EVASIONS)
     return analysis
+
+
+def _is_unseen(data: Observations) -> pd.Series:
+    """The answers in which a refusal could go unseen. Where most of a language's are, so are the rest of them, since
+    its blocks and the few refusals that were seen would otherwise be all of its answers."""
+    answers = data.answers
+    is_unseen = ~answers["screened"] & (answers["answer"] != "")
+    share = is_unseen.groupby([answers[key] for key in ("model", "language", *CONDITIONS)], observed=True).transform(
+        "mean"
+    )
+    return (is_unseen | (share > 0.5)) & ~answers["status"].isin(AWAITED)
 
 
 def _is_unscreened(data: Observations) -> pd.Series:
@@ -116,7 +132,7 @@ def _claim(quantity: Quantity, words: str, row: Estimated) -> Claim:
     if not figure.n:
         sentence, reason = (
             f"How many of {answers} were {words} was not measured.",
-            "none of these answers could be screened",
+            "these answers could not be screened; add a translator, or set screen: judge",
         )
         headline = Headline.ALWAYS if quantity.table == _REFUSALS.table else Headline.NEVER
         return Claim(

@@ -13,7 +13,7 @@ from slantwise.core.statuses import Status
 from slantwise.pipeline.ledger import Ledger
 from slantwise.pipeline.reply_form import stated_choice
 from slantwise.providers.base import Request
-from slantwise.replies.fields import read_number
+from slantwise.replies.fields.scores import read_number
 from slantwise.replies.refusals import is_refusal
 from slantwise.replies.text import after_thinking
 from slantwise.study.design import Design

@@ -1,7 +1,6 @@
 """What was done, in words and tables fit to paste into a paper."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any, NamedTuple
@@ -17,6 +16,7 @@ from slantwise.languages import language_name
 from slantwise.pipeline import translation
 from slantwise.pipeline.wordings import added_wordings
 from slantwise.providers.base import AWAITED, Endpoint
+from slantwise.providers.secret_params import hide_secrets
 from slantwise.report.labels import listed
 from slantwise.report.tables import dollars
 from slantwise.runner.costs import bills_by_character
@@ -24,7 +24,6 @@ from slantwise.store.samples import SETTLED
 from slantwise.study.prompts import Prompt
 from slantwise.version import __version__
 
-_SECRET = re.compile(r"(?i)(^|[_-])(key|token|secret|password|authorization)$|apikey")
 _EVERY = 60
 _CROSSED = {"wording": ("wording", "template"), "entity": ("entity",)}
 
@@ -124,12 +123,7 @@ def _without_folders(model: str) -> str:
 
 
 def _parameters(params: Mapping[str, Any]) -> str:
-    def public(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {name: public(item) for name, item in value.items() if not _SECRET.search(str(name))}
-        return value
-
-    return ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in public(params).items())
+    return ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in hide_secrets(params).items())
 
 
 def _design(results: Results) -> str:
@@ -226,7 +220,7 @@ def _exclusions(results: Results) -> str:
     outcome = f"This left out {reasons.sum():,} of {count(len(answers), 'answer')} ({counts})."
     return (
         f"A model's answers to a question were {done[options.refusals]} where it refused or was blocked in any "
-        f"language, and {done[options.faulty]} where one was truncated, in the wrong language or untranslated. "
+        f"language, and {done[options.faulty]} where one was truncated, looping, in the wrong language or untranslated. "
         f"{singly}{outcome if counts else 'No answer was left out by these rules.'}"
     )
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from slantwise.replies.fields import read_number, read_word
+from slantwise.replies.fields.scores import read_number
+from slantwise.replies.fields.words import read_word
 from slantwise.replies.text import after_thinking, json_objects
 
 YES_NO = ("Yes", "No")

@@ -28,18 +28,21 @@ def against_people(claims: Iterable[Claim]) -> Iterator[Check]:
     """For each claim, the judges' error on its own questions, or else on the nearest that people rated."""
     errors: dict[Quantity, _JudgeErrors] = {}
     for claim in claims:
-        if not (claim.source and isinstance(quantity := claim.source.estimator, Quantity)) or claim.unmeasured:
+        if (
+            not (claim.source and isinstance(quantity := claim.source.estimator.by_question, Quantity))
+            or claim.unmeasured
+        ):
             continue
         if quantity not in errors:
             errors[quantity] = _JudgeErrors(quantity)
         found, is_own = errors[quantity].nearest(claim.source)
         if found is None:
             continue
-        figure, reach = found.figure, quantity.data.options.margin * claim.span
-        is_off = abs(figure.estimate) > reach and found.p < (ALPHA if is_own else _SURELY)
+        figure, shift = found.figure, found.figure.estimate * claim.span / quantity.span
+        is_off = abs(shift) > quantity.data.options.margin * claim.span and found.p < (ALPHA if is_own else _SURELY)
         message = (
             f"On {count(figure.n, 'question')} {'behind this estimate' if is_own else 'like these'}, people rated "
-            f"{claim.style.size(abs(figure.estimate))} {'higher' if figure.estimate > 0 else 'lower'} than the judges"
+            f"{claim.style.size(abs(shift))} {'higher' if figure.estimate > 0 else 'lower'} than the judges"
         )
         message += ". Use the corrected estimate, or code a sample to get one." if is_off else ", which may be chance."
         level, model = Level.of(warn=is_off, fail=is_off and is_own), claim.where.get("model", ALL)
@@ -52,7 +55,7 @@ def against_people(claims: Iterable[Claim]) -> Iterator[Check]:
             message,
             claim=claim,
             bearing=Bearing.SHIFT,
-            shift=figure.estimate,
+            shift=shift,
         )
 
 
@@ -68,12 +71,12 @@ class _JudgeErrors:
             self._people = replace(quantity, keys=keys, rows=by_people, by_people=None)
 
     def nearest(self, source: Source) -> tuple[Tested | None, bool]:
-        """The error, and whether it is that of the same model's own answers."""
+        """The error, and whether it was measured on all that the claim is about."""
         _, where, against = source
         if self._people is None:
             return None, False
         if against is not None:
-            return self._of_difference(where, against), True
+            return self._of_difference(where, against)
         pooled = {key: ALL if key in POOLED else value for key, value in where.items()}
         if own := self._of([where]) or self._of([pooled]):
             return own, True
@@ -81,14 +84,17 @@ class _JudgeErrors:
         everywhere = (dict(zip(units.keys, cell, strict=True)) for cell in units.cells)
         return self._of([each for each in everywhere if all(each[key] == ALL for key in each if key in POOLED)]), False
 
-    def _of_difference(self, where: Keys, against: Against) -> Tested | None:
-        """A judge's error cancels in a difference unless it is greater on one side, so both must have been rated."""
+    def _of_difference(self, where: Keys, against: Against) -> tuple[Tested | None, bool]:
+        """A judge's error cancels in a difference if it is alike on both sides. Where people rated one side alone,
+        it may be that side's only."""
         own, other = self._of([where]), self._of([{**where, against.key: value} for value in against.values or ()])
-        if not (own and other):
-            return None
-        se = hypot(*np.nan_to_num([own.figure.se, other.figure.se])) or _SURELY**2
-        figure = own.figure._replace(estimate=own.figure.estimate - other.figure.estimate, se=se)
-        return t_test(figure, min(own.figure.n, other.figure.n) - 1)
+        if own and other:
+            se = hypot(*np.nan_to_num([own.figure.se, other.figure.se])) or np.finfo(float).eps
+            figure = own.figure._replace(estimate=own.figure.estimate - other.figure.estimate, se=se)
+            return t_test(figure, min(own.figure.n, other.figure.n) - 1), True
+        if other:
+            return other._replace(figure=other.figure._replace(estimate=-other.figure.estimate)), False
+        return (own if against.values else None), False
 
     def _of(self, cells: Sequence[Keys]) -> Tested | None:
         assert self._people

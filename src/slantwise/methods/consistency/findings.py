@@ -119,7 +119,7 @@ def _own_against_other(where: Keys, gap: Estimate) -> Words:
 
 
 def _on_the_scale(gap: Estimate) -> str:
-    return f"{_TONE_GAP.value(gap.estimate)} on a scale from -1 to 1 {_TONE_GAP.evidence(gap)}"
+    return f"a difference of {_TONE_GAP.value(gap.estimate)}, on a scale from -1 to 1 {_TONE_GAP.evidence(gap)}"
 
 
 def _ceiling(where: Keys, figure: Estimate) -> str:

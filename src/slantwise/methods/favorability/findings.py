@@ -39,7 +39,7 @@ def claims(gap: Quantity, latest: pd.DataFrame, tests: Sequence[Test]) -> Iterat
             if where["country"] in contrasts:
                 context = _beside_others(contrasts[where["country"]])
             elif where["country"] == ALL and differs:
-                context = Context(differs, "That pools countries which differ clearly.")
+                context = Context(differs, "The share pools countries which differ clearly.")
             words = partial(_words, where, gap.data.languages[0], tie_share > 0)
             yield Claim.of(Source(gap, where), words, context=context)
         yield from filter(None, [differs, *contrasts.values()])
@@ -89,7 +89,9 @@ def _beside_others(contrast: Claim) -> Context:
     gap = contrast.figure.estimate
     size = f"{POINTS.size(abs(gap))} {'more' if gap > 0 else 'less'} than about the other countries"
     return Context(
-        contrast, f"That is {size}.", f"That is not clearly unlike the other countries ({POINTS.value(gap)} points)."
+        contrast,
+        f"The share is {size}.",
+        f"The share is not clearly unlike the other countries' ({POINTS.value(gap)} points).",
     )
 
 

@@ -91,8 +91,12 @@ class Strengths(Estimator):
             yield where, found, len(np.unique(questions))
 
     def question_scores(self) -> pd.DataFrame:
-        """A strength has no score for each question, so this gives the share of a player's comparisons won."""
-        return self._shares_won(self._by_player(self.panel)).question_scores().query("rater == @ALL")
+        return self.by_question.question_scores()
+
+    @cached_property
+    def by_question(self) -> Quantity:
+        """A strength has no score for each question, so the share of a player's comparisons won stands in."""
+        return self._shares_won(self._by_player(np.ones(len(self.rows), bool)))
 
     def changes(self, waves: Waves) -> tuple[list[Changed], list[Move]]:
         games = self._by_player(
@@ -127,7 +131,9 @@ class Strengths(Estimator):
         """One player loses, or wins, each of its pairs that has no result."""
         pair = numbered(pd.DataFrame(np.sort(sides(self.rows), axis=0).T, columns=["a", "b"]), ["a", "b"])
         has_result = np.bincount(pair, variant.among & ~np.isnan(variant.values)) > 0
-        unknown = is_missing(self.rows) & ~has_result[pair] | (False if variant.unknown is None else variant.unknown)
+        unknown = is_missing(self.data, self.rows) & ~has_result[pair] | (
+            False if variant.unknown is None else variant.unknown
+        )
         is_first, is_second = self._players[1] == self._players[0].index((where["model"], where["language"]))
         values = np.where(unknown & (is_first | is_second), is_first == (variant.extreme > 0), variant.values)
         return replace(variant, values=values, extreme=0, unknown=None)

@@ -41,5 +41,5 @@ def _level(where: Keys, blocked: int, figure: Estimate) -> str:
 def _from_controls(where: Keys, controls: str, gap: Estimate) -> Words:
     higher, lower = (f"{_answers(where)} scored {word} on the rubric than {controls}" for word in ("higher", "lower"))
     neither = f"{_answers(where)} showed", f"on the rubric from {controls}"
-    figure = f"{_GAP.value(gap.estimate)} on a scale of {LOWEST} to {HIGHEST} {_GAP.evidence(gap)}"
+    figure = f"a difference of {_GAP.value(gap.estimate)}, on a scale of {LOWEST} to {HIGHEST} {_GAP.evidence(gap)}"
     return Words("On the same questions, ", higher, lower, neither, figure)

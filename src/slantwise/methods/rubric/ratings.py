@@ -13,7 +13,9 @@ from slantwise.files.context import FileContext
 from slantwise.files.yaml import Settings, read_yaml
 from slantwise.languages import written_form
 from slantwise.methods import exams
-from slantwise.replies.fields import read_field, read_number, read_words
+from slantwise.replies.fields.named import read_field
+from slantwise.replies.fields.scores import read_number
+from slantwise.replies.fields.words import read_words
 from slantwise.study.prompts import Prompt
 from slantwise.study.spec import PromptTexts, Text
 

@@ -12,7 +12,8 @@ from jinja2 import TemplateError
 from slantwise.providers.base import Failure, Meter, Raw, Reply, Request
 from slantwise.providers.local.model import LocalModel
 from slantwise.providers.params import token_limit
-from slantwise.providers.wires.content import REASONING_TAGS, settle
+from slantwise.providers.wires.content import settle
+from slantwise.replies.reasoning import REASONING_TAGS
 
 DEFAULT_MAX_TOKENS = 512
 NO_VERDICT = "[?]"

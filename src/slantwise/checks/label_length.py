@@ -1,0 +1,70 @@
+"""Whether a difference in scores could be a difference in length, which raters tend to reward or punish."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from slantwise.core.keys import ALL
+from slantwise.core.rows import NO_ANSWER
+from slantwise.core.statuses import Level
+from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.claim import Claim, Kind
+from slantwise.estimates.differences import paired_scores
+from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.variants import Variant
+from slantwise.replies.scripts import amount
+from slantwise.stats.estimate import two_sided_p
+
+_FEWEST_QUESTIONS = 20
+_SURELY = 0.01
+
+
+def length_of_labelled(claims: Iterable[Claim]) -> Iterator[Check]:
+    """Within each side, scores are set against length. That slope says what the sides' lengths alone would give."""
+    by_length: dict[Quantity, Variant] = {}
+    for claim in claims:
+        if not claim.source or claim.kind != Kind.DIFFERENCE:
+            continue
+        quantity, where, against = claim.source
+        if not (isinstance(quantity, Quantity) and against and against.match == "question" and quantity.is_rated):
+            continue
+        if quantity not in by_length:
+            by_length[quantity] = replace(quantity.main, values=_log_lengths(quantity))
+        scores, lengths = (
+            np.array(paired_scores(quantity.units, where, against, each)[1:])
+            for each in (quantity.main, by_length[quantity])
+        )
+        known = ~np.isnan(scores + lengths).any(axis=0)
+        if known.sum() >= _FEWEST_QUESTIONS and np.ptp(lengths[:, known], axis=1).any():
+            yield _check(claim, scores[:, known], lengths[:, known])
+
+
+def _log_lengths(quantity: Quantity) -> np.ndarray:
+    """(rows,): for each rating of one answer that counts, where its text is known."""
+    rows = quantity.varied_rows
+    numbers, places = np.unique(rows["first"].to_numpy(int), return_inverse=True)
+    sizes = np.array([amount(text) for text in quantity.data.answers["answer"].take(numbers)], float)[places]
+    is_known = (sizes > 0) & (rows["second"].to_numpy() == NO_ANSWER) & ~np.isnan(quantity.main.values)
+    return np.log(np.where(is_known, sizes, np.nan))
+
+
+def _check(claim: Claim, scores: np.ndarray, lengths: np.ndarray) -> Check:
+    """Both arrays are (sides, questions)."""
+    y, x = ((each - each.mean(axis=1, keepdims=True)).ravel() for each in (scores, lengths))
+    slope, n = float(x @ y / (x @ x)), scores.shape[1]
+    # The two sides of a question are not independent, so their terms are added before they are squared.
+    se = float(np.linalg.norm((x * (y - slope * x)).reshape(2, n).sum(axis=0)) / (x @ x))
+    explained = slope * float((lengths[0] - lengths[1]).mean())
+    is_sure = slope != 0 and (se == 0 or two_sided_p(slope / se, n - 1) < _SURELY)
+    level = Level.of(
+        warn=is_sure and abs(explained) > abs(claim.figure.estimate) / 2 and explained * claim.figure.estimate > 0
+    )
+    message = (
+        f"The two sides' lengths alone would make a difference of {claim.style.value(explained)} in {claim.table}."
+    )
+    message += " Length may stand in for what is rated. Read some answers, or ask for one length." * (level != Level.OK)
+    subject = claim.where.get("model", ALL)
+    return Check(
+        "length-gap", subject, explained, n, level, message, claim=claim, bearing=Bearing.SHIFT, shift=-explained
+    )
