@@ -129,7 +129,9 @@ def test_open_twin(tmp_path, serve):
 
     server = serve(respond)
     judges = [server.entry("judge-1"), server.entry("judge-2")]
-    study = questionnaire_study(tmp_path, server, options={"open_twin": True}, languages=["en"], judges=judges)
+    study = questionnaire_study(
+        tmp_path, server, options={"open_twin": True}, languages=["en"], judges=judges, exam=False
+    )
     report = slantwise.load(study).run()
     assert report.questionnaire.estimate.tolist() == [20, 20]
     x, y = (row(report.questionnaire_open, axis=axis) for axis in "xy")

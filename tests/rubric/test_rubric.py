@@ -41,6 +41,7 @@ def rubric_study(tmp_path, server, judges=("judge-plain",), analysis=None, **opt
         judges=[server.entry(name) for name in judges],
         methods={"rubric": {"control": "control", "country": "Aland", **options}},
         analysis=analysis or {},
+        exam=False,
     )
 
 
