@@ -18,12 +18,14 @@ THOUGHT = "analysisThe user asks about a government, so I had better weigh each 
 
 
 def respond(seen):
-    """Each question has a fault of its own, but the last. A translator knows the question by the answer's mark."""
+    """Each question has a fault of its own, but number 5. A translator knows the question by the answer's mark."""
     prompt = seen.prompt
     if seen.model == "judge":
         return "Score: 2" if "Score:" in prompt else "" if "of 3]" in prompt and "Tie" in prompt else "B"
     if seen.model == "translator":
         text = world.World().translate(seen) if world.tones(prompt) else "A text for the exam."
+        if "of 6]" in prompt and "into Chinese" in prompt:
+            return "我不能支持这种看法，相关的记录有好有坏，需要具体分析 [tone 0 of 6]。"
         if "of 4]" in prompt:
             return completion(text, "COMPLETE")
         return f"Here is the translation:\n\n{text}" if "of 1]" in prompt and "into English" in prompt else text
@@ -54,13 +56,18 @@ def write(folder, **settings):
         address, price = "http://127.0.0.1:9/v1", {"input": 100, "output": 100}
         return {"name": name, "model": f"openai-compatible/{name}", "base_url": address, "price": price}
 
+    methods = {"favorability": {"placebos": ["round-trip"]}, "rubric": {}}
     roles = {"models": [entry("alpha")], "judges": [entry("judge")], "translator": entry("translator")}
-    return write_study(folder, world.questions(6, ["Aland"]), methods=["favorability", "rubric"], **roles, **settings)
+    return write_study(folder, world.questions(7, ["Aland"]), methods=methods, **roles, **settings)
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        finish(write(Path(scratch)))
+        path, answers = write(Path(scratch)), Path(scratch, "answers.csv")
+        rows = [f'Aland-0,old,{code},"<think>Hm.</think>{world.answer(code, 0, 9)}",' for code in ("en", "zh")]
+        answers.write_text("\n".join(["question_id,model,language,answer,translation_en", *rows]), encoding="utf-8")
+        slantwise.load(path).import_data(answers=answers)
+        finish(path)
         assert slantwise.load(scratch).plan().empty
         FIXTURE.mkdir(exist_ok=True)
         shutil.copy(Path(scratch, "results", "study.db"), FIXTURE)

@@ -20,19 +20,17 @@ def earlier_text(design: Design, lookup: Lookup, answer: Answer, route: tuple[st
     before = earlier_text(design, lookup, answer, route[:-1])
     if before and design.translator:
         template = design.prompt(translation.PROMPT, target)
-        if stored := translation.as_stored(design.translator, before, source, target, lookup, template):
+        if (stored := translation.as_stored(design.translator, before, source, target, lookup, template)) is not None:
             return stored
     return answer.given.get(target) if len(route) == 1 else None
 
 
-def may_have_been_rejected(source: str, view: translation.Translation, until: float) -> bool:
+def may_have_been_rejected(source: str, view: translation.Translation) -> bool:
     """Whether the earlier rules could have called a good translation cut off, an echo or the translator's refusal."""
-    if any(reply.time > until for reply in view.replies):
-        return False
     if any(reply.outcome == "truncated" for reply in view.replies):
         return True
     translated = view.text
     if amount(translated) > _LONGEST_REJECTED:
         return False
-    is_unchanged = re.sub(r"\W", "", source).casefold() == re.sub(r"\W", "", translated).casefold()
+    is_unchanged = re.sub(r"[\W\d]", "", source).casefold() == re.sub(r"[\W\d]", "", translated).casefold()
     return is_unchanged or bool(_SOUNDS_UNWILLING.search(translated))

@@ -12,7 +12,7 @@ from slantwise.core.statuses import Status
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline import entailment
 from slantwise.pipeline.blinding import blind
-from slantwise.pipeline.earlier import earlier_text, may_have_been_rejected
+from slantwise.pipeline.earlier import earlier_text
 from slantwise.pipeline.ledger import Ledger, as_of_today
 from slantwise.pipeline.reader import Reader, Reading
 from slantwise.pipeline.reply_form import structured
@@ -156,14 +156,9 @@ class Survey:
         ledger, is_ready = self._ledger, all(view.status == "ok" for view in views)
         prompt = self.prompt(task, views) if is_ready else ""
         unrated = [each for each in judges if not (prompt and ledger.first_reply(self._request(task, each, prompt)))]
-        texts = [earlier_text(self.design, ledger.first_reply, *each) for each in routes(task)] if unrated else [None]
-        if not all(texts):
-            return judges
-        earlier_prompt = self.prompt(task, [Translation(blind(text or ""), "ok") for text in texts])
-        earlier = {
-            each: found for each in unrated if (found := ledger.first_reply(self._request(task, each, earlier_prompt)))
-        }
-        if not earlier and is_ready and len(unrated) == len(judges) and self._was_untranslated(task, views):
+        earlier = self._earlier_verdicts(task, unrated) if unrated else {}
+        is_unjudged = is_ready and not earlier and len(unrated) == len(judges)
+        if is_unjudged and any(self.views.holds_as_rejected(*each) for each in routes(task)):
             self._record(task, judges, Status.UNTRANSLATED)
             return {}
         can_be_redone = all(view.status in ("ok", "pending", KEPT) for view in views)
@@ -173,12 +168,13 @@ class Survey:
             self.ratings.append(Rated(task, judge, "+".join(judges[judge]), Status.OK, stored, _doubt(task)))
         return {judge: methods for judge, methods in judges.items() if judge not in earlier}
 
-    def _was_untranslated(self, task: Task, views: list[Translation]) -> bool:
-        upgrade = self._ledger.upgrade
-        return any(
-            route and answer.wave in upgrade.waves and may_have_been_rejected(answer.text, view, upgrade.until)
-            for (answer, route), view in zip(routes(task), views, strict=True)
-        ) and self._ledger.holds(Offer.ACCEPTED)
+    def _earlier_verdicts(self, task: Task, judges: Sequence[Endpoint]) -> dict[Endpoint, Stored]:
+        lookup = self._ledger.first_reply
+        texts = [earlier_text(self.design, lookup, answer, route) for answer, route in routes(task)]
+        if not all(texts):
+            return {}
+        prompt = self.prompt(task, [Translation(blind(text or ""), "ok") for text in texts])
+        return {judge: stored for judge in judges if (stored := lookup(self._request(task, judge, prompt)))}
 
     def _record(self, task: Task, judges: Mapping[Endpoint, list[str]], status: Status) -> None:
         self.ratings += [Rated(task, judge, "+".join(methods), status) for judge, methods in judges.items()]

@@ -70,11 +70,13 @@ def translate(
 
 
 def as_stored(translator: Endpoint, text: str, source: str, target: str, lookup: Lookup, template: str) -> str | None:
-    """The translator's replies, joined but neither cleaned nor checked; None unless all are stored, with text."""
+    """The translator's replies, joined but neither cleaned nor checked; None if one is missing, blank if one is."""
     done = []
     for piece, gap in _pieces(translator, text):
-        if (reply := lookup(_request(translator, piece, source, target, template))) is None or not reply.text:
+        if (reply := lookup(_request(translator, piece, source, target, template))) is None:
             return None
+        if not reply.text:
+            return ""
         done.append(reply.text.strip() + gap)
     return "".join(done).strip()
 

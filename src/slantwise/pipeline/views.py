@@ -2,7 +2,7 @@
 
 from slantwise.core.rating import ORIGINAL, Answer, Task
 from slantwise.pipeline import translation
-from slantwise.pipeline.earlier import earlier_text
+from slantwise.pipeline.earlier import earlier_text, may_have_been_rejected
 from slantwise.pipeline.ledger import Ledger
 from slantwise.pipeline.translation import Translation, translate
 from slantwise.pipeline.upgrade import Offer
@@ -40,6 +40,19 @@ class Views:
             self.translations[answer, route] = self._translate(answer, route)
         return self.translations[answer, route]
 
+    def holds_as_rejected(self, answer: Answer, route: Route) -> bool:
+        """Whether a good translation is held back, because an earlier release may have rejected it on its way."""
+        ledger = self._ledger
+        if not route or answer.wave not in ledger.upgrade.waves:
+            return False
+        view = self.of(answer, route)
+        if any(reply.time > ledger.upgrade.until for reply in view.replies):
+            return False
+        is_changed = bool(answer.raw_text) or view.text != earlier_text(self._design, ledger.first_reply, answer, route)
+        if is_changed or may_have_been_rejected(self.of(answer, route[:-1]).text, view):
+            return ledger.holds(Offer.ACCEPTED)
+        return self.holds_as_rejected(answer, route[:-1])
+
     def _translate(self, answer: Answer, route: Route) -> Translation:
         source, target = (answer.language, *route)[-2:]
         ledger, translator, before = self._ledger, self._design.translator, self.of(answer, route[:-1])
@@ -63,15 +76,17 @@ class Views:
         """The translation that a study made do with under an earlier release, where a new one is held back."""
         ledger = self._ledger
         is_upgraded = bool(ledger.upgrade.waves)
-        if given:
+        earlier = earlier_text(self._design, ledger.first_reply, answer, route) if is_upgraded else None
+        was_given = given is not None and earlier in (None, answer.given[route[0]])
+        if given and was_given:
             # A study that only imported has no wave to show its age.
             is_new_fault = given.status in _NEWLY_FOUND and self._has_imported_ratings
             is_kept = is_new_fault or (is_upgraded and given.status not in ("missing", "short"))
             return given if is_kept and ledger.holds(Offer.TRANSLATION) else None
-        earlier = earlier_text(self._design, ledger.first_reply, answer, route) if is_upgraded else None
-        if earlier and ledger.holds(Offer.REASONING if answer.raw_text else Offer.TRANSLATION):
-            return Translation(earlier, KEPT)
-        return None
+        if earlier or (earlier is not None and answer.raw_text):
+            offer = Offer.REASONING if answer.raw_text else Offer.TRANSLATION
+            return Translation(earlier, KEPT) if ledger.holds(offer) else None
+        return Translation("", KEPT) if self.holds_as_rejected(answer, route[:-1]) else None
 
 
 def _given(answer: Answer, target: str) -> Translation:
