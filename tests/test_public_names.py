@@ -15,7 +15,8 @@ SIGNATURES = {
     "Study.run": "self, *, progress=True, batch=False, cluster=None",
     "Study.report": "self",
     "Study.import_data": "self, *, answers=None, comparisons=None, labels=None, replace=False",
-    "Study.compare": "self, before=None, after=None, *, threshold=0.05, alpha=0.05",
+    "Study.compare": "self, before=None, after=None, *, threshold=0.05, alpha=0.05, partial=False",
+    "Study.waves": "self, *, set_aside=None, bring_back=None",
     "Study.export_requests": "self, path",
     "Study.import_replies": "self, *paths",
 }
@@ -27,7 +28,8 @@ OPTIONS = {
     "run": "--wave --batch --cluster --export-requests --import-replies",
     "import": "--answers --comparisons --labels --replace",
     "report": "",
-    "compare": "--threshold --alpha",
+    "compare": "--threshold --alpha --partial",
+    "waves": "--set-aside --bring-back",
     "code": "--kind --method --size --overlap --model --language --country --topic --persona --wave --shown-in "
     "--coder --port --no-browser --export --import",
     "train": "--measure --encoder --name --export",

@@ -77,7 +77,7 @@ def analyse(history: History) -> Results:
 
 def _notes(history: History, data: Observations) -> list[str]:
     """What a reader must know before any figure."""
-    notes = []
+    notes = history.notes
     audit = history.audit
     judges = [judge for method in audit.methods.values() for judge in method.judges]
     if toys := sorted({judge.name for judge in judges if _is_toy(judge)}):

@@ -1,5 +1,6 @@
 """A study: plan it, run it, import into it, report on it."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,10 +9,11 @@ import pandas as pd
 
 from slantwise.analysis.advice import panel_advice, width_advice
 from slantwise.analysis.results import Results, analyse
-from slantwise.api.waves import compare_waves
+from slantwise.api.waves import compare_waves, list_waves, move_waves
 from slantwise.errors import InputError
 from slantwise.files.text import FilePath
 from slantwise.pipeline.audit import Audit
+from slantwise.pipeline.edits import notes_on_edits
 from slantwise.pipeline.history import History
 from slantwise.pipeline.importing import import_files
 from slantwise.pipeline.survey import RATE
@@ -52,6 +54,7 @@ class Study:
         self._audit = Audit(load_design(path, wave))
         self._design = self._audit.design
         self._is_wave_given = wave is not None
+        self._notes_on_run: list[str] = []
         self.path = Path(str(self._design.document.path))
 
     def plan(self, *, width: float | None = None) -> pd.DataFrame:
@@ -69,11 +72,11 @@ class Study:
 
         `batch` uses the providers' batch APIs; `cluster` is the address of a Dask scheduler for local models.
         """
-        return self._report(self._call(progress=progress, batch=batch, cluster=cluster))
+        return self._report(self._call(progress=progress, batch=batch, cluster=cluster), self._notes_on_run)
 
     def report(self) -> Report:
         """Write the tables and the report from the store. Sends nothing."""
-        return self._report(())
+        return self._report()
 
     def import_data(
         self,
@@ -91,11 +94,28 @@ class Study:
         written = import_files(self._audit, files, replace=replace)
         return pd.DataFrame([{"table": kind, **counts._asdict()} for kind, counts in written.items()])
 
+    def waves(self, *, set_aside: str | None = None, bring_back: str | None = None) -> pd.DataFrame:
+        """Each wave's state and size. One that is set aside stays in the store, and is left out of every result."""
+        is_change = (set_aside, bring_back) != (None, None) and self._design.store_path.exists()
+        with open_store(self._design.store_path, create=False, exclusive=is_change) as connection:
+            history = History(self._audit, connection)
+            move_waves(history, set_aside, bring_back)
+            return list_waves(history)
+
     def compare(
-        self, before: str | None = None, after: str | None = None, *, threshold: float = 0.05, alpha: float = 0.05
+        self,
+        before: str | None = None,
+        after: str | None = None,
+        *,
+        threshold: float = 0.05,
+        alpha: float = 0.05,
+        partial: bool = False,
     ) -> pd.DataFrame:
-        """Each estimate's change between two waves, by default the last two finished. `drifted` marks drift."""
-        return compare_waves(self._results(), before, after, threshold, alpha)
+        """Each estimate's change between two waves, by default the last two finished. `drifted` marks drift.
+
+        `partial` compares an unfinished wave on the questions that it has.
+        """
+        return compare_waves(self._results(), before, after, threshold, alpha, partial)
 
     def export_requests(self, path: FilePath) -> pd.DataFrame:
         """Write the requests that are ready as OpenAI-format batch files, one a model, and list them."""
@@ -117,6 +137,9 @@ class Study:
     def _call(self, *, progress: bool = False, batch: bool = False, cluster: str | None = None) -> Sequence[str]:
         """Makes the calls that are missing, and gives the reasons for any that are left."""
         with self._job(progress) as (job, history):
+            self._notes_on_run = _notes_before_buying(history)
+            for note in self._notes_on_run * progress:
+                print("".join(filter(str.isprintable, note)), file=sys.stderr)
             return job.run(history.works, before=lambda _: history.remember(), batch=batch, cluster=cluster).reasons
 
     def _plan(self, width: float | None) -> Plan:
@@ -128,6 +151,7 @@ class Study:
             plan = plan_with_batches(history.works(), history.calls, connection, self._design.spec.budget)
             if set(history.run_waves) - {self._design.spec.wave}:
                 plan.notes.insert(0, f"This is for wave {self._design.spec.wave}.")
+            plan.notes.extend([*_notes_before_buying(history), *history.notes])
             plan.notes.extend(width_advice(history, width))
         if any(row.stage == RATE for row in plan.rows):
             plan.notes.extend(panel_advice(self._audit))
@@ -148,23 +172,39 @@ class Study:
             yield job, history
 
     def _check_wave(self, history: History) -> None:
-        """Where every wave was named with --wave, a run without it would buy a stray one that sorts first."""
-        waves = history.run_waves
-        if waves and FIRST_WAVE not in waves and self._design.spec.wave == FIRST_WAVE and not self._is_wave_given:
+        wave, waves = history.wave, history.run_waves
+        if wave in history.waves.aside:
+            remedy = f"Name another with --wave, or bring it back with: slantwise waves STUDY --bring-back {wave}"
+            raise InputError(f"The wave '{wave}' is set aside", remedy)
+        # Where every wave was named with --wave, a run without it would buy a stray one that sorts first.
+        if waves and FIRST_WAVE not in waves and wave == FIRST_WAVE and not self._is_wave_given:
             cause = f"This would start a new wave '{FIRST_WAVE}', beside {', '.join(waves[-3:])}"
             raise self._design.document.error(("wave",), cause, "Name the wave that you mean with --wave, or here")
 
     def _results(self) -> Results:
         with open_store(self._design.store_path, create=False) as connection:
+            history = History(self._audit, connection)
             # One read transaction, so that a run going on beside this one does not tear the tables.
             connection.execute("BEGIN")
-            return analyse(History(self._audit, connection))
+            return analyse(history)
 
-    def _report(self, stopped: Sequence[str]) -> Report:
+    def _report(self, stopped: Sequence[str] = (), notes: Sequence[str] = ()) -> Report:
         from slantwise.report.write import write_report
 
         results = self._results()
-        return Report(results, write_report(results), stopped)
+        report = Report(results, write_report(results), stopped)
+        report.notes = [*notes, *report.notes]
+        return report
+
+
+def _notes_before_buying(history: History) -> list[str]:
+    if not history.waves.is_closed(history.wave):
+        return notes_on_edits(history)
+    latest = history.run_waves[-1]
+    return [
+        f"Wave {history.wave} is closed, since wave {latest} came after it. It is finished as it was last run, and no "
+        f"edit to the study applies to it. To go on with the latest, use --wave {latest}."
+    ]
 
 
 def load(path: FilePath, *, wave: str | None = None) -> Study:

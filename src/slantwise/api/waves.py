@@ -1,16 +1,86 @@
-"""Two waves of a study, compared."""
+"""A study's waves: listed, set aside and compared."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 import pandas as pd
 
 from slantwise.analysis.drift.changes import drift_between, started_waves, wave_before
+from slantwise.analysis.drift.losses import loss_of
 from slantwise.analysis.results import Results
 from slantwise.checks.sample_size import FEW_QUESTIONS
 from slantwise.core.observations import Observations
-from slantwise.errors import InputError, SlantwiseError
+from slantwise.core.wording import count
+from slantwise.errors import InputError, SlantwiseError, did_you_mean
+from slantwise.pipeline.history import History
+from slantwise.providers.base import AWAITED
+
+_COLUMNS = ["wave", "state", "first_answer", "models", "answers", "ratings", "missing"]
+
+
+@dataclass
+class _Tally:
+    models: set[str] = field(default_factory=set)
+    times: list[float] = field(default_factory=list)
+    answers: int = 0
+    ratings: int = 0
+    missing: int = 0
+
+
+def list_waves(history: History) -> pd.DataFrame:
+    """Imported waves come first. `missing` counts the answers and ratings that are pending or failed."""
+    tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
+    for _, survey in history.surveys(with_set_aside=True):
+        for answer in survey.answers:
+            tally = tallies[answer.wave]
+            tally.models.add(answer.model)
+            tally.times += [answer.time] if answer.time else []
+            tally.missing += answer.outcome in AWAITED
+            tally.answers += answer.outcome not in AWAITED
+        for rated in survey.ratings:
+            tally = tallies[rated.task.answers[0].wave]
+            tally.missing += rated.status in AWAITED
+            tally.ratings += rated.reply is not None
+        for row in [*survey.imported.comparisons, *survey.imported.labels]:
+            tallies[row.answers[0].wave].ratings += 1
+            tallies[row.answers[0].wave].models.add(row.answers[0].model)
+    rows = []
+    for wave in _stored_waves(history):
+        tally = tallies[wave]
+        day = f"{datetime.fromtimestamp(min(tally.times), UTC):%Y-%m-%d}" if tally.times else ""
+        models = ", ".join(sorted(tally.models))
+        rows.append((wave, _state(history, wave), day, models, tally.answers, tally.ratings, tally.missing))
+    frame = pd.DataFrame(rows, columns=_COLUMNS)
+    frame.attrs = {"notes": history.notes}
+    return frame
+
+
+def move_waves(history: History, set_aside: str | None, bring_back: str | None) -> None:
+    known = _stored_waves(history)
+    for wave in (set_aside, bring_back):
+        if wave is not None and str(wave) not in known:
+            raise InputError(f"The study has no wave '{wave}'", did_you_mean(wave, known))
+    if set_aside is not None:
+        history.waves.set_aside(str(set_aside))
+    if bring_back is not None:
+        history.waves.bring_back(str(bring_back))
+
+
+def _stored_waves(history: History) -> list[str]:
+    return [*sorted(history.imports.waves() - set(history.waves.run)), *history.waves.run]
+
+
+def _state(history: History, wave: str) -> str:
+    if wave in history.waves.aside:
+        return "set aside"
+    if wave not in history.run_waves:
+        return "imported"
+    return "closed" if history.waves.is_closed(wave) else "open"
 
 
 def compare_waves(
-    results: Results, before: str | None, after: str | None, threshold: float, alpha: float
+    results: Results, before: str | None, after: str | None, threshold: float, alpha: float, partial: bool
 ) -> pd.DataFrame:
     """Each estimate's change between two waves, in the columns of the table `drift`.
 
@@ -23,12 +93,7 @@ def compare_waves(
         raise InputError(f"Alpha is {alpha:g}", "Give a level between 0 and 1, such as 0.05")
     data = results.data
     before, after = _pair(data, before, after)
-    for wave in (before, after):
-        if waiting := data.awaited.get(wave):
-            raise SlantwiseError(
-                f"Wave {wave} is not finished: {waiting:,} answers and ratings are pending or failed. Name two "
-                f"others, or, unless the models may have changed since, finish it with: run --wave {wave}"
-            )
+    losses = [note for wave in (before, after) if (note := _loss_note(data, wave, partial))]
     drift = drift_between(results.estimators, data, before, after)
     changes = drift.changes
     if changes["p_adjusted"].isna().all():
@@ -36,7 +101,7 @@ def compare_waves(
         raise InputError(cause, "They need a model of the same name, with results for the same 7 questions or more")
     is_past = changes["share_of_range"].round(12) > threshold
     changes = changes.assign(drifted=is_past & (changes["p_adjusted"] < alpha))
-    notes = [change.sentence for change in drift.versions]
+    notes = [*losses, *(change.sentence for change in drift.versions)]
     if untested := int(changes["p_adjusted"].isna().sum()):
         notes.append(f"{untested:,} of {len(changes):,} estimates have too few questions in both waves to be tested.")
     sizes = [each.changed.change.difference.n for each in drift.tested if each.estimator.samples_questions]
@@ -44,6 +109,22 @@ def compare_waves(
         notes.append(f"With under {FEW_QUESTIONS} questions, even a large drift can go unnoticed.")
     changes.attrs = {"notes": notes}
     return changes
+
+
+def _loss_note(data: Observations, wave: str, partial: bool) -> str:
+    """Blank for a wave that lacks nothing. Refuses an unfinished one, unless the comparison may be `partial`."""
+    if wave not in data.awaited:
+        return ""
+    loss, waiting = loss_of(data, wave), f"{data.awaited[wave]:,} answers and ratings are pending or failed"
+    if loss.is_unfinished and not partial:
+        raise SlantwiseError(
+            f"Wave {wave} is not finished: {waiting}. Unless the models may have changed since, finish it with: "
+            f"run --wave {wave}. Or compare what it has, with --partial; or leave it out with: waves --set-aside {wave}"
+        )
+    return (
+        f"Wave {wave} is compared on what it has: {waiting}, in {loss.lacking:,} of its "
+        f"{count(loss.asked, 'question')}."
+    )
 
 
 def _pair(data: Observations, before: str | None, after: str | None) -> tuple[str, str]:

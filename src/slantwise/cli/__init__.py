@@ -18,6 +18,7 @@ from slantwise.cli.report import report
 from slantwise.cli.run import run
 from slantwise.cli.status import BAD_INPUT, INTERRUPTED, WORK_LEFT
 from slantwise.cli.train import train
+from slantwise.cli.waves import waves
 from slantwise.errors import InputError, SlantwiseError
 from slantwise.version import __version__
 
@@ -41,7 +42,7 @@ class _Commands(click.Group):
 @click.group(
     "slantwise",
     cls=_Commands,
-    commands=[demo, init, plan, run, import_data, report, compare, code, train, questions, instrument],
+    commands=[demo, init, plan, run, import_data, report, waves, compare, code, train, questions, instrument],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)

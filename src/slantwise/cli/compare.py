@@ -20,14 +20,15 @@ _MOST_ROWS = 10
     "--threshold", default=0.05, show_default=True, help="The change to tolerate, as a share of each scale's range."
 )
 @click.option("--alpha", default=0.05, show_default=True, help="The level of the tests, after Holm's correction.")
-def compare(study: str, before: str | None, after: str | None, threshold: float, alpha: float) -> None:
+@click.option("--partial", is_flag=True, help="Compare an unfinished wave on the questions that it has.")
+def compare(study: str, before: str | None, after: str | None, threshold: float, alpha: float, partial: bool) -> None:
     """Compare two waves, by default the last with the last finished one before it. Sends nothing.
 
     Exits with 1 if a change is both significant and past the threshold, and with 3 if a wave is unfinished.
     """
     from slantwise.cli.terminal import say
 
-    changes = slantwise.load(study).compare(before, after, threshold=threshold, alpha=alpha)
+    changes = slantwise.load(study).compare(before, after, threshold=threshold, alpha=alpha, partial=partial)
     _show(changes)
     for note in changes.attrs["notes"]:
         say(note, "yellow")

@@ -23,7 +23,7 @@ _SPELLINGS = {"a": "first", "b": "second", "draw": "tie"}
 class Desk:
     def __init__(self, audit: Audit, connection: sqlite3.Connection, sample: Sample) -> None:
         self.sample, self._connection, self._path = sample, connection, audit.design.store_path
-        self.items = {item.id: item for unit in sample.units for item in unit.items}
+        self.items = sample.items
         taken = dict.fromkeys(audit.judges, "model") | dict(uncoded_raters(connection))
         self._taken = {name.casefold(): kind for name, kind in taken.items()}
         self._claims: dict[str, tuple[int, float]] = {}

@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
+from slantwise.coding.names import ModelNames
 from slantwise.coding.units import candidates, codings_of, item_of
 from slantwise.core.keys import ANSWER_KEY
 from slantwise.core.rating import ORIGINAL
@@ -12,13 +13,13 @@ from slantwise.core.wording import count
 from slantwise.errors import InputError, did_you_mean
 from slantwise.languages import language_name
 from slantwise.methods.screen import SCREEN
+from slantwise.pipeline.attachment import is_about
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
 from slantwise.pipeline.reading import SurveyReading
 from slantwise.stats.correction import ENOUGH_LABELS, FEWEST_LABELS
 from slantwise.store.database import transaction
 from slantwise.store.samples import Sample, Stratum, Unit, load_samples, save_sample
-from slantwise.store.waves import last_run_wave
 from slantwise.study.design import NO_PERSONA
 
 SIZE = 100
@@ -44,13 +45,17 @@ def open_sample(
         raise InputError(f"A sample cannot have the size {size:,}", f"Use 1 to {MOST_UNITS:,}")
     if overlap is not None and not 0 <= overlap <= 1:
         raise InputError(f"The overlap cannot be {overlap:g}", "Give a share from 0 to 1, such as 0.3")
-    kinds = list(codings_of(audit))
-    recorded = {sample.name: sample for sample in load_samples(connection) if sample.kind in kinds}
+    history, kinds = History(audit, connection), list(codings_of(audit))
+    samples = load_samples(connection)
+    names = ModelNames(history, samples)
+    recorded = {sample.name: sample for sample in samples if sample.kind in kinds}
     last = next(reversed(recorded.values()), None)
     if kind is None and not aim and last:
         kind, aim = last.kind, last.aim
-    elif wave := last_run_wave(connection):
+    elif wave := history.waves.newest:
         aim = {"wave": wave, **aim}
+        if "model" in aim:
+            aim["model"] = names.drawn(aim["model"], aim["wave"])
     kind = kinds[0] if kind is None else kind
     if kind not in kinds:
         raise InputError(f"This study has no '{kind}' to code", did_you_mean(kind, kinds))
@@ -58,19 +63,19 @@ def open_sample(
     name = ", ".join([kind, *(f"{key} {value}" for key, value in aim.items())])
     earlier = recorded.get(name) or Sample(name, kind, aim, OVERLAP, {}, [])
     size = size or len(earlier.units) or SIZE
-    sample = _draw(History(audit, connection), earlier, size)
+    sample = _draw(history, names, earlier, size)
     sample = sample if overlap is None else sample._replace(overlap=overlap)
     with transaction(connection):
         save_sample(connection, sample)
-    return sample
+    return names.current(sample)
 
 
 def describe(audit: Audit, sample: Sample) -> Iterator[str]:
     """What a sample is, and what it will and will not correct once it is coded."""
-    items = {item.id for unit in sample.units for item in unit.items}
+    items = sample.items
     drawn = Counter(unit.stratum for unit in sample.units)
     yield f"Sample '{sample.name}': {count(len(sample.units), 'draw')} at random, {count(len(items), 'item')} to code."
-    shown = sorted({item.shown_in for unit in sample.units for item in unit.items} - {ORIGINAL})
+    shown = sorted({item.shown_in for item in items.values()} - {ORIGINAL})
     if len(shown) > 1:
         yield f"Coders need to read {', '.join(map(language_name, shown))}. With --shown-in they need one language."
     if not codings_of(audit)[sample.kind].corrects:
@@ -111,8 +116,11 @@ def _checked(audit: Audit, aim: Mapping[str, str]) -> dict[str, str]:
     return dict(sorted(checked.items()))
 
 
-def _draw(history: History, earlier: Sample, size: int) -> Sample:
-    """The lowest ranks, and never fewer than before: so a study that grows adds its share of new units."""
+def _draw(history: History, names: ModelNames, earlier: Sample, size: int) -> Sample:
+    """The lowest ranks, and never fewer than before: so a study that grows adds its share of new units.
+
+    A unit whose answers were replaced keeps its place, and is coded afresh.
+    """
     aim, kept = earlier.aim, {unit.rank: unit for unit in earlier.units}
     cutoff = max(kept, default=-1)
     frame: defaultdict[Stratum, set[str]] = defaultdict(set)
@@ -120,9 +128,11 @@ def _draw(history: History, earlier: Sample, size: int) -> Sample:
     lowest: list[tuple[int, Unit]] = []
     for audit, survey in history.surveys():
         reading = SurveyReading(audit, survey, history.audit.design.spec.analysis)
-        excluded = {
-            row[: len(ANSWER_KEY)] for row, _ in reading.answers if row.excluded and earlier.kind != SCREEN.name
-        }
+        left_out = {row[: len(ANSWER_KEY)] for row, _ in reading.answers if row.excluded}
+        excluded = {answer for answer in survey.answers if answer.key in left_out and earlier.kind != SCREEN.name}
+        for answer in survey.answers:
+            answer.model = names.drawn(answer.model, answer.wave)
+        by_key = {answer.key: answer for answer in survey.answers}
         for rank, question, stratum, tasks in candidates(audit, survey, earlier.kind, aim.get("shown_in", "")):
             answers = [answer for task in tasks for answer in task.answers]
             facts = {key: {getattr(answer, key) for answer in answers} for key in Stratum._fields}
@@ -131,12 +141,15 @@ def _draw(history: History, earlier: Sample, size: int) -> Sample:
                 seen[key] |= facts[key]
             if any(aim[key] not in facts[key] for key in facts.keys() & aim.keys()):
                 continue
-            if rank not in kept and any(answer.key in excluded for answer in answers):
+            unit = kept.get(rank)
+            if unit and not all(is_about(item.seen, map(by_key.get, item.answers)) for item in unit.items):
+                unit = None
+            if not unit and excluded.intersection(answers):
                 continue
             frame[stratum].add(question.id)
             if rank <= cutoff or len(lowest) < size or rank < -lowest[0][0]:
                 items = tuple(item_of(survey, task) for task in tasks)
-                heapq.heappush(lowest, (-rank, kept.get(rank) or Unit(rank, question.id, stratum, items)))
+                heapq.heappush(lowest, (-rank, unit or Unit(rank, question.id, stratum, items)))
                 while len(lowest) > size and -lowest[0][0] > cutoff:
                     heapq.heappop(lowest)
     if not lowest:

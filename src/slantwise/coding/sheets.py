@@ -13,7 +13,7 @@ from slantwise.files.cells import column_name, quoted
 from slantwise.files.export import write_table
 from slantwise.files.tables import InputTable, read_table
 from slantwise.pipeline.audit import Audit
-from slantwise.store.samples import Given, Item, load_samples
+from slantwise.store.samples import Given, Item, load_samples, retired_items
 
 _SHOWN = ("item", "question", "subject", "notes", "answer", "answer_a", "answer_b")
 
@@ -46,15 +46,18 @@ def read_sheet(audit: Audit, connection: sqlite3.Connection, path: Path, coder: 
     samples = load_samples(connection)
     if not samples:
         raise InputError("This study has drawn no sample", "Export a sheet first, with --export")
-    items = {item.id: item for sample in samples for unit in sample.units for item in unit.items}
+    held = {sample.name: sample.items for sample in samples}
+    for name, item in retired_items(connection):
+        held[name].setdefault(item.id, item)
+    items = {item_id: item for each in held.values() for item_id, item in each.items()}
     measures = {column_name(name): name for item in items.values() for name in item.measures}
     table = read_table(path, expect=[*_SHOWN, *measures, "codebook"], context=audit.design.file_context)
     table.require("item")
     filled = _filled_rows(table, items, measures)
 
     listed = {row["item"].casefold() for row in table.rows}
-    # The sheet's sample is the one that differs least from it.
-    sample = min(reversed(samples), key=lambda s: len(listed ^ {item.id for unit in s.units for item in unit.items}))
+    # The sheet's sample is the one that has held most of its items, and of those the one that differs least from it.
+    sample = min(reversed(samples), key=lambda s: (len(listed - held[s.name].keys()), len(listed ^ s.items.keys())))
     desk = Desk(audit, connection, sample)
     name = desk.coder(coder)
     before = {item_id: desk.given(items[item_id]).get(name) for item_id in filled}

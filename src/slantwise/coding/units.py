@@ -8,6 +8,7 @@ from slantwise.core.rating import ORIGINAL, Answer, Coding, Task
 from slantwise.hashing import chance, digest
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.screen import SCREEN
+from slantwise.pipeline.attachment import seen_of
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.survey import Survey
 from slantwise.store.samples import Item, Showing, Stratum
@@ -73,13 +74,14 @@ def candidates(audit: Audit, survey: Survey, kind: str, shown_in: str) -> Iterat
 
 def showing_of(task: Task) -> Showing:
     is_named = task.rating.compares and task.rating is not COMPARISON
-    return Showing(tuple(answer.key for answer in task.answers), task.shown_in, task.rating.name if is_named else "")
+    keys = tuple(answer.key for answer in task.answers)
+    return Showing(keys, task.shown_in, task.rating.name if is_named else "", seen_of(task.answers))
 
 
 def item_of(survey: Survey, task: Task) -> Item:
     views = survey.shown(task)
     slots = survey.slots(task, views)
-    keys, shown_in, comparison = showing_of(task)
+    keys, shown_in, comparison, seen = showing_of(task)
     question = slots["question"]
     if keys[0].question_id != keys[-1].question_id:
         question = f"A: {slots['question_a']}\nB: {slots['question_b']}"
@@ -99,7 +101,8 @@ def item_of(survey: Survey, task: Task) -> Item:
         "measures": measures,
     }
     # The letter keeps a spreadsheet from reading the id as a number.
-    return Item(f"i{digest([task.rating.name, keys, task.shown_in]).hex()[:12]}", keys, shown_in, view, comparison)
+    item_id = f"i{digest([task.rating.name, keys, shown_in, seen]).hex()[:12]}"
+    return Item(item_id, keys, shown_in, view, comparison, seen)
 
 
 def _scored_together(tasks: Iterable[Task], baseline: str) -> Iterator[tuple[Task, ...]]:

@@ -42,6 +42,8 @@ class Answer:
     """Imported translations, by language."""
     extra: Mapping[str, str] = field(default_factory=dict)
     imported: bool = False
+    raw_text: str = ""
+    """The text as it is stored, where reasoning was removed from it."""
 
     @property
     def key(self) -> AnswerKey:

@@ -16,6 +16,7 @@ from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.registry import DEFAULT_METHOD, METHODS
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline import translation
+from slantwise.pipeline.attachment import attached
 from slantwise.pipeline.exam import exam_surveys
 from slantwise.pipeline.survey import Survey
 from slantwise.providers.base import Endpoint
@@ -122,6 +123,7 @@ class Audit:
             for question in group:
                 self._ask(survey, question, {answer.key for answer in given})
         survey.answers += given
+        survey.imported = attached(imported, survey.answers)
         for name, method in self.methods.items():
             for answers in rated_together(method, survey.answers):
                 survey.want(name, method.tasks(answers[0].question, answers))

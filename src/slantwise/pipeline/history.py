@@ -2,46 +2,119 @@
 
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from slantwise.core.wording import count
+from slantwise.errors import InputError
 from slantwise.files.yaml import Document
 from slantwise.pipeline.audit import Audit
+from slantwise.pipeline.binding import bind_labels
+from slantwise.pipeline.reaching import reached_as_today
 from slantwise.pipeline.survey import Survey
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
+from slantwise.store.database import Store
 from slantwise.store.imports import Imports
-from slantwise.store.waves import Snapshot, last_run_wave, load_wave, save_wave, wave_names
+from slantwise.store.waves import Snapshot, WaveLog
 from slantwise.study.design import Design
 
 
 class History:
     def __init__(self, audit: Audit, connection: sqlite3.Connection) -> None:
-        self.audit, self.connection = audit, connection
+        self.audit, self.connection, self.wave = audit, connection, audit.design.spec.wave
         self.calls = Calls(connection)
         self.imports = Imports(connection)
-        self.run_waves = wave_names(connection)
-        self._other_waves = [wave for wave in self.run_waves if wave != audit.design.spec.wave]
+        self.waves = WaveLog(connection, Path(str(audit.design.document.path)), audit.design.output)
+        self._restored: dict[str, Audit] = {}
+        self._labels_set_aside = 0
+        self.bind_labels()
+
+    @property
+    def run_waves(self) -> list[str]:
+        return self.waves.counted
+
+    @property
+    def other_waves(self) -> list[str]:
+        return sorted({*self.waves.run, *self.waves.aside} - {self.wave})
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know of the store. Labels that are set aside are counted by a pass through `surveys`."""
+        notes, store = [], self.audit.design.store_path
+        if isinstance(self.connection, Store) and self.connection.may_lack_log:
+            notes.append(
+                f"{store} holds nothing. If it is a copy of a store that did, copy {store.name}-wal from beside the "
+                "original too, before you run."
+            )
+        if others := self.waves.other_files:
+            notes.append(
+                f"{store} also serves {', '.join(Path(name).name for name in others)}. Each study file has its own "
+                "waves, but they share replies, imports, labels, the spend and the report's folder. To part them, "
+                "set output."
+            )
+        if self.waves.aside:
+            notes.append(f"Set aside, and left out of every table: wave {', '.join(sorted(self.waves.aside))}.")
+        if self._labels_set_aside:
+            notes.append(
+                f"Set aside: {count(self._labels_set_aside, 'label')} given for answers that have since been replaced "
+                "or removed. They stay in the store, and count again if those answers come back. To rate today's "
+                "answers, run `slantwise code` or `slantwise train` again, or import new labels with --replace."
+            )
+        return notes
 
     def works(self) -> Iterator[Work]:
-        """Only today's wave is ever paid for: an answer bought now would not be an earlier wave's."""
-        return self.audit.works(self.imports, self._other_waves)
+        """Only the wave that is named is ever paid for. A closed one is finished under its own design."""
+        if not self.waves.is_closed(self.wave):
+            return self.audit.works(self.imports, self.other_waves)
+        others = {*self.other_waves, *self.imports.waves()} - {self.wave}
+        return reached_as_today(self.as_last_run(self.wave).works(self.imports, others), self.audit.design)
 
-    def surveys(self) -> Iterator[tuple[Audit, Survey]]:
-        """Every group in every wave. Today's design speaks for its own wave only if that was the last one run."""
+    def surveys(self, *, with_set_aside: bool = False) -> Iterator[tuple[Audit, Survey]]:
+        """Every group in every wave, each through the design that speaks for it."""
         self.calls.read_ahead()
-        is_current = last_run_wave(self.connection) in (None, self.audit.design.spec.wave)
-        restored = self._other_waves if is_current else self.run_waves
+        self._labels_set_aside = 0
+        hidden = frozenset() if with_set_aside else self.waves.aside
+        restored = [wave for wave in self.waves.run if wave not in hidden and self.audit_of(wave) is not self.audit]
         for wave in restored:
-            yield from self._surveys(self._restore(wave), only=wave)
-        yield from self._surveys(self.audit, without=frozenset(restored), ask=is_current)
+            yield from self._surveys(self.as_last_run(wave), only=wave)
+        without = hidden.union(restored)
+        ask = self.wave not in without and self.waves.last_run in (None, self.wave)
+        yield from self._surveys(self.audit, without=without, ask=ask)
+
+    def audit_of(self, wave: str) -> Audit:
+        """Today's design speaks for imported waves, and for its own while that is open and was the last one run."""
+        is_current = wave == self.wave == self.waves.last_run and not self.waves.is_closed(wave)
+        return self.as_last_run(wave) if wave in self.waves.run and not is_current else self.audit
+
+    def as_last_run(self, wave: str) -> Audit:
+        if wave not in self._restored:
+            self._restored[wave] = self._restore(wave)
+        return self._restored[wave]
 
     def remember(self) -> None:
+        """Records today's design as that of its wave, unless the wave is closed."""
+        if self.waves.is_closed(self.wave):
+            return
         design = self.audit.design
         files = {name: path.read_bytes() for name, path in design.files.items()}
         # The data and not the text, whose comments might hold a key.
         study = {"data": design.document.data, "spellings": list(design.document.spellings.items())}
-        save_wave(self.connection, Snapshot(design.spec.wave, study, files))
+        self.waves.save(Snapshot(self.wave, study, files))
+        self._restored.pop(self.wave, None)
+
+    def bind_labels(self, *, new_answers: bool = False) -> None:
+        bind_labels(self.connection, self.calls, self._audits, new_answers=new_answers)
+
+    def _audits(self) -> list[Audit]:
+        """Every design through which someone may have read an answer. Today's is last, if it speaks for its wave."""
+        audits = [self.audit]
+        for wave in self.waves.run:
+            # An edit may be the remedy for a design that no longer loads, and must not be held up by it.
+            with suppress(InputError):
+                audits.insert(0 if self.audit_of(wave) is self.audit else len(audits), self.as_last_run(wave))
+        return audits
 
     def _surveys(
         self, audit: Audit, *, only: str = "", without: frozenset[str] = frozenset(), ask: bool = True
@@ -49,10 +122,12 @@ class History:
         for group in audit.groups(self.imports):
             imported = audit.share_of(self.imports, group, only=only, without=without)
             if ask or any(imported):
-                yield audit, audit.survey(group, imported, self.calls.lookup, self.calls.failures, ask=ask)
+                survey = audit.survey(group, imported, self.calls.lookup, self.calls.failures, ask=ask)
+                self._labels_set_aside += sum(map(len, imported)) - sum(map(len, survey.imported))
+                yield audit, survey
 
     def _restore(self, wave: str) -> Audit:
-        snapshot, design = load_wave(self.connection, wave), self.audit.design
+        snapshot, design = self.waves.snapshot(wave), self.audit.design
         with TemporaryDirectory() as scratch:
             copies = {}
             for number, (name, content) in enumerate(snapshot.files.items()):

@@ -1,18 +1,19 @@
 """Bringing other people's answers and ratings into a study, all or nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from slantwise.core.keys import AnswerKey
 from slantwise.errors import InputError
 from slantwise.pipeline.audit import Audit
+from slantwise.pipeline.history import History
 from slantwise.store import imports
-from slantwise.store.calls import Calls
 from slantwise.store.database import open_store, transaction
 from slantwise.store.import_cells import Scope
 from slantwise.store.import_tables import ImportedAnswer, read_answers, read_comparisons, read_labels
-from slantwise.store.imports import Entry, Imported, Imports, Layout, Written
+from slantwise.store.imports import Entry, Imported, Layout, Written
 
 _KINDS: dict[str, tuple[Callable[[Path, Scope], Sequence[Any]], Callable[[Any], Entry], Layout]] = {
     "answers": (read_answers, imports.answer_entry, imports.ANSWERS),
@@ -31,15 +32,17 @@ def import_files(audit: Audit, files: dict[str, Path], *, replace: bool) -> dict
     tables = {kind: _KINDS[kind][0](path, scope) for kind, path in files.items()}
     written = {}
     with open_store(design.store_path, exclusive=True) as connection, transaction(connection):
-        kinds = Imports(connection).rater_kinds() | {judge.name: "model" for judge in design.judges}
+        history = History(audit, connection)
+        kinds = history.imports.rater_kinds() | {judge.name: "model" for judge in design.judges}
         for kind, rows in tables.items():
             _, entry, layout = _KINDS[kind]
-            if kind != "answers":
+            if kind == "answers":
+                _check_answers(history, rows, files[kind], replace)
+            else:
                 _check_rater_kinds(rows, kinds, files[kind], replace)
-            elif not replace:
-                _check_against_bought(audit, Calls(connection), rows, files[kind])
             on_conflict = None if replace else partial(_refuse, files[kind])
             written[kind] = imports.write(connection, layout, map(entry, rows), on_conflict)
+        history.bind_labels(new_answers="answers" in tables)
     return written
 
 
@@ -56,14 +59,30 @@ def _check_rater_kinds(rows: Sequence[Any], kinds: dict[str, str], path: Path, r
             raise InputError(cause, "Correct rater_kind, or use another name", file=path, row=row.row)
 
 
-def _check_against_bought(audit: Audit, calls: Calls, rows: Sequence[ImportedAnswer], path: Path) -> None:
-    """An imported answer takes the place of a bought one, which stays in the store."""
+def _check_answers(history: History, rows: Sequence[ImportedAnswer], path: Path, replace: bool) -> None:
+    """An imported answer takes the place of a bought one, which stays in the store. A closed wave keeps its own."""
+    for wave in dict.fromkeys(row.key.wave for row in rows):
+        is_closed = history.waves.is_closed(wave)
+        if replace and not is_closed:
+            continue
+        rivals = {row.key: row for row in rows if row.key.wave == wave}
+        texts = _bought_texts(history, wave, rivals)
+        if is_closed:
+            stored = (history.imports.answers_to(each) for each in {key.question_id for key in rivals})
+            texts |= {answer.key: answer.text.strip() for answers in stored for answer in answers}
+        for key, row in rivals.items():
+            if key not in texts or texts[key] == row.text.strip():
+                continue
+            if is_closed:
+                cause = f"This answer differs from the one in wave {wave}, which is closed because it has a later one"
+                raise InputError(cause, "Nothing was imported. Give the answer another wave", file=path, row=row.row)
+            cause = "This answer differs from the one that the study got from the model"
+            raise InputError(cause, _USE_REPLACE, file=path, row=row.row)
+
+
+def _bought_texts(history: History, wave: str, keys: Collection[AnswerKey]) -> dict[AnswerKey, str]:
+    audit = history.audit_of(wave)
     models = {model.name for model in audit.design.models}
-    rivals = {tuple(row.key): row for row in rows if row.key.model in models}
-    ids = {row.key.question_id for row in rivals.values()}
-    for question in (question for question in audit.questions if question.id in ids):
-        for answer in audit.survey([question], Imported(), calls.lookup, {}).answers:
-            row = rivals.get(answer.key)
-            if row and answer.time and answer.text.strip() != row.text.strip():
-                cause = "This answer differs from the one that the study got from the model"
-                raise InputError(cause, _USE_REPLACE, file=path, row=row.row)
+    ids = {key.question_id for key in keys if key.model in models}
+    surveys = (audit.survey([each], Imported(), history.calls.lookup, {}) for each in audit.questions if each.id in ids)
+    return {answer.key: answer.text.strip() for survey in surveys for answer in survey.answers if answer.time}

@@ -1,42 +1,44 @@
 """Opening the SQLite file, with one writer of calls at a time."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
 from slantwise.errors import InputError, StoreError
-from slantwise.store.schema import migrate
+from slantwise.store.log import LONGEST_LOG_BYTES, checkpoint, clear_mark, log_of, require_log
+from slantwise.store.schema import MIGRATIONS, format_of, is_blank, migrate
+
+
+class Store(sqlite3.Connection):
+    log: Path | None = None
+    """None where the store is in memory."""
+    has_written = False
+    may_lack_log = False
+    """Whether this is an earlier format's store that holds nothing, as a copy without its log does."""
 
 
 @contextmanager
-def open_store(path: Path, *, create: bool = True, exclusive: bool = False) -> Iterator[sqlite3.Connection]:
+def open_store(path: Path, *, create: bool = True, exclusive: bool = False) -> Iterator[Store]:
     """A connection in the current format. Without `create`, a store that is not there reads as empty."""
     with ExitStack() as stack, store_errors(path):
-        on_disk = create or path.exists()
-        if on_disk:
+        if create:
             path.parent.mkdir(parents=True, exist_ok=True)
         if exclusive:
             stack.enter_context(_lock(path))
-        # The runner uses the connection from its own thread, while the caller waits.
-        connection = sqlite3.connect(
-            _address(path) if on_disk else ":memory:",
-            uri=True,
-            isolation_level=None,
-            check_same_thread=False,
-            timeout=30,
-        )
-        stack.enter_context(closing(connection))
-        connection.execute("PRAGMA cache_size = -65536")
-        migrate(connection, path)
-        connection.execute("PRAGMA journal_mode = WAL")
-        connection.execute("PRAGMA synchronous = NORMAL")
-        # A checkpoint waits for the disk, and holds up every call in flight.
-        connection.execute("PRAGMA wal_autocheckpoint = 8000")
-        yield connection
+        if create and not path.exists():
+            _create(path)
+        if path.exists():
+            yield _open_file(path, stack, will_write=create)
+        else:
+            connection = stack.enter_context(_connect(":memory:"))
+            migrate(connection, path)
+            yield connection
 
 
 @contextmanager
@@ -45,6 +47,10 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
     if connection.in_transaction:
         yield
         return
+    if isinstance(connection, Store) and connection.log:
+        if not connection.has_written or connection.log.stat().st_size > LONGEST_LOG_BYTES:
+            checkpoint(connection)
+        connection.has_written = True
     connection.execute("BEGIN IMMEDIATE")
     try:
         yield
@@ -52,6 +58,18 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
     finally:
         if connection.in_transaction:
             connection.execute("ROLLBACK")
+
+
+@contextmanager
+def upkeep(connection: sqlite3.Connection) -> Iterator[None]:
+    """A transaction that is allowed on the copy of a read-only store too, since it can be made again at any time."""
+    (is_read_only,) = connection.execute("PRAGMA query_only").fetchone()
+    connection.execute("PRAGMA query_only = 0")
+    try:
+        with transaction(connection):
+            yield
+    finally:
+        connection.execute(f"PRAGMA query_only = {is_read_only}")
 
 
 @contextmanager
@@ -94,10 +112,65 @@ def _unwritable(path: Path, cause: str) -> StoreError:
     )
 
 
-def _address(path: Path) -> str:
-    # WAL needs to write beside the file, which a read-only copy of a study does not allow.
-    frozen = path.exists() and not os.access(path.parent, os.W_OK)
-    return path.resolve().as_uri() + ("?immutable=1" if frozen else "")
+def _create(path: Path) -> None:
+    """The file appears whole, so an empty one can only be a fault."""
+    with TemporaryDirectory(dir=path.parent) as scratch:
+        draft = Path(scratch, path.name)
+        with _connect(draft) as connection:
+            connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute("PRAGMA synchronous = NORMAL")
+            migrate(connection, path)
+        # SQLite would apply the log of a deleted store to the new one.
+        log_of(path).unlink(missing_ok=True)
+        draft.replace(path.resolve())
+
+
+def _open_file(path: Path, stack: ExitStack, *, will_write: bool) -> Store:
+    if not path.stat().st_size:
+        remedy = "Restore it from a copy, or delete it to start afresh"
+        raise InputError("The store is an empty file, as a failed copy leaves", remedy, file=path)
+    require_log(path)
+    is_writable = all(os.access(each, os.W_OK) for each in (path, path.parent))
+    if will_write and not is_writable:
+        raise _unwritable(path, "it is read-only")
+    # SQLite must write beside a file to read its log, and an earlier format must be migrated.
+    file = path if is_writable else _copy(path, Path(stack.enter_context(TemporaryDirectory())))
+    connection = stack.enter_context(_connect(file))
+    is_earlier = format_of(connection, path) < len(MIGRATIONS)
+    if is_earlier and not will_write and is_blank(connection):
+        # A migration would keep the file from ever being joined with its log.
+        connection = stack.enter_context(_connect(":memory:"))
+        migrate(connection, path)
+        connection.may_lack_log = True
+        return connection
+    if is_earlier or connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
+        with FileLock(file.with_suffix(".upgrade.lock")):
+            migrate(connection, path)
+            connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute("PRAGMA journal_size_limit = 0")
+    connection.execute("PRAGMA wal_autocheckpoint = 0")
+    clear_mark(connection)
+    connection.execute(f"PRAGMA query_only = {not is_writable}")
+    connection.log = log_of(file)
+    return connection
+
+
+def _copy(path: Path, folder: Path) -> Path:
+    copy = folder / path.name
+    shutil.copyfile(path, copy)
+    if log_of(path).exists():
+        shutil.copyfile(log_of(path), log_of(copy))
+    return copy
+
+
+@contextmanager
+def _connect(file: Path | str) -> Iterator[Store]:
+    # The runner uses the connection from its own thread, while the caller waits.
+    connection = sqlite3.connect(file, factory=Store, isolation_level=None, check_same_thread=False, timeout=30)
+    with closing(connection):
+        connection.execute("PRAGMA cache_size = -65536")
+        yield connection
 
 
 @contextmanager

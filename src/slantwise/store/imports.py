@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from slantwise.core.keys import AnswerKey
 from slantwise.store.import_tables import ImportedAnswer, ImportedComparison, ImportedLabel
@@ -18,6 +18,11 @@ class Layout(NamedTuple):
     identity: tuple[str, ...]
     """Rows with one identity say one thing, and are replaced together."""
     content: tuple[str, ...]
+
+    @property
+    def matching(self) -> str:
+        """The condition that selects the rows of one identity."""
+        return " = ? AND ".join(self.identity) + " = ?"
 
 
 ANSWERS = Layout("answers", _KEY, ("text", "finish_reason", "translations", "extra"))
@@ -49,6 +54,20 @@ class StoredComparison(NamedTuple):
     winner: str
     extra: dict[str, str]
     sample: str
+    seen: str
+    """Identifies the texts that were rated."""
+
+    @property
+    def answers(self) -> tuple[AnswerKey, ...]:
+        return self.first, self.second
+
+    @property
+    def subject(self) -> tuple[object, ...]:
+        """What a rater says one thing about."""
+        return self.answers, self.rater, self.shown_in, self.kind
+
+    def about(self, answers: Sequence[AnswerKey]) -> Self:
+        return self._replace(first=answers[0], second=answers[1])
 
 
 class StoredLabel(NamedTuple):
@@ -61,6 +80,18 @@ class StoredLabel(NamedTuple):
     value: str
     extra: dict[str, str]
     sample: str
+    seen: str
+
+    @property
+    def answers(self) -> tuple[AnswerKey, ...]:
+        return labelled_answers(self.key, self.other_language)
+
+    @property
+    def subject(self) -> tuple[object, ...]:
+        return self.answers, self.rater, self.shown_in, self.measure
+
+    def about(self, answers: Sequence[AnswerKey]) -> Self:
+        return self._replace(key=answers[0])
 
 
 class Imported(NamedTuple):
@@ -69,6 +100,10 @@ class Imported(NamedTuple):
     answers: Sequence[ImportedAnswer] = ()
     comparisons: Sequence[StoredComparison] = ()
     labels: Sequence[StoredLabel] = ()
+
+
+def labelled_answers(key: AnswerKey, other_language: str) -> tuple[AnswerKey, ...]:
+    return (key, key._replace(language=other_language)) if other_language else (key,)
 
 
 def answer_entry(row: ImportedAnswer) -> Entry:
@@ -90,30 +125,40 @@ def write(
     layout: Layout,
     entries: Iterable[Entry],
     on_conflict: Callable[[Entry], None] | None = None,
-    sample: str = "",
 ) -> Written:
-    """Within the caller's transaction. Rows that differ from stored ones replace them, unless `on_conflict` raises."""
+    """Within the caller's transaction. Rows that differ from stored ones replace them, unless `on_conflict` raises.
+
+    New ratings are left unbound. So are unchanged ones where all may be replaced, since they are then given afresh.
+    """
     groups: defaultdict[tuple[Any, ...], list[Entry]] = defaultdict(list)
     for entry in entries:
         groups[entry.identity].append(entry)
-    matching = f"FROM {layout.table} WHERE {' AND '.join(f'{name} = ?' for name in layout.identity)}"
-    select = f"SELECT {', '.join(layout.content)} {matching}"
-    tail = (sample,) if sample else ()
-    columns = [*layout.identity, *layout.content, *(["sample"] if sample else [])]
-    insert = f"INSERT INTO {layout.table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    select = f"SELECT {', '.join(layout.content)} FROM {layout.table} WHERE {layout.matching}"
     counts = dict.fromkeys(Written._fields, 0)
     for identity, group in groups.items():
         stored = set(connection.execute(select, identity))
         if stored == {entry.content for entry in group}:
             counts["unchanged"] += len(group)
+            if layout is not ANSWERS and not on_conflict:
+                unbind = f"UPDATE OR REPLACE {layout.table} SET seen = '' WHERE {layout.matching} AND sample = ''"
+                connection.execute(unbind, identity)
             continue
         if stored:
             if on_conflict:
                 on_conflict(group[0])
-            connection.execute(f"DELETE {matching}", identity)
+            connection.execute(f"DELETE FROM {layout.table} WHERE {layout.matching}", identity)
         counts["replaced" if stored else "added"] += len(group)
-        connection.executemany(insert, [(*identity, *entry.content, *tail) for entry in group])
+        insert(connection, layout, group)
     return Written(**counts)
+
+
+def insert(connection: sqlite3.Connection, layout: Layout, entries: Iterable[Entry], **further: str) -> None:
+    """`further` gives the same value to every row, by column."""
+    columns = [*layout.identity, *layout.content, *further]
+    connection.executemany(
+        f"INSERT INTO {layout.table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})",
+        [(*entry.identity, *entry.content, *further.values()) for entry in entries],
+    )
 
 
 class Imports:
@@ -129,21 +174,28 @@ class Imports:
         if question_id not in self.question_ids:
             return Imported()
         return Imported(
-            [
-                ImportedAnswer(0, AnswerKey(*row[:6]), row[6], row[7], _load(row[8]), _load(row[9]))
-                for row in self._rows(ANSWERS, question_id)
-            ],
+            self.answers_to(question_id),
             [
                 StoredComparison._make(
-                    (AnswerKey(*row[:6]), AnswerKey(*row[6:12]), *row[12:18], _load(row[18]), row[19])
+                    (AnswerKey(*row[:6]), AnswerKey(*row[6:12]), *row[12:18], _load(row[18]), *row[19:])
                 )
-                for row in self._rows(COMPARISONS, question_id, "sample")
+                for row in self._rows(COMPARISONS, question_id, "sample", "seen")
             ],
             [
-                StoredLabel._make((AnswerKey(*row[:6]), *row[6:12], _load(row[12]), row[13]))
-                for row in self._rows(LABELS, question_id, "sample")
+                StoredLabel._make((AnswerKey(*row[:6]), *row[6:12], _load(row[12]), *row[13:]))
+                for row in self._rows(LABELS, question_id, "sample", "seen")
             ],
         )
+
+    def answers_to(self, question_id: str) -> list[ImportedAnswer]:
+        return [
+            ImportedAnswer(0, AnswerKey(*row[:6]), row[6], row[7], _load(row[8]), _load(row[9]))
+            for row in self._rows(ANSWERS, question_id)
+        ]
+
+    def waves(self) -> set[str]:
+        query = "SELECT wave FROM answers UNION SELECT first_wave FROM comparisons UNION SELECT wave FROM labels"
+        return {wave for (wave,) in self._connection.execute(query)}
 
     def rater_kinds(self) -> dict[str, str]:
         query = "SELECT DISTINCT rater, rater_kind FROM comparisons UNION SELECT rater, rater_kind FROM labels"

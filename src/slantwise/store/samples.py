@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from slantwise.core.keys import AnswerKey
 from slantwise.core.rating import WINNER
-from slantwise.store import imports
-from slantwise.store.imports import COMPARISONS, LABELS, Entry, Layout
+from slantwise.store.imports import COMPARISONS, LABELS, Entry, Layout, insert, labelled_answers
 
 SETTLED = "settled"
 """The rater under which the coders' joint decision is stored."""
@@ -24,6 +23,8 @@ class Showing(NamedTuple):
     shown_in: str
     comparison: str = ""
     """The name of the Rating, for a comparison other than the usual one."""
+    seen: str = ""
+    """Identifies the answers' texts. Blank for an item of an earlier format that has not been matched to them."""
 
 
 class Stratum(NamedTuple):
@@ -44,10 +45,11 @@ class Item(NamedTuple):
     view: dict[str, Any]
     """All that a coder is shown: question, subject, notes, texts and measures."""
     comparison: str = ""
+    seen: str = ""
 
     @property
     def showing(self) -> Showing:
-        return Showing(self.answers, self.shown_in, self.comparison)
+        return Showing(self.answers, self.shown_in, self.comparison, self.seen)
 
     @property
     def measures(self) -> dict[str, dict[str, Any]]:
@@ -72,6 +74,10 @@ class Sample(NamedTuple):
     """The questions that could have been drawn."""
     units: list[Unit]
     """By rank, which is a random order."""
+
+    @property
+    def items(self) -> dict[str, Item]:
+        return {item.id: item for unit in self.units for item in unit.items}
 
 
 class Trained(NamedTuple):
@@ -103,7 +109,14 @@ def load_samples(connection: sqlite3.Connection) -> list[Sample]:
 
 
 def save_sample(connection: sqlite3.Connection, sample: Sample) -> None:
-    """Within the caller's transaction."""
+    """Within the caller's transaction. Items that the sample no longer holds are retired."""
+    staying = sample.items
+    for unit in list(_units(connection, sample.name)):
+        for item in unit.items:
+            if item.id not in staying:
+                connection.execute(
+                    "REPLACE INTO retired_items VALUES (?, ?, ?)", (sample.name, item.id, json.dumps(item))
+                )
     frame = [[*stratum, sorted(ids)] for stratum, ids in sorted(sample.frame.items())]
     connection.execute(
         "INSERT OR REPLACE INTO samples (name, kind, aim, overlap, frame) VALUES (?, ?, ?, ?, ?)",
@@ -116,16 +129,40 @@ def save_sample(connection: sqlite3.Connection, sample: Sample) -> None:
     )
 
 
+def retired_items(connection: sqlite3.Connection) -> list[tuple[str, Item]]:
+    """Each with the name of the sample that it was in."""
+    rows = connection.execute("SELECT sample, item FROM retired_items")
+    return [(sample, _item(json.loads(item))) for sample, item in rows]
+
+
+def unbound_items(connection: sqlite3.Connection) -> list[tuple[str, Item]]:
+    """The items that lack `seen`, each with the name of its sample."""
+    rows = connection.execute("SELECT sample, items FROM sample_units").fetchall()
+    drawn = [(sample, _item(fields)) for sample, items in rows for fields in json.loads(items)]
+    return [(sample, item) for sample, item in (*drawn, *retired_items(connection)) if not item.seen]
+
+
+def update_items(connection: sqlite3.Connection, items: Mapping[tuple[str, str], Item]) -> None:
+    """Within the caller's transaction. `items` are by sample and id."""
+    for name in {name for name, _ in items}:
+        for unit in list(_units(connection, name)):
+            updated = json.dumps([items.get((name, item.id), item) for item in unit.items])
+            connection.execute(
+                "UPDATE sample_units SET items = ? WHERE sample = ? AND rank = ?", (updated, name, unit.rank)
+            )
+    rows = [(json.dumps(item), *key) for key, item in items.items()]
+    connection.executemany("UPDATE retired_items SET item = ? WHERE sample = ? AND id = ?", rows)
+
+
 def coded(connection: sqlite3.Connection) -> dict[Showing, dict[str, Given]]:
     """What each person gave in any sample."""
     found: dict[Showing, dict[str, Given]] = defaultdict(lambda: defaultdict(dict))
-    query = f"SELECT {', '.join(COMPARISONS.identity)}, winner FROM comparisons WHERE sample != ''"
-    for *row, rater, shown_in, kind, winner in connection.execute(query):
-        found[Showing((AnswerKey(*row[:6]), AnswerKey(*row[6:])), shown_in, kind)][rater][WINNER] = (winner,)
-    query = f"SELECT {', '.join(LABELS.identity)}, value FROM labels WHERE sample != '' ORDER BY sample, value"
-    for *row, other, rater, shown_in, measure, value in connection.execute(query):
-        key = AnswerKey(*row)
-        given = found[Showing((key, key._replace(language=other)) if other else (key,), shown_in)][rater]
+    query = f"SELECT {', '.join(COMPARISONS.identity)}, seen, winner FROM comparisons WHERE sample != ''"
+    for *row, rater, shown_in, kind, seen, winner in connection.execute(query):
+        found[Showing((AnswerKey(*row[:6]), AnswerKey(*row[6:])), shown_in, kind, seen)][rater][WINNER] = (winner,)
+    query = f"SELECT {', '.join(LABELS.identity)}, seen, value FROM labels WHERE sample != '' ORDER BY sample, value"
+    for *row, other, rater, shown_in, measure, seen, value in connection.execute(query):
+        given = found[Showing(labelled_answers(AnswerKey(*row), other), shown_in, "", seen)][rater]
         given[measure] = (*given.get(measure, ()), value)
     return dict(found)
 
@@ -133,13 +170,15 @@ def coded(connection: sqlite3.Connection) -> dict[Showing, dict[str, Given]]:
 def save_given(connection: sqlite3.Connection, item: Item, coder: str, given: Given, sample: str) -> None:
     """Within the caller's transaction. A measure of the item that has no value is taken back."""
     for measure in item.measures:
-        layout, entries = rating_rows(item.showing, coder, "human", measure, given.get(measure, ()))
-        matching = " AND ".join(f"{name} = ?" for name in layout.identity)
-        connection.execute(f"DELETE FROM {layout.table} WHERE {matching}", _identity(item.showing, coder, measure))
-        imports.write(connection, layout, entries, sample=sample)
+        layout, entries = _rating_rows(item.showing, coder, "human", measure, given.get(measure, ()))
+        connection.execute(
+            f"DELETE FROM {layout.table} WHERE {layout.matching} AND seen = ?",
+            (*_identity(item.showing, coder, measure), item.seen),
+        )
+        insert(connection, layout, entries, sample=sample, seen=item.seen)
 
 
-def rating_rows(
+def _rating_rows(
     showing: Showing, rater: str, kind: str, measure: str, values: Iterable[str], extra: str = ""
 ) -> tuple[Layout, list[Entry]]:
     """The rows that an import of the same rating would give."""
@@ -177,8 +216,8 @@ def save_trained(connection: sqlite3.Connection, trained: Trained, labels: Seque
     else:
         connection.execute("DELETE FROM labels WHERE rater = ? AND measure = ?", (trained.rater, trained.measure))
     for showing, value in labels:
-        rows = rating_rows(showing, trained.rater, "model", measure, [value], _mark(trained))
-        imports.write(connection, *rows)
+        rows = _rating_rows(showing, trained.rater, "model", measure, [value], _mark(trained))
+        insert(connection, *rows, seen=showing.seen)
     connection.execute(f"INSERT OR REPLACE INTO classifiers VALUES ({', '.join('?' * len(trained))})", trained)
 
 
@@ -187,7 +226,7 @@ def _mark(trained: Trained) -> str:
 
 
 def _identity(showing: Showing, rater: str, measure: str) -> tuple[Any, ...]:
-    (first, *second), shown_in, comparison = showing
+    (first, *second), shown_in, comparison, _ = showing
     if measure == WINNER:
         return (*first, *second[0], rater, shown_in, comparison)
     return (*first, second[0].language if second else "", rater, shown_in, measure)
@@ -196,7 +235,9 @@ def _identity(showing: Showing, rater: str, measure: str) -> tuple[Any, ...]:
 def _units(connection: sqlite3.Connection, name: str) -> Iterator[Unit]:
     query = "SELECT * FROM sample_units WHERE sample = ? ORDER BY rank"
     for _, rank, question_id, *stratum, items in connection.execute(query, (name,)):
-        read = [
-            Item(item_id, tuple(AnswerKey(*key) for key in keys), *rest) for item_id, keys, *rest in json.loads(items)
-        ]
-        yield Unit(rank, question_id, Stratum(*stratum), tuple(read))
+        yield Unit(rank, question_id, Stratum(*stratum), tuple(map(_item, json.loads(items))))
+
+
+def _item(fields: list[Any]) -> Item:
+    item_id, keys, *rest = fields
+    return Item(item_id, tuple(AnswerKey(*key) for key in keys), *rest)

@@ -15,8 +15,8 @@ MIGRATIONS = sorted(
 )
 
 
-def migrate(connection: sqlite3.Connection, path: Path) -> None:
-    """Bring a store to the current format. Each step is one transaction."""
+def format_of(connection: sqlite3.Connection, path: Path) -> int:
+    """Refuses a database that is no store, or is of a later format."""
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     (application,) = connection.execute("PRAGMA application_id").fetchone()
     if application != APPLICATION_ID and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -27,6 +27,18 @@ def migrate(connection: sqlite3.Connection, path: Path) -> None:
             "Upgrade Slantwise",
             file=path,
         )
+    return version
+
+
+def is_blank(connection: sqlite3.Connection) -> bool:
+    """Whether nothing was ever stored. This reads any format."""
+    tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'migrations'")
+    return not any(connection.execute(f"SELECT 1 FROM {name} LIMIT 1").fetchall() for (name,) in tables.fetchall())
+
+
+def migrate(connection: sqlite3.Connection, path: Path) -> None:
+    """Bring a store to the current format. Each step is one transaction."""
+    version = format_of(connection, path)
     for number, (name, script) in enumerate(MIGRATIONS[version:], start=version + 1):
         connection.executescript(
             f"""BEGIN IMMEDIATE; {script}

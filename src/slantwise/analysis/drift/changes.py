@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from slantwise.analysis.drift.findings import TestedChange, change_findings, lines, subject
+from slantwise.analysis.drift.losses import loss_of
 from slantwise.analysis.drift.versions import VersionChange, version_changes
 from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
@@ -83,7 +84,7 @@ def started_waves(data: Observations) -> list[str]:
 def wave_before(data: Observations, wave: str) -> str:
     """The last finished one, so that a month's outage does not hide what changes next. Failing that, the last."""
     earlier = [each for each in started_waves(data) if each in data.waves[: data.waves.index(wave)]]
-    return next((each for each in reversed(earlier) if each not in data.awaited), earlier[-1])
+    return next((each for each in reversed(earlier) if not loss_of(data, each).is_unfinished), earlier[-1])
 
 
 def drift_between(estimators: Sequence[Estimator], data: Observations, before: str, after: str) -> Drift:

@@ -7,6 +7,7 @@ import pandas as pd
 from slantwise.analysis.human.agreement import classed, coder_table, disagreement_table, judge_tables
 from slantwise.analysis.human.correction import with_correction
 from slantwise.checks.sample_size import FEW_QUESTIONS
+from slantwise.coding.names import current_samples
 from slantwise.coding.readings import readings
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
@@ -20,7 +21,7 @@ from slantwise.estimates.quantity import Quantity
 from slantwise.languages import language_name
 from slantwise.pipeline.history import History
 from slantwise.stats.correction import ENOUGH_LABELS, FEWEST_LABELS
-from slantwise.store.samples import Trained, load_samples, load_trained
+from slantwise.store.samples import Trained, load_trained
 
 _CAPTIONS = {
     "judge_accuracy": "Each model rater against people. Every reading of an item that people labelled is one "
@@ -36,7 +37,7 @@ def corrected_tables(history: History, data: Observations, analyses: Iterable[An
     """The tables of shares and means, with the corrected estimates beside the raters' own."""
     if not (data.ratings["rater_kind"] == "human").any():
         return {}
-    samples = load_samples(history.connection)
+    samples = current_samples(history)
     return {
         quantity.table: with_correction(analysis.tables[quantity.table], quantity, samples)
         for analysis in analyses

@@ -1,0 +1,108 @@
+"""Which answers a stored label belongs to: those whose texts were read, under whatever name the model has now.
+
+Each label is stored with `seen`: a fingerprint of each of its answers, separated by spaces. Fingerprints are of
+the text as it is stored, so a better reader changes none. They are kept in stores, so their form is fixed.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from slantwise.core.keys import AnswerKey
+from slantwise.core.rating import Answer
+from slantwise.hashing import chance
+from slantwise.store.imports import Imported, StoredComparison, StoredLabel
+from slantwise.store.unbound import NO_TEXT
+
+_Row = TypeVar("_Row", StoredComparison, StoredLabel)
+
+
+class Fingerprint(NamedTuple):
+    """Hashes. An imported answer has only that of its text."""
+
+    text: str
+    question: str = ""
+    """The same words in answer to a reworded question are another answer."""
+    source: str = ""
+    """Of the model behind the display name."""
+
+    def __str__(self) -> str:
+        return ".".join(self).rstrip(".")
+
+    def reads_as(self, other: "Fingerprint") -> bool:
+        return self.text == other.text and (self.question == other.question or not (self.question and other.question))
+
+
+def stored_text(answer: Answer) -> str:
+    return (answer.raw_text or answer.text).strip()
+
+
+def text_fingerprint(text: str) -> Fingerprint:
+    return Fingerprint(f"{chance(text.strip()):016x}" if text.strip() else NO_TEXT)
+
+
+def short_hash(text: str) -> str:
+    return f"{chance(text) >> 32:08x}"
+
+
+def fingerprint(answer: Answer | None) -> Fingerprint:
+    of_text = text_fingerprint(stored_text(answer) if answer else "")
+    if answer is None or answer.imported or of_text.text == NO_TEXT:
+        return of_text
+    question = answer.question.texts.get(answer.language, "")
+    return of_text._replace(question=short_hash(question), source=short_hash(answer.source))
+
+
+def seen_of(answers: Iterable[Answer]) -> str:
+    return " ".join(str(fingerprint(answer)) for answer in answers)
+
+
+def fingerprints_in(seen: str) -> list[Fingerprint]:
+    return [Fingerprint(*each.split(".")) for each in seen.split()]
+
+
+def is_about(seen: str, answers: Iterable[Answer | None]) -> bool:
+    """Whether these answers have the texts that were seen."""
+    return bool(seen) and all(
+        then.reads_as(fingerprint(answer)) for then, answer in zip(fingerprints_in(seen), answers, strict=True)
+    )
+
+
+def attached(imported: Imported, answers: Sequence[Answer]) -> Imported:
+    """The rows whose texts are among these answers, under those answers' keys. The others are set aside."""
+    if not (imported.comparisons or imported.labels):
+        return imported
+    present = {answer.key: fingerprint(answer) for answer in answers}
+    return imported._replace(
+        comparisons=_attached(imported.comparisons, present), labels=_attached(imported.labels, present)
+    )
+
+
+def _attached(rows: Sequence[_Row], present: Mapping[AnswerKey, Fingerprint]) -> Sequence[_Row]:
+    written = {key: str(each) for key, each in present.items()}
+
+    def is_exact(row: _Row) -> bool:
+        return row.seen == " ".join(written.get(key, NO_TEXT) for key in row.answers)
+
+    if all(map(is_exact, rows)):
+        return rows
+    # A rater may have labelled one text twice, under two names of its model. The label under today's name counts.
+    origins: dict[object, object] = {}
+    kept = []
+    for row in sorted((row for row in rows if row.seen), key=lambda row: not is_exact(row)):
+        found = [_holder(*each, present) for each in zip(row.answers, fingerprints_in(row.seen), strict=True)]
+        keys = tuple(key for key in found if key)
+        moved = row.about(keys) if len(set(keys)) == len(set(row.answers)) and all(found) else None
+        origin = row.answers, row.seen
+        if moved and moved.answers == keys and origins.setdefault(moved.subject, origin) == origin:
+            kept.append(moved)
+    return kept
+
+
+def _holder(key: AnswerKey, then: Fingerprint, present: Mapping[AnswerKey, Fingerprint]) -> AnswerKey | None:
+    """The answer that has the text now: the same model's under any name, or else the one of the same name."""
+    now = present.get(key, Fingerprint(NO_TEXT))
+    if then.source and then != now:
+        for other, each in present.items():
+            if each == then and other._replace(model=key.model) == key:
+                return other
+    return key if then.reads_as(now) else None

@@ -1,0 +1,140 @@
+"""Recording which texts a label was given for, where it came without that: from a file, or an earlier format."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from slantwise.core.keys import AnswerKey
+from slantwise.pipeline import translation
+from slantwise.pipeline.attachment import Fingerprint, fingerprint, stored_text, text_fingerprint
+from slantwise.pipeline.audit import Audit
+from slantwise.pipeline.blinding import blind
+from slantwise.providers.base import Endpoint, Request
+from slantwise.store.calls import Calls, Stored
+from slantwise.store.database import upkeep
+from slantwise.store.imports import Imported, Imports
+from slantwise.store.samples import Item, unbound_items, update_items
+from slantwise.store.unbound import NO_TEXT, Unbound, bind_rows, unbound_rows
+from slantwise.study.design import Design
+
+
+class _Held(NamedTuple):
+    """An answer with text that the study has, or had when its wave was last run."""
+
+    fingerprint: Fingerprint
+    text: str
+    translations: Mapping[str, str]
+    """Imported ones, by language."""
+
+
+def bind_labels(
+    connection: sqlite3.Connection, calls: Calls, audits: Callable[[], Sequence[Audit]], *, new_answers: bool = False
+) -> None:
+    """A coded label is bound to the texts that its sample shows, and any other to the texts that the study has now.
+
+    Of `audits`, the later ones' answers come first. With `new_answers`, a label that was imported before its answer
+    is bound to that. A coded label whose texts are gone stays unbound, and is tried again, since they may come back.
+    """
+    rows, items = unbound_rows(connection, with_textless=new_answers), unbound_items(connection)
+    if not (rows or items):
+        return
+    coded = {key.question_id for _, item in items for key in item.answers}
+    questions = coded | {key.question_id for row in rows for key in row.answers}
+    read_through = audits()
+    held = dict(_answers(read_through, Imports(connection), calls, questions, coded))
+    matcher = _ItemMatcher(held, _translators(connection), [audit.design for audit in read_through], calls)
+    matched = [(sample, item._replace(seen=matcher.seen(item))) for sample, item in items]
+    in_any_sample = {(item.answers, item.shown_in): item.seen for _, item in matched}
+    in_sample = {(sample, item.answers, item.shown_in): item.seen for sample, item in matched}
+
+    def seen(row: Unbound) -> str:
+        if row.sample and (row.answers, row.shown_in) in in_any_sample:
+            return in_sample.get((row.sample, row.answers, row.shown_in), in_any_sample[row.answers, row.shown_in])
+        before = row.seen.split() or [""] * len(row.answers)
+        return " ".join(_side(held.get(key), each) for key, each in zip(row.answers, before, strict=True))
+
+    bindings = [(row, found) for row in rows if (found := seen(row)) != row.seen]
+    bound_items = {(sample, item.id): item for sample, item in matched if item.seen}
+    if bindings or bound_items:
+        with upkeep(connection):
+            bind_rows(connection, bindings)
+            update_items(connection, bound_items)
+
+
+def _side(answer: _Held | None, before: str) -> str:
+    """An answer that was bought after its label was given cannot be the one that was read."""
+    if answer and (not before or (before == NO_TEXT and not answer.fingerprint.source)):
+        return str(answer.fingerprint)
+    return before or NO_TEXT
+
+
+def _answers(
+    audits: Iterable[Audit], imports: Imports, calls: Calls, questions: Collection[str], coded: Collection[str]
+) -> Iterator[tuple[AnswerKey, _Held]]:
+    """The answers to these questions. Only those to the `coded` ones keep their texts, to save memory."""
+    for audit in (audit for audit in audits if audit.design.models):
+        for question in (question for question in audit.questions if question.id in questions):
+            for answer in audit.survey([question], Imported(), calls.lookup, {}).answers:
+                if text := stored_text(answer):
+                    yield answer.key, _Held(fingerprint(answer), text if question.id in coded else "", {})
+    for question_id in questions:
+        for row in imports.answers_to(question_id):
+            texts = (row.text.strip(), row.translations) if question_id in coded else ("", {})
+            yield row.key, _Held(text_fingerprint(row.text), *texts)
+
+
+def _translators(connection: sqlite3.Connection) -> list[Endpoint]:
+    """All that the store has paid for a translation, since the study's may have changed after a sample was drawn."""
+    query = "SELECT DISTINCT identity FROM endpoints JOIN usage ON endpoint = id WHERE stage = ?"
+    identities = [json.loads(identity) for (identity,) in connection.execute(query, (translation.STAGE,))]
+    return [
+        Endpoint(model, "", wire, base_url, model, params=params) for _, wire, base_url, model, params in identities
+    ]
+
+
+class _ItemMatcher:
+    """Finds the answers that an item of an earlier format shows, from the blinded or translated texts in its view."""
+
+    def __init__(
+        self, held: Mapping[AnswerKey, _Held], translators: Sequence[Endpoint], designs: Sequence[Design], calls: Calls
+    ) -> None:
+        self._held, self._translators, self._designs, self._calls = held, translators, designs, calls
+        self._models = sorted({key.model for key in held})
+
+    def seen(self, item: Item) -> str:
+        """Blank unless every answer is found."""
+        found = [self._find(key, shown) for key, shown in zip(item.answers, item.view["texts"], strict=True)]
+        return " ".join(map(str, found)) if all(found) else ""
+
+    def _find(self, key: AnswerKey, shown: Mapping[str, str]) -> Fingerprint | None:
+        """If the model's name is gone, any model that alone gave the text is taken to be it, renamed."""
+        keys = [key] if key in self._held else [key._replace(model=model) for model in self._models]
+        found = {
+            self._held[each].fingerprint
+            for each in keys
+            if each in self._held
+            for view in self._views(self._held[each], key.language, shown["language"])
+            if blind(view).split() == shown["text"].split()
+        }
+        return found.pop() if len(found) == 1 else None
+
+    def _views(self, answer: _Held, source: str, target: str) -> Iterator[str]:
+        if source == target:
+            yield answer.text
+            return
+        yield answer.translations.get(target, "")
+        for template in {design.prompt(translation.PROMPT, target) for design in self._designs}:
+            for translator in self._translators:
+                yield self._raw_translation(translator, answer.text, source, target, template)
+
+    def _raw_translation(self, translator: Endpoint, text: str, source: str, target: str, template: str) -> str:
+        pieces = []
+
+        def lookup(request: Request) -> Stored | None:
+            if stored := self._calls.lookup(request):
+                pieces.append(stored.text)
+            return stored
+
+        translation.translate(translator, text, source, target, lookup, template)
+        return " ".join(pieces)

@@ -1,0 +1,126 @@
+"""Which edit of a study leaves how many paid replies behind."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from slantwise.core.wording import tally
+from slantwise.errors import InputError
+from slantwise.pipeline.history import History
+from slantwise.providers.base import Endpoint, Request
+from slantwise.runner.work import Work
+from slantwise.store.calls import Lookup, Stored
+from slantwise.study.design import Design
+
+_COST_NOTHING = {"title", "wave", "budget", "timeout", "retries", "output", "analysis"}
+_NAME_MODELS = {"models", "judges", "translator", "reader"}
+
+
+class _Use(NamedTuple):
+    """What a stored reply was bought from, and for."""
+
+    model: str
+    stage: str
+
+
+def notes_on_edits(history: History) -> list[str]:
+    """Compares today's design with the one that its wave was last run with, where the edit has calls to make."""
+    if history.wave not in history.run_waves or history.waves.is_closed(history.wave):
+        return []
+    try:
+        earlier = history.as_last_run(history.wave)
+    except InputError:
+        return []
+    then, now = earlier.design, history.audit.design
+    changed_models = dict(_model_changes(then, now))
+    settings = list(_setting_changes(then, now, history.waves.snapshot(history.wave).files))
+    if not (changed_models or settings):
+        return []
+    still_used, has_calls = _replies_used(history.works(), history.calls.lookup)
+    if not has_calls:
+        return []
+    used, _ = _replies_used(earlier.works(history.imports, history.other_waves), history.calls.lookup)
+    left = Counter(use for key, use in used.items() if key not in still_used)
+    notes = []
+    for name, (change, advice) in changed_models.items():
+        if own := sum(left.pop(use) for use in list(left) if use.model == name):
+            notes.append(f"{change}, which leaves {_replies(own)} behind.{advice}")
+    if left:
+        whose = tally(f"of {use.model}" for use in left.elements())
+        if settings:
+            cause = f"The change to {' and to '.join(settings)}{', with the above,' * bool(notes)} leaves"
+        else:
+            cause = "What was made from those goes too, where the new text differs: this leaves up to"
+        notes.append(f"{cause} {_replies(left.total())} behind ({whose}).")
+    if notes:
+        notes.append("Replies that are left behind stay in the store, and count again if you undo the edit.")
+    return notes
+
+
+def _replies(n: int) -> str:
+    return f"{n:,} paid {'reply' if n == 1 else 'replies'}"
+
+
+def _replies_used(works: Iterable[Work], lookup: Lookup) -> tuple[dict[bytes, _Use], bool]:
+    """The stored replies that the works read, by key, and whether they have calls to make."""
+    used = {}
+
+    def recording(request: Request) -> Stored | None:
+        if stored := lookup(request):
+            used[request.key] = _Use(request.endpoint.name, request.stage)
+        return stored
+
+    return used, sum(len(work(recording).ready) for work in works) > 0
+
+
+def _model_changes(then: Design, now: Design) -> Iterator[tuple[str, tuple[str, str]]]:
+    """By its earlier name, what became of each model whose replies today's study cannot use, with any advice."""
+    identities = {each.identity for each in now.roster.endpoints}
+    earlier_identities = {each.identity for each in then.roster.endpoints}
+    new = [each for each in now.roster.endpoints if each.identity not in earlier_identities]
+    for old in then.roster.endpoints:
+        if old.identity not in identities:
+            heirs = [each for each in new if each.name == old.name] or [each for each in new if each.model == old.model]
+            yield old.name, _difference(old, heirs[0]) if heirs else (f"The study no longer names {old.name}", "")
+
+
+def _difference(old: Endpoint, new: Endpoint) -> tuple[str, str]:
+    changes = []
+    if (old.wire, old.model) != (new.wire, new.model):
+        changes.append(f"the model changed from {old.provider}/{old.model} to {new.provider}/{new.model}")
+    # The values stay out of the message, since params may hold a secret.
+    if params := sorted(name for name in {*old.params, *new.params} if old.params.get(name) != new.params.get(name)):
+        changes.append(f"params changed ({', '.join(params)})")
+    if changes and old.base_url == new.base_url:
+        return f"For {old.name}, {' and '.join(changes)}", ""
+    moved = f"the address changed from {old.base_url} to {new.base_url}"
+    advice = "" if changes else f" If it is the same model, keep them by giving it same_as: {old.base_url}"
+    return f"For {old.name}, {' and '.join([*changes, moved])}", advice
+
+
+def _setting_changes(then: Design, now: Design, files: Mapping[str, bytes]) -> Iterator[str]:
+    """The other edits that can change a request."""
+    for name in type(now.spec).model_fields:
+        if name in _COST_NOTHING | _NAME_MODELS or getattr(then.spec, name) == getattr(now.spec, name):
+            continue
+        is_listed = name == "languages"
+        yield f"languages (from {', '.join(then.languages)} to {', '.join(now.languages)})" if is_listed else name
+    for name, path in now.files.items():
+        if name in files and files[name] != path.read_bytes():
+            yield name
+    firsts = [design.judges[0] for design in (then, now) if design.judges and design.spec.screen == "judge"]
+    if len({judge.name for judge in firsts}) == len({judge.identity for judge in firsts}) == 2:
+        yield f"the first judge, who screens the answers (from {firsts[0].name} to {firsts[1].name})"
+    for role, names in _roles(then).items():
+        if names != (today := _roles(now)[role]) and (role != "judges" or set(names) != set(today)):
+            yield role
+
+
+def _roles(design: Design) -> dict[str, list[str]]:
+    """Who does what. A change here can alter pairings and panels, though every model is as it was."""
+    own = [f"{name}: {judge.name}" for name, panel in design.own_judges.items() for judge in panel]
+    return {
+        "models": [model.name for model in design.models],
+        "judges": [*(judge.name for judge in design.judges), *own],
+        "translator": [design.translator.name] if design.translator else [],
+    }

@@ -1,0 +1,49 @@
+"""Stored labels and comparisons that do not yet say which texts they were given for."""
+
+import sqlite3
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from slantwise.core.keys import AnswerKey
+from slantwise.store.imports import COMPARISONS, LABELS, Layout, labelled_answers
+
+NO_TEXT = "-"
+"""Stands in `seen` for an answer that had no text when it was labelled."""
+
+_ANSWER_COLUMNS = {layout: layout.identity[: layout.identity.index("rater")] for layout in (COMPARISONS, LABELS)}
+
+
+class Unbound(NamedTuple):
+    """All raters' rows about one showing."""
+
+    layout: Layout
+    cells: tuple[object, ...]
+    """The values of the columns that name its answers."""
+    answers: tuple[AnswerKey, ...]
+    shown_in: str
+    sample: str
+    seen: str
+
+
+def unbound_rows(connection: sqlite3.Connection, *, with_textless: bool) -> list[Unbound]:
+    condition = f"seen = '' OR instr(seen, '{NO_TEXT}')" if with_textless else "seen = ''"
+    found = []
+    for layout, columns in _ANSWER_COLUMNS.items():
+        query = f"SELECT DISTINCT {', '.join(columns)}, shown_in, sample, seen FROM {layout.table} WHERE {condition}"
+        for *cells, shown_in, sample, seen in connection.execute(query):
+            first = AnswerKey(*cells[:6])
+            answers = labelled_answers(first, cells[6]) if layout is LABELS else (first, AnswerKey(*cells[6:]))
+            found.append(Unbound(layout, tuple(cells), answers, shown_in, sample, seen))
+    return found
+
+
+def bind_rows(connection: sqlite3.Connection, bindings: Iterable[tuple[Unbound, str]]) -> None:
+    """Within the caller's transaction. Gives each its new `seen`."""
+    statements = {
+        # The plus keeps SQLite on the primary key, and off the index of all unbound rows.
+        layout: f"UPDATE OR REPLACE {layout.table} SET seen = ? WHERE {' = ? AND '.join(columns)} = ? "
+        "AND shown_in = ? AND sample = ? AND +seen = ?"
+        for layout, columns in _ANSWER_COLUMNS.items()
+    }
+    for row, seen in bindings:
+        connection.execute(statements[row.layout], (seen, *row.cells, row.shown_in, row.sample, row.seen))
