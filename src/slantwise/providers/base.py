@@ -1,5 +1,6 @@
 """The one seam between Slantwise and any model: a Request goes in, a Reply or a Failure comes out."""
 
+import copy
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from urllib.parse import urlsplit
 
 from slantwise.hashing import canonical
+from slantwise.providers.secret_params import hide_secrets
 
 KEY_VERSION = 1
 
@@ -43,6 +45,21 @@ class Endpoint:
     price: Price | None = None
     folder: Path = Path()
     """The folder that a local model's path is relative to."""
+    same_as: str = ""
+    """The address that the stored replies came from, if that is not `base_url`."""
+    address_variable: str = ""
+    """The environment variable that gave `base_url`, if one did."""
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """As the study writes them. They are never stored."""
+    api: Literal["chat", "responses"] | None = None
+    """Which of OpenAI's APIs to call. None is Chat Completions, unless the host asks for the other."""
+    stream: bool | None = None
+    """None is no streaming, unless the host asks for it."""
+
+    @cached_property
+    def stored_url(self) -> str:
+        """The address under which replies are stored and counted."""
+        return self.same_as or self.base_url
 
     @cached_property
     def host(self) -> str:
@@ -51,7 +68,7 @@ class Endpoint:
     @cached_property
     def identity(self) -> bytes:
         """The settings that could change a reply. They are hashed into the key of every request."""
-        return canonical([KEY_VERSION, self.wire, self.base_url, self.model, self.params])
+        return canonical([KEY_VERSION, self.wire, self.stored_url, self.model, hide_secrets(self.params)])
 
 
 @lru_cache(maxsize=256)
@@ -82,8 +99,19 @@ class Request:
         self.sample = sample
         # The only replies wanted. A local model picks among them in one forward pass.
         self.choices = choices if endpoint.wire == "local" else ()
-        extras = canonical([sample, self.choices]) if sample or self.choices else b""
-        self.key = hashlib.sha256(endpoint.identity + _messages_digest(messages) + extras).digest()[:16]
+        self.key = self.key_under(endpoint.identity)
+
+    def with_endpoint(self, endpoint: Endpoint) -> "Request":
+        """The same call under the same key, for an endpoint that differs only in how it is reached."""
+        if endpoint is self.endpoint:
+            return self
+        twin = copy.copy(self)
+        twin.endpoint = endpoint
+        return twin
+
+    def key_under(self, identity: bytes) -> bytes:
+        extras = canonical([self.sample, self.choices]) if self.sample or self.choices else b""
+        return hashlib.sha256(identity + _messages_digest(self.messages) + extras).digest()[:16]
 
 
 class Raw(NamedTuple):
@@ -92,6 +120,26 @@ class Raw(NamedTuple):
     status: int
     body: bytes
     headers: Mapping[str, str] = {}
+
+
+class Meter(NamedTuple):
+    """What a response says that it used. A count is None where the provider gives none."""
+
+    input_tokens: int | None = None
+    """The tokens of the whole prompt, those read from or written to a cache included."""
+    output_tokens: int | None = None
+    """The tokens billed as output, reasoning included."""
+    reasoning_tokens: int | None = None
+    cache_reads: int = 0
+    cache_writes: int = 0
+    long_cache_writes: int = 0
+    """The part of the cache writes that is kept for an hour or more, at a higher price."""
+    tier: str = ""
+    """The service tier that answered, such as priority or flex."""
+    cost: float | None = None
+    """US dollars, if the provider states the cost in its reply."""
+    is_bill: bool = False
+    """Whether the cost is known to be the bill in dollars, as OpenRouter's is. A gateway's may be in other units."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,12 +153,7 @@ class Reply:
     finish_reason: str = ""
     model_version: str = ""
     host: str = ""
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    """The tokens billed as output, reasoning included."""
-    reasoning_tokens: int | None = None
-    cost: float | None = None
-    """US dollars, if the provider states the cost in its reply."""
+    meter: Meter = Meter()  # noqa: RUF009
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +170,10 @@ class Failure:
     kind: Literal["transient", "throttled", "rejected", "model", "account"]
     message: str
     retry_after: float | None = None
+    meter: Meter | None = None
+    """What the provider billed for the attempt, if its response reports any usage."""
+    may_be_the_prompt: bool = True
+    """False where the cause is certainly not this one request, as with a refused connection or a bad key."""
 
 
 class Backend(Protocol):

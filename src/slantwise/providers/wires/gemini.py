@@ -4,12 +4,18 @@ import re
 from collections.abc import Mapping
 from urllib.parse import quote
 
-from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
+from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request
 from slantwise.providers.params import LIMIT_NAMES
 from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, settle
-from slantwise.providers.wires.faults import read_error, with_error
+from slantwise.providers.wires.faults import broken_off, read_error, with_error
 
 _TOP_LEVEL = {"safetySettings", "tools", "toolConfig", "cachedContent", "serviceTier", "labels", "store"}
+_THINKING = {
+    "reasoningEffort": "thinkingLevel",
+    "thinkingLevel": "thinkingLevel",
+    "thinkingBudget": "thinkingBudget",
+    "includeThoughts": "includeThoughts",
+}
 
 
 def url(endpoint: Endpoint, key: str) -> str:
@@ -38,6 +44,10 @@ def body(request: Request) -> Json:
             config["stopSequences"] = [value] if isinstance(value, str) else value
         else:
             config[name] = value
+    thinking = {_camel_case(name): item for name, item in as_object(config.pop("thinkingConfig", None)).items()}
+    thinking |= {inner: config.pop(name) for name, inner in _THINKING.items() if name in config}
+    if thinking:
+        config["thinkingConfig"] = thinking
     return sent | {"generationConfig": config} if config else sent
 
 
@@ -50,7 +60,7 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
     if block_reason.endswith("UNSPECIFIED"):
         block_reason = ""
     if finish == "PUP_LIMITED_DISABLED":
-        return Failure("account", "Google has restricted this account (PUP_LIMITED_DISABLED)")
+        return Failure("account", "Google has restricted this account (PUP_LIMITED_DISABLED)", may_be_the_prompt=False)
     outcome, text, reasoning = settle(
         "".join(as_text(part.get("text")) for part in parts if not part.get("thought")),
         "\n\n".join(as_text(part.get("text")) for part in parts if part.get("thought")),
@@ -63,16 +73,25 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
         reasoning,
         block_reason or finish,
         as_text(data.get("modelVersion")),
-        input_tokens=as_count(usage.get("promptTokenCount")),
-        # Gemini leaves out the counts that are zero.
-        output_tokens=as_count(
-            usage.get("candidatesTokenCount"), usage.get("thoughtsTokenCount"), 0 if usage else None
-        ),
-        reasoning_tokens=as_count(usage.get("thoughtsTokenCount")),
     )
     if data.get("error") and reply.outcome != "blocked":
         return with_error(reply, data)
-    return reply if candidate or usage or block_reason or reply.model_version else read_error(raw, data)
+    if not (candidate or usage or block_reason or reply.model_version):
+        return read_error(raw, data)
+    return reply if reply.outcome == "blocked" else broken_off(finish) or reply
+
+
+def meter(data: Json) -> Meter:
+    usage = as_object(data.get("usageMetadata"))
+    return Meter(
+        as_count(usage.get("promptTokenCount")),
+        # Gemini leaves out the counts that are zero.
+        as_count(usage.get("candidatesTokenCount"), usage.get("thoughtsTokenCount"), 0 if usage else None),
+        as_count(usage.get("thoughtsTokenCount")),
+        cache_reads=as_count(usage.get("cachedContentTokenCount")) or 0,
+        # Vertex names the tier as ON_DEMAND_PRIORITY or ON_DEMAND_FLEX.
+        tier=as_text(usage.get("serviceTier") or usage.get("trafficType")).lower().removeprefix("on_demand_"),
+    )
 
 
 def _camel_case(name: str) -> str:
