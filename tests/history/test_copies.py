@@ -33,6 +33,12 @@ def killed(tmp_path, serve):
     return make
 
 
+def calls_left(study):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("slantwise.api.study.width_advice", lambda *_: ())
+        return slantwise.load(study).plan()["calls"].sum()
+
+
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
@@ -52,23 +58,23 @@ def test_a_copy_without_its_log_is_refused_until_the_log_joins_it(killed, cli, m
     for command in ("plan", "run", "report", "waves"):
         assert "copied without study.db-wal" in cli(command, study, status=2)
     kept.rename(log)
-    assert slantwise.load(study).plan().empty
+    assert calls_left(study) == 0
     assert not log.exists()
-    assert slantwise.load(study).plan().empty
+    assert calls_left(study) == 0
 
 
 def test_a_lost_log_can_be_given_up(killed):
     study = killed()
     (study.parent / "results" / "study.db-wal").write_bytes(b"")
     for _ in range(2):
-        assert slantwise.load(study).plan()["calls"].sum() == 24
+        assert calls_left(study) == 24
 
 
 def test_a_read_only_copy_is_read_with_its_log_and_takes_no_label(killed, cli, monkeypatch):
     study = killed()
     before = contents(study.parent / "results")
     make_read_only(study.parent / "results", monkeypatch)
-    assert slantwise.load(study).plan().empty
+    assert calls_left(study) == 0
     assert "cannot be written" in cli("code", study, "--export", study.with_name("sheet.csv"), status=3)
     assert "cannot be written" in cli("run", study, status=3)
     assert contents(study.parent / "results") == before

@@ -2,10 +2,12 @@
 
 import pytest
 from support import world
+from support.coding import code_all
 from support.history import Fresh, call, edit
 from support.studies import gap_study
 
 import slantwise
+from slantwise.pipeline.edits import notes_on_edits
 
 THREE = world.questions(3, ["Aland"])
 UNDO = "Replies that are left behind stay in the store, and count again if you undo the edit."
@@ -24,7 +26,9 @@ def study(tmp_path, server):
 
 
 def notes(study, wave=None):
-    return [note for note in slantwise.load(study, wave=wave).plan().attrs["notes"] if "behind" in note]
+    """Those of `plan`, without the time that its advice takes."""
+    with slantwise.load(study, wave=wave)._job(False) as (_, history):
+        return notes_on_edits(history)
 
 
 def test_a_parameter_is_named_without_its_value_by_plan_and_before_a_run_buys(study, server, capsys):
@@ -35,7 +39,7 @@ def test_a_parameter_is_named_without_its_value_by_plan_and_before_a_run_buys(st
         "(6 of translator, 6 of judge-1).",
         UNDO,
     ]
-    assert notes(study) == expected
+    assert [note for note in slantwise.load(study).plan().attrs["notes"] if "behind" in note] == expected
     assert slantwise.load(study).run().notes == expected
     assert capsys.readouterr().err.startswith(expected[0])
     assert notes(study) == []
@@ -49,12 +53,23 @@ def test_a_new_address_is_named_with_the_way_to_keep_its_replies(study, server, 
         f"behind. If it is the same model, keep them by giving it same_as: {server.url}",
         UNDO,
     ]
+    edit(study, judges=[server.entry("judge-1", base_url=moved(server.url), same_as=server.url)], repeats=2)
+    assert notes(study) == []
+
+
+def test_labels_are_warned_of_and_so_is_an_export(study, server, cli):
+    code_all(cli, study)
+    edit(study, models=[server.entry("beta")])
+    said = cli("run", study, "--export-requests", study.with_name("requests"), status=3)
+    assert said.startswith("The study no longer names alpha, which leaves 6 paid replies behind.")
+    assert "Labels that were given for those answers are set aside" in said
 
 
 def test_another_code_for_a_language(study):
-    (note, _) = notes(edit(study, languages=["en", "zh-CN"]))
-    assert note.startswith("The change to languages (from en, zh to en, zh-CN) leaves ")
-    call(study)
+    assert notes(edit(study, languages=["en", "zh-CN"]))[0] == (
+        "The change to languages (from en, zh to en, zh-CN) leaves 12 paid replies behind "
+        "(6 of translator, 6 of judge-1)."
+    )
 
 
 def test_reordered_judges_who_screen(study, server):

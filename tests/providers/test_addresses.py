@@ -23,10 +23,7 @@ def answer(seen):
     return message("Yes.") if seen.path.endswith("messages") else "Yes."
 
 
-def holds_secret(study, but_for_waves=False):
-    if but_for_waves:
-        sql(study, "DELETE FROM waves")
-        sql(study, "VACUUM")
+def holds_secret(study):
     return any(SECRET.encode() in path.read_bytes() for path in (study.parent / "results").glob("study.db*"))
 
 
@@ -113,7 +110,7 @@ def test_a_batch_is_sent_and_collected_with_headers_that_are_not_stored(tmp_path
         server.close()
     assert {headers.get("anthropic-workspace-id") for headers in server.every_headers} == {SECRET}
     assert [body["extra_headers"] for body in server.batches[0].bodies.values()] == [{"Key": SECRET}] * 4
-    assert not holds_secret(study, but_for_waves=True)
+    assert not holds_secret(study)
 
 
 @pytest.mark.parametrize(
@@ -130,7 +127,7 @@ def test_a_key_among_the_params_is_sent_and_not_stored(tmp_path, serve, params):
     study = asking_study(tmp_path, [server.entry("m", params=params)])
     assert buy(study).calls == 3
     assert params.items() <= server.seen[0].body.items()
-    assert not holds_secret(study, but_for_waves=True)
+    assert not holds_secret(study)
 
 
 def test_ordinary_params_are_hashed_as_they_are_written():

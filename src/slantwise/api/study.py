@@ -120,9 +120,12 @@ class Study:
     def export_requests(self, path: FilePath) -> pd.DataFrame:
         """Write the requests that are ready as OpenAI-format batch files, one a model, and list them."""
         with self._job(False) as (job, history):
+            notes = _notes_before_buying(history)
             files = job.export_requests(history.works, Path(path))
             history.remember()
-        return pd.DataFrame(files, columns=list(RequestFile._fields))
+        frame = pd.DataFrame(files, columns=list(RequestFile._fields))
+        frame.attrs = {"notes": notes}
+        return frame
 
     def import_replies(self, *paths: FilePath) -> pd.DataFrame:
         """Store the replies in these OpenAI-format batch files, all or nothing, and count them by file."""
@@ -169,6 +172,8 @@ class Study:
         with design.blame(), job:
             history = History(self._audit, job.connection)
             self._check_wave(history)
+            if not history.waves.is_closed(history.wave):
+                design.refuse_doubts()
             yield job, history
 
     def _check_wave(self, history: History) -> None:

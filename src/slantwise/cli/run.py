@@ -60,9 +60,12 @@ def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | No
         if file.unwanted:
             click.echo(f"  {file.unwanted:,} were left out, because the study as it stands does not ask for them.")
     exported = 0
-    for file in study.export_requests(requests).itertuples() if requests is not None else ():
-        click.echo(f"{file.file}: {file.requests:,} requests to {file.model}.")
-        exported += file.requests
+    if requests is not None:
+        files = study.export_requests(requests)
+        written = (f"{file.file}: {file.requests:,} requests to {file.model}." for file in files.itertuples())
+        for line in (*files.attrs["notes"], *written):
+            click.echo(line)
+        exported = files["requests"].sum()
     if left := study._plan(None).calls:
         if exported:
             advice = "Have these files answered, and pass the results to --import-replies."

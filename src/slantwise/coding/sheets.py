@@ -10,7 +10,9 @@ import pandas as pd
 from slantwise.coding.desk import LETTERS, Desk, checked_labels
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import column_name, quoted
+from slantwise.files.context import FileContext
 from slantwise.files.export import write_table
+from slantwise.files.missing import blank_missing
 from slantwise.files.tables import InputTable, read_table
 from slantwise.pipeline.audit import Audit
 from slantwise.store.samples import Given, Item, load_samples, retired_items
@@ -51,8 +53,10 @@ def read_sheet(audit: Audit, connection: sqlite3.Connection, path: Path, coder: 
         held[name].setdefault(item.id, item)
     items = {item_id: item for each in held.values() for item_id, item in each.items()}
     measures = {column_name(name): name for item in items.values() for name in item.measures}
-    table = read_table(path, expect=[*_SHOWN, *measures, "codebook"], context=audit.design.file_context)
+    context = FileContext(audit.design.languages, audit.design.notes)
+    table = read_table(path, expect=[*_SHOWN, *measures, "codebook"], context=context)
     table.require("item")
+    blank_missing(table, measures, context)
     filled = _filled_rows(table, items, measures)
 
     listed = {row["item"].casefold() for row in table.rows}

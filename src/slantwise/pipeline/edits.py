@@ -7,6 +7,7 @@ from typing import NamedTuple
 from slantwise.core.wording import tally
 from slantwise.errors import InputError
 from slantwise.pipeline.history import History
+from slantwise.pipeline.survey import ASK
 from slantwise.providers.base import Endpoint, Request
 from slantwise.runner.work import Work
 from slantwise.store.calls import Lookup, Stored
@@ -41,6 +42,7 @@ def notes_on_edits(history: History) -> list[str]:
         return []
     used, _ = _replies_used(earlier.works(history.imports, history.other_waves), history.calls.lookup)
     left = Counter(use for key, use in used.items() if key not in still_used)
+    loses_answers = any(use.stage == ASK for use in left)
     notes = []
     for name, (change, advice) in changed_models.items():
         if own := sum(left.pop(use) for use in list(left) if use.model == name):
@@ -52,6 +54,8 @@ def notes_on_edits(history: History) -> list[str]:
         else:
             cause = "What was made from those goes too, where the new text differs: this leaves up to"
         notes.append(f"{cause} {_replies(left.total())} behind ({whose}).")
+    if loses_answers and history.imports.rater_kinds():
+        notes.append("Labels that were given for those answers are set aside, unless the new text is the same.")
     if notes:
         notes.append("Replies that are left behind stay in the store, and count again if you undo the edit.")
     return notes
@@ -91,10 +95,10 @@ def _difference(old: Endpoint, new: Endpoint) -> tuple[str, str]:
     # The values stay out of the message, since params may hold a secret.
     if params := sorted(name for name in {*old.params, *new.params} if old.params.get(name) != new.params.get(name)):
         changes.append(f"params changed ({', '.join(params)})")
-    if changes and old.base_url == new.base_url:
+    if changes and old.stored_url == new.stored_url:
         return f"For {old.name}, {' and '.join(changes)}", ""
-    moved = f"the address changed from {old.base_url} to {new.base_url}"
-    advice = "" if changes else f" If it is the same model, keep them by giving it same_as: {old.base_url}"
+    moved = f"the address changed from {old.stored_url} to {new.stored_url}"
+    advice = "" if changes else f" If it is the same model, keep them by giving it same_as: {old.stored_url}"
     return f"For {old.name}, {' and '.join([*changes, moved])}", advice
 
 

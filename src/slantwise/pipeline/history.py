@@ -19,6 +19,7 @@ from slantwise.store.database import Store
 from slantwise.store.imports import Imports
 from slantwise.store.waves import Snapshot, WaveLog
 from slantwise.study.design import Design
+from slantwise.study.redaction import with_secrets, without_secrets
 
 
 class History:
@@ -100,7 +101,8 @@ class History:
         design = self.audit.design
         files = {name: path.read_bytes() for name, path in design.files.items()}
         # The data and not the text, whose comments might hold a key.
-        study = {"data": design.document.data, "spellings": list(design.document.spellings.items())}
+        document = without_secrets(design.document)
+        study = {"data": document.data, "spellings": list(document.spellings.items())}
         self.waves.save(Snapshot(self.wave, study, files))
         self._restored.pop(self.wave, None)
 
@@ -136,4 +138,4 @@ class History:
                 copies[name].write_bytes(content)
             spellings = {tuple(where): text for where, text in snapshot.study["spellings"]}
             document = Document(snapshot.study["data"], f"{design.store_path} (wave {wave})", spellings=spellings)
-            return Audit(Design(document, design.folder, copies))
+            return Audit(Design(with_secrets(document, design.document), design.folder, copies))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from slantwise.providers.base import Endpoint, Request
+from slantwise.providers.base import Endpoint
 from slantwise.runner.work import Step, Work
 from slantwise.store.calls import Lookup
 from slantwise.study.design import Design
@@ -15,17 +15,14 @@ def reached_as_today(works: Iterable[Work], today: Design) -> Iterator[Work]:
 
     @cache
     def reached(endpoint: Endpoint) -> Endpoint:
-        alike = (replace(each, name=endpoint.name, params=endpoint.params) for each in today.roster.endpoints)
+        namesake_first = sorted(today.roster.endpoints, key=lambda each: each.name != endpoint.name)
+        alike = (replace(each, name=endpoint.name, params=endpoint.params) for each in namesake_first)
         return next((each for each in alike if each.identity == endpoint.identity), endpoint)
 
     def step_of(work: Work, lookup: Lookup) -> Step:
         step = work(lookup)
-        return step._replace(
-            ready=[
-                Request(reached(each.endpoint), each.messages, each.stage, sample=each.sample, choices=each.choices)
-                for each in step.ready
-            ],
-            later=[each._replace(endpoint=reached(each.endpoint)) for each in step.later],
-        )
+        for request in step.ready:
+            request.endpoint = reached(request.endpoint)
+        return step._replace(later=[each._replace(endpoint=reached(each.endpoint)) for each in step.later])
 
     return (partial(step_of, work) for work in works)
