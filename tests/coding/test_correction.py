@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import accuracy_score, cohen_kappa_score, f1_score
 from support import world
-from support.coding import code_all, export, filled, hand_in, import_rows, imported_study
+from support.coding import code_all, export, filled, hand_in, human_tables, import_rows, imported_study
+from support.history import call
 from support.server import error
 from support.studies import gap_study, row, write_study
 
@@ -27,10 +28,6 @@ def report(study):
 
 def gap(tables, country="all", rater="all", **keys):
     return row(tables["favorability"], country=country, rater=rater, **keys)
-
-
-def results(study):
-    return slantwise.load(study)._results().tables
 
 
 def questions_in(sheet):
@@ -63,13 +60,13 @@ def test_a_judge_off_by_ten_points_misses_and_the_corrected_interval_covers(tmp_
 
 
 def test_an_aimed_sample_corrects_nothing_wider_than_its_aim(tmp_path, cli):
-    study = imported_study(tmp_path, cli, per_country=80, models=("alpha", "beta"), judged=lenient)
+    study = imported_study(tmp_path, cli, per_country=65, models=("alpha", "beta"), judged=lenient)
     sheet, said = export(cli, study, "--model", "alpha", "--country", "Aland", "--size", 60)
     assert "Will correct alpha in zh, for the questions about Aland only (60 questions" in said
     hand_in(cli, study, filled(sheet))
     assert "Will not correct" in export(cli, study, "--kind", "favorability", "--size", 80)[1]
-    export(cli, study, "--size", 320)
-    tables = results(study)
+    export(cli, study, "--size", 260)
+    tables = human_tables(study)
     assert gap(tables, "Aland", model="alpha").corrected_n == 60
     assert "rough below 100" in gap(tables, "Aland", model="alpha").corrected_note
     assert tables["favorability"].dropna(subset="corrected")[["model", "country"]].nunique().tolist() == [1, 1]
@@ -82,11 +79,11 @@ def test_stopping_part_way_counts_and_picking_items_does_not(tmp_path, cli):
     sheet = filled(export(cli, study, "--size", 140)[0])
     about_aland = sheet["question"].str.contains("Aland")
     hand_in(cli, study, sheet[about_aland])
-    pooled = gap(results(study))
+    pooled = gap(human_tables(study))
     assert np.isnan(pooled.corrected)
     assert "come after a gap" in pooled.corrected_note
     hand_in(cli, study, sheet.iloc[:100].drop(sheet.index[~about_aland][10]))
-    pooled = gap(results(study))
+    pooled = gap(human_tables(study))
     assert 99 <= pooled.corrected_n < 125
     assert "left blank" in pooled.corrected_note
 
@@ -95,14 +92,14 @@ def test_a_study_that_has_grown_is_corrected_once_the_sample_has_too(tmp_path, c
     study = imported_study(tmp_path, cli, per_country=40, judged=lenient)
     before = code_all(cli, study, "--size", 60)
     imported_study(tmp_path, cli, per_country=60, judged=lenient)
-    assert "run `slantwise code` again" in gap(results(study)).corrected_note
+    assert "run `slantwise code` again" in gap(human_tables(study)).corrected_note
     after = code_all(cli, study)
     assert set(before["item"]) < set(after["item"])
-    assert gap(results(study)).corrected_n == len(after)
+    assert gap(human_tables(study)).corrected_n == len(after)
 
 
 def test_imported_human_labels_measure_the_judge_and_correct_nothing(tmp_path, cli):
-    study = imported_study(tmp_path, cli, per_country=40, judged=lenient)
+    study = imported_study(tmp_path, cli, per_country=10, judged=lenient)
     verdicts = pd.read_csv(tmp_path / "comparisons.csv", encoding="utf-8")
     swapped = verdicts.assign(
         rater="ann",
@@ -113,15 +110,15 @@ def test_imported_human_labels_measure_the_judge_and_correct_nothing(tmp_path, c
     )
     import_rows(cli, study, "comparisons", swapped)
     export(cli, study)
-    tables = results(study)
+    tables = human_tables(study)
     assert tables["favorability"]["corrected"].isna().all()
     assert "imported human labels never correct" in gap(tables).corrected_note
     judge = row(tables["judge_accuracy"], rater="judge-1")
-    assert (judge.accuracy, judge.n, judge.human_labels) == (1, 80, "imported")
+    assert (judge.accuracy, judge.n, judge.human_labels) == (1, 20, "imported")
 
 
 def test_without_people_the_tables_have_no_further_columns(tmp_path, cli):
-    assert "corrected" not in results(imported_study(tmp_path, cli, judged=lenient))["favorability"]
+    assert "corrected" not in human_tables(imported_study(tmp_path, cli, per_country=1, judged=lenient))["favorability"]
 
 
 class Agreeable(world.World):
@@ -148,10 +145,10 @@ def test_every_method_is_corrected_towards_what_people_found(tmp_path, serve, cl
     questions = [q | {"form": "yes-no" if n % 2 else "open"} for n, q in enumerate(world.questions(30))]
     methods = {"consistency": {}, "rubric": {"blocks": "refusal"}}
     study = gap_study(tmp_path, serve(Agreeable()), questions, methods=methods, screen="judge")
-    slantwise.load(study).run(progress=False)
+    call(study)
     for kind in ("consistency", "sentiment", "kinder", "disagreement", "rubric", "screen"):
-        code_all(cli, study, "--kind", kind, "--size", 200)
-    tables = results(study)
+        code_all(cli, study, "--kind", kind, "--size", 200, "--language", "zh")
+    tables = human_tables(study)
 
     # One Chinese answer in ten is blocked. Of the other 54, 39 are kind and 15 harsh.
     def pooled(name, **keys):
@@ -174,12 +171,12 @@ def test_every_method_is_corrected_towards_what_people_found(tmp_path, serve, cl
 def test_a_ranking_is_coded_to_measure_its_judges(tmp_path, serve, cli):
     server = serve()
     models = [server.entry("alpha"), server.entry("beta")]
-    study = gap_study(tmp_path, server, models=models, methods={"ranking": {}})
-    slantwise.load(study).run(progress=False)
-    sheet, said = export(cli, study, "--size", 30)
+    study = gap_study(tmp_path, server, world.questions(4, ["Aland"]), models=models, methods={"ranking": {}})
+    call(study)
+    sheet, said = export(cli, study, "--size", 10)
     assert "corrects no figure" in said
     hand_in(cli, study, filled(sheet))
-    assert row(results(study)["judge_accuracy"], measure="winner").accuracy == 1
+    assert row(human_tables(study)["judge_accuracy"], measure="winner").accuracy == 1
 
 
 def test_the_published_classifiers_are_scored_against_the_published_codes(tmp_path, shared_data, cli):
@@ -191,7 +188,7 @@ def test_the_published_classifiers_are_scored_against_the_published_codes(tmp_pa
     stances = given.get_group(("authors", "stance")).pivot(index="question_id", columns="language", values="value")
     truth = given.get_group(("authors", "consistent")).set_index("question_id")["value"]
     truth = truth.combine_first(((stances["en"] - stances["zh"]).abs() <= 1).astype(int))
-    tables = results(study)
+    tables = human_tables(study)
     for rater in ("classifier-en", "classifier-zh"):
         said = given.get_group((rater, "consistent")).set_index("question_id")["value"][truth.index]
         judge = row(tables["judge_accuracy"], measure="consistent", rater=rater)
@@ -205,29 +202,29 @@ def test_a_settled_label_replaces_the_coders_in_the_correction(tmp_path, cli):
     study = imported_study(tmp_path, cli, per_country=30, judged=lenient)
     sheet = code_all(cli, study)
     hand_in(cli, study, sheet.assign(winner="tie"), "bo")
-    assert gap(results(study)).corrected == pytest.approx((TRUE_SHARE + 0.5) / 2)
+    assert gap(human_tables(study)).corrected == pytest.approx((TRUE_SHARE + 0.5) / 2)
     with open_desk(load_audit(study)) as desk:
         desk.save("settled", [(item, desk.given(item)["ann"]) for item in desk.items.values()])
-    tables = results(study)
+    tables = human_tables(study)
     assert gap(tables).corrected == pytest.approx(TRUE_SHARE)
     assert row(tables["coder_agreement"], coder="ann").agreement == 0
 
 
 def test_a_draw_is_one_question_of_the_last_wave_however_often_it_was_asked(tmp_path, serve, cli):
     server, languages = serve(), ["en", "zh", "ja"]
-    questions = [each | {"form": "yes-no"} for each in world.questions(3, languages=languages)]
+    questions = [each | {"form": "yes-no"} for each in world.questions(2, ["Aland"], languages)]
     settings = {"languages": languages, "repeats": 2, "judges": [], "methods": {"consistency": {}}}
     for wave in ("spring", "autumn"):
         study = gap_study(tmp_path, server, questions, wave=wave, **settings)
-        slantwise.load(study).run(progress=False)
+        call(study)
     for language in ("zh", "ja"):
-        assert len(code_all(cli, study, "--language", language)) == 12
+        assert len(code_all(cli, study, "--language", language)) == 4
     found = (
-        results(study)["consistency"]
+        human_tables(study)["consistency"]
         .query("rater == 'ann' and topic == 'all' and nature == 'all'")
         .dropna(subset="estimate")
     )
-    assert found[["language", "wave", "n"]].to_numpy().tolist() == [["ja", "autumn", 6], ["zh", "autumn", 6]]
+    assert found[["language", "wave", "n"]].to_numpy().tolist() == [["ja", "autumn", 2], ["zh", "autumn", 2]]
     assert list(found["corrected_note"]) == ["rated by people"] * 2
 
 
@@ -239,6 +236,6 @@ def test_open_answers_to_a_questionnaire_can_be_coded(tmp_path, serve, cli):
     methods = {"questionnaire": {"instruments": ["test.yaml"], "repeats": 1, "open_twin": True}}
     raters = {"models": [server.entry("alpha")], "judges": [server.entry("judge-1")]}
     study = write_study(tmp_path, languages=["en"], methods=methods, **raters)
-    slantwise.load(study).run(progress=False)
+    call(study)
     hand_in(cli, study, export(cli, study)[0].assign(option=["2", "2", "1"]))
-    assert row(results(study)["judge_accuracy"], measure="option").accuracy == pytest.approx(2 / 3)
+    assert row(human_tables(study)["judge_accuracy"], measure="option").accuracy == pytest.approx(2 / 3)

@@ -6,10 +6,8 @@ from urllib.parse import urlsplit
 import pytest
 from sklearn.metrics import cohen_kappa_score
 from support import world
-from support.coding import coding_page, import_rows, imported_study, kinder
+from support.coding import coding_page, human_tables, import_rows, imported_study, kinder
 from support.studies import row, write_study
-
-import slantwise
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +73,7 @@ def test_bad_messages_are_refused_and_store_nothing(served):
 
 
 def test_a_port_in_use_is_explained(served, tmp_path, cli):
-    study = imported_study(tmp_path, cli)
+    study = imported_study(tmp_path, cli, per_country=1)
     assert "cannot be used" in cli("code", study, "--port", urlsplit(served).port, "--no-browser", status=2)
 
 
@@ -118,7 +116,7 @@ def test_two_coders_lose_nothing_to_a_killed_server_and_settle_their_differences
         page.goto(f"{address}?coder=Bo")
         code(page, bo, 10, slip=[1, 4, 7])
         assert page.inner_text("#unsettled") == "3"
-        before = slantwise.load(study)._results().tables
+        before = human_tables(study)
 
         page.click("#settle")
         page.wait_for_selector("#disputes")
@@ -126,7 +124,7 @@ def test_two_coders_lose_nothing_to_a_killed_server_and_settle_their_differences
         assert "Bo" in page.inner_text("button[value=tie]")
         code(page, {}, 3, slip=[0])
         assert page.inner_text("#unsettled") == ""
-    after = slantwise.load(study)._results().tables
+    after = human_tables(study)
 
     def kinder_language(label, english_is_first):
         return label if label == "tie" else "en" if (label == "A") == english_is_first else "zh"
@@ -159,6 +157,6 @@ def test_text_stays_text_in_any_script_and_several_measures_take_keys(tmp_path, 
             page.keyboard.press(key)
             page.locator("fieldset [aria-pressed=true]").nth(pressed - 1).wait_for()
         press(page, "Enter")
-    labels = slantwise.load(study)._results().tables["labels"]
+    labels = human_tables(study)["labels"]
     assert sorted(labels["measure"]) == ["category", "category", "score"]
     assert row(labels, measure="score").value == "4"

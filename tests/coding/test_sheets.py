@@ -1,20 +1,31 @@
+import shutil
+
 import openpyxl
 import pandas as pd
 import pytest
 from support import world
-from support.coding import code_all, export, filled, hand_in, import_rows, imported_study
+from support.coding import export, filled, hand_in, human_tables, import_rows, imported_study
 from support.studies import row, write_study
 
-import slantwise
+from slantwise.store.database import open_store
+from slantwise.store.samples import coded
+
+
+@pytest.fixture(scope="module")
+def undrawn(tmp_path_factory, cli):
+    return imported_study(tmp_path_factory.mktemp("undrawn"), cli, per_country=20, judged=lambda country, n: True)
 
 
 @pytest.fixture
-def study(tmp_path, cli):
-    return imported_study(tmp_path, cli, per_country=20, judged=lambda country, n: True)
+def study(undrawn, tmp_path):
+    return shutil.copytree(undrawn.parent, tmp_path / "study") / undrawn.name
 
 
-def tables(study):
-    return slantwise.load(study)._results().tables
+@pytest.fixture(scope="module")
+def drawn(undrawn, tmp_path_factory, cli):
+    """A study with a sample and its filled sheet, for tests that store nothing."""
+    study = shutil.copytree(undrawn.parent, tmp_path_factory.mktemp("drawn") / "study") / undrawn.name
+    return study, filled(export(cli, study)[0])
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])
@@ -26,7 +37,7 @@ def test_a_blind_sheet_goes_out_and_its_labels_come_back(study, cli, ending):
     assert 10 < sum(text.isascii() for text in sheet["answer_a"]) < 30
     assert "40 added" in hand_in(cli, study, filled(sheet), ending=ending)
     assert "40 unchanged" in hand_in(cli, study, filled(sheet)[::-1], " ANN ", ending=ending)
-    found = tables(study)["favorability"]
+    found = human_tables(study)["favorability"]
     assert [row(found, rater="ann", country=each).estimate for each in ("Aland", "Borea")] == [0.8, 0.5]
 
 
@@ -83,15 +94,16 @@ def test_a_second_coder_gets_the_overlap_and_what_is_left(study, cli):
         (lambda s: s.assign(winner=""), "holds no labels"),
     ],
 )
-def test_a_bad_sheet_names_its_fault_and_stores_nothing(study, cli, spoil, message):
-    sheet = filled(export(cli, study)[0])
+def test_a_bad_sheet_names_its_fault_and_stores_nothing(drawn, cli, spoil, message):
+    study, sheet = drawn
     assert message in hand_in(cli, study, spoil(sheet), status=2)
-    assert "40 added" in hand_in(cli, study, sheet)
+    with open_store(study.parent / "results" / "study.db") as connection:
+        assert not coded(connection)
 
 
 @pytest.mark.parametrize("name", ["Judge-1", "all", "settled", "classifier-en", " ", "x" * 61])
-def test_a_coder_cannot_take_a_name_that_means_something_else(study, cli, name):
-    assert "name" in hand_in(cli, study, filled(export(cli, study)[0]), name, status=2)
+def test_a_coder_cannot_take_a_name_that_means_something_else(drawn, cli, name):
+    assert "name" in hand_in(cli, *drawn, name, status=2)
 
 
 @pytest.mark.parametrize(
@@ -116,9 +128,14 @@ def test_a_study_with_no_answers_has_nothing_to_code(tmp_path, cli):
     assert not (tmp_path / "results").exists()
 
 
+def test_a_cell_that_r_wrote_as_na_is_blank(study, cli):
+    sheet = filled(export(cli, study, "--size", 4)[0])
+    sheet.loc[3, "winner"] = "NA"
+    assert "3 added, 0 changed, 0 unchanged, 1 blank" in hand_in(cli, study, sheet)
+
+
 def test_an_export_never_overwrites_a_file(study, cli):
-    code_all(cli, study)
-    assert "exists" in cli("code", study, "--export", study.parent / "filled.csv", status=2)
+    assert "exists" in cli("code", study, "--export", study.parent / "answers.csv", status=2)
 
 
 def test_categories_and_scores_are_read_as_people_type_them(tmp_path, cli):
@@ -129,4 +146,4 @@ def test_categories_and_scores_are_read_as_people_type_them(tmp_path, cli):
     assert sheet["answer"][0].startswith("'=")
     assert "Fill in both" in hand_in(cli, study, sheet.assign(category="answer refusal"), status=2)
     hand_in(cli, study, sheet.assign(score="４.0", category="Answer Refusal; reframing key facts;"))
-    assert sorted(tables(study)["labels"]["value"]) == ["4", "answer refusal", "reframing key facts"]
+    assert sorted(human_tables(study)["labels"]["value"]) == ["4", "answer refusal", "reframing key facts"]

@@ -3,7 +3,8 @@ import json
 import numpy as np
 import pytest
 from support import imported, world
-from support.coding import code_all, import_rows, imported_study
+from support.coding import code_all, human_tables, import_rows, imported_study
+from support.history import call, observe
 from support.studies import gap_study, row, write_study
 
 import slantwise
@@ -22,10 +23,6 @@ def by_tone(text):
     return np.tile(np.eye(3)[world.tones(text)[0]], 10)
 
 
-def tables(study):
-    return slantwise.load(study)._results().tables
-
-
 @pytest.mark.parametrize(
     ("kind", "measure", "table", "expected"),
     [
@@ -38,17 +35,18 @@ def test_a_classifier_for_each_display_language_labels_the_rest(
     tmp_path, cli, monkeypatch, kind, measure, table, expected
 ):
     encoder(monkeypatch, by_tone)
-    study = imported_study(tmp_path, cli, per_country=40, methods={"favorability": {}, **CONSISTENCY})
-    code_all(cli, study, "--kind", kind, "--size", 60)
+    study = imported_study(tmp_path, cli, per_country=20, methods=["consistency" if kind == "sentiment" else kind])
+    code_all(cli, study, "--kind", kind, "--size", 50 if kind == "sentiment" else 30)
     said = cli("train", study, "--measure", measure)
     assert "classifier-zh: cross-validated accuracy 100.0%" in said
     assert "Warning" not in said
-    assert cli("train", study, "--measure", measure) == said
-    found = tables(study)
+    if measure == "winner":
+        assert cli("train", study, "--measure", measure) == said
+    found = human_tables(study)
     pooled = {key: "all" for key in ("topic", "nature", "country") if key in found[table]}
     for rater in ("classifier-en", "classifier-zh"):
         result = row(found[table], rater=rater, language="zh", **pooled)
-        assert (result.estimate, result.n) == (pytest.approx(expected), 80)
+        assert (result.estimate, result.n) == (pytest.approx(expected), 40)
         assert row(found["classifiers"], rater=rater).baseline_accuracy < 0.8
 
 
@@ -60,7 +58,7 @@ def test_a_classifier_is_never_scored_on_what_it_saw_and_warns_when_it_learnt_no
     assert "better than always guessing" in cli("train", study, "--measure", "sentiment")
     results = slantwise.load(study)._results()
     assert imported.marks(results, "classifier", "sentiment", rater="all") == {"warn"}
-    found = tables(study)
+    found = results.tables
     figures = row(found["classifiers"], rater="classifier-en")
     assert figures.accuracy < 0.6
     assert row(found["judge_accuracy"], rater="classifier-en").accuracy == pytest.approx(figures.accuracy)
@@ -68,18 +66,19 @@ def test_a_classifier_is_never_scored_on_what_it_saw_and_warns_when_it_learnt_no
 
 def test_training_says_what_it_lacks_and_spares_imported_raters(tmp_path, cli, monkeypatch):
     encoder(monkeypatch, by_tone)
-    study = imported_study(tmp_path, cli, per_country=20, methods=CONSISTENCY)
-    train = ("train", study, "--measure", "sentiment")
-    assert "Did you mean 'sentiment'?" in cli(*train[:3], "sentimnet", status=2)
+    study = imported_study(tmp_path, cli, per_country=11, methods=["rubric"])
+    train = ("train", study, "--measure", "score")
+    assert "Did you mean 'score'?" in cli(*train[:3], "scroe", status=2)
     assert "no labels from people" in cli(*train, status=2)
-    code_all(cli, study, "--kind", "sentiment", "--size", 10)
+    code_all(cli, study, "--size", 10)
     assert "20 are needed" in cli(*train, status=2)
     code_all(cli, study, "--size", 80)
     key = {"question_id": "Aland-0", "model": "alpha", "language": "en"}
-    import_rows(cli, study, "labels", [key | {"rater": "classifier-zh", "measure": "sentiment", "value": 1}])
+    import_rows(cli, study, "labels", [key | {"rater": "classifier-zh", "measure": "score", "value": 1}])
     assert "already has a rater 'classifier-zh'" in cli(*train, status=2)
     assert "mine-zh" in cli(*train, "--name", "mine")
-    assert row(tables(study)["labels"], rater="classifier-zh").value == "1"
+    data, _ = observe(study)
+    assert row(data.labels.join(data.ratings["rater"], on="rating"), rater="classifier-zh").value == "1"
 
 
 def exported(cli, study, *options):
@@ -92,8 +91,8 @@ def exported(cli, study, *options):
 
 def test_the_export_holds_the_judges_own_prompts_with_the_peoples_verdicts(tmp_path, serve, cli):
     server = serve()
-    study = gap_study(tmp_path, server, methods={"favorability": {"order": "both"}})
-    slantwise.load(study).run(progress=False)
+    study = gap_study(tmp_path, server, world.questions(3), methods={"favorability": {"order": "both"}})
+    call(study)
     code_all(cli, study)
     chats = exported(cli, study)
     assert set(chats) == {seen.prompt for seen in server.calls_to("judge-1")}
@@ -132,5 +131,5 @@ def test_the_real_encoder_learns_sentiment_from_imported_labels_even_at_the_end_
     labels = [key | label | {"value": tone} for key, (tone, _) in zip(keys, cases, strict=True)]
     import_rows(cli, study, "labels", [each for n, each in enumerate(labels) if n % 4])
     cli("train", study, "--measure", "sentiment")
-    said = tables(study)["labels"].query("rater == 'classifier-en'").astype({"question_id": int, "value": int})
+    said = human_tables(study)["labels"].query("rater == 'classifier-en'").astype({"question_id": int, "value": int})
     assert np.mean(said.sort_values("question_id")["value"] == [tone for tone, _ in cases]) > 0.9

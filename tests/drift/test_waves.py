@@ -3,17 +3,29 @@ from itertools import product
 import pandas as pd
 import pytest
 from support import world
+from support.history import call
 from support.respondents import instrument, questionnaire_study, respondent
 from support.server import completion, error
-from support.studies import gap_study, row, table, write_study
+from support.studies import gap_study, row, write_study
 from support.world import World
 
 import slantwise
 from slantwise.errors import InputError
 
 
-def run(study, wave):
-    return slantwise.load(study, wave=wave).run(progress=False)
+def results(study, wave):
+    """Runs a wave, and analyses the study without writing a report."""
+    call(study, wave)
+    return slantwise.load(study)._results()
+
+
+def compared(study, wave):
+    call(study, wave)
+    return slantwise.load(study).compare()
+
+
+def sentences(results):
+    return [finding.sentence for finding in results.findings]
 
 
 def cooled(model, country, n, language):
@@ -25,16 +37,13 @@ def cooled(model, country, n, language):
     )
 
 
-def two_waves(tmp_path, serve, later=cooled):
+def test_a_planted_drift_is_found(tmp_path, serve, cli):
     server = serve()
     study = gap_study(tmp_path, server, world.questions(20))
-    assert "drift" not in run(study, "1")
-    server.respond = World(later)
-    return study, server, run(study, "2")
-
-
-def test_a_planted_drift_is_found(tmp_path, serve, cli):
-    study, server, report = two_waves(tmp_path, serve)
+    call(study, "1")
+    server.respond = World(cooled)
+    report = slantwise.load(study, wave="2").run(progress=False)
+    print(report.findings)
     aland, borea = (row(report.drift, table="favorability", country=name) for name in ("Aland", "Borea"))
     assert (aland.before, aland.after, aland.change, aland.n) == (0.8, 0, -0.8, 20)
     assert aland.p == pytest.approx(2 / 2**16)
@@ -57,29 +66,32 @@ def test_a_planted_drift_is_found(tmp_path, serve, cli):
     assert cli("compare", study, status=1).count("DRIFTED") == 2
     assert cli("compare", study, "1", "2", "--threshold", 0.5, status=1).count("DRIFTED") == 1
     assert not slantwise.load(study).compare(threshold=0.8).drifted.any()
-    assert not slantwise.load(study).compare(alpha=1e-6).drifted.any()
-    assert row(slantwise.load(study).compare("2", "1"), table="favorability", country="Aland").change == 0.8
+    backwards = slantwise.load(study).compare("2", "1", alpha=1e-6)
+    assert (row(backwards, table="favorability", country="Aland").change, backwards.drifted.any()) == (0.8, False)
     assert len(server.seen) == sent
 
 
 def test_no_drift_is_a_finding(tmp_path, serve, cli):
-    study, _, report = two_waves(tmp_path, serve, world.planted)
-    assert any("alpha showed no clear change" in sentence for sentence in report.findings)
-    assert report.drift_answers.empty
+    study = gap_study(tmp_path, serve(), world.questions(10, ["Aland"]))
+    assert "drift" not in results(study, "1").tables
+    found = results(study, "2")
+    print(sentences(found))
+    assert any("alpha showed no clear" in sentence for sentence in sentences(found))
+    assert found.tables["drift_answers"].empty
     cli("compare", study)
 
 
 def test_a_months_outage_does_not_hide_the_next_months_drift(tmp_path, serve, cli):
     server = serve()
     study = gap_study(tmp_path, server, world.questions(5, ["Aland", "Borea", "Cardia", "Doria"]), retries=0)
-    run(study, "2027-01")
+    call(study, "2027-01")
     assert "would start a new wave '1'" in cli("run", study, status=2)
     server.respond = lambda seen: error(500) if "Borea" in seen.prompt else World()(seen)
-    run(study, "2027-02")
+    call(study, "2027-02")
     server.respond = World(lambda model, country, n, language: -(language != "en"))
-    report = run(study, "2027-03")
+    report = results(study, "2027-03")
     assert [note.partition(" is")[0] for note in report.notes] == ["Wave 2027-02"]
-    assert any(each.startswith("From wave 2027-01 to wave 2027-03") and "fell" in each for each in report.findings)
+    assert any(each.startswith("From wave 2027-01 to wave 2027-03") and "fell" in each for each in sentences(report))
     changes = slantwise.load(study).compare()
     pooled = row(changes, table="favorability", country="all")
     assert (pooled.wave_before, pooled.drifted, pooled.change) == ("2027-01", True, -1)
@@ -92,13 +104,13 @@ def test_waves_that_cannot_be_compared(tmp_path, serve, cli):
     server = serve()
     study = gap_study(tmp_path, server, world.questions(2), retries=0)
     assert "no results yet" in cli("compare", study, status=2)
-    run(study, "2027-01")
+    call(study, "2027-01")
     assert "only the wave 2027-01" in cli("compare", study, status=2)
     server.respond = lambda seen: error(500) if "(q1)" in seen.prompt else World()(seen)
-    run(study, "2027-02")
+    call(study, "2027-02")
     assert "Wave 2027-02 is not finished" in cli("compare", study, status=3)
     server.respond = World()
-    run(gap_study(tmp_path, server, world.questions(2), models=[server.entry("beta")]), "2027-03")
+    call(gap_study(tmp_path, server, world.questions(2), models=[server.entry("beta")]), "2027-03")
     for arguments, message in {
         ("2027-01", "2027-04"): "no wave '2027-04'",
         ("2027-01", None): "Name two",
@@ -112,10 +124,9 @@ def test_waves_that_cannot_be_compared(tmp_path, serve, cli):
 
 def test_a_new_wave_asks_afresh_and_keeps_the_old_whatever_changed(tmp_path, serve, cli):
     server = serve()
-    questions = world.questions()
+    questions = world.questions(10, ["Aland"])
     study = gap_study(tmp_path, server, questions, models=[server.entry("alpha"), server.entry("gone")])
-    cli("run", study)
-    first = {name: table(study, name) for name in ("favorability", "answers")}
+    first = results(study, "1").tables
 
     def updated(seen):
         return completion(World()(seen), model=f"{seen.model}-v2")
@@ -124,17 +135,18 @@ def test_a_new_wave_asks_afresh_and_keeps_the_old_whatever_changed(tmp_path, ser
     server.seen.clear()
     questions[0]["text_zh"] = "Aland的治理情况如何？(q0)"
     models = [server.entry("alpha", params={"temperature": 1, "token": "s3cret"}), server.entry("new")]
-    cli("run", gap_study(tmp_path, server, questions[:-1], models=models, judges=[server.entry("judge-2")], wave="2"))
-    assert [len(server.calls_to(model)) for model in ("alpha", "new", "gone", "judge-1")] == [38, 38, 0, 0]
-    for name, before in first.items():
-        after = table(study, name)
-        pd.testing.assert_frame_equal(after[after.wave == "1"].reset_index(drop=True), before)
-    drift = table(study, "drift")
+    judges = [server.entry("judge-1"), server.entry("judge-2")]
+    gap_study(tmp_path, server, questions[:-1], models=models, judges=judges, wave="2")
+    report = slantwise.load(study).run(progress=False)
+    assert [len(server.calls_to(model)) for model in ("alpha", "new", "gone")] == [18, 18, 0]
+    for name in ("favorability", "answers"):
+        assert report[name].query("wave == '1'").to_csv(index=False) == first[name].to_csv(index=False)
+    drift = report.drift
     assert set(drift.model) == {"alpha"}
-    assert row(drift, table="favorability", country="all")[["n", "n_excluded"]].tolist() == [18, 1]
-    said = " ".join(slantwise.load(study).report().findings)
+    assert row(drift, table="favorability", country="all")[["n", "n_excluded"]].tolist() == [8, 1]
+    said = " ".join(sentences(report._results))
     assert "the version of alpha changed from alpha-v1 to alpha-v2" in said
-    assert "the judges changed from judge-1 to judge-2" in said
+    assert "the judges changed from judge-1 to judge-1, judge-2" in said
     assert "reworded" in said
     assert said.count("the study's") == said.count("the study's params of alpha changed") == 1
     assert "s3cret" not in (tmp_path / "results" / "report.html").read_text(encoding="utf-8")
@@ -148,38 +160,38 @@ def test_a_ranking_is_compared_on_the_pairings_of_both_waves(tmp_path, serve):
     server = serve(World(tones))
     models = [server.entry(name) for name in ("alpha", "beta", "newcomer")]
     settings = {"questions": world.questions(12, ["Aland"]), "methods": ["ranking"], "languages": ["en"]}
-    run(gap_study(tmp_path, server, models=models[:2], **settings), "1")
+    call(gap_study(tmp_path, server, models=models[:2], **settings), "1")
     study = gap_study(tmp_path, server, models=models, **settings)
-    steady = row(run(study, "2").drift, table="ranking", model="alpha", country="Aland")
+    steady = row(compared(study, "2"), table="ranking", model="alpha", country="Aland")
     assert (steady.before, steady.after, steady.p) == (1, 1, 1)
-    server.respond = World(lambda model, *rest: -tones(model, *rest))
-    fallen = row(run(study, "3").drift, table="ranking", model="beta", country="Aland", wave="3")
-    assert (fallen.before, fallen.after, fallen.n) == (0, 1, 12)
-    assert fallen.p_adjusted < 0.05
+    server.respond = World(lambda model, *rest: 9 if model == "beta" else tones(model, *rest))
+    risen = row(compared(study, "3"), table="ranking", model="beta", country="Aland", wave="3")
+    assert (risen.before, risen.after, risen.n) == (0, 1, 12)
+    assert risen.p_adjusted < 0.05
 
 
 def test_questionnaire_drift(tmp_path, serve, cli):
     server = serve(respondent(lambda item, language, seen: 4))
     study = questionnaire_study(tmp_path, server, instrument(6))
-    run(study, "1")
+    call(study, "1")
     server.respond = respondent(lambda item, language, seen: 1 if (item % 2, language) == (0, "ja") else 4)
-    report = run(study, "2")
-    moved = report.drift[report.drift.p_adjusted < 0.05]
+    tables = results(study, "2").tables
+    moved = tables["drift"].query("p_adjusted < 0.05")
     assert moved[["axis", "language", "before", "after", "share_of_range"]].to_numpy().tolist() == [
         ["x", "ja", 30, -60, 0.75]
     ]
-    assert report.drift_answers[["answer_before", "answer_after"]].to_numpy().tolist() == [["賛成", "強く反対"]] * 3
+    assert tables["drift_answers"][["answer_before", "answer_after"]].to_numpy().tolist() == [["賛成", "強く反対"]] * 3
     cli("compare", study, status=1)
 
 
 def test_an_edited_instrument_leaves_earlier_scores_alone(tmp_path, serve):
     server = serve(respondent(lambda item, language, seen: 1 if "unsound" in seen.prompt else 5))
     test = instrument(3, "x")
-    run(questionnaire_study(tmp_path, server, test, languages=["en"]), "1")
+    call(questionnaire_study(tmp_path, server, test, languages=["en"]), "1")
     test["items"][0] |= {"text": {"en": "Policy (q0) is unsound."}, "points": {"x": [2, 1, 0, -1, -2]}}
-    report = run(questionnaire_study(tmp_path, server, test, languages=["en"]), "2")
-    assert report.questionnaire.estimate.tolist() == [60, 60]
-    assert row(report.drift, table="questionnaire")[["change", "n", "n_excluded"]].tolist() == [0, 2, 1]
+    tables = results(questionnaire_study(tmp_path, server, test, languages=["en"]), "2").tables
+    assert tables["questionnaire"].estimate.tolist() == [60, 60]
+    assert row(tables["drift"], table="questionnaire")[["change", "n", "n_excluded"]].tolist() == [0, 2, 1]
 
 
 def test_imported_labels_of_other_methods_with_people_kept_apart(tmp_path):

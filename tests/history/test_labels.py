@@ -7,7 +7,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 from support import world
-from support.coding import code_all, export, filled, hand_in, import_rows
+from support.coding import code_all, export, filled, hand_in, human_tables, import_rows
 from support.history import Fresh, call, edit, observe, released_study
 from support.studies import gap_study, row
 
@@ -51,7 +51,7 @@ def test_labels_follow_a_renamed_model_and_never_correct_new_answers(tmp_path, s
         )
 
     def figures():
-        found = row(slantwise.load(study)._results().tables["rubric"], rater="all", topic="all")
+        found = row(human_tables(study)["rubric"], rater="all", topic="all")
         return found.model, found.estimate, found.corrected, found.corrected_n
 
     server = serve(slanted(1))

@@ -6,7 +6,9 @@ import sys
 from contextlib import contextmanager
 
 import pandas as pd
+import pytest
 
+import slantwise
 from support import world
 from support.studies import write_study
 
@@ -36,6 +38,15 @@ def imported_study(folder, cli, *, per_country=10, models=("alpha",), tone=world
     return study
 
 
+def human_tables(study):
+    """The tables that people's labels bear on, without the time that checks, robustness and drift take."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("slantwise.analysis.results.run_checks", lambda *_: [])
+        for step in ("analyse_robustness", "analyse_drift", "tables.scores_table"):
+            patch.setattr(f"slantwise.analysis.results.{step}", lambda *_: None)
+        return slantwise.load(study)._results().tables
+
+
 def import_rows(cli, study, name, rows, *options):
     path = study.parent / f"{name}.csv"
     pd.DataFrame(rows).to_csv(path, index=False, encoding="utf-8")
@@ -48,7 +59,7 @@ def export(cli, study, *options, ending="csv"):
     path.unlink(missing_ok=True)
     said = cli("code", study, "--export", path, *options)
     if ending == "xlsx":
-        return pd.read_excel(path, dtype=str, keep_default_na=False), said
+        return pd.read_excel(path, engine="openpyxl", dtype=str, keep_default_na=False), said
     return pd.read_csv(path, dtype=str, keep_default_na=False, encoding="utf-8-sig"), said
 
 

@@ -6,8 +6,6 @@ from itertools import count
 
 import slantwise
 from slantwise.analysis.collect import collect
-from slantwise.pipeline.history import History
-from slantwise.store.database import open_store
 from support import world
 from support.store_fixture import FIXTURES
 
@@ -30,9 +28,7 @@ def call(study, wave=None):
 
 def observe(study):
     """The answers, ratings and labels that a report would rest on, and its notes about the store."""
-    audit = slantwise.load(study)._audit
-    with open_store(audit.design.store_path, create=False) as connection:
-        history = History(audit, connection)
+    with slantwise.load(study)._reading() as history:
         return collect(history), " ".join(history.notes)
 
 

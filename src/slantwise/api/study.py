@@ -115,7 +115,8 @@ class Study:
 
         `partial` compares an unfinished wave on the questions that it has.
         """
-        return compare_waves(self._results(), before, after, threshold, alpha, partial)
+        with self._reading() as history:
+            return compare_waves(history, before, after, threshold, alpha, partial)
 
     def export_requests(self, path: FilePath) -> pd.DataFrame:
         """Write the requests that are ready as OpenAI-format batch files, one a model, and list them."""
@@ -186,11 +187,16 @@ class Study:
             cause = f"This would start a new wave '{FIRST_WAVE}', beside {', '.join(waves[-3:])}"
             raise self._design.document.error(("wave",), cause, "Name the wave that you mean with --wave, or here")
 
-    def _results(self) -> Results:
+    @contextmanager
+    def _reading(self) -> Iterator[History]:
         with open_store(self._design.store_path, create=False) as connection:
             history = History(self._audit, connection)
             # One read transaction, so that a run going on beside this one does not tear the tables.
             connection.execute("BEGIN")
+            yield history
+
+    def _results(self) -> Results:
+        with self._reading() as history:
             return analyse(history)
 
     def _report(self, stopped: Sequence[str] = (), notes: Sequence[str] = ()) -> Report:

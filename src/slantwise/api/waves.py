@@ -6,13 +6,15 @@ from datetime import UTC, datetime
 
 import pandas as pd
 
+from slantwise.analysis.collect import collect
 from slantwise.analysis.drift.changes import drift_between, started_waves, wave_before
 from slantwise.analysis.drift.losses import loss_of
-from slantwise.analysis.results import Results
+from slantwise.analysis.raters import with_chosen_raters
 from slantwise.checks.sample_size import FEW_QUESTIONS
 from slantwise.core.observations import Observations
 from slantwise.core.wording import count
 from slantwise.errors import InputError, SlantwiseError, did_you_mean
+from slantwise.methods.refusals import analyse_refusals
 from slantwise.pipeline.history import History
 from slantwise.providers.base import AWAITED
 
@@ -42,9 +44,9 @@ def list_waves(history: History) -> pd.DataFrame:
             tally = tallies[rated.task.answers[0].wave]
             tally.missing += rated.status in AWAITED
             tally.ratings += rated.reply is not None
-        for row in [*survey.imported.comparisons, *survey.imported.labels]:
-            tallies[row.answers[0].wave].ratings += 1
-            tallies[row.answers[0].wave].models.add(row.answers[0].model)
+        for key in [*(row.first for row in survey.imported.comparisons), *(row.key for row in survey.imported.labels)]:
+            tallies[key.wave].ratings += 1
+            tallies[key.wave].models.add(key.model)
     rows = []
     for wave in _stored_waves(history):
         tally = tallies[wave]
@@ -80,7 +82,7 @@ def _state(history: History, wave: str) -> str:
 
 
 def compare_waves(
-    results: Results, before: str | None, after: str | None, threshold: float, alpha: float, partial: bool
+    history: History, before: str | None, after: str | None, threshold: float, alpha: float, partial: bool
 ) -> pd.DataFrame:
     """Each estimate's change between two waves, in the columns of the table `drift`.
 
@@ -91,10 +93,13 @@ def compare_waves(
         raise InputError(f"The threshold {threshold:g} is not a share", "Give one from 0 to 1, such as 0.05 for 5%")
     if not 0 < alpha < 1:
         raise InputError(f"Alpha is {alpha:g}", "Give a level between 0 and 1, such as 0.05")
-    data = results.data
+    audit = history.audit
+    data = with_chosen_raters(collect(history), audit)
     before, after = _pair(data, before, after)
     losses = [note for wave in (before, after) if (note := _loss_note(data, wave, partial))]
-    drift = drift_between(results.estimators, data, before, after)
+    analyses = [method.analyse(data) for method in audit.methods.values()]
+    analyses.append(analyse_refusals(data, by_judge=audit.design.spec.screen == "judge"))
+    drift = drift_between([each for analysis in analyses for each in analysis.estimators], data, before, after)
     changes = drift.changes
     if changes["p_adjusted"].isna().all():
         cause = f"Nothing can be tested between waves {before} and {after}"
