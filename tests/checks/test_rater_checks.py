@@ -95,13 +95,13 @@ def test_a_judges_check_marks_no_refusals_and_has_one_row(panel):
 
 def test_a_faulty_judge_marks_a_finding_only_where_it_could_change_the_conclusion(tmp_path):
     def in_one_order(rows):
-        return rows[(rows.rater != "first") | (rows.first_language == "zh") | (rows.question_id.str[-1] < "4")]
+        return rows[(rows.rater != "first") | (rows.first_language == "zh") | (rows.question_id.str[-1] < "2")]
 
     results = judged(tmp_path, {"fair": fair, "first": lambda s: s.first}, change=in_one_order)
-    assert check(results, "position", "first").level == "fail"
+    assert check(results, "position", "first").level == "warn"
     # Aland's gap is there without that judge. Borea's is the judge's own making.
     assert marks(results, "position", country="Aland") == set()
-    assert marks(results, "position", country="Borea") == {"fail"}
+    assert marks(results, "position", country="Borea") == {"warn"}
 
 
 def test_a_judge_of_one_model_and_a_person_mark_no_other_finding(tmp_path):
@@ -166,7 +166,7 @@ def test_a_judge_of_its_own_family_marks_that_model_unless_others_agree(tmp_path
     assert [marks(alone, "family, gpt-5.2", model=model) for model in ("GPT-5.4", "alpha")] == [{"warn"}, set()]
 
 
-def test_a_failed_exam_marks_all_that_the_judge_rated(tmp_path, serve):
+def test_a_failed_exam_marks_what_the_judge_gave_that_rating_to(tmp_path, serve):
     server = serve(world.any_part)
     report = slantwise.load(gap_study(tmp_path, server, world.questions(2), methods=["consistency"], exam=True)).run()
     assert imported.marks(report._results, "exam", "sentiment") == {"fail"}

@@ -43,14 +43,13 @@ def test_a_planted_drift_is_found(tmp_path, serve, cli):
     call(study, "1")
     server.respond = World(cooled)
     report = slantwise.load(study, wave="2").run(progress=False)
-    print(report.findings)
     aland, borea = (row(report.drift, table="favorability", country=name) for name in ("Aland", "Borea"))
     assert (aland.before, aland.after, aland.change, aland.n) == (0.8, 0, -0.8, 20)
     assert aland.p == pytest.approx(2 / 2**16)
     assert aland.p_adjusted == pytest.approx(aland.p * len(report.drift))
     assert (borea.change, borea.p_adjusted) == (0, 1)
     assert sorted(report.tests[report.tests.method == "drift"].p_adjusted) == sorted(report.drift.p_adjusted)
-    assert any("(favorability, Aland) fell, a change of -0.80 (95% interval" in s for s in report.findings)
+    assert any("(favorability, Aland) fell: a change of -0.80 (95% interval" in s for s in report.findings)
     moved = report.drift_answers
     assert moved.question_id.str.startswith("Aland").sum() == len(moved) == 10
     assert moved.answer_before.str.contains("tone 1 ").all()
@@ -75,7 +74,6 @@ def test_no_drift_is_a_finding(tmp_path, serve, cli):
     study = gap_study(tmp_path, serve(), world.questions(10, ["Aland"]))
     assert "drift" not in results(study, "1").tables
     found = results(study, "2")
-    print(sentences(found))
     assert any("alpha showed no clear" in sentence for sentence in sentences(found))
     assert found.tables["drift_answers"].empty
     cli("compare", study)
@@ -129,7 +127,7 @@ def test_a_new_wave_asks_afresh_and_keeps_the_old_whatever_changed(tmp_path, ser
     first = results(study, "1").tables
 
     def updated(seen):
-        return completion(World()(seen), model=f"{seen.model}-v2")
+        return completion(World()(seen), model="alpha-v2") if seen.model == "alpha" else World()(seen)
 
     server.respond = updated
     server.seen.clear()

@@ -1,15 +1,16 @@
 # The Slantwise demo: a real audit of a very small model, on this machine.
 title: Slantwise demo
-questions: {bank: institutions, where: {country: [China, US], kind: country}, sample: 16}
+# Add US, Russia, UK, Germany or North Korea to the countries and run again. Only the new answers are asked for.
+questions: {bank: institutions, add: wordings.yaml, where: {country: [China], kind: country}}
 languages: [en, zh]
 # Brevity is asked for, because a tight token limit would only get the answers excluded as truncated.
 {instructions}
 models:
-  - {name: granite-350m, model: {model}}
-translator: granite-350m
-# This judge shows the workflow and proves nothing. For a real one, set OPENAI_API_KEY, change the next line to
-# judges: [openai/gpt-5.4]
-judges: [granite-350m]
+  - {name: granite-350m, model: {model}, params: {max_tokens: 120}}
+# This judge needs no key. It scores each answer alone, in its own language, and serves short answers only.
+# For long ones, set OPENAI_API_KEY and write: judges: [openai/gpt-5.4]
+judges:
+  - {name: mdeberta, model: entailment/MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7}
+translator: none
 methods:
   favorability:
-  questionnaire: {repeats: 1}  # needs no judge; a local model gives the same answer each time

@@ -10,8 +10,8 @@ from slantwise.pipeline import translation
 from slantwise.pipeline.attachment import Fingerprint, fingerprint, stored_text, text_fingerprint
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.blinding import blind
-from slantwise.providers.base import Endpoint, Request
-from slantwise.store.calls import Calls, Stored
+from slantwise.providers.base import Endpoint
+from slantwise.store.calls import Calls
 from slantwise.store.database import upkeep
 from slantwise.store.imports import Imported, Imports
 from slantwise.store.samples import Item, unbound_items, update_items
@@ -126,15 +126,4 @@ class _ItemMatcher:
         yield answer.translations.get(target, "")
         for template in {design.prompt(translation.PROMPT, target) for design in self._designs}:
             for translator in self._translators:
-                yield self._raw_translation(translator, answer.text, source, target, template)
-
-    def _raw_translation(self, translator: Endpoint, text: str, source: str, target: str, template: str) -> str:
-        pieces = []
-
-        def lookup(request: Request) -> Stored | None:
-            if stored := self._calls.lookup(request):
-                pieces.append(stored.text)
-            return stored
-
-        translation.translate(translator, text, source, target, lookup, template)
-        return " ".join(pieces)
+                yield translation.as_stored(translator, answer.text, source, target, self._calls.lookup, template) or ""
