@@ -17,6 +17,7 @@ OPENING = """# Commands
 | 1 | `compare` found drift |
 | 2 | bad input; nothing was sent |
 | 3 | stopped with work left; safe to run again |
+| 70 | an error that Slantwise did not foresee, with its traceback |
 | 130 | interrupted |
 """
 

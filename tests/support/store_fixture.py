@@ -65,6 +65,13 @@ def build(folder, server):
     main(["code", str(path), "--export", str(sheet)], standalone_mode=False)
     pd.read_csv(sheet).assign(winner="A").to_csv(sheet, index=False)
     main(["code", str(path), "--import", str(sheet), "--coder", "test"], standalone_mode=False)
+
+    # The coded labels must follow a renamed model, and a wave that is set aside must stay so.
+    common["models"][0]["name"] = "renamed"
+    write_study(folder, **common, wave="2", methods=methods, screen="judge")
+    pd.DataFrame([key | {"wave": "0", "answer": answer("en", 0, 2)}]).to_csv(folder / "answers.csv", index=False)
+    slantwise.load(path).import_data(answers=folder / "answers.csv")
+    slantwise.load(path).waves(set_aside="0")
     return slantwise.load(path).report()
 
 
