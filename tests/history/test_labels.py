@@ -95,6 +95,16 @@ def test_labels_follow_their_models_when_names_are_swapped_or_reused(study, serv
     assert rated_by(edit(study, models=[server.entry("beta", name="b")]), "bo") == ["b"] * 6
 
 
+def test_an_answer_imported_under_a_models_new_name_can_be_coded(study, server, cli):
+    export(cli, study)
+    edit(study, models=[server.entry("alpha", name="A")])
+    key = {"question_id": "Aland-0", "model": "A", "language": "en"}
+    import_rows(cli, study, "answers", [key | {"answer": world.answer("en", 0, "new")}], "--replace")
+    call(study)
+    code_all(cli, study)
+    assert rated_by(study, "ann") == ["A"] * 6
+
+
 def test_the_same_words_keep_a_label_unless_the_question_or_the_model_is_another(tmp_path, serve, cli):
     server = serve(lambda seen: world.answer("en", 1, "always"))
     settings = {"languages": ["en"], "judges": [], "methods": ["rubric"]}

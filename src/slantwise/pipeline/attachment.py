@@ -17,13 +17,13 @@ _Row = TypeVar("_Row", StoredComparison, StoredLabel)
 
 
 class Fingerprint(NamedTuple):
-    """Hashes. An imported answer has only that of its text."""
+    """Hashes. An imported answer has none of its question, whose text the study may add or correct at any time."""
 
     text: str
     question: str = ""
     """The same words in answer to a reworded question are another answer."""
     source: str = ""
-    """Of the model behind the display name."""
+    """Of the model behind the display name, or of the name that an answer was imported under."""
 
     def __str__(self) -> str:
         return ".".join(self).rstrip(".")
@@ -36,20 +36,24 @@ def stored_text(answer: Answer) -> str:
     return (answer.raw_text or answer.text).strip()
 
 
-def text_fingerprint(text: str) -> Fingerprint:
-    return Fingerprint(f"{chance(text.strip()):016x}" if text.strip() else NO_TEXT)
-
-
 def short_hash(text: str) -> str:
     return f"{chance(text) >> 32:08x}"
 
 
+def imported_fingerprint(text: str, model: str) -> Fingerprint:
+    return _fingerprint(text.strip(), "", f"imported as {model}")
+
+
 def fingerprint(answer: Answer | None) -> Fingerprint:
-    of_text = text_fingerprint(stored_text(answer) if answer else "")
-    if answer is None or answer.imported or of_text.text == NO_TEXT:
-        return of_text
-    question = answer.question.texts.get(answer.language, "")
-    return of_text._replace(question=short_hash(question), source=short_hash(answer.source))
+    if answer is None:
+        return Fingerprint(NO_TEXT)
+    if answer.imported:
+        return imported_fingerprint(stored_text(answer), answer.source)
+    return _fingerprint(stored_text(answer), short_hash(answer.question.texts.get(answer.language, "")), answer.source)
+
+
+def _fingerprint(text: str, question_hash: str, source: str) -> Fingerprint:
+    return Fingerprint(f"{chance(text):016x}", question_hash, short_hash(source)) if text else Fingerprint(NO_TEXT)
 
 
 def seen_of(answers: Iterable[Answer]) -> str:

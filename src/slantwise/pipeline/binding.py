@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from slantwise.core.keys import AnswerKey
 from slantwise.pipeline import translation
-from slantwise.pipeline.attachment import Fingerprint, fingerprint, stored_text, text_fingerprint
+from slantwise.pipeline.attachment import Fingerprint, fingerprint, imported_fingerprint, stored_text
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.blinding import blind
 from slantwise.providers.base import Endpoint
@@ -64,7 +64,7 @@ def bind_labels(
 
 def _side(answer: _Held | None, before: str) -> str:
     """An answer that was bought after its label was given cannot be the one that was read."""
-    if answer and (not before or (before == NO_TEXT and not answer.fingerprint.source)):
+    if answer and (not before or (before == NO_TEXT and not answer.fingerprint.question)):
         return str(answer.fingerprint)
     return before or NO_TEXT
 
@@ -81,7 +81,7 @@ def _answers(
     for question_id in questions:
         for row in imports.answers_to(question_id):
             texts = (row.text.strip(), row.translations) if question_id in coded else ("", {})
-            yield row.key, _Held(text_fingerprint(row.text), *texts)
+            yield row.key, _Held(imported_fingerprint(row.text, row.key.model), *texts)
 
 
 def _translators(connection: sqlite3.Connection) -> list[Endpoint]:
