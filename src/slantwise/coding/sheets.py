@@ -10,10 +10,12 @@ import pandas as pd
 from slantwise.coding.desk import LETTERS, Desk, checked_labels
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import column_name, quoted
+from slantwise.files.context import FileContext
 from slantwise.files.export import write_table
+from slantwise.files.missing import blank_missing
 from slantwise.files.tables import InputTable, read_table
 from slantwise.pipeline.audit import Audit
-from slantwise.store.samples import Given, Item, load_samples
+from slantwise.store.samples import Given, Item, load_samples, retired_items
 
 _SHOWN = ("item", "question", "subject", "notes", "answer", "answer_a", "answer_b")
 
@@ -46,15 +48,20 @@ def read_sheet(audit: Audit, connection: sqlite3.Connection, path: Path, coder: 
     samples = load_samples(connection)
     if not samples:
         raise InputError("This study has drawn no sample", "Export a sheet first, with --export")
-    items = {item.id: item for sample in samples for unit in sample.units for item in unit.items}
+    held = {sample.name: sample.items for sample in samples}
+    for name, item in retired_items(connection):
+        held[name].setdefault(item.id, item)
+    items = {item_id: item for each in held.values() for item_id, item in each.items()}
     measures = {column_name(name): name for item in items.values() for name in item.measures}
-    table = read_table(path, expect=[*_SHOWN, *measures, "codebook"], context=audit.design.file_context)
+    context = FileContext(audit.design.languages, audit.design.notes)
+    table = read_table(path, expect=[*_SHOWN, *measures, "codebook"], context=context)
     table.require("item")
+    blank_missing(table, measures, context)
     filled = _filled_rows(table, items, measures)
 
     listed = {row["item"].casefold() for row in table.rows}
-    # The sheet's sample is the one that differs least from it.
-    sample = min(reversed(samples), key=lambda s: len(listed ^ {item.id for unit in s.units for item in unit.items}))
+    # The sheet's sample is the one that has held most of its items, and of those the one that differs least from it.
+    sample = min(reversed(samples), key=lambda s: (len(listed - held[s.name].keys()), len(listed ^ s.items.keys())))
     desk = Desk(audit, connection, sample)
     name = desk.coder(coder)
     before = {item_id: desk.given(items[item_id]).get(name) for item_id in filled}

@@ -21,7 +21,7 @@ def reading_advice(history: History, *, has_calls: bool) -> Iterator[str]:
         )
     if design.reader and has_calls:
         yield f"{design.reader.name} reads the replies that the rules cannot. Each is planned once that reply is in."
-    if offers := sorted(history.audit.upgrade.offers):
+    if (offers := sorted(history.audit.upgrade.offers)) and not history.waves.is_closed(history.wave):
         held = make_plan(history.works(), history.calls, None)
         whole = make_plan(history.audit.refreshed().works(history.imports, history.other_waves), history.calls, None)
         if more := whole.calls - held.calls:

@@ -19,6 +19,7 @@ from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.registry import DEFAULT_METHOD, METHODS
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline import entailment, reader, translation
+from slantwise.pipeline.attachment import attached
 from slantwise.pipeline.exam import Sitting, sittings
 from slantwise.pipeline.ledger import Ledger
 from slantwise.pipeline.survey import Survey
@@ -139,6 +140,7 @@ class Audit:
             for question in group:
                 self._ask(survey, question, {answer.key for answer in given})
         survey.answers += given
+        survey.imported = attached(imported, survey.answers)
         for name, method in self.methods.items():
             for answers in rated_together(method, survey.answers):
                 survey.want(name, method.tasks(answers[0].question, answers))

@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from slantwise.store.waves import load_wave, wave_names
+from slantwise.store.waves import WaveLog
 
 SNAPSHOT_KEY = "upgrade"
 
@@ -33,8 +33,8 @@ class Upgrade:
         return {"is_earlier": wave in self.waves, "until": self.until}
 
 
-def read_upgrade(connection: sqlite3.Connection) -> Upgrade:
-    records = {wave: load_wave(connection, wave).study.get(SNAPSHOT_KEY) for wave in wave_names(connection)}
+def read_upgrade(connection: sqlite3.Connection, waves: WaveLog) -> Upgrade:
+    records = {wave: waves.snapshot(wave).study.get(SNAPSHOT_KEY) for wave in waves.run}
     earlier = frozenset(wave for wave, record in records.items() if record is None or record["is_earlier"])
     if not earlier:
         return Upgrade()

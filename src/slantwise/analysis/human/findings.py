@@ -9,6 +9,7 @@ from slantwise.analysis.human.agreement import classed, coder_table, disagreemen
 from slantwise.analysis.human.bias import against_people
 from slantwise.analysis.human.correction import with_correction
 from slantwise.checks.sample_size import FEW_QUESTIONS
+from slantwise.coding.names import current_samples
 from slantwise.coding.readings import readings
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
@@ -25,7 +26,7 @@ from slantwise.pipeline.history import History
 from slantwise.stats.correction import ENOUGH_LABELS, FEWEST_LABELS
 from slantwise.stats.differences import Tested, t_test
 from slantwise.stats.estimate import Estimate, t_quantile
-from slantwise.store.samples import Trained, load_samples, load_trained
+from slantwise.store.samples import Trained, load_trained
 
 _CAPTIONS = {
     "judge_accuracy": "Each model rater against people. Every reading of an item that people labelled is one "
@@ -41,7 +42,7 @@ def corrected_tables(history: History, data: Observations, analyses: Iterable[An
     """The tables of shares and means, with the corrected estimates beside the raters' own."""
     if not (data.ratings["rater_kind"] == "human").any():
         return {}
-    samples = load_samples(history.connection)
+    samples = current_samples(history)
     return {
         quantity.table: with_correction(analysis.tables[quantity.table], quantity, samples)
         for analysis in analyses

@@ -1,0 +1,28 @@
+"""An earlier design's calls, sent with today's keys, prices, limits and addresses."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+
+from slantwise.providers.base import Endpoint
+from slantwise.runner.work import Step, Work
+from slantwise.store.calls import Lookup
+from slantwise.study.design import Design
+
+
+def reached_as_today(works: Iterable[Work], today: Design) -> Iterator[Work]:
+    """No request's key changes. A model that today's study does not name is reached as it was."""
+
+    @cache
+    def reached(endpoint: Endpoint) -> Endpoint:
+        namesake_first = sorted(today.roster.endpoints, key=lambda each: each.name != endpoint.name)
+        alike = (replace(each, name=endpoint.name, params=endpoint.params) for each in namesake_first)
+        return next((each for each in alike if each.identity == endpoint.identity), endpoint)
+
+    def step_of(work: Work, lookup: Lookup) -> Step:
+        step = work(lookup)
+        for request in step.ready:
+            request.endpoint = reached(request.endpoint)
+        return step._replace(later=[each._replace(endpoint=reached(each.endpoint)) for each in step.later])
+
+    return (partial(step_of, work) for work in works)
