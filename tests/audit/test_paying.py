@@ -153,7 +153,7 @@ def test_the_plan_uses_the_price_table_and_then_the_lengths_seen(tmp_path, serve
     study = gap_study(tmp_path, server, models=models, judges=judges)
     listed = row(slantwise.load(study).plan(), model="openai/gpt-4o")
     assert listed.cost == pytest.approx((listed.input_tokens * 2.5 + listed.output_tokens * 10) / 1e6, rel=0.01)
-    assert "cut its judge calls by 67%" in cli("plan", study)
+    assert "4 judge calls in place of 12" in cli("plan", study)
     assert not (tmp_path / "results").exists()
 
     buy(gap_study(tmp_path, server, world.questions(5), models=models[:1]))
