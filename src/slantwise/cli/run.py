@@ -53,16 +53,18 @@ def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | No
     from slantwise.cli.status import WORK_LEFT
     from slantwise.runner.wording import counted
 
-    for file in study.import_replies(*replies).itertuples() if replies else ():
+    imported = list(study.import_replies(*replies).itertuples()) if replies else []
+    for file in imported:
         click.echo(f"{file.file}: {file.added:,} replies stored, {file.unchanged:,} stored before.")
         if file.errors:
             click.echo(f"  {file.errors:,} gave an error, and stay pending. The first is on {file.first_error}")
         if file.unwanted:
             click.echo(f"  {file.unwanted:,} were left out, because the study as it stands does not ask for them.")
     exported = 0
-    for file in study.export_requests(requests).itertuples() if requests is not None else ():
-        click.echo(f"{file.file}: {file.requests:,} requests to {file.model}.")
-        exported += file.requests
+    if requests is not None:
+        for file in study.export_requests(requests).itertuples():
+            click.echo(f"{file.file}: {file.requests:,} requests to {file.model}.")
+            exported += file.requests
     if left := study._plan(None).calls:
         if exported:
             advice = "Have these files answered, and pass the results to --import-replies."

@@ -163,7 +163,9 @@ class Engine:
             pause = self._after_failure(lane, call, result)
         if lane.seems_dead and not lane.in_flight:
             self._park(lane, "every call to it fails.", whole_account=False)
-        for each in self._lanes_in_order() if reserved else (lane,):
+        # Money that was set aside and is now free may let any lane go on.
+        woken = self._lanes_in_order() if reserved else [lane]
+        for each in woken:
             self._pump(each)
         if pause is not None:
             await asyncio.sleep(pause)

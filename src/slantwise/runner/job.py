@@ -161,8 +161,9 @@ class Job:
 
     def _tell(self, notes: list[str]) -> None:
         """Shows the notes, and empties their list."""
-        for note in notes if self._progress else ():
-            print("".join(filter(str.isprintable, note)), file=sys.stderr)
+        if self._progress:
+            for note in notes:
+                print("".join(filter(str.isprintable, note)), file=sys.stderr)
         notes.clear()
 
 

@@ -104,8 +104,8 @@ class Batches:
 
     def add(self, draft: int, request: Request, prompt_bytes: int, reserved: float) -> None:
         messages = json.dumps(request.messages, ensure_ascii=False).encode("utf-8", "replace").decode("utf-8")
-        head = (request.key, draft, self._endpoint_id(request.endpoint), request.stage)
-        row = (*head, prompt_bytes, reserved, json.dumps(request.sample), messages)
+        endpoint, sample = self._endpoint_id(request.endpoint), json.dumps(request.sample)
+        row = (request.key, draft, endpoint, request.stage, prompt_bytes, reserved, sample, messages)
         self._execute("INSERT INTO batch_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def mark_sent(self, batch: Batch, listed_since: float) -> None:

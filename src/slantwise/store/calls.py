@@ -136,11 +136,23 @@ class Calls:
         now, raw = time.time(), reply.raw
         stored = Stored(reply.outcome, reply.text, reply.finish_reason, reply.model_version, reply.host, now)
         row = (
-            *(request.stage, now, charge.prompt_bytes, charge.cost),
-            *(reply.outcome, reply.finish_reason, reply.model_version, reply.host),
-            *(charge.input_tokens, charge.output_tokens, reply.meter.reasoning_tokens, reply.text, reply.reasoning),
+            request.stage,
+            now,
+            charge.prompt_bytes,
+            charge.cost,
+            reply.outcome,
+            reply.finish_reason,
+            reply.model_version,
+            reply.host,
+            charge.input_tokens,
+            charge.output_tokens,
+            reply.meter.reasoning_tokens,
+            reply.text,
+            reply.reasoning,
             json.dumps(request.messages) if request.sample else None,
-            *(raw.status, json.dumps(dict(raw.headers)) if raw.headers else None, raw.body),
+            raw.status,
+            json.dumps(dict(raw.headers)) if raw.headers else None,
+            raw.body,
         )
         self._waiting[request.key] = (stored, request.endpoint, row)
 

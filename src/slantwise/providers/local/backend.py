@@ -55,8 +55,8 @@ class _Worker(threading.Thread):
             while True:
                 self._collect()
                 self._checkpoint()
-                for queue in self._queues.values():
-                    for request, outcome in queue.step() if queue.unfinished else ():
+                for queue in [each for each in self._queues.values() if each.unfinished]:
+                    for request, outcome in queue.step():
                         for result in self._results.pop(request):
                             result.set_result(outcome)
         except _Stopped:

@@ -104,7 +104,8 @@ class BatchCollector:
         """The provider's id for the batch. Blank if that cannot be told yet, or if the batch never arrived."""
         is_recent = time.time() - batch.sent < _SETTLED_AFTER_SECONDS
         known = self._batches.remote_ids()
-        for pause in (0, SETTLE_SECONDS + batch.prompt_bytes / 1e6) if is_recent else (0,):
+        pauses = [0, SETTLE_SECONDS + batch.prompt_bytes / 1e6] if is_recent else [0]
+        for pause in pauses:
             await asyncio.sleep(pause)
             remotes = [each for each in await api.made_since(batch.listed_since) if each.id not in known]
             if found := next((each for each in remotes if each.token == batch.token), None):
