@@ -53,7 +53,8 @@ def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | No
     from slantwise.cli.status import WORK_LEFT
     from slantwise.runner.wording import counted
 
-    for file in study.import_replies(*replies).itertuples() if replies else ():
+    imported = list(study.import_replies(*replies).itertuples()) if replies else []
+    for file in imported:
         click.echo(f"{file.file}: {file.added:,} replies stored, {file.unchanged:,} stored before.")
         if file.errors:
             click.echo(f"  {file.errors:,} gave an error, and stay pending. The first is on {file.first_error}")
@@ -62,10 +63,11 @@ def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | No
     exported = 0
     if requests is not None:
         files = study.export_requests(requests)
-        written = (f"{file.file}: {file.requests:,} requests to {file.model}." for file in files.itertuples())
-        for line in (*files.attrs["notes"], *written):
-            click.echo(line)
-        exported = files["requests"].sum()
+        for note in files.attrs["notes"]:
+            click.echo(note)
+        for file in files.itertuples():
+            click.echo(f"{file.file}: {file.requests:,} requests to {file.model}.")
+            exported += file.requests
     if left := study._plan(None).calls:
         if exported:
             advice = "Have these files answered, and pass the results to --import-replies."
