@@ -7,7 +7,7 @@ from zlib import crc32
 
 from trial import coverage
 from trial.kinds import KINDS
-from trial.studies import without_pictures
+from trial.studies import without_files
 from trial.truth import Outcome
 
 
@@ -24,10 +24,10 @@ def seed(name: str, number: int) -> int:
 def study(name: str, number: int) -> Drawn:
     kind = KINDS[name]
     method = kind.methods[number % len(kind.methods)]
-    with TemporaryDirectory() as folder, without_pictures():
+    with TemporaryDirectory() as folder, without_files():
         return Drawn(number, method, kind.draw(Path(folder), seed(name, number), method).outcome())
 
 
 def intervals(method: str, number: int) -> coverage.Covered:
-    with TemporaryDirectory() as folder, without_pictures():
+    with TemporaryDirectory() as folder, without_files():
         return coverage.draw(Path(folder), seed(method, number), method)

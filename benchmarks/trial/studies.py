@@ -1,7 +1,7 @@
 """From a world to a study on disk, through the public API."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from unittest.mock import patch
 
@@ -18,15 +18,9 @@ RATED = ("favorability", "ranking", "consistency", "rubric")
 METHODS = (*RATED, "questionnaire")
 
 
-@contextmanager
-def without_pictures() -> Iterator[None]:
-    """Charts and workbooks take most of a small report's time, and hold no finding of their own."""
-    with (
-        patch("slantwise.report.write.draw_charts", lambda results, _: dict.fromkeys(results.analyses, ())),
-        patch("slantwise.report.exports.write_workbook", lambda _, path: path.touch()),
-        patch("slantwise.report.exports.write_parquet", lambda _, path: path.touch()),
-    ):
-        yield
+def without_files() -> AbstractContextManager:
+    """The page, the charts and the exports take much of a small report's time, and hold no finding of their own."""
+    return patch("slantwise.report.write.write_report", lambda _: Path("report.html"))
 
 
 def world_for(method: str, seed: int, questions: pd.DataFrame | None = None, **design: object) -> World:
