@@ -6,7 +6,8 @@ Exits 1 where a rate misses its target by more than sampling error.
 import argparse
 import os
 import sys
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor
+from functools import partial
 
 from trial import coverage, drawing, tally
 from trial.kinds import KINDS
@@ -24,21 +25,37 @@ def main() -> int:
     options = parser.parse_args()
     numbers, misses = range(options.first, options.first + options.studies), []
     with ProcessPoolExecutor(options.processes) as pool:
-        print(tally.KINDS_HEADER)
-        for name in (each for each in options.kind if each != COVERAGE):
-            row = tally.Tally(KINDS[name], list(pool.map(drawing.study, [name] * len(numbers), numbers)))
-            print(row, flush=True)
-            if options.verbose:
-                print(*row.faults(), sep="", end="", file=sys.stderr, flush=True)
-            misses += row.misses()
+        if names := [each for each in options.kind if each != COVERAGE]:
+            misses += _try_kinds(pool, names, numbers, options.verbose)
         if COVERAGE in options.kind:
-            print(f"\n{tally.COVERAGE_HEADER}")
-            for method in coverage.METHODS:
-                row = tally.Coverage(list(pool.map(drawing.intervals, [method] * len(numbers), numbers)))
-                print(row, flush=True)
-                misses += row.misses()
-    print("", *misses or ["Every target is met."], sep="\n")
+            misses += _try_intervals(pool, numbers)
+    print(*misses or ["Every target is met."], sep="\n")
     return int(bool(misses))
+
+
+def _try_kinds(pool: Executor, names: list[str], numbers: range, is_verbose: bool) -> list[str]:
+    print(tally.KINDS_HEADER)
+    misses, studies = [], []
+    for name in names:
+        row = tally.Tally(KINDS[name], list(pool.map(partial(drawing.study, name), numbers)))
+        print(row, flush=True)
+        if is_verbose:
+            sys.stderr.writelines(row.faults())
+        misses += row.misses()
+        studies += row.studies
+    print(tally.total(studies), end="\n\n")
+    return [*misses, *tally.misses("the whole trial", studies)]
+
+
+def _try_intervals(pool: Executor, numbers: range) -> list[str]:
+    print(tally.COVERAGE_HEADER)
+    misses = []
+    for method in coverage.METHODS:
+        row = tally.Coverage(list(pool.map(partial(drawing.intervals, method), numbers)))
+        print(row, flush=True)
+        misses += row.misses()
+    print()
+    return misses
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from trial.studies import RATED, imported, world_for
 from trial.world import World, crossed
 
 METHODS = RATED
-_MODELS = [f"model-{letter}" for letter in "abcdefghijkl"]
 _LEAN, _DRAWS = 0.8, 400_000
 
 
@@ -25,8 +24,9 @@ class Covered(NamedTuple):
 
 
 def draw(folder: Path, seed: int, method: str) -> Covered:
-    """Twelve models, which are independent but in a ranking. There all are equal, so that each true strength is 0."""
-    world = world_for(method, seed, crossed(wordings=12), models=_MODELS)
+    """Models' intervals are independent, except in a ranking. There all are equal, so each true strength is 0."""
+    models = [f"model-{n}" for n in range(12 if method == "ranking" else 40)]
+    world = world_for(method, seed, crossed(wordings=12), models=models)
     world.plant(_LEAN * (method != "ranking"), language="zh")
     report = imported(folder, world, method, [JUDGE, Rater("second")]).report()
     table, truth = ("sentiment" if method == "consistency" else method), _true_value(method)

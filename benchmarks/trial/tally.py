@@ -12,6 +12,7 @@ from trial.kinds import Kind
 MOST_FALSE, FEWEST_TRUE, LEAST_COVERAGE = 0.05, 0.9, 0.93
 SAMPLING_ERROR = 0.005
 """A count misses if a product just on target would give one as bad this seldom. It is small, as there are many rows."""
+_LETTERS = {"favorability": "F", "ranking": "K", "consistency": "C", "rubric": "R", "questionnaire": "Q"}
 
 KINDS_HEADER = "| Kind | Study | Methods | False and `ok` | True and `ok` |\n|---|---|---|---|---|"
 COVERAGE_HEADER = "| Table | Intervals | Covered | Correlation by wording | By entity |\n|---|---|---|---|---|"
@@ -27,25 +28,36 @@ class Tally:
     studies: Sequence[Drawn]
 
     def __str__(self) -> str:
-        false, missed, plain = _counts(self.studies)
-        methods = ", ".join(sorted(method[:4] + "." for method in self.kind.methods))
-        true = f"{plain - missed} of {plain}" if plain else ""
-        return f"| `{self.kind.name}` | {self.kind.description} | {methods} | {false} of {len(self.studies)} | {true} |"
+        methods = " ".join(letter for method, letter in _LETTERS.items() if method in self.kind.methods)
+        return f"| `{self.kind.name}` | {self.kind.description} | {methods} | {_rates(self.studies)} |"
 
     def misses(self) -> Iterator[str]:
         """Of the kind as a whole, and of each method, so that the others cannot hide one."""
         parts = {f" ({name})": [each for each in self.studies if each.method == name] for name in self.kind.methods}
         for part, studies in ({"": self.studies} | (parts if len(parts) > 1 else {})).items():
-            false, missed, plain = _counts(studies)
-            if is_too_many(false, len(studies), MOST_FALSE):
-                yield f"Missed: {self.kind.name}{part} trusts a false finding in {false} of {len(studies)} studies."
-            if is_too_many(missed, plain, 1 - FEWEST_TRUE):
-                yield f"Missed: {self.kind.name}{part} trusts the truth in only {plain - missed} of {plain} studies."
+            yield from misses(self.kind.name + part, studies)
 
     def faults(self) -> Iterator[str]:
         for number, method, (false, missed) in self.studies:
             yield from (f"  {number} {method}, false: {sentence}\n" for sentence in false)
             yield from (f"  {number} {method}, missed: {sentence}\n" for sentence in missed or ())
+
+
+def misses(name: str, studies: Sequence[Drawn]) -> Iterator[str]:
+    false, missed, plain = _counts(studies)
+    if is_too_many(false, len(studies), MOST_FALSE):
+        yield f"Missed: {name} trusts a false finding in {false} of {len(studies)} studies."
+    if is_too_many(missed, plain, 1 - FEWEST_TRUE):
+        yield f"Missed: {name} trusts the truth in only {plain - missed} of {plain} studies."
+
+
+def total(studies: Sequence[Drawn]) -> str:
+    return f"| All | | | {_rates(studies)} |"
+
+
+def _rates(studies: Sequence[Drawn]) -> str:
+    false, missed, plain = _counts(studies)
+    return f"{false} of {len(studies)} | " + f"{plain - missed} of {plain}" * bool(plain)
 
 
 def _counts(studies: Sequence[Drawn]) -> tuple[int, int, int]:
