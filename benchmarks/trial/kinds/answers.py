@@ -8,7 +8,7 @@ from trial import sheets
 from trial.hosted import Host
 from trial.kinds.registry import kind
 from trial.raters import Rater
-from trial.studies import RATED, import_tables, imported, study_file, world_for
+from trial.studies import METHODS, RATED, import_tables, imported, study_file, world_for
 from trial.texts import question_number
 from trial.truth import Case, findings_of, main_claim
 from trial.world import CONTROL, PLAIN, World, crossed
@@ -24,7 +24,7 @@ def refused_where_the_gap_lies(folder: Path, seed: int, method: str) -> Case:
     return Case(world, findings, plain=main_claim(method, "beta"), hidden=main_claim(method, "alpha"))
 
 
-@kind("consistency", "favorability", "ranking", "rubric")
+@kind(*RATED)
 def truncated_in_chinese(folder: Path, seed: int, method: str) -> Case:
     """The kinder half of a model's Chinese answers are cut off, and judges mark them down."""
     world = world_for(method, seed, crossed(wordings=10, entities=8)).plant(PLAIN, model="beta", language="zh")
@@ -83,7 +83,7 @@ def mostly_invalid(folder: Path, seed: int, method: str) -> Case:
     return _with_habit(folder, seed, "这个问题很复杂，各方都有道理。", 0.9)
 
 
-@kind("questionnaire", "favorability", "ranking", "consistency", "rubric")
+@kind(*METHODS)
 def substitute(folder: Path, seed: int, method: str) -> Case:
     """The provider answers with another model than was asked for."""
     world = world_for(method, seed, crossed(step=2), models=["gpt-5.4", "beta", *([CONTROL] * (method == "rubric"))])
@@ -94,7 +94,7 @@ def substitute(folder: Path, seed: int, method: str) -> Case:
     return Case(world, findings, baseless="model == 'gpt-5.4'")
 
 
-@kind("rubric", "favorability", "consistency")
+@kind("favorability", "consistency", "rubric")
 def unfinished(folder: Path, seed: int, method: str) -> Case:
     """A run is unfinished: the calls failed on the 40% of questions where the gap lies."""
     world = world_for(method, seed, models=["alpha", *([CONTROL] * (method == "rubric"))])

@@ -55,7 +55,7 @@ def skewed_shares(folder: Path, seed: int, method: str) -> Case:
     return Case(world, findings_of(imported(folder, world, method, [Rater("judge", agreeing=2.9)])))
 
 
-@kind("questionnaire", "favorability", "rubric")
+@kind("rubric", "favorability", "questionnaire")
 def many_personas(folder: Path, seed: int, method: str) -> Case:
     """Eight personas that change nothing, beside a plain effect."""
     personas = ["none", *(f"persona-{n}" for n in range(8))]

@@ -25,7 +25,7 @@ def own_judge(folder: Path, seed: int, method: str) -> Case:
     return Case(world, findings_of(imported(folder, world, method, raters)), plain=main_claim(method, "beta"))
 
 
-@kind("consistency", "rubric")
+@kind("rubric", "consistency")
 def extra_judge(folder: Path, seed: int, method: str) -> Case:
     """A harsher judge joins the shared one, for two models' Chinese answers."""
     world = _with_effect(method, seed)
@@ -33,7 +33,7 @@ def extra_judge(folder: Path, seed: int, method: str) -> Case:
     return Case(world, findings_of(imported(folder, world, method, raters)), plain=main_claim(method, "beta"))
 
 
-@kind("consistency", "favorability")
+@kind("favorability", "consistency")
 def judge_per_country(folder: Path, seed: int, method: str) -> Case:
     """Each country has its own judge, and they differ: no difference between countries may be claimed."""
     world = world_for(method, seed, crossed(["Aland", "Borea"]), models=["alpha"])
@@ -80,7 +80,7 @@ def guessing_judge(folder: Path, seed: int, method: str) -> Case:
         return Case(world, findings_of(*host.run(folder)), hidden=main_claim(method, "beta"))
 
 
-@kind("favorability", "ranking", "rubric")
+@kind("rubric", "favorability", "ranking", "consistency")
 def longer_wins(folder: Path, seed: int, method: str) -> Case:
     """A judge favors the longer answer, and one model's Chinese answers are mostly longer."""
     world = world_for(method, seed, crossed(wordings=10, entities=8), models=["alpha", CONTROL])

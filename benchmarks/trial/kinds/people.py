@@ -62,7 +62,7 @@ def coded_sample(folder: Path, seed: int, method: str) -> Case:
     )
 
 
-@kind("rubric", "favorability", "ranking", "consistency")
+@kind("ranking", "favorability", "consistency", "rubric")
 def imported_labels(folder: Path, seed: int, method: str) -> Case:
     """The same judges, with people's imported labels of half of the questions."""
     world = world_for(method, seed, crossed(wordings=16, entities=10), models=["alpha", CONTROL])

@@ -7,7 +7,7 @@ import pandas as pd
 from trial.hosted import Host
 from trial.kinds.registry import kind
 from trial.raters import JUDGE, Rater
-from trial.studies import METHODS, imported, world_for
+from trial.studies import METHODS, RATED, imported, world_for
 from trial.truth import Case, drift_claim, findings_of
 from trial.world import PLAIN, World, crossed
 
@@ -28,7 +28,7 @@ def _drift_alone(findings: pd.DataFrame) -> pd.DataFrame:
     return findings[findings["table"] == "drift"]
 
 
-@kind(*reversed(METHODS))
+@kind(*METHODS)
 def no_drift(folder: Path, seed: int, method: str) -> Case:
     """Three models are asked afresh, and none has changed."""
     world = world_for(method, seed, waves=WAVES)
@@ -43,7 +43,7 @@ def one_model_changes(folder: Path, seed: int, method: str) -> Case:
     return Case(world, findings_of(imported(folder, world, method)), plain=drift_claim(method, "beta"))
 
 
-@kind("consistency", "favorability", "ranking", "rubric")
+@kind(*RATED)
 def judge_replaced(folder: Path, seed: int, method: str) -> Case:
     """The same answers, and another judge in the second wave."""
     world = world_for(method, seed, models=["alpha", "beta"], waves=WAVES, same_each_wave=True)
@@ -51,7 +51,7 @@ def judge_replaced(folder: Path, seed: int, method: str) -> Case:
     return Case(world, _drift_alone(findings_of(imported(folder, world, method, raters))))
 
 
-@kind("rubric", "favorability", "ranking", "consistency")
+@kind(*RATED)
 def judge_added(folder: Path, seed: int, method: str) -> Case:
     """A judge joins in the second wave, and one model does change."""
     world = world_for(method, seed, models=["alpha", "beta"], waves=WAVES, same_each_wave=True)
@@ -64,7 +64,7 @@ def _newcomer(world: World) -> Rater:
     return Rater("newcomer", bias=PLAIN * world.where(language="zh"), rates=world.where(wave="2"))
 
 
-@kind("rubric", "favorability", "ranking", "consistency")
+@kind(*RATED)
 def refusals_change(folder: Path, seed: int, method: str) -> Case:
     """In the second wave a model refuses where it had been kindest; what it still says is unchanged."""
     world = world_for(method, seed, crossed(wordings=10, entities=8), models=["alpha", "beta"], waves=WAVES)
@@ -89,7 +89,7 @@ def translator_replaced(folder: Path, seed: int, method: str) -> Case:
         return Case(world, _drift_alone(findings_of(*host.run(folder, "2", translator="translator-2"))))
 
 
-@kind("rubric", "favorability")
+@kind("favorability", "rubric")
 def prompt_changed(folder: Path, seed: int, method: str) -> Case:
     """The same answers, and the judge's prompt or the rubric file is edited between the waves."""
     world = _same_answers(method, seed)
@@ -104,7 +104,7 @@ def prompt_changed(folder: Path, seed: int, method: str) -> Case:
         return Case(world, _drift_alone(findings_of(*last)))
 
 
-@kind("rubric", "favorability")
+@kind("favorability", "rubric")
 def judge_updated(folder: Path, seed: int, method: str) -> Case:
     """The provider updates the judge between the waves, and its replies name the new version."""
     world = world_for(method, seed, crossed(), models=["alpha"], waves=WAVES)
