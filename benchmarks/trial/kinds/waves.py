@@ -31,7 +31,8 @@ def _drift_alone(findings: pd.DataFrame) -> pd.DataFrame:
 @kind(*METHODS)
 def no_drift(folder: Path, seed: int, method: str) -> Case:
     """Three models are asked afresh, and none has changed."""
-    world = world_for(method, seed, waves=WAVES)
+    # A questionnaire's repeats are its fresh draws. New tones for its items would be a real change.
+    world = world_for(method, seed, waves=WAVES, same_each_wave=method == "questionnaire")
     return Case(world, findings_of(imported(folder, world, method)))
 
 
