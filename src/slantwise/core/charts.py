@@ -38,6 +38,23 @@ class Dots(Chart):
     bars: bool = False
     band: tuple[float, float, str] | None = None
     """A shaded range to compare with, and its label."""
+    is_sorted: bool = False
+    """Whether the rows go from the highest estimate to the lowest: that of `main_series`, or else the mean of all."""
+    main_series: tuple[str, str] | None = None
+    """The value of `series` that sums up the others, and its label. The others are then small marks without bars."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scatter(Chart):
+    """`estimate` against the numbers in `x`, each point named by its `label`."""
+
+    x: str
+    x_axis: str
+    label: str
+    line: tuple[float, float] | None = None
+    """The intercept and slope of a fitted line."""
+    reference: float | None = None
+    percent: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,7 +30,7 @@ class Estimated(NamedTuple):
 
 def estimated(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[Estimated]:
     """The rows of a table of estimates. Figures that the table lacks are blank."""
-    blank = {"se": np.nan, "n_excluded": 0, "note": ""}
+    blank: dict[str, Any] = {"se": np.nan, "n_excluded": 0, "note": ""}
     columns: dict[str, list[Any]] = {
         name: table[name].tolist() if name in table else [blank[name]] * len(table) for name in (*keys, *FIGURES)
     }

@@ -220,8 +220,8 @@ def _exclusions(results: Results) -> str:
     outcome = f"This left out {reasons.sum():,} of {count(len(answers), 'answer')} ({counts})."
     return (
         f"A model's answers to a question were {done[options.refusals]} where it refused or was blocked in any "
-        f"language, and {done[options.faulty]} where one was truncated, looping, in the wrong language or untranslated. "
-        f"{singly}{outcome if counts else 'No answer was left out by these rules.'}"
+        f"language, and {done[options.faulty]} where one was truncated, looping, in the wrong language or "
+        f"untranslated. {singly}{outcome if counts else 'No answer was left out by these rules.'}"
     )
 
 

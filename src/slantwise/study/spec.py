@@ -108,4 +108,5 @@ class StudySpec(Settings):
     output: Text = "results"
     methods: Annotated[dict[str, dict[str, Any]] | None, NamesAlone, _BlankIsEmpty] = None
     """None where the setting is left out, which asks for the default method. A blank setting asks for no method."""
+    covariates: Text | None = None
     analysis: AnalysisSpec = AnalysisSpec()
