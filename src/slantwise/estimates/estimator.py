@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -14,7 +14,7 @@ from slantwise.core.observations import Observations, sides
 from slantwise.core.rating import ORIGINAL, SHARE, Scale
 from slantwise.core.wording import evidence
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import Estimated, Keys, estimated
+from slantwise.estimates.cells import Estimated, Keys, estimated, is_in
 from slantwise.estimates.variants import MAIN, Variant, counted, is_missing
 from slantwise.providers.base import AWAITED
 from slantwise.stats.change import Change
@@ -133,6 +133,8 @@ class Estimator(ABC):
     """The difference that its findings assert, where it has no null value of its own."""
     statuses: tuple[str, ...] = ()
     """The statuses of the answers, where it counts those and does not rest on what the answers say."""
+    part: Keys = field(default_factory=dict)
+    """Where several estimators share a table, the values of its keys that mark this one's rows."""
 
     spread = "95% intervals"
     """What its intervals show."""
@@ -242,6 +244,10 @@ class Estimator(ABC):
     def panel(self) -> np.ndarray:
         """(rows,): those that the rater `all` pools."""
         return in_panel(self.rows).to_numpy(bool) if self.is_rated else np.ones(len(self.rows), bool)
+
+    def own(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Its rows of a table that it may share with other estimators."""
+        return table[is_in(table, [self.part], list(self.part))] if self.part else table
 
     def latest(self, table: pd.DataFrame) -> pd.DataFrame:
         """The pooled raters' rows of the newest wave, which findings and charts speak of."""

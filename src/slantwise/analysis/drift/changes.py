@@ -23,7 +23,7 @@ _EXCERPT = 300
 _SUBJECTS = ["instrument", "axis", "country", "topic", "nature"]
 """The table `drift` always has these keys, and then any others that the study's estimates have."""
 _FIGURES = ["before", "after", "change", "se", "low", "high", "share_of_range", "statistic", "p", "p_adjusted"]
-_PLAYER = ("model", "language", "rater")
+_NOT_SUBJECTS = ("measure", "model", "language", "rater")
 _ANSWER = ["question_id", "model", "language", "persona"]
 _TEXTS = ["question", "answer_before", "answer_after"]
 _DESCRIPTION = (
@@ -69,9 +69,9 @@ def analyse_drift(
         claims=[*change_claims(steps[-1].tested, *pairs[-1]), *_caveats(steps[-1], *pairs[-1])],
         tests=[test for step, (before, _) in zip(steps, pairs, strict=True) for test in _tests(step.tested, before)],
         charts=[
-            lines(each, tables[each.table], waves)
+            lines(each, each.own(tables[each.table]), waves)
             for each in estimators
-            if tables[each.table]["estimate"].notna().any()
+            if each.own(tables[each.table])["estimate"].notna().any()
         ],
         shown={name: caption for name, caption in captions.items() if len(stacked[name])},
     )
@@ -97,7 +97,8 @@ def drift_between(estimators: Sequence[Estimator], data: Observations, before: s
     moves = pd.DataFrame(greatest, columns=["table", *Move._fields]).assign(
         wave_before=before, wave=after, question=None
     )
-    subjects = dict.fromkeys([*_SUBJECTS, *(key for each in estimators for key in each.keys if key not in _PLAYER)])
+    own_keys = (key for each in estimators for key in each.keys if key not in _NOT_SUBJECTS)
+    subjects = dict.fromkeys([*_SUBJECTS, *own_keys])
     keys = ["table", "measure", "model", "language", *subjects, "persona", "wave_before", "wave"]
     records = [dict.fromkeys(keys, "") | _record(each, before) for each in tested]
     changes = pd.DataFrame(records, columns=[*keys, *_FIGURES, "n", "n_excluded", "note"])
@@ -121,7 +122,7 @@ def _record(tested: TestedChange, before: str) -> dict[str, object]:
         **changed.where,
         **difference._asdict(),
         "table": estimator.table,
-        "measure": changed.measure,
+        "measure": changed.where.get("measure", changed.measure),
         "wave_before": before,
         "before": changed.before,
         "after": changed.after,

@@ -129,7 +129,8 @@ def lines(estimator: Estimator, table: pd.DataFrame, waves: Sequence[str]) -> Li
     """A table's estimates over the waves, with raters and natures pooled."""
     for pooled in {"rater", "nature"} & set(estimator.keys):
         table = table[table[pooled] == ALL]
-    panels = [key for key in estimator.keys if key not in ("model", "language", "rater", "nature")]
+    panels = [key for key in estimator.keys if key not in ("model", "language", "rater", "nature", *estimator.part)]
+    name = [estimator.table, *estimator.part.values()]
     if estimator.statuses and not table["estimate"].any():
         # Where nothing was refused, further panels would be more lines at zero.
         table = table[(table[panels] == ALL).all(axis=1)]
@@ -140,8 +141,8 @@ def lines(estimator: Estimator, table: pd.DataFrame, waves: Sequence[str]) -> Li
         subject=[", ".join(keys) for keys in table[panels].to_numpy()],
     )
     return Lines(
-        name=f"drift-{estimator.table}",
-        title=f"How did the {estimator.table} estimates move over the waves?",
+        name="-".join(["drift", *name]),
+        title=f"How did the {' '.join(name)} estimates move over the waves?",
         caption=f"Each wave's estimate rests on all of that wave's questions, and comes with {estimator.spread}.",
         frame=frame,
         axis=estimator.label.capitalize(),

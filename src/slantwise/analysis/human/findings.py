@@ -1,5 +1,6 @@
 """What people's labels say about the judges, and about the figures that the judges gave."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
@@ -43,11 +44,15 @@ def corrected_tables(history: History, data: Observations, analyses: Iterable[An
     if not (data.ratings["rater_kind"] == "human").any():
         return {}
     samples = current_samples(history)
+    parts = defaultdict(list)
+    for analysis in analyses:
+        for quantity in (each for each in analysis.estimators if isinstance(each, Quantity)):
+            table = quantity.own(analysis.tables[quantity.table])
+            parts[quantity.table].append(with_correction(table, quantity, samples))
+    # The widest part goes first, so that the corrected columns keep their place.
     return {
-        quantity.table: with_correction(analysis.tables[quantity.table], quantity, samples)
-        for analysis in analyses
-        for quantity in analysis.estimators
-        if isinstance(quantity, Quantity)
+        name: pd.concat(sorted(tables, key=lambda table: -table.shape[1])).sort_index()
+        for name, tables in parts.items()
     }
 
 
@@ -83,7 +88,7 @@ def analyse_human_labels(
 def _corrected_claims(quantity: Quantity, table: pd.DataFrame) -> Iterator[Claim]:
     if "corrected" not in table:
         return
-    table = quantity.without_repeats(quantity.latest(table)).dropna(subset="corrected")
+    table = quantity.without_repeats(quantity.latest(quantity.own(table))).dropna(subset="corrected")
     figures = table.assign(
         estimate=table["corrected"], **{name: table[f"corrected_{name}"] for name in ("low", "high", "n")}
     )

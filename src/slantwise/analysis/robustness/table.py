@@ -38,7 +38,7 @@ class Varied(NamedTuple):
 
 def analyse_robustness(analyses: Iterable[Analysis]) -> Analysis | None:
     tables = {
-        estimator: analysis.tables[estimator.table]
+        estimator: estimator.own(analysis.tables[estimator.table])
         for analysis in analyses
         for estimator in analysis.estimators
         if estimator.rows["value"].notna().any() and estimator.variants
