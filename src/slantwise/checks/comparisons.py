@@ -114,6 +114,8 @@ def display_language(data: Observations, rows: pd.DataFrame, rating: Rating) -> 
 
 
 def length(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
+    if rating.rewards_length:
+        return
     # A refusal is short and loses, which says nothing of the pairs that the analysis keeps.
     rows = rows[(rows["score"] != 0.5) & (rows["reason"] == "")]
     of_a, of_b = _shown_lengths(data, rows)

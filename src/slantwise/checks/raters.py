@@ -67,7 +67,7 @@ def variation(audit: Audit, data: Observations) -> Iterator[Check]:
         if rating.compares
     }
     said = {name: rows[rows["winner"] != ""].rename(columns={"winner": "value"}) for name, rows in said.items()}
-    comparisons = set(said)
+    comparisons, may_be_uniform = set(said), {each.decides for each in audit.ratings if each.may_be_uniform}
     main_measures = [each.decides for each in audit.ratings if not each.compares and each.name != SCREEN.name]
     scaled = [each.name for method in audit.methods.values() for each in method.imported_measures if each.scale]
     for measure in dict.fromkeys([*main_measures, *scaled]):
@@ -82,15 +82,16 @@ def variation(audit: Audit, data: Observations) -> Iterator[Check]:
             sat = data.exam[(data.exam["rater"] == rater) & (data.exam["measure"] == measure)]
             is_proven = len(sat) > 0 and sat["is_right"].astype(bool).mean() >= _MOSTLY
             is_neutral = measure not in comparisons or value == "tie"
+            is_stuck = is_neutral and part >= _NEARLY_ALWAYS
             level = Level.of(
-                warn=is_neutral and part >= _MOSTLY and not is_proven, fail=is_neutral and part >= _NEARLY_ALWAYS
+                warn=is_neutral and part >= _MOSTLY and not is_proven, fail=is_stuck and measure not in may_be_uniform
             )
             message = f"Its commonest {measure} rating, {value}, is {part:.0%} of {len(values):,}."
             if level != Level.OK:
                 message += (
                     " A rater that hardly varies may not be reading the answers. Read some, or try another judge."
                 )
-            bearing = Bearing.RATERS if level == Level.FAIL else Bearing.HIDES
+            bearing = Bearing.RATERS if is_stuck else Bearing.HIDES
             yield Check("variation", rater, part, len(values), level, message, {rater}, {measure}, bearing=bearing)
 
 

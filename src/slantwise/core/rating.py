@@ -110,7 +110,18 @@ class Rating:
     """Whether the rater picks one of two answers. The first measure is then WINNER, with the values of FIRST_SCORE."""
     needs_baseline: bool = False
     """Whether a rating of one answer gives a score only beside the same rating of the answer in the baseline."""
+    needs_group: bool = False
+    """Whether it gives a score only beside the same rating of the answers to the other questions of its group."""
+    rewards_length: bool = False
+    """Whether the longer answer may rightly win, so that a taste for length is no fault of a rater."""
+    may_be_uniform: bool = False
+    """Whether one value may rightly be given to every answer, so that this alone fails no rater."""
     exam: Exam | None = None
+
+    @property
+    def compares_questions(self) -> bool:
+        """Whether it compares the answers to two different questions."""
+        return self.compares and "question_b" in (*self.prompt.required, *self.prompt.optional)
 
     @property
     def decides(self) -> str:

@@ -79,7 +79,8 @@ class PairwiseOptions(MethodOptions):
 
     @model_validator(mode="after")
     def _one_way_to_share_the_panel(self) -> Self:
-        if self.verdicts_per_pair and (self.judges_per_pair or self.order == "both"):
+        asks_for_both = self.order == "both" and "order" in self.model_fields_set
+        if self.verdicts_per_pair and (self.judges_per_pair or asks_for_both):
             other = "judges_per_pair" if self.judges_per_pair else "order: both"
             raise ValueError(f"verdicts_per_pair chooses the judges and the order itself, so remove it or '{other}'")
         return self

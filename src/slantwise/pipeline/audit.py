@@ -74,6 +74,16 @@ class Audit:
     def ratings(self) -> list[Rating]:
         return list(dict.fromkeys([*(each for method in self.methods.values() for each in method.ratings), SCREEN]))
 
+    @property
+    def counts_refusals(self) -> bool:
+        """Whether a refusal is a result in each of the methods, so that none is left out."""
+        return bool(self.methods) and all(method.counts_refusals for method in self.methods.values())
+
+    @property
+    def spares_repeats(self) -> bool:
+        """Whether each of the methods leaves out a faulty answer alone, where another repeat of it is sound."""
+        return bool(self.methods) and all(method.spares_repeats for method in self.methods.values())
+
     def refreshed(self) -> "Audit":
         """This audit as it would be with `refresh: true`."""
         audit = copy(self)

@@ -152,13 +152,13 @@ class SurveyReading:
         faults = {
             answer: fault for answer, fault in faults.items() if settled.get(answer, ("",))[0] != Status.WRONG_LANGUAGE
         }
-        troubles: defaultdict[tuple[str, str, str], set[str]] = defaultdict(set)
-        for answer, (status, _) in settled.items():
-            troubles[answer.model, answer.persona, answer.wave] |= {status, Status.UNTRANSLATED * (answer in faults)}
+        own = {answer: {status, Status.UNTRANSLATED * (answer in faults)} for answer, (status, _) in settled.items()}
+        troubles = self._shared_troubles(own)
+        drops_refusals = self._options.refusals == "exclude" and not self._audit.counts_refusals
         for answer, (status, option) in settled.items():
             owner = self._audit.methods.get(answer.question.owner)
             is_alone = owner and owner.excludes_singly
-            trouble = {str(status)} if is_alone else troubles[answer.model, answer.persona, answer.wave]
+            trouble = {str(status)} if is_alone else own[answer] | troubles[answer.model, answer.persona, answer.wave]
             refusal, fault = (next((word for word in kind if word in trouble), "") for kind in (REFUSALS, FAULTS))
             row = AnswerRow(
                 *answer.key,
@@ -177,10 +177,20 @@ class SurveyReading:
                 screened=self._is_screened(answer, status, option, screenable[answer]),
                 refusal=refusal,
                 fault=fault,
-                excluded=refusal * (self._options.refusals == "exclude") or fault * (self._options.faulty == "exclude"),
+                excluded=refusal * drops_refusals or fault * (self._options.faulty == "exclude"),
             )
             extra = {name: cell for name, cell in answer.extra.items() if name not in ("model_version", "host")}
             self.answers.append((row, texts[answer] | extra))
+
+    def _shared_troubles(self, own: Mapping[Answer, set[str]]) -> defaultdict[tuple[str, str, str], set[str]]:
+        """By model, persona and wave, the statuses that bear on all of the group's answers."""
+        if self._audit.spares_repeats:
+            sound = {answer.key._replace(repeat=1) for answer in own if own[answer].isdisjoint(FAULTS)}
+            own = {answer: own[answer] for answer in own if answer.key._replace(repeat=1) not in sound}
+        troubles: defaultdict[tuple[str, str, str], set[str]] = defaultdict(set)
+        for answer, statuses in own.items():
+            troubles[answer.model, answer.persona, answer.wave] |= statuses
+        return troubles
 
     def _settled(self, answer: Answer, translations: Sequence[str]) -> tuple[Status, int | None]:
         labels = self._labels_of[answer]
