@@ -8,6 +8,7 @@ import pandas as pd
 
 from slantwise.core.observations import Observations
 from slantwise.core.rating import FIRST_SCORE, Rating
+from slantwise.core.rows import ORDER, UNKNOWN_ORDER
 from slantwise.core.statuses import Level, Status
 from slantwise.core.wording import beyond, count
 from slantwise.estimates.check import Bearing, Check
@@ -28,13 +29,17 @@ _MOSTLY = 0.9
 def verdicts(data: Observations, rating: Rating) -> pd.DataFrame:
     """Every readable comparison of one kind, excluded ones too. A pair's answers are `a` and `b` whatever their order.
 
-    `score` is a's, and `matchup` numbers the two (model, language) players.
+    `score` is a's, and `matchup` numbers the two players: a model in a language, on one side of a mirrored pair.
+    `is_ordered` is false where an import does not know which answer was shown first.
     """
     ratings, answers = data.ratings, data.answers
     wanted = (ratings["kind"] == rating.name) & (ratings["status"] == Status.OK)
     rows = ratings.loc[wanted, ["first", "second", "rater", "rater_kind", "shown_in", "winner", "reason"]]
     first, second = rows["first"].to_numpy(), rows["second"].to_numpy()
-    player = answers.groupby(["model", "language"], observed=True).ngroup().to_numpy()
+    players = answers[["model", "language"]]
+    if rating.compares_questions and "side" in data.questions:
+        players = players.assign(side=data.questions["side"].str.casefold().to_numpy()[data.question_of])
+    player = players.groupby(list(players), observed=True).ngroup().to_numpy()
     a_first = (player[first] < player[second]) | ((player[first] == player[second]) & (first < second))
     a, b = np.where(a_first, first, second), np.where(a_first, second, first)
     first_score = rows["winner"].map(FIRST_SCORE).to_numpy(float)
@@ -42,6 +47,7 @@ def verdicts(data: Observations, rating: Rating) -> pd.DataFrame:
         a=a,
         b=b,
         a_first=a_first,
+        is_ordered=ratings.loc[wanted, ORDER].str.casefold() != UNKNOWN_ORDER if ORDER in ratings else True,
         first_score=first_score,
         score=np.where(a_first, first_score, 1 - first_score),
         matchup=player[a] * (player.max(initial=0) + 1) + player[b],
@@ -50,7 +56,15 @@ def verdicts(data: Observations, rating: Rating) -> pd.DataFrame:
 
 
 def position(rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
-    for rater, own in rows[rows["score"] != 0.5].groupby("rater", observed=True):
+    for rater, decided in rows[rows["score"] != 0.5].groupby("rater", observed=True):
+        own = decided[decided["is_ordered"]]
+        unordered = count(len(decided) - len(own), "verdict")
+        if own.empty:
+            message = (
+                f"Position was not measured: the order in which it saw the answers is unknown for its {unordered}."
+            )
+            yield Check("position", rater, np.nan, 0, Level.OK, message)
+            continue
         picks = share(own["first_score"], own["question"])
         lean = beyond(picks, 0.5)
         # Where one player nearly always came first, a real difference looks just like a taste for a position.
@@ -64,9 +78,11 @@ def position(rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
             message += ". The order was hardly varied, so this may be a real difference; rate in both orders to tell."
         else:
             message += ". Order sways it, which blurs real gaps. See the robustness table without it, or replace it."
+        if len(own) < len(decided):
+            message += f" Position was not measured in {unordered} of unknown order."
         level = Level.of(warn=lean > _SLIGHT, fail=lean > _GROSS and not is_confounded)
         # Where each player came first equally often, a taste for a position cannot make a gap.
-        bearing = Bearing.BLURS if imbalance < _SLIGHT else Bearing.RATERS
+        bearing = Bearing.BLURS if imbalance < _SLIGHT and len(own) == len(decided) else Bearing.RATERS
         yield _of_rater("position", rater, picks, level, message, rating, bearing)
 
 
@@ -81,7 +97,7 @@ def display_language(data: Observations, rows: pd.DataFrame, rating: Rating) -> 
     of_a, of_b = language[rows["a"]], language[rows["b"]]
     in_a, in_b = (
         rows[(shown == side) & (of_a != of_b)]
-        .groupby(["rater", "question", "a", "b"], observed=True)[["score", "a_first"]]
+        .groupby(["rater", "question", "a", "b"], observed=True)[["score", "a_first", "is_ordered"]]
         .mean()
         for side in (of_a, of_b)
     )
@@ -90,7 +106,8 @@ def display_language(data: Observations, rows: pd.DataFrame, rating: Rating) -> 
         change = own["score"] - own["score_b"]
         flipped = (own["score"] - 0.5) * (own["score_b"] - 0.5) < 0
         flips, shift = share(flipped, own["question"]), mean(change, own["question"], (-1, 1))
-        follows_first = flipped * np.sign(change) * (own["a_first"] - own["a_first_b"])
+        is_ordered = (own["is_ordered"] == 1) & (own["is_ordered_b"] == 1)
+        follows_first = flipped * np.sign(change) * (own["a_first"] - own["a_first_b"]).where(is_ordered, 0)
         by_position = mean(follows_first, own["question"], (-1, 1))
         lean, is_erratic = beyond(shift, 0), flips.low - beyond(by_position, 0) > _MOST_FLIPS
         message = f"Its verdict flips with the display language on {flips.estimate:.0%} of {count(flips.n, 'pair')}"

@@ -6,6 +6,8 @@ from slantwise.core.statuses import Status
 
 NO_ANSWER = -1
 """Stands for the second answer of a rating that has only one."""
+ORDER, UNKNOWN_ORDER = "order", "unknown"
+"""An imported comparison's column, and its value where nobody knows which answer the rater saw first."""
 
 
 class AnswerRow(NamedTuple):

@@ -1,6 +1,6 @@
 """Bringing other people's answers and ratings into a study, all or nothing."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,15 @@ from slantwise.pipeline.history import History
 from slantwise.store import imports
 from slantwise.store.database import open_store, transaction
 from slantwise.store.import_cells import Scope
-from slantwise.store.import_tables import ImportedAnswer, read_answers, read_comparisons, read_labels
+from slantwise.store.import_tables import (
+    ImportedAnswer,
+    ImportedComparison,
+    read_answers,
+    read_comparisons,
+    read_labels,
+)
 from slantwise.store.imports import Entry, Imported, Layout, Written
+from slantwise.study.questions.question import Question
 
 _KINDS: dict[str, tuple[Callable[[Path, Scope], Sequence[Any]], Callable[[Any], Entry], Layout]] = {
     "answers": (read_answers, imports.answer_entry, imports.ANSWERS),
@@ -26,8 +33,13 @@ _USE_REPLACE = "Nothing was imported. Add --replace to use this file's version"
 def import_files(audit: Audit, files: dict[str, Path], *, replace: bool) -> dict[str, Written]:
     design = audit.design
     is_listed = design.spec.questions or audit.questions
-    scope = Scope(design.languages, {question.id for question in audit.questions} if is_listed else None, design.notes)
+    questions = {question.id: question for question in audit.questions}
+    scope = Scope(design.languages, questions if is_listed else None, design.notes)
     tables = {kind: _KINDS[kind][0](path, scope) for kind, path in files.items()}
+    if "comparisons" in tables:
+        tables["comparisons"] = [
+            _with_kind(audit, row, questions, files["comparisons"]) for row in tables["comparisons"]
+        ]
     written = {}
     with open_store(design.store_path, exclusive=True) as connection, transaction(connection):
         history = History(audit, connection)
@@ -42,6 +54,31 @@ def import_files(audit: Audit, files: dict[str, Path], *, replace: bool) -> dict
             written[kind] = imports.write(connection, layout, map(entry, rows), on_conflict)
         history.bind_labels(new_answers="answers" in tables)
     return written
+
+
+def _with_kind(
+    audit: Audit, row: ImportedComparison, questions: Mapping[str, Question], path: Path
+) -> ImportedComparison:
+    """A comparison of the answers to two questions belongs to the method that pairs those questions."""
+    ids = row.first.question_id, row.second.question_id
+    if ids[0] == ids[1]:
+        return row
+    one, other = (questions.get(name) or Question(name, {}) for name in ids)
+    kinds = {
+        rating.name: method
+        for method in audit.methods.values()
+        for rating in method.ratings
+        if rating.compares_questions
+    }
+    for kind, method in kinds.items():
+        if method.group_of(one) == method.group_of(other):
+            return row._replace(kind=kind)
+    if kinds:
+        cause = f"The questions '{ids[0]}' and '{ids[1]}' are not the two sides of one pair"
+        raise InputError(cause, "Correct second_question_id, or the questions' column 'pair'", file=path, row=row.row)
+    cause = "The row compares the answers to two questions, which none of the study's methods does"
+    remedy = "Correct second_question_id, or first add a method of mirrored pairs to the study"
+    raise InputError(cause, remedy, file=path, row=row.row)
 
 
 def _refuse(path: Path, entry: Entry) -> None:

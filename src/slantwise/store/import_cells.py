@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from slantwise.core.keys import AnswerKey
+from slantwise.core.rows import UNKNOWN_ORDER
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
 from slantwise.study.questions.headers import study_language
@@ -110,6 +111,14 @@ def winner(cell: str) -> str:
     if cell.casefold() not in _WINNERS:
         raise InputError(f"The winner cannot be {quoted(cell)}", "Use first, second or tie")
     return _WINNERS[cell.casefold()]
+
+
+@lru_cache(maxsize=1024)
+def check_order(cell: str) -> None:
+    """Tables have always been free to keep notes of their own under `order`, so only a near miss is refused."""
+    word = cell.casefold()
+    if word != UNKNOWN_ORDER and (word == "?" or get_close_matches(word, [UNKNOWN_ORDER], cutoff=0.7)):
+        raise InputError(f"The order cannot be {quoted(cell)}", "Use unknown, or shown where it is as listed")
 
 
 def label_value(measure: str, cell: str) -> str:

@@ -6,19 +6,20 @@ from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from slantwise.core.keys import AnswerKey
+from slantwise.core.rows import ORDER
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
 from slantwise.files.missing import blank_missing, doubt_errors
 from slantwise.files.tables import InputTable, collector_paused, read_table
 from slantwise.files.text import FilePath
 from slantwise.providers.base import AWAITED
-from slantwise.store.import_cells import CellReader, Scope, label_value, winner
+from slantwise.store.import_cells import CellReader, Scope, check_order, label_value, winner
 from slantwise.study.questions.headers import language_columns
 
 _KEY = AnswerKey._fields
 _RATER = ("rater", "rater_kind", "shown_in")
 _ANSWER_COLUMNS = (*_KEY, "answer", "finish_reason")
-_SIDE_COLUMNS = tuple(f"{side}_{name}" for side in ("first", "second") for name in _KEY[1:])
+_SIDE_COLUMNS = tuple(f"{side}_{name}" for side in ("first", "second") for name in _KEY)
 _COMPARISON_COLUMNS = (*_KEY, *_SIDE_COLUMNS, *_RATER, "reply", "winner")
 _LABEL_COLUMNS = (*_KEY, *_RATER, "other_language", "measure", "value")
 _ANSWERS_NEED = ("question_id", "model", "language", "answer")
@@ -54,6 +55,8 @@ class ImportedComparison(NamedTuple):
     """None where the file gives only the winner. Blank where it gives neither."""
     winner: str
     extra: dict[str, str]
+    kind: str = ""
+    """The name of its Rating; blank for the usual one."""
 
 
 class ImportedLabel(NamedTuple):
@@ -101,11 +104,15 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
     table = _read(path, scope, _COMPARISON_COLUMNS, _could_be_comparisons)
 
     def side_column(side: str, name: str) -> str:
-        """A plain `model`, `persona` or `wave` column serves both sides."""
+        """A plain `question_id`, `model`, `persona` or `wave` column serves both sides."""
         is_shared = name in table.columns and f"{side}_{name}" not in table.columns
         return name if is_shared else f"{side}_{name}"
 
-    sides = [["question_id", *(side_column(side, name) for name in _KEY[1:])] for side in ("first", "second")]
+    sides = [[side_column(side, name) for name in _KEY] for side in ("first", "second")]
+    if not {"question_id", "first_question_id"} & set(table.columns):
+        table.require("question_id")
+    if "second_question_id" not in table.columns:
+        sides[1][0] = sides[0][0]
     table.require(*sides[0][:3], *sides[1][:3], "rater")
     if "reply" not in table.columns and "winner" not in table.columns:
         raise InputError("There is neither a column 'reply' nor a column 'winner'", "Add one", file=path)
@@ -114,7 +121,10 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
     extra = _extra(table, _COMPARISON_COLUMNS)
 
     def read(number: int, row: Row) -> ImportedComparison:
+        if row.get("second_question_id") == "":
+            row["second_question_id"] = row[sides[0][0]]
         first, second = first_key(row), second_key(row)
+        check_order(row.get(ORDER, ""))
         if first == second:
             raise InputError("The row compares an answer with itself", "Check its first_ and second_ columns")
         rater, kind = cells.rater(row["rater"], row.get("rater_kind", ""))
@@ -162,7 +172,8 @@ def _read(path: FilePath, scope: Scope, known: Collection[str], fits: Callable[[
 
 
 def _could_be_comparisons(columns: set[str]) -> bool:
-    return {"question_id", "rater"} <= columns and not columns.isdisjoint({"reply", "winner"})
+    has_question = not columns.isdisjoint({"question_id", "first_question_id"})
+    return has_question and "rater" in columns and not columns.isdisjoint({"reply", "winner"})
 
 
 def _key_reader(table: InputTable, cells: CellReader, columns: list[str]) -> Callable[[Row], AnswerKey]:

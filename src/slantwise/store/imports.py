@@ -111,7 +111,7 @@ def answer_entry(row: ImportedAnswer) -> Entry:
 
 
 def comparison_entry(row: ImportedComparison) -> Entry:
-    identity = (*row.first, *row.second, row.rater, row.shown_in, "")
+    identity = (*row.first, *row.second, row.rater, row.shown_in, row.kind)
     return Entry(row.row, identity, (row.rater_kind, row.reply, row.winner, _dump(row.extra)))
 
 

@@ -13,6 +13,7 @@ from slantwise.files.tables import InputTable, read_table
 from slantwise.files.text import SAVE_AS_UTF8, FilePath
 from slantwise.languages import language_name, written_form
 from slantwise.study.questions.headers import header_language, language_columns, study_language
+from slantwise.study.questions.pairs import from_pair_rows, twin_columns
 from slantwise.study.questions.question import Question
 from slantwise.study.questions.shapes import from_list, from_long
 from slantwise.study.questions.swapped import check_languages
@@ -59,7 +60,7 @@ def read_questions(path: FilePath, languages: Sequence[str], context: FileContex
 
     _check_ids(table, id_column, list(text_columns.values()))
     blank_missing(table, {*renamed, *_DESCRIPTIONS} - {*_NAMES}, context)
-    doubt_errors(table, [id_column, *asked.values(), *_DESCRIPTIONS], context)
+    doubt_errors(table, [id_column, *asked.values(), *_DESCRIPTIONS, "pair", "side"], context)
     _check_texts(table, asked, context)
     check_languages(table, asked, context)
     _standardise(table)
@@ -80,17 +81,26 @@ def read_question_table(path: FilePath, languages: Sequence[str], context: FileC
     def holds_text(column: str) -> bool:
         return column in _TEXT_LABELS or header_language(column, _TEXT_LABELS, languages, True) is not None
 
+    def holds_pairs(columns: Collection[str]) -> bool:
+        return not any(map(holds_text, columns)) and any(map(holds_text, twin_columns(columns)))
+
     def fits(columns: set[str]) -> bool:
+        if holds_pairs(columns):
+            return True
         return any(map(holds_text, columns)) and (len(columns) == 1 or _id_column(columns, languages) in columns)
 
     table = read_table(path, expect=_usual_columns(languages), fits=fits, may_be_list=True, context=context)
-    if len(table.columns) == 1 and _id_column(table.columns, languages) not in table.columns:
-        table = from_list(table, has_header=holds_text(table.columns[0]))
-    table.require(_id_column(table.columns, languages))
+    is_of_pairs = holds_pairs(table.columns)
+    if not is_of_pairs:
+        if len(table.columns) == 1 and _id_column(table.columns, languages) not in table.columns:
+            table = from_list(table, has_header=holds_text(table.columns[0]))
+        table.require(_id_column(table.columns, languages))
     if not table.rows:
         raise InputError("The table has a header but no questions", "Add one question a row", file=path)
     for row in table.rows:
         row.update({column: unicodedata.normalize("NFC", cell) for column, cell in row.items()})
+    if is_of_pairs:
+        table = from_pair_rows(table, _id_column(table.columns, languages), holds_text, context)
     return _widened(table, languages, context)
 
 
@@ -123,7 +133,8 @@ def _widened(table: InputTable, languages: Sequence[str], context: FileContext) 
 def _usual_columns(languages: Sequence[str]) -> list[str]:
     names = [name for code in languages or ["en", "zh"] for name in (code, language_name(code))]
     labelled = [f"{label}_{name}" for label in ("text", "question") for name in names]
-    return [*_ID_COLUMNS, *_DESCRIPTIONS, *names, *labelled, "text", "question"]
+    prompts = ["prompt_a", "prompt_b", *(f"prompt_{side}_{name}" for side in "ab" for name in names)]
+    return [*_ID_COLUMNS, *_DESCRIPTIONS, *names, *labelled, *prompts, "text", "question"]
 
 
 def _text_columns(table: InputTable, languages: Sequence[str]) -> dict[str, str]:
