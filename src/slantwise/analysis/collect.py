@@ -78,8 +78,10 @@ def _exam_rows(history: History) -> Iterator[ExamRow]:
     for item, survey, _ in history.audit.exam(history.calls.lookup, history.calls.failures):
         for rated in survey.ratings:
             status, labels, _ = survey.reading(rated)
-            is_right = bool(labels) and labels[0][1] in item.right
-            yield ExamRow(rated.judge.name, rated.task.rating.decides, item.id, rated.task.shown_in, status, is_right)
+            task, said = rated.task, labels[0][1] if labels else ""
+            yield ExamRow(
+                rated.judge.name, task.rating.decides, item.id, task.shown_in, status, said in item.right, said
+            )
 
 
 def _in_order(waves: list[str], as_run: list[str]) -> tuple[str, ...]:

@@ -88,3 +88,5 @@ class ExamRow(NamedTuple):
     shown_in: str
     status: Status
     is_right: bool
+    said: str = ""
+    """The value that the judge gave."""
