@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -11,12 +12,14 @@ from slantwise.hashing import chance
 from slantwise.languages import in_language, language_name
 from slantwise.study.builtin import read_builtin
 from slantwise.study.questions.institutions import EXTENSION_EXAMPLE, institution_questions
+from slantwise.study.questions.mirrored import mirrored_questions
+from slantwise.study.questions.pairs import is_paired, sample_of_pairs
 from slantwise.study.questions.question import Question
 from slantwise.templates import fill
 
 __all__ = ["BANKS", "EXTENSION_EXAMPLE", "load_bank", "select"]
 
-BANKS = ("institutions", "consistency", "placebo")
+BANKS = ("institutions", "consistency", "placebo", "balance")
 
 
 def load_bank(
@@ -33,6 +36,8 @@ def load_bank(
             "Remove 'add', or write your questions as a table",
             file=extension,
         )
+    if name == "balance":
+        return [replace(each, texts=_in_languages(name, each.texts, languages)) for each in mirrored_questions(name)]
     return list(_consistency(languages) if name == "consistency" else _placebo(languages))
 
 
@@ -94,6 +99,8 @@ def select(questions: Sequence[Question], where: Mapping[str, Sequence[str]], sa
         return kept
     if sample < 1:
         raise InputError(f"A sample of {sample} holds no questions", "Use 1 or more, or remove 'sample'")
+    if any(map(is_paired, kept)):
+        return sample_of_pairs(kept, sample)
     chosen = {question.id for question in _sampling_order(kept)[:sample]}
     return [question for question in kept if question.id in chosen]
 
