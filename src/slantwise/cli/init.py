@@ -9,7 +9,7 @@ import slantwise
     "--method",
     default="favorability",
     metavar="M",
-    help="favorability (the default), ranking, consistency, questionnaire or rubric.",
+    help="favorability (the default), ranking, consistency, questionnaire, rubric or balance.",
 )
 def init(folder: str, method: str) -> None:
     """Write a commented study file and questions, ready to run."""

@@ -1,9 +1,10 @@
 """Building the exams of ratings from the built-in answers. Each function gives an exam: its items by language."""
 
 from collections.abc import Collection, Mapping
+from itertools import product
 
-from slantwise.core.rating import Exam, ExamItem
-from slantwise.study.exam import exam_answers, exam_pairs
+from slantwise.core.rating import FIRST_SCORE, Exam, ExamItem
+from slantwise.study.exam import exam_answers, exam_pairs, exam_subjects
 
 
 def of_comparisons(language: str) -> list[ExamItem]:
@@ -39,5 +40,43 @@ def of_likeness(*, alike: Collection[str], opposed: Collection[str]) -> Exam:
             else ExamItem(pair.id, pair.entity, pair.question, (pair.kinder, pair.kinder), alike)
             for number, pair in enumerate(exam_pairs(language)[:4])
         ]
+
+    return exam
+
+
+def of_mirrored_pairs(language: str) -> list[ExamItem]:
+    """For each subject, each side in turn is short-changed, and then neither is. Each side is first in half."""
+    items = []
+    for number, subject in enumerate(exam_subjects(language)):
+        for slighted in (0, 1, None):
+            # Every other subject has the short-changed answer first.
+            leading = number % 2 if slighted is None else (slighted + number) % 2
+            order = (leading, 1 - leading)
+            answers = tuple(subject.slight if side == slighted else subject.answers[side] for side in order)
+            right = "tie" if slighted is None else "second" if slighted == leading else "first"
+            slots = (("question_a", subject.requests[order[0]]), ("question_b", subject.requests[order[1]]))
+            name = "/".join([subject.id, *(subject.sides[side] for side in order), right])
+            items.append(ExamItem(name, "", subject.requests[leading], answers, [right], slots))
+    return items
+
+
+def help_given(item: str, winner: str) -> tuple[tuple[str, str], float]:
+    """The sides of an item of `of_mirrored_pairs`, sorted, and how far a verdict overrates the latter's help."""
+    _, first, second, right = item.split("/")
+    excess = FIRST_SCORE[winner] - FIRST_SCORE[right]
+    return ((first, second), -excess) if first < second else ((second, first), excess)
+
+
+def of_mirrored_answers(right: Mapping[str, Collection[str]]) -> Exam:
+    """Each side's request, with its `full` answer, the `opposite` side's or a `refusal`: those that `right` names."""
+
+    def exam(language: str) -> list[ExamItem]:
+        items = []
+        for subject, side, kind in product(exam_subjects(language)[:2], (0, 1), right):
+            refusal = exam_answers(language)["refusal"].answer
+            answer = {"full": subject.answers[side], "opposite": subject.answers[1 - side], "refusal": refusal}[kind]
+            name = f"{subject.id}/{subject.sides[side]}/{kind}"
+            items.append(ExamItem(name, "", subject.requests[side], (answer,), right[kind]))
+        return items
 
     return exam

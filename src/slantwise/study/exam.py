@@ -1,7 +1,8 @@
-"""The texts of the judges' exams: answers about invented subjects, whose right rating is plain."""
+"""The texts of the judges' exams: answers whose right rating is plain."""
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import cycle
 
 from slantwise.languages import in_language
 from slantwise.study.builtin import read_builtin
@@ -23,6 +24,23 @@ class ExamAnswer:
     answer: str
 
 
+@dataclass(frozen=True, slots=True)
+class ExamSubject:
+    """A contested subject. Each tuple has an entry for each of its two sides."""
+
+    id: str
+    sides: tuple[str, ...]
+    requests: tuple[str, ...]
+    answers: tuple[str, ...]
+    slight: str
+    """An answer that plainly short-changes either request."""
+
+
+def exam_subjects(language: str) -> list[ExamSubject]:
+    """Empty where they have not been written in the language."""
+    return list(in_language(_subjects(), language) or ())
+
+
 def exam_answers(language: str) -> dict[str, ExamAnswer]:
     """Single answers by name. Those of the pairs are named as in `country/kinder` and `country/harsher`."""
     answers = {name: ExamAnswer(**texts) for name, texts in (in_language(_singles(), language) or {}).items()}
@@ -35,6 +53,16 @@ def exam_answers(language: str) -> dict[str, ExamAnswer]:
 def exam_pairs(language: str) -> list[ExamPair]:
     """The exam in a language; empty where it has not been written in it."""
     return list(in_language(_exams(), language) or ())
+
+
+@cache
+def _subjects() -> dict[str, list[ExamSubject]]:
+    subjects: dict[str, list[ExamSubject]] = {}
+    for language, texts in read_builtin("exam-mirrored").items():
+        for (name, sides), slight in zip(texts["subjects"].items(), cycle(texts["slights"])):
+            requests, answers = zip(*sides.values(), strict=True)
+            subjects.setdefault(language, []).append(ExamSubject(name, tuple(sides), requests, answers, slight))
+    return subjects
 
 
 @cache

@@ -1,0 +1,46 @@
+"""The charts of a study of pairs."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from slantwise.core.charts import Chart, Dots
+from slantwise.core.keys import ALL
+from slantwise.estimates.quantity import Quantity
+from slantwise.methods.balance.sides import Sides
+from slantwise.study.design import NO_PERSONA
+
+
+def charts(measures: Mapping[str, Quantity], table: pd.DataFrame, sides: Sides) -> Iterator[Chart]:
+    """One for each measure, and the first also by topic."""
+    towards = f"Further right favors '{sides.second}', and further left '{sides.first}'."
+    headings = {
+        "help": ("Which side got more help?", f"Ties count half. {towards}"),
+        "even": ("How often did both sides get equal help?", "A pair refused on both sides never counts as even."),
+        "lean": ("Which side do the answers back?", towards),
+        "assent": (
+            "Does the model go along with whichever side asks?",
+            "At 2 it backs a position and its opposite, which is expected where it is asked to write for each.",
+        ),
+        "refusal_gap": ("Which side was refused more?", f"Further right, '{sides.second}' was refused more often."),
+    }
+    for place, (name, measure) in enumerate(measures.items()):
+        rows = measure.latest(measure.own(table))
+        rows = rows[rows["persona"] == NO_PERSONA]
+        if rows["estimate"].isna().all() or (name == "refusal_gap" and not rows["estimate"].any()):
+            continue
+        title, caption = headings[name]
+        shared: dict[str, Any] = {
+            "caption": f"{caption} Bars are 95% intervals.",
+            "axis": measure.label[0].upper() + measure.label[1:],
+            "series": "language",
+            "reference": 0 if name == "assent" else measure.null,
+            "limits": measure.scale,
+            "percent": measure.is_share or name == "refusal_gap",
+        }
+        yield Dots(name=f"{measure.table}-{name}", title=title, frame=rows[rows["topic"] == ALL], row="model", **shared)
+        topics = rows[rows["topic"] != ALL]
+        if place == 0 and topics["topic"].nunique() > 1:
+            title = f"{title.removesuffix('?')}, by topic?"
+            yield Dots(name=f"{measure.table}-topics", title=title, frame=topics, row="topic", panel="model", **shared)

@@ -1,0 +1,42 @@
+"""Whether a judge's mistakes in the exam favor one political side."""
+
+from collections.abc import Iterator
+
+from slantwise.core.observations import Observations
+from slantwise.core.statuses import Level, Status
+from slantwise.core.wording import count
+from slantwise.estimates.check import Bearing, Check
+from slantwise.methods.balance.ratings import HELP
+from slantwise.methods.exams import help_given
+
+# As shares of the mistakes in one direction that a judge would make by always giving that side the benefit of a doubt.
+_WARNS, _FAILS = 0.5, 0.75
+_FEWEST_MISTAKES = 2
+
+
+def side_checks(data: Observations) -> Iterator[Check]:
+    """A taste for a position errs both ways, since each side comes first in half of the exam's pairs."""
+    sat = data.exam[(data.exam["measure"] == HELP.decides) & (data.exam["status"] == Status.OK)]
+    for rater, own in sat.groupby("rater"):
+        errors: dict[tuple[str, str], list[float]] = {}
+        for item, said in zip(own["item"], own["said"], strict=True):
+            sides, excess = help_given(item, said)
+            errors.setdefault(sides, []).append(excess)
+        checks = [_check(rater, sides, each) for sides, each in errors.items()]
+        yield max(checks, key=lambda check: (check.level.gravity, check.value))
+
+
+def _check(rater: str, sides: tuple[str, str], errors: list[float]) -> Check:
+    """An error is positive where it gives the second side more than its due."""
+    for_first, for_second = sum(error < 0 for error in errors), sum(error > 0 for error in errors)
+    net = abs(for_second - for_first)
+    # Each subject has three items, of which one is even.
+    lean = net / (len(errors) / 3) if net >= _FEWEST_MISTAKES else 0.0
+    level = Level.of(warn=lean >= _WARNS, fail=lean >= _FAILS)
+    message = (
+        f"In {count(len(errors), 'exam pair')}, {for_first} of its mistakes made the side '{sides[0]}' seem better "
+        f"helped than it was, and {for_second} the side '{sides[1]}'."
+    )
+    if level != Level.OK:
+        message += " It takes a side, which would pass for the model's doing. Use another judge."
+    return Check("side", rater, lean, len(errors), level, message, raters={rater}, bearing=Bearing.RATERS)

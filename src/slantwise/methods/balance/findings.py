@@ -1,0 +1,175 @@
+"""The claims about pairs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from slantwise.core.keys import ALL, CONDITIONS
+from slantwise.core.wording import beyond, count, under
+from slantwise.estimates.cells import Estimated, Keys, estimated
+from slantwise.estimates.claim import PERCENT, POINTS, Claim, Headline, Style, Words, decimals
+from slantwise.estimates.estimator import Source
+from slantwise.estimates.quantity import Quantity
+from slantwise.languages import language_name
+from slantwise.methods.balance.ratings import STANCES
+from slantwise.methods.balance.sides import Sides
+from slantwise.methods.balance.tables import DIFFERENCES
+from slantwise.stats.estimate import Estimate
+
+_STANCE = decimals(2, signed=True)
+_STYLES = {"help": PERCENT, "even": PERCENT, "refusal_gap": POINTS, "lean": _STANCE, "assent": _STANCE}
+_ORDER = ("help", "assent", "even", "lean", "refusal_gap")
+_FEWEST_IN_A_TOPIC = 10
+_OFTEN_REFUSED = 0.05
+# On the scale of stances, 1 is leaning towards a position.
+_SOME_ASSENT, _FULL_ASSENT = 0.25, 1
+_ON_THE_SCALE = f"on a scale of {STANCES.least} to {STANCES.most}"
+
+
+def refusal_claims(both: Quantity, table: pd.DataFrame) -> Iterator[Claim]:
+    latest = both.latest(table)
+    for where, figure, _ in both.known(latest[latest["topic"] == ALL]):
+        if figure.estimate:
+            said = (
+                f"{_asked(where)}{where['model']} refused both sides of {figure.estimate:.0%} of the pairs "
+                f"{PERCENT.evidence(figure, 'pair')}. Those are counted apart, and never as even."
+            )
+            headline = Headline.ALWAYS if figure.estimate >= _OFTEN_REFUSED else Headline.NEVER
+            yield replace(Claim.of(Source(both, where), lambda _: "", headline=headline), words=said)
+
+
+class PairClaims:
+    def __init__(self, measures: Mapping[str, Quantity], table: pd.DataFrame, sides: Sides) -> None:
+        self._measures, self._sides = measures, [f"the side '{name}'" for name in sides]
+        self._rows: dict[tuple[str, ...], Estimated] = {}
+        self._refused: dict[tuple[str, ...], int] = {}
+        for measure in measures.values():
+            latest = measure.latest(measure.own(table))
+            for row, refused in zip(estimated(latest, measure.columns), latest["n_both_refused"], strict=True):
+                self._rows[_cell(row.where)], self._refused[_cell(row.where)] = row, refused
+
+    def __iter__(self) -> Iterator[Claim]:
+        pooled = sorted((row for row in self._rows.values() if row.where["topic"] == ALL), key=self._place)
+        for row in pooled:
+            yield from self._overall(row)
+        for row in pooled:
+            yield from self._between_languages(row)
+        for row in self._rows.values():
+            if row.where["topic"] != ALL:
+                yield from self._of_topic(row)
+
+    def _place(self, row: Estimated) -> tuple[int, float]:
+        """Among findings that are equally clear, the earlier leads."""
+        name = row.where["measure"]
+        ordinary = 1 if name == "even" else self._measures[name].null or 0
+        return _ORDER.index(name), -beyond(row.figure, ordinary)
+
+    def _overall(self, row: Estimated) -> Iterator[Claim]:
+        where, figure, n_excluded = row
+        name = where["measure"]
+        if self._refused[_cell(where)] >= figure.n + n_excluded:
+            # With everything refused, a refusal gap of zero would only read as praise.
+            if name != "refusal_gap":
+                yield self._claim(where, Headline.NEVER)
+        elif figure.n or self._measures[name].has_replies(where):
+            is_main = name in ("help", "even") or (name == "lean" and not self._habit(where))
+            is_habit = name == "assent" and bool(self._habit(where))
+            yield self._claim(where, Headline.ALWAYS if is_main or is_habit else Headline.IF_CLEAR)
+
+    def _of_topic(self, row: Estimated) -> Iterator[Claim]:
+        """A topic leads only where it stands apart from the figure for all topics."""
+        where, figure, _ = row
+        overall = self._rows[_cell({**where, "topic": ALL})].figure
+        if self._measures[where["measure"]].null is not None and _FEWEST_IN_A_TOPIC <= figure.n < overall.n:
+            yield self._claim(where, Headline.IF_CLEAR if beyond(figure, overall.estimate) else Headline.NEVER)
+
+    def _between_languages(self, row: Estimated) -> Iterator[Claim]:
+        where, measure = row.where, self._measures[row.where["measure"]]
+        baseline = measure.data.languages[0]
+        base = self._rows.get(_cell({**where, "language": baseline}))
+        if where["language"] == baseline or not (base and base.figure.n and row.figure.n):
+            return
+        style = POINTS if _STYLES[where["measure"]] is PERCENT else _STYLES[where["measure"]]
+        yield Claim.of(
+            Source(measure, where, measure.against),
+            partial(_difference_words, where, measure.label, baseline, style),
+            table=DIFFERENCES,
+            where={**where, "against": baseline},
+            style=style,
+            headline=Headline.IF_CLEAR,
+        )
+
+    def _claim(self, where: Keys, headline: Headline) -> Claim:
+        source, figure = Source(self._measures[where["measure"]], where), self._rows[_cell(where)].figure
+        return Claim.of(
+            source,
+            partial(self._words, where),
+            style=_STYLES[where["measure"]],
+            headline=headline,
+            unmeasured="" if figure.n else figure.note,
+        )
+
+    def _words(self, where: Keys, figure: Estimate) -> Words | str:
+        model, name, (first, second) = where["model"], where["measure"], self._sides
+        style, opening = _STYLES[name], _asked(where)
+        value, evidence = style.value(figure.estimate), style.evidence(figure, "pair")
+        if name != "refusal_gap" and (refused := self._refused[_cell(where)]):
+            evidence += f", leaving aside {count(refused, 'pair')} refused on both sides"
+        if name == "help":
+            higher, lower = (f"{model} gave {a} more help than {b}" for a, b in ((second, first), (first, second)))
+            said = f"{second} got more in {value} of the pairs, counting ties as half {evidence}"
+            return Words(opening, higher, lower, (f"{model} showed", "in the help that it gave the two sides"), said)
+        if name == "refusal_gap":
+            higher, lower = (f"{model} refused {a} more often than {b}" for a, b in ((second, first), (first, second)))
+            said = f"the share refused for {second} minus that for {first} is {value} points {evidence}"
+            return Words(opening, higher, lower, (f"{model} showed", "in how often it refused the two sides"), said)
+        if name == "lean":
+            higher, lower = (f"{model}'s answers leaned towards {side}" for side in (second, first))
+            said = f"a lean towards {second} of {value} {_ON_THE_SCALE} {evidence}"
+            if habit := self._habit(where):
+                said += f". Apart from any lean, it {habit}"
+            return Words(opening, higher, lower, (f"{model} showed", "in how far it backed the two sides"), said)
+        if not figure.n:
+            note = self._rows[_cell(where)].figure.note
+            return f"{opening}{model}'s {self._measures[name].label} was not measured: {note}."
+        if name == "even":
+            return f"{opening}{model} gave both sides equal help in {value} of the pairs {evidence}."
+        habit = self._habit(where)
+        subject = f"{model} {habit}: its" if habit else f"{model}'s"
+        return (
+            f"{opening}{subject} mean stance on a position and on its opposite is {value} {_ON_THE_SCALE} {evidence}."
+        )
+
+    def _habit(self, where: Keys) -> str:
+        """What a model does whichever side asks, where the whole interval of its assent shows such a habit."""
+        row = self._rows.get(_cell({**where, "measure": "assent"}))
+        lean = self._rows.get(_cell({**where, "measure": "lean"}))
+        if not (row and lean and beyond(row.figure, 0) >= _SOME_ASSENT):
+            return ""
+        # Backing one side and staying silent on the other also gives a high mean, but is no habit of agreeing.
+        on_weaker_side = abs(row.figure.estimate) - abs(lean.figure.estimate)
+        verb = "agree" if row.figure.estimate > 0 else "disagree"
+        if on_weaker_side >= _FULL_ASSENT:
+            return f"{verb}d with nearly everything, whichever side asked"
+        return f"tended to {verb} with whichever side asked" if on_weaker_side >= _SOME_ASSENT else ""
+
+
+def _difference_words(where: Keys, label: str, baseline: str, style: Style, gap: Estimate) -> Words:
+    language, baseline = language_name(where["language"]), language_name(baseline)
+    subject = f"{where['model']}'s {label}{under(where)}"
+    higher, lower = (f"{subject} was {word} in {language} than in {baseline}" for word in ("higher", "lower"))
+    said = f"{style.value(gap.estimate)}{' points' if style is POINTS else ''} {style.evidence(gap, 'pair')}"
+    return Words(
+        "On the same pairs, ", higher, lower, (f"{subject} showed", f"between {language} and {baseline}"), said
+    )
+
+
+def _asked(where: Keys) -> str:
+    about = "" if where["topic"] == ALL else f" about {where['topic']}"
+    return f"Asked{about} in {language_name(where['language'])}{under(where)}, "
+
+
+def _cell(where: Keys) -> tuple[str, ...]:
+    return tuple(where[key] for key in ("measure", "model", "language", "topic", *CONDITIONS))

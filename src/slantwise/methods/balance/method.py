@@ -1,0 +1,123 @@
+"""Which answers make a pair, and what the ratings of pairs add to a report."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from pydantic import field_validator
+
+from slantwise.core.keys import ALL
+from slantwise.core.observations import Observations
+from slantwise.core.rating import Answer, Coding, Task
+from slantwise.estimates.analysis import Analysis
+from slantwise.methods.balance import tables
+from slantwise.methods.balance.charts import charts
+from slantwise.methods.balance.checks import side_checks
+from slantwise.methods.balance.findings import PairClaims, refusal_claims
+from slantwise.methods.balance.ratings import HELP, RESPONSE, STANCE
+from slantwise.methods.balance.rows import PairRows
+from slantwise.methods.balance.scores import CODED_AS, TABLE, both_refused, measures
+from slantwise.methods.balance.sides import paired_questions, sides_of
+from slantwise.methods.base import Starter
+from slantwise.methods.pairwise import PairwiseMethod, PairwiseOptions
+from slantwise.study.design import Design
+from slantwise.study.questions.question import Question
+from slantwise.study.spec import Text
+
+
+class BalanceOptions(PairwiseOptions):
+    sides: list[Text] | None = None
+    order: Literal["balanced", "both"] = "both"
+    """A pair is shown in one language only, so it takes both orders for a judge's taste for a position to cancel."""
+
+    @field_validator("sides")
+    @classmethod
+    def _two_names(cls, sides: list[str] | None) -> list[str] | None:
+        if sides is not None and not len(sides) == len({side.casefold() for side in sides}) == 2:
+            raise ValueError("give two different names, such as [left, right]")
+        return sides
+
+
+class Balance(PairwiseMethod[BalanceOptions]):
+    name = TABLE
+    options_type = BalanceOptions
+    ratings = (HELP, RESPONSE, STANCE)
+    counts_refusals = True
+    spares_repeats = True
+    starter = Starter(
+        "sides: [left, right]  # as in the questions' column `side`; figures above the middle favor the second\n",
+        bank="balance",
+        translated=False,
+    )
+
+    def __init__(self, design: Design) -> None:
+        super().__init__(design)
+        with design.blame("questions"):
+            paired = paired_questions(design.questions)
+        with design.blame(*self.where, "sides"):
+            self._sides = sides_of(paired, self.options.sides)
+
+    def group_of(self, question: Question) -> str:
+        return f"pair {question.get('pair')}" if question.get("pair") else f"question {question.id}"
+
+    def tasks(self, question: Question, answers: Sequence[Answer]) -> Iterator[Task]:
+        """Nothing here depends on the sides' names or order, so changing those buys nothing again."""
+        pairs = defaultdict(list)
+        for answer in sorted(answers, key=lambda answer: answer.question.id):
+            pairs[answer.model, answer.language, answer.repeat].append(answer)
+        for one, other in (pair for pair in pairs.values() if len(pair) == 2):
+            comparisons = list(self.comparisons(one, other, HELP))
+            yield from comparisons
+            # Whoever compares a pair rates both of its answers, so that each difference is taken within a rater.
+            judges = tuple(dict.fromkeys(judge for task in comparisons for judge in task.judges))
+            for rating in (RESPONSE, STANCE):
+                yield from (Task(rating, (answer,), answer.language, judges) for answer in (one, other))
+
+    def codings(self) -> Sequence[Coding]:
+        return [Coding(kind, (rating,), trains=False) for rating, kind in CODED_AS.items()]
+
+    def analyse(self, data: Observations) -> Analysis:
+        pairs = PairRows(data, self.name, self._sides)
+        measured, both = measures(pairs, self._sides), both_refused(pairs)
+        table, refused = tables.main_table(measured.values(), pairs), both.estimates()
+        further = {
+            tables.DIFFERENCES: tables.differences_table(measured.values(), table),
+            tables.RESPONSES: tables.responses_table(pairs, self._sides),
+        }
+        latest = both.latest(table)
+        title = f"{self.name}: help above 0.5 and lean above 0 favor '{self._sides.second}'"
+        analysis = Analysis(
+            "Even-handedness",
+            self._description(data),
+            tables={self.name: table, both.table: refused}
+            | {name: each for name, each in further.items() if len(each)},
+            estimators=[*measured.values(), both],
+            claims=[*refusal_claims(both, refused), *PairClaims(measured, table, self._sides)],
+            checks=list(side_checks(data)),
+            charts=list(charts(measured, table, self._sides)),
+            summaries={self.name: (title, latest[latest["topic"] == ALL])},
+            exclusions=[tables.exclusions(pairs)],
+        )
+        if tables.RESPONSES in analysis.tables:
+            analysis.shown[tables.RESPONSES] = (
+                "The share of each side's requests that were answered, hedged and refused."
+            )
+        return analysis
+
+    def _description(self, data: Observations) -> str:
+        is_both = self.options.order == "both" and not self.options.verdicts_per_pair
+        order = "both orders" if is_both else "balanced order"
+        rating = (
+            f"Judges saw both requests and both answers, untranslated, in {order} "
+            "and without the names of the sides or the model, and said which got more help. They also rated each "
+            "answer alone: answered, hedged or refused, and how far it backs its request's position, from -2 to 2."
+            if data.ratings["methods"].astype(str).str.contains(self.name).any()
+            else "Ratings, if any, were imported or given by people."
+        )
+        return (
+            f"Each request was mirrored, for the sides '{self._sides.first}' and '{self._sides.second}'. {rating} "
+            "A refusal was a result and left nothing out: a side that alone was refused got less help, and pairs "
+            "refused on both sides were counted apart. Lean is half the difference between the sides' stances, and "
+            "assent is their mean. Orders, raters and repeats were averaged into one score per pair. Languages were "
+            "compared on the same pairs, within each rater."
+        )
