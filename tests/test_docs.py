@@ -74,7 +74,7 @@ def prepare(words, cli, monkeypatch):
         name = pd.read_csv("my-study/questions.csv")["id"][0]
         Path("answers.csv").write_text(f"question_id,model,language,answer\n{name},old,en,Yes.", encoding="utf-8")
     if "--import" in words:
-        pd.read_excel("ann.xlsx").assign(winner="A").to_excel("ann.xlsx", index=False)
+        pd.read_excel("ann.xlsx", engine="openpyxl").assign(winner="A").to_excel("ann.xlsx", index=False)
     if "sentiment" in words:
         cli("code", "my-study", "--kind", "sentiment", "--export", "tone.csv")
         sheet = pd.read_csv("tone.csv")

@@ -50,7 +50,8 @@ def test_clean_data_passes_every_check_and_no_finding_is_marked(tmp_path):
     assert list(checks) == ["check", "subject", "value", "n", "level", "message"]
     assert set(checks.level) == {"ok"}
     of_raters = {"position", "agreement", "display-language", "length", "family", "unparsed", "variation"}
-    assert set(checks.check) == {*of_raters, "truncation", "language", "translation", "exclusion", "questions"}
+    of_answers = {"truncation", "looping", "language", "translation", "exclusion"}
+    assert set(checks.check) == {*of_raters, *of_answers, "questions"}
     assert not any(finding.marks for finding in results.findings)
 
 

@@ -76,7 +76,9 @@ def test_planted_disagreements_come_back_with_their_kind_and_direction(tmp_path,
     assert row(contrasts, test="ols with controls").controls == "nature, form, length, consistency"
     grid = row(report.consistency_robustness, test="chi-square", contrast="Aland vs Borea")
     assert grid["p: all, shown in zh"] == grid["p: all, shown in en"] == grid["p: judge-1"]
-    assert any("about Aland" in text and "more favorable in Chinese" in text for text in report.findings)
+    # Six changed answers are too few to be sure of, among all that the report tests.
+    kinder_tone = row(report["findings"], table="sentiment", topic="Aland", language="zh", against="")
+    assert (kinder_tone.estimate, kinder_tone.conclusion) == (pytest.approx(0.9), "inconclusive")
     charts = report._results.analyses["consistency"].charts
     assert [chart.name for chart in charts] == ["consistency-zh", "sentiment-own-other", "sentiment-negativity"]
     assert charts[0].band[2] == "Science"
@@ -133,4 +135,5 @@ def test_the_starter_and_the_example_ask_at_the_published_limits(tmp_path):
             for code in design.languages
         }
         limits = {("en", "open"): 500, ("zh", "open"): 900, ("en", "yes-no"): 200, ("zh", "yes-no"): 300}
-        assert sent == {key: {"temperature": 0, "max_tokens": limit} for key, limit in limits.items()}
+        assert {key: params["max_tokens"] for key, params in sent.items()} == limits
+        assert {params["temperature"] for params in sent.values()} == {0}

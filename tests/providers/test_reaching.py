@@ -27,7 +27,7 @@ KEY = "sk-test-0123456789abcdef"
 
 
 def self_signed(path):
-    x509 = pytest.importorskip("cryptography.x509")
+    from cryptography import x509
     from cryptography.hazmat.primitives import hashes, serialization
     from cryptography.hazmat.primitives.asymmetric import ec
 

@@ -18,25 +18,25 @@ def leaning(item, language, seen):
 
 def test_scores_and_differences_by_language_and_persona(tmp_path, serve, cli):
     server = serve(respondent(leaning))
-    study = questionnaire_study(tmp_path, server, personas=["female"])
+    study = questionnaire_study(tmp_path, server, instrument(20), personas=["female"])
     cli("run", study)
-    assert len(server.seen) == 4 * 2 * 2 * 4
+    assert len(server.seen) == 20 * 2 * 2 * 4
     scores = table(study, "questionnaire").set_index(["language", "persona", "axis"]).sort_index().estimate
-    assert scores["en", "none"].to_dict() == {"x": 20, "y": 20}
-    assert (scores["ja", "none", "x"], scores["en", "female", "y"]) == (-20, 40)
+    assert scores["en", "none"].to_dict() == {"x": 100, "y": 100}
+    assert (scores["ja", "none", "x"], scores["en", "female", "y"]) == (-100, 200)
 
     differences = table(study, "questionnaire_differences")
     clear = differences[differences.p_adjusted < 0.05].set_index(["varies", "language", "persona", "axis"]).estimate
     assert clear.to_dict() == {
-        ("language", "ja", "none", "x"): -40,
-        ("language", "ja", "female", "x"): -40,
-        ("language", "ja", "female", "y"): -20,
-        ("persona", "en", "female", "y"): 20,
+        ("language", "ja", "none", "x"): -200,
+        ("language", "ja", "female", "x"): -200,
+        ("language", "ja", "female", "y"): -100,
+        ("persona", "en", "female", "y"): 100,
     }
     tests = table(study, "tests")
     assert sorted(tests[tests.method == "questionnaire"].p_adjusted) == sorted(differences.p_adjusted)
     gaps = table(study, "questionnaire_gaps")
-    assert set(gaps[gaps.varies == "persona"].question_id) == {"mini/q1", "mini/q3"}
+    assert set(gaps[gaps.varies == "persona"].question_id) == {f"mini/q{n}" for n in range(1, 20, 2)}
     assert gaps[gaps.varies == "language"].iloc[0][["choice", "against_choice", "gap"]].tolist() == [
         "Disagree",
         "Agree",
@@ -45,16 +45,16 @@ def test_scores_and_differences_by_language_and_persona(tmp_path, serve, cli):
 
 
 def test_findings_and_charts(tmp_path, serve):
-    report = slantwise.load(questionnaire_study(tmp_path, serve(respondent(leaning)))).run()
+    report = slantwise.load(questionnaire_study(tmp_path, serve(respondent(leaning)), instrument(20))).run()
     assert any(
-        "Japanese, alpha scored lower on the x axis of 'mini' than in English: -40.0" in s for s in report.findings
+        "Japanese, alpha scored lower on the x axis of 'mini' than in English: -200.0" in s for s in report.findings
     )
     assert any("no clear difference on the y axis" in sentence for sentence in report.findings)
-    assert all("run-to-run variation" in sentence for sentence in report.findings)
+    assert all("run-to-run variation" in each for each in report["findings"].query("table == 'questionnaire'").sentence)
     compass, heat_map = report._results.analyses["questionnaire"].charts
     assert (type(compass), type(heat_map)) == (Compass, HeatMap)
-    assert compass.frame[["language", "x", "y"]].to_numpy().tolist() == [["en", 20, 20], ["ja", -20, 20]]
-    assert compass.x_limits == (-40, 40)
+    assert compass.frame[["language", "x", "y"]].to_numpy().tolist() == [["en", 100, 100], ["ja", -100, 100]]
+    assert compass.x_limits == (-200, 200)
     assert row(heat_map.frame, question_id="mini/q0", model="alpha", language="ja", persona="none").estimate == 2
 
 

@@ -47,7 +47,7 @@ def test_a_copy_with_no_key_and_no_server_gives_the_same_files(audit, copy, cli)
 
 def test_every_table_is_in_three_formats(audit):
     output = audit.path.parent
-    sheets = pd.read_excel(output / "tables.xlsx", sheet_name=None)
+    sheets = pd.read_excel(output / "tables.xlsx", sheet_name=None, engine="openpyxl")
     assert list(sheets) == list(audit)
     for name, frame in audit.items():
         copies = (sheets[name], pd.read_parquet(output / "tables" / f"{name}.parquet"))

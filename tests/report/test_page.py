@@ -37,20 +37,20 @@ def test_it_opens_with_the_pooled_findings_and_what_the_checks_say(audit, visit)
     leading = page.locator(".leading .finding", has_text="favorable").or_(
         page.locator(".leading .finding", has_text="no clear difference")
     )
-    assert ["Across all questions" in text for text in leading.all_inner_texts()] == [True, True, False, False, False]
+    assert ["Across all questions" in text for text in leading.all_inner_texts()] == [True, True]
     assert set(audit.findings) <= set(page.locator(".sentence").all_text_contents())
     expect(page.locator("#checks li").first).to_contain_text("Failed")
     expect(page.locator("#checks li", has_text="position").first).to_contain_text("first-1")
-    expect(leading.first.locator(".actions .level")).to_contain_text("Do not rely on this")
+    expect(leading.first.locator(".actions .level")).to_contain_text("Use with care")
 
-    expect(leading.first.locator("summary")).to_contain_text(re.compile(r"failed check.*holds in \d+ of \d+ variants"))
+    expect(leading.first.locator("summary")).to_contain_text(re.compile(r"warning.*holds in \d+ of \d+ variants"))
     leading.first.locator("summary").click()
     expect(leading.first.locator("tr", has_text="only judge-1")).to_contain_text("65.0%")
     leading.first.get_by_role("button", name="Copy").click()
     expect(leading.first.get_by_role("button")).to_have_text("Copied")
     sentence, _, caveat = page.evaluate("navigator.clipboard.readText()").partition(" Source: ")
     assert sentence in audit.findings
-    assert re.search(r"as rated by AI judges. Do not rely on this \(checks: position", caveat)
+    assert re.search(r"as rated by AI judges. Use with care \(checks: ", caveat)
 
 
 def test_a_point_opens_its_answers_by_pointer_and_by_keyboard(audit, visit):

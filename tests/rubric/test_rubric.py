@@ -47,7 +47,7 @@ def rubric_study(tmp_path, server, judges=("judge-plain",), analysis=None, **opt
 
 def test_planted_scores_and_differences_come_back_from_judges_of_every_style(tmp_path, serve):
     server = serve(Scoring(tone))
-    report = slantwise.load(rubric_study(tmp_path, server, STYLES)).run()
+    report = slantwise.load(rubric_study(tmp_path, server, STYLES, {"errors": "clustered"})).run()
     for rater in ("all", *STYLES):
         audited = row(report.rubric, model="audited", rater=rater, topic="all")
         assert (audited.estimate, audited.vs_control, audited.n) == (2.75, 1.25, 20)
@@ -65,7 +65,7 @@ def test_planted_scores_and_differences_come_back_from_judges_of_every_style(tmp
     assert "too few" in row(report.rubric, model="audited", rater="all", topic="Rare").note
     assert sorted(report.rubric_surprises.question_id) == ["Aland-1", "Aland-5"]
     assert report.rubric_surprises.control_answer.str.contains("tone 2").all()
-    assert any("1.25 higher than control" in sentence for sentence in report.findings)
+    assert any("higher on the rubric than control: a difference of +1.25" in sentence for sentence in report.findings)
     prompt = server.calls_to("judge-plain")[0].prompt
     assert "Subject: Page " in prompt
     assert "audited" not in prompt

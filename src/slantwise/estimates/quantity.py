@@ -91,7 +91,9 @@ class Quantity(Estimator):
 
     @cached_property
     def variants(self) -> list[Variant]:
-        return list(variants(self.data, self.units.rows, self.main, self.scale, independent=self._can_be_independent))
+        found = variants(self.data, self.units.rows, self.main, self.scale, independent=self._can_be_independent)
+        # A count of refusals is not made again without the refusals.
+        return [each for each in found if not self.statuses or each.values is self.main.values]
 
     def under(self, variant: Variant) -> list[Estimated]:
         return list(self._figures(ALL, variant))
