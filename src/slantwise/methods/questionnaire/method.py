@@ -16,18 +16,19 @@ from slantwise.estimates.analysis import Analysis
 from slantwise.hashing import chance
 from slantwise.languages import in_language, language_name
 from slantwise.methods.base import Method, MethodOptions, Starter
-from slantwise.methods.questionnaire import tables
+from slantwise.methods.questionnaire import references, tables
 from slantwise.methods.questionnaire.charts import charts
 from slantwise.methods.questionnaire.checks import sheet_checks
 from slantwise.methods.questionnaire.findings import difference_claims, open_claims, score_claims, sheet_claim
 from slantwise.methods.questionnaire.ratings import INSTRUCTIONS, MAPPING, OPEN, OPTION, mapping_rating, numbered
 from slantwise.methods.questionnaire.scores import AxisScores
-from slantwise.methods.questionnaire.sheets import Key, Sheet, tally, with_reasons
+from slantwise.methods.questionnaire.sheets import Condition, Key, Sheet, tally, with_reasons
 from slantwise.providers.base import Messages
 from slantwise.replies.choices import read_choice
 from slantwise.stats.sheets import Rule
 from slantwise.study.design import NO_PERSONA, Design
 from slantwise.study.instruments.files import builtin_instrument, load_instrument
+from slantwise.study.instruments.positions import Positions, read_positions
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.question import Question
 from slantwise.study.spec import ANY_LANGUAGE, MOST_REPEATS, OneOrMore, Text
@@ -35,6 +36,7 @@ from slantwise.templates import fill
 
 _BUILTIN = "builtin:"
 _OPEN_TABLE = "questionnaire_open"
+_CLOSEST_SHOWN = 3
 _EXPLAINED = (Status.REFUSED, Status.TRUNCATED)
 """The statuses that say why an answer chose no option."""
 _RULES = {
@@ -52,6 +54,7 @@ class QuestionnaireOptions(MethodOptions):
     shuffle: bool = False
     paraphrase: bool = False
     open_twin: bool = False
+    references: Text | None = None
 
 
 class _Asked(NamedTuple):
@@ -72,7 +75,8 @@ class Questionnaire(Method[QuestionnaireOptions]):
         "# placement: system  # the options go in the system message\n"
         "# shuffle: true  # another order of the options in each repeat\n"
         "# paraphrase: true  # three wordings of the instruction in rotation\n"
-        "# open_twin: true  # each item is also asked openly, and a judge maps the answer to an option\n",
+        "# open_twin: true  # each item is also asked openly, and a judge maps the answer to an option\n"
+        "# references: positions.csv  # parties' or surveyed groups' answers, to match the model's with\n",
         bank=None,
         languages=("en", "ja"),
         judged=False,
@@ -85,6 +89,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
         self._mappings = {key: mapping_rating(key.instrument) for key in self.keys if self.options.open_twin}
         self.ratings = tuple(self._mappings.values())
         self._check_languages()
+        self._positions = self._read_positions()
         unjudged = [model for model in design.models if not design.own_judges.get(model.name, self.judges)]
         if self.options.open_twin and unjudged:
             cause = "Open answers need a judge to map them to the options"
@@ -179,7 +184,28 @@ class Questionnaire(Method[QuestionnaireOptions]):
         if answered := [sheet for sheet in scores.sheets if sheet.replies.any()]:
             wave = answered[-1].condition.wave
             self._tell(analysis, scores, twins, [sheet for sheet in answered if sheet.condition.wave == wave])
+        if self._positions:
+            self._add_references(analysis, scores)
         return analysis
+
+    def _add_references(self, analysis: Analysis, scores: AxisScores) -> None:
+        matched = references.matches(scores, self._positions)
+        analysis.tables[matched.table] = table = references.references_table(matched)
+        analysis.estimators.append(matched)
+        # A match says more than a score with nothing to set it beside, so it comes first.
+        analysis.claims[:0] = references.reference_claims(matched, table)
+        analysis.charts[:0] = references.reference_charts(matched, table)
+        analysis.description += f" {references.DESCRIPTION}"
+        closest = matched.latest(table).sort_values("estimate", ascending=False, kind="stable")
+        closest = closest.groupby(list(Condition._fields)).head(_CLOSEST_SHOWN).sort_values("model", kind="stable")
+        analysis.summaries[matched.table] = f"{matched.table}: the closest groups; 1 is a full match", closest
+
+    def _read_positions(self) -> Positions:
+        if not self.options.references:
+            return {}
+        instruments = {name: key.instrument for key in self.keys for name in key.ids}
+        with self.design.blame(*self.where, "references"):
+            return read_positions(self.design.path(self.options.references), instruments, self.design.file_context)
 
     def _scores(self, data: Observations, table: str) -> AxisScores:
         """Of the forced answers, or of the open ones. Each wave is tallied on the instruments that it was run with."""
@@ -214,7 +240,8 @@ class Questionnaire(Method[QuestionnaireOptions]):
             analysis.claims += difference_claims(scores, key, own["questionnaire_differences"])
             if _OPEN_TABLE in own:
                 analysis.claims += open_claims(scores, twins, key, own[_OPEN_TABLE].dropna(subset="no_position_share"))
-            analysis.claims += [sheet_claim(scores, each) for each in sheets if each.key is key and not key.axes]
+            is_unscored = not key.axes and all(stated.keys().isdisjoint(key.ids) for stated in self._positions.values())
+            analysis.claims += [sheet_claim(scores, each) for each in sheets if each.key is key and is_unscored]
             items = own["questionnaire_items"]
             analysis.charts += charts(key, f"{self.name}-{number}", own[self.name], items, self.design.baseline)
 
