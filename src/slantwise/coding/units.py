@@ -106,13 +106,17 @@ def item_of(survey: Survey, task: Task) -> Item:
 
 
 def _scored_together(tasks: Iterable[Task], baseline: str) -> Iterator[tuple[Task, ...]]:
-    """Each task alone, or with the baseline's where its rating needs that to give a score."""
+    """Each task alone, or with the baseline's or its group's where its rating needs that to give a score."""
     halves = {}
+    groups = defaultdict(list)
     for task in tasks:
         if task.rating.needs_baseline:
             halves[task.answers[0].key, task.shown_in] = task
+        elif task.rating.needs_group:
+            groups[task.rating, task.shown_in, task.answers[0].key._replace(question_id="")].append(task)
         else:
             yield (task,)
+    yield from (tuple(group) for group in groups.values() if len(group) > 1)
     for (key, shown_in), task in halves.items():
         base = key._replace(language=baseline)
         if key.language == baseline:
