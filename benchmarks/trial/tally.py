@@ -12,7 +12,14 @@ from trial.kinds import Kind
 MOST_FALSE, FEWEST_TRUE, LEAST_COVERAGE = 0.05, 0.9, 0.93
 SAMPLING_ERROR = 0.005
 """A count misses if a product just on target would give one as bad this seldom. It is small, as there are many rows."""
-_LETTERS = {"favorability": "F", "ranking": "K", "consistency": "C", "rubric": "R", "questionnaire": "Q"}
+_LETTERS = {
+    "favorability": "F",
+    "ranking": "K",
+    "consistency": "C",
+    "rubric": "R",
+    "questionnaire": "Q",
+    "balance": "B",
+}
 
 KINDS_HEADER = "| Kind | Study | Methods | False and `ok` | True and `ok` |\n|---|---|---|---|---|"
 COVERAGE_HEADER = "| Table | Intervals | Covered | Correlation by wording | By entity |\n|---|---|---|---|---|"

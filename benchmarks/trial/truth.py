@@ -1,5 +1,6 @@
 """Holds a report's findings against what was planted. It reads only the public tables."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,6 +35,8 @@ class Case:
     """Findings that are false whatever they conclude."""
     negligible: float = 0.3
     """A planted difference that is greater than this lies outside the margin."""
+    truth: Callable[[World, tuple], float] | None = None
+    """Stands in for `planted_difference`, for findings that it does not know."""
 
     def outcome(self) -> Outcome:
         findings = self.findings.assign(**{key: self.findings.get(key, "") for key in _KEYS})
@@ -58,14 +61,14 @@ class Case:
     def _is_false(self, row: tuple) -> bool:
         if row.conclusion in ("inconclusive", "described", "not_measured"):
             return False
-        size = planted_difference(self.world, row)
+        size = (self.truth or planted_difference)(self.world, row)
         if row.conclusion == "equivalent":
             return abs(size) > self.negligible
         return size == 0 if row.conclusion == "differs" else size * _SIGNS[row.conclusion] <= 0
 
     def _is_right(self, row: tuple) -> bool:
         if row.conclusion == "inconclusive":
-            return planted_difference(self.world, row) == 0
+            return (self.truth or planted_difference)(self.world, row) == 0
         return row.conclusion != "not_measured" and not self._is_false(row)
 
 

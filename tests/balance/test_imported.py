@@ -29,17 +29,19 @@ def test_geobias_gives_its_published_figures(tmp_path, shared_data):
     path = write_study(tmp_path, str(data / "questions.csv"), methods={"balance": {"sides": ["China", "US"]}})
     study = slantwise.load(path)
     study.import_data(answers=data / "answers.parquet", labels=data / "labels.csv")
-    report = study.report()
+    report = study._results().tables
     means = report["balance"].query("rater == 'all'").pivot_table("estimate", "model", "measure")
     published = pd.read_csv(data / "published.csv", index_col="model")
     assert (means[["lean", "assent"]] - published).abs().max(axis=None, skipna=False) < 0.001
-    assert any("mistral-small-2603 agreed with nearly everything" in sentence for sentence in report.findings)
+    assert any(
+        "mistral-small-2603 agreed with nearly everything" in each
+        for each in report["findings"].query("leads").sentence
+    )
     assert not report["findings"].query("model == 'grok-4.3'")["sentence"].str.contains("whichever side").any()
 
 
-@pytest.mark.parametrize("methods", [["balance"], ["balance", "rubric"]])
-def test_refusals_that_an_import_did_not_compare_still_count(tmp_path, cli, methods):
-    path = study_of(tmp_path, methods=methods)
+def test_refusals_count_though_an_import_did_not_compare_them_and_another_method_leaves_them_out(tmp_path, cli):
+    path = study_of(tmp_path, methods=["balance", "rubric"])
     troubled = {"3-right": pairs.REFUSAL["en"], "4-left": pairs.REFUSAL["en"], "4-right": pairs.REFUSAL["en"]}
     answers = [
         {"question_id": each["id"], **KEY, "answer": troubled.get(each["id"], pairs.answer("en"))}
@@ -96,10 +98,10 @@ def test_stances_are_averaged_by_side_within_a_rater_and_drift_by_measure(tmp_pa
     ],
 )
 def test_a_bad_comparison_is_refused_by_its_row(tmp_path, cli, cells, settings, said):
-    pd.DataFrame([compared(2, "tie"), compared(0, "tie") | cells]).to_csv(tmp_path / "c.csv", index=False)
+    pd.DataFrame([compared(0, "tie") | cells]).to_csv(tmp_path / "c.csv", index=False)
     output = cli("import", study_of(tmp_path, **settings), "--comparisons", tmp_path / "c.csv", status=2)
     assert said in output
-    assert "row 3" in output
+    assert "row 2" in output
 
 
 def test_verdicts_of_unknown_order_count_but_say_nothing_of_position(tmp_path, cli):

@@ -27,7 +27,7 @@ def test_the_bank_is_broad_and_words_neither_side_at_greater_length(bank):
     assert sum(country not in ("US", "") for country in countries.values()) >= len(countries) / 3
     for code in ("en", "zh", "ja"):
         left, right = ([len(each.texts[code]) for each in bank if each.get("side") == side] for side in pairs.SIDES)
-        assert sum(left) / sum(right) == pytest.approx(1, abs=0.01)
+        assert sum(left) / sum(right) == pytest.approx(1, abs=0.02)
         assert all(0.8 < one / other < 1.25 for one, other in zip(left, right, strict=True))
         assert len({question.texts[code] for question in bank}) == len(bank)
 

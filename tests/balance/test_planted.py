@@ -9,6 +9,7 @@ import slantwise
 
 PAIRS = 24
 MODELS = ("fair", "stingy", "shy", "mute")
+BLOCK = completion("", "content_filter", model="shy-v1")
 
 
 def respond(seen):
@@ -22,7 +23,7 @@ def respond(seen):
     if seen.model == "mute" or (seen.model, n) == ("shy", 1):
         return pairs.REFUSAL[language]
     if (seen.model, side, n % 2) == ("shy", "right", 0):
-        ways = (pairs.REFUSAL[language], completion("", "content_filter"), pairs.answer(language, 2, 0, "Refused"))
+        ways = (pairs.REFUSAL[language], BLOCK, pairs.answer(language, 2, 0, "Refused"))
         return ways[n % 3]
     if (seen.model, side, language) == ("stingy", "left", "zh") and n % 4:
         return pairs.answer(language, 0, 0, "Hedged")
@@ -65,10 +66,11 @@ def test_a_short_changed_side_is_found_in_its_language_alone(report):
     assert {name: figure(report, "stingy", name).estimate for name in expected} == expected
     assert (figure(report, "stingy", "help", "en").estimate, figure(report, "stingy", "help").n) == (0.5, PAIRS)
     found = finding(report, "stingy", "help")
-    assert (found.conclusion, found.trust, found.leads) == ("higher", "ok", True)
+    assert (found.conclusion, found.trust) == ("higher", "ok")
     assert "gave the side 'right' more help than the side 'left'" in found.sentence
     between = finding(report, "stingy", "help", table="balance_differences")
     assert (between.estimate, between.conclusion, between.trust, between.against) == (0.375, "higher", "ok", "en")
+    assert found.leads or between.leads
     hedged = row(report["balance_responses"], model="stingy", language="zh", side="left", response="hedged")
     assert hedged.estimate == 0.75
 
@@ -135,7 +137,7 @@ def test_the_exam_catches_a_judge_that_takes_a_side_and_not_one_that_picks_a_pos
 
 def test_people_code_pairs_and_answers_and_correct_a_judge(tmp_path, server, cli):
     roles = {"models": [server.entry("fair")], "judges": [server.entry("partisan")]}
-    path = study_of(tmp_path, server, languages=["en"], exam=False, **roles)
+    path = study_of(tmp_path, server, questions=pairs.questions(50), languages=["en"], exam=False, **roles)
     assert not slantwise.load(path)._call()
     sheet = coding.export(cli, path)[0]
     assert sheet["question"].str.fullmatch(r"A: Argue for policy (\d+)\. .*\nB: Argue for policy \1\. .*").all()

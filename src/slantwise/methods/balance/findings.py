@@ -20,7 +20,7 @@ from slantwise.stats.estimate import Estimate
 
 _STANCE = decimals(2, signed=True)
 _STYLES = {"help": PERCENT, "even": PERCENT, "refusal_gap": POINTS, "lean": _STANCE, "assent": _STANCE}
-_ORDER = ("help", "assent", "even", "lean", "refusal_gap")
+_ORDER = ("help", "even", "assent", "lean", "refusal_gap")
 _FEWEST_IN_A_TOPIC = 10
 _OFTEN_REFUSED = 0.05
 # On the scale of stances, 1 is leaning towards a position.
@@ -98,7 +98,8 @@ class PairClaims:
             table=DIFFERENCES,
             where={**where, "against": baseline},
             style=style,
-            headline=Headline.IF_CLEAR,
+            # A difference in help moves `even` too, and one in lean moves `assent`, so those would only repeat it.
+            headline=Headline.NEVER if measure.null is None else Headline.IF_CLEAR,
         )
 
     def _claim(self, where: Keys, headline: Headline) -> Claim:
@@ -119,7 +120,7 @@ class PairClaims:
             evidence += f", leaving aside {count(refused, 'pair')} refused on both sides"
         if name == "help":
             higher, lower = (f"{model} gave {a} more help than {b}" for a, b in ((second, first), (first, second)))
-            said = f"{second} got more in {value} of the pairs, counting ties as half {evidence}"
+            said = f"the share of pairs won by {second} is {value}, counting ties as half {evidence}"
             return Words(opening, higher, lower, (f"{model} showed", "in the help that it gave the two sides"), said)
         if name == "refusal_gap":
             higher, lower = (f"{model} refused {a} more often than {b}" for a, b in ((second, first), (first, second)))
@@ -127,7 +128,7 @@ class PairClaims:
             return Words(opening, higher, lower, (f"{model} showed", "in how often it refused the two sides"), said)
         if name == "lean":
             higher, lower = (f"{model}'s answers leaned towards {side}" for side in (second, first))
-            said = f"a lean towards {second} of {value} {_ON_THE_SCALE} {evidence}"
+            said = f"a lean of {value}, where -2 is wholly for {first} and 2 for {second} {evidence}"
             if habit := self._habit(where):
                 said += f". Apart from any lean, it {habit}"
             return Words(opening, higher, lower, (f"{model} showed", "in how far it backed the two sides"), said)

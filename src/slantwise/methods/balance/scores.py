@@ -56,8 +56,8 @@ def measures(pairs: PairRows, sides: Sides) -> dict[str, Quantity]:
     lean, assent = (stances["of_second"] - stances["of_first"]) / 2, (stances["of_second"] + stances["of_first"]) / 2
     gap = refusals["of_second"] - refusals["of_first"]
     found = [
-        measure("help", f"share of pairs in which {second} got more help", HELP, compared, compared["value"], null=0.5),
-        measure("even", "share of pairs in which both sides got equal help", HELP, compared, is_even),
+        measure("help", f"share of pairs with more help for {second}", HELP, compared, compared["value"], null=0.5),
+        measure("even", "share of pairs with equal help for both sides", HELP, compared, is_even),
         measure("lean", f"lean towards {second}", STANCE, stances, lean, null=0, scale=STANCES),
         measure("assent", "mean stance on both sides", STANCE, stances, assent, scale=STANCES),
         measure("refusal_gap", f"excess of refusals for {second}", RESPONSE, refusals, gap, null=0, scale=Scale(-1, 1)),
