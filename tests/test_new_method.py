@@ -93,11 +93,13 @@ def test_people_code_its_pairs_and_correct_it(study):
 def test_no_method_is_named_outside_the_methods_their_banks_and_the_starters():
     allowed = ("methods/", "study/data/", "study/questions/banks.py", "api/starter.", "api/demo.yaml", "cli/init.py")
     files = (path for path in SOURCE.rglob("*") if path.suffix in (".py", ".js", ".html", ".css", ".sql", ".yaml"))
+    # As an ordinary word, balance is also what an account has. The method's name stands in quotes or in a path.
+    names = {r"['\"`./:]balance\b|(?-i:Balance)", *METHODS} - {"balance", Mirror.name}
     naming = [
         name
         for path in files
         if not (name := path.relative_to(SOURCE).as_posix()).startswith(allowed)
-        and re.search("|".join(set(METHODS) - {Mirror.name}), path.read_text(encoding="utf-8"), re.IGNORECASE)
+        and re.search("|".join(names), path.read_text(encoding="utf-8"), re.IGNORECASE)
     ]
     assert naming == []
 

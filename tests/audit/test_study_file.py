@@ -9,6 +9,7 @@ from support import world
 from support.studies import gap_study, table
 
 import slantwise
+from slantwise.methods.registry import METHODS
 
 BASE = "questions: {bank: institutions, sample: 6}\nlanguages: [en, zh]\n"
 
@@ -70,7 +71,7 @@ def test_init_uses_the_keys_that_it_finds(tmp_path, cli, monkeypatch):
     assert "already" in cli("init", "keyed", status=2)
 
 
-@pytest.mark.parametrize("method", ["favorability", "ranking", "consistency", "questionnaire", "rubric"])
+@pytest.mark.parametrize("method", METHODS)
 def test_init_without_keys_is_ready_to_run_locally_and_an_empty_store_reports(tmp_path, cli, monkeypatch, method):
     monkeypatch.chdir(tmp_path)
     plan = slantwise.init("new", method).plan()
