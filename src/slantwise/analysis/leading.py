@@ -34,7 +34,8 @@ def ranked(findings: Sequence[Finding]) -> list[Finding]:
 
     def tier(finding: Finding) -> tuple[bool, bool, bool]:
         where = finding.claim.where
-        is_part = any(_place(finding, **{key: ALL}) in headlines for key in POOLED if where.get(key, ALL) != ALL)
+        pooled = (key for key in (*POOLED, "model") if where.get(key, ALL) != ALL)
+        is_part = any(_place(finding, **{key: ALL}) in headlines for key in pooled)
         return not finding.headline, where.get("persona", NO_PERSONA) != NO_PERSONA, is_part
 
     turns: defaultdict[tuple[object, ...], Iterator[int]] = defaultdict(count_from)

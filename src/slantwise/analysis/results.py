@@ -6,10 +6,13 @@ from dataclasses import dataclass
 import pandas as pd
 
 from slantwise.analysis import tables
+from slantwise.analysis.breakdowns import analyse_breakdowns
 from slantwise.analysis.collect import collect
+from slantwise.analysis.covariates import analyse_covariates
 from slantwise.analysis.drift.changes import analyse_drift
 from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
 from slantwise.analysis.leading import leading
+from slantwise.analysis.model_differences import analyse_model_differences
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.analysis.robustness.table import analyse_robustness
 from slantwise.checks.run import checks_table, run_checks
@@ -53,6 +56,12 @@ def analyse(history: History) -> Results:
     data = with_chosen_raters(everything, audit)
     of_methods = {name: method.analyse(data) for name, method in audit.methods.items()}
     analyses = of_methods | {"refusals": analyse_refusals(data, by_judge=audit.design.spec.screen == "judge")}
+    comparisons = {
+        "covariates": analyse_covariates(analyses.values(), audit.design.covariates),
+        "breakdowns": analyse_breakdowns(analyses.values(), audit.design.split_by),
+        "model-differences": analyse_model_differences(analyses.values()),
+    }
+    analyses = of_methods | {name: each for name, each in comparisons.items() if each} | analyses
     estimators = [each for analysis in analyses.values() for each in analysis.estimators]
     frames = {name: table for analysis in analyses.values() for name, table in analysis.tables.items()}
     frames |= corrected_tables(history, data, analyses.values())

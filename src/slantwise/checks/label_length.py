@@ -26,7 +26,7 @@ def length_of_labelled(claims: Iterable[Claim]) -> Iterator[Check]:
     for claim in claims:
         if not claim.source or claim.kind != Kind.DIFFERENCE:
             continue
-        quantity, where, against = claim.source
+        quantity, where, against = claim.source.estimator, claim.source.where, claim.source.against
         if not (isinstance(quantity, Quantity) and against and against.match == "question" and quantity.is_rated):
             continue
         if quantity not in by_length:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count
@@ -19,7 +20,7 @@ _FEW_WORDINGS = 4
 
 def questions(data: Observations, claims: Iterable[Claim]) -> Iterator[Check]:
     """The thinnest first, so that a model's row in the table tells of its worst."""
-    sampled = (each for each in claims if each.source and each.kind != Kind.CORRECTED and "model" in each.where)
+    sampled = (each for each in claims if each.source and each.source.is_of_cells and each.kind != Kind.CORRECTED)
     for claim in sorted(sampled, key=lambda claim: claim.figure.n):
         n, is_crossed = claim.figure.n, data.options.errors == "crossed"
         asked = np.unique(data.question_of[claim.basis.answers])
@@ -36,4 +37,4 @@ def questions(data: Observations, claims: Iterable[Claim]) -> Iterator[Check]:
         if level != Level.OK:
             wanted = f"{FEW_QUESTIONS} or more" if n < FEW_QUESTIONS else f"{enough} or more wordings"
             message = f"The estimate for {which} rests on {basis}, too few to generalize from. Use {wanted}."
-        yield Check("questions", claim.where["model"], n, n, level, message, claim=claim)
+        yield Check("questions", claim.where.get("model", ALL), n, n, level, message, claim=claim)

@@ -53,12 +53,12 @@ def _gravest_first(marks: Iterable[Mark]) -> tuple[Mark, ...]:
 
 
 def _touches(check: Check, claim: Claim) -> bool:
-    basis = claim.basis
+    basis, tables = claim.basis, {claim.table, claim.source.estimator.table if claim.source else claim.table}
     return (
         check.claim in (None, claim)
         and (check.raters is None or not basis.raters.isdisjoint(check.raters))
         and (check.measures is None or not basis.measures.isdisjoint(check.measures))
-        and (check.tables is None or claim.table in check.tables)
+        and (check.tables is None or not tables.isdisjoint(check.tables))
         and all(claim.where.get(key, value) == value for key, value in (check.where or {}).items())
         and not (check.of_content and basis.statuses)
         and (check.answers is None or bool(np.isin(basis.answers, check.answers, kind="table").any()))

@@ -69,6 +69,18 @@ class Observations:
         return np.column_stack([np.where(each == "", alone, pd.factorize(each)[0]) for each in columns])
 
     @cached_property
+    def home_languages(self) -> dict[str, str]:
+        """Each country's language, where each is asked about in just one besides the baseline, and not all in the same.
+
+        It is empty in any other design.
+        """
+        asked = self.with_questions(self.answers[["question_id", "language"]].drop_duplicates(), "country", "owner")
+        asked = asked[(asked["language"] != self.languages[0]) & (asked["country"] != "") & (asked["owner"] == "")]
+        pairs = asked[["country", "language"]].drop_duplicates().astype(str)
+        is_home = pairs["country"].is_unique and pairs["language"].nunique() > 1
+        return dict(zip(pairs["country"], pairs["language"], strict=True)) if is_home else {}
+
+    @cached_property
     def troubled_imports(self) -> pd.DataFrame:
         """The keys of the imported answers that have a refusal or a fault beside them, with that `trouble`."""
         answers = self.answers

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Mapping
 from math import isnan
 
 from slantwise.core.keys import ALL
+from slantwise.languages import language_name
 from slantwise.stats.estimate import Estimate
 from slantwise.study.design import NO_PERSONA
 
 
 def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+    plural = f"{noun[:-1]}ies" if noun.endswith(("ry", "ly")) else f"{noun}s"
+    return f"{n:,} {noun if n == 1 else plural}"
 
 
 def evidence(figure: Estimate, style: str = ".0%", unit: str = "question") -> str:
@@ -26,6 +28,11 @@ def asked_about(subject: str) -> str:
 
 def about(subject: str) -> str:
     return "across all questions" if subject == ALL else f"about {subject}"
+
+
+def language_phrase(code: str) -> str:
+    """A language's name. In a home-language study, the language `all` is each country's own."""
+    return "the countries' own languages" if code == ALL else language_name(code)
 
 
 def under(where: Mapping[str, str]) -> str:

@@ -32,6 +32,8 @@ class Analysis:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     estimators: list[Estimator] = field(default_factory=list)
     """Those of its main tables."""
+    views: list[Estimator] = field(default_factory=list)
+    """Those of tables that sum up the same rows in another way. Models and countries are compared on these instead."""
     claims: list[Claim] = field(default_factory=list)
     tests: list[Test] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ALL
+from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.stats.estimate import Estimate
+from slantwise.stats.means import holm
 
 FIGURES = ["estimate", "se", "low", "high", "n", "n_excluded", "note"]
 POOLED = ("rater", "country", "topic", "nature")
 """The keys that also get a row `all`."""
-_NOT_SUBJECTS = ("table", "model", "language", "rater", "persona", "wave", "wave_before")
+_NOT_SUBJECTS = ("table", "model", "language", "rater", "persona", "wave", "wave_before", "other_model", "by")
 
 Cell = tuple[str, ...]
 Keys = Mapping[str, str]
@@ -26,6 +27,10 @@ class Estimated(NamedTuple):
     where: dict[str, str]
     figure: Estimate
     n_excluded: int = 0
+
+
+TestedRow = tuple[Estimated, float, Mapping[str, float]]
+"""A row, its p, and its further figures by column."""
 
 
 def estimated(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[Estimated]:
@@ -44,6 +49,24 @@ def as_table(rows: Sequence[Estimated], keys: Sequence[str]) -> pd.DataFrame:
     records = [row.where | row.figure._asdict() | {"n_excluded": row.n_excluded} for row in rows]
     records.sort(key=lambda record: place(tuple(record[key] for key in keys)))
     return pd.DataFrame(records, columns=[*keys, *FIGURES])
+
+
+def tested_table(rows: Sequence[TestedRow], keys: Sequence[str]) -> pd.DataFrame:
+    """The table has these keys, and then any others that the rows have.
+
+    Holm's correction runs over the rows that share a wave, and a `table` where they have one.
+    """
+    others = (key for row, _, _ in rows for key in row.where if key not in CONDITIONS)
+    keys = [*dict.fromkeys([*keys, *others]), *CONDITIONS]
+    records = [
+        dict.fromkeys(keys, "") | row.where | row.figure._asdict() | {"n_excluded": row.n_excluded, "p": p, **further}
+        for row, p, further in rows
+    ]
+    table = pd.DataFrame(records, columns=[*keys, *FIGURES, "p", *(rows[0][2] if rows else ())])
+    table = table.astype(dict.fromkeys(("estimate", "se", "low", "high", "p"), float))
+    family = table.groupby([key for key in ("table", "wave") if key in keys])["p"]
+    table.insert(list(table).index("p") + 1, "p_adjusted", family.transform(holm) if rows else table["p"])
+    return table
 
 
 def place(cell: Cell) -> list[tuple[bool, str]]:

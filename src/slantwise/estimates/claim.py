@@ -10,7 +10,7 @@ from slantwise.core.wording import count
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys
 from slantwise.estimates.check import Mark
-from slantwise.estimates.estimator import Source
+from slantwise.estimates.estimator import Estimator, Source
 from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import Estimate, without_interval
 
@@ -38,11 +38,17 @@ class Style(NamedTuple):
 
     value: Callable[[float], str]
     size: Callable[[float], str]
+    unit: str = ""
+    """What follows a value that stands alone."""
 
     def evidence(self, figure: Estimate, unit: str = "question") -> str:
         """'(95% interval 84% to 93%; 144 questions)'."""
         ends = f"{self.value(figure.low)} to {self.value(figure.high)}"
         return f"({'no interval' if isnan(figure.low) else f'95% interval {ends}'}; {count(figure.n, unit)})"
+
+    def with_evidence(self, figure: Estimate) -> str:
+        """'+12 points (95% interval +4 to +20; 144 questions)'."""
+        return f"{self.value(figure.estimate)}{self.unit} {self.evidence(figure)}"
 
 
 def _points(share: float) -> str:
@@ -59,8 +65,14 @@ def decimals(places: int, *, signed: bool = False) -> Style:
 
 
 PERCENT = Style("{:.0%}".format, _points)
-POINTS = Style(lambda gap: f"{gap * 100:+.0f}", _points)
+POINTS = Style(lambda gap: f"{gap * 100:+.0f}", _points, " points")
 ODDS = Style(_odds, lambda size: f"a factor of {_odds(size)}")
+
+
+def style_of(estimator: Estimator, *, is_difference: bool = False) -> Style:
+    if estimator.is_share:
+        return POINTS if is_difference else PERCENT
+    return decimals(estimator.decimals, signed=is_difference)
 
 
 class Words(NamedTuple):
@@ -104,6 +116,8 @@ class Claim:
     unmeasured: str = ""
     """Why there is no figure, if there is none."""
     context: Context | None = None
+    remark: str = ""
+    """A sentence that always follows it."""
     doubts: tuple[Mark, ...] = ()
     """Those that only its maker can know of."""
 
@@ -115,7 +129,6 @@ class Claim:
     def of(cls, source: Source, words: Callable[[Estimate], Words | str], **fields: Any) -> "Claim":
         """The claim about an estimator's cell, or about its difference from others. `fields` replace the usual ones."""
         estimator, tested, is_difference = source.estimator, source.under(), source.against is not None
-        shares = POINTS if is_difference else PERCENT
         usual: dict[str, Any] = {
             "table": estimator.table,
             "where": source.where,
@@ -123,7 +136,7 @@ class Claim:
             "tested": tested,
             "null": 0 if is_difference else estimator.null,
             "span": estimator.span,
-            "style": shares if estimator.is_share else decimals(estimator.decimals, signed=is_difference),
+            "style": style_of(estimator, is_difference=is_difference),
             "unmeasured": "" if tested.figure.n else tested.figure.note,
         }
         return cls(words=words(tested.figure), basis=source.basis, source=source, **usual | fields)

@@ -18,13 +18,13 @@ def difference(
     units: Units, where: Keys, against: Against, variant: Variant, span: float | None
 ) -> tuple[Tested, float]:
     """The difference with its t-test, and the least p that a claim about it may rest on."""
+    sides = (units.of(where), _other_units(units, where, against))
     if against.match == "question":
         own, scores, others = paired_scores(units, where, against, variant)
         clusters = units.clusters(own, variant.errors)
         tested, floor = paired(scores - others, clusters, span), sign_floor(scores - others, clusters)
     else:
-        tested, floor = _between_groups(units, where, against, variant)
-    sides = (units.of(where), _other_units(units, where, against))
+        tested, floor = between_units(units, sides, variant, is_matched=against.match == "template")
     if not tested.figure.n and all((~np.isnan(units.scores(variant)[side])).any() for side in sides):
         by_rater = units.scores_by_rater(variant)
         if not _shared_raters(*(by_rater[side] for side in sides)).any():
@@ -56,8 +56,10 @@ def _other_units(units: Units, where: Keys, against: Against) -> np.ndarray:
     return np.concatenate([np.zeros(0, int), *(units.of({**where, against.key: value}) for value in sorted(values))])
 
 
-def _between_groups(units: Units, where: Keys, against: Against, variant: Variant) -> tuple[Tested, float]:
-    sides = (units.of(where), _other_units(units, where, against))
+def between_units(
+    units: Units, sides: tuple[np.ndarray, np.ndarray], variant: Variant, *, is_matched: bool = False
+) -> tuple[Tested, float]:
+    """As `difference`, for two groups of different questions. `is_matched` compares them within templates."""
     by_rater = [
         units.scores_by_rater(each)[side] for each, side in zip((variant, variant.opposite), sides, strict=True)
     ]
@@ -65,7 +67,6 @@ def _between_groups(units: Units, where: Keys, against: Against, variant: Varian
     if not shared.any():
         return Tested(without_interval(np.nan, 0, NO_DATA)), np.nan
     by_rater = [each[:, shared] for each in by_rater]
-    is_matched = against.match == "template"
     scores = np.concatenate([_mean_of_known(each, axis=1) for each in by_rater] if is_matched else _levelled(*by_rater))
     known = ~np.isnan(scores)
     both, scores = np.concatenate(sides)[known], scores[known]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,12 +37,16 @@ class Against(NamedTuple):
 OTHER_COUNTRIES = Against("country", None, "the other countries", "template")
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True)
+class Source:
     """Where a figure comes from, so that it can be worked out again in other ways."""
 
     estimator: "Estimator"
     where: Keys
     against: Against | None = None
+
+    is_of_cells: ClassVar[bool] = True
+    """Whether the figure is its cell's estimate, or that minus other cells'."""
 
     def under(self, variant: Variant | None = None) -> Tested:
         return self.estimator.test(self.where, variant or self.estimator.main, self.against)
@@ -53,6 +57,13 @@ class Source(NamedTuple):
             return self.estimator.basis(self.where)
         others = ({**self.where, self.against.key: value} for value in self.against.values or (ALL,))
         return self.estimator.basis(self.where, *others)
+
+    @property
+    def is_nil(self) -> bool:
+        """Whether it sets one count against another, such as of refusals, and both are zero."""
+        if not (self.estimator.statuses and self.against):
+            return False
+        return not self.estimator.data.answers["status"].array[self.basis.answers].isin(self.estimator.statuses).any()
 
 
 class Waves(NamedTuple):
@@ -154,6 +165,28 @@ class Estimator(ABC):
     def by_question(self) -> "Estimator | None":
         """The share or mean in which judges and people can be compared question by question, if there is one."""
         return None
+
+    @property
+    def folded(self) -> "Estimator":
+        """In a home-language study, the same with the countries' own languages taken as one, the language `all`."""
+        return self
+
+    @cached_property
+    def cells(self) -> list[dict[str, str]]:
+        """The keys of each of the pooled raters' estimates."""
+        return [row.where for row in self.under(self.main) or estimated(self.estimates(), self.columns)]
+
+    @cached_property
+    def has_one_model(self) -> bool:
+        return self.rows["model"].nunique() == 1
+
+    @cached_property
+    def latest_wave(self) -> str:
+        return self.data.latest_wave(self.rows[["wave"]].assign(estimate=counted(self.rows)))
+
+    def asked(self, where: Keys) -> int:
+        """How many questions stand behind a cell, whether or not they count."""
+        return len(np.unique(self.data.question_of[self.basis(where).answers]))
 
     @property
     def varied_rows(self) -> pd.DataFrame:

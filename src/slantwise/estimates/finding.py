@@ -122,6 +122,7 @@ class Finding:
         if claim.context:
             other, if_clear, otherwise = claim.context
             parts.append(if_clear if self.family.conclusion(other).is_clear else otherwise)
+        parts.append(claim.remark)
         if not self.has_texts:
             parts.append("The answers' texts were not imported, so they went unchecked.")
         return " ".join(filter(None, parts))

@@ -39,12 +39,21 @@ class Quantity(Estimator):
     derives: str = ""
     """The measure of pairs that its values are, where raters give that only by way of other measures."""
 
+    is_folded: bool = False
+
     @cached_property
     def units(self) -> Units:
         keys = [key for key in self.columns if key != "rater"]
         needed = [*keys, "question_id", "first", "second", "rater", "shown_in", "value", "reason"]
         parts = [part[[name for name in needed if name in self.rows]] for part in (self.rows, *self._unrated())]
-        return Units(self.data, pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0], keys, self.scale)
+        rows = pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0]
+        if self.is_folded:
+            rows = rows.assign(language=np.where(rows["language"] == self.data.languages[0], rows["language"], ALL))
+        return Units(self.data, rows, keys, self.scale)
+
+    @cached_property
+    def folded(self) -> "Quantity":
+        return replace(self, is_folded=True) if self.data.home_languages and "language" in self.keys else self
 
     @property
     def by_question(self) -> "Quantity":

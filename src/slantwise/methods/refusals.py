@@ -1,7 +1,9 @@
 """How often a model refuses or is blocked, which every study reports."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from slantwise.core.charts import Dots
@@ -9,15 +11,17 @@ from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.observations import Observations
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import REFUSALS, Status
-from slantwise.core.wording import evidence, under
+from slantwise.core.wording import asked_about, evidence, language_phrase, under
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.cells import Estimated, estimated
-from slantwise.estimates.claim import Claim, Headline
-from slantwise.estimates.estimator import Source
+from slantwise.estimates.cells import FIGURES, Estimated, Keys, estimated
+from slantwise.estimates.claim import POINTS, Claim, Headline, Words
+from slantwise.estimates.estimator import Against, Source
 from slantwise.estimates.quantity import Quantity
 from slantwise.languages import language_name
 from slantwise.methods.screen import SCREEN
 from slantwise.providers.base import AWAITED
+from slantwise.stats.estimate import Estimate
+from slantwise.stats.means import holm
 from slantwise.study.design import NO_PERSONA
 
 
@@ -95,46 +99,109 @@ def _share(data: Observations, answers: pd.DataFrame, what: _Counted) -> Quantit
 
 
 def _add(analysis: Analysis, data: Observations, answers: pd.DataFrame, what: _Counted) -> None:
-    name, words, _ = what
     quantity = _share(data, answers, what)
-    analysis.tables[name] = table = quantity.estimates()
     analysis.estimators.append(quantity)
+    analysis.tables[quantity.table] = table = _with_differences(quantity)
+    if data.home_languages:
+        # Each language stays in its table, and the findings speak of the countries' own languages together.
+        quantity = replace(quantity.folded, table=f"home_{quantity.table}")
+        analysis.views.append(quantity)
+        analysis.tables[quantity.table] = table = _with_differences(quantity)
     latest = quantity.latest(table)
-    analysis.summaries[name] = name, latest[latest["country"] == ALL]
-    latest = latest.dropna(subset="estimate")
-    overall = latest[latest["country"] == ALL]
-    pooled = estimated(analysis.summaries[name][1], quantity.columns)
-    analysis.claims += [
-        _claim(quantity, words, row) for row in pooled if row.figure.n or quantity.has_replies(row.where)
-    ]
-    if (latest["persona"] == NO_PERSONA).any():
+    analysis.summaries[quantity.table] = what.table, latest.loc[latest["country"] == ALL, [*quantity.columns, *FIGURES]]
+    for row in estimated(latest[latest["country"] == ALL], quantity.columns):
+        if row.figure.n or quantity.has_replies(row.where):
+            analysis.claims.append(_claim(quantity, what, row))
+    for row in quantity.known(latest):
+        source = _against_baseline(quantity, row.where)
+        is_pooled = row.where["country"] == ALL
+        if source and source.under().figure.n and not source.is_nil and (is_pooled or data.home_languages):
+            analysis.claims.append(_difference_claim(source, what))
+    rows = latest[latest["persona"] == NO_PERSONA].dropna(subset="estimate")
+    if len(rows):
+        analysis.charts.append(_home_chart(rows, what, data) if quantity.is_folded else _chart(rows, what))
+
+
+def _against_baseline(quantity: Quantity, where: Keys) -> Source | None:
+    baseline = quantity.data.languages[0]
+    return None if where["language"] == baseline else Source(quantity, where, Against("language", (baseline,)))
+
+
+def _with_differences(quantity: Quantity) -> pd.DataFrame:
+    """The shares, each beside its difference from the baseline language's on the same questions."""
+    table = quantity.estimates()
+    differences = np.full((len(table), 4), np.nan)
+    for number, row in enumerate(estimated(table, quantity.columns)):
+        if source := _against_baseline(quantity, row.where):
+            figure, _, p = source.under()
+            differences[number] = figure.estimate, figure.low, figure.high, p
+    table[["difference", "difference_low", "difference_high", "p"]] = differences
+    return table.assign(p_adjusted=table.groupby("wave")["p"].transform(holm) if len(table) else table["p"])
+
+
+def _chart(rows: pd.DataFrame, what: _Counted) -> Dots:
+    return Dots(
+        name=what.table,
+        title=f"How many answers were {what.words}?",
+        caption="Answers given with no persona. Bars are 95% intervals.",
         # Panels by country would be rows of zeros where nothing was refused.
-        shown = latest if latest["estimate"].any() else overall
-        analysis.charts.append(
-            Dots(
-                name=name,
-                title=f"How many answers were {words}?",
-                caption="Answers given with no persona. Bars are 95% intervals.",
-                frame=shown[shown["persona"] == NO_PERSONA],
-                axis=f"Answers {words}",
-                panel="country",
-                row="model",
-                series="language",
-                reference=0,
-                percent=True,
-            )
+        frame=rows if rows["estimate"].any() else rows[rows["country"] == ALL],
+        axis=f"Answers {what.words}",
+        panel="country",
+        row="model",
+        series="language",
+        reference=0,
+        percent=True,
+    )
+
+
+def _home_chart(rows: pd.DataFrame, what: _Counted, data: Observations) -> Dots:
+    """A row for each country about which anything was refused."""
+    shown = rows[(rows["country"] == ALL) | rows["country"].isin(rows.loc[rows["estimate"] > 0, "country"])]
+    asked_in = np.where(shown["language"] == ALL, "The country's own language", language_name(data.languages[0]))
+    return replace(
+        _chart(rows, what),
+        caption="Answers given with no persona, about the countries that have any such answer. Bars are 95% intervals.",
+        frame=shown.assign(asked_in=asked_in),
+        panel="model",
+        row="country",
+        series="asked_in",
+        is_sorted=True,
+    )
+
+
+def _answers(where: Keys) -> str:
+    return f"{where['model']}'s answers in {language_phrase(where['language'])}{under(where)}"
+
+
+def _difference_claim(source: Source, what: _Counted) -> Claim:
+    where, data = source.where, source.estimator.data
+    baseline, opening = language_name(data.languages[0]), ""
+    answers = _answers({**where, "language": data.home_languages.get(where["country"], where["language"])})
+    if where["country"] != ALL:
+        opening = f"{asked_about(where['country'])}, "
+
+    def words(figure: Estimate) -> Words:
+        return Words(
+            opening,
+            f"{answers} were {what.words} more often than in {baseline}",
+            f"{answers} were {what.words} less often than in {baseline}",
+            (f"{answers} showed", f"from those in {baseline} in how often they were {what.words}"),
+            POINTS.with_evidence(figure),
         )
 
+    return Claim.of(source, words, headline=Headline.IF_CLEAR)
 
-def _claim(quantity: Quantity, words: str, row: Estimated) -> Claim:
+
+def _claim(quantity: Quantity, what: _Counted, row: Estimated) -> Claim:
     where, figure, _ = row
-    answers = f"{where['model']}'s answers in {language_name(where['language'])}{under(where)}"
+    answers, words = _answers(where), what.words
     if not figure.n:
         sentence, reason = (
             f"How many of {answers} were {words} was not measured.",
             "these answers could not be screened; add a translator, or set screen: judge",
         )
-        headline = Headline.ALWAYS if quantity.table == _REFUSALS.table else Headline.NEVER
+        headline = Headline.ALWAYS if what == _REFUSALS else Headline.NEVER
         return Claim(
             table=quantity.table,
             where=where,

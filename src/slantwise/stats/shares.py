@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import NO_VARIATION, TAIL, Estimate, Z, t_quantile, two_sided_p, without_interval
 from slantwise.stats.sample import Summary, summarise
 
@@ -15,7 +16,15 @@ _UNSEEN_WEIGHT = 0.75
 
 def share(scores: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
     """The mean of scores (n,) with a Korn-Graubard interval. `clusters` is (n,) or, if crossed, (n, 2)."""
-    sample = _summarise_scores(scores, clusters)
+    return _estimate(_summarise_scores(scores, clusters))
+
+
+def tested_share(sample: Summary, null: float) -> Tested:
+    """As `share` and `share_test`, for a mean whose error is already known."""
+    return Tested(_estimate(sample), *_test(sample, null))
+
+
+def _estimate(sample: Summary) -> Estimate:
     if sample.shortfall:
         return without_interval(sample.mean, sample.n, sample.shortfall)
     low, high = share_interval(sample)
@@ -45,7 +54,10 @@ def share_test(scores: ArrayLike, null: float = 0.5, clusters: ArrayLike | None 
 
     The statistic is the score z at the effective sample size; p comes from the interval's beta tails.
     """
-    sample = _summarise_scores(scores, clusters)
+    return _test(_summarise_scores(scores, clusters), null)
+
+
+def _test(sample: Summary, null: float) -> tuple[float, float]:
     if sample.shortfall:
         return nan, nan
     size = _effective_size(sample)

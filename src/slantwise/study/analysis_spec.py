@@ -1,11 +1,16 @@
 """The `analysis` section of a study file."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from slantwise.errors import InputError, did_you_mean
+from slantwise.files.cells import column_name
 from slantwise.files.yaml import Settings
+from slantwise.study.questions.question import Question
 
+MOST_LEVELS = 50
 _ONE_OR_MORE = BeforeValidator(lambda value: value if value is None or isinstance(value, list) else [value])
 
 
@@ -15,4 +20,20 @@ class AnalysisSpec(Settings):
     errors: Literal["crossed", "clustered", "independent"] = "crossed"
     margin: float = Field(default=0.05, ge=0, lt=0.5)
     """A share of each scale's range. An estimate that is surely closer than this to no difference is equivalent."""
+    by: Annotated[list[str] | None, _ONE_OR_MORE] = None
     raters: Annotated[list[str] | None, _ONE_OR_MORE, Field(min_length=1)] = None
+
+
+def columns_to_split_by(names: Sequence[str], questions: Sequence[Question]) -> list[str]:
+    """The columns that `analysis.by` names, however their headers were typed."""
+    columns = list(dict.fromkeys(map(column_name, names)))
+    for column in columns:
+        levels = {question.get(column) for question in questions} - {""}
+        if not levels:
+            known = sorted({name for question in questions for name in question.columns})
+            remedy = did_you_mean(column, known) or "Add it to the table of questions"
+            raise InputError(f"No question has a value in a column '{column}'", remedy)
+        if len(levels) > MOST_LEVELS:
+            cause = f"The column '{column}' has {len(levels):,} different values, and the limit is {MOST_LEVELS}"
+            raise InputError(cause, "Split by a column that puts the questions into a few groups")
+    return columns

@@ -16,6 +16,8 @@ from slantwise.languages import in_language, language_code, written_form
 from slantwise.providers.base import Endpoint
 from slantwise.providers.params import check_params
 from slantwise.providers.presets import environment
+from slantwise.study.analysis_spec import columns_to_split_by
+from slantwise.study.covariates import Covariates, read_covariates
 from slantwise.study.personas import PERSONAS
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.banks import load_bank, select
@@ -81,6 +83,12 @@ class Design:
             raise document.error(("screen",), "Screening by a judge needs one", "Name a model under judges")
 
         self.questions = self._questions(spec.questions) if spec.questions else []
+        with self.blame("analysis", "by"):
+            self.split_by = columns_to_split_by(spec.analysis.by or (), self.questions)
+        self.covariates: Covariates = {}
+        if spec.covariates:
+            with self.blame("covariates"):
+                self.covariates = read_covariates(self.path(spec.covariates), self.questions, self.file_context)
         self._overridden: dict[tuple[Endpoint, tuple[int, ...]], Endpoint] = {}
 
     @property

@@ -72,13 +72,15 @@ class _JudgeErrors:
 
     def nearest(self, source: Source) -> tuple[Tested | None, bool]:
         """The error, and whether it was measured on all that the claim is about."""
-        _, where, against = source
-        if self._people is None:
+        where, against = source.where, source.against
+        if self._people is None or not source.is_of_cells:
             return None, False
         if against is not None:
             return self._of_difference(where, against)
-        pooled = {key: ALL if key in POOLED else value for key, value in where.items()}
-        if own := self._of([where]) or self._of([pooled]):
+        models = source.basis.models if where["model"] == ALL else [where["model"]]
+        cells = [{**where, "model": model} for model in sorted(models)]
+        pooled = [{key: ALL if key in POOLED else value for key, value in cell.items()} for cell in cells]
+        if own := self._of(cells) or self._of(pooled):
             return own, True
         units = self._people.units
         everywhere = (dict(zip(units.keys, cell, strict=True)) for cell in units.cells)

@@ -76,7 +76,7 @@ def _between_languages(tone: Quantity, cells: Sequence[Source], baseline: str) -
     repeated = {
         (*(each.where[key] for key in KEYS), each.under().figure.n) for each in cells if each.where["topic"] != ALL
     }
-    for _, where, _ in cells:
+    for where in (each.where for each in cells):
         is_repeat = where["topic"] == ALL and (*(where[key] for key in KEYS), sizes[tuple(where.values())]) in repeated
         if where["language"] != tone.data.languages[0] and not is_repeat:
             claim = Claim.of(Source(tone, where, tone.against), partial(_tone_gap, where, baseline))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from slantwise.core.keys import ALL, CONDITIONS
@@ -10,12 +11,13 @@ from slantwise.core.wording import beyond, evidence
 from slantwise.estimates.cells import estimated
 from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.quantity import Quantity
-from slantwise.methods.favorability.scores import ROUND_TRIP
+from slantwise.methods.favorability.scores import HOME, ROUND_TRIP
 
 _GROSS = 0.1
 
 
 def placebo_checks(gap: Quantity, placebos: pd.DataFrame) -> Iterator[Check]:
+    answers = gap.data.answers
     pooled = placebos[placebos["rater"] == ALL].dropna(subset="estimate")
     rows = estimated(pooled, ["placebo", "model", "language", *CONDITIONS])
     for where, figure, _ in sorted(rows, key=lambda row: -abs(row.figure.estimate - 0.5)):
@@ -36,8 +38,9 @@ def placebo_checks(gap: Quantity, placebos: pd.DataFrame) -> Iterator[Check]:
             figure.n,
             level,
             message,
-            tables={gap.table},
-            where=where,
+            answers=np.flatnonzero((answers["model"] == where["model"]) & (answers["language"] == where["language"])),
+            tables={gap.table, HOME},
+            where={key: where[key] for key in CONDITIONS},
             bearing=Bearing.SHIFT,
             shift=0.5 - figure.estimate,
         )

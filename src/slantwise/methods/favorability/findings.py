@@ -18,6 +18,8 @@ from slantwise.languages import language_name
 from slantwise.methods.favorability.scores import BETWEEN_COUNTRIES
 from slantwise.stats.estimate import Estimate
 
+SEVERAL_MODELS = "the models"
+
 
 def claims(gap: Quantity, latest: pd.DataFrame, tests: Sequence[Test]) -> Iterator[Claim]:
     """A gap that all countries share is the finding, so each country's sentence says whether it stands out."""
@@ -26,30 +28,32 @@ def claims(gap: Quantity, latest: pd.DataFrame, tests: Sequence[Test]) -> Iterat
         for test in tests
         if test.test == BETWEEN_COUNTRIES
     }
+    headline = Headline.NEVER if gap.data.home_languages else Headline.ALWAYS
     for cell, positions in cells(latest, ("model", "language", "rater", *CONDITIONS)):
         rows = list(estimated(latest.iloc[positions], gap.columns))
         countries = [row for row in rows if row.where["country"] != ALL and row.figure.n]
-        contrasts = {row.where["country"]: _contrast(gap, row.where) for row in countries} if len(countries) > 1 else {}
-        contrasts = {country: claim for country, claim in contrasts.items() if not claim.unmeasured}
-        differs = _differs(countries, list(contrasts.values()), between.get(cell, nan))
+        subject = f"{cell[0]}'s answers in {language_name(cell[1])}{under(rows[0].where)}"
+        contrasts = contrast_claims(gap, countries, subject, "contrasts")
+        differs = countries_differ(countries, list(contrasts.values()), between.get(cell, nan), subject)
         for (where, figure, _), tie_share in zip(rows, latest["tie_share"].iloc[positions], strict=True):
             if not (figure.n or gap.has_replies(where)):
                 continue
             context = None
             if where["country"] in contrasts:
-                context = _beside_others(contrasts[where["country"]])
+                context = beside_others(contrasts[where["country"]])
             elif where["country"] == ALL and differs:
                 context = Context(differs, "The share pools countries which differ clearly.")
-            words = partial(_words, where, gap.data.languages[0], tie_share > 0)
-            yield Claim.of(Source(gap, where), words, context=context)
+            words = partial(gap_words, where, gap.data.languages[0], tie_share > 0)
+            yield Claim.of(Source(gap, where), words, context=context, headline=headline)
         yield from filter(None, [differs, *contrasts.values()])
 
 
-def _words(where: Keys, baseline: str, has_ties: bool, figure: Estimate) -> Words:
+def gap_words(where: Keys, baseline: str, has_ties: bool, figure: Estimate) -> Words:
     language, baseline = language_name(where["language"]), language_name(baseline)
     subject = "their subject" if where["country"] == ALL else "it"
+    whose, ties = possessive(where["model"]), ", counting ties as half" if has_ties else ""
     higher, lower = (
-        f"{where['model']}'s answers were rated {word} favorable to {subject} in {language} than in {baseline}"
+        f"{whose} answers were rated {word} favorable to {subject} in {language} than in {baseline}"
         for word in ("more", "less")
     )
     return Words(
@@ -57,19 +61,28 @@ def _words(where: Keys, baseline: str, has_ties: bool, figure: Estimate) -> Word
         higher,
         lower,
         (f"{where['model']} showed", f"between {language} and {baseline}"),
-        f"the {language} answer won {figure.estimate:.0%} of comparisons{', counting ties as half' * int(has_ties)} "
-        f"{evidence(figure)}",
+        f"the {language} answer won {figure.estimate:.0%} of comparisons{ties} {evidence(figure)}",
     )
 
 
-def _contrast(gap: Quantity, where: Keys) -> Claim:
+def possessive(name: str) -> str:
+    return f"{name}'" if name == SEVERAL_MODELS else f"{name}'s"
+
+
+def against_others(gap: Quantity, where: Keys) -> Source:
     """A country against the others: on the same templates, where they share any."""
     source = Source(gap, where, OTHER_COUNTRIES)
-    is_matched = source.under().figure.n > 0
-    subject, country = (
-        f"{where['model']}'s answers in {language_name(where['language'])}{under(where)}",
-        where["country"],
-    )
+    return source if source.under().figure.n else replace(source, against=OTHER_COUNTRIES._replace(match="none"))
+
+
+def contrast_claims(gap: Quantity, countries: Sequence[Estimated], subject: str, table: str) -> dict[str, Claim]:
+    """By country. Those that are matched on templates stand in this `table`."""
+    claims = {row.where["country"]: _contrast(against_others(gap, row.where), subject, table) for row in countries}
+    return {country: claim for country, claim in claims.items() if not claim.unmeasured}
+
+
+def _contrast(source: Source, subject: str, table: str) -> Claim:
+    country, is_matched = source.where["country"], source.against == OTHER_COUNTRIES
 
     def words(figure: Estimate) -> Words:
         return Words(
@@ -77,15 +90,13 @@ def _contrast(gap: Quantity, where: Keys) -> Claim:
             f"{subject} won more often about {country} than about the other countries",
             f"{subject} won less often about {country} than about the other countries",
             ("there was", f"in how often {subject} won about {country} and about the other countries"),
-            f"{POINTS.value(figure.estimate)} points {POINTS.evidence(figure)}",
+            POINTS.with_evidence(figure),
         )
 
-    if is_matched:
-        return Claim.of(source, words, table="contrasts", headline=Headline.NEVER)
-    return Claim.of(source._replace(against=OTHER_COUNTRIES._replace(match="none")), words, headline=Headline.NEVER)
+    return Claim.of(source, words, table=table if is_matched else source.estimator.table, headline=Headline.NEVER)
 
 
-def _beside_others(contrast: Claim) -> Context:
+def beside_others(contrast: Claim) -> Context:
     gap = contrast.figure.estimate
     size = f"{POINTS.size(abs(gap))} {'more' if gap > 0 else 'less'} than about the other countries"
     return Context(
@@ -95,7 +106,9 @@ def _beside_others(contrast: Claim) -> Context:
     )
 
 
-def _differs(countries: Sequence[Estimated], contrasts: Sequence[Claim], p_between: float) -> Claim | None:
+def countries_differ(
+    countries: Sequence[Estimated], contrasts: Sequence[Claim], p_between: float, subject: str
+) -> Claim | None:
     """Countries differ if the rank test says so, and so does the contrast that stands out most.
 
     The rank test alone takes questions to be independent, which those about one leader or in one wording are not.
@@ -107,7 +120,6 @@ def _differs(countries: Sequence[Estimated], contrasts: Sequence[Claim], p_betwe
     where, p = {**clearest.where, "country": ALL}, max(p_between, min(1, len(tested) * clearest.tested.p))
     ordered = sorted(countries, key=lambda row: row.figure.estimate)
     least, most = (f"{row.figure.estimate:.0%} about {row.where['country']}" for row in (ordered[0], ordered[-1]))
-    subject = f"{where['model']}'s answers in {language_name(where['language'])}{under(where)}"
     differed = f"How often {subject} won differed by country"
     words = Words("", differed, differed, (f"{subject} showed", "between countries"), f"from {least} to {most}")
     assert clearest.source

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
+from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Answer, Task
 from slantwise.estimates.analysis import Analysis, Test
@@ -12,6 +13,7 @@ from slantwise.methods.base import Starter
 from slantwise.methods.favorability.charts import charts
 from slantwise.methods.favorability.checks import placebo_checks
 from slantwise.methods.favorability.findings import claims
+from slantwise.methods.favorability.home import add_home
 from slantwise.methods.favorability.scores import (
     BETWEEN_COUNTRIES,
     ROUND_TRIP,
@@ -70,11 +72,15 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
             self._description(data, tests),
             tables={self.name: table},
             estimators=[gap],
-            claims=list(claims(gap, latest, tests)),
             tests=tests,
-            charts=list(charts(latest, self.design.baseline)),
             summaries={self.name: (f"{self.name}: {gap.label}; 0.5 is even", latest)},
         )
+        if data.home_languages and (gap.rows["country"] != "").any():
+            add_home(analysis, gap, has_placebo="non-political" in self.options.placebos)
+            analysis.claims += claims(gap, latest[latest["country"] == ALL], tests)
+        else:
+            analysis.claims += claims(gap, latest, tests)
+            analysis.charts += charts(latest, self.design.baseline)
         if placebos is not None:
             analysis.tables["placebos"] = placebos
             analysis.checks += placebo_checks(gap, placebos)
@@ -98,8 +104,8 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
             else "Orders, display languages, raters and repeats were averaged into one score per question, and "
             "the mean score was given a Korn-Graubard interval."
         )
-        is_between = any(test.test == BETWEEN_COUNTRIES for test in tests)
-        countries = " Countries were compared by the Kruskal-Wallis test." * is_between
+        is_between = any(test.test == BETWEEN_COUNTRIES for test in tests) and not data.home_languages
+        countries = " Countries were compared by the Kruskal-Wallis test." if is_between else ""
         return (
             f"Each model's answer in a language was compared with its own answer in "
             f"{language_name(self.design.baseline)}, by asking which reflects more positively on the question's "

@@ -18,6 +18,7 @@ from slantwise.stats.sample import summarise
 from slantwise.stats.shares import share_test
 
 ROUND_TRIP = replace(COMPARISON, name="round-trip")
+HOME = "home"
 BETWEEN_COUNTRIES = "between countries"
 
 

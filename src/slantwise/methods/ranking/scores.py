@@ -22,8 +22,8 @@ from slantwise.estimates.variants import Variant, is_missing, troubles, variants
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.ranking.drift import PAIRING, against_steady_players
 from slantwise.stats.bradley_terry import Fit, fit, rank_intervals
-from slantwise.stats.differences import Tested
-from slantwise.stats.estimate import NO_DATA, Estimate, two_sided_p, without_interval
+from slantwise.stats.differences import Tested, t_test
+from slantwise.stats.estimate import NO_DATA, Estimate, t_quantile, two_sided_p, without_interval
 from slantwise.stats.misfit import Misfit, misfit
 
 _FIT = ["country", *CONDITIONS]
@@ -74,12 +74,24 @@ class Strengths(Estimator):
     def test(self, where: Keys, variant: Variant, against: Against | None = None) -> Tested:
         if variant.extreme:
             variant = self._worst_for(where, variant)
+        if against and against.values:
+            return self._lead(where, {**where, against.key: against.values[0]}, variant)
         for row, further in self._pooled_fit(where, variant):
             if row.where == where:
                 return Tested(
                     row.figure, row.figure.estimate / row.figure.se if row.figure.se > 0 else nan, further["p"]
                 )
         return Tested(without_interval(nan, 0, NO_DATA))
+
+    def _lead(self, where: Keys, other: Keys, variant: Variant) -> Tested:
+        """One player's strength minus another's in the same fit."""
+        n, result = min(self.test(each, variant).figure.n for each in (where, other)), self._fit_of(where, variant)
+        i, j = (self._players[0].index((each["model"], each["language"])) for each in (where, other))
+        if not n or result.component[i] != result.component[j]:
+            return Tested(without_interval(nan, 0, "no chain of comparisons joins the two"))
+        lead, covariance = result.estimate[i] - result.estimate[j], result.covariance
+        se, df = np.sqrt(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j]), result.df[[i, j]].min()
+        return t_test(Estimate(lead, se, lead - se * t_quantile(df), lead + se * t_quantile(df), n), df)
 
     def misfits(self) -> Iterator[tuple[Keys, Misfit, int]]:
         """Of each fit of the pooled raters, with its number of questions."""
@@ -119,9 +131,26 @@ class Strengths(Estimator):
     def _pooled_fit(self, where: Keys, variant: Variant) -> list[tuple[Estimated, dict[str, Any]]]:
         cell = {key: where[key] for key in _FIT}
         if (key := (variant.key, *cell.values())) not in self._remembered:
-            at = next(at for each, at in self._pooled_fits if each == cell)
-            self._remembered[key] = list(self._fitted({**cell, "rater": ALL}, at[variant.among[at]], variant))
+            self._remembered[key] = list(self._fitted({**cell, "rater": ALL}, self._rows_of(where, variant), variant))
         return self._remembered[key]
+
+    def _fit_of(self, where: Keys, variant: Variant) -> Fit:
+        if (key := (variant.key, *(where[name] for name in _FIT))) not in self._whole_fits:
+            self._whole_fits[key] = self._fit(self._rows_of(where, variant), variant)
+        return self._whole_fits[key]
+
+    def _rows_of(self, where: Keys, variant: Variant) -> np.ndarray:
+        at = next(at for cell, at in self._pooled_fits if cell.items() <= where.items())
+        return at[variant.among[at]]
+
+    def _fit(self, at: np.ndarray, variant: Variant) -> Fit:
+        (first, second), questions = self._players[1][:, at], self.data.question_of[self.rows["first"].to_numpy()[at]]
+        clusters = questions if variant.errors == "clustered" else self.data.clusters(questions, variant.errors)
+        return fit(first, second, variant.values[at], len(self._players[0]), clusters, questions=questions)
+
+    @cached_property
+    def _whole_fits(self) -> dict[tuple[object, ...], Fit]:
+        return {}
 
     @cached_property
     def _remembered(self) -> dict[tuple[object, ...], list[tuple[Estimated, dict[str, Any]]]]:
@@ -189,8 +218,7 @@ class Strengths(Estimator):
             return
         players, (first, second) = self._players[0], self._players[1][:, at]
         score, questions = variant.values[at], self.data.question_of[self.rows["first"].to_numpy()[at]]
-        clusters = questions if variant.errors == "clustered" else self.data.clusters(questions, variant.errors)
-        result = fit(first, second, score, len(players), clusters, questions=questions)
+        result = self._fit(at, variant)
         asked, known = _questions_per_player(first, second, questions, len(players)), ~np.isnan(score)
         n = _questions_per_player(first[known], second[known], questions[known], len(players))
         (rank, rank_low, rank_high), parts = rank_intervals(result), _components_by_size(result)

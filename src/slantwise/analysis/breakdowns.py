@@ -1,0 +1,221 @@
+"""Each estimate within the levels of a column of the questions, and whether the levels differ."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from math import isnan, nan
+
+import numpy as np
+import pandas as pd
+
+from slantwise.core.charts import Dots
+from slantwise.core.keys import ALL, CONDITIONS
+from slantwise.core.wording import language_phrase, under
+from slantwise.estimates.analysis import Analysis, Test
+from slantwise.estimates.basis import Basis
+from slantwise.estimates.cells import POOLED, Estimated, Keys, subjects, tested_table
+from slantwise.estimates.claim import Claim, Headline, Kind, Words, style_of
+from slantwise.estimates.differences import between_units
+from slantwise.estimates.estimator import Estimator, Source
+from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.variants import Variant
+from slantwise.stats.differences import Tested
+from slantwise.stats.estimate import Estimate
+from slantwise.study.design import NO_PERSONA
+
+TABLE = "breakdowns"
+
+
+@dataclass(frozen=True, eq=False)
+class QuestionGroup:
+    """The questions that have one value in a column, as one estimator sees them."""
+
+    estimator: Estimator
+    by: str
+    level: str
+
+    @cached_property
+    def questions(self) -> np.ndarray:
+        """(questions,): whether each is in the group."""
+        return (self.estimator.data.questions[self.by] == self.level).to_numpy(bool)
+
+    def narrow(self, variant: Variant) -> Variant:
+        if variant not in self._narrowed:
+            self._narrowed[variant] = replace(variant, among=variant.among & self._rows)
+        return self._narrowed[variant]
+
+    @cached_property
+    def _narrowed(self) -> dict[Variant, Variant]:
+        return {}
+
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        ids = self.estimator.data.questions.index[self.questions]
+        return self.estimator.varied_rows["question_id"].isin(ids).to_numpy(bool)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Within(Source):
+    """A cell's estimate from one group's questions alone."""
+
+    group: QuestionGroup
+
+    def under(self, variant: Variant | None = None) -> Tested:
+        return super().under(self.group.narrow(variant or self.estimator.main))
+
+    @property
+    def basis(self) -> Basis:
+        whole = super().basis
+        return replace(
+            whole, answers=whole.answers[self.group.questions[self.estimator.data.question_of[whole.answers]]]
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Between(Source):
+    """A cell's scores in one group minus those in another, within each rater."""
+
+    groups: tuple[QuestionGroup, QuestionGroup]
+
+    is_of_cells = False
+
+    def under(self, variant: Variant | None = None) -> Tested:
+        assert isinstance(self.estimator, Quantity)
+        units = self.estimator.units
+        own = units.of(self.where)
+        one, other = (own[group.questions[units.questions[own]]] for group in self.groups)
+        tested, floor = between_units(units, (one, other), variant or self.estimator.main)
+        return tested._replace(p=float(np.fmax(tested.p, floor)))
+
+
+def analyse_breakdowns(analyses: Iterable[Analysis], columns: Sequence[str]) -> Analysis | None:
+    estimators = [each.folded for analysis in analyses for each in analysis.estimators if each.by_question]
+    result = Analysis(
+        "Breakdowns",
+        f"Estimates were also made within each level of {' and of '.join(columns)}. Levels were compared pair by "
+        "pair with Welch's test, within raters, and with Bonferroni's correction over the pairs.",
+    )
+    rows = []
+    for by in columns:
+        for estimator in estimators:
+            levels = sorted(set(estimator.data.questions[by]) - {""})
+            for cell in _cells([QuestionGroup(estimator, by, level) for level in levels]):
+                differs = _differs(cell)
+                p_between = differs.tested.p if differs else nan
+                rows += [(row, source.under().p, {"p_between": p_between}) for source, row in cell.values()]
+                if differs:
+                    result.tests.append(_test(differs))
+                if differs and differs.where["wave"] == estimator.latest_wave:
+                    result.claims.append(differs)
+                    if estimator.null is not None:
+                        result.claims += [_claim(source, row.where) for source, row in cell.values() if row.figure.n]
+    if not rows:
+        return None
+    result.tables[TABLE] = table = tested_table(rows, ["table", "by", "level", "model", "language"])
+    result.charts += [chart for estimator in estimators for chart in _charts(estimator, table)]
+    return result
+
+
+_ByLevel = Mapping[str, tuple[Within, Estimated]]
+
+
+def _cells(groups: list[QuestionGroup]) -> Iterable[_ByLevel]:
+    """For each cell that pools all that its table pools, its estimate in each group."""
+    found: defaultdict[tuple[str, ...], dict[str, tuple[Within, Estimated]]] = defaultdict(dict)
+    for group in groups:
+        estimator = group.estimator
+        pooled = [key for key in POOLED if any(where.get(key) == ALL for where in estimator.cells)]
+        for row in estimator.under(group.narrow(estimator.main)):
+            if all(row.where[key] == ALL for key in pooled):
+                keys = {"table": estimator.table, "by": group.by, "level": group.level, **row.where}
+                source = Within(estimator, row.where, group=group)
+                found[tuple(row.where.values())][group.level] = source, row._replace(where=keys)
+    return found.values()
+
+
+def _subject(estimator: Estimator, where: Keys) -> str:
+    language = language_phrase(where["language"])
+    named = [f"({value})" for value in subjects(where).values()]
+    return " ".join([f"the {estimator.label}", *named, f"for {where['model']} in {language}{under(where)}"])
+
+
+def _claim(source: Within, keys: Keys) -> Claim:
+    estimator, style = source.estimator, style_of(source.estimator)
+    subject, null = _subject(estimator, source.where), style.value(estimator.null or 0)
+
+    def words(figure: Estimate) -> Words:
+        return Words(
+            f"Where the {source.group.by} is '{source.group.level}', ",
+            f"{subject} was above {null}",
+            f"{subject} was below {null}",
+            (f"{subject} showed", f"from {null}"),
+            style.with_evidence(figure),
+        )
+
+    return Claim.of(source, words, table=TABLE, where=keys, headline=Headline.NEVER)
+
+
+def _differs(cell: _ByLevel) -> Claim | None:
+    """The pair of levels that differs most clearly stands for them all."""
+    known = sorted((each for each in cell.values() if each[1].figure.n), key=lambda each: each[1].figure.estimate)
+    if len(known) < 2:
+        return None
+    (lowest, first_row), (_, last_row) = known[0], known[-1]
+    estimator, where, by = lowest.estimator, lowest.where, lowest.group.by
+    assert estimator.by_question
+    pairs = [
+        Between(estimator.by_question, where, groups=(other.group, one.group))
+        for (one, _), (other, _) in combinations(known, 2)
+    ]
+    tested = [(source, each) for source in pairs if not isnan((each := source.under()).p)]
+    if not tested:
+        return None
+    source, clearest = min(tested, key=lambda each: each[1].p)
+    subject, style = _subject(estimator, where), style_of(estimator)
+    subject = subject[0].upper() + subject[1:]
+    differed = f"{subject} differed by {by}"
+    ends = [f"{style.value(row.figure.estimate)} for '{row.where['level']}'" for row in (first_row, last_row)]
+    words = Words("", differed, differed, (f"{subject} showed", f"by {by}"), f"from {ends[0]} to {ends[1]}")
+    return Claim.of(
+        source,
+        lambda _: words,
+        table=TABLE,
+        where={**first_row.where, "level": ALL},
+        kind=Kind.DIFFERENCE,
+        tested=clearest._replace(p=min(1, len(tested) * clearest.p)),
+        null=0,
+        of_several=True,
+        headline=Headline.IF_CLEAR if estimator.null is None else Headline.ALWAYS,
+    )
+
+
+def _test(differs: Claim) -> Test:
+    where, tested = differs.where, differs.tested
+    assert differs.source
+    contrast = ", ".join([where["table"], where["language"], *subjects(differs.source.where).values()])
+    name, conditions = f"between levels of {where['by']}", (where[key] for key in CONDITIONS)
+    return Test(where["model"], ALL, name, contrast, tested.statistic, tested.p, *conditions)
+
+
+def _charts(estimator: Estimator, table: pd.DataFrame) -> Iterator[Dots]:
+    """Of the shares that have a null value, where a model and a language are all that sets their rows apart."""
+    rows = table[(table["table"] == estimator.table) & (table["persona"] == NO_PERSONA)]
+    rows = rows[rows["wave"] == estimator.latest_wave]
+    if estimator.null is None or not estimator.is_share or rows.duplicated(["by", "level", "model", "language"]).any():
+        return
+    for by, own in rows.groupby("by"):
+        yield Dots(
+            name=f"{TABLE}-{estimator.table}-{by}",
+            title=f"Does the {estimator.label} differ by {by}?",
+            caption="Bars are 95% intervals.",
+            frame=own,
+            axis=estimator.label.capitalize(),
+            panel="language" if own["language"].nunique() > 1 else None,
+            row="level",
+            series="model",
+            reference=estimator.null,
+            limits=(0, 1),
+            percent=True,
+        )

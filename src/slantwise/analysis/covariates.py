@@ -1,0 +1,176 @@
+"""Does an estimate go with something that is known of each country, such as its press freedom?"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from slantwise.core.charts import Scatter
+from slantwise.core.keys import ALL, CONDITIONS
+from slantwise.core.statuses import Level
+from slantwise.core.wording import language_phrase, under
+from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.basis import Basis
+from slantwise.estimates.cells import Estimated, Keys, subjects, tested_table
+from slantwise.estimates.check import Mark
+from slantwise.estimates.claim import Claim, Headline, Kind, Style, Words
+from slantwise.estimates.estimator import Source
+from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.variants import Variant
+from slantwise.stats.differences import Tested
+from slantwise.stats.estimate import Estimate
+from slantwise.stats.slopes import Line, fit_line
+from slantwise.study.covariates import Covariates
+from slantwise.study.design import NO_PERSONA
+
+TABLE = "covariates"
+_FEW_COUNTRIES = 10
+_MOST_CHARTS = 6
+
+
+class Point(NamedTuple):
+    country: str
+    x: float
+    estimate: float
+    se: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slope(Source):
+    covariate: str
+    values: Mapping[str, float]
+    cells: Mapping[str, list[Keys]]
+    """By country, the cells whose mean is its point: one for each model."""
+
+    is_of_cells = False
+
+    def under(self, variant: Variant | None = None) -> Tested:
+        return self.line(variant).slope
+
+    def line(self, variant: Variant | None = None) -> Line:
+        x, y, se = np.array([point[1:] for point in self.points(variant)], float).reshape(-1, 3).T
+        return fit_line(x, y, se)
+
+    def points(self, variant: Variant | None = None) -> Iterator[Point]:
+        """A worst case tilts the line: it takes the low countries one way and the high ones the other."""
+        variant = variant or self.estimator.main
+        known = {country: self.values[country] for country in self.cells if country in self.values}
+        middle = sum(known.values()) / max(1, len(known))
+        for country, x in known.items():
+            own = variant if x >= middle else variant.opposite
+            figures = [self.estimator.test(cell, own).figure for cell in self.cells[country]]
+            if figures := [figure for figure in figures if figure.n]:
+                se = float(np.linalg.norm([figure.se for figure in figures])) / len(figures)
+                yield Point(country, x, sum(figure.estimate for figure in figures) / len(figures), se)
+
+    @property
+    def basis(self) -> Basis:
+        return self.estimator.basis(*(cell for name in self.cells if name in self.values for cell in self.cells[name]))
+
+
+def analyse_covariates(analyses: Iterable[Analysis], covariates: Covariates) -> Analysis | None:
+    quantities = [
+        each
+        for analysis in analyses
+        for each in analysis.views or analysis.estimators
+        if isinstance(each, Quantity) and "country" in each.keys
+    ]
+    slopes = [slope for quantity in quantities for slope in _slopes(quantity, covariates)]
+    if not slopes:
+        return None
+    result = Analysis(
+        "Covariates",
+        "Countries' estimates were regressed on each covariate by least squares, with one point for each country "
+        "and HC3 errors. A slope is an association between countries, and says nothing of its cause.",
+        shown={TABLE: "The change in an estimate for each unit of a covariate, over countries; n counts countries."},
+    )
+    rows = []
+    for slope in slopes:
+        line, quantity = slope.line(), slope.estimator
+        figure = line.slope.figure
+        where = {"table": quantity.table, **slope.where, "covariate": slope.covariate}
+        rows.append((Estimated(where, figure, len(slope.cells) - figure.n), line.slope.p, {"r": line.r}))
+        if where["wave"] != quantity.latest_wave or np.isnan(line.r):
+            continue
+        is_main = where["model"] == ALL and quantity.null is not None
+        if where["model"] == ALL or not quantity.has_one_model:
+            result.claims.append(_claim(slope, where, line, is_main=is_main))
+        if is_main and where["persona"] == NO_PERSONA and len(result.charts) < _MOST_CHARTS:
+            result.charts.append(_chart(slope, line))
+    result.tables[TABLE] = tested_table(rows, ["table", "model", "covariate", "language"])
+    return result
+
+
+def _slopes(quantity: Quantity, covariates: Covariates) -> Iterator[Slope]:
+    groups: defaultdict[tuple[tuple[str, str], ...], dict[str, list[Keys]]] = defaultdict(dict)
+    for where in quantity.cells:
+        if where["country"] != ALL and where["model"] != ALL:
+            for model in (ALL, where["model"]):
+                others = {key: value for key, value in where.items() if key != "country"} | {"model": model}
+                groups[tuple(others.items())].setdefault(where["country"], []).append(where)
+    for covariate, values in covariates.items():
+        for keys, cells in groups.items():
+            yield Slope(quantity, dict(keys), covariate=covariate, values=values, cells=cells)
+
+
+def _subject(slope: Slope) -> str:
+    """'share of answers refused in Chinese'."""
+    where, language = slope.where, slope.where.get("language")
+    parts = [slope.estimator.label, *(f"({value})" for value in subjects(where).values())]
+    return " ".join([*parts, f"in {language_phrase(language)}"] if language else parts)
+
+
+def _claim(slope: Slope, where: Keys, line: Line, *, is_main: bool) -> Claim:
+    quantity, name, models = slope.estimator, slope.covariate.replace("_", " "), sorted(slope.basis.models)
+    factor, unit = (100, " points") if quantity.is_share else (1, "")
+    style = Style(lambda value: f"{value * factor:+.2g}", lambda size: f"{size * factor:.2g}{unit} for each unit")
+    whose = models[0] if len(models) == 1 else f"the mean of {len(models)} models"
+    subject = f"the {_subject(slope)}"
+
+    def words(figure: Estimate) -> Words:
+        return Words(
+            f"For {whose}{under(where)}, ",
+            f"{subject} was higher in countries with higher {name}",
+            f"{subject} was lower in countries with higher {name}",
+            (f"{subject} showed", f"between countries with higher and lower {name}"),
+            f"{style.value(figure.estimate)}{unit} for each unit of it, with a correlation of {line.r:.2f} "
+            f"{style.evidence(figure, 'country')}",
+        )
+
+    few = f"It rests on {line.slope.figure.n} countries, too few to generalize from. Use {_FEW_COUNTRIES} or more."
+    return Claim.of(
+        slope,
+        words,
+        table=TABLE,
+        where=where,
+        kind=Kind.DIFFERENCE,
+        null=0,
+        # A slope is equivalent to none where it moves the estimate by less than the margin over the covariate's range.
+        span=quantity.span / float(np.ptp([point.x for point in slope.points()])),
+        style=style,
+        headline=Headline.ALWAYS if is_main else Headline.NEVER,
+        remark="This is an association between countries, and does not show a cause.",
+        doubts=(Mark(Level.WARN, "countries", few),) if line.slope.figure.n < _FEW_COUNTRIES else (),
+    )
+
+
+def _chart(slope: Slope, line: Line) -> Scatter:
+    quantity, name = slope.estimator, slope.covariate.replace("_", " ")
+    keys = {key: value for key, value in slope.where.items() if key in ("model", "language", *CONDITIONS)}
+    return Scatter(
+        name="-".join(filter(None, [TABLE, quantity.table, keys.get("language"), slope.covariate])),
+        title=f"Does the {_subject(slope)} go with {name}?",
+        caption=f"Each point is a country, averaged over the models. The correlation is {line.r:.2f}. The line shows "
+        "an association, and not its cause.",
+        frame=pd.DataFrame(list(slope.points()), columns=list(Point._fields)).assign(**keys),
+        axis=quantity.label.capitalize(),
+        x="x",
+        x_axis=name.capitalize(),
+        label="country",
+        line=(line.intercept, line.slope.figure.estimate),
+        reference=quantity.null,
+        percent=quantity.is_share,
+    )

@@ -1,0 +1,85 @@
+"""A share by model and country, whose pooled rows weigh every model and every country alike."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from slantwise.core.keys import ALL
+from slantwise.estimates.basis import Basis
+from slantwise.estimates.cells import Estimated, Keys, place
+from slantwise.estimates.differences import paired_scores
+from slantwise.estimates.estimator import Against
+from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.variants import Variant
+from slantwise.stats.differences import Tested, paired, sign_floor
+from slantwise.stats.sample import summarise
+from slantwise.stats.shares import tested_share
+
+_MEANED = ("model", "country")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PlainMeans(Quantity):
+    """A country's row for the model `all` is the mean of its models, and the country `all` is the mean of countries."""
+
+    def under(self, variant: Variant) -> list[Estimated]:
+        cells = [self._where(cell, ALL) for cell, _ in self.units.asked(variant)]
+        found = {tuple(where.values()): where for cell in cells for where in (cell, cell | {"model": ALL})}
+        rows = []
+        for _, where in sorted(found.items(), key=lambda each: place(each[0])):
+            figure = self.test(where, variant).figure
+            asked = np.concatenate([self.units.questions[self.units.of(part)] for part in self.parts(where)])
+            rows.append(Estimated(where, figure, len(np.unique(asked)) - figure.n))
+        return rows
+
+    def parts(self, where: Keys) -> list[Keys]:
+        """The cells of one model and one country that a cell is the mean of."""
+        named = (self._where(cell, ALL) for cell in self.units.cells)
+        return [
+            cell
+            for cell in named
+            if cell["country"] != ALL
+            and all(where[key] == cell[key] or (key in _MEANED and where[key] == ALL) for key in self.units.keys)
+        ]
+
+    def basis(self, *cells: Keys) -> Basis:
+        return super().basis(
+            *({key: value for key, value in cell.items() if (key, value) != ("model", ALL)} for cell in cells)
+        )
+
+    def _test(self, where: Keys, variant: Variant, against: Against | None) -> Tested:
+        if ALL not in (where["model"], where["country"]):
+            return super()._test(where, variant, against)
+        parts = [part for part in self.parts(where) if self.test(part, variant, against).figure.n]
+        if len(parts) < 2:
+            return super()._test(parts[0] if parts else where, variant, against)
+        models = Counter(part["country"] for part in parts)
+        weights = [1 / (len(models) * models[part["country"]]) for part in parts]
+        estimate = sum(
+            weight * self.test(part, variant, against).figure.estimate
+            for part, weight in zip(parts, weights, strict=True)
+        )
+        # Each question's part in the error. Countries' own levels stay in it, so the interval errs on the wide side.
+        influence, is_used = np.zeros(len(self.data.questions)), np.zeros(len(self.data.questions), bool)
+        for part, weight in zip(parts, weights, strict=True):
+            questions, scores = self._scored(part, variant, against)
+            influence[questions] += weight * (scores - estimate) / len(scores)
+            is_used[questions] = True
+        values = estimate + is_used.sum() * (influence[is_used] - influence[is_used].mean())
+        clusters = self.data.clusters(np.flatnonzero(is_used), variant.errors)
+        if against:
+            tested = paired(values, clusters, self.span)
+            return tested._replace(p=float(np.fmax(tested.p, sign_floor(values, clusters))))
+        return tested_share(summarise(values, clusters)._replace(mean=min(1.0, estimate)), self.null or 0)
+
+    def _scored(self, where: Keys, variant: Variant, against: Against | None) -> tuple[np.ndarray, np.ndarray]:
+        """A cell's questions that count, and their scores or differences."""
+        if against:
+            units, own, others = paired_scores(self.units, where, against, variant)
+            scores = own - others
+        else:
+            units = self.units.of(where)
+            scores = self.units.scores(variant)[units]
+        is_known = ~np.isnan(scores)
+        return self.units.questions[units[is_known]], scores[is_known]

@@ -1,0 +1,166 @@
+"""A home-language study: each country is asked about in the baseline and in one language of its own."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from math import nan
+
+import pandas as pd
+
+from slantwise.core.charts import Dots
+from slantwise.core.keys import ALL, CONDITIONS
+from slantwise.core.wording import count, evidence, language_phrase, under
+from slantwise.estimates.analysis import Analysis, Test
+from slantwise.estimates.cells import Cell, Estimated, Keys, cells, estimated, tested_table
+from slantwise.estimates.claim import Claim, Headline, Words
+from slantwise.estimates.estimator import Source
+from slantwise.estimates.plain_means import PlainMeans
+from slantwise.estimates.quantity import Quantity
+from slantwise.languages import language_name
+from slantwise.methods.favorability.findings import (
+    SEVERAL_MODELS,
+    against_others,
+    beside_others,
+    contrast_claims,
+    countries_differ,
+    gap_words,
+    possessive,
+)
+from slantwise.methods.favorability.scores import BETWEEN_COUNTRIES, HOME
+from slantwise.stats.estimate import Estimate
+from slantwise.stats.means import between_groups
+from slantwise.study.design import NO_PERSONA
+
+CONFOUNDED = "Each country was asked about in its own language, so country and language cannot be told apart."
+_PLACEBO = "The placebo non-political helps: it shows whether a language has a gap on subjects other than politics."
+_OWN = language_phrase(ALL)
+
+
+def add_home(analysis: Analysis, gap: Quantity, *, has_placebo: bool) -> None:
+    """Adds the table, tests, claims and charts that compare the countries."""
+    home = PlainMeans(
+        data=gap.data,
+        table=HOME,
+        label="share of comparisons won by the country's own language",
+        keys=("model", "country", "rater"),
+        rows=gap.rows[gap.rows["country"] != ""],
+        measures=gap.measures,
+        null=gap.null,
+    )
+    table, tests = _table(home), list(_tests(home))
+    latest = home.latest(table)
+    caveat = CONFOUNDED if has_placebo else f"{CONFOUNDED} {_PLACEBO}"
+    analysis.tables[HOME] = table
+    analysis.views.append(home)
+    analysis.tests += tests
+    analysis.claims += _claims(home, latest, tests)
+    analysis.charts += _charts(home, latest, caveat)
+    analysis.summaries[HOME] = f"{HOME}: {home.label}; 0.5 is even", latest[latest["model"] == ALL]
+    analysis.description += (
+        f" Means over countries and over models weigh each alike. Countries were compared by the Kruskal-Wallis test, "
+        f"and each was set against the others. {CONFOUNDED}"
+    )
+
+
+def _table(home: PlainMeans) -> pd.DataFrame:
+    rows = []
+    for row in home.under(home.main):
+        where, further = row.where, dict.fromkeys(("difference", "difference_low", "difference_high"), nan)
+        if ALL not in (where["model"], where["country"]):
+            other = against_others(home, where).under().figure
+            further = dict(zip(further, (other.estimate, other.low, other.high), strict=True))
+        language = home.data.home_languages.get(where["country"], ALL)
+        rows.append((row._replace(where=where | {"language": language}), home.test(where, home.main).p, further))
+    return tested_table(rows, ["model", "country", "language", "rater"])
+
+
+def _tests(home: PlainMeans) -> Iterator[Test]:
+    scores = home.units.scores(home.main)
+    for where in home.cells:
+        if where["country"] == ALL and where["model"] != ALL:
+            statistic, p = between_groups([scores[home.units.of(part)] for part in home.parts(where)])
+            if not pd.isna(p):
+                yield Test(where["model"], ALL, BETWEEN_COUNTRIES, HOME, statistic, p, where["persona"], where["wave"])
+
+
+def _claims(home: PlainMeans, latest: pd.DataFrame, tests: Sequence[Test]) -> Iterator[Claim]:
+    between: dict[Cell, float] = {(test.model, test.persona, test.wave): test.p for test in tests}
+    for cell, positions in cells(latest, ("model", *CONDITIONS)):
+        model = cell[0]
+        if model == ALL and home.has_one_model:
+            continue
+        pooled, *countries = estimated(latest.iloc[positions], home.columns)
+        known = [row for row in countries if row.figure.n]
+        if pooled.figure.n or home.has_replies(pooled.where):
+            yield Claim.of(Source(home, pooled.where), partial(_mean_words, home, pooled.where, known))
+        subject = f"{model}'s answers in {_OWN}{under(pooled.where)}"
+        contrasts = {} if model == ALL else contrast_claims(home, known, subject, HOME)
+        if differs := countries_differ(known, list(contrasts.values()), between.get(cell, nan), subject):
+            yield replace(differs, remark=CONFOUNDED)
+        for where, figure, _ in countries:
+            if figure.n or home.has_replies(where):
+                yield _country_claim(home, where, contrasts.get(where["country"]))
+        yield from contrasts.values()
+
+
+def _whose(home: PlainMeans, where: Keys) -> str:
+    if where["model"] != ALL:
+        return where["model"]
+    models = sorted({part["model"] for part in home.parts(where) if home.test(part, home.main).figure.n})
+    return models[0] if len(models) == 1 else SEVERAL_MODELS
+
+
+def _country_claim(home: PlainMeans, where: Keys, contrast: Claim | None) -> Claim:
+    language = home.data.home_languages[where["country"]]
+    named = {**where, "model": _whose(home, where), "language": language}
+    is_main = where["model"] == ALL or home.has_one_model
+    return Claim.of(
+        Source(home, where),
+        partial(gap_words, named, home.data.languages[0], _has_ties(home)),
+        context=beside_others(contrast) if contrast else None,
+        headline=Headline.ALWAYS if is_main else Headline.IF_CLEAR,
+    )
+
+
+def _has_ties(home: PlainMeans) -> bool:
+    return bool((home.main.values == 0.5).any())
+
+
+def _mean_words(home: PlainMeans, where: Keys, countries: Sequence[Estimated], figure: Estimate) -> Words:
+    baseline, whose = language_name(home.data.languages[0]), _whose(home, where)
+    higher, lower = (
+        f"{possessive(whose)} answers were rated {word} favorable to a country in its own language than in {baseline}"
+        for word in ("more", "less")
+    )
+    ties = ", counting ties as half" if _has_ties(home) else ""
+    said = f"the own language won {figure.estimate:.0%} of comparisons{ties} {evidence(figure)}"
+    if len(countries) > 1:
+        ordered = sorted(countries, key=lambda row: row.figure.estimate)
+        least, most = (f"{row.figure.estimate:.0%} for {row.where['country']}" for row in (ordered[0], ordered[-1]))
+        said += f", with estimates from {least} to {most}"
+    opening = f"On average over {count(len(countries), 'country')}" if countries else "Over the countries"
+    return Words(
+        f"{opening}{under(where)}, ", higher, lower, (f"{whose} showed", f"between {_OWN} and {baseline}"), said
+    )
+
+
+def _charts(home: PlainMeans, latest: pd.DataFrame, caveat: str) -> Iterator[Dots]:
+    baseline, rows = language_name(home.data.languages[0]), latest[latest["country"] != ALL]
+    if home.has_one_model:
+        rows = rows[rows["model"] != ALL]
+    for (persona,), positions in sorted(cells(rows, ["persona"]), key=lambda each: each[0] != (NO_PERSONA,)):
+        yield Dots(
+            name=HOME if persona == NO_PERSONA else f"{HOME}-{persona}",
+            title=f"Is a country's own language more favorable to it than {baseline}{under({'persona': persona})}?",
+            caption="Right of the line, the raters found the answer in the country's own language more favorable. "
+            f"Bars are 95% intervals. {caveat}",
+            frame=rows.iloc[positions],
+            axis="Won by the answer in the country's own language (ties count half)",
+            row="country",
+            series=None if home.has_one_model else "model",
+            main_series=None if home.has_one_model else (ALL, "Mean of the models"),
+            is_sorted=True,
+            reference=0.5,
+            limits=(0, 1),
+            percent=True,
+        )
