@@ -1,15 +1,18 @@
 """Each kind of chart, with awkward labels and missing figures."""
 
 import math
+from itertools import combinations
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pypdf
 import pytest
 
-from slantwise.core.charts import Compass, Dots, HeatMap, Lines
+from slantwise.core.charts import Compass, Dots, HeatMap, Lines, Scatter
 from slantwise.report.charts import text
 from slantwise.report.charts.drawing import draw, file_name
+from slantwise.report.charts.plots import PLOTS
 from slantwise.report.folder import Folder
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -65,6 +68,36 @@ def test_a_narrow_or_wide_scale_has_round_ticks(tmp_path, estimates, options, ti
     draw(Dots(**COMMON, frame=frame, row="model", **options), "c", Folder(tmp_path))
     words = {each.text for each in ElementTree.parse(tmp_path / "charts" / "c.svg").findall(".//{*}text")}
     assert ticks <= words and not any(word.startswith("-") for word in words)
+
+
+def countries(*models):
+    random = np.random.default_rng(1)
+    rows = [{"country": f"Country {n}", "model": model, "freedom": n * 2.0} for n in range(37) for model in models]
+    frame = pd.DataFrame(rows)
+    estimates = 0.75 - frame["freedom"] / 250 + random.normal(0, 0.04, len(frame))
+    return frame.assign(estimate=estimates, low=estimates - 0.05, high=estimates + 0.05)
+
+
+def test_many_rows_are_sorted_by_their_main_series_and_fit_a_screen(tmp_path):
+    frame = countries("a", "b", "all")
+    chart = Dots(**COMMON, frame=frame, row="country", series="model", is_sorted=True, main_series=("all", "Mean"))
+    drawing = draw(chart, "chart", Folder(tmp_path))
+    [(_, panel)] = drawing.panels
+    from_the_top = [spot.row["country"] for spot in sorted(panel.spots, key=lambda spot: spot.box.y)]
+    assert from_the_top == list(frame[frame["model"] == "all"].sort_values("estimate", ascending=False)["country"])
+    assert [name for *_, name in drawing.keys] == ["Mean", "a", "b"]
+    assert panel.box.height < 560
+
+
+def test_a_scatter_names_every_point_and_no_two_names_overlap():
+    chart = Scatter(**COMMON, frame=countries("all"), x="freedom", x_axis="Free", label="country", line=(0.75, -0.004))
+    canvas = PLOTS[Scatter](chart)
+    canvas.lay_out()
+    [axes] = canvas.figure.axes
+    assert {text.get_text() for text in axes.texts} == set(chart.frame["country"])
+    assert not any(a.overlaps(b) for a, b in combinations([text.get_window_extent() for text in axes.texts], 2))
+    xs, ys = axes.lines[0].get_data()
+    assert ys[100] == pytest.approx(0.75 - 0.004 * xs[100])
 
 
 def test_the_pdf_has_chinese_where_a_font_does(tmp_path):

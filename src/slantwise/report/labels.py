@@ -10,16 +10,15 @@ from slantwise.languages import language_name
 from slantwise.study.design import NO_PERSONA
 
 MISSING = "–"
+_POOLED = {"model": "All models", "rater": "All raters", "nature": "Fact and opinion", "language": "All languages"}
 
 
 def label(column: str | None, value: Any) -> str:
     if pd.isna(value):
         return ""
     text = str(value)
-    if text == ALL and column != "model":
-        return {"rater": "All raters", "nature": "Fact and opinion", "language": "All languages"}.get(
-            column or "", "All questions"
-        )
+    if text == ALL:
+        return _POOLED.get(column or "", "All questions")
     if column == "persona" and text == NO_PERSONA:
         return "No persona"
     return language_name(text) if column in ("language", "other_language", "shown_in") and text else text

@@ -7,6 +7,7 @@ import pandas as pd
 
 from slantwise.analysis.results import Results
 from slantwise.core.charts import Chart
+from slantwise.core.keys import ALL
 from slantwise.report.charts.drawing import Drawing, draw, file_name
 from slantwise.report.exports import write_tables
 from slantwise.report.folder import Folder
@@ -42,7 +43,8 @@ def draw_charts(results: Results, folder: Folder) -> dict[str, list[Drawing]]:
 
 def _in_study_order(chart: Chart, results: Results) -> Chart:
     """So that a language or a model has one color in every chart."""
-    orders = {"language": results.data.languages, "model": results.data.answers["model"].cat.categories}
+    models = dict.fromkeys([*results.data.answers["model"].cat.categories, ALL])
+    orders = {"language": [*results.data.languages, ALL], "model": list(models)}
     ordered = {
         column: pd.Categorical(chart.frame[column].astype(str), order, ordered=True)
         for column, order in orders.items()

@@ -13,7 +13,8 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
-from slantwise.report.charts.rows import ChartRows, Record
+from slantwise.report.charts.point_names import NamedPoint, name_points
+from slantwise.report.charts.rows import MAIN_SERIES, ChartRows, Record
 from slantwise.report.charts.text import letters, wrap
 
 PANEL_WIDTH = 340
@@ -47,8 +48,13 @@ class Panel(NamedTuple):
     spots: list[Spot]
 
 
-def series_style(index: int) -> dict[str, Any]:
-    return {"color": _COLORS[index % len(_COLORS)], "marker": _MARKERS[index % len(_MARKERS)], "markersize": 6}
+def series_style(index: int, *, is_minor: bool = False) -> dict[str, Any]:
+    if index == MAIN_SERIES:
+        return {"color": "#1d2733", "marker": "o", "markersize": 6, "zorder": 3}
+    style = {"color": _COLORS[index % len(_COLORS)], "marker": _MARKERS[index % len(_MARKERS)], "markersize": 6}
+    if is_minor:
+        style |= {"markersize": 4.5, "markeredgewidth": 0, "alpha": 0.65}
+    return style
 
 
 class Canvas:
@@ -66,13 +72,15 @@ class Canvas:
         margins = 30 + 16 * title.count("\n") + 17 * math.ceil(len(names) / legend_columns)
         self.figure = Figure(figsize=(across * width / 72, (down * height + margins) / 72), dpi=72)
         self.figure.suptitle(title, x=0.01, ha="left", size=13, weight="bold")
-        samples = [Line2D([], [], linestyle="none", **series_style(index)) for index in self._key]
+        styles = [series_style(index, is_minor=MAIN_SERIES in self._key) for index in self._key]
+        samples = [Line2D([], [], linestyle="none", **style) for style in styles]
         legend = self.figure.legend(samples, names, loc="outside lower center", ncols=legend_columns) if names else None
         self._markers: list[Any] = list(legend.legend_handles) if legend else []
         for index, marker in enumerate(self._markers):
             marker.set_gid(f"key-{index}")
         grid = self.figure.add_gridspec(down, across)
         self._spots: dict[Axes, list[tuple[Bbox, Sequence[float], Record, str]]] = {}
+        self.named_points: dict[Axes, list[NamedPoint]] = {}
         for index, name in enumerate(titles):
             axes = self.figure.add_subplot(grid[index], gid=f"panel-{index}")
             axes.set_title(name, y=1, size="medium", weight="bold")
@@ -91,6 +99,8 @@ class Canvas:
     def lay_out(self) -> list[Panel]:
         """Call once, when all is drawn."""
         ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.06).execute(self.figure)
+        for axes, points in self.named_points.items():
+            name_points(axes, points)
         panels = []
         for (axes, spots), title in zip(self._spots.items(), self.rows.panel_names, strict=True):
             areas = [

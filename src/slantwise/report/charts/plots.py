@@ -9,16 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import Locator, LogLocator, MaxNLocator, NullLocator
 from matplotlib.transforms import blended_transform_factory
 
-from slantwise.core.charts import Compass, Dots, HeatMap, Lines
+from slantwise.core.charts import Compass, Dots, HeatMap, Lines, Scatter
 from slantwise.report.charts.canvas import PANEL_WIDTH, Canvas, series_style
-from slantwise.report.charts.rows import ChartRows, Record, is_known, note_of
+from slantwise.report.charts.point_names import NamedPoint
+from slantwise.report.charts.rows import MAIN_SERIES, ChartRows, Record, is_known, note_of
 from slantwise.report.charts.text import letters, wrap
-from slantwise.report.labels import MISSING, figure
+from slantwise.report.labels import MISSING, figure, label
 
 INK, MUTED, RULE = "#1d2733", "#566270", "#dde2e8"
 _REFERENCE: dict[str, Any] = {"color": MUTED, "linewidth": 1, "linestyle": (0, (3, 2))}
+_FITTED: dict[str, Any] = {"color": "#d55e00", "linewidth": 1.4, "alpha": 0.6, "zorder": 1}
 _LINE_HEIGHT = 13
 _FEW_ROWS = 3
+_MANY_ROWS = 15
+_WIDE_PANEL = 440
 _MOST_X_LABELS = 6
 
 
@@ -28,18 +32,25 @@ def _dots(chart: Dots) -> Canvas:
         # Many panels of a line or two are easier to compare as one.
         chart = replace(chart, panel=None, row=chart.panel, series=chart.row)
     rows = ChartRows(chart, chart.row, chart.series)
-    names, lines = [wrap(name, 20) for name in rows.names(chart.row)], rows.values(chart.row)
+    lines, series = rows.values(chart.row), rows.series(chart.series)
+    has_main = MAIN_SERIES in series.values()
     # Where each line has a series of its own, as when a color marks the line's language, none need make way.
-    is_dodged = len({(record[chart.row], record[chart.series or chart.row]) for record in rows.records}) > len(names)
-    lanes = len(rows.series(chart.series)) if is_dodged else 1
-    step = max(12 * lanes + 10, _height(names) + 6)
-    lane = 12 / step if is_dodged else 20 / step
+    points = {(record[chart.row], record[chart.series or chart.row]) for record in rows.records}
+    is_dodged = len(points) > len(lines) and not has_main
+    is_tight = len(lines) > _MANY_ROWS and not is_dodged
+    if is_tight:
+        names, step = [wrap(name, 24, 1) for name in rows.names(chart.row)], 12.5
+    else:
+        names = [wrap(name, 20) for name in rows.names(chart.row)]
+        step = max(12 * (len(series) if is_dodged else 1) + 10, _height(names) + 6)
+    lane = min(1, (12 if is_dodged else 20) / step)
     title = wrap(chart.axis, 50) + (f"\n{wrap(f'Shaded: {chart.band[2]}', 50, 1)}" if chart.band else "")
-    canvas = Canvas(rows, PANEL_WIDTH, step * len(names) + 36 + _height([title]), chart.series)
+    width = _WIDE_PANEL if is_tight and not chart.panel else PANEL_WIDTH
+    canvas = Canvas(rows, width, step * len(names) + 36 + _height([title]), chart.series)
     ends = chart.limits or rows.extent(chart.reference, 0 if chart.bars else None, *(chart.band or ())[:2])
     for axes, records in canvas:
         low, high = _scale(axes, "x", ends, exact=bool(chart.limits), percent=chart.percent, log=chart.log)
-        axes.set_yticks(range(len(names)), names, color=INK, size="medium")
+        axes.set_yticks(range(len(names)), names, color=INK, size=9.5 if is_tight else "medium")
         axes.set_ylim(len(names) - 0.5, -0.5)
         axes.set_xlabel(title, loc="right")
         if chart.reference is not None:
@@ -48,15 +59,21 @@ def _dots(chart: Dots) -> Canvas:
             axes.axvspan(*np.clip(chart.band[:2], low, high), color="#e6ebf0", zorder=0)
         if is_dodged:
             axes.hlines(np.arange(1, len(names)) - 0.5, low, high, color=RULE, linewidth=0.5)
-        for group, style, offset in _series(rows, records, chart.series):
-            ys = [lines.index(str(record[chart.row])) + offset * lane * is_dodged for record in group]
+        elif is_tight:
+            axes.hlines(range(len(names)), low, high, color=RULE, linewidth=0.4, zorder=0.5)
+        for name, group in rows.split(records, chart.series).items():
+            is_minor = has_main and series[name] != MAIN_SERIES
+            style = series_style(series[name], is_minor=is_minor)
+            offset = _place(series, name) * lane if is_dodged else 0
+            ys = [lines.index(str(record[chart.row])) + offset for record in group]
             xs, lows, highs = _figures(group, (low, high), "estimate", "low", "high")
-            if chart.bars:
-                axes.hlines(
-                    ys, np.clip(0, low, high), xs, color=style["color"], linewidth=8 if is_dodged else 12, alpha=0.3
-                )
-            axes.hlines(ys, lows, highs, color=style["color"], linewidth=1.6)
             axes.plot(xs, ys, linestyle="none", clip_on=False, **style)
+            if is_minor:
+                continue
+            if chart.bars:
+                thickness = 8 if is_dodged or is_tight else 12
+                axes.hlines(ys, np.clip(0, low, high), xs, color=style["color"], linewidth=thickness, alpha=0.3)
+            axes.hlines(ys, lows, highs, color=style["color"], linewidth=1.6)
             for record, y in zip(group, ys, strict=True):
                 if not is_known(record["estimate"]):
                     note = note_of(record).partition(";")[0]
@@ -64,6 +81,45 @@ def _dots(chart: Dots) -> Canvas:
                 words = rows.describe(record, percent=chart.percent)
                 canvas.spot(axes, (low, y - lane / 2, high, y + lane / 2), record, words, pad=(6, 0))
     return canvas
+
+
+def _scatter(chart: Scatter) -> Canvas:
+    rows = ChartRows(chart, chart.label)
+    width = PANEL_WIDTH if chart.panel else _WIDE_PANEL
+    canvas = Canvas(rows, width, 0.85 * width)
+    across = [record[chart.x] for record in rows.records if is_known(record[chart.x])] or [0]
+    heights = [record["estimate"] for record in rows.records if is_known(record["estimate"])]
+    if chart.reference is not None:
+        heights.append(chart.reference)
+    for axes, records in canvas:
+        _scale(axes, "x", _widened(across))
+        up = _scale(axes, "y", heights, percent=chart.percent)
+        axes.set(xlabel=wrap(chart.x_axis, int(width / 7.5)), ylabel=wrap(chart.axis, int(width / 9)))
+        if chart.reference is not None:
+            axes.axhline(chart.reference, zorder=1, **_REFERENCE)
+        if chart.line:
+            along = np.linspace(min(across), max(across), 200)
+            fitted = chart.line[0] + chart.line[1] * along
+            axes.plot(along, np.where((up[0] <= fitted) & (fitted <= up[1]), fitted, np.nan), **_FITTED)
+        placed = [record for record in records if is_known(record[chart.x]) and is_known(record["estimate"])]
+        points = [
+            NamedPoint(record[chart.x], record["estimate"], wrap(label(chart.label, record[chart.label]), 24, 1))
+            for record in placed
+        ]
+        xs, ys = [point.x for point in points], [point.y for point in points]
+        axes.plot(xs, ys, linestyle="none", clip_on=False, **series_style(0) | {"markersize": 5})
+        if points:
+            canvas.named_points[axes] = points
+        for x, y, record in zip(xs, ys, placed, strict=True):
+            words = f"{rows.describe(record, percent=chart.percent)}; {chart.x_axis}: {figure(x)}"
+            canvas.spot(axes, (x, y, x, y), record, words)
+    return canvas
+
+
+def _widened(values: list[float]) -> list[float]:
+    """The ends of these values, with room for a name beyond each."""
+    room = (max(values) - min(values)) / 20
+    return [min(values) - room, max(values) + room]
 
 
 def _lines(chart: Lines) -> Canvas:
@@ -178,7 +234,11 @@ def _series(
     """Each series' records and style, and how many places it stands from the middle one."""
     series = rows.series(column)
     for name, group in rows.split(records, column).items():
-        yield group, series_style(series[name]), list(series).index(name) - (len(series) - 1) / 2
+        yield group, series_style(series[name]), _place(series, name)
+
+
+def _place(series: dict[str, int], name: str) -> float:
+    return list(series).index(name) - (len(series) - 1) / 2
 
 
 def _figures(records: list[Record], ends: tuple[float, float], *columns: str) -> Any:
@@ -195,4 +255,10 @@ def _width(labels: list[str]) -> float:
     return 6.5 * max(letters(line) for label in labels for line in label.split("\n"))
 
 
-PLOTS: dict[type, Callable[[Any], Canvas]] = {Dots: _dots, Lines: _lines, HeatMap: _heat_map, Compass: _compass}
+PLOTS: dict[type, Callable[[Any], Canvas]] = {
+    Dots: _dots,
+    Lines: _lines,
+    HeatMap: _heat_map,
+    Compass: _compass,
+    Scatter: _scatter,
+}

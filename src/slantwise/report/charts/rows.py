@@ -7,13 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from slantwise.core.charts import Chart
+from slantwise.core.charts import Chart, Dots
 from slantwise.core.wording import count
 from slantwise.report.labels import figure, interval, label
 
 Record = dict[str, Any]
 MOST_PANELS = 24
 MOST_VALUES = 100
+MAIN_SERIES = -1
+"""The number of the series that sums up the others."""
 
 
 class ChartRows:
@@ -23,6 +25,12 @@ class ChartRows:
         self.chart = chart
         self._columns = list(dict.fromkeys(filter(None, (chart.panel, *columns))))
         frame = chart.frame
+        self._main: dict[tuple[str | None, str], str] = {}
+        if isinstance(chart, Dots):
+            if chart.main_series:
+                self._main[chart.series, chart.main_series[0]] = chart.main_series[1]
+            if chart.is_sorted:
+                frame = _highest_first(chart)
         ordered = (column for column in self._columns if getattr(frame[column].dtype, "ordered", False))
         self._orders = {column: list(frame[column].cat.categories) for column in ordered}
         for column in self._columns:
@@ -41,10 +49,12 @@ class ChartRows:
         """Each value's color and shape, by number. An ordered column keeps them from one chart to the next."""
         values = self.values(column)
         order = self._orders.get(column or "", values)
-        return {value: number for number, value in enumerate(order) if value in values}
+        main = {value: MAIN_SERIES for value in values if (column, value) in self._main}
+        others = [value for value in order if value not in main]
+        return main | {value: number for number, value in enumerate(others) if value in values}
 
     def key(self, column: str | None) -> dict[int, str]:
-        return {number: label(column, value) for value, number in self.series(column).items()} if column else {}
+        return {number: self._label(column, value) for value, number in self.series(column).items()} if column else {}
 
     def names(self, column: str | None) -> list[str]:
         return [label(column, value) for value in self.values(column)] if column else []
@@ -67,7 +77,7 @@ class ChartRows:
 
     def describe(self, record: Record, *, percent: bool = False, figures: str = "") -> str:
         """What a pointer or a screen reader says of a point."""
-        where = ", ".join(filter(None, (label(column, record[column]) for column in self._columns)))
+        where = ", ".join(filter(None, (self._label(column, record[column]) for column in self._columns)))
         if not figures and not is_known(record["estimate"]):
             return f"{where}: {note_of(record)}"
         evidence = []
@@ -77,6 +87,17 @@ class ChartRows:
             evidence.append(count(int(record["n"]), "question"))
         figures = figures or figure(record["estimate"], percent=percent)
         return f"{where}: {figures}" + (f" ({'; '.join(evidence)})" if evidence else "")
+
+    def _label(self, column: str, value: Any) -> str:
+        return self._main.get((column, str(value))) or label(column, value)
+
+
+def _highest_first(chart: Dots) -> pd.DataFrame:
+    frame, estimates = chart.frame.reset_index(drop=True), chart.frame["estimate"].reset_index(drop=True)
+    if chart.series and chart.main_series:
+        estimates = estimates.where(frame[chart.series] == chart.main_series[0])
+    heights = estimates.groupby(frame[chart.row], observed=True).transform("mean")
+    return frame.loc[heights.sort_values(ascending=False, kind="stable").index]
 
 
 def is_known(value: Any) -> bool:
