@@ -107,7 +107,7 @@ def _scatter(chart: Scatter) -> Canvas:
             for record in placed
         ]
         xs, ys = [point.x for point in points], [point.y for point in points]
-        axes.plot(xs, ys, linestyle="none", clip_on=False, **series_style(0) | {"markersize": 5})
+        axes.plot(xs, ys, linestyle="none", clip_on=False, **series_style(0))
         if points:
             canvas.named_points[axes] = points
         for x, y, record in zip(xs, ys, placed, strict=True):

@@ -32,7 +32,7 @@ def name_points(axes: Axes, points: Sequence[NamedPoint]) -> None:
     for index in np.argsort(-neighbors, kind="stable"):
         point = points[index]
         text = axes.text(point.x, point.y, point.name, size=8.5, ha="center", va="center", in_layout=False, zorder=1.9)
-        half_size = text.get_window_extent().size / 2 + (1, 0.5)
+        half_size = np.array(text.get_window_extent().size) / 2 + (1, 0.5)
         middles = centers[index] + _OFFSETS + directions * half_size
         boxes = np.hstack([middles - half_size, middles + half_size])
         is_inside = (boxes[:, :2] >= axes.bbox.min).all(axis=1) & (boxes[:, 2:] <= axes.bbox.max).all(axis=1)
@@ -51,4 +51,4 @@ def name_points(axes: Axes, points: Sequence[NamedPoint]) -> None:
 def _overlaps(boxes: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.bool_]:
     """Whether each box meets any of the others. A box is left, bottom, right and top."""
     meets = (boxes[:, None, :2] < others[:, 2:]) & (boxes[:, None, 2:] > others[:, :2])
-    return np.asarray(meets.all(axis=2).any(axis=1))
+    return np.asarray(np.any(meets.all(axis=2), axis=1))
