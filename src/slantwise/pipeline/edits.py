@@ -13,7 +13,7 @@ from slantwise.runner.work import Work
 from slantwise.store.calls import Lookup, Stored
 from slantwise.study.design import Design
 
-_COST_NOTHING = {"title", "wave", "budget", "timeout", "retries", "output", "analysis"}
+_COST_NOTHING = {"title", "authors", "wave", "budget", "timeout", "retries", "output", "analysis"}
 _NAME_MODELS = {"models", "judges", "translator", "reader"}
 
 

@@ -86,6 +86,7 @@ PromptTexts = Annotated[
 
 class StudySpec(Settings):
     title: Text | None = None
+    authors: Annotated[list[Text] | None, OneOrMore] = None
     questions: Annotated[QuestionsSpec, BeforeValidator(_source)] | None = None
     languages: Annotated[list[Text], OneOrMore, Field(min_length=1)]
     models: Annotated[list[Annotated[AuditedSpec, _ModelAlone]] | None, OneOrMore] = None
