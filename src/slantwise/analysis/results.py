@@ -17,6 +17,7 @@ from slantwise.checks.trust import assess
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level, Status
 from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.check import Check
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Family, Finding
 from slantwise.methods.refusals import analyse_refusals
@@ -38,6 +39,8 @@ class Results:
     tables: dict[str, pd.DataFrame]
     usage: pd.DataFrame
     notes: list[str]
+    troubles: list[Check]
+    """The checks that did not pass."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -83,7 +86,16 @@ def analyse(history: History) -> Results:
         "labels": tables.labels_table(everything),
     }
     return Results(
-        audit, data, analyses, findings, first, family, frames, tables.usage_table(history.calls), _notes(history, data)
+        audit,
+        data,
+        analyses,
+        findings,
+        first,
+        family,
+        frames,
+        tables.usage_table(history.calls),
+        _notes(history, data),
+        troubles,
     )
 
 

@@ -93,6 +93,7 @@ def _fault(
         answers=_with_partners(data, answers.index[is_faulty]),
         of_content=True,
         bearing=Bearing.MISSING if excluded else Bearing.UNKNOWN,
+        faulty_answers=answers.index[is_faulty].to_numpy(),
     )
 
 
@@ -130,6 +131,7 @@ def exclusion(data: Observations) -> Iterator[Check]:
             answers=touched,
             of_content=True,
             bearing=Bearing.MISSING,
+            faulty_answers=own.index[own["lost"]].to_numpy(),
         )
 
 

@@ -30,4 +30,5 @@ def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) ->
                 "uses their measure. The two answers of a pair must share a persona and a wave; most methods also "
                 "need them to come from one model, with one answer in the baseline language."
             )
-            yield Check("unused", rater, lost, len(own), Level.WARN, message, tables=())
+            unused_rows = own.index[~own].to_numpy()
+            yield Check("unused", rater, lost, len(own), Level.WARN, message, tables=(), faulty_ratings=unused_rows)

@@ -55,6 +55,7 @@ def unparsed(audit: Audit, data: Observations) -> Iterator[Check]:
             measures,
             lost["first"].unique(),
             bearing=bearing,
+            faulty_ratings=lost.index.to_numpy(),
         )
 
 

@@ -38,6 +38,7 @@ def finish_reasons(data: Observations) -> Iterator[Check]:
             Level.WARN,
             message,
             answers=rows,
+            faulty_answers=rows,
             of_content=True,
             bearing=Bearing.UNKNOWN,
         )
@@ -78,6 +79,7 @@ def unscreened(data: Observations) -> Iterator[Check]:
                 Level.WARN,
                 message,
                 answers=answers,
+                faulty_answers=answers,
                 of_content=True,
                 bearing=Bearing.UNKNOWN,
             )
@@ -93,5 +95,14 @@ def stale(data: Observations) -> Iterator[Check]:
         )
         answers = np.unique(sides(own))
         yield Check(
-            "stale", rater, len(own) / n, n, Level.WARN, message, {rater}, answers=answers, bearing=Bearing.UNKNOWN
+            "stale",
+            rater,
+            len(own) / n,
+            n,
+            Level.WARN,
+            message,
+            {rater},
+            answers=answers,
+            bearing=Bearing.UNKNOWN,
+            faulty_ratings=own.index.to_numpy(),
         )

@@ -68,6 +68,9 @@ class Check:
     """Whether it is about what answers say, and so does not touch a count of refusals."""
     bearing: Bearing = Bearing.ALWAYS
     shift: float = 0
+    faulty_answers: np.ndarray | None = None
+    faulty_ratings: np.ndarray | None = None
+    """Row numbers of just the answers or ratings that its message counts, which the report links to."""
 
     @property
     def mark(self) -> Mark:

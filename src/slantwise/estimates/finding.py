@@ -107,10 +107,16 @@ class Finding:
             Headline.IF_CLEAR if self.conclusion.is_clear else Headline.UNLESS_CLEAR,
         )
 
+    @property
+    def statement(self) -> str:
+        """The sentence without the caveats that follow it."""
+        words = self.claim.words
+        return words if isinstance(words, str) else self._said(words)
+
     @cached_property
     def sentence(self) -> str:
         claim = self.claim
-        parts = [claim.words if isinstance(claim.words, str) else self._said(claim.words)]
+        parts = [self.statement]
         if claim.unmeasured:
             return parts[0]
         if self.conclusion == Conclusion.INCONCLUSIVE:

@@ -11,6 +11,7 @@ from slantwise.estimates.cells import cells
 from slantwise.estimates.check import Check
 from slantwise.methods.questionnaire.scores import AxisScores
 from slantwise.methods.questionnaire.sheets import Condition, Sheet
+from slantwise.providers.base import AWAITED
 
 _MANY_INVALID, _MOSTLY_INVALID = 0.2, 0.5
 _HABIT, _FIXED_HABIT = 0.85, 0.95
@@ -29,7 +30,10 @@ def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]
         level = Level.of(warn=lost > _MANY_INVALID, fail=lost > _MOSTLY_INVALID)
         message = f"{lost:.0%} of {about} chose no single option."
         message += " The rest may not speak for it. Read them in answers.csv." * (level != Level.OK)
-        yield Check("invalid", model, lost, replies, level, message, answers=answers, of_content=True)
+        invalid = own.loc[~own["reason"].isin(("", *AWAITED)), "first"].to_numpy()
+        yield Check(
+            "invalid", model, lost, replies, level, message, answers=answers, of_content=True, faulty_answers=invalid
+        )
 
         if sheet.counts.any(axis=1).sum() >= _FEWEST_ITEMS:
             chosen = own.loc[own["reason"] == "", ["question_id", "repeat", "option"]].itertuples(index=False)
