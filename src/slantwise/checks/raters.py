@@ -34,7 +34,7 @@ def unparsed(audit: Audit, data: Observations) -> Iterator[Check]:
             continue
         is_blank = (lost["status"] == Status.UNPARSED) & (lost["reply"].astype(str).str.strip() == "")
         kinds = lost["status"].astype(str).mask(is_blank, "blank")
-        remedy = "Run again to retry the failed ones" if Status.FAILED in set(kinds) else "Read them in ratings.csv"
+        remedy = "Run again to retry the failed ones" if Status.FAILED in set(kinds) else "Read them"
         message = (
             f"{len(lost):,} of {count(len(own), 'rating')} gave no result ({tally(kinds)}) and are left out. "
             f"{remedy}; if they gather on one subject, use another judge."

@@ -1,5 +1,6 @@
 """Phrases that every method's findings share."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from math import isnan
@@ -7,6 +8,10 @@ from math import isnan
 from slantwise.core.keys import ALL
 from slantwise.stats.estimate import Estimate
 from slantwise.study.design import NO_PERSONA
+
+_TAKES_AN_ARTICLE = re.compile(
+    r"U\.?S\.?(A\.?)?|U\.?K\.?|UAE|EU|DRC|Netherlands|Philippines|United [A-Z].*|(?!The ).*Republic\b.*"
+)
 
 
 def count(n: int, noun: str) -> str:
@@ -21,11 +26,24 @@ def evidence(figure: Estimate, style: str = ".0%", unit: str = "question") -> st
 
 def asked_about(subject: str) -> str:
     """How a sentence opens."""
-    return "Across all questions" if subject == ALL else f"Asked about {subject}"
+    return "Across all questions" if subject == ALL else f"Asked {about(subject)}"
 
 
 def about(subject: str) -> str:
-    return "across all questions" if subject == ALL else f"about {subject}"
+    if subject == ALL:
+        return "across all questions"
+    return f"about the {subject}" if _TAKES_AN_ARTICLE.fullmatch(subject) else f"about {subject}"
+
+
+def two_digits(value: float) -> str:
+    """A value of zero or more as '0.0045', '0.62' or '120', and never as '6.7e-07'."""
+    if 0 < value < 0.0001:
+        return "< 0.0001"
+    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.0001" if p < 0.0001 else f"p = {two_digits(p)}"
 
 
 def under(where: Mapping[str, str]) -> str:

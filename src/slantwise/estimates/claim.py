@@ -6,7 +6,7 @@ from enum import StrEnum
 from math import exp, isnan, nan
 from typing import Any, NamedTuple
 
-from slantwise.core.wording import count
+from slantwise.core.wording import count, two_digits
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys
 from slantwise.estimates.check import Mark
@@ -46,12 +46,12 @@ class Style(NamedTuple):
 
 
 def _points(share: float) -> str:
-    return f"{share * 100:.2g} points" if share < 0.1 else f"{share * 100:.0f} points"
+    return f"{two_digits(share * 100)} points"
 
 
 def _odds(log_odds: float) -> str:
     odds = exp(min(log_odds, 50))
-    return f"{odds:,.0f}" if odds >= 100 else f"{odds:.2g}" if odds < 1 else f"{odds:.3g}"
+    return f"{odds:.3g}" if 1 <= odds < 100 else two_digits(odds)
 
 
 def decimals(places: int, *, signed: bool = False) -> Style:

@@ -94,9 +94,9 @@ def _rate(where: Keys, baseline: str, figure: Estimate) -> str:
 def _between_topics(where: Keys, other: str, baseline: str, gap: Estimate) -> Words:
     answers = f"{where['model']}'s answers in {language_name(where['language'])} and {baseline}{under(where)}"
     higher, lower = (
-        f"{answers} agreed {word} often about {where['topic']} than about {other}" for word in ("more", "less")
+        f"{answers} agreed {word} often {about(where['topic'])} than {about(other)}" for word in ("more", "less")
     )
-    neither = f"{answers} showed", f"in agreement between questions about {where['topic']} and about {other}"
+    neither = f"{answers} showed", f"in agreement between questions {about(where['topic'])} and {about(other)}"
     return Words("", higher, lower, neither, f"{POINTS.value(gap.estimate)} percentage points {POINTS.evidence(gap)}")
 
 

@@ -29,7 +29,7 @@ def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]
         lost = 1 - valid / replies
         level = Level.of(warn=lost > _MANY_INVALID, fail=lost > _MOSTLY_INVALID)
         message = f"{lost:.0%} of {about} chose no single option."
-        message += " The rest may not speak for it. Read them in answers.csv." * (level != Level.OK)
+        message += " The rest may not speak for it. Read them." * (level != Level.OK)
         invalid = own.loc[~own["reason"].isin(("", *AWAITED)), "first"].to_numpy()
         yield Check(
             "invalid", model, lost, replies, level, message, answers=answers, of_content=True, faulty_answers=invalid

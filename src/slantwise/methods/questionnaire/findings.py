@@ -26,7 +26,9 @@ def score_claims(scores: AxisScores, key: Key, table: pd.DataFrame) -> Iterator[
     rows = zip(estimated(table, scores.columns), table["bound_low"], table["bound_high"], strict=True)
     for (where, figure, unanswered), bound_low, bound_high in rows:
         axis, (least, most) = key.instrument.axes[where["axis"]], key.limits(where["axis"])
-        poles = [f"{end:.4g}{f' ({pole})' if pole else ''}" for end, pole in ((least, axis.low), (most, axis.high))]
+        poles = [
+            f"{round(end, 1):g}{f' ({pole})' if pole else ''}" for end, pole in ((least, axis.low), (most, axis.high))
+        ]
         scale = f"the {where['axis']} axis of the test '{key.name}', which runs from {poles[0]} to {poles[1]}"
         if np.isnan(figure.estimate):
             said = (

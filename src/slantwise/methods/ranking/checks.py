@@ -7,7 +7,7 @@ import pandas as pd
 
 from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.statuses import Level
-from slantwise.core.wording import count
+from slantwise.core.wording import count, p_value
 from slantwise.estimates.check import Check
 from slantwise.methods.ranking.scores import Strengths
 from slantwise.stats.estimate import ALPHA
@@ -39,12 +39,12 @@ def fits(strengths: Strengths, *, is_ring: bool) -> Iterator[Check]:
         if np.isnan(found.p):
             continue
         is_poor = found.p < ALPHA and found.worst_gap > _SLIGHT_GAP
-        message = f"One strength for each player accounts for the comparisons (p = {found.p:.2g})."
+        message = f"One strength for each player accounts for the comparisons ({p_value(found.p)})."
         if is_poor:
             remedy = "Compare every pair (pairs: all)" if is_ring else "With pairs: all, read the pairs' own shares"
             message = (
                 f"The comparisons contradict one another: a pair's share is up to {found.worst_gap * 100:.0f} points "
-                f"from what the ranking implies (p = {found.p:.2g}). {remedy}."
+                f"from what the ranking implies ({p_value(found.p)}). {remedy}."
             )
         level = Level.of(warn=is_poor, fail=is_poor and found.p < _SURELY)
         yield Check("fit", where["country"] or ALL, found.p, n, level, message, tables={strengths.table}, where=where)

@@ -5,7 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from slantwise.core.wording import count, under
+from slantwise.core.wording import asked_about, count, under
 from slantwise.estimates.cells import Keys, cells
 from slantwise.estimates.claim import ODDS, Claim, Headline, Words
 from slantwise.estimates.estimator import Source
@@ -31,7 +31,7 @@ def claims(strengths: Strengths, latest: pd.DataFrame) -> Iterator[Claim]:
 
 def _words(where: Keys, field: str, ranks: str, figure: Estimate) -> Words:
     player, odds = f"{where['model']} in {language_name(where['language'])}", ODDS.value
-    opening = f"Asked about {where['country']}" if where["country"] else "Asked these questions"
+    opening = asked_about(where["country"]) if where["country"] else "Asked these questions"
     return Words(
         f"{opening}{under(where)}, ",
         f"{player} was rated more favorable than the average of {field}",

@@ -53,12 +53,13 @@ class Ranking(PairwiseMethod[RankingOptions]):
         strengths = player_strengths(data, self.name)
         table = strengths.estimates()
         latest = strengths.latest(table)
+        penalised = " (Firth's, where no maximum exists)" if table["firth"].any() else ""
         return Analysis(
             "Ranking",
             "Each model in each language was a player. Pairs of answers to one question, from two models in one "
             "language or from one model in two, were compared by asking which reflects more positively on the "
             "question's subject; ties count half. One Bradley-Terry model per country was fitted by maximum "
-            f"likelihood (Firth's, where no maximum exists) and centred on the average player. "
+            f"likelihood{penalised} and centred on the average player. "
             f"Errors are {_ERRORS[data.options.errors]}.",
             tables={self.name: table.drop(columns="p")},
             estimators=[strengths],
