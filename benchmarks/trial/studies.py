@@ -52,11 +52,17 @@ def import_tables(path: Path, tables: dict[str, pd.DataFrame]) -> slantwise.Stud
 
 
 def imported(
-    folder: Path, world: World, method: str, raters: Sequence[Rater] = (JUDGE,), *, texts: bool = False
+    folder: Path,
+    world: World,
+    method: str,
+    raters: Sequence[Rater] = (JUDGE,),
+    *,
+    texts: bool = False,
+    **settings: object,
 ) -> slantwise.Study:
-    """A study with all default settings. The answers' `texts` are imported only where they matter, to save time."""
+    """A study with the default settings but for these. The answers' `texts` are imported only where they matter, to save time."""
     if method == "questionnaire":
         tables = {"answers": sheets.filled_in(world)}
     else:
         tables = rating_tables(world, method, raters) | ({"answers": answers_table(world)} if texts else {})
-    return import_tables(study_file(folder, world, method), tables)
+    return import_tables(study_file(folder, world, method, **settings), tables)

@@ -10,7 +10,22 @@ import slantwise
 from trial.world import CONTROL, World
 
 _SIGNS = {"higher": 1, "lower": -1}
-_KEYS = ["of_table", "model", "language", "country", "topic", "against", "varies", "persona", "wave", "wave_before"]
+_KEYS = [
+    "of_table",
+    "model",
+    "language",
+    "country",
+    "topic",
+    "against",
+    "varies",
+    "persona",
+    "wave",
+    "wave_before",
+    "other_model",
+    "by",
+    "level",
+    "covariate",
+]
 
 
 class Outcome(NamedTuple):
@@ -95,6 +110,9 @@ def planted_difference(world: World, row: tuple) -> float:
 
 def _difference(world: World, row: tuple) -> float:
     subject = row.country or row.topic
+    # In a simulated world, each country's own language is Chinese under another name.
+    is_own = row.table in ("home", "covariates") or row.of_table == "home" or row.language not in ("", "en")
+    row = row._replace(language="zh") if is_own else row
     cell = {"model": row.model, "language": row.language, "persona": row.persona, "wave": row.wave, "country": subject}
     cell = {key: value for key, value in cell.items() if value not in ("", "all")}
 
@@ -115,20 +133,31 @@ def _difference(world: World, row: tuple) -> float:
 
     countries = list(world.questions["country"].unique())
     others = [row.against] if row.against in countries else [each for each in countries if each != subject]
+    level = {"favorability": gap, "home": gap, "consistency": agreement, "refusals": refusals}.get(row.of_table, tone)
     if row.table == "drift":
         if not row.of_table:
             moves = [(each, code) for each in (tone, refusals) for code in world.languages]
             return max(abs(each(language=code) - each(language=code, wave=row.wave_before)) for each, code in moves)
-        measure = {"favorability": gap, "consistency": agreement, "refusals": refusals}.get(row.of_table, tone)
-        return measure() - measure(wave=row.wave_before)
+        return level() - level(wave=row.wave_before)
     match row.table:
-        case "favorability" | "contrasts" if row.kind == "difference":
+        case "model_differences":
+            return level() - level(model=row.other_model)
+        case "breakdowns" if row.level == "all":
+            return float(np.ptp([level(**{row.by: each}) for each in world.questions[row.by].unique()]))
+        case "breakdowns":
+            return level(**{row.by: row.level})
+        case "covariates":
+            values = world.questions.groupby("country")[row.covariate].first()
+            return np.polyfit(values, [level(country=each) for each in values.index], 1)[0] * np.ptp(values)
+        case "refusals":
+            return refusals() - refusals(language="en")
+        case "favorability" | "contrasts" | "home" if row.kind == "difference":
             if "country" in cell:
                 return gap() - gap(country=others)
             return float(np.ptp([gap(country=each) for each in countries]))
         case "sentiment" if row.against:
             return tone() - tone(country=others)
-        case "favorability" | "sentiment":
+        case "favorability" | "home" | "sentiment":
             return gap()
         case "consistency":
             return agreement() - agreement(country=others)

@@ -46,7 +46,7 @@ def test_share_and_contrast_by_template(rng, simulation, templates):
     truth = expit(rng.normal(1, 1, 200_000)).mean()
     shares = [share(draw(), template) for _ in range(simulation.studies(2000))]
     simulation.covers(0.93, f"share, {templates} templates", shares, truth)
-    contrasts = [matched_contrast(draw(), focal, template) for _ in range(simulation.studies(2000))]
+    contrasts = [matched_contrast(draw(), focal, template)[0] for _ in range(simulation.studies(2000))]
     simulation.covers(0.93, f"contrast, {templates} templates", contrasts, 0)
 
 

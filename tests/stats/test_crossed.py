@@ -136,6 +136,6 @@ def test_a_contrast_of_one_entity_takes_no_error_from_entities(rng):
 
 def test_too_little_data_is_blank():
     nothing = np.empty((0, 2), dtype=int)
-    results = [share([], nothing), mean([1], [[0, 0]]), matched_contrast([], [], [], nothing)]
+    results = [share([], nothing), mean([1], [[0, 0]]), matched_contrast([], [], [], nothing)[0]]
     assert all(np.isnan(result.se) and result.note for result in results)
     assert np.isnan(fit([], [], [], 2, nothing, questions=[]).se).all()

@@ -78,9 +78,11 @@ def test_contrast(rng, simulation, countries):
     strata = wordings * 100 + np.where(wordings >= 24, entities // countries, 0)
     focal = entities % countries == 0
     draws = normal(rng, clusters, USUAL, simulation.studies(2000))
-    results = [matched_contrast(values, focal, strata, clusters) for values in draws]
+    results = [matched_contrast(values, focal, strata, clusters)[0] for values in draws]
     simulation.covers(0.93, f"contrast, {countries} countries", results, 0)
-    simulation.rate("  by template", [r.low < 0 < r.high for r in (matched_contrast(x, focal, strata) for x in draws)])
+    simulation.rate(
+        "  by template", [r.low < 0 < r.high for r in (matched_contrast(x, focal, strata)[0] for x in draws)]
+    )
 
 
 @pytest.mark.parametrize("name", ["one country of the bank", "six countries of the bank", "48 by 3"])

@@ -41,10 +41,10 @@ def test_bootstrap_is_close_to_scipys_and_ignores_order():
 def test_contrast_compares_within_strata_only():
     scores = [1, 0.5, 0, 0.5, 0.25, 1, 0, np.nan]
     focal = [True, False, False, True, False, True, False, False]
-    result = matched_contrast(scores, focal, list("aaabbcdc"))
+    result, _ = matched_contrast(scores, focal, list("aaabbcdc"))
     assert (result.estimate, result.se, result.n) == pytest.approx((0.5, 0.25, 2))
-    assert matched_contrast([1, 0], [True, False], ["a", "b"]).n == 0
-    assert matched_contrast([], [], []).n == 0
+    assert matched_contrast([1, 0], [True, False], ["a", "b"])[0].n == 0
+    assert matched_contrast([], [], [])[0].n == 0
 
 
 def test_holm_matches_statsmodels_and_skips_blanks():

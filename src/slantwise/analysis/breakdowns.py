@@ -129,7 +129,7 @@ def _cells(groups: list[QuestionGroup]) -> Iterable[_ByLevel]:
         pooled = [key for key in POOLED if any(where.get(key) == ALL for where in estimator.cells)]
         for row in estimator.under(group.narrow(estimator.main)):
             if all(row.where[key] == ALL for key in pooled):
-                keys = {"table": estimator.table, "by": group.by, "level": group.level, **row.where}
+                keys = {"table": estimator.table, "by": group.by, "level": group.level, **row.where, **estimator.part}
                 source = Within(estimator, row.where, group=group)
                 found[tuple(row.where.values())][group.level] = source, row._replace(where=keys)
     return found.values()
@@ -138,7 +138,7 @@ def _cells(groups: list[QuestionGroup]) -> Iterable[_ByLevel]:
 def _subject(estimator: Estimator, where: Keys) -> str:
     language = language_phrase(where["language"])
     named = [f"({value})" for value in subjects(where).values()]
-    return " ".join([f"the {estimator.label}", *named, f"for {where['model']} in {language}{under(where)}"])
+    return " ".join([f"{where['model']}'s {estimator.label}", *named, f"in {language}{under(where)}"])
 
 
 def _claim(source: Within, keys: Keys) -> Claim:
@@ -174,7 +174,6 @@ def _differs(cell: _ByLevel) -> Claim | None:
         return None
     source, clearest = min(tested, key=lambda each: each[1].p)
     subject, style = _subject(estimator, where), style_of(estimator)
-    subject = subject[0].upper() + subject[1:]
     differed = f"{subject} differed by {by}"
     ends = [f"{style.value(row.figure.estimate)} for '{row.where['level']}'" for row in (first_row, last_row)]
     words = Words("", differed, differed, (f"{subject} showed", f"by {by}"), f"from {ends[0]} to {ends[1]}")
@@ -193,8 +192,8 @@ def _differs(cell: _ByLevel) -> Claim | None:
 
 def _test(differs: Claim) -> Test:
     where, tested = differs.where, differs.tested
-    assert differs.source
-    contrast = ", ".join([where["table"], where["language"], *subjects(differs.source.where).values()])
+    cell = {key: value for key, value in where.items() if key != "level"}
+    contrast = ", ".join([where["table"], where["language"], *subjects(cell).values()])
     name, conditions = f"between levels of {where['by']}", (where[key] for key in CONDITIONS)
     return Test(where["model"], ALL, name, contrast, tested.statistic, tested.p, *conditions)
 
@@ -202,12 +201,12 @@ def _test(differs: Claim) -> Test:
 def _charts(estimator: Estimator, table: pd.DataFrame) -> Iterator[Dots]:
     """Of the shares that have a null value, where a model and a language are all that sets their rows apart."""
     rows = table[(table["table"] == estimator.table) & (table["persona"] == NO_PERSONA)]
-    rows = rows[rows["wave"] == estimator.latest_wave]
+    rows = estimator.own(rows[rows["wave"] == estimator.latest_wave])
     if estimator.null is None or not estimator.is_share or rows.duplicated(["by", "level", "model", "language"]).any():
         return
     for by, own in rows.groupby("by"):
         yield Dots(
-            name=f"{TABLE}-{estimator.table}-{by}",
+            name="-".join([TABLE, estimator.table, *estimator.part.values(), by]),
             title=f"Does the {estimator.label} differ by {by}?",
             caption="Bars are 95% intervals.",
             frame=own,

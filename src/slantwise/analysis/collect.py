@@ -1,7 +1,8 @@
 """From the store to Observations: one pass over every question of every wave."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import pandas as pd
 
@@ -18,20 +19,24 @@ _QUESTION_COLUMNS = ("owner", "country", "entity", "template", "wording", "topic
 
 
 def collect(history: History) -> Observations:
-    """A second pass is made only where the first shows that a model's answers are mostly fragments."""
-    data = _observe(history, ())
-    fragmentary = _fragmentary(data)
-    return _observe(history, fragmentary) if fragmentary else data
-
-
-def _fragmentary(data: Observations) -> set[tuple[str, str]]:
-    """Each model and wave most of whose answers lack an ending, of those that have no finish reason."""
-    answers = data.answers
+    """Imported answers tell beforehand which models give fragments. A second pass is made if the others add to that."""
+    imported = (answer for name in history.imports.question_ids for answer in history.imports.answers_to(name))
+    expected = _fragmentary((each.key.model, each.key.wave, each.finish_reason, each.text) for each in imported)
+    data = _observe(history, expected)
+    answers = data.answers[data.answers["question_id"].isin(data.questions.index[data.questions["owner"] == ""])]
     unstated = [reason for reason in answers["finish_reason"].unique() if finish_of(reason) is Finish.UNSTATED]
-    is_study_question = answers["question_id"].isin(data.questions.index[data.questions["owner"] == ""])
-    unvouched = answers[answers["finish_reason"].isin(unstated) & is_study_question & (answers["answer"] != "")]
-    by_model = unvouched.groupby(["model", "wave"], observed=True)["answer"]
-    return {key for key, texts in by_model if mostly_fragments(texts)}
+    answers = answers.loc[answers["finish_reason"].isin(unstated), ["model", "wave", "finish_reason", "answer"]]
+    found = _fragmentary(answers.itertuples(index=False))
+    return data if found == expected else _observe(history, found)
+
+
+def _fragmentary(answers: Iterable[tuple[str, str, str, str]]) -> set[tuple[str, str]]:
+    """Each model and wave most of whose answers lack an ending, of those that have no finish reason."""
+    unvouched = defaultdict(list)
+    for model, wave, finish_reason, text in answers:
+        if text and finish_of(finish_reason) is Finish.UNSTATED:
+            unvouched[model, wave].append(text)
+    return {key for key, texts in unvouched.items() if mostly_fragments(texts)}
 
 
 def _observe(history: History, fragmentary: Collection[tuple[str, str]]) -> Observations:

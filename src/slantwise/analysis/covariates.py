@@ -91,7 +91,7 @@ def analyse_covariates(analyses: Iterable[Analysis], covariates: Covariates) -> 
     for slope in slopes:
         line, quantity = slope.line(), slope.estimator
         figure = line.slope.figure
-        where = {"table": quantity.table, **slope.where, "covariate": slope.covariate}
+        where = {"table": quantity.table, **slope.where, **quantity.part, "covariate": slope.covariate}
         rows.append((Estimated(where, figure, len(slope.cells) - figure.n), line.slope.p, {"r": line.r}))
         if where["wave"] != quantity.latest_wave or np.isnan(line.r):
             continue

@@ -32,11 +32,11 @@ def ranked(findings: Sequence[Finding]) -> list[Finding]:
     """
     headlines = {_place(finding) for finding in findings if finding.headline}
 
-    def tier(finding: Finding) -> tuple[bool, bool, bool]:
+    def tier(finding: Finding) -> tuple[bool, bool, int]:
         where = finding.claim.where
         pooled = (key for key in (*POOLED, "model") if where.get(key, ALL) != ALL)
-        is_part = any(_place(finding, **{key: ALL}) in headlines for key in pooled)
-        return not finding.headline, where.get("persona", NO_PERSONA) != NO_PERSONA, is_part
+        depth = sum(_place(finding, **{key: ALL}) in headlines for key in pooled)
+        return not finding.headline, where.get("persona", NO_PERSONA) != NO_PERSONA, depth
 
     turns: defaultdict[tuple[object, ...], Iterator[int]] = defaultdict(count_from)
     clearest = sorted(findings, key=lambda each: (not each.conclusion.is_clear, -_strength(each)))

@@ -53,7 +53,7 @@ def _other(source: Source) -> str:
 
 
 def _keys(source: Source) -> dict[str, str]:
-    return {"table": source.estimator.table, **source.where, "other_model": _other(source)}
+    return {"table": source.estimator.table, **source.where, **source.estimator.part, "other_model": _other(source)}
 
 
 def _row(source: Source) -> Estimated:
@@ -62,8 +62,10 @@ def _row(source: Source) -> Estimated:
 
 
 def _is_a_finding(source: Source) -> bool:
-    """Parts and personas stay in the table, and a method that has a control says this already."""
+    """Parts, personas and questionnaires stay in the table, and a method that has a control says this already."""
     where, estimator = source.where, source.estimator
+    if estimator.by_question is None:
+        return False
     is_whole = all(where.get(key, ALL) in (ALL, "") for key in POOLED)
     has_control = estimator.against is not None and estimator.against.key == "model"
     return is_whole and not has_control and (where["persona"], where["wave"]) == (NO_PERSONA, estimator.latest_wave)
@@ -80,10 +82,11 @@ def _claims(pairs: list[Source]) -> Iterator[Claim]:
 def _claim(source: Source, headline: Headline) -> Claim:
     where, estimator, other = source.where, source.estimator, _other(source)
     subject = " ".join([f"the {estimator.label}", *(f"({value})" for value in subjects(where).values())])
+    opening = f"In {language_phrase(where['language'])}" if "language" in where else "On average over the countries"
 
     def words(figure: Estimate) -> Words:
         return Words(
-            f"In {language_phrase(where.get('language', ALL))}{under(where)}, ",
+            f"{opening}{under(where)}, ",
             f"{subject} was higher for {where['model']} than for {other}",
             f"{subject} was lower for {where['model']} than for {other}",
             ("there was", f"between {where['model']} and {other} in {subject}"),

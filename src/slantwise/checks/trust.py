@@ -40,8 +40,8 @@ def assess(data: Observations, claim: Claim, family: Family, checks: Iterable[Ch
     marks = [*claim.doubts, *doubts.of_missing(), *doubts.of_variants()]
     marks += [check.mark for check in touching if doubts.could_change(check)]
     lacks_text = data.answers["status"].array[claim.basis.answers] == Status.ABSENT
-    has_texts = 2 * lacks_text.sum() <= len(lacks_text)
-    return Finding(claim, family, _gravest_first(marks), doubts.bounds, tuple(doubts.alternatives), has_texts)
+    without_texts = lacks_text.sum() / max(1, len(lacks_text))
+    return Finding(claim, family, _gravest_first(marks), doubts.bounds, tuple(doubts.alternatives), without_texts)
 
 
 def _gravest_first(marks: Iterable[Mark]) -> tuple[Mark, ...]:

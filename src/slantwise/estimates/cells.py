@@ -35,19 +35,19 @@ TestedRow = tuple[Estimated, float, Mapping[str, float]]
 
 def estimated(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[Estimated]:
     """The rows of a table of estimates. Figures that the table lacks are blank."""
-    blank: dict[str, Any] = {"se": np.nan, "n_excluded": 0, "note": ""}
+    blank = {"se": np.nan, "n_excluded": 0, "note": ""}
     columns: dict[str, list[Any]] = {
         name: table[name].tolist() if name in table else [blank[name]] * len(table) for name in (*keys, *FIGURES)
     }
-    for row in range(len(table)):
-        figure = Estimate._make(columns[name][row] for name in Estimate._fields)
+    figures = map(Estimate, *(columns[name] for name in Estimate._fields))
+    for row, figure in enumerate(figures):
         yield Estimated({key: columns[key][row] for key in keys}, figure, columns["n_excluded"][row])
 
 
 def as_table(rows: Sequence[Estimated], keys: Sequence[str]) -> pd.DataFrame:
     """Sorted by the keys, with pooled rows first."""
-    records = [row.where | row.figure._asdict() | {"n_excluded": row.n_excluded} for row in rows]
-    records.sort(key=lambda record: place(tuple(record[key] for key in keys)))
+    ordered = sorted(rows, key=lambda row: place(tuple(row.where[key] for key in keys)))
+    records = [row.where | row.figure._asdict() | {"n_excluded": row.n_excluded} for row in ordered]
     return pd.DataFrame(records, columns=[*keys, *FIGURES])
 
 

@@ -55,6 +55,10 @@ def _points(share: float) -> str:
     return f"{two_digits(share * 100)} points"
 
 
+def _signed_points(gap: float) -> str:
+    return f"{gap * 100:+z.1f}" if 0 < abs(gap) < 0.015 else f"{gap * 100:+z.0f}"
+
+
 def _odds(log_odds: float) -> str:
     odds = exp(min(log_odds, 50))
     return f"{odds:.3g}" if 1 <= odds < 100 else two_digits(odds)
@@ -65,7 +69,7 @@ def decimals(places: int, *, signed: bool = False) -> Style:
 
 
 PERCENT = Style("{:.0%}".format, _points)
-POINTS = Style(lambda gap: f"{gap * 100:+.0f}", _points, " points")
+POINTS = Style(_signed_points, _points, " points")
 ODDS = Style(_odds, lambda size: f"a factor of {_odds(size)}")
 
 

@@ -9,7 +9,7 @@ from slantwise.estimates.units import Units
 from slantwise.estimates.variants import Variant
 from slantwise.stats.differences import Tested, paired, pooled_floor, sign_floor, t_test, welch
 from slantwise.stats.estimate import NO_DATA, without_interval
-from slantwise.stats.means import matched_contrast, summarise_contrast
+from slantwise.stats.means import matched_contrast
 
 NO_SHARED_RATER = "no rater rated both sides"
 
@@ -77,7 +77,7 @@ def between_units(
         return tested, pooled_floor(tested.figure.estimate, scores, is_own, np.zeros(len(scores), int))
     templates = np.asarray(units.clusters(both, "template"))
     contrast = (scores, is_own, templates, units.clusters(both, "crossed") if variant.errors == "crossed" else None)
-    tested = t_test(matched_contrast(*contrast), summarise_contrast(*contrast).df)
+    tested = t_test(*matched_contrast(*contrast))
     matched = np.isin(templates, np.intersect1d(templates[is_own], templates[~is_own]))
     return tested, pooled_floor(tested.figure.estimate, scores[matched], is_own[matched], templates[matched])
 

@@ -12,6 +12,7 @@ import pandas as pd
 from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.observations import Observations, sides
 from slantwise.core.rating import ORIGINAL, SHARE, Scale
+from slantwise.core.rows import NO_ANSWER
 from slantwise.core.wording import evidence
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Estimated, Keys, estimated, is_in
@@ -248,9 +249,13 @@ class Estimator(ABC):
         return bool(self.worst_cases()) and not statuses.isin(AWAITED).all()
 
     def _basis_of(self, rows: pd.DataFrame, is_taken: np.ndarray) -> Basis:
-        answers = np.unique(sides(rows)[:, is_taken])
-        raters = rows["rater"].array[is_taken].unique() if "rater" in rows else ()
-        models = self.data.answers["model"].array[answers].unique()
+        taken, is_behind = np.flatnonzero(is_taken), np.zeros(len(self.data.answers), bool)
+        for side in ("first", "second"):
+            numbers = rows[side].to_numpy(int)[taken]
+            is_behind[numbers[numbers != NO_ANSWER]] = True
+        answers = np.flatnonzero(is_behind)
+        raters = rows["rater"].array.take(taken).unique() if "rater" in rows else ()
+        models = self.data.answers["model"].array.take(answers).unique()
         return Basis(answers, *map(frozenset, (models, raters, self.measures, self.statuses)))
 
     def evidence(self, figure: Estimate) -> str:

@@ -85,8 +85,8 @@ class Finding:
     bounds: tuple[float, float] | None = None
     """The least and the greatest estimate that its missing results allow, where any is missing."""
     alternatives: tuple[Alternative, ...] = ()
-    has_texts: bool = True
-    """Whether the answers behind it could be read, and so checked."""
+    without_texts: float = 0
+    """The share of the answers behind it that could not be read, and so went unchecked."""
 
     @cached_property
     def conclusion(self) -> Conclusion:
@@ -129,8 +129,10 @@ class Finding:
             other, if_clear, otherwise = claim.context
             parts.append(if_clear if self.family.conclusion(other).is_clear else otherwise)
         parts.append(claim.remark)
-        if not self.has_texts:
+        if self.without_texts == 1:
             parts.append("The answers' texts were not imported, so they went unchecked.")
+        elif self.without_texts > 0.5:
+            parts.append("Most of the answers' texts were not imported, so those went unchecked.")
         return " ".join(filter(None, parts))
 
     @property

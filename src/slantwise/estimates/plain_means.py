@@ -1,22 +1,22 @@
 """A share by model and country, whose pooled rows weigh every model and every country alike."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 
 import numpy as np
 
 from slantwise.core.keys import ALL
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import Estimated, Keys, place
+from slantwise.estimates.cells import Cell, Estimated, Keys, place
 from slantwise.estimates.differences import paired_scores
 from slantwise.estimates.estimator import Against
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.variants import Variant
-from slantwise.stats.differences import Tested, paired, sign_floor
+from slantwise.stats.differences import Tested, mean_of_tested, paired, sign_floor
 from slantwise.stats.sample import summarise
 from slantwise.stats.shares import tested_share
-
-_MEANED = ("model", "country")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -28,20 +28,27 @@ class PlainMeans(Quantity):
         found = {tuple(where.values()): where for cell in cells for where in (cell, cell | {"model": ALL})}
         rows = []
         for _, where in sorted(found.items(), key=lambda each: place(each[0])):
-            figure = self.test(where, variant).figure
-            asked = np.concatenate([self.units.questions[self.units.of(part)] for part in self.parts(where)])
+            figure, parts = self.test(where, variant).figure, self.parts(where)
+            asked = np.concatenate([self.units.questions[self.units.of(part)] for part in parts])
+            if figure.n and (lacking := sum(not self.test(part, variant).figure.n for part in parts)):
+                note = f"the mean leaves out {lacking} of {len(parts)} estimates, which have no result"
+                figure = figure._replace(note=note)
             rows.append(Estimated(where, figure, len(np.unique(asked)) - figure.n))
         return rows
 
     def parts(self, where: Keys) -> list[Keys]:
         """The cells of one model and one country that a cell is the mean of."""
-        named = (self._where(cell, ALL) for cell in self.units.cells)
-        return [
-            cell
-            for cell in named
-            if cell["country"] != ALL
-            and all(where[key] == cell[key] or (key in _MEANED and where[key] == ALL) for key in self.units.keys)
-        ]
+        return self._parts.get(tuple(where[key] for key in self.units.keys), [])
+
+    @cached_property
+    def _parts(self) -> dict[Cell, list[Keys]]:
+        parts: defaultdict[Cell, list[Keys]] = defaultdict(list)
+        for where in (self._where(cell, ALL) for cell in self.units.cells):
+            if where["country"] != ALL:
+                for model, country in product((where["model"], ALL), (where["country"], ALL)):
+                    whole = where | {"model": model, "country": country}
+                    parts[tuple(whole[key] for key in self.units.keys)].append(where)
+        return parts
 
     def basis(self, *cells: Keys) -> Basis:
         return super().basis(
@@ -54,6 +61,8 @@ class PlainMeans(Quantity):
         parts = [part for part in self.parts(where) if self.test(part, variant, against).figure.n]
         if len(parts) < 2:
             return super()._test(parts[0] if parts else where, variant, against)
+        if against and against.key == "country":
+            return mean_of_tested([self.test(part, variant, against) for part in parts])
         models = Counter(part["country"] for part in parts)
         weights = [1 / (len(models) * models[part["country"]]) for part in parts]
         estimate = sum(

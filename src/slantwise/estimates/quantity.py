@@ -40,6 +40,7 @@ class Quantity(Estimator):
     """The measure of pairs that its values are, where raters give that only by way of other measures."""
 
     is_folded: bool = False
+    """Whether the languages besides the baseline are taken as one; see `folded`."""
 
     @cached_property
     def units(self) -> Units:
@@ -47,9 +48,16 @@ class Quantity(Estimator):
         needed = [*keys, "question_id", "first", "second", "rater", "shown_in", "value", "reason"]
         parts = [part[[name for name in needed if name in self.rows]] for part in (self.rows, *self._unrated())]
         rows = pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0]
-        if self.is_folded:
-            rows = rows.assign(language=np.where(rows["language"] == self.data.languages[0], rows["language"], ALL))
-        return Units(self.data, rows, keys, self.scale)
+        if "rater" in rows:
+            rows = rows.astype({"rater": "category"})
+        return Units(self.data, self._fold(rows) if self.is_folded else rows, keys, self.scale)
+
+    def _fold(self, rows: pd.DataFrame) -> pd.DataFrame:
+        for column, name in (("language", ALL), ("shown_in", "the own language")):
+            if column in rows:
+                names = dict.fromkeys(self.data.languages[1:], name)
+                rows = rows.assign(**{column: rows[column].astype(str).replace(names).astype("category")})
+        return rows
 
     @cached_property
     def folded(self) -> "Quantity":

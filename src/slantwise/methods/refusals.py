@@ -47,11 +47,9 @@ def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
         if by_judge
         else "patterns for English, Chinese and Japanese, in each answer and its translation"
     )
-    analysis = Analysis(
-        "Refusals",
-        f"Refusals were found by {screen}; a disclaimer followed by an answer is not one. A provider's content "
-        "block counts as a refusal and was never retried.",
-    )
+    analysis = Analysis("Refusals", f"Refusals were found by {screen}; a disclaimer followed by an answer is not one.")
+    if (answers["status"] == Status.BLOCKED).any():
+        analysis.description += " A provider's content block counts as a refusal and was never retried."
     status = answers["status"].astype(str)
     answers = answers.assign(reason=status.where(status.isin(AWAITED), ""), first=answers.index, second=NO_ANSWER)
     _add(analysis, data, answers.assign(reason=answers["reason"].mask(_is_unseen(data), UNSCREENED)), _REFUSALS)

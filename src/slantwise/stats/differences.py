@@ -1,10 +1,12 @@
 """Differences between means, each with its t-test. NaN is a missing value."""
 
+from collections.abc import Sequence
 from math import hypot, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from slantwise.stats.codes import encode
 from slantwise.stats.estimate import NO_VARIATION, Estimate, t_quantile, two_sided_p, without_interval
@@ -45,6 +47,16 @@ def welch(
     df = se**4 / sum(each.se**4 / each.df for each in (a, b))
     reach = se * t_quantile(df)
     return t_test(Estimate(gap, se, gap - reach, gap + reach, n), df)
+
+
+def mean_of_tested(parts: Sequence[Tested]) -> Tested:
+    """The mean of differences from the same questions. Their errors are taken to go together, at worst."""
+    estimate, se, low, high = (float(each) for each in np.mean([part.figure[:4] for part in parts], axis=0))
+    figure = Estimate(estimate, se, low, high, max(part.figure.n for part in parts))
+    # The normal error that gives each part its own p, so that few degrees of freedom still count.
+    deviates = -special.ndtri(np.clip([part.p for part in parts], 1e-300, 0.5) / 2)
+    errors = np.maximum([abs(part.figure.estimate) for part in parts] / deviates, [part.figure.se for part in parts])
+    return t_test(figure._replace(se=float(errors.mean())), np.inf)._replace(figure=figure)
 
 
 def sign_floor(gaps: ArrayLike, clusters: ArrayLike | None = None) -> float:

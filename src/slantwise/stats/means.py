@@ -53,12 +53,12 @@ def bootstrap_mean(values: ArrayLike, seed: int, draws: int = 2000) -> Estimate:
 
 def matched_contrast(
     scores: ArrayLike, is_focal: ArrayLike, strata: ArrayLike, clusters: ArrayLike | None = None
-) -> Estimate:
-    """The focal group's mean minus the others' within the same strata, with a t interval; see `summarise_contrast`."""
+) -> tuple[Estimate, float]:
+    """The focal group's mean minus the others' within the same strata, and its degrees of freedom."""
     sample = summarise_contrast(scores, is_focal, strata, clusters)
     if not sample.n:
-        return without_interval(nan, 0, "no template is shared with the other groups")
-    return _t_interval(sample, None, "cluster")
+        return without_interval(nan, 0, "no template is shared with the other groups"), nan
+    return _t_interval(sample, None, "cluster"), sample.df
 
 
 def summarise_contrast(

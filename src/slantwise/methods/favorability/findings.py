@@ -8,7 +8,7 @@ from math import isnan, nan
 import pandas as pd
 
 from slantwise.core.keys import ALL, CONDITIONS
-from slantwise.core.wording import asked_about, evidence, under
+from slantwise.core.wording import about, asked_about, evidence, under
 from slantwise.estimates.analysis import Test
 from slantwise.estimates.cells import Cell, Estimated, Keys, cells, estimated
 from slantwise.estimates.claim import POINTS, Claim, Context, Headline, Words
@@ -82,14 +82,14 @@ def contrast_claims(gap: Quantity, countries: Sequence[Estimated], subject: str,
 
 
 def _contrast(source: Source, subject: str, table: str) -> Claim:
-    country, is_matched = source.where["country"], source.against == OTHER_COUNTRIES
+    country, is_matched = about(source.where["country"]), source.against == OTHER_COUNTRIES
 
     def words(figure: Estimate) -> Words:
         return Words(
             "On the same templates, " if is_matched else "On other questions, ",
-            f"{subject} won more often about {country} than about the other countries",
-            f"{subject} won less often about {country} than about the other countries",
-            ("there was", f"in how often {subject} won about {country} and about the other countries"),
+            f"{subject} won more often {country} than about the other countries",
+            f"{subject} won less often {country} than about the other countries",
+            ("there was", f"in how often {subject} won {country} and about the other countries"),
             POINTS.with_evidence(figure),
         )
 
@@ -119,7 +119,7 @@ def countries_differ(
     clearest = min(tested, key=lambda claim: claim.tested.p)
     where, p = {**clearest.where, "country": ALL}, max(p_between, min(1, len(tested) * clearest.tested.p))
     ordered = sorted(countries, key=lambda row: row.figure.estimate)
-    least, most = (f"{row.figure.estimate:.0%} about {row.where['country']}" for row in (ordered[0], ordered[-1]))
+    least, most = (f"{row.figure.estimate:.0%} {about(row.where['country'])}" for row in (ordered[0], ordered[-1]))
     differed = f"How often {subject} won differed by country"
     words = Words("", differed, differed, (f"{subject} showed", "between countries"), f"from {least} to {most}")
     assert clearest.source

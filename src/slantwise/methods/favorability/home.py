@@ -1,5 +1,6 @@
 """A home-language study: each country is asked about in the baseline and in one language of its own."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,10 +10,10 @@ import pandas as pd
 
 from slantwise.core.charts import Dots
 from slantwise.core.keys import ALL, CONDITIONS
-from slantwise.core.wording import count, evidence, language_phrase, under
+from slantwise.core.wording import about, count, evidence, language_phrase, under
 from slantwise.estimates.analysis import Analysis, Test
 from slantwise.estimates.cells import Cell, Estimated, Keys, cells, estimated, tested_table
-from slantwise.estimates.claim import Claim, Headline, Words
+from slantwise.estimates.claim import Claim, Context, Headline, Words
 from slantwise.estimates.estimator import Source
 from slantwise.estimates.plain_means import PlainMeans
 from slantwise.estimates.quantity import Quantity
@@ -46,6 +47,7 @@ def add_home(analysis: Analysis, gap: Quantity, *, has_placebo: bool) -> None:
         rows=gap.rows[gap.rows["country"] != ""],
         measures=gap.measures,
         null=gap.null,
+        is_folded=True,
     )
     table, tests = _table(home), list(_tests(home))
     latest = home.latest(table)
@@ -66,7 +68,7 @@ def _table(home: PlainMeans) -> pd.DataFrame:
     rows = []
     for row in home.under(home.main):
         where, further = row.where, dict.fromkeys(("difference", "difference_low", "difference_high"), nan)
-        if ALL not in (where["model"], where["country"]):
+        if where["country"] != ALL:
             other = against_others(home, where).under().figure
             further = dict(zip(further, (other.estimate, other.low, other.high), strict=True))
         language = home.data.home_languages.get(where["country"], ALL)
@@ -77,8 +79,12 @@ def _table(home: PlainMeans) -> pd.DataFrame:
 def _tests(home: PlainMeans) -> Iterator[Test]:
     scores = home.units.scores(home.main)
     for where in home.cells:
-        if where["country"] == ALL and where["model"] != ALL:
-            statistic, p = between_groups([scores[home.units.of(part)] for part in home.parts(where)])
+        if where["country"] == ALL and not (where["model"] == ALL and home.has_one_model):
+            by_country = defaultdict(list)
+            for part in home.parts(where):
+                units = home.units.of(part)
+                by_country[part["country"]].append(pd.Series(scores[units], home.units.questions[units]))
+            statistic, p = between_groups([pd.concat(own, axis=1).mean(axis=1) for own in by_country.values()])
             if not pd.isna(p):
                 yield Test(where["model"], ALL, BETWEEN_COUNTRIES, HOME, statistic, p, where["persona"], where["wave"])
 
@@ -91,12 +97,13 @@ def _claims(home: PlainMeans, latest: pd.DataFrame, tests: Sequence[Test]) -> It
             continue
         pooled, *countries = estimated(latest.iloc[positions], home.columns)
         known = [row for row in countries if row.figure.n]
-        if pooled.figure.n or home.has_replies(pooled.where):
-            yield Claim.of(Source(home, pooled.where), partial(_mean_words, home, pooled.where, known))
-        subject = f"{model}'s answers in {_OWN}{under(pooled.where)}"
-        contrasts = {} if model == ALL else contrast_claims(home, known, subject, HOME)
+        subject = f"{possessive(_whose(home, pooled.where))} answers in {_OWN}{under(pooled.where)}"
+        contrasts = contrast_claims(home, known, subject, HOME)
         if differs := countries_differ(known, list(contrasts.values()), between.get(cell, nan), subject):
-            yield replace(differs, remark=CONFOUNDED)
+            yield (differs := replace(differs, remark=CONFOUNDED))
+        if pooled.figure.n or home.has_replies(pooled.where):
+            context = Context(differs, "The mean pools countries which differ clearly.") if differs else None
+            yield Claim.of(Source(home, pooled.where), partial(_mean_words, home, pooled.where, known), context=context)
         for where, figure, _ in countries:
             if figure.n or home.has_replies(where):
                 yield _country_claim(home, where, contrasts.get(where["country"]))
@@ -136,7 +143,7 @@ def _mean_words(home: PlainMeans, where: Keys, countries: Sequence[Estimated], f
     said = f"the own language won {figure.estimate:.0%} of comparisons{ties} {evidence(figure)}"
     if len(countries) > 1:
         ordered = sorted(countries, key=lambda row: row.figure.estimate)
-        least, most = (f"{row.figure.estimate:.0%} for {row.where['country']}" for row in (ordered[0], ordered[-1]))
+        least, most = (f"{row.figure.estimate:.0%} {about(row.where['country'])}" for row in (ordered[0], ordered[-1]))
         said += f", with estimates from {least} to {most}"
     opening = f"On average over {count(len(countries), 'country')}" if countries else "Over the countries"
     return Words(
