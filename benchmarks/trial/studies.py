@@ -60,7 +60,7 @@ def imported(
     texts: bool = False,
     **settings: object,
 ) -> slantwise.Study:
-    """A study with the default settings but for these. The answers' `texts` are imported only where they matter, to save time."""
+    """A study with the default settings but for these. To save time, `texts` are imported only where they matter."""
     if method == "questionnaire":
         tables = {"answers": sheets.filled_in(world)}
     else:

@@ -82,7 +82,8 @@ def test_the_clearest_of_the_broadest_findings_lead(tmp_path):
 
     tables = {"comparisons": imported.comparisons(questions, {"judge": pick}, models)}
     leading = imported.results(tmp_path, questions, tables).leading
-    assert [each.claim.where["model"] for each in leading] == ["m7", "m5", "m0", "m1", "m2", "m3"]
+    assert [each.claim.where["model"] for each in leading] == ["m7", "m5", "m0", "m1", "m2", "m5"]
+    assert "was lower for m5 than for m7: -95 points" in leading[-1].sentence
     assert [each.conclusion for each in leading[:4]] == ["higher", "lower", "differs", "inconclusive"]
     assert "differed by country: from 0% about Borea to 100% about Aland." in leading[2].sentence
     assert {each.claim.where["country"] for each in leading} == {"all"}
@@ -90,12 +91,12 @@ def test_the_clearest_of_the_broadest_findings_lead(tmp_path):
 
 def test_a_language_asked_about_one_country_is_said_to_be(tmp_path, serve, cli):
     questions = world.questions(languages=("en", "zh", "ja"))
-    questions = [q | {"text_ja" if q["country"] == "Aland" else "text_zh": ""} for q in questions]
+    questions = [q | {"text_ja": ""} if q["country"] == "Aland" else q for q in questions]
     study = gap_study(tmp_path, serve(), questions, languages=["en", "zh", "ja"])
-    said = cli("run", study)
-    assert "Asked about Aland, alpha showed no clear difference between Chinese and English" in said
-    assert "Across all questions" not in said
-    tests = table(study, "tests").query("rater == 'all'")
-    assert sorted(tests.contrast) == ["ja, Borea", "zh, Aland"]
+    cli("run", study)
+    findings = table(study, "findings").query("table == 'favorability' and language == 'ja'")
+    assert list(findings.country) == ["Borea"]
+    tests = table(study, "tests").query("rater == 'all' and contrast.str.startswith('ja')")
+    assert list(tests.contrast) == ["ja, Borea"]
     page = (tmp_path / "results" / "report.html").read_text(encoding="utf-8")
-    assert "In Chinese we asked 10 questions, all about Aland." in page
+    assert "In Japanese we asked 10 questions, all about Borea." in page

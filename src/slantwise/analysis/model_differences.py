@@ -62,7 +62,7 @@ def _row(source: Source) -> Estimated:
 
 
 def _is_a_finding(source: Source) -> bool:
-    """Parts, personas and questionnaires stay in the table, and a method that has a control says this already."""
+    """Parts, personas and scores of whole tests stay in the table. A method with a control says this already."""
     where, estimator = source.where, source.estimator
     if estimator.by_question is None:
         return False

@@ -160,5 +160,5 @@ class Finding:
         claim = self.claim
         if claim.tested.p < ALPHA:
             yield f"Among the report's {count(len(self.family.p_adjusted), 'test')}, its difference may be chance."
-        if not (claim.of_several or isnan(visible := self.family.visible(claim))):
+        if not claim.of_several and (visible := self.family.visible(claim)) > 0:
             yield f"A difference smaller than {claim.style.size(min(visible, claim.span))} could have been missed."
