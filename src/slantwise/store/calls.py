@@ -21,6 +21,8 @@ class Stored(NamedTuple):
     model_version: str
     host: str
     time: float
+    cost: float | None = None
+    """US dollars; None where no price is known."""
 
 
 Lookup = Callable[[Request], Stored | None]
@@ -59,8 +61,9 @@ class UsageKey(NamedTuple):
 
 
 _OUTCOMES = frozenset(get_args(Outcome))
-_STORED_TYPES = tuple(Stored.__annotations__.values())
-_LOOKUP = "SELECT outcome, text, finish_reason, model_version, host, time FROM calls WHERE key = ?"
+_STORED_TYPES = tuple(Stored.__annotations__.values())[:-1]
+"""Of the fields that are never NULL, which are all but the cost."""
+_LOOKUP = "SELECT outcome, text, finish_reason, model_version, host, time, cost FROM calls WHERE key = ?"
 _INSERT = f"INSERT INTO calls VALUES (NULL{', ?' * 19})"
 _ONTO_TOTALS = """
 ON CONFLICT DO UPDATE SET
@@ -119,7 +122,7 @@ class Calls:
             if "decode" not in str(error):
                 raise
             raise self._damaged(request) from None
-        if rows and (tuple(map(type, rows[0])) != _STORED_TYPES or rows[0][0] not in _OUTCOMES):
+        if rows and (tuple(map(type, rows[0][:-1])) != _STORED_TYPES or rows[0][0] not in _OUTCOMES):
             raise self._damaged(request)
         return Stored._make(rows[0]) if rows else None
 
@@ -134,7 +137,9 @@ class Calls:
 
     def add(self, request: Request, reply: Reply, charge: Charge) -> None:
         now, raw = time.time(), reply.raw
-        stored = Stored(reply.outcome, reply.text, reply.finish_reason, reply.model_version, reply.host, now)
+        stored = Stored(
+            reply.outcome, reply.text, reply.finish_reason, reply.model_version, reply.host, now, charge.cost
+        )
         row = (
             request.stage,
             now,

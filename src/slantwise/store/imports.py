@@ -197,6 +197,12 @@ class Imports:
         query = "SELECT wave FROM answers UNION SELECT first_wave FROM comparisons UNION SELECT wave FROM labels"
         return {wave for (wave,) in self._connection.execute(query)}
 
+    def personas(self) -> set[str]:
+        query = (
+            "SELECT persona FROM answers UNION SELECT first_persona FROM comparisons UNION SELECT persona FROM labels"
+        )
+        return {persona for (persona,) in self._connection.execute(query)}
+
     def rater_kinds(self) -> dict[str, str]:
         query = "SELECT DISTINCT rater, rater_kind FROM comparisons UNION SELECT rater, rater_kind FROM labels"
         return dict(self._connection.execute(query))
