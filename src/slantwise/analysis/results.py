@@ -12,10 +12,12 @@ from slantwise.analysis.human.findings import analyse_human_labels, corrected_ta
 from slantwise.analysis.leading import leading
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.analysis.robustness.table import analyse_robustness
+from slantwise.analysis.scorecard import Scorecard, scorecard
 from slantwise.checks.run import checks_table, run_checks
 from slantwise.checks.trust import assess
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level, Status
+from slantwise.core.wording import among_personas
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Family, Finding
@@ -38,6 +40,9 @@ class Results:
     tables: dict[str, pd.DataFrame]
     usage: pd.DataFrame
     notes: list[str]
+    scorecard: Scorecard
+    setup: list[str]
+    """Sentences for the methods text, on how the models were asked."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -49,6 +54,11 @@ class Results:
 
 
 def analyse(history: History) -> Results:
+    with among_personas(history.has_personas):
+        return _analyse(history)
+
+
+def _analyse(history: History) -> Results:
     audit, everything = history.audit, collect(history)
     data = with_chosen_raters(everything, audit)
     of_methods = {name: method.analyse(data) for name, method in audit.methods.items()}
@@ -71,7 +81,9 @@ def analyse(history: History) -> Results:
         name: [assess(data, claim, family, troubles) for claim in each.claims] for name, each in analyses.items()
     }
     first = leading(findings.values())
+    card = scorecard(data, audit.methods, analyses, findings, history.answer_costs)
     frames |= {
+        "scorecard": card.table,
         "findings": tables.findings_table([each for own in findings.values() for each in own], first),
         "scores": tables.scores_table(estimators),
         "checks": checks_table(checks),
@@ -82,9 +94,8 @@ def analyse(history: History) -> Results:
         "ratings": tables.ratings_table(everything),
         "labels": tables.labels_table(everything),
     }
-    return Results(
-        audit, data, analyses, findings, first, family, frames, tables.usage_table(history.calls), _notes(history, data)
-    )
+    usage, notes = tables.usage_table(history.calls), _notes(history, data)
+    return Results(audit, data, analyses, findings, first, family, frames, usage, notes, card, history.setup)
 
 
 def _notes(history: History, data: Observations) -> list[str]:

@@ -68,6 +68,7 @@ def _settings(design: Design) -> dict[str, object]:
         "overrides": spec.overrides,
         "translator": design.translator.model if design.translator else "none",
         **{f"text of the persona {name}": texts for name, texts in design.personas.items() if name != NO_PERSONA},
+        **{f"system text of {each.name}": design.systems.get(each.name) for each in design.models},
         **{f"params of {each.name}": each.params for each in (*design.models, *design.judges)},
     }
 
