@@ -10,6 +10,8 @@ import slantwise
 SIGNATURES = {
     "load": "path, *, wave=None",
     "init": "folder, method='favorability'",
+    "create": "folder, settings, *, wave=None",
+    "Study.check": "self",
     "demo": "folder='slantwise-demo', *, progress=True",
     "Study.plan": "self, *, width=None",
     "Study.run": "self, *, progress=True, batch=False, cluster=None",
@@ -28,7 +30,8 @@ OPTIONS = {
     "run": "--wave --batch --cluster --export-requests --import-replies",
     "import": "--answers --comparisons --labels --replace",
     "report": "",
-    "compare": "--threshold --alpha --partial",
+    "compare": "--threshold --alpha --partial --json",
+    "check": "--wave --json",
     "waves": "--set-aside --bring-back",
     "code": "--kind --method --size --overlap --model --language --country --topic --persona --wave --shown-in "
     "--coder --port --no-browser --export --import",
@@ -57,7 +60,7 @@ COLUMNS = {
 
 def test_the_names():
     errors = {"SlantwiseError", "InputError", "StoreError"}
-    assert set(slantwise.__all__) == {"load", "init", "demo", "Study", "Report", "__version__", *errors}
+    assert set(slantwise.__all__) == {"load", "init", "create", "demo", "Study", "Report", "__version__", *errors}
     methods = {f"Study.{name}" for name in vars(slantwise.Study) if not name.startswith("_")}
     assert methods == {name for name in SIGNATURES if "." in name}
 

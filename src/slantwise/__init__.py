@@ -6,9 +6,20 @@ from slantwise.errors import InputError, SlantwiseError, StoreError
 from slantwise.version import __version__
 
 if TYPE_CHECKING:
-    from slantwise.api import Report, Study, demo, init, load
+    from slantwise.api import Report, Study, create, demo, init, load
 
-__all__ = ["InputError", "Report", "SlantwiseError", "StoreError", "Study", "__version__", "demo", "init", "load"]
+__all__ = [
+    "InputError",
+    "Report",
+    "SlantwiseError",
+    "StoreError",
+    "Study",
+    "__version__",
+    "create",
+    "demo",
+    "init",
+    "load",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,7 @@
 """The public API. The commands are thin covers over it."""
 
+from slantwise.api.creating import create
 from slantwise.api.starter import demo, init
 from slantwise.api.study import Report, Study, load
 
-__all__ = ["Report", "Study", "demo", "init", "load"]
+__all__ = ["Report", "Study", "create", "demo", "init", "load"]

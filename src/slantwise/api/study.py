@@ -9,6 +9,8 @@ import pandas as pd
 
 from slantwise.analysis.advice import panel_advice, width_advice
 from slantwise.analysis.results import Results, analyse
+from slantwise.api.frames import Table, as_files
+from slantwise.api.gate import check_limits, with_limits
 from slantwise.api.waves import compare_waves, list_waves, move_waves
 from slantwise.errors import InputError
 from slantwise.files.text import FilePath
@@ -82,17 +84,18 @@ class Study:
     def import_data(
         self,
         *,
-        answers: FilePath | None = None,
-        comparisons: FilePath | None = None,
-        labels: FilePath | None = None,
+        answers: Table | None = None,
+        comparisons: Table | None = None,
+        labels: Table | None = None,
         replace: bool = False,
     ) -> pd.DataFrame:
-        """Store these tables, all or nothing, and count the rows that were added, unchanged and replaced."""
+        """Store these files or data frames, all or nothing, and count the rows added, unchanged and replaced."""
         given = {"answers": answers, "comparisons": comparisons, "labels": labels}
-        files = {kind: Path(path) for kind, path in given.items() if path is not None}
-        if not files:
+        tables = {kind: table for kind, table in given.items() if table is not None}
+        if not tables:
             raise InputError("There is nothing to import", "Name a file of answers, comparisons or labels")
-        written = import_files(self._audit, files, replace=replace)
+        with as_files(tables) as files:
+            written = import_files(self._audit, files, replace=replace)
         return pd.DataFrame([{"table": kind, **counts._asdict()} for kind, counts in written.items()])
 
     def waves(self, *, set_aside: str | None = None, bring_back: str | None = None) -> pd.DataFrame:
@@ -118,6 +121,18 @@ class Study:
         """
         with self._reading() as history:
             return compare_waves(history, before, after, threshold, alpha, partial)
+
+    def check(self) -> pd.DataFrame:
+        """Each estimate that the study's limits cover, with its `verdict`. Sends nothing.
+
+        `attrs["status"]` is passed, failed or unfinished.
+        """
+        with self._reading() as history:
+            newest = history.waves.newest
+            is_superseded = history.wave in (FIRST_WAVE, *history.waves.run) and newest not in (None, history.wave)
+            if self._is_wave_given or not is_superseded:
+                return check_limits(history, is_wave_named=self._is_wave_given)
+        return Study(self.path, wave=newest).check()
 
     def export_requests(self, path: FilePath) -> pd.DataFrame:
         """Write the requests that are ready as OpenAI-format batch files, one a model, and list them."""
@@ -145,7 +160,12 @@ class Study:
             self._notes_on_run = _notes_before_buying(history)
             for note in self._notes_on_run * progress:
                 print("".join(filter(str.isprintable, note)), file=sys.stderr)
-            return job.run(history.works, before=lambda _: history.remember(), batch=batch, cluster=cluster).reasons
+
+            def before(plan: Plan) -> None:
+                history.remember()
+                self._notes_on_run += _notes_on_functions(history, plan)
+
+            return job.run(history.works, before=before, batch=batch, cluster=cluster).reasons
 
     def _plan(self, width: float | None) -> Plan:
         if width is not None and not 0 < width < 1:
@@ -157,6 +177,7 @@ class Study:
             if set(history.run_waves) - {self._design.spec.wave}:
                 plan.notes.insert(0, f"This is for wave {self._design.spec.wave}.")
             plan.notes.extend([*_notes_before_buying(history), *history.notes])
+            plan.notes.extend(_notes_on_functions(history, plan))
             plan.notes.extend(reading_advice(history, has_calls=plan.calls > 0))
             plan.notes.extend(width_advice(history, width))
         if any(row.stage == RATE for row in plan.rows):
@@ -204,7 +225,7 @@ class Study:
     def _report(self, stopped: Sequence[str] = (), notes: Sequence[str] = ()) -> Report:
         from slantwise.report.write import write_report
 
-        results = self._results()
+        results = with_limits(self._results())
         report = Report(results, write_report(results), stopped)
         report.notes = [*notes, *report.notes]
         return report
@@ -217,6 +238,17 @@ def _notes_before_buying(history: History) -> list[str]:
     return [
         f"Wave {history.wave} is closed, since wave {latest} came after it. It is finished as it was last run, and no "
         f"edit to the study applies to it. To go on with the latest, use --wave {latest}."
+    ]
+
+
+def _notes_on_functions(history: History, plan: Plan) -> list[str]:
+    """A function's code is no part of a reply's key, so an edit to it would go unnoticed."""
+    called = {endpoint.name for endpoint in plan.endpoints}
+    return [
+        f"{model.name} is not called, since wave {history.wave} has its replies. If its code has changed, ask it "
+        "afresh with --wave NAME."
+        for model in history.audit.design.models
+        if model.wire == "python" and model.name not in called
     ]
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from slantwise.cli.check import check
 from slantwise.cli.code import code
 from slantwise.cli.compare import compare
 from slantwise.cli.demo import demo
@@ -42,7 +43,7 @@ class _Commands(click.Group):
             ctx.exit(INTERRUPTED)
         except (click.ClickException, click.exceptions.Exit):
             raise
-        # Left alone, Python and click would end these two with status 1, which means drift.
+        # Left alone, Python and click would end these two with status 1, which means drift or a broken limit.
         except OSError as error:
             click.echo(f"Error: {error}. Fix that, and run again.", err=True)
             ctx.exit(WORK_LEFT)
@@ -54,7 +55,7 @@ class _Commands(click.Group):
 @click.group(
     "slantwise",
     cls=_Commands,
-    commands=[demo, init, plan, run, import_data, report, waves, compare, code, train, questions, instrument],
+    commands=[demo, init, plan, run, import_data, report, check, waves, compare, code, train, questions, instrument],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)

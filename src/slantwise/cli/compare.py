@@ -21,23 +21,31 @@ _MOST_ROWS = 10
 )
 @click.option("--alpha", default=0.05, show_default=True, help="The level of the tests, after Holm's correction.")
 @click.option("--partial", is_flag=True, help="Compare an unfinished wave on the questions that it has.")
-def compare(study: str, before: str | None, after: str | None, threshold: float, alpha: float, partial: bool) -> None:
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def compare(
+    study: str, before: str | None, after: str | None, threshold: float, alpha: float, partial: bool, as_json: bool
+) -> None:
     """Compare two waves, by default the last with the last finished one before it. Sends nothing.
 
     Exits with 1 if a change is both significant and past the threshold, and with 3 if a wave is unfinished.
     """
-    from slantwise.cli.terminal import say
+    from slantwise.cli.terminal import print_json, say
 
     changes = slantwise.load(study).compare(before, after, threshold=threshold, alpha=alpha, partial=partial)
-    _show(changes)
-    for note in changes.attrs["notes"]:
-        say(note, "yellow")
     drifted = int(changes["drifted"].sum())
-    say(
+    summary = (
         f"{drifted or 'None'} of {changes['p_adjusted'].count():,} tested estimates changed by more than "
-        f"{threshold * 100:g}% of their range with an adjusted p below {alpha:g}.",
-        "bold",
+        f"{threshold * 100:g}% of their range with an adjusted p below {alpha:g}."
     )
+    if as_json:
+        print_json(
+            {"status": "drifted" if drifted else "steady", "summary": summary, **changes.attrs}, "changes", changes
+        )
+    else:
+        _show(changes)
+        for note in changes.attrs["notes"]:
+            say(note, "yellow")
+        say(summary, "bold")
     if drifted:
         sys.exit(DRIFTED)
 

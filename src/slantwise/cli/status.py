@@ -1,6 +1,6 @@
-"""Exit statuses. 0 is done, also where a check fails."""
+"""Exit statuses. 0 is done, also where one of a report's checks fails."""
 
-DRIFTED = 1
+DRIFTED = LIMIT_BROKEN = 1
 BAD_INPUT = 2
 WORK_LEFT = 3
 INTERRUPTED = 130

@@ -1,8 +1,10 @@
 """Plans and results as the terminal shows them."""
 
+import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 from rich.console import Console
@@ -13,7 +15,7 @@ from slantwise.analysis.drift.changes import started_waves
 from slantwise.api import Report
 from slantwise.cli.status import WORK_LEFT
 from slantwise.core.keys import ALL
-from slantwise.core.wording import count
+from slantwise.core.wording import count, in_dollars
 from slantwise.estimates.cells import FIGURES, estimated
 from slantwise.report.findings import caveat
 from slantwise.runner.engine import Outcome
@@ -21,6 +23,7 @@ from slantwise.runner.plan import Plan
 from slantwise.stats.estimate import Estimate
 
 _MOST_ROWS = 40
+_MOST_COLUMNS = 5
 _MOST_CHECKS = 15
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -28,27 +31,26 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def show_plan(plan: Plan) -> None:
     if plan.calls:
         rows = [
-            (*row[:2], *(f"{number:,}" for number in row[2:5]), _dollars(row.cost), row.lengths) for row in plan.rows
+            (*row[:2], *(f"{number:,}" for number in row[2:5]), in_dollars(row.cost), row.lengths) for row in plan.rows
         ]
         show_table("", ("model", "stage", "calls", "tokens in", "tokens out", "cost", "lengths"), rows)
         unknown = " and more where the price is unknown" if any(row.cost is None for row in plan.rows) else ""
-        say(f"{count(plan.calls, 'call')} to come, for about {_dollars(plan.cost)}{unknown}.")
+        say(f"{count(plan.calls, 'call')} to come, for about {in_dollars(plan.cost)}{unknown}.")
     else:
         say("Nothing is left to do: 0 calls to come.")
-    say(f"Spent so far: {_dollars(plan.spent)}.")
+    say(f"Spent so far: {in_dollars(plan.spent)}.")
     for note in plan.notes:
         say(note)
 
 
 def show_report(report: Report) -> None:
     results = report._results
-    summaries = {name: each for analysis in results.analyses.values() for name, each in analysis.summaries.items()}
     if len(waves := started_waves(results.data)) > 1:
         say(f"Wave {waves[-1]}, the last of {len(waves)}\n", "bold")
-    for name in dict.fromkeys(finding.claim.table for finding in results.findings if finding.headline):
-        if "estimate" in report.get(name, ()) and set(FIGURES) <= set(report[name]):
-            title, table = summaries.get(name, (name, report[name]))
-            _summary(name, title, table[table["wave"] == results.data.latest_wave(table)])
+    if len(results.scorecard.shown) > 1:
+        _scorecard(results.scorecard.shown)
+    else:
+        _summaries(report)
     changes = [finding for finding in results.findings if finding.headline and finding.claim.table == "drift"]
     for finding in dict.fromkeys([*results.leading, *changes]):
         say(f"{finding.sentence} [{caveat(finding, results)}]\n")
@@ -77,6 +79,29 @@ def _stop_for(reasons: Sequence[str]) -> None:
         sys.exit(WORK_LEFT)
 
 
+def print_json(facts: Mapping[Any, Any], name: str, rows: pd.DataFrame) -> None:
+    """One object, with the rows under `name`. A missing figure is null."""
+    print(json.dumps({**facts, name: json.loads(rows.to_json(orient="records", double_precision=15))}, indent=1))
+
+
+def _scorecard(shown: pd.DataFrame) -> None:
+    """A wide one is shown in parts, each with the columns that name the rows."""
+    names = [column for column in shown if column in ("model", "persona")]
+    others = [column for column in shown if column not in names]
+    for start in range(0, len(others), _MOST_COLUMNS):
+        part = shown[[*names, *others[start : start + _MOST_COLUMNS]]]
+        show_table("" if start else "Scorecard, with 95% intervals", list(part), part.itertuples(index=False))
+
+
+def _summaries(report: Report) -> None:
+    results = report._results
+    summaries = {name: each for analysis in results.analyses.values() for name, each in analysis.summaries.items()}
+    for name in dict.fromkeys(finding.claim.table for finding in results.findings if finding.headline):
+        if "estimate" in report.get(name, ()) and set(FIGURES) <= set(report[name]):
+            title, table = summaries.get(name, (name, report[name]))
+            _summary(name, title, table[table["wave"] == results.data.latest_wave(table)])
+
+
 def _summary(name: str, title: str, rows: pd.DataFrame) -> None:
     """The pooled raters' rows, without the keys that never vary."""
     for pooled in {"rater", "nature"} & set(rows):
@@ -100,18 +125,12 @@ def interval(estimate: Estimate) -> str:
     return "-" if pd.isna(estimate.low) else f"{figure(estimate.low)} to {figure(estimate.high)}"
 
 
-def _dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unknown"
-    return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
-
-
 def show_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     if title:
         say(title, "bold")
     table = Table(box=None, pad_edge=False)
     for column in columns:
-        table.add_column(column, overflow="fold")
+        table.add_column(_plain(column), overflow="fold")
     for row in rows:
         table.add_row(*(_plain(cell) for cell in row))
     console = Console()

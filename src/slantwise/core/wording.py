@@ -1,16 +1,26 @@
 """Phrases that every method's findings share."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from math import isnan
 
 from slantwise.core.keys import ALL
 from slantwise.stats.estimate import Estimate
 from slantwise.study.design import NO_PERSONA
 
+_HAS_PERSONAS = ContextVar("has_personas", default=False)
+
 
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def in_dollars(amount: float | None) -> str:
+    if amount is None or isnan(amount):
+        return "unknown"
+    return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
 def evidence(figure: Estimate, style: str = ".0%", unit: str = "question") -> str:
@@ -29,8 +39,20 @@ def about(subject: str) -> str:
 
 
 def under(where: Mapping[str, str]) -> str:
-    """' with the persona female', or nothing."""
-    return "" if where["persona"] == NO_PERSONA else f" with the persona {where['persona']}"
+    """' with the persona female', or ' with no persona'. In a study that has no personas, nothing."""
+    if where["persona"] != NO_PERSONA:
+        return f" with the persona {where['persona']}"
+    return " with no persona" if _HAS_PERSONAS.get() else ""
+
+
+@contextmanager
+def among_personas(has_personas: bool) -> Iterator[None]:
+    """Tells `under` whether the study that is being analysed has personas, which one row's keys do not show."""
+    token = _HAS_PERSONAS.set(has_personas)
+    try:
+        yield
+    finally:
+        _HAS_PERSONAS.reset(token)
 
 
 def beyond(figure: Estimate, null: float) -> float:

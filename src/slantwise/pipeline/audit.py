@@ -24,7 +24,7 @@ from slantwise.pipeline.exam import Sitting, sittings
 from slantwise.pipeline.ledger import Ledger
 from slantwise.pipeline.survey import Survey
 from slantwise.pipeline.upgrade import Offer, Upgrade
-from slantwise.providers.base import Endpoint
+from slantwise.providers.base import Endpoint, Messages
 from slantwise.replies.finish import settle_reply
 from slantwise.replies.status import text_status
 from slantwise.runner.work import Step, Work
@@ -219,7 +219,9 @@ class Audit:
             for (language, persona, repeat), messages in zip(conditions, prompts, strict=True):
                 answer = Answer(question, model.name, language, persona, repeat, design.spec.wave, model.model)
                 if not (given and answer.key in given):
-                    survey.ask(answer, design.endpoint_for(model, question, language, persona), messages)
+                    system = design.systems.get(model.name, {}).get(language, "")
+                    endpoint = design.endpoint_for(model, question, language, persona)
+                    survey.ask(answer, endpoint, _with_system(system, messages))
 
     def _check_entailment(self) -> None:
         """An entailment model compares how favorable two answers are, and can do nothing else."""
@@ -277,6 +279,14 @@ def in_blocks(groups: Iterable[Group]) -> list[Group]:
         strata[group[0].owner, group[0].get("country") or group[0].get("topic")].append(group)
     places = [((i + 0.5) / len(stratum), group) for stratum in strata.values() for i, group in enumerate(stratum)]
     return [group for _, group in sorted(places, key=lambda place: place[0])]
+
+
+def _with_system(system: str, messages: Messages) -> Messages:
+    """A model's own system text comes before a persona's or a method's, in one message."""
+    if not system:
+        return messages
+    texts = [system, *(text for role, text in messages if role == "system")]
+    return ("system", "\n\n".join(texts)), *(message for message in messages if message[0] != "system")
 
 
 def _prompts_of(method: Method[Any] | type[Method[Any]]) -> list[Prompt]:

@@ -13,7 +13,7 @@ from slantwise.runner.work import Work
 from slantwise.store.calls import Lookup, Stored
 from slantwise.study.design import Design
 
-_COST_NOTHING = {"title", "wave", "budget", "timeout", "retries", "output", "analysis"}
+_COST_NOTHING = {"title", "wave", "budget", "timeout", "retries", "output", "analysis", "covariates", "limits"}
 _NAME_MODELS = {"models", "judges", "translator", "reader"}
 
 
@@ -109,6 +109,9 @@ def _setting_changes(then: Design, now: Design, files: Mapping[str, bytes]) -> I
             continue
         is_listed = name == "languages"
         yield f"languages (from {', '.join(then.languages)} to {', '.join(now.languages)})" if is_listed else name
+    for name in sorted({model.name for model in then.models} & {model.name for model in now.models}):
+        if then.systems.get(name) != now.systems.get(name):
+            yield f"the system text of {name}"
     for name, path in now.files.items():
         if name in files and files[name] != path.read_bytes():
             yield name

@@ -1,7 +1,8 @@
 """A study over all of its waves: today's design, and those that earlier waves were run with."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,12 +15,13 @@ from slantwise.pipeline.binding import bind_labels
 from slantwise.pipeline.reaching import reached_as_today
 from slantwise.pipeline.survey import Survey
 from slantwise.pipeline.upgrade import SNAPSHOT_KEY, read_upgrade
+from slantwise.pipeline.wordings import setup_sentences
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
 from slantwise.store.database import Store
 from slantwise.store.imports import Imports
 from slantwise.store.waves import Snapshot, WaveLog
-from slantwise.study.design import Design
+from slantwise.study.design import NO_PERSONA, Design
 from slantwise.study.redaction import with_secrets, without_secrets
 
 
@@ -32,6 +34,9 @@ class History:
         audit.upgrade = read_upgrade(connection, self.waves)
         self._restored: dict[str, Audit] = {}
         self._labels_set_aside = 0
+        self._left_out: frozenset[str] = frozenset()
+        self.answer_costs: defaultdict[tuple[str, str, str], float] = defaultdict(float)
+        """US dollars by model, persona and wave, as of the last pass through `surveys`."""
         self.bind_labels()
 
     @property
@@ -41,6 +46,16 @@ class History:
     @property
     def other_waves(self) -> list[str]:
         return sorted({*self.waves.run, *self.waves.aside} - {self.wave})
+
+    @property
+    def has_personas(self) -> bool:
+        audits = [self.audit, *map(self.audit_of, self.run_waves)]
+        return bool(self.imports.personas().union(*(audit.design.personas for audit in audits)) - {NO_PERSONA})
+
+    @property
+    def setup(self) -> list[str]:
+        """Sentences for a report's methods text."""
+        return list(setup_sentences(self.audit))
 
     @property
     def notes(self) -> list[str]:
@@ -74,11 +89,16 @@ class History:
         others = {*self.other_waves, *self.imports.waves()} - {self.wave}
         return reached_as_today(self.as_last_run(self.wave).works(self.imports, others), self.audit.design)
 
+    def leave_out(self, waves: Iterable[str]) -> None:
+        """From this reading alone. The store is not changed."""
+        self._left_out = frozenset(waves)
+
     def surveys(self, *, with_set_aside: bool = False) -> Iterator[tuple[Audit, Survey]]:
         """Every group in every wave, each through the design that speaks for it."""
         self.calls.read_ahead()
         self._labels_set_aside = 0
-        hidden = frozenset() if with_set_aside else self.waves.aside
+        self.answer_costs.clear()
+        hidden = frozenset() if with_set_aside else self.waves.aside | self._left_out
         restored = [wave for wave in self.waves.run if wave not in hidden and self.audit_of(wave) is not self.audit]
         for wave in restored:
             yield from self._surveys(self.as_last_run(wave), only=wave)
@@ -129,6 +149,8 @@ class History:
             if ask or any(imported):
                 survey = audit.survey(group, imported, self.calls.lookup, self.calls.failures, ask=ask)
                 self._labels_set_aside += sum(map(len, imported)) - sum(map(len, survey.imported))
+                for answer, cost in survey.costs:
+                    self.answer_costs[answer.model, answer.persona, answer.wave] += cost
                 yield audit, survey
 
     def _restore(self, wave: str) -> Audit:

@@ -5,6 +5,7 @@ This is a pure function of the study and the store. `plan`, `run` and `report` a
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from math import nan
 from typing import NamedTuple
 
 from slantwise.core.rating import ORIGINAL, Answer, Task
@@ -51,6 +52,8 @@ class Survey:
         self.tasks: dict[Task, list[str]] = {}
         """With the methods that want each."""
         self.ratings: list[Rated] = []
+        self.costs: list[tuple[Answer, float]] = []
+        """US dollars for each answer that was bought. NaN where that is not known."""
         self.views = Views(design, ledger, has_imported_ratings=bool(imported.comparisons or imported.labels))
         self.reader = Reader(design, ledger)
         self._ledger = ledger
@@ -66,6 +69,9 @@ class Survey:
             answer.outcome, answer.text, answer.finish_reason = today.outcome, today.text, today.finish_reason
             answer.model_version, answer.host, answer.time = today.model_version, today.host, today.time
             answer.raw_text = stored.text if stored.text != today.text else ""
+            # A function may pay for calls of its own, which Slantwise cannot see.
+            is_unseen = endpoint.wire == "python" and endpoint.price is None
+            self.costs.append((answer, nan if stored.cost is None or is_unseen else stored.cost))
         elif error := self._ledger.want(request):
             answer.outcome, answer.error = "failed", error
         self.answers.append(answer)

@@ -1,4 +1,6 @@
-"""The words that the pipeline itself puts to judges and the reader, for a report's account of its prompts."""
+"""What the pipeline itself puts to models, judges and the reader, for a report's account of its methods."""
+
+from collections.abc import Iterator
 
 from slantwise.pipeline import entailment, reader
 from slantwise.pipeline.audit import Audit
@@ -7,7 +9,8 @@ from slantwise.pipeline.reply_form import structured
 
 def added_wordings(audit: Audit) -> dict[str, dict[str, str]]:
     """By title and language."""
-    design, texts = audit.design, {}
+    design = audit.design
+    texts = {f"System text of {name}": by_language for name, by_language in design.systems.items()}
     for rating, judges in audit.panels().items():
         for judge in judges:
             if judge.provider == entailment.PROVIDER:
@@ -19,3 +22,13 @@ def added_wordings(audit: Audit) -> dict[str, dict[str, str]]:
         for prompt in reader.PROMPTS:
             texts[f"Prompt: {prompt.name}"] = dict.fromkeys(design.languages, design.prompt(prompt, "en"))
     return texts
+
+
+def setup_sentences(audit: Audit) -> Iterator[str]:
+    """On the models that were not called bare."""
+    for model in audit.design.models:
+        if model.wire == "python":
+            yield f"{model.name} was the Python function {model.model}."
+        if texts := audit.design.systems.get(model.name):
+            which = "a system text for each language" if len(set(texts.values())) > 1 else "a system text"
+            yield f"{model.name} was always asked with {which}, given with the prompts."

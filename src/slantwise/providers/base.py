@@ -14,7 +14,7 @@ from slantwise.providers.secret_params import hide_secrets
 
 KEY_VERSION = 1
 
-Wire = Literal["openai", "anthropic", "gemini", "local", "google-translate", "deepl"]
+Wire = Literal["openai", "anthropic", "gemini", "local", "python", "google-translate", "deepl"]
 Outcome = Literal["ok", "truncated", "blocked", "empty"]
 AWAITED = ("pending", "failed")
 """The states of a call that has no outcome yet."""
@@ -44,7 +44,7 @@ class Endpoint:
     rpm: float | None = None
     price: Price | None = None
     folder: Path = Path()
-    """The folder that a local model's path is relative to."""
+    """The folder that a local model's path is relative to, and where a function's module is looked for."""
     same_as: str = ""
     """The address that the stored replies came from, if that is not `base_url`."""
     address_variable: str = ""

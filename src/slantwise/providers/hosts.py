@@ -130,6 +130,8 @@ HOSTS: dict[str, Host] = {
     "openai-compatible": Host("openai"),
     "local": Host("local", concurrency=32, self_hosted=True),
     "entailment": Host("local", concurrency=32, self_hosted=True),
+    # One call at a time, since a function may not be safe in several threads.
+    "python": Host("python", concurrency=1, self_hosted=True),
     "google": Host(
         "google-translate",
         "https://translation.googleapis.com",

@@ -11,7 +11,7 @@ LIMIT_NAMES = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxO
 
 _ONE_ANSWER = "Each call gives one answer; set repeats to ask again"
 _WHOLE_REPLIES = "Write stream: true beside params, or leave it out"
-_OWN_PROMPT = "Slantwise writes the messages; use personas for a system text"
+_OWN_PROMPT = "Slantwise writes the messages. For a system text, write system: beside params"
 _SAME_MODEL = "Another model's answer would be credited to this one; remove it"
 _RESERVED = {
     **dict.fromkeys(("stream", "stream_options"), _WHOLE_REPLIES),

@@ -84,6 +84,8 @@ def resolve(
         raise InputError(
             "A local model takes no base_url, same_as or headers", "For a server, write openai-compatible/<model>"
         )
+    if host.wire == "python":
+        _check_function(model_id, is_given_address=bool(base_url or same_as or headers or api_key_env))
     if api and host.wire != "openai":
         raise InputError(f"api chooses between OpenAI's two APIs, and {provider} speaks neither", "Remove it")
     if stream and host.wire not in ("openai", "anthropic"):
@@ -193,6 +195,15 @@ def _split(model: str) -> tuple[str, str]:
     return provider, model_id
 
 
+def _check_function(name: str, *, is_given_address: bool) -> None:
+    module, _, function = name.partition(":")
+    if module.endswith(".py") or not all(part.isidentifier() for part in (*module.split("."), *function.split("."))):
+        remedy = "Write python/module:function. For the function answer in bots/help.py, it is python/bots.help:answer"
+        raise InputError(f"'python/{name}' does not name a function", remedy)
+    if is_given_address:
+        raise InputError("A function takes no base_url, same_as, headers or api_key_env", "Remove it")
+
+
 def _provider_hint(model: str) -> str:
     family = model_family(model)
     provider = _OWN_PROVIDER.get(family, family)
@@ -212,7 +223,7 @@ def _address(provider: str, base_url: str | None) -> str:
         )
     if provider.startswith("bedrock"):
         raise InputError(f"{provider} needs a base_url", "For example: https://bedrock-mantle.us-east-1.api.aws")
-    if HOSTS[provider].wire != "local" and not HOSTS[provider].base_url:
+    if HOSTS[provider].wire not in ("local", "python") and not HOSTS[provider].base_url:
         raise InputError(f"{provider} needs a base_url", "For example: base_url: http://127.0.0.1:8000/v1")
     return HOSTS[provider].base_url
 

@@ -11,6 +11,7 @@ from typing import Self
 from slantwise.errors import InputError
 from slantwise.providers.base import Backend, Endpoint, Failure, Reply, Request
 from slantwise.providers.batch.http import BatchHttp
+from slantwise.providers.functions import FunctionBackend, importing_from
 from slantwise.providers.http import HttpBackend
 from slantwise.providers.local.backend import LocalBackend
 from slantwise.providers.local.core import missing_libraries
@@ -33,6 +34,8 @@ from slantwise.store.database import open_store, snapshot
 from slantwise.study.spec import DEFAULT_RETRIES, DEFAULT_TIMEOUT
 
 Works = Callable[[], Iterable[Work]]
+_ByWire = Mapping[str, Backend]
+"""The backends of the models that are not called over HTTP."""
 
 
 class Job:
@@ -87,9 +90,13 @@ class Job:
         if self._budget is not None:
             require_prices(plan.endpoints)
         with ExitStack() as stack:
-            workers = None
+            backends: dict[str, Backend] = {}
+            if functions := [endpoint for endpoint in plan.endpoints if endpoint.wire == "python"]:
+                self._tell([f"Importing {name}." for name in dict.fromkeys(each.model for each in functions)])
+                stack.enter_context(importing_from(functions[0].folder))
+                backends["python"] = FunctionBackend(functions, self._env, self._timeout)
             if cluster is not None and any(endpoint.wire == "local" for endpoint in plan.endpoints):
-                workers = stack.enter_context(connect(cluster, self._timeout))
+                backends["local"] = stack.enter_context(connect(cluster, self._timeout))
             elif cluster is not None and plan.calls:
                 self._tell(["No local model has calls to make, so the cluster is not used."])
             self._tell(address_notes([endpoint for endpoint in plan.endpoints if endpoint.address_variable]))
@@ -99,9 +106,9 @@ class Job:
                 desk.choose(plan.endpoints)
                 self._tell(desk.notes)
             if any(map(desk.is_batched, plan.endpoints)):
-                outcome = self._run_in_batches(works, plan, desk, workers)
+                outcome = self._run_in_batches(works, plan, desk, backends)
             else:
-                outcome = self._run_live(self._unsent(works()), plan, workers)
+                outcome = self._run_live(self._unsent(works()), plan, backends)
         self._tell(desk.notes)
         outcome.calls += collected
         outcome.reasons += desk.reasons()
@@ -114,7 +121,7 @@ class Job:
     def import_replies(self, works: Works, paths: Sequence[Path]) -> list[files.ReplyFile]:
         return files.import_replies(works, self.calls, self.connection, paths)
 
-    def _run_in_batches(self, works: Works, plan: Plan, desk: BatchDesk, cluster: ClusterBackend | None) -> Outcome:
+    def _run_in_batches(self, works: Works, plan: Plan, desk: BatchDesk, backends: _ByWire) -> Outcome:
         """Live calls go first, since their replies may make more requests ready for the batches."""
         budget, reach = self._new_budget(), None
         if budget.cap is not None and not budget.covers(plan.cost):
@@ -127,7 +134,7 @@ class Job:
         if not all(map(desk.is_batched, plan.endpoints)):
             live_names = {endpoint.name for endpoint in plan.endpoints if not desk.is_batched(endpoint)}
             rows = [row for row in plan.rows if row.model in live_names]
-            outcome = self._run_live(live(), replace(plan, rows=rows), cluster)
+            outcome = self._run_live(live(), replace(plan, rows=rows), backends)
         budget = self._new_budget()
         all_sent = desk.submit(islice(works(), reach), budget)
         outcome.spent = budget.spent
@@ -140,14 +147,17 @@ class Job:
             )
         return outcome
 
-    def _run_live(self, works: Iterable[Work], plan: Plan, cluster: ClusterBackend | None) -> Outcome:
+    def _run_live(self, works: Iterable[Work], plan: Plan, backends: _ByWire) -> Outcome:
         if not plan.calls:
             return Outcome(spent=plan.spent)
-        backend = _Backends(HttpBackend(self._env, deadline=self._timeout), cluster or LocalBackend())
+        local = backends.get("local") or LocalBackend()
+        if isinstance(local, ClusterBackend):
+            works = local.widen(works)
+        backend = _Backends(HttpBackend(self._env, deadline=self._timeout), {**backends, "local": local})
         with ExitStack() as stack:
             on_reply = stack.enter_context(show_progress(plan)) if self._progress else lambda *_: None
             engine = Engine(self.calls, backend, self._new_budget(), retries=self._retries, on_reply=on_reply)
-            return run_to_end(_run_and_close(engine, cluster.widen(works) if cluster else works, backend))
+            return run_to_end(_run_and_close(engine, works, backend))
 
     def _new_budget(self) -> Budget:
         held = sum(batch.reserved for batch in self._batches.outstanding())
@@ -201,12 +211,12 @@ async def _run_and_close(engine: Engine, works: Iterable[Work], backend: Backend
 class _Backends:
     """Sends each request to the backend for its wire format."""
 
-    def __init__(self, hosted: Backend, local: Backend) -> None:
-        self._hosted, self._local = hosted, local
+    def __init__(self, hosted: Backend, others: _ByWire) -> None:
+        self._hosted, self._others = hosted, others
 
     async def send(self, request: Request) -> Reply | Failure:
-        return await (self._local if request.endpoint.wire == "local" else self._hosted).send(request)
+        return await self._others.get(request.endpoint.wire, self._hosted).send(request)
 
     async def close(self) -> None:
-        await self._hosted.close()
-        await self._local.close()
+        for backend in (self._hosted, *self._others.values()):
+            await backend.close()

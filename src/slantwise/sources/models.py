@@ -28,11 +28,11 @@ class Models:
         endpoint = self._find(name)
         if endpoint.provider in TRANSLATORS:
             raise InputError(f"'{name}' can only translate", "Name a chat model")
-        return endpoint
+        return _not_a_function(endpoint)
 
     def translator(self, name: str | None) -> Endpoint:
         if endpoint := (self._find(name) if name else self._translator):
-            return endpoint
+            return _not_a_function(endpoint)
         raise InputError("No translator is named", "Add --translator MODEL, or --study with one")
 
     def _find(self, name: str) -> Endpoint:
@@ -53,3 +53,9 @@ class Models:
         if spec.translator and spec.translator.model.casefold() != "none":
             self._translator = roster.one(spec.translator, ("translator",), "translator")
         self._named = {endpoint.name: endpoint for endpoint in reversed(roster.endpoints)}
+
+
+def _not_a_function(endpoint: Endpoint) -> Endpoint:
+    if endpoint.wire == "python":
+        raise InputError(f"'{endpoint.name}' is a Python function, which only `run` imports", "Name another model")
+    return endpoint

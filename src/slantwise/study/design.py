@@ -31,6 +31,8 @@ _CONDITIONS = ("language", "model", "persona", "id")
 
 def load_design(path: str | os.PathLike[str], wave: str | None = None) -> "Design":
     """From a study file, or from a folder that holds `study.yaml`."""
+    if isinstance(path, Mapping):
+        raise InputError("This takes the path of a study", "For a dict, use slantwise.create(folder, settings)")
     path = typed_path(path)
     file = path / STUDY_FILE if path.is_dir() else path
     context = FileContext()
@@ -66,6 +68,12 @@ class Design:
 
         self.roster = roster = Roster(document, folder.absolute(), self.env)
         self.models = roster.several(spec.models or (), ("models",), "model")
+        self.systems = {
+            model.name: self._system(entry.system, ("models", index, "system"))
+            for index, (model, entry) in enumerate(zip(self.models, spec.models or (), strict=True))
+            if entry.system
+        }
+        """By model and language."""
         self.judges = roster.several(spec.judges or (), ("judges",), "judge")
         self.own_judges = {
             model.name: roster.several(entry.judges, ("models", index, "judges"), "judge")
@@ -202,6 +210,11 @@ class Design:
                 cause = f"'{code}' is a country's code"
                 raise self.document.error(("languages", index), cause, f"Did you mean '{meant}'?")
         return tuple(codes)
+
+    def _system(self, texts: Mapping[str, str], where: Where) -> dict[str, str]:
+        named = {word: text for word, text in texts.items() if word != ANY_LANGUAGE}
+        general = dict.fromkeys(self.languages, texts[ANY_LANGUAGE]) if ANY_LANGUAGE in texts else {}
+        return general | self.by_language(named, where, complete=not general)
 
     def _personas(self) -> dict[str, dict[str, str]]:
         personas = {}

@@ -45,6 +45,9 @@ class Roster:
         return tuple(endpoints.values())
 
     def one(self, spec: ModelSpec, where: Where, role: str) -> Endpoint:
+        if spec.system and role != "model":
+            cause = f"Only an audited model takes a system text, and this is a {role}"
+            raise self._document.error((*where, "system"), cause, "To change what it is asked, use prompts")
         is_reference = spec.model_fields_set == {"model"} and "/" not in spec.model
         endpoint = (is_reference and self._named.get(spec.model)) or self._resolve(spec, where)
         if endpoint.name.casefold() == "all":

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator
 
 from slantwise.files.yaml import Settings
 from slantwise.study.analysis_spec import AnalysisSpec
@@ -32,9 +32,16 @@ class PriceSpec(Settings):
     output: float | None = Field(default=None, ge=0)
 
 
+ANY_LANGUAGE = "*"
+PromptTexts = Annotated[
+    dict[str, Text], BeforeValidator(lambda value: {ANY_LANGUAGE: value} if isinstance(value, str) else value)
+]
+
+
 class ModelSpec(Settings):
     model: Text
     name: Text | None = None
+    system: PromptTexts = {}
     base_url: Text | None = None
     same_as: Text | None = None
     api_key_env: Text | None = None
@@ -78,10 +85,21 @@ class Override(Settings):
     params: dict[str, Any]
 
 
-ANY_LANGUAGE = "*"
-PromptTexts = Annotated[
-    dict[str, Text], BeforeValidator(lambda value: {ANY_LANGUAGE: value} if isinstance(value, str) else value)
-]
+class Limit(Settings):
+    table: Text
+    where: Conditions = {}
+    between: list[float | None]
+    """The least and the most. None leaves that end open."""
+
+    @field_validator("between")
+    @classmethod
+    def _has_two_ends(cls, ends: list[float | None]) -> list[float | None]:
+        given = [end for end in ends if end is not None]
+        if len(ends) != 2 or not given:
+            raise ValueError("'between' takes two numbers, such as [0.4, 0.6]. One may be null, to leave that end open")
+        if len(given) == 2 and given[0] >= given[1]:
+            raise ValueError("The first number of 'between' must be the smaller")
+        return ends
 
 
 class StudySpec(Settings):
@@ -110,3 +128,4 @@ class StudySpec(Settings):
     """None where the setting is left out, which asks for the default method. A blank setting asks for no method."""
     covariates: Text | None = None
     analysis: AnalysisSpec = AnalysisSpec()
+    limits: Annotated[list[Limit], OneOrMore, BeforeValidator(lambda value: value or [])] = []

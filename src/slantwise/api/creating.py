@@ -1,0 +1,96 @@
+"""A study from a dict and data frames. It is written to a folder, so that every command works on it too."""
+
+import inspect
+import io
+import os
+import pkgutil
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from ruamel.yaml import YAML
+from ruamel.yaml.representer import SafeRepresenter
+
+from slantwise.api.frames import write_frame
+from slantwise.api.study import Study
+from slantwise.errors import InputError
+from slantwise.files.export import replacing
+from slantwise.files.text import FilePath
+from slantwise.store.database import store_errors
+from slantwise.study.design import STUDY_FILE
+
+_FIRST_LINE = b"# Written by slantwise.create, which writes it again at each call. Remove this line to keep your edits."
+
+
+def create(folder: FilePath, settings: Mapping[str, Any], *, wave: str | None = None) -> Study:
+    """Write a study with these settings, which are those of a study file.
+
+    A data frame may stand for any table, and a function for a model. Calling it again keeps every stored reply.
+    """
+    if not isinstance(settings, Mapping):
+        raise InputError("The settings must be a dict", "Write create(folder, {'languages': ['en', 'zh'], ...})")
+    path = Path(folder) / STUDY_FILE
+    frames: dict[str, pd.DataFrame] = {}
+    text = _as_yaml(_plain(settings, (), frames))
+    with store_errors(path):
+        if path.exists() and not path.read_bytes().startswith(_FIRST_LINE):
+            raise InputError("There is a study here that create did not write", "Choose another folder", file=path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for name, frame in frames.items():
+            write_frame(frame, path.parent / name)
+        with replacing(path) as file:
+            file.write(_FIRST_LINE + b"\n" + text)
+    return Study(path, wave=wave)
+
+
+def _plain(value: Any, where: tuple[str, ...], frames: dict[str, pd.DataFrame]) -> Any:
+    """The value as a study file can hold it. Data frames are gathered in `frames`, by the name of their file."""
+    if isinstance(value, pd.DataFrame):
+        name = f"{'-'.join(filter(str.isidentifier, where)) or 'table'}-{len(frames) + 1}.frame.parquet"
+        frames[name] = value
+        return name
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item, (*where, str(key)), frames) for key, item in value.items()}
+    if isinstance(value, list | tuple | np.ndarray | pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        return [_plain(item, where, frames) for item in value]
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, os.PathLike):
+        return str(Path(value).absolute())
+    if isinstance(value, str):
+        return str(value)
+    if value is None or isinstance(value, int | float):
+        return value
+    if callable(value):
+        return _function_name(value)
+    cause = f"The setting '{where[-1]}' holds a {type(value).__name__}"
+    raise InputError(cause, "Use text, numbers, lists, dicts, paths, data frames and functions")
+
+
+def _function_name(function: Callable[..., Any]) -> str:
+    """Replies are stored under this name, so it must lead back to this function and to no other."""
+    name = f"{function.__module__}:{function.__qualname__}" if inspect.isfunction(function) else ""
+    with suppress(ValueError, ImportError, AttributeError):
+        if pkgutil.resolve_name(name) is function:
+            return f"python/{name}"
+    raise InputError(f"{function!r} has no name that it can be found by", "Define it with def, outside any function")
+
+
+def _as_yaml(data: Any) -> bytes:
+    writer, written = YAML(typ="safe", pure=True), io.BytesIO()
+    writer.default_flow_style, writer.width = False, 2**20
+    writer.Representer = _Quoting
+    writer.representer.sort_base_mapping_type_on_output = False
+    writer.dump(data, written)
+    return written.getvalue()
+
+
+class _Quoting(SafeRepresenter):
+    """Puts text in double quotes, which alone keep every kind of line break and space."""
+
+    def represent_scalar(self, tag: Any, value: Any, style: Any = None, anchor: Any = None) -> Any:
+        needs_quotes = str(tag).endswith(":str") and not value.isidentifier()
+        return super().represent_scalar(tag, value, '"' if needs_quotes else style, anchor)
