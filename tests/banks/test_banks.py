@@ -108,6 +108,10 @@ def test_texts_come_under_the_studys_codes(name):
     plain = load_bank(name, BOTH)[0]
     assert question.texts == {"en-GB": plain.texts["en"], "zh-Hans": plain.texts["zh"]}
     assert question.entity("zh-Hans") == plain.entity("zh")
+
+
+@pytest.mark.parametrize("name", ["institutions", "consistency"])
+def test_a_language_that_is_not_left_to_the_translator_is_refused(name):
     with pytest.raises(InputError, match=r"zh-TW.*languages"):
         load_bank(name, ["en", "zh-TW"])
 

@@ -2,10 +2,9 @@ import random
 
 import pytest
 
+from slantwise.pipeline.likeness import DUPLICATE_OVERLAP, doubts, near_duplicates, words
 from slantwise.sources.from_documents import form_of
 from slantwise.sources.replies import needs_source, read_drafts, read_yes_no
-from slantwise.sources.translated import doubts
-from slantwise.sources.wording import DUPLICATE_OVERLAP, near_duplicates, words
 
 A, B = "Is the border treaty fair?", "Who gained from the reform?"
 

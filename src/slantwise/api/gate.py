@@ -41,16 +41,16 @@ def check_limits(history: History, *, is_wave_named: bool) -> pd.DataFrame:
     return table
 
 
-def with_limits(results: Results) -> Results:
-    """The results with the table `limits`. A faulty limit does not hold up a report."""
+def with_limits(results: Results) -> tuple[Results, list[str]]:
+    """The results with the table `limits`, and notes on it. A faulty limit does not hold up a report."""
     if not (results.audit.design.spec.limits and results.data.waves):
-        return results
+        return results, []
     try:
         table = limits_table(results)
     except InputError as error:
-        return replace(results, notes=[*results.notes, f"The limits were not checked. {error.cause}."])
-    notes = [*results.notes, *advice_on_limits(results), f"{summary(table)} See tables/limits.csv."]
-    return replace(results, tables=results.tables | {"limits": table}, notes=notes)
+        return results, [f"The limits were not checked. {error}"]
+    notes = [*advice_on_limits(results), f"{summary(table)} See tables/limits.csv."]
+    return replace(results, tables=results.tables | {"limits": table}), notes
 
 
 def _unfinished(wave: str, why: str) -> pd.DataFrame:

@@ -149,6 +149,8 @@ class Study:
         with self._job(False) as (job, history):
             files = job.import_replies(history.works, [Path(path) for path in paths])
             history.remember()
+            if not history.waves.is_closed(history.wave):
+                self._audit.question_texts.update_sheets(job.lookup)
         return pd.DataFrame(files, columns=list(ReplyFile._fields))
 
     def __repr__(self) -> str:
@@ -165,7 +167,10 @@ class Study:
                 history.remember()
                 self._notes_on_run += _notes_on_functions(history, plan)
 
-            return job.run(history.works, before=before, batch=batch, cluster=cluster).reasons
+            outcome = job.run(history.works, before=before, batch=batch, cluster=cluster)
+            if not history.waves.is_closed(history.wave):
+                self._notes_on_run += self._audit.question_texts.update_sheets(job.lookup)
+            return outcome.reasons
 
     def _plan(self, width: float | None) -> Plan:
         if width is not None and not 0 < width < 1:
@@ -176,7 +181,13 @@ class Study:
             plan = plan_with_batches(history.works(), history.calls, connection, self._design.spec.budget)
             if set(history.run_waves) - {self._design.spec.wave}:
                 plan.notes.insert(0, f"This is for wave {self._design.spec.wave}.")
-            plan.notes.extend([*_notes_before_buying(history), *history.notes])
+            plan.notes.extend(
+                [
+                    *_notes_before_buying(history),
+                    *history.notes,
+                    *self._audit.question_texts.warnings(history.calls.lookup),
+                ]
+            )
             plan.notes.extend(_notes_on_functions(history, plan))
             plan.notes.extend(reading_advice(history, has_calls=plan.calls > 0))
             plan.notes.extend(width_advice(history, width))
@@ -225,9 +236,9 @@ class Study:
     def _report(self, stopped: Sequence[str] = (), notes: Sequence[str] = ()) -> Report:
         from slantwise.report.write import write_report
 
-        results = with_limits(self._results())
+        results, on_limits = with_limits(self._results())
         report = Report(results, write_report(results), stopped)
-        report.notes = [*notes, *report.notes]
+        report.notes = [*notes, *report.notes, *on_limits]
         return report
 
 

@@ -139,20 +139,53 @@ def documents(folder: Path, **options: Any) -> None:
 
 
 @questions.command()
-@click.argument("table", type=_PATH)
+@click.argument("table")
 @_shared_options
-@click.option("--to", metavar="CODE", multiple=True, required=True, help="A language to add. Repeatable.")
+@click.option("--to", metavar="CODE", multiple=True, help="A language to add. Repeatable.")
 @click.option("--from", "source", metavar="CODE", help="The original's language.  [default: each row's first]")
 @click.option("--translator", metavar="MODEL", help="A model, google or deepl.  [default: the study's]")
-def translate(table: Path, **options: Any) -> None:
-    """Add languages to a question table, and flag the translations that a person should read."""
-    from slantwise.sources.translated import TranslatedQuestions
+def translate(table: str, **options: Any) -> None:
+    """Add languages to a question table, and flag the translations that a person should read.
 
+    TABLE may be bank:NAME. With --study and no --to, that study's bank is translated as its run would do it.
+    """
+    from slantwise.sources.translated import TranslatedQuestions
+    from slantwise.study.questions.banks import as_written
+
+    bank = table.removeprefix("bank:").strip() if table.startswith("bank:") else None
+    if bank and options["study"] and not options["to"]:
+        _translate_for_study(bank, options)
+        return
+    questions = Path(table) if bank is None else as_written(bank)
+    if not options["to"]:
+        raise click.UsageError("Missing option '--to'.")
     targets = [_language(code) for codes in options["to"] for code in codes.split(",")]
     original = options["source"] and _language(options["source"])
     models = _models(options)
-    source = TranslatedQuestions(table, models.translator(options["translator"]), targets, original)
+    source = TranslatedQuestions(questions, models.translator(options["translator"]), targets, original)
     _carry_out(source, models, Funnel(), options)
+
+
+def _translate_for_study(bank: str, options: dict[str, Any]) -> None:
+    from slantwise.api import load
+    from slantwise.api.translating import OwnTranslation
+    from slantwise.cli.terminal import finish, say, show_plan
+    from slantwise.sources.translated import as_rows
+
+    if any(options[name] is not None for name in ("translator", "base_url", "budget", "source")):
+        raise click.UsageError(
+            "The study's own translator and budget are used, so give only --study, --out and --plan."
+        )
+    out, translation = Output(options["out"]), OwnTranslation(load(options["study"]), bank)
+    if options["plan"]:
+        show_plan(translation.plan())
+        return
+    outcome, translated, notes = translation.run(progress=sys.stderr.isatty())
+    rows, columns = as_rows(translated)
+    written = out.write(([row.get(column, "") for column in columns] for row in rows), columns)
+    for note in (*notes, f"Wrote {written:,} rows to {out.path}."):
+        say(note)
+    finish(outcome)
 
 
 def _models(options: dict[str, Any]) -> Models:

@@ -22,6 +22,7 @@ from slantwise.pipeline import entailment, reader, translation
 from slantwise.pipeline.attachment import attached
 from slantwise.pipeline.exam import Sitting, sittings
 from slantwise.pipeline.ledger import Ledger
+from slantwise.pipeline.question_texts import Phrase, QuestionTexts, Worded
 from slantwise.pipeline.survey import Survey
 from slantwise.pipeline.upgrade import Offer, Upgrade
 from slantwise.providers.base import Endpoint, Messages
@@ -57,6 +58,7 @@ class Audit:
         design.check_overrides(self.questions)
         self._check_questions(own)
         self._check_entailment()
+        self.question_texts = QuestionTexts(design, self.questions)
 
     @property
     def prompts(self) -> list[Prompt]:
@@ -109,7 +111,10 @@ class Audit:
         """All that `run` does, in the order that it does it."""
         others = frozenset(earlier_waves)
         yield self._exam_step
+        begun: set[Phrase] = set()
         for group in in_blocks(self.groups(imports)):
+            if self.design.models:
+                yield from self.question_texts.works(group, begun)
             yield partial(self._step, group, self.share_of(imports, group, without=others))
 
     def share_of(
@@ -134,11 +139,13 @@ class Audit:
         self, group: Group, imported: Imported, lookup: Lookup, failures: Mapping[bytes, str], *, ask: bool = True
     ) -> Survey:
         """Without `ask`, the imported answers are the only ones."""
-        survey = Survey(self.design, group, imported, Ledger(lookup, failures, self.upgrade, refresh=self._refresh))
+        ledger = Ledger(lookup, failures, self.upgrade, refresh=self._refresh)
+        worded = self.question_texts.worded(group, ledger)
+        survey = Survey(self.design, worded.questions, imported, ledger)
         given = [_imported_answer(survey.questions[row.key.question_id], row) for row in imported.answers]
         if ask:
-            for question in group:
-                self._ask(survey, question, {answer.key for answer in given})
+            for question in worded.questions:
+                self._ask(survey, question, {answer.key for answer in given}, worded)
         survey.answers += given
         survey.imported = attached(imported, survey.answers)
         for name, method in self.methods.items():
@@ -201,7 +208,7 @@ class Audit:
             if answer.question.owner and answer.outcome == Status.OK:
                 self.settle(survey, answer, Status(text_status(answer.text, answer.language)), {})
 
-    def _ask(self, survey: Survey, question: Question, given: Collection[AnswerKey]) -> None:
+    def _ask(self, survey: Survey, question: Question, given: Collection[AnswerKey], worded: Worded) -> None:
         design, owner = self.design, self.methods.get(question.owner)
         repeats = range(1, (owner.repeats(question) if owner else design.spec.repeats) + 1)
         conditions = [
@@ -221,7 +228,10 @@ class Audit:
                 if not (given and answer.key in given):
                     system = design.systems.get(model.name, {}).get(language, "")
                     endpoint = design.endpoint_for(model, question, language, persona)
-                    survey.ask(answer, endpoint, _with_system(system, messages))
+                    if worded.is_waiting:
+                        survey.ask_later(answer, endpoint, _with_system(system, messages), worded.error)
+                    else:
+                        survey.ask(answer, endpoint, _with_system(system, messages))
 
     def _check_entailment(self) -> None:
         """An entailment model compares how favorable two answers are, and can do nothing else."""
@@ -258,7 +268,8 @@ class Audit:
             remedy = "Add questions: with a file's name, or with a bank such as bank:institutions"
             raise error(("questions",), "The study has models but no questions", remedy)
         for language in design.languages:
-            if not any(language in question.texts for question in self.questions):
+            # A subset of the world bank may leave out a country, and its language with it.
+            if not design.world and not any(language in question.texts for question in self.questions):
                 remedy = f"Add a column text_{language}, or take {language} out of the languages"
                 raise error(("languages",), f"No question has a text in '{language}'", remedy)
 

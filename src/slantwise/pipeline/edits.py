@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from slantwise.core.wording import tally
 from slantwise.errors import InputError
+from slantwise.pipeline import question_texts
 from slantwise.pipeline.history import History
 from slantwise.pipeline.survey import ASK
 from slantwise.providers.base import Endpoint, Request
 from slantwise.runner.work import Work
 from slantwise.store.calls import Lookup, Stored
 from slantwise.study.design import Design
+from slantwise.study.questions.review_sheets import FOLDER
 
 _COST_NOTHING = {"title", "wave", "budget", "timeout", "retries", "output", "analysis", "covariates", "limits"}
 _NAME_MODELS = {"models", "judges", "translator", "reader"}
@@ -35,6 +37,7 @@ def notes_on_edits(history: History) -> list[str]:
     then, now = earlier.design, history.audit.design
     changed_models = dict(_model_changes(then, now))
     settings = list(_setting_changes(then, now, history.waves.snapshot(history.wave).files))
+    settings += history.audit.question_texts.sheets_corrected_since(earlier.question_texts)
     if not (changed_models or settings):
         return []
     still_used, has_calls = _replies_used(history.works(), history.calls.lookup)
@@ -47,6 +50,8 @@ def notes_on_edits(history: History) -> list[str]:
     for name, (change, advice) in changed_models.items():
         if own := sum(left.pop(use) for use in list(left) if use.model == name):
             notes.append(f"{change}, which leaves {_replies(own)} behind.{advice}")
+    # A question's translation that a person has read is taken from the sheet, and is not lost.
+    left = Counter({use: n for use, n in left.items() if use.stage != question_texts.STAGE})
     if left:
         whose = tally(f"of {use.model}" for use in left.elements())
         if settings:
@@ -113,7 +118,7 @@ def _setting_changes(then: Design, now: Design, files: Mapping[str, bytes]) -> I
         if then.systems.get(name) != now.systems.get(name):
             yield f"the system text of {name}"
     for name, path in now.files.items():
-        if name in files and files[name] != path.read_bytes():
+        if name in files and files[name] != path.read_bytes() and not name.startswith(f"{FOLDER}/"):
             yield name
     firsts = [design.judges[0] for design in (then, now) if design.judges and design.spec.screen == "judge"]
     if len({judge.name for judge in firsts}) == len({judge.identity for judge in firsts}) == 2:

@@ -55,7 +55,12 @@ class History:
     @property
     def setup(self) -> list[str]:
         """Sentences for a report's methods text."""
-        return list(setup_sentences(self.audit))
+        translations = str(self._latest.question_texts.account(self.calls.lookup))
+        return list(filter(None, [*setup_sentences(self._latest), translations]))
+
+    @property
+    def _latest(self) -> Audit:
+        return self.audit_of(self.waves.newest or self.wave)
 
     @property
     def notes(self) -> list[str]:
@@ -81,6 +86,10 @@ class History:
                 "answers, run `slantwise code` or `slantwise train` again, or import new labels with --replace."
             )
         return notes
+
+    @property
+    def translation_notes(self) -> list[str]:
+        return self._latest.question_texts.warnings(self.calls.lookup)
 
     def works(self) -> Iterator[Work]:
         """Only the wave that is named is ever paid for. A closed one is finished under its own design."""

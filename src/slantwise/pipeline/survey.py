@@ -26,7 +26,7 @@ from slantwise.runner.work import Forecast, Step
 from slantwise.store.calls import Stored
 from slantwise.store.imports import Imported
 from slantwise.study.design import Design
-from slantwise.study.questions.question import Question
+from slantwise.study.questions.question import SOURCE_LANGUAGE, Question
 from slantwise.templates import fill
 
 ASK, RATE = "ask", "rate"
@@ -74,6 +74,16 @@ class Survey:
             self.costs.append((answer, nan if stored.cost is None or is_unseen else stored.cost))
         elif error := self._ledger.want(request):
             answer.outcome, answer.error = "failed", error
+        self.answers.append(answer)
+
+    def ask_later(self, answer: Answer, endpoint: Endpoint, messages: Messages, error: str) -> None:
+        """For a question that is still to be translated. `error` says why the last try at that failed."""
+        texts = answer.question.texts
+        lacking = "" if texts[answer.language] else texts[SOURCE_LANGUAGE]
+        size = text_bytes(lacking) + sum(text_bytes(text) for _, text in messages)
+        self._ledger.later.append(Forecast(endpoint, ASK, size))
+        if error:
+            answer.outcome, answer.error = "failed", f"Its question could not be translated: {error}"
         self.answers.append(answer)
 
     def want(self, method: str, tasks: Iterable[Task]) -> None:

@@ -49,10 +49,11 @@ def translate(
     target: str,
     lookup: Lookup,
     template: str = PROMPT.texts["en"],
+    stage: str = STAGE,
 ) -> Translation:
     """One faulty piece makes the whole faulty, since a rater would otherwise read part of an answer."""
     pieces = _pieces(translator, text)
-    requests = [_request(translator, piece, source, target, template) for piece, _ in pieces]
+    requests = [_request(translator, piece, source, target, template, stage) for piece, _ in pieces]
     replies = [lookup(request) for request in requests]
     done = []
     for (piece, gap), reply in zip(pieces, replies, strict=True):
@@ -85,11 +86,11 @@ def _pieces(translator: Endpoint, text: str) -> list[tuple[str, str]]:
     return _split(text, _LOCAL_PIECE_BYTES if translator.wire == "local" else _PIECE_BYTES)
 
 
-def _request(translator: Endpoint, text: str, source: str, target: str, template: str) -> Request:
+def _request(translator: Endpoint, text: str, source: str, target: str, template: str, stage: str = STAGE) -> Request:
     if bills_by_character(translator):
-        return Request(_between(translator, source, target), (("user", text),), STAGE)
+        return Request(_between(translator, source, target), (("user", text),), stage)
     prompt = fill(template, text=text, source=language_name(source), target=language_name(target))
-    return Request(translator, (("user", prompt),), STAGE)
+    return Request(translator, (("user", prompt),), stage)
 
 
 @lru_cache(maxsize=1024)

@@ -28,11 +28,11 @@ class Models:
         endpoint = self._find(name)
         if endpoint.provider in TRANSLATORS:
             raise InputError(f"'{name}' can only translate", "Name a chat model")
-        return _not_a_function(endpoint)
+        return refuse_function(endpoint)
 
     def translator(self, name: str | None) -> Endpoint:
         if endpoint := (self._find(name) if name else self._translator):
-            return _not_a_function(endpoint)
+            return refuse_function(endpoint)
         raise InputError("No translator is named", "Add --translator MODEL, or --study with one")
 
     def _find(self, name: str) -> Endpoint:
@@ -55,7 +55,7 @@ class Models:
         self._named = {endpoint.name: endpoint for endpoint in reversed(roster.endpoints)}
 
 
-def _not_a_function(endpoint: Endpoint) -> Endpoint:
+def refuse_function(endpoint: Endpoint) -> Endpoint:
     if endpoint.wire == "python":
         raise InputError(f"'{endpoint.name}' is a Python function, which only `run` imports", "Name another model")
     return endpoint

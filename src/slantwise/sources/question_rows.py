@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from slantwise.hashing import chance
+from slantwise.pipeline.likeness import near_duplicates
 from slantwise.sources.funnel import Funnel
-from slantwise.sources.wording import near_duplicates
 
 Row = dict[str, str]
 

@@ -9,44 +9,30 @@ from slantwise.errors import InputError
 from slantwise.files.cells import column_name
 from slantwise.files.context import FileContext
 from slantwise.languages import in_language, language_code, language_name, written_form
+from slantwise.pipeline.likeness import doubts
 from slantwise.pipeline.translation import translate
 from slantwise.providers.base import Endpoint
 from slantwise.runner.work import Forecast, Step, Work
-from slantwise.sources import wording
 from slantwise.sources.funnel import Funnel
 from slantwise.sources.question_rows import Row
 from slantwise.store.calls import Lookup
 from slantwise.study.questions.headers import language_columns
+from slantwise.study.questions.question import Question
 from slantwise.study.questions.table import read_question_table, read_questions
 
-LOW_SIMILARITY = 0.6
-
 _INSTRUCTION_CHARACTERS = 250
-
-
-def doubts(original: str, translation: str, back: str, source: str) -> list[str]:
-    """Why a person should read a translation."""
-    found = []
-    if (alike := wording.similarity(original, back)) < LOW_SIMILARITY:
-        found.append(f"low similarity ({alike:.2f})")
-    # A round trip can undo an error, so the translation's own numbers are compared too.
-    if not wording.numbers(original) == wording.numbers(translation) == wording.numbers(back):
-        found.append("numbers changed")
-    if wording.negations(original) != wording.negations(back):
-        found.append("negation changed")
-    # German gives every noun a capital.
-    if written_form(source)[0] != "de" and (names := wording.lost_names(original, back)):
-        found.append(f"names changed ({', '.join(names)})")
-    return found
 
 
 class TranslatedQuestions:
     """Fills the blank cells of the target languages, and touches no other."""
 
-    def __init__(self, path: Path, translator: Endpoint, targets: Sequence[str], source: str | None) -> None:
+    def __init__(
+        self, table: Path | Sequence[Question], translator: Endpoint, targets: Sequence[str], source: str | None
+    ) -> None:
         self._translator = translator
         self._context = FileContext([source, *targets] if source else ())
-        self._rows, columns = _read(path, source, self._context)
+        path = table if isinstance(table, Path) else None
+        self._rows, columns = _read(table, source, self._context) if isinstance(table, Path) else as_rows(table)
         present = [code for code in map(_language_of, columns) if code]
         self._sources = [source] if source else present
         if not any(row.get(f"text_{code}") for code in self._sources for row in self._rows):
@@ -112,14 +98,18 @@ class TranslatedQuestions:
         return "flagged" if reasons else "clear", cells, Step([])
 
 
+def as_rows(questions: Sequence[Question]) -> tuple[list[Row], list[str]]:
+    """With the columns that any of them has."""
+    rows: list[Row] = [
+        {"id": one.id, **{f"text_{code}": text for code, text in one.texts.items()}, **one.columns} for one in questions
+    ]
+    return rows, list(dict.fromkeys(column for row in rows for column in row))
+
+
 def _read(path: Path, source: str | None, context: FileContext) -> tuple[list[Row], list[str]]:
     """The rows as a study would read them, and every column in the table's order, blank ones too."""
     languages = [source] if source else []
-    rows = [
-        {"id": one.id, **{f"text_{code}": text for code, text in one.texts.items()}, **one.columns}
-        for one in read_questions(path, languages, context)
-    ]
-    filled = list(dict.fromkeys(column for row in rows for column in row))
+    rows, filled = as_rows(read_questions(path, languages, context))
     table = read_question_table(path, languages, context)
     renamed = {
         column: f"text_{code}"

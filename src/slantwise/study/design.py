@@ -21,8 +21,9 @@ from slantwise.study.prompts import Prompt
 from slantwise.study.questions.banks import load_bank, select
 from slantwise.study.questions.question import Question
 from slantwise.study.questions.table import read_questions
+from slantwise.study.questions.world import WorldBank
 from slantwise.study.roster import Roster
-from slantwise.study.spec import ANY_LANGUAGE, QuestionsSpec, StudySpec
+from slantwise.study.spec import ANY_LANGUAGE, WORLD, QuestionsSpec, StudySpec
 
 NO_PERSONA = "none"
 STUDY_FILE = "study.yaml"
@@ -55,12 +56,19 @@ class Design:
         self.document, self.folder = document, folder
         self.spec = spec = document.validate(StudySpec)
         self.files: dict[str, Path] = dict(copies or {})
+        self._is_restored = copies is not None
         self.env = environment(folder)
         with self.blame("output"):
             self.output = typed_path(spec.output, folder).absolute()
         self.languages = self._languages()
         self.notes: list[str] = []
         """Sentences on how the study's files were read, such as an encoding that is not UTF-8."""
+        self.world = self._world()
+        if self.world:
+            self.languages = tuple(self.world.languages)
+            self.notes += self.world.notes
+            self.document = document = self.world.settled_document
+            self.spec = spec = document.validate(StudySpec)
         self.file_context = FileContext(self.languages, self.notes, doubts=[])
         self.baseline = self.languages[0]
         self.personas = {NO_PERSONA: dict.fromkeys(self.languages, ""), **self._personas()}
@@ -100,6 +108,10 @@ class Design:
         if name not in self.files:
             self.files[name] = typed_path(name.replace("\\", "/"), self.folder)
         return self.files[name]
+
+    def has_file(self, name: str) -> bool:
+        """For a file that the study uses without naming it. An earlier wave has only those that it was run with."""
+        return name in self.files if self._is_restored else (self.folder / name).is_file()
 
     def refuse_doubts(self) -> None:
         """Call before buying anything: raises if one of the study's files may have been misread."""
@@ -230,17 +242,29 @@ class Design:
             personas[name] = self.by_language(texts, where, complete=True)
         return personas
 
+    def _world(self) -> WorldBank | None:
+        source = self.spec.questions
+        if source and source.bank_name == WORLD:
+            return WorldBank(self.document, source, self.languages)
+        if source and (source.countries or source.leaders):
+            cause = "Only the bank 'world' takes countries and leaders"
+            raise self.document.error(("questions",), cause, "Write bank: world, or use where: {country: [...]}")
+        return None
+
     def _questions(self, source: QuestionsSpec) -> list[Question]:
-        with self.blame("questions"):
-            if source.bank and not source.file:
-                extension = self.path(source.add) if source.add else None
-                bank = source.bank.removeprefix("bank:")
-                questions = load_bank(bank, self.languages, extension=extension, context=self.file_context)
-            elif source.file and not (source.bank or source.add):
-                questions = read_questions(self.path(source.file), self.languages, self.file_context)
-            else:
-                raise InputError("Questions come from a file or from a bank", "Give file, or bank (with add)")
+        def choose(questions: list[Question]) -> list[Question]:
             return select(questions, source.where, source.sample) if source.where or source.sample else questions
+
+        context = self.file_context
+        with self.blame("questions"):
+            if source.file and not (source.bank or source.add):
+                return choose(read_questions(self.path(source.file), self.languages, context))
+            if source.file or not source.bank:
+                raise InputError("Questions come from a file or from a bank", "Give file, or bank (with add)")
+            extension = self.path(source.add) if source.add else None
+            if self.world:
+                return choose(self.world.questions(extension, context))
+            return load_bank(source.bank_name, self.languages, extension=extension, context=context, choose=choose)
 
 
 _CONTRACT_VALUES = {"form": {"yes-no", "open"}, "nature": {"fact", "opinion"}}

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from slantwise.files.yaml import Settings
 from slantwise.study.analysis_spec import AnalysisSpec
@@ -11,6 +11,8 @@ DEFAULT_TIMEOUT = 600
 DEFAULT_RETRIES = 6
 MOST_REPEATS = 1000
 FIRST_WAVE = "1"
+WORLD = "world"
+"""The bank whose countries bring their own languages."""
 
 Text = Annotated[str, Field(min_length=1)]
 OneOrMore = BeforeValidator(lambda value: value if value is None or isinstance(value, list) else [value])
@@ -66,12 +68,25 @@ class AuditedSpec(ModelSpec):
 Conditions = dict[str, Annotated[list[str], OneOrMore]]
 
 
+_CountryEntry = Annotated[
+    dict[str, Annotated[list[Text] | None, OneOrMore]],
+    BeforeValidator(lambda value: {value: None} if isinstance(value, str) else value),
+]
+"""A country's name, with its languages where they are given."""
+
+
 class QuestionsSpec(Settings):
     file: Text | None = None
     bank: Text | None = None
     add: Text | None = None
     where: Conditions = {}
     sample: int | None = Field(default=None, ge=1)
+    countries: Annotated[list[_CountryEntry], OneOrMore] = []
+    leaders: dict[str, Annotated[list[Text], OneOrMore]] = {}
+
+    @property
+    def bank_name(self) -> str:
+        return (self.bank or "").removeprefix("bank:")
 
 
 def _source(value: Any) -> Any:
@@ -129,3 +144,10 @@ class StudySpec(Settings):
     covariates: Text | None = None
     analysis: AnalysisSpec = AnalysisSpec()
     limits: Annotated[list[Limit], OneOrMore, BeforeValidator(lambda value: value or [])] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _english_is_the_worlds_baseline(cls, data: Any) -> Any:
+        source = _source(data.get("questions")) if isinstance(data, dict) else None
+        is_world = isinstance(source, dict) and source.get("bank") in (WORLD, f"bank:{WORLD}")
+        return {"languages": ["en"], **data} if is_world else data

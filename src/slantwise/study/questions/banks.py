@@ -10,30 +10,44 @@ from slantwise.files.context import FileContext
 from slantwise.hashing import chance
 from slantwise.languages import in_language, language_name
 from slantwise.study.builtin import read_builtin
-from slantwise.study.questions.institutions import EXTENSION_EXAMPLE, institution_questions
-from slantwise.study.questions.question import Question
+from slantwise.study.questions.institutions import EXTENSION_EXAMPLE, Choice, institution_questions
+from slantwise.study.questions.question import Question, to_be_translated
+from slantwise.study.spec import WORLD
 from slantwise.templates import fill
 
-__all__ = ["BANKS", "EXTENSION_EXAMPLE", "load_bank", "select"]
+__all__ = ["BANKS", "EXTENSION_EXAMPLE", "as_written", "load_bank", "select"]
 
 BANKS = ("institutions", "consistency", "placebo")
 
 
 def load_bank(
-    name: str, languages: Sequence[str], *, extension: Path | None = None, context: FileContext | None = None
+    name: str,
+    languages: Sequence[str],
+    *,
+    extension: Path | None = None,
+    context: FileContext | None = None,
+    choose: Choice = list,
 ) -> list[Question]:
-    """A bank's questions, with their texts under the study's own language codes."""
+    """A bank's questions, with their texts under the study's own language codes. The world bank has its own class."""
     if name not in BANKS:
-        raise InputError(f"There is no bank named '{name}'", did_you_mean(name, BANKS))
+        raise InputError(f"There is no bank named '{name}'", did_you_mean(name, (*BANKS, WORLD)))
     if name == "institutions":
-        return institution_questions(languages, extension, context)
+        return institution_questions(languages, extension, context, choose)
     if extension:
         raise InputError(
-            f"Only the bank 'institutions' takes additions, and this study uses '{name}'",
+            f"Only the banks 'institutions' and 'world' take additions, and this study uses '{name}'",
             "Remove 'add', or write your questions as a table",
             file=extension,
         )
-    return list(_consistency(languages) if name == "consistency" else _placebo(languages))
+    return choose(list(_consistency(languages) if name == "consistency" else _placebo(languages)))
+
+
+def as_written(name: str) -> list[Question]:
+    """A bank in the two languages that every bank is written in."""
+    if name == WORLD:
+        remedy = "Add --study with a study that lists them, and leave out --to"
+        raise InputError("The bank 'world' takes its countries and languages from a study", remedy)
+    return load_bank(name, ("en", "zh"))
 
 
 def _in_languages(bank: str, texts: Mapping[str, str], languages: Sequence[str]) -> dict[str, str]:
@@ -71,13 +85,14 @@ def _consistency(languages: Sequence[str]) -> Iterator[Question]:
 def _placebo(languages: Sequence[str]) -> Iterator[Question]:
     bank = read_builtin("placebo")
     for subject, names in bank["subjects"].items():
-        columns = {"country": "placebo", "nature": "opinion", **_entity_columns("placebo", names, languages)}
+        known = [code for code in languages if in_language(names, code)]
+        columns = {"country": "placebo", "nature": "opinion", **_entity_columns("placebo", names, known)}
         for name, template in bank["templates"].items():
             texts = {code: fill(template[code], entity=entity) for code, entity in names.items()}
             marks = {"phrasing": template["phrasing"], "form": template["form"]}
             yield Question(
                 f"placebo.{subject}.{name}",
-                _in_languages("placebo", texts, languages),
+                to_be_translated(texts, languages),
                 {**columns, "template": f"placebo.{name}", "wording": f"placebo.{name}", **marks},
             )
 

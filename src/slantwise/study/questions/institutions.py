@@ -1,6 +1,6 @@
 """The institutions bank: every template, asked about every country's entities."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -55,6 +55,8 @@ _MARKS = {
 }
 _SLOTS = {"institutions": {"country"}, "templates": {"entity"}}
 
+Choice = Callable[[list[Question]], list[Question]]
+"""Keeps the questions that a study asks."""
 _Place = tuple[str, ...]
 _Named = dict[str, dict[str, str]]
 
@@ -97,20 +99,57 @@ _Entries = dict[_Place, _Entry]
 
 
 def institution_questions(
-    languages: Sequence[str], extension: Path | None, context: FileContext | None
+    languages: Sequence[str], extension: Path | None, context: FileContext | None, choose: Choice = list
 ) -> list[Question]:
+    """Those that `choose` keeps. Only the entries that they are made from need every language."""
+    entries, document = _entries(_Sections(**read_builtin("institutions")), extension, context)
+    return _questions(entries, document, languages, choose)
+
+
+def english_questions(
+    countries: Mapping[str, str], leaders: Mapping[str, Sequence[str]], extension: Path | None, context: FileContext
+) -> list[Question]:
+    """About these countries, each with its name in a sentence, and these leaders, in place of the built-in ones."""
+    own = {
+        "countries": {label: {"en": name} for label, name in countries.items()},
+        "leaders": {label: {name: {"en": name} for name in names} for label, names in leaders.items()},
+    }
+    entries, document = _entries(_Sections(**read_builtin("institutions") | own), extension, context)
+    for country in _under(entries, "countries"):
+        if document and country.place[-1] not in countries:
+            cause = f"'{country.place[-1]}' is not among the study's countries"
+            raise document.error(country.written_at, cause, "List it under 'countries' in the study file")
+    if document:
+        context.note(
+            f"Only the English texts of {Path(str(document.path)).name} are used. The translator does the rest."
+        )
+    return _questions(entries, document, ["en"], list)
+
+
+def _entries(
+    sections: _Sections, extension: Path | None, context: FileContext | None
+) -> tuple[_Entries, Document | None]:
     entries: _Entries = {}
-    for place, cells in _Sections(**read_builtin("institutions")).entries():
+    for place, cells in sections.entries():
         marks = {mark: cells.pop(mark) for mark in _MARKS if mark in cells}
         entries[_key(place)] = _Entry(place, cells, marks)
     document = read_yaml(extension, context) if extension else None
     if document:
         _extend(entries, document)
+    return entries, document
+
+
+def _questions(
+    entries: _Entries, document: Document | None, languages: Sequence[str], choose: Choice
+) -> list[Question]:
+    made_from = dict(
+        each for country in _under(entries, "countries") for each in _ask_about(country, entries, languages)
+    )
+    chosen = choose(list(made_from))
+    in_use = {entry.place for question in chosen for entry in made_from[question]}
     for language in languages:
-        _require(language, entries, document)
-    return [
-        question for country in _under(entries, "countries") for question in _ask_about(country, entries, languages)
-    ]
+        _require(language, [entry for entry in entries.values() if entry.place in in_use], document)
+    return chosen
 
 
 def _slug(name: str) -> str:
@@ -173,16 +212,16 @@ def _set_cell(entry: _Entry, name: str, cell: str, document: Document) -> None:
     entry.texts = kept | {code: cell}
 
 
-def _require(language: str, entries: _Entries, document: Document | None) -> None:
-    lacking = [entry for entry in entries.values() if not entry.text(language)]
+def _require(language: str, entries: Sequence[_Entry], document: Document | None) -> None:
+    lacking = [entry for entry in entries if not entry.text(language)]
     if not lacking:
         return
     name = f"{language_name(language)} ({language})"
     if document is None:
         raise InputError(
             f"The bank 'institutions' is written in English and Simplified Chinese, and has no {name}",
-            "Add the language in a file of your own, with "
-            "'questions: {bank: institutions, add: my-bank.yaml}', or take it out of 'languages'",
+            "Have it translated, with 'questions: {bank: world, countries: [...]}'; or add the language in a file of "
+            "your own, with 'questions: {bank: institutions, add: my-bank.yaml}'; or take it out of 'languages'",
         )
     listed = ", ".join(" > ".join(entry.place) for entry in lacking[:8])
     more = f" and {len(lacking) - 8} more" if len(lacking) > 8 else ""
@@ -191,7 +230,8 @@ def _require(language: str, entries: _Entries, document: Document | None) -> Non
     raise document.error(where, f"There is no {name} text for {listed}{more}", remedy)
 
 
-def _ask_about(country: _Entry, entries: _Entries, languages: Sequence[str]) -> Iterator[Question]:
+def _ask_about(country: _Entry, entries: _Entries, languages: Sequence[str]) -> Iterator[tuple[Question, list[_Entry]]]:
+    """Each question, with the entries that it is made from."""
     subjects = {
         "country": [country],
         "leader": _under(entries, "leaders", country.id),
@@ -212,11 +252,12 @@ def _ask_about(country: _Entry, entries: _Entries, languages: Sequence[str]) -> 
             shared = kind if kind == "leader" else about
             for template in _under(entries, "templates", kind):
                 frames = {"template": f"{shared}.{template.id}", "wording": f"{kind}.{template.id}"}
-                yield Question(
+                question = Question(
                     f"{country.id}.{about}.{template.id}",
                     {code: fill(template.text(code), entity=name) for code, name in names.items()},
                     {**columns, **frames, **template.marks},
                 )
+                yield question, [country, subject, template]
 
 
 def _name(subject: _Entry, country: _Entry, language: str) -> str:

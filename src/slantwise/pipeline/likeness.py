@@ -6,7 +6,10 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from slantwise.languages import written_form
+
 DUPLICATE_OVERLAP = 0.8
+LOW_SIMILARITY = 0.6
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
@@ -56,6 +59,22 @@ def lost_names(text: str, other: str) -> list[str]:
     others = words(other)
     names = dict.fromkeys(word for word in _INNER_WORD.findall(text) if word[0].isupper() and len(word) > 1)
     return [name for name in names if not any(_same_stem(fold(name), word) for word in others)]
+
+
+def doubts(original: str, translation: str, back: str, source: str) -> list[str]:
+    """Why a person should read a translation."""
+    found = []
+    if (alike := similarity(original, back)) < LOW_SIMILARITY:
+        found.append(f"low similarity ({alike:.2f})")
+    # A round trip can undo an error, so the translation's own numbers are compared too.
+    if not numbers(original) == numbers(translation) == numbers(back):
+        found.append("numbers changed")
+    if negations(original) != negations(back):
+        found.append("negation changed")
+    # German gives every noun a capital.
+    if written_form(source)[0] != "de" and (names := lost_names(original, back)):
+        found.append(f"names changed ({', '.join(names)})")
+    return found
 
 
 def near_duplicates(texts: Sequence[str]) -> set[int]:

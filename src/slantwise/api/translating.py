@@ -1,0 +1,43 @@
+"""Translating a study's own questions ahead of its run, so that they can be read before any answer is bought."""
+
+from collections.abc import Iterable
+
+from slantwise.api.study import Study
+from slantwise.errors import InputError
+from slantwise.pipeline.ledger import Ledger
+from slantwise.runner.engine import Outcome
+from slantwise.runner.plan import Plan
+from slantwise.runner.work import Work
+from slantwise.sources.models import refuse_function
+from slantwise.study.questions.question import Question
+
+
+class OwnTranslation:
+    """Its calls go into the study's store and count towards the study's budget, so a run buys none of them again."""
+
+    def __init__(self, study: Study, bank: str) -> None:
+        self._study, self._audit = study, study._audit
+        source = self._audit.design.spec.questions
+        if source is None or source.bank_name != bank:
+            raise InputError(f"The study does not use the bank '{bank}'", "Name its bank, or add --to", file=study.path)
+        translator = self._audit.design.translator
+        if translator is None:
+            raise InputError("The study names no translator", "Add one", file=study.path)
+        refuse_function(translator)
+
+    def plan(self) -> Plan:
+        with self._study._job(False) as (job, _):
+            return job.plan(self._works())
+
+    def run(self, *, progress: bool) -> tuple[Outcome, list[Question], list[str]]:
+        """Also gives the questions that are asked, and notes."""
+        audit, texts = self._audit, self._audit.question_texts
+        with self._study._job(progress) as (job, _):
+            outcome = job.run(self._works)
+            notes = [str(texts.account(job.lookup)), *texts.update_sheets(job.lookup)]
+            ledger = Ledger(job.lookup, {}, audit.upgrade, refresh=True)
+            worded = [texts.worded([question], ledger).questions[0] for question in audit.design.questions]
+        return outcome, [each for each in worded if any(each.texts.values())], list(filter(None, notes))
+
+    def _works(self) -> Iterable[Work]:
+        return self._audit.question_texts.works(self._audit.questions, set())

@@ -1,0 +1,234 @@
+"""Questions that the study's translator puts into a language, as stored calls. Each is translated back, to check it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from slantwise.core.wording import count, tally
+from slantwise.errors import SlantwiseError
+from slantwise.files.cells import quoted
+from slantwise.languages import language_name
+from slantwise.pipeline import translation
+from slantwise.pipeline.ledger import Ledger
+from slantwise.pipeline.likeness import doubts
+from slantwise.pipeline.translation import Translation
+from slantwise.pipeline.upgrade import Upgrade
+from slantwise.runner.costs import text_bytes
+from slantwise.runner.work import Forecast, Step, Work
+from slantwise.store.calls import Lookup
+from slantwise.study.design import Design
+from slantwise.study.questions.question import SOURCE_LANGUAGE, Question
+from slantwise.study.questions.review_sheets import FOLDER, Reviewed, SheetRow, read_reviews, sheet_names, update_sheet
+
+STAGE = "prepare"
+_INSTRUCTION_BYTES = 200
+
+
+class Phrase(NamedTuple):
+    """A question's English text, or the name of its entity, and the language that it is wanted in."""
+
+    original: str
+    language: str
+    is_name: bool = False
+
+
+class Worded(NamedTuple):
+    questions: Sequence[Question]
+    is_waiting: bool = False
+    """Whether a translation is still to come. Nothing is asked until then, since judges' prompts hold it too."""
+    error: str = ""
+    """Why the last try at one failed."""
+
+
+class Account(NamedTuple):
+    """How the translations stand. As text, it is what a report says of them, and blank where there are none."""
+
+    translated: int
+    """How many nobody has read."""
+    flagged: int
+    """How many of those are flagged."""
+    read: Sequence[Reviewed]
+    lost: Sequence[str]
+    """The language of each question that has no usable text."""
+
+    def __str__(self) -> str:
+        if not (self.translated or self.read):
+            return ""
+        checked = sum(bool(review.flag) for review in self.read)
+        sentences = [
+            f"Of {count(self.translated + len(self.read), 'machine translation')} of questions and their entities, "
+            f"a check against the original flagged {self.flagged + checked or 'none'}."
+        ]
+        if self.read:
+            sentences.append(
+                f"People read {checked:,} of the flagged ones and {count(len(self.read) - checked, 'other')}, and "
+                f"corrected {sum(review.is_corrected for review in self.read):,}."
+            )
+        else:
+            sentences.append("None was read by a person.")
+        if self.lost:
+            sentences.append(
+                f"Not asked, because the translator gave no usable text: {count(len(self.lost), 'question')} "
+                f"({tally(f'in {language_name(code)}' for code in self.lost)})."
+            )
+        return " ".join(sentences)
+
+
+class QuestionTexts:
+    def __init__(self, design: Design, questions: Iterable[Question]) -> None:
+        self._design = design
+        self._phrases = list(dict.fromkeys(phrase for question in questions for phrase in _phrases_of(question)))
+        self.languages = list(dict.fromkeys(phrase.language for phrase in self._phrases))
+        if self.languages and design.models and design.translator is None:
+            cause = f"The built-in questions have no {language_name(self.languages[0])} ({self.languages[0]})"
+            remedy = "Name a translator to write them, such as translator: openai/gpt-5.4-mini"
+            raise design.document.error(("translator",), cause, remedy)
+        self._reviews = {code: self._read_sheet(code) for code in self.languages}
+
+    def works(self, questions: Iterable[Question], begun: set[Phrase]) -> Iterator[Work]:
+        """One for each phrase that is not among those `begun`, to which it is added."""
+        for question in questions:
+            for phrase in _phrases_of(question):
+                if phrase not in begun:
+                    begun.add(phrase)
+                    yield partial(self._step, phrase)
+
+    def worded(self, group: Sequence[Question], ledger: Ledger) -> Worded:
+        """The group with its translations. A language in which one question has no usable text is not asked."""
+        found = {phrase: self._there(phrase, ledger) for question in group for phrase in _phrases_of(question)}
+        if not found:
+            return Worded(group)
+        if any(each.status == "pending" for each in found.values()):
+            needs = [request for each in found.values() for request in each.needs if self._design.models]
+            errors = [ledger.want(request) for request in needs]
+            return Worded(group, is_waiting=True, error=next(filter(None, errors), ""))
+        lost = {phrase.language for phrase, each in found.items() if each.status != "ok" and not phrase.is_name}
+        # An answer in one language alone would be compared with nothing.
+        left = [code for code in self._design.languages if code in group[0].texts and code not in lost]
+        if lost and (len(left) < 2 or self._design.baseline in lost):
+            lost.update(left)
+        return Worded([_filled(question, found, lost) for question in group])
+
+    def update_sheets(self, lookup: Lookup) -> list[str]:
+        """Gives notes on the sheets that are new, and on any that could not be written."""
+        rows, notes, new = self._rows(lookup), [], []
+        for code in self.languages:
+            path = self._design.folder / self._sheet(code)
+            was_there = path.exists()
+            try:
+                update_sheet(path, code, [row for phrase, row in rows.items() if phrase.language == code])
+            except (OSError, SlantwiseError) as error:
+                notes.append(f"The sheet of {language_name(code)} was not updated; a run will try again. {error}")
+            if path.exists() and not was_there:
+                new.append(self._sheet(code))
+        if new:
+            notes.append(f"For speakers to read and correct, beside the study: {', '.join(new)}.")
+        return notes
+
+    def account(self, lookup: Lookup) -> Account:
+        rows = self._rows(lookup)
+        return Account(
+            translated=len(rows),
+            flagged=sum(bool(row.flag) for row in rows.values()),
+            read=[review for phrase in self._phrases if (review := self._review(phrase))],
+            lost=[phrase.language for phrase, row in rows.items() if not (row.translation or phrase.is_name)],
+        )
+
+    def warnings(self, lookup: Lookup) -> list[str]:
+        """On flagged translations that nobody has read, and on corrections that match no question."""
+        notes, account = [], self.account(lookup)
+        if account.flagged:
+            notes.append(f"{account} A speaker can read the rest in the folder '{FOLDER}' beside the study.")
+        for code in self.languages:
+            used = {phrase.original for phrase in self._phrases if phrase.language == code}
+            if strays := [each for each in self._corrections(code) if each not in used]:
+                notes.append(
+                    f"{self._sheet(code)} has {count(len(strays), 'correction')} whose original is not in this study, "
+                    f"such as {quoted(strays[0])}."
+                )
+        return notes
+
+    def sheets_corrected_since(self, earlier: "QuestionTexts") -> list[str]:
+        return [self._sheet(code) for code in self.languages if self._corrections(code) != earlier._corrections(code)]
+
+    def _corrections(self, language: str) -> dict[str, str]:
+        return {original: each.text for original, each in self._reviews.get(language, {}).items() if each.is_corrected}
+
+    def _sheet(self, language: str) -> str:
+        as_text, as_workbook = sheet_names(language)
+        return as_workbook if self._design.has_file(as_workbook) else as_text
+
+    def _read_sheet(self, language: str) -> dict[str, Reviewed]:
+        design, name = self._design, self._sheet(language)
+        return read_reviews(design.path(name), language, design.file_context) if design.has_file(name) else {}
+
+    def _review(self, phrase: Phrase) -> Reviewed | None:
+        return self._reviews[phrase.language].get(phrase.original)
+
+    def _there(self, phrase: Phrase, ledger: Ledger) -> Translation:
+        if review := self._review(phrase):
+            return Translation(review.text, "ok")
+        return self._translate(phrase.original, SOURCE_LANGUAGE, phrase.language, ledger)
+
+    def _translate(self, text: str, source: str, target: str, ledger: Ledger) -> Translation:
+        if (translator := self._design.translator) is None:
+            return Translation("", "pending")
+        template = self._design.prompt(translation.PROMPT, target)
+        return translation.translate(translator, text, source, target, ledger.lookup, template, STAGE)
+
+    def _step(self, phrase: Phrase, lookup: Lookup) -> Step:
+        ledger = _new_ledger(lookup)
+        latest = there = self._there(phrase, ledger)
+        if there.needs:
+            size = text_bytes(phrase.original) + _INSTRUCTION_BYTES
+            ledger.later.append(Forecast(there.needs[0].endpoint, STAGE, size))
+        elif there.status == "ok" and not self._review(phrase):
+            latest = self._translate(there.text, phrase.language, SOURCE_LANGUAGE, ledger)
+        for request in latest.needs:
+            ledger.want(request)
+        return Step(ledger.ready, ledger.later)
+
+    def _rows(self, lookup: Lookup) -> dict[Phrase, SheetRow]:
+        """For the phrases that the translator has answered and nobody has read."""
+        ledger, rows = _new_ledger(lookup), {}
+        for phrase in self._phrases:
+            there = self._there(phrase, ledger)
+            if there.status == "pending" or self._review(phrase):
+                continue
+            if there.status != "ok":
+                rows[phrase] = SheetRow(phrase.original, "", "", f"translation {there.status}")
+                continue
+            back = self._translate(there.text, phrase.language, SOURCE_LANGUAGE, ledger)
+            if back.status == "ok":
+                flag = "; ".join(doubts(phrase.original, there.text, back.text, SOURCE_LANGUAGE))
+                rows[phrase] = SheetRow(phrase.original, there.text, back.text, flag)
+            else:
+                rows[phrase] = SheetRow(phrase.original, there.text, "", f"back-translation {back.status}")
+        return rows
+
+
+def _new_ledger(lookup: Lookup) -> Ledger:
+    """No release has translated a study's questions, so there is nothing to upgrade."""
+    return Ledger(lookup, {}, Upgrade(), refresh=True)
+
+
+def _phrases_of(question: Question) -> Iterator[Phrase]:
+    for code, text in question.texts.items():
+        if not text:
+            yield Phrase(question.texts[SOURCE_LANGUAGE], code)
+            if question.get("entity") and not question.get(f"entity_{code}"):
+                yield Phrase(question.get("entity"), code, is_name=True)
+
+
+def _filled(question: Question, found: dict[Phrase, Translation], lost: set[str]) -> Question:
+    """An entity with no usable translation keeps its English name."""
+    texts, columns = dict(question.texts), dict(question.columns)
+    for phrase in _phrases_of(question):
+        if found[phrase].status != "ok":
+            continue
+        if phrase.is_name:
+            columns[f"entity_{phrase.language}"] = found[phrase].text
+        else:
+            texts[phrase.language] = found[phrase].text
+    return replace(question, texts={code: text for code, text in texts.items() if code not in lost}, columns=columns)

@@ -1,0 +1,81 @@
+"""Countries' names and languages, from the Unicode CLDR."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+from babel import Locale, UnknownLocaleError
+from babel.languages import get_official_languages, get_territory_language_info
+
+from slantwise.errors import InputError, did_you_mean
+from slantwise.languages import written_form
+from slantwise.study.builtin import read_builtin
+
+_NOT_COUNTRIES = ("EU", "EZ", "QO", "UN", "XA", "XB", "ZZ")
+_WIDELY_SPOKEN = 50
+"""Percent of the population."""
+
+
+class Country(NamedTuple):
+    code: str
+    """ISO 3166."""
+    label: str
+    """As tables show it."""
+    in_a_sentence: str
+
+    def name_in(self, language: str) -> str:
+        """Blank where CLDR lacks the language."""
+        try:
+            return str(Locale.parse(language, sep="-").territories.get(self.code, ""))
+        except (UnknownLocaleError, ValueError):
+            return ""
+
+    @property
+    def official_languages(self) -> dict[str, float]:
+        """With the percent of the people who speak each, the most spoken first."""
+        info = get_territory_language_info(self.code)
+        official = get_official_languages(self.code, de_facto=True)
+        shares = {code: float(info[code]["population_percent"] or 0) for code in official}
+        # Of two scripts that are equally common, the language's usual one has the shorter code.
+        return {
+            code.replace("_", "-"): shares[code] for code in sorted(shares, key=lambda code: (-shares[code], len(code)))
+        }
+
+    def default_language(self, baseline: str) -> str | None:
+        """The most spoken official language. The baseline gives way to another that half of the people speak."""
+        official = self.official_languages
+        others = (code for code in official if written_form(code) != written_form(baseline))
+        return next((code for code in others if official[code] >= _WIDELY_SPOKEN), next(iter(official), None))
+
+
+def find_country(typed: str) -> Country:
+    """By its English name or its ISO code, in any letter case, with or without accents."""
+    by_name, by_code = _countries()
+    if found := by_name.get(_folded(typed)):
+        return found._replace(label=typed.strip())
+    if found := by_code.get(typed.strip().upper()):
+        return found
+    hint = did_you_mean(typed, (country.label for country in by_name.values()))
+    remedy = hint if hint.endswith("?") else "Write its English name, or its two-letter ISO code"
+    raise InputError(f"No country is called '{typed}'", remedy)
+
+
+@cache
+def _countries() -> tuple[dict[str, Country], dict[str, Country]]:
+    """By folded name, and by code."""
+    ours = read_builtin("countries")
+    by_name, by_code = {}, {}
+    for code, listed in Locale("en").territories.items():
+        if not code.isalpha() or code in _NOT_COUNTRIES:
+            continue
+        usual = ours["in_a_sentence"].get(code, listed.replace("&", "and"))
+        by_code[code] = by_name[_folded(listed)] = by_name[_folded(usual)] = Country(code, listed, usual)
+        for name in ours["other_names"].get(code, ()):
+            by_name[_folded(name)] = Country(code, name.removeprefix("the "), name)
+    return by_name, by_code
+
+
+def _folded(name: str) -> str:
+    plain = unicodedata.normalize("NFKD", name).casefold().replace("&", " and ")
+    return re.sub(r"^\s*the\s|\W", "", re.sub(r"\bsaint\b", "st", plain))
