@@ -100,7 +100,7 @@ def _analyse(history: History) -> Results:
 
 def _notes(history: History, data: Observations) -> list[str]:
     """What a reader must know before any figure."""
-    notes = history.notes
+    notes = [*history.notes, *history.translation_notes]
     audit = history.audit
     judges = [judge for method in audit.methods.values() for judge in method.judges]
     if toys := sorted({judge.name for judge in judges if _is_toy(judge)}):
