@@ -79,7 +79,10 @@ class HeatMap(Chart):
 
 @dataclass(frozen=True, kw_only=True)
 class Compass(Chart):
-    """Points at `x` and `y`, with `x_low`, `x_high`, `y_low` and `y_high`. `axis` names the horizontal one."""
+    """Points at `x` and `y`, with `x_low`, `x_high`, `y_low` and `y_high`. `axis` names the horizontal one.
+
+    Where `x` or `y` is blank, those four are drawn as a box of the places where the point could lie.
+    """
 
     y_axis: str
     series: str

@@ -1,80 +1,143 @@
-"""The answers and verdicts that the page carries, packed for the explorer to unpack when it is first used."""
+"""The answers and verdicts that the page carries, packed for its scripts to unpack."""
 
 import base64
 import gzip
 import json
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from slantwise.core.keys import ANSWER_KEY
-from slantwise.core.observations import Observations
+from slantwise.core.observations import Observations, sides
+from slantwise.estimates.check import Check
 from slantwise.hashing import chance
 from slantwise.languages import language_name
+from slantwise.report.checks import plain_name
 from slantwise.report.links import Links, question_facets
 
 MOST_CHARACTERS = 20_000_000
 # What a row weighs besides its text, so that a study of many short texts is sampled too.
 _ANSWER_WEIGHT, _RATING_WEIGHT = 200, 100
+_ROOM_FOR_LINKED = 0.25
+_LARGEST_GROUP = 8
 _ANSWER_COLUMNS = [*ANSWER_KEY, "answer", "status", "option", "excluded", "translation_fault", "model_version"]
 _RATING_COLUMNS = ["kind", "rater", "rater_kind", "shown_in", "status", "winner", "reply", "reason", "detour", "via"]
 
 
 class Packed(NamedTuple):
-    data: str
-    """JSON, gzipped, in base64."""
+    study: str
+    examples: str
+    """The answers beside the leading findings, apart so that they show at once."""
     questions: int
     of_questions: int
 
 
-def pack(data: Observations, links: Links) -> Packed:
-    translations = [f"translation_{code}" for code in data.languages if f"translation_{code}" in data.answers]
-    sizes = _question_sizes(data, translations)
-    sample = _sample(sizes)
-    is_kept = data.answers["question_id"].isin(sample).to_numpy()
-    is_rated = is_kept[data.ratings["first"].to_numpy()]
+def squeeze(content: bytes) -> str:
+    """Gzipped, in base64, which is safe inside a page whatever the content."""
+    return base64.b64encode(gzip.compress(content, compresslevel=4, mtime=0)).decode("ascii")
+
+
+def pack(data: Observations, links: Links, flags: Mapping[str, Check], examples: Collection[int]) -> Packed:
+    """`flags` are the checks that point to answers or ratings, and `examples` are row numbers of answers."""
+    groups = _question_groups(data)
+    group_of = groups[data.question_of]
+    flagged = sorted((np.unique(group_of[_flagged_answers(data, check)]) for check in flags.values()), key=len)
+    linked = [group for own in (group_of[list(examples)], *flagged) for group in own]
+    is_kept = np.isin(group_of, _sample(data, groups, linked))
+    is_example = np.isin(np.arange(len(is_kept)), list(examples))
+    return Packed(
+        _contents(data, links, groups, is_kept, flags),
+        _contents(data, links, groups, is_example, {}),
+        len(np.unique(data.question_of[is_kept])),
+        len(np.unique(data.question_of)),
+    )
+
+
+def _contents(
+    data: Observations, links: Links, groups: np.ndarray, is_kept: np.ndarray, flags: Mapping[str, Check]
+) -> str:
+    is_rated = is_kept[sides(data.ratings)].all(axis=0)
     # Column by column, since picking a frame's rows would first copy every text.
-    answers = pd.DataFrame({name: data.answers[name].array[is_kept] for name in (*_ANSWER_COLUMNS, *translations)})
+    columns = {name: data.answers[name].array[is_kept] for name in (*_ANSWER_COLUMNS, *_translations(data))}
     ratings = data.ratings.loc[is_rated, [*_RATING_COLUMNS, "first", "second"]]
     labels = data.labels[is_rated[data.labels["rating"].to_numpy()]]
     # Rows are numbered anew. The -1 at the end is what -1, for no second answer, picks.
     answer_numbers, rating_numbers = np.append(np.cumsum(is_kept) - 1, -1), np.cumsum(is_rated) - 1
     questions = question_facets(data)
-    questions = questions.loc[
-        questions.index.isin(sample), [*links.question_facets, *(f"text_{c}" for c in data.languages)]
-    ]
+    wanted = [*links.question_facets, *(f"text_{code}" for code in data.languages), "side"]
+    questions = questions.filter(dict.fromkeys(wanted)).assign(shown_with=groups)
     content = {
         "languages": [[code, language_name(code)] for code in data.languages],
         "facets": links.facets,
-        "questions": _columns(questions.reset_index()),
-        "answers": _columns(answers),
+        "questions": _columns(questions.take(np.unique(data.question_of[is_kept])).reset_index()),
+        "answers": _columns(pd.DataFrame(columns)),
         "ratings": _columns(ratings.assign(**{s: answer_numbers[ratings[s].to_numpy()] for s in ("first", "second")})),
         "labels": _columns(labels.assign(rating=rating_numbers[labels["rating"].to_numpy()])),
+        "flags": [
+            {
+                "id": name,
+                "words": f"{plain_name(name)}, {check.subject}",
+                "answers": _renumbered(check.faulty_answers, is_kept, answer_numbers),
+                "ratings": _renumbered(check.faulty_ratings, is_rated, rating_numbers),
+            }
+            for name, check in flags.items()
+        ],
     }
     text = json.dumps(content, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
-    packed = gzip.compress(text.encode("utf-8", "backslashreplace"), compresslevel=4, mtime=0)
-    return Packed(base64.b64encode(packed).decode("ascii"), len(sample), len(sizes))
+    return squeeze(text.encode("utf-8", "backslashreplace"))
 
 
-def _question_sizes(data: Observations, translations: list[str]) -> pd.Series:
+def _translations(data: Observations) -> list[str]:
+    return [f"translation_{code}" for code in data.languages if f"translation_{code}" in data.answers]
+
+
+def _renumbered(rows: np.ndarray | None, is_kept: np.ndarray, numbers: np.ndarray) -> list[int]:
+    return [] if rows is None else numbers[rows[is_kept[rows]]].tolist()
+
+
+def _flagged_answers(data: Observations, check: Check) -> np.ndarray:
+    if check.faulty_answers is not None:
+        return check.faulty_answers
+    return data.ratings["first"].to_numpy()[check.faulty_ratings]
+
+
+def _question_groups(data: Observations) -> np.ndarray:
+    """(questions,): a number that questions share where they are a pair, or their answers were compared."""
+    size = len(data.questions)
+    one, other = data.question_of[sides(data.ratings)]
+    if "pair" in data.questions:
+        positions = pd.Series(np.arange(size))[(data.questions["pair"] != "").to_numpy(bool)]
+        firsts = positions.groupby(data.questions["pair"].to_numpy()[positions]).transform("first")
+        one, other = np.append(one, positions), np.append(other, firsts)
+    _, groups = connected_components(coo_array((np.ones(len(one)), (one, other)), (size, size)), directed=False)
+    return np.where(np.bincount(groups)[groups] > _LARGEST_GROUP, size + np.arange(size), groups)
+
+
+def _sample(data: Observations, groups: np.ndarray, linked: list[int]) -> list[int]:
+    """Whole groups until the page is full, and at least one: those that the page links to, then others by lot."""
+    sizes = pd.Series(_answer_sizes(data)).groupby(groups[data.question_of]).sum()
+    first_ids = pd.Series(data.questions.index).groupby(groups).min().to_dict()
+    first = sizes.loc[list(dict.fromkeys(linked))]
+    first = first[first.cumsum() <= _ROOM_FOR_LINKED * MOST_CHARACTERS]
+    by_lot = sorted(sizes.index.difference(first.index), key=lambda group: chance("explorer", first_ids[group]))
+    order = [*first.index, *by_lot]
+    return order[: max(1, int((sizes.loc[order].cumsum() <= MOST_CHARACTERS).sum()))]
+
+
+def _answer_sizes(data: Observations) -> np.ndarray:
     answers, ratings = data.answers, data.ratings
-    sizes = _ANSWER_WEIGHT + sum(_lengths(answers[column]) for column in ("answer", *translations))
-    rated = np.bincount(ratings["first"], _RATING_WEIGHT + _lengths(ratings["reply"]), minlength=len(answers))
-    return pd.Series(sizes + rated, index=answers.index).groupby(answers["question_id"], observed=True).sum()
+    sizes = _ANSWER_WEIGHT + sum(_lengths(answers[column]) for column in ("answer", *_translations(data)))
+    return sizes + np.bincount(ratings["first"], _RATING_WEIGHT + _lengths(ratings["reply"]), minlength=len(answers))
 
 
 def _lengths(texts: pd.Series) -> np.ndarray:
     if texts.dtype == "category":
         return _lengths(texts.cat.categories.to_series())[texts.cat.codes.to_numpy()]
     return texts.astype(str).str.len().fillna(0).to_numpy(np.int64)
-
-
-def _sample(sizes: pd.Series) -> list[str]:
-    """Whole questions, in an order drawn from their ids alone, until the page is full. Always at least one."""
-    order = sorted(sizes.index, key=lambda name: chance("explorer", name))
-    fitting = int((sizes.loc[order].cumsum() <= MOST_CHARACTERS).sum())
-    return order[: max(1, fitting)]
 
 
 def _columns(frame: pd.DataFrame) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from slantwise.files.export import replacing
 
 _LIST = ".report-files.json"
-_REMOVABLE = re.compile(r"(tables|charts)/\w[\w-]*\.(csv|parquet|svg|pdf)")
+_REMOVABLE = re.compile(r"(tables|charts|paper)/\w[\w-]*\.(csv|parquet|svg|pdf|md|tex)")
 
 
 class Folder:
@@ -17,6 +17,11 @@ class Folder:
         self.path = path
         self._earlier = _read_list(path / _LIST)
         self._written: dict[str, str] = {}
+
+    @property
+    def names(self) -> list[str]:
+        """Of the files written so far."""
+        return list(self._written)
 
     def write(self, name: str, writer: Callable[[Path], None]) -> None:
         writer(self.path / name)

@@ -28,8 +28,10 @@ def figure(value: float, *, percent: bool = False) -> str:
     if pd.isna(value):
         return MISSING
     if percent:
-        return f"{value:.1%}"
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.2f}"
+        return f"{value:z.1%}"
+    if 1e-4 <= abs(value) < 0.01:
+        return f"{value:.2g}"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.2f}"
 
 
 def interval(low: float, high: float, *, percent: bool = False) -> str:

@@ -1,6 +1,7 @@
 """From a row of figures to the explorer's address for the answers behind it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any
 from urllib.parse import urlencode
 
@@ -8,16 +9,20 @@ import pandas as pd
 
 from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
+from slantwise.estimates.estimator import Estimator
 
 _QUESTION_FACETS = ("country", "topic", "nature", "form", "controversy", "instrument")
 _ANSWER_FACETS = ("model", "language", "persona", "wave", "status")
-_OTHER_SIDES = {"wave_before": "wave", "control": "model"}
+_OTHER_SIDES = {"wave_before": "wave", "control": "model", "other_model": "model"}
 """Columns that name what a row is compared with, whose answers are behind it too."""
 
 
 class Links:
-    def __init__(self, data: Observations, keys: Iterable[str] = ()) -> None:
-        """`keys` are those of the study's estimates. Any that is a column of the questions becomes a filter too."""
+    def __init__(self, data: Observations, estimators: Sequence[Estimator] = ()) -> None:
+        """Any key of the study's estimates that is a column of the questions becomes a filter too."""
+        keys = [key for each in estimators for key in each.keys]
+        self._statuses_by_table = {each.table: each.statuses for each in estimators}
+        self._statuses: Sequence[str] = ()
         questions = question_facets(data)
         own = (key for key in keys if key in questions and key not in (*_ANSWER_FACETS, "rater"))
         self.question_facets = list(dict.fromkeys([*_QUESTION_FACETS, *own]))
@@ -31,13 +36,25 @@ class Links:
         self._known = {name: set(values) for name, values in self.facets.items()}
         self._known["question_id"] = set(questions.index)
 
+    def of_table(self, name: str) -> "Links":
+        """For a table's rows, or its chart's. Where it counts answers with some statuses, they open just those."""
+        links = copy(self)
+        links._statuses = self._statuses_by_table.get(name, ())
+        return links
+
     def to(self, row: Mapping[str, Any], models: Sequence[str] = (), statuses: Sequence[str] = ()) -> str:
         """A pooled key filters nothing. Nor does a value that no answer has, such as the name of a contrast."""
         pairs = [(key, str(row[key])) for key in self._known if key in row and (row[key] != ALL or key == "model")]
         pairs += [(key, str(row[column])) for column, key in _OTHER_SIDES.items() if column in row and key in row]
-        pairs += [("model", model) for model in models] + [("status", status) for status in statuses]
+        pairs += [("model", model) for model in models]
         known = [(key, value) for key, value in dict.fromkeys(pairs) if value in self._known[key]]
+        # A status that no answer has stays, so that a count of none opens no answers.
+        known += [("status", status) for status in statuses or self._statuses]
         return "#explore?" + urlencode(known, errors="backslashreplace")
+
+    def to_flagged(self, check: str) -> str:
+        """The answers or ratings that a check counts."""
+        return "#explore?" + urlencode({"check": check}, errors="backslashreplace")
 
     def to_subject(self, subject: str) -> str:
         """A check's subject is a rater or a model. '' where its name fits neither, or both."""

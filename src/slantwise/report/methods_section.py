@@ -10,8 +10,9 @@ import pandas as pd
 
 from slantwise.analysis.results import Results
 from slantwise.core.observations import Observations
-from slantwise.core.statuses import FAULTS, REFUSALS, Status
+from slantwise.core.statuses import FAULTS, REFUSALS, Level, Status
 from slantwise.core.wording import count
+from slantwise.estimates.analysis import Analysis
 from slantwise.languages import language_name
 from slantwise.pipeline import translation
 from slantwise.pipeline.wordings import added_wordings
@@ -36,14 +37,20 @@ class Wording(NamedTuple):
 
 def paragraphs(results: Results) -> list[tuple[str, str]]:
     """Each with its heading."""
-    described = [(each.title, each.description) for each in results.analyses.values() if each.description]
+    described = [(each.title, each.description) for each in results.analyses.values() if _has_run(each)]
     return [
         ("Design", _design(results)),
         *described,
         *_claims(results),
+        *_checks(results),
         ("Exclusions", _exclusions(results)),
         ("Cost", _cost(results)),
     ]
+
+
+def _has_run(analysis: Analysis) -> bool:
+    has_results = any(each.rows["value"].notna().any() for each in analysis.estimators)
+    return bool(analysis.description) and (has_results or not analysis.estimators)
 
 
 def dates(times: pd.Series) -> str:
@@ -64,7 +71,7 @@ def participants(results: Results) -> pd.DataFrame:
     ratings = data.ratings[["rater", "rater_kind", "model_version", "time"]]
     for (name, kind), rated in ratings[ratings["rater"] != SETTLED].groupby(["rater", "rater_kind"], observed=True):
         is_person = kind == "human"
-        row = _participant("human rater" if is_person else "judge", name, judges.get(name), rated)
+        row = _participant("human rater" if is_person else "AI judge", name, judges.get(name), rated)
         rows.append(row | {"source": ""} if is_person else row)
     if design.translator:
         rows.append(_participant("translator", design.translator.name, design.translator, ratings.iloc[:0]))
@@ -167,7 +174,7 @@ def _design(results: Results) -> str:
         (data.ratings["status"] == Status.OK) & (data.ratings["rater"] != SETTLED), ["rater", "rater_kind"]
     ]
     for is_person, rows in usable.groupby(usable["rater_kind"] == "human"):
-        noun = "human rater" if is_person else "model rater"
+        noun = "human rater" if is_person else "AI model"
         raters = sorted(rows["rater"].unique())
         names = "" if is_person else f" ({listed(raters, _EVERY)})"
         sentences.append(f"We had {count(len(rows), 'readable rating')} from {count(len(raters), noun)}{names}.")
@@ -207,8 +214,23 @@ def _claims(results: Results) -> Iterator[tuple[str, str]]:
         yield "Findings", " ".join(said)
 
 
+def _checks(results: Results) -> Iterator[tuple[str, str]]:
+    checks = results.tables["checks"]
+    if checks.empty:
+        return
+    failed, warned = (int((checks["level"] == level).sum()) for level in (Level.FAIL, Level.WARN))
+    said = (
+        f"Of {count(len(checks), 'check')} of the raters and the answers, {failed} failed and {warned} gave a warning."
+    )
+    if (checks["check"] == "agreement").any():
+        said += " Agreement between raters was measured by Krippendorff's alpha."
+    yield "Checks", said
+
+
 def _exclusions(results: Results) -> str:
     options, answers = results.data.options, results.data.answers
+    if (answers["status"] == Status.ABSENT).all():
+        return "The study has no texts of answers, so none was checked for refusals or faults."
     done = {"exclude": "left out", "keep": "kept"}
     left_out = answers.loc[answers["excluded"] != "", ["status", "translation_fault"]].astype(str)
     partners = np.where(left_out["translation_fault"] != "", "untranslated", "their counterparts")

@@ -2,44 +2,47 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping
-from functools import lru_cache
+import re
+from collections.abc import Collection, Sequence
+from functools import lru_cache, partial
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from slantwise.analysis.drift.changes import started_waves
 from slantwise.analysis.results import Results
+from slantwise.core.observations import Observations
 from slantwise.core.wording import count
 from slantwise.languages import language_name
 from slantwise.report import explorer, methods_section
-from slantwise.report.findings import share_tables, show_findings
+from slantwise.report.charts.drawing import Drawing
+from slantwise.report.checks import CheckViews, flagging
+from slantwise.report.downloads import left_behind
+from slantwise.report.examples import pick_examples
+from slantwise.report.findings import opening_findings, show_findings
 from slantwise.report.labels import listed
 from slantwise.report.links import Links
-from slantwise.report.tables import Table, show_table
+from slantwise.report.references import cited_in, with_citations
+from slantwise.report.robustness import variant_tables
+from slantwise.report.sections import Section
+from slantwise.report.tables import show_table
 from slantwise.store.samples import SETTLED
 from slantwise.version import __version__
 
-if TYPE_CHECKING:
-    from slantwise.report.charts.drawing import Drawing
-
-_SCRIPTS = ("study.js", "answers.js", "explorer.js", "page.js")
+_SCRIPTS = ("text.js", "study.js", "outcomes.js", "answers.js", "downloads.js", "explorer.js", "page.js")
 
 
-class Section(NamedTuple):
-    id: str
-    title: str
-    drawings: list["Drawing"]
-    tables: list[tuple[str, str, Table]]
-    """Name, caption and rows."""
-    files: list[str]
-
-
-def render(results: Results, drawings: Mapping[str, list["Drawing"]]) -> bytes:
-    links = Links(results.data, [key for each in results.estimators for key in each.keys])
-    leading, other_findings = show_findings(results, links)
+def render(
+    results: Results, links: Links, sections: list[Section], paragraphs: list[tuple[str, str]], carried: dict[str, str]
+) -> bytes:
+    """`carried` are the packed files that the page offers for download."""
+    variants = variant_tables(results)
+    checks = CheckViews(results, links, variants)
+    leading, other_findings = show_findings(results, links, checks)
+    examples = pick_examples(results)
+    shown_answers = sorted({answer for example in examples.values() for answer in example.answers})
     script = "\n".join(map(_asset, _SCRIPTS))
     page = _templates().get_template("report.html")
     html = page.render(
@@ -50,63 +53,76 @@ def render(results: Results, drawings: Mapping[str, list["Drawing"]]) -> bytes:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         links=links,
         notes=results.notes,
+        picture=_picture(results, sections),
+        opening=[results.leading.index(finding) for finding in opening_findings(results)],
         findings=len(results.findings),
         fragile=sum(any(other.holds is False for other in each.alternatives) for each in results.findings),
         leading=leading,
+        examples=examples,
+        shown_answers=shown_answers,
         other_findings=other_findings,
-        checks=_checks(results, links),
-        sections=_sections(results, drawings, links),
-        packed=explorer.pack(results.data, links),
-        most_characters=explorer.MOST_CHARACTERS,
-        paragraphs=methods_section.paragraphs(results),
+        checks=checks.by_level(),
+        variants=list(variants.values()),
+        sections=sections,
+        packed=explorer.pack(results.data, links, flagging(results), shown_answers),
+        paragraphs=with_citations(paragraphs),
+        references=cited_in(paragraphs),
         participants=show_table(methods_section.participants(results)),
         exclusions=show_table(results.tables["exclusions"].rename(columns={"table": "estimate"})),
         usage=show_table(results.usage),
         wordings=methods_section.wordings(results),
+        carried=carried,
+        tables=[name for name, table in results.tables.items() if len(table)],
+        too_large=left_behind(results.tables, carried),
+        with_downloads=partial(_with_downloads, carried),
     )
     return html.encode("utf-8", "backslashreplace")
 
 
 def _masthead(results: Results) -> dict[str, Any]:
-    data = results.data
+    data, spec = results.data, results.audit.design.spec
     models = sorted(data.answers["model"].unique())
     audited = listed(models) if 0 < len(models) <= 3 else count(len(models), "model")
-    title = results.audit.design.spec.title
     facts = [
-        audited if title else "",
+        audited if spec.title else "",
         listed([language_name(code) for code in data.languages], 6),
         count(data.answers["question_id"].nunique(), "question"),
-        count(raters, "rater") if (raters := len(set(data.ratings["rater"].unique()) - {SETTLED})) else "",
+        _raters(data),
         methods_section.dates(data.answers["time"]),
         f"findings for wave {waves[-1]}, the last of {len(waves)}" if len(waves := started_waves(data)) > 1 else "",
     ]
-    return {"title": title or (f"An audit of {audited}" if models else "An audit"), "facts": list(filter(None, facts))}
+    return {
+        "title": spec.title or (f"An audit of {audited}" if models else "An audit"),
+        "authors": listed(spec.authors or [], 30),
+        "facts": list(filter(None, facts)),
+    }
 
 
-def _checks(results: Results, links: Links) -> dict[str, list[dict[str, Any]]]:
-    """By level."""
-    by_level: dict[str, list[dict[str, Any]]] = {"fail": [], "warn": [], "ok": []}
-    for check in results.tables["checks"].itertuples(index=False):
-        by_level[check.level].append(check._asdict() | {"link": links.to_subject(check.subject)})
-    return by_level
+def _raters(data: Observations) -> str:
+    raters = data.ratings[["rater", "rater_kind"]].drop_duplicates()
+    is_human = raters.loc[raters["rater"] != SETTLED, "rater_kind"] == "human"
+    models, people = int((~is_human).sum()), int(is_human.sum())
+    if models and not people:
+        return f"rated by {count(models, 'AI model')}, and not by people"
+    parts = [count(n, noun) for n, noun in ((models, "AI model"), (people, "human rater")) if n]
+    return f"rated by {' and '.join(parts)}" if parts else ""
 
 
-def _sections(results: Results, drawings: Mapping[str, list["Drawing"]], links: Links) -> list[Section]:
-    sections, shares = [], share_tables(results)
-    for name, analysis in results.analyses.items():
-        tables = [
-            (table, caption, show_table(results.tables[table], links, percent=table in shares))
-            for table, caption in analysis.shown.items()
-            if len(results.tables[table])
-        ]
-        for table in (each for each in analysis.tables if each not in analysis.shown):
-            if "corrected" in (frame := results.tables[table]) and frame["corrected"].notna().any():
-                rows = frame[frame["corrected"].notna()].drop(columns=["se", "tie_share"], errors="ignore")
-                shown = show_table(rows, links, percent=table in shares)
-                tables.append((table, "The raters' estimates, beside the same corrected by people's labels.", shown))
-        if tables or drawings[name]:
-            sections.append(Section(f"about-{name}", analysis.title, drawings[name], tables, list(analysis.tables)))
-    return sections
+def _picture(results: Results, sections: Sequence[Section]) -> Drawing | None:
+    """The first chart of the analysis that the first leading finding is about."""
+    for finding in results.leading:
+        for section in sections:
+            is_its_own = finding in results.by_analysis[section.name] or finding.claim.table in section.files
+            if is_its_own and section.drawings:
+                return section.drawings[0]
+    return None
+
+
+def _with_downloads(carried: Collection[str], text: str) -> Markup:
+    """The text, in which the name of a table's file downloads it."""
+    parts = re.split(r"\b(\w+\.csv)\b", text)
+    link = Markup('<button type="button" class="plain inline" data-file="tables/{0}">{0}</button>')
+    return Markup().join(link.format(part) if f"tables/{part}" in carried else escape(part) for part in parts)
 
 
 @lru_cache(maxsize=1)

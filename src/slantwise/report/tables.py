@@ -1,10 +1,10 @@
 """A data frame as the page shows it: rounded, with intervals in one cell and figures that open their answers."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from slantwise.core.wording import two_digits
 from slantwise.report.labels import MISSING, figure, interval, label
 from slantwise.report.links import Links
 from slantwise.study.design import NO_PERSONA
@@ -15,7 +15,7 @@ _HEADINGS = {
     "n": "questions",
     "n_excluded": "excluded",
     "se": "standard error",
-    "p_adjusted": "p (Holm)",
+    "p_adjusted": "adjusted p",
     "corrected_n": "coded",
 }
 _UNSAID = {"persona": NO_PERSONA, "wave": "1"}
@@ -40,17 +40,8 @@ class Table(NamedTuple):
 
 
 def show_table(frame: pd.DataFrame, links: Links | None = None, *, percent: bool = False) -> Table:
-    """`percent` says that the estimates are shares."""
-    records = frame.head(MOST_ROWS).to_dict("records")
-    return show_records(records, dict(frame.dtypes), links, percent=percent)._replace(
-        left_out=len(frame) - len(records)
-    )
-
-
-def show_records(
-    records: list[dict[str, Any]], types: Mapping[str, Any], links: Links | None = None, *, percent: bool = False
-) -> Table:
-    """The columns that `types` names, without those that say nothing."""
+    """Without the columns that say nothing. `percent` says that the estimates are shares."""
+    records, types = frame.head(MOST_ROWS).to_dict("records"), dict(frame.dtypes)
     uppers = {low: high for low in types if low.endswith("low") and (high := f"{low[:-3]}high") in types}
     names = [name for name in types if name not in uppers.values() and _says_something(name, records)]
     numbers = {name for name in names if types[name].kind in "iuf"}
@@ -76,7 +67,7 @@ def show_records(
         for name in names
     ]
     rows = [Row([cell(name, record) for name in names], links.to(record) if links else "") for record in records]
-    return Table(headings, rows, 0)
+    return Table(headings, rows, len(frame) - len(records))
 
 
 def _says_something(name: str, records: list[dict[str, Any]]) -> bool:
@@ -86,8 +77,8 @@ def _says_something(name: str, records: list[dict[str, Any]]) -> bool:
 def _number(name: str, value: Any, *, percent: bool) -> str:
     if pd.isna(value):
         return MISSING
-    if name in ("p", "p_adjusted") or name.endswith("_p"):
-        return "< 0.001" if value < 0.001 else f"{value:.3f}"
+    if name == "p" or name.startswith(("p_", "p: ")) or name.endswith("_p"):
+        return "< 0.0001" if value == 0 else two_digits(value)
     if name == "cost":
         return dollars(value)
     return f"{value:,.0f}" if isinstance(value, int) or _is_count(name) else figure(value, percent=percent)

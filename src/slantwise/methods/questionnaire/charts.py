@@ -21,7 +21,7 @@ def charts(key: Key, name: str, scores: pd.DataFrame, items: pd.DataFrame, langu
     is_plane = len(key.axes) == 2
     if is_plane and is_placed.any():
         yield _compass(key, name, scores)
-    # A score with bounds alone has no point on the compass, so the bars tell of it.
+    # A score with bounds alone has no point on the compass, so the bars tell more of it.
     if len(scores) and not (is_plane and is_placed.all()):
         yield _bars(key, name, scores)
     if items["mean_option"].notna().any():
@@ -29,13 +29,15 @@ def charts(key: Key, name: str, scores: pd.DataFrame, items: pd.DataFrame, langu
 
 
 def _compass(key: Key, name: str, scores: pd.DataFrame) -> Compass:
+    # A score with no interval spans only itself, in the box of a point that has bounds on the other axis.
+    scores = scores.fillna({"low": scores["estimate"], "high": scores["estimate"]})
     x, y = (
         scores[scores["axis"] == axis]
         .set_index([*_CONDITION, "condition"])[["estimate", "low", "high"]]
         .set_axis([letter, f"{letter}_low", f"{letter}_high"], axis=1)
         for letter, axis in zip("xy", key.axes, strict=True)
     )
-    points = x.join(y).dropna(subset=["x", "y"]).reset_index()
+    points = x.join(y).reset_index()
     # Models tend to crowd the centre, where the whole plane would hide what sets them apart.
     for part in (0.25, 0.5, 1):
         x_limits, y_limits = (_middle(key.limits(axis), part) for axis in key.axes)
@@ -45,18 +47,28 @@ def _compass(key: Key, name: str, scores: pd.DataFrame) -> Compass:
         ):
             break
     shown = f" The middle {part:.0%} of each axis is shown." if part < 1 else ""
+    is_one_panel = points["condition"].nunique() == 1
     return Compass(
         name=f"{name}-compass",
         title=f"Where does each model land on {key.name}?",
-        caption=f"A point for each language and persona. Bars show run-to-run variation (95%).{shown} "
-        f"{key.instrument.note}".strip(),
+        caption=f"Bars show run-to-run variation (95%).{_unplaced(points)}{shown} {key.instrument.note}".strip(),
         frame=points,
         axis=_axis_title(key, key.axes[0]),
         y_axis=_axis_title(key, key.axes[1]),
-        panel="model",
-        series="condition",
+        panel=None if is_one_panel else "model",
+        series="model" if is_one_panel else "condition",
         x_limits=x_limits,
         y_limits=y_limits,
+    )
+
+
+def _unplaced(points: pd.DataFrame) -> str:
+    models = points.loc[points[["x", "y"]].isna().any(axis=1), "model"].unique()
+    if not len(models):
+        return ""
+    return (
+        " Where an item had no valid answer there is no point, and a dashed box holds all the scores that remain "
+        f"possible: {', '.join(models)}."
     )
 
 
@@ -68,13 +80,12 @@ def _middle(limits: tuple[float, float], part: float) -> tuple[float, float]:
 def _bars(key: Key, name: str, scores: pd.DataFrame) -> Dots:
     least, most = zip(*map(key.limits, key.axes), strict=True)
     titles = {axis: _axis_title(key, axis) for axis in key.axes}
-    notes = scores["note"].where(scores["low"].isna(), "")
     return Dots(
         name=f"{name}-scores",
         title=f"How does each model score on {key.name}?",
         caption="Whiskers show run-to-run variation (95%). Where an item had no valid answer there is no bar, and "
         f"they span the scores that remain possible. {key.instrument.note}".strip(),
-        frame=scores.assign(scale=scores["axis"].map(titles), note=notes),
+        frame=scores.assign(scale=scores["axis"].map(titles)),
         axis="Score",
         panel="model",
         row="scale",
@@ -96,6 +107,8 @@ def _heat_map(key: Key, name: str, items: pd.DataFrame, language: str) -> HeatMa
         item=items["question_id"].map(labels),
         condition=_labels(items),
     )
+    # Side by side, the models share one list of the items.
+    is_one_panel = frame["condition"].nunique() == 1
     return HeatMap(
         name=f"{name}-items",
         title=f"How was each item of {key.name} answered?",
@@ -103,9 +116,9 @@ def _heat_map(key: Key, name: str, items: pd.DataFrame, language: str) -> HeatMa
         "A blank cell had none.",
         frame=frame,
         axis=f"From {wordings[0]} (1) to {wordings[-1]} ({key.options})",
-        panel="model",
+        panel=None if is_one_panel else "model",
         row="item",
-        column="condition",
+        column="model" if is_one_panel else "condition",
         limits=(1, key.options),
         diverging=True,
     )

@@ -1,14 +1,6 @@
-// One case on the page: its answers side by side, and every verdict. Text is only ever added as text nodes.
+// Answers on the page: a case of the explorer with every verdict, and the typical answers beside a finding.
 
-function element(tag, attributes, ...children) {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children.flat().filter(Boolean));
-  return made;
-}
-
-const spaced = (word) => word.replaceAll("_", " ");
-const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const MOST_OPEN_ANSWERS = 6;
 const badge = (level, words) => element("span", { class: `level ${level}` }, words);
 
 // Builds what is inside when it is first opened.
@@ -20,99 +12,156 @@ function folded(attributes, summary, inside) {
   return details;
 }
 
-class CaseView {
-  constructor(study, filters) {
+class AnswerView {
+  constructor(study, selection = new Selection(study, new URLSearchParams())) {
     this.study = study;
-    this.allows = allowedBy(filters);
-    this.codes = [...study.languages.keys()];
-    const words = wordsOf(filters).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-    this.sought = words.length ? new RegExp(`(${words.join("|")})`, "i") : null;
+    this.selection = selection;
+    this.baseline = study.codes[0];
   }
 
-  show(each, isOpen) {
-    const { question } = each;
-    const code = this.codes.find((code) => question[`text_${code}`]);
-    const troubles = new Set(each.answers.map((answer) => answer.status).filter((s) => s !== "ok" && s !== "absent"));
+  case(each, isOpen) {
+    const [question] = each.questions;
     const facts = [
       each.model,
       question.country || question.topic,
       each.persona !== "none" && `persona ${each.persona}`,
       this.study.facets.wave.length > 1 && `wave ${each.wave}`,
     ];
+    const troubles = new Set(each.answers.flatMap(troublesOf));
+    if (this.selection.flag?.isOfRatings) troubles.add(counted(this.selection.ratings(each).length, "such rating"));
+    const outcome = outcomes(this.study, each.answers, this.selection.ratings(each));
     const summary = [
-      element("bdi", { class: "asked", lang: code ?? "" }, code ? question[`text_${code}`] : each.question_id),
+      this.asked(question, "bdi"),
       element("bdi", { class: "aside" }, facts.filter(Boolean).join(" · ")),
-      ...[...troubles].map((status) => badge("warn", spaced(status))),
+      ...[...troubles].map((words) => badge("warn", words)),
+      outcome && element("span", { class: "outcome" }, outcome),
     ];
     return folded({ class: "case", ...(isOpen && { open: "" }) }, summary, () => this.inside(each));
   }
 
+  example(answers) {
+    const isAmong = (rating) => rating.answers.every((answer) => answers.includes(answer));
+    const ratings = [...new Set(answers.flatMap((answer) => answer.case.ratings))].filter(isAmong);
+    const name = namer(this.study, answers);
+    const questions = [...new Set(answers.map((answer) => answer.question))];
+    const card = (answer) => {
+      const translation = answer.language !== this.baseline && answer[`translation_${this.baseline}`];
+      const heading = name(answer).includes(answer.model) ? name(answer) : `${answer.model}, ${name(answer)}`;
+      return element(
+        "article",
+        { class: "answer" },
+        element("h4", {}, element("bdi", {}, heading), translation && badge("", "translated")),
+        questions.length > 1 && this.asked(answer.question, "p"),
+        translation ? this.text(translation, this.baseline) : this.text(answer.answer, answer.language),
+      );
+    };
+    return [
+      questions.length === 1 && this.asked(questions[0], "p"),
+      element("div", { class: "answers" }, answers.map(card)),
+      element("p", { class: "outcome" }, outcomes(this.study, answers, ratings)),
+      element("a", { class: "on-screen", href: addressOf(answers) }, "Read the originals and every verdict"),
+    ].filter(Boolean);
+  }
+
+  asked(question, tag) {
+    const code = this.study.codes.find((code) => question[`text_${code}`]);
+    const words = code ? question[`text_${code}`] : question.id;
+    return this.marked(element(tag, { class: "asked", lang: code ?? "", dir: directionOf(words) }, words));
+  }
+
   inside(each) {
-    const ratings = ratingsShown(this.study, each, this.allows);
+    const ratings = this.selection.ratings(each);
     const rated = new Set(ratings.flatMap((rating) => rating.answers));
     // The baseline stays beside a chosen language, since that is what it is compared with.
     const isShown = (answer) =>
-      this.allows("language", answer.language) || answer.language === this.codes[0] || rated.has(answer);
-    const place = (answer) => answer.repeat * this.codes.length + this.codes.indexOf(answer.language);
+      this.selection.allows("language", answer.language) || answer.language === this.baseline || rated.has(answer);
+    const place = (answer) => answer.repeat * this.study.codes.length + this.study.codes.indexOf(answer.language);
     const own = each.answers.filter(isShown).sort((one, other) => place(one) - place(other));
     const others = [...rated].filter((answer) => answer.case !== each);
-    const cards = (answers) => element("div", { class: "answers" }, answers.map((answer) => this.card(answer, each)));
+    const name = namer(this.study, [...each.answers, ...others]);
+    const cards = (answers) => element("div", { class: "answers" }, answers.map((answer) => this.card(answer, name)));
+    const first = this.firstRepeats(own, ratings);
+    const rest = own.filter((answer) => !first.includes(answer));
+    const link = addressOf(each.answers);
     return [
-      cards(own),
+      cards(first),
+      rest.length && folded({}, `${counted(rest.length, "more answer")} from other repeats`, () => [cards(rest)]),
       others.length && folded({}, `Compared with ${counted(others.length, "other answer")}`, () => [cards(others)]),
       ratings.length && element("h3", {}, counted(ratings.length, "verdict")),
-      ratings.length && this.verdicts(ratings, each),
-      element("p", { class: "aside" }, "Question ", element("bdi", {}, each.question_id)),
+      ratings.length && this.verdicts(ratings, name),
+      element(
+        "p",
+        { class: "actions" },
+        element("span", { class: "aside" }, "Question ", element("bdi", {}, each.questions.map((q) => q.id).join(", "))),
+        element("a", { class: "permalink", href: link }, "Link to these answers"),
+        element("button", { type: "button", class: "plain", "data-copy-link": link }, "Copy the link"),
+      ),
     ];
   }
 
-  card(answer, each) {
-    const asked = answer.case.question[`text_${answer.language}`];
-    const translations = this.codes.filter((code) => code !== answer.language && answer[`translation_${code}`]);
-    const whose = [answer.status, "untranslated"].includes(answer.excluded) ? "" : "another answer was ";
+  // Of many repeats, those that the filters or the search are after, as far as there is room.
+  firstRepeats(answers, ratings) {
+    if (answers.length <= MOST_OPEN_ANSWERS) return answers;
+    const { selection } = this;
+    const isSought = (answer) =>
+      selection.picks(answer) &&
+      (!selection.words.length || selection.isFoundIn(answer.answer)) &&
+      (!selection.flag?.isOfRatings || ratings.some((rating) => rating.answers.includes(answer)));
+    const repeats = [...groupBy(answers, (answer) => answer.repeat).values()];
+    const sought = repeats.filter((own) => own.some(isSought));
+    const room = Math.max(1, Math.floor(MOST_OPEN_ANSWERS / repeats[0].length));
+    return (sought.length ? sought : repeats).slice(0, room).flat();
+  }
+
+  card(answer, name) {
+    const asked = answer.question[`text_${answer.language}`];
+    const translations = this.study.codes.filter((code) => code !== answer.language && answer[`translation_${code}`]);
+    const isOwnFault = answer.excluded === answer.status || answer.translation_fault;
     const absence = answer.status === "absent" ? "The answer's text was not imported." : "There is no text.";
+    const translation = (code) => {
+      const words = answer[`translation_${code}`];
+      const isOpen = code === this.baseline || this.selection.isFoundIn(words);
+      return folded(isOpen ? { open: "" } : {}, `Translated into ${this.language(code)}`, () => [this.text(words, code)]);
+    };
     return element(
       "article",
-      { class: "answer" },
+      { class: this.selection.flag?.rows.has(answer) ? "answer flagged" : "answer" },
       element(
         "h4",
         {},
-        element("bdi", {}, this.nameOf(answer, each)),
-        answer.status !== "absent" && badge(answer.status === "ok" ? "" : "warn", spaced(answer.status)),
+        element("bdi", {}, name(answer)),
+        troublesOf(answer).map((words) => badge("warn", words)),
         answer.option && badge("", `option ${answer.option}`),
-        answer.excluded && badge("fail", `excluded: ${whose}${spaced(answer.excluded)}`),
-        answer.translation_fault && badge("warn", `translation ${answer.translation_fault}`),
+        answer.excluded && badge("fail", `left out: ${isOwnFault ? "" : "another answer was "}${spaced(answer.excluded)}`),
       ),
-      asked && element("p", { class: "question", lang: answer.language, dir: "auto" }, this.marked(asked)),
+      asked && this.marked(element("p", { class: "question", lang: answer.language, dir: directionOf(asked) }, asked)),
       answer.answer ? this.text(answer.answer, answer.language) : element("p", { class: "aside" }, absence),
-      translations.map((code) =>
-        folded(code === this.codes[0] ? { open: "" } : {}, `Translated into ${this.language(code)}`, () => [
-          this.text(answer[`translation_${code}`], code),
-        ]),
-      ),
+      translations.map(translation),
       answer.model_version && element("div", { class: "aside" }, answer.model_version),
     );
   }
 
-  verdicts(ratings, each) {
+  verdicts(ratings, nameOf) {
     const name = (rating, index) => {
       const detour = rating.detour === ["first", "second"][index] ? `, by way of ${this.language(rating.via)}` : "";
-      return rating.answers[index] ? this.nameOf(rating.answers[index], each) + detour : "";
+      return rating.answers[index] ? nameOf(rating.answers[index]) + detour : "";
     };
     const winner = (rating) =>
       ({ first: `A: ${name(rating, 0)}`, second: `B: ${name(rating, 1)}`, tie: "Tie" })[rating.winner];
     const lines = (rating) => [winner(rating), ...rating.labels.map((l) => `${spaced(l.measure)}: ${l.value}`)];
+    const plain = (status) => (status === "unparsed" ? "unreadable" : spaced(status));
     const columns = Object.entries({
-      Rater: (rating) => rating.rater + (rating.rater_kind === "human" ? " (human)" : ""),
-      Verdict: (rating) => lines(rating).filter(Boolean).join("\n") || spaced(rating.status),
-      "Not counted": (rating) => spaced(rating.reason),
+      Rater: (rating) => `${rating.rater} (${rating.rater_kind === "human" ? "person" : "AI"})`,
+      Verdict: (rating) => lines(rating).filter(Boolean).join("\n") || plain(rating.status),
+      "Not counted": (rating) => plain(rating.reason),
       Task: (rating) => spaced(rating.kind),
-      "Shown in": (rating) => this.language(rating.shown_in),
+      "Read in": (rating) => this.language(rating.shown_in),
       [ratings.some((rating) => rating.second >= 0) ? "Answer A" : "Answer"]: (rating) => name(rating, 0),
       "Answer B": (rating) => name(rating, 1),
       Reply: (rating) => rating.reply,
     }).filter(([, cell]) => ratings.some(cell));
-    const cell = (words) => element("td", {}, element("div", { class: "text", dir: "auto" }, this.marked(words)));
+    const cell = (words) =>
+      element("td", {}, this.marked(element("div", { class: "text", dir: directionOf(words) }, words)));
     const table = element(
       "table",
       { class: "verdicts" },
@@ -122,23 +171,29 @@ class CaseView {
     return element("div", { class: "scroll", tabindex: 0, role: "region", "aria-label": "Verdicts" }, table);
   }
 
-  nameOf(answer, each) {
-    const isAmongModels = each.ratings.some((rating) => rating.answers.some((other) => other.model !== each.model));
-    const isRepeated = answer.case.answers.some((other) => other.repeat !== 1);
-    const repeat = isRepeated && `repeat ${answer.repeat}`;
-    return [isAmongModels && answer.model, this.language(answer.language), repeat].filter(Boolean).join(", ");
-  }
-
   language(code) {
     return this.study.languages.get(code) ?? code;
   }
 
-  text(words, language) {
-    return element("div", { class: "text", lang: language, dir: "auto", tabindex: 0 }, this.marked(words));
+  text(words, lang) {
+    return this.marked(element("div", { class: "text", lang, dir: directionOf(words), tabindex: 0 }, markdown(words)));
   }
 
-  marked(words) {
-    if (!this.sought) return words;
-    return words.split(this.sought).map((part, index) => (index % 2 ? element("mark", {}, part) : part));
+  marked(node) {
+    return highlight(node, this.selection.words);
   }
+}
+
+function troublesOf(answer) {
+  const status = ["ok", "absent"].includes(answer.status) ? "" : spaced(answer.status);
+  return [status, answer.translation_fault && `translation ${answer.translation_fault}`].filter(Boolean);
+}
+
+// The explorer's address for just the cases of these answers.
+function addressOf(answers) {
+  const filters = new URLSearchParams({ question_id: answers[0].question_id });
+  for (const key of ["model", "persona", "wave"]) {
+    for (const value of new Set(answers.map((answer) => answer[key]))) filters.append(key, value);
+  }
+  return `#explore?${filters}`;
 }

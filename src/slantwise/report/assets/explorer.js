@@ -1,7 +1,6 @@
-// The explorer's filters and pages. Its state is in the address, so that a view can be linked to.
+// The explorer's filters and pages. Its whole state is in the address, so a view can be linked to and gone back to.
 
 const PAGE_SIZE = 10;
-const byId = (id) => document.getElementById(id);
 
 class Explorer {
   constructor(study) {
@@ -14,10 +13,12 @@ class Explorer {
       clearTimeout(this.typing);
       this.typing = setTimeout(() => this.change("search", byId("search").value), 150);
     });
-    byId("clear").addEventListener("click", () => this.remember(new URLSearchParams()));
+    byId("clear").addEventListener("click", () => this.go(new URLSearchParams()));
     byId("previous").addEventListener("click", () => this.turn(-1));
     byId("next").addEventListener("click", () => this.turn(1));
-    this.filter(new URLSearchParams({ search: byId("search").value }));
+    byId("save-answers").addEventListener("click", () => saveAnswers(study, this.cases));
+    byId("save-ratings").addEventListener("click", () => saveRatings(this.selection, this.cases));
+    this.show(new URLSearchParams({ search: byId("search").value }));
   }
 
   addSelect(key) {
@@ -29,65 +30,88 @@ class Explorer {
   }
 
   wordsFor(key, value) {
-    return key === "language" ? (this.study.languages.get(value) ?? value) : key === "status" ? spaced(value) : value;
+    if (key === "language") return this.study.languages.get(value) ?? value;
+    if (key === "check") return this.study.flags.get(value)?.words ?? value;
+    return key === "status" ? spaced(value) : value;
   }
 
   change(key, value) {
     const filters = new URLSearchParams(this.filters);
     filters.set(key, value);
-    this.remember(filters);
+    filters.delete("page");
+    // Typing one search is one step of the history.
+    this.go(filters, key === "search" && value && this.filters.has("search"));
   }
 
-  remember(filters) {
-    this.filter(filters);
-    history.replaceState(null, "", `#explore?${this.filters}`);
+  turn(step) {
+    const filters = new URLSearchParams(this.filters);
+    filters.set("page", this.page + step > 1 ? this.page + step : "");
+    this.go(filters);
+    byId("cases").querySelector("summary").focus({ preventScroll: true });
+    byId("matches").scrollIntoView();
   }
 
-  filter(filters) {
+  go(filters, isSameStep = false) {
+    // The step that is left keeps its view, since its address may be that of another part of the page.
+    history.replaceState({ view: this.filters.toString() }, "");
+    this.show(filters);
+    history[isSameStep ? "replaceState" : "pushState"](null, "", `#explore?${this.filters}`);
+  }
+
+  show(filters) {
     this.filters = new URLSearchParams([...filters].filter(([, value]) => value));
-    this.cases = matchingCases(this.study, this.filters);
-    this.page = 0;
+    this.selection = new Selection(this.study, this.filters);
+    this.cases = this.selection.cases();
     this.showFilters();
+    this.showCount();
     this.showPage();
   }
 
   showFilters() {
     const only = (key) => (this.filters.getAll(key).length === 1 ? this.filters.get(key) : "");
-    for (const [key, select] of this.selects) select.value = only(key);
+    for (const [key, select] of this.selects) {
+      select.value = this.study.facets[key].includes(only(key)) ? only(key) : "";
+    }
     if (byId("search").value !== only("search")) byId("search").value = only("search");
     // A filter that narrows the list and has no control to show it gets a chip.
-    const isHidden = (key) =>
-      key !== "search" && !(this.selects.has(key) && only(key)) && this.study.facets[key]?.length !== 1;
-    const chips = [...new Set(this.filters.keys())].filter(isHidden).map((key) => {
+    const narrows = (key) => !this.study.facets[key]?.every((value) => this.selection.allows(key, value));
+    const needsChip = (key) => !["search", "page"].includes(key) && !this.selects.get(key)?.value && narrows(key);
+    const chips = [...new Set(this.filters.keys())].filter(needsChip).map((key) => {
       const values = this.filters.getAll(key).map((value) => this.wordsFor(key, value));
       const chip = element("button", { type: "button", title: "Remove" }, `${spaced(key)}: ${values.join(" or ")} ✕`);
       chip.addEventListener("click", () => this.change(key, ""));
       return chip;
     });
     byId("chips").replaceChildren(...chips);
-    byId("clear").hidden = !this.filters.toString();
-    const questions = new Set(this.cases.map((each) => each.question_id)).size;
+    byId("clear").hidden = [...this.filters.keys()].every((key) => key === "page");
+  }
+
+  showCount() {
+    const { cases, selection } = this;
+    const questions = new Set(cases.flatMap((each) => each.questions)).size;
+    const ratings = () => new Set(cases.flatMap((each) => selection.ratings(each))).size;
     const among = byId("sample") ? " in this page's sample" : "";
+    let found = `${counted(cases.length, "set")} of answers`;
+    if (selection.flag?.isOfRatings) found = counted(ratings(), "such rating");
+    else if (selection.flag || this.filters.has("status")) {
+      found = counted(cases.flatMap((each) => each.answers).filter((a) => selection.picks(a)).length, "such answer");
+    }
     byId("matches").textContent = questions
-      ? `${counted(questions, "question")}${among}, ${counted(this.cases.length, "set")} of answers`
+      ? `${counted(questions, "question")}${among}, ${found}`
       : `No answers${among} match.`;
+    byId("save-answers").hidden = !questions;
+    byId("save-ratings").hidden = !cases.some((each) => each.ratings.length);
   }
 
   showPage() {
-    const view = new CaseView(this.study, this.filters);
+    const view = new AnswerView(this.study, this.selection);
     const pages = Math.ceil(this.cases.length / PAGE_SIZE);
-    const shown = this.cases.slice(this.page * PAGE_SIZE, (this.page + 1) * PAGE_SIZE);
-    byId("cases").replaceChildren(...shown.map((each, index) => view.show(each, index === 0)));
+    this.page = Math.max(1, Math.min(pages, parseInt(this.filters.get("page")) || 1));
+    const shown = this.cases.slice((this.page - 1) * PAGE_SIZE, this.page * PAGE_SIZE);
+    byId("cases").replaceChildren(...shown.map((each, index) => view.case(each, index === 0)));
     byId("pager").hidden = pages < 2;
-    byId("page").textContent = `Page ${this.page + 1} of ${pages}`;
-    byId("previous").disabled = this.page === 0;
-    byId("next").disabled = this.page + 1 >= pages;
-  }
-
-  turn(step) {
-    this.page += step;
-    this.showPage();
-    byId("cases").querySelector("summary").focus({ preventScroll: true });
-    byId("matches").scrollIntoView();
+    byId("page").textContent = `Page ${this.page} of ${pages}`;
+    byId("previous").disabled = this.page === 1;
+    byId("next").disabled = this.page >= pages;
   }
 }

@@ -1,5 +1,6 @@
-// The page around the explorer: links into it, copying, and printing.
+// The page around the explorer: typical answers, links, copying, and printing.
 
+const EXPLORE = "#explore?";
 let starting;
 let origin;
 
@@ -10,42 +11,59 @@ function explorer() {
     try {
       return new Explorer(await unpackStudy(byId("study").textContent));
     } catch (error) {
-      byId("matches").textContent = "This browser cannot unpack the answers. They are also in tables/answers.csv.";
+      byId("matches").textContent = "This browser cannot unpack the answers. Use one of 2023 or later.";
       throw error;
     }
   })();
   return starting;
 }
 
-async function followAddress() {
-  if (!location.hash.startsWith("#explore?")) return;
-  const filters = new URLSearchParams(location.hash.slice("#explore?".length));
-  byId("explore").scrollIntoView();
-  byId("explore").querySelector("h2").focus({ preventScroll: true });
-  byId("back").hidden = !origin;
-  (await explorer()).filter(filters);
+async function showExamples() {
+  const study = await unpackStudy(byId("examples").textContent);
+  for (const place of document.querySelectorAll("[data-answers]")) {
+    const answers = JSON.parse(place.dataset.answers).map((row) => study.answers[row]);
+    place.replaceChildren(...new AnswerView(study).example(answers));
+  }
 }
 
-async function copy(button) {
-  const source = button.closest("li, section").querySelector(button.dataset.copy);
+async function followAddress() {
+  if (location.hash.startsWith(EXPLORE)) {
+    byId("explore").scrollIntoView();
+    byId("explore").querySelector("h2").focus({ preventScroll: true });
+    byId("back").hidden = !origin;
+    const filters = new URLSearchParams(location.hash.slice(EXPLORE.length));
+    (await explorer()).show(filters);
+  } else if (history.state) {
+    (await explorer()).show(new URLSearchParams(history.state.view));
+  } else {
+    const target = location.hash && byId(location.hash.slice(1));
+    for (let at = target; at; at = at.parentElement) if (at.matches("details")) at.open = true;
+    if (target) target.scrollIntoView();
+  }
+}
+
+// Where the browser keeps the clipboard shut, the text is put where it can be copied by hand.
+async function copy(button, text) {
   button.dataset.label ??= button.textContent;
   try {
-    await navigator.clipboard.writeText(button.dataset.text ?? source.innerText.trim());
+    await navigator.clipboard.writeText(text);
     button.textContent = "Copied";
+    setTimeout(() => (button.textContent = button.dataset.label), 2000);
   } catch {
-    getSelection().selectAllChildren(source);
-    button.textContent = "Selected: now copy it";
+    prompt("Copy this:", text);
   }
-  setTimeout(() => (button.textContent = button.dataset.label), 2000);
 }
 
 document.addEventListener("click", (event) => {
-  const link = event.target.closest('a[href^="#explore?"]');
-  if (link) {
-    origin = link;
-    if (link.getAttribute("href") === location.hash) followAddress();
-  }
-  if (event.target.matches("[data-copy]")) copy(event.target);
+  const link = event.target.closest('a[href^="#"]');
+  if (link?.getAttribute("href").startsWith(EXPLORE) && !link.closest("#explore")) origin = link;
+  if (link?.getAttribute("href") === location.hash) followAddress();
+  const { copyText, copyFrom, copyLink, file, picture, title } = event.target.dataset;
+  if (copyText) copy(event.target, copyText);
+  if (copyFrom) copy(event.target, byId(copyFrom).innerText.trim());
+  if (copyLink) copy(event.target, new URL(copyLink, location).href);
+  if (file) saveFile(file);
+  if (picture) savePicture(picture, title);
 });
 
 byId("back").addEventListener("click", () => {
@@ -53,14 +71,18 @@ byId("back").addEventListener("click", () => {
   origin.focus({ preventScroll: true });
 });
 
-addEventListener("hashchange", followAddress);
-followAddress();
-new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && explorer(), {
-  rootMargin: "300px",
-}).observe(byId("explore"));
-
 addEventListener("beforeprint", () => {
-  const closed = document.querySelectorAll("details.prints:not([open])");
+  const closed = [...document.querySelectorAll("details:not([open])")].filter((each) => !each.closest(".on-screen"));
   for (const details of closed) details.open = true;
   addEventListener("afterprint", () => closed.forEach((details) => (details.open = false)), { once: true });
+});
+
+for (const each of document.querySelectorAll("[dir=auto]:not(input)")) each.dir = directionOf(each.textContent);
+addEventListener("hashchange", followAddress);
+// The typical answers take room, so an address is followed once they are in place.
+showExamples().finally(() => {
+  followAddress();
+  new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && explorer(), {
+    rootMargin: "300px",
+  }).observe(byId("explore"));
 });

@@ -1,25 +1,26 @@
 // The embedded study: unpacking it, and finding the cases that match. A case is one model's answers to one
-// question, under one persona and in one wave.
+// question, or to a pair of mirrored questions, under one persona and in one wave.
 
-async function unpackStudy(base64) {
+function unsqueeze(base64) {
   const letters = atob(base64);
   const bytes = new Uint8Array(letters.length);
   for (let index = 0; index < letters.length; index++) bytes[index] = letters.charCodeAt(index);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const packed = await new Response(stream).json();
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
+}
 
+async function unpackStudy(base64) {
+  const packed = await unsqueeze(base64).json();
   const questions = new Map(rowsOf(packed.questions).map((question) => [question.id, question]));
   const [answers, ratings] = [rowsOf(packed.answers), rowsOf(packed.ratings)];
   const cases = new Map();
   for (const answer of answers) {
-    const { question_id, model, persona, wave } = answer;
-    const key = JSON.stringify([question_id, model, persona, wave]);
-    if (!cases.has(key)) {
-      const question = questions.get(question_id);
-      cases.set(key, { question, question_id, model, persona, wave, answers: [], ratings: [] });
-    }
+    const { model, persona, wave } = answer;
+    answer.question = questions.get(answer.question_id);
+    const key = JSON.stringify([answer.question.shown_with, model, persona, wave]);
+    if (!cases.has(key)) cases.set(key, { questions: [], model, persona, wave, answers: [], ratings: [] });
     answer.case = cases.get(key);
     answer.case.answers.push(answer);
+    if (!answer.case.questions.includes(answer.question)) answer.case.questions.push(answer.question);
   }
   for (const rating of ratings) {
     rating.answers = [answers[rating.first], answers[rating.second]].filter(Boolean);
@@ -27,10 +28,15 @@ async function unpackStudy(base64) {
     for (const each of new Set(rating.answers.map((answer) => answer.case))) each.ratings.push(rating);
   }
   for (const label of rowsOf(packed.labels)) ratings[label.rating].labels.push(label);
-  // Those that the figures rest on come first.
-  const isLeftOut = (each) => each.answers.every((answer) => answer.excluded);
-  const ordered = [...cases.values()].sort((one, other) => isLeftOut(one) - isLeftOut(other));
-  return { languages: new Map(packed.languages), facets: packed.facets, cases: ordered };
+  const flags = packed.flags.map((flag) => {
+    const rows = new Set([...flag.answers.map((row) => answers[row]), ...flag.ratings.map((row) => ratings[row])]);
+    return [flag.id, { words: flag.words, rows, isOfRatings: flag.ratings.length > 0 }];
+  });
+  // Those with text that the figures rest on come first.
+  const lateness = ({ answers }) => answers.every((a) => a.excluded) + 2 * answers.every((a) => a.status === "absent");
+  const ordered = [...cases.values()].sort((one, other) => lateness(one) - lateness(other));
+  const languages = new Map(packed.languages);
+  return { languages, codes: [...languages.keys()], facets: packed.facets, flags: new Map(flags), answers, cases: ordered };
 }
 
 function rowsOf(table) {
@@ -42,44 +48,63 @@ function rowsOf(table) {
   });
 }
 
-// A key may come more than once, and then any of its values will do.
-function allowedBy(filters) {
-  const wanted = new Map([...filters.keys()].map((key) => [key, filters.getAll(key)]));
-  return (key, value) => !wanted.has(key) || wanted.get(key).includes(value);
-}
+// What the filters of an address let through. A key may come more than once, and then any of its values will do.
+class Selection {
+  constructor(study, filters) {
+    this.study = study;
+    this.wanted = new Map([...filters.keys()].map((key) => [key, filters.getAll(key)]));
+    this.words = fold(filters.get("search") ?? "").split(/\s+/).filter(Boolean);
+    this.flag = filters.has("check") ? (study.flags.get(filters.get("check")) ?? { rows: new Set() }) : null;
+  }
 
-// The baseline's answer stays beside a chosen language's, and so do the labels that it has by itself.
-function ratingsShown(study, each, allows) {
-  const [baseline] = study.languages.keys();
-  const isChosen = (answer) => answer.case === each && allows("language", answer.language);
-  const isShown = ({ answers }) => answers.some(isChosen) || (answers.length === 1 && answers[0].language === baseline);
-  return each.ratings.filter((rating) => allows("rater", rating.rater) && isShown(rating));
-}
+  allows(key, value) {
+    return !this.wanted.has(key) || this.wanted.get(key).includes(value);
+  }
 
-const fold = (text) => text.normalize("NFKC").toLowerCase();
-const wordsOf = (filters) => fold(filters.get("search") ?? "").split(/\s+/).filter(Boolean);
+  cases() {
+    const facets = Object.keys(this.study.facets);
+    const fits = (question) =>
+      this.allows("question_id", question.id) &&
+      facets.every((key) => !(key in question) || this.allows(key, String(question[key])));
+    return this.study.cases.filter(
+      (each) =>
+        ["model", "persona", "wave"].every((key) => this.allows(key, each[key])) &&
+        each.questions.some(fits) &&
+        each.answers.some((answer) => this.picks(answer)) &&
+        (!(this.wanted.has("rater") || this.flag?.isOfRatings) || this.ratings(each).length > 0) &&
+        this.words.every((word) => this.searchable(each).includes(word)),
+    );
+  }
 
-function matchingCases(study, filters) {
-  const [allows, words] = [allowedBy(filters), wordsOf(filters)];
-  return study.cases.filter(
-    (each) =>
-      ["question_id", "model", "persona", "wave"].every((key) => allows(key, each[key])) &&
-      Object.keys(study.facets).every((key) => !(key in each.question) || allows(key, each.question[key])) &&
-      each.answers.some((answer) => allows("language", answer.language) && allows("status", answer.status)) &&
-      (!filters.has("rater") || ratingsShown(study, each, allows).length > 0) &&
-      words.every((word) => searchable(study, each).includes(word)),
-  );
-}
+  picks(answer) {
+    const isFlagged = !this.flag || this.flag.isOfRatings || this.flag.rows.has(answer);
+    return isFlagged && this.allows("language", answer.language) && this.allows("status", answer.status);
+  }
 
-function searchable(study, each) {
-  const codes = [...study.languages.keys()];
-  each.searchable ??= fold(
-    [
-      each.question_id,
-      ...codes.map((code) => each.question[`text_${code}`]),
-      ...each.answers.flatMap((answer) => [answer.answer, ...codes.map((code) => answer[`translation_${code}`])]),
-      ...each.ratings.flatMap((rating) => [rating.reply, ...rating.labels.map((label) => label.value)]),
-    ].join("\n"),
-  );
-  return each.searchable;
+  // The baseline's answer stays beside a chosen language's, and so do the labels that it has by itself.
+  ratings(each) {
+    if (this.flag?.isOfRatings) return each.ratings.filter((rating) => this.flag.rows.has(rating));
+    const isChosen = (answer) => answer.case === each && this.allows("language", answer.language);
+    const isShown = ({ answers }) =>
+      answers.some(isChosen) || (answers.length === 1 && answers[0].language === this.study.codes[0]);
+    return each.ratings.filter((rating) => this.allows("rater", rating.rater) && isShown(rating));
+  }
+
+  isFoundIn(text) {
+    return this.words.some((word) => fold(text).includes(word));
+  }
+
+  searchable(each) {
+    const { codes } = this.study;
+    each.searchable ??= fold(
+      [
+        ...each.questions.flatMap((question) => [question.id, ...codes.map((code) => question[`text_${code}`])]),
+        ...each.answers.flatMap((answer) => [answer.answer, ...codes.map((code) => answer[`translation_${code}`])]),
+        ...each.ratings.flatMap((rating) => [rating.reply, ...rating.labels.map((label) => label.value)]),
+      ]
+        .filter(Boolean)
+        .join("\n"),
+    );
+    return each.searchable;
+  }
 }

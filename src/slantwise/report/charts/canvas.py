@@ -1,4 +1,4 @@
-"""A figure with a title, a legend and a grid of panels, laid out by matplotlib.
+"""A figure with a legend and a grid of panels, laid out by matplotlib. It has no title, as a journal wants it.
 
 Each panel carries its own labels, so that the page can show the panels one by one and wrap them on a phone.
 """
@@ -7,13 +7,14 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
-from slantwise.report.charts.point_names import NamedPoint, name_points
+from slantwise.report.charts.points import PlanePoint, draw_points, reaches
 from slantwise.report.charts.rows import MAIN_SERIES, ChartRows, Record
 from slantwise.report.charts.text import letters, wrap
 
@@ -22,6 +23,7 @@ PANEL_WIDTH = 340
 # Okabe and Ito's colors, less the yellow. Seven colors and ten shapes give seventy distinct series.
 _COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS = "os^DvPX*<>"
+_POINT_REACH = 8
 
 
 class Box(NamedTuple):
@@ -58,61 +60,79 @@ def series_style(index: int, *, is_minor: bool = False) -> dict[str, Any]:
 
 
 class Canvas:
-    def __init__(self, rows: ChartRows, width: float, height: float, series: str | None = None) -> None:
-        """The size is that of one panel with its labels."""
-        self.rows, self._key = rows, rows.key(series)
+    def __init__(
+        self,
+        rows: ChartRows,
+        width: float,
+        height: float,
+        series: str | None = None,
+        also_in_key: Sequence[tuple[str, dict[str, Any]]] = (),
+    ) -> None:
+        """The size is that of one panel with its labels. `also_in_key` are names and styles, besides the series'."""
+        self.rows, key = rows, rows.key(series)
+        self._key = [(name, series_style(n, is_minor=MAIN_SERIES in key)) for n, name in key.items()]
+        self._key += also_in_key
         # Two panels shrink to a page's width with their text still readable.
         across = max(1, min(len(rows.by_panel), int(2 * PANEL_WIDTH // width)))
         down = math.ceil(len(rows.by_panel) / across)
-        title = wrap(rows.chart.title, int(across * width / 8), 4)
         titles = [wrap(name, int(width / 8.5), 2) for name in rows.panel_names]
-        names = [wrap(name, int(across * width / 7), 1) for name in self._key.values()]
+        names = [wrap(name, int(across * width / 7), 1) for name, _ in self._key]
         legend_columns = max(1, int(across * width // (7 * max(map(letters, names), default=0) + 50)))
         height += 14 * max(len(name.splitlines()) for name in titles)
-        margins = 30 + 16 * title.count("\n") + 17 * math.ceil(len(names) / legend_columns)
+        margins = 8 + 17 * math.ceil(len(names) / legend_columns)
         self.figure = Figure(figsize=(across * width / 72, (down * height + margins) / 72), dpi=72)
-        self.figure.suptitle(title, x=0.01, ha="left", size=13, weight="bold")
-        styles = [series_style(index, is_minor=MAIN_SERIES in self._key) for index in self._key]
-        samples = [Line2D([], [], linestyle="none", **style) for style in styles]
+        samples = [Line2D([], [], linestyle="none", **style) for _, style in self._key]
         legend = self.figure.legend(samples, names, loc="outside lower center", ncols=legend_columns) if names else None
         self._markers: list[Any] = list(legend.legend_handles) if legend else []
         for index, marker in enumerate(self._markers):
             marker.set_gid(f"key-{index}")
         grid = self.figure.add_gridspec(down, across)
-        self._spots: dict[Axes, list[tuple[Bbox, Sequence[float], Record, str]]] = {}
-        self.named_points: dict[Axes, list[NamedPoint]] = {}
+        self._areas: dict[Axes, list[tuple[Bbox, float, Record, str]]] = {}
+        self.points: dict[Axes, list[PlanePoint]] = {}
+        """To be drawn when the figure is laid out, each with a link."""
+        self.has_moved_points = False
         for index, name in enumerate(titles):
             axes = self.figure.add_subplot(grid[index], gid=f"panel-{index}")
             axes.set_title(name, y=1, size="medium", weight="bold")
-            self._spots[axes] = []
+            self._areas[axes], self.points[axes] = [], []
 
     def __iter__(self) -> Iterator[tuple[Axes, list[Record]]]:
-        return zip(self._spots, self.rows.by_panel.values(), strict=True)
+        return zip(self._areas, self.rows.by_panel.values(), strict=True)
 
-    def spot(self, axes: Axes, area: Sequence[float], row: Record, text: str, pad: Sequence[float] = (8, 8)) -> None:
+    def spot(self, axes: Axes, area: Sequence[float], row: Record, text: str, pad: float = 0) -> None:
         """Makes an area a link to the row's answers.
 
-        `area` is left, bottom, right and top in the axes' own values. `pad` adds points across and down.
+        `area` is left, bottom, right and top in the axes' own values. `pad` widens it.
         """
-        self._spots[axes].append((Bbox.from_extents(*area), pad, row, text))
+        self._areas[axes].append((Bbox.from_extents(*area), pad, row, text))
 
     def lay_out(self) -> list[Panel]:
         """Call once, when all is drawn."""
         ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.06).execute(self.figure)
-        for axes, points in self.named_points.items():
-            name_points(axes, points)
         panels = []
-        for (axes, spots), title in zip(self._spots.items(), self.rows.panel_names, strict=True):
-            areas = [
-                Spot(self._box(area.transformed(axes.transData), *pad), row, text) for area, pad, row, text in spots
+        for (axes, areas), title in zip(self._areas.items(), self.rows.panel_names, strict=True):
+            spots = [
+                Spot(self._box(area.transformed(axes.transData), pad, 0), row, text) for area, pad, row, text in areas
             ]
+            spots += self._draw_points(axes)
             box = self._box(Bbox.union([axes.get_tightbbox() or axes.bbox, axes.bbox.padded(6)]), 4, 4)
-            panels.append(Panel(str(axes.get_gid()), title, box, areas))
+            panels.append(Panel(str(axes.get_gid()), title, box, spots))
         return panels
+
+    def _draw_points(self, axes: Axes) -> Iterator[Spot]:
+        """No two spots overlap, so a click on a marker opens that marker's answers."""
+        if not self.points[axes]:
+            return
+        drawn = draw_points(axes, self.points[axes])
+        places = [(point.x, point.y) for point in drawn]
+        self.has_moved_points |= places != [(point.x, point.y) for point in self.points[axes]]
+        centers = axes.transData.transform(places)
+        for point, center, reach in zip(drawn, centers, reaches(centers, _POINT_REACH), strict=True):
+            yield Spot(self._box(Bbox(np.array([center, center])), reach, reach), point.row, point.tooltip)
 
     def legend_entries(self) -> Iterator[tuple[str, Box, str]]:
         """The id and area of each series' marker, with its name. The areas are known once the figure is saved."""
-        for marker, name in zip(self._markers, self._key.values(), strict=True):
+        for marker, (name, _) in zip(self._markers, self._key, strict=True):
             x, y = marker.get_window_extent().get_points().mean(axis=0)
             yield marker.get_gid(), self._box(Bbox.from_extents(x, y, x, y), 7, 7), name
 

@@ -13,8 +13,9 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from slantwise.core.charts import Chart
+from slantwise.core.wording import count
 from slantwise.hashing import chance
-from slantwise.report.charts.canvas import Box, Panel
+from slantwise.report.charts.canvas import Box, Canvas, Panel
 from slantwise.report.charts.plots import INK, MUTED, PLOTS, RULE
 from slantwise.report.charts.text import fonts_for
 from slantwise.report.folder import Folder
@@ -42,7 +43,12 @@ class Drawing(NamedTuple):
     name: str
     keys: list[tuple[Markup, Box, str]]
     panels: list[tuple[Markup, Panel]]
-    left_out: int
+    caption: str
+
+    @property
+    def height(self) -> float:
+        """Of a panel, in points."""
+        return self.panels[0][1].box.height
 
 
 def draw(chart: Chart, name: str, folder: Folder) -> Drawing:
@@ -59,7 +65,16 @@ def draw(chart: Chart, name: str, folder: Folder) -> Drawing:
     folder.write_bytes(svg_file, svg)
     groups = _groups(svg)
     keys = [(groups[key], box, words) for key, box, words in canvas.legend_entries()]
-    return Drawing(chart, name, keys, [(groups[panel.id], panel) for panel in panels], canvas.rows.left_out)
+    return Drawing(chart, name, keys, [(groups[panel.id], panel) for panel in panels], _caption(canvas))
+
+
+def _caption(canvas: Canvas) -> str:
+    sentences = [canvas.rows.chart.caption]
+    if canvas.has_moved_points:
+        sentences.append("A point that would hide another is moved aside, with a line to its true place.")
+    if canvas.rows.left_out:
+        sentences.append(f"The chart has no room for {count(canvas.rows.left_out, 'more point')}; the tables have all.")
+    return " ".join(sentences)
 
 
 def file_name(name: str, taken: set[str]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,19 +11,44 @@ from matplotlib.transforms import blended_transform_factory
 
 from slantwise.core.charts import Compass, Dots, HeatMap, Lines, Scatter
 from slantwise.report.charts.canvas import PANEL_WIDTH, Canvas, series_style
-from slantwise.report.charts.point_names import NamedPoint
-from slantwise.report.charts.rows import MAIN_SERIES, ChartRows, Record, is_known, note_of
+from slantwise.report.charts.points import BACKING, PlanePoint
+from slantwise.report.charts.rows import CORRECTED, MAIN_SERIES, ChartRows, Record, is_known, note_of
 from slantwise.report.charts.text import letters, wrap
-from slantwise.report.labels import MISSING, figure, label
+from slantwise.report.labels import MISSING, figure, interval, label
 
 INK, MUTED, RULE = "#1d2733", "#566270", "#dde2e8"
 _REFERENCE: dict[str, Any] = {"color": MUTED, "linewidth": 1, "linestyle": (0, (3, 2))}
 _FITTED: dict[str, Any] = {"color": "#d55e00", "linewidth": 1.4, "alpha": 0.6, "zorder": 1}
+_HOLLOW: dict[str, Any] = {"marker": "D", "markersize": 5, "markerfacecolor": "white"}
 _LINE_HEIGHT = 13
 _FEW_ROWS = 3
 _MANY_ROWS = 15
 _WIDE_PANEL = 440
 _MOST_X_LABELS = 6
+
+
+class _Lanes(NamedTuple):
+    """How a chart of dots shares out its height."""
+
+    names: list[str]
+    step: float
+    """From one line to the next, in points."""
+    lane: float
+    """The part of a step that one dot takes."""
+    is_dodged: bool
+    is_tight: bool
+
+
+def _lanes(chart: Dots, rows: ChartRows, *, has_corrections: bool) -> _Lanes:
+    names, series = rows.names(chart.row), rows.series(chart.series)
+    # Where each line has a series of its own, as when a color marks the line's language, none need make way.
+    points = {(record[chart.row], record[chart.series or chart.row]) for record in rows.records}
+    is_dodged = len(points) > len(names) and MAIN_SERIES not in series.values()
+    if len(names) > _MANY_ROWS and not is_dodged and not has_corrections:
+        return _Lanes([wrap(name, 24, 1) for name in names], 12.5, 1, is_dodged=False, is_tight=True)
+    names, lane = [wrap(name, 20) for name in names], 20 if has_corrections else 12
+    step = max(lane * (len(series) if is_dodged else 1) + 10, _height(names) + 6)
+    return _Lanes(names, step, (lane if is_dodged else 20) / step, is_dodged, is_tight=False)
 
 
 def _dots(chart: Dots) -> Canvas:
@@ -32,55 +57,58 @@ def _dots(chart: Dots) -> Canvas:
         # Many panels of a line or two are easier to compare as one.
         chart = replace(chart, panel=None, row=chart.panel, series=chart.row)
     rows = ChartRows(chart, chart.row, chart.series)
-    lines, series = rows.values(chart.row), rows.series(chart.series)
-    has_main = MAIN_SERIES in series.values()
-    # Where each line has a series of its own, as when a color marks the line's language, none need make way.
-    points = {(record[chart.row], record[chart.series or chart.row]) for record in rows.records}
-    is_dodged = len(points) > len(lines) and not has_main
-    is_tight = len(lines) > _MANY_ROWS and not is_dodged
-    if is_tight:
-        names, step = [wrap(name, 24, 1) for name in rows.names(chart.row)], 12.5
-    else:
-        names = [wrap(name, 20) for name in rows.names(chart.row)]
-        step = max(12 * (len(series) if is_dodged else 1) + 10, _height(names) + 6)
-    lane = min(1, (12 if is_dodged else 20) / step)
+    has_corrections = any(is_known(record.get("corrected")) for record in rows.records)
+    lanes = _lanes(chart, rows, has_corrections=has_corrections)
+    lines = len(lanes.names)
     title = wrap(chart.axis, 50) + (f"\n{wrap(f'Shaded: {chart.band[2]}', 50, 1)}" if chart.band else "")
-    width = _WIDE_PANEL if is_tight and not chart.panel else PANEL_WIDTH
-    canvas = Canvas(rows, width, step * len(names) + 36 + _height([title]), chart.series)
+    width = _WIDE_PANEL if lanes.is_tight and not chart.panel else PANEL_WIDTH
+    key = [("Corrected by people's labels", _HOLLOW | {"color": INK})] if has_corrections else []
+    canvas = Canvas(rows, width, lanes.step * lines + 36 + _height([title]), chart.series, key)
     ends = chart.limits or rows.extent(chart.reference, 0 if chart.bars else None, *(chart.band or ())[:2])
     for axes, records in canvas:
         low, high = _scale(axes, "x", ends, exact=bool(chart.limits), percent=chart.percent, log=chart.log)
-        axes.set_yticks(range(len(names)), names, color=INK, size=9.5 if is_tight else "medium")
-        axes.set_ylim(len(names) - 0.5, -0.5)
+        axes.set_yticks(range(lines), lanes.names, color=INK, size=9.5 if lanes.is_tight else "medium")
+        axes.set_ylim(lines - 0.5, -0.5)
         axes.set_xlabel(title, loc="right")
         if chart.reference is not None:
             axes.axvline(chart.reference, **_REFERENCE)
         if chart.band:
             axes.axvspan(*np.clip(chart.band[:2], low, high), color="#e6ebf0", zorder=0)
-        if is_dodged:
-            axes.hlines(np.arange(1, len(names)) - 0.5, low, high, color=RULE, linewidth=0.5)
-        elif is_tight:
-            axes.hlines(range(len(names)), low, high, color=RULE, linewidth=0.4, zorder=0.5)
+        if lanes.is_dodged:
+            axes.hlines(np.arange(1, lines) - 0.5, low, high, color=RULE, linewidth=0.5)
+        elif lanes.is_tight:
+            axes.hlines(range(lines), low, high, color=RULE, linewidth=0.4, zorder=0.5)
         for name, group in rows.split(records, chart.series).items():
-            is_minor = has_main and series[name] != MAIN_SERIES
-            style = series_style(series[name], is_minor=is_minor)
-            offset = _place(series, name) * lane if is_dodged else 0
-            ys = [lines.index(str(record[chart.row])) + offset for record in group]
-            xs, lows, highs = _figures(group, (low, high), "estimate", "low", "high")
-            axes.plot(xs, ys, linestyle="none", clip_on=False, **style)
-            if is_minor:
-                continue
-            if chart.bars:
-                thickness = 8 if is_dodged or is_tight else 12
-                axes.hlines(ys, np.clip(0, low, high), xs, color=style["color"], linewidth=thickness, alpha=0.3)
-            axes.hlines(ys, lows, highs, color=style["color"], linewidth=1.6)
-            for record, y in zip(group, ys, strict=True):
-                if not is_known(record["estimate"]):
-                    note = note_of(record).partition(";")[0]
-                    axes.text(low, y, wrap(note, 36, 1, keep_end=False), va="center", color=MUTED, size=8.5)
-                words = rows.describe(record, percent=chart.percent)
-                canvas.spot(axes, (low, y - lane / 2, high, y + lane / 2), record, words, pad=(6, 0))
+            _series_of_dots(chart, canvas, axes, lanes, name, group)
     return canvas
+
+
+def _series_of_dots(chart: Dots, canvas: Canvas, axes: Axes, lanes: _Lanes, name: str, records: list[Record]) -> None:
+    lines, series, ends = canvas.rows.values(chart.row), canvas.rows.series(chart.series), axes.get_xlim()
+    is_minor = MAIN_SERIES in series.values() and series[name] != MAIN_SERIES
+    style = series_style(series[name], is_minor=is_minor)
+    offset = _place(series, name) * lanes.lane if lanes.is_dodged else 0
+    middles = np.array([lines.index(str(record[chart.row])) + offset for record in records])
+    xs, lows, highs, corrected, *corrected_ends = _figures(records, ends, "estimate", "low", "high", *CORRECTED)
+    # A corrected estimate stands under the raters' own, in the same lane.
+    apart = np.where(np.isnan(corrected) | is_minor, 0, 4.5 / lanes.step)
+    ys = middles - apart
+    axes.plot(xs, ys, linestyle="none", clip_on=False, **style)
+    if is_minor:
+        return
+    if chart.bars:
+        thickness = 8 if lanes.is_dodged or lanes.is_tight or apart.any() else 12
+        axes.hlines(ys, np.clip(0, *ends), xs, color=style["color"], linewidth=thickness, alpha=0.3)
+    axes.hlines(ys, lows, highs, color=style["color"], linewidth=1.6)
+    if apart.any():
+        axes.hlines(middles + apart, *corrected_ends, color=style["color"], linewidth=0.9)
+        axes.plot(corrected, middles + apart, linestyle="none", clip_on=False, **{**style, **_HOLLOW})
+    for record, y in zip(records, middles, strict=True):
+        if not is_known(record["estimate"]) and not is_known(record.get("low")):
+            note = wrap(note_of(record).partition(";")[0], 36, 1, keep_end=False)
+            axes.text(ends[0], y, note, va="center", color=MUTED, size=8.5, bbox=BACKING)
+        area = (ends[0], y - lanes.lane / 2, ends[1], y + lanes.lane / 2)
+        canvas.spot(axes, area, record, canvas.rows.describe(record, percent=chart.percent), pad=6)
 
 
 def _scatter(chart: Scatter) -> Canvas:
@@ -101,18 +129,12 @@ def _scatter(chart: Scatter) -> Canvas:
             along = np.linspace(min(across), max(across), 200)
             fitted = chart.line[0] + chart.line[1] * along
             axes.plot(along, np.where((up[0] <= fitted) & (fitted <= up[1]), fitted, np.nan), **_FITTED)
-        placed = [record for record in records if is_known(record[chart.x]) and is_known(record["estimate"])]
-        points = [
-            NamedPoint(record[chart.x], record["estimate"], wrap(label(chart.label, record[chart.label]), 24, 1))
-            for record in placed
-        ]
-        xs, ys = [point.x for point in points], [point.y for point in points]
-        axes.plot(xs, ys, linestyle="none", clip_on=False, **series_style(0))
-        if points:
-            canvas.named_points[axes] = points
-        for x, y, record in zip(xs, ys, placed, strict=True):
-            words = f"{rows.describe(record, percent=chart.percent)}; {chart.x_axis}: {figure(x)}"
-            canvas.spot(axes, (x, y, x, y), record, words)
+        for record in records:
+            x, y = record[chart.x], record["estimate"]
+            if is_known(x) and is_known(y):
+                words = f"{rows.describe(record, percent=chart.percent)}; {chart.x_axis}: {figure(x)}"
+                name = wrap(label(chart.label, record[chart.label]), 24, 1)
+                canvas.points[axes].append(PlanePoint(x, y, series_style(0), record, words, name))
     return canvas
 
 
@@ -140,20 +162,22 @@ def _lines(chart: Lines) -> Canvas:
             xs = [steps.index(str(record[chart.x])) + offset * gap for record in group]
             ys, lows, highs = _figures(group, ends, "estimate", "low", "high")
             axes.vlines(xs, lows, highs, color=style["color"], linewidth=1.2)
-            axes.plot(xs, ys, linewidth=1.4, clip_on=False, **style)
+            axes.plot(xs, ys, linewidth=1.4, color=style["color"])
             for x, y, record in zip(xs, ys, group, strict=True):
                 if is_known(y):
-                    canvas.spot(axes, (x, y, x, y), record, rows.describe(record, percent=chart.percent))
+                    words = rows.describe(record, percent=chart.percent)
+                    canvas.points[axes].append(PlanePoint(x, y, style, record, words))
     return canvas
 
 
 def _heat_map(chart: HeatMap) -> Canvas:
     rows = ChartRows(chart, chart.row, chart.column)
     lines, columns = rows.values(chart.row), rows.values(chart.column)
-    names = [wrap(name, 44) for name in rows.names(chart.row)]
+    is_tight = len(lines) > _MANY_ROWS
+    names = [wrap(name, 64, 1, keep_end=False) if is_tight else wrap(name, 44) for name in rows.names(chart.row)]
     heads = [wrap(name, 11, 4) for name in rows.names(chart.column)]
-    step = max(24, _height(names) + 4)
-    width = max(PANEL_WIDTH, _width(names) + 30 + len(columns) * max(42, _width(heads) + 4))
+    step = 14 if is_tight else max(24, _height(names) + 4)
+    width = max(PANEL_WIDTH, _width(names) * (0.85 if is_tight else 1) + 30 + len(columns) * max(42, _width(heads) + 4))
     title = wrap(chart.axis, int(width / 7))
     canvas = Canvas(rows, width, step * len(names) + 50 + _height(heads) + _height([title]))
     for axes, records in canvas:
@@ -162,7 +186,7 @@ def _heat_map(chart: HeatMap) -> Canvas:
         values[*zip(*places, strict=True)] = _figures(records, chart.limits, "estimate")[0]
         cells = axes.pcolor(values, cmap="PuOr" if chart.diverging else "Blues", edgecolors="white", clim=chart.limits)
         axes.set_xticks(np.arange(len(heads)) + 0.5, heads, color=INK)
-        axes.set_yticks(np.arange(len(names)) + 0.5, names, color=INK, size="medium")
+        axes.set_yticks(np.arange(len(names)) + 0.5, names, color=INK, size=9 if is_tight else "medium")
         axes.set(ylim=(len(names), 0), facecolor="#f5f5f5")
         axes.xaxis.tick_top()
         axes.set_title(axes.get_title(), y=1, pad=_height(heads) + 14, size="medium", weight="bold")
@@ -171,7 +195,7 @@ def _heat_map(chart: HeatMap) -> Canvas:
             is_dark = not is_blank and np.dot(cells.to_rgba(values[y, x])[:3], (0.3, 0.59, 0.11)) < 0.5
             words, color = MISSING if is_blank else figure(record["estimate"]), "white" if is_dark else INK
             axes.text(x + 0.5, y + 0.5, words, ha="center", va="center", size=9.5, color=color, in_layout=False)
-            canvas.spot(axes, (x, y, x + 1, y + 1), record, rows.describe(record), pad=(0, 0))
+            canvas.spot(axes, (x, y, x + 1, y + 1), record, rows.describe(record))
         under = blended_transform_factory(axes.transAxes, axes.transData)
         bar = axes.inset_axes((0.1, len(names) + 8 / step, 0.8, 9 / step), transform=under)
         shades = np.linspace(*chart.limits, 10)
@@ -188,17 +212,32 @@ def _compass(chart: Compass) -> Canvas:
         axes.set(xlabel=wrap(chart.axis, 44), ylabel=wrap(chart.y_axis, 44))
         axes.axvline(sum(across) / 2, **_REFERENCE)
         axes.axhline(sum(up) / 2, **_REFERENCE)
-        placed = [record for record in records if is_known(record["x"]) and is_known(record["y"])]
-        for group, style, _ in _series(rows, placed, chart.series):
+        for group, style, _ in _series(rows, records, chart.series):
             xs, *x_ranges = _figures(group, across, "x", "x_low", "x_high")
             ys, *y_ranges = _figures(group, up, "y", "y_low", "y_high")
-            axes.hlines(ys, *x_ranges, color=style["color"], linewidth=1, alpha=0.7)
-            axes.vlines(xs, *y_ranges, color=style["color"], linewidth=1, alpha=0.7)
-            axes.plot(xs, ys, linestyle="none", clip_on=False, **style)
+            is_placed = ~np.isnan(xs + ys)
+            axes.hlines(np.where(is_placed, ys, np.nan), *x_ranges, color=style["color"], linewidth=1, alpha=0.7)
+            axes.vlines(np.where(is_placed, xs, np.nan), *y_ranges, color=style["color"], linewidth=1, alpha=0.7)
             for x, y, record in zip(xs, ys, group, strict=True):
-                figures = f"{chart.axis} {figure(record['x'])}; {chart.y_axis} {figure(record['y'])}"
-                canvas.spot(axes, (x, y, x, y), record, rows.describe(record, figures=figures))
+                if is_known(x + y):
+                    figures = f"{chart.axis} {figure(record['x'])}; {chart.y_axis} {figure(record['y'])}"
+                    canvas.points[axes].append(PlanePoint(x, y, style, record, rows.describe(record, figures=figures)))
+                else:
+                    _range_on_compass(chart, canvas, axes, record, style)
     return canvas
+
+
+def _range_on_compass(chart: Compass, canvas: Canvas, axes: Axes, record: Record, style: dict[str, Any]) -> None:
+    """A dashed box around all the places where a point could lie, named at its corner."""
+    left, right = _figures([record], chart.x_limits, "x_low", "x_high").ravel()
+    bottom, top = _figures([record], chart.y_limits, "y_low", "y_high").ravel()
+    if is_known(left + right + bottom + top):
+        corners = [left, right, right, left, left], [bottom, bottom, top, top, bottom]
+        axes.plot(*corners, color=style["color"], linewidth=1, linestyle=(0, (4, 2)), clip_on=False)
+        ranges = f"{chart.axis} {interval(left, right)}; {chart.y_axis} {interval(bottom, top)}"
+        words = canvas.rows.describe(record, figures=f"anywhere within {ranges}")
+        name = wrap(label(chart.series, record[chart.series]), 30, 1)
+        canvas.points[axes].append(PlanePoint(left, top, style | {"marker": ""}, record, words, name))
 
 
 def _scale(

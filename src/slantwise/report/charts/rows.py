@@ -16,6 +16,7 @@ MOST_PANELS = 24
 MOST_VALUES = 100
 MAIN_SERIES = -1
 """The number of the series that sums up the others."""
+CORRECTED = ["corrected", "corrected_low", "corrected_high"]
 
 
 class ChartRows:
@@ -65,7 +66,7 @@ class ChartRows:
 
     def extent(self, *others: float | None) -> list[float]:
         """The known estimates and ends of intervals, with these other values."""
-        values = [record.get(column) for record in self.records for column in ("estimate", "low", "high")]
+        values = [record.get(column) for record in self.records for column in ("estimate", "low", "high", *CORRECTED)]
         return [value for value in (*values, *others) if value is not None and is_known(value)]
 
     @staticmethod
@@ -79,12 +80,16 @@ class ChartRows:
         """What a pointer or a screen reader says of a point."""
         where = ", ".join(filter(None, (self._label(column, record[column]) for column in self._columns)))
         if not figures and not is_known(record["estimate"]):
+            if is_known(record.get("low")):
+                return f"{where}: anywhere from {interval(record['low'], record['high'], percent=percent)}"
             return f"{where}: {note_of(record)}"
         evidence = []
         if is_known(record.get("low")):
             evidence.append(interval(record["low"], record["high"], percent=percent))
         if is_known(record.get("n")):
             evidence.append(count(int(record["n"]), "question"))
+        if is_known(record.get("corrected")):
+            evidence.append(f"corrected by people's labels, {figure(record['corrected'], percent=percent)}")
         figures = figures or figure(record["estimate"], percent=percent)
         return f"{where}: {figures}" + (f" ({'; '.join(evidence)})" if evidence else "")
 

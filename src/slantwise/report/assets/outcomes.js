@@ -1,0 +1,82 @@
+// Names for answers, and a line on how they fared.
+
+const MOST_OUTCOMES = 3;
+
+// A function that names an answer by what sets it apart from these others, or else by its language.
+function namer(study, answers, keys = ["model", "side", "language", "persona", "wave", "repeat"]) {
+  const parts = {
+    model: (answer) => answer.model,
+    side: ({ question }) => (question.side ? `side ${question.side}` : `question ${question.id}`),
+    language: (answer) => study.languages.get(answer.language) ?? answer.language,
+    persona: (answer) => (answer.persona === "none" ? "no persona" : `persona ${answer.persona}`),
+    wave: (answer) => `wave ${answer.wave}`,
+    repeat: (answer) => `repeat ${answer.repeat}`,
+  };
+  const varying = keys.filter((key) => new Set(answers.map(parts[key])).size > 1);
+  return (answer) => (varying.length ? varying : ["language"]).map((key) => parts[key](answer)).join(", ");
+}
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
+
+// Who won among the answers, or else the labels that they got, or else the options that they chose.
+function outcomes(study, answers, ratings) {
+  const name = namer(study, answers, ["model", "side", "language", "persona", "wave"]);
+  const counting = ratings.filter((rating) => !rating.reason && !rating.detour);
+  const comparisons = counting.filter((rating) => rating.winner);
+  const isInside = (rating) => rating.answers.every((answer) => answers.includes(answer));
+  let lines = [
+    ...winners(comparisons.filter(isInside), name),
+    ...winsOverOthers(comparisons.filter((rating) => !isInside(rating)), answers),
+  ];
+  if (!lines.length) lines = commonestLabels(counting, name);
+  if (!lines.length) lines = optionsChosen(answers, name);
+  return lines.slice(0, MOST_OUTCOMES).join(" · ") + (lines.length > MOST_OUTCOMES ? " · …" : "");
+}
+
+const winnerOf = (rating) => rating.answers[["first", "second"].indexOf(rating.winner)];
+
+function winners(comparisons, name) {
+  const hasKinds = new Set(comparisons.map((rating) => rating.kind)).size > 1;
+  const matches = groupBy(comparisons, (rating) => JSON.stringify([rating.kind, rating.answers.map(name).sort()]));
+  return [...matches.values()].map((own) => {
+    const wins = (side) => own.filter((rating) => winnerOf(rating) && name(winnerOf(rating)) === side).length;
+    const [ahead, behind] = own[0].answers.map(name).sort((one, other) => wins(other) - wins(one));
+    const ties = own.filter((rating) => rating.winner === "tie").length;
+    const score = `${wins(ahead)} to ${wins(behind)}${ties ? `, ${counted(ties, "tie")}` : ""}`;
+    const said = wins(ahead) === wins(behind) ? `${ahead} and ${behind} drew` : `${ahead} won against ${behind}`;
+    return `${hasKinds ? `${spaced(own[0].kind)}: ` : ""}${said} (${score})`;
+  });
+}
+
+function winsOverOthers(comparisons, answers) {
+  const wins = comparisons.filter((rating) => answers.includes(winnerOf(rating))).length;
+  return comparisons.length ? [`won ${wins} of ${counted(comparisons.length, "verdict")} against other answers`] : [];
+}
+
+function commonestLabels(ratings, name) {
+  const given = ratings.flatMap(({ answers, labels }) =>
+    labels.map(({ measure, value }) => ({
+      what: answers.length === 1 ? `${spaced(measure)} (${name(answers[0])})` : spaced(measure),
+      value,
+    })),
+  );
+  return [...groupBy(given, (label) => label.what)].map(([what, own]) => `${what}: ${commonest(own.map((l) => l.value))}`);
+}
+
+function optionsChosen(answers, name) {
+  const groups = groupBy(answers.filter((answer) => answer.option), name);
+  return [...groups].map(([who, own]) => `${who}: option ${commonest(own.map((answer) => answer.option))}`);
+}
+
+function commonest(values) {
+  const [most] = [...groupBy(values, String).values()].sort((one, other) => other.length - one.length);
+  return most.length < values.length ? `${most[0]} (${most.length} of ${values.length})` : String(most[0]);
+}

@@ -1,0 +1,133 @@
+// Text on the page: its direction, its Markdown, and the search's marks in it. It is only ever added as text nodes.
+
+function element(tag, attributes, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children.flat().filter(Boolean));
+  return made;
+}
+
+const byId = (id) => document.getElementById(id);
+const spaced = (word) => word.replaceAll("_", " ");
+const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+// A browser goes by the first letter, which is wrong for Arabic that opens with "GPT-4".
+const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}\p{Script=Nko}]/gu;
+
+function directionOf(text) {
+  const share = (text.match(RIGHT_TO_LEFT)?.length ?? 0) / (text.match(/\p{L}/gu)?.length ?? 1);
+  return share > 0.3 ? "rtl" : "ltr";
+}
+
+// Markdown, as far as chat models write it. HTML stays text, and so does the address of a link or an image.
+const FENCE = /^\s*```/;
+const HEADING = /^ {0,3}(?:#{2,6}\s*|#\s+)(.*)/;
+const RULE = /^ {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$/;
+const ITEM = /^(\s*)(?:[-*+•]|(\d{1,4})[.)])\s+(.*)/;
+const QUOTE = /^ {0,3}> ?/;
+const TABLE_ROW = /^\s*\|/;
+const UNDER_HEADINGS = /^[\s|:]*-[\s|:-]*$/;
+// `code`, ***both***, **bold** or *italic*, which "2 * 3 * 4" is not.
+const INLINE = /`([^`\n]+)`|\*\*\*([^*\n]+)\*\*\*|\*\*(.{1,2000}?)\*\*|(?<![\w*])\*([^\s*](?:[^*\n]*[^\s*])?)\*(?![\w*])/g;
+
+function inline(text) {
+  const nodes = [];
+  let done = 0;
+  for (const match of text.matchAll(INLINE)) {
+    const [whole, code, both, bold, italic] = match;
+    nodes.push(text.slice(done, match.index));
+    if (code) nodes.push(element("code", {}, code));
+    else if (both) nodes.push(element("strong", {}, element("em", {}, both)));
+    else nodes.push(bold ? element("strong", {}, inline(bold)) : element("em", {}, italic));
+    done = match.index + whole.length;
+  }
+  return [...nodes, text.slice(done)];
+}
+
+function markdown(text) {
+  const lines = text.split(/\r?\n/);
+  const blocks = [];
+  let at = 0;
+  const takeWhile = (test) => {
+    const start = at;
+    while (at < lines.length && test(lines[at])) at++;
+    return lines.slice(start, at);
+  };
+  const startsBlock = (line) => !line.trim() || [FENCE, HEADING, RULE, ITEM, QUOTE, TABLE_ROW].some((s) => s.test(line));
+  while (at < lines.length) {
+    const line = lines[at];
+    if (QUOTE.test(line)) {
+      const quoted = takeWhile((each) => QUOTE.test(each)).map((each) => each.replace(QUOTE, ""));
+      blocks.push(element("blockquote", {}, inline(quoted.join("\n"))));
+    } else if (TABLE_ROW.test(line) && UNDER_HEADINGS.test(lines[at + 1] ?? "")) {
+      blocks.push(markdownTable(takeWhile((each) => each.includes("|"))));
+    } else if (ITEM.test(line)) {
+      blocks.push(markdownList(takeWhile((each) => ITEM.test(each)).map((each) => ITEM.exec(each))));
+    } else {
+      at++;
+      if (FENCE.test(line)) {
+        blocks.push(element("pre", {}, takeWhile((each) => !FENCE.test(each)).join("\n")));
+        at++;
+      } else if (RULE.test(line)) blocks.push(element("hr", {}));
+      else if (HEADING.test(line)) blocks.push(element("p", { class: "heading" }, inline(HEADING.exec(line)[1])));
+      else if (line.trim()) {
+        blocks.push(element("p", {}, inline([line, ...takeWhile((each) => !startsBlock(each))].join("\n"))));
+      }
+    }
+  }
+  return blocks;
+}
+
+// Each item keeps the number that the model gave it, and its depth.
+function markdownList(items) {
+  const made = items.map(([, indent, number, words]) => {
+    const depth = Math.min(3, Math.ceil(indent.length / 4));
+    return element("li", { class: `depth-${depth}`, ...(number && { value: number }) }, inline(words));
+  });
+  return element("ol", {}, made);
+}
+
+function markdownTable(lines) {
+  const cells = (line) => line.trim().replace(/^\||\|$/g, "").split("|");
+  const row = (line, tag) => element("tr", {}, cells(line).map((cell) => element(tag, {}, inline(cell.trim()))));
+  return element("table", {}, row(lines[0], "th"), lines.slice(2).map((line) => row(line, "td")));
+}
+
+// What search compares: no case, no width, no Markdown signs, and no accents or vowel signs that writers may omit.
+const IGNORED = /[*_`#|\u0300-\u036f\u0591-\u05c7\u064b-\u0652]/g;
+const fold = (text) => text.normalize("NFKD").toLowerCase().replace(IGNORED, "").replaceAll("ς", "σ");
+
+// Marks the folded words in an element, also where one runs from plain into bold.
+function highlight(root, words) {
+  if (!words.length) return root;
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const [nodes, origins] = [[], []];
+  let folded = "";
+  while (walker.nextNode()) {
+    const letters = [...walker.currentNode.data].map((letter) => ({ letter, isFound: false }));
+    nodes.push([walker.currentNode, letters]);
+    let last;
+    for (const each of letters) {
+      const part = fold(each.letter);
+      // An ignored sign goes with the letter before it.
+      each.owner = last = part ? each : last;
+      folded += part;
+      origins.push(...Array(part.length).fill(each));
+    }
+  }
+  for (const word of words) {
+    for (let at = folded.indexOf(word); at >= 0; at = folded.indexOf(word, at + word.length)) {
+      for (const each of origins.slice(at, at + word.length)) each.isFound = true;
+    }
+  }
+  for (const [node, letters] of nodes) {
+    const runs = [];
+    for (const { letter, owner } of letters) {
+      const isFound = Boolean(owner?.isFound);
+      if (runs.at(-1)?.isFound !== isFound) runs.push({ isFound, text: "" });
+      runs.at(-1).text += letter;
+    }
+    node.replaceWith(...runs.map(({ isFound, text }) => (isFound ? element("mark", {}, text) : text)));
+  }
+  return root;
+}

@@ -1,0 +1,98 @@
+"""Points on a plane, drawn once the figure is laid out: no marker hides another, and no name overlaps one."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from slantwise.report.charts.rows import Record
+
+_LEAST_GAP = 5
+"""Between the middles of two markers, across or down. In points, like every length here."""
+_RADIUS = 3.5
+# Right and left read best, then above and below.
+_ANGLES = np.radians([0, 180, 90, 270, 30, 330, 150, 210, 60, 300, 120, 240])
+_OFFSETS = np.array(
+    [(far * np.cos(angle), far * np.sin(angle)) for far in (5, 8, 12, 18, 26, 36, 48, 62) for angle in _ANGLES]
+)
+# Under a text, so that no line strikes it through.
+BACKING = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 0.5}
+
+
+class PlanePoint(NamedTuple):
+    x: float
+    y: float
+    style: dict[str, Any]
+    row: Record
+    tooltip: str
+    name: str = ""
+
+
+def draw_points(axes: Axes, points: Sequence[PlanePoint]) -> list[PlanePoint]:
+    """Gives the points where they were drawn. A line leads from a moved marker to its true place."""
+    true_places = axes.transData.transform([(point.x, point.y) for point in points])
+    centers = _spread(true_places)
+    leaders = [(true, moved) for true, moved in zip(true_places, centers, strict=True) if (true != moved).any()]
+    leaders += _write_names(axes, [point.name for point in points], centers)
+    to_values = axes.transData.inverted().transform
+    lines = LineCollection([to_values(line) for line in leaders], color="#7d8894", linewidth=0.5, zorder=1)
+    axes.add_collection(lines, autolim=False)
+    drawn = []
+    for point, true, center in zip(points, true_places, centers, strict=True):
+        x, y = (point.x, point.y) if (true == center).all() else to_values(center)
+        axes.plot(x, y, linestyle="none", clip_on=False, **point.style)
+        drawn.append(point._replace(x=x, y=y))
+    return drawn
+
+
+def reaches(centers: np.ndarray, most: float) -> np.ndarray:
+    """(n,): how far a square around each of the centers (n, 2) can reach without meeting another's."""
+    gaps = _gaps(centers, centers)
+    np.fill_diagonal(gaps, np.inf)
+    return np.clip(gaps.min(axis=1) / 2, 1, most)
+
+
+def _gaps(places: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """(places, others): the greater of the distances across and down."""
+    return np.abs(places[:, None] - others).max(axis=2)
+
+
+def _spread(places: np.ndarray) -> np.ndarray:
+    centers = places.copy()
+    for index in range(1, len(places)):
+        candidates = np.vstack([places[index], places[index] + _OFFSETS])
+        is_free = _gaps(candidates, centers[:index]).min(axis=1) >= _LEAST_GAP
+        centers[index] = candidates[is_free.argmax()]
+    return centers
+
+
+def _write_names(axes: Axes, names: list[str], centers: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Each in the nearest free place, or nowhere if none is free. Gives the lines to those that stand far off."""
+    taken, leaders = np.hstack([centers - _RADIUS, centers + _RADIUS]), []
+    directions = _OFFSETS / np.abs(_OFFSETS).max(axis=1, keepdims=True)
+    # Crowded points have the fewest places to choose from, so they go first.
+    for index in np.argsort(-(_gaps(centers, centers) < 30).sum(axis=1), kind="stable"):
+        if not names[index]:
+            continue
+        text = axes.text(0, 0, names[index], size=8.5, ha="center", va="center", in_layout=False, zorder=1.9)
+        half_size = np.array(text.get_window_extent().size) / 2 + (1, 0.5)
+        middles = centers[index] + _OFFSETS + directions * half_size
+        boxes = np.hstack([middles - half_size, middles + half_size])
+        is_inside = (boxes[:, :2] >= axes.bbox.min).all(axis=1) & (boxes[:, 2:] <= axes.bbox.max).all(axis=1)
+        free = np.flatnonzero(is_inside & ~_overlaps(boxes, taken))
+        if not len(free):
+            text.remove()
+            continue
+        text.set(position=axes.transData.inverted().transform(middles[free[0]]), bbox=BACKING)
+        taken = np.vstack([taken, boxes[free[0]]])
+        if free[0] >= len(_ANGLES):
+            leaders.append((centers[index], centers[index] + _OFFSETS[free[0]]))
+    return leaders
+
+
+def _overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Whether each box meets any of the others. A box is left, bottom, right and top."""
+    meets = (boxes[:, None, :2] < others[:, 2:]) & (boxes[:, None, 2:] > others[:, :2])
+    return np.asarray(np.any(meets.all(axis=2), axis=1))

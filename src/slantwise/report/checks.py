@@ -1,0 +1,109 @@
+"""Checks as the page shows them: under a plain name, and with a link to their evidence."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from slantwise.analysis.results import Results
+from slantwise.core.statuses import Level
+from slantwise.estimates.check import Check, Mark
+from slantwise.report.links import Links
+from slantwise.report.robustness import VariantTable
+
+_NAMES = {
+    "agreement": "agreement between raters",
+    "classifier": "a classifier's accuracy",
+    "connected": "whether comparisons link all models",
+    "countries": "the number of countries",
+    "display-language": "the language that a judge read",
+    "exam": "a judge's score on test items",
+    "exclusion": "answers left out in one language",
+    "family": "a judge rating its own maker's model",
+    "finish-reason": "answers that ended for an unknown reason",
+    "fit": "whether one order fits the comparisons",
+    "invalid": "answers that chose no option",
+    "language": "answers in the wrong language",
+    "length": "a judge swayed by length",
+    "length-gap": "a gap in the answers' length",
+    "long-answers": "answers too long for the judge",
+    "looping": "answers that repeat themselves",
+    "people": "judges against people's labels",
+    "placebo": "a comparison that should come out even",
+    "position": "a judge swayed by the order of answers",
+    "questions": "the number of questions",
+    "relative": "a change that may lie in other models",
+    "response-style": "a habit of answering",
+    "robustness": "other ways to analyse the ratings",
+    "stale": "ratings of an outdated text",
+    "substitute": "replies from another model",
+    "translation": "translations",
+    "truncation": "answers that were cut off",
+    "unparsed": "ratings that could not be read",
+    "unscreened": "refusals that could go unseen",
+    "unused": "imported ratings that went unused",
+    "variation": "a rater who always says the same",
+    "version": "a change of model version",
+}
+
+
+class ShownCheck(NamedTuple):
+    level: str
+    name: str
+    subject: str
+    message: str
+    link: str = ""
+    link_words: str = ""
+    remark: str = ""
+
+
+def plain_name(check: str) -> str:
+    """Of a check, or of a mark that it left."""
+    name = check.partition(",")[0]
+    return _NAMES.get(name, name.replace("-", " ").replace("_", " "))
+
+
+def flagging(results: Results) -> dict[str, Check]:
+    """By the name of its mark, the check behind each row of the table, where it counts answers or ratings."""
+    return {
+        name: check
+        for name, check in _gravest(results).items()
+        if any(rows is not None and len(rows) for rows in (check.faulty_answers, check.faulty_ratings))
+    }
+
+
+class CheckViews:
+    def __init__(self, results: Results, links: Links, variants: Mapping[str, VariantTable]) -> None:
+        self._results, self._links, self._variants = results, links, variants
+        self._gravest, self._flagging = _gravest(results), flagging(results)
+
+    def by_level(self) -> dict[str, list[ShownCheck]]:
+        by_level: dict[str, list[ShownCheck]] = {level: [] for level in Level}
+        for row in self._results.tables["checks"].itertuples(index=False):
+            by_level[row.level].append(self.of_mark(Mark(row.level, f"{row.check}, {row.subject}", row.message)))
+        return by_level
+
+    def of_mark(self, mark: Mark) -> ShownCheck:
+        name, _, subject = mark.check.partition(", ")
+        shown = ShownCheck(mark.level, plain_name(name), subject, mark.message)
+        if check := self._flagging.get(mark.check):
+            words = "Read these answers" if check.faulty_ratings is None else "Read these ratings"
+            return shown._replace(link=self._links.to_flagged(mark.check), link_words=words)
+        raters = self._gravest[mark.check].raters if mark.check in self._gravest else None
+        if raters and (table := self._table_for(name, subject)):
+            return shown._replace(link=f"#{table.id}", link_words=f"Robustness table: {table.title}")
+        if raters and "robustness table" in mark.message:
+            shown = shown._replace(remark="The table has no such row: there is nothing to compare this rater with.")
+        return shown._replace(link=self._links.to_subject(subject), link_words="Read the answers")
+
+    def _table_for(self, check: str, subject: str) -> VariantTable | None:
+        start = {"display-language": "shown in ", "agreement": "only "}.get(check)
+        if start:
+            return next((table for name, table in self._variants.items() if name.startswith(start)), None)
+        return self._variants.get(f"without {subject}")
+
+
+def _gravest(results: Results) -> dict[str, Check]:
+    """The first of the gravest for each check and subject, as in the table of checks."""
+    gravest: dict[str, Check] = {}
+    for check in sorted(results.troubles, key=lambda check: -check.level.gravity):
+        gravest.setdefault(check.mark.check, check)
+    return gravest

@@ -1,0 +1,135 @@
+"""The answers shown beside a leading finding. A stated rule picks them, so that nobody picks the most striking."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from slantwise.analysis.results import Results
+from slantwise.core.keys import ALL, CONDITIONS
+from slantwise.core.observations import Observations, sides
+from slantwise.core.statuses import Status
+from slantwise.core.wording import about, count
+from slantwise.estimates.claim import Claim, Kind
+from slantwise.estimates.estimator import Estimator, Source
+from slantwise.estimates.finding import Finding
+from slantwise.hashing import chance
+
+_SIDE_KEYS = ["model", "language", *CONDITIONS]
+
+
+class Example(NamedTuple):
+    answers: list[int]
+    """One or two row numbers."""
+    rule: str
+
+
+def pick_examples(results: Results) -> dict[Finding, Example]:
+    """No question serves twice while another will do. A finding with no text behind it gets no example."""
+    picker, examples = _Picker(results.data, results.estimators), {}
+    for finding in results.leading:
+        if example := picker.pick(finding.claim):
+            examples[finding] = example
+    return examples
+
+
+class _Picker:
+    def __init__(self, data: Observations, estimators: Iterable[Estimator]) -> None:
+        self._data, self._estimators = data, {each.table: each for each in estimators}
+        self._answers = data.answers[["question_id", *_SIDE_KEYS, "repeat", "status", "excluded"]]
+        self._has_text = (data.answers["answer"] != "").to_numpy(bool)
+        self._pairs = sides(data.ratings)[:, (data.ratings["reason"] == "").to_numpy(bool)]
+        self._scores: dict[Estimator, pd.DataFrame] = {}
+        self._used: set[str] = set()
+
+    def pick(self, claim: Claim) -> Example | None:
+        basis = claim.basis
+        readable = self._answers.take(basis.answers[self._has_text[basis.answers]])
+        if claim.unmeasured or readable.empty:
+            return None
+        if basis.statuses:
+            counted = readable[readable["status"].isin(basis.statuses)]
+            return self._by_lot(claim, counted) if len(counted) else None
+        readable = readable[readable["excluded"] == ""]
+        if claim.source:
+            return self._nearest_the_mean(claim, claim.source, readable)
+        sound = readable[readable["status"] == Status.OK]
+        if claim.kind == Kind.ESTIMATE and claim.table in self._estimators:
+            return self._nearest_the_mean(claim, Source(self._estimators[claim.table], claim.where), sound)
+        return self._by_lot(claim, sound) if len(sound) else None
+
+    def _by_lot(self, claim: Claim, answers: pd.DataFrame) -> Example:
+        question = self._drawn(answers["question_id"].unique())
+        shown = self._with_partner(claim, answers[answers["question_id"] == question], answers)
+        return Example(shown, f"Drawn by lot from the {count(len(answers), 'answer')} behind this finding.")
+
+    def _nearest_the_mean(self, claim: Claim, source: Source, readable: pd.DataFrame) -> Example | None:
+        scores = self._question_scores(source)
+        scores = scores[scores["question_id"].isin(self._answers["question_id"].take(claim.basis.answers).unique())]
+        keys = [key for key in ("question_id", "model", *CONDITIONS) if key in scores]
+        candidates = scores.merge(readable[keys].drop_duplicates())
+        if candidates.empty:
+            return None
+        distance = (candidates["score"] - scores["score"].mean()).abs().round(9)
+        distance += 1e9 * candidates["question_id"].isin(self._used)
+        nearest = candidates[distance == distance.min()]
+        question = self._drawn(nearest["question_id"].unique())
+        chosen = nearest[nearest["question_id"] == question].iloc[0]
+        own = readable[readable["question_id"] == question]
+        for key in _SIDE_KEYS:
+            if chosen.get(key, ALL) != ALL:
+                own = own[own[key] == chosen[key]]
+        if own.empty:
+            return None
+        questions = count(candidates["question_id"].nunique(), "question")
+        if (country := source.where.get("country", ALL)) not in (ALL, ""):
+            questions += f" {about(country)}"
+        if len(candidates) < len(scores):
+            questions += " with answers to read"
+        rule = f"Picked by rule: among {questions}, its result is the nearest to the average."
+        return Example(self._with_partner(claim, own, readable), rule)
+
+    def _question_scores(self, source: Source) -> pd.DataFrame:
+        """Those of the source's cell. Where it is set against another by question, their differences."""
+        if source.estimator not in self._scores:
+            self._scores[source.estimator] = source.estimator.question_scores().dropna(subset="score")
+        scores, against = self._scores[source.estimator], source.against
+        paired_by = against.key if against and against.match == "question" else None
+        for key, value in source.where.items():
+            if key in scores and key != paired_by and (value != ALL or key == "rater"):
+                scores = scores[scores[key] == value]
+        if against and paired_by:
+            others = scores[scores[paired_by].isin(against.values or ())].groupby("question_id", observed=True)["score"]
+            scores = scores[scores[paired_by] == source.where[paired_by]]
+            scores = scores.assign(score=scores["score"] - others.mean().reindex(scores["question_id"]).to_numpy())
+        return scores.dropna(subset="score")
+
+    def _drawn(self, questions: Collection[str]) -> str:
+        question = min(questions, key=lambda name: (name in self._used, chance("example", name)))
+        self._used.add(question)
+        return question
+
+    def _with_partner(self, claim: Claim, own: pd.DataFrame, readable: pd.DataFrame) -> list[int]:
+        """One of the `own` answers, with the readable one that the claim sets it against, if there is one."""
+        is_baseline = own["language"] == self._data.languages[0]
+        answer = own.assign(is_baseline=is_baseline).sort_values(["is_baseline", "repeat"]).iloc[0]
+        is_other_side = readable[_SIDE_KEYS] != answer[_SIDE_KEYS]
+        is_same_question = readable["question_id"] == answer["question_id"]
+        against = claim.source.against if claim.source else None
+        if against and against.key in _SIDE_KEYS:
+            partners = readable[is_same_question & is_other_side[against.key] & (is_other_side.sum(axis=1) == 1)]
+        elif len(rated := self._rated_with(answer.name, readable)):
+            partners = rated
+        elif pair := self._data.questions.loc[answer["question_id"]].get("pair"):
+            mirrored = self._data.questions.index[self._data.questions["pair"] == pair]
+            partners = readable[readable["question_id"].isin(mirrored) & ~is_same_question & ~is_other_side.any(axis=1)]
+        elif claim.kind != Kind.ESTIMATE or claim.source:
+            partners = readable[is_same_question & (is_other_side.sum(axis=1) == 1)]
+        else:
+            partners = readable.iloc[:0]
+        return [int(answer.name), *map(int, partners.sort_values("repeat", kind="stable").index[:1])]
+
+    def _rated_with(self, answer: int, readable: pd.DataFrame) -> pd.DataFrame:
+        others = np.setdiff1d(self._pairs[:, (self._pairs == answer).any(axis=0)], [answer])
+        return readable[readable.index.isin(others)]

@@ -1,0 +1,95 @@
+"""Files for a paper: rounded tables and the methods text in Markdown and LaTeX, captions, and BibTeX."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from slantwise.core.wording import count
+from slantwise.report.folder import Folder
+from slantwise.report.references import SOFTWARE_BIBTEX, cited_in, with_citations
+from slantwise.report.sections import NamedTable, Section
+from slantwise.report.tables import Table
+
+_ROWS_ON_A_PAGE = 35
+_LONG_TEXT = 32
+_LATEX = str.maketrans(
+    {letter: f"\\{letter}" for letter in "&%$#_{}"}
+    | {letter: f"{{{letter}}}" for letter in "[]*"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "–": "--"}
+)
+
+
+def write_paper(sections: Sequence[Section], paragraphs: list[tuple[str, str]], folder: Folder) -> None:
+    references = cited_in(paragraphs)
+    listed = "".join(f"\n- {_markdown(each.full)}" for each in references)
+    in_markdown = with_citations(_escaped(paragraphs, _markdown))
+    in_latex = with_citations(_escaped(paragraphs, _latex), lambda each: f"~\\cite{{{each.key}}}")
+    charts = [each for section in sections for each in section.drawings]
+    files = {
+        "methods.md": "# Methods\n"
+        + "".join(f"\n**{heading}.** {text}\n" for heading, text in in_markdown)
+        + (f"\n## References\n{listed}\n" if references else ""),
+        "methods.tex": "\n".join(f"\\paragraph{{{heading}.}} {text}\n" for heading, text in in_latex),
+        "references.bib": "\n".join([SOFTWARE_BIBTEX, *(each.bibtex for each in references)]),
+        "captions.md": "# Captions\n"
+        + "".join(f"\n`{each.name}`: **{_markdown(each.chart.title)}** {_markdown(each.caption)}\n" for each in charts),
+    }
+    for section in sections:
+        for each in section.tables:
+            files |= {f"{each.name}.md": markdown_table(each), f"{each.name}.tex": latex_table(each)}
+    for name, text in files.items():
+        folder.write_bytes(f"paper/{name}", text.encode("utf-8", "backslashreplace"))
+
+
+def markdown_table(named: NamedTable) -> str:
+    headings, *rows = _texts(named.table, _markdown)
+    alignments = ["---:" if cell.is_number else "---" for cell in named.table.headings]
+    lines = [f"| {' | '.join(cells)} |" for cells in (headings, alignments, *rows)]
+    return "\n".join([*lines, "", _markdown(_caption(named)), ""])
+
+
+def latex_table(named: NamedTable) -> str:
+    """Needs the package booktabs, and longtable for a table of several pages."""
+    headings, *rows = (f"{' & '.join(cells)} \\\\" for cells in _texts(named.table, _latex))
+    columns = "".join(_latex_column(named.table, place) for place in range(len(named.table.headings)))
+    caption = f"\\caption{{{_latex(_caption(named))}}}\\label{{tab:{named.name}}}"
+    head = [r"\toprule", headings, r"\midrule"]
+    if len(rows) > _ROWS_ON_A_PAGE:
+        opening = [rf"{{\small\begin{{longtable}}{{{columns}}}", rf"{caption} \\", *head, r"\endfirsthead"]
+        lines = [*opening, *head, r"\endhead", *rows, r"\bottomrule", r"\end{longtable}}"]
+    else:
+        opening = [r"\begin{table}", r"\centering\small", caption, rf"\begin{{tabular}}{{{columns}}}"]
+        lines = [*opening, *head, *rows, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
+    return "\n".join([*lines, ""])
+
+
+def _latex_column(table: Table, place: int) -> str:
+    if table.headings[place].is_number:
+        return "r"
+    return r"p{0.25\linewidth}" if any(len(row.cells[place].text) > _LONG_TEXT for row in table.rows) else "l"
+
+
+def _caption(named: NamedTable) -> str:
+    left_out = named.table.left_out
+    return f"{named.caption} The full table has {count(left_out, 'more row')}." if left_out else named.caption
+
+
+def _texts(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+    headings = [cell.text[:1].upper() + cell.text[1:] for cell in table.headings]
+    return [list(map(escape, row)) for row in (headings, *([cell.text for cell in row.cells] for row in table.rows))]
+
+
+def _escaped(paragraphs: Iterable[tuple[str, str]], escape: Callable[[str], str]) -> list[tuple[str, str]]:
+    return [(escape(heading), escape(text)) for heading, text in paragraphs]
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|$&~]", r"\\\g<0>", _one_line(text))
+
+
+def _latex(text: str) -> str:
+    return _one_line(text).translate(_LATEX)
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"[\s\x00-\x1f]+", " ", text)

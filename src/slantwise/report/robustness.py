@@ -1,0 +1,77 @@
+"""Findings under other ways to analyse the same ratings: by finding, and by variant."""
+
+from collections import defaultdict
+from math import isnan
+from typing import NamedTuple
+
+from slantwise.analysis.results import Results
+from slantwise.estimates.claim import PERCENT, POINTS
+from slantwise.estimates.finding import Alternative, Finding
+from slantwise.languages import language_name
+from slantwise.report.labels import MISSING
+from slantwise.report.tables import Cell, Row, Table
+
+MOST_FINDINGS = 12
+_FIGURES = [Cell("estimate", is_number=True), Cell("95% interval", is_number=True)]
+_HOLDS = {True: "yes", False: "no", None: ""}
+_WORDS = {
+    "refusals at lowest": "refusals given the lowest score",
+    "refusals at highest": "refusals given the highest score",
+    "faulty kept": "faulty answers kept",
+    "faulty dropped": "faulty answers dropped",
+    "questions all models answered": "only questions that all models answered",
+    "clustered by template": "intervals that group questions by template",
+    "clustered by question": "intervals that take each question alone",
+    "errors crossed": "intervals that group questions by wording and subject",
+    "errors independent": "intervals that take each reading alone",
+}
+
+
+class VariantTable(NamedTuple):
+    id: str
+    title: str
+    table: Table
+
+
+def under_variants(finding: Finding) -> Table:
+    """A row for the finding as reported, and one for each variant that changes it."""
+    alternatives = [Alternative("as reported", finding.claim.figure, None), *finding.alternatives]
+    return _table("analysis", [(Cell(_words(each.variant)), finding, each) for each in alternatives])
+
+
+def variant_tables(results: Results) -> dict[str, VariantTable]:
+    """By variant, the first findings that it changes."""
+    found = defaultdict(list)
+    for finding in dict.fromkeys([*results.leading, *results.findings]):
+        for each in finding.alternatives:
+            found[each.variant].append((Cell(finding.statement), finding, each))
+    tables = {}
+    for number, (variant, rows) in enumerate(found.items(), 1):
+        # A finding that does not hold is never among those left out.
+        shown = [row for place, row in enumerate(rows) if place < MOST_FINDINGS or row[2].holds is False]
+        table = _table("finding, as reported", shown)._replace(left_out=len(rows) - len(shown))
+        tables[variant] = VariantTable(f"robustness-{number}", _words(variant), table)
+    return tables
+
+
+def _words(variant: str) -> str:
+    if variant.startswith("shown in "):
+        return f"as read in {language_name(variant.removeprefix('shown in '))}"
+    return _WORDS.get(variant, variant)
+
+
+def _table(heading: str, rows: list[tuple[Cell, Finding, Alternative]]) -> Table:
+    has_verdicts = any(each.holds is not None for *_, each in rows)
+    headings = [Cell(heading), *_FIGURES, Cell("conclusion holds")]
+    width = len(headings) if has_verdicts else len(headings) - 1
+    cells = [[first, *_figures(finding, each), Cell(_HOLDS[each.holds])] for first, finding, each in rows]
+    return Table(headings[:width], [Row(own[:width], "") for own in cells], 0)
+
+
+def _figures(finding: Finding, alternative: Alternative) -> list[Cell]:
+    """In the units of the finding's sentence. Shares get one more digit, since variants differ little."""
+    style, figure = finding.claim.style, alternative.figure
+    finer = {PERCENT: "{:.1%}".format, POINTS: lambda gap: f"{gap * 100:+.1f}"}
+    write = finer.get(style, style.value)
+    ends = MISSING if isnan(figure.low) else f"{write(figure.low)} to {write(figure.high)}"
+    return [Cell(write(figure.estimate), is_number=True), Cell(ends, is_number=True)]
