@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from math import isnan
 
 from slantwise.core.keys import ALL
+from slantwise.languages import language_name
 from slantwise.stats.estimate import Estimate
 from slantwise.study.design import NO_PERSONA
 
@@ -15,7 +16,8 @@ _TAKES_AN_ARTICLE = re.compile(
 
 
 def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+    plural = f"{noun[:-1]}ies" if noun.endswith(("ry", "ly")) else f"{noun}s"
+    return f"{n:,} {noun if n == 1 else plural}"
 
 
 def evidence(figure: Estimate, style: str = ".0%", unit: str = "question") -> str:
@@ -44,6 +46,11 @@ def two_digits(value: float) -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.0001" if p < 0.0001 else f"p = {two_digits(p)}"
+
+
+def language_phrase(code: str) -> str:
+    """A language's name. In a home-language study, the language `all` is each country's own."""
+    return "the countries' own languages" if code == ALL else language_name(code)
 
 
 def under(where: Mapping[str, str]) -> str:
