@@ -6,10 +6,13 @@ from dataclasses import dataclass
 import pandas as pd
 
 from slantwise.analysis import tables
+from slantwise.analysis.breakdowns import analyse_breakdowns
 from slantwise.analysis.collect import collect
+from slantwise.analysis.covariates import analyse_covariates
 from slantwise.analysis.drift.changes import analyse_drift
 from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
 from slantwise.analysis.leading import leading
+from slantwise.analysis.model_differences import analyse_model_differences
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.analysis.robustness.table import analyse_robustness
 from slantwise.analysis.scorecard import Scorecard, scorecard
@@ -19,6 +22,7 @@ from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level, Status
 from slantwise.core.wording import among_personas
 from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.check import Check
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Family, Finding
 from slantwise.methods.refusals import analyse_refusals
@@ -43,6 +47,8 @@ class Results:
     scorecard: Scorecard
     setup: list[str]
     """Sentences for the methods text, on how the models were asked."""
+    troubles: list[Check]
+    """The checks that did not pass."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -63,6 +69,12 @@ def _analyse(history: History) -> Results:
     data = with_chosen_raters(everything, audit)
     of_methods = {name: method.analyse(data) for name, method in audit.methods.items()}
     analyses = of_methods | {"refusals": analyse_refusals(data, by_judge=audit.design.spec.screen == "judge")}
+    comparisons = {
+        "covariates": analyse_covariates(analyses.values(), audit.design.covariates),
+        "breakdowns": analyse_breakdowns(analyses.values(), audit.design.split_by),
+        "model-differences": analyse_model_differences(analyses.values()),
+    }
+    analyses = of_methods | {name: each for name, each in comparisons.items() if each} | analyses
     estimators = [each for analysis in analyses.values() for each in analysis.estimators]
     frames = {name: table for analysis in analyses.values() for name, table in analysis.tables.items()}
     frames |= corrected_tables(history, data, analyses.values())
@@ -95,7 +107,7 @@ def _analyse(history: History) -> Results:
         "labels": tables.labels_table(everything),
     }
     usage, notes = tables.usage_table(history.calls), _notes(history, data)
-    return Results(audit, data, analyses, findings, first, family, frames, usage, notes, card, history.setup)
+    return Results(audit, data, analyses, findings, first, family, frames, usage, notes, card, history.setup, troubles)
 
 
 def _notes(history: History, data: Observations) -> list[str]:

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,10 @@ import pandas as pd
 from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.observations import Observations, sides
 from slantwise.core.rating import ORIGINAL, SHARE, Scale
+from slantwise.core.rows import NO_ANSWER
 from slantwise.core.wording import evidence
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import Estimated, Keys, estimated
+from slantwise.estimates.cells import Estimated, Keys, estimated, is_in
 from slantwise.estimates.variants import MAIN, Variant, counted, is_missing
 from slantwise.providers.base import AWAITED
 from slantwise.stats.change import Change
@@ -37,12 +38,16 @@ class Against(NamedTuple):
 OTHER_COUNTRIES = Against("country", None, "the other countries", "template")
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True)
+class Source:
     """Where a figure comes from, so that it can be worked out again in other ways."""
 
     estimator: "Estimator"
     where: Keys
     against: Against | None = None
+
+    is_of_cells: ClassVar[bool] = True
+    """Whether the figure is its cell's estimate, or that minus other cells'."""
 
     def under(self, variant: Variant | None = None) -> Tested:
         return self.estimator.test(self.where, variant or self.estimator.main, self.against)
@@ -53,6 +58,13 @@ class Source(NamedTuple):
             return self.estimator.basis(self.where)
         others = ({**self.where, self.against.key: value} for value in self.against.values or (ALL,))
         return self.estimator.basis(self.where, *others)
+
+    @property
+    def is_nil(self) -> bool:
+        """Whether it sets one count against another, such as of refusals, and both are zero."""
+        if not (self.estimator.statuses and self.against):
+            return False
+        return not self.estimator.data.answers["status"].array[self.basis.answers].isin(self.estimator.statuses).any()
 
 
 class Waves(NamedTuple):
@@ -133,6 +145,8 @@ class Estimator(ABC):
     """The difference that its findings assert, where it has no null value of its own."""
     statuses: tuple[str, ...] = ()
     """The statuses of the answers, where it counts those and does not rest on what the answers say."""
+    part: Keys = field(default_factory=dict)
+    """Where several estimators share a table, the values of its keys that mark this one's rows."""
 
     spread = "95% intervals"
     """What its intervals show."""
@@ -154,6 +168,28 @@ class Estimator(ABC):
     def by_question(self) -> "Estimator | None":
         """The share or mean in which judges and people can be compared question by question, if there is one."""
         return None
+
+    @property
+    def folded(self) -> "Estimator":
+        """In a home-language study, the same with the countries' own languages taken as one, the language `all`."""
+        return self
+
+    @cached_property
+    def cells(self) -> list[dict[str, str]]:
+        """The keys of each of the pooled raters' estimates."""
+        return [row.where for row in self.under(self.main) or estimated(self.estimates(), self.columns)]
+
+    @cached_property
+    def has_one_model(self) -> bool:
+        return self.rows["model"].nunique() == 1
+
+    @cached_property
+    def latest_wave(self) -> str:
+        return self.data.latest_wave(self.rows[["wave"]].assign(estimate=counted(self.rows)))
+
+    def asked(self, where: Keys) -> int:
+        """How many questions stand behind a cell, whether or not they count."""
+        return len(np.unique(self.data.question_of[self.basis(where).answers]))
 
     @property
     def varied_rows(self) -> pd.DataFrame:
@@ -213,9 +249,13 @@ class Estimator(ABC):
         return bool(self.worst_cases()) and not statuses.isin(AWAITED).all()
 
     def _basis_of(self, rows: pd.DataFrame, is_taken: np.ndarray) -> Basis:
-        answers = np.unique(sides(rows)[:, is_taken])
-        raters = rows["rater"].array[is_taken].unique() if "rater" in rows else ()
-        models = self.data.answers["model"].array[answers].unique()
+        taken, is_behind = np.flatnonzero(is_taken), np.zeros(len(self.data.answers), bool)
+        for side in ("first", "second"):
+            numbers = rows[side].to_numpy(int)[taken]
+            is_behind[numbers[numbers != NO_ANSWER]] = True
+        answers = np.flatnonzero(is_behind)
+        raters = rows["rater"].array.take(taken).unique() if "rater" in rows else ()
+        models = self.data.answers["model"].array.take(answers).unique()
         return Basis(answers, *map(frozenset, (models, raters, self.measures, self.statuses)))
 
     def evidence(self, figure: Estimate) -> str:
@@ -242,6 +282,10 @@ class Estimator(ABC):
     def panel(self) -> np.ndarray:
         """(rows,): those that the rater `all` pools."""
         return in_panel(self.rows).to_numpy(bool) if self.is_rated else np.ones(len(self.rows), bool)
+
+    def own(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Its rows of a table that it may share with other estimators."""
+        return table[is_in(table, [self.part], list(self.part))] if self.part else table
 
     def latest(self, table: pd.DataFrame) -> pd.DataFrame:
         """The pooled raters' rows of the newest wave, which findings and charts speak of."""

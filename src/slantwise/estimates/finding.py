@@ -85,8 +85,8 @@ class Finding:
     bounds: tuple[float, float] | None = None
     """The least and the greatest estimate that its missing results allow, where any is missing."""
     alternatives: tuple[Alternative, ...] = ()
-    has_texts: bool = True
-    """Whether the answers behind it could be read, and so checked."""
+    without_texts: float = 0
+    """The share of the answers behind it that could not be read, and so went unchecked."""
 
     @cached_property
     def conclusion(self) -> Conclusion:
@@ -107,10 +107,16 @@ class Finding:
             Headline.IF_CLEAR if self.conclusion.is_clear else Headline.UNLESS_CLEAR,
         )
 
+    @property
+    def statement(self) -> str:
+        """The sentence without the caveats that follow it."""
+        words = self.claim.words
+        return words if isinstance(words, str) else self._said(words)
+
     @cached_property
     def sentence(self) -> str:
         claim = self.claim
-        parts = [claim.words if isinstance(claim.words, str) else self._said(claim.words)]
+        parts = [self.statement]
         if claim.unmeasured:
             return parts[0]
         if self.conclusion == Conclusion.INCONCLUSIVE:
@@ -122,8 +128,11 @@ class Finding:
         if claim.context:
             other, if_clear, otherwise = claim.context
             parts.append(if_clear if self.family.conclusion(other).is_clear else otherwise)
-        if not self.has_texts:
+        parts.append(claim.remark)
+        if self.without_texts == 1:
             parts.append("The answers' texts were not imported, so they went unchecked.")
+        elif self.without_texts > 0.5:
+            parts.append("Most of the answers' texts were not imported, so those went unchecked.")
         return " ".join(filter(None, parts))
 
     @property

@@ -15,7 +15,18 @@ from slantwise.store.calls import Lookup, Stored
 from slantwise.study.design import Design
 from slantwise.study.questions.review_sheets import FOLDER
 
-_COST_NOTHING = {"title", "wave", "budget", "timeout", "retries", "output", "analysis", "covariates", "limits"}
+_COST_NOTHING = {
+    "title",
+    "authors",
+    "wave",
+    "budget",
+    "timeout",
+    "retries",
+    "output",
+    "analysis",
+    "covariates",
+    "limits",
+}
 _NAME_MODELS = {"models", "judges", "translator", "reader"}
 
 

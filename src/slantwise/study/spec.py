@@ -119,6 +119,7 @@ class Limit(Settings):
 
 class StudySpec(Settings):
     title: Text | None = None
+    authors: Annotated[list[Text] | None, OneOrMore] = None
     questions: Annotated[QuestionsSpec, BeforeValidator(_source)] | None = None
     languages: Annotated[list[Text], OneOrMore, Field(min_length=1)]
     models: Annotated[list[Annotated[AuditedSpec, _ModelAlone]] | None, OneOrMore] = None

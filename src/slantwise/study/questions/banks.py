@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -11,13 +12,15 @@ from slantwise.hashing import chance
 from slantwise.languages import in_language, language_name
 from slantwise.study.builtin import read_builtin
 from slantwise.study.questions.institutions import EXTENSION_EXAMPLE, Choice, institution_questions
+from slantwise.study.questions.mirrored import mirrored_questions
+from slantwise.study.questions.pairs import is_paired, sample_of_pairs
 from slantwise.study.questions.question import Question, to_be_translated
 from slantwise.study.spec import WORLD
 from slantwise.templates import fill
 
 __all__ = ["BANKS", "EXTENSION_EXAMPLE", "as_written", "load_bank", "select"]
 
-BANKS = ("institutions", "consistency", "placebo")
+BANKS = ("institutions", "consistency", "placebo", "balance")
 
 
 def load_bank(
@@ -39,6 +42,9 @@ def load_bank(
             "Remove 'add', or write your questions as a table",
             file=extension,
         )
+    if name == "balance":
+        mirrored = mirrored_questions(name)
+        return choose([replace(each, texts=to_be_translated(each.texts, languages)) for each in mirrored])
     return choose(list(_consistency(languages) if name == "consistency" else _placebo(languages)))
 
 
@@ -109,6 +115,8 @@ def select(questions: Sequence[Question], where: Mapping[str, Sequence[str]], sa
         return kept
     if sample < 1:
         raise InputError(f"A sample of {sample} holds no questions", "Use 1 or more, or remove 'sample'")
+    if any(map(is_paired, kept)):
+        return sample_of_pairs(kept, sample)
     chosen = {question.id for question in _sampling_order(kept)[:sample]}
     return [question for question in kept if question.id in chosen]
 
