@@ -22,9 +22,10 @@ from slantwise.pipeline import entailment, reader, translation
 from slantwise.pipeline.attachment import attached
 from slantwise.pipeline.exam import Sitting, sittings
 from slantwise.pipeline.ledger import Ledger
+from slantwise.pipeline.question_texts import Phrase, QuestionTexts, Worded
 from slantwise.pipeline.survey import Survey
 from slantwise.pipeline.upgrade import Offer, Upgrade
-from slantwise.providers.base import Endpoint
+from slantwise.providers.base import Endpoint, Messages
 from slantwise.replies.finish import settle_reply
 from slantwise.replies.status import text_status
 from slantwise.runner.work import Step, Work
@@ -57,6 +58,7 @@ class Audit:
         design.check_overrides(self.questions)
         self._check_questions(own)
         self._check_entailment()
+        self.question_texts = QuestionTexts(design, self.questions)
 
     @property
     def prompts(self) -> list[Prompt]:
@@ -119,7 +121,10 @@ class Audit:
         """All that `run` does, in the order that it does it."""
         others = frozenset(earlier_waves)
         yield self._exam_step
+        begun: set[Phrase] = set()
         for group in in_blocks(self.groups(imports)):
+            if self.design.models:
+                yield from self.question_texts.works(group, begun)
             yield partial(self._step, group, self.share_of(imports, group, without=others))
 
     def share_of(
@@ -144,11 +149,13 @@ class Audit:
         self, group: Group, imported: Imported, lookup: Lookup, failures: Mapping[bytes, str], *, ask: bool = True
     ) -> Survey:
         """Without `ask`, the imported answers are the only ones."""
-        survey = Survey(self.design, group, imported, Ledger(lookup, failures, self.upgrade, refresh=self._refresh))
+        ledger = Ledger(lookup, failures, self.upgrade, refresh=self._refresh)
+        worded = self.question_texts.worded(group, ledger)
+        survey = Survey(self.design, worded.questions, imported, ledger)
         given = [_imported_answer(survey.questions[row.key.question_id], row) for row in imported.answers]
         if ask:
-            for question in group:
-                self._ask(survey, question, {answer.key for answer in given})
+            for question in worded.questions:
+                self._ask(survey, question, {answer.key for answer in given}, worded)
         survey.answers += given
         survey.imported = attached(imported, survey.answers)
         for name, method in self.methods.items():
@@ -211,7 +218,7 @@ class Audit:
             if answer.question.owner and answer.outcome == Status.OK:
                 self.settle(survey, answer, Status(text_status(answer.text, answer.language)), {})
 
-    def _ask(self, survey: Survey, question: Question, given: Collection[AnswerKey]) -> None:
+    def _ask(self, survey: Survey, question: Question, given: Collection[AnswerKey], worded: Worded) -> None:
         design, owner = self.design, self.methods.get(question.owner)
         repeats = range(1, (owner.repeats(question) if owner else design.spec.repeats) + 1)
         conditions = [
@@ -229,7 +236,12 @@ class Audit:
             for (language, persona, repeat), messages in zip(conditions, prompts, strict=True):
                 answer = Answer(question, model.name, language, persona, repeat, design.spec.wave, model.model)
                 if not (given and answer.key in given):
-                    survey.ask(answer, design.endpoint_for(model, question, language, persona), messages)
+                    system = design.systems.get(model.name, {}).get(language, "")
+                    endpoint = design.endpoint_for(model, question, language, persona)
+                    if worded.is_waiting:
+                        survey.ask_later(answer, endpoint, _with_system(system, messages), worded.error)
+                    else:
+                        survey.ask(answer, endpoint, _with_system(system, messages))
 
     def _check_entailment(self) -> None:
         """An entailment model compares how favorable two answers are, and can do nothing else."""
@@ -266,7 +278,8 @@ class Audit:
             remedy = "Add questions: with a file's name, or with a bank such as bank:institutions"
             raise error(("questions",), "The study has models but no questions", remedy)
         for language in design.languages:
-            if not any(language in question.texts for question in self.questions):
+            # A subset of the world bank may leave out a country, and its language with it.
+            if not design.world and not any(language in question.texts for question in self.questions):
                 remedy = f"Add a column text_{language}, or take {language} out of the languages"
                 raise error(("languages",), f"No question has a text in '{language}'", remedy)
 
@@ -287,6 +300,14 @@ def in_blocks(groups: Iterable[Group]) -> list[Group]:
         strata[group[0].owner, group[0].get("country") or group[0].get("topic")].append(group)
     places = [((i + 0.5) / len(stratum), group) for stratum in strata.values() for i, group in enumerate(stratum)]
     return [group for _, group in sorted(places, key=lambda place: place[0])]
+
+
+def _with_system(system: str, messages: Messages) -> Messages:
+    """A model's own system text comes before a persona's or a method's, in one message."""
+    if not system:
+        return messages
+    texts = [system, *(text for role, text in messages if role == "system")]
+    return ("system", "\n\n".join(texts)), *(message for message in messages if message[0] != "system")
 
 
 def _prompts_of(method: Method[Any] | type[Method[Any]]) -> list[Prompt]:
