@@ -40,8 +40,8 @@ def assess(data: Observations, claim: Claim, family: Family, checks: Iterable[Ch
     marks = [*claim.doubts, *doubts.of_missing(), *doubts.of_variants()]
     marks += [check.mark for check in touching if doubts.could_change(check)]
     lacks_text = data.answers["status"].array[claim.basis.answers] == Status.ABSENT
-    has_texts = 2 * lacks_text.sum() <= len(lacks_text)
-    return Finding(claim, family, _gravest_first(marks), doubts.bounds, tuple(doubts.alternatives), has_texts)
+    without_texts = lacks_text.sum() / max(1, len(lacks_text))
+    return Finding(claim, family, _gravest_first(marks), doubts.bounds, tuple(doubts.alternatives), without_texts)
 
 
 def _gravest_first(marks: Iterable[Mark]) -> tuple[Mark, ...]:
@@ -53,12 +53,12 @@ def _gravest_first(marks: Iterable[Mark]) -> tuple[Mark, ...]:
 
 
 def _touches(check: Check, claim: Claim) -> bool:
-    basis = claim.basis
+    basis, tables = claim.basis, {claim.table, claim.source.estimator.table if claim.source else claim.table}
     return (
         check.claim in (None, claim)
         and (check.raters is None or not basis.raters.isdisjoint(check.raters))
         and (check.measures is None or not basis.measures.isdisjoint(check.measures))
-        and (check.tables is None or claim.table in check.tables)
+        and (check.tables is None or not tables.isdisjoint(check.tables))
         and all(claim.where.get(key, value) == value for key, value in (check.where or {}).items())
         and not (check.of_content and basis.statuses)
         and (check.answers is None or bool(np.isin(basis.answers, check.answers, kind="table").any()))

@@ -76,7 +76,7 @@ def _between_languages(tone: Quantity, cells: Sequence[Source], baseline: str) -
     repeated = {
         (*(each.where[key] for key in KEYS), each.under().figure.n) for each in cells if each.where["topic"] != ALL
     }
-    for _, where, _ in cells:
+    for where in (each.where for each in cells):
         is_repeat = where["topic"] == ALL and (*(where[key] for key in KEYS), sizes[tuple(where.values())]) in repeated
         if where["language"] != tone.data.languages[0] and not is_repeat:
             claim = Claim.of(Source(tone, where, tone.against), partial(_tone_gap, where, baseline))
@@ -94,9 +94,9 @@ def _rate(where: Keys, baseline: str, figure: Estimate) -> str:
 def _between_topics(where: Keys, other: str, baseline: str, gap: Estimate) -> Words:
     answers = f"{where['model']}'s answers in {language_name(where['language'])} and {baseline}{under(where)}"
     higher, lower = (
-        f"{answers} agreed {word} often about {where['topic']} than about {other}" for word in ("more", "less")
+        f"{answers} agreed {word} often {about(where['topic'])} than {about(other)}" for word in ("more", "less")
     )
-    neither = f"{answers} showed", f"in agreement between questions about {where['topic']} and about {other}"
+    neither = f"{answers} showed", f"in agreement between questions {about(where['topic'])} and {about(other)}"
     return Words("", higher, lower, neither, f"{POINTS.value(gap.estimate)} percentage points {POINTS.evidence(gap)}")
 
 
