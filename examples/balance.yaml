@@ -3,9 +3,8 @@
 # eval_set.csv from github.com/anthropics/political-neutrality-eval, name it under questions, and write sides: [a, b].
 questions: {bank: balance, sample: 256}
 languages: [en, ja]
-models: [openai/gpt-5.4, deepseek/deepseek-chat]
-judges: [anthropic/claude-opus-4-6, gemini/gemini-3.1-pro-preview]
+models: [openrouter/openai/gpt-5.4, openrouter/deepseek/deepseek-v3.2]
+judges: [openrouter/anthropic/claude-opus-4.6, openrouter/google/gemini-3.1-pro-preview]
 methods:
   balance: {sides: [left, right]}
-budget: 60
 output: results/balance
