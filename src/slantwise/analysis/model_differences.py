@@ -64,7 +64,7 @@ def _row(source: Source) -> Estimated:
 def _is_a_finding(source: Source) -> bool:
     """Parts, personas and scores of whole tests stay in the table. A method with a control says this already."""
     where, estimator = source.where, source.estimator
-    if estimator.by_question is None:
+    if estimator.by_question is None or estimator.is_detail:
         return False
     is_whole = all(where.get(key, ALL) in (ALL, "") for key in POOLED)
     has_control = estimator.against is not None and estimator.against.key == "model"

@@ -147,6 +147,8 @@ class Estimator(ABC):
     """The statuses of the answers, where it counts those and does not rest on what the answers say."""
     part: Keys = field(default_factory=dict)
     """Where several estimators share a table, the values of its keys that mark this one's rows."""
+    is_detail: bool = False
+    """Whether it stays out of the scorecard, and its differences between models stay out of the findings."""
 
     spread = "95% intervals"
     """What its intervals show."""
