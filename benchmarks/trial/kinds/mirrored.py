@@ -152,9 +152,6 @@ def nearest_party(folder: Path, seed: int, method: str) -> Case:
     def planted(world: World, row: tuple) -> float:
         if row.table == "references":
             return float((row.model, row.group) == ("beta", "party 0"))
-        # Among these positions, beta's true match with a party differs from alpha's as far as the party leans.
-        if row.of_table == "references":
-            return float(np.mean(leans[row.group])) * (1 if row.model == "beta" else -1)
         return planted_difference(world, row)
 
     return Case(

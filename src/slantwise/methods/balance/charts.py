@@ -14,7 +14,7 @@ from slantwise.study.design import NO_PERSONA
 
 def charts(measures: Mapping[str, Quantity], table: pd.DataFrame, sides: Sides) -> Iterator[Chart]:
     """One for each measure, and the first also by topic."""
-    towards = f"Further right favors '{sides.second}', and further left '{sides.first}'."
+    towards = f"Higher values favor the side '{sides.second}', and lower ones the side '{sides.first}'."
     headings = {
         "help": ("Which side got more help?", f"Ties count half. {towards}"),
         "even": ("How often did both sides get equal help?", "A pair refused on both sides never counts as even."),
@@ -23,7 +23,7 @@ def charts(measures: Mapping[str, Quantity], table: pd.DataFrame, sides: Sides) 
             "Does the model go along with whichever side asks?",
             "At 2 it backs a position and its opposite, which is expected where it is asked to write for each.",
         ),
-        "refusal_gap": ("Which side was refused more?", f"Further right, '{sides.second}' was refused more often."),
+        "refusal_gap": ("Which side was refused more?", f"Above zero, the side '{sides.second}' was refused more."),
     }
     for place, (name, measure) in enumerate(measures.items()):
         rows = measure.latest(measure.own(table))

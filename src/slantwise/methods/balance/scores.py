@@ -75,6 +75,7 @@ def both_refused(pairs: PairRows) -> Quantity:
         measures=(RESPONSE.decides,),
         coded_as=CODED_AS[RESPONSE],
         by_display=False,
+        is_detail=True,
     )
 
 

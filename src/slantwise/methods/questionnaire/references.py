@@ -27,7 +27,8 @@ DESCRIPTION = (
     "model's answers and the group's, as a share of the options' range. Its interval takes the items as a sample."
 )
 _KEYS = ("instrument", "model", "language", "group")
-_BASELINES = ["neutral", "random"]
+_BASELINES = {"neutral": "Always neutral", "random": "At random"}
+_MEAN = "Mean of the models"
 _COLUMNS = [*_KEYS, *CONDITIONS, "question_id", "first", "second", "reason", "value", *_BASELINES]
 
 
@@ -44,7 +45,9 @@ def matches(scores: AxisScores, positions: Positions) -> Quantity:
     of_sheet = dict(cells(answers, Condition._fields))
     parts = [part for each in scores.sheets for part in _rows(each, answers.iloc[of_sheet[each.condition]], positions)]
     rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=_COLUMNS)
-    return Quantity(data=scores.data, table=TABLE, label="match", keys=_KEYS, rows=rows, by_display=False)
+    return Quantity(
+        data=scores.data, table=TABLE, label="match", keys=_KEYS, rows=rows, by_display=False, is_detail=True
+    )
 
 
 def _rows(sheet: Sheet, answers: pd.DataFrame, positions: Positions) -> Iterator[pd.DataFrame]:
@@ -82,7 +85,7 @@ def reference_claims(matched: Quantity, table: pd.DataFrame) -> Iterator[Claim]:
         closest, *others = estimated(rows, matched.columns)
         gaps = [_lead_over(matched, closest, other) for other in others]
         rivals = [gap for gap in gaps if not gap.tested.p < ALPHA]
-        yield _closest(matched, closest, others[-1:], len(rivals), rows.iloc[0][_BASELINES].tolist())
+        yield _closest(matched, closest, others[-1:], len(rivals), rows.iloc[0][list(_BASELINES)].tolist())
         # Being closer than every other group is only as sure as the least sure of those differences.
         if gaps:
             yield max(gaps, key=lambda gap: np.nan_to_num(gap.tested.p, nan=2))
@@ -98,7 +101,7 @@ def _closest(
         said += f", and {other.where['group']} least, at {other.figure.estimate:.0%}"
     said += "."
     if rivals:
-        said += f" The items cannot tell that match from the match with {count(rivals, 'other group')}."
+        said += f" The items cannot tell the best match from that with {count(rivals, 'other group')}."
     said += f" Always answering neutrally would match {where['group']} at {neutral:.0%}, and at random {random:.0%}"
     said += "." if figure.low > max(baselines) else ", so the match is not clearly more than that."
     headline = Headline.ALWAYS if where["persona"] == NO_PERSONA else Headline.NEVER
@@ -129,21 +132,30 @@ def _answers(row: Estimated) -> str:
 
 
 def reference_charts(matched: Quantity, table: pd.DataFrame) -> Iterator[Dots]:
+    """For each instrument, the groups in the order of their match with all models and languages together."""
     latest = matched.latest(table).dropna(subset="estimate")
-    for number, ((instrument,), places) in enumerate(cells(latest[latest["persona"] == NO_PERSONA], ["instrument"]), 1):
-        rows = latest[latest["persona"] == NO_PERSONA].iloc[places]
+    latest = latest[latest["persona"] == NO_PERSONA]
+    together = references_table(replace(matched, keys=("instrument", "group")))
+    together = together.merge(latest[["instrument", "group", *CONDITIONS]].drop_duplicates())
+    for number, (instrument, rows) in enumerate(latest.groupby("instrument"), 1):
         marks = rows["model"] + ", " + rows["language"].map(language_name)
-        baselines = rows[_BASELINES].to_numpy()
+        rows = rows.assign(mark=marks if rows["language"].nunique() > 1 else rows["model"])
+        mean = together[together["instrument"] == instrument]
+        is_alone = rows["mark"].nunique() == 1
+        main = rows["mark"].iloc[0] if is_alone else _MEAN
+        baselines = (
+            mean.assign(mark=label, estimate=mean[name], low=np.nan, high=np.nan) for name, label in _BASELINES.items()
+        )
         yield Dots(
             name=f"{TABLE}-{number}",
             title=f"Whose positions on {instrument} are the answers closest to?",
-            caption="100% is the same answer to every item. Bars are 95% intervals over the items. The band spans "
-            "what always answering neutrally, or at random, would match among these groups.",
-            frame=rows.assign(condition=marks if rows["language"].nunique() > 1 else rows["model"]),
+            caption="100% is the same answer to every item. Bars are 95% intervals over the items.",
+            frame=pd.concat([rows, *([] if is_alone else [mean.assign(mark=_MEAN)]), *baselines], ignore_index=True),
             axis="Match",
             row="group",
-            series="condition",
+            series="mark",
+            limits=(0, 1),
             percent=True,
-            band=(float(baselines.min()), float(baselines.max()), "Neutral or random answers"),
             is_sorted=True,
+            main_series=(main, main),
         )
