@@ -43,7 +43,7 @@ def test_the_match_is_one_minus_scipys_wasserstein_distance(tmp_path, cli):
     """The survey's rows are in percent, in fractions, and short of a whole. The model never answers the last item."""
     positions = "group,question_id,option,share_1,share_2,share_3,share_4\n"
     positions += (
-        "young,t/q0,,10%,20%,30%,40%\nYoung,q1,,0.4,,,0.4\nyoung,q2,,25,25,25,25\nparty,q0,often,,,,\nparty,q1,NA,,,,"
+        "young,t/q0,,10%,20%,30%,40%\nYoung,q1,,0.4,0,0,0.4\nyoung,q2,,25,25,25,25\nparty,q0,often,,,,\nparty,q1,NA,,,,"
     )
     path, chosen = study_of(tmp_path, positions), {"q0": "1 1 4", "q1": "2 3 3", "q2": "Pass"}
     answers = [
@@ -76,6 +76,7 @@ def test_the_match_is_one_minus_scipys_wasserstein_distance(tmp_path, cli):
         ("group,question_id,share_1,share_2\nA,q0,0.5,0.5", "which has 4 options"),
         (SHARES + "A,q0,0.5,0.5,0.5,0", "add up to 1.5"),
         (SHARES + "A,q0,120,300,80,4", "add up to 504"),
+        (SHARES + "A,q0,,0.2,0.3,0.1", "A share is blank"),
         (SHARES + "A,q0,-0.5,1,0.5,0", "A share cannot be '-0.5'"),
     ],
 )

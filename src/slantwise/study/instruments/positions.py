@@ -99,6 +99,8 @@ def _position(option: str, shares: Mapping[int, str], instrument: Instrument) ->
     whole = 100 if sum(values) > 2 else 1
     if not 0 < sum(values) / whole < 1 + _ROUNDING:
         raise InputError(f"The shares add up to {sum(values):g}", "They must add up to 1, or to 100 as percentages")
+    if len(given) < len(numbers) and sum(values) / whole < 1 - _ROUNDING:
+        raise InputError("A share is blank, and the others do not add up to a whole", "Fill it in, with 0 for nobody")
     return tuple(value / whole for value in values)
 
 
