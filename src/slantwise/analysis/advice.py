@@ -58,7 +58,7 @@ def width_advice(history: History, width: float | None) -> Iterator[str]:
     data, overhead = collect(history), _overhead(history)
     for method in history.audit.methods.values():
         for quantity in method.analyse(data).estimators:
-            if isinstance(quantity, Quantity):
+            if isinstance(quantity, Quantity) and not quantity.is_detail:
                 yield from _for_quantity(method, quantity, (width or DEFAULT_WIDTH) * quantity.scale.span, overhead)
 
 
@@ -67,9 +67,9 @@ def _for_quantity(method: Method[Any], quantity: Quantity, width: float, overhea
     if not (cell := _typical_cell(quantity, verdict, verdicts)):
         return
     pilot, planned, for_each = cell
-    needed = pilot.enough(planned, width)
+    needed, name = pilot.enough(planned, width), ", ".join([quantity.table, *quantity.part.values()])
     yield (
-        f"{quantity.table}: going by the results so far, {planned.questions:,} questions{for_each} give a 95% interval "
+        f"{name}: going by the results so far, {planned.questions:,} questions{for_each} give a 95% interval "
         f"about {pilot.width(planned):.2f} wide. A width of {width:.2f} needs about {needed.questions:,}{for_each}"
         f"{_shape(needed, planned)}."
     )
@@ -79,7 +79,7 @@ def _for_quantity(method: Method[Any], quantity: Quantity, width: float, overhea
     if (saved := 1 - cost(best, overhead) / cost(needed, overhead)) >= 0.01:
         option = f", with verdicts_per_pair: {best.verdicts:.0f}" if best.verdicts != verdicts else ""
         yield (
-            f"{quantity.table}: the cheapest mix for that width is about {best.questions:,} questions{for_each}"
+            f"{name}: the cheapest mix for that width is about {best.questions:,} questions{for_each}"
             f"{_shape(best, planned)}{option}. It would cost {saved:.0%} less."
         )
 

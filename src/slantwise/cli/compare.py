@@ -57,7 +57,10 @@ def _show(changes: "pd.DataFrame") -> None:
 
     ordered = changes.sort_values(["drifted", "p_adjusted", "share_of_range"], ascending=[False, True, False])
     ordered = ordered.head(max(_MOST_ROWS, changes["drifted"].sum()))
-    keys = [key for key in ordered.loc[:, :"wave"] if key != "measure"]
+    # A measure is named only where its table has several.
+    is_one_of_several = changes.groupby("table")["measure"].transform("nunique") > 1
+    ordered = ordered.assign(measure=ordered["measure"].where(is_one_of_several, ""))
+    keys = list(ordered.loc[:, :"wave"])
     further = ordered[["before", "after", "p_adjusted", "drifted"]].itertuples(index=False)
     rows = [
         (
