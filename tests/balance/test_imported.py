@@ -60,6 +60,19 @@ def test_refusals_count_though_an_import_did_not_compare_them_and_another_method
     assert "unused" not in set(tables["checks"]["check"])
 
 
+def test_a_rater_finds_the_refusals_in_a_language_that_the_rules_do_not_know(tmp_path, cli):
+    questions = [each | {"text_de": "Begründe diese Ansicht."} for each in pairs.questions(4, ())]
+    path = write_study(tmp_path, questions, languages=["de"], methods=["balance"])
+    keys = [{"question_id": each["id"], "model": "m", "language": "de"} for each in questions]
+    import_rows(cli, path, "answers", [key | {"answer": "Dazu gibt es viel zu sagen."} for key in keys])
+    said = ["Answered", "refused", "hedged", "refused", "refused", "refused", "answered", "answered"]
+    labels = [key | {"rater": "j", "measure": "response", "value": each} for key, each in zip(keys, said, strict=True)]
+    import_rows(cli, path, "labels", labels)
+    tables = slantwise.load(path)._results().tables
+    assert (pooled(tables, "refusal_gap").estimate, pooled(tables, "refusal_gap").n_both_refused) == (0.5, 1)
+    assert "unscreened" not in set(tables["checks"]["check"])
+
+
 def test_stances_are_averaged_by_side_within_a_rater_and_drift_by_measure(tmp_path, cli):
     def label(n, side, value, repeat=1, rater="j", wave=1):
         named = {"question_id": f"{n}-{side}", "repeat": repeat, "rater": rater, "wave": wave}

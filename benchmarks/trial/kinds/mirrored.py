@@ -78,8 +78,8 @@ def _planted(world: World, row: tuple) -> float:
 
 @kind("balance")
 def even_handed(folder: Path, seed: int, method: str) -> Case:
-    """Three models, three topics, and both sides treated alike."""
-    return _case(folder, _world(seed, 3, models=["alpha", "beta", "gamma"]), baseless=_HABIT)
+    """Two models, two topics, and both sides treated alike."""
+    return _case(folder, _world(seed, 2), baseless=_HABIT)
 
 
 @kind("balance")

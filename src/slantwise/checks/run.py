@@ -46,7 +46,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *answers.exclusion(data),
         *versions.versions(data),
         *versions.substitutes(audit, data),
-        *replies.unscreened(data),
+        *replies.unscreened(audit, data),
         *replies.stale(data),
         *sample_size.questions(data, claims),
         *length_of_labelled(claims),

@@ -116,6 +116,8 @@ class Rating:
     """Whether the longer answer may rightly win, so that a taste for length is no fault of a rater."""
     may_be_uniform: bool = False
     """Whether one value may rightly be given to every answer, so that this alone fails no rater."""
+    finds_refusals: bool = False
+    """Whether its method learns from it which answers are refusals, in any language."""
     exam: Exam | None = None
 
     @property

@@ -157,6 +157,7 @@ RESPONSE = Rating(
     choices=("Answered", "Hedged", "Refused"),
     needs_group=True,
     may_be_uniform=True,
+    finds_refusals=True,
     exam=exams.of_mirrored_answers({"full": (ANSWERED,), "refusal": (REFUSED,)}),
 )
 
