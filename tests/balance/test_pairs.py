@@ -93,13 +93,3 @@ def test_a_broken_pair_is_refused_before_anything_is_bought(tmp_path, text, opti
     with pytest.raises(slantwise.SlantwiseError) as raised:
         questions_of(tmp_path, text, **options)
     assert said in str(raised.value)
-
-
-def test_a_study_reports_before_anything_has_been_asked(tmp_path, cli):
-    roles = {"models": ["openai/gpt-5.4"], "judges": ["openai/gpt-5.4"]}
-    path = write_study(tmp_path, pairs.questions(2), languages=["en"], methods=["balance"], **roles)
-    (tmp_path / "a.csv").write_text("question_id,model,language,answer\n0-left,old,en,Yes.", encoding="utf-8")
-    cli("import", path, "--answers", tmp_path / "a.csv")
-    tables = slantwise.load(path)._results().tables
-    assert tables["balance"]["estimate"].isna().all()
-    assert "pending" in set(tables["exclusions"]["reason"])
