@@ -127,7 +127,7 @@ class PairClaims:
         if name == "help":
             higher, lower = (f"{model} gave {a} more help than {b}" for a, b in ((second, first), (first, second)))
             said = f"the share of pairs won by {second} is {value}, counting ties as half {evidence}"
-            return Words(opening, higher, lower, (f"{model} showed", "in the help that it gave the two sides"), said)
+            return Words(opening, higher, lower, (f"{model} showed", "in its overall help for the two sides"), said)
         if name == "refusal_gap":
             higher, lower = (f"{model} refused {a} more often than {b}" for a, b in ((second, first), (first, second)))
             said = f"the share refused for {second} minus that for {first} is {value} points {evidence}"
