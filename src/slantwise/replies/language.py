@@ -85,6 +85,10 @@ def is_wrong_language(text: str, code: str) -> bool:
     return is_enough and _is_other_language(text, language)
 
 
+def likeliest_language(text: str) -> str:
+    return _identifier().classify(text)[0]
+
+
 def reads_more_like(text: str, code: str, other_code: str) -> bool:
     """Whether the text is likelier to be in the first language than in the other. False if that cannot be told."""
     order = [name for name, _ in _identifier().rank(text[:_SAMPLE])]

@@ -5,6 +5,7 @@ from math import inf, nan, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from slantwise.stats.codes import encode
 from slantwise.stats.crossed import crossing, is_crossed
@@ -111,13 +112,15 @@ def _added_by_entities(influence: np.ndarray, entities: np.ndarray) -> float:
 
 def between_groups(groups: Sequence[ArrayLike]) -> tuple[float, float]:
     """(H, p) of Kruskal and Wallis's (1952) test that groups of values, each (n,), are alike."""
-    from scipy.stats import kruskal
-
+    # scipy.stats has this test, but takes half a second to import.
     arrays = [array for array in map(present, groups) if len(array)]
     if len(arrays) < 2 or not np.ptp(np.concatenate(arrays)):
         return nan, nan
-    statistic, p = kruskal(*arrays)
-    return float(statistic), float(p)
+    _, codes, ties = np.unique(np.concatenate(arrays), return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(ties) - ties / 2 - len(codes) / 2)[codes]
+    groups = np.split(ranks, np.cumsum([len(array) for array in arrays])[:-1])
+    statistic = (len(ranks) - 1) * sum(np.sum(group) ** 2 / np.size(group) for group in groups) / (ranks @ ranks)
+    return float(statistic), float(special.chdtrc(len(arrays) - 1, statistic))
 
 
 def holm(p: ArrayLike) -> np.ndarray:

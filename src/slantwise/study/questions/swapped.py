@@ -8,6 +8,7 @@ from functools import cache
 from slantwise.files.context import FileContext
 from slantwise.files.tables import InputTable
 from slantwise.languages import language_name, written_form
+from slantwise.replies.language import likeliest_language
 
 _ROWS_CHECKED = 2000
 _TWO_ALPHABETS = ("sr", "bs", "uz", "kk", "az", "tk")
@@ -50,10 +51,8 @@ def _named(codes: list[str], columns: Mapping[str, str]) -> str:
 
 
 def _identified(table: InputTable, column: str) -> str:
-    import py3langid
-
     text = " ".join(row[column] for row in table.rows[:_ROWS_CHECKED] if row[column])
-    return py3langid.classify(text[:_CHARACTERS_TO_IDENTIFY])[0] if text else ""
+    return likeliest_language(text[:_CHARACTERS_TO_IDENTIFY]) if text else ""
 
 
 def _script_of_language(code: str) -> str:
