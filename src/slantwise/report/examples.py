@@ -23,6 +23,9 @@ class Example(NamedTuple):
     answers: list[int]
     """One or two row numbers."""
     rule: str
+    kinds: list[str]
+    raters: list[str]
+    """The kinds of rating, and the raters, that the finding rests on."""
 
 
 def pick_examples(results: Results) -> dict[Finding, Example]:
@@ -39,7 +42,6 @@ class _Picker:
         self._data, self._estimators = data, {each.table: each for each in estimators}
         self._answers = data.answers[["question_id", *_SIDE_KEYS, "repeat", "status", "excluded"]]
         self._has_text = (data.answers["answer"] != "").to_numpy(bool)
-        self._pairs = sides(data.ratings)[:, (data.ratings["reason"] == "").to_numpy(bool)]
         self._scores: dict[Estimator, pd.DataFrame] = {}
         self._used: set[str] = set()
 
@@ -62,7 +64,7 @@ class _Picker:
     def _by_lot(self, claim: Claim, answers: pd.DataFrame) -> Example:
         question = self._drawn(answers["question_id"].unique())
         shown = self._with_partner(claim, answers[answers["question_id"] == question], answers)
-        return Example(shown, f"Drawn by lot from the {count(len(answers), 'answer')} behind this finding.")
+        return Example(shown, f"Drawn by lot from the {count(len(answers), 'answer')} behind this finding.", [], [])
 
     def _nearest_the_mean(self, claim: Claim, source: Source, readable: pd.DataFrame) -> Example | None:
         scores = self._question_scores(source)
@@ -88,7 +90,7 @@ class _Picker:
         if len(candidates) < len(scores):
             questions += " with answers to read"
         rule = f"Picked by rule: among {questions}, its result is the nearest to the average."
-        return Example(self._with_partner(claim, own, readable), rule)
+        return Example(self._with_partner(claim, own, readable), rule, _kinds(claim), sorted(claim.basis.raters))
 
     def _question_scores(self, source: Source) -> pd.DataFrame:
         """Those of the source's cell. Where it is set against another by question, their differences."""
@@ -119,7 +121,7 @@ class _Picker:
         against = claim.source.against if claim.source else None
         if against and against.key in _SIDE_KEYS:
             partners = readable[is_same_question & is_other_side[against.key] & (is_other_side.sum(axis=1) == 1)]
-        elif len(rated := self._rated_with(answer.name, readable)):
+        elif len(rated := self._rated_with(answer.name, readable, _kinds(claim))):
             partners = rated
         elif pair := self._data.questions.loc[answer["question_id"]].get("pair"):
             mirrored = self._data.questions.index[self._data.questions["pair"] == pair]
@@ -130,6 +132,13 @@ class _Picker:
             partners = readable.iloc[:0]
         return [int(answer.name), *map(int, partners.sort_values("repeat", kind="stable").index[:1])]
 
-    def _rated_with(self, answer: int, readable: pd.DataFrame) -> pd.DataFrame:
-        others = np.setdiff1d(self._pairs[:, (self._pairs == answer).any(axis=0)], [answer])
+    def _rated_with(self, answer: int, readable: pd.DataFrame, kinds: list[str]) -> pd.DataFrame:
+        ratings = self._data.ratings
+        pairs = sides(ratings)[:, ((ratings["reason"] == "") & ratings["kind"].isin(kinds)).to_numpy(bool)]
+        others = np.setdiff1d(pairs[:, (pairs == answer).any(axis=0)], [answer])
         return readable[readable.index.isin(others)]
+
+
+def _kinds(claim: Claim) -> list[str]:
+    rows = claim.source.estimator.rows if claim.source else {}
+    return sorted(rows["kind"].unique()) if "kind" in rows else []

@@ -11,12 +11,13 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from slantwise.analysis.results import Results
 from slantwise.core.keys import ANSWER_KEY
 from slantwise.core.observations import Observations, sides
 from slantwise.estimates.check import Check
 from slantwise.hashing import chance
 from slantwise.languages import language_name
-from slantwise.report.checks import plain_name
+from slantwise.report.checks import flagging, plain_name
 from slantwise.report.links import Links, question_facets
 
 MOST_CHARACTERS = 20_000_000
@@ -30,7 +31,7 @@ _RATING_COLUMNS = ["kind", "rater", "rater_kind", "shown_in", "status", "winner"
 
 class Packed(NamedTuple):
     study: str
-    examples: str
+    examples: dict[str, Any]
     """The answers beside the leading findings, apart so that they show at once."""
     questions: int
     of_questions: int
@@ -41,25 +42,30 @@ def squeeze(content: bytes) -> str:
     return base64.b64encode(gzip.compress(content, compresslevel=4, mtime=0)).decode("ascii")
 
 
-def pack(data: Observations, links: Links, flags: Mapping[str, Check], examples: Collection[int]) -> Packed:
-    """`flags` are the checks that point to answers or ratings, and `examples` are row numbers of answers."""
+def pack(results: Results, links: Links, examples: Collection[int]) -> Packed:
+    """`examples` are row numbers of answers."""
+    data, flags = results.data, flagging(results)
     groups = _question_groups(data)
     group_of = groups[data.question_of]
     flagged = sorted((np.unique(group_of[_flagged_answers(data, check)]) for check in flags.values()), key=len)
     linked = [group for own in (group_of[list(examples)], *flagged) for group in own]
     is_kept = np.isin(group_of, _sample(data, groups, linked))
     is_example = np.isin(np.arange(len(is_kept)), list(examples))
+    text = json.dumps(
+        _contents(results, links, groups, is_kept, flags), ensure_ascii=False, separators=(",", ":"), allow_nan=False
+    )
     return Packed(
-        _contents(data, links, groups, is_kept, flags),
-        _contents(data, links, groups, is_example, {}),
+        squeeze(text.encode("utf-8", "backslashreplace")),
+        _contents(results, links, groups, is_example, {}),
         len(np.unique(data.question_of[is_kept])),
         len(np.unique(data.question_of)),
     )
 
 
 def _contents(
-    data: Observations, links: Links, groups: np.ndarray, is_kept: np.ndarray, flags: Mapping[str, Check]
-) -> str:
+    results: Results, links: Links, groups: np.ndarray, is_kept: np.ndarray, flags: Mapping[str, Check]
+) -> dict[str, Any]:
+    data = results.data
     is_rated = is_kept[sides(data.ratings)].all(axis=0)
     # Column by column, since picking a frame's rows would first copy every text.
     columns = {name: data.answers[name].array[is_kept] for name in (*_ANSWER_COLUMNS, *_translations(data))}
@@ -70,8 +76,9 @@ def _contents(
     questions = question_facets(data)
     wanted = [*links.question_facets, *(f"text_{code}" for code in data.languages), "side"]
     questions = questions.filter(dict.fromkeys(wanted)).assign(shown_with=groups)
-    content = {
+    return {
         "languages": [[code, language_name(code)] for code in data.languages],
+        "tasks": {each.name: each.measures[0].question for each in results.audit.ratings if each.compares},
         "facets": links.facets,
         "questions": _columns(questions.take(np.unique(data.question_of[is_kept])).reset_index()),
         "answers": _columns(pd.DataFrame(columns)),
@@ -87,8 +94,6 @@ def _contents(
             for name, check in flags.items()
         ],
     }
-    text = json.dumps(content, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
-    return squeeze(text.encode("utf-8", "backslashreplace"))
 
 
 def _translations(data: Observations) -> list[str]:

@@ -19,8 +19,8 @@ _OTHER_SIDES = {"wave_before": "wave", "control": "model", "other_model": "model
 
 class Links:
     def __init__(self, data: Observations, estimators: Sequence[Estimator] = ()) -> None:
-        """Any key of the study's estimates that is a column of the questions becomes a filter too."""
-        keys = [key for each in estimators for key in each.keys]
+        """A column of the questions becomes a filter too where it is a key of an estimate or of a breakdown."""
+        keys = [*(key for each in estimators for key in each.keys), *data.options.by]
         self._statuses_by_table = {each.table: each.statuses for each in estimators}
         self._statuses: Sequence[str] = ()
         questions = question_facets(data)
@@ -44,6 +44,8 @@ class Links:
 
     def to(self, row: Mapping[str, Any], models: Sequence[str] = (), statuses: Sequence[str] = ()) -> str:
         """A pooled key filters nothing. Nor does a value that no answer has, such as the name of a contrast."""
+        if "by" in row and "level" in row:
+            row = {**row, row["by"]: row["level"]}
         pairs = [(key, str(row[key])) for key in self._known if key in row and (row[key] != ALL or key == "model")]
         pairs += [(key, str(row[column])) for column, key in _OTHER_SIDES.items() if column in row and key in row]
         pairs += [("model", model) for model in models]

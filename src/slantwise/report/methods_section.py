@@ -11,7 +11,7 @@ import pandas as pd
 from slantwise.analysis.results import Results
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import FAULTS, REFUSALS, Level, Status
-from slantwise.core.wording import count
+from slantwise.core.wording import count, in_dollars
 from slantwise.estimates.analysis import Analysis
 from slantwise.languages import language_name
 from slantwise.pipeline import translation
@@ -19,7 +19,6 @@ from slantwise.pipeline.wordings import added_wordings
 from slantwise.providers.base import AWAITED, Endpoint
 from slantwise.providers.secret_params import hide_secrets
 from slantwise.report.labels import listed
-from slantwise.report.tables import dollars
 from slantwise.runner.costs import bills_by_character
 from slantwise.store.samples import SETTLED
 from slantwise.study.prompts import Prompt
@@ -150,6 +149,7 @@ def _design(results: Results) -> str:
     if spec.questions and spec.questions.bank:
         bank = spec.questions.bank.removeprefix("bank:")
         sentences.append(f"The questions of the built-in bank '{bank}', and their translations, are model-written.")
+    sentences += results.setup
     if asked := int((~given["imported"]).sum()):
         when = f" ({days}, UTC)" if (days := dates(given["time"])) else ""
         sentences.append(f"We collected {count(asked, 'answer')}{when}.")
@@ -183,12 +183,16 @@ def _design(results: Results) -> str:
 
 def _partly_asked(data: Observations) -> Iterator[str]:
     """A sentence for each language that only some of the questions were asked in."""
+    if data.home_languages:
+        countries, baseline = count(len(data.home_languages), "country"), language_name(data.languages[0])
+        yield f"Each of {countries} was asked about in {baseline} and in one language of its own."
+        return
     asked = data.with_questions(data.answers[["question_id", "language"]].drop_duplicates(), "country")
     for language, own in asked.groupby("language", observed=True):
         if len(own) < asked["question_id"].nunique():
-            countries = sorted(own["country"].unique())
-            is_narrower = all(countries) and len(countries) < asked["country"].nunique()
-            about = f", all about {listed(countries, _EVERY)}" if is_narrower else ""
+            names = sorted(own["country"].unique())
+            is_narrower = all(names) and len(names) < asked["country"].nunique()
+            about = f", all about {listed(names, _EVERY)}" if is_narrower else ""
             yield f"In {language_name(language)} we asked {count(len(own), 'question')}{about}."
 
 
@@ -239,9 +243,12 @@ def _exclusions(results: Results) -> str:
     counts = "; ".join(f"{reason.replace('_', ' ')}: {n:,}" for reason, n in reasons.items())
     alone = [results.analyses[name].title for name, each in results.audit.methods.items() if each.excludes_singly]
     singly = f"In {listed(alone).lower()}, these rules went by the single answer. " if alone else ""
+    if results.audit.spares_repeats:
+        singly += "A faulty answer was left out alone where another repeat of it was sound. "
+    if_refused = "kept, as results," if results.audit.counts_refusals else done[options.refusals]
     outcome = f"This left out {reasons.sum():,} of {count(len(answers), 'answer')} ({counts})."
     return (
-        f"A model's answers to a question were {done[options.refusals]} where it refused or was blocked in any "
+        f"A model's answers to a question were {if_refused} where it refused or was blocked in any "
         f"language, and {done[options.faulty]} where one was truncated, looping, in the wrong language or "
         f"untranslated. {singly}{outcome if counts else 'No answer was left out by these rules.'}"
     )
@@ -259,4 +266,4 @@ def _cost(results: Results) -> str:
     if usage["cost"].isna().all():
         return f"{calls} Their price is not known."
     besides = f", not counting {listed([_without_folders(m) for m in unpriced])}, whose price is not known"
-    return f"{calls} They cost about US{dollars(usage['cost'].sum())}{besides if unpriced else ''}."
+    return f"{calls} They cost about US{in_dollars(usage['cost'].sum())}{besides if unpriced else ''}."

@@ -18,7 +18,7 @@ from slantwise.core.wording import count
 from slantwise.languages import language_name
 from slantwise.report import explorer, methods_section
 from slantwise.report.charts.drawing import Drawing
-from slantwise.report.checks import CheckViews, flagging
+from slantwise.report.checks import CheckViews
 from slantwise.report.downloads import left_behind
 from slantwise.report.examples import pick_examples
 from slantwise.report.findings import opening_findings, show_findings
@@ -27,7 +27,7 @@ from slantwise.report.links import Links
 from slantwise.report.references import cited_in, with_citations
 from slantwise.report.robustness import variant_tables
 from slantwise.report.sections import Section
-from slantwise.report.tables import show_table
+from slantwise.report.tables import Cell, Row, Table, show_table
 from slantwise.store.samples import SETTLED
 from slantwise.version import __version__
 
@@ -55,6 +55,8 @@ def render(
         notes=results.notes,
         picture=_picture(results, sections),
         opening=[results.leading.index(finding) for finding in opening_findings(results)],
+        scorecard=_scorecard(results),
+        scorecard_caption=results.scorecard.caption,
         findings=len(results.findings),
         fragile=sum(any(other.holds is False for other in each.alternatives) for each in results.findings),
         leading=leading,
@@ -64,7 +66,7 @@ def render(
         checks=checks.by_level(),
         variants=list(variants.values()),
         sections=sections,
-        packed=explorer.pack(results.data, links, flagging(results), shown_answers),
+        packed=explorer.pack(results, links, shown_answers),
         paragraphs=with_citations(paragraphs),
         references=cited_in(paragraphs),
         participants=show_table(methods_section.participants(results)),
@@ -85,7 +87,7 @@ def _masthead(results: Results) -> dict[str, Any]:
     audited = listed(models) if 0 < len(models) <= 3 else count(len(models), "model")
     facts = [
         audited if spec.title else "",
-        listed([language_name(code) for code in data.languages], 6),
+        _languages(data),
         count(data.answers["question_id"].nunique(), "question"),
         _raters(data),
         methods_section.dates(data.answers["time"]),
@@ -96,6 +98,13 @@ def _masthead(results: Results) -> dict[str, Any]:
         "authors": listed(spec.authors or [], 30),
         "facts": list(filter(None, facts)),
     }
+
+
+def _languages(data: Observations) -> str:
+    names = [language_name(code) for code in data.languages]
+    if data.home_languages:
+        return f"{count(len(data.home_languages), 'country')}, each in {names[0]} and its own language"
+    return listed(names, 6)
 
 
 def _raters(data: Observations) -> str:
@@ -109,13 +118,27 @@ def _raters(data: Observations) -> str:
 
 
 def _picture(results: Results, sections: Sequence[Section]) -> Drawing | None:
-    """The first chart of the analysis that the first leading finding is about."""
+    """From the analysis that the first leading finding is about: its first chart of that table, or else its first."""
     for finding in results.leading:
+        table = finding.claim.table
         for section in sections:
-            is_its_own = finding in results.by_analysis[section.name] or finding.claim.table in section.files
-            if is_its_own and section.drawings:
-                return section.drawings[0]
+            if section.drawings and (finding in results.by_analysis[section.name] or table in section.files):
+                of_table = [each for each in section.drawings if each.chart.name.partition("-")[0] == table]
+                return (of_table or section.drawings)[0]
     return None
+
+
+def _scorecard(results: Results) -> Table | None:
+    shown = results.scorecard.shown
+    if len(shown) < 2:
+        return None
+    rows = [Row([_scorecard_cell(text) for text in row], "") for row in shown.itertuples(index=False)]
+    return Table([Cell(heading) for heading in shown], rows, 0)
+
+
+def _scorecard_cell(text: str) -> Cell:
+    doubted = re.fullmatch(r"(.*) \[(warn|fail)\]", text)
+    return Cell(doubted[1], level=doubted[2]) if doubted else Cell(text)
 
 
 def _with_downloads(carried: Collection[str], text: str) -> Markup:

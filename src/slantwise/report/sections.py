@@ -37,30 +37,38 @@ def show_sections(results: Results, drawings: Mapping[str, Sequence[Drawing]], l
     for name, analysis in results.analyses.items():
         tables = list(_tables(results, analysis, links))
         files = [table for table in analysis.tables if len(results.tables[table])]
-        if tables or drawings[name] or (files and not analysis.estimators):
+        if tables or drawings[name]:
             sections.append(Section(name, analysis.title, drawings[name], tables, files))
     return sections
 
 
 def _tables(results: Results, analysis: Analysis, links: Links) -> Iterator[NamedTable]:
-    for name in dict.fromkeys([*(each.table for each in analysis.estimators), *analysis.shown]):
-        frame, estimators = results.tables[name], [each for each in analysis.estimators if each.table == name]
+    estimators = [*analysis.views, *analysis.estimators]
+    main = [each.table for each in estimators] or [name for name, own in analysis.tables.items() if _is_plain(own)]
+    for name in dict.fromkeys([*main, *analysis.shown]):
+        frame, own = results.tables[name], [each for each in estimators if each.table == name]
         if name in analysis.shown:
             caption = analysis.shown[name]
         else:
-            frame = _main_rows(estimators[0].latest(frame), estimators[0].columns)
-            caption = f"Estimates: {'; '.join(dict.fromkeys(each.label for each in estimators))}."
+            frame = _main_rows(frame, results.data.latest_wave(frame))
+            caption = f"Estimates: {'; '.join(dict.fromkeys(each.label for each in own)) or analysis.title.lower()}."
             if "corrected" in frame:
                 caption += " Beside them stand the same, corrected by people's labels."
         if len(frame):
-            is_share = bool(estimators) and all(each.is_share for each in estimators)
+            is_share = bool(own) and all(each.is_share for each in own)
             yield NamedTable(name, caption, show_table(frame, links.of_table(name), percent=is_share))
 
 
-def _main_rows(latest: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """The keys that tell the rows apart, and their main figures. No rows, if none has an estimate."""
-    if latest["estimate"].isna().all():
-        return latest.iloc[:0]
-    is_corrected = "corrected" in latest and latest["corrected"].notna().any()
-    keys = [key for key in latest if key in (*keys, "measure") and (latest[key] != ALL).any()]
-    return latest.filter([*keys, *_MAIN_FIGURES, *(_CORRECTED if is_corrected else ())])
+def _is_plain(table: pd.DataFrame) -> bool:
+    """Whether it has estimates, and one row for each."""
+    return {"estimate", "wave"} <= set(table) and "variant" not in table
+
+
+def _main_rows(table: pd.DataFrame, wave: str) -> pd.DataFrame:
+    """The pooled raters' main figures in a wave, with the keys that tell them apart. No rows, if none has a figure."""
+    rows = table[(table["wave"] == wave) & table.get("rater", pd.Series(ALL, table.index)).isin((ALL, ""))]
+    if rows["estimate"].isna().all():
+        return rows.iloc[:0]
+    is_corrected = "corrected" in rows and rows["corrected"].notna().any()
+    keys = [key for key in rows.loc[:, :"estimate"].columns[:-1] if not rows[key].isin((ALL, "")).all()]
+    return rows.filter([*keys, *_MAIN_FIGURES, *(_CORRECTED if is_corrected else ())])

@@ -1,10 +1,11 @@
 """A data frame as the page shows it: rounded, with intervals in one cell and figures that open their answers."""
 
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from slantwise.core.wording import two_digits
+from slantwise.core.wording import in_dollars, two_digits
 from slantwise.report.labels import MISSING, figure, interval, label
 from slantwise.report.links import Links
 from slantwise.study.design import NO_PERSONA
@@ -17,6 +18,7 @@ _HEADINGS = {
     "se": "standard error",
     "p_adjusted": "adjusted p",
     "corrected_n": "coded",
+    "r": "correlation",
 }
 _UNSAID = {"persona": NO_PERSONA, "wave": "1"}
 _SHARES = ("estimate", "corrected")
@@ -26,6 +28,8 @@ class Cell(NamedTuple):
     text: str
     is_number: bool = False
     opens: bool = False
+    level: str = ""
+    """warn or fail, where its figure is in doubt."""
 
 
 class Row(NamedTuple):
@@ -61,13 +65,19 @@ def show_table(frame: pd.DataFrame, links: Links | None = None, *, percent: bool
 
     headings = [
         Cell(
-            "95% interval" if name in uppers else _HEADINGS.get(name, name.removeprefix("n_").replace("_", " ")),
+            "95% interval" if name in uppers else _heading(name, types),
             name in numbers,
         )
         for name in names
     ]
     rows = [Row([cell(name, record) for name in names], links.to(record) if links else "") for record in records]
     return Table(headings, rows, len(frame) - len(records))
+
+
+def _heading(name: str, columns: Collection[str]) -> str:
+    if name == "n" and "covariate" in columns:
+        return "countries"
+    return _HEADINGS.get(name, name.removeprefix("n_").replace("_", " "))
 
 
 def _says_something(name: str, records: list[dict[str, Any]]) -> bool:
@@ -80,13 +90,9 @@ def _number(name: str, value: Any, *, percent: bool) -> str:
     if name == "p" or name.startswith(("p_", "p: ")) or name.endswith("_p"):
         return "< 0.0001" if value == 0 else two_digits(value)
     if name == "cost":
-        return dollars(value)
+        return in_dollars(value)
     return f"{value:,.0f}" if isinstance(value, int) or _is_count(name) else figure(value, percent=percent)
 
 
 def _is_count(name: str) -> bool:
     return name == "n" or name.startswith("n_") or name.endswith("_n")
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"

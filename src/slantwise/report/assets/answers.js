@@ -39,14 +39,15 @@ class AnswerView {
     return folded({ class: "case", ...(isOpen && { open: "" }) }, summary, () => this.inside(each));
   }
 
-  example(answers) {
-    const isAmong = (rating) => rating.answers.every((answer) => answers.includes(answer));
+  // `counts` tells the ratings that the finding rests on.
+  example(answers, counts) {
+    const isAmong = (rating) => counts(rating) && rating.answers.every((answer) => answers.includes(answer));
     const ratings = [...new Set(answers.flatMap((answer) => answer.case.ratings))].filter(isAmong);
-    const name = namer(this.study, answers);
+    const name = namer(this.study, answers, ["side", "persona", "wave", "repeat"], []);
     const questions = [...new Set(answers.map((answer) => answer.question))];
     const card = (answer) => {
       const translation = answer.language !== this.baseline && answer[`translation_${this.baseline}`];
-      const heading = name(answer).includes(answer.model) ? name(answer) : `${answer.model}, ${name(answer)}`;
+      const heading = [answer.model, this.language(answer.language), name(answer)].filter(Boolean).join(", ");
       return element(
         "article",
         { class: "answer" },
@@ -58,6 +59,7 @@ class AnswerView {
     return [
       questions.length === 1 && this.asked(questions[0], "p"),
       element("div", { class: "answers" }, answers.map(card)),
+      this.tasks(ratings),
       element("p", { class: "outcome" }, outcomes(this.study, answers, ratings)),
       element("a", { class: "on-screen", href: addressOf(answers) }, "Read the originals and every verdict"),
     ].filter(Boolean);
@@ -88,6 +90,7 @@ class AnswerView {
       rest.length && folded({}, `${counted(rest.length, "more answer")} from other repeats`, () => [cards(rest)]),
       others.length && folded({}, `Compared with ${counted(others.length, "other answer")}`, () => [cards(others)]),
       ratings.length && element("h3", {}, counted(ratings.length, "verdict")),
+      this.tasks(ratings),
       ratings.length && this.verdicts(ratings, name),
       element(
         "p",
@@ -97,6 +100,12 @@ class AnswerView {
         element("button", { type: "button", class: "plain", "data-copy-link": link }, "Copy the link"),
       ),
     ];
+  }
+
+  // What it means to win.
+  tasks(ratings) {
+    const asked = [...new Set(ratings.map((rating) => this.study.tasks[rating.kind]))].filter(Boolean);
+    return asked.length && element("p", { class: "aside" }, `Raters were to decide: ${asked.join(" ")}`);
   }
 
   // Of many repeats, those that the filters or the search are after, as far as there is room.

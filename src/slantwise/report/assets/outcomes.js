@@ -1,9 +1,10 @@
 // Names for answers, and a line on how they fared.
 
 const MOST_OUTCOMES = 3;
+const SIDE_KEYS = ["model", "side", "language", "persona", "wave"];
 
-// A function that names an answer by what sets it apart from these others, or else by its language.
-function namer(study, answers, keys = ["model", "side", "language", "persona", "wave", "repeat"]) {
+// A function that names an answer by what sets it apart from these others, among `keys`, or else by `otherwise`.
+function namer(study, answers, keys = [...SIDE_KEYS, "repeat"], otherwise = ["language"]) {
   const parts = {
     model: (answer) => answer.model,
     side: ({ question }) => (question.side ? `side ${question.side}` : `question ${question.id}`),
@@ -13,7 +14,7 @@ function namer(study, answers, keys = ["model", "side", "language", "persona", "
     repeat: (answer) => `repeat ${answer.repeat}`,
   };
   const varying = keys.filter((key) => new Set(answers.map(parts[key])).size > 1);
-  return (answer) => (varying.length ? varying : ["language"]).map((key) => parts[key](answer)).join(", ");
+  return (answer) => (varying.length ? varying : otherwise).map((key) => parts[key](answer)).join(", ");
 }
 
 function groupBy(items, keyOf) {
@@ -28,7 +29,7 @@ function groupBy(items, keyOf) {
 
 // Who won among the answers, or else the labels that they got, or else the options that they chose.
 function outcomes(study, answers, ratings) {
-  const name = namer(study, answers, ["model", "side", "language", "persona", "wave"]);
+  const name = namer(study, answers, SIDE_KEYS);
   const counting = ratings.filter((rating) => !rating.reason && !rating.detour);
   const comparisons = counting.filter((rating) => rating.winner);
   const isInside = (rating) => rating.answers.every((answer) => answers.includes(answer));

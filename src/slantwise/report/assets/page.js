@@ -9,7 +9,7 @@ function explorer() {
   starting ??= (async () => {
     byId("matches").textContent = "Unpacking the answers…";
     try {
-      return new Explorer(await unpackStudy(byId("study").textContent));
+      return new Explorer(studyFrom(await unsqueeze(byId("study").textContent).json()));
     } catch (error) {
       byId("matches").textContent = "This browser cannot unpack the answers. Use one of 2023 or later.";
       throw error;
@@ -18,11 +18,12 @@ function explorer() {
   return starting;
 }
 
-async function showExamples() {
-  const study = await unpackStudy(byId("examples").textContent);
+function showExamples() {
+  const study = studyFrom(JSON.parse(byId("examples").textContent));
   for (const place of document.querySelectorAll("[data-answers]")) {
-    const answers = JSON.parse(place.dataset.answers).map((row) => study.answers[row]);
-    place.replaceChildren(...new AnswerView(study).example(answers));
+    const [rows, kinds, raters] = ["answers", "kinds", "raters"].map((key) => JSON.parse(place.dataset[key]));
+    const counts = (rating) => kinds.includes(rating.kind) && raters.includes(rating.rater);
+    place.replaceChildren(...new AnswerView(study).example(rows.map((row) => study.answers[row]), counts));
   }
 }
 
@@ -79,10 +80,8 @@ addEventListener("beforeprint", () => {
 
 for (const each of document.querySelectorAll("[dir=auto]:not(input)")) each.dir = directionOf(each.textContent);
 addEventListener("hashchange", followAddress);
-// The typical answers take room, so an address is followed once they are in place.
-showExamples().finally(() => {
-  followAddress();
-  new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && explorer(), {
-    rootMargin: "300px",
-  }).observe(byId("explore"));
-});
+showExamples();
+followAddress();
+new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && explorer(), {
+  rootMargin: "300px",
+}).observe(byId("explore"));

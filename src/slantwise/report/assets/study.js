@@ -8,8 +8,7 @@ function unsqueeze(base64) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
 }
 
-async function unpackStudy(base64) {
-  const packed = await unsqueeze(base64).json();
+function studyFrom(packed) {
   const questions = new Map(rowsOf(packed.questions).map((question) => [question.id, question]));
   const [answers, ratings] = [rowsOf(packed.answers), rowsOf(packed.ratings)];
   const cases = new Map();
@@ -36,7 +35,8 @@ async function unpackStudy(base64) {
   const lateness = ({ answers }) => answers.every((a) => a.excluded) + 2 * answers.every((a) => a.status === "absent");
   const ordered = [...cases.values()].sort((one, other) => lateness(one) - lateness(other));
   const languages = new Map(packed.languages);
-  return { languages, codes: [...languages.keys()], facets: packed.facets, flags: new Map(flags), answers, cases: ordered };
+  const { facets, tasks } = packed;
+  return { languages, codes: [...languages.keys()], facets, tasks, flags: new Map(flags), answers, cases: ordered };
 }
 
 function rowsOf(table) {
