@@ -20,7 +20,7 @@ _OTHER_SIDES = {"wave_before": "wave", "control": "model", "other_model": "model
 class Links:
     def __init__(self, data: Observations, estimators: Sequence[Estimator] = ()) -> None:
         """A column of the questions becomes a filter too where it is a key of an estimate or of a breakdown."""
-        keys = [*(key for each in estimators for key in each.keys), *data.options.by]
+        keys = [*(key for each in estimators for key in each.keys), *(data.options.by or ())]
         self._statuses_by_table = {each.table: each.statuses for each in estimators}
         self._statuses: Sequence[str] = ()
         questions = question_facets(data)
