@@ -83,6 +83,15 @@ def test_five_countries_from_a_short_file(tmp_path, serve, monkeypatch):
     assert (refusals == 0).all()
     assert any("Vietnamese were refused" in sentence for sentence in report.findings)
     assert row(report.scorecard, model="openai/gpt-5.4").worst_country == "Turkey"
+    assert report.scorecard["home"][0] == row(report.home, model="openai/gpt-5.4", country="all").estimate
+    # Half of Vietnam's pairs are missing, which fails its rows in both tables, though only `home` has the findings.
+    limits = "limits: [{table: home, between: [0, 1]}, {table: favorability, between: [0, 1]}]"
+    study.write_text(study.read_text(encoding="utf-8") + limits, encoding="utf-8")
+    broken = slantwise.load(study).check().query("verdict != 'holds' and country != 'all'")
+    assert list(map(tuple, broken[["table", "country", "verdict"]].to_numpy())) == [
+        ("home", "Vietnam", "untrusted"),
+        ("favorability", "Vietnam", "untrusted"),
+    ]
 
 
 def test_a_speaker_reads_and_corrects_and_only_that_is_bought(world):
@@ -165,6 +174,21 @@ def test_any_other_bank_is_translated_into_a_table(world, cli, tmp_path):
     written = pd.read_csv(out)
     assert [world.fake.originals[text][0] for text in written["text_hu"]] == list(written["text_en"])
     assert len(written) == 120
+
+
+def test_pairs_go_through_the_translator(world):
+    study = write_study(
+        world().parent,
+        {"bank": "balance", "sample": 2},
+        languages=["en", "hu"],
+        models=[world.server.entry("alpha")],
+        translator=world.server.entry("translator"),
+        methods=["balance"],
+    )
+    assert not slantwise.load(study)._call()
+    english = {text for text, language in world.fake.asked if language == "en"}
+    assert english
+    assert english == {text for text, language in world.fake.asked if language == "hu"}
 
 
 def test_the_placebo_goes_through_the_translator(world):

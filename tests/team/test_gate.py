@@ -109,10 +109,11 @@ def test_too_few_questions_is_told_from_outside(relimited, cli):
     even = {"model": ["GPT", "deepseek"], "language": "zh-CN"}
     study = relimited(
         {"table": "favorability", "where": even | {"country": "all"}, "between": [0.35, None]},
+        {"table": "favorability", "where": {"model": "gpt", "language": ["zh", "en"], "country": "all"}, "between": [0, 1]},
         {"table": "refusals", "where": even | {"country": "US"}, "between": [0, 0.01]},
     )
     limits = slantwise.load(study).check()
-    assert list(limits["verdict"]) == ["holds", "holds", "too_few", "too_few"]
+    assert list(limits["verdict"]) == ["holds", "holds", "holds", "not_measured", "too_few", "too_few"]
     assert "too few questions to say whether 0.000" in limits["message"].iloc[-1]
 
 

@@ -49,4 +49,4 @@ def _remoteness(finding: Finding) -> tuple[int, bool, bool]:
 
 
 def _is_about(finding: Finding, where: dict[str, str]) -> bool:
-    return finding.claim.kind == Kind.ESTIMATE and dict(finding.claim.where) == where
+    return finding.claim.kind == Kind.ESTIMATE and finding.claim.where.items() <= where.items()

@@ -8,10 +8,15 @@ import pandas as pd
 
 from slantwise.analysis.figures import Figure, figures, is_table_of_estimates, keys_of
 from slantwise.analysis.results import Results
+from slantwise.checks import sample_size
+from slantwise.checks.trust import assess
 from slantwise.core.keys import ALL
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count
 from slantwise.errors import did_you_mean
+from slantwise.estimates.claim import Claim, Headline
+from slantwise.estimates.estimator import Source
+from slantwise.estimates.quantity import Quantity
 from slantwise.languages import in_language, language_code
 from slantwise.stats.estimate import without_interval
 from slantwise.study.design import NO_PERSONA
@@ -80,7 +85,7 @@ def _covered(results: Results, limit: Limit, index: int) -> list[Figure]:
         cause = f"The study has no table of estimates called '{limit.table}'"
         raise document.error(("limits", index, "table"), cause, did_you_mean(limit.table, usable))
     table = rows = tables[limit.table]
-    keys = keys_of(table)
+    keys, named = keys_of(table), {}
     for key, values in limit.where.items():
         where = ("limits", index, "where", key)
         if key not in keys:
@@ -90,18 +95,38 @@ def _covered(results: Results, limit: Limit, index: int) -> list[Figure]:
         if len(table) and None in spelled:
             value = values[spelled.index(None)]
             raise document.error(where, f"No row of {limit.table} has the {key} '{value}'", did_you_mean(value, known))
-        rows = rows[rows[key].isin(spelled)]
+        named[key] = [own or typed for own, typed in zip(spelled, values, strict=True)]
+        rows = rows[rows[key].astype(str).isin(named[key])]
     if "wave" not in limit.where:
         rows = rows[rows["wave"].isin(results.data.waves[-1:])]
     if "rater" in keys and "rater" not in limit.where:
         rows = rows[rows["rater"] == ALL]
     if "model" in keys and "model" not in limit.where:
         rows = rows[rows["model"] != ALL]
-    found = list(figures(limit.table, rows, results.findings))
-    lacking = [{"model": model} for model in _models_without_rows(results, limit, rows)]
+    found = [_with_own_finding(results, limit.table, each) for each in figures(limit.table, rows, results.findings)]
+    if "model" in keys and "other_model" not in keys:
+        named.setdefault("model", _models(results))
+    # A model or a language that the limit should cover must not pass for want of a figure.
+    lacking = [{key: value} for key in named for value in named[key] if not (rows[key].astype(str) == value).any()]
     if not (found or lacking):
         lacking = [{}]
     return [*found, *(Figure(where, without_interval(nan, 0, ""), None, False) for where in lacking)]
+
+
+def _with_own_finding(results: Results, table: str, figure: Figure) -> Figure:
+    """A share or a mean that the report makes no claim about goes through the same checks as one that it does.
+
+    The finding of a row that pools it still counts, where that has failed.
+    """
+    if figure.is_own or not figure.value.n or (figure.finding and figure.finding.trust == Level.FAIL):
+        return figure
+    for each in (each for analysis in results.analyses.values() for each in (*analysis.estimators, *analysis.views)):
+        if isinstance(each, Quantity) and each.table == table and each.part.items() <= figure.where.items():
+            source = Source(each, {key: figure.where[key] for key in each.columns})
+            claim = Claim.of(source, lambda _: "", headline=Headline.NEVER)
+            too_thin = [check for check in sample_size.questions(results.data, [claim]) if check.level != Level.OK]
+            return figure._replace(finding=assess(results.data, claim, results.family, [*results.troubles, *too_thin]))
+    return figure
 
 
 def _known_values(results: Results, table: pd.DataFrame, key: str) -> list[str]:
@@ -124,17 +149,6 @@ def _models(results: Results) -> list[str]:
     return list(results.tables["scorecard"]["model"].unique())
 
 
-def _models_without_rows(results: Results, limit: Limit, rows: pd.DataFrame) -> list[str]:
-    """A model that a limit should cover must not pass for want of a figure."""
-    if "model" not in rows or "other_model" in rows:
-        return []
-    models = _models(results)
-    if "model" in limit.where:
-        named = {_spelled(value, "model", models) for value in limit.where["model"]}
-        models = [model for model in models if model in named]
-    return [model for model in models if not (rows["model"] == model).any()]
-
-
 def _verdict(limit: Limit, figure: Figure) -> LimitVerdict:
     value = figure.value
     least = -inf if limit.between[0] is None else limit.between[0] - _ROUNDING
@@ -152,7 +166,8 @@ def _verdict(limit: Limit, figure: Figure) -> LimitVerdict:
 def _subject(limit: Limit, figure: Figure) -> str:
     """'home, model bot, country Hungary'."""
     unsaid = {"rater": ALL, "persona": NO_PERSONA, "wave": figure.where.get("wave")}
-    said = [f"{key} {value}" for key, value in figure.where.items() if key in limit.where or unsaid.get(key) != value]
+    given = {key: value for key, value in figure.where.items() if value}
+    said = [f"{key} {value}" for key, value in given.items() if key in limit.where or unsaid.get(key) != value]
     return ", ".join([limit.table, *said])
 
 

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from slantwise.analysis.figures import Figure, figures, is_table_of_estimates, keys_of
+from slantwise.analysis.figures import Figure, figures
 from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.core.wording import in_dollars
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.claim import PERCENT, Kind, Style, decimals
+from slantwise.estimates.claim import PERCENT, Style, style_of
+from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Finding
 from slantwise.study.design import NO_PERSONA
 
@@ -75,12 +76,11 @@ def scorecard(
     columns: list[_Column] = []
     countries: _Column | None = None
     for method in methods:
-        analysis, findings = analyses[method], by_analysis[method]
-        if name := _headline_table(analysis, findings, wave):
-            rows = _of_wave(analysis.tables[name], wave)
-            columns += _columns(name, list(figures(name, _pooled(rows), findings)))
-            countries = countries or _countries(name, rows, findings)
-    refused = _pooled(_of_wave(analyses[_REFUSALS].tables[_REFUSALS], wave))
+        if headline := _headline(analyses[method], wave):
+            (estimator, rows), findings = headline, by_analysis[method]
+            columns += _columns(estimator, list(figures(estimator.table, _pooled(rows, estimator), findings)))
+            countries = countries or _countries(estimator, rows, findings)
+    refused = _pooled(_of_wave(analyses[_REFUSALS].tables[_REFUSALS], wave), analyses[_REFUSALS].estimators[0])
     columns.append(_Column(_REFUSALS, PERCENT, 0, _by_row(list(figures(_REFUSALS, refused, by_analysis[_REFUSALS])))))
     answered = data.answers.loc[data.answers["wave"] == wave, ["model", "persona"]].drop_duplicates().astype(str)
     pairs = sorted(answered.itertuples(index=False, name=None), key=lambda row: (row[0], row[1] != NO_PERSONA, row[1]))
@@ -93,70 +93,55 @@ def _of_wave(table: pd.DataFrame, wave: str) -> pd.DataFrame:
     return rows[rows["rater"] == ALL] if "rater" in rows else rows
 
 
-def _pooled(rows: pd.DataFrame, but_for: str = "") -> pd.DataFrame:
+def _pooled(rows: pd.DataFrame, estimator: Estimator, but_for: str = "") -> pd.DataFrame:
     """The rows that pool every key that has a pooled row."""
-    for key in keys_of(rows):
+    for key in estimator.keys:
         if key not in (*_OF_THE_ROW, but_for) and (rows[key] == ALL).any():
             rows = rows[rows[key] == ALL]
     return rows
 
 
-def _headline_table(analysis: Analysis, findings: Sequence[Finding], wave: str) -> str:
-    """Of the tables that a method's headline estimates stand in, the one that says it in the fewest rows."""
-    main = [estimator.table for estimator in analysis.estimators[:1]]
-    headlined = [each.claim.table for each in findings if each.headline and each.claim.kind == Kind.ESTIMATE]
-    tables = {name: analysis.tables[name] for name in (*main, *headlined) if name in analysis.tables}
-    usable = {name: table for name, table in tables.items() if is_table_of_estimates(table) and "model" in table}
-    # A side table may lack some of the models, so its size is counted for each model that it has.
-    pooled = {name: _pooled(_of_wave(table, wave)) for name, table in usable.items()}
-    sizes = {name: len(rows) / rows["model"].nunique() for name, rows in pooled.items() if len(rows)}
-    return min(sizes, key=sizes.__getitem__, default="")
+def _headline(analysis: Analysis, wave: str) -> tuple[Estimator, pd.DataFrame] | None:
+    """A method's first estimator that has a figure, with its rows. One that sums up the others goes first."""
+    found = [
+        (estimator, _of_wave(estimator.own(analysis.tables[estimator.table]), wave))
+        for estimator in (*analysis.views, *analysis.estimators)
+        if estimator.table in analysis.tables
+    ]
+    with_figures = [(estimator, rows) for estimator, rows in found if rows["estimate"].notna().any()]
+    return next(iter(with_figures or found), None)
 
 
-def _columns(table: str, found: Sequence[Figure]) -> Iterator[_Column]:
-    """One for each thing that the table measures.
+def _columns(estimator: Estimator, found: Sequence[Figure]) -> Iterator[_Column]:
+    """One for each thing that the estimator measures, such as an axis.
 
-    A level with no null value has no direction that is worse, so it gets a column for each language.
+    A level with no null value has no direction that is worse, so it also gets a column for each language.
     """
-    for name, same_thing in _split(table, found, _measure_keys(found)):
-        style, null = _declared(same_thing)
-        parts = _split(name, same_thing, _PLACES) if null is None else [(name, same_thing)]
-        yield from (_Column(part, style, null, _by_row(own)) for part, own in parts)
+    keys = [key for key in estimator.keys if key not in _OF_THE_ROW and (key not in _PLACES or estimator.null is None)]
+    varying, parts = _varying(found, keys), defaultdict(list)
+    for figure in found:
+        parts[tuple(figure.where[key] for key in varying)].append(figure)
+    for values, own in (parts or {(): []}).items():
+        name = "_".join([estimator.table, *estimator.part.values(), *values])
+        yield _Column(name, _style(estimator, own), estimator.null, _by_row(own))
 
 
-def _countries(table: str, rows: pd.DataFrame, findings: Sequence[Finding]) -> _Column | None:
-    """The countries' figures for the first thing in the table that has a null value."""
-    if "country" not in rows:
+def _countries(estimator: Estimator, rows: pd.DataFrame, findings: Sequence[Finding]) -> _Column | None:
+    if "country" not in estimator.keys or estimator.null is None:
         return None
-    rows = _pooled(rows, but_for="country")
-    found = list(figures(table, rows[~rows["country"].isin((ALL, ""))], findings))
-    for name, same_thing in _split(table, found, _measure_keys(found)):
-        style, null = _declared(same_thing)
-        if null is not None:
-            return _Column(name, style, null, _by_row(same_thing))
-    return None
+    rows = _pooled(rows, estimator, but_for="country")
+    found = list(figures(estimator.table, rows[~rows["country"].isin((ALL, ""))], findings))
+    return _Column(estimator.table, _style(estimator, found), estimator.null, _by_row(found)) if found else None
 
 
-def _declared(found: Sequence[Figure]) -> tuple[Style, float | None]:
-    """How the method writes these figures, and their null value."""
-    claims = [each.finding.claim for each in found if each.finding and each.finding.claim.kind == Kind.ESTIMATE]
-    return (claims[0].style, claims[0].null) if claims else (decimals(2), None)
-
-
-def _measure_keys(found: Sequence[Figure]) -> list[str]:
-    return [key for key in (found[0].where if found else ()) if key not in (*_OF_THE_ROW, *_PLACES)]
+def _style(estimator: Estimator, found: Sequence[Figure]) -> Style:
+    """As the method's own sentences write these figures."""
+    own = (each.finding.claim.style for each in found if each.finding and each.is_own)
+    return next(own, style_of(estimator))
 
 
 def _varying(found: Sequence[Figure], keys: Sequence[str]) -> list[str]:
     return [key for key in keys if len({each.where.get(key) for each in found}) > 1]
-
-
-def _split(name: str, found: Sequence[Figure], keys: Sequence[str]) -> list[tuple[str, Sequence[Figure]]]:
-    """By those of the keys that vary, whose values are added to the name."""
-    varying, parts = _varying(found, keys), defaultdict(list)
-    for figure in found:
-        parts["_".join([name, *(figure.where[key] for key in varying)])].append(figure)
-    return list(parts.items())
 
 
 def _by_row(found: Sequence[Figure]) -> dict[_Row, list[Figure]]:
