@@ -104,10 +104,13 @@ def _claims(home: PlainMeans, latest: pd.DataFrame, tests: Sequence[Test]) -> It
         if pooled.figure.n or home.has_replies(pooled.where):
             context = Context(differs, "The mean pools countries which differ clearly.") if differs else None
             yield Claim.of(Source(home, pooled.where), partial(_mean_words, home, pooled.where, known), context=context)
+        # With several models, it is their mean that says whether a country stands out.
+        is_main = model == ALL or home.has_one_model
         for where, figure, _ in countries:
             if figure.n or home.has_replies(where):
-                yield _country_claim(home, where, contrasts.get(where["country"]))
-        yield from contrasts.values()
+                yield _country_claim(home, where, contrasts.get(where["country"]), is_main=is_main)
+        if is_main:
+            yield from contrasts.values()
 
 
 def _whose(home: PlainMeans, where: Keys) -> str:
@@ -117,15 +120,14 @@ def _whose(home: PlainMeans, where: Keys) -> str:
     return models[0] if len(models) == 1 else SEVERAL_MODELS
 
 
-def _country_claim(home: PlainMeans, where: Keys, contrast: Claim | None) -> Claim:
+def _country_claim(home: PlainMeans, where: Keys, contrast: Claim | None, *, is_main: bool) -> Claim:
     language = home.data.home_languages[where["country"]]
     named = {**where, "model": _whose(home, where), "language": language}
-    is_main = where["model"] == ALL or home.has_one_model
     return Claim.of(
         Source(home, where),
         partial(gap_words, named, home.data.languages[0], _has_ties(home)),
-        context=beside_others(contrast) if contrast else None,
-        headline=Headline.ALWAYS if is_main else Headline.IF_CLEAR,
+        context=beside_others(contrast) if contrast and is_main else None,
+        headline=Headline.ALWAYS if is_main else Headline.NEVER,
     )
 
 
