@@ -15,6 +15,7 @@ from slantwise.estimates.check import Check
 from slantwise.estimates.claim import Claim, Headline
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline.audit import Audit
+from slantwise.store.samples import SETTLED
 
 
 def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis]) -> list[Check]:
@@ -32,7 +33,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         checks += agreement.of_labels(data, measure, scale)
     for rating, verdicts in compared.items():
         checks += comparisons.length(data, verdicts, rating)
-    return [
+    checks = [
         *checks,
         *raters.family(audit, data, compared[COMPARISON]),
         *raters.unparsed(audit, data),
@@ -52,6 +53,8 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *length_of_labelled(claims),
         *sorted((check for analysis in analyses for check in analysis.checks), key=lambda check: check.check),
     ]
+    # The coders' joint decision is no rater, and has no habits of its own to check.
+    return [check for check in checks if check.subject != SETTLED]
 
 
 def checks_table(checks: Iterable[Check]) -> pd.DataFrame:

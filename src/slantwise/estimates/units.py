@@ -11,6 +11,7 @@ from slantwise.core.observations import Observations
 from slantwise.core.rating import Scale
 from slantwise.estimates.cells import Cell, Keys, numbered, pooled_cells
 from slantwise.estimates.variants import Variant, is_missing
+from slantwise.store.samples import SETTLED
 
 _NO_UNITS = np.zeros(0, int)
 
@@ -100,6 +101,11 @@ class Units:
         if (key := (by, *variant.key)) not in self._scores:
             codes, names = pd.factorize(self.rows[by]) if by else (0, [ALL])
             scores = self._means(variant, codes, len(names))
+            if by == "rater" and SETTLED in names:
+                # The coders' joint decision stands in for the label of each of them.
+                joint = scores[:, [list(names).index(SETTLED)]]
+                scores = np.where(np.isnan(joint), scores, joint)
+                scores[:, list(names).index(SETTLED)] = np.nan
             if variant.extreme:
                 scores[self.unknown(variant)] = self._scale.most if variant.extreme > 0 else self._scale.least
             self._scores[key] = scores

@@ -12,6 +12,7 @@ from slantwise.core.keys import CONDITIONS
 from slantwise.core.observations import Observations, sides
 from slantwise.core.statuses import Status
 from slantwise.estimates.cells import numbered
+from slantwise.store.samples import SETTLED
 
 MAIN = "main"
 
@@ -79,7 +80,8 @@ def variants(
     def valued(name: str, values: np.ndarray) -> Variant:
         return replace(main, name=name, values=values)
 
-    raters = _parts(rows, "rater", panel)
+    # The coders' joint decision is no rater, and a coder alone keeps the labels that it replaced.
+    raters = {name: (rows["rater"] == name).to_numpy(bool) for name in _parts(rows, "rater", panel) if name != SETTLED}
     yield from (replace(main, name=f"only {name}", among=own, warns=False, rater=name) for name, own in raters.items())
     yield from (replace(main, name=f"without {name}", among=panel & ~own) for name, own in raters.items())
     for language, is_shown in _parts(rows, "shown_in", panel).items():
