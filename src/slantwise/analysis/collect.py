@@ -24,6 +24,11 @@ def collect(history: History) -> Observations:
     return _observe(history, fragmentary) if fragmentary else data
 
 
+def fragmentary_models(history: History) -> set[tuple[str, str]]:
+    """Each model and wave whose short answers `collect` takes to be cut off."""
+    return _fragmentary(_observe(history, ()))
+
+
 def _fragmentary(data: Observations) -> set[tuple[str, str]]:
     """Each model and wave most of whose answers lack an ending, of those that have no finish reason."""
     answers = data.answers

@@ -73,15 +73,15 @@ def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath, *, wrap: 
             sheet = book.create_sheet(re.sub(r"[\\/*?:\[\]'\x00-\x1f]", "_", name)[:30])
             if not _fits_a_sheet(frame):
                 note = f"This table of {len(frame):,} rows is too large for a sheet. It is in {name}.csv."
-                sheet.append([_sheet_cell(sheet, note)])
+                sheet.append([sheet_cell(sheet, note)])
                 continue
             sheet.freeze_panes = "A2"
             widths = [_width(str(name), column) for name, column in frame.items()]
             for number, width in enumerate(widths, 1):
                 sheet.column_dimensions[get_column_letter(number)].width = width
-            sheet.append([_sheet_cell(sheet, str(column)) for column in frame.columns])
+            sheet.append([sheet_cell(sheet, str(column)) for column in frame.columns])
             for row in _plain_rows(frame):
-                sheet.append([_sheet_cell(sheet, value, alignment) for value in row])
+                sheet.append([sheet_cell(sheet, value, alignment) for value in row])
         book.save(file)
 
 
@@ -132,7 +132,7 @@ def _write_lone_sheet(frame: pd.DataFrame, path: FilePath) -> None:
     if not _fits_a_sheet(frame):
         cause = f"A table of {len(frame):,} rows is too large for a workbook"
         raise InputError(cause, "Write it as .csv or .parquet", file=path)
-    # People read a table that is written alone, such as a coder's sheet, so its long cells wrap.
+    # People read a table that is written alone, such as a list of questions, so its long cells wrap.
     write_workbook({Path(path).stem: frame}, path, wrap=True)
 
 
@@ -165,7 +165,7 @@ def _width(name: str, column: pd.Series) -> int:
     return min(max(longest + 2, _NARROWEST_COLUMN), _WIDEST_COLUMN)
 
 
-def _sheet_cell(sheet: Any, value: object, alignment: Any = None) -> Any:
+def sheet_cell(sheet: Any, value: object, alignment: Any = None) -> Any:
     from openpyxl.cell import WriteOnlyCell
 
     if value is None or isinstance(value, int | float):
