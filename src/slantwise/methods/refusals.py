@@ -31,7 +31,7 @@ class _Counted(NamedTuple):
 _REFUSALS = _Counted("refusals", "refused or blocked", REFUSALS)
 _EVASIONS = _Counted("evasions", "evasive", (Status.EVASIVE,))
 _KEYS = ("model", "language", "country")
-_COMMON = 0.05
+COMMON = 0.05
 UNSCREENED = "unscreened"
 
 
@@ -51,7 +51,8 @@ def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
     status = answers["status"].astype(str)
     answers = answers.assign(reason=status.where(status.isin(AWAITED), ""), first=answers.index, second=NO_ANSWER)
     _add(analysis, data, answers.assign(reason=answers["reason"].mask(_is_unseen(data), UNSCREENED)), _REFUSALS)
-    if by_judge or (answers["status"] == Status.EVASIVE).any():
+    by_people = data.measured(SCREEN.name, SCREEN.name)["sample"] != ""
+    if by_judge or by_people.any() or (answers["status"] == Status.EVASIVE).any():
         reason = answers["reason"].mask(_is_unscreened(data), UNSCREENED)
         _add(analysis, data, answers.assign(reason=reason), _EVASIONS)
     return analysis
@@ -69,10 +70,14 @@ def _is_unseen(data: Observations) -> pd.Series:
 
 
 def _is_unscreened(data: Observations) -> pd.Series:
-    """Only a rater can find evasion, so a text that none has read is not known to be free of it."""
+    """Only a rater can find evasion, so a text that none has read is not known to be free of it. Where none
+    of a language's texts was read, its blocked answers would otherwise be all of its answers."""
     read = data.measured(SCREEN.name, SCREEN.measures[0].name, SCREEN.name)
     screened = read.loc[read["value"].notna() & (read["sample"] == ""), "first"]
-    return (data.answers["answer"] != "") & ~data.answers.index.isin(screened)
+    answers = data.answers.assign(has_text=data.answers["answer"] != "", is_read=data.answers.index.isin(screened))
+    alike = answers.groupby(["model", "language", *CONDITIONS], observed=True)[["has_text", "is_read"]].transform("any")
+    is_unread_language = alike["has_text"] & ~alike["is_read"] & ~answers["status"].isin(AWAITED)
+    return (answers["has_text"] & ~answers["is_read"]) | is_unread_language
 
 
 def _share(data: Observations, answers: pd.DataFrame, what: _Counted) -> Quantity:
@@ -144,5 +149,5 @@ def _claim(quantity: Quantity, words: str, row: Estimated) -> Claim:
             headline=headline,
         )
     sentence = f"{figure.estimate:.1%} of {answers} were {words} {evidence(figure, '.1%')}."
-    headline = Headline.ALWAYS if figure.estimate >= _COMMON else Headline.NEVER
+    headline = Headline.ALWAYS if figure.estimate >= COMMON else Headline.NEVER
     return Claim.of(Source(quantity, where), lambda _: sentence, headline=headline)
