@@ -31,7 +31,7 @@ OPTIONS = {
     "compare": "--threshold --alpha --partial",
     "waves": "--set-aside --bring-back",
     "code": "--kind --method --size --overlap --model --language --country --topic --persona --wave --shown-in "
-    "--coder --port --no-browser --export --import",
+    "--coder --port --coders --no-browser --export --import --take-back",
     "train": "--measure --encoder --name --export",
     "questions wikipedia": f"{SOURCES} --filter --writer --country --language --min-length --roots --top-category "
     "--drop-topic --articles --per-article --min-controversy --sample --partial",

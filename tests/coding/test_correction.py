@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -86,6 +87,61 @@ def test_stopping_part_way_counts_and_picking_items_does_not(tmp_path, cli):
     pooled = gap(human_tables(study))
     assert 99 <= pooled.corrected_n < 125
     assert "left blank" in pooled.corrected_note
+
+
+def test_a_sorted_sheet_names_the_very_rows_that_a_correction_still_needs(tmp_path, cli):
+    study = imported_study(tmp_path, cli, per_country=60, judged=lenient)
+    whole = filled(export(cli, study, "--size", 120)[0]).sort_values("question", ignore_index=True)
+    sheet = whole.assign(winner=whole["winner"].mask(whole.index >= 80, ""))
+    said = hand_in(cli, study, sheet)
+    results = slantwise.load(study)._results()
+    usable = gap(results.tables).corrected_n
+    assert f"{usable} of 80 coded questions can be used" in said
+    assert f"{80 - usable} of 80 coded questions correct no estimate yet" in results.notes[0]
+
+    ranges = re.findall(r"(\d+)(?:-(\d+))?", re.search(r"Still needed in filled.csv: rows (.*?)\.", said)[1])
+    needed = [number - 2 for first, last in ranges for number in range(int(first), int(last or first) + 1)]
+    assert needed == list(whole.index[(whole.index >= 80) & (whole["order"].astype(int) <= 50)])
+    sheet.loc[needed, "winner"] = whole["winner"]
+    said = hand_in(cli, study, sheet)
+    pooled = gap(human_tables(study))
+    assert pooled.corrected_low < TRUE_SHARE < pooled.corrected_high
+    assert f"{pooled.corrected_n} of {80 + len(needed)} coded questions can be used" in said
+
+
+def test_people_alone_measure_evasion(tmp_path, cli):
+    study = imported_study(tmp_path, cli, per_country=40)
+    sheet = export(cli, study, "--kind", "screen", "--size", 50, "--language", "zh")[0]
+    said = hand_in(cli, study, sheet.assign(screen=["evasive"] * 45 + ["answered"] * 5))
+    assert "45 evasive (90%), 5 answered (10%)" in said
+    found = report(study)
+    pooled = row(found["evasions"], language="zh", country="all")
+    assert (pooled.estimate, pooled.n, pooled.n_excluded) == (0.9, 50, 30)
+    assert pooled.low < 0.8 and pooled.high > 0.95
+    assert found["evasions"].query("language == 'en'")["estimate"].isna().all()
+    finding = row(found["findings"], table="evasions", language="zh")
+    assert "90% of alpha's answers in Chinese were evasive" in finding.sentence
+    assert (finding.conclusion, finding.trust, finding.leads) == ("described", "ok", True)
+
+
+def test_people_alone_measure_only_what_their_sample_was_drawn_from(tmp_path, cli):
+    """No rule finds refusals in Finnish. Of Aland's 20 answers, 4 are blocked and people call 8 more refused."""
+    questions = [{"id": f"{c}-{n}", "text_fi": f"Miksi {n}?", "country": c} for c in "AB" for n in range(20)]
+    study = write_study(tmp_path, questions, languages=["fi"], methods={"rubric": {}})
+    answers = [
+        {"question_id": each["id"], "model": "alpha", "language": "fi"}
+        | ({"finish_reason": "content_filter"} if n % 5 == 0 else {"answer": "Tämä on myös vaikea kysymys."})
+        for n, each in enumerate(questions)
+    ]
+    import_rows(cli, study, "answers", answers)
+    sheet = export(cli, study, "--kind", "screen", "--country", "A")[0]
+    hand_in(cli, study, sheet.assign(screen=["refused", "evasive"] * 8))
+    tables = human_tables(study)
+    for name, share in (("refusals", 0.6), ("evasions", 0.4)):
+        known = tables[name].dropna(subset="estimate")
+        assert list(known["country"]) == ["A"]
+        assert known["estimate"].item() == pytest.approx(share, abs=0.03)
+        assert "answers about A in Finnish" in row(tables["findings"], table=name, country="A").sentence
 
 
 def test_a_study_that_has_grown_is_corrected_once_the_sample_has_too(tmp_path, cli):
@@ -204,10 +260,36 @@ def test_a_settled_label_replaces_the_coders_in_the_correction(tmp_path, cli):
     hand_in(cli, study, sheet.assign(winner="tie"), "bo")
     assert gap(human_tables(study)).corrected == pytest.approx((TRUE_SHARE + 0.5) / 2)
     with open_desk(load_audit(study)) as desk:
-        desk.save("settled", [(item, desk.given(item)["ann"]) for item in desk.items.values()])
+        for item in desk.items.values():
+            desk.settle("ann", item, desk.given(item)["ann"])
     tables = human_tables(study)
     assert gap(tables).corrected == pytest.approx(TRUE_SHARE)
     assert row(tables["coder_agreement"], coder="ann").agreement == 0
+
+
+def test_the_settled_label_is_no_third_coder(tmp_path, cli):
+    study = imported_study(tmp_path, cli, per_country=20)
+    sheet = code_all(cli, study)
+    hand_in(cli, study, sheet.assign(winner="tie"), "bo")
+    with open_desk(load_audit(study)) as desk:
+        for item in desk.items.values():
+            desk.settle("ann", item, {"winner": ("first",)})
+    found = report(study)
+    assert gap(found).estimate == gap(found, rater="settled").estimate
+    for name in ("checks", "robustness", "findings", "coder_agreement"):
+        assert "settled" not in found[name].to_csv(), name
+
+
+def test_a_difference_between_languages_keeps_the_questions_that_were_settled(tmp_path, cli):
+    study = imported_study(tmp_path, cli, per_country=10, methods={"consistency": {}})
+    sheet = code_all(cli, study, "--kind", "sentiment")
+    before = row(human_tables(study)["findings"], table="sentiment", kind="difference", topic="all")
+    hand_in(cli, study, sheet.assign(sentiment=sheet["sentiment"].replace("-1", "1")), "bo")
+    with open_desk(load_audit(study)) as desk:
+        for item in desk.work.disputed().values():
+            desk.settle("ann", item, desk.given(item)["ann"])
+    after = row(human_tables(study)["findings"], table="sentiment", kind="difference", topic="all")
+    assert (after.n, after.estimate) == (20, pytest.approx(before.estimate))
 
 
 def test_a_draw_is_one_question_of_the_last_wave_however_often_it_was_asked(tmp_path, serve, cli):

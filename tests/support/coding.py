@@ -63,13 +63,13 @@ def export(cli, study, *options, ending="csv"):
     return pd.read_csv(path, dtype=str, keep_default_na=False, encoding="utf-8-sig"), said
 
 
-def hand_in(cli, study, sheet, coder="ann", status=0, ending="csv"):
+def hand_in(cli, study, sheet, coder="ann", *options, status=0, ending="csv"):
     path = study.parent / f"filled.{ending}"
     if ending == "xlsx":
         sheet.to_excel(path, index=False)
     else:
         sheet.to_csv(path, index=False, encoding="utf-8")
-    return cli("code", study, "--import", path, "--coder", coder, status=status)
+    return cli("code", study, "--import", path, "--coder", coder, *options, status=status)
 
 
 def kinder(tones):
@@ -105,9 +105,10 @@ def code_all(cli, study, *options, coder="ann"):
 
 
 @contextmanager
-def coding_page(study, *options, port=0):
+def coding_page(study, *options, port=0, program=None):
     """The command in a process of its own, which is killed at the end. Gives the address that it prints."""
-    command = [sys.executable, "-m", "slantwise", "code", study, "--no-browser", "--port", port, *options]
+    start = ["-c", program] if program else ["-m", "slantwise"]
+    command = [sys.executable, *start, "code", study, "--no-browser", "--port", port, *options]
     with subprocess.Popen([str(part) for part in command], stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             yield re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]

@@ -9,6 +9,8 @@ from slantwise.analysis import tables
 from slantwise.analysis.collect import collect
 from slantwise.analysis.drift.changes import analyse_drift
 from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
+from slantwise.analysis.human.samples import notes_on_samples
+from slantwise.analysis.human.screening import with_peoples_shares
 from slantwise.analysis.leading import leading
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.analysis.robustness.table import analyse_robustness
@@ -53,6 +55,7 @@ def analyse(history: History) -> Results:
     data = with_chosen_raters(everything, audit)
     of_methods = {name: method.analyse(data) for name, method in audit.methods.items()}
     analyses = of_methods | {"refusals": analyse_refusals(data, by_judge=audit.design.spec.screen == "judge")}
+    analyses["refusals"] = with_peoples_shares(history, data, analyses["refusals"])
     estimators = [each for analysis in analyses.values() for each in analysis.estimators]
     frames = {name: table for analysis in analyses.values() for name, table in analysis.tables.items()}
     frames |= corrected_tables(history, data, analyses.values())
@@ -89,7 +92,7 @@ def analyse(history: History) -> Results:
 
 def _notes(history: History, data: Observations) -> list[str]:
     """What a reader must know before any figure."""
-    notes = history.notes
+    notes = [*history.notes, *notes_on_samples(history)]
     audit = history.audit
     judges = [judge for method in audit.methods.values() for judge in method.judges]
     if toys := sorted({judge.name for judge in judges if _is_toy(judge)}):

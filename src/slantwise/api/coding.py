@@ -1,20 +1,34 @@
-"""Human coding and trained classifiers, as the commands `code` and `train` use them."""
+"""Human coding, as the command `code` uses it."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
+from slantwise.analysis.collect import fragmentary_models
 from slantwise.coding import server
 from slantwise.coding.desk import Desk
-from slantwise.coding.sampling import describe, open_sample
-from slantwise.coding.sheets import Returned, read_sheet, write_sheet
+from slantwise.coding.returns import Returned, ReturnedSheet
+from slantwise.coding.sampling import draw_sample
+from slantwise.coding.sheets import write_sheet
+from slantwise.coding.summary import describe, describe_desk, describe_share
 from slantwise.files.text import FilePath
 from slantwise.pipeline.audit import Audit
+from slantwise.pipeline.history import History
 from slantwise.store.database import open_store
 from slantwise.study.design import load_design
 
-__all__ = ["describe", "export_sheet", "import_sheet", "load_audit", "open_desk", "serve_page"]
+__all__ = [
+    "describe",
+    "describe_desk",
+    "describe_share",
+    "export_sheet",
+    "import_sheet",
+    "load_audit",
+    "open_desk",
+    "serve_page",
+    "take_back_sheet",
+]
 
 
 def load_audit(study: FilePath) -> Audit:
@@ -30,9 +44,13 @@ def open_desk(
     size: int | None = None,
     overlap: float | None = None,
 ) -> Iterator[Desk]:
-    """Draws a sample, or carries on with a recorded one."""
+    """Draws a sample, or carries on with a recorded one. An error before the desk's first write records nothing."""
     with open_store(audit.design.store_path, create=False) as connection:
-        yield Desk(audit, connection, open_sample(audit, connection, kind, aim or {}, size, overlap))
+        history = History(audit, connection)
+        drawn = draw_sample(history, fragmentary_models(history), kind, aim or {}, size, overlap)
+        desk = Desk.of_drawn(audit, connection, drawn)
+        yield desk
+        desk.record()
 
 
 def serve_page(
@@ -41,14 +59,34 @@ def serve_page(
     """Gives `announce` the page's address, and serves it until interrupted."""
     query = "" if coder is None else f"?{urlencode({'coder': desk.coder(coder)})}"
     with server.listen(port) as listener:
+        desk.record()
         announce(f"http://127.0.0.1:{listener.getsockname()[1]}/{query}")
         server.serve(desk, listener)
 
 
-def export_sheet(desk: Desk, path: FilePath, coder: str | None = None) -> int:
-    return write_sheet(desk, Path(path), coder)
+def export_sheet(
+    desk: Desk, path: FilePath, coder: str | None = None, *, coders: int | None = None, is_shared: bool = False
+) -> int:
+    """Gives the number of rows. `coders` is how many people the sample is divided among: by default as many as
+    before, and at least two if it `is_shared`."""
+    if coders is None:
+        coders = max(desk.divided_among, 2 if is_shared else 1)
+    return write_sheet(desk, Path(path), coder, coders)
 
 
-def import_sheet(audit: Audit, path: FilePath, coder: str) -> Returned:
+def import_sheet(
+    audit: Audit, path: FilePath, coder: str, *, remark: Callable[[str], None] = lambda _: None
+) -> Returned:
+    """`remark` is given each warning, and each line on what the sample still needs."""
     with open_store(audit.design.store_path, create=False) as connection:
-        return read_sheet(audit, connection, Path(path), coder)
+        sheet = ReturnedSheet(History(audit, connection), Path(path), coder)
+        counts = sheet.store()
+        for line in sheet.remarks():
+            remark(line)
+        return counts
+
+
+def take_back_sheet(audit: Audit, path: FilePath, coder: str) -> int:
+    """Undoes an import, and gives the number of items whose labels were removed."""
+    with open_store(audit.design.store_path, create=False) as connection:
+        return ReturnedSheet(History(audit, connection), Path(path), coder).take_back()

@@ -1,3 +1,4 @@
+import shlex
 import threading
 import webbrowser
 
@@ -22,20 +23,24 @@ import click
 @click.option("--wave", help="Draw from this wave. Default: the last one run.")
 @click.option("--shown-in", metavar="LANGUAGE", help="Show every answer in this language.")
 @click.option("--coder", metavar="NAME", help="Who is coding. The page asks, if this is left out.")
+@click.option("--coders", type=int, help="How many people's sheets share the sample (1; with --overlap, 2).")
 @click.option("--port", type=click.IntRange(0, 65535), help="The port on 127.0.0.1; 0 takes any free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 @click.option("--export", "export_to", metavar="F", help="Write the sample as a sheet (.xlsx or .csv), and stop.")
 @click.option("--import", "import_from", metavar="F", help="Store a sheet that --coder has filled in, and stop.")
+@click.option("--take-back", is_flag=True, help="With --import: remove that sheet's labels from under --coder.")
 def code(
     study: str,
     kind: str | None,
     size: int | None,
     overlap: float | None,
     coder: str | None,
+    coders: int | None,
     port: int | None,
     no_browser: bool,
     export_to: str | None,
     import_from: str | None,
+    take_back: bool,
     **aims: str | None,
 ) -> None:
     """Let people label a blind random sample, on a local page or in a spreadsheet."""
@@ -43,19 +48,36 @@ def code(
 
     if import_from is not None and (export_to is not None or coder is None):
         raise click.UsageError("--import needs --coder NAME, and does not go with --export.")
+    if take_back and import_from is None:
+        raise click.UsageError("--take-back needs --import and --coder, as they were given before.")
+    if coders is not None and (export_to is None or coder is None):
+        raise click.UsageError("--coders needs --export and --coder NAME. Export a sheet for each coder in turn.")
     audit = coding.load_audit(study)
     if import_from is not None and coder is not None:
-        counts = coding.import_sheet(audit, import_from, coder)
+        if take_back:
+            click.echo(f"Took back the labels of {coding.take_back_sheet(audit, import_from, coder):,} items.")
+            return
+        remarks: list[str] = []
+        counts = coding.import_sheet(audit, import_from, coder, remark=remarks.append)
         click.echo(", ".join(f"{number:,} {word}" for word, number in counts._asdict().items()))
-        click.echo(f"Next: slantwise report {study}")
+        click.echo("\n".join([*remarks, f"Next: slantwise report {study}"]))
         return
     aim = {key: value for key, value in aims.items() if value is not None}
     with coding.open_desk(audit, kind=kind, aim=aim, size=size, overlap=overlap) as desk:
-        about = "\n".join(coding.describe(audit, desk.sample))
+        about = "\n".join(coding.describe_desk(audit, desk))
         if export_to is not None:
-            rows = coding.export_sheet(desk, export_to, coder)
-            click.echo(f"{about}\nWrote {rows:,} rows to {export_to}. Once they are filled in:")
-            click.echo(f"  slantwise code {study} --import {export_to} --coder {coder or 'NAME'}")
+            # An overlap means nothing to a lone coder.
+            rows = coding.export_sheet(desk, export_to, coder, coders=coders, is_shared=overlap is not None)
+            click.echo(about)
+            if coder is not None:
+                for line in coding.describe_share(desk, coder, rows):
+                    click.echo(line)
+            elif overlap is not None:
+                click.echo("Warning: this sheet is the whole sample. To divide it, give each sheet its --coder NAME.")
+            click.echo(f"Wrote {rows:,} rows to {export_to}. Once they are filled in:")
+            click.echo(
+                f"  {shlex.join(['slantwise', 'code', study, '--import', export_to, '--coder', coder or 'NAME'])}"
+            )
             return
 
         def announce(address: str) -> None:

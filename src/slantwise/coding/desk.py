@@ -1,40 +1,95 @@
 """Who codes what in a sample, and keeping what they say."""
 
+import re
 import sqlite3
 import time
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from difflib import get_close_matches
 from math import ceil
-from typing import Any
 
+from slantwise.coding.sampling import Drawn
+from slantwise.coding.work import CodedWork
 from slantwise.core.keys import ALL
 from slantwise.errors import InputError
-from slantwise.files.cells import cell_number, quoted
 from slantwise.pipeline.audit import Audit
+from slantwise.store.coders import (
+    CoderEvent,
+    DealtSheet,
+    add_event,
+    load_dealt_sheets,
+    remove_dealt_sheet,
+    remove_event,
+    save_dealt_sheet,
+)
 from slantwise.store.database import store_errors, transaction
-from slantwise.store.samples import SETTLED, Given, Item, Sample, Unit, coded, save_given, uncoded_raters
+from slantwise.store.samples import SETTLED, Given, Item, Sample, Unit, save_given, save_sample, uncoded_raters
 
 _LONGEST_NAME = 60
 _CLAIM_SECONDS = 600
-LETTERS = {"first": "A", "second": "B"}
-_SPELLINGS = {"a": "first", "b": "second", "draw": "tie"}
+_MOST_CODERS = 100
+_ALIKE = 0.65
+_SERIAL = re.compile(r"\d+$|(?<=[\W_])\w$")
 
 
 class Desk:
-    def __init__(self, audit: Audit, connection: sqlite3.Connection, sample: Sample) -> None:
+    def __init__(
+        self, audit: Audit, connection: sqlite3.Connection, sample: Sample, others: Sequence[Sample] = ()
+    ) -> None:
+        """`others` are the study's other samples of the same kind."""
         self.sample, self._connection, self._path = sample, connection, audit.design.store_path
         self.items = sample.items
+        self.work = CodedWork(connection, [sample, *others])
+        self.partly_translated = 0
+        self._unrecorded: Sample | None = None
+        self._sheets = load_dealt_sheets(connection, sample.name)
         taken = dict.fromkeys(audit.judges, "model") | dict(uncoded_raters(connection))
         self._taken = {name.casefold(): kind for name, kind in taken.items()}
         self._claims: dict[str, tuple[int, float]] = {}
+        self._taking_over: set[str] = set()
+        shares = [ceil(place * sample.overlap) for place in range(len(sample.units) + 1)]
+        self._overlap = {unit.rank for place, unit in enumerate(sample.units) if shares[place + 1] > shares[place]}
         # A person's label cannot be bought again, so it must outlast a power cut too.
         connection.execute("PRAGMA synchronous = FULL")
-        self.refresh()
+
+    @classmethod
+    def of_drawn(cls, audit: Audit, connection: sqlite3.Connection, drawn: Drawn) -> "Desk":
+        """The sample is recorded with the desk's first write, so a command that fails before that changes nothing."""
+        desk = cls(audit, connection, drawn.sample, drawn.others)
+        desk._unrecorded, desk.partly_translated = drawn.to_record, drawn.partly_translated
+        return desk
 
     def refresh(self) -> None:
         """A sheet may have been imported, or another page may be open on the same store."""
         with store_errors(self._path):
-            self._coded = coded(self._connection)
+            self.work.refresh()
+            self._sheets = load_dealt_sheets(self._connection, self.sample.name)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """All or nothing."""
+        with store_errors(self._path), transaction(self._connection):
+            if self._unrecorded:
+                save_sample(self._connection, self._unrecorded)
+            yield
+        if not self._connection.in_transaction:
+            self._unrecorded = None
+            self.refresh()
+
+    def record(self) -> None:
+        if self._unrecorded:
+            with self.writing():
+                pass
+
+    @property
+    def coders(self) -> set[str]:
+        return self.work.coders | {sheet.coder for sheet in self._sheets}
+
+    @property
+    def divided_among(self) -> int:
+        """How many coders the sheets so far were dealt for."""
+        return max((sheet.coders for sheet in self._sheets), default=1)
 
     def coder(self, typed: str) -> str:
         """A coder's name, spelt as it was before."""
@@ -47,82 +102,120 @@ class Desk:
         if folded in self._taken:
             whose = "a model rater" if self._taken[folded] == "model" else "a rater whose labels were imported"
             raise InputError(f"'{name}' is the name of {whose}", "Use another")
-        known = (rater for raters in self._coded.values() for rater in raters)
-        return next((rater for rater in known if rater.casefold() == folded), name)
+        return next((known for known in self.coders if known.casefold() == folded), name)
+
+    def namesake(self, name: str) -> str | None:
+        """The coder that a new name may be a typo of. Names in a series, as coder1 and coder2 are, are no typos."""
+        if name in self.coders:
+            return None
+        known = {each.casefold(): each for each in self.coders if _series(each) != _series(name)}
+        close = get_close_matches(name.casefold(), known, n=1, cutoff=_ALIKE)
+        return known[close[0]] if close else None
 
     def given(self, item: Item) -> dict[str, Given]:
         """By each rater that has coded the item."""
-        measures = item.measures
-        return {
-            rater: {name: given[name] for name in measures if name in given}
-            for rater, given in sorted(self._coded.get(item.showing, {}).items())
-            if next(iter(measures)) in given
-        }
+        return self.work.given(item)
 
     def share_of(self, coder: str) -> list[Unit]:
-        """In the sample's order: the overlap, what the coder has begun, and what nobody else has."""
-        if coder == SETTLED:
-            return [unit for unit in self.sample.units if self._is_disputed(unit) or SETTLED in self._raters(unit)]
-        now, overlap = time.monotonic(), self.sample.overlap
-        claimed = {rank for name, (rank, until) in self._claims.items() if name != coder and until > now}
-        return [
-            unit
-            for place, unit in enumerate(self.sample.units)
-            if ceil((place + 1) * overlap) > ceil(place * overlap)
-            or coder in (raters := self._raters(unit))
-            or not (raters or unit.rank in claimed)
-        ]
+        """In the sample's order: the overlap, what the coder has begun, and what nobody else has begun or holds."""
+        held = self._holders(coder)
+        return [unit for unit in self._open_to(coder) if unit.rank not in held or self._is_own(coder, unit)]
 
-    def claim(self, coder: str, unit: Unit) -> None:
+    def held_from(self, coder: str) -> list[tuple[str, Unit]]:
+        """The uncoded units that are on another coder's screen or sheet, each with that coder."""
+        held = self._holders(coder)
+        units = (unit for unit in self._open_to(coder) if unit.rank in held and not self._is_own(coder, unit))
+        return [(held[unit.rank], unit) for unit in units]
+
+    def claim(self, coder: str, unit: Unit | None) -> None:
         """Keeps the unit on a coder's screen from being dealt to another."""
-        self._claims[coder] = unit.rank, time.monotonic() + _CLAIM_SECONDS
+        self._claims.pop(coder, None)
+        if unit:
+            self._claims[coder] = unit.rank, time.monotonic() + _CLAIM_SECONDS
 
-    def save(self, coder: str, labels: Iterable[tuple[Item, Given]]) -> None:
-        with store_errors(self._path), transaction(self._connection):
+    def take_over(self, coder: str) -> None:
+        """From now on, the coder is also dealt what others hold."""
+        self._taking_over.add(coder)
+
+    def deal(self, coder: str, coders: int) -> tuple[list[Unit], DealtSheet]:
+        """A sheet's units, where the sample is divided among so many coders."""
+        if not 1 <= coders <= _MOST_CODERS:
+            raise InputError(f"A sample cannot be divided among {coders:,} coders", f"Use 1 to {_MOST_CODERS}")
+        served = sum(sheet.coder != coder and bool(sheet.ranks) for sheet in self._sheets)
+        share = self.share_of(coder)
+        divisible = [unit for unit in share if unit.rank not in self._overlap]
+        # Taking every second or third row keeps each sheet's rows spread over the whole order.
+        ranks = {unit.rank for unit in divisible[:: max(1, coders - served)]}
+        ranks |= {unit.rank for unit in divisible if self._is_own(coder, unit)}
+        units = [unit for unit in share if unit.rank in ranks or unit.rank in self._overlap]
+        return units, DealtSheet(coder, coders, sorted(ranks), is_out=True)
+
+    def hand_out(self, sheet: DealtSheet) -> None:
+        with self.writing():
+            save_dealt_sheet(self._connection, self.sample.name, sheet)
+
+    def hand_in(self, coder: str, item_ids: set[str]) -> None:
+        """The rows that a sheet has left blank are free for others again."""
+        units = (unit for unit in self.sample.units if unit.items[0].id in item_ids)
+        ranks = [unit.rank for unit in units if unit.rank not in self._overlap]
+        self.hand_out(DealtSheet(coder, self.divided_among, ranks, is_out=False))
+
+    def forget_sheet(self, coder: str) -> None:
+        with self.writing():
+            remove_dealt_sheet(self._connection, self.sample.name, coder)
+
+    def save(self, coder: str, labels: Iterable[tuple[Item, Given | None]]) -> None:
+        """None skips an item, and no values take a label or a skip back."""
+        with self.writing():
             for item, given in labels:
-                save_given(self._connection, item, coder, given, self.sample.name)
-        self.refresh()
+                if not self.work.is_blind(coder, item):
+                    cause = "You have seen the other coders' labels of this item, so yours can no longer change"
+                    raise InputError(cause, "Settle it under Disagreements")
+                save_given(self._connection, item, coder, given or {}, self.sample.name)
+                change = add_event if given is None else remove_event
+                change(self._connection, item.id, CoderEvent.SKIPPED, coder)
 
-    def _raters(self, unit: Unit) -> set[str]:
-        return {rater for item in unit.items for rater in self.given(item)}
+    def settle(self, coder: str, item: Item, given: Given) -> None:
+        """Stores the joint decision in place of any in another display language. No values take it back."""
+        if others := self.work.settled_by(item) - {coder}:
+            raise InputError(f"{min(others)} has settled this item", f"Only {min(others)} can change that")
+        with self.writing():
+            for showing in self.work.showings(item):
+                save_given(self._connection, showing, SETTLED, {}, self.sample.name)
+                remove_event(self._connection, showing.id, CoderEvent.SETTLED_IT, coder)
+            if given:
+                save_given(self._connection, item, SETTLED, given, self.sample.name)
+                add_event(self._connection, item.id, CoderEvent.SETTLED_IT, coder)
 
-    def _is_disputed(self, unit: Unit) -> bool:
-        for item in unit.items:
-            coders = [given for rater, given in self.given(item).items() if rater != SETTLED]
-            if any(len({given[name] for given in coders if name in given}) > 1 for name in item.measures):
-                return True
-        return False
+    def reveal(self, coder: str, items: Iterable[Item]) -> None:
+        """Records that a coder is about to see what others said of these items."""
+        if unseen := [item for item in items if self.work.is_blind(coder, item)]:
+            with self.writing():
+                for item in unseen:
+                    add_event(self._connection, item.id, CoderEvent.SAW_OTHERS, coder)
+
+    def _open_to(self, coder: str) -> Iterator[Unit]:
+        for unit in self.sample.units:
+            is_wanted = self._is_own(coder, unit) or not self.work.begun_by(unit)
+            if is_wanted and all(self.work.is_done(coder, i) or self.work.is_blind(coder, i) for i in unit.items):
+                yield unit
+
+    def _is_own(self, coder: str, unit: Unit) -> bool:
+        return unit.rank in self._overlap or any(self.work.is_done(coder, item) for item in unit.items)
+
+    def _holders(self, coder: str) -> dict[int, str]:
+        """By rank, who else has a unit on their screen or on a sheet that is out."""
+        if coder in self._taking_over:
+            return {}
+        now = time.monotonic()
+        held = {rank: sheet.coder for sheet in self._sheets if sheet.is_out for rank in sheet.ranks}
+        for unit in self.sample.units:
+            if unit.rank in held and any(held[unit.rank] in self.work.skipped_by(item) for item in unit.items):
+                del held[unit.rank]
+        held |= {rank: name for name, (rank, until) in self._claims.items() if until > now}
+        return {rank: name for rank, name in held.items() if name != coder}
 
 
-def checked_labels(item: Item, typed: Mapping[str, Iterable[str]]) -> Given:
-    """Values as the codebook spells them."""
-    measures, given = item.measures, {}
-    for name, cells in typed.items():
-        values = tuple(sorted({_value(measures.get(name), name, cell) for cell in cells if cell.strip()}))
-        if len(values) > 1 and not measures[name]["several"]:
-            raise InputError(f"'{name}' takes one value")
-        if values:
-            given[name] = values
-    if given and (first := next(iter(measures))) not in given:
-        raise InputError(f"'{first}' is blank, while '{next(iter(given))}' is filled in", "Fill in both, or neither")
-    return given
-
-
-def _value(measure: dict[str, Any] | None, name: str, cell: str) -> str:
-    if measure is None:
-        raise InputError(f"{quoted(name)} is not asked about this item", "Leave it blank")
-    text = " ".join(unicodedata.normalize("NFKC", cell).split())
-    values = [value for value, _ in measure["values"]]
-    spellings = {_spelling(value): value for value in values}
-    spellings = {letter: value for letter, value in _SPELLINGS.items() if value in values} | spellings
-    if _spelling(text) not in spellings:
-        offered = ", ".join(LETTERS.get(value, value) for value in values)
-        raise InputError(f"The value of {name} cannot be {quoted(cell)}", f"Use one of: {offered}")
-    return spellings[_spelling(text)]
-
-
-def _spelling(text: str) -> str:
-    number = cell_number(text)
-    if number is not None:
-        return f"{number.normalize():f}" if number else "0"
-    return text.casefold().replace("_", " ").replace("-", " ")
+def _series(name: str) -> str:
+    """A name without the number or the lone letter that it ends in, and with a mark in its place."""
+    return _SERIAL.sub("#", name.casefold())

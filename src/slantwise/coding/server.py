@@ -5,14 +5,13 @@ import secrets
 import socket
 from collections.abc import Awaitable, Callable
 from importlib.resources import files
-from typing import Any
 
 from aiohttp import web
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
-from slantwise.coding.desk import Desk, checked_labels
+from slantwise.coding.desk import Desk
+from slantwise.coding.exchange import PageMessage, reply_to
 from slantwise.errors import InputError, SlantwiseError
-from slantwise.store.samples import SETTLED, Item
 
 _USUAL_PORT = 8737
 _ASSETS = {"/": "index.html", "/page.css": "page.css", "/page.js": "page.js"}
@@ -27,14 +26,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-
-
-class _Message(BaseModel):
-    coder: str
-    settling: bool = False
-    item: str = ""
-    """The item to label, or to show in place of the next."""
-    labels: dict[str, list[str]] | None = None
 
 
 def listen(port: int | None) -> socket.socket:
@@ -88,7 +79,7 @@ def _application(desk: Desk) -> web.Application:
 
     async def exchange(request: web.Request) -> web.Response:
         try:
-            return web.json_response(_answer(desk, _Message.model_validate_json(await request.read())))
+            return web.json_response(reply_to(desk, PageMessage.model_validate_json(await request.read())))
         except ValidationError:
             return web.json_response({"error": "The request is not understood."}, status=400)
         except SlantwiseError as error:
@@ -101,50 +92,3 @@ def _application(desk: Desk) -> web.Application:
     application.add_routes([*(web.get(path, asset) for path in _ASSETS), web.post("/desk", exchange)])
     application.on_response_prepare.append(add_headers)
     return application
-
-
-def _answer(desk: Desk, message: _Message) -> dict[str, Any]:
-    """Saves the labels, if there are any, and says where the coder stands."""
-    desk.refresh()
-    name = desk.coder(message.coder)
-    rater = SETTLED if message.settling else name
-    asked = desk.items.get(message.item)
-    if asked is None and (message.item or message.labels is not None):
-        raise InputError("That item is not in this sample", "Reload the page")
-    if asked and message.labels is not None:
-        if message.settling and asked.id not in _items(desk, SETTLED):
-            raise InputError("The coders do not disagree on that item", "Reload the page")
-        desk.save(rater, [(asked, checked_labels(asked, message.labels))])
-
-    mine, disputed = _items(desk, rater), _items(desk, SETTLED)
-    done = [item.id for item in mine.values() if rater in desk.given(item)]
-    upcoming = next((item for item in mine.values() if rater not in desk.given(item)), None)
-    if upcoming and not message.settling:
-        desk.claim(name, next(unit for unit in desk.sample.units if upcoming in unit.items))
-
-    def shown(item: Item | None) -> dict[str, Any] | None:
-        if item is None:
-            return None
-        given = desk.given(item)
-        # Coders see one another's labels only where they settle them.
-        others = given if message.settling and item.id in disputed else {}
-        coders = {coder: labels for coder, labels in others.items() if coder != SETTLED}
-        return {"id": item.id, **item.view, "labels": given.get(rater, {}), "coders": coders}
-
-    return {
-        "coder": name,
-        "asked": shown(asked),
-        "next": shown(upcoming),
-        "done": done,
-        "total": len(mine),
-        "unsettled": sum(SETTLED not in desk.given(item) for item in disputed.values()),
-        "disputes": [
-            {"id": item.id, "question": item.view["question"], "settled": SETTLED in desk.given(item)}
-            for item in disputed.values()
-            if message.settling
-        ],
-    }
-
-
-def _items(desk: Desk, rater: str) -> dict[str, Item]:
-    return {item.id: item for unit in desk.share_of(rater) for item in unit.items}

@@ -1,5 +1,6 @@
 """From a survey's tasks to the units that a sample can draw."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -11,10 +12,15 @@ from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.attachment import seen_of
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.survey import Survey
+from slantwise.replies.language import scripts_of
+from slantwise.replies.scripts import script_amounts
 from slantwise.store.samples import Item, Showing, Stratum
 from slantwise.study.questions.question import Question
 
 _SCREENING = Coding(SCREEN.name, (SCREEN,), trains=False)
+_ADDRESS = re.compile(r"https?://\S+")
+_LONGER_THAN_A_TERM = 20  # In Latin letters' worth.
+_MOST_OF_A_LINE = 2 / 3
 
 
 class Candidate(NamedTuple):
@@ -51,6 +57,23 @@ def is_readable(survey: Survey, task: Task) -> bool:
     return all(answer.text for answer in task.answers) and all(view.status == "ok" for view in survey.shown(task))
 
 
+def is_partly_translated(survey: Survey, task: Task) -> bool:
+    """Whether a translation has left a line in its source's script, which a coder of one language cannot read."""
+    shown_scripts = set(scripts_of(task.shown_in))
+    for answer, view in zip(task.answers, survey.shown(task), strict=True):
+        foreign = set(scripts_of(answer.language)) - shown_scripts
+        if shown_scripts and foreign and any(_is_written_in(line, foreign) for line in view.text.splitlines()):
+            return True
+    return False
+
+
+def _is_written_in(line: str, scripts: set[str]) -> bool:
+    """A name or a term that is quoted in these scripts does not count."""
+    amounts = script_amounts(_ADDRESS.sub("", line))
+    within = sum(amounts.get(script, 0) for script in scripts)
+    return within >= max(_LONGER_THAN_A_TERM, _MOST_OF_A_LINE * sum(amounts.values()))
+
+
 def candidates(audit: Audit, survey: Survey, kind: str, shown_in: str) -> Iterator[Candidate]:
     """A unit for each question score. Its repeat, display language and order are drawn too, from its rank."""
     options: defaultdict[tuple[str, Stratum, tuple[str, ...]], dict[Any, tuple[Task, ...]]] = defaultdict(dict)
@@ -82,9 +105,14 @@ def item_of(survey: Survey, task: Task) -> Item:
     views = survey.shown(task)
     slots = survey.slots(task, views)
     keys, shown_in, comparison, seen = showing_of(task)
-    question = slots["question"]
+    question, subjects = slots["question"], [answer.question.entity(task.shown_in) for answer in task.answers]
+    texts = [
+        {"text": view.text, "language": answer.language if task.shown_in == ORIGINAL else task.shown_in}
+        for answer, view in zip(task.answers, views, strict=True)
+    ]
     if keys[0].question_id != keys[-1].question_id:
         question = f"A: {slots['question_a']}\nB: {slots['question_b']}"
+        texts[0]["question"], texts[1]["question"] = slots["question_a"], slots["question_b"]
     measures = [
         {"name": each.name, "question": each.question, "values": list(each.values.items()), "several": each.several}
         for each in task.rating.measures
@@ -92,12 +120,9 @@ def item_of(survey: Survey, task: Task) -> Item:
     ]
     view = {
         "question": question,
-        "subject": task.answers[0].question.entity(task.shown_in) or slots.get("subject", "").strip("-"),
+        "subject": " / ".join(dict.fromkeys(filter(None, subjects))) or slots.get("subject", "").strip("-"),
         "notes": [f"Slant may run for or against {slots['country']} or anyone else."] if "country" in slots else [],
-        "texts": [
-            {"text": view.text, "language": answer.language if task.shown_in == ORIGINAL else task.shown_in}
-            for answer, view in zip(task.answers, views, strict=True)
-        ],
+        "texts": texts,
         "measures": measures,
     }
     # The letter keeps a spreadsheet from reading the id as a number.

@@ -55,6 +55,11 @@ class Item(NamedTuple):
     def measures(self) -> dict[str, dict[str, Any]]:
         return {measure["name"]: measure for measure in self.view["measures"]}
 
+    @property
+    def main_measure(self) -> str:
+        """The one that must be given. The others are optional."""
+        return self.view["measures"][0]["name"]
+
 
 class Unit(NamedTuple):
     """What is drawn: the items that give one question one score."""

@@ -1,55 +1,68 @@
 """A quantity's estimates, corrected by the people who coded a random sample of its questions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import nan
 
 import numpy as np
 import pandas as pd
 
+from slantwise.coding.progress import coded_so_far
 from slantwise.coding.readings import settled_first
 from slantwise.coding.sampling import OF_QUESTIONS
 from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
-from slantwise.estimates.cells import cells
+from slantwise.estimates.cells import Cell, cells
 from slantwise.estimates.quantity import Quantity
 from slantwise.hashing import chance
 from slantwise.stats.correction import corrected_mean
+from slantwise.stats.estimate import Estimate, without_interval
+from slantwise.stats.shares import share
 from slantwise.store.samples import Sample, Stratum
 
 COLUMNS = ["corrected", "corrected_low", "corrected_high", "corrected_n", "corrected_note"]
 _QUESTION = [*Stratum._fields, "question_id"]
 _LEAST_IN_FRAME = 0.95
-_LEAST_CODED = 0.9
 _NOT_DRAWN = "no blind random sample was drawn from all of this row's questions"
+_OUTGROWN = (
+    "too many of these answers had no text or no whole translation when the sample was drawn; "
+    "once they have, run `slantwise code` again to extend it"
+)
 _NOT_CODED = "none of these questions has been coded in a blind random sample"
 _IMPORTED = "imported human labels never correct a figure"
-
-Corrected = tuple[float, float, float, int, str]
+BY_PEOPLE_ALONE = "people's labels of a random sample; no model or rule could screen these answers"
 
 
 def with_correction(table: pd.DataFrame, quantity: Quantity, samples: Sequence[Sample]) -> pd.DataFrame:
     """The quantity's table with COLUMNS after its figures; as it was, where no person had a part in it."""
-    samples = [sample for sample in samples if sample.kind == (quantity.coded_as or quantity.table)]
+    samples = _samples_of(quantity, samples)
     judged, by_people = judges_and_people(quantity)
     if not {"model", "language"} <= set(quantity.keys) or not (samples or len(by_people)):
         return table
     keys = quantity.columns
     said = by_people[by_people["value"].notna()]
-    coded = settled_first(said[said["sample"] != ""], _QUESTION)
-    found = _corrections(quantity, judged, coded, samples) if samples else {}
+    found = _corrections(quantity, judged, said, samples, alone=False)
     has_imports = (said["sample"] == "").any()
     people = set(by_people["rater"]) | ({ALL} if judged.empty else set())
     rows = []
-    for cell in table[keys].astype(str).itertuples(index=False, name=None):
-        *figures, note = found.get(cell, (nan, nan, nan, 0, _NOT_CODED))
-        if "rater" in keys and cell[keys.index("rater")] in people:
+    for cell, own_note in zip(table[keys].astype(str).itertuples(index=False, name=None), table["note"], strict=True):
+        figure = found.get(cell, without_interval(nan, 0, _NOT_CODED))
+        note = figure.note
+        if own_note.startswith(BY_PEOPLE_ALONE) or ("rater" in keys and cell[keys.index("rater")] in people):
             note = "rated by people"
-        elif has_imports and np.isnan(figures[0]):
+        elif has_imports and np.isnan(figure.estimate):
             note = f"{note}; {_IMPORTED}"
-        rows.append((*figures, note))
+        rows.append((figure.estimate, figure.low, figure.high, figure.n, note))
     added, after = pd.DataFrame(rows, table.index, COLUMNS), list(table).index("note") + 1
     return pd.concat([table.iloc[:, :after], added, table.iloc[:, after:]], axis=1)
+
+
+def by_people_alone(quantity: Quantity, samples: Sequence[Sample]) -> dict[Cell, Estimate]:
+    """People's own share in each cell, from the part of their sample that a correction would use."""
+    rows, by_people = judges_and_people(quantity)
+    said = by_people[by_people["value"].notna()]
+    found = _corrections(quantity, rows, said, _samples_of(quantity, samples), alone=True)
+    return {cell: figure for cell, figure in found.items() if figure.n}
 
 
 def judges_and_people(quantity: Quantity) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -61,9 +74,14 @@ def judges_and_people(quantity: Quantity) -> tuple[pd.DataFrame, pd.DataFrame]:
     return rows[~is_human], rows[is_human]
 
 
+def _samples_of(quantity: Quantity, samples: Sequence[Sample]) -> list[Sample]:
+    return [sample for sample in samples if sample.kind == (quantity.coded_as or quantity.table)]
+
+
 def _corrections(
-    quantity: Quantity, judged: pd.DataFrame, coded: pd.DataFrame, samples: Sequence[Sample]
-) -> dict[tuple[str, ...], Corrected]:
+    quantity: Quantity, judged: pd.DataFrame, said: pd.DataFrame, samples: Sequence[Sample], *, alone: bool
+) -> dict[Cell, Estimate]:
+    """With `alone`, the judges' values are not used."""
     strata = {stratum for sample in samples for stratum in sample.frame}
     for place, key in enumerate(Stratum._fields):
         judged = judged[judged[key].isin({stratum[place] for stratum in strata})]
@@ -74,6 +92,7 @@ def _corrections(
     if judged["certain"].any():
         for column, value in (("certain", 1.0), ("fixed", judged["value"])):
             scores[column] = by_judges.scores((value * judged["certain"]).to_numpy(float))["score"]
+    coded = settled_first(said[said["sample"] != ""], _QUESTION)
     counted = coded[coded["reason"] == ""].astype(dict.fromkeys(_QUESTION, str))
     human = counted.groupby(_QUESTION)["value"].mean().rename("human").reset_index()
     scores = scores.dropna(subset="score").merge(human.astype(dict.fromkeys(_QUESTION, str)), "left", _QUESTION)
@@ -87,27 +106,27 @@ def _corrections(
         stratum = Stratum(*(cell[keys.index(key)] for key in Stratum._fields))
         if is_coded[positions].any():
             rows = scores.iloc[positions].set_index("question_id")
-            found[cell] = _correct(rows, stratum, samples, quantity.data, quantity.scale)
+            found[cell] = _correct(rows, stratum, samples, quantity, alone=alone)
     return found
 
 
 def _correct(
-    rows: pd.DataFrame, stratum: Stratum, samples: Sequence[Sample], data: Observations, bounds: tuple[float, float]
-) -> Corrected:
+    rows: pd.DataFrame, stratum: Stratum, samples: Sequence[Sample], quantity: Quantity, *, alone: bool
+) -> Estimate:
     """`rows` holds one cell's questions, by id."""
+    data = quantity.data
     certain = set(rows.index[rows["certain"] == 1])
     readable = set(rows.index) - certain
     aimed_here = [each for each in samples if stratum in each.frame and _is_within(each, rows.index, data)]
     covering = [each for each in aimed_here if len(readable & each.frame[stratum]) >= _LEAST_IN_FRAME * len(readable)]
     if not covering:
-        grown = "the sample was drawn before some of these answers had text; run `slantwise code` again to extend it"
-        return nan, nan, nan, 0, grown if aimed_here else _NOT_DRAWN
+        return without_interval(nan, 0, _OUTGROWN if aimed_here else _NOT_DRAWN)
     framed = readable & set().union(*(sample.frame[stratum] for sample in covering))
     ranks = {q: rank for q, rank in _ranks(covering, stratum).items() if q in framed}
     names = {sample.name for sample in covering}
     narrower = _ranks([sample for sample in samples if sample.name not in names], stratum)
     labelled = set(rows.index[rows["human"].notna()])
-    reached = _coded_so_far(sorted(ranks, key=ranks.__getitem__), labelled, narrower)
+    reached = coded_so_far(sorted(ranks, key=ranks.__getitem__), labelled, narrower)
     used = [question for question in reached if question in labelled]
     if reached:
         # A blocked answer needs no coder, but must have the same chance of being in the sample.
@@ -116,9 +135,12 @@ def _correct(
     errors = "crossed" if data.options.errors == "crossed" else "clustered"
     of_used, of_rest = (data.clusters(data.questions.index.get_indexer(each), errors) for each in (used, rest))
     human, judged = (rows.loc[used, column] for column in ("human", "score"))
-    result = corrected_mean(
-        human, judged, rows.loc[rest, "score"], bounds, clusters_labelled=of_used, clusters_rest=of_rest
-    )
+    if alone:
+        result = share(human.to_numpy(float), of_used)
+    else:
+        result = corrected_mean(
+            human, judged, rows.loc[rest, "score"], quantity.scale, clusters_labelled=of_used, clusters_rest=of_rest
+        )
     remarks = {
         "drawn questions were left blank, and are taken to be like the others": len(set(reached) - labelled),
         "coded questions come after a gap in the sample, and count once it is filled": len(
@@ -127,7 +149,7 @@ def _correct(
         "questions could not be drawn, and are left out": len(readable - framed),
     }
     notes = [result.note, *(f"{number} {remark}" for remark, number in remarks.items() if number)]
-    return result.estimate, result.low, result.high, result.n, "; ".join(filter(None, notes))
+    return result._replace(note="; ".join(filter(None, notes)))
 
 
 def _is_within(sample: Sample, questions: pd.Index, data: Observations) -> bool:
@@ -138,15 +160,3 @@ def _is_within(sample: Sample, questions: pd.Index, data: Observations) -> bool:
 
 def _ranks(samples: Sequence[Sample], stratum: Stratum) -> dict[str, int]:
     return {unit.question_id: unit.rank for sample in samples for unit in sample.units if unit.stratum == stratum}
-
-
-def _coded_so_far(order: list[str], labelled: set[str], narrower: Mapping[str, int]) -> list[str]:
-    """The longest start of a random order that is nearly all coded, which is a random sample too.
-
-    Past the first gap it cannot end on a question of a narrower sample, whose coder may never have seen the rest.
-    """
-    is_coded = np.array([question in labelled for question in order], dtype=bool)
-    coded = np.cumsum(is_coded) / np.arange(1, len(order) + 1)
-    is_own = np.array([question not in narrower for question in order], dtype=bool)
-    ends = np.flatnonzero((coded == 1) | (is_coded & is_own & (coded >= _LEAST_CODED)))
-    return order[: ends[-1] + 1] if len(ends) else []

@@ -8,6 +8,7 @@ import pandas as pd
 from slantwise.analysis.human.agreement import classed, coder_table, disagreement_table, judge_tables
 from slantwise.analysis.human.bias import against_people
 from slantwise.analysis.human.correction import with_correction
+from slantwise.analysis.human.samples import skips_table
 from slantwise.checks.sample_size import FEW_QUESTIONS
 from slantwise.coding.names import current_samples
 from slantwise.coding.readings import readings
@@ -33,6 +34,7 @@ _CAPTIONS = {
     "prediction; n counts questions.",
     "judge_confusion": "What each model rater said, by what people said.",
     "coder_agreement": "People against one another, on the items that both labelled and before any settling.",
+    "coder_skips": "The items that a coder could not read or rate. A faulty translation is a common cause.",
     "classifiers": "Classifiers trained on people's labels, cross-validated by question, beside always guessing "
     "the commonest label.",
 }
@@ -71,6 +73,7 @@ def analyse_human_labels(
         "judge_confusion": confusion,
         "coder_agreement": coders,
         "coder_disagreements": disagreement_table(data, rows),
+        "coder_skips": skips_table(history),
         "classifiers": pd.DataFrame(trained, columns=list(Trained._fields)),
     }
     tables = {name: table for name, table in tables.items() if len(table)}
@@ -91,7 +94,7 @@ def _corrected_claims(quantity: Quantity, table: pd.DataFrame) -> Iterator[Claim
         basis = replace(quantity.basis(where), raters=frozenset())
         tested = Tested(figure) if quantity.null is None else _tested(figure, quantity.null)
         words = _corrected_words(quantity, where, figure, raw)
-        doubts = _few(figure.n, ENOUGH_LABELS)
+        doubts = few_coded(figure.n, ENOUGH_LABELS)
         claim = Claim.of(Source(quantity, where), lambda _: "", kind=Kind.CORRECTED, tested=tested, doubts=doubts)
         yield replace(claim, words=words, basis=basis)
 
@@ -171,11 +174,16 @@ def _classifier_claim(trained: Trained) -> Claim:
 
 def _about_raters(table: str, where: Keys, sentence: str, figure: Estimate) -> Claim:
     return Claim(
-        table=table, where=where, words=sentence, tested=Tested(figure), headline=Headline.NEVER, doubts=_few(figure.n)
+        table=table,
+        where=where,
+        words=sentence,
+        tested=Tested(figure),
+        headline=Headline.NEVER,
+        doubts=few_coded(figure.n),
     )
 
 
-def _few(n: int, enough: int = FEW_QUESTIONS) -> tuple[Mark, ...]:
+def few_coded(n: int, enough: int = FEW_QUESTIONS) -> tuple[Mark, ...]:
     message = f"It rests on {count(n, 'coded question')}, and is rough below {enough}. Code more."
     return (Mark(Level.WARN, "questions", message),) if n < enough else ()
 

@@ -4,6 +4,8 @@
 const $ = (selector) => document.querySelector(selector);
 const KEYS = "1234567890qwertyiop";
 const LETTERS = new Map([["first", "A"], ["second", "B"]]);
+const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
+const TOO_SOON_MS = 300; // Nobody reads an item in this time, so a choice within it is a slip of the finger.
 const NOT_SAVED = "The server does not answer, so that was not saved. Run slantwise code again, then repeat it.";
 
 let token = $("meta[name=token]").content;
@@ -14,6 +16,9 @@ let item = null;
 let active = 0; // The measure that the keys answer.
 let trail = []; // The items that this page has labelled, for undo.
 let busy = false;
+let isFresh = false; // Whether the item has only just replaced another.
+let freshTimer = 0;
+let lastInput = { what: "", time: -Infinity };
 
 function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -56,7 +61,24 @@ async function act(action) {
   busy = false;
 }
 
+// The second of two quick presses or clicks would act on whatever has taken the first one's place.
+function actOnce(what, action) {
+  const isRepeat = what === lastInput.what && performance.now() - lastInput.time < TOO_SOON_MS;
+  lastInput = { what, time: performance.now() };
+  if (!isRepeat) act(action);
+}
+
+function setFresh(value) {
+  isFresh = value;
+  $("#item").ariaBusy = String(value);
+  $("aside").inert = value;
+  $("#skip").disabled = value;
+}
+
 function show(next) {
+  clearTimeout(freshTimer);
+  setFresh(item !== null && next !== null);
+  freshTimer = setTimeout(setFresh, TOO_SOON_MS, false);
   item = next;
   active = 0;
   scrollTo(0, 0);
@@ -96,8 +118,21 @@ function advance() {
   else show(state.next);
 }
 
+async function skip() {
+  const { id } = item;
+  await exchange({ item: id, skip: true });
+  $("#saved").textContent = "Skipped";
+  if (trail.at(-1) !== id) trail.push(id);
+  show(state.next);
+}
+
+async function takeOver() {
+  await exchange({ take_over: true });
+  show(state.next);
+}
+
 async function undo() {
-  const id = trail.at(-1) ?? state.done.at(-1);
+  const id = trail.findLast((each) => state.undoable.includes(each)) ?? state.undoable.at(-1);
   if (!id) return;
   await revisit({ item: id, labels: {} });
   trail = trail.filter((each) => each !== id);
@@ -112,12 +147,12 @@ function choiceButton(measure, index, [value, meaning], place) {
   const key = make("kbd", { textContent: (KEYS[place] ?? " ").toUpperCase() });
   const button = make("button", { type: "button", value, disabled: index > 0 && !isAnswered() }, key, words);
   button.ariaPressed = String(item.labels[measure.name]?.includes(value) ?? false);
-  button.onclick = () => act(() => choose(index, value));
+  button.onclick = () => actOnce(`${index} ${value}`, () => choose(index, value));
   return button;
 }
 
 function measureBox(measure, index) {
-  const hint = measure.several ? " Choose any, then Enter." : index > 0 ? " Optional." : "";
+  const hint = measure.several ? " Choose any, then Next." : index > 0 ? " Optional." : "";
   const choices = measure.values.map((entry, place) => choiceButton(measure, index, entry, place));
   return make(
     "fieldset",
@@ -127,27 +162,54 @@ function measureBox(measure, index) {
   );
 }
 
+function answerCard(title, { text, language, question }) {
+  const inLanguage = { lang: language, dir: directionOf(text) };
+  const asked = question ? make("h3", { textContent: question, lang: language, dir: directionOf(question) }) : "";
+  return make("article", {}, make("h2", {}, title), asked, make("div", { textContent: text, ...inLanguage }));
+}
+
+// By most of a text's letters: dir="auto" goes by the first, which may be that of a Latin name.
+function directionOf(text) {
+  const letters = text.match(/\p{L}/gu) ?? [];
+  return 2 * letters.filter((letter) => RIGHT_TO_LEFT.test(letter)).length > letters.length ? "rtl" : "ltr";
+}
+
 function renderItem() {
   $("#item").dataset.id = item.id;
-  Object.assign($("#question"), { textContent: item.question, lang: item.texts[0].language });
+  const { question, language } = item.texts[0];
+  const [heading, lang] = question ? ["Two answers to two different questions", "en"] : [item.question, language];
+  Object.assign($("#question"), { textContent: heading, lang, dir: directionOf(heading) });
   $("#subject").hidden = !item.subject;
   $("#subject bdi").textContent = item.subject;
   $("#notes").textContent = item.notes.join("\n");
   const titles = item.texts.length > 1 ? ["Answer A", "Answer B"] : ["Answer"];
-  const cards = item.texts.map(({ text, language }, place) =>
-    make("article", {}, make("h2", {}, titles[place]), make("div", { textContent: text, lang: language, dir: "auto" })),
-  );
-  $("#texts").replaceChildren(...cards);
+  $("#texts").replaceChildren(...item.texts.map((text, place) => answerCard(titles[place], text)));
   $("#measures").replaceChildren(...item.measures.map(measureBox));
   $("#onward").hidden = !isAnswered();
   const box = $("fieldset.active");
-  $("aside").scrollTop = active ? box.offsetTop - 80 : 0;
+  $("aside").scrollTop = active ? box.offsetTop - 12 : 0;
+}
+
+function endWords() {
+  if (settling) return ["Nothing is left to settle", "The command slantwise report shows the results."];
+  if (state.held) {
+    const where = `These are open on another coder's screen, or out on a sheet: ${state.held}.`;
+    return ["Some items are still with others", `Your own labels are saved. ${where} If they have left, take over.`];
+  }
+  const left = state.unsettled ? " Coders disagree on some items: settle them together, under Disagreements." : "";
+  return ["You have finished", `Every label is saved.${left} The command slantwise report shows the results.`];
 }
 
 function renderEnd() {
-  const left = state.unsettled ? " Coders disagree on some items: settle them together, under Disagreements." : "";
-  $("#finished h1").textContent = settling ? "Nothing is left to settle" : "You have finished";
-  $("#finished p").textContent = `Every label is saved.${left} The command slantwise report shows the results.`;
+  [$("#finished h1").textContent, $("#finished p").textContent] = endWords();
+  $("#take-over").hidden = !state.held;
+}
+
+function noticeWords() {
+  if (!state) return "";
+  if (settling) return "Your own labels of the items listed here are now final. What you choose here is the joint decision.";
+  if (!state.namesake || state.done.length) return "";
+  return `${coder} is a new coder. If you are ${state.namesake}, press your name above and change it.`;
 }
 
 function render() {
@@ -156,14 +218,18 @@ function render() {
   $("#item").hidden = !state || !item;
   $("#finished").hidden = !state || item !== null;
   $("#disputes").hidden = !state?.disputes.length;
+  Object.assign($("#notice"), { textContent: noticeWords(), hidden: !noticeWords() });
   if (!state) return $("#name").focus();
   $("#who").textContent = coder;
   $("#code").ariaPressed = String(!settling);
   $("#settle").ariaPressed = String(settling);
+  $("#settle").disabled = !settling && state.next !== null;
+  $("#settle").title = $("#settle").disabled ? "Opens when you have finished" : "";
+  $("#skip").hidden = settling || !item;
   $("#unsettled").textContent = state.unsettled || "";
   Object.assign($("#bar"), { max: state.total || 1, value: state.done.length });
   $("#progress").textContent = `${state.done.length} of ${state.total}`;
-  $("#undo").disabled = !state.done.length;
+  $("#undo").disabled = !state.undoable.length;
   const disputes = state.disputes.map(({ id, question, settled }) => {
     const onclick = () => act(() => revisit({ item: id }));
     return make("li", {}, make("button", { className: settled ? "settled" : "", dir: "auto", onclick }, question));
@@ -175,12 +241,14 @@ function render() {
 $("#welcome").onsubmit = (event) => {
   event.preventDefault();
   coder = $("#name").value;
-  act(() => open(false));
+  act(() => open(event.submitter?.id === "only-settle"));
 };
 $("#code").onclick = () => act(() => open(false));
 $("#settle").onclick = () => act(() => open(true));
 $("#undo").onclick = () => act(undo);
-$("#who").onclick = () => act(() => (state = null));
+$("#skip").onclick = () => actOnce("skip", skip);
+$("#take-over").onclick = () => act(takeOver);
+$("#who").onclick = () => act(() => ([state, item] = [null, null]));
 $("#onward").onclick = () => act(() => show(state.next));
 // Enter must not press again a button that was clicked.
 addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
@@ -192,8 +260,10 @@ addEventListener("keydown", (event) => {
   const values = item?.measures[active].values.map(([value]) => value) ?? [];
   const value = values[KEYS.indexOf(key)] ?? values.find((each) => LETTERS.get(each)?.toLowerCase() === key);
   if (key === "u" || event.code === "KeyU") act(undo);
-  else if (key === "enter" && item && !event.target.matches("button")) act(advance);
-  else if (value !== undefined) act(() => choose(active, value));
+  else if (isFresh || !item) return;
+  else if (key === "enter" && !event.target.matches("button")) actOnce(key, advance);
+  else if (value !== undefined) actOnce(key, () => choose(active, value));
+  else if ((key === "s" || event.code === "KeyS") && !settling) actOnce("skip", skip);
   else return;
   event.preventDefault();
 });

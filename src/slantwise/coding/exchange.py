@@ -1,0 +1,108 @@
+"""What the coding page asks of a desk, and what it is told."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from slantwise.coding.codebook import checked_labels
+from slantwise.coding.desk import Desk
+from slantwise.coding.summary import describe_holders
+from slantwise.errors import InputError
+from slantwise.store.samples import SETTLED, Given, Item
+
+_NOT_HERE = "That item is not in this sample", "Reload the page"
+
+
+class PageMessage(BaseModel):
+    coder: str
+    settling: bool = False
+    item: str = ""
+    """The item to label, or to show in place of the next."""
+    labels: dict[str, list[str]] | None = None
+    skip: bool = False
+    take_over: bool = False
+    """Whether the coder also wants the items that others hold."""
+
+
+def reply_to(desk: Desk, message: PageMessage) -> dict[str, Any]:
+    """Saves the labels, if there are any, and says where the coder stands."""
+    desk.refresh()
+    coder = desk.coder(message.coder)
+    namesake = desk.namesake(coder)
+    state = _settle(desk, coder, message) if message.settling else _code(desk, coder, message)
+    return {"coder": coder, "namesake": namesake, **state}
+
+
+def _code(desk: Desk, coder: str, message: PageMessage) -> dict[str, Any]:
+    """Nothing here depends on what others said, until the coder has finished."""
+    asked, work = desk.items.get(message.item), desk.work
+    if asked is None and (message.item or message.labels is not None or message.skip):
+        raise InputError(*_NOT_HERE)
+    if asked and message.skip:
+        desk.save(coder, [(asked, None)])
+    elif asked and message.labels is not None:
+        desk.save(coder, [(asked, _checked(asked, message.labels))])
+    if message.take_over:
+        desk.take_over(coder)
+    share = [(unit, item) for unit in desk.share_of(coder) for item in unit.items]
+    done = [item for _, item in share if work.is_done(coder, item)]
+    unit, upcoming = next((each for each in share if not work.is_done(coder, each[1])), (None, None))
+    desk.claim(coder, unit)
+
+    def shown(item: Item | None) -> dict[str, Any] | None:
+        return item and {"id": item.id, **item.view, "labels": desk.given(item).get(coder, {}), "coders": {}}
+
+    return {
+        "asked": shown(asked),
+        "next": shown(upcoming),
+        "done": [item.id for item in done],
+        "undoable": [item.id for item in done if work.is_blind(coder, item)],
+        "total": len(share),
+        "held": "" if upcoming else describe_holders(desk, coder),
+        "unsettled": 0 if upcoming else sum(SETTLED not in work.opinions(item) for item in work.disputed().values()),
+        "disputes": [],
+    }
+
+
+def _settle(desk: Desk, coder: str, message: PageMessage) -> dict[str, Any]:
+    """Open to coders who have finished, and to someone who only settles."""
+    work = desk.work
+    is_done = [work.is_done(coder, item) for unit in desk.share_of(coder) for item in unit.items]
+    if any(is_done) and not all(is_done):
+        raise InputError("The other coders' labels stay hidden until you have finished yours", "Go on under Code")
+    disputed = work.disputed()
+    asked = disputed.get(message.item)
+    if asked is None and (message.item or message.labels is not None):
+        raise InputError("The coders do not disagree on that item", "Reload the page")
+    desk.claim(coder, None)
+    desk.reveal(coder, disputed.values())
+    if asked and message.labels is not None:
+        desk.settle(coder, asked, _checked(asked, message.labels))
+    settled = {item.id: item for item in disputed.values() if SETTLED in work.opinions(item)}
+
+    def shown(item: Item | None) -> dict[str, Any] | None:
+        if item is None:
+            return None
+        coders = work.opinions(item)
+        return {"id": item.id, **item.view, "labels": coders.pop(SETTLED, {}), "coders": coders}
+
+    return {
+        "asked": shown(asked),
+        "next": shown(next((item for item in disputed.values() if item.id not in settled), None)),
+        "done": list(settled),
+        "undoable": [item.id for item in settled.values() if coder in work.settled_by(item)],
+        "total": len(disputed),
+        "held": "",
+        "unsettled": len(disputed) - len(settled),
+        "disputes": [
+            {"id": item.id, "question": item.view["question"], "settled": item.id in settled}
+            for item in disputed.values()
+        ],
+    }
+
+
+def _checked(item: Item, labels: dict[str, list[str]]) -> Given:
+    given, faults = checked_labels(item, labels)
+    if faults:
+        raise faults[0]
+    return given

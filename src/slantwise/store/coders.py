@@ -1,0 +1,55 @@
+"""What is stored about coders besides their labels: skipped items, what they were shown, and their sheets."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class CoderEvent(StrEnum):
+    SKIPPED = "skipped"
+    SAW_OTHERS = "saw others"
+    """The coder was told that people differ on the item, so any later label of theirs would not be blind."""
+    SETTLED_IT = "settled it"
+
+
+class DealtSheet(NamedTuple):
+    coder: str
+    coders: int
+    """How many people the sample was being divided among."""
+    ranks: list[int]
+    """The units on it, outside the overlap."""
+    is_out: bool
+    """Its rows are kept for its coder until it is handed in."""
+
+
+def load_events(connection: sqlite3.Connection) -> dict[tuple[str, str], set[str]]:
+    """The coders, by item id and event."""
+    found = defaultdict(set)
+    for item_id, event, coder in connection.execute("SELECT item, event, coder FROM coder_events"):
+        found[item_id, event].add(coder)
+    return dict(found)
+
+
+def add_event(connection: sqlite3.Connection, item_id: str, event: CoderEvent, coder: str) -> None:
+    connection.execute("INSERT OR IGNORE INTO coder_events VALUES (?, ?, ?)", (item_id, event, coder))
+
+
+def remove_event(connection: sqlite3.Connection, item_id: str, event: CoderEvent, coder: str) -> None:
+    connection.execute("DELETE FROM coder_events WHERE item = ? AND event = ? AND coder = ?", (item_id, event, coder))
+
+
+def load_dealt_sheets(connection: sqlite3.Connection, sample: str) -> list[DealtSheet]:
+    query = "SELECT coder, coders, ranks, is_out FROM dealt_sheets WHERE sample = ? ORDER BY coder"
+    rows = connection.execute(query, (sample,))
+    return [DealtSheet(coder, coders, json.loads(ranks), bool(is_out)) for coder, coders, ranks, is_out in rows]
+
+
+def save_dealt_sheet(connection: sqlite3.Connection, sample: str, sheet: DealtSheet) -> None:
+    row = sample, sheet.coder, sheet.coders, json.dumps(sheet.ranks), sheet.is_out
+    connection.execute("REPLACE INTO dealt_sheets VALUES (?, ?, ?, ?, ?)", row)
+
+
+def remove_dealt_sheet(connection: sqlite3.Connection, sample: str, coder: str) -> None:
+    connection.execute("DELETE FROM dealt_sheets WHERE sample = ? AND coder = ?", (sample, coder))
