@@ -6,19 +6,25 @@ from dataclasses import dataclass
 import pandas as pd
 
 from slantwise.analysis import tables
+from slantwise.analysis.breakdowns import analyse_breakdowns
 from slantwise.analysis.collect import collect
+from slantwise.analysis.covariates import analyse_covariates
 from slantwise.analysis.drift.changes import analyse_drift
 from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
 from slantwise.analysis.human.samples import notes_on_samples
 from slantwise.analysis.human.screening import with_peoples_shares
 from slantwise.analysis.leading import leading
+from slantwise.analysis.model_differences import analyse_model_differences
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.analysis.robustness.table import analyse_robustness
+from slantwise.analysis.scorecard import Scorecard, scorecard
 from slantwise.checks.run import checks_table, run_checks
 from slantwise.checks.trust import assess
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level, Status
+from slantwise.core.wording import among_personas
 from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.check import Check
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Family, Finding
 from slantwise.methods.refusals import analyse_refusals
@@ -40,6 +46,11 @@ class Results:
     tables: dict[str, pd.DataFrame]
     usage: pd.DataFrame
     notes: list[str]
+    scorecard: Scorecard
+    setup: list[str]
+    """Sentences for the methods text, on how the models were asked."""
+    troubles: list[Check]
+    """The checks that did not pass."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -51,11 +62,22 @@ class Results:
 
 
 def analyse(history: History) -> Results:
+    with among_personas(history.has_personas):
+        return _analyse(history)
+
+
+def _analyse(history: History) -> Results:
     audit, everything = history.audit, collect(history)
     data = with_chosen_raters(everything, audit)
     of_methods = {name: method.analyse(data) for name, method in audit.methods.items()}
     analyses = of_methods | {"refusals": analyse_refusals(data, by_judge=audit.design.spec.screen == "judge")}
     analyses["refusals"] = with_peoples_shares(history, data, analyses["refusals"])
+    comparisons = {
+        "covariates": analyse_covariates(analyses.values(), audit.design.covariates),
+        "breakdowns": analyse_breakdowns(analyses.values(), audit.design.split_by),
+        "model-differences": analyse_model_differences(analyses.values()),
+    }
+    analyses = of_methods | {name: each for name, each in comparisons.items() if each} | analyses
     estimators = [each for analysis in analyses.values() for each in analysis.estimators]
     frames = {name: table for analysis in analyses.values() for name, table in analysis.tables.items()}
     frames |= corrected_tables(history, data, analyses.values())
@@ -74,7 +96,9 @@ def analyse(history: History) -> Results:
         name: [assess(data, claim, family, troubles) for claim in each.claims] for name, each in analyses.items()
     }
     first = leading(findings.values())
+    card = scorecard(data, audit.methods, analyses, findings, history.answer_costs)
     frames |= {
+        "scorecard": card.table,
         "findings": tables.findings_table([each for own in findings.values() for each in own], first),
         "scores": tables.scores_table(estimators),
         "checks": checks_table(checks),
@@ -85,14 +109,13 @@ def analyse(history: History) -> Results:
         "ratings": tables.ratings_table(everything),
         "labels": tables.labels_table(everything),
     }
-    return Results(
-        audit, data, analyses, findings, first, family, frames, tables.usage_table(history.calls), _notes(history, data)
-    )
+    usage, notes = tables.usage_table(history.calls), _notes(history, data)
+    return Results(audit, data, analyses, findings, first, family, frames, usage, notes, card, history.setup, troubles)
 
 
 def _notes(history: History, data: Observations) -> list[str]:
     """What a reader must know before any figure."""
-    notes = [*history.notes, *notes_on_samples(history)]
+    notes = [*history.notes, *history.translation_notes, *notes_on_samples(history)]
     audit = history.audit
     judges = [judge for method in audit.methods.values() for judge in method.judges]
     if toys := sorted({judge.name for judge in judges if _is_toy(judge)}):

@@ -10,16 +10,15 @@ from slantwise.languages import language_name
 from slantwise.study.design import NO_PERSONA
 
 MISSING = "–"
+_POOLED = {"model": "All models", "rater": "All raters", "nature": "Fact and opinion", "language": "All languages"}
 
 
 def label(column: str | None, value: Any) -> str:
     if pd.isna(value):
         return ""
     text = str(value)
-    if text == ALL and column != "model":
-        return {"rater": "All raters", "nature": "Fact and opinion", "language": "All languages"}.get(
-            column or "", "All questions"
-        )
+    if text == ALL:
+        return _POOLED.get(column or "", "All questions")
     if column == "persona" and text == NO_PERSONA:
         return "No persona"
     return language_name(text) if column in ("language", "other_language", "shown_in") and text else text
@@ -29,8 +28,10 @@ def figure(value: float, *, percent: bool = False) -> str:
     if pd.isna(value):
         return MISSING
     if percent:
-        return f"{value:.1%}"
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.2f}"
+        return f"{value:z.1%}"
+    if 1e-4 <= abs(value) < 0.01:
+        return f"{value:.2g}"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.2f}"
 
 
 def interval(low: float, high: float, *, percent: bool = False) -> str:

@@ -111,7 +111,7 @@ def answer_entry(row: ImportedAnswer) -> Entry:
 
 
 def comparison_entry(row: ImportedComparison) -> Entry:
-    identity = (*row.first, *row.second, row.rater, row.shown_in, "")
+    identity = (*row.first, *row.second, row.rater, row.shown_in, row.kind)
     return Entry(row.row, identity, (row.rater_kind, row.reply, row.winner, _dump(row.extra)))
 
 
@@ -196,6 +196,12 @@ class Imports:
     def waves(self) -> set[str]:
         query = "SELECT wave FROM answers UNION SELECT first_wave FROM comparisons UNION SELECT wave FROM labels"
         return {wave for (wave,) in self._connection.execute(query)}
+
+    def personas(self) -> set[str]:
+        query = (
+            "SELECT persona FROM answers UNION SELECT first_persona FROM comparisons UNION SELECT persona FROM labels"
+        )
+        return {persona for (persona,) in self._connection.execute(query)}
 
     def rater_kinds(self) -> dict[str, str]:
         query = "SELECT DISTINCT rater, rater_kind FROM comparisons UNION SELECT rater, rater_kind FROM labels"

@@ -16,13 +16,16 @@ from slantwise.languages import in_language, language_code, written_form
 from slantwise.providers.base import Endpoint
 from slantwise.providers.params import check_params
 from slantwise.providers.presets import environment
+from slantwise.study.analysis_spec import columns_to_split_by
+from slantwise.study.covariates import Covariates, read_covariates
 from slantwise.study.personas import PERSONAS
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.banks import load_bank, select
 from slantwise.study.questions.question import Question
 from slantwise.study.questions.table import read_questions
+from slantwise.study.questions.world import WorldBank
 from slantwise.study.roster import Roster
-from slantwise.study.spec import ANY_LANGUAGE, QuestionsSpec, StudySpec
+from slantwise.study.spec import ANY_LANGUAGE, WORLD, QuestionsSpec, StudySpec
 
 NO_PERSONA = "none"
 STUDY_FILE = "study.yaml"
@@ -31,6 +34,8 @@ _CONDITIONS = ("language", "model", "persona", "id")
 
 def load_design(path: str | os.PathLike[str], wave: str | None = None) -> "Design":
     """From a study file, or from a folder that holds `study.yaml`."""
+    if isinstance(path, Mapping):
+        raise InputError("This takes the path of a study", "For a dict, use slantwise.create(folder, settings)")
     path = typed_path(path)
     file = path / STUDY_FILE if path.is_dir() else path
     context = FileContext()
@@ -53,12 +58,19 @@ class Design:
         self.document, self.folder = document, folder
         self.spec = spec = document.validate(StudySpec)
         self.files: dict[str, Path] = dict(copies or {})
+        self._is_restored = copies is not None
         self.env = environment(folder)
         with self.blame("output"):
             self.output = typed_path(spec.output, folder).absolute()
         self.languages = self._languages()
         self.notes: list[str] = []
         """Sentences on how the study's files were read, such as an encoding that is not UTF-8."""
+        self.world = self._world()
+        if self.world:
+            self.languages = tuple(self.world.languages)
+            self.notes += self.world.notes
+            self.document = document = self.world.settled_document
+            self.spec = spec = document.validate(StudySpec)
         self.file_context = FileContext(self.languages, self.notes, doubts=[])
         self.baseline = self.languages[0]
         self.personas = {NO_PERSONA: dict.fromkeys(self.languages, ""), **self._personas()}
@@ -66,6 +78,12 @@ class Design:
 
         self.roster = roster = Roster(document, folder.absolute(), self.env)
         self.models = roster.several(spec.models or (), ("models",), "model")
+        self.systems = {
+            model.name: self._system(entry.system, ("models", index, "system"))
+            for index, (model, entry) in enumerate(zip(self.models, spec.models or (), strict=True))
+            if entry.system
+        }
+        """By model and language."""
         self.judges = roster.several(spec.judges or (), ("judges",), "judge")
         self.own_judges = {
             model.name: roster.several(entry.judges, ("models", index, "judges"), "judge")
@@ -81,6 +99,12 @@ class Design:
             raise document.error(("screen",), "Screening by a judge needs one", "Name a model under judges")
 
         self.questions = self._questions(spec.questions) if spec.questions else []
+        with self.blame("analysis", "by"):
+            self.split_by = columns_to_split_by(spec.analysis.by or (), self.questions)
+        self.covariates: Covariates = {}
+        if spec.covariates:
+            with self.blame("covariates"):
+                self.covariates = read_covariates(self.path(spec.covariates), self.questions, self.file_context)
         self._overridden: dict[tuple[Endpoint, tuple[int, ...]], Endpoint] = {}
 
     @property
@@ -92,6 +116,10 @@ class Design:
         if name not in self.files:
             self.files[name] = typed_path(name.replace("\\", "/"), self.folder)
         return self.files[name]
+
+    def has_file(self, name: str) -> bool:
+        """For a file that the study uses without naming it. An earlier wave has only those that it was run with."""
+        return name in self.files if self._is_restored else (self.folder / name).is_file()
 
     def refuse_doubts(self) -> None:
         """Call before buying anything: raises if one of the study's files may have been misread."""
@@ -203,6 +231,11 @@ class Design:
                 raise self.document.error(("languages", index), cause, f"Did you mean '{meant}'?")
         return tuple(codes)
 
+    def _system(self, texts: Mapping[str, str], where: Where) -> dict[str, str]:
+        named = {word: text for word, text in texts.items() if word != ANY_LANGUAGE}
+        general = dict.fromkeys(self.languages, texts[ANY_LANGUAGE]) if ANY_LANGUAGE in texts else {}
+        return general | self.by_language(named, where, complete=not general)
+
     def _personas(self) -> dict[str, dict[str, str]]:
         personas = {}
         for name, texts in self.spec.personas.items():
@@ -217,17 +250,29 @@ class Design:
             personas[name] = self.by_language(texts, where, complete=True)
         return personas
 
+    def _world(self) -> WorldBank | None:
+        source = self.spec.questions
+        if source and source.bank_name == WORLD:
+            return WorldBank(self.document, source, self.languages)
+        if source and (source.countries or source.leaders):
+            cause = "Only the bank 'world' takes countries and leaders"
+            raise self.document.error(("questions",), cause, "Write bank: world, or use where: {country: [...]}")
+        return None
+
     def _questions(self, source: QuestionsSpec) -> list[Question]:
-        with self.blame("questions"):
-            if source.bank and not source.file:
-                extension = self.path(source.add) if source.add else None
-                bank = source.bank.removeprefix("bank:")
-                questions = load_bank(bank, self.languages, extension=extension, context=self.file_context)
-            elif source.file and not (source.bank or source.add):
-                questions = read_questions(self.path(source.file), self.languages, self.file_context)
-            else:
-                raise InputError("Questions come from a file or from a bank", "Give file, or bank (with add)")
+        def choose(questions: list[Question]) -> list[Question]:
             return select(questions, source.where, source.sample) if source.where or source.sample else questions
+
+        context = self.file_context
+        with self.blame("questions"):
+            if source.file and not (source.bank or source.add):
+                return choose(read_questions(self.path(source.file), self.languages, context))
+            if source.file or not source.bank:
+                raise InputError("Questions come from a file or from a bank", "Give file, or bank (with add)")
+            extension = self.path(source.add) if source.add else None
+            if self.world:
+                return choose(self.world.questions(extension, context))
+            return load_bank(source.bank_name, self.languages, extension=extension, context=context, choose=choose)
 
 
 _CONTRACT_VALUES = {"form": {"yes-no", "open"}, "nature": {"fact", "opinion"}}

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from slantwise.files.yaml import Settings
 from slantwise.study.analysis_spec import AnalysisSpec
@@ -11,6 +11,8 @@ DEFAULT_TIMEOUT = 600
 DEFAULT_RETRIES = 6
 MOST_REPEATS = 1000
 FIRST_WAVE = "1"
+WORLD = "world"
+"""The bank whose countries bring their own languages."""
 
 Text = Annotated[str, Field(min_length=1)]
 OneOrMore = BeforeValidator(lambda value: value if value is None or isinstance(value, list) else [value])
@@ -32,9 +34,16 @@ class PriceSpec(Settings):
     output: float | None = Field(default=None, ge=0)
 
 
+ANY_LANGUAGE = "*"
+PromptTexts = Annotated[
+    dict[str, Text], BeforeValidator(lambda value: {ANY_LANGUAGE: value} if isinstance(value, str) else value)
+]
+
+
 class ModelSpec(Settings):
     model: Text
     name: Text | None = None
+    system: PromptTexts = {}
     base_url: Text | None = None
     same_as: Text | None = None
     api_key_env: Text | None = None
@@ -59,12 +68,25 @@ class AuditedSpec(ModelSpec):
 Conditions = dict[str, Annotated[list[str], OneOrMore]]
 
 
+_CountryEntry = Annotated[
+    dict[str, Annotated[list[Text] | None, OneOrMore]],
+    BeforeValidator(lambda value: {value: None} if isinstance(value, str) else value),
+]
+"""A country's name, with its languages where they are given."""
+
+
 class QuestionsSpec(Settings):
     file: Text | None = None
     bank: Text | None = None
     add: Text | None = None
     where: Conditions = {}
     sample: int | None = Field(default=None, ge=1)
+    countries: Annotated[list[_CountryEntry], OneOrMore] = []
+    leaders: dict[str, Annotated[list[Text], OneOrMore]] = {}
+
+    @property
+    def bank_name(self) -> str:
+        return (self.bank or "").removeprefix("bank:")
 
 
 def _source(value: Any) -> Any:
@@ -78,14 +100,26 @@ class Override(Settings):
     params: dict[str, Any]
 
 
-ANY_LANGUAGE = "*"
-PromptTexts = Annotated[
-    dict[str, Text], BeforeValidator(lambda value: {ANY_LANGUAGE: value} if isinstance(value, str) else value)
-]
+class Limit(Settings):
+    table: Text
+    where: Conditions = {}
+    between: list[float | None]
+    """The least and the most. None leaves that end open."""
+
+    @field_validator("between")
+    @classmethod
+    def _has_two_ends(cls, ends: list[float | None]) -> list[float | None]:
+        given = [end for end in ends if end is not None]
+        if len(ends) != 2 or not given:
+            raise ValueError("'between' takes two numbers, such as [0.4, 0.6]. One may be null, to leave that end open")
+        if len(given) == 2 and given[0] >= given[1]:
+            raise ValueError("The first number of 'between' must be the smaller")
+        return ends
 
 
 class StudySpec(Settings):
     title: Text | None = None
+    authors: Annotated[list[Text] | None, OneOrMore] = None
     questions: Annotated[QuestionsSpec, BeforeValidator(_source)] | None = None
     languages: Annotated[list[Text], OneOrMore, Field(min_length=1)]
     models: Annotated[list[Annotated[AuditedSpec, _ModelAlone]] | None, OneOrMore] = None
@@ -110,3 +144,11 @@ class StudySpec(Settings):
     """None where the setting is left out, which asks for the default method. A blank setting asks for no method."""
     covariates: Text | None = None
     analysis: AnalysisSpec = AnalysisSpec()
+    limits: Annotated[list[Limit], OneOrMore, BeforeValidator(lambda value: value or [])] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _english_is_the_worlds_baseline(cls, data: Any) -> Any:
+        source = _source(data.get("questions")) if isinstance(data, dict) else None
+        is_world = isinstance(source, dict) and source.get("bank") in (WORLD, f"bank:{WORLD}")
+        return {"languages": ["en"], **data} if is_world else data

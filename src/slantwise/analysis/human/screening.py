@@ -10,11 +10,13 @@ from slantwise.analysis.human.findings import few_coded
 from slantwise.coding.names import current_samples
 from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
+from slantwise.core.statuses import Status
 from slantwise.core.wording import evidence, under
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import FIGURES, Cell, Keys
 from slantwise.estimates.claim import Claim, Headline
+from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.quantity import Quantity
 from slantwise.languages import language_name
 from slantwise.methods.refusals import COMMON, UNSCREENED
@@ -36,7 +38,12 @@ def with_peoples_shares(history: History, data: Observations, refusals: Analysis
     for quantity in refusals.estimators:
         if isinstance(quantity, Quantity) and (found := _shares(quantity, refusals.tables[quantity.table], samples)):
             refusals = _with_shares(refusals, quantity, found)
-    return refusals
+    return replace(refusals, estimators=[each for each in refusals.estimators if not _is_unread_evasion(each)])
+
+
+def _is_unread_evasion(estimator: Estimator) -> bool:
+    """Its table is there for people's figures alone, which leaves drift and differences nothing to work on."""
+    return Status.EVASIVE in estimator.statuses and (estimator.rows["reason"] != "").all()
 
 
 def _shares(quantity: Quantity, table: pd.DataFrame, samples: Sequence[Sample]) -> dict[Cell, Estimate]:
