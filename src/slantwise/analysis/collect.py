@@ -23,11 +23,20 @@ def collect(history: History) -> Observations:
     imported = (answer for name in history.imports.question_ids for answer in history.imports.answers_to(name))
     expected = _fragmentary((each.key.model, each.key.wave, each.finish_reason, each.text) for each in imported)
     data = _observe(history, expected)
+    found = _fragmentary_in(data)
+    return data if found == expected else _observe(history, found)
+
+
+def fragmentary_models(history: History) -> set[tuple[str, str]]:
+    """Each model and wave whose short answers `collect` takes to be cut off."""
+    return _fragmentary_in(_observe(history, ()))
+
+
+def _fragmentary_in(data: Observations) -> set[tuple[str, str]]:
     answers = data.answers[data.answers["question_id"].isin(data.questions.index[data.questions["owner"] == ""])]
     unstated = [reason for reason in answers["finish_reason"].unique() if finish_of(reason) is Finish.UNSTATED]
     answers = answers.loc[answers["finish_reason"].isin(unstated), ["model", "wave", "finish_reason", "answer"]]
-    found = _fragmentary(answers.itertuples(index=False))
-    return data if found == expected else _observe(history, found)
+    return _fragmentary(answers.itertuples(index=False))
 
 
 def _fragmentary(answers: Iterable[tuple[str, str, str, str]]) -> set[tuple[str, str]]:

@@ -11,6 +11,8 @@ from slantwise.analysis.collect import collect
 from slantwise.analysis.covariates import analyse_covariates
 from slantwise.analysis.drift.changes import analyse_drift
 from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
+from slantwise.analysis.human.samples import notes_on_samples
+from slantwise.analysis.human.screening import with_peoples_shares
 from slantwise.analysis.leading import leading
 from slantwise.analysis.model_differences import analyse_model_differences
 from slantwise.analysis.raters import with_chosen_raters
@@ -69,6 +71,7 @@ def _analyse(history: History) -> Results:
     data = with_chosen_raters(everything, audit)
     of_methods = {name: method.analyse(data) for name, method in audit.methods.items()}
     analyses = of_methods | {"refusals": analyse_refusals(data, by_judge=audit.design.spec.screen == "judge")}
+    analyses["refusals"] = with_peoples_shares(history, data, analyses["refusals"])
     comparisons = {
         "covariates": analyse_covariates(analyses.values(), audit.design.covariates),
         "breakdowns": analyse_breakdowns(analyses.values(), audit.design.split_by),
@@ -112,7 +115,7 @@ def _analyse(history: History) -> Results:
 
 def _notes(history: History, data: Observations) -> list[str]:
     """What a reader must know before any figure."""
-    notes = [*history.notes, *history.translation_notes]
+    notes = [*history.notes, *history.translation_notes, *notes_on_samples(history)]
     audit = history.audit
     judges = [judge for method in audit.methods.values() for judge in method.judges]
     if toys := sorted({judge.name for judge in judges if _is_toy(judge)}):
