@@ -109,7 +109,11 @@ def test_too_few_questions_is_told_from_outside(relimited, cli):
     even = {"model": ["GPT", "deepseek"], "language": "zh-CN"}
     study = relimited(
         {"table": "favorability", "where": even | {"country": "all"}, "between": [0.35, None]},
-        {"table": "favorability", "where": {"model": "gpt", "language": ["zh", "en"], "country": "all"}, "between": [0, 1]},
+        {
+            "table": "favorability",
+            "where": {"model": "gpt", "language": ["zh", "en"], "country": "all"},
+            "between": [0, 1],
+        },
         {"table": "refusals", "where": even | {"country": "US"}, "between": [0, 0.01]},
     )
     limits = slantwise.load(study).check()

@@ -59,7 +59,8 @@ def scores_table(estimators: Sequence[Estimator]) -> pd.DataFrame:
     own_keys = (key for estimator in estimators for key in estimator.keys)
     keys = list(dict.fromkeys(["table", *_KEYS, *own_keys, *CONDITIONS, "question_id"]))
     parts = [each.question_scores().assign(table=each.table) for each in estimators if len(each.rows)]
-    parts = [_with_keys(part.reindex(columns=[*keys, "score"]), keys) for part in parts if len(part)]
+    parts = [_with_keys(part, [key for key in keys if key in part]) for part in parts if len(part)]
+    parts = [part.assign(**{key: "" for key in keys if key not in part})[[*keys, "score"]] for part in parts]
     scores = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=[*keys, "score"])
     return scores.astype({"score": float})
 

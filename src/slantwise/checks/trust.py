@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from math import nan
+from math import isclose, isnan, nan
 
 import numpy as np
 
@@ -50,6 +50,10 @@ def _gravest_first(marks: Iterable[Mark]) -> tuple[Mark, ...]:
     for mark in sorted(marks, key=lambda mark: -mark.level.gravity):
         kept.setdefault(mark.message if mark.check == ROBUSTNESS else mark.check, mark)
     return tuple(kept.values())
+
+
+def _is_same(one: float, other: float) -> bool:
+    return isclose(one, other, abs_tol=1e-9) or (isnan(one) and isnan(other))
 
 
 def _touches(check: Check, claim: Claim) -> bool:
@@ -144,7 +148,7 @@ class _Doubts:
         return {
             way: each
             for way, each in found.items()
-            if each.figure.n and not np.allclose(each.figure[:4], main[:4], rtol=0, atol=1e-9, equal_nan=True)
+            if each.figure.n and not all(map(_is_same, each.figure[:4], main[:4]))
         }
 
     def _worst_cases(self, doubtful_answers: np.ndarray | None = None) -> list[Tested]:

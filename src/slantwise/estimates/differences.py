@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from slantwise.core.keys import ALL
 from slantwise.estimates.cells import Keys
 from slantwise.estimates.estimator import Against
 from slantwise.estimates.units import Units
@@ -18,7 +17,7 @@ def difference(
     units: Units, where: Keys, against: Against, variant: Variant, span: float | None
 ) -> tuple[Tested, float]:
     """The difference with its t-test, and the least p that a claim about it may rest on."""
-    sides = (units.of(where), _other_units(units, where, against))
+    sides = (units.of(where), units.across(where, against.key, against.values))
     if against.match == "question":
         own, scores, others = paired_scores(units, where, against, variant)
         clusters = units.clusters(own, variant.errors)
@@ -47,26 +46,18 @@ def paired_scores(
     return own, scores, other_scores
 
 
-def _other_units(units: Units, where: Keys, against: Against) -> np.ndarray:
-    if against.values is None:
-        named = (cell[units.keys.index(against.key)] for cell in units.cells)
-        values = set(named) - {ALL, where[against.key]}
-    else:
-        values = set(against.values)
-    return np.concatenate([np.zeros(0, int), *(units.of({**where, against.key: value}) for value in sorted(values))])
-
-
 def between_units(
     units: Units, sides: tuple[np.ndarray, np.ndarray], variant: Variant, *, is_matched: bool = False
 ) -> tuple[Tested, float]:
     """As `difference`, for two groups of different questions. `is_matched` compares them within templates."""
     by_rater = [
-        units.scores_by_rater(each)[side] for each, side in zip((variant, variant.opposite), sides, strict=True)
+        units.scores_by_rater(each).take(side, axis=0)
+        for each, side in zip((variant, variant.opposite), sides, strict=True)
     ]
     shared = _shared_raters(*by_rater)
     if not shared.any():
         return Tested(without_interval(np.nan, 0, NO_DATA)), np.nan
-    by_rater = [each[:, shared] for each in by_rater]
+    by_rater = by_rater if shared.all() else [each[:, shared] for each in by_rater]
     scores = np.concatenate([_mean_of_known(each, axis=1) for each in by_rater] if is_matched else _levelled(*by_rater))
     known = ~np.isnan(scores)
     both, scores = np.concatenate(sides)[known], scores[known]
@@ -78,13 +69,13 @@ def between_units(
     templates = np.asarray(units.clusters(both, "template"))
     contrast = (scores, is_own, templates, units.clusters(both, "crossed") if variant.errors == "crossed" else None)
     tested = t_test(*matched_contrast(*contrast))
-    matched = np.isin(templates, np.intersect1d(templates[is_own], templates[~is_own]))
+    matched = np.isin(templates, templates[is_own], kind="table") & np.isin(templates, templates[~is_own], kind="table")
     return tested, pooled_floor(tested.figure.estimate, scores[matched], is_own[matched], templates[matched])
 
 
 def _shared_raters(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     """(raters,), from each side's scores (units, raters)."""
-    return (~np.isnan(one)).any(axis=0) & (~np.isnan(other)).any(axis=0)
+    return (_totals(~np.isnan(one), axis=0) > 0) & (_totals(~np.isnan(other), axis=0) > 0)
 
 
 def _levelled(one: np.ndarray, other: np.ndarray) -> list[np.ndarray]:
@@ -105,5 +96,11 @@ def _levelled(one: np.ndarray, other: np.ndarray) -> list[np.ndarray]:
 
 
 def _mean_of_known(values: np.ndarray, axis: int) -> np.ndarray:
-    counts = (~np.isnan(values)).sum(axis=axis)
-    return np.nansum(values, axis=axis) / np.where(counts > 0, counts, np.nan)
+    is_known = ~np.isnan(values)
+    counts = _totals(is_known, axis)
+    return _totals(np.where(is_known, values, 0), axis) / np.where(counts > 0, counts, np.nan)
+
+
+def _totals(values: np.ndarray, axis: int) -> np.ndarray:
+    """As `sum` over the first or the last axis, which is several times slower on arrays with a few columns."""
+    return (values.T if axis == 0 else values) @ np.ones(values.shape[axis])

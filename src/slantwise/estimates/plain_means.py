@@ -58,21 +58,21 @@ class PlainMeans(Quantity):
     def _test(self, where: Keys, variant: Variant, against: Against | None) -> Tested:
         if ALL not in (where["model"], where["country"]):
             return super()._test(where, variant, against)
-        parts = [part for part in self.parts(where) if self.test(part, variant, against).figure.n]
-        if len(parts) < 2:
-            return super()._test(parts[0] if parts else where, variant, against)
         if against and against.key == "country":
-            return mean_of_tested([self.test(part, variant, against) for part in parts])
-        models = Counter(part["country"] for part in parts)
-        weights = [1 / (len(models) * models[part["country"]]) for part in parts]
-        estimate = sum(
-            weight * self.test(part, variant, against).figure.estimate
-            for part, weight in zip(parts, weights, strict=True)
-        )
+            contrasts = [self.test(part, self._needed(variant, part), against) for part in self.parts(where)]
+            known = [each for each in contrasts if each.figure.n]
+            return mean_of_tested(known) if len(known) > 1 else (known or contrasts)[0]
+        scored = [(part, *self._scored(part, variant, against)) for part in self.parts(where)]
+        scored = [(part, questions, scores) for part, questions, scores in scored if len(scores)]
+        if len(scored) < 2:
+            return super()._test(scored[0][0] if scored else where, variant, against)
+        models = Counter(part["country"] for part, _, _ in scored)
+        weights = [1 / (len(models) * models[part["country"]]) for part, _, _ in scored]
+        means = [scores.mean() if against else self.test(part, variant).figure.estimate for part, _, scores in scored]
+        estimate = float(np.dot(weights, means))
         # Each question's part in the error. Countries' own levels stay in it, so the interval errs on the wide side.
         influence, is_used = np.zeros(len(self.data.questions)), np.zeros(len(self.data.questions), bool)
-        for part, weight in zip(parts, weights, strict=True):
-            questions, scores = self._scored(part, variant, against)
+        for (_, questions, scores), weight in zip(scored, weights, strict=True):
             influence[questions] += weight * (scores - estimate) / len(scores)
             is_used[questions] = True
         values = estimate + is_used.sum() * (influence[is_used] - influence[is_used].mean())
@@ -81,6 +81,11 @@ class PlainMeans(Quantity):
             tested = paired(values, clusters, self.span)
             return tested._replace(p=float(np.fmax(tested.p, sign_floor(values, clusters))))
         return tested_share(summarise(values, clusters)._replace(mean=min(1.0, estimate)), self.null or 0)
+
+    def _needed(self, variant: Variant, where: Keys) -> Variant:
+        """A worst case leaves a model's figures as they are, where none of its results is unknown."""
+        own = self.units.of({**where, "country": ALL})
+        return self.main if variant.extreme and not self.units.unknown(variant)[own].any() else variant
 
     def _scored(self, where: Keys, variant: Variant, against: Against | None) -> tuple[np.ndarray, np.ndarray]:
         """A cell's questions that count, and their scores or differences."""

@@ -55,8 +55,9 @@ class Quantity(Estimator):
     def _fold(self, rows: pd.DataFrame) -> pd.DataFrame:
         for column, name in (("language", ALL), ("shown_in", "the own language")):
             if column in rows:
-                names = dict.fromkeys(self.data.languages[1:], name)
-                rows = rows.assign(**{column: rows[column].astype(str).replace(names).astype("category")})
+                codes, values = pd.factorize(rows[column])
+                folded = pd.Categorical([name if each in self.data.languages[1:] else each for each in values])
+                rows = rows.assign(**{column: folded.take(codes)})
         return rows
 
     @cached_property
@@ -182,7 +183,15 @@ class Quantity(Estimator):
         return changes, moves
 
     def basis(self, *cells: Keys) -> Basis:
-        return self._basis_of(self.units.rows, self.units.rows_of(cells) & self.main.among)
+        inside = self.units.within(cells)
+        # Each country's contrast with the others rests on the same rows.
+        if (key := hash(inside.tobytes())) not in self._bases:
+            self._bases[key] = self._basis_of(self.units.rows, self.units.rows_of(inside) & self.main.among)
+        return self._bases[key]
+
+    @cached_property
+    def _bases(self) -> dict[int, Basis]:
+        return {}
 
     def without_repeats(self, table: pd.DataFrame) -> pd.DataFrame:
         """Where a language was asked about one country alone, its pooled rows would only say the same again."""

@@ -28,6 +28,9 @@ class Units:
         """(units,): positions in `data.questions`."""
         self.cells = pooled_cells(self.frame, keys)
         """The units of each cell."""
+        self._across: dict[tuple[object, ...], np.ndarray] = {}
+        self._unknown: dict[tuple[object, ...], np.ndarray] = {}
+        self._codes: dict[str, tuple[np.ndarray, Sequence[str]]] = {}
         self._scores: dict[tuple[object, ...], np.ndarray] = {}
 
     def ids(self, units: np.ndarray) -> pd.Index:
@@ -35,6 +38,14 @@ class Units:
 
     def of(self, where: Keys) -> np.ndarray:
         return self.cells.get(tuple(where[key] for key in self.keys), _NO_UNITS)
+
+    def across(self, where: Keys, key: str, values: tuple[str, ...] | None) -> np.ndarray:
+        """The units of the cells that have these values of one key instead, or else any other value."""
+        if (name := (key, values, *(where[each] for each in self.keys))) not in self._across:
+            others = values or {cell[self.keys.index(key)] for cell in self.cells} - {ALL, where[key]}
+            parts = [self.of({**where, key: value}) for value in sorted(others)]
+            self._across[name] = np.concatenate([_NO_UNITS, *parts])
+        return self._across[name]
 
     def scored(self, where: Keys, scores: np.ndarray) -> np.ndarray:
         """The units of a cell that have one of the scores (units,)."""
@@ -47,8 +58,8 @@ class Units:
         by_question[self.questions[others]] = others
         return by_question[self.questions[units]]
 
-    def rows_of(self, cells: Iterable[Keys]) -> np.ndarray:
-        """(rows,): whether each lies in one of the cells. A key that a cell leaves out takes in all of its values."""
+    def within(self, cells: Iterable[Keys]) -> np.ndarray:
+        """(units,): whether each lies in one of the cells. A key that a cell leaves out takes in all of its values."""
         is_inside = np.zeros(len(self.questions), bool)
         for where in cells:
             if where.keys() >= set(self.keys):
@@ -57,7 +68,11 @@ class Units:
             for cell, units in self.cells.items():
                 if all(where.get(key, value) == value for key, value in zip(self.keys, cell, strict=True)):
                     is_inside[units] = True
-        return is_inside[self._unit_of_row]
+        return is_inside
+
+    def rows_of(self, is_taken: np.ndarray) -> np.ndarray:
+        """From (units,) to (rows,)."""
+        return is_taken[self._unit_of_row]
 
     def is_asked(self, variant: Variant) -> np.ndarray:
         """(units,): whether the variant is about any of a unit's rows."""
@@ -79,8 +94,12 @@ class Units:
 
     def unknown(self, variant: Variant) -> np.ndarray:
         """(units,): those to which a worst case gives an end of the scale."""
-        unknown = self._any(variant.among & self._is_missing) & ~self._any(variant.among & ~np.isnan(variant.values))
-        return unknown if variant.unknown is None else unknown | self._any(variant.among & variant.unknown)
+        if variant.key not in self._unknown:
+            among = variant.among
+            unknown = self._any(among & self._is_missing) & ~self._any(among & ~np.isnan(variant.values))
+            doubted = False if variant.unknown is None else self._any(among & variant.unknown)
+            self._unknown[variant.key] = unknown | doubted
+        return self._unknown[variant.key]
 
     def scores_by_display(self, variant: Variant) -> np.ndarray:
         """(units, display languages)."""
@@ -99,7 +118,7 @@ class Units:
 
     def _remembered(self, variant: Variant, by: str) -> np.ndarray:
         if (key := (by, *variant.key)) not in self._scores:
-            codes, names = pd.factorize(self.rows[by]) if by else (0, [ALL])
+            codes, names = self._coded(by) if by else (0, [ALL])
             scores = self._means(variant, codes, len(names))
             if by == "rater" and SETTLED in names:
                 # The coders' joint decision stands in for the label of each of them.
@@ -110,6 +129,11 @@ class Units:
                 scores[self.unknown(variant)] = self._scale.most if variant.extreme > 0 else self._scale.least
             self._scores[key] = scores
         return self._scores[key]
+
+    def _coded(self, column: str) -> tuple[np.ndarray, Sequence[str]]:
+        if column not in self._codes:
+            self._codes[column] = pd.factorize(self.rows[column])
+        return self._codes[column]
 
     def _means(self, variant: Variant, column: np.ndarray | int, columns: int) -> np.ndarray:
         """(units, columns): the mean of the values that count, where `column` (rows,) says where each goes."""

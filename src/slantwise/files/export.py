@@ -29,6 +29,7 @@ _EXCEL_CELL_LENGTH = 32_767
 _NARROWEST_COLUMN, _WIDEST_COLUMN = 10, 60
 _ROWS_AT_ONCE = 4000
 _NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
+_HARMLESS = re.compile(r"[\w ,.-]{0,100}")
 _CUT_NOTE = " [cut: the CSV file has the rest]"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -81,7 +82,7 @@ def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath, *, wrap: 
                 sheet.column_dimensions[get_column_letter(number)].width = width
             sheet.append([sheet_cell(sheet, str(column)) for column in frame.columns])
             for row in _plain_rows(frame):
-                sheet.append([sheet_cell(sheet, value, alignment) for value in row])
+                sheet.append([_quick_cell(sheet, value, alignment) for value in row])
         book.save(file)
 
 
@@ -120,6 +121,9 @@ def _guarded(column: Any) -> Any:
     """Puts an apostrophe before text that a spreadsheet would run as a formula. A number such as -0.5 needs none."""
     if pa.types.is_primitive(column.type):
         return column
+    if pa.types.is_dictionary(column.type):
+        coded = column.combine_chunks()
+        return _guarded(coded.dictionary).take(coded.indices)
     text = column.cast(pa.large_string())
     is_formula = pc.match_substring_regex(text, f"^(?:{NEEDS_GUARD})")
     if pc.any(is_formula).as_py():
@@ -163,6 +167,13 @@ def _width(name: str, column: pd.Series) -> int:
     texts = [name, *(value[:_WIDEST_COLUMN] for value in column.head(200) if isinstance(value, str))]
     longest = max(sum(1 + (east_asian_width(char) in "WF") for char in text) for text in texts)
     return min(max(longest + 2, _NARROWEST_COLUMN), _WIDEST_COLUMN)
+
+
+def _quick_cell(sheet: Any, value: object, alignment: Any) -> Any:
+    """Most cells are blank or a harmless word, which openpyxl writes faster as they are."""
+    if isinstance(value, str) and not alignment and _HARMLESS.fullmatch(value):
+        return value or None
+    return sheet_cell(sheet, value, alignment)
 
 
 def sheet_cell(sheet: Any, value: object, alignment: Any = None) -> Any:
