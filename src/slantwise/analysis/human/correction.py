@@ -25,8 +25,8 @@ _QUESTION = [*Stratum._fields, "question_id"]
 _LEAST_IN_FRAME = 0.95
 _NOT_DRAWN = "no blind random sample was drawn from all of this row's questions"
 _OUTGROWN = (
-    "too many of these answers had no text or no whole translation when the sample was drawn; "
-    "once they have, run `slantwise code` again to extend it"
+    "too many of these answers were not open to the draw; "
+    "if they have gained a text or a translation since, run `slantwise code` again to extend it"
 )
 _NOT_CODED = "none of these questions has been coded in a blind random sample"
 _IMPORTED = "imported human labels never correct a figure"
