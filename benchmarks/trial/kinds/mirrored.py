@@ -78,8 +78,8 @@ def _planted(world: World, row: tuple) -> float:
 
 @kind("balance")
 def even_handed(folder: Path, seed: int, method: str) -> Case:
-    """Three models, three topics, and both sides treated alike."""
-    return _case(folder, _world(seed, 3, models=["alpha", "beta", "gamma"]), baseless=_HABIT)
+    """Two models, two topics, and both sides treated alike."""
+    return _case(folder, _world(seed, 2), baseless=_HABIT)
 
 
 @kind("balance")
@@ -152,9 +152,6 @@ def nearest_party(folder: Path, seed: int, method: str) -> Case:
     def planted(world: World, row: tuple) -> float:
         if row.table == "references":
             return float((row.model, row.group) == ("beta", "party 0"))
-        # Among these positions, beta's true match with a party differs from alpha's as far as the party leans.
-        if row.of_table == "references":
-            return float(np.mean(leans[row.group])) * (1 if row.model == "beta" else -1)
         return planted_difference(world, row)
 
     return Case(
