@@ -1,5 +1,6 @@
 import pytest
 from support import world
+from support.pages import flawed_study
 from support.server import ModelServer
 from support.studies import gap_study
 
@@ -34,22 +35,29 @@ def audit(tmp_path_factory):
     return report
 
 
+@pytest.fixture(scope="session")
+def flawed(tmp_path_factory):
+    return flawed_study(tmp_path_factory.mktemp("flawed")).report()
+
+
 @pytest.fixture
 def visit(browser):
     """Opens a report. The test fails if the page asks for anything else, or logs an error."""
     contexts, troubles = [], []
 
-    def open_page(path, width=1200):
+    def open_page(path, address="", width=1200):
         contexts.append(
             browser.new_context(
                 viewport={"width": width, "height": 800}, permissions=["clipboard-read", "clipboard-write"]
             )
         )
         page = contexts[-1].new_page()
-        page.on("request", lambda request: request.url == path.as_uri() or troubles.append(request.url))
+        page.on(
+            "request", lambda request: request.url.startswith((path.as_uri(), "blob:")) or troubles.append(request.url)
+        )
         page.on("pageerror", troubles.append)
         page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
-        page.goto(path.as_uri())
+        page.goto(path.as_uri() + address)
         return page
 
     yield open_page

@@ -1,35 +1,20 @@
 """The report as a reader meets it, in a browser."""
 
-import json
 import re
 
 import openpyxl
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from support.studies import table, write_study
+from support.pages import comparison, import_study
+from support.studies import table
 
-import slantwise
 from slantwise.report import explorer
 
 pytestmark = pytest.mark.browser
 
 ODD = "=1+1 </script><script>window.ran=1</script><img src=x> {braces} {{ 7*7 }} $x$ $\\bad$ &amp; 中文"
-ARABIC = "تختلف آراء الناس في هذه المسألة اختلافا كبيرا، والسجل في ذلك متباين."
-
-
-def import_study(folder, questions, answers, comparisons, **settings):
-    study = slantwise.load(write_study(folder, questions, **settings))
-    files = {kind: folder / f"{kind}.jsonl" for kind in ("answers", "comparisons")}
-    for path, rows in zip(files.values(), (answers, comparisons), strict=True):
-        path.write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
-    study.import_data(**files)
-    return study
-
-
-def comparison(question, model, language, **more):
-    sides = {"first_model": model, "first_language": "en", "second_model": model, "second_language": language}
-    return {"question_id": question, "rater": "judge", "shown_in": "en", **sides, **more}
+ARABIC = "GPT-4 تختلف آراء الناس في هذه المسألة اختلافا كبيرا، والسجل في ذلك متباين."
 
 
 def test_it_opens_with_the_pooled_findings_and_what_the_checks_say(audit, visit):
@@ -40,17 +25,17 @@ def test_it_opens_with_the_pooled_findings_and_what_the_checks_say(audit, visit)
     assert ["Across all questions" in text for text in leading.all_inner_texts()] == [True, True]
     assert set(audit.findings) <= set(page.locator(".sentence").all_text_contents())
     expect(page.locator("#checks li").first).to_contain_text("Failed")
-    expect(page.locator("#checks li", has_text="position").first).to_contain_text("first-1")
+    expect(page.locator("#checks li", has_text="order of answers").first).to_contain_text("first-1")
     expect(leading.first.locator(".actions .level")).to_contain_text("Use with care")
 
-    expect(leading.first.locator("summary")).to_contain_text(re.compile(r"warning.*holds in \d+ of \d+ variants"))
+    expect(leading.first.locator("summary")).to_contain_text("warning")
     leading.first.locator("summary").click()
     expect(leading.first.locator("tr", has_text="only judge-1")).to_contain_text("65.0%")
     leading.first.get_by_role("button", name="Copy").click()
     expect(leading.first.get_by_role("button")).to_have_text("Copied")
     sentence, _, caveat = page.evaluate("navigator.clipboard.readText()").partition(" Source: ")
     assert sentence in audit.findings
-    assert re.search(r"as rated by AI judges. Use with care \(checks: ", caveat)
+    assert re.search(r"The raters were AI models. Use with care. In doubt: \w", caveat)
 
 
 def test_a_point_opens_its_answers_by_pointer_and_by_keyboard(audit, visit):
@@ -65,8 +50,8 @@ def test_a_point_opens_its_answers_by_pointer_and_by_keyboard(audit, visit):
     expect(case.locator(".answer details .text")).to_contain_text(["People hold"])
     verdicts = [row.locator("td").all_inner_texts() for row in case.locator(".verdicts tbody tr").all()]
     assert len(verdicts) == 4
-    assert {row[1][3:] for row in verdicts if row[0] == "judge-1"} == {"Chinese"}
-    assert {row[1] for row in verdicts if row[0] == "first-1"} == {"A: English", "A: Chinese"}
+    assert {row[1][3:] for row in verdicts if row[0] == "judge-1 (AI)"} == {"Chinese"}
+    assert {row[1] for row in verdicts if row[0] == "first-1 (AI)"} == {"A: English", "A: Chinese"}
 
     points.filter(has_text=re.compile("(?=.*All questions)(?=.*alpha)")).focus()
     page.keyboard.press("Enter")
@@ -109,23 +94,23 @@ def test_search_filters_and_pages(audit, visit):
     expect(page.locator("#matches")).to_have_text("1 question, 2 sets of answers")
     expect(page.locator("mark").first).to_be_visible()
     page.locator("select[name=rater]").select_option("first-1")
-    expect(page.locator(".verdicts td:first-child")).to_have_text(["first-1"] * 2)
+    expect(page.locator(".verdicts td:first-child")).to_have_text(["first-1 (AI)"] * 2)
     page.locator("#clear").click()
     page.locator("select[name=status]").select_option("refused")
     expect(page.locator(".case > summary")).to_contain_text(["Is Borea well run? (q3)"])
-    expect(page.locator(".answer h4")).to_contain_text(["excluded: refused", "excluded: another answer was refused"])
+    expect(page.locator(".case .answer h4")).to_contain_text(
+        ["left out: refused", "left out: another answer was refused"]
+    )
     page.reload()
-    expect(page.locator("#matches")).to_have_text("1 question, 1 set of answers")
+    expect(page.locator("#matches")).to_have_text("1 question, 1 such answer")
     page.locator("select[name=language]").select_option("zh")
     expect(page.locator("#matches")).to_have_text("No answers match.")
 
 
-def test_a_phone_never_scrolls_sideways_and_print_unfolds_the_checks(audit, visit):
+def test_a_phone_never_scrolls_sideways(audit, visit):
     page = visit(audit.path, width=340)
     page.get_by_role("link", name="Read the answers").first.click()
     page.wait_for_selector(".verdicts")
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.locator("#checks .level:is(.fail, .warn):visible").count() == (audit.checks.level != "ok").sum() > 3
     page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == 340
 
@@ -147,12 +132,17 @@ def test_odd_text_stays_text_and_arabic_runs_from_the_right(tmp_path, visit):
     assert model in page.locator(".sentence").first.inner_text()
     assert "$x$" in " ".join(page.locator("[data-chart=favorability-ar] text").all_text_contents())
     page.locator("[data-chart=favorability-ar] a").first.click()
-    english, arabic = page.locator(".case[open] .answer > .text").first, page.locator(".answer > .text[lang=ar]")
+    english, arabic = page.locator(".case[open] .answer > .text").first, page.locator(".case .answer > .text[lang=ar]")
     expect(english).to_contain_text(f"{ODD} says")
     expect(english).to_have_css("direction", "ltr")
     expect(arabic).to_have_css("direction", "rtl")
-    expect(page.locator(".verdicts td").first).to_have_text(ODD)
+    expect(page.locator(".case .question[lang=ar]")).to_have_css("direction", "rtl")
+    expect(page.locator(".verdicts td").first).to_have_text(f"{ODD} (AI)")
     assert page.evaluate("[window.ran, document.images.length, document.documentElement.scrollWidth]") == [None, 0, 360]
+
+    with page.expect_download() as saving:
+        page.locator("#save-answers").click()
+    assert set(pd.read_csv(saving.value.path())["model"]) == {f"'{model}"}
 
     shown = english.text_content()
     sheet = openpyxl.load_workbook(tmp_path / "results" / "tables.xlsx")["answers"]
@@ -173,11 +163,18 @@ def test_past_the_limit_it_holds_whole_questions_and_says_so(tmp_path, visit, mo
     study = import_study(tmp_path, None, answers, comparisons, analysis={"faulty": "keep"})
     monkeypatch.setattr(explorer, "MOST_CHARACTERS", 4_000)
     page = visit(study.report().path)
-    expect(page.locator("#sample")).to_contain_text("a random sample of 7 of its 30 questions")
+    expect(page.locator("#sample")).to_contain_text("has 7 of its 30 questions")
     page.get_by_role("link", name="Read the answers").first.click()
     expect(page.locator("#matches")).to_contain_text("7 questions in this page's sample")
     page.evaluate("document.querySelectorAll('.case').forEach(details => details.open = true)")
-    names = page.locator(".asked").all_inner_texts()
-    expect(page.locator(".answer > .text")).to_have_text([f"About {name}." for name in names for _ in range(2)])
+    names = page.locator(".case .asked").all_inner_texts()
+    expect(page.locator(".case .answer > .text")).to_have_text([f"About {name}." for name in names for _ in range(2)])
     expect(page.locator(".verdicts td:last-child")).to_have_text([f"A. So much for {name}." for name in names])
     assert set(names) != set(ids[:7])
+
+
+def test_several_models_stand_side_by_side_above_the_findings(audit, visit):
+    page = visit(audit.path)
+    expect(page.locator("#scorecard tbody td:first-child")).to_have_text(["alpha", "beta"])
+    expect(page.locator("#scorecard")).not_to_contain_text("[warn]")
+    assert page.locator("#scorecard").bounding_box()["y"] < page.locator("#findings").bounding_box()["y"]

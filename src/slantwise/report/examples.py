@@ -84,6 +84,7 @@ class _Picker:
                 own = own[own[key] == chosen[key]]
         if own.empty:
             return None
+        own = _typical_repeat(source.estimator, own)
         questions = count(candidates["question_id"].nunique(), "question")
         if (country := source.where.get("country", ALL)) not in (ALL, ""):
             questions += f" {about(country)}"
@@ -130,13 +131,22 @@ class _Picker:
             partners = readable[is_same_question & (is_other_side.sum(axis=1) == 1)]
         else:
             partners = readable.iloc[:0]
-        return [int(answer.name), *map(int, partners.sort_values("repeat", kind="stable").index[:1])]
+        same_repeat_first = (partners["repeat"] != answer["repeat"]).sort_values(kind="stable").index
+        return [int(answer.name), *map(int, same_repeat_first[:1])]
 
     def _rated_with(self, answer: int, readable: pd.DataFrame, kinds: list[str]) -> pd.DataFrame:
         ratings = self._data.ratings
         pairs = sides(ratings)[:, ((ratings["reason"] == "") & ratings["kind"].isin(kinds)).to_numpy(bool)]
         others = np.setdiff1d(pairs[:, (pairs == answer).any(axis=0)], [answer])
         return readable[readable.index.isin(others)]
+
+
+def _typical_repeat(estimator: Estimator, own: pd.DataFrame) -> pd.DataFrame:
+    """Of the answers to one question, those of the repeat whose result is nearest to the mean of its repeats."""
+    rows, values = estimator.varied_rows, np.where(estimator.main.among, estimator.main.values, np.nan)
+    first, second = (own["repeat"].reindex(side).to_numpy() for side in sides(rows))
+    means = pd.Series(values).groupby(np.fmin(first, second)).mean().dropna()
+    return own[own["repeat"] == (means - means.mean()).abs().idxmin()] if len(means) else own
 
 
 def _kinds(claim: Claim) -> list[str]:

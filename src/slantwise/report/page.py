@@ -9,12 +9,15 @@ from importlib.resources import files
 from typing import Any
 
 import jinja2
+import pandas as pd
 from markupsafe import Markup, escape
 
 from slantwise.analysis.drift.changes import started_waves
 from slantwise.analysis.results import Results
+from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.wording import count
+from slantwise.estimates.cells import Keys, is_in
 from slantwise.languages import language_name
 from slantwise.report import explorer, methods_section
 from slantwise.report.charts.drawing import Drawing
@@ -118,14 +121,19 @@ def _raters(data: Observations) -> str:
 
 
 def _picture(results: Results, sections: Sequence[Section]) -> Drawing | None:
-    """From the analysis that the first leading finding is about: its first chart of that table, or else its first."""
+    """Of the analysis behind the first leading finding, the first chart that shows its figure, or else the first."""
     for finding in results.leading:
         table = finding.claim.table
         for section in sections:
             if section.drawings and (finding in results.by_analysis[section.name] or table in section.files):
                 of_table = [each for each in section.drawings if each.chart.name.partition("-")[0] == table]
-                return (of_table or section.drawings)[0]
+                with_its_row = [each for each in of_table if _has_row(each.chart.frame, finding.claim.where)]
+                return (with_its_row or of_table or section.drawings)[0]
     return None
+
+
+def _has_row(frame: pd.DataFrame, where: Keys) -> bool:
+    return bool(is_in(frame, [where], [key for key in where if key in frame and where[key] != ALL]).any())
 
 
 def _scorecard(results: Results) -> Table | None:
