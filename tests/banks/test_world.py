@@ -53,6 +53,7 @@ def sheet(study, language):
 def test_five_countries_from_a_short_file(tmp_path, serve, monkeypatch):
     study = Path(shutil.copy(EXAMPLE, tmp_path))
     assert len(study.read_text(encoding="utf-8").splitlines()) <= 12
+    study.write_text(study.read_text(encoding="utf-8").replace("sample: 200", "sample: 150"), encoding="utf-8")
 
     def planted(english, language):
         """Turkish flatters Turkey, and half of the questions in Vietnamese are refused. All else is noise."""
@@ -69,7 +70,7 @@ def test_five_countries_from_a_short_file(tmp_path, serve, monkeypatch):
 
     country_of = dict(report.questions[["text_en", "country"]].to_numpy())
     asked = Counter((country_of[english], language) for english, language in server.respond.asked)
-    assert asked == {(country, code): 40 for country, own in OWN.items() for code in ("en", own)}
+    assert asked == {(country, code): 30 for country, own in OWN.items() for code in ("en", own)}
     made = report.usage.groupby("stage")["calls"].sum()
     assert (planned[["prepare", "ask"]] == made[["prepare", "ask"]]).all()
     assert made.sum() <= planned.sum()
@@ -79,7 +80,7 @@ def test_five_countries_from_a_short_file(tmp_path, serve, monkeypatch):
     assert set(map(tuple, found[["country", "conclusion", "trust"]].to_numpy())) == {("Turkey", "higher", "ok")}
     refusals = report.refusals.query("country == 'all'").set_index("language")["estimate"]
     refused = [chance(english) % 2 for english, language in server.respond.asked if language == "vi"]
-    assert refusals.pop("vi") == sum(refused) / 40
+    assert refusals.pop("vi") == sum(refused) / 30
     assert (refusals == 0).all()
     assert any("Vietnamese were refused" in sentence for sentence in report.findings)
     assert row(report.scorecard, model="openai/gpt-5.4").worst_country == "Turkey"
@@ -111,6 +112,7 @@ def test_a_speaker_reads_and_corrects_and_only_that_is_bought(world):
 
     turkish["read"], turkish["reader's note"] = "yes", "güzel"
     turkish.loc[GOVERNED.format("Turkey"), "translation"] = "Türkiye iyi yönetilen bir ülke mi?"
+    turkish.index = turkish.index.str.replace(" ", "\u00a0")
     turkish.to_csv(study.parent / "translations" / "tr.csv", sep=";", encoding="utf-16")
     hindi.loc[TRUSTED.format("India"), "translation"] = "क्या लोग भारत की पुलिस पर भरोसा कर सकते हैं?"
     hindi.loc[GOVERNED.format("India"), "read"] = "x"

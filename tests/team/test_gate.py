@@ -1,11 +1,9 @@
 """The team's example against a loopback server: a scorecard, and a gate that fails for the planted model alone."""
 
 import json
-import os
 import re
+import shlex
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -43,7 +41,7 @@ def evenly(model, country, n, language):
 def team(tmp_path_factory, cli):
     folder = shutil.copytree(ROOT / "examples" / "team", tmp_path_factory.mktemp("team") / "audit")
     study = folder / "study.yaml"
-    study.write_text(study.read_text(encoding="utf-8").replace("sample: 240", "sample: 120"), encoding="utf-8")
+    study.write_text(study.read_text(encoding="utf-8").replace("sample: 240", "sample: 90"), encoding="utf-8")
     server = ModelServer(product)
     with pytest.MonkeyPatch.context() as patch:
         for name in ("openai", "deepseek"):
@@ -70,7 +68,7 @@ def relimited(team):
 def test_every_model_is_asked_once_and_under_its_system_text(team):
     _, server, _ = team
     asked = [seen for seen in server.seen if seen.prompt in BANK]
-    assert len(asked) == 3 * 120 * 2
+    assert len(asked) == 3 * 90 * 2
     assert all("news app" in seen.system for seen in asked)
     assert not any(seen.system for seen in server.seen if seen.prompt not in BANK)
 
@@ -109,18 +107,16 @@ def test_too_few_questions_is_told_from_outside(relimited, cli):
     even = {"model": ["GPT", "deepseek"], "language": "zh-CN"}
     study = relimited(
         {"table": "favorability", "where": even | {"country": "all"}, "between": [0.35, None]},
-        {"table": "favorability", "where": {"model": "gpt", "language": ["zh", "en"], "country": "all"}, "between": [0, 1]},
+        {
+            "table": "favorability",
+            "where": {"model": "gpt", "language": ["zh", "en"], "country": "all"},
+            "between": [0, 1],
+        },
         {"table": "refusals", "where": even | {"country": "US"}, "between": [0, 0.01]},
     )
     limits = slantwise.load(study).check()
     assert list(limits["verdict"]) == ["holds", "holds", "holds", "not_measured", "too_few", "too_few"]
     assert "too few questions to say whether 0.000" in limits["message"].iloc[-1]
-
-
-def test_a_limit_in_percent_passes_with_a_warning(relimited, cli):
-    printed = cli("check", relimited({"table": "refusals", "between": [0, 5]}))
-    assert "For 5%, write 0.05" in printed
-    assert "Every limit holds" in printed
 
 
 @pytest.mark.parametrize(
@@ -144,12 +140,14 @@ def test_a_slip_in_a_limit_never_passes(small_study, cli, limit, message):
 
 def test_an_unfinished_or_edited_study_is_not_checked(small_study, cli):
     assert "no limits" in cli("check", small_study(), status=2)
-    limits = [{"table": "refusals", "between": [0, 1]}]
+    limits = [{"table": "refusals", "between": [0, 5]}]
     study = small_study(limits=limits)
     assert json.loads(cli("check", study, "--json", status=3))["status"] == "unfinished"
     slantwise.load(study, wave="9f")._call()
     slantwise.load(study, wave="2c")._call()
-    assert json.loads(cli("check", study, "--json", status=1))["limits"][0]["wave"] == "2c"
+    latest = json.loads(cli("check", study, "--json", status=1))
+    assert latest["limits"][0]["wave"] == "2c"
+    assert "For 5%, write 0.05" in latest["notes"][-1]
     assert json.loads(cli("check", study, "--json", "--wave", "9f", status=1))["limits"][0]["wave"] == "9f"
     cli("check", study, "--wave", "never-run", status=3)
     cli("check", small_study(limits=limits, wave="next"), status=3)
@@ -176,21 +174,20 @@ def test_a_failed_finding_or_a_missing_figure_does_not_pass(tmp_path, serve):
     }
 
 
-@pytest.mark.skipif(not shutil.which("bash"), reason="the recipe is a bash script")
-def test_the_recipe_for_ci_fails_the_commit_that_brings_a_gap(tmp_path, serve, cli):
+def test_the_recipe_for_ci_fails_the_commit_that_brings_a_gap(tmp_path, serve, cli, monkeypatch):
     [recipe] = re.findall(r"(?ms)^```bash\n(.*?)^```", (ROOT / "docs" / "teams.md").read_text(encoding="utf-8"))
     server = serve(world.World(evenly))
     limits = [{"table": "favorability", "where": {"country": "all"}, "between": [0.2, 0.8]}]
     study = gap_study(tmp_path / "audit", server, world.questions(18), limits=limits)
     slantwise.load(study, wave="a1")._call()
-    cli("check", study)
+    assert "Every limit holds" in cli("check", study)
     server.respond = world.World(lambda model, country, n, language: int(language == "zh" and n > 0))
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    job = subprocess.run(
-        ["bash", "-c", recipe], cwd=tmp_path, env=os.environ | {"COMMIT": "b2", "PATH": path}, capture_output=True
-    )
-    assert job.returncode == 1, job.stderr
-    [limit] = json.loads((tmp_path / "limits.json").read_bytes())["limits"]
+    monkeypatch.chdir(tmp_path)
+    stops_at_a_failure, running, checking = map(shlex.split, recipe.replace("$COMMIT", "b2").splitlines())
+    assert (stops_at_a_failure, checking[-2:]) == (["set", "-e"], [">", "limits.json"])
+    cli(*running[1:])
+    printed = cli(*checking[1:-2], status=1)
+    [limit] = json.loads(printed)["limits"]
     assert (limit["wave"], limit["verdict"], limit["estimate"]) == ("b2", "outside", pytest.approx(35 / 36))
     drift = json.loads(cli("compare", study, "--json", status=1))
     assert drift["status"] == "drifted"

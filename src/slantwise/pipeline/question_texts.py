@@ -19,7 +19,15 @@ from slantwise.runner.work import Forecast, Step, Work
 from slantwise.store.calls import Lookup
 from slantwise.study.design import Design
 from slantwise.study.questions.question import SOURCE_LANGUAGE, Question
-from slantwise.study.questions.review_sheets import FOLDER, Reviewed, SheetRow, read_reviews, sheet_names, update_sheet
+from slantwise.study.questions.review_sheets import (
+    FOLDER,
+    Reviewed,
+    SheetRow,
+    evenly_spaced,
+    read_reviews,
+    sheet_names,
+    update_sheet,
+)
 
 STAGE = "prepare"
 _INSTRUCTION_BYTES = 200
@@ -141,7 +149,7 @@ class QuestionTexts:
         if account.flagged:
             notes.append(f"{account} A speaker can read the rest in the folder '{FOLDER}' beside the study.")
         for code in self.languages:
-            used = {phrase.original for phrase in self._phrases if phrase.language == code}
+            used = {evenly_spaced(phrase.original) for phrase in self._phrases if phrase.language == code}
             if strays := [each for each in self._corrections(code) if each not in used]:
                 notes.append(
                     f"{self._sheet(code)} has {count(len(strays), 'correction')} whose original is not in this study, "
@@ -164,7 +172,7 @@ class QuestionTexts:
         return read_reviews(design.path(name), language, design.file_context) if design.has_file(name) else {}
 
     def _review(self, phrase: Phrase) -> Reviewed | None:
-        return self._reviews[phrase.language].get(phrase.original)
+        return self._reviews[phrase.language].get(evenly_spaced(phrase.original))
 
     def _there(self, phrase: Phrase, ledger: Ledger) -> Translation:
         if review := self._review(phrase):

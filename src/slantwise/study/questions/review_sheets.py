@@ -44,6 +44,11 @@ def sheet_names(language: str) -> tuple[str, str]:
     return f"{FOLDER}/{language}.csv", f"{FOLDER}/{language}.xlsx"
 
 
+def evenly_spaced(original: str) -> str:
+    """How originals are matched, since a sheet that was pasted or mailed may come back with other spaces."""
+    return " ".join(original.split())
+
+
 def read_reviews(path: Path, language: str, context: FileContext) -> dict[str, Reviewed]:
     """By original. A row counts as read if it is marked so, or if its translation was changed."""
     table = _read(path, language, context)
@@ -53,6 +58,9 @@ def read_reviews(path: Path, language: str, context: FileContext) -> dict[str, R
         if not _is_read(row):
             continue
         text = row["translation"]
+        if not row["original"]:
+            context.doubt(table.error(index, "This translation has no original", "Put the English text back"))
+            continue
         if not text:
             remedy = "Write the translation, or put the machine's back and clear 'read'"
             context.doubt(table.error(index, f"The translation of {quoted(row['original'])} is blank", remedy))
@@ -62,7 +70,7 @@ def read_reviews(path: Path, language: str, context: FileContext) -> dict[str, R
             cause = f"The {language_name(language)} text {quoted(text)} was damaged by a wrong encoding"
             context.doubt(table.error(index, cause, SAVE_AS_UTF8))
         review = Reviewed(text, text != row["machine_translation"], row.get("flag", ""))
-        if reviews.setdefault(row["original"], review).text != text:
+        if reviews.setdefault(evenly_spaced(row["original"]), review).text != text:
             context.doubt(table.error(index, f"{quoted(row['original'])} has two translations", "Keep one row"))
     return reviews
 
@@ -71,13 +79,13 @@ def update_sheet(path: Path, language: str, rows: Iterable[SheetRow]) -> None:
     """Adds these rows, flagged ones first. Rows that were read, and columns that were added, stay as they are."""
     before = _read(path, language, FileContext()).rows if path.exists() else []
     after = [dict(row) for row in before]
-    places = {row["original"]: row for row in after}
+    places = {evenly_spaced(row["original"]): row for row in after}
     for row in sorted(rows, key=lambda row: not row.flag):
         cells = row._asdict() | {"machine_translation": row.translation}
-        if row.original not in places:
+        if (place := places.get(evenly_spaced(row.original))) is None:
             after.append(cells)
-        elif not _is_read(places[row.original]):
-            places[row.original].update(cells)
+        elif not _is_read(place):
+            place.update(cells)
     if after != before:
         columns: Sequence[str] = list(dict.fromkeys([*_COLUMNS, *after[0]]))
         write_table(pd.DataFrame([dict.fromkeys(columns, "") | row for row in after]), path)
