@@ -106,7 +106,7 @@ def _headline(analysis: Analysis, wave: str) -> tuple[Estimator, pd.DataFrame] |
     found = [
         (estimator, _of_wave(estimator.own(analysis.tables[estimator.table]), wave))
         for estimator in (*analysis.views, *analysis.estimators)
-        if estimator.table in analysis.tables
+        if estimator.table in analysis.tables and not estimator.is_detail
     ]
     with_figures = [(estimator, rows) for estimator, rows in found if rows["estimate"].notna().any()]
     return next(iter(with_figures or found), None)
