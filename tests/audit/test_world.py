@@ -1,5 +1,7 @@
 """Home-language studies, covariates, breakdowns and differences between models."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -132,6 +134,12 @@ def test_models_differ_question_by_question(report):
     assert (aland.estimate, aland.low, aland.high) == pytest.approx((0.4, *paired.confidence_interval()))
     assert row(differences, table="home", country="all").estimate == pytest.approx(0.16)
     assert row(report["findings"], table="model_differences").conclusion == "higher"
+
+
+def test_a_slow_report_says_what_it_is_doing(report, cli, monkeypatch):
+    monkeypatch.setattr("slantwise.api.steps._QUIET_SECONDS", 0)
+    said = cli("report", report.path.parents[1])
+    assert re.search(r"(?s)^Reading the store: .* ratings ...\nEstimating.*Checking.*Writing", said)
 
 
 def test_refusals_are_tested_between_languages(tmp_path):

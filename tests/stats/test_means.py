@@ -4,7 +4,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from slantwise.stats.estimate import two_sided_p
-from slantwise.stats.means import bootstrap_mean, holm, matched_contrast, mean
+from slantwise.stats.means import between_groups, bootstrap_mean, holm, matched_contrast, mean
 
 A, B = np.random.default_rng(0).normal(size=(2, 40))
 
@@ -52,3 +52,8 @@ def test_holm_matches_statsmodels_and_skips_blanks():
     expected = [np.nan, *multipletests(p, method="holm")[1]]
     np.testing.assert_allclose(holm([np.nan, *p]), expected)
     assert holm([]).size == 0
+
+
+def test_the_rank_test_between_groups_is_scipys():
+    groups = [[1, 0.5, 0.5, np.nan, 0], [1, 1, 0.25], [0, 0, 0.5, 0.75]]
+    assert between_groups(groups) == pytest.approx(tuple(stats.kruskal(*groups, nan_policy="omit")))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 import pandas as pd
 
@@ -18,13 +18,21 @@ from slantwise.study.questions.question import Question
 _QUESTION_COLUMNS = ("owner", "country", "entity", "template", "wording", "topic", "form", "nature", "controversy")
 
 
-def collect(history: History) -> Observations:
+OnStep = Callable[[str, str], None]
+"""Is told the name of the step under way, and how far that has come."""
+
+
+def say_nothing(name: str, detail: str) -> None:
+    pass
+
+
+def collect(history: History, on_step: OnStep = say_nothing) -> Observations:
     """Imported answers tell beforehand which models give fragments. A second pass is made if the others add to that."""
     imported = (answer for name in history.imports.question_ids for answer in history.imports.answers_to(name))
     expected = _fragmentary((each.key.model, each.key.wave, each.finish_reason, each.text) for each in imported)
-    data = _observe(history, expected)
+    data = _observe(history, expected, on_step)
     found = _fragmentary_in(data)
-    return data if found == expected else _observe(history, found)
+    return data if found == expected else _observe(history, found, on_step)
 
 
 def fragmentary_models(history: History) -> set[tuple[str, str]]:
@@ -48,7 +56,7 @@ def _fragmentary(answers: Iterable[tuple[str, str, str, str]]) -> set[tuple[str,
     return {key for key, texts in unvouched.items() if mostly_fragments(texts)}
 
 
-def _observe(history: History, fragmentary: Collection[tuple[str, str]]) -> Observations:
+def _observe(history: History, fragmentary: Collection[tuple[str, str]], on_step: OnStep = say_nothing) -> Observations:
     design = history.audit.design
     answers, ratings, labels = GrowingFrame(AnswerRow), GrowingFrame(RatingRow), GrowingFrame(LabelRow)
     questions: dict[str, Question] = {}
@@ -62,6 +70,7 @@ def _observe(history: History, fragmentary: Collection[tuple[str, str]]) -> Obse
         for label in reading.labels:
             labels.add(label)
         questions |= survey.questions
+        on_step("Reading the store", f"{answers.count:,} answers and {ratings.count:,} ratings")
         if (wave := audit.design.spec.wave) in history.run_waves and wave not in runs:
             runs[wave] = WaveRun(audit.design, audit.methods, audit.judges, audit.ratings)
     answered = answers.frame()

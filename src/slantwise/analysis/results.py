@@ -7,7 +7,7 @@ import pandas as pd
 
 from slantwise.analysis import tables
 from slantwise.analysis.breakdowns import analyse_breakdowns
-from slantwise.analysis.collect import collect
+from slantwise.analysis.collect import OnStep, collect, say_nothing
 from slantwise.analysis.covariates import analyse_covariates
 from slantwise.analysis.drift.changes import analyse_drift
 from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
@@ -61,13 +61,14 @@ class Results:
         return [estimator for analysis in self.analyses.values() for estimator in analysis.estimators]
 
 
-def analyse(history: History) -> Results:
+def analyse(history: History, on_step: OnStep = say_nothing) -> Results:
     with among_personas(history.has_personas):
-        return _analyse(history)
+        return _analyse(history, on_step)
 
 
-def _analyse(history: History) -> Results:
-    audit, everything = history.audit, collect(history)
+def _analyse(history: History, on_step: OnStep) -> Results:
+    audit, everything = history.audit, collect(history, on_step)
+    on_step("Estimating", "")
     data = with_chosen_raters(everything, audit)
     of_methods = {name: method.analyse(data) for name, method in audit.methods.items()}
     analyses = of_methods | {"refusals": analyse_refusals(data, by_judge=audit.design.spec.screen == "judge")}
@@ -89,6 +90,7 @@ def _analyse(history: History) -> Results:
         if analysis:
             analyses[name] = analysis
             frames |= analysis.tables
+    on_step("Checking the findings", "")
     checks = run_checks(audit, data, analyses.values())
     family = Family.of((claim for analysis in analyses.values() for claim in analysis.claims), data.options.margin)
     troubles = [check for check in checks if check.level != Level.OK]

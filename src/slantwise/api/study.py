@@ -8,9 +8,11 @@ from pathlib import Path
 import pandas as pd
 
 from slantwise.analysis.advice import panel_advice, width_advice
+from slantwise.analysis.collect import OnStep, say_nothing
 from slantwise.analysis.results import Results, analyse
 from slantwise.api.frames import Table, as_files
 from slantwise.api.gate import check_limits, with_limits
+from slantwise.api.steps import show_steps
 from slantwise.api.waves import compare_waves, list_waves, move_waves
 from slantwise.errors import InputError
 from slantwise.files.text import FilePath
@@ -75,11 +77,11 @@ class Study:
 
         `batch` uses the providers' batch APIs; `cluster` is the address of a Dask scheduler for local models.
         """
-        return self._report(self._call(progress=progress, batch=batch, cluster=cluster), self._notes_on_run)
+        return self._report(self._call(progress=progress, batch=batch, cluster=cluster), self._notes_on_run, progress)
 
-    def report(self) -> Report:
+    def report(self, *, progress: bool = False) -> Report:
         """Write the tables and the report from the store. Sends nothing."""
-        return self._report()
+        return self._report(progress=progress)
 
     def import_data(
         self,
@@ -229,15 +231,17 @@ class Study:
             connection.execute("BEGIN")
             yield history
 
-    def _results(self) -> Results:
+    def _results(self, on_step: OnStep = say_nothing) -> Results:
         with self._reading() as history:
-            return analyse(history)
+            return analyse(history, on_step)
 
-    def _report(self, stopped: Sequence[str] = (), notes: Sequence[str] = ()) -> Report:
+    def _report(self, stopped: Sequence[str] = (), notes: Sequence[str] = (), progress: bool = False) -> Report:
         from slantwise.report.write import write_report
 
-        results, on_limits = with_limits(self._results())
-        report = Report(results, write_report(results), stopped)
+        with show_steps(progress) as on_step:
+            results, on_limits = with_limits(self._results(on_step))
+            on_step("Writing the tables, charts and page", "")
+            report = Report(results, write_report(results), stopped)
         report.notes = [*notes, *report.notes, *on_limits]
         return report
 

@@ -9,4 +9,4 @@ def report(study: str) -> None:
     """Write the tables and the report from the store. Sends nothing."""
     from slantwise.cli.terminal import show_report
 
-    show_report(slantwise.load(study).report())
+    show_report(slantwise.load(study).report(progress=True))

@@ -43,7 +43,7 @@ def run(
     loaded = slantwise.load(study, wave=wave)
     if by_files:
         _exchange_files(loaded, import_replies, export_requests)
-        show_report(loaded.report())
+        show_report(loaded.report(progress=True))
     else:
         show_report(loaded.run(batch=batch, cluster=cluster))
 
