@@ -54,7 +54,7 @@ class Quantity(Estimator):
 
     def _fold(self, rows: pd.DataFrame) -> pd.DataFrame:
         for column, name in (("language", ALL), ("shown_in", "the own language")):
-            if column in rows and len(rows):
+            if column in rows:
                 codes, values = pd.factorize(rows[column])
                 folded = pd.Categorical([name if each in self.data.languages[1:] else each for each in values])
                 rows = rows.assign(**{column: folded.take(codes)})

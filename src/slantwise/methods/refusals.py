@@ -84,7 +84,7 @@ def _is_unscreened(data: Observations) -> pd.Series:
 
 def _share(data: Observations, answers: pd.DataFrame, what: _Counted) -> Quantity:
     value = answers["status"].isin(what.statuses).astype(float).where(answers["reason"] == "")
-    rows = answers.assign(value=value, certain=data.answers["answer"] == "")
+    rows = answers.assign(value=value, certain=data.answers["answer"].loc[answers.index] == "")
     said = data.labels.loc[data.labels["measure"] == SCREEN.name].set_index("rating")["value"]
     screens = data.ratings.loc[data.ratings["rater_kind"] == "human", ["first", "rater", "sample"]]
     screens = screens.join(said.rename("said"), how="inner").join(rows.drop(columns="first"), on="first", how="inner")
