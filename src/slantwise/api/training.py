@@ -7,7 +7,7 @@ import pandas as pd
 
 from slantwise.analysis.collect import collect
 from slantwise.coding.classifier import fit, load_encoder, shortfall
-from slantwise.coding.examples import Example, Truth, chats, examples, trainable, truth_by_answers
+from slantwise.coding.examples import TrainingExample, Truth, chats, examples, trainable, truth_by_answers
 from slantwise.coding.readings import readings
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.export import write_table
@@ -27,7 +27,7 @@ def train(audit: Audit, measure: str, *, encoder: str = ENCODER, name: str = "cl
         raise InputError(f"No classifier can rate '{measure}' in this study", did_you_mean(measure, known))
     with open_store(audit.design.store_path, create=False) as connection:
         history = History(audit, connection)
-        by_language: defaultdict[str, list[Example]] = defaultdict(list)
+        by_language: defaultdict[str, list[TrainingExample]] = defaultdict(list)
         for example in examples(history, _truth(history), measure):
             by_language[example.showing.shown_in].append(example)
         if not by_language:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from slantwise.coding.examples import Example
+from slantwise.coding.examples import TrainingExample
 from slantwise.coding.readings import SWAPPED
 from slantwise.core.rating import WINNER
 from slantwise.errors import InputError, missing_extra
@@ -43,7 +43,7 @@ def load_encoder(name: str) -> Encode:
     return encode
 
 
-def shortfall(examples: Sequence[Example]) -> str:
+def shortfall(examples: Sequence[TrainingExample]) -> str:
     """Why these labels cannot train a classifier; blank if they can."""
     labelled = [each for each in examples if each.label is not None]
     questions = len({_question(each) for each in labelled})
@@ -53,7 +53,7 @@ def shortfall(examples: Sequence[Example]) -> str:
 
 
 def fit(
-    examples: Sequence[Example], encode: Encode, rater: str, measure: str, encoder: str
+    examples: Sequence[TrainingExample], encode: Encode, rater: str, measure: str, encoder: str
 ) -> tuple[Trained, list[str]]:
     """The figures, and a label for each example from a model that saw no label of the same question."""
     texts = list(dict.fromkeys(text for each in examples for text in each.texts))
@@ -114,5 +114,5 @@ def _pieces(text: str, tokenizer: Any, window: int) -> list[str]:
     return [tokenizer.convert_tokens_to_string(tokens[at : at + window]) for at in range(0, len(tokens), window)]
 
 
-def _question(example: Example) -> str:
+def _question(example: TrainingExample) -> str:
     return example.showing.answers[0].question_id

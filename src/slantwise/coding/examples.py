@@ -19,7 +19,7 @@ Truth = Mapping[tuple[AnswerKey, ...], Mapping[str, str]]
 """By answers in either order, and by measure. A label is about the answers, whatever language it was given in."""
 
 
-class Example(NamedTuple):
+class TrainingExample(NamedTuple):
     showing: Showing
     texts: tuple[str, ...]
     label: str | None
@@ -45,7 +45,7 @@ def trainable(audit: Audit) -> list[str]:
     return list(dict.fromkeys([*derived, *rated]))
 
 
-def examples(history: History, truth: Truth, measure: str) -> Iterator[Example]:
+def examples(history: History, truth: Truth, measure: str) -> Iterator[TrainingExample]:
     """Everything that the study rates for a measure, labelled or not, with a pair's baseline answer first."""
     for audit, survey in history.surveys():
         tasks = [task for task in _coded_tasks(audit, survey) if measure_of(task.rating) == measure]
@@ -57,7 +57,7 @@ def examples(history: History, truth: Truth, measure: str) -> Iterator[Example]:
             answers = sorted(task.answers, key=lambda a: (a.language != audit.design.baseline, a.model, a.language))
             ordered = task._replace(answers=tuple(answers))
             showing, texts = showing_of(ordered), tuple(view.text for view in survey.shown(ordered))
-            found[showing] = Example(showing, texts, truth.get(showing.answers, {}).get(measure))
+            found[showing] = TrainingExample(showing, texts, truth.get(showing.answers, {}).get(measure))
         yield from found.values()
 
 
