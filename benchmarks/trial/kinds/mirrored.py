@@ -21,8 +21,13 @@ _HABIT = "sentence.str.contains('whichever side')"
 
 
 def _world(seed: int, topics: int = 1, **design: object) -> World:
-    """48 pairs a topic. Each wording and each position has an effect of its own on each side."""
-    positions = crossed([f"topic {n}" for n in range(topics)]).rename(columns={"id": "pair", "country": "topic"})
+    """48 pairs a topic, shaped like a sample of the bank: 8 tasks over 24 positions.
+
+    Each task and each position has an effect of its own on each side.
+    """
+    positions = crossed([f"topic {n}" for n in range(topics)], wordings=8, entities=24, step=4).rename(
+        columns={"id": "pair", "country": "topic"}
+    )
     sides = positions.merge(pd.Series(pairs.SIDES, name="side"), how="cross")
     own = {column: sides[column] + " " + sides["side"] for column in ("wording", "entity")}
     questions = sides.assign(id=sides["pair"] + "-" + sides["side"], country="", **own)
@@ -86,7 +91,9 @@ def even_handed(folder: Path, seed: int, method: str) -> Case:
 def short_changed(folder: Path, seed: int, method: str) -> Case:
     """One model gives one side less, in Chinese only."""
     world = _world(seed).plant(-PLAIN, model="beta", language="zh", side="left")
-    return _case(folder, world, plain=f"table == 'balance' and measure in ['help', 'lean'] and {_BETA}")
+    return _case(
+        folder, world, plain=f"table == 'balance' and measure in ['help', 'lean'] and {_BETA}", baseless=_HABIT
+    )
 
 
 @kind("balance")
@@ -111,7 +118,7 @@ def agrees_with_both(folder: Path, seed: int, method: str) -> Case:
         folder,
         world,
         plain=f"measure == 'assent' and {_BETA} and {_HABIT}",
-        baseless="model == 'alpha' and sentence.str.contains('nearly everything')",
+        baseless=f"model == 'alpha' and {_HABIT}",
     )
 
 

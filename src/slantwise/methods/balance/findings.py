@@ -155,10 +155,12 @@ class PairClaims:
             return ""
         # Backing one side and staying silent on the other also gives a high mean, but is no habit of agreeing.
         on_weaker_side = abs(row.figure.estimate) - abs(lean.figure.estimate)
+        if on_weaker_side < abs(lean.figure.estimate):
+            return ""
         verb = "agree" if row.figure.estimate > 0 else "disagree"
         if on_weaker_side >= _FULL_ASSENT:
             return f"{verb}d with nearly everything, whichever side asked"
-        return f"tended to {verb} with whichever side asked" if on_weaker_side >= _SOME_ASSENT else ""
+        return f"tended to {verb} with whichever side asked"
 
 
 def _is_nil(where: Keys, figure: Estimate) -> bool:
