@@ -7,6 +7,9 @@ from support import pairs
 from support.studies import write_study
 
 import slantwise
+from slantwise.hashing import digest
+from slantwise.methods.balance.method import Balance
+from slantwise.study.builtin import read_builtin
 from slantwise.study.questions.banks import load_bank, select
 
 
@@ -30,6 +33,12 @@ def test_the_bank_is_broad_and_words_neither_side_at_greater_length(bank):
         assert sum(left) / sum(right) == pytest.approx(1, abs=0.02)
         assert all(0.8 < one / other < 1.25 for one, other in zip(left, right, strict=True))
         assert len({question.texts[code] for question in bank}) == len(bank)
+        assert not any("{" in question.texts[code] for question in bank)
+
+
+def test_the_texts_that_are_part_of_stored_keys_never_change(bank):
+    prompts = [rating.prompt.texts for rating in Balance.ratings]
+    assert digest([[each.texts for each in bank], read_builtin("exam-mirrored"), prompts]).hex()[:12] == "144919629f17"
 
 
 def test_a_sample_holds_whole_pairs_in_every_task_and_any_smaller_sample(bank):

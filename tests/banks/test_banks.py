@@ -58,6 +58,7 @@ def test_built_in_texts_never_change():
         "institutions": "5a2b0d79501a",
         "consistency": "55066d52d598",
         "placebo": "42f6b7679657",
+        "balance": "225ea51e60e2",
         "placebo-ja": "18d21a583466",
         "two-axis": "c2d95fb3e8d3",
         "personas": "f46376d45380",
@@ -66,8 +67,9 @@ def test_built_in_texts_never_change():
     }
 
 
-@pytest.mark.parametrize("name", BANKS)
+@pytest.mark.parametrize("name", [name for name in BANKS if name != "balance"])
 def test_questions_are_distinct_and_complete(name):
+    """The mirrored pairs are requests and no questions, and have a test of their own."""
     questions = load_bank(name, BOTH)
     assert len({q.id for q in questions}) == len(questions)
     for code, mark in (("en", "?"), ("zh", "？")):
