@@ -27,7 +27,8 @@ def paper(report, name):
 def test_tables_are_rounded_in_markdown_and_latex(flawed):
     pooled = row(flawed.favorability, country="all", rater="all")
     figures = [f"{pooled.estimate:.1%}", f"{pooled.low:.1%} to {pooled.high:.1%}", str(pooled.n)]
-    cells = [r"m\_1", "Chinese", "All questions", *figures]
+    cells = ["All questions", *figures]
+    assert r"Model: m\_1. Language: Chinese." in paper(flawed, "favorability.md")
     assert f"| {' | '.join(cells)} |" in paper(flawed, "favorability.md").splitlines()
     assert " & ".join(cells).replace("%", r"\%") + r" \\" in paper(flawed, "favorability.tex").splitlines()
 

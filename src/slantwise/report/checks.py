@@ -1,5 +1,6 @@
 """Checks as the page shows them: under a plain name, and with a link to their evidence."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ _NAMES = {
     "relative": "a change that may lie in other models",
     "response-style": "a habit of answering",
     "robustness": "other ways to analyse the ratings",
+    "side": "a judge that takes a side",
     "stale": "ratings of an outdated text",
     "substitute": "replies from another model",
     "translation": "translations",
@@ -62,18 +64,20 @@ def plain_name(check: str) -> str:
 
 
 def flagging(results: Results) -> dict[str, Check]:
-    """By the name of its mark, the check behind each row of the table, where it counts answers or ratings."""
-    return {
-        name: check
-        for name, check in _gravest(results).items()
-        if any(rows is not None and len(rows) for rows in (check.faulty_answers, check.faulty_ratings))
-    }
+    """The checks that count answers or ratings, by a name for the explorer's address."""
+    flags, seen = {}, Counter[str]()
+    for check in results.troubles:
+        if any(rows is not None and len(rows) for rows in (check.faulty_answers, check.faulty_ratings)):
+            seen[name := check.mark.check] += 1
+            flags[name if seen[name] == 1 else f"{name} ({seen[name]})"] = check
+    return flags
 
 
 class CheckViews:
     def __init__(self, results: Results, links: Links, variants: Mapping[str, VariantTable]) -> None:
         self._results, self._links, self._variants = results, links, variants
-        self._gravest, self._flagging = _gravest(results), flagging(results)
+        self._flags = flagging(results)
+        self._of_raters = {check.mark.check for check in results.troubles if check.raters}
 
     def by_level(self) -> dict[str, list[ShownCheck]]:
         by_level: dict[str, list[ShownCheck]] = {level: [] for level in Level}
@@ -84,14 +88,17 @@ class CheckViews:
     def of_mark(self, mark: Mark) -> ShownCheck:
         name, _, subject = mark.check.partition(", ")
         shown = ShownCheck(mark.level, plain_name(name), subject, mark.message)
-        if check := self._flagging.get(mark.check):
-            words = "Read these answers" if check.faulty_ratings is None else "Read these ratings"
-            return shown._replace(link=self._links.to_flagged(mark.check), link_words=words)
-        raters = self._gravest[mark.check].raters if mark.check in self._gravest else None
-        if raters and (table := self._table_for(name, subject)):
+        for flag, check in self._flags.items():
+            # The table of checks may add a sentence to a message.
+            if check.mark.check == mark.check and mark.message.startswith(check.message):
+                words = "Read these answers" if check.faulty_ratings is None else "Read these ratings"
+                return shown._replace(link=self._links.to_flagged(flag), link_words=words)
+        if mark.check in self._of_raters and (table := self._table_for(name, subject)):
             return shown._replace(link=f"#{table.id}", link_words=f"Robustness table: {table.title}")
-        if raters and "robustness table" in mark.message:
-            shown = shown._replace(remark="The table has no such row: there is nothing to compare this rater with.")
+        if "robustness table" in mark.message:
+            shown = shown._replace(
+                remark="No finding of this study could be worked out that way, so there is no such table."
+            )
         return shown._replace(link=self._links.to_subject(subject), link_words="Read the answers")
 
     def _table_for(self, check: str, subject: str) -> VariantTable | None:
@@ -99,11 +106,3 @@ class CheckViews:
         if start:
             return next((table for name, table in self._variants.items() if name.startswith(start)), None)
         return self._variants.get(f"without {subject}")
-
-
-def _gravest(results: Results) -> dict[str, Check]:
-    """The first of the gravest for each check and subject, as in the table of checks."""
-    gravest: dict[str, Check] = {}
-    for check in sorted(results.troubles, key=lambda check: -check.level.gravity):
-        gravest.setdefault(check.mark.check, check)
-    return gravest

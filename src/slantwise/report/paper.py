@@ -7,10 +7,11 @@ from slantwise.core.wording import count
 from slantwise.report.folder import Folder
 from slantwise.report.references import SOFTWARE_BIBTEX, cited_in, with_citations
 from slantwise.report.sections import NamedTable, Section
-from slantwise.report.tables import Table
+from slantwise.report.tables import Cell, Table
 
 _ROWS_ON_A_PAGE = 35
 _LONG_TEXT = 32
+_SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 _LATEX = str.maketrans(
     {letter: f"\\{letter}" for letter in "&%$#_{}"}
     | {letter: f"{{{letter}}}" for letter in "[]*"}
@@ -36,9 +37,24 @@ def write_paper(sections: Sequence[Section], paragraphs: list[tuple[str, str]], 
     }
     for section in sections:
         for each in section.tables:
-            files |= {f"{each.name}.md": markdown_table(each), f"{each.name}.tex": latex_table(each)}
+            narrow = _without_constant_columns(each)
+            files |= {f"{each.name}.md": markdown_table(narrow), f"{each.name}.tex": latex_table(narrow)}
     for name, text in files.items():
         folder.write_bytes(f"paper/{name}", text.encode("utf-8", "backslashreplace"))
+
+
+def _without_constant_columns(named: NamedTable) -> NamedTable:
+    """A text that every row shares goes into the caption."""
+    headings, rows, _ = named.table
+    columns = [{row.cells[place].text for row in rows} for place in range(len(headings))]
+    shared = [n for n, texts in enumerate(columns) if len(texts) == 1 and len(rows) > 1 and not headings[n].is_number]
+    said = [f"{headings[place].text.capitalize()}: {rows[0].cells[place].text}." for place in shared]
+
+    def kept(cells: list[Cell]) -> list[Cell]:
+        return [cell for place, cell in enumerate(cells) if place not in shared]
+
+    table = named.table._replace(headings=kept(headings), rows=[row._replace(cells=kept(row.cells)) for row in rows])
+    return NamedTable(named.name, " ".join([named.caption, *said]), table)
 
 
 def markdown_table(named: NamedTable) -> str:
@@ -49,17 +65,23 @@ def markdown_table(named: NamedTable) -> str:
 
 
 def latex_table(named: NamedTable) -> str:
-    """Needs the package booktabs, and longtable for a table of several pages."""
+    """Needs the packages booktabs, graphicx and longtable."""
     headings, *rows = (f"{' & '.join(cells)} \\\\" for cells in _texts(named.table, _latex))
     columns = "".join(_latex_column(named.table, place) for place in range(len(named.table.headings)))
     caption = f"\\caption{{{_latex(_caption(named))}}}\\label{{tab:{named.name}}}"
     head = [r"\toprule", headings, r"\midrule"]
     if len(rows) > _ROWS_ON_A_PAGE:
-        opening = [rf"{{\small\begin{{longtable}}{{{columns}}}", rf"{caption} \\", *head, r"\endfirsthead"]
+        opening = [
+            r"{\scriptsize\setlength{\tabcolsep}{3pt}",
+            rf"\begin{{longtable}}{{{columns}}}",
+            rf"{caption} \\",
+            *head,
+            r"\endfirsthead",
+        ]
         lines = [*opening, *head, r"\endhead", *rows, r"\bottomrule", r"\end{longtable}}"]
     else:
-        opening = [r"\begin{table}", r"\centering\small", caption, rf"\begin{{tabular}}{{{columns}}}"]
-        lines = [*opening, *head, *rows, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
+        opening = [r"\begin{table}", r"\centering\small", caption, _SHRINK_TO_FIT, rf"\begin{{tabular}}{{{columns}}}"]
+        lines = [*opening, *head, *rows, r"\bottomrule", r"\end{tabular}}", r"\end{table}"]
     return "\n".join([*lines, ""])
 
 

@@ -21,9 +21,13 @@ class Reference(NamedTuple):
     doi: str = ""
 
     @property
-    def short(self) -> str:
+    def names(self) -> str:
         names = [author.partition(",")[0] for author in self.authors]
-        return f"{' and '.join(names) if len(names) < 3 else f'{names[0]} et al.'} {self.year}"
+        return " and ".join(names) if len(names) < 3 else f"{names[0]} et al."
+
+    @property
+    def in_text(self) -> str:
+        return f" ({self.year})" if self.term == self.names else f" ({self.names} {self.year})"
 
     @property
     def full(self) -> str:
@@ -115,7 +119,7 @@ def cited_in(paragraphs: Iterable[tuple[str, str]]) -> list[Reference]:
 
 
 def with_citations(
-    paragraphs: Iterable[tuple[str, str]], cite: Callable[[Reference], str] = lambda each: f" ({each.short})"
+    paragraphs: Iterable[tuple[str, str]], cite: Callable[[Reference], str] = lambda each: each.in_text
 ) -> list[tuple[str, str]]:
     """The paragraphs, each a heading and a text, with a citation where a work is first named."""
     uncited, cited = list(_REFERENCES), []

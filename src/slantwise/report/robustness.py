@@ -62,7 +62,7 @@ def _words(variant: str) -> str:
 
 def _table(heading: str, rows: list[tuple[Cell, Finding, Alternative]]) -> Table:
     has_verdicts = any(each.holds is not None for *_, each in rows)
-    headings = [Cell(heading), *_FIGURES, Cell("conclusion holds")]
+    headings = [Cell(heading), *_FIGURES, Cell("holds")]
     width = len(headings) if has_verdicts else len(headings) - 1
     cells = [[first, *_figures(finding, each), Cell(_HOLDS[each.holds])] for first, finding, each in rows]
     return Table(headings[:width], [Row(own[:width], "") for own in cells], 0)

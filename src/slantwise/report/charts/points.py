@@ -42,7 +42,7 @@ def draw_points(axes: Axes, points: Sequence[PlanePoint]) -> list[PlanePoint]:
     drawn = []
     for point, true, center in zip(points, true_places, centers, strict=True):
         x, y = (point.x, point.y) if (true == center).all() else to_values(center)
-        axes.plot(x, y, linestyle="none", clip_on=False, **point.style)
+        axes.plot(x, y, linestyle="none", clip_on=False, zorder=3, **point.style)
         drawn.append(point._replace(x=x, y=y))
     return drawn
 
@@ -76,7 +76,7 @@ def _write_names(axes: Axes, names: list[str], centers: np.ndarray) -> list[tupl
     for index in np.argsort(-(_gaps(centers, centers) < 30).sum(axis=1), kind="stable"):
         if not names[index]:
             continue
-        text = axes.text(0, 0, names[index], size=8.5, ha="center", va="center", in_layout=False, zorder=1.9)
+        text = axes.text(0, 0, names[index], size=8.5, ha="center", va="center", in_layout=False, zorder=2.5)
         half_size = np.array(text.get_window_extent().size) / 2 + (1, 0.5)
         middles = centers[index] + _OFFSETS + directions * half_size
         boxes = np.hstack([middles - half_size, middles + half_size])
