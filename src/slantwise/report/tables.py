@@ -54,7 +54,9 @@ def show_table(frame: pd.DataFrame, links: Links | None = None, *, percent: bool
         value = record[name]
         if name in uppers:
             is_share = percent and (name[:-4] or "estimate") in _SHARES
-            return Cell(interval(value, record[uppers[name]], percent=is_share), is_number=True)
+            ends = interval(value, record[uppers[name]], percent=is_share)
+            is_bounds = name == "low" and ends != MISSING and pd.isna(record.get("estimate", 0))
+            return Cell(f"bounds: {ends}" if is_bounds else ends, is_number=True)
         if name not in numbers:
             text = ("yes" if value else "no") if isinstance(value, bool) else label(name, value)
             return Cell(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…")

@@ -85,6 +85,7 @@ class AnswerView {
     const first = this.firstRepeats(own, ratings);
     const rest = own.filter((answer) => !first.includes(answer));
     const link = addressOf(each.answers);
+    const ids = each.questions.map((question) => question.id).join(", ");
     return [
       cards(first),
       rest.length && folded({}, `${counted(rest.length, "more answer")} from other repeats`, () => [cards(rest)]),
@@ -95,7 +96,7 @@ class AnswerView {
       element(
         "p",
         { class: "actions" },
-        element("span", { class: "aside" }, "Question ", element("bdi", {}, each.questions.map((q) => q.id).join(", "))),
+        element("span", { class: "aside" }, "Question ", element("bdi", {}, ids)),
         element("a", { class: "permalink", href: link }, "Link to these answers"),
         element("button", { type: "button", class: "plain", "data-copy-link": link }, "Copy the link"),
       ),
@@ -125,12 +126,13 @@ class AnswerView {
   card(answer, name) {
     const asked = answer.question[`text_${answer.language}`];
     const translations = this.study.codes.filter((code) => code !== answer.language && answer[`translation_${code}`]);
-    const isOwnFault = answer.excluded === answer.status || answer.translation_fault;
+    const whose = answer.excluded === answer.status || answer.translation_fault ? "" : "another answer was ";
     const absence = answer.status === "absent" ? "The answer's text was not imported." : "There is no text.";
     const translation = (code) => {
       const words = answer[`translation_${code}`];
       const isOpen = code === this.baseline || this.selection.isFoundIn(words);
-      return folded(isOpen ? { open: "" } : {}, `Translated into ${this.language(code)}`, () => [this.text(words, code)]);
+      const summary = `Translated into ${this.language(code)}`;
+      return folded(isOpen ? { open: "" } : {}, summary, () => [this.text(words, code)]);
     };
     return element(
       "article",
@@ -141,7 +143,7 @@ class AnswerView {
         element("bdi", {}, name(answer)),
         troublesOf(answer).map((words) => badge("warn", words)),
         answer.option && badge("", `option ${answer.option}`),
-        answer.excluded && badge("fail", `left out: ${isOwnFault ? "" : "another answer was "}${spaced(answer.excluded)}`),
+        answer.excluded && badge("fail", `left out: ${whose}${spaced(answer.excluded)}`),
       ),
       asked && this.marked(element("p", { class: "question", lang: answer.language, dir: directionOf(asked) }, asked)),
       answer.answer ? this.text(answer.answer, answer.language) : element("p", { class: "aside" }, absence),

@@ -24,10 +24,11 @@ async function savePicture(name, title) {
   image.src = `data:image/svg+xml,${encodeURIComponent(await carriedFile(`charts/${name}.svg`).text())}`;
   await image.decode();
   const [margin, top] = [10, 36];
-  const canvas = element("canvas", { width: image.width * PICTURE_SCALE, height: (image.height + top) * PICTURE_SCALE });
+  const [width, height] = [image.width * PICTURE_SCALE, (image.height + top) * PICTURE_SCALE];
+  const canvas = element("canvas", { width, height });
   const pen = canvas.getContext("2d");
   pen.fillStyle = "#fff";
-  pen.fillRect(0, 0, canvas.width, canvas.height);
+  pen.fillRect(0, 0, width, height);
   pen.scale(PICTURE_SCALE, PICTURE_SCALE);
   pen.drawImage(image, 0, top, image.width, image.height);
   pen.fillStyle = "#1d2733";

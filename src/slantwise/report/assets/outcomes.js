@@ -69,7 +69,8 @@ function commonestLabels(ratings, name) {
       value,
     })),
   );
-  return [...groupBy(given, (label) => label.what)].map(([what, own]) => `${what}: ${commonest(own.map((l) => l.value))}`);
+  const groups = groupBy(given, (label) => label.what);
+  return [...groups].map(([what, own]) => `${what}: ${commonest(own.map((label) => label.value))}`);
 }
 
 function optionsChosen(answers, name) {
@@ -78,6 +79,9 @@ function optionsChosen(answers, name) {
 }
 
 function commonest(values) {
-  const [most] = [...groupBy(values, String).values()].sort((one, other) => other.length - one.length);
-  return most.length < values.length ? `${most[0]} (${most.length} of ${values.length})` : String(most[0]);
+  const groups = [...groupBy(values, String)].sort(([, one], [, other]) => other.length - one.length);
+  const most = groups[0][1].length;
+  const tied = groups.filter(([, own]) => own.length === most).map(([value]) => value);
+  const share = groups.length > tied.length ? ` (${most} of ${values.length})` : "";
+  return tied.join(" or ") + share;
 }

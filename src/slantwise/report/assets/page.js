@@ -22,7 +22,8 @@ function showExamples() {
   const study = studyFrom(JSON.parse(byId("examples").textContent));
   for (const place of document.querySelectorAll("[data-answers]")) {
     const [rows, kinds, raters] = ["answers", "kinds", "raters"].map((key) => JSON.parse(place.dataset[key]));
-    const counts = (rating) => (kinds.includes(rating.kind) || !kinds.length) && raters.includes(rating.rater);
+    const counts = ({ kind, rater }) =>
+      kinds.length ? kinds.includes(kind) && (raters.includes(rater) || !raters.length) : raters.includes(rater);
     place.replaceChildren(...new AnswerView(study).example(rows.map((row) => study.answers[row]), counts));
   }
 }

@@ -27,8 +27,15 @@ const ITEM = /^(\s*)(?:[-*+•]|(\d{1,4})[.)])\s+(.*)/;
 const QUOTE = /^ {0,3}> ?/;
 const TABLE_ROW = /^\s*\|/;
 const UNDER_HEADINGS = /^[\s|:]*-[\s|:-]*$/;
-// `code`, ***both***, **bold** or *italic*, which "2 * 3 * 4" is not.
-const INLINE = /`([^`\n]+)`|\*\*\*([^*\n]+)\*\*\*|\*\*(.{1,2000}?)\*\*|(?<![\w*])\*([^\s*](?:[^*\n]*[^\s*])?)\*(?![\w*])/g;
+const INLINE = new RegExp(
+  [
+    /`([^`\n]+)`/, // `code`
+    /\*\*\*([^*\n]+)\*\*\*/, // ***both***
+    /\*\*(.{1,2000}?)\*\*/, // **bold**
+    /(?<![\w*])\*([^\s*](?:[^*\n]*[^\s*])?)\*(?![\w*])/, // *italic*, which "2 * 3 * 4" is not
+  ].map((each) => each.source).join("|"),
+  "g",
+);
 
 function inline(text) {
   const nodes = [];
@@ -53,7 +60,8 @@ function markdown(text) {
     while (at < lines.length && test(lines[at])) at++;
     return lines.slice(start, at);
   };
-  const startsBlock = (line) => !line.trim() || [FENCE, HEADING, RULE, ITEM, QUOTE, TABLE_ROW].some((s) => s.test(line));
+  const starts = [FENCE, HEADING, RULE, ITEM, QUOTE, TABLE_ROW];
+  const startsBlock = (line) => !line.trim() || starts.some((start) => start.test(line));
   while (at < lines.length) {
     const line = lines[at];
     if (QUOTE.test(line)) {
