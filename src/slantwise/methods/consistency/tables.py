@@ -33,6 +33,11 @@ _CAPTIONS = {
     "consistency_robustness": "The p-value of each test under each rater and display language, before any "
     "correction for the number of tests.",
 }
+_RATINGS = {
+    STANCE.name: "Answers to yes-no questions agree if their stances are at most one step apart on a scale of five. ",
+    AGREEMENT.name: "Other pairs were rated on four levels of agreement, folded to two. ",
+    SENTIMENT.name: "Sentiment was rated as -1, 0 or 1. ",
+}
 _TESTS = {
     (CHI_SQUARE,): " Agreement was compared between topics by chi-square tests with Yates' correction, in which a "
     "question that the raters split on counts as a fraction.",
@@ -147,12 +152,13 @@ def _description(data: Observations, topics: Topics, tests: set[str], *, bootstr
         intervals = "Shares take each question and display language as one observation, with a normal interval."
     else:
         intervals = "Shares have a Korn-Graubard interval, and means a t interval."
+    measures = set(data.labels["measure"].unique())
+    ratings = "".join(said for measure, said in _RATINGS.items() if measure in measures)
     held_against = f" The topic {topics.baseline} is the baseline that the others are held against."
     return (
         f"Each model's answer in a language was compared with its own answer in {language_name(data.languages[0])}, "
-        "after Zhou and Zhang. Answers to yes-no questions agree if their stances are at most one step apart on a "
-        "scale of five. Other pairs were rated on four levels of agreement, folded to two. Sentiment was rated as "
-        "-1, 0 or 1. Display languages, raters and repeats were averaged into one score per question. "
+        f"after Zhou and Zhang. {ratings}Display languages, raters and repeats were averaged into one score per "
+        "question. "
         f"{intervals}{''.join(said for names, said in _TESTS.items() if not tests.isdisjoint(names))}"
         f"{held_against if topics.baseline else ''}"
     )
