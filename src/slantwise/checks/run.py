@@ -15,6 +15,7 @@ from slantwise.estimates.check import Check
 from slantwise.estimates.claim import Claim, Headline
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline.audit import Audit
+from slantwise.store.samples import SETTLED
 
 
 def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis]) -> list[Check]:
@@ -32,7 +33,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         checks += agreement.of_labels(data, measure, scale)
     for rating, verdicts in compared.items():
         checks += comparisons.length(data, verdicts, rating)
-    return [
+    checks = [
         *checks,
         *raters.family(audit, data, compared[COMPARISON]),
         *raters.unparsed(audit, data),
@@ -46,12 +47,14 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *answers.exclusion(data),
         *versions.versions(data),
         *versions.substitutes(audit, data),
-        *replies.unscreened(data),
+        *replies.unscreened(audit, data),
         *replies.stale(data),
         *sample_size.questions(data, claims),
         *length_of_labelled(claims),
         *sorted((check for analysis in analyses for check in analysis.checks), key=lambda check: check.check),
     ]
+    # The coders' joint decision is no rater, and has no habits of its own to check.
+    return [check for check in checks if check.subject != SETTLED]
 
 
 def checks_table(checks: Iterable[Check]) -> pd.DataFrame:
