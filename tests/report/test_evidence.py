@@ -203,6 +203,7 @@ def test_answers_to_two_questions_are_shown_and_sampled_as_a_pair(tmp_path, visi
     settings = {"languages": ["en"], "methods": {"balance": {"sides": sides}}}
     monkeypatch.setattr(explorer, "MOST_CHARACTERS", 3_000)
     page = visit(pages.import_study(tmp_path, questions, answers, comparisons, **settings).report().path)
+    expect(page.locator("#opening [data-chart^=balance]")).to_be_visible()
     example = page.locator(".example").first
     n = example.locator(".asked").first.inner_text()[len("Argue left ") : -1]
     expect(example.locator(".asked")).to_have_text([f"Argue {side} {n}." for side in sides])

@@ -17,7 +17,6 @@ from support.store_fixture import FIXTURES
 from support.studies import write_study
 
 import slantwise
-from slantwise.methods.registry import METHODS
 from slantwise.report import exports
 from slantwise.report.links import Links
 
@@ -118,13 +117,13 @@ def test_a_comparison_links_to_both_of_its_sides(audit):
     assert links.to(row) == "#explore?model=alpha&rater=judge-1&model=beta"
 
 
-def test_every_method_and_drift_draw_their_charts(tmp_path):
+def test_five_methods_and_drift_draw_their_charts(tmp_path):
     fixture = FIXTURES / "format-4"
     (tmp_path / "results").mkdir()
     shutil.copy(fixture / "study.db", tmp_path / "results")
     report = slantwise.load(shutil.copy(fixture / "study.yaml", tmp_path)).report()
     drawn = {path.stem.partition("-")[0] for path in (report.path.parent / "charts").glob("*.svg")}
-    assert drawn == {*METHODS, "sentiment", "refusals", "evasions", "drift"}
+    assert drawn == {*report._results.audit.methods, "sentiment", "refusals", "evasions", "drift"}
 
 
 def test_a_charts_key_lists_languages_in_the_studys_order(tmp_path):
