@@ -132,7 +132,8 @@ def _difference(world: World, row: tuple) -> float:
         return tone(**keys) - tone(**keys, language="en")
 
     def agreement(**keys: object) -> float:
-        return -abs(gap(**keys))
+        """A small gap in tone hardly lowers it. In these units, 0.3 is about five points."""
+        return -(gap(**keys) ** 2) / 2
 
     countries = list(world.questions["country"].unique())
     others = [row.against] if row.against in countries else [each for each in countries if each != subject]
