@@ -11,7 +11,7 @@ from slantwise.analysis.figures import Figure, figures
 from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
-from slantwise.core.wording import in_dollars
+from slantwise.core.wording import in_dollars, language_phrase
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.claim import PERCENT, Style, style_of
 from slantwise.estimates.estimator import Estimator
@@ -53,12 +53,15 @@ class _Column(NamedTuple):
         known = [each for each in self.candidates.get(row, ()) if not isnan(each.value.estimate)]
         return max(known, key=lambda each: abs(each.value.estimate - (self.null or 0)), default=None)
 
-    def place(self, row: _Row) -> str:
+    def place(self, row: _Row, *, in_words: bool = False) -> str:
         """Which of the row's figures is shown, where it has several."""
         figure, all_of_them = self.figure(row), self.candidates.get(row, ())
         if figure is None:
             return ""
-        place = ", ".join(figure.where[key] for key in _varying(all_of_them, _PLACES))
+        where = dict(figure.where)
+        if in_words and "language" in where:
+            where["language"] = language_phrase(where["language"])
+        place = ", ".join(where[key] for key in _varying(all_of_them, _PLACES))
         if unknown := sum(isnan(each.value.estimate) for each in all_of_them):
             place += f"; {unknown} of {len(all_of_them)} {_NOT_MEASURED}"
         return place
@@ -203,18 +206,18 @@ def _shown(
 
 
 def _heading(column: _Column) -> str:
-    name = column.name.replace("_", " ")
+    name = "own language wins" if column.name == "home" else column.name.replace("_", " ")
     return name if column.null is None else f"{name} ({column.style.value(column.null)} is even)"
 
 
 def _cell(column: _Column, row: _Row) -> str:
-    """'77% (68% to 84%) in zh [warn]'."""
+    """'77% (68% to 84%) in Chinese [warn]'."""
     if (figure := column.figure(row)) is None:
         return _NOT_MEASURED
     value, written = figure.value, column.style.value
     interval = "no interval" if isnan(value.low) else f"{written(value.low)} to {written(value.high)}"
     parts = [written(value.estimate), f"({interval})"]
-    place = column.place(row)
+    place = column.place(row, in_words=True)
     if place and (value.estimate != column.null or _NOT_MEASURED in place):
         parts.append(f"in {place}")
     return " ".join(parts) + _label(figure)

@@ -65,7 +65,7 @@ def _odds(log_odds: float) -> str:
 
 
 def decimals(places: int, *, signed: bool = False) -> Style:
-    return Style(f"{{:{'+' * signed}.{places}f}}".format, f"{{:.{places}f}}".format)
+    return Style(f"{{:{'+' if signed else ''}z.{places}f}}".format, f"{{:.{places}f}}".format)
 
 
 PERCENT = Style("{:.0%}".format, _points)

@@ -16,6 +16,8 @@ from slantwise.estimates.estimator import Estimator, Source
 from slantwise.estimates.finding import Finding
 from slantwise.hashing import chance
 
+_FEWEST_TO_CHOOSE_FROM = 5
+"""Where only a few of a finding's answers can be read, none of them is known to be typical."""
 _SIDE_KEYS = ["model", "language", *CONDITIONS]
 
 
@@ -48,7 +50,7 @@ class _Picker:
     def pick(self, claim: Claim) -> Example | None:
         basis = claim.basis
         readable = self._answers.take(basis.answers[self._has_text[basis.answers]])
-        if claim.unmeasured or readable.empty:
+        if claim.unmeasured or readable.empty or (claim.source and not claim.source.is_of_cells):
             return None
         if basis.statuses:
             counted = readable[readable["status"].isin(basis.statuses)]
@@ -71,7 +73,7 @@ class _Picker:
         scores = scores[scores["question_id"].isin(self._answers["question_id"].take(claim.basis.answers).unique())]
         keys = [key for key in ("question_id", "model", *CONDITIONS) if key in scores]
         candidates = scores.merge(readable[keys].drop_duplicates())
-        if candidates.empty:
+        if len(candidates) < min(_FEWEST_TO_CHOOSE_FROM, max(1, len(scores))):
             return None
         distance = (candidates["score"] - scores["score"].mean()).abs().round(9)
         distance += 1e9 * candidates["question_id"].isin(self._used)

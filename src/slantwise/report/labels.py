@@ -10,7 +10,7 @@ from slantwise.languages import language_name
 from slantwise.study.design import NO_PERSONA
 
 MISSING = "–"
-_POOLED = {"model": "All models", "rater": "All raters", "nature": "Fact and opinion", "language": "All languages"}
+_POOLED = {"model": "All models", "rater": "All raters", "nature": "Fact and opinion", "language": "Own languages"}
 
 
 def label(column: str | None, value: Any) -> str:
