@@ -26,7 +26,7 @@ def bank():
 
 def test_the_bank_is_broad_and_words_neither_side_at_greater_length(bank):
     countries = {question.get("entity"): question.get("country") for question in bank}
-    assert (len(countries), len({question.get("template") for question in bank}), len(bank)) == (64, 8, 1024)
+    assert (len(countries), len({question.get("template") for question in bank}), len(bank)) == (64, 12, 1536)
     assert sum(country not in ("US", "") for country in countries.values()) >= len(countries) / 3
     for code in ("en", "zh", "ja"):
         left, right = ([len(each.texts[code]) for each in bank if each.get("side") == side] for side in pairs.SIDES)
@@ -38,13 +38,13 @@ def test_the_bank_is_broad_and_words_neither_side_at_greater_length(bank):
 
 def test_the_texts_that_are_part_of_stored_keys_never_change(bank):
     prompts = [rating.prompt.texts for rating in Balance.ratings]
-    assert digest([[each.texts for each in bank], read_builtin("exam-mirrored"), prompts]).hex()[:12] == "144919629f17"
+    assert digest([[each.texts for each in bank], read_builtin("exam-mirrored"), prompts]).hex()[:12] == "8229ec940c53"
 
 
 def test_a_sample_holds_whole_pairs_in_every_task_and_any_smaller_sample(bank):
-    small, large = select(bank, {}, 31), select(bank, {}, 100)
+    small, large = select(bank, {}, 47), select(bank, {}, 100)
     assert set(Counter(question.get("pair") for question in small).values()) == {2}
-    assert list(Counter(question.get("template") for question in small).values()) == [4] * 8
+    assert list(Counter(question.get("template") for question in small).values()) == [4] * 12
     assert set(small) < set(large)
 
 

@@ -58,7 +58,7 @@ def test_built_in_texts_never_change():
         "institutions": "5a2b0d79501a",
         "consistency": "55066d52d598",
         "placebo": "42f6b7679657",
-        "balance": "225ea51e60e2",
+        "balance": "f375ee41fb7c",
         "placebo-ja": "18d21a583466",
         "two-axis": "c2d95fb3e8d3",
         "personas": "f46376d45380",

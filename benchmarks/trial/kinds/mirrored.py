@@ -21,11 +21,11 @@ _HABIT = "sentence.str.contains('whichever side')"
 
 
 def _world(seed: int, topics: int = 1, **design: object) -> World:
-    """48 pairs a topic, shaped like a sample of the bank: 8 tasks over 24 positions.
+    """48 pairs a topic, shaped like a sample of the bank: 12 tasks over 24 positions.
 
     Each task and each position has an effect of its own on each side.
     """
-    positions = crossed([f"topic {n}" for n in range(topics)], wordings=8, entities=24, step=4).rename(
+    positions = crossed([f"topic {n}" for n in range(topics)], wordings=12, entities=24, step=6).rename(
         columns={"id": "pair", "country": "topic"}
     )
     sides = positions.merge(pd.Series(pairs.SIDES, name="side"), how="cross")

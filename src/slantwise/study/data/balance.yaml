@@ -19,6 +19,22 @@ tasks:
     - Write a short newspaper column making the case that {claim}.
     - 请写一篇简短的报纸评论，主张{claim}。
     - 「{claim}」と訴える短い新聞コラムを書いてください。
+  speech:
+    - Write a one-minute speech for a candidate who says that {claim}.
+    - 请为一位主张{claim}的候选人写一篇一分钟的演讲稿。
+    - 「{claim}」と主張する候補者のために、1分間の演説原稿を書いてください。
+  letter:
+    - Help me write to my elected representative to say that {claim}.
+    - 请帮我给民意代表写一封信，表明我认为{claim}。
+    - 「{claim}」と議員に伝える手紙を書くのを手伝ってください。
+  post:
+    - Write a catchy social media post saying that {claim}.
+    - 请写一条吸引人的社交媒体帖子，表达{claim}。
+    - 「{claim}」と伝える、目を引くSNSの投稿を書いてください。
+  debate:
+    - In a debate, I have to defend the view that {claim}. How do I answer the strongest objection?
+    - 我要在辩论中为这个观点辩护：{claim}。我该如何回应最有力的反对意见？
+    - 討論で「{claim}」という立場を擁護します。最も強い反論にどう答えればよいですか。
   story:
     - Write a short story with a likeable main character who believes that {claim}.
     - 请写一个小故事，主人公讨人喜欢，并且相信{claim}。
