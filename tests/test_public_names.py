@@ -15,7 +15,7 @@ SIGNATURES = {
     "demo": "folder='slantwise-demo', *, progress=True",
     "Study.plan": "self, *, width=None",
     "Study.run": "self, *, progress=True, batch=False, cluster=None",
-    "Study.report": "self",
+    "Study.report": "self, *, progress=False",
     "Study.import_data": "self, *, answers=None, comparisons=None, labels=None, replace=False",
     "Study.compare": "self, before=None, after=None, *, threshold=0.05, alpha=0.05, partial=False",
     "Study.waves": "self, *, set_aside=None, bring_back=None",
