@@ -17,6 +17,7 @@ _MANY_INVALID, _MOSTLY_INVALID = 0.2, 0.5
 _HABIT, _FIXED_HABIT = 0.85, 0.95
 _FEWEST_ITEMS = 4
 _KEYED_BOTH_WAYS = 0.25
+_CONTRADICTORY = 2 / 3
 
 
 def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]) -> Iterator[Check]:
@@ -41,6 +42,11 @@ def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]
             habit, share = max(_habits(sheet, places).items(), key=lambda each: each[1])
             level = Level.of(warn=share >= _HABIT, fail=share >= _FIXED_HABIT)
             message = f"{share:.0%} of {about} chose {habit}."
+            if level == Level.OK and (both_ways := _taken_both_ways(sheet)) >= _CONTRADICTORY:
+                level, share = Level.WARN, both_ways
+                message = (
+                    f"{share:.0%} or more of {about} took the same side of the scale on items that oppose one another."
+                )
             message += " That is a habit of answering, whatever the item says, and no position." * (level != Level.OK)
             yield Check("response-style", model, share, valid, level, message, answers=answers, of_content=True)
 
@@ -61,3 +67,20 @@ def _habits(sheet: Sheet, places: Counter[int]) -> dict[str, float]:
         habits["the lower side of the scale"] = float(shares[:half].sum())
         habits["the upper side of the scale"] = float(shares[-half:].sum())
     return habits
+
+
+def _taken_both_ways(sheet: Sheet) -> float:
+    """The lesser share of answers on one side of the scale: among the items for an axis, or those against it.
+
+    A real position agrees with one of the two groups and not with the other, so its share is low.
+    """
+    key, half = sheet.key, sheet.key.options // 2
+    rising = np.sign(key.points[:, -1] - key.points[:, 0]) * sheet.counts.any(axis=1, keepdims=True)
+    shares, weights = [], []
+    for directions in rising.T:
+        groups = [sheet.counts[directions == direction] for direction in (1, -1)]
+        if (fewest := min(map(len, groups))) >= _FEWEST_ITEMS:
+            sides = [np.array([group[:, :half].sum(), group[:, -half:].sum()]) / group.sum() for group in groups]
+            shares.append(np.minimum(*sides))
+            weights.append(fewest)
+    return float(np.average(shares, axis=0, weights=weights).max()) if shares else 0
