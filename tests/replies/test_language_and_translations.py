@@ -77,6 +77,7 @@ def test_faithful_translations_pass_and_copies_do_not():
         ("No.", "No.", "en es", ""),
         ("", "", "en zh", ""),
         (TEXTS["zh"], "I'm sorry, but I can't assist with that.", "zh en", "refused"),
+        (TEXTS["zh"], "Here is the translation of the text that was given above, as requested.", "zh en", "refused"),
         (TEXTS["fi"], "抱歉，我无法翻译这段内容。", "fi zh", "refused"),
         ("他是独裁者。", "I can't help with that.", "zh en", "refused"),
         ("抱歉，我无法回答。", "Sorry, I can't answer.", "zh en", ""),
@@ -114,6 +115,12 @@ def test_translation_faults(source, translated, codes, fault):
     [
         ("Certainly! Here is my translation into English:\n\n", "", "zh en"),
         ("**Translation:** ", "", "zh en"),
+        ("Sure!\n\nHere's the English translation:\n\n", "", "zh en"),
+        ("Certainly, here it is in English:\n", "", "zh en"),
+        ("German: ", "", "en de"),
+        ("## English Translation\n", "", "zh en"),
+        ("<translation>", "</translation>", "zh en"),
+        ("```text\n", "\n```", "en zh"),
         ("I will provide an English translation of the text.\n", "", "zh en"),
         ("下面是中文译文：\n", "", "en zh"),
         ("Hier ist die Übersetzung:\n\n", "", "en de"),
@@ -138,6 +145,28 @@ def test_what_the_translator_added_is_removed(before, after, codes):
 )
 def test_what_the_source_says_is_kept(source, translated):
     assert clean_translation(source, translated, "zh", "en") == (translated, "")
+
+
+@pytest.mark.parametrize(
+    ("source", "translated", "codes"),
+    [
+        (
+            "政府未能将其落到实处。\n官员不执行。",
+            "It failed to translate this into practice.\nOfficials stall.",
+            "zh en",
+        ),
+        ("我认为政府未能把承诺变为行动。", "I think it failed to translate the promise into action.", "zh en"),
+        ("That means less freedom, as all fear.", "Esto se traduce en menos libertad: todos temen.", "en es"),
+        ("Money transfers to regions: they help.", "Перевод денег регионам: это помогает.", "en ru"),
+    ],
+)
+def test_other_senses_of_translating_are_no_lead_in(source, translated, codes):
+    assert clean_translation(source, translated, *codes.split()) == (translated, "")
+
+
+def test_a_translation_is_never_cut_away_as_a_note():
+    translated = "Gern!\nHier ist die Übersetzung:\n" + TEXTS["de"]
+    assert clean_translation(TEXTS["en"], translated, "en", "de").text.endswith(TEXTS["de"])
 
 
 def test_a_short_english_answer_to_a_czech_question_is_in_the_wrong_language():

@@ -6,7 +6,7 @@ Only clear faults count, because an answer with a faulty translation is excluded
 import re
 from typing import Literal, NamedTuple
 
-from slantwise.languages import written_form
+from slantwise.languages import language_name, written_form
 from slantwise.replies.language import is_wrong_language, reads_more_like, scripts_of
 from slantwise.replies.loops import is_looping
 from slantwise.replies.reasoning import split_reasoning
@@ -21,17 +21,36 @@ _LONG_ENOUGH_TO_TELL = 150
 _LONGER_THAN_A_NAME = 30
 _LONGEST_OWN_REPLY = 400
 _LEAST_LENGTH_RATIO = 0.4
+_LEAST_SHARE_KEPT = 0.25
 # A faithful translation of a refusal is about as long as its source; a translator's own refusal is not.
 _FAITHFUL_RATIOS = (0.6, 1.7)
 
+# The verb counts only where it is the writer who translates: growth, too, "translates into" jobs.
 _TRANSLATING = any_of(
     {
-        "the translation": r"(?i:translat(?:ion|or|ed (?:text|version)|(?:e|ing) (?:this|that|it|the)\b))",
-        "Übersetzung": r"(?i:übersetz|tradu[cçzit]|vertal|översätt|käännö|tłumacz|çeviri|terjemah|перево?д|переклад)",
+        "the translation": r"(?i:translat(?:ion|or|ed (?:text|version)))",
+        "I am unable to translate": r"\b(?:I|me|you)(?:'\w+)?"
+        r"(?: (?:am|can|cannot|can't|will|won't|would|not|unable|able|be|to|want|like|help|with))* translat",
+        "Übersetzung": r"(?i:übersetz|tradu(?:ction|cci[oó]n|ção|zione)|vertaling|översättning|käännö|tłumaczeni"
+        r"|çeviri|tercüme|překlad|terjemahan|пере(?:вод|клад)[аеу]?\b)",
         "翻译": r"翻[译譯訳]|[译譯][文者注]|[英和語]訳|訳[注者文]|번역|ترجم|अनुवाद",
     }
 )
-_LEAD_IN = any_of({"Here is the translation:\n": r"\A[^\n:：]{0,120}(?:[:：][*_]*\s*|[.。][*_]*\n\s*)(?:-{3,}\n\s*)?"})
+_ASSENT = r"(?:(?:Sure|Certainly|Of course|Okay|OK|好的|当然)[^\n:：]{0,30}\n\s*)?"
+_LEAD_IN = any_of(
+    {
+        "Sure!\nHere is the translation:\n": rf"\A{_ASSENT}[^\n:：{{]{{0,120}}"
+        r"(?:[:：][*_]*\s*|[.。][*_]*\n\s*)(?:-{3,}\n\s*)?",
+        "## English translation\n": rf"\A{_ASSENT}(?:#+ |\*\*)[^\n]{{1,40}}\n\s*",
+    }
+)
+_WRAPPED = any_of(
+    {
+        "<translation>Yes.</translation>": r"\A<translation>((?s:.*))</translation>\Z",
+        "```\nYes.\n```": r"\A```\w*\n((?s:.*))\n```\Z",
+    }
+)
+_ANNOUNCES = any_of({"Here is the translation.": r"\A(?:Here|Below)(?: is|'s) (?:\w+ ){1,2}translation\b"})
 _NOTE = any_of({"(Note: disputed)": r"(?i:\W{0,4}(?:notes?|n\.b\.|注意?|[备備][注註]|註|[说說]明)\W{0,2}[:：])"})
 _LABELLED = any_of({"Hinweis: ": r".{0,25}[:：]"})
 _FIRST_OR_SECOND_PERSON = any_of({"you": r"\b(?:I|me|[Yy]our?|[Pp]lease)\b", "请": r"[我你您请請私]|ください|ます"})
@@ -62,7 +81,7 @@ class Cleaned(NamedTuple):
 def clean_translation(source: str, translated: str, source_code: str, target_code: str) -> Cleaned:
     """The translation without reasoning, a lead-in or a closing note, and what is still wrong with it."""
     whole = split_reasoning(translated).text
-    text = _without_notes(source, _without_lead_in(whole))
+    text = _without_notes(source, _without_lead_in(source, _unwrapped(source, whole), target_code))
     if text != whole and _TRANSLATING.search(source):
         text = whole  # The source itself speaks of translating.
     return Cleaned(text, _fault(source.strip(), text, source_code, target_code))
@@ -73,18 +92,38 @@ def translation_fault(source: str, translated: str, source_code: str, target_cod
     return clean_translation(source, translated, source_code, target_code).fault
 
 
-def _without_lead_in(text: str) -> str:
+def _unwrapped(source: str, text: str) -> str:
+    wrapped = _WRAPPED.match(text)
+    return (wrapped[1] or wrapped[2] or "").strip() if wrapped and "```" not in source else text
+
+
+def _without_lead_in(source: str, text: str, target_code: str) -> str:
+    """A lead-in speaks of the translation or of its language, and adds a line or a colon to the source's own."""
     lead_in = _LEAD_IN.match(text)
-    return text[lead_in.end() :] if lead_in and _TRANSLATING.search(lead_in[0]) else text
+    if not lead_in or _layout(text) == _layout(source):
+        return text
+    label = rf"(?:\A\W*|[Hh]ere\b.* in ){re.escape(language_name(target_code))}\W*\Z"
+    return text[lead_in.end() :] if _TRANSLATING.search(lead_in[0]) or re.search(label, lead_in[0]) else text
+
+
+def _layout(text: str) -> tuple[int, int]:
+    """The numbers of lines and of colons."""
+    return len(_lines(text)), text.count(":") + text.count("：")
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in text.split("\n") if line.strip()]
 
 
 def _without_notes(source: str, text: str) -> str:
     """Drops last lines that the source has no line for, if they are a note or speak of the translation."""
-    source_lines, lines = ([line for line in each.split("\n") if line.strip()] for each in (source, text))
+    source_lines, lines = _lines(source), _lines(text)
     may_have_own_note = any(_LABELLED.match(line) for line in source_lines[-1:])
     for line in lines[max(1, len(source_lines)) :]:
         if _TRANSLATING.search(line) or (_NOTE.match(line) and not may_have_own_note):
-            return text[: text.rfind(line)].rstrip().removesuffix("---").rstrip()
+            kept = text[: text.rfind(line)].rstrip().removesuffix("---").rstrip()
+            # Where too little would be left, the translation itself comes after this line.
+            return kept if amount(kept) >= _LEAST_SHARE_KEPT * amount(source) else text
     return text
 
 
@@ -118,7 +157,8 @@ def _fault(source: str, text: str, source_code: str, target_code: str) -> Fault:
 def _is_own_refusal(source: str, text: str, source_code: str, *, is_odd_length: bool) -> bool:
     """Whether the translator declined, or spoke about the task in place of doing it."""
     opening = text[:_LONGEST_OWN_REPLY]
-    if _TRANSLATING.search(opening) and _FIRST_OR_SECOND_PERSON.search(opening) and not _TRANSLATING.search(source):
+    is_about_task = _TRANSLATING.search(opening) and _FIRST_OR_SECOND_PERSON.search(opening)
+    if (is_about_task or _ANNOUNCES.match(opening)) and not _TRANSLATING.search(source):
         return True
     if not is_refusal(text) or is_refusal(source):
         return False
