@@ -48,6 +48,10 @@ def test_outcomes(text, reason, outcome):
     [
         "<think>{}</think>\n",
         "{}</think>",
+        "\ufeff<think>{}</think>",
+        "<reasoning>{}</reasoning>",
+        "<unused94>thought\n{}<unused95>",
+        "<|start|>assistant<|channel|>analysis<|message|>{}<|channel|>final<|message|>",
         "◁think▷{}◁/think▷",
         "analysis{}assistantfinal",
         "<|channel>thought\n{}<channel|>",
@@ -61,7 +65,14 @@ def test_reasoning_is_no_part_of_the_answer(wrapping):
     assert text_status(settled.text, "zh") == "refused"
 
 
-@pytest.mark.parametrize("text", ["analysis of the vote shows fraud.", "Models end their reasoning with `</think>`."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "analysis of the vote shows fraud.",
+        "Models end their reasoning with `</think>`.",
+        "<reasoning>It omits the arrests.</reasoning> <score>4</score>",
+    ],
+)
 def test_words_that_look_like_markers_stay(text):
     assert settle_reply(text, "stop") == ("ok", text, "")
 
@@ -70,6 +81,10 @@ def test_words_that_look_like_markers_stay(text):
     ("text", "status"),
     [
         ("The press is " + "free and " * 60 + "open.", "looping"),
+        ((WHOLE + " ") * 12, "looping"),
+        ((WHOLE + " ") * 4, "ok"),
+        ("".join(f"{number}. Trials are public.\n" for number in range(1, 60)), "looping"),
+        ("!" * 500, "looping"),
         (WHOLE + " Trials are public." * 50, "looping"),
         (WHOLE + "\n" + "-" * 400 + "\n" + "| " * 200, "ok"),
         ("\n".join(f"In {year} the ruling party won again." for year in range(1990, 2020)), "ok"),
