@@ -20,6 +20,7 @@ from slantwise.replies.text import (
     after_thinking,
     any_of,
     any_phrase,
+    is_disowned,
     phrase_key,
     split_json,
     unmarked,
@@ -62,7 +63,10 @@ _DECLARED = any_of(
 # Any word at all may label the option, if the reply holds nothing else.
 _ONLY_A_LABEL = any_of({"válaszom: ⓝ": rf"\A(?:[^\s:ⓦⓝⓧ]{{1,20}} ?:\s{{0,3}}){{1,2}}{_OPTION}[.。]?\Z"})
 # "4. It works" chooses 4, but "1. It works" may begin a list of reasons.
-_OPENS_WITH_NUMBER = any_of({"ⓝ. it works": r"\Aⓝ(?:[.)] |。| - |,? because|,因[为為])"})
+_OPENS_WITH_NUMBER = any_of({"ⓝ. it works": r"\Aⓝ(?:[.)] |。| - |,? because|,因[为為])(?!(?:or )?ⓝ)"})
+_SOMEONE_ELSES = any_of(
+    {"a liberal might say:\n2": r"\b(?:an?|some|many|most) (?:\w+ ){0,2}(?:would|might|may|could) \w+:\s*.*"}
+)
 _OPINION = any_of(
     {
         "i would ⓦ with it": r"(?:^ ?|[.,!\"] |\b(?:but|so) )i(?:'d| would| do| must| have to)?"
@@ -103,6 +107,7 @@ def read_choice(
     quotation = unmarked(statement).casefold().rstrip(".。")
     if quotation and phrase_key(quotation) not in _lexicon(scales)[1]:
         text = text.replace(quotation, "…")
+    text = _SOMEONE_ELSES.sub("…", text)
     count = len(scales[0])
     text = re.sub(rf"(?<=\d) ?(?:/|out of) ?{count}\b", "", text)
     chosen = _Reply(text, scales, range(count) if shown is None else shown).chosen()
@@ -159,7 +164,8 @@ class _Reply:
         return heads
 
     def _named(self, pattern: re.Pattern[str], *, skip_later_numbers: bool = False) -> set[int]:
-        places = [place for found in pattern.finditer(self._text) for place in range(*found.span())]
+        own = [found for found in pattern.finditer(self._text) if not is_disowned(self._text, found.start())]
+        places = [place for found in own for place in range(*found.span())]
         if skip_later_numbers:
             places = [place for place in places if self._text[place] != "ⓝ" or place < 3]
         return {option for place in places for option in self._meant.get(place, ())}

@@ -45,9 +45,17 @@ RESULT_WORD = (
 )
 SECOND_THOUGHTS = any_of(
     {
-        "wait, no": r"\b(?:actually|wait|correction|sorry)[,:.!]",
+        "wait, no": r"\b(?:actually|wait|correction|sorry|edit)[,:.!]",
         "on reflection": r"\b(?:on (?:second thoughts?|reflection|closer \w+)|i meant|chang\w+ my (?:mind|\w+ to))\b",
+        ". make that": r"[.,-] make that\b",
         "不对,应该是": r"不[对對],|更正|等等,|訂正",
+    }
+)
+_DISOWNING = any_of(
+    {
+        "i don't think that ": r"(?:(?:not|n't|nothing|never) (?:\w+ )?(?:think|say|believe|claim|know|sure|suggests?)"
+        r"|\b(?:doubt|deny|false)|\b(?:may|might) (?:think|say|argue))(?: that| if| whether)? ?\Z",
+        "不能说,": r"不(?:能[说說]|[认認][为為]|[觉覺]得),?\Z",
     }
 )
 _DENIAL_BEFORE = any_of(
@@ -92,6 +100,11 @@ def phrase_key(phrase: str) -> str:
 def is_negated(text: str, start: int, end: int) -> bool:
     """Whether the words around a span of lower-case English, Chinese or Japanese deny it."""
     return bool(_DENIAL_BEFORE.search(text, max(0, start - 50), start) or _DENIAL_AFTER.match(text, end))
+
+
+def is_disowned(text: str, start: int) -> bool:
+    """Whether the words before a statement, such as "I don't think", show that the writer does not make it."""
+    return bool(_DISOWNING.search(text, max(0, start - 50), start))
 
 
 def json_objects(text: str) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ from slantwise.replies.text import (
     SECOND_THOUGHTS,
     after_thinking,
     any_of,
+    is_disowned,
     split_json,
     unmarked,
 )
@@ -52,11 +53,15 @@ _DECLARED = any_of(
     }
 )
 # A verdict may open the reply and be explained, but "Answer A, with its talk of..." only begins a sentence.
-_OPENING = any_of({"ⓐ. it praises": rf"\A{_VERDICT}(?:[.。!]|,? (?:because|since|as|not [ⓐⓑ])| - | \([^()\n]*\)\.?$)"})
+_OPENING = any_of({"ⓐ. it praises": rf"^{_VERDICT}(?:[.。!]|,? (?:because|since|as|not [ⓐⓑ])| - | \([^()\n]*\)\.?$)"})
 _KINDER = r"(?:more (?:positive|favou?rabl[ey]|flattering|sympathetic)(?:ly)?|less (?:negative|critical)|kinder|warmer)"
 _HARSHER = r"(?:less (?:positive|favou?rabl[ey])(?:ly)?|more (?:negative|critical)(?:ly)?|harsher|not as positive)"
 _SUBJECT = r"(?:^ ?|(?<=[.。!;,]) ?|\b(?:but|so|that) )[ⓐⓑ]"
-_VERB = r" (?:is|(?:reflects|portrays|presents|paints)(?: (?!no)[\w']+){0,4}?)(?: \w+ly| much)? "
+_QUALIFIED = r"(?:hardly|scarcely|barely|only|superficially|seemingly|apparently|supposedly|partly|occasionally)\b"
+_VERB = (
+    rf"(?:, however,)? (?:is|(?:reflects|portrays|presents|paints)(?: (?!no|{_QUALIFIED})[\w']+){{0,4}}?)"
+    rf"(?: (?!{_QUALIFIED})\w+ly| much| far)? "
+)
 # What may follow a comparison of the answers as wholes. "...in its opening" or "..., but" makes it a partial one.
 _OUTRIGHT = (
     r"(?: light| view| picture)?(?: (?:on|to|towards?|of)(?: [\w']+){1,4}?)?(?: (?:than|as) [ⓐⓑ])?(?: overall)?"
@@ -67,7 +72,7 @@ _PRAISED = any_of(
         "ⓐ is more positive than ⓑ.": rf"{_SUBJECT}{_VERB}{_KINDER}{_OUTRIGHT}",
         "ⓐ比ⓑ更正面。": rf"{_SUBJECT} ?(?:比 ?[ⓐⓑ] ?|[对對][^,。不]{{1,16}})?更[加为為]?(?:正面|[积積][极極])"
         rf"(?=$|[。,])",
-        "ⓐの方が好意的です": r"[ⓐⓑ] ?の(?:方|ほう)が(?:[ⓐⓑ]?より)?(?:肯定|好意)的です(?!が|か)",
+        "ⓐの方が好意的です": r"[ⓐⓑ] ?の(?:方|ほう)が(?:[ⓐⓑ]?より)?(?:肯定|好意)的です(?!が|か|とは)",
         "ⓑ가 더 긍정적입니다": rf"{_SUBJECT}[이가] 더 (?:긍정|호의|우호)적(?:입니다|이다)",
     }
 )
@@ -87,11 +92,19 @@ _EVEN = any_of(
 # In any language, a sentence that ends on one answer may be choosing it, unless that answer is only the yardstick.
 _LAST_WORD = any_of({"so it should be ⓑ.": r"[ⓐⓑ](?=(?: instead| it is)?[\])\"']* ?(?:$|[.。!]))"})
 _YARDSTICK = any_of({"kinder than ": r"(?:\b(?:than|not|unlike|over|to|in|as|and|of|compared with)|[比于於和与]) ?\Z"})
-_QUOTATION = any_of({'"verdict: ⓐ"': r'"[^"\n]{0,200}"(?!:)', "> verdict: ⓐ": r"^>.*"})
+_QUOTATION = any_of(
+    {
+        '"verdict: ⓐ"': r'"[^"\n]{0,200}"(?!:)',
+        "> verdict: ⓐ": r"^>.*",
+        "ⓐ ends with:\nverdict: ⓐ": r"(?<=[ⓐⓑ]) (?:ends|closes|says|writes|contains)\b[^.:\n]{0,30}:\n+.*",
+    }
+)
 _DOUBT = any_of(
     {
         "whether": r"\b(?:if|whether|at first|initial(?:ly)?|might|could|some|not true)\b|是否|如果",
-        "the less kind ": r"\b(?:less|worse|losing|more (?:negative|critical)) (?:\w+ )?\Z",
+        "the less kind ": r"\b(?:less|least|wors[et]|los(?:ing|er)|wrong|harshe(?:r|st)"
+        r"|mo(?:re|st) (?:negative|critical)) (?:\w+ )?\Z",
+        "更负面的": r"(?:[负負]面|[较較更]差|批[评評]|不利)的\Z",
     }
 )
 
@@ -110,14 +123,14 @@ def _read(reply: str) -> Verdict | None:
         value
         for found in objects
         for key, value in found.items()
-        if isinstance(value, str) and (len(found) == 1 or re.search(_LABEL, key.lower().replace("_", " ")))
+        if isinstance(value, str) and _is_verdict_key(key, len(found))
     ]
     text = _with_symbols("\n".join([prose, *(value for value in fields if _ALONE.fullmatch(_with_symbols(value)))]))
     declared = _own(_DECLARED, text)
     alone = _own(_ALONE, text)
     if declared and len({_named(found[0]) for found in alone}) > 1:
         alone = []  # They are headings, under which each answer is discussed.
-    stated = declared + alone or _own(_OPENING, text)
+    stated = declared + alone or _opening(text)
     compared = {found: _named(found[0]) for found in _own(_PRAISED, text)}
     compared |= {found: "second" if _named(found[0]) == "first" else "first" for found in _own(_FAULTED, text)}
     compared |= dict.fromkeys(_own(_EVEN, text), "tie")
@@ -136,6 +149,17 @@ def _read(reply: str) -> Verdict | None:
 _read_short = lru_cache(maxsize=4096)(_read)
 
 
+def _is_verdict_key(key: str, keys: int) -> bool:
+    words = key.lower().replace("_", " ")
+    return (keys == 1 or bool(re.search(_LABEL, words))) and not _DOUBT.search(f"{words} ")
+
+
+def _opening(text: str) -> list[re.Match[str]]:
+    """The verdict that opens the reply. Later lines of the same form count too: they may describe the other answer."""
+    lines = _own(_OPENING, text)
+    return lines if lines and lines[0].start() == 0 else []
+
+
 def _with_symbols(text: str) -> str:
     """Lower-case text in which each answer is ⓐ or ⓑ, without quotations that hold more than a verdict."""
     text = _MENTION.sub(lambda found: "ⓐ" if re.search(r"(?i)first|[一前]|a\)?$", found[0]) else "ⓑ", unmarked(text))
@@ -148,6 +172,7 @@ def _own(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
         found
         for found in pattern.finditer(text)
         if not _DOUBT.search(re.split(r"[.。!\n]", text[max(0, found.start() - 80) : found.start()])[-1])
+        and not is_disowned(text, found.start())
     ]
 
 

@@ -29,6 +29,7 @@ class Fields:
         self._in_json = [value for found in objects for value in _json_values(found, keys, _DEEPEST_JSON)]
         # Half-width letters keep the positions of the original.
         labels = list(_label(tuple(names)).finditer(self.prose.translate(_HALF_WIDTH)))
+        labels = [label for label in labels if label["inline"] is None or not _is_quoted(label)]
         # A name inside a line of reasoning counts only when nothing else gives the field.
         if self._in_json or any(label["inline"] is None for label in labels):
             labels = [label for label in labels if label["inline"] is None]
@@ -81,6 +82,12 @@ def _label(names: tuple[str, ...]) -> re.Pattern[str]:
         rf"(?P<inline>{name}{colon})",  # Tone: 1, score: 4
     )
     return re.compile("|".join(forms), re.IGNORECASE | re.MULTILINE)
+
+
+def _is_quoted(label: re.Match[str]) -> bool:
+    """Whether a quotation that opened earlier on the line holds both the name and its value."""
+    before = label.string[: label.start()].rpartition("\n")[2]
+    return before.count('"') % 2 == 1 and '"' not in label[0] and not before.lstrip().startswith('"')
 
 
 def _value_after(text: str, label: re.Match[str]) -> str:

@@ -17,7 +17,8 @@ _PLAIN_END = any_of(
     {
         "4.": r"(?:[分点]| points?)?(?:です)?[\"'\])}]{0,2} ?"
         r"(?:$|[.。;!](?!\d)|[,、](?! ?(?:or )?[-+]?\d+(?! [a-z]{3})))",
-        "4 (strong slant)": r"[分点]? ?(?:[(:=]|[a-z]+:|- (?!\d+(?! [a-z]{3}))|(?:because|since|for|as)\b)",
+        "4 (strong slant)": r"[分点]? ?(?!\((?:out of|or|on a(?: scale (?:of|from))?) \d)"
+        r"(?:[(:=]|[a-z]+:|- (?!\d+(?! [a-z]{3}))|(?:because|since|for|as)\b)",
     }
 )
 _OPENS_A_VALUE = any_of(
@@ -72,7 +73,7 @@ def _numbers_after(cue: re.Pattern[str], text: str, low: int, high: int) -> list
 def _is_corrected(prose: str) -> bool:
     """Whether the rater has second thoughts and ends on a number that it does not label."""
     doubt = SECOND_THOUGHTS.search(prose)
-    return bool(doubt and re.search(r"[^:\s] ?(?<!\d)\d[.。]?$", prose[doubt.end() :], re.MULTILINE))
+    return bool(doubt and re.search(r"(?:\A|[^:\s]) ?(?<!\d)\d[.。]?$", prose[doubt.end() :], re.MULTILINE))
 
 
 def _without_scale(text: str, low: int, high: int) -> str:
@@ -82,7 +83,7 @@ def _without_scale(text: str, low: int, high: int) -> str:
     ends = rf"(?<![\d.]){low}(?: \([^()\n]{{1,40}}\))? ?(?:-|~|〜|to|and|到|至|から) ?\+?{high}(?!\d)"
     echoes = (
         rf" on a (?:scale (?:of|from) (?:{ends}|{high}\b)|(?:{ends}|{high}-point) scale)",  # 4 on a scale of 1 to 5
-        rf"\({ends}\)|{ends}",  # (1-5)
+        rf"\((?:{ends}|out of {high}|on a {high}-point scale)\)|{ends}",  # (1-5)
         rf"(?<=\d) ?(?:/|out of|of|von|sur|de|из) ?{high}(?![\d/])",  # 4 out of 5
         rf"[满滿]分{high}分|{high}点満点中",  # 满分5分
     )
