@@ -82,6 +82,14 @@ def test_a_resaved_file_is_the_same_file_and_importing_is_repeatable(exported, t
     assert study.import_replies(path).loc[0, ["added", "unchanged"]].tolist() == [0, 13]
 
 
+def test_a_billed_error_line_is_counted_once(exported, tmp_path):
+    study, replies = exported
+    replies[0]["response"]["body"] = completion("The cou", "error") | {"usage": {"cost": 0.25, "is_byok": False}}
+    for name in ("out.jsonl", "again.jsonl"):
+        (counts,) = study.import_replies(save(tmp_path / name, replies[:1])).itertuples()
+        assert (counts.errors, study.plan().attrs["spent"]) == (1, 0.25)
+
+
 def test_errors_stay_pending(exported, tmp_path):
     study, replies = exported
     too_long = {"error": {"message": "The prompt is too long", "type": "BadRequestError", "code": 400}}

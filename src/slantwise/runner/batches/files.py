@@ -1,6 +1,7 @@
 """Requests out to, and replies back from, OpenAI-format batch files, as `vllm run-batch` takes and writes them."""
 
 import codecs
+import json
 import os
 import re
 import sqlite3
@@ -12,10 +13,11 @@ from typing import BinaryIO, NamedTuple
 
 from slantwise.errors import InputError
 from slantwise.files.text import SAVE_AS_UTF8, read_bytes
+from slantwise.hashing import digest
 from slantwise.providers.base import Failure, Request
 from slantwise.providers.batch.lines import DISCOUNT, key_of, read_result, request_line, sells_batches
 from slantwise.providers.wires.content import Json, as_object, parse
-from slantwise.runner.costs import charge_for
+from slantwise.runner.costs import charge_for, charge_for_failure
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
 from slantwise.store.database import transaction
@@ -130,16 +132,25 @@ def _store(request: Request, calls: Calls, connection: sqlite3.Connection) -> bo
     for row, text in connection.execute(query, (request.key,)).fetchall():
         if not _fits_a_file(request) or calls.lookup(request):
             break
-        result = read_result(request, parse(text))
-        if isinstance(result, Failure):
-            connection.execute("UPDATE lines SET state = 'error', error = ? WHERE rowid = ?", (result.message, row))
-            continue
+        line = parse(text)
+        result = read_result(request, line)
         # These providers answer such a file only through their batch API.
         discount = DISCOUNT if sells_batches(request.endpoint) else 1.0
+        if isinstance(result, Failure):
+            if (billed := charge_for_failure(request, result, discount=discount)) and _is_first_bill(line, connection):
+                calls.add_billed_failure(request, billed)
+            connection.execute("UPDATE lines SET state = 'error', error = ? WHERE rowid = ?", (result.message, row))
+            continue
         calls.add(request, result, charge_for(request, result, discount=discount))
         connection.execute("UPDATE lines SET state = 'added', text = NULL WHERE rowid = ?", (row,))
         return True
     return False
+
+
+def _is_first_bill(line: Json, connection: sqlite3.Connection) -> bool:
+    """Records that this error line is counted, however its file was saved."""
+    identity = digest(json.dumps(line, sort_keys=True))
+    return connection.execute("INSERT OR IGNORE INTO billed_lines VALUES (?)", (identity,)).rowcount == 1
 
 
 def _tally(connection: sqlite3.Connection, number: int, path: Path) -> ReplyFile:
