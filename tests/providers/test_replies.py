@@ -254,6 +254,8 @@ FAILURES = {
     "model": [
         ("gemini", 429, quota("PerMinute", "exceeded, limit: 0, model: m")),
         ("gemini", 429, quota("GenerateRequestsPerDayPerProjectPerModel-FreeTier")),
+        ("gemini", 429, quota("GenerateContentInputTokensPerModelPerDay-FreeTier")),
+        ("openai", 401, error("key not allowed to access model", type="key_model_access_denied")),
         ("openrouter", 429, error("Rate limit exceeded: free-models-per-day")),
         ("ollama", 404, {"error": "model 'm' not found"}),
         ("openai", 404, b"<html>Not here</html>"),

@@ -72,7 +72,7 @@ _ACCOUNT_WORDS = _any_of(
     "api key not valid|incorrect api key|location is not supported",
 )
 # These quotas are spent for one model, or for the free ones, while the account's other models can go on.
-_MODEL_QUOTA = _any_of(r"perday\w*permodel|per_model_per_day|limit: 0(?!\.?\d)|free-models-per-day")
+_MODEL_QUOTA = _any_of(r"perday\w*permodel|per_?model_?per_?day|limit: 0(?!\.?\d)|free-models-per-day")
 # OpenRouter answers 402 while too much of the balance is reserved for calls in flight.
 _IN_FLIGHT = _any_of("in_flight_budget|in-flight (request|budget)")
 _BROKEN_OFF = _any_of("^(error|network_error|insufficient_system_resource|abort(ed)?)$|malformed_")
@@ -231,6 +231,8 @@ def _kind_for_any_prompt(status: int, own: _Error) -> Kind | None:
     if status == 402 and _IN_FLIGHT.search(said):
         return "throttled"
     if status in (403, 429) and _MODEL_QUOTA.search(said):
+        return "model"
+    if any(code.endswith("model_access_denied") for code in own.codes):  # LiteLLM, with status 401
         return "model"
     daily = any("perday" in code for code in own.codes)
     if _BY_STATUS.get(status) == "account" or daily or own.codes & _ACCOUNT_CODES or _ACCOUNT_WORDS.search(own.text):
