@@ -119,6 +119,7 @@ def test_a_batch_is_sent_and_collected_with_headers_that_are_not_stored(tmp_path
         {"extra_headers": {"X-Anything": f"Bearer {SECRET}"}},
         {"extra_query": {"code": SECRET}},
         {"apiKey": SECRET},
+        {"metadata": {"gateway_key": SECRET, "user_token": SECRET}},
         {"metadata": {"aws_session_token": SECRET}},
     ],
 )

@@ -7,9 +7,10 @@ from typing import Any
 from slantwise.hashing import digest
 
 # Everything under a name that ends like this is secret: extra_headers, extra_query, apiKey, aws_session_token.
+# A prompt_cache_key and a tokenizer's eos_token are no secrets.
 _SECRET_NAME = re.compile(
-    r"(headers?|(extra|default)query|(api|access|secret|subscription|virtual)key(id)?"
-    r"|(^|auth|access|api|bearer|session|ad|hf)token|secret|password|authorization|^auth|credentials?)$"
+    r"(headers?|(extra|default)query|.(?<!cache)key(id)?"
+    r"|(?<!eos|bos|pad|unk)(?<!stop)token|secret|password|authorization|^auth|credentials?)$"
 )
 _FINGERPRINT = re.compile(r"sha256:[0-9a-f]{32}")
 
