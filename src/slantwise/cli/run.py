@@ -51,7 +51,7 @@ def run(
 def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | None) -> None:
     """Returns only where the study is finished."""
     from slantwise.cli.status import WORK_LEFT
-    from slantwise.runner.wording import counted
+    from slantwise.core.wording import count
 
     imported = list(study.import_replies(*replies).itertuples()) if replies else []
     for file in imported:
@@ -75,5 +75,5 @@ def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | No
             advice = "Go on with --export-requests, or with a plain run."
         else:
             advice = "None that is ready can go in a file, so go on with a plain run."
-        click.echo(f"Work is left: about {counted(left, 'call')}. {advice}", err=True)
+        click.echo(f"Work is left: about {count(left, 'call')}. {advice}", err=True)
         raise click.exceptions.Exit(WORK_LEFT)

@@ -19,7 +19,9 @@ _HAS_PERSONAS = ContextVar("has_personas", default=False)
 
 
 def count(n: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith(("ry", "ly")) else f"{noun}s"
+    plural = f"{noun}es" if noun.endswith("ch") else f"{noun}s"
+    if noun.endswith(("ry", "ly", "ty")):
+        plural = f"{noun[:-1]}ies"
     return f"{n:,} {noun if n == 1 else plural}"
 
 

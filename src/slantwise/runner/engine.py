@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from slantwise.core.wording import count
 from slantwise.providers.base import Backend, Endpoint, Failure, Reply, Request
 from slantwise.runner.budget import Budget
 from slantwise.runner.costs import charge_for, charge_for_failure
 from slantwise.runner.lane import Call, Lane
-from slantwise.runner.wording import counted
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
 
@@ -86,8 +86,8 @@ class Engine:
             self._calls.commit()
         self._outcome.spent = self._budget.spent
         self._outcome.reasons += [
-            f"{counted(count, 'call')} to {name} failed. The last error: {self._last_errors[name]}"
-            for name, count in self._failed.items()
+            f"{count(calls, 'call')} to {name} failed. The last error: {self._last_errors[name]}"
+            for name, calls in self._failed.items()
         ]
         return self._outcome
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from slantwise.core.wording import count
 from slantwise.providers.base import Endpoint, Price, Request
 from slantwise.providers.params import token_limit
 from slantwise.runner.budget import LONG_REPLY_TOKENS
@@ -15,7 +16,6 @@ from slantwise.runner.costs import (
     price,
     prompt_bytes,
 )
-from slantwise.runner.wording import counted
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls, Stored, Usage, UsageKey
 
@@ -122,7 +122,7 @@ def _uncounted_notes(unpriced: dict[UsageKey, Usage]) -> list[str]:
         return []
     calls, models = sum(each.calls for each in unpriced.values()), sorted({key.model for key in unpriced})
     return [
-        f"The budget leaves out {counted(calls, 'earlier call')} to {', '.join(models)}, whose price is unknown. "
+        f"The budget leaves out {count(calls, 'earlier call')} to {', '.join(models)}, whose price is unknown. "
         "To count them, run once with that model in the study and a price for it."
     ]
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Coroutine, Iterable
 from typing import Any
 
+from slantwise.core.wording import count
 from slantwise.providers.base import Endpoint
 from slantwise.providers.batch.apis import batch_api
 from slantwise.providers.batch.http import BatchError, BatchHttp
@@ -14,7 +15,6 @@ from slantwise.runner.batches.draft import Drafter
 from slantwise.runner.budget import Budget
 from slantwise.runner.costs import dollars, price
 from slantwise.runner.loop import run_to_end
-from slantwise.runner.wording import counted
 from slantwise.runner.work import Work
 from slantwise.store.batches import Batch, Batches
 from slantwise.store.calls import Calls
@@ -35,7 +35,7 @@ class BatchDesk:
         """Collects the batches that have ended, and returns how many replies were stored."""
         self._run(self._collector.collect())
         if stored := self._collector.stored:
-            self.notes.append(f"Collected {counted(stored, 'reply', 'replies')} from batches.")
+            self.notes.append(f"Collected {count(stored, 'reply')} from batches.")
         return stored
 
     def choose(self, endpoints: Iterable[Endpoint]) -> None:
@@ -56,7 +56,7 @@ class BatchDesk:
         for name, keys in drafter.given_up.items():
             error = next((self._calls.failures[key] for key in keys if key in self._calls.failures), "none was given")
             self._problems.append(
-                f"{counted(len(keys), 'call')} to {name} failed in batches, and will not be put in another. "
+                f"{count(len(keys), 'call')} to {name} failed in batches, and will not be put in another. "
                 f"Run without --batch to try again live. The last error: {error}"
             )
         if budget.cap is not None:
@@ -70,8 +70,8 @@ class BatchDesk:
             names = ", ".join(dict.fromkeys(batch.endpoint.name for batch in outstanding))
             due = time.localtime(max(batch.sent for batch in outstanding) + _WINDOW_SECONDS)
             reasons.append(
-                f"Waiting for {counted(sum(batch.requests for batch in outstanding), 'call')} to {names} in "
-                f"{counted(len(outstanding), 'batch', 'batches')}. Come back at any time, and collect them "
+                f"Waiting for {count(sum(batch.requests for batch in outstanding), 'call')} to {names} in "
+                f"{count(len(outstanding), 'batch')}. Come back at any time, and collect them "
                 f"with run --batch: they are due by {time.strftime('%Y-%m-%d %H:%M %Z', due)}, and kept for 29 days."
             )
         return reasons
@@ -122,7 +122,7 @@ class BatchDesk:
                 self._batches.forget(batch)
             raise
         self._batches.mark_found(batch, remote.id)
-        self.notes.append(f"Sent batch {remote.id}: {counted(batch.requests, 'call')} to {batch.endpoint.name}.")
+        self.notes.append(f"Sent batch {remote.id}: {count(batch.requests, 'call')} to {batch.endpoint.name}.")
 
     def _stop(self, endpoint: Endpoint, why: str) -> None:
         self._stopped[queue_of(endpoint)] = f"Stopped sending batches to {endpoint.name}: {why}"
