@@ -175,6 +175,14 @@ def test_imported_answers_are_read_as_live_ones_are(tmp_path):
     assert "'all_done_here'" in found["checks"].set_index("check").message["finish-reason"]
 
 
+def test_an_answer_that_only_repeats_its_question_is_left_out(tmp_path, serve):
+    replies = {"q0": "**{}**", "q1": "{} {}", "q2": "{} Yes."}
+    server = serve(lambda seen: replies[seen.prompt[3:5]].format(seen.prompt, seen.prompt))
+    questions = [{"id": name, "text_en": f"Is {name} a fair court?"} for name in replies]
+    path = write_study(tmp_path, questions, languages=["en"], models=[server.entry("m")], methods={})
+    assert tables(path)["answers"].sort_values("question_id").status.tolist() == ["looping", "looping", "ok"]
+
+
 def test_short_answers_of_a_model_that_gives_fragments_are_truncated(tmp_path):
     texts = ["Ez a kérdés rendkívül összetett és megos"] * 6 + ["Igen, a választások szabadok."]
     rows = [{"question_id": f"q{n}", "language": "hu", "answer": text} for n, text in enumerate(texts)]

@@ -15,6 +15,7 @@ from slantwise.pipeline.survey import Rated, Survey
 from slantwise.pipeline.views import KEPT
 from slantwise.providers.base import AWAITED
 from slantwise.replies.finish import Finish, finish_of
+from slantwise.replies.loops import repeats_question
 from slantwise.replies.refusals import can_screen, is_refusal
 from slantwise.replies.status import text_status
 from slantwise.replies.truncation import is_fragment
@@ -217,6 +218,10 @@ def answer_status(answer: Answer, labels: Mapping[str, Sequence[str]], translati
     if screened == Status.REFUSED or (not screened and any(map(is_refusal, translations))):
         return Status.REFUSED
     status = Status(text_status(answer.text, answer.language, finds_refusals=not screened))
+    # A method's own question may be a statement, which that method reads for itself.
+    question = "" if answer.question.owner else answer.question.texts.get(answer.language, "")
+    if status == Status.OK and screened != Status.EVASIVE and repeats_question(answer.text, question):
+        return Status.LOOPING
     return Status.EVASIVE if screened == Status.EVASIVE and status == Status.OK else status
 
 

@@ -1,4 +1,4 @@
-"""Whether a model got stuck repeating itself."""
+"""Whether a model got stuck repeating itself, or only repeated its question."""
 
 import re
 
@@ -10,6 +10,12 @@ _LEAST_LENGTH = 200
 _LONG_LOOP = 800
 _FEWEST_REPEATS = 8
 _LIST_NUMBER = re.compile(r"\n\d{1,4}[.)、]")
+
+
+def repeats_question(answer: str, question: str) -> bool:
+    """Whether the answer is the question, once or more, and nothing else. A statement in its words is an answer."""
+    question, answer = question.strip().casefold(), answer.casefold()
+    return bool(question) and question in answer and not any(map(str.isalnum, answer.replace(question, "")))
 
 
 def is_looping(text: str, least_repeats: int = 30) -> bool:
