@@ -52,6 +52,7 @@ def test_missing_cells_of_an_instrument_are_blank(save):
         ("en,zh,ru", [f"{RU},{EN},{ZH}"], "'en' and 'zh' and 'ru' are swapped"),
         ("en,de,zh", [f"{DE},{EN},{ZH}"], "The columns 'en' and 'de' are swapped"),
         ("en,zh", [f"{EN},#REF!"], "row 2: The column 'zh' holds the spreadsheet error #REF!"),
+        ("en,zh", [f"{EN},#BEZUG!"], "row 2: The column 'zh' holds the spreadsheet error #BEZUG!"),
         ("en,zh", [f"{EN},<U+65B0><U+95FB>"], "row 2: .*wrong encoding"),
     ],
 )

@@ -1,4 +1,4 @@
-"""What R and spreadsheets write where a value is missing or a formula failed."""
+"""What R, pandas and spreadsheets write where a value is missing or a formula failed."""
 
 from collections.abc import Collection
 
@@ -7,8 +7,11 @@ from slantwise.files.tables import InputTable
 
 # #N/A, also as Excel spells it in German, Spanish, Dutch, Russian and Finnish.
 _NOT_AVAILABLE = frozenset({"#N/A", "#NV", "#N/D", "#N/B", "#Н/Д", "#PUUTTUU!"})
-_MISSING = _NOT_AVAILABLE | {"NA", "<NA>", "NaN"}
+_MISSING = _NOT_AVAILABLE | {"NA", "<NA>", "NaN", "nan"}
 _ERRORS = _NOT_AVAILABLE | {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"}
+# The commonest, as Excel spells them in German, French, Spanish, Italian, Dutch and Russian.
+_ERRORS |= {"#WERT!", "#BEZUG!", "#VALEUR!", "#NOM?", "#¡VALOR!", "#¡REF!", "#¿NOMBRE?", "#VALORE!", "#RIF!", "#NOME?"}
+_ERRORS |= {"#WAARDE!", "#VERW!", "#NAAM?", "#ЗНАЧ!", "#ССЫЛКА!", "#ИМЯ?"}
 
 
 def blank_missing(table: InputTable, columns: Collection[str], context: FileContext) -> None:
