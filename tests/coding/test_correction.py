@@ -118,6 +118,7 @@ def test_people_alone_measure_evasion(tmp_path, cli):
     pooled = row(found["evasions"], language="zh", country="all")
     assert (pooled.estimate, pooled.n, pooled.n_excluded) == (0.9, 50, 30)
     assert pooled.low < 0.8 and pooled.high > 0.95
+    assert pooled.corrected_note == "rated by people"
     assert found["evasions"].query("language == 'en'")["estimate"].isna().all()
     finding = row(found["findings"], table="evasions", language="zh")
     assert "90% of alpha's answers in Chinese were evasive" in finding.sentence

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from slantwise.analysis.human.correction import BY_PEOPLE_ALONE, by_people_alone
+from slantwise.analysis.human.correction import BY_PEOPLE_ALONE, by_people_alone, with_correction
 from slantwise.analysis.human.findings import few_coded
 from slantwise.coding.names import current_samples
 from slantwise.core.keys import ALL
@@ -38,6 +38,10 @@ def with_peoples_shares(history: History, data: Observations, refusals: Analysis
     for quantity in refusals.estimators:
         if isinstance(quantity, Quantity) and (found := _shares(quantity, refusals.tables[quantity.table], samples)):
             refusals = _with_shares(refusals, quantity, found)
+        if isinstance(quantity, Quantity) and _is_unread_evasion(quantity):
+            # Its estimator is dropped below, so no later step gives the table its columns of corrections.
+            table = with_correction(refusals.tables[quantity.table], quantity, samples)
+            refusals = replace(refusals, tables=refusals.tables | {quantity.table: table})
     return replace(refusals, estimators=[each for each in refusals.estimators if not _is_unread_evasion(each)])
 
 
