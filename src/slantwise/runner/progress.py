@@ -47,13 +47,14 @@ def show_progress(plan: Plan) -> Iterator[Callable[[Request, float], None]]:
         if now - shown < (_BAR_SECONDS if live else _LOG_SECONDS):
             return
         shown, count = now, done.total()
-        left = timedelta(seconds=round((now - started) / count * max(plan.calls - count, 0)))
+        total = max(plan.calls, count)  # A plan cannot foresee every call.
+        left = timedelta(seconds=round((now - started) / count * (total - count)))
         note = f"${spent:,.2f} spent, about {left} left"
         for stage, bar in stages.items():
             bars.update(bar, completed=done[stage], total=max(totals[stage], done[stage]))
-        bars.update(whole, completed=count, note=note)
+        bars.update(whole, completed=count, total=total, note=note)
         if not live:
-            console.print(f"{count:,} of {plan.calls:,} calls, {note}", highlight=False)
+            console.print(f"{count:,} of {total:,} calls, {note}", highlight=False)
 
     with bars:
         yield on_reply
