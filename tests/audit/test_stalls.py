@@ -84,7 +84,9 @@ def test_a_models_daily_quota_stops_that_model_alone(tmp_path, serve):
     assert (outcome.calls, outcome.reasons) == (40, ["Stopped calling a: HTTP 429: Quota"])
 
 
-@pytest.mark.parametrize("damage", ["text = CAST(x'ff00fe' AS TEXT)", "text = x'00'", "outcome = 'o'", "time = 'x'"])
+@pytest.mark.parametrize(
+    "damage", ["text = CAST(x'ff00fe' AS TEXT)", "text = x'00'", "outcome = 'o'", "time = 'x'", "cost = 'x'"]
+)
 def test_a_damaged_stored_reply_is_named_with_a_remedy_that_works(tmp_path, serve, cli, damage):
     server = serve(lambda _: "Yes.")
     buy(study := asking_study(tmp_path, [server.entry("m")]))
@@ -94,3 +96,10 @@ def test_a_damaged_stored_reply_is_named_with_a_remedy_that_works(tmp_path, serv
         assert "study.db: A stored reply of m is damaged" in said
     sql(study, re.search('"(DELETE.*)"', said)[1])
     assert (buy(study).finished, len(server.seen)) == (True, 5)
+
+
+@pytest.mark.parametrize("record", ["{", "{}"])
+def test_a_damaged_wave_is_named(tmp_path, serve, cli, record):
+    buy(study := asking_study(tmp_path, [serve(lambda _: "Yes.").entry("m")]))
+    sql(study, f"REPLACE INTO waves VALUES (1, '../study.yaml', '1', '{record}', 1)")
+    assert "The record of wave 1 is damaged" in cli("report", study, status=2)

@@ -102,10 +102,11 @@ def test_labels_are_guarded_like_replies(tmp_path, serve, cli):
         observe(tmp_path / "copy")
 
 
-def test_an_empty_file_is_refused_and_a_deleted_store_starts_afresh(killed, cli):
+@pytest.mark.parametrize("content", [b"", b"\n"])
+def test_an_empty_file_is_refused_and_a_deleted_store_starts_afresh(killed, cli, content):
     study = killed()
     store = study.parent / "results" / "study.db"
-    store.write_bytes(b"")
+    store.write_bytes(content)
     before = contents(store.parent)
     for command in ("plan", "run", "report"):
         assert "is an empty file" in cli(command, study, status=2)

@@ -122,7 +122,7 @@ class Calls:
             if "decode" not in str(error):
                 raise
             raise self._damaged(request) from None
-        if rows and (tuple(map(type, rows[0][:-1])) != _STORED_TYPES or rows[0][0] not in _OUTCOMES):
+        if rows and not _is_sound(rows[0]):
             raise self._damaged(request)
         return Stored._make(rows[0]) if rows else None
 
@@ -213,6 +213,10 @@ class Calls:
             return found[0]
         row = (identity, endpoint.stored_url, endpoint.model)
         return execute("INSERT INTO endpoints VALUES (NULL, ?, ?, ?)", row).lastrowid or 0
+
+
+def _is_sound(row: tuple[Any, ...]) -> bool:
+    return tuple(map(type, row[:-1])) == _STORED_TYPES and row[0] in _OUTCOMES and isinstance(row[-1], float | None)
 
 
 def damaged(connection: sqlite3.Connection, what: str, remedy: str) -> InputError:

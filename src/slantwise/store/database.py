@@ -126,7 +126,7 @@ def _create(path: Path) -> None:
 
 
 def _open_file(path: Path, stack: ExitStack, *, will_write: bool) -> Store:
-    if not path.stat().st_size:
+    if path.stat().st_size <= 1:  # SQLite takes a file of one byte for a new database too.
         remedy = "Restore it from a copy, or delete it to start afresh"
         raise InputError("The store is an empty file, as a failed copy leaves", remedy, file=path)
     require_log(path)

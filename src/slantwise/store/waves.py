@@ -4,9 +4,11 @@ import json
 import os
 import sqlite3
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from slantwise.store.calls import damaged
 from slantwise.store.database import transaction
 
 _UNRECORDED = ""
@@ -43,7 +45,10 @@ class WaveLog:
         execute, key = self._connection.execute, (self._owner, wave)
         (study,) = execute("SELECT study FROM waves WHERE study_file = ? AND wave = ?", key).fetchone()
         files = dict(execute("SELECT name, content FROM wave_files WHERE study_file = ? AND wave = ?", key))
-        return Snapshot(wave, json.loads(study), files)
+        with suppress(ValueError, TypeError):
+            if {"data", "spellings"} <= set(design := json.loads(study)):
+                return Snapshot(wave, design, files)
+        raise damaged(self._connection, f"The record of wave {wave}", "Restore the store from a copy")
 
     def save(self, snapshot: Snapshot) -> None:
         execute, wave = self._connection.execute, snapshot.wave
