@@ -65,10 +65,10 @@ def finish(server, step):
 
 @pytest.fixture
 def tables():
-    """All but the table of what was spent."""
+    """All but the tables of what was spent."""
 
     def read(study):
         slantwise.load(study).report()
-        return {name: text for name, text in comparable_tables(study).items() if name != "usage"}
+        return {name: text for name, text in comparable_tables(study).items() if name not in ("usage", "scorecard")}
 
     return read
