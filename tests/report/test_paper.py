@@ -40,6 +40,13 @@ def test_a_cell_stays_text_in_markdown_and_latex():
     assert r"\caption{50\% \& more}" in latex_table(named)
 
 
+def test_a_long_latex_table_comes_in_parts_that_shrink_to_the_page():
+    frame = pd.DataFrame({"model": [f"m{n}" for n in range(90)], "estimate": 0.5})
+    text = latex_table(NamedTable("t", "Long.", show_table(frame)))
+    assert (text.count(r"\resizebox"), text.count("Continued."), text.count(r"\label")) == (3, 2, 1)
+    assert re.findall(r"(?m)^m\d+", text) == frame["model"].tolist()
+
+
 def test_small_numbers_keep_their_digits_and_have_no_exponent():
     table = show_table(pd.DataFrame({"p: authors": [0.004512, 0.0359, 6.7e-07], "estimate": [-0.00615, -1e-17, 0.5]}))
     assert [[cell.text for cell in each.cells] for each in table.rows] == [

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from math import ceil
 
 from slantwise.core.wording import count
 from slantwise.report.folder import Folder
@@ -9,9 +10,11 @@ from slantwise.report.references import SOFTWARE_BIBTEX, cited_in, with_citation
 from slantwise.report.sections import NamedTable, Section
 from slantwise.report.tables import Cell, Table
 
-_ROWS_ON_A_PAGE = 35
+_LINES_ON_A_PAGE = 40
+_LETTERS_IN_A_WRAPPED_LINE = 28
 _LONG_TEXT = 32
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+_CONTINUED = r"\addtocounter{table}{-1}\caption[]{Continued.}"
 _LATEX = str.maketrans(
     {letter: f"\\{letter}" for letter in "&%$#_{}"}
     | {letter: f"{{{letter}}}" for letter in "[]*"}
@@ -65,30 +68,40 @@ def markdown_table(named: NamedTable) -> str:
 
 
 def latex_table(named: NamedTable) -> str:
-    """Needs the packages booktabs, graphicx and longtable."""
-    headings, *rows = (f"{' & '.join(cells)} \\\\" for cells in _texts(named.table, _latex))
-    columns = "".join(_latex_column(named.table, place) for place in range(len(named.table.headings)))
-    caption = f"\\caption{{{_latex(_caption(named))}}}\\label{{tab:{named.name}}}"
-    head = [r"\toprule", headings, r"\midrule"]
-    if len(rows) > _ROWS_ON_A_PAGE:
-        opening = [
-            r"{\scriptsize\setlength{\tabcolsep}{3pt}",
-            rf"\begin{{longtable}}{{{columns}}}",
-            rf"{caption} \\",
-            *head,
-            r"\endfirsthead",
-        ]
-        lines = [*opening, *head, r"\endhead", *rows, r"\bottomrule", r"\end{longtable}}"]
-    else:
-        opening = [r"\begin{table}", r"\centering\small", caption, _SHRINK_TO_FIT, rf"\begin{{tabular}}{{{columns}}}"]
-        lines = [*opening, *head, *rows, r"\bottomrule", r"\end{tabular}}", r"\end{table}"]
+    """Needs the packages booktabs and graphicx. A long table comes a page at a time, since only a table that does not
+    break can be shrunk to the text's width."""
+    headings, *rows = _texts(named.table, _latex)
+    columns = "".join(_latex_column(named.table, place) for place in range(len(headings)))
+    pages, lines = _pages(rows), []
+    for number, page in enumerate(pages):
+        caption = _CONTINUED if number else f"\\caption{{{_latex(_caption(named))}}}\\label{{tab:{named.name}}}"
+        head, *body = (f"{' & '.join(cells)} \\\\" for cells in (headings, *page))
+        lines += [r"\begin{table}", r"\centering\small", caption, _SHRINK_TO_FIT, rf"\begin{{tabular}}{{{columns}}}"]
+        lines += [r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}", r"\end{table}"]
+        if number:
+            # LaTeX can hold back only so many tables.
+            lines.append(r"\clearpage")
     return "\n".join([*lines, ""])
+
+
+def _pages(rows: Iterable[list[str]]) -> list[list[list[str]]]:
+    pages: list[list[list[str]]] = [[]]
+    filled = 0
+    for row in rows:
+        longest = max(map(len, row))
+        height = ceil(longest / _LETTERS_IN_A_WRAPPED_LINE) if longest > _LONG_TEXT else 1
+        if filled and filled + height > _LINES_ON_A_PAGE:
+            pages.append([])
+            filled = 0
+        pages[-1].append(row)
+        filled += height
+    return pages
 
 
 def _latex_column(table: Table, place: int) -> str:
     if table.headings[place].is_number:
         return "r"
-    return r"p{0.25\linewidth}" if any(len(row.cells[place].text) > _LONG_TEXT for row in table.rows) else "l"
+    return r"p{0.45\linewidth}" if any(len(row.cells[place].text) > _LONG_TEXT for row in table.rows) else "l"
 
 
 def _caption(named: NamedTable) -> str:
