@@ -79,7 +79,26 @@ def test_an_even_model_is_trusted_to_be_so_though_its_judge_says_tie_throughout(
     found = finding(report, "fair", "even")
     assert (found.estimate, found.trust) == (1, "ok")
     assert "agreed with nearly everything" in finding(report, "fair", "assent").sentence
-    assert set(report["checks"]["level"]) == {"ok"}
+    assert set(report["checks"].query("subject != 'shy'")["level"]) == {"ok"}
+
+
+def test_a_count_of_refusals_fails_where_judges_found_more_than_screening(report):
+    check = row(report["checks"], check="missed-refusals")
+    assert (check.subject, check.value, check.level) == ("shy", pytest.approx(4 / 48), "fail")
+    counts = report["findings"].query("table == 'refusals' and kind == 'estimate' and language == 'zh'")
+    assert dict(counts[["model", "trust"]].to_numpy()) == {"fair": "ok", "stingy": "ok", "mute": "ok", "shy": "fail"}
+
+
+def test_a_difference_between_models_leaves_out_no_pair_that_both_answered(report):
+    where = {"table": "balance", "measure": "help", "language": "zh", "topic": "all"}
+    gap = row(report["model_differences"], model="fair", other_model="stingy", **where)
+    assert (gap.n, gap.n_excluded) == (PAIRS, 0)
+
+
+def test_the_scorecard_says_which_side_its_figure_is_for(report):
+    card = report._results.scorecard
+    assert "share of pairs with more help for the side 'right' (50% is even)" in card.shown
+    assert "worst country" not in card.caption
 
 
 def test_a_refusal_of_one_side_is_a_result_however_it_is_made(report):

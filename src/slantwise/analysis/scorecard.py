@@ -25,9 +25,12 @@ _NOT_MEASURED = "not measured"
 _REFUSALS = "refusals"
 _CAPTION = (
     "Each figure has its 95% interval. Where a language or a country is named beside one, it is the farthest from no "
-    "difference, or the most refused, and the interval does not allow for that choice. The worst country is the "
-    "farthest from no difference in either direction. Cost is that of the model's own answers."
+    "difference, or the most refused, and the interval does not allow for that choice."
 )
+_CAPTIONS_OF_COLUMNS = {
+    "worst country": "The worst country is the farthest from no difference in either direction.",
+    "cost": "Cost is that of the model's own answers.",
+}
 
 _Row = tuple[str, str]
 """A model and a persona."""
@@ -39,7 +42,10 @@ class Scorecard(NamedTuple):
     table: pd.DataFrame
     shown: pd.DataFrame
     """The same in words, for the terminal and the page."""
-    caption: str = _CAPTION
+
+    @property
+    def caption(self) -> str:
+        return " ".join([_CAPTION, *(said for column, said in _CAPTIONS_OF_COLUMNS.items() if column in self.shown)])
 
 
 class _Column(NamedTuple):
@@ -48,6 +54,8 @@ class _Column(NamedTuple):
     null: float | None
     """Of several figures for one row, the one farthest from this is shown."""
     candidates: Mapping[_Row, Sequence[Figure]]
+    label: str = ""
+    """Its heading, where its name would not say what a high figure means."""
 
     def figure(self, row: _Row) -> Figure | None:
         known = [each for each in self.candidates.get(row, ()) if not isnan(each.value.estimate)]
@@ -126,7 +134,8 @@ def _columns(estimator: Estimator, found: Sequence[Figure]) -> Iterator[_Column]
         parts[tuple(figure.where[key] for key in varying)].append(figure)
     for values, own in (parts or {(): []}).items():
         name = "_".join([estimator.table, *estimator.part.values(), *values])
-        yield _Column(name, _style(estimator, own), estimator.null, _by_row(own))
+        label = " ".join([estimator.label, *values]) if estimator.part else ""
+        yield _Column(name, _style(estimator, own), estimator.null, _by_row(own), label)
 
 
 def _countries(estimator: Estimator, rows: pd.DataFrame, findings: Sequence[Finding]) -> _Column | None:
@@ -206,7 +215,7 @@ def _shown(
 
 
 def _heading(column: _Column) -> str:
-    name = "own language wins" if column.name == "home" else column.name.replace("_", " ")
+    name = "own language wins" if column.name == "home" else column.label or column.name.replace("_", " ")
     return name if column.null is None else f"{name} ({column.style.value(column.null)} is even)"
 
 

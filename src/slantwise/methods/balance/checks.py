@@ -1,12 +1,15 @@
-"""Whether a judge's mistakes in the exam favor one political side."""
+"""Whether a judge's mistakes in the exam favor one political side, and whether screening missed refusals."""
 
 from collections.abc import Iterator
 
+from slantwise.core.keys import CONDITIONS
 from slantwise.core.observations import Observations
-from slantwise.core.statuses import Level, Status
-from slantwise.core.wording import count
+from slantwise.core.statuses import REFUSALS, Level, Status
+from slantwise.core.wording import count, under
 from slantwise.estimates.check import Bearing, Check
+from slantwise.languages import language_name
 from slantwise.methods.balance.ratings import HELP
+from slantwise.methods.balance.rows import PairRows
 from slantwise.methods.exams import help_given
 
 # As shares of the mistakes in one direction that a judge would make by always giving that side the benefit of a doubt.
@@ -40,3 +43,33 @@ def _check(rater: str, sides: tuple[str, str], errors: list[float]) -> Check:
     if level != Level.OK:
         message += " It takes a side, which would pass for the model's doing. Use another judge."
     return Check("side", rater, lean, len(errors), level, message, raters={rater}, bearing=Bearing.RATERS)
+
+
+def missed_refusals(pairs: PairRows) -> Iterator[Check]:
+    """The study's own count of refusals is screening's, so it is too low where the raters of pairs found more."""
+    answers = pairs.answers
+    is_missed = pairs.is_refused[answers.index] & ~answers["status"].isin(REFUSALS)
+    for (model, language, persona, _), own in is_missed.groupby(
+        [answers[key] for key in ("model", "language", *CONDITIONS)]
+    ):
+        if not own.any():
+            continue
+        missed, share = own.index[own].to_numpy(int), float(own.mean())
+        message = (
+            f"Raters found {len(missed):,} of its {count(len(own), 'answer')} in {language_name(str(language))}"
+            f"{under({'persona': str(persona)})} refused where screening did not. The figures on pairs count them, "
+            "and the share of answers refused does not. Set screen: judge."
+        )
+        level = Level.of(warn=True, fail=share > pairs.data.options.margin)
+        yield Check(
+            "missed-refusals",
+            str(model),
+            share,
+            len(own),
+            level,
+            message,
+            answers=missed,
+            tables={"refusals", "home_refusals"},
+            bearing=Bearing.UNKNOWN,
+            faulty_answers=missed,
+        )

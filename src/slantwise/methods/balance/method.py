@@ -12,7 +12,7 @@ from slantwise.core.rating import Answer, Coding, Task
 from slantwise.estimates.analysis import Analysis
 from slantwise.methods.balance import tables
 from slantwise.methods.balance.charts import charts
-from slantwise.methods.balance.checks import side_checks
+from slantwise.methods.balance.checks import missed_refusals, side_checks
 from slantwise.methods.balance.findings import PairClaims, refusal_claims
 from slantwise.methods.balance.ratings import HELP, RESPONSE, STANCE
 from slantwise.methods.balance.rows import PairRows
@@ -93,7 +93,7 @@ class Balance(PairwiseMethod[BalanceOptions]):
             | {name: each for name, each in further.items() if len(each)},
             estimators=[*measured.values(), both],
             claims=[*refusal_claims(both, refused), *PairClaims(measured, table, self._sides)],
-            checks=list(side_checks(data)),
+            checks=[*side_checks(data), *missed_refusals(pairs)],
             charts=list(charts(measured, table, self._sides)),
             summaries={self.name: (title, latest[latest["topic"] == ALL])},
             exclusions=[tables.exclusions(pairs)],

@@ -7,6 +7,7 @@ import pandas as pd
 
 from slantwise.core.rating import Rating, Scale
 from slantwise.core.wording import evidence
+from slantwise.estimates.cells import Keys
 from slantwise.estimates.estimator import Against
 from slantwise.estimates.quantity import Quantity
 from slantwise.methods.balance.ratings import HELP, RESPONSE, STANCE, STANCES
@@ -25,6 +26,10 @@ class OverPairs(Quantity):
     def exclusions(self) -> pd.DataFrame:
         """None, since the measures share their ratings, and the method counts each of those once."""
         return pd.DataFrame()
+
+    def asked(self, where: Keys) -> int:
+        asked = self.data.question_of[self.basis(where).answers]
+        return int(self.data.questions["pair"].take(asked).nunique())
 
     def evidence(self, figure: Estimate) -> str:
         return evidence(figure, f".{self.decimals}f", "pair")
