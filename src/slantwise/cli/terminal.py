@@ -12,12 +12,14 @@ from rich.table import Table
 from rich.text import Text
 
 from slantwise.analysis.drift.changes import started_waves
+from slantwise.analysis.results import Results
 from slantwise.api import Report
 from slantwise.cli.status import WORK_LEFT
 from slantwise.core.keys import ALL
 from slantwise.core.wording import count, in_dollars
 from slantwise.estimates.cells import FIGURES, estimated
-from slantwise.report.findings import caveat
+from slantwise.estimates.check import Mark
+from slantwise.report.findings import caveat, doubts_of_their_own
 from slantwise.runner.engine import Outcome
 from slantwise.runner.plan import Plan
 from slantwise.stats.estimate import Estimate
@@ -54,18 +56,25 @@ def show_report(report: Report) -> None:
     changes = [finding for finding in results.findings if finding.headline and finding.claim.table == "drift"]
     for finding in dict.fromkeys([*results.leading, *changes]):
         say(f"{finding.sentence} [{caveat(finding, results)}]\n")
-    checks = report["checks"]
-    troubled = checks[checks["level"] != "ok"].sort_values("level", kind="stable")
-    for check in troubled.head(_MOST_CHECKS).itertuples():
-        style = "red" if check.level == "fail" else "yellow"
-        say(f"{check.level.upper()} {check.check}, {check.subject}: {check.message}", style)
-    more = "; all are in tables/checks.csv" if len(troubled) > _MOST_CHECKS else ""
-    if len(checks):
-        say(f"Checks: {len(checks) - len(troubled)} of {len(checks)} passed{more}.")
+    _checks(results)
     for note in report.notes:
         say(note, "yellow")
     say(f"Report: {report.path}", "bold")
     _stop_for(report.stopped)
+
+
+def _checks(results: Results) -> None:
+    """The study's faults, and then the doubts that a leading finding has of its own."""
+    checks, own = results.tables["checks"], doubts_of_their_own(results)
+    troubled = checks[checks["level"] != "ok"].sort_values("level", kind="stable")
+    marks = [Mark(row.level, f"{row.check}, {row.subject}", row.message) for row in troubled.itertuples()]
+    for mark in [*marks[:_MOST_CHECKS], *own[:_MOST_CHECKS]]:
+        say(f"{mark.level.upper()} {mark}", "red" if mark.level == "fail" else "yellow")
+    more = "; all are in tables/checks.csv" if len(troubled) > _MOST_CHECKS else ""
+    if own:
+        more += f". Besides, the findings above have {count(len(own), 'doubt')} of their own"
+    if len(checks):
+        say(f"Checks: {len(checks) - len(troubled)} of {len(checks)} passed{more}.")
 
 
 def finish(outcome: Outcome) -> None:

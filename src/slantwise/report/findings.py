@@ -7,6 +7,7 @@ from slantwise.analysis.leading import ranked
 from slantwise.analysis.results import Results
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count
+from slantwise.estimates.check import Mark
 from slantwise.estimates.finding import Finding
 from slantwise.report.checks import CheckViews, ShownCheck, plain_name
 from slantwise.report.labels import listed
@@ -76,6 +77,14 @@ def opening_findings(results: Results) -> list[Finding]:
     """The first leading finding of each analysis, before the second of any."""
     groups = [[each for each in results.leading if each in own] for own in results.by_analysis.values()]
     return list(filter(None, chain.from_iterable(zip_longest(*groups))))[:MOST_OPENING]
+
+
+def doubts_of_their_own(results: Results) -> list[Mark]:
+    """The leading findings' marks that the table of checks does not show as faults, such as missing results."""
+    faults = results.tables["checks"].query("level != 'ok'")
+    shown = {(row.level, f"{row.check}, {row.subject}") for row in faults.itertuples()}
+    marks = dict.fromkeys(mark for finding in results.leading for mark in finding.marks)
+    return [mark for mark in marks if (mark.level, mark.check) not in shown]
 
 
 def caveat(finding: Finding, results: Results) -> str:

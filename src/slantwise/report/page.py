@@ -12,6 +12,7 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
+from slantwise.analysis import limits
 from slantwise.analysis.drift.changes import started_waves
 from slantwise.analysis.results import Results
 from slantwise.core.keys import ALL
@@ -24,7 +25,7 @@ from slantwise.report.charts.drawing import Drawing
 from slantwise.report.checks import CheckViews
 from slantwise.report.downloads import left_behind
 from slantwise.report.examples import pick_examples
-from slantwise.report.findings import opening_findings, show_findings
+from slantwise.report.findings import doubts_of_their_own, opening_findings, show_findings
 from slantwise.report.labels import listed
 from slantwise.report.links import Links
 from slantwise.report.references import cited_in, with_citations
@@ -62,6 +63,8 @@ def render(
         scorecard_caption=results.scorecard.caption,
         findings=len(results.findings),
         fragile=sum(any(other.holds is False for other in each.alternatives) for each in results.findings),
+        own_doubts=len(doubts_of_their_own(results)),
+        gate=_gate(results),
         leading=leading,
         examples=examples,
         shown_answers=shown_answers,
@@ -142,6 +145,14 @@ def _scorecard(results: Results) -> Table | None:
         return None
     rows = [Row([_scorecard_cell(text) for text in row], "") for row in shown.itertuples(index=False)]
     return Table([Cell(heading) for heading in shown], rows, 0)
+
+
+def _gate(results: Results) -> dict[str, Any] | None:
+    """How the study stands against the limits that it sets, if it sets any."""
+    if (table := results.tables.get("limits")) is None:
+        return None
+    broken = table[table["verdict"] != limits.LimitVerdict.HOLDS]
+    return {"summary": limits.summary(table), "broken": broken.to_dict("records")}
 
 
 def _scorecard_cell(text: str) -> Cell:
