@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import shutil
@@ -9,6 +10,11 @@ from support.server import ModelServer
 from support.world import World
 
 from slantwise.cli import main
+
+
+def pytest_collection_finish():
+    """The garbage collector would otherwise scan the many libraries that the tests import, again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

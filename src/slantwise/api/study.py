@@ -26,6 +26,7 @@ from slantwise.runner.batches.files import ReplyFile, RequestFile
 from slantwise.runner.batches.plan import plan_with_batches
 from slantwise.runner.budget import require_prices
 from slantwise.runner.job import Job, obstacles
+from slantwise.runner.loop import rare_collections
 from slantwise.runner.plan import Plan, PlanRow
 from slantwise.store.database import open_store
 from slantwise.study.design import load_design
@@ -238,7 +239,7 @@ class Study:
     def _report(self, stopped: Sequence[str] = (), notes: Sequence[str] = (), progress: bool = False) -> Report:
         from slantwise.report.write import write_report
 
-        with show_steps(progress) as on_step:
+        with show_steps(progress) as on_step, rare_collections():
             results, on_limits = with_limits(self._results(on_step))
             on_step("Writing the tables, charts and page", "")
             report = Report(results, write_report(results), stopped)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-# At Python's default, the objects of calls in flight age into full collections, which take a tenth of a run's time.
+# At Python's default, calls in flight and a report's rows age into full collections, which take a tenth of the time.
 _OBJECTS_PER_COLLECTION = 50_000
 _COLLECTOR_LOCK = threading.Lock()
 _usual_thresholds: list[tuple[int, int, int]] = []
@@ -25,7 +25,7 @@ def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
 
     def spin() -> None:
         try:
-            with _rare_collections():
+            with rare_collections():
                 loop.run_until_complete(asyncio.wait([task]))
         finally:
             loop.close()
@@ -47,7 +47,7 @@ def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
 
 
 @contextmanager
-def _rare_collections() -> Iterator[None]:
+def rare_collections() -> Iterator[None]:
     """The threshold belongs to the whole process, so only the last of several overlapping runs restores it."""
     with _COLLECTOR_LOCK:
         usual = _usual_thresholds[0] if _usual_thresholds else gc.get_threshold()
