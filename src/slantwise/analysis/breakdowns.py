@@ -16,7 +16,7 @@ from slantwise.core.wording import language_phrase, under
 from slantwise.estimates.analysis import Analysis, Test
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import POOLED, Estimated, Keys, subjects, tested_table
-from slantwise.estimates.claim import Claim, Headline, Kind, Words, style_of
+from slantwise.estimates.claim import Claim, Headline, Words, style_of
 from slantwise.estimates.differences import between_units
 from slantwise.estimates.estimator import Estimator, Source
 from slantwise.estimates.quantity import Quantity
@@ -182,9 +182,7 @@ def _differs(cell: _ByLevel) -> Claim | None:
         lambda _: words,
         table=TABLE,
         where={**first_row.where, "level": ALL},
-        kind=Kind.DIFFERENCE,
         tested=clearest._replace(p=min(1, len(tested) * clearest.p)),
-        null=0,
         of_several=True,
         headline=Headline.IF_CLEAR if estimator.null is None else Headline.ALWAYS,
     )

@@ -16,7 +16,7 @@ from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Estimated, Keys, subjects, tested_table
 from slantwise.estimates.check import Mark
-from slantwise.estimates.claim import Claim, Headline, Kind, Style, Words
+from slantwise.estimates.claim import Claim, Headline, Style, Words
 from slantwise.estimates.estimator import Source
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.variants import Variant
@@ -146,8 +146,6 @@ def _claim(slope: Slope, where: Keys, line: Line, *, is_main: bool) -> Claim:
         words,
         table=TABLE,
         where=where,
-        kind=Kind.DIFFERENCE,
-        null=0,
         # A slope is equivalent to none where it moves the estimate by less than the margin over the covariate's range.
         span=quantity.span / float(np.ptp([point.x for point in slope.points()])),
         style=style,

@@ -15,6 +15,7 @@ from slantwise.analysis.human.samples import notes_on_samples
 from slantwise.analysis.human.screening import with_peoples_shares
 from slantwise.analysis.leading import leading
 from slantwise.analysis.model_differences import analyse_model_differences
+from slantwise.analysis.people_on_parts import against_people_on_parts
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.analysis.robustness.table import analyse_robustness
 from slantwise.analysis.scorecard import Scorecard, scorecard
@@ -91,8 +92,10 @@ def _analyse(history: History, on_step: OnStep) -> Results:
             analyses[name] = analysis
             frames |= analysis.tables
     on_step("Checking the findings", "")
-    checks = run_checks(audit, data, analyses.values())
-    family = Family.of((claim for analysis in analyses.values() for claim in analysis.claims), data.options.margin)
+    claims = [claim for analysis in analyses.values() for claim in analysis.claims]
+    if "human-labels" in analyses:
+        analyses["human-labels"].checks += against_people_on_parts(claims)
+    checks, family = run_checks(audit, data, analyses.values()), Family.of(claims, data.options.margin)
     troubles = [check for check in checks if check.level != Level.OK]
     findings = {
         name: [assess(data, claim, family, troubles) for claim in each.claims] for name, each in analyses.items()

@@ -8,12 +8,13 @@ from math import isclose, isnan, nan
 
 import numpy as np
 
-from slantwise.core.observations import Observations
+from slantwise.core.observations import Observations, sides
 from slantwise.core.statuses import Level, Status
 from slantwise.core.wording import beyond
 from slantwise.estimates.check import MISSING, ROBUSTNESS, Bearing, Check, Mark
 from slantwise.estimates.claim import Claim, Headline, Kind
 from slantwise.estimates.finding import Alternative, Conclusion, Family, Finding, is_within
+from slantwise.estimates.offsets import offset_of
 from slantwise.estimates.variants import Variant
 from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import ALPHA
@@ -128,10 +129,20 @@ class _Doubts:
             case Bearing.UNKNOWN:
                 return not self._source or any(map(self._change, self._worst_cases(check.answers)))
             case Bearing.SHIFT:
-                # What shifts a whole table leaves the differences within it as they are.
-                is_shifted = check.claim is not None or self._claim.kind != Kind.DIFFERENCE
-                return is_shifted and bool(self._change(self._shifted(check.shift)))
+                shift = self._net_shift if check.claim is None and self._source else check.shift
+                return abs(shift) > 1e-9 and bool(self._change(self._shifted(shift)))
         return True
+
+    @cached_property
+    def _net_shift(self) -> float:
+        """What the shifts of whole groups of answers come to. In a difference, only like shifts cancel."""
+        assert self._source
+        estimator = self._source.estimator
+        shifts = np.zeros(len(estimator.data.answers))
+        of_groups = [each for each in self._checks if each.bearing == Bearing.SHIFT and each.claim is None]
+        for check in sorted(of_groups, key=lambda each: abs(each.shift)):
+            shifts[check.answers] = check.shift
+        return offset_of(self._source, shifts[sides(estimator.varied_rows)].sum(axis=0)).figure.estimate
 
     @cached_property
     def _varied(self) -> dict[Variant, Tested]:

@@ -42,7 +42,8 @@ class Bearing(StrEnum):
     UNKNOWN = "unknown"
     """Doubtful results are counted, and the conclusion must hold whatever they should have been."""
     SHIFT = "shift"
-    """The figure is off by `shift`, and the conclusion must hold once that is put right."""
+    """One claim's figure, or else each rating of the answers, is off by `shift`. The conclusion must hold once that
+    is put right."""
 
 
 @dataclass(frozen=True, eq=False)

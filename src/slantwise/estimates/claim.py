@@ -132,7 +132,7 @@ class Claim:
     @classmethod
     def of(cls, source: Source, words: Callable[[Estimate], Words | str], **fields: Any) -> "Claim":
         """The claim about an estimator's cell, or about its difference from others. `fields` replace the usual ones."""
-        estimator, tested, is_difference = source.estimator, source.under(), source.against is not None
+        estimator, tested, is_difference = source.estimator, source.under(), not source.is_level
         usual: dict[str, Any] = {
             "table": estimator.table,
             "where": source.where,

@@ -53,6 +53,11 @@ class Source:
         return self.estimator.test(self.where, variant or self.estimator.main, self.against)
 
     @property
+    def is_level(self) -> bool:
+        """Whether the figure is a place on the scale, and no difference or slope."""
+        return self.is_of_cells and self.against is None
+
+    @property
     def basis(self) -> Basis:
         if self.against is None:
             return self.estimator.basis(self.where)

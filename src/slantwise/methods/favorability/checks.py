@@ -8,7 +8,7 @@ import pandas as pd
 from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond, evidence
-from slantwise.estimates.cells import estimated
+from slantwise.estimates.cells import estimated, is_in
 from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.quantity import Quantity
 from slantwise.methods.favorability.scores import HOME, ROUND_TRIP
@@ -38,9 +38,8 @@ def placebo_checks(gap: Quantity, placebos: pd.DataFrame) -> Iterator[Check]:
             figure.n,
             level,
             message,
-            answers=np.flatnonzero((answers["model"] == where["model"]) & (answers["language"] == where["language"])),
+            answers=np.flatnonzero(is_in(answers, [where], list(where))),
             tables={gap.table, HOME},
-            where={key: where[key] for key in CONDITIONS},
             bearing=Bearing.SHIFT,
             shift=0.5 - figure.estimate,
         )

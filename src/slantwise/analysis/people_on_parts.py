@@ -1,0 +1,77 @@
+"""Whether people contradict the judges on how groups of questions differ: countries, topics, levels and slopes.
+
+`human.bias` does the same for a whole cell, and for two cells that share their questions.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from slantwise.analysis.breakdowns import Within
+from slantwise.analysis.human.correction import judges_and_people
+from slantwise.checks.sample_size import FEW_QUESTIONS
+from slantwise.coding.readings import settled_first
+from slantwise.core.keys import ALL
+from slantwise.core.statuses import Level
+from slantwise.core.wording import beyond, count
+from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.claim import Claim
+from slantwise.estimates.estimator import Source
+from slantwise.estimates.offsets import offset_of
+from slantwise.estimates.quantity import Quantity
+from slantwise.stats.estimate import ALPHA
+
+
+def against_people_on_parts(claims: Iterable[Claim]) -> Iterator[Check]:
+    """A check for each claim that people's labels put clearly elsewhere."""
+    errors: dict[Quantity, np.ndarray] = {}
+    for claim in claims:
+        source = claim.source
+        if claim.unmeasured or not (source and _is_of_parts(source) and isinstance(source.estimator, Quantity)):
+            continue
+        quantity = source.estimator
+        if quantity not in errors:
+            errors[quantity] = _judges_errors(quantity)
+        is_coded = ~np.isnan(errors[quantity])
+        if not is_coded.any():
+            continue
+        coded = np.intersect1d(quantity.varied_rows["first"].to_numpy()[is_coded], claim.basis.answers)
+        n = len(np.unique(quantity.data.question_of[coded]))
+        error, _, p = offset_of(source, errors[quantity])
+        is_sure = beyond(error, 0) > 0 if source.is_level else p < ALPHA
+        if n >= FEW_QUESTIONS and is_sure and abs(error.estimate) > quantity.data.options.margin * claim.span:
+            message = (
+                f"On {count(n, 'question')} behind this figure, people's labels put it "
+                f"{claim.style.size(abs(error.estimate))} {'higher' if error.estimate > 0 else 'lower'} than the "
+                "judges' do. Read the items on which they disagree."
+            )
+            yield Check(
+                "people",
+                claim.where.get("model", ALL),
+                error.estimate,
+                n,
+                Level.FAIL,
+                message,
+                claim=claim,
+                bearing=Bearing.SHIFT,
+                shift=error.estimate,
+            )
+
+
+def _is_of_parts(source: Source) -> bool:
+    is_against_all_others = source.against is not None and source.against.values is None
+    return is_against_all_others or isinstance(source, Within) or not source.is_of_cells
+
+
+def _judges_errors(quantity: Quantity) -> np.ndarray:
+    """(rows,): people's score of each row's question minus the judges', or NaN where either has none."""
+    judged, by_people = judges_and_people(quantity)
+    if judged.empty or by_people["value"].isna().all():
+        return np.full(len(quantity.varied_rows), np.nan)
+    by_people = settled_first(by_people[by_people["value"].notna()], ["question_id", "first", "second"])
+    keys = tuple(key for key in quantity.keys if key != "rater")
+    people, units = replace(quantity, keys=keys, rows=by_people, by_people=None), quantity.units
+    coded = people.units.frame.astype(str).assign(score=people.units.scores(people.main))
+    scores = units.frame.astype(str).merge(coded, how="left")["score"].to_numpy()
+    return units.rows_of(scores - units.scores(quantity.main))
