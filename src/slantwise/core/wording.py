@@ -19,7 +19,7 @@ _HAS_PERSONAS = ContextVar("has_personas", default=False)
 
 
 def count(n: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith(("ry", "ly")) else f"{noun}s"
+    plural = f"{noun[:-1]}ies" if noun.endswith(("ry", "ly", "ty")) else f"{noun}s"
     return f"{n:,} {noun if n == 1 else plural}"
 
 
