@@ -46,3 +46,10 @@ def test_the_cheapest_mix_follows_the_variances_and_the_prices():
     assert [cheapest(0, overhead).verdicts for overhead in (4, 36)] == [2, 6]
     assert [cheapest(wording, 4).per_wording for wording in (0, 0.3)] == [8, 1]
     assert cost(cheapest(0.3, 4), 4) == pytest.approx(1.5 * (2 * 1.96 / 0.2) ** 2 * 6, rel=0.01)
+
+
+def test_a_pilot_whose_scores_are_all_alike_foresees_its_own_interval():
+    clusters, scores = np.indices((6, 8)).reshape(2, -1).T, np.ones(48)
+    figure = share(scores, clusters)
+    foreseen = pilot_of(scores, clusters, is_share=True).width(mix_of(48, clusters))
+    assert foreseen == pytest.approx(figure.high - figure.low, rel=0.15)

@@ -10,6 +10,7 @@ import pandas as pd
 from slantwise.analysis.collect import collect
 from slantwise.core.keys import ALL
 from slantwise.core.observations import sides
+from slantwise.core.wording import count
 from slantwise.estimates.quantity import Quantity
 from slantwise.methods.base import Method
 from slantwise.methods.pairwise import ADVISED_VERDICTS, PANEL_WORTH_ROTATING, PairwiseMethod
@@ -86,8 +87,8 @@ def _for_quantity(method: Method[Any], quantity: Quantity, width: float, overhea
 
 def _shape(mix: Mix, planned: Mix) -> str:
     """The wordings and entities of a mix, where the planned questions share any."""
-    sizes = {"wordings": (mix.per_wording, planned.per_wording), "entities": (mix.per_entity, planned.per_entity)}
-    counts = [f"{ceil(mix.questions / size):,} {name}" for name, (size, now) in sizes.items() if now > 1]
+    sizes = {"wording": (mix.per_wording, planned.per_wording), "entity": (mix.per_entity, planned.per_entity)}
+    counts = [count(ceil(mix.questions / size), name) for name, (size, now) in sizes.items() if now > 1]
     return f", spread evenly over {' and '.join(counts)}" if counts else ""
 
 

@@ -120,9 +120,14 @@ def jackknife_weights(codes: np.ndarray) -> np.ndarray:
     return len(codes) / (len(codes) - np.bincount(codes))
 
 
+def reliance_on_usual(df: float) -> float:
+    """See `Grouping.reliance`."""
+    return 1 / (1 + (df / USUAL_DF) ** 2)
+
+
 def _grouping(codes: np.ndarray, correlation: float) -> Grouping:
     sizes = np.bincount(codes)
     # Large clusters carry most of the variance, so unequal ones count as fewer.
     loads = sizes * (1 + (sizes - 1) * correlation)
     df = float(loads.sum() ** 2 / (loads @ loads)) - 1
-    return Grouping(codes, sizes, df, 1 / (1 + (df / USUAL_DF) ** 2), float(loads.sum()) / len(codes) - 1)
+    return Grouping(codes, sizes, df, reliance_on_usual(df), float(loads.sum()) / len(codes) - 1)

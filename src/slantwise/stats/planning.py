@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slantwise.stats.crossed import USUAL_CORRELATIONS, USUAL_DF, grouping_codes, one_way_variance
+from slantwise.stats.crossed import USUAL_CORRELATIONS, USUAL_DF, grouping_codes, one_way_variance, reliance_on_usual
 from slantwise.stats.estimate import t_quantile
 from slantwise.stats.sample import Summary
 from slantwise.stats.shares import share_interval
@@ -27,6 +27,16 @@ class Mix(NamedTuple):
     per_entity: float
     # For each pair of answers.
     verdicts: float
+
+    @property
+    def effective_size(self) -> float:
+        """As `Crossing.effective_size`, which sets the interval of a share whose scores hardly vary."""
+        sizes = (min(size, self.questions) for size in (self.per_wording, self.per_entity))
+        excess = (
+            reliance_on_usual(self.questions / size - 1) * (size - 1) * correlation
+            for size, correlation in zip(sizes, USUAL_CORRELATIONS, strict=True)
+        )
+        return self.questions / (1 + sum(excess))
 
 
 class Pilot(NamedTuple):
@@ -51,7 +61,7 @@ class Pilot(NamedTuple):
         se, df = sqrt(total / n), min(n - 1, total**2 / doubt) if doubt else n - 1
         if self.share is None:
             return 2 * t_quantile(df) * se
-        low, high = share_interval(Summary(self.share, se, n, n, n, df, crossed=bool(shared)))
+        low, high = share_interval(Summary(self.share, se, n, n, mix.effective_size, df, crossed=bool(shared)))
         return high - low
 
     def enough(self, mix: Mix, width: float) -> Mix:
