@@ -167,6 +167,7 @@ def test_refusals_are_tested_between_languages(tmp_path):
         ),
         ("35.5", "35.5%", "row 3: '35.5%' in the column 'freedom' is not a number"),
         ("35.5", '"35,500"', "could mark thousands or decimals"),
+        ("35.5\nCyprin,north,50", '"35,5"\nCyprin,north,13.100', "row 4: The point in '13.100'"),
         ("Dunia", "aland", "row 5: 'aland' has a second row"),
         ("country", "nation", "There is no column 'country'"),
     ],

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
+from itertools import product
 from pathlib import Path
 
 from slantwise.errors import InputError
@@ -18,6 +19,7 @@ Covariates = Mapping[str, Mapping[str, float]]
 
 MOST_COVARIATES = 50
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_MAYBE_POINT_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _NO_VALUE = frozenset({"", ".", "..", "-", "–", "—", "n/a", "N/A"})
 _MOST_NAMED = 10
 
@@ -35,7 +37,9 @@ def read_covariates(path: Path, questions: Iterable[Question], context: FileCont
     if len(numeric) > MOST_COVARIATES:
         cause = f"The table has {len(numeric):,} covariates, and the limit is {MOST_COVARIATES}"
         raise InputError(cause, "Keep those that the study is about", file=path)
-    return {column: _numbers(table, column, rows) for column in numeric}
+    covariates = {column: _numbers(table, column, rows) for column in numeric}
+    _refuse_mixed_marks(table, numeric, rows.values())
+    return covariates
 
 
 def _plain(name: str) -> str:
@@ -72,6 +76,16 @@ def _holds_numbers(table: InputTable, column: str) -> bool:
     """A column counts if most of its cells begin as a number does, so that a slip in one is told and not skipped."""
     cells = [row[column] for row in table.rows if row[column] not in _NO_VALUE]
     return 2 * sum(bool(re.match(r"[-+−$€£.,]*\d", cell)) for cell in cells) > len(cells)
+
+
+def _refuse_mixed_marks(table: InputTable, columns: Collection[str], rows: Iterable[int]) -> None:
+    """Where decimals take a comma, 13.100 is thirteen thousand."""
+    if not any("," in row[column] for row in table.rows for column in columns):
+        return
+    for index, column in product(rows, columns):
+        if _MAYBE_POINT_THOUSANDS.fullmatch(cell := table.rows[index][column]):
+            cause = f"The point in {quoted(cell)}, in the column '{column}', could mark thousands or decimals"
+            raise table.error(index, cause, "Write decimals with a point, and thousands with no mark")
 
 
 def _numbers(table: InputTable, column: str, rows: Mapping[str, int]) -> dict[str, float]:
