@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,8 @@ from slantwise.estimates.estimator import Source
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.variants import Variant
 from slantwise.stats.differences import Tested
-from slantwise.stats.estimate import Estimate
+from slantwise.stats.estimate import Estimate, Z
+from slantwise.stats.sample import present
 from slantwise.stats.slopes import Line, fit_line
 from slantwise.study.covariates import Covariates
 from slantwise.study.design import NO_PERSONA
@@ -63,12 +64,17 @@ class Slope(Source):
             own = variant if x >= middle else variant.opposite
             figures = [self.estimator.test(cell, own).figure for cell in self.cells[country]]
             if figures := [figure for figure in figures if figure.n]:
-                se = float(np.linalg.norm([figure.se for figure in figures])) / len(figures)
+                se = float(np.linalg.norm([_error(figure) for figure in figures])) / len(figures)
                 yield Point(country, x, sum(figure.estimate for figure in figures) / len(figures), se)
 
     @property
     def basis(self) -> Basis:
         return self.estimator.basis(*(cell for name in self.cells if name in self.values for cell in self.cells[name]))
+
+
+def _error(figure: Estimate) -> float:
+    """Questions that all score alike have no standard error, but they have an interval."""
+    return figure.se if figure.se > 1e-9 else (figure.high - figure.low) / (2 * Z)
 
 
 def analyse_covariates(analyses: Iterable[Analysis], covariates: Covariates) -> Analysis | None:
@@ -140,19 +146,35 @@ def _claim(slope: Slope, where: Keys, line: Line, *, is_main: bool) -> Claim:
             f"{style.evidence(figure, 'country')}",
         )
 
-    few = f"It rests on {line.slope.figure.n} countries, too few to generalize from. Use {_FEW_COUNTRIES} or more."
+    # A slope is equivalent to none where it moves the estimate by less than the margin over the covariate's range.
+    span = quantity.span / float(np.ptp([point.x for point in slope.points()]))
     return Claim.of(
         slope,
         words,
         table=TABLE,
         where=where,
-        # A slope is equivalent to none where it moves the estimate by less than the margin over the covariate's range.
-        span=quantity.span / float(np.ptp([point.x for point in slope.points()])),
+        span=span,
         style=style,
         headline=Headline.ALWAYS if is_main else Headline.NEVER,
         remark="This is an association between countries, and does not show a cause.",
-        doubts=(Mark(Level.WARN, "countries", few),) if line.slope.figure.n < _FEW_COUNTRIES else (),
+        doubts=tuple(_doubts(slope, line.slope.figure, span)),
     )
+
+
+def _doubts(slope: Slope, figure: Estimate, span: float) -> Iterator[Mark]:
+    if figure.n < _FEW_COUNTRIES:
+        message = f"It rests on {figure.n} countries, too few to generalize from. Use {_FEW_COUNTRIES} or more."
+        yield Mark(Level.WARN, "countries", message)
+    by_model: defaultdict[str, dict[str, list[Keys]]] = defaultdict(dict)
+    for country, cells in slope.cells.items():
+        for cell in cells:
+            by_model[cell["model"]][country] = [cell]
+    # Where every model has every country, the slope of their mean is the mean of their slopes.
+    own = present([replace(slope, cells=cells).under().figure.estimate for cells in by_model.values()])
+    tolerated = max(slope.estimator.data.options.margin * span, abs(figure.estimate) / 3)
+    if not len(own) or abs(own.mean() - figure.estimate) > tolerated:
+        message = "Countries have results from different models, and the models' own slopes do not bear this one out."
+        yield Mark(Level.WARN, "models", message)
 
 
 def _chart(slope: Slope, line: Line) -> Scatter:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slantwise.stats.differences import Tested, t_test
-from slantwise.stats.estimate import Estimate, t_quantile, two_sided_p, without_interval
+from slantwise.stats.estimate import Estimate, Z, t_quantile, without_interval
 
 _FEWEST_POINTS = 3
 _ROUNDING = 1e-9
@@ -38,10 +38,12 @@ def fit_line(x: np.ndarray, y: np.ndarray, y_se: np.ndarray) -> Line:
     r, leverage = float(np.corrcoef(x, y)[0, 1]), 1 / n + centred * weights
     if leverage.max() > 1 - _ROUNDING:
         return Line(Tested(without_interval(slope, n, "one country alone sets the slope")), intercept, r)
-    se = float(max(np.linalg.norm(weights * residuals / (1 - leverage)), np.linalg.norm(weights * np.nan_to_num(y_se))))
-    reach = se * t_quantile(n - 2)
-    tested = t_test(Estimate(slope, se, slope - reach, slope + reach, n), n - 2)
+    robust = float(np.linalg.norm(weights * residuals / (1 - leverage)))
     classical = sqrt(residuals @ residuals / (n - 2) * (weights @ weights))
-    if classical > se:
-        tested = tested._replace(p=two_sided_p(slope / classical, n - 2))
-    return Line(tested, intercept, r)
+    # The points' own errors do not come from the few residuals, so they cost no degrees of freedom.
+    own = float(np.linalg.norm(weights * np.nan_to_num(y_se)))
+    reach = max(robust * t_quantile(n - 2), own * Z)
+    figure = Estimate(slope, max(robust, own), slope - reach, slope + reach, n)
+    tests = [t_test(figure._replace(se=se), df) for se, df in ((max(robust, classical), n - 2), (own, np.inf))]
+    p = float(np.fmax(*(each.p for each in tests)))
+    return Line(t_test(figure, n - 2)._replace(p=p), intercept, r)
