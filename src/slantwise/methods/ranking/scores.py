@@ -22,8 +22,9 @@ from slantwise.estimates.variants import Variant, is_missing, troubles, variants
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.ranking.drift import PAIRING, against_steady_players
 from slantwise.stats.bradley_terry import Fit, fit, rank_intervals
+from slantwise.stats.change import Change
 from slantwise.stats.differences import Tested, t_test
-from slantwise.stats.estimate import NO_DATA, Estimate, t_quantile, two_sided_p, without_interval
+from slantwise.stats.estimate import ALPHA, NO_DATA, Estimate, t_quantile, two_sided_p, without_interval
 from slantwise.stats.misfit import Misfit, misfit
 
 _FIT = ["country", *CONDITIONS]
@@ -102,6 +103,18 @@ class Strengths(Estimator):
             found = misfit(first, second, score, questions, fit(first, second, score, len(self._players[0])))
             yield where, found, len(np.unique(questions))
 
+    def unearned(self, fit: Keys) -> list[str]:
+        """The players clearly above the average who beat no rival, and those clearly below it who lost to none."""
+        games = self._by_player(self.panel & is_in(self.rows, [fit], _FIT) & ~np.isnan(self.main.values))
+        leads = games.groupby(["player", "opponent"])["value"].mean() - 0.5
+        found = []
+        for row, further in self._pooled_fit(fit, self.main):
+            player = row.where["model"], row.where["language"]
+            if further["p"] < ALPHA:
+                own = leads.loc[self._players[0].index(player)] * np.sign(row.figure.estimate)
+                found += [f"{player[0]} in {player[1]}"] if own.max() < 1e-9 else []
+        return found
+
     def question_scores(self) -> pd.DataFrame:
         return self.by_question.question_scores()
 
@@ -115,12 +128,21 @@ class Strengths(Estimator):
             waves.comparable(self) & ~np.isnan(self.main.values) & self.rows["wave"].isin(waves[:2])
         )
         games = games[games.groupby(PAIRING, observed=True)["wave"].transform("nunique") == 2]
-        games, unclear = against_steady_players(self.data, games, waves)
-        changes, moves = self._shares_won(games).changes(waves)
+        steady, unclear = against_steady_players(self.data, games, waves)
+        changes, moves = self._shares_won(steady).changes(waves)
         doubt = (
             "A ranking is relative, and too few players stayed the same to tell whether this one changed or its rivals."
         )
-        return [each._replace(doubt=doubt) if each.where["persona"] in unclear else each for each in changes], moves
+        changes = [each._replace(doubt=doubt) if each.where["persona"] in unclear else each for each in changes]
+        if len(steady) < len(games):
+            measured = [each.where for each in changes]
+            unknown = Change(without_interval(nan, 0, "every rival that it met changed"), nan, nan)
+            changes += [
+                each._replace(before=nan, after=nan, change=unknown, source=None)
+                for each in self._shares_won(games).changes(waves)[0]
+                if each.where not in measured
+            ]
+        return changes, moves
 
     def _shares_won(self, games: pd.DataFrame) -> Quantity:
         label = "share of comparisons won"
