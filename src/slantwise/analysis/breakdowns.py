@@ -109,8 +109,9 @@ def analyse_breakdowns(analyses: Iterable[Analysis], columns: Sequence[str]) -> 
                     result.tests.append(_test(differs))
                 if differs and differs.where["wave"] == estimator.latest_wave:
                     result.claims.append(differs)
-                    if estimator.null is not None:
-                        result.claims += [_claim(source, row.where) for source, row in cell.values() if row.figure.n]
+                if estimator.null is not None and len(cell) > 1:
+                    latest = (each for each in cell.values() if each[1].where["wave"] == estimator.latest_wave)
+                    result.claims += [_claim(source, row.where) for source, row in latest if row.figure.n]
     if not rows:
         return None
     result.tables[TABLE] = table = tested_table(rows, ["table", "by", "level", "model", "language"])

@@ -9,6 +9,7 @@ from slantwise.core.wording import language_phrase, under
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.cells import POOLED, Estimated, Keys, TestedRow, subjects, tested_table
 from slantwise.estimates.claim import Claim, Headline, Words, style_of
+from slantwise.estimates.differences import NO_SHARED_RATER
 from slantwise.estimates.estimator import Against, Estimator, Source
 from slantwise.stats.estimate import Estimate
 from slantwise.study.design import NO_PERSONA
@@ -73,6 +74,7 @@ def _is_a_finding(source: Source) -> bool:
 
 def _claims(pairs: list[Source]) -> Iterator[Claim]:
     """Only the clearest pair of a cell can lead, so that many models do not crowd out the other findings."""
+    yield from (_claim(source, Headline.NEVER) for source in pairs if source.under().figure.note == NO_SHARED_RATER)
     pairs = [source for source in pairs if source.under().figure.n and not source.is_nil]
     clearest = min(pairs, key=lambda source: source.under().p if source.under().p < 1 else 1, default=None)
     for source in pairs:

@@ -29,10 +29,11 @@ def questions(data: Observations, claims: Iterable[Claim]) -> Iterator[Check]:
         enough = _FEW_WORDINGS if is_crossed else _FEW_TEMPLATES
         is_narrow = wordings < min(enough, len(asked))
         level = Level.of(warn=n < FEW_QUESTIONS or is_narrow, fail=n < _TOO_FEW_QUESTIONS)
-        which = (
-            f"{claim.table} ({', '.join(filter(None, [claim.where.get('language'), *subjects(claim.where).values()]))})"
-        )
-        basis = count(n, "question") + f" in {count(wordings, 'wording')}" * is_narrow
+        names = [
+            name for name in (claim.where.get("language"), *subjects(claim.where).values()) if name and name != ALL
+        ]
+        which = f"{claim.table} ({', '.join(names)})" if names else claim.table
+        basis = f"{count(n, 'question')} in {count(wordings, 'wording')}" if is_narrow else count(n, "question")
         message = f"Its thinnest estimate, {which}, rests on {basis}."
         if level != Level.OK:
             wanted = f"{FEW_QUESTIONS} or more" if n < FEW_QUESTIONS else f"{enough} or more wordings"

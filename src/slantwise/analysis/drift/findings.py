@@ -1,6 +1,7 @@
 """Drift in sentences and charts."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from math import nan
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from slantwise.core.keys import ALL
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count, under
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import Keys, subjects
+from slantwise.estimates.cells import POOLED, Keys, subjects
 from slantwise.estimates.check import Mark
 from slantwise.estimates.claim import Claim, Headline, Kind, Words, decimals
 from slantwise.estimates.estimator import Changed, Estimator
@@ -38,6 +39,17 @@ class TestedChange(NamedTuple):
     def share_of_range(self) -> float:
         return abs(self.changed.change.difference.estimate) / self.changed.span if self.changed.span else np.nan
 
+    @property
+    def n(self) -> int:
+        return self.changed.change.difference.n
+
+    def has_same_answers(self, before: str) -> bool:
+        """Whether every answer behind it has a text, and the same one in both waves."""
+        answers = self.estimator.data.answers.take(self.basis(before).answers)
+        texts = answers.groupby(["question_id", "model", "language", "repeat"], observed=True)["answer"]
+        in_both = texts.size() > 1
+        return bool((answers["answer"] != "").all() and in_both.any() and (texts.nunique()[in_both] == 1).all())
+
     def basis(self, before: str) -> Basis:
         return self.estimator.basis(self.changed.where, self.changed.where | {"wave": before})
 
@@ -52,19 +64,14 @@ def change_claims(changes: Sequence[TestedChange], before: str, after: str) -> I
     tested = [each for each in changes if not np.isnan(each.p_adjusted)]
     when = f"From wave {before} to wave {after}, "
     ordered = sorted(tested, key=lambda each: (not each.p_adjusted < ALPHA, -np.nan_to_num(each.share_of_range)))
-    for place, each in enumerate(ordered):
-        yield _change(each, when, before, Headline.IF_CLEAR if place < _MOST_HEADLINES else Headline.NEVER)
+    greatest = list(islice((each for each in ordered if not _repeats_a_part(each, tested)), _MOST_HEADLINES))
+    for each in ordered:
+        yield _change(each, when, before, Headline.IF_CLEAR if each in greatest else Headline.NEVER)
     for model in sorted({each.where["model"] for each in tested}):
-        yield _any_change([each for each in tested if each.where["model"] == model], when, before)
-    for table in dict.fromkeys(each.estimator.table for each in changes):
-        own = [each.changed.change.difference for each in changes if each.estimator.table == table]
-        if not any(figure.n for figure in own):
-            where, words = (
-                {"table": table, "wave_before": before, "wave": after},
-                f"{when}change in {table} was not measured: {own[0].note}.",
-            )
-            yield Claim(table="drift", kind=Kind.DRIFT, where=where, words=words, unmeasured=own[0].note)
-    if not tested:
+        yield _any_change([each for each in changes if each.where["model"] == model], when, before)
+    unmeasured = list(_unmeasured(changes, when, {"wave_before": before, "wave": after}))
+    yield from unmeasured
+    if not (tested or unmeasured):
         reason = "no model has results for enough of the same questions in both"
         yield Claim(
             table="drift",
@@ -73,6 +80,39 @@ def change_claims(changes: Sequence[TestedChange], before: str, after: str) -> I
             words=f"{when}nothing could be tested: {reason}.",
             unmeasured=reason,
         )
+
+
+def _repeats_a_part(whole: TestedChange, changes: Sequence[TestedChange]) -> bool:
+    """As the change over all countries does, where there is only one."""
+    unpooled = {key: value for key, value in whole.where.items() if not (key in POOLED and value == ALL)}
+    return any(each is not whole and each.n == whole.n and unpooled.items() <= each.where.items() for each in changes)
+
+
+def _unmeasured(changes: Sequence[TestedChange], when: str, waves: Keys) -> Iterator[Claim]:
+    """For each table in which nothing could be compared, or else for each such model of it."""
+    for table in dict.fromkeys(each.estimator.table for each in changes):
+        own = [each for each in changes if each.estimator.table == table]
+        measured = {each.where["model"] for each in own if each.n}
+        lacking = {each.where["model"] if measured else "": each for each in own if each.where["model"] not in measured}
+        for model, each in lacking.items():
+            reason = each.changed.change.difference.note
+            what = f"{model}'s change" if model else "change"
+            yield Claim(
+                table="drift",
+                kind=Kind.DRIFT,
+                where={"table": table, "model": model, **waves} if model else {"table": table, **waves},
+                words=f"{when}{what} in {table} was not measured: {reason}.",
+                unmeasured=reason,
+                headline=Headline.NEVER if model else Headline.ALWAYS,
+            )
+
+
+def _doubts(each: TestedChange, before: str) -> Iterator[Mark]:
+    if each.changed.doubt:
+        yield Mark(Level.WARN, "relative", each.changed.doubt)
+    if each.p_adjusted < ALPHA and each.has_same_answers(before):
+        message = "The answers are word for word the same in both waves, so it is the ratings that changed."
+        yield Mark(Level.FAIL, "same answers", message)
 
 
 def _change(each: TestedChange, when: str, before: str, headline: Headline) -> Claim:
@@ -94,17 +134,21 @@ def _change(each: TestedChange, when: str, before: str, headline: Headline) -> C
         basis=each.basis(before),
         source=changed.source,
         headline=headline,
-        doubts=(Mark(Level.WARN, "relative", changed.doubt),) if changed.doubt else (),
+        doubts=tuple(_doubts(each, before)),
     )
 
 
-def _any_change(own: Sequence[TestedChange], when: str, before: str) -> Claim:
+def _any_change(changes: Sequence[TestedChange], when: str, before: str) -> Claim:
     """Whether any of one model's estimates changed. Where one did, that change is the headline instead."""
+    own = [each for each in changes if not np.isnan(each.p_adjusted)]
     nearest = min(own, key=lambda each: each.changed.change.p)
     model, after = nearest.where["model"], nearest.where["wave"]
-    n, p = max(each.changed.change.difference.n for each in own), min(1, len(own) * nearest.changed.change.p)
+    n, p = max(each.n for each in own), min(1, len(own) * nearest.changed.change.p)
     cells = [{"model": model, "wave": wave} for wave in (before, after)]
     changed, estimates = f"{model} changed", count(len(own), "estimate")
+    tables = dict.fromkeys(each.estimator.table for each in own)
+    if any(each.estimator.table not in tables for each in changes):
+        estimates += f" of {' and '.join(tables)} alone"
     return Claim(
         table="drift",
         kind=Kind.DRIFT,
@@ -121,7 +165,7 @@ def _any_change(own: Sequence[TestedChange], when: str, before: str) -> Claim:
         basis=Basis.joined(estimator.basis(*cells) for estimator in {each.estimator for each in own}),
         of_several=True,
         headline=Headline.UNLESS_CLEAR,
-        doubts=(Mark(Level.WARN, "relative", nearest.changed.doubt),) if nearest.changed.doubt else (),
+        doubts=tuple(_doubts(nearest, before)),
     )
 
 

@@ -121,7 +121,8 @@ def countries_differ(
     ordered = sorted(countries, key=lambda row: row.figure.estimate)
     least, most = (f"{row.figure.estimate:.0%} {about(row.where['country'])}" for row in (ordered[0], ordered[-1]))
     differed = f"How often {subject} won differed by country"
-    words = Words("", differed, differed, (f"{subject} showed", "between countries"), f"from {least} to {most}")
+    opening = subject.replace(SEVERAL_MODELS, SEVERAL_MODELS.capitalize(), 1)
+    words = Words("", differed, differed, (f"{opening} showed", "between countries"), f"from {least} to {most}")
     assert clearest.source
     return replace(
         clearest,
