@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+import numpy as np
 import pandas as pd
 
 from slantwise.analysis.collect import collect
@@ -105,8 +106,12 @@ def compare_waves(
         cause = f"Nothing can be tested between waves {before} and {after}"
         raise InputError(cause, "They need a model of the same name, with results for the same 7 questions or more")
     is_past = changes["share_of_range"].round(12) > threshold
-    changes = changes.assign(drifted=is_past & (changes["p_adjusted"] < alpha))
+    is_clear = is_past & (changes["p_adjusted"] < alpha)
+    is_raters = [clear and each.has_same_answers(before) for clear, each in zip(is_clear, drift.tested, strict=True)]
+    changes = changes.assign(drifted=is_clear & ~np.array(is_raters))
     notes = [*losses, *(change.sentence for change in drift.versions)]
+    if any(is_raters):
+        notes.append(f"The ratings changed for {count(sum(is_raters), 'estimate')} whose answers did not: no drift.")
     if untested := int(changes["p_adjusted"].isna().sum()):
         notes.append(f"{untested:,} of {len(changes):,} estimates have too few questions in both waves to be tested.")
     sizes = [each.changed.change.difference.n for each in drift.tested if each.estimator.samples_questions]
