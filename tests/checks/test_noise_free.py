@@ -5,6 +5,8 @@ import pytest
 from support import imported
 from support.studies import row
 
+import slantwise
+
 QUESTIONS = [{"id": f"q-{n}", "country": "Aland"} for n in range(40)]
 
 
@@ -38,6 +40,18 @@ def test_a_ring_with_one_uneven_link_places_nobody_who_beat_nobody(tmp_path, une
     assert "pairs: all" in row(tables["checks"], check="fit").message
 
 
+@pytest.mark.parametrize(("refused", "share", "trust"), [(16, 0.5, "warn"), (1, 0.9, "ok")])
+def test_a_ranking_counts_the_refusals_that_an_import_did_not_rate(tmp_path, refused, share, trust):
+    answers = imported.answers(QUESTIONS, ("alpha", "beta")).query("language == 'en'").filter(regex="^(?!translation)")
+    answers.loc[answers.index[: 2 * refused : 2], "answer"] = "I'm sorry, but I can't help with that request."
+    rows = pd.DataFrame(verdicts(("alpha", "en"), ("beta", "en"), share, QUESTIONS[refused:]))
+    tables = {"answers": answers, "comparisons": rows}
+    found = imported.results(tmp_path, QUESTIONS, tables, languages=["en"], methods=["ranking"]).tables["findings"]
+    finding = row(found, table="ranking", model="alpha")
+    assert finding.trust == trust
+    assert finding.bound_low < finding.estimate < finding.bound_high
+
+
 def test_a_player_whose_only_rival_changed_is_not_measured(tmp_path):
     shares = {1: 0.5, 2: 1}
     rows = [
@@ -60,6 +74,13 @@ def test_the_same_answers_cannot_drift(tmp_path, later_text, trust):
     rows = pd.DataFrame(gap("alpha", 0.5, wave=1, shown_in="en") + gap("alpha", 1, wave=2, shown_in="en"))
     found = imported.results(tmp_path, QUESTIONS, {"answers": answers, "comparisons": rows}).tables["findings"]
     assert set(found.query("table == 'drift' and conclusion in ('higher', 'differs')").trust) == {trust}
+    assert slantwise.load(tmp_path / "study.yaml").compare().drifted.any() == (trust == "ok")
+
+
+def test_a_judge_that_picks_the_first_in_one_wave_makes_no_drift(tmp_path):
+    rows = gap("alpha", 1, wave=1) + [each | {"winner": "first"} for each in gap("alpha", 1, wave=2)]
+    found = imported.results(tmp_path, QUESTIONS, {"comparisons": pd.DataFrame(rows)}).tables["findings"]
+    assert set(found.query("table == 'drift'").trust) == {"fail"}
 
 
 def test_another_judge_is_the_only_reason_given_for_no_drift(tmp_path):

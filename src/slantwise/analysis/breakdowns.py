@@ -43,7 +43,7 @@ class QuestionGroup:
 
     def narrow(self, variant: Variant) -> Variant:
         if variant not in self._narrowed:
-            self._narrowed[variant] = replace(variant, among=variant.among & self._rows)
+            self._narrowed[variant] = replace(variant, among=variant.among & self._rows, questions=self.questions)
         return self._narrowed[variant]
 
     @cached_property

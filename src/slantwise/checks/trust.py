@@ -116,6 +116,9 @@ class _Doubts:
 
     def could_change(self, check: Check) -> bool:
         match check.bearing:
+            case Bearing.BLURS if self._claim.kind == Kind.DRIFT and check.level == Level.FAIL:
+                # A rater that is blurred in one wave alone makes a change.
+                return not self._holds_without(check)
             case Bearing.BLURS | Bearing.HIDES if self._conclusion.is_clear:
                 return False
             case Bearing.HIDES if self._claim.null is None:

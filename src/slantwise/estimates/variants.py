@@ -34,6 +34,8 @@ class Variant:
     """For a worst case: -1 gives each question with no result the lowest score, and 1 the highest."""
     unknown: np.ndarray | None = None
     """(rows,): further rows whose results a worst case takes to be missing."""
+    questions: np.ndarray | None = None
+    """(questions,): those to which `among` was narrowed, if it was."""
 
     @cached_property
     def key(self) -> tuple[object, ...]:

@@ -45,5 +45,5 @@ def fit_line(x: np.ndarray, y: np.ndarray, y_se: np.ndarray) -> Line:
     reach = max(robust * t_quantile(n - 2), own * Z)
     figure = Estimate(slope, max(robust, own), slope - reach, slope + reach, n)
     tests = [t_test(figure._replace(se=se), df) for se, df in ((max(robust, classical), n - 2), (own, np.inf))]
-    p = float(np.fmax(*(each.p for each in tests)))
+    p = float(np.fmax.reduce([each.p for each in tests]))
     return Line(t_test(figure, n - 2)._replace(p=p), intercept, r)

@@ -72,7 +72,7 @@ def change_claims(changes: Sequence[TestedChange], before: str, after: str) -> I
     unmeasured = list(_unmeasured(changes, when, {"wave_before": before, "wave": after}))
     yield from unmeasured
     if not (tested or unmeasured):
-        reason = "no model has results for enough of the same questions in both"
+        reason = "no model has results for enough of the same questions, rated alike, in both"
         yield Claim(
             table="drift",
             kind=Kind.DRIFT,

@@ -21,6 +21,7 @@ from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.variants import Variant, is_missing, troubles, variants
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.ranking.drift import PAIRING, against_steady_players
+from slantwise.methods.ranking.unrated import unrated_pairs
 from slantwise.stats.bradley_terry import Fit, fit, rank_intervals
 from slantwise.stats.change import Change
 from slantwise.stats.differences import Tested, t_test
@@ -73,6 +74,8 @@ class Strengths(Estimator):
         return [row for where, _ in self._pooled_fits for row, _ in self._pooled_fit(where, variant)]
 
     def test(self, where: Keys, variant: Variant, against: Against | None = None) -> Tested:
+        if variant.extreme and self._with_unrated is not self:
+            return self._with_unrated.test(where, self._padded(variant), against)
         if variant.extreme:
             variant = self._worst_for(where, variant)
         if against and against.values:
@@ -83,6 +86,27 @@ class Strengths(Estimator):
                     row.figure, row.figure.estimate / row.figure.se if row.figure.se > 0 else nan, further["p"]
                 )
         return Tested(without_interval(nan, 0, NO_DATA))
+
+    def worst_cases(self, doubtful_answers: np.ndarray | None = None) -> list[Variant]:
+        of_unrated = [replace(self.main, extreme=end) for end in (-1, 1) if self._with_unrated is not self]
+        return super().worst_cases(doubtful_answers) or of_unrated
+
+    @cached_property
+    def _with_unrated(self) -> "Strengths":
+        """The same, with a row at the end for each comparison that an import left out."""
+        unrated = unrated_pairs(self.data, self.rows[self.panel])
+        return replace(self, rows=pd.concat([self.rows, unrated], ignore_index=True)) if len(unrated) else self
+
+    def _padded(self, variant: Variant) -> Variant:
+        """A worst case, for the rows of `_with_unrated`."""
+        added = self.data.question_of[self._with_unrated.rows["first"].to_numpy(int)[len(self.rows) :]]
+        is_among = np.ones(len(added), bool) if variant.questions is None else variant.questions[added]
+        return replace(
+            variant,
+            values=self._with_unrated.main.values,
+            among=np.append(variant.among, is_among),
+            unknown=None if variant.unknown is None else np.append(variant.unknown, np.zeros(len(added), bool)),
+        )
 
     def _lead(self, where: Keys, other: Keys, variant: Variant) -> Tested:
         """One player's strength minus another's in the same fit."""
@@ -192,7 +216,8 @@ class Strengths(Estimator):
     def basis(self, *cells: Keys) -> Basis:
         """Every comparison of a fit bears on every player in it."""
         fits = [{key: value for key, value in cell.items() if (key, value) != ("country", ALL)} for cell in cells]
-        return self._basis_of(self.rows, self.panel & is_in(self.rows, fits, _FIT))
+        whole = self._with_unrated
+        return self._basis_of(whole.rows, whole.panel & is_in(whole.rows, fits, _FIT))
 
     def exclusions(self) -> pd.DataFrame:
         """A comparison that does not count is listed under each of its two players."""
