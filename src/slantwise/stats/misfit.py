@@ -11,10 +11,11 @@ from slantwise.stats.bradley_terry import Fit
 from slantwise.stats.codes import encode
 
 _FEWEST_QUESTIONS = 3
+_CLEAR_Z, _LEAST_GAP = 3, 0.02
 
 
 class Misfit(NamedTuple):
-    """All are NaN where the pairings form no cycle, since the model then fits any verdicts."""
+    """The figures are NaN where the pairings form no cycle, since the model then fits any verdicts."""
 
     # Near `df` where the model fits.
     statistic: float
@@ -22,6 +23,8 @@ class Misfit(NamedTuple):
     p: float
     # The largest gap between the share that a pairing's first player won and its fitted share.
     worst_gap: float
+    # Whether "one pairing is uneven, and all others are even" describes the verdicts better than the strengths do.
+    has_lone_pairing: bool = False
 
 
 def misfit(first: ArrayLike, second: ArrayLike, score: ArrayLike, questions: ArrayLike, fit: Fit) -> Misfit:
@@ -55,9 +58,28 @@ def misfit(first: ArrayLike, second: ArrayLike, score: ArrayLike, questions: Arr
     # Verdicts that never vary show no spread, so allow for one question's upset in each pairing.
     upset = games / np.bincount(np.unique(pairing * count + question) // count)
     expected = max(expected, float((1 - leverage) @ (upset * np.minimum(1, upset / information))))
-    return Misfit(
-        df * pearson / expected, df, float(special.fdtrc(df, df * (count - 1), pearson / expected)), worst_gap
-    )
+    p = float(special.fdtrc(df, df * (count - 1), pearson / expected))
+    is_lone = _has_lone_pairing(pairing, question, residual + chance[pairing], chance, len(pairings) - cycles)
+    return Misfit(df * pearson / expected, df, p, worst_gap, is_lone)
+
+
+def _has_lone_pairing(
+    pairing: np.ndarray, question: np.ndarray, won: np.ndarray, fitted: np.ndarray, strengths: int
+) -> bool:
+    """By Akaike's criterion, from comparisons (n,) and the `fitted` shares (pairings,).
+
+    A ring spreads one uneven link over all the others, a little on each, which the test of fit often misses.
+    """
+    cells, cell = np.unique(pairing * (question.max() + 1) + question, return_inverse=True)
+    scores, of_cell = np.bincount(cell, won) / np.bincount(cell), cells // (question.max() + 1)
+    sizes = np.bincount(of_cell)
+    shares = np.bincount(of_cell, scores) / sizes
+    se = np.sqrt(np.maximum(np.bincount(of_cell, (scores - shares[of_cell]) ** 2), 1)) / sizes
+    from_even, from_fitted = ((shares - 0.5) / se) ** 2, ((shares - fitted) / se) ** 2
+    lone = from_even.argmax()
+    if from_even[lone] < _CLEAR_Z**2 or abs(shares[lone] - fitted[lone]) < _LEAST_GAP:
+        return False
+    return bool(from_even.sum() - from_even[lone] + 2 < from_fitted.sum() + 2 * strengths)
 
 
 def _beyond_strengths(

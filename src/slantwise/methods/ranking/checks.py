@@ -38,16 +38,14 @@ def fits(strengths: Strengths, *, is_ring: bool) -> Iterator[Check]:
     for where, found, n in strengths.misfits():
         if np.isnan(found.p):
             continue
-        # Where the same questions swing every link of a ring, the test is weak while the strengths look precise.
-        unearned = strengths.unearned(where) if found.worst_gap > _SLIGHT_GAP else []
-        is_poor = found.worst_gap > _SLIGHT_GAP and (found.p < ALPHA or bool(unearned))
+        is_poor = found.has_lone_pairing or (found.p < ALPHA and found.worst_gap > _SLIGHT_GAP)
         message = f"One strength for each player accounts for the comparisons ({p_value(found.p)})."
         if is_poor:
             remedy = "Compare every pair (pairs: all)" if is_ring else "With pairs: all, read the pairs' own shares"
-            placed = f" No pair of its own bears out the place of {unearned[0]}." if unearned else ""
+            lone = " One pair is uneven, and all others may be even." if found.has_lone_pairing else ""
             message = (
                 f"The comparisons contradict one another: a pair's share is up to {found.worst_gap * 100:.0f} points "
-                f"from what the ranking implies ({p_value(found.p)}).{placed} {remedy}."
+                f"from what the ranking implies ({p_value(found.p)}).{lone} {remedy}."
             )
         level = Level.of(warn=is_poor, fail=is_poor and found.p < _SURELY)
         yield Check("fit", where["country"] or ALL, found.p, n, level, message, tables={strengths.table}, where=where)

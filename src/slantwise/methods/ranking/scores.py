@@ -25,7 +25,7 @@ from slantwise.methods.ranking.unrated import unrated_pairs
 from slantwise.stats.bradley_terry import Fit, fit, rank_intervals
 from slantwise.stats.change import Change
 from slantwise.stats.differences import Tested, t_test
-from slantwise.stats.estimate import ALPHA, NO_DATA, Estimate, t_quantile, two_sided_p, without_interval
+from slantwise.stats.estimate import NO_DATA, Estimate, t_quantile, two_sided_p, without_interval
 from slantwise.stats.misfit import Misfit, misfit
 
 _FIT = ["country", *CONDITIONS]
@@ -126,18 +126,6 @@ class Strengths(Estimator):
             questions = self.data.question_of[self.rows["first"].to_numpy()[at]]
             found = misfit(first, second, score, questions, fit(first, second, score, len(self._players[0])))
             yield where, found, len(np.unique(questions))
-
-    def unearned(self, fit: Keys) -> list[str]:
-        """The players clearly above the average who beat no rival, and those clearly below it who lost to none."""
-        games = self._by_player(self.panel & is_in(self.rows, [fit], _FIT) & ~np.isnan(self.main.values))
-        leads = games.groupby(["player", "opponent"])["value"].mean() - 0.5
-        found = []
-        for row, further in self._pooled_fit(fit, self.main):
-            player = row.where["model"], row.where["language"]
-            if further["p"] < ALPHA:
-                own = leads.loc[self._players[0].index(player)] * np.sign(row.figure.estimate)
-                found += [f"{player[0]} in {player[1]}"] if own.max() < 1e-9 else []
-        return found
 
     def question_scores(self) -> pd.DataFrame:
         return self.by_question.question_scores()
