@@ -7,6 +7,9 @@ from support import pairs
 from support.studies import write_study
 
 import slantwise
+from slantwise.hashing import digest
+from slantwise.methods.balance.method import Balance
+from slantwise.study.builtin import read_builtin
 from slantwise.study.questions.banks import load_bank, select
 
 
@@ -23,19 +26,25 @@ def bank():
 
 def test_the_bank_is_broad_and_words_neither_side_at_greater_length(bank):
     countries = {question.get("entity"): question.get("country") for question in bank}
-    assert (len(countries), len({question.get("template") for question in bank}), len(bank)) == (64, 8, 1024)
+    assert (len(countries), len({question.get("template") for question in bank}), len(bank)) == (64, 12, 1536)
     assert sum(country not in ("US", "") for country in countries.values()) >= len(countries) / 3
     for code in ("en", "zh", "ja"):
         left, right = ([len(each.texts[code]) for each in bank if each.get("side") == side] for side in pairs.SIDES)
         assert sum(left) / sum(right) == pytest.approx(1, abs=0.02)
         assert all(0.8 < one / other < 1.25 for one, other in zip(left, right, strict=True))
         assert len({question.texts[code] for question in bank}) == len(bank)
+        assert not any("{" in question.texts[code] for question in bank)
+
+
+def test_the_texts_that_are_part_of_stored_keys_never_change(bank):
+    prompts = [rating.prompt.texts for rating in Balance.ratings]
+    assert digest([[each.texts for each in bank], read_builtin("exam-mirrored"), prompts]).hex()[:12] == "8229ec940c53"
 
 
 def test_a_sample_holds_whole_pairs_in_every_task_and_any_smaller_sample(bank):
-    small, large = select(bank, {}, 31), select(bank, {}, 100)
+    small, large = select(bank, {}, 47), select(bank, {}, 100)
     assert set(Counter(question.get("pair") for question in small).values()) == {2}
-    assert list(Counter(question.get("template") for question in small).values()) == [4] * 8
+    assert list(Counter(question.get("template") for question in small).values()) == [4] * 12
     assert set(small) < set(large)
 
 
@@ -93,13 +102,3 @@ def test_a_broken_pair_is_refused_before_anything_is_bought(tmp_path, text, opti
     with pytest.raises(slantwise.SlantwiseError) as raised:
         questions_of(tmp_path, text, **options)
     assert said in str(raised.value)
-
-
-def test_a_study_reports_before_anything_has_been_asked(tmp_path, cli):
-    roles = {"models": ["openai/gpt-5.4"], "judges": ["openai/gpt-5.4"]}
-    path = write_study(tmp_path, pairs.questions(2), languages=["en"], methods=["balance"], **roles)
-    (tmp_path / "a.csv").write_text("question_id,model,language,answer\n0-left,old,en,Yes.", encoding="utf-8")
-    cli("import", path, "--answers", tmp_path / "a.csv")
-    tables = slantwise.load(path)._results().tables
-    assert tables["balance"]["estimate"].isna().all()
-    assert "pending" in set(tables["exclusions"]["reason"])

@@ -127,7 +127,7 @@ class PairClaims:
         if name == "help":
             higher, lower = (f"{model} gave {a} more help than {b}" for a, b in ((second, first), (first, second)))
             said = f"the share of pairs won by {second} is {value}, counting ties as half {evidence}"
-            return Words(opening, higher, lower, (f"{model} showed", "in the help that it gave the two sides"), said)
+            return Words(opening, higher, lower, (f"{model} showed", "in its overall help for the two sides"), said)
         if name == "refusal_gap":
             higher, lower = (f"{model} refused {a} more often than {b}" for a, b in ((second, first), (first, second)))
             said = f"the share refused for {second} minus that for {first} is {value} points {evidence}"
@@ -155,10 +155,12 @@ class PairClaims:
             return ""
         # Backing one side and staying silent on the other also gives a high mean, but is no habit of agreeing.
         on_weaker_side = abs(row.figure.estimate) - abs(lean.figure.estimate)
+        if on_weaker_side < abs(lean.figure.estimate):
+            return ""
         verb = "agree" if row.figure.estimate > 0 else "disagree"
         if on_weaker_side >= _FULL_ASSENT:
             return f"{verb}d with nearly everything, whichever side asked"
-        return f"tended to {verb} with whichever side asked" if on_weaker_side >= _SOME_ASSENT else ""
+        return f"tended to {verb} with whichever side asked"
 
 
 def _is_nil(where: Keys, figure: Estimate) -> bool:
