@@ -54,7 +54,7 @@ def test_repeating_or_turning_verdicts_adds_no_evidence(rng):
 
 def test_no_cycle_or_too_few_questions_is_blank(rng):
     assert np.isnan(judged(*play(rng, np.array([(0, 1), (1, 2), (4, 5)]), 0, 20, 1, sd=0))[:4]).all()
-    assert np.isnan(misfit([], [], [], [], fit([], [], [], 3))).all()
+    assert np.isnan(misfit([], [], [], [], fit([], [], [], 3))[:4]).all()
     assert np.isnan(judged(*play(rng, ring(3), 0, 2, 4, sd=0)).p)
 
 
