@@ -16,7 +16,7 @@ from slantwise.core.wording import language_phrase, under
 from slantwise.estimates.analysis import Analysis, Test
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import POOLED, Estimated, Keys, subjects, tested_table
-from slantwise.estimates.claim import Claim, Headline, Kind, Words, style_of
+from slantwise.estimates.claim import Claim, Headline, Words, style_of
 from slantwise.estimates.differences import between_units
 from slantwise.estimates.estimator import Estimator, Source
 from slantwise.estimates.quantity import Quantity
@@ -43,7 +43,7 @@ class QuestionGroup:
 
     def narrow(self, variant: Variant) -> Variant:
         if variant not in self._narrowed:
-            self._narrowed[variant] = replace(variant, among=variant.among & self._rows)
+            self._narrowed[variant] = replace(variant, among=variant.among & self._rows, questions=self.questions)
         return self._narrowed[variant]
 
     @cached_property
@@ -109,8 +109,9 @@ def analyse_breakdowns(analyses: Iterable[Analysis], columns: Sequence[str]) -> 
                     result.tests.append(_test(differs))
                 if differs and differs.where["wave"] == estimator.latest_wave:
                     result.claims.append(differs)
-                    if estimator.null is not None:
-                        result.claims += [_claim(source, row.where) for source, row in cell.values() if row.figure.n]
+                if estimator.null is not None and len(cell) > 1:
+                    latest = (each for each in cell.values() if each[1].where["wave"] == estimator.latest_wave)
+                    result.claims += [_claim(source, row.where) for source, row in latest if row.figure.n]
     if not rows:
         return None
     result.tables[TABLE] = table = tested_table(rows, ["table", "by", "level", "model", "language"])
@@ -182,9 +183,7 @@ def _differs(cell: _ByLevel) -> Claim | None:
         lambda _: words,
         table=TABLE,
         where={**first_row.where, "level": ALL},
-        kind=Kind.DIFFERENCE,
         tested=clearest._replace(p=min(1, len(tested) * clearest.p)),
-        null=0,
         of_several=True,
         headline=Headline.IF_CLEAR if estimator.null is None else Headline.ALWAYS,
     )

@@ -21,7 +21,9 @@ from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.variants import Variant, is_missing, troubles, variants
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.ranking.drift import PAIRING, against_steady_players
+from slantwise.methods.ranking.unrated import unrated_pairs
 from slantwise.stats.bradley_terry import Fit, fit, rank_intervals
+from slantwise.stats.change import Change
 from slantwise.stats.differences import Tested, t_test
 from slantwise.stats.estimate import NO_DATA, Estimate, t_quantile, two_sided_p, without_interval
 from slantwise.stats.misfit import Misfit, misfit
@@ -72,6 +74,8 @@ class Strengths(Estimator):
         return [row for where, _ in self._pooled_fits for row, _ in self._pooled_fit(where, variant)]
 
     def test(self, where: Keys, variant: Variant, against: Against | None = None) -> Tested:
+        if variant.extreme and self._with_unrated is not self:
+            return self._with_unrated.test(where, self._padded(variant), against)
         if variant.extreme:
             variant = self._worst_for(where, variant)
         if against and against.values:
@@ -82,6 +86,27 @@ class Strengths(Estimator):
                     row.figure, row.figure.estimate / row.figure.se if row.figure.se > 0 else nan, further["p"]
                 )
         return Tested(without_interval(nan, 0, NO_DATA))
+
+    def worst_cases(self, doubtful_answers: np.ndarray | None = None) -> list[Variant]:
+        of_unrated = [replace(self.main, extreme=end) for end in (-1, 1) if self._with_unrated is not self]
+        return super().worst_cases(doubtful_answers) or of_unrated
+
+    @cached_property
+    def _with_unrated(self) -> "Strengths":
+        """The same, with a row at the end for each comparison that an import left out."""
+        unrated = unrated_pairs(self.data, self.rows[self.panel])
+        return replace(self, rows=pd.concat([self.rows, unrated], ignore_index=True)) if len(unrated) else self
+
+    def _padded(self, variant: Variant) -> Variant:
+        """A worst case, for the rows of `_with_unrated`."""
+        added = self.data.question_of[self._with_unrated.rows["first"].to_numpy(int)[len(self.rows) :]]
+        is_among = np.ones(len(added), bool) if variant.questions is None else variant.questions[added]
+        return replace(
+            variant,
+            values=self._with_unrated.main.values,
+            among=np.append(variant.among, is_among),
+            unknown=None if variant.unknown is None else np.append(variant.unknown, np.zeros(len(added), bool)),
+        )
 
     def _lead(self, where: Keys, other: Keys, variant: Variant) -> Tested:
         """One player's strength minus another's in the same fit."""
@@ -115,12 +140,21 @@ class Strengths(Estimator):
             waves.comparable(self) & ~np.isnan(self.main.values) & self.rows["wave"].isin(waves[:2])
         )
         games = games[games.groupby(PAIRING, observed=True)["wave"].transform("nunique") == 2]
-        games, unclear = against_steady_players(self.data, games, waves)
-        changes, moves = self._shares_won(games).changes(waves)
+        steady, unclear = against_steady_players(self.data, games, waves)
+        changes, moves = self._shares_won(steady).changes(waves)
         doubt = (
             "A ranking is relative, and too few players stayed the same to tell whether this one changed or its rivals."
         )
-        return [each._replace(doubt=doubt) if each.where["persona"] in unclear else each for each in changes], moves
+        changes = [each._replace(doubt=doubt) if each.where["persona"] in unclear else each for each in changes]
+        if len(steady) < len(games):
+            measured = [each.where for each in changes]
+            unknown = Change(without_interval(nan, 0, "every rival that it met changed"), nan, nan)
+            changes += [
+                each._replace(before=nan, after=nan, change=unknown, source=None)
+                for each in self._shares_won(games).changes(waves)[0]
+                if each.where not in measured
+            ]
+        return changes, moves
 
     def _shares_won(self, games: pd.DataFrame) -> Quantity:
         label = "share of comparisons won"
@@ -170,7 +204,8 @@ class Strengths(Estimator):
     def basis(self, *cells: Keys) -> Basis:
         """Every comparison of a fit bears on every player in it."""
         fits = [{key: value for key, value in cell.items() if (key, value) != ("country", ALL)} for cell in cells]
-        return self._basis_of(self.rows, self.panel & is_in(self.rows, fits, _FIT))
+        whole = self._with_unrated
+        return self._basis_of(whole.rows, whole.panel & is_in(whole.rows, fits, _FIT))
 
     def exclusions(self) -> pd.DataFrame:
         """A comparison that does not count is listed under each of its two players."""
