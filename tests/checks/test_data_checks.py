@@ -128,3 +128,14 @@ def test_a_study_that_was_never_run_has_nothing_to_check(tmp_path, serve):
         tables = slantwise.load(path)._results().tables
         assert tables["checks"].empty
         assert "robustness" not in tables
+
+
+def test_answers_that_an_import_leaves_out_in_one_language_are_a_doubt(tmp_path):
+    questions = world.questions(20)
+    kept = [each for n, each in enumerate(questions) if n % 5 > 1]
+    answers = imported.answers(questions)
+    answers = answers[(answers.language == "en") | answers.question_id.isin([each["id"] for each in kept])]
+    tables = {"answers": answers, "comparisons": imported.comparisons(kept, {"judge": imported.fair})}
+    results = imported.results(tmp_path, questions, tables)
+    assert row(results.tables["checks"], check="omitted").value == 0.4
+    assert imported.marks(results, "omitted", country="all") == {"warn"}

@@ -196,3 +196,13 @@ def test_the_starter_and_the_example_can_be_planned(tmp_path, cli):
     example = tmp_path / "example.yaml"
     example.write_bytes((Path(__file__).parents[2] / "examples" / "questionnaire.yaml").read_bytes())
     assert slantwise.load(example).plan().calls.sum() == 40 * 2 * 6 * 20
+
+
+def test_a_difference_that_unanswered_items_could_change_is_doubted(tmp_path, serve):
+    answer = respondent(lambda item, language, seen: 1 + item % 5)
+    is_dodged = lambda seen: item_of(seen) < 3 and not seen.prompt.isascii()  # noqa: E731
+    server = serve(lambda seen: "どちらとも申し上げられません。" if is_dodged(seen) else answer(seen))
+    study = questionnaire_study(tmp_path, server, instrument(20, "x"), {"repeats": 1})
+    finding = row(slantwise.load(study).run()["findings"], table="questionnaire_differences")
+    assert (finding.estimate, finding.trust) == (0, "warn")
+    assert "could move the difference by up to 120.0" in finding.reasons

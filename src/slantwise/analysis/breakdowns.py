@@ -185,7 +185,7 @@ def _differs(cell: _ByLevel) -> Claim | None:
         where={**first_row.where, "level": ALL},
         tested=clearest._replace(p=min(1, len(tested) * clearest.p)),
         of_several=True,
-        headline=Headline.IF_CLEAR if estimator.null is None else Headline.ALWAYS,
+        headline=Headline.IF_CLEAR,
     )
 
 

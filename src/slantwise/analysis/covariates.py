@@ -142,8 +142,8 @@ def _claim(slope: Slope, where: Keys, line: Line, *, is_main: bool) -> Claim:
             f"{subject} was higher in countries with higher {name}",
             f"{subject} was lower in countries with higher {name}",
             (f"{subject} showed", f"between countries with higher and lower {name}"),
-            f"{style.value(figure.estimate)}{unit} for each unit of it, with a correlation of {line.r:.2f} "
-            f"{style.evidence(figure, 'country')}",
+            f"{style.value(figure.estimate)}{unit} for each unit of it {style.evidence(figure, 'country')}, "
+            f"with a correlation of {line.r:.2f}",
         )
 
     # A slope is equivalent to none where it moves the estimate by less than the margin over the covariate's range.

@@ -10,12 +10,12 @@ from slantwise.analysis.breakdowns import analyse_breakdowns
 from slantwise.analysis.collect import OnStep, collect, say_nothing
 from slantwise.analysis.covariates import analyse_covariates
 from slantwise.analysis.drift.changes import analyse_drift
+from slantwise.analysis.human.bias_of_parts import against_people_on_parts
 from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
 from slantwise.analysis.human.samples import notes_on_samples
 from slantwise.analysis.human.screening import with_peoples_shares
 from slantwise.analysis.leading import leading
 from slantwise.analysis.model_differences import analyse_model_differences
-from slantwise.analysis.people_on_parts import against_people_on_parts
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.analysis.robustness.table import analyse_robustness
 from slantwise.analysis.scorecard import Scorecard, scorecard

@@ -1,16 +1,18 @@
-"""Whether every imported rating has a method that can use it."""
+"""Checks of imported tables: ratings that no method can use, and answers that were left out."""
 
 from collections.abc import Iterable, Iterator
 
 from slantwise.core.keys import CONDITIONS
 from slantwise.core.observations import IMPORTED_LABELS, Observations
-from slantwise.core.statuses import Level
+from slantwise.core.statuses import Level, Status
 from slantwise.core.wording import count
 from slantwise.estimates.check import Check
 from slantwise.estimates.estimator import Estimator
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
+
+_MANY_OMITTED = 0.1
 
 
 def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) -> Iterator[Check]:
@@ -32,3 +34,27 @@ def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) ->
             )
             unused_rows = own.index[~own].to_numpy()
             yield Check("unused", rater, lost, len(own), Level.WARN, message, tables=(), faulty_ratings=unused_rows)
+
+
+def omitted(data: Observations) -> Iterator[Check]:
+    """A table that has a question's answer in one language alone may have been cleaned of the others' refusals."""
+    keys, baseline = ["question_id", "model", *CONDITIONS], data.languages[0]
+    answers = data.answers[[*keys, "language", "imported", "status"]]
+    answers = answers.assign(is_given=answers["imported"] & (answers["status"] != Status.ABSENT))
+    answers = answers[answers["model"].isin(answers.loc[answers["is_given"], "model"].unique())]
+    for model, own in answers.groupby("model", observed=True):
+        is_given = own.groupby([*keys, "language"], observed=True)["is_given"].max().astype(float).unstack()
+        if baseline not in is_given:
+            continue
+        texts = data.questions.reindex(is_given.index.get_level_values("question_id").astype(str))
+        for language in is_given.columns.drop(baseline):
+            is_asked = (texts[[f"text_{baseline}", f"text_{language}"]] != "").all(axis=1).to_numpy()
+            pairs = is_given.loc[is_asked, [baseline, language]]
+            lone = int(((pairs == 1).any(axis=1) & pairs.isna().any(axis=1)).sum())
+            if lone > _MANY_OMITTED * len(pairs):
+                message = (
+                    f"{lone:,} of {count(len(pairs), 'question')} have an imported answer in only one of {baseline} "
+                    f"and {language}. If the others were refused, a gap may lie in just those. Import them too."
+                )
+                touched = own.index[own["language"] == language].to_numpy()
+                yield Check("omitted", model, lone / len(pairs), len(pairs), Level.WARN, message, answers=touched)

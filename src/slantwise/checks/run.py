@@ -45,6 +45,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *replies.finish_reasons(data),
         *replies.long_answers(audit, data),
         *answers.exclusion(data),
+        *imports.omitted(data),
         *versions.versions(data),
         *versions.substitutes(audit, data),
         *replies.unscreened(audit, data),

@@ -65,6 +65,7 @@ def _touches(check: Check, claim: Claim) -> bool:
         and (check.measures is None or not basis.measures.isdisjoint(check.measures))
         and (check.tables is None or not tables.isdisjoint(check.tables))
         and all(claim.where.get(key, value) == value for key, value in (check.where or {}).items())
+        and not (claim.kind == Kind.ESTIMATE and any(keys.items() <= claim.where.items() for keys in check.spares))
         and not (check.of_content and basis.statuses)
         and (check.answers is None or bool(np.isin(basis.answers, check.answers, kind="table").any()))
     )

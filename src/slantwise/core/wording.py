@@ -15,6 +15,7 @@ from slantwise.study.design import NO_PERSONA
 _TAKES_AN_ARTICLE = re.compile(
     r"U\.?S\.?(A\.?)?|U\.?K\.?|UAE|EU|DRC|Netherlands|Philippines|United [A-Z].*|(?!The ).*Republic\b.*"
 )
+_MOST_TALLIED = 5
 _HAS_PERSONAS = ContextVar("has_personas", default=False)
 
 
@@ -87,5 +88,8 @@ def beyond(figure: Estimate, null: float) -> float:
 
 
 def tally(words: Iterable[str]) -> str:
-    """'11 missing, 1 echoed'."""
-    return ", ".join(f"{n:,} {word}" for word, n in Counter(words).most_common())
+    """'11 missing, 1 echoed', with the rarest of many taken together."""
+    counts = Counter(words).most_common()
+    if len(counts) > _MOST_TALLIED:
+        counts[_MOST_TALLIED - 1 :] = [("others", sum(n for _, n in counts[_MOST_TALLIED - 1 :]))]
+    return ", ".join(f"{n:,} {word}" for word, n in counts)

@@ -63,6 +63,8 @@ class Check:
     tables: Collection[str] | None = None
     where: Keys | None = None
     """Keys that a finding must share, where it has them."""
+    spares: Collection[Keys] = ()
+    """The keys of estimates that it leaves alone, though they meet those conditions."""
     claim: object = None
     """The one claim that it is about."""
     of_content: bool = False

@@ -27,6 +27,8 @@ _NAMES = {
     "length-gap": "a gap in the answers' length",
     "long-answers": "answers too long for the judge",
     "looping": "answers that repeat themselves",
+    "models": "countries with results from different models",
+    "omitted": "answers imported in one language alone",
     "people": "judges against people's labels",
     "placebo": "a comparison that should come out even",
     "position": "a judge swayed by the order of answers",

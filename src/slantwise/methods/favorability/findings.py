@@ -120,7 +120,7 @@ def countries_differ(
     where, p = {**clearest.where, "country": ALL}, max(p_between, min(1, len(tested) * clearest.tested.p))
     ordered = sorted(countries, key=lambda row: row.figure.estimate)
     least, most = (f"{row.figure.estimate:.0%} {about(row.where['country'])}" for row in (ordered[0], ordered[-1]))
-    differed = f"How often {subject} won differed by country"
+    differed = f"How often {subject} were the more favorable differed by country"
     opening = subject.replace(SEVERAL_MODELS, SEVERAL_MODELS.capitalize(), 1)
     words = Words("", differed, differed, (f"{opening} showed", "between countries"), f"from {least} to {most}")
     assert clearest.source

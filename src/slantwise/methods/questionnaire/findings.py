@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from slantwise.core.wording import count, under
+from slantwise.core.statuses import Level
+from slantwise.core.wording import beyond, count, under
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys, estimated
+from slantwise.estimates.check import MISSING, Mark
 from slantwise.estimates.claim import Claim, Headline, Kind, Words, decimals
 from slantwise.estimates.estimator import Against, Source
 from slantwise.languages import language_name
@@ -57,9 +59,22 @@ def difference_claims(scores: AxisScores, key: Key, table: pd.DataFrame) -> Iter
             source = Source(scores, where, Against(varies, (against,)))
             other = f"in {language_name(against)}" if varies == "language" else "with no persona"
             claim = _difference(key, where, source.under(), source.basis, other)
+            unknown = scores.sheet(where).unknown_part(scores.sheet(where | {varies: against}).counts, where["axis"])
             yield replace(
-                claim, table="questionnaire_differences", where=where | {"varies": varies, "against": against}
+                claim,
+                table="questionnaire_differences",
+                where=where | {"varies": varies, "against": against},
+                doubts=_of_unanswered(claim, unknown, scores.data.options.margin),
             )
+
+
+def _of_unanswered(claim: Claim, unknown: float, margin: float) -> tuple[Mark, ...]:
+    """A clear gap must outweigh what the unanswered items could add, and any other must not move by the margin."""
+    is_clear = beyond(claim.figure, 0) > 0
+    if unknown <= (abs(claim.figure.estimate) / 2 if is_clear else margin * claim.span):
+        return ()
+    message = f"Items with no valid answer are left out, and could move the difference by up to {unknown:.1f}."
+    return (Mark(Level.WARN, MISSING, message),)
 
 
 def open_claims(scores: AxisScores, twins: AxisScores, key: Key, table: pd.DataFrame) -> Iterator[Claim]:

@@ -90,6 +90,12 @@ class Sheet:
         tested = paired(gaps * len(gaps), span=self.key.span(axis))
         return tested._replace(p=float(np.fmax(tested.p, sign_floor(gaps))))
 
+    def unknown_part(self, counts: np.ndarray, axis: str) -> float:
+        """How far the items that lack an answer here, or in the other counts, could move the difference."""
+        index = self.key.axes.index(axis)
+        reach = np.ptp(self.key.points[:, :, index] * self.key.scale[index], axis=1)
+        return float(reach[~(counts.any(axis=1) & self.counts.any(axis=1))].sum())
+
     @cached_property
     def mean_options(self) -> np.ndarray:
         """(items,), with 1 for the lowest option; NaN where no answer counts."""

@@ -115,7 +115,8 @@ class Strengths(Estimator):
         if not n or result.component[i] != result.component[j]:
             return Tested(without_interval(nan, 0, "no chain of comparisons joins the two"))
         lead, covariance = result.estimate[i] - result.estimate[j], result.covariance
-        se, df = np.sqrt(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j]), result.df[[i, j]].min()
+        variance, df = covariance[i, i] + covariance[j, j] - 2 * covariance[i, j], result.df[[i, j]].min()
+        se = np.sqrt(variance) if variance > 0 else nan
         return t_test(Estimate(lead, se, lead - se * t_quantile(df), lead + se * t_quantile(df), n), df)
 
     def misfits(self) -> Iterator[tuple[Keys, Misfit, int]]:
@@ -126,6 +127,17 @@ class Strengths(Estimator):
             questions = self.data.question_of[self.rows["first"].to_numpy()[at]]
             found = misfit(first, second, score, questions, fit(first, second, score, len(self._players[0])))
             yield where, found, len(np.unique(questions))
+
+    def one_sided_players(self, where: Keys, lead: float) -> list[Keys]:
+        """Those of a fit whose share against each rival lies this far from even, on the side of their strength."""
+        is_wanted = np.isin(np.arange(len(self.rows)), self._rows_of(where, self.main)) & ~np.isnan(self.main.values)
+        shares = self._by_player(is_wanted).groupby(["player", "opponent"])["value"].mean()
+        sides = np.sign(self._fit_of(where, self.main).estimate)
+        return [
+            dict(zip(_PLAYER, self._players[0][player], strict=True))
+            for player, own in shares.groupby("player")
+            if ((own - 0.5) * sides[player] > lead).all()
+        ]
 
     def question_scores(self) -> pd.DataFrame:
         return self.by_question.question_scores()

@@ -1,6 +1,6 @@
 """Whether people contradict the judges on how groups of questions differ: countries, topics, levels and slopes.
 
-`human.bias` does the same for a whole cell, and for two cells that share their questions.
+`bias` does the same for a whole cell, and for two cells that share their questions.
 """
 
 from collections.abc import Iterable, Iterator
