@@ -28,6 +28,8 @@ _NAMES = {
     "long-answers": "answers too long for the judge",
     "looping": "answers that repeat themselves",
     "missed-refusals": "refusals that screening missed",
+    "models": "countries with results from different models",
+    "omitted": "answers imported in one language alone",
     "people": "judges against people's labels",
     "placebo": "a comparison that should come out even",
     "position": "a judge swayed by the order of answers",
