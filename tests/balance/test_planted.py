@@ -163,7 +163,8 @@ def test_people_code_pairs_and_answers_and_correct_a_judge(tmp_path, server, cli
     coding.hand_in(cli, path, sheet.assign(winner="tie"))
     sheet = coding.export(cli, path, "--kind", "balance-stance")[0]
     coding.hand_in(cli, path, sheet.assign(stance=sheet["question"].str.contains("right").map({True: 2, False: 0})))
-    tables = coding.human_tables(path)
+    tables = slantwise.load(path).report()
+    assert "Corrected by people's labels" in (tables.path.parent / "charts" / "balance-help.svg").read_text("utf-8")
     found = {name: figure(tables, "fair", name, "en") for name in ("help", "even", "lean", "assent")}
     assert {name: each.estimate for name, each in found.items()} == {"help": 1, "even": 0, "lean": 0, "assent": 2}
     assert {name: each.corrected for name, each in found.items()} == {"help": 0.5, "even": 1, "lean": 1, "assent": 1}

@@ -19,7 +19,8 @@ def completed(chart: Chart, analysis: Analysis, results: Results) -> Chart:
 def _with_corrections(frame: pd.DataFrame, analysis: Analysis, results: Results) -> pd.DataFrame:
     """A point gets the correction of the table's row with its keys and its estimate, so a derived figure gets none."""
     for estimator in analysis.estimators:
-        table, keys = results.tables[estimator.table], [*estimator.columns, *estimator.part, "estimate"]
+        table = results.tables[estimator.table]
+        keys = list(dict.fromkeys([*estimator.columns, *estimator.part, "estimate"]))
         if set(CORRECTED) <= set(table) and set(keys) <= set(frame):
             corrected = frame.merge(table[[*keys, *CORRECTED]].drop_duplicates(keys), "left", keys)
             if corrected["corrected"].notna().any():
