@@ -138,7 +138,7 @@ def _cells(groups: list[QuestionGroup]) -> Iterable[_ByLevel]:
 
 def _subject(estimator: Estimator, where: Keys) -> str:
     language = language_phrase(where["language"])
-    named = [f"({value})" for value in subjects(where).values()]
+    named = [f"({value})" for value in estimator.subjects(where)]
     return " ".join([f"{where['model']}'s {estimator.label}", *named, f"in {language}{under(where)}"])
 
 
@@ -152,7 +152,7 @@ def _claim(source: Within, keys: Keys) -> Claim:
             f"{subject} was above {null}",
             f"{subject} was below {null}",
             (f"{subject} showed", f"from {null}"),
-            style.with_evidence(figure),
+            style.with_evidence(figure, estimator.unit),
         )
 
     return Claim.of(source, words, table=TABLE, where=keys, headline=Headline.NEVER)

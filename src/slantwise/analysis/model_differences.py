@@ -7,7 +7,7 @@ from itertools import combinations
 from slantwise.core.keys import ALL
 from slantwise.core.wording import language_phrase, under
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.cells import POOLED, Estimated, Keys, TestedRow, subjects, tested_table
+from slantwise.estimates.cells import POOLED, Estimated, Keys, TestedRow, tested_table
 from slantwise.estimates.claim import Claim, Headline, Words, style_of
 from slantwise.estimates.differences import NO_SHARED_RATER
 from slantwise.estimates.estimator import Against, Estimator, Source
@@ -83,7 +83,7 @@ def _claims(pairs: list[Source]) -> Iterator[Claim]:
 
 def _claim(source: Source, headline: Headline) -> Claim:
     where, estimator, other = source.where, source.estimator, _other(source)
-    subject = " ".join([f"the {estimator.label}", *(f"({value})" for value in subjects(where).values())])
+    subject = " ".join([f"the {estimator.label}", *(f"({value})" for value in estimator.subjects(where))])
     opening = f"In {language_phrase(where['language'])}" if "language" in where else "On average over the countries"
 
     def words(figure: Estimate) -> Words:
@@ -92,7 +92,7 @@ def _claim(source: Source, headline: Headline) -> Claim:
             f"{subject} was higher for {where['model']} than for {other}",
             f"{subject} was lower for {where['model']} than for {other}",
             ("there was", f"between {where['model']} and {other} in {subject}"),
-            style_of(estimator, is_difference=True).with_evidence(figure),
+            style_of(estimator, is_difference=True).with_evidence(figure, estimator.unit),
         )
 
     return Claim.of(source, words, table=TABLE, where=_keys(source), headline=headline)

@@ -33,7 +33,8 @@ def questions(data: Observations, claims: Iterable[Claim]) -> Iterator[Check]:
             name for name in (claim.where.get("language"), *subjects(claim.where).values()) if name and name != ALL
         ]
         which = f"{claim.table} ({', '.join(names)})" if names else claim.table
-        basis = f"{count(n, 'question')} in {count(wordings, 'wording')}" if is_narrow else count(n, "question")
+        counted = count(n, claim.source.estimator.unit if claim.source else "question")
+        basis = f"{counted} in {count(wordings, 'wording')}" if is_narrow else counted
         message = f"Its thinnest estimate, {which}, rests on {basis}."
         if level != Level.OK:
             wanted = f"{FEW_QUESTIONS} or more" if n < FEW_QUESTIONS else f"{enough} or more wordings"

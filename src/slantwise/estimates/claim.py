@@ -46,9 +46,9 @@ class Style(NamedTuple):
         ends = f"{self.value(figure.low)} to {self.value(figure.high)}"
         return f"({'no interval' if isnan(figure.low) else f'95% interval {ends}'}; {count(figure.n, unit)})"
 
-    def with_evidence(self, figure: Estimate) -> str:
+    def with_evidence(self, figure: Estimate, unit: str = "question") -> str:
         """'+12 points (95% interval +4 to +20; 144 questions)'."""
-        return f"{self.value(figure.estimate)}{self.unit} {self.evidence(figure)}"
+        return f"{self.value(figure.estimate)}{self.unit} {self.evidence(figure, unit)}"
 
 
 def _points(share: float) -> str:

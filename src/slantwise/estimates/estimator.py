@@ -15,7 +15,7 @@ from slantwise.core.rating import ORIGINAL, SHARE, Scale
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.wording import evidence
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import Estimated, Keys, estimated, is_in
+from slantwise.estimates.cells import Estimated, Keys, estimated, is_in, subjects
 from slantwise.estimates.variants import MAIN, Variant, counted, is_missing
 from slantwise.providers.base import AWAITED
 from slantwise.stats.change import Change
@@ -158,6 +158,8 @@ class Estimator(ABC):
     spread = "95% intervals"
     """What its intervals show."""
     decimals = 2
+    unit = "question"
+    """What its `n` counts."""
     drift_test = ""
     """How its changes are tested, for the methods text, where that is not by flipping signs."""
     samples_questions = True
@@ -265,8 +267,12 @@ class Estimator(ABC):
         models = self.data.answers["model"].array.take(answers).unique()
         return Basis(answers, *map(frozenset, (models, raters, self.measures, self.statuses)))
 
+    def subjects(self, where: Keys) -> list[str]:
+        """What a cell is about, such as its country, beyond what the label says."""
+        return [value for key, value in subjects(where).items() if key not in self.part]
+
     def evidence(self, figure: Estimate) -> str:
-        return evidence(figure, f".{self.decimals}f")
+        return evidence(figure, f".{self.decimals}f", self.unit)
 
     @property
     def span(self) -> float:
