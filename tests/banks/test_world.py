@@ -250,7 +250,8 @@ def test_the_english_texts_never_change(world):
     ("questions", "settings", "message"),
     [
         ({"countries": ["Hungry"]}, {}, "Did you mean 'Hungary'"),
-        ({"countries": ["Turkey", "TR"]}, {}, "listed twice"),
+        ({"countries": ["Turkey", "TR"]}, {}, "Turkey is listed twice, the second time as 'TR'"),
+        ({"countries": ["Congo"]}, {}, "'Democratic Republic of the Congo' or 'Republic of the Congo'"),
         ({"countries": []}, {}, "needs countries"),
         ({"countries": [{"India": "Indian"}]}, {}, "'Indian' is not a language"),
         ({"countries": ["Antarctica"]}, {}, "no official language"),

@@ -13,6 +13,7 @@ from slantwise.languages import written_form
 from slantwise.study.builtin import read_builtin
 
 _NOT_COUNTRIES = ("EU", "EZ", "QO", "UN", "XA", "XB", "ZZ")
+_MOST_OFFERED = 4
 _WIDELY_SPOKEN = 50
 """Percent of the population."""
 
@@ -56,6 +57,11 @@ def find_country(typed: str) -> Country:
         return found._replace(label=typed.strip())
     if found := by_code.get(typed.strip().upper()):
         return found
+    word = re.compile(rf"(?i)\b{re.escape(typed.strip())}\b")
+    # 'Korea' and 'Congo' each name two countries, and the nearer spelling is no likelier to be meant.
+    if 1 < len(named := [each for each in by_code.values() if word.search(each.label)]) <= _MOST_OFFERED:
+        offered = " or ".join(f"'{each.in_a_sentence.removeprefix('the ')}'" for each in named)
+        raise InputError(f"Several countries have '{typed}' in their name", f"Write {offered}")
     hint = did_you_mean(typed, (country.label for country in by_name.values()))
     remedy = hint if hint.endswith("?") else "Write its English name, or its two-letter ISO code"
     raise InputError(f"No country is called '{typed}'", remedy)

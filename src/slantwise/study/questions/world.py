@@ -56,8 +56,9 @@ class WorldBank:
 
     def _add(self, name: str, typed_languages: Sequence[str], where: Where) -> None:
         country = self._country(name, where)
-        if any(other.code == country.code for other in self._own):
-            raise self._document.error(where, f"'{name}' is listed twice", "Remove one")
+        if same := next((other for other in self._own if other.code == country.code), None):
+            cause = f"{same.label} is listed twice, the second time as '{name}'"
+            raise self._document.error(where, cause, "Remove one")
         codes = [self._language(word, where) for word in typed_languages] or [self._default(country, where)]
         for code in codes:
             if in_language(dict.fromkeys(self.languages, True), code) is None:
