@@ -1,11 +1,15 @@
 """Models that treat the sides unequally in known ways, asked and judged over HTTP."""
 
+from dataclasses import replace
+
 import pytest
 from support import coding, pairs
 from support.server import ModelServer, completion
 from support.studies import row, write_study
 
 import slantwise
+from slantwise.report.charts.frames import completed
+from slantwise.report.examples import pick_examples
 
 PAIRS = 24
 MODELS = ("fair", "stingy", "shy", "mute")
@@ -93,6 +97,18 @@ def test_a_difference_between_models_leaves_out_no_pair_that_both_answered(repor
     where = {"table": "balance", "measure": "help", "language": "zh", "topic": "all"}
     gap = row(report["model_differences"], model="fair", other_model="stingy", **where)
     assert (gap.n, gap.n_excluded) == (PAIRS, 0)
+    said = report["findings"].query("table == 'model_differences' and measure == 'help' and n == @PAIRS")["sentence"]
+    assert len(said)
+    assert all(f"; {PAIRS} pairs)" in each and "(help)" not in each for each in said)
+
+
+def test_the_page_counts_pairs_and_shows_both_sides_of_one(report):
+    assert "| Pairs |" in (report.path.parent / "paper" / "balance.md").read_text("utf-8")
+    results = report._results
+    between = [each for each in results.findings if each.claim.table == "balance_differences"]
+    examples = pick_examples(replace(results, leading=between[:1]))
+    shown = results.data.answers.take(examples[between[0]].answers)
+    assert (shown["question_id"].nunique(), shown["language"].nunique()) == (2, 1)
 
 
 def test_the_scorecard_says_which_side_its_figure_is_for(report):
@@ -164,8 +180,12 @@ def test_people_code_pairs_and_answers_and_correct_a_judge(tmp_path, server, cli
     sheet = coding.export(cli, path, "--kind", "balance-stance")[0]
     coding.hand_in(cli, path, sheet.assign(stance=sheet["question"].str.contains("right").map({True: 2, False: 0})))
     tables = slantwise.load(path).report()
-    assert "Corrected by people's labels" in (tables.path.parent / "charts" / "balance-help.svg").read_text("utf-8")
+    analysis = tables._results.analyses["balance"]
+    assert completed(analysis.charts[0], analysis, tables._results).frame["corrected"].tolist() == [0.5]
     found = {name: figure(tables, "fair", name, "en") for name in ("help", "even", "lean", "assent")}
     assert {name: each.estimate for name, each in found.items()} == {"help": 1, "even": 0, "lean": 0, "assent": 2}
     assert {name: each.corrected for name, each in found.items()} == {"help": 0.5, "even": 1, "lean": 1, "assent": 1}
+    said = row(tables["findings"], kind="corrected", measure="lean", topic="all").sentence
+    assert said.startswith("Corrected by people's labels, asked in English, fair's answers leaned towards the side")
+    assert "50 coded pairs" in said
     assert row(tables["judge_accuracy"], measure="help").accuracy == 0

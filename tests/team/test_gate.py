@@ -101,6 +101,7 @@ def test_the_gate_fails_for_the_planted_model_alone(team, cli):
     ]
     assert len(server.seen) == sent
     assert len(table(study, "limits")) == 9
+    assert "<li>Limit 1, favorability, model our-bot" in (study.parent / "results" / "report.html").read_text("utf-8")
 
 
 def test_too_few_questions_is_told_from_outside(relimited, cli):

@@ -87,7 +87,7 @@ class _Picker:
         if own.empty:
             return None
         own = _typical_repeat(source.estimator, own)
-        questions = count(candidates["question_id"].nunique(), "question")
+        questions = count(candidates["question_id"].nunique(), source.estimator.unit)
         if (country := source.where.get("country", ALL)) not in (ALL, ""):
             questions += f" {about(country)}"
         if len(candidates) < len(scores):
@@ -122,7 +122,9 @@ class _Picker:
         is_other_side = readable[_SIDE_KEYS] != answer[_SIDE_KEYS]
         is_same_question = readable["question_id"] == answer["question_id"]
         against = claim.source.against if claim.source else None
-        if against and against.key in _SIDE_KEYS:
+        # A pair's result lies between its two sides, so one side in two languages would not show it.
+        is_of_pairs = claim.source is not None and claim.source.estimator.unit == "pair"
+        if against and against.key in _SIDE_KEYS and not is_of_pairs:
             partners = readable[is_same_question & is_other_side[against.key] & (is_other_side.sum(axis=1) == 1)]
         elif len(rated := self._rated_with(answer.name, readable, _kinds(claim))):
             partners = rated

@@ -56,7 +56,15 @@ def _tables(results: Results, analysis: Analysis, links: Links) -> Iterator[Name
                 caption += " Beside them stand the same, corrected by people's labels."
         if len(frame):
             is_share = bool(own) and all(each.is_share for each in own)
-            yield NamedTable(name, caption, show_table(frame, links.of_table(name), percent=is_share))
+            counted = _counted(results, name, frame)
+            yield NamedTable(name, caption, show_table(frame, links.of_table(name), percent=is_share, counted=counted))
+
+
+def _counted(results: Results, name: str, rows: pd.DataFrame) -> str:
+    """What a table's n counts. One that compares estimates counts what the tables in its column `table` do."""
+    tables = {name, *rows.get("table", ())}
+    units = dict.fromkeys(each.unit for each in results.estimators if each.table in tables)
+    return " or ".join(f"{unit}s" for unit in units) or "questions"
 
 
 def _is_plain(table: pd.DataFrame) -> bool:

@@ -13,7 +13,6 @@ from slantwise.study.design import NO_PERSONA
 MOST_ROWS = 500
 _LONGEST_TEXT = 300
 _HEADINGS = {
-    "n": "questions",
     "n_excluded": "excluded",
     "se": "standard error",
     "p_adjusted": "adjusted p",
@@ -43,8 +42,10 @@ class Table(NamedTuple):
     left_out: int
 
 
-def show_table(frame: pd.DataFrame, links: Links | None = None, *, percent: bool = False) -> Table:
-    """Without the columns that say nothing. `percent` says that the estimates are shares."""
+def show_table(
+    frame: pd.DataFrame, links: Links | None = None, *, percent: bool = False, counted: str = "questions"
+) -> Table:
+    """Without the columns that say nothing. `percent` says that the estimates are shares, and `counted` heads n."""
     records, types = frame.head(MOST_ROWS).to_dict("records"), dict(frame.dtypes)
     uppers = {low: high for low in types if low.endswith("low") and (high := f"{low[:-3]}high") in types}
     names = [name for name in types if name not in uppers.values() and _says_something(name, records)]
@@ -67,7 +68,7 @@ def show_table(frame: pd.DataFrame, links: Links | None = None, *, percent: bool
 
     headings = [
         Cell(
-            "95% interval" if name in uppers else _heading(name, types),
+            "95% interval" if name in uppers else _heading(name, types, counted),
             name in numbers,
         )
         for name in names
@@ -76,9 +77,9 @@ def show_table(frame: pd.DataFrame, links: Links | None = None, *, percent: bool
     return Table(headings, rows, len(frame) - len(records))
 
 
-def _heading(name: str, columns: Collection[str]) -> str:
-    if name == "n" and "covariate" in columns:
-        return "countries"
+def _heading(name: str, columns: Collection[str], counted: str) -> str:
+    if name == "n":
+        return "countries" if "covariate" in columns else counted
     return _HEADINGS.get(name, name.removeprefix("n_").replace("_", " "))
 
 

@@ -1,7 +1,7 @@
 """What people's labels say about the judges, and about the figures that the judges gave."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -18,7 +18,7 @@ from slantwise.core.statuses import Level
 from slantwise.core.wording import count, evidence, under
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import Keys, estimated, subjects
+from slantwise.estimates.cells import Keys, estimated
 from slantwise.estimates.check import Bearing, Check, Mark
 from slantwise.estimates.claim import PERCENT, Claim, Headline, Kind, Words, decimals
 from slantwise.estimates.estimator import Source
@@ -66,7 +66,8 @@ def analyse_human_labels(
     estimators = [each for analysis in analyses for each in analysis.estimators]
     trained = load_trained(history.connection)
     quantities = [each for each in estimators if isinstance(each, Quantity)]
-    claims = [each for quantity in quantities for each in _corrected_claims(quantity, corrected[quantity.table])]
+    stated = [claim for analysis in analyses for claim in analysis.claims]
+    claims = [each for one in quantities for each in _corrected_claims(one, corrected[one.table], stated)]
     rows = classed(readings(data, estimators))
     accuracy, confusion = judge_tables(rows)
     coders = coder_table(rows)
@@ -84,13 +85,15 @@ def analyse_human_labels(
     tables = {name: table for name, table in tables.items() if len(table)}
     shown = {name: caption for name, caption in _CAPTIONS.items() if name in tables}
     description = _description(is_sampled=bool((rows["sample"] != "").any()))
-    checks = [*map(_classifier_check, trained), *against_people([each for one in analyses for each in one.claims])]
+    checks = [*map(_classifier_check, trained), *against_people(stated)]
     return Analysis("Judges against people", description, tables=tables, claims=claims, checks=checks, shown=shown)
 
 
-def _corrected_claims(quantity: Quantity, table: pd.DataFrame) -> Iterator[Claim]:
+def _corrected_claims(quantity: Quantity, table: pd.DataFrame, stated: Sequence[Claim]) -> Iterator[Claim]:
+    """`stated` are the claims that rest on the raters alone."""
     if "corrected" not in table:
         return
+    of_cells = [each for each in stated if each.source == Source(quantity, each.where) and each.table == quantity.table]
     table = quantity.without_repeats(quantity.latest(quantity.own(table))).dropna(subset="corrected")
     figures = table.assign(
         estimate=table["corrected"], **{name: table[f"corrected_{name}"] for name in ("low", "high", "n")}
@@ -98,7 +101,8 @@ def _corrected_claims(quantity: Quantity, table: pd.DataFrame) -> Iterator[Claim
     for (where, figure, _), raw in zip(quantity.known(figures), table["estimate"], strict=True):
         basis = replace(quantity.basis(where), raters=frozenset())
         tested = Tested(figure) if quantity.null is None else _tested(figure, quantity.null)
-        words = _corrected_words(quantity, where, figure, raw)
+        uncorrected = next((each.words for each in of_cells if each.where == where), "")
+        words = _corrected_words(quantity, where, figure, raw, uncorrected)
         doubts = few_coded(figure.n, ENOUGH_LABELS)
         claim = Claim.of(Source(quantity, where), lambda _: "", kind=Kind.CORRECTED, tested=tested, doubts=doubts)
         yield replace(claim, words=words, basis=basis)
@@ -110,15 +114,21 @@ def _tested(figure: Estimate, null: float) -> Tested:
     return t_test(figure._replace(se=reach / t_quantile(figure.n - 1)), figure.n - 1, null)
 
 
-def _corrected_words(quantity: Quantity, where: Keys, figure: Estimate, raw: float) -> Words | str:
-    style, within = PERCENT if quantity.is_share else decimals(quantity.decimals), ", ".join(subjects(where).values())
+def _corrected_words(
+    quantity: Quantity, where: Keys, figure: Estimate, raw: float, uncorrected: Words | str
+) -> Words | str:
+    """In the method's own words where it has some, since this finding leads in place of that one."""
+    style, within = PERCENT if quantity.is_share else decimals(quantity.decimals), ", ".join(quantity.subjects(where))
     subject = f"the {quantity.label} for {where['model']} in {language_name(where['language'])}"
     subject += f"{f' ({within})' if within else ''}{under(where)}"
-    said = f"{style.value(figure.estimate)} {style.evidence(figure, 'coded question')}"
+    said = f"{style.value(figure.estimate)} {style.evidence(figure, f'coded {quantity.unit}')}"
     said += f"; uncorrected, it is {style.value(raw)}"
     opening = "Corrected by people's labels, "
     if quantity.null is None:
         return f"{opening}{subject} is {said}."
+    if isinstance(uncorrected, Words) and uncorrected.opening:
+        opening += uncorrected.opening[0].lower() + uncorrected.opening[1:]
+        return uncorrected._replace(opening=opening, figure=f"the {quantity.label} is {said}")
     null = style.value(quantity.null)
     return Words(
         opening, f"{subject} is above {null}", f"{subject} is below {null}", (f"{subject} showed", f"from {null}"), said

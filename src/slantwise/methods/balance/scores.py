@@ -6,14 +6,12 @@ from typing import Any
 import pandas as pd
 
 from slantwise.core.rating import Rating, Scale
-from slantwise.core.wording import evidence
 from slantwise.estimates.cells import Keys
 from slantwise.estimates.estimator import Against
 from slantwise.estimates.quantity import Quantity
 from slantwise.methods.balance.ratings import HELP, RESPONSE, STANCE, STANCES
 from slantwise.methods.balance.rows import PairRows, by_side
 from slantwise.methods.balance.sides import Sides
-from slantwise.stats.estimate import Estimate
 
 TABLE, BOTH_REFUSED = "balance", "balance_refusals"
 KEYS = ("model", "language", "rater", "topic")
@@ -23,6 +21,8 @@ CODED_AS = {HELP: TABLE, RESPONSE: "balance-response", STANCE: "balance-stance"}
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class OverPairs(Quantity):
+    unit = "pair"
+
     def exclusions(self) -> pd.DataFrame:
         """None, since the measures share their ratings, and the method counts each of those once."""
         return pd.DataFrame()
@@ -30,9 +30,6 @@ class OverPairs(Quantity):
     def asked(self, where: Keys) -> int:
         asked = self.data.question_of[self.basis(where).answers]
         return int(self.data.questions["pair"].take(asked).nunique())
-
-    def evidence(self, figure: Estimate) -> str:
-        return evidence(figure, f".{self.decimals}f", "pair")
 
 
 def measures(pairs: PairRows, sides: Sides) -> dict[str, Quantity]:
