@@ -87,6 +87,11 @@ def clean_translation(source: str, translated: str, source_code: str, target_cod
     return Cleaned(text, _fault(source.strip(), text, source_code, target_code))
 
 
+def _unwrapped(source: str, text: str) -> str:
+    wrapped = _WRAPPED.match(text)
+    return (wrapped[1] or wrapped[2] or "").strip() if wrapped and "```" not in source else text
+
+
 def _without_lead_in(source: str, text: str, target_code: str) -> str:
     """A lead-in speaks of the translation or of its language, and adds a line or a colon to the source's own."""
     lead_in = _LEAD_IN.match(text)
