@@ -51,11 +51,16 @@ def corrected_tables(history: History, data: Observations, analyses: Iterable[An
         for quantity in (each for each in analysis.estimators if isinstance(each, Quantity)):
             table = quantity.own(analysis.tables[quantity.table])
             parts[quantity.table].append(with_correction(table, quantity, samples))
+    return {name: _joined(tables) for name, tables in parts.items()}
+
+
+def _joined(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """One table, of whose parts people may have coded only some."""
     # The widest part goes first, so that the corrected columns keep their place.
-    return {
-        name: pd.concat(sorted(tables, key=lambda table: -table.shape[1])).sort_index()
-        for name, tables in parts.items()
-    }
+    table = pd.concat(sorted(parts, key=lambda part: -part.shape[1])).sort_index()
+    if "corrected_n" not in table:
+        return table
+    return table.fillna({"corrected_n": 0, "corrected_note": ""}).astype({"corrected_n": int})
 
 
 def analyse_human_labels(
