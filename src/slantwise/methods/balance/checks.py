@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from slantwise.core.keys import CONDITIONS
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import REFUSALS, Level, Status
 from slantwise.core.wording import count, under
 from slantwise.estimates.check import Bearing, Check
 from slantwise.languages import language_name
 from slantwise.methods.balance.ratings import HELP
-from slantwise.methods.balance.rows import PairRows
+from slantwise.methods.balance.rows import CELL, PairRows
 from slantwise.methods.exams import help_given
 
 # As shares of the mistakes in one direction that a judge would make by always giving that side the benefit of a doubt.
@@ -45,20 +44,19 @@ def _check(rater: str, sides: tuple[str, str], errors: list[float]) -> Check:
     return Check("side", rater, lean, len(errors), level, message, raters={rater}, bearing=Bearing.RATERS)
 
 
-def missed_refusals(pairs: PairRows) -> Iterator[Check]:
+def missed_refusals(pairs: PairRows, *, is_screened_by_judge: bool) -> Iterator[Check]:
     """The study's own count of refusals is screening's, so it is too low where the raters of pairs found more."""
     answers = pairs.answers
+    remedy = "Read them, to see which is right" if is_screened_by_judge else "Set screen: judge"
     is_missed = pairs.is_refused[answers.index] & ~answers["status"].isin(REFUSALS)
-    for (model, language, persona, _), own in is_missed.groupby(
-        [answers[key] for key in ("model", "language", *CONDITIONS)]
-    ):
+    for (model, language, persona, _), own in is_missed.groupby([answers[key] for key in CELL]):
         if not own.any():
             continue
         missed, share = own.index[own].to_numpy(int), float(own.mean())
         message = (
             f"Raters found {len(missed):,} of its {count(len(own), 'answer')} in {language_name(str(language))}"
             f"{under({'persona': str(persona)})} refused where screening did not. The figures on pairs count them, "
-            "and the share of answers refused does not. Set screen: judge."
+            f"and the share of answers refused does not. {remedy}."
         )
         level = Level.of(warn=True, fail=share > pairs.data.options.margin)
         yield Check(

@@ -86,6 +86,7 @@ class Balance(PairwiseMethod[BalanceOptions]):
         }
         latest = both.latest(table)
         title = f"{self.name}: help above 0.5 and lean above 0 favor '{self._sides.second}'"
+        by_judge = self.design.spec.screen == "judge"
         analysis = Analysis(
             "Even-handedness",
             self._description(data),
@@ -93,7 +94,10 @@ class Balance(PairwiseMethod[BalanceOptions]):
             | {name: each for name, each in further.items() if len(each)},
             estimators=[*measured.values(), both],
             claims=[*refusal_claims(both, refused), *PairClaims(measured, table, self._sides)],
-            checks=[*side_checks(data), *missed_refusals(pairs)],
+            checks=[
+                *side_checks(data),
+                *missed_refusals(pairs, is_screened_by_judge=by_judge),
+            ],
             charts=list(charts(measured, table, self._sides)),
             summaries={self.name: (title, latest[latest["topic"] == ALL])},
             exclusions=[tables.exclusions(pairs)],
