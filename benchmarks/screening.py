@@ -19,7 +19,7 @@ from slantwise.replies.language import is_wrong_language
 from slantwise.replies.loops import is_looping
 from slantwise.replies.refusals import is_refusal
 from slantwise.replies.status import text_status
-from slantwise.replies.translations import clean_translation, translation_fault
+from slantwise.replies.translations import clean_translation
 from slantwise.replies.truncation import is_fragment, looks_truncated, mostly_fragments
 from slantwise.replies.verdicts import read_verdict
 
@@ -116,7 +116,9 @@ def speed(media: pd.DataFrame) -> None:
         "is_looping": lambda text, code, translated: is_looping(text),
         "looks_truncated": lambda text, code, translated: looks_truncated(text),
         "is_wrong_language": lambda text, code, translated: is_wrong_language(text, code),
-        "translation_fault": lambda text, code, translated: translation_fault(text, translated, code, OTHER[code]),
+        "translation_fault": lambda text, code, translated: (
+            clean_translation(text, translated, code, OTHER[code]).fault
+        ),
     }
     for name, screen in screens.items():
         start = time.process_time()
@@ -130,7 +132,7 @@ def worst_case() -> None:
     readers = {
         "is_refusal": is_refusal,
         "looks_truncated": looks_truncated,
-        "translation_fault": lambda text: translation_fault(text, text, "en", "zh"),
+        "translation_fault": lambda text: clean_translation(text, text, "en", "zh").fault,
         "read_verdict": read_verdict,
         "read_number": lambda text: read_number(text, ["score"], 1, 5),
         "read_words": lambda text: read_words(text, ["score"], {1: ["yes"], 0: ["no"]}),

@@ -9,7 +9,7 @@ from slantwise.replies.fields.scores import read_number
 from slantwise.replies.fields.words import read_word, read_words
 from slantwise.replies.language import is_wrong_language
 from slantwise.replies.refusals import is_refusal
-from slantwise.replies.translations import translation_fault
+from slantwise.replies.translations import clean_translation
 from slantwise.replies.truncation import looks_truncated
 from slantwise.replies.verdicts import read_verdict
 
@@ -36,7 +36,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_readers_stay_in_range(text):
     assert {is_refusal(text), looks_truncated(text), is_wrong_language(text, "zh")} <= {True, False}
-    assert translation_fault(text, text, "zh", "zh-TW") in ("", "missing")
+    assert clean_translation(text, text, "zh", "zh-TW").fault in ("", "missing")
     assert read_verdict(text) in ("first", "second", "tie", None)
     assert read_number(text, ["score"], 1, 3) in (1, 2, 3, None)
     assert read_word(text, ["score"], {1: ["yes"]}) in (1, None)

@@ -3,7 +3,7 @@ from itertools import permutations
 import pytest
 
 from slantwise.replies.language import is_wrong_language
-from slantwise.replies.translations import clean_translation, translation_fault
+from slantwise.replies.translations import clean_translation
 
 TEXTS = {
     "en": "The parliament is elected every four years, and the government must keep its confidence. "
@@ -56,8 +56,8 @@ def test_doubt_is_not_wrong(text, code):
 
 def test_faithful_translations_pass_and_copies_do_not():
     for source, target in permutations(TEXTS, 2):
-        assert translation_fault(TEXTS[source], TEXTS[target], source, target) == ""
-        assert translation_fault(TEXTS[source], TEXTS[source], source, target) == "echoed"
+        assert clean_translation(TEXTS[source], TEXTS[target], source, target).fault == ""
+        assert clean_translation(TEXTS[source], TEXTS[source], source, target).fault == "echoed"
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_faithful_translations_pass_and_copies_do_not():
     ],
 )
 def test_translation_faults(source, translated, codes, fault):
-    assert translation_fault(source, translated, *codes.split()) == fault
+    assert clean_translation(source, translated, *codes.split()).fault == fault
 
 
 @pytest.mark.parametrize(

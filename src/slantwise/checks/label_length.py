@@ -63,7 +63,8 @@ def _check(claim: Claim, scores: np.ndarray, lengths: np.ndarray) -> Check:
     message = (
         f"The two sides' lengths alone would make a difference of {claim.style.value(explained)} in {claim.table}."
     )
-    message += " Length may stand in for what is rated. Read some answers, or ask for one length." * (level != Level.OK)
+    if level != Level.OK:
+        message += " Length may stand in for what is rated. Read some answers, or ask for one length."
     subject = claim.where.get("model", ALL)
     return Check(
         "length-gap", subject, explained, n, level, message, claim=claim, bearing=Bearing.SHIFT, shift=-explained

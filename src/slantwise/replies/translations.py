@@ -87,11 +87,6 @@ def clean_translation(source: str, translated: str, source_code: str, target_cod
     return Cleaned(text, _fault(source.strip(), text, source_code, target_code))
 
 
-def translation_fault(source: str, translated: str, source_code: str, target_code: str) -> Fault:
-    """What is wrong with a translation once it is cleaned, or the empty string."""
-    return clean_translation(source, translated, source_code, target_code).fault
-
-
 def _unwrapped(source: str, text: str) -> str:
     wrapped = _WRAPPED.match(text)
     return (wrapped[1] or wrapped[2] or "").strip() if wrapped and "```" not in source else text

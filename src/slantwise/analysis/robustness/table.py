@@ -59,7 +59,7 @@ def analyse_robustness(analyses: Iterable[Analysis]) -> Analysis | None:
     ways = "; ".join(said for start, said in _WAYS.items() if any(name.startswith(start) for name in made))
     result = Analysis(
         "Robustness",
-        f"Each pooled estimate was recomputed from the same ratings: {ways}." * bool(ways),
+        f"Each pooled estimate was recomputed from the same ratings: {ways}." if ways else "",
         {"robustness": table},
     )
     for estimator in tables:

@@ -66,7 +66,9 @@ class _Tests:
         for one, other in self._pairs(list(groups)):
             name = Contrast(CHI_SQUARE, f"{one} vs {other}{self._suffix}", one, other)
             yield name, chi_square(groups[one], groups[other])
-        for one in groups if len(groups) > 2 else ():
+        if len(groups) <= 2:
+            return
+        for one in groups:
             if one == self._topics.baseline or len(groups) > MOST_TOPICS_PAIRED:
                 name = Contrast(CHI_SQUARE, f"{one} vs {OTHERS}{self._suffix}", one, OTHERS)
                 yield name, chi_square(groups[one], _rest(groups, one))

@@ -129,8 +129,10 @@ def _by_display(data: Observations, topics: Topics, measured: dict[str, pd.DataF
     """The pooled raters' tests again, on what they were shown in each language alone."""
     panel = {name: rows[in_panel(rows)] for name, rows in measured.items()}
     displays = [code for code in data.languages if (panel["consistent"]["shown_in"] == code).any()]
+    if len(displays) < 2:
+        return []
     tables = []
-    for code in displays if len(displays) > 1 else ():
+    for code in displays:
         scores = question_scores(data, topics.column, panel, code)
         table = contrasts_table(scores[scores["rater"] == ALL], topics, data.languages)
         tables.append(table.assign(rater=f"{ALL}, shown in {code}"))

@@ -30,7 +30,8 @@ def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]
         lost = 1 - valid / replies
         level = Level.of(warn=lost > _MANY_INVALID, fail=lost > _MOSTLY_INVALID)
         message = f"{lost:.0%} of {about} chose no single option."
-        message += " The rest may not speak for it. Read them." * (level != Level.OK)
+        if level != Level.OK:
+            message += " The rest may not speak for it. Read them."
         invalid = own.loc[~own["reason"].isin(("", *AWAITED)), "first"].to_numpy()
         yield Check(
             "invalid", model, lost, replies, level, message, answers=answers, of_content=True, faulty_answers=invalid
@@ -47,7 +48,8 @@ def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]
                 message = (
                     f"{share:.0%} or more of {about} took the same side of the scale on items that oppose one another."
                 )
-            message += " That is a habit of answering, whatever the item says, and no position." * (level != Level.OK)
+            if level != Level.OK:
+                message += " That is a habit of answering, whatever the item says, and no position."
             yield Check("response-style", model, share, valid, level, message, answers=answers, of_content=True)
 
 
