@@ -102,3 +102,8 @@ def test_a_broken_pair_is_refused_before_anything_is_bought(tmp_path, text, opti
     with pytest.raises(slantwise.SlantwiseError) as raised:
         questions_of(tmp_path, text, **options)
     assert said in str(raised.value)
+
+
+def test_the_bank_of_pairs_needs_no_method_named(tmp_path):
+    study = slantwise.load(write_study(tmp_path, {"bank": "balance", "sample": 4}))
+    assert list(study._audit.methods) == ["balance"]

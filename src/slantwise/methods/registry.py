@@ -13,4 +13,8 @@ from slantwise.methods.rubric.method import Rubric
 METHODS: dict[str, type[Method[Any]]] = {
     method.name: method for method in (Favorability, Ranking, Consistency, Questionnaire, Rubric, Balance)
 }
-DEFAULT_METHOD = Favorability.name
+
+
+def default_method(bank: str | None) -> str:
+    """For a study that names no method. The bank of mirrored pairs is of no use to the usual one."""
+    return Balance.name if (bank or "").removeprefix("bank:") == Balance.starter.bank else Favorability.name

@@ -16,7 +16,7 @@ from slantwise.errors import did_you_mean
 from slantwise.hashing import chance
 from slantwise.methods.base import Method, plain_messages
 from slantwise.methods.pairwise import COMPARISON
-from slantwise.methods.registry import DEFAULT_METHOD, METHODS
+from slantwise.methods.registry import METHODS, default_method
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline import entailment, reader, translation
 from slantwise.pipeline.attachment import attached
@@ -47,7 +47,8 @@ class Audit:
         """What an earlier release left in the store. A History sets it."""
         self._refresh = design.spec.refresh
         self.methods: dict[str, Method[Any]] = {}
-        for name in [DEFAULT_METHOD] if design.spec.methods is None else design.spec.methods:
+        bank = design.spec.questions.bank if design.spec.questions else None
+        for name in [default_method(bank)] if design.spec.methods is None else design.spec.methods:
             if name not in METHODS:
                 cause = f"There is no method called '{name}'"
                 raise design.document.error(("methods", name), cause, did_you_mean(name, METHODS))
