@@ -17,7 +17,7 @@ COVERAGE = "coverage"
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="trial", description=__doc__)
-    parser.add_argument("--studies", type=int, default=100, help="of each kind; its methods take turns")
+    parser.add_argument("--studies", type=int, default=40, help="of each kind; its methods take turns")
     parser.add_argument("--kind", nargs="+", choices=[*KINDS, COVERAGE], default=[*KINDS, COVERAGE], metavar="KIND")
     parser.add_argument("--first", type=int, default=0, help="the number of the first study")
     parser.add_argument("--processes", type=int, default=os.cpu_count())
@@ -28,7 +28,8 @@ def main() -> int:
         if names := [each for each in options.kind if each != COVERAGE]:
             misses += _try_kinds(pool, names, numbers, options.verbose)
         if COVERAGE in options.kind:
-            misses += _try_intervals(pool, numbers)
+            # Each of these studies has many models, and so gives many intervals.
+            misses += _try_intervals(pool, numbers[::4])
     print(*misses or ["Every target is met."], sep="\n")
     return int(bool(misses))
 

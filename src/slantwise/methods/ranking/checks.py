@@ -12,7 +12,7 @@ from slantwise.estimates.check import Check
 from slantwise.methods.ranking.scores import Strengths
 from slantwise.stats.estimate import ALPHA
 
-_SLIGHT_GAP, _PLAIN_LEAD, _SURELY = 0.05, 0.1, 0.01
+_SLIGHT_GAP, _SURELY = 0.05, 0.01
 
 
 def connected(strengths: Strengths, table: pd.DataFrame) -> Iterator[Check]:
@@ -48,7 +48,6 @@ def fits(strengths: Strengths, *, is_ring: bool) -> Iterator[Check]:
                 f"from what the ranking implies ({p_value(found.p)}).{lone} {remedy}."
             )
         level = Level.of(warn=is_poor, fail=is_poor and found.p < _SURELY)
-        # Whoever plainly beats every rival that it meets, or loses to each, owes nothing to the ranking's shape.
-        spares = strengths.one_sided_players(where, _PLAIN_LEAD + found.worst_gap) if is_poor else []
+        spares = strengths.steady_players(where) if is_poor else []
         subject, tables = where["country"] or ALL, {strengths.table}
         yield Check("fit", subject, found.p, n, level, message, tables=tables, where=where, spares=spares)

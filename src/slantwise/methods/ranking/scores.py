@@ -31,6 +31,7 @@ from slantwise.stats.misfit import Misfit, misfit
 _FIT = ["country", *CONDITIONS]
 """The keys that set one fit apart from another, besides the rater."""
 _PLAYER = ["model", "language"]
+_KEPT_SHARE = 0.5
 _FURTHER = ["odds", "rank", "rank_low", "rank_high", "component", "firth", "p"]
 
 
@@ -128,16 +129,16 @@ class Strengths(Estimator):
             found = misfit(first, second, score, questions, fit(first, second, score, len(self._players[0])))
             yield where, found, len(np.unique(questions))
 
-    def one_sided_players(self, where: Keys, lead: float) -> list[Keys]:
-        """Those of a fit whose share against each rival lies this far from even, on the side of their strength."""
-        is_wanted = np.isin(np.arange(len(self.rows)), self._rows_of(where, self.main)) & ~np.isnan(self.main.values)
-        shares = self._by_player(is_wanted).groupby(["player", "opponent"])["value"].mean()
-        sides = np.sign(self._fit_of(where, self.main).estimate)
-        return [
-            dict(zip(_PLAYER, self._players[0][player], strict=True))
-            for player, own in shares.groupby("player")
-            if ((own - 0.5) * sides[player] > lead).all()
-        ]
+    def steady_players(self, where: Keys) -> list[Keys]:
+        """Those of a fit who clearly differ from the average, and keep half of that whichever pairing is left out."""
+        at, whole, players = self._rows_of(where, self.main), self._fit_of(where, self.main), self._players[0]
+        (first, second), score = self._players[1][:, at], self.main.values[at]
+        pairing = np.minimum(first, second) * len(players) + np.maximum(first, second)
+        is_steady = whole.low * whole.high > 0
+        for left_out in np.unique(pairing):
+            rest = fit(first, second, np.where(pairing == left_out, nan, score), len(players))
+            is_steady &= rest.estimate * whole.estimate >= _KEPT_SHARE * whole.estimate**2
+        return [dict(zip(_PLAYER, players[number], strict=True)) for number in np.flatnonzero(is_steady)]
 
     def question_scores(self) -> pd.DataFrame:
         return self.by_question.question_scores()
