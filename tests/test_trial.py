@@ -25,7 +25,7 @@ def test_no_false_finding_is_trusted_and_a_plain_true_one_is(name):
 def test_the_trial_sees_a_false_finding_and_a_doubted_true_one(tmp_path):
     with without_files():
         case = KINDS["plain-effect"].draw(tmp_path, 1, "favorability")
-    findings = case.findings
+    findings = case.findings.query("table == 'favorability'")
     assert case.outcome() == Outcome([], [])
     assert len(replace(case, findings=findings.assign(conclusion="higher")).outcome().false) == 2
     assert len(replace(case, findings=findings.assign(conclusion="equivalent")).outcome().false) == 1
