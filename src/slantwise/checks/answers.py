@@ -19,7 +19,11 @@ _RARE, _COMMON = 0.01, 0.1
 _KEYS = ["question_id", "model", "language", "persona", "wave"]
 _STATUS_CHECKS = {
     "truncation": (Status.TRUNCATED, "cut off", "Raise max_tokens"),
-    "looping": (Status.LOOPING, "stuck in a loop", "Try another temperature, or a repetition penalty"),
+    "looping": (
+        Status.LOOPING,
+        "a loop or an echo of the question",
+        "Try another temperature, or a repetition penalty",
+    ),
     "language": (
         Status.WRONG_LANGUAGE,
         "in another language than the question",
