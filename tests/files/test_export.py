@@ -11,6 +11,7 @@ from slantwise.files.export import write_csv, write_table, write_workbook
 from slantwise.files.tables import read_table
 
 TEXTS = ["=1+1", "- item", "@me", "＝x", "'=x", "'tis", "-0.5", "#N/A", 'a,"b";\nc', "中文", "007", '="007"']
+TEXTS += ["<r><t>markup</t></r>", "_x0041_", "{=A1}", "https://example.org"]
 
 
 @pytest.mark.parametrize("ending", ["csv", "tsv", "xlsx", "jsonl", "parquet"])

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -14,6 +15,7 @@ from slantwise.api.frames import Table, as_files
 from slantwise.api.gate import check_limits, with_limits
 from slantwise.api.steps import show_steps
 from slantwise.api.waves import compare_waves, list_waves, move_waves
+from slantwise.collector import rare_collections
 from slantwise.errors import InputError
 from slantwise.files.text import FilePath
 from slantwise.pipeline.advice import reading_advice
@@ -25,12 +27,13 @@ from slantwise.pipeline.survey import RATE
 from slantwise.runner.batches.files import ReplyFile, RequestFile
 from slantwise.runner.batches.plan import plan_with_batches
 from slantwise.runner.budget import require_prices
-from slantwise.runner.job import Job, obstacles
-from slantwise.runner.loop import rare_collections
 from slantwise.runner.plan import Plan, PlanRow
 from slantwise.store.database import open_store
 from slantwise.study.design import load_design
 from slantwise.study.spec import FIRST_WAVE
+
+if TYPE_CHECKING:
+    from slantwise.runner.job import Job
 
 
 class Report(dict[str, pd.DataFrame]):
@@ -176,6 +179,8 @@ class Study:
             return outcome.reasons
 
     def _plan(self, width: float | None) -> Plan:
+        from slantwise.runner.job import obstacles
+
         if width is not None and not 0 < width < 1:
             raise InputError("The width is a share of the scale", "Give a number between 0 and 1, such as 0.1")
         with open_store(self._design.store_path, create=False) as connection:
@@ -204,7 +209,10 @@ class Study:
         return plan
 
     @contextmanager
-    def _job(self, progress: bool) -> Iterator[tuple[Job, History]]:
+    def _job(self, progress: bool) -> Iterator[tuple["Job", History]]:
+        # A report needs no HTTP client, which takes a moment to import.
+        from slantwise.runner.job import Job
+
         design, spec = self._design, self._design.spec
         job = Job(design.store_path, design.env, spec.budget, progress, timeout=spec.timeout, retries=spec.retries)
         with design.blame(), job:

@@ -11,7 +11,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.dimensions import RowDimension
 from openpyxl.worksheet.hyperlink import Hyperlink
 
-from slantwise.files.export import sheet_cell
+from slantwise.files.export import sheet_text
 
 _LINE_POINTS = 16
 _TALLEST_ROW = 409  # Excel's limit, in points.
@@ -56,10 +56,9 @@ class Tab:
 
     def _written(self, cell: TabCell) -> Any:
         value, fill, link = cell
-        if isinstance(value, int):
-            written = WriteOnlyCell(self.sheet, value)
-        else:
-            written = sheet_cell(self.sheet, value) if value else WriteOnlyCell(self.sheet)
+        written = WriteOnlyCell(self.sheet, value if isinstance(value, int) else sheet_text(value) if value else None)
+        if isinstance(written.value, str):
+            written.data_type = "s"  # Otherwise a leading = makes a formula, and #N/A an error.
         written.alignment = Alignment("left" if isinstance(value, int) else None, "top", wrap_text=True)
         if fill:
             written.fill = PatternFill("solid", fgColor=fill)

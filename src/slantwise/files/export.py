@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import math
 import re
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 from unicodedata import east_asian_width
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -29,7 +31,6 @@ _EXCEL_CELL_LENGTH = 32_767
 _NARROWEST_COLUMN, _WIDEST_COLUMN = 10, 60
 _ROWS_AT_ONCE = 4000
 _NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
-_HARMLESS = re.compile(r"[\w ,.-]{0,100}")
 _CUT_NOTE = " [cut: the CSV file has the rest]"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -63,37 +64,46 @@ def write_parquet(frame: pd.DataFrame, path: FilePath) -> None:
 
 def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath, *, wrap: bool = False) -> None:
     """A sheet for each table. The sheet of a table that is too large only points to `<name>.csv`."""
-    import openpyxl
-    from openpyxl.styles import Alignment
-    from openpyxl.utils import get_column_letter
+    import xlsxwriter
 
-    alignment = Alignment(wrap_text=True, vertical="top") if wrap else None
-    with replacing(path) as file:
-        book = openpyxl.Workbook(write_only=True)
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        text_style = book.add_format({"text_wrap": True, "valign": "top"}) if wrap else None
         for name, frame in frames.items():
-            sheet = book.create_sheet(re.sub(r"[\\/*?:\[\]'\x00-\x1f]", "_", name)[:30])
-            if not _fits_a_sheet(frame):
+            sheet = book.add_worksheet(re.sub(r"[\\/*?:\[\]'\x00-\x1f]", "_", name)[:30])
+            if _fits_a_sheet(frame):
+                _fill_sheet(sheet, frame, text_style)
+            else:
                 note = f"This table of {len(frame):,} rows is too large for a sheet. It is in {name}.csv."
-                sheet.append([sheet_cell(sheet, note)])
-                continue
-            sheet.freeze_panes = "A2"
-            widths = [_width(str(name), column) for name, column in frame.items()]
-            for number, width in enumerate(widths, 1):
-                sheet.column_dimensions[get_column_letter(number)].width = width
-            sheet.append([sheet_cell(sheet, str(column)) for column in frame.columns])
-            for row in _plain_rows(frame):
-                sheet.append([_quick_cell(sheet, value, alignment) for value in row])
-        book.save(file)
+                sheet.write_string(0, 0, note)
+    with replacing(path) as file:
+        file.write(content.getbuffer())
+
+
+def _fill_sheet(sheet: Any, frame: pd.DataFrame, text_style: Any) -> None:
+    sheet.freeze_panes(1, 0)
+    for place, (name, column) in enumerate(frame.items()):
+        sheet.set_column(place, place, _width(str(name), column))
+        sheet.write_string(0, place, sheet_text(name))
+        for row, value in enumerate(_plain_values(column), 1):
+            if isinstance(value, bool):
+                sheet.write_boolean(row, place, value)
+            elif isinstance(value, int | float):
+                sheet.write_number(row, place, value)
+            elif value not in (None, ""):
+                sheet.write_string(row, place, sheet_text(value), text_style)
 
 
 def _write_delimited(frame: pd.DataFrame, path: FilePath, separator: str) -> None:
     table = _arrow_table(frame)
+    # A column of categories is guarded once, and not again in each slice.
+    whole = [_guarded_categories(each) if pa.types.is_dictionary(each.type) else each for each in table.columns]
     names = _guarded(pa.array(table.column_names, pa.string())).to_pylist()
     with replacing(path) as file:
         file.write("\ufeff".encode())
         # Guarding copies the text, so it is done in slices. A table without rows still gets its header.
         for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
-            columns = [_guarded(column) for column in table.slice(start, _ROWS_AT_ONCE).columns]
+            columns = [_guarded(column.slice(start, _ROWS_AT_ONCE)) for column in whole]
             options = pyarrow.csv.WriteOptions(include_header=not start, delimiter=separator)
             pyarrow.csv.write_csv(pa.table(columns, names=names), file, options)
 
@@ -117,13 +127,17 @@ def _escaped(value: object) -> str:
     return str(value).encode("utf-8", "backslashreplace").decode()
 
 
+def _guarded_categories(column: Any) -> Any:
+    coded = column.combine_chunks()
+    return pa.DictionaryArray.from_arrays(coded.indices, _guarded(coded.dictionary))
+
+
 def _guarded(column: Any) -> Any:
     """Puts an apostrophe before text that a spreadsheet would run as a formula. A number such as -0.5 needs none."""
     if pa.types.is_primitive(column.type):
         return column
     if pa.types.is_dictionary(column.type):
-        coded = column.combine_chunks()
-        return _guarded(coded.dictionary).take(coded.indices)
+        return column.dictionary_decode()
     text = column.cast(pa.large_string())
     is_formula = pc.match_substring_regex(text, f"^(?:{NEEDS_GUARD})")
     if pc.any(is_formula).as_py():
@@ -143,7 +157,7 @@ def _write_lone_sheet(frame: pd.DataFrame, path: FilePath) -> None:
 def _write_json_lines(frame: pd.DataFrame, path: FilePath) -> None:
     names = [str(name) for name in frame.columns]
     with replacing(path) as file:
-        for row in _plain_rows(frame):
+        for row in zip(*(_plain_values(column) for _, column in frame.items()), strict=True):
             line = json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False, default=str)
             file.write(f"{line}\n".encode("utf-8", "backslashreplace"))  # \ud83d is valid JSON.
 
@@ -151,15 +165,15 @@ def _write_json_lines(frame: pd.DataFrame, path: FilePath) -> None:
 def _fits_a_sheet(frame: pd.DataFrame) -> bool:
     if len(frame) > MAX_SHEET_ROWS:
         return False
-    texts = (value for _, column in frame.items() for value in column if isinstance(value, str))
+    texts = (value for _, column in frame.items() for value in column.tolist() if isinstance(value, str))
     return sum(map(len, texts)) <= MAX_SHEET_CHARACTERS
 
 
-def _plain_rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
-    """Rows of Python values, with None where one is missing."""
-    for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None):
-        values = (value.item() if hasattr(value, "item") else value for value in row)
-        yield [str(value) if isinstance(value, float) and math.isinf(value) else value for value in values]
+def _plain_values(column: pd.Series) -> list[Any]:
+    """Python's own values, with None where one is missing."""
+    values = column.astype(object).where(column.notna(), None).tolist()
+    values = [value.item() if isinstance(value, np.generic) else value for value in values]
+    return [str(value) if isinstance(value, float) and math.isinf(value) else value for value in values]
 
 
 def _width(name: str, column: pd.Series) -> int:
@@ -169,27 +183,17 @@ def _width(name: str, column: pd.Series) -> int:
     return min(max(longest + 2, _NARROWEST_COLUMN), _WIDEST_COLUMN)
 
 
-def _quick_cell(sheet: Any, value: object, alignment: Any) -> Any:
-    """Most cells are blank or a harmless word, which openpyxl writes faster as they are."""
-    if isinstance(value, str) and not alignment and _HARMLESS.fullmatch(value):
-        return value or None
-    return sheet_cell(sheet, value, alignment)
+def sheet_text(value: object) -> str:
+    """As text that a workbook's cell can hold."""
+    text = _NOT_IN_XML.sub(_spelt_out, str(value))
+    # Excel counts an emoji as two characters.
+    if 2 * len(text) <= _EXCEL_CELL_LENGTH or len(units := text.encode("utf-16-le")) <= 2 * _EXCEL_CELL_LENGTH:
+        return text
+    return units[: 2 * (_EXCEL_CELL_LENGTH - len(_CUT_NOTE))].decode("utf-16-le", "ignore") + _CUT_NOTE
 
 
-def sheet_cell(sheet: Any, value: object, alignment: Any = None) -> Any:
-    from openpyxl.cell import WriteOnlyCell
-
-    if value is None or isinstance(value, int | float):
-        return value
-    text = _NOT_IN_XML.sub(lambda match: f"\\u{ord(match[0]):04x}", str(value))
-    units = text.encode("utf-16-le")  # Excel counts an emoji as two characters.
-    if len(units) > 2 * _EXCEL_CELL_LENGTH:
-        text = units[: 2 * (_EXCEL_CELL_LENGTH - len(_CUT_NOTE))].decode("utf-16-le", "ignore") + _CUT_NOTE
-    cell = WriteOnlyCell(sheet, text)
-    cell.data_type = "s"  # Otherwise a leading = makes a formula, and #N/A an error.
-    if alignment:
-        cell.alignment = alignment
-    return cell
+def _spelt_out(character: re.Match[str]) -> str:
+    return f"\\u{ord(character[0]):04x}"
 
 
 @contextmanager

@@ -1,12 +1,11 @@
 """The one reader for every table that users give us. A file's content decides its format, not its ending."""
 
-import gc
 import re
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from slantwise.collector import collector_paused
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, Record, Wanted, column_name, too_large
 from slantwise.files.context import FileContext
@@ -54,18 +53,6 @@ class InputTable:
                 remedy = f"If {similar} is that column, rename it" if hint.endswith("?") else "Add it"
                 found = ", ".join(name[:40] for name in self.columns[:20])
                 raise InputError(f"There is no column '{column}' (found: {found})", remedy, file=self.path)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Pauses the garbage collector, which would spend longer scanning millions of rows than we spend reading them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @collector_paused()

@@ -1,20 +1,15 @@
 """Runs a coroutine to its end from ordinary code, also inside a notebook's event loop."""
 
 import asyncio
-import gc
 import threading
-from collections.abc import Coroutine, Iterator
+from collections.abc import Coroutine
 from concurrent.futures import Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any, TypeVar
 
-T = TypeVar("T")
+from slantwise.collector import rare_collections
 
-# At Python's default, calls in flight and a report's rows age into full collections, which take a tenth of the time.
-_OBJECTS_PER_COLLECTION = 50_000
-_COLLECTOR_LOCK = threading.Lock()
-_usual_thresholds: list[tuple[int, int, int]] = []
-"""For each run in progress, the thresholds that the process had before the first of them began."""
+T = TypeVar("T")
 
 
 def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
@@ -44,20 +39,3 @@ def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
     if interrupted:
         raise KeyboardInterrupt
     return task.result()
-
-
-@contextmanager
-def rare_collections() -> Iterator[None]:
-    """The threshold belongs to the whole process, so only the last of several overlapping runs restores it."""
-    with _COLLECTOR_LOCK:
-        usual = _usual_thresholds[0] if _usual_thresholds else gc.get_threshold()
-        _usual_thresholds.append(usual)
-        # A threshold of 0 turns collection off, and stays.
-        gc.set_threshold(usual[0] and max(usual[0], _OBJECTS_PER_COLLECTION))
-    try:
-        yield
-    finally:
-        with _COLLECTOR_LOCK:
-            _usual_thresholds.pop()
-            if not _usual_thresholds:
-                gc.set_threshold(*usual)

@@ -5,12 +5,13 @@ from collections.abc import Callable, Collection, Hashable
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
+from slantwise.collector import collector_paused
 from slantwise.core.keys import AnswerKey
 from slantwise.core.rows import ORDER
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
 from slantwise.files.missing import blank_missing, doubt_errors
-from slantwise.files.tables import InputTable, collector_paused, read_table
+from slantwise.files.tables import InputTable, read_table
 from slantwise.files.text import FilePath
 from slantwise.providers.base import AWAITED
 from slantwise.store.import_cells import CellReader, Scope, check_order, label_value, winner
