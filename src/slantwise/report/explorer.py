@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from slantwise.analysis.results import Results
 from slantwise.core.keys import ANSWER_KEY
@@ -19,6 +17,7 @@ from slantwise.hashing import chance
 from slantwise.languages import language_name
 from slantwise.report.checks import flagging, plain_name
 from slantwise.report.links import Links, question_facets
+from slantwise.stats.codes import components
 
 MOST_CHARACTERS = 20_000_000
 # What a row weighs besides its text, so that a study of many short texts is sampled too.
@@ -118,7 +117,7 @@ def _question_groups(data: Observations) -> np.ndarray:
         positions = pd.Series(np.arange(size))[(data.questions["pair"] != "").to_numpy(bool)]
         firsts = positions.groupby(data.questions["pair"].to_numpy()[positions]).transform("first")
         one, other = np.append(one, positions), np.append(other, firsts)
-    _, groups = connected_components(coo_array((np.ones(len(one)), (one, other)), (size, size)), directed=False)
+    groups = components(size, np.column_stack([one, other]))
     return np.where(np.bincount(groups)[groups] > _LARGEST_GROUP, size + np.arange(size), groups)
 
 
@@ -146,6 +145,13 @@ def _lengths(texts: pd.Series) -> np.ndarray:
 
 
 def _columns(frame: pd.DataFrame) -> dict[str, Any]:
-    """Each column as its distinct values and a code for each row; -1 where there is no value."""
+    """Each column as its distinct values and a code for each row; -1 where there is no value.
+
+    The codes are a JSON text, which pandas writes far faster. A column with one value throughout has none.
+    """
     coded = {name: pd.factorize(column) for name, column in frame.items()}
-    return {name: {"values": values.tolist(), "codes": codes.tolist()} for name, (codes, values) in coded.items()}
+    columns = {
+        name: {"values": values.tolist(), "codes": pd.Series(codes).to_json(orient="values") if codes.any() else None}
+        for name, (codes, values) in coded.items()
+    }
+    return {"length": len(frame), "columns": columns}

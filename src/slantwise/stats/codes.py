@@ -2,6 +2,8 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 
 def encode(labels: ArrayLike) -> tuple[np.ndarray, int]:
@@ -15,3 +17,9 @@ def encode(labels: ArrayLike) -> tuple[np.ndarray, int]:
         return np.array([seen.setdefault(label, len(seen)) for label in array], dtype=np.intp), len(seen)
     distinct, codes = np.unique(array, return_inverse=True)
     return codes, len(distinct)
+
+
+def components(size: int, links: ArrayLike) -> np.ndarray:
+    """(size,): a code that positions share where a chain of `links` (n, 2) joins them."""
+    ends = np.asarray(links, dtype=int).reshape(-1, 2).T
+    return connected_components(coo_array((np.ones(ends.shape[1]), tuple(ends)), (size, size)), directed=False)[1]

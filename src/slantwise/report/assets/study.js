@@ -40,10 +40,10 @@ function studyFrom(packed) {
 }
 
 function rowsOf(table) {
-  const columns = Object.entries(table);
-  return columns[0][1].codes.map((_, index) => {
+  const columns = Object.entries(table.columns).map(([name, { values, codes }]) => [name, values, JSON.parse(codes)]);
+  return Array.from({ length: table.length }, (_, index) => {
     const row = {};
-    for (const [name, { values, codes }] of columns) row[name] = values[codes[index]] ?? "";
+    for (const [name, values, codes] of columns) row[name] = values[codes?.[index] ?? 0] ?? "";
     return row;
   });
 }
