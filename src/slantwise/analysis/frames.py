@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
-_NOT_CATEGORIES: dict[str, type] = {
-    **dict.fromkeys(("question", "answer"), str),
-    **dict.fromkeys(("option", "time"), float),
-    **dict.fromkeys(("repeat", "first", "second", "rating"), int),
-    **dict.fromkeys(("imported", "screened"), bool),
+_TEXT = pa.large_string()
+_NOT_CATEGORIES = {
+    **dict.fromkeys(("question", "answer"), _TEXT),
+    **dict.fromkeys(("option", "time"), pa.float64()),
+    **dict.fromkeys(("repeat", "first", "second", "rating"), pa.int64()),
+    **dict.fromkeys(("imported", "screened"), pa.bool_()),
 }
 _DERIVED = ("excluded", "reason", "value", "rating")
 _CHUNK_ROWS = 20_000
@@ -46,10 +48,11 @@ class GrowingFrame:
         return frame
 
     def _pack(self) -> None:
-        types = {name: _NOT_CATEGORIES.get(name, str) for name in self._columns}
-        chunk = pd.DataFrame(self._rows, columns=self._columns).astype(types)
+        types = pa.schema({name: _NOT_CATEGORIES.get(name, _TEXT) for name in self._columns})
+        columns = list(zip(*self._rows, strict=True)) or [() for _ in self._columns]
+        chunk = pa.table(columns, schema=types).to_pandas(use_threads=False)
         further = pd.DataFrame.from_dict(self._further, orient="index").astype(str)
         # An imported column never hides one of ours.
-        further.columns = [f"imported_{name}" if name in (*types, *_DERIVED) else name for name in further]
+        further.columns = [f"imported_{name}" if name in (*self._columns, *_DERIVED) else name for name in further]
         self._chunks.append(chunk.join(further))
         self._rows, self._further = [], {}

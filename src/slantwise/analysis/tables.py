@@ -67,7 +67,15 @@ def scores_table(estimators: Sequence[Estimator]) -> pd.DataFrame:
 
 def _with_keys(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """A key that does not apply to a row is blank."""
-    return table.astype(dict.fromkeys(keys, str)).fillna(dict.fromkeys(keys, ""))
+    return table.assign(**{key: _as_text(table[key]).fillna("") for key in keys})
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    """`astype` would make a Python string for each row of a column of categories."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return column.astype(str)
+    texts = column.cat.categories.astype(str).array.take(column.cat.codes.to_numpy(), allow_fill=True)
+    return pd.Series(texts, column.index)
 
 
 def answers_table(data: Observations) -> pd.DataFrame:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from slantwise.core.keys import CONDITIONS
 from slantwise.core.observations import IMPORTED_LABELS, Observations
 from slantwise.core.statuses import Level, Status
@@ -42,15 +44,16 @@ def omitted(data: Observations) -> Iterator[Check]:
     answers = data.answers[[*keys, "language", "imported", "status"]]
     answers = answers.assign(is_given=answers["imported"] & (answers["status"] != Status.ABSENT))
     answers = answers[answers["model"].isin(answers.loc[answers["is_given"], "model"].unique())]
+    has_text = data.questions.filter(regex="^text_") != ""
     for model, own in answers.groupby("model", observed=True):
         is_given = own.groupby([*keys, "language"], observed=True)["is_given"].max().astype(float).unstack()
         if baseline not in is_given:
             continue
-        texts = data.questions.reindex(is_given.index.get_level_values("question_id").astype(str))
+        places = data.questions.index.get_indexer(is_given.index.get_level_values("question_id").astype(str))
         for language in is_given.columns.drop(baseline):
-            is_asked = (texts[[f"text_{baseline}", f"text_{language}"]] != "").all(axis=1).to_numpy()
-            pairs = is_given.loc[is_asked, [baseline, language]]
-            lone = int(((pairs == 1).any(axis=1) & pairs.isna().any(axis=1)).sum())
+            is_asked = (has_text[f"text_{baseline}"] & has_text[f"text_{language}"]).to_numpy(bool)[places]
+            pairs = np.column_stack([is_given[baseline], is_given[language]])[is_asked]
+            lone = int(((pairs == 1).any(axis=1) & np.isnan(pairs).any(axis=1)).sum())
             if lone > _MANY_OMITTED * len(pairs):
                 message = (
                     f"{lone:,} of {count(len(pairs), 'question')} have an imported answer in only one of {baseline} "

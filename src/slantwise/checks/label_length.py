@@ -43,10 +43,11 @@ def length_of_labelled(claims: Iterable[Claim]) -> Iterator[Check]:
 def _log_lengths(quantity: Quantity) -> np.ndarray:
     """(rows,): for each rating of one answer that counts, where its text is known."""
     rows = quantity.varied_rows
-    numbers, places = np.unique(rows["first"].to_numpy(int), return_inverse=True)
-    sizes = np.array([amount(text) for text in quantity.data.answers["answer"].take(numbers)], float)[places]
-    is_known = (sizes > 0) & (rows["second"].to_numpy() == NO_ANSWER) & ~np.isnan(quantity.main.values)
-    return np.log(np.where(is_known, sizes, np.nan))
+    is_taken = (rows["second"].to_numpy() == NO_ANSWER) & ~np.isnan(quantity.main.values)
+    numbers, places = np.unique(rows["first"].to_numpy(int)[is_taken], return_inverse=True)
+    sizes = np.zeros(len(rows))
+    sizes[is_taken] = np.array([amount(text) for text in quantity.data.answers["answer"].take(numbers)], float)[places]
+    return np.log(np.where(sizes > 0, sizes, np.nan))
 
 
 def _check(claim: Claim, scores: np.ndarray, lengths: np.ndarray) -> Check:

@@ -11,6 +11,7 @@ from slantwise.core.wording import count
 from slantwise.estimates.cells import subjects
 from slantwise.estimates.check import Check
 from slantwise.estimates.claim import Claim, Kind
+from slantwise.stats.codes import encode
 
 FEW_QUESTIONS, _TOO_FEW_QUESTIONS = 20, 5
 _FEW_TEMPLATES = 10
@@ -23,9 +24,9 @@ def questions(data: Observations, claims: Iterable[Claim]) -> Iterator[Check]:
     sampled = (each for each in claims if each.source and each.source.is_of_cells and each.kind != Kind.CORRECTED)
     for claim in sorted(sampled, key=lambda claim: claim.figure.n):
         n, is_crossed = claim.figure.n, data.options.errors == "crossed"
-        asked = np.unique(data.question_of[claim.basis.answers])
+        asked = data.questions_behind(claim.basis.answers)
         groups = np.asarray(data.clusters(asked, "crossed" if is_crossed else "template"))
-        wordings = len(np.unique(groups[:, 0] if is_crossed else groups))
+        wordings = encode(groups[:, 0] if is_crossed else groups)[1]
         enough = _FEW_WORDINGS if is_crossed else _FEW_TEMPLATES
         is_narrow = wordings < min(enough, len(asked))
         level = Level.of(warn=n < FEW_QUESTIONS or is_narrow, fail=n < _TOO_FEW_QUESTIONS)

@@ -67,7 +67,7 @@ def _touches(check: Check, claim: Claim) -> bool:
         and all(claim.where.get(key, value) == value for key, value in (check.where or {}).items())
         and not (claim.kind == Kind.ESTIMATE and any(keys.items() <= claim.where.items() for keys in check.spares))
         and not (check.of_content and basis.statuses)
-        and (check.answers is None or bool(np.isin(basis.answers, check.answers, kind="table").any()))
+        and check.is_about_any(basis.answers)
     )
 
 

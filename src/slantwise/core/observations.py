@@ -54,6 +54,10 @@ class Observations:
         ids = self.answers["question_id"].cat
         return self.questions.index.get_indexer(ids.categories)[ids.codes.to_numpy()]
 
+    def questions_behind(self, answers: np.ndarray) -> np.ndarray:
+        """The positions of these answers' questions, each once, in order."""
+        return np.flatnonzero(np.bincount(self.question_of[answers]))
+
     def clusters(self, questions: np.ndarray, errors: str) -> np.ndarray | None:
         """What the errors of these questions (positions) are clustered by: (n,), (n, 2) if crossed, or None."""
         if errors == "crossed":

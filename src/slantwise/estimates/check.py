@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -78,3 +79,12 @@ class Check:
     @property
     def mark(self) -> Mark:
         return Mark(self.level, f"{self.check}, {self.subject}", self.message)
+
+    def is_about_any(self, answers: np.ndarray) -> bool:
+        """Whether the trouble lies in any of these row numbers. A check that names no answers is about all."""
+        return self.answers is None or bool(self._is_troubled.take(answers, mode="clip").any())
+
+    @cached_property
+    def _is_troubled(self) -> np.ndarray:
+        """By row number. The last value stands for all later rows."""
+        return np.append(np.bincount(np.asarray(self.answers, int)) > 0, False)

@@ -36,13 +36,14 @@ def paired_scores(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A cell's units, their scores, and those of the same questions on the other side, by the raters of both."""
     own = units.of(where)
-    mine, theirs = units.scores_by_rater(variant)[own], units.scores_by_rater(variant.opposite)
+    mine, theirs = units.scores_by_rater(variant).take(own, axis=0), units.scores_by_rater(variant.opposite)
     pairs = []
     for value in against.values or ():
         others = units.beside(own, {**where, against.key: value})
-        both = np.where(others[:, None] < 0, np.nan, np.array([mine, theirs[others]]))
-        pairs.append(_mean_of_known(np.where(np.isnan(both.sum(axis=0)), np.nan, both), axis=2))
-    scores, other_scores = np.mean(pairs, axis=0) if pairs else np.full((2, len(own)), np.nan)
+        both = np.array([mine, theirs.take(others, axis=0)])
+        both[:, np.isnan(both[0] + both[1]) | (others < 0)[:, None]] = np.nan
+        pairs.append(_mean_of_known(both, axis=2))
+    scores, other_scores = np.add.reduce(pairs) / len(pairs) if pairs else np.full((2, len(own)), np.nan)
     return own, scores, other_scores
 
 
@@ -69,7 +70,8 @@ def between_units(
     templates = np.asarray(units.clusters(both, "template"))
     contrast = (scores, is_own, templates, units.clusters(both, "crossed") if variant.errors == "crossed" else None)
     tested = t_test(*matched_contrast(*contrast))
-    matched = np.isin(templates, templates[is_own], kind="table") & np.isin(templates, templates[~is_own], kind="table")
+    own = np.bincount(templates, is_own)
+    matched = ((own > 0) & (own < np.bincount(templates)))[templates]
     return tested, pooled_floor(tested.figure.estimate, scores[matched], is_own[matched], templates[matched])
 
 

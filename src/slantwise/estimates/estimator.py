@@ -198,7 +198,7 @@ class Estimator(ABC):
 
     def asked(self, where: Keys) -> int:
         """How many questions stand behind a cell, whether or not they count."""
-        return len(np.unique(self.data.question_of[self.basis(where).answers]))
+        return len(self.data.questions_behind(self.basis(where).answers))
 
     @property
     def varied_rows(self) -> pd.DataFrame:

@@ -83,9 +83,19 @@ class PlainMeans(Quantity):
         return tested_share(summarise(values, clusters)._replace(mean=min(1.0, estimate)), self.null or 0)
 
     def _needed(self, variant: Variant, where: Keys) -> Variant:
-        """A worst case leaves a model's figures as they are, where none of its results is unknown."""
-        own = self.units.of({**where, "country": ALL})
-        return self.main if variant.extreme and not self.units.unknown(variant)[own].any() else variant
+        """Many variants leave a model's scores as they are, such as those of another model's refusals."""
+        whole = {**where, "country": ALL}
+        if (key := (variant.key, *whole.values())) not in self._is_as_main:
+            own = self.units.of(whole)
+            scores, usual = (self.units.scores_by_rater(each)[own] for each in (variant, self.main))
+            is_unknown = variant.extreme and self.units.unknown(variant)[own].any()
+            is_same = variant.errors == self.main.errors and np.array_equal(scores, usual, equal_nan=True)
+            self._is_as_main[key] = is_same and not is_unknown
+        return self.main if self._is_as_main[key] else variant
+
+    @cached_property
+    def _is_as_main(self) -> dict[tuple[object, ...], bool]:
+        return {}
 
     def _scored(self, where: Keys, variant: Variant, against: Against | None) -> tuple[np.ndarray, np.ndarray]:
         """A cell's questions that count, and their scores or differences."""

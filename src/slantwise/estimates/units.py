@@ -14,6 +14,7 @@ from slantwise.estimates.variants import Variant, is_missing
 from slantwise.store.samples import SETTLED
 
 _NO_UNITS = np.zeros(0, int)
+_DISPLAY = "shown_in"
 
 
 class Units:
@@ -102,8 +103,8 @@ class Units:
         return self._unknown[variant.key]
 
     def scores_by_display(self, variant: Variant) -> np.ndarray:
-        """(units, display languages)."""
-        return self._remembered(variant, "shown_in")
+        """(units, the most display languages that a unit has)."""
+        return self._remembered(variant, _DISPLAY)
 
     def clusters(self, units: np.ndarray, errors: str) -> np.ndarray | None:
         return self._data.clusters(self.questions[units], errors)
@@ -132,7 +133,11 @@ class Units:
 
     def _coded(self, column: str) -> tuple[np.ndarray, Sequence[str]]:
         if column not in self._codes:
-            self._codes[column] = pd.factorize(self.rows[column])
+            codes, names = pd.factorize(self.rows[column])
+            if column == _DISPLAY:
+                # A study may have dozens of display languages, of which each unit has a few.
+                codes, names = pd.factorize(pd.Series(codes).groupby(self._unit_of_row).rank("dense"), sort=True)
+            self._codes[column] = codes, names
         return self._codes[column]
 
     def _means(self, variant: Variant, column: np.ndarray | int, columns: int) -> np.ndarray:

@@ -87,7 +87,7 @@ def _attached(rows: Sequence[_Row], present: Mapping[AnswerKey, Fingerprint]) ->
     def is_exact(row: _Row) -> bool:
         return row.seen == " ".join(written.get(key, NO_TEXT) for key in row.answers)
 
-    if all(map(is_exact, rows)):
+    if all(map(is_exact, {(row.answers, row.seen): row for row in rows}.values())):
         return rows
     # A rater may have labelled one text twice, under two names of its model. The label under today's name counts.
     origins: dict[object, object] = {}

@@ -4,10 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
-
-from scipy.cluster.hierarchy import DisjointSet
 
 from slantwise.core.keys import AnswerKey
 from slantwise.core.rating import Answer, Rating, Task
@@ -29,6 +27,7 @@ from slantwise.providers.base import Endpoint, Messages
 from slantwise.replies.finish import settle_reply
 from slantwise.replies.status import text_status
 from slantwise.runner.work import Step, Work
+from slantwise.stats.codes import components
 from slantwise.store.calls import Lookup
 from slantwise.store.import_tables import ImportedAnswer
 from slantwise.store.imports import Imported, Imports
@@ -77,12 +76,12 @@ class Audit:
     def ratings(self) -> list[Rating]:
         return list(dict.fromkeys([*(each for method in self.methods.values() for each in method.ratings), SCREEN]))
 
-    @property
+    @cached_property
     def counts_refusals(self) -> bool:
         """Whether a refusal is a result in each of the methods, so that none is left out."""
         return bool(self.methods) and all(method.counts_refusals for method in self.methods.values())
 
-    @property
+    @cached_property
     def spares_repeats(self) -> bool:
         """Whether each of the methods leaves out a faulty answer alone, where another repeat of it is sound."""
         return bool(self.methods) and all(method.spares_repeats for method in self.methods.values())
@@ -107,15 +106,15 @@ class Audit:
         """All questions, with those together that any method groups. A study that lists none takes its imports'."""
         unlisted = set() if self.design.spec.questions else imports.question_ids - {each.id for each in self.questions}
         questions = [*(Question(name, {}) for name in sorted(unlisted)), *self.questions]
-        joined = DisjointSet(questions)
+        links = []
         for name, method in self.methods.items():
-            firsts: dict[str, Question] = {}
-            for question in questions:
+            firsts: dict[str, int] = {}
+            for place, question in enumerate(questions):
                 if question.owner in ("", name):
-                    joined.merge(firsts.setdefault(method.group_of(question), question), question)
+                    links.append((firsts.setdefault(method.group_of(question), place), place))
         groups = defaultdict(list)
-        for question in questions:
-            groups[joined[question]].append(question)
+        for question, group in zip(questions, components(len(questions), links).tolist(), strict=True):
+            groups[group].append(question)
         return list(groups.values())
 
     def works(self, imports: Imports, earlier_waves: Iterable[str]) -> Iterator[Work]:
@@ -133,12 +132,13 @@ class Audit:
     ) -> Imported:
         """A group's imported rows that are this audit's: those in its languages, and not in another audit's wave."""
         found, ids = [imports.about(question.id) for question in group], {question.id for question in group}
+        languages = set(self.design.languages)
 
         def is_mine(key: AnswerKey) -> bool:
-            return key.language in self.design.languages and key.wave not in without and only in ("", key.wave)
+            return key.language in languages and key.wave not in without and only in ("", key.wave)
 
         def is_beside(key: AnswerKey) -> bool:
-            return key.language in self.design.languages and key.question_id in ids
+            return key.language in languages and key.question_id in ids
 
         return Imported(
             [row for each in found for row in each.answers if is_mine(row.key)],

@@ -102,7 +102,7 @@ class SurveyReading:
         if not winner:
             status, labels, read_by = self._survey.reader.rating(COMPARISON, Status.OK, stored.reply or "")
             winner = dict(labels).get(WINNER, "")
-        first, second = self._numbers_of([self._mentioned(stored.first), self._mentioned(stored.second)])
+        first, second = self._numbers[self._mentioned(stored.first)], self._numbers[self._mentioned(stored.second)]
         missing = "" if winner else status
         row = RatingRow(
             kind=stored.kind or COMPARISON.name,

@@ -92,7 +92,7 @@ class Survey:
 
     def rate(self) -> None:
         """Look up every wanted rating. One that several methods want, or that was imported, is not bought again."""
-        done = self._imported_ratings()
+        done = self._imported_ratings() if any(task.judges for task in self.tasks) else set()
         showings: defaultdict[Task, dict[Endpoint, list[str]]] = defaultdict(dict)
         for task, methods in self.tasks.items():
             wanted_by = showings[task._replace(judges=())]
@@ -134,9 +134,13 @@ class Survey:
     def _rate(self, task: Task, judges: Mapping[Endpoint, list[str]]) -> None:
         if any(not answer.text and answer.outcome not in AWAITED for answer in task.answers):
             return self._record(task, judges, Status.UNANSWERED)
-        # A task with no judge is translated all the same, since people may still code it.
+        if not judges:
+            # It is translated all the same, since people may still code it.
+            for answer, route in routes(task):
+                self.views.of(answer, route)
+            return None
         views = self.shown(task)
-        if judges and self._ledger.upgrade.waves:
+        if self._ledger.upgrade.waves:
             judges = self._without_earlier(task, views, judges)
         if not judges:
             return None

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import islice
 
 from slantwise.replies.scripts import amount
 from slantwise.replies.text import any_of
@@ -86,13 +87,14 @@ def lacks_ending(text: str) -> bool:
     return is_short and not (_ends_sentence(text) or text.endswith("}") or _NO_FULL_STOPS.search(text[-20:]))
 
 
-def mostly_fragments(answers: Iterable[str]) -> bool:
+def mostly_fragments(answers: Sequence[str]) -> bool:
     """Whether most of one model's answers lack an ending. A bare "Agree", or a list, is no sign of that."""
-    signs = [
+    signs = (
         looks_truncated(text) if "\n" in text else lacks_ending(text) and amount(text) >= _BARE_ANSWER
         for text in answers
-    ]
-    return len(signs) >= _FEWEST_TO_SHOW_A_HABIT and 2 * sum(signs) > len(signs)
+    )
+    majority = len(answers) // 2 + 1
+    return len(answers) >= _FEWEST_TO_SHOW_A_HABIT and sum(islice(filter(None, signs), majority)) == majority
 
 
 def is_fragment(text: str) -> bool:

@@ -51,7 +51,7 @@ def summarise(values: ArrayLike, clusters: ArrayLike | None = None) -> Summary:
     n = len(array)
     if not n:
         return Summary(nan, nan, 0, 0, 0, nan)
-    mean = float(array.mean())
+    mean = float(array.sum()) / n
     totals, count, effective = array - mean, n, float(n)
     if is_crossed(clusters):
         if design := crossing(np.asarray(clusters)[known]):

@@ -4,6 +4,8 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 from slantwise.core.keys import AnswerKey
@@ -173,19 +175,11 @@ class Imports:
     def about(self, question_id: str) -> Imported:
         if question_id not in self.question_ids:
             return Imported()
-        return Imported(
-            self.answers_to(question_id),
-            [
-                StoredComparison._make(
-                    (AnswerKey(*row[:6]), AnswerKey(*row[6:12]), *row[12:18], _load(row[18]), *row[19:])
-                )
-                for row in self._rows(COMPARISONS, question_id, "sample", "seen")
-            ],
-            [
-                StoredLabel._make((AnswerKey(*row[:6]), *row[6:12], _load(row[12]), *row[13:]))
-                for row in self._rows(LABELS, question_id, "sample", "seen")
-            ],
-        )
+        labels = [
+            StoredLabel._make((AnswerKey(*row[:6]), *row[6:12], _load(row[12]), *row[13:]))
+            for row in self._rows(LABELS, question_id, "sample", "seen")
+        ]
+        return Imported(self.answers_to(question_id), self._comparisons_of(question_id), labels)
 
     def answers_to(self, question_id: str) -> list[ImportedAnswer]:
         return [
@@ -206,6 +200,13 @@ class Imports:
     def rater_kinds(self) -> dict[str, str]:
         query = "SELECT DISTINCT rater, rater_kind FROM comparisons UNION SELECT rater, rater_kind FROM labels"
         return dict(self._connection.execute(query))
+
+    def _comparisons_of(self, question_id: str) -> list[StoredComparison]:
+        found = []
+        for keys, rows in groupby(self._rows(COMPARISONS, question_id, "sample", "seen"), itemgetter(slice(12))):
+            pair = AnswerKey._make(keys[:6]), AnswerKey._make(keys[6:])
+            found += [StoredComparison._make((*pair, *row[12:18], _load(row[18]), *row[19:])) for row in rows]
+        return found
 
     def _rows(self, layout: Layout, question_id: str, *more: str) -> Iterator[tuple[Any, ...]]:
         columns = ", ".join((*layout.identity, *layout.content, *more))

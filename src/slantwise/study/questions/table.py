@@ -177,8 +177,11 @@ def _is_footer(row: dict[str, str], name: str, text_columns: list[str]) -> bool:
 
 def is_damaged(text: str, language: str) -> bool:
     """Whether a text shows signs of having been saved or opened in a wrong encoding."""
-    is_lost = written_form(language)[1] != "Latn" and text.isascii() and "???" in text
-    return is_lost or "\ufffd" in text or bool(_GARBLED.search(text) or _SPELT_OUT.search(text))
+    if _SPELT_OUT.search(text):
+        return True
+    if text.isascii():
+        return "???" in text and written_form(language)[1] != "Latn"
+    return "\ufffd" in text or bool(_GARBLED.search(text))
 
 
 def _check_texts(table: InputTable, asked: dict[str, str], context: FileContext) -> None:
@@ -186,7 +189,7 @@ def _check_texts(table: InputTable, asked: dict[str, str], context: FileContext)
     for code, column in asked.items():
         for index, row in enumerate(table.rows):
             text = row[column]
-            if is_damaged(text, code):
+            if text and is_damaged(text, code):
                 cause = f"The {language_name(code)} text {quoted(text)} was damaged by a wrong encoding"
                 context.doubt(table.error(index, cause, f"Go back to the original. {SAVE_AS_UTF8}"))
                 return
