@@ -78,7 +78,7 @@ class Crossing:
 
 def is_crossed(clusters: ArrayLike | None) -> bool:
     """Whether `clusters` has a wording and an entity for each question."""
-    return np.ndim(clusters) == 2  # type: ignore[arg-type]
+    return clusters is not None and np.ndim(clusters) == 2
 
 
 def crossing(clusters: np.ndarray) -> Crossing | None:

@@ -21,6 +21,8 @@ _OTHER_NAMES = {
 }
 # Codes that are far more often an ordinary header: an identifier, a number, a recipient.
 _EVERYDAY_WORDS = frozenset({"id", "no", "nr", "na", "to", "or", "is", "as", "an", "be", "so", "my", "pa", "ts"})
+# These headers are spared the list of every language's names, which takes a moment to make.
+_USUAL_HEADERS = frozenset({"country", "topic", "nature", "entity", "template", "wording", "kind", "side", "pair"})
 
 
 def _words(text: str) -> frozenset[str]:
@@ -82,7 +84,7 @@ def header_language(column: str, labels: Collection[str], languages: Sequence[st
     rest = [word for word in words if word not in labels and word not in ("in", "into")]
     is_labelled = any(word in labels for word in words)
     name = "_".join(rest)
-    if not rest or not (is_labelled or bare):
+    if not rest or name in _USUAL_HEADERS or not (is_labelled or bare):
         return None
     code = study_language(name, languages)
     if code is None and len(rest) > 1:  # A header such as `English (en)` names its language twice.
