@@ -139,3 +139,14 @@ def test_answers_that_an_import_leaves_out_in_one_language_are_a_doubt(tmp_path)
     results = imported.results(tmp_path, questions, tables)
     assert row(results.tables["checks"], check="omitted").value == 0.4
     assert imported.marks(results, "omitted", country="all") == {"warn"}
+
+
+@pytest.mark.parametrize(("cut_off", "expected"), [(0, set()), (3, set()), (50, {"warn"})])
+def test_answers_without_texts_are_doubted_where_many_of_the_models_others_are_faulty(tmp_path, cut_off, expected):
+    answers = imported.answers(QUESTIONS, MODELS)
+    answers = answers[~answers.question_id.str.startswith("Aland")].reset_index(drop=True)
+    answers.loc[answers.query("model == 'alpha'").index[:cut_off], "finish_reason"] = "length"
+    tables = {"answers": answers, "comparisons": imported.comparisons(QUESTIONS, {"j": fair}, MODELS)}
+    results = imported.results(tmp_path, QUESTIONS, tables)
+    assert marks(results, "textless", model="alpha", country="Aland") == expected
+    assert marks(results, "textless", model="beta") == set()

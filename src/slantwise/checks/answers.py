@@ -101,6 +101,31 @@ def _fault(
     )
 
 
+def textless(data: Observations) -> Iterator[Check]:
+    """Where many of a model's imported texts are faulty, so may be its answers that came with ratings alone."""
+    for model, own in data.answers["status"].groupby(data.answers["model"], observed=True):
+        absent, seen = own.index[own == Status.ABSENT], own[~own.isin((Status.ABSENT, *AWAITED))]
+        faulty = int(seen.isin([status for status, _, _ in _STATUS_CHECKS.values()]).sum())
+        if len(absent) and faulty > _COMMON * len(seen):
+            message = (
+                f"Its ratings of {count(len(absent), 'answer')} came without the text. Of the other {len(seen):,}, "
+                f"{faulty / len(seen):.0%} are cut off, looping or in the wrong language, and these may be too. "
+                "Import their texts."
+            )
+            yield Check(
+                "textless",
+                model,
+                faulty / len(seen),
+                len(seen),
+                Level.WARN,
+                message,
+                answers=_with_partners(data, absent),
+                of_content=True,
+                bearing=Bearing.UNKNOWN,
+                faulty_answers=absent.to_numpy(),
+            )
+
+
 def exclusion(data: Observations) -> Iterator[Check]:
     """Where one language loses more answers than another, the questions that remain may be those without a gap."""
     answers = data.answers.loc[~data.answers["status"].isin((Status.ABSENT, *AWAITED)), [*_KEYS, "status", "excluded"]]

@@ -42,6 +42,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *imports.unused(audit, data, [each for analysis in analyses for each in analysis.estimators]),
         *answers.statuses(data),
         *answers.translations(data),
+        *answers.textless(data),
         *replies.finish_reasons(data),
         *replies.long_answers(audit, data),
         *answers.exclusion(data),

@@ -40,6 +40,7 @@ _NAMES = {
     "side": "a judge that takes a side",
     "stale": "ratings of an outdated text",
     "substitute": "replies from another model",
+    "textless": "answers with no text to check",
     "translation": "translations",
     "truncation": "answers that were cut off",
     "unparsed": "ratings that could not be read",
