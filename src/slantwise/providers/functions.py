@@ -45,7 +45,10 @@ class FunctionBackend:
         try:
             async with asyncio.timeout(self._deadline) as deadline:
                 text = await self._call(request)
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            # A cancellation is the function's own failure, unless it is this call that is being cancelled.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
             if deadline.expired():
                 return Failure("transient", f"The function gave no reply within {self._deadline:g} s")
             message = f"The function raised {self._described(error)}"
@@ -140,7 +143,7 @@ async def _in_thread(call: Callable[[], object]) -> object:
     def work() -> None:
         try:
             result.set_result((call(), None))
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
             result.set_result((None, error))
 
     threading.Thread(target=work, name="slantwise-function", daemon=True).start()
