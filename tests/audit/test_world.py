@@ -204,3 +204,13 @@ def test_the_published_world_audit_comes_back(shared_data, tmp_path):
     means = published.groupby("country").estimate_y.mean()
     fit = sm.OLS(means, sm.add_constant(countries.press_freedom[means.index])).fit(cov_type="HC3", use_t=True)
     assert [slope.low, slope.high] == pytest.approx(fit.conf_int().loc["press_freedom"].tolist())
+
+
+def test_a_slope_on_large_figures_is_given_for_a_step_that_can_be_read(tmp_path):
+    countries = "country,income\n" + "".join(f"{name},{value * 1000}\n" for name, value in FREEDOM.items())
+    study = slantwise.load(home_study(tmp_path, countries))
+    study.import_data(comparisons=comparisons())
+    tables = study._results().tables
+    slope = row(tables["covariates"], table="home", model="all").estimate
+    said = row(tables["findings"], table="covariates", of_table="home", model="all").sentence
+    assert f"{slope * 100 * 1000:.2f} points for each 1,000 units of it" in said

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ from slantwise.study.covariates import Covariates
 from slantwise.study.design import NO_PERSONA
 
 TABLE = "covariates"
+_WIDE_RANGE = 1000
 _FEW_COUNTRIES = 10
 _MOST_CHARTS = 6
 
@@ -132,7 +134,15 @@ def _subject(slope: Slope) -> str:
 def _claim(slope: Slope, where: Keys, line: Line, *, is_main: bool) -> Claim:
     quantity, name, models = slope.estimator, slope.covariate.replace("_", " "), sorted(slope.basis.models)
     factor, unit = (100, " points") if quantity.is_share else (1, "")
-    style = Style(lambda value: f"{value * factor:+.2g}", lambda size: f"{size * factor:.2g}{unit} for each unit")
+    reach = float(np.ptp([point.x for point in slope.points()]))
+    # Where the covariate is a figure such as GDP in dollars, the change for one unit is too small to read.
+    step = 10 ** (int(np.log10(reach)) - 1) if reach >= _WIDE_RANGE else 1
+    each_step = f"for each {step:,} units" if step > 1 else "for each unit"
+    digits = partial(np.format_float_positional, precision=2, fractional=False, trim="-")
+    style = Style(
+        lambda value: digits(value * factor * step, sign=True),
+        lambda size: f"{digits(size * factor * step)}{unit} {each_step}",
+    )
     whose = models[0] if len(models) == 1 else f"the mean of {len(models)} models"
     subject = f"the {_subject(slope)}"
 
@@ -142,12 +152,12 @@ def _claim(slope: Slope, where: Keys, line: Line, *, is_main: bool) -> Claim:
             f"{subject} was higher in countries with higher {name}",
             f"{subject} was lower in countries with higher {name}",
             (f"{subject} showed", f"between countries with higher and lower {name}"),
-            f"{style.value(figure.estimate)}{unit} for each unit of it {style.evidence(figure, 'country')}, "
+            f"{style.value(figure.estimate)}{unit} {each_step} of it {style.evidence(figure, 'country')}, "
             f"with a correlation of {line.r:.2f}",
         )
 
     # A slope is equivalent to none where it moves the estimate by less than the margin over the covariate's range.
-    span = quantity.span / float(np.ptp([point.x for point in slope.points()]))
+    span = quantity.span / reach
     return Claim.of(
         slope,
         words,

@@ -161,4 +161,6 @@ class Finding:
         if claim.tested.p < ALPHA:
             yield f"Among the report's {count(len(self.family.p_adjusted), 'test')}, its difference may be chance."
         if not claim.of_several and (visible := self.family.visible(claim)) > 0:
-            yield f"A difference smaller than {claim.style.size(min(visible, claim.span))} could have been missed."
+            # A share is never further than half of its scale from even.
+            most = claim.span / 2 if claim.null == claim.span / 2 else claim.span
+            yield f"A difference smaller than {claim.style.size(min(visible, most))} could have been missed."
