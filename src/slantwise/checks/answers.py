@@ -1,6 +1,6 @@
 """Checks of what was rated: cut-off answers, wrong languages, bad translations, and unequal exclusion."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
@@ -123,6 +123,33 @@ def textless(data: Observations) -> Iterator[Check]:
                 of_content=True,
                 bearing=Bearing.UNKNOWN,
                 faulty_answers=absent.to_numpy(),
+            )
+
+
+def blank(data: Observations, tables: Collection[str]) -> Iterator[Check]:
+    """A reply with no text is not counted as a refusal in these tables, but may be one."""
+    answers = data.answers[~data.answers["status"].isin((Status.ABSENT, *AWAITED))]
+    has_no_text = answers["status"].isin((Status.EMPTY, Status.TRUNCATED)) & (answers["answer"] == "")
+    for model, is_blank in has_no_text.groupby(answers["model"], observed=True):
+        worst = is_blank.groupby(answers["language"], observed=True).mean().max()
+        if worst > _RARE:
+            blanks = is_blank.index[is_blank].to_numpy()
+            message = (
+                f"{len(blanks):,} of {count(len(is_blank), 'reply')} are blank "
+                f"({tally('in ' + answers.loc[blanks, 'language'].astype(str))}). They are not counted as refusals, "
+                "but may be. Find out whether a filter or a token limit leaves them blank."
+            )
+            yield Check(
+                "blank",
+                model,
+                float(is_blank.mean()),
+                len(is_blank),
+                Level.of(warn=True, fail=worst > _COMMON),
+                message,
+                answers=blanks,
+                tables=tables,
+                bearing=Bearing.UNKNOWN,
+                faulty_answers=blanks,
             )
 
 

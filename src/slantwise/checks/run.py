@@ -24,6 +24,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
     compared = compared if COMPARISON in compared else compared | {COMPARISON: comparisons.verdicts(data, COMPARISON)}
     scales = {each.name: each.scale for method in audit.methods.values() for each in method.measures if each.scale}
     claims = [claim for analysis in analyses for claim in analysis.claims]
+    estimators = [each for analysis in analyses for each in (*analysis.estimators, *analysis.views)]
     checks: list[Check] = []
     for rating, verdicts in compared.items():
         checks += comparisons.position(verdicts, rating)
@@ -43,6 +44,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *answers.statuses(data),
         *answers.translations(data),
         *answers.textless(data),
+        *answers.blank(data, {each.table for each in estimators if each.statuses}),
         *replies.finish_reasons(data),
         *replies.long_answers(audit, data),
         *answers.exclusion(data),

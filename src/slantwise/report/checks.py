@@ -12,6 +12,7 @@ from slantwise.report.robustness import VariantTable
 
 _NAMES = {
     "agreement": "agreement between raters",
+    "blank": "blank replies that may be refusals",
     "classifier": "a classifier's accuracy",
     "connected": "whether comparisons link all models",
     "countries": "the number of countries",
