@@ -1,6 +1,6 @@
 """Whether a study's estimates lie within the limits that it sets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from math import inf, isnan, nan
 
@@ -25,6 +25,7 @@ from slantwise.study.spec import Limit
 _FIRST_COLUMNS = ["limit", "table"]
 _LAST_COLUMNS = ["least", "most", "estimate", "low", "high", "n", "trust", "verdict", "message"]
 _ROUNDING = 1e-9
+_SWAPPED = {"model": "other_model", "other_model": "model"}
 
 
 class LimitVerdict(StrEnum):
@@ -79,12 +80,25 @@ def advice_on_limits(results: Results) -> Iterator[str]:
 
 def _covered(results: Results, limit: Limit, index: int) -> list[Figure]:
     """A key that `where` leaves out takes in all of its values, but raters are pooled and the wave is the latest."""
+    named, table = _named(results, limit, index), results.tables[limit.table]
+    rows = _rows(results, table, named)
+    found = [_with_own_finding(results, limit.table, each) for each in figures(limit.table, rows, results.findings)]
+    if "other_model" in table and named.keys() & _SWAPPED:
+        # The table has each pair of models in one order alone.
+        turned = _rows(results, table, {_SWAPPED.get(key, key): values for key, values in named.items()})
+        found += map(_turned, figures(limit.table, turned, results.findings))
+    lacking = _lacking(results, table, named, found) or ([] if found else [{}])
+    return [*found, *(Figure(where, without_interval(nan, 0, ""), None, False) for where in lacking)]
+
+
+def _named(results: Results, limit: Limit, index: int) -> dict[str, list[str]]:
+    """The limit's `where`, as its table spells it."""
     document, tables = results.audit.design.document, results.tables
     usable = [name for name, table in tables.items() if is_table_of_estimates(table)]
     if limit.table not in usable:
         cause = f"The study has no table of estimates called '{limit.table}'"
         raise document.error(("limits", index, "table"), cause, did_you_mean(limit.table, usable))
-    table = rows = tables[limit.table]
+    table = tables[limit.table]
     keys, named = keys_of(table), {}
     for key, values in limit.where.items():
         where = ("limits", index, "where", key)
@@ -96,21 +110,52 @@ def _covered(results: Results, limit: Limit, index: int) -> list[Figure]:
             value = values[spelled.index(None)]
             raise document.error(where, f"No row of {limit.table} has the {key} '{value}'", did_you_mean(value, known))
         named[key] = [own or typed for own, typed in zip(spelled, values, strict=True)]
-        rows = rows[rows[key].astype(str).isin(named[key])]
-    if "wave" not in limit.where:
-        rows = rows[rows["wave"].isin(results.data.waves[-1:])]
-    if "rater" in keys and "rater" not in limit.where:
-        rows = rows[rows["rater"] == ALL]
-    if "model" in keys and "model" not in limit.where:
-        rows = rows[rows["model"] != ALL]
-    found = [_with_own_finding(results, limit.table, each) for each in figures(limit.table, rows, results.findings)]
-    if "model" in keys and "other_model" not in keys:
-        named.setdefault("model", _models(results))
-    # A model or a language that the limit should cover must not pass for want of a figure.
-    lacking = [{key: value} for key in named for value in named[key] if not (rows[key].astype(str) == value).any()]
-    if not (found or lacking):
-        lacking = [{}]
-    return [*found, *(Figure(where, without_interval(nan, 0, ""), None, False) for where in lacking)]
+    return named
+
+
+def _rows(results: Results, table: pd.DataFrame, named: Mapping[str, list[str]]) -> pd.DataFrame:
+    usual = {"wave": list(results.data.waves[-1:]), **({"rater": [ALL]} if "rater" in table else {})}
+    for key, values in {**usual, **named}.items():
+        table = table[table[key].astype(str).isin(values)]
+    return table[table["model"] != ALL] if "model" in table and "model" not in named else table
+
+
+def _turned(figure: Figure) -> Figure:
+    """A difference between two models, taken the other way round."""
+    value, where = figure.value, {key: figure.where[_SWAPPED.get(key, key)] for key in figure.where}
+    return figure._replace(
+        where=where, value=value._replace(estimate=-value.estimate, low=-value.high, high=-value.low)
+    )
+
+
+def _lacking(
+    results: Results, table: pd.DataFrame, named: Mapping[str, list[str]], found: Sequence[Figure]
+) -> list[dict[str, str]]:
+    """What the limit should cover and has no row for, which must not pass for want of a figure."""
+
+    def is_absent(where: Mapping[str, str]) -> bool:
+        return not any(where.items() <= figure.where.items() for figure in found)
+
+    wanted = dict(named)
+    if "model" in table and "other_model" not in table:
+        wanted.setdefault("model", _models(results))
+    for key in ("language", "country"):
+        if key in table:
+            wanted.setdefault(key, list(dict.fromkeys(figure.where[key] for figure in found)))
+    if "country" not in named and set(wanted.get("country", ())) - {ALL, ""}:
+        wanted["country"] += _unasked_countries(results)
+    singles = [{key: value} for key, values in wanted.items() for value in values]
+    present = [where for where in singles if not is_absent(where)]
+    models = [where for where in present if "model" in where and "other_model" not in table]
+    of_each_model = [model | where for model in models for where in present if "model" not in where]
+    return list(filter(is_absent, [*singles, *of_each_model]))
+
+
+def _unasked_countries(results: Results) -> list[str]:
+    data = results.data
+    latest = data.question_of[data.answers["wave"].isin(data.waves[-1:])]
+    countries = {question.get("country") for question in results.audit.design.questions}
+    return sorted(countries - {"", *data.questions["country"].take(latest)})
 
 
 def _with_own_finding(results: Results, table: str, figure: Figure) -> Figure:
@@ -130,8 +175,9 @@ def _with_own_finding(results: Results, table: str, figure: Figure) -> Figure:
 
 
 def _known_values(results: Results, table: pd.DataFrame, key: str) -> list[str]:
-    """A model or a language of the study that has no row is not a slip in the limit. It was not measured."""
-    of_study = {"model": _models(results), "language": list(results.data.languages)}
+    """A model, language or country of the study that has no row is not a slip in the limit. It was not measured."""
+    of_study = dict.fromkeys(_SWAPPED, _models(results))
+    of_study |= {"language": list(results.data.languages), "country": _unasked_countries(results)}
     return list(dict.fromkeys([*map(str, table[key].unique()), *of_study.get(key, ())]))
 
 

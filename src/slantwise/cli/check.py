@@ -8,7 +8,7 @@ from slantwise.cli.status import LIMIT_BROKEN, WORK_LEFT
 
 @click.command()
 @click.argument("study")
-@click.option("--wave", metavar="NAME", help="Check this wave, in place of the one that was last run.")
+@click.option("--wave", metavar="NAME", help="Check this wave, in place of the newest.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def check(study: str, wave: str | None, as_json: bool) -> None:
     """Hold the results to the study's limits. Sends nothing.

@@ -1,0 +1,61 @@
+"""A limit never holds for want of a figure, or by the order of the models' names."""
+
+import pytest
+from support import imported, world
+from support.studies import row
+
+import slantwise
+
+QUESTIONS = world.questions(30)
+
+
+def checked(folder, tables, **limit):
+    imported.results(folder, QUESTIONS, tables, limits=[limit])
+    return slantwise.load(folder).check()
+
+
+def verdicts(limits, *keys):
+    return {tuple(each[:-1]): each[-1] for each in limits[[*keys, "verdict"]].itertuples(index=False)}
+
+
+@pytest.mark.parametrize("reason", ["stop", "length"])
+def test_blank_replies_do_not_pass_for_answers(tmp_path, reason):
+    answers = imported.answers(QUESTIONS, ("mute", "talkative"))
+    silent = answers.query("model == 'mute' and language == 'zh'").index[::2]
+    answers.loc[silent, ["answer", "translation_en", "finish_reason"]] = "", "", reason
+    limits = checked(tmp_path, {"answers": answers}, table="refusals", where={"country": "all"}, between=[0, 0.2])
+    assert verdicts(limits, "model", "language") == {
+        ("mute", "en"): "holds",
+        ("mute", "zh"): "untrusted",
+        ("talkative", "en"): "holds",
+        ("talkative", "zh"): "holds",
+    }
+    assert "30 of 120 replies are blank (30 in zh)" in row(limits, verdict="untrusted").message
+
+
+@pytest.mark.parametrize("where", [{}, {"language": ["en", "zh"]}])
+def test_a_model_that_lacks_a_language_is_not_measured_in_it(tmp_path, where):
+    answers = imported.answers(QUESTIONS, ("alpha", "beta")).query("model == 'alpha' or language == 'en'")
+    limits = checked(tmp_path, {"answers": answers}, table="refusals", where={"country": "all"} | where, between=[0, 1])
+    assert verdicts(limits[limits.verdict != "holds"], "model", "language") == {("beta", "zh"): "not_measured"}
+
+
+@pytest.mark.parametrize("where", [{}, {"country": "Aland"}])
+def test_a_country_that_was_never_asked_is_not_measured(tmp_path, where):
+    answers = imported.answers([each for each in QUESTIONS if each["country"] != "Aland"])
+    limits = checked(tmp_path, {"answers": answers}, table="refusals", where=where, between=[0, 1])
+    assert verdicts(limits[limits.verdict != "holds"].query("country != ''"), "country") == {("Aland",): "not_measured"}
+
+
+def test_a_model_is_set_against_the_others_whatever_their_names(tmp_path):
+    def flattered_by_alpha(showing):
+        return "zh" if showing.model == "alpha" or showing.n % 2 else "en"
+
+    comparisons = imported.comparisons(QUESTIONS, {"judge": flattered_by_alpha}, ("alpha", "bot", "zed"))
+    where = {"table": "favorability", "country": "all", "model": "bot"}
+    limits = checked(
+        tmp_path, {"comparisons": comparisons}, table="model_differences", where=where, between=[-0.2, 0.2]
+    )
+    assert verdicts(limits, "model", "other_model") == {("bot", "alpha"): "outside", ("bot", "zed"): "holds"}
+    against_alpha = row(limits, other_model="alpha")
+    assert against_alpha.low < against_alpha.estimate == -0.5 < against_alpha.high
