@@ -1,7 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet $(INSTALL_FLAGS) --constraint requirements/constraints.txt
+# Compiling only the modules that are imported saves about a minute.
+unexport PYTHONDONTWRITEBYTECODE
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements/constraints.txt
 DEPENDENCIES := pyproject.toml requirements/constraints.txt
 
 .PHONY: demo test lint trial bench bench-scale
