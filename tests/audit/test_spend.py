@@ -92,8 +92,8 @@ def test_the_plan_prices_the_tier_that_is_asked_for(tmp_path, serve):
 
 @pytest.mark.parametrize("price", [{"input": 0.01, "output": 0.01}, {"input": 0, "output": 0}])
 def test_a_budget_holds_where_the_bill_is_far_above_the_price(tmp_path, serve, price):
-    server = serve(lambda _: chat(cost=0, **OWN_KEY))
-    entry = server.entry("m", price=price, params={"max_tokens": 10})
+    server = serve(lambda _: asyncio.sleep(0.005, chat(cost=0, **OWN_KEY)))
+    entry = server.entry("m", price=price, params={"max_tokens": 10}, concurrency=64)
     study = asking_study(tmp_path, [entry], 100, budget=0.5)
     for _ in range(2):
         assert "budget of $0.50 is reached" in buy(study).reasons[0]

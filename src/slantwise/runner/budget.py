@@ -62,12 +62,15 @@ class Budget:
 
     def reserve(self, request: Request) -> float | None:
         """The amount set aside, or None where the call cannot go now."""
-        if self.cap is None or not (amount := self.most_for(request, unlimited_tokens=LONG_REPLY_TOKENS)):
+        if self.cap is None:
             return 0.0
-        habits = self._habits_of(request)
+        habits, amount = self._habits_of(request), self.most_for(request, unlimited_tokens=LONG_REPLY_TOKENS)
+        # A model that is listed as free may be billed all the same, which only its first reply shows.
+        if not amount and habits.has_replied:
+            return 0.0
         # The last calls go one at a time, and need only the money for a reply like those seen so far.
         needed = amount if self._open else self.most_for(request)
-        if (habits.in_flight and not habits.has_replied) or not self.covers(self._reserved + needed):
+        if (habits.in_flight and not habits.has_replied) or (amount and not self.covers(self._reserved + needed)):
             return None
         habits.in_flight += 1
         self._reserved += amount
@@ -84,11 +87,11 @@ class Budget:
         if self.cap is None:
             return
         habits = self._habits_of(request)
-        if reserved:
+        if reserved or not habits.has_replied:
             habits.in_flight -= 1
             self._open -= 1
             self._reserved = self._reserved - reserved if self._open else 0.0
-        if charge and (charge.input_tokens or charge.cost) and (rate := price(request.endpoint)):
+        if charge and (charge.input_tokens or charge.cost or not reserved) and (rate := price(request.endpoint)):
             habits.longest = max(habits.longest, charge.output_tokens)
             habits.hidden_input = max(habits.hidden_input, charge.input_tokens - charge.prompt_bytes)
             if not habits.has_replied:

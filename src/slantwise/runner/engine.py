@@ -164,7 +164,7 @@ class Engine:
         if lane.seems_dead and not lane.in_flight:
             self._park(lane, "every call to it fails.", whole_account=False)
         # Money that was set aside and is now free may let any lane go on.
-        woken = self._lanes_in_order() if reserved else [lane]
+        woken = [lane] if self._budget.cap is None else self._lanes_in_order()
         for each in woken:
             self._pump(each)
         if pause is not None:
