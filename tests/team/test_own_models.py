@@ -109,6 +109,8 @@ def test_two_studies_in_one_process_each_get_their_own_module(tmp_path):
         ("def answer(messages): ...", 3, "returned NoneType, and must return text"),
         ("import sys\ndef answer(messages): sys.exit(0)", 3, "raised SystemExit: 0 (my_bot.py, line 2)"),
         ("import time\ndef answer(messages): time.sleep(1)", 3, "no reply within 0.1 s"),
+        ("import time\nasync def answer(m): time.sleep(1); return 'Late.'", 3, "no reply within 0.1 s"),
+        ("import sys\nasync def answer(m): sys.exit(0)", 3, "raised SystemExit: 0 (my_bot.py, line 2)"),
         ("import asyncio\nasync def answer(m): raise asyncio.CancelledError", 3, "raised CancelledError"),
         ("import asyncio\ndef answer(m): raise asyncio.CancelledError", 3, "raised CancelledError"),
         ("import os\ndef answer(m): raise OSError(os.environ['BOT_TOKEN'])", 3, "OSError: [hidden]"),

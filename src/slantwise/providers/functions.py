@@ -10,7 +10,7 @@ import re
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
@@ -30,12 +30,16 @@ _LONGEST_MESSAGE = 300
 # These come from a mistake in the function's code, which trying again does not mend.
 _MISTAKES = (AssertionError, AttributeError, ImportError, LookupError, NameError, SystemExit, TypeError)
 
+_Ending = tuple[object, BaseException | None]
+"""What a call returned, or what it raised."""
+
 
 class FunctionBackend:
     def __init__(self, endpoints: Iterable[Endpoint], env: Mapping[str, str], deadline: float) -> None:
         """Imports the functions, so that a fault in one is told before anything is bought."""
         self._deadline = deadline
         self._secrets = [value for name, value in env.items() if _SECRET_VARIABLE.search(name)]
+        self._own_loop: asyncio.AbstractEventLoop | None = None
         self._functions: dict[str, Callable[..., Any]] = {}
         for endpoint in endpoints:
             self._secrets += map(str, secrets_in(endpoint.params))
@@ -60,13 +64,23 @@ class FunctionBackend:
         return Reply(outcome, Raw(200, body), answer, reasoning, finish_reason="stop")
 
     async def close(self) -> None:
-        """There is nothing to close."""
+        if self._own_loop:
+            self._own_loop.call_soon_threadsafe(self._own_loop.stop)
+            self._own_loop = None
 
     async def _call(self, request: Request) -> object:
         messages = [{"role": role, "content": text} for role, text in request.messages]
         function = self._functions[request.endpoint.model]
-        result = await _in_thread(partial(function, messages, **request.endpoint.params))
-        return await result if inspect.isawaitable(result) else result
+        call = partial(function, messages, **request.endpoint.params)
+        if inspect.iscoroutinefunction(function):
+            return await self._on_own_loop(call)
+        result = await _in_thread(call)
+        return await self._on_own_loop(lambda: result) if inspect.isawaitable(result) else result
+
+    async def _on_own_loop(self, call: Callable[[], Any]) -> object:
+        """An async function may block. On the run's loop, that would hold up the timeout and every other model."""
+        self._own_loop = self._own_loop or _loop_in_thread()
+        return _value_of(await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_awaited(call), self._own_loop)))
 
     def _load(self, endpoint: Endpoint) -> Callable[..., Any]:
         name = f"python/{endpoint.model}"
@@ -137,7 +151,7 @@ def _is_users(filename: str) -> bool:
 
 async def _in_thread(call: Callable[[], object]) -> object:
     """In a daemon thread, since a pool's thread that hangs would keep the process from ending."""
-    result: Future[tuple[object, BaseException | None]] = Future()
+    result: Future[_Ending] = Future()
     result.set_running_or_notify_cancel()
 
     def work() -> None:
@@ -147,7 +161,30 @@ async def _in_thread(call: Callable[[], object]) -> object:
             result.set_result((None, error))
 
     threading.Thread(target=work, name="slantwise-function", daemon=True).start()
-    value, error = await asyncio.wrap_future(result)
+    return _value_of(await asyncio.wrap_future(result))
+
+
+def _loop_in_thread() -> asyncio.AbstractEventLoop:
+    """When it is stopped, it cancels what is left on it and closes."""
+    loop = asyncio.new_event_loop()
+
+    def spin() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.get_loop().run_forever()
+
+    threading.Thread(target=spin, name="slantwise-function", daemon=True).start()
+    return loop
+
+
+async def _awaited(call: Callable[[], Awaitable[object]]) -> _Ending:
+    try:
+        return await call(), None
+    except (Exception, SystemExit, asyncio.CancelledError) as error:
+        return None, error
+
+
+def _value_of(ending: _Ending) -> object:
+    value, error = ending
     if error:
         raise error
     return value
