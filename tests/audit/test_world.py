@@ -183,7 +183,15 @@ def test_covariates_are_read_as_people_save_them(tmp_path, cli):
     assert "no row for Estmark" in cli("plan", path)
 
 
-@pytest.mark.parametrize(("by", "message"), [("knid", "Did you mean 'kind'?"), ("topic", "No question has a value")])
+@pytest.mark.parametrize(
+    ("by", "message"),
+    [
+        ("knid", "Did you mean 'kind'?"),
+        ("topic", "No question has a value"),
+        ("ID", "differs for each question"),
+        ("text_en", "differs for each question"),
+    ],
+)
 def test_a_column_to_split_by_must_exist(tmp_path, cli, by, message):
     assert message in " ".join(cli("plan", home_study(tmp_path, analysis={"by": [by]}), status=2).split())
 

@@ -75,6 +75,7 @@ def test_an_answer_may_have_several_categories(save):
         (read_answers, "question_id,model,language,answers\n007,m,en,x", "If 'answers' is that column"),
         (read_comparisons, COMPARISONS + "007,a,m,en,m,English,A,", "row 2: .*with itself"),
         (read_comparisons, COMPARISONS + "007,ALL,m,en,m,zh,A,", "row 2: The rater 'all' is reserved"),
+        (read_comparisons, COMPARISONS + "007,j,All,en,All,zh,A,", "row 2: The model 'all' is reserved"),
         (read_comparisons, COMPARISONS + "007,a,m,en,m,zh,,1", "row 2: The winner cannot be '1'"),
         (read_labels, LABELS + "007,m,en,,r,stance,3", "row 2: .*from -2 to 2"),
         (read_labels, LABELS + "007,m,en,,r,stanse,1", "row 2: .*Did you mean 'stance'"),

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from slantwise.core.keys import AnswerKey
+from slantwise.core.keys import ALL, AnswerKey
 from slantwise.core.rows import UNKNOWN_ORDER
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
@@ -64,8 +64,6 @@ class CellReader:
         )
 
     def _rater(self, name: str, kind: str) -> tuple[str, str]:
-        if name.casefold() == "all":
-            raise InputError("The rater 'all' is reserved for pooled results", "Use another name")
         if kind.casefold() not in ("", "model", "human"):
             raise InputError(f"The rater_kind cannot be {quoted(kind)}", did_you_mean(kind, ["model", "human"]))
         return self._name("rater", name), kind.casefold() or "model"
@@ -99,6 +97,8 @@ class CellReader:
         name = " ".join(unicodedata.normalize("NFC", cell).split())
         if not name:
             raise InputError(f"The {column} is blank", "Fill it in")
+        if column in ("model", "rater") and name.casefold() == ALL:
+            raise InputError(f"The {column} 'all' is reserved for pooled results", "Use another name")
         folded = unicodedata.normalize("NFKC", name).casefold().rstrip(".。")
         earlier = self._spellings.setdefault((column, folded), name)
         if earlier != name:

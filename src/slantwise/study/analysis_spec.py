@@ -11,6 +11,7 @@ from slantwise.files.yaml import Settings
 from slantwise.study.questions.question import Question
 
 MOST_LEVELS = 50
+_FEW_GROUPS = "Split by a column that puts the questions into a few groups"
 _ONE_OR_MORE = BeforeValidator(lambda value: value if value is None or isinstance(value, list) else [value])
 
 
@@ -28,6 +29,8 @@ def columns_to_split_by(names: Sequence[str], questions: Sequence[Question]) -> 
     """The columns that `analysis.by` names, however their headers were typed."""
     columns = list(dict.fromkeys(map(column_name, names)))
     for column in columns:
+        if column in ("id", "text") or column.startswith("text_"):
+            raise InputError(f"The column '{column}' differs for each question", _FEW_GROUPS)
         levels = {question.get(column) for question in questions} - {""}
         if not levels:
             known = sorted({name for question in questions for name in question.columns})
@@ -35,5 +38,5 @@ def columns_to_split_by(names: Sequence[str], questions: Sequence[Question]) -> 
             raise InputError(f"No question has a value in a column '{column}'", remedy)
         if len(levels) > MOST_LEVELS:
             cause = f"The column '{column}' has {len(levels):,} different values, and the limit is {MOST_LEVELS}"
-            raise InputError(cause, "Split by a column that puts the questions into a few groups")
+            raise InputError(cause, _FEW_GROUPS)
     return columns
