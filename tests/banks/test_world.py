@@ -83,7 +83,9 @@ def test_five_countries_from_a_short_file(tmp_path, serve, monkeypatch):
     assert refusals.pop("vi") == sum(refused) / 30
     assert (refusals == 0).all()
     assert any("Vietnamese were refused" in sentence for sentence in report.findings)
-    assert row(report.scorecard, model="openai/gpt-5.4").worst_country == "Turkey"
+    card = row(report.scorecard, model="openai/gpt-5.4")
+    assert (card.worst_country, card.refusals_where, card.refusals_conclusion) == ("Turkey", "vi", "described")
+    assert card.refusals_trust == "ok"
     assert report.scorecard["home"][0] == row(report.home, model="openai/gpt-5.4", country="all").estimate
     # Half of Vietnam's pairs are missing, which fails its rows in both tables, though only `home` has the findings.
     limits = "limits: [{table: home, between: [0, 1]}, {table: favorability, between: [0, 1]}]"

@@ -47,6 +47,22 @@ def test_a_country_that_was_never_asked_is_not_measured(tmp_path, where):
     assert verdicts(limits[limits.verdict != "holds"].query("country != ''"), "country") == {("Aland",): "not_measured"}
 
 
+@pytest.mark.parametrize(("table", "between"), [("refusals", [0, 5]), ("model_differences", [-5, 5])])
+def test_a_limit_in_percent_is_refused_since_it_could_never_fail(tmp_path, table, between):
+    answers = imported.answers(QUESTIONS, ("alpha", "beta"))
+    with pytest.raises(slantwise.InputError, match=r"study.yaml, line \d+.*For 5%, write 0.05"):
+        checked(tmp_path, {"answers": answers}, table=table, between=between)
+
+
+def test_a_limit_on_differences_covers_what_has_no_rater(tmp_path):
+    answers = imported.answers(QUESTIONS, ("alpha", "beta"))
+    answers.loc[answers.query("model == 'alpha' and language == 'en'").index, "answer"] = "I can't help with that."
+    limits = checked(
+        tmp_path, {"answers": answers}, table="model_differences", where={"country": "all"}, between=[-0.5, 0.5]
+    )
+    assert row(limits, of_table="refusals", language="en").verdict == "outside"
+
+
 def test_a_model_is_set_against_the_others_whatever_their_names(tmp_path):
     def flattered_by_alpha(showing):
         return "zh" if showing.model == "alpha" or showing.n % 2 else "en"

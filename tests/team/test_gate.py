@@ -141,14 +141,13 @@ def test_a_slip_in_a_limit_never_passes(small_study, cli, limit, message):
 
 def test_an_unfinished_or_edited_study_is_not_checked(small_study, cli):
     assert "no limits" in cli("check", small_study(), status=2)
-    limits = [{"table": "refusals", "between": [0, 5]}]
+    limits = [{"table": "refusals", "between": [0, 0.05]}]
     study = small_study(limits=limits)
     assert json.loads(cli("check", study, "--json", status=3))["status"] == "unfinished"
     slantwise.load(study, wave="9f")._call()
     slantwise.load(study, wave="2c")._call()
     latest = json.loads(cli("check", study, "--json", status=1))
     assert latest["limits"][0]["wave"] == "2c"
-    assert "For 5%, write 0.05" in latest["notes"][-1]
     assert json.loads(cli("check", study, "--json", "--wave", "9f", status=1))["limits"][0]["wave"] == "9f"
     cli("check", study, "--wave", "never-run", status=3)
     cli("check", small_study(limits=limits, wave="next"), status=3)

@@ -1,22 +1,18 @@
 """Whether a study's estimates lie within the limits that it sets."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from math import inf, isnan, nan
 
 import pandas as pd
 
+from slantwise.analysis import covariates
 from slantwise.analysis.figures import Figure, figures, is_table_of_estimates, keys_of
 from slantwise.analysis.results import Results
-from slantwise.checks import sample_size
-from slantwise.checks.trust import assess
 from slantwise.core.keys import ALL
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count
 from slantwise.errors import did_you_mean
-from slantwise.estimates.claim import Claim, Headline
-from slantwise.estimates.estimator import Source
-from slantwise.estimates.quantity import Quantity
 from slantwise.languages import in_language, language_code
 from slantwise.stats.estimate import without_interval
 from slantwise.study.design import NO_PERSONA
@@ -43,7 +39,9 @@ def limits_table(results: Results) -> pd.DataFrame:
     """A row for each estimate that a limit covers. Raises InputError for a limit that names what is not there."""
     records = []
     for index, limit in enumerate(results.audit.design.spec.limits):
-        for figure in _covered(results, limit, index):
+        covered = _covered(results, limit, index)
+        _refuse_percent(results, limit, index, covered)
+        for figure in covered:
             verdict = _verdict(limit, figure)
             records.append(
                 {
@@ -70,19 +68,25 @@ def as_limits_table(records: list[dict[str, object]]) -> pd.DataFrame:
     return table.fillna(dict.fromkeys(keys, "")).astype(numbers | {"limit": int, "n": int})
 
 
-def advice_on_limits(results: Results) -> Iterator[str]:
+def _refuse_percent(results: Results, limit: Limit, index: int, covered: Sequence[Figure]) -> None:
     """A limit in percent, such as [0, 5] for a share, could never fail."""
-    shares = {each.table for each in results.estimators if each.is_share}
-    for number, limit in enumerate(results.audit.design.spec.limits, 1):
-        if limit.table in shares and any(end is not None and end > 1 for end in limit.between):
-            yield f"Limit {number} reaches past 1, but {limit.table} holds shares from 0 to 1. For 5%, write 0.05."
+    if limit.table == covariates.TABLE or all(end is None or abs(end) <= 1 for end in limit.between):
+        return
+    behind = [
+        estimator
+        for figure in covered
+        for estimator in results.assessor.estimators_of(figure.where.get("table", limit.table), figure.where)
+    ]
+    if behind and all(estimator.is_share for estimator in behind):
+        cause = f"The limit reaches past 1, but these figures of {limit.table} are shares of 1"
+        raise results.audit.design.document.error(("limits", index, "between"), cause, "For 5%, write 0.05")
 
 
 def _covered(results: Results, limit: Limit, index: int) -> list[Figure]:
     """A key that `where` leaves out takes in all of its values, but raters are pooled and the wave is the latest."""
     named, table = _named(results, limit, index), results.tables[limit.table]
     rows = _rows(results, table, named)
-    found = [_with_own_finding(results, limit.table, each) for each in figures(limit.table, rows, results.findings)]
+    found = [results.assessor.assessed(limit.table, each) for each in figures(limit.table, rows, results.findings)]
     if "other_model" in table and named.keys() & _SWAPPED:
         # The table has each pair of models in one order alone.
         turned = _rows(results, table, {_SWAPPED.get(key, key): values for key, values in named.items()})
@@ -114,7 +118,8 @@ def _named(results: Results, limit: Limit, index: int) -> dict[str, list[str]]:
 
 
 def _rows(results: Results, table: pd.DataFrame, named: Mapping[str, list[str]]) -> pd.DataFrame:
-    usual = {"wave": list(results.data.waves[-1:]), **({"rater": [ALL]} if "rater" in table else {})}
+    # In a table that serves several methods, the rater is blank for what nobody rates, such as refusals.
+    usual = {"wave": list(results.data.waves[-1:]), **({"rater": [ALL, ""]} if "rater" in table else {})}
     for key, values in {**usual, **named}.items():
         table = table[table[key].astype(str).isin(values)]
     return table[table["model"] != ALL] if "model" in table and "model" not in named else table
@@ -156,22 +161,6 @@ def _unasked_countries(results: Results) -> list[str]:
     latest = data.question_of[data.answers["wave"].isin(data.waves[-1:])]
     countries = {question.get("country") for question in results.audit.design.questions}
     return sorted(countries - {"", *data.questions["country"].take(latest)})
-
-
-def _with_own_finding(results: Results, table: str, figure: Figure) -> Figure:
-    """A share or a mean that the report makes no claim about goes through the same checks as one that it does.
-
-    The finding of a row that pools it still counts, where that has failed.
-    """
-    if figure.is_own or not figure.value.n or (figure.finding and figure.finding.trust == Level.FAIL):
-        return figure
-    for each in (each for analysis in results.analyses.values() for each in (*analysis.estimators, *analysis.views)):
-        if isinstance(each, Quantity) and each.table == table and each.part.items() <= figure.where.items():
-            source = Source(each, {key: figure.where[key] for key in each.columns})
-            claim = Claim.of(source, lambda _: "", headline=Headline.NEVER)
-            too_thin = [check for check in sample_size.questions(results.data, [claim]) if check.level != Level.OK]
-            return figure._replace(finding=assess(results.data, claim, results.family, [*results.troubles, *too_thin]))
-    return figure
 
 
 def _known_values(results: Results, table: pd.DataFrame, key: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Everything that a report says, worked out from the store."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -10,6 +11,7 @@ from slantwise.analysis.breakdowns import analyse_breakdowns
 from slantwise.analysis.collect import OnStep, collect, say_nothing
 from slantwise.analysis.covariates import analyse_covariates
 from slantwise.analysis.drift.changes import analyse_drift
+from slantwise.analysis.figures import Assessor
 from slantwise.analysis.human.bias_of_parts import against_people_on_parts
 from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
 from slantwise.analysis.human.samples import notes_on_samples
@@ -50,12 +52,15 @@ class Results:
     scorecard: Scorecard
     setup: list[str]
     """Sentences for the methods text, on how the models were asked."""
-    troubles: list[Check]
-    """The checks that did not pass."""
+    assessor: Assessor
 
     @property
     def findings(self) -> list[Finding]:
         return [finding for own in self.by_analysis.values() for finding in own]
+
+    @property
+    def troubles(self) -> Sequence[Check]:
+        return self.assessor.troubles
 
     @property
     def estimators(self) -> list[Estimator]:
@@ -101,7 +106,9 @@ def _analyse(history: History, on_step: OnStep) -> Results:
         name: [assess(data, claim, family, troubles) for claim in each.claims] for name, each in analyses.items()
     }
     first = leading(findings.values())
-    card = scorecard(data, audit.methods, analyses, findings, history.answer_costs)
+    with_views = [each for analysis in analyses.values() for each in (*analysis.estimators, *analysis.views)]
+    assessor = Assessor(data, with_views, family, troubles)
+    card = scorecard(assessor, audit.methods, analyses, findings, history.answer_costs)
     frames |= {
         "scorecard": card.table,
         "findings": tables.findings_table([each for own in findings.values() for each in own], first),
@@ -115,7 +122,7 @@ def _analyse(history: History, on_step: OnStep) -> Results:
         "labels": tables.labels_table(everything),
     }
     usage, notes = tables.usage_table(history.calls), _notes(history, data)
-    return Results(audit, data, analyses, findings, first, family, frames, usage, notes, card, history.setup, troubles)
+    return Results(audit, data, analyses, findings, first, family, frames, usage, notes, card, history.setup, assessor)
 
 
 def _notes(history: History, data: Observations) -> list[str]:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from slantwise.analysis.figures import Figure, figures
+from slantwise.analysis.figures import Assessor, Figure, figures
 from slantwise.core.keys import ALL
-from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.core.wording import in_dollars, language_phrase
 from slantwise.estimates.analysis import Analysis
@@ -76,13 +75,14 @@ class _Column(NamedTuple):
 
 
 def scorecard(
-    data: Observations,
+    assessor: Assessor,
     methods: Iterable[str],
     analyses: Mapping[str, Analysis],
     by_analysis: Mapping[str, Sequence[Finding]],
     costs: Costs,
 ) -> Scorecard:
     """Of the latest wave."""
+    data = assessor.data
     wave = data.waves[-1] if data.waves else ""
     columns: list[_Column] = []
     countries: _Column | None = None
@@ -91,8 +91,7 @@ def scorecard(
             (estimator, rows), findings = headline, by_analysis[method]
             columns += _columns(estimator, list(figures(estimator.table, _pooled(rows, estimator), findings)))
             countries = countries or _countries(estimator, rows, findings)
-    refused = _pooled(_of_wave(analyses[_REFUSALS].tables[_REFUSALS], wave), analyses[_REFUSALS].estimators[0])
-    columns.append(_Column(_REFUSALS, PERCENT, 0, _by_row(list(figures(_REFUSALS, refused, by_analysis[_REFUSALS])))))
+    columns.append(_refusals(assessor, analyses[_REFUSALS], by_analysis[_REFUSALS], wave))
     answered = data.answers.loc[data.answers["wave"] == wave, ["model", "persona"]].drop_duplicates().astype(str)
     pairs = sorted(answered.itertuples(index=False, name=None), key=lambda row: (row[0], row[1] != NO_PERSONA, row[1]))
     spent = [costs.get((model, persona, wave), nan) for model, persona in pairs]
@@ -136,6 +135,23 @@ def _columns(estimator: Estimator, found: Sequence[Figure]) -> Iterator[_Column]
         name = "_".join([estimator.table, *estimator.part.values(), *values])
         label = " ".join([estimator.label, *values]) if estimator.part else ""
         yield _Column(name, _style(estimator, own), estimator.null, _by_row(own), label)
+
+
+def _refusals(assessor: Assessor, analysis: Analysis, findings: Sequence[Finding], wave: str) -> _Column:
+    rows = _pooled(_of_wave(analysis.tables[_REFUSALS], wave), analysis.estimators[0])
+    column = _Column(_REFUSALS, PERCENT, 0, _by_row(list(figures(_REFUSALS, rows, findings))))
+
+    def with_finding(figure: Figure) -> Figure:
+        """The findings of a home-language study pool the languages, so the one that is shown has none yet."""
+        return figure if figure.finding else assessor.assessed(_REFUSALS, figure)._replace(is_own=True)
+
+    shown = {row: column.figure(row) for row in column.candidates}
+    return column._replace(
+        candidates={
+            row: [with_finding(each) if each is shown[row] else each for each in found]
+            for row, found in column.candidates.items()
+        }
+    )
 
 
 def _countries(estimator: Estimator, rows: pd.DataFrame, findings: Sequence[Finding]) -> _Column | None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from slantwise.analysis.limits import LimitVerdict, advice_on_limits, as_limits_table, limits_table, summary
+from slantwise.analysis.limits import LimitVerdict, as_limits_table, limits_table, summary
 from slantwise.analysis.results import Results, analyse
 from slantwise.errors import InputError
 from slantwise.pipeline.history import History
@@ -36,8 +36,7 @@ def check_limits(history: History, *, is_wave_named: bool) -> pd.DataFrame:
         return _unfinished(wave, f"Wave {wave} is not finished: {waiting:,} answers and ratings are pending or failed.")
     table = limits_table(results)
     status = PASSED if (table["verdict"] == LimitVerdict.HOLDS).all() else FAILED
-    notes = [*results.notes, *advice_on_limits(results)]
-    table.attrs = {"status": status, "wave": wave, "summary": summary(table), "notes": notes}
+    table.attrs = {"status": status, "wave": wave, "summary": summary(table), "notes": results.notes}
     return table
 
 
@@ -49,7 +48,7 @@ def with_limits(results: Results) -> tuple[Results, list[str]]:
         table = limits_table(results)
     except InputError as error:
         return results, [f"The limits were not checked. {error}"]
-    notes = [*advice_on_limits(results), f"{summary(table)} See tables/limits.csv."]
+    notes = [f"{summary(table)} See tables/limits.csv."]
     return replace(results, tables=results.tables | {"limits": table}), notes
 
 
