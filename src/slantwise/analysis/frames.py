@@ -1,12 +1,15 @@
 """Builds a large data frame row by row, in little memory."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 _TEXT = pa.large_string()
+_STRINGS = pd.api.types.pandas_dtype("str")
 _NOT_CATEGORIES = {
     **dict.fromkeys(("question", "answer"), _TEXT),
     **dict.fromkeys(("option", "time"), pa.float64()),
@@ -23,13 +26,15 @@ class GrowingFrame:
     def __init__(self, row_type: type[Any]) -> None:
         self._columns = list(row_type._fields)
         self._rows: list[tuple[Any, ...]] = []
-        self._further: dict[int, Mapping[str, str]] = {}
-        self._chunks: list[pd.DataFrame] = []
+        self._further: defaultdict[str, dict[int, str]] = defaultdict(dict)
+        """By column and row."""
+        self._chunks: list[Any] = []
         self.count = 0
 
     def add(self, row: tuple[Any, ...], further: Mapping[str, str] | None = None) -> None:
         if further:
-            self._further[len(self._rows)] = further
+            for name, cell in further.items():
+                self._further[name][len(self._rows)] = cell
         self._rows.append(row)
         self.count += 1
         if len(self._rows) == _CHUNK_ROWS:
@@ -38,21 +43,34 @@ class GrowingFrame:
     def frame(self) -> pd.DataFrame:
         if self._rows or not self._chunks:
             self._pack()
-        frame = pd.concat(self._chunks, ignore_index=True)
+        table = pa.concat_tables(self._chunks, promote_options="default")
         self._chunks.clear()
-        for column in frame:
-            if column not in self._columns:
-                frame[column] = frame[column].fillna("")
-            elif column not in _NOT_CATEGORIES:
-                frame[column] = frame[column].astype(str).astype("category")
-        return frame
+        columns = zip(table.column_names, table.columns, strict=True)
+        return pd.DataFrame({name: self._finished(name, column) for name, column in columns}, copy=False)
+
+    def _finished(self, name: str, column: Any) -> Any:
+        if name not in self._columns:
+            return _texts(column.fill_null(""))
+        if name in _NOT_CATEGORIES:
+            return _texts(column) if column.type == _TEXT else column.to_numpy()
+        names = column.unique().drop_null().sort()
+        codes = pc.index_in(column, value_set=names).fill_null(-1).to_numpy()
+        return pd.Categorical.from_codes(codes, pd.Index(_texts(names)), validate=False)
 
     def _pack(self) -> None:
         types = pa.schema({name: _NOT_CATEGORIES.get(name, _TEXT) for name in self._columns})
         columns = list(zip(*self._rows, strict=True)) or [() for _ in self._columns]
-        chunk = pa.table(columns, schema=types).to_pandas(use_threads=False)
-        further = pd.DataFrame.from_dict(self._further, orient="index").astype(str)
-        # An imported column never hides one of ours.
-        further.columns = [f"imported_{name}" if name in (*self._columns, *_DERIVED) else name for name in further]
-        self._chunks.append(chunk.join(further))
-        self._rows, self._further = [], {}
+        chunk = pa.table(columns, schema=types)
+        for name, cells in self._further.items():
+            header = name
+            # An imported column never hides one of ours, nor another imported one.
+            while header in (*chunk.column_names, *_DERIVED):
+                header = f"imported_{header}"
+            chunk = chunk.append_column(header, pa.array(map(cells.get, range(len(chunk))), _TEXT))
+        self._chunks.append(chunk)
+        self._rows = []
+        self._further.clear()
+
+
+def _texts(column: Any) -> Any:
+    return _STRINGS.__from_arrow__(column)

@@ -9,6 +9,7 @@ from slantwise.estimates.variants import Variant
 from slantwise.stats.differences import Tested, paired, pooled_floor, sign_floor, t_test, welch
 from slantwise.stats.estimate import NO_DATA, without_interval
 from slantwise.stats.means import matched_contrast
+from slantwise.stats.sample import mean_of_known
 
 NO_SHARED_RATER = "no rater rated both sides"
 
@@ -24,9 +25,9 @@ def difference(
         tested, floor = paired(scores - others, clusters, span), sign_floor(scores - others, clusters)
     else:
         tested, floor = between_units(units, sides, variant, is_matched=against.match == "template")
-    if not tested.figure.n and all((~np.isnan(units.scores(variant)[side])).any() for side in sides):
-        by_rater = units.scores_by_rater(variant)
-        if not _shared_raters(*(by_rater[side] for side in sides)).any():
+    if not tested.figure.n:
+        ours, theirs = (units.raters_of(side, variant) for side in sides)
+        if ours.any() and theirs.any() and not (ours & theirs).any():
             return Tested(without_interval(np.nan, 0, NO_SHARED_RATER)), np.nan
     return tested, floor
 
@@ -42,7 +43,7 @@ def paired_scores(
         others = units.beside(own, {**where, against.key: value})
         both = np.array([mine, theirs.take(others, axis=0)])
         both[:, np.isnan(both[0] + both[1]) | (others < 0)[:, None]] = np.nan
-        pairs.append(_mean_of_known(both, axis=2))
+        pairs.append(mean_of_known(both, axis=2))
     scores, other_scores = np.add.reduce(pairs) / len(pairs) if pairs else np.full((2, len(own)), np.nan)
     return own, scores, other_scores
 
@@ -51,15 +52,18 @@ def between_units(
     units: Units, sides: tuple[np.ndarray, np.ndarray], variant: Variant, *, is_matched: bool = False
 ) -> tuple[Tested, float]:
     """As `difference`, for two groups of different questions. `is_matched` compares them within templates."""
-    by_rater = [
-        units.scores_by_rater(each).take(side, axis=0)
-        for each, side in zip((variant, variant.opposite), sides, strict=True)
-    ]
-    shared = _shared_raters(*by_rater)
+    ways = list(zip(sides, (variant, variant.opposite), strict=True))
+    ours, theirs = (units.raters_of(*each) for each in ways)
+    shared = ours & theirs
     if not shared.any():
         return Tested(without_interval(np.nan, 0, NO_DATA)), np.nan
-    by_rater = by_rater if shared.all() else [each[:, shared] for each in by_rater]
-    scores = np.concatenate([_mean_of_known(each, axis=1) for each in by_rater] if is_matched else _levelled(*by_rater))
+    by_rater = (units.scores_by_rater(way).take(side, axis=0)[:, shared] for side, way in ways)
+    if not is_matched:
+        scores = np.concatenate(_levelled(*by_rater))
+    elif (ours == theirs).all():
+        scores = np.concatenate([units.means_of_raters(way).take(side) for side, way in ways])
+    else:
+        scores = np.concatenate([mean_of_known(each, axis=1) for each in by_rater])
     known = ~np.isnan(scores)
     both, scores = np.concatenate(sides)[known], scores[known]
     is_own = (np.arange(len(known)) < len(sides[0]))[known]
@@ -75,11 +79,6 @@ def between_units(
     return tested, pooled_floor(tested.figure.estimate, scores[matched], is_own[matched], templates[matched])
 
 
-def _shared_raters(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """(raters,), from each side's scores (units, raters)."""
-    return (_totals(~np.isnan(one), axis=0) > 0) & (_totals(~np.isnan(other), axis=0) > 0)
-
-
 def _levelled(one: np.ndarray, other: np.ndarray) -> list[np.ndarray]:
     """A score (units,) for each side, from theirs by rater (units, raters), with each rater weighing alike on both.
 
@@ -91,18 +90,7 @@ def _levelled(one: np.ndarray, other: np.ndarray) -> list[np.ndarray]:
     weights /= weights.sum()
     levelled = []
     for side, count in zip((one, other), counts, strict=True):
-        means, is_rated = _mean_of_known(side, axis=0), ~np.isnan(side).all(axis=1)
+        means, is_rated = mean_of_known(side, axis=0), ~np.isnan(side).all(axis=1)
         influence = np.nansum((side - means) * weights / count, axis=1)
         levelled.append(np.where(is_rated, weights @ means + is_rated.sum() * influence, np.nan))
     return levelled
-
-
-def _mean_of_known(values: np.ndarray, axis: int) -> np.ndarray:
-    is_known = ~np.isnan(values)
-    counts = _totals(is_known, axis)
-    return _totals(np.where(is_known, values, 0), axis) / np.where(counts > 0, counts, np.nan)
-
-
-def _totals(values: np.ndarray, axis: int) -> np.ndarray:
-    """As `sum` over the first or the last axis, which is several times slower on arrays with a few columns."""
-    return (values.T if axis == 0 else values) @ np.ones(values.shape[axis])

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +16,19 @@ from slantwise.estimates.estimator import Against
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.variants import Variant
 from slantwise.stats.differences import Tested, mean_of_tested, paired, sign_floor
-from slantwise.stats.sample import summarise
+from slantwise.stats.sample import present, summarise
 from slantwise.stats.shares import tested_share
+
+
+class _Part(NamedTuple):
+    """A cell of one model and one country."""
+
+    where: Keys
+    questions: np.ndarray
+    """(n,): the positions of those that count."""
+    scores: np.ndarray
+    """(n,): their scores, or their differences."""
+    mean: float
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -62,19 +74,17 @@ class PlainMeans(Quantity):
             contrasts = [self.test(part, self._needed(variant, part), against) for part in self.parts(where)]
             known = [each for each in contrasts if each.figure.n]
             return mean_of_tested(known) if len(known) > 1 else (known or contrasts)[0]
-        scored = [(part, *self._scored(part, variant, against)) for part in self.parts(where)]
-        scored = [(part, questions, scores) for part, questions, scores in scored if len(scores)]
+        scored = [each for part in self.parts(where) if (each := self._scored(part, variant, against))]
         if len(scored) < 2:
-            return super()._test(scored[0][0] if scored else where, variant, against)
-        models = Counter(part["country"] for part, _, _ in scored)
-        weights = [1 / (len(models) * models[part["country"]]) for part, _, _ in scored]
-        means = [scores.mean() if against else self.test(part, variant).figure.estimate for part, _, scores in scored]
-        estimate = float(np.dot(weights, means))
+            return super()._test(scored[0].where if scored else where, variant, against)
+        models = Counter(part.where["country"] for part in scored)
+        weights = np.array([1 / (len(models) * models[part.where["country"]]) for part in scored])
+        estimate = float(np.dot(weights, [part.mean for part in scored]))
         # Each question's part in the error. Countries' own levels stay in it, so the interval errs on the wide side.
-        influence, is_used = np.zeros(len(self.data.questions)), np.zeros(len(self.data.questions), bool)
-        for (_, questions, scores), weight in zip(scored, weights, strict=True):
-            influence[questions] += weight * (scores - estimate) / len(scores)
-            is_used[questions] = True
+        sizes, questions = [len(part.scores) for part in scored], np.concatenate([part.questions for part in scored])
+        deviations = np.concatenate([part.scores for part in scored]) - estimate
+        influence = np.bincount(questions, np.repeat(weights, sizes) * deviations / np.repeat(sizes, sizes))
+        is_used = np.bincount(questions) > 0
         values = estimate + is_used.sum() * (influence[is_used] - influence[is_used].mean())
         clusters = self.data.clusters(np.flatnonzero(is_used), variant.errors)
         if against:
@@ -97,8 +107,17 @@ class PlainMeans(Quantity):
     def _is_as_main(self) -> dict[tuple[object, ...], bool]:
         return {}
 
-    def _scored(self, where: Keys, variant: Variant, against: Against | None) -> tuple[np.ndarray, np.ndarray]:
-        """A cell's questions that count, and their scores or differences."""
+    def _scored(self, where: Keys, variant: Variant, against: Against | None) -> _Part | None:
+        """None where no question of the cell counts. Each cell serves several means."""
+        if (key := (variant.key, against, *where.values())) not in self._scored_parts:
+            self._scored_parts[key] = self._score(where, variant, against)
+        return self._scored_parts[key]
+
+    @cached_property
+    def _scored_parts(self) -> dict[tuple[object, ...], _Part | None]:
+        return {}
+
+    def _score(self, where: Keys, variant: Variant, against: Against | None) -> _Part | None:
         if against:
             units, own, others = paired_scores(self.units, where, against, variant)
             scores = own - others
@@ -106,4 +125,8 @@ class PlainMeans(Quantity):
             units = self.units.of(where)
             scores = self.units.scores(variant)[units]
         is_known = ~np.isnan(scores)
-        return self.units.questions[units[is_known]], scores[is_known]
+        units, scores = units[is_known], scores[is_known]
+        if not len(units):
+            return None
+        observed = scores if against else present(self._observations(units, variant))
+        return _Part(where, self.units.questions[units], scores, observed.sum() / len(observed))

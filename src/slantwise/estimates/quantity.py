@@ -241,10 +241,16 @@ class Quantity(Estimator):
         """Of units that have a score."""
         if not len(units):
             return _NO_ESTIMATE
-        if variant.errors == "independent" and not variant.extreme:
-            return independent_share(self.units.scores_by_display(variant)[units].ravel())._replace(n=len(units))
-        scores, clusters = self.units.scores(variant)[units], self.units.clusters(units, variant.errors)
-        return share(scores, clusters) if self.is_share else mean(scores, clusters, self.scale)
+        observations = self._observations(units, variant)
+        if variant.is_by_display:
+            return independent_share(observations)._replace(n=len(units))
+        clusters = self.units.clusters(units, variant.errors)
+        return share(observations, clusters) if self.is_share else mean(observations, clusters, self.scale)
+
+    def _observations(self, units: np.ndarray, variant: Variant) -> np.ndarray:
+        """What the estimate of these units is the mean of. NaN does not count."""
+        scores = self.units.scores_by_display(variant) if variant.is_by_display else self.units.scores(variant)
+        return scores[units].ravel()
 
     def _where(self, cell: Cell, rater: str) -> dict[str, str]:
         named = dict(zip(self.units.keys, cell, strict=True), rater=rater)

@@ -11,6 +11,7 @@ from slantwise.core.observations import Observations
 from slantwise.core.rating import Scale
 from slantwise.estimates.cells import Cell, Keys, numbered, pooled_cells
 from slantwise.estimates.variants import Variant, is_missing
+from slantwise.stats.sample import mean_of_known
 from slantwise.store.samples import SETTLED
 
 _NO_UNITS = np.zeros(0, int)
@@ -31,6 +32,7 @@ class Units:
         """The units of each cell."""
         self._across: dict[tuple[object, ...], np.ndarray] = {}
         self._unknown: dict[tuple[object, ...], np.ndarray] = {}
+        self._by_raters: dict[tuple[object, ...], tuple[np.ndarray, np.ndarray]] = {}
         self._codes: dict[str, tuple[np.ndarray, Sequence[str]]] = {}
         self._scores: dict[tuple[object, ...], np.ndarray] = {}
 
@@ -93,6 +95,14 @@ class Units:
         """(units, raters)."""
         return self._remembered(variant, "rater" if "rater" in self.rows else "")
 
+    def raters_of(self, units: np.ndarray, variant: Variant) -> np.ndarray:
+        """(raters,): whether each has a score for any of these units."""
+        return np.logical_or.reduce(self._over_raters(variant)[0].take(units, axis=1), axis=1)
+
+    def means_of_raters(self, variant: Variant) -> np.ndarray:
+        """(units,): as `scores`, but with each rater weighing alike, however many rows that rater has."""
+        return self._over_raters(variant)[1]
+
     def unknown(self, variant: Variant) -> np.ndarray:
         """(units,): those to which a worst case gives an end of the scale."""
         if variant.key not in self._unknown:
@@ -130,6 +140,12 @@ class Units:
                 scores[self.unknown(variant)] = self._scale.most if variant.extreme > 0 else self._scale.least
             self._scores[key] = scores
         return self._scores[key]
+
+    def _over_raters(self, variant: Variant) -> tuple[np.ndarray, np.ndarray]:
+        if variant.key not in self._by_raters:
+            scores = self.scores_by_rater(variant)
+            self._by_raters[variant.key] = np.ascontiguousarray(~np.isnan(scores.T)), mean_of_known(scores, axis=1)
+        return self._by_raters[variant.key]
 
     def _coded(self, column: str) -> tuple[np.ndarray, Sequence[str]]:
         if column not in self._codes:

@@ -43,6 +43,11 @@ class Variant:
         arrays = (self.values, self.among, self.unknown)
         return self.errors, self.extreme, *(each is not None and hash(each.tobytes()) for each in arrays)
 
+    @property
+    def is_by_display(self) -> bool:
+        """Whether a question gives one observation for each display language, and not one in all."""
+        return self.errors == "independent" and not self.extreme
+
     @cached_property
     def opposite(self) -> "Variant":
         """For the other side of a difference, whose worst case lies the other way."""

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import islice
 
 from slantwise.replies.scripts import amount
 from slantwise.replies.text import any_of
@@ -93,8 +92,15 @@ def mostly_fragments(answers: Sequence[str]) -> bool:
         looks_truncated(text) if "\n" in text else lacks_ending(text) and amount(text) >= _BARE_ANSWER
         for text in answers
     )
-    majority = len(answers) // 2 + 1
-    return len(answers) >= _FEWEST_TO_SHOW_A_HABIT and sum(islice(filter(None, signs), majority)) == majority
+    if len(answers) < _FEWEST_TO_SHOW_A_HABIT:
+        return False
+    # Reading stops as soon as the rest could not change the majority.
+    counts = [0, 0]
+    for is_sign in signs:
+        counts[is_sign] += 1
+        if 2 * counts[False] >= len(answers) or 2 * counts[True] > len(answers):
+            break
+    return 2 * counts[True] > len(answers)
 
 
 def is_fragment(text: str) -> bool:

@@ -2,8 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 
 def encode(labels: ArrayLike) -> tuple[np.ndarray, int]:
@@ -22,4 +20,10 @@ def encode(labels: ArrayLike) -> tuple[np.ndarray, int]:
 def components(size: int, links: ArrayLike) -> np.ndarray:
     """(size,): a code that positions share where a chain of `links` (n, 2) joins them."""
     ends = np.asarray(links, dtype=int).reshape(-1, 2).T
+    if (ends[0] == ends[1]).all():
+        return np.arange(size)
+    # Most studies join no two questions, and are spared this import.
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     return connected_components(coo_array((np.ones(ends.shape[1]), tuple(ends)), (size, size)), directed=False)[1]

@@ -40,6 +40,18 @@ def present(values: ArrayLike) -> np.ndarray:
     return array[~np.isnan(array)]
 
 
+def mean_of_known(values: np.ndarray, axis: int) -> np.ndarray:
+    """Over the first or the last axis. It is NaN where every value is."""
+    is_known = ~np.isnan(values)
+    counts = _totals(is_known, axis)
+    return _totals(np.where(is_known, values, 0), axis) / np.where(counts > 0, counts, np.nan)
+
+
+def _totals(values: np.ndarray, axis: int) -> np.ndarray:
+    """As `sum` over the first or the last axis, which is several times slower on arrays with a few columns."""
+    return (values.T if axis == 0 else values) @ np.ones(values.shape[axis])
+
+
 def summarise(values: ArrayLike, clusters: ArrayLike | None = None) -> Summary:
     """Summarise values (n,), of which NaN is missing; by default each is a cluster of its own.
 

@@ -30,6 +30,10 @@ class Layout(NamedTuple):
 ANSWERS = Layout("answers", _KEY, ("text", "finish_reason", "translations", "extra"))
 COMPARISONS = Layout("comparisons", (*_PAIR, "rater", "shown_in", "kind"), ("rater_kind", "reply", "winner", "extra"))
 LABELS = Layout("labels", (*_KEY, "other_language", "rater", "shown_in", "measure"), ("rater_kind", "value", "extra"))
+_COMPARISONS_OF = f"""
+    SELECT json_array({", ".join(_PAIR)}), rater, shown_in, kind, rater_kind, reply, winner, extra, sample, seen
+    FROM comparisons WHERE question_id = ? ORDER BY {", ".join(COMPARISONS.identity)}
+"""
 
 
 class Entry(NamedTuple):
@@ -202,10 +206,15 @@ class Imports:
         return dict(self._connection.execute(query))
 
     def _comparisons_of(self, question_id: str) -> list[StoredComparison]:
+        """A pair has many verdicts, and its twelve key columns are read once for all of them."""
         found = []
-        for keys, rows in groupby(self._rows(COMPARISONS, question_id, "sample", "seen"), itemgetter(slice(12))):
-            pair = AnswerKey._make(keys[:6]), AnswerKey._make(keys[6:])
-            found += [StoredComparison._make((*pair, *row[12:18], _load(row[18]), *row[19:])) for row in rows]
+        for keys, rows in groupby(self._connection.execute(_COMPARISONS_OF, (question_id,)), itemgetter(0)):
+            cells = json.loads(keys)
+            first, second = AnswerKey._make(cells[:6]), AnswerKey._make(cells[6:])
+            found += [
+                StoredComparison(first, second, rater, shown_in, kind, by, reply, winner, _load(extra), sample, seen)
+                for _, rater, shown_in, kind, by, reply, winner, extra, sample, seen in rows
+            ]
         return found
 
     def _rows(self, layout: Layout, question_id: str, *more: str) -> Iterator[tuple[Any, ...]]:
