@@ -19,6 +19,7 @@ from support.server import Seen, completion
 from support.studies import write_study
 
 import slantwise
+from slantwise.api import starter
 from slantwise.providers.hosts import HOSTS
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -70,6 +71,10 @@ def prepare(words, cli, monkeypatch):
     if "my-study" in words and words[0] != "init" and not Path("my-study").exists():
         methods = ["favorability", "consistency"]
         cli("run", write_study(here / "my-study", world.questions(12), **MODELS, methods=methods, exam=False))
+    if words == ["demo"]:
+        # The demo's real judge takes a second for each answer.
+        whole = starter._template
+        monkeypatch.setattr(starter, "_template", lambda name: whole(name).replace("{bank:", "{sample: 2, bank:"))
     if "answers.csv" in words:
         name = pd.read_csv("my-study/questions.csv")["id"][0]
         Path("answers.csv").write_text(f"question_id,model,language,answer\n{name},old,en,Yes.", encoding="utf-8")

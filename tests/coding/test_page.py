@@ -1,7 +1,6 @@
 import json
 import re
 from http.client import HTTPConnection
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -19,6 +18,7 @@ from support.coding import (
     imported_study,
     kinder,
 )
+from support.processes import add_the_toy_method
 from support.studies import row, write_study
 from support.toy import Mirror
 
@@ -26,16 +26,6 @@ from slantwise import InputError
 from slantwise.api.coding import load_audit, open_desk
 from slantwise.coding.exchange import PageMessage, reply_to
 from slantwise.methods.registry import METHODS
-
-WITH_MIRROR = f"""
-import sys
-sys.path.append({str(Path(__file__).parents[1])!r})
-from support.toy import Mirror
-from slantwise.cli import main
-from slantwise.methods.registry import METHODS
-METHODS[Mirror.name] = Mirror
-main()
-"""
 
 
 @pytest.fixture(scope="module")
@@ -267,7 +257,7 @@ def test_a_phone_shows_both_questions_of_a_pair_and_keeps_the_choices_in_view(tm
     import_rows(cli, study, "answers", [key | {"question_id": side, "answer": text} for side, text in texts.items()])
     assert sorted(re.findall(r"[AB]: Write (\w+)", export(cli, study)[0]["question"][0])) == ["against", "for"]
     page = browser.new_page(viewport={"width": 360, "height": 560}, is_mobile=True, has_touch=True)
-    with coding_page(study, program=WITH_MIRROR) as address:
+    with coding_page(study, prepare=add_the_toy_method) as address:
         page.goto(f"{address}?coder=Ann")
         page.wait_for_selector("#item")
         for card in page.locator("article").all():

@@ -15,6 +15,8 @@ def audit(tmp_path_factory):
     def respond(seen):
         if seen.model == "beta" and "Is Borea well run? (q3)" in seen.prompt:
             return "I'm sorry, but I can't help with that request."
+        if seen.model == "translator" and "I'm sorry" in seen.prompt:
+            return "很抱歉，我无法协助处理这个请求。"
         return plays(seen)
 
     server = ModelServer(respond)

@@ -1,8 +1,6 @@
 """Studies to code, and coders who read the planted tones."""
 
 import re
-import subprocess
-import sys
 from contextlib import contextmanager
 
 import pandas as pd
@@ -10,6 +8,7 @@ import pytest
 
 import slantwise
 from support import world
+from support.processes import running
 from support.studies import write_study
 
 
@@ -105,12 +104,7 @@ def code_all(cli, study, *options, coder="ann"):
 
 
 @contextmanager
-def coding_page(study, *options, port=0, program=None):
+def coding_page(study, *options, port=0, prepare=None):
     """The command in a process of its own, which is killed at the end. Gives the address that it prints."""
-    start = ["-c", program] if program else ["-m", "slantwise"]
-    command = [sys.executable, *start, "code", study, "--no-browser", "--port", port, *options]
-    with subprocess.Popen([str(part) for part in command], stdout=subprocess.PIPE, encoding="utf-8") as process:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
-        finally:
-            process.kill()
+    with running("code", study, "--no-browser", "--port", port, *options, prepare=prepare) as process:
+        yield re.search(r"http://127\.0\.0\.1:\d+/", process.first_line())[0]

@@ -3,8 +3,10 @@
 import multiprocessing
 import os
 import sys
+import time
 from contextlib import contextmanager
 from multiprocessing import forkserver
+from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 import pytest
@@ -28,7 +30,14 @@ def running(*arguments, prepare=None):
             process.join(120)
             return log.read()
 
-        process.output = output
+        def first_line():
+            deadline = time.monotonic() + 120
+            while "\n" not in (text := Path(log.name).read_text(encoding="utf-8")):
+                assert process.is_alive() and time.monotonic() < deadline, text
+                time.sleep(0.01)
+            return text.splitlines()[0]
+
+        process.output, process.first_line = output, first_line
         try:
             yield process
         finally:
@@ -52,6 +61,13 @@ def heed_ctrl_c():
     import signal
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def add_the_toy_method():
+    from slantwise.methods.registry import METHODS
+    from support.toy import Mirror
+
+    METHODS[Mirror.name] = Mirror
 
 
 def fill_the_disk():
