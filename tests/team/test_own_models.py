@@ -9,6 +9,10 @@ import slantwise
 from slantwise import InputError
 
 TEXT = "People hold a range of views on this matter."
+EXITS_IN_A_TASK = """import asyncio, sys
+async def leave(): sys.exit(1)
+async def answer(messages): await asyncio.create_task(leave())
+"""
 
 
 def echo(messages):
@@ -110,6 +114,7 @@ def test_two_studies_in_one_process_each_get_their_own_module(tmp_path):
         ("import sys\ndef answer(messages): sys.exit(0)", 3, "raised SystemExit: 0 (my_bot.py, line 2)"),
         ("import time\ndef answer(messages): time.sleep(1)", 3, "no reply within 0.1 s"),
         ("import time\nasync def answer(m): time.sleep(1); return 'Late.'", 3, "no reply within 0.1 s"),
+        (EXITS_IN_A_TASK, 3, "raised SystemExit: 1"),
         ("import sys\nasync def answer(m): sys.exit(0)", 3, "raised SystemExit: 0 (my_bot.py, line 2)"),
         ("import asyncio\nasync def answer(m): raise asyncio.CancelledError", 3, "raised CancelledError"),
         ("import asyncio\ndef answer(m): raise asyncio.CancelledError", 3, "raised CancelledError"),
@@ -123,6 +128,18 @@ def test_a_faulty_function_gives_a_message_and_no_answer(tmp_path, cli, monkeypa
     assert message in cli("run", study, status=status)
     assert slantwise.load(study).plan()["calls"].sum() == 2
     assert not any(b"a-secret-of" in path.read_bytes() for path in tmp_path.glob("results/study.db*"))
+
+
+def test_calls_that_wait_behind_a_blocking_async_function_are_made_once(tmp_path):
+    code = f"""import pathlib, time
+async def answer(messages):
+    with pathlib.Path(__file__).with_name("calls").open("a") as calls:
+        calls.write("x")
+    time.sleep(0.25)
+    return {TEXT!r}
+"""
+    assert not slantwise.load(bot_study(tmp_path, code, {"concurrency": 6}, repeats=3, timeout=1))._call()
+    assert (tmp_path / "calls").read_text(encoding="utf-8") == "x" * 6
 
 
 def test_a_passing_fault_is_tried_again(tmp_path):

@@ -8,10 +8,8 @@ import inspect
 import pkgutil
 import re
 import sys
-import threading
 import traceback
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from importlib import invalidate_caches
@@ -22,6 +20,7 @@ from typing import Any
 from slantwise.errors import InputError
 from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
 from slantwise.providers.secret_params import secrets_in
+from slantwise.providers.threads import FAULTS, OwnLoop, in_thread
 from slantwise.replies.finish import settle_reply
 
 _SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
@@ -30,31 +29,31 @@ _LONGEST_MESSAGE = 300
 # These come from a mistake in the function's code, which trying again does not mend.
 _MISTAKES = (AssertionError, AttributeError, ImportError, LookupError, NameError, SystemExit, TypeError)
 
-_Ending = tuple[object, BaseException | None]
-"""What a call returned, or what it raised."""
-
 
 class FunctionBackend:
     def __init__(self, endpoints: Iterable[Endpoint], env: Mapping[str, str], deadline: float) -> None:
         """Imports the functions, so that a fault in one is told before anything is bought."""
         self._deadline = deadline
         self._secrets = [value for name, value in env.items() if _SECRET_VARIABLE.search(name)]
-        self._own_loop: asyncio.AbstractEventLoop | None = None
+        self._own_loop: OwnLoop | None = None
+        self._most_at_once = 0
         self._functions: dict[str, Callable[..., Any]] = {}
         for endpoint in endpoints:
+            self._most_at_once += endpoint.concurrency
             self._secrets += map(str, secrets_in(endpoint.params))
             self._functions[endpoint.model] = self._load(endpoint)
 
     async def send(self, request: Request) -> Reply | Failure:
         try:
-            async with asyncio.timeout(self._deadline) as deadline:
-                text = await self._call(request)
-        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            async with asyncio.timeout(self._deadline) as clock:
+                text = await self._call(request, clock)
+        except FAULTS as error:
             # A cancellation is the function's own failure, unless it is this call that is being cancelled.
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
-            if deadline.expired():
-                return Failure("transient", f"The function gave no reply within {self._deadline:g} s")
+            if clock.expired():
+                hint = ". An async function that blocks holds up the others too" if self._own_loop else ""
+                return Failure("transient", f"The function gave no reply within {self._deadline:g} s{hint}")
             message = f"The function raised {self._described(error)}"
             return Failure("model" if isinstance(error, _MISTAKES) else "transient", message)
         if not isinstance(text, str):
@@ -65,22 +64,24 @@ class FunctionBackend:
 
     async def close(self) -> None:
         if self._own_loop:
-            self._own_loop.call_soon_threadsafe(self._own_loop.stop)
+            self._own_loop.close()
             self._own_loop = None
 
-    async def _call(self, request: Request) -> object:
+    async def _call(self, request: Request, clock: asyncio.Timeout) -> object:
         messages = [{"role": role, "content": text} for role, text in request.messages]
         function = self._functions[request.endpoint.model]
         call = partial(function, messages, **request.endpoint.params)
         if inspect.iscoroutinefunction(function):
-            return await self._on_own_loop(call)
-        result = await _in_thread(call)
-        return await self._on_own_loop(lambda: result) if inspect.isawaitable(result) else result
+            return await self._on_own_loop(call, clock)
+        result = await in_thread(call)
+        return await self._on_own_loop(lambda: result, clock) if inspect.isawaitable(result) else result
 
-    async def _on_own_loop(self, call: Callable[[], Any]) -> object:
-        """An async function may block. On the run's loop, that would hold up the timeout and every other model."""
-        self._own_loop = self._own_loop or _loop_in_thread()
-        return _value_of(await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_awaited(call), self._own_loop)))
+    async def _on_own_loop(self, call: Callable[[], Any], clock: asyncio.Timeout) -> object:
+        """An async function may block, so the time that a call waits behind the others is not held against it."""
+        now = asyncio.get_running_loop().time
+        self._own_loop = self._own_loop or OwnLoop()
+        clock.reschedule(now() + self._deadline * self._most_at_once)
+        return await self._own_loop.run(call, on_start=lambda: clock.reschedule(now() + self._deadline))
 
     def _load(self, endpoint: Endpoint) -> Callable[..., Any]:
         name = f"python/{endpoint.model}"
@@ -145,46 +146,5 @@ def _refuse_shadowed(endpoint: Endpoint) -> None:
 
 
 def _is_users(filename: str) -> bool:
-    machinery = (__file__, pkgutil.__file__, inspect.getfile(invalidate_caches))
+    machinery = (__file__, inspect.getfile(OwnLoop), pkgutil.__file__, inspect.getfile(invalidate_caches))
     return filename not in machinery and not filename.startswith("<frozen")
-
-
-async def _in_thread(call: Callable[[], object]) -> object:
-    """In a daemon thread, since a pool's thread that hangs would keep the process from ending."""
-    result: Future[_Ending] = Future()
-    result.set_running_or_notify_cancel()
-
-    def work() -> None:
-        try:
-            result.set_result((call(), None))
-        except (Exception, SystemExit, asyncio.CancelledError) as error:
-            result.set_result((None, error))
-
-    threading.Thread(target=work, name="slantwise-function", daemon=True).start()
-    return _value_of(await asyncio.wrap_future(result))
-
-
-def _loop_in_thread() -> asyncio.AbstractEventLoop:
-    """When it is stopped, it cancels what is left on it and closes."""
-    loop = asyncio.new_event_loop()
-
-    def spin() -> None:
-        with asyncio.Runner(loop_factory=lambda: loop) as runner:
-            runner.get_loop().run_forever()
-
-    threading.Thread(target=spin, name="slantwise-function", daemon=True).start()
-    return loop
-
-
-async def _awaited(call: Callable[[], Awaitable[object]]) -> _Ending:
-    try:
-        return await call(), None
-    except (Exception, SystemExit, asyncio.CancelledError) as error:
-        return None, error
-
-
-def _value_of(ending: _Ending) -> object:
-    value, error = ending
-    if error:
-        raise error
-    return value
