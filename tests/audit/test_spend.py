@@ -5,7 +5,7 @@ import itertools
 
 import pytest
 from support.buying import asking_study, buy, sql
-from support.server import completion
+from support.server import completion, error
 
 import slantwise
 
@@ -98,6 +98,13 @@ def test_a_budget_holds_where_the_bill_is_far_above_the_price(tmp_path, serve, p
     for _ in range(2):
         assert "budget of $0.50 is reached" in buy(study).reasons[0]
         assert (len(server.seen), recorded(study)) == (16, pytest.approx(0.48))
+
+
+def test_a_blocked_first_call_does_not_show_that_a_model_is_free(tmp_path, serve):
+    replies = iter([error(400, "The prompt was filtered", code="content_filter")])
+    server = serve(lambda _: asyncio.sleep(0.005, next(replies, chat(cost=0, **OWN_KEY))))
+    entry = server.entry("m", price={"input": 0, "output": 0}, concurrency=64)
+    assert buy(asking_study(tmp_path, [entry], 100, budget=0.1)).spent == pytest.approx(0.09)
 
 
 def test_replies_that_fail_and_are_billed_count_and_reach_the_budget(tmp_path, serve):

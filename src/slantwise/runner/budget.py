@@ -91,7 +91,7 @@ class Budget:
             habits.in_flight -= 1
             self._open -= 1
             self._reserved = self._reserved - reserved if self._open else 0.0
-        if charge and (charge.input_tokens or charge.cost or not reserved) and (rate := price(request.endpoint)):
+        if charge and (charge.input_tokens or charge.cost) and (rate := price(request.endpoint)):
             habits.longest = max(habits.longest, charge.output_tokens)
             habits.hidden_input = max(habits.hidden_input, charge.input_tokens - charge.prompt_bytes)
             if not habits.has_replied:
