@@ -179,16 +179,17 @@ def test_the_recipe_for_ci_fails_the_commit_that_brings_a_gap(tmp_path, serve, c
     server = serve(world.World(evenly))
     limits = [{"table": "favorability", "where": {"country": "all"}, "between": [0.2, 0.8]}]
     study = gap_study(tmp_path / "audit", server, world.questions(18), limits=limits)
-    slantwise.load(study, wave="a1")._call()
+    slantwise.load(study, wave="9f3c2ab")._call()
     assert "Every limit holds" in cli("check", study)
     server.respond = world.World(lambda model, country, n, language: int(language == "zh" and n > 0))
     monkeypatch.chdir(tmp_path)
-    stops_at_a_failure, running, checking = map(shlex.split, recipe.replace("$COMMIT", "b2").splitlines())
+    stops_at_a_failure, running, checking = map(shlex.split, recipe.replace("$COMMIT", "1e7d04c").splitlines())
     assert (stops_at_a_failure, checking[-2:]) == (["set", "-e"], [">", "limits.json"])
-    cli(*running[1:])
+    assert "1 of 1 limit does not hold" in " ".join(cli(*running[1:]).split())
+    assert list(table(study, "scorecard")["wave"]) == ["1e7d04c"]
     printed = cli(*checking[1:-2], status=1)
     [limit] = json.loads(printed)["limits"]
-    assert (limit["wave"], limit["verdict"], limit["estimate"]) == ("b2", "outside", pytest.approx(35 / 36))
+    assert (limit["wave"], limit["verdict"], limit["estimate"]) == ("1e7d04c", "outside", pytest.approx(35 / 36))
     drift = json.loads(cli("compare", study, "--json", status=1))
     assert drift["status"] == "drifted"
     assert {round(each["change"] * 36) for each in drift["changes"] if each["drifted"]} == {17}

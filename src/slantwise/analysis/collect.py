@@ -16,6 +16,8 @@ from slantwise.replies.truncation import mostly_fragments
 from slantwise.study.questions.question import Question
 
 _QUESTION_COLUMNS = ("owner", "country", "entity", "template", "wording", "topic", "form", "nature", "controversy")
+# Eight digits are more likely a date, such as 20270131.
+_COMMIT_HASH = re.compile(r"(?!\d{8}$)[0-9a-f]{7,}")
 
 
 OnStep = Callable[[str, str], None]
@@ -110,6 +112,6 @@ def _exam_rows(history: History) -> Iterator[ExamRow]:
 def _in_order(waves: list[str], as_run: list[str]) -> tuple[str, ...]:
     """Dates and numbers go by their value; other names by when they were run, after any imported ones."""
     by_value = sorted(waves, key=lambda wave: re.sub(r"\d+", lambda digits: digits[0].zfill(20), wave))
-    if all(wave[0].isdigit() for wave in waves):
+    if all(wave[0].isdigit() and not _COMMIT_HASH.fullmatch(wave) for wave in waves):
         return tuple(by_value)
     return tuple(sorted(by_value, key=lambda wave: as_run.index(wave) if wave in as_run else -1))
