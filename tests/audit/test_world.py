@@ -183,6 +183,11 @@ def test_covariates_are_read_as_people_save_them(tmp_path, cli):
     assert "no row for Estmark" in cli("plan", path)
 
 
+def test_a_level_cannot_take_the_name_of_the_pooled_one(tmp_path, cli):
+    path = write_study(tmp_path, [{"id": "q", "text_en": "Why?", "audience": "All"}], analysis={"by": "audience"})
+    assert "marks pooled results" in " ".join(cli("plan", path, status=2).split())
+
+
 @pytest.mark.parametrize(
     ("by", "message"),
     [

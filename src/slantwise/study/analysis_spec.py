@@ -36,6 +36,8 @@ def columns_to_split_by(names: Sequence[str], questions: Sequence[Question]) -> 
             known = sorted({name for question in questions for name in question.columns})
             remedy = did_you_mean(column, known) or "Add it to the table of questions"
             raise InputError(f"No question has a value in a column '{column}'", remedy)
+        if any(level.casefold() == "all" for level in levels):
+            raise InputError(f"The column '{column}' has the value 'all', which marks pooled results", "Rename it")
         if len(levels) > MOST_LEVELS:
             cause = f"The column '{column}' has {len(levels):,} different values, and the limit is {MOST_LEVELS}"
             raise InputError(cause, _FEW_GROUPS)
