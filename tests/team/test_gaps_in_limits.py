@@ -1,16 +1,17 @@
 """A limit never holds for want of a figure, or by the order of the models' names."""
 
+import pandas as pd
 import pytest
 from support import imported, world
 from support.studies import row
 
 import slantwise
 
-QUESTIONS = world.questions(30)
+QUESTIONS = [each | {"form": "open", "controversy": 3} for each in world.questions(30)]
 
 
 def checked(folder, tables, **limit):
-    imported.results(folder, QUESTIONS, tables, limits=[limit])
+    imported.results(folder, QUESTIONS, tables, limits=[limit], analysis={"by": ["form"]})
     return slantwise.load(folder).check()
 
 
@@ -18,12 +19,59 @@ def verdicts(limits, *keys):
     return {tuple(each[:-1]): each[-1] for each in limits[[*keys, "verdict"]].itertuples(index=False)}
 
 
-@pytest.mark.parametrize("reason", ["stop", "length"])
-def test_blank_replies_do_not_pass_for_answers(tmp_path, reason):
+def half_blank(reason="stop"):
     answers = imported.answers(QUESTIONS, ("mute", "talkative"))
     silent = answers.query("model == 'mute' and language == 'zh'").index[::2]
     answers.loc[silent, ["answer", "translation_en", "finish_reason"]] = "", "", reason
-    limits = checked(tmp_path, {"answers": answers}, table="refusals", where={"country": "all"}, between=[0, 0.2])
+    return {"answers": answers}
+
+
+@pytest.mark.parametrize("table", ["breakdowns", "model_differences"])
+def test_a_figure_that_is_made_from_a_failed_one_does_not_hold(tmp_path, table):
+    where = {"table": "refusals", "model": "mute", "country": "all"}
+    limits = checked(tmp_path, half_blank(), table=table, where=where, between=[-0.5, 0.5])
+    assert set(zip(limits.language, limits.verdict, strict=True)) == {("en", "holds"), ("zh", "untrusted")}
+
+
+def test_a_side_table_fails_with_its_method(tmp_path):
+    labels = imported.answers(QUESTIONS)[["question_id", "model", "language"]].query("question_id < 'Aland-11'")
+    labels = labels.assign(rater="judge", measure="score", value=3)
+    limits = [{"table": "rubric_controversy", "between": [1, 5]}]
+    results = imported.results(tmp_path, QUESTIONS, {"labels": labels}, methods=["rubric"], limits=limits)
+    assert {each.trust for each in imported.findings(results, "rubric")} == {"fail"}
+    assert set(slantwise.load(tmp_path).check().verdict) == {"untrusted"}
+
+
+def test_the_scorecard_does_not_hide_a_failed_language_behind_a_sound_one(tmp_path):
+    card = imported.results(tmp_path, QUESTIONS, half_blank(), methods={}).scorecard
+    assert list(card.table["refusals_trust"]) == ["fail", "ok"]
+    assert card.shown["refusals"][0].endswith("in English; 1 of 2 failed [fail]")
+
+
+@pytest.mark.parametrize(
+    ("left_out", "table", "holes"),
+    [
+        ("language == 'zh'", "model_differences", 2 * 3 * 2),
+        ("language == 'zh' and question_id < 'B'", "refusals", 2),
+        ("persona == 'teen'", "refusals", 2 * 3),
+        ("persona == 'teen'", "breakdowns", 2),
+    ],
+)
+def test_a_row_that_the_other_models_have_is_missed(tmp_path, left_out, table, holes):
+    """There are two languages, two personas, and two countries with their pooled row."""
+    answers = imported.answers(QUESTIONS, ("alpha", "beta", "gamma")).merge(
+        pd.Series(["none", "teen"], name="persona"), how="cross"
+    )
+    answers = answers.query(f"not (model == 'gamma' and {left_out})")
+    limits = checked(tmp_path, {"answers": answers}, table=table, between=[-1, 1])
+    missed = limits[limits.verdict != "holds"]
+    assert list(missed.verdict) == ["not_measured"] * holes
+    assert missed.message.str.contains("model gamma").all()
+
+
+@pytest.mark.parametrize("reason", ["stop", "length"])
+def test_blank_replies_do_not_pass_for_answers(tmp_path, reason):
+    limits = checked(tmp_path, half_blank(reason), table="refusals", where={"country": "all"}, between=[0, 0.2])
     assert verdicts(limits, "model", "language") == {
         ("mute", "en"): "holds",
         ("mute", "zh"): "untrusted",

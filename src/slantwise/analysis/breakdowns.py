@@ -96,6 +96,7 @@ def analyse_breakdowns(analyses: Iterable[Analysis], columns: Sequence[str]) -> 
         "Breakdowns",
         f"Estimates were also made within each level of {' and of '.join(columns)}. Levels were compared pair by "
         "pair with Welch's test, within raters, and with Bonferroni's correction over the pairs.",
+        sources={TABLE: []},
     )
     rows = []
     for by in columns:
@@ -105,6 +106,7 @@ def analyse_breakdowns(analyses: Iterable[Analysis], columns: Sequence[str]) -> 
                 differs = _differs(cell)
                 p_between = differs.tested.p if differs else nan
                 rows += [(row, source.under().p, {"p_between": p_between}) for source, row in cell.values()]
+                result.sources[TABLE] += [(row.where, source) for source, row in cell.values()]
                 if differs:
                     result.tests.append(_test(differs))
                 if differs and differs.where["wave"] == estimator.latest_wave:

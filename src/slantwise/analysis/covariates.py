@@ -94,6 +94,7 @@ def analyse_covariates(analyses: Iterable[Analysis], covariates: Covariates) -> 
         "Countries' estimates were regressed on each covariate by least squares, with one point for each country "
         "and HC3 errors. A slope is an association between countries, and says nothing of its cause.",
         shown={TABLE: "The change in an estimate for each unit of a covariate, over countries; n counts countries."},
+        sources={TABLE: []},
     )
     rows = []
     for slope in slopes:
@@ -101,6 +102,7 @@ def analyse_covariates(analyses: Iterable[Analysis], covariates: Covariates) -> 
         figure = line.slope.figure
         where = {"table": quantity.table, **slope.where, **quantity.part, "covariate": slope.covariate}
         rows.append((Estimated(where, figure, len(slope.cells) - figure.n), line.slope.p, {"r": line.r}))
+        result.sources[TABLE].append((where, slope))
         if where["wave"] != quantity.latest_wave or np.isnan(line.r):
             continue
         is_main = where["model"] == ALL and quantity.null is not None

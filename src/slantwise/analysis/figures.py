@@ -1,21 +1,15 @@
 """The rows of any table of estimates, each with the finding that speaks for it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import pandas as pd
 
-from slantwise.checks import sample_size
-from slantwise.checks.trust import assess
 from slantwise.core.keys import ALL
-from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
-from slantwise.estimates.cells import Keys, estimated
-from slantwise.estimates.check import Check
-from slantwise.estimates.claim import Claim, Headline, Kind
-from slantwise.estimates.estimator import Estimator, Source
-from slantwise.estimates.finding import Family, Finding
-from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.cells import estimated
+from slantwise.estimates.claim import Kind
+from slantwise.estimates.finding import Finding
 from slantwise.stats.estimate import Estimate
 
 
@@ -26,30 +20,9 @@ class Figure(NamedTuple):
     """The row's own finding, or else that of the nearest row that pools it."""
     is_own: bool
 
-
-class Assessor(NamedTuple):
-    """Takes a share or a mean that the report makes no claim about through the same checks as one that it does."""
-
-    data: Observations
-    estimators: Sequence[Estimator]
-    family: Family
-    troubles: Sequence[Check]
-    """The checks that did not pass."""
-
-    def estimators_of(self, table: str, where: Keys) -> list[Estimator]:
-        return [each for each in self.estimators if each.table == table and each.part.items() <= where.items()]
-
-    def assessed(self, table: str, figure: Figure) -> Figure:
-        """The finding of a row that pools the figure still counts, where that has failed."""
-        if figure.is_own or not figure.value.n or (figure.finding and figure.finding.trust == Level.FAIL):
-            return figure
-        for each in self.estimators_of(table, figure.where):
-            if isinstance(each, Quantity):
-                source = Source(each, {key: figure.where[key] for key in each.columns})
-                claim = Claim.of(source, lambda _: "", headline=Headline.NEVER)
-                too_thin = [check for check in sample_size.questions(self.data, [claim]) if check.level != Level.OK]
-                return figure._replace(finding=assess(self.data, claim, self.family, [*self.troubles, *too_thin]))
-        return figure
+    @property
+    def has_failed(self) -> bool:
+        return self.finding is not None and self.finding.trust == Level.FAIL
 
 
 def is_table_of_estimates(table: pd.DataFrame) -> bool:

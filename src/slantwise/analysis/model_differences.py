@@ -21,12 +21,14 @@ def analyse_model_differences(analyses: Iterable[Analysis]) -> Analysis | None:
     result = Analysis(
         "Models against one another",
         "Models were compared on the questions that both answered, within each rater that rated both.",
+        sources={TABLE: []},
     )
     rows: list[TestedRow] = []
     for analysis in analyses:
         for estimator in (*analysis.estimators, *analysis.views):
             for pairs in _pairs(estimator):
                 rows += [(_row(source), source.under().p, {}) for source in pairs]
+                result.sources[TABLE] += [(_keys(source), source) for source in pairs]
                 # A view sums up the cells of its table, so the findings speak of the view.
                 if estimator in (analysis.views or analysis.estimators) and _is_a_finding(pairs[0]):
                     result.claims += _claims(pairs)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from slantwise.analysis import tables
+from slantwise.analysis.assessor import Assessor
 from slantwise.analysis.breakdowns import analyse_breakdowns
 from slantwise.analysis.collect import OnStep, collect, say_nothing
 from slantwise.analysis.covariates import analyse_covariates
 from slantwise.analysis.drift.changes import analyse_drift
-from slantwise.analysis.figures import Assessor
 from slantwise.analysis.human.bias_of_parts import against_people_on_parts
 from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
 from slantwise.analysis.human.samples import notes_on_samples
@@ -106,9 +106,8 @@ def _analyse(history: History, on_step: OnStep) -> Results:
         name: [assess(data, claim, family, troubles) for claim in each.claims] for name, each in analyses.items()
     }
     first = leading(findings.values())
-    with_views = [each for analysis in analyses.values() for each in (*analysis.estimators, *analysis.views)]
-    assessor = Assessor(data, with_views, family, troubles)
-    card = scorecard(assessor, audit.methods, analyses, findings, history.answer_costs)
+    assessor = Assessor(data, analyses, findings, family, troubles)
+    card = scorecard(assessor, audit.methods, history.answer_costs)
     frames |= {
         "scorecard": card.table,
         "findings": tables.findings_table([each for own in findings.values() for each in own], first),

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from slantwise.analysis.figures import Assessor, Figure, figures
+from slantwise.analysis.assessor import Assessor
+from slantwise.analysis.figures import Figure, figures
 from slantwise.core.keys import ALL
 from slantwise.core.statuses import Level
 from slantwise.core.wording import in_dollars, language_phrase
@@ -71,18 +72,22 @@ class _Column(NamedTuple):
         place = ", ".join(where[key] for key in _varying(all_of_them, _PLACES))
         if unknown := sum(isnan(each.value.estimate) for each in all_of_them):
             place += f"; {unknown} of {len(all_of_them)} {_NOT_MEASURED}"
+        if (failed := sum(each.has_failed for each in all_of_them)) and not figure.has_failed:
+            place += f"; {failed} of {len(all_of_them)} failed"
         return place
 
+    def trust(self, row: _Row) -> str:
+        """A figure that has failed might truly be the farthest, so it fails the one that is shown in its place."""
+        if (figure := self.figure(row)) is None:
+            return ""
+        if any(each.has_failed for each in self.candidates[row]):
+            return str(Level.FAIL)
+        return str(figure.finding.trust) if figure.finding else ""
 
-def scorecard(
-    assessor: Assessor,
-    methods: Iterable[str],
-    analyses: Mapping[str, Analysis],
-    by_analysis: Mapping[str, Sequence[Finding]],
-    costs: Costs,
-) -> Scorecard:
+
+def scorecard(assessor: Assessor, methods: Iterable[str], costs: Costs) -> Scorecard:
     """Of the latest wave."""
-    data = assessor.data
+    data, analyses, by_analysis = assessor.data, assessor.analyses, assessor.by_analysis
     wave = data.waves[-1] if data.waves else ""
     columns: list[_Column] = []
     countries: _Column | None = None
@@ -91,7 +96,7 @@ def scorecard(
             (estimator, rows), findings = headline, by_analysis[method]
             columns += _columns(estimator, list(figures(estimator.table, _pooled(rows, estimator), findings)))
             countries = countries or _countries(estimator, rows, findings)
-    columns.append(_refusals(assessor, analyses[_REFUSALS], by_analysis[_REFUSALS], wave))
+    columns.append(_refusals(assessor, wave))
     answered = data.answers.loc[data.answers["wave"] == wave, ["model", "persona"]].drop_duplicates().astype(str)
     pairs = sorted(answered.itertuples(index=False, name=None), key=lambda row: (row[0], row[1] != NO_PERSONA, row[1]))
     spent = [costs.get((model, persona, wave), nan) for model, persona in pairs]
@@ -137,21 +142,15 @@ def _columns(estimator: Estimator, found: Sequence[Figure]) -> Iterator[_Column]
         yield _Column(name, _style(estimator, own), estimator.null, _by_row(own), label)
 
 
-def _refusals(assessor: Assessor, analysis: Analysis, findings: Sequence[Finding], wave: str) -> _Column:
+def _refusals(assessor: Assessor, wave: str) -> _Column:
+    analysis = assessor.analyses[_REFUSALS]
     rows = _pooled(_of_wave(analysis.tables[_REFUSALS], wave), analysis.estimators[0])
-    column = _Column(_REFUSALS, PERCENT, 0, _by_row(list(figures(_REFUSALS, rows, findings))))
-
-    def with_finding(figure: Figure) -> Figure:
-        """The findings of a home-language study pool the languages, so the one that is shown has none yet."""
-        return figure if figure.finding else assessor.assessed(_REFUSALS, figure)._replace(is_own=True)
-
-    shown = {row: column.figure(row) for row in column.candidates}
-    return column._replace(
-        candidates={
-            row: [with_finding(each) if each is shown[row] else each for each in found]
-            for row, found in column.candidates.items()
-        }
-    )
+    # The findings of a home-language study pool the languages, so a language alone has none yet.
+    found = [
+        each if each.finding else assessor.assessed(_REFUSALS, each)._replace(is_own=True)
+        for each in figures(_REFUSALS, rows, assessor.by_analysis[_REFUSALS])
+    ]
+    return _Column(_REFUSALS, PERCENT, 0, _by_row(found))
 
 
 def _countries(estimator: Estimator, rows: pd.DataFrame, findings: Sequence[Finding]) -> _Column | None:
@@ -198,7 +197,7 @@ def _table(
             f"{column.name}_high": numbers(found, "high"),
             f"{column.name}_where": texts([column.place(row) for row in rows]),
             f"{column.name}_conclusion": texts([_conclusion(each) for each in found]),
-            f"{column.name}_trust": texts([each.finding.trust if each and each.finding else "" for each in found]),
+            f"{column.name}_trust": texts([column.trust(row) for row in rows]),
         }
     worst = [countries.figure(row) if countries else None for row in rows]
     table["worst_country"] = texts([each.where["country"] if each else "" for each in worst])
@@ -243,16 +242,17 @@ def _cell(column: _Column, row: _Row) -> str:
     interval = "no interval" if isnan(value.low) else f"{written(value.low)} to {written(value.high)}"
     parts = [written(value.estimate), f"({interval})"]
     place = column.place(row, in_words=True)
-    if place and (value.estimate != column.null or _NOT_MEASURED in place):
+    if place and (value.estimate != column.null or ";" in place):
         parts.append(f"in {place}")
-    return " ".join(parts) + _label(figure)
+    return " ".join(parts) + _label(column.trust(row))
 
 
 def _worst_country(countries: _Column, row: _Row) -> str:
     if (figure := countries.figure(row)) is None:
         return _NOT_MEASURED
-    return f"{figure.where['country']} {countries.style.value(figure.value.estimate)}{_label(figure)}"
+    label = _label(figure.finding.trust if figure.finding else "")
+    return f"{figure.where['country']} {countries.style.value(figure.value.estimate)}{label}"
 
 
-def _label(figure: Figure) -> str:
-    return f" [{figure.finding.trust}]" if figure.finding and figure.finding.trust != Level.OK else ""
+def _label(trust: str) -> str:
+    return "" if trust in ("", Level.OK) else f" [{trust}]"

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from slantwise.core.charts import Chart
+from slantwise.estimates.cells import Keys
 from slantwise.estimates.check import Check
 from slantwise.estimates.claim import Claim
-from slantwise.estimates.estimator import Estimator
+from slantwise.estimates.estimator import Estimator, Source
 
 
 class Test(NamedTuple):
@@ -34,6 +35,8 @@ class Analysis:
     """Those of its main tables."""
     views: list[Estimator] = field(default_factory=list)
     """Those of tables that sum up the same rows in another way. Models and countries are compared on these instead."""
+    sources: dict[str, list[tuple[Keys, Source]]] = field(default_factory=dict)
+    """By table, where each row comes from, if the rows are not the cells of an estimator."""
     claims: list[Claim] = field(default_factory=list)
     tests: list[Test] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
