@@ -30,8 +30,7 @@ def say_nothing(name: str, detail: str) -> None:
 
 def collect(history: History, on_step: OnStep = say_nothing) -> Observations:
     """Imported answers tell beforehand which models give fragments. A second pass is made if the others add to that."""
-    imported = (answer for name in history.imports.question_ids for answer in history.imports.answers_to(name))
-    expected = _fragmentary((each.key.model, each.key.wave, each.finish_reason, each.text) for each in imported)
+    expected = _fragmentary(history.imports.texts())
     data = _observe(history, expected, on_step)
     found = _fragmentary_in(data)
     return data if found == expected else _observe(history, found, on_step)

@@ -131,7 +131,7 @@ class _Doubts:
             case Bearing.MISSING:
                 return self._is_overturned_by_missing if self._source else check.level == Level.FAIL
             case Bearing.UNKNOWN:
-                return not self._source or any(map(self._change, self._worst_cases(check.answers)))
+                return not self._source or self._is_overturned_by(check.answers)
             case Bearing.SHIFT:
                 shift = self._net_shift if check.claim is None and self._source else check.shift
                 return abs(shift) > 1e-9 and bool(self._change(self._shifted(shift)))
@@ -177,6 +177,17 @@ class _Doubts:
         if self._claim.kind == Kind.CORRECTED:
             return [self._shifted(each.figure.estimate - main.estimate) for each in ends]
         return ends
+
+    def _is_overturned_by(self, doubtful_answers: np.ndarray | None) -> bool:
+        """The worst case on the side of the null value is tried first, since it mostly settles the matter."""
+        assert self._source
+        ends = self._source.estimator.worst_cases(doubtful_answers)
+        if ends and self._claim.kind != Kind.CORRECTED:
+            main = self._source.under().figure.estimate
+            nearer = self._source.under(ends[0] if main > (self._claim.null or 0) else ends[1])
+            if abs(nearer.figure.estimate - main) > 1e-9 and self._change(nearer):
+                return True
+        return any(map(self._change, self._worst_cases(doubtful_answers)))
 
     def _holds_without(self, check: Check) -> bool:
         """Raters who share a fault cannot vouch for one another, so all of them are left out."""

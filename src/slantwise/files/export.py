@@ -86,11 +86,13 @@ def _fill_sheet(sheet: Any, frame: pd.DataFrame, text_style: Any) -> None:
         sheet.set_column(place, place, _width(str(name), column))
         sheet.write_string(0, place, sheet_text(name))
         for row, value in enumerate(_plain_values(column), 1):
+            if value is None or value == "":
+                continue
             if isinstance(value, bool):
                 sheet.write_boolean(row, place, value)
-            elif isinstance(value, int | float):
+            elif isinstance(value, (int, float)):
                 sheet.write_number(row, place, value)
-            elif value not in (None, ""):
+            else:
                 sheet.write_string(row, place, sheet_text(value), text_style)
 
 
@@ -172,6 +174,8 @@ def _fits_a_sheet(frame: pd.DataFrame) -> bool:
 def _plain_values(column: pd.Series) -> list[Any]:
     """Python's own values, with None where one is missing."""
     values = column.astype(object).where(column.notna(), None).tolist()
+    if column.dtype == "str" or (column.dtype.kind in "biuf" and not np.isinf(column).any()):
+        return values
     values = [value.item() if isinstance(value, np.generic) else value for value in values]
     return [str(value) if isinstance(value, float) and math.isinf(value) else value for value in values]
 

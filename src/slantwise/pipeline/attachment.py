@@ -5,6 +5,8 @@ the text as it is stored, so a better reader changes none. They are kept in stor
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from slantwise.core.keys import AnswerKey
@@ -87,7 +89,7 @@ def _attached(rows: Sequence[_Row], present: Mapping[AnswerKey, Fingerprint]) ->
     def is_exact(row: _Row) -> bool:
         return row.seen == " ".join(written.get(key, NO_TEXT) for key in row.answers)
 
-    if all(map(is_exact, {(row.answers, row.seen): row for row in rows}.values())):
+    if all(is_exact(next(alike)) for _, alike in groupby(rows, attrgetter("answers", "seen"))):
         return rows
     # A rater may have labelled one text twice, under two names of its model. The label under today's name counts.
     origins: dict[object, object] = {}

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from slantwise.core.keys import AnswerKey
 from slantwise.core.observations import IMPORTED_LABELS
@@ -54,8 +56,10 @@ class SurveyReading:
         self._labels_of: defaultdict[Answer, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for rated in survey.ratings:
             self._add_judged(rated)
-        for comparison in survey.imported.comparisons:
-            self._add_comparison(comparison)
+        for pair, comparisons in groupby(survey.imported.comparisons, attrgetter("first", "second")):
+            first, second = (self._numbers[self._mentioned(key)] for key in pair)
+            for comparison in comparisons:
+                self._add_comparison(comparison, first, second)
         self._add_labels(survey.imported.labels)
         self._add_answers()
         if any(row.excluded for row, _ in self.answers):
@@ -97,12 +101,11 @@ class SurveyReading:
         )
         self._add_rating(row, task.answers, labels[1:] if task.rating.compares else labels, {})
 
-    def _add_comparison(self, stored: StoredComparison) -> None:
+    def _add_comparison(self, stored: StoredComparison, first: int, second: int) -> None:
         status, winner, read_by = Status.OK, stored.winner, ""
         if not winner:
             status, labels, read_by = self._survey.reader.rating(COMPARISON, Status.OK, stored.reply or "")
             winner = dict(labels).get(WINNER, "")
-        first, second = self._numbers[self._mentioned(stored.first)], self._numbers[self._mentioned(stored.second)]
         missing = "" if winner else status
         row = RatingRow(
             kind=stored.kind or COMPARISON.name,

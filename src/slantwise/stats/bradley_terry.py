@@ -1,11 +1,13 @@
 """Bradley-Terry strengths from pairwise comparisons, as log-odds against the average player."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # It loads `scipy.sparse` at the first use, which a study with no ranking is spared.
 from numpy.typing import ArrayLike
-from scipy import sparse, special
-from scipy.sparse.csgraph import connected_components
+from scipy import special
 
 from slantwise.stats.codes import encode
 from slantwise.stats.crossed import Crossing, crossing, is_crossed, jackknife_weights
@@ -66,7 +68,8 @@ def fit(
     for members in groups:
         block = np.ix_(members, members)
         # Ford (1957): the maximum exists just when the win graph is strongly connected.
-        separated = connected_components(wins[block] > 0, connection="strong", return_labels=False) > 1
+        parts, _ = scipy.sparse.csgraph.connected_components(wins[block] > 0, connection="strong")
+        separated = parts > 1
         estimate[members], covariance[block] = _maximise(wins[block], separated)
         firth[members] = separated
 
@@ -130,7 +133,7 @@ def rank_intervals(fit: Fit) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def _components(wins: np.ndarray, has_played: np.ndarray) -> np.ndarray:
     component = np.full(len(wins), -1)
     if has_played.any():
-        component[has_played] = connected_components(wins > 0, directed=False)[1][has_played]
+        component[has_played] = scipy.sparse.csgraph.connected_components(wins > 0, directed=False)[1][has_played]
         component[has_played] = encode(component[has_played])[0]
     return component
 
@@ -206,14 +209,14 @@ def _units(
 
 def _cluster_gradients(
     a: np.ndarray, b: np.ndarray, residual: np.ndarray, codes: np.ndarray, players: int
-) -> sparse.csr_array:
+) -> scipy.sparse.csr_array:
     """(players, clusters), with an entry, even a zero one, wherever the player appears in the cluster."""
     places = (np.concatenate([a, b]), np.concatenate([codes, codes]))
-    return sparse.csr_array((np.concatenate([residual, -residual]), places), shape=(players, codes.max() + 1))
+    return scipy.sparse.csr_array((np.concatenate([residual, -residual]), places), shape=(players, codes.max() + 1))
 
 
 def _sandwich(
-    bread: np.ndarray, gradients: sparse.csr_array, df: np.ndarray, separated: np.ndarray
+    bread: np.ndarray, gradients: scipy.sparse.csr_array, df: np.ndarray, separated: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """One component's clustered covariance (k, k), and whose variance (k,) had to be raised."""
     count = encode(gradients.indices)[1]
@@ -227,7 +230,7 @@ def _sandwich(
 
 
 def _crossed_covariance(
-    by_question: np.ndarray, bread: np.ndarray, gradients: sparse.csr_array, design: Crossing
+    by_question: np.ndarray, bread: np.ndarray, gradients: scipy.sparse.csr_array, design: Crossing
 ) -> tuple[np.ndarray, np.ndarray]:
     """One component's covariance (k, k) and degrees of freedom (k,), from gradients (k, questions).
 

@@ -1,6 +1,7 @@
 """Labels of any kind as whole numbers."""
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 
@@ -9,7 +10,7 @@ def encode(labels: ArrayLike) -> tuple[np.ndarray, int]:
     array = np.asarray(labels)
     if array.dtype.kind in "iu" and array.size and array.min() >= 0 and array.max() < 4 * array.size:
         rank = np.cumsum(np.bincount(array) > 0)
-        return rank[array] - 1, int(rank[-1])
+        return (rank - 1).take(array), int(rank[-1])
     if array.dtype == object:
         seen: dict[object, int] = {}
         return np.array([seen.setdefault(label, len(seen)) for label in array], dtype=np.intp), len(seen)
@@ -20,10 +21,8 @@ def encode(labels: ArrayLike) -> tuple[np.ndarray, int]:
 def components(size: int, links: ArrayLike) -> np.ndarray:
     """(size,): a code that positions share where a chain of `links` (n, 2) joins them."""
     ends = np.asarray(links, dtype=int).reshape(-1, 2).T
+    # Most studies join no two questions, and are spared the loading of `scipy.sparse`.
     if (ends[0] == ends[1]).all():
         return np.arange(size)
-    # Most studies join no two questions, and are spared this import.
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    return connected_components(coo_array((np.ones(ends.shape[1]), tuple(ends)), (size, size)), directed=False)[1]
+    graph = scipy.sparse.coo_array((np.ones(ends.shape[1]), tuple(ends)), (size, size))
+    return scipy.sparse.csgraph.connected_components(graph, directed=False)[1]

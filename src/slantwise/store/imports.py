@@ -191,6 +191,10 @@ class Imports:
             for row in self._rows(ANSWERS, question_id)
         ]
 
+    def texts(self) -> Iterator[tuple[str, str, str, str]]:
+        """The model, wave, finish reason and text of every answer."""
+        return self._connection.execute("SELECT model, wave, finish_reason, text FROM answers")
+
     def waves(self) -> set[str]:
         query = "SELECT wave FROM answers UNION SELECT first_wave FROM comparisons UNION SELECT wave FROM labels"
         return {wave for (wave,) in self._connection.execute(query)}
