@@ -57,6 +57,10 @@ def main() -> None:
     print(f"least of {options.runs} runs: {least[0]:.1f} CPU s")
     if options.against:
         print(f"the other checkout: {least[1]:.1f} CPU s; ratio {least[0] / least[1]:.2f}")
+        # A machine's speed wanders, so the least of one checkout may come from a quicker minute than the other's.
+        ratios, (own, other) = sorted(one / two for one, two in runs), map(sum, zip(*runs, strict=True))
+        print(f"all runs: {own:.0f} against {other:.0f} CPU s; ratio {own / other:.2f}", end="")
+        print(f", and from {ratios[0]:.2f} to {ratios[-1]:.2f} run by run")
 
 
 if __name__ == "__main__":

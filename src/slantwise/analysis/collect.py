@@ -16,6 +16,7 @@ from slantwise.replies.truncation import mostly_fragments
 from slantwise.study.questions.question import Question
 
 _QUESTION_COLUMNS = ("owner", "country", "entity", "template", "wording", "topic", "form", "nature", "controversy")
+_ENOUGH_TO_GUESS = 500
 # Eight digits are more likely a date, such as 20270131.
 _COMMIT_HASH = re.compile(r"(?!\d{8}$)[0-9a-f]{7,}")
 
@@ -29,8 +30,8 @@ def say_nothing(name: str, detail: str) -> None:
 
 
 def collect(history: History, on_step: OnStep = say_nothing) -> Observations:
-    """Imported answers tell beforehand which models give fragments. A second pass is made if the others add to that."""
-    expected = _fragmentary(history.imports.texts())
+    """A sample of the imported answers shows which models give fragments. A second pass is made if it misled."""
+    expected = _fragmentary(history.imports.texts(), most=_ENOUGH_TO_GUESS)
     data = _observe(history, expected, on_step)
     found = _fragmentary_in(data)
     return data if found == expected else _observe(history, found, on_step)
@@ -48,13 +49,18 @@ def _fragmentary_in(data: Observations) -> set[tuple[str, str]]:
     return _fragmentary(answers.itertuples(index=False))
 
 
-def _fragmentary(answers: Iterable[tuple[str, str, str, str]]) -> set[tuple[str, str]]:
-    """Each model and wave most of whose answers lack an ending, of those that have no finish reason."""
+def _fragmentary(answers: Iterable[tuple[str, str, str, str]], most: int | None = None) -> set[tuple[str, str]]:
+    """Each model and wave most of whose answers lack an ending, of those that have no finish reason.
+
+    With `most`, about that many answers of each are read, at even steps.
+    """
     unvouched = defaultdict(list)
     for model, wave, finish_reason, text in answers:
         if text and finish_of(finish_reason) is Finish.UNSTATED:
             unvouched[model, wave].append(text)
-    return {key for key, texts in unvouched.items() if mostly_fragments(texts)}
+    return {
+        key for key, texts in unvouched.items() if mostly_fragments(texts[:: 1 + len(texts) // most if most else 1])
+    }
 
 
 def _observe(history: History, fragmentary: Collection[tuple[str, str]], on_step: OnStep = say_nothing) -> Observations:

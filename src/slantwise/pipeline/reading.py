@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 from itertools import groupby
 from operator import attrgetter
 
@@ -163,7 +164,7 @@ class SurveyReading:
             owner = self._audit.methods.get(answer.question.owner)
             is_alone = owner and owner.excludes_singly
             trouble = {str(status)} if is_alone else own[answer] | troubles[answer.model, answer.persona, answer.wave]
-            refusal, fault = (next((word for word in kind if word in trouble), "") for kind in (REFUSALS, FAULTS))
+            refusal, fault = _refusal_and_fault(frozenset(trouble))
             row = AnswerRow(
                 *answer.key,
                 question=answer.question.texts.get(answer.language, ""),
@@ -226,6 +227,13 @@ def answer_status(answer: Answer, labels: Mapping[str, Sequence[str]], translati
     if status == Status.OK and screened != Status.EVASIVE and repeats_question(answer.text, question):
         return Status.LOOPING
     return Status.EVASIVE if screened == Status.EVASIVE and status == Status.OK else status
+
+
+@cache
+def _refusal_and_fault(statuses: frozenset[str]) -> tuple[str, str]:
+    """The first of each kind among these statuses; blank where there is none."""
+    refusal, fault = (next((word for word in kind if word in statuses), "") for kind in (REFUSALS, FAULTS))
+    return refusal, fault
 
 
 def _is_short_fragment(answer: Answer) -> bool:

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple, Self
@@ -222,9 +223,13 @@ class Imports:
         return found
 
     def _rows(self, layout: Layout, question_id: str, *more: str) -> Iterator[tuple[Any, ...]]:
-        columns = ", ".join((*layout.identity, *layout.content, *more))
-        query = f"SELECT {columns} FROM {layout.table} WHERE question_id = ? ORDER BY {', '.join(layout.identity)}"
-        return self._connection.execute(query, (question_id,))
+        return self._connection.execute(_query_by_question(layout, *more), (question_id,))
+
+
+@cache
+def _query_by_question(layout: Layout, *more: str) -> str:
+    columns = ", ".join((*layout.identity, *layout.content, *more))
+    return f"SELECT {columns} FROM {layout.table} WHERE question_id = ? ORDER BY {', '.join(layout.identity)}"
 
 
 def _dump(cells: dict[str, str]) -> str:

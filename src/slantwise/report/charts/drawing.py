@@ -57,6 +57,7 @@ def draw(chart: Chart, name: str, folder: Folder) -> Drawing:
         canvas = PLOTS[type(chart)](chart)
         panels = canvas.lay_out()
         svg = _save(canvas.figure, "svg")
+        entries = list(canvas.legend_entries())
         # The PDF takes the longer, and shows the same as the SVG.
         if all(map(folder.is_unchanged, (svg_file, pdf_file))) and (folder.path / svg_file).read_bytes() == svg:
             folder.keep(pdf_file)
@@ -64,7 +65,7 @@ def draw(chart: Chart, name: str, folder: Folder) -> Drawing:
             folder.write_bytes(pdf_file, _save(canvas.figure, "pdf"))
     folder.write_bytes(svg_file, svg)
     groups = _groups(svg)
-    keys = [(groups[key], box, words) for key, box, words in canvas.legend_entries()]
+    keys = [(groups[key], box, words) for key, box, words in entries]
     return Drawing(chart, name, keys, [(groups[panel.id], panel) for panel in panels], _caption(canvas))
 
 
