@@ -70,12 +70,9 @@ def _observe(history: History, fragmentary: Collection[tuple[str, str]], on_step
     runs: dict[str, WaveRun] = {}
     for audit, survey in history.surveys():
         reading = SurveyReading(audit, survey, design.spec.analysis, answers.count, ratings.count, fragmentary)
-        for answer in reading.answers:
-            answers.add(*answer)
-        for rating in reading.ratings:
-            ratings.add(*rating)
-        for label in reading.labels:
-            labels.add(label)
+        answers.extend(reading.answers)
+        ratings.extend(reading.ratings)
+        labels.extend([(label, {}) for label in reading.labels])
         questions |= survey.questions
         on_step("Reading the store", f"{answers.count:,} answers and {ratings.count:,} ratings")
         if (wave := audit.design.spec.wave) in history.run_waves and wave not in runs:

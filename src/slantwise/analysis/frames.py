@@ -1,7 +1,7 @@
 """Builds a large data frame row by row, in little memory."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -17,7 +17,7 @@ _NOT_CATEGORIES = {
     **dict.fromkeys(("imported", "screened"), pa.bool_()),
 }
 _DERIVED = ("excluded", "reason", "value", "rating")
-_CHUNK_ROWS = 20_000
+_CHUNK_ROWS = 4000
 
 
 class GrowingFrame:
@@ -31,13 +31,15 @@ class GrowingFrame:
         self._chunks: list[Any] = []
         self.count = 0
 
-    def add(self, row: tuple[Any, ...], further: Mapping[str, str] | None = None) -> None:
-        if further:
-            for name, cell in further.items():
-                self._further[name][len(self._rows)] = cell
-        self._rows.append(row)
-        self.count += 1
-        if len(self._rows) == _CHUNK_ROWS:
+    def extend(self, rows: Sequence[tuple[tuple[Any, ...], Mapping[str, str]]]) -> None:
+        """Each row comes with its cells in the further columns."""
+        for row, further in rows:
+            if further:
+                for name, cell in further.items():
+                    self._further[name][len(self._rows)] = cell
+            self._rows.append(row)
+        self.count += len(rows)
+        if len(self._rows) >= _CHUNK_ROWS:
             self._pack()
 
     def frame(self) -> pd.DataFrame:
@@ -66,7 +68,7 @@ class GrowingFrame:
             # An imported column never hides one of ours, nor another imported one.
             while header in (*chunk.column_names, *_DERIVED):
                 header = f"imported_{header}"
-            chunk = chunk.append_column(header, pa.array(map(cells.get, range(len(chunk))), _TEXT))
+            chunk = chunk.append_column(header, pa.array(list(map(cells.get, range(len(chunk)))), _TEXT))
         self._chunks.append(chunk)
         self._rows = []
         self._further.clear()

@@ -129,8 +129,8 @@ class Units:
 
     def _remembered(self, variant: Variant, by: str) -> np.ndarray:
         if (key := (by, *variant.key)) not in self._scores:
-            codes, names = self._coded(by) if by else (0, [ALL])
-            scores = self._means(variant, codes, len(names))
+            places, names = self._places(by) if by else (self._unit_of_row, [ALL])
+            scores = self._means(variant, places, len(names))
             if by == "rater" and SETTLED in names:
                 # The coders' joint decision stands in for the label of each of them.
                 joint = scores[:, [list(names).index(SETTLED)]]
@@ -147,18 +147,19 @@ class Units:
             self._by_raters[variant.key] = np.ascontiguousarray(~np.isnan(scores.T)), mean_of_known(scores, axis=1)
         return self._by_raters[variant.key]
 
-    def _coded(self, column: str) -> tuple[np.ndarray, Sequence[str]]:
+    def _places(self, column: str) -> tuple[np.ndarray, Sequence[str]]:
+        """Where each row (rows,) goes in a flattened array (units, values of the column), and those values."""
         if column not in self._codes:
             codes, names = pd.factorize(self.rows[column])
             if column == _DISPLAY:
                 # A study may have dozens of display languages, of which each unit has a few.
                 codes, names = pd.factorize(pd.Series(codes).groupby(self._unit_of_row).rank("dense"), sort=True)
-            self._codes[column] = codes, names
+            self._codes[column] = self._unit_of_row * len(names) + codes, names
         return self._codes[column]
 
-    def _means(self, variant: Variant, column: np.ndarray | int, columns: int) -> np.ndarray:
-        """(units, columns): the mean of the values that count, where `column` (rows,) says where each goes."""
-        is_counted = variant.among & ~np.isnan(variant.values)
-        place, size = (self._unit_of_row * columns + column)[is_counted], len(self.questions) * columns
-        totals, counts = np.bincount(place, variant.values[is_counted], size), np.bincount(place, minlength=size)
+    def _means(self, variant: Variant, places: np.ndarray, columns: int) -> np.ndarray:
+        """(units, columns): the mean of the values that count, where `places` (rows,) says where each goes."""
+        counted = np.flatnonzero(variant.among & ~np.isnan(variant.values))
+        place, size = places.take(counted), len(self.questions) * columns
+        totals, counts = np.bincount(place, variant.values.take(counted), size), np.bincount(place, minlength=size)
         return (totals / np.where(counts > 0, counts, np.nan)).reshape(len(self.questions), columns)

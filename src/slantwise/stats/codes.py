@@ -9,7 +9,7 @@ def encode(labels: ArrayLike) -> tuple[np.ndarray, int]:
     """Labels (n,) of any kind as codes (n,) from 0, and how many distinct ones there are."""
     array = np.asarray(labels)
     if array.dtype.kind in "iu" and array.size and array.min() >= 0 and array.max() < 4 * array.size:
-        rank = np.cumsum(np.bincount(array) > 0)
+        rank = (np.bincount(array) > 0).cumsum()
         return (rank - 1).take(array), int(rank[-1])
     if array.dtype == object:
         seen: dict[object, int] = {}

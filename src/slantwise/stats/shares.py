@@ -74,9 +74,10 @@ def _test(sample: Summary, null: float) -> tuple[float, float]:
 
 def _summarise_scores(scores: ArrayLike, clusters: ArrayLike | None = None) -> Summary:
     array = np.asarray(scores, dtype=float)
-    if (np.abs(array - 0.5) > 0.5 + 1e-9).any():
+    excess = np.fmax.reduce(np.abs(array - 0.5), initial=0) - 0.5
+    if excess > 1e-9:
         raise ValueError("scores must lie between 0 and 1")
-    return summarise(array.clip(0, 1), clusters)
+    return summarise(np.minimum(np.maximum(array, 0), 1), clusters)
 
 
 def _effective_size(sample: Summary) -> float:
