@@ -9,16 +9,20 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 
 
 def cpu_seconds(checkout: Path, *words: object) -> float:
-    before = os.times()
     command = [sys.executable, "-m", "slantwise", *map(str, words)]
-    subprocess.run(command, env=os.environ | {"PYTHONPATH": str(checkout / "src")}, check=True, capture_output=True)
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
+    environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        _, status, used = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"This failed with {checkout}: slantwise {' '.join(command[3:])}")
+    return used.ru_utime + used.ru_stime
 
 
 def imported_study(checkout: Path, data: Path, folder: Path) -> Path:
@@ -41,6 +45,18 @@ def first_report(checkout: Path, study: Path) -> float:
     return cpu_seconds(checkout, "report", study)
 
 
+def ratio_on_one_core(checkouts: list[Path], studies: list[Path]) -> float:
+    """A machine's speed wanders from minute to minute, so both run at once and take turns on one core (Linux only).
+
+    This checkout reports twice meanwhile, which keeps both at work for about as long where the ratio is near a half.
+    """
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    with ThreadPoolExecutor() as pool:
+        other = pool.submit(first_report, checkouts[1], studies[1])
+        own = [first_report(checkouts[0], studies[0]) for _ in range(2)]
+    return mean(own) / other.result()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -52,15 +68,11 @@ def main() -> None:
         studies = [
             imported_study(each, options.data.resolve(), Path(scratch, str(n))) for n, each in enumerate(checkouts)
         ]
-        runs = [list(map(first_report, checkouts, studies)) for _ in range(options.runs)]
-    least = [min(times) for times in zip(*runs, strict=True)]
-    print(f"least of {options.runs} runs: {least[0]:.1f} CPU s")
-    if options.against:
-        print(f"the other checkout: {least[1]:.1f} CPU s; ratio {least[0] / least[1]:.2f}")
-        # A machine's speed wanders, so the least of one checkout may come from a quicker minute than the other's.
-        ratios, (own, other) = sorted(one / two for one, two in runs), map(sum, zip(*runs, strict=True))
-        print(f"all runs: {own:.0f} against {other:.0f} CPU s; ratio {own / other:.2f}", end="")
-        print(f", and from {ratios[0]:.2f} to {ratios[-1]:.2f} run by run")
+        alone = [first_report(checkouts[0], studies[0]) for _ in range(options.runs)]
+        print(f"least of {options.runs} runs: {min(alone):.1f} CPU s")
+        if options.against:
+            ratios = [ratio_on_one_core(checkouts, studies) for _ in range(options.runs)]
+            print(f"ratio to the other checkout: {median(ratios):.3f}, from {min(ratios):.3f} to {max(ratios):.3f}")
 
 
 if __name__ == "__main__":

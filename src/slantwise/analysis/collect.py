@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 import pandas as pd
 
 from slantwise.analysis.frames import GrowingFrame
+from slantwise.collector import collector_paused
 from slantwise.core.observations import Observations, WaveRun
 from slantwise.core.rows import AnswerRow, ExamRow, LabelRow, RatingRow
 from slantwise.pipeline.history import History
@@ -63,6 +64,7 @@ def _fragmentary(answers: Iterable[tuple[str, str, str, str]], most: int | None 
     }
 
 
+@collector_paused()
 def _observe(history: History, fragmentary: Collection[tuple[str, str]], on_step: OnStep = say_nothing) -> Observations:
     design = history.audit.design
     answers, ratings, labels = GrowingFrame(AnswerRow), GrowingFrame(RatingRow), GrowingFrame(LabelRow)

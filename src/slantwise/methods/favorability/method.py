@@ -94,7 +94,7 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
         order = "in both orders" if self.options.order == "both" else "in balanced order"
         design = (
             f"Judges saw each pair {order}, without the model's name. "
-            if data.ratings["methods"].astype(str).str.contains(self.name).any()
+            if any(self.name in names for names in data.ratings["methods"].unique())
             else "The comparisons were imported. "
         )
         estimator = (
