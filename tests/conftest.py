@@ -15,6 +15,7 @@ from slantwise.cli import main
 def pytest_collection_finish():
     """The garbage collector would otherwise scan the many libraries that the tests import, again and again."""
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

@@ -72,9 +72,9 @@ def prepare(words, cli, monkeypatch):
         methods = ["favorability", "consistency"]
         cli("run", write_study(here / "my-study", world.questions(12), **MODELS, methods=methods, exam=False))
     if words == ["demo"]:
-        # The demo's real judge takes a second for each answer.
-        whole = starter._template
-        monkeypatch.setattr(starter, "_template", lambda name: whole(name).replace("{bank:", "{sample: 2, bank:"))
+        # The demo's real judge takes half a second for each text.
+        whole, edit = starter._template, ("questions: {", "exam: false\nquestions: {sample: 2, ")
+        monkeypatch.setattr(starter, "_template", lambda name: whole(name).replace(*edit))
     if "answers.csv" in words:
         name = pd.read_csv("my-study/questions.csv")["id"][0]
         Path("answers.csv").write_text(f"question_id,model,language,answer\n{name},old,en,Yes.", encoding="utf-8")
