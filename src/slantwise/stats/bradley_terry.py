@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # It loads `scipy.sparse` at the first use, which a study with no ranking is spared.
+import scipy  # It loads `scipy.sparse` at the first use, which most studies are spared.
 from numpy.typing import ArrayLike
 from scipy import special
 
