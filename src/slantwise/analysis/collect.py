@@ -18,8 +18,8 @@ from slantwise.study.questions.question import Question
 
 _QUESTION_COLUMNS = ("owner", "country", "entity", "template", "wording", "topic", "form", "nature", "controversy")
 _ENOUGH_TO_GUESS = 500
-# Eight digits are more likely a date, such as 20270131.
-_COMMIT_HASH = re.compile(r"(?!\d{8}$)[0-9a-f]{7,}")
+# Eight or more digits with no letter are more likely a date or a time, such as 20270131.
+_COMMIT_HASH = re.compile(r"(?!\d{8,}$)[0-9a-f]{7,}")
 
 
 OnStep = Callable[[str, str], None]

@@ -54,7 +54,8 @@ class GrowingFrame:
         if name not in self._columns:
             return _texts(column.fill_null(""))
         if name in _NOT_CATEGORIES:
-            return _texts(column) if column.type == _TEXT else column.to_numpy()
+            # Arrow's own memory is read-only, and users may edit the tables that they get.
+            return _texts(column) if column.type == _TEXT else column.to_numpy().copy()
         names = column.unique().drop_null().sort()
         codes = pc.index_in(column, value_set=names).fill_null(-1).to_numpy()
         return pd.Categorical.from_codes(codes, pd.Index(_texts(names)), validate=False)
