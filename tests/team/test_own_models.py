@@ -142,6 +142,17 @@ async def answer(messages):
     assert (tmp_path / "calls").read_text(encoding="utf-8") == "x" * 6
 
 
+def test_a_thread_that_an_async_function_starts_cannot_keep_the_process_alive(tmp_path):
+    """Python waits at exit for the threads of a pool, even for daemons."""
+    code = """import asyncio, threading
+async def answer(messages):
+    thread = await asyncio.to_thread(threading.current_thread)
+    return f"The thread is {thread.name}, and that it is a daemon is {thread.daemon}."
+"""
+    answers = slantwise.load(bot_study(tmp_path, code)).run(progress=False).answers
+    assert set(answers["answer"]) == {"The thread is slantwise-function, and that it is a daemon is True."}
+
+
 def test_a_passing_fault_is_tried_again(tmp_path):
     code = f"faults = [OSError()]\ndef answer(messages):\n    if faults: raise faults.pop()\n    return {TEXT!r}\n"
     assert not slantwise.load(bot_study(tmp_path, code))._call()

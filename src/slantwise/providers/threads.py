@@ -3,8 +3,9 @@
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from typing import Any
 
 FAULTS = (Exception, SystemExit, asyncio.CancelledError)
 """All that counts as the function's own failure."""
@@ -31,6 +32,7 @@ class OwnLoop:
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
+        self._loop.set_default_executor(_DaemonThreads())
         _start(self._spin)
 
     async def run(self, call: Callable[[], Awaitable[object]], on_start: Callable[[], None]) -> object:
@@ -64,6 +66,23 @@ class OwnLoop:
                 # `sys.exit` in a task ends the loop too, before the function that awaits the task hears of it.
                 with suppress(SystemExit):
                     return runner.get_loop().run_forever()
+
+
+class _DaemonThreads(ThreadPoolExecutor):
+    """Serves a function's own `asyncio.to_thread`."""
+
+    def submit(self, call: Callable[..., Any], /, *arguments: Any, **options: Any) -> Future[Any]:
+        result: Future[Any] = Future()
+        result.set_running_or_notify_cancel()
+
+        def work() -> None:
+            try:
+                result.set_result(call(*arguments, **options))
+            except FAULTS as error:
+                result.set_exception(error)
+
+        _start(work)
+        return result
 
 
 def _start(work: Callable[[], None]) -> None:
