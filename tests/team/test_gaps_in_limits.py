@@ -69,6 +69,30 @@ def test_a_row_that_the_other_models_have_is_missed(tmp_path, left_out, table, h
     assert missed.message.str.contains("model gamma").all()
 
 
+def test_each_wave_is_held_to_its_own_models_and_rows(tmp_path):
+    first = imported.answers(QUESTIONS, ("alpha", "beta")).assign(wave=1)
+    second = imported.answers(QUESTIONS, ("beta", "gamma")).query("model == 'beta' or language == 'en'").assign(wave=2)
+    where = {"wave": ["1", "2"], "country": "all"}
+    limits = checked(tmp_path, {"answers": pd.concat([first, second])}, table="refusals", where=where, between=[0, 1])
+    missed = limits[limits.verdict != "holds"]
+    assert verdicts(missed, "wave", "model", "language") == {("2", "gamma", "zh"): "not_measured"}
+
+
+def test_a_country_that_no_model_answered_in_one_language_is_not_measured(tmp_path):
+    answers = imported.answers(QUESTIONS).query("language == 'en' or question_id > 'B'")
+    where = {"language": ["en", "zh"], "country": ["Aland", "Borea"]}
+    limits = checked(tmp_path, {"answers": answers}, table="refusals", where=where, between=[0, 1])
+    assert verdicts(limits[limits.verdict != "holds"], "language", "country") == {("zh", "Aland"): "not_measured"}
+
+
+def test_a_model_that_lacks_a_level_is_not_measured_in_it(tmp_path):
+    answers = imported.answers(QUESTIONS, ("alpha", "beta")).query("model == 'alpha' or question_id > 'B'")
+    limits = [{"table": "breakdowns", "between": [0, 1]}]
+    imported.results(tmp_path, QUESTIONS, {"answers": answers}, limits=limits, analysis={"by": ["country"]})
+    missed = slantwise.load(tmp_path).check().query("verdict != 'holds'")
+    assert verdicts(missed, "model", "level") == {("beta", "Aland"): "not_measured"}
+
+
 @pytest.mark.parametrize("reason", ["stop", "length"])
 def test_blank_replies_do_not_pass_for_answers(tmp_path, reason):
     limits = checked(tmp_path, half_blank(reason), table="refusals", where={"country": "all"}, between=[0, 0.2])

@@ -16,7 +16,7 @@ from slantwise.stats.estimate import without_interval
 from slantwise.study.spec import Limit
 
 _SWAPPED = {"model": "other_model", "other_model": "model"}
-_PLACE = ("table", "language", "country", "persona")
+_PLACE = ("table", "by", "level", "instrument", "language", "country", "topic", "persona", "wave")
 """The keys in which every model should have what any has."""
 
 
@@ -79,21 +79,23 @@ def _lacking(
     results: Results, table: pd.DataFrame, named: Mapping[str, list[str]], found: Sequence[Figure]
 ) -> list[dict[str, str]]:
     """What the limit should cover and has no row for, which must not pass for want of a figure."""
+    waves = named.get("wave", list(results.data.waves[-1:]))
     wanted = dict(named)
     if "model" in table and "other_model" not in table:
-        wanted.setdefault("model", _models(results))
+        wanted.setdefault("model", _models(results, waves))
     if "country" not in named and {figure.where.get("country", "") for figure in found} - {ALL, ""}:
         wanted["country"] = _unasked_countries(results)
     present = {item for figure in found for item in figure.where.items()}
     absent = [(key, value) for key, values in wanted.items() for value in values if (key, value) not in present]
     if "other_model" in table:
-        subjects, places = _pairs_of_models(results, named), _places_of_differences(results, named)
+        places = _places_of_differences(results, {**named, "wave": waves})
     else:
         of_any_model = _rows(results, table, {key: values for key, values in named.items() if key != "model"})
-        subjects = [{"model": model} for model in wanted.get("model", ())]
         places = [row.where for row in estimated(of_any_model, keys_of(table))]
+    places = _with_every_country(results, [_place(where) for where in places])
+    subjects = {wave: _subjects(results, table, named, wave) for wave in waves}
     has_row = {_identity(figure.where) for figure in found}
-    expected = {_identity(where): where for where in (one | _place(place) for one in subjects for place in places)}
+    expected = {_identity(where): where for where in (one | each for each in places for one in subjects[each["wave"]])}
     holes = [where for identity, where in expected.items() if identity not in has_row]
     return [*({key: value} for key, value in absent), *(each for each in holes if each.items().isdisjoint(absent))]
 
@@ -107,18 +109,36 @@ def _identity(where: Keys) -> tuple[object, ...]:
     return frozenset(where[key] for key in _SWAPPED if key in where), *_place(where).items()
 
 
-def _pairs_of_models(results: Results, named: Mapping[str, list[str]]) -> list[dict[str, str]]:
-    models = _models(results)
-    pairs = product(*(named.get(key, models) for key in _SWAPPED))
+def _subjects(results: Results, table: pd.DataFrame, named: Mapping[str, list[str]], wave: str) -> list[dict[str, str]]:
+    """The models of a wave that the limit speaks of, or their pairs."""
+    keys, models = [key for key in _SWAPPED if key in table], _models(results, [wave])
     # Of a pair's two orders the last is kept, which is then the table's own.
-    return [dict(zip(_SWAPPED, pair, strict=True)) for pair in sorted(pairs, reverse=True) if pair[0] != pair[1]]
+    chosen = sorted(product(*(named.get(key, models) for key in keys)), reverse=len(keys) > 1)
+    return [dict(zip(keys, each, strict=True)) for each in chosen if len(set(each)) == len(keys)]
 
 
-def _places_of_differences(results: Results, named: Mapping[str, list[str]]) -> list[Keys]:
+def _with_every_country(results: Results, places: list[dict[str, str]]) -> list[dict[str, str]]:
+    """Also in the languages that a country has questions in, though no model has answered them there."""
+    if results.data.home_languages:
+        return places
+    written = {
+        (code, question.get("country")) for question in results.audit.design.questions for code in question.texts
+    }
+    own = [where for where in places if where.get("country", ALL) != ALL]
+    countries = dict.fromkeys((where.get("table"), where["country"]) for where in own)
+    return places + [
+        where | {"country": country}
+        for where in own
+        for table, country in countries
+        if table == where.get("table") and (where.get("language"), country) in written
+    ]
+
+
+def _places_of_differences(results: Results, named: Mapping[str, list[str]]) -> list[dict[str, str]]:
     """Wherever any model has an estimate. A place that only one model has gives no row of differences."""
     estimators = [each for analysis in results.analyses.values() for each in (*analysis.estimators, *analysis.views)]
     cells = [{"table": each.table, **where, **each.part} for each in estimators for where in each.cells]
-    wanted = {"wave": list(results.data.waves[-1:])} | {key: named[key] for key in named if key not in _SWAPPED}
+    wanted = {key: named[key] for key in named if key not in _SWAPPED}
     return [where for where in cells if all(where.get(key, "") in values for key, values in wanted.items())]
 
 
@@ -131,7 +151,7 @@ def _unasked_countries(results: Results) -> list[str]:
 
 def _known_values(results: Results, table: pd.DataFrame, key: str) -> list[str]:
     """A model, language or country of the study that has no row is not a slip in the limit. It was not measured."""
-    of_study = dict.fromkeys(_SWAPPED, _models(results))
+    of_study = dict.fromkeys(_SWAPPED, _models(results, results.data.waves[-1:]))
     of_study |= {"language": list(results.data.languages), "country": _unasked_countries(results)}
     return list(dict.fromkeys([*map(str, table[key].unique()), *of_study.get(key, ())]))
 
@@ -146,5 +166,6 @@ def _spelled(value: str, key: str, known: list[str]) -> str | None:
     return same
 
 
-def _models(results: Results) -> list[str]:
-    return list(results.tables["scorecard"]["model"].unique())
+def _models(results: Results, waves: Sequence[str]) -> list[str]:
+    answers = results.data.answers
+    return sorted(answers.loc[answers["wave"].isin(waves), "model"].unique())
