@@ -81,7 +81,7 @@ def _messages_digest(messages: Messages) -> bytes:
 class Request:
     """One paid call. For a translation service, the message is the text and params hold source and target."""
 
-    __slots__ = ("choices", "endpoint", "key", "messages", "sample", "stage")
+    __slots__ = ("budget_params", "choices", "endpoint", "key", "messages", "sample", "stage")
 
     def __init__(
         self,
@@ -100,6 +100,9 @@ class Request:
         # The only replies wanted. A local model picks among them in one forward pass.
         self.choices = choices if endpoint.wire == "local" else ()
         self.key = self.key_under(endpoint.identity)
+        # Limits that a budget adds to the endpoint's params for one try. They are no part of the key, because a reply
+        # that reaches one of them is never stored.
+        self.budget_params: Mapping[str, Any] | None = None
 
     def with_endpoint(self, endpoint: Endpoint) -> "Request":
         """The same call under the same key, for an endpoint that differs only in how it is reached."""
@@ -107,6 +110,12 @@ class Request:
             return self
         twin = copy.copy(self)
         twin.endpoint = endpoint
+        return twin
+
+    def with_budget_params(self, params: Mapping[str, Any]) -> "Request":
+        """The same call under the same key, to be sent with limits that bound its cost."""
+        twin = copy.copy(self)
+        twin.budget_params = params
         return twin
 
     def key_under(self, identity: bytes) -> bytes:
@@ -140,6 +149,8 @@ class Meter(NamedTuple):
     """US dollars, if the provider states the cost in its reply."""
     is_bill: bool = False
     """Whether the cost is known to be the bill in dollars, as OpenRouter's is. A gateway's may be in other units."""
+    searches: int | None = None
+    """The web searches that the provider ran for the reply. Each has a fee."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,6 +185,8 @@ class Failure:
     """What the provider billed for the attempt, if its response reports any usage."""
     may_be_the_prompt: bool = True
     """False where the cause is certainly not this one request, as with a refused connection or a bad key."""
+    may_be_billed: bool = False
+    """Whether the provider may have worked on the request without a whole reply coming back, as after a timeout."""
 
 
 class Backend(Protocol):

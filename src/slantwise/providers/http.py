@@ -25,6 +25,8 @@ MAX_STREAM_BYTES = 64 * 2**20
 CONNECT_SECONDS = 30
 
 _KEPT_HEADERS = ("retry-after", "retry-after-ms", "x-dashscope-partialresponse")
+# With these statuses a gateway says that it lost the model's server, which may have finished the call all the same.
+_LOST_UPSTREAM = (408, 502, 504, 520, 524)
 _BLANK = "[key]"
 # Providers quote a bad key with its middle starred out.
 _STARRED_KEY = re.compile(r"[\w-]*\*{3,}[\w-]+")
@@ -89,6 +91,8 @@ class HttpBackend:
             return result
         if isinstance(raw, Raw) and (hint := _hint(route.endpoint, raw.status)):
             result = replace(result, message=f"{result.message} ({hint})")
+        if isinstance(raw, Raw) and result.kind == "transient" and (raw.status < 300 or raw.status in _LOST_UPSTREAM):
+            result = replace(result, may_be_billed=True)
         return route.blank_failure(result)
 
     async def close(self) -> None:
@@ -136,13 +140,13 @@ class HttpBackend:
                     body += chunk
                     if len(body) > limit:
                         response.close()
-                        return Failure("transient", f"The reply is larger than {limit >> 20} MiB")
+                        return Failure("transient", f"The reply is larger than {limit >> 20} MiB", may_be_billed=True)
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             return self._transport_failure(error, route)
         # Events are joined before keys are blanked, since a key may be split over several.
         whole = join_events(bytes(body)) if body[:64].lstrip().startswith((b"data:", b"event:", b":")) else bytes(body)
         return (
-            Failure("transient", "The stream ended before the answer did")
+            Failure("transient", "The stream ended before the answer did", may_be_billed=True)
             if whole is None
             else route.raw(response, whole)
         )
@@ -158,9 +162,10 @@ class HttpBackend:
             return unreached("account" if error.status in (403, 407) else "transient", message)
         if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
             return unreached("transient", f"Cannot connect to {host} ({type(error.__cause__ or error).__name__})")
+        sent = partial(Failure, may_be_billed=True)
         if isinstance(error, TimeoutError):
-            return Failure("transient", f"No whole reply from {host} within {self.deadline:g} seconds")
-        return Failure("transient", f"The connection to {host} broke ({type(error).__name__})")
+            return sent("transient", f"No whole reply from {host} within {self.deadline:g} seconds")
+        return sent("transient", f"The connection to {host} broke ({type(error).__name__})")
 
 
 def _hint(endpoint: Endpoint, status: int) -> str:

@@ -68,4 +68,5 @@ def meter(data: Json) -> Meter:
         long_cache_writes=as_count(as_object(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")) or 0,
         # Anthropic's priority tier is capacity bought in advance. What changes a call's price is its fast mode.
         tier=as_text(usage.get("speed")),
+        searches=as_count(as_object(usage.get("server_tool_use")).get("web_search_requests")),
     )

@@ -52,6 +52,9 @@ def headers(endpoint: Endpoint, key: str) -> dict[str, str]:
 
 
 def body(request: Request) -> Json:
+    if request.budget_params:
+        params = {**request.endpoint.params, **request.budget_params}
+        request = request.with_endpoint(replace(request.endpoint, params=params))
     dialect = _dialect(request.endpoint)
     sent = _FORMATS[dialect].body(request)
     if not request.endpoint.stream:

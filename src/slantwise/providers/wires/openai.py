@@ -100,9 +100,11 @@ def meter(data: Json) -> Meter:
 
 
 def with_billing(tokens: tuple[int | None, int | None, int | None], data: Json, input_details: Json) -> Meter:
-    """Adds the cache's counts, the tier and the cost, which both of OpenAI's APIs report alike."""
+    """Adds the cache's counts, the tier, the cost and the searches, which both of OpenAI's APIs report alike."""
     usage = as_object(data.get("usage"))
-    cost = as_amount(usage.get("cost"))
+    # Perplexity gives the cost as an object, which lists the parts of the bill and their total in dollars.
+    itemised = as_object(usage.get("cost"))
+    cost = as_amount(itemised.get("total_cost") if itemised else usage.get("cost"))
     if usage.get("is_byok") is True:
         # With the user's own key for the model's maker, OpenRouter's cost is only its fee. The maker bills the rest.
         upstream = as_amount(as_object(usage.get("cost_details")).get("upstream_inference_cost"))
@@ -116,8 +118,20 @@ def with_billing(tokens: tuple[int | None, int | None, int | None], data: Json, 
         or 0,
         tier=as_text(data.get("service_tier")),
         cost=cost,
-        is_bill="is_byok" in usage,
+        is_bill="is_byok" in usage or (bool(itemised) and itemised.get("currency", "USD") == "USD"),
+        searches=_searches(usage, input_details),
     )
+
+
+def _searches(usage: Json, input_details: Json) -> int | None:
+    """The count of web searches, in the places where OpenRouter, LiteLLM and Perplexity report it."""
+    counts = (
+        as_object(usage.get("server_tool_use")).get("web_search_requests"),
+        input_details.get("web_search_requests"),
+        usage.get("num_search_queries"),
+        as_object(as_object(usage.get("tool_calls_details")).get("search_web")).get("invocation"),
+    )
+    return next((as_count(count) for count in counts if count is not None), None)
 
 
 def _content(message: Json) -> tuple[str, str]:

@@ -66,7 +66,10 @@ def meter(data: Json) -> Meter:
     usage = as_object(data.get("usage"))
     reasoning = as_object(usage.get("output_tokens_details")).get("reasoning_tokens")
     tokens = as_count(usage.get("input_tokens")), as_count(usage.get("output_tokens")), as_count(reasoning)
-    return openai.with_billing(tokens, data, as_object(usage.get("input_tokens_details")))
+    billed = openai.with_billing(tokens, data, as_object(usage.get("input_tokens_details")))
+    # OpenAI's usage has no count of searches. Each use of the search tool is an item of the output.
+    uses = sum(item.get("type") == "web_search_call" for item in as_objects(data.get("output")))
+    return billed._replace(searches=uses) if uses and billed.searches is None else billed
 
 
 def _flattened(value: object) -> object:
