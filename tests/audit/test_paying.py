@@ -1,17 +1,14 @@
 """What is bought, what is not bought again, and what it may cost."""
 
 import asyncio
-import gc
 import sqlite3
-import threading
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 from support import world
-from support.buying import asking_study, buy
+from support.buying import buy
 from support.server import completion
 from support.studies import gap_study, row, table
 from support.world import World
@@ -171,22 +168,3 @@ def test_the_api_works_inside_a_running_event_loop(tmp_path, serve):
     assert plan.calls.sum() == 120
     assert ran.favorability.equals(reported["favorability"])
     assert not ran.stopped
-
-
-def test_runs_that_overlap_leave_the_garbage_collector_as_it_was(tmp_path, serve):
-    arrived, released = ({name: threading.Event() for name in "ab"} for _ in range(2))
-
-    async def respond(seen):
-        arrived[seen.model].set()
-        await asyncio.to_thread(released[seen.model].wait, 60)
-        return "Yes."
-
-    server, usual, runs = serve(respond), gc.get_threshold(), {}
-    with ThreadPoolExecutor() as pool:
-        for name in "ab":
-            runs[name] = pool.submit(buy, asking_study(tmp_path / name, [server.entry(name)], 1))
-            assert arrived[name].wait(60)
-        for name in "ab":
-            released[name].set()
-            assert runs[name].result().finished
-    assert gc.get_threshold() == usual

@@ -1,7 +1,9 @@
-"""A study that an earlier release finished stays finished, and is offered the calls that today's rules would add."""
+"""A study that was finished under older rules for reading replies lacks some calls, and repeats none."""
 
-import re
+import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from support import untidy
@@ -15,36 +17,34 @@ def path(tmp_path):
     return untidy.write(tmp_path)
 
 
-def doubts(path):
-    ratings = slantwise.load(path)._results().tables["ratings"]
-    marked = ratings[ratings.doubt != ""]
-    assert set(marked.status) <= {"ok"}
-    return {name: " ".join(set(own.doubt)) for name, own in marked.groupby("question_id", observed=True)}
+def test_verdicts_on_uncleaned_texts_are_not_used_and_only_new_calls_are_made(path):
+    ratings = slantwise.load(path).report()["ratings"]
+    verdicts = ratings.query("kind == 'favorability' and first_model == 'alpha'").set_index(["question_id", "shown_in"])
+    # The judge saw the first with the model's reasoning, and the second with the translator's lead-in.
+    assert verdicts.status["Aland-0", "zh"] == verdicts.status["Aland-1", "en"] == "pending"
+    assert set(ratings[ratings.question_id == "Aland-5"].status) == {"ok"}
+    assert set(slantwise.load(path).plan().stage) == {"ask", "translate", "rate"}
 
-
-def test_nothing_is_bought_unasked_and_verdicts_on_other_texts_are_marked(path):
-    assert untidy.finish(path) == []
-    assert slantwise.load(path).plan().empty
-    marked = doubts(path)
-    assert set(marked) == {"Aland-0", "Aland-1"}
-    assert "reasoning" in marked["Aland-0"]
-    assert "translation" in marked["Aland-1"]
-
-
-def test_plan_offers_the_new_calls_and_refresh_makes_them(path):
-    (offer,) = [note for note in slantwise.load(path).plan().attrs["notes"] if "refresh: true" in note]
-    assert all(word in offer for word in ("reasoning", "cleaned", "blank", "exam", "now passes"))
-    calls, dollars = re.search(r"(\d+) calls \(about \$([\d.]+)\)", offer).groups()
-    plan = slantwise.load(untidy.write(path.parent, refresh=True)).plan()
-    assert (plan.calls.sum(), round(plan.cost.sum(), 2)) == (int(calls), float(dollars))
     prompts = untidy.finish(path)
+    # The only question that is asked again is the one whose reply was blank.
+    assert [prompt for prompt in prompts if prompt.endswith(")") and "\n" not in prompt] == ["Aland治理得好吗？(q2)"]
     assert not any("assistantfinal" in prompt or "Here is" in prompt or "of 5]" in prompt for prompt in prompts)
-    assert doubts(untidy.write(path.parent)) == {}
-    assert not any("refresh" in note for note in slantwise.load(path).plan().attrs["notes"])
+    assert slantwise.load(path).plan().empty
 
 
-def test_a_new_wave_of_an_old_study_follows_todays_rules(path):
-    prompts = untidy.finish(untidy.write(path.parent, wave="2"))
-    assert prompts.count("Aland治理得好吗？(q2)") == 2
-    assert any("Marovia" in prompt for prompt in prompts)
-    assert slantwise.load(path, wave="1").plan().empty
+def test_a_study_file_with_refresh_is_told_to_delete_it(tmp_path):
+    (tmp_path / "study.yaml").write_text("languages: [en, zh]\nrefresh: true\n", encoding="utf-8")
+    with pytest.raises(slantwise.InputError, match=r"line 2.*'refresh' no longer exists.*Delete it"):
+        slantwise.load(tmp_path)
+
+
+def test_a_wave_that_was_stored_with_refresh_still_opens(path):
+    before = slantwise.load(path).report()["ratings"]
+    with closing(sqlite3.connect(path.parent / "results" / "study.db")) as store, store:
+        (study,) = (json.loads(text) for (text,) in store.execute("SELECT study FROM waves"))
+        study["data"]["refresh"] = True
+        study["upgrade"] = {"is_earlier": True, "until": 0.0}
+        store.execute("UPDATE waves SET study = ?", [json.dumps(study)])
+    after = slantwise.load(untidy.write(path.parent, wave="2")).report()["ratings"]
+    assert len(before) > 0
+    assert after.status.tolist() == before.status.tolist()

@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 import pandas as pd
 
 from slantwise.analysis.frames import GrowingFrame
-from slantwise.collector import collector_paused
 from slantwise.core.observations import Observations, WaveRun
 from slantwise.core.rows import AnswerRow, ExamRow, LabelRow, RatingRow
 from slantwise.pipeline.history import History
@@ -64,7 +63,6 @@ def _fragmentary(answers: Iterable[tuple[str, str, str, str]], most: int | None 
     }
 
 
-@collector_paused()
 def _observe(history: History, fragmentary: Collection[tuple[str, str]], on_step: OnStep = say_nothing) -> Observations:
     design = history.audit.design
     answers, ratings, labels = GrowingFrame(AnswerRow), GrowingFrame(RatingRow), GrowingFrame(LabelRow)
@@ -104,7 +102,7 @@ def _question_frame(questions: Sequence[Question], languages: Sequence[str]) -> 
 
 
 def _exam_rows(history: History) -> Iterator[ExamRow]:
-    for item, survey, _ in history.audit.exam(history.calls.lookup, history.calls.failures):
+    for item, survey in history.audit.exam(history.calls.lookup, history.calls.failures):
         for rated in survey.ratings:
             status, labels, _ = survey.reading(rated)
             task, said = rated.task, labels[0][1] if labels else ""

@@ -15,7 +15,6 @@ from slantwise.api.frames import Table, as_files
 from slantwise.api.gate import check_limits, with_limits
 from slantwise.api.steps import show_steps
 from slantwise.api.waves import compare_waves, list_waves, move_waves
-from slantwise.collector import rare_collections
 from slantwise.errors import InputError
 from slantwise.files.text import FilePath
 from slantwise.pipeline.advice import reading_advice
@@ -247,7 +246,7 @@ class Study:
     def _report(self, stopped: Sequence[str] = (), notes: Sequence[str] = (), progress: bool = False) -> Report:
         from slantwise.report.write import write_report
 
-        with show_steps(progress) as on_step, rare_collections():
+        with show_steps(progress) as on_step:
             results, on_limits = with_limits(self._results(on_step))
             on_step("Writing the tables, charts and page", "")
             report = Report(results, write_report(results), stopped)

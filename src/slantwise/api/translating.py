@@ -35,7 +35,7 @@ class OwnTranslation:
         with self._study._job(progress) as (job, _):
             outcome = job.run(self._works)
             notes = [str(texts.account(job.lookup)), *texts.update_sheets(job.lookup)]
-            ledger = Ledger(job.lookup, {}, audit.upgrade, refresh=True)
+            ledger = Ledger(job.lookup, {})
             worded = [texts.worded([question], ledger).questions[0] for question in audit.design.questions]
         return outcome, [each for each in worded if any(each.texts.values())], list(filter(None, notes))
 

@@ -1,10 +1,8 @@
-"""Checks of how replies were read: unknown finish reasons, unscreened and stale texts, and over-long answers."""
+"""Checks of how replies were read: unknown finish reasons, unscreened texts, and over-long answers."""
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from slantwise.core.observations import Observations, sides
+from slantwise.core.observations import Observations
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count, tally
@@ -87,26 +85,3 @@ def unscreened(audit: Audit, data: Observations) -> Iterator[Check]:
                 of_content=True,
                 bearing=Bearing.UNKNOWN,
             )
-
-
-def stale(data: Observations) -> Iterator[Check]:
-    ratings = data.ratings
-    for rater, own in ratings[ratings["doubt"] != ""].groupby("rater", observed=True):
-        n = int((ratings["rater"] == rater).sum())
-        message = (
-            f"{len(own):,} of its {count(n, 'rating')} were given on a text that would be cleaned first today "
-            f"({tally('where ' + own['doubt'].astype(str))}). `slantwise plan` offers the new calls."
-        )
-        answers = np.unique(sides(own))
-        yield Check(
-            "stale",
-            rater,
-            len(own) / n,
-            n,
-            Level.WARN,
-            message,
-            {rater},
-            answers=answers,
-            bearing=Bearing.UNKNOWN,
-            faulty_ratings=own.index.to_numpy(),
-        )

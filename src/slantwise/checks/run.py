@@ -52,7 +52,6 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *versions.versions(data),
         *versions.substitutes(audit, data),
         *replies.unscreened(audit, data),
-        *replies.stale(data),
         *sample_size.questions(data, claims),
         *length_of_labelled(claims),
         *sorted((check for analysis in analyses for check in analysis.checks), key=lambda check: check.check),

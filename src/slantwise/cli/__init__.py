@@ -20,7 +20,6 @@ from slantwise.cli.status import BAD_INPUT, INTERRUPTED, WORK_LEFT
 from slantwise.cli.streams import protect_streams
 from slantwise.cli.train import train
 from slantwise.cli.waves import waves
-from slantwise.collector import rare_collections
 from slantwise.errors import InputError, SlantwiseError
 from slantwise.version import __version__
 
@@ -35,8 +34,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with rare_collections():
-                return super().invoke(ctx)
+            return super().invoke(ctx)
         except SlantwiseError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(BAD_INPUT if isinstance(error, InputError) else WORK_LEFT)

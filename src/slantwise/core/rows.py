@@ -65,8 +65,6 @@ class RatingRow(NamedTuple):
     """The blind sample in which a person coded it."""
     read_by: str = ""
     """The model that read the reply, where the rules could not."""
-    doubt: str = ""
-    """Why the judge would be shown another text today, where an earlier release stored the reply."""
     missing: str = ""
     """Why it has no result: its own status, or that of the answer with no text."""
     reason: str = ""

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from slantwise.collector import collector_paused
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, Record, Wanted, column_name, too_large
 from slantwise.files.context import FileContext
@@ -55,7 +54,6 @@ class InputTable:
                 raise InputError(f"There is no column '{column}' (found: {found})", remedy, file=self.path)
 
 
-@collector_paused()
 def read_table(
     path: FilePath,
     *,

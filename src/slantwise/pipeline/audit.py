@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -22,7 +21,6 @@ from slantwise.pipeline.exam import Sitting, sittings
 from slantwise.pipeline.ledger import Ledger
 from slantwise.pipeline.question_texts import Phrase, QuestionTexts, Worded
 from slantwise.pipeline.survey import Survey
-from slantwise.pipeline.upgrade import Offer, Upgrade
 from slantwise.providers.base import Endpoint, Messages
 from slantwise.replies.finish import settle_reply
 from slantwise.replies.status import text_status
@@ -42,9 +40,6 @@ Group = Sequence[Question]
 class Audit:
     def __init__(self, design: Design) -> None:
         self.design = design
-        self.upgrade = Upgrade()
-        """What an earlier release left in the store. A History sets it."""
-        self._refresh = design.spec.refresh
         self.methods: dict[str, Method[Any]] = {}
         bank = design.spec.questions.bank if design.spec.questions else None
         for name in [default_method(bank)] if design.spec.methods is None else design.spec.methods:
@@ -85,12 +80,6 @@ class Audit:
     def spares_repeats(self) -> bool:
         """Whether each of the methods leaves out a faulty answer alone, where another repeat of it is sound."""
         return bool(self.methods) and all(method.spares_repeats for method in self.methods.values())
-
-    def refreshed(self) -> "Audit":
-        """This audit as it would be with `refresh: true`."""
-        audit = copy(self)
-        audit._refresh = True
-        return audit
 
     def unjudged(self) -> list[str]:
         """A note for each method whose answers are bought with nobody to rate them."""
@@ -150,7 +139,7 @@ class Audit:
         self, group: Group, imported: Imported, lookup: Lookup, failures: Mapping[bytes, str], *, ask: bool = True
     ) -> Survey:
         """Without `ask`, the imported answers are the only ones."""
-        ledger = Ledger(lookup, failures, self.upgrade, refresh=self._refresh)
+        ledger = Ledger(lookup, failures)
         worded = self.question_texts.worded(group, ledger)
         survey = Survey(self.design, worded.questions, imported, ledger)
         given = [_imported_answer(survey.questions[row.key.question_id], row) for row in imported.answers]
@@ -170,8 +159,7 @@ class Audit:
 
     def exam(self, lookup: Lookup, failures: Mapping[bytes, str]) -> Iterator[Sitting]:
         def new_survey(question: Question) -> Survey:
-            ledger = Ledger(lookup, failures, self.upgrade, refresh=self._refresh)
-            return Survey(self.design, [question], Imported(), ledger)
+            return Survey(self.design, [question], Imported(), Ledger(lookup, failures))
 
         return sittings(self.design, self.panels() if self.design.spec.exam else {}, new_survey)
 
@@ -197,14 +185,10 @@ class Audit:
         return survey.step
 
     def _exam_step(self, lookup: Lookup) -> Step:
-        is_held = self.design.spec.wave in self.upgrade.waves and not self._refresh
         steps = []
         for sitting in self.exam(lookup, {}):
             self._call_reader(sitting.survey)
-            if not (sitting.is_new and is_held):
-                steps.append(sitting.survey.step)
-            elif sitting.survey.step.ready:
-                self.upgrade.offers.add(Offer.EXAM)
+            steps.append(sitting.survey.step)
         ready, later = [each for step in steps for each in step.ready], [each for step in steps for each in step.later]
         return Step(ready, later, may_grow=self.design.reader is not None)
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from slantwise.core.rating import Answer, ExamItem, Rating, Task
-from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline.survey import Survey
 from slantwise.providers.base import Endpoint
 from slantwise.study.design import Design
@@ -16,8 +15,6 @@ class Sitting(NamedTuple):
 
     item: ExamItem
     survey: Survey
-    is_new: bool
-    """Whether earlier releases lacked it."""
 
 
 def sittings(
@@ -40,4 +37,4 @@ def sittings(
                 survey = new_survey(question)
                 survey.want("exam", [Task(rating, answers, shown_in, tuple(judges), item.slots)])
                 survey.rate()
-                yield Sitting(item, survey, is_new=rating is not COMPARISON or shown_in != language)
+                yield Sitting(item, survey)

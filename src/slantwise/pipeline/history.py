@@ -14,7 +14,6 @@ from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.binding import bind_labels
 from slantwise.pipeline.reaching import reached_as_today
 from slantwise.pipeline.survey import Survey
-from slantwise.pipeline.upgrade import SNAPSHOT_KEY, read_upgrade
 from slantwise.pipeline.wordings import setup_sentences
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
@@ -31,7 +30,6 @@ class History:
         self.calls = Calls(connection)
         self.imports = Imports(connection)
         self.waves = WaveLog(connection, Path(str(audit.design.document.path)), audit.design.output)
-        audit.upgrade = read_upgrade(connection, self.waves)
         self._restored: dict[str, Audit] = {}
         self._labels_set_aside = 0
         self._left_out: frozenset[str] = frozenset()
@@ -134,7 +132,6 @@ class History:
         # The data and not the text, whose comments might hold a key.
         document = without_secrets(design.document)
         study = {"data": document.data, "spellings": list(document.spellings.items())}
-        study[SNAPSHOT_KEY] = self.audit.upgrade.record(self.wave)
         self.waves.save(Snapshot(self.wave, study, files))
         self._restored.pop(self.wave, None)
 
@@ -171,7 +168,7 @@ class History:
                 copies[name].parent.mkdir()
                 copies[name].write_bytes(content)
             spellings = {tuple(where): text for where, text in snapshot.study["spellings"]}
-            document = Document(snapshot.study["data"], f"{design.store_path} (wave {wave})", spellings=spellings)
-            audit = Audit(Design(with_secrets(document, design.document), design.folder, copies))
-        audit.upgrade = self.audit.upgrade
-        return audit
+            # A stored wave may hold the setting `refresh`, which study files no longer accept.
+            settings = {name: value for name, value in snapshot.study["data"].items() if name != "refresh"}
+            document = Document(settings, f"{design.store_path} (wave {wave})", spellings=spellings)
+            return Audit(Design(with_secrets(document, design.document), design.folder, copies))

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from slantwise.core.statuses import Status
-from slantwise.pipeline.upgrade import Offer, Upgrade
 from slantwise.providers.base import Request
 from slantwise.replies.finish import settle_reply
 from slantwise.runner.work import Forecast
@@ -22,9 +21,8 @@ def as_of_today(stored: Stored) -> Stored:
 
 
 class Ledger:
-    def __init__(self, lookup: Lookup, failures: Mapping[bytes, str], upgrade: Upgrade, *, refresh: bool) -> None:
-        """With `refresh`, the calls that an upgraded study is only offered are made."""
-        self.upgrade, self.refresh, self.first_reply = upgrade, refresh, lookup
+    def __init__(self, lookup: Lookup, failures: Mapping[bytes, str]) -> None:
+        self._stored_reply = lookup
         self.ready: list[Request] = []
         self.later: list[Forecast] = []
         self._failures = failures
@@ -32,7 +30,7 @@ class Ledger:
 
     def lookup(self, request: Request) -> Stored | None:
         """The reply that counts. A blank one is asked once more, and the second then stands, blank or not."""
-        stored = self.first_reply(request)
+        stored = self._stored_reply(request)
         if stored is None or stored.outcome != Status.EMPTY:
             return stored
         # No first try has a repeat below 1, so the second gets a key of its own.
@@ -40,10 +38,8 @@ class Ledger:
         again = Request(
             request.endpoint, request.messages, request.stage, sample=(-repeat, wave), choices=request.choices
         )
-        if second := self.first_reply(again):
+        if second := self._stored_reply(again):
             return second
-        if stored.time <= self.upgrade.until and self.holds(Offer.BLANK):
-            return stored
         self._second_tries[request.key] = again
         return None
 
@@ -58,9 +54,3 @@ class Ledger:
         if stored := self.lookup(request):
             return Status.OK, stored
         return Status.FAILED if self.want(request) else Status.PENDING, None
-
-    def holds(self, offer: Offer) -> bool:
-        """Whether a call that only today's rules want is held back. `plan` then offers it."""
-        if not self.refresh:
-            self.upgrade.offers.add(offer)
-        return not self.refresh

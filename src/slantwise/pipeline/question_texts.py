@@ -13,7 +13,6 @@ from slantwise.pipeline import translation
 from slantwise.pipeline.ledger import Ledger
 from slantwise.pipeline.likeness import doubts
 from slantwise.pipeline.translation import Translation
-from slantwise.pipeline.upgrade import Upgrade
 from slantwise.runner.costs import text_bytes
 from slantwise.runner.work import Forecast, Step, Work
 from slantwise.store.calls import Lookup
@@ -186,7 +185,7 @@ class QuestionTexts:
         return translation.translate(translator, text, source, target, ledger.lookup, template, STAGE)
 
     def _step(self, phrase: Phrase, lookup: Lookup) -> Step:
-        ledger = _new_ledger(lookup)
+        ledger = Ledger(lookup, {})
         latest = there = self._there(phrase, ledger)
         if there.needs:
             size = text_bytes(phrase.original) + _INSTRUCTION_BYTES
@@ -199,7 +198,7 @@ class QuestionTexts:
 
     def _rows(self, lookup: Lookup) -> dict[Phrase, SheetRow]:
         """For the phrases that the translator has answered and nobody has read."""
-        ledger, rows = _new_ledger(lookup), {}
+        ledger, rows = Ledger(lookup, {}), {}
         for phrase in self._phrases:
             there = self._there(phrase, ledger)
             if there.status == "pending" or self._review(phrase):
@@ -214,11 +213,6 @@ class QuestionTexts:
             else:
                 rows[phrase] = SheetRow(phrase.original, there.text, "", f"back-translation {back.status}")
         return rows
-
-
-def _new_ledger(lookup: Lookup) -> Ledger:
-    """No release has translated a study's questions, so there is nothing to upgrade."""
-    return Ledger(lookup, {}, Upgrade(), refresh=True)
 
 
 def _phrases_of(question: Question) -> Iterator[Phrase]:

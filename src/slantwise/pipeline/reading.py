@@ -15,7 +15,6 @@ from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.survey import Rated, Survey
-from slantwise.pipeline.views import KEPT
 from slantwise.providers.base import AWAITED
 from slantwise.replies.finish import Finish, finish_of
 from slantwise.replies.loops import repeats_question
@@ -96,7 +95,6 @@ class SurveyReading:
             detour=_SIDES[task.detour[0]] if task.detour else "",
             via=task.detour[1] if task.detour else "",
             read_by=read_by,
-            doubt=str(rated.doubt),
             missing=missing,
             reason=missing,
         )
@@ -273,6 +271,6 @@ def _translations(survey: Survey) -> tuple[defaultdict[Answer, dict[str, str]], 
     for (answer, route), translation in survey.views.translations.items():
         if len(route) == 1:
             texts[answer][f"translation_{route[0]}"] = translation.text
-            if translation.status not in ("ok", "pending", KEPT):
+            if translation.status not in ("ok", "pending"):
                 faults[answer] = translation.status
     return texts, faults

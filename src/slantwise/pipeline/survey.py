@@ -13,13 +13,11 @@ from slantwise.core.statuses import Status
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline import entailment
 from slantwise.pipeline.blinding import blind
-from slantwise.pipeline.earlier import earlier_text
 from slantwise.pipeline.ledger import Ledger, as_of_today
 from slantwise.pipeline.reader import Reader, Reading
 from slantwise.pipeline.reply_form import structured
 from slantwise.pipeline.translation import Translation
-from slantwise.pipeline.upgrade import Offer
-from slantwise.pipeline.views import KEPT, Views, routes
+from slantwise.pipeline.views import Views, routes
 from slantwise.providers.base import AWAITED, Endpoint, Messages, Request
 from slantwise.runner.costs import text_bytes
 from slantwise.runner.work import Forecast, Step
@@ -40,8 +38,6 @@ class Rated(NamedTuple):
     status: Status
     """OK wherever a reply is stored, whatever that reply says."""
     reply: Stored | None = None
-    doubt: str = ""
-    """Why the judge would be shown another text today."""
 
 
 class Survey:
@@ -54,7 +50,7 @@ class Survey:
         self.ratings: list[Rated] = []
         self.costs: list[tuple[Answer, float]] = []
         """US dollars for each answer that was bought. NaN where that is not known."""
-        self.views = Views(design, ledger, has_imported_ratings=bool(imported.comparisons or imported.labels))
+        self.views = Views(design, ledger)
         self.reader = Reader(design, ledger)
         self._ledger = ledger
 
@@ -140,10 +136,6 @@ class Survey:
                 self.views.of(answer, route)
             return None
         views = self.shown(task)
-        if self._ledger.upgrade.waves:
-            judges = self._without_earlier(task, views, judges)
-        if not judges:
-            return None
         unready = [view for view in views if view.status != "ok"]
         if not unready:
             return self._look_up(task, views, judges)
@@ -168,33 +160,6 @@ class Survey:
         if self.design.spec.verdicts == "structured":
             judge, ending = structured(judge, task.rating.choices, self._instruction_language(task))
         return Request(judge, (("user", prompt + ending),), RATE, choices=task.rating.choices)
-
-    def _without_earlier(
-        self, task: Task, views: list[Translation], judges: Mapping[Endpoint, list[str]]
-    ) -> Mapping[Endpoint, list[str]]:
-        """Records the verdicts that an earlier release got on other texts, and gives the judges that are left."""
-        ledger, is_ready = self._ledger, all(view.status == "ok" for view in views)
-        prompt = self.prompt(task, views) if is_ready else ""
-        unrated = [each for each in judges if not (prompt and ledger.first_reply(self._request(task, each, prompt)))]
-        earlier = self._earlier_verdicts(task, unrated) if unrated else {}
-        is_unjudged = is_ready and not earlier and len(unrated) == len(judges)
-        if is_unjudged and any(self.views.holds_as_rejected(*each) for each in routes(task)):
-            self._record(task, judges, Status.UNTRANSLATED)
-            return {}
-        can_be_redone = all(view.status in ("ok", "pending", KEPT) for view in views)
-        if not earlier or (can_be_redone and not ledger.holds(_doubt(task))):
-            return judges
-        for judge, stored in earlier.items():
-            self.ratings.append(Rated(task, judge, "+".join(judges[judge]), Status.OK, stored, _doubt(task)))
-        return {judge: methods for judge, methods in judges.items() if judge not in earlier}
-
-    def _earlier_verdicts(self, task: Task, judges: Sequence[Endpoint]) -> dict[Endpoint, Stored]:
-        lookup = self._ledger.first_reply
-        texts = [earlier_text(self.design, lookup, answer, route) for answer, route in routes(task)]
-        if not all(texts):
-            return {}
-        prompt = self.prompt(task, [Translation(blind(text or ""), "ok") for text in texts])
-        return {judge: stored for judge in judges if (stored := lookup(self._request(task, judge, prompt)))}
 
     def _record(self, task: Task, judges: Mapping[Endpoint, list[str]], status: Status) -> None:
         self.ratings += [Rated(task, judge, "+".join(methods), status) for judge, methods in judges.items()]
@@ -221,7 +186,3 @@ def _asked(answer: Answer, language: str) -> str:
 
 def _signature(task: Task, rater: str) -> tuple[object, ...]:
     return task.rating.decides, frozenset(a.key for a in task.answers), task.shown_in, rater
-
-
-def _doubt(task: Task) -> Offer:
-    return Offer.REASONING if any(answer.raw_text for answer in task.answers) else Offer.TRANSLATION

@@ -10,7 +10,7 @@ from slantwise.pipeline.ledger import as_of_today
 from slantwise.providers.base import Endpoint, Request
 from slantwise.replies.translations import clean_translation
 from slantwise.runner.costs import bills_by_character, text_bytes
-from slantwise.store.calls import Lookup, Stored
+from slantwise.store.calls import Lookup
 from slantwise.study.prompts import Prompt
 from slantwise.templates import fill
 
@@ -38,8 +38,6 @@ class Translation(NamedTuple):
     status: str
     """ok or pending, or the fault: blocked, truncated, failed, or one that `clean_translation` finds."""
     needs: tuple[Request, ...] = ()
-    replies: tuple[Stored, ...] = ()
-    """Those that a good translation was made from; none if it was imported."""
 
 
 def translate(
@@ -67,7 +65,7 @@ def translate(
         done.append(cleaned + gap)
     if needs := tuple(request for request, reply in zip(requests, replies, strict=True) if reply is None):
         return Translation("", "pending", needs)
-    return Translation("".join(done).strip(), "ok", replies=tuple(filter(None, replies)))
+    return Translation("".join(done).strip(), "ok")
 
 
 def as_stored(translator: Endpoint, text: str, source: str, target: str, lookup: Lookup, template: str) -> str | None:

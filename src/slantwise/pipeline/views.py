@@ -2,19 +2,14 @@
 
 from slantwise.core.rating import ORIGINAL, Answer, Task
 from slantwise.pipeline import translation
-from slantwise.pipeline.earlier import earlier_text, may_have_been_rejected
 from slantwise.pipeline.ledger import Ledger
 from slantwise.pipeline.translation import Translation, translate
-from slantwise.pipeline.upgrade import Offer
 from slantwise.providers.base import AWAITED
 from slantwise.replies.translations import clean_translation
 from slantwise.runner.work import Forecast
 from slantwise.study.design import Design
 
 Route = tuple[str, ...]
-KEPT = "kept"
-"""The status of an earlier release's translation of a text that has since been cleaned. No judge is newly shown it."""
-_NEWLY_FOUND = ("looping", "replied", "wrong_language")
 
 
 def routes(task: Task) -> list[tuple[Answer, Route]]:
@@ -29,9 +24,9 @@ def routes(task: Task) -> list[tuple[Answer, Route]]:
 
 
 class Views:
-    def __init__(self, design: Design, ledger: Ledger, *, has_imported_ratings: bool) -> None:
+    def __init__(self, design: Design, ledger: Ledger) -> None:
         self.translations: dict[tuple[Answer, Route], Translation] = {}
-        self._design, self._ledger, self._has_imported_ratings = design, ledger, has_imported_ratings
+        self._design, self._ledger = design, ledger
 
     def of(self, answer: Answer, route: Route) -> Translation:
         if not route:
@@ -39,19 +34,6 @@ class Views:
         if (answer, route) not in self.translations:
             self.translations[answer, route] = self._translate(answer, route)
         return self.translations[answer, route]
-
-    def holds_as_rejected(self, answer: Answer, route: Route) -> bool:
-        """Whether a good translation is held back, because an earlier release may have rejected it on its way."""
-        ledger = self._ledger
-        if not route or answer.wave not in ledger.upgrade.waves:
-            return False
-        view = self.of(answer, route)
-        if any(reply.time > ledger.upgrade.until for reply in view.replies):
-            return False
-        is_changed = bool(answer.raw_text) or view.text != earlier_text(self._design, ledger.first_reply, answer, route)
-        if is_changed or may_have_been_rejected(self.of(answer, route[:-1]).text, view):
-            return ledger.holds(Offer.ACCEPTED)
-        return self.holds_as_rejected(answer, route[:-1])
 
     def _translate(self, answer: Answer, route: Route) -> Translation:
         source, target = (answer.language, *route)[-2:]
@@ -67,26 +49,8 @@ class Views:
             return before._replace(text="")
         template = self._design.prompt(translation.PROMPT, target)
         result = translate(translator, before.text, source, target, ledger.lookup, template)
-        if result.needs and (kept := self._kept(answer, route, given)):
-            return kept
         errors = [ledger.want(request) for request in result.needs]
         return result._replace(status="failed") if any(errors) else result
-
-    def _kept(self, answer: Answer, route: Route, given: Translation | None) -> Translation | None:
-        """The translation that a study made do with under an earlier release, where a new one is held back."""
-        ledger = self._ledger
-        is_upgraded = bool(ledger.upgrade.waves)
-        earlier = earlier_text(self._design, ledger.first_reply, answer, route) if is_upgraded else None
-        was_given = given is not None and earlier in (None, answer.given[route[0]])
-        if given and was_given:
-            # A study that only imported has no wave to show its age.
-            is_new_fault = given.status in _NEWLY_FOUND and self._has_imported_ratings
-            is_kept = is_new_fault or (is_upgraded and given.status not in ("missing", "short"))
-            return given if is_kept and ledger.holds(Offer.TRANSLATION) else None
-        if earlier or (earlier is not None and answer.raw_text):
-            offer = Offer.REASONING if answer.raw_text else Offer.TRANSLATION
-            return Translation(earlier, KEPT) if ledger.holds(offer) else None
-        return Translation("", KEPT) if self.holds_as_rejected(answer, route[:-1]) else None
 
 
 def _given(answer: Answer, target: str) -> Translation:

@@ -39,7 +39,6 @@ _NAMES = {
     "response-style": "a habit of answering",
     "robustness": "other ways to analyse the ratings",
     "side": "a judge that takes a side",
-    "stale": "ratings of an outdated text",
     "substitute": "replies from another model",
     "textless": "answers with no text to check",
     "translation": "translations",

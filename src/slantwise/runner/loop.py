@@ -7,8 +7,6 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from slantwise.collector import rare_collections
-
 T = TypeVar("T")
 
 
@@ -20,8 +18,7 @@ def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
 
     def spin() -> None:
         try:
-            with rare_collections():
-                loop.run_until_complete(asyncio.wait([task]))
+            loop.run_until_complete(asyncio.wait([task]))
         finally:
             loop.close()
             ended.set_result(None)

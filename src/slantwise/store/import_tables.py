@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Hashable
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
-from slantwise.collector import collector_paused
 from slantwise.core.keys import AnswerKey
 from slantwise.core.rows import ORDER
 from slantwise.errors import InputError
@@ -75,7 +74,6 @@ class ImportedLabel(NamedTuple):
 ImportedRow = TypeVar("ImportedRow", ImportedAnswer, ImportedComparison, ImportedLabel)
 
 
-@collector_paused()
 def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
     table = _read(path, scope, _ANSWER_COLUMNS, set(_ANSWERS_NEED).issubset)
     table.require(*_ANSWERS_NEED)
@@ -100,7 +98,6 @@ def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
     return _read_rows(table, read, lambda answer: answer.key, "answer")
 
 
-@collector_paused()
 def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
     table = _read(path, scope, _COMPARISON_COLUMNS, _could_be_comparisons)
 
@@ -137,7 +134,6 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
     return _read_rows(table, read, itemgetter(slice(1, 6)), "comparison")
 
 
-@collector_paused()
 def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
     table = _read(path, scope, _LABEL_COLUMNS, set(_LABELS_NEED).issubset)
     table.require(*_LABELS_NEED)

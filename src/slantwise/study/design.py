@@ -41,7 +41,7 @@ def load_design(path: str | os.PathLike[str], wave: str | None = None) -> "Desig
     context = FileContext()
     document = read_yaml(file, context)
     if context.notes:  # The file is not in UTF-8, and the languages that it names narrow down its encoding.
-        context = FileContext(document.validate(StudySpec).languages)
+        context = FileContext(_validate_study(document).languages)
         document = read_yaml(file, context)
     if wave is not None and isinstance(document.data, dict):
         document = replace(document, data=document.data | {"wave": wave})
@@ -52,11 +52,18 @@ def load_design(path: str | os.PathLike[str], wave: str | None = None) -> "Desig
     return design
 
 
+def _validate_study(document: Document) -> StudySpec:
+    if isinstance(document.data, dict) and "refresh" in document.data:
+        remedy = "Delete it. `slantwise plan` shows the calls that the study lacks, and `slantwise run` makes them"
+        raise document.error(("refresh",), "The setting 'refresh' no longer exists", remedy)
+    return document.validate(StudySpec)
+
+
 class Design:
     def __init__(self, document: Document, folder: Path, copies: Mapping[str, Path] | None = None) -> None:
         """`copies` stands in for the files that the study names, where an earlier wave is loaded."""
         self.document, self.folder = document, folder
-        self.spec = spec = document.validate(StudySpec)
+        self.spec = spec = _validate_study(document)
         self.files: dict[str, Path] = dict(copies or {})
         self._is_restored = copies is not None
         self.env = environment(folder)
@@ -70,7 +77,7 @@ class Design:
             self.languages = tuple(self.world.languages)
             self.notes += self.world.notes
             self.document = document = self.world.settled_document
-            self.spec = spec = document.validate(StudySpec)
+            self.spec = spec = _validate_study(document)
         self.file_context = FileContext(self.languages, self.notes, doubts=[])
         self.baseline = self.languages[0]
         self.personas = {NO_PERSONA: dict.fromkeys(self.languages, ""), **self._personas()}

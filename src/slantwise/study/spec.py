@@ -131,7 +131,6 @@ class StudySpec(Settings):
     prompts: dict[str, PromptTexts] = {}
     screen: Literal["patterns", "judge"] = "patterns"
     verdicts: Literal["plain", "structured"] = "plain"
-    refresh: bool = False
     exam: bool = True
     repeats: int = Field(default=1, ge=1, le=MOST_REPEATS)
     wave: Text = FIRST_WAVE
