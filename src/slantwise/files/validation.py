@@ -8,6 +8,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 from pydantic import BaseModel
 from pydantic_core import ErrorDetails
 
+from slantwise.credentials import is_safe_to_quote
 from slantwise.errors import did_you_mean
 from slantwise.files.yaml_syntax import Where
 
@@ -27,6 +28,7 @@ _EXPECTED = {
     "mapping": _SECTION,
     "model": _SECTION,
 }
+_PRIVATE_SETTINGS = frozenset({"headers", "params", "system", "api_key_env", "base_url", "same_as"})
 _BOUNDS = {
     "greater_than": "more than",
     "greater_than_equal": "at least",
@@ -52,15 +54,17 @@ def explain(errors: Sequence[ErrorDetails], model: type[BaseModel], data: Any, w
     inner = locate(data, error["loc"])
     place = (*where, *inner)
     kind, given, context = error["type"], error["input"], error.get("ctx", {})
-    name = next((f"'{step}'" for step in reversed(place) if isinstance(step, str)), "The file")
+    name = next((f"'{step}'" for step in reversed(place) if _is_name(step)), "The file")
     if place and isinstance(place[-1], int):
         name = f"Item {place[-1] + 1} of {name}"
 
     if kind == "extra_forbidden":
-        key = str(error["loc"][-1])
+        key, colon, _ = str(error["loc"][-1]).partition(":")
         known = list(_keys_at(model, inner[:-1]))
-        remedy = "Put a space after the colon" if ":" in key else did_you_mean(key, known)
-        if "params" in known and not remedy.endswith("?"):
+        remedy = "Put a space after the colon" if colon else did_you_mean(key, known)
+        if not is_safe_to_quote(key):
+            return place, "This line has an unknown key", remedy
+        if "params" in known and not colon and not remedy.endswith("?"):
             remedy += f". To send it to the model, write params: {{{key}: ...}}"
         return place, f"Unknown key '{key}'", remedy
     if kind == "missing":
@@ -68,7 +72,7 @@ def explain(errors: Sequence[ErrorDetails], model: type[BaseModel], data: Any, w
     if kind in ("literal_error", "enum"):
         choices = re.findall(r"'([^']*)'", context["expected"])
         remedy = did_you_mean(given, choices) or f"Use {context['expected']}"
-        return place, f"{name} cannot be {_shown(given)}", remedy
+        return place, f"{name} cannot be {_shown(given, place)}", remedy
     if kind in _BOUNDS:
         return place, f"{name} must be {_BOUNDS[kind]} {next(iter(context.values()))}, not {given}", ""
     if kind in ("too_short", "string_too_short"):
@@ -80,8 +84,12 @@ def explain(errors: Sequence[ErrorDetails], model: type[BaseModel], data: Any, w
         expected, remedy = _EXPECTED[kind.split("_")[0]]
         if given is None:
             return place, f"{name} is blank", f"Give it {expected}, or remove it"
-        return place, f"{name} must be {expected}, not {_shown(given)}", remedy
+        return place, f"{name} must be {expected}, not {_shown(given, place)}", remedy
     return place, f"{name} is not valid: {error['msg']}", ""
+
+
+def _is_name(step: str | int) -> bool:
+    return isinstance(step, str) and is_safe_to_quote(step)
 
 
 def _is_type_error(error: ErrorDetails) -> bool:
@@ -126,9 +134,14 @@ def _keys_at(annotation: Any, path: Where) -> Iterator[str]:
             yield from _keys_at(fields[str(path[0])].annotation, path[1:])
 
 
-def _shown(value: object) -> str:
+def _shown(value: object, place: Where) -> str:
+    """A value for a message. One that could be an API key or a private text is described and not repeated."""
     if isinstance(value, Mapping):
         return _SECTION[0]
     if isinstance(value, list | tuple):
         return _LIST[0]
-    return "blank" if value is None else f"'{str(value)[:60]}'"
+    if value is None:
+        return "blank"
+    if _PRIVATE_SETTINGS.intersection(place) or not is_safe_to_quote(str(value)):
+        return "the text that is written here" if isinstance(value, str) else "the value that is written here"
+    return f"'{value}'"

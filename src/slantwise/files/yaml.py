@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from slantwise.credentials import without_keys
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
 from slantwise.files.text import MEGABYTE, FilePath, read_text, without_fence
@@ -34,7 +35,11 @@ class Document:
     """How each number and truth value was written, for settings that want text."""
 
     def error(self, where: Where, cause: str, remedy: str = "") -> InputError:
-        """An error at that key's line, or at its nearest parent's if the key is absent."""
+        """An error at that key's line, or at its nearest parent's if the key is absent.
+
+        An API key that was pasted into the wrong setting is not repeated.
+        """
+        cause, remedy = (without_keys(text, repr(self.data)) for text in (cause, remedy))
         parents = (tuple(where[:depth]) for depth in range(len(where), 0, -1))
         line = next((self.lines[parent] for parent in parents if parent in self.lines), None)
         return InputError(cause, remedy, file=self.path, line=line)

@@ -11,6 +11,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
 
+from slantwise.credentials import is_safe_to_quote
 from slantwise.errors import InputError
 from slantwise.files.text import FilePath
 from slantwise.text import well_formed
@@ -81,7 +82,7 @@ def parse_yaml(text: str, path: FilePath) -> tuple[Any, dict[Where, int], dict[W
 def _syntax_error(error: MarkedYAMLError, lines: list[str], path: FilePath) -> InputError:
     found = min(error.problem_mark.line, len(lines) - 1)
     if isinstance(error, ComposerError):
-        cause = f"A '*' refers to nothing that is defined above it ({error.problem})"
+        cause = "A '*' refers to nothing that is defined above it"
         return InputError(cause, "If it is text, put it in quotes", file=path, line=found + 1)
     begun = error.context_mark.line if error.context_mark else found
     unclosed = "flow" in (error.context or "") or "quoted" in (error.context or "")
@@ -94,7 +95,13 @@ def _syntax_error(error: MarkedYAMLError, lines: list[str], path: FilePath) -> I
     else:
         remedy = "Check the indentation and the colons, and put text with punctuation in quotes"
         number = begun if "simple key" in (error.context or "") else found
-    return InputError(f"This is not valid YAML: {error.problem}", remedy, file=path, line=number + 1)
+    problem = re.sub(r"'([^']*)'", lambda quoted: _quoted(quoted[1], "this text"), error.problem or "")
+    return InputError(f"This is not valid YAML: {problem}", remedy, file=path, line=number + 1)
+
+
+def _quoted(text: str, otherwise: str) -> str:
+    """The text in quotes, unless it could be an API key or a part of a private prompt."""
+    return f"'{text}'" if is_safe_to_quote(text) else otherwise
 
 
 def _is_after_stray_comma(key: Node, value: Node) -> bool:
@@ -127,7 +134,8 @@ class _NodeWalker:
         self._check_limits(node, len(where))
         kind = str(node.tag).removeprefix("tag:yaml.org,2002:")
         if kind not in (*_TYPED, *_AS_WRITTEN):
-            raise self._error(node, f"The tag '{node.tag}' is not supported", "If it is text, put it in quotes")
+            cause = f"The tag {_quoted(str(node.tag), 'after the !')} is not supported"
+            raise self._error(node, cause, "If it is text, put it in quotes")
         if isinstance(node, ScalarNode):
             return self._scalar(node, where) if kind in _TYPED else self._text(node)
         if isinstance(node, MappingNode):
@@ -164,10 +172,10 @@ class _NodeWalker:
                 raise self._error(key, "A key must be text", "Put text that holds { } or [ ] in quotes")
             name = self._text(key)
             if name in entries:
-                cause = f"'{name}' is already set on line {entries[name][0].start_mark.line + 1}"
+                cause = f"{_quoted(name, 'This key')} is already set on line {entries[name][0].start_mark.line + 1}"
                 raise self._error(key, cause, "Keep one of them")
             if entries and _is_after_stray_comma(key, value):
-                cause = f"The comma before '{name[:40]}' ends the value, inside {{ }}"
+                cause = f"The comma before {_quoted(name, 'the last words')} ends the value, inside {{ }}"
                 raise self._error(key, cause, "Put text that holds a comma in quotes, and write decimals with a point")
             entries[name] = key, value
         if "<<" in entries:

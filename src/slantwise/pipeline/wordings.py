@@ -1,6 +1,7 @@
 """What the pipeline itself puts to models, judges and the reader, for a report's account of its methods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from hashlib import sha256
 
 from slantwise.pipeline import entailment, reader
 from slantwise.pipeline.audit import Audit
@@ -10,7 +11,10 @@ from slantwise.pipeline.reply_form import structured
 def added_wordings(audit: Audit) -> dict[str, dict[str, str]]:
     """By title and language."""
     design = audit.design
-    texts = {f"System text of {name}": by_language for name, by_language in design.systems.items()}
+    texts = {
+        f"System text of {name}": _fingerprints(by_language) if name in design.private_systems else by_language
+        for name, by_language in design.systems.items()
+    }
     for rating, judges in audit.panels().items():
         for judge in judges:
             if judge.provider == entailment.PROVIDER:
@@ -31,4 +35,13 @@ def setup_sentences(audit: Audit) -> Iterator[str]:
             yield f"{model.name} was the Python function {model.model}."
         if texts := audit.design.systems.get(model.name):
             which = "a system text for each language" if len(set(texts.values())) > 1 else "a system text"
-            yield f"{model.name} was always asked with {which}, given with the prompts."
+            shown = "identified by a fingerprint" if model.name in audit.design.private_systems else "given"
+            yield f"{model.name} was always asked with {which}, {shown} with the prompts."
+
+
+def _fingerprints(texts: Mapping[str, str]) -> dict[str, str]:
+    """What stands in for a private system text. Whoever holds the text can check it with `sha256sum`."""
+    return {
+        language: f"Not shown. Its fingerprint is sha256:{sha256(text.encode()).hexdigest()[:16]}."
+        for language, text in texts.items()
+    }

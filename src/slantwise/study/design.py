@@ -91,6 +91,12 @@ class Design:
             if entry.system
         }
         """By model and language."""
+        self.private_systems = {
+            model.name: self.systems[model.name]
+            for model, entry in zip(self.models, spec.models or (), strict=True)
+            if entry.system and not entry.show_system
+        }
+        """The system texts that no output may show, by model and language."""
         self.judges = roster.several(spec.judges or (), ("judges",), "judge")
         self.own_judges = {
             model.name: roster.several(entry.judges, ("models", index, "judges"), "judge")

@@ -63,6 +63,8 @@ Panel = Annotated[list[ModelEntry] | None, OneOrMore]
 
 class AuditedSpec(ModelSpec):
     judges: Panel = None
+    show_system: bool = False
+    """Whether reports print the system text. Without it, they show only a fingerprint."""
 
 
 Conditions = dict[str, Annotated[list[str], OneOrMore]]
