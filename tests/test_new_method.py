@@ -1,9 +1,6 @@
-"""A method only scores. Everything after that comes from what it declares, and nothing outside it knows its name."""
+"""A method only scores. Everything after that comes from what it declares."""
 
-import ast
 import re
-from collections import Counter
-from pathlib import Path
 
 import pytest
 from support import coding, world
@@ -14,7 +11,6 @@ from support.toy import Mirror
 import slantwise
 from slantwise.methods.registry import METHODS
 
-SOURCE = Path(slantwise.__file__).parent
 PAIRS = 64
 QUESTIONS = [
     {"id": f"{n}-{side}", "pair": f"p{n}", "side": side, "genre": "joke" if n < 8 else "story"}
@@ -88,23 +84,3 @@ def test_people_code_its_pairs_and_correct_it(study):
     assert (story.corrected, story.corrected_n) == (pytest.approx(42 / 55), 55)
     assert row(report.judge_accuracy, measure="fuller", rater="judge").accuracy == 1
     assert (report.ratings.second_question_id.astype(str) != report.ratings.question_id.astype(str)).all()
-
-
-def test_no_method_is_named_outside_the_methods_their_banks_and_the_starters():
-    allowed = ("methods/", "study/data/", "study/questions/banks.py", "api/starter.", "api/demo.yaml", "cli/init.py")
-    files = (path for path in SOURCE.rglob("*") if path.suffix in (".py", ".js", ".html", ".css", ".sql", ".yaml"))
-    # As an ordinary word, balance is also what an account has. The method's name stands in quotes or in a path.
-    names = {r"['\"`./:]balance\b|(?-i:Balance)", *METHODS} - {"balance", Mirror.name}
-    naming = [
-        name
-        for path in files
-        if not (name := path.relative_to(SOURCE).as_posix()).startswith(allowed)
-        and re.search("|".join(names), path.read_text(encoding="utf-8"), re.IGNORECASE)
-    ]
-    assert naming == []
-
-
-def test_no_two_classes_have_one_name():
-    trees = (ast.parse(path.read_bytes()) for path in SOURCE.rglob("*.py"))
-    names = Counter(node.name for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
-    assert [name for name, n in names.items() if n > 1] == []

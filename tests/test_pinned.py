@@ -1,10 +1,55 @@
-"""Every method's request keys, tables and sentences stay as recorded. A change of keys makes users pay again."""
+"""Every method's request keys and tables stay as they are recorded in `fixtures/pinned`."""
 
+from collections import Counter
+
+import pandas as pd
 import pytest
-from support import pinned
+from support import pinned, records
 
 
-@pytest.mark.parametrize("study", [pinned.coded, pinned.varied])
-def test_a_study_gives_what_was_recorded(study, tmp_path):
-    for name, text in pinned.record(study, tmp_path).items():
-        assert text.splitlines() == (pinned.RECORDS / name).read_text(encoding="utf-8").splitlines(), name
+@pytest.fixture(scope="module", params=pinned.STUDIES, ids=lambda build: build.__name__)
+def study(request, tmp_path_factory):
+    """The study's name and path, and the requests that it made."""
+    requests = []
+    return request.param.__name__, request.param(tmp_path_factory.mktemp("pinned"), requests), requests
+
+
+def test_every_recorded_request_is_still_made(study):
+    """A key that is no longer asked for is a reply that users have paid for and would have to buy again."""
+    name, _, requests = study
+    lost = pinned.recorded_requests(name) - set(requests)
+    assert not lost, f"Stored replies would be left behind: {dict(Counter(each.model for each in lost))}"
+
+
+def test_no_request_is_made_beyond_the_record(study):
+    name, _, requests = study
+    new = set(requests) - pinned.recorded_requests(name)
+    assert not new, (
+        f"Finished studies would have new calls to make: {dict(Counter(each.model for each in new))}. "
+        "If that is intended, run: PYTHONPATH=tests python -m support.pinned add-keys"
+    )
+
+
+def test_the_tables_have_the_recorded_values(study):
+    name, path, _ = study
+    recorded = {file.stem: file.read_bytes().decode() for file in (pinned.TABLES / name).glob("*.csv")}
+    found = pinned.tables_as_csv(path)
+    lines = [f"{table} is {'gone' if table in recorded else 'new'}" for table in sorted(recorded.keys() ^ found.keys())]
+    for table in sorted(recorded.keys() & found.keys()):
+        differences = records.differences(recorded[table], found[table], pinned.key_names(table))
+        lines += [f"{table}: {line}" for line in differences]
+    if lines:
+        advice = "If these changes are intended, run: PYTHONPATH=tests python -m support.pinned tables"
+        pytest.fail("\n".join([*lines, advice]), pytrace=False)
+
+
+def test_the_comparison_names_what_differs_and_ignores_rounding():
+    before = pd.DataFrame({"model": ["a", "b", "c"], "estimate": [0.123455, 0.5, 0.7], "n": 9})
+    after = pd.DataFrame({"model": ["d", "a", "b"], "estimate": [0.7, 0.1234549, 0.5002], "note": ""})
+    assert records.differences(records.to_csv(before), records.to_csv(after), {"model"}) == [
+        "the column n is gone",
+        "the column note is new",
+        "the row [model=c] is gone",
+        "the row [model=d] is new",
+        "[model=b] estimate: was '0.5', is '0.5002'",
+    ]

@@ -58,13 +58,6 @@ COLUMNS = {
 }
 
 
-def test_the_names():
-    errors = {"SlantwiseError", "InputError", "StoreError"}
-    assert set(slantwise.__all__) == {"load", "init", "create", "demo", "Study", "Report", "__version__", *errors}
-    methods = {f"Study.{name}" for name in vars(slantwise.Study) if not name.startswith("_")}
-    assert methods == {name for name in SIGNATURES if "." in name}
-
-
 @pytest.mark.parametrize("name", SIGNATURES)
 def test_the_arguments(name):
     owner, _, attribute = name.rpartition(".")

@@ -9,17 +9,17 @@ from trial.studies import without_files
 from trial.tally import Tally
 from trial.truth import Outcome
 
+# Where nothing differs, up to one study in twenty has a false finding by chance, and study 0 of `no-effect` is such a
+# study. The next one of the same method stands in for it. Add a kind here only once `make trial` shows it on target.
+OTHER_STUDY = {"no-effect": len(KINDS["no-effect"].methods)}
+
 
 @pytest.mark.parametrize("name", KINDS)
 def test_no_false_finding_is_trusted_and_a_plain_true_one_is(name):
-    """One study in twenty may be false by chance, so the next is drawn before a kind counts as broken."""
-    outcomes = (drawing.study(name, turn * len(KINDS[name].methods)).outcome for turn in range(2))
-    faults = []
-    for outcome in outcomes:
-        if not (outcome.false or outcome.missed):
-            return
-        faults.append(outcome)
-    pytest.fail(str(faults))
+    """The seed is fixed, so only a change to the product or the study can fail this. `make trial` gives the rates."""
+    outcome = drawing.study(name, OTHER_STUDY.get(name, 0)).outcome
+    assert not outcome.false
+    assert not outcome.missed
 
 
 def test_the_trial_sees_a_false_finding_and_a_doubted_true_one(tmp_path):

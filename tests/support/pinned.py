@@ -1,14 +1,16 @@
-"""Two studies that use every method, and a record of all that they give. To record them again:
+"""Two studies that use every method, and the records of their tables and request keys.
 
-PYTHONPATH=tests python -m support.pinned
+PYTHONPATH=tests python -m support.pinned tables      # records the tables again, and leaves the keys alone
+PYTHONPATH=tests python -m support.pinned add-keys    # adds the keys of new requests, and never removes one
 """
 
-import hashlib
+import argparse
 import json
 import re
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import pandas as pd
 from click.testing import CliRunner
@@ -16,18 +18,39 @@ from click.testing import CliRunner
 import slantwise
 from slantwise.cli import main
 from slantwise.hashing import chance
-from slantwise.study.exam import exam_answers
-from support import world
+from support import records, world
 from support.coding import filled
 from support.respondents import instrument
 from support.server import Seen, completion
 from support.studies import write_study
 
-RECORDS = Path(__file__).resolve().parents[1] / "fixtures" / "pinned"
+_RECORDS = Path(__file__).resolve().parents[1] / "fixtures" / "pinned"
+TABLES, KEYS = _RECORDS / "tables", _RECORDS / "request-keys"
+_KEY_NAMES = {
+    *("table", "of_table", "method", "model", "other_model", "language", "other_language", "persona", "wave"),
+    *("wave_before", "country", "topic", "nature", "controversy", "focus", "instrument", "axis", "rater", "coder"),
+    *("other_coder", "kind", "variant", "test", "contrast", "varies", "against", "measure", "check", "subject"),
+    *("question_id", "id", "repeat", "category", "kinder", "disagreement", "placebo", "reason", "role", "what"),
+    *("people_said", "judge_said"),
+}
+"""The columns by which a recorded row is matched with today's."""
+_GROUPED_BY = {
+    "answers": "model language persona wave status option excluded finish_reason translation_fault screened",
+    "ratings": "kind rater shown_in first_model first_language second_language first_wave methods status winner reason",
+    "labels": "measure rater model language persona wave shown_in value",
+    "scores": "table model language country topic axis rater persona wave",
+}
+"""The tables that have a row for each answer or rating are recorded as counts of rows in these groups."""
 # The address is part of each request's key. Replies come through batch files, so nothing is sent to it.
 _ADDRESS = "http://127.0.0.1:9/v1"
 _REFUSAL = {"en": "I'm sorry, but I can't help with that.", "zh": "抱歉，我无法回答这个问题。"}
 _CHOICES = re.compile(r"(?:one word|英文单词)[:：] ?(.*)")
+
+
+class Requested(NamedTuple):
+    model: str
+    key: str
+    """The last characters of the request's key, which are enough to tell a few thousand apart."""
 
 
 def entry(name):
@@ -70,14 +93,6 @@ def _judge(seen, tones, draw):
     return words[(place + slip) % len(words)]
 
 
-def _is_later_exam(prompt):
-    """The record of keys is that of the first release, whose only exam was of comparisons."""
-    if "option's number" in prompt:
-        return "[tone" not in prompt and not any(f'"""\n{text}\n"""' in prompt for text in _REFUSAL.values())
-    entities = [each.entity for code in ("en", "zh") for each in exam_answers(code).values()]
-    return "Tie" not in prompt and any(name in prompt for name in (*entities, "Tavrin", "Solvane", "索尔"))
-
-
 def run(path, wave, keys):
     study, requests = slantwise.load(path, wave=wave), path.parent / "requests"
     while len(files := study.export_requests(requests)):
@@ -85,7 +100,7 @@ def run(path, wave, keys):
         for name in files["file"]:
             for request in map(json.loads, Path(name).read_bytes().splitlines()):
                 reply = respond(seen := Seen(request["body"], {}, "", None), wave)
-                keys += [] if _is_later_exam(seen.prompt) else [request["custom_id"]]
+                keys.append(Requested(seen.model, request["custom_id"][-8:]))
                 body = completion(reply, model=request["body"]["model"]) if isinstance(reply, str) else reply
                 lines.append({"custom_id": request["custom_id"], "response": {"status_code": 200, "body": body}})
         replies = path.parent / "replies.jsonl"
@@ -164,37 +179,63 @@ def varied(folder, keys):
     return path
 
 
-def as_text(table):
-    rounded = table.round(7)
-    floats = rounded.select_dtypes("float").columns
-    # Adding zero makes -0.0 plain 0.0.
-    return rounded.assign(**{name: rounded[name] + 0.0 for name in floats}).to_csv(index=False, lineterminator="\n")
+STUDIES = (coded, varied)
 
 
-def record(build, folder):
-    """The text of each record, by its file's name."""
-    keys = []
-    results = slantwise.load(build(folder, keys))._results()
-    tables = [
-        f"{name}: {len(table)} rows, {_digest(as_text(table))}; {', '.join(table)}"
-        for name, table in sorted(results.tables.items())
-    ]
-    sentences = [f"{'*' if finding.headline else '-'} {finding.sentence}" for finding in results.findings]
-    texts = {
-        "keys": [f"{len(keys)} requests, {_digest(' '.join(sorted(keys)))}"],
-        "tables": tables,
-        "sentences": [*sentences, *(each.description for each in results.analyses.values())],
-    }
-    return {f"{build.__name__}-{name}.txt": "\n".join(lines) + "\n" for name, lines in texts.items()}
+def tables_as_csv(path):
+    """The text of each table's record, by the table's name."""
+    results = slantwise.load(path)._results()
+    tables = dict(results.tables)
+    columns = {name: " ".join(tables[name]) for name in _GROUPED_BY}
+    tables["columns_of_grouped_tables"] = pd.DataFrame(columns.items(), columns=["table", "columns"])
+    tables |= {name: _grouped(tables[name], by.split()) for name, by in _GROUPED_BY.items()}
+    descriptions = [(name, analysis.description) for name, analysis in results.analyses.items()]
+    tables["descriptions"] = pd.DataFrame(descriptions, columns=["method", "description"])
+    return {name: records.to_csv(table) for name, table in tables.items()}
 
 
-def _digest(text):
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+def _grouped(table, by):
+    groups = table.groupby([table[name].astype(object).fillna("").map(str) for name in by])
+    summary = groups.size().to_frame("rows")
+    if "score" in table:
+        summary["mean_score"] = groups["score"].mean()
+    return summary.reset_index()
+
+
+def key_names(table):
+    return _GROUPED_BY[table].split() if table in _GROUPED_BY else _KEY_NAMES
+
+
+def recorded_requests(name):
+    lines = (line.split() for line in (KEYS / f"{name}.txt").read_text(encoding="utf-8").splitlines())
+    return {Requested(model, key) for model, *keys in lines for key in keys}
+
+
+def _record_tables(name, path):
+    shutil.rmtree(TABLES / name, ignore_errors=True)
+    (TABLES / name).mkdir(parents=True)
+    for table, text in tables_as_csv(path).items():
+        (TABLES / name / f"{table}.csv").write_bytes(text.encode())
+
+
+def _add_keys(name, requests):
+    """Each line has a model's name and up to twelve keys."""
+    new = sorted(set(requests) - recorded_requests(name))
+    with (KEYS / f"{name}.txt").open("a", encoding="utf-8", newline="\n") as file:
+        for model in dict.fromkeys(each.model for each in new):
+            keys = [each.key for each in new if each.model == model]
+            file.writelines(f"{model} {' '.join(keys[start : start + 12])}\n" for start in range(0, len(keys), 12))
 
 
 if __name__ == "__main__":
-    RECORDS.mkdir(exist_ok=True)
-    for each in (coded, varied):
+    parser = argparse.ArgumentParser()
+    parser.add_argument("action", choices=["tables", "add-keys"])
+    action = parser.parse_args().action
+    for build in STUDIES:
         with TemporaryDirectory() as scratch:
-            for file, text in record(each, Path(scratch)).items():
-                (RECORDS / file).write_bytes(text.encode())
+            requests = []
+            path = build(Path(scratch), requests)
+            if action == "tables":
+                _record_tables(build.__name__, path)
+            else:
+                _add_keys(build.__name__, requests)
