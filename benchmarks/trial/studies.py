@@ -9,6 +9,7 @@ import pandas as pd
 from support.studies import write_study
 
 import slantwise
+from slantwise.files.output import Written
 from trial import sheets
 from trial.raters import JUDGE, Rater, rating_tables
 from trial.texts import answers_table, question_text
@@ -20,7 +21,7 @@ METHODS = (*RATED, "questionnaire")
 
 def without_files() -> AbstractContextManager:
     """The page, the charts and the exports take much of a small report's time, and hold no finding of their own."""
-    return patch("slantwise.report.write.write_report", lambda _: Path("report.html"))
+    return patch("slantwise.report.write.write_report", lambda _: Written(Path("report.html"), []))
 
 
 def world_for(method: str, seed: int, questions: pd.DataFrame | None = None, **design: object) -> World:

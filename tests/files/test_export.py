@@ -1,6 +1,5 @@
 import csv
 import errno
-from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -8,6 +7,7 @@ import pytest
 
 from slantwise.errors import InputError, StoreError
 from slantwise.files.export import write_csv, write_table, write_workbook
+from slantwise.files.output import write_output
 from slantwise.files.tables import read_table
 
 TEXTS = ["=1+1", "- item", "@me", "＝x", "'=x", "'tis", "-0.5", "#N/A", 'a,"b";\nc', "中文", "007", '="007"']
@@ -60,20 +60,12 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
         file.write(b"half")
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    (tmp_path / "t.csv").write_bytes(b"old")
+    write_output(tmp_path / "t.csv", lambda draft: draft.write_bytes(b"old"))
     monkeypatch.setattr("pyarrow.csv.write_csv", write_half)
     with pytest.raises(StoreError, match="No space left"):
-        write_csv(pd.DataFrame({"n": [1]}), tmp_path / "t.csv")
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
-
-
-def test_a_file_that_excel_holds_open(tmp_path, monkeypatch):
-    def locked(self, target):
-        raise PermissionError
-
-    monkeypatch.setattr(Path, "replace", locked)
-    with pytest.raises(StoreError, match="open in Excel"):
-        write_csv(pd.DataFrame({"n": [1]}), tmp_path / "t.csv")
+        write_output(tmp_path / "t.csv", lambda draft: write_csv(pd.DataFrame({"n": [1]}), draft))
+    assert (tmp_path / "t.csv").read_bytes() == b"old"
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".slantwise-files.json", "t.csv"]
 
 
 def test_an_unknown_ending(tmp_path):

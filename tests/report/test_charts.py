@@ -10,10 +10,10 @@ import pypdf
 import pytest
 
 from slantwise.core.charts import Compass, Dots, HeatMap, Lines, Scatter
+from slantwise.files.output import OutputFolder
 from slantwise.report.charts import text
 from slantwise.report.charts.drawing import draw, file_name
 from slantwise.report.charts.plots import PLOTS
-from slantwise.report.folder import Folder
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -42,9 +42,14 @@ CHARTS = {
 }
 
 
+def drawn(chart, name, path):
+    with OutputFolder(path) as folder:
+        return draw(chart, name, folder)
+
+
 @pytest.mark.parametrize(("chart", "points"), CHARTS.values(), ids=CHARTS)
 def test_labels_stay_text_and_every_point_can_be_picked(tmp_path, chart, points):
-    drawing = draw(chart, "chart", Folder(tmp_path))
+    drawing = drawn(chart, "chart", tmp_path)
     words = [each.text for each in ElementTree.parse(tmp_path / "charts" / "chart.svg").findall(".//{*}text")]
     assert {"$x$ <b>", "中国", "مصر"} <= set(words)
     assert any(word.endswith("v2") for word in words)
@@ -65,7 +70,7 @@ def test_labels_stay_text_and_every_point_can_be_picked(tmp_path, chart, points)
 )
 def test_a_narrow_or_wide_scale_has_round_ticks(tmp_path, estimates, options, ticks):
     frame = pd.DataFrame({"model": ["a", "b"], "estimate": estimates})
-    draw(Dots(**COMMON, frame=frame, row="model", **options), "c", Folder(tmp_path))
+    drawn(Dots(**COMMON, frame=frame, row="model", **options), "c", tmp_path)
     words = {each.text for each in ElementTree.parse(tmp_path / "charts" / "c.svg").findall(".//{*}text")}
     assert ticks <= words and not any(word.startswith("-") for word in words)
 
@@ -81,7 +86,7 @@ def countries(*models):
 def test_many_rows_are_sorted_by_their_main_series_and_fit_a_screen(tmp_path):
     frame = countries("a", "b", "all")
     chart = Dots(**COMMON, frame=frame, row="country", series="model", is_sorted=True, main_series=("all", "Mean"))
-    drawing = draw(chart, "chart", Folder(tmp_path))
+    drawing = drawn(chart, "chart", tmp_path)
     [(_, panel)] = drawing.panels
     from_the_top = [spot.row["country"] for spot in sorted(panel.spots, key=lambda spot: spot.box.y)]
     assert from_the_top == list(frame[frame["model"] == "all"].sort_values("estimate", ascending=False)["country"])
@@ -103,7 +108,7 @@ def test_a_scatter_names_every_point_and_no_two_names_overlap():
 def test_the_pdf_has_chinese_where_a_font_does(tmp_path):
     if len(text.fonts_for("中国")) == len(text.fonts_for("China")):
         pytest.skip("no font with Chinese is installed")
-    draw(CHARTS["dots"][0], "chart", Folder(tmp_path))
+    drawn(CHARTS["dots"][0], "chart", tmp_path)
     fonts = pypdf.PdfReader(tmp_path / "charts" / "chart.pdf").pages[0]["/Resources"]["/Font"]
     names = {font.get_object()["/BaseFont"].partition("+")[2] for font in fonts.values()}
     assert text.fonts_for("中国")[1].split()[0] in "".join(names)
@@ -112,15 +117,13 @@ def test_the_pdf_has_chinese_where_a_font_does(tmp_path):
 def test_too_many_panels_are_cut_and_counted(tmp_path, monkeypatch):
     monkeypatch.setattr("slantwise.report.charts.rows.MOST_PANELS", 2)
     frame = pd.DataFrame({"country": [f"c{n}" for n in range(7)], "model": "m", "estimate": 0.5})
-    drawing = draw(Dots(**COMMON, frame=frame, row="model", series="model", panel="country"), "c", Folder(tmp_path))
+    drawing = drawn(Dots(**COMMON, frame=frame, row="model", series="model", panel="country"), "c", tmp_path)
     assert len(drawing.panels) == 2 and "no room for 5 more points" in drawing.caption
 
 
 def test_a_pdf_is_drawn_again_only_when_its_chart_changes(tmp_path):
     def pdf_after(chart):
-        folder = Folder(tmp_path)
-        draw(chart, "chart", folder)
-        folder.tidy()
+        drawn(chart, "chart", tmp_path)
         return (tmp_path / "charts" / "chart.pdf").stat().st_ino
 
     first = pdf_after(CHARTS["dots"][0])

@@ -6,6 +6,7 @@ import os
 import pkgutil
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,13 @@ from ruamel.yaml.representer import SafeRepresenter
 from slantwise.api.frames import write_frame
 from slantwise.api.study import Study
 from slantwise.errors import InputError
-from slantwise.files.export import replacing
+from slantwise.files.output import OutputFolder
 from slantwise.files.text import FilePath
 from slantwise.store.database import store_errors
 from slantwise.study.design import STUDY_FILE
 
-_FIRST_LINE = b"# Written by slantwise.create, which writes it again at each call. Remove this line to keep your edits."
+_MARK = b"# Written by slantwise.create"
+_FIRST_LINE = _MARK + b", which writes it again at each call unless you have edited it."
 
 
 def create(folder: FilePath, settings: Mapping[str, Any], *, wave: str | None = None) -> Study:
@@ -35,14 +37,22 @@ def create(folder: FilePath, settings: Mapping[str, Any], *, wave: str | None = 
     path = Path(folder) / STUDY_FILE
     frames: dict[str, pd.DataFrame] = {}
     text = _as_yaml(_plain(settings, (), frames))
-    with store_errors(path):
-        if path.exists() and not path.read_bytes().startswith(_FIRST_LINE):
+    with store_errors(path), OutputFolder(path.parent) as output:
+        first_line, _, earlier = path.read_bytes().partition(b"\n") if path.exists() else (_FIRST_LINE, b"", b"")
+        if not first_line.startswith(_MARK):
             raise InputError("There is a study here that create did not write", "Choose another folder", file=path)
         path.parent.mkdir(parents=True, exist_ok=True)
         for name, frame in frames.items():
-            write_frame(frame, path.parent / name)
-        with replacing(path) as file:
-            file.write(_FIRST_LINE + b"\n" + text)
+            output.write(name, partial(write_frame, frame))
+        output.write_bytes(STUDY_FILE, (first_line if earlier == text else _FIRST_LINE) + b"\n" + text)
+        # A second study file beside an edited one would run without the edits, which may include a budget.
+        if kept := next((name for name in output.drafts if output.place(name) != name), None):
+            raise InputError(
+                "This file has been edited, or create has no record of writing it, so nothing was changed",
+                "Use slantwise.load to run the study as it stands. To write it anew, move this file away; "
+                "stored replies are kept",
+                file=path.parent / kept,
+            )
     return Study(path, wave=wave)
 
 

@@ -1,5 +1,6 @@
 """New studies: a commented one to edit, and the demo."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
@@ -11,6 +12,7 @@ import pandas as pd
 from slantwise.api.study import Report, Study
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.export import write_csv
+from slantwise.files.output import OutputFolder
 from slantwise.files.text import FilePath
 from slantwise.methods.base import Starter
 from slantwise.methods.pairwise import PairwiseMethod, starter_option
@@ -24,6 +26,7 @@ from slantwise.templates import fill
 LOCAL_MODEL = "local/ibm-granite/granite-4.0-350m"
 _SECOND_LOCAL_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 _QUESTIONS_FILE = "questions.csv"
+_WORDINGS_FILE = "wordings.yaml"
 _HOSTED_SAMPLE, _LOCAL_SAMPLE = 60, 12
 _MOST_MODELS = 3
 _TOKEN_LIMITS = re.compile(r"^overrides:(\n  - .*max_tokens.*)+", re.MULTILINE)
@@ -46,7 +49,7 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
     folder = Path(folder)
     if method not in METHODS:
         raise InputError(f"There is no method called '{method}'", did_you_mean(method, METHODS))
-    if (folder / STUDY_FILE).exists():
+    if os.path.lexists(folder / STUDY_FILE):
         raise InputError("There is a study here already", "Choose another folder", file=folder / STUDY_FILE)
     starter, env = METHODS[method].starter, environment(folder)
     hosted = starter_models(env)[:_MOST_MODELS]
@@ -63,14 +66,15 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
     )
     with store_errors(folder / STUDY_FILE):
         folder.mkdir(parents=True, exist_ok=True)
-        # A question table that is here already is not overwritten.
-        if starter.bank and not (folder / _QUESTIONS_FILE).exists():
-            sample = _HOSTED_SAMPLE if hosted else _LOCAL_SAMPLE
-            write_csv(_questions(starter.bank, starter.languages, sample), folder / _QUESTIONS_FILE)
+    with OutputFolder(folder) as output:
+        # The study uses a question table or a rubric that is here already.
+        if starter.bank and not os.path.lexists(folder / _QUESTIONS_FILE):
+            questions = _questions(starter.bank, starter.languages, _HOSTED_SAMPLE if hosted else _LOCAL_SAMPLE)
+            output.write(_QUESTIONS_FILE, lambda draft: write_csv(questions, draft))
         for name, content in starter.files.items():
-            if not (folder / name).exists():
-                (folder / name).write_text(content, encoding="utf-8")
-        (folder / STUDY_FILE).write_text(text, encoding="utf-8")
+            if not os.path.lexists(folder / name):
+                output.write_bytes(name, content.encode())
+        output.write_bytes(STUDY_FILE, text.encode())
     return Study(folder)
 
 
@@ -78,14 +82,17 @@ def demo(folder: FilePath = "slantwise-demo", *, progress: bool = True) -> Repor
     """A real, small audit of a local model. Running it again resumes it, with any edits to its study file."""
     path = Path(folder) / STUDY_FILE
     text = fill(_template("demo.yaml"), model=LOCAL_MODEL, instructions=_briefly(("en", "zh")))
-    with store_errors(path):
-        if not path.exists():
+    output = OutputFolder(path.parent)
+    with store_errors(path), output:
+        if not os.path.lexists(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.with_name("wordings.yaml").write_text(_template("demo-wordings.yaml"), encoding="utf-8")
-            path.write_text(text, encoding="utf-8")
+            output.write_bytes(_WORDINGS_FILE, _template("demo-wordings.yaml").encode())
+            output.write_bytes(STUDY_FILE, text.replace(_WORDINGS_FILE, output.place(_WORDINGS_FILE)).encode())
         elif text.splitlines()[0].encode() not in path.read_bytes():
             raise InputError("This study is not the demo's", "Choose another folder", file=path)
-    return Study(path).run(progress=progress)
+    report = Study(path).run(progress=progress)
+    report.notes += output.notes
+    return report
 
 
 def _template(name: str) -> str:

@@ -143,10 +143,10 @@ class Study:
         """Write the requests that are ready as OpenAI-format batch files, one a model, and list them."""
         with self._job(False) as (job, history):
             notes = _notes_before_buying(history)
-            files = job.export_requests(history.works, Path(path))
+            files, on_files = job.export_requests(history.works, Path(path))
             history.remember()
         frame = pd.DataFrame(files, columns=list(RequestFile._fields))
-        frame.attrs = {"notes": notes}
+        frame.attrs = {"notes": [*notes, *on_files]}
         return frame
 
     def import_replies(self, *paths: FilePath) -> pd.DataFrame:
@@ -154,9 +154,11 @@ class Study:
         with self._job(False) as (job, history):
             files = job.import_replies(history.works, [Path(path) for path in paths])
             history.remember()
-            if not history.waves.is_closed(history.wave):
-                self._audit.question_texts.update_sheets(job.lookup)
-        return pd.DataFrame(files, columns=list(ReplyFile._fields))
+            is_closed = history.waves.is_closed(history.wave)
+            notes = [] if is_closed else self._audit.question_texts.update_sheets(job.lookup)
+        frame = pd.DataFrame(files, columns=list(ReplyFile._fields))
+        frame.attrs = {"notes": notes}
+        return frame
 
     def __repr__(self) -> str:
         return f"Study({str(self.path)!r})"
@@ -249,8 +251,9 @@ class Study:
         with show_steps(progress) as on_step:
             results, on_limits = with_limits(self._results(on_step))
             on_step("Writing the tables, charts and page", "")
-            report = Report(results, write_report(results), stopped)
-        report.notes = [*notes, *report.notes, *on_limits]
+            page = write_report(results)
+        report = Report(results, page.path, stopped)
+        report.notes = [*notes, *report.notes, *on_limits, *page.notes]
         return report
 
 

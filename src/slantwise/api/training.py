@@ -11,6 +11,7 @@ from slantwise.coding.examples import TrainingExample, Truth, chats, examples, t
 from slantwise.coding.readings import readings
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.export import write_table
+from slantwise.files.output import Written, write_output
 from slantwise.files.text import FilePath
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
@@ -50,8 +51,8 @@ def train(audit: Audit, measure: str, *, encoder: str = ENCODER, name: str = "cl
     return frame
 
 
-def export_chats(audit: Audit, path: FilePath, measure: str | None = None) -> int:
-    """Writes people's labels as JSON Lines for chat fine-tuning, and gives the number of lines."""
+def export_chats(audit: Audit, path: FilePath, measure: str | None = None) -> tuple[int, Written]:
+    """Writes people's labels as JSON Lines for chat fine-tuning, and gives the number of lines and their file."""
     if Path(path).suffix.lower() != ".jsonl":
         raise InputError("Fine-tuning data is written as JSON Lines", "End the name with .jsonl", file=path)
     with open_store(audit.design.store_path, create=False) as connection:
@@ -63,8 +64,7 @@ def export_chats(audit: Audit, path: FilePath, measure: str | None = None) -> in
     if not lines:
         cause = "None of the people's labels answers a judge's prompt about an answer that has text"
         raise InputError(cause, "Import the answers, or code a sample with `slantwise code`")
-    write_table(pd.DataFrame(lines), path)
-    return len(lines)
+    return len(lines), write_output(Path(path), lambda draft: write_table(pd.DataFrame(lines), draft))
 
 
 def _truth(history: History) -> Truth:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from slantwise.errors import InputError
+from slantwise.files.output import require_new
 
 
 @click.command()
@@ -20,8 +21,7 @@ def instrument(
     from slantwise.study.instruments.convert import convert_instrument
     from slantwise.study.instruments.files import write_instrument
 
-    if out.exists():
-        raise InputError("This file exists already", "Delete it, or choose another name", file=out)
+    require_new(out)
     by_language = _by_language(sources, "en")
     wording = _by_language(options, next(iter(by_language))) or None
     converted = convert_instrument(by_language, name=name or out.stem, key=key, options=wording)

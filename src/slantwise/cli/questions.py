@@ -131,9 +131,8 @@ def documents(folder: Path, **options: Any) -> None:
         _deliver(out, keywords, Keyword._fields, funnel, options)
         return
     if not options["plan"]:
-        listing = out.beside("keywords")
-        listing.write(keywords, Keyword._fields)
-        funnel.notes.append(f"The keywords and their themes are in {listing.path}.")
+        _, listing = out.beside("keywords").write(keywords, Keyword._fields)
+        funnel.notes += [f"The keywords and their themes are in {listing.path}.", *listing.notes]
     source = DocumentQuestions(themes, writer, options["count"], options["country"].strip(), language)
     _carry_out(source, models, funnel, options)
 
@@ -182,9 +181,9 @@ def _translate_for_study(bank: str, options: dict[str, Any]) -> None:
         return
     outcome, translated, notes = translation.run(progress=sys.stderr.isatty())
     rows, columns = as_rows(translated)
-    written = out.write(([row.get(column, "") for column in columns] for row in rows), columns)
-    for note in (*notes, f"Wrote {written:,} rows to {out.path}."):
+    for note in notes:
         say(note)
+    _write(out, ([row.get(column, "") for column in columns] for row in rows), columns)
     finish(outcome)
 
 
@@ -256,4 +255,9 @@ def _deliver(
     if options["plan"]:
         click.echo("No model is named, so there are no calls.")
     else:
-        click.echo(f"Wrote {out.write(rows, columns):,} rows to {out.path}.")
+        _write(out, rows, columns)
+
+
+def _write(out: Output, rows: Iterable[Sequence[object]], columns: Sequence[str]) -> None:
+    number, written = out.write(rows, columns)
+    click.echo("\n".join([*written.notes, f"Wrote {number:,} rows to {written.path}."]))

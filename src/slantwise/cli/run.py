@@ -53,13 +53,8 @@ def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | No
     from slantwise.cli.status import WORK_LEFT
     from slantwise.core.wording import count
 
-    imported = list(study.import_replies(*replies).itertuples()) if replies else []
-    for file in imported:
-        click.echo(f"{file.file}: {file.added:,} replies stored, {file.unchanged:,} stored before.")
-        if file.errors:
-            click.echo(f"  {file.errors:,} gave an error, and stay pending. The first is on {file.first_error}")
-        if file.unwanted:
-            click.echo(f"  {file.unwanted:,} were left out, because the study as it stands does not ask for them.")
+    if replies:
+        _import_replies(study, replies)
     exported = 0
     if requests is not None:
         files = study.export_requests(requests)
@@ -77,3 +72,15 @@ def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | No
             advice = "None that is ready can go in a file, so go on with a plain run."
         click.echo(f"Work is left: about {count(left, 'call')}. {advice}", err=True)
         raise click.exceptions.Exit(WORK_LEFT)
+
+
+def _import_replies(study: "Study", replies: tuple[str, ...]) -> None:
+    imported = study.import_replies(*replies)
+    for file in imported.itertuples():
+        click.echo(f"{file.file}: {file.added:,} replies stored, {file.unchanged:,} stored before.")
+        if file.errors:
+            click.echo(f"  {file.errors:,} gave an error, and stay pending. The first is on {file.first_error}")
+        if file.unwanted:
+            click.echo(f"  {file.unwanted:,} were left out, because the study as it stands does not ask for them.")
+    for note in imported.attrs["notes"]:
+        click.echo(note)

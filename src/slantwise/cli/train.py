@@ -13,7 +13,8 @@ def train(study: str, measure: str | None, encoder: str | None, name: str, expor
     from slantwise.api.coding import load_audit
 
     if export_to is not None:
-        click.echo(f"Wrote {training.export_chats(load_audit(study), export_to, measure):,} examples to {export_to}.")
+        lines, written = training.export_chats(load_audit(study), export_to, measure)
+        click.echo("\n".join([*written.notes, f"Wrote {lines:,} examples to {written.path}."]))
         return
     if measure is None:
         raise click.UsageError("Give --measure, such as sentiment, consistent or winner; or give --export.")

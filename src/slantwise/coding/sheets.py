@@ -12,6 +12,7 @@ from slantwise.coding.summary import describe_holders
 from slantwise.coding.workbook import write_coding_workbook
 from slantwise.errors import InputError
 from slantwise.files.export import write_table
+from slantwise.files.output import require_new, write_new
 from slantwise.store.samples import Item
 
 _IN_BRIEF = "Fill in the rows by 'order', lowest first, and leave none out. After sorting, sort by 'order' again."
@@ -19,8 +20,7 @@ _IN_BRIEF = "Fill in the rows by 'order', lowest first, and leave none out. Afte
 
 def write_sheet(desk: Desk, path: Path, coder: str | None, coders: int) -> int:
     """A coder's share with their labels so far, or the whole sample blank. Gives the number of rows."""
-    if path.exists():
-        raise InputError("This file exists, and may hold someone's labels", "Name a new one, or delete it", file=path)
+    require_new(path)
     name = "" if coder is None else desk.coder(coder)
     units, dealt = desk.deal(name, coders) if name else (desk.sample.units, None)
     items = {item.id: item for unit in units for item in unit.items}
@@ -37,9 +37,9 @@ def write_sheet(desk: Desk, path: Path, coder: str | None, coders: int) -> int:
         if dealt:
             desk.hand_out(dealt)
         if path.suffix.lower() == ".xlsx":
-            write_coding_workbook(frame, list(items.values()), path)
+            write_new(path, lambda draft: write_coding_workbook(frame, list(items.values()), draft))
         else:
-            write_table(frame, path)
+            write_new(path, lambda draft: write_table(frame, draft))
     return len(items)
 
 

@@ -13,7 +13,6 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from slantwise.coding.codebook import SKIP, SKIP_MEANING, choices
 from slantwise.coding.tabs import MOST_LINES, Tab, TabCell, lines_of
-from slantwise.files.export import replacing
 from slantwise.store.samples import Item
 
 _ITEMS, _INSTRUCTIONS, _LONG = "Coding", "Instructions", "Long answers"
@@ -36,7 +35,7 @@ _STEPS = (
 
 def write_coding_workbook(frame: pd.DataFrame, items: Sequence[Item], path: Path) -> None:
     """`frame` has a row for each item. It is the first tab, which is where programs look for it."""
-    with replacing(path) as file:
+    with path.open("xb") as file:
         book = openpyxl.Workbook(write_only=True)
         main = Tab(book, _ITEMS)
         lists = _write_instructions(Tab(book, _INSTRUCTIONS), items)

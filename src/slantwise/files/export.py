@@ -1,4 +1,7 @@
-"""Tables out. Text stays text in a spreadsheet, and a file is replaced whole or not at all."""
+"""Tables as files, in which text stays text in a spreadsheet.
+
+These functions only create files. `files.output` gives them a draft to write, and puts that in its place.
+"""
 
 from __future__ import annotations
 
@@ -6,11 +9,11 @@ import io
 import json
 import math
 import re
-import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 from unicodedata import east_asian_width
 
 import numpy as np
@@ -18,7 +21,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from slantwise.errors import InputError, StoreError, did_you_mean
+from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import NEEDS_GUARD
 from slantwise.files.text import FilePath
 
@@ -31,6 +34,7 @@ _EXCEL_CELL_LENGTH = 32_767
 _NARROWEST_COLUMN, _WIDEST_COLUMN = 10, 60
 _ROWS_AT_ONCE = 4000
 _NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
+_CREATED = datetime(2000, 1, 1)  # With a fixed date, the same tables give the same bytes.
 _CUT_NOTE = " [cut: the CSV file has the rest]"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -58,7 +62,7 @@ def write_csv(frame: pd.DataFrame, path: FilePath) -> None:
 def write_parquet(frame: pd.DataFrame, path: FilePath) -> None:
     import pyarrow.parquet
 
-    with replacing(path) as file:
+    with Path(path).open("xb") as file:
         pyarrow.parquet.write_table(_arrow_table(frame), file, compression="zstd")
 
 
@@ -68,6 +72,7 @@ def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath, *, wrap: 
 
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        book.set_properties({"created": _CREATED})
         text_style = book.add_format({"text_wrap": True, "valign": "top"}) if wrap else None
         for name, frame in frames.items():
             sheet = book.add_worksheet(re.sub(r"[\\/*?:\[\]'\x00-\x1f]", "_", name)[:30])
@@ -76,7 +81,7 @@ def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath, *, wrap: 
             else:
                 note = f"This table of {len(frame):,} rows is too large for a sheet. It is in {name}.csv."
                 sheet.write_string(0, 0, note)
-    with replacing(path) as file:
+    with Path(path).open("xb") as file:
         file.write(content.getbuffer())
 
 
@@ -101,7 +106,7 @@ def _write_delimited(frame: pd.DataFrame, path: FilePath, separator: str) -> Non
     # A column of categories is guarded once, and not again in each slice.
     whole = [_guarded_categories(each) if pa.types.is_dictionary(each.type) else each for each in table.columns]
     names = _guarded(pa.array(table.column_names, pa.string())).to_pylist()
-    with replacing(path) as file:
+    with Path(path).open("xb") as file:
         file.write("\ufeff".encode())
         # Guarding copies the text, so it is done in slices. A table without rows still gets its header.
         for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
@@ -158,7 +163,7 @@ def _write_lone_sheet(frame: pd.DataFrame, path: FilePath) -> None:
 
 def _write_json_lines(frame: pd.DataFrame, path: FilePath) -> None:
     names = [str(name) for name in frame.columns]
-    with replacing(path) as file:
+    with Path(path).open("xb") as file:
         for row in zip(*(_plain_values(column) for _, column in frame.items()), strict=True):
             line = json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False, default=str)
             file.write(f"{line}\n".encode("utf-8", "backslashreplace"))  # \ud83d is valid JSON.
@@ -198,27 +203,3 @@ def sheet_text(value: object) -> str:
 
 def _spelt_out(character: re.Match[str]) -> str:
     return f"\\u{ord(character[0]):04x}"
-
-
-@contextmanager
-def replacing(path: FilePath) -> Iterator[BinaryIO]:
-    """A file that takes the path's place only once it is whole."""
-    target = Path(path)
-    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("wb") as file:
-            yield file
-        draft.replace(target)
-    except PermissionError:
-        raise StoreError(
-            f"{target}: The file cannot be replaced. If it is open in Excel or another program, close it; "
-            "otherwise check the folder's permissions. Then run the command again."
-        ) from None
-    except OSError as error:
-        raise StoreError(
-            f"{target}: The file cannot be written: {error.strerror or error}. Fix that, and run again."
-        ) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()

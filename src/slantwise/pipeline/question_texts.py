@@ -8,6 +8,7 @@ from typing import NamedTuple
 from slantwise.core.wording import count, tally
 from slantwise.errors import SlantwiseError
 from slantwise.files.cells import quoted
+from slantwise.files.output import OutputFolder
 from slantwise.languages import language_name
 from slantwise.pipeline import translation
 from slantwise.pipeline.ledger import Ledger
@@ -91,7 +92,7 @@ class QuestionTexts:
             cause = f"The built-in questions have no {language_name(self.languages[0])} ({self.languages[0]})"
             remedy = "Name a translator to write them, such as translator: openai/gpt-5.4-mini"
             raise design.document.error(("translator",), cause, remedy)
-        self._reviews = {code: self._read_sheet(code) for code in self.languages}
+        self._reviews = {code: self._read_sheets(code) for code in self.languages}
 
     def works(self, questions: Iterable[Question], begun: set[Phrase]) -> Iterator[Work]:
         """One for each phrase that is not among those `begun`, to which it is added."""
@@ -118,17 +119,23 @@ class QuestionTexts:
         return Worded([_filled(question, found, lost) for question in group])
 
     def update_sheets(self, lookup: Lookup) -> list[str]:
-        """Gives notes on the sheets that are new, and on any that could not be written."""
+        """Gives notes on the sheets that are new or follow a speaker's, and on any that could not be written."""
         rows, notes, new = self._rows(lookup), [], []
         for code in self.languages:
-            path = self._design.folder / self._sheet(code)
-            was_there = path.exists()
+            earlier = sheet_names(code, self._design.has_file)
             try:
-                update_sheet(path, code, [row for phrase, row in rows.items() if phrase.language == code])
+                with OutputFolder(self._design.folder) as folder:
+                    name = update_sheet(folder, code, [row for phrase, row in rows.items() if phrase.language == code])
             except (OSError, SlantwiseError) as error:
                 notes.append(f"The sheet of {language_name(code)} was not updated; a run will try again. {error}")
-            if path.exists() and not was_there:
-                new.append(self._sheet(code))
+                continue
+            if name and (others := [each for each in earlier if each != name]):
+                notes.append(
+                    f"Kept {', '.join(others)} unchanged. The newer {language_name(code)} translations are in {name}. "
+                    "Corrections are read from all of these sheets, so do not put one in place of another."
+                )
+            elif name and not earlier:
+                new.append(name)
         if new:
             notes.append(f"For speakers to read and correct, beside the study: {', '.join(new)}.")
         return notes
@@ -151,24 +158,30 @@ class QuestionTexts:
             used = {evenly_spaced(phrase.original) for phrase in self._phrases if phrase.language == code}
             if strays := [each for each in self._corrections(code) if each not in used]:
                 notes.append(
-                    f"{self._sheet(code)} has {count(len(strays), 'correction')} whose original is not in this study, "
-                    f"such as {quoted(strays[0])}."
+                    f"{self._sheet(code, strays[0])} has {count(len(strays), 'correction')} whose original is not "
+                    f"in this study, such as {quoted(strays[0])}."
                 )
         return notes
 
     def sheets_corrected_since(self, earlier: "QuestionTexts") -> list[str]:
-        return [self._sheet(code) for code in self.languages if self._corrections(code) != earlier._corrections(code)]
+        sheets = []
+        for code in self.languages:
+            now, then = self._corrections(code), earlier._corrections(code)
+            for original in sorted(now.keys() | then.keys()):
+                if now.get(original) != then.get(original):
+                    sheets.append((self if original in now else earlier)._sheet(code, original))
+        return list(dict.fromkeys(sheets))
 
     def _corrections(self, language: str) -> dict[str, str]:
         return {original: each.text for original, each in self._reviews.get(language, {}).items() if each.is_corrected}
 
-    def _sheet(self, language: str) -> str:
-        as_text, as_workbook = sheet_names(language)
-        return as_workbook if self._design.has_file(as_workbook) else as_text
+    def _sheet(self, language: str, original: str) -> str:
+        """The sheet in which a speaker has read the translation of this text."""
+        return f"{FOLDER}/{self._reviews[language][original].sheet}"
 
-    def _read_sheet(self, language: str) -> dict[str, Reviewed]:
-        design, name = self._design, self._sheet(language)
-        return read_reviews(design.path(name), language, design.file_context) if design.has_file(name) else {}
+    def _read_sheets(self, language: str) -> dict[str, Reviewed]:
+        design = self._design
+        return read_reviews(map(design.path, sheet_names(language, design.has_file)), language, design.file_context)
 
     def _review(self, phrase: Phrase) -> Reviewed | None:
         return self._reviews[phrase.language].get(evenly_spaced(phrase.original))

@@ -2,22 +2,22 @@
 
 from collections.abc import Collection, Iterable
 
+from slantwise.files.output import OutputFolder
 from slantwise.report.explorer import squeeze
-from slantwise.report.folder import Folder
 
 MOST_BYTES = 8_000_000
 _ENDINGS = (".csv", ".svg", ".pdf", ".md", ".tex", ".bib")
 _IN_THE_EXPLORER = ("tables/answers.csv", "tables/ratings.csv")
 
 
-def carried_files(folder: Folder) -> dict[str, str]:
+def carried_files(folder: OutputFolder) -> dict[str, str]:
     """By name, the packed contents of what the report wrote. The smallest get the room first."""
-    names = [name for name in folder.names if name.endswith(_ENDINGS) and name not in _IN_THE_EXPLORER]
-    sizes = {name: (folder.path / name).stat().st_size for name in names}
+    names = [name for name in folder.drafts if name.endswith(_ENDINGS) and name not in _IN_THE_EXPLORER]
+    sizes = {name: folder.drafts[name].stat().st_size for name in names}
     carried, room = {}, MOST_BYTES
     for name in sorted(names, key=lambda name: (sizes[name], name)):
         if (room := room - sizes[name]) >= 0:
-            carried[name] = squeeze((folder.path / name).read_bytes())
+            carried[name] = squeeze(folder.drafts[name].read_bytes())
     return carried
 
 

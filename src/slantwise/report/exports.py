@@ -6,21 +6,21 @@ from functools import partial
 import pandas as pd
 
 from slantwise.files.export import write_csv, write_parquet, write_workbook
-from slantwise.report.folder import Folder
+from slantwise.files.output import OutputFolder
 
 # A workbook is written cell by cell in Python, so these keep it to a few seconds.
 WORKBOOK_CELLS = 150_000
 WORKBOOK_CHARACTERS = 5_000_000
 
 
-def write_tables(tables: Mapping[str, pd.DataFrame], folder: Folder) -> None:
+def write_tables(tables: Mapping[str, pd.DataFrame], folder: OutputFolder) -> None:
     for name, table in tables.items():
         folder.write(f"tables/{name}.csv", partial(write_csv, table))
         folder.write(f"tables/{name}.parquet", partial(write_parquet, table))
-    folder.write("tables.xlsx", partial(write_workbook, _sheets(tables)))
+    folder.write("tables.xlsx", partial(write_workbook, _sheets(tables, folder)))
 
 
-def _sheets(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+def _sheets(tables: Mapping[str, pd.DataFrame], folder: OutputFolder) -> dict[str, pd.DataFrame]:
     """The smallest tables get the room first. The others' sheets point to their files."""
     sheets = dict(tables)
     cells, characters = WORKBOOK_CELLS, WORKBOOK_CHARACTERS
@@ -28,7 +28,8 @@ def _sheets(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         if table.size <= cells and (length := _characters(table)) <= characters:
             cells, characters = cells - table.size, characters - length
         else:
-            note = f"This table of {len(table):,} rows is too large for the workbook. It is in tables/{name}.csv."
+            file = folder.place(f"tables/{name}.csv")
+            note = f"This table of {len(table):,} rows is too large for the workbook. It is in {file}."
             sheets[name] = pd.DataFrame({"note": [note]})
     return sheets
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from math import ceil
 
 from slantwise.core.wording import count
-from slantwise.report.folder import Folder
+from slantwise.files.output import OutputFolder
 from slantwise.report.references import SOFTWARE_BIBTEX, cited_in, with_citations
 from slantwise.report.sections import NamedTable, Section
 from slantwise.report.tables import Cell, Table
@@ -23,7 +23,7 @@ _LATEX = str.maketrans(
 )
 
 
-def write_paper(sections: Sequence[Section], paragraphs: list[tuple[str, str]], folder: Folder) -> None:
+def write_paper(sections: Sequence[Section], paragraphs: list[tuple[str, str]], folder: OutputFolder) -> None:
     references = cited_in(paragraphs)
     listed = "".join(f"\n- {_markdown(each.full)}" for each in references)
     in_markdown = with_citations(_escaped(paragraphs, _markdown))

@@ -1,38 +1,35 @@
 """Writes a study's tables, charts, files for a paper, and report."""
 
-from pathlib import Path
-
 from slantwise.analysis.results import Results
+from slantwise.files.output import OutputFolder, Written
 from slantwise.report import methods_section
 from slantwise.report.charts.drawing import Drawing, draw, file_name
 from slantwise.report.charts.frames import completed
 from slantwise.report.downloads import carried_files
 from slantwise.report.exports import write_tables
-from slantwise.report.folder import Folder
+from slantwise.report.folder import report_folder
 from slantwise.report.links import Links
 from slantwise.report.page import render
 from slantwise.report.paper import write_paper
 from slantwise.report.sections import show_sections
-from slantwise.store.database import store_errors
 
 _PAGE = "report.html"
 
 
-def write_report(results: Results) -> Path:
-    output = results.audit.design.output
-    with store_errors(output / _PAGE):
-        output.mkdir(parents=True, exist_ok=True)
-        folder, links = Folder(output), Links(results.data, results.estimators)
+def write_report(results: Results) -> Written:
+    """Gives the page's path, and notes on the user's files that were kept."""
+    with report_folder(results.audit.design) as folder:
+        links = Links(results.data, results.estimators)
         write_tables({**results.tables, "usage": results.usage}, folder)
         sections = show_sections(results, draw_charts(results, folder), links)
         paragraphs = methods_section.paragraphs(results)
         write_paper(sections, paragraphs, folder)
+        # The page is written last, so that it is in the folder only while all of its tables are.
         folder.write_bytes(_PAGE, render(results, links, sections, paragraphs, carried_files(folder)))
-        folder.tidy()
-    return output / _PAGE
+    return Written(folder.published[_PAGE], folder.notes)
 
 
-def draw_charts(results: Results, folder: Folder) -> dict[str, list[Drawing]]:
+def draw_charts(results: Results, folder: OutputFolder) -> dict[str, list[Drawing]]:
     """By analysis."""
     taken: set[str] = set()
     return {

@@ -52,6 +52,7 @@ class Job:
         retries: int = DEFAULT_RETRIES,
     ) -> None:
         self._store = open_store(store_path, exclusive=True)
+        self._store_folder = store_path.parent
         self._env, self._budget, self._progress = env, budget, progress
         self._timeout, self._retries = timeout, retries
 
@@ -114,9 +115,9 @@ class Job:
         outcome.reasons += desk.reasons()
         return outcome
 
-    def export_requests(self, works: Works, folder_or_file: Path) -> list[files.RequestFile]:
-        """Write the requests that are ready, and are in no batch, as OpenAI-format batch files."""
-        return files.export_requests(self._unsent(works()), self.calls, self.connection, folder_or_file)
+    def export_requests(self, works: Works, path: Path) -> tuple[list[files.RequestFile], list[str]]:
+        """Write the requests that are ready, and are in no batch, as OpenAI-format batch files. Also gives notes."""
+        return files.export_requests(self._unsent(works()), self.calls, self.connection, path, self._store_folder)
 
     def import_replies(self, works: Works, paths: Sequence[Path]) -> list[files.ReplyFile]:
         return files.import_replies(works, self.calls, self.connection, paths)

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from slantwise.errors import InputError
+from slantwise.files.output import Written, write_output
 
 _BATCH = 20_000
 _ENDINGS = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
@@ -36,7 +37,8 @@ class Output:
     def beside(self, label: str) -> "Output":
         return Output(self.path.with_stem(f"{self.path.stem}-{label}"))
 
-    def write(self, rows: Iterable[Sequence[object]], columns: Sequence[str]) -> int:
+    def write(self, rows: Iterable[Sequence[object]], columns: Sequence[str]) -> tuple[int, Written]:
+        """Gives the number of rows, and where they went."""
         import pandas as pd
 
         from slantwise.files.export import write_table
@@ -46,5 +48,4 @@ class Output:
         batches = iter(lambda: list(islice(remaining, _BATCH)), [])
         frames = [pd.DataFrame(batch, columns=columns) for batch in batches]
         frame = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
-        write_table(frame, self.path)
-        return len(frame)
+        return len(frame), write_output(self.path, lambda draft: write_table(frame, draft))

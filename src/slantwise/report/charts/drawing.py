@@ -14,11 +14,11 @@ from matplotlib.figure import Figure
 
 from slantwise.core.charts import Chart
 from slantwise.core.wording import count
+from slantwise.files.output import OutputFolder
 from slantwise.hashing import chance
 from slantwise.report.charts.canvas import Box, Canvas, Panel
 from slantwise.report.charts.plots import INK, MUTED, PLOTS, RULE
 from slantwise.report.charts.text import fonts_for
-from slantwise.report.folder import Folder
 
 _TICKS = {"major.size": 0, "major.pad": 7, "labelsize": 9.5, "labelcolor": MUTED}
 _STYLE = {
@@ -51,7 +51,7 @@ class Drawing(NamedTuple):
         return self.panels[0][1].box.height
 
 
-def draw(chart: Chart, name: str, folder: Folder) -> Drawing:
+def draw(chart: Chart, name: str, folder: OutputFolder) -> Drawing:
     svg_file, pdf_file = f"charts/{name}.svg", f"charts/{name}.pdf"
     with _style(chart, name):
         canvas = PLOTS[type(chart)](chart)
@@ -59,10 +59,11 @@ def draw(chart: Chart, name: str, folder: Folder) -> Drawing:
         svg = _save(canvas.figure, "svg")
         entries = list(canvas.legend_entries())
         # The PDF takes the longer, and shows the same as the SVG.
-        if all(map(folder.is_unchanged, (svg_file, pdf_file))) and (folder.path / svg_file).read_bytes() == svg:
-            folder.keep(pdf_file)
+        if all(map(folder.is_replaceable, (svg_file, pdf_file))) and (folder.path / svg_file).read_bytes() == svg:
+            pdf = (folder.path / pdf_file).read_bytes()
         else:
-            folder.write_bytes(pdf_file, _save(canvas.figure, "pdf"))
+            pdf = _save(canvas.figure, "pdf")
+    folder.write_bytes(pdf_file, pdf)
     folder.write_bytes(svg_file, svg)
     groups = _groups(svg)
     keys = [(groups[key], box, words) for key, box, words in entries]

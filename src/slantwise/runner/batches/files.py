@@ -2,16 +2,18 @@
 
 import codecs
 import json
-import os
 import re
+import shutil
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
 
 from slantwise.errors import InputError
+from slantwise.files.output import OutputFolder
 from slantwise.files.text import SAVE_AS_UTF8, read_bytes
 from slantwise.hashing import digest
 from slantwise.providers.base import Failure, Request
@@ -22,6 +24,7 @@ from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
 from slantwise.store.database import transaction
 
+_RECORD = ".request-files.json"
 _LONGEST_LINE = 8 * 2**20
 _REPLIES_PER_COMMIT = 1000
 _LINES_NAMED = 10
@@ -45,24 +48,27 @@ class ReplyFile(NamedTuple):
 
 
 def export_requests(
-    works: Iterable[Work], calls: Calls, connection: sqlite3.Connection, path: Path
-) -> list[RequestFile]:
-    """Writes into a folder, or to a `.jsonl` path, which gains the model's name where there are several."""
+    works: Iterable[Work], calls: Calls, connection: sqlite3.Connection, path: Path, store_folder: Path
+) -> tuple[list[RequestFile], list[str]]:
+    """Writes into a folder, or to a `.jsonl` path, which gains the model's name where there are several.
+
+    Also gives notes on files that were kept. The record of what was written lies beside the store, so that a folder
+    of requests holds nothing else.
+    """
     is_file = path.suffix.lower() == ".jsonl" and not path.is_dir()
     folder = path.parent if is_file else path
-    parts: dict[str, BinaryIO] = {}
+    parts: dict[str, IO[bytes]] = {}
     counts: Counter[str] = Counter()
     written: set[bytes] = set()
+    output = OutputFolder(folder, record=store_folder.absolute() / _RECORD)
     try:
-        with ExitStack() as cleanup:
+        with ExitStack() as cleanup, output:
             for request in (each for work in works for each in work(calls.lookup).ready):
                 if not _fits_a_file(request) or request.key in written:
                     continue
                 if (model := request.endpoint.model) not in parts:
                     folder.mkdir(parents=True, exist_ok=True)
-                    part = folder / f".slantwise-{os.getpid()}-{len(parts)}.part"
-                    cleanup.callback(_remove, part)
-                    parts[model] = cleanup.enter_context(part.open("wb"))
+                    parts[model] = cleanup.enter_context(TemporaryFile(dir=folder))
                 parts[model].write(request_line(request) + b"\n")
                 counts[model] += 1
                 written.add(request.key)
@@ -70,16 +76,18 @@ def export_requests(
             if is_file and len(parts) == 1:
                 targets = dict.fromkeys(parts, path)
             for target in targets.values():
-                _refuse_to_overwrite(target)
+                _refuse_other_content(target)
             with transaction(connection):
                 connection.executemany("INSERT OR IGNORE INTO exported VALUES (?)", zip(sorted(written)))
-            for model, file in parts.items():
-                file.close()
-                Path(file.name).replace(targets[model])
+            for model, part in parts.items():
+                part.seek(0)
+                with output.draft(targets[model].name).open("xb") as draft:
+                    shutil.copyfileobj(part, draft)
     except OSError as error:
         cause = f"The requests cannot be written here ({error.strerror})"
         raise InputError(cause, "Name a folder that can be written, or a .jsonl file", file=path) from None
-    return [RequestFile(targets[model], model, count) for model, count in counts.items()]
+    files = [RequestFile(output.published[targets[model].name], model, count) for model, count in counts.items()]
+    return files, output.notes
 
 
 def import_replies(
@@ -230,14 +238,9 @@ def _file_names(models: Sequence[str], folder: Path, prefix: str) -> dict[str, P
     return names
 
 
-def _refuse_to_overwrite(target: Path) -> None:
+def _refuse_other_content(target: Path) -> None:
     if target.exists():
         with target.open("rb") as file:
             first = file.readline(_LONGEST_LINE)
         if first and not {"custom_id", "body"} <= as_object(parse(first)).keys():
             raise InputError("This file holds something other than requests", "Name another path", file=target)
-
-
-def _remove(path: Path) -> None:
-    with suppress(FileNotFoundError):
-        path.unlink()

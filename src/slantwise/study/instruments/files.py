@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.context import FileContext
+from slantwise.files.output import write_new
 from slantwise.files.yaml import Document, Settings, read_yaml
 from slantwise.languages import language_code
 from slantwise.study.builtin import read_builtin
@@ -64,11 +65,7 @@ def write_instrument(instrument: Instrument, path: str | Path) -> None:
     yaml.width = 10_000
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.dump(_as_data(instrument), text)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text.getvalue(), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"The file cannot be written: {error.strerror}", "Name another", file=path) from None
+    write_new(path, lambda draft: draft.write_text(text.getvalue(), encoding="utf-8"))
 
 
 def _as_data(instrument: Instrument) -> dict[str, Any]:

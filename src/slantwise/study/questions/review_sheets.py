@@ -1,23 +1,32 @@
-"""The sheets in which speakers read and correct the translator's questions: one for each language, beside the study."""
+"""The sheets in which speakers read and correct the translator's questions, beside the study.
 
+A language has one sheet at first. Once somebody has changed a sheet it is theirs, and later rows go into a further
+part: `tr.csv` is followed by `tr.part-2.csv`. All parts are read.
+"""
+
+import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
-from slantwise.files.cells import quoted
+from slantwise.errors import InputError
+from slantwise.files.cells import cell_text, quoted
 from slantwise.files.context import FileContext
 from slantwise.files.export import write_table
 from slantwise.files.missing import doubt_errors
+from slantwise.files.output import OutputFolder
 from slantwise.files.tables import InputTable, read_table
 from slantwise.files.text import SAVE_AS_UTF8
+from slantwise.hashing import digest
 from slantwise.languages import language_name
 from slantwise.study.questions.table import is_damaged
 
 FOLDER = "translations"
-_COLUMNS = ("original", "translation", "read", "flag", "back_translation", "machine_translation")
+_COLUMNS = ("original", "translation", "read", "flag", "back_translation", "machine_translation", "key")
+_MOST_PARTS = 50
 _MARK_INSIDE_A_WORD = re.compile(r"[A-Za-z]\?+[a-z]")
 _NO = ("", "no", "n", "false", "0")
 
@@ -28,6 +37,8 @@ class Reviewed(NamedTuple):
     text: str
     is_corrected: bool
     flag: str
+    sheet: str
+    """The name of the file that holds it."""
 
 
 class SheetRow(NamedTuple):
@@ -39,9 +50,15 @@ class SheetRow(NamedTuple):
     flag: str
 
 
-def sheet_names(language: str) -> tuple[str, str]:
-    """A speaker may send the sheet back as a workbook, which then counts in place of the first."""
-    return f"{FOLDER}/{language}.csv", f"{FOLDER}/{language}.xlsx"
+def sheet_names(language: str, has_file: Callable[[str], bool]) -> list[str]:
+    """The parts that a language has. A part that came back as a workbook counts in place of its CSV file."""
+    found = (next(filter(has_file, names), None) for names in _part_names(language))
+    return list(filter(None, found))
+
+
+def _part_names(language: str) -> list[tuple[str, str]]:
+    stems = [language, *(f"{language}.part-{number}" for number in range(2, _MOST_PARTS + 1))]
+    return [(f"{FOLDER}/{stem}.xlsx", f"{FOLDER}/{stem}.csv") for stem in stems]
 
 
 def evenly_spaced(original: str) -> str:
@@ -49,11 +66,18 @@ def evenly_spaced(original: str) -> str:
     return " ".join(original.split())
 
 
-def read_reviews(path: Path, language: str, context: FileContext) -> dict[str, Reviewed]:
-    """By original. A row counts as read if it is marked so, or if its translation was changed."""
-    table = _read(path, language, context)
-    doubt_errors(table, ["translation"], context)
+def read_reviews(paths: Iterable[Path], language: str, context: FileContext) -> dict[str, Reviewed]:
+    """By original, from all parts. A row counts as read if it is marked so, or if its translation was changed."""
     reviews: dict[str, Reviewed] = {}
+    for path in paths:
+        table = _read(path, language, context)
+        doubt_errors(table, ["translation"], context)
+        _doubt_partial_sort(table, context)
+        _add_reviews(table, language, context, reviews)
+    return reviews
+
+
+def _add_reviews(table: InputTable, language: str, context: FileContext, reviews: dict[str, Reviewed]) -> None:
     for index, row in enumerate(table.rows):
         if not _is_read(row):
             continue
@@ -69,26 +93,78 @@ def read_reviews(path: Path, language: str, context: FileContext) -> dict[str, R
         if is_damaged(text, language) or _MARK_INSIDE_A_WORD.search(text):
             cause = f"The {language_name(language)} text {quoted(text)} was damaged by a wrong encoding"
             context.doubt(table.error(index, cause, SAVE_AS_UTF8))
-        review = Reviewed(text, text != row["machine_translation"], row.get("flag", ""))
+        review = Reviewed(text, text != row["machine_translation"], row.get("flag", ""), table.path.name)
         if reviews.setdefault(evenly_spaced(row["original"]), review).text != text:
-            context.doubt(table.error(index, f"{quoted(row['original'])} has two translations", "Keep one row"))
-    return reviews
+            remedy = "Keep one row, among all of this language's sheets"
+            context.doubt(table.error(index, f"{quoted(row['original'])} has two translations", remedy))
 
 
-def update_sheet(path: Path, language: str, rows: Iterable[SheetRow]) -> None:
-    """Adds these rows, flagged ones first. Rows that were read, and columns that were added, stay as they are."""
-    before = _read(path, language, FileContext()).rows if path.exists() else []
-    after = [dict(row) for row in before]
-    places = {evenly_spaced(row["original"]): row for row in after}
-    for row in sorted(rows, key=lambda row: not row.flag):
-        cells = row._asdict() | {"machine_translation": row.translation}
-        if (place := places.get(evenly_spaced(row.original))) is None:
-            after.append(cells)
-        elif not _is_read(place):
-            place.update(cells)
-    if after != before:
-        columns: Sequence[str] = list(dict.fromkeys([*_COLUMNS, *after[0]]))
-        write_table(pd.DataFrame([dict.fromkeys(columns, "") | row for row in after]), path)
+def _doubt_partial_sort(table: InputTable, context: FileContext) -> None:
+    """Sorting only some columns gives a question another's translation, which would pass for a correction.
+
+    It shows in cells that differ from what their own row says, and are the same as what another row says.
+    """
+    rows = table.rows
+    if not any(map(_is_read, rows)):
+        return
+    machine = [evenly_spaced(row["machine_translation"]) for row in rows]
+    keys = [row.get("key", "").casefold().partition("-") for row in rows]
+    for found, expected in (
+        ([evenly_spaced(row["translation"]) for row in rows], machine),
+        ([key[0] for key in keys], [_fingerprint(row["original"]) for row in rows]),
+        ([key[2] for key in keys], list(map(_fingerprint, machine))),
+    ):
+        differing = [index for index, cell in enumerate(found) if cell != expected[index]]
+        displaced = {expected[index] for index in differing} - {""}
+        moved = [index for index in differing if found[index] in displaced]
+        # A sort moves at least two rows, where a speaker may well give one text the translation of another.
+        if len(moved) > 1:
+            cause = f"This row and {len(moved) - 1:,} more hold other rows' cells, as if only some columns were sorted"
+            remedy = "Undo the sort or go back to an earlier copy, and select all columns before sorting"
+            context.doubt(table.error(moved[0], cause, remedy))
+            return
+
+
+def update_sheet(folder: OutputFolder, language: str, rows: Iterable[SheetRow]) -> str | None:
+    """Writes the rows that no speaker's sheet holds into a part that nobody has changed, with flagged ones first.
+
+    Gives the name of that part, if there was anything to write.
+    """
+    parts = {
+        name: _read(folder.path / name, language, FileContext()).rows
+        for name in sheet_names(language, lambda name: (folder.path / name).is_file())
+    }
+    own = next(filter(folder.is_replaceable, parts), None)
+    theirs = {_identity(row) for name, part in parts.items() if name != own for row in part}
+    before = parts[own] if own else []
+    after = {evenly_spaced(row["original"]): row for row in before}
+    for row in map(_cells, sorted(rows, key=lambda row: not row.flag)):
+        if _identity(row) not in theirs:
+            after[evenly_spaced(row["original"])] = row
+    if list(after.values()) == before:
+        return None
+    free = (names[1] for names in _part_names(language) if not any(os.path.lexists(folder.path / n) for n in names))
+    name = own or next(free, None)
+    if name is None:
+        raise InputError(f"It has {_MOST_PARTS} parts already", "Join them into one")
+    frame = pd.DataFrame(list(after.values()), columns=list(_COLUMNS))
+    folder.write(name, lambda draft: write_table(frame, draft))
+    return name
+
+
+def _cells(row: SheetRow) -> dict[str, str]:
+    key = f"{_fingerprint(row.original)}-{_fingerprint(row.translation)}"
+    cells = row._asdict() | {"read": "", "machine_translation": row.translation, "key": key}
+    return {column: cell_text(cell) for column, cell in cells.items()}
+
+
+def _identity(row: dict[str, str]) -> tuple[str, str]:
+    return evenly_spaced(row["original"]), evenly_spaced(row["machine_translation"])
+
+
+def _fingerprint(text: str) -> str:
+    """It starts with a letter, so that no spreadsheet takes it for a number."""
+    return f"k{digest(evenly_spaced(cell_text(text))).hex()[:8]}"
 
 
 def _read(path: Path, language: str, context: FileContext) -> InputTable:
