@@ -1,6 +1,5 @@
 """Whether the replies came from the model that was asked for, and from one version of it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,11 +11,11 @@ from slantwise.core.statuses import Level
 from slantwise.core.wording import tally
 from slantwise.estimates.check import Bearing, Check
 from slantwise.pipeline.audit import Audit
+from slantwise.providers.model_names import FALLBACK_MARK, is_version_of, own_name
 from slantwise.providers.presets import model_family
 
-_VARIANTS = {"mini", "nano", "lite", "flash", "small", "tiny", "turbo", "air", "haiku", "distill"}
-"""Words that name another, lesser model of the same line."""
-_SAY_NOTHING = {"latest", "preview", "exp", "beta", "free", "instruct", "it", "chat", "reasoner", "v", "0"}
+# An Azure deployment and a local folder have names of their owner's choosing, which say nothing about the model.
+_NAMED_BY_OWNER = ("azure", "local", "entailment")
 
 
 def versions(data: Observations) -> Iterator[Check]:
@@ -60,58 +59,49 @@ def _version(name: str, replies: pd.DataFrame, *, is_judge: bool) -> Iterator[Ch
 
 
 def substitutes(audit: Audit, data: Observations) -> Iterator[Check]:
-    """An Azure deployment and a local folder have names of their owner's choosing, which say nothing."""
-    named_freely = {
-        each.name
-        for each in (*audit.design.models, *audit.judges.values())
-        if each.provider in ("azure", "local", "entailment")
-    }
+    """Checks that each audited model and each judge replied under its own name, and through no gateway's fallback."""
+    endpoints = (*audit.design.models, *audit.judges.values())
+    named_freely = {each.name for each in endpoints if each.provider in _NAMED_BY_OWNER}
     answers = data.answers.loc[~data.answers["imported"], ["model", "source", "model_version"]]
     for (model, asked), own in answers[answers["model_version"] != ""].groupby(["model", "source"], observed=True):
-        if model not in named_freely:
-            yield _substitute(model, asked, own["model_version"], own.index.to_numpy())
+        yield from _substitute(model, asked, own["model_version"], own.index.to_numpy(), model in named_freely)
     ratings = data.ratings.loc[data.ratings["model_version"] != "", ["rater", "first", "model_version"]]
     ratings = ratings.assign(**data.of_answers(ratings["first"], ["wave"]))
     for (rater, wave), own in ratings.groupby(["rater", "wave"], observed=True):
         judges = data.runs[wave].judges if wave in data.runs else audit.judges
-        if rater in judges and rater not in named_freely:
-            check = _substitute(rater, judges[rater].model, own["model_version"], own["first"].to_numpy())
+        if rater not in judges:
+            continue
+        rated = own["first"].to_numpy()
+        for check in _substitute(rater, judges[rater].model, own["model_version"], rated, rater in named_freely):
             # A finding does not name its judges, so another judge is a lesser fault than another audited model.
             yield replace(check, level=Level.of(warn=check.level != Level.OK), raters={rater}, bearing=Bearing.RATERS)
 
 
-def _substitute(name: str, asked: str, versions: pd.Series, answers: np.ndarray) -> Check:
-    others = [version for version in versions.unique() if not is_version_of(version, asked)]
+def _substitute(
+    name: str, asked: str, versions: pd.Series, answers: np.ndarray, is_named_freely: bool
+) -> Iterator[Check]:
+    fallbacks = [version for version in versions.unique() if version.endswith(FALLBACK_MARK)]
+    others = fallbacks if is_named_freely else [each for each in versions.unique() if not is_version_of(each, asked)]
     if not others:
-        return Check("substitute", name, 0, len(versions), Level.OK, "Its replies name the model that was asked for.")
+        if not is_named_freely:
+            yield Check(
+                "substitute", name, 0, len(versions), Level.OK, "Its replies name the model that was asked for."
+            )
+        return
     is_other = versions.isin(others).to_numpy()
-    message = (
-        f"The study asked for {_own_name(asked)}, but of {len(versions):,} replies the "
-        f"provider gave {tally('from ' + versions[is_other].astype(str).map(_own_name))}. Name the model that "
-        "answers, or use a host that serves this one."
+    remedy = (
+        "Turn off the gateway's fallbacks for this model, and run a new wave."
+        if fallbacks
+        else "Name the model that answers, or use a host that serves this one."
     )
-    is_known = bool(model_family(asked)) and all(map(model_family, others))
-    level, bearing = Level.of(warn=True, fail=is_known), Bearing.ALWAYS if is_other.mean() > 0.5 else Bearing.UNKNOWN
-    return Check(
+    message = (
+        f"The study asked for {own_name(asked)}, but of {len(versions):,} replies the "
+        f"provider gave {tally('from ' + versions[is_other].astype(str).map(own_name))}. {remedy}"
+    )
+    # A name that is of no known maker may be a gateway's alias for the model that replied.
+    is_certain = bool(fallbacks) or (bool(model_family(asked)) and any(map(model_family, others)))
+    level = Level.of(warn=True, fail=is_certain)
+    bearing = Bearing.ALWAYS if is_other.mean() > 0.5 else Bearing.UNKNOWN
+    yield Check(
         "substitute", name, is_other.mean(), len(versions), level, message, answers=answers[is_other], bearing=bearing
     )
-
-
-def is_version_of(reported: str, asked: str) -> bool:
-    """'gpt-5.4-2026-03-05' is a version of 'openai/gpt-5.4', and neither 'gpt-5.4-mini' nor 'gpt-5.2' is."""
-    given, wanted = (_parts(name) for name in (reported, asked))
-    added = set(given) - set(wanted)
-    # An alias with no number, such as mistral-large-latest, stands for whichever version is current.
-    is_alias = not any(part[0].isdigit() for part in wanted)
-    return set(wanted) <= set(given) and (is_alias or added.isdisjoint(_VARIANTS))
-
-
-def _parts(name: str) -> list[str]:
-    """The words and numbers of a model's name, without its dates."""
-    undated = re.sub(r"\d{4}-\d\d-\d\d|\d{3,}(?![\da-z])|-\d\d-\d\d$", "", _own_name(name).casefold())
-    return [part for part in re.findall(r"[a-z]+|\d+", undated) if part not in _SAY_NOTHING]
-
-
-def _own_name(model: str) -> str:
-    """Without a maker or a folder before it."""
-    return re.split(r"[/\\]", model.rstrip("/"))[-1]

@@ -51,8 +51,8 @@ class Endpoint:
     """The environment variable that gave `base_url`, if one did."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     """As the study writes them. They are never stored."""
-    api: Literal["chat", "responses"] | None = None
-    """Which of OpenAI's APIs to call. None is Chat Completions, unless the host asks for the other."""
+    api: Literal["chat", "responses", "ollama"] | None = None
+    """Which API to call at a host that speaks OpenAI's format. None leaves the choice to `wires.routing`."""
     stream: bool | None = None
     """None is no streaming, unless the host asks for it."""
 

@@ -147,3 +147,9 @@ _BY_URL = {host.base_url: host for host in HOSTS.values() if host.base_url and n
 def host_of(endpoint: Endpoint) -> Host:
     """A known address wins over the provider's name, since `openai-compatible` can point at any of them."""
     return _BY_URL.get(endpoint.base_url) or HOSTS.get(endpoint.provider) or HOSTS["openai-compatible"]
+
+
+def is_ollama(endpoint: Endpoint) -> bool:
+    """Whether the study names Ollama, or points `openai-compatible` at Ollama's port."""
+    is_at_its_port = endpoint.provider == "openai-compatible" and endpoint.base_url.endswith(":11434/v1")
+    return endpoint.provider == "ollama" or is_at_its_port

@@ -16,15 +16,18 @@ from slantwise.providers.headers import filled_headers, header_secrets
 from slantwise.providers.presets import api_key, missing_key
 from slantwise.providers.proxies import proxy_for
 from slantwise.providers.secret_params import secrets_in
-from slantwise.providers.wires import formats
+from slantwise.providers.wires import formats, gateways, gemini, ollama, routing
+from slantwise.providers.wires.content import Json
 from slantwise.providers.wires.streams import join_events
 
 MAX_REPLY_BYTES = 8 * 2**20
 # A stream wraps every token in an event of its own.
 MAX_STREAM_BYTES = 64 * 2**20
 CONNECT_SECONDS = 30
+# Gemini pauses every 32,768 tokens, and writes at most about a million.
+MAX_CONTINUATIONS = 32
 
-_KEPT_HEADERS = ("retry-after", "retry-after-ms", "x-dashscope-partialresponse")
+_KEPT_HEADERS = ("retry-after", "retry-after-ms", "x-dashscope-partialresponse", *gateways.HEADERS)
 # With these statuses a gateway says that it lost the model's server, which may have finished the call all the same.
 _LOST_UPSTREAM = (408, 502, 504, 520, 524)
 _BLANK = "[key]"
@@ -57,7 +60,8 @@ class Route:
         return replace(failure, message=_STARRED_KEY.sub(_BLANK, message))
 
     def raw(self, response: aiohttp.ClientResponse, body: bytes) -> Raw:
-        kept = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
+        found = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
+        kept = {name: self.blank_body(value.encode("utf-8", "replace")).decode() for name, value in found.items()}
         return Raw(response.status, self.blank_body(body), kept)
 
 
@@ -70,28 +74,60 @@ class HttpBackend:
         self._timeout = aiohttp.ClientTimeout(total=deadline, sock_connect=CONNECT_SECONDS)
         self._routes: dict[tuple[object, ...], Route | Failure] = {}
         self._session: aiohttp.ClientSession | None = None
+        self._contexts = ollama.Contexts()
 
     async def send(self, request: Request) -> Reply | Failure:
         endpoint = request.endpoint
         address = (endpoint.identity, endpoint.provider, endpoint.base_url, endpoint.api_key_env)
         settings = (*address, endpoint.api, endpoint.stream, *endpoint.headers.items())
-        route = self._routes.get(settings) or self._routes.setdefault(settings, self._route(endpoint))
+        if settings not in self._routes:
+            self._routes[settings] = self._route(routing.first_choice(endpoint))
+        route, tried = self._routes[settings], set()
         while isinstance(route, Route):
-            result = await self._send(request.with_endpoint(route.endpoint), route)
-            # The host turned this call down unread, so asking in the way that it wants is the same attempt.
-            if isinstance(result, Reply) or not (wanted := formats.as_the_host_asks(route.endpoint, result)):
+            tried.add(_way_of(route.endpoint))
+            raw, result = await self._send(request.with_endpoint(route.endpoint), route)
+            if isinstance(result, Reply) or raw is None:
                 return result
+            wanted = routing.as_the_host_asks(route.endpoint, raw, result)
+            if wanted is None or _way_of(wanted) in tried:
+                return result
+            # The host turned this call down unread, so asking in the way that it wants is the same attempt.
             route = self._routes[settings] = self._route(wanted)
         return route
 
-    async def _send(self, request: Request, route: Route) -> Reply | Failure:
-        raw = await self._post(route, _ENCODER.encode(formats.body(request)).encode("utf-8", "replace"))
-        result = raw if isinstance(raw, Failure) else formats.read_for(request, raw)
+    async def _send(self, request: Request, route: Route) -> tuple[Raw | None, Reply | Failure]:
+        """The last response, if one came, and what the attempt ended in."""
+        body = formats.body(request)
+        if route.endpoint.api == "ollama":
+            body = self._contexts.fit(request, body)
+        raw = await self._post(route, body)
+        if isinstance(raw, Failure):
+            return None, route.blank_failure(raw)
+        if route.endpoint.wire == "gemini":
+            return raw, await self._resume(request, route, body, raw)
+        return raw, self._read(request, route, raw)
+
+    async def _resume(self, request: Request, route: Route, body: Json, raw: Raw) -> Reply | Failure:
+        """Gemini pauses a long answer, and goes on when it is sent the same request with a token."""
+        for _ in range(MAX_CONTINUATIONS):
+            if not (token := gemini.continuation_token(raw)):
+                break
+            more = await self._post(route, body | {"continuationToken": token})
+            result = route.blank_failure(more) if isinstance(more, Failure) else self._read(request, route, more)
+            if isinstance(more, Raw):
+                raw = gemini.join_continued(raw, more)
+            if isinstance(result, Failure):
+                # The parts that did come are billed, though they make no answer.
+                return replace(result, meter=formats.read_for(request, raw).meter)
+        return self._read(request, route, raw)
+
+    def _read(self, request: Request, route: Route, raw: Raw) -> Reply | Failure:
+        result = formats.read_for(request, raw)
         if not isinstance(result, Failure):
             return result
-        if isinstance(raw, Raw) and (hint := _hint(route.endpoint, raw.status)):
+        if hint := _hint(route.endpoint, raw.status, result.message):
             result = replace(result, message=f"{result.message} ({hint})")
-        if isinstance(raw, Raw) and result.kind == "transient" and (raw.status < 300 or raw.status in _LOST_UPSTREAM):
+        if result.kind == "transient" and (raw.status < 300 or raw.status in _LOST_UPSTREAM):
             result = replace(result, may_be_billed=True)
         return route.blank_failure(result)
 
@@ -122,12 +158,12 @@ class HttpBackend:
         tls = trusted_issuers(self._env)[0] if is_secure else True
         return Route(endpoint, url, headers | own, proxy, tls, _matcher(secrets), _matcher(real))
 
-    async def _post(self, route: Route, payload: bytes) -> Raw | Failure:
+    async def _post(self, route: Route, sent: Json) -> Raw | Failure:
         self._session = self._session or new_session()
         try:
             async with self._session.post(
                 route.url,
-                data=payload,
+                data=_ENCODER.encode(sent).encode("utf-8", "replace"),
                 headers=route.headers,
                 proxy=route.proxy,
                 ssl=route.tls,
@@ -144,7 +180,7 @@ class HttpBackend:
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             return self._transport_failure(error, route)
         # Events are joined before keys are blanked, since a key may be split over several.
-        whole = join_events(bytes(body)) if body[:64].lstrip().startswith((b"data:", b"event:", b":")) else bytes(body)
+        whole = _joined(bytes(body), route.endpoint)
         return (
             Failure("transient", "The stream ended before the answer did", may_be_billed=True)
             if whole is None
@@ -168,8 +204,23 @@ class HttpBackend:
         return sent("transient", f"The connection to {host} broke ({type(error).__name__})")
 
 
-def _hint(endpoint: Endpoint, status: int) -> str:
-    """Advice for the HTTP statuses that servers explain badly."""
+def _way_of(endpoint: Endpoint) -> tuple[object, ...]:
+    return endpoint.base_url, endpoint.api, endpoint.stream
+
+
+def _joined(body: bytes, endpoint: Endpoint) -> bytes | None:
+    """A streamed body as the one object that it stands for. None where the stream was cut short."""
+    if body[:64].lstrip().startswith((b"data:", b"event:", b":")):
+        return join_events(body)
+    return ollama.join_lines(body) if endpoint.api == "ollama" and endpoint.stream else body
+
+
+def _hint(endpoint: Endpoint, status: int, message: str) -> str:
+    """Advice for the errors that servers explain badly."""
+    if endpoint.api == "ollama" and status == 400 and "context" in message:
+        return "raise or remove num_ctx under params, or use a model with a longer context"
+    if endpoint.api == "ollama" and status == 500 and "memory" in message:
+        return "a smaller context needs less memory: set num_ctx under params"
     if status == 404 and endpoint.provider == "openai-compatible":
         return "check the model's name, and base_url, which for most servers ends in /v1"
     if status == 401:

@@ -31,11 +31,13 @@ _REASONS = {
     Finish.COMPLETE: r"^(stop(ped|sequence)?|end(turn|oftext)?|eos(token)?|completed?|finish(ed)?|done|ok|normal"
     r"|success|toolcalls|tooluse|functioncall|contentfiltererror)$",  # The last: Azure's filter did not run.
     Finish.BLOCKED: r"filter|block|safety|refus|prohibited|spii|sensitive|guardrail|moderat|censor|toxic|escalation"
-    r"|modelarmor|jailbreak|datainspection|contentpolicy|blacklist",
+    r"|modelarmor|jailbreak|datainspection|contentpolicy|policyviolation|blacklist",
     Finish.OUT_OF_TOKENS: r"length|max(imum)?(output|completion|new)?tokens?|limit$|truncat|contextwindow",
     Finish.BROKEN_OFF: r"error|abort|cancel|timeout|incomplete|partial|insufficient|malformed|failed"
     r"|^(recitation|language|other|pauseturn|continuation)$",
 }
+# With this reason, Anthropic says that no part of the text may be used.
+_TO_BE_DISCARDED = "schema_enforcement_failed"
 
 
 @lru_cache(maxsize=256)
@@ -54,6 +56,8 @@ def settle_reply(content: str, finish_reason: str) -> Settled:
     finish = finish_of(finish_reason)
     if finish is Finish.BLOCKED:
         return Settled("blocked", text, reasoning)
+    if finish_reason == _TO_BE_DISCARDED:
+        return Settled("truncated", "", reasoning)
     if is_cut_off or finish is Finish.OUT_OF_TOKENS:
         return Settled("truncated", text, reasoning)
     if not text:

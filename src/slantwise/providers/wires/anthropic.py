@@ -41,11 +41,12 @@ def body(request: Request) -> Json:
 def read(raw: Raw, data: Json) -> Reply | Failure:
     blocks = as_objects(data.get("content"))
     finish = as_text(data.get("stop_reason"))
-    outcome, text, reasoning = settle(
-        "".join(as_text(block.get("text")) for block in blocks if block.get("type") == "text"),
-        "\n\n".join(as_text(block.get("thinking")) for block in blocks if block.get("type") == "thinking"),
-        finish,
-    )
+    # Text before a search or another tool of the host's, such as "Let me look that up", is no part of the answer.
+    start = max((place for place, block in enumerate(blocks) if _is_tool_block(block)), default=0)
+    notes = [*_texts(blocks, "thinking"), *_texts(blocks[:start], "text")]
+    outcome, text, reasoning = settle("".join(_texts(blocks[start:], "text")), "\n\n".join(notes), finish)
+    if finish == "pause_turn":
+        outcome = "truncated"
     reply = Reply(outcome, raw, text, reasoning, finish, as_text(data.get("model")), as_text(data.get("provider")))
     if data.get("error") and outcome != "blocked":
         return with_error(reply, data)
@@ -70,3 +71,12 @@ def meter(data: Json) -> Meter:
         tier=as_text(usage.get("speed")),
         searches=as_count(as_object(usage.get("server_tool_use")).get("web_search_requests")),
     )
+
+
+def _is_tool_block(block: Json) -> bool:
+    """Whether the block is the call or the result of a tool that Anthropic runs itself."""
+    return as_text(block.get("type")).endswith(("_tool_use", "_tool_result"))
+
+
+def _texts(blocks: list[Json], kind: str) -> list[str]:
+    return [as_text(block.get(kind)) for block in blocks if block.get("type") == kind]

@@ -31,6 +31,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 _BLOCK_CODES = {
     *("invalid_prompt", "content_policy_violation", "cyber_policy", "bio_policy"),  # OpenAI
+    "misalignment_policy_violation",  # OpenAI
     *("content_filter", "contentfiltered", "responsibleaipolicyviolation"),  # Azure, Moonshot
     *("data_inspection_failed", "datainspectionfailed"),  # DashScope
     "refusal",  # OpenRouter
@@ -49,7 +50,7 @@ _BLOCK_WORDS = _any_of(
     "contains? sensitive words|包含敏感词",  # gateways with a word list
     "法律法规.{0,40}(无法|不能)(提供|回答|显示)",  # iFlytek
     "responsibleaipolicyviolation|triggering .{0,30}content management policy",  # Azure
-    "content_?policy_?violation|flagged as potentially violating|prohibited_content",
+    "(content|misalignment)_?policy_?violation|flagged as potentially violating|prohibited_content",
 )
 _ACCOUNT_CODES = {
     *("insufficient_quota", "credit_balance_exhausted", "invalid_api_key", "billing_hard_limit_reached"),
@@ -75,7 +76,9 @@ _ACCOUNT_WORDS = _any_of(
 _MODEL_QUOTA = _any_of(r"perday\w*permodel|per_?model_?per_?day|limit: 0(?!\.?\d)|free-models-per-day")
 # OpenRouter answers 402 while too much of the balance is reserved for calls in flight.
 _IN_FLIGHT = _any_of("in_flight_budget|in-flight (request|budget)")
-_BROKEN_OFF = _any_of("^(error|network_error|insufficient_system_resource|abort(ed)?)$|malformed_")
+_BROKEN_OFF = _any_of(
+    "^(error|network_error|insufficient_system_resource|abort(ed)?|schema_enforcement_failed)$|malformed_"
+)
 _THROTTLE_CODES = {
     *("rate_limit_exceeded", "slow_down", "rate_limit_error", "rate_limit_reached_error"),
     *("userratelimitexceeded", "ratelimitexceeded", "1002", "1302", "1303", "1305", "1312"),

@@ -1,12 +1,11 @@
 """Every HTTP wire format behind the same few pure functions."""
 
-import re
 from dataclasses import replace
 from typing import Protocol
 
 from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request, Wire
 from slantwise.providers.hosts import HOSTS, host_of
-from slantwise.providers.wires import anthropic, deepl, gemini, google_translate, openai, responses
+from slantwise.providers.wires import anthropic, deepl, gateways, gemini, google_translate, ollama, openai, responses
 from slantwise.providers.wires.content import Json, parse
 from slantwise.providers.wires.faults import read_error, read_unparsed, rename_openrouters_code
 
@@ -24,17 +23,20 @@ class _Format(Protocol):
 _FORMATS: dict[str, _Format] = {
     "responses": responses,
     "openai": openai,
+    "ollama": ollama,
     "anthropic": anthropic,
     "gemini": gemini,
     "google-translate": google_translate,
     "deepl": deepl,
 }
-_METERS = {"responses": responses.meter, "openai": openai.meter, "anthropic": anthropic.meter, "gemini": gemini.meter}
+_METERS = {
+    "responses": responses.meter,
+    "openai": openai.meter,
+    "anthropic": anthropic.meter,
+    "gemini": gemini.meter,
+    "ollama": ollama.meter,
+}
 _NOTHING_USED = Meter()
-_ASKS_FOR_RESPONSES = re.compile(r"v1/responses|responses api|not a chat model", re.IGNORECASE)
-_ASKS_FOR_STREAM = re.compile(
-    r"only supports? stream|non-streaming call|stream.{0,3} must be .{0,10}true", re.IGNORECASE
-)
 
 MAX_TEXT_BYTES: dict[Wire, int] = {
     "google-translate": google_translate.MAX_TEXT_BYTES,
@@ -62,19 +64,8 @@ def body(request: Request) -> Json:
     return sent | {"stream": True} | ({"stream_options": {"include_usage": True}} if dialect == "openai" else {})
 
 
-def as_the_host_asks(endpoint: Endpoint, failure: Failure) -> Endpoint | None:
-    """The endpoint with the API or the streaming that an error asks for, where the user has left that open."""
-    if endpoint.wire != "openai" or failure.kind not in ("model", "rejected"):
-        return None
-    if endpoint.api is None and _ASKS_FOR_RESPONSES.search(failure.message):
-        return replace(endpoint, api="responses")
-    if endpoint.stream is None and _ASKS_FOR_STREAM.search(failure.message):
-        return replace(endpoint, stream=True)
-    return None
-
-
 def _dialect(endpoint: Endpoint) -> str:
-    return "responses" if endpoint.api == "responses" else endpoint.wire
+    return endpoint.api if endpoint.api in ("responses", "ollama") else endpoint.wire
 
 
 def read(wire: str, raw: Raw, *, is_openrouter: bool = False) -> Reply | Failure:
@@ -96,10 +87,11 @@ def read(wire: str, raw: Raw, *, is_openrouter: bool = False) -> Reply | Failure
 
 
 def read_for(request: Request, raw: Raw) -> Reply | Failure:
-    """As `read`, adding what only the request tells: the host, and the characters that a translator bills."""
+    """As `read`, adding what needs the request: the host, a fallback, and the characters that a translator bills."""
     endpoint = request.endpoint
     result = read(_dialect(endpoint), raw, is_openrouter=host_of(endpoint) is HOSTS["openrouter"])
     if isinstance(result, Failure):
         return result
     meter = Meter(len(request.messages[-1][1]), 0) if endpoint.wire in MAX_TEXT_BYTES else result.meter
-    return replace(result, host=result.host or endpoint.host, meter=meter)
+    version = gateways.model_that_replied(raw, result.model_version, endpoint.model)
+    return replace(result, host=result.host or endpoint.host, model_version=version, meter=meter)

@@ -1,12 +1,13 @@
 """Gemini's own generateContent API."""
 
+import json
 import re
 from collections.abc import Mapping
 from urllib.parse import quote
 
 from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request
 from slantwise.providers.params import LIMIT_NAMES
-from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, settle
+from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, parse, settle
 from slantwise.providers.wires.faults import broken_off, read_error, with_error
 
 _TOP_LEVEL = {"safetySettings", "tools", "toolConfig", "cachedContent", "serviceTier", "labels", "store"}
@@ -52,7 +53,7 @@ def body(request: Request) -> Json:
 
 
 def read(raw: Raw, data: Json) -> Reply | Failure:
-    candidate = next(iter(as_objects(data.get("candidates"))), {})
+    candidate = _candidate(data)
     parts = as_objects(as_object(candidate.get("content")).get("parts"))
     usage = as_object(data.get("usageMetadata"))
     finish = as_text(candidate.get("finishReason"))
@@ -92,6 +93,28 @@ def meter(data: Json) -> Meter:
         # Vertex names the tier as ON_DEMAND_PRIORITY or ON_DEMAND_FLEX.
         tier=as_text(usage.get("serviceTier") or usage.get("trafficType")).lower().removeprefix("on_demand_"),
     )
+
+
+def continuation_token(raw: Raw) -> str:
+    """The token that resumes an answer which Gemini has paused. It is blank where the answer has ended."""
+    candidate = _candidate(as_object(parse(raw.body)))
+    return as_text(candidate.get("continuationToken")) if candidate.get("finishReason") == "CONTINUATION" else ""
+
+
+def join_continued(earlier: Raw, later: Raw) -> Raw:
+    """One response that holds the parts of a paused answer and of its continuation, and the sum of their usage."""
+    first, second = (as_object(parse(raw.body)) for raw in (earlier, later))
+    contents = [as_object(_candidate(data).get("content")) for data in (first, second)]
+    parts = [part for content in contents for part in as_objects(content.get("parts"))]
+    before, after = (as_object(data.get("usageMetadata")) for data in (first, second))
+    sums = {name: as_count(before.get(name), after.get(name)) for name in before | after if name.endswith("Count")}
+    candidate = _candidate(second) | {"content": {"role": "model", "parts": parts}}
+    whole = first | second | {"candidates": [candidate], "usageMetadata": before | after | sums}
+    return later._replace(body=json.dumps(whole, ensure_ascii=False).encode("utf-8", "backslashreplace"))
+
+
+def _candidate(data: Json) -> Json:
+    return next(iter(as_objects(data.get("candidates"))), {})
 
 
 def _camel_case(name: str) -> str:

@@ -20,6 +20,7 @@ from slantwise.providers.wires.faults import broken_off, header, read_error, wit
 
 # These hosts ignore or reject max_completion_tokens, so a limit set under that name is renamed too.
 _ONLY_MAX_TOKENS = (HOSTS["deepseek"], HOSTS["mistral"], HOSTS["ollama"])
+_COMPRESSION = "context-compression"
 
 
 def url(endpoint: Endpoint, key: str) -> str:
@@ -45,7 +46,20 @@ def body(request: Request) -> Json:
             name = "random_seed"
         if value is not None:
             sent[name] = value
-    return sent
+    return with_whole_prompt(sent, request.endpoint)
+
+
+def with_whole_prompt(sent: Json, endpoint: Endpoint) -> Json:
+    """Tells OpenRouter to reject a prompt that is too long, where by default it would cut out the middle.
+
+    A study that sets OpenRouter's compression itself keeps its setting.
+    """
+    if host_of(endpoint) is not HOSTS["openrouter"] or sent.get("transforms"):
+        return sent
+    plugins = as_objects(sent.get("plugins"))
+    if any(plugin.get("id") == _COMPRESSION for plugin in plugins):
+        return sent
+    return sent | {"plugins": [*plugins, {"id": _COMPRESSION, "enabled": False}]}
 
 
 def read(raw: Raw, data: Json) -> Reply | Failure:
@@ -55,7 +69,7 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
     # A gateway keeps the host's own reason beside the one it translated, which for an unknown reason is `stop`.
     places = (choice, *(as_object(part.get("provider_specific_fields")) for part in (choice, message)))
     native = next(filter(None, (as_text(place.get("native_finish_reason")) for place in places)), "")
-    content, reasoning = _content(message)
+    content, reasoning = content_and_reasoning(message)
     refusal = as_text(message.get("refusal")).strip()
 
     flagged = data.get("input_sensitive") is True or data.get("output_sensitive") is True
@@ -134,8 +148,8 @@ def _searches(usage: Json, input_details: Json) -> int | None:
     return next((as_count(count) for count in counts if count is not None), None)
 
 
-def _content(message: Json) -> tuple[str, str]:
-    """The content and the reasoning that came in fields of its own."""
+def content_and_reasoning(message: Json) -> tuple[str, str]:
+    """The content of a message, or of one piece of a streamed message, and the reasoning that came beside it."""
     content = message.get("content")
     details = as_objects(message.get("reasoning_details"))
     reasoning = (

@@ -33,12 +33,14 @@ def body(request: Request) -> Json:
     for name, (group, inner) in _MOVED.items():
         if name in sent:
             sent[group] = as_object(sent.get(group)) | {inner: _flattened(sent.pop(name))}
-    return sent
+    return openai.with_whole_prompt(sent, request.endpoint)
 
 
 def read(raw: Raw, data: Json) -> Reply | Failure:
     status, items = as_text(data.get("status")), as_objects(data.get("output"))
-    messages = [item for item in items if item.get("type") == "message" and item.get("phase") != "commentary"]
+    # A message before a search announces it, and is no part of the answer.
+    start = max((place for place, item in enumerate(items) if item.get("type") == "web_search_call"), default=0)
+    messages = [item for item in items[start:] if item.get("type") == "message" and item.get("phase") != "commentary"]
     parts = [part for item in messages for part in as_objects(item.get("content"))]
     thinking = [item for item in items if item.get("type") == "reasoning"]
     thoughts = [part for item in thinking for part in as_objects(item.get("summary") or item.get("content"))]

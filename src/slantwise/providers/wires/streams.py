@@ -4,8 +4,9 @@ import json
 from collections import defaultdict
 
 from slantwise.providers.wires.content import Json, as_object, as_objects, as_text, parse
+from slantwise.providers.wires.openai import content_and_reasoning
 
-_TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
+_TEXT_BLOCKS = ("thinking", "text")
 
 
 def join_events(stream: bytes) -> bytes | None:
@@ -25,8 +26,11 @@ def _completion(events: list[Json]) -> Json | None:
         whole |= _filled(event)
         for part in as_objects(event.get("choices"))[:1]:
             choice |= _filled(part)
-            for name in _TEXT_FIELDS:
-                pieces[name].append(as_text(as_object(part.get("delta")).get(name)))
+            delta = as_object(part.get("delta"))
+            content, reasoning = content_and_reasoning(delta)
+            pieces["content"].append(content)
+            pieces["reasoning_content"].append(reasoning)
+            pieces["refusal"].append(as_text(delta.get("refusal")))
     if not (choice.get("finish_reason") or choice.get("error") or whole.get("error")):
         return None
     choice.pop("delta", None)
@@ -47,18 +51,25 @@ def _response(events: list[Json]) -> Json | None:
 def _message(events: list[Json]) -> Json | None:
     whole: Json = {}
     usage: Json = {}
-    pieces: dict[str, list[str]] = {"thinking": [], "text": []}
+    pieces: list[tuple[Json, list[str]]] = []
     for event in events:
         start, delta = as_object(event.get("message")), as_object(event.get("delta"))
         whole |= _filled(
             start | (delta if event.get("type") == "message_delta" else {}) | {"error": event.get("error")}
         )
         usage |= _filled(as_object(start.get("usage") or event.get("usage")))
-        for kind, texts in pieces.items():
-            texts.append(as_text(delta.get(kind)))
+        if block := as_object(event.get("content_block")):
+            pieces.append((block, [as_text(block.get(as_text(block.get("type"))))]))
+        for kind in (kind for kind in _TEXT_BLOCKS if kind in delta):
+            if not pieces or pieces[-1][0].get("type") != kind:
+                pieces.append(({"type": kind}, []))
+            pieces[-1][1].append(as_text(delta[kind]))
     if not (whole.get("stop_reason") or whole.get("error")):
         return None
-    blocks = [{"type": kind, kind: "".join(texts)} for kind, texts in pieces.items()]
+    blocks = [
+        block | {block["type"]: "".join(texts)} if block.get("type") in _TEXT_BLOCKS else block
+        for block, texts in pieces
+    ]
     return whole | {"content": blocks, "usage": usage}
 
 
