@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from slantwise.analysis.collect import fragmentary_models
 from slantwise.coding import server
 from slantwise.coding.desk import Desk
-from slantwise.coding.returns import Returned, ReturnedSheet
+from slantwise.coding.returns import Returned, ReturnedSheet, TakenBack
 from slantwise.coding.sampling import draw_sample
 from slantwise.coding.sheets import write_sheet
 from slantwise.coding.summary import describe, describe_desk, describe_share
@@ -86,7 +86,7 @@ def import_sheet(
         return counts
 
 
-def take_back_sheet(audit: Audit, path: FilePath, coder: str) -> int:
-    """Undoes an import, and gives the number of items whose labels were removed."""
+def take_back_sheet(audit: Audit, path: FilePath, coder: str) -> TakenBack:
+    """Undoes an import, and restores the labels that it replaced."""
     with open_store(audit.design.store_path, create=False) as connection:
         return ReturnedSheet(History(audit, connection), Path(path), coder).take_back()

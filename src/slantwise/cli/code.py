@@ -28,7 +28,7 @@ import click
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 @click.option("--export", "export_to", metavar="F", help="Write the sample as a sheet (.xlsx or .csv), and stop.")
 @click.option("--import", "import_from", metavar="F", help="Store a sheet that --coder has filled in, and stop.")
-@click.option("--take-back", is_flag=True, help="With --import: remove that sheet's labels from under --coder.")
+@click.option("--take-back", is_flag=True, help="With --import: undo it, and restore the labels that it replaced.")
 def code(
     study: str,
     kind: str | None,
@@ -55,7 +55,9 @@ def code(
     audit = coding.load_audit(study)
     if import_from is not None and coder is not None:
         if take_back:
-            click.echo(f"Took back the labels of {coding.take_back_sheet(audit, import_from, coder):,} items.")
+            removed, restored = coding.take_back_sheet(audit, import_from, coder)
+            earlier = f", and restored the earlier labels of {restored:,}" if restored else ""
+            click.echo(f"Took back the labels of {removed + restored:,} items{earlier}.")
             return
         remarks: list[str] = []
         counts = coding.import_sheet(audit, import_from, coder, remark=remarks.append)

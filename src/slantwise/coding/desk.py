@@ -160,6 +160,9 @@ class Desk:
         ranks = [unit.rank for unit in units if unit.rank not in self._overlap]
         self.hand_out(DealtSheet(coder, self.divided_among, ranks, is_out=False))
 
+    def sheet_of(self, coder: str) -> DealtSheet | None:
+        return next((sheet for sheet in self._sheets if sheet.coder == coder), None)
+
     def forget_sheet(self, coder: str) -> None:
         with self.writing():
             remove_dealt_sheet(self._connection, self.sample.name, coder)

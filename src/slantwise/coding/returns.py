@@ -9,16 +9,19 @@ from typing import NamedTuple
 from slantwise.coding.desk import Desk
 from slantwise.coding.names import current_samples
 from slantwise.coding.progress import StratumProgress
-from slantwise.coding.sheet_rows import FilledSheet, read_filled_sheet, row_ranges
+from slantwise.coding.sheet_rows import FilledSheet, partly_sorted, read_filled_sheet, row_ranges
+from slantwise.coding.sheet_sorting import is_in_order
 from slantwise.coding.summary import correcting_progress, describe_progress, describe_screening
 from slantwise.core.wording import count
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
 from slantwise.pipeline.history import History
 from slantwise.store.samples import SETTLED, Given, Item, retired_items
+from slantwise.store.sheet_imports import SheetImport, SheetLabels, load_sheet_imports, save_sheet_import
 
 _TOO_MANY_FOR_CHANCE = 20
 _ENOUGH_BESIDE_A_TYPO = 5
+_TOO_MANY_FOR_CORRECTIONS = 5
 
 
 class Returned(NamedTuple):
@@ -26,6 +29,13 @@ class Returned(NamedTuple):
     changed: int
     unchanged: int
     blank: int
+
+
+class TakenBack(NamedTuple):
+    removed: int
+    """How many items the coder no longer has a label of."""
+    restored: int
+    """How many items have the label again that the import had replaced."""
 
 
 class ReturnedSheet:
@@ -47,37 +57,83 @@ class ReturnedSheet:
         sample = min(reversed(samples), key=lambda s: (len(listed - held[s.name].keys()), len(listed ^ s.items.keys())))
         others = [each for each in samples if each.kind == sample.kind and each is not sample]
         self._desk = Desk(self._audit, history.connection, sample, others)
-        self._coder = self._desk.coder(coder)
+        self._coder, self._connection = self._desk.coder(coder), history.connection
 
     def store(self) -> Returned:
         """All or nothing. A filled row replaces the coder's earlier labels of its item; a blank one changes nothing."""
         desk, coder, labels = self._desk, self._coder, self._sheet.labels
-        self._check_name()
-        differing = [item_id for item_id, given in labels.items() if given != self._stored(item_id)]
+        if not is_in_order(self._sheet.orders, desk.items):
+            other_remedy = ". If the rows were only numbered anew, delete the column 'order'"
+            raise partly_sorted("The column 'order' does not match the column 'item'", self._path, other_remedy)
+        before = {item_id: self._stored(item_id) for item_id in labels}
+        differing = [item_id for item_id, given in labels.items() if given != before[item_id]]
+        self._check_name(sum(before[item_id] != {} for item_id in differing))
         new = [item_id for item_id in differing if desk.work.is_blind(coder, self._items[item_id])]
         if unblind := [self._sheet.rows[item_id] for item_id in set(differing) - set(new)]:
             self._remarks.append(
                 f"Warning: {coder} has seen the other coders' labels of {row_ranges(unblind)}, so no change to those "
                 "was stored. Settle them on the page, under Disagreements."
             )
-        added = sum(self._stored(item_id) == {} for item_id in new)
+        added = sum(before[item_id] == {} for item_id in new)
+        if changed := len(new) - added:
+            self._remarks.append(
+                f"This replaced {count(changed, 'earlier label')} of {coder}. To undo that, repeat the command with "
+                "--take-back."
+            )
+        for item_id in set(differing) - set(new):
+            del before[item_id]
         with desk.writing():
+            save_sheet_import(self._connection, coder, SheetImport(labels, before, desk.sheet_of(coder)))
             desk.save(coder, [(self._items[item_id], labels[item_id]) for item_id in new])
             desk.hand_in(coder, set(self._sheet.rows))
-        return Returned(added, len(new) - added, len(labels) - len(new), len(self._sheet.rows) - len(labels))
+        return Returned(added, changed, len(labels) - len(new), len(self._sheet.rows) - len(labels))
 
-    def take_back(self) -> int:
-        """Removes only those of the coder's labels that the sheet holds, so importing it again restores them."""
-        same = [self._items[item_id] for item_id, given in self._sheet.labels.items() if given == self._stored(item_id)]
-        if not same:
-            cause = f"None of this sheet's labels is stored under the name '{self._coder}'"
-            raise InputError(cause, "Give the name that it was imported under", file=self._path)
-        if not all(self._desk.work.is_blind(self._coder, item) for item in same):
-            raise InputError(f"{self._coder} has seen the other coders' labels, so this sheet cannot be taken back")
-        with self._desk.writing():
-            self._desk.save(self._coder, [(item, {}) for item in same])
-            self._desk.forget_sheet(self._coder)
-        return len(same)
+    def take_back(self) -> TakenBack:
+        """Leaves the coder's labels as if the sheet had never been imported. Labels given since then stay."""
+        desk, coder = self._desk, self._coder
+        imports = load_sheet_imports(self._connection, coder)
+        undone = self._imports_of_this_sheet(imports)
+        standing = [each for each in imports if not each.is_taken_back] if undone[0].number else undone
+        now = {item_id: self._stored(item_id) for item_id in undone[0].labels}
+        wanted, dealt = dict(now), desk.sheet_of(coder)
+        for each in reversed(undone):
+            later = [other for other in standing[standing.index(each) + 1 :] if not other.is_taken_back]
+            _undo(each, later, wanted)
+            if not later and not (dealt and dealt.is_out):
+                dealt = each.dealt
+        changes = [(self._items[item_id], given) for item_id, given in wanted.items() if given != now[item_id]]
+        if not all(desk.work.is_blind(coder, item) for item, _ in changes):
+            raise InputError(f"{coder} has seen the other coders' labels, so this sheet cannot be taken back")
+        with desk.writing():
+            desk.save(coder, changes)
+            for each in standing:
+                save_sheet_import(self._connection, coder, each)
+            desk.forget_sheet(coder)
+            if dealt:
+                desk.hand_out(dealt)
+        removed = sum(given == {} for _, given in changes)
+        return TakenBack(removed, len(changes) - removed)
+
+    def _imports_of_this_sheet(self, imports: list[SheetImport]) -> list[SheetImport]:
+        """The imports to undo, oldest first. Where rows were filled in since, it is those of the sheet as it was."""
+        labels = self._sheet.labels
+        fitting = [
+            each
+            for each in imports
+            if not each.is_taken_back and all(labels.get(key, {}) == given for key, given in each.labels.items())
+        ]
+        if fitting:
+            fullest = max(reversed(fitting), key=lambda each: len(each.labels))
+            return [each for each in fitting if each.labels == fullest.labels]
+        # An earlier format has no record of its imports. Importing the sheet again restores all that this removes.
+        is_unrecorded = not any(each.labels.keys() & labels.keys() for each in imports)
+        if is_unrecorded and all(given == self._stored(item_id) for item_id, given in labels.items()):
+            return [SheetImport(labels, {item_id: {} for item_id in labels}, None)]
+        raise InputError(
+            f"This sheet was not imported under the name '{self._coder}', or was changed or taken back since",
+            "Give the name that it was imported under, and the sheet as it was then",
+            file=self._path,
+        )
 
     def remarks(self) -> Iterator[str]:
         """Warnings, how far the sample has come, and the rows that it still needs."""
@@ -101,8 +157,11 @@ class ReturnedSheet:
             return None
         return self._desk.given(item).get(self._coder, {})
 
-    def _check_name(self) -> None:
-        """One person's labels under two names would count twice, and agree perfectly."""
+    def _check_name(self, replaced: int) -> None:
+        """One person's labels under another's name would replace theirs, count twice, and agree perfectly.
+
+        `replaced` is how many of the named coder's labels the sheet would change.
+        """
         coder, namesake = self._coder, self._desk.namesake(self._coder)
         meant_for = sorted(name for name in self._sheet.coders if name.casefold() != coder.casefold())
         repeated = _repeated_labels(self._desk, self._sheet, self._items)
@@ -115,9 +174,22 @@ class ReturnedSheet:
                 file=self._path,
             )
         twin = max(repeated, key=repeated.__getitem__, default="")
+        is_copy = repeated.get(twin, 0) >= _TOO_MANY_FOR_CHANCE
         if meant_for:
-            doubt = f"This sheet was exported for '{meant_for[0]}'"
-        elif repeated.get(twin, 0) >= _TOO_MANY_FOR_CHANCE:
+            raise InputError(
+                f"Nothing was stored: this sheet was exported for '{meant_for[0]}', and not for '{coder}'",
+                f"Use --coder {shlex.quote(meant_for[0])}; or, if {coder} filled it in, write that name throughout the "
+                "column 'coder'",
+                file=self._path,
+            )
+        if is_copy and replaced >= _TOO_MANY_FOR_CORRECTIONS and not self._sheet.coders:
+            raise InputError(
+                f"Nothing was stored: this sheet repeats the labels of '{twin}', and would replace {replaced:,} of "
+                f"those of '{coder}'",
+                f"Use --coder {shlex.quote(twin)}; or, if {coder} filled it in, add a column 'coder' with that name",
+                file=self._path,
+            )
+        if is_copy:
             doubt = f"All {repeated[twin]:,} labels that '{twin}' has also given are the same"
         elif namesake:
             doubt = f"There is already a coder called '{namesake}'"
@@ -127,6 +199,15 @@ class ReturnedSheet:
             f"Warning: {doubt}, and the sheet is now stored under '{coder}'. If that name is wrong, repeat the command "
             "with --take-back, then import the sheet under the right one."
         )
+
+
+def _undo(undone: SheetImport, later: list[SheetImport], labels: SheetLabels) -> None:
+    """Puts back in `labels` what an import replaced. Where a later import holds the item too, that one inherits it."""
+    undone.is_taken_back = True
+    for item_id, earlier in undone.replaced.items():
+        holder = next((each.replaced for each in later if item_id in each.replaced), labels)
+        if holder[item_id] == undone.labels[item_id]:
+            holder[item_id] = earlier
 
 
 def _repeated_labels(desk: Desk, sheet: FilledSheet, items: Mapping[str, Item]) -> dict[str, int]:

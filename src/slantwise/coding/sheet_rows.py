@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from slantwise.coding.codebook import checked_labels, is_skip
 from slantwise.coding.sheet_columns import ABOUT, AFTER, ANSWERS
+from slantwise.coding.sheet_sorting import rows_of_other_items
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import column_name, quoted
 from slantwise.files.context import FileContext
@@ -27,6 +28,8 @@ class FilledSheet(NamedTuple):
     """The row number of every item on it, blank ones too."""
     coders: set[str]
     """Who it was exported for, if it says."""
+    orders: dict[str, int]
+    """By item id, the number in the column `order`, where there is one."""
 
 
 def read_filled_sheet(path: Path, items: Mapping[str, Item], context: FileContext) -> FilledSheet:
@@ -35,9 +38,11 @@ def read_filled_sheet(path: Path, items: Mapping[str, Item], context: FileContex
     expected = [*_NOT_LABELS, *measures]
     table = read_table(path, expect=expected, fits=lambda names: "item" in names and len(names) > 1, context=context)
     table.require("item")
+    if mixed := rows_of_other_items(table, items):
+        raise partly_sorted(f"In {row_ranges(mixed)}, the column 'item' does not match the rest of the row", path)
     blank_missing(table, [*measures, "coder"], context)
     columns = {column: measures[column] for column in table.columns if column in measures}
-    sheet, faults = FilledSheet({}, {}, set()), []
+    sheet, faults = FilledSheet({}, {}, set(), {}), []
     for number, row in zip(table.row_numbers, table.rows, strict=True):
         item = items.get(row["item"].casefold())
         if item is None:
@@ -50,6 +55,8 @@ def read_filled_sheet(path: Path, items: Mapping[str, Item], context: FileContex
             found = [InputError("An earlier row labels the same item differently", "Delete one of them")]
         faults += [(number, fault) for fault in found]
         sheet.rows.setdefault(item.id, number)
+        if re.fullmatch(r"[0-9]{1,9}", row.get("order", "")):
+            sheet.orders.setdefault(item.id, int(row["order"]))
         if row.get("coder"):
             sheet.coders.add(row["coder"])
     if faults:
@@ -57,6 +64,14 @@ def read_filled_sheet(path: Path, items: Mapping[str, Item], context: FileContex
     if not sheet.labels:
         raise InputError("The sheet holds no labels", "Fill it in and save it, then import it again", file=path)
     return sheet
+
+
+def partly_sorted(evidence: str, path: Path, other_remedy: str = "") -> InputError:
+    return InputError(
+        f"Nothing was stored. {evidence}, as if only some columns were sorted, so labels may be beside the wrong items",
+        f"Undo the sort or go back to an earlier copy, and select all columns before sorting{other_remedy}",
+        file=path,
+    )
 
 
 def row_ranges(numbers: list[int]) -> str:

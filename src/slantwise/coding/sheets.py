@@ -7,7 +7,7 @@ import pandas as pd
 
 from slantwise.coding.codebook import LETTERS, SKIP, SKIP_MEANING, choices
 from slantwise.coding.desk import Desk
-from slantwise.coding.sheet_columns import ABOUT, AFTER, ANSWERS
+from slantwise.coding.sheet_columns import ABOUT, AFTER, ANSWERS, ITEM_IN_CODEBOOK, shown_texts
 from slantwise.coding.summary import describe_holders
 from slantwise.coding.workbook import write_coding_workbook
 from slantwise.errors import InputError
@@ -44,17 +44,13 @@ def write_sheet(desk: Desk, path: Path, coder: str | None, coders: int) -> int:
 
 
 def _row(desk: Desk, item: Item, coder: str) -> dict[str, str | int]:
-    view, texts = item.view, [text["text"] for text in item.view["texts"]]
     given = desk.given(item).get(coder, {})
     labels = {name: "; ".join(LETTERS.get(value, value) for value in given.get(name, ())) for name in item.measures}
     if coder in desk.work.skipped_by(item):
         labels[item.main_measure] = SKIP
     return {
         "item": item.id,
-        "question": view["question"],
-        "subject": view["subject"],
-        "notes": "\n".join(view["notes"]),
-        **dict(zip(("answer",) if len(texts) == 1 else ("answer_a", "answer_b"), texts, strict=True)),
+        **shown_texts(item),
         **labels,
         "codebook": "\n".join(_codebook(item)),
         "coder": coder,
@@ -69,3 +65,4 @@ def _codebook(item: Item) -> Iterator[str]:
         if name == item.main_measure and SKIP not in choices(measure):
             yield f"  {SKIP} = {SKIP_MEANING}"
     yield _IN_BRIEF
+    yield f"{ITEM_IN_CODEBOOK} {item.id}."

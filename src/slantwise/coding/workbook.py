@@ -29,7 +29,7 @@ _STEPS = (
     f"A long answer may not fit its row. Its row then has a link to the tab {_LONG}, where it stands in full.",
     f"If an item cannot be read or rated, choose '{SKIP}'.",
     "Work alone, and do not compare labels with other coders until you have handed in the sheet.",
-    "Keep the column 'item' as it is. Save the file, and send it back.",
+    "Keep the column 'item' as it is, and sort only whole rows. Save the file, and send it back.",
 )
 
 

@@ -1,0 +1,50 @@
+"""The imports of coders' sheets, each with the labels that it replaced."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+
+from slantwise.store.coders import DealtSheet
+from slantwise.store.samples import Given
+
+SheetLabels = dict[str, Given | None]
+"""One coder's labels by item id. None skips the item, and no values mean that it has no label."""
+
+
+@dataclass
+class SheetImport:
+    labels: SheetLabels
+    replaced: SheetLabels
+    """What the coder had given before. An item whose label could no longer change is left out."""
+    dealt: DealtSheet | None
+    """The coder's sheet on record before this one was handed in."""
+    is_taken_back: bool = False
+    number: int | None = None
+    """None until the import is saved."""
+
+
+def load_sheet_imports(connection: sqlite3.Connection, coder: str) -> list[SheetImport]:
+    """Oldest first."""
+    query = "SELECT labels, replaced, dealt, is_taken_back, number FROM sheet_imports WHERE coder = ? ORDER BY number"
+    return [
+        SheetImport(_labels(labels), _labels(replaced), _dealt(dealt), bool(is_taken_back), number)
+        for labels, replaced, dealt, is_taken_back, number in connection.execute(query, (coder,))
+    ]
+
+
+def save_sheet_import(connection: sqlite3.Connection, coder: str, record: SheetImport) -> None:
+    """Within the caller's transaction."""
+    row = record.number, coder, *map(json.dumps, (record.labels, record.replaced, record.dealt)), record.is_taken_back
+    connection.execute("REPLACE INTO sheet_imports VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+def _labels(text: str) -> SheetLabels:
+    return {
+        item_id: given and {measure: tuple(values) for measure, values in given.items()}
+        for item_id, given in json.loads(text).items()
+    }
+
+
+def _dealt(text: str) -> DealtSheet | None:
+    fields = json.loads(text)
+    return fields and DealtSheet(*fields)
