@@ -89,6 +89,14 @@ def exported(cli, study, *options):
     return {prompt["content"]: reply["content"] for prompt, reply in lines}
 
 
+def test_an_export_goes_beside_a_file_of_the_users(tmp_path, cli):
+    study = imported_study(tmp_path, cli, per_country=1)
+    code_all(cli, study)
+    (tmp_path / "tuning.jsonl").write_bytes(b"mine")
+    assert "tuning.new.jsonl" in cli("train", study, "--export", tmp_path / "tuning.jsonl")
+    assert (tmp_path / "tuning.jsonl").read_bytes() == b"mine"
+
+
 def test_the_export_holds_the_judges_own_prompts_with_the_peoples_verdicts(tmp_path, serve, cli):
     server = serve()
     study = gap_study(tmp_path, server, world.questions(3), methods={"favorability": {"order": "both"}})

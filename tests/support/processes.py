@@ -82,3 +82,17 @@ def commit_each_batch_reply():
     from slantwise.runner.batches import collect
 
     collect.SETTLE_SECONDS = collect._BYTES_PER_COMMIT = 0
+
+
+def die_while_replacing_tables():
+    """The process is killed just after a new answers.csv has arrived in a report's folder."""
+    import signal
+
+    replace = os.replace
+
+    def replace_and_die(source, target):
+        replace(source, target)
+        if Path(target).parts[-2:] == ("tables", "answers.csv"):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    os.replace = replace_and_die

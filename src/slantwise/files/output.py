@@ -158,8 +158,8 @@ class OutputFolder:
         stale = [name for name in unused if self._removable and self._removable.fullmatch(name)]
         deleted = list(filter(self.is_replaceable, stale))
         leaving = [*deleted, *(place for place in arriving if os.path.lexists(self.path / place))]
-        last = next(reversed(self._drafts))
-        leaving.sort(key=lambda name: not name.startswith(f"{PurePosixPath(last).with_suffix('')}."))
+        last_stem = next(reversed(self._drafts)).partition(".")[0]
+        leaving.sort(key=lambda name: name.partition(".")[0] != last_stem)
 
         new = {
             place: _checksum(self._drafts[name])
