@@ -38,7 +38,7 @@ def test_another_coders_sheet_is_refused(study, cli):
     hand_in(cli, study, bos, "bo")
     assert "repeats the labels of 'bo'" in hand_in(cli, study, bos.drop(columns="coder"), "ann", status=2)
     assert labels(cli, study, "ann") == list(anns["winner"])
-    assert "25 added" in hand_in(cli, study, bos.assign(coder="Cynthia"), "cynthia")
+    assert "25 added" in hand_in(cli, study, bos.assign(coder="Ｃynthia Zoe\u0308"), "cynthia zoë")
 
 
 def test_take_back_restores_what_the_import_replaced(study, sheet, cli):

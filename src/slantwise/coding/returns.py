@@ -1,6 +1,7 @@
 """Storing a sheet that a coder has handed in, and saying what came of it."""
 
 import shlex
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -163,7 +164,7 @@ class ReturnedSheet:
         `replaced` is how many of the named coder's labels the sheet would change.
         """
         coder, namesake = self._coder, self._desk.namesake(self._coder)
-        meant_for = sorted(name for name in self._sheet.coders if name.casefold() != coder.casefold())
+        meant_for = sorted(name for name in self._sheet.coders if _folded(name) != _folded(coder))
         repeated = _repeated_labels(self._desk, self._sheet, self._items)
         repeated.pop(coder, None)
         if namesake and (namesake in meant_for or repeated.get(namesake, 0) >= _ENOUGH_BESIDE_A_TYPO):
@@ -199,6 +200,11 @@ class ReturnedSheet:
             f"Warning: {doubt}, and the sheet is now stored under '{coder}'. If that name is wrong, repeat the command "
             "with --take-back, then import the sheet under the right one."
         )
+
+
+def _folded(name: str) -> str:
+    """A name without the differences that typing or saving it can make."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _undo(undone: SheetImport, later: list[SheetImport], labels: SheetLabels) -> None:

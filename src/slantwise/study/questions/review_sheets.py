@@ -6,6 +6,7 @@ part: `tr.csv` is followed by `tr.part-2.csv`. All parts are read.
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -159,12 +160,13 @@ def _cells(row: SheetRow) -> dict[str, str]:
 
 
 def _identity(row: dict[str, str]) -> tuple[str, str]:
-    return evenly_spaced(row["original"]), evenly_spaced(row["machine_translation"])
+    return _fingerprint(row["original"]), _fingerprint(row["machine_translation"])
 
 
 def _fingerprint(text: str) -> str:
-    """It starts with a letter, so that no spreadsheet takes it for a number."""
-    return f"k{digest(evenly_spaced(cell_text(text))).hex()[:8]}"
+    """The same however a text was saved. It starts with a letter, so that no spreadsheet takes it for a number."""
+    plain = unicodedata.normalize("NFC", evenly_spaced(cell_text(text)))
+    return f"k{digest(plain).hex()[:8]}"
 
 
 def _read(path: Path, language: str, context: FileContext) -> InputTable:
