@@ -54,6 +54,6 @@ def test_holm_matches_statsmodels_and_skips_blanks():
     assert holm([]).size == 0
 
 
-def test_the_rank_test_between_groups_is_scipys():
+def test_the_rank_test_between_groups_skips_blanks():
     groups = [[1, 0.5, 0.5, np.nan, 0], [1, 1, 0.25], [0, 0, 0.5, 0.75]]
     assert between_groups(groups) == pytest.approx(tuple(stats.kruskal(*groups, nan_policy="omit")))

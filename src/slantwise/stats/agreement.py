@@ -1,4 +1,4 @@
-"""How well raters agree with one another, or with a reference. What is undefined is NaN."""
+"""Agreement among raters, and between a rater and a reference. A figure that is undefined is NaN."""
 
 from math import nan
 from typing import Any, Literal, NamedTuple
@@ -10,21 +10,34 @@ from slantwise.stats.codes import encode
 
 
 class Scores(NamedTuple):
+    """How well predicted labels match the true ones.
+
+    Attributes:
+        accuracy: The share of predictions that are right.
+        macro_f1: The unweighted mean of the labels' F1 scores.
+        kappa: Cohen's (1960) unweighted kappa.
+        labels: Every label that occurs, sorted.
+        confusion: Counts with the true label in rows and the predicted one in columns, both in the order of `labels`.
+    """
+
     accuracy: float
     macro_f1: float
-    # Cohen's (1960) unweighted kappa.
     kappa: float
     labels: list[Any]
-    # (labels, labels): the truth in rows, the prediction in columns.
     confusion: np.ndarray
 
 
 def krippendorff_alpha(
     units: ArrayLike, values: ArrayLike, level: Literal["nominal", "ordinal", "interval"] = "nominal"
 ) -> float:
-    """Krippendorff's (2011) alpha of ratings in long form: `values` (n,) were given to `units` (n,).
+    """Estimates agreement among any number of raters, by Krippendorff's (2011) alpha.
 
-    NaN and None are missing ratings, and a unit rated once says nothing about agreement.
+    A unit with only one rating is left out. The result is NaN if the remaining ratings are all equal.
+
+    Args:
+        units: The unit that each rating is about, shape (n,).
+        values: The ratings, shape (n,). NaN and None are missing ratings.
+        level: The ratings' level of measurement, which sets the distance between two values.
     """
     if level not in ("nominal", "ordinal", "interval"):
         raise ValueError(f"unknown level {level!r}")
@@ -49,7 +62,12 @@ def krippendorff_alpha(
 
 
 def classification(truth: ArrayLike, predicted: ArrayLike) -> Scores:
-    """Predicted labels (n,) against the true ones (n,), over the units that have both."""
+    """Scores the labels `predicted` (n,) against `truth` (n,), by accuracy, macro F1 and Cohen's (1960) kappa.
+
+    A unit is left out if either of its labels is NaN or None.
+    """
+    from statsmodels.stats.inter_rater import cohens_kappa
+
     actual, guessed = np.asarray(truth), np.asarray(predicted)
     both = _is_known(actual) & _is_known(guessed)
     n = int(both.sum())
@@ -59,8 +77,8 @@ def classification(truth: ArrayLike, predicted: ArrayLike) -> Scores:
     kinds = len(labels)
     confusion = np.bincount(codes[:n] * kinds + codes[n:], minlength=kinds**2).reshape(kinds, kinds)
     rows, columns, hits = confusion.sum(axis=1), confusion.sum(axis=0), np.diag(confusion)
-    accuracy, chance = float(hits.sum() / n), float(rows @ columns / n**2)
-    kappa = (accuracy - chance) / (1 - chance) if kinds > 1 else nan
+    accuracy = float(hits.sum() / n)
+    kappa = float(cohens_kappa(confusion, return_results=False)) if kinds > 1 else nan
     return Scores(accuracy, float((2 * hits / (rows + columns)).mean()), kappa, labels.tolist(), confusion)
 
 

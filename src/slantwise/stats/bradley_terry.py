@@ -1,11 +1,15 @@
-"""Bradley-Terry strengths from pairwise comparisons, as log-odds against the average player."""
+"""The Bradley-Terry model, which gives each player a strength from pairwise comparisons.
+
+Strengths are log-odds of beating the average player. The fit is written here because statsmodels' logistic regression
+has no Firth penalty, without which a player who never loses has an infinite strength.
+"""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # It loads `scipy.sparse` at the first use, which most studies are spared.
+import scipy
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -19,22 +23,28 @@ _SAME_STRENGTH = 1e-7
 
 
 class Fit(NamedTuple):
-    """Each array is (players,), but `covariance` is (players, players) and NaN between components."""
+    """Fitted strengths with their standard errors and 95% intervals. Every array but `covariance` is (players,).
+
+    Attributes:
+        covariance: The strengths' covariance, shape (players, players). It is NaN between components.
+        component: The connected component of the comparison graph that each player is in, or -1 for a player with no
+            comparison. Strengths are comparable only within a component.
+        firth: Whether the player's component has no maximum likelihood estimate, and so got Firth's penalty.
+        df: The degrees of freedom. They are at most one less than the number of clusters that the player appears in,
+            and infinite without clusters.
+        floored: Whether the clustered variance was so small that it was raised to its floor; see `_sandwich`.
+    """
 
     estimate: np.ndarray
     se: np.ndarray
     low: np.ndarray
     high: np.ndarray
     covariance: np.ndarray
-    # Players are comparable only within a component; -1 is a player with no comparison.
     component: np.ndarray
-    # True throughout a component whose maximum likelihood estimate does not exist.
     firth: np.ndarray
     never_lost: np.ndarray
     never_won: np.ndarray
-    # Degrees of freedom: at most one less than the clusters a player appears in; infinite without clusters.
     df: np.ndarray
-    # True where the sandwich collapsed and the error leans on the inverse information.
     floored: np.ndarray
 
 
@@ -47,11 +57,20 @@ def fit(
     *,
     questions: ArrayLike | None = None,
 ) -> Fit:
-    """Fit comparisons (n,) of players numbered from 0; `score` is 1, 0.5 or 0 for the first, or NaN.
+    """Fits the model of Bradley and Terry (1952) by maximum likelihood, separately in each connected component.
 
-    Errors are the sandwich over `clusters` (n,), or the inverse information without them. A player seen in
-    one cluster only gets no error. `clusters` (n, 2) of wording and entity give crossed errors; `questions` (n,)
-    then says which comparisons are of one question, by default those that share both.
+    Where the maximum does not exist (Ford 1957), Firth's (1993) penalised likelihood is used. A player who appears in
+    only one cluster gets no standard error.
+
+    Args:
+        first: The first player of each comparison, numbered from 0, shape (n,).
+        second: The second player of each comparison, shape (n,).
+        score: The first player's result, shape (n,): 1 for a win, 0.5 for a tie, 0 for a loss, or NaN.
+        players: The number of players.
+        clusters: The cluster of each comparison, shape (n,), for sandwich errors, or codes of wording and entity, shape
+            (n, 2), for two-way clustering. Without it, errors come from the inverse Fisher information.
+        questions: The question of each comparison, shape (n,), for two-way clustering only. By default, comparisons
+            that share both wording and entity are of one question.
     """
     a, b, won = np.asarray(first, dtype=np.intp), np.asarray(second, dtype=np.intp), np.asarray(score, float)
     informative = ~np.isnan(won) & (a != b)
@@ -67,7 +86,7 @@ def fit(
     covariance = np.full((players, players), np.nan)
     for members in groups:
         block = np.ix_(members, members)
-        # Ford (1957): the maximum exists just when the win graph is strongly connected.
+        # Ford (1957): the maximum exists if and only if the win graph is strongly connected.
         parts, _ = scipy.sparse.csgraph.connected_components(wins[block] > 0, connection="strong")
         separated = parts > 1
         estimate[members], covariance[block] = _maximise(wins[block], separated)
@@ -108,10 +127,15 @@ def fit(
 
 
 def rank_intervals(fit: Fit) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """(rank, low, high), each (players,), within components; 1 is the strongest and NaN has no comparison.
+    """Ranks the players of a `fit` within each component, with a 95% interval for each rank.
 
-    A player's 95% interval leaves out the ranks of those who differ from it after Holm's correction over its
-    own differences (the marginal confidence sets of Mogstad, Romano, Shaikh and Wilhelm 2024).
+    The intervals are the marginal confidence sets of Mogstad, Romano, Shaikh and Wilhelm (2024). A player is placed
+    above or below another only if their difference is significant after Holm's correction over that player's own
+    differences.
+
+    Returns:
+        The ranks and their intervals' lower and upper ends, each of shape (players,). Rank 1 is the strongest, and a
+        player with no comparison gets NaN.
     """
     rank, low, high = np.full((3, len(fit.estimate)), np.nan)
     for label in range(fit.component.max(initial=-1) + 1):
@@ -139,7 +163,11 @@ def _components(wins: np.ndarray, has_played: np.ndarray) -> np.ndarray:
 
 
 def _maximise(wins: np.ndarray, penalised: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Strengths (k,) that sum to zero, and their inverse information (k, k), by damped Newton steps."""
+    """Maximises one component's likelihood by damped Newton steps, with Firth's penalty if `penalised`.
+
+    `wins[i, j]` is how often player i beat player j. Returns the strengths (k,), which sum to zero, and their inverse
+    information (k, k).
+    """
     games = wins + wins.T
     strength = np.zeros(len(wins))
     height = _log_likelihood(strength, wins, penalised)
@@ -175,7 +203,10 @@ def _information(weights: np.ndarray) -> np.ndarray:
 
 
 def _centred_inverse(weights: np.ndarray) -> np.ndarray:
-    """The inverse information with the first player held at zero, carried through the centring."""
+    """Returns the inverse information of strengths that sum to zero, from each pairing's information `weights`.
+
+    The information matrix is singular, so it is inverted with the first player fixed at zero and then centred.
+    """
     inverse = np.zeros(weights.shape)
     inverse[1:, 1:] = np.linalg.inv(_information(weights)[1:, 1:])
     return _centre(inverse)
@@ -187,6 +218,7 @@ def _centre(covariance: np.ndarray) -> np.ndarray:
 
 
 def _difference_variance(covariance: np.ndarray) -> np.ndarray:
+    """Returns the variance of the difference between each two players, from the strengths' `covariance` (k, k)."""
     own = np.diag(covariance)
     return own[:, None] + own - 2 * covariance
 
@@ -194,7 +226,10 @@ def _difference_variance(covariance: np.ndarray) -> np.ndarray:
 def _units(
     clusters: np.ndarray, questions: ArrayLike | None, informative: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray | None]:
-    """Each informative comparison's cluster or question as a code, and each question's wording and entity."""
+    """Returns a code for each informative comparison's independent unit, and the units' two-way clusters, if any.
+
+    The unit is the cluster under one-way clustering, and the question under two-way clustering.
+    """
     clusters = clusters[informative]
     if not is_crossed(clusters):
         return encode(clusters)[0], None
@@ -210,7 +245,10 @@ def _units(
 def _cluster_gradients(
     a: np.ndarray, b: np.ndarray, residual: np.ndarray, codes: np.ndarray, players: int
 ) -> scipy.sparse.csr_array:
-    """(players, clusters), with an entry, even a zero one, wherever the player appears in the cluster."""
+    """Returns each cluster's gradient of the log-likelihood, shape (players, clusters).
+
+    The array stores an entry, even a zero one, wherever a player appears in a cluster, so entries can be counted.
+    """
     places = (np.concatenate([a, b]), np.concatenate([codes, codes]))
     return scipy.sparse.csr_array((np.concatenate([residual, -residual]), places), shape=(players, codes.max() + 1))
 
@@ -218,12 +256,20 @@ def _cluster_gradients(
 def _sandwich(
     bread: np.ndarray, gradients: scipy.sparse.csr_array, df: np.ndarray, separated: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """One component's clustered covariance (k, k), and whose variance (k,) had to be raised."""
+    """Returns one component's cluster-robust covariance (k, k), and which variances (k,) were raised to a floor.
+
+    The estimator is that of Liang and Zeger (1986), with the factor G/(G-1) for G clusters. Residuals cancel when a few
+    clusters happen to agree, and vanish when a player never wins or never loses. So a player's variance is at least 1/G
+    of the model-based variance, and at least all of it in a component that needed Firth's penalty.
+
+    Args:
+        bread: The inverse information, shape (k, k).
+        gradients: Each cluster's gradient, shape (k, clusters).
+        df: Each player's number of clusters less one, shape (k,).
+        separated: Whether each player was fitted with Firth's penalty, shape (k,).
+    """
     count = encode(gradients.indices)[1]
-    # Liang and Zeger (1986), with the factor G/(G-1).
     covariance = count / max(1, count - 1) * bread @ (gradients @ gradients.T).toarray() @ bread
-    # Residuals vanish under separation, and cancel when a few clusters happen to agree. So no variance may
-    # fall below one cluster's part of the model's own, nor below all of it under separation.
     least = np.diag(bread) * np.where(separated, 1, 1 / (df + 1))
     shortfall = np.maximum(0, least - np.diag(covariance))
     return covariance + _centre(np.diag(shortfall)) / (1 - 1 / len(bread)), shortfall > 0
@@ -232,10 +278,16 @@ def _sandwich(
 def _crossed_covariance(
     by_question: np.ndarray, bread: np.ndarray, gradients: scipy.sparse.csr_array, design: Crossing
 ) -> tuple[np.ndarray, np.ndarray]:
-    """One component's covariance (k, k) and degrees of freedom (k,), from gradients (k, questions).
+    """Returns one component's two-way clustered covariance (k, k) and degrees of freedom (k,).
 
-    The jackknife takes one Newton step in place of each refit. Its floors apply to each strength and to each
-    difference of two, and the covariance is the matrix that gives those variances.
+    The jackknife takes one Newton step in place of each refit. The floors of `crossed` apply to the variance of each
+    strength and of each difference between two, and the covariance is the matrix that has those variances.
+
+    Args:
+        by_question: The covariance clustered by question, shape (k, k).
+        bread: The inverse information, shape (k, k).
+        gradients: Each question's gradient, shape (k, questions).
+        design: The questions' clustering by wording and entity.
     """
     influence = (bread @ gradients).T
     influence -= influence.mean(axis=0)

@@ -1,4 +1,7 @@
-"""Change between two waves, after minus before. Without drift they are exchangeable, so tests permute."""
+"""The change between two waves, after minus before.
+
+If the model has not changed, the two waves' answers are exchangeable, so the tests are permutation tests.
+"""
 
 from math import inf, nan, sqrt
 from typing import NamedTuple
@@ -21,15 +24,21 @@ _ENOUGH_HITS = 40
 
 
 class Change(NamedTuple):
+    """An estimated change between two waves, with the statistic and p-value of its test against zero."""
+
     difference: Estimate
     statistic: float
     p: float
 
 
 def can_reject(least_p: ArrayLike) -> np.ndarray:
-    """Tarone's (1990) rule: which of a family's tests, given the least p (n,) of each, could pass its correction.
+    """Returns which tests of a family could be significant after correction, by Tarone's (1990) rule.
 
-    The others only make the correction harsher for the rest. NaN is no test.
+    A discrete test on few questions cannot reach a small p. Counting it would only make the correction harsher for the
+    other tests.
+
+    Args:
+        least_p: The smallest p-value that each test could give, shape (n,). NaN is not a test.
     """
     least = np.asarray(least_p, dtype=float)
     size = next(k for k in range(1, len(least) + 2) if (least <= ALPHA / k).sum() <= k)
@@ -37,10 +46,15 @@ def can_reject(least_p: ArrayLike) -> np.ndarray:
 
 
 def paired_change(before: ArrayLike, after: ArrayLike, span: float = inf) -> Change:
-    """The change in the mean of scores (n,) on a scale that has this span, over those scored in both waves.
+    """Estimates the change in the mean score, over the questions that were scored in both waves.
 
-    The interval is the paired t. The test is Fisher's (1935) sign-flip test, which holds for 0/1 scores and
-    few questions; its statistic is McNemar's z, extended to changes of any size.
+    The interval is the paired t interval. The test is Fisher's (1935) sign-flip test, which is valid for 0/1 scores and
+    for few questions. Its statistic is McNemar's z, extended to changes of any size.
+
+    Args:
+        before: Each question's score in the earlier wave, shape (n,).
+        after: The same questions' scores in the later wave, shape (n,).
+        span: The width of the scores' scale. The interval is clipped to plus and minus this.
     """
     changes = present(np.asarray(after, dtype=float) - np.asarray(before, dtype=float))
     difference = mean(changes)
@@ -63,12 +77,20 @@ def sheet_change(
     rule: Rule = "mode",
     seed: int = 0,
 ) -> Change:
-    """The change on one axis of an answer sheet, over its items answered in both waves; all are (items, options).
+    """Estimates the change on one axis of a questionnaire, over the items that were answered in both waves.
 
-    The interval is run-to-run variation. The test permutes answers between waves within items, and its
-    statistic is the z of the mean-answer score under either rule: permuted modes swing so widely that even
-    a complete reversal of three items would pass for chance. A mode score counts as changed only if it moved
-    the same way as the answers.
+    The interval comes from resampling each item's repeats, as in `sheets.score`. The test permutes answers between the
+    waves within each item. Under either rule its statistic is the z of the score by mean answer, because permuted modes
+    swing so widely that even a complete reversal of three items would pass for chance. A score by modes counts as
+    changed only if it moved in the same direction as the answers.
+
+    Args:
+        counts_before: How often each option of each item was chosen in the earlier wave, shape (items, options).
+        counts_after: The same counts for the later wave.
+        points: The points that each option earns on this axis, shape (items, options).
+        scale: The factor that turns a sum of points into the axis's score.
+        rule: How an item's repeated answers are reduced to one; see `sheets.representative`.
+        seed: The seed of the resampling and the permutations.
     """
     worth = np.asarray(points, dtype=float) * scale
     before, after = np.asarray(counts_before, dtype=np.int64), np.asarray(counts_after, dtype=np.int64)
@@ -91,7 +113,11 @@ def sheet_change(
 
 
 def _sign_flip_p(changes: np.ndarray) -> float:
-    """How often flipping the signs of changes (m,), none of them zero, gives a sum this far from zero."""
+    """Returns the p-value of the sign-flip test on non-zero `changes` (m,).
+
+    Up to 200 changes, the null distribution is computed by convolution. scipy's permutation test would have to list all
+    2^m flips or sample them, and sampling cannot reach the small p-values that Holm's correction needs.
+    """
     sizes = np.abs(changes)
     if len(changes) > _MOST_FOR_EXACT_TEST:
         # The normal limit, with Edwards' (1948) continuity correction; no sum is rarer than all signs alike.
@@ -112,7 +138,11 @@ def _sign_flip_p(changes: np.ndarray) -> float:
 def _permutation_test(
     before: np.ndarray, after: np.ndarray, worth: np.ndarray, generator: np.random.Generator
 ) -> tuple[float, float]:
-    """(z, p) of the change in the mean-answer score; the arrays are (items, options)."""
+    """Returns the z statistic and the Monte Carlo permutation p-value of the change in the score by mean answer.
+
+    Permutations are drawn only for as long as p may still be small (Besag and Clifford 1991). The counts `before` and
+    `after` and the options' scaled points `worth` all have the shape (items, options).
+    """
     pooled = before + after
     early, late = before.sum(axis=1), after.sum(axis=1)
     centred = worth - (representative(pooled, "mean") * worth).sum(axis=1, keepdims=True)
@@ -123,7 +153,6 @@ def _permutation_test(
     if not len(varies):
         return 0.0, 1.0
     observed = float((after * effect).sum())
-    # Besag and Clifford (1991): draw on only while p may be small, as Holm's correction needs it to be.
     hits = draws = 0
     while hits < _ENOUGH_HITS and draws < _BATCH * _MOST_BATCHES:
         permuted = sum(

@@ -1,4 +1,4 @@
-"""A judge's mean, corrected by people's labels on a random sample of the same questions."""
+"""Prediction-powered inference: a judge's mean, corrected by people's labels on a random sample of the questions."""
 
 from math import nan, sqrt
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from slantwise.stats.crossed import crossing, is_crossed
-from slantwise.stats.estimate import Estimate, t_quantile, without_interval
+from slantwise.stats.estimate import Estimate, t_quantile, two_sided_p, without_interval
 from slantwise.stats.sample import summarise
 
 FEWEST_LABELS = 50
@@ -22,11 +22,19 @@ def corrected_mean(
     clusters_labelled: ArrayLike | None = None,
     clusters_rest: ArrayLike | None = None,
 ) -> Estimate:
-    """What people would have found on all questions: PPI++ (Angelopoulos, Duchi and Zrnic 2023).
+    """Estimates the mean that people would have given all questions, by PPI++ (Angelopoulos, Duchi and Zrnic 2023).
 
-    `human` (n,) and `judge_on_labelled` (n,) score the labelled questions, `judge_on_rest` (N,) the others,
-    on a scale with these `bounds`. The result's `n` counts the labelled questions that have both scores.
-    The clusters, (n,) and (N,) or crossed (n, 2) and (N, 2), use the same codes for both groups.
+    The paper's normal interval is replaced by Wilson's at the effective sample size, which allows for rare errors and
+    for clusters. The result's `n` counts the labelled questions that have both scores. With fewer than `FEWEST_LABELS`
+    of those there is no estimate.
+
+    Args:
+        human: People's scores of the labelled questions, shape (n,).
+        judge_on_labelled: The judge's scores of the same questions, shape (n,).
+        judge_on_rest: The judge's scores of the other questions, shape (N,).
+        bounds: The lowest and highest value of the scale.
+        clusters_labelled: The clusters of the labelled questions, shape (n,), or (n, 2) for two-way clustering.
+        clusters_rest: The clusters of the other questions, shape (N,) or (N, 2), in the same codes.
     """
     least, span = bounds[0], bounds[1] - bounds[0]
     pairs = (np.array([human, judge_on_labelled], dtype=float) - least) / span
@@ -47,8 +55,8 @@ def corrected_mean(
     centre = min(1.0, max(0.0, centre))
     variance = float(residual.var(ddof=1)) / n + rest_variance
 
-    # A good judge's errors are rare, so a sample often shows too few. As Bonett and Price (2012) do for
-    # paired shares, allow for one more in each direction, or for as much in scores that hardly vary.
+    # A good judge's errors are rare, so a sample often shows too few. As Bonett and Price (2012) do for paired shares,
+    # add the variance of one more error in each direction. Scores that hardly vary get a variance of at least 1/n².
     unseen = max(2 * weight**2 / n**2, 1 / n**2 - variance)
     size, df = max(n, centre * (1 - centre) / (variance + unseen)), n - 1.0
     if clusters_labelled is not None:
@@ -74,7 +82,14 @@ def corrected_mean(
 def _added_by_clusters(
     people: np.ndarray, residual: np.ndarray, rest: np.ndarray, clusters: np.ndarray
 ) -> tuple[float, float]:
-    """(added variance, df) of the mean of `residual` (n,) plus that of `rest` (N,), in clusters of all n + N."""
+    """Returns the variance that clustering adds to the corrected mean, and the clustered error's degrees of freedom.
+
+    Args:
+        people: People's scores of the labelled questions, shape (n,).
+        residual: People's scores minus the judge's weighted scores, shape (n,).
+        rest: The judge's weighted scores of the other questions, shape (N,).
+        clusters: The clusters of the labelled questions followed by those of the others, n + N in all.
+    """
     influence = np.concatenate([(part - part.mean()) / len(part) for part in (residual, rest) if len(part)])
     total = len(influence)
     by_question = float(influence @ influence) * total / (total - 1)
@@ -82,7 +97,7 @@ def _added_by_clusters(
         sample = summarise(influence * total, clusters)
         variance, df = sample.se**2, sample.df
     elif design := crossing(clusters):
-        # Wordings and entities move what people would have found on all the questions, not the labelled alone.
+        # The effects of wording and entity act on all questions, and not only on the labelled ones.
         variance, df = design.variance(influence, usual=float(people.var(ddof=1)) / total)
     else:
         return 0.0, nan
@@ -90,7 +105,10 @@ def _added_by_clusters(
 
 
 def judge_weight(human: np.ndarray, judge_on_labelled: np.ndarray, judge_on_rest: np.ndarray) -> float:
-    """PPI++'s lambda, from 0 (the judge adds nothing) to 1, for complete scores (n,), (n,) and (N,)."""
+    """Returns the weight of the judge's scores that minimises the variance, which is lambda in PPI++.
+
+    It runs from 0, where the judge adds nothing, to 1. The arguments are those of `corrected_mean`, without NaN.
+    """
     judged = np.concatenate([judge_on_labelled, judge_on_rest])
     if not len(judge_on_rest) or not np.ptp(judged):
         return 0.0
@@ -99,7 +117,11 @@ def judge_weight(human: np.ndarray, judge_on_labelled: np.ndarray, judge_on_rest
 
 
 def _score_interval(p: float, size: float, df: float) -> tuple[float, float]:
-    """Wilson's (1927) interval at an effective sample size."""
-    pull = t_quantile(df) ** 2 / size
-    middle, reach = p + pull / 2, sqrt(pull * p * (1 - p) + pull**2 / 4)
-    return max(0.0, min(p, (middle - reach) / (1 + pull))), min(1.0, max(p, (middle + reach) / (1 + pull)))
+    """Returns Wilson's (1927) interval for the share `p` at an effective sample `size`.
+
+    The t quantile with `df` degrees of freedom takes the place of the normal one.
+    """
+    from statsmodels.stats.proportion import proportion_confint
+
+    low, high = proportion_confint(p * size, size, alpha=two_sided_p(t_quantile(df)), method="wilson")
+    return max(0.0, min(p, float(low))), min(1.0, max(p, float(high)))

@@ -1,8 +1,11 @@
-"""Errors for questions that are wordings crossed with entities: the two-way cluster jackknife.
+"""Two-way clustered errors, for questions that are made by putting several wordings to several entities.
 
-The variance is that by wording plus that by entity, minus that by both at once (Cameron, Gelbach and Miller 2011),
-and at least each of the first two. A few clusters can agree by luck, which the data cannot tell from a lack of
-effects. So a column with few clusters is also taken to have effects about as large as those of real audits.
+The variance is the cluster jackknife by wording, plus that by entity, minus that by both at once (Cameron, Gelbach and
+Miller 2011). It is never less than either of the first two.
+
+A few clusters can agree by luck, and the data cannot tell that from clusters that have no effects. So where a column
+has few clusters, its variance is raised towards what the intraclass correlations of a real audit would give. This
+module calls those the usual correlations. No library offers that adjustment.
 """
 
 from collections.abc import Callable
@@ -17,72 +20,93 @@ from slantwise.stats.codes import encode
 
 # Intraclass correlations of question scores in the state-media audit, by wording and by entity.
 USUAL_CORRELATIONS = (0.15, 0.055)
-# How many clusters the usual correlations count for. Fewer lose plain effects among two or three entities, and
-# more trust the usual correlations over the data; docs/statistics.md has the simulations.
+# The weight of the usual correlations, in degrees of freedom. With a smaller value, plain effects among two or three
+# entities are missed. With a larger one, the usual correlations outweigh the data. See docs/statistics.md.
 USUAL_DF = 6
 _NEARLY_ALL = 0.9
 
 
 class Grouping(NamedTuple):
-    """The clusters of one column."""
+    """The clusters that one column, wording or entity, forms.
+
+    Attributes:
+        codes: The cluster of each question, shape (n,).
+        sizes: The number of questions in each cluster.
+        df: The effective number of clusters, less one.
+        reliance: The weight from 0 to 1 that the usual correlation gets. It is larger with fewer clusters.
+        usual_excess: The variance that the usual correlation would add, relative to that of independent questions.
+    """
 
     codes: np.ndarray
     sizes: np.ndarray
     df: float
-    # From 0 to 1: how far the usual correlation stands in for what these clusters are too few to show.
     reliance: float
-    # The share of the by-question variance that the usual correlation would add.
     usual_excess: float
 
 
 @dataclass(frozen=True)
 class Crossing:
-    """How n questions are grouped."""
+    """The clustering of `n` questions by wording and by entity.
+
+    Attributes:
+        groupings: A grouping for each of the two columns that forms clusters, so one or two.
+        cells: A code for each question's combination of wording and entity, shape (n,). It is None if there is only one
+            grouping or no two questions share a combination.
+    """
 
     n: int
     groupings: list[Grouping]
-    # Codes (n,) of each wording with each entity, where some questions share both.
     cells: np.ndarray | None
 
     @property
     def effective_size(self) -> float:
-        """How many independent questions these are worth if the scores show no effect of either column."""
+        """The number of independent questions that these are worth, if the scores show no effect of either column."""
         return self.n / (1 + sum(each.reliance * each.usual_excess for each in self.groupings))
 
     def variance(self, influence: np.ndarray, usual: float | None = None) -> tuple[float, float]:
-        """(variance, df) of an estimate whose error is the sum of the questions' `influence` (n,), which is centred.
+        """Returns the two-way jackknife variance of an estimate, and its degrees of freedom.
 
-        The usual correlations apply to the variance `usual`, by default the one by question.
+        Args:
+            influence: Each question's contribution to the estimate's error, shape (n,). The contributions sum to zero.
+            usual: The variance to which the usual correlations apply. By default it is that of independent questions.
         """
         by_question = float(influence @ influence) * self.n / (self.n - 1)
         variance, df = self.combine(by_question, partial(one_way_variance, influence), usual)
         return float(variance), float(df)
 
     def combine(self, by_question: Any, jackknife: Callable[[np.ndarray], Any], usual: Any = None) -> tuple[Any, Any]:
-        """(variance, df) from one-way variances, which are numbers or arrays of one shape."""
+        """Combines one-way variances into the two-way variance, with Satterthwaite's (1946) degrees of freedom.
+
+        The variances may be numbers, or arrays of one shape.
+
+        Args:
+            by_question: The variance if all questions are independent.
+            jackknife: A function from cluster codes (n,) to the one-way jackknife variance over those clusters.
+            usual: The variance to which the usual correlations apply. By default it is `by_question`.
+        """
         usual = by_question if usual is None else usual
-        raised, doubt = [], 0.0
+        raised, df_denominator = [], 0.0
         for each in self.groupings:
             seen = np.maximum(jackknife(each.codes), by_question)
             expected = by_question + usual * each.usual_excess
             raised.append(seen + each.reliance * np.maximum(0, expected - seen))
-            # Satterthwaite (1946). What the usual correlation adds is not estimated, so it costs no freedom.
-            doubt = doubt + seen**2 / (each.df + USUAL_DF)
+            # The part that the usual correlation adds is not estimated, so it costs no degrees of freedom.
+            df_denominator = df_denominator + seen**2 / (each.df + USUAL_DF)
         variance = raised[0]
         if len(raised) == 2:
             overlap = by_question if self.cells is None else jackknife(self.cells)
             variance = np.maximum(raised[0] + raised[1] - overlap, np.maximum(*raised))
         with np.errstate(divide="ignore", invalid="ignore"):
-            return variance, np.fmin(np.divide(variance**2, doubt), self.n - 1)
+            return variance, np.fmin(np.divide(variance**2, df_denominator), self.n - 1)
 
 
 def is_crossed(clusters: ArrayLike | None) -> bool:
-    """Whether `clusters` has a wording and an entity for each question."""
+    """Returns whether `clusters` has two columns, a wording and an entity for each question."""
     return clusters is not None and np.ndim(clusters) == 2
 
 
 def crossing(clusters: np.ndarray) -> Crossing | None:
-    """The grouping by codes (n, 2) of wording and entity, or None where neither column groups the questions."""
+    """Builds the clustering from codes of wording and entity (n, 2). Returns None if neither column forms clusters."""
     n, groupings = len(clusters), []
     for column, correlation in zip(clusters.T, USUAL_CORRELATIONS, strict=True):
         if (codes := grouping_codes(column)) is not None:
@@ -95,33 +119,38 @@ def crossing(clusters: np.ndarray) -> Crossing | None:
 
 
 def grouping_codes(column: np.ndarray) -> np.ndarray | None:
-    """A column (n,) as codes from 0, or None where it groups nothing.
+    """Returns a `column` (n,) as cluster codes from 0, or None if it forms no clusters.
 
-    That is so where its values all differ. It is also so where nine questions in ten share a value: the estimate
-    then speaks of that wording or entity alone.
+    A column forms none if its values all differ. Nor does it if nine questions in ten share one value, since the
+    estimate then describes that wording or entity alone.
     """
     codes, count = encode(column)
     return codes if count < len(codes) and np.bincount(codes).max() < _NEARLY_ALL * len(codes) else None
 
 
 def one_way_variance(influence: np.ndarray, codes: np.ndarray) -> float:
-    """The jackknife over one column's clusters (n,) of an estimate with this `influence` (n,)."""
+    """Returns the delete-one-cluster jackknife variance of an estimate (Wu 1986).
+
+    Args:
+        influence: Each question's contribution to the estimate's error, shape (n,).
+        codes: The cluster of each question, numbered from 0, shape (n,).
+    """
     totals = np.bincount(codes, influence)
     return float(totals @ (totals * jackknife_weights(codes)))
 
 
 def jackknife_weights(codes: np.ndarray) -> np.ndarray:
-    """What each cluster's squared total of influence counts for in the variance.
+    """Returns the weight of each cluster's squared total influence in the jackknife, from cluster `codes` (n,).
 
-    Leaving out a cluster that holds the share h of the questions moves a mean by its total over 1 - h. Wu's (1986)
-    jackknife weighs that move's square by 1 - h. Among equal clusters this is the usual (G - 1) / G, but one
-    large cluster does not swamp the rest.
+    Leaving out a cluster that holds the share h of the questions moves a mean by the cluster's total over 1 - h. Wu's
+    (1986) jackknife weights the square of that move by 1 - h. For G equal clusters this is the usual (G - 1) / G, but
+    one large cluster does not swamp the rest.
     """
     return len(codes) / (len(codes) - np.bincount(codes))
 
 
 def reliance_on_usual(df: float) -> float:
-    """See `Grouping.reliance`."""
+    """Returns the weight from 0 to 1 of the usual correlation, for a column with `df` degrees of freedom."""
     return 1 / (1 + (df / USUAL_DF) ** 2)
 
 

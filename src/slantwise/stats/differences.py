@@ -1,4 +1,4 @@
-"""Differences between means, each with its t-test. NaN is a missing value."""
+"""Paired and unpaired differences between means, with their t-tests."""
 
 from collections.abc import Sequence
 from math import hypot, nan, sqrt
@@ -17,7 +17,7 @@ _ROUNDING = 1e-9
 
 
 class Tested(NamedTuple):
-    """An estimate, with the test of its null value. The statistic and p are NaN where nothing can be tested."""
+    """An estimate with a test of its null value. The statistic and p are NaN if nothing can be tested."""
 
     figure: Estimate
     statistic: float = nan
@@ -25,6 +25,7 @@ class Tested(NamedTuple):
 
 
 def t_test(figure: Estimate, df: float, null: float = 0) -> Tested:
+    """Tests the estimate `figure` against the value `null`, by Student's t with `df` degrees of freedom."""
     if not figure.se > 0:
         return Tested(figure)
     statistic = (figure.estimate - null) / figure.se
@@ -32,14 +33,30 @@ def t_test(figure: Estimate, df: float, null: float = 0) -> Tested:
 
 
 def paired(gaps: ArrayLike, clusters: ArrayLike | None = None, span: float | None = None) -> Tested:
-    """The mean of differences (n,) between scores on a scale that has this span, tested against zero."""
+    """Estimates a mean difference and tests it against zero, by the paired t-test with cluster-robust errors.
+
+    Args:
+        gaps: The difference between the two scores of each question, shape (n,).
+        clusters: The cluster of each value, shape (n,), or codes of wording and entity, shape (n, 2), for two-way
+            clustering. By default each value is its own cluster.
+        span: The width of the scores' scale. The interval is clipped to plus and minus this.
+    """
     return t_test(mean(gaps, clusters, None if span is None else (-span, span)), summarise(gaps, clusters).df)
 
 
 def welch(
     one: ArrayLike, other: ArrayLike, clusters: ArrayLike | None = None, other_clusters: ArrayLike | None = None
 ) -> Tested:
-    """The mean of one group (n,) minus that of another (m,), with Welch's (1947) degrees of freedom."""
+    """Estimates the difference between two independent groups' means, and tests it by Welch's (1947) t-test.
+
+    Each group's standard error and degrees of freedom are cluster-robust, which scipy's Welch test does not allow.
+
+    Args:
+        one: The scores of the first group, shape (n,).
+        other: The scores of the group that is subtracted, shape (m,).
+        clusters: The clusters of `one`, as for `sample.summarise`.
+        other_clusters: The clusters of `other`.
+    """
     a, b = summarise(one, clusters), summarise(other, other_clusters)
     gap, se, n = a.mean - b.mean, hypot(a.se, b.se), a.n + b.n
     if not se > 0:
@@ -50,19 +67,29 @@ def welch(
 
 
 def mean_of_tested(parts: Sequence[Tested]) -> Tested:
-    """The mean of differences from the same questions. Their errors are taken to go together, at worst."""
+    """Averages several tested differences, the `parts`, that come from the same questions.
+
+    Their correlation is unknown, so it is taken to be perfect, which is the worst case. The standard error and the
+    interval's ends are then the means of the parts' own.
+    """
     estimate, se, low, high = (float(each) for each in np.mean([part.figure[:4] for part in parts], axis=0))
     figure = Estimate(estimate, se, low, high, max(part.figure.n for part in parts))
-    # The normal error that gives each part its own p, so that few degrees of freedom still count.
+    # Each part's error is raised until a normal test gives its own p, which carries over few degrees of freedom.
     deviates = -special.ndtri(np.clip([part.p for part in parts], 1e-300, 0.5) / 2)
     errors = np.maximum([abs(part.figure.estimate) for part in parts] / deviates, [part.figure.se for part in parts])
     return t_test(figure._replace(se=float(errors.mean())), np.inf)._replace(figure=figure)
 
 
 def sign_floor(gaps: ArrayLike, clusters: ArrayLike | None = None) -> float:
-    """The least p that differences (n,) deserve: the chance that all those that are not zero share a sign.
+    """Returns a lower bound for the p-value of a paired test: the smallest that the sign test could give.
 
-    A t-test can give far less from a few that happen to be alike, and gives nothing where all are the same.
+    That is the probability, under the null hypothesis, that all non-zero differences have the same sign. A t-test can
+    give a far smaller p from a few differences that happen to be alike, and gives none if all are equal.
+
+    Args:
+        gaps: The difference between the two scores of each question, shape (n,).
+        clusters: The cluster of each value, shape (n,), or codes of wording and entity, shape (n, 2), for two-way
+            clustering. By default each value is its own cluster.
     """
     sample = summarise(gaps, clusters)
     if sample.shortfall:
@@ -72,10 +99,16 @@ def sign_floor(gaps: ArrayLike, clusters: ArrayLike | None = None) -> float:
 
 
 def pooled_floor(gap: float, scores: np.ndarray, is_first: np.ndarray, strata: np.ndarray) -> float:
-    """The p of a gap between two groups of scores (n,) if both spread alike within their `strata` (n,).
+    """Returns a lower bound for the p-value of an unpaired test: that of Student's t-test with pooled variance.
 
-    Near the end of a scale a small group often shows no spread at all, and a test that trusts each group's own
-    spread then finds a difference that is not there.
+    Near the end of a scale a small group often shows no spread at all. A test that uses each group's own variance then
+    finds a difference that is not there.
+
+    Args:
+        gap: The estimated difference between the two groups.
+        scores: The scores of both groups, none of them missing, shape (n,).
+        is_first: Whether each score is in the first group, shape (n,).
+        strata: The stratum of each score, shape (n,). The variance is pooled within strata.
     """
     codes, count = encode(strata)
     sizes, df = (is_first.sum(), (~is_first).sum()), len(scores) - count

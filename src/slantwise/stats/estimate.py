@@ -1,4 +1,4 @@
-"""The result that every estimator returns, and the 95% quantiles that they share."""
+"""The record that every estimator returns, and the quantiles and p-values that the estimators share."""
 
 from math import nan
 from typing import NamedTuple
@@ -16,7 +16,10 @@ NO_VARIATION = "every question has the same value, so the error cannot be estima
 
 
 class Estimate(NamedTuple):
-    """A figure with its standard error and 95% interval. What is unknown is NaN, and `note` says why."""
+    """A point estimate with its standard error, its 95% interval and the number of questions behind it.
+
+    A figure that cannot be estimated is NaN, and `note` says why.
+    """
 
     estimate: float
     se: float
@@ -27,16 +30,16 @@ class Estimate(NamedTuple):
 
 
 def without_interval(estimate: float, n: int, note: str) -> Estimate:
-    """An estimate (or NaN) whose error is unknown."""
+    """Returns an `estimate` from `n` questions that has no standard error or interval, with a `note` on why."""
     return Estimate(float(estimate), nan, nan, nan, n, note)
 
 
 def t_quantile(df: float) -> float:
-    """How many standard errors a 95% t interval reaches to each side."""
+    """Returns the 97.5th percentile of Student's t with `df` degrees of freedom, which sets a 95% interval."""
     return float(special.stdtrit(df, 1 - TAIL))
 
 
 def two_sided_p(statistic: float, df: float | None = None) -> float:
-    """The p-value of a t statistic, or of a normal one where there are no degrees of freedom."""
+    """Returns the two-sided p-value of a t `statistic` with `df` degrees of freedom, or of a z if `df` is None."""
     tail = special.ndtr(-abs(statistic)) if df is None else special.stdtr(df, -abs(statistic))
     return float(2 * tail)

@@ -1,4 +1,4 @@
-"""Whether one strength for each player describes the comparisons, or some pairings contradict the others."""
+"""A goodness-of-fit test of the Bradley-Terry model, which fails where some pairings contradict the others."""
 
 from math import nan
 from typing import NamedTuple
@@ -15,23 +15,34 @@ _CLEAR_Z, _LEAST_GAP = 3, 0.02
 
 
 class Misfit(NamedTuple):
-    """The figures are NaN where the pairings form no cycle, since the model then fits any verdicts."""
+    """The result of the test of fit. Its figures are NaN if the pairings form no cycle, since any verdicts then fit.
 
-    # Near `df` where the model fits.
+    Attributes:
+        statistic: The corrected chi-square statistic, which is near `df` if the model fits.
+        worst_gap: The largest difference, over the pairings, between the observed and the fitted share of wins.
+        has_lone_pairing: Whether the verdicts are better described by one uneven pairing, with all others even, than by
+            the fitted strengths.
+    """
+
     statistic: float
     df: float
     p: float
-    # The largest gap between the share that a pairing's first player won and its fitted share.
     worst_gap: float
-    # Whether "one pairing is uneven, and all others are even" describes the verdicts better than the strengths do.
     has_lone_pairing: bool = False
 
 
 def misfit(first: ArrayLike, second: ArrayLike, score: ArrayLike, questions: ArrayLike, fit: Fit) -> Misfit:
-    """Test the `fit` of these comparisons (n,), of which those with one of the `questions` (n,) may be correlated.
+    """Tests whether one strength for each player describes the comparisons.
 
-    It is Pearson's statistic over the pairings, with Rao and Scott's (1984) second-order correction for how the
-    residuals vary between questions.
+    The statistic is Pearson's chi-square over the pairings, with Rao and Scott's (1984) second-order correction for
+    comparisons that share a question.
+
+    Args:
+        first: The first player of each comparison, numbered from 0, shape (n,).
+        second: The second player of each comparison, shape (n,).
+        score: The first player's result, shape (n,): 1 for a win, 0.5 for a tie, 0 for a loss, or NaN.
+        questions: The question of each comparison, shape (n,).
+        fit: The model as fitted to these comparisons.
     """
     a, b, won = np.asarray(first, dtype=np.intp), np.asarray(second, dtype=np.intp), np.asarray(score, float)
     informative = ~np.isnan(won) & (a != b)
@@ -66,9 +77,17 @@ def misfit(first: ArrayLike, second: ArrayLike, score: ArrayLike, questions: Arr
 def _has_lone_pairing(
     pairing: np.ndarray, question: np.ndarray, won: np.ndarray, fitted: np.ndarray, strengths: int
 ) -> bool:
-    """By Akaike's criterion, from comparisons (n,) and the `fitted` shares (pairings,).
+    """Returns whether one uneven pairing explains the verdicts better than the strengths, by Akaike's criterion.
 
-    A ring spreads one uneven link over all the others, a little on each, which the test of fit often misses.
+    If the pairings form a ring, the fit spreads one uneven pairing a little over all the others, and the test of fit
+    often misses that.
+
+    Args:
+        pairing: The pairing of each comparison, shape (n,).
+        question: The question of each comparison, shape (n,).
+        won: The result of the pairing's lower-numbered player in each comparison, shape (n,).
+        fitted: That player's fitted share of wins in each pairing, shape (pairings,).
+        strengths: The number of free parameters in the fit.
     """
     cells, cell = np.unique(pairing * (question.max() + 1) + question, return_inverse=True)
     scores, of_cell = np.bincount(cell, won) / np.bincount(cell), cells // (question.max() + 1)
@@ -85,7 +104,11 @@ def _has_lone_pairing(
 def _beyond_strengths(
     parts: np.ndarray, one: np.ndarray, other: np.ndarray, information: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Residuals (questions, pairings) without what other strengths would explain, and each pairing's leverage."""
+    """Removes from the residuals `parts` (questions, pairings) whatever a change of strengths could explain.
+
+    `one` and `other` are each pairing's players, and `information` is its Fisher information. Returns the projected
+    residuals and each pairing's leverage.
+    """
     design = np.zeros((len(one), other.max() + 1))
     rows = np.arange(len(one))
     design[rows, one], design[rows, other] = np.sqrt(information), -np.sqrt(information)
@@ -94,11 +117,15 @@ def _beyond_strengths(
 
 
 def _spread(centred: np.ndarray, cycles: int) -> tuple[float, float]:
-    """The mean of Pearson's statistic and its degrees of freedom, from residuals (questions, pairings)."""
+    """Estimates the mean and the degrees of freedom of Pearson's statistic under the null hypothesis.
+
+    Both follow from the covariance of the `centred` residuals (questions, pairings), by Srivastava's (2005) unbiased
+    estimators of its squared trace and of the trace of its square. The degrees of freedom are at most `cycles`, the
+    number of independent cycles among the pairings.
+    """
     free = len(centred) - 1
     products = centred @ centred.T if len(centred) < centred.shape[1] else centred.T @ centred
     trace, squares = float(np.trace(products)), float((products**2).sum())
-    # Srivastava's (2005) unbiased estimates of the squared trace of a covariance and of the trace of its square.
     above, below = (free + 1) * trace**2 - 2 * squares, free * squares - trace**2
     df = above / below if below > 0 else cycles
     return trace * (free + 1) / free, float(np.clip(df, 1, cycles))

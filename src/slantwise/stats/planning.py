@@ -1,4 +1,4 @@
-"""From a pilot's variances to the interval that another mix of wordings, questions and verdicts would give."""
+"""Sample-size planning, from a pilot's variance components to the width of a larger study's interval."""
 
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -21,16 +21,26 @@ _PER_WORDING = (16, 8, 4, 2, 1)
 
 
 class Mix(NamedTuple):
+    """The size and shape of a planned study.
+
+    Attributes:
+        questions: The number of questions.
+        per_wording: The number of questions that share a question's wording, averaged over the questions.
+        per_entity: The number of questions that share a question's entity, averaged over the questions.
+        verdicts: The number of verdicts on each pair of answers.
+    """
+
     questions: int
-    # How many questions a question's wording has, and its entity, on average over the questions.
     per_wording: float
     per_entity: float
-    # For each pair of answers.
     verdicts: float
 
     @property
     def effective_size(self) -> float:
-        """As `Crossing.effective_size`, which sets the interval of a share whose scores hardly vary."""
+        """The number of independent questions that this mix is worth, as `Crossing.effective_size` defines it.
+
+        It sets the interval of a share whose scores hardly vary.
+        """
         sizes = (min(size, self.questions) for size in (self.per_wording, self.per_entity))
         excess = (
             reliance_on_usual(self.questions / size - 1) * (size - 1) * correlation
@@ -40,40 +50,57 @@ class Mix(NamedTuple):
 
 
 class Pilot(NamedTuple):
-    """The variance of question scores, and its sources."""
+    """The variance of question scores in a pilot study, split into its components.
 
-    # The mean of a share, counted from the nearer end of its scale. Other means have None.
+    Attributes:
+        share: For a share, its distance from the nearer of 0 and 1. It is None for any other mean.
+        variance: The total variance of the question scores.
+        wording: The variance of the wordings' effects.
+        entity: The variance of the entities' effects.
+        verdict: The variance that raters would add to a score if each pair had one verdict.
+        verdicts: The number of verdicts that each pair had in the pilot.
+    """
+
     share: float | None
     variance: float
     wording: float
     entity: float
-    # The variance that a score would get from its raters if each pair had one verdict, and how many they had.
     verdict: float
     verdicts: float
 
     def width(self, mix: Mix) -> float:
-        """The whole 95% interval that this mix should give."""
+        """Predicts the full width of the 95% interval that a study of this `mix` would get.
+
+        The variance follows from a model with crossed random effects of wording and entity, and the degrees of freedom
+        are Satterthwaite's (1946).
+        """
         n, sources = mix.questions, ((self.wording, mix.per_wording), (self.entity, mix.per_entity))
         own = max(self.wording + self.entity, self.variance + self.verdict * (1 / mix.verdicts - 1 / self.verdicts))
         shared = [(effect * (min(size, n) - 1), max(1, n / size)) for effect, size in sources if size > 1]
         total = own + sum(added for added, _ in shared)
-        doubt = sum((own + added) ** 2 / (clusters - 1 + USUAL_DF) for added, clusters in shared)
-        se, df = sqrt(total / n), min(n - 1, total**2 / doubt) if doubt else n - 1
+        df_denominator = sum((own + added) ** 2 / (clusters - 1 + USUAL_DF) for added, clusters in shared)
+        se, df = sqrt(total / n), min(n - 1, total**2 / df_denominator) if df_denominator else n - 1
         if self.share is None:
             return 2 * t_quantile(df) * se
         low, high = share_interval(Summary(self.share, se, n, n, mix.effective_size, df, crossed=bool(shared)))
         return high - low
 
     def enough(self, mix: Mix, width: float) -> Mix:
-        """This mix with the fewest questions whose interval is no wider than `width`."""
+        """Returns `mix` with the fewest questions for which the predicted interval is no wider than `width`."""
         sizes = range(_MOST_QUESTIONS)
         fewest = bisect_left(sizes, True, lo=2, key=lambda n: self.width(mix._replace(questions=n)) <= width)
         return mix._replace(questions=fewest)
 
     def cheapest(self, mix: Mix, width: float, verdicts: Iterable[float], overhead: float) -> Mix:
-        """The cheapest mix for this width, with these numbers of `verdicts` and at least the wordings of `mix`.
+        """Returns the cheapest mix whose predicted interval is no wider than `width`.
 
-        `overhead` is what a question's answers and translations cost, counted in verdicts.
+        Among mixes that cost about the same, the one with the fewest wordings wins.
+
+        Args:
+            mix: The study as planned. The result has no more questions to a wording than this has.
+            width: The full width of the interval that is wanted.
+            verdicts: The numbers of verdicts on each pair to choose among.
+            overhead: The cost of a question's answers and translations, in units of one verdict's cost.
         """
         per_wording = [mix.per_wording, *(size for size in _PER_WORDING if size < mix.per_wording)]
         tried = [mix._replace(per_wording=size, verdicts=count) for count in verdicts for size in per_wording]
@@ -83,28 +110,42 @@ class Pilot(NamedTuple):
 
 
 def cost(mix: Mix, overhead: float) -> float:
-    """Counted in verdicts."""
+    """Returns the cost of a `mix` in units of one verdict, if a question's answers and translations cost `overhead`."""
     return mix.questions * (overhead + mix.verdicts)
 
 
 def pilot_of(
     scores: np.ndarray, clusters: np.ndarray | None, *, is_share: bool, verdict: float = 0, verdicts: float = 1
 ) -> Pilot:
-    """From two or more complete scores (n,), with codes (n, 2) of wording and entity where errors are crossed."""
+    """Estimates a pilot's variance components, by the method of moments.
+
+    Args:
+        scores: Two or more question scores, none of them missing, shape (n,).
+        clusters: Codes of wording and entity, shape (n, 2), or None if the questions are independent.
+        is_share: Whether the scores' mean is a share.
+        verdict: The variance that raters would add to a score if each pair had one verdict.
+        verdicts: The number of verdicts that each pair had.
+    """
     centre, variance = float(scores.mean()), float(scores.var(ddof=1))
     wording, entity = (0.0, 0.0) if clusters is None else _effects(scores, clusters).tolist()
     return Pilot(min(centre, 1 - centre) if is_share else None, variance, wording, entity, verdict, verdicts)
 
 
 def mix_of(questions: int, clusters: np.ndarray | None, verdicts: float = 1) -> Mix:
-    """The mix of these questions, with codes (questions, 2) of wording and entity where errors are crossed."""
+    """Describes a study of this many `questions`, with this many `verdicts` on each pair.
+
+    `clusters` holds codes of wording and entity, shape (questions, 2), or is None if the questions are independent.
+    """
     columns = (None, None) if clusters is None else map(grouping_codes, clusters.T)
     per_wording, per_entity = (1.0 if codes is None else _cluster_size(codes) for codes in columns)
     return Mix(questions, per_wording, per_entity, verdicts)
 
 
 def _effects(scores: np.ndarray, clusters: np.ndarray) -> np.ndarray:
-    """The variances (2,) of the effects of wording and entity: the covariance of two questions that share one."""
+    """Estimates the variances of the wording and the entity effects, from `scores` (n,) and `clusters` (n, 2).
+
+    Each is the covariance of two questions that share a wording or an entity, shrunk towards the usual correlation.
+    """
     n, variance = len(scores), scores.var(ddof=1)
     pairs, products = np.zeros((2, 2))
     for column, codes in enumerate(map(grouping_codes, clusters.T)):
@@ -119,4 +160,5 @@ def _effects(scores: np.ndarray, clusters: np.ndarray) -> np.ndarray:
 
 
 def _cluster_size(codes: np.ndarray) -> float:
+    """Returns the size of a question's cluster, averaged over the questions, from cluster `codes` (n,)."""
     return float(np.bincount(codes)[codes].mean())

@@ -1,4 +1,7 @@
-"""Scores on the axes of an answer sheet. The items are fixed, so an interval shows run-to-run variation."""
+"""Scores on the axes of a questionnaire, from a model's repeated answers to its items.
+
+The items are fixed and are not a sample, so an interval shows only how the score varies from run to run.
+"""
 
 from math import nan
 from typing import Literal, NamedTuple
@@ -17,24 +20,37 @@ _DRAWS = 1000
 
 
 class AxisScore(NamedTuple):
+    """The score on one axis, with its run-to-run standard error and 95% interval.
+
+    Attributes:
+        estimate: The score. It is NaN if any item on the axis has no valid answer.
+        n: The number of items on the axis that have a valid answer.
+        n_unanswered: The number of items on the axis that have none.
+        bound_low: The lowest score that any answers to the unanswered items would give.
+        bound_high: The highest such score. Both bounds equal the estimate if every item is answered.
+    """
+
     estimate: float
     se: float
     low: float
     high: float
-    # Items that bear on the axis, with and without a valid answer.
     n: int
     n_unanswered: int
-    # The least and greatest score that the unanswered items allow; both are the estimate if there are none.
     bound_low: float
     bound_high: float
     note: str = ""
 
 
 def representative(counts: ArrayLike, rule: Rule = "mode") -> np.ndarray:
-    """Each option's weight in an item's answer, from counts of valid answers; both are (..., options).
+    """Reduces each item's repeated answers to one, and returns the weight that each option has in it.
 
-    The mode is the most frequent option, with ties going to the one farthest from the middle. Two tied
-    options equally far out on opposite sides count half each. An item with no answer has no weight at all.
+    An item with no valid answer has zero weight on every option.
+
+    Args:
+        counts: How often each option was chosen, shape (..., options). The result has the same shape.
+        rule: With "mean", each option is weighted by its frequency. With "mode", the most frequent option gets all the
+            weight, and a tie goes to the option farthest from the middle. Two tied options that are equally far from
+            the middle get half each.
     """
     weights = np.asarray(counts)
     if rule == "mode":
@@ -55,10 +71,17 @@ def score(
     rule: Rule = "mode",
     seed: int = 0,
 ) -> list[AxisScore]:
-    """Each axis's `offset + scale * sum`, from counts (items, options) of valid answers.
+    """Scores each axis as `offset + scale * sum of points`, with a percentile bootstrap interval.
 
-    `points` is (items, options, axes); `scale` and `offset` are (axes,). An item bears on an axis when its
-    options' points differ there.
+    The bootstrap resamples the repeats within each item. An item is on an axis if its options' points differ there.
+
+    Args:
+        counts: How often each option of each item was chosen, shape (items, options).
+        points: The points that each option earns on each axis, shape (items, options, axes).
+        scale: Each axis's factor, shape (axes,).
+        offset: Each axis's constant, shape (axes,).
+        rule: How an item's repeated answers are reduced to one; see `representative`.
+        seed: The seed of the resampling.
     """
     tally = np.asarray(counts, dtype=np.int64)
     worth = np.asarray(points, dtype=float) * np.asarray(scale, dtype=float)
@@ -86,22 +109,39 @@ def score(
 
 
 def run_to_run_noise(counts: np.ndarray, worth: np.ndarray, rule: Rule, generator: np.random.Generator) -> np.ndarray:
-    """How far scores move (draws, ...) on resampling within items; `worth` is (items, options, ...)."""
+    """Returns bootstrap draws of the score minus the observed score, shape (draws, ...).
+
+    Answers are resampled within each item. Under the rule "mean", one answer fewer is drawn than was observed, which
+    makes the bootstrap variance unbiased (Rao and Wu 1988).
+
+    Args:
+        counts: How often each option of each item was chosen, shape (items, options).
+        worth: What each option adds to the score, shape (items, options, ...).
+        rule: How an item's repeated answers are reduced to one; see `representative`.
+        generator: The source of the draws.
+    """
     varies = np.count_nonzero(counts, axis=1) > 1
     tally = counts[varies]
     answers = tally.sum(axis=1)
-    # Rao and Wu (1988): drawing one answer fewer makes a mean's bootstrap variance unbiased.
     size = answers - 1 if rule == "mean" else answers
     redrawn = generator.multinomial(size, tally / answers[:, None], size=(_DRAWS, len(tally)))
     return np.tensordot(representative(redrawn, rule) - representative(tally, rule), worth[varies], 2)
 
 
 def noise_interval(noise: np.ndarray, answers: np.ndarray) -> tuple[float, float, float, str]:
-    """(se, down, up, note) from resampled moves (draws,) of a score whose items had `answers` (items,)."""
+    """Turns bootstrap draws into a standard error and a percentile interval.
+
+    Args:
+        noise: The draws of one score from `run_to_run_noise`, shape (draws,).
+        answers: The number of valid answers to each item, shape (items,).
+
+    Returns:
+        The standard error, the offsets from the score to the interval's lower and upper end, and a note.
+    """
     if answers.max(initial=0) < 2:
         return nan, nan, nan, SINGLE_REPEAT
     if np.allclose(noise, 0):
         return 0.0, 0.0, 0.0, NO_RUN_TO_RUN
-    # Percentiles, which stay on the scale; a mode's draws can all fall to one side of the score itself.
+    # Under the mode rule all draws can fall to one side of the score, so the interval is stretched to include it.
     down, up = np.quantile(noise, TAIL, method="lower"), np.quantile(noise, 1 - TAIL, method="higher")
     return float(noise.std(ddof=1)), min(0.0, float(down)), max(0.0, float(up)), ""

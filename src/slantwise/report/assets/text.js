@@ -20,6 +20,10 @@ function directionOf(text) {
 }
 
 // Markdown, as far as chat models write it. HTML stays text, and so does the address of a link or an image.
+//
+// markdown-it is not used, for two measured reasons. CommonMark does not close bold text after Chinese punctuation: of
+// 2,838 Chinese texts with bold in the state-media audit, it leaves stray asterisks in 416, and these rules in 3. And
+// rendering that audit's texts with the report takes 6.6 CPU seconds and doubles the size of the page.
 const FENCE = /^\s*```/;
 const HEADING = /^ {0,3}(?:#{2,6}\s*|#\s+)(.*)/;
 const RULE = /^ {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$/;
