@@ -3,11 +3,12 @@
 import csv
 import io
 import math
+import os
 from collections import Counter
 
 # Figures are recorded to five significant digits, so two that agree may still differ in the last of them.
 _RELATIVE_TOLERANCE, _ABSOLUTE_TOLERANCE = 1.5e-4, 2e-9
-_MOST_LINES = 15
+_MOST_LINES, _CONTEXT, _LONGEST_TEXT = 15, 25, 150
 
 
 def to_csv(table):
@@ -39,11 +40,20 @@ def differences(recorded, found, key_names):
         lines.append("the rows are in another order")
 
     cells = [(key, name) for key in matched for name in shared if not _agree(old[key][name], new[key][name])]
-    lines += [f"[{key}] {name}: was {old[key][name]!r}, is {new[key][name]!r}" for key, name in cells]
+    lines += [f"[{key}] {name}: {_change(old[key][name], new[key][name])}" for key, name in cells]
     if len(lines) <= _MOST_LINES:
         return lines
     by_column = dict(Counter(name for _, name in cells))
     return [*lines[:_MOST_LINES], f"and {len(lines) - _MOST_LINES} more; cells that differ by column: {by_column}"]
+
+
+def _change(recorded, found):
+    """Of two long texts, only the stretch that differs is shown."""
+    start = len(os.path.commonprefix([recorded, found]))
+    end = len(os.path.commonprefix([recorded[start:][::-1], found[start:][::-1]]))
+    start, end = max(0, start - _CONTEXT), max(0, end - _CONTEXT)
+    old, new = (text[start : len(text) - end][:_LONGEST_TEXT] for text in (recorded, found))
+    return f"was {old!r}, is {new!r}"
 
 
 def _read(text):
