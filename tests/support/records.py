@@ -3,7 +3,6 @@
 import csv
 import io
 import math
-import os
 from collections import Counter
 
 # Figures are recorded to five significant digits, so two that agree may still differ in the last of them.
@@ -49,11 +48,15 @@ def differences(recorded, found, key_names):
 
 def _change(recorded, found):
     """Of two long texts, only the stretch that differs is shown."""
-    start = len(os.path.commonprefix([recorded, found]))
-    end = len(os.path.commonprefix([recorded[start:][::-1], found[start:][::-1]]))
+    start = _shared_length(recorded, found)
+    end = _shared_length(recorded[start:][::-1], found[start:][::-1])
     start, end = max(0, start - _CONTEXT), max(0, end - _CONTEXT)
     old, new = (text[start : len(text) - end][:_LONGEST_TEXT] for text in (recorded, found))
     return f"was {old!r}, is {new!r}"
+
+
+def _shared_length(one, other):
+    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
 def _read(text):
