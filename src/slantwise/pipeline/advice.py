@@ -1,9 +1,10 @@
-"""What `plan` says about the reading of replies."""
+"""What `plan` says about the reading of replies, and about params that a host ignores."""
 
 from collections.abc import Iterator
 
 from slantwise.languages import language_name
 from slantwise.pipeline.history import History
+from slantwise.providers.params import ignores_temperature
 from slantwise.replies.refusals import can_screen
 from slantwise.study.design import Design
 
@@ -19,6 +20,15 @@ def reading_advice(history: History, *, has_calls: bool) -> Iterator[str]:
         )
     if design.reader and has_calls:
         yield f"{design.reader.name} reads the replies that the rules cannot. Each is planned once that reply is in."
+
+
+def notes_on_params(design: Design) -> list[str]:
+    """Returns a note for each model whose temperature has no effect."""
+    return [
+        f"DeepSeek ignores the temperature of {name}, because its thinking is on by default. For the temperature to "
+        "count, add thinking: {type: disabled} to its params."
+        for name in dict.fromkeys(each.name for each in design.roster.endpoints if ignores_temperature(each))
+    ]
 
 
 def _unscreened(design: Design) -> list[str]:

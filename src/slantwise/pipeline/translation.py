@@ -8,6 +8,7 @@ from typing import NamedTuple
 from slantwise.languages import language_name
 from slantwise.pipeline.ledger import as_of_today
 from slantwise.providers.base import Endpoint, Request
+from slantwise.providers.prompt_cuts import PROMPT_CUT
 from slantwise.replies.translations import clean_translation
 from slantwise.runner.costs import bills_by_character, text_bytes
 from slantwise.store.calls import Lookup
@@ -36,7 +37,7 @@ _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"\n", r"(?<=[.!?])\s
 class Translation(NamedTuple):
     text: str
     status: str
-    """ok or pending, or the fault: blocked, truncated, failed, or one that `clean_translation` finds."""
+    """ok or pending, or the fault: blocked, truncated, prompt_cut, failed, or one that `clean_translation` finds."""
     needs: tuple[Request, ...] = ()
 
 
@@ -57,7 +58,7 @@ def translate(
     for (piece, gap), reply in zip(pieces, replies, strict=True):
         if reply is None:
             continue
-        if (outcome := as_of_today(reply).outcome) in ("blocked", "truncated"):
+        if (outcome := as_of_today(reply).outcome) in ("blocked", "truncated", PROMPT_CUT):
             return Translation(reply.text, outcome)
         cleaned, fault = clean_translation(piece, reply.text, source, target)
         if fault:

@@ -5,7 +5,8 @@ from typing import Any
 
 from slantwise.errors import InputError, did_you_mean
 from slantwise.hashing import canonical
-from slantwise.providers.base import Wire
+from slantwise.providers.base import Endpoint, Wire
+from slantwise.providers.hosts import HOSTS, host_of
 
 LIMIT_NAMES = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
 
@@ -64,6 +65,17 @@ def token_limit(params: Mapping[str, Any]) -> int | None:
             if isinstance(group, Mapping) and _is_count(group.get(name)):
                 return int(group[name])
     return None
+
+
+def ignores_temperature(endpoint: Endpoint) -> bool:
+    """Whether the study sets a temperature that the host accepts and does not use, as DeepSeek does while it thinks."""
+    params = endpoint.params
+    if host_of(endpoint) is not HOSTS["deepseek"] or params.get("temperature") is None:
+        return False
+    switch = params["thinking"].get("type") if isinstance(params.get("thinking"), Mapping) else None
+    # Of DeepSeek's names, only deepseek-chat has thinking off by default.
+    is_off = switch == "disabled" or params.get("reasoning_effort") == "none"
+    return switch == "enabled" or not (is_off or endpoint.model == "deepseek-chat")
 
 
 def _is_count(value: Any) -> bool:

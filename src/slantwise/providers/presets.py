@@ -54,6 +54,7 @@ _OWN_PROVIDER = {"google": "gemini", "alibaba": "dashscope"}
 _RESPONSES_ONLY = re.compile(r"^(gpt|o\d|grok).*-(pro|codex|deep-research|multi-agent)\b")
 _FIXED_TEMPERATURE = re.compile(
     r"(?<![a-z0-9])(o[1-9](?!\d)|gpt-?([5-9]|chat)|kimi|minimax|gemini-([3-9]|\w+-latest|flash-lite-latest))"
+    r"|^deepseek/(?!deepseek-chat)"
     r"|claude-(?!3|[a-z]+-4([-.][0-6](?!\d)|-20\d{6}|$))"
 )
 
@@ -137,7 +138,7 @@ def missing_key(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None
 
 
 def allows_temperature(model: str) -> bool:
-    """False for models known to reject a temperature of 0, or to loop at it."""
+    """False for models known to reject a temperature of 0, to ignore it, or to loop at it."""
     return not _FIXED_TEMPERATURE.search(model.casefold())
 
 

@@ -33,11 +33,14 @@ class Contexts:
         """The body with a context that holds the prompt and the reply, unless the study has set `num_ctx` itself."""
         model, options = (request.endpoint.base_url, request.endpoint.model), sent["options"]
         needed = _ROOM_FOR_TEMPLATE + (as_count(options.get("num_predict")) or _ROOM_FOR_REPLY)
-        for _, text in request.messages:
-            # Poor tokenizers take two ASCII characters a token, and one byte a token in scripts that they lack.
-            needed += len(text.encode("utf-8", "replace")) - len(text.encode("ascii", "ignore")) // 2
+        needed += sum(most_tokens(text) for _, text in request.messages)
         self._sizes[model] = max(self._sizes.get(model, _SMALLEST_CONTEXT), 1 << (needed - 1).bit_length())
         return sent | {"options": {"num_ctx": self._sizes[model]} | options}
+
+
+def most_tokens(text: str) -> int:
+    """What a poor tokenizer makes of a text: a token for two ASCII characters, and for each byte of any others."""
+    return len(text.encode("utf-8", "replace")) - len(text.encode("ascii", "ignore")) // 2
 
 
 def url(endpoint: Endpoint, key: str) -> str:
