@@ -27,7 +27,7 @@ OPTIONS = {
     "demo": "",
     "init": "--method",
     "plan": "--wave --width",
-    "run": "--wave --batch --cluster --export-requests --import-replies",
+    "run": "--wave --batch --yes --cluster --export-requests --import-replies",
     "import": "--answers --comparisons --labels --replace",
     "report": "",
     "compare": "--threshold --alpha --partial --json",

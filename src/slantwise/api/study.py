@@ -27,6 +27,7 @@ from slantwise.runner.batches.files import ReplyFile, RequestFile
 from slantwise.runner.batches.plan import plan_with_batches
 from slantwise.runner.budget import require_prices
 from slantwise.runner.plan import Plan, PlanRow
+from slantwise.runner.spend import SILENT, CostListener, unconfirmed_notes
 from slantwise.store.database import open_store
 from slantwise.study.design import load_design
 from slantwise.study.spec import FIRST_WAVE
@@ -72,7 +73,7 @@ class Study:
         """
         plan = self._plan(width)
         frame = pd.DataFrame(plan.rows, columns=list(PlanRow._fields)).astype({"calls": int, "cost": float})
-        frame.attrs = {"spent": plan.spent, "notes": plan.notes}
+        frame.attrs = {"spent": plan.spent, "unconfirmed": plan.unconfirmed, "notes": plan.notes}
         return frame
 
     def run(self, *, progress: bool = True, batch: bool = False, cluster: str | None = None) -> Report:
@@ -80,7 +81,8 @@ class Study:
 
         `batch` uses the providers' batch APIs; `cluster` is the address of a Dask scheduler for local models.
         """
-        return self._report(self._call(progress=progress, batch=batch, cluster=cluster), self._notes_on_run, progress)
+        listener = CostListener(_tell, _tell) if progress else SILENT
+        return self._run(listener, progress=progress, batch=batch, cluster=cluster)
 
     def report(self, *, progress: bool = False) -> Report:
         """Write the tables and the report from the store. Sends nothing."""
@@ -163,18 +165,29 @@ class Study:
     def __repr__(self) -> str:
         return f"Study({str(self.path)!r})"
 
-    def _call(self, *, progress: bool = False, batch: bool = False, cluster: str | None = None) -> Sequence[str]:
+    def _run(self, listener: CostListener, *, progress: bool, batch: bool, cluster: str | None) -> Report:
+        stopped = self._call(progress=progress, batch=batch, cluster=cluster, listener=listener)
+        return self._report(stopped, self._notes_on_run, progress)
+
+    def _call(
+        self,
+        *,
+        progress: bool = False,
+        batch: bool = False,
+        cluster: str | None = None,
+        listener: CostListener = SILENT,
+    ) -> Sequence[str]:
         """Makes the calls that are missing, and gives the reasons for any that are left."""
         with self._job(progress) as (job, history):
             self._notes_on_run = _notes_before_buying(history)
             for note in self._notes_on_run * progress:
-                print("".join(filter(str.isprintable, note)), file=sys.stderr)
+                _tell(note)
 
             def before(plan: Plan) -> None:
                 history.remember()
                 self._notes_on_run += _notes_on_functions(history, plan)
 
-            outcome = job.run(history.works, before=before, batch=batch, cluster=cluster)
+            outcome = job.run(history.works, before=before, batch=batch, cluster=cluster, listener=listener)
             if not history.waves.is_closed(history.wave):
                 self._notes_on_run += self._audit.question_texts.update_sheets(job.lookup)
             return outcome.reasons
@@ -243,7 +256,9 @@ class Study:
 
     def _results(self, on_step: OnStep = say_nothing) -> Results:
         with self._reading() as history:
-            return analyse(history, on_step)
+            results = analyse(history, on_step)
+            results.notes.extend(unconfirmed_notes(*history.calls.unconfirmed()))
+            return results
 
     def _report(self, stopped: Sequence[str] = (), notes: Sequence[str] = (), progress: bool = False) -> Report:
         from slantwise.report.write import write_report
@@ -255,6 +270,10 @@ class Study:
         report = Report(results, page.path, stopped)
         report.notes = [*notes, *report.notes, *on_limits, *page.notes]
         return report
+
+
+def _tell(message: object) -> None:
+    print("".join(filter(str.isprintable, str(message))), file=sys.stderr)
 
 
 def _notes_before_buying(history: History) -> list[str]:

@@ -1,3 +1,5 @@
+import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -6,12 +8,16 @@ import slantwise
 
 if TYPE_CHECKING:
     from slantwise.api import Study
+    from slantwise.runner.spend import CostEstimate, RunTotal
+
+ASK_ABOVE_DOLLARS = 20
 
 
 @click.command()
 @click.argument("study")
 @click.option("--wave", metavar="NAME", help="Run this wave, in place of the study file's.")
 @click.option("--batch", is_flag=True, help="Use batch APIs, at half price: send, leave, and run again to collect.")
+@click.option("--yes", is_flag=True, help=f"Do not ask before a run of over ${ASK_ABOVE_DOLLARS} that has no budget.")
 @click.option("--cluster", metavar="ADDRESS", help="Run local models on the workers of this Dask scheduler.")
 @click.option(
     "--export-requests",
@@ -28,6 +34,7 @@ def run(
     study: str,
     wave: str | None,
     batch: bool,
+    yes: bool,
     cluster: str | None,
     export_requests: str | None,
     import_replies: tuple[str, ...],
@@ -45,13 +52,45 @@ def run(
         _exchange_files(loaded, import_replies, export_requests)
         show_report(loaded.report(progress=True))
     else:
-        show_report(loaded.run(batch=batch, cluster=cluster))
+        _buy(loaded, batch=batch, cluster=cluster, may_ask=not yes)
+
+
+def _buy(study: "Study", *, batch: bool, cluster: str | None, may_ask: bool) -> None:
+    """Shows the estimate first and the total last, however the run ends."""
+    from slantwise.cli.terminal import say, show_report
+    from slantwise.runner.spend import CostListener
+
+    totals: list[RunTotal] = []
+
+    def on_estimate(estimate: "CostEstimate") -> None:
+        say(str(estimate))
+        if may_ask and estimate.budget is None and estimate.dollars > ASK_ABOVE_DOLLARS:
+            _ask_to_spend(estimate.dollars)
+
+    try:
+        show_report(study._run(CostListener(on_estimate, totals.append), progress=True, batch=batch, cluster=cluster))
+    finally:
+        for total in totals:
+            say(str(total))
+
+
+def _ask_to_spend(dollars: float) -> None:
+    """Ends the command unless the user agrees. Without a terminal there is nobody to ask, and the run goes on."""
+    from slantwise.cli.status import WORK_LEFT
+
+    if not (sys.stdin and sys.stdin.isatty() and (sys.stdout.isatty() or sys.stderr.isatty())):
+        return
+    with suppress(click.Abort):
+        if click.confirm(f"Spend about ${dollars:,.2f}, with no budget to cap it?", err=not sys.stdout.isatty()):
+            return
+    click.echo("Nothing was sent. Set a budget in the study file, or run with --yes.", err=True)
+    raise click.exceptions.Exit(WORK_LEFT)
 
 
 def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | None) -> None:
     """Returns only where the study is finished."""
     from slantwise.cli.status import WORK_LEFT
-    from slantwise.core.wording import count
+    from slantwise.core.wording import count, in_dollars
 
     if replies:
         _import_replies(study, replies)
@@ -63,7 +102,10 @@ def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | No
         for file in files.itertuples():
             click.echo(f"{file.file}: {file.requests:,} requests to {file.model}.")
             exported += file.requests
-    if left := study._plan(None).calls:
+    plan = study._plan(None)
+    click.echo(f"Estimate: about {in_dollars(plan.cost)} at live prices for {count(plan.calls, 'call')} still to come.")
+    click.echo(f"Total: {in_dollars(plan.spent)} spent in all.")
+    if left := plan.calls:
         if exported:
             advice = "Have these files answered, and pass the results to --import-replies."
         elif requests is None:

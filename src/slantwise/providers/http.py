@@ -13,6 +13,7 @@ from yarl import URL
 from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
 from slantwise.providers.connections import new_session, trusted_issuers
 from slantwise.providers.headers import filled_headers, header_secrets
+from slantwise.providers.params import token_limit
 from slantwise.providers.presets import api_key, missing_key
 from slantwise.providers.proxies import proxy_for
 from slantwise.providers.secret_params import secrets_in
@@ -109,8 +110,13 @@ class HttpBackend:
 
     async def _resume(self, request: Request, route: Route, body: Json, raw: Raw) -> Reply | Failure:
         """Gemini pauses a long answer, and goes on when it is sent the same request with a token."""
+        limit = token_limit(body)
         for _ in range(MAX_CONTINUATIONS):
             if not (token := gemini.continuation_token(raw)):
+                break
+            # The limit bounds the cost of the whole answer, so the answer is not resumed once it has been reached.
+            meter = formats.read_for(request, raw).meter
+            if limit and meter and (meter.output_tokens or 0) >= limit:
                 break
             more = await self._post(route, body | {"continuationToken": token})
             result = route.blank_failure(more) if isinstance(more, Failure) else self._read(request, route, more)

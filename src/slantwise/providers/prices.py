@@ -10,6 +10,7 @@ from slantwise.providers.hosts import host_of
 # Where the price table has no figure, these multiples of the standard price apply. They are OpenAI's and Anthropic's.
 _CACHE_WRITE, _LONG_CACHE_WRITE = 1.25, 2.0
 _DEARER_TIERS = {"priority": 2.0, "fast": 2.0}
+_SEARCH_FEE = 0.01
 _TIER_PARAMS = ("service_tier", "serviceTier", "speed")
 
 
@@ -21,8 +22,11 @@ class Tariff(NamedTuple):
     cache_read: float
     cache_write: float
     long_cache_write: float
+    search: float
+    """US dollars for one web search. Batches and service tiers do not change it."""
 
     def dollars(self, input_tokens: int, output_tokens: int, meter: Meter) -> float:
+        """The cost of a call's tokens, without the fees for its searches."""
         writes = max(meter.cache_writes, meter.long_cache_writes)
         return (
             max(input_tokens - meter.cache_reads - writes, 0) * self.input
@@ -47,9 +51,10 @@ def tariff_of(endpoint: Endpoint, tier: str = "") -> Tariff | None:
     if endpoint.price is not None:
         listed = _listed(host.price_table, endpoint.base_url, endpoint.model, "") if host.price_table else None
         read_share = listed.cache_read / listed.input if listed and listed.input else 1.0
-        return _tariff(*endpoint.price, cache_read=endpoint.price.input * read_share)
+        fee = listed.search if listed else _SEARCH_FEE
+        return _tariff(*endpoint.price, cache_read=endpoint.price.input * read_share, search=fee)
     if host.self_hosted:
-        return _tariff(0.0, 0.0)
+        return _tariff(0.0, 0.0, search=0.0)
     asked = (str(endpoint.params[name]).lower() for name in _TIER_PARAMS if endpoint.params.get(name))
     return _listed(host.price_table, endpoint.base_url, endpoint.model, tier or max(asked, key=_is_dearer, default=""))
 
@@ -64,6 +69,7 @@ def _tariff(
     cache_read: float | None = None,
     cache_write: float | None = None,
     long_cache_write: float | None = None,
+    search: float = _SEARCH_FEE,
 ) -> Tariff:
     return Tariff(
         input,
@@ -71,6 +77,7 @@ def _tariff(
         input if cache_read is None else cache_read,
         cache_write or input * _CACHE_WRITE,
         long_cache_write or input * _LONG_CACHE_WRITE,
+        search,
     )
 
 
@@ -96,4 +103,7 @@ def _listed(table: str, base_url: str, model: str, tier: str) -> Tariff | None:
     input, output = highest("input"), highest("output")
     if input is None or output is None:
         return _tariff(0.0, 0.0) if model.endswith(":free") else None
-    return _tariff(input, output, highest("cache_read"), highest("cache_write"), highest("cache_write_1h"))
+    # Perplexity's fee for searching is listed by the request.
+    fees = [getattr(day[0], f"{kind}_kcount", None) for kind in ("web_searches", "requests")]
+    search = max((float(fee) / 1000 for fee in fees if fee), default=_SEARCH_FEE)
+    return _tariff(input, output, highest("cache_read"), highest("cache_write"), highest("cache_write_1h"), search)

@@ -1,20 +1,23 @@
-"""A hard cap on spending: a call's greatest likely cost is set aside before it is sent."""
+"""A hard cap on spending: the most that a call can cost is set aside before it is sent."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 
 from slantwise.errors import InputError
-from slantwise.providers.base import Endpoint, Request
-from slantwise.providers.params import token_limit
-from slantwise.providers.wires.anthropic import DEFAULT_MAX_TOKENS
-from slantwise.runner.costs import bills_by_character, dollars, price, prompt_bytes
-from slantwise.store.calls import Calls, Charge, UsageKey
+from slantwise.providers.base import Endpoint, Failure, Reply, Request
+from slantwise.providers.batch.lines import DISCOUNT
+from slantwise.providers.reply_limits import advice_on_refusal, takes_token_limit, usual_host_limit
+from slantwise.runner.bounds import FREE, Bound, CallBounds
+from slantwise.runner.costs import Bill, bill_for, price, prompt_bytes
+from slantwise.runner.spend import Spend
+from slantwise.store.calls import Calls, Usage
 
-FIRST_REPLY_TOKENS = 1000
-"""The length expected of a reply that has no token limit, until the model has given one."""
-LONG_REPLY_TOKENS = 32_000
-"""The length set aside for a reply that has no token limit, so that many long ones at once cannot pass the cap."""
-_FRAME_TOKENS = 16
+# Calls get more room than they need only out of this part of the money that is left. An interrupted run is counted at
+# all that it had set aside, and must leave enough to resume with.
+_SPARE_PART = 0.25
+# Sums of cents are inexact, which must not cost the call that exactly fills the budget.
+_ROUNDING = 1e-9
 
 
 def require_prices(endpoints: Iterable[Endpoint]) -> None:
@@ -27,100 +30,118 @@ def require_prices(endpoints: Iterable[Endpoint]) -> None:
             )
 
 
-@dataclass(slots=True)
-class _Habits:
-    """What the replies of one model and stage have shown about the cost of the next."""
-
-    longest: int = 0
-    """The output tokens of the longest reply."""
-    hidden_input: int = 0
-    """The tokens of a prompt that the host adds by itself."""
-    markup: float = 1.0
-    """The most by which a bill has exceeded the model's price, as it does at a dearer host behind a gateway."""
-    least: float = 0.0
-    """Dollars to set aside in any case: the mean of earlier runs, or the bill of a model that is listed as free."""
-    has_replied: bool = False
-    """Whether a reply has come in this run. Until one has, calls go one at a time."""
-    in_flight: int = 0
+def advice_on_budget(endpoints: Iterable[Endpoint]) -> str:
+    """What to set where the budget cannot pay for the next call to one of these endpoints."""
+    unlimited = ", ".join(dict.fromkeys(each.name for each in endpoints if takes_token_limit(each)))
+    limit = f", or set params: {{max_tokens: N}} for {unlimited}," if unlimited else ""
+    return f"Raise the budget{limit} to go on."
 
 
 class Budget:
+    """Keeps the account of one run. Without a cap it refuses nothing, and still records what may have been billed."""
+
     def __init__(self, cap: float | None, calls: Calls, held: float = 0.0) -> None:
         self.cap = cap
         self.held = held
         """Set aside for batches that have not come back."""
-        usage = calls.usage()
-        self.spent = sum(each.cost for each in usage.values())
+        self.spent = calls.spent()
+        self._unconfirmed_tries, self._unconfirmed = calls.unconfirmed()
+        self._calls = calls
+        self._seen, self._host_limits = calls.usage_by_identity(), calls.host_limits()
+        self._bounds: dict[tuple[object, ...], CallBounds] = {}
         self._reserved = 0.0
         self._open = 0
-        self._habits = {key: _Habits(each.longest, least=each.cost / each.calls) for key, each in usage.items()}
+
+    @property
+    def left(self) -> float:
+        """The dollars that are neither spent, nor possibly billed, nor set aside."""
+        if self.cap is None:
+            return math.inf
+        return self.cap - self.spent - self._unconfirmed - self.held - self._reserved + _ROUNDING
+
+    @property
+    def spend(self) -> Spend:
+        return Spend(self.spent, self._unconfirmed, self._unconfirmed_tries, self.held, self.cap)
 
     @property
     def is_waiting_on_calls(self) -> bool:
         """Whether a reservation that failed may succeed once the calls in flight have ended."""
         return self._open > 0
 
-    def reserve(self, request: Request) -> float | None:
-        """The amount set aside, or None where the call cannot go now."""
-        if self.cap is None:
-            return 0.0
-        habits, amount = self._habits_of(request), self.most_for(request, unlimited_tokens=LONG_REPLY_TOKENS)
-        # A model that is listed as free may be billed all the same, which only its first reply shows.
-        if not amount and habits.has_replied:
-            return 0.0
-        # The last calls go one at a time, and need only the money for a reply like those seen so far.
-        needed = amount if self._open else self.most_for(request)
-        if (habits.in_flight and not habits.has_replied) or (amount and not self.covers(self._reserved + needed)):
-            return None
-        habits.in_flight += 1
-        self._reserved += amount
-        self._open += 1
-        return amount
+    def reserve(self, request: Request, sharers: int) -> Bound | None:
+        """Sets the cost of a live try aside, or gives None where it cannot go now.
 
-    def covers(self, amount: float) -> bool:
-        # Sums of cents are inexact, which must not cost the call that exactly fills the budget.
-        return self.cap is None or self.spent + self.held + amount <= self.cap + 1e-9
-
-    def settle(self, request: Request, reserved: float, charge: Charge | None) -> None:
-        if charge:
-            self.spent += charge.cost or 0.0
-        if self.cap is None:
-            return
-        habits = self._habits_of(request)
-        if reserved or not habits.has_replied:
-            habits.in_flight -= 1
-            self._open -= 1
-            self._reserved = self._reserved - reserved if self._open else 0.0
-        if charge and (charge.input_tokens or charge.cost) and (rate := price(request.endpoint)):
-            habits.longest = max(habits.longest, charge.output_tokens)
-            habits.hidden_input = max(habits.hidden_input, charge.input_tokens - charge.prompt_bytes)
-            if not habits.has_replied:
-                habits.has_replied, habits.least = True, 0.0
-            if listed := dollars(rate, charge.input_tokens, charge.output_tokens):
-                habits.markup = max(habits.markup, (charge.cost or 0.0) / listed)
-            else:
-                habits.least = max(habits.least, charge.cost or 0.0)
-
-    def most_for(self, request: Request, *, unlimited_tokens: int = 0) -> float:
-        """The most that a call should cost, if a reply with no limit may run to at least so many tokens.
-
-        No tokenizer makes more tokens than bytes, so the input side is an upper bound.
+        `sharers` is the number of calls that may be in flight with it. The try counts as billed from the store's next
+        commit until it is settled.
         """
-        endpoint, habits = request.endpoint, self._habits_of(request)
-        rate, limit = price(endpoint), token_limit(endpoint.params)
-        if rate is None:
-            return 0.0
-        if bills_by_character(endpoint):
-            most_out = 0
-        elif limit and habits.longest <= limit:
-            most_out = limit
+        bounds = self._bounds_of(request)
+        if self.cap is None:
+            bound: Bound | None = bounds.assumed(request)
+        elif bounds.in_flight and not bounds.has_replied:
+            # Only a bill shows whether a host charges more than the price, so a model's first call goes alone.
+            return None
         else:
-            # This is also the case of a host whose limit leaves reasoning out.
-            ceiling = min(unlimited_tokens, DEFAULT_MAX_TOKENS) if endpoint.wire == "anthropic" else unlimited_tokens
-            most_out = max(habits.longest or FIRST_REPLY_TOKENS, ceiling)
-        most_in = prompt_bytes(request) + _FRAME_TOKENS + habits.hidden_input
-        return max(dollars(rate, most_in, most_out) * habits.markup, habits.least)
+            bound = self._fit(bounds, request, sharers, 1.0, is_alone=not self._open)
+        if bound is None:
+            return None
+        if bound is not FREE:
+            bounds.in_flight += 1
+            self._open += 1
+            self._reserved += bound.dollars
+            self._calls.add_unconfirmed(request.endpoint, bound.dollars)
+        return bound
 
-    def _habits_of(self, request: Request) -> _Habits:
-        key = UsageKey.of(request.endpoint, request.stage)
-        return self._habits.get(key) or self._habits.setdefault(key, _Habits())
+    def settle(self, request: Request, bound: Bound, result: Reply | Failure) -> Bill:
+        """Replaces what was set aside for a live try by its bill."""
+        bounds, bill = self._bounds_of(request), bill_for(request, result, bound.limits)
+        if bound is not FREE:
+            bounds.in_flight -= 1
+            self._open -= 1
+            self._reserved = self._reserved - bound.dollars if self._open else 0.0
+            self._calls.remove_unconfirmed(request.endpoint, bound.dollars)
+        if doubt := bill.unconfirmed(bound.dollars):
+            self._calls.add_unconfirmed(request.endpoint, doubt)
+            self._unconfirmed += doubt
+            self._unconfirmed_tries += 1
+        if bill.charge:
+            self.spent += bill.charge.cost or 0.0
+            bounds.note_charge(bill.charge, is_metered=bill.is_whole)
+        if not isinstance(result, Failure):
+            return bill
+        if result.kind == "throttled":
+            bounds.note_throttle()
+        if learnt := bounds.host_limit.after_refusal(bound.limits, result, prompt_bytes(request)):
+            bounds.host_limit = learnt
+            return bill._replace(needs_other_limits=True)
+        return bill._replace(result=replace(result, message=result.message + advice_on_refusal(bound.limits, result)))
+
+    def reserve_line(self, request: Request, sharers: int) -> Bound | None:
+        """Sets the cost of a line of a batch aside, or gives None where the money that is left does not cover it."""
+        bounds = self._bounds_of(request)
+        if self.cap is None:
+            bound: Bound | None = bounds.assumed(request, DISCOUNT)
+        else:
+            bound = self._fit(bounds, request, sharers, DISCOUNT, is_alone=not self.held)
+        self.held += bound.dollars if bound else 0.0
+        return bound
+
+    def _fit(
+        self, bounds: CallBounds, request: Request, sharers: int, discount: float, *, is_alone: bool
+    ) -> Bound | None:
+        left = self.left
+        bound = bounds.within(request, left * _SPARE_PART / sharers, discount)
+        if not bound.dollars:
+            # A model that is listed as free may be billed all the same, which only its first reply shows.
+            return FREE if bounds.has_replied else bound
+        if bound.dollars <= left:
+            return bound
+        return bounds.squeezed(request, left, discount) if is_alone else None
+
+    def _bounds_of(self, request: Request) -> CallBounds:
+        endpoint = request.endpoint
+        key = (endpoint.identity, request.stage, endpoint.price, endpoint.api)
+        if (bounds := self._bounds.get(key)) is None:
+            seen = self._seen.get((endpoint.identity, request.stage)) or Usage()
+            host_limit = self._host_limits.get(endpoint.identity) or usual_host_limit(endpoint)
+            bounds = self._bounds[key] = CallBounds(endpoint, seen, host_limit)
+        return bounds

@@ -1,16 +1,36 @@
 """Sizes, tokens and dollars of single calls."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 from slantwise.providers.base import Endpoint, Failure, Meter, Price, Reply, Request
 from slantwise.providers.prices import price_of, tariff_of
+from slantwise.providers.reply_limits import NO_LIMITS, ReplyLimits, own_token_limit
+from slantwise.providers.searches import searching_of
 from slantwise.store.calls import Charge
 
 # English has about 4 bytes a token, and Chinese and Japanese a little fewer.
 BYTES_PER_TOKEN = 3.7
 
 price = lru_cache(maxsize=1024)(price_of)
+searching = lru_cache(maxsize=1024)(searching_of)
 _tariff = lru_cache(maxsize=1024)(tariff_of)
+
+
+class Bill(NamedTuple):
+    """What one try gave, and what is known of its cost."""
+
+    result: Reply | Failure
+    """A reply that reached a limit added by the budget has become a failure here."""
+    charge: Charge | None
+    is_whole: bool
+    """Whether the provider can have billed no more than the charge."""
+    needs_other_limits: bool = False
+    """Whether the try failed only because of the limits that the budget added."""
+
+    def unconfirmed(self, bound: float) -> float:
+        """The dollars that may have been billed beyond the charge, for a try that could cost at most `bound`."""
+        return 0.0 if self.is_whole else max(bound - ((self.charge and self.charge.cost) or 0.0), 0.0)
 
 
 def text_bytes(text: str) -> int:
@@ -25,8 +45,37 @@ def dollars(rate: Price, input_tokens: float, output_tokens: float) -> float:
     return (input_tokens * rate.input + output_tokens * rate.output) / 1e6
 
 
+def search_fee(endpoint: Endpoint) -> float:
+    tariff = _tariff(endpoint, "")
+    return tariff.search if tariff else 0.0
+
+
 def bills_by_character(endpoint: Endpoint) -> bool:
     return endpoint.wire in ("google-translate", "deepl")
+
+
+def bill_for(request: Request, result: Reply | Failure, limits: ReplyLimits, *, discount: float = 1.0) -> Bill:
+    endpoint = request.endpoint
+    if isinstance(result, Failure):
+        billed = charge_for_failure(request, result, discount=discount)
+        # A broken stream, or a Gemini answer that could not be resumed, reports only the tokens of its earlier parts.
+        comes_in_parts = endpoint.stream or endpoint.wire == "gemini"
+        is_metered = billed is not None and billed.output_tokens > 0 and not comes_in_parts
+        return Bill(result, billed, is_metered or not result.may_be_billed)
+    charge, meter = charge_for(request, result, discount=discount), result.meter
+    is_estimated = meter.output_tokens is None and meter.cost is None and result.raw.status < 400
+    # Reasoning may be billed without being shown, so a reply that reports no usage may have cost its whole bound.
+    has_bound = limits != NO_LIMITS or own_token_limit(endpoint) is not None
+    is_whole = not (is_estimated and has_bound and endpoint.wire != "python")
+    if limits.cut_tokens(result):
+        reached = f"{limits.tokens:,} tokens"
+        charge = charge._replace(output_tokens=meter.output_tokens or limits.tokens)
+    elif limits.cut_searches(result):
+        reached = f"{limits.searches:,} searches"
+    else:
+        return Bill(result, charge, is_whole)
+    message = f"The reply reached the limit of {reached} that kept it within the budget, and was not used"
+    return Bill(Failure("transient", message), charge, is_whole, needs_other_limits=True)
 
 
 def charge_for(request: Request, reply: Reply, *, discount: float = 1.0) -> Charge:
@@ -37,20 +86,24 @@ def charge_for(request: Request, reply: Reply, *, discount: float = 1.0) -> Char
         used_in = round(size / BYTES_PER_TOKEN) if reply.raw.status < 400 else 0
     if used_out is None:
         used_out = round(text_bytes(reply.text + reply.reasoning) / BYTES_PER_TOKEN)
-    return Charge(size, used_in, used_out, _cost(request.endpoint, used_in, used_out, meter, discount))
+    if meter.searches is None and reply.raw.status < 400 and searching(request.endpoint).is_automatic:
+        meter = meter._replace(searches=1)
+    cost = _cost(request.endpoint, used_in, used_out, meter, discount)
+    return Charge(size, used_in, used_out, cost, meter.searches or 0)
 
 
 def charge_for_failure(request: Request, failure: Failure, *, discount: float = 1.0) -> Charge | None:
-    """None unless the response reports tokens or a cost."""
+    """None unless the response reports tokens, searches or a cost."""
     meter = failure.meter
-    if meter is None or not (meter.input_tokens or meter.output_tokens or meter.cost):
+    if meter is None or not (meter.input_tokens or meter.output_tokens or meter.searches or meter.cost):
         return None
     used_in, used_out = meter.input_tokens or 0, meter.output_tokens or 0
-    return Charge(prompt_bytes(request), used_in, used_out, _cost(request.endpoint, used_in, used_out, meter, discount))
+    cost = _cost(request.endpoint, used_in, used_out, meter, discount)
+    return Charge(prompt_bytes(request), used_in, used_out, cost, meter.searches or 0)
 
 
 def _cost(endpoint: Endpoint, used_in: int, used_out: int, meter: Meter, discount: float) -> float | None:
     if meter.cost is not None and (meter.is_bill or endpoint.price is None or endpoint.provider == "openrouter"):
         return meter.cost
     tariff = _tariff(endpoint, meter.tier)
-    return tariff and tariff.dollars(used_in, used_out, meter) * discount
+    return tariff and tariff.dollars(used_in, used_out, meter) * discount + (meter.searches or 0) * tariff.search

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from slantwise.core.wording import count
 from slantwise.providers.base import Backend, Endpoint, Failure, Reply, Request
-from slantwise.runner.budget import Budget
-from slantwise.runner.costs import charge_for, charge_for_failure
+from slantwise.runner.bounds import Bound
+from slantwise.runner.budget import Budget, advice_on_budget
 from slantwise.runner.lane import Call, Lane
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
@@ -20,6 +20,7 @@ LONGEST_PAUSE_SECONDS = 60
 LONGEST_RETRY_AFTER_SECONDS = 300
 # Pauses after a 429 grow faster, so that the default six retries outlast a limit that is counted by the minute.
 _GROWTH, _THROTTLED_GROWTH = 2, 3
+_MOST_LIMIT_FAILURES = 5
 
 
 @dataclass
@@ -57,6 +58,7 @@ class Engine:
         self._retries, self._on_reply = retries, on_reply
         self._outcome = Outcome()
         self._lanes: dict[tuple[str, str | None, str], Lane] = {}
+        self._concurrency = 0
         self._dead_accounts: set[tuple[str, str | None]] = set()
         self._live: dict[bytes, Call] = {}
         self._works: dict[int, _Open] = {}
@@ -75,7 +77,7 @@ class Engine:
                     self._advance(position, work)
                     await asyncio.sleep(0)
                     # Only enough work is begun to keep every lane busy, so that a stopped run leaves whole questions.
-                    while len(self._live) > 2 * sum(lane.endpoint.concurrency for lane in self._lanes.values()):
+                    while len(self._live) > 2 * self._concurrency:
                         self._changed.clear()
                         await self._changed.wait()
                     if self._out_of_money:
@@ -113,6 +115,7 @@ class Engine:
         account = (endpoint.base_url, endpoint.api_key_env)
         if (lane := self._lanes.get((*account, endpoint.model))) is None:
             lane = self._lanes[*account, endpoint.model] = Lane(endpoint)
+            self._concurrency += endpoint.concurrency
             lane.parked = self._out_of_money or account in self._dead_accounts
         return lane
 
@@ -124,29 +127,32 @@ class Engine:
                     lane.has_alarm = True
                     self._tasks.create_task(self._wake(lane, lane.not_before - now))
                 return
-            reserved = self._budget.reserve(call.request)
-            if reserved is None:
+            # A call whose reply was cut shares the spare money with no other, so that it gets ample room this time.
+            bound = self._budget.reserve(call.request, 1 if call.limit_failures else self._concurrency)
+            if bound is None:
                 if not self._budget.is_waiting_on_calls:
-                    self._stop_for_budget()
+                    self._stop_for_budget(call.request.endpoint)
                 return
             lane.start(now)
-            self._tasks.create_task(self._attempt(lane, call, reserved))
+            self._tasks.create_task(self._attempt(lane, call, bound))
 
     async def _wake(self, lane: Lane, seconds: float) -> None:
         await asyncio.sleep(seconds)
         lane.has_alarm = False
         self._pump(lane)
 
-    async def _attempt(self, lane: Lane, call: Call, reserved: float) -> None:
+    async def _attempt(self, lane: Lane, call: Call, bound: Bound) -> None:
         request = call.request
-        result = await self._backend.send(request)
+        # The tries that were reserved together share this commit.
+        self._calls.commit_unconfirmed()
+        sent = await self._backend.send(bound.limits.applied_to(request))
         lane.in_flight -= 1
         pause = None
+        result, charge, _, needs_other_limits = self._budget.settle(request, bound, sent)
+        self._commit_soon()
         if isinstance(result, Reply):
-            charge = charge_for(request, result)
+            assert charge is not None
             self._calls.add(request, result, charge)
-            self._commit_soon()
-            self._budget.settle(request, reserved, charge)
             lane.note_reply()
             self._outcome.calls += 1
             self._on_reply(request, self._budget.spent)
@@ -156,11 +162,9 @@ class Engine:
                     self._works[position].has_later = True
             self._end(call)
         else:
-            if billed := charge_for_failure(request, result):
-                self._calls.add_billed_failure(request, billed)
-                self._commit_soon()
-            self._budget.settle(request, reserved, billed)
-            pause = self._after_failure(lane, call, result)
+            if charge:
+                self._calls.add_billed_failure(request, charge)
+            pause = (self._after_limit_failure if needs_other_limits else self._after_failure)(lane, call, result)
         if lane.seems_dead and not lane.in_flight:
             self._park(lane, "every call to it fails.", whole_account=False)
         # Money that was set aside and is now free may let any lane go on.
@@ -179,6 +183,14 @@ class Engine:
         """The lanes with a call due, earliest question first, which is the order in which they get freed money."""
         due = [(call.position, lane) for lane in self._lanes.values() if (call := lane.next_call())]
         return [lane for _, lane in sorted(due, key=lambda entry: entry[0])]
+
+    def _after_limit_failure(self, lane: Lane, call: Call, failure: Failure) -> float | None:
+        """The budget has learnt which limits the call needs, so it is tried again at once."""
+        call.limit_failures += 1
+        if call.limit_failures < _MOST_LIMIT_FAILURES:
+            return 0.0
+        self._give_up(lane, call, failure)
+        return None
 
     def _after_failure(self, lane: Lane, call: Call, failure: Failure) -> float | None:
         """Seconds until the next try, or None where the call has ended."""
@@ -223,11 +235,11 @@ class Engine:
             self._dead_accounts.add((endpoint.base_url, endpoint.api_key_env))
         self._drain([each for key, each in self._lanes.items() if each is lane or key[:2] in self._dead_accounts])
 
-    def _stop_for_budget(self) -> None:
+    def _stop_for_budget(self, endpoint: Endpoint) -> None:
         self._out_of_money = True
         self._outcome.reasons.append(
-            f"The budget of ${self._budget.cap:,.2f} is reached: ${self._budget.spent:,.2f} is spent, "
-            "and the next call could pass it. Raise the budget to go on."
+            f"The budget of ${self._budget.cap:,.2f} is reached: {self._budget.spend}. "
+            f"The next call could pass it. {advice_on_budget([endpoint])}"
         )
         self._drain(list(self._lanes.values()))
 

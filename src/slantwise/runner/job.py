@@ -1,8 +1,9 @@
 """Planning and running any work against one store."""
 
+import sqlite3
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -20,13 +21,14 @@ from slantwise.providers.secret_params import is_fingerprint, secrets_in
 from slantwise.runner.addresses import address_notes
 from slantwise.runner.batches import files
 from slantwise.runner.batches.desk import BatchDesk
-from slantwise.runner.batches.plan import plan_with_batches, without, works_within
-from slantwise.runner.budget import Budget, require_prices
+from slantwise.runner.batches.plan import cost_in_batches, plan_with_batches, without, works_within
+from slantwise.runner.budget import Budget, advice_on_budget, require_prices
 from slantwise.runner.cluster import ClusterBackend, connect
 from slantwise.runner.engine import Engine, Outcome
 from slantwise.runner.loop import run_to_end
 from slantwise.runner.plan import Plan, make_plan
 from slantwise.runner.progress import show_progress
+from slantwise.runner.spend import SILENT, CostEstimate, CostListener, RunTotal
 from slantwise.runner.work import Work
 from slantwise.store.batches import Batches
 from slantwise.store.calls import Calls
@@ -55,6 +57,7 @@ class Job:
         self._store_folder = store_path.parent
         self._env, self._budget, self._progress = env, budget, progress
         self._timeout, self._retries = timeout, retries
+        self._spent_before, self._has_estimated = 0.0, False
 
     def __enter__(self) -> Self:
         self.connection = self._store.__enter__()
@@ -76,8 +79,28 @@ class Job:
         *,
         batch: bool = False,
         cluster: str | None = None,
+        listener: CostListener = SILENT,
     ) -> Outcome:
         """Collect batches, then do what is missing. `before` is called once the work is known to be able to start."""
+        self._spent_before, self._has_estimated = self.calls.spent(), False
+        try:
+            return self._run(works, before, listener, batch, cluster)
+        finally:
+            # A store that has failed must not hide its own error behind a second one.
+            with suppress(sqlite3.Error):
+                spend, unpriced = self._new_budget().spend, self.calls.usage(unpriced_only=True).values()
+                dollars = max(round(spend.known - self._spent_before, 9), 0.0)
+                if self._has_estimated or dollars:
+                    listener.on_total(RunTotal(dollars, spend, sum(use.calls for use in unpriced)))
+
+    def _run(
+        self,
+        works: Works,
+        before: Callable[[Plan], None] | None,
+        listener: CostListener,
+        batch: bool,
+        cluster: str | None,
+    ) -> Outcome:
         self._batches.forget_drafts()
         self._batches.borrow_headers(_endpoints_in(works, self.calls))
         desk = BatchDesk(self._batches, self.calls, BatchHttp(self._env, deadline=self._timeout, retries=self._retries))
@@ -85,6 +108,8 @@ class Job:
         self._tell(desk.notes)
         with snapshot(self.connection):
             plan = make_plan(self._unsent(works()), self.calls, self._budget)
+        # Earlier calls that get their price now are no part of what this run spends.
+        self._spent_before += plan.spent - self.calls.spent()
         self.calls.set_prices(plan.late_prices)
         if found := obstacles(plan, self._env):
             raise found[0]
@@ -101,11 +126,16 @@ class Job:
             elif cluster is not None and plan.calls:
                 self._tell(["No local model has calls to make, so the cluster is not used."])
             self._tell(address_notes([endpoint for endpoint in plan.endpoints if endpoint.address_variable]))
-            if before:
-                before(plan)
             if batch:
                 desk.choose(plan.endpoints)
                 self._tell(desk.notes)
+            unpriced = list(dict.fromkeys(row.model for row in plan.rows if row.cost is None))
+            self._has_estimated = True
+            listener.on_estimate(
+                CostEstimate(plan.calls, cost_in_batches(plan, desk.is_batched), unpriced, self._budget)
+            )
+            if before:
+                before(plan)
             if any(map(desk.is_batched, plan.endpoints)):
                 outcome = self._run_in_batches(works, plan, desk, backends)
             else:
@@ -125,8 +155,8 @@ class Job:
     def _run_in_batches(self, works: Works, plan: Plan, desk: BatchDesk, backends: _ByWire) -> Outcome:
         """Live calls go first, since their replies may make more requests ready for the batches."""
         budget, reach = self._new_budget(), None
-        if budget.cap is not None and not budget.covers(plan.cost):
-            reach = works_within(budget.cap - budget.spent, works(), self.calls, desk.is_batched)
+        if plan.cost > budget.left:
+            reach = works_within(budget.left + budget.held, works(), self.calls, desk.is_batched)
 
         def live() -> Iterable[Work]:
             return without(self._unsent(islice(works(), reach)), lambda request: desk.is_batched(request.endpoint))
@@ -137,15 +167,12 @@ class Job:
             rows = [row for row in plan.rows if row.model in live_names]
             outcome = self._run_live(live(), replace(plan, rows=rows), backends)
         budget = self._new_budget()
-        all_sent = desk.submit(islice(works(), reach), budget)
+        all_sent = desk.submit(islice(works(), reach), budget, plan.calls)
         outcome.spent = budget.spent
         if reach is not None or not all_sent:
-            held = sum(batch.reserved for batch in self._batches.outstanding())
-            outcome.reasons.append(
-                f"The budget of ${budget.cap:,.2f} holds calls back: ${budget.spent:,.2f} is spent, and "
-                f"${held:,.2f} is set aside for batches. "
-                + ("What they leave is used by the next run." if held else "Raise the budget to go on.")
-            )
+            spend = self._new_budget().spend
+            advice = "What they leave is used by the next run." if spend.held else advice_on_budget(plan.endpoints)
+            outcome.reasons.append(f"The budget of ${budget.cap:,.2f} holds calls back: {spend}. {advice}")
         return outcome
 
     def _run_live(self, works: Iterable[Work], plan: Plan, backends: _ByWire) -> Outcome:

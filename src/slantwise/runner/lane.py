@@ -18,6 +18,8 @@ class Call:
     """The place of the first work that wanted this call. Earlier work goes first, so questions finish in order."""
     waiters: list[int] = field(default_factory=list)
     failures: int = 0
+    limit_failures: int = 0
+    """The tries that failed only because of the limits that the budget added. They use up no retry."""
     replies_at_last_failure: int = 0
     first_try: int = 0
     """The number of this call's first try among all that its lane has sent; 0 until then."""

@@ -1,21 +1,26 @@
 """Calls, tokens and dollars still to come."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from slantwise.core.wording import count
-from slantwise.providers.base import Endpoint, Price, Request
+from slantwise.core.wording import count, in_dollars
+from slantwise.providers.base import Endpoint, Meter, Request
 from slantwise.providers.params import token_limit
-from slantwise.runner.budget import LONG_REPLY_TOKENS
+from slantwise.providers.prices import Tariff, tariff_of
+from slantwise.providers.reply_limits import takes_token_limit
+from slantwise.runner.bounds import TOKENS_PER_SEARCH
 from slantwise.runner.costs import (
     BYTES_PER_TOKEN,
     bills_by_character,
     dollars,
     price,
     prompt_bytes,
+    search_fee,
+    searching,
 )
+from slantwise.runner.spend import unconfirmed_notes
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls, Stored, Usage, UsageKey
 
@@ -23,6 +28,7 @@ from slantwise.store.calls import Calls, Stored, Usage, UsageKey
 _ANSWER_BYTES = 1500
 _REPLY_TOKENS = {"ask": 400, "translate": 450}
 _OTHER_REPLY_TOKENS = 60
+_SEARCHES = 3
 
 
 class PlanRow(NamedTuple):
@@ -43,12 +49,21 @@ class Plan:
     """The endpoints that still have calls to make."""
     spent: float
     notes: list[str] = field(default_factory=list)
-    late_prices: dict[UsageKey, Price] = field(default_factory=dict)
+    late_prices: dict[UsageKey, Tariff] = field(default_factory=dict)
     """Today's prices for calls that were made without one. `spent` includes them."""
+    unconfirmed: float = 0.0
+    """The most US dollars that can have been billed, beyond `spent`, for tries whose bill never came."""
+    fees: dict[str, float] = field(default_factory=dict)
+    """By model, the part of the rows' cost that is fees for web searches."""
 
     @property
     def calls(self) -> int:
         return sum(row.calls for row in self.rows)
+
+    def cost_with(self, discount: float, models: Container[str]) -> float:
+        """The cost if the tokens of these models are bought at a discount, which fees for searches never have."""
+        whole = sum(row.cost or 0.0 for row in self.rows if row.model in models)
+        return self.cost - (1 - discount) * (whole - sum(fee for name, fee in self.fees.items() if name in models))
 
     @property
     def cost(self) -> float:
@@ -92,28 +107,44 @@ def make_plan(works: Iterable[Work], calls: Calls, budget: float | None) -> Plan
     asked = [each for key, each in usage.items() if key.stage == "ask"]
     answer_bytes = sum(u.text_bytes for u in asked) / sum(u.calls for u in asked) if asked else _ANSWER_BYTES
     rows: dict[tuple[str, str], PlanRow] = {}
+    fees: defaultdict[str, float] = defaultdict(float)
+    by_identity = calls.usage_by_identity()
     for (endpoint, stage), demand in demands.items():
-        seen = usage.get(UsageKey.of(endpoint, stage))
-        row = _row(endpoint, stage, demand.calls, demand.size + demand.quotes * answer_bytes, seen)
+        seen, seen_alike = usage.get(UsageKey.of(endpoint, stage)), by_identity.get((endpoint.identity, stage))
+        if searching(endpoint).is_on or (seen and seen.searches):
+            # Searches swell the input, so only replies to the same params show what the next ones will use.
+            seen = seen_alike
+        searches = demand.calls * _searches_per_call(endpoint, seen)
+        row = _row(endpoint, stage, demand.calls, demand.size + demand.quotes * answer_bytes, searches, seen)
+        fees[endpoint.name] += searches * search_fee(endpoint)
         rows[row[:2]] = _sum(rows[row[:2]], row) if row[:2] in rows else row
     endpoints = list(dict.fromkeys(endpoint for endpoint, _ in demands))
     late_prices = _prices_for(unpriced, [*looked_up.values(), *endpoints])
     spent = sum(each.cost for each in usage.values()) + sum(
-        dollars(rate, unpriced[key].input_tokens, unpriced[key].output_tokens) for key, rate in late_prices.items()
+        rate.dollars(unpriced[key].input_tokens, unpriced[key].output_tokens, Meter())
+        + unpriced[key].searches * rate.search
+        for key, rate in late_prices.items()
     )
-    plan = Plan(list(rows.values()), endpoints, spent, late_prices=late_prices)
+    unconfirmed = calls.unconfirmed()
+    notes = unconfirmed_notes(*unconfirmed)
+    if searchers := [name for name, fee in fees.items() if fee]:
+        notes.append(
+            f"The cost includes about {in_dollars(sum(fees.values()))} in fees for web searches "
+            f"by {', '.join(searchers)}."
+        )
+    plan = Plan(list(rows.values()), endpoints, spent, notes, late_prices, unconfirmed.dollars, fees)
     if budget is not None:
         plan.notes.extend(_budget_notes(plan, budget))
         plan.notes.extend(_uncounted_notes({key: each for key, each in unpriced.items() if key not in late_prices}))
     return plan
 
 
-def _prices_for(keys: Iterable[UsageKey], endpoints: list[Endpoint]) -> dict[UsageKey, Price]:
+def _prices_for(keys: Iterable[UsageKey], endpoints: list[Endpoint]) -> dict[UsageKey, Tariff]:
     return {
         key: rate
         for key in keys
         for endpoint in endpoints
-        if UsageKey.of(endpoint, key.stage) == key and (rate := price(endpoint))
+        if UsageKey.of(endpoint, key.stage) == key and (rate := tariff_of(endpoint))
     }
 
 
@@ -127,7 +158,14 @@ def _uncounted_notes(unpriced: dict[UsageKey, Usage]) -> list[str]:
     ]
 
 
-def _row(endpoint: Endpoint, stage: str, calls: int, size: float, seen: Usage | None) -> PlanRow:
+def _searches_per_call(endpoint: Endpoint, seen: Usage | None) -> float:
+    if seen:
+        return seen.searches / seen.calls
+    use = searching(endpoint)
+    return min(_SEARCHES, use.most or _SEARCHES) if use.is_on else 0
+
+
+def _row(endpoint: Endpoint, stage: str, calls: int, size: float, searches: float, seen: Usage | None) -> PlanRow:
     if seen and seen.prompt_bytes:
         tokens_in = size * seen.input_tokens / seen.prompt_bytes
         reply = seen.output_tokens / seen.calls
@@ -135,9 +173,11 @@ def _row(endpoint: Endpoint, stage: str, calls: int, size: float, seen: Usage | 
         tokens_in, reply = size, 0
     else:
         tokens_in, reply = size / BYTES_PER_TOKEN, _REPLY_TOKENS.get(stage, _OTHER_REPLY_TOKENS)
+        # A model that always searches has the results in its fee. A search tool's results are billed as input.
+        tokens_in += 0 if searching(endpoint).is_automatic else searches * TOKENS_PER_SEARCH
     tokens_out = calls * min(reply, token_limit(endpoint.params) or reply)
     rate = price(endpoint)
-    cost = None if rate is None else dollars(rate, tokens_in, tokens_out)
+    cost = None if rate is None else dollars(rate, tokens_in, tokens_out) + searches * search_fee(endpoint)
     lengths = "seen" if seen else "assumed"
     return PlanRow(endpoint.name, stage, calls, round(tokens_in), round(tokens_out), cost, lengths)
 
@@ -153,21 +193,22 @@ def _sum(a: PlanRow, b: PlanRow) -> PlanRow:
 
 def _budget_notes(plan: Plan, budget: float) -> list[str]:
     notes = []
-    if plan.calls and plan.spent + plan.cost > budget:
+    if plan.calls and plan.spent + plan.unconfirmed + plan.cost > budget:
         notes.append(
             f"The budget of ${budget:,.2f} will probably not cover this. A run that reaches it stops "
             "with a random sample of the questions done, and can be resumed."
         )
     unlimited = {
-        endpoint.name: rate.output / 1e6
-        for endpoint in plan.endpoints
-        if token_limit(endpoint.params) is None and (rate := price(endpoint)) and rate.output
+        each.name: rate.output
+        for each in plan.endpoints
+        if takes_token_limit(each) and (rate := price(each)) and rate.output
     }
     if unlimited:
         notes.append(
-            f"To make the budget exact, set params: {{max_tokens: N}} for {', '.join(unlimited)}. Without it, up to "
-            f"{LONG_REPLY_TOKENS:,} tokens are set aside for each call in flight, so fewer go at once as the money "
-            "runs low. The last call goes alone, and can pass the budget by "
-            f"${max(unlimited.values()) * 1000:,.2f} for each 1,000 tokens by which it outgrows the longest reply."
+            f"No max_tokens is set for {', '.join(unlimited)}, so each call is sent with a limit that "
+            "the budget can pay for. A reply that reaches it is not used, and is asked for again with more room. "
+            "Setting params: {max_tokens: N} lets more calls go at once, and batches take fewer rounds. "
+            "A host that ignores the limit can pass the budget, "
+            f"by ${max(unlimited.values()) / 1000:,.2f} for each 1,000 tokens beyond it."
         )
     return notes

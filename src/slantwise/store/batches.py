@@ -9,12 +9,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from slantwise.providers.base import Endpoint, Price, Request
+from slantwise.providers.reply_limits import NO_LIMITS, ReplyLimits
 from slantwise.providers.secret_params import hide_secrets
 from slantwise.store.calls import damaged
 from slantwise.store.database import transaction
 
 _SETTINGS = ("name", "provider", "wire", "base_url", "model", "same_as", "api_key_env", "price")
-_REQUEST = "SELECT key, endpoint, stage, sample, messages FROM batch_requests"
+_LINE = "SELECT key, endpoint, stage, sample, messages, reserved, reply_limits FROM batch_requests"
 
 
 class Batch(NamedTuple):
@@ -30,6 +31,14 @@ class Batch(NamedTuple):
     requests: int
     prompt_bytes: int
     reserved: float
+
+
+class Line(NamedTuple):
+    """A request in a batch, with the most that it can cost and the limits that a budget added to make that so."""
+
+    request: Request
+    reserved: float
+    limits: ReplyLimits
 
 
 class Waiting(NamedTuple):
@@ -86,13 +95,15 @@ class Batches:
     def remote_ids(self) -> set[str]:
         return {remote for (remote,) in self._execute("SELECT remote FROM batches WHERE remote IS NOT NULL")}
 
-    def request(self, batch: Batch, key: bytes) -> Request | None:
-        rows = self._execute(f"{_REQUEST} WHERE key = ? AND batch = ?", (key, batch.id)).fetchall()
-        return self._request(*rows[0]) if rows else None
+    def line(self, batch: Batch, key: bytes) -> Line | None:
+        rows = self._execute(f"{_LINE} WHERE key = ? AND batch = ?", (key, batch.id)).fetchall()
+        return self._line(*rows[0]) if rows else None
 
     def requests(self, batch: Batch) -> Iterator[Request]:
-        for row in self._execute(f"{_REQUEST} WHERE batch = ? ORDER BY rowid", (batch.id,)):
-            yield self._request(*row)
+        """The requests as they are to be sent, with the limits that a budget added."""
+        for row in self._execute(f"{_LINE} WHERE batch = ? ORDER BY rowid", (batch.id,)):
+            line = self._line(*row)
+            yield line.limits.applied_to(line.request)
 
     def unanswered(self, batch: Batch) -> list[bytes]:
         query = "SELECT key FROM batch_requests WHERE batch = ? AND key NOT IN (SELECT key FROM calls)"
@@ -102,11 +113,12 @@ class Batches:
         row = (secrets.token_hex(16), self._endpoint_id(endpoint))
         return self._execute("INSERT INTO batches (token, endpoint) VALUES (?, ?)", row).lastrowid or 0
 
-    def add(self, draft: int, request: Request, prompt_bytes: int, reserved: float) -> None:
+    def add(self, draft: int, line: Line, prompt_bytes: int) -> None:
+        request, limits = line.request, json.dumps(line.limits)
         messages = json.dumps(request.messages, ensure_ascii=False).encode("utf-8", "replace").decode("utf-8")
         endpoint, sample = self._endpoint_id(request.endpoint), json.dumps(request.sample)
-        row = (request.key, draft, endpoint, request.stage, prompt_bytes, reserved, sample, messages)
-        self._execute("INSERT INTO batch_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        row = (request.key, draft, endpoint, request.stage, prompt_bytes, line.reserved, sample, messages, limits)
+        self._execute("INSERT INTO batch_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def mark_sent(self, batch: Batch, listed_since: float) -> None:
         """Reaches the disk itself before it returns: even a power cut must not hide that money may be spent."""
@@ -158,15 +170,18 @@ class Batches:
         ).fetchall()
         return [Batch(number, token, self._endpoint(endpoint), *rest) for number, token, endpoint, *rest in rows]
 
-    def _request(self, key: bytes, endpoint: int, stage: str, sample: str, messages: str) -> Request:
+    def _line(
+        self, key: bytes, endpoint: int, stage: str, sample: str, messages: str, reserved: float, limits: str | None
+    ) -> Line:
         try:
             pairs = tuple((role, text) for role, text in json.loads(messages))
             repeat_and_wave: Any = tuple(json.loads(sample) or ()) or None
+            added = ReplyLimits(*json.loads(limits)) if limits else NO_LIMITS
         except (ValueError, TypeError):
             raise damaged(self.connection, "A request that waits in a batch", "Restore the store from a copy") from None
         request = Request(self._endpoint(endpoint), pairs, stage, sample=repeat_and_wave)
         request.key = key
-        return request
+        return Line(request, reserved, added)
 
     def _endpoint(self, number: int) -> Endpoint:
         if number not in self._endpoints:

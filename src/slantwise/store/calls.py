@@ -1,6 +1,7 @@
 """Paid calls: each stored once under its key, and committed in groups."""
 
 import json
+import math
 import sqlite3
 import time
 from collections.abc import Callable, Mapping
@@ -9,7 +10,9 @@ from typing import Any, NamedTuple, Self, get_args
 
 from slantwise.errors import InputError
 from slantwise.hashing import canonical
-from slantwise.providers.base import KEY_VERSION, Endpoint, Outcome, Price, Reply, Request
+from slantwise.providers.base import KEY_VERSION, Endpoint, Outcome, Reply, Request
+from slantwise.providers.prices import Tariff
+from slantwise.providers.reply_limits import HostLimit
 from slantwise.providers.secret_params import hide_secrets
 from slantwise.store.database import transaction
 
@@ -35,6 +38,14 @@ class Charge(NamedTuple):
     input_tokens: int
     output_tokens: int
     cost: float | None
+    searches: int = 0
+
+
+class Unconfirmed(NamedTuple):
+    """The tries whose bill is not known, and the most US dollars that they can have cost."""
+
+    tries: int
+    dollars: float
 
 
 @dataclass(slots=True)
@@ -48,6 +59,7 @@ class Usage:
     output_tokens: int = 0
     longest: int = 0
     cost: float = 0.0
+    searches: int = 0
 
 
 class UsageKey(NamedTuple):
@@ -64,30 +76,37 @@ _OUTCOMES = frozenset(get_args(Outcome))
 _STORED_TYPES = tuple(Stored.__annotations__.values())[:-1]
 """Of the fields that are never NULL, which are all but the cost."""
 _LOOKUP = "SELECT outcome, text, finish_reason, model_version, host, time, cost FROM calls WHERE key = ?"
-_INSERT = f"INSERT INTO calls VALUES (NULL{', ?' * 19})"
+_INSERT = f"INSERT INTO calls VALUES (NULL{', ?' * 20})"
 _ONTO_TOTALS = """
 ON CONFLICT DO UPDATE SET
     calls = calls + excluded.calls, prompt_bytes = prompt_bytes + excluded.prompt_bytes,
     text_bytes = text_bytes + excluded.text_bytes, input_tokens = input_tokens + excluded.input_tokens,
     output_tokens = output_tokens + excluded.output_tokens, longest = max(longest, excluded.longest),
-    cost = cost + excluded.cost
+    cost = cost + excluded.cost, searches = searches + excluded.searches
 """
 _ADD_NEW_CALLS = f"""
 INSERT INTO usage
 SELECT endpoint, stage, cost IS NOT NULL, count(*), sum(prompt_bytes), sum(length(CAST(text AS BLOB))),
-       sum(input_tokens), sum(output_tokens), max(output_tokens), total(cost)
+       sum(input_tokens), sum(output_tokens), max(output_tokens), total(cost), sum(searches)
 FROM calls WHERE id > ? GROUP BY 1, 2, 3 {_ONTO_TOTALS}"""
 _ADD_ATTEMPT = f"""
 INSERT INTO usage VALUES (
     :endpoint, :stage, :cost IS NOT NULL, 1, :prompt_bytes, 0,
-    :input_tokens, :output_tokens, :output_tokens, coalesce(:cost, 0)
+    :input_tokens, :output_tokens, :output_tokens, coalesce(:cost, 0), :searches
 ) {_ONTO_TOTALS}"""
+_ADD_UNCONFIRMED = """
+INSERT INTO unconfirmed VALUES (?, ?, ?)
+ON CONFLICT DO UPDATE SET tries = tries + excluded.tries, nanodollars = nanodollars + excluded.nanodollars
+"""
+_TOTALS = """sum(calls), sum(prompt_bytes), sum(text_bytes), sum(input_tokens), sum(output_tokens), max(longest),
+sum(cost), sum(searches) FROM usage JOIN endpoints ON endpoint = id"""
 _OF_MODEL = "stage = :stage AND endpoint IN (SELECT id FROM endpoints WHERE base_url = :base_url AND model = :model)"
-_COST = "(input_tokens * :input + output_tokens * :output) / 1e6"
+_COST = "(input_tokens * :input + output_tokens * :output) / 1e6 + searches * :search"
 _SET_PRICE = (
     f"UPDATE calls SET cost = {_COST} WHERE cost IS NULL AND {_OF_MODEL}",
     f"""INSERT INTO usage
-        SELECT endpoint, stage, 1, calls, prompt_bytes, text_bytes, input_tokens, output_tokens, longest, {_COST}
+        SELECT endpoint, stage, 1, calls, prompt_bytes, text_bytes, input_tokens, output_tokens, longest,
+               {_COST}, searches
         FROM usage WHERE NOT priced AND {_OF_MODEL} {_ONTO_TOTALS}""",
     f"DELETE FROM usage WHERE NOT priced AND {_OF_MODEL}",
 )
@@ -102,6 +121,8 @@ class Calls:
         self._waiting: dict[bytes, tuple[Stored, Endpoint, tuple[Any, ...]]] = {}
         self._new_failures: dict[bytes, str] = {}
         self._billed_failures: list[tuple[Request, Charge]] = []
+        self._unconfirmed: dict[Endpoint, tuple[int, int]] = {}
+        """The change in the tries and the nanodollars that are unconfirmed, since the last commit."""
         self.failures: dict[bytes, str] = dict(connection.execute("SELECT key, message FROM failures"))
         """Why the last try at a call gave no reply, by key. Such calls are tried again by the next run."""
         try:
@@ -158,6 +179,7 @@ class Calls:
             raw.status,
             json.dumps(dict(raw.headers)) if raw.headers else None,
             raw.body,
+            charge.searches,
         )
         self._waiting[request.key] = (stored, request.endpoint, row)
 
@@ -168,8 +190,25 @@ class Calls:
         """Counts an attempt that was paid for and gave no reply to store."""
         self._billed_failures.append((request, charge))
 
+    def add_unconfirmed(self, endpoint: Endpoint, dollars: float) -> None:
+        """Counts a try that may be billed this much, until it is removed."""
+        self._change_unconfirmed(endpoint, dollars, 1)
+
+    def remove_unconfirmed(self, endpoint: Endpoint, dollars: float) -> None:
+        self._change_unconfirmed(endpoint, dollars, -1)
+
+    def _change_unconfirmed(self, endpoint: Endpoint, dollars: float, sign: int) -> None:
+        if dollars:
+            tries, nanodollars = self._unconfirmed.get(endpoint, (0, 0))
+            self._unconfirmed[endpoint] = (tries + sign, nanodollars + sign * math.ceil(dollars * 1e9 - 1e-3))
+
+    def commit_unconfirmed(self) -> None:
+        """Commits if a try was added or removed. That must come before a try is sent, so that a kill cannot hide it."""
+        if self._unconfirmed:
+            self.commit()
+
     def commit(self) -> None:
-        if not (self._waiting or self._new_failures or self._billed_failures):
+        if not (self._waiting or self._new_failures or self._billed_failures or self._unconfirmed):
             return
         execute, many = self._connection.execute, self._connection.executemany
         with transaction(self._connection):
@@ -180,6 +219,7 @@ class Calls:
             for request, charge in self._billed_failures:
                 attempt = {"endpoint": self._endpoint_id(request.endpoint), "stage": request.stage}
                 execute(_ADD_ATTEMPT, attempt | charge._asdict())
+            many(_ADD_UNCONFIRMED, [(self._endpoint_id(each), *change) for each, change in self._unconfirmed.items()])
             failed = [(key, time.time(), message) for key, message in self._new_failures.items()]
             many("REPLACE INTO failures VALUES (?, ?, ?)", failed)
             mended = [(key,) for key in self._waiting if key in self.failures]
@@ -189,8 +229,9 @@ class Calls:
         self._waiting.clear()
         self._new_failures.clear()
         self._billed_failures.clear()
+        self._unconfirmed.clear()
 
-    def set_prices(self, prices: Mapping[UsageKey, Price]) -> None:
+    def set_prices(self, prices: Mapping[UsageKey, Tariff]) -> None:
         """Gives a cost to the calls that were made while their model had no price."""
         with transaction(self._connection):
             for key, price in prices.items():
@@ -198,13 +239,29 @@ class Calls:
                     self._connection.execute(statement, key._asdict() | price._asdict())
 
     def usage(self, *, unpriced_only: bool = False) -> dict[UsageKey, Usage]:
-        rows = self._connection.execute(
-            """SELECT base_url, model, stage, sum(calls), sum(prompt_bytes), sum(text_bytes),
-                      sum(input_tokens), sum(output_tokens), max(longest), sum(cost)
-               FROM usage JOIN endpoints ON endpoint = id WHERE priced <= ? GROUP BY 1, 2, 3""",
-            (not unpriced_only,),
-        )
-        return {UsageKey(*row[:3]): Usage(*row[3:]) for row in rows}
+        query = f"SELECT base_url, model, stage, {_TOTALS} WHERE priced <= ? GROUP BY 1, 2, 3"
+        return {UsageKey(*row[:3]): Usage(*row[3:]) for row in self._connection.execute(query, (not unpriced_only,))}
+
+    def usage_by_identity(self) -> dict[tuple[bytes, str], Usage]:
+        """The totals by endpoint identity and stage, since other params can make a model's replies much longer."""
+        rows = self._connection.execute(f"SELECT identity, stage, {_TOTALS} GROUP BY 1, 2")
+        return {(identity.encode(), stage): Usage(*totals) for identity, stage, *totals in rows}
+
+    def spent(self) -> float:
+        """The US dollars that are known to be billed."""
+        return self._connection.execute("SELECT total(cost) FROM usage").fetchone()[0]
+
+    def unconfirmed(self) -> Unconfirmed:
+        query = "SELECT coalesce(sum(tries), 0), total(nanodollars) / 1e9 FROM unconfirmed"
+        return Unconfirmed(*self._connection.execute(query).fetchone())
+
+    def host_limits(self) -> dict[bytes, HostLimit]:
+        """By endpoint identity, what refusals in batches have shown of the limits that the host takes."""
+        query = "SELECT identity, parameter, largest, ceiling FROM host_limits JOIN endpoints ON endpoint = id"
+        return {identity.encode(): HostLimit(*limit) for identity, *limit in self._connection.execute(query)}
+
+    def set_host_limit(self, endpoint: Endpoint, limit: HostLimit) -> None:
+        self._connection.execute("REPLACE INTO host_limits VALUES (?, ?, ?, ?)", (self._endpoint_id(endpoint), *limit))
 
     def _endpoint_id(self, endpoint: Endpoint) -> int:
         identity = endpoint.identity.decode("ascii")

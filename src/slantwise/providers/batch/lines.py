@@ -32,6 +32,11 @@ def sells_batches(endpoint: Endpoint) -> bool:
     return any(host_of(endpoint) is HOSTS[name] for name in ("openai", "azure", "anthropic"))
 
 
+def batches_expire(endpoint: Endpoint) -> bool:
+    """Whether a batch ends after 24 hours. Azure only aims for that, and goes on until it is done or cancelled."""
+    return host_of(endpoint) is not HOSTS["azure"]
+
+
 def may_take_batches(endpoint: Endpoint) -> bool:
     is_offered = sells_batches(endpoint) or host_of(endpoint) is HOSTS["openai-compatible"]
     return is_offered and endpoint.api != "responses"
@@ -65,7 +70,10 @@ def read_result(request: Request, line: Json) -> Reply | Failure:
     if raw is None:
         return NOT_RUN
     if request.endpoint.wire != "local":
-        return formats.read_for(request, raw)
+        result = formats.read_for(request, raw)
+        if isinstance(result, Failure) and result.kind == "transient" and raw.status < 300:
+            return replace(result, may_be_billed=True)
+        return result
     result = formats.read("openai", raw)
     return replace(result, host="batch file") if isinstance(result, Reply) else result
 

@@ -4,12 +4,14 @@ import asyncio
 import time
 from collections import Counter
 from contextlib import aclosing
+from dataclasses import dataclass, field, replace
 
 from slantwise.providers.base import Endpoint, Failure, Reply
 from slantwise.providers.batch.apis import BatchApi, Remote, batch_api
 from slantwise.providers.batch.http import BatchError, BatchHttp
-from slantwise.providers.batch.lines import DISCOUNT, NOT_RUN, key_of, read_result
-from slantwise.runner.costs import charge_for, charge_for_failure
+from slantwise.providers.batch.lines import DISCOUNT, NOT_RUN, batches_expire, key_of, read_result
+from slantwise.providers.reply_limits import advice_on_refusal, usual_host_limit
+from slantwise.runner.costs import Bill, bill_for, prompt_bytes
 from slantwise.store.batches import Batch, Batches
 from slantwise.store.calls import Calls
 from slantwise.store.database import transaction
@@ -36,6 +38,15 @@ def queued_bytes(batches: Batches) -> Counter[Queue]:
     for batch in batches.outstanding():
         queued[queue_of(batch.endpoint)] += batch.prompt_bytes
     return queued
+
+
+@dataclass
+class _Results:
+    """What a batch's result files held besides the replies that were stored."""
+
+    failed: dict[bytes, Bill] = field(default_factory=dict)
+    has_gaps: bool = False
+    """Whether some results were deleted or unreadable, so that a request without one may have been billed."""
 
 
 class BatchCollector:
@@ -70,30 +81,57 @@ class BatchCollector:
         remote = await api.look_up(batch.remote)
         if not remote.ended:
             return
+        results = _Results()
         try:
-            errors = await self._store_results(batch, api, remote)
+            await self._store_results(batch, api, remote, results)
         except BatchError as error:
             if error.status not in (404, 410):
                 raise
             self.notes.append(f"The results of batch {remote.id} were deleted; its missing calls are pending again.")
-            errors = {}
+            results.has_gaps = True
         self._calls.commit()
         # Failures are billed in the transaction that ends the batch, so that a crash cannot count them twice.
         with transaction(self._batches.connection):
-            self._count_billed(batch, errors)
-            self._end(batch, remote, errors)
+            self._count_billed(batch, results)
+            self._end(batch, remote, self._errors(batch, results))
 
-    def _count_billed(self, batch: Batch, errors: dict[bytes, Failure]) -> None:
-        for key, failure in errors.items():
-            request = self._batches.request(batch, key)
-            if request and (charge := charge_for_failure(request, failure, discount=DISCOUNT)):
-                self._calls.add_billed_failure(request, charge)
+    def _count_billed(self, batch: Batch, results: _Results) -> None:
+        """Counts what the requests that got no reply have cost, or may have."""
+        for key in self._batches.unanswered(batch):
+            if (line := self._batches.line(batch, key)) is None:
+                continue
+            if bill := results.failed.get(key):
+                if bill.charge:
+                    self._calls.add_billed_failure(line.request, bill.charge)
+                self._calls.add_unconfirmed(line.request.endpoint, bill.unconfirmed(line.reserved))
+            elif results.has_gaps:
+                self._calls.add_unconfirmed(line.request.endpoint, line.reserved)
         self._calls.commit()
+
+    def _errors(self, batch: Batch, results: _Results) -> dict[bytes, Failure]:
+        """Why each request failed. A limit that the budget added and the host refused is changed for later rounds."""
+        errors, host_limits = {}, self._calls.host_limits()
+        for key, bill in results.failed.items():
+            if not isinstance(failure := bill.result, Failure) or (line := self._batches.line(batch, key)) is None:
+                continue
+            endpoint = line.request.endpoint
+            known = host_limits.get(endpoint.identity) or usual_host_limit(endpoint)
+            if learnt := known.after_refusal(line.limits, failure, prompt_bytes(line.request)):
+                host_limits[endpoint.identity] = learnt
+                self._calls.set_host_limit(endpoint, learnt)
+                errors[key] = replace(failure, kind="transient")
+            else:
+                errors[key] = replace(failure, message=failure.message + advice_on_refusal(line.limits, failure))
+        return errors
 
     def _after_error(self, batch: Batch, error: BatchError) -> None:
         name = f"{batch.remote or 'in doubt'} of {batch.endpoint.name}"
-        if time.time() - batch.sent > _RESULTS_KEPT_SECONDS and error.status in (200, 404):
-            self._batches.forget(batch)
+        is_too_old = batches_expire(batch.endpoint) and time.time() - batch.sent > _RESULTS_KEPT_SECONDS
+        if is_too_old and error.status in (200, 404):
+            self._calls.commit()
+            with transaction(self._batches.connection):
+                self._count_billed(batch, _Results(has_gaps=True))
+                self._batches.forget(batch)
             self.notes.append(f"Batch {name} is too old to be collected; its missing calls are pending again.")
         elif error.status == 404:
             self.problems.append(f"Batch {name} is unknown to this API key. Use a key of the project that sent it.")
@@ -125,7 +163,7 @@ class BatchCollector:
         try:
             async with aclosing(api.results(remote)) as lines:
                 async for line in lines:
-                    if line and not self._batches.request(batch, key_of(line) or b""):
+                    if line and not self._batches.line(batch, key_of(line) or b""):
                         return False
                     matches += 1
         except BatchError as error:
@@ -135,29 +173,29 @@ class BatchCollector:
         _require_whole(matches, remote)
         return matches > 0
 
-    async def _store_results(self, batch: Batch, api: BatchApi, remote: Remote) -> dict[bytes, Failure]:
+    async def _store_results(self, batch: Batch, api: BatchApi, remote: Remote, results: _Results) -> None:
         """Safe to repeat after a crash, since replies that are stored are passed over."""
-        errors: dict[bytes, Failure] = {}
         seen = uncommitted = 0
         async with aclosing(api.results(remote)) as lines:
-            async for line in lines:
+            async for data in lines:
                 seen += 1
-                request = self._batches.request(batch, key_of(line) or b"")
-                if request is None or self._calls.lookup(request):
+                line = self._batches.line(batch, key_of(data) or b"")
+                results.has_gaps |= line is None
+                if line is None or self._calls.lookup(request := line.request):
                     continue
-                result = read_result(request, line)
-                if not isinstance(result, Reply):
-                    errors[request.key] = result
+                bill = bill_for(request, read_result(request, data), line.limits, discount=DISCOUNT)
+                result, charge = bill.result, bill.charge
+                if not isinstance(result, Reply) or charge is None:
+                    results.failed[request.key] = bill
                     continue
-                charge = charge_for(request, result, discount=DISCOUNT)
                 self._calls.add(request, result, charge)
+                self._calls.add_unconfirmed(request.endpoint, bill.unconfirmed(line.reserved))
                 self.stored += 1
                 uncommitted += len(result.raw.body) + charge.prompt_bytes
                 if uncommitted > _BYTES_PER_COMMIT:
                     self._calls.commit()
                     uncommitted = 0
         _require_whole(seen, remote)
-        return errors
 
     def _end(self, batch: Batch, remote: Remote, errors: dict[bytes, Failure]) -> None:
         endpoint, missing = batch.endpoint, self._batches.unanswered(batch)
@@ -182,8 +220,8 @@ class BatchCollector:
                 continue
             count = MOST_MISSES if failure.kind == "rejected" and key in errors else 1
             misses.append((key, count))
-            if self._batches.misses(key) + count >= MOST_MISSES and (request := self._batches.request(batch, key)):
-                self._calls.add_failure(request, self._http.without_key(endpoint, failure).message)
+            if self._batches.misses(key) + count >= MOST_MISSES and (line := self._batches.line(batch, key)):
+                self._calls.add_failure(line.request, self._http.without_key(endpoint, failure).message)
         self._calls.commit()
         self._batches.end(batch, misses)
 

@@ -8,12 +8,10 @@ from slantwise.core.wording import count
 from slantwise.providers.base import Endpoint
 from slantwise.providers.batch.apis import batch_api
 from slantwise.providers.batch.http import BatchError, BatchHttp
-from slantwise.providers.batch.lines import DISCOUNT, may_take_batches, request_line, sells_batches
-from slantwise.providers.params import token_limit
+from slantwise.providers.batch.lines import batches_expire, may_take_batches, request_line, sells_batches
 from slantwise.runner.batches.collect import BatchCollector, Queue, queue_of
 from slantwise.runner.batches.draft import Drafter
 from slantwise.runner.budget import Budget
-from slantwise.runner.costs import dollars, price
 from slantwise.runner.loop import run_to_end
 from slantwise.runner.work import Work
 from slantwise.store.batches import Batch, Batches
@@ -45,9 +43,9 @@ class BatchDesk:
     def is_batched(self, endpoint: Endpoint) -> bool:
         return queue_of(endpoint) in self._batched
 
-    def submit(self, works: Iterable[Work], budget: Budget) -> bool:
+    def submit(self, works: Iterable[Work], budget: Budget, calls_to_come: int) -> bool:
         """Sends the ready requests in batches. Returns False if the budget held some back."""
-        drafter = Drafter(self._batches, self._calls, budget)
+        drafter = Drafter(self._batches, self._calls, budget, calls_to_come)
         drafter.draft(works, lambda endpoint: self.is_batched(endpoint) and queue_of(endpoint) not in self._stopped)
         try:
             self._run(self._send_drafts())
@@ -59,21 +57,14 @@ class BatchDesk:
                 f"{count(len(keys), 'call')} to {name} failed in batches, and will not be put in another. "
                 f"Run without --batch to try again live. The last error: {error}"
             )
-        if budget.cap is not None:
-            self._warn_of_unlimited_replies()
         return not drafter.out_of_money
 
     def reasons(self) -> list[str]:
         """Why work is left, as far as batches are the cause."""
         reasons = [*self._problems, *self._stopped.values()]
-        if outstanding := self._batches.outstanding():
-            names = ", ".join(dict.fromkeys(batch.endpoint.name for batch in outstanding))
-            due = time.localtime(max(batch.sent for batch in outstanding) + _WINDOW_SECONDS)
-            reasons.append(
-                f"Waiting for {count(sum(batch.requests for batch in outstanding), 'call')} to {names} in "
-                f"{count(len(outstanding), 'batch')}. Come back at any time, and collect them "
-                f"with run --batch: they are due by {time.strftime('%Y-%m-%d %H:%M %Z', due)}, and kept for 29 days."
-            )
+        for expires in (True, False):
+            if batches := [each for each in self._batches.outstanding() if batches_expire(each.endpoint) == expires]:
+                reasons.append(_waiting_for(batches, expires=expires))
         return reasons
 
     async def _choose(self, endpoints: dict[Queue, Endpoint]) -> None:
@@ -127,18 +118,6 @@ class BatchDesk:
     def _stop(self, endpoint: Endpoint, why: str) -> None:
         self._stopped[queue_of(endpoint)] = f"Stopped sending batches to {endpoint.name}: {why}"
 
-    def _warn_of_unlimited_replies(self) -> None:
-        per_thousand = sum(
-            dollars(rate, 0, 1000 * each.requests) * DISCOUNT
-            for each in self._batches.waiting()
-            if token_limit(each.endpoint.params) is None and (rate := price(each.endpoint))
-        )
-        if per_thousand:
-            self.notes.append(
-                f"Some calls in batches have no max_tokens. The budget can be passed by at most ${per_thousand:,.2f} "
-                "for each 1,000 tokens by which all their replies outgrow what is set aside for them."
-            )
-
     def _run(self, coroutine: Coroutine[Any, Any, None]) -> None:
         async def run_and_close() -> None:
             try:
@@ -147,3 +126,17 @@ class BatchDesk:
                 await self._http.close()
 
         run_to_end(run_and_close())
+
+
+def _waiting_for(batches: list[Batch], *, expires: bool) -> str:
+    names = ", ".join(dict.fromkeys(batch.endpoint.name for batch in batches))
+    due = time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(max(batch.sent for batch in batches) + _WINDOW_SECONDS))
+    when = (
+        f"they are due by {due}, and kept for 29 days."
+        if expires
+        else f"Azure aims for {due}, but its batches do not expire, and run on until they are done or cancelled."
+    )
+    return (
+        f"Waiting for {count(sum(batch.requests for batch in batches), 'call')} to {names} in "
+        f"{count(len(batches), 'batch')}. Come back at any time, and collect them with run --batch: {when}"
+    )

@@ -7,14 +7,13 @@ from itertools import islice
 
 from slantwise.providers.base import Endpoint, Request
 from slantwise.providers.batch.apis import limits_of
-from slantwise.providers.batch.lines import DISCOUNT, request_line
-from slantwise.providers.wires.anthropic import DEFAULT_MAX_TOKENS
+from slantwise.providers.batch.lines import request_line
 from slantwise.runner.batches.collect import MOST_MISSES, Queue, queue_of, queued_bytes
 from slantwise.runner.budget import Budget
 from slantwise.runner.costs import prompt_bytes
 from slantwise.runner.work import Work
-from slantwise.store.batches import Batches
-from slantwise.store.calls import Calls, UsageKey
+from slantwise.store.batches import Batches, Line
+from slantwise.store.calls import Calls
 from slantwise.store.database import transaction
 
 _REQUESTS_PER_COMMIT = 2000
@@ -28,9 +27,9 @@ class _DraftSize:
 
 
 class Drafter:
-    def __init__(self, batches: Batches, calls: Calls, budget: Budget) -> None:
+    def __init__(self, batches: Batches, calls: Calls, budget: Budget, calls_to_come: int) -> None:
         self._batches, self._calls, self._budget = batches, calls, budget
-        self._seen = calls.usage().keys()
+        self._calls_to_come = max(calls_to_come, 1)
         self._drafts: dict[Queue, _DraftSize] = {}
         self._queued = queued_bytes(batches)
         self._queue_limits: dict[Queue, float] = {}
@@ -47,8 +46,8 @@ class Drafter:
                         self._place(request)
 
     def _place(self, request: Request) -> None:
-        endpoint, queue, budget = request.endpoint, queue_of(request.endpoint), self._budget
-        if self._batches.misses(request.key) >= MOST_MISSES:
+        endpoint, queue, misses = request.endpoint, queue_of(request.endpoint), self._batches.misses(request.key)
+        if misses >= MOST_MISSES:
             self.given_up.setdefault(endpoint.name, set()).add(request.key)
             return
         if queue not in self._queue_limits:
@@ -56,20 +55,16 @@ class Drafter:
         prompt = prompt_bytes(request)
         if self._queued[queue] and self._queued[queue] + prompt > self._queue_limits[queue]:
             return
-        reserved = self._most_for(request)
-        if reserved and not budget.covers(reserved):
+        # An earlier batch may have cut the reply, so a request that it missed gets ample room this time.
+        bound = self._budget.reserve_line(request, 1 if misses else self._calls_to_come)
+        if bound is None:
             self.out_of_money = True
             return
-        size, limits, draft = len(request_line(request)) + 1, limits_of(endpoint), self._drafts.get(queue)
+        size = len(request_line(bound.limits.applied_to(request))) + 1
+        limits, draft = limits_of(endpoint), self._drafts.get(queue)
         if draft is None or draft.requests >= limits.requests or draft.size + size > limits.size:
             draft = self._drafts[queue] = _DraftSize(self._batches.draft(endpoint))
-        self._batches.add(draft.id, request, prompt, reserved)
+        self._batches.add(draft.id, Line(request, *bound), prompt)
         draft.requests += 1
         draft.size += size
         self._queued[queue] += prompt
-        budget.held += reserved
-
-    def _most_for(self, request: Request) -> float:
-        is_seen = UsageKey.of(request.endpoint, request.stage) in self._seen
-        # A live run learns a reply's length from one call. A batch is sent all at once, so it assumes long ones.
-        return self._budget.most_for(request, unlimited_tokens=0 if is_seen else DEFAULT_MAX_TOKENS) * DISCOUNT

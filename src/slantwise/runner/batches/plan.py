@@ -35,18 +35,18 @@ def plan_with_batches(
     plan.notes.extend(address_notes(plan.endpoints))
     if not waiting:
         return plan
-    forecasts = []
+    sent = []
     for endpoint, stage, requests, size in waiting:
-        forecasts += [Forecast(endpoint, stage, size // requests)] * requests
-    sent = [
-        row._replace(stage=f"{row.stage} (in a batch)", cost=row.cost and row.cost * DISCOUNT)
-        for row in _plan_of(Step((), forecasts), calls).rows
-    ]
+        part = _plan_of(Step((), [Forecast(endpoint, stage, size // requests)] * requests), calls)
+        (row,) = part.rows
+        cost = row.cost and part.cost_with(DISCOUNT, [endpoint.name])
+        sent.append(row._replace(stage=f"{stage} (in a batch)", cost=cost))
     reserved = sum(batch.reserved for batch in batches.outstanding())
     held = "" if budget is None else f" Until then, ${reserved:,.2f} of the budget is set aside for them."
     note = (
-        f"{len(forecasts):,} of these calls are already in batches, at half price, and will not be sent again. "
-        f"Any run collects them once they are done.{held} The other rows are at the price of live calls."
+        f"{sum(row.calls for row in sent):,} of these calls are already in batches, at half price, and will not be "
+        f"sent again. Any run collects them once they are done.{held} "
+        "The other rows are at the price of live calls."
     )
     return replace(plan, rows=[*sent, *plan.rows], notes=[note, *plan.notes])
 
@@ -61,14 +61,15 @@ def works_within(
     expected = 0.0
     for count, work in enumerate(works):
         step, before = work(calls.lookup), expected
-        for batched, discount in ((True, DISCOUNT), (False, 1.0)):
-            ready = [each for each in step.ready if is_batched(each.endpoint) == batched]
-            later = [each for each in step.later if is_batched(each.endpoint) == batched]
-            if step.ready and (ready or later):
-                expected += _plan_of(Step(ready, later), calls).cost * discount
+        if step.ready:
+            expected += cost_in_batches(_plan_of(step, calls), is_batched)
         if before and expected > max(dollars, before):
             return count
     return None
+
+
+def cost_in_batches(plan: Plan, is_batched: Callable[[Endpoint], bool]) -> float:
+    return plan.cost_with(DISCOUNT, {endpoint.name for endpoint in plan.endpoints if is_batched(endpoint)})
 
 
 def _plan_of(step: Step, calls: Calls) -> Plan:

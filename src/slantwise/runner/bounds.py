@@ -1,0 +1,192 @@
+"""The most that one call can cost, and the limits to send with it that make this so."""
+
+import math
+from typing import NamedTuple
+
+from slantwise.hashing import canonical
+from slantwise.providers.base import Endpoint, Request
+from slantwise.providers.prices import tariff_of
+from slantwise.providers.reply_limits import (
+    NO_LIMITS,
+    HostLimit,
+    ReplyLimits,
+    own_token_limit,
+    takes_token_limit,
+    thinking_budget,
+)
+from slantwise.runner.costs import bills_by_character, prompt_bytes, searching
+from slantwise.store.calls import Charge, Usage
+
+AMPLE_TOKENS = 32_000
+"""The limit on a reply where the money allows it, and wherever no reply of the model has been seen."""
+AMPLE_SEARCHES = 20
+TOKENS_PER_SEARCH = 10_000
+"""The input that the results of one search are taken to add, until a reply has shown it."""
+_FEWEST_TOKENS, _FEWEST_SEARCHES = 1000, 4
+_FEWEST_TOKENS_WHEN_THROTTLED = 4000
+# A limit is this many times the longest reply so far, so that a reply seldom reaches it.
+_HEADROOM = 3
+_FRAME_TOKENS = 16
+_FEWEST_CACHED_TOKENS = 512
+
+
+class Bound(NamedTuple):
+    dollars: float
+    limits: ReplyLimits = NO_LIMITS
+
+
+FREE = Bound(0.0)
+
+
+class CallBounds:
+    """Bounds the calls of one endpoint and stage, and learns from their replies how much room the next ones need."""
+
+    def __init__(self, endpoint: Endpoint, seen: Usage, host_limit: HostLimit) -> None:
+        self.host_limit = host_limit
+        self.has_replied = False
+        """Whether a reply with a bill has come in this run."""
+        self.in_flight = 0
+        self._tariff = tariff_of(endpoint)
+        self._own_limit = 0 if bills_by_character(endpoint) else own_token_limit(endpoint)
+        self._takes_limit = takes_token_limit(endpoint)
+        self._searching = searching(endpoint)
+        self._thinking = thinking_budget(endpoint.params)
+        self._ample = AMPLE_TOKENS
+        self._reports_usage = True
+        # Hosts bill the tools and schemas among the params as part of the prompt.
+        nested = canonical([value for value in endpoint.params.values() if isinstance(value, dict | list)])
+        self._frame = _FRAME_TOKENS + len(nested) - len(b"[]")
+        self._may_cache_long = b"cache" in canonical(endpoint.params)
+
+        calls = max(seen.calls, 1)
+        self._replies, self._longest = seen.calls, seen.longest
+        self._most_searches = math.ceil(seen.searches / calls)
+        self._hidden_input = 0.0
+        """The most input tokens that the host has added to a prompt by itself, apart from the results of searches."""
+        self._tokens_per_search: float | None = None
+        self._note_input((seen.input_tokens - seen.prompt_bytes) / calls, seen.searches / calls)
+        listed = self._listed(seen.input_tokens, seen.output_tokens, seen.searches)
+        self._markup = max(seen.cost / listed, 1.0) if listed else 1.0
+        """The most by which a bill has exceeded the model's price, as it does at a dearer host behind a gateway."""
+        self._flat = 0.0 if listed else seen.cost / calls
+        """The highest bill of a call that was free by the model's price."""
+
+    def assumed(self, request: Request, discount: float = 1.0) -> Bound:
+        """The cost to assume for a call that is sent with no added limits, because there is no budget."""
+        tokens = self._fixed_tokens() if not self._takes_limit else self.host_limit.ceiling or self._unlimited_tokens()
+        return Bound(self._dollars(request, tokens, self._searches(AMPLE_SEARCHES), discount))
+
+    def within(self, request: Request, share: float, discount: float = 1.0) -> Bound:
+        """The bound of a call that has all the room it is likely to need, and more if `share` dollars pay for that."""
+        searches = self._searches(AMPLE_SEARCHES)
+        if searches and self._dollars(request, self._needed_tokens(), searches, discount) > share:
+            searches = self._searches(max(AMPLE_SEARCHES // max(self._replies, 1), _FEWEST_SEARCHES))
+        if not self._takes_limit:
+            return self._bound(request, self._fixed_tokens(), searches, discount, is_sent=False)
+        needed, (_, largest, ceiling) = self._needed_tokens(), self.host_limit
+        # Without a count of tokens a reply is counted at its whole bound, so the bound is kept low.
+        affordable = self._affordable_tokens(request, searches, share, discount) if self._reports_usage else 0
+        if largest is not None and ceiling is not None and (needed >= largest or affordable >= ceiling):
+            return self._bound(request, max(ceiling, self._longest), searches, discount, is_sent=False)
+        tokens = max(needed, int(min(affordable, self._ample, largest or math.inf)))
+        return self._bound(request, tokens, searches, discount, is_sent=True)
+
+    def squeezed(self, request: Request, dollars: float, discount: float = 1.0) -> Bound | None:
+        """The bound of a call that takes the last of the money, if that pays for more than any reply has needed."""
+        if self._takes_limit:
+            tokens = max(self._longest, self._thinking) + 1 if self._replies else self._thinking + _FEWEST_TOKENS
+        elif self._keeps_own_limit():
+            tokens = self._fixed_tokens()
+        else:
+            tokens = self._longest or _FEWEST_TOKENS
+        searches = self._searches(_FEWEST_SEARCHES)
+        fewest = max(self._most_searches + 1, 2) if self._limits_searches() else searches
+        while searches > fewest and self._dollars(request, 2 * tokens, searches, discount) > dollars:
+            searches -= 1
+        if self._dollars(request, tokens, searches, discount) > dollars:
+            return None
+        if not self._takes_limit:
+            return Bound(dollars, self._bound(request, tokens, searches, discount, is_sent=False).limits)
+        most = min(self._needed_tokens(), self.host_limit.largest or math.inf)
+        if most < tokens:
+            ceiling = max(self.host_limit.ceiling or 0, tokens)
+            whole = self._bound(request, ceiling, searches, discount, is_sent=False)
+            return whole if whole.dollars <= dollars else None
+        tokens = max(tokens, int(min(most, self._affordable_tokens(request, searches, dollars, discount))))
+        return self._bound(request, tokens, searches, discount, is_sent=True)
+
+    def note_charge(self, charge: Charge, *, is_metered: bool) -> None:
+        if not (charge.input_tokens or charge.cost):
+            return
+        if not self.has_replied:
+            # Today's bills replace what was inferred from earlier runs, whose prices may have been other ones.
+            self.has_replied, self._markup, self._flat = True, 1.0, 0.0
+        self._replies += 1
+        self._reports_usage = is_metered
+        self._longest = max(self._longest, charge.output_tokens)
+        self._most_searches = max(self._most_searches, charge.searches)
+        self._note_input(charge.input_tokens - charge.prompt_bytes, charge.searches)
+        if listed := self._listed(charge.input_tokens, charge.output_tokens, charge.searches):
+            self._markup = max(self._markup, (charge.cost or 0.0) / listed)
+        else:
+            self._flat = max(self._flat, charge.cost or 0.0)
+
+    def note_throttle(self) -> None:
+        """Hosts count a request's limit against the tokens allowed in a minute, so a lower one lets more calls pass."""
+        self._ample = max(self._ample // 2, _FEWEST_TOKENS_WHEN_THROTTLED)
+
+    def _note_input(self, added_tokens: float, searches: float) -> None:
+        if searches:
+            self._tokens_per_search = max(self._tokens_per_search or 0.0, added_tokens / searches)
+        else:
+            self._hidden_input = max(self._hidden_input, added_tokens)
+
+    def _keeps_own_limit(self) -> bool:
+        return self._own_limit is not None and self._longest <= self._own_limit
+
+    def _fixed_tokens(self) -> int:
+        """The output to allow for where no limit can be added."""
+        return (self._own_limit or 0) if self._keeps_own_limit() else self._unlimited_tokens()
+
+    def _unlimited_tokens(self) -> int:
+        return max(self._longest, AMPLE_TOKENS)
+
+    def _needed_tokens(self) -> int:
+        """The lowest limit that a reply is unlikely to reach. A few replies say little, so it falls only gradually."""
+        above_longest = min(_HEADROOM * self._longest, self._longest + AMPLE_TOKENS)
+        return max(above_longest, self._ample // max(self._replies, 1), self._thinking + _FEWEST_TOKENS)
+
+    def _limits_searches(self) -> bool:
+        return self._searching.can_be_limited and self._searching.most is None
+
+    def _searches(self, at_least: int) -> int:
+        """The searches to allow for. That is at least this many where the model may search and nothing limits it."""
+        if self._searching.most is not None:
+            return max(self._searching.most, self._most_searches)
+        return max(at_least, _HEADROOM * self._most_searches) if self._searching.is_on or self._most_searches else 0
+
+    def _affordable_tokens(self, request: Request, searches: int, dollars: float, discount: float) -> float:
+        per_token = self._tariff.output / 1e6 * discount * self._markup if self._tariff else 0.0
+        return (dollars - self._dollars(request, 0, searches, discount)) / per_token if per_token else math.inf
+
+    def _bound(self, request: Request, tokens: int, searches: int, discount: float, *, is_sent: bool) -> Bound:
+        # Output that is free needs no limit.
+        is_sent = is_sent and bool(self._tariff and self._tariff.output)
+        limits = ReplyLimits(tokens * is_sent, searches * self._limits_searches(), self.host_limit.parameter)
+        return Bound(self._dollars(request, tokens, searches, discount), limits)
+
+    def _dollars(self, request: Request, tokens: int, searches: int, discount: float) -> float:
+        """No tokenizer makes more tokens than bytes, and no input costs more than that which is written to a cache."""
+        if (tariff := self._tariff) is None:
+            return 0.0
+        per_search = TOKENS_PER_SEARCH if self._tokens_per_search is None else _HEADROOM * self._tokens_per_search
+        most_in = prompt_bytes(request) + self._frame + self._hidden_input + searches * per_search
+        cache_write = tariff.long_cache_write if self._may_cache_long else tariff.cache_write
+        input_rate = max(tariff.input, cache_write) if most_in >= _FEWEST_CACHED_TOKENS else tariff.input
+        listed = (most_in * input_rate + tokens * tariff.output) / 1e6 * discount + searches * tariff.search
+        return max(listed * self._markup, self._flat)
+
+    def _listed(self, input_tokens: int, output_tokens: int, searches: int) -> float:
+        if (tariff := self._tariff) is None:
+            return 0.0
+        return (input_tokens * tariff.input + output_tokens * tariff.output) / 1e6 + searches * tariff.search
