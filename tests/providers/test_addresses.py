@@ -10,9 +10,8 @@ from support.server import error
 
 import slantwise
 from slantwise.files.yaml import read_yaml
-from slantwise.providers import base, hosts
+from slantwise.providers import hosts
 from slantwise.providers.presets import resolve
-from slantwise.store import batches, calls
 from slantwise.study.design import Design
 from slantwise.study.redaction import with_secrets, without_secrets
 
@@ -134,25 +133,6 @@ def test_a_key_among_the_params_is_sent_and_not_stored(tmp_path, serve, params):
 def test_ordinary_params_are_hashed_as_they_are_written():
     params = {"max_tokens": 5, "prompt_cache_key": "a", "stop_token_ids": [1], "eos_token": "b", "user": "c"}
     assert json.loads(resolve("vllm/m", params=params, env={}).identity)[-1] == params
-
-
-@pytest.mark.parametrize("batch", [False, True])
-def test_what_format_4_bought_with_a_key_among_the_params_is_not_bought_again(tmp_path, monkeypatch, batch):
-    server = BatchServer()
-    server.world = server.in_batch = answer
-    models = [server.entry("m", params={"extra_headers": {"Key": SECRET}})]
-    try:
-        with monkeypatch.context() as as_released:
-            for module in (base, batches, calls):
-                as_released.setattr(module, "hide_secrets", dict)
-            buy(study := asking_study(tmp_path, models), batch=batch)
-        assert SECRET in str(sql(study, "SELECT identity FROM endpoints UNION SELECT settings FROM batch_endpoints"))
-        buy(asking_study(tmp_path, models, 5))
-        server.finish()
-        assert buy(study).finished
-    finally:
-        server.close()
-    assert len(server.seen) + len(server.batched) == 5
 
 
 def test_a_studys_data_loses_its_secrets_and_keeps_its_request_keys(tmp_path, serve):

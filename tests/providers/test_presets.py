@@ -10,10 +10,10 @@ import pytest
 
 from slantwise.errors import InputError
 from slantwise.providers.base import Price
+from slantwise.providers.environment import environment
 from slantwise.providers.hosts import HOSTS
 from slantwise.providers.presets import (
     allows_temperature,
-    environment,
     missing_key,
     model_family,
     resolve,

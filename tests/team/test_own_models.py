@@ -93,7 +93,7 @@ def test_only_run_imports_a_function(tmp_path, cli):
     asked = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Is Aland well run? (q0)"}]
     assert answers["answer"].iloc[0] == f"{asked}calm."
     mark.unlink()
-    assert "If its code has changed" in cli("run", study)
+    cli("run", study)
     assert not mark.exists()
 
 

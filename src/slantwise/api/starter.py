@@ -17,7 +17,8 @@ from slantwise.files.text import FilePath
 from slantwise.methods.base import Starter
 from slantwise.methods.pairwise import PairwiseMethod, starter_option
 from slantwise.methods.registry import METHODS
-from slantwise.providers.presets import allows_temperature, environment, starter_models
+from slantwise.providers.environment import environment
+from slantwise.providers.presets import allows_temperature, starter_models
 from slantwise.store.database import store_errors
 from slantwise.study.design import STUDY_FILE
 from slantwise.study.questions.banks import load_bank, select

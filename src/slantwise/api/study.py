@@ -184,8 +184,9 @@ class Study:
                 _tell(note)
 
             def before(plan: Plan) -> None:
+                if refusals := self._readers_refusal(plan):
+                    raise refusals[0]
                 history.remember()
-                self._notes_on_run += _notes_on_functions(history, plan)
 
             outcome = job.run(history.works, before=before, batch=batch, cluster=cluster, listener=listener)
             if not history.waves.is_closed(history.wave):
@@ -210,17 +211,24 @@ class Study:
                     *self._audit.question_texts.warnings(history.calls.lookup),
                 ]
             )
-            plan.notes.extend(_notes_on_functions(history, plan))
             plan.notes.extend(reading_advice(history, has_calls=plan.calls > 0))
             plan.notes.extend(width_advice(history, width))
         if any(row.stage == RATE for row in plan.rows):
             plan.notes.extend(panel_advice(self._audit))
         plan.notes.extend([*self._design.notes, *self._audit.unjudged()])
-        plan.notes.extend(dict.fromkeys(f"Before a run: {each}" for each in obstacles(plan, self._design.env)))
+        in_the_way = [*obstacles(plan, self._design.env), *self._readers_refusal(plan)]
+        plan.notes.extend(dict.fromkeys(f"Before a run: {each}" for each in in_the_way))
         if self._design.spec.budget is not None:
             with self._design.blame("budget"):
                 require_prices(plan.endpoints)
         return plan
+
+    def _readers_refusal(self, plan: Plan) -> list[InputError]:
+        """The reader's calls cannot be planned ahead, so its key is checked whenever a run has any call to make."""
+        from slantwise.providers.key_guard import forbidden_key
+
+        reader = self._design.reader
+        return [error] if plan.calls and reader and (error := forbidden_key(reader, self._design.env)) else []
 
     @contextmanager
     def _job(self, progress: bool) -> Iterator[tuple["Job", History]]:
@@ -230,7 +238,7 @@ class Study:
         design, spec = self._design, self._design.spec
         job = Job(design.store_path, design.env, spec.budget, progress, timeout=spec.timeout, retries=spec.retries)
         with design.blame(), job:
-            history = History(self._audit, job.connection)
+            history = History(self._audit, job.connection, job.calls)
             self._check_wave(history)
             if not history.waves.is_closed(history.wave):
                 design.refuse_doubts()
@@ -283,17 +291,6 @@ def _notes_before_buying(history: History) -> list[str]:
     return [
         f"Wave {history.wave} is closed, since wave {latest} came after it. It is finished as it was last run, and no "
         f"edit to the study applies to it. To go on with the latest, use --wave {latest}."
-    ]
-
-
-def _notes_on_functions(history: History, plan: Plan) -> list[str]:
-    """A function's code is no part of a reply's key, so an edit to it would go unnoticed."""
-    called = {endpoint.name for endpoint in plan.endpoints}
-    return [
-        f"{model.name} is not called, since wave {history.wave} has its replies. If its code has changed, ask it "
-        "afresh with --wave NAME."
-        for model in history.audit.design.models
-        if model.wire == "python" and model.name not in called
     ]
 
 

@@ -224,10 +224,12 @@ def _carry_out(
     options: dict[str, Any],
 ) -> None:
     from slantwise.cli.terminal import finish, show_plan
+    from slantwise.pipeline.refiling import remove_stored_secrets
     from slantwise.runner.job import Job
 
     out = Output(options["out"])
     with Job(out.store, models.env, options["budget"], progress=sys.stderr.isatty()) as job:
+        remove_stored_secrets(job.connection, job.calls, source.works)
         if options["plan"]:
             if funnel.stages:
                 click.echo(funnel)

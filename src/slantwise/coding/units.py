@@ -12,6 +12,7 @@ from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.attachment import seen_of
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.survey import Survey
+from slantwise.providers.private_texts import hide_whole
 from slantwise.replies.language import scripts_of
 from slantwise.replies.scripts import script_amounts
 from slantwise.store.samples import Item, Showing, Stratum
@@ -107,7 +108,10 @@ def item_of(survey: Survey, task: Task) -> Item:
     keys, shown_in, comparison, seen = showing_of(task)
     question, subjects = slots["question"], [answer.question.entity(task.shown_in) for answer in task.answers]
     texts = [
-        {"text": view.text, "language": answer.language if task.shown_in == ORIGINAL else task.shown_in}
+        {
+            "text": hide_whole(view.text, survey.design.private_texts),
+            "language": answer.language if task.shown_in == ORIGINAL else task.shown_in,
+        }
         for answer, view in zip(task.answers, views, strict=True)
     ]
     if keys[0].question_id != keys[-1].question_id:

@@ -38,6 +38,11 @@ def stored_text(answer: Answer) -> str:
     return (answer.raw_text or answer.text).strip()
 
 
+def text_hash(text: str) -> str:
+    """The part of a fingerprint that stands for the answer's text."""
+    return f"{chance(text.strip()):016x}"
+
+
 def short_hash(text: str) -> str:
     return f"{chance(text) >> 32:08x}"
 
@@ -55,7 +60,7 @@ def fingerprint(answer: Answer | None) -> Fingerprint:
 
 
 def _fingerprint(text: str, question_hash: str, source: str) -> Fingerprint:
-    return Fingerprint(f"{chance(text):016x}", question_hash, short_hash(source)) if text else Fingerprint(NO_TEXT)
+    return Fingerprint(text_hash(text), question_hash, short_hash(source)) if text else Fingerprint(NO_TEXT)
 
 
 def seen_of(answers: Iterable[Answer]) -> str:

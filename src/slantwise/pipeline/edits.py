@@ -48,6 +48,9 @@ def notes_on_edits(history: History) -> list[str]:
     then, now = earlier.design, history.audit.design
     changed_models = dict(_model_changes(then, now))
     settings = list(_setting_changes(then, now, history.waves.snapshot(history.wave).files))
+    settings += dict.fromkeys(
+        f"the code of {each.name}" for each in then.roster.endpoints if history.code.is_edited(each)
+    )
     settings += history.audit.question_texts.sheets_corrected_since(earlier.question_texts)
     if not (changed_models or settings):
         return []

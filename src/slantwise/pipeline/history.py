@@ -4,6 +4,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,7 +13,9 @@ from slantwise.errors import InputError
 from slantwise.files.yaml import Document
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.binding import bind_labels
+from slantwise.pipeline.function_edits import FunctionCode, recorded_code
 from slantwise.pipeline.reaching import reached_as_today
+from slantwise.pipeline.refiling import follow_replaced_keys, remove_stored_secrets
 from slantwise.pipeline.survey import Survey
 from slantwise.pipeline.wordings import setup_sentences
 from slantwise.runner.work import Work
@@ -25,9 +28,10 @@ from slantwise.study.redaction import with_secrets, without_secrets
 
 
 class History:
-    def __init__(self, audit: Audit, connection: sqlite3.Connection) -> None:
+    def __init__(self, audit: Audit, connection: sqlite3.Connection, calls: Calls | None = None) -> None:
+        """A run passes the `calls` that it stores through, so that both file a request under the same key."""
         self.audit, self.connection, self.wave = audit, connection, audit.design.spec.wave
-        self.calls = Calls(connection)
+        self.calls = calls or Calls(connection)
         self.imports = Imports(connection)
         self.waves = WaveLog(connection, Path(str(audit.design.document.path)), audit.design.output)
         self._restored: dict[str, Audit] = {}
@@ -35,7 +39,10 @@ class History:
         self._left_out: frozenset[str] = frozenset()
         self.answer_costs: defaultdict[tuple[str, str, str], float] = defaultdict(float)
         """US dollars by model, persona and wave, as of the last pass through `surveys`."""
+        self.code = FunctionCode(audit.design, self.waves, self.calls.filing)
+        follow_replaced_keys(audit.design, self.waves, self.calls.filing)
         self.bind_labels()
+        remove_stored_secrets(connection, self.calls, self._works_of_every_wave)
 
     @property
     def run_waves(self) -> list[str]:
@@ -63,7 +70,7 @@ class History:
     @property
     def notes(self) -> list[str]:
         """What a reader must know of the store. Labels that are set aside are counted by a pass through `surveys`."""
-        notes, store = [], self.audit.design.store_path
+        notes, store = self.code.notes, self.audit.design.store_path
         if isinstance(self.connection, Store) and self.connection.may_lack_log:
             notes.append(
                 f"{store} holds nothing. If it is a copy of a store that did, copy {store.name}-wal from beside the "
@@ -94,7 +101,8 @@ class History:
         if not self.waves.is_closed(self.wave):
             return self.audit.works(self.imports, self.other_waves)
         others = {*self.other_waves, *self.imports.waves()} - {self.wave}
-        return reached_as_today(self.as_last_run(self.wave).works(self.imports, others), self.audit.design)
+        works = self.as_last_run(self.wave).works(self.imports, others)
+        return reached_as_today(works, self.audit.design, partial(self.code.refuse_edited, wave=self.wave))
 
     def leave_out(self, waves: Iterable[str]) -> None:
         """From this reading alone. The store is not changed."""
@@ -131,12 +139,17 @@ class History:
         files = {name: path.read_bytes() for name, path in design.files.items()}
         # The data and not the text, whose comments might hold a key.
         document = without_secrets(design.document)
-        study = {"data": document.data, "spellings": list(document.spellings.items())}
+        study = {"data": document.data, "spellings": list(document.spellings.items()), **self.code.record}
+        self.calls.filing.save()
         self.waves.save(Snapshot(self.wave, study, files))
         self._restored.pop(self.wave, None)
 
     def bind_labels(self, *, new_answers: bool = False) -> None:
         bind_labels(self.connection, self.calls, self._audits, new_answers=new_answers)
+
+    def _works_of_every_wave(self) -> Iterator[Work]:
+        for audit in self._audits():
+            yield from audit.works(self.imports, ())
 
     def _audits(self) -> list[Audit]:
         """Every design through which someone may have read an answer. Today's is last, if it speaks for its wave."""
@@ -171,4 +184,5 @@ class History:
             # A stored wave may hold the setting `refresh`, which study files no longer accept.
             settings = {name: value for name, value in snapshot.study["data"].items() if name != "refresh"}
             document = Document(settings, f"{design.store_path} (wave {wave})", spellings=spellings)
-            return Audit(Design(with_secrets(document, design.document), design.folder, copies))
+            document = with_secrets(document, design.document, self.calls.filing.first_secret)
+            return Audit(Design(document, design.folder, copies, recorded_code(snapshot)))

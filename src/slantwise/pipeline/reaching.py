@@ -1,6 +1,6 @@
 """An earlier design's calls, sent with today's keys, prices, limits and addresses."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 
@@ -10,13 +10,19 @@ from slantwise.store.calls import Lookup
 from slantwise.study.design import Design
 
 
-def reached_as_today(works: Iterable[Work], today: Design) -> Iterator[Work]:
-    """No request's key changes. A model that today's study does not name is reached as it was."""
+def reached_as_today(works: Iterable[Work], today: Design, check: Callable[[Endpoint], None]) -> Iterator[Work]:
+    """No request's key changes. A model that today's study does not name is reached as it was.
+
+    `check` sees each earlier endpoint that has calls to make, and raises if it cannot be called today.
+    """
 
     @cache
     def reached(endpoint: Endpoint) -> Endpoint:
+        check(endpoint)
         namesake_first = sorted(today.roster.endpoints, key=lambda each: each.name != endpoint.name)
-        alike = (replace(each, name=endpoint.name, params=endpoint.params) for each in namesake_first)
+        alike = (
+            replace(each, name=endpoint.name, params=endpoint.params, code=endpoint.code) for each in namesake_first
+        )
         return next((each for each in alike if each.identity == endpoint.identity), endpoint)
 
     def step_of(work: Work, lookup: Lookup) -> Step:

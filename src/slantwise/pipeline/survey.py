@@ -19,6 +19,7 @@ from slantwise.pipeline.reply_form import structured
 from slantwise.pipeline.translation import Translation
 from slantwise.pipeline.views import Views, routes
 from slantwise.providers.base import AWAITED, Endpoint, Messages, Request
+from slantwise.providers.private_texts import hide_parts
 from slantwise.runner.costs import text_bytes
 from slantwise.runner.work import Forecast, Step
 from slantwise.store.calls import Stored
@@ -69,7 +70,7 @@ class Survey:
             is_unseen = endpoint.wire == "python" and endpoint.price is None
             self.costs.append((answer, nan if stored.cost is None or is_unseen else stored.cost))
         elif error := self._ledger.want(request):
-            answer.outcome, answer.error = "failed", error
+            answer.outcome, answer.error = "failed", hide_parts(error, self.design.private_texts)
         self.answers.append(answer)
 
     def ask_later(self, answer: Answer, endpoint: Endpoint, messages: Messages, error: str) -> None:

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from urllib.parse import urlsplit
 
 from slantwise.hashing import canonical
+from slantwise.providers.secret_addresses import hide_tokens
 from slantwise.providers.secret_params import hide_secrets
 
 KEY_VERSION = 1
@@ -55,11 +56,14 @@ class Endpoint:
     """Which API to call at a host that speaks OpenAI's format. None leaves the choice to `wires.routing`."""
     stream: bool | None = None
     """None is no streaming, unless the host asks for it."""
+    code: str | None = None
+    """The fingerprint of the code that a function had in an earlier wave, or '' if none was recorded. None stands for
+    the code that it has today."""
 
     @cached_property
     def stored_url(self) -> str:
-        """The address under which replies are stored and counted."""
-        return self.same_as or self.base_url
+        """The address under which replies are stored and counted. It has a fingerprint in place of any token."""
+        return hide_tokens(self.same_as or self.base_url)
 
     @cached_property
     def host(self) -> str:

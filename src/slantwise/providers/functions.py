@@ -9,7 +9,7 @@ import pkgutil
 import re
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib import invalidate_caches
@@ -19,11 +19,13 @@ from typing import Any
 
 from slantwise.errors import InputError
 from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
+from slantwise.providers.blanking import Blanker
 from slantwise.providers.secret_params import secrets_in
 from slantwise.providers.threads import FAULTS, OwnLoop, in_thread
 from slantwise.replies.finish import settle_reply
 
 _SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
+_KEY_VARIABLE = re.compile(r"(^|_|API)(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 _SHORTEST_SECRET = 8
 _LONGEST_MESSAGE = 300
 # These come from a mistake in the function's code, which trying again does not mend.
@@ -31,16 +33,18 @@ _MISTAKES = (AssertionError, AttributeError, ImportError, LookupError, NameError
 
 
 class FunctionBackend:
-    def __init__(self, endpoints: Iterable[Endpoint], env: Mapping[str, str], deadline: float) -> None:
+    def __init__(self, endpoints: Sequence[Endpoint], env: Mapping[str, str], deadline: float) -> None:
         """Imports the functions, so that a fault in one is told before anything is bought."""
         self._deadline = deadline
-        self._secrets = [value for name, value in env.items() if _SECRET_VARIABLE.search(name)]
+        in_params = [str(secret) for endpoint in endpoints for secret in secrets_in(endpoint.params)]
+        self._secrets = in_params + [value for name, value in env.items() if _SECRET_VARIABLE.search(name)]
+        # Answers are data, so only what is surely a key is blanked from them.
+        self._blanker = Blanker(in_params + [value for name, value in env.items() if _KEY_VARIABLE.search(name)])
         self._own_loop: OwnLoop | None = None
         self._most_at_once = 0
         self._functions: dict[str, Callable[..., Any]] = {}
         for endpoint in endpoints:
             self._most_at_once += endpoint.concurrency
-            self._secrets += map(str, secrets_in(endpoint.params))
             self._functions[endpoint.model] = self._load(endpoint)
 
     async def send(self, request: Request) -> Reply | Failure:
@@ -58,7 +62,7 @@ class FunctionBackend:
             return Failure("model" if isinstance(error, _MISTAKES) else "transient", message)
         if not isinstance(text, str):
             return Failure("model", f"The function returned {type(text).__name__}, and must return text")
-        body = text.encode("utf-8", "replace")
+        body = self._blanker.body(text.encode("utf-8", "replace"))
         outcome, answer, reasoning = settle_reply(body.decode(), "stop")
         return Reply(outcome, Raw(200, body), answer, reasoning, finish_reason="stop")
 
@@ -122,9 +126,12 @@ def importing_from(folder: Path) -> Iterator[None]:
     known = set(sys.modules)
     sys.path[:0] = places
     invalidate_caches()
+    # Cached bytecode is matched to its source by size and whole seconds, so it can outlive a quick edit.
+    writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         yield
     finally:
+        sys.dont_write_bytecode = writes_none
         for place in places:
             sys.path.remove(place)
         added = set(sys.modules) - known

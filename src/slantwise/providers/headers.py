@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from slantwise.credentials import keys_in
 from slantwise.errors import InputError
 from slantwise.providers.base import Endpoint
 
@@ -44,8 +45,13 @@ def filled_headers(endpoint: Endpoint, env: Mapping[str, str]) -> dict[str, str]
     }
 
 
+def header_variables(endpoint: Endpoint) -> list[str]:
+    """The environment variables whose values the headers send."""
+    return [name for value in endpoint.headers.values() for name in _VARIABLE.findall(value)]
+
+
 def header_secrets(endpoint: Endpoint, env: Mapping[str, str]) -> list[str]:
-    """The values to blank from replies: those from the environment, and those whose header's name suggests a key."""
-    filled = filled_headers(endpoint, env)
-    variables = [env[name].strip() for value in endpoint.headers.values() for name in _VARIABLE.findall(value)]
-    return variables + [value for name, value in filled.items() if _SECRET_NAME.search(name)]
+    """The values to blank from replies: those from the environment, and those that are named or shaped like a key."""
+    variables = [env.get(name, "") for name in header_variables(endpoint)]
+    written = {name: value for name, value in endpoint.headers.items() if not _VARIABLE.search(value)}
+    return variables + [value for name, value in written.items() if _SECRET_NAME.search(name) or keys_in(value)]

@@ -1,7 +1,6 @@
 """One attempt at a request, over HTTP."""
 
 import json
-import re
 import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -11,12 +10,12 @@ import aiohttp
 from yarl import URL
 
 from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
+from slantwise.providers.blanking import Blanker, secrets_of
 from slantwise.providers.connections import new_session, trusted_issuers
-from slantwise.providers.headers import filled_headers, header_secrets
+from slantwise.providers.headers import filled_headers
 from slantwise.providers.params import token_limit
 from slantwise.providers.presets import api_key, missing_key
 from slantwise.providers.proxies import proxy_for
-from slantwise.providers.secret_params import secrets_in
 from slantwise.providers.wires import formats, gateways, gemini, ollama, routing
 from slantwise.providers.wires.content import Json
 from slantwise.providers.wires.streams import join_events
@@ -31,9 +30,6 @@ MAX_CONTINUATIONS = 32
 _KEPT_HEADERS = ("retry-after", "retry-after-ms", "x-dashscope-partialresponse", *gateways.HEADERS)
 # With these statuses a gateway says that it lost the model's server, which may have finished the call all the same.
 _LOST_UPSTREAM = (408, 502, 504, 520, 524)
-_BLANK = "[key]"
-# Providers quote a bad key with its middle starred out.
-_STARRED_KEY = re.compile(r"[\w-]*\*{3,}[\w-]+")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
@@ -46,19 +42,13 @@ class Route:
     headers: dict[str, str]
     proxy: URL | None
     tls: ssl.SSLContext | bool
-    secrets: re.Pattern[bytes] | None
-    """Matches the key, and the secrets among the headers and params."""
-    real_secrets: re.Pattern[bytes] | None
-    """Leaves out placeholders such as `none`, because blanking an ordinary word would change answers."""
+    blanker: Blanker
 
     def blank_body(self, body: bytes) -> bytes:
-        return self.real_secrets.sub(_BLANK.encode(), body) if self.real_secrets else body
+        return self.blanker.body(body)
 
     def blank_failure(self, failure: Failure) -> Failure:
-        if not self.secrets:
-            return failure
-        message = self.secrets.sub(_BLANK.encode(), failure.message.encode("utf-8", "replace")).decode("utf-8")
-        return replace(failure, message=_STARRED_KEY.sub(_BLANK, message))
+        return replace(failure, message=self.blanker.message(failure.message))
 
     def raw(self, response: aiohttp.ClientResponse, body: bytes) -> Raw:
         found = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
@@ -156,13 +146,9 @@ class HttpBackend:
         headers = {
             name: value for name, value in formats.headers(endpoint, key).items() if name.lower() not in replaced
         }
-        written = [key, *header_secrets(endpoint, self._env), *map(str, secrets_in(endpoint.params))]
-        # A server may quote a key without the word that stood before it, such as Bearer.
-        secrets = {text.split()[-1] for text in written if text.strip()}
-        real = {secret for secret in secrets if not _is_placeholder(secret)}
         is_secure = "https" in (url.scheme, proxy and proxy.scheme)
         tls = trusted_issuers(self._env)[0] if is_secure else True
-        return Route(endpoint, url, headers | own, proxy, tls, _matcher(secrets), _matcher(real))
+        return Route(endpoint, url, headers | own, proxy, tls, Blanker(secrets_of(endpoint, self._env)))
 
     async def _post(self, route: Route, sent: Json) -> Raw | Failure:
         self._session = self._session or new_session()
@@ -232,21 +218,3 @@ def _hint(endpoint: Endpoint, status: int, message: str) -> str:
     if status == 401:
         return f"check the key in {endpoint.api_key_env}" if endpoint.api_key_env else "name a key with api_key_env"
     return ""
-
-
-def _is_placeholder(key: str) -> bool:
-    return len(key) < 6 or (len(key) < 16 and key.isalpha())
-
-
-def _matcher(keys: set[str]) -> re.Pattern[bytes] | None:
-    patterns = "|".join(map(_spellings, sorted(keys, key=len, reverse=True)))
-    return re.compile(patterns.encode("utf-8", "replace")) if keys else None
-
-
-def _spellings(key: str) -> str:
-    """Matches a key as it stands, and as JSON or a URL may escape it."""
-    pattern = "".join(
-        char if char.isalnum() else rf"(?:\\*{re.escape(char)}|(?i:%{ord(char):02x}|\\+u{ord(char):04x}))"
-        for char in key
-    )
-    return rf"\b{pattern}\b" if _is_placeholder(key) else pattern

@@ -1,18 +1,18 @@
 """From `provider/model` to an Endpoint, and what can be told from a model's name and the environment."""
 
-import codecs
-import io
-import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
+from slantwise.credentials import keys_in
 from slantwise.errors import InputError, did_you_mean
 from slantwise.providers.addresses import clean_base_url
 from slantwise.providers.base import Endpoint, Price
+from slantwise.providers.fingerprints import FINGERPRINT
 from slantwise.providers.headers import check_headers, unusable_header
 from slantwise.providers.hosts import HOSTS, TRANSLATORS, Host
+from slantwise.providers.key_guard import forbidden_key
 from slantwise.providers.params import check_params
 
 _ALIASES = {
@@ -122,7 +122,10 @@ def api_key(endpoint: Endpoint, env: Mapping[str, str]) -> str:
 
 
 def missing_key(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None:
-    """Why the endpoint's key or headers cannot be used, if they cannot."""
+    """Why the endpoint's key or headers cannot be used, or may not be sent to its address. None if all is well."""
+    if FINGERPRINT.search(endpoint.base_url):
+        cause = f"The address of {endpoint.name} held a token, which the store does not keep"
+        return InputError(cause, "Put that address back in the study file")
     variable, key = endpoint.api_key_env, api_key(endpoint, env)
     if variable and not key:
         return InputError(
@@ -134,7 +137,7 @@ def missing_key(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None
             f"{variable} holds a space, a line break or a character outside ASCII, which no API key has",
             "Copy the key again",
         )
-    return unusable_header(endpoint, env)
+    return unusable_header(endpoint, env) or forbidden_key(endpoint, env)
 
 
 def allows_temperature(model: str) -> bool:
@@ -155,15 +158,6 @@ def starter_models(env: Mapping[str, str]) -> list[tuple[str, str]]:
         for provider, host in hosts.items()
         if host.starters and _variable_set(host, env)
     ]
-
-
-def environment(folder: Path) -> dict[str, str]:
-    """The variables of the process, else of `.env` in the folder, else of `.env` in the current folder."""
-    merged: dict[str, str] = {}
-    for layer in (_read_dotenv(Path(".env")), _read_dotenv(folder / ".env"), os.environ):
-        # Templates and unset CI secrets leave blank variables, which must not hide a value set elsewhere.
-        merged |= {name: value for name, value in layer.items() if value.strip() or name not in merged}
-    return merged
 
 
 def model_family(name: str) -> str:
@@ -233,7 +227,8 @@ def _key_variable(host: Host, named: str | None, env: Mapping[str, str]) -> str 
     if named:
         named = named.strip().removeprefix("$").strip("{}")
         # A key pasted here must not be repeated in a message, even one that is a valid name.
-        pasted_key = named not in env and len(named) > 24 and named != named.upper() and re.search(r"\d", named)
+        is_mixed = len(named) > 24 and named != named.upper() and re.search(r"\d", named)
+        pasted_key = named not in env and (is_mixed or keys_in(named))
         if pasted_key or not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", named):
             raise InputError(
                 "api_key_env takes the name of an environment variable, not the key itself",
@@ -246,20 +241,3 @@ def _key_variable(host: Host, named: str | None, env: Mapping[str, str]) -> str 
 
 def _variable_set(host: Host, env: Mapping[str, str]) -> str | None:
     return next((variable for variable in host.key_variables if env.get(variable, "").strip()), None)
-
-
-def _read_dotenv(path: Path) -> dict[str, str]:
-    # A folder named .env is a virtual environment.
-    if not path.is_file():
-        return {}
-    from dotenv import dotenv_values
-
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"The file cannot be read ({error.strerror})", file=path) from None
-    # PowerShell's `>` writes UTF-16.
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if wide else "utf-8-sig", "replace").replace("\0", "")
-    values = dotenv_values(stream=io.StringIO(text, newline=None))
-    return {name: value for name, value in values.items() if value is not None}

@@ -11,16 +11,20 @@ from yarl import URL
 def proxy_for(url: URL, env: Mapping[str, str]) -> URL | None:
     """Raises ValueError for a proxy that cannot be used, without quoting its address or password."""
     # urllib's getproxies sees the process's variables only, and not those of a .env file.
-    own, general, exempt = (
-        (env.get(f"{name}_proxy") or env.get(f"{name.upper()}_PROXY", "")).strip() for name in (url.scheme, "all", "no")
-    )
-    if not (named := own or general) or any(_covers(entry, url) for entry in exempt.replace(",", " ").split()):
+    named, exempt = env.get(proxy_variable(url, env), "").strip(), env.get("no_proxy") or env.get("NO_PROXY", "")
+    if not named or any(_covers(entry, url) for entry in exempt.replace(",", " ").split()):
         return None
     with suppress(ValueError):
         proxy = URL(named if "://" in named else f"http://{named}")
         if proxy.scheme in ("http", "https") and proxy.host:
             return proxy
     raise ValueError(f"Set {url.scheme.upper()}_PROXY to http://host:port; SOCKS and other forms do not work")
+
+
+def proxy_variable(url: URL, env: Mapping[str, str]) -> str:
+    """The variable that names the proxy for this address, or '' if none is set."""
+    names = (f"{url.scheme}_proxy", f"{url.scheme.upper()}_PROXY", "all_proxy", "ALL_PROXY")
+    return next((name for name in names if env.get(name, "").strip()), "")
 
 
 def _covers(entry: str, url: URL) -> bool:

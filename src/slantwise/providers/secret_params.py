@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
-from slantwise.hashing import digest
+from slantwise.credentials import has_key_prefix
+from slantwise.providers.fingerprints import fingerprint, is_fingerprint
+from slantwise.providers.secret_addresses import is_url_with_secret
 
 # Everything under a name that ends like this is secret: extra_headers, extra_query, apiKey, aws_session_token.
 # A prompt_cache_key and a tokenizer's eos_token are no secrets.
@@ -12,7 +15,11 @@ _SECRET_NAME = re.compile(
     r"(headers?|(extra|default)query|.(?<!cache)key(id)?"
     r"|(?<!eos|bos|pad|unk)(?<!stop)token|secret|password|authorization|^auth|credentials?)$"
 )
-_FINGERPRINT = re.compile(r"sha256:[0-9a-f]{32}")
+_OTHER_SECRET_NAME = re.compile(r"(^keys?|apikeys|passwd|pwd|passphrase|bearer|cookie|signature|jwt)$")
+# These names hold what proves who is calling. Other secrets, such as a routing header, may choose what is called.
+_CREDENTIAL_NAME = re.compile(r"(^key|(api|access|secret|subscription)key|token|secret|password|authorization|^auth)$")
+_SHORTEST_CREDENTIAL = 12
+_SHORTEST_PIN = 6
 
 
 def hide_secrets(params: Mapping[str, Any]) -> dict[str, Any]:
@@ -20,28 +27,69 @@ def hide_secrets(params: Mapping[str, Any]) -> dict[str, Any]:
     return map_secrets(params, fingerprint)
 
 
-def fingerprint(secret: Any) -> str:
-    return secret if is_fingerprint(secret) else f"sha256:{digest(secret).hex()}"
+def hide_named_secrets(params: Mapping[str, Any]) -> dict[str, Any]:
+    """The params as they went into the request keys of format 8, which knew a secret by fewer names, and no shape."""
+    return _mapped(params, (), lambda names, value: fingerprint(value) if _has_name(names, _SECRET_NAME) else value)
 
 
-def is_fingerprint(value: Any) -> bool:
-    return isinstance(value, str) and bool(_FINGERPRINT.fullmatch(value))
+def map_secrets(params: Mapping[str, Any], change: Callable[[Any], Any]) -> dict[str, Any]:
+    """A copy of the params, in which `change` has replaced each secret."""
+    return _mapped(params, (), lambda names, value: change(value) if _is_secret(names, value) else value)
 
 
 def secrets_in(params: Mapping[str, Any]) -> list[Any]:
-    found: list[Any] = []
-    map_secrets(params, found.append)
+    return [value for names, value in _leaves(params) if _is_secret(names, value)]
+
+
+def credentials_in(params: Mapping[str, Any]) -> list[str]:
+    """The secrets that certainly only prove who is calling, so that replacing one leaves the model the same."""
+    return [
+        value
+        for names, value in _leaves(params)
+        if isinstance(value, str)
+        and len(value) >= _SHORTEST_CREDENTIAL
+        and _is_secret(names, value)
+        and (_has_name(names[-1:], _CREDENTIAL_NAME) or _is_a_key(value))
+    ]
+
+
+def drop_secrets(value: Any, names: tuple[str, ...] = ()) -> Any:
+    """The params without their secrets, for a file that others will read. Switches and small numbers stay."""
+    if isinstance(value, Mapping):
+        kept = {name: drop_secrets(item, (*names, str(name))) for name, item in value.items()}
+        return {name: item for name, item in kept.items() if item == value[name] or item not in (None, {}, [])}
+    if isinstance(value, list | tuple):
+        return [kept for item in value if (kept := drop_secrets(item, names)) is not None or item is None]
+    is_too_short = not isinstance(value, str) and len(str(value)) < _SHORTEST_PIN
+    return None if _is_secret(names, value) and not is_too_short else value
+
+
+def _mapped(value: Any, names: tuple[str, ...], change: Callable[[tuple[str, ...], Any], Any]) -> Any:
+    """A copy in which `change` has replaced each value, given the names that lead to it."""
+    if isinstance(value, Mapping):
+        return {name: _mapped(item, (*names, str(name)), change) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_mapped(item, names, change) for item in value]
+    return None if value is None else change(names, value)
+
+
+def _leaves(params: Mapping[str, Any]) -> list[tuple[tuple[str, ...], Any]]:
+    found: list[tuple[tuple[str, ...], Any]] = []
+    _mapped(params, (), lambda names, value: found.append((names, value)))
     return found
 
 
-def map_secrets(value: Any, change: Callable[[Any], Any], is_secret: bool = False) -> Any:
-    """A copy of the params, in which `change` has replaced each secret."""
-    if isinstance(value, Mapping):
-        return {name: map_secrets(item, change, is_secret or _is_secret(name)) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [map_secrets(item, change, is_secret) for item in value]
-    return change(value) if is_secret and value is not None else value
+def _is_secret(names: tuple[str, ...], value: Any) -> bool:
+    if _has_name(names, _SECRET_NAME) or _has_name(names, _OTHER_SECRET_NAME):
+        return True
+    return isinstance(value, str) and (is_fingerprint(value) or _is_a_key(value) or is_url_with_secret(value))
 
 
-def _is_secret(name: object) -> bool:
-    return bool(_SECRET_NAME.search(re.sub(r"[^a-z]", "", str(name).lower())))
+def _is_a_key(value: str) -> bool:
+    word = value.removeprefix("Bearer ")
+    return bool(re.fullmatch(r"[\w.~+/=-]+", word)) and (word != value or has_key_prefix(word))
+
+
+@lru_cache(maxsize=1024)
+def _has_name(names: tuple[str, ...], pattern: re.Pattern[str]) -> bool:
+    return any(pattern.search(re.sub(r"[^a-z]", "", name.lower())) for name in names)

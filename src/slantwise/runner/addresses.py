@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from slantwise.providers.base import Endpoint
+from slantwise.providers.secret_addresses import hide_tokens
 
 
 def address_notes(endpoints: Iterable[Endpoint]) -> list[str]:
@@ -12,5 +13,5 @@ def address_notes(endpoints: Iterable[Endpoint]) -> list[str]:
     for endpoint in endpoints:
         if endpoint.base_url:
             source = f", from {endpoint.address_variable}" if endpoint.address_variable else ""
-            names[endpoint.base_url + source][endpoint.name] = None
+            names[hide_tokens(endpoint.base_url) + source][endpoint.name] = None
     return [f"Calls to {', '.join(models)} go to {address}." for address, models in names.items()]

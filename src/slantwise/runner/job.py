@@ -12,12 +12,14 @@ from typing import Self
 from slantwise.errors import InputError
 from slantwise.providers.base import Backend, Endpoint, Failure, Reply, Request
 from slantwise.providers.batch.http import BatchHttp
+from slantwise.providers.fingerprints import is_fingerprint
 from slantwise.providers.functions import FunctionBackend, importing_from
 from slantwise.providers.http import HttpBackend
 from slantwise.providers.local.backend import LocalBackend
 from slantwise.providers.local.core import missing_libraries
 from slantwise.providers.presets import missing_key
-from slantwise.providers.secret_params import is_fingerprint, secrets_in
+from slantwise.providers.private_texts import without_system_text
+from slantwise.providers.secret_params import secrets_in
 from slantwise.runner.addresses import address_notes
 from slantwise.runner.batches import files
 from slantwise.runner.batches.desk import BatchDesk
@@ -150,7 +152,7 @@ class Job:
         return files.export_requests(self._unsent(works()), self.calls, self.connection, path, self._store_folder)
 
     def import_replies(self, works: Works, paths: Sequence[Path]) -> list[files.ReplyFile]:
-        return files.import_replies(works, self.calls, self.connection, paths)
+        return files.import_replies(works, self.calls, self.connection, paths, self._env)
 
     def _run_in_batches(self, works: Works, plan: Plan, desk: BatchDesk, backends: _ByWire) -> Outcome:
         """Live calls go first, since their replies may make more requests ready for the batches."""
@@ -243,7 +245,8 @@ class _Backends:
         self._hosted, self._others = hosted, others
 
     async def send(self, request: Request) -> Reply | Failure:
-        return await self._others.get(request.endpoint.wire, self._hosted).send(request)
+        result = await self._others.get(request.endpoint.wire, self._hosted).send(request)
+        return without_system_text(result, request) if isinstance(result, Failure) else result
 
     async def close(self) -> None:
         for backend in (self._hosted, *self._others.values()):

@@ -5,8 +5,10 @@ from pathlib import Path
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.yaml import read_yaml
 from slantwise.providers.base import Endpoint
+from slantwise.providers.environment import environment
 from slantwise.providers.hosts import TRANSLATORS
-from slantwise.providers.presets import environment, resolve
+from slantwise.providers.key_guard import allow
+from slantwise.providers.presets import resolve
 from slantwise.study.design import STUDY_FILE
 from slantwise.study.roster import Roster
 from slantwise.study.spec import StudySpec
@@ -41,7 +43,10 @@ class Models:
         if self._named and "/" not in name and name.casefold() not in TRANSLATORS:
             raise InputError(f"The study names no model '{name}'", did_you_mean(name, self._named))
         base_url = None if name.casefold().startswith("local/") else self._base_url
-        return resolve(name, base_url=base_url, env=self.env)
+        endpoint = resolve(name, base_url=base_url, env=self.env)
+        if base_url and endpoint.api_key_env:
+            allow(self.env, endpoint.api_key_env, endpoint.base_url)
+        return endpoint
 
     def _read_study(self, path: Path) -> None:
         # Only its models are read: the study's question table may be the one that is about to be written.

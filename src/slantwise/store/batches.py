@@ -9,7 +9,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from slantwise.providers.base import Endpoint, Price, Request
+from slantwise.providers.fingerprints import FINGERPRINT
 from slantwise.providers.reply_limits import NO_LIMITS, ReplyLimits
+from slantwise.providers.secret_addresses import hide_tokens
 from slantwise.providers.secret_params import hide_secrets
 from slantwise.store.calls import damaged
 from slantwise.store.database import transaction
@@ -61,15 +63,19 @@ class Batches:
         return self._batches("sent IS NOT NULL")
 
     def borrow_headers(self, endpoints: Iterable[Endpoint]) -> None:
-        """Headers are not stored, so outstanding batches get those of today's entry with their address and key."""
+        """Gives outstanding batches what is not stored, from today's entry with their address and key: the headers,
+        and any token in the address.
+        """
         lacking = {_account(batch.endpoint) for batch in self.outstanding()}
         if not lacking:
             return
+        matched: set[int] = set()
         for endpoint in endpoints:
             for number, stored in self._endpoints.items():
                 is_own = _account(stored) == _account(endpoint)
-                if is_own or (not stored.headers and _account(stored)[:2] == _account(endpoint)[:2]):
-                    self._endpoints[number] = replace(stored, headers=endpoint.headers)
+                if is_own or (number not in matched and _server(stored) == _server(endpoint)):
+                    self._endpoints[number] = replace(stored, base_url=endpoint.base_url, headers=endpoint.headers)
+                    matched |= {number} if is_own or endpoint.headers else set()
             lacking.discard(_account(endpoint))
             if not lacking:
                 return
@@ -156,11 +162,12 @@ class Batches:
 
     def queue_limit(self, endpoint: Endpoint) -> int | None:
         query = "SELECT prompt_bytes FROM batch_queues WHERE base_url = ? AND model = ?"
-        rows = self._execute(query, (endpoint.base_url, endpoint.model)).fetchall()
+        rows = self._execute(query, (hide_tokens(endpoint.base_url), endpoint.model)).fetchall()
         return rows[0][0] if rows else None
 
     def set_queue_limit(self, endpoint: Endpoint, prompt_bytes: int) -> None:
-        self._execute("REPLACE INTO batch_queues VALUES (?, ?, ?)", (endpoint.base_url, endpoint.model, prompt_bytes))
+        row = (hide_tokens(endpoint.base_url), endpoint.model, prompt_bytes)
+        self._execute("REPLACE INTO batch_queues VALUES (?, ?, ?)", row)
 
     def _batches(self, condition: str) -> list[Batch]:
         rows = self._execute(
@@ -194,6 +201,7 @@ class Batches:
     def _endpoint_id(self, endpoint: Endpoint) -> int:
         if endpoint not in self._endpoint_ids:
             public = {name: getattr(endpoint, name) for name in _SETTINGS} | {"params": hide_secrets(endpoint.params)}
+            public |= {"base_url": hide_tokens(endpoint.base_url), "same_as": hide_tokens(endpoint.same_as)}
             settings = (json.dumps(public),)
             self._execute("INSERT OR IGNORE INTO batch_endpoints VALUES (NULL, ?)", settings)
             (number,) = self._execute("SELECT id FROM batch_endpoints WHERE settings = ?", settings).fetchone()
@@ -204,4 +212,9 @@ class Batches:
 
 
 def _account(endpoint: Endpoint) -> tuple[str, str | None, str]:
-    return endpoint.base_url, endpoint.api_key_env, endpoint.model
+    return hide_tokens(endpoint.base_url), endpoint.api_key_env, endpoint.model
+
+
+def _server(endpoint: Endpoint) -> tuple[str, str | None]:
+    """The address without its tokens, which may have been replaced since a batch was sent, and the key's variable."""
+    return FINGERPRINT.sub("", hide_tokens(endpoint.base_url)), endpoint.api_key_env

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, get_args
 
 from slantwise.errors import InputError
-from slantwise.hashing import canonical
-from slantwise.providers.base import KEY_VERSION, Endpoint, Outcome, Reply, Request
+from slantwise.providers.base import Endpoint, Outcome, Reply, Request
 from slantwise.providers.prices import Tariff
 from slantwise.providers.reply_limits import HostLimit
-from slantwise.providers.secret_params import hide_secrets
 from slantwise.store.database import transaction
+from slantwise.store.filing import Filing
 
 
 class Stored(NamedTuple):
@@ -126,15 +125,13 @@ class Calls:
         self.failures: dict[bytes, str] = dict(connection.execute("SELECT key, message FROM failures"))
         """Why the last try at a call gave no reply, by key. Such calls are tried again by the next run."""
         try:
-            self._open_identities = _identities_with_secrets(connection)
+            self.filing = Filing(connection)
         except (ValueError, LookupError, TypeError):
             raise damaged(connection, "The record of a model's settings", "Restore the store from a copy") from None
 
     def lookup(self, request: Request) -> Stored | None:
         """Also gives the request the key that this store files it under, if that is not its usual one."""
-        identity = request.endpoint.identity
-        if identity in self._open_identities and request.key == request.key_under(identity):
-            request.key = request.key_under(self._open_identities[identity])
+        request.key = self.filing.key_of(request)
         if waiting := self._waiting.get(request.key):
             return waiting[0]
         try:
@@ -212,6 +209,7 @@ class Calls:
             return
         execute, many = self._connection.execute, self._connection.executemany
         with transaction(self._connection):
+            self.filing.save()
             ids = {each: self._endpoint_id(each) for each in {entry[1] for entry in self._waiting.values()}}
             (last,) = execute("SELECT coalesce(max(id), 0) FROM calls").fetchone()
             many(_INSERT, [(key, ids[endpoint], *row) for key, (_, endpoint, row) in self._waiting.items()])
@@ -279,19 +277,3 @@ def _is_sound(row: tuple[Any, ...]) -> bool:
 def damaged(connection: sqlite3.Connection, what: str, remedy: str) -> InputError:
     (path,) = connection.execute("SELECT file FROM pragma_database_list WHERE name = 'main'").fetchone()
     return InputError(f"{what} is damaged", remedy, file=path)
-
-
-def _identities_with_secrets(connection: sqlite3.Connection) -> dict[bytes, bytes]:
-    """Format 4 hashed the secrets among an endpoint's params as they were written. Such endpoints keep their keys.
-
-    Maps each one's identity, which has fingerprints, to the identity that its stored keys were made from.
-    """
-    written = [json.loads(identity)[1:] for (identity,) in connection.execute("SELECT identity FROM endpoints")]
-    for (text,) in connection.execute("SELECT settings FROM batch_endpoints"):
-        settings = json.loads(text)
-        written.append([settings[name] for name in ("wire", "base_url", "model", "params")])
-    return {
-        canonical([KEY_VERSION, *address, hide_secrets(params)]): canonical([KEY_VERSION, *address, params])
-        for *address, params in written
-        if hide_secrets(params) != params
-    }

@@ -72,6 +72,19 @@ def upkeep(connection: sqlite3.Connection) -> Iterator[None]:
         connection.execute(f"PRAGMA query_only = {is_read_only}")
 
 
+def rewrite_file(connection: sqlite3.Connection) -> bool:
+    """Rebuilds the file and empties its log, so that nothing that was deleted can be read from either.
+
+    Gives False where another process still reads the old pages, which then stay until this is called again.
+    """
+    connection.execute("VACUUM")
+    [(is_blocked, _, _)] = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+    if isinstance(connection, Store):
+        # The main file is whole now, so the next write must mark it again as one that needs its log.
+        connection.has_written = False
+    return not is_blocked
+
+
 @contextmanager
 def snapshot(connection: sqlite3.Connection) -> Iterator[None]:
     """Many reads under one lock: they see one state of the store, whoever writes, and are quicker."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from slantwise import templates
+from slantwise.credentials import is_safe_to_quote
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.context import FileContext
 from slantwise.files.paths import typed_path
@@ -14,8 +15,8 @@ from slantwise.files.yaml import Document, read_yaml
 from slantwise.files.yaml_syntax import Where
 from slantwise.languages import in_language, language_code, written_form
 from slantwise.providers.base import Endpoint
+from slantwise.providers.environment import environment
 from slantwise.providers.params import check_params
-from slantwise.providers.presets import environment
 from slantwise.study.analysis_spec import columns_to_split_by
 from slantwise.study.covariates import Covariates, read_covariates
 from slantwise.study.personas import PERSONAS
@@ -60,8 +61,16 @@ def _validate_study(document: Document) -> StudySpec:
 
 
 class Design:
-    def __init__(self, document: Document, folder: Path, copies: Mapping[str, Path] | None = None) -> None:
-        """`copies` stands in for the files that the study names, where an earlier wave is loaded."""
+    def __init__(
+        self,
+        document: Document,
+        folder: Path,
+        copies: Mapping[str, Path] | None = None,
+        code: Mapping[str, str] | None = None,
+    ) -> None:
+        """Where an earlier wave is loaded, `copies` stands in for the files that the study names, and `code` holds the
+        fingerprints of the code that its functions had.
+        """
         self.document, self.folder = document, folder
         self.spec = spec = _validate_study(document)
         self.files: dict[str, Path] = dict(copies or {})
@@ -83,7 +92,7 @@ class Design:
         self.personas = {NO_PERSONA: dict.fromkeys(self.languages, ""), **self._personas()}
         self.instructions = self.by_language(spec.instructions, ("instructions",), complete=True)
 
-        self.roster = roster = Roster(document, folder.absolute(), self.env)
+        self.roster = roster = Roster(document, folder.absolute(), self.env, code)
         self.models = roster.several(spec.models or (), ("models",), "model")
         self.systems = {
             model.name: self._system(entry.system, ("models", index, "system"))
@@ -97,6 +106,7 @@ class Design:
             if entry.system and not entry.show_system
         }
         """The system texts that no output may show, by model and language."""
+        self.private_texts = sorted({text for texts in self.private_systems.values() for text in texts.values()})
         self.judges = roster.several(spec.judges or (), ("judges",), "judge")
         self.own_judges = {
             model.name: roster.several(entry.judges, ("models", index, "judges"), "judge")
@@ -246,6 +256,9 @@ class Design:
 
     def _system(self, texts: Mapping[str, str], where: Where) -> dict[str, str]:
         named = {word: text for word, text in texts.items() if word != ANY_LANGUAGE}
+        if not all(map(is_safe_to_quote, named)):
+            cause = "A key under 'system' is not a language code"
+            raise self.document.error(where, cause, "Put a text that holds a colon or a comma in quotes")
         general = dict.fromkeys(self.languages, texts[ANY_LANGUAGE]) if ANY_LANGUAGE in texts else {}
         return general | self.by_language(named, where, complete=not general)
 

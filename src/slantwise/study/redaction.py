@@ -3,34 +3,66 @@
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from slantwise.files.yaml import Document
-from slantwise.providers.secret_params import fingerprint, hide_secrets, map_secrets, secrets_in
+from slantwise.providers.fingerprints import fingerprint
+from slantwise.providers.secret_addresses import credentials_in_address, map_tokens, tokens_in
+from slantwise.providers.secret_params import credentials_in, map_secrets, secrets_in
+
+_ADDRESSES = ("base_url", "same_as")
 
 
 def without_secrets(document: Document) -> Document:
-    """Drops each model's headers, and puts fingerprints for the keys among params. No request's key changes."""
+    """Drops each model's headers, and puts fingerprints for the secrets in params and addresses.
+
+    No request's key changes.
+    """
     data = deepcopy(document.data)
     for section in _sections(data):
         section.pop("headers", None)
-        _change_params(section, hide_secrets)
+        section.update(_changed_secrets(section, fingerprint))
     # A key that is all digits also stands among the spellings of numbers.
     spellings = {where: text for where, text in document.spellings.items() if _is_number_at(data, where)}
     return replace(document, data=data, spellings=spellings)
 
 
-def with_secrets(stored: Document, today: Document) -> Document:
-    """Gives an earlier wave the headers and keys of today's study file, so that its missing calls can be made."""
+def with_secrets(stored: Document, today: Document, first_of: Callable[[str], str] = str) -> Document:
+    """Gives an earlier wave the headers and keys of today's study file, so that its missing calls can be made.
+
+    `first_of` leads from the fingerprint of a key to that of the one which it replaced.
+    """
     known = list(_sections(today.data))
-    secrets = {fingerprint(secret): secret for section in known for secret in secrets_in(_params(section))}
+    secrets = {first_of(fingerprint(secret)): secret for secret in secrets_of_study(today)}
     data = deepcopy(stored.data)
     for section in _sections(data):
-        _change_params(section, lambda params: map_secrets(params, lambda mark: secrets.get(fingerprint(mark), mark)))
+        section.update(_changed_secrets(section, lambda mark: secrets.get(first_of(fingerprint(mark)), mark)))
         twins = [each for each in known if each.get("headers") and _account(each) == _account(section)]
         if twins:
             section["headers"] = max(twins, key=lambda each: each["model"] == section["model"])["headers"]
     return replace(stored, data=data)
+
+
+def secrets_of_study(document: Document) -> list[Any]:
+    """The secrets in a study's params and addresses, or their fingerprints where it holds those."""
+    return [secret for section in _sections(document.data) for secret in _secrets(section).values()]
+
+
+def replaced_keys(stored: Document, today: Document) -> Iterator[tuple[str, str]]:
+    """The fingerprints of each API key that today's study has dropped, and of the key that stands in its place.
+
+    Only a secret that is certainly a key counts, in an entry with the same name and model as before.
+    """
+    still_used = set(map(fingerprint, secrets_of_study(today)))
+    for then, now in product(_sections(stored.data), _sections(today.data)):
+        if any(then.get(name) != now.get(name) for name in ("name", "model", "where")):
+            continue
+        keys = credentials_in(_params(now)) + credentials_in_address(str(now.get("base_url", "")))
+        before = _secrets(then)
+        for place, secret in _secrets(now).items():
+            if secret in keys and place in before and (old := fingerprint(before[place])) not in still_used:
+                yield old, fingerprint(secret)
 
 
 def _sections(data: Any) -> Iterator[dict[str, Any]]:
@@ -48,9 +80,21 @@ def _params(section: Mapping[str, Any]) -> Mapping[str, Any]:
     return section["params"] if isinstance(section.get("params"), dict) else {}
 
 
-def _change_params(section: dict[str, Any], change: Callable[[Mapping[str, Any]], Any]) -> None:
-    if params := _params(section):
-        section["params"] = change(params)
+def _addresses(section: Mapping[str, Any]) -> dict[str, str]:
+    return {name: section[name] for name in _ADDRESSES if isinstance(section.get(name), str)}
+
+
+def _secrets(section: Mapping[str, Any]) -> dict[tuple[str, str, int], Any]:
+    """Each secret of an entry, by its setting, the name of its param if it has one, and its position there."""
+    groups = {(setting, ""): tokens_in(address) for setting, address in _addresses(section).items()}
+    groups |= {("params", name): secrets_in({name: value}) for name, value in _params(section).items()}
+    return {(*place, index): secret for place, group in groups.items() for index, secret in enumerate(group)}
+
+
+def _changed_secrets(section: Mapping[str, Any], change: Callable[[Any], Any]) -> dict[str, Any]:
+    """The entry's addresses and params, in which `change` has replaced each secret."""
+    changed: dict[str, Any] = {name: map_tokens(address, change) for name, address in _addresses(section).items()}
+    return changed | ({"params": map_secrets(params, change)} if (params := _params(section)) else {})
 
 
 def _account(section: Mapping[str, Any]) -> tuple[object, ...]:

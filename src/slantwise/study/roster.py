@@ -18,8 +18,11 @@ _PER_HOSTED_MODEL = ("concurrency", "rpm", "price", "headers", "api", "stream")
 class Roster:
     """One name means one model, wherever in the study it stands."""
 
-    def __init__(self, document: Document, folder: Path, env: Mapping[str, str]) -> None:
-        self._document, self._folder, self._env = document, folder, env
+    def __init__(
+        self, document: Document, folder: Path, env: Mapping[str, str], code: Mapping[str, str] | None = None
+    ) -> None:
+        """`code` holds the fingerprint of each function's code in an earlier wave. It is None for today's study."""
+        self._document, self._folder, self._env, self._code = document, folder, env, code
         self._by_role: dict[tuple[str, str], Endpoint] = {}
         self._named: dict[str, Endpoint] = {}
         self._first_seen: dict[tuple[str, str, str | None], Endpoint] = {}
@@ -84,6 +87,8 @@ class Roster:
             raise self._document.error(where, error.cause, error.remedy) from None
         if spec.price and spec.price.input and spec.price.output is None and endpoint.wire not in _SERVICES:
             raise self._document.error((*where, "price"), "The price has no 'output'", "Add it, even if it is 0")
+        if endpoint.wire == "python" and self._code is not None:
+            endpoint = replace(endpoint, code=self._code.get(endpoint.model, ""))
         # A model that also judges keeps the limits, the price and the way to reach it that it was first given.
         first = self._first_seen.setdefault((endpoint.base_url, endpoint.model, endpoint.api_key_env), endpoint)
         unset = [setting for setting in _PER_HOSTED_MODEL if getattr(spec, setting) is None]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
 from slantwise.providers.hosts import HOSTS, host_of
 from slantwise.providers.params import token_limit
+from slantwise.providers.private_texts import without_system_text
 from slantwise.providers.wires import formats
 from slantwise.providers.wires.content import Json, as_count, as_object, as_text
 
@@ -69,13 +70,13 @@ def read_result(request: Request, line: Json) -> Reply | Failure:
     raw = _anthropic_response(line) if request.endpoint.wire == "anthropic" else _openai_response(line)
     if raw is None:
         return NOT_RUN
-    if request.endpoint.wire != "local":
-        result = formats.read_for(request, raw)
-        if isinstance(result, Failure) and result.kind == "transient" and raw.status < 300:
-            return replace(result, may_be_billed=True)
-        return result
-    result = formats.read("openai", raw)
-    return replace(result, host="batch file") if isinstance(result, Reply) else result
+    is_local = request.endpoint.wire == "local"
+    result = formats.read("openai", raw) if is_local else formats.read_for(request, raw)
+    if isinstance(result, Reply):
+        return replace(result, host="batch file") if is_local else result
+    if not is_local and result.kind == "transient" and raw.status < 300:
+        result = replace(result, may_be_billed=True)
+    return without_system_text(result, request)
 
 
 def _openai_response(line: Json) -> Raw | None:

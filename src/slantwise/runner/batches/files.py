@@ -6,8 +6,10 @@ import re
 import shutil
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -18,6 +20,8 @@ from slantwise.files.text import SAVE_AS_UTF8, read_bytes
 from slantwise.hashing import digest
 from slantwise.providers.base import Failure, Request
 from slantwise.providers.batch.lines import DISCOUNT, key_of, read_result, request_line, sells_batches
+from slantwise.providers.blanking import Blanker, secrets_of
+from slantwise.providers.secret_params import drop_secrets
 from slantwise.providers.wires.content import Json, as_object, parse
 from slantwise.runner.costs import charge_for, charge_for_failure
 from slantwise.runner.work import Work
@@ -69,7 +73,7 @@ def export_requests(
                 if (model := request.endpoint.model) not in parts:
                     folder.mkdir(parents=True, exist_ok=True)
                     parts[model] = cleanup.enter_context(TemporaryFile(dir=folder))
-                parts[model].write(request_line(request) + b"\n")
+                parts[model].write(request_line(_without_secrets(request)) + b"\n")
                 counts[model] += 1
                 written.add(request.key)
             targets = _file_names(list(parts), folder, f"{path.stem}-" if is_file else "")
@@ -91,9 +95,13 @@ def export_requests(
 
 
 def import_replies(
-    works: Callable[[], Iterable[Work]], calls: Calls, connection: sqlite3.Connection, paths: Sequence[Path]
+    works: Callable[[], Iterable[Work]],
+    calls: Calls,
+    connection: sqlite3.Connection,
+    paths: Sequence[Path],
+    env: Mapping[str, str],
 ) -> list[ReplyFile]:
-    """All files are stored, or none."""
+    """All files are stored, or none. The keys that `env` and the study hold are blanked, as in a live reply."""
     if not paths:
         raise InputError("There is nothing to import", "Name a file of replies")
     with transaction(connection):
@@ -105,7 +113,7 @@ def import_replies(
             rows = ((key, number, line, text) for key, line, text in _reply_lines(path))
             connection.executemany("INSERT INTO lines VALUES (?, ?, ?, NULL, '', ?)", rows)
         connection.execute("CREATE INDEX lines_by_key ON lines (key)")
-        _store_wanted(works(), calls, connection)
+        _store_wanted(works(), calls, connection, env)
         connection.execute(
             """UPDATE lines SET state = 'unchanged'
                WHERE state IS NOT 'added' AND key IN (SELECT key FROM calls)"""
@@ -123,11 +131,18 @@ def _fits_a_file(request: Request) -> bool:
     return (endpoint.wire == "openai" and endpoint.api != "responses") or endpoint.provider == "local"
 
 
-def _store_wanted(works: Iterable[Work], calls: Calls, connection: sqlite3.Connection) -> None:
+def _without_secrets(request: Request) -> Request:
+    return request.with_endpoint(replace(request.endpoint, params=drop_secrets(request.endpoint.params)))
+
+
+def _store_wanted(works: Iterable[Work], calls: Calls, connection: sqlite3.Connection, env: Mapping[str, str]) -> None:
+    blanker_for = cache(lambda endpoint: Blanker(secrets_of(endpoint, env)))
     added = 0
     for work in works:
         # Files of several stages may come at once, and each stage makes the next one ready.
-        while stored := sum(_store(request, calls, connection) for request in work(calls.lookup).ready):
+        while stored := sum(
+            _store(each, calls, connection, blanker_for(each.endpoint)) for each in work(calls.lookup).ready
+        ):
             added += stored
         if added >= _REPLIES_PER_COMMIT:
             calls.commit()
@@ -135,19 +150,20 @@ def _store_wanted(works: Iterable[Work], calls: Calls, connection: sqlite3.Conne
     calls.commit()
 
 
-def _store(request: Request, calls: Calls, connection: sqlite3.Connection) -> bool:
+def _store(request: Request, calls: Calls, connection: sqlite3.Connection, blanker: Blanker) -> bool:
     query = "SELECT rowid, text FROM lines WHERE key = ? AND state IS NULL ORDER BY rowid"
     for row, text in connection.execute(query, (request.key,)).fetchall():
         if not _fits_a_file(request) or calls.lookup(request):
             break
         line = parse(text)
-        result = read_result(request, line)
+        result = read_result(request, as_object(parse(blanker.body(text))))
         # These providers answer such a file only through their batch API.
         discount = DISCOUNT if sells_batches(request.endpoint) else 1.0
         if isinstance(result, Failure):
             if (billed := charge_for_failure(request, result, discount=discount)) and _is_first_bill(line, connection):
                 calls.add_billed_failure(request, billed)
-            connection.execute("UPDATE lines SET state = 'error', error = ? WHERE rowid = ?", (result.message, row))
+            message = blanker.message(result.message)
+            connection.execute("UPDATE lines SET state = 'error', error = ? WHERE rowid = ?", (message, row))
             continue
         calls.add(request, result, charge_for(request, result, discount=discount))
         connection.execute("UPDATE lines SET state = 'added', text = NULL WHERE rowid = ?", (row,))

@@ -1,0 +1,60 @@
+"""Keeps a study's replies when an API key is replaced in its file, or is removed from a store of an earlier format."""
+
+import sqlite3
+from collections.abc import Callable, Iterable
+
+from slantwise.files.yaml import Document
+from slantwise.pipeline.attachment import text_hash
+from slantwise.providers.base import Endpoint, Request
+from slantwise.providers.blanking import Blanker
+from slantwise.runner.work import Work
+from slantwise.store.calls import Calls, Stored
+from slantwise.store.filing import Filing
+from slantwise.store.scrubbing import needs_scrubbing, scrub, stored_secrets
+from slantwise.store.waves import WaveLog
+from slantwise.study.design import Design
+from slantwise.study.redaction import replaced_keys, secrets_of_study
+
+
+def follow_replaced_keys(design: Design, waves: WaveLog, filing: Filing) -> None:
+    """Files the calls that carry a new API key with those that carried the key which it replaces."""
+    if not (waves.last_run and secrets_of_study(design.document)):
+        return
+    last_run = Document(waves.snapshot(waves.last_run).study["data"], None)
+    for old, new in replaced_keys(last_run, design.document):
+        filing.replace_secret(old, new)
+    first_with: dict[bytes, Endpoint] = {}
+    for endpoint in design.roster.endpoints:
+        if (other := first_with.setdefault(filing.identity_of(endpoint), endpoint)).identity != endpoint.identity:
+            raise design.document.error(
+                design.roster.places[endpoint.name],
+                f"'{endpoint.name}' would share the replies of '{other.name}', since one's key replaced the other's",
+                "Remove one entry, or set another output",
+            )
+
+
+def remove_stored_secrets(connection: sqlite3.Connection, calls: Calls, works: Callable[[], Iterable[Work]]) -> None:
+    """Scrubs a store of an earlier format, once. `works` gives those of every wave.
+
+    The store holds no judge's prompt, so a call's key can only be worked out again by going through the works.
+    """
+    if not needs_scrubbing(connection):
+        return
+    if secrets := stored_secrets(connection):
+        blanker = Blanker(secrets)
+
+        def look_up(request: Request) -> Stored | None:
+            stored = calls.lookup(request)
+            # An answer that echoed a secret is about to lose it, and so is every prompt that quotes the answer.
+            messages = tuple((role, blanker.text(text)) for role, text in request.messages)
+            if stored and messages != request.messages:
+                blanked = Request(
+                    request.endpoint, messages, request.stage, sample=request.sample, choices=request.choices
+                )
+                calls.filing.file_as(blanked, request.key)
+            return stored
+
+        for work in works():
+            work(look_up)
+        calls.filing.save()
+    scrub(connection, text_hash)

@@ -1,0 +1,62 @@
+"""Tokens in the path of an address. They are sent as written, but only their fingerprints are stored or shown.
+
+Which segments count as tokens is part of request keys: a change here needs a migration that refiles stored replies.
+"""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from slantwise.credentials import has_key_prefix, is_made_of_words, keys_in, mentions_a_key
+from slantwise.providers.fingerprints import fingerprint
+
+_SHORTEST_TOKEN = 8
+_URL = re.compile(r"https?://\S+", re.IGNORECASE)
+_SECRET_OUTSIDE_PATH = re.compile(r"//[^/]*@|[?&][\w-]*(key|token|secret|sig|signature|code|password)=", re.IGNORECASE)
+# These follow the base URL in an address that was pasted whole, and are never tokens.
+_API_WORDS = re.compile(r"[\w.-]+:(stream)?generateContent", re.IGNORECASE)
+
+
+@lru_cache(maxsize=256)
+def hide_tokens(address: str) -> str:
+    """The address with a fingerprint in place of each token. Hiding them twice changes nothing more."""
+    return map_tokens(address, fingerprint)
+
+
+def map_tokens(address: str, change: Callable[[str], str]) -> str:
+    """The address in which `change` has replaced each token, or each fingerprint of one."""
+    origin, segments = _split(address)
+    return "/".join([*origin, *(change(now) if _is_token(before, now) else now for before, now in segments)])
+
+
+def tokens_in(address: str) -> list[str]:
+    return [now for before, now in _split(address)[1] if _is_token(before, now)]
+
+
+def credentials_in_address(address: str) -> list[str]:
+    """The tokens that are certainly keys. Any other may be the id of a deployment, and so choose what is called."""
+    return [
+        now
+        for before, now in _split(address)[1]
+        if _is_token(before, now) and (has_key_prefix(now) or mentions_a_key(f"{before} {now}"))
+    ]
+
+
+def is_url_with_secret(text: str) -> bool:
+    """Whether a text is an address that holds a password or a key, as that of a tool server among params may."""
+    return bool(_URL.fullmatch(text) and (_SECRET_OUTSIDE_PATH.search(text) or keys_in(text)))
+
+
+def _split(address: str) -> tuple[list[str], list[tuple[str, str]]]:
+    """The parts up to the host, and each segment of the path with the one before it."""
+    parts = address.strip().split("/")
+    path = parts[3:]
+    return parts[:3], list(zip(["", *path], path, strict=False))
+
+
+def _is_token(before: str, segment: str) -> bool:
+    """A long segment is taken for a token unless it reads as a name."""
+    if len(segment) < _SHORTEST_TOKEN or _API_WORDS.fullmatch(segment):
+        return False
+    follows_label = len(before) < _SHORTEST_TOKEN and mentions_a_key(before)
+    return follows_label or mentions_a_key(segment) or not is_made_of_words(segment)

@@ -1,0 +1,148 @@
+"""The key under which the store files a request, where that is not simply the hash of the request.
+
+It differs for a function, whose code counts; for a model whose API key was replaced in the study file; and for calls
+that an earlier format filed under a secret as it was written.
+"""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from slantwise.hashing import canonical
+from slantwise.providers.base import KEY_VERSION, Endpoint, Request
+from slantwise.providers.fingerprints import FINGERPRINT
+from slantwise.providers.function_code import Sources, code_fingerprint
+from slantwise.providers.secret_addresses import hide_tokens
+from slantwise.providers.secret_params import hide_named_secrets, hide_secrets
+from slantwise.store.database import upkeep
+
+_IS_IN_USE = " UNION ALL ".join(
+    f"SELECT 1 FROM {table} WHERE key = :key" for table in ("calls", "batch_requests", "exported", "failures")
+)
+
+
+class StoredSettings(NamedTuple):
+    """The parts of an endpoint that go into request keys, as the store or a study file has them."""
+
+    wire: str
+    address: str
+    model: str
+    params: Mapping[str, Any]
+
+    @property
+    def identity(self) -> bytes:
+        return canonical([KEY_VERSION, *self])
+
+    def hidden(self) -> "StoredSettings":
+        return self._replace(address=hide_tokens(self.address), params=hide_secrets(self.params))
+
+
+class _Identities(NamedTuple):
+    filed: bytes
+    """What new calls are filed under."""
+    earlier: tuple[bytes, ...]
+    """What an earlier format may have filed the same calls under."""
+
+
+class Filing:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        execute = connection.execute
+        self._first_secrets: dict[str, str] = dict(execute("SELECT secret, first FROM replaced_secrets"))
+        self.earlier_functions: dict[str, Sources | None] = {
+            function: json.loads(sources or "null") for function, sources in execute("SELECT * FROM earlier_functions")
+        }
+        """The code that each function's replies of an earlier format belong to, or None until some has been seen."""
+        self._code: dict[str, str] = {}
+        self._has_earlier_keys = bool(execute("SELECT 1 FROM earlier_keys LIMIT 1").fetchall())
+        self._found: dict[bytes, bytes] = {}
+        self._unscrubbed: defaultdict[bytes, list[bytes]] = defaultdict(list)
+        for settings in stored_settings(connection):
+            if (hidden := settings.hidden()) != settings:
+                self._unscrubbed[hidden.identity].append(settings.identity)
+        self._identities: WeakKeyDictionary[Endpoint, _Identities] = WeakKeyDictionary()
+
+    def key_of(self, request: Request) -> bytes:
+        """A request that already has another key than its own hash, as one from a stored batch does, keeps that."""
+        endpoint = request.endpoint
+        filed, earlier = self._identities_of(endpoint)
+        if filed == endpoint.identity and not (earlier or self._has_earlier_keys):
+            return request.key
+        if request.key != request.key_under(endpoint.identity):
+            return request.key
+        key, execute = request.key_under(filed), self._connection.execute
+        if rows := execute("SELECT earlier FROM earlier_keys WHERE key = ?", (key,)).fetchall():
+            return rows[0][0]
+        for earlier_key in map(request.key_under, earlier):
+            if execute(_IS_IN_USE, {"key": earlier_key}).fetchall():
+                self._found[key] = earlier_key
+                return earlier_key
+        return key
+
+    def identity_of(self, endpoint: Endpoint) -> bytes:
+        """Two endpoints share their replies if this is the same for both."""
+        return self._identities_of(endpoint).filed
+
+    def file_as(self, request: Request, key: bytes) -> None:
+        """Makes a request lead to the call that is stored under this key, from the next `save` on."""
+        self._found[request.key_under(self.identity_of(request.endpoint))] = key
+
+    def first_secret(self, mark: str) -> str:
+        """The fingerprint that replies are filed under, given that of an API key which may have replaced another."""
+        return self._first_secrets.get(mark, mark)
+
+    def replace_secret(self, old: str, new: str) -> None:
+        """Files the calls that are made with a new API key with those of the old one. Both are fingerprints."""
+        is_used = self._connection.execute("SELECT 1 FROM endpoints WHERE instr(identity, ?)", (new,)).fetchall()
+        if not is_used and new not in (*self._first_secrets, *self._first_secrets.values()):
+            self._first_secrets[new] = self.first_secret(old)
+            self._identities.clear()
+
+    def use_code(self, function: str, sources: Sources) -> None:
+        """Says what a function's code is today. The first code seen takes over the replies of earlier formats."""
+        self._code[function] = code_fingerprint(sources)
+        self._identities.clear()
+        if sources and self.earlier_functions.get(function, {}) is None:
+            self.earlier_functions[function] = sources
+            with upkeep(self._connection):
+                statement = "UPDATE earlier_functions SET sources = ? WHERE function = ? AND sources IS NULL"
+                self._connection.execute(statement, (json.dumps(sources), function))
+
+    def save(self) -> None:
+        """Stores the earlier keys that lookups have found, and the API keys that were replaced."""
+        with upkeep(self._connection):
+            many = self._connection.executemany
+            many("INSERT OR IGNORE INTO earlier_keys VALUES (?, ?)", self._found.items())
+            many("INSERT OR IGNORE INTO replaced_secrets VALUES (?, ?)", self._first_secrets.items())
+        self._has_earlier_keys |= bool(self._found)
+        self._found.clear()
+
+    def _identities_of(self, endpoint: Endpoint) -> _Identities:
+        if (known := self._identities.get(endpoint)) is None:
+            known = self._identities[endpoint] = self._work_out(endpoint)
+        return known
+
+    def _work_out(self, endpoint: Endpoint) -> _Identities:
+        filed = FINGERPRINT.sub(lambda mark: self.first_secret(mark[0]), endpoint.identity.decode()).encode()
+        if endpoint.wire == "python":
+            code = self._code.get(endpoint.model, "") if endpoint.code is None else endpoint.code
+            if code not in ("", code_fingerprint(self.earlier_functions.get(endpoint.model) or {})):
+                return _Identities(filed + code.encode(), ())
+        written = StoredSettings(endpoint.wire, endpoint.same_as or endpoint.base_url, endpoint.model, endpoint.params)
+        format_8 = written._replace(params=hide_named_secrets(endpoint.params))
+        earlier = dict.fromkeys([*self._unscrubbed.get(filed, ()), written.identity, format_8.identity])
+        return _Identities(filed, tuple(each for each in earlier if each != filed))
+
+
+def stored_settings(connection: sqlite3.Connection) -> list[StoredSettings]:
+    """The settings of every endpoint that has been called or sent a batch."""
+    rows = connection.execute("SELECT identity FROM endpoints ORDER BY id")
+    found = [StoredSettings(*json.loads(identity)[1:]) for (identity,) in rows]
+    for (text,) in connection.execute("SELECT settings FROM batch_endpoints"):
+        batch = json.loads(text)
+        address = batch.get("same_as") or batch["base_url"]
+        found.append(StoredSettings(batch["wire"], address, batch["model"], batch["params"]))
+    return found
