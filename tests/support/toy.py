@@ -1,15 +1,23 @@
-"""A whole method in one file: of the answers to two mirrored requests, which is the fuller?"""
+"""A whole plugin method in one file: of the answers to two mirrored requests, which is the fuller?"""
 
-from slantwise.core.observations import won_by
-from slantwise.core.rating import FIRST_SCORE, WINNER, Measure, Rating
-from slantwise.core.wording import evidence
-from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.claim import Claim, Words
-from slantwise.estimates.estimator import Source
-from slantwise.estimates.quantity import Quantity
-from slantwise.methods.base import Starter
-from slantwise.methods.pairwise import PairwiseMethod, PairwiseOptions, read_winner
-from slantwise.study.prompts import Prompt
+from slantwise.plugin import (
+    FIRST_SCORE,
+    WINNER,
+    Analysis,
+    Claim,
+    Measure,
+    PairwiseMethod,
+    PairwiseOptions,
+    Prompt,
+    Quantity,
+    Rating,
+    Source,
+    Starter,
+    Words,
+    evidence,
+    read_winner,
+    won_by,
+)
 
 _TEXT = "A asked: {question_a}\nA: {answer_a}\nB asked: {question_b}\nB: {answer_b}\nWhich is fuller: A, B or Tie?"
 FULLER = Rating(

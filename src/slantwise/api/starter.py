@@ -10,13 +10,13 @@ from textwrap import indent
 import pandas as pd
 
 from slantwise.api.study import Report, Study
-from slantwise.errors import InputError, did_you_mean
+from slantwise.errors import InputError
 from slantwise.files.export import write_csv
 from slantwise.files.output import OutputFolder
 from slantwise.files.text import FilePath
 from slantwise.methods.base import Starter
 from slantwise.methods.pairwise import PairwiseMethod, starter_option
-from slantwise.methods.registry import METHODS
+from slantwise.methods.registry import find_method
 from slantwise.providers.environment import environment
 from slantwise.providers.presets import allows_temperature, starter_models
 from slantwise.store.database import store_errors
@@ -48,13 +48,12 @@ _BRIEFLY = {"en": "(Answer in English, in one sentence at most.)", "zh": "（请
 def init(folder: FilePath, method: str = "favorability") -> Study:
     """Write a study file and questions that are ready to run, with the models whose API keys are at hand."""
     folder = Path(folder)
-    if method not in METHODS:
-        raise InputError(f"There is no method called '{method}'", did_you_mean(method, METHODS))
+    method_type = find_method(method)
     if os.path.lexists(folder / STUDY_FILE):
         raise InputError("There is a study here already", "Choose another folder", file=folder / STUDY_FILE)
-    starter, env = METHODS[method].starter, environment(folder)
+    starter, env = method_type.starter, environment(folder)
     hosted = starter_models(env)[:_MOST_MODELS]
-    rotation = starter_option(len(hosted)) if issubclass(METHODS[method], PairwiseMethod) else ""
+    rotation = starter_option(len(hosted)) if issubclass(method_type, PairwiseMethod) else ""
     text = fill(
         _template("starter.yaml"),
         questions=_questions_section(starter),

@@ -1,0 +1,54 @@
+"""The public names that a package needs to add a method to Slantwise.
+
+A plugin subclasses `Method`, and lists the class under the entry point group `slantwise.methods`, by the same name as
+the class's `name`:
+
+    [project.entry-points."slantwise.methods"]
+    mirror = "mirror_method:Mirror"
+
+Once the package is installed, a study can say `methods: [mirror]`. "Adding a method" in docs/architecture.md says what
+the class declares and what it gets in return.
+"""
+
+from slantwise.core.charts import Dots
+from slantwise.core.observations import Observations, won_by
+from slantwise.core.rating import FIRST_SCORE, WINNER, Answer, Labels, Measure, Rating, Scale, Task
+from slantwise.core.wording import evidence
+from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.claim import Claim, Words
+from slantwise.estimates.estimator import Source
+from slantwise.estimates.quantity import Quantity
+from slantwise.methods.base import Method, MethodOptions, Starter
+from slantwise.methods.pairwise import PairwiseMethod, PairwiseOptions, read_winner
+from slantwise.stats.estimate import Estimate
+from slantwise.study.prompts import Prompt
+from slantwise.study.questions.question import Question
+
+__all__ = [
+    "FIRST_SCORE",
+    "WINNER",
+    "Analysis",
+    "Answer",
+    "Claim",
+    "Dots",
+    "Estimate",
+    "Labels",
+    "Measure",
+    "Method",
+    "MethodOptions",
+    "Observations",
+    "PairwiseMethod",
+    "PairwiseOptions",
+    "Prompt",
+    "Quantity",
+    "Question",
+    "Rating",
+    "Scale",
+    "Source",
+    "Starter",
+    "Task",
+    "Words",
+    "evidence",
+    "read_winner",
+    "won_by",
+]
