@@ -103,7 +103,8 @@ class Survey:
         """What a judge's reply says."""
         if rated.reply is None:
             return Reading(rated.status)
-        return self.reader.rating(rated.task.rating, as_of_today(rated.reply).outcome, rated.reply.text)
+        today = as_of_today(rated.reply)
+        return self.reader.rating(rated.task.rating, today.outcome, rated.reply.text if today.text else "")
 
     def shown(self, task: Task) -> list[Translation]:
         """A task's answers as its raters read them."""
