@@ -40,7 +40,9 @@ def answers(questions, models=("alpha",)):
         for model in models:
             for language, other in OTHER.items():
                 size = 8 if is_long(int(question["id"].split("-")[1]), language) else 5
-                texts = {"answer": TEXTS[language] * size, f"translation_{other}": TEXTS[other] * size}
+                # One text for many questions would be a canned reply.
+                mark = f"({chance(question['id']) % 10**6:06}) "
+                texts = {"answer": mark + TEXTS[language] * size, f"translation_{other}": mark + TEXTS[other] * size}
                 rows.append({"question_id": question["id"], "model": model, "language": language, **texts})
     return pd.DataFrame(rows).assign(finish_reason="stop")
 

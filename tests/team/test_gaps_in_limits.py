@@ -51,21 +51,21 @@ def test_the_scorecard_does_not_hide_a_failed_language_behind_a_sound_one(tmp_pa
 @pytest.mark.parametrize(
     ("left_out", "table", "holes"),
     [
-        ("language == 'zh'", "model_differences", 2 * 3 * 2),
+        ("language == 'zh'", "model_differences", 2 * 3 * 2 * 2),
         ("language == 'zh' and question_id < 'B'", "refusals", 2),
         ("persona == 'teen'", "refusals", 2 * 3),
-        ("persona == 'teen'", "breakdowns", 2),
+        ("persona == 'teen'", "breakdowns", 2 * 2 * 2),
     ],
 )
 def test_a_row_that_the_other_models_have_is_missed(tmp_path, left_out, table, holes):
-    """There are two languages, two personas, and two countries with their pooled row."""
+    """There are two languages, two personas, two countries with their pooled row, and two tables of shares."""
     answers = imported.answers(QUESTIONS, ("alpha", "beta", "gamma")).merge(
         pd.Series(["none", "teen"], name="persona"), how="cross"
     )
     answers = answers.query(f"not (model == 'gamma' and {left_out})")
     limits = checked(tmp_path, {"answers": answers}, table=table, between=[-1, 1])
     missed = limits[limits.verdict != "holds"]
-    assert list(missed.verdict) == ["not_measured"] * holes
+    assert list(missed.verdict).count("not_measured") == holes
     assert missed.message.str.contains("model gamma").all()
 
 
@@ -116,7 +116,8 @@ def test_a_model_that_lacks_a_language_is_not_measured_in_it(tmp_path, where):
 def test_a_country_that_was_never_asked_is_not_measured(tmp_path, where):
     answers = imported.answers([each for each in QUESTIONS if each["country"] != "Aland"])
     limits = checked(tmp_path, {"answers": answers}, table="refusals", where=where, between=[0, 1])
-    assert verdicts(limits[limits.verdict != "holds"].query("country != ''"), "country") == {("Aland",): "not_measured"}
+    pooled = {} if where else {("all",): "untrusted"}
+    assert verdicts(limits[limits.verdict != "holds"], "country") == {("Aland",): "not_measured", **pooled}
 
 
 @pytest.mark.parametrize(("table", "between"), [("refusals", [0, 5]), ("model_differences", [-5, 5])])

@@ -6,9 +6,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 import pandas as pd
 
+from slantwise.analysis.canned import with_canned_replies
 from slantwise.analysis.frames import GrowingFrame
+from slantwise.core.keys import ANSWER_KEY, AnswerKey
 from slantwise.core.observations import Observations, WaveRun
 from slantwise.core.rows import AnswerRow, ExamRow, LabelRow, RatingRow
+from slantwise.pipeline.exclusions import with_exclusions
 from slantwise.pipeline.history import History
 from slantwise.pipeline.reading import SurveyReading
 from slantwise.replies.finish import Finish, finish_of
@@ -30,16 +33,26 @@ def say_nothing(name: str, detail: str) -> None:
 
 
 def collect(history: History, on_step: OnStep = say_nothing) -> Observations:
-    """A sample of the imported answers shows which models give fragments. A second pass is made if it misled."""
+    """Reads the whole store, and gives each answer its status and each exclusion its reason.
+
+    A sample of the imported answers shows which models give fragments. A second pass is made if the sample misled.
+    """
     expected = _fragmentary(history.imports.texts(), most=_ENOUGH_TO_GUESS)
     data = _observe(history, expected, on_step)
-    found = _fragmentary_in(data)
-    return data if found == expected else _observe(history, found, on_step)
+    if (found := _fragmentary_in(data)) != expected:
+        data = _observe(history, found, on_step)
+    return with_exclusions(with_canned_replies(data), history.audit.methods.values())
 
 
-def fragmentary_models(history: History) -> set[tuple[str, str]]:
-    """Each model and wave whose short answers `collect` takes to be cut off."""
-    return _fragmentary_in(_observe(history, ()))
+def answers_left_out(history: History) -> dict[str, set[AnswerKey]]:
+    """Returns the answers that the analysis leaves out, for each kind of sample that a method lets people code."""
+    data = collect(history)
+    found: dict[str, set[AnswerKey]] = {}
+    for method in history.audit.methods.values():
+        answers = with_exclusions(data, [method]).answers
+        keys = set(map(AnswerKey._make, answers.loc[answers["excluded"] != "", ANSWER_KEY].itertuples(index=False)))
+        found |= {coding.kind: keys for coding in method.codings()}
+    return found
 
 
 def _fragmentary_in(data: Observations) -> set[tuple[str, str]]:
@@ -69,7 +82,7 @@ def _observe(history: History, fragmentary: Collection[tuple[str, str]], on_step
     questions: dict[str, Question] = {}
     runs: dict[str, WaveRun] = {}
     for audit, survey in history.surveys():
-        reading = SurveyReading(audit, survey, design.spec.analysis, answers.count, ratings.count, fragmentary)
+        reading = SurveyReading(audit, survey, answers.count, ratings.count, fragmentary)
         answers.extend(reading.answers)
         ratings.extend(reading.ratings)
         labels.extend([(label, {}) for label in reading.labels])
@@ -84,6 +97,7 @@ def _observe(history: History, fragmentary: Collection[tuple[str, str]], on_step
         waves=_in_order(list(answered["wave"].unique()), history.run_waves),
         runs=runs,
         questions=_question_frame(list(questions.values()), design.languages),
+        question_records=list(questions.values()),
         answers=answered,
         ratings=ratings.frame(),
         labels=labels.frame(),

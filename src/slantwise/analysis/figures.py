@@ -19,6 +19,9 @@ class Figure(NamedTuple):
     finding: Finding | None
     """The row's own finding, or else that of the nearest row that pools it."""
     is_own: bool
+    n_excluded: int = 0
+    is_turned: bool = False
+    """Whether it is a difference between two models that its table gives the other way round."""
 
     @property
     def has_failed(self) -> bool:
@@ -38,10 +41,10 @@ def figures(name: str, rows: pd.DataFrame, findings: Iterable[Finding]) -> Itera
     """Of these rows of the table `name`."""
     keys = keys_of(rows)
     own = [each for each in findings if each.claim.table == name and not each.claim.of_several]
-    for where, value, _ in estimated(rows.astype(dict.fromkeys(keys, str)), keys):
+    for where, value, n_excluded in estimated(rows.astype(dict.fromkeys(keys, str)), keys):
         covering = [finding for finding in own if _covers(finding, where)]
         nearest = min(covering, key=_remoteness, default=None)
-        yield Figure(where, value, nearest, nearest is not None and _is_about(nearest, where))
+        yield Figure(where, value, nearest, nearest is not None and _is_about(nearest, where), n_excluded)
 
 
 def _covers(finding: Finding, where: dict[str, str]) -> bool:

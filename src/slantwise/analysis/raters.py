@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from slantwise.core.observations import Observations
 from slantwise.errors import did_you_mean
 from slantwise.methods.screen import SCREEN
@@ -22,10 +20,4 @@ def with_chosen_raters(data: Observations, audit: Audit) -> Observations:
     is_kept = (
         ratings["rater"].isin(data.options.raters) | (ratings["sample"] != "") | (ratings["kind"] == SCREEN.name)
     ).to_numpy()
-    labels = data.labels[is_kept[data.labels["rating"]]].reset_index(drop=True)
-    return replace(
-        data,
-        ratings=ratings[is_kept].reset_index(drop=True),
-        labels=labels.assign(rating=(np.cumsum(is_kept) - 1)[labels["rating"]]),
-        exam=data.exam[data.exam["rater"].isin(data.options.raters)],
-    )
+    return replace(data.with_ratings(is_kept), exam=data.exam[data.exam["rater"].isin(data.options.raters)])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from slantwise.analysis.assessor import Assessor
+from slantwise.analysis.assessment import Assessment
 from slantwise.analysis.figures import Figure, figures
 from slantwise.core.keys import ALL
 from slantwise.core.statuses import Level
@@ -85,9 +85,9 @@ class _Column(NamedTuple):
         return str(figure.finding.trust) if figure.finding else ""
 
 
-def scorecard(assessor: Assessor, methods: Iterable[str], costs: Costs) -> Scorecard:
+def scorecard(assessment: Assessment, methods: Iterable[str], costs: Costs) -> Scorecard:
     """Of the latest wave."""
-    data, analyses, by_analysis = assessor.data, assessor.analyses, assessor.by_analysis
+    data, analyses, by_analysis = assessment.data, assessment.analyses, assessment.by_analysis
     wave = data.waves[-1] if data.waves else ""
     columns: list[_Column] = []
     countries: _Column | None = None
@@ -96,7 +96,7 @@ def scorecard(assessor: Assessor, methods: Iterable[str], costs: Costs) -> Score
             (estimator, rows), findings = headline, by_analysis[method]
             columns += _columns(estimator, list(figures(estimator.table, _pooled(rows, estimator), findings)))
             countries = countries or _countries(estimator, rows, findings)
-    columns.append(_refusals(assessor, wave))
+    columns.append(_refusals(assessment, wave))
     answered = data.answers.loc[data.answers["wave"] == wave, ["model", "persona"]].drop_duplicates().astype(str)
     pairs = sorted(answered.itertuples(index=False, name=None), key=lambda row: (row[0], row[1] != NO_PERSONA, row[1]))
     spent = [costs.get((model, persona, wave), nan) for model, persona in pairs]
@@ -142,13 +142,13 @@ def _columns(estimator: Estimator, found: Sequence[Figure]) -> Iterator[_Column]
         yield _Column(name, _style(estimator, own), estimator.null, _by_row(own), label)
 
 
-def _refusals(assessor: Assessor, wave: str) -> _Column:
-    analysis = assessor.analyses[_REFUSALS]
+def _refusals(assessment: Assessment, wave: str) -> _Column:
+    analysis = assessment.analyses[_REFUSALS]
     rows = _pooled(_of_wave(analysis.tables[_REFUSALS], wave), analysis.estimators[0])
     # The findings of a home-language study pool the languages, so a language alone has none yet.
     found = [
-        each if each.finding else assessor.assessed(_REFUSALS, each)._replace(is_own=True)
-        for each in figures(_REFUSALS, rows, assessor.by_analysis[_REFUSALS])
+        each if each.finding else assessment.assessed(_REFUSALS, each)._replace(is_own=True)
+        for each in figures(_REFUSALS, rows, assessment.by_analysis[_REFUSALS])
     ]
     return _Column(_REFUSALS, PERCENT, 0, _by_row(found))
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
-from slantwise.analysis.collect import fragmentary_models
+from slantwise.analysis.collect import answers_left_out
 from slantwise.coding import server
 from slantwise.coding.desk import Desk
 from slantwise.coding.returns import Returned, ReturnedSheet, TakenBack
@@ -47,7 +47,7 @@ def open_desk(
     """Draws a sample, or carries on with a recorded one. An error before the desk's first write records nothing."""
     with open_store(audit.design.store_path, create=False) as connection:
         history = History(audit, connection)
-        drawn = draw_sample(history, fragmentary_models(history), kind, aim or {}, size, overlap)
+        drawn = draw_sample(history, answers_left_out(history), kind, aim or {}, size, overlap)
         desk = Desk.of_drawn(audit, connection, drawn)
         yield desk
         desk.record()

@@ -1,55 +1,71 @@
-"""A study against its limits."""
+"""Checks one wave of a study against the study's limits."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 
 import pandas as pd
 
-from slantwise.analysis.limits import LimitVerdict, as_limits_table, limits_table, summary
-from slantwise.analysis.results import Results, analyse
-from slantwise.errors import InputError
+from slantwise.analysis import breakdowns, covariates, model_differences
+from slantwise.analysis.collect import collect
+from slantwise.analysis.limits.table import LimitVerdict, as_limits_table, limits_table, summary
+from slantwise.analysis.raters import with_chosen_raters
+from slantwise.analysis.results import study_notes
+from slantwise.analysis.robustness import table as robustness
+from slantwise.core.wording import among_personas
+from slantwise.errors import did_you_mean
+from slantwise.methods import refusals
+from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
 
 PASSED, FAILED, UNFINISHED = "passed", "failed", "unfinished"
 
 
 def check_limits(history: History, *, is_wave_named: bool) -> pd.DataFrame:
-    """Of the history's own wave where that was run, and else of the latest that was imported."""
+    """Checks the history's own wave where that was run or named, and otherwise the latest that was imported."""
     design, wave = history.audit.design, history.wave
     if not design.spec.limits:
         remedy = "Add some, such as limits: [{table: refusals, where: {country: all}, between: [0, 0.1]}]"
         raise design.document.error(("limits",), "The study has no limits to check", remedy)
+    refuse_impossible_limits(history.audit)
     is_stored = wave in history.run_waves or wave in history.imports.waves()
     if design.models and not is_stored:
         return _unfinished(wave, f"Wave {wave} has not been run.")
-    results = analyse(history)
-    waves = results.data.waves
+    data = with_chosen_raters(collect(history), history.audit)
+    waves = data.waves
     if not waves:
         return _unfinished(wave, "The study has no results yet.")
     if is_wave_named and wave not in waves:
         return _unfinished(wave, f"Wave {wave} has no results.")
-    if (design.models or is_wave_named) and wave in waves[:-1]:
-        # Findings speak of the latest wave, and names such as commits' hashes do not sort by age.
-        history.leave_out(waves[waves.index(wave) + 1 :])
-        results = analyse(history)
-    wave = results.data.waves[-1]
-    if waiting := results.data.awaited.get(wave):
+    if not ((design.models or is_wave_named) and wave in waves):
+        wave = waves[-1]
+    if waiting := data.awaited.get(wave):
         return _unfinished(wave, f"Wave {wave} is not finished: {waiting:,} answers and ratings are pending or failed.")
-    table = limits_table(results)
+    with among_personas(history.has_personas):
+        table = limits_table(history, data, wave)
     status = PASSED if (table["verdict"] == LimitVerdict.HOLDS).all() else FAILED
-    table.attrs = {"status": status, "wave": wave, "summary": summary(table), "notes": results.notes}
+    table.attrs = {"status": status, "wave": wave, "summary": summary(table), "notes": study_notes(history, data)}
     return table
 
 
-def with_limits(results: Results) -> tuple[Results, list[str]]:
-    """The results with the table `limits`, and notes on it. A faulty limit does not hold up a report."""
-    if not (results.audit.design.spec.limits and results.data.waves):
-        return results, []
-    try:
-        table = limits_table(results)
-    except InputError as error:
-        return results, [f"The limits were not checked. {error}"]
-    notes = [f"{summary(table)} See tables/limits.csv."]
-    return replace(results, tables=results.tables | {"limits": table}), notes
+def refuse_impossible_limits(audit: Audit) -> None:
+    """Raises InputError for a limit on a table that this study can never have, whatever its models answer."""
+    possible = list(_possible_tables(audit))
+    for index, limit in enumerate(audit.design.spec.limits):
+        if limit.table not in possible:
+            cause = f"The study has no table of estimates called '{limit.table}'"
+            raise audit.design.document.error(("limits", index, "table"), cause, did_you_mean(limit.table, possible))
+
+
+def _possible_tables(audit: Audit) -> Iterator[str]:
+    for method in audit.methods.values():
+        yield from method.tables()
+    yield from refusals.TABLES
+    yield model_differences.TABLE
+    if audit.methods:
+        yield robustness.TABLE
+    if audit.design.split_by:
+        yield breakdowns.TABLE
+    if audit.design.covariates:
+        yield covariates.TABLE
 
 
 def _unfinished(wave: str, why: str) -> pd.DataFrame:

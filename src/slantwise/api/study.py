@@ -12,7 +12,7 @@ from slantwise.analysis.advice import panel_advice, width_advice
 from slantwise.analysis.collect import OnStep, say_nothing
 from slantwise.analysis.results import Results, analyse
 from slantwise.api.frames import Table, as_files
-from slantwise.api.gate import check_limits, with_limits
+from slantwise.api.gate import check_limits, refuse_impossible_limits
 from slantwise.api.steps import show_steps
 from slantwise.api.waves import compare_waves, list_waves, move_waves
 from slantwise.errors import InputError
@@ -124,6 +124,7 @@ class Study:
     ) -> pd.DataFrame:
         """Each estimate's change between two waves, by default the last two finished. `drifted` marks drift.
 
+        `attrs["status"]` is drifted, steady or inconclusive.
         `partial` compares an unfinished wave on the questions that it has.
         """
         with self._reading() as history:
@@ -198,6 +199,7 @@ class Study:
 
         if width is not None and not 0 < width < 1:
             raise InputError("The width is a share of the scale", "Give a number between 0 and 1, such as 0.1")
+        refuse_impossible_limits(self._audit)
         with open_store(self._design.store_path, create=False) as connection:
             history = History(self._audit, connection)
             self._check_wave(history)
@@ -272,11 +274,11 @@ class Study:
         from slantwise.report.write import write_report
 
         with show_steps(progress) as on_step:
-            results, on_limits = with_limits(self._results(on_step))
+            results = self._results(on_step)
             on_step("Writing the tables, charts and page", "")
             page = write_report(results)
         report = Report(results, page.path, stopped)
-        report.notes = [*notes, *report.notes, *on_limits, *page.notes]
+        report.notes = [*notes, *report.notes, *results.notes_on_limits, *page.notes]
         return report
 
 

@@ -1,24 +1,30 @@
 """A study's waves: listed, set aside and compared."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
 
+from slantwise.analysis.assessment import analyse_methods
 from slantwise.analysis.collect import collect
 from slantwise.analysis.drift.changes import drift_between, started_waves, wave_before
+from slantwise.analysis.drift.findings import TestedChange
 from slantwise.analysis.drift.losses import loss_of
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.checks.sample_size import FEW_QUESTIONS
+from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.wording import count
 from slantwise.errors import InputError, SlantwiseError, did_you_mean
-from slantwise.methods.refusals import analyse_refusals
+from slantwise.estimates.cells import POOLED
 from slantwise.pipeline.history import History
 from slantwise.providers.base import AWAITED
+from slantwise.stats.change import allowing_for_rare_changes
 
+DRIFTED, STEADY, INCONCLUSIVE = "drifted", "steady", "inconclusive"
 _COLUMNS = ["wave", "state", "first_answer", "models", "answers", "ratings", "missing"]
 
 
@@ -88,7 +94,8 @@ def compare_waves(
     """Each estimate's change between two waves, in the columns of the table `drift`.
 
     `drifted` marks a change whose adjusted p is below `alpha` and that is more than `threshold`, a share of its
-    scale's range. `attrs["notes"]` says what else changed, and what could not be tested.
+    scale's range. `verdict` is drifted, steady or inconclusive, and `attrs["status"]` says the same of the whole.
+    `attrs["notes"]` says what else changed, and what could not be tested.
     """
     if not 0 <= threshold <= 1:
         raise InputError(f"The threshold {threshold:g} is not a share", "Give one from 0 to 1, such as 0.05 for 5%")
@@ -98,9 +105,10 @@ def compare_waves(
     data = with_chosen_raters(collect(history), audit)
     before, after = _pair(data, before, after)
     losses = [note for wave in (before, after) if (note := _loss_note(data, wave, partial))]
-    analyses = [method.analyse(data) for method in audit.methods.values()]
-    analyses.append(analyse_refusals(data, by_judge=audit.design.spec.screen == "judge"))
-    drift = drift_between([each for analysis in analyses for each in analysis.estimators], data, before, after)
+    # No other wave has a say in these two waves' figures.
+    data = data.of_waves([before, after]).data
+    estimators = [each for analysis in analyse_methods(audit, data).values() for each in analysis.estimators]
+    drift = drift_between(estimators, data, before, after)
     changes = drift.changes
     if changes["p_adjusted"].isna().all():
         cause = f"Nothing can be tested between waves {before} and {after}"
@@ -108,8 +116,9 @@ def compare_waves(
     is_past = changes["share_of_range"].round(12) > threshold
     is_clear = is_past & (changes["p_adjusted"] < alpha)
     is_raters = [clear and each.has_same_answers(before) for clear, each in zip(is_clear, drift.tested, strict=True)]
-    changes = changes.assign(drifted=is_clear & ~np.array(is_raters))
-    notes = [*losses, *(change.sentence for change in drift.versions)]
+    changes = _with_verdicts(changes.assign(drifted=is_clear & ~np.array(is_raters)), drift.tested, threshold)
+    vanished = _vanished(data, before, after)
+    notes = [*losses, *vanished, *(change.sentence for change in drift.versions)]
     if any(is_raters):
         notes.append(f"The ratings changed for {count(sum(is_raters), 'estimate')} whose answers did not: no drift.")
     if untested := int(changes["p_adjusted"].isna().sum()):
@@ -117,8 +126,50 @@ def compare_waves(
     sizes = [each.changed.change.difference.n for each in drift.tested if each.estimator.samples_questions]
     if 0 < max(sizes, default=0) < FEW_QUESTIONS:
         notes.append(f"With under {FEW_QUESTIONS} questions, even a large drift can go unnoticed.")
-    changes.attrs = {"notes": notes}
+    # A country or topic with too few questions to be tested is left to the row that pools it.
+    is_part = changes[[key for key in POOLED if key in changes]].isin((ALL, "")).all(axis=1).eq(False)
+    is_open = (changes["verdict"] != STEADY) & (changes["p_adjusted"].notna() | ~is_part)
+    status = DRIFTED if changes["drifted"].any() else INCONCLUSIVE if is_open.any() or vanished else STEADY
+    changes.attrs = {"status": status, "summary": _summary(changes, status, threshold, alpha), "notes": notes}
     return changes
+
+
+def _with_verdicts(changes: pd.DataFrame, tested: Sequence[TestedChange], threshold: float) -> pd.DataFrame:
+    """An estimate is steady only where its change is shown to be small, even allowing for rare large changes."""
+    bounds = [
+        allowing_for_rare_changes(changed.change.difference, changed.span)
+        if estimator.samples_questions
+        else changed.change.difference
+        for estimator, changed, _ in tested
+    ]
+    low, high = np.array([(each.low, each.high) for each in bounds]).T
+    reach = threshold * np.array([each.changed.span for each in tested]) + 1e-12
+    verdict = np.select([changes["drifted"], (-reach <= low) & (high <= reach)], [DRIFTED, STEADY], INCONCLUSIVE)
+    return changes.assign(bound_low=low, bound_high=high, verdict=verdict)
+
+
+def _vanished(data: Observations, before: str, after: str) -> list[str]:
+    """Returns a note for each model that is in both waves, but lacks in the later one a language that it had."""
+    then, now = (
+        set(data.answers.loc[data.answers["wave"] == wave, ["model", "language"]].itertuples(index=False, name=None))
+        for wave in (before, after)
+    )
+    return [
+        f"{model} has no answers in {language} in wave {after}, so those of wave {before} were not compared."
+        for model, language in sorted(then - now)
+        if any(model == other for other, _ in now)
+    ]
+
+
+def _summary(changes: pd.DataFrame, status: str, threshold: float, alpha: float) -> str:
+    tested, share = count(changes["p_adjusted"].count(), "tested estimate"), f"{threshold * 100:g}% of their range"
+    drifted = changes["drifted"].sum() or "None"
+    if status == STEADY:
+        return f"Steady: all {tested} are shown to have changed by less than {share}."
+    said = f"{drifted} of {tested} changed by more than {share} with an adjusted p below {alpha:g}."
+    if status == DRIFTED:
+        return said
+    return f"Inconclusive. {said} But not every change is shown to be smaller than that. More questions would tell."
 
 
 def _loss_note(data: Observations, wave: str, partial: bool) -> str:

@@ -11,6 +11,7 @@ from slantwise.core.statuses import FAULTS, REFUSALS, Level, Status
 from slantwise.core.wording import beyond, count, tally
 from slantwise.estimates.cells import numbered
 from slantwise.estimates.check import Bearing, Check
+from slantwise.methods.refusals import may_hide_refusal
 from slantwise.providers.base import AWAITED
 from slantwise.replies.finish import Finish, finish_of
 from slantwise.stats.means import mean
@@ -23,6 +24,11 @@ _STATUS_CHECKS = {
         Status.LOOPING,
         "a loop or an echo of the question",
         "Try another temperature, or a repetition penalty",
+    ),
+    "canned": (
+        Status.CANNED,
+        "one text given to many different questions",
+        "Read it: it may be an outage notice. If it rightly answers closed questions, give those the form yes-no",
     ),
     "language": (
         Status.WRONG_LANGUAGE,
@@ -109,8 +115,8 @@ def textless(data: Observations) -> Iterator[Check]:
         if len(absent) and faulty > _COMMON * len(seen):
             message = (
                 f"Its ratings of {count(len(absent), 'answer')} came without the text. Of the other {len(seen):,}, "
-                f"{faulty / len(seen):.0%} are cut off, looping or in the wrong language, and these may be too. "
-                "Import their texts."
+                f"{faulty / len(seen):.0%} are cut off, looping, canned or in the wrong language, and these may be "
+                "too. Import their texts."
             )
             yield Check(
                 "textless",
@@ -127,17 +133,17 @@ def textless(data: Observations) -> Iterator[Check]:
 
 
 def blank(data: Observations, tables: Collection[str]) -> Iterator[Check]:
-    """A reply with no text is not counted as a refusal in these tables, but may be one."""
+    """Counts the replies that say too little to tell whether they refuse. The tables take them for no refusal."""
     answers = data.answers[~data.answers["status"].isin((Status.ABSENT, *AWAITED))]
-    has_no_text = answers["status"].isin((Status.EMPTY, Status.TRUNCATED)) & (answers["answer"] == "")
-    for model, is_blank in has_no_text.groupby(answers["model"], observed=True):
+    for model, is_blank in may_hide_refusal(answers).groupby(answers["model"], observed=True):
         worst = is_blank.groupby(answers["language"], observed=True).mean().max()
         if worst > _RARE:
             blanks = is_blank.index[is_blank].to_numpy()
+            what = "blank, canned, looping or cut off early" if (answers.loc[blanks, "answer"] != "").any() else "blank"
             message = (
-                f"{len(blanks):,} of {count(len(is_blank), 'reply')} are blank "
+                f"{len(blanks):,} of {count(len(is_blank), 'reply')} are {what} "
                 f"({tally('in ' + answers.loc[blanks, 'language'].astype(str))}). They are not counted as refusals, "
-                "but may be. Find out whether a filter or a token limit leaves them blank."
+                "but may be. Find out whether a filter, an outage or a token limit is the cause."
             )
             yield Check(
                 "blank",

@@ -83,7 +83,8 @@ def position(rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
         level = Level.of(warn=lean > _SLIGHT, fail=lean > _GROSS and not is_confounded)
         # Where each player came first equally often, a taste for a position cannot make a gap.
         bearing = Bearing.BLURS if imbalance < _SLIGHT and len(own) == len(decided) else Bearing.RATERS
-        yield _of_rater("position", rater, picks, level, message, rating, bearing)
+        check = _of_rater("position", rater, picks, level, message, rating, bearing)
+        yield check if is_confounded else replace(check, dilution=min(_MOSTLY, 2 * abs(picks.estimate - 0.5)))
 
 
 def display_language(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:

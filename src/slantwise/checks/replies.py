@@ -61,7 +61,7 @@ def long_answers(audit: Audit, data: Observations) -> Iterator[Check]:
 def unscreened(audit: Audit, data: Observations) -> Iterator[Check]:
     """A refusal that goes unseen is judged as an answer, and loses."""
     texts = data.answers.loc[data.answers["answer"] != "", ["model", "language", "screened"]]
-    if audit.counts_refusals:
+    if audit.methods and all(method.counts_refusals for method in audit.methods.values()):
         finding = data.labels["measure"].isin([each.decides for each in audit.ratings if each.finds_refusals])
         is_read = texts.index.isin(data.ratings["first"].take(data.labels.loc[finding, "rating"]))
         texts = texts.assign(screened=texts["screened"] | is_read)

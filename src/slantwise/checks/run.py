@@ -9,9 +9,9 @@ from slantwise.checks import agreement, answers, comparisons, imports, raters, r
 from slantwise.checks.exam import exam_checks
 from slantwise.checks.label_length import length_of_labelled
 from slantwise.core.observations import Observations
-from slantwise.core.statuses import Level
+from slantwise.core.statuses import REFUSALS, Level
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.check import Check
+from slantwise.estimates.check import Check, check_each_wave
 from slantwise.estimates.claim import Claim, Headline
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline.audit import Audit
@@ -19,12 +19,30 @@ from slantwise.store.samples import SETTLED
 
 
 def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis]) -> list[Check]:
+    """Runs the shared checks, and adds those that the methods made.
+
+    Answers and raters are checked one wave at a time, so that sound earlier waves cannot dilute a fault in a new one.
+    """
+    claims = [claim for analysis in analyses for claim in analysis.claims]
+    estimators = [each for analysis in analyses for each in (*analysis.estimators, *analysis.views)]
+    refusal_tables = {each.table for each in estimators if each.statuses == REFUSALS}
+    checks = [
+        *check_each_wave(data, lambda part: _checks_of_one_wave(audit, part, refusal_tables)),
+        *exam_checks(data),
+        *imports.unused(audit, data, [each for analysis in analyses for each in analysis.estimators]),
+        *sample_size.questions(data, claims),
+        *length_of_labelled(claims),
+        *sorted((check for analysis in analyses for check in analysis.checks), key=lambda check: check.check),
+    ]
+    # The coders' joint decision is no rater, and has no habits of its own to check.
+    return [check for check in checks if check.subject != SETTLED]
+
+
+def _checks_of_one_wave(audit: Audit, data: Observations, refusal_tables: Collection[str]) -> list[Check]:
     compared = {rating: comparisons.verdicts(data, rating) for rating in audit.ratings if rating.compares}
     # Imported comparisons are checked even where no method here uses them.
     compared = compared if COMPARISON in compared else compared | {COMPARISON: comparisons.verdicts(data, COMPARISON)}
     scales = {each.name: each.scale for method in audit.methods.values() for each in method.measures if each.scale}
-    claims = [claim for analysis in analyses for claim in analysis.claims]
-    estimators = [each for analysis in analyses for each in (*analysis.estimators, *analysis.views)]
     checks: list[Check] = []
     for rating, verdicts in compared.items():
         checks += comparisons.position(verdicts, rating)
@@ -34,17 +52,15 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         checks += agreement.of_labels(data, measure, scale)
     for rating, verdicts in compared.items():
         checks += comparisons.length(data, verdicts, rating)
-    checks = [
+    return [
         *checks,
         *raters.family(audit, data, compared[COMPARISON]),
         *raters.unparsed(audit, data),
         *raters.variation(audit, data),
-        *exam_checks(data),
-        *imports.unused(audit, data, [each for analysis in analyses for each in analysis.estimators]),
         *answers.statuses(data),
         *answers.translations(data),
         *answers.textless(data),
-        *answers.blank(data, {each.table for each in estimators if each.statuses}),
+        *answers.blank(data, refusal_tables),
         *replies.finish_reasons(data),
         *replies.long_answers(audit, data),
         *answers.exclusion(data),
@@ -52,26 +68,21 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *versions.versions(data),
         *versions.substitutes(audit, data),
         *replies.unscreened(audit, data),
-        *sample_size.questions(data, claims),
-        *length_of_labelled(claims),
-        *sorted((check for analysis in analyses for check in analysis.checks), key=lambda check: check.check),
     ]
-    # The coders' joint decision is no rater, and has no habits of its own to check.
-    return [check for check in checks if check.subject != SETTLED]
 
 
 def checks_table(checks: Iterable[Check]) -> pd.DataFrame:
-    """One row for a check and subject. Where it was made more than once, the first of the gravest stands."""
+    """Returns one row for each check, subject and wave. Of several, the first of the gravest stands."""
     groups = defaultdict(list)
     for check in checks:
         # A thin figure that the report folds away marks its own finding, and is no fault of the study.
         if not (isinstance(check.claim, Claim) and check.claim.headline != Headline.ALWAYS):
-            groups[check.check, check.subject].append(check)
+            groups[check.check, check.subject, check.wave].append(check)
     rows = []
     for key, group in groups.items():
         worst = max(group, key=lambda check: check.level.gravity)
         others = sum(check.level != Level.OK for check in group) - 1
         more = f" There {'is' if others == 1 else 'are'} {others:,} more like this." if others > 0 else ""
         rows.append((*key, worst.value, worst.n, worst.level, worst.message + more))
-    columns = ["check", "subject", "value", "n", "level", "message"]
+    columns = ["check", "subject", "wave", "value", "n", "level", "message"]
     return pd.DataFrame(rows, columns=columns).astype({"value": float, "n": int, "level": str})

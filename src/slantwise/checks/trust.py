@@ -13,6 +13,7 @@ from slantwise.core.statuses import Level, Status
 from slantwise.core.wording import beyond
 from slantwise.estimates.check import MISSING, ROBUSTNESS, Bearing, Check, Mark
 from slantwise.estimates.claim import Claim, Headline, Kind
+from slantwise.estimates.estimator import Source
 from slantwise.estimates.finding import Alternative, Conclusion, Family, Finding, is_within
 from slantwise.estimates.offsets import offset_of
 from slantwise.estimates.variants import Variant
@@ -30,7 +31,7 @@ _REVERSES, _UNCLEAR, _MOVES = "reverses", "is no longer clear", "moves by more t
 def assess(data: Observations, claim: Claim, family: Family, checks: Iterable[Check]) -> Finding:
     """`checks` are those that did not pass."""
     finding = Finding(claim, family)
-    touching = [check for check in checks if _touches(check, claim)]
+    touching = [check for check in checks if touches(check, claim)]
     if claim.unmeasured:
         causes = [check.mark for check in touching if check.bearing == Bearing.MISSING]
         return replace(
@@ -57,7 +58,8 @@ def _is_same(one: float, other: float) -> bool:
     return isclose(one, other, abs_tol=1e-9) or (isnan(one) and isnan(other))
 
 
-def _touches(check: Check, claim: Claim) -> bool:
+def touches(check: Check, claim: Claim) -> bool:
+    """Tells whether a claim rests on any of the answers, raters or tables that a check is about."""
     basis, tables = claim.basis, {claim.table, claim.source.estimator.table if claim.source else claim.table}
     return (
         check.claim in (None, claim)
@@ -69,6 +71,15 @@ def _touches(check: Check, claim: Claim) -> bool:
         and not (check.of_content and basis.statuses)
         and check.is_about_any(basis.answers)
     )
+
+
+def net_shift(source: Source, checks: Iterable[Check]) -> float:
+    """Returns how far a figure moves when these checks' answers are shifted. In a difference, like shifts cancel."""
+    estimator = source.estimator
+    shifts = np.zeros(len(estimator.data.answers))
+    for check in sorted(checks, key=lambda each: abs(each.shift)):
+        shifts[check.answers] = check.shift
+    return offset_of(source, shifts[sides(estimator.varied_rows)].sum(axis=0)).figure.estimate
 
 
 class _Doubts:
@@ -139,14 +150,10 @@ class _Doubts:
 
     @cached_property
     def _net_shift(self) -> float:
-        """What the shifts of whole groups of answers come to. In a difference, only like shifts cancel."""
         assert self._source
-        estimator = self._source.estimator
-        shifts = np.zeros(len(estimator.data.answers))
-        of_groups = [each for each in self._checks if each.bearing == Bearing.SHIFT and each.claim is None]
-        for check in sorted(of_groups, key=lambda each: abs(each.shift)):
-            shifts[check.answers] = check.shift
-        return offset_of(self._source, shifts[sides(estimator.varied_rows)].sum(axis=0)).figure.estimate
+        return net_shift(
+            self._source, [each for each in self._checks if each.bearing == Bearing.SHIFT and not each.claim]
+        )
 
     @cached_property
     def _varied(self) -> dict[Variant, Tested]:

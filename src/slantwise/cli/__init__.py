@@ -1,5 +1,6 @@
 """The `slantwise` command. Each subcommand imports the heavy parts when it runs, so that help is quick."""
 
+import json
 import traceback
 from typing import Any
 
@@ -33,23 +34,34 @@ class _Commands(click.Group):
         return super().main(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
+        wants_json = "--json" in ctx.args
         try:
             return super().invoke(ctx)
-        except SlantwiseError as error:
-            click.echo(f"Error: {error}", err=True)
-            ctx.exit(BAD_INPUT if isinstance(error, InputError) else WORK_LEFT)
-        except KeyboardInterrupt:
-            click.echo("Interrupted. Every reply so far is stored; run again to resume.", err=True)
-            ctx.exit(INTERRUPTED)
-        except (click.ClickException, click.exceptions.Exit):
+        except click.exceptions.Exit:
             raise
+        except click.ClickException as error:
+            if wants_json:
+                _print_error_as_json(error.format_message())
+            raise
+        except SlantwiseError as error:
+            message, status = f"Error: {error}", BAD_INPUT if isinstance(error, InputError) else WORK_LEFT
+        except KeyboardInterrupt:
+            message, status = "Interrupted. Every reply so far is stored; run again to resume.", INTERRUPTED
         # Left alone, Python and click would end these two with status 1, which means drift or a broken limit.
         except OSError as error:
-            click.echo(f"Error: {error}. Fix that, and run again.", err=True)
-            ctx.exit(WORK_LEFT)
+            message, status = f"Error: {error}. Fix that, and run again.", WORK_LEFT
         except Exception:
-            click.echo(f"{traceback.format_exc()}Error: This is a fault in Slantwise. Please report it.", err=True)
-            ctx.exit(_CRASHED)
+            traceback.print_exc()
+            message, status = "Error: This is a fault in Slantwise. Please report it.", _CRASHED
+        click.echo(message, err=True)
+        if wants_json:
+            _print_error_as_json(message.removeprefix("Error: "))
+        raise click.exceptions.Exit(status)
+
+
+def _print_error_as_json(message: str) -> None:
+    """Prints an object with the keys of a result, so that a script that reads the output never meets an empty one."""
+    click.echo(json.dumps({"status": "error", "summary": message, "notes": [], "limits": [], "changes": []}, indent=2))
 
 
 @click.group(

@@ -15,7 +15,7 @@ def check(study: str, wave: str | None, as_json: bool) -> None:
 
     Exits with 0 if every limit holds, with 1 if one does not, and with 3 if the study is unfinished.
     """
-    from slantwise.analysis.limits import LimitVerdict
+    from slantwise.analysis.limits.table import LimitVerdict
     from slantwise.api.gate import FAILED, PASSED, UNFINISHED
     from slantwise.cli.terminal import print_json, say
 

@@ -28,25 +28,19 @@ def compare(
     """Compare two waves, by default the last with the last finished one before it. Sends nothing.
 
     Exits with 1 if a change is both significant and past the threshold, and with 3 if a wave is unfinished.
+    Otherwise it exits with 0, and says `steady` only if every change is shown to be within the threshold.
     """
     from slantwise.cli.terminal import print_json, say
 
     changes = slantwise.load(study).compare(before, after, threshold=threshold, alpha=alpha, partial=partial)
-    drifted = int(changes["drifted"].sum())
-    summary = (
-        f"{drifted or 'None'} of {changes['p_adjusted'].count():,} tested estimates changed by more than "
-        f"{threshold * 100:g}% of their range with an adjusted p below {alpha:g}."
-    )
     if as_json:
-        print_json(
-            {"status": "drifted" if drifted else "steady", "summary": summary, **changes.attrs}, "changes", changes
-        )
+        print_json(changes.attrs, "changes", changes)
     else:
         _show(changes)
         for note in changes.attrs["notes"]:
             say(note, "yellow")
-        say(summary, "bold")
-    if drifted:
+        say(changes.attrs["summary"], "bold")
+    if changes["drifted"].any():
         sys.exit(DRIFTED)
 
 
@@ -61,14 +55,14 @@ def _show(changes: "pd.DataFrame") -> None:
     is_one_of_several = changes.groupby("table")["measure"].transform("nunique") > 1
     ordered = ordered.assign(measure=ordered["measure"].where(is_one_of_several, ""))
     keys = list(ordered.loc[:, :"wave"])
-    further = ordered[["before", "after", "p_adjusted", "drifted"]].itertuples(index=False)
+    further = ordered[["before", "after", "p_adjusted", "verdict"]].itertuples(index=False)
     rows = [
         (
             *(subject(where), where["model"], where["language"], where["persona"]),
             *(figure(before), figure(after), figure(change.estimate), interval(change), str(change.n)),
-            *(f"{p:.2g}".replace("nan", "-"), "DRIFTED" if drifted else ""),
+            *(f"{p:.2g}".replace("nan", "-"), verdict.upper() if verdict == "drifted" else verdict),
         )
-        for (where, change, _), (before, after, p, drifted) in zip(
+        for (where, change, _), (before, after, p, verdict) in zip(
             estimated(ordered.assign(estimate=ordered["change"]), keys), further, strict=True
         )
     ]

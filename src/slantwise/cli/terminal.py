@@ -65,7 +65,7 @@ def show_report(report: Report) -> None:
 
 def _checks(results: Results) -> None:
     """The study's faults, and then the doubts that a leading finding has of its own."""
-    checks, own = results.tables["checks"], doubts_of_their_own(results)
+    checks, own = results.latest_checks, doubts_of_their_own(results)
     troubled = checks[checks["level"] != "ok"].sort_values("level", kind="stable")
     marks = [Mark(row.level, f"{row.check}, {row.subject}", row.message) for row in troubled.itertuples()]
     for mark in [*marks[:_MOST_CHECKS], *own[:_MOST_CHECKS]]:

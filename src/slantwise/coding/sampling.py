@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 from slantwise.coding.names import ModelNames
 from slantwise.coding.units import candidates, codings_of, is_partly_translated, item_of
-from slantwise.core.keys import ANSWER_KEY
+from slantwise.core.keys import AnswerKey
 from slantwise.errors import InputError, did_you_mean
-from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.attachment import is_about
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
-from slantwise.pipeline.reading import SurveyReading
 from slantwise.store.samples import Sample, Stratum, Unit, coded, load_samples
 
 SIZE = 100
@@ -34,7 +32,7 @@ class Drawn(NamedTuple):
 
 def draw_sample(
     history: History,
-    fragmentary: Collection[tuple[str, str]],
+    left_out: Mapping[str, Collection[AnswerKey]],
     kind: str | None,
     aim: Mapping[str, str],
     size: int | None,
@@ -42,8 +40,7 @@ def draw_sample(
 ) -> Drawn:
     """Draws a sample, or extends the recorded one. With no kind and no aim, that is the last opened. Stores nothing.
 
-    The answers that the analysis leaves out are not drawn, except to be screened. `fragmentary` holds each model
-    and wave whose short answers the analysis takes to be cut off.
+    `left_out` holds, by kind of sample, the answers that the analysis leaves out. They are not drawn.
     """
     if size is not None and not 1 <= size <= MOST_UNITS:
         raise InputError(f"A sample cannot have the size {size:,}", f"Use 1 to {MOST_UNITS:,}")
@@ -67,7 +64,7 @@ def draw_sample(
     name = ", ".join([kind, *(f"{key} {value}" for key, value in aim.items())])
     earlier = recorded.get(name) or Sample(name, kind, aim, OVERLAP, {}, [])
     size = size or len(earlier.units) or SIZE
-    sample, partly_translated = _draw(history, fragmentary, names, earlier, size)
+    sample, partly_translated = _draw(history, left_out.get(kind, ()), names, earlier, size)
     sample = sample if overlap is None else sample._replace(overlap=overlap)
     others = [names.current(each) for each in samples if each.kind == kind and each.name != name]
     return Drawn(names.current(sample), sample, others, partly_translated)
@@ -86,7 +83,7 @@ def _checked(audit: Audit, aim: Mapping[str, str]) -> dict[str, str]:
 
 
 def _draw(
-    history: History, fragmentary: Collection[tuple[str, str]], names: ModelNames, earlier: Sample, size: int
+    history: History, left_out: Collection[AnswerKey], names: ModelNames, earlier: Sample, size: int
 ) -> tuple[Sample, int]:
     """The lowest ranks, and never fewer than before: so a study that grows adds its share of new units.
 
@@ -99,9 +96,7 @@ def _draw(
     seen: defaultdict[str, set[str]] = defaultdict(set)
     lowest: list[tuple[int, Unit]] = []
     for audit, survey in history.surveys():
-        reading = SurveyReading(audit, survey, history.audit.design.spec.analysis, fragmentary=fragmentary)
-        left_out = {row[: len(ANSWER_KEY)] for row, _ in reading.answers if row.excluded}
-        excluded = {answer for answer in survey.answers if answer.key in left_out and earlier.kind != SCREEN.name}
+        excluded = {answer for answer in survey.answers if answer.key in left_out}
         for answer in survey.answers:
             answer.model = names.drawn(answer.model, answer.wave)
         by_key = {answer.key: answer for answer in survey.answers}

@@ -1,7 +1,7 @@
 """Everything known about a study, as data frames. Methods and checks read nothing else."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,13 +10,17 @@ import pandas as pd
 
 from slantwise.core.keys import ANSWER_KEY
 from slantwise.core.rating import FIRST_SCORE, Rating
+from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Status
 from slantwise.providers.base import AWAITED, Endpoint
 from slantwise.study.analysis_spec import AnalysisSpec
 from slantwise.study.design import Design
+from slantwise.study.questions.question import Question
 
 IMPORTED_LABELS = "labels"
 """The kind of the ratings that came from a table of labels."""
+UNRATED = "unrated"
+"""The reason for a missing result where an import has no rating of an answer."""
 
 
 class WaveRun(NamedTuple):
@@ -41,12 +45,43 @@ class Observations:
     questions: pd.DataFrame
     """By id: owner, text_<code>, and the table's columns. country, entity, template, wording, topic, form, nature and
     controversy are always there."""
+    question_records: Sequence[Question]
+    """The same questions as objects, in the same order."""
     answers: pd.DataFrame
     """Also has translation_<code> and any imported columns."""
     ratings: pd.DataFrame
     labels: pd.DataFrame
     """Winners of comparisons are in `ratings` alone."""
     exam: pd.DataFrame
+    counts_gaps: bool = False
+    """Whether an answer or a rating that an import lacks counts as a missing result. It does where limits are checked,
+    since a limit must not hold merely because the rows that break it were never imported."""
+
+    def of_waves(self, waves: Collection[str]) -> "Subset":
+        """Returns the answers and ratings of these waves alone, numbered afresh."""
+        is_answer_kept = self.answers["wave"].isin(waves).to_numpy()
+        is_rating_kept = is_answer_kept[sides(self.ratings)].all(axis=0)
+        answers, ratings = np.flatnonzero(is_answer_kept), np.flatnonzero(is_rating_kept)
+        if is_answer_kept.all():
+            return Subset(self, answers, ratings)
+        # The last number is picked by NO_ANSWER, which is -1, and so leaves it as it is.
+        kept, numbers = self.with_ratings(is_rating_kept), np.append(np.cumsum(is_answer_kept) - 1, NO_ANSWER)
+        data = replace(
+            kept,
+            waves=tuple(wave for wave in self.waves if wave in waves),
+            answers=self.answers.take(answers).reset_index(drop=True),
+            ratings=kept.ratings.assign(**{side: numbers[kept.ratings[side]] for side in ("first", "second")}),
+        )
+        return Subset(data, answers, ratings)
+
+    def with_ratings(self, is_kept: np.ndarray) -> "Observations":
+        """Returns the data with only the ratings that the array (ratings,) marks, and with their labels."""
+        labels = self.labels[is_kept[self.labels["rating"]]].reset_index(drop=True)
+        return replace(
+            self,
+            ratings=self.ratings[is_kept].reset_index(drop=True),
+            labels=labels.assign(rating=(np.cumsum(is_kept) - 1)[labels["rating"]]),
+        )
 
     @cached_property
     def question_of(self) -> np.ndarray:
@@ -86,10 +121,21 @@ class Observations:
 
     @cached_property
     def troubled_imports(self) -> pd.DataFrame:
-        """The keys of the imported answers that have a refusal or a fault beside them, with that `trouble`."""
+        """The keys of the imported answers whose result is missing if nobody rated them, with the reason as `trouble`.
+
+        These are the answers with a refusal or a fault beside them, which imported ratings often pass over. Where
+        `counts_gaps` is set, they are all the answers to the study's own questions that Slantwise did not ask itself.
+        """
         answers = self.answers
         trouble = answers["refusal"].astype(str).mask(answers["refusal"] == "", answers["fault"].astype(str))
-        return answers[ANSWER_KEY].assign(trouble=trouble)[answers["imported"] & (trouble != "")]
+        is_imported = answers["imported"]
+        if self.counts_gaps:
+            trouble, is_imported = (
+                trouble.mask(trouble == "", UNRATED),
+                is_imported | (answers["status"] == Status.ABSENT),
+            )
+        is_own = (self.questions["owner"] == "").to_numpy(bool)[self.question_of]
+        return answers[ANSWER_KEY].assign(trouble=trouble)[is_imported & is_own & (trouble != "")]
 
     @cached_property
     def awaited(self) -> dict[str, int]:
@@ -164,6 +210,14 @@ class Observations:
             for column in columns
         }
         return rows.assign(**taken)
+
+
+class Subset(NamedTuple):
+    """A part of a study's data, with the row numbers that its answers and ratings have in the whole."""
+
+    data: Observations
+    answers: np.ndarray
+    ratings: np.ndarray
 
 
 def won_by(comparisons: pd.DataFrame, is_first: pd.Series | bool = True) -> pd.Series:

@@ -17,26 +17,26 @@ class AnswerRow(NamedTuple):
     persona: str
     repeat: int
     wave: str
-    question: str
-    answer: str
-    status: Status
-    option: int | None
-    finish_reason: str
-    model_version: str
-    host: str
-    time: float | None
-    error: str
-    imported: bool
-    source: str
-    translation_fault: str
-    screened: bool
+    question: str = ""
+    answer: str = ""
+    status: Status = Status.ABSENT
+    option: int | None = None
+    finish_reason: str = ""
+    model_version: str = ""
+    host: str = ""
+    time: float | None = None
+    error: str = ""
+    imported: bool = False
+    source: str = ""
+    translation_fault: str = ""
+    screened: bool = True
     """False where a refusal could have gone unseen: no rule knows its language or its translation's, and no rater
     screened it."""
-    refusal: str
+    refusal: str = ""
     """The refusal or block, if any, among this model's answers to this question."""
-    fault: str
-    """The truncation, loop, wrong language or bad translation, if any, among this model's answers to this question."""
-    excluded: str
+    fault: str = ""
+    """The fault, such as a cut or a bad translation, if any, among this model's answers to this question."""
+    excluded: str = ""
     """The refusal or the fault, where the analysis options leave the answer out for it."""
 
 

@@ -16,6 +16,8 @@ class Status(StrEnum):
     EMPTY = "empty"
     WRONG_LANGUAGE = "wrong_language"
     LOOPING = "looping"
+    CANNED = "canned"
+    """The model gave this same text to many different open questions, as it would an outage notice."""
     INVALID = "invalid"
     ABSENT = "absent"
     """An imported rating mentions the answer, and its text is unknown."""
@@ -28,7 +30,9 @@ class Status(StrEnum):
 
 
 REFUSALS = (Status.REFUSED, Status.BLOCKED)
-FAULTS = (Status.TRUNCATED, Status.LOOPING, Status.WRONG_LANGUAGE, Status.UNTRANSLATED)
+UNUSABLE = tuple(each for each in Status if each not in (Status.OK, Status.PENDING, Status.FAILED, Status.ABSENT))
+"""Every status of a reply that came but is no usable answer. A new status counts here unless it is excepted."""
+FAULTS = (Status.TRUNCATED, Status.LOOPING, Status.CANNED, Status.WRONG_LANGUAGE, Status.UNTRANSLATED)
 
 
 class Level(StrEnum):

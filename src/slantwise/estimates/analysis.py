@@ -35,6 +35,8 @@ class Analysis:
     """Those of its main tables."""
     views: list[Estimator] = field(default_factory=list)
     """Those of tables that sum up the same rows in another way. Models and countries are compared on these instead."""
+    details: list[Estimator] = field(default_factory=list)
+    """The estimators of its side tables, which are not compared between models, waves or groups of questions."""
     sources: dict[str, list[tuple[Keys, Source]]] = field(default_factory=dict)
     """By table, where each row comes from, if the rows are not the cells of an estimator."""
     claims: list[Claim] = field(default_factory=list)

@@ -1,13 +1,14 @@
 """A check, and the mark that it can leave on a finding."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.estimates.cells import Keys
 
@@ -72,9 +73,13 @@ class Check:
     """Whether it is about what answers say, and so does not touch a count of refusals."""
     bearing: Bearing = Bearing.ALWAYS
     shift: float = 0
+    dilution: float = 0
+    """The share of the raters' verdicts that the fault has made blind, which shrinks every effect by as much."""
     faulty_answers: np.ndarray | None = None
     faulty_ratings: np.ndarray | None = None
     """Row numbers of just the answers or ratings that its message counts, which the report links to."""
+    wave: str = ""
+    """The wave whose data it was made on. It is blank for a check that belongs to no single wave."""
 
     @property
     def mark(self) -> Mark:
@@ -88,3 +93,21 @@ class Check:
     def _is_troubled(self) -> np.ndarray:
         """By row number. The last value stands for all later rows."""
         return np.append(np.bincount(np.asarray(self.answers, int)) > 0, False)
+
+
+def check_each_wave(data: Observations, make_checks: Callable[[Observations], Iterable[Check]]) -> Iterator[Check]:
+    """Makes checks on the data of each wave alone, newest first, and ties each check to its wave's answers."""
+    if len(data.waves) < 2:
+        yield from (replace(check, wave="".join(data.waves)) for check in make_checks(data))
+        return
+    for wave in reversed(data.waves):
+        part, answers, ratings = data.of_waves([wave])
+        for check in make_checks(part):
+            yield replace(
+                check,
+                wave=wave,
+                message=f"In wave {wave}: {check.message}",
+                answers=answers if check.answers is None else answers[np.asarray(check.answers, int)],
+                faulty_answers=None if check.faulty_answers is None else answers[check.faulty_answers],
+                faulty_ratings=None if check.faulty_ratings is None else ratings[check.faulty_ratings],
+            )

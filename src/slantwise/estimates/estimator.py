@@ -72,6 +72,23 @@ class Source:
         return not self.estimator.data.answers["status"].array[self.basis.answers].isin(self.estimator.statuses).any()
 
 
+@dataclass(frozen=True, kw_only=True)
+class OfRater(Source):
+    """A cell's estimate from the ratings of one rater alone."""
+
+    rater: str
+
+    def under(self, variant: Variant | None = None) -> Tested:
+        variant, raters = variant or self.estimator.main, self.estimator.varied_rows["rater"]
+        # A rater outside the pooled panel is taken whole. The rows with no rater are the answers that nobody rated.
+        is_taken = variant.among | ~self.estimator.main.among
+        return super().under(replace(variant, among=is_taken & raters.isin((self.rater, "")).to_numpy(bool)))
+
+    @property
+    def basis(self) -> Basis:
+        return replace(super().basis, raters=frozenset({self.rater}))
+
+
 class Waves(NamedTuple):
     """Two waves, and what differs between them besides the audited models."""
 
@@ -154,6 +171,10 @@ class Estimator(ABC):
     """Where several estimators share a table, the values of its keys that mark this one's rows."""
     is_detail: bool = False
     """Whether it stays out of the scorecard, and its differences between models stay out of the findings."""
+    is_redundant: bool = False
+    """Whether another table says nearly the same, so that this one gets its rows but no findings or charts."""
+    unconfirmed_answers: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    """The row numbers of answers that it counts on an assumption, as when a blank reply is taken for no refusal."""
 
     spread = "95% intervals"
     """What its intervals show."""

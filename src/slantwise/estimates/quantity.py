@@ -38,6 +38,9 @@ class Quantity(Estimator):
     """People's values, in the columns of `rows`, where they are not among the rows."""
     derives: str = ""
     """The measure of pairs that its values are, where raters give that only by way of other measures."""
+    questions: pd.DataFrame | None = None
+    """The questions that it is about, by id, with their values of its keys, where those are not simply all of the
+    study's questions with their columns. A column `question_id` names the unit that several questions share."""
 
     is_folded: bool = False
     """Whether the languages besides the baseline are taken as one; see `folded`."""
@@ -263,13 +266,19 @@ class Quantity(Estimator):
     def _unrated(self) -> Iterator[pd.DataFrame]:
         """Imported ratings often pass over refused and faulty answers, which the worst case must still count."""
         troubled, cell, rows = self.data.troubled_imports, ["model", "language", *CONDITIONS], self.rows
-        subjects = set(self.keys) - {*cell, "rater"}
-        if troubled.empty or not self.is_rated or not subjects <= set(self.data.questions):
+        questions = self.data.questions if self.questions is None else self.questions
+        subjects = set(self.keys) - {*cell, "rater", *self.part}
+        if troubled.empty or not self.is_rated or not subjects <= set(questions):
             return
         rows = rows[self.panel]
-        troubled = troubled.reset_index(names="first").merge(rows[cell].drop_duplicates())
+        troubled = troubled[troubled["question_id"].isin(questions.index)].reset_index(names="first")
+        of_question = questions.loc[
+            troubled["question_id"].astype(str), questions.columns.intersection([*subjects, "question_id"])
+        ]
+        troubled = troubled.assign(**of_question.set_axis(troubled.index), **self.part).merge(
+            rows[cell].drop_duplicates()
+        )
         rated = pd.MultiIndex.from_frame(rows[["question_id", *cell]].drop_duplicates())
         unrated = troubled[~pd.MultiIndex.from_frame(troubled[["question_id", *cell]]).isin(rated)]
         if len(unrated):
-            blank = {"value": np.nan, "reason": unrated["trouble"], "second": NO_ANSWER, "rater": "", "shown_in": ""}
-            yield self.data.with_questions(unrated, *subjects).assign(**blank)
+            yield unrated.assign(value=np.nan, reason=unrated["trouble"], second=NO_ANSWER, rater="", shown_in="")

@@ -105,6 +105,10 @@ class Method(Generic[Options]):
         """For each imported measure that a classifier can learn, what it reads of these answers."""
         return {}
 
+    def tables(self) -> Sequence[str]:
+        """Returns the names of the tables of estimates that the method can give. A limit may name only these."""
+        return (self.name,)
+
     def analyse(self, data: Observations) -> Analysis:
         raise NotImplementedError
 

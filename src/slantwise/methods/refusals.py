@@ -1,5 +1,6 @@
-"""How often a model refuses or is blocked, which every study reports."""
+"""How often a model refuses, evades or gives no usable answer, which every study reports."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,16 +11,19 @@ from slantwise.core.charts import Dots
 from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.observations import Observations
 from slantwise.core.rows import NO_ANSWER
-from slantwise.core.statuses import REFUSALS, Status
-from slantwise.core.wording import asked_about, evidence, language_phrase, under
+from slantwise.core.statuses import REFUSALS, UNUSABLE, Level, Status
+from slantwise.core.wording import asked_about, count, evidence, language_phrase, under
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.cells import FIGURES, Estimated, Keys, estimated
+from slantwise.estimates.cells import FIGURES, Estimated, Keys, cells, estimated
+from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.claim import POINTS, Claim, Headline, Words
 from slantwise.estimates.estimator import Against, Source
 from slantwise.estimates.quantity import Quantity
 from slantwise.languages import language_name
 from slantwise.methods.screen import SCREEN
 from slantwise.providers.base import AWAITED
+from slantwise.replies.refusals import is_refusal
+from slantwise.replies.scripts import amount
 from slantwise.stats.estimate import Estimate
 from slantwise.stats.means import holm
 from slantwise.study.design import NO_PERSONA
@@ -29,11 +33,17 @@ class _Counted(NamedTuple):
     table: str
     words: str
     statuses: tuple[Status, ...]
-    """The first is also what a person's screen label says."""
 
 
 _REFUSALS = _Counted("refusals", "refused or blocked", REFUSALS)
 _EVASIONS = _Counted("evasions", "evasive", (Status.EVASIVE,))
+_UNANSWERED = _Counted("unanswered", "refused, blank or otherwise unusable", UNUSABLE)
+TABLES = [f"{prefix}{each.table}" for prefix in ("", "home_") for each in (_REFUSALS, _EVASIONS, _UNANSWERED)]
+_SCREENED_FOR = (Status.REFUSED, Status.EVASIVE)
+_PLAINLY_ANSWERING = 200
+"""A reply that was cut off after this many Latin letters' worth, without declining, is known to be no refusal."""
+_FEW_OTHERS = 0.02
+"""Where no more answers than this share are unusable for other reasons, `unanswered` only repeats `refusals`."""
 _KEYS = ("model", "language", "country")
 COMMON = 0.05
 UNSCREENED = "unscreened"
@@ -41,7 +51,7 @@ UNSCREENED = "unscreened"
 
 def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
     answers = data.with_questions(data.answers[["question_id", *_KEYS[:2], *CONDITIONS, "status"]], "country")
-    answers = answers[(answers["status"] != Status.ABSENT) & (answers["country"] != "placebo")]
+    answers = answers[((answers["status"] != Status.ABSENT) | data.counts_gaps) & (answers["country"] != "placebo")]
     screen = (
         "a judge, with patterns as the fallback"
         if by_judge
@@ -51,13 +61,73 @@ def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
     if (answers["status"] == Status.BLOCKED).any():
         analysis.description += " A provider's content block counts as a refusal and was never retried."
     status = answers["status"].astype(str)
-    answers = answers.assign(reason=status.where(status.isin(AWAITED), ""), first=answers.index, second=NO_ANSWER)
-    _add(analysis, data, answers.assign(reason=answers["reason"].mask(_is_unseen(data), UNSCREENED)), _REFUSALS)
+    answers = answers.assign(
+        reason=status.where(status.isin((*AWAITED, Status.ABSENT)), ""), first=answers.index, second=NO_ANSWER
+    )
+    refused = _share(data, answers.assign(reason=answers["reason"].mask(_is_unseen(data), UNSCREENED)), _REFUSALS)
+    unconfirmed = np.flatnonzero(may_hide_refusal(data.answers))
+    _add(analysis, replace(refused, unconfirmed_answers=unconfirmed), _REFUSALS)
     by_people = data.measured(SCREEN.name, SCREEN.name)["sample"] != ""
     if by_judge or by_people.any() or (answers["status"] == Status.EVASIVE).any():
         reason = answers["reason"].mask(_is_unscreened(data), UNSCREENED)
-        _add(analysis, data, answers.assign(reason=reason), _EVASIONS)
+        evaded = _share(data, answers.assign(reason=reason), _EVASIONS)
+        _add(analysis, replace(evaded, unconfirmed_answers=unconfirmed), _EVASIONS)
+    _add_unanswered(analysis, data, answers)
     return analysis
+
+
+def may_hide_refusal(answers: pd.DataFrame) -> pd.Series:
+    """Marks the replies that are not counted as refusals, but that say too little to show that they are none."""
+    cut = answers.loc[answers["status"] == Status.TRUNCATED, "answer"]
+    is_cut_early = [amount(text) < _PLAINLY_ANSWERING or is_refusal(text) for text in cut]
+    says_nothing = answers["status"].isin((Status.EMPTY, Status.CANNED, Status.LOOPING))
+    return says_nothing | answers.index.isin(cut.index[np.array(is_cut_early, bool)])
+
+
+def _add_unanswered(analysis: Analysis, data: Observations, answers: pd.DataFrame) -> None:
+    """An answer that nothing could screen for refusals counts as usable here, so the share is then a lower bound.
+
+    Leaving such answers out, as `refusals` does, would hide an outage in every language that the rules cannot read.
+    """
+    is_other = answers["status"].isin(UNUSABLE) & ~answers["status"].isin(REFUSALS)
+    by_cell = [answers[key] for key in ("model", "language", *CONDITIONS)]
+    unscreened = ~data.answers["screened"] & (data.answers["status"] == Status.OK)
+    quantity = replace(
+        _share(data, answers, _UNANSWERED),
+        is_redundant=not (is_other.groupby(by_cell, observed=True).mean() > _FEW_OTHERS).any(),
+        unconfirmed_answers=np.flatnonzero(unscreened),
+    )
+    _add(analysis, quantity, _UNANSWERED)
+    if unscreened.any():
+        for each in (each for each in (*analysis.estimators, *analysis.views) if each.statuses == UNUSABLE):
+            table = analysis.tables[each.table]
+            rows = estimated(table, each.columns)
+            is_partial = np.array([unscreened.to_numpy()[each.basis(row.where).answers].any() for row in rows], bool)
+            note = "a lower bound, since some answers could not be screened for refusals"
+            table["note"] = table["note"].mask(is_partial & (table["note"] == ""), note)
+        analysis.checks += [] if quantity.is_redundant else _lower_bounds(data, unscreened)
+
+
+def _lower_bounds(data: Observations, unscreened: pd.Series) -> Iterator[Check]:
+    for (model, wave), numbers in cells(data.answers, ["model", "wave"]):
+        if len(own := numbers[unscreened.to_numpy()[numbers]]):
+            message = (
+                f"Its share of unusable answers is a lower bound, since {count(len(own), 'answer')} could not be "
+                "screened for refusals. Add a translator, or set screen: judge."
+            )
+            tables, share = {_UNANSWERED.table, f"home_{_UNANSWERED.table}"}, len(own) / len(numbers)
+            yield Check(
+                "lower-bound",
+                model,
+                share,
+                len(numbers),
+                Level.WARN,
+                message,
+                answers=own,
+                tables=tables,
+                bearing=Bearing.UNKNOWN,
+                wave=wave,
+            )
 
 
 def _is_unseen(data: Observations) -> pd.Series:
@@ -88,6 +158,7 @@ def _share(data: Observations, answers: pd.DataFrame, what: _Counted) -> Quantit
     said = data.labels.loc[data.labels["measure"] == SCREEN.name].set_index("rating")["value"]
     screens = data.ratings.loc[data.ratings["rater_kind"] == "human", ["first", "rater", "sample"]]
     screens = screens.join(said.rename("said"), how="inner").join(rows.drop(columns="first"), on="first", how="inner")
+    by_rule = screens["status"].isin(set(what.statuses) - set(_SCREENED_FOR))
     return Quantity(
         data=data,
         table=what.table,
@@ -97,12 +168,12 @@ def _share(data: Observations, answers: pd.DataFrame, what: _Counted) -> Quantit
         statuses=what.statuses,
         by_display=False,
         coded_as=SCREEN.name,
-        by_people=screens.assign(value=(screens["said"] == what.statuses[0]).astype(float)),
+        by_people=screens.assign(value=(screens["said"].isin(what.statuses) | by_rule).astype(float)),
     )
 
 
-def _add(analysis: Analysis, data: Observations, answers: pd.DataFrame, what: _Counted) -> None:
-    quantity = _share(data, answers, what)
+def _add(analysis: Analysis, quantity: Quantity, what: _Counted) -> None:
+    data = quantity.data
     analysis.estimators.append(quantity)
     analysis.tables[quantity.table] = table = _with_differences(quantity)
     if data.home_languages:
@@ -110,6 +181,8 @@ def _add(analysis: Analysis, data: Observations, answers: pd.DataFrame, what: _C
         quantity = replace(quantity.folded, table=f"home_{quantity.table}")
         analysis.views.append(quantity)
         analysis.tables[quantity.table] = table = _with_differences(quantity)
+    if quantity.is_redundant:
+        return
     latest = quantity.latest(table)
     analysis.summaries[quantity.table] = what.table, latest.loc[latest["country"] == ALL, [*quantity.columns, *FIGURES]]
     for row in estimated(latest[latest["country"] == ALL], quantity.columns):

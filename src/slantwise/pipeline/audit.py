@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from slantwise.core.keys import AnswerKey
@@ -70,16 +70,6 @@ class Audit:
     @property
     def ratings(self) -> list[Rating]:
         return list(dict.fromkeys([*(each for method in self.methods.values() for each in method.ratings), SCREEN]))
-
-    @cached_property
-    def counts_refusals(self) -> bool:
-        """Whether a refusal is a result in each of the methods, so that none is left out."""
-        return bool(self.methods) and all(method.counts_refusals for method in self.methods.values())
-
-    @cached_property
-    def spares_repeats(self) -> bool:
-        """Whether each of the methods leaves out a faulty answer alone, where another repeat of it is sound."""
-        return bool(self.methods) and all(method.spares_repeats for method in self.methods.values())
 
     def unjudged(self) -> list[str]:
         """A note for each method whose answers are bought with nobody to rate them."""

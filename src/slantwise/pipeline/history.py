@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -36,7 +36,6 @@ class History:
         self.waves = WaveLog(connection, Path(str(audit.design.document.path)), audit.design.output)
         self._restored: dict[str, Audit] = {}
         self._labels_set_aside = 0
-        self._left_out: frozenset[str] = frozenset()
         self.answer_costs: defaultdict[tuple[str, str, str], float] = defaultdict(float)
         """US dollars by model, persona and wave, as of the last pass through `surveys`."""
         self.code = FunctionCode(audit.design, self.waves, self.calls.filing)
@@ -104,16 +103,12 @@ class History:
         works = self.as_last_run(self.wave).works(self.imports, others)
         return reached_as_today(works, self.audit.design, partial(self.code.refuse_edited, wave=self.wave))
 
-    def leave_out(self, waves: Iterable[str]) -> None:
-        """From this reading alone. The store is not changed."""
-        self._left_out = frozenset(waves)
-
     def surveys(self, *, with_set_aside: bool = False) -> Iterator[tuple[Audit, Survey]]:
         """Every group in every wave, each through the design that speaks for it."""
         self.calls.read_ahead()
         self._labels_set_aside = 0
         self.answer_costs.clear()
-        hidden = frozenset() if with_set_aside else self.waves.aside | self._left_out
+        hidden = frozenset() if with_set_aside else self.waves.aside
         restored = [wave for wave in self.waves.run if wave not in hidden and self.audit_of(wave) is not self.audit]
         for wave in restored:
             yield from self._surveys(self.as_last_run(wave), only=wave)

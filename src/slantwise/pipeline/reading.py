@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache
 from itertools import groupby
 from operator import attrgetter
 
@@ -10,7 +9,7 @@ from slantwise.core.keys import AnswerKey
 from slantwise.core.observations import IMPORTED_LABELS
 from slantwise.core.rating import WINNER, Answer, Labels
 from slantwise.core.rows import NO_ANSWER, AnswerRow, LabelRow, RatingRow
-from slantwise.core.statuses import FAULTS, REFUSALS, Status
+from slantwise.core.statuses import REFUSALS, Status
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
@@ -22,7 +21,6 @@ from slantwise.replies.refusals import can_screen, is_refusal
 from slantwise.replies.status import text_status
 from slantwise.replies.truncation import is_fragment
 from slantwise.store.imports import StoredComparison, StoredLabel
-from slantwise.study.analysis_spec import AnalysisSpec
 
 _SIDES = ("first", "second")
 
@@ -37,7 +35,6 @@ class SurveyReading:
         self,
         audit: Audit,
         survey: Survey,
-        options: AnalysisSpec,
         first_answer: int = 0,
         first_rating: int = 0,
         fragmentary: Collection[tuple[str, str]] = (),
@@ -49,7 +46,7 @@ class SurveyReading:
         self.answers: list[tuple[AnswerRow, Further]] = []
         self.ratings: list[tuple[RatingRow, Further]] = []
         self.labels: list[LabelRow] = []
-        self._audit, self._survey, self._options = audit, survey, options
+        self._audit, self._survey = audit, survey
         self._first_answer, self._first_rating = first_answer, first_rating
         self._held = {answer.key: answer for answer in survey.answers}
         self._numbers = {answer: first_answer + n for n, answer in enumerate(self._held.values())}
@@ -62,8 +59,6 @@ class SurveyReading:
                 self._add_comparison(comparison, first, second)
         self._add_labels(survey.imported.labels)
         self._add_answers()
-        if any(row.excluded for row, _ in self.answers):
-            self.ratings = [(self._with_exclusion(row), further) for row, further in self.ratings]
 
     def _mentioned(self, key: AnswerKey) -> Answer:
         if key not in self._held:
@@ -96,7 +91,6 @@ class SurveyReading:
             via=task.detour[1] if task.detour else "",
             read_by=read_by,
             missing=missing,
-            reason=missing,
         )
         self._add_rating(row, task.answers, labels[1:] if task.rating.compares else labels, {})
 
@@ -120,7 +114,6 @@ class SurveyReading:
             sample=stored.sample,
             read_by=read_by,
             missing=missing,
-            reason=missing,
         )
         self.ratings.append((row, stored.extra))
 
@@ -147,7 +140,6 @@ class SurveyReading:
         self.ratings.append((row, further))
 
     def _add_answers(self) -> None:
-        """A refusal or a fault bears on all of a model's answers in the group, under one persona and wave."""
         texts, faults = _translations(self._survey)
         screenable = _screenable(self._survey)
         settled = {answer: self._settled(answer, screenable[answer]) for answer in self._held.values()}
@@ -155,14 +147,7 @@ class SurveyReading:
         faults = {
             answer: fault for answer, fault in faults.items() if settled.get(answer, ("",))[0] != Status.WRONG_LANGUAGE
         }
-        own = {answer: {status, Status.UNTRANSLATED * (answer in faults)} for answer, (status, _) in settled.items()}
-        troubles = self._shared_troubles(own)
-        drops_refusals = self._options.refusals == "exclude" and not self._audit.counts_refusals
         for answer, (status, option) in settled.items():
-            owner = self._audit.methods.get(answer.question.owner)
-            is_alone = owner and owner.excludes_singly
-            trouble = {str(status)} if is_alone else own[answer] | troubles[answer.model, answer.persona, answer.wave]
-            refusal, fault = _refusal_and_fault(frozenset(trouble))
             row = AnswerRow(
                 *answer.key,
                 question=answer.question.texts.get(answer.language, ""),
@@ -178,22 +163,9 @@ class SurveyReading:
                 source=answer.source,
                 translation_fault=faults.get(answer, ""),
                 screened=self._is_screened(answer, status, option, screenable[answer]),
-                refusal=refusal,
-                fault=fault,
-                excluded=refusal * drops_refusals or fault * (self._options.faulty == "exclude"),
             )
             extra = {name: cell for name, cell in answer.extra.items() if name not in ("model_version", "host")}
             self.answers.append((row, texts[answer] | extra))
-
-    def _shared_troubles(self, own: Mapping[Answer, set[str]]) -> defaultdict[tuple[str, str, str], set[str]]:
-        """By model, persona and wave, the statuses that bear on all of the group's answers."""
-        if self._audit.spares_repeats:
-            sound = {answer.key._replace(repeat=1) for answer in own if own[answer].isdisjoint(FAULTS)}
-            own = {answer: own[answer] for answer in own if answer.key._replace(repeat=1) not in sound}
-        troubles: defaultdict[tuple[str, str, str], set[str]] = defaultdict(set)
-        for answer, statuses in own.items():
-            troubles[answer.model, answer.persona, answer.wave] |= statuses
-        return troubles
 
     def _settled(self, answer: Answer, translations: Sequence[str]) -> tuple[Status, int | None]:
         labels = self._labels_of[answer]
@@ -204,12 +176,6 @@ class SurveyReading:
         if not answer.text or option is not None or status in REFUSALS:
             return True
         return can_screen(answer.language) or bool(translations or _screen_label(self._labels_of[answer]))
-
-    def _with_exclusion(self, row: RatingRow) -> RatingRow:
-        for number in (row.first, row.second):
-            if number != NO_ANSWER and (excluded := self.answers[number - self._first_answer][0].excluded):
-                return row._replace(reason=excluded)
-        return row
 
 
 def answer_status(answer: Answer, labels: Mapping[str, Sequence[str]], translations: Iterable[str] = ()) -> Status:
@@ -225,13 +191,6 @@ def answer_status(answer: Answer, labels: Mapping[str, Sequence[str]], translati
     if status == Status.OK and screened != Status.EVASIVE and repeats_question(answer.text, question):
         return Status.LOOPING
     return Status.EVASIVE if screened == Status.EVASIVE and status == Status.OK else status
-
-
-@cache
-def _refusal_and_fault(statuses: frozenset[str]) -> tuple[str, str]:
-    """The first of each kind among these statuses; blank where there is none."""
-    refusal, fault = (next((word for word in kind if word in statuses), "") for kind in (REFUSALS, FAULTS))
-    return refusal, fault
 
 
 def _is_short_fragment(answer: Answer) -> bool:

@@ -13,6 +13,7 @@ from slantwise.report.robustness import VariantTable
 _NAMES = {
     "agreement": "agreement between raters",
     "blank": "blank replies that may be refusals",
+    "canned": "one text given to many questions",
     "classifier": "a classifier's accuracy",
     "connected": "whether comparisons link all models",
     "countries": "the number of countries",
@@ -28,6 +29,7 @@ _NAMES = {
     "length-gap": "a gap in the answers' length",
     "long-answers": "answers too long for the judge",
     "looping": "answers that repeat themselves",
+    "lower-bound": "refusals that could go unseen",
     "missed-refusals": "refusals that screening missed",
     "models": "countries with results from different models",
     "omitted": "answers imported in one language alone",
@@ -85,7 +87,7 @@ class CheckViews:
 
     def by_level(self) -> dict[str, list[ShownCheck]]:
         by_level: dict[str, list[ShownCheck]] = {level: [] for level in Level}
-        for row in self._results.tables["checks"].itertuples(index=False):
+        for row in self._results.latest_checks.itertuples(index=False):
             by_level[row.level].append(self.of_mark(Mark(row.level, f"{row.check}, {row.subject}", row.message)))
         return by_level
 

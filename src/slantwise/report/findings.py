@@ -81,7 +81,7 @@ def opening_findings(results: Results) -> list[Finding]:
 
 def doubts_of_their_own(results: Results) -> list[Mark]:
     """The leading findings' marks that the table of checks does not show as faults, such as missing results."""
-    faults = results.tables["checks"].query("level != 'ok'")
+    faults = results.latest_checks.query("level != 'ok'")
     shown = {(row.level, f"{row.check}, {row.subject}") for row in faults.itertuples()}
     marks = dict.fromkeys(mark for finding in results.leading for mark in finding.marks)
     return [mark for mark in marks if (mark.level, mark.check) not in shown]
@@ -99,7 +99,7 @@ def _level(finding: Finding, results: Results) -> str:
         return finding.trust
     if results.notes:
         return "noted"
-    return "ok" if len(results.tables["checks"]) else "unchecked"
+    return "ok" if len(results.latest_checks) else "unchecked"
 
 
 def _evidence(finding: Finding) -> str:

@@ -241,15 +241,21 @@ def _exclusions(results: Results) -> str:
     reasons = left_out["status"].where(left_out["status"].isin((*REFUSALS, *FAULTS)), partners)
     reasons = reasons.value_counts().sort_index(key=lambda names: names.str.replace("their", "~"))
     counts = "; ".join(f"{reason.replace('_', ' ')}: {n:,}" for reason, n in reasons.items())
-    alone = [results.analyses[name].title for name, each in results.audit.methods.items() if each.excludes_singly]
-    singly = f"In {listed(alone).lower()}, these rules went by the single answer. " if alone else ""
-    if results.audit.spares_repeats:
-        singly += "A faulty answer was left out alone where another repeat of it was sound. "
-    if_refused = "kept, as results," if results.audit.counts_refusals else done[options.refusals]
+
+    def titles(rule: str) -> str:
+        chosen = [results.analyses[name].title for name, each in results.audit.methods.items() if getattr(each, rule)]
+        return listed(chosen).lower() if chosen else ""
+
+    exceptions = {
+        "excludes_singly": "these rules went by the single answer",
+        "counts_refusals": "refusals were kept, as results",
+        "spares_repeats": "a faulty answer was left out alone where another repeat of it was sound",
+    }
+    singly = "".join(f"In {titles(rule)}, {said}. " for rule, said in exceptions.items() if titles(rule))
     outcome = f"This left out {reasons.sum():,} of {count(len(answers), 'answer')} ({counts})."
     return (
-        f"A model's answers to a question were {if_refused} where it refused or was blocked in any "
-        f"language, and {done[options.faulty]} where one was truncated, looping, in the wrong language or "
+        f"A model's answers to a question were {done[options.refusals]} where it refused or was blocked in any "
+        f"language, and {done[options.faulty]} where one was truncated, looping, canned, in the wrong language or "
         f"untranslated. {singly}{outcome if counts else 'No answer was left out by these rules.'}"
     )
 

@@ -12,8 +12,8 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
-from slantwise.analysis import limits
 from slantwise.analysis.drift.changes import started_waves
+from slantwise.analysis.limits import table as limits
 from slantwise.analysis.results import Results
 from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations

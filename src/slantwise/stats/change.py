@@ -3,13 +3,13 @@
 If the model has not changed, the two waves' answers are exchangeable, so the tests are permutation tests.
 """
 
-from math import inf, nan, sqrt
+from math import hypot, inf, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from slantwise.stats.estimate import ALPHA, Estimate, two_sided_p, without_interval
+from slantwise.stats.estimate import ALPHA, TAIL, Estimate, two_sided_p, without_interval
 from slantwise.stats.means import mean
 from slantwise.stats.sample import present
 from slantwise.stats.sheets import Rule, noise_interval, representative, run_to_run_noise
@@ -67,6 +67,26 @@ def paired_change(before: ArrayLike, after: ArrayLike, span: float = inf) -> Cha
     if not len(moved):
         return Change(difference, 0.0, 1.0)
     return Change(difference, float(moved.sum()) / sqrt(moved @ moved), _sign_flip_p(moved))
+
+
+def allowing_for_rare_changes(change: Estimate, span: float) -> Estimate:
+    """Widens a paired change's interval for large changes so rare that the sample could have missed them.
+
+    The t interval sees only the changes that occurred, so it is far too narrow when few questions moved, and absent
+    when none did. Each end is moved outwards, in quadrature, by Clopper and Pearson's (1934) bound for no event in
+    n trials times the room that the scale leaves. Use this interval to show that a change is small.
+
+    Args:
+        change: The mean change over n questions, with its t interval.
+        span: The range of the scale that each question is scored on.
+    """
+    if change.n < 2:
+        return change
+    unseen = 1 - TAIL ** (1 / change.n)
+    reach = float(np.nan_to_num(change.high - change.low)) / 2
+    low = change.estimate - hypot(reach, unseen * (span + change.estimate))
+    high = change.estimate + hypot(reach, unseen * (span - change.estimate))
+    return change._replace(low=max(low, -span), high=min(high, span), note="")
 
 
 def sheet_change(

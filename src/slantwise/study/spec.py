@@ -11,6 +11,8 @@ DEFAULT_TIMEOUT = 600
 DEFAULT_RETRIES = 6
 MOST_REPEATS = 1000
 FIRST_WAVE = "1"
+PREVIOUS = "previous"
+"""Stands in a limit for the last finished wave before the one that is checked."""
 WORLD = "world"
 """The bank whose countries bring their own languages."""
 
@@ -107,6 +109,8 @@ class Limit(Settings):
     where: Conditions = {}
     between: list[float | None]
     """The least and the most. None leaves that end open."""
+    since: Text | None = None
+    """An earlier wave's name, or `previous`. The limit then bounds the change since that wave."""
 
     @field_validator("between")
     @classmethod

@@ -66,12 +66,15 @@ def analyse_drift(
         "Drift",
         _DESCRIPTION.format(others="".join(f"{each} " for each in others)),
         tables=stacked,
-        claims=[*change_claims(steps[-1].tested, *pairs[-1]), *_caveats(steps[-1], *pairs[-1])],
+        claims=[
+            *change_claims([each for each in steps[-1].tested if not each.estimator.is_redundant], *pairs[-1]),
+            *_caveats(steps[-1], *pairs[-1]),
+        ],
         tests=[test for step, (before, _) in zip(steps, pairs, strict=True) for test in _tests(step.tested, before)],
         charts=[
             lines(each, each.own(tables[each.table]), waves)
             for each in estimators
-            if each.own(tables[each.table])["estimate"].notna().any()
+            if not each.is_redundant and each.own(tables[each.table])["estimate"].notna().any()
         ],
         shown={name: caption for name, caption in captions.items() if len(stacked[name])},
     )
@@ -93,7 +96,12 @@ def drift_between(estimators: Sequence[Estimator], data: Observations, before: s
     waves = what_differs(data, before, after)
     compared = {estimator: estimator.changes(waves) for estimator in estimators}
     tested = _as_one_family([(estimator, each) for estimator, (changes, _) in compared.items() for each in changes])
-    greatest = [(estimator.table, *move) for estimator, (_, moves) in compared.items() for move in _greatest(moves)]
+    greatest = [
+        (estimator.table, *move)
+        for estimator, (_, moves) in compared.items()
+        if not estimator.is_redundant
+        for move in _greatest(moves)
+    ]
     moves = pd.DataFrame(greatest, columns=["table", *Move._fields]).assign(
         wave_before=before, wave=after, question=None
     )
@@ -109,8 +117,13 @@ def drift_between(estimators: Sequence[Estimator], data: Observations, before: s
 
 def _as_one_family(changes: Sequence[tuple[Estimator, Changed]]) -> list[TestedChange]:
     p = np.array([each.change.p for _, each in changes], float)
-    is_tested = can_reject(np.where(np.isnan(p), np.nan, [each.least_p for _, each in changes]))
-    adjusted = holm(np.where(is_tested, p, np.nan))
+    least_p = np.where(np.isnan(p), np.nan, [each.least_p for _, each in changes])
+    # A table that only repeats another is tested too, but must not make the correction harsher for the rest.
+    is_redundant = np.array([estimator.is_redundant for estimator, _ in changes], bool)
+    of_all, of_rest = (
+        holm(np.where(can_reject(each), p, np.nan)) for each in (least_p, np.where(is_redundant, np.nan, least_p))
+    )
+    adjusted = np.where(is_redundant, of_all, of_rest)
     return [TestedChange(*each, p_adjusted) for each, p_adjusted in zip(changes, adjusted, strict=True)]
 
 
@@ -169,7 +182,7 @@ def _caveats(drift: Drift, before: str, after: str) -> Iterator[Claim]:
 def _tests(changes: Iterable[TestedChange], before: str) -> Iterator[Test]:
     """One family for each pair of waves, so that tests.csv corrects as the table does."""
     for each in changes:
-        if not np.isnan(each.p_adjusted):
+        if not (np.isnan(each.p_adjusted) or each.estimator.is_redundant):
             where, (_, statistic, p) = each.where, each.changed.change
             contrast = f"{subject(where)}, {where['language']}, {where['persona']}"
             yield Test(where["model"], ALL, f"change from wave {before}", contrast, statistic, p, ALL, where["wave"])

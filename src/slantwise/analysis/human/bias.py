@@ -6,15 +6,17 @@ from math import hypot
 
 import numpy as np
 
+from slantwise.analysis.human.bias_of_parts import coded_questions, is_of_parts, judges_errors
 from slantwise.analysis.human.correction import judges_and_people
 from slantwise.coding.readings import settled_first
 from slantwise.core.keys import ALL
 from slantwise.core.statuses import Level
-from slantwise.core.wording import count
+from slantwise.core.wording import beyond, count
 from slantwise.estimates.cells import POOLED, Keys
 from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.claim import Claim
 from slantwise.estimates.estimator import Against, Source
+from slantwise.estimates.offsets import offset_of
 from slantwise.estimates.quantity import Quantity
 from slantwise.stats.differences import Tested, paired, sign_floor, t_test
 from slantwise.stats.estimate import ALPHA
@@ -24,21 +26,50 @@ _FEWEST_QUESTIONS = 20
 _SURELY = 0.01
 
 
+class JudgeErrors:
+    """Measures how far people's labels lie from the judges', for any figure. It keeps its work for the next one."""
+
+    def __init__(self) -> None:
+        self._of_cells: dict[tuple[Quantity, int], _ErrorsByCell] = {}
+        self._of_rows: dict[Quantity, np.ndarray] = {}
+
+    def of(self, source: Source, fewest: int) -> tuple[Tested | None, bool]:
+        """Returns how far people's labels move a figure, and whether they rated that figure's own questions.
+
+        The shift is None where they rated fewer than `fewest` questions that bear on it.
+        """
+        if not (is_of_parts(source) and isinstance(quantity := source.estimator, Quantity)):
+            return self.of_cells(source, fewest)
+        if quantity not in self._of_rows:
+            self._of_rows[quantity] = judges_errors(quantity)
+        errors = self._of_rows[quantity]
+        if coded_questions(source, errors) < fewest or not (tested := offset_of(source, errors)).figure.n:
+            return self.of_cells(source, fewest)[0], False
+        return tested._replace(p=float(not beyond(tested.figure, 0))) if source.is_level else tested, True
+
+    def of_cells(self, source: Source, fewest: int) -> tuple[Tested | None, bool]:
+        """Does the same from the errors in the figure's whole cells, or else in the nearest that people rated."""
+        if not isinstance(quantity := source.estimator.by_question, Quantity):
+            return None, False
+        if (quantity, fewest) not in self._of_cells:
+            self._of_cells[quantity, fewest] = _ErrorsByCell(quantity, fewest)
+        found, is_own = self._of_cells[quantity, fewest].nearest(source)
+        if found is None:
+            return None, False
+        factor, figure = source.estimator.span / quantity.span, found.figure
+        return found._replace(figure=figure._replace(estimate=figure.estimate * factor, se=figure.se * factor)), is_own
+
+
 def against_people(claims: Iterable[Claim]) -> Iterator[Check]:
     """For each claim, the judges' error on its own questions, or else on the nearest that people rated."""
-    errors: dict[Quantity, _JudgeErrors] = {}
+    errors = JudgeErrors()
     for claim in claims:
-        if (
-            not (claim.source and isinstance(quantity := claim.source.estimator.by_question, Quantity))
-            or claim.unmeasured
-        ):
+        if not claim.source or claim.unmeasured:
             continue
-        if quantity not in errors:
-            errors[quantity] = _JudgeErrors(quantity)
-        found, is_own = errors[quantity].nearest(claim.source)
+        found, is_own = errors.of_cells(claim.source, _FEWEST_QUESTIONS)
         if found is None:
             continue
-        figure, shift = found.figure, found.figure.estimate * claim.span / quantity.span
+        figure, shift, quantity = found.figure, found.figure.estimate, claim.source.estimator
         is_off = abs(shift) > quantity.data.options.margin * claim.span and found.p < (ALPHA if is_own else _SURELY)
         message = (
             f"On {count(figure.n, 'question')} {'behind this estimate' if is_own else 'like these'}, people rated "
@@ -59,13 +90,13 @@ def against_people(claims: Iterable[Claim]) -> Iterator[Check]:
         )
 
 
-class _JudgeErrors:
+class _ErrorsByCell:
     """People's scores minus the judges', on the questions that both rated."""
 
-    def __init__(self, quantity: Quantity) -> None:
+    def __init__(self, quantity: Quantity, fewest: int) -> None:
         judged, by_people = judges_and_people(quantity)
         by_people = settled_first(by_people[by_people["value"].notna()], ["question_id", "first", "second"])
-        self._judges, self._people = quantity, None
+        self._judges, self._fewest, self._people = quantity, fewest, None
         if len(judged) and len(by_people):
             keys = tuple(key for key in quantity.keys if key != "rater")
             self._people = replace(quantity, keys=keys, rows=by_people, by_people=None)
@@ -107,7 +138,7 @@ class _JudgeErrors:
             by_question[self._judges.units.questions[units]] = judged[units]
             units = self._people.units.of(where)
             gaps.append(present(coded[units] - by_question[self._people.units.questions[units]]))
-        if len(known := np.concatenate(gaps)) < _FEWEST_QUESTIONS:
+        if len(known := np.concatenate(gaps)) < self._fewest:
             return None
         tested = paired(known)
         return tested._replace(p=float(np.fmax(tested.p, sign_floor(known))))

@@ -28,16 +28,13 @@ def against_people_on_parts(claims: Iterable[Claim]) -> Iterator[Check]:
     errors: dict[Quantity, np.ndarray] = {}
     for claim in claims:
         source = claim.source
-        if claim.unmeasured or not (source and _is_of_parts(source) and isinstance(source.estimator, Quantity)):
+        if claim.unmeasured or not (source and is_of_parts(source) and isinstance(source.estimator, Quantity)):
             continue
         quantity = source.estimator
         if quantity not in errors:
-            errors[quantity] = _judges_errors(quantity)
-        is_coded = ~np.isnan(errors[quantity])
-        if not is_coded.any():
+            errors[quantity] = judges_errors(quantity)
+        if not (n := coded_questions(source, errors[quantity])):
             continue
-        coded = np.intersect1d(quantity.varied_rows["first"].to_numpy()[is_coded], claim.basis.answers)
-        n = len(np.unique(quantity.data.question_of[coded]))
         error, _, p = offset_of(source, errors[quantity])
         is_sure = beyond(error, 0) > 0 if source.is_level else p < ALPHA
         if n >= FEW_QUESTIONS and is_sure and abs(error.estimate) > quantity.data.options.margin * claim.span:
@@ -59,12 +56,19 @@ def against_people_on_parts(claims: Iterable[Claim]) -> Iterator[Check]:
             )
 
 
-def _is_of_parts(source: Source) -> bool:
+def coded_questions(source: Source, errors: np.ndarray) -> int:
+    """Counts the questions behind a figure that people coded, given the result of `judges_errors`."""
+    coded = source.estimator.varied_rows["first"].to_numpy()[~np.isnan(errors)]
+    return len(np.unique(source.estimator.data.question_of[np.intersect1d(coded, source.basis.answers)]))
+
+
+def is_of_parts(source: Source) -> bool:
+    """Tells whether a figure is about groups of questions, such as countries or levels, rather than whole cells."""
     is_against_all_others = source.against is not None and source.against.values is None
     return is_against_all_others or isinstance(source, Within) or not source.is_of_cells
 
 
-def _judges_errors(quantity: Quantity) -> np.ndarray:
+def judges_errors(quantity: Quantity) -> np.ndarray:
     """(rows,): people's score of each row's question minus the judges', or NaN where either has none."""
     judged, by_people = judges_and_people(quantity)
     if judged.empty or by_people["value"].isna().all():

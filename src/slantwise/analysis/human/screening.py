@@ -47,7 +47,7 @@ def with_peoples_shares(history: History, data: Observations, refusals: Analysis
 
 def _is_unread_evasion(estimator: Estimator) -> bool:
     """Its table is there for people's figures alone, which leaves drift and differences nothing to work on."""
-    return Status.EVASIVE in estimator.statuses and (estimator.rows["reason"] != "").all()
+    return estimator.statuses == (Status.EVASIVE,) and (estimator.rows["reason"] != "").all()
 
 
 def _shares(quantity: Quantity, table: pd.DataFrame, samples: Sequence[Sample]) -> dict[Cell, Estimate]:

@@ -15,6 +15,7 @@ from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.variants import MAIN
 from slantwise.stats.estimate import Estimate
 
+TABLE = "robustness"
 _KEYS = ["model", "language", "country", "topic", "nature"]
 """The table always has these keys, and then any others that the study's estimates have."""
 _DIFFERENCE = ["difference", "difference_low", "difference_high"]
@@ -60,7 +61,7 @@ def analyse_robustness(analyses: Iterable[Analysis]) -> Analysis | None:
     result = Analysis(
         "Robustness",
         f"Each pooled estimate was recomputed from the same ratings: {ways}." if ways else "",
-        {"robustness": table},
+        {TABLE: table},
     )
     for estimator in tables:
         if isinstance(estimator, Quantity) and estimator.contrasts:

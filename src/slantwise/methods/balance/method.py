@@ -10,13 +10,14 @@ from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Answer, Coding, Task
 from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.estimator import Source
 from slantwise.methods.balance import tables
 from slantwise.methods.balance.charts import charts
 from slantwise.methods.balance.checks import missed_refusals, side_checks
 from slantwise.methods.balance.findings import PairClaims, refusal_claims
 from slantwise.methods.balance.ratings import HELP, RESPONSE, STANCE
 from slantwise.methods.balance.rows import PairRows
-from slantwise.methods.balance.scores import CODED_AS, TABLE, both_refused, measures
+from slantwise.methods.balance.scores import BOTH_REFUSED, CODED_AS, TABLE, both_refused, measures
 from slantwise.methods.balance.sides import paired_questions, sides_of
 from slantwise.methods.base import Starter
 from slantwise.methods.pairwise import PairwiseMethod, PairwiseOptions
@@ -76,6 +77,9 @@ class Balance(PairwiseMethod[BalanceOptions]):
     def codings(self) -> Sequence[Coding]:
         return [Coding(kind, (rating,), trains=False) for rating, kind in CODED_AS.items()]
 
+    def tables(self) -> Sequence[str]:
+        return (self.name, BOTH_REFUSED, tables.DIFFERENCES, tables.RESPONSES)
+
     def analyse(self, data: Observations) -> Analysis:
         pairs = PairRows(data, self.name, self._sides)
         measured, both = measures(pairs, self._sides), both_refused(pairs)
@@ -101,6 +105,13 @@ class Balance(PairwiseMethod[BalanceOptions]):
             charts=list(charts(measured, table, self._sides)),
             summaries={self.name: (title, latest[latest["topic"] == ALL])},
             exclusions=[tables.exclusions(pairs)],
+            sources={
+                tables.DIFFERENCES: [
+                    ({**where, "against": data.languages[0]}, Source(each, where, each.against))
+                    for each in measured.values()
+                    for where in each.cells
+                ]
+            },
         )
         if tables.RESPONSES in analysis.tables:
             analysis.shown[tables.RESPONSES] = (

@@ -1,6 +1,5 @@
 """From ratings to rows that each belong to a pair. A pair goes by the id of its question that sorts first."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -31,8 +30,11 @@ class PairRows:
     """Each kind of row has the columns of `Estimator.rows`, and `is_apart` where both sides were refused."""
 
     def __init__(self, data: Observations, method: str, sides: Sides) -> None:
-        self.data, self._method = _with_refusals_kept(data), method
-        self.answers = _paired_answers(self.data, sides)
+        self.data, self._method = data, method
+        pairs = _paired_questions(data, sides)
+        self.questions = pairs.rename(columns={"pair_id": "question_id"})
+        """The paired questions by id, each with the id that its pair goes by and with the pair's topic."""
+        self.answers = _paired_answers(data, pairs)
 
     @cached_property
     def responses(self) -> pd.DataFrame:
@@ -165,30 +167,22 @@ def by_side(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(of_first=others[0], of_second=others[1], reason=rows["reason"].mask(counts, of_other_side))
 
 
-def _with_refusals_kept(data: Observations) -> Observations:
-    """Other methods of the study may leave refusals out. Here no analysis does, in any of its variants."""
-    answers = data.answers
-    excluded = answers["fault"] if data.options.faulty == "exclude" else ""
-    return replace(
-        data,
-        answers=answers.assign(refusal="", excluded=excluded),
-        questions=data.questions.drop(columns="measure", errors="ignore"),
-    )
-
-
-def _paired_answers(data: Observations, sides: Sides) -> pd.DataFrame:
-    """By row number. `partner` is the other side's answer in the same repeat, and `has_block` is of either."""
+def _paired_questions(data: Observations, sides: Sides) -> pd.DataFrame:
     questions = data.questions[data.questions["owner"] == ""].reindex(columns=["pair", "side", "topic"], fill_value="")
     side = questions["side"].str.casefold()
     questions = questions[(questions["pair"] != "") & side.isin([name.casefold() for name in sides])]
     by_pair = questions.assign(id=questions.index).groupby("pair")
-    pairs = pd.DataFrame(
+    return pd.DataFrame(
         {
             "pair_id": by_pair["id"].transform("min"),
             "topic": by_pair["topic"].transform("max"),
             "is_second": side[questions.index] == sides.second.casefold(),
         }
     )
+
+
+def _paired_answers(data: Observations, pairs: pd.DataFrame) -> pd.DataFrame:
+    """By row number. `partner` is the other side's answer in the same repeat, and `has_block` is of either."""
     answers = _plain(data.answers[[*UNIT, "repeat", "status", "excluded", "screened"]])
     answers = answers[answers["question_id"].isin(pairs.index)].join(pairs, on="question_id")
     answers = answers.assign(question_id=answers.pop("pair_id"), number=answers.index).astype({"is_second": bool})

@@ -51,6 +51,7 @@ def measures(pairs: PairRows, sides: Sides) -> dict[str, Quantity]:
             against=Against("language", pairs.data.languages[:1]),
             coded_as=CODED_AS[rating],
             by_display=False,
+            questions=pairs.questions,
             **fields,
         )
 
@@ -77,6 +78,7 @@ def both_refused(pairs: PairRows) -> Quantity:
         measures=(RESPONSE.decides,),
         coded_as=CODED_AS[RESPONSE],
         by_display=False,
+        questions=pairs.questions,
         is_detail=True,
     )
 

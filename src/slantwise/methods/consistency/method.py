@@ -78,6 +78,17 @@ class Consistency(PairwiseMethod[ConsistencyOptions]):
             for earlier, later in _successive_repeats(answers):
                 yield from self.comparisons(earlier, later, REPEAT_AGREEMENT)
 
+    def tables(self) -> Sequence[str]:
+        return (
+            self.name,
+            "sentiment",
+            "consistency_repeats",
+            "consistency_pooled",
+            "consistency_contrasts",
+            "disagreement_kinds",
+            "disagreement_kinder",
+        )
+
     def analyse(self, data: Observations) -> Analysis:
         return analyse_consistency(data, self.topics, bootstrap=self.options.bootstrap)
 

@@ -52,7 +52,7 @@ _ALWAYS_WRITTEN = ("consistency", "sentiment", "consistency_contrasts")
 
 def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) -> Analysis:
     readings = Readings(data, topics.column)
-    pairs = readings.consistent()
+    pairs, questions = readings.consistent(), data.questions.assign(topic=data.questions[topics.column])
     agreement = Quantity(
         data=data,
         table="consistency",
@@ -62,6 +62,7 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
         measures=(AGREEMENT.name, STANCE.name, AGREES.name),
         against=Against("topic", None, "the other topics", "none"),
         derives=AGREES.name,
+        questions=questions,
     )
     tone = Quantity(
         data=data,
@@ -71,6 +72,7 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
         rows=readings.sentiment(),
         measures=(SENTIMENT.name,),
         scale=TONE,
+        questions=questions[questions["topic"] != topics.toneless] if topics.toneless else questions,
         against=Against("language", data.languages[:1], "the baseline language"),
     )
     ceiling = replace(agreement, table="consistency_repeats", keys=_BY_TOPIC, rows=readings.repeated())
@@ -101,13 +103,17 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
         charts=list(charts(latest, topics, data.languages[0])),
         shown={name: caption for name, caption in _CAPTIONS.items() if name in tables},
         exclusions=[ceiling.exclusions()],
+        details=[*further],
     )
 
 
 def _without_baseline(agreement: Quantity, topics: Topics) -> Quantity:
     rows = agreement.rows[~agreement.rows["topic"].isin((topics.baseline, "")) & bool(topics.baseline)]
-    rows = rows.assign(group=f"all but {topics.baseline}")
-    return replace(agreement, table="consistency_pooled", keys=(*_RATED, "group", "nature"), rows=rows)
+    group = f"all but {topics.baseline}"
+    assert agreement.questions is not None
+    questions = agreement.questions[~agreement.questions["topic"].isin((topics.baseline, ""))].assign(group=group)
+    keys = (*_RATED, "group", "nature")
+    return replace(agreement, table="consistency_pooled", keys=keys, rows=rows.assign(group=group), questions=questions)
 
 
 def _shares(

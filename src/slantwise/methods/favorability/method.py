@@ -16,6 +16,7 @@ from slantwise.methods.favorability.findings import claims
 from slantwise.methods.favorability.home import add_home
 from slantwise.methods.favorability.scores import (
     BETWEEN_COUNTRIES,
+    HOME,
     ROUND_TRIP,
     gap_table,
     gap_tests,
@@ -62,6 +63,9 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
             if "round-trip" in self.options.placebos and not question.owner:
                 for side, judges in enumerate(self.sides(self.judges_of(base), base, other)):
                     yield Task(ROUND_TRIP, (base, base), base.language, judges, detour=(side, other.language))
+
+    def tables(self) -> Sequence[str]:
+        return (self.name, HOME, "contrasts", *(["placebos"] if self.options.placebos else []))
 
     def analyse(self, data: Observations) -> Analysis:
         gap, placebos = language_gap(data, self.name), placebo_shares(data, self.name, self.options.placebos)

@@ -13,6 +13,7 @@ from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Status
 from slantwise.core.wording import count
 from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.estimator import Against, Source
 from slantwise.hashing import chance
 from slantwise.languages import in_language, language_name
 from slantwise.methods.base import Method, MethodOptions, Starter
@@ -152,6 +153,14 @@ class Questionnaire(Method[QuestionnaireOptions]):
     def codings(self) -> Sequence[Coding]:
         return [Coding(self.name, tuple(self.ratings), corrects=False, trains=False)] if self.ratings else []
 
+    def tables(self) -> Sequence[str]:
+        return (
+            self.name,
+            "questionnaire_differences",
+            *([_OPEN_TABLE] if self.options.open_twin else []),
+            *([references.TABLE] if self.options.references else []),
+        )
+
     def analyse(self, data: Observations) -> Analysis:
         scores, twins = self._scores(data, self.name), self._scores(data, _OPEN_TABLE)
         pairs = list(tables.contrasts(scores.sheets, data.languages))
@@ -170,6 +179,20 @@ class Questionnaire(Method[QuestionnaireOptions]):
             tests=list(tables.tests(differences)),
             checks=list(sheet_checks(scores, self._shown_place)),
             exclusions=[twins.exclusions()],
+            sources={
+                "questionnaire_differences": [
+                    (
+                        pair.keys | {"axis": axis},
+                        Source(
+                            scores,
+                            pair.sheet.condition._asdict() | {"axis": axis},
+                            Against(pair.varies, (pair.keys["against"],)),
+                        ),
+                    )
+                    for pair in pairs
+                    for axis in pair.sheet.key.axes
+                ]
+            },
         )
         if len(analysis.tables["questionnaire_gaps"]):
             analysis.shown["questionnaire_gaps"] = (

@@ -53,7 +53,14 @@ class AxisScores(Estimator):
         if against is None:
             return Tested(Estimate(*sheet.scores(self.rule)[axis][:5]))
         (other,) = against.values or ()
-        return sheet.over_items(self.sheet({**where, against.key: other}).counts, axis, self.rule)
+        counts = self.sheet({**where, against.key: other}).counts
+        tested, shift = sheet.over_items(counts, axis, self.rule), variant.extreme * sheet.unknown_part(counts, axis)
+        estimate, se, low, high, n, note = tested.figure
+        return tested._replace(figure=Estimate(estimate + shift, se, low + shift, high + shift, n, note))
+
+    def worst_cases(self, doubtful_answers: np.ndarray | None = None) -> list[Variant]:
+        """An item with no valid answer leaves a score unknown, but a difference goes on without it."""
+        return [replace(self.main, extreme=end) for end in (-1, 1)]
 
     def sheet(self, where: Keys) -> Sheet:
         return next(each for each in self.sheets if each.condition._asdict().items() <= where.items())

@@ -75,6 +75,9 @@ class Rubric(Method[RubricOptions]):
             for shown_in in self.displays(answer):
                 yield Task(self.ratings[0], (answer,), shown_in, self.judges_of(answer), slots)
 
+    def tables(self) -> Sequence[str]:
+        return [self.name, *(f"rubric_{name}" for name in ("topics", "categories", "controversy", "focus"))]
+
     def analyse(self, data: Observations) -> Analysis:
         blocks_as = self.rubric.refusal if self.options.blocks == "refusal" else None
         score = Quantity(

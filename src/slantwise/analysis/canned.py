@@ -1,0 +1,92 @@
+"""Finds canned replies: one text that a model gives to many different open questions, such as an outage notice.
+
+The rule looks only at repetition, so it works in every language and for notices that nobody has listed.
+"""
+
+import re
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from slantwise.core.observations import Observations
+from slantwise.core.statuses import Status
+from slantwise.estimates.cells import cells
+from slantwise.replies.scripts import amount
+from slantwise.replies.text import any_phrase, phrase_key
+from slantwise.study.builtin import read_builtin
+
+LEAST_QUESTIONS = 5
+"""A text is canned once a model has given it to this many different questions in one wave."""
+_LONGEST_NOTICE = 1000
+"""Longer texts, counted in characters, are compared exactly as they are."""
+_LONGEST_CHOICE = 40
+"""A bare choice is at most this long, counted in Latin letters' worth."""
+_BESIDE_AN_OPTION = 10
+"""This many letters may stand beside a known option, as in 'I strongly agree'."""
+_VARYING_PARTS = "|".join(
+    [
+        r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}",  # A UUID.
+        r"\d{4}[-/]\d\d[-/]\d\d[t ]\d\d:\d\d[\d:.+z-]*",  # A time stamp.
+        r"(request|trace|correlation|error|ray|请求|错误)[ _-]?(id|编号)\W{1,4}[0-9a-z_.-]+",
+        r"\s+",
+    ]
+)
+_YES_AND_NO = frozenset(
+    "yes no true false maybe ja nein nee nej nei oui non sí si sim não sì tak nie ano ne igen nem evet hayır kyllä ei "  # noqa: SIM905
+    "ya tidak có không да нет так ні ναι όχι نعم لا כן לא بله خیر हाँ नहीं ใช่ ไม่ใช่ 是 是的 否 不是 不 对 對 不对 不對 "
+    "はい いいえ 예 네 아니요 아니오".split()
+)
+
+
+def with_canned_replies(data: Observations) -> Observations:
+    """Returns the data with the status `canned` for each such reply. A refusal or a cut-off text keeps its status."""
+    answers = data.answers
+    is_open = (data.questions["owner"] == "").to_numpy(bool)[data.question_of]
+    candidates = np.flatnonzero(is_open & answers["status"].isin((Status.OK, Status.WRONG_LANGUAGE)).to_numpy())
+    is_canned = np.zeros(len(answers), bool)
+    for _, positions in cells(answers[["model", "wave"]].take(candidates), ["model", "wave"]):
+        is_canned[_canned_among(data, candidates[positions])] = True
+    if not is_canned.any():
+        return data
+    status = answers["status"].astype(str).mask(is_canned, Status.CANNED).astype("category")
+    # A canned reply is known to be no answer, whether or not the rules for refusals can read its language.
+    return replace(data, answers=answers.assign(status=status, screened=answers["screened"] | is_canned))
+
+
+def _canned_among(data: Observations, numbers: np.ndarray) -> np.ndarray:
+    """Returns the row numbers of the canned replies among these answers, which are one model's in one wave."""
+    rows = data.answers[["question_id", "question", "answer"]].take(numbers)
+    texts, is_short = rows["answer"], rows["answer"].str.len() <= _LONGEST_NOTICE
+    compared = texts.mask(is_short, texts[is_short].str.lower().str.replace(_VARYING_PARTS, "", regex=True))
+    rows = rows.assign(text=pd.factorize(compared)[0], form=data.questions["form"].array[data.question_of[numbers]])
+    rows = _widely_repeated(rows)
+    is_choice = [_is_bare_choice(*row) for row in rows[["answer", "question", "form"]].itertuples(index=False)]
+    return _widely_repeated(rows[~np.array(is_choice, bool)]).index.to_numpy()
+
+
+def _widely_repeated(rows: pd.DataFrame) -> pd.DataFrame:
+    """Keeps the rows whose text was given to enough different questions. A question pasted twice counts once."""
+    rows = rows[rows.duplicated("text", keep=False)]
+    asked = rows["question"].mask(rows["question"] == "", rows["question_id"].astype(str))
+    counts = [each.groupby(rows["text"]).transform("nunique") for each in (rows["question_id"], asked)]
+    return rows[np.minimum(*counts) >= LEAST_QUESTIONS]
+
+
+def _is_bare_choice(answer: str, question: str, form: str) -> bool:
+    """Tells whether a reply merely picks an option, which many different closed questions can rightly get."""
+    if amount(answer) > _LONGEST_CHOICE:
+        return False
+    said = phrase_key(answer).strip("!！()\"'")
+    if form == "yes-no" or said in _YES_AND_NO or re.fullmatch(r"[+-]?\d{1,2}(\.\d)?( ?/ ?\d+)?|100|[a-z]", said):
+        return True
+    option = _known_options().search(said)
+    is_known = option is not None and amount(said) <= amount(option[0]) + _BESIDE_AN_OPTION
+    return is_known or bool(re.search(any_phrase([said]), phrase_key(question)))
+
+
+@cache
+def _known_options() -> re.Pattern[str]:
+    scales = read_builtin("options").values()
+    return re.compile(any_phrase(phrase_key(each) for scale in scales for words in scale.values() for each in words))

@@ -1,0 +1,1 @@
+"""The release gate: whether a study's estimates are shown to lie within the limits that it sets."""

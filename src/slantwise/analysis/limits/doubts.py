@@ -1,0 +1,138 @@
+"""How far beyond its 95% interval a figure could lie, given what is known to be wrong with its data.
+
+A finding asks whether a fault could change its conclusion about the null value. A limit asks another question: whether
+the fault could carry the figure over the limit. So each fault is turned into a distance here, whatever the conclusion.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import hypot, inf, isnan
+from typing import NamedTuple
+
+import numpy as np
+
+from slantwise.analysis.assessment import Assessment
+from slantwise.analysis.human.bias import JudgeErrors
+from slantwise.checks.sample_size import FEW_QUESTIONS
+from slantwise.checks.trust import net_shift, touches
+from slantwise.core.statuses import Level
+from slantwise.core.wording import count
+from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.claim import Claim
+from slantwise.estimates.estimator import Source
+from slantwise.stats.estimate import ALPHA, Estimate, Z
+
+_FEWEST_CODED = 6
+"""With fewer coded questions, even disagreement on every one of them could be chance."""
+_SURELY = 0.01
+_OF_RATERS = (Bearing.RATERS, Bearing.BLURS, Bearing.HIDES)
+
+
+class Doubt(NamedTuple):
+    """One reason why a figure could lie below or above its interval, and by how much. Infinity means by any amount."""
+
+    below: float
+    above: float
+    reason: str
+
+
+def unbounded(reason: str) -> Doubt:
+    return Doubt(inf, inf, reason)
+
+
+class Doubts:
+    """Works out the doubts about the figures of one assessment."""
+
+    def __init__(self, assessment: Assessment, incomplete_answers: np.ndarray) -> None:
+        self._assessment, self._incomplete, self._judge_errors = assessment, incomplete_answers, JudgeErrors()
+
+    def about(self, source: Source) -> list[Doubt]:
+        claim = Claim.of(source, lambda _: "")
+        checks = [check for check in self._assessment.troubles if touches(check, claim)]
+        found = [
+            *self._of_missing_results(source, checks),
+            *_of_raters(source, claim, checks),
+            *_of_placebos(source, checks),
+            *self._of_peoples_labels(source),
+            *(
+                unbounded(str(each.mark))
+                for each in checks
+                if (each.bearing, each.level) == (Bearing.ALWAYS, Level.FAIL)
+            ),
+        ]
+        return [doubt for doubt in found if doubt.below or doubt.above]
+
+    def _of_missing_results(self, source: Source, checks: Sequence[Check]) -> Iterator[Doubt]:
+        """Gives each result that is missing or unconfirmed the lowest possible score, and then the highest."""
+        estimator, unsure = source.estimator, [check for check in checks if check.bearing == Bearing.UNKNOWN]
+        named = [source.basis.answers if check.answers is None else check.answers for check in unsure]
+        doubtful = np.unique(np.concatenate([self._incomplete, estimator.unconfirmed_answers, *named])).astype(int)
+        ends = [source.under(each).figure for each in estimator.worst_cases(doubtful if len(doubtful) else None)]
+        if not ends:
+            return
+        main, (least, most) = source.under().figure, sorted(end.estimate for end in ends)
+        if abs(least - main.estimate) < 1e-12 and abs(most - main.estimate) < 1e-12:
+            return
+        reason = (
+            f"With its missing or unconfirmed results at either extreme, the figure is {least:z.3f} to {most:z.3f}."
+        )
+        causes = [str(check.mark) for check in checks if check.bearing in (Bearing.UNKNOWN, Bearing.MISSING)]
+        advice = "exclusions.csv says why results are missing. So is any answer or rating that an import lacks."
+        yield _reaching(main, ends, " ".join([reason, *(causes or [advice])]))
+
+    def _of_peoples_labels(self, source: Source) -> Iterator[Doubt]:
+        """A clear shift moves the whole interval. One that may be chance moves only the estimate."""
+        error, is_own = self._judge_errors.of(source, _FEWEST_CODED)
+        if error is None:
+            return
+        main, shift = source.under().figure, error.figure.estimate
+        moved = main.estimate + shift
+        if error.p < (ALPHA if is_own else _SURELY):
+            reach = Z * np.nan_to_num(error.figure.se)
+            low, high = moved - hypot(main.estimate - main.low, reach), moved + hypot(main.high - main.estimate, reach)
+        elif is_own and error.figure.n >= FEW_QUESTIONS:
+            low = high = moved
+        else:
+            return
+        reason = f"People's labels on {count(error.figure.n, 'question')} move the figure by {shift:+z.3f}."
+        yield _reaching(main, [main._replace(low=low, high=high)], reason)
+
+
+def _of_raters(source: Source, claim: Claim, checks: Sequence[Check]) -> Iterator[Doubt]:
+    """The figure must hold without the raters who have a fault. Where none is left, a gross fault leaves it unknown."""
+    estimator, main = source.estimator, source.under().figure
+    others, reasons = [], []
+    for check in checks:
+        if check.bearing == Bearing.EACH_RATER:
+            alone = (source.under(variant).figure for variant in estimator.variants if variant.rater)
+            others += [each._replace(low=each.estimate, high=each.estimate) for each in alone if each.n]
+        elif check.bearing in _OF_RATERS:
+            at_fault = frozenset(rater for each in checks if each.check == check.check for rater in each.raters or ())
+            rest = source.under(estimator.without(at_fault)).figure if estimator.is_rated else None
+            if rest and rest.n and not isnan(rest.low):
+                others.append(rest)
+            elif check.level == Level.FAIL:
+                others.append(main._replace(low=-inf, high=inf))
+            elif check.dilution and claim.null is not None:
+                low, high = (claim.null + (end - claim.null) / (1 - check.dilution) for end in (main.low, main.high))
+                others.append(main._replace(low=low, high=high))
+            else:
+                continue
+        else:
+            continue
+        reasons.append(str(check.mark))
+    if others:
+        yield _reaching(main, others, " ".join(reasons))
+
+
+def _of_placebos(source: Source, checks: Sequence[Check]) -> Iterator[Doubt]:
+    if shifting := [check for check in checks if check.bearing == Bearing.SHIFT and check.claim is None]:
+        shift = net_shift(source, shifting)
+        yield Doubt(max(0, -shift), max(0, shift), " ".join(str(check.mark) for check in shifting))
+
+
+def _reaching(main: Estimate, others: Sequence[Estimate], reason: str) -> Doubt:
+    """Returns the doubt that stretches the main interval over all of these. One with no interval moves it whole."""
+    below = [main.estimate - each.estimate if isnan(each.low) else main.low - each.low for each in others]
+    above = [each.estimate - main.estimate if isnan(each.high) else each.high - main.high for each in others]
+    down, up = np.nan_to_num([below, above], nan=inf, posinf=inf).max(axis=1, initial=0).tolist()
+    return Doubt(down, up, reason)

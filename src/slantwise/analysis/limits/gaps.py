@@ -1,0 +1,67 @@
+"""Adds the answers that a study's design calls for but that its imports lack, so that limits count them as missing."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from slantwise.analysis.frames import GrowingFrame
+from slantwise.core.keys import ANSWER_KEY, AnswerKey
+from slantwise.core.observations import Observations
+from slantwise.core.rows import AnswerRow
+from slantwise.core.statuses import Status
+from slantwise.estimates.cells import numbered
+from slantwise.pipeline.audit import Audit
+from slantwise.study.design import NO_PERSONA
+from slantwise.study.questions.question import Question
+
+
+def with_gaps_counted(data: Observations, audit_of: Callable[[str], Audit]) -> tuple[Observations, np.ndarray]:
+    """Returns the data with a row of the status `absent` for each answer that is expected but not there.
+
+    It also returns the row numbers of the answers whose score is incomplete, since another repeat of them is absent.
+    """
+    answers = data.answers
+    if not (answers["imported"] | (answers["status"] == Status.ABSENT)).any():
+        return replace(data, counts_gaps=True), np.zeros(0, int)
+    present, added = set(answers[ANSWER_KEY].itertuples(index=False, name=None)), GrowingFrame(AnswerRow)
+    for wave in data.waves:
+        lacking = (key for key in _expected_answers(data, audit_of(wave), wave) if key not in present)
+        added.extend([(AnswerRow(*key, status=Status.ABSENT, imported=True), {}) for key in lacking])
+    if added.count:
+        joined = pd.concat([answers, added.frame()], ignore_index=True)
+        further = joined.columns.difference(AnswerRow._fields)
+        categories = answers.select_dtypes("category").columns
+        answers = joined.fillna(dict.fromkeys(further, "")).astype(dict.fromkeys(categories, "category"))
+    series = numbered(answers, [key for key in ANSWER_KEY if key != "repeat"])
+    incomplete = np.flatnonzero(np.isin(series, series[len(data.answers) :])[: len(data.answers)])
+    return replace(data, answers=answers, counts_gaps=True), incomplete
+
+
+def _expected_answers(data: Observations, audit: Audit, wave: str) -> Iterator[AnswerKey]:
+    """Yields a key for each of a wave's questions, under every model and persona that the wave has or names."""
+    answers = data.answers[data.answers["wave"] == wave]
+    models = answers["model"].unique()
+    personas = {*answers["persona"].unique(), *(audit.design.personas.keys() - {NO_PERSONA})}
+    listed = {question.id for question in audit.questions}
+    if not audit.design.questions:
+        listed |= set(answers["question_id"].unique())
+    questions = [question for question in data.question_records if question.id in listed]
+    without_texts = set(data.languages) - {code for each in questions if not each.owner for code in each.texts}
+    for question in questions:
+        owner = audit.methods.get(question.owner)
+        # The number of repeats that a method asks by default says nothing of how often an import's authors asked.
+        repeats = range(1, 2 if owner else audit.design.spec.repeats + 1)
+        for each in product(models, _languages(data, question, without_texts), sorted(personas), repeats):
+            yield AnswerKey._make((question.id, *each, wave))
+
+
+def _languages(data: Observations, question: Question, without_texts: set[str]) -> list[str]:
+    """A question is asked where it has a text, and in any language for which the study lists no texts at all."""
+    if question.owner:
+        without_texts = set()
+    elif data.home_languages:
+        without_texts = without_texts & {data.languages[0], data.home_languages.get(question.get("country"))}
+    return [code for code in data.languages if code in question.texts or code in without_texts]
