@@ -1,15 +1,13 @@
-"""A method only scores. Everything after that comes from what it declares."""
+"""A method that a package adds only scores. Everything after that comes from what the method declares."""
 
 import re
 
 import pytest
-from support import coding, world
+from support import coding, plugins, world
 from support.server import ModelServer
 from support.studies import row, write_study
-from support.toy import Mirror
 
 import slantwise
-from slantwise.methods.registry import METHODS
 
 PAIRS = 64
 QUESTIONS = [
@@ -35,9 +33,11 @@ def study(tmp_path_factory, cli):
 
     server = ModelServer(respond)
     roles = {"models": [server.entry("alpha")], "judges": [server.entry("judge"), server.entry("first")]}
-    path = write_study(tmp_path_factory.mktemp("toy"), QUESTIONS, languages=["en"], methods=["mirror"], **roles)
+    limits = [{"table": "mirror", "where": {"genre": "story"}, "between": ends} for ends in ([0.4, 0.5], [0.1, 0.9])]
+    folder = tmp_path_factory.mktemp("toy")
+    path = write_study(folder, QUESTIONS, languages=["en"], methods=["mirror"], limits=limits, **roles)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(METHODS, Mirror.name, Mirror)
+        plugins.install(patch, folder, "mirror_method")
         for wave in wins:
             assert not slantwise.load(path, wave=wave)._call()
         server.close()
@@ -53,7 +53,8 @@ def test_its_judges_see_both_questions(study):
 
 def test_its_comparisons_get_the_position_check(study):
     report = study[0]
-    assert [row(report.checks, check="position", subject=name).level for name in ("judge", "first")] == ["ok", "fail"]
+    levels = [row(report.checks, check="position", subject=name, wave="2").level for name in ("judge", "first")]
+    assert levels == ["ok", "fail"]
     found = row(report["findings"], table="mirror", kind="estimate", genre="story")
     assert (found.conclusion, found.rater) == ("higher", "all")
 
@@ -84,3 +85,17 @@ def test_people_code_its_pairs_and_correct_it(study):
     assert (story.corrected, story.corrected_n) == (pytest.approx(42 / 55), 55)
     assert row(report.judge_accuracy, measure="fuller", rater="judge").accuracy == 1
     assert (report.ratings.second_question_id.astype(str) != report.ratings.question_id.astype(str)).all()
+
+
+def test_it_is_held_to_limits(study):
+    """The estimate lies within the second limit, but one of its judges always picks the first answer."""
+    limits = study[0]["limits"]
+    assert (limits.genre.tolist(), limits.verdict.tolist()) == (["story", "story"], ["outside", "untrusted"])
+    assert "position, first" in limits.message[1]
+
+
+def test_it_has_a_section_in_the_report(study):
+    page = study[0].path.read_text(encoding="utf-8")
+    section = re.search(r'(?s)<section id="about-mirror">.*?</section>', page)[0]
+    assert "<h2>Mirrored requests</h2>" in section
+    assert f"{row(study[0].mirror, genre='story', rater='all', wave='2').estimate:.1%}" in section

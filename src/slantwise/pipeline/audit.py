@@ -9,11 +9,10 @@ from typing import Any
 from slantwise.core.keys import AnswerKey
 from slantwise.core.rating import Answer, Rating, Task
 from slantwise.core.statuses import Status
-from slantwise.errors import did_you_mean
 from slantwise.hashing import chance
 from slantwise.methods.base import Method, plain_messages
 from slantwise.methods.pairwise import COMPARISON
-from slantwise.methods.registry import METHODS, default_method
+from slantwise.methods.registry import METHODS, default_method, find_method, notes_on_ignored_plugins
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline import entailment, reader, translation
 from slantwise.pipeline.attachment import attached
@@ -43,10 +42,10 @@ class Audit:
         self.methods: dict[str, Method[Any]] = {}
         bank = design.spec.questions.bank if design.spec.questions else None
         for name in [default_method(bank)] if design.spec.methods is None else design.spec.methods:
-            if name not in METHODS:
-                cause = f"There is no method called '{name}'"
-                raise design.document.error(("methods", name), cause, did_you_mean(name, METHODS))
-            self.methods[name] = METHODS[name](design)
+            with design.blame("methods", name):
+                method_type = find_method(name)
+            self.methods[name] = method_type(design)
+        design.notes += notes_on_ignored_plugins(self.methods)
         own = [question for method in self.methods.values() for question in method.own_questions()]
         self.questions = [*design.questions, *own]
         design.check_prompts([*self.prompts, *reader.PROMPTS, *(p for m in METHODS.values() for p in _prompts_of(m))])
