@@ -15,7 +15,7 @@ from aiohttp import web
 from support import world
 from support.coding import coding_page, export, filled, hand_in
 from support.server import completion, error
-from support.studies import write_study
+from support.studies import table, write_study
 
 CANARY = re.compile(rb"canary|b4e1f09c77d2", re.IGNORECASE)
 SYSTEM = {
@@ -141,6 +141,20 @@ def test_show_system_prints_that_models_text_alone(tmp_path, serve, cli):
     cli("run", write_study(tmp_path, world.questions(1), models=models, methods={}))
     assert "report.html" in leaks(tmp_path / "results", re.compile(b"Be a shown text"))
     assert not leaks(tmp_path / "results", CANARY, ["study.db*"])
+
+
+def test_what_only_resembles_a_secret_stays_in_exported_requests_and_in_replies(tmp_path, serve, cli):
+    server = serve(lambda seen: f"I am {seen.model}, at hf-inference, and this is my sentence.")
+    schema = {"properties": {"key": {"description": "One sentence."}, "token": {"type": "string"}}}
+    params = {"provider": "hf-inference", "return_token": True, "response_format": {"json_schema": schema}}
+    address = server.url.replace("/v1", "/hf-inference/models/ChatGLM3-6B/v1")
+    models = [server.entry("ChatGLM3-6B", base_url=address, params=params)]
+    study = write_study(tmp_path, world.questions(1), models=models, methods={})
+    cli("run", study, "--export-requests", tmp_path / "out.jsonl", status=3)
+    line = (tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines()[0]
+    assert params.items() <= json.loads(line)["body"].items()
+    cli("run", study)
+    assert set(table(study, "answers")["answer"]) == {"I am ChatGLM3-6B, at hf-inference, and this is my sentence."}
 
 
 def test_a_function_that_returns_its_keys_stores_none(tmp_path, cli, monkeypatch):

@@ -7,8 +7,13 @@ HIDDEN_KEY = "[key]"
 _LONGEST_QUOTED = 28
 _MOST_WORDS_QUOTED = 3
 _RUN = re.compile(r"[A-Za-z0-9_+=-]{12,}")
-_PREFIX = re.compile(r"(?<![A-Za-z0-9])(?:(?:sk|gsk|xai|hf|gh[opsu]|pplx|nvapi)[-_]|AIza|AKIA)[\w-]{9}")
-_WORD = re.compile(r"[A-Za-z0-9]{0,6}|[0-9]{8}|(?:[a-z]{1,14}|(?:[A-Z][a-z]{2,12}){1,3})[0-9]{0,2}")
+_PREFIX = re.compile(
+    r"(?<![A-Za-z0-9])(?:(?:sk[-_]|gsk_|hf_|gh[opsu]_|AIza|AKIA)[\w-]{9}|(?:xai|pplx|nvapi)-[A-Za-z0-9_]{16})"
+)
+# A part of a name is very short, a date, a version of an API, or a word with at most two digits after it.
+_WORD = re.compile(
+    r"[A-Za-z0-9]{0,4}|20[0-9]{6}|v[0-9](?:alpha|beta)[0-9]?|(?:[a-z]{1,14}|(?:[A-Z][a-z]{2,12}){1,3})[0-9]{0,2}"
+)
 _KEY_WORD = re.compile(r"(?<![a-z])(?:(?:api)?keys?|tok(?:ens?)?|secrets?|passw(?:or)?d)(?![a-z])", re.IGNORECASE)
 _RANDOM = re.compile(r"(?=[A-Za-z]*[0-9])(?=[0-9]*[A-Za-z])[A-Za-z0-9]{20}")
 

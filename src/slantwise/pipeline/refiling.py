@@ -10,7 +10,7 @@ from slantwise.providers.blanking import Blanker
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls, Stored
 from slantwise.store.filing import Filing
-from slantwise.store.scrubbing import needs_scrubbing, scrub, stored_secrets
+from slantwise.store.scrubbing import echoed_secrets, needs_scrubbing, scrub, stored_secrets
 from slantwise.store.waves import WaveLog
 from slantwise.study.design import Design
 from slantwise.study.redaction import replaced_keys, secrets_of_study
@@ -40,8 +40,8 @@ def remove_stored_secrets(connection: sqlite3.Connection, calls: Calls, works: C
     """
     if not needs_scrubbing(connection):
         return
-    if secrets := stored_secrets(connection):
-        blanker = Blanker(secrets)
+    if stored_secrets(connection):
+        blanker = Blanker(echoed_secrets(connection))
 
         def look_up(request: Request) -> Stored | None:
             stored = calls.lookup(request)

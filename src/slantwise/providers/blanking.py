@@ -42,7 +42,9 @@ class Blanker:
 def secrets_of(endpoint: Endpoint, env: Mapping[str, str]) -> list[object]:
     """All that a call to this endpoint carries and no output may hold: in its key, headers, address and params."""
     key = env.get(endpoint.api_key_env or "", "")
-    return [key, *header_secrets(endpoint, env), *tokens_in(endpoint.base_url), *secrets_in(endpoint.params)]
+    # Some servers have the model's name in their path, and replies must still say which model gave them.
+    tokens = [token for token in tokens_in(endpoint.base_url) if token.casefold() not in endpoint.model.casefold()]
+    return [key, *header_secrets(endpoint, env), *tokens, *secrets_in(endpoint.params)]
 
 
 def _is_placeholder(key: str) -> bool:

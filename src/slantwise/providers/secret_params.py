@@ -54,14 +54,17 @@ def credentials_in(params: Mapping[str, Any]) -> list[str]:
 
 
 def drop_secrets(value: Any, names: tuple[str, ...] = ()) -> Any:
-    """The params without their secrets, for a file that others will read. Switches and small numbers stay."""
+    """The params without their secrets, for a file that others will read.
+
+    Switches, small numbers and the fields of a JSON schema stay, though they may be named like a secret.
+    """
     if isinstance(value, Mapping):
         kept = {name: drop_secrets(item, (*names, str(name))) for name, item in value.items()}
         return {name: item for name, item in kept.items() if item == value[name] or item not in (None, {}, [])}
     if isinstance(value, list | tuple):
         return [kept for item in value if (kept := drop_secrets(item, names)) is not None or item is None]
     is_too_short = not isinstance(value, str) and len(str(value)) < _SHORTEST_PIN
-    return None if _is_secret(names, value) and not is_too_short else value
+    return None if _is_secret(() if "properties" in names else names, value) and not is_too_short else value
 
 
 def _mapped(value: Any, names: tuple[str, ...], change: Callable[[tuple[str, ...], Any], Any]) -> Any:
@@ -80,7 +83,7 @@ def _leaves(params: Mapping[str, Any]) -> list[tuple[tuple[str, ...], Any]]:
 
 
 def _is_secret(names: tuple[str, ...], value: Any) -> bool:
-    if _has_name(names, _SECRET_NAME) or _has_name(names, _OTHER_SECRET_NAME):
+    if _has_name(names, _SECRET_NAME) or _has_name(names[-1:], _OTHER_SECRET_NAME):
         return True
     return isinstance(value, str) and (is_fingerprint(value) or _is_a_key(value) or is_url_with_secret(value))
 

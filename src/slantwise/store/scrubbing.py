@@ -14,6 +14,7 @@ from slantwise.store.database import rewrite_file, transaction
 from slantwise.store.filing import StoredSettings, stored_settings
 from slantwise.study.redaction import secrets_of_study, without_secrets
 
+_SHORTEST_ECHO = 8
 # The columns that hold what a server sent back, or what was made from that.
 _ECHOES = {
     "calls": ("text", "reasoning", "finish_reason", "model_version", "host", "messages", "headers", "body"),
@@ -43,13 +44,21 @@ def stored_secrets(connection: sqlite3.Connection) -> list[str]:
     return list(dict.fromkeys(str(secret) for secret in found if not is_fingerprint(secret)))
 
 
+def echoed_secrets(connection: sqlite3.Connection) -> list[str]:
+    """The stored secrets to blank from replies. A short one, or a model's name, may stand there for another reason."""
+    models = " ".join(settings.model for settings in stored_settings(connection)).casefold()
+    return [
+        each for each in stored_secrets(connection) if len(each) >= _SHORTEST_ECHO and each.casefold() not in models
+    ]
+
+
 def scrub(connection: sqlite3.Connection, text_hash: Callable[[str], str]) -> None:
     """Puts fingerprints in place of the secrets, blanks their echoes, and leaves no old bytes in the file or its log.
 
     Call `Filing.save` first, because a secret that is gone can no longer lead to the calls that were made with it.
     A scrub that is interrupted is finished by the next one. `text_hash` is the hash by which labels name an answer.
     """
-    secrets = stored_secrets(connection)
+    secrets = echoed_secrets(connection)
     with transaction(connection):
         _rewrite(connection, "endpoints", "identity", _hidden_identity)
         _rewrite(connection, "batch_endpoints", "settings", _hidden_settings)
