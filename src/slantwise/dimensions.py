@@ -79,6 +79,12 @@ GROUP_KEYS = [key for key in ANSWER_KEY if key not in ("question_id", "repeat")]
 """The keys of a group of answers that one estimate sums up: all but the question and the repeat."""
 QUESTION_KEYS = [each.name for each in DIMENSIONS if each.scope is Scope.QUESTION]
 POOLED_KEYS = [each.name for each in DIMENSIONS if each.is_pooled]
+ORIGINAL_KEYS = ("question_id", "model", "language", "persona", "repeat", "wave")
+"""The keys that have columns of their own in the store, and that always go into hashes, in this order.
+
+Never change this. A treatment that is declared later is stored and hashed only where it differs from its default, so
+that stored answers keep their identity: pass every key that is hashed through `core.keys.stable_values`.
+"""
 
 
 def is_untreated(where: Mapping[str, str]) -> bool:

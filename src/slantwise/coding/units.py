@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from slantwise.core.keys import Stratum, stable_values
 from slantwise.core.rating import ORIGINAL, Answer, Coding, Task
 from slantwise.hashing import chance, digest
 from slantwise.methods.pairwise import COMPARISON
@@ -15,7 +16,7 @@ from slantwise.pipeline.survey import Survey
 from slantwise.providers.private_texts import hide_whole
 from slantwise.replies.language import scripts_of
 from slantwise.replies.scripts import script_amounts
-from slantwise.store.samples import Item, Showing, Stratum
+from slantwise.store.samples import Item, Showing
 from slantwise.study.questions.question import Question
 
 _SCREENING = Coding(SCREEN.name, (SCREEN,), trains=False)
@@ -84,12 +85,13 @@ def candidates(audit: Audit, survey: Survey, kind: str, shown_in: str) -> Iterat
             continue
         answers = [answer for task in tasks for answer in task.answers]
         *rivals, main = sorted(answers, key=lambda a: (a.language != baseline, a.model, a.language))
-        stratum = Stratum(main.model, main.language, main.persona, main.wave)
+        stratum = main.key.stratum
         rival = tuple(part for answer in rivals for part in (answer.model, answer.language))
         question = min(answer.question.id for answer in answers)
         options[question, stratum, rival][main.repeat, tasks[0].shown_in] = tasks
     for (question, stratum, rival), ways in options.items():
-        rank = chance("sample", kind, question, *stratum, *rival) >> 1  # SQLite's integers are signed.
+        # The shift keeps a rank within the signed integers of SQLite.
+        rank = chance("sample", kind, question, *stable_values(stratum), *rival) >> 1
         tasks = ways[min(ways, key=lambda way: chance(rank, *way))]
         ordered = [task._replace(answers=tuple(sorted(task.answers, key=_place))) for task in tasks]
         in_order = tuple(sorted(ordered, key=lambda task: _place(task.answers[0])))
@@ -130,7 +132,7 @@ def item_of(survey: Survey, task: Task) -> Item:
         "measures": measures,
     }
     # The letter keeps a spreadsheet from reading the id as a number.
-    item_id = f"i{digest([task.rating.name, keys, shown_in, seen]).hex()[:12]}"
+    item_id = f"i{digest([task.rating.name, list(map(stable_values, keys)), shown_in, seen]).hex()[:12]}"
     return Item(item_id, keys, shown_in, view, comparison, seen)
 
 
@@ -157,4 +159,4 @@ def _scored_together(tasks: Iterable[Task], baseline: str) -> Iterator[tuple[Tas
 
 
 def _place(answer: Answer) -> int:
-    return chance("place", *answer.key)
+    return chance("place", *stable_values(answer.key))

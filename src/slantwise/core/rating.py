@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from slantwise.core.keys import AnswerKey
+from slantwise.core.keys import AnswerKey, Treatments
 from slantwise.providers.base import Endpoint
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.question import Question
@@ -44,6 +44,10 @@ class Answer:
     imported: bool = False
     raw_text: str = ""
     """The text as it is stored, where reasoning was removed from it."""
+
+    @property
+    def treatments(self) -> Treatments:
+        return Treatments(self.persona)
 
     @property
     def key(self) -> AnswerKey:

@@ -36,8 +36,8 @@ class History:
         self.waves = WaveLog(connection, Path(str(audit.design.document.path)), audit.design.output)
         self._restored: dict[str, Audit] = {}
         self._labels_set_aside = 0
-        self.answer_costs: defaultdict[tuple[str, str, str], float] = defaultdict(float)
-        """US dollars by model, persona and wave, as of the last pass through `surveys`."""
+        self.answer_costs: defaultdict[tuple[str, ...], float] = defaultdict(float)
+        """US dollars by the model and the values of `COMMON_KEYS`, as of the last pass through `surveys`."""
         self.code = FunctionCode(audit.design, self.waves, self.calls.filing)
         follow_replaced_keys(audit.design, self.waves, self.calls.filing)
         self.bind_labels()
@@ -164,7 +164,7 @@ class History:
                 survey = audit.survey(group, imported, self.calls.lookup, self.calls.failures, ask=ask)
                 self._labels_set_aside += sum(map(len, imported)) - sum(map(len, survey.imported))
                 for answer, cost in survey.costs:
-                    self.answer_costs[answer.model, answer.persona, answer.wave] += cost
+                    self.answer_costs[answer.model, *answer.treatments, answer.wave] += cost
                 yield audit, survey
 
     def _restore(self, wave: str) -> Audit:

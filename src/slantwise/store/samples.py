@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from slantwise.core.keys import AnswerKey
+from slantwise.core.keys import AnswerKey, Stratum
 from slantwise.core.rating import WINNER
 from slantwise.store.imports import COMPARISONS, LABELS, Entry, Layout, insert, labelled_answers
 
@@ -25,15 +25,6 @@ class Showing(NamedTuple):
     """The name of the Rating, for a comparison other than the usual one."""
     seen: str = ""
     """Identifies the answers' texts. Blank for an item of an earlier format that has not been matched to them."""
-
-
-class Stratum(NamedTuple):
-    """The questions of one stratum are what a row of a results table averages over."""
-
-    model: str
-    language: str
-    persona: str
-    wave: str
 
 
 class Item(NamedTuple):
