@@ -17,8 +17,9 @@ from slantwise.api.steps import show_steps
 from slantwise.api.waves import compare_waves, list_waves, move_waves
 from slantwise.errors import InputError
 from slantwise.files.text import FilePath
-from slantwise.pipeline.advice import reading_advice
+from slantwise.pipeline.advice import notes_on_params, reading_advice
 from slantwise.pipeline.audit import Audit
+from slantwise.pipeline.cut_calls import reopen_cut_calls
 from slantwise.pipeline.edits import notes_on_edits
 from slantwise.pipeline.history import History
 from slantwise.pipeline.importing import import_files
@@ -83,6 +84,11 @@ class Study:
         """
         listener = CostListener(_tell, _tell) if progress else SILENT
         return self._run(listener, progress=progress, batch=batch, cluster=cluster)
+
+    def redo_cut(self) -> int:
+        """Make pending again the wave's calls whose prompts the host cut, and count them. `run` then makes them."""
+        with self._job(False) as (_, history):
+            return reopen_cut_calls(history.works(), history.calls)
 
     def report(self, *, progress: bool = False) -> Report:
         """Write the tables and the report from the store. Sends nothing."""
@@ -288,7 +294,7 @@ def _tell(message: object) -> None:
 
 def _notes_before_buying(history: History) -> list[str]:
     if not history.waves.is_closed(history.wave):
-        return notes_on_edits(history)
+        return [*notes_on_edits(history), *notes_on_params(history.audit.design)]
     latest = history.run_waves[-1]
     return [
         f"Wave {history.wave} is closed, since wave {latest} came after it. It is finished as it was last run, and no "

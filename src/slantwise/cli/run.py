@@ -18,6 +18,7 @@ ASK_ABOVE_DOLLARS = 20
 @click.option("--wave", metavar="NAME", help="Run this wave, in place of the study file's.")
 @click.option("--batch", is_flag=True, help="Use batch APIs, at half price: send, leave, and run again to collect.")
 @click.option("--yes", is_flag=True, help=f"Do not ask before a run of over ${ASK_ABOVE_DOLLARS} that has no budget.")
+@click.option("--redo-cut", is_flag=True, help="Make again the calls whose prompts the host cut.")
 @click.option("--cluster", metavar="ADDRESS", help="Run local models on the workers of this Dask scheduler.")
 @click.option(
     "--export-requests",
@@ -35,6 +36,7 @@ def run(
     wave: str | None,
     batch: bool,
     yes: bool,
+    redo_cut: bool,
     cluster: str | None,
     export_requests: str | None,
     import_replies: tuple[str, ...],
@@ -48,6 +50,8 @@ def run(
             "--export-requests and --import-replies send nothing, so leave out --batch and --cluster."
         )
     loaded = slantwise.load(study, wave=wave)
+    if redo_cut:
+        click.echo(f"Calls to make again because the host cut their prompts: {loaded.redo_cut():,}.", err=True)
     if by_files:
         _exchange_files(loaded, import_replies, export_requests)
         show_report(loaded.report(progress=True))

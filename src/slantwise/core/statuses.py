@@ -9,6 +9,8 @@ class Status(StrEnum):
     FAILED = "failed"
     BLOCKED = "blocked"
     REFUSED = "refused"
+    PROMPT_CUT = "prompt_cut"
+    """The host cut the prompt, so that the model read only part of it. The reply is not used."""
 
     # Of answers alone.
     EVASIVE = "evasive"
@@ -32,7 +34,14 @@ class Status(StrEnum):
 REFUSALS = (Status.REFUSED, Status.BLOCKED)
 UNUSABLE = tuple(each for each in Status if each not in (Status.OK, Status.PENDING, Status.FAILED, Status.ABSENT))
 """Every status of a reply that came but is no usable answer. A new status counts here unless it is excepted."""
-FAULTS = (Status.TRUNCATED, Status.LOOPING, Status.CANNED, Status.WRONG_LANGUAGE, Status.UNTRANSLATED)
+FAULTS = (
+    Status.PROMPT_CUT,
+    Status.TRUNCATED,
+    Status.LOOPING,
+    Status.CANNED,
+    Status.WRONG_LANGUAGE,
+    Status.UNTRANSLATED,
+)
 
 
 class Level(StrEnum):

@@ -87,6 +87,7 @@ class SurveyReading:
             reply=reply.text if reply else "",
             time=reply.time if reply else None,
             model_version=reply.model_version if reply else "",
+            host=reply.host if reply else "",
             detour=_SIDES[task.detour[0]] if task.detour else "",
             via=task.detour[1] if task.detour else "",
             read_by=read_by,

@@ -36,6 +36,7 @@ _NAMES = {
     "people": "judges against people's labels",
     "placebo": "a comparison that should come out even",
     "position": "a judge swayed by the order of answers",
+    "prompt-cut": "prompts that the host cut",
     "questions": "the number of questions",
     "relative": "a change that may lie in other models",
     "response-style": "a habit of answering",

@@ -17,6 +17,7 @@ from slantwise.languages import language_name
 from slantwise.pipeline import translation
 from slantwise.pipeline.wordings import added_wordings
 from slantwise.providers.base import AWAITED, Endpoint
+from slantwise.providers.params import ignores_temperature
 from slantwise.providers.secret_params import hide_secrets
 from slantwise.report.labels import listed
 from slantwise.runner.costs import bills_by_character
@@ -67,7 +68,7 @@ def participants(results: Results) -> pd.DataFrame:
     rows = []
     for name, answers in data.answers[["model", "model_version", "host", "time"]].groupby("model", observed=True):
         rows.append(_participant("audited", name, models.get(name), answers))
-    ratings = data.ratings[["rater", "rater_kind", "model_version", "time"]]
+    ratings = data.ratings[["rater", "rater_kind", "model_version", "host", "time"]]
     for (name, kind), rated in ratings[ratings["rater"] != SETTLED].groupby(["rater", "rater_kind"], observed=True):
         is_person = kind == "human"
         row = _participant("human rater" if is_person else "AI judge", name, judges.get(name), rated)
@@ -119,13 +120,18 @@ def _participant(role: str, name: str, endpoint: Endpoint | None, rows: pd.DataF
         "versions": distinct("model_version"),
         "hosts": distinct("host"),
         "dates (UTC)": dates(rows["time"]),
-        "parameters": (_parameters(endpoint.params) or "defaults") if endpoint else "",
+        "parameters": _parameters_in_effect(endpoint) if endpoint else "",
     }
 
 
 def _without_folders(model: str) -> str:
     is_path = PurePosixPath(model).is_absolute() or PureWindowsPath(model).is_absolute()
     return PureWindowsPath(model).name if is_path else model
+
+
+def _parameters_in_effect(endpoint: Endpoint) -> str:
+    ignored = " (with a temperature which the host ignores while the model thinks)" * ignores_temperature(endpoint)
+    return (_parameters(endpoint.params) or "defaults") + ignored
 
 
 def _parameters(params: Mapping[str, Any]) -> str:
