@@ -65,7 +65,7 @@ def echoing(seen):
         )
     text = world.World()(seen)
     if seen.model == "alpha":
-        text += f" {seen.path}" * seen.prompt.isascii()
+        text += f" {seen.system} {seen.path}" * seen.prompt.isascii()
     body = completion(text) | {"debug": request}
     return web.json_response(body, headers={"x-litellm-model-api-base": seen.path})
 

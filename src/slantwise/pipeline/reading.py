@@ -15,6 +15,7 @@ from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.survey import Rated, Survey
 from slantwise.providers.base import AWAITED
+from slantwise.providers.private_texts import hide_whole
 from slantwise.replies.finish import Finish, finish_of
 from slantwise.replies.loops import repeats_question
 from slantwise.replies.refusals import can_screen, is_refusal
@@ -84,7 +85,7 @@ class SurveyReading:
             shown_in=task.shown_in,
             status=status,
             winner=labels[0][1] if labels and task.rating.compares else "",
-            reply=reply.text if reply else "",
+            reply=hide_whole(reply.text, self._survey.design.private_texts) if reply else "",
             time=reply.time if reply else None,
             model_version=reply.model_version if reply else "",
             host=reply.host if reply else "",
@@ -142,6 +143,7 @@ class SurveyReading:
 
     def _add_answers(self) -> None:
         texts, faults = _translations(self._survey)
+        private = self._survey.design.private_texts
         screenable = _screenable(self._survey)
         settled = {answer: self._settled(answer, screenable[answer]) for answer in self._held.values()}
         # The translator is not to blame for a text that was not in the language that it was said to be in.
@@ -152,7 +154,7 @@ class SurveyReading:
             row = AnswerRow(
                 *answer.key,
                 question=answer.question.texts.get(answer.language, ""),
-                answer=answer.text,
+                answer=hide_whole(answer.text, private),
                 status=status,
                 option=option,
                 finish_reason=answer.finish_reason,
@@ -230,7 +232,7 @@ def _translations(survey: Survey) -> tuple[defaultdict[Answer, dict[str, str]], 
     faults = {}
     for (answer, route), translation in survey.views.translations.items():
         if len(route) == 1:
-            texts[answer][f"translation_{route[0]}"] = translation.text
+            texts[answer][f"translation_{route[0]}"] = hide_whole(translation.text, design.private_texts)
             if translation.status not in ("ok", "pending"):
                 faults[answer] = translation.status
     return texts, faults
