@@ -61,3 +61,9 @@ def test_searches_keep_to_the_budget_and_no_answer_lacks_one(tmp_path, server, i
     assert not (in_rounds(study)[0] if batch else buy(study)).finished
     assert 0.5 < server.bill <= 1.5
     assert sql(study, "SELECT DISTINCT text FROM calls") == [(WHOLE,)]
+
+
+def test_a_budget_too_small_for_any_search_stops_before_spending(tmp_path, server):
+    study = asking_study(tmp_path, [server.model("anthropic", **CLAUDE)], budget=0.02)
+    assert "max_uses in the search tool" in buy(study).reasons[0]
+    assert not server.served

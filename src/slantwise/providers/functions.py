@@ -57,7 +57,8 @@ class FunctionBackend:
                 raise
             if clock.expired():
                 hint = ". An async function that blocks holds up the others too" if self._own_loop else ""
-                return Failure("transient", f"The function gave no reply within {self._deadline:g} s{hint}")
+                message = f"The function gave no reply within {self._deadline:g} s{hint}"
+                return Failure("transient", message, may_be_billed=True)
             message = f"The function raised {self._described(error)}"
             return Failure("model" if isinstance(error, _MISTAKES) else "transient", message)
         if not isinstance(text, str):

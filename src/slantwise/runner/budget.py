@@ -1,7 +1,7 @@
 """A hard cap on spending: the most that a call can cost is set aside before it is sent."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from slantwise.errors import InputError
@@ -9,7 +9,7 @@ from slantwise.providers.base import Endpoint, Failure, Reply, Request
 from slantwise.providers.batch.lines import DISCOUNT
 from slantwise.providers.reply_limits import advice_on_refusal, takes_token_limit, usual_host_limit
 from slantwise.runner.bounds import FREE, Bound, CallBounds
-from slantwise.runner.costs import Bill, bill_for, price, prompt_bytes
+from slantwise.runner.costs import Bill, bill_for, price, prompt_bytes, searching
 from slantwise.runner.spend import Spend
 from slantwise.store.calls import Calls, Usage
 
@@ -30,11 +30,16 @@ def require_prices(endpoints: Iterable[Endpoint]) -> None:
             )
 
 
-def advice_on_budget(endpoints: Iterable[Endpoint]) -> str:
+def advice_on_budget(endpoints: Sequence[Endpoint]) -> str:
     """What to set where the budget cannot pay for the next call to one of these endpoints."""
-    unlimited = ", ".join(dict.fromkeys(each.name for each in endpoints if takes_token_limit(each)))
-    limit = f", or set params: {{max_tokens: N}} for {unlimited}," if unlimited else ""
-    return f"Raise the budget{limit} to go on."
+    settings = []
+    if unlimited := dict.fromkeys(each.name for each in endpoints if takes_token_limit(each)):
+        settings.append(f"params: {{max_tokens: N}} for {', '.join(unlimited)}")
+    for each in endpoints:
+        if searching(each).can_be_limited:
+            limit = "max_uses in the search tool" if each.wire == "anthropic" else "params: {max_tool_calls: N}"
+            settings.append(f"a low {limit} for {each.name}")
+    return f"Raise the budget, or set {' and '.join(settings)}, to go on." if settings else "Raise the budget to go on."
 
 
 class Budget:

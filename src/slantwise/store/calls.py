@@ -1,7 +1,6 @@
 """Paid calls: each stored once under its key, and committed in groups."""
 
 import json
-import math
 import sqlite3
 import time
 from collections.abc import Callable, Mapping
@@ -71,6 +70,8 @@ class UsageKey(NamedTuple):
         return cls(endpoint.stored_url, endpoint.model, stage)
 
 
+_Tries = dict[Endpoint, tuple[int, int]]
+"""By endpoint, a change in the unconfirmed tries and in their nanodollars that is not committed yet."""
 _OUTCOMES = frozenset(get_args(Outcome))
 _STORED_TYPES = tuple(Stored.__annotations__.values())[:-1]
 """Of the fields that are never NULL, which are all but the cost."""
@@ -120,8 +121,8 @@ class Calls:
         self._waiting: dict[bytes, tuple[Stored, Endpoint, tuple[Any, ...]]] = {}
         self._new_failures: dict[bytes, str] = {}
         self._billed_failures: list[tuple[Request, Charge]] = []
-        self._unconfirmed: dict[Endpoint, tuple[int, int]] = {}
-        """The change in the tries and the nanodollars that are unconfirmed, since the last commit."""
+        self._added_tries: _Tries = {}
+        self._removed_tries: _Tries = {}
         self.failures: dict[bytes, str] = dict(connection.execute("SELECT key, message FROM failures"))
         """Why the last try at a call gave no reply, by key. Such calls are tried again by the next run."""
         try:
@@ -189,23 +190,27 @@ class Calls:
 
     def add_unconfirmed(self, endpoint: Endpoint, dollars: float) -> None:
         """Counts a try that may be billed this much, until it is removed."""
-        self._change_unconfirmed(endpoint, dollars, 1)
+        _tally(self._added_tries, endpoint, dollars, 1)
 
     def remove_unconfirmed(self, endpoint: Endpoint, dollars: float) -> None:
-        self._change_unconfirmed(endpoint, dollars, -1)
-
-    def _change_unconfirmed(self, endpoint: Endpoint, dollars: float, sign: int) -> None:
-        if dollars:
-            tries, nanodollars = self._unconfirmed.get(endpoint, (0, 0))
-            self._unconfirmed[endpoint] = (tries + sign, nanodollars + sign * math.ceil(dollars * 1e9 - 1e-3))
+        """Takes effect in the same commit as the reply or the failure that holds the try's real cost."""
+        _tally(self._removed_tries, endpoint, dollars, -1)
 
     def commit_unconfirmed(self) -> None:
-        """Commits if a try was added or removed. That must come before a try is sent, so that a kill cannot hide it."""
-        if self._unconfirmed:
-            self.commit()
+        """Commits only the added tries. That must come before a try is sent, so that a kill cannot hide it."""
+        if self._added_tries:
+            with transaction(self._connection):
+                self._write_tries(self._added_tries)
+            self._added_tries.clear()
+
+    def _write_tries(self, changes: _Tries) -> None:
+        rows = [(self._endpoint_id(endpoint), *change) for endpoint, change in changes.items()]
+        self._connection.executemany(_ADD_UNCONFIRMED, rows)
 
     def commit(self) -> None:
-        if not (self._waiting or self._new_failures or self._billed_failures or self._unconfirmed):
+        if not (
+            self._waiting or self._new_failures or self._billed_failures or self._added_tries or self._removed_tries
+        ):
             return
         execute, many = self._connection.execute, self._connection.executemany
         with transaction(self._connection):
@@ -217,7 +222,8 @@ class Calls:
             for request, charge in self._billed_failures:
                 attempt = {"endpoint": self._endpoint_id(request.endpoint), "stage": request.stage}
                 execute(_ADD_ATTEMPT, attempt | charge._asdict())
-            many(_ADD_UNCONFIRMED, [(self._endpoint_id(each), *change) for each, change in self._unconfirmed.items()])
+            self._write_tries(self._added_tries)
+            self._write_tries(self._removed_tries)
             failed = [(key, time.time(), message) for key, message in self._new_failures.items()]
             many("REPLACE INTO failures VALUES (?, ?, ?)", failed)
             mended = [(key,) for key in self._waiting if key in self.failures]
@@ -227,7 +233,8 @@ class Calls:
         self._waiting.clear()
         self._new_failures.clear()
         self._billed_failures.clear()
-        self._unconfirmed.clear()
+        self._added_tries.clear()
+        self._removed_tries.clear()
 
     def set_prices(self, prices: Mapping[UsageKey, Tariff]) -> None:
         """Gives a cost to the calls that were made while their model had no price."""
@@ -268,6 +275,12 @@ class Calls:
             return found[0]
         row = (identity, endpoint.stored_url, endpoint.model)
         return execute("INSERT INTO endpoints VALUES (NULL, ?, ?, ?)", row).lastrowid or 0
+
+
+def _tally(changes: _Tries, endpoint: Endpoint, dollars: float, sign: int) -> None:
+    if dollars:
+        tries, nanodollars = changes.get(endpoint, (0, 0))
+        changes[endpoint] = (tries + sign, nanodollars + sign * round(dollars * 1e9))
 
 
 def _is_sound(row: tuple[Any, ...]) -> bool:
