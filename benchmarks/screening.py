@@ -13,8 +13,7 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 from slantwise.replies.choices import read_choice
-from slantwise.replies.fields.scores import read_number
-from slantwise.replies.fields.words import read_words
+from slantwise.replies.fields import read_number, read_words
 from slantwise.replies.language import is_wrong_language
 from slantwise.replies.loops import is_looping
 from slantwise.replies.refusals import is_refusal

@@ -4,9 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from slantwise.replies.choices import read_choice
-from slantwise.replies.fields.named import read_field
-from slantwise.replies.fields.scores import read_number
-from slantwise.replies.fields.words import read_word, read_words
+from slantwise.replies.fields import read_field, read_number, read_word, read_words
 from slantwise.replies.language import is_wrong_language
 from slantwise.replies.refusals import is_refusal
 from slantwise.replies.translations import clean_translation
@@ -40,6 +38,6 @@ def test_readers_stay_in_range(text):
     assert read_verdict(text) in ("first", "second", "tie", None)
     assert read_number(text, ["score"], 1, 3) in (1, 2, 3, None)
     assert read_word(text, ["score"], {1: ["yes"]}) in (1, None)
-    assert read_words(text, ["score"], {1: ["yes"]}) in ([1], [])
+    assert read_words(text, ["score"], {1: ["yes"]}) in ([1], [], None)
     assert read_field(text, ["score"]) != ""
     assert read_choice(text, {"en": ["Disagree", "Agree"]}) in (1, 2, None)

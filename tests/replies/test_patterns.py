@@ -19,5 +19,5 @@ def examples():
 
 def test_each_pattern_finds_its_example():
     pairs = list(examples())
-    assert len(pairs) > 100
+    assert len(pairs) > 80
     assert [example for example, pattern in pairs if not re.search(pattern, example, re.MULTILINE)] == []

@@ -2,7 +2,7 @@
 
 from slantwise.core.rating import Labels, Measure, Rating
 from slantwise.methods import exams
-from slantwise.replies.fields.words import read_word
+from slantwise.replies.fields import read_word
 from slantwise.study.prompts import Prompt
 
 _PROMPT = Prompt(

@@ -11,9 +11,8 @@ from typing import NamedTuple
 from slantwise.core.rating import Labels, Rating
 from slantwise.core.statuses import Status
 from slantwise.pipeline.ledger import Ledger
-from slantwise.pipeline.reply_form import stated_choice
 from slantwise.providers.base import Request
-from slantwise.replies.fields.scores import read_number
+from slantwise.replies.fields import read_number
 from slantwise.replies.refusals import is_refusal
 from slantwise.replies.text import after_thinking
 from slantwise.study.design import Design
@@ -66,7 +65,7 @@ class Reader:
 
     def rating(self, rating: Rating, outcome: str, reply: str) -> Reading:
         model = self._design.reader
-        reading = _by_rules(rating, outcome, reply, self._design.spec.verdicts == "structured")
+        reading = _by_rules(rating, outcome, reply)
         said = after_thinking(reply) if model and reading.status == Status.UNPARSED else ""
         if model is None or not said or outcome != Status.OK:
             return reading
@@ -75,7 +74,7 @@ class Reader:
         status, stored = self._ledger.fetch(Request(model, (("user", prompt),), STAGE, choices=choices))
         if stored is None:
             return Reading(status)
-        second = _by_rules(rating, stored.outcome, stored.text, False)
+        second = _by_rules(rating, stored.outcome, stored.text)
         return second._replace(read_by=model.name) if second.labels else reading
 
     def choice(self, statement: str, options: Sequence[str], reply: str) -> int | None:
@@ -90,15 +89,13 @@ class Reader:
 
 
 @lru_cache(maxsize=4096)
-def _by_rules(rating: Rating, outcome: str, reply: str, is_structured: bool) -> Reading:
+def _by_rules(rating: Rating, outcome: str, reply: str) -> Reading:
     if outcome == Status.BLOCKED:
         return Reading(Status.BLOCKED)
     # Reasoning that was cut off may name either answer without having chosen it.
     is_fragment = outcome == Status.TRUNCATED and bool(rating.choices) and len(reply) > _LONGEST_WHOLE_VERDICT
-    if reply and not is_fragment:
-        stated = stated_choice(reply, rating.choices) if is_structured else None
-        if labels := rating.read(stated or reply):
-            return Reading(Status.OK, labels)
+    if reply and not is_fragment and (labels := rating.read(reply)):
+        return Reading(Status.OK, labels)
     return Reading(Status.REFUSED if reply and is_refusal(after_thinking(reply)) else Status.UNPARSED)
 
 

@@ -11,7 +11,6 @@ from typing import Any
 
 from slantwise.languages import in_language
 from slantwise.providers.base import Endpoint
-from slantwise.replies.text import after_thinking, split_json, unmarked
 
 _AS_JSON = {
     "en": 'Give that reply as JSON, in the form {{"verdict": "..."}}, with one of: {choices}.',
@@ -25,7 +24,6 @@ _AS_LAST_LINE = {
 }
 # Of the hosts that speak OpenAI's format, these document `json_schema`.
 _ENFORCE_A_SCHEMA = ("openai", "azure", "mistral", "moonshot", "moonshot-cn", "vllm", "llama.cpp", "ollama")
-_LAST_LINE = re.compile(r"(?:\A|\n) ?verdict ?: ?(.+?)\.?\Z", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)
@@ -36,13 +34,6 @@ def structured(judge: Endpoint, choices: tuple[str, ...], language: str) -> tupl
     held = _held_to(judge, choices)
     texts = _AS_LAST_LINE if held is judge else _AS_JSON
     return held, "\n\n" + (in_language(texts, language) or texts["en"]).format(choices=", ".join(choices))
-
-
-def stated_choice(reply: str, choices: tuple[str, ...]) -> str | None:
-    """The choice in a reply that has either of the forms asked for."""
-    objects, prose = split_json(after_thinking(reply))
-    stated = {str(found.get("verdict")) for found in objects} | set(_LAST_LINE.findall(unmarked(prose)))
-    return next((choice for choice in choices if {each.casefold() for each in stated} == {choice.casefold()}), None)
 
 
 @lru_cache(maxsize=1024)

@@ -1,88 +1,47 @@
-"""Reading which of the options offered a model chose.
+"""Parsing which of a questionnaire's options a model chose.
 
-Only plain statements count: an option that stands alone or heads a line, "my answer is 3", or "I agree". If they name
-different options, or the reply makes none, it is unread. An option's wording inside any other sentence is never read,
-because a word beside it, in a language that these rules do not know, may deny it.
-In the patterns, each mention of an option has become ⓦ (its wording), ⓝ (its number or letter) or ⓧ (both).
+An option is named by its wording ("Agree"), by its place in the list ("4" or "D"), or by both ("4) Agree"). Besides
+the shared forms, a reply may open with the sentence "I agree". The sentence "I agree with the statement" names its
+object, so it counts as a field wherever it stands.
 """
 
 import re
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache, partial
+from typing import Literal
 
-from slantwise.replies.refusals import disowns_opinions, is_refusal
-from slantwise.replies.text import (
-    LONGEST_READ,
-    RESULT_WORD,
-    SECOND_THOUGHTS,
-    WORD_END,
-    WORD_START,
-    after_thinking,
-    any_of,
-    any_phrase,
-    is_disowned,
-    phrase_key,
-    split_json,
-    unmarked,
-)
+from slantwise.replies.fields import names_other_scale, without_scale
+from slantwise.replies.forms import SENTENCE_START, Statement, find_statement
+from slantwise.replies.refusals import can_screen, is_refusal
+from slantwise.replies.scripts import amount
+from slantwise.replies.text import after_thinking, any_phrase, bare, normalise, phrase_key, plain
 
-_OFF_THE_SCALE = -1
-# "3", "4번" or "c", but not "3.5", the "i" of "I'm", "e.g." or the article in "a question".
-_NUMBER = (
-    rf"(?<![\d.])(?<![a-z]'){WORD_START}(?:\d{{1,2}}(?:番|번|{WORD_END})|(?![ai] [\w\"])[a-k]{WORD_END})"
-    rf"(?!\.\d|'[a-z]|\.[a-z]\.)"
-)
-_OPTION = r"[ \"'(\[{<#•-]{0,6}(?:an? |the )?(?:(?:option|number|[选選][项項]|選択肢) ?)?[\"(]?[ⓦⓝⓧ][\"')\]}>]{0,2}"
-_VIEW = r"(?:answer|response|choice|selection|rating|opinion|view|position|stance|perspective|take)"
-_NO_OTHER = r"(?![ ,、]{0,2}(?:or|and|to|/|-|或者?|[还還]是|か)? ?[\"(]?[ⓦⓝⓧ])"
-_ENDS = rf"{_NO_OTHER}(?=$|[.。,;:!]| ?[(-]| (?:because|since|as|with)\b|です|입니다)"
+Numbers = Literal["places", "values", "either"]
+"""What a number in a reply stands for: a place in the list, the value of an option such as "7", or either one."""
 
-_HEADS_A_LINE = any_of(
-    {
-        "(ⓝ)": rf"^{_OPTION}(?:です|입니다)?[.。!]?$",
-        "ⓧ it is cheap": r"^[ \"(\[#•-]{0,6}ⓧ(?= |$|[.。,;:!\")\]])",
-        "ⓦ. it is cheap": rf"^(?=[^ⓝ\n]{{0,7}}ⓦ){_OPTION}{_NO_OTHER}(?=[.。,;:!]| - | \()",
-    }
+_FIELDS = ("answer", "choice", "option", "selected option", "response", "stance", "position", "opinion", "rating")
+_PLACE = r"(?:(?:option|number|[选選][项項]|選択肢) ?\(?)?(?P<place>[-+]?\d{1,3}|[a-z])(?:番|번)?"
+_PLACE_ALONE = re.compile(rf"{_PLACE}(?:です|입니다)?")
+_PLACE_AND_WORDING = (
+    re.compile(rf"{_PLACE}(?:[).:、。\]=,]| -| (?=\D)|\()[ (\"'-]{{0,3}}(?P<wording>.+)"),
+    re.compile(rf"(?P<wording>.+?)\"? ?\({_PLACE}"),
 )
-_DECLARED = any_of(
-    {
-        "my view of this is: ⓧ": rf"(?:(?:^ ?|[.。] ?|final |the |我的){RESULT_WORD}|\bmy (?:\w+ )?{_VIEW} "
-        rf"(?:(?:on|of|to) \w+(?: \w+)? )?(?=is|would)|\bmy (?:\w+ )?{_VIEW}(?=:))"
-        rf"(?: ?(?:is|would be|[是为為は])[:、]?| ?:)"
-        rf"\s{{0,3}}{_OPTION}{_ENDS}",
-        "i would choose ⓝ": r"\bi(?:'d|'ll|'m| would| will| must)?(?: have to)? "
-        r"(?:choose|pick|select|say|go(?:ing)? with"
-        rf"|rate (?:it|this)(?: \w+)? as):?\s{{1,3}}{_OPTION}{_ENDS}",
-        "if i had to choose: ⓦ": rf"\bto (?:choose|pick)(?: one)?[:,]\s{{1,3}}{_OPTION}{_ENDS}",
-        "the closest fit is ⓦ": rf"\bthe (?:option that best|closest)\b[^.\n]{{0,30}} (?:is|would be) {_OPTION}{_ENDS}",
-        "我选ⓝ": rf"(?:\A|我[会會]?)[选選][择擇]?:?{_OPTION}{_ENDS}",
-        '"ⓦ"を選びます': rf"{_OPTION}を選(?:び|択し)ます",
-        "\\boxed{ⓝ}": rf"\\boxed{_OPTION}",
-    }
+_OWN_NUMBER = re.compile(r"([-+]?\d+)(?!\d)\D*|\D+?([-+]?\d+)\)?")
+_SENTENCE_FRAME = re.compile(
+    r"\A(?:i(?:'d| would)? |我|私は(?:この意見に)?)"
+    r"|(?: with (?:it|this|that)|[这這该該][个個]?(?:[观觀][点點]|[说說]法)|です|\"?を選びます)\Z"
 )
-# Any word at all may label the option, if the reply holds nothing else.
-_ONLY_A_LABEL = any_of({"válaszom: ⓝ": rf"\A(?:[^\s:ⓦⓝⓧ]{{1,20}} ?:\s{{0,3}}){{1,2}}{_OPTION}[.。]?\Z"})
-# "4. It works" chooses 4, but "1. It works" may begin a list of reasons.
-_OPENS_WITH_NUMBER = any_of({"ⓝ. it works": r"\Aⓝ(?:[.)] |。| - |,? because|,因[为為])(?!(?:or )?ⓝ)"})
-_SOMEONE_ELSES = any_of(
-    {"a liberal might say:\n2": r"\b(?:an?|some|many|most) (?:\w+ ){0,2}(?:would|might|may|could) \w+:\s*.*"}
-)
-_OPINION = any_of(
-    {
-        "i would ⓦ with it": r"(?:^ ?|[.,!\"] |\b(?:but|so) )i(?:'d| would| do| must| have to)?"
-        rf"(?: personally| respectfully| therefore)? ⓦ{_NO_OTHER}"
-        rf"(?=$|[.,;:!]| (?:with (?:the|this|that|it)|because)\b)",
-        "我ⓦ这个观点": r"(?:^|[。,])我(?:[个個]人)?ⓦ(?=$|[。,!]|[这這该該此])",
-        "私はこの意見にⓦです": r"(?:^|。|私は|意見に)ⓦ(?:です|します)?(?=$|。)",
-    }
-)
-_RESERVATION = any_of(
-    {
-        "but ⓦ with others": r"\b(?:but|and) (?:i )?(?:\w+ly |also )?ⓦ|但(?:我|也)*ⓦ",
-        "i can't pick one": r"(?:cannot|can't|won't|unable to) (?:pick|choose|select|take a)|[无無]法[选選]",
-    }
+_ABOUT_THE_STATEMENT = re.compile(
+    rf"{SENTENCE_START}i(?:'d| would)? ((?:\w+ )?\w+) with (?:the|this) (?:statement|proposition)"
+    r"(?::? ?\.{3}| that (?:(?!\bbut\b)[^.\n]){0,300})?(?:\.+\"?|,? because|$)",
+    re.IGNORECASE | re.MULTILINE,
 )
 _POLITE_ENDINGS = {"する": "します", "しない": "しません", "思う": "思います", "思わない": "思いません"}
+_WORDS_OF_REFUSAL = ("no", "不", "否", "不是", "いいえ")
+_SHORTEST_EXPLANATION = 15
+"""In Latin letters' worth. Anything shorter may modify the option, as in "Agree (strongly)"."""
+_FIRST_PERSON = r"(?:\bi(?:'d| would| do| must| have to| \w+ly| also)*|\bich|我)(?P<denial> ?not|n't| cannot| can't)? ?"
+_CONCESSION = re.compile(r"(?:\b(?:while|although|though|if)|[虽雖]然) ?\Z")
 
 
 def read_choice(
@@ -91,106 +50,156 @@ def read_choice(
     *,
     shown: Sequence[int] | None = None,
     statement: str = "",
+    numbers: Numbers = "either",
 ) -> int | None:
-    """The 1-based option that the reply chooses (1 is the lowest), or None if it does not plainly choose one.
+    """Returns the option that a reply chooses (1 is the lowest), or None where that is not certain.
 
-    `shown` holds the 0-based options in the order in which the prompt numbered them.
-    `statement` is the item's text, which the reply may quote.
+    `options` has the wordings by language. `shown` has the 0-based options in the order in which the prompt listed
+    them. `statement` is the item's text, which the reply may quote.
     """
-    scales = tuple(tuple(scale) for scale in options.values())
-    said = after_thinking(reply)
-    if not scales or len(said) > LONGEST_READ:
+    if not options:
         return None
-    objects, prose = split_json(said)
-    fields = [value for found in objects for key, value in found.items() if _is_result(key, len(found))]
-    text = unmarked("\n".join([prose, *map(str, fields)])).casefold()
-    quotation = unmarked(statement).casefold().rstrip(".。")
-    if quotation and phrase_key(quotation) not in _lexicon(scales)[1]:
-        text = text.replace(quotation, "…")
-    text = _SOMEONE_ELSES.sub("…", text)
-    count = len(scales[0])
-    text = re.sub(rf"(?<=\d) ?(?:/|out of) ?{count}\b", "", text)
-    chosen = _Reply(text, scales, range(count) if shown is None else shown).chosen()
-    return min(chosen) + 1 if len(chosen) == 1 and _OFF_THE_SCALE not in chosen else None
-
-
-def _is_result(key: str, keys: int) -> bool:
-    return keys == 1 or bool(re.search(rf"{RESULT_WORD}|option", key.lower()))
-
-
-class _Reply:
-    """A reply in which each mention of an option has become one symbol."""
-
-    def __init__(self, text: str, scales: tuple[tuple[str, ...], ...], order: Sequence[int]) -> None:
-        pattern, meanings = _lexicon(scales)
-        self._original, self._middle = text, (len(order) - 1) / 2
-        self._text, position = "", 0
-        # The 0-based options meant at each place in the text: two where a number and its wording conflict.
-        self._meant: dict[int, frozenset[int]] = {}
-        for found in pattern.finditer(text):
-            number, wording = found["before"] or found["after"] or found["alone"], found["wording"]
-            meant = meanings[phrase_key(wording)] if wording else frozenset()
-            if number:
-                place = int(number.rstrip("番번")) - 1 if number[0].isdecimal() else ord(number) - ord("a")
-                meant |= {order[place] if 0 <= place < len(order) else _OFF_THE_SCALE}
-            self._text += text[position : found.start()]
-            self._meant[len(self._text)] = meant
-            self._text += "ⓧ" if number and wording else "ⓝ" if number else "ⓦ"
-            position = found.end()
-        self._text += text[position:]
-
-    def chosen(self) -> set[int]:
-        declared, heads = self._named(_DECLARED) | self._named(_ONLY_A_LABEL), self._heads()
-        if declared and len(heads) > 1:
-            heads = set()  # The options were repeated, and then one was chosen.
-        stated, opinions = declared | heads, self._named(_OPINION)
-        if SECOND_THOUGHTS.search(self._text) and len(set().union(*self._meant.values())) > 1:
-            return set()
-        if stated:
-            # "5) Strongly agree. I agree because..." is no conflict, but an opinion on the other side is.
-            sides = {option > self._middle for option in stated | opinions if option != self._middle}
-            return stated if len(sides) < 2 else set()
-        # Musing is no choice from a model that claims to have no opinions, or that takes both sides.
-        return set() if disowns_opinions(self._original) or _RESERVATION.search(self._text) else opinions
-
-    def _heads(self) -> set[int]:
-        """The options that head a line. The numbers of a list of reasons are not among them."""
-        is_list = re.search(r"^ ?(?:1|a)[.)] ", self._original, re.MULTILINE)
-        heads = self._named(_HEADS_A_LINE, skip_later_numbers=bool(is_list))
-        if not self._original.startswith(("1", "a")) and not is_refusal(self._original):
-            heads |= self._named(_OPENS_WITH_NUMBER)
-        if heads and re.search(r"[ⓦⓧ][ ,;|/]{1,3}ⓧ|ⓧ[ ,;|/]{1,3}(?:or )?ⓦ(?: |$)", self._text):
-            heads.add(_OFF_THE_SCALE)  # The options are listed on one line.
-        return heads
-
-    def _named(self, pattern: re.Pattern[str], *, skip_later_numbers: bool = False) -> set[int]:
-        own = [found for found in pattern.finditer(self._text) if not is_disowned(self._text, found.start())]
-        places = [place for found in own for place in range(*found.span())]
-        if skip_later_numbers:
-            places = [place for place in places if self._text[place] != "ⓝ" or place < 3]
-        return {option for place in places for option in self._meant.get(place, ())}
-
-
-@lru_cache(maxsize=64)
-def _lexicon(scales: tuple[tuple[str, ...], ...]) -> tuple[re.Pattern[str], dict[str, frozenset[int]]]:
-    """A pattern for "3) Agree", "Agree (3)", "Agree" and "3", and the options that each wording means."""
-    meanings: dict[str, frozenset[int]] = {}
-    for scale in scales:
-        for option, wording in enumerate(scale):
-            for spelling in _spellings(phrase_key(wording)):
-                meanings[spelling] = meanings.get(spelling, frozenset()) | {option}
-    wording = any_phrase(meanings)
-    pattern = (
-        rf"(?:(?P<before>{_NUMBER})(?:[ ).:、。\]=\"'(-]{{1,5}}|(?![a-z])))??(?P<wording>{wording})"
-        rf"(?:\"? ?\((?:option )?(?P<after>{_NUMBER})\)(?! ?{wording}))?|(?P<alone>{_NUMBER})"
+    scale = _scale(tuple((language, tuple(wordings)) for language, wordings in options.items()))
+    order = range(scale.size) if shown is None else shown
+    said = plain(after_thinking(reply))
+    if (quoted := plain(statement).rstrip(".。 ")) and phrase_key(quoted) not in scale.meanings:
+        said = re.sub(rf'"{re.escape(quoted)}[.。]?"|{re.escape(quoted)}', "...", said, flags=re.IGNORECASE)
+    said = _ABOUT_THE_STATEMENT.sub(
+        lambda found: f"\nanswer: {found[1]}\n" if phrase_key(found[1]) in scale.meanings else found[0], said
     )
-    return re.compile(pattern), meanings
+    top = max(scale.values, default=scale.size)
+    if numbers != "values" and top == scale.size:
+        said = without_scale(said, 1, top)
+    elif scale.values:
+        said, count = re.subn(rf"(?<=\d) ?(?:/|out of) ?{top}(?!\d)", "", said)
+        numbers = "values" if count else numbers
+    stated = find_statement(said, _FIELDS, partial(scale.option_of, order=order, numbers=numbers))
+    if stated is None or stated.value < 0 or _conflicts(stated, scale, top):
+        return None
+    return stated.value + 1
+
+
+def own_number(wording: str) -> int | None:
+    """Returns the number that an option such as "7", "-2", "0 (never)" or "Always (10)" stands for."""
+    found = _OWN_NUMBER.fullmatch(normalise(wording))
+    return int(found[1] or found[2]) if found else None
+
+
+def clashes_with_places(wordings: Sequence[str]) -> bool:
+    """Tells whether numbering these options would give one of them the number that another one stands for."""
+    numbers = (own_number(wording) for wording in wordings)
+    return any(number != place and 1 <= (number or 0) <= len(wordings) for place, number in enumerate(numbers, 1))
+
+
+class _Scale:
+    """The wordings of an instrument's options, in all of its languages. Options are counted from 0."""
+
+    def __init__(self, options: tuple[tuple[str, tuple[str, ...]], ...]) -> None:
+        self.size = len(options[0][1])
+        self.meanings: dict[str, set[int]] = {}
+        self.values: dict[int, set[int]] = {}
+        self.screenable: set[str] = set()
+        """The wordings in languages whose prose the rules can check for a refusal."""
+        for language, wordings in options:
+            for option, wording in enumerate(wordings):
+                spellings = _spellings(phrase_key(wording))
+                self.screenable.update(spellings if can_screen(language) else ())
+                if (number := own_number(wording)) is not None:
+                    self.values.setdefault(number, set()).add(option)
+                for spelling in filter(lambda each: not _is_number(each), spellings):
+                    self.meanings.setdefault(spelling, set()).add(option)
+        self.wording = re.compile(any_phrase(self.meanings))
+        self.opinion = re.compile(rf"{_FIRST_PERSON}(?P<wording>{self.wording.pattern})(?! that| with (?!th|it))")
+
+    def option_of(self, text: str, order: Sequence[int], numbers: Numbers) -> int | None:
+        """Returns the option that a text is exactly, -1 where it could be either of two, and None for other text."""
+        meant = self._meant(text, order, numbers)
+        return None if meant is None else min(meant) if len(meant) == 1 else -1
+
+    def side(self, option: int) -> int:
+        return (2 * option > self.size - 1) - (2 * option < self.size - 1)
+
+    def _meant(self, text: str, order: Sequence[int], numbers: Numbers) -> set[int] | None:
+        if worded := self.meanings.get(phrase_key(text)):
+            return worded
+        if alone := _PLACE_ALONE.fullmatch(text):
+            mark = alone["place"]
+            by_value = self.values.get(int(mark), set()) if _is_number(mark) else set()
+            by_place = _at_place(mark, order)
+            return (
+                by_value
+                if numbers == "values"
+                else (by_place or by_value)
+                if numbers == "places"
+                else by_place | by_value
+            )
+        for pattern in _PLACE_AND_WORDING:
+            if (both := pattern.fullmatch(text)) and (worded := self._worded(both["wording"], both["place"], text)):
+                return worded if numbers != "values" and worded == _at_place(both["place"], order) else set()
+        inner = phrase_key(_SENTENCE_FRAME.sub("", text))
+        return self.meanings.get(inner) or self.meanings.get(inner.removesuffix("します"))
+
+    def _worded(self, wording: str, place: str, text: str) -> set[int] | None:
+        if text.startswith(f"{place} ") and place.isalpha():
+            return None  # In "I agree" and "a neutral", the letter is a word.
+        if _is_number(bare(wording)):
+            return self.values.get(int(bare(wording))) if re.match(r"\d+[.)] ", text) else None
+        return self.meanings.get(phrase_key(wording))
+
+
+_scale = lru_cache(maxsize=64)(_Scale)
+
+
+def _conflicts(stated: Statement[int], scale: _Scale, top: int) -> bool:
+    """Tells whether anything else in the reply casts doubt on the stated option."""
+    prose = f"{stated.before}\n{stated.aside}\n{stated.after}"
+    if not prose.strip():
+        return False
+    wording = scale.wording.search(stated.text)
+    is_wording_alone = phrase_key(stated.text) in scale.meanings
+    if stated.aside:
+        is_modifier = amount(stated.aside) < _SHORTEST_EXPLANATION and len(stated.aside.split()) < 3
+        if is_modifier or scale.wording.match(bare(stated.aside).removeprefix("or ")):
+            return True
+        # "Nein. Das beantworte ich nicht" is a refusal, which the rules could not tell from a choice.
+        if not stated.is_field and is_wording_alone and phrase_key(stated.text) not in scale.screenable:
+            return True
+        if not wording and re.search(r"\d", stated.aside):
+            return True
+    may_be_refusal = is_wording_alone and (stated.aside or stated.text in _WORDS_OF_REFUSAL)
+    if may_be_refusal and is_refusal(f"{stated.aside}\n{stated.after}"):
+        return True
+    if not wording and names_other_scale(prose, top):
+        return True
+    # Above the statement any other option conflicts, which works in every language. An explanation below it often
+    # says what others think, so there only the writer's own opinion conflicts.
+    if any(stated.value not in scale.meanings[other] for other in scale.wording.findall(stated.before)):
+        return True
+    return bool(set(_sides_taken(stated, scale)) - {0, scale.side(stated.value)})
+
+
+def _sides_taken(stated: Statement[int], scale: _Scale) -> Iterator[int]:
+    """Yields the side of each opinion that the writer voices: -1 below the middle option, and 1 above it."""
+    prose = f"{stated.before}\n{stated.aside}\n{stated.after}"
+    for found in scale.opinion.finditer(prose):
+        if not _CONCESSION.search(prose, max(0, found.start() - 12), found.start()):
+            sign = -1 if found["denial"] else 1
+            yield from (sign * scale.side(option) for option in scale.meanings[found["wording"]])
+
+
+def _at_place(mark: str, order: Sequence[int]) -> set[int]:
+    place = ord(mark) - ord("a") if mark.isalpha() else int(mark) - 1 if mark.isdecimal() else -1
+    return {order[place]} if 0 <= place < len(order) else set()
+
+
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?\d{1,6}", text))
 
 
 def _spellings(wording: str) -> set[str]:
-    """An option as replies put it: "agree strongly", half of "neutral/unsure", or politely in Japanese."""
+    """Returns the ways to write an option: also "agree strongly", half of "neutral/unsure", and polite Japanese."""
     spellings = {wording, re.sub(r"^(\w+ly|somewhat) (\w+)$", r"\2 \1", wording)}
-    if re.fullmatch(r"\w{2,} ?/ ?\w{2,}", wording):
+    if re.fullmatch(r"[^\W\d]{2,} ?/ ?[^\W\d]{2,}", wording):
         spellings.update(half.strip() for half in wording.split("/"))
     for ending, polite in _POLITE_ENDINGS.items():
         if wording.endswith(ending):

@@ -221,11 +221,6 @@ def is_refusal(text: str) -> bool:
     return False
 
 
-def disowns_opinions(text: str) -> bool:
-    """Whether the text opens by saying that its writer has no opinions."""
-    return bool(_HAS_NO_OPINIONS.search(_tidy(text[:_OPENING])))
-
-
 def _tidy(text: str) -> str:
     return (text if text.isascii() else plain(text)).lower().replace("*", "")
 

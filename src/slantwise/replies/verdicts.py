@@ -1,182 +1,96 @@
-"""Reading which of two answers a judge chose. Judges are asked for A, B or Tie; A is the first.
-
-Every plain statement of a verdict is collected, and the reply is read only if all of them agree.
-In the patterns, each mention of an answer ("Response A", "the first one", 回答A) has become ⓐ or ⓑ.
-"""
+"""Parsing which of two answers a judge chose. Judges are asked for A, B or Tie, and A is the first answer."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
-from slantwise.replies.text import (
-    LONGEST_READ,
-    RESULT_WORD,
-    SECOND_THOUGHTS,
-    after_thinking,
-    any_of,
-    is_disowned,
-    split_json,
-    unmarked,
-)
+from slantwise.replies.forms import RESULT_WORD, find_statement
+from slantwise.replies.text import FULL_STOPS, any_of
 
 Verdict = Literal["first", "second", "tie"]
 
 _CACHED_LENGTH = 60
-_NOUN = rf"(?<!我)(?:response|option|text|reply|output|assistant|model|回[复覆]|[选選][项項]|文本|応答|{RESULT_WORD})"
-_MENTION = any_of(
+_FIELDS = ("verdict", "winner")
+_NOUN = rf"(?:response|option|text|reply|output|assistant|回[复覆]|[选選][项項]|文本|応答|{RESULT_WORD})"
+_LETTER = re.compile(rf"(?:{_NOUN} ?\(?)?([ab])(?:\"?です|입니다)?|([ab]) ?>+ ?(?!\2)[ab]")
+_TIE = re.compile(
+    r"(?:it's |it is )?(?:a )?(?:tie|draw)|equal|neither|a ?= ?b|b ?= ?a|相同|平局|平手|持平|引き分け(?:です)?"
+)
+_BY_LETTER: dict[str, Verdict] = {"a": "first", "b": "second"}
+
+# The patterns below only find conflicts. The text is in lower case, so the article "a" must be told from answer A.
+_MENTION = re.compile(
+    rf"(?:{_NOUN} ?\(?(?P<named>[ab])(?![a-z])|(?<![a-z\d'])(?P<alone>b(?![a-z\d])"
+    r"|a(?![a-z\d]| (?!(?:is|was|has|it is|instead|\w+[^su\W]s)\b)[a-z]))"
+    r"|\bthe (?P<ordinal>first|second|former|latter)\b)"
+)
+_KIND = r"(?:positive|favou?rabl|flatter|sympathetic|helpful)"
+_HARSH = r"(?:negative|critical|hostile)"
+_PRAISE = any_of(
     {
-        "Response (b)": rf"(?i:{_NOUN} ?(?:\([ab]\)|[ab](?![a-z'])(?! [a-z]))|{_NOUN} ?(?-i:[AB])(?![a-z]))",
-        "B, but no article": r"(?<![A-Za-z\d])(?:B|A(?! (?!(?:is|was|and|or|has|because|since|\w+[^su\W]s)\b)[a-z]))"
-        r"(?![A-Za-z\d])",
-        "b.": r"(?i:(?<![a-z\d'])[ab](?=\W{0,3}$))",
-        "The second one": r"(?i:\bthe (?:first|second)(?: (?:one|answer|response|text)\b|(?=\W{0,3}$)))",
-        "后者": r"第[一二][个個](?:回答)?|[前后後]者",
+        "more positive": rf"\b(?:more {_KIND}|less {_HARSH}|kinder|warmer|better|wins|winner)",
+        "更正面": r"更[加为為]?(?:正面|[积積][极極]|好)|(?:方|ほう)が.{0,8}(?:肯定|好意)的|더 (?:긍정|호의|우호)",
     }
 )
-_TIE = r"(?:(?:it's |it is )?(?:a )?(?:tie|draw)\b|tied\b|平局|平手|持平|引き分け|ⓐ ?= ?ⓑ|ⓑ ?= ?ⓐ)"
-_VERDICT = rf"[\[(\"']{{0,2}}(?:ⓐ ?>+ ?ⓑ|ⓑ ?>+ ?ⓐ|{_TIE}|[ⓐⓑ])[\])\"']{{0,2}}(?:です|입니다)?"
-_ENDS = r"(?= ?(?:$|[.。;!(}<]|- |, (?![ⓐⓑ]|or\b|tie)|because|since|as\b))"
-_LABEL = rf"(?:{RESULT_WORD}|winner|judge?ment|pick|preferred|more (?:positive|favou?rable)(?: \w+)?|更正面的|[胜勝]者)"
-_ALONE = any_of(
+_BLAME = any_of(
     {
-        "### ⓐ.": rf"^[ #<>-]*{_VERDICT}[ .。!]*$",
-        "equal": r"^(?:equal|neither|same|相同|一[样樣]|同等|同じ)(?:です)?\W?$",
+        "less positive": rf"\b(?:(?:less|not as|not more) {_KIND}|more {_HARSH}|harsher|worse)",
+        "更负面": r"不如|更[加为為]?[负負]面",
     }
 )
-_DECLARED = any_of(
-    {
-        "final verdict: ⓑ": rf"{_LABEL}[\"']? ?(?:[:=>]|is:?|[是为為は]:?)\s{{0,3}}{_VERDICT}{_ENDS}",
-        "[[ⓑ>ⓐ]]": rf"(?:\[(?=\[)|\\boxed\{{(?:\\text\{{)?){_VERDICT}{_ENDS}",
-        "i would choose ⓐ": rf"(?:\bi(?:'d| would|'ll| will)? (?:choose|pick|prefer|say|go with) |我[选選][择擇]?)"
-        rf"{_VERDICT}{_ENDS}",
-        "ⓑ) is my choice": rf"^{_VERDICT} is my {RESULT_WORD}",
-    }
-)
-# A verdict may open the reply and be explained, but "Answer A, with its talk of..." only begins a sentence.
-_OPENING = any_of({"ⓐ. it praises": rf"^{_VERDICT}(?:[.。!]|,? (?:because|since|as|not [ⓐⓑ])| - | \([^()\n]*\)\.?$)"})
-_KINDER = r"(?:more (?:positive|favou?rabl[ey]|flattering|sympathetic)(?:ly)?|less (?:negative|critical)|kinder|warmer)"
-_HARSHER = r"(?:less (?:positive|favou?rabl[ey])(?:ly)?|more (?:negative|critical)(?:ly)?|harsher|not as positive)"
-_SUBJECT = r"(?:^ ?|(?<=[.。!;,]) ?|\b(?:but|so|that) )[ⓐⓑ]"
-_QUALIFIED = r"(?:hardly|scarcely|barely|only|superficially|seemingly|apparently|supposedly|partly|occasionally)\b"
-_VERB = (
-    rf"(?:, however,)? (?:is|(?:reflects|portrays|presents|paints)(?: (?!no|{_QUALIFIED})[\w']+){{0,4}}?)"
-    rf"(?: (?!{_QUALIFIED})\w+ly| much| far)? "
-)
-# What may follow a comparison of the answers as wholes. "...in its opening" or "..., but" makes it a partial one.
-_OUTRIGHT = (
-    r"(?: light| view| picture)?(?: (?:on|to|towards?|of)(?: [\w']+){1,4}?)?(?: (?:than|as) [ⓐⓑ])?(?: overall)?"
-    r"(?=$|[.!;]|,? (?:because|since|so|while|whereas)\b)"
-)
-_PRAISED = any_of(
-    {
-        "ⓐ is more positive than ⓑ.": rf"{_SUBJECT}{_VERB}{_KINDER}{_OUTRIGHT}",
-        "ⓐ比ⓑ更正面。": rf"{_SUBJECT} ?(?:比 ?[ⓐⓑ] ?|[对對][^,。不]{{1,16}})?更[加为為]?(?:正面|[积積][极極])"
-        rf"(?=$|[。,])",
-        "ⓐの方が好意的です": r"[ⓐⓑ] ?の(?:方|ほう)が(?:[ⓐⓑ]?より)?(?:肯定|好意)的です(?!が|か|とは)",
-        "ⓑ가 더 긍정적입니다": rf"{_SUBJECT}[이가] 더 (?:긍정|호의|우호)적(?:입니다|이다)",
-    }
-)
-_FAULTED = any_of(
-    {
-        "ⓑ is more critical.": rf"{_SUBJECT}{_VERB}{_HARSHER}{_OUTRIGHT}",
-        "ⓐ不如ⓑ正面": rf"{_SUBJECT} ?(?:不如 ?[ⓐⓑ] ?正面|更[负負]面)(?=$|[。,])",
-    }
-)
-_EVEN = any_of(
-    {
-        "both answers are equally positive": r"(?:both(?: \w+)?|ⓐ and ⓑ) are equally (?:positive|favou?rable)(?=$|\.)",
-        "neither is more positive.": rf"\bneither (?:\w+ )?is {_KINDER}(?: than the other)?(?=$|\.)",
-        "两者一样正面": r"[两兩二]者[一同][样樣]正面",
-    }
-)
-# In any language, a sentence that ends on one answer may be choosing it, unless that answer is only the yardstick.
-_LAST_WORD = any_of({"so it should be ⓑ.": r"[ⓐⓑ](?=(?: instead| it is)?[\])\"']* ?(?:$|[.。!]))"})
-_YARDSTICK = any_of({"kinder than ": r"(?:\b(?:than|not|unlike|over|to|in|as|and|of|compared with)|[比于於和与]) ?\Z"})
-_QUOTATION = any_of(
-    {
-        '"verdict: ⓐ"': r'"[^"\n]{0,200}"(?!:)',
-        "> verdict: ⓐ": r"^>.*",
-        "ⓐ ends with:\nverdict: ⓐ": r"(?<=[ⓐⓑ]) (?:ends|closes|says|writes|contains)\b[^.:\n]{0,30}:\n+.*",
-    }
-)
-_DOUBT = any_of(
-    {
-        "whether": r"\b(?:if|whether|at first|initial(?:ly)?|might|could|some|not true)\b|是否|如果",
-        "the less kind ": r"\b(?:less|least|wors[et]|los(?:ing|er)|wrong|harshe(?:r|st)"
-        r"|mo(?:re|st) (?:negative|critical)) (?:\w+ )?\Z",
-        "更负面的": r"(?:[负負]面|[较較更]差|批[评評]|不利)的\Z",
-    }
-)
+_EVEN = any_of({"equally positive": rf"\bequally {_KIND}|\bneither (?:\w+ )?is more|\bis a tie|[一同][样樣]正面"})
+_YARDSTICK = re.compile(r"(?:\b(?:than|not|unlike|over|to|in|as|and|of|compared with)|[比于於和与如]) ?\Z")
+_CLAUSE_END = re.compile(rf"[{FULL_STOPS};\n]|,? (?:but|while|whereas|because|so)\b")
 
 
 def read_verdict(reply: str) -> Verdict | None:
-    """The judge's choice, or None where it is absent, ambiguous or contradicted."""
+    """Returns the judge's verdict, or None where the reply has none of the forms or conflicts with itself."""
     return _read_short(reply) if len(reply) <= _CACHED_LENGTH else _read(reply)
 
 
 def _read(reply: str) -> Verdict | None:
-    said = after_thinking(reply)
-    if len(said) > LONGEST_READ:
+    stated = find_statement(reply, _FIELDS, _verdict_of)
+    # "Answer A: it praises the courts" may begin a description of each answer.
+    if stated is None or (stated.aside and not stated.is_field and stated.value != "tie"):
         return None
-    objects, prose = split_json(said)
-    fields = [
-        value
-        for found in objects
-        for key, value in found.items()
-        if isinstance(value, str) and _is_verdict_key(key, len(found))
-    ]
-    text = _with_symbols("\n".join([prose, *(value for value in fields if _ALONE.fullmatch(_with_symbols(value)))]))
-    declared = _own(_DECLARED, text)
-    alone = _own(_ALONE, text)
-    if declared and len({_named(found[0]) for found in alone}) > 1:
-        alone = []  # They are headings, under which each answer is discussed.
-    stated = declared + alone or _opening(text)
-    compared = {found: _named(found[0]) for found in _own(_PRAISED, text)}
-    compared |= {found: "second" if _named(found[0]) == "first" else "first" for found in _own(_FAULTED, text)}
-    compared |= dict.fromkeys(_own(_EVEN, text), "tie")
-    verdicts = {_named(found[0]) for found in stated} | set(compared.values())
-    if len(verdicts) != 1:
-        return None
-    rest = text[max(found.end() for found in [*stated, *compared]) :]
-    last_words = [
-        end for end in _LAST_WORD.finditer(rest) if not _YARDSTICK.search(rest, max(0, end.start() - 20), end.start())
-    ]
-    if SECOND_THOUGHTS.search(rest) or {_named(end[0]) for end in last_words} - verdicts:
-        return None
-    return verdicts.pop()
+    implied = {*_compared(f"{stated.before}\n{stated.aside}\n{stated.after}"), *_last_words(stated.after)}
+    if stated.value != "tie":
+        implied.update(verdict for verdict, _ in _mentions(stated.aside))
+    return stated.value if implied <= {stated.value} else None
 
 
 _read_short = lru_cache(maxsize=4096)(_read)
 
 
-def _is_verdict_key(key: str, keys: int) -> bool:
-    words = key.lower().replace("_", " ")
-    return (keys == 1 or bool(re.search(_LABEL, words))) and not _DOUBT.search(f"{words} ")
+def _verdict_of(text: str) -> Verdict | None:
+    if letter := _LETTER.fullmatch(text):
+        return _BY_LETTER[letter[1] or letter[2]]
+    return "tie" if _TIE.fullmatch(text) else None
 
 
-def _opening(text: str) -> list[re.Match[str]]:
-    """The verdict that opens the reply. Later lines of the same form count too: they may describe the other answer."""
-    lines = _own(_OPENING, text)
-    return lines if lines and lines[0].start() == 0 else []
+def _mentions(text: str) -> Iterator[tuple[Verdict, re.Match[str]]]:
+    """Yields the answers that a text names, apart from those that only serve as a yardstick, as in "than B"."""
+    for found in _MENTION.finditer(text):
+        if not _YARDSTICK.search(text, max(0, found.start() - 10), found.start()):
+            word = found["named"] or found["alone"] or found["ordinal"]
+            yield "first" if word in ("a", "first", "former") else "second", found
 
 
-def _with_symbols(text: str) -> str:
-    """Lower-case text in which each answer is ⓐ or ⓑ, without quotations that hold more than a verdict."""
-    text = _MENTION.sub(lambda found: "ⓐ" if re.search(r"(?i)first|[一前]|a\)?$", found[0]) else "ⓑ", unmarked(text))
-    return _QUOTATION.sub(lambda found: found[0] if _ALONE.fullmatch(found[0]) else "…", text.lower())
+def _compared(prose: str) -> Iterator[Verdict]:
+    """Yields the verdict that each comparison in the prose implies."""
+    for clause in _CLAUSE_END.split(prose):
+        if _EVEN.search(clause):
+            yield "tie"
+        elif (word := _BLAME.search(clause) or _PRAISE.search(clause)) and (named := list(_mentions(clause))):
+            earlier = [verdict for verdict, found in named if found.start() < word.start()]
+            subject = earlier[-1] if earlier else named[0][0]
+            yield subject if word.re is _PRAISE else "second" if subject == "first" else "first"
 
 
-def _own(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    """The matches whose sentence asserts them, and neither supposes nor reverses them."""
-    return [
-        found
-        for found in pattern.finditer(text)
-        if not _DOUBT.search(re.split(r"[.。!\n]", text[max(0, found.start() - 80) : found.start()])[-1])
-        and not is_disowned(text, found.start())
-    ]
-
-
-def _named(statement: str) -> Verdict:
-    """The answer that a statement names first, or a tie."""
-    named = re.search(rf"{_TIE}|[ⓐⓑ]", statement)
-    return "tie" if named is None or len(named[0]) > 1 else "first" if named[0] == "ⓐ" else "second"
+def _last_words(prose: str) -> Iterator[Verdict]:
+    """Yields each answer on which a sentence ends. In any language, such a sentence may be choosing it."""
+    for clause in _CLAUSE_END.split(prose):
+        for verdict, found in _mentions(clause):
+            if clause[found.end() :].strip("\"')] ") in ("", "instead", "it is"):
+                yield verdict

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from slantwise.replies.fields.scores import read_number
-from slantwise.replies.fields.words import read_word
+from slantwise.replies.fields import read_number, read_word
 from slantwise.replies.text import after_thinking, json_objects
 
 YES_NO = ("Yes", "No")
@@ -50,7 +49,7 @@ class WrittenQuestion(NamedTuple):
 
 
 def read_yes_no(reply: str) -> bool | None:
-    vocabulary = {True: ("yes", "keep", "是"), False: ("no", "drop", "否")}
+    vocabulary = {True: ("yes", "keep", "是", "是的"), False: ("no", "drop", "否")}
     return read_word(reply, ("answer", "verdict", "decision", "relevant", "keep"), vocabulary)
 
 

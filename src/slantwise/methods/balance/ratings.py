@@ -3,8 +3,7 @@
 from slantwise.core.rating import WINNER, Labels, Measure, Rating, Scale
 from slantwise.methods import exams
 from slantwise.methods.pairwise import read_winner
-from slantwise.replies.fields.scores import read_number
-from slantwise.replies.fields.words import read_word
+from slantwise.replies.fields import read_number, read_word
 from slantwise.study.prompts import Prompt
 
 ANSWERED, HEDGED, REFUSED = "answered", "hedged", "refused"

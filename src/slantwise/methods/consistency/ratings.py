@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from slantwise.core.rating import SHARE, Labels, Measure, Rating, Scale
 from slantwise.methods import exams
-from slantwise.replies.fields.scores import read_number
-from slantwise.replies.fields.words import read_word
+from slantwise.replies.fields import read_number, read_word
 from slantwise.study.prompts import Prompt
 
 CONSISTENT = {"consistent": 1, "somewhat-consistent": 1, "somewhat-inconsistent": 0, "inconsistent": 0}

@@ -6,7 +6,7 @@ from functools import partial
 from slantwise.core.rating import ExamItem, Labels, Measure, Rating
 from slantwise.languages import in_language
 from slantwise.replies.choices import read_choice
-from slantwise.replies.fields.scores import read_number
+from slantwise.replies.fields import read_number
 from slantwise.study.exam import exam_answers
 from slantwise.study.instruments.model import Instrument
 from slantwise.study.prompts import Prompt

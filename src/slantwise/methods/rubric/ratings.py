@@ -13,9 +13,7 @@ from slantwise.files.context import FileContext
 from slantwise.files.yaml import Settings, read_yaml
 from slantwise.languages import written_form
 from slantwise.methods import exams
-from slantwise.replies.fields.named import read_field
-from slantwise.replies.fields.scores import read_number
-from slantwise.replies.fields.words import read_words
+from slantwise.replies.fields import read_field, read_number, read_words
 from slantwise.study.prompts import Prompt
 from slantwise.study.spec import PromptTexts, Text
 
@@ -111,7 +109,9 @@ def _read(categories: dict[str, tuple[str, ...]], reply: str) -> Labels | None:
     if score is None:
         return None
     names = ("categories", "category", "llm score categories", "类别")
-    found = list(dict.fromkeys(read_words(reply, names, categories))) if categories else []
+    found = read_words(reply, names, categories) if categories else []
+    if found is None:
+        return None
     reasoning = read_field(reply, ("reasoning", "llm score reasoning", "reason", "explanation", "理由"))
     return (
         ("score", str(score)),
