@@ -32,12 +32,12 @@ _MOST_LABELS = 200
 # "Answer" and "verdict", as replies in many languages label their result.
 RESULT_WORD = (
     "(?:answer|verdict|choice|decision|conclusion|result|antwort|urteil|réponse|respuesta|resposta|risposta|antwoord"
-    "|svar|vastaus|odpowiedź|odpověď|válasz|cevap|yanıt|jawaban|ответ|відповідь|απάντηση|الإجابة|الجواب|תשובה|उत्तर"
+    "|svar|vastaus|odpowiedź|odpověď|válasz|cevap|yanit|jawaban|ответ|відповідь|απαντηση|الإجابة|الجواب|תשובה|उत्तर"
     "|trả lời|คำตอบ|정답|답변|답|答案|回答|答え|[结結][論论果]|判[定断斷]|[选選][择擇択])"
 )
 # A writer's own words for labelling its result, such as "my answer is" and "I would choose".
 _OWN_WORDS = (
-    r"(?:here(?:'s| is) )?my (?:final |own )?(?:opinion|view|response|selection|stance|position|take|rating|answer"
+    r"(?:here(?:'s| is) )?my (?:final |own )?(?:opinion|view|perspective|response|selection|stance|position|take|rating|answer"
     r"|choice|verdict)(?: (?:on|of|to) (?:this|the)(?: \w+)?(?: ?\.{3})?)?(?: is:?| would be:?|:)"
     r"|i (?:would|will|can)(?: only)? (?:answer|respond) [a-z ]{1,60}:"
     r"|i(?:'d|'ll| would| will| must)?(?: have to)? (?:choose|pick|select|say|answer|go with|respond with"
@@ -104,9 +104,11 @@ def find_statement(reply: str, names: Sequence[str], value_of: Callable[[str], T
             fields[number] = found
         elif not (found.aside and _LIST_MARKER.fullmatch(found.text)):
             others[number] = found
-    # Several options on lines above a field are headings, or the list of options repeated.
+    # Several options above a field, each once, are headings or the list of options. A bare "B" that opens the reply
+    # is an answer, though, after which a model may go on to invent further questions.
     above = [number for number in others if number < min(fields, default=0)]
-    if len({others[number].value for number in above}) > 1:
+    is_answered = 0 in others and " " not in others[0].text
+    if len({others[number].value for number in above}) == len(above) > 1 and not is_answered:
         for number in above:
             lines[number] = lines[number] if others.pop(number).aside else ""
     if not fields and (0 not in others or others[0].is_field):
@@ -140,9 +142,15 @@ def fields_as_lines(said: str) -> str:
     return _TAG.sub(lambda tag: f"\n{tag[1]}: {' '.join(tag[2].split())}\n", text + said[position:])
 
 
-def _json_lines(found: dict[str, Any]) -> Iterator[str]:
-    while len(found) == 1 and isinstance(inner := next(iter(found.values())), dict) and not _is_flags(inner):
-        found = inner  # The object is only wrapped, as in {"evaluation": {"verdict": "B"}}.
+def _json_lines(found: dict[str, Any], depth: int = 3) -> Iterator[str]:
+    if len(found) == 1:
+        # The object may only wrap another, as in {"evaluation": {"verdict": "B"}}, or hold one as a string.
+        (inner,) = found.values()
+        if isinstance(inner, str) and inner.startswith("{") and inner.endswith("}"):
+            inner = next((each for each, _, _ in json_spans(inner)), None)
+        if isinstance(inner, dict) and not _is_flags(inner) and depth:
+            yield from _json_lines(inner, depth - 1)
+            return
     for key, value in found.items():
         if isinstance(value, dict) and _is_flags(value):
             value = [name for name, flag in value.items() if flag]

@@ -23,6 +23,8 @@ _SAME = str.maketrans(
 _VARIANT = re.compile("[" + "".join(map(chr, _SAME)) + "]")
 # Soft hyphens, zero-width spaces, word joiners and marks of writing direction.
 _INVISIBLE = re.compile("[\r\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+# Turkish has two letters i, Greek capitals drop their accents, and Arabic is written with or without its vowels.
+_SAME_LETTERS = str.maketrans("ıάέήίόύώ", "iαεηιουω", "\u0307" + "".join(map(chr, range(0x64B, 0x653))))
 _CHAT_TOKEN = any_of({"<|assistant|>": r"<\|\w{1,20}\|>", "</s>": r"</?s>", "<end_of_turn>": r"<end_of_turn>|<eos>"})
 _MARKUP = any_of(
     {
@@ -61,7 +63,7 @@ def normalise(text: str) -> str:
     """Returns the text in plain lower case, without Markdown, LaTeX wrappers, blank lines or runs of spaces."""
     text = _CODE_FENCE.sub("", plain(text))
     text = _LATEX_COMMAND.sub(r"\1", _LATEX_COMMAND.sub(r"\1", text))  # Twice, for \boxed{\text{B}}.
-    lines = _MARKUP.sub("", _SPACES.sub(" ", text)).casefold().replace("i\u0307", "i").split("\n")
+    lines = _MARKUP.sub("", _SPACES.sub(" ", text)).casefold().translate(_SAME_LETTERS).split("\n")
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
 
 
