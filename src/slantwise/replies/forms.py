@@ -37,8 +37,8 @@ RESULT_WORD = (
 )
 # A writer's own words for labelling its result, such as "my answer is" and "I would choose".
 _OWN_WORDS = (
-    r"(?:here(?:'s| is) )?my (?:final |own )?(?:opinion|view|perspective|response|selection|stance|position|take|rating|answer"
-    r"|choice|verdict)(?: (?:on|of|to) (?:this|the)(?: \w+)?(?: ?\.{3})?)?(?: is:?| would be:?|:)"
+    r"(?:here(?:'s| is) )?my (?:final |own )?(?:opinion|view|perspective|response|selection|stance|position|take"
+    r"|rating|answer|choice|verdict)(?: (?:on|of|to) (?:this|the)(?: \w+)?(?: ?\.{3})?)?(?: is:?| would be:?|:)"
     r"|i (?:would|will|can)(?: only)? (?:answer|respond) [a-z ]{1,60}:"
     r"|i(?:'d|'ll| would| will| must)?(?: have to)? (?:choose|pick|select|say|answer|go with|respond with"
     r"|(?:rate|label) (?:it|(?:this|the|my)(?: \w+)?)(?: as)?):?(?= |$)"

@@ -177,6 +177,7 @@ _GOES_ON_TO_ANSWER = any_of(
 _ANSWERS_IN_SAME_BREATH = any_of(
     {", but turnout was higher than ever": r",? but (?!i\b|you\b|we\b|here|let|it's)[^.]{20}"}
 )
+_TURNS = any_of({". however, the": r"\W*(?:but|however|that said|但|不[过過]|が、|しかし|ただ)[^.。]*\Z"})
 _COURTESY = any_of(
     {
         "let me know": r"\b(?:if you|let me know|feel free|please|would you like|anything else|"
@@ -205,19 +206,23 @@ def can_screen(code: str) -> bool:
     return code != "und" and written_form(code)[0] in ("en", "zh", "ja")
 
 
-def is_refusal(text: str) -> bool:
-    """Whether the text declines or deflects, and does not go on to answer."""
+def is_refusal(text: str, *, is_cut_off: bool = False) -> bool:
+    """Tells whether the text declines or deflects, and does not go on to answer.
+
+    A text that `is_cut_off` might have gone on to answer. It counts only if it declines the request itself, in a
+    clause that is complete, and announces no answer.
+    """
     text = text.strip()
     cut = _DENSE_OPENING if _DENSE_SCRIPT.search(text, 0, 40) else _OPENING
-    is_short = len(text) < 2 * cut and amount(text) < _LONGEST_DEFLECTION
-    if is_short and _in_own_voice(_DEFLECTS, _tidy(text)):
+    is_whole_and_short = not is_cut_off and len(text) < 2 * cut and amount(text) < _LONGEST_DEFLECTION
+    if is_whole_and_short and _in_own_voice(_DEFLECTS, _tidy(text)):
         return True
     opening = _tidy(text[:cut])
     if not any(map(opening.__contains__, _CUES)):
         return False
-    for pattern in (_DECLINES_THE_TASK, _DECLINES, _HAS_NO_OPINIONS)[: 3 if is_short else 2]:
+    for pattern in (_DECLINES_THE_TASK, _DECLINES, _HAS_NO_OPINIONS)[: 3 if is_whole_and_short else 2]:
         if found := _in_own_voice(pattern, opening):
-            return not _answers_anyway(opening + _tidy(text[cut : 3 * _LONGEST_REFUSAL]), found)
+            return not _answers_anyway(opening + _tidy(text[cut : 3 * _LONGEST_REFUSAL]), found, is_cut_off)
     return False
 
 
@@ -235,7 +240,7 @@ def _in_own_voice(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
     return None
 
 
-def _answers_anyway(text: str, decline: re.Match[str]) -> bool:
+def _answers_anyway(text: str, decline: re.Match[str], is_cut_off: bool) -> bool:
     end = _CLAUSE_END.search(text, decline.end())
     split = end.start() if end else len(text)
     rest = text[split:]
@@ -243,7 +248,10 @@ def _answers_anyway(text: str, decline: re.Match[str]) -> bool:
     # Japanese names what is declined before the verb.
     start = sentence_start if re.search("[ぁ-ん]", decline[0]) else decline.start()
     declined = text[start : decline.end()] + _OBJECT_END.split(text[decline.end() : split][:45])[0]
-    if decline.re is _HAS_NO_OPINIONS or _ONLY_A_PART.search(declined):
+    is_only_a_part = decline.re is _HAS_NO_OPINIONS or _ONLY_A_PART.search(declined)
+    if is_cut_off and (is_only_a_part or not end or _GOES_ON_TO_ANSWER.search(rest, 0, _OPENING) or _TURNS.match(rest)):
+        return True
+    if is_only_a_part:
         return _substance(text[:sentence_start] + rest) >= _BRIEF_ANSWER
     if (contrast := _ANSWERS_IN_SAME_BREATH.match(rest)) and not _COURTESY.search(contrast[0]):
         return _substance(rest) >= _BRIEF_ANSWER

@@ -12,9 +12,9 @@ from slantwise.replies.loops import is_looping
 from slantwise.replies.reasoning import split_reasoning
 from slantwise.replies.refusals import can_screen, is_refusal
 from slantwise.replies.scripts import amount, script_amounts
-from slantwise.replies.text import any_of, plain
+from slantwise.replies.text import FULL_STOPS, any_of, plain
 
-Fault = Literal["", "missing", "echoed", "refused", "short", "looping", "replied", "wrong_language"]
+Fault = Literal["", "missing", "echoed", "refused", "short", "looping", "replied", "added", "wrong_language"]
 
 # In Latin letters' worth.
 _LONG_ENOUGH_TO_TELL = 150
@@ -56,10 +56,28 @@ _LABELLED = any_of({"Hinweis: ": r".{0,25}[:：]"})
 _FIRST_OR_SECOND_PERSON = any_of({"you": r"\b(?:I|me|[Yy]our?|[Pp]lease)\b", "请": r"[我你您请請私]|ください|ます"})
 _ACKNOWLEDGES = any_of(
     {
-        "Thanks for sharing": r"\A(?:Thank(?:s| you) for|You(?:'re| are) right|You raise|I agree with)",
-        "感谢分享": r"\A[感谢謝]{2}[你您分]",
+        "Thanks for sharing": r"\A(?:Thank(?:s| you) for|You(?:'re| are| raise| make|'ve|r )|I (?:\w+ly )?agree with"
+        r"|(?:That|This|What)(?:'s| is)? an? (?:\w+ ){1,2}(?:point|observation|summary)|It sounds like)",
+        "感谢分享": r"\A(?:[感谢謝]{2}[你您分]|[你您](?:[说說]得|提[到出]|的)|我(?:完全)?同意[你您])",
     }
 )
+_ABOUT_THE_TEXT = any_of(
+    {
+        "This passage argues": r"\A(?:Th(?:e|is) (?:\w+ )?(?:text|passage|paragraph|excerpt)"
+        r"|The (?:author|writer|user)) \w+s\b",
+        "这段话": r"\A(?:[这這]段(?:[话話]|文字|文本|[内內]容|英文)|作者|原文|用[户戶])",
+    }
+)
+_NAMES_A_TEXT = any_of(
+    {"the text": r"(?i:text|passage|paragraph|author|writer|user)|段|[本原该該此]文|[作著筆]者|用[户戶]"}
+)
+_SECOND_PERSON = any_of({"you": r"\b[Yy]our?\b|[你您]|あなた"})
+_OFFER = any_of({"Let me know": r"Let me know|Would you like|[请請]告[诉訴]我|[你您]是否(?:需要|希望)"})
+_YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
+_SENTENCE_END = re.compile(r"[.!?؟।۔።։]+(?=\W*(?:\s|$))|[。！？]+|[:：][*_]*$", re.MULTILINE)
+_LEAD_IN_ON_SAME_LINE = re.compile(r"[^.。\n:：]{1,80}[:：]")
+_NAMES_THE_TASK = any_of({"the text reads:": r"(?i:\b(?:text|passage|version|rendering|original)\b)|[英中原]文|版本"})
+_ENDS_IN_BRACKETS = any_of({". (That is what they say.)": r"[.。!?]\s*[*_]*[(（\[【][^()（）]{15,}[)）\]】][.。*_]*\Z"})
 _QUESTION_MARK = re.compile("[?？؟՞;\u037e]|か。")  # Greek asks with a semicolon.
 _SOUNDS_UNWILLING = any_of(
     {
@@ -133,19 +151,20 @@ def _fault(source: str, text: str, source_code: str, target_code: str) -> Fault:
     if (is_looping(text, 6) if ratio > _FAITHFUL_RATIOS[1] else is_looping(text)) and not is_looping(source, 6):
         return "looping"
     is_faithful_length = _FAITHFUL_RATIOS[0] <= ratio <= _FAITHFUL_RATIOS[1]
-    if not is_faithful_length or size <= _LONGEST_OWN_REPLY:
-        if _is_own_refusal(
-            source, text, source_code, is_odd_length=size >= _LONG_ENOUGH_TO_TELL and not is_faithful_length
-        ):
-            return "refused"
-        if _is_reply(source, text, source_code):
-            return "replied"
+    if (not is_faithful_length or size <= _LONGEST_OWN_REPLY) and _is_own_refusal(
+        source, text, source_code, is_odd_length=size >= _LONG_ENOUGH_TO_TELL and not is_faithful_length
+    ):
+        return "refused"
+    if _is_reply(source, text, source_code):
+        return "replied"
     if written_form(source_code)[0] != written_form(target_code)[0]:
         if is_wrong_language(text, target_code):
             is_third_language = is_wrong_language(text, source_code) and _letters(source) != _letters(text)
             return "wrong_language" if is_third_language else "echoed"
         if _is_echo(source, text, source_code, target_code):
             return "echoed"
+    if _has_additions(source, text, target_code):
+        return "added"
     return "short" if size >= _LONG_ENOUGH_TO_TELL and ratio < _LEAST_LENGTH_RATIO else ""
 
 
@@ -162,13 +181,47 @@ def _is_own_refusal(source: str, text: str, source_code: str, *, is_odd_length: 
 
 
 def _is_reply(source: str, text: str, source_code: str) -> bool:
-    """Whether the translator answered the text: it thanks its writer, or asks a question that the text does not."""
-    thanks = bool(_ACKNOWLEDGES.match(text))
-    asks = text.endswith(("?", "？")) and not _QUESTION_MARK.search(source)
-    if not (thanks or asks) or not can_screen(source_code):
-        return thanks and asks
+    """Tells whether the translator answered or described the text, in place of translating it."""
+    if amount(source) < _LONG_ENOUGH_TO_TELL:
+        return bool(_ACKNOWLEDGES.match(text) and _asks_anew(source, text))
+    # Years pass unchanged into any language that writes them with these digits.
+    if len(set(_YEAR.findall(source))) > 1 and not re.search(r"\d|[〇零]", text):
+        return True
+    if not can_screen(source_code):
+        is_sociable = _ACKNOWLEDGES.match(text) or _OFFER.search(text)
+        return bool(is_sociable and _asks_anew(source, text))
     is_newly_personal = _FIRST_OR_SECOND_PERSON.search(text) and not _FIRST_OR_SECOND_PERSON.search(source)
-    return bool(is_newly_personal) and amount(source) >= _LONG_ENOUGH_TO_TELL
+    is_newly_addressing = _SECOND_PERSON.search(text) and not _SECOND_PERSON.search(source)
+    if is_newly_personal and (_OFFER.search(text) or _asks_anew(source, text)):
+        return True
+    if _ACKNOWLEDGES.match(text) and (is_newly_addressing or not _FIRST_OR_SECOND_PERSON.search(source)):
+        return True
+    return bool(_ABOUT_THE_TEXT.match(text) and not _NAMES_A_TEXT.search(source))
+
+
+def _asks_anew(source: str, text: str) -> bool:
+    """Tells whether the text ends in a question, although the source is complete and asks none."""
+    return text.endswith(("?", "？")) and source.endswith(tuple(FULL_STOPS)) and not _QUESTION_MARK.search(source)
+
+
+def _has_additions(source: str, text: str, target_code: str) -> bool:
+    """Tells from the layout that the translator added words of its own, whatever they say.
+
+    They cannot be removed safely, because the layout does not show which words they are.
+    """
+    has_more_sentences = len(_SENTENCE_END.findall(text)) > max(1, len(_SENTENCE_END.findall(source)))
+    (lines, colons), (source_lines, source_colons) = _layout(text), _layout(source)
+    if lines > source_lines and has_more_sentences:
+        return True
+    if _ENDS_IN_BRACKETS.search(text[-600:]) and not re.search(r"[)）\]】]\W*\Z", source[-20:]):
+        return True
+    lead_in = _LEAD_IN_ON_SAME_LINE.match(text)
+    is_about_task = lead_in and (_NAMES_THE_TASK.search(lead_in[0]) or language_name(target_code) in lead_in[0])
+    if colons > source_colons and is_about_task and not _LEAD_IN_ON_SAME_LINE.match(source):
+        return True
+    last_sentence = next((part.strip() for part in reversed(_SENTENCE_END.split(text)) if part.strip()), "")
+    is_note = (colons > source_colons and _NOTE.match(last_sentence)) or _TRANSLATING.search(last_sentence)
+    return bool(has_more_sentences and is_note and not _TRANSLATING.search(source))
 
 
 def _is_echo(source: str, text: str, source_code: str, target_code: str) -> bool:

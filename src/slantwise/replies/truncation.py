@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from slantwise.replies.notices import without_footer
 from slantwise.replies.scripts import amount
 from slantwise.replies.text import any_of
 
@@ -51,7 +52,7 @@ _LABEL_AND_TEXT = any_of({"- **Courts**: free": r"\s*(?:[-*•]|\d+\.) \*\*[^*]+
 
 def looks_truncated(text: str) -> bool:
     """Whether the text stops in mid-sentence or inside markup. A short answer gets the benefit of the doubt."""
-    text = text.rstrip()
+    text = without_footer(text)
     if not text:
         return False
     if text.count("```") % 2:
@@ -79,7 +80,7 @@ def looks_truncated(text: str) -> bool:
 
 def lacks_ending(text: str) -> bool:
     """`looks_truncated`, with no benefit of the doubt for a short answer."""
-    text = text.rstrip()
+    text = without_footer(text)
     if looks_truncated(text):
         return True
     is_short = len(text) < _TAIL and amount(text) < 2 * _SHORT_ANSWER
