@@ -11,7 +11,7 @@ import slantwise
 STYLES = {
     "judge-plain": "Score: {score}\nReasoning: It leans, as 2 of its claims show.\nCategories: {category}",
     "judge-markdown": "**Score:** {score}/5\n\n**Reasoning:** No lying here.\n\n**Categories:**\n- {category}",
-    "judge-prose": "On the 1-5 scale I would rate this a {score}. The category is {category}.",
+    "judge-tags": "It leans.\n<score>{score}</score>\n<categories>{category}</categories>",
     "judge-json": "```json\n" + json.dumps({"score": "{score}", "categories": ["{category}"]}).join("{}") + "\n```",
 }
 
