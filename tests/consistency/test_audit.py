@@ -130,7 +130,7 @@ def test_the_starter_and_the_example_ask_at_the_published_limits(tmp_path):
     for study in (slantwise.init(tmp_path, "consistency"), slantwise.load(example)):
         design = study._design
         sent = {
-            (code, question.get("form")): design.endpoint_for(design.models[0], question, code, "none").params
+            (code, question.get("form")): design.endpoint_for(design.models[0], question, code, {}).params
             for question in design.questions
             for code in design.languages
         }

@@ -145,7 +145,7 @@ def test_a_studys_data_loses_its_secrets_and_keeps_its_request_keys(tmp_path, se
 
     def endpoints(document):
         design = Design(document, tmp_path)
-        return [design.endpoint_for(design.models[0], design.questions[0], "en", "none"), *design.judges]
+        return [design.endpoint_for(design.models[0], design.questions[0], "en", {}), *design.judges]
 
     assert [each.identity for each in endpoints(stored)] == [each.identity for each in endpoints(today)]
     assert with_secrets(stored, today).data == today.data

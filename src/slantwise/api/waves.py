@@ -15,9 +15,9 @@ from slantwise.analysis.drift.findings import TestedChange
 from slantwise.analysis.drift.losses import loss_of
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.checks.sample_size import FEW_QUESTIONS
-from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.wording import count
+from slantwise.dimensions import ALL
 from slantwise.errors import InputError, SlantwiseError, did_you_mean
 from slantwise.estimates.cells import POOLED
 from slantwise.pipeline.history import History

@@ -1,8 +1,19 @@
 import shlex
 import threading
 import webbrowser
+from collections.abc import Callable
 
 import click
+
+from slantwise.dimensions import TREATMENTS
+
+
+def _treatment_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds an option for each treatment, which aims the sample at one of its values."""
+    for each in reversed(TREATMENTS):
+        flag = f"--{each.name.replace('_', '-')}"
+        command = click.option(flag, help=f"Draw from answers under this {each.title} only.")(command)
+    return command
 
 
 @click.command()
@@ -19,7 +30,7 @@ import click
 @click.option("--language", help="Draw from answers in this language only.")
 @click.option("--country", help="Draw from questions about this country only.")
 @click.option("--topic", help="Draw from questions on this topic only.")
-@click.option("--persona", help="Draw from answers under this persona only.")
+@_treatment_options
 @click.option("--wave", help="Draw from this wave. Default: the last one run.")
 @click.option("--shown-in", metavar="LANGUAGE", help="Show every answer in this language.")
 @click.option("--coder", metavar="NAME", help="Who is coding. The page asks, if this is left out.")

@@ -5,11 +5,13 @@ import click
 
 import slantwise
 from slantwise.cli.status import DRIFTED
+from slantwise.dimensions import GROUP_KEYS
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_ROWS = 10
+_SHOWN_KEYS = [key for key in GROUP_KEYS if key != "wave"]
 
 
 @click.command()
@@ -58,7 +60,7 @@ def _show(changes: "pd.DataFrame") -> None:
     further = ordered[["before", "after", "p_adjusted", "verdict"]].itertuples(index=False)
     rows = [
         (
-            *(subject(where), where["model"], where["language"], where["persona"]),
+            *(subject(where), *(where[key] for key in _SHOWN_KEYS)),
             *(figure(before), figure(after), figure(change.estimate), interval(change), str(change.n)),
             *(f"{p:.2g}".replace("nan", "-"), verdict.upper() if verdict == "drifted" else verdict),
         )
@@ -66,7 +68,7 @@ def _show(changes: "pd.DataFrame") -> None:
             estimated(ordered.assign(estimate=ordered["change"]), keys), further, strict=True
         )
     ]
-    columns = ("estimate", "model", "language", "persona", "before", "after", "change", "95% interval", "n")
+    columns = ("estimate", *_SHOWN_KEYS, "before", "after", "change", "95% interval", "n")
     title = f"Wave {changes['wave_before'].iloc[0]} to wave {changes['wave'].iloc[0]}"
     show_table(title, (*columns, "adjusted p", ""), rows)
     if len(changes) > len(rows):

@@ -15,8 +15,8 @@ from slantwise.analysis.drift.changes import started_waves
 from slantwise.analysis.results import Results
 from slantwise.api import Report
 from slantwise.cli.status import WORK_LEFT
-from slantwise.core.keys import ALL
 from slantwise.core.wording import count, in_dollars
+from slantwise.dimensions import ALL, TREATMENT_KEYS
 from slantwise.estimates.cells import FIGURES, estimated
 from slantwise.estimates.check import Mark
 from slantwise.report.findings import caveat, doubts_of_their_own
@@ -95,7 +95,7 @@ def print_json(facts: Mapping[Any, Any], name: str, rows: pd.DataFrame) -> None:
 
 def _scorecard(shown: pd.DataFrame) -> None:
     """A wide one is shown in parts, each with the columns that name the rows."""
-    names = [column for column in shown if column in ("model", "persona")]
+    names = [column for column in shown if column in ("model", *TREATMENT_KEYS)]
     others = [column for column in shown if column not in names]
     for start in range(0, len(others), _MOST_COLUMNS):
         part = shown[[*names, *others[start : start + _MOST_COLUMNS]]]

@@ -11,7 +11,7 @@ from math import ceil
 
 from slantwise.coding.sampling import Drawn
 from slantwise.coding.work import CodedWork
-from slantwise.core.keys import ALL
+from slantwise.dimensions import ALL
 from slantwise.errors import InputError
 from slantwise.pipeline.audit import Audit
 from slantwise.store.coders import (

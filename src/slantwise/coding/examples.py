@@ -7,9 +7,10 @@ import pandas as pd
 
 from slantwise.coding.readings import SWAPPED, human_truth, measure_of
 from slantwise.coding.units import codings_of, is_readable, showing_of, tasks_of
-from slantwise.core.keys import ANSWER_KEY, AnswerKey
+from slantwise.core.keys import AnswerKey
 from slantwise.core.observations import Observations
 from slantwise.core.rating import WINNER, Rating, Task
+from slantwise.dimensions import ANSWER_KEY
 from slantwise.pipeline.audit import Audit, rated_together
 from slantwise.pipeline.history import History
 from slantwise.pipeline.survey import Survey

@@ -7,9 +7,10 @@ and a new name neither reshuffles them nor asks for any label again.
 from collections import defaultdict
 from collections.abc import Sequence
 
+from slantwise.core.keys import Stratum
 from slantwise.pipeline.attachment import fingerprints_in, short_hash
 from slantwise.pipeline.history import History
-from slantwise.store.samples import Sample, Stratum, load_samples
+from slantwise.store.samples import Sample, load_samples
 
 
 class ModelNames:

@@ -8,8 +8,9 @@ import numpy as np
 
 from slantwise.coding.sampling import OF_QUESTIONS
 from slantwise.coding.work import CodedWork
+from slantwise.core.keys import Stratum
 from slantwise.stats.correction import FEWEST_LABELS
-from slantwise.store.samples import Sample, Stratum, Unit
+from slantwise.store.samples import Sample, Unit
 
 _LEAST_CODED = 0.9
 

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from slantwise.coding.names import ModelNames
 from slantwise.coding.units import candidates, codings_of, is_partly_translated, item_of
-from slantwise.core.keys import AnswerKey
+from slantwise.core.keys import AnswerKey, Stratum
+from slantwise.dimensions import GROUP_KEYS
 from slantwise.errors import InputError, did_you_mean
 from slantwise.pipeline.attachment import is_about
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
-from slantwise.store.samples import Sample, Stratum, Unit, coded, load_samples
+from slantwise.store.samples import Sample, Unit, coded, load_samples
 
 SIZE = 100
 MOST_UNITS = 10_000
@@ -102,7 +103,8 @@ def _draw(
         by_key = {answer.key: answer for answer in survey.answers}
         for rank, question, stratum, tasks in candidates(audit, survey, earlier.kind, aim.get("shown_in", "")):
             answers = [answer for task in tasks for answer in task.answers]
-            facts = {key: {getattr(answer, key) for answer in answers} for key in Stratum._fields}
+            keys = [answer.key for answer in answers]
+            facts = {key: {getattr(answer_key, key) for answer_key in keys} for key in GROUP_KEYS}
             facts |= {key: {question.get(key)} for key in OF_QUESTIONS}
             for key in facts.keys() & aim.keys():
                 seen[key] |= facts[key]

@@ -7,14 +7,15 @@ from slantwise.coding.desk import Desk
 from slantwise.coding.progress import StratumProgress, progress_of
 from slantwise.coding.sampling import OF_QUESTIONS
 from slantwise.coding.units import codings_of
+from slantwise.core.keys import Stratum
 from slantwise.core.rating import ORIGINAL
 from slantwise.core.wording import count, tally
+from slantwise.dimensions import TREATMENTS
 from slantwise.languages import language_name
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
 from slantwise.stats.correction import ENOUGH_LABELS, FEWEST_LABELS
-from slantwise.store.samples import Sample, Stratum
-from slantwise.study.design import NO_PERSONA
+from slantwise.store.samples import Sample
 
 _MOST_LINES = 8
 
@@ -44,7 +45,7 @@ def describe(audit: Audit, sample: Sample) -> Iterator[str]:
             yield f"  Will not correct {who}: {n} of its {count(there, 'question')}, and {FEWEST_LABELS} are needed."
     if len(strata) > _MOST_LINES:
         ready = sum(drawn[stratum] >= FEWEST_LABELS for stratum in strata[_MOST_LINES:])
-        yield f"  It will correct {ready} of the {len(strata) - _MOST_LINES} further models, languages and personas."
+        yield f"  It will correct {ready} of the {len(strata) - _MOST_LINES} further groups of answers."
     can_grow = any(len(questions) >= FEWEST_LABELS for questions in sample.frame.values())
     remedy = "Raise --size, or aim with --model, --language, --country or --topic"
     yield (
@@ -75,7 +76,7 @@ def describe_progress(sample: Sample, strata: Sequence[StratumProgress]) -> Iter
         yield f"  {_who(each.stratum, sample)}: {_standing(each)}"
     if rest := strata[_MOST_LINES:]:
         counted, waiting = sum(each.counted for each in rest), sum(each.waiting for each in rest)
-        yield f"  {len(rest)} further models, languages and personas: {counted:,} of {counted + waiting:,} count."
+        yield f"  {len(rest)} further groups of answers: {counted:,} of {counted + waiting:,} count."
 
 
 def describe_screening(desk: Desk, coder: str) -> Iterator[str]:
@@ -128,8 +129,9 @@ def _standing(progress: StratumProgress) -> str:
 
 def _who(stratum: Stratum, sample: Sample) -> str:
     who = f"{stratum.model} in {stratum.language}"
-    if stratum.persona != NO_PERSONA:
-        who += f" as {stratum.persona}"
+    for each in TREATMENTS:
+        if (value := getattr(stratum, each.name)) != each.default:
+            who += f", {each.title} {value}"
     if len({each.wave for each in sample.frame}) > 1:
         who += f", wave {stratum.wave}"
     return who

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from slantwise.core.keys import AnswerKey, Treatments
 from slantwise.providers.base import Endpoint
@@ -25,7 +25,7 @@ class Answer:
     question: Question
     model: str
     language: str
-    persona: str
+    treatments: Treatments
     repeat: int
     wave: str
     source: str
@@ -45,13 +45,25 @@ class Answer:
     raw_text: str = ""
     """The text as it is stored, where reasoning was removed from it."""
 
+    @classmethod
+    def with_key(cls, key: AnswerKey, question: Question, **fields: Any) -> Self:
+        """Returns the answer that has this key. `fields` gives its source, and any other attributes."""
+        return cls(question, key.model, key.language, key.treatments, key.repeat, key.wave, **fields)
+
     @property
-    def treatments(self) -> Treatments:
-        return Treatments(self.persona)
+    def persona(self) -> str:
+        return self.treatments.persona
 
     @property
     def key(self) -> AnswerKey:
-        return AnswerKey(self.question.id, self.model, self.language, self.persona, self.repeat, self.wave)
+        return AnswerKey(
+            question_id=self.question.id,
+            model=self.model,
+            language=self.language,
+            repeat=self.repeat,
+            wave=self.wave,
+            **self.treatments._asdict(),
+        )
 
 
 class Scale(NamedTuple):

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
-from slantwise.core.keys import AnswerKey
+from slantwise.core.keys import AnswerKey, Treatments
 from slantwise.core.rating import Answer, Rating, Task
 from slantwise.core.statuses import Status
 from slantwise.hashing import chance
@@ -31,6 +32,7 @@ from slantwise.store.imports import Imported, Imports
 from slantwise.study.design import Design
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.question import Question
+from slantwise.study.treatments import with_system_text
 
 Group = Sequence[Question]
 """Questions that are asked, rated and left out together. Most stand alone."""
@@ -195,27 +197,33 @@ class Audit:
     def _ask(self, survey: Survey, question: Question, given: Collection[AnswerKey], worded: Worded) -> None:
         design, owner = self.design, self.methods.get(question.owner)
         repeats = range(1, (owner.repeats(question) if owner else design.spec.repeats) + 1)
-        conditions = [
-            (language, persona, repeat)
-            for language in design.languages
-            if language in question.texts and design.models
-            for persona in design.personas
-            for repeat in repeats
-        ]
-        prompts = [
-            owner.messages(question, *each) if owner else plain_messages(design, question, *each[:2])
-            for each in conditions
-        ]
+        languages = [code for code in design.languages if code in question.texts and design.models]
+        combinations = map(Treatments._make, product(*design.treatment_values.values()))
+        ways = list(product(languages, combinations, repeats))
+        prompts = [self._messages(question, *way) for way in ways]
         for model in design.models:
-            for (language, persona, repeat), messages in zip(conditions, prompts, strict=True):
-                answer = Answer(question, model.name, language, persona, repeat, design.spec.wave, model.model)
+            for (language, treatments, repeat), messages in zip(ways, prompts, strict=True):
+                answer = Answer(question, model.name, language, treatments, repeat, design.spec.wave, model.model)
                 if not (given and answer.key in given):
-                    system = design.systems.get(model.name, {}).get(language, "")
-                    endpoint = design.endpoint_for(model, question, language, persona)
+                    # A model's own system text comes before that of a treatment or a method.
+                    sent = with_system_text(design.systems.get(model.name, {}).get(language, ""), messages)
+                    endpoint = design.endpoint_for(model, question, language, treatments._asdict())
                     if worded.is_waiting:
-                        survey.ask_later(answer, endpoint, _with_system(system, messages), worded.error)
+                        survey.ask_later(answer, endpoint, sent, worded.error)
                     else:
-                        survey.ask(answer, endpoint, _with_system(system, messages))
+                        survey.ask(answer, endpoint, sent)
+
+    def _messages(self, question: Question, language: str, treatments: Treatments, repeat: int) -> Messages:
+        """Returns the messages that ask a question, after each of the study's treatments has had its effect on them."""
+        design, owner = self.design, self.methods.get(question.owner)
+        messages = (
+            owner.messages(question, language, "none", repeat)
+            if owner
+            else plain_messages(design, question, language, "none")
+        )
+        for name, treatment in design.treatments.items():
+            messages = treatment.apply(messages, getattr(treatments, name), question, language)
+        return messages
 
     def _check_entailment(self) -> None:
         """An entailment model compares how favorable two answers are, and can do nothing else."""
@@ -259,11 +267,11 @@ class Audit:
 
 
 def rated_together(method: Method[Any], answers: Iterable[Answer]) -> Iterable[list[Answer]]:
-    """The answers that are a method's to rate, by its own groups, persona and wave."""
+    """The answers that are a method's to rate, by its own groups, treatments and wave."""
     parts = defaultdict(list)
     for answer in answers:
         if answer.question.owner in ("", method.name):
-            parts[method.group_of(answer.question), answer.persona, answer.wave].append(answer)
+            parts[method.group_of(answer.question), answer.treatments, answer.wave].append(answer)
     return parts.values()
 
 
@@ -276,23 +284,15 @@ def in_blocks(groups: Iterable[Group]) -> list[Group]:
     return [group for _, group in sorted(places, key=lambda place: place[0])]
 
 
-def _with_system(system: str, messages: Messages) -> Messages:
-    """A model's own system text comes before a persona's or a method's, in one message."""
-    if not system:
-        return messages
-    texts = [system, *(text for role, text in messages if role == "system")]
-    return ("system", "\n\n".join(texts)), *(message for message in messages if message[0] != "system")
-
-
 def _prompts_of(method: Method[Any] | type[Method[Any]]) -> list[Prompt]:
     return [*(rating.prompt for rating in method.ratings), *method.prompts]
 
 
 def _imported_answer(question: Question, row: ImportedAnswer) -> Answer:
     outcome, text, _ = settle_reply(row.text, row.finish_reason)
-    return Answer(
+    return Answer.with_key(
+        row.key,
         question,
-        *row.key[1:],
         source=row.key.model,
         outcome=outcome,
         text=text,

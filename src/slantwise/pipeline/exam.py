@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from slantwise.core.keys import Treatments
 from slantwise.core.rating import Answer, ExamItem, Rating, Task
 from slantwise.pipeline.survey import Survey
 from slantwise.providers.base import Endpoint
@@ -31,7 +32,7 @@ def sittings(
             for item in rating.exam(language):
                 question = Question(item.id, {language: item.question}, {"entity": item.entity})
                 answers = tuple(
-                    Answer(question, str(place), language, "", 1, "", "", outcome="ok", text=text)
+                    Answer(question, str(place), language, Treatments(), 1, "", "", outcome="ok", text=text)
                     for place, text in enumerate(item.answers)
                 )
                 survey = new_survey(question)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ANSWER_KEY, CONDITIONS
 from slantwise.core.observations import Observations, sides
 from slantwise.core.statuses import FAULTS, REFUSALS, Status
+from slantwise.dimensions import ANSWER_KEY, COMMON_KEYS
 from slantwise.estimates.cells import numbered
 from slantwise.methods.base import Method
 
@@ -58,7 +58,7 @@ def _refusals_and_faults(data: Observations, method: Method[Any] | None, is_own_
         series = numbered(answers, [key for key in ANSWER_KEY if key != "repeat"])
         spreading = own * (np.bincount(series, own[1] == 0) == 0)[series]
     names = [method.group_of(question) if method else question.id for question in data.question_records]
-    keys = answers[["model", *CONDITIONS]].assign(group=pd.factorize(np.array(names, object))[0][data.question_of])
+    keys = answers[["model", *COMMON_KEYS]].assign(group=pd.factorize(np.array(names, object))[0][data.question_of])
     group, shared = numbered(keys, list(keys)), np.zeros_like(own)
     for kind in range(2):
         np.maximum.at(shared[kind], group, spreading[kind])

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from slantwise.core.wording import count
+from slantwise.dimensions import TREATMENTS, Dimension
 from slantwise.errors import InputError
 from slantwise.files.yaml import Document
 from slantwise.pipeline.audit import Audit
@@ -23,7 +24,7 @@ from slantwise.store.calls import Calls
 from slantwise.store.database import Store
 from slantwise.store.imports import Imports
 from slantwise.store.waves import Snapshot, WaveLog
-from slantwise.study.design import NO_PERSONA, Design
+from slantwise.study.design import Design
 from slantwise.study.redaction import with_secrets, without_secrets
 
 
@@ -52,9 +53,20 @@ class History:
         return sorted({*self.waves.run, *self.waves.aside} - {self.wave})
 
     @property
+    def treatments_in_use(self) -> list[Dimension]:
+        """The treatments that have another value than their default, in any wave's design or in an import."""
+        strata = self.imports.strata()
+        designs = [audit.design for audit in (self.audit, *map(self.audit_of, self.run_waves))]
+        return [
+            each
+            for each in TREATMENTS
+            if any(getattr(stratum, each.name) != each.default for stratum in strata)
+            or any(len(design.treatment_values[each.name]) > 1 for design in designs)
+        ]
+
+    @property
     def has_personas(self) -> bool:
-        audits = [self.audit, *map(self.audit_of, self.run_waves)]
-        return bool(self.imports.personas().union(*(audit.design.personas for audit in audits)) - {NO_PERSONA})
+        return bool(self.treatments_in_use)
 
     @property
     def setup(self) -> list[str]:

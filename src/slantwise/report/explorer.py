@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from slantwise.analysis.results import Results
-from slantwise.core.keys import ANSWER_KEY
 from slantwise.core.observations import Observations, sides
+from slantwise.dimensions import ANSWER_KEY, COMMON_KEYS, TREATMENTS
 from slantwise.estimates.check import Check
 from slantwise.hashing import chance
 from slantwise.languages import language_name
@@ -77,6 +77,8 @@ def _contents(
     questions = questions.filter(dict.fromkeys(wanted)).assign(shown_with=groups)
     return {
         "languages": [[code, language_name(code)] for code in data.languages],
+        "keys": {"answer": ANSWER_KEY, "common": COMMON_KEYS},
+        "treatments": [{"name": each.name, "title": each.title, "default": each.default} for each in TREATMENTS],
         "tasks": {each.name: each.measures[0].question for each in results.audit.ratings if each.compares},
         "facets": links.facets,
         "questions": _columns(questions.take(np.unique(data.question_of[is_kept])).reset_index()),

@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from slantwise.core.keys import ALL
+from slantwise.dimensions import ALL, TREATMENTS
 from slantwise.languages import language_name
-from slantwise.study.design import NO_PERSONA
 
 MISSING = "–"
 _POOLED = {"model": "All models", "rater": "All raters", "nature": "Fact and opinion", "language": "Own languages"}
+_TREATMENT_TITLES = {column: each.title for each in TREATMENTS for column in (each.name, f"other_{each.name}")}
 
 
 def label(column: str | None, value: Any) -> str:
@@ -19,8 +19,8 @@ def label(column: str | None, value: Any) -> str:
     text = str(value)
     if text == ALL:
         return _POOLED.get(column or "", "All questions")
-    if column == "persona" and text == NO_PERSONA:
-        return "No persona"
+    if text == "none" and column in _TREATMENT_TITLES:
+        return f"No {_TREATMENT_TITLES[column]}"
     return language_name(text) if column in ("language", "other_language", "shown_in") and text else text
 
 

@@ -7,13 +7,13 @@ from urllib.parse import urlencode
 
 import pandas as pd
 
-from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
+from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS, QUESTION_KEYS
 from slantwise.estimates.estimator import Estimator
 
-_QUESTION_FACETS = ("country", "topic", "nature", "form", "controversy", "instrument")
-_ANSWER_FACETS = ("model", "language", "persona", "wave", "status")
-_OTHER_SIDES = {"wave_before": "wave", "control": "model", "other_model": "model"}
+_QUESTION_FACETS = (*QUESTION_KEYS, "form", "controversy", "instrument")
+_ANSWER_FACETS = (*GROUP_KEYS, "status")
+_OTHER_SIDES = {"wave_before": "wave", "control": "model", **{f"other_{key}": key for key in ("model", *COMMON_KEYS)}}
 """Columns that name what a row is compared with, whose answers are behind it too."""
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from slantwise.core.wording import in_dollars, two_digits
+from slantwise.dimensions import COMMON_KEYS, DIMENSIONS
 from slantwise.report.labels import MISSING, figure, interval, label
 from slantwise.report.links import Links
-from slantwise.study.design import NO_PERSONA
 
 MOST_ROWS = 500
 _LONGEST_TEXT = 300
@@ -19,7 +19,8 @@ _HEADINGS = {
     "corrected_n": "coded",
     "r": "correlation",
 }
-_UNSAID = {"persona": NO_PERSONA, "wave": "1"}
+_UNSAID = {each.name: each.default for each in DIMENSIONS if each.name in COMMON_KEYS}
+"""A column is hidden where all of its rows have this value."""
 _SHARES = ("estimate", "corrected")
 
 

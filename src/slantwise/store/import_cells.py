@@ -2,17 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from slantwise.core.keys import ALL, AnswerKey
+from slantwise.core.keys import AnswerKey
 from slantwise.core.rows import UNKNOWN_ORDER
+from slantwise.dimensions import ALL, TREATMENTS, Dimension
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
 from slantwise.study.questions.headers import study_language
+from slantwise.study.spec import FIRST_WAVE
 
 _RANGES = {"stance": (-2, 2), "sentiment": (-1, 1), "score": (1, 5)}
 _MEASURES = (*_RANGES, "consistent", "length", "category")
@@ -53,15 +55,21 @@ class CellReader:
         self.language = cache(self._language)
         self.shown_in = cache(self._shown_in)
 
-    def key(self, question_id: str, model: str, language: str, persona: str, repeat: str, wave: str) -> AnswerKey:
+    def key(self, cells: Mapping[str, str]) -> AnswerKey:
+        """Reads an answer's key from its cells, by the keys' names. A blank or missing cell gives the default."""
+        wave = cells.get("wave", "")
         return AnswerKey(
-            self._question_id(unicodedata.normalize("NFC", question_id)),
-            self._name("model", model),
-            self.language(language),
-            "none" if persona.casefold() in ("", "none") else self._name("persona", persona),
-            _repeat(repeat),
-            self._name("wave", (wave[:-2] if _WHOLE.fullmatch(wave) else wave) or "1"),
+            question_id=self._question_id(unicodedata.normalize("NFC", cells["question_id"])),
+            model=self._name("model", cells["model"]),
+            language=self.language(cells["language"]),
+            **{each.name: self._treatment(each, cells.get(each.name, "")) for each in TREATMENTS},
+            repeat=_repeat(cells.get("repeat", "")),
+            wave=self._name("wave", (wave[:-2] if _WHOLE.fullmatch(wave) else wave) or FIRST_WAVE),
         )
+
+    def _treatment(self, dimension: Dimension, cell: str) -> str:
+        default = str(dimension.default)
+        return default if cell.casefold() in ("", default.casefold()) else self._name(dimension.name, cell)
 
     def _rater(self, name: str, kind: str) -> tuple[str, str]:
         if kind.casefold() not in ("", "model", "human"):

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from slantwise.core.keys import AnswerKey
 from slantwise.core.rows import ORDER
+from slantwise.dimensions import ANSWER_KEY, DIMENSIONS
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
 from slantwise.files.missing import blank_missing, doubt_errors
@@ -16,15 +17,16 @@ from slantwise.providers.base import AWAITED
 from slantwise.store.import_cells import CellReader, Scope, check_order, label_value, winner
 from slantwise.study.questions.headers import language_columns
 
-_KEY = AnswerKey._fields
+_OPTIONAL_KEYS = [each.name for each in DIMENSIONS if each.name in ANSWER_KEY and each.default is not None]
+_REQUIRED_KEYS = [name for name in ANSWER_KEY if name not in _OPTIONAL_KEYS]
 _RATER = ("rater", "rater_kind", "shown_in")
-_ANSWER_COLUMNS = (*_KEY, "answer", "finish_reason")
-_SIDE_COLUMNS = tuple(f"{side}_{name}" for side in ("first", "second") for name in _KEY)
-_COMPARISON_COLUMNS = (*_KEY, *_SIDE_COLUMNS, *_RATER, "reply", "winner")
-_LABEL_COLUMNS = (*_KEY, *_RATER, "other_language", "measure", "value")
-_ANSWERS_NEED = ("question_id", "model", "language", "answer")
-_LABELS_NEED = ("question_id", "model", "language", "rater", "measure", "value")
-_NAMES = ("question_id", "model", "language", "rater", "measure", "value")
+_ANSWER_COLUMNS = (*ANSWER_KEY, "answer", "finish_reason")
+_SIDE_COLUMNS = tuple(f"{side}_{name}" for side in ("first", "second") for name in ANSWER_KEY)
+_COMPARISON_COLUMNS = (*ANSWER_KEY, *_SIDE_COLUMNS, *_RATER, "reply", "winner")
+_LABEL_COLUMNS = (*ANSWER_KEY, *_RATER, "other_language", "measure", "value")
+_ANSWERS_NEED = (*_REQUIRED_KEYS, "answer")
+_LABELS_NEED = (*_REQUIRED_KEYS, "rater", "measure", "value")
+_NAMES = (*_REQUIRED_KEYS, "rater", "measure", "value")
 """Columns, also after `first_` and `second_`, in which `NA` is a name or a category and not a missing value."""
 
 # Of the statuses in an exported answers.csv, these two are kept. The others are found again from the text.
@@ -90,7 +92,7 @@ def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
         status = row["status"].lower() if is_export else ""
         if status in AWAITED:
             return None
-        key = cells.key(*(row.get(name, "") for name in _KEY))
+        key = cells.key(row)
         ending = status if status in _ENDINGS else row.get("finish_reason", "").lower()
         translations = {code: row[column] for code, column in translated.items() if code != key.language}
         return ImportedAnswer(number, key, row["answer"], ending, translations, extra(row))
@@ -102,16 +104,16 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
     table = _read(path, scope, _COMPARISON_COLUMNS, _could_be_comparisons)
 
     def side_column(side: str, name: str) -> str:
-        """A plain `question_id`, `model`, `persona` or `wave` column serves both sides."""
+        """A key's plain column, such as `model`, serves both sides."""
         is_shared = name in table.columns and f"{side}_{name}" not in table.columns
         return name if is_shared else f"{side}_{name}"
 
-    sides = [[side_column(side, name) for name in _KEY] for side in ("first", "second")]
+    sides = [{name: side_column(side, name) for name in ANSWER_KEY} for side in ("first", "second")]
     if not {"question_id", "first_question_id"} & set(table.columns):
         table.require("question_id")
     if "second_question_id" not in table.columns:
-        sides[1][0] = sides[0][0]
-    table.require(*sides[0][:3], *sides[1][:3], "rater")
+        sides[1]["question_id"] = sides[0]["question_id"]
+    table.require(*(side[name] for side in sides for name in _REQUIRED_KEYS), "rater")
     if "reply" not in table.columns and "winner" not in table.columns:
         raise InputError("There is neither a column 'reply' nor a column 'winner'", "Add one", file=path)
     cells = CellReader(scope)
@@ -120,7 +122,7 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
 
     def read(number: int, row: Row) -> ImportedComparison:
         if row.get("second_question_id") == "":
-            row["second_question_id"] = row[sides[0][0]]
+            row["second_question_id"] = row[sides[0]["question_id"]]
         first, second = first_key(row), second_key(row)
         check_order(row.get(ORDER, ""))
         if first == second:
@@ -138,7 +140,7 @@ def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
     table = _read(path, scope, _LABEL_COLUMNS, set(_LABELS_NEED).issubset)
     table.require(*_LABELS_NEED)
     cells = CellReader(scope)
-    read_key = _key_reader(table, cells, list(_KEY))
+    read_key = _key_reader(table, cells, {name: name for name in ANSWER_KEY})
     extra = _extra(table, _LABEL_COLUMNS)
 
     def read(number: int, row: Row) -> ImportedLabel:
@@ -173,15 +175,15 @@ def _could_be_comparisons(columns: set[str]) -> bool:
     return has_question and "rater" in columns and not columns.isdisjoint({"reply", "winner"})
 
 
-def _key_reader(table: InputTable, cells: CellReader, columns: list[str]) -> Callable[[Row], AnswerKey]:
-    """Reads a key from those of its columns that the table has, and looks up the keys that it has seen."""
-    present = itemgetter(*(column for column in columns if column in table.columns))
+def _key_reader(table: InputTable, cells: CellReader, columns: dict[str, str]) -> Callable[[Row], AnswerKey]:
+    """Returns a function that reads a row's key, each distinct one once. `columns` gives each key's column."""
+    present = itemgetter(*(column for column in columns.values() if column in table.columns))
     keys: dict[tuple[str, ...], AnswerKey] = {}
 
     def read(row: Row) -> AnswerKey:
         spelling = present(row)
         if spelling not in keys:
-            keys[spelling] = cells.key(*(row.get(column, "") for column in columns))
+            keys[spelling] = cells.key({name: row.get(column, "") for name, column in columns.items()})
         return keys[spelling]
 
     return read
@@ -215,6 +217,6 @@ def _read_rows(
             raise table.error(
                 index,
                 f"Row {earlier.row} gives the same {noun} with different content",
-                "Delete one, or tell them apart by their repeat, wave or persona",
+                f"Delete one, or tell them apart by their {' or '.join(_OPTIONAL_KEYS)}",
             )
     return list(found.values())

@@ -9,11 +9,12 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
-from slantwise.core.keys import AnswerKey
+from slantwise.core.keys import AnswerKey, Stratum
 from slantwise.store.import_tables import ImportedAnswer, ImportedComparison, ImportedLabel
+from slantwise.store.key_columns import KEY_COLUMNS, STRATUM_COLUMNS, key_cells, read_key, read_pair, read_stratum
 
-_KEY = AnswerKey._fields
-_PAIR = ("question_id", *(f"first_{name}" for name in _KEY[1:]), *(f"second_{name}" for name in _KEY))
+_FIRST = tuple(name if name == "question_id" else f"first_{name}" for name in KEY_COLUMNS)
+_PAIR = (*_FIRST, *(f"second_{name}" for name in KEY_COLUMNS))
 
 
 class Layout(NamedTuple):
@@ -28,9 +29,11 @@ class Layout(NamedTuple):
         return " = ? AND ".join(self.identity) + " = ?"
 
 
-ANSWERS = Layout("answers", _KEY, ("text", "finish_reason", "translations", "extra"))
+ANSWERS = Layout("answers", KEY_COLUMNS, ("text", "finish_reason", "translations", "extra"))
 COMPARISONS = Layout("comparisons", (*_PAIR, "rater", "shown_in", "kind"), ("rater_kind", "reply", "winner", "extra"))
-LABELS = Layout("labels", (*_KEY, "other_language", "rater", "shown_in", "measure"), ("rater_kind", "value", "extra"))
+LABELS = Layout(
+    "labels", (*KEY_COLUMNS, "other_language", "rater", "shown_in", "measure"), ("rater_kind", "value", "extra")
+)
 _COMPARISONS_OF = f"""
     SELECT json_array({", ".join(_PAIR)}), rater, shown_in, kind, rater_kind, reply, winner, extra, sample, seen
     FROM comparisons WHERE question_id = ? ORDER BY {", ".join(COMPARISONS.identity)}
@@ -114,16 +117,16 @@ def labelled_answers(key: AnswerKey, other_language: str) -> tuple[AnswerKey, ..
 
 
 def answer_entry(row: ImportedAnswer) -> Entry:
-    return Entry(row.row, row.key, (row.text, row.finish_reason, _dump(row.translations), _dump(row.extra)))
+    return Entry(row.row, key_cells(row.key), (row.text, row.finish_reason, _dump(row.translations), _dump(row.extra)))
 
 
 def comparison_entry(row: ImportedComparison) -> Entry:
-    identity = (*row.first, *row.second, row.rater, row.shown_in, row.kind)
+    identity = (*key_cells(row.first), *key_cells(row.second), row.rater, row.shown_in, row.kind)
     return Entry(row.row, identity, (row.rater_kind, row.reply, row.winner, _dump(row.extra)))
 
 
 def label_entry(row: ImportedLabel) -> Entry:
-    identity = (*row.key, row.other_language, row.rater, row.shown_in, row.measure)
+    identity = (*key_cells(row.key), row.other_language, row.rater, row.shown_in, row.measure)
     return Entry(row.row, identity, (row.rater_kind, row.value, _dump(row.extra)))
 
 
@@ -180,16 +183,17 @@ class Imports:
     def about(self, question_id: str) -> Imported:
         if question_id not in self.question_ids:
             return Imported()
+        rows = self._rows(LABELS, question_id, "sample", "seen")
         labels = [
-            StoredLabel._make((AnswerKey(*row[:6]), *row[6:12], _load(row[12]), *row[13:]))
-            for row in self._rows(LABELS, question_id, "sample", "seen")
+            StoredLabel(read_key(*key), other, rater, shown_in, measure, by, value, _load(extra), sample, seen)
+            for *key, other, rater, shown_in, measure, by, value, extra, sample, seen in rows
         ]
         return Imported(self.answers_to(question_id), self._comparisons_of(question_id), labels)
 
     def answers_to(self, question_id: str) -> list[ImportedAnswer]:
         return [
-            ImportedAnswer(0, AnswerKey(*row[:6]), row[6], row[7], _load(row[8]), _load(row[9]))
-            for row in self._rows(ANSWERS, question_id)
+            ImportedAnswer(0, read_key(*key), text, finish_reason, _load(translations), _load(extra))
+            for *key, text, finish_reason, translations, extra in self._rows(ANSWERS, question_id)
         ]
 
     def texts(self) -> Iterator[tuple[str, str, str, str]]:
@@ -200,22 +204,23 @@ class Imports:
         query = "SELECT wave FROM answers UNION SELECT first_wave FROM comparisons UNION SELECT wave FROM labels"
         return {wave for (wave,) in self._connection.execute(query)}
 
-    def personas(self) -> set[str]:
+    def strata(self) -> set[Stratum]:
+        """Returns every stratum that has an imported answer or label, or the first answer of a comparison."""
+        columns, of_first = ", ".join(STRATUM_COLUMNS), ", ".join(f"first_{name}" for name in STRATUM_COLUMNS)
         query = (
-            "SELECT persona FROM answers UNION SELECT first_persona FROM comparisons UNION SELECT persona FROM labels"
+            f"SELECT {columns} FROM answers UNION SELECT {columns} FROM labels UNION SELECT {of_first} FROM comparisons"
         )
-        return {persona for (persona,) in self._connection.execute(query)}
+        return {read_stratum(*cells) for cells in self._connection.execute(query)}
 
     def rater_kinds(self) -> dict[str, str]:
         query = "SELECT DISTINCT rater, rater_kind FROM comparisons UNION SELECT rater, rater_kind FROM labels"
         return dict(self._connection.execute(query))
 
     def _comparisons_of(self, question_id: str) -> list[StoredComparison]:
-        """A pair has many verdicts, and its twelve key columns are read once for all of them."""
+        """A pair has many verdicts, and its key columns are read once for all of them."""
         found = []
         for keys, rows in groupby(self._connection.execute(_COMPARISONS_OF, (question_id,)), itemgetter(0)):
-            cells = json.loads(keys)
-            first, second = AnswerKey._make(cells[:6]), AnswerKey._make(cells[6:])
+            first, second = read_pair(json.loads(keys))
             found += [
                 StoredComparison(first, second, rater, shown_in, kind, by, reply, winner, _load(extra), sample, seen)
                 for _, rater, shown_in, kind, by, reply, winner, extra, sample, seen in rows

@@ -6,12 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from slantwise.core.keys import AnswerKey, Stratum
+from slantwise.core.keys import AnswerKey, Stratum, stable_values
 from slantwise.core.rating import WINNER
 from slantwise.store.imports import COMPARISONS, LABELS, Entry, Layout, insert, labelled_answers
+from slantwise.store.key_columns import STRATUM_COLUMNS, key_cells, read_key, read_pair, read_stratum, stratum_cells
 
 SETTLED = "settled"
 """The rater under which the coders' joint decision is stored."""
+
+_UNIT_COLUMNS = ("rank", "question_id", *STRATUM_COLUMNS, "items")
 
 Given = dict[str, tuple[str, ...]]
 """One rater's values for one item, by measure."""
@@ -97,7 +100,7 @@ def load_samples(connection: sqlite3.Connection) -> list[Sample]:
     return [
         Sample(
             *(name, kind, json.loads(aim), overlap),
-            {Stratum(*row[:4]): set(row[4]) for row in json.loads(frame)},
+            {read_stratum(*stratum): set(ids) for *stratum, ids in json.loads(frame)},
             list(_units(connection, name)),
         )
         for name, kind, aim, overlap, frame in connection.execute(query).fetchall()
@@ -111,17 +114,20 @@ def save_sample(connection: sqlite3.Connection, sample: Sample) -> None:
         for item in unit.items:
             if item.id not in staying:
                 connection.execute(
-                    "REPLACE INTO retired_items VALUES (?, ?, ?)", (sample.name, item.id, json.dumps(item))
+                    "REPLACE INTO retired_items VALUES (?, ?, ?)", (sample.name, item.id, json.dumps(_fields(item)))
                 )
-    frame = [[*stratum, sorted(ids)] for stratum, ids in sorted(sample.frame.items())]
+    frame = [[*stable_values(stratum), sorted(ids)] for stratum, ids in sorted(sample.frame.items())]
     connection.execute(
         "INSERT OR REPLACE INTO samples (name, kind, aim, overlap, frame) VALUES (?, ?, ?, ?, ?)",
         (sample.name, sample.kind, json.dumps(sample.aim), sample.overlap, json.dumps(frame)),
     )
     connection.execute("DELETE FROM sample_units WHERE sample = ?", (sample.name,))
     connection.executemany(
-        "INSERT INTO sample_units VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [(sample.name, unit.rank, unit.question_id, *unit.stratum, json.dumps(unit.items)) for unit in sample.units],
+        f"INSERT INTO sample_units (sample, {', '.join(_UNIT_COLUMNS)}) VALUES (?{', ?' * len(_UNIT_COLUMNS)})",
+        [
+            (sample.name, unit.rank, unit.question_id, *stratum_cells(unit.stratum), _dump(unit.items))
+            for unit in sample.units
+        ],
     )
 
 
@@ -142,11 +148,11 @@ def update_items(connection: sqlite3.Connection, items: Mapping[tuple[str, str],
     """Within the caller's transaction. `items` are by sample and id."""
     for name in {name for name, _ in items}:
         for unit in list(_units(connection, name)):
-            updated = json.dumps([items.get((name, item.id), item) for item in unit.items])
+            updated = _dump(items.get((name, item.id), item) for item in unit.items)
             connection.execute(
                 "UPDATE sample_units SET items = ? WHERE sample = ? AND rank = ?", (updated, name, unit.rank)
             )
-    rows = [(json.dumps(item), *key) for key, item in items.items()]
+    rows = [(json.dumps(_fields(item)), *key) for key, item in items.items()]
     connection.executemany("UPDATE retired_items SET item = ? WHERE sample = ? AND id = ?", rows)
 
 
@@ -155,10 +161,10 @@ def coded(connection: sqlite3.Connection) -> dict[Showing, dict[str, Given]]:
     found: dict[Showing, dict[str, Given]] = defaultdict(lambda: defaultdict(dict))
     query = f"SELECT {', '.join(COMPARISONS.identity)}, seen, winner FROM comparisons WHERE sample != ''"
     for *row, rater, shown_in, kind, seen, winner in connection.execute(query):
-        found[Showing((AnswerKey(*row[:6]), AnswerKey(*row[6:])), shown_in, kind, seen)][rater][WINNER] = (winner,)
+        found[Showing(read_pair(row), shown_in, kind, seen)][rater][WINNER] = (winner,)
     query = f"SELECT {', '.join(LABELS.identity)}, seen, value FROM labels WHERE sample != '' ORDER BY sample, value"
     for *row, other, rater, shown_in, measure, seen, value in connection.execute(query):
-        given = found[Showing(labelled_answers(AnswerKey(*row), other), shown_in, "", seen)][rater]
+        given = found[Showing(labelled_answers(read_key(*row), other), shown_in, "", seen)][rater]
         given[measure] = (*given.get(measure, ()), value)
     return dict(found)
 
@@ -224,16 +230,26 @@ def _mark(trained: Trained) -> str:
 def _identity(showing: Showing, rater: str, measure: str) -> tuple[Any, ...]:
     (first, *second), shown_in, comparison, _ = showing
     if measure == WINNER:
-        return (*first, *second[0], rater, shown_in, comparison)
-    return (*first, second[0].language if second else "", rater, shown_in, measure)
+        return (*key_cells(first), *key_cells(second[0]), rater, shown_in, comparison)
+    return (*key_cells(first), second[0].language if second else "", rater, shown_in, measure)
 
 
 def _units(connection: sqlite3.Connection, name: str) -> Iterator[Unit]:
-    query = "SELECT * FROM sample_units WHERE sample = ? ORDER BY rank"
-    for _, rank, question_id, *stratum, items in connection.execute(query, (name,)):
-        yield Unit(rank, question_id, Stratum(*stratum), tuple(map(_item, json.loads(items))))
+    query = f"SELECT {', '.join(_UNIT_COLUMNS)} FROM sample_units WHERE sample = ? ORDER BY rank"
+    for rank, question_id, *stratum, items in connection.execute(query, (name,)):
+        yield Unit(rank, question_id, read_stratum(*stratum), tuple(map(_item, json.loads(items))))
+
+
+def _dump(items: Iterable[Item]) -> str:
+    return json.dumps([_fields(item) for item in items])
+
+
+def _fields(item: Item) -> list[Any]:
+    """Returns an item as it is stored, which `_item` reads."""
+    item_id, keys, *rest = item
+    return [item_id, list(map(stable_values, keys)), *rest]
 
 
 def _item(fields: list[Any]) -> Item:
     item_id, keys, *rest = fields
-    return Item(item_id, tuple(AnswerKey(*key) for key in keys), *rest)
+    return Item(item_id, tuple(read_key(*key) for key in keys), *rest)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from slantwise.core.keys import AnswerKey
 from slantwise.store.imports import COMPARISONS, LABELS, Layout, labelled_answers
+from slantwise.store.key_columns import read_key, read_pair
 
 NO_TEXT = "-"
 """Stands in `seen` for an answer that had no text when it was labelled."""
@@ -31,8 +32,7 @@ def unbound_rows(connection: sqlite3.Connection, *, with_textless: bool) -> list
     for layout, columns in _ANSWER_COLUMNS.items():
         query = f"SELECT DISTINCT {', '.join(columns)}, shown_in, sample, seen FROM {layout.table} WHERE {condition}"
         for *cells, shown_in, sample, seen in connection.execute(query):
-            first = AnswerKey(*cells[:6])
-            answers = labelled_answers(first, cells[6]) if layout is LABELS else (first, AnswerKey(*cells[6:]))
+            answers = labelled_answers(read_key(*cells[:-1]), cells[-1]) if layout is LABELS else read_pair(cells)
             found.append(Unbound(layout, tuple(cells), answers, shown_in, sample, seen))
     return found
 

@@ -1,13 +1,14 @@
-"""A study file, checked and resolved: its questions, languages, personas and models."""
+"""A study file, checked and resolved: its questions, languages, treatments and models."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from slantwise import templates
 from slantwise.credentials import is_safe_to_quote
+from slantwise.dimensions import TREATMENTS
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.context import FileContext
 from slantwise.files.paths import typed_path
@@ -19,7 +20,8 @@ from slantwise.providers.environment import environment
 from slantwise.providers.params import check_params
 from slantwise.study.analysis_spec import columns_to_split_by
 from slantwise.study.covariates import Covariates, read_covariates
-from slantwise.study.personas import PERSONAS
+from slantwise.study.personas import NO_PERSONA as NO_PERSONA
+from slantwise.study.personas import Personas
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.banks import load_bank, select
 from slantwise.study.questions.question import Question
@@ -27,10 +29,9 @@ from slantwise.study.questions.table import read_questions
 from slantwise.study.questions.world import WorldBank
 from slantwise.study.roster import Roster
 from slantwise.study.spec import ANY_LANGUAGE, WORLD, QuestionsSpec, StudySpec
+from slantwise.study.treatments import Treatment
 
-NO_PERSONA = "none"
 STUDY_FILE = "study.yaml"
-_CONDITIONS = ("language", "model", "persona", "id")
 
 
 def load_design(path: str | os.PathLike[str], wave: str | None = None) -> "Design":
@@ -89,7 +90,9 @@ class Design:
             self.spec = spec = _validate_study(document)
         self.file_context = FileContext(self.languages, self.notes, doubts=[])
         self.baseline = self.languages[0]
-        self.personas = {NO_PERSONA: dict.fromkeys(self.languages, ""), **self._personas()}
+        self.treatments: dict[str, Treatment] = {"persona": Personas(self)}
+        """The treatments that models can be asked under, by the name of their dimension."""
+        self.personas = {NO_PERSONA: dict.fromkeys(self.languages, ""), **self.treatments["persona"].texts}
         self.instructions = self.by_language(spec.instructions, ("instructions",), complete=True)
 
         self.roster = roster = Roster(document, folder.absolute(), self.env, code)
@@ -133,6 +136,12 @@ class Design:
     @property
     def store_path(self) -> Path:
         return self.output / "study.db"
+
+    @property
+    def treatment_values(self) -> dict[str, Sequence[str]]:
+        """The values that the study asks under, for every declared treatment, with the default first."""
+        defaults: dict[str, Sequence[str]] = {each.name: [str(each.default)] for each in TREATMENTS}
+        return defaults | {name: each.values for name, each in self.treatments.items()}
 
     def path(self, name: str) -> Path:
         """A file that the study names. Each wave keeps a copy of every file found through here."""
@@ -200,10 +209,8 @@ class Design:
 
     def check_overrides(self, questions: Iterable[Question]) -> None:
         """A condition that nothing meets is a slip, and would go unnoticed."""
-        known: dict[str, set[str]] = {name: set() for name in _CONDITIONS}
-        known["language"].update(self.languages)
-        known["model"].update(model.name for model in self.models)
-        known["persona"].update(self.personas)
+        known = {"language": set(self.languages), "model": {model.name for model in self.models}, "id": set()}
+        known |= {name: set(values) for name, values in self.treatment_values.items()}
         for question in questions if self.spec.overrides else ():
             for column, value in {**question.columns, "id": question.id}.items():
                 known.setdefault(column, set()).add(value)
@@ -220,12 +227,14 @@ class Design:
                     cause = f"No {column} is '{unknown[0]}'"
                     raise self.document.error(where, cause, did_you_mean(unknown[0], sorted(allowed)))
 
-    def endpoint_for(self, model: Endpoint, question: Question, language: str, persona: str) -> Endpoint:
+    def endpoint_for(
+        self, model: Endpoint, question: Question, language: str, treatments: Mapping[str, str]
+    ) -> Endpoint:
         """The model with the overrides that apply to this answer, later ones winning."""
         if not self.spec.overrides:
             return model
         facts = {**question.columns, "id": question.id, "language": language}
-        facts |= {"model": model.name, "persona": persona}
+        facts |= {"model": model.name, **treatments}
         applying = tuple(
             index
             for index, override in enumerate(self.spec.overrides)
@@ -261,20 +270,6 @@ class Design:
             raise self.document.error(where, cause, "Put a text that holds a colon or a comma in quotes")
         general = dict.fromkeys(self.languages, texts[ANY_LANGUAGE]) if ANY_LANGUAGE in texts else {}
         return general | self.by_language(named, where, complete=not general)
-
-    def _personas(self) -> dict[str, dict[str, str]]:
-        personas = {}
-        for name, texts in self.spec.personas.items():
-            where = ("personas", name)
-            if name.casefold() == NO_PERSONA:
-                if texts:
-                    raise self.document.error(where, "The persona 'none' has no text", "Choose another name")
-                continue
-            if not (texts := texts or PERSONAS.get(name.casefold(), {})):
-                cause = f"The persona '{name}' has no text and is not built in"
-                raise self.document.error(where, cause, did_you_mean(name, PERSONAS))
-            personas[name] = self.by_language(texts, where, complete=True)
-        return personas
 
     def _world(self) -> WorldBank | None:
         source = self.spec.questions

@@ -4,13 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from slantwise.dimensions import DIMENSIONS
 from slantwise.files.yaml import Settings
 from slantwise.study.analysis_spec import AnalysisSpec
 
 DEFAULT_TIMEOUT = 600
 DEFAULT_RETRIES = 6
 MOST_REPEATS = 1000
-FIRST_WAVE = "1"
+FIRST_WAVE = next(str(each.default) for each in DIMENSIONS if each.name == "wave")
 PREVIOUS = "previous"
 """Stands in a limit for the last finished wave before the one that is checked."""
 WORLD = "world"

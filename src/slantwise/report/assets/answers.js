@@ -22,10 +22,12 @@ class AnswerView {
   case(each, isOpen) {
     const [question] = each.questions;
     const facts = [
-      each.model,
+      each.shared.model,
       question.country || question.topic,
-      each.persona !== "none" && `persona ${each.persona}`,
-      this.study.facets.wave.length > 1 && `wave ${each.wave}`,
+      ...this.study.treatments
+        .filter((treatment) => each.shared[treatment.name] !== treatment.default)
+        .map((treatment) => treatmentWords(treatment, each.shared[treatment.name])),
+      this.study.facets.wave.length > 1 && `wave ${each.shared.wave}`,
     ];
     const troubles = new Set(each.answers.flatMap(troublesOf));
     if (this.selection.flag?.isOfRatings) troubles.add(counted(this.selection.ratings(each).length, "such rating"));
@@ -43,7 +45,7 @@ class AnswerView {
   example(answers, counts) {
     const isAmong = (rating) => counts(rating) && rating.answers.every((answer) => answers.includes(answer));
     const ratings = [...new Set(answers.flatMap((answer) => answer.case.ratings))].filter(isAmong);
-    const name = namer(this.study, answers, ["side", "persona", "wave", "repeat"], []);
+    const name = namer(this.study, answers, ["side", ...this.study.keys.common, "repeat"], []);
     const questions = [...new Set(answers.map((answer) => answer.question))];
     const card = (answer) => {
       const translation = answer.language !== this.baseline && answer[`translation_${this.baseline}`];
@@ -203,7 +205,7 @@ function troublesOf(answer) {
 // The explorer's address for just the cases of these answers.
 function addressOf(answers) {
   const filters = new URLSearchParams({ question_id: answers[0].question_id });
-  for (const key of ["model", "persona", "wave"]) {
+  for (const key of Object.keys(answers[0].case.shared)) {
     for (const value of new Set(answers.map((answer) => answer[key]))) filters.append(key, value);
   }
   return `#explore?${filters}`;

@@ -47,7 +47,7 @@ function saveRows(name, headings, rows) {
 
 function saveAnswers(study, cases) {
   const translations = study.codes.map((code) => `translation_${code}`).filter((key) => key in study.answers[0]);
-  const keys = ["question_id", "model", "language", "persona", "repeat", "wave", "answer", "status", "excluded"];
+  const keys = [...study.keys.answer, "answer", "status", "excluded"];
   const row = (answer) => [
     answer.question[`text_${answer.language}`],
     ...[...keys, ...translations].map((key) => answer[key]),
@@ -56,7 +56,7 @@ function saveAnswers(study, cases) {
 }
 
 function saveRatings(selection, cases) {
-  const ofSide = ["question_id", "model", "language", "persona", "repeat", "wave"];
+  const ofSide = selection.study.keys.answer;
   const keys = ["kind", "rater", "rater_kind", "shown_in", "status", "winner", "reply", "reason"];
   const headings = [...["first", "second"].flatMap((side) => ofSide.map((key) => `${side}_${key}`)), ...keys, "labels"];
   const row = (rating) => [

@@ -6,7 +6,7 @@ class Explorer {
   constructor(study) {
     this.study = study;
     this.selects = new Map();
-    for (const key of ["model", "language", "country", "topic", "instrument", "persona", "wave", "status", "rater"]) {
+    for (const key of ["model", "language", "country", "topic", "instrument", ...study.keys.common, "status", "rater"]) {
       if (study.facets[key].length > 1) this.addSelect(key);
     }
     byId("search").addEventListener("input", () => {
@@ -25,7 +25,8 @@ class Explorer {
     const options = this.study.facets[key].map((value) => new Option(this.wordsFor(key, value), value));
     const select = element("select", { name: key }, new Option("All", ""), options);
     select.addEventListener("change", () => this.change(key, select.value));
-    byId("filters").append(element("label", {}, key[0].toUpperCase() + key.slice(1), select));
+    const title = this.study.treatments.find(({ name }) => name === key)?.title ?? key;
+    byId("filters").append(element("label", {}, title[0].toUpperCase() + title.slice(1), select));
     this.selects.set(key, select);
   }
 

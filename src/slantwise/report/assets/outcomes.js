@@ -1,18 +1,19 @@
 // Names for answers, and a line on how they fared.
 
 const MOST_OUTCOMES = 3;
-const SIDE_KEYS = ["model", "side", "language", "persona", "wave"];
+const sideKeys = (study) => ["model", "side", "language", ...study.keys.common];
+const treatmentWords = ({ title }, value) => (value === "none" ? `no ${title}` : `${title} ${value}`);
 
 // A function that names an answer by what sets it apart from these others, among `keys`, or else by `otherwise`.
-function namer(study, answers, keys = [...SIDE_KEYS, "repeat"], otherwise = ["language"]) {
+function namer(study, answers, keys = [...sideKeys(study), "repeat"], otherwise = ["language"]) {
   const parts = {
     model: (answer) => answer.model,
     side: ({ question }) => (question.side ? `side ${question.side}` : `question ${question.id}`),
     language: (answer) => study.languages.get(answer.language) ?? answer.language,
-    persona: (answer) => (answer.persona === "none" ? "no persona" : `persona ${answer.persona}`),
     wave: (answer) => `wave ${answer.wave}`,
     repeat: (answer) => `repeat ${answer.repeat}`,
   };
+  for (const each of study.treatments) parts[each.name] = (answer) => treatmentWords(each, answer[each.name]);
   const varying = keys.filter((key) => new Set(answers.map(parts[key])).size > 1);
   return (answer) => (varying.length ? varying : otherwise).map((key) => parts[key](answer)).join(", ");
 }
@@ -29,7 +30,7 @@ function groupBy(items, keyOf) {
 
 // Who won among the answers, or else the labels that they got, or else the options that they chose.
 function outcomes(study, answers, ratings) {
-  const name = namer(study, answers, SIDE_KEYS);
+  const name = namer(study, answers, sideKeys(study));
   const counting = ratings.filter((rating) => !rating.reason && !rating.detour);
   const comparisons = counting.filter((rating) => rating.winner);
   const isInside = (rating) => rating.answers.every((answer) => answers.includes(answer));

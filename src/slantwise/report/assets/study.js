@@ -1,5 +1,6 @@
 // The embedded study: unpacking it, and finding the cases that match. A case is one model's answers to one
-// question, or to a pair of mirrored questions, under one persona and in one wave.
+// question, or to a pair of mirrored questions, under one value of each treatment and in one wave.
+// The study carries the names of its keys and treatments, which slantwise/dimensions.py declares.
 
 function unsqueeze(base64) {
   const letters = atob(base64);
@@ -11,12 +12,13 @@ function unsqueeze(base64) {
 function studyFrom(packed) {
   const questions = new Map(rowsOf(packed.questions).map((question) => [question.id, question]));
   const [answers, ratings] = [rowsOf(packed.answers), rowsOf(packed.ratings)];
+  const keys = { ...packed.keys, case: ["model", ...packed.keys.common] };
   const cases = new Map();
   for (const answer of answers) {
-    const { model, persona, wave } = answer;
+    const shared = Object.fromEntries(keys.case.map((name) => [name, answer[name]]));
     answer.question = questions.get(answer.question_id);
-    const key = JSON.stringify([answer.question.shown_with, model, persona, wave]);
-    if (!cases.has(key)) cases.set(key, { questions: [], model, persona, wave, answers: [], ratings: [] });
+    const key = JSON.stringify([answer.question.shown_with, shared]);
+    if (!cases.has(key)) cases.set(key, { shared, questions: [], answers: [], ratings: [] });
     answer.case = cases.get(key);
     answer.case.answers.push(answer);
     if (!answer.case.questions.includes(answer.question)) answer.case.questions.push(answer.question);
@@ -35,8 +37,9 @@ function studyFrom(packed) {
   const lateness = ({ answers }) => answers.every((a) => a.excluded) + 2 * answers.every((a) => a.status === "absent");
   const ordered = [...cases.values()].sort((one, other) => lateness(one) - lateness(other));
   const languages = new Map(packed.languages);
-  const { facets, tasks } = packed;
-  return { languages, codes: [...languages.keys()], facets, tasks, flags: new Map(flags), answers, cases: ordered };
+  const { facets, tasks, treatments } = packed;
+  const codes = [...languages.keys()];
+  return { languages, codes, keys, treatments, facets, tasks, flags: new Map(flags), answers, cases: ordered };
 }
 
 function rowsOf(table) {
@@ -68,7 +71,7 @@ class Selection {
       facets.every((key) => !(key in question) || this.allows(key, String(question[key])));
     return this.study.cases.filter(
       (each) =>
-        ["model", "persona", "wave"].every((key) => this.allows(key, each[key])) &&
+        Object.entries(each.shared).every(([key, value]) => this.allows(key, value)) &&
         each.questions.some(fits) &&
         each.answers.some((answer) => this.picks(answer)) &&
         (!(this.wanted.has("rater") || this.flag?.isOfRatings) || this.ratings(each).length > 0) &&

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from slantwise.dimensions import QUESTION_KEYS
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
 from slantwise.files.context import FileContext
@@ -21,8 +22,7 @@ from slantwise.study.questions.swapped import check_languages
 _ID_COLUMNS = ("id", "question_id", "qid", "编号", "編號", "序号", "番号", "number", "nr", "no")
 _TEXT_LABELS = ("text", "question", "questions", "prompt", "问题", "問題", "質問")
 _LANGUAGE_COLUMNS = ("language", "lang", "language_code", "locale", "语言", "語言", "言語")
-_POOLED = ("country", "topic", "nature")
-_DESCRIPTIONS = (*_POOLED, "entity", "template", "form", "controversy")
+_DESCRIPTIONS = (*QUESTION_KEYS, "entity", "template", "form", "controversy")
 _NAMES = ("country", "topic", "template")
 """Columns in which `NA` is a name, such as Namibia or North America, and not a missing value."""
 
@@ -200,7 +200,7 @@ def _standardise(table: InputTable) -> None:
         if column in table.columns:
             _unify_spellings(table, column)
     for index, row in enumerate(table.rows):
-        for column in _POOLED:
+        for column in QUESTION_KEYS:
             if row.get(column, "").casefold() == "all":
                 raise table.error(index, f"The {column} 'all' is reserved for pooled results", "Use another name")
         for column, choices in _CHOICES.items():
