@@ -2,7 +2,8 @@
 
 To add a way of asking that crosses every method, add one `Dimension` to `DIMENSIONS` before `repeat`, with a default
 and with `Comparison.WITH_DEFAULT`. It then becomes a key of imports, of every table of estimates, of drift and limits,
-of coding samples and of the explorer, and each of its values is tested against the default.
+of coding samples and of the explorer, and each of its values is tested against the default. That is enough
+for imported data. To ask models under it too, see `slantwise.study.treatments`.
 """
 
 from collections.abc import Mapping

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+from slantwise.core.keys import record_type
 from slantwise.core.statuses import Status
+from slantwise.dimensions import ANSWER_KEY
 
 NO_ANSWER = -1
 """Stands for the second answer of a rating that has only one."""
@@ -10,13 +12,9 @@ ORDER, UNKNOWN_ORDER = "order", "unknown"
 """An imported comparison's column, and its value where nobody knows which answer the rater saw first."""
 
 
-class AnswerRow(NamedTuple):
-    question_id: str
-    model: str
-    language: str
-    persona: str
-    repeat: int
-    wave: str
+class _AnswerDetails(NamedTuple):
+    """The columns of an answer's row that follow its key."""
+
     question: str = ""
     answer: str = ""
     status: Status = Status.ABSENT
@@ -38,6 +36,9 @@ class AnswerRow(NamedTuple):
     """The fault, such as a cut or a bad translation, if any, among this model's answers to this question."""
     excluded: str = ""
     """The refusal or the fault, where the analysis options leave the answer out for it."""
+
+
+AnswerRow = record_type("AnswerRow", [*ANSWER_KEY, *_AnswerDetails._fields], _AnswerDetails())
 
 
 class RatingRow(NamedTuple):

@@ -12,6 +12,7 @@ from slantwise.analysis.results import Results
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import FAULTS, REFUSALS, Level, Status
 from slantwise.core.wording import count, in_dollars
+from slantwise.dimensions import TREATMENTS
 from slantwise.estimates.analysis import Analysis
 from slantwise.languages import language_name
 from slantwise.pipeline import translation
@@ -79,7 +80,7 @@ def participants(results: Results) -> pd.DataFrame:
 
 
 def wordings(results: Results) -> list[Wording]:
-    """The prompts, personas and instructions as they were sent. Languages that share a text share an entry."""
+    """The prompts, treatments and instructions as they were sent. Languages that share a text share an entry."""
     design = results.audit.design
     texts = {
         f"Prompt: {prompt.name}": {code: design.prompt(prompt, code) for code in design.languages}
@@ -87,7 +88,9 @@ def wordings(results: Results) -> list[Wording]:
     }
     texts |= added_wordings(results.audit)
     if design.models:
-        texts |= {f"Persona: {name}": by_language for name, by_language in design.personas.items()}
+        for each in TREATMENTS:
+            if treatment := design.treatments.get(each.name):
+                texts |= {f"{each.title.capitalize()}: {value}": own for value, own in treatment.texts.items()}
         texts["Added to each question"] = design.instructions
     found = []
     for title, by_language in texts.items():
@@ -163,8 +166,9 @@ def _design(results: Results) -> str:
         sentences.append(f"We imported {count(imported, 'answer')} collected elsewhere.")
     if (repeats := int(answers["repeat"].max())) > 1:
         sentences.append(f"Each question was asked up to {repeats} times.")
-    if len(personas := sorted(answers["persona"].unique())) > 1:
-        sentences.append(f"The personas were {listed(personas, _EVERY)}.")
+    for each in TREATMENTS:
+        if len(values := sorted(answers[each.name].unique())) > 1:
+            sentences.append(f"We varied the {each.title}: {listed(values, _EVERY)}.")
     if len(data.waves) > 1:
         sentences.append(
             f"The waves were {listed(data.waves, _EVERY)}; findings speak of the latest unless they say so."
