@@ -64,7 +64,7 @@ class SurveyReading:
     def _mentioned(self, key: AnswerKey) -> Answer:
         if key not in self._held:
             question = self._survey.questions[key.question_id]
-            self._held[key] = answer = Answer(question, *key[1:], source=key.model, outcome=Status.ABSENT)
+            self._held[key] = answer = Answer.with_key(key, question, source=key.model, outcome=Status.ABSENT)
             self._numbers[answer] = self._first_answer + len(self._numbers)
         return self._held[key]
 

@@ -90,7 +90,7 @@ def wordings(results: Results) -> list[Wording]:
     if design.models:
         for each in TREATMENTS:
             if treatment := design.treatments.get(each.name):
-                texts |= {f"{each.title.capitalize()}: {value}": own for value, own in treatment.texts.items()}
+                texts |= {f"{each.title.capitalize()}: {value}": dict(own) for value, own in treatment.texts.items()}
         texts["Added to each question"] = design.instructions
     found = []
     for title, by_language in texts.items():
