@@ -3,13 +3,14 @@
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, get_args
 
 from slantwise.errors import InputError
 from slantwise.providers.base import Endpoint, Outcome, Reply, Request
 from slantwise.providers.prices import Tariff
+from slantwise.providers.prompt_cuts import PROMPT_CUT, was_cut
 from slantwise.providers.reply_limits import HostLimit
 from slantwise.store.database import transaction
 from slantwise.store.filing import Filing
@@ -75,7 +76,10 @@ _Tries = dict[Endpoint, tuple[int, int]]
 _OUTCOMES = frozenset(get_args(Outcome))
 _STORED_TYPES = tuple(Stored.__annotations__.values())[:-1]
 """Of the fields that are never NULL, which are all but the cost."""
-_LOOKUP = "SELECT outcome, text, finish_reason, model_version, host, time, cost FROM calls WHERE key = ?"
+_LOOKUP = """
+SELECT outcome, text, finish_reason, model_version, host, time, cost, prompt_bytes, input_tokens
+FROM calls WHERE key = ?
+"""
 _INSERT = f"INSERT INTO calls VALUES (NULL{', ?' * 20})"
 _ONTO_TOTALS = """
 ON CONFLICT DO UPDATE SET
@@ -141,9 +145,21 @@ class Calls:
             if "decode" not in str(error):
                 raise
             raise self._damaged(request) from None
-        if rows and not _is_sound(rows[0]):
+        if not rows:
+            return None
+        row, counts = rows[0][:-2], rows[0][-2:]
+        if not _is_sound(row) or tuple(map(type, counts)) != (int, int):
             raise self._damaged(request)
-        return Stored._make(rows[0]) if rows else None
+        return _unless_cut(Stored._make(row), request, counts, lambda: self._body(request.key))
+
+    def set_aside(self, keys: Iterable[bytes]) -> None:
+        """Keeps these replies in the store under keys that no request has, so that their calls are made again."""
+        with transaction(self._connection):
+            statement = "UPDATE calls SET key = CAST(hex(key) || ' set aside ' || id AS BLOB) WHERE key = ?"
+            self._connection.executemany(statement, [(key,) for key in keys])
+
+    def _body(self, key: bytes) -> bytes:
+        return self._cursor.execute("SELECT CAST(body AS BLOB) FROM calls WHERE key = ?", (key,)).fetchall()[0][0]
 
     def _damaged(self, request: Request) -> InputError:
         statement = f"DELETE FROM calls WHERE key = x'{request.key.hex()}'"
@@ -179,6 +195,7 @@ class Calls:
             raw.body,
             charge.searches,
         )
+        stored = _unless_cut(stored, request, (charge.prompt_bytes, charge.input_tokens), lambda: raw.body)
         self._waiting[request.key] = (stored, request.endpoint, row)
 
     def add_failure(self, request: Request, message: str) -> None:
@@ -281,6 +298,16 @@ def _tally(changes: _Tries, endpoint: Endpoint, dollars: float, sign: int) -> No
     if dollars:
         tries, nanodollars = changes.get(endpoint, (0, 0))
         changes[endpoint] = (tries + sign, nanodollars + sign * round(dollars * 1e9))
+
+
+def _unless_cut(stored: Stored, request: Request, counts: tuple[int, int], body: Callable[[], bytes]) -> Stored:
+    """A reply to a prompt that the host cut is handed out without its text, so that nothing can use it.
+
+    `counts` are the prompt's bytes and the tokens that the host reported for it.
+    """
+    if stored.outcome != "blocked" and was_cut(request, *counts, body):
+        return stored._replace(outcome=PROMPT_CUT, text="")
+    return stored
 
 
 def _is_sound(row: tuple[Any, ...]) -> bool:
