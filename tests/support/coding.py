@@ -40,9 +40,9 @@ def imported_study(folder, cli, *, per_country=10, models=("alpha",), tone=world
 def human_tables(study):
     """The tables that people's labels bear on, without the time that checks, robustness and drift take."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("slantwise.analysis.results.run_checks", lambda *_: [])
-        for step in ("analyse_robustness", "analyse_drift", "tables.scores_table"):
-            patch.setattr(f"slantwise.analysis.results.{step}", lambda *_: None)
+        patch.setattr("slantwise.analysis.assessment.run_checks", lambda *_: [])
+        for step in ("assessment.analyse_robustness", "assessment.analyse_drift", "tables.scores_table"):
+            patch.setattr(f"slantwise.analysis.{step}", lambda *_: None)
         return slantwise.load(study)._results().tables
 
 
