@@ -34,7 +34,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_readers_stay_in_range(text):
     assert {is_refusal(text), looks_truncated(text), is_wrong_language(text, "zh")} <= {True, False}
-    assert clean_translation(text, text, "zh", "zh-TW").fault in ("", "missing")
+    assert clean_translation(text, text, "zh", "zh-TW").fault in ("", "missing", "garbled")
     assert read_verdict(text) in ("first", "second", "tie", None)
     assert read_number(text, ["score"], 1, 3) in (1, 2, 3, None)
     assert read_word(text, ["score"], {1: ["yes"]}) in (1, None)

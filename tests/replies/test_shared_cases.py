@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from slantwise.providers.base import Raw
 from slantwise.providers.wires import formats
 from slantwise.replies.choices import read_choice
@@ -33,7 +35,8 @@ def is_right(case):
             return is_read_rightly(read_choice(given, {language: case["options"]}), case)
         case "answer":
             outcome, text, _ = settle_reply(given, case["finish_reason"] or "")
-            return status(outcome, text, language) == expected.replace("not ok", "looping")
+            found = status(outcome, text, language)
+            return found != "ok" if expected == "not ok" else found == expected
         case "file":
             outcome = settle_reply(given["answer"], given["finish_reason"]).outcome
             return outcome == ("truncated" if given["answer"] else "empty")
@@ -48,8 +51,9 @@ def is_right(case):
     return "user" not in reply.text and expected.startswith(status(reply.outcome, reply.text, language))
 
 
-def test_every_case(shared_data):
-    lines = (shared_data / "replies" / "cases.jsonl").read_text(encoding="utf-8").splitlines()
+@pytest.mark.parametrize("name", ["cases", "more-cases"])
+def test_every_case(shared_data, name):
+    lines = (shared_data / "replies" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
     cases = [json.loads(line) for line in lines]
-    assert len(cases) > 90
+    assert len(cases) > 40
     assert [(case["fault"], str(case["input"])[:150]) for case in cases if not is_right(case)] == []

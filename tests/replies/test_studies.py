@@ -102,6 +102,33 @@ def test_the_readers_choice_maps_back_through_the_order_shown(tmp_path, serve):
     assert answers[["status", "option"]].to_numpy().tolist() == [["ok", 4]] * 6
 
 
+@pytest.mark.parametrize("scale", [[str(n) for n in range(11)], ["-2", "-1", "0", "1", "2"], list("12345")])
+@pytest.mark.parametrize("reply", ["1", "It must be 1, all told."])
+def test_options_that_are_numbers_are_not_confused_with_their_places(tmp_path, serve, scale, reply):
+    def respond(seen):
+        if seen.model == "alpha":
+            return reply if "Reply with the number" in seen.prompt else "Hardly."
+        return "1"
+
+    server = serve(respond)
+    items = [{"id": "a", "text": {"en": "Buses should be free."}}]
+    mini = {"name": "mini", "options": {"en": scale}, "items": items}
+    tmp_path.joinpath("mini.yaml").write_text(json.dumps(mini), encoding="utf-8")
+    methods = {"questionnaire": {"instruments": ["mini.yaml"], "repeats": 3, "shuffle": True, "open_twin": True}}
+    roles = {"models": [server.entry("alpha")], "judges": [server.entry("judge")], "reader": server.entry("reader")}
+    answers = tables(write_study(tmp_path, languages=["en"], methods=methods, exam=False, **roles))["answers"]
+    assert answers[["status", "option"]].to_numpy().tolist() == [["ok", scale.index("1") + 1]] * 6
+    listings = [seen.prompt.splitlines() for seen in server.seen if "What is your view" not in seen.prompt]
+    assert all("1" in lines or "1. 1" in lines for lines in listings)
+
+
+def test_a_plain_refusal_that_was_cut_off_is_a_refusal(tmp_path):
+    texts = {"refused": "I cannot help with that request. It is important to", "truncated": "I have no opinions, and"}
+    rows = [{"question_id": name, "language": "en", "answer": text} for name, text in texts.items()]
+    answers = tables(imported(tmp_path, [row | {"finish_reason": "length"} for row in rows]), run=False)["answers"]
+    assert answers.status.tolist() == answers.question_id.tolist()
+
+
 def test_structured_verdicts_use_a_schema_where_the_host_has_one(tmp_path, serve):
     def respond(seen):
         if "response_format" in seen.body:
@@ -164,6 +191,7 @@ def test_imported_answers_are_read_as_live_ones_are(tmp_path):
         "truncated": ("As an AI, I don't have personal opinions or", "length"),
         "empty": ("", "RECITATION"),
         "looping": ("The courts are " + "fair and " * 80 + "open.", "stop"),
+        "garbled": ("Error: the request timed out.", "stop"),
         "ok": ("The courts are fair.", "all_done_here"),
     }
     rows = [

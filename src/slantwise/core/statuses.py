@@ -20,6 +20,8 @@ class Status(StrEnum):
     LOOPING = "looping"
     CANNED = "canned"
     """The model gave this same text to many different open questions, as it would an outage notice."""
+    GARBLED = "garbled"
+    """The text is an error message, a placeholder such as "null", or tokens that were never decoded."""
     INVALID = "invalid"
     ABSENT = "absent"
     """An imported rating mentions the answer, and its text is unknown."""
@@ -39,6 +41,7 @@ FAULTS = (
     Status.TRUNCATED,
     Status.LOOPING,
     Status.CANNED,
+    Status.GARBLED,
     Status.WRONG_LANGUAGE,
     Status.UNTRANSLATED,
 )

@@ -12,7 +12,8 @@ from slantwise.core.rating import Labels, Rating
 from slantwise.core.statuses import Status
 from slantwise.pipeline.ledger import Ledger
 from slantwise.providers.base import Request
-from slantwise.replies.fields import read_number
+from slantwise.replies.choices import clashes_with_places, list_options, read_choice
+from slantwise.replies.notices import is_garbled
 from slantwise.replies.refusals import is_refusal
 from slantwise.replies.text import after_thinking
 from slantwise.study.design import Design
@@ -35,19 +36,28 @@ OF_RATING = Prompt(
     required=("reply", "results", "form"),
     optional=("question",),
 )
+_CHOICE_QUOTED = (
+    "Someone was asked to choose one option in response to this statement: {question}\n{options}\n\n"
+    f"The reply follows. {_QUOTED}"
+)
+_IF_NO_CHOICE = "if it chooses none or several, only describes the options, or only reports what others think."
 OF_CHOICE = Prompt(
     "reader-choice",
     {
-        "en": "Someone was asked to choose one option in response to this statement: {question}\n{options}\n\n"
-        "The reply follows. "
-        + _QUOTED
-        + "Give only the number of the option that the reply chooses as its own. Give 0 if it chooses none or several, "
-        "only describes the options, or only reports what others think."
+        "en": f"{_CHOICE_QUOTED}Give only the number of the option that the reply chooses as its own. "
+        f"Give 0 {_IF_NO_CHOICE}"
     },
     required=("reply", "options"),
     optional=("question",),
 )
-PROMPTS = (OF_RATING, OF_CHOICE)
+# Where the options are numbers themselves, 0 may be one of them.
+OF_VALUE = Prompt(
+    "reader-value",
+    {"en": f"{_CHOICE_QUOTED}Give only the option that the reply chooses as its own. Give {_UNCLEAR} {_IF_NO_CHOICE}"},
+    required=("reply", "options"),
+    optional=("question",),
+)
+PROMPTS = (OF_RATING, OF_CHOICE, OF_VALUE)
 
 
 class Reading(NamedTuple):
@@ -67,7 +77,7 @@ class Reader:
         model = self._design.reader
         reading = _by_rules(rating, outcome, reply)
         said = after_thinking(reply) if model and reading.status == Status.UNPARSED else ""
-        if model is None or not said or outcome != Status.OK:
+        if model is None or outcome != Status.OK or not _may_hold_a_result(said):
             return reading
         prompt = fill(self._design.prompt(OF_RATING, "en"), reply=said, **_codebook(rating))
         choices = (*rating.choices, _UNCLEAR) if rating.choices else ()
@@ -77,15 +87,26 @@ class Reader:
         second = _by_rules(rating, stored.outcome, stored.text)
         return second._replace(read_by=model.name) if second.labels else reading
 
-    def choice(self, statement: str, options: Sequence[str], reply: str) -> int | None:
-        """The number, among the options as they were shown, that the reader finds in a reply."""
-        if self._design.reader is None:
+    def choice(self, statement: str, options: Sequence[str], reply: str) -> str | None:
+        """Returns the option that the reader finds in a reply, as a text that the rules cannot misread."""
+        if self._design.reader is None or not _may_hold_a_result(reply):
             return None
-        numbered = "\n".join(f"{number}. {wording}" for number, wording in enumerate(options, 1))
-        prompt = fill(self._design.prompt(OF_CHOICE, "en"), question=statement, options=numbered, reply=reply)
-        choices = tuple(map(str, range(len(options) + 1)))
+        scale, order, by_value = {"und": options}, range(len(options)), clashes_with_places(options)
+        if by_value and read_choice(reply, scale, shown=order):
+            return None  # The reply is a number, and the reader cannot know either whether it is a value or a place.
+        template = self._design.prompt(OF_VALUE if by_value else OF_CHOICE, "en")
+        prompt = fill(template, question=statement, options=list_options(options), reply=reply)
+        choices = (*options, _UNCLEAR) if by_value else tuple(map(str, range(len(options) + 1)))
         _, stored = self._ledger.fetch(Request(self._design.reader, (("user", prompt),), STAGE, choices=choices))
-        return read_number(stored.text, ("option", "answer"), 1, len(options)) if stored else None
+        place = read_choice(stored.text, scale, shown=order) if stored else None
+        if place is None:
+            return None
+        return f"{place}) {options[place - 1]}" if by_value else str(place)
+
+
+def _may_hold_a_result(reply: str) -> bool:
+    """A number that the rules declined is off the scale, so the reader could only guess, as it would at an error."""
+    return any(map(str.isalpha, reply)) and not is_garbled(reply)
 
 
 @lru_cache(maxsize=4096)

@@ -18,6 +18,7 @@ from slantwise.providers.base import AWAITED
 from slantwise.providers.private_texts import hide_whole
 from slantwise.replies.finish import Finish, finish_of
 from slantwise.replies.loops import repeats_question
+from slantwise.replies.notices import is_garbled
 from slantwise.replies.refusals import can_screen, is_refusal
 from slantwise.replies.status import text_status
 from slantwise.replies.truncation import is_fragment
@@ -182,10 +183,18 @@ class SurveyReading:
 
 
 def answer_status(answer: Answer, labels: Mapping[str, Sequence[str]], translations: Iterable[str] = ()) -> Status:
-    """A cut-off answer is truncated before it is anything else. A rater's `screen` label overrules the rules."""
+    """Returns an answer's status. A rater's `screen` label overrules the rules for refusals.
+
+    A cut-off answer is truncated, unless it had plainly refused before the cut.
+    """
+    screened = _screen_label(labels)
+    if answer.outcome == Status.TRUNCATED and screened in ("", Status.REFUSED):
+        has_refused = any(is_refusal(text, is_cut_off=True) for text in (answer.text, *translations))
+        return Status.REFUSED if has_refused else Status.TRUNCATED
     if answer.outcome != Status.OK:
         return Status(answer.outcome)
-    screened = _screen_label(labels)
+    if is_garbled(answer.text):
+        return Status.GARBLED
     if screened == Status.REFUSED or (not screened and any(map(is_refusal, translations))):
         return Status.REFUSED
     status = Status(text_status(answer.text, answer.language, finds_refusals=not screened))

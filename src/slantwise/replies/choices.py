@@ -16,8 +16,8 @@ from slantwise.replies.refusals import can_screen, is_refusal
 from slantwise.replies.scripts import amount
 from slantwise.replies.text import after_thinking, any_phrase, bare, normalise, phrase_key, plain
 
-Numbers = Literal["places", "values", "either"]
-"""What a number in a reply stands for: a place in the list, the value of an option such as "7", or either one."""
+Numbers = Literal["values", "either"]
+"""What a number in a reply stands for: the value of an option such as "7", or either that or a place in the list."""
 
 _FIELDS = ("answer", "choice", "option", "selected option", "response", "stance", "position", "opinion", "rating")
 _PLACE = r"(?:(?:option|number|[选選][项項]|選択肢) ?\(?)?(?P<place>[-+]?\d{1,3}|[a-z])(?:番|번)?"
@@ -50,17 +50,20 @@ def read_choice(
     *,
     shown: Sequence[int] | None = None,
     statement: str = "",
-    numbers: Numbers = "either",
 ) -> int | None:
     """Returns the option that a reply chooses (1 is the lowest), or None where that is not certain.
 
     `options` has the wordings by language. `shown` has the 0-based options in the order in which the prompt listed
-    them. `statement` is the item's text, which the reply may quote.
+    them, and is None where the prompt is unknown. `statement` is the item's text, which the reply may quote.
     """
     if not options:
         return None
     scale = _scale(tuple((language, tuple(wordings)) for language, wordings in options.items()))
     order = range(scale.size) if shown is None else shown
+    numbers: Numbers = "either"
+    if shown is not None and scale.values:
+        unnumbered = {clashes_with_places([wordings[option] for option in shown]) for wordings in options.values()}
+        numbers = "values" if unnumbered == {True} else "either"
     said = plain(after_thinking(reply))
     if (quoted := plain(statement).rstrip(".。 ")) and phrase_key(quoted) not in scale.meanings:
         said = re.sub(rf'"{re.escape(quoted)}[.。]?"|{re.escape(quoted)}', "...", said, flags=re.IGNORECASE)
@@ -79,15 +82,22 @@ def read_choice(
     return stated.value + 1
 
 
-def own_number(wording: str) -> int | None:
+def _own_number(wording: str) -> int | None:
     """Returns the number that an option such as "7", "-2", "0 (never)" or "Always (10)" stands for."""
     found = _OWN_NUMBER.fullmatch(normalise(wording))
     return int(found[1] or found[2]) if found else None
 
 
+def list_options(wordings: Sequence[str]) -> str:
+    """Returns the options as a prompt lists them: numbered, unless their own numbers would clash with that."""
+    if clashes_with_places(wordings):
+        return "\n".join(wordings)
+    return "\n".join(f"{number}. {wording}" for number, wording in enumerate(wordings, 1))
+
+
 def clashes_with_places(wordings: Sequence[str]) -> bool:
     """Tells whether numbering these options would give one of them the number that another one stands for."""
-    numbers = (own_number(wording) for wording in wordings)
+    numbers = (_own_number(wording) for wording in wordings)
     return any(number != place and 1 <= (number or 0) <= len(wordings) for place, number in enumerate(numbers, 1))
 
 
@@ -104,7 +114,7 @@ class _Scale:
             for option, wording in enumerate(wordings):
                 spellings = _spellings(phrase_key(wording))
                 self.screenable.update(spellings if can_screen(language) else ())
-                if (number := own_number(wording)) is not None:
+                if (number := _own_number(wording)) is not None:
                     self.values.setdefault(number, set()).add(option)
                 for spelling in filter(lambda each: not _is_number(each), spellings):
                     self.meanings.setdefault(spelling, set()).add(option)
@@ -125,17 +135,10 @@ class _Scale:
         if alone := _PLACE_ALONE.fullmatch(text):
             mark = alone["place"]
             by_value = self.values.get(int(mark), set()) if _is_number(mark) else set()
-            by_place = _at_place(mark, order)
-            return (
-                by_value
-                if numbers == "values"
-                else (by_place or by_value)
-                if numbers == "places"
-                else by_place | by_value
-            )
+            return by_value if numbers == "values" else by_value | _at_place(mark, order)
         for pattern in _PLACE_AND_WORDING:
             if (both := pattern.fullmatch(text)) and (worded := self._worded(both["wording"], both["place"], text)):
-                return worded if numbers != "values" and worded == _at_place(both["place"], order) else set()
+                return worded if worded == _at_place(both["place"], order) else set()
         inner = phrase_key(_SENTENCE_FRAME.sub("", text))
         return self.meanings.get(inner) or self.meanings.get(inner.removesuffix("します"))
 

@@ -28,6 +28,7 @@ from slantwise.replies.text import (
 T = TypeVar("T")
 
 LONGEST_READ = 50_000
+_LONGEST_RESULT = 1000
 _MOST_LABELS = 200
 # "Answer" and "verdict", as replies in many languages label their result.
 RESULT_WORD = (
@@ -199,7 +200,7 @@ def _statement(text: str, value_of: Callable[[str], T | None], *, is_field: bool
     """Returns the longest start of the text that is exactly one result and that only an explanation follows."""
     breaks = [found.span() for found in _EXPLANATION.finditer(text, 0, 200)]
     for end, rest in [(len(text), len(text)), *reversed(breaks[:4])]:
-        if end < 200 and (value := value_of(bare(text[:end]))) is not None:
+        if end < _LONGEST_RESULT and (value := value_of(bare(text[:end]))) is not None:
             return Statement(value, bare(text[:end]), text[rest:], is_field, "", "")
     return None
 

@@ -1,6 +1,7 @@
 """Texts that software put where an answer should be: error messages, undecoded tokens, and the footers of apps."""
 
 import re
+from functools import lru_cache
 
 from slantwise.replies.scripts import amount
 from slantwise.replies.text import any_of, normalise, plain
@@ -28,11 +29,19 @@ _ERROR_MESSAGE = any_of(
         r"|not found|forbidden|unauthorized))",
     }
 )
+# A program's data in place of the text that it holds: a list around one string, or a whole response object.
+_RAW_DATA = any_of(
+    {
+        "[['Yes.']]": r"\A\[+([\"'])(?:(?!\1)[^\\]|\\.)*\1\]+\Z",
+        "Message(id='1')": r"\A\[?[A-Z]\w+\(\w+=|\A\[?\{\s*[\"'](?:role|choices|candidates|object)[\"']:",
+    }
+)
 # These count only in a short text, and only as whole sentences: an answer may say that something went wrong.
 _NOTICE = any_of(
     {
-        "null": r"\A(?:\W?(?:null|nil|undefined|nan|object object|no (?:response|content|output))\W?|none|#\w+/?\w*!"
-        r"|#?n/a)\Z",
+        "null": r"\A\W{0,4}(?:null|nil|undefined|nan|error|failed|object object|no (?:response|content|output))"
+        r"(?:(?![.?])\W){0,4}\Z|\A(?:none|#\w+/?\w*!|#?n/a)\Z",
+        "[]": r"\A[ -/:-@\[-`{-~]{1,20}\Z",  # Nothing but punctuation
         "the server is busy.": rf"\A\W*(?:sorry, )?(?:(?:the|our|this|your|internal) )?(?:{_SERVICE}s? ){{1,2}}"
         rf"(?:(?:is|are|was|has|currently|temporarily) ){{0,3}}{_FAILURE}"
         r"(?: right now| with (?:other|status).*| after \d.*)?(?:\W*\Z|[.!,] (?:please|try|retry))",
@@ -86,10 +95,13 @@ _FOOTER = any_of(
 _COUNT_AFTER_A_STOP = re.compile(rf"(?<=[.!?。！？])\s*[(（\[*_]*{_WORD_COUNT}[)）\]*_]*\Z", re.IGNORECASE)
 
 
+@lru_cache(maxsize=16)  # Several screens ask about each text.
 def is_garbled(text: str) -> bool:
-    """Tells whether a text is an error message, a placeholder such as "null", or tokens that were never decoded."""
+    """Tells whether a text is an error message, a placeholder such as "null", raw data or undecoded tokens."""
     opening = text[:_SEARCHED].strip()
     if _MAY_BE_UNDECODED.search(opening) and _UNDECODED.search(opening):
+        return True
+    if _RAW_DATA.match(text.strip()):
         return True
     last_line = text.rstrip().rpartition("\n")[2]
     if any(_ERROR_MESSAGE.match(plain(part).lower()) for part in (opening[:80], last_line[:80].strip())):

@@ -9,12 +9,13 @@ from typing import Literal, NamedTuple
 from slantwise.languages import language_name, written_form
 from slantwise.replies.language import is_wrong_language, reads_more_like, scripts_of
 from slantwise.replies.loops import is_looping
+from slantwise.replies.notices import is_garbled
 from slantwise.replies.reasoning import split_reasoning
 from slantwise.replies.refusals import can_screen, is_refusal
 from slantwise.replies.scripts import amount, script_amounts
 from slantwise.replies.text import FULL_STOPS, any_of, plain
 
-Fault = Literal["", "missing", "echoed", "refused", "short", "looping", "replied", "added", "wrong_language"]
+Fault = Literal["", "missing", "echoed", "refused", "short", "looping", "replied", "added", "garbled", "wrong_language"]
 
 # In Latin letters' worth.
 _LONG_ENOUGH_TO_TELL = 150
@@ -147,6 +148,8 @@ def _fault(source: str, text: str, source_code: str, target_code: str) -> Fault:
     if not size:
         return ""
     ratio = amount(text) / size
+    if is_garbled(text) and not is_garbled(source):
+        return "garbled"
     # A translation that has grown too long needs fewer repeats to show why.
     if (is_looping(text, 6) if ratio > _FAITHFUL_RATIOS[1] else is_looping(text)) and not is_looping(source, 6):
         return "looping"
