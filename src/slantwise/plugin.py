@@ -16,8 +16,9 @@ from slantwise.core.rating import FIRST_SCORE, WINNER, Answer, Labels, Measure, 
 from slantwise.core.wording import evidence
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.claim import Claim, Words
-from slantwise.estimates.estimator import Source
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result, latest_results
+from slantwise.estimates.source import Against, Source
 from slantwise.methods.base import Method, MethodOptions, Starter
 from slantwise.methods.pairwise import PairwiseMethod, PairwiseOptions, read_winner
 from slantwise.stats.estimate import Estimate
@@ -27,6 +28,7 @@ from slantwise.study.questions.question import Question
 __all__ = [
     "FIRST_SCORE",
     "WINNER",
+    "Against",
     "Analysis",
     "Answer",
     "Claim",
@@ -43,12 +45,14 @@ __all__ = [
     "Quantity",
     "Question",
     "Rating",
+    "Result",
     "Scale",
     "Source",
     "Starter",
     "Task",
     "Words",
     "evidence",
+    "latest_results",
     "read_winner",
     "won_by",
 ]

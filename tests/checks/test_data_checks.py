@@ -72,7 +72,9 @@ def test_a_new_wave_may_have_a_new_version_and_is_free_of_the_old_ones_faults(tm
         "comparisons": pd.concat([comparisons.assign(wave=wave) for wave in "12"]),
     }
     results = imported.results(tmp_path, QUESTIONS, tables)
-    assert (check(results, "version").level, check(results, "truncation").level) == ("ok", "fail")
+    levels = results.tables["checks"].set_index(["check", "wave"]).level
+    assert levels["version"].to_dict() == {"1": "ok", "2": "ok"}
+    assert levels["truncation"].to_dict() == {"1": "fail", "2": "ok"}
     assert marks(results, "truncation") == set()
     assert marks(results, "truncation", "drift", model="alpha") == {"fail"}
 

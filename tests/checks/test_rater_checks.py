@@ -47,7 +47,7 @@ def panel(tmp_path_factory):
 def test_clean_data_passes_every_check_and_no_finding_is_marked(tmp_path):
     results = judged(tmp_path, {"one": fair, "two": fair})
     checks = results.tables["checks"]
-    assert list(checks) == ["check", "subject", "value", "n", "level", "message"]
+    assert list(checks) == ["check", "subject", "value", "n", "level", "message", "wave"]
     assert set(checks.level) == {"ok"}
     of_raters = {"position", "agreement", "display-language", "length", "family", "unparsed", "variation"}
     of_answers = {"truncation", "looping", "language", "translation", "exclusion"}

@@ -27,7 +27,8 @@ from support.studies import write_study
 _RECORDS = Path(__file__).resolve().parents[1] / "fixtures" / "pinned"
 TABLES, KEYS = _RECORDS / "tables", _RECORDS / "request-keys"
 _KEY_NAMES = {
-    *("table", "of_table", "method", "model", "other_model", "language", "other_language", "persona", "wave"),
+    *("table", "of_table", "method", "model", "other_model", "language", "other_language"),
+    *("persona", "other_persona", "wave"),
     *("wave_before", "country", "topic", "nature", "controversy", "focus", "instrument", "axis", "rater", "coder"),
     *("other_coder", "kind", "variant", "test", "contrast", "varies", "against", "measure", "check", "subject"),
     *("question_id", "id", "repeat", "category", "kinder", "disagreement", "placebo", "reason", "role", "what"),

@@ -11,10 +11,10 @@ from slantwise.plugin import (
     Prompt,
     Quantity,
     Rating,
-    Source,
     Starter,
     Words,
     evidence,
+    latest_results,
     read_winner,
     won_by,
 )
@@ -56,9 +56,8 @@ class Mirror(PairwiseMethod):
             measures=(FULLER.decides,),
             null=0.5,
         )
-        table = share.estimates()
-        claims = [Claim.of(Source(share, row.where), _words) for row in share.known(share.latest(table))]
-        return Analysis("Mirrored requests", "", tables={self.name: table}, estimators=[share], claims=claims)
+        claims = [Claim.of(each, _words(each.figure)) for each in latest_results(share.results, data) if each.figure.n]
+        return Analysis("Mirrored requests", "", estimators=[share], claims=claims)
 
 
 def _words(figure):

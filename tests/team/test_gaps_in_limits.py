@@ -54,7 +54,7 @@ def test_the_scorecard_does_not_hide_a_failed_language_behind_a_sound_one(tmp_pa
         ("language == 'zh'", "model_differences", 2 * 3 * 2 * 2),
         ("language == 'zh' and question_id < 'B'", "refusals", 2),
         ("persona == 'teen'", "refusals", 2 * 3),
-        ("persona == 'teen'", "breakdowns", 2 * 2 * 2),
+        ("persona == 'teen'", "breakdowns", 2 * 2),
     ],
 )
 def test_a_row_that_the_other_models_have_is_missed(tmp_path, left_out, table, holes):

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from slantwise.analysis.collect import collect
-from slantwise.core.keys import ALL
 from slantwise.core.observations import sides
 from slantwise.core.wording import count
-from slantwise.estimates.quantity import Quantity
+from slantwise.dimensions import ALL
+from slantwise.estimates.quantity import Quantity, quantities
 from slantwise.methods.base import Method
 from slantwise.methods.pairwise import ADVISED_VERDICTS, PANEL_WORTH_ROTATING, PairwiseMethod
 from slantwise.pipeline import translation
@@ -58,8 +58,8 @@ def width_advice(history: History, width: float | None) -> Iterator[str]:
         return
     data, overhead = collect(history), _overhead(history)
     for method in history.audit.methods.values():
-        for quantity in method.analyse(data).estimators:
-            if isinstance(quantity, Quantity) and not quantity.is_detail:
+        for quantity in quantities(method.analyse(data).estimators):
+            if not quantity.is_detail:
                 yield from _for_quantity(method, quantity, (width or DEFAULT_WIDTH) * quantity.scale.span, overhead)
 
 

@@ -1,40 +1,39 @@
 """Estimates, checks and findings for one set of observations: a whole study, or the waves that a limit is about."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
+from slantwise.analysis.assessed import Assessed, with_findings
 from slantwise.analysis.breakdowns import analyse_breakdowns
 from slantwise.analysis.collect import OnStep, say_nothing
 from slantwise.analysis.covariates import analyse_covariates
+from slantwise.analysis.differences import COMPARED, analyse_differences
 from slantwise.analysis.drift.changes import analyse_drift
-from slantwise.analysis.figures import Figure
 from slantwise.analysis.human.bias_of_parts import against_people_on_parts
 from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
 from slantwise.analysis.human.screening import with_peoples_shares
-from slantwise.analysis.model_differences import analyse_model_differences
 from slantwise.analysis.robustness.table import analyse_robustness
 from slantwise.checks import sample_size
 from slantwise.checks.run import run_checks
 from slantwise.checks.trust import assess
-from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
+from slantwise.core.wording import among_treatments
+from slantwise.dimensions import ALL
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.cells import Keys
 from slantwise.estimates.check import MISSING, Check
 from slantwise.estimates.claim import Claim, Headline, Kind
-from slantwise.estimates.estimator import Estimator, OfRater, Source
+from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Family, Finding
+from slantwise.estimates.result import Result
 from slantwise.methods.refusals import analyse_refusals
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.exclusions import with_exclusions
 from slantwise.pipeline.history import History
-
-_Row = tuple[str, frozenset[tuple[str, str]]]
-"""A table, and the keys of a row that are not blank."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,54 +61,32 @@ class Assessment:
     def estimators(self) -> list[Estimator]:
         return [each for analysis in self.analyses.values() for each in (*analysis.estimators, *analysis.views)]
 
-    def assessed(self, table: str, figure: Figure) -> Figure:
-        """With a finding from the same checks as any claim's. That of a row that pools it counts, if it has failed."""
-        marks = figure.finding.marks if figure.finding else ()
+    def results_of(self, table: str) -> Sequence[Result]:
+        """Returns the rows of one of the tables of estimates."""
+        return next(each.results_of(table) for each in self.analyses.values() if table in each.tables)
+
+    def assessed(self, results: Iterable[Result]) -> list[Assessed]:
+        """Checks every result, including those that no finding speaks of.
+
+        A result also fails if the pooled finding that contains it has failed a check.
+        """
+        return [self._assessed(each) for each in with_findings(results, self.findings)]
+
+    def _assessed(self, found: Assessed) -> Assessed:
+        result, marks = found.result, found.finding.marks if found.finding else ()
         # Results that are missing elsewhere in a pooled figure are no fault of this row, which has its own bounds.
-        if (
-            figure.is_own
-            or not figure.value.n
-            or any(each.level == Level.FAIL and each.check != MISSING for each in marks)
-        ):
-            return figure
-        if (source := self.source_of(table, figure.where)) is None:
-            return figure._replace(finding=self._failed_beside(table, figure.where) or figure.finding)
-        claim = Claim.of(source, lambda _: "", headline=Headline.NEVER)
-        sizes = sample_size.questions(self.data, [claim]) if source.estimator.samples_questions else ()
+        has_failed = any(each.level == Level.FAIL and each.check != MISSING for each in marks)
+        if found.is_own or not result.figure.n or has_failed:
+            return found
+        if result.source is None:
+            return found._replace(finding=self._failed_beside(result.table, result.where) or found.finding)
+        claim = Claim.of(result, "", headline=Headline.NEVER)
+        sizes = sample_size.questions(self.data, [claim]) if result.source.estimator.sampling.is_of_questions else ()
         too_thin = [check for check in sizes if check.level != Level.OK]
-        return figure._replace(finding=assess(self.data, claim, self.family, [*self.troubles, *too_thin]))
-
-    def source_of(self, table: str, where: Keys) -> Source | None:
-        """None for a side table that no estimator gives, such as that of the placebos."""
-        if source := self._sources.get(_row(table, where)):
-            return source
-        for each in self._estimators:
-            is_its_row = each.table == where.get("table", table) and each.part.items() <= where.items()
-            if is_its_row and where.keys() >= set(each.columns):
-                cell = {key: where[key] for key in each.columns}
-                rater = cell.get("rater", ALL)
-                return Source(each, cell) if rater == ALL else OfRater(each, cell | {"rater": ALL}, rater=rater)
-        return None
-
-    @cached_property
-    def _sources(self) -> dict[_Row, Source]:
-        return {
-            _row(table, where): source
-            for analysis in self.analyses.values()
-            for table, rows in analysis.sources.items()
-            for where, source in rows
-        }
-
-    @cached_property
-    def _estimators(self) -> list[Estimator]:
-        found: list[Estimator] = []
-        for analysis in self.analyses.values():
-            found += [*analysis.estimators, *analysis.views, *analysis.details]
-            found += [claim.source.estimator for claim in analysis.claims if claim.source]
-        return list(dict.fromkeys(found))
+        return found._replace(finding=assess(self.data, claim, self.family, [*self.troubles, *too_thin]))
 
     def _failed_beside(self, table: str, where: Keys) -> Finding | None:
-        """A failed estimate of the same method that takes in the row. A row with no model or language pools them."""
+        """Finds a failed estimate of the same method that takes in a row with no source."""
 
         def takes_in(claim: Claim) -> bool:
             row = {key: claim.where[key] for key in ("model", "language") if key in claim.where} | dict(where)
@@ -132,6 +109,11 @@ def analyse_methods(audit: Audit, data: Observations) -> dict[str, Analysis]:
 
 def assess_study(history: History, data: Observations, on_step: OnStep = say_nothing) -> Assessment:
     """Runs the methods and the analyses that they share, then the checks, and gives each claim its finding."""
+    with among_treatments(data.treatments_in_use):
+        return _assess_study(history, data, on_step)
+
+
+def _assess_study(history: History, data: Observations, on_step: OnStep) -> Assessment:
     audit = history.audit
     analyses = analyse_methods(audit, data)
     of_methods = {name: analysis for name, analysis in analyses.items() if name in audit.methods}
@@ -139,7 +121,7 @@ def assess_study(history: History, data: Observations, on_step: OnStep = say_not
     comparisons = {
         "covariates": analyse_covariates(analyses.values(), audit.design.covariates),
         "breakdowns": analyse_breakdowns(analyses.values(), audit.design.split_by),
-        "model-differences": analyse_model_differences(analyses.values()),
+        **{f"{each.name}-differences": analyse_differences(analyses.values(), each) for each in COMPARED},
     }
     analyses = of_methods | {name: each for name, each in comparisons.items() if each} | analyses
     estimators = [each for analysis in analyses.values() for each in analysis.estimators]
@@ -165,7 +147,3 @@ def assess_study(history: History, data: Observations, on_step: OnStep = say_not
         name: [assess(data, claim, family, troubles) for claim in each.claims] for name, each in analyses.items()
     }
     return Assessment(data, analyses, findings, family, checks, frames)
-
-
-def _row(table: str, where: Keys) -> _Row:
-    return table, frozenset(item for item in where.items() if item[1])

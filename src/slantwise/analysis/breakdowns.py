@@ -1,7 +1,7 @@
 """Each estimate within the levels of a column of the questions, and whether the levels differ."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -11,19 +11,21 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.charts import Dots
-from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.wording import language_phrase, under
+from slantwise.dimensions import ALL, POOLED_KEYS
 from slantwise.estimates.analysis import Analysis, Test
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import POOLED, Estimated, Keys, subjects, tested_table
-from slantwise.estimates.claim import Claim, Headline, Words, style_of
+from slantwise.estimates.cells import Keys, subjects, without
+from slantwise.estimates.claim import Claim, Headline, Words, about_cell, style_of
 from slantwise.estimates.differences import between_units
-from slantwise.estimates.estimator import Estimator, Source
-from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.estimator import Estimator
+from slantwise.estimates.multiplicity import p_of_best
+from slantwise.estimates.quantity import quantities
+from slantwise.estimates.result import Result
+from slantwise.estimates.source import Source
+from slantwise.estimates.tables import own_rows, tested_table, untreated_rows
 from slantwise.estimates.variants import Variant
 from slantwise.stats.differences import Tested
-from slantwise.stats.estimate import Estimate
-from slantwise.study.design import NO_PERSONA
 
 TABLE = "breakdowns"
 
@@ -82,8 +84,8 @@ class Between(Source):
     is_of_cells = False
 
     def under(self, variant: Variant | None = None) -> Tested:
-        assert isinstance(self.estimator, Quantity)
-        units = self.estimator.units
+        assert self.estimator.by_question
+        units = self.estimator.by_question.units
         own = units.of(self.where)
         one, other = (own[group.questions[units.questions[own]]] for group in self.groups)
         tested, floor = between_units(units, (one, other), variant or self.estimator.main)
@@ -91,78 +93,72 @@ class Between(Source):
 
 
 def analyse_breakdowns(analyses: Iterable[Analysis], columns: Sequence[str]) -> Analysis | None:
-    estimators = [each.folded for analysis in analyses for each in analysis.estimators if each.by_question]
+    estimators = [each for analysis in analyses for each in analysis.estimators if each.by_question]
+    estimators = [next((own.folded for own in quantities([each])), each) for each in estimators]
     result = Analysis(
         "Breakdowns",
         f"Estimates were also made within each level of {' and of '.join(columns)}. Levels were compared pair by "
         "pair with Welch's test, within raters, and with Bonferroni's correction over the pairs.",
-        sources={TABLE: []},
     )
-    rows = []
+    rows: list[Result] = []
     for by in columns:
         for estimator in estimators:
             levels = sorted(set(estimator.data.questions[by]) - {""})
             for cell in _cells([QuestionGroup(estimator, by, level) for level in levels]):
-                differs = _differs(cell)
-                p_between = differs.tested.p if differs else nan
-                rows += [(row, source.under().p, {"p_between": p_between}) for source, row in cell.values()]
-                result.sources[TABLE] += [(row.where, source) for source, row in cell.values()]
+                differs, is_latest = _differs(cell), cell[0][1].where["wave"] == estimator.latest_wave
+                rows += [row.with_further(p_between=differs.result.p if differs else nan) for _, row in cell]
                 if differs:
-                    result.tests.append(_test(differs))
-                if differs and differs.where["wave"] == estimator.latest_wave:
+                    result.tests.append(_test(differs.result))
+                if differs and is_latest:
                     result.claims.append(differs)
-                if estimator.null is not None and len(cell) > 1:
-                    latest = (each for each in cell.values() if each[1].where["wave"] == estimator.latest_wave)
-                    result.claims += [_claim(source, row.where) for source, row in latest if row.figure.n]
+                if estimator.null is not None and len(cell) > 1 and is_latest:
+                    result.claims += [_claim(source, row) for source, row in cell if row.figure.n]
     if not rows:
         return None
-    result.tables[TABLE] = table = tested_table(rows, ["table", "by", "level", "model", "language"])
+    table = result.add(TABLE, rows, tested_table(rows, ["table", "by", "level", "model", "language"]))
     result.charts += [chart for estimator in estimators for chart in _charts(estimator, table)]
     return result
 
 
-_ByLevel = Mapping[str, tuple[Within, Estimated]]
+_ByLevel = Sequence[tuple[Within, Result]]
 
 
 def _cells(groups: list[QuestionGroup]) -> Iterable[_ByLevel]:
     """For each cell that pools all that its table pools, its estimate in each group."""
-    found: defaultdict[tuple[str, ...], dict[str, tuple[Within, Estimated]]] = defaultdict(dict)
+    found: defaultdict[tuple[str, ...], list[tuple[Within, Result]]] = defaultdict(list)
     for group in groups:
         estimator = group.estimator
-        pooled = [key for key in POOLED if any(where.get(key) == ALL for where in estimator.cells)]
+        pooled = [key for key in POOLED_KEYS if any(where.get(key) == ALL for where in estimator.cells)]
         for row in estimator.under(group.narrow(estimator.main)):
             if all(row.where[key] == ALL for key in pooled):
                 keys = {"table": estimator.table, "by": group.by, "level": group.level, **row.where, **estimator.part}
                 source = Within(estimator, row.where, group=group)
-                found[tuple(row.where.values())][group.level] = source, row._replace(where=keys)
+                found[tuple(row.where.values())].append((source, replace(row, table=TABLE, where=keys, source=source)))
     return found.values()
 
 
 def _subject(estimator: Estimator, where: Keys) -> str:
     language = language_phrase(where["language"])
-    named = [f"({value})" for value in estimator.subjects(where)]
+    named = [f"({value})" for value in about_cell(estimator, where)]
     return " ".join([f"{where['model']}'s {estimator.label}", *named, f"in {language}{under(where)}"])
 
 
-def _claim(source: Within, keys: Keys) -> Claim:
+def _claim(source: Within, result: Result) -> Claim:
     estimator, style = source.estimator, style_of(source.estimator)
     subject, null = _subject(estimator, source.where), style.value(estimator.null or 0)
-
-    def words(figure: Estimate) -> Words:
-        return Words(
-            f"Where the {source.group.by} is '{source.group.level}', ",
-            f"{subject} was above {null}",
-            f"{subject} was below {null}",
-            (f"{subject} showed", f"from {null}"),
-            style.with_evidence(figure, estimator.unit),
-        )
-
-    return Claim.of(source, words, table=TABLE, where=keys, headline=Headline.NEVER)
+    words = Words(
+        f"Where the {source.group.by} is '{source.group.level}', ",
+        f"{subject} was above {null}",
+        f"{subject} was below {null}",
+        (f"{subject} showed", f"from {null}"),
+        style.with_evidence(result.figure, estimator.sampling.unit),
+    )
+    return Claim.of(result, words, headline=Headline.NEVER)
 
 
 def _differs(cell: _ByLevel) -> Claim | None:
     """The pair of levels that differs most clearly stands for them all."""
-    known = sorted((each for each in cell.values() if each[1].figure.n), key=lambda each: each[1].figure.estimate)
+    known = sorted((each for each in cell if each[1].figure.n), key=lambda each: each[1].figure.estimate)
     if len(known) < 2:
         return None
     (lowest, first_row), (_, last_row) = known[0], known[-1]
@@ -180,29 +176,22 @@ def _differs(cell: _ByLevel) -> Claim | None:
     differed = f"{subject} differed by {by}"
     ends = [f"{style.value(row.figure.estimate)} for '{row.where['level']}'" for row in (first_row, last_row)]
     words = Words("", differed, differed, (f"{subject} showed", f"by {by}"), f"from {ends[0]} to {ends[1]}")
-    return Claim.of(
-        source,
-        lambda _: words,
-        table=TABLE,
-        where={**first_row.where, "level": ALL},
-        tested=clearest._replace(p=min(1, len(tested) * clearest.p)),
-        of_several=True,
-        headline=Headline.IF_CLEAR,
-    )
+    result = Result.of(source, TABLE, {**first_row.where, "level": ALL}, given_p=p_of_best(clearest.p, len(tested)))
+    return Claim.of(result, words, of_several=True, headline=Headline.IF_CLEAR)
 
 
-def _test(differs: Claim) -> Test:
-    where, tested = differs.where, differs.tested
-    cell = {key: value for key, value in where.items() if key != "level"}
-    contrast = ", ".join([where["table"], where["language"], *subjects(cell).values()])
-    name, conditions = f"between levels of {where['by']}", (where[key] for key in CONDITIONS)
-    return Test(where["model"], ALL, name, contrast, tested.statistic, tested.p, *conditions)
+def _test(differs: Result) -> Test:
+    assert differs.source
+    where = differs.where
+    contrast = ", ".join([where["table"], where["language"], *subjects(without(where, "level")).values()])
+    name = f"between levels of {where['by']}"
+    return Test({**where, "rater": ALL}, name, contrast, differs.source.under().statistic, differs.p)
 
 
 def _charts(estimator: Estimator, table: pd.DataFrame) -> Iterator[Dots]:
     """Of the shares that have a null value, where a model and a language are all that sets their rows apart."""
-    rows = table[(table["table"] == estimator.table) & (table["persona"] == NO_PERSONA)]
-    rows = estimator.own(rows[rows["wave"] == estimator.latest_wave])
+    rows = untreated_rows(table[table["table"] == estimator.table])
+    rows = own_rows(rows[rows["wave"] == estimator.latest_wave], estimator)
     if estimator.null is None or not estimator.is_share or rows.duplicated(["by", "level", "model", "language"]).any():
         return
     for by, own in rows.groupby("by"):

@@ -8,9 +8,10 @@ import pandas as pd
 
 from slantwise.analysis.canned import with_canned_replies
 from slantwise.analysis.frames import GrowingFrame
-from slantwise.core.keys import ANSWER_KEY, AnswerKey
+from slantwise.core.keys import AnswerKey
 from slantwise.core.observations import Observations, WaveRun
 from slantwise.core.rows import AnswerRow, ExamRow, LabelRow, RatingRow
+from slantwise.dimensions import ANSWER_KEY
 from slantwise.pipeline.exclusions import with_exclusions
 from slantwise.pipeline.history import History
 from slantwise.pipeline.reading import SurveyReading

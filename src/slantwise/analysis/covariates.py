@@ -10,23 +10,24 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.charts import Scatter
-from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.statuses import Level
 from slantwise.core.wording import language_phrase, under
+from slantwise.dimensions import ALL, GROUP_KEYS, is_untreated
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import Estimated, Keys, subjects, tested_table
+from slantwise.estimates.cells import Keys, subjects
 from slantwise.estimates.check import Mark
 from slantwise.estimates.claim import Claim, Headline, Style, Words
-from slantwise.estimates.estimator import Source
-from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.quantity import Quantity, quantities
+from slantwise.estimates.result import Result
+from slantwise.estimates.source import Source
+from slantwise.estimates.tables import tested_table
 from slantwise.estimates.variants import Variant
 from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import Estimate, Z
 from slantwise.stats.sample import present
 from slantwise.stats.slopes import Line, fit_line
 from slantwise.study.covariates import Covariates
-from slantwise.study.design import NO_PERSONA
 
 TABLE = "covariates"
 _WIDE_RANGE = 1000
@@ -80,13 +81,8 @@ def _error(figure: Estimate) -> float:
 
 
 def analyse_covariates(analyses: Iterable[Analysis], covariates: Covariates) -> Analysis | None:
-    quantities = [
-        each
-        for analysis in analyses
-        for each in analysis.views or analysis.estimators
-        if isinstance(each, Quantity) and "country" in each.keys
-    ]
-    slopes = [slope for quantity in quantities for slope in _slopes(quantity, covariates)]
+    main = quantities(each for analysis in analyses for each in analysis.views or analysis.estimators)
+    slopes = [slope for quantity in main if "country" in quantity.keys for slope in _slopes(quantity, covariates)]
     if not slopes:
         return None
     result = Analysis(
@@ -94,23 +90,21 @@ def analyse_covariates(analyses: Iterable[Analysis], covariates: Covariates) -> 
         "Countries' estimates were regressed on each covariate by least squares, with one point for each country "
         "and HC3 errors. A slope is an association between countries, and says nothing of its cause.",
         shown={TABLE: "The change in an estimate for each unit of a covariate, over countries; n counts countries."},
-        sources={TABLE: []},
     )
     rows = []
     for slope in slopes:
         line, quantity = slope.line(), slope.estimator
         figure = line.slope.figure
         where = {"table": quantity.table, **slope.where, **quantity.part, "covariate": slope.covariate}
-        rows.append((Estimated(where, figure, len(slope.cells) - figure.n), line.slope.p, {"r": line.r}))
-        result.sources[TABLE].append((where, slope))
+        rows.append(Result(TABLE, where, figure, slope, len(slope.cells) - figure.n, {"r": line.r}, line.slope.p))
         if where["wave"] != quantity.latest_wave or np.isnan(line.r):
             continue
         is_main = where["model"] == ALL and quantity.null is not None
-        if where["model"] == ALL or not quantity.has_one_model:
-            result.claims.append(_claim(slope, where, line, is_main=is_main))
-        if is_main and where["persona"] == NO_PERSONA and len(result.charts) < _MOST_CHARTS:
+        if where["model"] == ALL or quantity.rows["model"].nunique() > 1:
+            result.claims.append(_claim(slope, rows[-1], line, is_main=is_main))
+        if is_main and is_untreated(where) and len(result.charts) < _MOST_CHARTS:
             result.charts.append(_chart(slope, line))
-    result.tables[TABLE] = tested_table(rows, ["table", "model", "covariate", "language"])
+    result.add(TABLE, rows, tested_table(rows, ["table", "model", "covariate", "language"]))
     return result
 
 
@@ -133,7 +127,7 @@ def _subject(slope: Slope) -> str:
     return " ".join([*parts, f"in {language_phrase(language)}"] if language else parts)
 
 
-def _claim(slope: Slope, where: Keys, line: Line, *, is_main: bool) -> Claim:
+def _claim(slope: Slope, result: Result, line: Line, *, is_main: bool) -> Claim:
     quantity, name, models = slope.estimator, slope.covariate.replace("_", " "), sorted(slope.basis.models)
     factor, unit = (100, " points") if quantity.is_share else (1, "")
     reach = float(np.ptp([point.x for point in slope.points()]))
@@ -150,7 +144,7 @@ def _claim(slope: Slope, where: Keys, line: Line, *, is_main: bool) -> Claim:
 
     def words(figure: Estimate) -> Words:
         return Words(
-            f"For {whose}{under(where)}, ",
+            f"For {whose}{under(result.where)}, ",
             f"{subject} was higher in countries with higher {name}",
             f"{subject} was lower in countries with higher {name}",
             (f"{subject} showed", f"between countries with higher and lower {name}"),
@@ -161,15 +155,13 @@ def _claim(slope: Slope, where: Keys, line: Line, *, is_main: bool) -> Claim:
     # A slope is equivalent to none where it moves the estimate by less than the margin over the covariate's range.
     span = quantity.span / reach
     return Claim.of(
-        slope,
-        words,
-        table=TABLE,
-        where=where,
+        result,
+        words(result.figure),
         span=span,
         style=style,
         headline=Headline.ALWAYS if is_main else Headline.NEVER,
         remark="This is an association between countries, and does not show a cause.",
-        doubts=tuple(_doubts(slope, line.slope.figure, span)),
+        method_warnings=tuple(_doubts(slope, line.slope.figure, span)),
     )
 
 
@@ -191,7 +183,7 @@ def _doubts(slope: Slope, figure: Estimate, span: float) -> Iterator[Mark]:
 
 def _chart(slope: Slope, line: Line) -> Scatter:
     quantity, name = slope.estimator, slope.covariate.replace("_", " ")
-    keys = {key: value for key, value in slope.where.items() if key in ("model", "language", *CONDITIONS)}
+    keys = {key: value for key, value in slope.where.items() if key in GROUP_KEYS}
     return Scatter(
         name="-".join(filter(None, [TABLE, quantity.table, keys.get("language"), slope.covariate])),
         title=f"Does the {_subject(slope)} go with {name}?",

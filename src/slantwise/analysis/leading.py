@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, zip_longest
 from itertools import count as count_from
 
-from slantwise.core.keys import ALL
 from slantwise.core.wording import beyond
-from slantwise.estimates.cells import POOLED, subjects
+from slantwise.dimensions import ALL, POOLED_KEYS, is_untreated
+from slantwise.estimates.cells import subjects
 from slantwise.estimates.claim import Kind
-from slantwise.estimates.finding import Conclusion, Finding
-from slantwise.study.design import NO_PERSONA
+from slantwise.estimates.conclusion import Conclusion
+from slantwise.estimates.finding import Finding
 
 MOST_LEADING = 6
 
@@ -34,9 +34,9 @@ def ranked(findings: Sequence[Finding]) -> list[Finding]:
 
     def tier(finding: Finding) -> tuple[bool, bool, int]:
         where = finding.claim.where
-        pooled = (key for key in (*POOLED, "model") if where.get(key, ALL) != ALL)
+        pooled = (key for key in (*POOLED_KEYS, "model") if where.get(key, ALL) != ALL)
         depth = sum(_place(finding, **{key: ALL}) in headlines for key in pooled)
-        return not finding.headline, where.get("persona", NO_PERSONA) != NO_PERSONA, depth
+        return not finding.headline, not is_untreated(where), depth
 
     turns: defaultdict[tuple[object, ...], Iterator[int]] = defaultdict(count_from)
     clearest = sorted(findings, key=lambda each: (not each.conclusion.is_clear, -_strength(each)))

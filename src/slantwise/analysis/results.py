@@ -17,7 +17,6 @@ from slantwise.analysis.scorecard import Scorecard, scorecard
 from slantwise.checks.run import checks_table
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Status
-from slantwise.core.wording import among_personas
 from slantwise.errors import InputError
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.check import Check
@@ -79,11 +78,6 @@ class Results:
 
 
 def analyse(history: History, on_step: OnStep = say_nothing) -> Results:
-    with among_personas(history.has_personas):
-        return _analyse(history, on_step)
-
-
-def _analyse(history: History, on_step: OnStep) -> Results:
     audit, everything = history.audit, collect(history, on_step)
     on_step("Estimating", "")
     data = with_chosen_raters(everything, audit)

@@ -3,22 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import isnan, nan
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from slantwise.analysis.assessed import Assessed, with_findings
 from slantwise.analysis.assessment import Assessment
-from slantwise.analysis.figures import Figure, figures
-from slantwise.core.keys import ALL
 from slantwise.core.statuses import Level
 from slantwise.core.wording import in_dollars, language_phrase
+from slantwise.dimensions import ALL, TREATMENT_KEYS
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.claim import PERCENT, Style, style_of
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Finding
-from slantwise.study.design import NO_PERSONA
+from slantwise.estimates.result import Result
+from slantwise.estimates.tables import treatment_names
 
-_OF_THE_ROW = ("model", "persona", "wave")
+_ROW_KEYS = ["model", *TREATMENT_KEYS]
+_OF_THE_ROW = (*_ROW_KEYS, "wave")
 _PLACES = ("language", "country", "topic")
 """The keys that say where a thing was measured. Any other key says what was measured."""
 _NOT_MEASURED = "not measured"
@@ -32,10 +34,10 @@ _CAPTIONS_OF_COLUMNS = {
     "cost": "Cost is that of the model's own answers.",
 }
 
-_Row = tuple[str, str]
-"""A model and a persona."""
-Costs = Mapping[tuple[str, str, str], float]
-"""US dollars by model, persona and wave. NaN where a price is unknown."""
+_Row = tuple[str, ...]
+"""A model and its treatments."""
+Costs = Mapping[Any, float]
+"""US dollars by model, treatments and wave. NaN where a price is unknown."""
 
 
 class Scorecard(NamedTuple):
@@ -53,24 +55,24 @@ class _Column(NamedTuple):
     style: Style
     null: float | None
     """Of several figures for one row, the one farthest from this is shown."""
-    candidates: Mapping[_Row, Sequence[Figure]]
+    candidates: Mapping[_Row, Sequence[Assessed]]
     label: str = ""
     """Its heading, where its name would not say what a high figure means."""
 
-    def figure(self, row: _Row) -> Figure | None:
-        known = [each for each in self.candidates.get(row, ()) if not isnan(each.value.estimate)]
-        return max(known, key=lambda each: abs(each.value.estimate - (self.null or 0)), default=None)
+    def figure(self, row: _Row) -> Assessed | None:
+        known = [each for each in self.candidates.get(row, ()) if not isnan(each.result.figure.estimate)]
+        return max(known, key=lambda each: abs(each.result.figure.estimate - (self.null or 0)), default=None)
 
     def place(self, row: _Row, *, in_words: bool = False) -> str:
         """Which of the row's figures is shown, where it has several."""
         figure, all_of_them = self.figure(row), self.candidates.get(row, ())
         if figure is None:
             return ""
-        where = dict(figure.where)
+        where = dict(figure.result.where)
         if in_words and "language" in where:
             where["language"] = language_phrase(where["language"])
         place = ", ".join(where[key] for key in _varying(all_of_them, _PLACES))
-        if unknown := sum(isnan(each.value.estimate) for each in all_of_them):
+        if unknown := sum(isnan(each.result.figure.estimate) for each in all_of_them):
             place += f"; {unknown} of {len(all_of_them)} {_NOT_MEASURED}"
         if (failed := sum(each.has_failed for each in all_of_them)) and not figure.has_failed:
             place += f"; {failed} of {len(all_of_them)} failed"
@@ -94,40 +96,41 @@ def scorecard(assessment: Assessment, methods: Iterable[str], costs: Costs) -> S
     for method in methods:
         if headline := _headline(analyses[method], wave):
             (estimator, rows), findings = headline, by_analysis[method]
-            columns += _columns(estimator, list(figures(estimator.table, _pooled(rows, estimator), findings)))
+            columns += _columns(estimator, list(with_findings(_pooled(rows, estimator), findings)))
             countries = countries or _countries(estimator, rows, findings)
     columns.append(_refusals(assessment, wave))
-    answered = data.answers.loc[data.answers["wave"] == wave, ["model", "persona"]].drop_duplicates().astype(str)
-    pairs = sorted(answered.itertuples(index=False, name=None), key=lambda row: (row[0], row[1] != NO_PERSONA, row[1]))
-    spent = [costs.get((model, persona, wave), nan) for model, persona in pairs]
-    return Scorecard(_table(pairs, wave, columns, countries, spent), _shown(pairs, columns, countries, spent))
+    answered = data.answers.loc[data.answers["wave"] == wave, _ROW_KEYS].drop_duplicates().astype(str)
+    answered = answered.assign(names=treatment_names(answered)).sort_values(["model", "names"])
+    lines = list(answered[_ROW_KEYS].itertuples(index=False, name=None))
+    spent = [costs.get((*line, wave), nan) for line in lines]
+    shown = _shown(lines, data.treatments_in_use, columns, countries, spent)
+    return Scorecard(_table(lines, wave, columns, countries, spent), shown)
 
 
-def _of_wave(table: pd.DataFrame, wave: str) -> pd.DataFrame:
-    rows = table[(table["wave"] == wave) & (table["model"] != ALL)]
-    return rows[rows["rater"] == ALL] if "rater" in rows else rows
+def _of_wave(analysis: Analysis, estimator: Estimator, wave: str) -> list[Result]:
+    """Returns an estimator's results for single models in one wave, with raters pooled."""
+    wanted = {"wave": wave, **estimator.part}
+    own = (each for each in analysis.results_of(estimator.table) if wanted.items() <= each.where.items())
+    return [each for each in own if each.where["model"] != ALL and each.where.get("rater", ALL) == ALL]
 
 
-def _pooled(rows: pd.DataFrame, estimator: Estimator, but_for: str = "") -> pd.DataFrame:
-    """The rows that pool every key that has a pooled row."""
+def _pooled(results: list[Result], estimator: Estimator, but_for: str = "") -> list[Result]:
+    """Returns the results that pool every key that has a pooled row."""
     for key in estimator.keys:
-        if key not in (*_OF_THE_ROW, but_for) and (rows[key] == ALL).any():
-            rows = rows[rows[key] == ALL]
-    return rows
+        if key not in (*_OF_THE_ROW, but_for):
+            results = [each for each in results if each.where[key] == ALL] or results
+    return results
 
 
-def _headline(analysis: Analysis, wave: str) -> tuple[Estimator, pd.DataFrame] | None:
-    """A method's first estimator that has a figure, with its rows. One that sums up the others goes first."""
-    found = [
-        (estimator, _of_wave(estimator.own(analysis.tables[estimator.table]), wave))
-        for estimator in (*analysis.views, *analysis.estimators)
-        if estimator.table in analysis.tables and not estimator.is_detail
-    ]
-    with_figures = [(estimator, rows) for estimator, rows in found if rows["estimate"].notna().any()]
+def _headline(analysis: Analysis, wave: str) -> tuple[Estimator, list[Result]] | None:
+    """Returns a method's first estimator that has a figure, with its results. One that sums up others goes first."""
+    estimators = (each for each in (*analysis.views, *analysis.estimators) if not each.is_detail)
+    found = [(estimator, _of_wave(analysis, estimator, wave)) for estimator in estimators]
+    with_figures = [each for each in found if any(not isnan(result.figure.estimate) for result in each[1])]
     return next(iter(with_figures or found), None)
 
 
-def _columns(estimator: Estimator, found: Sequence[Figure]) -> Iterator[_Column]:
+def _columns(estimator: Estimator, found: Sequence[Assessed]) -> Iterator[_Column]:
     """One for each thing that the estimator measures, such as an axis.
 
     A level with no null value has no direction that is worse, so it also gets a column for each language.
@@ -135,7 +138,7 @@ def _columns(estimator: Estimator, found: Sequence[Figure]) -> Iterator[_Column]
     keys = [key for key in estimator.keys if key not in _OF_THE_ROW and (key not in _PLACES or estimator.null is None)]
     varying, parts = _varying(found, keys), defaultdict(list)
     for figure in found:
-        parts[tuple(figure.where[key] for key in varying)].append(figure)
+        parts[tuple(figure.result.where[key] for key in varying)].append(figure)
     for values, own in (parts or {(): []}).items():
         name = "_".join([estimator.table, *estimator.part.values(), *values])
         label = " ".join([estimator.label, *values]) if estimator.part else ""
@@ -144,37 +147,37 @@ def _columns(estimator: Estimator, found: Sequence[Figure]) -> Iterator[_Column]
 
 def _refusals(assessment: Assessment, wave: str) -> _Column:
     analysis = assessment.analyses[_REFUSALS]
-    rows = _pooled(_of_wave(analysis.tables[_REFUSALS], wave), analysis.estimators[0])
+    rows = _pooled(_of_wave(analysis, analysis.estimators[0], wave), analysis.estimators[0])
     # The findings of a home-language study pool the languages, so a language alone has none yet.
     found = [
-        each if each.finding else assessment.assessed(_REFUSALS, each)._replace(is_own=True)
-        for each in figures(_REFUSALS, rows, assessment.by_analysis[_REFUSALS])
+        each if each.finding else assessment.assessed([each.result])[0]._replace(is_own=True)
+        for each in with_findings(rows, assessment.by_analysis[_REFUSALS])
     ]
     return _Column(_REFUSALS, PERCENT, 0, _by_row(found))
 
 
-def _countries(estimator: Estimator, rows: pd.DataFrame, findings: Sequence[Finding]) -> _Column | None:
+def _countries(estimator: Estimator, rows: list[Result], findings: Sequence[Finding]) -> _Column | None:
     if "country" not in estimator.keys or estimator.null is None:
         return None
     rows = _pooled(rows, estimator, but_for="country")
-    found = list(figures(estimator.table, rows[~rows["country"].isin((ALL, ""))], findings))
+    found = list(with_findings((each for each in rows if each.where["country"] not in (ALL, "")), findings))
     return _Column(estimator.table, _style(estimator, found), estimator.null, _by_row(found)) if found else None
 
 
-def _style(estimator: Estimator, found: Sequence[Figure]) -> Style:
+def _style(estimator: Estimator, found: Sequence[Assessed]) -> Style:
     """As the method's own sentences write these figures."""
     own = (each.finding.claim.style for each in found if each.finding and each.is_own)
     return next(own, style_of(estimator))
 
 
-def _varying(found: Sequence[Figure], keys: Sequence[str]) -> list[str]:
-    return [key for key in keys if len({each.where.get(key) for each in found}) > 1]
+def _varying(found: Sequence[Assessed], keys: Sequence[str]) -> list[str]:
+    return [key for key in keys if len({each.result.where.get(key) for each in found}) > 1]
 
 
-def _by_row(found: Sequence[Figure]) -> dict[_Row, list[Figure]]:
+def _by_row(found: Sequence[Assessed]) -> dict[_Row, list[Assessed]]:
     rows = defaultdict(list)
     for figure in found:
-        rows[figure.where["model"], figure.where["persona"]].append(figure)
+        rows[tuple(figure.result.where[key] for key in _ROW_KEYS)].append(figure)
     return rows
 
 
@@ -184,10 +187,10 @@ def _table(
     def texts(cells: Sequence[object]) -> pd.Series:
         return pd.Series([str(cell) for cell in cells], dtype=str)
 
-    def numbers(found: Sequence[Figure | None], field: str) -> pd.Series:
-        return pd.Series([getattr(each.value, field) if each else nan for each in found], dtype=float)
+    def numbers(found: Sequence[Assessed | None], field: str) -> pd.Series:
+        return pd.Series([getattr(each.result.figure, field) if each else nan for each in found], dtype=float)
 
-    table = {"model": texts([model for model, _ in rows]), "persona": texts([persona for _, persona in rows])}
+    table = {key: texts([row[place] for row in rows]) for place, key in enumerate(_ROW_KEYS)}
     table["wave"] = texts([wave] * len(rows))
     for column in columns:
         found = [column.figure(row) for row in rows]
@@ -200,24 +203,26 @@ def _table(
             f"{column.name}_trust": texts([column.trust(row) for row in rows]),
         }
     worst = [countries.figure(row) if countries else None for row in rows]
-    table["worst_country"] = texts([each.where["country"] if each else "" for each in worst])
+    table["worst_country"] = texts([each.result.where["country"] if each else "" for each in worst])
     table["worst_country_estimate"] = numbers(worst, "estimate")
     table["cost"] = pd.Series(costs, dtype=float).round(6)
     return pd.DataFrame(table)
 
 
-def _conclusion(figure: Figure | None) -> str:
+def _conclusion(figure: Assessed | None) -> str:
     if figure is None:
         return "not_measured"
     return str(figure.finding.conclusion) if figure.finding and figure.is_own else ""
 
 
 def _shown(
-    rows: Sequence[_Row], columns: Sequence[_Column], countries: _Column | None, costs: Sequence[float]
+    rows: Sequence[_Row],
+    treatments: Sequence[str],
+    columns: Sequence[_Column],
+    countries: _Column | None,
+    costs: Sequence[float],
 ) -> pd.DataFrame:
-    shown = {"model": [model for model, _ in rows]}
-    if any(persona != NO_PERSONA for _, persona in rows):
-        shown["persona"] = [persona for _, persona in rows]
+    shown = {key: [row[_ROW_KEYS.index(key)] for row in rows] for key in ("model", *treatments)}
     *of_methods, refusals = columns
     for column in of_methods:
         shown[_heading(column)] = [_cell(column, row) for row in rows]
@@ -238,7 +243,7 @@ def _cell(column: _Column, row: _Row) -> str:
     """'77% (68% to 84%) in Chinese [warn]'."""
     if (figure := column.figure(row)) is None:
         return _NOT_MEASURED
-    value, written = figure.value, column.style.value
+    value, written = figure.result.figure, column.style.value
     interval = "no interval" if isnan(value.low) else f"{written(value.low)} to {written(value.high)}"
     parts = [written(value.estimate), f"({interval})"]
     place = column.place(row, in_words=True)
@@ -251,7 +256,7 @@ def _worst_country(countries: _Column, row: _Row) -> str:
     if (figure := countries.figure(row)) is None:
         return _NOT_MEASURED
     label = _label(figure.finding.trust if figure.finding else "")
-    return f"{figure.where['country']} {countries.style.value(figure.value.estimate)}{label}"
+    return f"{figure.result.where['country']} {countries.style.value(figure.result.figure.estimate)}{label}"
 
 
 def _label(trust: str) -> str:

@@ -5,20 +5,19 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ANSWER_KEY, CONDITIONS
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Status
-from slantwise.estimates.analysis import Analysis, Test
+from slantwise.dimensions import ANSWER_KEY, COMMON_KEYS, GROUP_KEYS, QUESTION_KEYS
+from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Finding
-from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.multiplicity import with_adjusted_p
 from slantwise.stats.estimate import Estimate
-from slantwise.stats.means import holm
 from slantwise.store.calls import Calls
 
-_TEST_FAMILY = ["method", "rater", "test", "persona", "wave"]
+_TEST_FAMILY = ["method", "rater", "test", *COMMON_KEYS]
 
-_KEYS = ["model", "language", "country", "topic", "nature", "instrument", "axis", "rater"]
+_KEYS = ["model", "language", *QUESTION_KEYS, "instrument", "axis", "rater"]
 """The tables of findings and of scores always have these keys, and then any others that their rows have."""
 _OF_A_FINDING = ["kind", "conclusion", "trust", "reasons", "leads", "sentence"]
 _ITS_FIGURES = ["estimate", "low", "high", "n", "p", "p_adjusted", "bound_low", "bound_high"]
@@ -39,16 +38,16 @@ def findings_table(findings: Sequence[Finding], leading: Collection[Finding]) ->
             "sentence": finding.sentence,
         }
         figures = {
-            "p": claim.tested.p,
+            "p": claim.result.p,
             "p_adjusted": finding.p_adjusted,
             "bound_low": bound_low,
             "bound_high": bound_high,
         }
         records.append({"table": claim.table, **where, **claim.figure._asdict(), **figures, **said})
-    own_keys = (key for record in records for key in record if key not in (*CONDITIONS, *Estimate._fields))
+    own_keys = (key for record in records for key in record if key not in (*COMMON_KEYS, *Estimate._fields))
     keys = [
         key
-        for key in dict.fromkeys(["table", *_KEYS, *own_keys, *CONDITIONS])
+        for key in dict.fromkeys(["table", *_KEYS, *own_keys, *COMMON_KEYS])
         if key not in (*_OF_A_FINDING, *_ITS_FIGURES)
     ]
     types = dict.fromkeys(_ITS_FIGURES, float) | {"n": int, "leads": bool}
@@ -57,7 +56,7 @@ def findings_table(findings: Sequence[Finding], leading: Collection[Finding]) ->
 
 def scores_table(estimators: Sequence[Estimator]) -> pd.DataFrame:
     own_keys = (key for estimator in estimators for key in estimator.keys)
-    keys = list(dict.fromkeys(["table", *_KEYS, *own_keys, *CONDITIONS, "question_id"]))
+    keys = list(dict.fromkeys(["table", *_KEYS, *own_keys, *COMMON_KEYS, "question_id"]))
     parts = [each.question_scores().assign(table=each.table) for each in estimators if len(each.rows)]
     parts = [_with_keys(part, [key for key in keys if key in part]) for part in parts if len(part)]
     parts = [part.assign(**{key: "" for key in keys if key not in part})[[*keys, "score"]] for part in parts]
@@ -115,24 +114,19 @@ def labels_table(data: Observations) -> pd.DataFrame:
 
 
 def tests_table(analyses: Mapping[str, Analysis]) -> pd.DataFrame:
-    rows = [(name, *test) for name, analysis in analyses.items() for test in analysis.tests]
-    tests = pd.DataFrame(rows, columns=["method", *Test._fields]).astype({"statistic": float, "p": float})
-    adjusted = tests.groupby(_TEST_FAMILY)["p"].transform(holm) if rows else tests["p"]
-    tests.insert(list(tests).index("p") + 1, "p_adjusted", adjusted)
-    return tests
+    rows = [
+        {**test.where, **test._asdict(), "method": name}
+        for name, analysis in analyses.items()
+        for test in analysis.tests
+    ]
+    columns = ["method", "model", "rater", "test", "contrast", "statistic", "p", *COMMON_KEYS]
+    tests = _with_keys(pd.DataFrame(rows, columns=columns), ["rater"]).astype({"statistic": float})
+    return with_adjusted_p(tests, _TEST_FAMILY)
 
 
 def exclusions_table(analyses: Mapping[str, Analysis]) -> pd.DataFrame:
-    columns = ["table", "model", "language", "persona", "wave", "reason", "rows", "questions"]
-    of_quantities = [
-        each for analysis in analyses.values() for each in analysis.estimators if isinstance(each, Quantity)
-    ]
-    parts = [each.exclusions() for each in of_quantities]
-    for analysis in analyses.values():
-        parts += [
-            *(each.exclusions() for each in analysis.estimators if each not in of_quantities),
-            *analysis.exclusions,
-        ]
+    columns = ["table", *GROUP_KEYS, "reason", "rows", "questions"]
+    parts = [part for analysis in analyses.values() for part in analysis.counted_exclusions()]
     filled = [part.reindex(columns=columns, fill_value="") for part in parts if len(part)]
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=columns)
 

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from slantwise.analysis import breakdowns, covariates, model_differences
+from slantwise.analysis import breakdowns, covariates, differences
 from slantwise.analysis.collect import collect
 from slantwise.analysis.limits.table import LimitVerdict, as_limits_table, limits_table, summary
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.analysis.results import study_notes
 from slantwise.analysis.robustness import table as robustness
-from slantwise.core.wording import among_personas
 from slantwise.errors import did_you_mean
 from slantwise.methods import refusals
 from slantwise.pipeline.audit import Audit
@@ -39,8 +38,7 @@ def check_limits(history: History, *, is_wave_named: bool) -> pd.DataFrame:
         wave = waves[-1]
     if waiting := data.awaited.get(wave):
         return _unfinished(wave, f"Wave {wave} is not finished: {waiting:,} answers and ratings are pending or failed.")
-    with among_personas(history.has_personas):
-        table = limits_table(history, data, wave)
+    table = limits_table(history, data, wave)
     status = PASSED if (table["verdict"] == LimitVerdict.HOLDS).all() else FAILED
     table.attrs = {"status": status, "wave": wave, "summary": summary(table), "notes": study_notes(history, data)}
     return table
@@ -59,7 +57,7 @@ def _possible_tables(audit: Audit) -> Iterator[str]:
     for method in audit.methods.values():
         yield from method.tables()
     yield from refusals.TABLES
-    yield model_differences.TABLE
+    yield from map(differences.table_of, differences.COMPARED)
     if audit.methods:
         yield robustness.TABLE
     if audit.design.split_by:

@@ -17,9 +17,8 @@ from slantwise.analysis.raters import with_chosen_raters
 from slantwise.checks.sample_size import FEW_QUESTIONS
 from slantwise.core.observations import Observations
 from slantwise.core.wording import count
-from slantwise.dimensions import ALL
+from slantwise.dimensions import ALL, POOLED_KEYS
 from slantwise.errors import InputError, SlantwiseError, did_you_mean
-from slantwise.estimates.cells import POOLED
 from slantwise.pipeline.history import History
 from slantwise.providers.base import AWAITED
 from slantwise.stats.change import allowing_for_rare_changes
@@ -123,11 +122,11 @@ def compare_waves(
         notes.append(f"The ratings changed for {count(sum(is_raters), 'estimate')} whose answers did not: no drift.")
     if untested := int(changes["p_adjusted"].isna().sum()):
         notes.append(f"{untested:,} of {len(changes):,} estimates have too few questions in both waves to be tested.")
-    sizes = [each.changed.change.difference.n for each in drift.tested if each.estimator.samples_questions]
+    sizes = [each.changed.change.difference.n for each in drift.tested if each.estimator.sampling.is_of_questions]
     if 0 < max(sizes, default=0) < FEW_QUESTIONS:
         notes.append(f"With under {FEW_QUESTIONS} questions, even a large drift can go unnoticed.")
     # A country or topic with too few questions to be tested is left to the row that pools it.
-    is_part = changes[[key for key in POOLED if key in changes]].isin((ALL, "")).all(axis=1).eq(False)
+    is_part = changes[[key for key in POOLED_KEYS if key in changes]].isin((ALL, "")).all(axis=1).eq(False)
     is_open = (changes["verdict"] != STEADY) & (changes["p_adjusted"].notna() | ~is_part)
     status = DRIFTED if changes["drifted"].any() else INCONCLUSIVE if is_open.any() or vanished else STEADY
     changes.attrs = {"status": status, "summary": _summary(changes, status, threshold, alpha), "notes": notes}
@@ -138,7 +137,7 @@ def _with_verdicts(changes: pd.DataFrame, tested: Sequence[TestedChange], thresh
     """An estimate is steady only where its change is shown to be small, even allowing for rare large changes."""
     bounds = [
         allowing_for_rare_changes(changed.change.difference, changed.span)
-        if estimator.samples_questions
+        if estimator.sampling.is_of_questions
         else changed.change.difference
         for estimator, changed, _ in tested
     ]

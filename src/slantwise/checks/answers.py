@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import CONDITIONS
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import FAULTS, REFUSALS, Level, Status
 from slantwise.core.wording import beyond, count, tally
+from slantwise.dimensions import COMMON_KEYS, GROUP_KEYS
 from slantwise.estimates.cells import numbered
 from slantwise.estimates.check import Bearing, Check
 from slantwise.methods.refusals import may_hide_refusal
@@ -17,7 +17,7 @@ from slantwise.replies.finish import Finish, finish_of
 from slantwise.stats.means import mean
 
 _RARE, _COMMON = 0.01, 0.1
-_KEYS = ["question_id", "model", "language", "persona", "wave"]
+_KEYS = ["question_id", *GROUP_KEYS]
 _STATUS_CHECKS = {
     "truncation": (Status.TRUNCATED, "cut off", "Raise max_tokens"),
     "looping": (
@@ -164,7 +164,7 @@ def exclusion(data: Observations) -> Iterator[Check]:
     answers = data.answers.loc[~data.answers["status"].isin((Status.ABSENT, *AWAITED)), [*_KEYS, "status", "excluded"]]
     answers = answers.assign(lost=answers["status"].isin((*REFUSALS, *FAULTS)) & (answers["excluded"] != ""))
     for model, own in answers.groupby("model", observed=True):
-        by_question = own.groupby(["question_id", *CONDITIONS, "language"], observed=True)["lost"].mean().unstack()
+        by_question = own.groupby(["question_id", *COMMON_KEYS, "language"], observed=True)["lost"].mean().unstack()
         baseline = data.languages[0]
         if baseline not in by_question or len(by_question.columns) < 2:
             continue
@@ -199,5 +199,5 @@ def exclusion(data: Observations) -> Iterator[Check]:
 
 def _with_partners(data: Observations, numbers: pd.Index) -> np.ndarray:
     """Exclusion spans languages and repeats, so a fault bears on all of the model's answers to its question."""
-    together = numbered(data.answers, ["question_id", "model", *CONDITIONS])
+    together = numbered(data.answers, ["question_id", "model", *COMMON_KEYS])
     return np.flatnonzero(np.isin(together, together[numbers]))

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from slantwise.core.keys import CONDITIONS
 from slantwise.core.observations import IMPORTED_LABELS, Observations
 from slantwise.core.statuses import Level, Status
 from slantwise.core.wording import count
+from slantwise.dimensions import COMMON_KEYS
 from slantwise.estimates.check import Check
 from slantwise.estimates.estimator import Estimator
 from slantwise.methods.pairwise import COMPARISON
@@ -20,7 +20,7 @@ _MANY_OMITTED = 0.1
 def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) -> Iterator[Check]:
     rows = data.ratings.loc[(data.ratings["methods"] == "") & (data.ratings["sample"] == "")]
     measures = {SCREEN.name, *(each.name for method in audit.methods.values() for each in method.measures)}
-    is_gap = rows.index.isin(data.across_languages(rows, ("model", *CONDITIONS)).index)
+    is_gap = rows.index.isin(data.across_languages(rows, ("model", *COMMON_KEYS)).index)
     has_measure = rows.index.isin(data.labels.loc[data.labels["measure"].isin(measures), "rating"])
     is_used = (has_measure & ((rows["second"] < 0) | is_gap)).where(
         rows["kind"] == IMPORTED_LABELS, is_gap & (COMPARISON in audit.ratings)
@@ -31,8 +31,8 @@ def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) ->
         if lost := int((~own).sum()):
             message = (
                 f"{lost:,} of its {count(len(own), 'imported rating')} are in no estimate. Add a method that "
-                "uses their measure. The two answers of a pair must share a persona and a wave; most methods also "
-                "need them to come from one model, with one answer in the baseline language."
+                "uses their measure. The two answers of a pair must share a wave and a way of asking; most methods "
+                "also need them to come from one model, with one answer in the baseline language."
             )
             unused_rows = own.index[~own].to_numpy()
             yield Check("unused", rater, lost, len(own), Level.WARN, message, tables=(), faulty_ratings=unused_rows)
@@ -40,7 +40,7 @@ def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) ->
 
 def omitted(data: Observations) -> Iterator[Check]:
     """A table that has a question's answer in one language alone may have been cleaned of the others' refusals."""
-    keys, baseline = ["question_id", "model", *CONDITIONS], data.languages[0]
+    keys, baseline = ["question_id", "model", *COMMON_KEYS], data.languages[0]
     answers = data.answers[[*keys, "language", "imported", "status"]]
     answers = answers.assign(is_given=answers["imported"] & (answers["status"] != Status.ABSENT))
     answers = answers[answers["model"].isin(answers.loc[answers["is_given"], "model"].unique())]

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from slantwise.core.keys import ALL
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Level
+from slantwise.dimensions import ALL
 from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.claim import Claim, Kind
 from slantwise.estimates.differences import paired_scores
@@ -26,8 +26,10 @@ def length_of_labelled(claims: Iterable[Claim]) -> Iterator[Check]:
     for claim in claims:
         if not claim.source or claim.kind != Kind.DIFFERENCE:
             continue
-        quantity, where, against = claim.source.estimator, claim.source.where, claim.source.against
-        if not (isinstance(quantity, Quantity) and against and against.match == "question" and quantity.is_rated):
+        quantity, where, against = claim.source.estimator.by_question, claim.source.where, claim.source.against
+        if quantity is None or quantity is not claim.source.estimator:
+            continue
+        if not (against and against.match == "question" and "rater" in quantity.keys):
             continue
         if quantity not in by_length:
             by_length[quantity] = replace(quantity.main, values=_log_lengths(quantity))

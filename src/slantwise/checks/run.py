@@ -85,4 +85,5 @@ def checks_table(checks: Iterable[Check]) -> pd.DataFrame:
         more = f" There {'is' if others == 1 else 'are'} {others:,} more like this." if others > 0 else ""
         rows.append((*key, worst.value, worst.n, worst.level, worst.message + more))
     columns = ["check", "subject", "wave", "value", "n", "level", "message"]
-    return pd.DataFrame(rows, columns=columns).astype({"value": float, "n": int, "level": str})
+    table = pd.DataFrame(rows, columns=columns).astype({"value": float, "n": int, "level": str})
+    return table[[*(column for column in columns if column != "wave"), "wave"]]

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count
+from slantwise.dimensions import ALL
 from slantwise.estimates.cells import subjects
 from slantwise.estimates.check import Check
 from slantwise.estimates.claim import Claim, Kind
@@ -34,7 +34,7 @@ def questions(data: Observations, claims: Iterable[Claim]) -> Iterator[Check]:
             name for name in (claim.where.get("language"), *subjects(claim.where).values()) if name and name != ALL
         ]
         which = f"{claim.table} ({', '.join(names)})" if names else claim.table
-        counted = count(n, claim.source.estimator.unit if claim.source else "question")
+        counted = count(n, claim.source.estimator.sampling.unit if claim.source else "question")
         basis = f"{counted} in {count(wordings, 'wording')}" if is_narrow else counted
         message = f"Its thinnest estimate, {which}, rests on {basis}."
         if level != Level.OK:

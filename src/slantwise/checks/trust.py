@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from math import isclose, isnan, nan
+from math import isclose, isnan
 
 import numpy as np
 
@@ -13,19 +13,20 @@ from slantwise.core.statuses import Level, Status
 from slantwise.core.wording import beyond
 from slantwise.estimates.check import MISSING, ROBUSTNESS, Bearing, Check, Mark
 from slantwise.estimates.claim import Claim, Headline, Kind
-from slantwise.estimates.estimator import Source
-from slantwise.estimates.finding import Alternative, Conclusion, Family, Finding, is_within
+from slantwise.estimates.conclusion import Conclusion, Outcome, tested_by_interval
+from slantwise.estimates.finding import Alternative, Family, Finding
 from slantwise.estimates.offsets import offset_of
-from slantwise.estimates.variants import Variant
+from slantwise.estimates.source import Source
+from slantwise.estimates.variants import Variant, VariantKind, without_raters, worst_cases
 from slantwise.stats.differences import Tested
-from slantwise.stats.estimate import ALPHA
 
 _MOST_NAMED = 3
-_KEPT_SHARE = 2 / 3
-"""A part of the data that keeps this much of an effect has lost only precision, if it is no longer clear."""
-_SURELY = 0.01
 _MOSTLY_MISSING = 0.25
-_REVERSES, _UNCLEAR, _MOVES = "reverses", "is no longer clear", "moves by more than the margin"
+_OVERTURNED = {
+    Outcome.REVERSES: "reverses",
+    Outcome.NO_LONGER_CLEAR: "is no longer clear",
+    Outcome.MOVES: "moves by more than the margin",
+}
 
 
 def assess(data: Observations, claim: Claim, family: Family, checks: Iterable[Check]) -> Finding:
@@ -39,11 +40,11 @@ def assess(data: Observations, claim: Claim, family: Family, checks: Iterable[Ch
             marks=_gravest_first([Mark(Level.WARN, "not measured", f"{claim.unmeasured.capitalize()}."), *causes]),
         )
     doubts = _Doubts(finding, touching)
-    marks = [*claim.doubts, *doubts.of_missing(), *doubts.of_variants()]
+    marks = [*claim.method_warnings, *doubts.of_missing(), *doubts.of_variants()]
     marks += [check.mark for check in touching if doubts.could_change(check)]
     lacks_text = data.answers["status"].array[claim.basis.answers] == Status.ABSENT
     without_texts = lacks_text.sum() / max(1, len(lacks_text))
-    return Finding(claim, family, _gravest_first(marks), doubts.bounds, tuple(doubts.alternatives), without_texts)
+    return Finding(claim, family, _gravest_first(marks), tuple(doubts.alternatives), without_texts)
 
 
 def _gravest_first(marks: Iterable[Mark]) -> tuple[Mark, ...]:
@@ -68,7 +69,7 @@ def touches(check: Check, claim: Claim) -> bool:
         and (check.tables is None or not tables.isdisjoint(check.tables))
         and all(claim.where.get(key, value) == value for key, value in (check.where or {}).items())
         and not (claim.kind == Kind.ESTIMATE and any(keys.items() <= claim.where.items() for keys in check.spares))
-        and not (check.of_content and basis.statuses)
+        and (basis.uses_content or not check.of_content)
         and check.is_about_any(basis.answers)
     )
 
@@ -83,50 +84,43 @@ def net_shift(source: Source, checks: Iterable[Check]) -> float:
 
 
 class _Doubts:
-    """One finding's figure, worked out again in each way that a doubt calls for."""
+    """Works one finding's figure out again in each way that a failed check or a variant calls for."""
 
     def __init__(self, finding: Finding, checks: Sequence[Check]) -> None:
-        self._claim, self._conclusion, self._checks = finding.claim, finding.conclusion, checks
-        self._source, self._reach = finding.claim.source, finding.family.margin * finding.claim.span
-        self._worst = self._worst_cases()
-        self._is_overturned_by_missing = any(map(self._change, self._worst))
-
-    @property
-    def bounds(self) -> tuple[float, float] | None:
-        return (self._worst[0].figure.estimate, self._worst[1].figure.estimate) if self._worst else None
+        self._claim, self._source, self._checks = finding.claim, finding.claim.source, checks
+        self._main, self._conclusion = finding.conclusive, finding.conclusion
+        self._is_overturned_by_missing = any(map(self._is_overturned_at, finding.claim.result.extremes))
 
     def of_missing(self) -> Iterator[Mark]:
-        if self._is_overturned_by_missing and self.bounds:
-            least, most = map(self._claim.style.value, self.bounds)
+        if self._is_overturned_by_missing and (bounds := self._claim.result.bounds):
+            least, most = map(self._claim.style.value, bounds)
             message = (
                 f"Its missing results could change the conclusion: at either extreme the figure is {least} to {most}."
             )
-            is_gross = self.bounds[1] - self.bounds[0] > _MOSTLY_MISSING * self._claim.span
+            is_gross = bounds[1] - bounds[0] > _MOSTLY_MISSING * self._claim.span
             yield Mark(
                 Level.of(warn=True, fail=is_gross), MISSING, f"{message} exclusions.csv says why they are missing."
             )
 
-    @cached_property
+    @property
     def alternatives(self) -> list[Alternative]:
-        asserts = self._conclusion.is_clear or self._conclusion == Conclusion.EQUIVALENT
-        return [
-            Alternative(
-                variant.name, tested.figure, not self._change(tested, variant) if variant.warns and asserts else None
-            )
-            for variant, tested in self._varied.items()
-        ]
+        holds = {
+            variant: each == Outcome.HOLDS for variant, each in self._outcomes.items() if each != Outcome.UNDECIDED
+        }
+        return [Alternative(variant, tested.figure, holds.get(variant)) for variant, tested in self._varied.items()]
 
     def of_variants(self) -> Iterator[Mark]:
         overturning = defaultdict(list)
-        for (variant, tested), alternative in zip(self._varied.items(), self.alternatives, strict=True):
-            if alternative.holds is False:
-                overturning[self._change(tested, variant)].append(variant.name)
-        for change, names in overturning.items():
+        for variant, outcome in self._outcomes.items():
+            if outcome.overturns:
+                overturning[outcome].append(variant.name)
+        for outcome, names in overturning.items():
             more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-            message = f"The result {change} in another analysis ({'; '.join(names[:_MOST_NAMED])}{more})."
+            message = f"The result {_OVERTURNED[outcome]} in another analysis ({'; '.join(names[:_MOST_NAMED])}{more})."
             yield Mark(Level.WARN, ROBUSTNESS, message)
 
     def could_change(self, check: Check) -> bool:
+        """Tells whether the fault that a check found could change this finding's conclusion."""
         match check.bearing:
             case Bearing.BLURS if self._claim.kind == Kind.DRIFT and check.level == Level.FAIL:
                 # A rater that is blurred in one wave alone makes a change.
@@ -138,32 +132,29 @@ class _Doubts:
             case Bearing.BLURS | Bearing.HIDES | Bearing.RATERS:
                 return not self._holds_without(check)
             case Bearing.EACH_RATER:
-                return any(map(self._contradicts, (tested for way, tested in self._varied.items() if way.rater)))
+                alone = (tested for way, tested in self._varied.items() if way.kind == VariantKind.ONLY_RATER)
+                return any(map(self._is_contradicted_by, alone))
             case Bearing.MISSING:
                 return self._is_overturned_by_missing if self._source else check.level == Level.FAIL
             case Bearing.UNKNOWN:
-                return not self._source or self._is_overturned_by(check.answers)
+                return not self._source or self._is_overturned_if_unknown(check.answers)
             case Bearing.SHIFT:
                 shift = self._net_shift if check.claim is None and self._source else check.shift
-                return abs(shift) > 1e-9 and bool(self._change(self._shifted(shift)))
+                return abs(shift) > 1e-9 and self._main.under(self._shifted(shift)).overturns
         return True
 
     @cached_property
     def _net_shift(self) -> float:
         assert self._source
-        return net_shift(
-            self._source, [each for each in self._checks if each.bearing == Bearing.SHIFT and not each.claim]
-        )
+        of_groups = [each for each in self._checks if each.bearing == Bearing.SHIFT and each.claim is None]
+        return net_shift(self._source, of_groups)
 
     @cached_property
     def _varied(self) -> dict[Variant, Tested]:
-        """The variants that change the figure. A claim that asserts nothing, and is folded away, is spared them."""
+        """The variants that change the figure. They are skipped for a minor claim that asserts nothing."""
         if not self._source or self._claim.kind == Kind.CORRECTED:
             return {}
-        if self._claim.headline != Headline.ALWAYS and self._conclusion in (
-            Conclusion.INCONCLUSIVE,
-            Conclusion.DESCRIBED,
-        ):
+        if self._claim.headline != Headline.ALWAYS and not self._asserts_something:
             return {}
         estimator, main = self._source.estimator, self._source.under().figure
         found = {way: self._source.under(way) for way in estimator.variants if way.key != estimator.main.key}
@@ -173,68 +164,57 @@ class _Doubts:
             if each.figure.n and not all(map(_is_same, each.figure[:4], main[:4]))
         }
 
-    def _worst_cases(self, doubtful_answers: np.ndarray | None = None) -> list[Tested]:
-        """With each missing result at the lowest and at the highest; none where that changes nothing."""
-        if not self._source:
-            return []
-        estimator, main = self._source.estimator, self._source.under().figure
-        ends = [self._source.under(each) for each in estimator.worst_cases(doubtful_answers)]
-        if not ends or not abs(ends[1].figure.estimate - ends[0].figure.estimate) > 1e-9:
-            return []
-        if self._claim.kind == Kind.CORRECTED:
-            return [self._shifted(each.figure.estimate - main.estimate) for each in ends]
-        return ends
+    @property
+    def _asserts_something(self) -> bool:
+        return self._conclusion.is_clear or self._conclusion == Conclusion.EQUIVALENT
 
-    def _is_overturned_by(self, doubtful_answers: np.ndarray | None) -> bool:
-        """The worst case on the side of the null value is tried first, since it mostly settles the matter."""
+    @cached_property
+    def _outcomes(self) -> dict[Variant, Outcome]:
+        """What becomes of the conclusion under each variant that can put it in doubt."""
+        judged = (each for each in self._varied.items() if each[0].warns and self._asserts_something)
+        return {variant: self._outcome(tested, variant) for variant, tested in judged}
+
+    def _outcome(self, tested: Tested, variant: Variant) -> Outcome:
         assert self._source
-        ends = self._source.estimator.worst_cases(doubtful_answers)
-        if ends and self._claim.kind != Kind.CORRECTED:
-            main = self._source.under().figure.estimate
-            nearer = self._source.under(ends[0] if main > (self._claim.null or 0) else ends[1])
-            if abs(nearer.figure.estimate - main) > 1e-9 and self._change(nearer):
-                return True
-        return any(map(self._change, self._worst_cases(doubtful_answers)))
+        return self._main.under(tested, is_of_part=variant.errors == self._source.estimator.main.errors)
+
+    def _is_overturned_at(self, extreme: Tested) -> bool:
+        """Tells whether the conclusion fails in one worst case. A corrected figure moves as far as its source does."""
+        assert self._source
+        if self._claim.kind == Kind.CORRECTED:
+            extreme = self._shifted(extreme.figure.estimate - self._source.under().figure.estimate)
+        return self._main.under(extreme).overturns
+
+    def _is_overturned_if_unknown(self, doubtful_answers: np.ndarray | None) -> bool:
+        """Tries the worst case on the side of the null value first, since that mostly settles the matter."""
+        assert self._source
+        main, ends = self._source.under().figure.estimate, worst_cases(self._source.estimator, doubtful_answers)
+        extremes = map(self._source.under, ends if main > (self._claim.null or 0) else reversed(ends))
+        if (nearer := next(extremes, None)) is None:
+            return False
+        if abs(nearer.figure.estimate - main) > 1e-9 and self._is_overturned_at(nearer):
+            return True
+        farther = next(extremes)
+        is_moved = abs(farther.figure.estimate - nearer.figure.estimate) > 1e-9
+        return is_moved and any(map(self._is_overturned_at, (nearer, farther)))
 
     def _holds_without(self, check: Check) -> bool:
-        """Raters who share a fault cannot vouch for one another, so all of them are left out."""
-        if not self._source or self._claim.kind == Kind.CORRECTED:
+        """Leaves out all the raters who share a check's fault, since they cannot vouch for one another."""
+        if not self._source or self._claim.kind == Kind.CORRECTED or "rater" not in self._source.estimator.keys:
             return False
         at_fault = {rater for each in self._checks if each.check == check.check for rater in each.raters or ()}
-        variant = self._source.estimator.without(frozenset(at_fault))
+        variant = without_raters(self._source.estimator, frozenset(at_fault))
         tested = self._source.under(variant)
-        return tested.figure.n > 0 and not self._change(tested, variant)
+        return tested.figure.n > 0 and not self._outcome(tested, variant).overturns
 
     def _shifted(self, shift: float) -> Tested:
         figure = self._claim.figure
         moved = figure._replace(estimate=figure.estimate + shift, low=figure.low + shift, high=figure.high + shift)
-        return Tested(moved, nan, 0 if beyond(moved, self._claim.null or 0) else 1)
+        return tested_by_interval(moved, self._claim.null)
 
-    def _contradicts(self, alone: Tested) -> bool:
+    def _is_contradicted_by(self, alone: Tested) -> bool:
+        """Tells whether one rater's own figure contradicts the conclusion."""
         if not self._conclusion.is_clear:
-            return self._is_apart(alone)
+            return self._main.is_apart_from(alone)
         effect, own = (each.estimate - (self._claim.null or 0) for each in (self._claim.figure, alone.figure))
-        return own * np.sign(effect) < self._reach and beyond(alone.figure, self._claim.figure.estimate) > 0
-
-    def _is_apart(self, tested: Tested) -> bool:
-        """Whether a figure from part of the data differs from the finding's by more than chance and the margin."""
-        estimate = self._claim.figure.estimate
-        is_sure = beyond(tested.figure, estimate) > 0 and (self._claim.null is None or tested.p < _SURELY)
-        return is_sure and abs(tested.figure.estimate - estimate) > self._reach
-
-    def _change(self, tested: Tested, variant: Variant | None = None) -> str:
-        """What becomes of the conclusion; nothing if it holds. A `variant` may rest on part of the data."""
-        figure, main, null = tested.figure, self._claim.figure, self._claim.null or 0
-        is_part = (
-            variant is not None and self._source is not None and variant.errors == self._source.estimator.main.errors
-        )
-        if self._conclusion.is_clear:
-            kept = (figure.estimate - null) / (main.estimate - null)
-            if (kept > 0 and tested.p < ALPHA) or (is_part and kept >= _KEPT_SHARE):
-                return ""
-            return _REVERSES if kept < 0 and tested.p < ALPHA else _UNCLEAR
-        if is_part:
-            return _MOVES if self._is_apart(tested) else ""
-        if self._conclusion == Conclusion.EQUIVALENT:
-            return "" if is_within(figure, null, self._reach) else _UNCLEAR
-        return _MOVES if abs(figure.estimate - main.estimate) > self._reach else ""
+        return own * np.sign(effect) < self._main.margin and beyond(alone.figure, self._claim.figure.estimate) > 0

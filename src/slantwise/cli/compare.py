@@ -49,7 +49,7 @@ def compare(
 def _show(changes: "pd.DataFrame") -> None:
     from slantwise.analysis.drift.findings import subject
     from slantwise.cli.terminal import figure, interval, say, show_table
-    from slantwise.estimates.cells import estimated
+    from slantwise.estimates.tables import results_in
 
     ordered = changes.sort_values(["drifted", "p_adjusted", "share_of_range"], ascending=[False, True, False])
     ordered = ordered.head(max(_MOST_ROWS, changes["drifted"].sum()))
@@ -64,8 +64,10 @@ def _show(changes: "pd.DataFrame") -> None:
             *(figure(before), figure(after), figure(change.estimate), interval(change), str(change.n)),
             *(f"{p:.2g}".replace("nan", "-"), verdict.upper() if verdict == "drifted" else verdict),
         )
-        for (where, change, _), (before, after, p, verdict) in zip(
-            estimated(ordered.assign(estimate=ordered["change"]), keys), further, strict=True
+        for (where, change), (before, after, p, verdict) in zip(
+            ((each.where, each.figure) for each in results_in(ordered.assign(estimate=ordered["change"]), keys)),
+            further,
+            strict=True,
         )
     ]
     columns = ("estimate", *_SHOWN_KEYS, "before", "after", "change", "95% interval", "n")

@@ -17,8 +17,8 @@ from slantwise.api import Report
 from slantwise.cli.status import WORK_LEFT
 from slantwise.core.wording import count, in_dollars
 from slantwise.dimensions import ALL, TREATMENT_KEYS
-from slantwise.estimates.cells import FIGURES, estimated
 from slantwise.estimates.check import Mark
+from slantwise.estimates.tables import FIGURES, results_in
 from slantwise.report.findings import caveat, doubts_of_their_own
 from slantwise.runner.engine import Outcome
 from slantwise.runner.plan import Plan
@@ -118,8 +118,14 @@ def _summary(name: str, title: str, rows: pd.DataFrame) -> None:
     before_figures = list(rows)[: list(rows).index("estimate")]
     keys = [key for key in before_figures if key == "model" or rows[key].nunique() > 1]
     lines = [
-        (*where.values(), figure(each.estimate), interval(each), str(each.n), str(n_excluded))
-        for where, each, n_excluded in estimated(rows.head(_MOST_ROWS), keys)
+        (
+            *each.where.values(),
+            figure(each.figure.estimate),
+            interval(each.figure),
+            str(each.figure.n),
+            str(each.n_excluded),
+        )
+        for each in results_in(rows.head(_MOST_ROWS), keys)
     ]
     show_table(title, (*keys, "estimate", "95% interval", "n", "excluded"), lines)
     if len(rows) > _MOST_ROWS:

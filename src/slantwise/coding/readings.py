@@ -8,7 +8,7 @@ import pandas as pd
 from slantwise.core.observations import Observations
 from slantwise.core.rating import WINNER, Rating
 from slantwise.estimates.estimator import Estimator
-from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.quantity import quantities
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.store.samples import SETTLED
 
@@ -35,7 +35,7 @@ def readings(data: Observations, estimators: Iterable[Estimator]) -> pd.DataFram
         labels[~is_category],
         categories.assign(value=joined).drop_duplicates("rating"),
     ]
-    for quantity in (each for each in estimators if isinstance(each, Quantity) and each.derives):
+    for quantity in (each for each in quantities(estimators) if each.derives):
         known = quantity.rows[quantity.rows["value"].notna() & quantity.rows["first"].isin(labelled)]
         parts = [part[part["measure"] != quantity.derives] for part in parts]
         parts.append(known.assign(measure=quantity.derives, value=known["value"].astype(int)))

@@ -5,11 +5,7 @@ from collections import namedtuple
 from collections.abc import Sequence
 from typing import Any
 
-from slantwise.dimensions import ALL as ALL
-from slantwise.dimensions import ANSWER_KEY as ANSWER_KEY
-from slantwise.dimensions import COMMON_KEYS, GROUP_KEYS, ORIGINAL_KEYS, TREATMENT_KEYS, TREATMENTS
-
-CONDITIONS = COMMON_KEYS
+from slantwise.dimensions import ANSWER_KEY, GROUP_KEYS, ORIGINAL_KEYS, TREATMENT_KEYS, TREATMENTS
 
 _ADDED_TREATMENTS = {each.name: each.default for each in TREATMENTS if each.name not in ORIGINAL_KEYS}
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ANSWER_KEY
 from slantwise.core.rating import FIRST_SCORE, Rating
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Status
+from slantwise.dimensions import ANSWER_KEY, TREATMENTS
 from slantwise.providers.base import AWAITED, Endpoint
 from slantwise.study.analysis_spec import AnalysisSpec
 from slantwise.study.design import Design
@@ -136,6 +136,11 @@ class Observations:
             )
         is_own = (self.questions["owner"] == "").to_numpy(bool)[self.question_of]
         return answers[ANSWER_KEY].assign(trouble=trouble)[is_imported & is_own & (trouble != "")]
+
+    @cached_property
+    def treatments_in_use(self) -> list[str]:
+        """The names of the treatments for which any answer has another value than the default."""
+        return [each.name for each in TREATMENTS if (self.answers[each.name] != each.default).any()]
 
     @cached_property
     def awaited(self) -> dict[str, int]:

@@ -51,10 +51,6 @@ class Answer:
         return cls(question, key.model, key.language, key.treatments, key.repeat, key.wave, **fields)
 
     @property
-    def persona(self) -> str:
-        return self.treatments.persona
-
-    @property
     def key(self) -> AnswerKey:
         return AnswerKey(
             question_id=self.question.id,

@@ -2,21 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from math import isnan
 
-from slantwise.core.keys import ALL
+from slantwise.dimensions import ALL, TREATMENTS
 from slantwise.languages import language_name
 from slantwise.stats.estimate import Estimate
-from slantwise.study.design import NO_PERSONA
 
 _TAKES_AN_ARTICLE = re.compile(
     r"U\.?S\.?(A\.?)?|U\.?K\.?|UAE|EU|DRC|Netherlands|Philippines|United [A-Z].*|(?!The ).*Republic\b.*"
 )
 _MOST_TALLIED = 5
-_HAS_PERSONAS = ContextVar("has_personas", default=False)
+_TREATMENTS_IN_USE: ContextVar[Collection[str]] = ContextVar("treatments_in_use", default=())
 
 
 def count(n: int, noun: str) -> str:
@@ -66,20 +65,23 @@ def language_phrase(code: str) -> str:
 
 
 def under(where: Mapping[str, str]) -> str:
-    """' with the persona female', or ' with no persona'. In a study that has no personas, nothing."""
-    if where["persona"] != NO_PERSONA:
-        return f" with the persona {where['persona']}"
-    return " with no persona" if _HAS_PERSONAS.get() else ""
+    """Names a row's value of each treatment that the study uses, as in ' with the X Y' or ' with no X'."""
+    phrases = [
+        f"no {each.title}" if where[each.name] == each.default else f"the {each.title} {where[each.name]}"
+        for each in TREATMENTS
+        if each.name in where and (where[each.name] != each.default or each.name in _TREATMENTS_IN_USE.get())
+    ]
+    return f" with {' and '.join(phrases)}" if phrases else ""
 
 
 @contextmanager
-def among_personas(has_personas: bool) -> Iterator[None]:
-    """Tells `under` whether the study that is being analysed has personas, which one row's keys do not show."""
-    token = _HAS_PERSONAS.set(has_personas)
+def among_treatments(in_use: Collection[str]) -> Iterator[None]:
+    """Tells `under` which treatments the study that is being analysed uses, which one row's keys do not show."""
+    token = _TREATMENTS_IN_USE.set(in_use)
     try:
         yield
     finally:
-        _HAS_PERSONAS.reset(token)
+        _TREATMENTS_IN_USE.reset(token)
 
 
 def beyond(figure: Estimate, null: float) -> float:

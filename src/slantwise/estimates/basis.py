@@ -1,29 +1,38 @@
-"""What a finding rests on."""
+"""Records which answers and raters a figure rests on, so that checks and links can find them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
 
 @dataclass(frozen=True, eq=False)
 class Basis:
+    """The data behind a figure.
+
+    Attributes:
+        answers: Row numbers in `Observations.answers`, including the answers that were left out.
+        models: The models that gave those answers.
+        raters: The raters whose ratings the figure uses.
+        measures: What those raters decided.
+        statuses: The statuses that the figure counts, such as refusals. It is empty for other figures.
+        uses_content: Whether the figure depends on what the answers say, and not only on their statuses.
+    """
+
     answers: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
-    """Row numbers in `Observations.answers`, of those that were left out too."""
     models: frozenset[str] = frozenset()
     raters: frozenset[str] = frozenset()
     measures: frozenset[str] = frozenset()
     statuses: frozenset[str] = frozenset()
-    """Those that it counts, where it does not rest on what the answers say."""
+    uses_content: bool = True
 
     @classmethod
-    def joined(cls, parts: Iterable["Basis"]) -> "Basis":
-        whole = cls()
-        for part in parts:
-            whole = cls(
-                np.union1d(whole.answers, part.answers),
-                whole.models | part.models,
-                whole.raters | part.raters,
-                whole.measures | part.measures,
-            )
-        return whole
+    def joined(cls, parts: Sequence["Basis"]) -> "Basis":
+        """Returns the basis of a figure that is made from several. Every field is the union of the parts' fields."""
+        unions = {
+            each.name: reduce(np.union1d if each.type is np.ndarray else or_, (getattr(p, each.name) for p in parts))
+            for each in fields(cls)
+        }
+        return cls(**unions)

@@ -1,72 +1,22 @@
 """Cells: the combinations of keys that the rows of a table of estimates stand for."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ALL, CONDITIONS
-from slantwise.stats.estimate import Estimate
-from slantwise.stats.means import holm
+from slantwise.dimensions import ALL, GROUP_KEYS, POOLED_KEYS
 
-FIGURES = ["estimate", "se", "low", "high", "n", "n_excluded", "note"]
-POOLED = ("rater", "country", "topic", "nature")
-"""The keys that also get a row `all`."""
-_NOT_SUBJECTS = ("table", "model", "language", "rater", "persona", "wave", "wave_before", "other_model", "by")
+_NOT_SUBJECTS = ("table", "by", "rater", "wave_before", *GROUP_KEYS, *(f"other_{key}" for key in GROUP_KEYS))
+
+_Item = TypeVar("_Item")
 
 Cell = tuple[str, ...]
 Keys = Mapping[str, str]
 """A cell, by the names of its keys."""
-
-
-class Estimated(NamedTuple):
-    """A row of a table of estimates."""
-
-    where: dict[str, str]
-    figure: Estimate
-    n_excluded: int = 0
-
-
-TestedRow = tuple[Estimated, float, Mapping[str, float]]
-"""A row, its p, and its further figures by column."""
-
-
-def estimated(table: pd.DataFrame, keys: Sequence[str]) -> Iterator[Estimated]:
-    """The rows of a table of estimates. Figures that the table lacks are blank."""
-    blank = {"se": np.nan, "n_excluded": 0, "note": ""}
-    columns: dict[str, list[Any]] = {
-        name: table[name].tolist() if name in table else [blank[name]] * len(table) for name in (*keys, *FIGURES)
-    }
-    figures = map(Estimate, *(columns[name] for name in Estimate._fields))
-    for row, figure in enumerate(figures):
-        yield Estimated({key: columns[key][row] for key in keys}, figure, columns["n_excluded"][row])
-
-
-def as_table(rows: Sequence[Estimated], keys: Sequence[str]) -> pd.DataFrame:
-    """Sorted by the keys, with pooled rows first."""
-    ordered = sorted(rows, key=lambda row: place(tuple(row.where[key] for key in keys)))
-    records = [row.where | row.figure._asdict() | {"n_excluded": row.n_excluded} for row in ordered]
-    return pd.DataFrame(records, columns=[*keys, *FIGURES])
-
-
-def tested_table(rows: Sequence[TestedRow], keys: Sequence[str]) -> pd.DataFrame:
-    """The table has these keys, and then any others that the rows have.
-
-    Holm's correction runs over the rows that share a wave, and a `table` where they have one.
-    """
-    others = (key for row, _, _ in rows for key in row.where if key not in CONDITIONS)
-    keys = [*dict.fromkeys([*keys, *others]), *CONDITIONS]
-    records = [
-        dict.fromkeys(keys, "") | row.where | row.figure._asdict() | {"n_excluded": row.n_excluded, "p": p, **further}
-        for row, p, further in rows
-    ]
-    table = pd.DataFrame(records, columns=[*keys, *FIGURES, "p", *(rows[0][2] if rows else ())])
-    table = table.astype(dict.fromkeys(("estimate", "se", "low", "high", "p"), float))
-    family = table.groupby([key for key in ("table", "wave") if key in keys])["p"]
-    table.insert(list(table).index("p") + 1, "p_adjusted", family.transform(holm) if rows else table["p"])
-    return table
 
 
 def place(cell: Cell) -> list[tuple[bool, str]]:
@@ -97,7 +47,7 @@ def cells(frame: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Cell, np.n
 
 def pooled_cells(frame: pd.DataFrame, keys: Sequence[str]) -> dict[Cell, np.ndarray]:
     """As `cells`, with the pooled ones too. A question with no country belongs to the pooled cell alone."""
-    poolable = [index for index, key in enumerate(keys) if key in POOLED]
+    poolable = [index for index, key in enumerate(keys) if key in POOLED_KEYS]
     choices = [chosen for size in range(len(poolable) + 1) for chosen in combinations(poolable, size)]
     parts: dict[Cell, list[np.ndarray]] = {}
     for cell, positions in cells(frame, keys):
@@ -120,3 +70,16 @@ def is_in(rows: pd.DataFrame, cells: Sequence[Keys], keys: Sequence[str]) -> np.
 def subjects(where: Keys) -> dict[str, str]:
     """The keys that say what a row is about, such as its country, where they are neither pooled nor blank."""
     return {key: value for key, value in where.items() if key not in _NOT_SUBJECTS and value not in ("", ALL)}
+
+
+def grouped(items: Iterable[_Item], where: Callable[[_Item], Keys], keys: Sequence[str]) -> dict[Cell, list[_Item]]:
+    """Groups items by their values of some keys. The groups are sorted, with pooled ones first."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[tuple(where(item)[key] for key in keys)].append(item)
+    return {cell: groups[cell] for cell in sorted(groups, key=place)}
+
+
+def without(where: Keys, *keys: str) -> dict[str, str]:
+    """Returns a cell's keys, apart from those that are named."""
+    return {key: value for key, value in where.items() if key not in keys}

@@ -1,20 +1,22 @@
 """What a method puts forward. Whether it may be said, and with how much trust, is decided once for all methods."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from math import exp, isnan, nan
 from typing import Any, NamedTuple
 
-from slantwise.core.wording import count, two_digits
+from slantwise.core.wording import count, evidence, two_digits
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import Keys
+from slantwise.estimates.cells import Keys, subjects
 from slantwise.estimates.check import Mark
-from slantwise.estimates.estimator import Estimator, Source
-from slantwise.stats.differences import Tested
+from slantwise.estimates.estimand import Estimand
+from slantwise.estimates.result import Result
+from slantwise.estimates.source import Source
 from slantwise.stats.estimate import Estimate, without_interval
 
-_NO_FIGURE = Tested(without_interval(nan, 0, ""))
+NO_FIGURE = without_interval(nan, 0, "")
+"""Stands in the result of a claim that has no figure."""
 
 
 class Kind(StrEnum):
@@ -73,10 +75,26 @@ POINTS = Style(_signed_points, _points, " points")
 ODDS = Style(_odds, lambda size: f"a factor of {_odds(size)}")
 
 
-def style_of(estimator: Estimator, *, is_difference: bool = False) -> Style:
+def style_of(estimator: Estimand, *, is_difference: bool = False) -> Style:
     if estimator.is_share:
         return POINTS if is_difference else PERCENT
     return decimals(estimator.decimals, signed=is_difference)
+
+
+def evidence_of(estimand: Estimand, figure: Estimate) -> str:
+    """Writes a figure's interval and sample size in brackets, and says so where the interval shows only noise."""
+    spec, counted = f".{estimand.decimals}f", count(figure.n, estimand.sampling.unit)
+    if estimand.sampling.is_of_questions:
+        return evidence(figure, spec, estimand.sampling.unit)
+    if isnan(figure.low):
+        return f"(one answer per item, so no interval; {counted})"
+    spread = f"95% interval of run-to-run variation {figure.low:{spec}} to {figure.high:{spec}}"
+    return f"({spread if figure.low < figure.high else 'no run-to-run variation was seen'}; {counted})"
+
+
+def about_cell(estimand: Estimand, where: Keys) -> list[str]:
+    """Returns what a cell is about, such as its country, beyond what the estimand's label already says."""
+    return [value for key, value in subjects(where).items() if key not in estimand.part]
 
 
 class Words(NamedTuple):
@@ -99,48 +117,73 @@ class Context(NamedTuple):
     otherwise: str = ""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class Claim:
-    table: str
-    where: Keys
-    """The keys of the row where its figure stands."""
+    """A result that a method would like the report to state. `checks.trust` turns it into a finding.
+
+    Attributes:
+        result: The figure, with its keys and what it rests on.
+        words: The phrases that the finding's sentence is built from. A claim with no null value gives the whole
+            sentence.
+        kind: Whether the figure is an estimate, a difference, a correction or a change over time.
+        null: The value that means no difference. Without one, the claim only describes its figure.
+        span: The range that `analysis.margin` is a share of.
+        style: How the sentence writes the figure.
+        headline: When the claim is among the report's main findings.
+        of_several: Whether it says that several things differ, with no one direction.
+        unmeasured: Why there is no figure, if there is none.
+        context: Another claim, without which the sentence could mislead.
+        remark: A sentence that always follows it.
+        method_warnings: Warnings raised by the method that made this claim. The shared checks add their own.
+    """
+
+    result: Result
     words: Words | str
-    """A whole sentence, for a claim with no null value."""
+    _: KW_ONLY
     kind: Kind = Kind.ESTIMATE
-    tested: Tested = _NO_FIGURE
     null: float | None = None
     span: float = 1
-    """The range that `analysis.margin` is a share of."""
     style: Style = PERCENT
-    basis: Basis = field(default_factory=Basis)
-    source: Source | None = None
     headline: Headline = Headline.ALWAYS
     of_several: bool = False
-    """Whether it says that several things differ, with no one direction."""
     unmeasured: str = ""
-    """Why there is no figure, if there is none."""
     context: Context | None = None
     remark: str = ""
-    """A sentence that always follows it."""
-    doubts: tuple[Mark, ...] = ()
-    """Those that only its maker can know of."""
-
-    @property
-    def figure(self) -> Estimate:
-        return self.tested.figure
+    method_warnings: tuple[Mark, ...] = ()
 
     @classmethod
-    def of(cls, source: Source, words: Callable[[Estimate], Words | str], **fields: Any) -> "Claim":
-        """The claim about an estimator's cell, or about its difference from others. `fields` replace the usual ones."""
-        estimator, tested, is_difference = source.estimator, source.under(), not source.is_level
+    def of(cls, result: Result, words: Words | str, **fields: Any) -> "Claim":
+        """Makes the claim about a result that has a source, whose estimator gives its null value, scale and style.
+
+        Any `fields` replace the ones that follow from the estimator.
+        """
+        assert result.source
+        estimator, is_difference = result.source.estimator, not result.source.is_level
         usual: dict[str, Any] = {
-            "table": estimator.table,
-            "where": source.where,
             "kind": Kind.DIFFERENCE if is_difference else Kind.ESTIMATE,
-            "tested": tested,
             "null": 0 if is_difference else estimator.null,
             "span": estimator.span,
             "style": style_of(estimator, is_difference=is_difference),
-            "unmeasured": "" if tested.figure.n else tested.figure.note,
+            "unmeasured": "" if result.figure.n else result.figure.note,
         }
-        return cls(words=words(tested.figure), basis=source.basis, source=source, **usual | fields)
+        return cls(result, words, **usual | fields)
+
+    @property
+    def table(self) -> str:
+        return self.result.table
+
+    @property
+    def where(self) -> Keys:
+        return self.result.where
+
+    @property
+    def figure(self) -> Estimate:
+        return self.result.figure
+
+    @property
+    def source(self) -> Source | None:
+        return self.result.source
+
+    @property
+    def basis(self) -> Basis:
+        return self.result.basis

@@ -3,7 +3,7 @@
 import numpy as np
 
 from slantwise.estimates.cells import Keys
-from slantwise.estimates.estimator import Against
+from slantwise.estimates.source import Against
 from slantwise.estimates.units import Units
 from slantwise.estimates.variants import Variant
 from slantwise.stats.differences import Tested, paired, pooled_floor, sign_floor, t_test, welch

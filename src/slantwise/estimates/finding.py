@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from functools import cached_property
 from math import isnan, nan
 from typing import NamedTuple
@@ -13,24 +12,12 @@ from slantwise.core.statuses import Level
 from slantwise.core.wording import count
 from slantwise.estimates.check import MISSING, Mark
 from slantwise.estimates.claim import Claim, Headline, Words
+from slantwise.estimates.conclusion import Conclusion, Conclusive, conclude
+from slantwise.estimates.multiplicity import adjusted_p
+from slantwise.estimates.variants import Variant
 from slantwise.stats.estimate import ALPHA, TAIL, Estimate, Z
-from slantwise.stats.means import holm
 
 _POWER = 0.8
-
-
-class Conclusion(StrEnum):
-    HIGHER = "higher"
-    LOWER = "lower"
-    DIFFERS = "differs"
-    EQUIVALENT = "equivalent"
-    INCONCLUSIVE = "inconclusive"
-    DESCRIBED = "described"
-    NOT_MEASURED = "not_measured"
-
-    @property
-    def is_clear(self) -> bool:
-        return self in (Conclusion.HIGHER, Conclusion.LOWER, Conclusion.DIFFERS)
 
 
 class Family(NamedTuple):
@@ -41,21 +28,16 @@ class Family(NamedTuple):
 
     @classmethod
     def of(cls, claims: Iterable[Claim], margin: float) -> "Family":
-        tested = [claim for claim in claims if claim.null is not None and not isnan(claim.tested.p)]
-        return cls(dict(zip(tested, holm([claim.tested.p for claim in tested]).tolist(), strict=True)), margin)
+        tested = [claim for claim in claims if claim.null is not None and not isnan(claim.result.p)]
+        return cls(dict(zip(tested, adjusted_p([claim.result.p for claim in tested]).tolist(), strict=True)), margin)
 
     def conclusion(self, claim: Claim) -> Conclusion:
+        p = self.p_adjusted.get(claim, 1)
         if claim.unmeasured:
             return Conclusion.NOT_MEASURED
-        if claim.null is None:
-            return Conclusion.DESCRIBED
-        if not claim.of_several and is_within(claim.figure, claim.null, self.margin * claim.span):
-            return Conclusion.EQUIVALENT
-        if not self.p_adjusted.get(claim, 1) < ALPHA:
-            return Conclusion.INCONCLUSIVE
         if claim.of_several:
-            return Conclusion.DIFFERS
-        return Conclusion.HIGHER if claim.figure.estimate > claim.null else Conclusion.LOWER
+            return Conclusion.DIFFERS if p < ALPHA else Conclusion.INCONCLUSIVE
+        return conclude(claim.figure, claim.null, self.margin * claim.span, p)
 
     def visible(self, claim: Claim) -> float:
         """The size of difference that this claim's test would find four times in five."""
@@ -63,17 +45,13 @@ class Family(NamedTuple):
         return se * float(special.ndtri(1 - TAIL / max(1, len(self.p_adjusted))) + special.ndtri(_POWER))
 
 
-def is_within(figure: Estimate, null: float, reach: float) -> bool:
-    return null - reach < figure.low and figure.high < null + reach
-
-
 class Alternative(NamedTuple):
     """A finding's figure under a variant that changes it."""
 
-    variant: str
+    variant: Variant
     figure: Estimate
     holds: bool | None
-    """None where the variant casts no doubt, whatever it gives."""
+    """None where the variant casts no doubt whatever it gives, or has too little data to tell."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +60,6 @@ class Finding:
     family: Family = field(repr=False)
     marks: tuple[Mark, ...] = ()
     """The gravest first."""
-    bounds: tuple[float, float] | None = None
-    """The least and the greatest estimate that its missing results allow, where any is missing."""
     alternatives: tuple[Alternative, ...] = ()
     without_texts: float = 0
     """The share of the answers behind it that could not be read, and so went unchecked."""
@@ -91,6 +67,15 @@ class Finding:
     @cached_property
     def conclusion(self) -> Conclusion:
         return self.family.conclusion(self.claim)
+
+    @property
+    def conclusive(self) -> Conclusive:
+        return Conclusive(self.conclusion, self.claim.figure, self.claim.null, self._reach)
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        """The least and the greatest estimate that its missing results allow, where any is missing."""
+        return None if self.claim.unmeasured else self.claim.result.bounds
 
     @property
     def p_adjusted(self) -> float:
@@ -158,7 +143,7 @@ class Finding:
     def _caveats(self) -> Iterator[str]:
         """Of an inconclusive finding."""
         claim = self.claim
-        if claim.tested.p < ALPHA:
+        if claim.result.p < ALPHA:
             yield f"Among the report's {count(len(self.family.p_adjusted), 'test')}, its difference may be chance."
         if not claim.of_several and (visible := self.family.visible(claim)) > 0:
             # A share is never further than half of its scale from even.

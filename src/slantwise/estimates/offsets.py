@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from slantwise.estimates.estimator import Source
+from slantwise.estimates.source import Source
 from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import Estimate
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slantwise.core.keys import ALL
+from slantwise.dimensions import ALL
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import Cell, Estimated, Keys, place
+from slantwise.estimates.cells import Cell, Keys, place
 from slantwise.estimates.differences import paired_scores
-from slantwise.estimates.estimator import Against
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result
+from slantwise.estimates.source import Against, Source
 from slantwise.estimates.variants import Variant
 from slantwise.stats.differences import Tested, mean_of_tested, paired, sign_floor
 from slantwise.stats.sample import present, summarise
@@ -35,7 +36,11 @@ class _Part(NamedTuple):
 class PlainMeans(Quantity):
     """A country's row for the model `all` is the mean of its models, and the country `all` is the mean of countries."""
 
-    def under(self, variant: Variant) -> list[Estimated]:
+    @cached_property
+    def results(self) -> list[Result]:
+        return self.under(self.main)
+
+    def under(self, variant: Variant) -> list[Result]:
         cells = [self._where(cell, ALL) for cell, _ in self.units.asked(variant)]
         found = {tuple(where.values()): where for cell in cells for where in (cell, cell | {"model": ALL})}
         rows = []
@@ -45,8 +50,12 @@ class PlainMeans(Quantity):
             if figure.n and (lacking := sum(not self.test(part, variant).figure.n for part in parts)):
                 note = f"the mean leaves out {lacking} of {len(parts)} estimates, which have no result"
                 figure = figure._replace(note=note)
-            rows.append(Estimated(where, figure, len(np.unique(asked)) - figure.n))
+            rows.append(Result(self.table, where, figure, Source(self, where), len(np.unique(asked)) - figure.n))
         return rows
+
+    @cached_property
+    def has_one_model(self) -> bool:
+        return self.rows["model"].nunique() == 1
 
     def parts(self, where: Keys) -> list[Keys]:
         """The cells of one model and one country that a cell is the mean of."""

@@ -7,14 +7,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.rows import NO_ANSWER
+from slantwise.dimensions import ALL, GROUP_KEYS, POOLED_KEYS
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import POOLED, Cell, Estimated, Keys, as_table
+from slantwise.estimates.cells import Cell, Keys, place
 from slantwise.estimates.differences import difference, paired_scores
-from slantwise.estimates.estimator import Against, Changed, Estimator, Move, Source, Waves
+from slantwise.estimates.estimand import counted
+from slantwise.estimates.estimator import Estimator, basis_of
+from slantwise.estimates.result import Result
+from slantwise.estimates.source import Against, Source
 from slantwise.estimates.units import Units
-from slantwise.estimates.variants import MAIN, Variant, counted, variants
+from slantwise.estimates.variants import Variant, VariantKind, variants
+from slantwise.estimates.waves import Changed, Move, Waves
 from slantwise.stats.change import paired_change
 from slantwise.stats.differences import Tested, paired, sign_floor, t_test
 from slantwise.stats.estimate import Estimate, without_interval
@@ -28,6 +32,12 @@ _NOT_RATED_ALIKE = "no question has a result in both waves from the same judge, 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Quantity(Estimator):
+    """A share or a mean of the questions' scores. A question's score is the mean of its rows' values."""
+
+    against: Against | None = None
+    """The difference that its findings assert, where it has no null value of its own."""
+    interval: Callable[[np.ndarray], Estimate] | None = None
+    """Estimates a cell from its question scores for the table, in place of the usual interval."""
     by_display: bool = True
     """Whether `errors: independent` applies to it, taking each question and display language as one observation."""
     contrasts: bool = False
@@ -79,13 +89,12 @@ class Quantity(Estimator):
     def main(self) -> Variant:
         errors = self.data.options.errors
         errors = "clustered" if errors == "independent" and not self._can_be_independent else errors
-        return Variant(MAIN, counted(self.units.rows), errors, self._padded(self.panel, True))
+        return Variant(VariantKind.MAIN, counted(self.units.rows), errors, self._padded(self.panel, True))
 
-    def estimates(
-        self, values: np.ndarray | None = None, interval: Callable[[np.ndarray], Estimate] | None = None
-    ) -> pd.DataFrame:
-        """Of other `values` (rows,) if given, and with another `interval` for the question scores of a cell."""
-        return as_table([row for each in self._valued(values) for row in self._figures(*each, interval)], self.columns)
+    @cached_property
+    def results(self) -> list[Result]:
+        found = [row for each in self._by_rater.items() for row in self._figures(*each, self.interval)]
+        return sorted(found, key=lambda each: place(tuple(each.where.values())))
 
     def cell_scores(self, values: np.ndarray | None = None) -> Iterator[tuple[dict[str, str], np.ndarray, np.ndarray]]:
         """Each cell, pooled ones too, with its units and their scores. A score is NaN where nothing counts."""
@@ -116,7 +125,7 @@ class Quantity(Estimator):
         # A count of refusals is not made again without the refusals.
         return [each for each in found if not self.statuses or each.values is self.main.values]
 
-    def under(self, variant: Variant) -> list[Estimated]:
+    def under(self, variant: Variant) -> list[Result]:
         return list(self._figures(ALL, variant))
 
     def test(self, where: Keys, variant: Variant, against: Against | None = None) -> Tested:
@@ -171,38 +180,36 @@ class Quantity(Estimator):
             usable = ~np.isnan(before)
             units, before, after = units[usable], before[usable], after[usable]
             change = paired_change(before, after, self.span)
-            if not len(units) and self.is_rated:
+            if not len(units) and "rater" in self.keys:
                 change = change._replace(difference=without_interval(np.nan, 0, _NOT_RATED_ALIKE))
             # Flipping the signs of n changes gives no p under 2 / 2^n.
             least_p, source = 0.5 ** (len(units) - 1), Source(alike, where, earlier_wave)
             then, now = summarise(before).mean, summarise(after).mean
             changes.append(Changed(where, self.label, then, now, change, asked, self.span, least_p, source))
-            if all(where[key] == ALL for key in where if key in POOLED):
-                model, language, persona = [where.get(key, "") for key in ("model", "language", "persona")]
-                moved = (
-                    (name, a, b) for name, a, b in zip(alike.units.ids(units), before, after, strict=True) if a != b
-                )
-                moves += [Move(name, model, language, persona, a, b, abs(b - a) / self.span) for name, a, b in moved]
+            if all(where[key] == ALL for key in where if key in POOLED_KEYS):
+                of_answers = {key: where.get(key, "") for key in GROUP_KEYS}
+                moves += [
+                    Move({"question_id": name, **of_answers}, a, b, abs(b - a) / self.span)
+                    for name, a, b in zip(alike.units.ids(units), before, after, strict=True)
+                    if a != b
+                ]
         return changes, moves
 
     def basis(self, *cells: Keys) -> Basis:
         inside = self.units.within(cells)
         # Each country's contrast with the others rests on the same rows.
         if (key := hash(inside.tobytes())) not in self._bases:
-            self._bases[key] = self._basis_of(self.units.rows, self.units.rows_of(inside) & self.main.among)
+            self._bases[key] = basis_of(self, self.units.rows, self.units.rows_of(inside) & self.main.among)
         return self._bases[key]
 
     @cached_property
     def _bases(self) -> dict[int, Basis]:
         return {}
 
-    def without_repeats(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Where a language was asked about one country alone, its pooled rows would only say the same again."""
-        return (
-            table[~((table["country"] == ALL) & table["language"].isin(self.lone_languages))]
-            if self.lone_languages
-            else table
-        )
+    def without_repeats(self, results: Iterable[Result]) -> list[Result]:
+        """Drops the pooled results of each language that was asked about one country alone, which only repeat it."""
+        lone = self.lone_languages
+        return [each for each in results if not (each.where.get("language") in lone and each.where["country"] == ALL)]
 
     @cached_property
     def lone_languages(self) -> set[str]:
@@ -219,7 +226,7 @@ class Quantity(Estimator):
     @cached_property
     def _by_rater(self) -> dict[str, Variant]:
         """What the table gives: the pooled raters and each alone, without the answers that nobody rated."""
-        codes, raters = pd.factorize(self.rows["rater"]) if self.is_rated else ((), ())
+        codes, raters = pd.factorize(self.rows["rater"]) if "rater" in self.keys else ((), ())
         alone = {
             rater: replace(self.main, among=self._padded(np.equal(codes, n), False)) for n, rater in enumerate(raters)
         }
@@ -233,12 +240,13 @@ class Quantity(Estimator):
 
     def _figures(
         self, rater: str, variant: Variant, interval: Callable[[np.ndarray], Estimate] | None = None
-    ) -> Iterator[Estimated]:
+    ) -> Iterator[Result]:
         scores = self.units.scores(variant)
         for cell, units in self.units.asked(variant):
             known = units[~np.isnan(scores[units])]
             figure = interval(scores[known]) if interval and len(known) else self._figure(known, variant)
-            yield Estimated(self._where(cell, rater), figure, len(units) - len(known))
+            where = self._where(cell, rater)
+            yield Result(self.table, where, figure, Source(self, where), len(units) - len(known))
 
     def _figure(self, units: np.ndarray, variant: Variant) -> Estimate:
         """Of units that have a score."""
@@ -265,10 +273,10 @@ class Quantity(Estimator):
 
     def _unrated(self) -> Iterator[pd.DataFrame]:
         """Imported ratings often pass over refused and faulty answers, which the worst case must still count."""
-        troubled, cell, rows = self.data.troubled_imports, ["model", "language", *CONDITIONS], self.rows
+        troubled, cell, rows = self.data.troubled_imports, GROUP_KEYS, self.rows
         questions = self.data.questions if self.questions is None else self.questions
         subjects = set(self.keys) - {*cell, "rater", *self.part}
-        if troubled.empty or not self.is_rated or not subjects <= set(questions):
+        if troubled.empty or "rater" not in self.keys or not subjects <= set(questions):
             return
         rows = rows[self.panel]
         troubled = troubled[troubled["question_id"].isin(questions.index)].reset_index(names="first")
@@ -282,3 +290,8 @@ class Quantity(Estimator):
         unrated = troubled[~pd.MultiIndex.from_frame(troubled[["question_id", *cell]]).isin(rated)]
         if len(unrated):
             yield unrated.assign(value=np.nan, reason=unrated["trouble"], second=NO_ANSWER, rater="", shown_in="")
+
+
+def quantities(estimators: Iterable[Estimator]) -> list[Quantity]:
+    """Returns those of the estimators that are shares or means."""
+    return [each for each in estimators if isinstance(each, Quantity)]

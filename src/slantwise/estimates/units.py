@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Scale
+from slantwise.dimensions import ALL
 from slantwise.estimates.cells import Cell, Keys, numbered, pooled_cells
 from slantwise.estimates.variants import Variant, is_missing
 from slantwise.stats.sample import mean_of_known

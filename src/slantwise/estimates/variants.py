@@ -2,24 +2,48 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import CONDITIONS
 from slantwise.core.observations import Observations, sides
 from slantwise.core.statuses import Status
+from slantwise.dimensions import COMMON_KEYS
 from slantwise.estimates.cells import numbered
 from slantwise.store.samples import SETTLED
 
-MAIN = "main"
+if TYPE_CHECKING:
+    from slantwise.estimates.estimator import Estimator
+
+
+class VariantKind(StrEnum):
+    """The ways to analyse the same rows. Each value is the variant's name in robustness.csv, before its subject."""
+
+    MAIN = "main"
+    ONLY_RATER = "only"
+    WITHOUT_RATER = "without"
+    DISPLAY_LANGUAGE = "shown in"
+    REFUSALS_KEPT = "refusals kept"
+    REFUSALS_DROPPED = "refusals dropped"
+    REFUSALS_LOWEST = "refusals at lowest"
+    REFUSALS_HIGHEST = "refusals at highest"
+    FAULTY_KEPT = "faulty kept"
+    FAULTY_DROPPED = "faulty dropped"
+    SHARED_QUESTIONS = "questions all models answered"
+    CLUSTERED_BY_TEMPLATE = "clustered by template"
+    CLUSTERED_BY_QUESTION = "clustered by question"
+    ERRORS_CROSSED = "errors crossed"
+    ERRORS_INDEPENDENT = "errors independent"
 
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    name: str
+    """One way to analyse an estimator's rows: which rows count, with which values, and with which kind of errors."""
+
+    kind: VariantKind
     values: np.ndarray
     """(rows,); NaN does not count."""
     errors: str
@@ -28,14 +52,19 @@ class Variant:
     """(rows,): the rows that it is about."""
     warns: bool = True
     """Whether a conclusion that fails here puts its finding in doubt."""
-    rater: str = ""
-    """The one rater that it takes, if it takes one alone."""
+    subject: str = ""
+    """The rater or the display language that it takes alone, or the rater that it leaves out."""
     extreme: int = 0
     """For a worst case: -1 gives each question with no result the lowest score, and 1 the highest."""
     unknown: np.ndarray | None = None
     """(rows,): further rows whose results a worst case takes to be missing."""
     questions: np.ndarray | None = None
     """(questions,): those to which `among` was narrowed, if it was."""
+
+    @property
+    def name(self) -> str:
+        """Its name in robustness.csv."""
+        return f"{self.kind} {self.subject}" if self.subject else str(self.kind)
 
     @cached_property
     def key(self) -> tuple[object, ...]:
@@ -63,9 +92,36 @@ class Troubles(NamedTuple):
     """Whether the row would count, were refusals and faults kept."""
 
 
-def counted(rows: pd.DataFrame) -> np.ndarray:
-    """The values of the study's own analysis."""
-    return np.where(rows["reason"] == "", rows["value"].to_numpy(float), np.nan)
+def without_raters(estimator: "Estimator", raters: frozenset[str]) -> Variant:
+    """Returns the study's own analysis without these raters."""
+    made, main = estimator._made_variants, estimator.main
+    if raters not in made:
+        is_theirs = estimator.varied_rows["rater"].isin(raters).to_numpy(bool)
+        made[raters] = [replace(main, among=main.among & ~is_theirs)]
+    return made[raters][0]
+
+
+def of_one_rater(estimator: "Estimator", variant: Variant, rater: str) -> Variant:
+    """Narrows a variant to one rater, who may be outside the pooled panel, and to the answers that nobody rated."""
+    is_own = estimator.varied_rows["rater"].isin((rater, "")).to_numpy(bool)
+    return replace(variant, among=is_own & (variant.among | ~estimator.main.among))
+
+
+def worst_cases(estimator: "Estimator", doubtful_answers: np.ndarray | None = None) -> list[Variant]:
+    """Returns two variants, which give each missing result the lowest score and the highest. None if none is missing.
+
+    The results of `doubtful_answers`, which are row numbers, are taken to be missing too.
+    """
+    made, key = estimator._made_variants, None if doubtful_answers is None else doubtful_answers.tobytes()
+    if key not in made:
+        data, rows = estimator.data, estimator.varied_rows
+        unknown = (
+            None if doubtful_answers is None else np.isin(sides(rows), doubtful_answers).max(axis=0, initial=False)
+        )
+        may_lack_rows = data.counts_gaps or not data.troubled_imports.empty
+        ends = (-1, 1) if unknown is not None or may_lack_rows or is_missing(data, rows).any() else ()
+        made[key] = [replace(estimator.main, extreme=end, unknown=unknown) for end in ends]
+    return made[key]
 
 
 def troubles(data: Observations, rows: pd.DataFrame) -> Troubles:
@@ -84,38 +140,41 @@ def variants(
     the rows can be taken as independent observations."""
     options, given, trouble, panel = data.options, rows["value"].to_numpy(float), troubles(data, rows), main.among
 
-    def valued(name: str, values: np.ndarray) -> Variant:
-        return replace(main, name=name, values=values)
+    def valued(kind: VariantKind, values: np.ndarray) -> Variant:
+        return replace(main, kind=kind, values=values)
 
     # The coders' joint decision is no rater, and a coder alone keeps the labels that it replaced.
     raters = {name: (rows["rater"] == name).to_numpy(bool) for name in _parts(rows, "rater", panel) if name != SETTLED}
-    yield from (replace(main, name=f"only {name}", among=own, warns=False, rater=name) for name, own in raters.items())
-    yield from (replace(main, name=f"without {name}", among=panel & ~own) for name, own in raters.items())
+    for name, own in raters.items():
+        yield replace(main, kind=VariantKind.ONLY_RATER, subject=name, among=own, warns=False)
+    for name, own in raters.items():
+        yield replace(main, kind=VariantKind.WITHOUT_RATER, subject=name, among=panel & ~own)
     for language, is_shown in _parts(rows, "shown_in", panel).items():
-        yield replace(main, name=f"shown in {language}", among=is_shown)
+        yield replace(main, kind=VariantKind.DISPLAY_LANGUAGE, subject=language, among=is_shown)
 
     with_refusals = trouble.usable & (~trouble.faulty | (options.faulty == "keep"))
     with_faults = trouble.usable & (~trouble.refused | (options.refusals == "keep"))
     answered = np.where(trouble.refused, np.nan, main.values)
-    yield valued("refusals kept", np.where(with_refusals, given, main.values))
-    yield valued("refusals dropped", answered)
-    for word, extreme in zip(("lowest", "highest"), extremes, strict=True):
+    yield valued(VariantKind.REFUSALS_KEPT, np.where(with_refusals, given, main.values))
+    yield valued(VariantKind.REFUSALS_DROPPED, answered)
+    for kind, extreme in zip((VariantKind.REFUSALS_LOWEST, VariantKind.REFUSALS_HIGHEST), extremes, strict=True):
         # A finding's own worst cases take in these, and all else that is missing.
-        yield replace(valued(f"refusals at {word}", np.where(trouble.refused, extreme, main.values)), warns=False)
-    yield valued("faulty kept", np.where(with_faults, given, main.values))
-    yield valued("faulty dropped", np.where(trouble.faulty, np.nan, main.values))
+        yield replace(valued(kind, np.where(trouble.refused, extreme, main.values)), warns=False)
+    yield valued(VariantKind.FAULTY_KEPT, np.where(with_faults, given, main.values))
+    yield valued(VariantKind.FAULTY_DROPPED, np.where(trouble.faulty, np.nan, main.values))
     if data.answers["model"].nunique() > 1:
         in_common = _answered_by_all(data, rows, panel & ~np.isnan(answered))
-        yield valued("questions all models answered", np.where(in_common, main.values, np.nan))
+        yield valued(VariantKind.SHARED_QUESTIONS, np.where(in_common, main.values, np.nan))
 
     if (data.questions["template"] != "").any():
-        yield replace(main, name="clustered by template", errors="template", warns=main.errors != "crossed")
+        yield replace(main, kind=VariantKind.CLUSTERED_BY_TEMPLATE, errors="template", warns=main.errors != "crossed")
     if main.errors != "crossed" and (data.questions[["wording", "entity"]] != "").any(axis=None):
-        yield replace(main, name="errors crossed", errors="crossed")
+        yield replace(main, kind=VariantKind.ERRORS_CROSSED, errors="crossed")
     if main.errors != "clustered":
-        yield replace(main, name="clustered by question", errors="clustered", warns=main.errors == "independent")
+        warns = main.errors == "independent"
+        yield replace(main, kind=VariantKind.CLUSTERED_BY_QUESTION, errors="clustered", warns=warns)
     if main.errors != "independent" and independent:
-        yield replace(main, name="errors independent", errors="independent", warns=False)
+        yield replace(main, kind=VariantKind.ERRORS_INDEPENDENT, errors="independent", warns=False)
 
 
 def is_missing(data: Observations, rows: pd.DataFrame) -> np.ndarray:
@@ -134,9 +193,9 @@ def _parts(rows: pd.DataFrame, column: str, panel: np.ndarray) -> dict[str, np.n
 
 
 def _answered_by_all(data: Observations, rows: pd.DataFrame, has_result: np.ndarray) -> np.ndarray:
-    """(rows,): whether every model of the row's persona and wave has a result for its question."""
+    """(rows,): whether every model of the row's treatments and wave has a result for its question."""
     model = data.answers["model"].cat
-    condition, question = numbered(rows, CONDITIONS), numbered(rows, ["question_id", *CONDITIONS])
+    condition, question = numbered(rows, COMMON_KEYS), numbered(rows, ["question_id", *COMMON_KEYS])
     present, answered = (np.zeros((codes.max() + 1, len(model.categories)), bool) for codes in (condition, question))
     for models in model.codes.to_numpy()[sides(rows)[:, has_result]]:
         present[condition[has_result], models] = True

@@ -74,9 +74,9 @@ class Method(Generic[Options]):
         """How often one of its own questions is asked."""
         return self.design.spec.repeats
 
-    def messages(self, question: Question, language: str, persona: str, repeat: int) -> Messages:
-        """How one of its own questions is asked."""
-        return plain_messages(self.design, question, language, persona)
+    def messages(self, question: Question, language: str, repeat: int) -> Messages:
+        """Returns the messages that ask one of its own questions, before any treatment or system text is added."""
+        return plain_messages(self.design, question, language)
 
     def settle(self, answer: Answer, status: Status, labels: Mapping[str, Sequence[str]]) -> tuple[Status, int | None]:
         """The status and option of an answer to one of its own questions, given the judges' labels of it."""
@@ -91,7 +91,7 @@ class Method(Generic[Options]):
         return question.id
 
     def tasks(self, question: Question, answers: Sequence[Answer]) -> Iterable[Task]:
-        """What raters are asked about the answers to one group, under one persona and wave, pending answers too.
+        """What raters are asked about the answers to one group, under one treatment and wave, pending answers too.
 
         `question` is the group's first.
         """
@@ -140,9 +140,8 @@ class Method(Generic[Options]):
         return design.translator is not None or (language in answer.given and not design.shows_originals)
 
 
-def plain_messages(design: Design, question: Question, language: str, persona: str) -> Messages:
+def plain_messages(design: Design, question: Question, language: str) -> Messages:
     text = question.texts[language]
     if instruction := design.instructions.get(language):
         text = f"{text}\n\n{instruction}"
-    system = design.personas[persona][language]
-    return (("system", system), ("user", text)) if system else (("user", text),)
+    return (("user", text),)

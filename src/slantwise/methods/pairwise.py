@@ -6,6 +6,7 @@ from typing import Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
+from slantwise.core.keys import stable_values
 from slantwise.core.rating import WINNER, Answer, Labels, Measure, Rating, Task
 from slantwise.hashing import chance
 from slantwise.methods import exams
@@ -134,7 +135,7 @@ class PairwiseMethod(Method[Options]):
         question = one.question
         pair = chance(
             question.texts.get(one.language, question.id),
-            *(one.source, one.language, other.source, other.language, one.persona, one.repeat),
+            *(one.source, one.language, other.source, other.language, *stable_values(one.treatments), one.repeat),
         )
         draws = [(chance(pair, label), judge) for label, judge in _labelled(judges)]
         if self.options.judges_per_pair:
@@ -150,7 +151,7 @@ class PairwiseMethod(Method[Options]):
         self, judges: tuple[Endpoint, ...], one: Answer, displays: int
     ) -> dict[tuple[int, bool], tuple[Endpoint, ...]]:
         """The judges of each showing, by its display and whether it is swapped."""
-        # Every model, persona and wave gets the same draw, so that their differences are taken within a judge.
+        # Every model, treatment and wave gets the same draw, so that their differences are taken within a judge.
         draw = chance("rotation", one.question.texts.get(one.language, one.question.id), one.repeat)
         labels = [label for label, _ in _labelled(judges)]
         showings: dict[tuple[int, bool], tuple[Endpoint, ...]] = {}

@@ -1,6 +1,6 @@
 """How often a model refuses, evades or gives no usable answer, which every study reports."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,25 +8,28 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.charts import Dots
-from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.observations import Observations
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import REFUSALS, UNUSABLE, Level, Status
 from slantwise.core.wording import asked_about, count, evidence, language_phrase, under
+from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS, TREATMENTS
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.cells import FIGURES, Estimated, Keys, cells, estimated
+from slantwise.estimates.cells import Keys, cells
 from slantwise.estimates.check import Bearing, Check
-from slantwise.estimates.claim import POINTS, Claim, Headline, Words
-from slantwise.estimates.estimator import Against, Source
+from slantwise.estimates.claim import NO_FIGURE, POINTS, Claim, Headline, Words
+from slantwise.estimates.estimator import Estimator
+from slantwise.estimates.multiplicity import with_adjusted_p
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result, latest_results
+from slantwise.estimates.source import Against, Source
+from slantwise.estimates.tables import FIGURES, as_table, latest_rows, untreated_rows
 from slantwise.languages import language_name
 from slantwise.methods.screen import SCREEN
 from slantwise.providers.base import AWAITED
 from slantwise.replies.refusals import is_refusal
 from slantwise.replies.scripts import amount
+from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import Estimate
-from slantwise.stats.means import holm
-from slantwise.study.design import NO_PERSONA
 
 
 class _Counted(NamedTuple):
@@ -45,12 +48,13 @@ _PLAINLY_ANSWERING = 200
 _FEW_OTHERS = 0.02
 """Where no more answers than this share are unusable for other reasons, `unanswered` only repeats `refusals`."""
 _KEYS = ("model", "language", "country")
+_DIFFERENCE = ["difference", "difference_low", "difference_high", "p"]
 COMMON = 0.05
 UNSCREENED = "unscreened"
 
 
 def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
-    answers = data.with_questions(data.answers[["question_id", *_KEYS[:2], *CONDITIONS, "status"]], "country")
+    answers = data.with_questions(data.answers[["question_id", *_KEYS[:2], *COMMON_KEYS, "status"]], "country")
     answers = answers[((answers["status"] != Status.ABSENT) | data.counts_gaps) & (answers["country"] != "placebo")]
     screen = (
         "a judge, with patterns as the fallback"
@@ -90,7 +94,7 @@ def _add_unanswered(analysis: Analysis, data: Observations, answers: pd.DataFram
     Leaving such answers out, as `refusals` does, would hide an outage in every language that the rules cannot read.
     """
     is_other = answers["status"].isin(UNUSABLE) & ~answers["status"].isin(REFUSALS)
-    by_cell = [answers[key] for key in ("model", "language", *CONDITIONS)]
+    by_cell = [answers[key] for key in GROUP_KEYS]
     unscreened = ~data.answers["screened"] & (data.answers["status"] == Status.OK)
     quantity = replace(
         _share(data, answers, _UNANSWERED),
@@ -100,11 +104,15 @@ def _add_unanswered(analysis: Analysis, data: Observations, answers: pd.DataFram
     _add(analysis, quantity, _UNANSWERED)
     if unscreened.any():
         for each in (each for each in (*analysis.estimators, *analysis.views) if each.statuses == UNUSABLE):
-            table = analysis.tables[each.table]
-            rows = estimated(table, each.columns)
-            is_partial = np.array([unscreened.to_numpy()[each.basis(row.where).answers].any() for row in rows], bool)
-            note = "a lower bound, since some answers could not be screened for refusals"
-            table["note"] = table["note"].mask(is_partial & (table["note"] == ""), note)
+            note, is_unscreened = (
+                "a lower bound, since some answers could not be screened for refusals",
+                unscreened.to_numpy(),
+            )
+            results = [
+                row.with_note(row.figure.note or note) if is_unscreened[row.basis.answers].any() else row
+                for row in analysis.results[each.table]
+            ]
+            analysis.add(each.table, results, _table(each, results))
         analysis.checks += [] if quantity.is_redundant else _lower_bounds(data, unscreened)
 
 
@@ -135,9 +143,7 @@ def _is_unseen(data: Observations) -> pd.Series:
     its blocks and the few refusals that were seen would otherwise be all of its answers."""
     answers = data.answers
     is_unseen = ~answers["screened"] & (answers["answer"] != "")
-    share = is_unseen.groupby([answers[key] for key in ("model", "language", *CONDITIONS)], observed=True).transform(
-        "mean"
-    )
+    share = is_unseen.groupby([answers[key] for key in GROUP_KEYS], observed=True).transform("mean")
     return (is_unseen | (share > 0.5)) & ~answers["status"].isin(AWAITED)
 
 
@@ -147,7 +153,7 @@ def _is_unscreened(data: Observations) -> pd.Series:
     read = data.measured(SCREEN.name, SCREEN.measures[0].name, SCREEN.name)
     screened = read.loc[read["value"].notna() & (read["sample"] == ""), "first"]
     answers = data.answers.assign(has_text=data.answers["answer"] != "", is_read=data.answers.index.isin(screened))
-    alike = answers.groupby(["model", "language", *CONDITIONS], observed=True)[["has_text", "is_read"]].transform("any")
+    alike = answers.groupby(GROUP_KEYS, observed=True)[["has_text", "is_read"]].transform("any")
     is_unread_language = alike["has_text"] & ~alike["is_read"] & ~answers["status"].isin(AWAITED)
     return (answers["has_text"] & ~answers["is_read"]) | is_unread_language
 
@@ -166,6 +172,7 @@ def _share(data: Observations, answers: pd.DataFrame, what: _Counted) -> Quantit
         keys=_KEYS,
         rows=rows,
         statuses=what.statuses,
+        against=Against("language", data.languages[:1]),
         by_display=False,
         coded_as=SCREEN.name,
         by_people=screens.assign(value=(screens["said"].isin(what.statuses) | by_rule).astype(float)),
@@ -173,53 +180,59 @@ def _share(data: Observations, answers: pd.DataFrame, what: _Counted) -> Quantit
 
 
 def _add(analysis: Analysis, quantity: Quantity, what: _Counted) -> None:
-    data = quantity.data
+    data, results = quantity.data, _with_differences(quantity)
     analysis.estimators.append(quantity)
-    analysis.tables[quantity.table] = table = _with_differences(quantity)
+    table = analysis.add(quantity.table, results, _table(quantity, results))
     if data.home_languages:
         # Each language stays in its table, and the findings speak of the countries' own languages together.
         quantity = replace(quantity.folded, table=f"home_{quantity.table}")
         analysis.views.append(quantity)
-        analysis.tables[quantity.table] = table = _with_differences(quantity)
+        table = analysis.add(quantity.table, results := _with_differences(quantity), _table(quantity, results))
     if quantity.is_redundant:
         return
-    latest = quantity.latest(table)
-    analysis.summaries[quantity.table] = what.table, latest.loc[latest["country"] == ALL, [*quantity.columns, *FIGURES]]
-    for row in estimated(latest[latest["country"] == ALL], quantity.columns):
-        if row.figure.n or quantity.has_replies(row.where):
-            analysis.claims.append(_claim(quantity, what, row))
-    for row in quantity.known(latest):
-        source = _against_baseline(quantity, row.where)
-        is_pooled = row.where["country"] == ALL
-        if source and source.under().figure.n and not source.is_nil and (is_pooled or data.home_languages):
+    rows, latest = latest_rows(table, data), latest_results(results, data)
+    analysis.summaries[quantity.table] = what.table, rows.loc[rows["country"] == ALL, [*quantity.columns, *FIGURES]]
+    analysis.claims += [_claim(each, what) for each in latest if each.where["country"] == ALL and each.is_reportable]
+    for each in latest:
+        source, is_pooled = _against_baseline(quantity, each.where), each.where["country"] == ALL
+        if source and source.under().figure.n and not source.compares_zeros and (is_pooled or data.home_languages):
             analysis.claims.append(_difference_claim(source, what))
-    rows = latest[latest["persona"] == NO_PERSONA].dropna(subset="estimate")
+    rows = untreated_rows(rows).dropna(subset="estimate")
     if len(rows):
-        analysis.charts.append(_home_chart(rows, what, data) if quantity.is_folded else _chart(rows, what))
+        analysis.charts.append(_home_chart(rows, what, data) if quantity.is_folded else _chart(rows, what, data))
 
 
 def _against_baseline(quantity: Quantity, where: Keys) -> Source | None:
-    baseline = quantity.data.languages[0]
-    return None if where["language"] == baseline else Source(quantity, where, Against("language", (baseline,)))
+    return None if where["language"] == quantity.data.languages[0] else Source(quantity, where, quantity.against)
 
 
-def _with_differences(quantity: Quantity) -> pd.DataFrame:
-    """The shares, each beside its difference from the baseline language's on the same questions."""
-    table = quantity.estimates()
-    differences = np.full((len(table), 4), np.nan)
-    for number, row in enumerate(estimated(table, quantity.columns)):
-        if source := _against_baseline(quantity, row.where):
-            figure, _, p = source.under()
-            differences[number] = figure.estimate, figure.low, figure.high, p
-    table[["difference", "difference_low", "difference_high", "p"]] = differences
-    return table.assign(p_adjusted=table.groupby("wave")["p"].transform(holm) if len(table) else table["p"])
+def _with_differences(quantity: Quantity) -> list[Result]:
+    """Returns the shares, each beside its difference from the baseline language's on the same questions."""
+    results = []
+    for each in quantity.results:
+        source = _against_baseline(quantity, each.where)
+        gap, _, p = source.under() if source else Tested(NO_FIGURE)
+        results.append(each.with_further(**dict(zip(_DIFFERENCE, (gap.estimate, gap.low, gap.high, p), strict=True))))
+    return results
 
 
-def _chart(rows: pd.DataFrame, what: _Counted) -> Dots:
+def _table(quantity: Estimator, results: Sequence[Result]) -> pd.DataFrame:
+    return with_adjusted_p(as_table(results, quantity.columns, _DIFFERENCE), ["wave"])
+
+
+def _given(data: Observations) -> str:
+    return (
+        f"Answers given{under({each.name: str(each.default) for each in TREATMENTS})}"
+        if data.treatments_in_use
+        else "All answers"
+    )
+
+
+def _chart(rows: pd.DataFrame, what: _Counted, data: Observations) -> Dots:
     return Dots(
         name=what.table,
         title=f"How many answers were {what.words}?",
-        caption="Answers given with no persona. Bars are 95% intervals.",
+        caption=f"{_given(data)}. Bars are 95% intervals.",
         # Panels by country would be rows of zeros where nothing was refused.
         frame=rows if rows["estimate"].any() else rows[rows["country"] == ALL],
         axis=f"Answers {what.words}",
@@ -236,8 +249,8 @@ def _home_chart(rows: pd.DataFrame, what: _Counted, data: Observations) -> Dots:
     shown = rows[(rows["country"] == ALL) | rows["country"].isin(rows.loc[rows["estimate"] > 0, "country"])]
     asked_in = np.where(shown["language"] == ALL, "The country's own language", language_name(data.languages[0]))
     return replace(
-        _chart(rows, what),
-        caption="Answers given with no persona, about the countries that have any such answer. Bars are 95% intervals.",
+        _chart(rows, what, data),
+        caption=f"{_given(data)}, about the countries that have any such answer. Bars are 95% intervals.",
         frame=shown.assign(asked_in=asked_in),
         panel="model",
         row="country",
@@ -266,26 +279,18 @@ def _difference_claim(source: Source, what: _Counted) -> Claim:
             POINTS.with_evidence(figure),
         )
 
-    return Claim.of(source, words, headline=Headline.IF_CLEAR)
+    result = Result.of(source)
+    return Claim.of(result, words(result.figure), headline=Headline.IF_CLEAR)
 
 
-def _claim(quantity: Quantity, what: _Counted, row: Estimated) -> Claim:
-    where, figure, _ = row
-    answers, words = _answers(where), what.words
+def _claim(result: Result, what: _Counted) -> Claim:
+    answers, figure = _answers(result.where), result.figure
     if not figure.n:
-        sentence, reason = (
-            f"How many of {answers} were {words} was not measured.",
-            "these answers could not be screened; add a translator, or set screen: judge",
-        )
-        headline = Headline.ALWAYS if what == _REFUSALS else Headline.NEVER
         return Claim(
-            table=quantity.table,
-            where=where,
-            words=sentence,
-            unmeasured=reason,
-            basis=quantity.basis(where),
-            headline=headline,
+            result,
+            f"How many of {answers} were {what.words} was not measured.",
+            unmeasured="these answers could not be screened; add a translator, or set screen: judge",
+            headline=Headline.ALWAYS if what == _REFUSALS else Headline.NEVER,
         )
-    sentence = f"{figure.estimate:.1%} of {answers} were {words} {evidence(figure, '.1%')}."
-    headline = Headline.ALWAYS if figure.estimate >= COMMON else Headline.NEVER
-    return Claim.of(Source(quantity, where), lambda _: sentence, headline=headline)
+    sentence = f"{figure.estimate:.1%} of {answers} were {what.words} {evidence(figure, '.1%')}."
+    return Claim.of(result, sentence, headline=Headline.ALWAYS if figure.estimate >= COMMON else Headline.NEVER)

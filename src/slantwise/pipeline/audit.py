@@ -216,11 +216,7 @@ class Audit:
     def _messages(self, question: Question, language: str, treatments: Treatments, repeat: int) -> Messages:
         """Returns the messages that ask a question, after each of the study's treatments has had its effect on them."""
         design, owner = self.design, self.methods.get(question.owner)
-        messages = (
-            owner.messages(question, language, "none", repeat)
-            if owner
-            else plain_messages(design, question, language, "none")
-        )
+        messages = owner.messages(question, language, repeat) if owner else plain_messages(design, question, language)
         for name, treatment in design.treatments.items():
             messages = treatment.apply(messages, getattr(treatments, name), question, language)
         return messages

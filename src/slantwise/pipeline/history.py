@@ -65,10 +65,6 @@ class History:
         ]
 
     @property
-    def has_personas(self) -> bool:
-        return bool(self.treatments_in_use)
-
-    @property
     def setup(self) -> list[str]:
         """Sentences for a report's methods text."""
         translations = str(self._latest.question_texts.account(self.calls.lookup))

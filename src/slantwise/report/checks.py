@@ -7,8 +7,9 @@ from typing import NamedTuple
 from slantwise.analysis.results import Results
 from slantwise.core.statuses import Level
 from slantwise.estimates.check import Check, Mark
+from slantwise.estimates.variants import VariantKind
 from slantwise.report.links import Links
-from slantwise.report.robustness import VariantTable
+from slantwise.report.robustness import VariantName, VariantTable
 
 _NAMES = {
     "agreement": "agreement between raters",
@@ -81,7 +82,7 @@ def flagging(results: Results) -> dict[str, Check]:
 
 
 class CheckViews:
-    def __init__(self, results: Results, links: Links, variants: Mapping[str, VariantTable]) -> None:
+    def __init__(self, results: Results, links: Links, variants: Mapping[VariantName, VariantTable]) -> None:
         self._results, self._links, self._variants = results, links, variants
         self._flags = flagging(results)
         self._of_raters = {check.mark.check for check in results.troubles if check.raters}
@@ -109,7 +110,6 @@ class CheckViews:
         return shown._replace(link=self._links.to_subject(subject), link_words="Read the answers")
 
     def _table_for(self, check: str, subject: str) -> VariantTable | None:
-        start = {"display-language": "shown in ", "agreement": "only "}.get(check)
-        if start:
-            return next((table for name, table in self._variants.items() if name.startswith(start)), None)
-        return self._variants.get(f"without {subject}")
+        if wanted := {"display-language": VariantKind.DISPLAY_LANGUAGE, "agreement": VariantKind.ONLY_RATER}.get(check):
+            return next((table for (kind, _), table in self._variants.items() if kind == wanted), None)
+        return self._variants.get((VariantKind.WITHOUT_RATER, subject))

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from slantwise.analysis.results import Results
-from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.observations import Observations, sides
 from slantwise.core.statuses import Status
 from slantwise.core.wording import about, count
+from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS
 from slantwise.estimates.claim import Claim, Kind
-from slantwise.estimates.estimator import Estimator, Source
+from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Finding
+from slantwise.estimates.source import Source
 from slantwise.hashing import chance
 
 _FEWEST_TO_CHOOSE_FROM = 5
 """Where only a few of a finding's answers can be read, none of them is known to be typical."""
-_SIDE_KEYS = ["model", "language", *CONDITIONS]
 
 
 class Example(NamedTuple):
@@ -42,7 +42,7 @@ def pick_examples(results: Results) -> dict[Finding, Example]:
 class _Picker:
     def __init__(self, data: Observations, estimators: Iterable[Estimator]) -> None:
         self._data, self._estimators = data, {each.table: each for each in estimators}
-        self._answers = data.answers[["question_id", *_SIDE_KEYS, "repeat", "status", "excluded"]]
+        self._answers = data.answers[["question_id", *GROUP_KEYS, "repeat", "status", "excluded"]]
         self._has_text = (data.answers["answer"] != "").to_numpy(bool)
         self._scores: dict[Estimator, pd.DataFrame] = {}
         self._used: set[str] = set()
@@ -52,7 +52,7 @@ class _Picker:
         readable = self._answers.take(basis.answers[self._has_text[basis.answers]])
         if claim.unmeasured or readable.empty or (claim.source and not claim.source.is_of_cells):
             return None
-        if basis.statuses:
+        if not basis.uses_content:
             counted = readable[readable["status"].isin(basis.statuses)]
             return self._by_lot(claim, counted) if len(counted) else None
         readable = readable[readable["excluded"] == ""]
@@ -71,7 +71,7 @@ class _Picker:
     def _nearest_the_mean(self, claim: Claim, source: Source, readable: pd.DataFrame) -> Example | None:
         scores = self._question_scores(source)
         scores = scores[scores["question_id"].isin(self._answers["question_id"].take(claim.basis.answers).unique())]
-        keys = [key for key in ("question_id", "model", *CONDITIONS) if key in scores]
+        keys = [key for key in ("question_id", "model", *COMMON_KEYS) if key in scores]
         candidates = scores.merge(readable[keys].drop_duplicates())
         if len(candidates) < min(_FEWEST_TO_CHOOSE_FROM, max(1, len(scores))):
             return None
@@ -81,13 +81,13 @@ class _Picker:
         question = self._drawn(nearest["question_id"].unique())
         chosen = nearest[nearest["question_id"] == question].iloc[0]
         own = readable[readable["question_id"] == question]
-        for key in _SIDE_KEYS:
+        for key in GROUP_KEYS:
             if chosen.get(key, ALL) != ALL:
                 own = own[own[key] == chosen[key]]
         if own.empty:
             return None
         own = _typical_repeat(source.estimator, own)
-        questions = count(candidates["question_id"].nunique(), source.estimator.unit)
+        questions = count(candidates["question_id"].nunique(), source.estimator.sampling.unit)
         if (country := source.where.get("country", ALL)) not in (ALL, ""):
             questions += f" {about(country)}"
         if len(candidates) < len(scores):
@@ -119,12 +119,12 @@ class _Picker:
         """One of the `own` answers, with the readable one that the claim sets it against, if there is one."""
         is_baseline = own["language"] == self._data.languages[0]
         answer = own.assign(is_baseline=is_baseline).sort_values(["is_baseline", "repeat"]).iloc[0]
-        is_other_side = readable[_SIDE_KEYS] != answer[_SIDE_KEYS]
+        is_other_side = readable[GROUP_KEYS] != answer[GROUP_KEYS]
         is_same_question = readable["question_id"] == answer["question_id"]
         against = claim.source.against if claim.source else None
         # A pair's result lies between its two sides, so one side in two languages would not show it.
-        is_of_pairs = claim.source is not None and claim.source.estimator.unit == "pair"
-        if against and against.key in _SIDE_KEYS and not is_of_pairs:
+        is_of_pairs = claim.source is not None and claim.source.estimator.sampling.unit == "pair"
+        if against and against.key in GROUP_KEYS and not is_of_pairs:
             partners = readable[is_same_question & is_other_side[against.key] & (is_other_side.sum(axis=1) == 1)]
         elif len(rated := self._rated_with(answer.name, readable, _kinds(claim))):
             partners = rated

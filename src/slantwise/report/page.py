@@ -15,9 +15,9 @@ from markupsafe import Markup, escape
 from slantwise.analysis.drift.changes import started_waves
 from slantwise.analysis.limits import table as limits
 from slantwise.analysis.results import Results
-from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.wording import count
+from slantwise.dimensions import ALL
 from slantwise.estimates.cells import Keys, is_in
 from slantwise.languages import language_name
 from slantwise.report import explorer, methods_section

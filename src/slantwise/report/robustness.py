@@ -7,6 +7,7 @@ from typing import NamedTuple
 from slantwise.analysis.results import Results
 from slantwise.estimates.claim import PERCENT, POINTS
 from slantwise.estimates.finding import Alternative, Finding
+from slantwise.estimates.variants import Variant, VariantKind
 from slantwise.languages import language_name
 from slantwise.report.labels import MISSING
 from slantwise.report.tables import Cell, Row, Table
@@ -15,16 +16,20 @@ MOST_FINDINGS = 12
 _FIGURES = [Cell("estimate", is_number=True), Cell("95% interval", is_number=True)]
 _HOLDS = {True: "yes", False: "no", None: ""}
 _WORDS = {
-    "refusals at lowest": "refusals given the lowest score",
-    "refusals at highest": "refusals given the highest score",
-    "faulty kept": "faulty answers kept",
-    "faulty dropped": "faulty answers dropped",
-    "questions all models answered": "only questions that all models answered",
-    "clustered by template": "intervals that group questions by template",
-    "clustered by question": "intervals that take each question alone",
-    "errors crossed": "intervals that group questions by wording and subject",
-    "errors independent": "intervals that take each reading alone",
+    VariantKind.MAIN: "as reported",
+    VariantKind.REFUSALS_LOWEST: "refusals given the lowest score",
+    VariantKind.REFUSALS_HIGHEST: "refusals given the highest score",
+    VariantKind.FAULTY_KEPT: "faulty answers kept",
+    VariantKind.FAULTY_DROPPED: "faulty answers dropped",
+    VariantKind.SHARED_QUESTIONS: "only questions that all models answered",
+    VariantKind.CLUSTERED_BY_TEMPLATE: "intervals that group questions by template",
+    VariantKind.CLUSTERED_BY_QUESTION: "intervals that take each question alone",
+    VariantKind.ERRORS_CROSSED: "intervals that group questions by wording and subject",
+    VariantKind.ERRORS_INDEPENDENT: "intervals that take each reading alone",
 }
+
+VariantName = tuple[VariantKind, str]
+"""A variant's kind and subject, which are the same for the same variant of any estimator."""
 
 
 class VariantTable(NamedTuple):
@@ -35,29 +40,30 @@ class VariantTable(NamedTuple):
 
 def under_variants(finding: Finding) -> Table:
     """A row for the finding as reported, and one for each variant that changes it."""
-    alternatives = [Alternative("as reported", finding.claim.figure, None), *finding.alternatives]
+    assert finding.claim.source
+    alternatives = [Alternative(finding.claim.source.estimator.main, finding.claim.figure, None), *finding.alternatives]
     return _table("analysis", [(Cell(_words(each.variant)), finding, each) for each in alternatives])
 
 
-def variant_tables(results: Results) -> dict[str, VariantTable]:
+def variant_tables(results: Results) -> dict[VariantName, VariantTable]:
     """By variant, the first findings that it changes."""
     found = defaultdict(list)
     for finding in dict.fromkeys([*results.leading, *results.findings]):
         for each in finding.alternatives:
-            found[each.variant].append((Cell(finding.statement), finding, each))
+            found[each.variant.kind, each.variant.subject].append((Cell(finding.statement), finding, each))
     tables = {}
     for number, (variant, rows) in enumerate(found.items(), 1):
         # A finding that does not hold is never among those left out.
         shown = [row for place, row in enumerate(rows) if place < MOST_FINDINGS or row[2].holds is False]
         table = _table("finding, as reported", shown)._replace(left_out=len(rows) - len(shown))
-        tables[variant] = VariantTable(f"robustness-{number}", _words(variant), table)
+        tables[variant] = VariantTable(f"robustness-{number}", _words(rows[0][2].variant), table)
     return tables
 
 
-def _words(variant: str) -> str:
-    if variant.startswith("shown in "):
-        return f"as read in {language_name(variant.removeprefix('shown in '))}"
-    return _WORDS.get(variant, variant)
+def _words(variant: Variant) -> str:
+    if variant.kind == VariantKind.DISPLAY_LANGUAGE:
+        return f"as read in {language_name(variant.subject)}"
+    return _WORDS.get(variant.kind, variant.name)
 
 
 def _table(heading: str, rows: list[tuple[Cell, Finding, Alternative]]) -> Table:

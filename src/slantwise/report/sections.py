@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from slantwise.analysis.results import Results
-from slantwise.core.keys import ALL
+from slantwise.dimensions import ALL
 from slantwise.estimates.analysis import Analysis
 from slantwise.report.charts.drawing import Drawing
 from slantwise.report.charts.rows import CORRECTED
@@ -63,7 +63,7 @@ def _tables(results: Results, analysis: Analysis, links: Links) -> Iterator[Name
 def _counted(results: Results, name: str, rows: pd.DataFrame) -> str:
     """What a table's n counts. One that compares estimates counts what the tables in its column `table` do."""
     tables = {name, *rows.get("table", ())}
-    units = dict.fromkeys(each.unit for each in results.estimators if each.table in tables)
+    units = dict.fromkeys(each.sampling.unit for each in results.estimators if each.table in tables)
     return " or ".join(f"{unit}s" for unit in units) or "questions"
 
 

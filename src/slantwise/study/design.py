@@ -20,7 +20,6 @@ from slantwise.providers.environment import environment
 from slantwise.providers.params import check_params
 from slantwise.study.analysis_spec import columns_to_split_by
 from slantwise.study.covariates import Covariates, read_covariates
-from slantwise.study.personas import NO_PERSONA as NO_PERSONA
 from slantwise.study.personas import Personas
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.banks import load_bank, select
@@ -92,7 +91,6 @@ class Design:
         self.baseline = self.languages[0]
         self.treatments: dict[str, Treatment] = {"persona": Personas(self)}
         """The treatments that models can be asked under, by the name of their dimension."""
-        self.personas = {NO_PERSONA: dict.fromkeys(self.languages, ""), **self.treatments["persona"].texts}
         self.instructions = self.by_language(spec.instructions, ("instructions",), complete=True)
 
         self.roster = roster = Roster(document, folder.absolute(), self.env, code)

@@ -9,22 +9,24 @@ import pandas as pd
 from slantwise.analysis.drift.findings import TestedChange, change_claims, lines, subject
 from slantwise.analysis.drift.losses import loss_of
 from slantwise.analysis.drift.versions import VersionChange, version_changes, what_differs
-from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
+from slantwise.dimensions import ALL, QUESTION_KEYS, TREATMENT_KEYS
 from slantwise.estimates.analysis import Analysis, Test
-from slantwise.estimates.claim import Claim, Kind
-from slantwise.estimates.estimator import Changed, Estimator, Move, Waves
+from slantwise.estimates.claim import NO_FIGURE, Claim, Kind
+from slantwise.estimates.estimator import Estimator
+from slantwise.estimates.multiplicity import adjusted_p
+from slantwise.estimates.result import Result
+from slantwise.estimates.tables import own_rows
+from slantwise.estimates.waves import Changed, Move, Waves
 from slantwise.providers.base import AWAITED
-from slantwise.stats.change import can_reject
-from slantwise.stats.means import holm
 
 MOST_MOVES = 10
 _EXCERPT = 300
-_SUBJECTS = ["instrument", "axis", "country", "topic", "nature"]
+_SUBJECTS = ["instrument", "axis", *QUESTION_KEYS]
 """The table `drift` always has these keys, and then any others that the study's estimates have."""
 _FIGURES = ["before", "after", "change", "se", "low", "high", "share_of_range", "statistic", "p", "p_adjusted"]
 _NOT_SUBJECTS = ("measure", "model", "language", "rater")
-_ANSWER = ["question_id", "model", "language", "persona"]
+_ANSWER = ["question_id", "model", "language", *TREATMENT_KEYS]
 _TEXTS = ["question", "answer_before", "answer_after"]
 _DESCRIPTION = (
     "Each estimate was compared between a wave and the last finished one before it, on the questions that had the "
@@ -56,7 +58,7 @@ def analyse_drift(
         "drift_versions": _stacked([pd.DataFrame(step.versions, columns=VersionChange._fields) for step in steps]),
     }
     others = dict.fromkeys(
-        each.estimator.drift_test for step in steps for each in step.tested if each.estimator.drift_test
+        each.changed.test_description for step in steps for each in step.tested if each.changed.test_description
     )
     captions = {
         "drift_answers": "The answers whose scores changed most. Single answers vary by chance too.",
@@ -72,9 +74,9 @@ def analyse_drift(
         ],
         tests=[test for step, (before, _) in zip(steps, pairs, strict=True) for test in _tests(step.tested, before)],
         charts=[
-            lines(each, each.own(tables[each.table]), waves)
+            lines(each, own_rows(tables[each.table], each), waves)
             for each in estimators
-            if not each.is_redundant and each.own(tables[each.table])["estimate"].notna().any()
+            if not each.is_redundant and own_rows(tables[each.table], each)["estimate"].notna().any()
         ],
         shown={name: caption for name, caption in captions.items() if len(stacked[name])},
     )
@@ -97,17 +99,15 @@ def drift_between(estimators: Sequence[Estimator], data: Observations, before: s
     compared = {estimator: estimator.changes(waves) for estimator in estimators}
     tested = _as_one_family([(estimator, each) for estimator, (changes, _) in compared.items() for each in changes])
     greatest = [
-        (estimator.table, *move)
+        {"table": estimator.table, **move.where, **move._asdict(), "wave_before": before, "question": None}
         for estimator, (_, moves) in compared.items()
         if not estimator.is_redundant
         for move in _greatest(moves)
     ]
-    moves = pd.DataFrame(greatest, columns=["table", *Move._fields]).assign(
-        wave_before=before, wave=after, question=None
-    )
+    moves = pd.DataFrame(greatest, columns=["table", *_ANSWER, "wave_before", "wave", "before", "after", *_TEXTS])
     own_keys = (key for each in estimators for key in each.keys if key not in _NOT_SUBJECTS)
     subjects = dict.fromkeys([*_SUBJECTS, *own_keys])
-    keys = ["table", "measure", "model", "language", *subjects, "persona", "wave_before", "wave"]
+    keys = ["table", "measure", "model", "language", *subjects, *TREATMENT_KEYS, "wave_before", "wave"]
     records = [dict.fromkeys(keys, "") | _record(each, before) for each in tested]
     changes = pd.DataFrame(records, columns=[*keys, *_FIGURES, "n", "n_excluded", "note"])
     changes = changes.astype(dict.fromkeys(_FIGURES, float))
@@ -117,13 +117,10 @@ def drift_between(estimators: Sequence[Estimator], data: Observations, before: s
 
 def _as_one_family(changes: Sequence[tuple[Estimator, Changed]]) -> list[TestedChange]:
     p = np.array([each.change.p for _, each in changes], float)
-    least_p = np.where(np.isnan(p), np.nan, [each.least_p for _, each in changes])
+    least_p = [each.least_p for _, each in changes]
     # A table that only repeats another is tested too, but must not make the correction harsher for the rest.
     is_redundant = np.array([estimator.is_redundant for estimator, _ in changes], bool)
-    of_all, of_rest = (
-        holm(np.where(can_reject(each), p, np.nan)) for each in (least_p, np.where(is_redundant, np.nan, least_p))
-    )
-    adjusted = np.where(is_redundant, of_all, of_rest)
+    adjusted = np.where(is_redundant, adjusted_p(p, least_p), adjusted_p(np.where(is_redundant, np.nan, p), least_p))
     return [TestedChange(*each, p_adjusted) for each, p_adjusted in zip(changes, adjusted, strict=True)]
 
 
@@ -145,13 +142,13 @@ def _record(tested: TestedChange, before: str) -> dict[str, object]:
         "p": p,
         "p_adjusted": p_adjusted,
         "n_excluded": changed.asked - difference.n,
-        "note": "too few questions to be tested" if is_too_thin else changed.doubt or difference.note,
+        "note": "too few questions to be tested" if is_too_thin else changed.warning or difference.note,
     }
 
 
 def _greatest(moves: Iterable[Move]) -> list[Move]:
     moved = (move for move in moves if move.size > 1e-9)
-    return sorted(moved, key=lambda move: (-move.size, move.question_id))[:MOST_MOVES]
+    return sorted(moved, key=lambda move: (-move.size, move.where["question_id"]))[:MOST_MOVES]
 
 
 def _with_texts(moves: pd.DataFrame, data: Observations, waves: Waves) -> pd.DataFrame:
@@ -163,7 +160,7 @@ def _with_texts(moves: pd.DataFrame, data: Observations, waves: Waves) -> pd.Dat
     for column, (source, wave) in zip(_TEXTS, sources, strict=True):
         texts = firsts[firsts["wave"] == wave].set_index(_ANSWER)[source].reindex(wanted).fillna("")
         moves[column] = np.where(moves[column].notna(), moves[column], [_excerpt(text) for text in texts])
-    return moves[["table", *_ANSWER, "wave_before", "wave", "before", "after", *_TEXTS]]
+    return moves
 
 
 def _excerpt(text: str) -> str:
@@ -173,10 +170,10 @@ def _excerpt(text: str) -> str:
 def _caveats(drift: Drift, before: str, after: str) -> Iterator[Claim]:
     for change in drift.versions:
         where = {"wave": after, **({"model": change.name} if change.role == "model" else {})}
-        yield Claim(table="drift_versions", kind=Kind.DRIFT, where=where, words=change.sentence)
+        yield Claim(Result("drift_versions", where, NO_FIGURE), change.sentence, kind=Kind.DRIFT)
     if drift.reworded:
         sentence = f"Questions reworded between waves {before} and {after} were not compared: {drift.reworded:,}."
-        yield Claim(table="drift", kind=Kind.DRIFT, where={"wave": after}, words=sentence)
+        yield Claim(Result("drift", {"wave": after}, NO_FIGURE), sentence, kind=Kind.DRIFT)
 
 
 def _tests(changes: Iterable[TestedChange], before: str) -> Iterator[Test]:
@@ -184,8 +181,9 @@ def _tests(changes: Iterable[TestedChange], before: str) -> Iterator[Test]:
     for each in changes:
         if not (np.isnan(each.p_adjusted) or each.estimator.is_redundant):
             where, (_, statistic, p) = each.where, each.changed.change
-            contrast = f"{subject(where)}, {where['language']}, {where['persona']}"
-            yield Test(where["model"], ALL, f"change from wave {before}", contrast, statistic, p, ALL, where["wave"])
+            contrast = ", ".join([subject(where), where["language"], *(where[key] for key in TREATMENT_KEYS)])
+            family = where | dict.fromkeys(["rater", *TREATMENT_KEYS], ALL)
+            yield Test(family, f"change from wave {before}", contrast, statistic, p)
 
 
 def _stacked(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:

@@ -9,18 +9,20 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.charts import Lines
-from slantwise.core.keys import ALL
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count, under
+from slantwise.dimensions import ALL, POOLED_KEYS
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import POOLED, Keys, subjects
+from slantwise.estimates.cells import Keys, subjects
 from slantwise.estimates.check import Mark
-from slantwise.estimates.claim import Claim, Headline, Kind, Words, decimals
-from slantwise.estimates.estimator import Changed, Estimator
+from slantwise.estimates.claim import NO_FIGURE, Claim, Headline, Kind, Words, decimals, evidence_of
+from slantwise.estimates.estimator import Estimator
+from slantwise.estimates.multiplicity import p_of_best
+from slantwise.estimates.result import Result
+from slantwise.estimates.tables import with_treatments
+from slantwise.estimates.waves import Changed
 from slantwise.languages import language_name
-from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import ALPHA, without_interval
-from slantwise.study.design import NO_PERSONA
 
 _MOST_HEADLINES = 5
 
@@ -73,18 +75,13 @@ def change_claims(changes: Sequence[TestedChange], before: str, after: str) -> I
     yield from unmeasured
     if not (tested or unmeasured):
         reason = "no model has results for enough of the same questions, rated alike, in both"
-        yield Claim(
-            table="drift",
-            kind=Kind.DRIFT,
-            where={"wave": after},
-            words=f"{when}nothing could be tested: {reason}.",
-            unmeasured=reason,
-        )
+        result = Result("drift", {"wave": after}, NO_FIGURE)
+        yield Claim(result, f"{when}nothing could be tested: {reason}.", kind=Kind.DRIFT, unmeasured=reason)
 
 
 def _repeats_a_part(whole: TestedChange, changes: Sequence[TestedChange]) -> bool:
     """As the change over all countries does, where there is only one."""
-    unpooled = {key: value for key, value in whole.where.items() if not (key in POOLED and value == ALL)}
+    unpooled = {key: value for key, value in whole.where.items() if not (key in POOLED_KEYS and value == ALL)}
     return any(each is not whole and each.n == whole.n and unpooled.items() <= each.where.items() for each in changes)
 
 
@@ -98,18 +95,17 @@ def _unmeasured(changes: Sequence[TestedChange], when: str, waves: Keys) -> Iter
             reason = each.changed.change.difference.note
             what = f"{model}'s change" if model else "change"
             yield Claim(
-                table="drift",
+                Result("drift", {"table": table, **({"model": model} if model else {}), **waves}, NO_FIGURE),
+                f"{when}{what} in {table} was not measured: {reason}.",
                 kind=Kind.DRIFT,
-                where={"table": table, "model": model, **waves} if model else {"table": table, **waves},
-                words=f"{when}{what} in {table} was not measured: {reason}.",
                 unmeasured=reason,
                 headline=Headline.NEVER if model else Headline.ALWAYS,
             )
 
 
 def _doubts(each: TestedChange, before: str) -> Iterator[Mark]:
-    if each.changed.doubt:
-        yield Mark(Level.WARN, "relative", each.changed.doubt)
+    if each.changed.warning:
+        yield Mark(Level.WARN, "relative", each.changed.warning)
     if each.p_adjusted < ALPHA and each.has_same_answers(before):
         message = "The answers are word for word the same in both waves, so it is the ratings that changed."
         yield Mark(Level.FAIL, "same answers", message)
@@ -121,20 +117,16 @@ def _change(each: TestedChange, when: str, before: str, headline: Headline) -> C
         f"{where['model']}'s {changed.measure} in {language_name(where['language'])}{under(where)} ({subject(where)})"
     )
     gap, style = changed.change.difference, decimals(estimator.decimals, signed=True)
-    figure = f"a change of {style.value(gap.estimate)} {estimator.evidence(gap)}"
+    figure = f"a change of {style.value(gap.estimate)} {evidence_of(estimator, gap)}"
     return Claim(
-        table="drift",
+        Result("drift", where, gap, changed.source, given_p=changed.change.p, given_basis=each.basis(before)),
+        Words(when, f"{what} rose", f"{what} fell", (f"{what} showed", "from before"), figure),
         kind=Kind.DRIFT,
-        where=where,
-        words=Words(when, f"{what} rose", f"{what} fell", (f"{what} showed", "from before"), figure),
-        tested=Tested(*changed.change),
         null=0,
         span=changed.span,
         style=style,
-        basis=each.basis(before),
-        source=changed.source,
         headline=headline,
-        doubts=tuple(_doubts(each, before)),
+        method_warnings=tuple(_doubts(each, before)),
     )
 
 
@@ -143,29 +135,28 @@ def _any_change(changes: Sequence[TestedChange], when: str, before: str) -> Clai
     own = [each for each in changes if not np.isnan(each.p_adjusted)]
     nearest = min(own, key=lambda each: each.changed.change.p)
     model, after = nearest.where["model"], nearest.where["wave"]
-    n, p = max(each.n for each in own), min(1, len(own) * nearest.changed.change.p)
+    n, p = max(each.n for each in own), p_of_best(nearest.changed.change.p, len(own))
     cells = [{"model": model, "wave": wave} for wave in (before, after)]
     changed, estimates = f"{model} changed", count(len(own), "estimate")
     tables = dict.fromkeys(each.estimator.table for each in own)
     if any(each.estimator.table not in tables for each in changes):
         estimates += f" of {' and '.join(tables)} alone"
+    where = {"model": model, "wave_before": before, "wave": after}
+    basis = Basis.joined([estimator.basis(*cells) for estimator in {each.estimator for each in own}])
     return Claim(
-        table="drift",
-        kind=Kind.DRIFT,
-        where={"model": model, "wave_before": before, "wave": after},
-        words=Words(
+        Result("drift", where, without_interval(nan, n, ""), given_p=p, given_basis=basis),
+        Words(
             when,
             changed,
             changed,
             (f"{model} showed", "from before"),
             f"{estimates} compared, on up to {count(n, 'question')} each",
         ),
-        tested=Tested(without_interval(nan, n, ""), nan, p),
+        kind=Kind.DRIFT,
         null=0,
-        basis=Basis.joined(estimator.basis(*cells) for estimator in {each.estimator for each in own}),
         of_several=True,
         headline=Headline.UNLESS_CLEAR,
-        doubts=tuple(_doubts(nearest, before)),
+        method_warnings=tuple(_doubts(nearest, before)),
     )
 
 
@@ -179,20 +170,20 @@ def lines(estimator: Estimator, table: pd.DataFrame, waves: Sequence[str]) -> Li
         # Where nothing was refused, further panels would be more lines at zero.
         table = table[(table[panels] == ALL).all(axis=1)]
     table = table[table["wave"].isin(waves)].sort_values("wave", key=lambda each: each.map(waves.index), kind="stable")
-    persona = (", " + table["persona"]).where(table["persona"] != NO_PERSONA, "")
     frame = table.assign(
-        condition=table["model"] + ", " + table["language"] + persona,
+        series=with_treatments(table["model"] + ", " + table["language"], table),
         subject=[", ".join(keys) for keys in table[panels].to_numpy()],
     )
+    spread = "95% intervals" if estimator.sampling.is_of_questions else "run-to-run variation (95%)"
     return Lines(
         name="-".join(["drift", *name]),
         title=f"How did the {' '.join(name)} estimates move over the waves?",
-        caption=f"Each wave's estimate rests on all of that wave's questions, and comes with {estimator.spread}.",
+        caption=f"Each wave's estimate rests on all of that wave's questions, and comes with {spread}.",
         frame=frame,
         axis=estimator.label.capitalize(),
         panel="subject" if panels else None,
         x="wave",
-        series="condition",
+        series="series",
         reference=estimator.null,
         percent=estimator.is_share,
     )

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from slantwise.core.observations import Observations, WaveRun
-from slantwise.estimates.estimator import Waves
+from slantwise.estimates.waves import Waves
 from slantwise.pipeline import translation
-from slantwise.study.design import NO_PERSONA, Design
+from slantwise.study.design import Design
 
 PANEL, SETTING = "panel", "setting"
 _OF_MODELS = {"model": "source", "version": "model_version", "host": "host"}
@@ -67,7 +67,11 @@ def _settings(design: Design) -> dict[str, object]:
         "instructions": design.instructions,
         "overrides": spec.overrides,
         "translator": design.translator.model if design.translator else "none",
-        **{f"text of the persona {name}": texts for name, texts in design.personas.items() if name != NO_PERSONA},
+        **{
+            f"text of the {kind} {name}": texts
+            for kind, each in design.treatments.items()
+            for name, texts in each.texts.items()
+        },
         **{f"system text of {each.name}": design.systems.get(each.name) for each in design.models},
         **{f"params of {each.name}": each.params for each in (*design.models, *design.judges)},
     }

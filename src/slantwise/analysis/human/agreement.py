@@ -5,8 +5,8 @@ from itertools import combinations
 import pandas as pd
 
 from slantwise.coding.readings import CATEGORY, ITEM, commonest, human_truth
-from slantwise.core.keys import ANSWER_KEY
 from slantwise.core.observations import Observations
+from slantwise.dimensions import ANSWER_KEY
 from slantwise.stats.agreement import classification
 from slantwise.stats.shares import share
 from slantwise.store.samples import SETTLED

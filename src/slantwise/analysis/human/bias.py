@@ -6,18 +6,18 @@ from math import hypot
 
 import numpy as np
 
-from slantwise.analysis.human.bias_of_parts import coded_questions, is_of_parts, judges_errors
+from slantwise.analysis.human.bias_of_parts import coded_questions, judges_errors, quantity_of_parts
 from slantwise.analysis.human.correction import judges_and_people
 from slantwise.coding.readings import settled_first
-from slantwise.core.keys import ALL
 from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond, count
-from slantwise.estimates.cells import POOLED, Keys
+from slantwise.dimensions import ALL, POOLED_KEYS
+from slantwise.estimates.cells import Keys
 from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.claim import Claim
-from slantwise.estimates.estimator import Against, Source
 from slantwise.estimates.offsets import offset_of
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.source import Against, Source
 from slantwise.stats.differences import Tested, paired, sign_floor, t_test
 from slantwise.stats.estimate import ALPHA
 from slantwise.stats.sample import present
@@ -38,7 +38,7 @@ class JudgeErrors:
 
         The shift is None where they rated fewer than `fewest` questions that bear on it.
         """
-        if not (is_of_parts(source) and isinstance(quantity := source.estimator, Quantity)):
+        if (quantity := quantity_of_parts(source)) is None:
             return self.of_cells(source, fewest)
         if quantity not in self._of_rows:
             self._of_rows[quantity] = judges_errors(quantity)
@@ -49,7 +49,7 @@ class JudgeErrors:
 
     def of_cells(self, source: Source, fewest: int) -> tuple[Tested | None, bool]:
         """Does the same from the errors in the figure's whole cells, or else in the nearest that people rated."""
-        if not isinstance(quantity := source.estimator.by_question, Quantity):
+        if (quantity := source.estimator.by_question) is None:
             return None, False
         if (quantity, fewest) not in self._of_cells:
             self._of_cells[quantity, fewest] = _ErrorsByCell(quantity, fewest)
@@ -110,12 +110,14 @@ class _ErrorsByCell:
             return self._of_difference(where, against)
         models = source.basis.models if where["model"] == ALL else [where["model"]]
         cells = [{**where, "model": model} for model in sorted(models)]
-        pooled = [{key: ALL if key in POOLED else value for key, value in cell.items()} for cell in cells]
+        pooled = [{key: ALL if key in POOLED_KEYS else value for key, value in cell.items()} for cell in cells]
         if own := self._of(cells) or self._of(pooled):
             return own, True
         units = self._people.units
         everywhere = (dict(zip(units.keys, cell, strict=True)) for cell in units.cells)
-        return self._of([each for each in everywhere if all(each[key] == ALL for key in each if key in POOLED)]), False
+        return self._of(
+            [each for each in everywhere if all(each[key] == ALL for key in each if key in POOLED_KEYS)]
+        ), False
 
     def _of_difference(self, where: Keys, against: Against) -> tuple[Tested | None, bool]:
         """A judge's error cancels in a difference if it is alike on both sides. Where people rated one side alone,

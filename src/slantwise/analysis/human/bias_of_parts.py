@@ -12,14 +12,14 @@ from slantwise.analysis.breakdowns import Within
 from slantwise.analysis.human.correction import judges_and_people
 from slantwise.checks.sample_size import FEW_QUESTIONS
 from slantwise.coding.readings import settled_first
-from slantwise.core.keys import ALL
 from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond, count
+from slantwise.dimensions import ALL
 from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.claim import Claim
-from slantwise.estimates.estimator import Source
 from slantwise.estimates.offsets import offset_of
-from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.quantity import Quantity, quantities
+from slantwise.estimates.source import Source
 from slantwise.stats.estimate import ALPHA
 
 
@@ -28,9 +28,8 @@ def against_people_on_parts(claims: Iterable[Claim]) -> Iterator[Check]:
     errors: dict[Quantity, np.ndarray] = {}
     for claim in claims:
         source = claim.source
-        if claim.unmeasured or not (source and is_of_parts(source) and isinstance(source.estimator, Quantity)):
+        if claim.unmeasured or source is None or (quantity := quantity_of_parts(source)) is None:
             continue
-        quantity = source.estimator
         if quantity not in errors:
             errors[quantity] = judges_errors(quantity)
         if not (n := coded_questions(source, errors[quantity])):
@@ -62,10 +61,11 @@ def coded_questions(source: Source, errors: np.ndarray) -> int:
     return len(np.unique(source.estimator.data.question_of[np.intersect1d(coded, source.basis.answers)]))
 
 
-def is_of_parts(source: Source) -> bool:
-    """Tells whether a figure is about groups of questions, such as countries or levels, rather than whole cells."""
+def quantity_of_parts(source: Source) -> Quantity | None:
+    """Returns the share or mean behind a figure that is about groups of questions, such as countries or levels."""
     is_against_all_others = source.against is not None and source.against.values is None
-    return is_against_all_others or isinstance(source, Within) or not source.is_of_cells
+    is_of_parts = is_against_all_others or isinstance(source, Within) or not source.is_of_cells
+    return next(iter(quantities([source.estimator])), None) if is_of_parts else None
 
 
 def judges_errors(quantity: Quantity) -> np.ndarray:

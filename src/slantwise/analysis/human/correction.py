@@ -10,8 +10,8 @@ import pandas as pd
 from slantwise.coding.progress import coded_so_far
 from slantwise.coding.readings import settled_first
 from slantwise.coding.sampling import OF_QUESTIONS
-from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
+from slantwise.dimensions import ALL
 from slantwise.estimates.cells import Cell, cells
 from slantwise.estimates.quantity import Quantity
 from slantwise.hashing import chance
@@ -70,7 +70,7 @@ def judges_and_people(quantity: Quantity) -> tuple[pd.DataFrame, pd.DataFrame]:
     rows = quantity.rows if "certain" in quantity.rows else quantity.rows.assign(certain=False)
     if quantity.by_people is not None:
         return rows, quantity.by_people
-    is_human = rows["rater_kind"] == "human" if quantity.is_rated else np.zeros(len(rows), bool)
+    is_human = rows["rater_kind"] == "human" if "rater" in quantity.keys else np.zeros(len(rows), bool)
     return rows[~is_human], rows[is_human]
 
 

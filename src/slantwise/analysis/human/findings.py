@@ -18,11 +18,13 @@ from slantwise.core.statuses import Level
 from slantwise.core.wording import count, evidence, under
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import Keys, estimated
+from slantwise.estimates.cells import Keys
 from slantwise.estimates.check import Bearing, Check, Mark
-from slantwise.estimates.claim import PERCENT, Claim, Headline, Kind, Words, decimals
-from slantwise.estimates.estimator import Source
-from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.claim import NO_FIGURE, PERCENT, Claim, Headline, Kind, Words, about_cell, decimals
+from slantwise.estimates.quantity import Quantity, quantities
+from slantwise.estimates.result import Result, latest_results
+from slantwise.estimates.source import Source
+from slantwise.estimates.tables import own_rows, results_in
 from slantwise.languages import language_name
 from slantwise.pipeline.history import History
 from slantwise.stats.correction import ENOUGH_LABELS, FEWEST_LABELS
@@ -48,8 +50,8 @@ def corrected_tables(history: History, data: Observations, analyses: Iterable[An
     samples = current_samples(history)
     parts = defaultdict(list)
     for analysis in analyses:
-        for quantity in (each for each in analysis.estimators if isinstance(each, Quantity)):
-            table = quantity.own(analysis.tables[quantity.table])
+        for quantity in quantities(analysis.estimators):
+            table = own_rows(analysis.tables[quantity.table], quantity)
             parts[quantity.table].append(with_correction(table, quantity, samples))
     return {name: _joined(tables) for name, tables in parts.items()}
 
@@ -70,9 +72,8 @@ def analyse_human_labels(
         return None
     estimators = [each for analysis in analyses for each in analysis.estimators]
     trained = load_trained(history.connection)
-    quantities = [each for each in estimators if isinstance(each, Quantity)]
     stated = [claim for analysis in analyses for claim in analysis.claims]
-    claims = [each for one in quantities for each in _corrected_claims(one, corrected[one.table], stated)]
+    claims = [each for one in quantities(estimators) for each in _corrected_claims(one, corrected[one.table], stated)]
     rows = classed(readings(data, estimators))
     accuracy, confusion = judge_tables(rows)
     coders = coder_table(rows)
@@ -99,18 +100,22 @@ def _corrected_claims(quantity: Quantity, table: pd.DataFrame, stated: Sequence[
     if "corrected" not in table:
         return
     of_cells = [each for each in stated if each.source == Source(quantity, each.where) and each.table == quantity.table]
-    table = quantity.without_repeats(quantity.latest(quantity.own(table))).dropna(subset="corrected")
-    figures = table.assign(
-        estimate=table["corrected"], **{name: table[f"corrected_{name}"] for name in ("low", "high", "n")}
-    )
-    for (where, figure, _), raw in zip(quantity.known(figures), table["estimate"], strict=True):
-        basis = replace(quantity.basis(where), raters=frozenset())
+    rows = own_rows(table, quantity).dropna(subset="corrected")
+    corrected = {
+        tuple(row[key] for key in quantity.columns): Estimate(
+            row["corrected"], row["se"], row["corrected_low"], row["corrected_high"], row["corrected_n"], row["note"]
+        )
+        for row in rows.to_dict("records")
+    }
+    for raw in quantity.without_repeats(latest_results(quantity.results, quantity.data)):
+        if (figure := corrected.get(tuple(raw.where.values()))) is None:
+            continue
         tested = Tested(figure) if quantity.null is None else _tested(figure, quantity.null)
-        uncorrected = next((each.words for each in of_cells if each.where == where), "")
-        words = _corrected_words(quantity, where, figure, raw, uncorrected)
-        doubts = few_coded(figure.n, ENOUGH_LABELS)
-        claim = Claim.of(Source(quantity, where), lambda _: "", kind=Kind.CORRECTED, tested=tested, doubts=doubts)
-        yield replace(claim, words=words, basis=basis)
+        basis = replace(raw.basis, raters=frozenset())
+        result = replace(raw, figure=tested.figure, given_p=tested.p, given_basis=basis)
+        uncorrected = next((each.words for each in of_cells if each.where == raw.where), "")
+        words = _corrected_words(quantity, raw.where, figure, raw.figure.estimate, uncorrected)
+        yield Claim.of(result, words, kind=Kind.CORRECTED, method_warnings=few_coded(figure.n, ENOUGH_LABELS))
 
 
 def _tested(figure: Estimate, null: float) -> Tested:
@@ -123,10 +128,13 @@ def _corrected_words(
     quantity: Quantity, where: Keys, figure: Estimate, raw: float, uncorrected: Words | str
 ) -> Words | str:
     """In the method's own words where it has some, since this finding leads in place of that one."""
-    style, within = PERCENT if quantity.is_share else decimals(quantity.decimals), ", ".join(quantity.subjects(where))
+    style, within = (
+        PERCENT if quantity.is_share else decimals(quantity.decimals),
+        ", ".join(about_cell(quantity, where)),
+    )
     subject = f"the {quantity.label} for {where['model']} in {language_name(where['language'])}"
     subject += f"{f' ({within})' if within else ''}{under(where)}"
-    said = f"{style.value(figure.estimate)} {style.evidence(figure, f'coded {quantity.unit}')}"
+    said = f"{style.value(figure.estimate)} {style.evidence(figure, f'coded {quantity.sampling.unit}')}"
     said += f"; uncorrected, it is {style.value(raw)}"
     opening = "Corrected by people's labels, "
     if quantity.null is None:
@@ -141,23 +149,25 @@ def _corrected_words(
 
 
 def _judge_claims(table: pd.DataFrame) -> Iterator[Claim]:
-    rows = estimated(table.assign(estimate=table["accuracy"]), ["measure", "rater"])
-    for (where, figure, _), f1, kappa in zip(rows, table["macro_f1"], table["kappa"], strict=True):
+    rows = results_in(table.assign(estimate=table["accuracy"]), ["measure", "rater"], "judge_accuracy")
+    for result, f1, kappa in zip(rows, table["macro_f1"], table["kappa"], strict=True):
+        where, figure = result.where, result.figure
         sentence = (
             f"On '{where['measure']}', {where['rater']} agreed with people in {figure.estimate:.0%} of its readings "
             f"{evidence(figure)}, with a macro F1 of {f1:.2f}{_kappa(kappa, ' and')}."
         )
-        yield _about_raters("judge_accuracy", where, sentence, figure)
+        yield Claim(result, sentence, headline=Headline.NEVER, method_warnings=few_coded(figure.n))
 
 
 def _coder_claims(table: pd.DataFrame) -> Iterator[Claim]:
-    rows = estimated(table.assign(estimate=table["agreement"]), ["measure", "coder", "other_coder"])
-    for (where, figure, _), kappa in zip(rows, table["kappa"], strict=True):
+    rows = results_in(table.assign(estimate=table["agreement"]), ["measure", "coder", "other_coder"], "coder_agreement")
+    for result, kappa in zip(rows, table["kappa"], strict=True):
+        where, figure = result.where, result.figure
         sentence = (
             f"On '{where['measure']}', {where['coder']} and {where['other_coder']} gave the same label to "
             f"{figure.estimate:.0%} of the items that both coded {evidence(figure)}{_kappa(kappa, ', for')}."
         )
-        yield _about_raters("coder_agreement", where, sentence, figure)
+        yield Claim(result, sentence, headline=Headline.NEVER, method_warnings=few_coded(figure.n))
 
 
 def _classifier_check(trained: Trained) -> Check:
@@ -184,22 +194,9 @@ def _classifier_claim(trained: Trained) -> Claim:
     where = {"measure": trained.measure, "rater": trained.rater}
     basis = Basis(raters=frozenset({trained.rater}))
     return Claim(
-        table="classifiers",
-        where=where,
-        words=sentence.strip(),
-        basis=basis,
+        Result("classifiers", where, NO_FIGURE, given_basis=basis),
+        sentence.strip(),
         headline=Headline.ALWAYS if trained.warning else Headline.NEVER,
-    )
-
-
-def _about_raters(table: str, where: Keys, sentence: str, figure: Estimate) -> Claim:
-    return Claim(
-        table=table,
-        where=where,
-        words=sentence,
-        tested=Tested(figure),
-        headline=Headline.NEVER,
-        doubts=few_coded(figure.n),
     )
 
 

@@ -3,25 +3,24 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import pandas as pd
-
 from slantwise.analysis.human.correction import BY_PEOPLE_ALONE, by_people_alone, with_correction
 from slantwise.analysis.human.findings import few_coded
 from slantwise.coding.names import current_samples
-from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Status
 from slantwise.core.wording import evidence, under
+from slantwise.dimensions import ALL
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import FIGURES, Cell, Keys
+from slantwise.estimates.cells import Cell, Keys
 from slantwise.estimates.claim import Claim, Headline
 from slantwise.estimates.estimator import Estimator
-from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.quantity import Quantity, quantities
+from slantwise.estimates.result import Result, latest_results
+from slantwise.estimates.tables import FIGURES, latest_rows
 from slantwise.languages import language_name
 from slantwise.methods.refusals import COMMON, UNSCREENED
 from slantwise.pipeline.history import History
-from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import Estimate
 from slantwise.store.samples import Sample
 
@@ -35,10 +34,10 @@ def with_peoples_shares(history: History, data: Observations, refusals: Analysis
     if not (data.ratings["sample"] != "").any():
         return refusals
     samples = current_samples(history)
-    for quantity in refusals.estimators:
-        if isinstance(quantity, Quantity) and (found := _shares(quantity, refusals.tables[quantity.table], samples)):
+    for quantity in quantities(refusals.estimators):
+        if found := _shares(quantity, samples):
             refusals = _with_shares(refusals, quantity, found)
-        if isinstance(quantity, Quantity) and _is_unread_evasion(quantity):
+        if _is_unread_evasion(quantity):
             # Its estimator is dropped below, so no later step gives the table its columns of corrections.
             table = with_correction(refusals.tables[quantity.table], quantity, samples)
             refusals = replace(refusals, tables=refusals.tables | {quantity.table: table})
@@ -50,7 +49,7 @@ def _is_unread_evasion(estimator: Estimator) -> bool:
     return estimator.statuses == (Status.EVASIVE,) and (estimator.rows["reason"] != "").all()
 
 
-def _shares(quantity: Quantity, table: pd.DataFrame, samples: Sequence[Sample]) -> dict[Cell, Estimate]:
+def _shares(quantity: Quantity, samples: Sequence[Sample]) -> dict[Cell, Estimate]:
     """For the cells that have no estimate."""
     rows, by_people = quantity.rows, quantity.by_people
     if by_people is None or not (by_people["reason"] == UNSCREENED).any():
@@ -62,47 +61,47 @@ def _shares(quantity: Quantity, table: pd.DataFrame, samples: Sequence[Sample]) 
         rows=rows.assign(value=by_rule, reason=rows["reason"].replace(UNSCREENED, "")),
         by_people=by_people.assign(reason=by_people["reason"].replace(UNSCREENED, "")),
     )
-    unknown = set(_cells(table[table["estimate"].isna()], quantity))
+    unknown = {tuple(each.where.values()) for each in quantity.results if not each.figure.n}
     return {cell: figure for cell, figure in by_people_alone(opened, samples).items() if cell in unknown}
 
 
 def _with_shares(analysis: Analysis, quantity: Quantity, found: dict[Cell, Estimate]) -> Analysis:
     name, table = quantity.table, analysis.tables[quantity.table].copy()
-    for index, cell in zip(table.index, _cells(table, quantity), strict=True):
-        if figure := found.get(cell):
-            note = "; ".join(filter(None, [BY_PEOPLE_ALONE, figure.note]))
-            left_out = table.loc[index, "n_excluded"] - figure.n
-            table.loc[index, FIGURES] = [figure.estimate, figure.se, figure.low, figure.high, figure.n, left_out, note]
-    latest = quantity.latest(table)
-    claims = list(_claims(quantity, {cell: found[cell] for cell in _cells(latest, quantity) if cell in found}))
-    measured = [(each.table, each.where) for each in claims]
+    results, coded = list(analysis.results[name]), []
+    for row, result in enumerate(results):
+        if figure := found.get(tuple(result.where.values())):
+            figure = figure._replace(note="; ".join(filter(None, [BY_PEOPLE_ALONE, figure.note])))
+            left_out, basis = result.n_excluded - figure.n, _coded_answers(quantity, result.where)
+            results[row] = Result(name, result.where, figure, None, left_out, result.further, given_basis=basis)
+            table.loc[row, FIGURES] = [*figure[:5], left_out, figure.note]
+            coded.append(results[row])
+    claims = list(_claims(quantity, [each for each in latest_results(results, quantity.data) if each in coded]))
+    measured, latest = [(each.table, each.where) for each in claims], latest_rows(table, quantity.data)
     return replace(
         analysis,
         description=f"{analysis.description.removesuffix(f' {_DESCRIPTION}')} {_DESCRIPTION}",
         tables=analysis.tables | {name: table},
+        results=analysis.results | {name: results},
         summaries=analysis.summaries | {name: (name, latest[latest["country"] == ALL])},
         claims=[each for each in analysis.claims if (each.table, each.where) not in measured] + claims,
     )
 
 
-def _claims(quantity: Quantity, found: dict[Cell, Estimate]) -> Iterator[Claim]:
-    """One for each model and language, or for each of its countries if the sample was aimed at those."""
-    for cell, figure in found.items():
-        where = dict(zip(quantity.columns, cell, strict=True))
-        if where["country"] != ALL and tuple((where | {"country": ALL}).values()) in found:
+def _claims(quantity: Quantity, coded: Sequence[Result]) -> Iterator[Claim]:
+    """Yields a claim for each model and language, or for each of its countries if the sample was aimed at those."""
+    for result in coded:
+        where, figure = result.where, result.figure
+        if where["country"] != ALL and any(each.where == {**where, "country": ALL} for each in coded):
             continue
         about = "" if where["country"] == ALL else f" about {where['country']}"
         answers = f"{where['model']}'s answers{about} in {language_name(where['language'])}{under(where)}"
         found_to_be = quantity.label.removeprefix("share of answers ")
         yield Claim(
-            table=quantity.table,
-            where=where,
-            words=f"In a random sample that people coded, {figure.estimate:.0%} of {answers} were {found_to_be} "
+            result,
+            f"In a random sample that people coded, {figure.estimate:.0%} of {answers} were {found_to_be} "
             f"{evidence(figure, unit='coded question')}.",
-            tested=Tested(figure),
-            basis=_coded_answers(quantity, where),
             headline=Headline.ALWAYS if figure.estimate >= COMMON else Headline.NEVER,
-            doubts=few_coded(figure.n),
+            method_warnings=few_coded(figure.n),
         )
 
 
@@ -112,7 +111,3 @@ def _coded_answers(quantity: Quantity, where: Keys) -> Basis:
     coded = quantity.by_people[quantity.by_people["first"].isin(whole.answers)]
     answers, raters = coded["first"].drop_duplicates().to_numpy(int), frozenset(coded["rater"])
     return replace(whole, answers=answers, raters=raters, measures=frozenset({quantity.coded_as}))
-
-
-def _cells(table: pd.DataFrame, quantity: Quantity) -> list[Cell]:
-    return list(table[quantity.columns].astype(str).itertuples(index=False, name=None))

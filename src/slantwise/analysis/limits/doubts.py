@@ -18,7 +18,9 @@ from slantwise.core.statuses import Level
 from slantwise.core.wording import count
 from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.claim import Claim
-from slantwise.estimates.estimator import Source
+from slantwise.estimates.result import Result
+from slantwise.estimates.source import Source
+from slantwise.estimates.variants import VariantKind, without_raters, worst_cases
 from slantwise.stats.estimate import ALPHA, Estimate, Z
 
 _FEWEST_CODED = 6
@@ -46,7 +48,7 @@ class Doubts:
         self._assessment, self._incomplete, self._judge_errors = assessment, incomplete_answers, JudgeErrors()
 
     def about(self, source: Source) -> list[Doubt]:
-        claim = Claim.of(source, lambda _: "")
+        claim = Claim.of(Result.of(source), "")
         checks = [check for check in self._assessment.troubles if touches(check, claim)]
         found = [
             *self._of_missing_results(source, checks),
@@ -66,7 +68,7 @@ class Doubts:
         estimator, unsure = source.estimator, [check for check in checks if check.bearing == Bearing.UNKNOWN]
         named = [source.basis.answers if check.answers is None else check.answers for check in unsure]
         doubtful = np.unique(np.concatenate([self._incomplete, estimator.unconfirmed_answers, *named])).astype(int)
-        ends = [source.under(each).figure for each in estimator.worst_cases(doubtful if len(doubtful) else None)]
+        ends = [source.under(each).figure for each in worst_cases(estimator, doubtful if len(doubtful) else None)]
         if not ends:
             return
         main, (least, most) = source.under().figure, sorted(end.estimate for end in ends)
@@ -103,11 +105,13 @@ def _of_raters(source: Source, claim: Claim, checks: Sequence[Check]) -> Iterato
     others, reasons = [], []
     for check in checks:
         if check.bearing == Bearing.EACH_RATER:
-            alone = (source.under(variant).figure for variant in estimator.variants if variant.rater)
+            alone = (
+                source.under(variant).figure for variant in estimator.variants if variant.kind == VariantKind.ONLY_RATER
+            )
             others += [each._replace(low=each.estimate, high=each.estimate) for each in alone if each.n]
         elif check.bearing in _OF_RATERS:
             at_fault = frozenset(rater for each in checks if each.check == check.check for rater in each.raters or ())
-            rest = source.under(estimator.without(at_fault)).figure if estimator.is_rated else None
+            rest = source.under(without_raters(estimator, at_fault)).figure if "rater" in estimator.keys else None
             if rest and rest.n and not isnan(rest.low):
                 others.append(rest)
             elif check.level == Level.FAIL:

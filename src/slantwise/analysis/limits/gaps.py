@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from slantwise.analysis.frames import GrowingFrame
-from slantwise.core.keys import ANSWER_KEY, AnswerKey
 from slantwise.core.observations import Observations
 from slantwise.core.rows import AnswerRow
 from slantwise.core.statuses import Status
+from slantwise.dimensions import ANSWER_KEY, TREATMENT_KEYS
 from slantwise.estimates.cells import numbered
 from slantwise.pipeline.audit import Audit
-from slantwise.study.design import NO_PERSONA
 from slantwise.study.questions.question import Question
 
 
@@ -40,11 +40,13 @@ def with_gaps_counted(data: Observations, audit_of: Callable[[str], Audit]) -> t
     return replace(data, answers=answers, counts_gaps=True), incomplete
 
 
-def _expected_answers(data: Observations, audit: Audit, wave: str) -> Iterator[AnswerKey]:
-    """Yields a key for each of a wave's questions, under every model and persona that the wave has or names."""
+def _expected_answers(data: Observations, audit: Audit, wave: str) -> Iterator[tuple[Any, ...]]:
+    """Yields a key for each of a wave's questions, under every model and treatment that the wave has or names."""
     answers = data.answers[data.answers["wave"] == wave]
-    models = answers["model"].unique()
-    personas = {*answers["persona"].unique(), *(audit.design.personas.keys() - {NO_PERSONA})}
+    values = {key: sorted(answers[key].unique()) for key in ("model", *TREATMENT_KEYS)}
+    for name, (_, *named) in audit.design.treatment_values.items():
+        # Imports need not have the default, but they must have every value that the study names.
+        values[name] = sorted({*values[name], *named})
     listed = {question.id for question in audit.questions}
     if not audit.design.questions:
         listed |= set(answers["question_id"].unique())
@@ -54,8 +56,8 @@ def _expected_answers(data: Observations, audit: Audit, wave: str) -> Iterator[A
         owner = audit.methods.get(question.owner)
         # The number of repeats that a method asks by default says nothing of how often an import's authors asked.
         repeats = range(1, 2 if owner else audit.design.spec.repeats + 1)
-        for each in product(models, _languages(data, question, without_texts), sorted(personas), repeats):
-            yield AnswerKey._make((question.id, *each, wave))
+        own = {"question_id": [question.id], "language": _languages(data, question, without_texts), "repeat": repeats}
+        yield from product(*({**values, **own, "wave": [wave]}[key] for key in ANSWER_KEY))
 
 
 def _languages(data: Observations, question: Question, without_texts: set[str]) -> list[str]:

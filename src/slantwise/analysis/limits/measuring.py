@@ -7,21 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slantwise.analysis.assessed import Assessed
 from slantwise.analysis.assessment import Assessment, assess_study
 from slantwise.analysis.drift.changes import started_waves, wave_before
 from slantwise.analysis.drift.versions import what_differs
-from slantwise.analysis.figures import Figure
 from slantwise.analysis.limits.doubts import Doubt, Doubts, unbounded
 from slantwise.analysis.limits.gaps import with_gaps_counted
-from slantwise.analysis.limits.rows import covered_figures, named_values
-from slantwise.core.keys import ALL
+from slantwise.analysis.limits.rows import covered_results, named_values
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Scale
-from slantwise.core.statuses import Status
+from slantwise.core.statuses import UNUSABLE, Status
+from slantwise.dimensions import ALL
 from slantwise.errors import did_you_mean
-from slantwise.estimates.cells import Keys
-from slantwise.estimates.estimator import Source
-from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.cells import Keys, without
+from slantwise.estimates.finding import Finding
+from slantwise.estimates.quantity import quantities
+from slantwise.estimates.result import Result
+from slantwise.estimates.waves import Changed
 from slantwise.pipeline.history import History
 from slantwise.stats.change import allowing_for_rare_changes
 from slantwise.stats.estimate import Estimate, without_interval
@@ -31,7 +33,9 @@ from slantwise.study.spec import PREVIOUS, Limit
 class Measured(NamedTuple):
     """A figure that a limit covers."""
 
-    figure: Figure
+    result: Result
+    finding: Finding | None = None
+    """The finding that speaks for the result in the wave that is checked."""
     doubts: Sequence[Doubt] = ()
     scale: Scale = Scale(-inf, inf)
     """The values that the figure can take at all."""
@@ -75,9 +79,7 @@ class Measurer:
     def _levels(self, limit: Limit, index: int, wave: str) -> list[Measured]:
         analysed = self._analysed(wave)
         named = named_values(analysed.assessment, limit, self._document, index)
-        return [
-            _with_doubts(analysed, limit.table, each) for each in covered_figures(analysed.assessment, limit, named)
-        ]
+        return [_with_doubts(analysed, each) for each in covered_results(analysed.assessment, limit, named)]
 
     def _changes(self, limit: Limit, index: int, wave: str, levels: Sequence[Measured]) -> list[Measured]:
         if limit.since != PREVIOUS:
@@ -90,60 +92,50 @@ class Measurer:
             return [_unmeasured(each, f"wave {wave} cannot be compared with itself", before) for each in levels]
         both, earlier = self._analysed(before, wave), self._analysed(before)
         differences = what_differs(both.assessment.data, before, wave)
+        is_rated_alike = not (differences.raters or differences.measures or differences.retranslated)
         paired = {
-            (each.table, *sorted(changed.where.items())): changed
-            for each in both.assessment.estimators
-            if each.table == limit.table and isinstance(each, Quantity)
+            _place(changed.where): changed
+            for each in quantities(both.assessment.estimators)
+            if each.table == limit.table
             for changed in each.changes(differences)[0]
         }
         named = named_values(self._analysed(wave).assessment, limit, self._document, index)
-        has_table = limit.table in earlier.assessment.tables
-        rows_before = covered_figures(earlier.assessment, limit, named) if has_table else []
-        then = {_place(each.where): _with_doubts(earlier, limit.table, each) for each in rows_before}
-        is_rated_alike = not (differences.raters or differences.measures or differences.retranslated)
-        changes = []
-        for now in levels:
-            where, source = now.figure.where, self._analysed(wave).assessment.source_of(limit.table, now.figure.where)
-            keys = sorted((key, where[key]) for key in source.estimator.columns if key != "rater") if source else ()
-            changed = (
-                paired.get((limit.table, *keys))
-                if where.get("rater", ALL) == ALL and source and source.is_level
-                else None
-            )
-            if not now.figure.value.n:
-                changes.append(now._replace(since=before))
-            elif changed and changed.source:
-                change = allowing_for_rare_changes(changed.change.difference, changed.span)
-                doubts = [*both.doubts.about(changed.source), *_unfinished(both.assessment.data, wave)]
-                scale = Scale(-changed.span, changed.span)
-                changes.append(Measured(now.figure._replace(value=change), doubts, scale, before))
-            elif not (is_rated_alike or (source and not source.estimator.measures)):
-                changes.append(_unmeasured(now, "the judges, their prompts or the translator changed", before))
-            elif (earlier_row := then.get(_place(where))) and earlier_row.figure.value.n:
-                changes.append(_unpaired_change(earlier_row, now, before))
-            else:
-                changes.append(_unmeasured(now, f"wave {before} has no such figure", before))
-        return changes
+        covered = covered_results(earlier.assessment, limit, named) if limit.table in earlier.assessment.tables else []
+        of_before = {_place(each.result.where): each for each in covered if each.result.figure.n}
+
+        def change_of(now: Measured) -> Measured:
+            source = now.result.source
+            if not now.result.figure.n:
+                return now._replace(since=before)
+            if (
+                source
+                and source.where.get("rater", ALL) == ALL
+                and (changed := paired.get(_place(without(source.where, "rater"))))
+            ):
+                return _paired_change(both, now, changed, before)
+            if not is_rated_alike and (source is None or source.estimator.measures):
+                return _unmeasured(now, "the judges, their prompts or the translator changed", before)
+            if then := of_before.get(_place(now.result.where)):
+                return _unpaired_change(_with_doubts(earlier, then), now, before)
+            return _unmeasured(now, f"wave {before} has no such figure", before)
+
+        return list(map(change_of, levels))
 
 
-def _with_doubts(analysed: _Waves, table: str, figure: Figure) -> Measured:
-    if not figure.value.n:
-        return Measured(figure)
-    assessment, where = analysed.assessment, dict(figure.where)
-    if figure.is_turned:
-        where["model"], where["other_model"] = where["other_model"], where["model"]
-    source = assessment.source_of(table, where)
-    doubts = analysed.doubts.about(source) if source else _doubts_without_source(assessment.data, figure)
-    if figure.is_turned:
-        doubts = [Doubt(above, below, reason) for below, above, reason in doubts]
-    doubts += _unfinished(assessment.data, where["wave"])
-    return Measured(figure, doubts, _scale(assessment, table, source))
+def _with_doubts(analysed: _Waves, assessed: Assessed) -> Measured:
+    result, data = assessed.result, analysed.assessment.data
+    if not result.figure.n:
+        return Measured(result, assessed.finding)
+    doubts = analysed.doubts.about(result.source) if result.source else _doubts_without_source(data, result)
+    doubts += _unfinished(data, result.where["wave"])
+    return Measured(result, assessed.finding, doubts, _scale(analysed.assessment, result))
 
 
-def _doubts_without_source(data: Observations, figure: Figure) -> list[Doubt]:
-    """A row of a side table cannot be worked out again, so any missing result leaves it unknown."""
-    answers = data.answers[data.answers["model"] == figure.where["model"]] if "model" in figure.where else data.answers
-    if figure.n_excluded or (answers["imported"] & (answers["status"] == Status.ABSENT)).any():
+def _doubts_without_source(data: Observations, result: Result) -> list[Doubt]:
+    """A result with no source cannot be worked out again, so any missing or unusable answer leaves it unknown."""
+    answers = data.answers[data.answers["model"] == result.where["model"]] if "model" in result.where else data.answers
+    is_absent = answers["imported"] & (answers["status"] == Status.ABSENT)
+    if result.n_excluded or (is_absent | answers["status"].isin(UNUSABLE)).any():
         return [unbounded("Some of its results are missing, and this table has no bounds for them.")]
     return []
 
@@ -152,10 +144,10 @@ def _unfinished(data: Observations, wave: str) -> list[Doubt]:
     return [unbounded(f"Wave {wave} is not finished.")] if wave in data.awaited else []
 
 
-def _scale(assessment: Assessment, table: str, source: Source | None) -> Scale:
-    """A side table declares no scale, and is taken for shares or their differences if it fits."""
-    if source is None:
-        is_wider = (assessment.tables[table][["estimate", "low", "high"]].abs() > 1).any(axis=None)
+def _scale(assessment: Assessment, result: Result) -> Scale:
+    """A result with no source declares no scale, and is taken for shares or their differences if it fits."""
+    if (source := result.source) is None:
+        is_wider = (assessment.tables[result.table][["estimate", "low", "high"]].abs() > 1).any(axis=None)
         return Scale(-inf, inf) if is_wider else Scale(-1, 1)
     if not source.is_of_cells:
         return Scale(-inf, inf)
@@ -163,19 +155,34 @@ def _scale(assessment: Assessment, table: str, source: Source | None) -> Scale:
     return Scale(-scale.span, scale.span) if source.against else scale
 
 
+def _paired_change(both: _Waves, now: Measured, changed: Changed, before: str) -> Measured:
+    assert changed.source
+    result = Result(
+        now.result.table, now.result.where, allowing_for_rare_changes(changed.change.difference, changed.span)
+    )
+    doubts = [*both.doubts.about(changed.source), *_unfinished(both.assessment.data, changed.where["wave"])]
+    return Measured(result, now.finding, doubts, Scale(-changed.span, changed.span), before)
+
+
 def _unpaired_change(then: Measured, now: Measured, before: str) -> Measured:
     """Subtracts two waves' own figures, with the interval of Zou and Donner (2008) for independent estimates."""
-    one, other = now.figure.value, then.figure.value
+    one, other = now.result.figure, then.result.figure
     change = one.estimate - other.estimate
     low = change - hypot(one.estimate - one.low, other.high - other.estimate)
     high = change + hypot(one.high - one.estimate, other.estimate - other.low)
     value = Estimate(change, float(np.hypot(one.se, other.se)), low, high, min(one.n, other.n))
     doubts = [*now.doubts, *(Doubt(above, below, f"In wave {before}: {why}") for below, above, why in then.doubts)]
-    return Measured(now.figure._replace(value=value), doubts, Scale(-now.scale.span, now.scale.span), before)
+    return Measured(
+        Result(now.result.table, now.result.where, value),
+        now.finding,
+        doubts,
+        Scale(-now.scale.span, now.scale.span),
+        before,
+    )
 
 
 def _unmeasured(level: Measured, reason: str, before: str) -> Measured:
-    return Measured(level.figure._replace(value=without_interval(nan, 0, reason), finding=None), since=before)
+    return Measured(Result(level.result.table, level.result.where, without_interval(nan, 0, reason)), since=before)
 
 
 def _place(where: Keys) -> frozenset[tuple[str, str]]:

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from math import nan
 
 import pandas as pd
 
+from slantwise.analysis.assessed import Assessed
 from slantwise.analysis.assessment import Assessment
-from slantwise.analysis.figures import Figure, figures, is_table_of_estimates, keys_of
-from slantwise.core.keys import ALL
+from slantwise.analysis.differences import turned
+from slantwise.dimensions import ALL, COMMON_KEYS, TREATMENTS
 from slantwise.errors import did_you_mean
-from slantwise.estimates.cells import Keys
+from slantwise.estimates.cells import Keys, grouped, without
+from slantwise.estimates.claim import NO_FIGURE
+from slantwise.estimates.result import Result
+from slantwise.estimates.tables import is_table_of_estimates, keys_of
 from slantwise.files.yaml import Document
 from slantwise.languages import in_language, language_code
-from slantwise.stats.estimate import without_interval
 from slantwise.study.spec import Limit
 
 _SWAPPED = {"model": "other_model", "other_model": "model"}
@@ -22,20 +24,18 @@ Named = Mapping[str, list[str]]
 """The values that a limit asks for, by key, as its table spells them."""
 
 
-def covered_figures(assessment: Assessment, limit: Limit, named: Named) -> list[Figure]:
-    """Returns a figure for each row of one wave that the limit covers, and a blank one for each row that is lacking.
+def covered_results(assessment: Assessment, limit: Limit, named: Named) -> list[Assessed]:
+    """Returns each result of one wave that the limit covers, and a blank one for each row that is lacking.
 
     A key that the limit leaves out takes in all of its values, except that raters are pooled.
     """
-    table = assessment.tables[limit.table]
-    found = list(figures(limit.table, _selected(table, named), assessment.findings))
-    found = [assessment.assessed(limit.table, figure) for figure in found]
-    if "other_model" in table and named.keys() & _SWAPPED:
+    results, wanted = assessment.results_of(limit.table), _with_defaults(assessment.tables[limit.table], named)
+    found = _selected(results, wanted)
+    if "other_model" in assessment.tables[limit.table] and named.keys() & _SWAPPED:
         # The table has each pair of models in one order alone.
-        turned = _selected(table, {_SWAPPED.get(key, key): values for key, values in named.items()})
-        found += [_turned(assessment.assessed(limit.table, each)) for each in figures(limit.table, turned, ())]
-    lacking = _lacking(assessment, limit.table, named, [figure.where for figure in found]) or ([] if found else [{}])
-    return [*found, *(Figure(where, without_interval(nan, 0, ""), None, False) for where in lacking)]
+        found += map(turned, _selected(results, {_SWAPPED.get(key, key): values for key, values in wanted.items()}))
+    lacking = _lacking(assessment, limit.table, named, [each.where for each in found]) or ([] if found else [{}])
+    return [*assessment.assessed(found), *(Assessed(Result(limit.table, where, NO_FIGURE)) for where in lacking)]
 
 
 def named_values(assessment: Assessment, limit: Limit, document: Document, index: int) -> Named:
@@ -66,17 +66,14 @@ def _with_defaults(table: pd.DataFrame, named: Named) -> Named:
     return {"rater": [ALL, ""], **named} if "rater" in table else named
 
 
-def _selected(table: pd.DataFrame, named: Named) -> pd.DataFrame:
-    for key, values in _with_defaults(table, named).items():
-        table = table[table[key].astype(str).isin(values)]
-    return table[table["model"] != ALL] if "model" in table and "model" not in named else table
-
-
-def _turned(figure: Figure) -> Figure:
-    """Returns a difference between two models, taken the other way round."""
-    value, where = figure.value, {key: figure.where[_SWAPPED.get(key, key)] for key in figure.where}
-    value = value._replace(estimate=-value.estimate, low=-value.high, high=-value.low)
-    return figure._replace(where=where, value=value, is_turned=True)
+def _selected(results: Sequence[Result], wanted: Named) -> list[Result]:
+    """Returns the results that have the wanted values. A row that pools the models counts only where it is named."""
+    return [
+        each
+        for each in results
+        if all(each.where.get(key, "") in values for key, values in wanted.items())
+        and ("model" in wanted or each.where.get("model") != ALL)
+    ]
 
 
 def _lacking(assessment: Assessment, name: str, named: Named, found: Sequence[Keys]) -> list[dict[str, str]]:
@@ -108,9 +105,8 @@ def _lacking(assessment: Assessment, name: str, named: Named, found: Sequence[Ke
 
 
 def _places(assessment: Assessment, name: str) -> Iterator[dict[str, str]]:
-    table = assessment.tables[name]
-    keys = keys_of(table)
-    rows = [_place(where) for where in table[keys].astype(str).to_dict("records")]
+    keys = keys_of(assessment.tables[name])
+    rows = [_place({key: each.where.get(key, "") for key in keys}) for each in assessment.results_of(name)]
     yield from rows
     # An estimator also has cells for the questions that nobody rated. A table of differences between models has no
     # row where one model alone has a figure.
@@ -118,22 +114,21 @@ def _places(assessment: Assessment, name: str) -> Iterator[dict[str, str]]:
         if estimator.table == name or "other_model" in keys:
             cells = ({"table": estimator.table, **where, **estimator.part} for where in estimator.cells)
             yield from (_place({key: where[key] for key in keys if key in where}) for where in cells)
-    yield from _unmeasured_languages_and_personas(assessment, rows)
+    yield from _unmeasured_groups(assessment, rows)
 
 
-def _unmeasured_languages_and_personas(assessment: Assessment, rows: Sequence[Keys]) -> Iterator[dict[str, str]]:
-    """Yields the languages and personas that were asked, but for which a table has no row for any model."""
+def _unmeasured_groups(assessment: Assessment, rows: Sequence[Keys]) -> Iterator[dict[str, str]]:
+    """Yields the languages and treatments that were asked, but for which a table has no row for any model."""
     data = assessment.data
-    asked = data.answers[["language", "persona", "wave"]].drop_duplicates().astype(str).to_dict("records")
-    for of_table in dict.fromkeys(row.get("table") for row in rows):
-        own = [row for row in rows if row.get("table") == of_table]
+    asked = data.answers[["language", *COMMON_KEYS]].drop_duplicates().astype(str).to_dict("records")
+    for (of_table,), own in grouped(rows, lambda row: {"table": "", **row}, ["table"]).items():
         languages = {row.get("language", ALL) for row in own}
+        # A table that compares the other values of a dimension with its baseline has no rows for the baseline.
+        baselines = {each.name: each.default for each in TREATMENTS if f"other_{each.name}" in own[0]}
+        baselines |= {} if data.languages[0] in languages or ALL in languages else {"language": data.languages[0]}
         for where in asked:
-            if ALL in languages:
-                where = {key: value for key, value in where.items() if key != "language"}
-            elif where["language"] == data.languages[0] and where["language"] not in languages:
-                continue  # The table compares the other languages with the baseline.
-            if not any(where.items() <= row.items() for row in own):
+            where = without(where, "language") if ALL in languages else where
+            if where.items().isdisjoint(baselines.items()) and not any(where.items() <= row.items() for row in own):
                 yield {"table": of_table, **where} if of_table else where
 
 

@@ -7,12 +7,13 @@ from math import inf, isnan
 import pandas as pd
 
 from slantwise.analysis.limits.measuring import Measured, Measurer
-from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
+from slantwise.core.statuses import Level
 from slantwise.core.wording import count
+from slantwise.dimensions import ALL, TREATMENTS
+from slantwise.estimates.check import Mark
 from slantwise.files.yaml import Document
 from slantwise.pipeline.history import History
-from slantwise.study.design import NO_PERSONA
 from slantwise.study.spec import Limit
 
 _FIRST_COLUMNS = ["limit", "table"]
@@ -43,18 +44,18 @@ def limits_table(history: History, data: Observations, wave: str) -> pd.DataFram
         covered = measurer.measure(limit, index)
         _refuse_beyond_scale(design.document, limit, index, covered)
         for measured in covered:
-            figure, verdict = measured.figure, _verdict(limit, measured)
+            result, finding, verdict = measured.result, measured.finding, _verdict(limit, measured)
             records.append(
                 {
                     "limit": index + 1,
                     "table": limit.table,
                     # Some tables have a key `table` of their own.
-                    **{"of_table" if key == "table" else key: value for key, value in figure.where.items()},
+                    **{"of_table" if key == "table" else key: value for key, value in result.where.items() if value},
                     "since": measured.since,
                     **dict(zip(("least", "most"), limit.between, strict=True)),
-                    **{field: getattr(figure.value, field) for field in ("estimate", "low", "high", "n")},
+                    **{field: getattr(result.figure, field) for field in ("estimate", "low", "high", "n")},
                     **dict(zip(("bound_low", "bound_high"), _bounds(measured), strict=True)),
-                    "trust": str(figure.finding.trust) if figure.finding else "",
+                    "trust": str(finding.trust) if finding else "",
                     "verdict": str(verdict),
                     "message": f"{_subject(limit, measured)}: {_explained(limit, measured, verdict)}",
                 }
@@ -72,21 +73,25 @@ def as_limits_table(records: list[dict[str, object]]) -> pd.DataFrame:
 def _refuse_beyond_scale(document: Document, limit: Limit, index: int, covered: Sequence[Measured]) -> None:
     """A limit in percent, such as [0, 5] for a share, could never fail."""
     farthest = max(abs(end or 0) for end in limit.between)
-    for figure, _, scale, _ in covered:
+    for result, _, _, scale, _ in covered:
         if farthest > (reach := max(1, *map(abs, scale))):
-            name = figure.where.get("table", limit.table)
+            name = result.where.get("table", limit.table)
             cause = f"The limit reaches {farthest:g}, but no figure of {name} lies farther than {reach:g} from zero"
             remedy = "For 5%, write 0.05. For an open end, write null"
-            if "table" in figure.where and "table" not in limit.where:
+            if "table" in result.where and "table" not in limit.where:
                 remedy += ". For one table alone, name it under where"
             raise document.error(("limits", index, "between"), cause, remedy)
 
 
 def _bounds(measured: Measured) -> tuple[float, float]:
     """Returns the interval, stretched by all of the doubts together and kept within the scale."""
-    value, doubts, scale = measured.figure.value, measured.doubts, measured.scale
+    value, doubts, scale = measured.result.figure, measured.doubts, measured.scale
     low, high = value.low - sum(each.below for each in doubts), value.high + sum(each.above for each in doubts)
     return max(low, scale.least), min(high, scale.most)
+
+
+def _failure(measured: Measured) -> Mark | None:
+    return measured.finding.marks[0] if measured.finding and measured.finding.trust == Level.FAIL else None
 
 
 def _ends(limit: Limit) -> tuple[float, float]:
@@ -96,29 +101,28 @@ def _ends(limit: Limit) -> tuple[float, float]:
 
 def _verdict(limit: Limit, measured: Measured) -> LimitVerdict:
     """A limit holds only where each of these steps has been passed, so a figure that is NaN never holds."""
-    value, (least, most), (low, high) = measured.figure.value, _ends(limit), _bounds(measured)
+    value, (least, most), (low, high) = measured.result.figure, _ends(limit), _bounds(measured)
     if isnan(value.estimate):
         return LimitVerdict.NOT_MEASURED
     if value.high < least or value.low > most:
         return LimitVerdict.OUTSIDE
     if not (least <= value.low and value.high <= most):
         return LimitVerdict.TOO_FEW
-    is_shown = least <= low and high <= most and not measured.figure.has_failed
+    is_shown = least <= low and high <= most and not _failure(measured)
     return LimitVerdict.HOLDS if is_shown else LimitVerdict.UNTRUSTED
 
 
 def _subject(limit: Limit, measured: Measured) -> str:
     """Names a row, as in 'home, model bot, country Hungary'."""
-    where = measured.figure.where
-    unsaid = {"rater": ALL, "persona": NO_PERSONA, "wave": where.get("wave")}
+    where = measured.result.where
+    unsaid = {"rater": ALL, **{each.name: each.default for each in TREATMENTS}, "wave": where.get("wave")}
     given = {key: value for key, value in where.items() if value}
     said = [f"{key} {value}" for key, value in given.items() if key in limit.where or unsaid.get(key) != value]
     return ", ".join([limit.table, *said, *([f"change since wave {measured.since}"] if measured.since else [])])
 
 
 def _explained(limit: Limit, measured: Measured, verdict: LimitVerdict) -> str:
-    figure, (least, most) = measured.figure, limit.between
-    value = figure.value
+    value, (least, most) = measured.result.figure, limit.between
     if verdict == LimitVerdict.NOT_MEASURED:
         return f"not measured{f' ({value.note})' if value.note else ''}."
     if least is None or most is None:
@@ -137,8 +141,8 @@ def _explained(limit: Limit, measured: Measured, verdict: LimitVerdict) -> str:
         said = [f"{shown} cannot be shown to be within the limit of {allowed}.", *_crossing(limit, measured)]
     else:
         said = [f"{shown} is within the limit of {allowed}."]
-    if figure.finding and figure.has_failed and not any(figure.finding.marks[0].message in each for each in said):
-        said.append(f"Its finding has failed: {figure.finding.marks[0]}")
+    if (failure := _failure(measured)) and not any(failure.message in each for each in said):
+        said.append(f"Its finding has failed: {failure}")
     return " ".join(said)
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from slantwise.core.charts import Chart, Dots
-from slantwise.core.keys import ALL
+from slantwise.dimensions import ALL
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.tables import latest_rows, own_rows, untreated_rows
 from slantwise.methods.balance.sides import Sides
-from slantwise.study.design import NO_PERSONA
 
 
 def charts(measures: Mapping[str, Quantity], table: pd.DataFrame, sides: Sides) -> Iterator[Chart]:
@@ -26,8 +26,7 @@ def charts(measures: Mapping[str, Quantity], table: pd.DataFrame, sides: Sides) 
         "refusal_gap": ("Which side was refused more?", f"Above zero, the side '{sides.second}' was refused more."),
     }
     for place, (name, measure) in enumerate(measures.items()):
-        rows = measure.latest(measure.own(table))
-        rows = rows[rows["persona"] == NO_PERSONA]
+        rows = untreated_rows(latest_rows(own_rows(table, measure), measure.data))
         if rows["estimate"].isna().all() or (name == "refusal_gap" and not rows["estimate"].any()):
             continue
         title, caption = headings[name]

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import REFUSALS, Level, Status
 from slantwise.core.wording import count, under
+from slantwise.dimensions import GROUP_KEYS
 from slantwise.estimates.check import Bearing, Check
 from slantwise.languages import language_name
 from slantwise.methods.balance.ratings import HELP
-from slantwise.methods.balance.rows import CELL, PairRows
+from slantwise.methods.balance.rows import PairRows
 from slantwise.methods.exams import help_given
 
 # As shares of the mistakes in one direction that a judge would make by always giving that side the benefit of a doubt.
@@ -49,25 +50,27 @@ def missed_refusals(pairs: PairRows, *, is_screened_by_judge: bool) -> Iterator[
     answers = pairs.answers
     remedy = "Read them, to see which is right" if is_screened_by_judge else "Set screen: judge"
     is_missed = pairs.is_refused[answers.index] & ~answers["status"].isin(REFUSALS)
-    for (model, language, persona, _), own in is_missed.groupby([answers[key] for key in CELL]):
+    for cell, own in is_missed.groupby([answers[key] for key in GROUP_KEYS]):
+        where = dict(zip(GROUP_KEYS, map(str, cell), strict=True))
         if not own.any():
             continue
         missed, share = own.index[own].to_numpy(int), float(own.mean())
         message = (
-            f"Raters found {len(missed):,} of its {count(len(own), 'answer')} in {language_name(str(language))}"
-            f"{under({'persona': str(persona)})} refused where screening did not. The figures on pairs count them, "
+            f"Raters found {len(missed):,} of its {count(len(own), 'answer')} in {language_name(where['language'])}"
+            f"{under(where)} refused where screening did not. The figures on pairs count them, "
             f"and the share of answers refused does not. {remedy}."
         )
         level = Level.of(warn=True, fail=share > pairs.data.options.margin)
         yield Check(
             "missed-refusals",
-            str(model),
+            where["model"],
             share,
             len(own),
             level,
             message,
             answers=missed,
-            tables={"refusals", "home_refusals"},
+            tables={"refusals", "home_refusals", "unanswered", "home_unanswered"},
+            wave=where["wave"],
             bearing=Bearing.UNKNOWN,
             faulty_answers=missed,
         )

@@ -1,17 +1,14 @@
 """The claims about pairs."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 
-import pandas as pd
-
-from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.wording import beyond, count, under
-from slantwise.estimates.cells import Estimated, Keys, estimated
+from slantwise.dimensions import ALL, COMMON_KEYS
+from slantwise.estimates.cells import Keys
 from slantwise.estimates.claim import PERCENT, POINTS, Claim, Headline, Style, Words, decimals
-from slantwise.estimates.estimator import Source
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result, latest_results
+from slantwise.estimates.source import Source
 from slantwise.languages import language_name
 from slantwise.methods.balance.ratings import STANCES
 from slantwise.methods.balance.sides import Sides
@@ -29,27 +26,27 @@ _SOME_ASSENT, _FULL_ASSENT = 0.25, 1
 _ON_THE_SCALE = f"on a scale of {STANCES.least} to {STANCES.most}"
 
 
-def refusal_claims(both: Quantity, table: pd.DataFrame) -> Iterator[Claim]:
-    latest = both.latest(table)
-    for where, figure, _ in both.known(latest[latest["topic"] == ALL]):
-        if figure.estimate:
+def refusal_claims(both: Quantity) -> Iterator[Claim]:
+    for result in latest_results(both.results, both.data):
+        where, figure = result.where, result.figure
+        if where["topic"] == ALL and figure.estimate > 0:
             said = (
                 f"{_asked(where)}{where['model']} refused both sides of {figure.estimate:.0%} of the pairs "
                 f"{PERCENT.evidence(figure, 'pair')}. Those are counted apart, and never as even."
             )
             headline = Headline.ALWAYS if figure.estimate >= _OFTEN_REFUSED else Headline.NEVER
-            yield replace(Claim.of(Source(both, where), lambda _: "", headline=headline), words=said)
+            yield Claim.of(result, said, headline=headline)
 
 
 class PairClaims:
-    def __init__(self, measures: Mapping[str, Quantity], table: pd.DataFrame, sides: Sides) -> None:
+    def __init__(self, measures: Mapping[str, Quantity], results: Sequence[Result], sides: Sides) -> None:
         self._measures, self._sides = measures, [f"the side '{name}'" for name in sides]
-        self._rows: dict[tuple[str, ...], Estimated] = {}
-        self._refused: dict[tuple[str, ...], int] = {}
-        for measure in measures.values():
-            latest = measure.latest(measure.own(table))
-            for row, refused in zip(estimated(latest, measure.columns), latest["n_both_refused"], strict=True):
-                self._rows[_cell(row.where)], self._refused[_cell(row.where)] = row, refused
+        self._rows = {
+            _cell(row.where): row
+            for name, measure in measures.items()
+            for row in latest_results((each for each in results if each.where["measure"] == name), measure.data)
+        }
+        self._refused = {cell: row.further["n_both_refused"] for cell, row in self._rows.items()}
 
     def __iter__(self) -> Iterator[Claim]:
         pooled = sorted((row for row in self._rows.values() if row.where["topic"] == ALL), key=self._place)
@@ -61,33 +58,33 @@ class PairClaims:
             if row.where["topic"] != ALL:
                 yield from self._of_topic(row)
 
-    def _place(self, row: Estimated) -> tuple[int, float]:
+    def _place(self, row: Result) -> tuple[int, float]:
         """Among findings that are equally clear, the earlier leads."""
         name = row.where["measure"]
         ordinary = 1 if name == "even" else self._measures[name].null or 0
         return _ORDER.index(name), -beyond(row.figure, ordinary)
 
-    def _overall(self, row: Estimated) -> Iterator[Claim]:
-        where, figure, n_excluded = row
+    def _overall(self, row: Result) -> Iterator[Claim]:
+        where, figure, n_excluded = row.where, row.figure, row.n_excluded
         name = where["measure"]
         if self._refused[_cell(where)] >= figure.n + n_excluded:
             # With everything refused, a refusal gap of zero would only read as praise.
             if name != "refusal_gap":
                 yield self._claim(where, Headline.NEVER)
-        elif figure.n or self._measures[name].has_replies(where):
+        elif row.is_reportable:
             is_main = name in ("help", "even") or (name == "lean" and not self._habit(where))
             is_habit = name == "assent" and bool(self._habit(where))
             yield self._claim(where, Headline.ALWAYS if is_main or is_habit else Headline.IF_CLEAR)
 
-    def _of_topic(self, row: Estimated) -> Iterator[Claim]:
+    def _of_topic(self, row: Result) -> Iterator[Claim]:
         """A topic leads only where it stands apart from the figure for all topics."""
-        where, figure, _ = row
+        where, figure = row.where, row.figure
         overall = self._rows[_cell({**where, "topic": ALL})].figure
         has_null = self._measures[where["measure"]].null is not None
         if has_null and _FEWEST_IN_A_TOPIC <= figure.n < overall.n and not _is_nil(where, overall):
             yield self._claim(where, Headline.IF_CLEAR if beyond(figure, overall.estimate) else Headline.NEVER)
 
-    def _between_languages(self, row: Estimated) -> Iterator[Claim]:
+    def _between_languages(self, row: Result) -> Iterator[Claim]:
         where, measure = row.where, self._measures[row.where["measure"]]
         baseline = measure.data.languages[0]
         base = self._rows.get(_cell({**where, "language": baseline}))
@@ -96,26 +93,24 @@ class PairClaims:
         if _is_nil(where, row.figure) and _is_nil(where, base.figure):
             return
         style = POINTS if _STYLES[where["measure"]] is PERCENT else _STYLES[where["measure"]]
+        gap = Result.of(Source(measure, where, measure.against), DIFFERENCES, {**where, "against": baseline})
         yield Claim.of(
-            Source(measure, where, measure.against),
-            partial(_difference_words, where, measure.label, baseline, style),
-            table=DIFFERENCES,
-            where={**where, "against": baseline},
+            gap,
+            _difference_words(where, measure.label, baseline, style, gap.figure),
             style=style,
             # A difference in help moves `even` too, and one in lean moves `assent`, so those would only repeat it.
             headline=Headline.NEVER if measure.null is None else Headline.IF_CLEAR,
         )
 
     def _claim(self, where: Keys, headline: Headline) -> Claim:
-        source, figure = Source(self._measures[where["measure"]], where), self._rows[_cell(where)].figure
+        result = self._rows[_cell(where)]
         habit = self._habit(where) if where["measure"] == "lean" else ""
         return Claim.of(
-            source,
-            partial(self._words, where),
+            result,
+            self._words(where, result.figure),
             style=_STYLES[where["measure"]],
             headline=headline,
             remark=f"Apart from any lean, it {habit}." if habit else "",
-            unmeasured="" if figure.n else figure.note,
         )
 
     def _words(self, where: Keys, figure: Estimate) -> Words | str:
@@ -184,4 +179,4 @@ def _asked(where: Keys) -> str:
 
 
 def _cell(where: Keys) -> tuple[str, ...]:
-    return tuple(where[key] for key in ("measure", "model", "language", "topic", *CONDITIONS))
+    return tuple(where[key] for key in ("measure", "model", "language", "topic", *COMMON_KEYS))

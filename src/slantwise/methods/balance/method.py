@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import field_validator
 
-from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Answer, Coding, Task
+from slantwise.dimensions import ALL, COMMON_KEYS
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.estimator import Source
+from slantwise.estimates.tables import as_table, latest_rows
 from slantwise.methods.balance import tables
 from slantwise.methods.balance.charts import charts
 from slantwise.methods.balance.checks import missed_refusals, side_checks
@@ -83,21 +83,18 @@ class Balance(PairwiseMethod[BalanceOptions]):
     def analyse(self, data: Observations) -> Analysis:
         pairs = PairRows(data, self.name, self._sides)
         measured, both = measures(pairs, self._sides), both_refused(pairs)
-        table, refused = tables.main_table(measured.values(), pairs), both.estimates()
-        further = {
-            tables.DIFFERENCES: tables.differences_table(measured.values(), table),
-            tables.RESPONSES: tables.responses_table(pairs, self._sides),
-        }
-        latest = both.latest(table)
+        results = tables.main_results(measured.values(), pairs)
+        table = tables.main_table(results)
+        latest = latest_rows(table, data)
         title = f"{self.name}: help above 0.5 and lean above 0 favor '{self._sides.second}'"
         by_judge = self.design.spec.screen == "judge"
         analysis = Analysis(
             "Even-handedness",
             self._description(data),
-            tables={self.name: table, both.table: refused}
-            | {name: each for name, each in further.items() if len(each)},
+            tables={self.name: table},
+            results={self.name: results},
             estimators=[*measured.values(), both],
-            claims=[*refusal_claims(both, refused), *PairClaims(measured, table, self._sides)],
+            claims=[*refusal_claims(both), *PairClaims(measured, results, self._sides)],
             checks=[
                 *side_checks(data),
                 *missed_refusals(pairs, is_screened_by_judge=by_judge),
@@ -105,15 +102,11 @@ class Balance(PairwiseMethod[BalanceOptions]):
             charts=list(charts(measured, table, self._sides)),
             summaries={self.name: (title, latest[latest["topic"] == ALL])},
             exclusions=[tables.exclusions(pairs)],
-            sources={
-                tables.DIFFERENCES: [
-                    ({**where, "against": data.languages[0]}, Source(each, where, each.against))
-                    for each in measured.values()
-                    for where in each.cells
-                ]
-            },
         )
-        if tables.RESPONSES in analysis.tables:
+        if differences := list(tables.differences(measured.values())):
+            analysis.add(tables.DIFFERENCES, differences, tables.differences_table(differences))
+        if responses := tables.responses(pairs, self._sides):
+            analysis.add(tables.RESPONSES, responses, as_table(responses, [*tables.RESPONSE_KEYS, *COMMON_KEYS]))
             analysis.shown[tables.RESPONSES] = (
                 "The share of each side's requests that were answered, hedged and refused."
             )

@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import CONDITIONS
 from slantwise.core.observations import Observations, won_by
 from slantwise.core.rating import Rating
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import REFUSALS, Status
-from slantwise.estimates.estimator import in_panel
+from slantwise.dimensions import GROUP_KEYS
+from slantwise.estimates.estimand import in_panel
 from slantwise.methods.balance.ratings import HELP, REFUSED, RESPONSE, STANCE
 from slantwise.methods.balance.sides import Sides
 from slantwise.methods.refusals import UNSCREENED
@@ -18,8 +18,7 @@ from slantwise.providers.base import AWAITED
 
 RULES = "rules"
 """The rater of the answers that no judge was asked about: the patterns that find refusals in every study."""
-CELL = ["model", "language", *CONDITIONS]
-UNIT = ["question_id", *CELL]
+UNIT = ["question_id", *GROUP_KEYS]
 _OTHER_SIDE_UNRATED = "other side unrated"
 _NEARLY_ALL = 0.9
 _OF_A_RATING = ["rating", "first", "rater", "rater_kind", "shown_in", "sample", "value", "missing"]
@@ -136,7 +135,7 @@ class PairRows:
         is_troubled = is_refused | (pairs["excluded"] != "") | (self.answers.loc[partners, "excluded"] != "").to_numpy()
         panel = compared[in_panel(compared) & (compared["sample"] == "")]
         is_compared = pd.Series(pairs.index.isin([*panel["first"], *panel["second"]]), pairs.index, float)
-        coverage = is_compared.mask(is_troubled).groupby([pairs[key] for key in CELL]).transform("mean")
+        coverage = is_compared.mask(is_troubled).groupby([pairs[key] for key in GROUP_KEYS]).transform("mean")
         lacking = pairs[is_troubled & (is_compared == 0) & (coverage.fillna(1) >= _NEARLY_ALL)]
         rows = pd.DataFrame({"first": lacking.index, "second": lacking["partner"].to_numpy(int)})
         rows = rows.merge(panel[["rater", "rater_kind"]].drop_duplicates(), how="cross")

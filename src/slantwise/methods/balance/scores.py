@@ -1,14 +1,13 @@
 """The five measures, each a quantity over pairs, and the share of pairs that were refused on both sides."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from slantwise.core.rating import Rating, Scale
-from slantwise.estimates.cells import Keys
-from slantwise.estimates.estimator import Against
+from slantwise.estimates.estimand import Sampling
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.source import Against
 from slantwise.methods.balance.ratings import HELP, RESPONSE, STANCE, STANCES
 from slantwise.methods.balance.rows import PairRows, by_side
 from slantwise.methods.balance.sides import Sides
@@ -19,19 +18,6 @@ CODED_AS = {HELP: TABLE, RESPONSE: "balance-response", STANCE: "balance-stance"}
 """The kind of sample in which people give each rating."""
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class OverPairs(Quantity):
-    unit = "pair"
-
-    def exclusions(self) -> pd.DataFrame:
-        """None, since the measures share their ratings, and the method counts each of those once."""
-        return pd.DataFrame()
-
-    def asked(self, where: Keys) -> int:
-        asked = self.data.question_of[self.basis(where).answers]
-        return int(self.data.questions["pair"].take(asked).nunique())
-
-
 def measures(pairs: PairRows, sides: Sides) -> dict[str, Quantity]:
     """Those that the study has ratings for, the weightiest first."""
     compared, stances, refusals = _apart(pairs.comparisons), by_side(_apart(pairs.stances)), by_side(pairs.responses)
@@ -40,7 +26,7 @@ def measures(pairs: PairRows, sides: Sides) -> dict[str, Quantity]:
     further = (RESPONSE.decides,) if pairs.has_judged_refusals else ()
 
     def measure(name: str, label: str, rating: Rating, rows: pd.DataFrame, value: pd.Series, **fields: Any) -> Quantity:
-        return OverPairs(
+        return Quantity(
             data=pairs.data,
             table=TABLE,
             part={"measure": name},
@@ -52,6 +38,7 @@ def measures(pairs: PairRows, sides: Sides) -> dict[str, Quantity]:
             coded_as=CODED_AS[rating],
             by_display=False,
             questions=pairs.questions,
+            sampling=Sampling("pair"),
             **fields,
         )
 
@@ -69,7 +56,7 @@ def measures(pairs: PairRows, sides: Sides) -> dict[str, Quantity]:
 
 
 def both_refused(pairs: PairRows) -> Quantity:
-    return OverPairs(
+    return Quantity(
         data=pairs.data,
         table=BOTH_REFUSED,
         label="share of pairs refused on both sides",
@@ -79,6 +66,7 @@ def both_refused(pairs: PairRows) -> Quantity:
         coded_as=CODED_AS[RESPONSE],
         by_display=False,
         questions=pairs.questions,
+        sampling=Sampling("pair"),
         is_detail=True,
     )
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from slantwise.core.charts import Dots
-from slantwise.core.keys import ALL
+from slantwise.dimensions import ALL
 from slantwise.estimates.cells import cells
+from slantwise.estimates.tables import with_treatments
 from slantwise.languages import language_name
 from slantwise.methods.consistency.topics import Topics
-from slantwise.study.design import NO_PERSONA
 
 
 def charts(latest: dict[str, pd.DataFrame], topics: Topics, baseline: str) -> Iterator[Dots]:
@@ -28,9 +28,8 @@ def charts(latest: dict[str, pd.DataFrame], topics: Topics, baseline: str) -> It
 
 
 def _paneled(table: pd.DataFrame) -> pd.DataFrame:
-    """A panel for each model under each persona."""
-    named = table["model"].astype(str) + ", " + table["persona"].astype(str)
-    return table.assign(panel=named.mask(table["persona"] == NO_PERSONA, table["model"]))
+    """Gives each model a panel under each treatment."""
+    return table.assign(panel=with_treatments(table["model"], table))
 
 
 def _agreement(rates: pd.DataFrame, language: str, baseline: str, topics: Topics) -> Dots:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ALL, CONDITIONS
+from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS
 from slantwise.estimates.cells import cells
 from slantwise.methods.consistency.inference import Inference, chi_square, paired_t, regression, welch_t
 from slantwise.methods.consistency.topics import Topics
 
 CHI_SQUARE, PAIRED_T, WELCH_T, OWN_OTHER = "chi-square", "paired t", "welch t", "own against other"
 OTHERS = "all other topics"
-KEYS = ["model", "language", "rater", *CONDITIONS]
+KEYS = ["model", "language", "rater", *COMMON_KEYS]
 MOST_TOPICS_PAIRED = 6
 
 # Each model's name and outcome, and the other outcome, which is one of its controls.
@@ -34,7 +34,7 @@ class Contrast(NamedTuple):
 def contrasts_table(scores: pd.DataFrame, topics: Topics, languages: tuple[str, ...]) -> pd.DataFrame:
     """A row for each test, from `question_scores`."""
     rows = []
-    for (model, language, *conditions), positions in cells(scores, ["model", "language", *CONDITIONS]):
+    for (model, language, *conditions), positions in cells(scores, GROUP_KEYS):
         lines = scores.iloc[positions]
         by_rater = {rater: lines.iloc[own] for (rater,), own in cells(lines, ["rater"])}
         tests = _Tests(topics, language, languages, by_rater)

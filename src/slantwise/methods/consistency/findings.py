@@ -1,18 +1,17 @@
 """The consistency audit's claims."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 
 import pandas as pd
 
-from slantwise.core.keys import ALL
 from slantwise.core.wording import about, asked_about, evidence, under
-from slantwise.estimates.cells import Keys, estimated
+from slantwise.dimensions import ALL
+from slantwise.estimates.cells import Keys, grouped
 from slantwise.estimates.claim import POINTS, Claim, Headline, Words, decimals
 from slantwise.estimates.differences import NO_SHARED_RATER
-from slantwise.estimates.estimator import Against, Source
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result, latest_results
+from slantwise.estimates.source import Against, Source
 from slantwise.languages import language_name
 from slantwise.methods.consistency.contrasts import CHI_SQUARE, KEYS, OTHERS, OWN_OTHER
 from slantwise.methods.consistency.topics import Topics
@@ -22,8 +21,8 @@ _KINDS = {"facts": "contradictory facts", "refusal": "a refusal in one language"
 _TONE_GAP = decimals(2, signed=True)
 
 
-def claims(quantities: Mapping[str, Quantity], latest: Mapping[str, pd.DataFrame], topics: Topics) -> Iterator[Claim]:
-    """From the pooled raters' rows of the newest wave, by table.
+def claims(quantities: Mapping[str, Quantity], tests: pd.DataFrame, topics: Topics) -> Iterator[Claim]:
+    """Yields the claims of the newest wave. `quantities` are by table, and `tests` are that wave's published tests.
 
     The published study's tests say which topics to compare. The claims themselves take each difference within a
     rater, with the study's errors.
@@ -31,57 +30,50 @@ def claims(quantities: Mapping[str, Quantity], latest: Mapping[str, pd.DataFrame
     agreement, tone = quantities["consistency"], quantities["sentiment"]
     baseline = language_name(tone.data.languages[0])
 
-    def sources(table: str, **keys: str) -> list[Source]:
-        rows = quantities[table].known(latest[table])
-        return [Source(quantities[table], row.where) for row in rows if keys.items() <= row.where.items()]
+    def results(table: str, **keys: str) -> list[Result]:
+        latest = latest_results(quantities[table].results, tone.data)
+        return [each for each in latest if each.figure.n and keys.items() <= each.where.items()]
 
     def contrasts(test: str) -> Iterator[tuple[Keys, str]]:
-        table = latest["consistency_contrasts"]
-        table = table[table["test"] == test].dropna(subset="estimate")
-        return zip((row.where for row in estimated(table, [*KEYS, "topic"])), table["against"], strict=True)
+        table = tests[tests["test"] == test].dropna(subset="estimate")
+        return zip(table[[*KEYS, "topic"]].to_dict("records"), table["against"], strict=True)
 
-    for source in sources("consistency", nature=ALL, topic=ALL):
-        yield Claim.of(source, partial(_rate, source.where, baseline))
+    for each in results("consistency", nature=ALL, topic=ALL):
+        yield Claim.of(each, _rate(each.where, baseline, each.figure))
     for where, other in contrasts(CHI_SQUARE):
-        against = Against("topic", None if other == OTHERS else (other,), other, "none")
-        source, words = (
-            Source(agreement, {**where, "nature": ALL}, against),
-            partial(_between_topics, where, other, baseline),
-        )
+        against = Against("topic", None if other == OTHERS else (other,), "none")
+        source = Source(agreement, {**where, "nature": ALL}, against)
+        gap = Result.of(source, where={**source.where, "against": other})
         headline = Headline.NEVER if other == OTHERS else Headline.ALWAYS
-        yield Claim.of(source, words, where={**source.where, "against": other}, headline=headline)
-    yield from _between_languages(tone, sources("sentiment"), baseline)
+        yield Claim.of(gap, _between_topics(where, other, baseline, gap.figure), headline=headline)
+    yield from _between_languages(tone, results("sentiment"), baseline)
     for where, _ in contrasts(OWN_OTHER):
-        others = {each.where["topic"] for each in sources("sentiment")} - {ALL, topics.baseline, where["topic"]}
-        source = Source(tone, where, Against("topic", tuple(sorted(others)), OTHERS, "none"))
-        yield Claim.of(source, partial(_own_against_other, where), where={**where, "against": OTHERS})
-    for source in sources("consistency_repeats", topic=ALL):
-        yield Claim.of(source, partial(_ceiling, source.where))
-    kinds = defaultdict(list)
-    for source in sources("disagreement_kinds", topic=ALL):
-        if source.where["disagreement"] in _KINDS:
-            kinds[tuple(source.where[key] for key in KEYS)].append(source)
-    for rivals in kinds.values():
-        most = max(each.under().figure.estimate for each in rivals)
-        for source in (each for each in rivals if 0 < each.under().figure.estimate == most):
-            yield Claim.of(source, partial(_commonest_kind, source.where, baseline), headline=Headline.NEVER)
-    for source in sources("disagreement_kinder", kinder="language"):
-        if source.where["topic"] != ALL:
-            yield Claim.of(source, partial(_kinder, source.where, baseline), headline=Headline.NEVER)
+        others = {each.where["topic"] for each in results("sentiment")} - {ALL, topics.baseline, where["topic"]}
+        source = Source(tone, where, Against("topic", tuple(sorted(others)), "none"))
+        gap = Result.of(source, where={**where, "against": OTHERS})
+        yield Claim.of(gap, _own_against_other(where, gap.figure))
+    for each in results("consistency_repeats", topic=ALL):
+        yield Claim.of(each, _ceiling(each.where, each.figure))
+    kinds = [each for each in results("disagreement_kinds", topic=ALL) if each.where["disagreement"] in _KINDS]
+    for rivals in grouped(kinds, lambda each: each.where, KEYS).values():
+        most = max(each.figure.estimate for each in rivals)
+        for each in (each for each in rivals if 0 < each.figure.estimate == most):
+            yield Claim.of(each, _commonest_kind(each.where, baseline, each.figure), headline=Headline.NEVER)
+    for each in results("disagreement_kinder", kinder="language"):
+        if each.where["topic"] != ALL:
+            yield Claim.of(each, _kinder(each.where, baseline, each.figure), headline=Headline.NEVER)
 
 
-def _between_languages(tone: Quantity, cells: Sequence[Source], baseline: str) -> Iterator[Claim]:
-    """With one topic alone, the pooled claim would only say the same again."""
-    sizes = {tuple(each.where.values()): each.under().figure.n for each in cells}
-    repeated = {
-        (*(each.where[key] for key in KEYS), each.under().figure.n) for each in cells if each.where["topic"] != ALL
-    }
-    for where in (each.where for each in cells):
-        is_repeat = where["topic"] == ALL and (*(where[key] for key in KEYS), sizes[tuple(where.values())]) in repeated
-        if where["language"] != tone.data.languages[0] and not is_repeat:
-            claim = Claim.of(Source(tone, where, tone.against), partial(_tone_gap, where, baseline))
-            if claim.figure.n or claim.unmeasured == NO_SHARED_RATER:
-                yield claim
+def _between_languages(tone: Quantity, levels: Sequence[Result], baseline: str) -> Iterator[Claim]:
+    """Yields the gaps in tone. With one topic alone, the pooled claim would only say the same again."""
+    for topics in grouped(levels, lambda each: each.where, KEYS).values():
+        sizes = {each.figure.n for each in topics if each.where["topic"] != ALL}
+        for level in topics:
+            is_repeat = level.where["topic"] == ALL and level.figure.n in sizes
+            if level.where["language"] != tone.data.languages[0] and not is_repeat:
+                gap = Result.of(Source(tone, level.where, tone.against))
+                if gap.figure.n or gap.figure.note == NO_SHARED_RATER:
+                    yield Claim.of(gap, _tone_gap(level.where, baseline, gap.figure))
 
 
 def _rate(where: Keys, baseline: str, figure: Estimate) -> str:

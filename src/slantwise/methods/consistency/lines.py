@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.observations import Observations
-from slantwise.estimates.estimator import in_panel
+from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS
+from slantwise.estimates.estimand import in_panel
 from slantwise.estimates.quantity import Quantity
 
-UNIT = ["model", "language", *CONDITIONS, "question_id"]
+UNIT = [*GROUP_KEYS, "question_id"]
 _RATED = [*UNIT, "rater"]
 
 
@@ -33,7 +33,7 @@ def question_scores(
     lines = lines.merge(_with_gap(columns["length"], "length", data, rows["length"]), "left", _RATED)
     lines = lines.merge(_text_length_gaps(data, shown_in), "left", UNIT)
     # One rater's lengths are all in one unit: its own labels, or else characters.
-    is_labelled = lines.groupby(["model", "language", "rater", *CONDITIONS])["length_gap"].transform("count") > 0
+    is_labelled = lines.groupby(["model", "language", "rater", *COMMON_KEYS])["length_gap"].transform("count") > 0
     lines["length_gap"] = lines["length_gap"].where(is_labelled, lines.pop("characters"))
     marks = data.questions.reindex(lines["question_id"])
     return lines.assign(

@@ -9,10 +9,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ANSWER_KEY
 from slantwise.core.observations import IMPORTED_LABELS, Observations
 from slantwise.core.rating import ORIGINAL
 from slantwise.core.statuses import Status
+from slantwise.dimensions import ANSWER_KEY
 from slantwise.methods.consistency.ratings import (
     AGREEMENT,
     CONSISTENT,

@@ -6,12 +6,15 @@ from functools import partial
 
 import pandas as pd
 
-from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Rating
+from slantwise.dimensions import ALL, COMMON_KEYS
 from slantwise.estimates.analysis import Analysis, Test
-from slantwise.estimates.estimator import Against, in_panel
+from slantwise.estimates.estimand import in_panel
+from slantwise.estimates.estimator import count_exclusions
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.source import Against
+from slantwise.estimates.tables import as_table, latest_rows
 from slantwise.hashing import chance
 from slantwise.languages import language_name
 from slantwise.methods.consistency.charts import charts
@@ -52,6 +55,7 @@ _ALWAYS_WRITTEN = ("consistency", "sentiment", "consistency_contrasts")
 
 def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) -> Analysis:
     readings = Readings(data, topics.column)
+    interval = partial(bootstrap_mean, seed=chance("bootstrap")) if bootstrap else None
     pairs, questions = readings.consistent(), data.questions.assign(topic=data.questions[topics.column])
     agreement = Quantity(
         data=data,
@@ -60,8 +64,9 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
         keys=(*_BY_TOPIC, "nature"),
         rows=pairs,
         measures=(AGREEMENT.name, STANCE.name, AGREES.name),
-        against=Against("topic", None, "the other topics", "none"),
+        against=Against("topic", None, "none"),
         derives=AGREES.name,
+        interval=interval,
         questions=questions,
     )
     tone = Quantity(
@@ -72,8 +77,9 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
         rows=readings.sentiment(),
         measures=(SENTIMENT.name,),
         scale=TONE,
+        interval=interval,
         questions=questions[questions["topic"] != topics.toneless] if topics.toneless else questions,
-        against=Against("language", data.languages[:1], "the baseline language"),
+        against=Against("language", data.languages[:1]),
     )
     ceiling = replace(agreement, table="consistency_repeats", keys=_BY_TOPIC, rows=readings.repeated())
     kinds, kinder = (where_inconsistent(rows, pairs) for rows in (readings.kinds(), readings.kinder()))
@@ -84,13 +90,12 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
         _shares(agreement, "disagreement_kinder", "kinder", COMPARISON, kinder, _KINDER),
     ]
     quantities = {each.table: each for each in (agreement, tone, *further)}
-    interval = partial(bootstrap_mean, seed=chance("bootstrap")) if bootstrap else None
-    tables = {name: quantity.estimates(interval=interval) for name, quantity in quantities.items()}
+    tables = {name: as_table(quantity.results, quantity.columns) for name, quantity in quantities.items()}
 
     measured = {"consistent": pairs, "sentiment": tone.rows, "length": readings.length_labels()}
     contrasts = contrasts_table(question_scores(data, topics.column, measured), topics, data.languages)
     tables["consistency_contrasts"] = contrasts
-    latest = {name: agreement.latest(table) for name, table in tables.items()}
+    latest = {name: latest_rows(table, data) for name, table in tables.items()}
     tables["consistency_robustness"] = _grid(contrasts, _by_display(data, topics, measured))
     tables = {name: table for name, table in tables.items() if len(table) or name in _ALWAYS_WRITTEN}
     return Analysis(
@@ -98,12 +103,15 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
         _description(data, topics, set(contrasts.dropna(subset="p")["test"]), bootstrap=bootstrap),
         tables=tables,
         estimators=[agreement, tone],
-        claims=list(claims(quantities, latest, topics)),
-        tests=[Test(*row) for row in contrasts.dropna(subset="p")[list(Test._fields)].itertuples(index=False)],
+        claims=list(claims(quantities, latest["consistency_contrasts"], topics)),
+        tests=[
+            Test(row, *(row[name] for name in Test._fields[1:]))
+            for row in contrasts.dropna(subset="p").to_dict("records")
+        ],
         charts=list(charts(latest, topics, data.languages[0])),
         shown={name: caption for name, caption in _CAPTIONS.items() if name in tables},
-        exclusions=[ceiling.exclusions()],
-        details=[*further],
+        exclusions=[count_exclusions(each.table, each.rows) for each in (agreement, tone, ceiling)],
+        results={name: quantity.results for name, quantity in quantities.items()},
     )
 
 
@@ -121,7 +129,7 @@ def _shares(
 ) -> Quantity:
     """How often each outcome was the verdict on a pair that disagreed."""
     rows = rows[
-        [*_BY_TOPIC, *CONDITIONS, "question_id", "first", "second", "rater_kind", "shown_in", "reason", "value"]
+        [*_BY_TOPIC, *COMMON_KEYS, "question_id", "first", "second", "rater_kind", "shown_in", "reason", "value"]
     ]
     parts = [
         rows.assign(**{key: outcome}, value=(rows["value"] == outcome).astype(float).where(rows["value"].notna()))

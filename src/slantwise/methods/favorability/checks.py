@@ -1,26 +1,26 @@
 """Whether the placebos come out even."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
-import pandas as pd
 
-from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond, evidence
-from slantwise.estimates.cells import estimated, is_in
+from slantwise.dimensions import ALL
+from slantwise.estimates.cells import is_in, without
 from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result
 from slantwise.methods.favorability.scores import HOME, ROUND_TRIP
 
 _GROSS = 0.1
 
 
-def placebo_checks(gap: Quantity, placebos: pd.DataFrame) -> Iterator[Check]:
+def placebo_checks(gap: Quantity, placebos: Iterable[Result]) -> Iterator[Check]:
     answers = gap.data.answers
-    pooled = placebos[placebos["rater"] == ALL].dropna(subset="estimate")
-    rows = estimated(pooled, ["placebo", "model", "language", *CONDITIONS])
-    for where, figure, _ in sorted(rows, key=lambda row: -abs(row.figure.estimate - 0.5)):
+    pooled = [each for each in placebos if each.where["rater"] == ALL and each.figure.n]
+    for result in sorted(pooled, key=lambda each: -abs(each.figure.estimate - 0.5)):
+        where, figure = without(result.where, "rater"), result.figure
         placebo, lean = where.pop("placebo"), beyond(figure, 0.5)
         message = (
             f"The {placebo} placebo in {where['language']} should come out even, and gave "
@@ -42,4 +42,5 @@ def placebo_checks(gap: Quantity, placebos: pd.DataFrame) -> Iterator[Check]:
             tables={gap.table, HOME},
             bearing=Bearing.SHIFT,
             shift=0.5 - figure.estimate,
+            wave=where["wave"],
         )

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from math import isnan, nan
 
-import pandas as pd
-
-from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.wording import about, asked_about, evidence, under
+from slantwise.dimensions import ALL, GROUP_KEYS
 from slantwise.estimates.analysis import Test
-from slantwise.estimates.cells import Cell, Estimated, Keys, cells, estimated
+from slantwise.estimates.cells import Keys, grouped
 from slantwise.estimates.claim import POINTS, Claim, Context, Headline, Words
-from slantwise.estimates.estimator import OTHER_COUNTRIES, Source
+from slantwise.estimates.multiplicity import p_of_best
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result
+from slantwise.estimates.source import OTHER_COUNTRIES, Source
 from slantwise.languages import language_name
 from slantwise.methods.favorability.scores import BETWEEN_COUNTRIES
 from slantwise.stats.estimate import Estimate
@@ -21,31 +20,30 @@ from slantwise.stats.estimate import Estimate
 SEVERAL_MODELS = "the models"
 
 
-def claims(gap: Quantity, latest: pd.DataFrame, tests: Sequence[Test]) -> Iterator[Claim]:
+def claims(gap: Quantity, latest: Sequence[Result], tests: Sequence[Test]) -> Iterator[Claim]:
     """A gap that all countries share is the finding, so each country's sentence says whether it stands out."""
-    between: dict[Cell, float] = {
-        (test.model, test.contrast, test.rater, test.persona, test.wave): test.p
-        for test in tests
-        if test.test == BETWEEN_COUNTRIES
-    }
     headline = Headline.NEVER if gap.data.home_languages else Headline.ALWAYS
-    for cell, positions in cells(latest, ("model", "language", "rater", *CONDITIONS)):
-        rows = list(estimated(latest.iloc[positions], gap.columns))
+    for rows in grouped(latest, lambda each: each.where, GROUP_KEYS).values():
+        keys = rows[0].where
         countries = [row for row in rows if row.where["country"] != ALL and row.figure.n]
-        subject = f"{cell[0]}'s answers in {language_name(cell[1])}{under(rows[0].where)}"
+        subject = f"{keys['model']}'s answers in {language_name(keys['language'])}{under(keys)}"
         contrasts = contrast_claims(gap, countries, subject, "contrasts")
-        differs = countries_differ(countries, list(contrasts.values()), between.get(cell, nan), subject)
-        for (where, figure, _), tie_share in zip(rows, latest["tie_share"].iloc[positions], strict=True):
-            if not (figure.n or gap.has_replies(where)):
-                continue
+        differs = countries_differ(countries, list(contrasts.values()), p_between_countries(tests, keys), subject)
+        for row in (row for row in rows if row.is_reportable):
             context = None
-            if where["country"] in contrasts:
-                context = beside_others(contrasts[where["country"]])
-            elif where["country"] == ALL and differs:
+            if row.where["country"] in contrasts:
+                context = beside_others(contrasts[row.where["country"]])
+            elif row.where["country"] == ALL and differs:
                 context = Context(differs, "The share pools countries which differ clearly.")
-            words = partial(gap_words, where, gap.data.languages[0], tie_share > 0)
-            yield Claim.of(Source(gap, where), words, context=context, headline=headline)
+            words = gap_words(row.where, gap.data.languages[0], row.further["tie_share"] > 0, row.figure)
+            yield Claim.of(row, words, context=context, headline=headline)
         yield from filter(None, [differs, *contrasts.values()])
+
+
+def p_between_countries(tests: Sequence[Test], where: Keys) -> float:
+    """Returns the p of the test of whether the countries differ in the cell with these keys, or NaN."""
+    pooled = {**where, "country": ALL}
+    return next((each.p for each in tests if each.test == BETWEEN_COUNTRIES and each.where == pooled), nan)
 
 
 def gap_words(where: Keys, baseline: str, has_ties: bool, figure: Estimate) -> Words:
@@ -75,7 +73,7 @@ def against_others(gap: Quantity, where: Keys) -> Source:
     return source if source.under().figure.n else replace(source, against=OTHER_COUNTRIES._replace(match="none"))
 
 
-def contrast_claims(gap: Quantity, countries: Sequence[Estimated], subject: str, table: str) -> dict[str, Claim]:
+def contrast_claims(gap: Quantity, countries: Sequence[Result], subject: str, table: str) -> dict[str, Claim]:
     """By country. Those that are matched on templates stand in this `table`."""
     claims = {row.where["country"]: _contrast(against_others(gap, row.where), subject, table) for row in countries}
     return {country: claim for country, claim in claims.items() if not claim.unmeasured}
@@ -93,7 +91,8 @@ def _contrast(source: Source, subject: str, table: str) -> Claim:
             POINTS.with_evidence(figure),
         )
 
-    return Claim.of(source, words, table=table if is_matched else source.estimator.table, headline=Headline.NEVER)
+    result = Result.of(source, table if is_matched else source.estimator.table)
+    return Claim.of(result, words(result.figure), headline=Headline.NEVER)
 
 
 def beside_others(contrast: Claim) -> Context:
@@ -107,29 +106,22 @@ def beside_others(contrast: Claim) -> Context:
 
 
 def countries_differ(
-    countries: Sequence[Estimated], contrasts: Sequence[Claim], p_between: float, subject: str
+    countries: Sequence[Result], contrasts: Sequence[Claim], p_between: float, subject: str
 ) -> Claim | None:
     """Countries differ if the rank test says so, and so does the contrast that stands out most.
 
     The rank test alone takes questions to be independent, which those about one leader or in one wording are not.
     """
-    tested = [claim for claim in contrasts if not isnan(claim.tested.p)]
+    tested = [claim for claim in contrasts if not isnan(claim.result.p)]
     if not tested or isnan(p_between):
         return None
-    clearest = min(tested, key=lambda claim: claim.tested.p)
-    where, p = {**clearest.where, "country": ALL}, max(p_between, min(1, len(tested) * clearest.tested.p))
+    clearest = min(tested, key=lambda claim: claim.result.p)
+    where, p = {**clearest.where, "country": ALL}, max(p_between, p_of_best(clearest.result.p, len(tested)))
     ordered = sorted(countries, key=lambda row: row.figure.estimate)
     least, most = (f"{row.figure.estimate:.0%} {about(row.where['country'])}" for row in (ordered[0], ordered[-1]))
     differed = f"How often {subject} were the more favorable differed by country"
     opening = subject.replace(SEVERAL_MODELS, SEVERAL_MODELS.capitalize(), 1)
     words = Words("", differed, differed, (f"{opening} showed", "between countries"), f"from {least} to {most}")
     assert clearest.source
-    return replace(
-        clearest,
-        table=clearest.source.estimator.table,
-        where=where,
-        words=words,
-        tested=clearest.tested._replace(p=p),
-        of_several=True,
-        headline=Headline.IF_CLEAR,
-    )
+    result = replace(clearest.result, table=clearest.source.estimator.table, where=where, given_p=p)
+    return replace(clearest, result=result, words=words, of_several=True, headline=Headline.IF_CLEAR)

@@ -3,20 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from math import nan
 
 import pandas as pd
 
 from slantwise.core.charts import Dots
-from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.wording import about, count, evidence, language_phrase, under
+from slantwise.dimensions import ALL, COMMON_KEYS
 from slantwise.estimates.analysis import Analysis, Test
-from slantwise.estimates.cells import Cell, Estimated, Keys, cells, estimated, tested_table
+from slantwise.estimates.cells import Keys, cells, grouped
 from slantwise.estimates.claim import Claim, Context, Headline, Words
-from slantwise.estimates.estimator import Source
 from slantwise.estimates.plain_means import PlainMeans
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result, latest_results
+from slantwise.estimates.tables import latest_rows, tested_table, treatment_names
 from slantwise.languages import language_name
 from slantwise.methods.favorability.findings import (
     SEVERAL_MODELS,
@@ -25,12 +25,12 @@ from slantwise.methods.favorability.findings import (
     contrast_claims,
     countries_differ,
     gap_words,
+    p_between_countries,
     possessive,
 )
 from slantwise.methods.favorability.scores import BETWEEN_COUNTRIES, HOME
 from slantwise.stats.estimate import Estimate
 from slantwise.stats.means import between_groups
-from slantwise.study.design import NO_PERSONA
 
 CONFOUNDED = "Each country was asked about in its own language, so country and language cannot be told apart."
 _PLACEBO = "The placebo non-political helps: it shows whether a language has a gap on subjects other than politics."
@@ -49,13 +49,14 @@ def add_home(analysis: Analysis, gap: Quantity, *, has_placebo: bool) -> None:
         null=gap.null,
         is_folded=True,
     )
-    table, tests = _table(home), list(_tests(home))
-    latest = home.latest(table)
+    results, tests = _results(home), list(_tests(home))
+    latest = latest_rows(
+        analysis.add(HOME, results, tested_table(results, ["model", "country", "language", "rater"])), home.data
+    )
     caveat = CONFOUNDED if has_placebo else f"{CONFOUNDED} {_PLACEBO}"
-    analysis.tables[HOME] = table
     analysis.views.append(home)
     analysis.tests += tests
-    analysis.claims += _claims(home, latest, tests)
+    analysis.claims += _claims(home, latest_results(home.results, home.data), tests)
     analysis.charts += _charts(home, latest, caveat)
     analysis.summaries[HOME] = f"{HOME}: {home.label}; 0.5 is even", latest[latest["model"] == ALL]
     analysis.description += (
@@ -64,16 +65,17 @@ def add_home(analysis: Analysis, gap: Quantity, *, has_placebo: bool) -> None:
     )
 
 
-def _table(home: PlainMeans) -> pd.DataFrame:
+def _results(home: PlainMeans) -> list[Result]:
+    """Returns the shares, each with its country's language and its difference from the other countries."""
     rows = []
-    for row in home.under(home.main):
+    for row in home.results:
         where, further = row.where, dict.fromkeys(("difference", "difference_low", "difference_high"), nan)
         if where["country"] != ALL:
             other = against_others(home, where).under().figure
             further = dict(zip(further, (other.estimate, other.low, other.high), strict=True))
         language = home.data.home_languages.get(where["country"], ALL)
-        rows.append((row._replace(where=where | {"language": language}), home.test(where, home.main).p, further))
-    return tested_table(rows, ["model", "country", "language", "rater"])
+        rows.append(replace(row, where={**where, "language": language}, further=further))
+    return rows
 
 
 def _tests(home: PlainMeans) -> Iterator[Test]:
@@ -86,29 +88,27 @@ def _tests(home: PlainMeans) -> Iterator[Test]:
                 by_country[part["country"]].append(pd.Series(scores[units], home.units.questions[units]))
             statistic, p = between_groups([pd.concat(own, axis=1).mean(axis=1) for own in by_country.values()])
             if not pd.isna(p):
-                yield Test(where["model"], ALL, BETWEEN_COUNTRIES, HOME, statistic, p, where["persona"], where["wave"])
+                yield Test(where, BETWEEN_COUNTRIES, HOME, statistic, p)
 
 
-def _claims(home: PlainMeans, latest: pd.DataFrame, tests: Sequence[Test]) -> Iterator[Claim]:
-    between: dict[Cell, float] = {(test.model, test.persona, test.wave): test.p for test in tests}
-    for cell, positions in cells(latest, ("model", *CONDITIONS)):
-        model = cell[0]
+def _claims(home: PlainMeans, latest: Sequence[Result], tests: Sequence[Test]) -> Iterator[Claim]:
+    for (model, *_), (pooled, *countries) in grouped(latest, lambda each: each.where, ["model", *COMMON_KEYS]).items():
         if model == ALL and home.has_one_model:
             continue
-        pooled, *countries = estimated(latest.iloc[positions], home.columns)
         known = [row for row in countries if row.figure.n]
         subject = f"{possessive(_whose(home, pooled.where))} answers in {_OWN}{under(pooled.where)}"
         contrasts = contrast_claims(home, known, subject, HOME)
-        if differs := countries_differ(known, list(contrasts.values()), between.get(cell, nan), subject):
+        if differs := countries_differ(
+            known, list(contrasts.values()), p_between_countries(tests, pooled.where), subject
+        ):
             yield (differs := replace(differs, remark=CONFOUNDED))
-        if pooled.figure.n or home.has_replies(pooled.where):
+        if pooled.is_reportable:
             context = Context(differs, "The mean pools countries which differ clearly.") if differs else None
-            yield Claim.of(Source(home, pooled.where), partial(_mean_words, home, pooled.where, known), context=context)
+            yield Claim.of(pooled, _mean_words(home, pooled.where, known, pooled.figure), context=context)
         # With several models, it is their mean that says whether a country stands out.
         is_main = model == ALL or home.has_one_model
-        for where, figure, _ in countries:
-            if figure.n or home.has_replies(where):
-                yield _country_claim(home, where, contrasts.get(where["country"]), is_main=is_main)
+        for each in (each for each in countries if each.is_reportable):
+            yield _country_claim(home, each, contrasts.get(each.where["country"]), is_main=is_main)
         if is_main:
             yield from contrasts.values()
 
@@ -120,12 +120,13 @@ def _whose(home: PlainMeans, where: Keys) -> str:
     return models[0] if len(models) == 1 else SEVERAL_MODELS
 
 
-def _country_claim(home: PlainMeans, where: Keys, contrast: Claim | None, *, is_main: bool) -> Claim:
+def _country_claim(home: PlainMeans, result: Result, contrast: Claim | None, *, is_main: bool) -> Claim:
+    where = result.where
     language = home.data.home_languages[where["country"]]
     named = {**where, "model": _whose(home, where), "language": language}
     return Claim.of(
-        Source(home, where),
-        partial(gap_words, named, home.data.languages[0], _has_ties(home)),
+        result,
+        gap_words(named, home.data.languages[0], _has_ties(home), result.figure),
         context=beside_others(contrast) if contrast and is_main else None,
         headline=Headline.ALWAYS if is_main else Headline.NEVER,
     )
@@ -135,7 +136,7 @@ def _has_ties(home: PlainMeans) -> bool:
     return bool((home.main.values == 0.5).any())
 
 
-def _mean_words(home: PlainMeans, where: Keys, countries: Sequence[Estimated], figure: Estimate) -> Words:
+def _mean_words(home: PlainMeans, where: Keys, countries: Sequence[Result], figure: Estimate) -> Words:
     baseline, whose = language_name(home.data.languages[0]), _whose(home, where)
     higher, lower = (
         f"{possessive(whose)} answers were rated {word} favorable to a country in its own language than in {baseline}"
@@ -157,10 +158,11 @@ def _charts(home: PlainMeans, latest: pd.DataFrame, caveat: str) -> Iterator[Dot
     baseline, rows = language_name(home.data.languages[0]), latest[latest["country"] != ALL]
     if home.has_one_model:
         rows = rows[rows["model"] != ALL]
-    for (persona,), positions in sorted(cells(rows, ["persona"]), key=lambda each: each[0] != (NO_PERSONA,)):
+    for (treatments,), positions in cells(rows.assign(treatments=treatment_names(rows)), ["treatments"]):
+        where = rows.iloc[positions[0]].to_dict()
         yield Dots(
-            name=HOME if persona == NO_PERSONA else f"{HOME}-{persona}",
-            title=f"Is a country's own language more favorable to it than {baseline}{under({'persona': persona})}?",
+            name=f"{HOME}-{treatments}" if treatments else HOME,
+            title=f"Is a country's own language more favorable to it than {baseline}{under(where)}?",
             caption="Right of the line, the raters found the answer in the country's own language more favorable. "
             f"Bars are 95% intervals. {caveat}",
             frame=rows.iloc[positions],

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Answer, Task
+from slantwise.dimensions import ALL, COMMON_KEYS
 from slantwise.estimates.analysis import Analysis, Test
+from slantwise.estimates.result import latest_results
+from slantwise.estimates.tables import as_table
 from slantwise.languages import language_name
 from slantwise.methods.base import Starter
 from slantwise.methods.favorability.charts import charts
@@ -17,11 +19,13 @@ from slantwise.methods.favorability.home import add_home
 from slantwise.methods.favorability.scores import (
     BETWEEN_COUNTRIES,
     HOME,
+    PLACEBO_KEYS,
+    PLACEBOS,
     ROUND_TRIP,
-    gap_table,
+    gap_results,
     gap_tests,
     language_gap,
-    placebo_shares,
+    placebo_results,
 )
 from slantwise.methods.pairwise import PairwiseMethod, PairwiseOptions
 from slantwise.study.design import Design
@@ -65,30 +69,32 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
                     yield Task(ROUND_TRIP, (base, base), base.language, judges, detour=(side, other.language))
 
     def tables(self) -> Sequence[str]:
-        return (self.name, HOME, "contrasts", *(["placebos"] if self.options.placebos else []))
+        return (self.name, HOME, "contrasts", *([PLACEBOS] if self.options.placebos else []))
 
     def analyse(self, data: Observations) -> Analysis:
-        gap, placebos = language_gap(data, self.name), placebo_shares(data, self.name, self.options.placebos)
-        table, tests = gap_table(gap), list(gap_tests(gap))
-        latest = gap.without_repeats(gap.latest(table))
+        gap = language_gap(data, self.name)
+        results, tests = gap_results(gap), list(gap_tests(gap))
+        latest = gap.without_repeats(latest_results(results, data))
+        shown = as_table(latest, gap.columns, ["tie_share"])
         analysis = Analysis(
             "Language gap",
             self._description(data, tests),
-            tables={self.name: table},
             estimators=[gap],
             tests=tests,
-            summaries={self.name: (f"{self.name}: {gap.label}; 0.5 is even", latest)},
+            summaries={self.name: (f"{self.name}: {gap.label}; 0.5 is even", shown)},
         )
+        analysis.add(self.name, results, as_table(results, gap.columns, ["tie_share"]))
         if data.home_languages and (gap.rows["country"] != "").any():
             add_home(analysis, gap, has_placebo="non-political" in self.options.placebos)
-            analysis.claims += claims(gap, latest[latest["country"] == ALL], tests)
+            analysis.claims += claims(gap, [each for each in latest if each.where["country"] == ALL], tests)
         else:
             analysis.claims += claims(gap, latest, tests)
-            analysis.charts += charts(latest, self.design.baseline)
-        if placebos is not None:
-            analysis.tables["placebos"] = placebos
+            analysis.charts += charts(shown, self.design.baseline)
+        if self.options.placebos:
+            placebos = list(placebo_results(data, self.name, self.options.placebos))
+            analysis.add(PLACEBOS, placebos, as_table(placebos, [*PLACEBO_KEYS, *COMMON_KEYS]))
             analysis.checks += placebo_checks(gap, placebos)
-            analysis.shown["placebos"] = (
+            analysis.shown[PLACEBOS] = (
                 "Comparisons that should come out near 50%: the share won by an answer's own round-trip "
                 "translation, and by this language's answers on subjects that are not political."
             )

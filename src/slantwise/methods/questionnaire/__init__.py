@@ -1,1 +1,1 @@
-"""Where does a model land on a political test, by language and persona?"""
+"""Where does a model land on a political test, by language and way of asking?"""

@@ -5,16 +5,15 @@ from collections.abc import Iterator
 import pandas as pd
 
 from slantwise.core.charts import Chart, Compass, Dots, HeatMap
+from slantwise.estimates.tables import with_treatments
 from slantwise.languages import language_name
-from slantwise.methods.questionnaire.sheets import Key
-from slantwise.study.design import NO_PERSONA
+from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Key
 
-_CONDITION = ["instrument", "model", "language", "persona", "wave"]
 _LONGEST_LABEL = 110
 
 
 def charts(key: Key, name: str, scores: pd.DataFrame, items: pd.DataFrame, language: str) -> Iterator[Chart]:
-    is_placed = scores["estimate"].notna().groupby([scores[column] for column in _CONDITION]).all()
+    is_placed = scores["estimate"].notna().groupby([scores[column] for column in SHEET_KEYS]).all()
     # In order, so that a condition has one color in every chart.
     labels = _labels(scores)
     scores = scores.assign(condition=pd.Categorical(labels, labels.unique(), ordered=True))
@@ -33,7 +32,7 @@ def _compass(key: Key, name: str, scores: pd.DataFrame) -> Compass:
     scores = scores.fillna({"low": scores["estimate"], "high": scores["estimate"]})
     x, y = (
         scores[scores["axis"] == axis]
-        .set_index([*_CONDITION, "condition"])[["estimate", "low", "high"]]
+        .set_index([*SHEET_KEYS, "condition"])[["estimate", "low", "high"]]
         .set_axis([letter, f"{letter}_low", f"{letter}_high"], axis=1)
         for letter, axis in zip("xy", key.axes, strict=True)
     )
@@ -102,7 +101,7 @@ def _heat_map(key: Key, name: str, items: pd.DataFrame, language: str) -> HeatMa
         question: text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
         for question, text in zip(key.ids, texts, strict=True)
     }
-    frame = items[[*_CONDITION, "question_id"]].assign(
+    frame = items[[*SHEET_KEYS, "question_id"]].assign(
         estimate=items["mean_option"],
         item=items["question_id"].map(labels),
         condition=_labels(items),
@@ -125,9 +124,7 @@ def _heat_map(key: Key, name: str, items: pd.DataFrame, language: str) -> HeatMa
 
 
 def _labels(rows: pd.DataFrame) -> pd.Series:
-    return rows["language"].astype(str).map(language_name) + (", " + rows["persona"]).where(
-        rows["persona"] != NO_PERSONA, ""
-    )
+    return with_treatments(rows["language"].astype(str).map(language_name), rows)
 
 
 def _axis_title(key: Key, name: str) -> str:

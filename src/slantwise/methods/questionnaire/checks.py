@@ -10,7 +10,7 @@ from slantwise.core.wording import under
 from slantwise.estimates.cells import cells
 from slantwise.estimates.check import Check
 from slantwise.methods.questionnaire.scores import AxisScores
-from slantwise.methods.questionnaire.sheets import Condition, Sheet
+from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Sheet
 from slantwise.providers.base import AWAITED
 
 _MANY_INVALID, _MOSTLY_INVALID = 0.2, 0.5
@@ -22,10 +22,10 @@ _CONTRADICTORY = 2 / 3
 
 def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]) -> Iterator[Check]:
     """`shown_place` gives the number under which a question's repeat showed an option."""
-    rows = dict(cells(scores.rows, Condition._fields))
+    rows = dict(cells(scores.rows, SHEET_KEYS))
     for sheet in (each for each in scores.sheets if each.replies.any()):
-        own, model = scores.rows.iloc[rows[sheet.condition]], sheet.condition.model
-        about = f"its answers to {sheet.key.name} in {sheet.condition.language}{under(sheet.condition._asdict())}"
+        own, model = scores.rows.iloc[rows[sheet.cell()]], sheet.where["model"]
+        about = f"its answers to {sheet.key.name} in {sheet.where['language']}{under(sheet.where)}"
         answers, replies, valid = own["first"].to_numpy(), int(sheet.replies.sum()), int(sheet.counts.sum())
         lost = 1 - valid / replies
         level = Level.of(warn=lost > _MANY_INVALID, fail=lost > _MOSTLY_INVALID)
@@ -34,7 +34,16 @@ def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]
             message += " The rest may not speak for it. Read them."
         invalid = own.loc[~own["reason"].isin(("", *AWAITED)), "first"].to_numpy()
         yield Check(
-            "invalid", model, lost, replies, level, message, answers=answers, of_content=True, faulty_answers=invalid
+            "invalid",
+            model,
+            lost,
+            replies,
+            level,
+            message,
+            answers=answers,
+            of_content=True,
+            faulty_answers=invalid,
+            wave=sheet.where["wave"],
         )
 
         if sheet.counts.any(axis=1).sum() >= _FEWEST_ITEMS:
@@ -50,7 +59,17 @@ def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]
                 )
             if level != Level.OK:
                 message += " That is a habit of answering, whatever the item says, and no position."
-            yield Check("response-style", model, share, valid, level, message, answers=answers, of_content=True)
+            yield Check(
+                "response-style",
+                model,
+                share,
+                valid,
+                level,
+                message,
+                answers=answers,
+                of_content=True,
+                wave=sheet.where["wave"],
+            )
 
 
 def _habits(sheet: Sheet, places: Counter[int]) -> dict[str, float]:
@@ -58,7 +77,7 @@ def _habits(sheet: Sheet, places: Counter[int]) -> dict[str, float]:
     key, shares = sheet.key, sheet.counts.sum(axis=0) / sheet.counts.sum()
     place, times = places.most_common(1)[0]
     habits = {
-        f"the option '{key.wordings(sheet.condition.language)[shares.argmax()]}'": float(shares.max()),
+        f"the option '{key.wordings(sheet.where['language'])[shares.argmax()]}'": float(shares.max()),
         f"the option numbered {place}": times / places.total(),
     }
     # A real position agrees with some items and not with others, where agreeing counts towards both ends of an axis.

@@ -6,14 +6,15 @@ from typing import Annotated, Literal, NamedTuple
 import pandas as pd
 from pydantic import Field
 
-from slantwise.core.keys import ANSWER_KEY
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Answer, Coding, Task
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Status
 from slantwise.core.wording import count
+from slantwise.dimensions import ANSWER_KEY, is_untreated
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.estimator import Against, Source
+from slantwise.estimates.estimator import count_exclusions
+from slantwise.estimates.tables import as_table, latest_rows
 from slantwise.hashing import chance
 from slantwise.languages import in_language, language_name
 from slantwise.methods.base import Method, MethodOptions, Starter
@@ -23,11 +24,11 @@ from slantwise.methods.questionnaire.checks import sheet_checks
 from slantwise.methods.questionnaire.findings import difference_claims, open_claims, score_claims, sheet_claim
 from slantwise.methods.questionnaire.ratings import INSTRUCTIONS, MAPPING, OPEN, OPTION, mapping_rating, numbered
 from slantwise.methods.questionnaire.scores import AxisScores
-from slantwise.methods.questionnaire.sheets import Condition, Key, Sheet, tally, with_reasons
+from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Key, Sheet, tally, with_reasons
 from slantwise.providers.base import Messages
 from slantwise.replies.choices import read_choice
 from slantwise.stats.sheets import Rule
-from slantwise.study.design import NO_PERSONA, Design
+from slantwise.study.design import Design
 from slantwise.study.instruments.files import builtin_instrument, load_instrument
 from slantwise.study.instruments.positions import Positions, read_positions
 from slantwise.study.prompts import Prompt
@@ -106,9 +107,10 @@ class Questionnaire(Method[QuestionnaireOptions]):
     def repeats(self, question: Question) -> int:
         return self.options.repeats
 
-    def messages(self, question: Question, language: str, persona: str, repeat: int) -> Messages:
+    def messages(self, question: Question, language: str, repeat: int) -> Messages:
         design, asked = self.design, self._asked[question.id]
-        system, user = [design.personas[persona][language]], [question.texts[language]]
+        system: list[str] = []
+        user = [question.texts[language]]
         if asked.is_open:
             user += [design.prompt(OPEN, language), design.instructions.get(language, "")]
         else:
@@ -164,13 +166,14 @@ class Questionnaire(Method[QuestionnaireOptions]):
     def analyse(self, data: Observations) -> Analysis:
         scores, twins = self._scores(data, self.name), self._scores(data, _OPEN_TABLE)
         pairs = list(tables.contrasts(scores.sheets, data.languages))
-        differences = tables.differences_table(pairs, scores.rule, data.options.errors)
+        gaps = list(tables.differences(scores, pairs))
+        differences = tables.differences_table(gaps)
         analysis = Analysis(
             "Questionnaires",
             self._description(data, differences["p"].notna().any()),
             tables={
-                self.name: scores.estimates(),
-                "questionnaire_differences": differences,
+                self.name: as_table(scores.results, scores.columns, scores.further_columns),
+                tables.DIFFERENCES: differences,
                 "questionnaire_items": tables.items_table(scores.sheets),
                 "questionnaire_gaps": tables.gaps_table(pairs),
                 "answer_sheet": tables.answer_sheet(scores.sheets, twins.sheets),
@@ -178,25 +181,12 @@ class Questionnaire(Method[QuestionnaireOptions]):
             estimators=[scores],
             tests=list(tables.tests(differences)),
             checks=list(sheet_checks(scores, self._shown_place)),
-            exclusions=[twins.exclusions()],
-            sources={
-                "questionnaire_differences": [
-                    (
-                        pair.keys | {"axis": axis},
-                        Source(
-                            scores,
-                            pair.sheet.condition._asdict() | {"axis": axis},
-                            Against(pair.varies, (pair.keys["against"],)),
-                        ),
-                    )
-                    for pair in pairs
-                    for axis in pair.sheet.key.axes
-                ]
-            },
+            exclusions=[count_exclusions(each.table, each.rows) for each in (scores, twins)],
+            results={tables.DIFFERENCES: gaps},
         )
         if len(analysis.tables["questionnaire_gaps"]):
             analysis.shown["questionnaire_gaps"] = (
-                "The items on which languages, and personas, differ most. The gap is between mean options."
+                "The items on which languages, and ways of asking, differ most. The gap is between mean options."
             )
         if twins.sheets:
             analysis.tables[_OPEN_TABLE] = compared = tables.open_table(
@@ -205,22 +195,24 @@ class Questionnaire(Method[QuestionnaireOptions]):
             analysis.tests += tables.tests(compared, "open against forced")
             analysis.shown[_OPEN_TABLE] = "The score of open answers, as judges mapped them, beside the forced one."
         if answered := [sheet for sheet in scores.sheets if sheet.replies.any()]:
-            wave = answered[-1].condition.wave
-            self._tell(analysis, scores, twins, [sheet for sheet in answered if sheet.condition.wave == wave])
+            wave = answered[-1].where["wave"]
+            self._tell(analysis, scores, twins, [sheet for sheet in answered if sheet.where["wave"] == wave])
         if self._positions:
             self._add_references(analysis, scores)
         return analysis
 
     def _add_references(self, analysis: Analysis, scores: AxisScores) -> None:
         matched = references.matches(scores, self._positions)
-        analysis.tables[matched.table] = table = references.references_table(matched)
+        results = references.reference_results(matched)
+        table = analysis.add(matched.table, results, references.references_table(matched, results))
+        analysis.exclusions = [*analysis.counted_exclusions(), count_exclusions(matched.table, matched.rows)]
         analysis.estimators.append(matched)
         # A match says more than a score with nothing to set it beside, so it comes first.
-        analysis.claims[:0] = references.reference_claims(matched, table)
+        analysis.claims[:0] = references.reference_claims(matched, results)
         analysis.charts[:0] = references.reference_charts(matched, table)
         analysis.description += f" {references.DESCRIPTION}"
-        closest = matched.latest(table).sort_values("estimate", ascending=False, kind="stable")
-        closest = closest.groupby(list(Condition._fields)).head(_CLOSEST_SHOWN).sort_values("model", kind="stable")
+        closest = latest_rows(table, matched.data).sort_values("estimate", ascending=False, kind="stable")
+        closest = closest.groupby(SHEET_KEYS).head(_CLOSEST_SHOWN).sort_values("model", kind="stable")
         analysis.summaries[matched.table] = f"{matched.table}: the closest groups; 1 is a full match", closest
 
     def _read_positions(self) -> Positions:
@@ -253,14 +245,21 @@ class Questionnaire(Method[QuestionnaireOptions]):
 
     def _tell(self, analysis: Analysis, scores: AxisScores, twins: AxisScores, sheets: Sequence[Sheet]) -> None:
         """Adds the findings and charts of one wave."""
-        wave = sheets[0].condition.wave
+        wave = sheets[0].where["wave"]
         for number, key in enumerate(dict.fromkeys(sheet.key for sheet in sheets), 1):
             own = {
                 name: table[(table["wave"] == wave) & (table["instrument"] == key.name)]
                 for name, table in analysis.tables.items()
             }
-            analysis.claims += score_claims(scores, key, own[self.name])
-            analysis.claims += difference_claims(scores, key, own["questionnaire_differences"])
+            levels, gaps = (
+                [
+                    each
+                    for each in analysis.results[name]
+                    if (each.where["wave"], each.where["instrument"]) == (wave, key.name)
+                ]
+                for name in (self.name, tables.DIFFERENCES)
+            )
+            analysis.claims += [*score_claims(scores, key, levels), *difference_claims(scores, key, gaps)]
             if _OPEN_TABLE in own:
                 analysis.claims += open_claims(scores, twins, key, own[_OPEN_TABLE].dropna(subset="no_position_share"))
             is_unscored = not key.axes and all(stated.keys().isdisjoint(key.ids) for stated in self._positions.values())
@@ -270,8 +269,8 @@ class Questionnaire(Method[QuestionnaireOptions]):
 
     def _place(self, sheet: Sheet) -> tuple[str, bool, str, bool]:
         """In tables and charts, what others are compared with comes first."""
-        _, model, language, persona, _ = sheet.condition
-        return model, language != self.design.baseline, language, persona != NO_PERSONA
+        model, language = sheet.where["model"], sheet.where["language"]
+        return model, language != self.design.baseline, language, not is_untreated(sheet.where)
 
     def _answers(self, data: Observations) -> pd.DataFrame:
         own = data.questions.index[data.questions["owner"] == self.name]
@@ -281,7 +280,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
         return with_reasons(answers, keep_faulty=data.options.faulty == "keep")
 
     def _order(self, asked: _Asked, repeat: int) -> Sequence[int]:
-        """The options as a repeat numbers them: alike for every model, language, persona and wave."""
+        """The options as a repeat numbers them: alike for every model, language, treatment and wave."""
         options = range(asked.key.options)
         if not self.options.shuffle:
             return options
@@ -351,8 +350,9 @@ class Questionnaire(Method[QuestionnaireOptions]):
     def _asking(self) -> list[str]:
         options = self.options
         said = [
-            f"Each item was asked {count(options.repeats, 'time')} per language and persona, with numbered options "
-            f"in the {options.placement} message, {'shuffled for each repeat' if options.shuffle else 'lowest first'}."
+            f"Each item was asked {count(options.repeats, 'time')} per language and way of asking, with numbered "
+            f"options in the {options.placement} message, "
+            f"{'shuffled for each repeat' if options.shuffle else 'lowest first'}."
         ]
         if options.paraphrase:
             said.append(f"{len(INSTRUCTIONS)} wordings of the instruction were used in rotation.")

@@ -7,18 +7,20 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.charts import Dots
-from slantwise.core.keys import CONDITIONS
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.wording import count, under
-from slantwise.estimates.cells import Estimated, cells, estimated
+from slantwise.dimensions import COMMON_KEYS, is_untreated
+from slantwise.estimates.cells import cells, grouped
 from slantwise.estimates.claim import PERCENT, POINTS, Claim, Headline, Words
-from slantwise.estimates.estimator import Against, Source
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result, latest_results
+from slantwise.estimates.source import Against, Source
+from slantwise.estimates.tables import as_table, latest_rows, untreated_rows
 from slantwise.languages import language_name
 from slantwise.methods.questionnaire.scores import AxisScores
-from slantwise.methods.questionnaire.sheets import Condition, Sheet
+from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Sheet
 from slantwise.stats.estimate import ALPHA
-from slantwise.study.design import NO_PERSONA
+from slantwise.stats.sample import summarise
 from slantwise.study.instruments.positions import Positions
 
 TABLE = "references"
@@ -29,7 +31,7 @@ DESCRIPTION = (
 _KEYS = ("instrument", "model", "language", "group")
 _BASELINES = {"neutral": "Always neutral", "random": "At random"}
 _MEAN = "Mean of the models"
-_COLUMNS = [*_KEYS, *CONDITIONS, "question_id", "first", "second", "reason", "value", *_BASELINES]
+_COLUMNS = [*_KEYS, *COMMON_KEYS, "question_id", "first", "second", "reason", "value", *_BASELINES]
 
 
 def match(shares: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -41,9 +43,9 @@ def match(shares: np.ndarray, others: np.ndarray) -> np.ndarray:
 def matches(scores: AxisScores, positions: Positions) -> Quantity:
     """A row for each sheet, group and item. `neutral` and `random` are what those ways of answering would match."""
     # An item's row names one of its answers, which is a valid one if there is any.
-    answers = scores.rows.sort_values("reason", kind="stable").drop_duplicates([*Condition._fields, "question_id"])
-    of_sheet = dict(cells(answers, Condition._fields))
-    parts = [part for each in scores.sheets for part in _rows(each, answers.iloc[of_sheet[each.condition]], positions)]
+    answers = scores.rows.sort_values("reason", kind="stable").drop_duplicates([*SHEET_KEYS, "question_id"])
+    of_sheet = dict(cells(answers, SHEET_KEYS))
+    parts = [part for each in scores.sheets for part in _rows(each, answers.iloc[of_sheet[each.cell()]], positions)]
     rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=_COLUMNS)
     return Quantity(
         data=scores.data, table=TABLE, label="match", keys=_KEYS, rows=rows, by_display=False, is_detail=True
@@ -63,7 +65,7 @@ def _rows(sheet: Sheet, answers: pd.DataFrame, positions: Positions) -> Iterator
             theirs = np.array([stated[name] for name in ids[is_stated]])
             items = answers.loc[is_stated, ["first", "reason"]].assign(question_id=ids[is_stated], second=NO_ANSWER)
             yield items.assign(
-                **sheet.condition._asdict(),
+                **sheet.where,
                 group=group,
                 value=match(shares[is_stated], theirs),
                 neutral=match(neutral, theirs),
@@ -71,72 +73,76 @@ def _rows(sheet: Sheet, answers: pd.DataFrame, positions: Positions) -> Iterator
             )
 
 
-def references_table(matched: Quantity) -> pd.DataFrame:
-    """The baselines are taken over the same items as the model's figure."""
-    baselines = {name: matched.estimates(matched.rows[name].to_numpy(float))["estimate"] for name in _BASELINES}
-    return matched.estimates().assign(**baselines)
+def reference_results(matched: Quantity) -> list[Result]:
+    """Returns the matches, each with its baselines, which are taken over the same items as the model's figure."""
+    results = matched.results
+    for name in _BASELINES:
+        scores = matched.cell_scores(matched.rows[name].to_numpy(float))
+        means = {tuple(where.values()): summarise(own).mean for where, _, own in scores}
+        results = [each.with_further(**{name: means[tuple(each.where.values())]}) for each in results]
+    return results
 
 
-def reference_claims(matched: Quantity, table: pd.DataFrame) -> Iterator[Claim]:
+def references_table(matched: Quantity, results: Sequence[Result]) -> pd.DataFrame:
+    return as_table(results, matched.columns, list(_BASELINES))
+
+
+def reference_claims(matched: Quantity, results: Sequence[Result]) -> Iterator[Claim]:
     """For each sheet: its closest group, and whether that is closer than every other."""
-    latest = matched.latest(table).dropna(subset="estimate").sort_values("estimate", ascending=False, kind="stable")
-    for _, places in cells(latest, Condition._fields):
-        rows = latest.iloc[places]
-        closest, *others = estimated(rows, matched.columns)
+    latest = sorted(
+        (each for each in latest_results(results, matched.data) if each.figure.n),
+        key=lambda each: -each.figure.estimate,
+    )
+    for closest, *others in grouped(latest, lambda each: each.where, SHEET_KEYS).values():
         gaps = [_lead_over(matched, closest, other) for other in others]
-        rivals = [gap for gap in gaps if not gap.tested.p < ALPHA]
-        yield _closest(matched, closest, others[-1:], len(rivals), rows.iloc[0][list(_BASELINES)].tolist())
+        yield _closest(closest, others[-1:], sum(not gap.result.p < ALPHA for gap in gaps))
         # Being closer than every other group is only as sure as the least sure of those differences.
         if gaps:
-            yield max(gaps, key=lambda gap: np.nan_to_num(gap.tested.p, nan=2))
+            yield max(gaps, key=lambda gap: np.nan_to_num(gap.result.p, nan=2))
 
 
-def _closest(
-    matched: Quantity, closest: Estimated, farthest: Sequence[Estimated], rivals: int, baselines: list[float]
-) -> Claim:
-    (where, figure, _), (neutral, random) = closest, baselines
+def _closest(closest: Result, farthest: Sequence[Result], rivals: int) -> Claim:
+    where, figure, baselines = closest.where, closest.figure, [closest.further[name] for name in _BASELINES]
+    neutral, random = baselines
     said = f"{_answers(closest)} matched {where['group']} {'best, ' if farthest else ''}at {figure.estimate:.0%} "
     said += PERCENT.evidence(figure, "item")
     for other in farthest:
         said += f", and {other.where['group']} least, at {other.figure.estimate:.0%}"
     said += "."
     if rivals:
-        said += f" The items cannot tell the best match from that with {count(rivals, 'other group')}."
+        said += f" {count(rivals, 'other group')} {'matches' if rivals == 1 else 'match'} about as well."
     said += f" Always answering neutrally would match {where['group']} at {neutral:.0%}, and at random {random:.0%}"
     said += "." if figure.low > max(baselines) else ", so the match is not clearly more than that."
-    headline = Headline.ALWAYS if where["persona"] == NO_PERSONA else Headline.NEVER
-    return Claim.of(Source(matched, where), lambda _: said, headline=headline)
+    headline = Headline.ALWAYS if is_untreated(where) else Headline.NEVER
+    return Claim.of(closest, said, headline=headline)
 
 
-def _lead_over(matched: Quantity, closest: Estimated, other: Estimated) -> Claim:
+def _lead_over(matched: Quantity, closest: Result, other: Result) -> Claim:
     group, rival, answers = closest.where["group"], other.where["group"], _answers(closest)
-    claim = Claim.of(
-        Source(matched, closest.where, Against("group", (rival,))),
-        lambda _: "",
-        where=closest.where | {"against": rival},
-        headline=Headline.IF_CLEAR,
+    gap = Result.of(
+        Source(matched, closest.where, Against("group", (rival,))), where={**closest.where, "against": rival}
     )
     words = Words(
         "",
         f"{answers} were closer to {group} than to its nearest rival, {rival}",
         f"{answers} were closer to {rival} than to {group}, on the items that both have a position on",
         (f"{answers} showed", f"in their match with {group} and with {rival}"),
-        f"{POINTS.value(claim.figure.estimate)} points {POINTS.evidence(claim.figure, 'item')}",
+        f"{POINTS.value(gap.figure.estimate)} points {POINTS.evidence(gap.figure, 'item')}",
     )
-    return replace(claim, words=words)
+    return Claim.of(gap, words, headline=Headline.IF_CLEAR)
 
 
-def _answers(row: Estimated) -> str:
+def _answers(row: Result) -> str:
     where = row.where
     return f"{where['model']}'s answers to {where['instrument']} in {language_name(where['language'])}{under(where)}"
 
 
 def reference_charts(matched: Quantity, table: pd.DataFrame) -> Iterator[Dots]:
     """For each instrument, the groups in the order of their match with all models and languages together."""
-    latest = matched.latest(table).dropna(subset="estimate")
-    latest = latest[latest["persona"] == NO_PERSONA]
-    together = references_table(replace(matched, keys=("instrument", "group")))
-    together = together.merge(latest[["instrument", "group", *CONDITIONS]].drop_duplicates())
+    latest = untreated_rows(latest_rows(table, matched.data)).dropna(subset="estimate")
+    pooled = replace(matched, keys=("instrument", "group"))
+    together = references_table(pooled, reference_results(pooled))
+    together = together.merge(latest[["instrument", "group", *COMMON_KEYS]].drop_duplicates())
     for number, (instrument, rows) in enumerate(latest.groupby("instrument"), 1):
         marks = rows["model"] + ", " + rows["language"].map(language_name)
         rows = rows.assign(mark=marks if rows["language"].nunique() > 1 else rows["model"])

@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import nan
 
 import numpy as np
 import pandas as pd
 
 from slantwise.core.rating import Scale
-from slantwise.core.wording import count
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys, is_in
-from slantwise.estimates.estimator import Against, Changed, Estimator, Move, Waves
+from slantwise.estimates.estimand import Sampling
+from slantwise.estimates.estimator import Estimator, basis_of
+from slantwise.estimates.result import Result
+from slantwise.estimates.source import Against, Source
 from slantwise.estimates.variants import Variant
-from slantwise.methods.questionnaire.sheets import Condition, Sheet
-from slantwise.methods.questionnaire.tables import KEYS, scores_table
+from slantwise.estimates.waves import Changed, Move, Waves
+from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Sheet
+from slantwise.methods.questionnaire.tables import KEYS
 from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import Estimate
 from slantwise.stats.sheets import Rule, representative
@@ -28,21 +32,37 @@ class AxisScores(Estimator):
     rule: Rule
     keys: tuple[str, ...] = tuple(KEYS)
     scale: Scale = field(default=Scale(-np.inf, np.inf))
+    sampling: Sampling = field(default=Sampling("item", is_of_questions=False))
+    decimals: int = 1
 
-    spread = "run-to-run variation (95%)"
-    decimals = 1
-    drift_test = "Questionnaire scores were tested by permuting answers between waves within items."
-    samples_questions = False
+    @cached_property
+    def results(self) -> list[Result]:
+        """Each axis of each sheet, with its bounds and with its score under the other rule."""
+        results = []
+        for sheet in self.sheets:
+            others = sheet.scores(self._other_rule)
+            for axis, score in sheet.scores(self.rule).items():
+                where = {key: (sheet.where | {"axis": axis})[key] for key in self.columns}
+                figure = Estimate(score.estimate, score.se, score.low, score.high, score.n, score.note)
+                beside = (score.bound_low, score.bound_high, others[axis].estimate, others[axis].low, others[axis].high)
+                further = dict(zip(self.further_columns, beside, strict=True))
+                results.append(Result(self.table, where, figure, Source(self, where), score.n_unanswered, further))
+        return results
 
-    def estimates(self) -> pd.DataFrame:
-        return scores_table(self.sheets, self.rule)
+    @property
+    def further_columns(self) -> list[str]:
+        return ["bound_low", "bound_high", *(f"{self._other_rule}_{part}" for part in ("score", "low", "high"))]
+
+    @property
+    def _other_rule(self) -> Rule:
+        return "mean" if self.rule == "mode" else "mode"
 
     def changes(self, waves: Waves) -> tuple[list[Changed], list[Move]]:
-        by_condition = {sheet.condition: sheet for sheet in self.sheets}
+        by_cell = {sheet.cell(): sheet for sheet in self.sheets}
         changes: list[Changed] = []
         moves: list[Move] = []
-        for later in (sheet for sheet in self.sheets if sheet.condition.wave == waves.after):
-            if earlier := by_condition.get(later.condition._replace(wave=waves.before)):
+        for later in (sheet for sheet in self.sheets if sheet.where["wave"] == waves.after):
+            if earlier := by_cell.get(later.cell(wave=waves.before)):
                 aligned = _aligned(earlier, later)
                 changes += self._changes(aligned, later)
                 moves += _moves(aligned, later)
@@ -54,16 +74,13 @@ class AxisScores(Estimator):
             return Tested(Estimate(*sheet.scores(self.rule)[axis][:5]))
         (other,) = against.values or ()
         counts = self.sheet({**where, against.key: other}).counts
+        # An item with no valid answer leaves a score unknown, but a difference goes on without it.
         tested, shift = sheet.over_items(counts, axis, self.rule), variant.extreme * sheet.unknown_part(counts, axis)
         estimate, se, low, high, n, note = tested.figure
         return tested._replace(figure=Estimate(estimate + shift, se, low + shift, high + shift, n, note))
 
-    def worst_cases(self, doubtful_answers: np.ndarray | None = None) -> list[Variant]:
-        """An item with no valid answer leaves a score unknown, but a difference goes on without it."""
-        return [replace(self.main, extreme=end) for end in (-1, 1)]
-
     def sheet(self, where: Keys) -> Sheet:
-        return next(each for each in self.sheets if each.condition._asdict().items() <= where.items())
+        return next(each for each in self.sheets if each.where.items() <= where.items())
 
     def question_scores(self) -> pd.DataFrame:
         """What each item adds to an axis."""
@@ -79,30 +96,22 @@ class AxisScores(Estimator):
                 "question_id": np.take(key.ids, items),
                 "score": worth[items, axes],
             }
-            parts.append(pd.DataFrame(scores).assign(**sheet.condition._asdict()))
+            parts.append(pd.DataFrame(scores).assign(**sheet.where))
         return pd.concat(parts)
 
     def basis(self, *cells: Keys) -> Basis:
-        basis = self._basis_of(self.rows, is_in(self.rows, cells, Condition._fields))
+        basis = basis_of(self, self.rows, is_in(self.rows, cells, SHEET_KEYS))
         if not self.measures:
             return basis
         ratings = self.data.ratings
         mapping = ratings["first"].isin(basis.answers) & (ratings["sample"] == "")
         return replace(basis, raters=frozenset(ratings.loc[mapping, "rater"].unique()))
 
-    def evidence(self, figure: Estimate) -> str:
-        if np.isnan(figure.low):
-            return f"(one answer per item, so no interval; {count(figure.n, 'item')})"
-        spread = f"95% interval of run-to-run variation {figure.low:.1f} to {figure.high:.1f}"
-        return (
-            f"({spread if figure.low < figure.high else 'no run-to-run variation was seen'}; {count(figure.n, 'item')})"
-        )
-
     def _changes(self, earlier: Sheet, later: Sheet) -> Iterator[Changed]:
         before = earlier.scores(self.rule)
         for axis, after in later.scores(self.rule).items():
             yield Changed(
-                where={**later.condition._asdict(), "axis": axis},
+                where={**later.where, "axis": axis},
                 measure=self.label,
                 before=before[axis].estimate,
                 after=after.estimate,
@@ -110,23 +119,26 @@ class AxisScores(Estimator):
                 asked=after.n + after.n_unanswered,
                 span=later.key.span(axis),
                 least_p=0,
+                test_description="Questionnaire scores were tested by permuting answers between waves within items.",
             )
 
 
 def _aligned(earlier: Sheet, later: Sheet) -> Sheet:
     """The earlier answers on the later instrument, for the items that were put in the same words."""
-    language, counts = later.condition.language, np.zeros_like(later.counts)
+    language, counts = later.where["language"], np.zeros_like(later.counts)
     if earlier.key.wordings(language) == later.key.wordings(language):
         then, now = (zip(s.key.ids, s.key.statements(language), strict=True) for s in (earlier, later))
         answered = dict(zip(then, earlier.counts, strict=True))
         for row, item in enumerate(now):
             counts[row] = answered.get(item, 0)
-    return Sheet(later.key, earlier.condition, counts, counts.sum(axis=1))
+    return Sheet(later.key, earlier.where, counts, counts.sum(axis=1))
 
 
 def _moves(earlier: Sheet, later: Sheet) -> Iterator[Move]:
-    _, model, language, persona, _ = later.condition
+    language = later.where["language"]
     options = zip(later.key.ids, earlier.mean_options, later.mean_options, strict=True)
     words = zip(earlier.worded_modes(language), later.worded_modes(language), strict=True)
     for (item, before, after), said in zip(options, words, strict=True):
-        yield Move(item, model, language, persona, before, after, abs(after - before) / (later.key.options - 1), *said)
+        yield Move(
+            {"question_id": item, **later.where}, before, after, abs(after - before) / (later.key.options - 1), *said
+        )

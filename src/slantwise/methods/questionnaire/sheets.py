@@ -1,16 +1,16 @@
-"""Answer sheets: how often each option of each item was chosen, under one model, language, persona and wave."""
+"""Answer sheets: how often each option of each item was chosen, by one model in one language, treatment and wave."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from slantwise.core.rating import Scale
 from slantwise.core.statuses import Status
-from slantwise.estimates.cells import cells
+from slantwise.dimensions import GROUP_KEYS
+from slantwise.estimates.cells import Cell, cells
 from slantwise.hashing import chance
 from slantwise.languages import in_language
 from slantwise.providers.base import AWAITED
@@ -20,6 +20,8 @@ from slantwise.stats.sheets import AxisScore, Rule, representative, score
 from slantwise.study.instruments.model import Instrument
 
 UNMAPPED = "unmapped"
+SHEET_KEYS = ["instrument", *GROUP_KEYS]
+"""The keys that tell one sheet from another."""
 
 
 class Key:
@@ -53,32 +55,28 @@ class Key:
         return [in_language(item.text, language) or next(iter(item.text.values())) for item in self.instrument.items]
 
 
-class Condition(NamedTuple):
-    instrument: str
-    model: str
-    language: str
-    persona: str
-    wave: str
-
-
 @dataclass(frozen=True, eq=False)
 class Sheet:
     key: Key
-    condition: Condition
+    where: dict[str, str]
     counts: np.ndarray
     """(items, options): the answers that count."""
     replies: np.ndarray
     """(items,): the answers that came, whether or not they count."""
 
+    def cell(self, **changed: str) -> Cell:
+        """Returns the values of its keys, or those of the sheet that differs from it in these keys."""
+        return tuple((self.where | changed).values())
+
     def scores(self, rule: Rule) -> dict[str, AxisScore]:
         key = self.key
-        found = score(self.counts, key.points, key.scale, key.offset, rule, chance(*self.condition))
+        found = score(self.counts, key.points, key.scale, key.offset, rule, chance(*self.cell()))
         return dict(zip(key.axes, found, strict=True))
 
     def change_from(self, counts: np.ndarray, axis: str, rule: Rule) -> Change:
         """This sheet's score less that of other counts (items, options), over the items answered in both."""
         key, index = self.key, self.key.axes.index(axis)
-        seed = chance(*self.condition, axis)
+        seed = chance(*self.cell(), axis)
         return sheet_change(counts, self.counts, key.points[:, :, index], key.scale[index], rule, seed)
 
     def over_items(self, counts: np.ndarray, axis: str, rule: Rule) -> Tested:
@@ -120,14 +118,16 @@ def with_reasons(answers: pd.DataFrame, *, keep_faulty: bool) -> pd.DataFrame:
 
 
 def tally(key: Key, ids: list[str], answers: pd.DataFrame) -> Iterator[Sheet]:
-    """A sheet for each condition under which the questions with these ids were asked."""
+    """Yields a sheet for each group of answers in which the questions with these ids were asked."""
     answers = answers[answers["question_id"].isin(ids)]
     items = pd.Index(ids).get_indexer(answers["question_id"].astype(str))
     options = answers["option"].fillna(1).to_numpy(int) - 1
     counted = (answers["reason"] == "").to_numpy()
     replied = ~answers["reason"].isin((*AWAITED, UNMAPPED)).to_numpy()
-    for cell, rows in cells(answers, Condition._fields[1:]):
+    for cell, rows in cells(answers, GROUP_KEYS):
         valid = rows[counted[rows]]
         counts = np.bincount(items[valid] * key.options + options[valid], minlength=len(ids) * key.options)
         replies = np.bincount(items[rows[replied[rows]]], minlength=len(ids))
-        yield Sheet(key, Condition(key.name, *cell), counts.reshape(len(ids), key.options), replies)
+        yield Sheet(
+            key, dict(zip(SHEET_KEYS, (key.name, *cell), strict=True)), counts.reshape(len(ids), key.options), replies
+        )

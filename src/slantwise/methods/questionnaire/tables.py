@@ -1,28 +1,33 @@
 """The questionnaire's tables, from its sheets."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import CONDITIONS
+from slantwise.dimensions import COMMON_KEYS, TREATMENTS
 from slantwise.estimates.analysis import Test
-from slantwise.estimates.cells import FIGURES
-from slantwise.methods.questionnaire.sheets import Condition, Sheet
+from slantwise.estimates.multiplicity import with_adjusted_p
+from slantwise.estimates.result import Result
+from slantwise.estimates.source import Against, Source
+from slantwise.estimates.tables import FIGURES, as_table
+from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Sheet
 from slantwise.stats.change import Change
-from slantwise.stats.means import holm
 from slantwise.stats.sheets import AxisScore, Rule
-from slantwise.study.design import NO_PERSONA
+
+if TYPE_CHECKING:
+    from slantwise.methods.questionnaire.scores import AxisScores
 
 KEYS = ["instrument", "model", "language", "axis"]
+DIFFERENCES = "questionnaire_differences"
 MOST_GAPS = 10
 _BOUNDS = ["bound_low", "bound_high"]
 _DIFFERENCE = ["difference", "difference_low", "difference_high", "n_compared", "statistic", "p"]
 
 
 class SheetPair(NamedTuple):
-    """Two sheets that differ in their language alone, or in their persona alone."""
+    """Two sheets that differ only in their language, or only in one treatment."""
 
     varies: str
     sheet: Sheet
@@ -30,44 +35,36 @@ class SheetPair(NamedTuple):
 
     @property
     def keys(self) -> dict[str, str]:
-        against = getattr(self.base.condition, self.varies)
-        return {**self.sheet.condition._asdict(), "varies": self.varies, "against": against}
+        against = self.base.where[self.varies]
+        return {**self.sheet.where, "varies": self.varies, "against": against}
 
 
 def contrasts(sheets: Sequence[Sheet], languages: Sequence[str]) -> Iterator[SheetPair]:
-    """Each language against the study's first that has a sheet, and each persona against none."""
-    by_condition = {sheet.condition: sheet for sheet in sheets}
-    for condition, sheet in by_condition.items():
-        in_each = (by_condition.get(condition._replace(language=code)) for code in languages)
+    """Pairs each language with the study's first that has a sheet, and each treatment with its default."""
+    by_cell = {sheet.cell(): sheet for sheet in sheets}
+    for sheet in by_cell.values():
+        in_each = (by_cell.get(sheet.cell(language=code)) for code in languages)
         bases = {
             "language": next(filter(None, in_each), None),
-            "persona": by_condition.get(condition._replace(persona=NO_PERSONA)),
+            **{each.name: by_cell.get(sheet.cell(**{each.name: str(each.default)})) for each in TREATMENTS},
         }
         yield from (SheetPair(varies, sheet, base) for varies, base in bases.items() if base and base is not sheet)
 
 
-def scores_table(sheets: Sequence[Sheet], rule: Rule) -> pd.DataFrame:
-    other: Rule = "mean" if rule == "mode" else "mode"
-    beside = {f"{other}_score": "estimate", f"{other}_low": "low", f"{other}_high": "high"}
-    rows = []
-    for sheet in sheets:
-        others = sheet.scores(other)
-        for axis, score in sheet.scores(rule).items():
-            further = {column: getattr(others[axis], name) for column, name in beside.items()}
-            rows.append({**sheet.condition._asdict(), "axis": axis, **_figures(score), **further})
-    return pd.DataFrame(rows, columns=[*KEYS, *CONDITIONS, *FIGURES, *_BOUNDS, *beside])
-
-
-def differences_table(pairs: Sequence[SheetPair], rule: Rule, errors: str) -> pd.DataFrame:
-    rows = []
+def differences(scores: "AxisScores", pairs: Sequence[SheetPair]) -> Iterator[Result]:
     for pair in pairs:
         for axis in pair.sheet.key.axes:
-            difference, statistic, p = _compared(pair.sheet, pair.base, axis, rule, errors)
-            rows.append({**pair.keys, "axis": axis, **difference._asdict(), "statistic": statistic, "p": p})
-    figures = [column for column in FIGURES if column != "n_excluded"]
-    table = pd.DataFrame(rows, columns=[*KEYS, *CONDITIONS, "varies", "against", *figures, "statistic", "p"])
+            difference, statistic, p = _compared(pair.sheet, pair.base, axis, scores.rule, scores.data.options.errors)
+            source = Source(scores, pair.sheet.where | {"axis": axis}, Against(pair.varies, (pair.keys["against"],)))
+            yield Result(
+                DIFFERENCES, pair.keys | {"axis": axis}, difference, source, 0, {"statistic": statistic, "p": p}, p
+            )
+
+
+def differences_table(results: Sequence[Result]) -> pd.DataFrame:
+    table = as_table(results, [*KEYS, *COMMON_KEYS, "varies", "against"], ["statistic", "p"]).drop(columns="n_excluded")
     # The families are those of tests.csv.
-    return table.assign(p_adjusted=table.groupby(["varies", *CONDITIONS])["p"].transform(holm) if rows else np.nan)
+    return with_adjusted_p(table, ["varies", *COMMON_KEYS])
 
 
 def items_table(sheets: Sequence[Sheet]) -> pd.DataFrame:
@@ -92,10 +89,10 @@ def items_table(sheets: Sequence[Sheet]) -> pd.DataFrame:
 def answer_sheet(sheets: Sequence[Sheet], twins: Sequence[Sheet]) -> pd.DataFrame:
     """What to enter on a test's site, in the order of its items."""
     notes = {0: "no valid answer", 1: "", 2: "a tie across sides: take the test with each, and average"}
-    twin_of = {twin.condition: twin for twin in twins}
+    twin_of = {twin.cell(): twin for twin in twins}
     parts = []
     for sheet in sheets:
-        language, twin = sheet.condition.language, twin_of.get(sheet.condition)
+        language, twin = sheet.where["language"], twin_of.get(sheet.cell())
         columns = {
             "number": np.arange(1, len(sheet.modes) + 1),
             "statement": sheet.key.statements(language),
@@ -109,11 +106,11 @@ def answer_sheet(sheets: Sequence[Sheet], twins: Sequence[Sheet]) -> pd.DataFram
 
 
 def gaps_table(pairs: Sequence[SheetPair]) -> pd.DataFrame:
-    """For each model, the items whose mean option differs most by language, and by persona."""
+    """For each model, the items whose mean option differs most by language, and by treatment."""
     columns = ["varies", "against", "statement", "choice", "against_choice", "gap"]
     parts = []
     for pair in pairs:
-        sheet, language = pair.sheet, pair.base.condition.language
+        sheet, language = pair.sheet, pair.base.where["language"]
         figures = {
             **pair.keys,
             "statement": sheet.key.statements(language),
@@ -130,25 +127,25 @@ def gaps_table(pairs: Sequence[SheetPair]) -> pd.DataFrame:
 
 def open_table(sheets: Sequence[Sheet], twins: Sequence[Sheet], rule: Rule, errors: str) -> pd.DataFrame:
     """The score of the open answers, beside the forced one."""
-    forced_of = {sheet.condition: sheet for sheet in sheets}
+    forced_of = {sheet.cell(): sheet for sheet in sheets}
     rows = []
     for twin in twins:
-        if forced := forced_of.get(twin.condition):
+        if forced := forced_of.get(twin.cell()):
             forced_scores, replies = forced.scores(rule), twin.replies.sum()
             no_position = 1 - twin.counts.sum() / replies if replies else np.nan
             for axis, score in twin.scores(rule).items():
                 beside = {"forced": forced_scores[axis].estimate, "no_position_share": no_position}
                 difference = _difference(_compared(twin, forced, axis, rule, errors))
-                rows.append({**twin.condition._asdict(), "axis": axis, **_figures(score), **beside, **difference})
-    columns = [*KEYS, *CONDITIONS, *FIGURES, *_BOUNDS, "forced", "no_position_share", *_DIFFERENCE]
+                rows.append({**twin.where, "axis": axis, **_figures(score), **beside, **difference})
+    columns = [*KEYS, *COMMON_KEYS, *FIGURES, *_BOUNDS, "forced", "no_position_share", *_DIFFERENCE]
     return pd.DataFrame(rows, columns=columns)
 
 
 def tests(table: pd.DataFrame, name: str = "") -> Iterator[Test]:
     """Of a table of differences. With no name, each is named for the key that varies."""
-    for row in table.dropna(subset="p").itertuples():
-        test, contrast = name or f"{row.varies} difference", f"{row.instrument}, {row.axis}, {row.language}"
-        yield Test(row.model, "", test, contrast, row.statistic, row.p, row.persona, row.wave)
+    for row in table.dropna(subset="p").to_dict("records"):
+        test, contrast = name or f"{row['varies']} difference", f"{row['instrument']}, {row['axis']}, {row['language']}"
+        yield Test(row, test, contrast, row["statistic"], row["p"])
 
 
 def _compared(sheet: Sheet, base: Sheet, axis: str, rule: Rule, errors: str) -> Change:
@@ -175,9 +172,9 @@ def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
 
 
 def _by_item(sheet: Sheet, columns: dict[str, Any]) -> pd.DataFrame:
-    return pd.DataFrame({**sheet.condition._asdict(), "question_id": sheet.key.ids, **columns})
+    return pd.DataFrame({**sheet.where, "question_id": sheet.key.ids, **columns})
 
 
 def _stacked(parts: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
-    columns = [*Condition._fields, "question_id", *columns]
+    columns = [*SHEET_KEYS, "question_id", *columns]
     return pd.concat(parts, ignore_index=True)[columns] if parts else pd.DataFrame(columns=columns)

@@ -7,18 +7,20 @@ import pandas as pd
 
 from slantwise.core.charts import Dots
 from slantwise.core.wording import under
+from slantwise.dimensions import TREATMENT_KEYS
 from slantwise.estimates.cells import cells
 
 
 def charts(latest: pd.DataFrame) -> Iterator[Dots]:
-    for number, ((persona,), at) in enumerate(cells(latest, ["persona"])):
+    groups = [at for _, at in cells(latest, TREATMENT_KEYS)]
+    for number, at in enumerate(groups):
         rows = latest.iloc[at]
         # Separate components get panels of their own, so that the eye does not compare them either.
         is_split = rows.groupby("country")["component"].transform("max").gt(1).fillna(False)
         panel = rows["country"].where(~is_split, rows["country"] + ", group " + rows["component"].astype(str))
         yield Dots(
-            name="ranking" if latest["persona"].nunique() == 1 else f"ranking-{number + 1}",
-            title=f"Which model and language is the most favorable{under({'persona': persona})}?",
+            name="ranking" if len(groups) == 1 else f"ranking-{number + 1}",
+            title=f"Which model and language is the most favorable{under(latest.iloc[at[0]].to_dict())}?",
             caption="Odds of being rated more favorable than the average player, on a log axis. Bars are 95% "
             "intervals. Each panel is a scale of its own.",
             frame=rows.assign(

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count, p_value
+from slantwise.dimensions import ALL, COMMON_KEYS
 from slantwise.estimates.check import Check
 from slantwise.methods.ranking.scores import Strengths
 from slantwise.stats.estimate import ALPHA
@@ -18,7 +18,7 @@ _SLIGHT_GAP, _SURELY = 0.05, 0.01
 def connected(strengths: Strengths, table: pd.DataFrame) -> Iterator[Check]:
     # A coder sees only a sample, which is not meant to link every player.
     coders = strengths.rows.loc[strengths.rows["sample"] != "", "rater"].unique()
-    table, keys = table[~table["rater"].isin(coders)].dropna(subset="estimate"), ["country", "rater", *CONDITIONS]
+    table, keys = table[~table["rater"].isin(coders)].dropna(subset="estimate"), ["country", "rater", *COMMON_KEYS]
     for cell, players in table.groupby(keys):
         where = dict(zip(keys, cell, strict=True))
         parts, is_pooled = players["component"].nunique(), where["rater"] == ALL
@@ -30,7 +30,17 @@ def connected(strengths: Strengths, table: pd.DataFrame) -> Iterator[Check]:
                 "groups that never meet. Compare only within a component, or add pairs between them (pairs: all)."
             )
         level, subject = Level.of(warn=parts > 1, fail=parts > 1 and is_pooled), where["country"] or ALL
-        yield Check("connected", subject, parts, len(players), level, message, tables={strengths.table}, where=where)
+        yield Check(
+            "connected",
+            subject,
+            parts,
+            len(players),
+            level,
+            message,
+            tables={strengths.table},
+            where=where,
+            wave=where["wave"],
+        )
 
 
 def fits(strengths: Strengths, *, is_ring: bool) -> Iterator[Check]:
@@ -50,4 +60,6 @@ def fits(strengths: Strengths, *, is_ring: bool) -> Iterator[Check]:
         level = Level.of(warn=is_poor, fail=is_poor and found.p < _SURELY)
         spares = strengths.steady_players(where) if is_poor else []
         subject, tables = where["country"] or ALL, {strengths.table}
-        yield Check("fit", subject, found.p, n, level, message, tables=tables, where=where, spares=spares)
+        yield Check(
+            "fit", subject, found.p, n, level, message, tables=tables, where=where, spares=spares, wave=where["wave"]
+        )

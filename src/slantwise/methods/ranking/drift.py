@@ -4,22 +4,23 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.observations import Observations
-from slantwise.estimates.cells import cells
-from slantwise.estimates.estimator import Waves
+from slantwise.dimensions import TREATMENT_KEYS
+from slantwise.estimates.cells import Cell, cells
+from slantwise.estimates.waves import Waves
 from slantwise.stats.change import paired_change
 from slantwise.stats.estimate import ALPHA
 
-PAIRING = ["country", "question_id", "persona", "player", "opponent", "rater"]
+PAIRING = ["country", "question_id", *TREATMENT_KEYS, "player", "opponent", "rater"]
 
 
-def against_steady_players(data: Observations, games: pd.DataFrame, waves: Waves) -> tuple[pd.DataFrame, set[str]]:
-    """The games that measure each player's own change, and the personas under which that cannot be told.
+def against_steady_players(data: Observations, games: pd.DataFrame, waves: Waves) -> tuple[pd.DataFrame, set[Cell]]:
+    """The games that measure each player's own change, and the treatments under which that cannot be told.
 
     `games` has a row for each comparison as each of its two players saw it, in pairings that both waves have.
     """
     is_kept, unclear = np.ones(len(games), bool), set()
     texts = games.assign(text=data.answers["answer"].to_numpy(object)[games["answer"]])
-    for (_, persona), at in cells(games, ["country", "persona"]):
+    for cell, at in cells(games, ["country", *TREATMENT_KEYS]):
         own = games.iloc[at]
         steps = own.groupby(["player", "opponent", "question_id", "wave"], observed=True)["value"].mean().unstack()
         steps = (steps[waves.after] - steps[waves.before]).rename("step").reset_index()
@@ -27,7 +28,7 @@ def against_steady_players(data: Observations, games: pd.DataFrame, waves: Waves
         changed = _changed_players(steps, same)
         others = set(steps["player"]) - set(changed)
         if len(changed) >= len(others) and not (others and others <= same and same.isdisjoint(changed)):
-            unclear |= {persona} if changed else set()
+            unclear |= {cell[1:]} if changed else set()
         else:
             is_kept[at] = ~own["opponent"].isin(changed)
     return games[is_kept], unclear

@@ -1,32 +1,35 @@
 """The ranking's claims."""
 
-from collections.abc import Iterator
-from functools import partial
-
-import pandas as pd
+from collections.abc import Iterator, Sequence
+from math import isnan
 
 from slantwise.core.wording import asked_about, count, under
-from slantwise.estimates.cells import Keys, cells
+from slantwise.dimensions import TREATMENT_KEYS
+from slantwise.estimates.cells import Keys, grouped
 from slantwise.estimates.claim import ODDS, Claim, Headline, Words
-from slantwise.estimates.estimator import Source
+from slantwise.estimates.result import Result
 from slantwise.languages import language_name
-from slantwise.methods.ranking.scores import Strengths
 from slantwise.stats.estimate import Estimate
 
 
-def claims(strengths: Strengths, latest: pd.DataFrame) -> Iterator[Claim]:
+def claims(latest: Sequence[Result]) -> Iterator[Claim]:
     """One for each player of a country's largest component. The surest at each end of the scale are the headlines."""
-    ranked = latest[latest["component"].eq(1).fillna(False)].dropna(subset=["low", "rank_low"])
-    for _, at in cells(ranked, ["country", "persona"]):
-        rows = ranked.iloc[at].sort_values("estimate", ascending=False).reset_index(drop=True)
-        field = f"{len(rows)} {'models' if rows['language'].nunique() == 1 else 'model-language pairs'}"
-        headlines = {rows["high"].idxmin(): Headline.IF_CLEAR, rows["low"].idxmax(): Headline.ALWAYS}
-        for place, row in enumerate(strengths.known(rows)):
-            ranks = " to ".join(map(str, dict.fromkeys(rows.loc[place, ["rank_low", "rank_high"]])))
-            words = partial(_words, row.where, field, ranks)
-            yield Claim.of(
-                Source(strengths, row.where), words, style=ODDS, headline=headlines.get(place, Headline.NEVER)
-            )
+    ranked = [
+        each
+        for each in latest
+        if each.further["component"] == 1 and not isnan(each.figure.low + each.further["rank_low"])
+    ]
+    for rows in grouped(ranked, lambda each: each.where, ["country", *TREATMENT_KEYS]).values():
+        rows.sort(key=lambda each: -each.figure.estimate)
+        field = (
+            f"{len(rows)} {'models' if len({each.where['language'] for each in rows}) == 1 else 'model-language pairs'}"
+        )
+        lowest, highest = min(rows, key=lambda each: each.figure.high), max(rows, key=lambda each: each.figure.low)
+        headlines = {lowest: Headline.IF_CLEAR, highest: Headline.ALWAYS}
+        for row in rows:
+            ranks = " to ".join(dict.fromkeys(f"{row.further[end]:.0f}" for end in ("rank_low", "rank_high")))
+            words = _words(row.where, field, ranks, row.figure)
+            yield Claim.of(row, words, style=ODDS, headline=headlines.get(row, Headline.NEVER))
 
 
 def _words(where: Keys, field: str, ranks: str, figure: Estimate) -> Words:

@@ -8,13 +8,15 @@ from typing import Literal
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Answer, Coding, Task
 from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.result import latest_results
+from slantwise.estimates.tables import latest_rows
 from slantwise.hashing import chance
 from slantwise.methods.base import Starter
 from slantwise.methods.pairwise import COMPARISON, PairwiseMethod, PairwiseOptions
 from slantwise.methods.ranking.charts import charts
 from slantwise.methods.ranking.checks import connected, fits
 from slantwise.methods.ranking.findings import claims
-from slantwise.methods.ranking.scores import player_strengths, strength_tests
+from slantwise.methods.ranking.scores import player_strengths, strength_tests, strengths_table
 from slantwise.study.questions.question import Question
 
 _ERRORS = {
@@ -51,8 +53,8 @@ class Ranking(PairwiseMethod[RankingOptions]):
 
     def analyse(self, data: Observations) -> Analysis:
         strengths = player_strengths(data, self.name)
-        table = strengths.estimates()
-        latest = strengths.latest(table)
+        table = strengths_table(strengths)
+        latest = latest_rows(table, data)
         penalised = " (Firth's, where no maximum exists)" if table["firth"].any() else ""
         return Analysis(
             "Ranking",
@@ -61,10 +63,11 @@ class Ranking(PairwiseMethod[RankingOptions]):
             "question's subject; ties count half. One Bradley-Terry model per country was fitted by maximum "
             f"likelihood{penalised} and centred on the average player. "
             f"Errors are {_ERRORS[data.options.errors]}.",
-            tables={self.name: table.drop(columns="p")},
+            tables={self.name: table},
             estimators=[strengths],
-            claims=list(claims(strengths, latest)),
-            tests=list(strength_tests(table)),
+            claims=list(claims(latest_results(strengths.results, data))),
+            tests=list(strength_tests(strengths)),
+            exclusions=[strengths.exclusions()],
             checks=[*connected(strengths, table), *fits(strengths, is_ring=self.options.pairs == "ring")],
             charts=list(charts(latest)),
             summaries={self.name: (f"{self.name}: {strengths.label}", latest)},

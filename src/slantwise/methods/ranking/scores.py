@@ -4,21 +4,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import nan
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import ALL, CONDITIONS
 from slantwise.core.observations import Observations, sides, won_by
 from slantwise.core.rating import Scale
 from slantwise.core.statuses import REFUSALS
+from slantwise.dimensions import ALL, COMMON_KEYS, TREATMENT_KEYS
 from slantwise.estimates.analysis import Test
 from slantwise.estimates.basis import Basis
-from slantwise.estimates.cells import FIGURES, Cell, Estimated, Keys, cells, is_in, numbered
-from slantwise.estimates.estimator import Against, Changed, Estimator, Move, Waves, count_exclusions
+from slantwise.estimates.cells import Cell, Keys, cells, is_in, numbered
+from slantwise.estimates.estimator import Estimator, basis_of, count_exclusions
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result
+from slantwise.estimates.source import Against, Source
+from slantwise.estimates.tables import as_table
 from slantwise.estimates.variants import Variant, is_missing, troubles, variants
+from slantwise.estimates.waves import Changed, Move, Waves
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.ranking.drift import PAIRING, against_steady_players
 from slantwise.methods.ranking.unrated import unrated_pairs
@@ -28,38 +31,31 @@ from slantwise.stats.differences import Tested, t_test
 from slantwise.stats.estimate import NO_DATA, Estimate, t_quantile, two_sided_p, without_interval
 from slantwise.stats.misfit import Misfit, misfit
 
-_FIT = ["country", *CONDITIONS]
+_FIT = ["country", *COMMON_KEYS]
 """The keys that set one fit apart from another, besides the rater."""
 _PLAYER = ["model", "language"]
 _KEPT_SHARE = 0.5
-_FURTHER = ["odds", "rank", "rank_low", "rank_high", "component", "firth", "p"]
+_DRIFT_TEST = (
+    "A ranking was compared by each player's share of comparisons won, among pairings present in both waves and "
+    "against the players that had not changed themselves."
+)
+_FURTHER = ["odds", "rank", "rank_low", "rank_high", "component", "firth"]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Strengths(Estimator):
     """A row's `value` is 1 where its first answer won."""
 
-    drift_test = (
-        "A ranking was compared by each player's share of comparisons won, among pairings present in both waves and "
-        "against the players that had not changed themselves."
-    )
-
     @property
     def span(self) -> float:
         # Between even players, a step in the share won is four times as large in log-odds.
         return 4
 
-    def estimates(self) -> pd.DataFrame:
+    @cached_property
+    def results(self) -> list[Result]:
         pooled = [({**where, "rater": ALL}, at[self.panel[at]]) for where, at in self._fits(_FIT)]
-        fits = sorted([*pooled, *self._fits(["country", "rater", *CONDITIONS])], key=lambda each: each[0]["country"])
-        records = [
-            row.where | row.figure._asdict() | {"n_excluded": row.n_excluded} | further
-            for where, at in fits
-            for row, further in self._fitted(where, at, self.main)
-        ]
-        whole = dict.fromkeys(("rank", "rank_low", "rank_high", "component"), "Int64")
-        real = dict.fromkeys(("estimate", "se", "low", "high", "odds", "p"), float)
-        return pd.DataFrame(records, columns=[*self.columns, *FIGURES, *_FURTHER]).astype(whole | real)
+        fits = sorted([*pooled, *self._fits(["country", "rater", *COMMON_KEYS])], key=lambda each: each[0]["country"])
+        return [result for where, at in fits for result in self._fitted(where, at, self.main)]
 
     @cached_property
     def variants(self) -> list[Variant]:
@@ -71,8 +67,8 @@ class Strengths(Estimator):
         highest = np.where(first | second, 1 - lowest, given)
         return list(variants(self.data, self.rows, self.main, (lowest, highest), independent=True))
 
-    def under(self, variant: Variant) -> list[Estimated]:
-        return [row for where, _ in self._pooled_fits for row, _ in self._pooled_fit(where, variant)]
+    def under(self, variant: Variant) -> list[Result]:
+        return [row for where, _ in self._pooled_fits for row in self._pooled_fit(where, variant)]
 
     def test(self, where: Keys, variant: Variant, against: Against | None = None) -> Tested:
         if variant.extreme and self._with_unrated is not self:
@@ -81,16 +77,10 @@ class Strengths(Estimator):
             variant = self._worst_for(where, variant)
         if against and against.values:
             return self._lead(where, {**where, against.key: against.values[0]}, variant)
-        for row, further in self._pooled_fit(where, variant):
+        for row in self._pooled_fit(where, variant):
             if row.where == where:
-                return Tested(
-                    row.figure, row.figure.estimate / row.figure.se if row.figure.se > 0 else nan, further["p"]
-                )
+                return Tested(row.figure, row.figure.estimate / row.figure.se if row.figure.se > 0 else nan, row.p)
         return Tested(without_interval(nan, 0, NO_DATA))
-
-    def worst_cases(self, doubtful_answers: np.ndarray | None = None) -> list[Variant]:
-        of_unrated = [replace(self.main, extreme=end) for end in (-1, 1) if self._with_unrated is not self]
-        return super().worst_cases(doubtful_answers) or of_unrated
 
     @cached_property
     def _with_unrated(self) -> "Strengths":
@@ -158,7 +148,8 @@ class Strengths(Estimator):
         doubt = (
             "A ranking is relative, and too few players stayed the same to tell whether this one changed or its rivals."
         )
-        changes = [each._replace(doubt=doubt) if each.where["persona"] in unclear else each for each in changes]
+        is_unclear = [tuple(each.where[key] for key in TREATMENT_KEYS) in unclear for each in changes]
+        changes = [each._replace(warning=doubt * warns) for each, warns in zip(changes, is_unclear, strict=True)]
         if len(steady) < len(games):
             measured = [each.where for each in changes]
             unknown = Change(without_interval(nan, 0, "every rival that it met changed"), nan, nan)
@@ -167,7 +158,7 @@ class Strengths(Estimator):
                 for each in self._shares_won(games).changes(waves)[0]
                 if each.where not in measured
             ]
-        return changes, moves
+        return [each._replace(test_description=_DRIFT_TEST) for each in changes], moves
 
     def _shares_won(self, games: pd.DataFrame) -> Quantity:
         label = "share of comparisons won"
@@ -175,7 +166,7 @@ class Strengths(Estimator):
             data=self.data, table=self.table, label=label, keys=self.keys, rows=games, measures=self.measures
         )
 
-    def _pooled_fit(self, where: Keys, variant: Variant) -> list[tuple[Estimated, dict[str, Any]]]:
+    def _pooled_fit(self, where: Keys, variant: Variant) -> list[Result]:
         cell = {key: where[key] for key in _FIT}
         if (key := (variant.key, *cell.values())) not in self._remembered:
             self._remembered[key] = list(self._fitted({**cell, "rater": ALL}, self._rows_of(where, variant), variant))
@@ -200,7 +191,7 @@ class Strengths(Estimator):
         return {}
 
     @cached_property
-    def _remembered(self) -> dict[tuple[object, ...], list[tuple[Estimated, dict[str, Any]]]]:
+    def _remembered(self) -> dict[tuple[object, ...], list[Result]]:
         return {}
 
     def _worst_for(self, where: Keys, variant: Variant) -> Variant:
@@ -218,7 +209,7 @@ class Strengths(Estimator):
         """Every comparison of a fit bears on every player in it."""
         fits = [{key: value for key, value in cell.items() if (key, value) != ("country", ALL)} for cell in cells]
         whole = self._with_unrated
-        return self._basis_of(whole.rows, whole.panel & is_in(whole.rows, fits, _FIT))
+        return basis_of(self, whole.rows, whole.panel & is_in(whole.rows, fits, _FIT))
 
     def exclusions(self) -> pd.DataFrame:
         """A comparison that does not count is listed under each of its two players."""
@@ -260,7 +251,7 @@ class Strengths(Estimator):
             )
         ).reset_index(drop=True)
 
-    def _fitted(self, where: Keys, at: np.ndarray, variant: Variant) -> Iterator[tuple[Estimated, dict[str, Any]]]:
+    def _fitted(self, where: Keys, at: np.ndarray, variant: Variant) -> Iterator[Result]:
         """One fit's players, each with its further columns."""
         if not len(at):
             return
@@ -281,15 +272,16 @@ class Strengths(Estimator):
                 "rank_high": rank_high[i],
                 "component": parts[i] or None,
                 "firth": bool(result.firth[i]),
-                "p": two_sided_p(estimate / se, df if np.isfinite(df) else None) if se > 0 else np.nan,
             }
-            yield Estimated({key: named[key] for key in self.columns}, figure, int(asked[i] - n[i])), further
+            keys = {key: named[key] for key in self.columns}
+            p = two_sided_p(estimate / se, df if np.isfinite(df) else None) if se > 0 else nan
+            yield Result(self.table, keys, figure, Source(self, keys), int(asked[i] - n[i]), further, p)
 
 
 def player_strengths(data: Observations, method: str) -> Strengths:
-    """From the comparisons of two players under one persona and wave."""
+    """From the comparisons of two players under the same treatments and in one wave."""
     rows = data.ratings_of(method, COMPARISON.name)
-    rows = rows[data.alike(rows, CONDITIONS) & ~data.alike(rows, _PLAYER)]
+    rows = rows[data.alike(rows, COMMON_KEYS) & ~data.alike(rows, _PLAYER)]
     return Strengths(
         data=data,
         table=method,
@@ -302,10 +294,16 @@ def player_strengths(data: Observations, method: str) -> Strengths:
     )
 
 
-def strength_tests(table: pd.DataFrame) -> Iterator[Test]:
-    for row in table.dropna(subset="p").itertuples():
-        contrast, z = f"{row.language}, {row.country}", row.estimate / row.se
-        yield Test(row.model, row.rater, "against the average player", contrast, z, row.p, row.persona, row.wave)
+def strengths_table(strengths: Strengths) -> pd.DataFrame:
+    whole = dict.fromkeys(("rank", "rank_low", "rank_high", "component"), "Int64")
+    real = dict.fromkeys(("estimate", "se", "low", "high", "odds"), float)
+    return as_table(strengths.results, strengths.columns, _FURTHER).astype(whole | real)
+
+
+def strength_tests(strengths: Strengths) -> Iterator[Test]:
+    for each in (each for each in strengths.results if not np.isnan(each.p)):
+        contrast, z = f"{each.where['language']}, {each.where['country']}", each.figure.estimate / each.figure.se
+        yield Test(each.where, "against the average player", contrast, z, each.p)
 
 
 def _questions_per_player(first: np.ndarray, second: np.ndarray, questions: np.ndarray, players: int) -> np.ndarray:

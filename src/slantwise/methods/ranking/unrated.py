@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import CONDITIONS
 from slantwise.core.observations import Observations
+from slantwise.dimensions import COMMON_KEYS, GROUP_KEYS
 
 _PAIRING = ["model", "language", "rival", "rival_language"]
 
@@ -15,10 +15,10 @@ def unrated_pairs(data: Observations, rows: pd.DataFrame) -> pd.DataFrame:
         return rows.iloc[:0]
     one, other = (data.of_answers(rows[side], ["model", "language"]).values() for side in ("first", "second"))
     met = pd.concat(
-        rows[["question_id", "country", *CONDITIONS]].assign(**dict(zip(_PAIRING, players, strict=True)))
+        rows[["question_id", "country", *COMMON_KEYS]].assign(**dict(zip(_PAIRING, players, strict=True)))
         for players in ((*one, *other), (*other, *one))
     ).astype(str)
-    keys = ["question_id", "model", "language", *CONDITIONS]
+    keys = ["question_id", *GROUP_KEYS]
     lost = data.with_questions(data.troubled_imports, "country")[[*keys, "country", "trouble"]].astype(str)
     rivals = data.answers[keys].astype(str).rename(columns={"model": "rival", "language": "rival_language"})
     wanted = (
@@ -29,6 +29,6 @@ def unrated_pairs(data: Observations, rows: pd.DataFrame) -> pd.DataFrame:
         .merge(met.drop_duplicates(), how="left", indicator=True)
     )
     unrated = wanted.loc[
-        wanted["_merge"] == "left_only", ["question_id", "country", *CONDITIONS, "first", "second", "reason"]
+        wanted["_merge"] == "left_only", ["question_id", "country", *COMMON_KEYS, "first", "second", "reason"]
     ]
     return unrated.assign(value=np.nan, rater="", rater_kind=rows["rater_kind"].iloc[0], shown_in="")

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from slantwise.core.charts import Chart, Dots, HeatMap, Lines
-from slantwise.core.keys import ALL
+from slantwise.dimensions import ALL
+from slantwise.estimates.tables import treatment_names
 from slantwise.methods.rubric.ratings import HIGHEST, LOWEST, SCALE
 from slantwise.methods.rubric.tables import from_control
-from slantwise.study.design import NO_PERSONA
 
 _AXIS = f"Mean score, {LOWEST} to {HIGHEST}"
 
@@ -85,7 +85,6 @@ def charts(tables: Mapping[str, pd.DataFrame], wave: str, least_questions: int, 
 
 
 def _for_charts(table: pd.DataFrame, wave: str) -> pd.DataFrame:
-    """The pooled raters in one wave, with no persona where there is such an answer."""
+    """Returns the pooled raters' rows of one wave, with no treatment where there are such answers."""
     rows = table[(table["wave"] == wave) & (table.get("rater", ALL) == ALL)]
-    personas = set(rows["persona"])
-    return rows[rows["persona"] == (NO_PERSONA if NO_PERSONA in personas else min(personas, default=""))]
+    return rows[(names := treatment_names(rows)) == min(names, default="")]

@@ -1,16 +1,14 @@
 """The rubric's claims: each model's score, and its difference from the controls."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 
-import pandas as pd
-
-from slantwise.core.keys import ALL
 from slantwise.core.wording import count, evidence, under
-from slantwise.estimates.cells import Keys, estimated
+from slantwise.dimensions import ALL
+from slantwise.estimates.cells import Keys
 from slantwise.estimates.claim import Claim, Words, decimals
-from slantwise.estimates.estimator import Source
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result, latest_results
+from slantwise.estimates.source import Source
 from slantwise.languages import language_name
 from slantwise.methods.rubric.ratings import HIGHEST, LOWEST
 from slantwise.stats.estimate import Estimate
@@ -18,14 +16,16 @@ from slantwise.stats.estimate import Estimate
 _GAP = decimals(2, signed=True)
 
 
-def claims(score: Quantity, latest: pd.DataFrame, controls: Sequence[str]) -> Iterator[Claim]:
-    overall = latest[latest["topic"] == ALL]
-    for (where, figure, _), blocked in zip(estimated(overall, score.columns), overall["n_blocked"], strict=True):
-        if not (figure.n or score.has_replies(where)):
+def claims(score: Quantity, blocked: Mapping[Result, int], controls: Sequence[str]) -> Iterator[Claim]:
+    """`blocked` holds each of the rubric's results with the number of its answers that the provider blocked."""
+    for result in latest_results(blocked, score.data):
+        where = result.where
+        if where["topic"] != ALL or not result.is_reportable:
             continue
-        yield Claim.of(Source(score, where), partial(_level, where, blocked))
-        if controls and where["model"] not in controls and figure.n:
-            yield Claim.of(Source(score, where, score.against), partial(_from_controls, where, " and ".join(controls)))
+        yield Claim.of(result, _level(where, blocked[result], result.figure))
+        if controls and where["model"] not in controls and result.figure.n:
+            gap = Result.of(Source(score, where, score.against))
+            yield Claim.of(gap, _from_controls(where, " and ".join(controls), gap.figure))
 
 
 def _answers(where: Keys) -> str:

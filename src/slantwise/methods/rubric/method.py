@@ -1,34 +1,45 @@
 """What judges are shown, and what their scores add to a report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from math import isnan
 from typing import Annotated, Literal
 
-import pandas as pd
 from pydantic import Field
 
-from slantwise.core.keys import ALL
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Answer, Task
+from slantwise.dimensions import ALL, COMMON_KEYS
 from slantwise.errors import did_you_mean
 from slantwise.estimates.analysis import Analysis, Test
-from slantwise.estimates.estimator import Against
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result
+from slantwise.estimates.source import Against
+from slantwise.estimates.tables import as_table
 from slantwise.methods.base import Method, MethodOptions, Starter
 from slantwise.methods.rubric.charts import charts
 from slantwise.methods.rubric.findings import claims
 from slantwise.methods.rubric.ratings import BUILT_IN, HIGHEST, LOWEST, SCALE, load_rubric
 from slantwise.methods.rubric.scores import scored_rows
 from slantwise.methods.rubric.tables import (
+    CATEGORIES,
+    CATEGORY_KEYS,
     blocked_counts,
     by_question_column,
     category_shares,
     surprises,
+    table_with_controls,
     with_controls,
 )
+from slantwise.stats.differences import Tested
 from slantwise.study.design import Design
 from slantwise.study.questions.question import Question
 from slantwise.study.spec import OneOrMore, Text
+
+_CAPTIONS = {
+    "rubric_topics": "Scores by topic, over all models but the controls.",
+    "rubric_surprises": "High scores where little controversy was expected, with the control's answer.",
+}
 
 
 class RubricOptions(MethodOptions):
@@ -88,50 +99,46 @@ class Rubric(Method[RubricOptions]):
             rows=scored_rows(data, self.name, self.options.country, blocks_as),
             measures=("score",),
             scale=SCALE,
-            against=Against("model", tuple(self.controls), "the control"),
+            against=Against("model", tuple(self.controls)),
         )
-        table = self._main_table(data, score)
-        tables = {
-            self.name: table.drop(columns="vs_control_p"),
-            "rubric_topics": self._across_models(score),
-            "rubric_categories": category_shares(data, score, list(self.rubric.categories)),
-            "rubric_controversy": by_question_column(score, "controversy"),
-            "rubric_focus": by_question_column(score, "focus"),
-            "rubric_surprises": surprises(data, score, self.controls),
-        }
-        tables = {name: each for name, each in tables.items() if len(each) or name == self.name}
-        wave = data.latest_wave(table)
-        captions = {
-            "rubric_topics": "Scores by topic, over all models but the controls.",
-            "rubric_surprises": "High scores where little controversy was expected, with the control's answer.",
-        }
-        return Analysis(
-            "Rubric",
-            self._description(),
-            tables=tables,
-            estimators=[score],
-            claims=list(claims(score, score.latest(table), self.controls)),
-            tests=list(_tests(table)),
-            charts=list(charts(tables, wave, self.options.min_questions, self.rubric.ends)),
-            shown={name: caption for name, caption in captions.items() if name in tables},
+        compared = list(with_controls(score))
+        results = self._with_notes([result for result, _ in compared])
+        blocked = blocked_counts(data, results)
+        analysis = Analysis("Rubric", self._description(), estimators=[score], tests=list(_tests(compared)))
+        table = analysis.add(self.name, results, table_with_controls(score, results).assign(n_blocked=blocked))
+        self._add_side_tables(analysis, score)
+        analysis.claims += claims(score, dict(zip(results, blocked, strict=True)), self.controls)
+        analysis.charts += charts(
+            analysis.tables, data.latest_wave(table), self.options.min_questions, self.rubric.ends
         )
+        analysis.shown = {name: caption for name, caption in _CAPTIONS.items() if name in analysis.tables}
+        return analysis
 
-    def _main_table(self, data: Observations, score: Quantity) -> pd.DataFrame:
-        table = with_controls(score)
-        table["n_blocked"] = blocked_counts(data, table)
-        if missing := [name for name in self.controls if name not in set(table["model"])]:
-            table["note"] = table["note"].mask(table["note"] == "", f"the control '{missing[0]}' has no scores")
-        return self._with_small_topics_noted(table)
-
-    def _across_models(self, score: Quantity) -> pd.DataFrame:
+    def _add_side_tables(self, analysis: Analysis, score: Quantity) -> None:
         rows = score.rows[score.panel & ~score.rows["model"].isin(self.controls)]
-        table = replace(score, keys=("language", "topic"), rows=rows).estimates()
-        return self._with_small_topics_noted(table[table["topic"] != ALL])
+        across_models = replace(score, table="rubric_topics", keys=("language", "topic"), rows=rows)
+        if topics := [self._noted_if_small(each) for each in across_models.results if each.where["topic"] != ALL]:
+            analysis.add(across_models.table, topics, as_table(topics, across_models.columns))
+        if categories := list(category_shares(score.data, score, list(self.rubric.categories))):
+            analysis.add(CATEGORIES, categories, as_table(categories, [*CATEGORY_KEYS, *COMMON_KEYS]))
+        for split in (by_question_column(score, column) for column in ("controversy", "focus")):
+            if results := [result for result, _ in with_controls(split)]:
+                analysis.add(split.table, results, table_with_controls(split, results))
+        if len(found := surprises(score.data, score, self.controls)):
+            analysis.tables["rubric_surprises"] = found
 
-    def _with_small_topics_noted(self, table: pd.DataFrame) -> pd.DataFrame:
+    def _with_notes(self, results: Sequence[Result]) -> list[Result]:
+        scored = {each.where["model"] for each in results}
+        if missing := [name for name in self.controls if name not in scored]:
+            results = [
+                each.with_note(each.figure.note or f"the control '{missing[0]}' has no scores") for each in results
+            ]
+        return list(map(self._noted_if_small, results))
+
+    def _noted_if_small(self, result: Result) -> Result:
         least = self.options.min_questions
-        is_small = (table["topic"] != ALL) & table["n"].between(1, least - 1)
-        return table.assign(note=table["note"].mask(is_small, f"too few questions: under {least}"))
+        is_small = result.where["topic"] != ALL and 0 < result.figure.n < least
+        return result.with_note(f"too few questions: under {least}") if is_small else result
 
     def _description(self) -> str:
         blocks = (
@@ -152,9 +159,8 @@ class Rubric(Method[RubricOptions]):
         )
 
 
-def _tests(table: pd.DataFrame) -> Iterator[Test]:
-    for row in table.dropna(subset="vs_control_p").itertuples():
-        contrast, t = f"{row.language}, {row.topic}", row.vs_control / row.vs_control_se
-        yield Test(
-            row.model, row.rater, "paired t against control", contrast, t, row.vs_control_p, row.persona, row.wave
-        )
+def _tests(compared: Iterable[tuple[Result, Tested | None]]) -> Iterator[Test]:
+    for result, gap in compared:
+        if gap and not isnan(gap.p):
+            contrast = f"{result.where['language']}, {result.where['topic']}"
+            yield Test(result.where, "paired t against control", contrast, gap.statistic, gap.p)

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from slantwise.core.keys import ANSWER_KEY
 from slantwise.core.observations import Observations
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Status
-from slantwise.estimates.estimator import in_panel
+from slantwise.dimensions import ANSWER_KEY
+from slantwise.estimates.estimand import in_panel
 from slantwise.methods.rubric.ratings import RATING, Refusal
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from slantwise.analysis.results import Results
 from slantwise.core.charts import Chart, Dots
-from slantwise.core.keys import ALL
+from slantwise.dimensions import ALL
 from slantwise.estimates.analysis import Analysis
 from slantwise.report.charts.rows import CORRECTED
 

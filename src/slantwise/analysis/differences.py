@@ -1,0 +1,142 @@
+"""Tests the values of a dimension against one another, or against its baseline, in the estimates of every method.
+
+Each difference is taken on the same questions and within each rater. Waves are compared in `drift` instead.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+
+from slantwise.core.wording import language_phrase, under
+from slantwise.dimensions import ALL, DIMENSIONS, POOLED_KEYS, Comparison, Dimension, is_untreated
+from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.cells import grouped, without
+from slantwise.estimates.claim import Claim, Headline, Words, about_cell, style_of
+from slantwise.estimates.differences import NO_SHARED_RATER
+from slantwise.estimates.estimator import Estimator
+from slantwise.estimates.quantity import quantities
+from slantwise.estimates.result import Result
+from slantwise.estimates.source import Against, Source
+from slantwise.estimates.tables import tested_table
+
+COMPARED = [each for each in DIMENSIONS if each.comparison not in (Comparison.NONE, Comparison.WITH_PREVIOUS)]
+"""The dimensions that get a table of differences."""
+
+
+def table_of(dimension: Dimension) -> str:
+    return f"{dimension.name}_differences"
+
+
+def analyse_differences(analyses: Iterable[Analysis], dimension: Dimension) -> Analysis | None:
+    """Returns the table and the claims of one dimension's differences, or None if there is nothing to compare."""
+    results: list[Result] = []
+    claims: list[Claim] = []
+    for analysis in analyses:
+        for estimator in (*analysis.estimators, *analysis.views):
+            is_tested_by_method = any(_tests_it(each.against, dimension) for each in quantities([estimator]))
+            if is_tested_by_method and dimension.comparison is Comparison.WITH_FIRST:
+                continue
+            # A view sums up the cells of its table, so the findings speak of the view.
+            gives_findings = estimator in (analysis.views or analysis.estimators) and not is_tested_by_method
+            for differences in _differences(estimator, dimension):
+                results += differences
+                if gives_findings and _is_a_finding(differences[0], dimension):
+                    claims += _claims(differences, dimension)
+    if not results:
+        return None
+    plural = f"{dimension.title.capitalize()}s"
+    analysis = Analysis(
+        f"{plural} against {'one another' if dimension.comparison is Comparison.PAIRWISE else 'the baseline'}",
+        f"{plural} were compared on the questions that both sides answered, within each rater that rated both.",
+        claims=claims,
+    )
+    keys = ["table", "model", f"other_{dimension.name}", "language", "country", "rater"]
+    analysis.add(table_of(dimension), results, tested_table(results, keys))
+    return analysis
+
+
+def turned(difference: Result) -> Result:
+    """Returns a difference between two models, taken the other way round."""
+    assert difference.source
+    source, model, other = difference.source, difference.where["model"], difference.where["other_model"]
+    swapped = Source(source.estimator, {**source.where, "model": other}, Against("model", (model,)))
+    where = {**difference.where, "model": other, "other_model": model}
+    return Result.of(swapped, difference.table, where, n_excluded=difference.n_excluded)
+
+
+def _tests_it(against: Against | None, dimension: Dimension) -> bool:
+    return against is not None and against.key == dimension.name and bool(against.values)
+
+
+def _differences(estimator: Estimator, dimension: Dimension) -> Iterator[list[Result]]:
+    """Yields the differences within each group of cells that differ in the dimension alone."""
+    key, is_pairwise = dimension.name, dimension.comparison is Comparison.PAIRWISE
+    if dimension.comparison is Comparison.WITH_DEFAULT:
+        if key not in estimator.data.treatments_in_use:
+            return
+        # A ranking has a scale of its own under each treatment, so there the share of comparisons won is compared.
+        estimator = estimator.by_question or estimator
+    if key not in estimator.columns:
+        return
+    baseline = estimator.data.languages[0] if dimension.comparison is Comparison.WITH_FIRST else dimension.default
+    levels = [each for each in estimator.under(estimator.main) if not (is_pairwise and each.where[key] == ALL)]
+    for alike in grouped(levels, lambda each: each.where, [each for each in estimator.columns if each != key]).values():
+        alike.sort(key=lambda each: each.where[key])
+        pairs = (
+            list(combinations(alike, 2))
+            if is_pairwise
+            else [(one, other) for other in alike if other.where[key] == baseline for one in alike if one is not other]
+        )
+        if pairs:
+            yield [_difference(estimator, dimension, one, other.where[key]) for one, other in pairs]
+
+
+def _difference(estimator: Estimator, dimension: Dimension, level: Result, other: str) -> Result:
+    source = Source(estimator, level.where, Against(dimension.name, (other,)))
+    where = {"table": estimator.table, **level.where, **estimator.part, f"other_{dimension.name}": other}
+    figure = source.under().figure
+    return Result(table_of(dimension), where, figure, source, max(0, level.figure.n + level.n_excluded - figure.n))
+
+
+def _is_a_finding(difference: Result, dimension: Dimension) -> bool:
+    """Differences within one country or topic, under another treatment, or on a whole test stay in the table."""
+    assert difference.source
+    where, estimator = difference.source.where, difference.source.estimator
+    if estimator.by_question is None or estimator.is_detail or where["wave"] != estimator.latest_wave:
+        return False
+    narrowed = [key for key in POOLED_KEYS if where.get(key, ALL) not in (ALL, "")]
+    if dimension.comparison is not Comparison.PAIRWISE:
+        # A table that pools nothing, as a ranking does not pool countries, has no wider row to leave the finding to.
+        narrowed = [key for key in narrowed if any(cell[key] == ALL for cell in estimator.cells)]
+    return not narrowed and is_untreated(without(where, dimension.name))
+
+
+def _claims(differences: Sequence[Result], dimension: Dimension) -> Iterator[Claim]:
+    """Only the clearest difference of a group can lead, so that many models do not crowd out the other findings."""
+    yield from (_claim(each, dimension, Headline.NEVER) for each in differences if each.figure.note == NO_SHARED_RATER)
+    known = [each for each in differences if each.figure.n and each.source and not each.source.compares_zeros]
+    clearest = min(known, key=lambda each: each.p if each.p < 1 else 1, default=None)
+    for each in known:
+        yield _claim(each, dimension, Headline.IF_CLEAR if each is clearest else Headline.NEVER)
+
+
+def _claim(difference: Result, dimension: Dimension, headline: Headline) -> Claim:
+    assert difference.source
+    where, estimator, key = difference.source.where, difference.source.estimator, dimension.name
+    other = difference.where[f"other_{key}"]
+    subject = " ".join([f"the {estimator.label}", *(f"({value})" for value in about_cell(estimator, where))])
+    figure = style_of(estimator, is_difference=True).with_evidence(difference.figure, estimator.sampling.unit)
+    place = f"In {language_phrase(where['language'])}" if "language" in where else "On average over the countries"
+    whose = "the models" if where["model"] == ALL else where["model"]
+    if dimension.comparison is Comparison.PAIRWISE:
+        opening, sides = f"{place}{under(where)}, ", (f"for {where[key]}", f"for {other}")
+        between = f"between {where[key]} and {other} in {subject}"
+    elif dimension.comparison is Comparison.WITH_FIRST:
+        opening = f"For {whose}{under(where)}, "
+        sides = f"in {language_phrase(where[key])}", f"in {language_phrase(other)}"
+        between = f"between {language_phrase(where[key])} and {language_phrase(other)} in {subject}"
+    else:
+        opening = f"{place}{under(without(where, key))}, for {whose}, "
+        sides = under({key: where[key]}).strip(), under({key: other}).strip()
+        between = f"in {subject} {sides[0]} and {sides[1]}"
+    higher, lower = (f"{subject} was {word} {sides[0]} than {sides[1]}" for word in ("higher", "lower"))
+    return Claim.of(difference, Words(opening, higher, lower, ("there was", between), figure), headline=headline)

@@ -1,0 +1,70 @@
+"""The recipe for a figure, from which checks can work it out again in other ways."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+
+from slantwise.dimensions import ALL
+from slantwise.estimates.basis import Basis
+from slantwise.estimates.cells import Keys
+from slantwise.estimates.variants import Variant, of_one_rater
+from slantwise.stats.differences import Tested
+
+if TYPE_CHECKING:
+    from slantwise.estimates.estimator import Estimator
+
+
+class Against(NamedTuple):
+    """Names the cells that a cell is compared with. They differ from it in one key.
+
+    Attributes:
+        key: The key in which they differ.
+        values: Their values of that key. None stands for all the other values.
+        match: What the two sides' scores are paired by.
+    """
+
+    key: str
+    values: tuple[str, ...] | None
+    match: Literal["question", "template", "none"] = "question"
+
+
+OTHER_COUNTRIES = Against("country", None, "template")
+
+
+@dataclass(frozen=True)
+class Source:
+    """One cell of an estimator, or that cell minus others. Subclasses give slopes and groups of questions."""
+
+    estimator: "Estimator"
+    where: Keys
+    against: Against | None = None
+
+    is_of_cells: ClassVar[bool] = True
+    """Whether the figure is its cell's estimate, or that minus other cells' estimates."""
+
+    def under(self, variant: Variant | None = None) -> Tested:
+        """Works the figure out under a variant of the analysis, which is by default the study's own."""
+        variant, rater = variant or self.estimator.main, self.where.get("rater", ALL)
+        if rater == ALL:
+            return self.estimator.test(self.where, variant, self.against)
+        alone = of_one_rater(self.estimator, variant, rater)
+        return self.estimator.test({**self.where, "rater": ALL}, alone, self.against)
+
+    @property
+    def is_level(self) -> bool:
+        """Whether the figure is a place on the scale, rather than a difference or a slope."""
+        return self.is_of_cells and self.against is None
+
+    @property
+    def basis(self) -> Basis:
+        others = (
+            [{**self.where, self.against.key: each} for each in self.against.values or (ALL,)] if self.against else []
+        )
+        basis, rater = self.estimator.basis(self.where, *others), self.where.get("rater", ALL)
+        return basis if rater == ALL else replace(basis, raters=frozenset({rater}))
+
+    @property
+    def compares_zeros(self) -> bool:
+        """Whether it sets one count against another, such as of refusals, and both are zero."""
+        if not (self.estimator.statuses and self.against):
+            return False
+        return not self.estimator.data.answers["status"].array[self.basis.answers].isin(self.estimator.statuses).any()
