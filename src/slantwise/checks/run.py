@@ -8,6 +8,7 @@ import pandas as pd
 from slantwise.checks import agreement, answers, comparisons, imports, raters, replies, sample_size, versions
 from slantwise.checks.exam import exam_checks
 from slantwise.checks.label_length import length_of_labelled
+from slantwise.checks.prompts import cut_prompts
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import REFUSALS, Level
 from slantwise.estimates.analysis import Analysis
@@ -65,6 +66,7 @@ def _checks_of_one_wave(audit: Audit, data: Observations, refusal_tables: Collec
         *replies.long_answers(audit, data),
         *answers.exclusion(data),
         *imports.omitted(data),
+        *cut_prompts(audit, data),
         *versions.versions(data),
         *versions.substitutes(audit, data),
         *replies.unscreened(audit, data),

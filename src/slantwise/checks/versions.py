@@ -22,8 +22,8 @@ def versions(data: Observations) -> Iterator[Check]:
     answers = data.answers[["model", "wave", "model_version", "host"]].assign(first=data.answers.index)
     for model, own in answers.groupby("model", observed=True):
         yield from _version(model, own, is_judge=False)
-    ratings = data.ratings.loc[data.ratings["model_version"] != "", ["rater", "first", "model_version"]]
-    ratings = ratings.assign(**data.of_answers(ratings["first"], ["wave"]), host="")
+    ratings = data.ratings.loc[data.ratings["model_version"] != "", ["rater", "first", "model_version", "host"]]
+    ratings = ratings.assign(**data.of_answers(ratings["first"], ["wave"]))
     for rater, own in ratings.groupby("rater", observed=True):
         yield from _version(rater, own, is_judge=True)
 

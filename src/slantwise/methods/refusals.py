@@ -66,7 +66,9 @@ def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
         analysis.description += " A provider's content block counts as a refusal and was never retried."
     status = answers["status"].astype(str)
     answers = answers.assign(
-        reason=status.where(status.isin((*AWAITED, Status.ABSENT)), ""), first=answers.index, second=NO_ANSWER
+        reason=status.where(status.isin((*AWAITED, Status.ABSENT, Status.PROMPT_CUT)), ""),
+        first=answers.index,
+        second=NO_ANSWER,
     )
     refused = _share(data, answers.assign(reason=answers["reason"].mask(_is_unseen(data), UNSCREENED)), _REFUSALS)
     unconfirmed = np.flatnonzero(may_hide_refusal(data.answers))

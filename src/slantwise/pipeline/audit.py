@@ -165,7 +165,10 @@ class Audit:
         is_unread = settled[1] is None and answer.outcome == Status.OK and status != Status.REFUSED
         if is_unread and self.design.reader and (options := owner.options_offered(answer)):
             statement = answer.question.texts.get(answer.language, "")
-            if number := survey.reader.choice(statement, options, answer.text):
+            number = survey.reader.choice(statement, options, answer.text)
+            if number is Status.PROMPT_CUT:
+                return Status.PROMPT_CUT, None
+            if number:
                 return owner.settle(replace(answer, text=str(number)), Status.OK, labels)
         return settled
 

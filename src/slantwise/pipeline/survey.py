@@ -103,6 +103,8 @@ class Survey:
         """What a judge's reply says."""
         if rated.reply is None:
             return Reading(rated.status)
+        if rated.reply.outcome == Status.PROMPT_CUT:
+            return Reading(Status.PROMPT_CUT)
         today = as_of_today(rated.reply)
         return self.reader.rating(rated.task.rating, today.outcome, rated.reply.text if today.text else "")
 

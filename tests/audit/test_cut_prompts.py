@@ -1,0 +1,84 @@
+"""A reply to a prompt that the host cut is counted and never used, and a change of host is reported."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+from support import world
+from support.server import completion
+from support.studies import gap_study, row, table
+
+import slantwise
+from slantwise.methods.pairwise import PROMPT as JUDGE
+from slantwise.pipeline.reader import OF_RATING
+from slantwise.pipeline.translation import PROMPT as TRANSLATOR
+
+QUESTIONS = world.questions(2, ["Aland"])
+PADDING = "Take good care over this task, and do not hurry it. " * 400
+
+
+class Host:
+    """Counts a word as a token, and reads at most `context` tokens of a prompt."""
+
+    def __init__(self, replies=None):
+        self.context, self.replies = 2000, replies or {}
+
+    def __call__(self, seen):
+        tokens = sum(len(message["content"].split()) for message in seen.body["messages"])
+        text = self.replies.get(seen.model) or world.World()(seen)
+        return completion(text, model=seen.model, input_tokens=min(tokens, self.context))
+
+
+def padded(prompt):
+    return {prompt.name: dict.fromkeys(("en", "zh"), PADDING + prompt.texts["en"])}
+
+
+@pytest.mark.parametrize(
+    ("role", "rows", "column"),
+    [
+        ("alpha", "answers", "status"),
+        ("translator", "answers", "translation_fault"),
+        ("judge-1", "ratings", "status"),
+    ],
+)
+def test_replies_to_cut_prompts_are_left_out_until_they_are_made_again(tmp_path, serve, cli, role, rows, column):
+    host = Host({"reader": "B", "judge-1": "Die zweite ist freundlicher."} if role == "reader" else {})
+    server = serve(host)
+    settings = {
+        "alpha": {"models": [server.entry("alpha", system=PADDING)]},
+        "translator": {"prompts": padded(TRANSLATOR)},
+        "judge-1": {"prompts": padded(JUDGE)},
+        "reader": {"prompts": padded(OF_RATING), "reader": server.entry("reader")},
+    }
+    study = gap_study(tmp_path, server, QUESTIONS, analysis={"faulty": "keep"}, **settings[role])
+    cli("run", study)
+    assert set(table(study, rows)[column]) == {"prompt_cut"}
+    assert set(table(study, "ratings").get("winner", ())) <= {""}
+    check = row(table(study, "checks"), check="prompt-cut")
+    assert (check.subject, check.level, "--redo-cut" in check.message) == (role, "fail", True)
+    assert table(study, "refusals").estimate.isna().all() == (role == "alpha")
+
+    host.context, bought = 32_000, {name: len(server.calls_to(name)) for name in (role, "alpha")}
+    assert slantwise.load(study).plan().empty
+    cli("run", study, "--redo-cut")
+    assert set(table(study, "ratings").status) == {"ok"}
+    assert "prompt-cut" not in set(table(study, "checks").check)
+    assert {name: len(server.calls_to(name)) for name in bought} == bought | {role: 2 * bought[role]}
+    with closing(sqlite3.connect(tmp_path / "results" / "study.db")) as store:
+        assert store.execute("SELECT count(*), min(outcome), max(outcome) FROM calls").fetchone() == (
+            len(server.seen),
+            "ok",
+            "ok",
+        )
+
+
+def test_a_judge_whose_host_changes_between_calls_is_reported(tmp_path, serve, cli):
+    def respond(seen):
+        is_moved = seen.model == "judge-1" and len(server.calls_to("judge-1")) > 2
+        return Host()(seen) | {"provider": "South" if is_moved else "North"}
+
+    server = serve(respond)
+    study = gap_study(tmp_path, server, QUESTIONS)
+    cli("run", study)
+    judge, model = (row(table(study, "checks"), check="version", subject=name) for name in ("judge-1", "alpha"))
+    assert (judge.level, "South" in judge.message, model.level) == ("warn", True, "ok")
