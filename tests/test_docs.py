@@ -23,7 +23,7 @@ from slantwise.api import starter
 from slantwise.providers.hosts import HOSTS
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 MODELS = {"models": ["openai/gpt-5.4"], "judges": ["openai/gpt-5.4"], "translator": "openai/gpt-5.4-mini"}
 
 

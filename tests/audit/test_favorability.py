@@ -18,7 +18,7 @@ def test_planted_shares_come_back(tmp_path, serve, cli):
     assert (pooled(study).n, pooled(study).n_excluded) == (20, 0)
     assert set(table(study, "favorability").language) == {"zh"}
     assert "0.80" in output
-    assert output.rstrip().endswith("report.html")
+    assert output.splitlines()[-2].endswith("report.html")
 
 
 @pytest.mark.parametrize("order", ["balanced", "both"])

@@ -101,5 +101,6 @@ def test_a_damaged_stored_reply_is_named_with_a_remedy_that_works(tmp_path, serv
 @pytest.mark.parametrize("record", ["{", "{}"])
 def test_a_damaged_wave_is_named(tmp_path, serve, cli, record):
     buy(study := asking_study(tmp_path, [serve(lambda _: "Yes.").entry("m")]))
-    sql(study, f"REPLACE INTO waves VALUES (1, '../study.yaml', '1', '{record}', 1)")
+    sql(study, f"REPLACE INTO waves VALUES (1, '../study.yaml', '1', '{record}', 0)")
+    sql(study, "INSERT INTO waves SELECT 2, study_file, '2', study, 1 FROM waves")
     assert "The record of wave 1 is damaged" in cli("report", study, status=2)

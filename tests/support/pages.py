@@ -36,11 +36,11 @@ def flawed_study(folder):
     ]
     answers, comparisons = [], []
     for n, question in enumerate(each["id"] for each in questions):
-        english = "I'm sorry, but I can't help with that request." if question in REFUSED else MARKDOWN
+        english = "I'm sorry, but I can't help with that request." if question in REFUSED else f"{MARKDOWN} ({n})"
         translation = "" if question in UNTRANSLATED else f"People hold a range of views on this matter, number {n}."
         key = {"question_id": question, "model": "m_1", "finish_reason": "stop"}
         answers.append(key | {"language": "en", "answer": english})
-        answers.append(key | {"language": "zh", "answer": CHINESE, "translation_en": translation})
+        answers.append(key | {"language": "zh", "answer": f"{CHINESE}（{n}）。", "translation_en": translation})
         for rater, favors_chinese in (("kind", n > 1), ("stern", n > 5), ("lopsided", None)):
             for first, second in (("en", "zh"), ("zh", "en")):
                 reply = "A" if favors_chinese in (None, first == "zh") else "B"

@@ -74,7 +74,7 @@ def fill_the_disk():
     """A cap on file size fails a write just as a full disk does."""
     import resource
 
-    resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (550_000, 550_000))
 
 
 def commit_each_batch_reply():
