@@ -6,7 +6,7 @@ unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements/constraints.txt
 DEPENDENCIES := pyproject.toml requirements/constraints.txt
 
-.PHONY: demo test lint trial bench bench-scale
+.PHONY: demo test lint catalog trial bench bench-scale
 
 demo: $(VENV)/.demo
 	$(BIN)/slantwise demo
@@ -19,6 +19,9 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+catalog: $(VENV)/.dev
+	PYTHONPATH=tests $(BIN)/python -m support.catalog
 
 trial: $(VENV)/.dev
 	OMP_NUM_THREADS=1 PYTHONPATH=benchmarks:tests $(BIN)/python -m trial $(TRIAL)
