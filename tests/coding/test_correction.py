@@ -12,7 +12,7 @@ from support.server import error
 from support.studies import gap_study, row, write_study
 
 import slantwise
-from slantwise.api.coding import load_audit, open_desk
+from slantwise.api.coding import load_audit, open_session
 from slantwise.stats.correction import corrected_mean
 
 TRUE_SHARE = 0.65
@@ -260,9 +260,9 @@ def test_a_settled_label_replaces_the_coders_in_the_correction(tmp_path, cli):
     sheet = code_all(cli, study)
     hand_in(cli, study, sheet.assign(winner="tie"), "bo")
     assert gap(human_tables(study)).corrected == pytest.approx((TRUE_SHARE + 0.5) / 2)
-    with open_desk(load_audit(study)) as desk:
-        for item in desk.items.values():
-            desk.settle("ann", item, desk.given(item)["ann"])
+    with open_session(load_audit(study)) as session:
+        for item in session.items.values():
+            session.settle("ann", item, session.given(item)["ann"])
     tables = human_tables(study)
     assert gap(tables).corrected == pytest.approx(TRUE_SHARE)
     assert row(tables["coder_agreement"], coder="ann").agreement == 0
@@ -272,9 +272,9 @@ def test_the_settled_label_is_no_third_coder(tmp_path, cli):
     study = imported_study(tmp_path, cli, per_country=20)
     sheet = code_all(cli, study)
     hand_in(cli, study, sheet.assign(winner="tie"), "bo")
-    with open_desk(load_audit(study)) as desk:
-        for item in desk.items.values():
-            desk.settle("ann", item, {"winner": ("first",)})
+    with open_session(load_audit(study)) as session:
+        for item in session.items.values():
+            session.settle("ann", item, {"winner": ("first",)})
     found = report(study)
     assert gap(found).estimate == gap(found, rater="settled").estimate
     for name in ("checks", "robustness", "findings", "coder_agreement"):
@@ -286,9 +286,9 @@ def test_a_difference_between_languages_keeps_the_questions_that_were_settled(tm
     sheet = code_all(cli, study, "--kind", "sentiment")
     before = row(human_tables(study)["findings"], table="sentiment", kind="difference", topic="all")
     hand_in(cli, study, sheet.assign(sentiment=sheet["sentiment"].replace("-1", "1")), "bo")
-    with open_desk(load_audit(study)) as desk:
-        for item in desk.work.disputed().values():
-            desk.settle("ann", item, desk.given(item)["ann"])
+    with open_session(load_audit(study)) as session:
+        for item in session.work.disputed().values():
+            session.settle("ann", item, session.given(item)["ann"])
     after = row(human_tables(study)["findings"], table="sentiment", kind="difference", topic="all")
     assert (after.n, after.estimate) == (20, pytest.approx(before.estimate))
 

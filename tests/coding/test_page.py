@@ -23,7 +23,7 @@ from support.studies import row, write_study
 from support.toy import Mirror
 
 from slantwise import InputError
-from slantwise.api.coding import load_audit, open_desk
+from slantwise.api.coding import load_audit, open_session
 from slantwise.coding.exchange import PageMessage, reply_to
 from slantwise.methods.registry import METHODS
 
@@ -96,31 +96,31 @@ def test_a_port_in_use_is_explained(served, tmp_path, cli):
     assert "has drawn no sample" in cli("code", study, "--import", study, "--coder", "ann", status=2)
 
 
-def in_process(desk, coder, **fields):
-    return reply_to(desk, PageMessage(coder=coder, **fields))
+def in_process(session, coder, **fields):
+    return reply_to(session, PageMessage(coder=coder, **fields))
 
 
-def label_next(desk, coder, winner, **fields):
-    item = in_process(desk, coder, **fields)["next"]["id"]
-    return in_process(desk, coder, item=item, labels={"winner": [winner]}, **fields)
+def label_next(session, coder, winner, **fields):
+    item = in_process(session, coder, **fields)["next"]["id"]
+    return in_process(session, coder, item=item, labels={"winner": [winner]}, **fields)
 
 
 def test_a_coder_learns_nothing_of_another_until_done_and_can_then_change_nothing(tmp_path, cli):
     study = imported_study(tmp_path, cli, per_country=2)
     sheet = export(cli, study, "--overlap", 1)[0]
     hand_in(cli, study, sheet.assign(winner="A"))
-    with open_desk(load_audit(study)) as desk:
-        assert label_next(desk, "bo", "tie")["unsettled"] == 0
+    with open_session(load_audit(study)) as session:
+        assert label_next(session, "bo", "tie")["unsettled"] == 0
         with pytest.raises(InputError, match="hidden until you have finished"):
-            in_process(desk, "bo", settling=True)
-        assert [label_next(desk, "bo", "first")["unsettled"] for _ in range(3)] == [0, 0, 1]
-        disputed = in_process(desk, "bo", settling=True)["next"]
+            in_process(session, "bo", settling=True)
+        assert [label_next(session, "bo", "first")["unsettled"] for _ in range(3)] == [0, 0, 1]
+        disputed = in_process(session, "bo", settling=True)["next"]
         assert disputed["coders"] == {"ann": {"winner": ("first",)}, "bo": {"winner": ("tie",)}}
-        assert disputed["id"] not in in_process(desk, "bo")["undoable"]
+        assert disputed["id"] not in in_process(session, "bo")["undoable"]
         with pytest.raises(InputError, match="can no longer change"):
-            in_process(desk, "bo", item=disputed["id"], labels={"winner": ["first"]})
-        in_process(desk, "chair", settling=True)
-        assert in_process(desk, "chair")["total"] == 3
+            in_process(session, "bo", item=disputed["id"], labels={"winner": ["first"]})
+        in_process(session, "chair", settling=True)
+        assert in_process(session, "chair")["total"] == 3
     assert "labels of row 2, so no change" in hand_in(cli, study, sheet.assign(winner="A"), "bo")
     assert row(human_tables(study)["coder_agreement"], coder="ann").agreement == 0.75
 
@@ -132,12 +132,12 @@ def test_the_page_lists_the_reports_disagreements_across_display_languages(tmp_p
     hand_in(cli, study, sheet.assign(winner=sheet["winner"].mask(sheet.index < 4, "tie")), "bo")
     assert len(human_tables(study)["coder_disagreements"]) == 2 * 4
     for coder, language in (("ann", "en"), ("bo", "zh")):
-        with open_desk(load_audit(study), aim={"shown_in": language}) as desk:
-            state = label_next(desk, coder, "tie", settling=True)
+        with open_session(load_audit(study), aim={"shown_in": language}) as session:
+            state = label_next(session, coder, "tie", settling=True)
             assert (state["total"], state["asked"]["texts"][0]["language"]) == (4, language)
     assert (len(state["done"]), state["undoable"]) == (2, state["done"][1:])
-    with open_desk(load_audit(study)) as desk, pytest.raises(InputError, match="Only ann can change"):
-        in_process(desk, "bo", settling=True, item=state["done"][0], labels={})
+    with open_session(load_audit(study)) as session, pytest.raises(InputError, match="Only ann can change"):
+        in_process(session, "bo", settling=True, item=state["done"][0], labels={})
     assert human_tables(study)["coder_disagreements"]["settled"].notna().sum() == 2 * 2
 
 

@@ -16,7 +16,7 @@ from support.history import Fresh, call
 from support.studies import write_study
 
 import slantwise
-from slantwise.api.coding import load_audit, open_desk
+from slantwise.api.coding import load_audit, open_session
 from slantwise.errors import InputError
 from slantwise.pipeline.history import History
 from slantwise.store.database import open_store
@@ -117,14 +117,14 @@ class Life:
 
     def draw(self):
         """Takes a sample's items away, to hand their labels in later."""
-        with suppress(InputError), open_desk(load_audit(self.study), kind="favorability") as desk:
-            self.sheets.append(list(desk.items.values()))
+        with suppress(InputError), open_session(load_audit(self.study), kind="favorability") as session:
+            self.sheets.append(list(session.items.values()))
 
     def code(self):
         self.draw()
-        with suppress(InputError), open_desk(load_audit(self.study)) as desk:
+        with suppress(InputError), open_session(load_audit(self.study)) as session:
             items, coder = self.sheets.pop(0), f"coder {len(self.read)}"
-            desk.save(coder, [(item, {"winner": ("tie",)}) for item in items])
+            session.save(coder, [(item, {"winner": ("tie",)}) for item in items])
             self.read[coder] = {marks(text["text"] for text in item.view["texts"]) for item in items}
 
     def import_labels(self):
@@ -148,13 +148,13 @@ class Life:
         audit = load_audit(self.study)
         with open_store(audit.design.store_path, create=False) as connection:
             history = History(audit, connection)
-            surveys = [survey for _, survey in history.surveys()]
+            states = [state for _, state in history.group_states()]
             spent = sum(usage.cost for usage in history.calls.usage().values())
         assert set(self.bought.values()) <= {1}, "a reply was bought twice"
         assert spent == pytest.approx(self.bought.total() / 100)
-        self.answers = {answer.key: answer.text for survey in surveys for answer in survey.answers}
-        self.check_labels([row for each in surveys for row in (*each.imported.comparisons, *each.imported.labels)])
-        self.check_closed_waves(surveys)
+        self.answers = {answer.key: answer.text for state in states for answer in state.answers}
+        self.check_labels([row for each in states for row in (*each.imported.comparisons, *each.imported.labels)])
+        self.check_closed_waves(states)
 
     def check_labels(self, rows):
         """Each rater's labels are on exactly those of the texts they read that the study has."""
@@ -162,14 +162,14 @@ class Life:
         present = marks(filter(None, self.answers.values()))
         assert found == {(rater, each): 1 for rater, read in self.read.items() for each in read if each <= present}
 
-    def check_closed_waves(self, surveys):
+    def check_closed_waves(self, states):
         """A closed wave may gain the replies that it lacked, and nothing else about it changes."""
         counted = [wave for wave in self.run_waves if wave not in self.aside]
         before, self.closed = self.closed, {wave: {} for wave in counted[:-1]}
-        for survey in surveys:
-            for answer in survey.answers:
+        for state in states:
+            for answer in state.answers:
                 self.closed.get(answer.wave, {})[answer.key, answer.question.texts[answer.language]] = answer.text
-            for rated in survey.ratings:
+            for rated in state.ratings:
                 keys = tuple(answer.key for answer in rated.task.answers)
                 self.closed.get(keys[0].wave, {})[keys, rated.judge.name, rated.task.shown_in] = rated.reply
         for wave in before.keys() & self.closed.keys():

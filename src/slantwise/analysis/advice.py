@@ -16,8 +16,8 @@ from slantwise.methods.base import Method
 from slantwise.methods.pairwise import ADVISED_VERDICTS, PANEL_WORTH_ROTATING, PairwiseMethod
 from slantwise.pipeline import translation
 from slantwise.pipeline.audit import Audit
+from slantwise.pipeline.group_state import ASK, RATE
 from slantwise.pipeline.history import History
-from slantwise.pipeline.survey import ASK, RATE
 from slantwise.stats.planning import Mix, Pilot, cost, mix_of, pilot_of
 
 DEFAULT_WIDTH = 0.1

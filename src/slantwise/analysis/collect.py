@@ -14,7 +14,7 @@ from slantwise.core.rows import AnswerRow, ExamRow, LabelRow, RatingRow
 from slantwise.dimensions import ANSWER_KEY
 from slantwise.pipeline.exclusions import with_exclusions
 from slantwise.pipeline.history import History
-from slantwise.pipeline.reading import SurveyReading
+from slantwise.pipeline.reading import GroupRows
 from slantwise.replies.finish import Finish, finish_of
 from slantwise.replies.truncation import mostly_fragments
 from slantwise.study.questions.question import Question
@@ -82,12 +82,12 @@ def _observe(history: History, fragmentary: Collection[tuple[str, str]], on_step
     answers, ratings, labels = GrowingFrame(AnswerRow), GrowingFrame(RatingRow), GrowingFrame(LabelRow)
     questions: dict[str, Question] = {}
     runs: dict[str, WaveRun] = {}
-    for audit, survey in history.surveys():
-        reading = SurveyReading(audit, survey, answers.count, ratings.count, fragmentary)
+    for audit, state in history.group_states():
+        reading = GroupRows(audit, state, answers.count, ratings.count, fragmentary)
         answers.extend(reading.answers)
         ratings.extend(reading.ratings)
         labels.extend([(label, {}) for label in reading.labels])
-        questions |= survey.questions
+        questions |= state.questions
         on_step("Reading the store", f"{answers.count:,} answers and {ratings.count:,} ratings")
         if (wave := audit.design.spec.wave) in history.run_waves and wave not in runs:
             runs[wave] = WaveRun(audit.design, audit.methods, audit.judges, audit.ratings)
@@ -117,9 +117,9 @@ def _question_frame(questions: Sequence[Question], languages: Sequence[str]) -> 
 
 
 def _exam_rows(history: History) -> Iterator[ExamRow]:
-    for item, survey in history.audit.exam(history.calls.lookup, history.calls.failures):
-        for rated in survey.ratings:
-            status, labels, _ = survey.reading(rated)
+    for item, state in history.audit.exam(history.calls.lookup, history.calls.failures):
+        for rated in state.ratings:
+            status, labels, _ = state.reading(rated)
             task, said = rated.task, labels[0][1] if labels else ""
             yield ExamRow(
                 rated.judge.name, task.rating.decides, item.id, task.shown_in, status, said in item.right, said

@@ -7,11 +7,11 @@ from urllib.parse import urlencode
 
 from slantwise.analysis.collect import answers_left_out
 from slantwise.coding import server
-from slantwise.coding.desk import Desk
 from slantwise.coding.returns import Returned, ReturnedSheet, TakenBack
 from slantwise.coding.sampling import draw_sample
+from slantwise.coding.session import CodingSession
 from slantwise.coding.sheets import write_sheet
-from slantwise.coding.summary import describe, describe_desk, describe_share
+from slantwise.coding.summary import describe, describe_session, describe_share
 from slantwise.files.text import FilePath
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
@@ -20,12 +20,12 @@ from slantwise.study.design import load_design
 
 __all__ = [
     "describe",
-    "describe_desk",
+    "describe_session",
     "describe_share",
     "export_sheet",
     "import_sheet",
     "load_audit",
-    "open_desk",
+    "open_session",
     "serve_page",
     "take_back_sheet",
 ]
@@ -36,42 +36,47 @@ def load_audit(study: FilePath) -> Audit:
 
 
 @contextmanager
-def open_desk(
+def open_session(
     audit: Audit,
     *,
     kind: str | None = None,
     aim: Mapping[str, str] | None = None,
     size: int | None = None,
     overlap: float | None = None,
-) -> Iterator[Desk]:
+) -> Iterator[CodingSession]:
     """Draws a sample, or carries on with a recorded one. An error before the desk's first write records nothing."""
     with open_store(audit.design.store_path, create=False) as connection:
         history = History(audit, connection)
         drawn = draw_sample(history, answers_left_out(history), kind, aim or {}, size, overlap)
-        desk = Desk.of_drawn(audit, connection, drawn)
-        yield desk
-        desk.record()
+        session = CodingSession.of_drawn(audit, connection, drawn)
+        yield session
+        session.record()
 
 
 def serve_page(
-    desk: Desk, announce: Callable[[str], None], *, port: int | None = None, coder: str | None = None
+    session: CodingSession, announce: Callable[[str], None], *, port: int | None = None, coder: str | None = None
 ) -> None:
     """Gives `announce` the page's address, and serves it until interrupted."""
-    query = "" if coder is None else f"?{urlencode({'coder': desk.coder(coder)})}"
+    query = "" if coder is None else f"?{urlencode({'coder': session.coder(coder)})}"
     with server.listen(port) as listener:
-        desk.record()
+        session.record()
         announce(f"http://127.0.0.1:{listener.getsockname()[1]}/{query}")
-        server.serve(desk, listener)
+        server.serve(session, listener)
 
 
 def export_sheet(
-    desk: Desk, path: FilePath, coder: str | None = None, *, coders: int | None = None, is_shared: bool = False
+    session: CodingSession,
+    path: FilePath,
+    coder: str | None = None,
+    *,
+    coders: int | None = None,
+    is_shared: bool = False,
 ) -> int:
     """Gives the number of rows. `coders` is how many people the sample is divided among: by default as many as
     before, and at least two if it `is_shared`."""
     if coders is None:
-        coders = max(desk.divided_among, 2 if is_shared else 1)
-    return write_sheet(desk, Path(path), coder, coders)
+        coders = max(session.divided_among, 2 if is_shared else 1)
+    return write_sheet(session, Path(path), coder, coders)
 
 
 def import_sheet(

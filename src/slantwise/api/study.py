@@ -21,9 +21,9 @@ from slantwise.pipeline.advice import notes_on_params, reading_advice
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.cut_calls import reopen_cut_calls
 from slantwise.pipeline.edits import notes_on_edits
+from slantwise.pipeline.group_state import RATE
 from slantwise.pipeline.history import History
 from slantwise.pipeline.importing import import_files
-from slantwise.pipeline.survey import RATE
 from slantwise.runner.batches.files import ReplyFile, RequestFile
 from slantwise.runner.batches.plan import plan_with_batches
 from slantwise.runner.budget import require_prices

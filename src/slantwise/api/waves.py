@@ -39,18 +39,18 @@ class _Tally:
 def list_waves(history: History) -> pd.DataFrame:
     """Imported waves come first. `missing` counts the answers and ratings that are pending or failed."""
     tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
-    for _, survey in history.surveys(with_set_aside=True):
-        for answer in survey.answers:
+    for _, state in history.group_states(with_set_aside=True):
+        for answer in state.answers:
             tally = tallies[answer.wave]
             tally.models.add(answer.model)
             tally.times += [answer.time] if answer.time else []
             tally.missing += answer.outcome in AWAITED
             tally.answers += answer.outcome not in AWAITED
-        for rated in survey.ratings:
+        for rated in state.ratings:
             tally = tallies[rated.task.answers[0].wave]
             tally.missing += rated.status in AWAITED
             tally.ratings += rated.reply is not None
-        for key in [*(row.first for row in survey.imported.comparisons), *(row.key for row in survey.imported.labels)]:
+        for key in [*(row.first for row in state.imported.comparisons), *(row.key for row in state.imported.labels)]:
             tallies[key.wave].ratings += 1
             tallies[key.wave].models.add(key.model)
     rows = []

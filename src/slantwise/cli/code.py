@@ -76,14 +76,14 @@ def code(
         click.echo("\n".join([*remarks, f"Next: slantwise report {study}"]))
         return
     aim = {key: value for key, value in aims.items() if value is not None}
-    with coding.open_desk(audit, kind=kind, aim=aim, size=size, overlap=overlap) as desk:
-        about = "\n".join(coding.describe_desk(audit, desk))
+    with coding.open_session(audit, kind=kind, aim=aim, size=size, overlap=overlap) as session:
+        about = "\n".join(coding.describe_session(audit, session))
         if export_to is not None:
             # An overlap means nothing to a lone coder.
-            rows = coding.export_sheet(desk, export_to, coder, coders=coders, is_shared=overlap is not None)
+            rows = coding.export_sheet(session, export_to, coder, coders=coders, is_shared=overlap is not None)
             click.echo(about)
             if coder is not None:
-                for line in coding.describe_share(desk, coder, rows):
+                for line in coding.describe_share(session, coder, rows):
                     click.echo(line)
             elif overlap is not None:
                 click.echo("Warning: this sheet is the whole sample. To divide it, give each sheet its --coder NAME.")
@@ -99,4 +99,4 @@ def code(
                 # A text browser would not return until the page answers.
                 threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-        coding.serve_page(desk, announce, port=port, coder=coder)
+        coding.serve_page(session, announce, port=port, coder=coder)

@@ -12,8 +12,8 @@ from slantwise.core.observations import Observations
 from slantwise.core.rating import WINNER, Rating, Task
 from slantwise.dimensions import ANSWER_KEY
 from slantwise.pipeline.audit import Audit, rated_together
+from slantwise.pipeline.group_state import GroupState
 from slantwise.pipeline.history import History
-from slantwise.pipeline.survey import Survey
 from slantwise.store.samples import Showing
 
 Truth = Mapping[tuple[AnswerKey, ...], Mapping[str, str]]
@@ -48,16 +48,16 @@ def trainable(audit: Audit) -> list[str]:
 
 def examples(history: History, truth: Truth, measure: str) -> Iterator[TrainingExample]:
     """Everything that the study rates for a measure, labelled or not, with a pair's baseline answer first."""
-    for audit, survey in history.surveys():
-        tasks = [task for task in _coded_tasks(audit, survey) if measure_of(task.rating) == measure]
+    for audit, state in history.group_states():
+        tasks = [task for task in _coded_tasks(audit, state) if measure_of(task.rating) == measure]
         for method in audit.methods.values():
-            for answers in rated_together(method, survey.answers):
-                tasks += [task for task in method.showings(answers).get(measure, ()) if is_readable(survey, task)]
+            for answers in rated_together(method, state.answers):
+                tasks += [task for task in method.showings(answers).get(measure, ()) if is_readable(state, task)]
         found = {}
         for task in tasks:
             answers = sorted(task.answers, key=lambda a: (a.language != audit.design.baseline, a.model, a.language))
             ordered = task._replace(answers=tuple(answers))
-            showing, texts = showing_of(ordered), tuple(view.text for view in survey.shown(ordered))
+            showing, texts = showing_of(ordered), tuple(view.text for view in state.shown(ordered))
             found[showing] = TrainingExample(showing, texts, truth.get(showing.answers, {}).get(measure))
         yield from found.values()
 
@@ -65,21 +65,21 @@ def examples(history: History, truth: Truth, measure: str) -> Iterator[TrainingE
 def chats(history: History, truth: Truth, measure: str | None) -> Iterator[list[dict[str, str]]]:
     """The judge's own prompt with the people's label as its reply, in each order and language that judges get."""
     questions = {keys[0].question_id for keys in truth}
-    for audit, survey in history.surveys():
-        if questions.isdisjoint(survey.questions):
+    for audit, state in history.group_states():
+        if questions.isdisjoint(state.questions):
             continue
         found, derived = {}, [each.name for method in audit.methods.values() for each in method.imported_measures]
-        for task in _coded_tasks(audit, survey):
+        for task in _coded_tasks(audit, state):
             labels = truth.get(showing_of(task).answers)
             reply = _reply(task.rating, labels, derived) if labels else None
             if reply and measure in (None, measure_of(task.rating), *dict(task.rating.read(reply) or ())):
-                found[survey.prompt(task, survey.shown(task))] = reply
+                found[state.prompt(task, state.shown(task))] = reply
         for prompt, reply in found.items():
             yield [{"role": "user", "content": prompt}, {"role": "assistant", "content": reply}]
 
 
-def _coded_tasks(audit: Audit, survey: Survey) -> Iterator[Task]:
-    return (task for kind in codings_of(audit) for task in tasks_of(audit, survey, kind))
+def _coded_tasks(audit: Audit, state: GroupState) -> Iterator[Task]:
+    return (task for kind in codings_of(audit) for task in tasks_of(audit, state, kind))
 
 
 def _reply(rating: Rating, labels: Mapping[str, str], derived: Sequence[str]) -> str | None:

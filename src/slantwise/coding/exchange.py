@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from slantwise.coding.codebook import checked_labels
-from slantwise.coding.desk import Desk
+from slantwise.coding.session import CodingSession
 from slantwise.coding.summary import describe_holders
 from slantwise.errors import InputError
 from slantwise.store.samples import SETTLED, Given, Item
@@ -24,33 +24,33 @@ class PageMessage(BaseModel):
     """Whether the coder also wants the items that others hold."""
 
 
-def reply_to(desk: Desk, message: PageMessage) -> dict[str, Any]:
+def reply_to(session: CodingSession, message: PageMessage) -> dict[str, Any]:
     """Saves the labels, if there are any, and says where the coder stands."""
-    desk.refresh()
-    coder = desk.coder(message.coder)
-    namesake = desk.namesake(coder)
-    state = _settle(desk, coder, message) if message.settling else _code(desk, coder, message)
-    return {"coder": coder, "namesake": namesake, **state}
+    session.refresh()
+    coder = session.coder(message.coder)
+    namesake = session.namesake(coder)
+    view = _settle(session, coder, message) if message.settling else _code(session, coder, message)
+    return {"coder": coder, "namesake": namesake, **view}
 
 
-def _code(desk: Desk, coder: str, message: PageMessage) -> dict[str, Any]:
+def _code(session: CodingSession, coder: str, message: PageMessage) -> dict[str, Any]:
     """Nothing here depends on what others said, until the coder has finished."""
-    asked, work = desk.items.get(message.item), desk.work
+    asked, work = session.items.get(message.item), session.work
     if asked is None and (message.item or message.labels is not None or message.skip):
         raise InputError(*_NOT_HERE)
     if asked and message.skip:
-        desk.save(coder, [(asked, None)])
+        session.save(coder, [(asked, None)])
     elif asked and message.labels is not None:
-        desk.save(coder, [(asked, _checked(asked, message.labels))])
+        session.save(coder, [(asked, _checked(asked, message.labels))])
     if message.take_over:
-        desk.take_over(coder)
-    share = [(unit, item) for unit in desk.share_of(coder) for item in unit.items]
+        session.take_over(coder)
+    share = [(unit, item) for unit in session.units_for(coder) for item in unit.items]
     done = [item for _, item in share if work.is_done(coder, item)]
     unit, upcoming = next((each for each in share if not work.is_done(coder, each[1])), (None, None))
-    desk.claim(coder, unit)
+    session.claim(coder, unit)
 
     def shown(item: Item | None) -> dict[str, Any] | None:
-        return item and {"id": item.id, **item.view, "labels": desk.given(item).get(coder, {}), "coders": {}}
+        return item and {"id": item.id, **item.view, "labels": session.given(item).get(coder, {}), "coders": {}}
 
     return {
         "asked": shown(asked),
@@ -58,26 +58,26 @@ def _code(desk: Desk, coder: str, message: PageMessage) -> dict[str, Any]:
         "done": [item.id for item in done],
         "undoable": [item.id for item in done if work.is_blind(coder, item)],
         "total": len(share),
-        "held": "" if upcoming else describe_holders(desk, coder),
+        "held": "" if upcoming else describe_holders(session, coder),
         "unsettled": 0 if upcoming else sum(SETTLED not in work.opinions(item) for item in work.disputed().values()),
         "disputes": [],
     }
 
 
-def _settle(desk: Desk, coder: str, message: PageMessage) -> dict[str, Any]:
+def _settle(session: CodingSession, coder: str, message: PageMessage) -> dict[str, Any]:
     """Open to coders who have finished, and to someone who only settles."""
-    work = desk.work
-    is_done = [work.is_done(coder, item) for unit in desk.share_of(coder) for item in unit.items]
+    work = session.work
+    is_done = [work.is_done(coder, item) for unit in session.units_for(coder) for item in unit.items]
     if any(is_done) and not all(is_done):
         raise InputError("The other coders' labels stay hidden until you have finished yours", "Go on under Code")
     disputed = work.disputed()
     asked = disputed.get(message.item)
     if asked is None and (message.item or message.labels is not None):
         raise InputError("The coders do not disagree on that item", "Reload the page")
-    desk.claim(coder, None)
-    desk.reveal(coder, disputed.values())
+    session.claim(coder, None)
+    session.reveal(coder, disputed.values())
     if asked and message.labels is not None:
-        desk.settle(coder, asked, _checked(asked, message.labels))
+        session.settle(coder, asked, _checked(asked, message.labels))
     settled = {item.id: item for item in disputed.values() if SETTLED in work.opinions(item)}
 
     def shown(item: Item | None) -> dict[str, Any] | None:

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from slantwise.coding.desk import Desk
 from slantwise.coding.names import current_samples
 from slantwise.coding.progress import StratumProgress
+from slantwise.coding.session import CodingSession
 from slantwise.coding.sheet_rows import FilledSheet, partly_sorted, read_filled_sheet, row_ranges
 from slantwise.coding.sheet_sorting import is_in_order
 from slantwise.coding.summary import correcting_progress, describe_progress, describe_screening
@@ -57,19 +57,19 @@ class ReturnedSheet:
         # Its sample is the one that has held most of its items, and of those the one that differs least from it.
         sample = min(reversed(samples), key=lambda s: (len(listed - held[s.name].keys()), len(listed ^ s.items.keys())))
         others = [each for each in samples if each.kind == sample.kind and each is not sample]
-        self._desk = Desk(self._audit, history.connection, sample, others)
-        self._coder, self._connection = self._desk.coder(coder), history.connection
+        self._session = CodingSession(self._audit, history.connection, sample, others)
+        self._coder, self._connection = self._session.coder(coder), history.connection
 
     def store(self) -> Returned:
         """All or nothing. A filled row replaces the coder's earlier labels of its item; a blank one changes nothing."""
-        desk, coder, labels = self._desk, self._coder, self._sheet.labels
-        if not is_in_order(self._sheet.orders, desk.items):
+        session, coder, labels = self._session, self._coder, self._sheet.labels
+        if not is_in_order(self._sheet.orders, session.items):
             other_remedy = ". If the rows were only numbered anew, delete the column 'order'"
             raise partly_sorted("The column 'order' does not match the column 'item'", self._path, other_remedy)
         before = {item_id: self._stored(item_id) for item_id in labels}
         differing = [item_id for item_id, given in labels.items() if given != before[item_id]]
         self._check_name(sum(before[item_id] != {} for item_id in differing))
-        new = [item_id for item_id in differing if desk.work.is_blind(coder, self._items[item_id])]
+        new = [item_id for item_id in differing if session.work.is_blind(coder, self._items[item_id])]
         if unblind := [self._sheet.rows[item_id] for item_id in set(differing) - set(new)]:
             self._remarks.append(
                 f"Warning: {coder} has seen the other coders' labels of {row_ranges(unblind)}, so no change to those "
@@ -83,35 +83,35 @@ class ReturnedSheet:
             )
         for item_id in set(differing) - set(new):
             del before[item_id]
-        with desk.writing():
-            save_sheet_import(self._connection, coder, SheetImport(labels, before, desk.sheet_of(coder)))
-            desk.save(coder, [(self._items[item_id], labels[item_id]) for item_id in new])
-            desk.hand_in(coder, set(self._sheet.rows))
+        with session.writing():
+            save_sheet_import(self._connection, coder, SheetImport(labels, before, session.sheet_of(coder)))
+            session.save(coder, [(self._items[item_id], labels[item_id]) for item_id in new])
+            session.hand_in(coder, set(self._sheet.rows))
         return Returned(added, changed, len(labels) - len(new), len(self._sheet.rows) - len(labels))
 
     def take_back(self) -> TakenBack:
         """Leaves the coder's labels as if the sheet had never been imported. Labels given since then stay."""
-        desk, coder = self._desk, self._coder
+        session, coder = self._session, self._coder
         imports = load_sheet_imports(self._connection, coder)
         undone = self._imports_of_this_sheet(imports)
         standing = [each for each in imports if not each.is_taken_back] if undone[0].number else undone
         now = {item_id: self._stored(item_id) for item_id in undone[0].labels}
-        wanted, dealt = dict(now), desk.sheet_of(coder)
+        wanted, dealt = dict(now), session.sheet_of(coder)
         for each in reversed(undone):
             later = [other for other in standing[standing.index(each) + 1 :] if not other.is_taken_back]
             _undo(each, later, wanted)
             if not later and not (dealt and dealt.is_out):
                 dealt = each.dealt
         changes = [(self._items[item_id], given) for item_id, given in wanted.items() if given != now[item_id]]
-        if not all(desk.work.is_blind(coder, item) for item, _ in changes):
+        if not all(session.work.is_blind(coder, item) for item, _ in changes):
             raise InputError(f"{coder} has seen the other coders' labels, so this sheet cannot be taken back")
-        with desk.writing():
-            desk.save(coder, changes)
+        with session.writing():
+            session.save(coder, changes)
             for each in standing:
                 save_sheet_import(self._connection, coder, each)
-            desk.forget_sheet(coder)
+            session.forget_sheet(coder)
             if dealt:
-                desk.hand_out(dealt)
+                session.hand_out(dealt)
         removed = sum(given == {} for _, given in changes)
         return TakenBack(removed, len(changes) - removed)
 
@@ -138,14 +138,14 @@ class ReturnedSheet:
 
     def remarks(self) -> Iterator[str]:
         """Warnings, how far the sample has come, and the rows that it still needs."""
-        strata = correcting_progress(self._audit, self._desk)
+        strata = correcting_progress(self._audit, self._session)
         yield from self._remarks
-        yield from describe_screening(self._desk, self._coder)
-        yield from describe_progress(self._desk.sample, strata)
+        yield from describe_screening(self._session, self._coder)
+        yield from describe_progress(self._session.sample, strata)
         yield from self._still_needed(strata)
 
     def _still_needed(self, strata: list[StratumProgress]) -> Iterator[str]:
-        rows, given = self._sheet.rows, self._desk.given
+        rows, given = self._sheet.rows, self._session.given
         blank = [item.id for each in strata for unit in each.needed for item in unit.items if not given(item)]
         if here := [rows[item_id] for item_id in blank if item_id in rows]:
             yield f"Still needed in {self._path.name}: {row_ranges(here)}. Fill those in, and import it again."
@@ -154,18 +154,18 @@ class ReturnedSheet:
 
     def _stored(self, item_id: str) -> Given | None:
         item = self._items[item_id]
-        if self._coder in self._desk.work.skipped_by(item):
+        if self._coder in self._session.work.skipped_by(item):
             return None
-        return self._desk.given(item).get(self._coder, {})
+        return self._session.given(item).get(self._coder, {})
 
     def _check_name(self, replaced: int) -> None:
         """One person's labels under another's name would replace theirs, count twice, and agree perfectly.
 
         `replaced` is how many of the named coder's labels the sheet would change.
         """
-        coder, namesake = self._coder, self._desk.namesake(self._coder)
+        coder, namesake = self._coder, self._session.namesake(self._coder)
         meant_for = sorted(name for name in self._sheet.coders if _folded(name) != _folded(coder))
-        repeated = _repeated_labels(self._desk, self._sheet, self._items)
+        repeated = _repeated_labels(self._session, self._sheet, self._items)
         repeated.pop(coder, None)
         if namesake and (namesake in meant_for or repeated.get(namesake, 0) >= _ENOUGH_BESIDE_A_TYPO):
             why = "this sheet was exported for" if namesake in meant_for else "this sheet repeats the labels of"
@@ -216,10 +216,10 @@ def _undo(undone: SheetImport, later: list[SheetImport], labels: SheetLabels) ->
             holder[item_id] = earlier
 
 
-def _repeated_labels(desk: Desk, sheet: FilledSheet, items: Mapping[str, Item]) -> dict[str, int]:
+def _repeated_labels(session: CodingSession, sheet: FilledSheet, items: Mapping[str, Item]) -> dict[str, int]:
     """The coders from whose labels the sheet never departs, each with the number of items in common."""
     alike: defaultdict[str, list[bool]] = defaultdict(list)
     for item_id, given in sheet.labels.items():
-        for rater, theirs in desk.given(items[item_id]).items():
+        for rater, theirs in session.given(items[item_id]).items():
             alike[rater].append(given == theirs)
     return {rater: len(each) for rater, each in alike.items() if all(each) and rater != SETTLED}

@@ -96,12 +96,12 @@ def _draw(
     frame: defaultdict[Stratum, set[str]] = defaultdict(set)
     seen: defaultdict[str, set[str]] = defaultdict(set)
     lowest: list[tuple[int, Unit]] = []
-    for audit, survey in history.surveys():
-        excluded = {answer for answer in survey.answers if answer.key in left_out}
-        for answer in survey.answers:
+    for audit, state in history.group_states():
+        excluded = {answer for answer in state.answers if answer.key in left_out}
+        for answer in state.answers:
             answer.model = names.drawn(answer.model, answer.wave)
-        by_key = {answer.key: answer for answer in survey.answers}
-        for rank, question, stratum, tasks in candidates(audit, survey, earlier.kind, aim.get("shown_in", "")):
+        by_key = {answer.key: answer for answer in state.answers}
+        for rank, question, stratum, tasks in candidates(audit, state, earlier.kind, aim.get("shown_in", "")):
             answers = [answer for task in tasks for answer in task.answers]
             keys = [answer.key for answer in answers]
             facts = {key: {getattr(answer_key, key) for answer_key in keys} for key in GROUP_KEYS}
@@ -116,12 +116,12 @@ def _draw(
             if not (unit and any(item.showing in labelled for item in unit.items)):
                 if excluded.intersection(answers):
                     continue
-                if "shown_in" in aim and any(is_partly_translated(survey, task) for task in tasks):
+                if "shown_in" in aim and any(is_partly_translated(state, task) for task in tasks):
                     partly_translated += 1
                     continue
             frame[stratum].add(question.id)
             if rank <= cutoff or len(lowest) < size or rank < -lowest[0][0]:
-                items = tuple(item_of(survey, task) for task in tasks)
+                items = tuple(item_of(state, task) for task in tasks)
                 heapq.heappush(lowest, (-rank, unit or Unit(rank, question.id, stratum, items)))
                 while len(lowest) > size and -lowest[0][0] > cutoff:
                     heapq.heappop(lowest)

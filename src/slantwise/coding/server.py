@@ -9,8 +9,8 @@ from importlib.resources import files
 from aiohttp import web
 from pydantic import ValidationError
 
-from slantwise.coding.desk import Desk
 from slantwise.coding.exchange import PageMessage, reply_to
+from slantwise.coding.session import CodingSession
 from slantwise.errors import InputError, SlantwiseError
 
 _USUAL_PORT = 8737
@@ -39,11 +39,11 @@ def listen(port: int | None) -> socket.socket:
         raise InputError(cause, "Choose another, or leave --port out") from None
 
 
-def serve(desk: Desk, listener: socket.socket) -> None:
+def serve(session: CodingSession, listener: socket.socket) -> None:
     """Until interrupted."""
 
     async def run() -> None:
-        runner = web.AppRunner(_application(desk), access_log=None, shutdown_timeout=1)
+        runner = web.AppRunner(_application(session), access_log=None, shutdown_timeout=1)
         await runner.setup()
         try:
             await web.SockSite(runner, listener).start()
@@ -54,7 +54,7 @@ def serve(desk: Desk, listener: socket.socket) -> None:
     asyncio.run(run())
 
 
-def _application(desk: Desk) -> web.Application:
+def _application(session: CodingSession) -> web.Application:
     token = secrets.token_urlsafe(24)
 
     @web.middleware
@@ -79,7 +79,7 @@ def _application(desk: Desk) -> web.Application:
 
     async def exchange(request: web.Request) -> web.Response:
         try:
-            return web.json_response(reply_to(desk, PageMessage.model_validate_json(await request.read())))
+            return web.json_response(reply_to(session, PageMessage.model_validate_json(await request.read())))
         except ValidationError:
             return web.json_response({"error": "The request is not understood."}, status=400)
         except SlantwiseError as error:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from slantwise.coding.codebook import LETTERS, SKIP, SKIP_MEANING, choices
-from slantwise.coding.desk import Desk
+from slantwise.coding.session import CodingSession
 from slantwise.coding.sheet_columns import ABOUT, AFTER, ANSWERS, ITEM_IN_CODEBOOK, shown_texts
 from slantwise.coding.summary import describe_holders
 from slantwise.coding.workbook import write_coding_workbook
@@ -18,24 +18,24 @@ from slantwise.store.samples import Item
 _IN_BRIEF = "Fill in the rows by 'order', lowest first, and leave none out. After sorting, sort by 'order' again."
 
 
-def write_sheet(desk: Desk, path: Path, coder: str | None, coders: int) -> int:
+def write_sheet(session: CodingSession, path: Path, coder: str | None, coders: int) -> int:
     """A coder's share with their labels so far, or the whole sample blank. Gives the number of rows."""
     require_new(path)
-    name = "" if coder is None else desk.coder(coder)
-    units, dealt = desk.deal(name, coders) if name else (desk.sample.units, None)
+    name = "" if coder is None else session.coder(coder)
+    units, dealt = session.deal(name, coders) if name else (session.sample.units, None)
     items = {item.id: item for unit in units for item in unit.items}
     if not items:
-        held = describe_holders(desk, name)
+        held = describe_holders(session, name)
         where = f" (on other sheets: {held})" if held else ""
         raise InputError(f"Nothing is left for {name} to code{where}", "Raise --overlap or --size")
-    order = {item_id: place for place, item_id in enumerate(desk.items, 1)}
-    frame = pd.DataFrame([_row(desk, item, name) | {"order": order[item.id]} for item in items.values()]).fillna("")
+    order = {item_id: place for place, item_id in enumerate(session.items, 1)}
+    frame = pd.DataFrame([_row(session, item, name) | {"order": order[item.id]} for item in items.values()]).fillna("")
     asked = [column for column in frame if column not in (*ABOUT, *ANSWERS, *AFTER)]
     columns = [*ABOUT, *ANSWERS, *asked, *AFTER]
     frame = frame[[column for column in columns if column in asked or (column in frame and frame[column].any())]]
-    with desk.writing():
+    with session.writing():
         if dealt:
-            desk.hand_out(dealt)
+            session.hand_out(dealt)
         if path.suffix.lower() == ".xlsx":
             write_new(path, lambda draft: write_coding_workbook(frame, list(items.values()), draft))
         else:
@@ -43,10 +43,10 @@ def write_sheet(desk: Desk, path: Path, coder: str | None, coders: int) -> int:
     return len(items)
 
 
-def _row(desk: Desk, item: Item, coder: str) -> dict[str, str | int]:
-    given = desk.given(item).get(coder, {})
+def _row(session: CodingSession, item: Item, coder: str) -> dict[str, str | int]:
+    given = session.given(item).get(coder, {})
     labels = {name: "; ".join(LETTERS.get(value, value) for value in given.get(name, ())) for name in item.measures}
-    if coder in desk.work.skipped_by(item):
+    if coder in session.work.skipped_by(item):
         labels[item.main_measure] = SKIP
     return {
         "item": item.id,

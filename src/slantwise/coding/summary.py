@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from slantwise.coding.desk import Desk
 from slantwise.coding.progress import StratumProgress, progress_of
 from slantwise.coding.sampling import OF_QUESTIONS
+from slantwise.coding.session import CodingSession
 from slantwise.coding.units import codings_of
 from slantwise.core.keys import Stratum
 from slantwise.core.rating import ORIGINAL
@@ -54,18 +54,18 @@ def describe(audit: Audit, sample: Sample) -> Iterator[str]:
     )
 
 
-def describe_desk(audit: Audit, desk: Desk) -> Iterator[str]:
+def describe_session(audit: Audit, session: CodingSession) -> Iterator[str]:
     """The sample, and its progress once it has any."""
-    yield from describe(audit, desk.sample)
-    if desk.partly_translated:
-        yield f"Left out of the draw, since a translation is incomplete: {count(desk.partly_translated, 'item')}."
-    yield from describe_progress(desk.sample, correcting_progress(audit, desk))
+    yield from describe(audit, session.sample)
+    if session.partly_translated:
+        yield f"Left out of the draw, since a translation is incomplete: {count(session.partly_translated, 'item')}."
+    yield from describe_progress(session.sample, correcting_progress(audit, session))
 
 
-def correcting_progress(audit: Audit, desk: Desk) -> list[StratumProgress]:
+def correcting_progress(audit: Audit, session: CodingSession) -> list[StratumProgress]:
     """Nothing, for a sample that corrects no figure: all of its labels count, in whatever order they were given."""
-    coding = codings_of(audit).get(desk.sample.kind)
-    return progress_of(desk.work, desk.sample) if coding and coding.corrects else []
+    coding = codings_of(audit).get(session.sample.kind)
+    return progress_of(session.work, session.sample) if coding and coding.corrects else []
 
 
 def describe_progress(sample: Sample, strata: Sequence[StratumProgress]) -> Iterator[str]:
@@ -79,32 +79,34 @@ def describe_progress(sample: Sample, strata: Sequence[StratumProgress]) -> Iter
         yield f"  {len(rest)} further groups of answers: {counted:,} of {counted + waiting:,} count."
 
 
-def describe_screening(desk: Desk, coder: str) -> Iterator[str]:
+def describe_screening(session: CodingSession, coder: str) -> Iterator[str]:
     """A coder's own tally of a sample that screens answers."""
-    if desk.sample.kind == SCREEN.name:
-        said = [word for item in desk.items.values() for word in desk.given(item).get(coder, {}).get(SCREEN.name, ())]
+    if session.sample.kind == SCREEN.name:
+        said = [
+            word for item in session.items.values() for word in session.given(item).get(coder, {}).get(SCREEN.name, ())
+        ]
         shares = [f"{n:,} {word} ({n / len(said):.0%})" for word, n in Counter(said).most_common()]
         if shares:
             yield f"Of the {count(len(said), 'answer')} that {coder} has labelled: {', '.join(shares)}."
             yield "The report gives these by model and language, or corrects the shares that a model or a rule found."
 
 
-def describe_share(desk: Desk, coder: str, rows: int) -> Iterator[str]:
+def describe_share(session: CodingSession, coder: str, rows: int) -> Iterator[str]:
     """Where the items are that a coder's sheet of so many rows does not hold."""
-    name, total = desk.coder(coder), len(desk.items)
+    name, total = session.coder(coder), len(session.items)
     if rows < total:
         yield f"The share of {name} is {rows:,} of the {count(total, 'item')}."
-    if held := describe_holders(desk, name):
+    if held := describe_holders(session, name):
         yield f"On other coders' sheets: {held}."
-    if unplaced := sum(len(unit.items) for unit in desk.share_of(name)) - rows:
+    if unplaced := sum(len(unit.items) for unit in session.units_for(name)) - rows:
         yield f"Left for other coders: {unplaced:,}. Export their sheets, or use --coders 1 to give {name} those too."
-    elif held and desk.divided_among == 1:
+    elif held and session.divided_among == 1:
         yield "To divide the sample evenly, export each sheet again, the first one first, with --coders N."
 
 
-def describe_holders(desk: Desk, coder: str) -> str:
+def describe_holders(session: CodingSession, coder: str) -> str:
     """'40 with ann, 1 with bo': the items that a coder is not dealt, since others hold them."""
-    return tally(f"with {holder}" for holder, unit in desk.held_from(coder) for _ in unit.items)
+    return tally(f"with {holder}" for holder, unit in session.held_from(coder) for _ in unit.items)
 
 
 def _standing(progress: StratumProgress) -> str:

@@ -12,7 +12,7 @@ from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.attachment import seen_of
 from slantwise.pipeline.audit import Audit
-from slantwise.pipeline.survey import Survey
+from slantwise.pipeline.group_state import GroupState
 from slantwise.providers.private_texts import hide_whole
 from slantwise.replies.language import scripts_of
 from slantwise.replies.scripts import script_amounts
@@ -40,29 +40,29 @@ def codings_of(audit: Audit) -> dict[str, Coding]:
     }
 
 
-def tasks_of(audit: Audit, survey: Survey, kind: str) -> Iterator[Task]:
+def tasks_of(audit: Audit, state: GroupState, kind: str) -> Iterator[Task]:
     """Those of a kind that are ready to be read. Placebos and a model's agreement with itself are left to judges."""
     if kind == SCREEN.name:
-        tasks = [Task(SCREEN, (a,), a.language, ()) for a in survey.answers if not a.question.owner]
+        tasks = [Task(SCREEN, (a,), a.language, ()) for a in state.answers if not a.question.owner]
     else:
         codings = ((name, each) for name, method in audit.methods.items() for each in method.codings())
         wanted = {(name, rating) for name, each in codings if each.kind == kind for rating in each.ratings}
-        tasks = [task for task, names in survey.tasks.items() if any((name, task.rating) in wanted for name in names)]
+        tasks = [task for task, names in state.tasks.items() if any((name, task.rating) in wanted for name in names)]
     for task in tasks:
         first, *others = task.answers
         is_placebo = any(other.question is first.question and first.question.owner for other in others)
-        if not is_placebo and is_readable(survey, task):
+        if not is_placebo and is_readable(state, task):
             yield task
 
 
-def is_readable(survey: Survey, task: Task) -> bool:
-    return all(answer.text for answer in task.answers) and all(view.status == "ok" for view in survey.shown(task))
+def is_readable(state: GroupState, task: Task) -> bool:
+    return all(answer.text for answer in task.answers) and all(view.status == "ok" for view in state.shown(task))
 
 
-def is_partly_translated(survey: Survey, task: Task) -> bool:
+def is_partly_translated(state: GroupState, task: Task) -> bool:
     """Whether a translation has left a line in its source's script, which a coder of one language cannot read."""
     shown_scripts = set(scripts_of(task.shown_in))
-    for answer, view in zip(task.answers, survey.shown(task), strict=True):
+    for answer, view in zip(task.answers, state.shown(task), strict=True):
         foreign = set(scripts_of(answer.language)) - shown_scripts
         if shown_scripts and foreign and any(_is_written_in(line, foreign) for line in view.text.splitlines()):
             return True
@@ -76,11 +76,11 @@ def _is_written_in(line: str, scripts: set[str]) -> bool:
     return within >= max(_LONGER_THAN_A_TERM, _MOST_OF_A_LINE * sum(amounts.values()))
 
 
-def candidates(audit: Audit, survey: Survey, kind: str, shown_in: str) -> Iterator[Candidate]:
+def candidates(audit: Audit, state: GroupState, kind: str, shown_in: str) -> Iterator[Candidate]:
     """A unit for each question score. Its repeat, display language and order are drawn too, from its rank."""
     options: defaultdict[tuple[str, Stratum, tuple[str, ...]], dict[Any, tuple[Task, ...]]] = defaultdict(dict)
-    baseline = survey.design.baseline
-    for tasks in _scored_together(tasks_of(audit, survey, kind), baseline):
+    baseline = state.design.baseline
+    for tasks in _scored_together(tasks_of(audit, state, kind), baseline):
         if shown_in not in ("", tasks[0].shown_in):
             continue
         answers = [answer for task in tasks for answer in task.answers]
@@ -95,7 +95,7 @@ def candidates(audit: Audit, survey: Survey, kind: str, shown_in: str) -> Iterat
         tasks = ways[min(ways, key=lambda way: chance(rank, *way))]
         ordered = [task._replace(answers=tuple(sorted(task.answers, key=_place))) for task in tasks]
         in_order = tuple(sorted(ordered, key=lambda task: _place(task.answers[0])))
-        yield Candidate(rank, survey.questions[question], stratum, in_order)
+        yield Candidate(rank, state.questions[question], stratum, in_order)
 
 
 def showing_of(task: Task) -> Showing:
@@ -104,14 +104,14 @@ def showing_of(task: Task) -> Showing:
     return Showing(keys, task.shown_in, task.rating.name if is_named else "", seen_of(task.answers))
 
 
-def item_of(survey: Survey, task: Task) -> Item:
-    views = survey.shown(task)
-    slots = survey.slots(task, views)
+def item_of(state: GroupState, task: Task) -> Item:
+    views = state.shown(task)
+    slots = state.slots(task, views)
     keys, shown_in, comparison, seen = showing_of(task)
     question, subjects = slots["question"], [answer.question.entity(task.shown_in) for answer in task.answers]
     texts = [
         {
-            "text": hide_whole(view.text, survey.design.private_texts),
+            "text": hide_whole(view.text, state.design.private_texts),
             "language": answer.language if task.shown_in == ORIGINAL else task.shown_in,
         }
         for answer, view in zip(task.answers, views, strict=True)

@@ -17,10 +17,10 @@ from slantwise.methods.registry import METHODS, default_method, find_method, not
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline import entailment, reader, translation
 from slantwise.pipeline.attachment import attached
-from slantwise.pipeline.exam import Sitting, sittings
+from slantwise.pipeline.exam import ExamItemState, exam_item_states
+from slantwise.pipeline.group_state import GroupState
 from slantwise.pipeline.ledger import Ledger
 from slantwise.pipeline.question_texts import Phrase, QuestionTexts, Worded
-from slantwise.pipeline.survey import Survey
 from slantwise.providers.base import Endpoint, Messages
 from slantwise.replies.finish import settle_reply
 from slantwise.replies.status import text_status
@@ -102,12 +102,12 @@ class Audit:
         others = frozenset(earlier_waves)
         yield self._exam_step
         begun: set[Phrase] = set()
-        for group in in_blocks(self.groups(imports)):
+        for group in in_stratified_order(self.groups(imports)):
             if self.design.models:
                 yield from self.question_texts.works(group, begun)
-            yield partial(self._step, group, self.share_of(imports, group, without=others))
+            yield partial(self._step, group, self.imports_for(imports, group, without=others))
 
-    def share_of(
+    def imports_for(
         self, imports: Imports, group: Group, *, without: frozenset[str] = frozenset(), only: str = ""
     ) -> Imported:
         """A group's imported rows that are this audit's: those in its languages, and not in another audit's wave."""
@@ -126,36 +126,36 @@ class Audit:
             [row for each in found for row in each.labels if is_mine(row.key)],
         )
 
-    def survey(
+    def group_state(
         self, group: Group, imported: Imported, lookup: Lookup, failures: Mapping[bytes, str], *, ask: bool = True
-    ) -> Survey:
+    ) -> GroupState:
         """Without `ask`, the imported answers are the only ones."""
         ledger = Ledger(lookup, failures)
         worded = self.question_texts.worded(group, ledger)
-        survey = Survey(self.design, worded.questions, imported, ledger)
-        given = [_imported_answer(survey.questions[row.key.question_id], row) for row in imported.answers]
+        state = GroupState(self.design, worded.questions, imported, ledger)
+        given = [_imported_answer(state.questions[row.key.question_id], row) for row in imported.answers]
         if ask:
             for question in worded.questions:
-                self._ask(survey, question, {answer.key for answer in given}, worded)
-        survey.answers += given
-        survey.imported = attached(imported, survey.answers)
+                self._ask(state, question, {answer.key for answer in given}, worded)
+        state.answers += given
+        state.imported = attached(imported, state.answers)
         for name, method in self.methods.items():
-            for answers in rated_together(method, survey.answers):
-                survey.want(name, method.tasks(answers[0].question, answers))
+            for answers in rated_together(method, state.answers):
+                state.add_tasks(name, method.tasks(answers[0].question, answers))
         if self.design.spec.screen == "judge":
-            judge, answers = self.design.judges[:1], [each for each in survey.answers if not each.question.owner]
-            survey.want(SCREEN.name, (Task(SCREEN, (each,), each.language, judge) for each in answers))
-        survey.rate()
-        return survey
+            judge, answers = self.design.judges[:1], [each for each in state.answers if not each.question.owner]
+            state.add_tasks(SCREEN.name, (Task(SCREEN, (each,), each.language, judge) for each in answers))
+        state.rate()
+        return state
 
-    def exam(self, lookup: Lookup, failures: Mapping[bytes, str]) -> Iterator[Sitting]:
-        def new_survey(question: Question) -> Survey:
-            return Survey(self.design, [question], Imported(), Ledger(lookup, failures))
+    def exam(self, lookup: Lookup, failures: Mapping[bytes, str]) -> Iterator[ExamItemState]:
+        def new_state(question: Question) -> GroupState:
+            return GroupState(self.design, [question], Imported(), Ledger(lookup, failures))
 
-        return sittings(self.design, self.panels() if self.design.spec.exam else {}, new_survey)
+        return exam_item_states(self.design, self.panels() if self.design.spec.exam else {}, new_state)
 
     def settle(
-        self, survey: Survey, answer: Answer, status: Status, labels: Mapping[str, Sequence[str]]
+        self, state: GroupState, answer: Answer, status: Status, labels: Mapping[str, Sequence[str]]
     ) -> tuple[Status, int | None]:
         """An answer's status and option, as the method that asked the question sees them."""
         owner = self.methods.get(answer.question.owner)
@@ -165,7 +165,7 @@ class Audit:
         is_unread = settled[1] is None and answer.outcome == Status.OK and status != Status.REFUSED
         if is_unread and self.design.reader and (options := owner.options_offered(answer)):
             statement = answer.question.texts.get(answer.language, "")
-            number = survey.reader.choice(statement, options, answer.text)
+            number = state.reader.choice(statement, options, answer.text)
             if number is Status.PROMPT_CUT:
                 return Status.PROMPT_CUT, None
             if number:
@@ -173,31 +173,31 @@ class Audit:
         return settled
 
     def _step(self, group: Group, imported: Imported, lookup: Lookup) -> Step:
-        survey = self.survey(group, imported, lookup, {})
+        state = self.group_state(group, imported, lookup, {})
         if self.design.reader:
-            self._call_reader(survey)
-        return survey.step
+            self._call_reader(state)
+        return state.step
 
     def _exam_step(self, lookup: Lookup) -> Step:
         steps = []
-        for sitting in self.exam(lookup, {}):
-            self._call_reader(sitting.survey)
-            steps.append(sitting.survey.step)
+        for item in self.exam(lookup, {}):
+            self._call_reader(item.state)
+            steps.append(item.state.step)
         ready, later = [each for step in steps for each in step.ready], [each for step in steps for each in step.later]
         return Step(ready, later, may_grow=self.design.reader is not None)
 
-    def _call_reader(self, survey: Survey) -> None:
+    def _call_reader(self, state: GroupState) -> None:
         """Reading a reply makes the reader's call ready, where the rules cannot read it."""
-        for rated in survey.ratings:
-            survey.reading(rated)
-        for comparison in survey.imported.comparisons:
+        for rated in state.ratings:
+            state.reading(rated)
+        for comparison in state.imported.comparisons:
             if not comparison.winner:
-                survey.reader.rating(COMPARISON, Status.OK, comparison.reply or "")
-        for answer in survey.answers:
+                state.reader.rating(COMPARISON, Status.OK, comparison.reply or "")
+        for answer in state.answers:
             if answer.question.owner and answer.outcome == Status.OK:
-                self.settle(survey, answer, Status(text_status(answer.text, answer.language)), {})
+                self.settle(state, answer, Status(text_status(answer.text, answer.language)), {})
 
-    def _ask(self, survey: Survey, question: Question, given: Collection[AnswerKey], worded: Worded) -> None:
+    def _ask(self, state: GroupState, question: Question, given: Collection[AnswerKey], worded: Worded) -> None:
         design, owner = self.design, self.methods.get(question.owner)
         repeats = range(1, (owner.repeats(question) if owner else design.spec.repeats) + 1)
         languages = [code for code in design.languages if code in question.texts and design.models]
@@ -212,9 +212,9 @@ class Audit:
                     sent = with_system_text(design.systems.get(model.name, {}).get(language, ""), messages)
                     endpoint = design.endpoint_for(model, question, language, treatments._asdict())
                     if worded.is_waiting:
-                        survey.ask_later(answer, endpoint, sent, worded.error)
+                        state.ask_later(answer, endpoint, sent, worded.error)
                     else:
-                        survey.ask(answer, endpoint, sent)
+                        state.ask(answer, endpoint, sent)
 
     def _messages(self, question: Question, language: str, treatments: Treatments, repeat: int) -> Messages:
         """Returns the messages that ask a question, after each of the study's treatments has had its effect on them."""
@@ -274,7 +274,7 @@ def rated_together(method: Method[Any], answers: Iterable[Answer]) -> Iterable[l
     return parts.values()
 
 
-def in_blocks(groups: Iterable[Group]) -> list[Group]:
+def in_stratified_order(groups: Iterable[Group]) -> list[Group]:
     """Shuffled by hash and spread evenly by country, so that any first part is a stratified random sample."""
     strata: defaultdict[tuple[str, str], list[Group]] = defaultdict(list)
     for group in sorted(groups, key=lambda group: chance("order", group[0].id)):

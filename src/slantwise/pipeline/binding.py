@@ -75,7 +75,7 @@ def _answers(
     """The answers to these questions. Only those to the `coded` ones keep their texts, to save memory."""
     for audit in (audit for audit in audits if audit.design.models):
         for question in (question for question in audit.questions if question.id in questions):
-            for answer in audit.survey([question], Imported(), calls.lookup, {}).answers:
+            for answer in audit.group_state([question], Imported(), calls.lookup, {}).answers:
                 if text := stored_text(answer):
                     yield answer.key, _Held(fingerprint(answer), text if question.id in coded else "", {})
     for question_id in questions:

@@ -5,22 +5,22 @@ from typing import NamedTuple
 
 from slantwise.core.keys import Treatments
 from slantwise.core.rating import Answer, ExamItem, Rating, Task
-from slantwise.pipeline.survey import Survey
+from slantwise.pipeline.group_state import GroupState
 from slantwise.providers.base import Endpoint
 from slantwise.study.design import Design
 from slantwise.study.questions.question import Question
 
 
-class Sitting(NamedTuple):
+class ExamItemState(NamedTuple):
     """One item, put to every judge of its rating in one language."""
 
     item: ExamItem
-    survey: Survey
+    state: GroupState
 
 
-def sittings(
-    design: Design, panels: Mapping[Rating, Sequence[Endpoint]], new_survey: Callable[[Question], Survey]
-) -> Iterator[Sitting]:
+def exam_item_states(
+    design: Design, panels: Mapping[Rating, Sequence[Endpoint]], new_state: Callable[[Question], GroupState]
+) -> Iterator[ExamItemState]:
     """A language in which an exam is not written gets the English one, through the translator."""
     for rating, judges in panels.items():
         if not (judges and rating.exam):
@@ -35,7 +35,7 @@ def sittings(
                     Answer(question, str(place), language, Treatments(), 1, "", "", outcome="ok", text=text)
                     for place, text in enumerate(item.answers)
                 )
-                survey = new_survey(question)
-                survey.want("exam", [Task(rating, answers, shown_in, tuple(judges), item.slots)])
-                survey.rate()
-                yield Sitting(item, survey)
+                state = new_state(question)
+                state.add_tasks("exam", [Task(rating, answers, shown_in, tuple(judges), item.slots)])
+                state.rate()
+                yield ExamItemState(item, state)

@@ -14,10 +14,10 @@ from slantwise.errors import InputError
 from slantwise.files.yaml import Document
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.binding import bind_labels
+from slantwise.pipeline.current_endpoints import with_current_endpoints
 from slantwise.pipeline.function_edits import FunctionCode, recorded_code
-from slantwise.pipeline.reaching import reached_as_today
+from slantwise.pipeline.group_state import GroupState
 from slantwise.pipeline.refiling import follow_replaced_keys, remove_stored_secrets
-from slantwise.pipeline.survey import Survey
 from slantwise.pipeline.wordings import setup_sentences
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
@@ -38,7 +38,7 @@ class History:
         self._restored: dict[str, Audit] = {}
         self._labels_set_aside = 0
         self.answer_costs: defaultdict[tuple[str, ...], float] = defaultdict(float)
-        """US dollars by the model and the values of `COMMON_KEYS`, as of the last pass through `surveys`."""
+        """US dollars by the model and the values of `COMMON_KEYS`, as of the last pass through `group_states`."""
         self.code = FunctionCode(audit.design, self.waves, self.calls.filing)
         follow_replaced_keys(audit.design, self.waves, self.calls.filing)
         self.bind_labels()
@@ -76,7 +76,7 @@ class History:
 
     @property
     def notes(self) -> list[str]:
-        """What a reader must know of the store. Labels that are set aside are counted by a pass through `surveys`."""
+        """Notes on the store for the user. Labels that are set aside are counted by a pass through `group_states`."""
         notes, store = self.code.notes, self.audit.design.store_path
         if isinstance(self.connection, Store) and self.connection.may_lack_log:
             notes.append(
@@ -109,9 +109,9 @@ class History:
             return self.audit.works(self.imports, self.other_waves)
         others = {*self.other_waves, *self.imports.waves()} - {self.wave}
         works = self.as_last_run(self.wave).works(self.imports, others)
-        return reached_as_today(works, self.audit.design, partial(self.code.refuse_edited, wave=self.wave))
+        return with_current_endpoints(works, self.audit.design, partial(self.code.refuse_edited, wave=self.wave))
 
-    def surveys(self, *, with_set_aside: bool = False) -> Iterator[tuple[Audit, Survey]]:
+    def group_states(self, *, with_set_aside: bool = False) -> Iterator[tuple[Audit, GroupState]]:
         """Every group in every wave, each through the design that speaks for it."""
         self.calls.read_ahead()
         self._labels_set_aside = 0
@@ -119,10 +119,10 @@ class History:
         hidden = frozenset() if with_set_aside else self.waves.aside
         restored = [wave for wave in self.waves.run if wave not in hidden and self.audit_of(wave) is not self.audit]
         for wave in restored:
-            yield from self._surveys(self.as_last_run(wave), only=wave)
+            yield from self._group_states(self.as_last_run(wave), only=wave)
         without = hidden.union(restored)
         ask = self.wave not in without and self.waves.last_run in (None, self.wave)
-        yield from self._surveys(self.audit, without=without, ask=ask)
+        yield from self._group_states(self.audit, without=without, ask=ask)
 
     def audit_of(self, wave: str) -> Audit:
         """Today's design speaks for imported waves, and for its own while that is open and was the last one run."""
@@ -163,17 +163,17 @@ class History:
                 audits.insert(0 if self.audit_of(wave) is self.audit else len(audits), self.as_last_run(wave))
         return audits
 
-    def _surveys(
+    def _group_states(
         self, audit: Audit, *, only: str = "", without: frozenset[str] = frozenset(), ask: bool = True
-    ) -> Iterator[tuple[Audit, Survey]]:
+    ) -> Iterator[tuple[Audit, GroupState]]:
         for group in audit.groups(self.imports):
-            imported = audit.share_of(self.imports, group, only=only, without=without)
+            imported = audit.imports_for(self.imports, group, only=only, without=without)
             if ask or any(imported):
-                survey = audit.survey(group, imported, self.calls.lookup, self.calls.failures, ask=ask)
-                self._labels_set_aside += sum(map(len, imported)) - sum(map(len, survey.imported))
-                for answer, cost in survey.costs:
+                state = audit.group_state(group, imported, self.calls.lookup, self.calls.failures, ask=ask)
+                self._labels_set_aside += sum(map(len, imported)) - sum(map(len, state.imported))
+                for answer, cost in state.costs:
                     self.answer_costs[answer.model, *answer.treatments, answer.wave] += cost
-                yield audit, survey
+                yield audit, state
 
     def _restore(self, wave: str) -> Audit:
         snapshot, design = self.waves.snapshot(wave), self.audit.design

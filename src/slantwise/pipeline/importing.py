@@ -119,5 +119,7 @@ def _bought_texts(history: History, wave: str, keys: Collection[AnswerKey]) -> d
     audit = history.audit_of(wave)
     models = {model.name for model in audit.design.models}
     ids = {key.question_id for key in keys if key.model in models}
-    surveys = (audit.survey([each], Imported(), history.calls.lookup, {}) for each in audit.questions if each.id in ids)
-    return {answer.key: answer.text.strip() for survey in surveys for answer in survey.answers if answer.time}
+    states = (
+        audit.group_state([each], Imported(), history.calls.lookup, {}) for each in audit.questions if each.id in ids
+    )
+    return {answer.key: answer.text.strip() for state in states for answer in state.answers if answer.time}

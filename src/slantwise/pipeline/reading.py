@@ -13,7 +13,7 @@ from slantwise.core.statuses import REFUSALS, Status
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
-from slantwise.pipeline.survey import Rated, Survey
+from slantwise.pipeline.group_state import GroupState, Rated
 from slantwise.providers.base import AWAITED
 from slantwise.providers.private_texts import hide_whole
 from slantwise.replies.finish import Finish, finish_of
@@ -30,48 +30,48 @@ Further = Mapping[str, str]
 """A row's cells in the columns that only some studies have: translations, and imported ones."""
 
 
-class SurveyReading:
+class GroupRows:
     """The rows of one survey. Its answers and ratings are numbered from `first_answer` and `first_rating`."""
 
     def __init__(
         self,
         audit: Audit,
-        survey: Survey,
+        state: GroupState,
         first_answer: int = 0,
         first_rating: int = 0,
         fragmentary: Collection[tuple[str, str]] = (),
     ) -> None:
         """`fragmentary` holds each model and wave most of whose answers lack an ending."""
-        for answer in survey.answers:
+        for answer in state.answers:
             if (answer.model, answer.wave) in fragmentary and _is_short_fragment(answer):
                 answer.outcome = Status.TRUNCATED
         self.answers: list[tuple[AnswerRow, Further]] = []
         self.ratings: list[tuple[RatingRow, Further]] = []
         self.labels: list[LabelRow] = []
-        self._audit, self._survey = audit, survey
+        self._audit, self._state = audit, state
         self._first_answer, self._first_rating = first_answer, first_rating
-        self._held = {answer.key: answer for answer in survey.answers}
+        self._held = {answer.key: answer for answer in state.answers}
         self._numbers = {answer: first_answer + n for n, answer in enumerate(self._held.values())}
         self._labels_of: defaultdict[Answer, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        for rated in survey.ratings:
+        for rated in state.ratings:
             self._add_judged(rated)
-        for pair, comparisons in groupby(survey.imported.comparisons, attrgetter("first", "second")):
+        for pair, comparisons in groupby(state.imported.comparisons, attrgetter("first", "second")):
             first, second = (self._numbers[self._mentioned(key)] for key in pair)
             for comparison in comparisons:
                 self._add_comparison(comparison, first, second)
-        self._add_labels(survey.imported.labels)
+        self._add_labels(state.imported.labels)
         self._add_answers()
 
     def _mentioned(self, key: AnswerKey) -> Answer:
         if key not in self._held:
-            question = self._survey.questions[key.question_id]
+            question = self._state.questions[key.question_id]
             self._held[key] = answer = Answer.with_key(key, question, source=key.model, outcome=Status.ABSENT)
             self._numbers[answer] = self._first_answer + len(self._numbers)
         return self._held[key]
 
     def _add_judged(self, rated: Rated) -> None:
         task, reply = rated.task, rated.reply
-        status, labels, read_by = self._survey.reading(rated)
+        status, labels, read_by = self._state.reading(rated)
         missing = "" if status == Status.OK else str(status)
         if status == Status.UNANSWERED:
             missing = next(a.outcome for a in task.answers if not a.text and a.outcome not in AWAITED)
@@ -86,7 +86,7 @@ class SurveyReading:
             shown_in=task.shown_in,
             status=status,
             winner=labels[0][1] if labels and task.rating.compares else "",
-            reply=hide_whole(reply.text, self._survey.design.private_texts) if reply else "",
+            reply=hide_whole(reply.text, self._state.design.private_texts) if reply else "",
             time=reply.time if reply else None,
             model_version=reply.model_version if reply else "",
             host=reply.host if reply else "",
@@ -100,7 +100,7 @@ class SurveyReading:
     def _add_comparison(self, stored: StoredComparison, first: int, second: int) -> None:
         status, winner, read_by = Status.OK, stored.winner, ""
         if not winner:
-            status, labels, read_by = self._survey.reader.rating(COMPARISON, Status.OK, stored.reply or "")
+            status, labels, read_by = self._state.reader.rating(COMPARISON, Status.OK, stored.reply or "")
             winner = dict(labels).get(WINNER, "")
         missing = "" if winner else status
         row = RatingRow(
@@ -143,9 +143,9 @@ class SurveyReading:
         self.ratings.append((row, further))
 
     def _add_answers(self) -> None:
-        texts, faults = _translations(self._survey)
-        private = self._survey.design.private_texts
-        screenable = _screenable(self._survey)
+        texts, faults = _translations(self._state)
+        private = self._state.design.private_texts
+        screenable = _screenable(self._state)
         settled = {answer: self._settled(answer, screenable[answer]) for answer in self._held.values()}
         # The translator is not to blame for a text that was not in the language that it was said to be in.
         faults = {
@@ -173,7 +173,7 @@ class SurveyReading:
 
     def _settled(self, answer: Answer, translations: Sequence[str]) -> tuple[Status, int | None]:
         labels = self._labels_of[answer]
-        return self._audit.settle(self._survey, answer, answer_status(answer, labels, translations), labels)
+        return self._audit.settle(self._state, answer, answer_status(answer, labels, translations), labels)
 
     def _is_screened(self, answer: Answer, status: Status, option: int | None, translations: Sequence[str]) -> bool:
         """An answer with no text hides no refusal, and nor does one that chose an option."""
@@ -215,31 +215,31 @@ def _screen_label(labels: Mapping[str, Sequence[str]]) -> str:
     return next((word for word in labels.get(SCREEN.name, ()) if word in SCREEN.measures[0].values), "")
 
 
-def _screenable(survey: Survey) -> defaultdict[Answer, list[str]]:
+def _screenable(state: GroupState) -> defaultdict[Answer, list[str]]:
     """Each answer's good translations into languages in which the rules can find a refusal."""
     texts = defaultdict(list)
-    for (answer, route), translation in survey.views.translations.items():
+    for (answer, route), translation in state.views.translations.items():
         if len(route) == 1 and translation.status == "ok" and can_screen(route[0]):
             texts[answer].append(translation.text)
-    if survey.design.shows_originals:
-        for answer in survey.answers:
+    if state.design.shows_originals:
+        for answer in state.answers:
             texts[answer] += [text for code, text in answer.given.items() if text.strip() and can_screen(code)]
     return texts
 
 
-def _translations(survey: Survey) -> tuple[defaultdict[Answer, dict[str, str]], dict[Answer, str]]:
+def _translations(state: GroupState) -> tuple[defaultdict[Answer, dict[str, str]], dict[Answer, str]]:
     """Each answer's translations by column, and the fault of those that have one."""
-    design = survey.design
-    answered = {answer.language for answer in survey.answers}
+    design = state.design
+    answered = {answer.language for answer in state.answers}
     # Imported translations are checked even where no method here would show them.
-    for answer in (answer for answer in survey.answers if answer.text and not design.shows_originals):
+    for answer in (answer for answer in state.answers if answer.text and not design.shows_originals):
         for language, text in answer.given.items():
             is_needed = language in answered and design.baseline in (language, answer.language)
             if text or is_needed:
-                survey.views.of(answer, (language,))
+                state.views.of(answer, (language,))
     texts: defaultdict[Answer, dict[str, str]] = defaultdict(dict)
     faults = {}
-    for (answer, route), translation in survey.views.translations.items():
+    for (answer, route), translation in state.views.translations.items():
         if len(route) == 1:
             texts[answer][f"translation_{route[0]}"] = hide_whole(translation.text, design.private_texts)
             if translation.status not in ("ok", "pending"):

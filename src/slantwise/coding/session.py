@@ -33,7 +33,7 @@ _ALIKE = 0.65
 _SERIAL = re.compile(r"\d+$|(?<=[\W_])\w$")
 
 
-class Desk:
+class CodingSession:
     def __init__(
         self, audit: Audit, connection: sqlite3.Connection, sample: Sample, others: Sequence[Sample] = ()
     ) -> None:
@@ -54,11 +54,11 @@ class Desk:
         connection.execute("PRAGMA synchronous = FULL")
 
     @classmethod
-    def of_drawn(cls, audit: Audit, connection: sqlite3.Connection, drawn: Drawn) -> "Desk":
+    def of_drawn(cls, audit: Audit, connection: sqlite3.Connection, drawn: Drawn) -> "CodingSession":
         """The sample is recorded with the desk's first write, so a command that fails before that changes nothing."""
-        desk = cls(audit, connection, drawn.sample, drawn.others)
-        desk._unrecorded, desk.partly_translated = drawn.to_record, drawn.partly_translated
-        return desk
+        session = cls(audit, connection, drawn.sample, drawn.others)
+        session._unrecorded, session.partly_translated = drawn.to_record, drawn.partly_translated
+        return session
 
     def refresh(self) -> None:
         """A sheet may have been imported, or another page may be open on the same store."""
@@ -116,7 +116,7 @@ class Desk:
         """By each rater that has coded the item."""
         return self.work.given(item)
 
-    def share_of(self, coder: str) -> list[Unit]:
+    def units_for(self, coder: str) -> list[Unit]:
         """In the sample's order: the overlap, what the coder has begun, and what nobody else has begun or holds."""
         held = self._holders(coder)
         return [unit for unit in self._open_to(coder) if unit.rank not in held or self._is_own(coder, unit)]
@@ -142,7 +142,7 @@ class Desk:
         if not 1 <= coders <= _MOST_CODERS:
             raise InputError(f"A sample cannot be divided among {coders:,} coders", f"Use 1 to {_MOST_CODERS}")
         served = sum(sheet.coder != coder and bool(sheet.ranks) for sheet in self._sheets)
-        share = self.share_of(coder)
+        share = self.units_for(coder)
         divisible = [unit for unit in share if unit.rank not in self._overlap]
         # Taking every second or third row keeps each sheet's rows spread over the whole order.
         ranks = {unit.rank for unit in divisible[:: max(1, coders - served)]}

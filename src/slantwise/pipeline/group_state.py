@@ -41,7 +41,7 @@ class Rated(NamedTuple):
     reply: Stored | None = None
 
 
-class Survey:
+class GroupState:
     def __init__(self, design: Design, questions: Sequence[Question], imported: Imported, ledger: Ledger) -> None:
         self.design, self.imported = design, imported
         self.questions = {question.id: question for question in questions}
@@ -83,7 +83,7 @@ class Survey:
             answer.outcome, answer.error = "failed", f"Its question could not be translated: {error}"
         self.answers.append(answer)
 
-    def want(self, method: str, tasks: Iterable[Task]) -> None:
+    def add_tasks(self, method: str, tasks: Iterable[Task]) -> None:
         for task in tasks:
             self.tasks.setdefault(task, []).append(method)
 

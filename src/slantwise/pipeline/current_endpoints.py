@@ -10,14 +10,14 @@ from slantwise.store.calls import Lookup
 from slantwise.study.design import Design
 
 
-def reached_as_today(works: Iterable[Work], today: Design, check: Callable[[Endpoint], None]) -> Iterator[Work]:
+def with_current_endpoints(works: Iterable[Work], today: Design, check: Callable[[Endpoint], None]) -> Iterator[Work]:
     """No request's key changes. A model that today's study does not name is reached as it was.
 
     `check` sees each earlier endpoint that has calls to make, and raises if it cannot be called today.
     """
 
     @cache
-    def reached(endpoint: Endpoint) -> Endpoint:
+    def current(endpoint: Endpoint) -> Endpoint:
         check(endpoint)
         namesake_first = sorted(today.roster.endpoints, key=lambda each: each.name != endpoint.name)
         alike = (
@@ -28,7 +28,7 @@ def reached_as_today(works: Iterable[Work], today: Design, check: Callable[[Endp
     def step_of(work: Work, lookup: Lookup) -> Step:
         step = work(lookup)
         for request in step.ready:
-            request.endpoint = reached(request.endpoint)
-        return step._replace(later=[each._replace(endpoint=reached(each.endpoint)) for each in step.later])
+            request.endpoint = current(request.endpoint)
+        return step._replace(later=[each._replace(endpoint=current(each.endpoint)) for each in step.later])
 
     return (partial(step_of, work) for work in works)
