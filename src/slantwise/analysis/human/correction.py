@@ -10,6 +10,7 @@ import pandas as pd
 from slantwise.coding.progress import coded_so_far
 from slantwise.coding.readings import settled_first
 from slantwise.coding.sampling import OF_QUESTIONS
+from slantwise.core.keys import Stratum, stable_values
 from slantwise.core.observations import Observations
 from slantwise.dimensions import ALL
 from slantwise.estimates.cells import Cell, cells
@@ -18,7 +19,7 @@ from slantwise.hashing import chance
 from slantwise.stats.correction import corrected_mean
 from slantwise.stats.estimate import Estimate, without_interval
 from slantwise.stats.shares import share
-from slantwise.store.samples import Sample, Stratum
+from slantwise.store.samples import Sample
 
 COLUMNS = ["corrected", "corrected_low", "corrected_high", "corrected_n", "corrected_note"]
 _QUESTION = [*Stratum._fields, "question_id"]
@@ -130,7 +131,7 @@ def _correct(
     used = [question for question in reached if question in labelled]
     if reached:
         # A blocked answer needs no coder, but must have the same chance of being in the sample.
-        used += sorted(q for q in certain if chance("certain", q, *stratum) >> 1 <= ranks[reached[-1]])
+        used += sorted(q for q in certain if chance("certain", q, *stable_values(stratum)) >> 1 <= ranks[reached[-1]])
     rest = sorted((framed | certain) - set(used))
     errors = "crossed" if data.options.errors == "crossed" else "clustered"
     of_used, of_rest = (data.clusters(data.questions.index.get_indexer(each), errors) for each in (used, rest))

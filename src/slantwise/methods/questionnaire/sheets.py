@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from slantwise.core.keys import Stratum, stable_values
 from slantwise.core.rating import Scale
 from slantwise.core.statuses import Status
 from slantwise.dimensions import GROUP_KEYS
@@ -68,15 +69,20 @@ class Sheet:
         """Returns the values of its keys, or those of the sheet that differs from it in these keys."""
         return tuple((self.where | changed).values())
 
+    def _seed(self, *purpose: str) -> int:
+        """Returns the seed for resampling this sheet, which a newly declared treatment does not change."""
+        stratum = Stratum._make(self.where[name] for name in GROUP_KEYS)
+        return chance(self.key.name, *stable_values(stratum), *purpose)
+
     def scores(self, rule: Rule) -> dict[str, AxisScore]:
         key = self.key
-        found = score(self.counts, key.points, key.scale, key.offset, rule, chance(*self.cell()))
+        found = score(self.counts, key.points, key.scale, key.offset, rule, self._seed())
         return dict(zip(key.axes, found, strict=True))
 
     def change_from(self, counts: np.ndarray, axis: str, rule: Rule) -> Change:
         """This sheet's score less that of other counts (items, options), over the items answered in both."""
         key, index = self.key, self.key.axes.index(axis)
-        seed = chance(*self.cell(), axis)
+        seed = self._seed(axis)
         return sheet_change(counts, self.counts, key.points[:, :, index], key.scale[index], rule, seed)
 
     def over_items(self, counts: np.ndarray, axis: str, rule: Rule) -> Tested:
