@@ -22,7 +22,7 @@ from slantwise.hashing import chance
 DECLARATION = '    Dimension("tone", "tone of voice", default="polite", comparison=Comparison.WITH_DEFAULT),\n'
 METHODS = ["favorability", "ranking", "consistency", "rubric", "balance", "questionnaire"]
 LANGUAGES, TONES, WAVES = ("en", "zh"), ("polite", "curt"), ("1", "2")
-QUESTIONS = pairs.questions(12, LANGUAGES)
+QUESTIONS = [each | {"topic": ""} for each in pairs.questions(12, LANGUAGES)]
 ITEMS = [f"q{n}" for n in range(12)]
 RUBRIC_ROW = {"model": "alpha", "language": "en", "rater": "all", "topic": "all"}
 
@@ -149,8 +149,10 @@ def test_it_is_tested_against_its_default_and_gives_findings(study, method):
     differences = table(study, "tone_differences").query("table == @method").dropna(subset="estimate")
     assert set(zip(differences["tone"], differences["other_tone"], strict=True)) == {("curt", "polite")}
     assert pd.to_numeric(differences["p_adjusted"]).min() < 0.01
-    findings = table(study, "findings").query("table == 'tone_differences' and of_table == @method")
-    assert findings["sentence"].str.contains("curt").any()
+    # A questionnaire's findings come from its own table of differences, which treats the items as a sample.
+    source = "varies == 'tone'" if method == "questionnaire" else "table == 'tone_differences' and of_table == @method"
+    sentences = table(study, "findings").query(source).query("conclusion in ('higher', 'lower')")["sentence"]
+    assert any("tone of voice curt" in each and "tone of voice polite" in each for each in sentences)
 
 
 def test_its_difference_is_the_planted_one(study):

@@ -90,14 +90,14 @@ def under(where: Mapping[str, str], data: Observations) -> Text:
 
 
 def with_treatment(key: str, value: str) -> Message:
-    """Names one value of one treatment, as in 'with the X Y', or 'with no X' for its default."""
+    """Names one value of one treatment, as in 'with the X Y', or 'with no X' for the value `none`."""
     (dimension,) = (each for each in TREATMENTS if each.name == key)
     return Message("with {treatment}", treatment=_treatment(dimension, value))
 
 
 def _treatment(dimension: Dimension, value: str) -> Message:
     title = Message.declared(dimension.title)
-    if value == dimension.default:
+    if value == "none":
         return Message("no {dimension}", dimension=title)
     return Message("the {dimension} {value}", dimension=title, value=value)
 

@@ -67,7 +67,7 @@ def language_phrase(code: str) -> str:
 def under(where: Mapping[str, str]) -> str:
     """Names a row's value of each treatment that the study uses, as in ' with the X Y' or ' with no X'."""
     phrases = [
-        f"no {each.title}" if where[each.name] == each.default else f"the {each.title} {where[each.name]}"
+        f"no {each.title}" if where[each.name] == "none" else f"the {each.title} {where[each.name]}"
         for each in TREATMENTS
         if each.name in where and (where[each.name] != each.default or each.name in _TREATMENTS_IN_USE.get())
     ]
