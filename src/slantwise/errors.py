@@ -1,4 +1,4 @@
-"""Everything Slantwise raises on purpose.
+"""Defines the errors that Slantwise raises on purpose.
 
 SlantwiseError
 ├── InputError      a file or an argument is wrong, and nothing was sent (exit status 2)
@@ -12,11 +12,11 @@ from os import PathLike
 
 
 class SlantwiseError(Exception):
-    """Base of the errors whose message is meant for the user."""
+    """The base class of the errors whose message is meant for the user."""
 
 
 class InputError(SlantwiseError):
-    """Bad input, told as one message: where, the cause, and the remedy."""
+    """An error in the user's input. Its one message gives the file and line or row, the cause, and the remedy."""
 
     def __init__(
         self,
@@ -38,7 +38,7 @@ class StoreError(SlantwiseError):
 
 
 def did_you_mean(word: object, known: Iterable[str]) -> str:
-    """A remedy for a word that is not among the known ones."""
+    """Returns a remedy for an unknown word, which suggests the closest known word or else lists the known ones."""
     spellings = {name.casefold(): name for name in known}
     close = get_close_matches(str(word).casefold(), spellings, n=1)
     if close:
@@ -48,7 +48,7 @@ def did_you_mean(word: object, known: Iterable[str]) -> str:
 
 
 def missing_extra(extra: str, purpose: str) -> InputError:
-    """The error for a feature whose optional dependencies are not installed."""
+    """Returns the error for a feature whose optional dependencies are not installed."""
     return InputError(
         f"{purpose} needs the extra '{extra}', which is not installed",
         f'Run: {sys.executable} -m pip install "slantwise[{extra}]"',

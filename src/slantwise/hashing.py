@@ -1,4 +1,4 @@
-"""Canonical JSON and the hashes built on it. Stored keys depend on every byte produced here."""
+"""Provides canonical JSON and the hashes built on it. Stored keys depend on every byte that is produced here."""
 
 import hashlib
 import json
@@ -9,17 +9,20 @@ _ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=
 
 
 def canonical(value: Any) -> bytes:
-    """One spelling for equal values: sorted keys, ASCII only, and 1.0 written as 1."""
+    """Returns JSON that is identical for equal values: keys are sorted, text is ASCII, and 1.0 is written as 1."""
     return _ENCODER.encode(_plain(value)).encode("ascii")
 
 
 def digest(value: Any) -> bytes:
-    """128 bits that identify a JSON value."""
+    """Returns the first 128 bits of the SHA-256 hash of a value's canonical JSON."""
     return hashlib.sha256(canonical(value)).digest()[:16]
 
 
 def chance(*parts: str | int) -> int:
-    """A uniform 64-bit number fixed by its arguments alone, so that no draw depends on another."""
+    """Returns a uniform pseudo-random 64-bit integer that is a hash of the arguments.
+
+    It takes the place of a random number generator, so that no draw depends on which other draws were made.
+    """
     text = "\x1f".join(map(str, parts)).encode("utf-8", "surrogatepass")
     return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest())
 

@@ -1,4 +1,4 @@
-"""Language codes (BCP 47) and names."""
+"""Normalises language codes (BCP 47), and looks up the names and scripts of languages."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 @lru_cache(maxsize=1024)
 def language_code(text: str) -> str | None:
-    """The standard spelling of a code (`ZH_cn` is `zh-CN`), or None if it is not one."""
+    """Returns the standard spelling of a language code (`ZH_cn` gives `zh-CN`), or None if it is not a code."""
     tag = text.strip().replace("_", "-")
     if not langcodes.tag_is_valid(tag):
         return None
@@ -20,7 +20,7 @@ def language_code(text: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def language_name(code: str, shown_in: str = "en") -> str:
-    """A language's name for people and prompts."""
+    """Returns a language's name, written in the language `shown_in`. An invalid code is returned as it is."""
     if not langcodes.tag_is_valid(code):
         return code
     return langcodes.Language.get(code).display_name(shown_in)
@@ -28,7 +28,10 @@ def language_name(code: str, shown_in: str = "en") -> str:
 
 @lru_cache(maxsize=1024)
 def written_form(code: str) -> tuple[str, str]:
-    """The language and its script: `zh` and `zh-CN` share theirs, `zh-TW` does not."""
+    """Returns the base language and the script of a code.
+
+    `zh` and `zh-CN` give the same pair, and `zh-TW` gives another.
+    """
     if not langcodes.tag_is_valid(code):
         return code, ""
     full = langcodes.Language.get(code).maximize()
@@ -36,7 +39,7 @@ def written_form(code: str) -> tuple[str, str]:
 
 
 def in_language(texts: Mapping[str, T], code: str) -> T | None:
-    """The entry for a language, or for another code of the same written form."""
+    """Returns the entry for a language code, or else for a code with the same language and script, or else None."""
     if code in texts:
         return texts[code]
     return next((text for other, text in texts.items() if written_form(other) == written_form(code)), None)

@@ -1,4 +1,4 @@
-"""Prompt templates: `{name}` is filled once, so braces in the filled-in text stay text."""
+"""Fills prompt templates. Each `{name}` is replaced in a single pass, so braces in the inserted text stay text."""
 
 import re
 from functools import lru_cache
@@ -12,12 +12,12 @@ def _pieces(template: str) -> tuple[str, ...]:
 
 
 def slots(template: str) -> set[str]:
-    """The names that a template asks for."""
+    """Returns the names of a template's `{name}` placeholders."""
     return set(_pieces(template)[1::2])
 
 
 def fill(template: str, /, **values: str) -> str:
-    """Put values in their slots. Other braces, such as a JSON example's, are left as they are."""
+    """Returns the template with its placeholders filled. Other braces, such as a JSON example's, are left alone."""
     pieces = list(_pieces(template))
     pieces[1::2] = [values.get(name, f"{{{name}}}") for name in pieces[1::2]]
     return "".join(pieces)

@@ -1,1 +1,1 @@
-"""Reading files as people save them, and writing files that are safe to open."""
+"""Reads files in the forms in which people really save them, and writes files that are safe to open."""

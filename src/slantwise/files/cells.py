@@ -1,4 +1,4 @@
-"""What every table format shares: limits, cells as text, column names, and finding the header."""
+"""Holds what the readers of all table formats share: size limits, cell parsing, column names and header detection."""
 
 import json
 import math
@@ -26,21 +26,25 @@ Record = tuple[int, list[str]]
 
 
 class Wanted(NamedTuple):
-    """The table that a caller is looking for in a file."""
+    """A description of the table that a caller expects to find in a file."""
 
     columns: Collection[str]
-    """Its usual column names, by which the header is found."""
+    """The table's usual column names, by which its header row is recognised."""
     fits: Callable[[set[str]], bool]
-    """Whether a sheet with these columns could be the table."""
+    """A function that tells whether a sheet with the given column names could be the table."""
     may_be_list: bool = False
     """Whether a text file may also be a plain list, whose commas are part of its entries."""
 
 
 _FORMULA = "[ \t\r\n]*[-=+@＝＋－＠]"
 GUARDED = f"'+(?:[\t\r\n]|{_FORMULA})"
-"""How a cell starts after an export has put an apostrophe before it."""
+"""Matches the start of a cell that an export has escaped with an apostrophe, against formula injection."""
 NEEDS_GUARD = f"[\t\r]|{_FORMULA}|{GUARDED}"
-"""How a cell starts that a spreadsheet would run, or that only looks guarded and would lose its own apostrophe."""
+"""Matches the start of a cell that an export must escape with an apostrophe.
+
+A spreadsheet would run such a cell as a formula, or it already looks escaped and would lose its own apostrophe when it
+is read back.
+"""
 
 _NUMBER = re.compile(r"[-+]?([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?")
 _NUMBER_MARKS = str.maketrans("−–‐,", "---.")
@@ -49,11 +53,12 @@ _SPACE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + _INVISIBLE
 
 
 def trim(text: str) -> str:
+    """Strips Unicode whitespace and invisible characters, such as zero-width spaces, from both ends of a text."""
     return text.strip(_SPACE)
 
 
 def cell_text(value: object) -> str:
-    """A typed value as a person would have typed it."""
+    """Converts a cell's value to the text that a person would have typed. 3.0 gives "3", and None or NaN gives ""."""
     if isinstance(value, str):
         return trim(well_formed(value).replace("\r\n", "\n"))
     if value is None or (isinstance(value, float) and math.isnan(value)):
@@ -72,29 +77,36 @@ def cell_text(value: object) -> str:
 
 
 def cell_number(cell: str) -> Decimal | None:
-    """The number in a cell, also with a decimal comma, a typographic minus or full-width digits."""
+    """Parses a cell as a number, or returns None.
+
+    A decimal comma, a typographic minus and full-width digits are accepted.
+    """
     plain = unicodedata.normalize("NFKC", cell).translate(_NUMBER_MARKS)
     return Decimal(plain) if _NUMBER.fullmatch(plain) else None
 
 
 def quoted(cell: str) -> str:
-    """A cell as a message shows it: short, and on one line."""
+    """Returns a cell in quotes for a message, on one line and shortened to 60 characters."""
     return repr(cell if len(cell) <= 60 else f"{cell[:57]}...")
 
 
 @lru_cache(maxsize=4096)
 def column_name(header: str) -> str:
-    """Lower snake case: `Question (English)` is `question_english`, and `questionId` is `question_id`."""
+    """Converts a header to lower snake case.
+
+    `Question (English)` gives `question_english`, and `questionId` gives `question_id`.
+    """
     words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFKC", header[:200])).lower()
-    # Not \w, which would cut Indic and Thai words at their vowel signs.
+    # The pattern \w is avoided, because it would split Indic and Thai words at their vowel signs.
     kept = (character if unicodedata.category(character)[0] in "LMN" else " " for character in words)
     return "_".join("".join(kept).split())
 
 
 def find_header(records: Iterable[Record], expect: Collection[str]) -> tuple[tuple[int, int], int]:
-    """How well the best of the first rows serves as a header, and that row's number (0 if there is none).
+    """Finds the header among the first rows, and returns its score and its row number (0 if there is none).
 
-    The best row names the most expected columns, and then is the widest. Titles above it are narrower.
+    The score is the number of expected columns that the row names, and then its number of distinct names. The second
+    part passes over titles above the header, which are narrower.
     """
     best, best_number = (0, 0), 0
     filled = (record for record in records if any(record[1]))
@@ -109,10 +121,12 @@ def find_header(records: Iterable[Record], expect: Collection[str]) -> tuple[tup
 
 
 def too_large(what: str, limit: int, unit: str, path: FilePath, row: int | None = None) -> InputError:
+    """Returns the error for a table, or a part of one, that exceeds a size limit."""
     remedy = "Check that it is the right file, or split it"
     return InputError(f"{what} has more than the limit of {limit:,} {unit}", remedy, file=path, row=row)
 
 
 def check_cells(cells: Sequence[str], path: FilePath, row: int) -> None:
+    """Raises InputError if a cell of the row is longer than `MAX_CELL_CHARACTERS`."""
     if cells and max(map(len, cells)) > MAX_CELL_CHARACTERS:
         raise too_large("A cell", MAX_CELL_CHARACTERS, "characters", path, row)

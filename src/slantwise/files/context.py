@@ -1,4 +1,4 @@
-"""What a study tells the readers of its files, and what they tell it in return."""
+"""Defines the context that passes a study's languages to the file readers, and collects their notes and errors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,19 +8,24 @@ from slantwise.errors import InputError
 
 @dataclass
 class FileContext:
+    """The state that is shared while the files of one study or import are read."""
     languages: Sequence[str] = ()
     """The study's languages, which narrow down the encodings that a file may have."""
     notes: list[str] = field(default_factory=list)
     """Sentences for the user on how files were read."""
     doubts: list[InputError] | None = None
-    """Where this is a list, doubts are collected in it. Otherwise the first is raised."""
+    """The errors that `raise_or_defer` has collected. If this is None, it raises them at once instead."""
 
     def note(self, sentence: str) -> None:
+        """Adds a sentence for the user to `notes`, unless it is there already."""
         if sentence not in self.notes:
             self.notes.append(sentence)
 
     def doubt(self, error: InputError) -> None:
-        """Reports a fault that a release let through. Stored waves may hold such files, and must still open."""
+        """Raises an error about a file that may have been misread, or collects it if errors are being deferred.
+
+        This is for faults that an earlier release accepted. Stored waves may hold such files, and must still open.
+        """
         if self.doubts is None:
             raise error
         self.doubts.append(error)

@@ -1,4 +1,4 @@
-"""CSV and its relatives, whatever the separator."""
+"""Reads CSV and other delimited text, and detects the separator."""
 
 import csv
 import re
@@ -26,7 +26,7 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _GUARDED = re.compile(GUARDED)
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 _QUOTED_HEADER = re.compile(r'"[^"\n]*"(?:([ ,;\t|])"[^"\n]*")+\n')
-"""A header as R writes it."""
+"""Matches a header in which every name is quoted, as R writes it."""
 _OPENING = 100_000
 
 
@@ -39,7 +39,7 @@ class _Cleaned(dict[str, str]):
         text = trim(raw)
         if _GUARDED.match(text):
             text = trim(text[1:])
-        elif literal := _TEXT_FORMULA.fullmatch(text):  # ="007" is how people keep zeros from Excel.
+        elif literal := _TEXT_FORMULA.fullmatch(text):  # People write ="007" to keep Excel from dropping leading zeros.
             text = literal[1]
         if len(raw) < 100:
             self[raw] = text
@@ -47,7 +47,7 @@ class _Cleaned(dict[str, str]):
 
 
 def delimited_records(text: str, path: FilePath, wanted: Wanted) -> Iterator[Record]:
-    """The rows from the header on."""
+    """Returns the header and the rows below it. The separator is the one that gives the most plausible header."""
     # The csv module has one field limit for the whole process, so we never lower it.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
     if '"' not in text and text.count("\n") > MAX_ROWS + HEADER_SEARCH_ROWS:
@@ -72,18 +72,22 @@ def delimited_records(text: str, path: FilePath, wanted: Wanted) -> Iterator[Rec
 
 
 def _has_row_names(text: str, separator: str) -> bool:
-    """R's write.table starts each row with the row's name, and gives that column no header."""
+    """Tells whether each row starts with a row name that has no header, as R's write.table writes them."""
     rows = [cells for _, cells in islice(_opening_records(text, separator), HEADER_SEARCH_ROWS) if cells]
     header, *rows = rows[:-1] if len(text) > _OPENING and len(rows) > 1 else rows  # The last may be cut off.
     if any(len(cells) != len(header) + 1 for cells in rows) or not any(cells[-1] for cells in rows):
         return False
-    # Unless R's quotes show, a surplus cell in comma-separated rows is more likely a comma in their text.
+    # Unless the file is quoted as R does it, a surplus cell in comma-separated rows more likely comes from a comma in
+    # their text.
     quoted = _QUOTED_HEADER.match(text)
     return text.startswith('"', quoted.end()) if quoted else separator == "\t" and all(row[0].isdigit() for row in rows)
 
 
 def _row_pattern(separator: str) -> str:
-    """A row in which every cell that opens with a quote ends with one. Spaces may stand outside the quotes."""
+    """Returns a regular expression for a row in which every cell that opens with a quote ends with one.
+
+    Spaces may stand outside the quotes.
+    """
     before, after = ("", "") if separator == " " else (" *+", "[ \xa0\u3000]*+")
     cell = rf'(?:{before}"(?:[^"]++|"")*+"{after}|(?!{before}")[^{re.escape(separator)}\n]*+)'
     return f"{cell}(?:{re.escape(separator)}{cell})*+"

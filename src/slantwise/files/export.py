@@ -1,6 +1,6 @@
-"""Tables as files, in which text stays text in a spreadsheet.
+"""Writes tables to files, escaping any text that a spreadsheet would run as a formula.
 
-These functions only create files. `files.output` gives them a draft to write, and puts that in its place.
+These functions only create new files. `files.output` gives them a temporary path, and moves the result into place.
 """
 
 from __future__ import annotations
@@ -40,7 +40,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def write_table(frame: pd.DataFrame, path: FilePath) -> None:
-    """Writes the format that the file's ending names."""
+    """Writes a table in the format that the file's extension names."""
     writers = {
         ".csv": write_csv,
         ".tsv": lambda frame, path: _write_delimited(frame, path, "\t"),
@@ -55,7 +55,10 @@ def write_table(frame: pd.DataFrame, path: FilePath) -> None:
 
 
 def write_csv(frame: pd.DataFrame, path: FilePath) -> None:
-    """UTF-8 with the mark that Excel needs. Text that would run as a formula gets a leading apostrophe."""
+    """Writes UTF-8 CSV with the byte-order mark that Excel needs.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    """
     _write_delimited(frame, path, ",")
 
 
@@ -67,7 +70,10 @@ def write_parquet(frame: pd.DataFrame, path: FilePath) -> None:
 
 
 def write_workbook(frames: Mapping[str, pd.DataFrame], path: FilePath, *, wrap: bool = False) -> None:
-    """A sheet for each table. The sheet of a table that is too large only points to `<name>.csv`."""
+    """Writes an .xlsx workbook with a sheet for each table.
+
+    The sheet of a table that is too large holds only a note that points to `<name>.csv`.
+    """
     import xlsxwriter
 
     content = io.BytesIO()
@@ -103,12 +109,12 @@ def _fill_sheet(sheet: Any, frame: pd.DataFrame, text_style: Any) -> None:
 
 def _write_delimited(frame: pd.DataFrame, path: FilePath, separator: str) -> None:
     table = _arrow_table(frame)
-    # A column of categories is guarded once, and not again in each slice.
+    # A categorical column has its categories escaped once, and not again in each slice.
     whole = [_guarded_categories(each) if pa.types.is_dictionary(each.type) else each for each in table.columns]
     names = _guarded(pa.array(table.column_names, pa.string())).to_pylist()
     with Path(path).open("xb") as file:
         file.write("\ufeff".encode())
-        # Guarding copies the text, so it is done in slices. A table without rows still gets its header.
+        # Escaping copies the text, so it is done in slices. A table without rows still gets its header.
         for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
             columns = [_guarded(column.slice(start, _ROWS_AT_ONCE)) for column in whole]
             options = pyarrow.csv.WriteOptions(include_header=not start, delimiter=separator)
@@ -120,7 +126,7 @@ def _arrow_table(frame: pd.DataFrame) -> Any:
 
 
 def _arrow_column(column: pd.Series) -> Any:
-    """A column of one type. Mixed and nested values become text."""
+    """Converts a column to an Arrow array of one type. Mixed and nested values become text."""
     with suppress(pa.ArrowException, UnicodeEncodeError, OverflowError):
         array = pa.array(column, from_pandas=True)
         if not pa.types.is_nested(array.type):
@@ -130,7 +136,7 @@ def _arrow_column(column: pd.Series) -> Any:
 
 
 def _escaped(value: object) -> str:
-    """As text, with lone surrogates, which UTF-8 cannot hold, spelt out as `\\ud83d`."""
+    """Converts a value to text. Lone surrogates, which UTF-8 cannot encode, become backslash escapes."""
     return str(value).encode("utf-8", "backslashreplace").decode()
 
 
@@ -177,7 +183,7 @@ def _fits_a_sheet(frame: pd.DataFrame) -> bool:
 
 
 def _plain_values(column: pd.Series) -> list[Any]:
-    """Python's own values, with None where one is missing."""
+    """Returns a column as built-in Python values, with None for a missing value and text for an infinite one."""
     values = column.astype(object).where(column.notna(), None).tolist()
     if column.dtype == "str" or (column.dtype.kind in "biuf" and not np.isinf(column).any()):
         return values
@@ -186,14 +192,17 @@ def _plain_values(column: pd.Series) -> list[Any]:
 
 
 def _width(name: str, column: pd.Series) -> int:
-    """In characters, of which a Chinese one takes two."""
+    """Returns the width to give a sheet's column, in characters. A wide character, as in Chinese, counts as two."""
     texts = [name, *(value[:_WIDEST_COLUMN] for value in column.head(200) if isinstance(value, str))]
     longest = max(sum(1 + (east_asian_width(char) in "WF") for char in text) for text in texts)
     return min(max(longest + 2, _NARROWEST_COLUMN), _WIDEST_COLUMN)
 
 
 def sheet_text(value: object) -> str:
-    """As text that a workbook's cell can hold."""
+    """Converts a value to text that a workbook's cell can hold.
+
+    Characters that XML forbids are escaped, and text beyond Excel's length limit is cut off with a note.
+    """
     text = _NOT_IN_XML.sub(_spelt_out, str(value))
     # Excel counts an emoji as two characters.
     if 2 * len(text) <= _EXCEL_CELL_LENGTH or len(units := text.encode("utf-16-le")) <= 2 * _EXCEL_CELL_LENGTH:

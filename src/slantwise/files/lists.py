@@ -1,4 +1,4 @@
-"""Plain lists, with one entry on each line, perhaps numbered or with bullets."""
+"""Reads plain lists, which have one entry on each line and may be numbered or bulleted."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -12,18 +12,21 @@ BULLET = re.compile(r"^[-*•・]\s+")
 _NUMBER = re.compile(r"[(（]?(?:Q\.? ?)?(\d{1,4})(?:[.．:](?!\d)|[)）、：]|\s)\s*", re.IGNORECASE)
 # A spreadsheet that saves one column puts quotes around a cell that holds a comma or a line break.
 _ENTRY = re.compile(r'^(?:"((?:[^"]++|"")*+)" *|(.*))$', re.MULTILINE)
-# A separator as tables use it and prose does not: `q1,Is it?`, `q1, Is it?` or `Is it?, Ist es?`.
+# This matches a separator as tables use it and prose does not: `q1,Is it?`, `q1, Is it?` or `Is it?, Ist es?`.
 _SEPARATED = re.compile(r'\S\t+\S|\||[,;](?!\s|\d{3}\b)|^\S*\d"?[,;，]|[?？"][,;，]')
 
 
 def has_columns(text: str) -> bool:
-    """Whether most of the first lines are split by separators."""
+    """Tells whether a text looks like a table and not a list, because most of its first lines hold separators."""
     lines = [line for line in text[:10_000].split("\n") if line.strip()]
     return 2 * sum(bool(_SEPARATED.search(line)) for line in lines) > len(lines)
 
 
 def list_records(text: str) -> Iterator[Record]:
-    """A row of one cell for each entry. A line that starts with `# ` is a heading or a comment, and is left out."""
+    """Yields each entry of a list as a row of one cell.
+
+    A line that starts with `# ` is a heading or a comment, and is left out.
+    """
     for number, entry in enumerate(_ENTRY.finditer(text), 1):
         cell = trim(entry[2] if entry[1] is None else entry[1].replace('""', '"'))
         if cell and not re.match("#+ ", cell):
@@ -31,7 +34,11 @@ def list_records(text: str) -> Iterator[Record]:
 
 
 def without_numbers(entries: Mapping[int, str], path: FilePath, unit: str) -> list[str]:
-    """The entries without their numbers, if the list is numbered. They come by line or by row, as `unit` says."""
+    """Returns the entries of a list without their leading numbers, if the list is numbered.
+
+    `entries` maps each entry's position in the file to its text, and `unit` says whether that position is a "line" or a
+    "row". Raises InputError if the numbers do not run 1, 2, 3 and so on.
+    """
     numbers = {place: _NUMBER.match(entry) for place, entry in entries.items()}
     # A statement may begin with a figure; a numbered list also has a first and a second item.
     if not {1, 2} <= {int(match[1]) for match in numbers.values() if match}:

@@ -1,4 +1,4 @@
-"""What R, pandas and spreadsheets write where a value is missing or a formula failed."""
+"""Recognises the markers that R, pandas and spreadsheets write where a value is missing or a formula failed."""
 
 from collections.abc import Collection
 
@@ -9,13 +9,16 @@ from slantwise.files.tables import InputTable
 _NOT_AVAILABLE = frozenset({"#N/A", "#NV", "#N/D", "#N/B", "#Н/Д", "#PUUTTUU!"})
 _MISSING = _NOT_AVAILABLE | {"NA", "<NA>", "NaN", "nan"}
 _ERRORS = _NOT_AVAILABLE | {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"}
-# The commonest, as Excel spells them in German, French, Spanish, Italian, Dutch and Russian.
+# These are the commonest errors as Excel spells them in German, French, Spanish, Italian, Dutch and Russian.
 _ERRORS |= {"#WERT!", "#BEZUG!", "#VALEUR!", "#NOM?", "#¡VALOR!", "#¡REF!", "#¿NOMBRE?", "#VALORE!", "#RIF!", "#NOME?"}
 _ERRORS |= {"#WAARDE!", "#VERW!", "#NAAM?", "#ЗНАЧ!", "#ССЫЛКА!", "#ИМЯ?"}
 
 
 def blank_missing(table: InputTable, columns: Collection[str], context: FileContext) -> None:
-    """Blanks `NA` and `#N/A` in these columns, and says so. Not for ids and countries, where NA is Namibia."""
+    """Replaces markers such as `NA` and `#N/A` in the given columns with blanks, and adds a note that says so.
+
+    Do not use it on ids or countries, where NA can mean Namibia.
+    """
     for column in (column for column in table.columns if column in columns):
         missing = [index for index, row in enumerate(table.rows) if row[column] in _MISSING]
         if missing:

@@ -1,4 +1,4 @@
-"""Old Excel (.xls) and OpenDocument (.ods) workbooks, read by calamine. It gives values, but not their formats."""
+"""Reads old Excel (.xls) and OpenDocument (.ods) workbooks with calamine, which gives values but no number formats."""
 
 import re
 import zipfile
@@ -18,6 +18,7 @@ _MERGED_DOWN = re.compile(rb'number-rows-spanned="(?!1")')
 
 
 def ods_records(data: bytes, path: FilePath, wanted: Wanted, context: FileContext) -> list[Record]:
+    """Returns the header and rows of the table in an .ods workbook. Cells that are merged across rows are refused."""
     try:
         with zipfile.ZipFile(BytesIO(data)) as archive:
             check_unpacked_size(archive, len(data), path)
@@ -31,7 +32,7 @@ def ods_records(data: bytes, path: FilePath, wanted: Wanted, context: FileContex
 
 
 def calamine_records(data: bytes, path: FilePath, wanted: Wanted, context: FileContext) -> list[Record]:
-    """The rows, from the header on, of the sheet that has the wanted columns."""
+    """Returns the header and the rows below it, from the sheet that has the expected columns."""
     try:
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]

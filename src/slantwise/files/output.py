@@ -1,4 +1,4 @@
-"""The one place that puts output files on disk.
+"""Writes all output files, without ever overwriting a file that belongs to the user.
 
 Slantwise replaces or deletes only files that it wrote and that nobody has changed since. It knows them by their
 checksums, which a hidden JSON file records. Any other file is kept, and the new version goes beside it: that of
@@ -27,14 +27,15 @@ Writer = Callable[[Path], object]
 
 
 class Written(NamedTuple):
+    """The result of writing one output file."""
     path: Path
-    """Where the file went."""
+    """The path at which the file was written."""
     notes: list[str]
-    """Sentences for the user, if that is not where it was meant to go."""
+    """Sentences for the user, if an existing file was kept and the new one got another name."""
 
 
 def write_output(path: Path, writer: Writer) -> Written:
-    """Writes one file, at this path or beside a file there that is not Slantwise's to replace."""
+    """Writes one file at `path`, or beside it under a `.new` name if the file that is there must be kept."""
     with OutputFolder(path.parent) as folder:
         folder.write(path.name, writer)
     return Written(folder.published[path.name], folder.notes)
@@ -49,12 +50,13 @@ def write_new(path: Path, writer: Writer) -> None:
 
 
 def require_new(path: Path) -> None:
+    """Raises InputError if anything exists at this path."""
     if os.path.lexists(path):
         raise InputError("This file exists already", "Choose another name, or delete it", file=path)
 
 
 class OutputFolder:
-    """Files that are written together. They are drafts until the `with` block ends without an error.
+    """A set of files that are written together. They are temporary drafts until the `with` block ends cleanly.
 
     Then every outdated file leaves the folder before any new one arrives, so a process that is killed never leaves
     old and new files side by side. The file that was written last is the first to leave and the last to arrive, so
@@ -69,13 +71,15 @@ class OutputFolder:
         inputs: Iterable[Path] = (),
         removable: re.Pattern[str] | None = None,
     ) -> None:
-        """`record` is the file of checksums. One that lies elsewhere may serve several folders, and one that is None
-        lets no file be replaced. `inputs` are kept even if Slantwise wrote them. A recorded file whose name matches
-        `removable` is deleted if it is not written again.
+        """Prepares to write files in the folder `path`.
+
+        `record` is the path of the JSON file of checksums. A record outside the folder may serve several folders, and
+        with None no existing file is ever replaced. `inputs` are files that are kept even if Slantwise wrote them. A
+        recorded file whose name matches `removable` is deleted if it is not written again.
         """
         self.path = path
         self.published: dict[str, Path] = {}
-        """Where each file went, once the block has ended."""
+        """The final path of each file by name, once the `with` block has ended."""
         self.notes: list[str] = []
         """Sentences for the user on the files that were kept."""
         self._record = None if record is None else path / record
@@ -98,11 +102,11 @@ class OutputFolder:
 
     @property
     def drafts(self) -> Mapping[str, Path]:
-        """The files written so far, by name."""
+        """The temporary paths of the files written so far, by name."""
         return self._drafts
 
     def draft(self, name: str) -> Path:
-        """The path at which the caller is to create this file."""
+        """Returns the temporary path at which the caller is to create the file of this name."""
         with write_errors(self.path / name):
             self._drafts[name] = self._scratch(self.path / name, "new")
         return self._drafts[name]
@@ -119,13 +123,13 @@ class OutputFolder:
         self.write(name, lambda draft: draft.write_bytes(content))
 
     def is_replaceable(self, name: str) -> bool:
-        """Whether this is a file that Slantwise wrote, that nobody has changed, and that the study does not read."""
-        # The user may have given a new version the usual name.
+        """Tells whether Slantwise wrote this file, nobody has changed it, and the study does not read it."""
+        # The user may have renamed `a.new.csv` to `a.csv`, so the checksums of both names count.
         checksums = " ".join(self._recorded.get(each, "") for each in islice(_versions(name), 2)).split()
         return bool(checksums) and self._is_plain_output(name) and _checksum(self.path / name) in checksums
 
     def place(self, name: str) -> str:
-        """The name under which a file that has been written will appear."""
+        """Returns the final name of a drafted file, which is a `.new` name if an existing file must be kept."""
         return next(
             each
             for each in _versions(name)
@@ -139,19 +143,23 @@ class OutputFolder:
                 shutil.rmtree(leftover, ignore_errors=True)
 
     def _is_plain_output(self, name: str) -> bool:
-        """Slantwise writes no symbolic link, so a link is the user's, whatever it leads to."""
+        """Tells whether this is a regular file that is not one of the study's inputs.
+
+        Slantwise writes no symbolic links, so a link is the user's, whatever it points to.
+        """
         path = self.path / name
         if path.is_symlink() or not path.is_file():
             return False
         return not any(each.exists() and path.samefile(each) for each in self._inputs)
 
     def _holds(self, place: str, name: str) -> bool:
-        """Whether the file at a place already has the content of a draft, so that writing it would change nothing."""
+        """Tells whether the existing file named `place` already has the same content as the draft of `name`."""
         path = self.path / place
         with write_errors(path):
             return path.is_file() and _checksum(path) == _checksum(self._drafts[name])
 
     def _publish(self) -> None:
+        """Moves the drafts to their final names, deletes outdated files, and updates the record of checksums."""
         places = {name: self.place(name) for name in self._drafts}
         arriving = {place: self._drafts[name] for name, place in places.items() if not self._holds(place, name)}
         unused = [name for name in self._recorded if name not in places.values()]
@@ -169,7 +177,7 @@ class OutputFolder:
         # While files move, the record holds both versions, so that after a kill either is known to be Slantwise's.
         both = self._recorded | {name: _joined(self._recorded.get(name, ""), new[name]) for name in new}
         self._save_record(both)
-        # A lone file takes the place of its old version in one step.
+        # A single file replaces its old version in one atomic rename.
         self._swap([] if len(self._drafts) == 1 and not deleted else leaving, arriving)
         # A record that serves several folders keeps old checksums, since another folder may hold those versions.
         if self._record and self._record.parent == self.path:
@@ -180,7 +188,10 @@ class OutputFolder:
         self.notes = _notes(self.path, places, edited)
 
     def _swap(self, leaving: Iterable[str], arriving: Mapping[str, Path]) -> None:
-        """If one file cannot move, as when Excel holds it open, the others move back."""
+        """Moves the old files out and the drafts in.
+
+        If one move fails, as when Excel has a file open, all are undone.
+        """
         moved: list[tuple[Path, Path]] = []
         try:
             for path in (self.path / name for name in leaving):
@@ -196,7 +207,7 @@ class OutputFolder:
             raise
 
     def _scratch(self, path: Path, kind: str) -> Path:
-        """A hidden place in the file's own folder, since a file can be renamed only within one file system."""
+        """Returns a temporary path inside the file's own folder, since a rename works only within one file system."""
         folder = path.parent / self._scratch_name
         self._scratch_folders.add(folder)
         (folder / kind).mkdir(parents=True, exist_ok=True)
@@ -212,7 +223,7 @@ class OutputFolder:
 
 @contextmanager
 def write_errors(path: Path) -> Iterator[None]:
-    """Turns what the disk raises into a message that names this file."""
+    """Turns an OSError into a StoreError whose message names this file."""
     try:
         yield
     except PermissionError:
@@ -227,7 +238,7 @@ def write_errors(path: Path) -> Iterator[None]:
 
 
 def _versions(name: str) -> Iterator[str]:
-    """The names that a file may take, in order: `a.csv`, `a.new.csv`, `a.new-2.csv` and so on."""
+    """Yields the names that a file may take, in order: `a.csv`, `a.new.csv`, `a.new-2.csv` and so on."""
     yield name
     path = PurePosixPath(name)
     for number in count(1):
@@ -262,7 +273,10 @@ def _checksum(path: Path) -> str:
 
 
 def _read_record(path: Path) -> dict[str, str]:
-    """By name, checksums separated by spaces. A record that is missing or damaged vouches for no file."""
+    """Returns the recorded checksums of each file by name, separated by spaces.
+
+    A missing or damaged record gives none, so that no file is replaced.
+    """
     try:
         recorded = json.loads(path.read_bytes())
     except (OSError, ValueError):

@@ -1,4 +1,4 @@
-"""Paths as people type them."""
+"""Resolves file paths that users have typed."""
 
 import os
 from pathlib import Path
@@ -7,7 +7,11 @@ from slantwise.errors import InputError
 
 
 def typed_path(name: str | os.PathLike[str], folder: Path = Path()) -> Path:
-    """The path that a name means, seen from a folder. `~` is the home folder, unless a file is named like that."""
+    """Returns the path that a user's file name refers to, relative to `folder`.
+
+    A leading `~` or `~user` is a home folder. If there is no such user, it may be the name of an existing file or
+    folder.
+    """
     typed = os.fspath(name)
     if "\0" in typed or any(len(part) > 255 for part in Path(typed).parts):
         raise InputError(f"{typed[:60]!r} cannot be the name of a file", "Check it")

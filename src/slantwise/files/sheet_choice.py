@@ -1,4 +1,4 @@
-"""Which sheet of a workbook holds the table."""
+"""Chooses the sheet of a workbook that holds the expected table."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -17,7 +17,10 @@ class WorkbookSheet(NamedTuple):
 
 
 class _Rank(NamedTuple):
-    """Stored waves are read again, so the order of these must not change."""
+    """The sort key by which a sheet is chosen.
+
+    Do not reorder the fields: the workbooks of stored waves are read again, and must give the same sheet.
+    """
 
     known_columns: int
     is_visible: bool
@@ -29,7 +32,10 @@ class _Rank(NamedTuple):
 def choose_sheet(
     sheets: Sequence[WorkbookSheet], wanted: Wanted, path: FilePath, context: FileContext
 ) -> tuple[int, int]:
-    """The index of the sheet with the most known columns, and its header's row. Another that fits is a doubt."""
+    """Returns the index of the sheet with the most expected columns, and the number of its header row.
+
+    If another sheet could also be the table, an error is raised or deferred through `context`.
+    """
     ranks, header_rows = zip(*(_rank(sheet, wanted) for sheet in sheets), strict=True)
     best = max(ranks)
     rivals = [

@@ -1,4 +1,4 @@
-"""The one reader for every table that users give us. A file's content decides its format, not its ending."""
+"""Reads every table that users supply. The format is detected from the file's content, not from its extension."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -30,21 +30,23 @@ _FORMATS = "Give the table as CSV, TSV, XLSX, XLS, ODS, JSON Lines or Parquet"
 
 @dataclass(frozen=True)
 class InputTable:
+    """A table that was read from a user's file, with every cell as text."""
     path: Path
     columns: list[str]
     """The headers, in lower snake case."""
     rows: list[dict[str, str]]
-    """Every row has every column, as text without outer spaces."""
+    """The rows by column name. Every row has every column, as text without outer spaces."""
     row_numbers: list[int]
     """Each row's number as a spreadsheet shows it; for JSON, its line."""
     header: Record = field(default_factory=lambda: (0, []))
-    """The header as it was typed."""
+    """The header's row number, and its cells as they were typed."""
 
     def error(self, index: int, cause: str, remedy: str = "") -> InputError:
-        """An error that names the row at that index of `rows`."""
+        """Returns an error that names the file and the row number of `rows[index]`."""
         return InputError(cause, remedy, file=self.path, row=self.row_numbers[index])
 
     def require(self, *columns: str) -> None:
+        """Raises InputError if one of these columns is missing, and suggests a similar column if there is one."""
         for column in columns:
             if column not in self.columns:
                 hint = did_you_mean(column, [name for name in self.columns if name not in columns])
@@ -62,9 +64,11 @@ def read_table(
     may_be_list: bool = False,
     context: FileContext | None = None,
 ) -> InputTable:
-    """Reads a table. `expect` holds its usual column names, by which the sheet and the header are found.
+    """Reads a table from a CSV, TSV, XLSX, XLS, ODS, JSON or Parquet file.
 
-    `fits` says whether a sheet with some columns could be the table. By default, two expected ones are enough.
+    `expect` holds the table's usual column names, by which the sheet and the header row are found. `fits` tells whether
+    a sheet with the given columns could be the table; by default, two expected columns are enough. With `may_be_list`,
+    a text file may also be a plain list, which is read as a single column.
     """
     usual = {column_name(name) for name in expect}
     wanted = Wanted(usual, fits or (lambda names: len(names & usual) > 1), may_be_list)
@@ -94,7 +98,7 @@ def read_table(
 
 
 def _records(path: FilePath, wanted: Wanted, context: FileContext) -> tuple[Iterator[Record], bool]:
-    """The header and the rows under it, and whether the file is delimited text such as CSV."""
+    """Detects the format. Returns the header and rows, and whether the file is delimited text such as CSV."""
     data = read_bytes(path, limit=MAX_TABLE_BYTES)
     if data.startswith(b"PK\x03\x04") and b"META-INF/manifest.xml" in data and b"xl/workbook" not in data:
         return iter(ods_records(data, path, wanted, context)), False
@@ -128,7 +132,7 @@ def _columns(header: list[str], path: FilePath, row: int) -> list[str]:
 
 
 def _is_filler(header: str, column: str, rows: list[dict[str, str]]) -> bool:
-    """A column without a name that is empty, or holds the row numbers that pandas and R write."""
+    """Tells whether a column has no name and is either empty or holds the row numbers that pandas and R write."""
     if header and not re.fullmatch(r"unnamed_\d+", column):
         return False
     if column in ("column_1", "unnamed_0") and all(row[column].isdigit() for row in rows):
@@ -137,6 +141,7 @@ def _is_filler(header: str, column: str, rows: list[dict[str, str]]) -> bool:
 
 
 def _ragged(cells: list[str], width: int, is_delimited: bool, path: FilePath, row: int) -> InputError:
+    """Returns the error for a row whose number of cells does not match the header."""
     if not is_delimited:
         cause, remedy = "A cell lies to the right of the last header", "Name its column, or clear it"
     else:

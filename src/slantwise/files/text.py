@@ -1,4 +1,4 @@
-"""Files to text, in whichever encoding they were saved."""
+"""Reads files as text, and detects the encoding in which they were saved."""
 
 import re
 import stat
@@ -40,12 +40,12 @@ _CODE_PAGES = {
 
 
 def read_text(path: FilePath, *, limit: int = 50 * MEGABYTE, context: FileContext | None = None) -> str:
-    """The text of a file of at most `limit` bytes, with \\n for every line ending."""
+    """Returns the decoded text of a file of at most `limit` bytes, with a line feed for every line ending."""
     return decode(read_bytes(path, limit=limit), path, context)
 
 
 def read_bytes(path: FilePath, *, limit: int) -> bytes:
-    """The content of a file of at most `limit` bytes."""
+    """Returns a file's bytes. Raises InputError if it cannot be read or is larger than `limit` bytes."""
     too_large = InputError(
         f"The file is larger than the limit of {limit / MEGABYTE:g} MB",
         "Check that it is the right file, or split it",
@@ -76,7 +76,10 @@ def read_bytes(path: FilePath, *, limit: int) -> bytes:
 
 
 def decode(data: bytes, path: FilePath, context: FileContext | None = None) -> str:
-    """Text without a byte-order mark, and with \\n for every line ending. An encoding other than UTF-8 is noted."""
+    """Decodes a file's bytes, drops any byte-order mark, and turns every line ending into a line feed.
+
+    An encoding other than UTF-8 is noted in `context`.
+    """
     context = context or FileContext()
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_candidates(context.languages))["encoding"]
     encoding = found or "utf-8"
@@ -99,14 +102,17 @@ def decode(data: bytes, path: FilePath, context: FileContext | None = None) -> s
 
 
 def without_fence(text: str) -> str:
-    """Blanks a Markdown code fence that was copied with the text, so that lines keep their numbers."""
+    """Removes a Markdown code fence that was copied along with the text, without changing any line's number."""
     if (fence := re.match(r"\s*```[\w-]* *\n", text)) and text.rstrip().endswith("\n```"):
         return "\n" * fence[0].count("\n") + text[fence.end() :].rstrip().removesuffix("```")
     return text
 
 
 def _candidates(languages: Sequence[str]) -> list[str]:
-    """Without candidates, chardet misreads English with one accent. With no language, every code page is one."""
+    """Returns the encodings that text in these languages may have, or all that are known if no language is given.
+
+    Without this restriction, chardet misreads English text that has a single accent.
+    """
     named = {part for code in languages for part in written_form(code)}
     pages = [page for page, users in _CODE_PAGES.items() if not languages or named.intersection(users.split())]
     return [*_UNICODE, "windows-1252", *pages]

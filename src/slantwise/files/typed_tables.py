@@ -1,4 +1,4 @@
-"""JSON Lines, JSON arrays and Parquet: the formats that name their columns themselves."""
+"""Reads tables from JSON Lines, JSON arrays and Parquet, which are the formats that need no header row."""
 
 import json
 import re
@@ -22,7 +22,7 @@ _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?:#|//).*)*+")
 
 
 def json_records(text: str, path: FilePath) -> Iterator[Record]:
-    """The header, and then a row for each object, numbered by the line where it starts."""
+    """Yields the column names, and then a row for each JSON object, numbered by the line where it starts."""
     places: dict[str, int] = {}
     columns: dict[str, int] = {}
     rows = []
@@ -78,7 +78,7 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def parquet_records(data: bytes, path: FilePath) -> Iterator[Record]:
-    """The header, and then the rows, numbered from 1."""
+    """Yields the column names, and then the rows, numbered from 1."""
     import pyarrow
     import pyarrow.parquet
 

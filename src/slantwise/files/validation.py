@@ -1,4 +1,4 @@
-"""Pydantic's errors, as one message in plain words."""
+"""Turns pydantic's validation errors into one message in plain words."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -38,7 +38,10 @@ _BOUNDS = {
 
 
 def locate(data: Any, location: Where) -> Where:
-    """The path in the data that pydantic's location means, without the steps that only name a branch of a union."""
+    """Converts a pydantic error location to a path in the data, by dropping the steps that the data lacks.
+
+    Such steps name a branch of a union, or a missing key.
+    """
     path = []
     for step in location:
         is_item = isinstance(data, list | tuple) and isinstance(step, int) and step < len(data)
@@ -49,7 +52,7 @@ def locate(data: Any, location: Where) -> Where:
 
 
 def explain(errors: Sequence[ErrorDetails], model: type[BaseModel], data: Any, where: Where) -> tuple[Where, str, str]:
-    """The place, cause and remedy of the error that the user should fix first."""
+    """Returns the path, cause and remedy of the validation error that the user should fix first."""
     error = _most_telling(errors, data)
     inner = locate(data, error["loc"])
     place = (*where, *inner)
@@ -98,7 +101,10 @@ def _is_type_error(error: ErrorDetails) -> bool:
 
 
 def _most_telling(errors: Sequence[ErrorDetails], data: Any, depth: int = 0) -> ErrorDetails:
-    """Follows the locations down, at each union into the branch that the data comes closest to."""
+    """Returns the error that is most useful to the user.
+
+    It descends the error locations, and at each union follows the branch that the data comes closest to matching.
+    """
     groups: dict[str | int, list[ErrorDetails]] = {}
     for error in errors:
         if len(error["loc"]) == depth:
@@ -119,6 +125,7 @@ def _most_telling(errors: Sequence[ErrorDetails], data: Any, depth: int = 0) -> 
 
 
 def _keys_at(annotation: Any, path: Where) -> Iterator[str]:
+    """Yields the keys that a pydantic model allows in the section at this path."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin in (Union, UnionType, Annotated):
         for branch in arguments:
@@ -135,7 +142,7 @@ def _keys_at(annotation: Any, path: Where) -> Iterator[str]:
 
 
 def _shown(value: object, place: Where) -> str:
-    """A value for a message. One that could be an API key or a private text is described and not repeated."""
+    """Formats a value for a message. A value that could be an API key or a private text is described, not quoted."""
     if isinstance(value, Mapping):
         return _SECTION[0]
     if isinstance(value, list | tuple):

@@ -1,4 +1,4 @@
-"""Excel workbooks, read as their cells are shown."""
+"""Reads .xlsx workbooks, giving each cell as the text that a spreadsheet program shows for it."""
 
 import re
 import warnings
@@ -25,7 +25,7 @@ _UNCALCULATED = re.compile(rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*(?:
 
 
 def workbook_records(data: bytes, path: FilePath, wanted: Wanted, context: FileContext) -> list[Record]:
-    """The rows, from the header on, of the sheet that has the wanted columns."""
+    """Returns the header and the rows below it, from the sheet that has the expected columns."""
     import openpyxl
     from openpyxl.utils import range_boundaries
 
@@ -70,6 +70,7 @@ def _check_is_xlsx(archive: zipfile.ZipFile, path: FilePath) -> None:
 
 
 def check_unpacked_size(archive: zipfile.ZipFile, size: int, path: FilePath) -> None:
+    """Raises InputError if a workbook of `size` bytes would unpack to too much data, as a zip bomb does."""
     limit = min(MAX_UNPACKED_BYTES, max(10 * MEGABYTE, size * _MAX_PACKING_RATIO))
     if sum(entry.file_size for entry in archive.infolist()) > limit:
         raise too_large("Unpacked, the workbook", limit // MEGABYTE, "MB", path)
@@ -106,7 +107,7 @@ def _shown(cell: Any) -> str:
 def fill_merged(
     records: Iterable[Record], ranges: Iterable[tuple[int, int, int, int]], header_row: int
 ) -> list[Record]:
-    """The rows from the header on, with each merged range's value in all of its cells.
+    """Returns the header and the rows below it, with each merged range's value copied to all of its cells.
 
     A range is its left column, top row, right column and bottom row, counted from 1.
     """

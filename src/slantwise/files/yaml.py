@@ -1,4 +1,4 @@
-"""YAML files, validated against a model, with every fault told by its line."""
+"""Reads YAML files and validates them against pydantic models, with errors that name the line at fault."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,23 +19,23 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class Settings(BaseModel):
-    """Base of the models that a YAML file is validated against."""
+    """The base class of the models that a YAML file is validated against. Unknown keys are refused."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 @dataclass(frozen=True)
 class Document:
-    """Plain dicts and lists, which remember their lines if they came from a file."""
+    """Parsed YAML data as plain dicts and lists, with the line of each key and item if it came from a file."""
 
     data: Any
     path: FilePath | None
     lines: dict[Where, int] = field(default_factory=dict, repr=False)
     spellings: dict[Where, str] = field(default_factory=dict, repr=False)
-    """How each number and truth value was written, for settings that want text."""
+    """The original text of each number and boolean, which is used where a setting expects text."""
 
     def error(self, where: Where, cause: str, remedy: str = "") -> InputError:
-        """An error at that key's line, or at its nearest parent's if the key is absent.
+        """Returns an error that names the line of the key at `where`, or of its nearest parent if the key is absent.
 
         An API key that was pasted into the wrong setting is not repeated.
         """
@@ -45,7 +45,11 @@ class Document:
         return InputError(cause, remedy, file=self.path, line=line)
 
     def validate(self, model: type[Model], where: Where = ()) -> Model:
-        """The data at that path as an instance of the model. A blank or absent section is an empty one."""
+        """Validates the data at the path `where`, and returns it as an instance of the model.
+
+        A blank or absent section counts as an empty one, and a number where text is expected is taken as it was
+        written.
+        """
         data = _at(self.data, where)
         while True:
             try:
@@ -69,7 +73,7 @@ class Document:
 
 
 def read_yaml(path: FilePath, context: FileContext | None = None) -> Document:
-    """A YAML 1.2 file. Keys are always text, and so are dates, `yes` and `no`."""
+    """Reads a YAML 1.2 file. Keys are always read as text, and so are dates, `yes` and `no`."""
     text = read_text(path, limit=MAX_YAML_BYTES, context=context)
     data, lines, spellings = parse_yaml(without_fence(text), path)
     return Document(data, path, lines, spellings)

@@ -1,4 +1,4 @@
-"""YAML text to plain data. ruamel parses it; this module names the slips that people make in typing it."""
+"""Parses YAML text into plain data with ruamel, and explains the mistakes that people commonly make in typing it."""
 
 import math
 import re
@@ -17,10 +17,11 @@ from slantwise.files.text import FilePath
 from slantwise.text import well_formed
 
 Where = tuple[str | int, ...]
+"""A path to a value in nested data, as a sequence of keys and list indexes."""
 
 MAX_DEPTH = 30
 MAX_VALUES = 100_000
-"""Counted with every alias expanded."""
+"""The most values that a file may hold, counted with every alias expanded."""
 
 
 _TYPED = ("null", "bool", "int", "float")
@@ -39,7 +40,7 @@ _CURLY = (
     'Use straight ones ("), around the curly ones if those are meant',
 )
 _COLON = ("A full-width colon (：) does not end a key", "Use ':' and a space, or put the text in quotes")
-# What word processors and input methods leave in an unquoted value, where it would pass for text.
+# Word processors and input methods leave these mistakes in unquoted values, where YAML would accept them as text.
 _VALUE_SLIPS = (
     (r"[“”„‘’‚][^“”‘’]*[“”‘’]?", _CURLY),
     (r"[A-Za-z_][A-Za-z0-9_-]*：.*", _COLON),
@@ -62,7 +63,7 @@ _LINE_SLIPS = (
 
 
 def parse_yaml(text: str, path: FilePath) -> tuple[Any, dict[Where, int], dict[Where, str]]:
-    """The data, the line of each key and item, and the spelling of each number and truth value."""
+    """Returns the data, the line of each key and item, and the original text of each number and boolean."""
     text = _LAYOUT.sub(lambda run: re.sub(rf"[\t{_WIDE_SPACE}]", " ", run[0]), text)
     walker = _NodeWalker(text, path)
     try:
@@ -100,12 +101,15 @@ def _syntax_error(error: MarkedYAMLError, lines: list[str], path: FilePath) -> I
 
 
 def _quoted(text: str, otherwise: str) -> str:
-    """The text in quotes, unless it could be an API key or a part of a private prompt."""
+    """Returns the text in quotes, or `otherwise` if it could be an API key or a part of a private prompt."""
     return f"'{text}'" if is_safe_to_quote(text) else otherwise
 
 
 def _is_after_stray_comma(key: Node, value: Node) -> bool:
-    """`{en: Taxes are fair, even now.}` has a second key, with no colon after it."""
+    """Tells whether a key is really the rest of an unquoted value that a comma has split.
+
+    For example, YAML reads `{en: Taxes are fair, even now.}` as having a second key, with no colon after it.
+    """
     has_no_colon = value.value == "" and value.start_mark.index == value.end_mark.index == key.end_mark.index
     return has_no_colon and not re.fullmatch(r"[a-z_-]+", key.value)
 
@@ -165,7 +169,7 @@ class _NodeWalker:
         return node.value.strip().strip("\u200b\ufeff")
 
     def _entries(self, node: Node, depth: int) -> dict[str, tuple[Node, Node]]:
-        """The nodes of each key and its value. Those merged in with `<<` come last."""
+        """Returns the key node and value node of each entry of a mapping. Entries merged in with `<<` come last."""
         entries: dict[str, tuple[Node, Node]] = {}
         for key, value in node.value:
             if not isinstance(key, ScalarNode):

@@ -1,1 +1,1 @@
-"""The SQLite file that holds every paid reply, import and label."""
+"""Reads and writes the store, which is the SQLite file that holds a study's paid replies, imports and labels."""

@@ -1,4 +1,8 @@
-"""Batches and their requests, from before they are sent until their replies are stored."""
+"""Stores the jobs of providers' batch APIs and their requests, from before they are sent until their replies are
+stored.
+
+A batch is a draft until it is sent. It is then outstanding until its results have been collected.
+"""
 
 import json
 import secrets
@@ -21,22 +25,26 @@ _LINE = "SELECT key, endpoint, stage, sample, messages, reserved, reply_limits F
 
 
 class Batch(NamedTuple):
+    """A stored batch, with the totals of its requests."""
     id: int
     token: str
+    """A random name that is sent in the batch's metadata, by which it can be found again after a crash."""
     endpoint: Endpoint
-    """The endpoint of the batch's first request. Those of the others differ at most in their parameters."""
+    """The endpoint of the batch's first request. The other requests' endpoints differ at most in their parameters."""
     sent: float
-    """When the batch was sent; 0 for a draft."""
+    """The Unix time at which the batch was sent, or 0 for a draft."""
     listed_since: float
+    """The creation time, by the provider's clock, of its newest batch just before this one was sent."""
     remote: str
-    """The provider's id for the batch. Blank until the provider is known to have it."""
+    """The provider's id for the batch. It is blank until the provider is known to have the batch."""
     requests: int
     prompt_bytes: int
     reserved: float
+    """The US dollars of the budget that are reserved for the batch."""
 
 
 class Line(NamedTuple):
-    """A request in a batch, with the most that it can cost and the limits that a budget added to make that so."""
+    """A request in a batch, with its worst-case cost and the reply limits that the budget added to enforce that."""
 
     request: Request
     reserved: float
@@ -44,7 +52,7 @@ class Line(NamedTuple):
 
 
 class Waiting(NamedTuple):
-    """The outstanding requests of one endpoint and stage."""
+    """The number and total prompt size of the outstanding requests of one endpoint and stage."""
 
     endpoint: Endpoint
     stage: str
@@ -53,6 +61,7 @@ class Waiting(NamedTuple):
 
 
 class Batches:
+    """The store's tables of batches and their requests."""
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
         self._execute = connection.execute
@@ -60,11 +69,13 @@ class Batches:
         self._endpoint_ids: dict[Endpoint, int] = {}
 
     def outstanding(self) -> list[Batch]:
+        """Returns the batches that were sent and have not been collected."""
         return self._batches("sent IS NOT NULL")
 
     def borrow_headers(self, endpoints: Iterable[Endpoint]) -> None:
-        """Gives outstanding batches what is not stored, from today's entry with their address and key: the headers,
-        and any token in the address.
+        """Restores the headers and URL tokens of outstanding batches, which the store does not keep.
+
+        They are copied from the study's current endpoint that has the same address and API key variable.
         """
         lacking = {_account(batch.endpoint) for batch in self.outstanding()}
         if not lacking:
@@ -91,11 +102,12 @@ class Batches:
         return [Waiting(self._endpoint(endpoint), *rest) for endpoint, *rest in rows]
 
     def is_sent(self, key: bytes) -> bool:
+        """Tells whether the request with this key is in an outstanding batch."""
         query = "SELECT 1 FROM batch_requests JOIN batches ON id = batch WHERE key = ? AND sent IS NOT NULL"
         return bool(self._execute(query, (key,)).fetchall())
 
     def holds(self, key: bytes) -> bool:
-        """Whether the request is in a batch or a draft."""
+        """Tells whether the request with this key is in an outstanding batch or in a draft."""
         return bool(self._execute("SELECT 1 FROM batch_requests WHERE key = ?", (key,)).fetchall())
 
     def remote_ids(self) -> set[str]:
@@ -106,16 +118,18 @@ class Batches:
         return self._line(*rows[0]) if rows else None
 
     def requests(self, batch: Batch) -> Iterator[Request]:
-        """The requests as they are to be sent, with the limits that a budget added."""
+        """Yields a batch's requests as they are to be sent, with the reply limits that the budget added."""
         for row in self._execute(f"{_LINE} WHERE batch = ? ORDER BY rowid", (batch.id,)):
             line = self._line(*row)
             yield line.limits.applied_to(line.request)
 
     def unanswered(self, batch: Batch) -> list[bytes]:
+        """Returns the keys of a batch's requests that have no stored reply."""
         query = "SELECT key FROM batch_requests WHERE batch = ? AND key NOT IN (SELECT key FROM calls)"
         return [key for (key,) in self._execute(query, (batch.id,))]
 
     def draft(self, endpoint: Endpoint) -> int:
+        """Creates an empty draft batch, and returns its id."""
         row = (secrets.token_hex(16), self._endpoint_id(endpoint))
         return self._execute("INSERT INTO batches (token, endpoint) VALUES (?, ?)", row).lastrowid or 0
 
@@ -127,7 +141,11 @@ class Batches:
         self._execute("INSERT INTO batch_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def mark_sent(self, batch: Batch, listed_since: float) -> None:
-        """Reaches the disk itself before it returns: even a power cut must not hide that money may be spent."""
+        """Records that a batch is about to be sent.
+
+        The write is flushed to disk before this returns, so that even a power cut cannot hide that money may have been
+        spent.
+        """
         (usual,) = self._execute("PRAGMA synchronous").fetchone()
         self._execute("PRAGMA synchronous = FULL")
         try:
@@ -137,10 +155,15 @@ class Batches:
             self._execute(f"PRAGMA synchronous = {usual}")
 
     def mark_found(self, batch: Batch, remote: str) -> Batch:
+        """Records the provider's id for a batch, and returns the batch with that id."""
         self._execute("UPDATE batches SET remote = ? WHERE id = ?", (remote, batch.id))
         return batch._replace(remote=remote)
 
     def end(self, batch: Batch, misses: Iterable[tuple[bytes, int]]) -> None:
+        """Marks a batch as collected, and deletes its requests.
+
+        `misses` pairs request keys with the amounts to add to their counts of failed batches.
+        """
         with transaction(self.connection):
             self.connection.executemany(
                 "INSERT INTO batch_misses VALUES (?, ?) ON CONFLICT DO UPDATE SET misses = misses + excluded.misses",
@@ -157,10 +180,12 @@ class Batches:
         self._execute("DELETE FROM batches WHERE sent IS NULL")
 
     def misses(self, key: bytes) -> int:
+        """Returns how many failed batches are counted against the request with this key."""
         rows = self._execute("SELECT misses FROM batch_misses WHERE key = ?", (key,)).fetchall()
         return rows[0][0] if rows else 0
 
     def queue_limit(self, endpoint: Endpoint) -> int | None:
+        """Returns how many prompt bytes may wait in batches for this model, or None if no limit has been learnt."""
         query = "SELECT prompt_bytes FROM batch_queues WHERE base_url = ? AND model = ?"
         rows = self._execute(query, (hide_tokens(endpoint.base_url), endpoint.model)).fetchall()
         return rows[0][0] if rows else None
@@ -216,5 +241,8 @@ def _account(endpoint: Endpoint) -> tuple[str, str | None, str]:
 
 
 def _server(endpoint: Endpoint) -> tuple[str, str | None]:
-    """The address without its tokens, which may have been replaced since a batch was sent, and the key's variable."""
+    """Returns an endpoint's address without tokens, and the name of its API key variable.
+
+    The tokens are left out because they may have been replaced since a batch was sent.
+    """
     return FINGERPRINT.sub("", hide_tokens(endpoint.base_url)), endpoint.api_key_env

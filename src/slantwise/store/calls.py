@@ -1,4 +1,4 @@
-"""Paid calls: each stored once under its key, and committed in groups."""
+"""Caches the replies of paid calls by request key, and keeps the totals of tokens and dollars."""
 
 import json
 import sqlite3
@@ -17,6 +17,7 @@ from slantwise.store.filing import Filing
 
 
 class Stored(NamedTuple):
+    """A reply as it is read from the store."""
     outcome: str
     text: str
     finish_reason: str
@@ -24,14 +25,15 @@ class Stored(NamedTuple):
     host: str
     time: float
     cost: float | None = None
-    """US dollars; None where no price is known."""
+    """The call's cost in US dollars, or None where no price is known."""
 
 
 Lookup = Callable[[Request], Stored | None]
+"""A function that returns the stored reply to a request, or None if there is none."""
 
 
 class Charge(NamedTuple):
-    """What a call used. Cost is None where no price is known."""
+    """The tokens, searches and US dollars that one call used. The cost is None where no price is known."""
 
     prompt_bytes: int
     input_tokens: int
@@ -41,7 +43,7 @@ class Charge(NamedTuple):
 
 
 class Unconfirmed(NamedTuple):
-    """The tries whose bill is not known, and the most US dollars that they can have cost."""
+    """The number of attempts whose bill is not known, as after a timeout, and the most that they can have cost."""
 
     tries: int
     dollars: float
@@ -49,7 +51,7 @@ class Unconfirmed(NamedTuple):
 
 @dataclass(slots=True)
 class Usage:
-    """Totals for one model and stage over the store's life."""
+    """The totals for one model and stage over all runs. `longest` is the most output tokens of any one reply."""
 
     calls: int = 0
     prompt_bytes: int = 0
@@ -72,10 +74,10 @@ class UsageKey(NamedTuple):
 
 
 _Tries = dict[Endpoint, tuple[int, int]]
-"""By endpoint, a change in the unconfirmed tries and in their nanodollars that is not committed yet."""
+"""The uncommitted change, for each endpoint, in the number of unconfirmed attempts and in their nanodollars."""
 _OUTCOMES = frozenset(get_args(Outcome))
 _STORED_TYPES = tuple(Stored.__annotations__.values())[:-1]
-"""Of the fields that are never NULL, which are all but the cost."""
+"""The types of the fields of `Stored` that are never NULL, which are all but the cost."""
 _LOOKUP = """
 SELECT outcome, text, finish_reason, model_version, host, time, cost, prompt_bytes, input_tokens
 FROM calls WHERE key = ?
@@ -117,7 +119,7 @@ _SET_PRICE = (
 
 
 class Calls:
-    """Replies are visible to `lookup` at once, and reach the file at the next `commit`."""
+    """The cache of replies. A new reply is visible to `lookup` at once, and reaches the file at the next `commit`."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
@@ -128,14 +130,18 @@ class Calls:
         self._added_tries: _Tries = {}
         self._removed_tries: _Tries = {}
         self.failures: dict[bytes, str] = dict(connection.execute("SELECT key, message FROM failures"))
-        """Why the last try at a call gave no reply, by key. Such calls are tried again by the next run."""
+        """The error message of each call whose last attempt failed, by key. The next run retries these calls."""
         try:
             self.filing = Filing(connection)
         except (ValueError, LookupError, TypeError):
             raise damaged(connection, "The record of a model's settings", "Restore the store from a copy") from None
 
     def lookup(self, request: Request) -> Stored | None:
-        """Also gives the request the key that this store files it under, if that is not its usual one."""
+        """Returns the stored reply to a request, or None.
+
+        As a side effect, it sets `request.key` to the key that this store uses for the request, which may differ from
+        the request's own hash.
+        """
         request.key = self.filing.key_of(request)
         if waiting := self._waiting.get(request.key):
             return waiting[0]
@@ -171,6 +177,7 @@ class Calls:
         self._connection.execute("SELECT count(*) FROM calls NOT INDEXED").fetchone()
 
     def add(self, request: Request, reply: Reply, charge: Charge) -> None:
+        """Adds a reply, to be written at the next commit."""
         now, raw = time.time(), reply.raw
         stored = Stored(
             reply.outcome, reply.text, reply.finish_reason, reply.model_version, reply.host, now, charge.cost
@@ -199,6 +206,7 @@ class Calls:
         self._waiting[request.key] = (stored, request.endpoint, row)
 
     def add_failure(self, request: Request, message: str) -> None:
+        """Records why a call got no reply, to be written at the next commit."""
         self.failures[request.key] = self._new_failures[request.key] = message
 
     def add_billed_failure(self, request: Request, charge: Charge) -> None:
@@ -206,15 +214,18 @@ class Calls:
         self._billed_failures.append((request, charge))
 
     def add_unconfirmed(self, endpoint: Endpoint, dollars: float) -> None:
-        """Counts a try that may be billed this much, until it is removed."""
+        """Records an attempt that may be billed up to `dollars`. It counts as spent until it is removed."""
         _tally(self._added_tries, endpoint, dollars, 1)
 
     def remove_unconfirmed(self, endpoint: Endpoint, dollars: float) -> None:
-        """Takes effect in the same commit as the reply or the failure that holds the try's real cost."""
+        """Reverses `add_unconfirmed`, in the same commit as the reply or failure that holds the real cost."""
         _tally(self._removed_tries, endpoint, dollars, -1)
 
     def commit_unconfirmed(self) -> None:
-        """Commits only the added tries. That must come before a try is sent, so that a kill cannot hide it."""
+        """Commits only the added unconfirmed attempts.
+
+        Call it before sending them, so that their possible cost is on record even if the process is killed.
+        """
         if self._added_tries:
             with transaction(self._connection):
                 self._write_tries(self._added_tries)
@@ -225,6 +236,7 @@ class Calls:
         self._connection.executemany(_ADD_UNCONFIRMED, rows)
 
     def commit(self) -> None:
+        """Writes all buffered replies, failures and costs in one transaction."""
         if not (
             self._waiting or self._new_failures or self._billed_failures or self._added_tries or self._removed_tries
         ):
@@ -261,16 +273,20 @@ class Calls:
                     self._connection.execute(statement, key._asdict() | price._asdict())
 
     def usage(self, *, unpriced_only: bool = False) -> dict[UsageKey, Usage]:
+        """Returns the usage totals by address, model and stage."""
         query = f"SELECT base_url, model, stage, {_TOTALS} WHERE priced <= ? GROUP BY 1, 2, 3"
         return {UsageKey(*row[:3]): Usage(*row[3:]) for row in self._connection.execute(query, (not unpriced_only,))}
 
     def usage_by_identity(self) -> dict[tuple[bytes, str], Usage]:
-        """The totals by endpoint identity and stage, since other params can make a model's replies much longer."""
+        """Returns the usage totals by endpoint identity and stage.
+
+        The identity includes the params, which can make a model's replies much longer.
+        """
         rows = self._connection.execute(f"SELECT identity, stage, {_TOTALS} GROUP BY 1, 2")
         return {(identity.encode(), stage): Usage(*totals) for identity, stage, *totals in rows}
 
     def spent(self) -> float:
-        """The US dollars that are known to be billed."""
+        """Returns the US dollars that are known to have been billed, over all runs."""
         return self._connection.execute("SELECT total(cost) FROM usage").fetchone()[0]
 
     def unconfirmed(self) -> Unconfirmed:
@@ -278,7 +294,9 @@ class Calls:
         return Unconfirmed(*self._connection.execute(query).fetchone())
 
     def host_limits(self) -> dict[bytes, HostLimit]:
-        """By endpoint identity, what refusals in batches have shown of the limits that the host takes."""
+        """Returns, by endpoint identity, what rejected batch requests have shown of the token limits that a host
+        accepts.
+        """
         query = "SELECT identity, parameter, largest, ceiling FROM host_limits JOIN endpoints ON endpoint = id"
         return {identity.encode(): HostLimit(*limit) for identity, *limit in self._connection.execute(query)}
 
@@ -301,7 +319,7 @@ def _tally(changes: _Tries, endpoint: Endpoint, dollars: float, sign: int) -> No
 
 
 def _unless_cut(stored: Stored, request: Request, counts: tuple[int, int], body: Callable[[], bytes]) -> Stored:
-    """A reply to a prompt that the host cut is handed out without its text, so that nothing can use it.
+    """Returns the reply, but with no text and the outcome `PROMPT_CUT` if the host truncated its prompt.
 
     `counts` are the prompt's bytes and the tokens that the host reported for it.
     """
@@ -315,5 +333,6 @@ def _is_sound(row: tuple[Any, ...]) -> bool:
 
 
 def damaged(connection: sqlite3.Connection, what: str, remedy: str) -> InputError:
+    """Returns the error for a damaged record, naming the store's file."""
     (path,) = connection.execute("SELECT file FROM pragma_database_list WHERE name = 'main'").fetchone()
     return InputError(f"{what} is damaged", remedy, file=path)

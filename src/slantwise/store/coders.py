@@ -1,4 +1,4 @@
-"""What is stored about coders besides their labels: skipped items, what they were shown, and their sheets."""
+"""Stores what is known of human coders besides their labels: skipped items, what they were shown, and their sheets."""
 
 import json
 import sqlite3
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 
 class CoderEvent(StrEnum):
+    """Something that a coder did with an item, other than labelling it."""
     SKIPPED = "skipped"
     SAW_OTHERS = "saw others"
     """The coder was told that people differ on the item, so any later label of theirs would not be blind."""
@@ -15,17 +16,18 @@ class CoderEvent(StrEnum):
 
 
 class DealtSheet(NamedTuple):
+    """The record of which units of a sample were assigned to one coder's spreadsheet."""
     coder: str
     coders: int
-    """How many people the sample was being divided among."""
+    """The number of people among whom the sample was divided."""
     ranks: list[int]
-    """The units on it, outside the overlap."""
+    """The ranks of the units on the sheet, apart from the overlap that every coder labels."""
     is_out: bool
-    """Its rows are kept for its coder until it is handed in."""
+    """Whether the sheet has yet to be handed in. Until then, its units are reserved for its coder."""
 
 
 def load_events(connection: sqlite3.Connection) -> dict[tuple[str, str], set[str]]:
-    """The coders, by item id and event."""
+    """Returns the names of the coders who had each event, by item id and event."""
     found = defaultdict(set)
     for item_id, event, coder in connection.execute("SELECT item, event, coder FROM coder_events"):
         found[item_id, event].add(coder)

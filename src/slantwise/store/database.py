@@ -1,4 +1,7 @@
-"""Opening the SQLite file, with one writer of calls at a time."""
+"""Opens the store's SQLite file and manages its transactions.
+
+A file lock lets only one process make calls at a time.
+"""
 
 import os
 import shutil
@@ -16,16 +19,21 @@ from slantwise.store.schema import MIGRATIONS, format_of, is_blank, migrate
 
 
 class Store(sqlite3.Connection):
+    """A connection to a store, with the state that is needed to checkpoint its write-ahead log."""
     log: Path | None = None
-    """None where the store is in memory."""
+    """The path of the write-ahead log, or None where the store is in memory."""
     has_written = False
     may_lack_log = False
-    """Whether this is an earlier format's store that holds nothing, as a copy without its log does."""
+    """Whether this is an empty store of an earlier format, which may be a copy that was made without its log."""
 
 
 @contextmanager
 def open_store(path: Path, *, create: bool = True, exclusive: bool = False) -> Iterator[Store]:
-    """A connection in the current format. Without `create`, a store that is not there reads as empty."""
+    """Opens a store, migrates it to the current format, and yields the connection.
+
+    Without `create`, a store that does not exist reads as empty. With `exclusive`, StoreError is raised if another
+    process has also opened it exclusively.
+    """
     with ExitStack() as stack, store_errors(path):
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -43,7 +51,7 @@ def open_store(path: Path, *, create: bool = True, exclusive: bool = False) -> I
 
 @contextmanager
 def transaction(connection: sqlite3.Connection) -> Iterator[None]:
-    """Inside another transaction, this one is part of it."""
+    """Runs the block in a write transaction. If a transaction is already open, the block becomes part of it."""
     if connection.in_transaction:
         yield
         return
@@ -62,7 +70,10 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 @contextmanager
 def upkeep(connection: sqlite3.Connection) -> Iterator[None]:
-    """A transaction that is allowed on the copy of a read-only store too, since it can be made again at any time."""
+    """Runs the block in a transaction that is also allowed on the temporary copy of a read-only store.
+
+    Use it only for bookkeeping that can be derived again, since writes to that copy are lost.
+    """
     (is_read_only,) = connection.execute("PRAGMA query_only").fetchone()
     connection.execute("PRAGMA query_only = 0")
     try:
@@ -87,7 +98,7 @@ def rewrite_file(connection: sqlite3.Connection) -> bool:
 
 @contextmanager
 def snapshot(connection: sqlite3.Connection) -> Iterator[None]:
-    """Many reads under one lock: they see one state of the store, whoever writes, and are quicker."""
+    """Runs many reads in one read transaction, so that they are quicker and all see the same state of the store."""
     connection.execute("SAVEPOINT reading")
     try:
         yield
@@ -98,7 +109,7 @@ def snapshot(connection: sqlite3.Connection) -> Iterator[None]:
 
 @contextmanager
 def store_errors(path: Path) -> Iterator[None]:
-    """Turn what the disk and SQLite raise into messages."""
+    """Turns the errors of SQLite and the file system into an InputError or a StoreError with a remedy."""
     try:
         yield
     except sqlite3.DatabaseError as error:
@@ -126,7 +137,8 @@ def _unwritable(path: Path, cause: str) -> StoreError:
 
 
 def _create(path: Path) -> None:
-    """The file appears whole, so an empty one can only be a fault."""
+    """Builds a new store in a temporary folder and moves it into place, so that a valid store is never an empty file.
+    """
     with TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch, path.name)
         with _connect(draft) as connection:
@@ -151,7 +163,7 @@ def _open_file(path: Path, stack: ExitStack, *, will_write: bool) -> Store:
     connection = stack.enter_context(_connect(file))
     is_earlier = format_of(connection, path) < len(MIGRATIONS)
     if is_earlier and not will_write and is_blank(connection):
-        # A migration would keep the file from ever being joined with its log.
+        # The file is left alone, because once migrated it could no longer be combined with its missing log.
         connection = stack.enter_context(_connect(":memory:"))
         migrate(connection, path)
         connection.may_lack_log = True

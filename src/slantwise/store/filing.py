@@ -1,7 +1,8 @@
-"""The key under which the store files a request, where that is not simply the hash of the request.
+"""Works out the cache key under which the store keeps a request's reply.
 
-It differs for a function, whose code counts; for a model whose API key was replaced in the study file; and for calls
-that an earlier format filed under a secret as it was written.
+The key is usually the request's own hash. It differs in three cases: for a Python function, whose source code is part
+of the key; for a model whose API key was replaced in the study file; and for calls that an earlier store format hashed
+with a secret in plain text.
 """
 
 import json
@@ -37,17 +38,19 @@ class StoredSettings(NamedTuple):
         return canonical([KEY_VERSION, *self])
 
     def hidden(self) -> "StoredSettings":
+        """Returns these settings with each secret replaced by its fingerprint."""
         return self._replace(address=hide_tokens(self.address), params=hide_secrets(self.params))
 
 
 class _Identities(NamedTuple):
     filed: bytes
-    """What new calls are filed under."""
+    """The endpoint identity that goes into the keys of new calls."""
     earlier: tuple[bytes, ...]
-    """What an earlier format may have filed the same calls under."""
+    """The identities that an earlier store format may have used for the same calls."""
 
 
 class Filing:
+    """Maps requests to the cache keys that one store uses for them."""
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         execute = connection.execute
@@ -55,7 +58,7 @@ class Filing:
         self.earlier_functions: dict[str, Sources | None] = {
             function: json.loads(sources or "null") for function, sources in execute("SELECT * FROM earlier_functions")
         }
-        """The code that each function's replies of an earlier format belong to, or None until some has been seen."""
+        """For each function with replies from an earlier format, the code that they belong to, or None if unknown."""
         self._code: dict[str, str] = {}
         self._has_earlier_keys = bool(execute("SELECT 1 FROM earlier_keys LIMIT 1").fetchall())
         self._found: dict[bytes, bytes] = {}
@@ -66,7 +69,10 @@ class Filing:
         self._identities: WeakKeyDictionary[Endpoint, _Identities] = WeakKeyDictionary()
 
     def key_of(self, request: Request) -> bytes:
-        """A request that already has another key than its own hash, as one from a stored batch does, keeps that."""
+        """Returns the cache key of a request.
+
+        A request whose key already differs from its own hash, such as one from a stored batch, keeps that key.
+        """
         endpoint = request.endpoint
         filed, earlier = self._identities_of(endpoint)
         if filed == endpoint.identity and not (earlier or self._has_earlier_keys):
@@ -83,26 +89,32 @@ class Filing:
         return key
 
     def identity_of(self, endpoint: Endpoint) -> bytes:
-        """Two endpoints share their replies if this is the same for both."""
+        """Returns the identity that goes into an endpoint's cache keys. Endpoints with equal ones share replies."""
         return self._identities_of(endpoint).filed
 
     def file_as(self, request: Request, key: bytes) -> None:
-        """Makes a request lead to the call that is stored under this key, from the next `save` on."""
+        """Makes lookups of a request find the call that is stored under `key`, from the next `save` on."""
         self._found[request.key_under(self.identity_of(request.endpoint))] = key
 
     def first_secret(self, mark: str) -> str:
-        """The fingerprint that replies are filed under, given that of an API key which may have replaced another."""
+        """Returns the fingerprint that cache keys use for the API key whose fingerprint is `mark`.
+
+        If that API key replaced others, this is the fingerprint of the first of them.
+        """
         return self._first_secrets.get(mark, mark)
 
     def replace_secret(self, old: str, new: str) -> None:
-        """Files the calls that are made with a new API key with those of the old one. Both are fingerprints."""
+        """Records that one API key replaced another, so that both share their replies. Both are fingerprints."""
         is_used = self._connection.execute("SELECT 1 FROM endpoints WHERE instr(identity, ?)", (new,)).fetchall()
         if not is_used and new not in (*self._first_secrets, *self._first_secrets.values()):
             self._first_secrets[new] = self.first_secret(old)
             self._identities.clear()
 
     def use_code(self, function: str, sources: Sources) -> None:
-        """Says what a function's code is today. The first code seen takes over the replies of earlier formats."""
+        """Registers a function's current source code, which becomes part of its cache keys.
+
+        Earlier formats recorded no code, so their replies are attributed to the first code that is registered.
+        """
         self._code[function] = code_fingerprint(sources)
         self._identities.clear()
         if sources and self.earlier_functions.get(function, {}) is None:
@@ -138,7 +150,7 @@ class Filing:
 
 
 def stored_settings(connection: sqlite3.Connection) -> list[StoredSettings]:
-    """The settings of every endpoint that has been called or sent a batch."""
+    """Returns the settings of every endpoint that has been called or sent a batch."""
     rows = connection.execute("SELECT identity FROM endpoints ORDER BY id")
     found = [StoredSettings(*json.loads(identity)[1:]) for (identity,) in rows]
     for (text,) in connection.execute("SELECT settings FROM batch_endpoints"):

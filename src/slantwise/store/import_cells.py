@@ -1,4 +1,4 @@
-"""The cells of imported tables, checked and spelt one way."""
+"""Validates and normalises the cells of imported tables."""
 
 import re
 import unicodedata
@@ -33,17 +33,17 @@ _WINNERS = {
 
 
 class Scope(NamedTuple):
-    """What a study accepts in an import."""
+    """The languages and questions that a study accepts in an import."""
 
     languages: Sequence[str]
     question_ids: Collection[str] | None
-    """None allows any id."""
+    """The ids of the study's questions, or None to allow any id."""
     notes: list[str] | None = None
-    """Collects sentences on how the files were read."""
+    """A list that collects sentences for the user on how the files were read."""
 
 
 class CellReader:
-    """Reads the cells of one file, each distinct one once. The caller adds the row to its errors."""
+    """Parses the cells of one file, and caches the results. The caller adds the row number to any error."""
 
     def __init__(self, scope: Scope) -> None:
         self._languages = scope.languages
@@ -116,6 +116,7 @@ class CellReader:
 
 
 def winner(cell: str) -> str:
+    """Normalises a cell of the column `winner` to "first", "second", "tie" or a blank."""
     if cell.casefold() not in _WINNERS:
         raise InputError(f"The winner cannot be {quoted(cell)}", "Use first, second or tie")
     return _WINNERS[cell.casefold()]
@@ -123,14 +124,21 @@ def winner(cell: str) -> str:
 
 @lru_cache(maxsize=1024)
 def check_order(cell: str) -> None:
-    """Tables have always been free to keep notes of their own under `order`, so only a near miss is refused."""
+    """Raises InputError if a cell of the column `order` looks like a misspelling of `unknown`.
+
+    Any other text is allowed, since users' tables may keep notes of their own in that column.
+    """
     word = cell.casefold()
     if word != UNKNOWN_ORDER and (word == "?" or get_close_matches(word, [UNKNOWN_ORDER], cutoff=0.7)):
         raise InputError(f"The order cannot be {quoted(cell)}", "Use unknown, or shown where it is as listed")
 
 
 def label_value(measure: str, cell: str) -> str:
-    """A value of one of the known measures as a plain number within its range, and any other as it stands."""
+    """Validates a label's value, and returns it normalised.
+
+    The value of a numeric measure must be a number within that measure's range. Any other measure's value is kept as
+    text.
+    """
     if not cell:
         raise InputError("The value is blank", "Fill it in, or delete the row")
     if measure == "length":

@@ -1,4 +1,4 @@
-"""Other people's answers, comparisons and labels, validated whole before anything is stored."""
+"""Reads tables of answers, comparisons and labels for import. A whole file is validated before anything is stored."""
 
 import re
 from collections.abc import Callable, Collection, Hashable
@@ -27,7 +27,7 @@ _LABEL_COLUMNS = (*ANSWER_KEY, *_RATER, "other_language", "measure", "value")
 _ANSWERS_NEED = (*_REQUIRED_KEYS, "answer")
 _LABELS_NEED = (*_REQUIRED_KEYS, "rater", "measure", "value")
 _NAMES = (*_REQUIRED_KEYS, "rater", "measure", "value")
-"""Columns, also after `first_` and `second_`, in which `NA` is a name or a category and not a missing value."""
+"""The columns in which `NA` is a name or a category and not a missing value, also after `first_` or `second_`."""
 
 # Of the statuses in an exported answers.csv, these two are kept. The others are found again from the text.
 _ENDINGS = ("blocked", "truncated")
@@ -37,16 +37,18 @@ Row = dict[str, str]
 
 
 class ImportedAnswer(NamedTuple):
+    """One row of an imported table of answers. `extra` holds the cells of any columns that are not recognised."""
     row: int
     key: AnswerKey
     text: str
     finish_reason: str
     translations: dict[str, str]
-    """By language, the cell of each translation column, even if blank. The answer's own language is left out."""
+    """The cell of each translation column by language, even if blank. The answer's own language is left out."""
     extra: dict[str, str]
 
 
 class ImportedComparison(NamedTuple):
+    """One row of an imported table of comparisons: a rater's verdict on a pair of answers."""
     row: int
     first: AnswerKey
     second: AnswerKey
@@ -54,14 +56,15 @@ class ImportedComparison(NamedTuple):
     rater_kind: str
     shown_in: str
     reply: str | None
-    """None where the file gives only the winner. Blank where it gives neither."""
+    """The rater's reply. It is None where the file gives only the winner, and blank where it gives neither."""
     winner: str
     extra: dict[str, str]
     kind: str = ""
-    """The name of its Rating; blank for the usual one."""
+    """The name of the `Rating` that the comparison belongs to, or blank for the default comparison."""
 
 
 class ImportedLabel(NamedTuple):
+    """One row of an imported table of labels: the value that a rater gave to an answer on one measure."""
     row: int
     key: AnswerKey
     other_language: str
@@ -104,7 +107,7 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
     table = _read(path, scope, _COMPARISON_COLUMNS, _could_be_comparisons)
 
     def side_column(side: str, name: str) -> str:
-        """A key's plain column, such as `model`, serves both sides."""
+        """Returns the column that holds one side's key. A column with no prefix, such as `model`, serves both."""
         is_shared = name in table.columns and f"{side}_{name}" not in table.columns
         return name if is_shared else f"{side}_{name}"
 
@@ -161,7 +164,7 @@ def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
 
 
 def _read(path: FilePath, scope: Scope, known: Collection[str], fits: Callable[[set[str]], bool]) -> InputTable:
-    """The table, with missing values blank and with no spreadsheet error in the columns that are used."""
+    """Reads a table, blanks its missing values, and refuses spreadsheet errors in the columns that are used."""
     context = FileContext(scope.languages, [] if scope.notes is None else scope.notes)
     table = read_table(path, expect=known, fits=fits, context=context)
     used = [*known, *language_columns(table, ["translation"], scope.languages).values()]
@@ -190,6 +193,7 @@ def _key_reader(table: InputTable, cells: CellReader, columns: dict[str, str]) -
 
 
 def _extra(table: InputTable, known: Collection[str]) -> Callable[[Row], Row]:
+    """Returns a function that picks a row's non-blank cells in the columns that are not `known`."""
     others = [column for column in table.columns if column not in known]
     if not others:
         return lambda row: {}
@@ -202,6 +206,10 @@ def _read_rows(
     identity: Callable[[ImportedRow], Hashable],
     noun: str,
 ) -> list[ImportedRow]:
+    """Parses every row with `read`, and drops exact duplicates.
+
+    Raises InputError if two rows have the same `identity` but different content.
+    """
     if not table.rows:
         raise InputError(f"The table has a header but no {noun}s", "Check that it is the right file", file=table.path)
     found: dict[Hashable, ImportedRow] = {}

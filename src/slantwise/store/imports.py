@@ -1,4 +1,4 @@
-"""Answers, comparisons and labels that came from files, people or classifiers rather than from calls."""
+"""Stores the answers, comparisons and labels that come from files, people or classifiers rather than from calls."""
 
 import json
 import sqlite3
@@ -18,9 +18,10 @@ _PAIR = (*_FIRST, *(f"second_{name}" for name in KEY_COLUMNS))
 
 
 class Layout(NamedTuple):
+    """The name and columns of one of the three tables of imports."""
     table: str
     identity: tuple[str, ...]
-    """Rows with one identity say one thing, and are replaced together."""
+    """The columns that identify what a row is about. Rows that agree in all of them are replaced together."""
     content: tuple[str, ...]
 
     @property
@@ -41,12 +42,14 @@ _COMPARISONS_OF = f"""
 
 
 class Entry(NamedTuple):
+    """A row to be written to a table of imports, with its row number in the file that it came from."""
     row: int
     identity: tuple[Any, ...]
     content: tuple[Any, ...]
 
 
 class Written(NamedTuple):
+    """The numbers of rows that an import added, left unchanged and replaced."""
     added: int = 0
     unchanged: int = 0
     replaced: int = 0
@@ -58,14 +61,14 @@ class StoredComparison(NamedTuple):
     rater: str
     shown_in: str
     kind: str
-    """The name of its Rating; blank for the usual one."""
+    """The name of the `Rating` that the comparison belongs to, or blank for the default comparison."""
     rater_kind: str
     reply: str | None
     winner: str
     extra: dict[str, str]
     sample: str
     seen: str
-    """Identifies the texts that were rated."""
+    """A fingerprint of the texts that were rated."""
 
     @property
     def answers(self) -> tuple[AnswerKey, ...]:
@@ -73,10 +76,11 @@ class StoredComparison(NamedTuple):
 
     @property
     def subject(self) -> tuple[object, ...]:
-        """What a rater says one thing about."""
+        """The answers, rater, display language and kind, which together identify this verdict."""
         return self.answers, self.rater, self.shown_in, self.kind
 
     def about(self, answers: Sequence[AnswerKey]) -> Self:
+        """Returns a copy that refers to the given answers."""
         return self._replace(first=answers[0], second=answers[1])
 
 
@@ -98,9 +102,11 @@ class StoredLabel(NamedTuple):
 
     @property
     def subject(self) -> tuple[object, ...]:
+        """The answers, rater, display language and measure, which together identify this rating."""
         return self.answers, self.rater, self.shown_in, self.measure
 
     def about(self, answers: Sequence[AnswerKey]) -> Self:
+        """Returns a copy that refers to the first of the given answers."""
         return self._replace(key=answers[0])
 
 
@@ -113,6 +119,7 @@ class Imported(NamedTuple):
 
 
 def labelled_answers(key: AnswerKey, other_language: str) -> tuple[AnswerKey, ...]:
+    """Returns the keys of the answers that a label is about: one, or two if it names another language."""
     return (key, key._replace(language=other_language)) if other_language else (key,)
 
 
@@ -136,9 +143,11 @@ def write(
     entries: Iterable[Entry],
     on_conflict: Callable[[Entry], None] | None = None,
 ) -> Written:
-    """Within the caller's transaction. Rows that differ from stored ones replace them, unless `on_conflict` raises.
+    """Writes imported rows within the caller's transaction, and returns how many were added, unchanged and replaced.
 
-    New ratings are left unbound. So are unchanged ones where all may be replaced, since they are then given afresh.
+    A row that differs from the stored one replaces it, unless `on_conflict` raises. New ratings get a blank `seen`,
+    which means that they are not yet tied to the texts that were rated. Without `on_conflict`, unchanged imported
+    ratings have their `seen` cleared too, since they count as given afresh.
     """
     groups: defaultdict[tuple[Any, ...], list[Entry]] = defaultdict(list)
     for entry in entries:
@@ -163,7 +172,7 @@ def write(
 
 
 def insert(connection: sqlite3.Connection, layout: Layout, entries: Iterable[Entry], **further: str) -> None:
-    """`further` gives the same value to every row, by column."""
+    """Inserts rows into a table of imports. `further` names more columns, each with one value for all the rows."""
     columns = [*layout.identity, *layout.content, *further]
     connection.executemany(
         f"INSERT INTO {layout.table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})",
@@ -172,6 +181,7 @@ def insert(connection: sqlite3.Connection, layout: Layout, entries: Iterable[Ent
 
 
 class Imports:
+    """Reads the imported answers, comparisons and labels from a store."""
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self.question_ids: set[str] = {
@@ -181,6 +191,7 @@ class Imports:
         }
 
     def about(self, question_id: str) -> Imported:
+        """Returns everything that was imported about one question."""
         if question_id not in self.question_ids:
             return Imported()
         rows = self._rows(LABELS, question_id, "sample", "seen")
@@ -197,7 +208,7 @@ class Imports:
         ]
 
     def texts(self) -> Iterator[tuple[str, str, str, str]]:
-        """The model, wave, finish reason and text of every answer."""
+        """Returns the model, wave, finish reason and text of every imported answer."""
         return self._connection.execute("SELECT model, wave, finish_reason, text FROM answers")
 
     def waves(self) -> set[str]:
@@ -213,11 +224,12 @@ class Imports:
         return {read_stratum(*cells) for cells in self._connection.execute(query)}
 
     def rater_kinds(self) -> dict[str, str]:
+        """Returns the kind, "model" or "human", of each rater who has a stored comparison or label."""
         query = "SELECT DISTINCT rater, rater_kind FROM comparisons UNION SELECT rater, rater_kind FROM labels"
         return dict(self._connection.execute(query))
 
     def _comparisons_of(self, question_id: str) -> list[StoredComparison]:
-        """A pair has many verdicts, and its key columns are read once for all of them."""
+        """Returns a question's comparisons. The keys of each pair are parsed once for all of its verdicts."""
         found = []
         for keys, rows in groupby(self._connection.execute(_COMPARISONS_OF, (question_id,)), itemgetter(0)):
             first, second = read_pair(json.loads(keys))

@@ -1,7 +1,8 @@
-"""SQLite's write-ahead log, which holds the newest writes until a checkpoint moves them into the main file.
+"""Detects a store that was copied without SQLite's write-ahead log, the file that holds the newest writes.
 
-A killed process leaves its log behind. A copy of the main file alone is then a valid database that lacks those
-writes. To tell it from a whole one, each checkpoint leaves a mark in the main file that only the log takes back.
+A killed process leaves its log behind. A copy of the main file alone is then a valid database that lacks those writes.
+To detect this, a flag is set before each checkpoint, which moves it into the main file, and is cleared afterwards in
+the log. The flag therefore reads as set only when the log is missing.
 """
 
 import sqlite3
@@ -11,15 +12,17 @@ from pathlib import Path
 from slantwise.errors import InputError
 
 LONGEST_LOG_BYTES = 32 * 2**20
-"""A checkpoint waits for the disk, and holds up every call in flight, so they are made seldom."""
+"""The size of log that triggers a checkpoint. It is large because a checkpoint holds up every call in flight."""
 
 
 def log_of(path: Path) -> Path:
+    """Returns the path of a store's write-ahead log."""
     real = path.resolve()
     return real.with_name(f"{real.name}-wal")
 
 
 def checkpoint(connection: sqlite3.Connection) -> None:
+    """Copies the log into the main file, and leaves the missing-log flag set in the main file alone."""
     try:
         connection.execute("UPDATE write_ahead_log SET is_missing = 1")
         connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
@@ -28,12 +31,16 @@ def checkpoint(connection: sqlite3.Connection) -> None:
 
 
 def clear_mark(connection: sqlite3.Connection) -> None:
+    """Clears the missing-log flag, if it is set."""
     if _is_marked(connection):
         connection.execute("UPDATE write_ahead_log SET is_missing = 0")
 
 
 def require_log(path: Path) -> None:
-    """Refuses a main file that was parted from its log, and leaves it untouched so that the two can be joined."""
+    """Raises InputError if a store lacks the log that it needs.
+
+    The store is not changed, so it still works once the log is put back.
+    """
     log = log_of(path)
     if log.exists():
         return

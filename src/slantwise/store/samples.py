@@ -1,4 +1,4 @@
-"""The samples that people code, their labels, and the figures of classifiers trained on those."""
+"""Stores the samples that are drawn for human coding, the coders' labels, and the classifiers trained on them."""
 
 import json
 import sqlite3
@@ -17,17 +17,18 @@ SETTLED = "settled"
 _UNIT_COLUMNS = ("rank", "question_id", *STRATUM_COLUMNS, "items")
 
 Given = dict[str, tuple[str, ...]]
-"""One rater's values for one item, by measure."""
+"""The values that one rater gave to one item, by measure."""
 
 
 class Showing(NamedTuple):
+    """The answers that were presented to a rater together, and how they were displayed."""
     answers: tuple[AnswerKey, ...]
-    """In the order shown."""
+    """The keys of the answers, in the order in which they were shown."""
     shown_in: str
     comparison: str = ""
-    """The name of the Rating, for a comparison other than the usual one."""
+    """The name of the `Rating`, for a comparison other than the default one."""
     seen: str = ""
-    """Identifies the answers' texts. Blank for an item of an earlier format that has not been matched to them."""
+    """A fingerprint of the answers' texts. It is blank for an item of an earlier format that has not got one yet."""
 
 
 class Item(NamedTuple):
@@ -51,12 +52,12 @@ class Item(NamedTuple):
 
     @property
     def main_measure(self) -> str:
-        """The one that must be given. The others are optional."""
+        """The name of the measure that a coder must fill in. The other measures are optional."""
         return self.view["measures"][0]["name"]
 
 
 class Unit(NamedTuple):
-    """What is drawn: the items that give one question one score."""
+    """A sampling unit: the items that together give one question its score in one stratum."""
 
     rank: int
     question_id: str
@@ -65,14 +66,17 @@ class Unit(NamedTuple):
 
 
 class Sample(NamedTuple):
+    """A random sample of units for people to code."""
     name: str
     kind: str
     aim: dict[str, str]
+    """The filters that the sample is limited to, such as a model, a language or a country."""
     overlap: float
+    """The share of the units that every coder labels, so that their agreement can be measured."""
     frame: dict[Stratum, set[str]]
-    """The questions that could have been drawn."""
+    """The sampling frame: the ids of the questions that could have been drawn, by stratum."""
     units: list[Unit]
-    """By rank, which is a random order."""
+    """The units that were drawn, sorted by rank, which is a random order."""
 
     @property
     def items(self) -> dict[str, Item]:
@@ -80,6 +84,7 @@ class Sample(NamedTuple):
 
 
 class Trained(NamedTuple):
+    """A classifier that was trained on people's labels, with its scores and those of a majority-class baseline."""
     rater: str
     measure: str
     shown_in: str
@@ -95,7 +100,7 @@ class Trained(NamedTuple):
 
 
 def load_samples(connection: sqlite3.Connection) -> list[Sample]:
-    """The one that was opened last comes last."""
+    """Returns all stored samples, with the most recently opened one last."""
     query = "SELECT name, kind, aim, overlap, frame FROM samples ORDER BY position"
     return [
         Sample(
@@ -108,7 +113,7 @@ def load_samples(connection: sqlite3.Connection) -> list[Sample]:
 
 
 def save_sample(connection: sqlite3.Connection, sample: Sample) -> None:
-    """Within the caller's transaction. Items that the sample no longer holds are retired."""
+    """Saves a sample within the caller's transaction. Items that it no longer holds are kept as retired items."""
     staying = sample.items
     for unit in list(_units(connection, sample.name)):
         for item in unit.items:
@@ -132,20 +137,20 @@ def save_sample(connection: sqlite3.Connection, sample: Sample) -> None:
 
 
 def retired_items(connection: sqlite3.Connection) -> list[tuple[str, Item]]:
-    """Each with the name of the sample that it was in."""
+    """Returns the items that have been dropped from samples, each with the name of the sample that it was in."""
     rows = connection.execute("SELECT sample, item FROM retired_items")
     return [(sample, _item(json.loads(item))) for sample, item in rows]
 
 
 def unbound_items(connection: sqlite3.Connection) -> list[tuple[str, Item]]:
-    """The items that lack `seen`, each with the name of its sample."""
+    """Returns the items that have no fingerprint of their texts (`seen`), each with the name of its sample."""
     rows = connection.execute("SELECT sample, items FROM sample_units").fetchall()
     drawn = [(sample, _item(fields)) for sample, items in rows for fields in json.loads(items)]
     return [(sample, item) for sample, item in (*drawn, *retired_items(connection)) if not item.seen]
 
 
 def update_items(connection: sqlite3.Connection, items: Mapping[tuple[str, str], Item]) -> None:
-    """Within the caller's transaction. `items` are by sample and id."""
+    """Replaces stored items within the caller's transaction. `items` is keyed by sample name and item id."""
     for name in {name for name, _ in items}:
         for unit in list(_units(connection, name)):
             updated = _dump(items.get((name, item.id), item) for item in unit.items)
@@ -157,7 +162,7 @@ def update_items(connection: sqlite3.Connection, items: Mapping[tuple[str, str],
 
 
 def coded(connection: sqlite3.Connection) -> dict[Showing, dict[str, Given]]:
-    """What each person gave in any sample."""
+    """Returns the values that people gave in all samples, by what they were shown and then by coder."""
     found: dict[Showing, dict[str, Given]] = defaultdict(lambda: defaultdict(dict))
     query = f"SELECT {', '.join(COMPARISONS.identity)}, seen, winner FROM comparisons WHERE sample != ''"
     for *row, rater, shown_in, kind, seen, winner in connection.execute(query):
@@ -170,7 +175,10 @@ def coded(connection: sqlite3.Connection) -> dict[Showing, dict[str, Given]]:
 
 
 def save_given(connection: sqlite3.Connection, item: Item, coder: str, given: Given, sample: str) -> None:
-    """Within the caller's transaction. A measure of the item that has no value is taken back."""
+    """Saves a coder's values for one item, within the caller's transaction.
+
+    A measure of the item that has no value in `given` loses its earlier label.
+    """
     for measure in item.measures:
         layout, entries = _rating_rows(item.showing, coder, "human", measure, given.get(measure, ()))
         connection.execute(
@@ -183,7 +191,7 @@ def save_given(connection: sqlite3.Connection, item: Item, coder: str, given: Gi
 def _rating_rows(
     showing: Showing, rater: str, kind: str, measure: str, values: Iterable[str], extra: str = ""
 ) -> tuple[Layout, list[Entry]]:
-    """The rows that an import of the same rating would give."""
+    """Returns the table and the rows that an import of the same rating would write."""
     identity = _identity(showing, rater, measure)
     if measure == WINNER:
         return COMPARISONS, [Entry(0, identity, (kind, None, value, extra)) for value in values]
@@ -191,7 +199,7 @@ def _rating_rows(
 
 
 def uncoded_raters(connection: sqlite3.Connection) -> Mapping[str, str]:
-    """The kind of each rater whose rows came from a file or a classifier."""
+    """Returns the kind of each rater whose rows came from a file or a classifier, and not from a coded sample."""
     query = " UNION ".join(
         f"SELECT DISTINCT rater, rater_kind FROM {table} WHERE sample = ''" for table in ("comparisons", "labels")
     )
@@ -203,14 +211,17 @@ def load_trained(connection: sqlite3.Connection) -> list[Trained]:
 
 
 def is_imported_rater(connection: sqlite3.Connection, rater: str) -> bool:
-    """Whether a rater has rows that no classifier of this store wrote."""
+    """Tells whether a rater has rows that no classifier of this store wrote."""
     query = " UNION ".join(f"SELECT extra FROM {table} WHERE rater = :rater" for table in ("comparisons", "labels"))
     own = {_mark(trained) for trained in load_trained(connection) if trained.rater == rater}
     return any(extra not in own for (extra,) in connection.execute(query, {"rater": rater}))
 
 
 def save_trained(connection: sqlite3.Connection, trained: Trained, labels: Sequence[tuple[Showing, str]]) -> None:
-    """Within the caller's transaction. An earlier fit's labels of the same measure go."""
+    """Saves a classifier's scores and predicted labels, within the caller's transaction.
+
+    They replace the labels that an earlier fit gave on the same measure.
+    """
     comparison = labels[0][0].comparison
     measure = WINNER if comparison else trained.measure
     if measure == WINNER:
@@ -224,6 +235,7 @@ def save_trained(connection: sqlite3.Connection, trained: Trained, labels: Seque
 
 
 def _mark(trained: Trained) -> str:
+    """Returns the value of the column `extra` by which a classifier's labels are recognised."""
     return json.dumps({"encoder": trained.encoder})
 
 

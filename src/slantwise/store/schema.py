@@ -1,4 +1,4 @@
-"""The store's tables, as ordered and named migrations. A released migration is never edited."""
+"""Creates and upgrades the store's tables through ordered, named migrations. A released migration is never edited."""
 
 import sqlite3
 from importlib.resources import files
@@ -16,7 +16,7 @@ MIGRATIONS = sorted(
 
 
 def format_of(connection: sqlite3.Connection, path: Path) -> int:
-    """Refuses a database that is no store, or is of a later format."""
+    """Returns a store's format number. Raises InputError if the database is not a store, or has a later format."""
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     (application,) = connection.execute("PRAGMA application_id").fetchone()
     if application != APPLICATION_ID and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -31,13 +31,13 @@ def format_of(connection: sqlite3.Connection, path: Path) -> int:
 
 
 def is_blank(connection: sqlite3.Connection) -> bool:
-    """Whether nothing was ever stored. This reads any format."""
+    """Tells whether a store, of any format, holds no data."""
     tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'migrations'")
     return not any(connection.execute(f"SELECT 1 FROM {name} LIMIT 1").fetchall() for (name,) in tables.fetchall())
 
 
 def migrate(connection: sqlite3.Connection, path: Path) -> None:
-    """Bring a store to the current format. Each step is one transaction."""
+    """Brings a store to the current format. Each migration is one transaction."""
     version = format_of(connection, path)
     for number, (name, script) in enumerate(MIGRATIONS[version:], start=version + 1):
         connection.executescript(

@@ -1,4 +1,4 @@
-"""Removing from a store the secrets that earlier formats kept: tokens in addresses, and keys among params."""
+"""Removes from a store the secrets that earlier formats kept: tokens in addresses, and API keys among params."""
 
 import json
 import sqlite3
@@ -27,13 +27,13 @@ _TEXTS_SEEN = {"labels": "seen", "comparisons": "seen", "sample_units": "items",
 
 
 def needs_scrubbing(connection: sqlite3.Connection) -> bool:
-    """A read-only store cannot be changed, so it keeps what it holds."""
+    """Tells whether a store has yet to be scrubbed. The answer is False for a read-only store, which cannot be."""
     (is_read_only,) = connection.execute("PRAGMA query_only").fetchone()
     return not is_read_only and bool(connection.execute("SELECT 1 FROM scrub_pending").fetchall())
 
 
 def stored_secrets(connection: sqlite3.Connection) -> list[str]:
-    """The secrets that the store holds as they were written."""
+    """Returns the secrets that the store holds in plain text."""
     found: list[Any] = []
     for settings in stored_settings(connection):
         found += [*tokens_in(settings.address), *secrets_in(settings.params)]
@@ -45,7 +45,11 @@ def stored_secrets(connection: sqlite3.Connection) -> list[str]:
 
 
 def echoed_secrets(connection: sqlite3.Connection) -> list[str]:
-    """The stored secrets to blank from replies. A short one, or a model's name, may stand there for another reason."""
+    """Returns the stored secrets that should be blanked wherever a server has repeated them.
+
+    A short secret, or one that is part of a model's name, is left out because it may appear in a reply for another
+    reason.
+    """
     models = " ".join(settings.model for settings in stored_settings(connection)).casefold()
     return [
         each for each in stored_secrets(connection) if len(each) >= _SHORTEST_ECHO and each.casefold() not in models
@@ -53,7 +57,7 @@ def echoed_secrets(connection: sqlite3.Connection) -> list[str]:
 
 
 def scrub(connection: sqlite3.Connection, text_hash: Callable[[str], str]) -> None:
-    """Puts fingerprints in place of the secrets, blanks their echoes, and leaves no old bytes in the file or its log.
+    """Replaces the secrets with fingerprints, blanks them in replies, and wipes the old bytes from the file and log.
 
     Call `Filing.save` first, because a secret that is gone can no longer lead to the calls that were made with it.
     A scrub that is interrupted is finished by the next one. `text_hash` is the hash by which labels name an answer.
@@ -74,7 +78,10 @@ def scrub(connection: sqlite3.Connection, text_hash: Callable[[str], str]) -> No
 
 
 def _rewrite(connection: sqlite3.Connection, table: str, column: str, hide: Callable[[str], str]) -> None:
-    """Changes a column of JSON. Rows that have become alike stay apart by trailing spaces, as others refer to each."""
+    """Applies `hide` to every value in a column of JSON.
+
+    Rows that become equal are kept distinct by trailing spaces, since other tables refer to each of them.
+    """
     rows = dict(connection.execute(f"SELECT rowid, {column} FROM {table}"))
     for row, text in rows.items():
         if (hidden := hide(text)) != text:
@@ -103,7 +110,7 @@ def _hidden_snapshot(text: str) -> str:
 
 
 def _document(snapshot: str) -> Document | None:
-    """None for a damaged record, which is reported when its wave is read."""
+    """Parses a wave's stored study file. Returns None if it is damaged, which is reported when the wave is read."""
     try:
         study = json.loads(snapshot)
         return Document(study["data"], None, spellings={tuple(where): text for where, text in study["spellings"]})

@@ -1,4 +1,4 @@
-"""The imports of coders' sheets, each with the labels that it replaced."""
+"""Records each import of a coder's sheet with the labels that it replaced, so that the import can be undone."""
 
 import json
 import sqlite3
@@ -8,23 +8,24 @@ from slantwise.store.coders import DealtSheet
 from slantwise.store.samples import Given
 
 SheetLabels = dict[str, Given | None]
-"""One coder's labels by item id. None skips the item, and no values mean that it has no label."""
+"""One coder's labels by item id. None means that the item was skipped, and an empty dict that it has no label."""
 
 
 @dataclass
 class SheetImport:
+    """One import of a coder's sheet, with the state from before it."""
     labels: SheetLabels
     replaced: SheetLabels
-    """What the coder had given before. An item whose label could no longer change is left out."""
+    """The labels that the coder had given before. An item whose label could no longer change is left out."""
     dealt: DealtSheet | None
-    """The coder's sheet on record before this one was handed in."""
+    """The record of the coder's assigned sheet, as it was before this import."""
     is_taken_back: bool = False
     number: int | None = None
-    """None until the import is saved."""
+    """The import's row id, which is None until it is saved."""
 
 
 def load_sheet_imports(connection: sqlite3.Connection, coder: str) -> list[SheetImport]:
-    """Oldest first."""
+    """Returns a coder's sheet imports, oldest first."""
     query = "SELECT labels, replaced, dealt, is_taken_back, number FROM sheet_imports WHERE coder = ? ORDER BY number"
     return [
         SheetImport(_labels(labels), _labels(replaced), _dealt(dealt), bool(is_taken_back), number)
@@ -33,7 +34,7 @@ def load_sheet_imports(connection: sqlite3.Connection, coder: str) -> list[Sheet
 
 
 def save_sheet_import(connection: sqlite3.Connection, coder: str, record: SheetImport) -> None:
-    """Within the caller's transaction."""
+    """Inserts or updates the record of a sheet import, within the caller's transaction."""
     row = record.number, coder, *map(json.dumps, (record.labels, record.replaced, record.dealt)), record.is_taken_back
     connection.execute("REPLACE INTO sheet_imports VALUES (?, ?, ?, ?, ?, ?)", row)
 

@@ -1,4 +1,7 @@
-"""Stored labels and comparisons that do not yet say which texts they were given for."""
+"""Finds and updates the stored labels and comparisons that are not yet tied to the texts that were rated.
+
+The column `seen` holds a fingerprint of those texts. A row is unbound while that column is blank.
+"""
 
 import sqlite3
 from collections.abc import Iterable
@@ -9,17 +12,17 @@ from slantwise.store.imports import COMPARISONS, LABELS, Layout, labelled_answer
 from slantwise.store.key_columns import read_key, read_pair
 
 NO_TEXT = "-"
-"""Stands in `seen` for an answer that had no text when it was labelled."""
+"""The placeholder in `seen` for an answer that had no text when it was labelled."""
 
 _ANSWER_COLUMNS = {layout: layout.identity[: layout.identity.index("rater")] for layout in (COMPARISONS, LABELS)}
 
 
 class Unbound(NamedTuple):
-    """All raters' rows about one showing."""
+    """The unbound rows, from all raters, that share their answers, display language and sample."""
 
     layout: Layout
     cells: tuple[object, ...]
-    """The values of the columns that name its answers."""
+    """The values of the columns that identify the answers."""
     answers: tuple[AnswerKey, ...]
     shown_in: str
     sample: str
@@ -27,6 +30,7 @@ class Unbound(NamedTuple):
 
 
 def unbound_rows(connection: sqlite3.Connection, *, with_textless: bool) -> list[Unbound]:
+    """Returns the rows whose `seen` is blank and, if `with_textless` is set, the rows whose `seen` holds `NO_TEXT`."""
     condition = f"seen = '' OR instr(seen, '{NO_TEXT}')" if with_textless else "seen = ''"
     found = []
     for layout, columns in _ANSWER_COLUMNS.items():
@@ -38,9 +42,9 @@ def unbound_rows(connection: sqlite3.Connection, *, with_textless: bool) -> list
 
 
 def bind_rows(connection: sqlite3.Connection, bindings: Iterable[tuple[Unbound, str]]) -> None:
-    """Within the caller's transaction. Gives each its new `seen`."""
+    """Sets `seen` for each group of rows to the fingerprint that is paired with it, within the caller's transaction."""
     statements = {
-        # The plus keeps SQLite on the primary key, and off the index of all unbound rows.
+        # The unary plus makes SQLite use the primary key, and not the index of all unbound rows.
         layout: f"UPDATE OR REPLACE {layout.table} SET seen = ? WHERE {' = ? AND '.join(columns)} = ? "
         "AND shown_in = ? AND sample = ? AND +seen = ?"
         for layout, columns in _ANSWER_COLUMNS.items()

@@ -1,4 +1,4 @@
-"""Each wave remembers the study it was last run with, so that later edits leave it whole."""
+"""Stores a snapshot of the study for each wave, so that later edits to the study do not change earlier waves."""
 
 import json
 import os
@@ -12,11 +12,12 @@ from slantwise.store.calls import damaged
 from slantwise.store.database import transaction
 
 _UNRECORDED = ""
-"""The study file of the waves that were run before the store recorded one."""
+"""The name that stands for the study file of waves that were run before the store recorded such names."""
 _COLUMNS = {"waves": "wave, study, is_last_run", "wave_files": "wave, name, content", "waves_set_aside": "wave"}
 
 
 class Snapshot(NamedTuple):
+    """The study file's data, and the content of the files that it names, as a wave was last run with them."""
     wave: str
     study: dict[str, Any]
     files: Mapping[str, bytes]
@@ -36,9 +37,11 @@ class WaveLog:
 
     @property
     def newest(self) -> str | None:
+        """The wave that was run last or, if that one is set aside, the last of the counted waves."""
         return self.last_run if self.last_run in self.counted else next(reversed(self.counted), None)
 
     def is_closed(self, wave: str) -> bool:
+        """Tells whether a wave is closed, which means that it is counted and a later counted wave has been run."""
         return wave in self.counted[:-1]
 
     def snapshot(self, wave: str) -> Snapshot:
@@ -65,9 +68,11 @@ class WaveLog:
         self._load()
 
     def set_aside(self, wave: str) -> None:
+        """Excludes a wave from `counted`, without deleting anything."""
         self._change("REPLACE INTO waves_set_aside VALUES (?, ?)", wave)
 
     def bring_back(self, wave: str) -> None:
+        """Reverses `set_aside`."""
         self._change("DELETE FROM waves_set_aside WHERE study_file = ? AND wave = ?", wave)
 
     def _change(self, statement: str, wave: str) -> None:
@@ -91,7 +96,11 @@ class WaveLog:
         self.aside = frozenset(wave for (wave,) in rows)
 
     def _owner_among(self, owners: list[str]) -> str:
-        """A file with no waves of its own takes those of a file that is gone, since that is a renaming or a move."""
+        """Returns the name under which this study file's waves are stored.
+
+        A file with no waves of its own takes over the waves of a file that no longer exists, on the assumption that it
+        was renamed or moved.
+        """
         paths = {name: self._folder / name for name in owners if name != _UNRECORDED}
         own = [name for name, path in paths.items() if path.exists() and path.samefile(self._file)]
         gone = [name for name, path in paths.items() if not path.exists()]
@@ -99,12 +108,13 @@ class WaveLog:
         return next((names[0] for names in (own, moved, gone) if len(names) == 1), _UNRECORDED)
 
     def _claim(self) -> str:
-        """Records this file as the owner of the waves that it sees, and gives its name."""
+        """Records this study file as the owner of the waves that it has loaded, and returns the name that is stored."""
         is_apart = self._file.drive != self._folder.drive
         name = Path(self._file if is_apart else os.path.relpath(self._file, self._folder)).as_posix()
         if name == self._owner:
             return name
-        # Unrecorded waves may be another study file's too, so they stay where there could be one.
+        # Waves with no recorded owner may belong to another study file too, so they are copied and not moved if the
+        # folder holds other YAML files.
         may_be_shared = self._owner == _UNRECORDED and len(list(self._file.parent.glob("*.y*ml"))) > 1
         for table, columns in _COLUMNS.items():
             self._connection.execute(
