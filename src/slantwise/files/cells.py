@@ -25,7 +25,7 @@ Record = tuple[int, list[str]]
 """A row's number as a spreadsheet shows it, and its cells."""
 
 
-class Wanted(NamedTuple):
+class ExpectedTable(NamedTuple):
     """A description of the table that a caller expects to find in a file."""
 
     columns: Collection[str]

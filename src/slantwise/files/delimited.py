@@ -12,7 +12,7 @@ from slantwise.files.cells import (
     MAX_CELL_CHARACTERS,
     MAX_ROWS,
     Record,
-    Wanted,
+    ExpectedTable,
     find_header,
     too_large,
     trim,
@@ -46,7 +46,7 @@ class _Cleaned(dict[str, str]):
         return text
 
 
-def delimited_records(text: str, path: FilePath, wanted: Wanted) -> Iterator[Record]:
+def delimited_records(text: str, path: FilePath, wanted: ExpectedTable) -> Iterator[Record]:
     """Returns the header and the rows below it. The separator is the one that gives the most plausible header."""
     # The csv module has one field limit for the whole process, so we never lower it.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))

@@ -8,7 +8,7 @@ from io import BytesIO
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from slantwise.errors import InputError
-from slantwise.files.cells import MAX_COLUMNS, Record, Wanted, cell_text, check_cells
+from slantwise.files.cells import MAX_COLUMNS, Record, ExpectedTable, cell_text, check_cells
 from slantwise.files.context import FileContext
 from slantwise.files.sheet_choice import WorkbookSheet, choose_sheet
 from slantwise.files.text import FilePath
@@ -17,7 +17,7 @@ from slantwise.files.workbook import ARCHIVE_FAULTS, check_unpacked_size, damage
 _MERGED_DOWN = re.compile(rb'number-rows-spanned="(?!1")')
 
 
-def ods_records(data: bytes, path: FilePath, wanted: Wanted, context: FileContext) -> list[Record]:
+def ods_records(data: bytes, path: FilePath, wanted: ExpectedTable, context: FileContext) -> list[Record]:
     """Returns the header and rows of the table in an .ods workbook. Cells that are merged across rows are refused."""
     try:
         with zipfile.ZipFile(BytesIO(data)) as archive:
@@ -31,7 +31,7 @@ def ods_records(data: bytes, path: FilePath, wanted: Wanted, context: FileContex
     return calamine_records(data, path, wanted, context)
 
 
-def calamine_records(data: bytes, path: FilePath, wanted: Wanted, context: FileContext) -> list[Record]:
+def calamine_records(data: bytes, path: FilePath, wanted: ExpectedTable, context: FileContext) -> list[Record]:
     """Returns the header and the rows below it, from the sheet that has the expected columns."""
     try:
         book = CalamineWorkbook.from_filelike(BytesIO(data))

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from slantwise.errors import InputError
-from slantwise.files.cells import HEADER_SEARCH_ROWS, Record, Wanted, column_name, find_header
+from slantwise.files.cells import HEADER_SEARCH_ROWS, Record, ExpectedTable, column_name, find_header
 from slantwise.files.context import FileContext
 from slantwise.files.text import FilePath
 
@@ -30,7 +30,7 @@ class _Rank(NamedTuple):
 
 
 def choose_sheet(
-    sheets: Sequence[WorkbookSheet], wanted: Wanted, path: FilePath, context: FileContext
+    sheets: Sequence[WorkbookSheet], wanted: ExpectedTable, path: FilePath, context: FileContext
 ) -> tuple[int, int]:
     """Returns the index of the sheet with the most expected columns, and the number of its header row.
 
@@ -50,7 +50,7 @@ def choose_sheet(
     return chosen, header_rows[chosen]
 
 
-def _rank(sheet: WorkbookSheet, wanted: Wanted) -> tuple[_Rank, int]:
+def _rank(sheet: WorkbookSheet, wanted: ExpectedTable) -> tuple[_Rank, int]:
     opening = dict(islice((record for record in sheet.records if any(record[1])), HEADER_SEARCH_ROWS + 1))
     (known, width), row = find_header(opening.items(), wanted.columns)
     names = {column_name(cell) for cell in opening.get(row, [])} - {""}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from slantwise.errors import InputError, did_you_mean
-from slantwise.files.cells import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, Record, Wanted, column_name, too_large
+from slantwise.files.cells import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, Record, ExpectedTable, column_name, too_large
 from slantwise.files.context import FileContext
 from slantwise.files.delimited import delimited_records
 from slantwise.files.other_workbooks import calamine_records, ods_records
@@ -71,7 +71,7 @@ def read_table(
     a text file may also be a plain list, which is read as a single column.
     """
     usual = {column_name(name) for name in expect}
-    wanted = Wanted(usual, fits or (lambda names: len(names & usual) > 1), may_be_list)
+    wanted = ExpectedTable(usual, fits or (lambda names: len(names & usual) > 1), may_be_list)
     records, is_delimited = _records(path, wanted, context or FileContext())
     header_row, header = next(records, (0, []))
     columns = _columns(header, path, header_row)
@@ -97,7 +97,7 @@ def read_table(
     return InputTable(Path(path), columns, rows, numbers, (header_row, header))
 
 
-def _records(path: FilePath, wanted: Wanted, context: FileContext) -> tuple[Iterator[Record], bool]:
+def _records(path: FilePath, wanted: ExpectedTable, context: FileContext) -> tuple[Iterator[Record], bool]:
     """Detects the format. Returns the header and rows, and whether the file is delimited text such as CSV."""
     data = read_bytes(path, limit=MAX_TABLE_BYTES)
     if data.startswith(b"PK\x03\x04") and b"META-INF/manifest.xml" in data and b"xl/workbook" not in data:

@@ -53,7 +53,7 @@ def locate(data: Any, location: Where) -> Where:
 
 def explain(errors: Sequence[ErrorDetails], model: type[BaseModel], data: Any, where: Where) -> tuple[Where, str, str]:
     """Returns the path, cause and remedy of the validation error that the user should fix first."""
-    error = _most_telling(errors, data)
+    error = _most_useful_error(errors, data)
     inner = locate(data, error["loc"])
     place = (*where, *inner)
     kind, given, context = error["type"], error["input"], error.get("ctx", {})
@@ -100,7 +100,7 @@ def _is_type_error(error: ErrorDetails) -> bool:
     return kind.split("_")[0] in _EXPECTED and kind.endswith(("_type", "_parsing", "_from_float", "_number"))
 
 
-def _most_telling(errors: Sequence[ErrorDetails], data: Any, depth: int = 0) -> ErrorDetails:
+def _most_useful_error(errors: Sequence[ErrorDetails], data: Any, depth: int = 0) -> ErrorDetails:
     """Returns the error that is most useful to the user.
 
     It descends the error locations, and at each union follows the branch that the data comes closest to matching.
@@ -121,7 +121,7 @@ def _most_telling(errors: Sequence[ErrorDetails], data: Any, depth: int = 0) -> 
             return 1, 0
         return 2 + (ends_here and _is_type_error(first)), len(group)
 
-    return _most_telling(min(groups.values(), key=rank), data, depth + 1)
+    return _most_useful_error(min(groups.values(), key=rank), data, depth + 1)
 
 
 def _keys_at(annotation: Any, path: Where) -> Iterator[str]:

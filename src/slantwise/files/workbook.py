@@ -10,7 +10,7 @@ from io import BytesIO
 from typing import Any
 
 from slantwise.errors import InputError
-from slantwise.files.cells import MAX_COLUMNS, Record, Wanted, cell_text, check_cells, too_large
+from slantwise.files.cells import MAX_COLUMNS, Record, ExpectedTable, cell_text, check_cells, too_large
 from slantwise.files.context import FileContext
 from slantwise.files.sheet_choice import WorkbookSheet, choose_sheet
 from slantwise.files.text import MEGABYTE, FilePath
@@ -24,7 +24,7 @@ _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _UNCALCULATED = re.compile(rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
 
 
-def workbook_records(data: bytes, path: FilePath, wanted: Wanted, context: FileContext) -> list[Record]:
+def workbook_records(data: bytes, path: FilePath, wanted: ExpectedTable, context: FileContext) -> list[Record]:
     """Returns the header and the rows below it, from the sheet that has the expected columns."""
     import openpyxl
     from openpyxl.utils import range_boundaries

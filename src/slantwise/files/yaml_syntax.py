@@ -41,7 +41,7 @@ _CURLY = (
 )
 _COLON = ("A full-width colon (：) does not end a key", "Use ':' and a space, or put the text in quotes")
 # Word processors and input methods leave these mistakes in unquoted values, where YAML would accept them as text.
-_VALUE_SLIPS = (
+_VALUE_MISTAKES = (
     (r"[“”„‘’‚][^“”‘’]*[“”‘’]?", _CURLY),
     (r"[A-Za-z_][A-Za-z0-9_-]*：.*", _COLON),
     (r"[!-~]+([，、] ?[!-~]+)+", ("A full-width comma does not separate items", "Use ','")),
@@ -50,7 +50,7 @@ _VALUE_SLIPS = (
     (r"\u3000.*", ("A full-width space does not indent", "Use ordinary spaces")),
 )
 # The usual reasons why a line does not parse.
-_LINE_SLIPS = (
+_LINE_MISTAKES = (
     (r"^ *\t|^[^\"'#]*[:-]\t", ("YAML does not allow a tab here", "Indent with spaces")),
     (r"^[\s-]*[\w-]+：", _COLON),
     (r"^ *\u3000|:\u3000", ("A full-width space is not a space in YAML", "Use ordinary spaces")),
@@ -88,7 +88,7 @@ def _syntax_error(error: MarkedYAMLError, lines: list[str], path: FilePath) -> I
     begun = error.context_mark.line if error.context_mark else found
     unclosed = "flow" in (error.context or "") or "quoted" in (error.context or "")
     for number in (begun, found) if unclosed else (found, max(found - 1, 0), begun):
-        for pattern, (cause, remedy) in _LINE_SLIPS:
+        for pattern, (cause, remedy) in _LINE_MISTAKES:
             if re.search(pattern, lines[number][:1000]):
                 return InputError(cause, remedy, file=path, line=number + 1)
     if unclosed:
@@ -160,7 +160,7 @@ class _NodeWalker:
     def _text(self, node: ScalarNode) -> str:
         if node.style:
             return well_formed(node.value)  # JSON writers spell an emoji as two escaped surrogates.
-        for pattern, (cause, remedy) in _VALUE_SLIPS:
+        for pattern, (cause, remedy) in _VALUE_MISTAKES:
             if re.fullmatch(pattern, node.value):
                 raise self._error(node, cause, remedy)
         if _COMMENT_WITH_NUMBER.match(self._source, node.end_mark.index):

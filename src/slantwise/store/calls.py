@@ -124,7 +124,7 @@ class Calls:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self._cursor = connection.cursor()
-        self._waiting: dict[bytes, tuple[Stored, Endpoint, tuple[Any, ...]]] = {}
+        self._uncommitted: dict[bytes, tuple[Stored, Endpoint, tuple[Any, ...]]] = {}
         self._new_failures: dict[bytes, str] = {}
         self._billed_failures: list[tuple[Request, Charge]] = []
         self._added_tries: _Tries = {}
@@ -143,8 +143,8 @@ class Calls:
         the request's own hash.
         """
         request.key = self.filing.key_of(request)
-        if waiting := self._waiting.get(request.key):
-            return waiting[0]
+        if uncommitted := self._uncommitted.get(request.key):
+            return uncommitted[0]
         try:
             rows = self._cursor.execute(_LOOKUP, (request.key,)).fetchall()
         except sqlite3.OperationalError as error:
@@ -154,9 +154,9 @@ class Calls:
         if not rows:
             return None
         row, counts = rows[0][:-2], rows[0][-2:]
-        if not _is_sound(row) or tuple(map(type, counts)) != (int, int):
+        if not _is_valid_row(row) or tuple(map(type, counts)) != (int, int):
             raise self._damaged(request)
-        return _unless_cut(Stored._make(row), request, counts, lambda: self._body(request.key))
+        return _blank_if_prompt_cut(Stored._make(row), request, counts, lambda: self._body(request.key))
 
     def set_aside(self, keys: Iterable[bytes]) -> None:
         """Keeps these replies in the store under keys that no request has, so that their calls are made again."""
@@ -202,8 +202,8 @@ class Calls:
             raw.body,
             charge.searches,
         )
-        stored = _unless_cut(stored, request, (charge.prompt_bytes, charge.input_tokens), lambda: raw.body)
-        self._waiting[request.key] = (stored, request.endpoint, row)
+        stored = _blank_if_prompt_cut(stored, request, (charge.prompt_bytes, charge.input_tokens), lambda: raw.body)
+        self._uncommitted[request.key] = (stored, request.endpoint, row)
 
     def add_failure(self, request: Request, message: str) -> None:
         """Records why a call got no reply, to be written at the next commit."""
@@ -238,15 +238,15 @@ class Calls:
     def commit(self) -> None:
         """Writes all buffered replies, failures and costs in one transaction."""
         if not (
-            self._waiting or self._new_failures or self._billed_failures or self._added_tries or self._removed_tries
+            self._uncommitted or self._new_failures or self._billed_failures or self._added_tries or self._removed_tries
         ):
             return
         execute, many = self._connection.execute, self._connection.executemany
         with transaction(self._connection):
             self.filing.save()
-            ids = {each: self._endpoint_id(each) for each in {entry[1] for entry in self._waiting.values()}}
+            ids = {each: self._endpoint_id(each) for each in {entry[1] for entry in self._uncommitted.values()}}
             (last,) = execute("SELECT coalesce(max(id), 0) FROM calls").fetchone()
-            many(_INSERT, [(key, ids[endpoint], *row) for key, (_, endpoint, row) in self._waiting.items()])
+            many(_INSERT, [(key, ids[endpoint], *row) for key, (_, endpoint, row) in self._uncommitted.items()])
             execute(_ADD_NEW_CALLS, (last,))
             for request, charge in self._billed_failures:
                 attempt = {"endpoint": self._endpoint_id(request.endpoint), "stage": request.stage}
@@ -255,11 +255,11 @@ class Calls:
             self._write_tries(self._removed_tries)
             failed = [(key, time.time(), message) for key, message in self._new_failures.items()]
             many("REPLACE INTO failures VALUES (?, ?, ?)", failed)
-            mended = [(key,) for key in self._waiting if key in self.failures]
-            many("DELETE FROM failures WHERE key = ?", mended)
-        for (key,) in mended:
+            now_answered = [(key,) for key in self._uncommitted if key in self.failures]
+            many("DELETE FROM failures WHERE key = ?", now_answered)
+        for (key,) in now_answered:
             del self.failures[key]
-        self._waiting.clear()
+        self._uncommitted.clear()
         self._new_failures.clear()
         self._billed_failures.clear()
         self._added_tries.clear()
@@ -294,8 +294,9 @@ class Calls:
         return Unconfirmed(*self._connection.execute(query).fetchone())
 
     def host_limits(self) -> dict[bytes, HostLimit]:
-        """Returns, by endpoint identity, what rejected batch requests have shown of the token limits that a host
-        accepts.
+        """Returns the token limits that each host is known to accept, by endpoint identity.
+
+        They are learnt from batch requests that the host rejected.
         """
         query = "SELECT identity, parameter, largest, ceiling FROM host_limits JOIN endpoints ON endpoint = id"
         return {identity.encode(): HostLimit(*limit) for identity, *limit in self._connection.execute(query)}
@@ -318,7 +319,7 @@ def _tally(changes: _Tries, endpoint: Endpoint, dollars: float, sign: int) -> No
         changes[endpoint] = (tries + sign, nanodollars + sign * round(dollars * 1e9))
 
 
-def _unless_cut(stored: Stored, request: Request, counts: tuple[int, int], body: Callable[[], bytes]) -> Stored:
+def _blank_if_prompt_cut(stored: Stored, request: Request, counts: tuple[int, int], body: Callable[[], bytes]) -> Stored:
     """Returns the reply, but with no text and the outcome `PROMPT_CUT` if the host truncated its prompt.
 
     `counts` are the prompt's bytes and the tokens that the host reported for it.
@@ -328,7 +329,7 @@ def _unless_cut(stored: Stored, request: Request, counts: tuple[int, int], body:
     return stored
 
 
-def _is_sound(row: tuple[Any, ...]) -> bool:
+def _is_valid_row(row: tuple[Any, ...]) -> bool:
     return tuple(map(type, row[:-1])) == _STORED_TYPES and row[0] in _OUTCOMES and isinstance(row[-1], float | None)
 
 

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock, Timeout
 
 from slantwise.errors import InputError, StoreError
-from slantwise.store.log import LONGEST_LOG_BYTES, checkpoint, clear_mark, log_of, require_log
+from slantwise.store.log import LONGEST_LOG_BYTES, checkpoint, clear_mark, log_path, require_log
 from slantwise.store.schema import MIGRATIONS, format_of, is_blank, migrate
 
 
@@ -69,7 +69,7 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 @contextmanager
-def upkeep(connection: sqlite3.Connection) -> Iterator[None]:
+def bookkeeping_transaction(connection: sqlite3.Connection) -> Iterator[None]:
     """Runs the block in a transaction that is also allowed on the temporary copy of a read-only store.
 
     Use it only for bookkeeping that can be derived again, since writes to that copy are lost.
@@ -137,8 +137,7 @@ def _unwritable(path: Path, cause: str) -> StoreError:
 
 
 def _create(path: Path) -> None:
-    """Builds a new store in a temporary folder and moves it into place, so that a valid store is never an empty file.
-    """
+    """Builds a new store in a temporary folder and moves it into place. A valid store is thus never an empty file."""
     with TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch, path.name)
         with _connect(draft) as connection:
@@ -146,7 +145,7 @@ def _create(path: Path) -> None:
             connection.execute("PRAGMA synchronous = NORMAL")
             migrate(connection, path)
         # SQLite would apply the log of a deleted store to the new one.
-        log_of(path).unlink(missing_ok=True)
+        log_path(path).unlink(missing_ok=True)
         draft.replace(path.resolve())
 
 
@@ -177,15 +176,15 @@ def _open_file(path: Path, stack: ExitStack, *, will_write: bool) -> Store:
     connection.execute("PRAGMA wal_autocheckpoint = 0")
     clear_mark(connection)
     connection.execute(f"PRAGMA query_only = {not is_writable}")
-    connection.log = log_of(file)
+    connection.log = log_path(file)
     return connection
 
 
 def _copy(path: Path, folder: Path) -> Path:
     copy = folder / path.name
     shutil.copyfile(path, copy)
-    if log_of(path).exists():
-        shutil.copyfile(log_of(path), log_of(copy))
+    if log_path(path).exists():
+        shutil.copyfile(log_path(path), log_path(copy))
     return copy
 
 

@@ -15,7 +15,7 @@ LONGEST_LOG_BYTES = 32 * 2**20
 """The size of log that triggers a checkpoint. It is large because a checkpoint holds up every call in flight."""
 
 
-def log_of(path: Path) -> Path:
+def log_path(path: Path) -> Path:
     """Returns the path of a store's write-ahead log."""
     real = path.resolve()
     return real.with_name(f"{real.name}-wal")
@@ -41,7 +41,7 @@ def require_log(path: Path) -> None:
 
     The store is not changed, so it still works once the log is put back.
     """
-    log = log_of(path)
+    log = log_path(path)
     if log.exists():
         return
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as main_file:
