@@ -1,1 +1,1 @@
-"""Making the calls that are ready, within limits of concurrency, retries and budget."""
+"""Sends the requests that are ready, within the limits of concurrency, retries and budget."""

@@ -8,7 +8,7 @@ from slantwise.providers.secret_addresses import hide_tokens
 
 
 def address_notes(endpoints: Iterable[Endpoint]) -> list[str]:
-    """A sentence for each address."""
+    """Returns a sentence for each address, which names the models whose calls go there."""
     names: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for endpoint in endpoints:
         if endpoint.base_url:

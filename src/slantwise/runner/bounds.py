@@ -1,4 +1,4 @@
-"""The most that one call can cost, and the limits to send with it that make this so."""
+"""Works out the worst-case cost of a call, and the token and search limits to send with it to enforce that cost."""
 
 import math
 from typing import NamedTuple
@@ -18,10 +18,10 @@ from slantwise.runner.costs import bills_by_character, prompt_bytes, searching
 from slantwise.store.calls import Charge, Usage
 
 AMPLE_TOKENS = 32_000
-"""The limit on a reply where the money allows it, and wherever no reply of the model has been seen."""
+"""The token limit for a reply when the budget is generous, or when no reply of the model has been seen yet."""
 AMPLE_SEARCHES = 20
 TOKENS_PER_SEARCH = 10_000
-"""The input that the results of one search are taken to add, until a reply has shown it."""
+"""The input tokens that one web search's results are assumed to add, until a reply has shown the real number."""
 _FEWEST_TOKENS, _FEWEST_SEARCHES = 1000, 4
 _FEWEST_TOKENS_WHEN_THROTTLED = 4000
 # A limit is this many times the longest reply so far, so that a reply seldom reaches it.
@@ -31,6 +31,7 @@ _FEWEST_CACHED_TOKENS = 512
 
 
 class Bound(NamedTuple):
+    """The most that a call can cost, in US dollars, and the limits that must be sent with it for that to hold."""
     dollars: float
     limits: ReplyLimits = NO_LIMITS
 
@@ -39,12 +40,12 @@ FREE = Bound(0.0)
 
 
 class CallBounds:
-    """Bounds the calls of one endpoint and stage, and learns from their replies how much room the next ones need."""
+    """Computes cost bounds for the calls of one endpoint and stage, and refines them from the replies' usage."""
 
     def __init__(self, endpoint: Endpoint, seen: Usage, host_limit: HostLimit) -> None:
         self.host_limit = host_limit
         self.has_replied = False
-        """Whether a reply with a bill has come in this run."""
+        """Whether any reply in this run has reported input tokens or a cost."""
         self.in_flight = 0
         self._tariff = tariff_of(endpoint)
         self._own_limit = 0 if bills_by_character(endpoint) else own_token_limit(endpoint)
@@ -67,17 +68,21 @@ class CallBounds:
         self._note_input((seen.input_tokens - seen.prompt_bytes) / calls, seen.searches / calls)
         listed = self._listed(seen.input_tokens, seen.output_tokens, seen.searches)
         self._markup = max(seen.cost / listed, 1.0) if listed else 1.0
-        """The most by which a bill has exceeded the model's price, as it does at a dearer host behind a gateway."""
+        """The largest ratio of a bill to the listed price. It exceeds 1 where a gateway routes to a dearer host."""
         self._flat = 0.0 if listed else seen.cost / calls
-        """The highest bill of a call that was free by the model's price."""
+        """The highest bill for a call that should have been free at the listed price."""
 
     def assumed(self, request: Request, discount: float = 1.0) -> Bound:
-        """The cost to assume for a call that is sent with no added limits, because there is no budget."""
+        """Returns the cost to assume for a call that is sent with no added limits, because there is no budget."""
         tokens = self._fixed_tokens() if not self._takes_limit else self.host_limit.ceiling or self._unlimited_tokens()
         return Bound(self._dollars(request, tokens, self._searches(AMPLE_SEARCHES), discount))
 
     def within(self, request: Request, share: float, discount: float = 1.0) -> Bound:
-        """The bound of a call that has all the room it is likely to need, and more if `share` dollars pay for that."""
+        """Returns the bound of a call whose limits are as high as it is likely to need.
+
+        The limits are raised further if `share` dollars pay for that. `discount` is the factor on token prices, as in a
+        batch.
+        """
         searches = self._searches(AMPLE_SEARCHES)
         if searches and self._dollars(request, self._needed_tokens(), searches, discount) > share:
             searches = self._searches(max(AMPLE_SEARCHES // max(self._replies, 1), _FEWEST_SEARCHES))
@@ -92,7 +97,10 @@ class CallBounds:
         return self._bound(request, tokens, searches, discount, is_sent=True)
 
     def squeezed(self, request: Request, dollars: float, discount: float = 1.0) -> Bound | None:
-        """The bound of a call that takes the last of the money, if that pays for more than any reply has needed."""
+        """Returns the bound of a call that must fit in the last `dollars` of the budget.
+
+        Returns None unless that money pays for a reply as long as the longest so far.
+        """
         if self._takes_limit:
             tokens = max(self._longest, self._thinking) + 1 if self._replies else self._thinking + _FEWEST_TOKENS
         elif self._keeps_own_limit():
@@ -116,6 +124,7 @@ class CallBounds:
         return self._bound(request, tokens, searches, discount, is_sent=True)
 
     def note_charge(self, charge: Charge, *, is_metered: bool) -> None:
+        """Updates the estimates from one call's usage. `is_metered` says whether the charge is known to be complete."""
         if not (charge.input_tokens or charge.cost):
             return
         if not self.has_replied:
@@ -132,7 +141,10 @@ class CallBounds:
             self._flat = max(self._flat, charge.cost or 0.0)
 
     def note_throttle(self) -> None:
-        """Hosts count a request's limit against the tokens allowed in a minute, so a lower one lets more calls pass."""
+        """Halves the generous token limit after a rate-limit error.
+
+        Hosts count a request's limit against the tokens allowed in a minute, so a lower limit lets more calls pass.
+        """
         self._ample = max(self._ample // 2, _FEWEST_TOKENS_WHEN_THROTTLED)
 
     def _note_input(self, added_tokens: float, searches: float) -> None:
@@ -142,17 +154,21 @@ class CallBounds:
             self._hidden_input = max(self._hidden_input, added_tokens)
 
     def _keeps_own_limit(self) -> bool:
+        """Tells whether the endpoint has a token limit of its own, and no reply so far has exceeded it."""
         return self._own_limit is not None and self._longest <= self._own_limit
 
     def _fixed_tokens(self) -> int:
-        """The output to allow for where no limit can be added."""
+        """Returns the output tokens to allow for where the budget cannot add a limit."""
         return (self._own_limit or 0) if self._keeps_own_limit() else self._unlimited_tokens()
 
     def _unlimited_tokens(self) -> int:
         return max(self._longest, AMPLE_TOKENS)
 
     def _needed_tokens(self) -> int:
-        """The lowest limit that a reply is unlikely to reach. A few replies say little, so it falls only gradually."""
+        """Returns the lowest token limit that a reply is unlikely to reach.
+
+        It starts high and falls as replies come in, since a few replies say little about the longest.
+        """
         above_longest = min(_HEADROOM * self._longest, self._longest + AMPLE_TOKENS)
         return max(above_longest, self._ample // max(self._replies, 1), self._thinking + _FEWEST_TOKENS)
 
@@ -160,7 +176,10 @@ class CallBounds:
         return self._searching.can_be_limited and self._searching.most is None
 
     def _searches(self, at_least: int) -> int:
-        """The searches to allow for. That is at least this many where the model may search and nothing limits it."""
+        """Returns the number of web searches to allow for.
+
+        It is `at_least` or more if the model may search and its params set no limit.
+        """
         if self._searching.most is not None:
             return max(self._searching.most, self._most_searches)
         return max(at_least, _HEADROOM * self._most_searches) if self._searching.is_on or self._most_searches else 0
@@ -176,7 +195,11 @@ class CallBounds:
         return Bound(self._dollars(request, tokens, searches, discount), limits)
 
     def _dollars(self, request: Request, tokens: int, searches: int, discount: float) -> float:
-        """No tokenizer makes more tokens than bytes, and no input costs more than that which is written to a cache."""
+        """Returns the most that a request can cost with this many output tokens and searches.
+
+        It assumes one token for each byte of the prompt, which no tokenizer exceeds, and the price of a cache write
+        where that is higher.
+        """
         if (tariff := self._tariff) is None:
             return 0.0
         per_search = TOKENS_PER_SEARCH if self._tokens_per_search is None else _HEADROOM * self._tokens_per_search
@@ -187,6 +210,7 @@ class CallBounds:
         return max(listed * self._markup, self._flat)
 
     def _listed(self, input_tokens: int, output_tokens: int, searches: int) -> float:
+        """Returns the cost of this usage at the listed price, or 0 if the price is unknown."""
         if (tariff := self._tariff) is None:
             return 0.0
         return (input_tokens * tariff.input + output_tokens * tariff.output) / 1e6 + searches * tariff.search

@@ -1,4 +1,4 @@
-"""A hard cap on spending: the most that a call can cost is set aside before it is sent."""
+"""Enforces a hard cap on spending, by reserving each call's worst-case cost before it is sent."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -13,14 +13,15 @@ from slantwise.runner.costs import Bill, bill_for, price, prompt_bytes, searchin
 from slantwise.runner.spend import Spend
 from slantwise.store.calls import Calls, Usage
 
-# Calls get more room than they need only out of this part of the money that is left. An interrupted run is counted at
-# all that it had set aside, and must leave enough to resume with.
+# Only this fraction of the remaining money is used to give calls higher limits than they need. An interrupted run
+# counts as having spent all that it had reserved, and must leave enough to resume with.
 _SPARE_PART = 0.25
-# Sums of cents are inexact, which must not cost the call that exactly fills the budget.
+# Floating-point sums are inexact, so this tolerance admits a call that exactly fills the budget.
 _ROUNDING = 1e-9
 
 
 def require_prices(endpoints: Iterable[Endpoint]) -> None:
+    """Raises InputError if an endpoint has no known price, since a budget cannot then be enforced."""
     for endpoint in endpoints:
         if price(endpoint) is None:
             raise InputError(
@@ -31,7 +32,7 @@ def require_prices(endpoints: Iterable[Endpoint]) -> None:
 
 
 def advice_on_budget(endpoints: Sequence[Endpoint]) -> str:
-    """What to set where the budget cannot pay for the next call to one of these endpoints."""
+    """Returns advice for the user on what to set when the budget cannot pay for a call to these endpoints."""
     settings = []
     if unlimited := dict.fromkeys(each.name for each in endpoints if takes_token_limit(each)):
         settings.append(f"params: {{max_tokens: N}} for {', '.join(unlimited)}")
@@ -43,12 +44,15 @@ def advice_on_budget(endpoints: Sequence[Endpoint]) -> str:
 
 
 class Budget:
-    """Keeps the account of one run. Without a cap it refuses nothing, and still records what may have been billed."""
+    """Tracks the dollars that are spent and reserved during one run.
+
+    Without a cap it refuses no call, but still records what may have been billed.
+    """
 
     def __init__(self, cap: float | None, calls: Calls, held: float = 0.0) -> None:
         self.cap = cap
         self.held = held
-        """Set aside for batches that have not come back."""
+        """The dollars that are reserved for batches that have not been collected."""
         self.spent = calls.spent()
         self._unconfirmed_tries, self._unconfirmed = calls.unconfirmed()
         self._calls = calls
@@ -59,7 +63,7 @@ class Budget:
 
     @property
     def left(self) -> float:
-        """The dollars that are neither spent, nor possibly billed, nor set aside."""
+        """The dollars that are neither spent, nor possibly billed, nor reserved."""
         if self.cap is None:
             return math.inf
         return self.cap - self.spent - self._unconfirmed - self.held - self._reserved + _ROUNDING
@@ -74,10 +78,10 @@ class Budget:
         return self._open > 0
 
     def reserve(self, request: Request, sharers: int) -> Bound | None:
-        """Sets the cost of a live try aside, or gives None where it cannot go now.
+        """Reserves the worst-case cost of one live attempt, or returns None if it cannot be sent now.
 
-        `sharers` is the number of calls that may be in flight with it. The try counts as billed from the store's next
-        commit until it is settled.
+        `sharers` is the number of calls that may be in flight together, and so share the spare money. The attempt
+        counts as billed from the store's next commit until `settle` is called.
         """
         bounds = self._bounds_of(request)
         if self.cap is None:
@@ -97,7 +101,7 @@ class Budget:
         return bound
 
     def settle(self, request: Request, bound: Bound, result: Reply | Failure) -> Bill:
-        """Replaces what was set aside for a live try by its bill."""
+        """Releases the reservation of a live attempt, records what it really cost, and returns its bill."""
         bounds, bill = self._bounds_of(request), bill_for(request, result, bound.limits)
         if bound is not FREE:
             bounds.in_flight -= 1
@@ -121,7 +125,7 @@ class Budget:
         return bill._replace(result=replace(result, message=result.message + advice_on_refusal(bound.limits, result)))
 
     def reserve_line(self, request: Request, sharers: int) -> Bound | None:
-        """Sets the cost of a line of a batch aside, or gives None where the money that is left does not cover it."""
+        """Reserves the worst-case cost of one request in a batch, or returns None if too little money is left."""
         bounds = self._bounds_of(request)
         if self.cap is None:
             bound: Bound | None = bounds.assumed(request, DISCOUNT)
@@ -133,6 +137,10 @@ class Budget:
     def _fit(
         self, bounds: CallBounds, request: Request, sharers: int, discount: float, *, is_alone: bool
     ) -> Bound | None:
+        """Returns a bound that the remaining money covers, or None.
+
+        The limits are tightened to fit only if `is_alone` says that no other reservation could still free some money.
+        """
         left = self.left
         bound = bounds.within(request, left * _SPARE_PART / sharers, discount)
         if not bound.dollars:

@@ -1,4 +1,4 @@
-"""The backend that spreads local models' requests over a Dask cluster. Workers see requests, never the store."""
+"""Spreads local models' requests over a Dask cluster. Workers see only the requests, and never the store."""
 
 import asyncio
 import logging
@@ -29,7 +29,7 @@ _Waiting = tuple[Request, asyncio.Future[Reply | Failure]]
 
 @contextmanager
 def connect(address: str, timeout: float) -> Iterator["ClusterBackend"]:
-    """Raises InputError unless the scheduler answers and has a worker."""
+    """Connects to a Dask scheduler, and yields a backend. Raises InputError unless it answers and has a worker."""
     try:
         from distributed import Client
     except ModuleNotFoundError:
@@ -66,6 +66,7 @@ def connect(address: str, timeout: float) -> Iterator["ClusterBackend"]:
 
 
 class ClusterBackend:
+    """A backend that groups local models' requests into batches, and runs each batch on a Dask worker."""
     def __init__(self, client: Any, address: str, workers: int, timeout: float) -> None:
         self._client, self._address, self._workers, self._timeout = client, address, workers, timeout
         self._wide: dict[Endpoint, Endpoint] = {}
@@ -76,7 +77,7 @@ class ClusterBackend:
         self._lost: Failure | None = None
 
     def widen(self, works: Iterable[Work]) -> Iterator[Work]:
-        """A local model's concurrency is that of one worker, so its requests get endpoints that allow for all."""
+        """Returns the works with each local model's concurrency scaled up from one worker to the whole cluster."""
         return (partial(self._widened_step, work) for work in works)
 
     async def send(self, request: Request) -> Reply | Failure:
@@ -134,7 +135,7 @@ class ClusterBackend:
                 task.add_done_callback(partial(self._fetch, loop))
 
     def _fetch(self, loop: asyncio.AbstractEventLoop, task: Any) -> None:
-        """Runs in a thread of Dask's."""
+        """Passes a finished task's results to the event loop. Dask calls this from one of its own threads."""
         try:
             results = task.result()
         except (Exception, asyncio.CancelledError) as error:
@@ -161,7 +162,10 @@ class ClusterBackend:
         )
 
     async def _watch(self) -> None:
-        """Dask itself gives a dead worker's batches to the others, but would wait for ever with none left."""
+        """Polls the number of workers, and fails all requests once the scheduler or every worker is gone.
+
+        Dask gives a dead worker's batches to the others, but would wait for ever with none left.
+        """
         last_seen = time.monotonic()
         while not self._lost:
             await asyncio.sleep(_WATCH_SECONDS)
@@ -187,7 +191,7 @@ class ClusterBackend:
 
 
 def _count_workers(client: Any) -> int | None:
-    """None where the scheduler does not answer."""
+    """Returns the number of workers, or None if the scheduler does not answer."""
     try:
         return len(client.nthreads())
     except Exception:
@@ -195,7 +199,10 @@ def _count_workers(client: Any) -> int | None:
 
 
 def _in_background(function: Callable[[], int | None]) -> asyncio.Future[int | None]:
-    """Unlike asyncio's own threads, this one does not keep the process alive while a scheduler hangs."""
+    """Runs a function in a daemon thread.
+
+    Unlike asyncio's own threads, it does not keep the process alive while a scheduler hangs.
+    """
     result: Future[int | None] = Future()
     result.set_running_or_notify_cancel()
     threading.Thread(target=lambda: result.set_result(function()), daemon=True).start()

@@ -1,4 +1,4 @@
-"""Sizes, tokens and dollars of single calls."""
+"""Computes the size, tokens and cost of a single call."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,18 +18,18 @@ _tariff = lru_cache(maxsize=1024)(tariff_of)
 
 
 class Bill(NamedTuple):
-    """What one try gave, and what is known of its cost."""
+    """The result of one attempt at a call, and what is known of its cost."""
 
     result: Reply | Failure
-    """A reply that reached a limit added by the budget has become a failure here."""
+    """The reply or failure. A reply that reached a limit added by the budget has been turned into a failure."""
     charge: Charge | None
     is_whole: bool
-    """Whether the provider can have billed no more than the charge."""
+    """Whether the charge is complete, so that the provider cannot have billed more."""
     needs_other_limits: bool = False
-    """Whether the try failed only because of the limits that the budget added."""
+    """Whether the attempt failed only because of the limits that the budget added."""
 
     def unconfirmed(self, bound: float) -> float:
-        """The dollars that may have been billed beyond the charge, for a try that could cost at most `bound`."""
+        """Returns the dollars that may have been billed beyond the charge, if the attempt cost at most `bound`."""
         return 0.0 if self.is_whole else max(bound - ((self.charge and self.charge.cost) or 0.0), 0.0)
 
 
@@ -55,6 +55,7 @@ def bills_by_character(endpoint: Endpoint) -> bool:
 
 
 def bill_for(request: Request, result: Reply | Failure, limits: ReplyLimits, *, discount: float = 1.0) -> Bill:
+    """Returns the bill for one attempt, which was sent with the budget's `limits`."""
     endpoint = request.endpoint
     if isinstance(result, Failure):
         billed = charge_for_failure(request, result, discount=discount)
@@ -79,7 +80,10 @@ def bill_for(request: Request, result: Reply | Failure, limits: ReplyLimits, *, 
 
 
 def charge_for(request: Request, reply: Reply, *, discount: float = 1.0) -> Charge:
-    """Tokens that a provider does not report are estimated, so that a budget still counts them."""
+    """Returns the usage and cost of a reply.
+
+    Tokens that the provider does not report are estimated from the text, so that a budget still counts them.
+    """
     size, meter = prompt_bytes(request), reply.meter
     used_in, used_out = meter.input_tokens, meter.output_tokens
     if used_in is None:
@@ -93,7 +97,7 @@ def charge_for(request: Request, reply: Reply, *, discount: float = 1.0) -> Char
 
 
 def charge_for_failure(request: Request, failure: Failure, *, discount: float = 1.0) -> Charge | None:
-    """None unless the response reports tokens, searches or a cost."""
+    """Returns the usage and cost of a failed attempt, or None if its response reports no usage or cost."""
     meter = failure.meter
     if meter is None or not (meter.input_tokens or meter.output_tokens or meter.searches or meter.cost):
         return None
@@ -103,6 +107,7 @@ def charge_for_failure(request: Request, failure: Failure, *, discount: float = 
 
 
 def _cost(endpoint: Endpoint, used_in: int, used_out: int, meter: Meter, discount: float) -> float | None:
+    """Returns the cost that the host reported where that applies, or else the cost at the endpoint's price, if any."""
     if meter.cost is not None and (meter.is_bill or endpoint.price is None or endpoint.provider == "openrouter"):
         return meter.cost
     tariff = _tariff(endpoint, meter.tier)

@@ -1,4 +1,4 @@
-"""Turns work into stored replies: concurrency, retries, the budget and group commits."""
+"""Sends live requests and stores their replies, handling concurrency, retries, the budget and grouped commits."""
 
 import asyncio
 import random
@@ -25,12 +25,13 @@ _MOST_LIMIT_FAILURES = 5
 
 @dataclass
 class Outcome:
+    """The result of a run."""
     calls: int = 0
-    """Replies stored by this run."""
+    """The number of replies that this run stored."""
     spent: float = 0.0
-    """US dollars, over the store's whole life."""
+    """The US dollars spent by all runs on this store."""
     reasons: list[str] = field(default_factory=list)
-    """Why work is left."""
+    """Sentences that say why some work is unfinished."""
 
     @property
     def finished(self) -> bool:
@@ -39,12 +40,14 @@ class Outcome:
 
 @dataclass(slots=True)
 class _Open:
+    """A unit of work with `waiting` calls still unfinished. With `has_later`, it is called again once they end."""
     work: Work
     waiting: int
     has_later: bool
 
 
 class Engine:
+    """Runs units of work to completion, through one request queue for each model."""
     def __init__(
         self,
         calls: Calls,
@@ -71,12 +74,13 @@ class Engine:
         self._commit_is_due = False
 
     async def run(self, works: Iterable[Work]) -> Outcome:
+        """Sends every request that the works need, until all have ended or the budget runs out."""
         try:
             async with self._tasks:
                 for position, work in enumerate(works):
                     self._advance(position, work)
                     await asyncio.sleep(0)
-                    # Only enough work is begun to keep every lane busy, so that a stopped run leaves whole questions.
+                    # Only enough work is begun to keep every queue busy, so that a stopped run leaves whole questions.
                     while len(self._live) > 2 * self._concurrency:
                         self._changed.clear()
                         await self._changed.wait()
@@ -94,6 +98,10 @@ class Engine:
         return self._outcome
 
     def _advance(self, position: int, work: Work) -> None:
+        """Asks a unit of work for its ready requests, and queues them.
+
+        Works that need the same request share a call.
+        """
         step = work(self._calls.lookup)
         waiting, touched = 0, set()
         for request in step.ready:
@@ -120,6 +128,7 @@ class Engine:
         return lane
 
     def _pump(self, lane: Lane) -> None:
+        """Starts as many of a queue's calls as its concurrency, its rate limit and the budget allow."""
         now = asyncio.get_running_loop().time()
         while call := lane.next_call():
             if now < lane.not_before:
@@ -127,7 +136,7 @@ class Engine:
                     lane.has_alarm = True
                     self._tasks.create_task(self._wake(lane, lane.not_before - now))
                 return
-            # A call whose reply was cut shares the spare money with no other, so that it gets ample room this time.
+            # A call whose reply hit the budget's limit gets all of the spare money, and so a higher limit this time.
             bound = self._budget.reserve(call.request, 1 if call.limit_failures else self._concurrency)
             if bound is None:
                 if not self._budget.is_waiting_on_calls:
@@ -142,8 +151,10 @@ class Engine:
         self._pump(lane)
 
     async def _attempt(self, lane: Lane, call: Call, bound: Bound) -> None:
+        """Sends a call once, records the result, and queues the call again after a pause if it is to be retried."""
         request = call.request
-        # The tries that were reserved together share this commit.
+        # The reservation must be on record before the request is sent. Attempts that were reserved together share this
+        # commit.
         self._calls.commit_unconfirmed()
         sent = await self._backend.send(bound.limits.applied_to(request))
         lane.in_flight -= 1
@@ -167,7 +178,7 @@ class Engine:
             pause = (self._after_limit_failure if needs_other_limits else self._after_failure)(lane, call, result)
         if lane.seems_dead and not lane.in_flight:
             self._park(lane, "every call to it fails.", whole_account=False)
-        # Money that was set aside and is now free may let any lane go on.
+        # Settling may have freed reserved money, which can unblock any queue.
         woken = [lane] if self._budget.cap is None else self._lanes_in_order()
         for each in woken:
             self._pump(each)
@@ -180,12 +191,15 @@ class Engine:
                 self._pump(lane)
 
     def _lanes_in_order(self) -> list[Lane]:
-        """The lanes with a call due, earliest question first, which is the order in which they get freed money."""
+        """Returns the queues that have a call ready, earliest work first. Freed money goes to them in this order."""
         due = [(call.position, lane) for lane in self._lanes.values() if (call := lane.next_call())]
         return [lane for _, lane in sorted(due, key=lambda entry: entry[0])]
 
     def _after_limit_failure(self, lane: Lane, call: Call, failure: Failure) -> float | None:
-        """The budget has learnt which limits the call needs, so it is tried again at once."""
+        """Handles a failure that the budget's own limits caused.
+
+        Returns 0 to retry at once, since the budget has now learnt better limits, or None after too many such failures.
+        """
         call.limit_failures += 1
         if call.limit_failures < _MOST_LIMIT_FAILURES:
             return 0.0
@@ -193,7 +207,7 @@ class Engine:
         return None
 
     def _after_failure(self, lane: Lane, call: Call, failure: Failure) -> float | None:
-        """Seconds until the next try, or None where the call has ended."""
+        """Handles a failed attempt. Returns the seconds until the next one, or None if the call is not retried."""
         asked_to_wait = failure.retry_after or 0.0
         is_final = failure.kind in ("account", "model") and not failure.may_be_the_prompt
         if is_final or asked_to_wait > LONGEST_RETRY_AFTER_SECONDS:
@@ -227,6 +241,10 @@ class Engine:
         self._end(call)
 
     def _park(self, lane: Lane, why: str, *, whole_account: bool) -> None:
+        """Stops calling a model for the rest of the run.
+
+        With `whole_account`, every model with its address and API key is stopped.
+        """
         if lane.parked:
             return
         endpoint = lane.endpoint
@@ -248,6 +266,7 @@ class Engine:
             self._end(call)
 
     def _end(self, call: Call) -> None:
+        """Removes a call that has succeeded or been abandoned, and advances the works that were waiting only for it."""
         del self._live[call.request.key]
         self._changed.set()
         for position in call.waiters:

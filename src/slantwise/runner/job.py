@@ -1,4 +1,4 @@
-"""Planning and running any work against one store."""
+"""Plans and runs work against one store, choosing between live calls, batch APIs and a cluster."""
 
 import sqlite3
 import sys
@@ -38,12 +38,13 @@ from slantwise.store.database import open_store, snapshot
 from slantwise.study.spec import DEFAULT_RETRIES, DEFAULT_TIMEOUT
 
 Works = Callable[[], Iterable[Work]]
+"""A function that gives the units of work afresh each time, so that they can be iterated more than once."""
 _ByWire = Mapping[str, Backend]
-"""The backends of the models that are not called over HTTP."""
+"""The backends of the models that are not called over HTTP, by wire format."""
 
 
 class Job:
-    """Holds the store, and its lock, while it is open."""
+    """A context manager that opens and locks a store, and plans or runs work against it."""
 
     def __init__(
         self,
@@ -83,7 +84,10 @@ class Job:
         cluster: str | None = None,
         listener: CostListener = SILENT,
     ) -> Outcome:
-        """Collect batches, then do what is missing. `before` is called once the work is known to be able to start."""
+        """Collects any finished batches, and then makes the calls that are missing.
+
+        `before` is called with the plan once all checks have passed, just before the first request is sent.
+        """
         self._spent_before, self._has_estimated = self.calls.spent(), False
         try:
             return self._run(works, before, listener, batch, cluster)
@@ -148,14 +152,20 @@ class Job:
         return outcome
 
     def export_requests(self, works: Works, path: Path) -> tuple[list[files.RequestFile], list[str]]:
-        """Write the requests that are ready, and are in no batch, as OpenAI-format batch files. Also gives notes."""
+        """Writes the requests that are ready, and are in no batch, as OpenAI-format batch files.
+
+        Returns the files, and notes for the user.
+        """
         return files.export_requests(self._unsent(works()), self.calls, self.connection, path, self._store_folder)
 
     def import_replies(self, works: Works, paths: Sequence[Path]) -> list[files.ReplyFile]:
         return files.import_replies(works, self.calls, self.connection, paths, self._env)
 
     def _run_in_batches(self, works: Works, plan: Plan, desk: BatchDesk, backends: _ByWire) -> Outcome:
-        """Live calls go first, since their replies may make more requests ready for the batches."""
+        """Makes the live calls, and then submits the batches.
+
+        Live calls go first, since their replies may make more requests ready for the batches.
+        """
         budget, reach = self._new_budget(), None
         if plan.cost > budget.left:
             reach = works_within(budget.left + budget.held, works(), self.calls, desk.is_batched)
@@ -194,13 +204,13 @@ class Job:
         return Budget(self._budget, self.calls, held)
 
     def _unsent(self, works: Iterable[Work]) -> Iterable[Work]:
-        """A request that is in a batch is paid for, so no run asks for it in any other way."""
+        """Returns the works without the requests that are in outstanding batches, so that none is paid for twice."""
         if not self._batches.outstanding():
             return works
         return without(works, lambda request: self._batches.is_sent(request.key))
 
     def _tell(self, notes: list[str]) -> None:
-        """Shows the notes, and empties their list."""
+        """Prints the notes if progress is being shown, and empties the list."""
         if self._progress:
             for note in notes:
                 print("".join(filter(str.isprintable, note)), file=sys.stderr)
@@ -208,7 +218,7 @@ class Job:
 
 
 def obstacles(plan: Plan, env: Mapping[str, str]) -> list[InputError]:
-    """The keys and libraries that the planned calls need, and that are missing."""
+    """Returns an error for each planned endpoint that lacks an API key, a secret param or a library."""
     found = (missing_key(each, env) or missing_libraries(each) or _missing_secret(each) for each in plan.endpoints)
     return [error for error in found if error]
 
@@ -222,7 +232,7 @@ def _missing_secret(endpoint: Endpoint) -> InputError | None:
 
 
 def _endpoints_in(works: Works, calls: Calls) -> Iterator[Endpoint]:
-    """The endpoints of the requests that have no reply yet, each once."""
+    """Yields each distinct endpoint of the requests that are ready and have no reply yet."""
     seen: set[Endpoint] = set()
     for work in works():
         for request in work(calls.lookup).ready:

@@ -11,7 +11,10 @@ T = TypeVar("T")
 
 
 def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
-    """On Ctrl-C the coroutine is cancelled, and may clean up, before the interrupt goes on."""
+    """Runs a coroutine on a new event loop in another thread, and returns its result.
+
+    On Ctrl-C the coroutine is cancelled, and may clean up, before KeyboardInterrupt is raised.
+    """
     loop = asyncio.new_event_loop()
     task = loop.create_task(coroutine)
     ended: Future[None] = Future()
@@ -27,7 +30,7 @@ def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
     interrupted = False
     while not ended.done():
         try:
-            # Short waits, because on Windows an endless one does not see Ctrl-C.
+            # The waits are short because on Windows an endless wait does not see Ctrl-C.
             wait([ended], timeout=0.2)
         except KeyboardInterrupt:
             interrupted = True

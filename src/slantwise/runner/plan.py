@@ -1,4 +1,4 @@
-"""Calls, tokens and dollars still to come."""
+"""Estimates the calls, tokens and dollars that a study still needs."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterable
@@ -32,6 +32,7 @@ _SEARCHES = 3
 
 
 class PlanRow(NamedTuple):
+    """The expected calls, tokens and US dollars for one model and stage. The cost is None if the price is unknown."""
     model: str
     stage: str
     calls: int
@@ -39,46 +40,49 @@ class PlanRow(NamedTuple):
     output_tokens: int
     cost: float | None
     lengths: str
-    """Whether the tokens come from replies `seen` so far or are `assumed`."""
+    """"seen" if the token counts are based on earlier replies, and "assumed" if they are defaults."""
 
 
 @dataclass(frozen=True)
 class Plan:
+    """The expected cost of the calls that are still to be made, and what has been spent so far."""
     rows: list[PlanRow]
     endpoints: list[Endpoint]
     """The endpoints that still have calls to make."""
     spent: float
     notes: list[str] = field(default_factory=list)
     late_prices: dict[UsageKey, Tariff] = field(default_factory=dict)
-    """Today's prices for calls that were made without one. `spent` includes them."""
+    """The current prices for calls that were made while their model had none. `spent` includes those calls."""
     unconfirmed: float = 0.0
-    """The most US dollars that can have been billed, beyond `spent`, for tries whose bill never came."""
+    """The most US dollars that can have been billed, beyond `spent`, for attempts whose bill never came."""
     fees: dict[str, float] = field(default_factory=dict)
-    """By model, the part of the rows' cost that is fees for web searches."""
+    """The part of the rows' cost that is fees for web searches, by model."""
 
     @property
     def calls(self) -> int:
         return sum(row.calls for row in self.rows)
 
     def cost_with(self, discount: float, models: Container[str]) -> float:
-        """The cost if the tokens of these models are bought at a discount, which fees for searches never have."""
+        """Returns the cost if these models' token prices are multiplied by `discount`. Search fees stay the same."""
         whole = sum(row.cost or 0.0 for row in self.rows if row.model in models)
         return self.cost - (1 - discount) * (whole - sum(fee for name, fee in self.fees.items() if name in models))
 
     @property
     def cost(self) -> float:
-        """US dollars, for the calls whose price is known."""
+        """The expected US dollars for the calls whose price is known."""
         return sum(row.cost or 0.0 for row in self.rows)
 
 
 @dataclass(slots=True)
 class _Demand:
+    """The calls that one endpoint and stage need, their known prompt bytes, and the future answers they quote."""
     calls: int = 0
     size: int = 0
     quotes: int = 0
 
 
 def make_plan(works: Iterable[Work], calls: Calls, budget: float | None) -> Plan:
+    """Counts the calls that the works still need, and estimates their tokens and cost. It sends nothing."""
     demands: defaultdict[tuple[Endpoint, str], _Demand] = defaultdict(_Demand)
     keys: set[bytes] = set()
     unpriced = calls.usage(unpriced_only=True)

@@ -1,4 +1,4 @@
-"""Progress bars with spend and time left; in a log, a line now and then."""
+"""Shows progress bars with the money spent and the time left. Outside a terminal, it prints an occasional line."""
 
 import time
 from collections import Counter
@@ -22,7 +22,7 @@ def _place(stage: tuple[str, int]) -> int:
 
 @contextmanager
 def show_progress(plan: Plan) -> Iterator[Callable[[Request, float], None]]:
-    """Gives the function to call with each answered request and the dollars spent."""
+    """Shows progress during the block. Yields a function to call with each answered request and the total spent."""
     console = Console(stderr=True)
     live = console.is_terminal or console.is_jupyter
     totals: Counter[str] = Counter()

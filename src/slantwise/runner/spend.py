@@ -1,4 +1,4 @@
-"""What a run is expected to cost and what a study has cost, with the sentences that tell the user."""
+"""Holds a run's expected and actual costs, with the sentences that report them to the user."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,14 +7,14 @@ from slantwise.core.wording import count, in_dollars
 
 
 class Spend(NamedTuple):
-    """US dollars, over the store's whole life."""
+    """The US dollars that all runs on a store have spent, may have spent, and have reserved."""
 
     known: float
     unconfirmed: float
-    """The most that can have been billed for the tries whose bill never came."""
+    """The most that can have been billed for the attempts whose bill never came."""
     unconfirmed_tries: int
     held: float = 0.0
-    """Set aside for batches that have not come back."""
+    """The dollars that are reserved for batches that have not been collected."""
     budget: float | None = None
 
     def __str__(self) -> str:
@@ -27,6 +27,7 @@ class Spend(NamedTuple):
 
 
 def unconfirmed_notes(tries: int, dollars: float) -> list[str]:
+    """Returns a note on the attempts whose bill never came, if there are any."""
     if not tries:
         return []
     return [
@@ -40,7 +41,7 @@ class CostEstimate(NamedTuple):
 
     calls: int
     dollars: float
-    """For the calls whose price is known."""
+    """The expected cost of the calls whose price is known."""
     unpriced: list[str]
     """The models that have calls to make and no price."""
     budget: float | None
@@ -59,7 +60,7 @@ class RunTotal(NamedTuple):
     dollars: float
     spend: Spend
     unpriced_calls: int
-    """The study's calls that were made without a price."""
+    """The number of the study's calls that were made without a price."""
 
     def __str__(self) -> str:
         spend = self.spend
@@ -77,7 +78,7 @@ class CostListener(NamedTuple):
     """The functions that a run calls before it buys anything and after it has ended."""
 
     on_estimate: Callable[[CostEstimate], None] = lambda _: None
-    """It may raise, to end the run with nothing bought."""
+    """Called before anything is bought. It may raise an error to stop the run."""
     on_total: Callable[[RunTotal], None] = lambda _: None
 
 

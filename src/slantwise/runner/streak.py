@@ -1,4 +1,4 @@
-"""Tells a model that fails every call from prompts that a working model fails."""
+"""Distinguishes a model that fails every call from a working model that fails on certain prompts."""
 
 from dataclasses import dataclass, field
 
@@ -12,17 +12,21 @@ REJECTED_QUESTIONS = 20
 
 @dataclass(slots=True)
 class Streak:
-    """The calls to one model that were given up since its last reply."""
+    """The calls to one model that were abandoned since its last reply."""
 
     begun_at: int
-    """How many tries the model had been sent when the first of them was given up."""
+    """The number of attempts that the model had been sent when the first of these calls was abandoned."""
     outage_calls: int = 0
     questions: set[int] = field(default_factory=set)
     is_conclusive: bool = False
     """Whether the model, and not the prompts, seems to be at fault."""
 
     def note(self, failure: Failure, question: int | None, *, has_ever_replied: bool) -> None:
-        """`question` is None for a call whose failure is no evidence against the model."""
+        """Counts one abandoned call, and updates `is_conclusive`.
+
+        `question` is the index of the call's work, or None if the call is no fair sample of the model. It then counts
+        only if its prompt cannot be the cause.
+        """
         if not failure.may_be_the_prompt:
             self.outage_calls += 1
         elif question is not None:

@@ -1,4 +1,4 @@
-"""What the runner is given: units of work that say which of their calls are ready."""
+"""Defines the runner's input: units of work, each of which says which of its requests are ready to send."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -8,23 +8,27 @@ from slantwise.store.calls import Lookup
 
 
 class Forecast(NamedTuple):
-    """A call that cannot be written until an earlier reply is in."""
+    """An expected call whose prompt cannot be built until an earlier reply arrives. Plans count its cost."""
 
     endpoint: Endpoint
     stage: str
     size: int
-    """The bytes of the prompt, as far as it is known."""
+    """The size in bytes of the part of the prompt that is already known."""
     quotes: int = 0
-    """How many answers, still to come, the prompt will quote."""
+    """The number of answers, not yet received, that the prompt will quote."""
 
 
 class Step(NamedTuple):
+    """What a unit of work needs now: the requests that are `ready` to send, and the calls expected `later`."""
     ready: Sequence[Request]
     later: Sequence[Forecast] = ()
     may_grow: bool = False
-    """Whether a reply may make a call ready that cannot be forecast."""
+    """Whether a reply may lead to a further call that is not in `later`."""
 
 
 Work = Callable[[Lookup], Step]
-"""A pure function of the stored replies. It is called again once its ready calls have ended, if it named
-later ones, may grow, or got an empty reply. It is finished when nothing is ready."""
+"""A unit of work, which is a pure function from the stored replies to its next `Step`.
+
+It is called again once its ready calls have ended, if it forecast later ones, may grow, or got an empty reply. It is
+finished when nothing is ready.
+"""

@@ -18,7 +18,7 @@ from slantwise.providers.fingerprints import FINGERPRINT
 from slantwise.providers.function_code import Sources, code_fingerprint
 from slantwise.providers.secret_addresses import hide_tokens
 from slantwise.providers.secret_params import hide_named_secrets, hide_secrets
-from slantwise.store.database import bookkeeping_transaction
+from slantwise.store.database import upkeep
 
 _IS_IN_USE = " UNION ALL ".join(
     f"SELECT 1 FROM {table} WHERE key = :key" for table in ("calls", "batch_requests", "exported", "failures")
@@ -119,13 +119,13 @@ class Filing:
         self._identities.clear()
         if sources and self.earlier_functions.get(function, {}) is None:
             self.earlier_functions[function] = sources
-            with bookkeeping_transaction(self._connection):
+            with upkeep(self._connection):
                 statement = "UPDATE earlier_functions SET sources = ? WHERE function = ? AND sources IS NULL"
                 self._connection.execute(statement, (json.dumps(sources), function))
 
     def save(self) -> None:
         """Stores the earlier keys that lookups have found, and the API keys that were replaced."""
-        with bookkeeping_transaction(self._connection):
+        with upkeep(self._connection):
             many = self._connection.executemany
             many("INSERT OR IGNORE INTO earlier_keys VALUES (?, ?)", self._found.items())
             many("INSERT OR IGNORE INTO replaced_secrets VALUES (?, ?)", self._first_secrets.items())

@@ -1,1 +1,1 @@
-"""Requests that are answered later: by a batch API, or through files."""
+"""Handles requests that are answered later, either by a provider's batch API or through files."""

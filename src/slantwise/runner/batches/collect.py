@@ -17,7 +17,9 @@ from slantwise.store.calls import Calls
 from slantwise.store.database import transaction
 
 MOST_MISSES = 3
-# A provider may still be taking in a batch whose sender has died. One second more is allowed for each megabyte.
+"""The number of failed batches after which a request is not put in another."""
+# A provider may still be registering a batch whose sender has crashed, so the search for it waits this long and looks
+# again. One more second is allowed for each megabyte.
 SETTLE_SECONDS = 5.0
 _SETTLED_AFTER_SECONDS = 3600
 _RESULTS_KEPT_SECONDS = 31 * 86400
@@ -29,11 +31,12 @@ Queue = tuple[str, str | None, str]
 
 
 def queue_of(endpoint: Endpoint) -> Queue:
-    """Requests with the same address, key and model can share a batch."""
+    """Returns an endpoint's address, API key variable and model. Requests that agree in these can share a batch."""
     return endpoint.base_url, endpoint.api_key_env, endpoint.model
 
 
 def queued_bytes(batches: Batches) -> Counter[Queue]:
+    """Returns the prompt bytes that are waiting in outstanding batches, by queue."""
     queued: Counter[Queue] = Counter()
     for batch in batches.outstanding():
         queued[queue_of(batch.endpoint)] += batch.prompt_bytes
@@ -50,6 +53,7 @@ class _Results:
 
 
 class BatchCollector:
+    """Polls the outstanding batches, and stores the replies of those that have ended."""
     def __init__(self, batches: Batches, calls: Calls, http: BatchHttp) -> None:
         self._batches, self._calls, self._http = batches, calls, http
         self._queued = queued_bytes(batches)
@@ -57,7 +61,7 @@ class BatchCollector:
         self.problems: list[str] = []
         self.notes: list[str] = []
         self.refused: dict[Queue, str] = {}
-        """By queue, the error that failed its last batch and would fail the next, such as a spent quota."""
+        """The error that failed each queue's last batch and would fail the next, such as an exhausted quota."""
 
     async def collect(self) -> None:
         unreachable: set[Queue] = set()
@@ -96,7 +100,7 @@ class BatchCollector:
             self._end(batch, remote, self._errors(batch, results))
 
     def _count_billed(self, batch: Batch, results: _Results) -> None:
-        """Counts what the requests that got no reply have cost, or may have."""
+        """Records what the requests that got no reply have cost, or may have cost."""
         for key in self._batches.unanswered(batch):
             if (line := self._batches.line(batch, key)) is None:
                 continue
@@ -109,7 +113,10 @@ class BatchCollector:
         self._calls.commit()
 
     def _errors(self, batch: Batch, results: _Results) -> dict[bytes, Failure]:
-        """Why each request failed. A limit that the budget added and the host refused is changed for later rounds."""
+        """Returns the failure of each failed request.
+
+        If the host rejected a limit that the budget added, a better limit is stored for later batches.
+        """
         errors, host_limits = {}, self._calls.host_limits()
         for key, bill in results.failed.items():
             if not isinstance(failure := bill.result, Failure) or (line := self._batches.line(batch, key)) is None:
@@ -139,7 +146,11 @@ class BatchCollector:
             self.problems.append(f"Batch {name} could not be collected: {error}")
 
     async def _find(self, batch: Batch, api: BatchApi) -> str:
-        """The provider's id for the batch. Blank if that cannot be told yet, or if the batch never arrived."""
+        """Searches the provider's list for a batch whose id was never recorded, and returns that id.
+
+        Returns a blank if the batch cannot be identified yet, or if it never arrived, in which case it is deleted from
+        the store.
+        """
         is_recent = time.time() - batch.sent < _SETTLED_AFTER_SECONDS
         known = self._batches.remote_ids()
         pauses = [0, SETTLE_SECONDS + batch.prompt_bytes / 1e6] if is_recent else [0]
@@ -159,6 +170,7 @@ class BatchCollector:
         return ""
 
     async def _is_ours(self, batch: Batch, api: BatchApi, remote: Remote) -> bool:
+        """Tells whether a provider's batch is this one, because all its results answer this one's requests."""
         matches = 0
         try:
             async with aclosing(api.results(remote)) as lines:
@@ -174,7 +186,7 @@ class BatchCollector:
         return matches > 0
 
     async def _store_results(self, batch: Batch, api: BatchApi, remote: Remote, results: _Results) -> None:
-        """Safe to repeat after a crash, since replies that are stored are passed over."""
+        """Stores a batch's replies. It is safe to repeat after a crash, since stored replies are skipped."""
         seen = uncommitted = 0
         async with aclosing(api.results(remote)) as lines:
             async for data in lines:
@@ -198,6 +210,7 @@ class BatchCollector:
         _require_whole(seen, remote)
 
     def _end(self, batch: Batch, remote: Remote, errors: dict[bytes, Failure]) -> None:
+        """Closes a collected batch, counts a miss for its failed requests, and adjusts the learnt queue limit."""
         endpoint, missing = batch.endpoint, self._batches.unanswered(batch)
         limit = self._batches.queue_limit(endpoint)
         if remote.queue_is_full and batch.requests > 1:
@@ -227,5 +240,6 @@ class BatchCollector:
 
 
 def _require_whole(lines: int, remote: Remote) -> None:
+    """Raises BatchError if fewer result lines were downloaded than the provider says there are replies."""
     if lines < remote.replies:
         raise BatchError(Failure("transient", f"Only {lines:,} of its {remote.replies:,} replies came"), 200)

@@ -1,4 +1,4 @@
-"""One run's dealings with batch APIs: collect what is done, send what is ready, and say when to come back."""
+"""Coordinates one run's use of batch APIs: it collects finished batches, sends new ones, and reports what is left."""
 
 import time
 from collections.abc import Coroutine, Iterable
@@ -21,6 +21,7 @@ _WINDOW_SECONDS = 86400
 
 
 class BatchDesk:
+    """Collects and submits the batches of one run, and gathers notes on them for the user."""
     def __init__(self, batches: Batches, calls: Calls, http: BatchHttp) -> None:
         self._batches, self._calls, self._http = batches, calls, http
         self._collector = BatchCollector(batches, calls, http)
@@ -37,7 +38,7 @@ class BatchDesk:
         return stored
 
     def choose(self, endpoints: Iterable[Endpoint]) -> None:
-        """Asks the hosts whether they take batches."""
+        """Decides which endpoints will be called in batches, by asking each host whether it has a batch API."""
         self._run(self._choose({queue_of(endpoint): endpoint for endpoint in endpoints}))
 
     def is_batched(self, endpoint: Endpoint) -> bool:
@@ -60,7 +61,7 @@ class BatchDesk:
         return not drafter.out_of_money
 
     def reasons(self) -> list[str]:
-        """Why work is left, as far as batches are the cause."""
+        """Returns sentences that say which work is unfinished because of batches, and why."""
         reasons = [*self._problems, *self._stopped.values()]
         for expires in (True, False):
             if batches := [each for each in self._batches.outstanding() if batches_expire(each.endpoint) == expires]:
@@ -108,7 +109,7 @@ class BatchDesk:
         try:
             remote = await api.start(body)
         except BatchError as error:
-            # Any other error leaves the batch in doubt, and the next run looks for it.
+            # After any other error it is unknown whether the batch arrived, so the next run searches for it.
             if error.was_refused:
                 self._batches.forget(batch)
             raise

@@ -1,4 +1,7 @@
-"""Sorting the requests that are ready into batches, in the store, so that memory does not grow with them."""
+"""Groups the requests that are ready into draft batches.
+
+Drafts are kept in the store, so that memory use stays flat.
+"""
 
 import math
 from collections.abc import Callable, Iterable
@@ -27,6 +30,7 @@ class _DraftSize:
 
 
 class Drafter:
+    """Fills draft batches within the providers' size limits and the budget."""
     def __init__(self, batches: Batches, calls: Calls, budget: Budget, calls_to_come: int) -> None:
         self._batches, self._calls, self._budget = batches, calls, budget
         self._calls_to_come = max(calls_to_come, 1)
@@ -35,7 +39,7 @@ class Drafter:
         self._queue_limits: dict[Queue, float] = {}
         self.out_of_money = False
         self.given_up: dict[str, set[bytes]] = {}
-        """By model, the requests that too many batches have come back without."""
+        """The keys of the requests that have failed in too many batches to be put in another, by model."""
 
     def draft(self, works: Iterable[Work], is_wanted: Callable[[Endpoint], bool]) -> None:
         ready = (each for work in works for each in work(self._calls.lookup).ready if is_wanted(each.endpoint))
@@ -55,7 +59,8 @@ class Drafter:
         prompt = prompt_bytes(request)
         if self._queued[queue] and self._queued[queue] + prompt > self._queue_limits[queue]:
             return
-        # An earlier batch may have cut the reply, so a request that it missed gets ample room this time.
+        # The budget's limit may have cut the reply in an earlier batch, so a request that failed there gets all of the
+        # spare money this time.
         bound = self._budget.reserve_line(request, 1 if misses else self._calls_to_come)
         if bound is None:
             self.out_of_money = True

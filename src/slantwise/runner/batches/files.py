@@ -1,4 +1,5 @@
-"""Requests out to, and replies back from, OpenAI-format batch files, as `vllm run-batch` takes and writes them."""
+"""Exports requests to OpenAI-format batch files and imports their replies, as `vllm run-batch` reads and writes them.
+"""
 
 import codecs
 import json
@@ -41,23 +42,24 @@ class RequestFile(NamedTuple):
 
 
 class ReplyFile(NamedTuple):
+    """The counts from importing one file of replies."""
     file: Path
     added: int
     unchanged: int
     errors: int
-    """Lines that hold an error. Their requests stay pending."""
+    """The number of lines that hold an error. Their requests stay pending."""
     unwanted: int
-    """Replies to requests that the study, as it now stands, does not make."""
+    """The number of replies to exported requests that the study, as it now stands, does not make."""
     first_error: str
 
 
 def export_requests(
     works: Iterable[Work], calls: Calls, connection: sqlite3.Connection, path: Path, store_folder: Path
 ) -> tuple[list[RequestFile], list[str]]:
-    """Writes into a folder, or to a `.jsonl` path, which gains the model's name where there are several.
+    """Writes the ready requests to one file for each model. Returns the files, and notes on any that were kept.
 
-    Also gives notes on files that were kept. The record of what was written lies beside the store, so that a folder
-    of requests holds nothing else.
+    `path` is a folder, or a `.jsonl` path to which each model's name is added if there are several. The record of
+    checksums is kept beside the store, so that a folder of requests holds nothing else.
     """
     is_file = path.suffix.lower() == ".jsonl" and not path.is_dir()
     folder = path.parent if is_file else path
@@ -101,7 +103,10 @@ def import_replies(
     paths: Sequence[Path],
     env: Mapping[str, str],
 ) -> list[ReplyFile]:
-    """All files are stored, or none. The keys that `env` and the study hold are blanked, as in a live reply."""
+    """Stores the replies from batch output files, in one transaction, so that all files are stored or none.
+
+    The API keys that `env` and the study hold are blanked, as they are in a live reply.
+    """
     if not paths:
         raise InputError("There is nothing to import", "Name a file of replies")
     with transaction(connection):
@@ -151,6 +156,7 @@ def _store_wanted(works: Iterable[Work], calls: Calls, connection: sqlite3.Conne
 
 
 def _store(request: Request, calls: Calls, connection: sqlite3.Connection, blanker: Blanker) -> bool:
+    """Stores the first usable reply that the imported lines hold for a request, and tells whether there was one."""
     query = "SELECT rowid, text FROM lines WHERE key = ? AND state IS NULL ORDER BY rowid"
     for row, text in connection.execute(query, (request.key,)).fetchall():
         if not _fits_a_file(request) or calls.lookup(request):
@@ -172,7 +178,7 @@ def _store(request: Request, calls: Calls, connection: sqlite3.Connection, blank
 
 
 def _is_first_bill(line: Json, connection: sqlite3.Connection) -> bool:
-    """Records that this error line is counted, however its file was saved."""
+    """Records an error line as billed, and tells whether it is new, so that a second import counts nothing."""
     identity = digest(json.dumps(line, sort_keys=True))
     return connection.execute("INSERT OR IGNORE INTO billed_lines VALUES (?)", (identity,)).rowcount == 1
 
@@ -193,7 +199,7 @@ def _tally(connection: sqlite3.Connection, number: int, path: Path) -> ReplyFile
 
 
 def _reply_lines(path: Path) -> Iterator[tuple[bytes | None, int, bytes]]:
-    """The request's key, the line's number, and the line."""
+    """Yields the request key, line number and content of each line. Raises InputError if any is malformed."""
     bad: list[int] = []
     cause, number = "", 0
     try:

@@ -1,4 +1,4 @@
-"""What batches mean for a plan: requests already sent, and how far a budget will reach."""
+"""Adjusts a plan for batches: it counts the requests already sent, and works out how much work a budget covers."""
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
@@ -16,6 +16,7 @@ from slantwise.store.database import snapshot
 
 
 def without(works: Iterable[Work], is_skipped: Callable[[Request], bool]) -> Iterator[Work]:
+    """Returns the works with the requests that `is_skipped` selects removed from their ready lists."""
     def step(work: Work, lookup: Lookup) -> Step:
         whole = work(lookup)
         return whole._replace(ready=[request for request in whole.ready if not is_skipped(request)])
@@ -26,7 +27,7 @@ def without(works: Iterable[Work], is_skipped: Callable[[Request], bool]) -> Ite
 def plan_with_batches(
     works: Iterable[Work], calls: Calls, connection: sqlite3.Connection, budget: float | None
 ) -> Plan:
-    """Requests that are in a batch get rows of their own, at the price that they will be billed."""
+    """Returns a plan in which the requests of outstanding batches have rows of their own, at batch prices."""
     batches = Batches(connection)
     with snapshot(connection):
         waiting = batches.waiting()
@@ -54,9 +55,10 @@ def plan_with_batches(
 def works_within(
     dollars: float, works: Iterable[Work], calls: Calls, is_batched: Callable[[Endpoint], bool]
 ) -> int | None:
-    """How many works the money should see through every stage, and at least one that is unfinished; None for all.
+    """Returns how many of the first works the money should cover through every stage, or None if it covers all.
 
-    A batch holds one stage, so without this a budget would go on answers that are never rated.
+    The count includes at least one unfinished work. A batch holds only one stage, so without this limit a budget would
+    be spent on answers that are never rated.
     """
     expected = 0.0
     for count, work in enumerate(works):
@@ -69,6 +71,7 @@ def works_within(
 
 
 def cost_in_batches(plan: Plan, is_batched: Callable[[Endpoint], bool]) -> float:
+    """Returns a plan's cost, with the batch discount for the endpoints that are batched."""
     return plan.cost_with(DISCOUNT, {endpoint.name for endpoint in plan.endpoints if is_batched(endpoint)})
 
 
