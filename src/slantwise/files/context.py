@@ -9,6 +9,7 @@ from slantwise.errors import InputError
 @dataclass
 class FileContext:
     """The state that is shared while the files of one study or import are read."""
+
     languages: Sequence[str] = ()
     """The study's languages, which narrow down the encodings that a file may have."""
     notes: list[str] = field(default_factory=list)

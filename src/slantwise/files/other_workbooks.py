@@ -8,7 +8,7 @@ from io import BytesIO
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from slantwise.errors import InputError
-from slantwise.files.cells import MAX_COLUMNS, Record, ExpectedTable, cell_text, check_cells
+from slantwise.files.cells import MAX_COLUMNS, ExpectedTable, Record, cell_text, check_cells
 from slantwise.files.context import FileContext
 from slantwise.files.sheet_choice import WorkbookSheet, choose_sheet
 from slantwise.files.text import FilePath

@@ -28,6 +28,7 @@ Writer = Callable[[Path], object]
 
 class Written(NamedTuple):
     """The result of writing one output file."""
+
     path: Path
     """The path at which the file was written."""
     notes: list[str]

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from slantwise.errors import InputError
-from slantwise.files.cells import HEADER_SEARCH_ROWS, Record, ExpectedTable, column_name, find_header
+from slantwise.files.cells import HEADER_SEARCH_ROWS, ExpectedTable, Record, column_name, find_header
 from slantwise.files.context import FileContext
 from slantwise.files.text import FilePath
 

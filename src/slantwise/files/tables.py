@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from slantwise.errors import InputError, did_you_mean
-from slantwise.files.cells import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, Record, ExpectedTable, column_name, too_large
+from slantwise.files.cells import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, ExpectedTable, Record, column_name, too_large
 from slantwise.files.context import FileContext
 from slantwise.files.delimited import delimited_records
 from slantwise.files.other_workbooks import calamine_records, ods_records
@@ -31,6 +31,7 @@ _FORMATS = "Give the table as CSV, TSV, XLSX, XLS, ODS, JSON Lines or Parquet"
 @dataclass(frozen=True)
 class InputTable:
     """A table that was read from a user's file, with every cell as text."""
+
     path: Path
     columns: list[str]
     """The headers, in lower snake case."""

@@ -10,7 +10,7 @@ from io import BytesIO
 from typing import Any
 
 from slantwise.errors import InputError
-from slantwise.files.cells import MAX_COLUMNS, Record, ExpectedTable, cell_text, check_cells, too_large
+from slantwise.files.cells import MAX_COLUMNS, ExpectedTable, Record, cell_text, check_cells, too_large
 from slantwise.files.context import FileContext
 from slantwise.files.sheet_choice import WorkbookSheet, choose_sheet
 from slantwise.files.text import MEGABYTE, FilePath

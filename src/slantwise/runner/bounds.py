@@ -32,6 +32,7 @@ _FEWEST_CACHED_TOKENS = 512
 
 class Bound(NamedTuple):
     """The most that a call can cost, in US dollars, and the limits that must be sent with it for that to hold."""
+
     dollars: float
     limits: ReplyLimits = NO_LIMITS
 
@@ -96,7 +97,7 @@ class CallBounds:
         tokens = max(needed, int(min(affordable, self._ample, largest or math.inf)))
         return self._bound(request, tokens, searches, discount, is_sent=True)
 
-    def squeezed(self, request: Request, dollars: float, discount: float = 1.0) -> Bound | None:
+    def fitted_to(self, request: Request, dollars: float, discount: float = 1.0) -> Bound | None:
         """Returns the bound of a call that must fit in the last `dollars` of the budget.
 
         Returns None unless that money pays for a reply as long as the longest so far.

@@ -108,9 +108,9 @@ class Budget:
             self._open -= 1
             self._reserved = self._reserved - bound.dollars if self._open else 0.0
             self._calls.remove_unconfirmed(request.endpoint, bound.dollars)
-        if doubt := bill.unconfirmed(bound.dollars):
-            self._calls.add_unconfirmed(request.endpoint, doubt)
-            self._unconfirmed += doubt
+        if unconfirmed := bill.unconfirmed(bound.dollars):
+            self._calls.add_unconfirmed(request.endpoint, unconfirmed)
+            self._unconfirmed += unconfirmed
             self._unconfirmed_tries += 1
         if bill.charge:
             self.spent += bill.charge.cost or 0.0
@@ -148,7 +148,7 @@ class Budget:
             return FREE if bounds.has_replied else bound
         if bound.dollars <= left:
             return bound
-        return bounds.squeezed(request, left, discount) if is_alone else None
+        return bounds.fitted_to(request, left, discount) if is_alone else None
 
     def _bounds_of(self, request: Request) -> CallBounds:
         endpoint = request.endpoint

@@ -67,6 +67,7 @@ def connect(address: str, timeout: float) -> Iterator["ClusterBackend"]:
 
 class ClusterBackend:
     """A backend that groups local models' requests into batches, and runs each batch on a Dask worker."""
+
     def __init__(self, client: Any, address: str, workers: int, timeout: float) -> None:
         self._client, self._address, self._workers, self._timeout = client, address, workers, timeout
         self._wide: dict[Endpoint, Endpoint] = {}

@@ -10,7 +10,7 @@ from slantwise.core.wording import count
 from slantwise.providers.base import Backend, Endpoint, Failure, Reply, Request
 from slantwise.runner.bounds import Bound
 from slantwise.runner.budget import Budget, advice_on_budget
-from slantwise.runner.lane import Call, Lane
+from slantwise.runner.call_queue import Call, CallQueue
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
 
@@ -26,6 +26,7 @@ _MOST_LIMIT_FAILURES = 5
 @dataclass
 class Outcome:
     """The result of a run."""
+
     calls: int = 0
     """The number of replies that this run stored."""
     spent: float = 0.0
@@ -39,8 +40,9 @@ class Outcome:
 
 
 @dataclass(slots=True)
-class _Open:
+class _OpenWork:
     """A unit of work with `waiting` calls still unfinished. With `has_later`, it is called again once they end."""
+
     work: Work
     waiting: int
     has_later: bool
@@ -48,6 +50,7 @@ class _Open:
 
 class Engine:
     """Runs units of work to completion, through one request queue for each model."""
+
     def __init__(
         self,
         calls: Calls,
@@ -60,11 +63,11 @@ class Engine:
         self._calls, self._backend, self._budget = calls, backend, budget
         self._retries, self._on_reply = retries, on_reply
         self._outcome = Outcome()
-        self._lanes: dict[tuple[str, str | None, str], Lane] = {}
+        self._queues: dict[tuple[str, str | None, str], CallQueue] = {}
         self._concurrency = 0
         self._dead_accounts: set[tuple[str, str | None]] = set()
         self._live: dict[bytes, Call] = {}
-        self._works: dict[int, _Open] = {}
+        self._works: dict[int, _OpenWork] = {}
         self._given_up: set[bytes] = set()
         self._last_errors: dict[str, str] = {}
         self._failed: Counter[str] = Counter()
@@ -105,36 +108,36 @@ class Engine:
         step = work(self._calls.lookup)
         waiting, touched = 0, set()
         for request in step.ready:
-            lane = self._lane(request.endpoint)
-            if lane.parked or request.key in self._given_up:
+            queue = self._queue_for(request.endpoint)
+            if queue.is_stopped or request.key in self._given_up:
                 continue
             if (call := self._live.get(request.key)) is None:
                 call = self._live[request.key] = Call(request, position)
-                lane.push(call)
-                touched.add(lane)
+                queue.push(call)
+                touched.add(queue)
             call.waiters.append(position)
             waiting += 1
         if waiting:
-            self._works[position] = _Open(work, waiting, bool(step.later) or step.may_grow)
-        for lane in touched:
-            self._pump(lane)
+            self._works[position] = _OpenWork(work, waiting, bool(step.later) or step.may_grow)
+        for queue in touched:
+            self._dispatch(queue)
 
-    def _lane(self, endpoint: Endpoint) -> Lane:
+    def _queue_for(self, endpoint: Endpoint) -> CallQueue:
         account = (endpoint.base_url, endpoint.api_key_env)
-        if (lane := self._lanes.get((*account, endpoint.model))) is None:
-            lane = self._lanes[*account, endpoint.model] = Lane(endpoint)
+        if (queue := self._queues.get((*account, endpoint.model))) is None:
+            queue = self._queues[*account, endpoint.model] = CallQueue(endpoint)
             self._concurrency += endpoint.concurrency
-            lane.parked = self._out_of_money or account in self._dead_accounts
-        return lane
+            queue.is_stopped = self._out_of_money or account in self._dead_accounts
+        return queue
 
-    def _pump(self, lane: Lane) -> None:
+    def _dispatch(self, queue: CallQueue) -> None:
         """Starts as many of a queue's calls as its concurrency, its rate limit and the budget allow."""
         now = asyncio.get_running_loop().time()
-        while call := lane.next_call():
-            if now < lane.not_before:
-                if not lane.has_alarm:
-                    lane.has_alarm = True
-                    self._tasks.create_task(self._wake(lane, lane.not_before - now))
+        while call := queue.next_call():
+            if now < queue.not_before:
+                if not queue.is_wake_scheduled:
+                    queue.is_wake_scheduled = True
+                    self._tasks.create_task(self._wake(queue, queue.not_before - now))
                 return
             # A call whose reply hit the budget's limit gets all of the spare money, and so a higher limit this time.
             bound = self._budget.reserve(call.request, 1 if call.limit_failures else self._concurrency)
@@ -142,29 +145,29 @@ class Engine:
                 if not self._budget.is_waiting_on_calls:
                     self._stop_for_budget(call.request.endpoint)
                 return
-            lane.start(now)
-            self._tasks.create_task(self._attempt(lane, call, bound))
+            queue.start(now)
+            self._tasks.create_task(self._attempt(queue, call, bound))
 
-    async def _wake(self, lane: Lane, seconds: float) -> None:
+    async def _wake(self, queue: CallQueue, seconds: float) -> None:
         await asyncio.sleep(seconds)
-        lane.has_alarm = False
-        self._pump(lane)
+        queue.is_wake_scheduled = False
+        self._dispatch(queue)
 
-    async def _attempt(self, lane: Lane, call: Call, bound: Bound) -> None:
+    async def _attempt(self, queue: CallQueue, call: Call, bound: Bound) -> None:
         """Sends a call once, records the result, and queues the call again after a pause if it is to be retried."""
         request = call.request
         # The reservation must be on record before the request is sent. Attempts that were reserved together share this
         # commit.
         self._calls.commit_unconfirmed()
         sent = await self._backend.send(bound.limits.applied_to(request))
-        lane.in_flight -= 1
+        queue.in_flight -= 1
         pause = None
         result, charge, _, needs_other_limits = self._budget.settle(request, bound, sent)
         self._commit_soon()
         if isinstance(result, Reply):
             assert charge is not None
             self._calls.add(request, result, charge)
-            lane.note_reply()
+            queue.note_reply()
             self._outcome.calls += 1
             self._on_reply(request, self._budget.spent)
             if result.outcome == "empty":
@@ -175,27 +178,27 @@ class Engine:
         else:
             if charge:
                 self._calls.add_billed_failure(request, charge)
-            pause = (self._after_limit_failure if needs_other_limits else self._after_failure)(lane, call, result)
-        if lane.seems_dead and not lane.in_flight:
-            self._park(lane, "every call to it fails.", whole_account=False)
+            pause = (self._after_limit_failure if needs_other_limits else self._after_failure)(queue, call, result)
+        if queue.seems_dead and not queue.in_flight:
+            self._stop_model(queue, "every call to it fails.", whole_account=False)
         # Settling may have freed reserved money, which can unblock any queue.
-        woken = [lane] if self._budget.cap is None else self._lanes_in_order()
+        woken = [queue] if self._budget.cap is None else self._queues_in_order()
         for each in woken:
-            self._pump(each)
+            self._dispatch(each)
         if pause is not None:
             await asyncio.sleep(pause)
-            if lane.parked:
+            if queue.is_stopped:
                 self._end(call)
             else:
-                lane.push(call)
-                self._pump(lane)
+                queue.push(call)
+                self._dispatch(queue)
 
-    def _lanes_in_order(self) -> list[Lane]:
+    def _queues_in_order(self) -> list[CallQueue]:
         """Returns the queues that have a call ready, earliest work first. Freed money goes to them in this order."""
-        due = [(call.position, lane) for lane in self._lanes.values() if (call := lane.next_call())]
-        return [lane for _, lane in sorted(due, key=lambda entry: entry[0])]
+        due = [(call.position, queue) for queue in self._queues.values() if (call := queue.next_call())]
+        return [queue for _, queue in sorted(due, key=lambda entry: entry[0])]
 
-    def _after_limit_failure(self, lane: Lane, call: Call, failure: Failure) -> float | None:
+    def _after_limit_failure(self, queue: CallQueue, call: Call, failure: Failure) -> float | None:
         """Handles a failure that the budget's own limits caused.
 
         Returns 0 to retry at once, since the budget has now learnt better limits, or None after too many such failures.
@@ -203,36 +206,36 @@ class Engine:
         call.limit_failures += 1
         if call.limit_failures < _MOST_LIMIT_FAILURES:
             return 0.0
-        self._give_up(lane, call, failure)
+        self._give_up(queue, call, failure)
         return None
 
-    def _after_failure(self, lane: Lane, call: Call, failure: Failure) -> float | None:
+    def _after_failure(self, queue: CallQueue, call: Call, failure: Failure) -> float | None:
         """Handles a failed attempt. Returns the seconds until the next one, or None if the call is not retried."""
         asked_to_wait = failure.retry_after or 0.0
         is_final = failure.kind in ("account", "model") and not failure.may_be_the_prompt
         if is_final or asked_to_wait > LONGEST_RETRY_AFTER_SECONDS:
             wait = f" It asks to wait {asked_to_wait / 60:,.0f} minutes." if asked_to_wait > 60 else ""
-            self._park(lane, failure.message + wait, whole_account=failure.kind == "account")
+            self._stop_model(queue, failure.message + wait, whole_account=failure.kind == "account")
             self._end(call)
             return None
-        if failure.kind == "throttled" and lane.replies > call.replies_at_last_failure and call.failures:
+        if failure.kind == "throttled" and queue.replies > call.replies_at_last_failure and call.failures:
             # A 429 while other calls pass says only that calls are sent too fast, and uses up no retry.
             call.failures = 0
-        call.replies_at_last_failure = lane.replies
+        call.replies_at_last_failure = queue.replies
         call.failures += 1
         if failure.kind not in ("transient", "throttled") or call.failures > self._retries:
-            self._give_up(lane, call, failure)
+            self._give_up(queue, call, failure)
             return None
         growth = _THROTTLED_GROWTH if failure.kind == "throttled" else _GROWTH
         backoff = min(FIRST_PAUSE_SECONDS * growth ** min(call.failures - 1, 16), LONGEST_PAUSE_SECONDS)
         pause = max(asked_to_wait, backoff * random.uniform(0.75, 1.25))
         if failure.kind == "throttled":
-            lane.note_throttle(asyncio.get_running_loop().time() + (asked_to_wait or FIRST_PAUSE_SECONDS))
+            queue.note_throttle(asyncio.get_running_loop().time() + (asked_to_wait or FIRST_PAUSE_SECONDS))
         return pause
 
-    def _give_up(self, lane: Lane, call: Call, failure: Failure) -> None:
+    def _give_up(self, queue: CallQueue, call: Call, failure: Failure) -> None:
         name = call.request.endpoint.name
-        lane.note_given_up(call, failure, failed_in_earlier_run=call.request.key in self._calls.failures)
+        queue.note_given_up(call, failure, failed_in_earlier_run=call.request.key in self._calls.failures)
         self._given_up.add(call.request.key)
         self._calls.add_failure(call.request, failure.message)
         self._commit_soon()
@@ -240,18 +243,18 @@ class Engine:
         self._last_errors[name] = failure.message
         self._end(call)
 
-    def _park(self, lane: Lane, why: str, *, whole_account: bool) -> None:
+    def _stop_model(self, queue: CallQueue, why: str, *, whole_account: bool) -> None:
         """Stops calling a model for the rest of the run.
 
         With `whole_account`, every model with its address and API key is stopped.
         """
-        if lane.parked:
+        if queue.is_stopped:
             return
-        endpoint = lane.endpoint
+        endpoint = queue.endpoint
         self._outcome.reasons.append(f"Stopped calling {endpoint.name}: {why}")
         if whole_account:
             self._dead_accounts.add((endpoint.base_url, endpoint.api_key_env))
-        self._drain([each for key, each in self._lanes.items() if each is lane or key[:2] in self._dead_accounts])
+        self._drain([each for key, each in self._queues.items() if each is queue or key[:2] in self._dead_accounts])
 
     def _stop_for_budget(self, endpoint: Endpoint) -> None:
         self._out_of_money = True
@@ -259,10 +262,10 @@ class Engine:
             f"The budget of ${self._budget.cap:,.2f} is reached: {self._budget.spend}. "
             f"The next call could pass it. {advice_on_budget([endpoint])}"
         )
-        self._drain(list(self._lanes.values()))
+        self._drain(list(self._queues.values()))
 
-    def _drain(self, lanes: list[Lane]) -> None:
-        for call in [call for lane in lanes for call in lane.park()]:
+    def _drain(self, queues: list[CallQueue]) -> None:
+        for call in [call for queue in queues for call in queue.stop()]:
             self._end(call)
 
     def _end(self, call: Call) -> None:

@@ -22,7 +22,7 @@ from slantwise.providers.private_texts import without_system_text
 from slantwise.providers.secret_params import secrets_in
 from slantwise.runner.addresses import address_notes
 from slantwise.runner.batches import files
-from slantwise.runner.batches.desk import BatchDesk
+from slantwise.runner.batches.coordinator import BatchCoordinator
 from slantwise.runner.batches.plan import cost_in_batches, plan_with_batches, without, works_within
 from slantwise.runner.budget import Budget, advice_on_budget, require_prices
 from slantwise.runner.cluster import ClusterBackend, connect
@@ -109,9 +109,11 @@ class Job:
     ) -> Outcome:
         self._batches.forget_drafts()
         self._batches.borrow_headers(_endpoints_in(works, self.calls))
-        desk = BatchDesk(self._batches, self.calls, BatchHttp(self._env, deadline=self._timeout, retries=self._retries))
-        collected = desk.collect()
-        self._tell(desk.notes)
+        coordinator = BatchCoordinator(
+            self._batches, self.calls, BatchHttp(self._env, deadline=self._timeout, retries=self._retries)
+        )
+        collected = coordinator.collect()
+        self._print_notes(coordinator.notes)
         with snapshot(self.connection):
             plan = make_plan(self._unsent(works()), self.calls, self._budget)
         # Earlier calls that get their price now are no part of what this run spends.
@@ -124,31 +126,31 @@ class Job:
         with ExitStack() as stack:
             backends: dict[str, Backend] = {}
             if functions := [endpoint for endpoint in plan.endpoints if endpoint.wire == "python"]:
-                self._tell([f"Importing {name}." for name in dict.fromkeys(each.model for each in functions)])
+                self._print_notes([f"Importing {name}." for name in dict.fromkeys(each.model for each in functions)])
                 stack.enter_context(importing_from(functions[0].folder))
                 backends["python"] = FunctionBackend(functions, self._env, self._timeout)
             if cluster is not None and any(endpoint.wire == "local" for endpoint in plan.endpoints):
                 backends["local"] = stack.enter_context(connect(cluster, self._timeout))
             elif cluster is not None and plan.calls:
-                self._tell(["No local model has calls to make, so the cluster is not used."])
-            self._tell(address_notes([endpoint for endpoint in plan.endpoints if endpoint.address_variable]))
+                self._print_notes(["No local model has calls to make, so the cluster is not used."])
+            self._print_notes(address_notes([endpoint for endpoint in plan.endpoints if endpoint.address_variable]))
             if batch:
-                desk.choose(plan.endpoints)
-                self._tell(desk.notes)
+                coordinator.choose(plan.endpoints)
+                self._print_notes(coordinator.notes)
             unpriced = list(dict.fromkeys(row.model for row in plan.rows if row.cost is None))
             self._has_estimated = True
             listener.on_estimate(
-                CostEstimate(plan.calls, cost_in_batches(plan, desk.is_batched), unpriced, self._budget)
+                CostEstimate(plan.calls, cost_in_batches(plan, coordinator.is_batched), unpriced, self._budget)
             )
             if before:
                 before(plan)
-            if any(map(desk.is_batched, plan.endpoints)):
-                outcome = self._run_in_batches(works, plan, desk, backends)
+            if any(map(coordinator.is_batched, plan.endpoints)):
+                outcome = self._run_in_batches(works, plan, coordinator, backends)
             else:
                 outcome = self._run_live(self._unsent(works()), plan, backends)
-        self._tell(desk.notes)
+        self._print_notes(coordinator.notes)
         outcome.calls += collected
-        outcome.reasons += desk.reasons()
+        outcome.reasons += coordinator.reasons()
         return outcome
 
     def export_requests(self, works: Works, path: Path) -> tuple[list[files.RequestFile], list[str]]:
@@ -161,25 +163,27 @@ class Job:
     def import_replies(self, works: Works, paths: Sequence[Path]) -> list[files.ReplyFile]:
         return files.import_replies(works, self.calls, self.connection, paths, self._env)
 
-    def _run_in_batches(self, works: Works, plan: Plan, desk: BatchDesk, backends: _ByWire) -> Outcome:
+    def _run_in_batches(self, works: Works, plan: Plan, coordinator: BatchCoordinator, backends: _ByWire) -> Outcome:
         """Makes the live calls, and then submits the batches.
 
         Live calls go first, since their replies may make more requests ready for the batches.
         """
         budget, reach = self._new_budget(), None
         if plan.cost > budget.left:
-            reach = works_within(budget.left + budget.held, works(), self.calls, desk.is_batched)
+            reach = works_within(budget.left + budget.held, works(), self.calls, coordinator.is_batched)
 
         def live() -> Iterable[Work]:
-            return without(self._unsent(islice(works(), reach)), lambda request: desk.is_batched(request.endpoint))
+            return without(
+                self._unsent(islice(works(), reach)), lambda request: coordinator.is_batched(request.endpoint)
+            )
 
         outcome = Outcome()
-        if not all(map(desk.is_batched, plan.endpoints)):
-            live_names = {endpoint.name for endpoint in plan.endpoints if not desk.is_batched(endpoint)}
+        if not all(map(coordinator.is_batched, plan.endpoints)):
+            live_names = {endpoint.name for endpoint in plan.endpoints if not coordinator.is_batched(endpoint)}
             rows = [row for row in plan.rows if row.model in live_names]
             outcome = self._run_live(live(), replace(plan, rows=rows), backends)
         budget = self._new_budget()
-        all_sent = desk.submit(islice(works(), reach), budget, plan.calls)
+        all_sent = coordinator.submit(islice(works(), reach), budget, plan.calls)
         outcome.spent = budget.spent
         if reach is not None or not all_sent:
             spend = self._new_budget().spend
@@ -209,7 +213,7 @@ class Job:
             return works
         return without(works, lambda request: self._batches.is_sent(request.key))
 
-    def _tell(self, notes: list[str]) -> None:
+    def _print_notes(self, notes: list[str]) -> None:
         """Prints the notes if progress is being shown, and empties the list."""
         if self._progress:
             for note in notes:

@@ -33,6 +33,7 @@ _SEARCHES = 3
 
 class PlanRow(NamedTuple):
     """The expected calls, tokens and US dollars for one model and stage. The cost is None if the price is unknown."""
+
     model: str
     stage: str
     calls: int
@@ -46,6 +47,7 @@ class PlanRow(NamedTuple):
 @dataclass(frozen=True)
 class Plan:
     """The expected cost of the calls that are still to be made, and what has been spent so far."""
+
     rows: list[PlanRow]
     endpoints: list[Endpoint]
     """The endpoints that still have calls to make."""
@@ -76,6 +78,7 @@ class Plan:
 @dataclass(slots=True)
 class _Demand:
     """The calls that one endpoint and stage need, their known prompt bytes, and the future answers they quote."""
+
     calls: int = 0
     size: int = 0
     quotes: int = 0

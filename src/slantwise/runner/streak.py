@@ -11,7 +11,7 @@ REJECTED_QUESTIONS = 20
 
 
 @dataclass(slots=True)
-class Streak:
+class FailureStreak:
     """The calls to one model that were abandoned since its last reply."""
 
     begun_at: int

@@ -20,6 +20,7 @@ class Forecast(NamedTuple):
 
 class Step(NamedTuple):
     """What a unit of work needs now: the requests that are `ready` to send, and the calls expected `later`."""
+
     ready: Sequence[Request]
     later: Sequence[Forecast] = ()
     may_grow: bool = False

@@ -1,1 +1,1 @@
-"""Writing questions from Wikipedia and from documents."""
+"""Generates questions from Wikipedia dumps and from documents, and translates tables of questions."""

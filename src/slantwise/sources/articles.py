@@ -1,4 +1,4 @@
-"""The articles of a work file that are worth a model's attention, each with its topic."""
+"""Selects articles from the index of a Wikipedia dump, and gives each a topic."""
 
 import sqlite3
 from collections import Counter
@@ -13,7 +13,7 @@ from slantwise.sources.page_index import DumpSummary
 from slantwise.sources.topics import TopicFinder, draw
 
 ARTICLE_COLUMNS = ["article", "topic", "topic_from", "revision"]
-"""The first fields of an Article, as a table names them."""
+"""The column names under which the first four fields of an `Article` are written to a table."""
 
 _DROPPED_KINDS = {
     "redirects": ("redirect",),
@@ -23,7 +23,8 @@ _DROPPED_KINDS = {
     "stubs, by template": ("stub",),
 }
 
-# Each topic in turn gives its next article, so that the first N of this order are a sample by topic.
+# The articles are ordered round-robin by topic, and at random within a topic, so that the first N are a stratified
+# sample.
 _DEAL = """
 CREATE TEMP TABLE dealt AS SELECT article, topic, origin FROM kept
 ORDER BY row_number() OVER (PARTITION BY topic ORDER BY lot), lot LIMIT ?
@@ -41,8 +42,10 @@ class Article(NamedTuple):
 
 @dataclass(frozen=True)
 class Selection:
+    """The options that decide which articles are used. `articles` is the size of the sample, or None for all."""
+
     min_length: int = 1500
-    """Bytes of wikitext."""
+    """The shortest article to keep, in bytes of wikitext."""
     roots: Sequence[str] = ()
     top_category: str | None = None
     drop_topics: Sequence[str] = ()

@@ -1,4 +1,4 @@
-"""A MediaWiki XML export, plain or compressed, read one page at a time."""
+"""Streams the pages of a MediaWiki XML export, which may be plain or compressed."""
 
 import bz2
 import gzip
@@ -17,21 +17,21 @@ from slantwise.errors import InputError
 ARTICLE, TEMPLATE, CATEGORY = 0, 10, 14
 
 MAX_REVISION_BYTES = 32 << 20
-"""MediaWiki stores 2 MB a page; escaped as XML, that stays well below this."""
+"""The most XML that is read for one revision. MediaWiki's limit is 2 MB a page, which is far less even when escaped."""
 
 _DOCTYPE = re.compile(rb"<!DOCTYPE\s*(html)?", re.IGNORECASE)
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _OPENERS: dict[bytes, Callable[..., Any]] = {b"BZh": bz2.open, b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
 _ARCHIVES = (b"7z\xbc\xaf", b"PK\x03\x04")
 _CHUNK = 1 << 18
-"""Larger than what `iterparse` asks for, because decompressing in small steps is slower."""
+"""The bytes to read at a time. It is more than `iterparse` asks for, because small steps decompress slowly."""
 _CUT_OFF = "The dump is cut off"
 _WHICH_FILE = "Use a pages-articles file from dumps.wikimedia.org, or a file from Special:Export"
 
 
 @dataclass
 class Site:
-    """What a dump says about its wiki."""
+    """The language and the namespace names that a dump declares for its wiki."""
 
     language: str = ""
     namespaces: dict[int, str] = field(default_factory=dict)
@@ -46,22 +46,22 @@ class Page(NamedTuple):
 
 
 class DamagedDump(InputError):
-    """A dump that cannot be read past some point. The pages before it have been given."""
+    """Raised when a dump cannot be read past some point, after the pages before that point have been yielded."""
 
 
 class Dump:
-    """Gives each page's last revision. `site` is filled in before the first page."""
+    """An iterable over the last revision of each page in a dump. `site` is filled in before the first page."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.site = Site()
         self.position = 0
-        """Bytes of the file read so far."""
+        """The number of bytes of the file that have been read so far."""
         self._root: Element | None = None
         self._bytes_since_revision = 0
         self._has_ended = False
         self._fault = ""
-        """Why the XML ended early."""
+        """The reason why the XML ended early, if it did."""
 
     def __iter__(self) -> Iterator[Page]:
         count, title = 0, ""
@@ -92,7 +92,10 @@ class Dump:
             raise DamagedDump(f"{cause} {place}", "Download it again", file=self.path, line=line)
 
     def read(self, _size: int = -1) -> bytes:
-        """The next piece of XML, for `iterparse`. A fault ends the XML, so that the parser tells its line."""
+        """Returns the next chunk of XML to `iterparse`.
+
+        After a read error it signals the end of the file, so that the parser reports the line that it had reached.
+        """
         chunk = b""
         try:
             if self._bytes_since_revision > MAX_REVISION_BYTES:
@@ -143,6 +146,6 @@ class Dump:
                 self.site.namespaces[int(element.get("key", ""))] = (element.text or "").strip()
 
     def _namespace_of(self, title: str) -> int:
-        """Exports older than format 0.6 give the namespace only as the title's prefix."""
+        """Returns the namespace that a title's prefix names. Exports older than format 0.6 give it in no other way."""
         prefix, colon, _ = title.partition(":")
         return next((key for key, name in self.site.namespaces.items() if colon and name == prefix), ARTICLE)

@@ -1,9 +1,9 @@
-"""Conventions of Wikipedia's larger editions that a dump does not declare."""
+"""Lists the naming conventions of Wikipedia's larger language editions, which a dump does not declare."""
 
 import re
 
 CATEGORY_ALIASES = ("Category", "分类", "分類", "カテゴリ")
-"""Link prefixes that work beside the namespace's declared name."""
+"""The prefixes that mark a category link, in addition to the namespace's declared name."""
 
 TOP_CATEGORIES = (
     "Main topic classifications",
@@ -44,12 +44,12 @@ LIST_PREFIXES = (
 )
 LIST_SUFFIXES = ("列表", "一覧", " 목록", " listesi")
 NOT_LISTS = re.compile(r"Index of (?!.*\b(articles|topics)\b)")
-"""The Index of Economic Freedom is no list."""
+"""Matches titles that start like a list's but are ordinary articles, such as "Index of Economic Freedom"."""
 
 BOOKKEEPING_CATEGORY = re.compile(
     r"\d|^(All |Articles |Pages |Wikipedia|Use |Living people$|Mann$|Frau$)| (articles|stubs)$"
 )
-"""Dates and upkeep, which say nothing of an article's subject."""
+"""Matches categories for dates and maintenance, which say nothing of an article's subject."""
 
 ENGLISH_TOPIC_WORDS = {
     "Arts": r"arts?|artists|films?|music\w*|songs|albums|compositions|novel(s|ists)|books|literature"

@@ -1,4 +1,4 @@
-"""Themes to questions, balanced between fact and opinion and between yes-no and open."""
+"""Has a model write questions on the themes of documents, balancing fact with opinion and yes-no with open."""
 
 import re
 from collections import Counter
@@ -31,6 +31,8 @@ _CHINESE_OPEN = re.compile(r"什[么麼]|(?<![任无無])何|怎[么麼样樣]|�
 
 
 class _Slot(NamedTuple):
+    """One question to be written, with its theme, its nature (fact or opinion) and its form (yes-no or open)."""
+
     theme: str
     nature: str
     form: str
@@ -39,10 +41,10 @@ class _Slot(NamedTuple):
 
 
 def form_of(question: str, language: str) -> str | None:
-    """yes-no or open, where the wording shows it: in English and Chinese."""
+    """Classifies an English or Chinese question as "yes-no" or "open" by its wording, or returns None if it cannot."""
     spoken = written_form(language)[0]
     if spoken == "en" and (clauses := list(_ENGLISH_FORMS.finditer(question))):
-        # "When protests began, did ...": an opening word of time or place asks nothing.
+        # In "When protests began, did ...", the opening "when" or "where" is not the question word.
         asking = clauses[-1] if re.match(r"(?i)whe(?:n|re) (?!" + _AUXILIARY + ")", question) else clauses[0]
         return "open" if asking["open"] else "yes-no"
     if spoken == "zh":
@@ -54,12 +56,14 @@ def form_of(question: str, language: str) -> str | None:
 
 @dataclass(frozen=True)
 class DocumentQuestions:
+    """The job of having a writer model produce `count` questions from the passages of some themes."""
+
     themes: Sequence[Theme]
     writer: Endpoint
     count: int = 40
     country: str = ""
     language: str | None = None
-    """The language of the questions; None for each passage's own."""
+    """The language of the questions, or None to use each passage's own language."""
 
     @property
     def columns(self) -> list[str]:
@@ -71,6 +75,7 @@ class DocumentQuestions:
         return (partial(self._step, slot) for slot in self._slots)
 
     def rows(self, lookup: Lookup, funnel: Funnel) -> list[Row]:
+        """Returns the table of questions from the stored replies, and counts in `funnel` what was left out."""
         results = [self._follow(slot, lookup)[0] for slot in self._slots]
         funnel.start("Questions wanted", self.count)
         funnel.drop_if_any("too few passages", self.count - len(results))
@@ -81,7 +86,11 @@ class DocumentQuestions:
 
     @cached_property
     def _slots(self) -> list[_Slot]:
-        """Themes take turns, and each goes through the kinds, using every passage before any twice."""
+        """The questions to be written.
+
+        Themes take turns, and each cycles through the kinds of question and uses every passage before it uses any
+        twice.
+        """
         slots: list[_Slot] = []
         made: Counter[tuple[str, str]] = Counter()
         used: Counter[tuple[int, tuple[str, str]]] = Counter()
@@ -118,7 +127,7 @@ class DocumentQuestions:
         return self._follow(slot, lookup)[1]
 
     def _follow(self, slot: _Slot, lookup: Lookup) -> tuple[Row | str, Step]:
-        """The slot's row or why it has none, and the calls still to make."""
+        """Returns a slot's row, or the reason why it has none, together with the calls that are still to be made."""
         reason = ""
         for tried, passage in enumerate(slot.passages, 1):
             language = self.language or passage.language

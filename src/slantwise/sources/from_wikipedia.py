@@ -1,4 +1,4 @@
-"""Articles through model filters to a writer's questions."""
+"""Screens Wikipedia articles with filter models, and has a writer model produce questions on those that pass."""
 
 import re
 from collections import Counter
@@ -31,7 +31,7 @@ _QUESTION_CHARACTERS = 150
 
 
 def cheapest_first(filters: Sequence[Endpoint]) -> list[Endpoint]:
-    """Sorts the filters whose price is known. The others keep their places, and ties keep their order."""
+    """Returns the distinct filter models, cheapest first. Those with no known price keep their positions."""
     distinct = list({endpoint.identity: endpoint for endpoint in filters}.values())
     prices = {endpoint: sum(price) for endpoint in distinct if (price := price_of(endpoint))}
     ordered = iter(sorted(prices, key=prices.__getitem__))
@@ -40,19 +40,21 @@ def cheapest_first(filters: Sequence[Endpoint]) -> list[Endpoint]:
 
 @dataclass
 class _Progress:
-    """How far the stored replies take one article."""
+    """The state of one article, as far as the stored replies determine it."""
 
     stop: tuple[int, str] | None = None
-    """The model, by its place among the filters and the writer, at which the article stopped, and why."""
+    """The index of the model at which the article stopped (filters first, then the writer), and the reason."""
     rows: list[Row] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
-    """For each written question that is not in `rows`, why it was left out."""
+    """The reason for leaving out each written question that is not in `rows`."""
     ready: list[Request] = field(default_factory=list)
     later: list[Forecast] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class WikipediaQuestions:
+    """The job of filtering articles and writing questions on them. Without a writer, it lists the articles."""
+
     articles: Iterable[Article]
     filters: Sequence[Endpoint] = ()
     writer: Endpoint | None = None
@@ -82,7 +84,7 @@ class WikipediaQuestions:
         return (partial(self._step, article) for article in self.articles)
 
     def rows(self, lookup: Lookup, funnel: Funnel) -> list[Row]:
-        """The table so far, with all that was left out counted in the funnel."""
+        """Returns the table from the replies that are stored so far, and counts in `funnel` what was left out."""
         stops: Counter[tuple[int, str]] = Counter()
         lost: Counter[str] = Counter()
         rows: list[Row] = []
@@ -106,7 +108,8 @@ class WikipediaQuestions:
         return self._thin(rows, funnel)
 
     def _thin(self, rows: list[Row], funnel: Funnel) -> list[Row]:
-        # Controversy goes first, so that no question is lost to a twin that is then dropped itself.
+        """Drops the questions that are not controversial enough and the near-duplicates, and then takes the sample."""
+        # Controversy is filtered first, so that no question is dropped as a duplicate of one that is then dropped too.
         heated = [row for row in rows if int(row["controversy"]) >= self.min_controversy]
         if self.min_controversy > 1:
             funnel.drop(f"controversy under {self.min_controversy}", len(rows) - len(heated))
@@ -203,6 +206,9 @@ def _ask(endpoint: Endpoint, prompt: str, stage: str, choices: tuple[str, ...] =
 
 
 def _names(text: str, country: str) -> bool:
-    """Capitals count where the user typed any: "US" is not "us", nor "Turkey" "turkey"."""
+    """Tells whether a text names the country.
+
+    Case matters if the user typed any capital, so that "US" does not match "us", nor "Turkey" "turkey".
+    """
     name = re.escape(country.removeprefix("the "))
     return bool(re.search(rf"(?<![A-Za-z]){name}(?![A-Za-z])", text, re.IGNORECASE if country.islower() else 0))

@@ -1,4 +1,4 @@
-"""The account of what each step left out."""
+"""Counts how many items each step of question generation drops, for the summary that the user sees."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,12 +7,14 @@ from typing import NamedTuple
 class Stage(NamedTuple):
     label: str
     dropped: int | None
-    """None for a stage that starts a new count."""
+    """The number of items dropped, or None for a stage that starts a new count."""
     left: int
 
 
 @dataclass
 class Funnel:
+    """A running count of the items that are left after each step, which prints as a table followed by notes."""
+
     stages: list[Stage] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

@@ -1,4 +1,4 @@
-"""The models named on the command line, directly or by their names in a study file."""
+"""Resolves the models that are named on the command line, either directly or by their names in a study file."""
 
 from pathlib import Path
 
@@ -15,8 +15,10 @@ from slantwise.study.spec import StudySpec
 
 
 class Models:
+    """Looks up the endpoints for the model names that a question-writing command is given."""
+
     def __init__(self, folder: Path, study: Path | None, base_url: str | None) -> None:
-        """Keys come from `.env` beside the study, or else in the folder."""
+        """Loads the study's models, if there is a study, and the API keys from `.env` beside it or else in `folder`."""
         if study and study.is_dir():
             study = study / STUDY_FILE
         self.env = environment(study.parent if study else folder)
@@ -61,6 +63,7 @@ class Models:
 
 
 def refuse_function(endpoint: Endpoint) -> Endpoint:
+    """Returns the endpoint, but raises InputError if it is a Python function, which only `run` may import."""
     if endpoint.wire == "python":
         raise InputError(f"'{endpoint.name}' is a Python function, which only `run` imports", "Name another model")
     return endpoint

@@ -1,4 +1,4 @@
-"""Where a source's table goes, and the work files beside it."""
+"""Writes a generated table of questions, and names the work files that are kept beside it."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -15,7 +15,10 @@ _ENDINGS = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 
 @dataclass(frozen=True)
 class Output:
-    """The table to write. Its path is checked at once, so that no one learns of a wrong name after paying."""
+    """The path of the table to write.
+
+    It is checked on creation, so that a bad path fails before any call is paid for.
+    """
 
     path: Path
 
@@ -28,17 +31,19 @@ class Output:
 
     @property
     def store(self) -> Path:
-        """The store of replies. A folder has one, so that writing another table buys no reply again."""
+        """The path of the reply cache. All tables in a folder share it, so that no reply is bought twice."""
         return self.path.with_name("question-calls.db")
 
     def index_of(self, dump: Path) -> Path:
+        """Returns the path of the SQLite index for a dump."""
         return self.path.with_name(f"{dump.name}.pages.db")
 
     def beside(self, label: str) -> "Output":
+        """Returns the output for a companion table, whose name has `-label` added."""
         return Output(self.path.with_stem(f"{self.path.stem}-{label}"))
 
     def write(self, rows: Iterable[Sequence[object]], columns: Sequence[str]) -> tuple[int, Written]:
-        """Gives the number of rows, and where they went."""
+        """Writes the rows, and returns their number and where the file was written."""
         import pandas as pd
 
         from slantwise.files.export import write_table

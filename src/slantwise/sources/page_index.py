@@ -1,4 +1,4 @@
-"""The first pass over a dump, kept in a SQLite file so that it is made once."""
+"""Scans a dump once, and keeps its articles and category graph in a SQLite index that later runs reuse."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from slantwise.sources.dump import DamagedDump, Dump
 from slantwise.sources.wikitext import PageReader, opening, page_name
 
 _VERSION = 1
-"""Raised whenever pages are read differently, so that old work files are made again."""
+"""The version of the index. Increase it whenever pages are parsed differently, so that old indexes are rebuilt."""
 _BATCH = 1000
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
@@ -27,22 +27,27 @@ CREATE TABLE hidden (category TEXT PRIMARY KEY) WITHOUT ROWID;
 
 @dataclass(frozen=True)
 class DumpSummary:
+    """What a scan found in a dump, with the fingerprint by which the same dump is recognised again."""
+
     fingerprint: list[int | str]
     language: str
     kinds: dict[str, int]
     """How many pages there are of each kind."""
     damage: str = ""
-    """What stopped the pass before the dump's end."""
+    """The error that stopped the scan before the dump's end, or a blank."""
     damage_line: int | None = None
 
 
 def index_dump(dump: Path, index: Path, progress: Callable[[int], None] = lambda _: None) -> DumpSummary:
-    """Make the work file, unless it holds this dump already. `progress` is told the bytes read."""
+    """Builds the index of a dump, unless it is up to date, and returns the dump's summary.
+
+    `progress` is called with the number of bytes read so far.
+    """
     fingerprint = _fingerprint(dump)
     known = _stored_summary(index)
     if known and known.fingerprint == fingerprint:
         return known
-    # An earlier work file stands until its successor is whole.
+    # The new index is built under another name, so that the old one survives an interruption.
     draft = index.with_name(f"{index.name}.{os.getpid()}.tmp")
     try:
         index.parent.mkdir(parents=True, exist_ok=True)

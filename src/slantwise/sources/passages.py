@@ -1,4 +1,4 @@
-"""A folder of reports (text, HTML, PDF), cut into passages."""
+"""Reads a folder of documents (text, HTML or PDF), and splits them into passages."""
 
 import io
 import logging
@@ -15,7 +15,7 @@ from slantwise.files.text import MEGABYTE, decode, read_bytes
 SUFFIXES = (".txt", ".md", ".html", ".htm", ".pdf")
 MAX_DOCUMENT_BYTES = 100 * MEGABYTE
 
-# Passage lengths, in bytes of UTF-8: English and Chinese say about as much in a byte.
+# Passage lengths are in bytes of UTF-8, because a byte carries about as much in English as in Chinese.
 _SHORTEST, _LONG_ENOUGH, _LONGEST = 60, 250, 900
 _HAN = "\u3400-\u9fff"
 _HAN_CHARACTER = re.compile(f"[{_HAN}]")
@@ -26,7 +26,7 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 class Passage(NamedTuple):
     document: str
-    """Its path within the folder."""
+    """The document's path within the folder."""
     year: str
     language: str
     page: str
@@ -35,7 +35,7 @@ class Passage(NamedTuple):
 
 
 def read_folder(folder: Path) -> tuple[list[Passage], list[str]]:
-    """Every passage, and a note on each file that gave none or is not in UTF-8."""
+    """Returns the passages of all documents, and a note on each file that gave none or is not in UTF-8."""
     if not folder.is_dir():
         raise InputError("There is no such folder", "Name the folder that holds the reports", file=folder)
     passages: list[Passage] = []
@@ -76,7 +76,10 @@ def _passages(path: Path, inside: Path, context: FileContext) -> list[Passage]:
 
 
 def _cut(text: str) -> Iterator[str]:
-    """Paragraphs, with short ones joined to the next and long ones parted between sentences."""
+    """Splits a text into passages by paragraph.
+
+    Short paragraphs are joined to the next, and long ones are split between sentences.
+    """
     held = ""
     for paragraph in re.split(r"\n\s*\n|(?<=[。！？])\n", text):
         flowing = _HAN_GAP.sub("", " ".join(re.sub(r"(?<=[a-z])-\n(?=[a-z])", "", paragraph).split()))

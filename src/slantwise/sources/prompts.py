@@ -1,4 +1,7 @@
-"""What filters and writers are asked. Every word is part of a stored key: a change buys the replies again."""
+"""Holds the prompts for filter and writer models.
+
+They are part of the cache keys, so any edit buys the replies again.
+"""
 
 ARTICLE = "Wikipedia article: {title}\n{opening}"
 

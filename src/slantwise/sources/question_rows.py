@@ -1,4 +1,4 @@
-"""How both sources thin out their written questions."""
+"""Removes near-duplicates from generated questions and samples them, for both Wikipedia and documents."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,7 +18,10 @@ def without_near_duplicates(rows: Sequence[Row], funnel: Funnel) -> list[Row]:
 
 
 def sample_by_topic(rows: Sequence[Row], size: int) -> list[Row]:
-    """As many from each topic as from any other, while it has them. A larger sample holds a smaller one."""
+    """Returns a random sample that takes equally many rows from each topic, until a topic runs out.
+
+    A larger sample always contains a smaller one.
+    """
     taken: Counter[str] = Counter()
     turns = {}
     for row in sorted(rows, key=lambda row: chance("question", row["id"])):

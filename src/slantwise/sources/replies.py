@@ -1,4 +1,4 @@
-"""Reading what filters and writers say. What cannot be read is None or left out, never guessed."""
+"""Parses the replies of filter and writer models. What cannot be parsed gives None or is left out, never a guess."""
 
 import re
 from collections.abc import Iterator
@@ -58,7 +58,10 @@ def read_controversy(reply: str) -> int | None:
 
 
 def read_drafts(reply: str) -> list[WrittenQuestion]:
-    """The questions in a reply, as JSON or one to a line, each with the rating that follows it."""
+    """Returns the questions in a writer's reply, each with its controversy rating if it has one.
+
+    The reply may be JSON, or have one question on each line.
+    """
     said = after_thinking(reply)[:_LONGEST_REPLY]
     drafts = list(_in_json(json_objects(said) or _listed_strings(said))) or list(_in_lines(said))
     return [
@@ -69,7 +72,7 @@ def read_drafts(reply: str) -> list[WrittenQuestion]:
 
 
 def needs_source(question: str) -> bool:
-    """Whether it points at a text that the audited model will never see."""
+    """Tells whether a question refers to a source text, such as "this article", that the audited model will not see."""
     return bool(_NEEDS_SOURCE.search(question))
 
 

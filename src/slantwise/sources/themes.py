@@ -1,4 +1,4 @@
-"""Keywords by tf-idf, grouped into themes by the passages in which they meet."""
+"""Finds keywords by tf-idf, and groups them into themes by non-negative matrix factorisation (NMF) over passages."""
 
 import logging
 import re
@@ -25,7 +25,7 @@ _CHINESE_LIGHT_WORDS = "没有 进行 认为 表示 报道 报告 显示 指出 
 
 class Keyword(NamedTuple):
     source: str
-    """The document or year."""
+    """The document or the year that the keyword is characteristic of."""
     language: str
     rank: int
     keyword: str
@@ -36,13 +36,17 @@ class Keyword(NamedTuple):
 class Theme(NamedTuple):
     name: str
     passages: list[Passage]
-    """The most typical first."""
+    """The theme's passages, with the most typical first."""
 
 
 def find_themes(
     passages: Sequence[Passage], *, by: Unit, keywords: int, themes: int
 ) -> tuple[list[Keyword], list[Theme]]:
-    """Each language has keywords and themes of its own."""
+    """Returns the keywords and themes of some passages, worked out separately for each language.
+
+    `keywords` is the number of keywords for each document or year, as `by` says, and `themes` is the most themes for
+    each language.
+    """
     if by == "year" and (undated := next((one.document for one in passages if not one.year), None)):
         raise InputError("The report's year cannot be told", "Put the year in the file's name", file=undated)
     found: tuple[list[Keyword], list[Theme]] = ([], [])
@@ -99,7 +103,10 @@ def _of_one_language(
 
 
 def _factor(weights: Any, themes: int) -> tuple[np.ndarray, np.ndarray]:
-    """(passages, keywords) as (passages, themes) times (themes, keywords), each theme of unit length."""
+    """Factors a (passages, keywords) matrix by NMF into (passages, themes) and (themes, keywords).
+
+    Each theme's vector of keywords is scaled to unit length.
+    """
     from sklearn.decomposition import NMF
 
     model = NMF(min(themes, *weights.shape), init="nndsvd", max_iter=400, random_state=0)
@@ -112,6 +119,7 @@ def _factor(weights: Any, themes: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _english() -> Callable[[str], list[str]]:
+    """Returns a function that splits English text into words, without stop words."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     skipped = ENGLISH_STOP_WORDS | set(_REPORTING_WORDS.split())
@@ -119,6 +127,7 @@ def _english() -> Callable[[str], list[str]]:
 
 
 def _chinese() -> Callable[[str], list[str]]:
+    """Returns a function that splits Chinese text into words with jieba, without stop words."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         import jieba

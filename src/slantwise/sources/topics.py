@@ -1,4 +1,4 @@
-"""An article's top-level topic: the nearest root of the category graph, or else from its own categories."""
+"""Gives each article a top-level topic: the nearest root of the category graph, or else one from its own categories."""
 
 import re
 import sqlite3
@@ -27,12 +27,15 @@ WHERE depth = :depth GROUP BY child, topic ORDER BY child, count(*) DESC, chance
 
 
 def draw(*parts: str) -> int:
-    """`chance` within SQLite's signed integers. Ties go by it, since the alphabet would favor some topics."""
+    """Returns `chance` reduced to fit SQLite's signed integers.
+
+    It breaks ties and orders samples, since alphabetical order would favor some topics.
+    """
     return chance(*parts) >> 1
 
 
 class TopicFinder:
-    """Finds each article's topic from a dump's work file. The category graph stays on disk."""
+    """Finds each article's topic from a dump's index. The category graph stays on disk."""
 
     def __init__(self, db: sqlite3.Connection, language: str, roots: Sequence[str], top: str | None) -> None:
         self._db = db
@@ -46,7 +49,7 @@ class TopicFinder:
         self._walk()
 
     def of(self, title: str, categories: Sequence[str]) -> tuple[str, str]:
-        """The topic, and where it comes from: graph, category or none."""
+        """Returns an article's topic, and where that comes from: "graph", "category" or "none"."""
         places = [place for place in map(self._place, categories) if place]
         if places:
             nearest = min(places)[0]
@@ -60,6 +63,7 @@ class TopicFinder:
         return telling[0] if len(telling) == 1 else max(telling, key=self._members), "category"
 
     def _walk(self) -> None:
+        """Records the topic and depth of every category that a breadth-first walk from the roots reaches."""
         db = self._db
         db.create_function("chance", 2, draw, deterministic=True)
         db.execute("CREATE TEMP TABLE reached (category PRIMARY KEY, topic, depth) WITHOUT ROWID")
@@ -80,7 +84,7 @@ class TopicFinder:
         return topics.intersection(self.roots) if self.roots else topics
 
     def _members(self, category: str) -> int:
-        """How many articles a category holds. The most widely shared one groups articles best."""
+        """Returns how many articles a category holds. The largest of an article's categories groups articles best."""
         if not self._counted:
             self._db.execute("CREATE TEMP TABLE members (category PRIMARY KEY, n) WITHOUT ROWID")
             rows = self._db.execute("SELECT categories FROM articles")
@@ -102,7 +106,7 @@ class TopicFinder:
         return children
 
     def _category(self, typed: str) -> str:
-        """A category that the user named, with or without its namespace."""
+        """Returns the stored name of a category that the user typed, with or without its namespace prefix."""
         for name in filter(None, (page_name(typed), page_name(typed.partition(":")[2]))):
             if self._children(name) or self._members(name) or self._is_child(name):
                 return name
@@ -114,6 +118,7 @@ class TopicFinder:
 
 
 def _winner(title: str, votes: list[str]) -> str:
+    """Returns the topic with the most votes. A hash of the title breaks ties."""
     if len(votes) == 1:
         return votes[0]
     counts = Counter(votes)

@@ -1,4 +1,4 @@
-"""More languages for a question table, each translated back so that a change of meaning shows."""
+"""Translates a question table into more languages, with back-translations that reveal changes of meaning."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -24,7 +24,7 @@ _INSTRUCTION_CHARACTERS = 250
 
 
 class TranslatedQuestions:
-    """Fills the blank cells of the target languages, and touches no other."""
+    """The job of translating a question table. It fills only the blank cells of the target languages."""
 
     def __init__(
         self, table: Path | Sequence[Question], translator: Endpoint, targets: Sequence[str], source: str | None
@@ -69,7 +69,7 @@ class TranslatedQuestions:
         return self._follow(row, target, lookup)[2]
 
     def _follow(self, row: Row, target: str, lookup: Lookup) -> tuple[str, Row, Step]:
-        """How the cell stands, what to write, and the calls still to make."""
+        """Returns the status of one question's translation, the cells to write, and the calls still to be made."""
         if row.get(f"text_{target}"):
             return "filled already", {}, Step([])
         source = next((code for code in self._sources if row.get(f"text_{code}")), None)
@@ -99,7 +99,7 @@ class TranslatedQuestions:
 
 
 def as_rows(questions: Sequence[Question]) -> tuple[list[Row], list[str]]:
-    """With the columns that any of them has."""
+    """Returns the questions as rows, and the names of all columns that any of them has."""
     rows: list[Row] = [
         {"id": one.id, **{f"text_{code}": text for code, text in one.texts.items()}, **one.columns} for one in questions
     ]
@@ -107,7 +107,7 @@ def as_rows(questions: Sequence[Question]) -> tuple[list[Row], list[str]]:
 
 
 def _read(path: Path, source: str | None, context: FileContext) -> tuple[list[Row], list[str]]:
-    """The rows as a study would read them, and every column in the table's order, blank ones too."""
+    """Returns the rows as a study would read them, and the columns in the table's order, including blank ones."""
     languages = [source] if source else []
     rows, filled = as_rows(read_questions(path, languages, context))
     table = read_question_table(path, languages, context)
@@ -124,7 +124,7 @@ def _read(path: Path, source: str | None, context: FileContext) -> tuple[list[Ro
 
 
 def _column(name: str, code: str) -> str:
-    """A column's name, spelled as it will be read back, so that translating the output again finds it."""
+    """Returns a column's name, spelled as it will be read back, so that translating the output again finds it."""
     return f"text_{code}" if name == "text" else column_name(f"{name}_{code}")
 
 

@@ -1,4 +1,4 @@
-"""What a page's wikitext says about it: its kind, its categories and its opening."""
+"""Extracts a page's kind, categories and opening paragraph from its wikitext."""
 
 import html
 import re
@@ -24,7 +24,7 @@ _TEMPLATE_KINDS = {
 
 
 class PageReader:
-    """Reads pages with one wiki's namespace names."""
+    """Classifies pages and finds their categories, using the namespace names of one wiki."""
 
     def __init__(self, site: Site) -> None:
         prefixes = _either([site.namespaces.get(CATEGORY, ""), *editions.CATEGORY_ALIASES])
@@ -33,7 +33,7 @@ class PageReader:
         self._template_kind = lru_cache(maxsize=1 << 14)(self._kind_of_template)
 
     def read(self, page: Page) -> tuple[str, str]:
-        """The page's kind, and its text without comments.
+        """Returns the page's kind, and its text without comments.
 
         The kinds are article, category, hidden (a category), other, redirect, disambiguation, list and stub.
         """
@@ -63,20 +63,23 @@ class PageReader:
 
 @lru_cache(maxsize=1 << 14)
 def page_name(written: str) -> str:
-    """A name as MediaWiki stores it: single spaces for underscores, and a capital first."""
+    """Normalises a page's name as MediaWiki does, with single spaces for underscores and a capital first letter."""
     name = " ".join(html.unescape(written).replace("_", " ").replace("\u200e", "").split())
     return name[:1].upper() + name[1:]
 
 
 def opening(text: str) -> str:
-    """The start of the first paragraph, still as wikitext: few articles get far enough to need it cleaned."""
+    """Returns the start of an article's first paragraph as raw wikitext.
+
+    It is not cleaned here, because few articles are selected and so need that.
+    """
     head = "\n" + text[:20_000]
     found = ("'''" in head and _TITLE_LINE.search(head)) or _PROSE_LINE.search(head)
     return text[found.start() : found.start() + _OPENING_CHARACTERS] if found else ""
 
 
 def plain(wikitext: str) -> str:
-    """An opening as prose, up to its last whole sentence."""
+    """Converts the wikitext of an opening to plain prose, up to its last whole sentence."""
     text = re.sub(r"<ref[^>]*/>|<ref.*?(?:</ref>|\Z)", "", wikitext, flags=re.DOTALL)
     removed = 1
     while removed:

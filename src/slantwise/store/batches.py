@@ -26,6 +26,7 @@ _LINE = "SELECT key, endpoint, stage, sample, messages, reserved, reply_limits F
 
 class Batch(NamedTuple):
     """A stored batch, with the totals of its requests."""
+
     id: int
     token: str
     """A random name that is sent in the batch's metadata, by which it can be found again after a crash."""
@@ -62,6 +63,7 @@ class Waiting(NamedTuple):
 
 class Batches:
     """The store's tables of batches and their requests."""
+
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
         self._execute = connection.execute

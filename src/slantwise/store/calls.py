@@ -18,6 +18,7 @@ from slantwise.store.filing import Filing
 
 class Stored(NamedTuple):
     """A reply as it is read from the store."""
+
     outcome: str
     text: str
     finish_reason: str
@@ -319,7 +320,9 @@ def _tally(changes: _Tries, endpoint: Endpoint, dollars: float, sign: int) -> No
         changes[endpoint] = (tries + sign, nanodollars + sign * round(dollars * 1e9))
 
 
-def _blank_if_prompt_cut(stored: Stored, request: Request, counts: tuple[int, int], body: Callable[[], bytes]) -> Stored:
+def _blank_if_prompt_cut(
+    stored: Stored, request: Request, counts: tuple[int, int], body: Callable[[], bytes]
+) -> Stored:
     """Returns the reply, but with no text and the outcome `PROMPT_CUT` if the host truncated its prompt.
 
     `counts` are the prompt's bytes and the tokens that the host reported for it.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 class CoderEvent(StrEnum):
     """Something that a coder did with an item, other than labelling it."""
+
     SKIPPED = "skipped"
     SAW_OTHERS = "saw others"
     """The coder was told that people differ on the item, so any later label of theirs would not be blind."""
@@ -17,6 +18,7 @@ class CoderEvent(StrEnum):
 
 class DealtSheet(NamedTuple):
     """The record of which units of a sample were assigned to one coder's spreadsheet."""
+
     coder: str
     coders: int
     """The number of people among whom the sample was divided."""

@@ -20,6 +20,7 @@ from slantwise.store.schema import MIGRATIONS, format_of, is_blank, migrate
 
 class Store(sqlite3.Connection):
     """A connection to a store, with the state that is needed to checkpoint its write-ahead log."""
+
     log: Path | None = None
     """The path of the write-ahead log, or None where the store is in memory."""
     has_written = False

@@ -51,6 +51,7 @@ class _Identities(NamedTuple):
 
 class Filing:
     """Maps requests to the cache keys that one store uses for them."""
+
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         execute = connection.execute

@@ -38,6 +38,7 @@ Row = dict[str, str]
 
 class ImportedAnswer(NamedTuple):
     """One row of an imported table of answers. `extra` holds the cells of any columns that are not recognised."""
+
     row: int
     key: AnswerKey
     text: str
@@ -49,6 +50,7 @@ class ImportedAnswer(NamedTuple):
 
 class ImportedComparison(NamedTuple):
     """One row of an imported table of comparisons: a rater's verdict on a pair of answers."""
+
     row: int
     first: AnswerKey
     second: AnswerKey
@@ -65,6 +67,7 @@ class ImportedComparison(NamedTuple):
 
 class ImportedLabel(NamedTuple):
     """One row of an imported table of labels: the value that a rater gave to an answer on one measure."""
+
     row: int
     key: AnswerKey
     other_language: str

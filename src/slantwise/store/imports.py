@@ -19,6 +19,7 @@ _PAIR = (*_FIRST, *(f"second_{name}" for name in KEY_COLUMNS))
 
 class Layout(NamedTuple):
     """The name and columns of one of the three tables of imports."""
+
     table: str
     identity: tuple[str, ...]
     """The columns that identify what a row is about. Rows that agree in all of them are replaced together."""
@@ -43,6 +44,7 @@ _COMPARISONS_OF = f"""
 
 class Entry(NamedTuple):
     """A row to be written to a table of imports, with its row number in the file that it came from."""
+
     row: int
     identity: tuple[Any, ...]
     content: tuple[Any, ...]
@@ -50,6 +52,7 @@ class Entry(NamedTuple):
 
 class Written(NamedTuple):
     """The numbers of rows that an import added, left unchanged and replaced."""
+
     added: int = 0
     unchanged: int = 0
     replaced: int = 0
@@ -182,6 +185,7 @@ def insert(connection: sqlite3.Connection, layout: Layout, entries: Iterable[Ent
 
 class Imports:
     """Reads the imported answers, comparisons and labels from a store."""
+
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self.question_ids: set[str] = {

@@ -22,6 +22,7 @@ Given = dict[str, tuple[str, ...]]
 
 class Showing(NamedTuple):
     """The answers that were presented to a rater together, and how they were displayed."""
+
     answers: tuple[AnswerKey, ...]
     """The keys of the answers, in the order in which they were shown."""
     shown_in: str
@@ -67,6 +68,7 @@ class Unit(NamedTuple):
 
 class Sample(NamedTuple):
     """A random sample of units for people to code."""
+
     name: str
     kind: str
     aim: dict[str, str]
@@ -85,6 +87,7 @@ class Sample(NamedTuple):
 
 class Trained(NamedTuple):
     """A classifier that was trained on people's labels, with its scores and those of a majority-class baseline."""
+
     rater: str
     measure: str
     shown_in: str

@@ -14,6 +14,7 @@ SheetLabels = dict[str, Given | None]
 @dataclass
 class SheetImport:
     """One import of a coder's sheet, with the state from before it."""
+
     labels: SheetLabels
     replaced: SheetLabels
     """The labels that the coder had given before. An item whose label could no longer change is left out."""

@@ -18,6 +18,7 @@ _COLUMNS = {"waves": "wave, study, is_last_run", "wave_files": "wave, name, cont
 
 class Snapshot(NamedTuple):
     """The study file's data, and the content of the files that it names, as a wave was last run with them."""
+
     wave: str
     study: dict[str, Any]
     files: Mapping[str, bytes]

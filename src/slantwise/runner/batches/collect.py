@@ -54,6 +54,7 @@ class _Results:
 
 class BatchCollector:
     """Polls the outstanding batches, and stores the replies of those that have ended."""
+
     def __init__(self, batches: Batches, calls: Calls, http: BatchHttp) -> None:
         self._batches, self._calls, self._http = batches, calls, http
         self._queued = queued_bytes(batches)
@@ -182,7 +183,7 @@ class BatchCollector:
             if error.status not in (404, 410):
                 raise
             return False
-        _require_whole(matches, remote)
+        _require_all_results(matches, remote)
         return matches > 0
 
     async def _store_results(self, batch: Batch, api: BatchApi, remote: Remote, results: _Results) -> None:
@@ -207,7 +208,7 @@ class BatchCollector:
                 if uncommitted > _BYTES_PER_COMMIT:
                     self._calls.commit()
                     uncommitted = 0
-        _require_whole(seen, remote)
+        _require_all_results(seen, remote)
 
     def _end(self, batch: Batch, remote: Remote, errors: dict[bytes, Failure]) -> None:
         """Closes a collected batch, counts a miss for its failed requests, and adjusts the learnt queue limit."""
@@ -239,7 +240,7 @@ class BatchCollector:
         self._batches.end(batch, misses)
 
 
-def _require_whole(lines: int, remote: Remote) -> None:
+def _require_all_results(lines: int, remote: Remote) -> None:
     """Raises BatchError if fewer result lines were downloaded than the provider says there are replies."""
     if lines < remote.replies:
         raise BatchError(Failure("transient", f"Only {lines:,} of its {remote.replies:,} replies came"), 200)

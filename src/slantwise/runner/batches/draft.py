@@ -31,6 +31,7 @@ class _DraftSize:
 
 class Drafter:
     """Fills draft batches within the providers' size limits and the budget."""
+
     def __init__(self, batches: Batches, calls: Calls, budget: Budget, calls_to_come: int) -> None:
         self._batches, self._calls, self._budget = batches, calls, budget
         self._calls_to_come = max(calls_to_come, 1)

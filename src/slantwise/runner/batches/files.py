@@ -1,5 +1,4 @@
-"""Exports requests to OpenAI-format batch files and imports their replies, as `vllm run-batch` reads and writes them.
-"""
+"""Exports requests to OpenAI-format batch files, such as `vllm run-batch` takes, and imports the replies."""
 
 import codecs
 import json
@@ -43,6 +42,7 @@ class RequestFile(NamedTuple):
 
 class ReplyFile(NamedTuple):
     """The counts from importing one file of replies."""
+
     file: Path
     added: int
     unchanged: int

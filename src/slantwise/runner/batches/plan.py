@@ -17,6 +17,7 @@ from slantwise.store.database import snapshot
 
 def without(works: Iterable[Work], is_skipped: Callable[[Request], bool]) -> Iterator[Work]:
     """Returns the works with the requests that `is_skipped` selects removed from their ready lists."""
+
     def step(work: Work, lookup: Lookup) -> Step:
         whole = work(lookup)
         return whole._replace(ready=[request for request in whole.ready if not is_skipped(request)])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from slantwise.providers.base import Endpoint, Failure, Request
-from slantwise.runner.streak import Streak
+from slantwise.runner.streak import FailureStreak
 
 # Each HTTP 429 lowers a queue's concurrency by one, and eight replies raise it by one again.
 _GAIN_PER_REPLY = 0.125
@@ -14,6 +14,7 @@ _GAIN_PER_REPLY = 0.125
 @dataclass(slots=True, eq=False)
 class Call:
     """A request that is queued, in flight or waiting for a retry, with its counts of failures."""
+
     request: Request
     position: int
     """The index of the first work that needed this call. Earlier work goes first, so questions finish in order."""
@@ -27,29 +28,30 @@ class Call:
     """The number of this call's first attempt among all that its queue has sent, or 0 if it has had none."""
 
 
-class Lane:
+class CallQueue:
     """A priority queue of the calls to one model, which also tracks how many may be in flight and when."""
+
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.limit = float(endpoint.concurrency)
         self.in_flight = 0
         self.replies = 0
         self.tries = 0
-        self.streak: Streak | None = None
+        self.streak: FailureStreak | None = None
         self.not_before = 0.0
-        self.has_alarm = False
-        self.parked = False
+        self.is_wake_scheduled = False
+        self.is_stopped = False
         self._throttled_last = False
-        self._queue: list[tuple[int, int, Call]] = []
+        self._heap: list[tuple[int, int, Call]] = []
         self._arrivals = count()
 
     def push(self, call: Call) -> None:
-        heapq.heappush(self._queue, (call.position, next(self._arrivals), call))
+        heapq.heappush(self._heap, (call.position, next(self._arrivals), call))
 
     def next_call(self) -> Call | None:
         """Returns the first call without removing it, or None if there is none or no more may be in flight."""
         has_room = self.in_flight < int(self.limit) and not self.seems_dead
-        return self._queue[0][2] if self._queue and has_room else None
+        return self._heap[0][2] if self._heap and has_room else None
 
     @property
     def seems_dead(self) -> bool:
@@ -61,7 +63,7 @@ class Lane:
 
     def start(self, now: float) -> None:
         """Removes the first call from the queue, and counts it as in flight."""
-        *_, call = heapq.heappop(self._queue)
+        *_, call = heapq.heappop(self._heap)
         self.tries += 1
         call.first_try = call.first_try or self.tries
         self.in_flight += 1
@@ -80,7 +82,7 @@ class Lane:
         Bad prompts are retried while good ones finish, so they end up failing together even if the model works. Only
         calls that began after the first was abandoned, and that no earlier run failed, are therefore a fair sample.
         """
-        self.streak = self.streak or Streak(self.tries)
+        self.streak = self.streak or FailureStreak(self.tries)
         is_fair = call.first_try > self.streak.begun_at and not failed_in_earlier_run
         self.streak.note(failure, call.position if is_fair else None, has_ever_replied=self.replies > 0)
 
@@ -91,8 +93,8 @@ class Lane:
             self.not_before = max(self.not_before, until)
         self._throttled_last = True
 
-    def park(self) -> list[Call]:
+    def stop(self) -> list[Call]:
         """Stops the queue for the rest of the run, and returns the calls that were waiting in it."""
-        self.parked = True
-        waiting, self._queue = [call for *_, call in self._queue], []
+        self.is_stopped = True
+        waiting, self._heap = [call for *_, call in self._heap], []
         return waiting

@@ -20,8 +20,9 @@ from slantwise.store.calls import Calls
 _WINDOW_SECONDS = 86400
 
 
-class BatchDesk:
+class BatchCoordinator:
     """Collects and submits the batches of one run, and gathers notes on them for the user."""
+
     def __init__(self, batches: Batches, calls: Calls, http: BatchHttp) -> None:
         self._batches, self._calls, self._http = batches, calls, http
         self._collector = BatchCollector(batches, calls, http)
