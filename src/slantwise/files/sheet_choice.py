@@ -11,6 +11,8 @@ from slantwise.files.text import FilePath
 
 
 class WorkbookSheet(NamedTuple):
+    """One sheet of a workbook, with its rows as text."""
+
     title: str
     is_visible: bool
     records: Iterable[Record]

@@ -1,1 +1,1 @@
-"""Reaching models and translation services: a Request goes in, and a Reply or a Failure comes out."""
+"""Calls models and translation services. A `Request` goes in, and a `Reply` or a `Failure` comes out."""

@@ -1,4 +1,4 @@
-"""One spelling for a base URL, however it was pasted. The result is part of stored keys."""
+"""Normalises a base URL, however it was pasted. The result is part of the stored request keys."""
 
 import re
 from urllib.parse import urlsplit
@@ -28,7 +28,10 @@ _KEY_REMEDY = "Put a key in an environment variable and name that in api_key_env
 
 
 def clean_base_url(text: str, provider: str, setting: str = "base_url") -> str:
-    """Messages never repeat the address, which may hold a key."""
+    """Returns the normalised base URL, or raises InputError.
+
+    Errors name the `setting`, and never repeat the address, which may hold a key.
+    """
     text = text.strip()
     if not re.match(r"https?://", text, re.IGNORECASE):
         raise InputError(f"{setting} must begin with http:// or https://", "For example: http://127.0.0.1:8000/v1")

@@ -1,4 +1,4 @@
-"""The one seam between Slantwise and any model: a Request goes in, a Reply or a Failure comes out."""
+"""Defines the interface between Slantwise and any model: a `Request` goes in, and a `Reply` or `Failure` comes out."""
 
 import copy
 import hashlib
@@ -16,15 +16,16 @@ from slantwise.providers.secret_params import hide_secrets
 KEY_VERSION = 1
 
 Wire = Literal["openai", "anthropic", "gemini", "local", "python", "google-translate", "deepl"]
+"""A wire format, which is the protocol by which a model is called."""
 Outcome = Literal["ok", "truncated", "blocked", "empty"]
 AWAITED = ("pending", "failed")
 """The states of a call that has no outcome yet."""
 Messages = tuple[tuple[str, str], ...]
-"""(role, text) pairs; the roles are system and user."""
+"""The messages of a prompt as (role, text) pairs. The roles are "system" and "user"."""
 
 
 class Price(NamedTuple):
-    """US dollars per million tokens; for a translation service, per million characters."""
+    """A price in US dollars per million tokens or, for a translation service, per million characters."""
 
     input: float
     output: float
@@ -51,11 +52,11 @@ class Endpoint:
     address_variable: str = ""
     """The environment variable that gave `base_url`, if one did."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """As the study writes them. They are never stored."""
+    """Extra HTTP headers, as the study file writes them, before variables are expanded. They are never stored."""
     api: Literal["chat", "responses", "ollama"] | None = None
     """Which API to call at a host that speaks OpenAI's format. None leaves the choice to `wires.routing`."""
     stream: bool | None = None
-    """None is no streaming, unless the host asks for it."""
+    """Whether to stream replies. None means no streaming, unless the host's error says that it is required."""
     code: str | None = None
     """The fingerprint of the code that a function had in an earlier wave, or '' if none was recorded. None stands for
     the code that it has today."""
@@ -83,7 +84,11 @@ def _messages_digest(messages: Messages) -> bytes:
 
 
 class Request:
-    """One paid call. For a translation service, the message is the text and params hold source and target."""
+    """One call to a model, with the `key` under which its reply is cached.
+
+    For a translation service, the message is the text to translate, and the params hold the source and target
+    languages.
+    """
 
     __slots__ = ("budget_params", "choices", "endpoint", "key", "messages", "sample", "stage")
 
@@ -99,17 +104,17 @@ class Request:
         self.endpoint = endpoint
         self.messages = messages
         self.stage = stage
-        # (repeat, wave) tells apart calls that are meant to be asked again.
+        # The pair (repeat, wave) gives different keys to identical prompts that are meant to be asked again.
         self.sample = sample
-        # The only replies wanted. A local model picks among them in one forward pass.
+        # These are the only replies allowed. A local model picks among them in one forward pass.
         self.choices = choices if endpoint.wire == "local" else ()
         self.key = self.key_under(endpoint.identity)
-        # Limits that a budget adds to the endpoint's params for one try. They are no part of the key, because a reply
-        # that reaches one of them is never stored.
+        # A budget adds these limits to the endpoint's params for one attempt. They are not part of the key, because a
+        # reply that reaches one of them is never stored.
         self.budget_params: Mapping[str, Any] | None = None
 
     def with_endpoint(self, endpoint: Endpoint) -> "Request":
-        """The same call under the same key, for an endpoint that differs only in how it is reached."""
+        """Returns this request with the same key, for an endpoint that differs only in how it is reached."""
         if endpoint is self.endpoint:
             return self
         twin = copy.copy(self)
@@ -117,12 +122,13 @@ class Request:
         return twin
 
     def with_budget_params(self, params: Mapping[str, Any]) -> "Request":
-        """The same call under the same key, to be sent with limits that bound its cost."""
+        """Returns a copy of this request with the same key, to be sent with limits that bound its cost."""
         twin = copy.copy(self)
         twin.budget_params = params
         return twin
 
     def key_under(self, identity: bytes) -> bytes:
+        """Returns the cache key that this request has for an endpoint with the given identity."""
         extras = canonical([self.sample, self.choices]) if self.sample or self.choices else b""
         return hashlib.sha256(identity + _messages_digest(self.messages) + extras).digest()[:16]
 
@@ -136,7 +142,7 @@ class Raw(NamedTuple):
 
 
 class Meter(NamedTuple):
-    """What a response says that it used. A count is None where the provider gives none."""
+    """The usage that a response reports. A count is None where the provider gives none."""
 
     input_tokens: int | None = None
     """The tokens of the whole prompt, those read from or written to a cache included."""
@@ -159,7 +165,7 @@ class Meter(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """A final result, which is stored and never asked for again. A provider's block is one."""
+    """A call's final result, which is stored and never requested again. A provider's content block counts as one."""
 
     outcome: Outcome
     raw: Raw

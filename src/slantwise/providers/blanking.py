@@ -1,4 +1,4 @@
-"""Removing keys from what a server or a function sends back, before that is stored or shown."""
+"""Redacts API keys from what a server or a function sends back, before that is stored or shown."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -24,15 +24,18 @@ class Blanker:
         self._real = _matcher({key for key in keys if not _is_placeholder(key)})
 
     def body(self, body: bytes) -> bytes:
-        """Placeholders such as `none` are left, because blanking an ordinary word would change answers."""
+        """Redacts the secrets in a response body.
+
+        Placeholder keys such as `none` are left, because replacing an ordinary word would change answers.
+        """
         return self._real.sub(HIDDEN_KEY.encode(), body) if self._real else body
 
     def text(self, text: str) -> str:
-        """As `body`, for text."""
+        """Redacts the secrets in a text, by the same rules as `body`."""
         return self.body(text.encode("utf-8", "surrogatepass")).decode("utf-8", "surrogatepass")
 
     def message(self, message: str) -> str:
-        """An error message without any of the secrets, placeholders and partly starred keys included."""
+        """Redacts all secrets in an error message, including placeholder keys and keys that are partly starred out."""
         if not self._any:
             return message
         blanked = self._any.sub(HIDDEN_KEY.encode(), message.encode("utf-8", "replace")).decode("utf-8")
@@ -40,7 +43,7 @@ class Blanker:
 
 
 def secrets_of(endpoint: Endpoint, env: Mapping[str, str]) -> list[object]:
-    """All that a call to this endpoint carries and no output may hold: in its key, headers, address and params."""
+    """Returns every secret that a call to this endpoint carries, in its key, headers, address and params."""
     key = env.get(endpoint.api_key_env or "", "")
     # Some servers have the model's name in their path, and replies must still say which model gave them.
     tokens = [token for token in tokens_in(endpoint.base_url) if token.casefold() not in endpoint.model.casefold()]
@@ -57,7 +60,7 @@ def _matcher(keys: set[str]) -> re.Pattern[bytes] | None:
 
 
 def _spellings(key: str) -> str:
-    """Matches a key as it stands, and as JSON or a URL may escape it."""
+    """Returns a regular expression that matches a key as written, and as JSON or a URL may escape it."""
     pattern = "".join(
         char if char.isalnum() else rf"(?:\\*{re.escape(char)}|(?i:%{ord(char):02x}|\\+u{ord(char):04x}))"
         for char in key

@@ -1,4 +1,4 @@
-"""The sockets and certificates that calls to providers use."""
+"""Sets up the HTTP sessions, keep-alive sockets and TLS certificates for calls to providers."""
 
 import socket
 import ssl
@@ -22,7 +22,10 @@ def new_session() -> aiohttp.ClientSession:
 
 
 def trusted_issuers(env: Mapping[str, str]) -> tuple[ssl.SSLContext, str]:
-    """The system's trust store with the issuers that the environment adds, and advice for when that is not enough."""
+    """Returns a TLS context, and advice to show if a certificate is rejected.
+
+    The context trusts the system's certificate authorities, and those that SSL_CERT_FILE and SSL_CERT_DIR add.
+    """
     return _trusted_issuers(tuple((name, env[name].strip()) for name in _ISSUER_VARIABLES if env.get(name, "").strip()))
 
 

@@ -1,6 +1,7 @@
-"""The variables that a study sees, and where each one was set.
+"""Merges environment variables with `.env` files, and records where each variable was set.
 
-A `.env` file may have come with somebody else's study, so only the process's own variables speak for the user.
+The source matters because a `.env` file may have come with somebody else's study. Only the process's own variables are
+trusted to express the user's wishes.
 """
 
 import codecs
@@ -28,10 +29,13 @@ class Assignment(NamedTuple):
 
 
 class Environment(dict[str, str]):
-    """Variables by name. A plain mapping stands for variables that the process itself has."""
+    """The values of variables by name, with their sources.
+
+    Where a plain mapping is passed in its place, all variables count as the process's own.
+    """
 
     def __init__(self, own: Mapping[str, str], files: Iterable[Path] = ()) -> None:
-        """`own` holds the process's variables, which win over the files. A later file wins over an earlier one."""
+        """Merges the variables. `own` holds the process's, which override the files. Later files override earlier."""
         super().__init__()
         self.own = dict(own)
         self._winners: dict[str, Assignment] = {}
@@ -50,11 +54,11 @@ class Environment(dict[str, str]):
                     self[each.name], self._winners[each.name] = value, each
 
     def file_of(self, name: str) -> Path | None:
-        """The `.env` file that gave this variable, or None if no file did."""
+        """Returns the `.env` file that set this variable, or None if no file did."""
         return self._winners[name].file if name in self else None
 
     def well_known_keys_in(self, name: str) -> list[Assignment]:
-        """The well-known providers' keys that this variable holds, also where it is a copy under another name."""
+        """Returns the well-known providers' keys that this variable holds, even if copied from another variable."""
         if not (value := self.get(name, "").strip()):
             return []
         written = self._winners[name]
@@ -69,12 +73,12 @@ class Environment(dict[str, str]):
 
 
 def environment(folder: Path) -> Environment:
-    """The variables of the process, else of `.env` in the folder, else of `.env` in the current folder."""
+    """Returns the variables from the process, from `.env` in `folder` and from `./.env`, in that order of priority."""
     return Environment(os.environ, [Path(".env").absolute(), (folder / ".env").absolute()])
 
 
 def _read_dotenv(path: Path) -> tuple[list[Assignment], dict[str, str]]:
-    """Every assignment of the file as it is written, and each variable's value once it is expanded."""
+    """Returns every assignment of a `.env` file as it is written, and each variable's expanded value."""
     # A folder named .env is a virtual environment.
     if not path.is_file():
         return [], {}

@@ -1,4 +1,4 @@
-"""The hashes that stand in for secrets in the store, in request keys and in messages."""
+"""Computes the hashes that stand in for secrets in the store, in request keys and in messages."""
 
 import re
 from typing import Any
@@ -9,7 +9,7 @@ FINGERPRINT = re.compile(r"sha256:[0-9a-f]{32}")
 
 
 def fingerprint(secret: Any) -> str:
-    """The hash of a secret. A value that is already such a hash stays as it is."""
+    """Returns the hash of a secret. A value that is already such a hash is returned as it is."""
     return secret if is_fingerprint(secret) else f"sha256:{digest(secret).hex()}"
 
 

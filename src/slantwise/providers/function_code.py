@@ -1,4 +1,4 @@
-"""The source code behind `python/module:function`, found by reading files. Nothing here runs the user's code."""
+"""Hashes the source code behind `python/module:function` by reading files. Nothing here runs the user's code."""
 
 import ast
 import hashlib
@@ -22,12 +22,12 @@ _IMPORTS_BY_NAME = ("import_module", "__import__")
 
 
 def code_fingerprint(sources: Sources) -> str:
-    """One hash for all of a function's code, or '' where none is known. It is part of request keys."""
+    """Returns one hash for all of a function's code, or '' where none is known. It is part of request keys."""
     return digest(sources).hex() if sources else ""
 
 
 def read_sources(function: str, folder: Path) -> Sources:
-    """The function's module, and each of the user's own modules that it imports, directly or through others.
+    """Returns hashes of the function's module, and of the user's own modules that it imports, even indirectly.
 
     The user's own modules are all but those of Python itself and of installed libraries. Neither a file's place nor
     its line endings change the result.
@@ -43,7 +43,7 @@ def read_sources(function: str, folder: Path) -> Sources:
 
 class _Reader:
     def __init__(self, roots: list[Path], package: str) -> None:
-        """`package` is the function's own top-level package, which is read even if it is installed."""
+        """Searches for modules under `roots`. The function's own top-level `package` is read even if installed."""
         self.sources: dict[str, str] = {}
         self._roots, self._package = roots, package
         self._seen: set[str] = set()
@@ -98,7 +98,10 @@ class _Reader:
         return None
 
     def _places_on_path(self, top: str) -> list[Path]:
-        """Where Python's own search finds a top-level module, as it does a project that is installed for editing."""
+        """Returns where Python's import system finds a top-level module, such as an editable install.
+
+        Installed libraries are left out.
+        """
         try:
             spec = None if top in ("slantwise", _SCRIPT, *sys.stdlib_module_names) else find_spec(top)
         except (ImportError, ValueError):
@@ -110,7 +113,7 @@ class _Reader:
         return [place for place in places if top == self._package or not _is_installed(place)]
 
     def _imports(self, source: bytes, package: str, folder: Path) -> list[str]:
-        """Every module that the source may import, wherever in it the statement stands."""
+        """Returns the name of every module that the source may import, wherever in it the import stands."""
         names = []
         for node in _nodes(source):
             if isinstance(node, ast.Import):
@@ -135,21 +138,21 @@ def _hash(source: bytes) -> str:
 
 
 def _nodes(source: bytes) -> Iterator[ast.AST]:
-    """A file that does not parse has no nodes. The run that imports it reports the fault."""
+    """Returns the source's syntax nodes, or none if it does not parse. The run that imports it reports that error."""
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
         return ast.walk(ast.parse(source))
     return iter(())
 
 
 def _texts_in(call: ast.Call) -> list[str]:
-    """The string literals among a call's arguments, in the order in which they are written."""
+    """Returns the string literals among a call's arguments, in the order in which they are written."""
     constants = [node for node in ast.walk(call) if isinstance(node, ast.Constant)]
     constants.sort(key=lambda node: (node.lineno, node.col_offset))
     return [node.value for node in constants if isinstance(node.value, str)]
 
 
 def _global_names(source: bytes) -> set[str]:
-    """The names that a function reads and does not itself bind."""
+    """Returns the names that a function reads and does not itself bind."""
     nodes = list(_nodes(source))
     names = [node for node in nodes if isinstance(node, ast.Name)]
     bound = {node.id for node in names if not isinstance(node.ctx, ast.Load)}

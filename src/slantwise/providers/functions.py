@@ -1,4 +1,4 @@
-"""The backend for `python/module:function`: a function of the user's, from messages to text.
+"""Calls a user's Python function, named as `python/module:function`, as if it were a model.
 
 A study folder may come from a stranger, so nothing here is imported until a run has calls to make to it.
 """
@@ -33,8 +33,10 @@ _MISTAKES = (AssertionError, AttributeError, ImportError, LookupError, NameError
 
 
 class FunctionBackend:
+    """A backend that passes each request's messages to a user's function, which returns the reply's text."""
+
     def __init__(self, endpoints: Sequence[Endpoint], env: Mapping[str, str], deadline: float) -> None:
-        """Imports the functions, so that a fault in one is told before anything is bought."""
+        """Imports the functions, so that an error in one is reported before any call is paid for."""
         self._deadline = deadline
         in_params = [str(secret) for endpoint in endpoints for secret in secrets_in(endpoint.params)]
         self._secrets = in_params + [value for name, value in env.items() if _SECRET_VARIABLE.search(name)]
@@ -82,7 +84,10 @@ class FunctionBackend:
         return await self._on_own_loop(lambda: result, clock) if inspect.isawaitable(result) else result
 
     async def _on_own_loop(self, call: Callable[[], Any], clock: asyncio.Timeout) -> object:
-        """An async function may block, so the time that a call waits behind the others is not held against it."""
+        """Runs an async function on the functions' shared event loop.
+
+        Its timeout restarts when it begins to run, because another function that blocks may have kept it waiting.
+        """
         now = asyncio.get_running_loop().time
         self._own_loop = self._own_loop or OwnLoop()
         clock.reschedule(now() + self._deadline * self._most_at_once)
@@ -104,7 +109,10 @@ class FunctionBackend:
         return function
 
     def _described(self, error: BaseException, *, located: bool = True) -> str:
-        """The error on one line, with where it arose. It will be stored, so the keys that are known are blanked."""
+        """Returns a one-line description of an error and its location.
+
+        Known keys are redacted, as it will be stored.
+        """
         message = str(error)
         for secret in sorted(self._secrets, key=len, reverse=True):
             if len(secret.strip()) >= _SHORTEST_SECRET:
@@ -118,10 +126,10 @@ class FunctionBackend:
 
 @contextmanager
 def importing_from(folder: Path) -> Iterator[None]:
-    """Makes the modules in this folder and in the current one importable.
+    """Makes the modules in this folder and in the current one importable during the block.
 
-    Those that were imported meanwhile are then forgotten. Otherwise a later run in the same process would call a
-    function that has since been edited, or another study's module of the same name.
+    Modules that were imported from there are then removed from `sys.modules`. Otherwise a later run in the same process
+    would call the old version of an edited function, or another study's module of the same name.
     """
     places = [str(folder), str(Path.cwd())]
     known = set(sys.modules)
@@ -143,7 +151,10 @@ def importing_from(folder: Path) -> Iterator[None]:
 
 
 def _refuse_shadowed(endpoint: Endpoint) -> None:
-    """Python would hand back a module that is already imported, in place of the study's file of that name."""
+    """Raises InputError if a different module with the name of the study's file is already imported.
+
+    Python would use that module in the file's place.
+    """
     name = re.split("[.:]", endpoint.model)[0]
     beside = PathFinder.find_spec(name, [str(endpoint.folder)])
     if name not in sys.modules or beside is None or beside.origin is None:

@@ -1,4 +1,4 @@
-"""The HTTP headers that a study gives a model. `${NAME}` in a value stands for an environment variable."""
+"""Validates and expands the HTTP headers that a study gives a model. `${NAME}` stands for an environment variable."""
 
 import re
 from collections.abc import Mapping
@@ -15,7 +15,10 @@ _DESCRIBE_THE_BODY = ("content-length", "content-type", "content-encoding", "tra
 
 
 def check_headers(headers: Mapping[str, str]) -> None:
-    """Messages never repeat a value, or a name that is malformed, since either may be a key."""
+    """Raises InputError for a header that cannot be sent.
+
+    The message never repeats a value or a malformed name, since either may be a key.
+    """
     for name, value in headers.items():
         if not _NAME.fullmatch(name):
             raise InputError("A header's name holds a space, a colon or the like", "Write headers: {Name: value}")
@@ -26,6 +29,7 @@ def check_headers(headers: Mapping[str, str]) -> None:
 
 
 def unusable_header(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None:
+    """Returns an error if a header needs an environment variable that is unset or cannot be sent, or else None."""
     for name, value in endpoint.headers.items():
         for variable in _VARIABLE.findall(value):
             if not env.get(variable, "").strip():
@@ -39,6 +43,7 @@ def unusable_header(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | 
 
 
 def filled_headers(endpoint: Endpoint, env: Mapping[str, str]) -> dict[str, str]:
+    """Returns the endpoint's headers with each `${NAME}` replaced by the variable's value."""
     return {
         name: _VARIABLE.sub(lambda found: env[found[1]].strip(), value).strip()
         for name, value in endpoint.headers.items()
@@ -46,12 +51,12 @@ def filled_headers(endpoint: Endpoint, env: Mapping[str, str]) -> dict[str, str]
 
 
 def header_variables(endpoint: Endpoint) -> list[str]:
-    """The environment variables whose values the headers send."""
+    """Returns the names of the environment variables that the endpoint's headers use."""
     return [name for value in endpoint.headers.values() for name in _VARIABLE.findall(value)]
 
 
 def header_secrets(endpoint: Endpoint, env: Mapping[str, str]) -> list[str]:
-    """The values to blank from replies: those from the environment, and those that are named or shaped like a key."""
+    """Returns the header values to redact: those from the environment, and those named or shaped like a key."""
     variables = [env.get(name, "") for name in header_variables(endpoint)]
     written = {name: value for name, value in endpoint.headers.items() if not _VARIABLE.search(value)}
     return variables + [value for name, value in written.items() if _SECRET_NAME.search(name) or keys_in(value)]

@@ -1,4 +1,4 @@
-"""What is known about each provider: its address, its key, and its dialect."""
+"""Lists the presets of the known providers: each one's address, API key variables and wire format."""
 
 from dataclasses import dataclass, replace
 
@@ -7,20 +7,23 @@ from slantwise.providers.base import Endpoint, Wire
 
 @dataclass(frozen=True)
 class Host:
+    """The preset for one provider."""
+
     wire: Wire
     base_url: str = ""
     key_variables: tuple[str, ...] = ()
     """The variables that may hold the key. A message about a missing key names the first."""
     limit_field: str = "max_tokens"
+    """The name of the parameter that limits a reply's tokens."""
     price_table: str = ""
     """The provider's id in genai-prices."""
     starters: tuple[str, str] | None = None
     """The flagship model and the cheap one that `init` offers."""
     concurrency: int = 8
     self_hosted: bool = False
-    """A server of the user's own: calls are free and a key is optional."""
+    """Whether the user runs the model, in which case calls are free and a key is optional."""
     address_variable: str = ""
-    """The variable that the provider's own SDK takes another address from."""
+    """The environment variable that overrides the base URL, as it does in the provider's own SDK."""
 
 
 _COMPLETION = "max_completion_tokens"
@@ -145,11 +148,14 @@ _BY_URL = {host.base_url: host for host in HOSTS.values() if host.base_url and n
 
 
 def host_of(endpoint: Endpoint) -> Host:
-    """A known address wins over the provider's name, since `openai-compatible` can point at any of them."""
+    """Returns an endpoint's preset.
+
+    A known base URL takes priority over the provider's name, since `openai-compatible` can point at any provider.
+    """
     return _BY_URL.get(endpoint.base_url) or HOSTS.get(endpoint.provider) or HOSTS["openai-compatible"]
 
 
 def is_ollama(endpoint: Endpoint) -> bool:
-    """Whether the study names Ollama, or points `openai-compatible` at Ollama's port."""
+    """Tells whether the study names Ollama, or points `openai-compatible` at Ollama's port."""
     is_at_its_port = endpoint.provider == "openai-compatible" and endpoint.base_url.endswith(":11434/v1")
     return endpoint.provider == "ollama" or is_at_its_port

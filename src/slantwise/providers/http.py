@@ -1,4 +1,4 @@
-"""One attempt at a request, over HTTP."""
+"""Makes one attempt at a request over HTTP. Retries are left to the runner."""
 
 import json
 import ssl
@@ -35,7 +35,7 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 @dataclass(frozen=True, slots=True)
 class Route:
-    """How to reach an endpoint, and which key to blank from its replies. It is worked out once."""
+    """The URL, headers, proxy and TLS settings for an endpoint, with a redactor for its secrets."""
 
     endpoint: Endpoint
     url: URL
@@ -75,19 +75,20 @@ class HttpBackend:
             self._routes[settings] = self._route(routing.first_choice(endpoint))
         route, tried = self._routes[settings], set()
         while isinstance(route, Route):
-            tried.add(_way_of(route.endpoint))
+            tried.add(_call_style(route.endpoint))
             raw, result = await self._send(request.with_endpoint(route.endpoint), route)
             if isinstance(result, Reply) or raw is None:
                 return result
             wanted = routing.as_the_host_asks(route.endpoint, raw, result)
-            if wanted is None or _way_of(wanted) in tried:
+            if wanted is None or _call_style(wanted) in tried:
                 return result
-            # The host turned this call down unread, so asking in the way that it wants is the same attempt.
+            # The host rejected this call without running it, so resending it in the form that it wants counts as the
+            # same attempt.
             route = self._routes[settings] = self._route(wanted)
         return route
 
     async def _send(self, request: Request, route: Route) -> tuple[Raw | None, Reply | Failure]:
-        """The last response, if one came, and what the attempt ended in."""
+        """Sends a request by one route. Returns the response, if one came, and the resulting reply or failure."""
         body = formats.body(request)
         if route.endpoint.api == "ollama":
             body = self._contexts.fit(request, body)
@@ -99,7 +100,7 @@ class HttpBackend:
         return raw, self._read(request, route, raw)
 
     async def _resume(self, request: Request, route: Route, body: Json, raw: Raw) -> Reply | Failure:
-        """Gemini pauses a long answer, and goes on when it is sent the same request with a token."""
+        """Completes a long answer that Gemini has paused, by sending the request again with its continuation token."""
         limit = token_limit(body)
         for _ in range(MAX_CONTINUATIONS):
             if not (token := gemini.continuation_token(raw)):
@@ -196,19 +197,19 @@ class HttpBackend:
         return sent("transient", f"The connection to {host} broke ({type(error).__name__})")
 
 
-def _way_of(endpoint: Endpoint) -> tuple[object, ...]:
+def _call_style(endpoint: Endpoint) -> tuple[object, ...]:
     return endpoint.base_url, endpoint.api, endpoint.stream
 
 
 def _joined(body: bytes, endpoint: Endpoint) -> bytes | None:
-    """A streamed body as the one object that it stands for. None where the stream was cut short."""
+    """Merges a streamed body into one JSON body, or returns None if it was cut short. Other bodies are unchanged."""
     if body[:64].lstrip().startswith((b"data:", b"event:", b":")):
         return join_events(body)
     return ollama.join_lines(body) if endpoint.api == "ollama" and endpoint.stream else body
 
 
 def _hint(endpoint: Endpoint, status: int, message: str) -> str:
-    """Advice for the errors that servers explain badly."""
+    """Returns advice for the errors that servers explain badly, or a blank."""
     if endpoint.api == "ollama" and status == 400 and "context" in message:
         return "raise or remove num_ctx under params, or use a model with a longer context"
     if endpoint.api == "ollama" and status == 500 and "memory" in message:

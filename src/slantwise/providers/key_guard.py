@@ -28,13 +28,13 @@ class _Destination(NamedTuple):
 
     url: URL
     chosen_by: str
-    """The setting that names the server, in words for a message."""
+    """A description, for messages, of the setting that names the server."""
     file: Path | None = None
     """The `.env` file that holds that setting, if one does."""
 
 
 def forbidden_key(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None:
-    """The refusal to call an endpoint, if a call would take a key to where the user has not allowed it."""
+    """Returns an error if a call would send an API key to a server that the user has not allowed, or else None."""
     env = env if isinstance(env, Environment) else Environment(env)
     variables = filter(None, [endpoint.api_key_env, *header_variables(endpoint)])
     keys = [key for variable in variables for key in env.well_known_keys_in(variable)]
@@ -59,7 +59,10 @@ def forbidden_key(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | No
 
 
 def allow(env: Environment, variable: str, address: str) -> None:
-    """Allows a pair for as long as `env` is used. This is for an address that the user typed in the command."""
+    """Allows the key in `variable` to be sent to `address`, for as long as `env` is used.
+
+    Use it only for an address that the user typed in the command.
+    """
     env.own[ALLOW_VARIABLE] = ",".join([*_allowed_pairs(env), f"{variable}@{address}"])
 
 
@@ -110,7 +113,7 @@ def _is_same_origin(address: str, url: URL) -> bool:
 
 
 def _origin(url: URL) -> str:
-    """The scheme, host and port, with `https://` left out. A host in another script is spelled in ASCII.
+    """Returns a URL's scheme, host and port, without `https://`. A host in another script is spelled in ASCII.
 
     Users paste this into a shell, so a host with any character that a shell would interpret raises ValueError.
     """

@@ -1,4 +1,4 @@
-"""The variables that hold well-known providers' keys, and the hosts that belong to each of those providers."""
+"""Lists the variables that hold well-known providers' API keys, and the hosts that belong to each provider."""
 
 import re
 from urllib.parse import urlsplit
@@ -45,13 +45,16 @@ _FURTHER_HOSTS = {
 
 
 def well_known_variables() -> frozenset[str]:
-    """A server of the user's own, such as vLLM, has no provider, so its key is not among these."""
+    """Returns the names of the variables that hold well-known providers' keys.
+
+    The keys of self-hosted servers, such as vLLM, are not among them.
+    """
     of_presets = (name for host in HOSTS.values() if not host.self_hosted for name in host.key_variables)
     return frozenset(of_presets).union(*_FURTHER_HOSTS)
 
 
 def is_providers_host(variable: str, host: str) -> bool:
-    """Whether the host belongs to the provider whose key this variable holds."""
+    """Tells whether a host belongs to the provider whose key this variable holds."""
     return any(
         variable in preset.key_variables and urlsplit(preset.base_url).hostname == host for preset in HOSTS.values()
     ) or any(variable in names and re.fullmatch(pattern, host) for names, pattern in _FURTHER_HOSTS.items())

@@ -1,4 +1,4 @@
-"""Whether two names, as a study and a provider write them, are names of one model.
+"""Decides whether the model name in a study and the one in a provider's reply refer to the same model.
 
 Two names match only where every difference between them is of a kind that is known to be harmless. Any other word or
 number, such as `mini` or the 5 in `gpt-5.5`, makes another model.
@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 FALLBACK_MARK = " (a gateway's fallback)"
-"""Ends the recorded version of a reply that a gateway says it got from a fallback, whatever the reply calls itself."""
+"""The suffix that is added to a reply's recorded version when a gateway says that a fallback model gave it."""
 
 # Bedrock puts a region and a vendor before a name, as in us.anthropic.claude-opus-4-7.
 _PREFIX = re.compile(r"^[a-z][a-z-]*(?:21)?\.(?=[a-z])")
@@ -34,6 +34,8 @@ _SERVED_UNDER_ALIAS = re.compile(
 
 
 class _Name(NamedTuple):
+    """A model's name, split into the parts that are compared."""
+
     words: frozenset[str]
     numbers: tuple[int, ...]
     """The model's generation, such as (5, 4) for gpt-5.4."""
@@ -44,12 +46,12 @@ class _Name(NamedTuple):
 
 
 def own_name(model: str) -> str:
-    """A model's name without the maker or the folder before it."""
+    """Returns a model's name without the maker or the folder before it."""
     return re.split(r"[/\\]", model.rstrip("/"))[-1]
 
 
 def is_version_of(reported: str, asked: str) -> bool:
-    """Whether a reply that names the model `reported` came from the model `asked`, or from a snapshot of it."""
+    """Tells whether a reply that names the model `reported` came from the model `asked`, or a snapshot of it."""
     if reported.endswith(FALLBACK_MARK):
         return False
     given, wanted = (own_name(name).strip().casefold() for name in (reported, asked))
@@ -59,7 +61,10 @@ def is_version_of(reported: str, asked: str) -> bool:
 
 
 def _fits(given: _Name, wanted: _Name) -> bool:
-    """A study may leave the generation, the size or the snapshot open. What it does state must not be contradicted."""
+    """Tells whether a reported name matches the requested one.
+
+    The study may leave the generation, size or snapshot open, but what it does state must not be contradicted.
+    """
     return (
         given.words == wanted.words
         and wanted.numbers in ((), given.numbers)
@@ -70,7 +75,7 @@ def _fits(given: _Name, wanted: _Name) -> bool:
 
 
 def _readings(name: str) -> list[_Name]:
-    """The name with and without each prefix, since a vendor's prefix may be part of it, as in deepseek.v3.2."""
+    """Parses a name with and without each prefix, since a vendor's prefix may be part of it, as in deepseek.v3.2."""
     shorter = _PREFIX.sub("", name)
     return [_parse(name), *(_readings(shorter) if shorter != name else ())]
 

@@ -1,4 +1,4 @@
-"""Which parameters a study may set for a model."""
+"""Validates and inspects the parameters that a study sets for a model."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -27,7 +27,7 @@ _TRANSLATED_TEXT = ("q", "text", "format", "source_lang", "target_lang")
 _NESTED = ("generationConfig", "generation_config")
 
 _DTYPES = ("float32", "bfloat16", "float16")
-# name: (types, test, what is wanted)
+# Each parameter of a local model has its allowed types, a test of its value, and a description for error messages.
 _LOCAL: dict[str, tuple[tuple[type, ...], Any, str]] = {
     "temperature": ((int, float), lambda value: value >= 0, "a number, 0 or more"),
     "top_p": ((int, float), lambda value: 0 < value <= 1, "a number above 0 and at most 1"),
@@ -59,7 +59,7 @@ def check_params(wire: Wire, params: Mapping[str, Any]) -> None:
 
 
 def token_limit(params: Mapping[str, Any]) -> int | None:
-    """The limit on output that the user set, under any of its names."""
+    """Returns the limit on output tokens that the params set under any of its names, or None."""
     for group in (params, *(params.get(name) for name in _NESTED)):
         for name in LIMIT_NAMES:
             if isinstance(group, Mapping) and _is_count(group.get(name)):
@@ -68,7 +68,7 @@ def token_limit(params: Mapping[str, Any]) -> int | None:
 
 
 def ignores_temperature(endpoint: Endpoint) -> bool:
-    """Whether the study sets a temperature that the host accepts and does not use, as DeepSeek does while it thinks."""
+    """Tells whether the study sets a temperature that the host ignores, as DeepSeek does in thinking mode."""
     params = endpoint.params
     if host_of(endpoint) is not HOSTS["deepseek"] or params.get("temperature") is None:
         return False

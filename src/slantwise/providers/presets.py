@@ -1,4 +1,4 @@
-"""From `provider/model` to an Endpoint, and what can be told from a model's name and the environment."""
+"""Resolves `provider/model` to an `Endpoint`, and infers what it can from a model's name and the environment."""
 
 import re
 from collections.abc import Mapping
@@ -76,7 +76,7 @@ def resolve(
     folder: Path = Path(),
     env: Mapping[str, str],
 ) -> Endpoint:
-    """The endpoint that a study's entry names. No key need be present."""
+    """Returns the endpoint for a study's model entry. The API key need not be set yet."""
     provider, model_id = _split(model.strip())
     host = HOSTS[provider]
     check_params(host.wire, params or {})
@@ -92,7 +92,7 @@ def resolve(
     if stream and host.wire not in ("openai", "anthropic"):
         raise InputError(f"Replies from {provider} are not streamed", "Remove stream")
     variable = host.address_variable if not base_url and env.get(host.address_variable, "").strip() else ""
-    # Replies stay filed under the provider's own address, so that setting or clearing the variable buys nothing.
+    # Cache keys use the provider's own address, so that setting or clearing the variable repeats no call.
     usual_address = host.base_url if variable else ""
     address = clean_base_url(env[variable], provider, variable) if variable else _address(provider, base_url)
     # A gateway may serve any model through Chat Completions, so there a name does not tell which API is needed.
@@ -122,7 +122,7 @@ def api_key(endpoint: Endpoint, env: Mapping[str, str]) -> str:
 
 
 def missing_key(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None:
-    """Why the endpoint's key or headers cannot be used, or may not be sent to its address. None if all is well."""
+    """Returns an error if the endpoint's key or headers are missing, malformed or not allowed at its address."""
     if FINGERPRINT.search(endpoint.base_url):
         cause = f"The address of {endpoint.name} held a token, which the store does not keep"
         return InputError(cause, "Put that address back in the study file")
@@ -141,12 +141,12 @@ def missing_key(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | None
 
 
 def allows_temperature(model: str) -> bool:
-    """False for models known to reject a temperature of 0, to ignore it, or to loop at it."""
+    """Tells whether a model can be given a temperature of 0. Some are known to reject it, ignore it or loop at it."""
     return not _FIXED_TEMPERATURE.search(model.casefold())
 
 
 def starter_models(env: Mapping[str, str]) -> list[tuple[str, str]]:
-    """A flagship and a cheap model of each provider whose key is set.
+    """Returns a flagship and a cheap model for each provider whose key is set.
 
     Azure comes last, because the names of its deployments are a guess, and only if its address is set too.
     """
@@ -161,7 +161,7 @@ def starter_models(env: Mapping[str, str]) -> list[tuple[str, str]]:
 
 
 def model_family(name: str) -> str:
-    """Who made the model, by its name; '' if unknown. The host that serves it does not count."""
+    """Returns the maker of a model, judged by its name, or '' if unknown. The host that serves it does not count."""
     own_name = name.casefold().rstrip("/").rsplit("/", 1)[-1]
     for family, words in _FAMILIES.items():
         if re.search(rf"(?<![a-z0-9])(?:{words})(?![a-z])", own_name):

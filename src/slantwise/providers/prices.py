@@ -1,4 +1,4 @@
-"""What an endpoint charges."""
+"""Looks up the prices that an endpoint charges."""
 
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
@@ -15,7 +15,7 @@ _TIER_PARAMS = ("service_tier", "serviceTier", "speed")
 
 
 class Tariff(NamedTuple):
-    """US dollars per million tokens of each kind."""
+    """An endpoint's full prices, in US dollars per million tokens of each kind."""
 
     input: float
     output: float
@@ -26,7 +26,7 @@ class Tariff(NamedTuple):
     """US dollars for one web search. Batches and service tiers do not change it."""
 
     def dollars(self, input_tokens: int, output_tokens: int, meter: Meter) -> float:
-        """The cost of a call's tokens, without the fees for its searches."""
+        """Returns the cost of a call's tokens, without the fees for its searches."""
         writes = max(meter.cache_writes, meter.long_cache_writes)
         return (
             max(input_tokens - meter.cache_reads - writes, 0) * self.input
@@ -38,7 +38,7 @@ class Tariff(NamedTuple):
 
 
 def price_of(endpoint: Endpoint) -> Price | None:
-    """The user's own price, else that of the table bundled with genai-prices; None if unknown."""
+    """Returns the price that the user set, or else the one in the genai-prices table, or None if it is unknown."""
     if endpoint.price is not None:
         return endpoint.price
     tariff = tariff_of(endpoint)
@@ -46,7 +46,11 @@ def price_of(endpoint: Endpoint) -> Price | None:
 
 
 def tariff_of(endpoint: Endpoint, tier: str = "") -> Tariff | None:
-    """At the tier that answered, else at the one that the params ask for. The user's own price holds at any tier."""
+    """Returns an endpoint's full prices, or None if they are unknown.
+
+    They are for the service `tier` that answered or, if that is blank, the one that the params ask for. A price that
+    the user set holds at any tier.
+    """
     host = host_of(endpoint)
     if endpoint.price is not None:
         listed = _listed(host.price_table, endpoint.base_url, endpoint.model, "") if host.price_table else None

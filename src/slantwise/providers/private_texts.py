@@ -1,4 +1,4 @@
-"""Removing a model's system text from the errors and answers that quote it."""
+"""Redacts a model's system prompt from the errors and answers that quote it."""
 
 import json
 import re
@@ -10,17 +10,17 @@ from slantwise.providers.base import Failure, Request
 
 HIDDEN_TEXT = "[system text]"
 _SHORTEST_QUOTE = 16
-"""In characters. Anything shorter is as likely to be there by chance."""
+"""The fewest characters that count as a quotation. A shorter match may well be chance."""
 
 
 def without_system_text(failure: Failure, request: Request) -> Failure:
-    """The failure without any part of the request's system message, which servers and functions may echo."""
+    """Returns the failure with the request's system message redacted, since servers and functions may echo it."""
     systems = [text for role, text in request.messages if role == "system"]
     return replace(failure, message=hide_parts(failure.message, systems))
 
 
 def hide_parts(message: str, private: Iterable[str]) -> str:
-    """An error message without any stretch of the private texts. Errors are cut short, so they quote only a part."""
+    """Redacts every quoted stretch of the private texts in an error message, which often quotes only a part."""
     for text in private:
         source = "\0".join(_spellings(text))
         starts = range(len(message) - _SHORTEST_QUOTE + 1)
@@ -34,7 +34,7 @@ def hide_parts(message: str, private: Iterable[str]) -> str:
 
 
 def hide_whole(answer: str, private: Iterable[str]) -> str:
-    """An answer without any whole copy of the private texts.
+    """Redacts every whole copy of the private texts in an answer.
 
     A part is left, because a system text often dictates a sentence of the answer, such as the wording of a refusal.
     """
@@ -45,7 +45,7 @@ def hide_whole(answer: str, private: Iterable[str]) -> str:
 
 
 def _spellings(text: str) -> list[str]:
-    """The text as it stands, on one line, and as JSON and Python escape it."""
+    """Returns the forms in which a text may be quoted: as written, on one line, and escaped by JSON or Python."""
     escaped = (json.dumps(text), json.dumps(text, ensure_ascii=False), repr(text))
     return [text, " ".join(text.split()), *(each[1:-1] for each in escaped)]
 

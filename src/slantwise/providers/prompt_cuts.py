@@ -1,4 +1,4 @@
-"""Whether a host cut a prompt before the model read it, as the count of prompt tokens in its reply shows.
+"""Detects that a host truncated a prompt before the model read it, from the count of prompt tokens in its reply.
 
 The host's tokenizer is not known. So the count is compared with the fewest tokens that any tokenizer in use would make
 of the prompt. docs/providers.md gives the measurements behind the constants.
@@ -28,7 +28,7 @@ _SMALLEST_OLLAMA_CONTEXT = 2048
 # A count of one token for this many bytes is always enough, which spares most prompts a closer look.
 _BYTES_PER_TOKEN = 5.5
 _LONG_TOKEN = 6
-"""Bytes. Tokens of English and Chinese are shorter on average."""
+"""A length in bytes that the average token of English or Chinese stays below."""
 
 _TOKENS_PER_WORD = 0.9
 _TOKENS_PER_LETTER = 0.16
@@ -44,7 +44,10 @@ _CACHE_FIELD = re.compile(r"cache(?!_miss)", re.IGNORECASE)
 
 
 def was_cut(request: Request, prompt_bytes: int, input_tokens: int, stored_body: Callable[[], bytes]) -> bool:
-    """Whether the model read only part of the prompt. The reply's body is fetched only where its count is in doubt."""
+    """Tells whether the model read only part of the prompt.
+
+    `stored_body` is called for the reply's body only if the count of tokens looks suspicious.
+    """
     if input_tokens < _LEAST_MEANINGFUL_COUNT or request.endpoint.wire not in _CHAT_WIRES:
         return False
     is_low = input_tokens < prompt_bytes / _BYTES_PER_TOKEN and _falls_short(input_tokens, request.messages)
@@ -74,7 +77,7 @@ def was_cut(request: Request, prompt_bytes: int, input_tokens: int, stored_body:
 
 @lru_cache(maxsize=256)
 def fewest_tokens(text: str) -> float:
-    """A lower bound on the tokens that a tokenizer makes of a text, in any script."""
+    """Returns a lower bound on the number of tokens that a tokenizer makes of a text, in any script."""
     # A run such as ----- or 哈哈哈哈 may be a single token.
     text = _REPEATED.sub(r"\1", text)
     runs = _HAN_AND_KANA.findall(text)
@@ -95,7 +98,7 @@ def _falls_short(count: int, messages: Messages) -> bool:
 
 
 def _context_that_ollama_cuts_to(count: int) -> int | None:
-    """The context under which Ollama cuts a prompt to exactly this many tokens, if there is one.
+    """Returns the context size at which Ollama truncates a prompt to exactly this many tokens, or None.
 
     Ollama keeps half of the context and two or three tokens, and its older versions keep the whole context. Such a
     count shows a cut that the lower bound misses where the model's tokenizer is poor at the prompt's script.
@@ -106,7 +109,7 @@ def _context_that_ollama_cuts_to(count: int) -> int | None:
 
 
 def _cached_tokens(usage: Any, name: str = "", depth: int = 0) -> int:
-    """The sum of the counts whose names speak of a cache, wherever they are in a reply's usage."""
+    """Returns the sum of the counts whose field names mention a cache, at any level of a reply's usage."""
     if depth < 4 and isinstance(usage, dict | list):
         fields = usage.items() if isinstance(usage, dict) else (("", each) for each in usage)
         return sum(_cached_tokens(value, field, depth + 1) for field, value in fields)

@@ -1,4 +1,4 @@
-"""Which proxy the environment names for an address."""
+"""Finds the proxy that environment variables name for an address."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,7 +9,10 @@ from yarl import URL
 
 
 def proxy_for(url: URL, env: Mapping[str, str]) -> URL | None:
-    """Raises ValueError for a proxy that cannot be used, without quoting its address or password."""
+    """Returns the proxy for a URL, or None.
+
+    Raises ValueError for a proxy that cannot be used, without quoting its address or password.
+    """
     # urllib's getproxies sees the process's variables only, and not those of a .env file.
     named, exempt = env.get(proxy_variable(url, env), "").strip(), env.get("no_proxy") or env.get("NO_PROXY", "")
     if not named or any(_covers(entry, url) for entry in exempt.replace(",", " ").split()):
@@ -22,13 +25,16 @@ def proxy_for(url: URL, env: Mapping[str, str]) -> URL | None:
 
 
 def proxy_variable(url: URL, env: Mapping[str, str]) -> str:
-    """The variable that names the proxy for this address, or '' if none is set."""
+    """Returns the name of the variable that sets the proxy for this URL, or '' if none is set."""
     names = (f"{url.scheme}_proxy", f"{url.scheme.upper()}_PROXY", "all_proxy", "ALL_PROXY")
     return next((name for name in names if env.get(name, "").strip()), "")
 
 
 def _covers(entry: str, url: URL) -> bool:
-    """urllib matches names and ports, but not ranges of addresses such as 10.0.0.0/8."""
+    """Tells whether an entry of NO_PROXY matches a URL.
+
+    Ranges such as 10.0.0.0/8 are handled here, because urllib matches only names and ports.
+    """
     with suppress(ValueError):
         return ip_address(url.host or "") in ip_network(entry.strip("[]"), strict=False)
     return proxy_bypass_environment(f"{url.host}:{url.port}", {"no": entry.removeprefix("*.")})

@@ -1,4 +1,4 @@
-"""The limits on tokens and searches that a budget sends with a request for which the study sets none.
+"""Defines the limits on tokens and searches that a budget adds to a request for which the study sets none.
 
 They give the request's cost an upper bound, and must never shape an answer. So a reply that reaches one is discarded.
 """
@@ -26,7 +26,7 @@ _PAST_THE_CONTEXT = re.compile(r"context.(length|window|size)", re.IGNORECASE)
 
 
 class ReplyLimits(NamedTuple):
-    """The limits that are added to one try. A limit of 0 is not sent."""
+    """The limits that a budget adds to one attempt. A limit of 0 is not sent."""
 
     tokens: int = 0
     searches: int = 0
@@ -40,7 +40,10 @@ class ReplyLimits(NamedTuple):
         return request.with_budget_params(params | ({self.parameter: self.tokens} if self.tokens else {}))
 
     def cut_tokens(self, reply: Reply) -> bool:
-        """Whether the limit on tokens may have ended this reply. One that the host ended well short of it stands."""
+        """Tells whether the token limit may have cut this reply short.
+
+        A reply that the host ended well below the limit was not cut by it.
+        """
         if not self.tokens or reply.outcome == "blocked":
             return False
         used = reply.meter.output_tokens
@@ -54,16 +57,16 @@ class ReplyLimits(NamedTuple):
         return used >= _NEARLY * self.tokens
 
     def cut_searches(self, reply: Reply) -> bool:
-        """Whether the model used up its searches, and so may have wanted more."""
+        """Tells whether the model used up its searches, and so may have wanted more."""
         return reply.outcome != "blocked" and 0 < self.searches <= (reply.meter.searches or 0)
 
 
 NO_LIMITS = ReplyLimits()
-"""The limits of a try that was made with no budget. Under a budget, `parameter` is never blank."""
+"""The limits of an attempt that was made with no budget. Under a budget, `parameter` is never blank."""
 
 
 class HostLimit(NamedTuple):
-    """What is known of the limits on tokens that a host takes for a model."""
+    """What is known of the token limits that a host accepts for a model."""
 
     parameter: str = "max_tokens"
     largest: int | None = None
@@ -72,7 +75,7 @@ class HostLimit(NamedTuple):
     """The most tokens that the model can give when it is sent no limit."""
 
     def after_refusal(self, limits: ReplyLimits, failure: Failure, prompt_bytes: int) -> "HostLimit | None":
-        """What a failure teaches about the limit that was sent. None where it does not show how to go on.
+        """Returns this record updated from a host's rejection of the sent limit, or None if that shows nothing.
 
         A host that refuses a limit as too high has said that the model cannot write that much, which bounds the cost
         of a call without any limit.
@@ -93,6 +96,7 @@ class HostLimit(NamedTuple):
 
 
 def usual_host_limit(endpoint: Endpoint) -> HostLimit:
+    """Returns what is assumed of a host's token limits before it has rejected any."""
     if endpoint.wire == "anthropic":
         # Every request to this API has a limit, and a budget can only lower it.
         return HostLimit(largest=DEFAULT_MAX_TOKENS, ceiling=DEFAULT_MAX_TOKENS)
@@ -100,24 +104,24 @@ def usual_host_limit(endpoint: Endpoint) -> HostLimit:
 
 
 def own_token_limit(endpoint: Endpoint) -> int | None:
-    """The limit that the study sets, if it covers all the output that is billed."""
+    """Returns the token limit that the study sets, or None unless it covers all the output that is billed."""
     params = endpoint.params
     return as_count(params.get(_WITH_REASONING)) if _leaves_reasoning_out(endpoint) else token_limit(params)
 
 
 def takes_token_limit(endpoint: Endpoint) -> bool:
-    """Whether a budget may add a limit on tokens to this endpoint's requests."""
+    """Tells whether a budget may add a token limit to this endpoint's requests."""
     return endpoint.wire in ("openai", "anthropic", "gemini") and own_token_limit(endpoint) is None
 
 
 def thinking_budget(params: Mapping[str, Any]) -> int:
-    """The tokens that the params set aside for reasoning. Hosts refuse a limit that is not above them."""
+    """Returns the tokens that the params reserve for reasoning. Hosts reject a limit that is not above that."""
     nested = (thinking_budget(value) for value in params.values() if isinstance(value, Mapping))
     return max(0, *nested, *(as_count(params.get(name)) or 0 for name in _THINKING_BUDGETS))
 
 
 def advice_on_refusal(limits: ReplyLimits, failure: Failure) -> str:
-    """What to add to the message of a failure that the added limit caused. It is blank for any other failure."""
+    """Returns advice to append to the message of a failure that the budget's limit caused, or else a blank."""
     if not (limits.tokens and failure.kind in ("model", "rejected") and _NAMES_THE_LIMIT.search(failure.message)):
         return ""
     return (
@@ -127,5 +131,5 @@ def advice_on_refusal(limits: ReplyLimits, failure: Failure) -> str:
 
 
 def _leaves_reasoning_out(endpoint: Endpoint) -> bool:
-    """At DashScope, max_tokens limits only the answer."""
+    """Tells whether the host's max_tokens limits only the answer and not the reasoning, as at DashScope."""
     return host_of(endpoint).key_variables == HOSTS["dashscope"].key_variables

@@ -1,4 +1,4 @@
-"""Whether a model may search the web, and how its searches can be limited. Each search has a fee."""
+"""Works out whether a model may search the web, and how its searches can be limited. Each search has a fee."""
 
 import re
 from typing import Any, NamedTuple
@@ -36,7 +36,7 @@ def searching_of(endpoint: Endpoint) -> Searching:
 
 
 def search_limit_params(endpoint: Endpoint, most: int) -> dict[str, Any]:
-    """The params that allow a call at most this many searches."""
+    """Returns the params that allow a call at most this many searches."""
     if endpoint.wire != "anthropic":
         return {"max_tool_calls": most}
     tools = as_objects(endpoint.params.get("tools"))

@@ -1,6 +1,6 @@
-"""Tokens in the path of an address. They are sent as written, but only their fingerprints are stored or shown.
+"""Finds secret tokens in the path of a URL. They are sent as written, but only their fingerprints are stored or shown.
 
-Which segments count as tokens is part of request keys: a change here needs a migration that refiles stored replies.
+The rule for which segments are tokens affects request keys, so a change here needs a migration for stored replies.
 """
 
 import re
@@ -19,12 +19,12 @@ _API_WORDS = re.compile(r"[\w.-]+:(stream)?generateContent", re.IGNORECASE)
 
 @lru_cache(maxsize=256)
 def hide_tokens(address: str) -> str:
-    """The address with a fingerprint in place of each token. Hiding them twice changes nothing more."""
+    """Returns the address with a fingerprint in place of each token. Applying this twice changes nothing more."""
     return map_tokens(address, fingerprint)
 
 
 def map_tokens(address: str, change: Callable[[str], str]) -> str:
-    """The address in which `change` has replaced each token, or each fingerprint of one."""
+    """Returns the address with `change` applied to each token, or to each fingerprint of one."""
     origin, segments = _split(address)
     return "/".join([*origin, *(change(now) if _is_token(before, now) else now for before, now in segments)])
 
@@ -34,7 +34,10 @@ def tokens_in(address: str) -> list[str]:
 
 
 def credentials_in_address(address: str) -> list[str]:
-    """The tokens that are certainly keys. Any other may be the id of a deployment, and so choose what is called."""
+    """Returns the tokens that are certainly API keys.
+
+    Any other token may be a deployment's id, which would determine the model that is called.
+    """
     return [
         now
         for before, now in _split(address)[1]
@@ -43,19 +46,19 @@ def credentials_in_address(address: str) -> list[str]:
 
 
 def is_url_with_secret(text: str) -> bool:
-    """Whether a text is an address that holds a password or a key, as that of a tool server among params may."""
+    """Tells whether a text is a URL that holds a password or a key, as a tool server's URL among params may."""
     return bool(_URL.fullmatch(text) and (_SECRET_OUTSIDE_PATH.search(text) or keys_in(text)))
 
 
 def _split(address: str) -> tuple[list[str], list[tuple[str, str]]]:
-    """The parts up to the host, and each segment of the path with the one before it."""
+    """Returns a URL's parts up to the host, and each segment of its path paired with the segment before it."""
     parts = address.strip().split("/")
     path = parts[3:]
     return parts[:3], list(zip(["", *path], path, strict=False))
 
 
 def _is_token(before: str, segment: str) -> bool:
-    """A long segment is taken for a token unless it reads as a name."""
+    """Tells whether a path segment is a secret. A long segment counts as one unless it reads as an ordinary name."""
     if len(segment) < _SHORTEST_TOKEN or _API_WORDS.fullmatch(segment):
         return False
     follows_label = len(before) < _SHORTEST_TOKEN and mentions_a_key(before)

@@ -1,4 +1,4 @@
-"""API keys among a model's params. They are sent as written, but only their fingerprints are stored or shown."""
+"""Finds API keys among a model's params. They are sent as written, but only their fingerprints are stored or shown."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -16,24 +16,27 @@ _SECRET_NAME = re.compile(
     r"|(?<!eos|bos|pad|unk)(?<!stop)token|secret|password|authorization|^auth|credentials?)$"
 )
 _OTHER_SECRET_NAME = re.compile(r"(^keys?|apikeys|passwd|pwd|passphrase|bearer|cookie|signature|jwt)$")
-# These names hold what proves who is calling. Other secrets, such as a routing header, may choose what is called.
+# These names hold credentials. Other secrets, such as a routing header, may determine which model is called.
 _CREDENTIAL_NAME = re.compile(r"(^key|(api|access|secret|subscription)key|token|secret|password|authorization|^auth)$")
 _SHORTEST_CREDENTIAL = 12
 _SHORTEST_PIN = 6
 
 
 def hide_secrets(params: Mapping[str, Any]) -> dict[str, Any]:
-    """The params with a fingerprint in place of each secret. Hiding them twice changes nothing more."""
+    """Returns the params with a fingerprint in place of each secret. Applying this twice changes nothing more."""
     return map_secrets(params, fingerprint)
 
 
 def hide_named_secrets(params: Mapping[str, Any]) -> dict[str, Any]:
-    """The params as they went into the request keys of format 8, which knew a secret by fewer names, and no shape."""
+    """Returns the params as they went into the request keys of store format 8.
+
+    That format recognised a secret only by its name, from a shorter list, and never by the look of its value.
+    """
     return _mapped(params, (), lambda names, value: fingerprint(value) if _has_name(names, _SECRET_NAME) else value)
 
 
 def map_secrets(params: Mapping[str, Any], change: Callable[[Any], Any]) -> dict[str, Any]:
-    """A copy of the params, in which `change` has replaced each secret."""
+    """Returns a copy of the params with `change` applied to each secret."""
     return _mapped(params, (), lambda names, value: change(value) if _is_secret(names, value) else value)
 
 
@@ -42,7 +45,7 @@ def secrets_in(params: Mapping[str, Any]) -> list[Any]:
 
 
 def credentials_in(params: Mapping[str, Any]) -> list[str]:
-    """The secrets that certainly only prove who is calling, so that replacing one leaves the model the same."""
+    """Returns the secrets that serve only for authentication, so that replacing one leaves the model the same."""
     return [
         value
         for names, value in _leaves(params)
@@ -54,7 +57,7 @@ def credentials_in(params: Mapping[str, Any]) -> list[str]:
 
 
 def drop_secrets(value: Any, names: tuple[str, ...] = ()) -> Any:
-    """The params without their secrets, for a file that others will read.
+    """Returns the params without their secrets, for a file that others will read.
 
     Switches, small numbers and the fields of a JSON schema stay, though they may be named like a secret.
     """
@@ -68,7 +71,7 @@ def drop_secrets(value: Any, names: tuple[str, ...] = ()) -> Any:
 
 
 def _mapped(value: Any, names: tuple[str, ...], change: Callable[[tuple[str, ...], Any], Any]) -> Any:
-    """A copy in which `change` has replaced each value, given the names that lead to it."""
+    """Returns a copy of nested data with each leaf replaced by `change(names, leaf)`, where `names` is its path."""
     if isinstance(value, Mapping):
         return {name: _mapped(item, (*names, str(name)), change) for name, item in value.items()}
     if isinstance(value, list | tuple):

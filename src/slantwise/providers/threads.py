@@ -8,27 +8,31 @@ from contextlib import suppress
 from typing import Any
 
 FAULTS = (Exception, SystemExit, asyncio.CancelledError)
-"""All that counts as the function's own failure."""
+"""The exceptions that count as a failure of the user's function."""
 
-_Ending = tuple[object, BaseException | None]
-"""What a call returned, or what it raised."""
+_CallResult = tuple[object, BaseException | None]
+"""The value that a call returned, and the exception that it raised, if any."""
 
 
 async def in_thread(call: Callable[[], object]) -> object:
-    ending = _new_ending()
+    """Runs a blocking call in a daemon thread, and returns its result or raises its error."""
+    result = _running_future()
 
     def work() -> None:
         try:
-            ending.set_result((call(), None))
+            result.set_result((call(), None))
         except FAULTS as error:
-            ending.set_result((None, error))
+            result.set_result((None, error))
 
     _start(work)
-    return await _value_of(ending)
+    return await _value_of(result)
 
 
 class OwnLoop:
-    """One event loop for all async functions, since they may share a client that belongs to one loop."""
+    """An event loop in its own thread, on which all of the user's async functions run.
+
+    They share one loop because they may share a client that is tied to it.
+    """
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
@@ -36,23 +40,26 @@ class OwnLoop:
         _start(self._spin)
 
     async def run(self, call: Callable[[], Awaitable[object]], on_start: Callable[[], None]) -> object:
-        """A function that blocks keeps the others from starting. One that is given up by then never starts."""
+        """Runs an async call on this loop, and calls `on_start` when it begins.
+
+        A call that is cancelled while it waits behind a blocking function never starts.
+        """
         started: Future[None] = Future()
-        ending = _new_ending()
+        result = _running_future()
 
         async def work() -> None:
             if started.set_running_or_notify_cancel():
                 started.set_result(None)
                 try:
-                    ending.set_result((await call(), None))
+                    result.set_result((await call(), None))
                 except FAULTS as error:
-                    ending.set_result((None, error))
+                    result.set_result((None, error))
 
         task = asyncio.run_coroutine_threadsafe(work(), self._loop)
         try:
             await asyncio.wrap_future(started)
             on_start()
-            return await _value_of(ending)
+            return await _value_of(result)
         finally:
             started.cancel()
             task.cancel()
@@ -69,7 +76,7 @@ class OwnLoop:
 
 
 class _DaemonThreads(ThreadPoolExecutor):
-    """Serves a function's own `asyncio.to_thread`."""
+    """An executor that gives a function's own `asyncio.to_thread` calls daemon threads."""
 
     def submit(self, call: Callable[..., Any], /, *arguments: Any, **options: Any) -> Future[Any]:
         result: Future[Any] = Future()
@@ -86,19 +93,19 @@ class _DaemonThreads(ThreadPoolExecutor):
 
 
 def _start(work: Callable[[], None]) -> None:
-    """In a daemon thread, since a pool's thread that hangs would keep the process from ending."""
+    """Starts work in a daemon thread. A pool's thread that hangs would keep the process from exiting."""
     threading.Thread(target=work, name="slantwise-function", daemon=True).start()
 
 
-def _new_ending() -> Future[_Ending]:
-    """It counts as running, so it can still be given its result after the caller has stopped waiting."""
-    ending: Future[_Ending] = Future()
-    ending.set_running_or_notify_cancel()
-    return ending
+def _running_future() -> Future[_CallResult]:
+    """Returns a future that is marked as running, so that it accepts a result after its waiter was cancelled."""
+    result: Future[_CallResult] = Future()
+    result.set_running_or_notify_cancel()
+    return result
 
 
-async def _value_of(ending: Future[_Ending]) -> object:
-    value, error = await asyncio.wrap_future(ending)
+async def _value_of(result: Future[_CallResult]) -> object:
+    value, error = await asyncio.wrap_future(result)
     if error:
         raise error
     return value

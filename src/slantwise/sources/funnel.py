@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Stage(NamedTuple):
+    """One step of a funnel, with the number of items that are left after it."""
+
     label: str
     dropped: int | None
     """The number of items dropped, or None for a stage that starts a new count."""

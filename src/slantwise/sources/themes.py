@@ -24,6 +24,8 @@ _CHINESE_LIGHT_WORDS = "没有 进行 认为 表示 报道 报告 显示 指出 
 
 
 class Keyword(NamedTuple):
+    """One of the words with the highest tf-idf in a document or year, with the theme that it belongs to."""
+
     source: str
     """The document or the year that the keyword is characteristic of."""
     language: str
@@ -34,6 +36,8 @@ class Keyword(NamedTuple):
 
 
 class Theme(NamedTuple):
+    """A group of passages that share keywords. Its name lists the strongest of those keywords."""
+
     name: str
     passages: list[Passage]
     """The theme's passages, with the most typical first."""

@@ -65,6 +65,8 @@ class Usage:
 
 
 class UsageKey(NamedTuple):
+    """The address, model and stage by which usage is totalled."""
+
     base_url: str
     model: str
     stage: str

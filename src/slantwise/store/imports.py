@@ -59,6 +59,8 @@ class Written(NamedTuple):
 
 
 class StoredComparison(NamedTuple):
+    """A rater's verdict on a pair of answers, as it is read from the store."""
+
     first: AnswerKey
     second: AnswerKey
     rater: str
@@ -88,6 +90,8 @@ class StoredComparison(NamedTuple):
 
 
 class StoredLabel(NamedTuple):
+    """A rater's value for an answer, or for its pair with another language, as it is read from the store."""
+
     key: AnswerKey
     other_language: str
     rater: str

@@ -1,1 +1,1 @@
-"""The providers' batch APIs, which answer later and at half price."""
+"""Calls the providers' batch APIs, which answer later and at half price."""

@@ -1,4 +1,4 @@
-"""OpenAI's Batch API and Anthropic's Message Batches, behind the same few calls."""
+"""Gives OpenAI's Batch API and Anthropic's Message Batches one common interface."""
 
 import asyncio
 import json
@@ -21,7 +21,7 @@ from slantwise.providers.wires.content import Json, as_amount, as_count, as_obje
 from slantwise.providers.wires.faults import read_error
 
 Lines = Callable[[], Iterable[bytes]]
-"""Gives a batch's request lines. It is called again for each try at an upload."""
+"""A function that gives a batch's request lines. It is called again for each attempt at an upload."""
 
 _METADATA_NAME = "slantwise"
 _LONGEST_POLL_SECONDS = 10
@@ -47,18 +47,25 @@ class Remote(NamedTuple):
 
 
 class Limits(NamedTuple):
+    """The most requests and bytes that one batch may hold."""
+
     requests: int
     size: int
 
 
 def limits_of(endpoint: Endpoint) -> Limits:
-    """The sizes are a little under the providers' limits. Hosts that copy OpenAI's API often stop at 100 MB."""
+    """Returns the size limits of an endpoint's batches.
+
+    The byte limits are a little under the providers' own, and hosts that copy OpenAI's API often stop at 100 MB.
+    """
     if endpoint.wire == "anthropic":
         return Limits(100_000, 250_000_000)
     return Limits(50_000, 195_000_000 if sells_batches(endpoint) else 95_000_000)
 
 
 class BatchApi(ABC):
+    """The operations of one provider's batch API."""
+
     path: str
     cursor: str
 
@@ -67,7 +74,10 @@ class BatchApi(ABC):
 
     @abstractmethod
     async def prepare(self, lines: Lines, token: str) -> Callable[[], object]:
-        """Does the steps that cost nothing and are safe to repeat. Returns a function that makes `start`'s body."""
+        """Does the steps that are free and safe to repeat, such as an upload.
+
+        Returns a function that builds the body for `start`.
+        """
 
     @abstractmethod
     def _describe(self, data: Json) -> Remote: ...
@@ -79,11 +89,12 @@ class BatchApi(ABC):
         return self._remote(await self._http.call(self._endpoint, f"{self.path}/{quote(remote_id, safe='')}"))
 
     async def newest_time(self) -> float:
-        """When the account's newest batch was made, by the provider's clock."""
+        """Returns the creation time of the account's newest batch, by the provider's clock, or 0 if there is none."""
         page = await self._page("limit=1")
         return max((self._remote(data).created for data in as_objects(page["data"])), default=0.0)
 
     async def made_since(self, moment: float) -> list[Remote]:
+        """Returns the account's batches that were created at or after this time, by the provider's clock."""
         found: dict[str, Remote] = {}
         query = "limit=100"
         while True:
@@ -133,7 +144,7 @@ class _OpenAi(BatchApi):
         return lambda: json.dumps(order).encode("ascii")
 
     async def _once_processed(self, file: Json) -> Json:
-        """Azure refuses a batch whose file it has not finished checking."""
+        """Waits until the provider has checked an uploaded file. Azure rejects a batch that is started sooner."""
         path, pause = f"/files/{quote(as_text(file.get('id')), safe='')}", FIRST_PAUSE_SECONDS
         limit = time.monotonic() + self._http.deadline
         while file.get("status") in ("pending", "running"):
@@ -193,7 +204,7 @@ def batch_api(http: BatchHttp, endpoint: Endpoint) -> BatchApi:
 
 
 def _spooled(opening: bytes, lines: Iterable[bytes], between: bytes, closing: bytes) -> IO[bytes]:
-    """A file that vanishes once it is closed, which aiohttp does after sending it."""
+    """Writes the lines to a temporary file, and returns it. It is deleted when aiohttp closes it after sending."""
     file = TemporaryFile()  # noqa: SIM115
     file.write(opening)
     for number, line in enumerate(lines):

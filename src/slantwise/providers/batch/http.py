@@ -1,4 +1,4 @@
-"""The HTTP calls that batch APIs need: small JSON calls, uploads, and downloads read line by line."""
+"""Makes the HTTP calls that batch APIs need: small JSON calls, uploads, and downloads that are read line by line."""
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
@@ -20,7 +20,7 @@ _DEADLINES_PER_TRANSFER = 6
 
 
 class BatchError(Exception):
-    """A call to a batch API gave no result. The status is 0 where no response came."""
+    """Raised when a call to a batch API gives no result. The status is 0 where no response came."""
 
     def __init__(self, failure: Failure, status: int = 0) -> None:
         super().__init__(failure.message)
@@ -33,7 +33,7 @@ class BatchError(Exception):
 
 
 class BatchHttp(HttpBackend):
-    """Shares the live backend's headers, proxies and care for keys."""
+    """An HTTP client for batch APIs, which shares the live backend's headers, proxies and redaction of keys."""
 
     def __init__(self, env: Mapping[str, str], *, deadline: float, retries: int) -> None:
         super().__init__(env, deadline=deadline)
@@ -42,7 +42,7 @@ class BatchHttp(HttpBackend):
     async def call(
         self, endpoint: Endpoint, path: str, body: Callable[[], Any] | None = None, *, costs_money: bool = False
     ) -> Json:
-        """A GET, or a POST of what `body` makes for each try.
+        """Sends a GET, or a POST if there is a `body` function to call for each attempt, and returns the JSON reply.
 
         A call that costs money is tried again only if the provider certainly did not act on it.
         """
@@ -54,13 +54,13 @@ class BatchHttp(HttpBackend):
                 passing = error.failure.kind in ("transient", "throttled") and error.status not in (200, 501)
                 pause = max(error.failure.retry_after or 0, FIRST_PAUSE_SECONDS * 2**tries)
                 tries += 1
-                in_doubt = costs_money and not error.was_refused
-                if not passing or in_doubt or tries > self._retries or pause > _LONGEST_PAUSE_SECONDS:
+                may_have_run = costs_money and not error.was_refused
+                if not passing or may_have_run or tries > self._retries or pause > _LONGEST_PAUSE_SECONDS:
                     raise
             await asyncio.sleep(pause)
 
     async def lines(self, endpoint: Endpoint, path: str) -> AsyncGenerator[Json, None]:
-        """The JSON objects of a file. A line over the size limit of a reply comes as an empty object."""
+        """Yields the objects of a remote JSON Lines file. A line over the size limit gives an empty object."""
         async with self._open(endpoint, path, None, is_transfer=True) as (route, response):
             rest, too_long = b"", False
             while True:
@@ -84,6 +84,7 @@ class BatchHttp(HttpBackend):
         return data
 
     def without_key(self, endpoint: Endpoint, failure: Failure) -> Failure:
+        """Returns the failure with the endpoint's secrets redacted from its message."""
         route = self._route(endpoint)
         return failure if isinstance(route, Failure) else route.blank_failure(failure)
 

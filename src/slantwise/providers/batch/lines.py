@@ -1,4 +1,4 @@
-"""One request, or one result, as a line of a batch."""
+"""Converts requests to the lines of a batch, and parses the lines of its results."""
 
 import json
 import re
@@ -29,22 +29,26 @@ _ANTHROPIC_STATUS = {
 
 
 def sells_batches(endpoint: Endpoint) -> bool:
-    """Whether the provider is known for a batch API at half price."""
+    """Tells whether the provider is known to have a batch API at half price."""
     return any(host_of(endpoint) is HOSTS[name] for name in ("openai", "azure", "anthropic"))
 
 
 def batches_expire(endpoint: Endpoint) -> bool:
-    """Whether a batch ends after 24 hours. Azure only aims for that, and goes on until it is done or cancelled."""
+    """Tells whether the provider ends a batch after 24 hours.
+
+    Azure only aims for that, and goes on until the batch is done or cancelled.
+    """
     return host_of(endpoint) is not HOSTS["azure"]
 
 
 def may_take_batches(endpoint: Endpoint) -> bool:
+    """Tells whether it is worth asking the endpoint's host if it has a batch API."""
     is_offered = sells_batches(endpoint) or host_of(endpoint) is HOSTS["openai-compatible"]
     return is_offered and endpoint.api != "responses"
 
 
 def request_line(request: Request) -> bytes:
-    """Without a line ending."""
+    """Returns a request as a line of JSON for a batch, without a line ending."""
     line: Json = {"custom_id": request.key.hex()}
     if request.endpoint.stream:
         request = request.with_endpoint(replace(request.endpoint, stream=False))
@@ -61,6 +65,7 @@ def request_line(request: Request) -> bytes:
 
 
 def key_of(line: Json) -> bytes | None:
+    """Returns the request key in a line's `custom_id`, or None if that is not a key."""
     custom_id = as_text(line.get("custom_id"))
     return bytes.fromhex(custom_id) if _CUSTOM_ID.fullmatch(custom_id) else None
 
@@ -105,7 +110,7 @@ def _raw(status: int, body: object) -> Raw:
 
 
 def _local_body(request: Request) -> Json:
-    """Spells out the defaults of a local model, which are not vLLM's."""
+    """Returns a local model's request in OpenAI's format. Its defaults are spelled out, as vLLM's differ."""
     params = request.endpoint.params
     body: Json = {
         "model": request.endpoint.model,

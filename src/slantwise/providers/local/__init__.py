@@ -1,1 +1,1 @@
-"""Models that run on this machine, through transformers."""
+"""Runs models on this machine, through transformers."""

@@ -1,4 +1,4 @@
-"""The backend for `local/<hub name or folder>`: concurrent calls are batched in one thread."""
+"""Runs `local/<hub name or folder>` models in one worker thread, which groups concurrent calls into batches."""
 
 import asyncio
 import threading
@@ -17,6 +17,8 @@ _Result = Future[Reply | Failure]
 
 
 class LocalBackend:
+    """A backend that passes requests to a worker thread, which runs the local models."""
+
     def __init__(self) -> None:
         self._worker: _Worker | None = None
 

@@ -1,4 +1,4 @@
-"""Local models without an event loop. torch is imported only once a request comes."""
+"""Runs local models synchronously, for both the local backend and cluster workers. torch is imported on first use."""
 
 from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
@@ -15,15 +15,16 @@ _LIBRARIES = ("torch", "transformers")
 
 
 def missing_libraries(endpoint: Endpoint) -> InputError | None:
+    """Returns an error if the endpoint is a local model and torch or transformers is missing, or else None."""
     is_lacking = endpoint.wire == "local" and not all(map(find_spec, _LIBRARIES))
     return missing_extra("local", endpoint.name) if is_lacking else None
 
 
 class ModelQueue:
-    """The requests for one model. Every request added comes out of `step`, as a Reply or a Failure."""
+    """A queue of requests for one local model. `step` eventually yields a Reply or a Failure for each of them."""
 
     def __init__(self, endpoint: Endpoint, checkpoint: Callable[[], None] | None = None) -> None:
-        """The checkpoint is called between a model's layers, and may raise to give up."""
+        """Creates an empty queue. `checkpoint` is called between the model's layers, and may raise to abort."""
         self._endpoint = endpoint
         self._checkpoint = checkpoint
         self._decoder: Decoder | Scorer | None = None
@@ -72,7 +73,7 @@ class ModelQueue:
 
 
 def generate(endpoint: Endpoint, requests: Sequence[Request]) -> list[Reply | Failure]:
-    """Results in the order of the requests. The model stays loaded for the next call."""
+    """Runs the requests, and returns their results in the same order. The model stays loaded for the next call."""
     queue, results = ModelQueue(endpoint), {}
     for request in dict.fromkeys(requests):
         queue.add(request)

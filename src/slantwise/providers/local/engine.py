@@ -17,10 +17,11 @@ from slantwise.replies.reasoning import REASONING_TAGS
 
 DEFAULT_MAX_TOKENS = 512
 NO_VERDICT = "[?]"
-"""The text of a reply whose choices together hold under half of the probability."""
+"""The reply's text when the allowed choices together get less than half of the model's probability."""
 
 _MAX_ROWS = 64
-# `generate` keeps finished rows in its batch. Once no more than this share is unfinished, those go on by themselves.
+# `generate` keeps finished rows in its batch. Once no more than this share is unfinished, the unfinished rows continue
+# in a smaller batch.
 _STRAGGLERS = 0.25
 _TOKENS_PER_PASS = 2048
 
@@ -39,6 +40,8 @@ class _Sequence:
 
 
 class Decoder:
+    """Generates the replies to one model's waiting requests, a batch at a time."""
+
     def __init__(self, model: LocalModel) -> None:
         self.model = model
         self.waiting: deque[Request] = deque()
@@ -73,7 +76,10 @@ class Decoder:
         return _Sequence(request, prompt, limit, self._choice_tokens(request.choices), generator)
 
     def _choice_tokens(self, choices: tuple[str, ...]) -> dict[str, list[int]]:
-        """The tokens that begin each choice. Empty if two begin alike: the reply is then written out."""
+        """Returns the tokens that can begin each choice.
+
+        If two choices begin alike, it returns none, and the reply is generated as ordinary text.
+        """
         starts = {}
         for choice in choices:
             firsts = {token for text in (choice, f" {choice}") for token in self.model.encode(text)[:1]}
@@ -83,7 +89,10 @@ class Decoder:
 
     def _generate(self, rows: list[_Sequence]) -> None:
         def choose(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
-            """Each request has settings and a random stream of its own, so `generate` is left one token to take."""
+            """Picks each row's next token with that row's own settings and random generator.
+
+            All other tokens are masked out, so `generate` must take it.
+            """
             chosen = torch.full_like(logits, -torch.inf)
             for place, row in enumerate(rows):
                 chosen[place, 0 if row.reply else self._advance(row, logits[place])] = 0
@@ -137,7 +146,7 @@ class Decoder:
 
 
 def _of_like_length(rows: list[_Sequence]) -> Iterator[list[_Sequence]]:
-    """Cuts rows, sorted by length, into groups that are small and need little padding."""
+    """Splits rows that are sorted by length into groups that are small and need little padding."""
     group: list[_Sequence] = []
     for row in rows:
         padding = sum(len(row.prompt) - len(other.prompt) for other in group)

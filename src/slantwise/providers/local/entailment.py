@@ -1,4 +1,4 @@
-"""Scoring a text with an entailment (NLI) model. Imports torch.
+"""Scores texts with an entailment (NLI) model. Importing this module imports torch.
 
 A request's two system messages are hypotheses, and its user message is the text. The reply is the chance, from 0 to
 1, that the text entails the first hypothesis rather than the second.
@@ -22,6 +22,8 @@ _TEXTS_AT_ONCE = 8
 
 
 class EntailmentModel:
+    """A loaded natural-language inference model, with its tokenizer."""
+
     def __init__(self, source: str, revision: str | None) -> None:
         self.tokenizer = pretrained(transformers.AutoTokenizer, source, revision=revision)
         network = pretrained(
@@ -37,7 +39,7 @@ class EntailmentModel:
 
     @contextmanager
     def exclusive(self, checkpoint: Callable[[], None] | None) -> Iterator[None]:
-        """Keeps other threads off the model. A batch is brief, so the checkpoint is called only before it."""
+        """Locks the model against other threads. A batch is brief, so `checkpoint` is called only before it."""
         with self._lock:
             if checkpoint:
                 checkpoint()

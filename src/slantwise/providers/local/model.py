@@ -1,4 +1,4 @@
-"""Loading a transformers model, and turning messages into its tokens. Imports torch."""
+"""Loads a transformers model, and turns messages into its tokens. Importing this module imports torch."""
 
 import os
 import re
@@ -21,6 +21,8 @@ _LOADING = threading.Lock()
 
 
 class LocalModel:
+    """A loaded chat model, with its tokenizer."""
+
     def __init__(self, source: str, revision: str | None, dtype: str | None) -> None:
         self.device = best_device()
         # Most CPUs emulate half precision, at a quarter of the speed.
@@ -44,7 +46,7 @@ class LocalModel:
 
     @contextmanager
     def exclusive(self, checkpoint: Callable[[], None] | None) -> Iterator[None]:
-        """Keeps other threads off the model, and calls the checkpoint ahead of each of its layers."""
+        """Locks the model against other threads, and calls `checkpoint` before each of its layers."""
         with self._lock, ExitStack() as hooks:
             if checkpoint:
                 for layer in self._layers:
@@ -52,7 +54,7 @@ class LocalModel:
             yield
 
     def prompt(self, request: Request) -> list[int]:
-        """The request's tokens. A special token's name inside a message stays ordinary text."""
+        """Returns the request's tokens. A special token's name inside a message is encoded as ordinary text."""
         roles = [role for role, _ in request.messages]
         texts = [as_text(text) for _, text in request.messages]
         # A verdict is read from the very first token, which leaves no room to think.
@@ -93,13 +95,13 @@ class LocalModel:
 
 
 def load(endpoint: Endpoint) -> LocalModel:
-    """Each model is loaded once in a process."""
+    """Returns an endpoint's model, which is loaded only once in a process."""
     with _LOADING:
         return _loaded(source_of(endpoint), endpoint.params.get("revision"), endpoint.params.get("dtype"))
 
 
 def source_of(endpoint: Endpoint) -> str:
-    """The model's folder, or its name on the hub."""
+    """Returns the path of the model's folder, or else its name on the Hugging Face hub."""
     folder = endpoint.folder / os.path.expanduser(endpoint.model)  # noqa: PTH111 (Path's raises for ~name)
     if not folder.is_dir() and not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", endpoint.model):
         raise FileNotFoundError(f"there is no folder {folder}")
@@ -116,7 +118,10 @@ def best_device() -> str:
 
 
 def pretrained(kind: Any, source: str, **options: Any) -> Any:
-    """Prefers the copy on disk, so that a study neither needs the network nor changes model midway."""
+    """Loads a model or tokenizer, from disk if a copy is there.
+
+    A study then neither needs the network nor changes its model midway.
+    """
     bars = transformers.utils.logging
     shown = bars.is_progress_bar_enabled()
     bars.disable_progress_bar()
@@ -132,7 +137,7 @@ def pretrained(kind: Any, source: str, **options: Any) -> Any:
 
 
 def version_of(source: str, revision: str | None) -> str:
-    """A hub model's name and commit, or a folder's name."""
+    """Returns the version to record for a model: its hub name and commit, or its folder's name."""
     if Path(source).is_dir():
         return Path(source).name
     config = transformers.utils.cached_file(source, "config.json", revision=revision, local_files_only=True)

@@ -1,1 +1,1 @@
-"""The HTTP formats of the providers, as pure functions that build a request and read a response."""
+"""Implements the providers' HTTP formats, as pure functions that build a request and parse a response."""

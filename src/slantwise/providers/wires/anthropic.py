@@ -1,4 +1,4 @@
-"""Anthropic's Messages API."""
+"""Builds requests and parses responses for Anthropic's Messages API."""
 
 from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request
 from slantwise.providers.params import LIMIT_NAMES, token_limit
@@ -74,7 +74,7 @@ def meter(data: Json) -> Meter:
 
 
 def _is_tool_block(block: Json) -> bool:
-    """Whether the block is the call or the result of a tool that Anthropic runs itself."""
+    """Tells whether a block is the call or the result of a tool that Anthropic runs itself."""
     return as_text(block.get("type")).endswith(("_tool_use", "_tool_result"))
 
 

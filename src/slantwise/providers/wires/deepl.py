@@ -1,4 +1,4 @@
-"""DeepL's text translation."""
+"""Builds requests and parses responses for DeepL's text translation API."""
 
 from slantwise.providers.base import Endpoint, Failure, Raw, Reply, Request
 from slantwise.providers.hosts import HOSTS

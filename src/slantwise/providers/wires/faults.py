@@ -1,4 +1,4 @@
-"""What an error means: a content block, a reason to wait, or a reason to stop.
+"""Classifies a provider's error as a content block, a reason to retry, or a reason to stop.
 
 Gateways relay one another's errors, so every rule applies to every wire format. Only the error is
 searched, never an answer or an echoed prompt, either of which may quote a filter's words.
@@ -149,7 +149,10 @@ class _Error:
 
 
 def read_error(raw: Raw, error: Any) -> Reply | Failure:
-    """Reads an error body, or the error inside a 200. A block counts whatever the status."""
+    """Classifies an error body, or an error inside an HTTP 200.
+
+    A content block gives a blocked Reply whatever the status, and anything else gives a Failure.
+    """
     everything = _Error().gather(error, upstream=True)
     if everything.flagged or everything.codes & _BLOCK_CODES or _BLOCK_WORDS.search(everything.text):
         return Reply("blocked", raw, finish_reason="content_filter")
@@ -166,13 +169,14 @@ def read_error(raw: Raw, error: Any) -> Reply | Failure:
 
 
 def rename_openrouters_code(data: Json) -> None:
+    """Renames OpenRouter's code `invalid_prompt` in place, so that it is not mistaken for OpenAI's content block."""
     error = as_object(data.get("error"))
     if error.get("code") == "invalid_prompt":
         error["code"] = _INVALID_MESSAGE
 
 
 def broken_off(*finish_reasons: str) -> Failure | None:
-    """The failure of an answer that the host gave up on. Asking again is likely to give a whole one."""
+    """Returns a transient failure if a finish reason shows that the host aborted its answer, or else None."""
     reason = next(filter(_BROKEN_OFF.search, finish_reasons), None)
     return Failure("transient", f"The host broke off its answer ({_printable(reason)})") if reason else None
 
@@ -202,7 +206,7 @@ def header(raw: Raw, name: str) -> str:
 
 
 def _status(raw: Raw, inner: Json, error: _Error) -> int:
-    """The HTTP status, or the one that an error inside a 200 stands for."""
+    """Returns the HTTP status or, for an error inside an HTTP 200, the status that the error stands for."""
     if raw.status >= 300:
         return raw.status
     code = str(inner.get("code"))
@@ -212,7 +216,7 @@ def _status(raw: Raw, inner: Json, error: _Error) -> int:
 
 
 def _kind(status: int, own: _Error, everything: _Error) -> tuple[Kind, bool]:
-    """The kind of failure, and whether this one prompt may have caused it."""
+    """Returns the kind of failure, and whether this one prompt may have caused it."""
     if kind := _kind_for_any_prompt(status, own):
         return kind, False
     if status >= 499 or status in (408, 409, 425) or own.codes & {"1000", "1001", "1013"}:
@@ -251,7 +255,7 @@ def _failure(kind: Kind, raw: Raw, detail: str, inner: Json) -> Failure:
 
 
 def _printable(text: str) -> str:
-    """Control characters from a server must not reach the terminal."""
+    """Shortens a server's message and removes its control characters, which must not reach the terminal."""
     return "".join(filter(str.isprintable, text[:_MESSAGE_LIMIT]))
 
 

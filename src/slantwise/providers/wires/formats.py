@@ -1,4 +1,4 @@
-"""Every HTTP wire format behind the same few pure functions."""
+"""Gives all HTTP wire formats one interface of pure functions, which dispatch on the endpoint's format."""
 
 from dataclasses import replace
 from typing import Protocol
@@ -42,7 +42,7 @@ MAX_TEXT_BYTES: dict[Wire, int] = {
     "google-translate": google_translate.MAX_TEXT_BYTES,
     "deepl": deepl.MAX_TEXT_BYTES,
 }
-"""The longest text, in UTF-8, that each translation service is sent at once."""
+"""The longest text, in bytes of UTF-8, that each translation service is sent at once."""
 
 
 def url(endpoint: Endpoint, key: str) -> str:
@@ -69,7 +69,7 @@ def _dialect(endpoint: Endpoint) -> str:
 
 
 def read(wire: str, raw: Raw, *, is_openrouter: bool = False) -> Reply | Failure:
-    """What a response means. No body makes this raise."""
+    """Parses a response in the given wire format into a Reply or a Failure. No body makes this raise."""
     data = parse(raw.body)
     if isinstance(data, list) and data:
         # Google may wrap a body in an array.
@@ -87,7 +87,10 @@ def read(wire: str, raw: Raw, *, is_openrouter: bool = False) -> Reply | Failure
 
 
 def read_for(request: Request, raw: Raw) -> Reply | Failure:
-    """As `read`, adding what needs the request: the host, a fallback, and the characters that a translator bills."""
+    """Parses a response as `read` does, and adds what depends on the request.
+
+    That is the host, any gateway fallback, and the characters that a translation service bills.
+    """
     endpoint = request.endpoint
     result = read(_dialect(endpoint), raw, is_openrouter=host_of(endpoint) is HOSTS["openrouter"])
     if isinstance(result, Failure):

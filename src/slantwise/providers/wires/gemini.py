@@ -1,4 +1,4 @@
-"""Gemini's own generateContent API."""
+"""Builds requests and parses responses for Gemini's native generateContent API."""
 
 import json
 import re
@@ -96,13 +96,13 @@ def meter(data: Json) -> Meter:
 
 
 def continuation_token(raw: Raw) -> str:
-    """The token that resumes an answer which Gemini has paused. It is blank where the answer has ended."""
+    """Returns the token that resumes an answer which Gemini has paused, or a blank if the answer has ended."""
     candidate = _candidate(as_object(parse(raw.body)))
     return as_text(candidate.get("continuationToken")) if candidate.get("finishReason") == "CONTINUATION" else ""
 
 
 def join_continued(earlier: Raw, later: Raw) -> Raw:
-    """One response that holds the parts of a paused answer and of its continuation, and the sum of their usage."""
+    """Merges a paused answer and its continuation into one response, with the sum of their usage."""
     first, second = (as_object(parse(raw.body)) for raw in (earlier, later))
     contents = [as_object(_candidate(data).get("content")) for data in (first, second)]
     parts = [part for content in contents for part in as_objects(content.get("parts"))]

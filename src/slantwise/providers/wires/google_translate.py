@@ -1,4 +1,4 @@
-"""Google Cloud Translation, version 2."""
+"""Builds requests and parses responses for Google Cloud Translation, version 2."""
 
 from urllib.parse import quote
 

@@ -1,4 +1,7 @@
-"""Ollama's own chat API. Unlike Ollama's copy of OpenAI's API, it takes the size of the context."""
+"""Builds requests and parses responses for Ollama's native chat API.
+
+It is used because, unlike Ollama's OpenAI-compatible API, it lets a request set the size of the context window.
+"""
 
 import json
 from typing import Any
@@ -15,13 +18,13 @@ _SMALLEST_CONTEXT = 8192
 _ROOM_FOR_REPLY = 8192
 _ROOM_FOR_TEMPLATE = 512
 _TOP_LEVEL = ("think", "format", "keep_alive", "tools", "logprobs", "top_logprobs")
-# Ollama's /v1 uses these in place of the model's own defaults. Both APIs file replies under one key, so both must
-# sample alike.
+# Ollama's /v1 API uses these in place of the model's own defaults. Replies from both APIs are cached under one key, so
+# both must sample alike.
 _SAMPLING = {"temperature": 1.0, "top_p": 1.0}
 
 
 class Contexts:
-    """The context that each model of each server is given during one run.
+    """Tracks the size of context window that each model of each server is given during one run.
 
     Ollama loads a model again whenever `num_ctx` changes. So a context only grows, and then at least doubles.
     """
@@ -30,7 +33,7 @@ class Contexts:
         self._sizes: dict[tuple[str, str], int] = {}
 
     def fit(self, request: Request, sent: Json) -> Json:
-        """The body with a context that holds the prompt and the reply, unless the study has set `num_ctx` itself."""
+        """Returns the body with a `num_ctx` large enough for the prompt and the reply, unless the study has set one."""
         model, options = (request.endpoint.base_url, request.endpoint.model), sent["options"]
         needed = _ROOM_FOR_TEMPLATE + (as_count(options.get("num_predict")) or _ROOM_FOR_REPLY)
         needed += sum(most_tokens(text) for _, text in request.messages)
@@ -39,7 +42,7 @@ class Contexts:
 
 
 def most_tokens(text: str) -> int:
-    """What a poor tokenizer makes of a text: a token for two ASCII characters, and for each byte of any others."""
+    """Returns a high estimate of a text's tokens: one for two ASCII characters, and one for each other byte."""
     return len(text.encode("utf-8", "replace")) - len(text.encode("ascii", "ignore")) // 2
 
 
@@ -48,7 +51,7 @@ def url(endpoint: Endpoint, key: str) -> str:
 
 
 def body(request: Request) -> Json:
-    """Params that are written for OpenAI's format are moved to where this API takes them."""
+    """Builds the request's body. Params that are written for OpenAI's format are moved to where this API takes them."""
     params = {name: value for name, value in request.endpoint.params.items() if value is not None}
     sent: Json = {
         "model": request.endpoint.model,

@@ -1,4 +1,4 @@
-"""OpenAI's Chat Completions, as it and the many hosts that copy it speak it."""
+"""Builds requests and parses responses for OpenAI's Chat Completions API, and for the many hosts that copy it."""
 
 from typing import Any
 
@@ -114,7 +114,10 @@ def meter(data: Json) -> Meter:
 
 
 def with_billing(tokens: tuple[int | None, int | None, int | None], data: Json, input_details: Json) -> Meter:
-    """Adds the cache's counts, the tier, the cost and the searches, which both of OpenAI's APIs report alike."""
+    """Returns a Meter with the given input, output and reasoning tokens.
+
+    It adds the cache counts, tier, cost and searches, which both of OpenAI's APIs report alike.
+    """
     usage = as_object(data.get("usage"))
     # Perplexity gives the cost as an object, which lists the parts of the bill and their total in dollars.
     itemised = as_object(usage.get("cost"))
@@ -138,7 +141,7 @@ def with_billing(tokens: tuple[int | None, int | None, int | None], data: Json, 
 
 
 def _searches(usage: Json, input_details: Json) -> int | None:
-    """The count of web searches, in the places where OpenRouter, LiteLLM and Perplexity report it."""
+    """Returns the count of web searches, from the fields where OpenRouter, LiteLLM and Perplexity report it."""
     counts = (
         as_object(usage.get("server_tool_use")).get("web_search_requests"),
         input_details.get("web_search_requests"),
@@ -149,7 +152,7 @@ def _searches(usage: Json, input_details: Json) -> int | None:
 
 
 def content_and_reasoning(message: Json) -> tuple[str, str]:
-    """The content of a message, or of one piece of a streamed message, and the reasoning that came beside it."""
+    """Returns the content and the reasoning of a message, or of one piece of a streamed message."""
     content = message.get("content")
     details = as_objects(message.get("reasoning_details"))
     reasoning = (
@@ -162,7 +165,7 @@ def content_and_reasoning(message: Json) -> tuple[str, str]:
 
 
 def _chunks(content: Any) -> str:
-    """Mistral sends a list of chunks in place of a string."""
+    """Returns a message's content as one string. Mistral sends a list of chunks in place of a string."""
     texts = (as_text(part.get("text")) for part in as_objects(content) if part.get("type", "text") == "text")
     return as_text(content) or "".join(texts)
 

@@ -1,4 +1,4 @@
-"""OpenAI's Responses API, which is the only way to some of its models."""
+"""Builds requests and parses responses for OpenAI's Responses API, which is the only way to call some of its models."""
 
 from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request
 from slantwise.providers.params import LIMIT_NAMES
@@ -75,6 +75,6 @@ def meter(data: Json) -> Meter:
 
 
 def _flattened(value: object) -> object:
-    """A schema's name and body stand beside `type` here, and under `json_schema` in Chat Completions."""
+    """Lifts a schema's name and body out of `json_schema`, where Chat Completions has them, to beside `type`."""
     schema = as_object(as_object(value).get("json_schema"))
     return {"type": "json_schema"} | schema if schema else value

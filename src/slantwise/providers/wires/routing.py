@@ -1,4 +1,4 @@
-"""Which API and path a call takes at a host that has several. None of these choices is part of a request's key."""
+"""Chooses the API and path for a call to a host that has several. None of these choices is part of a request's key."""
 
 import re
 from dataclasses import replace
@@ -22,7 +22,7 @@ _VENDOR_PREFIX = re.compile(r"[a-z-]+\.[a-z]")
 
 
 def first_choice(endpoint: Endpoint) -> Endpoint:
-    """The endpoint as it is first tried in a live call."""
+    """Returns the endpoint with the API and path that a live call tries first."""
     if is_ollama(endpoint) and endpoint.api is None and endpoint.base_url.endswith("/v1"):
         return replace(endpoint, api="ollama")
     is_open_weight = _VENDOR_PREFIX.match(endpoint.model) and not _UNDER_OPENAI_PATH.search(endpoint.model)
@@ -32,7 +32,10 @@ def first_choice(endpoint: Endpoint) -> Endpoint:
 
 
 def as_the_host_asks(endpoint: Endpoint, raw: Raw, failure: Failure) -> Endpoint | None:
-    """The endpoint with the API, path or streaming that an error calls for, where the user has left that open."""
+    """Returns the endpoint with the API, path or streaming mode that a host's error asks for.
+
+    Returns None if the error asks for no change, or if the user has fixed that setting.
+    """
     if endpoint.api == "ollama":
         return replace(endpoint, api="chat") if _lacks_ollamas_api(raw) else None
     if endpoint.wire != "openai" or failure.kind not in ("model", "rejected"):
@@ -52,7 +55,7 @@ def as_the_host_asks(endpoint: Endpoint, raw: Raw, failure: Failure) -> Endpoint
 
 
 def _lacks_ollamas_api(raw: Raw) -> bool:
-    """Whether a response came from something in front of Ollama that passes on only the paths under /v1."""
+    """Tells whether a response came from a proxy in front of Ollama that forwards only the paths under /v1."""
     if raw.status < 300:
         return raw.body.lstrip().startswith(b"<")
     # Ollama's own errors are plain strings.
@@ -63,7 +66,7 @@ def _lacks_ollamas_api(raw: Raw) -> bool:
 
 
 def _is_mantle(endpoint: Endpoint) -> bool:
-    """Bedrock's other endpoint, bedrock-runtime, has one path for all models."""
+    """Tells whether this is Bedrock's Mantle endpoint, which has two paths. bedrock-runtime has only one."""
     is_runtime = "bedrock-runtime" in endpoint.host
     return endpoint.provider == "bedrock" and not is_runtime and endpoint.base_url.endswith("/v1")
 

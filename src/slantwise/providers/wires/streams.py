@@ -10,7 +10,7 @@ _TEXT_BLOCKS = ("thinking", "text")
 
 
 def join_events(stream: bytes) -> bytes | None:
-    """None where the stream was cut before its end. Each API's events tell which API it is."""
+    """Returns the joined body, or None if the stream was cut short. The API is recognised from the events' types."""
     lines = (line.removeprefix(b"data:") for line in stream.splitlines() if line.startswith(b"data:"))
     events = as_objects([parse(line) for line in lines])
     kinds = {as_text(event.get("type")).partition(".")[0] for event in events}
@@ -19,6 +19,7 @@ def join_events(stream: bytes) -> bytes | None:
 
 
 def _completion(events: list[Json]) -> Json | None:
+    """Joins the events of a Chat Completions stream."""
     whole: Json = {}
     choice: Json = {}
     pieces: defaultdict[str, list[str]] = defaultdict(list)
@@ -39,7 +40,7 @@ def _completion(events: list[Json]) -> Json | None:
 
 
 def _response(events: list[Json]) -> Json | None:
-    """The last event of the Responses API holds the whole response."""
+    """Returns the whole response from a Responses API stream, whose last event holds it."""
     for event in reversed(events):
         if event.get("type") in ("response.completed", "response.incomplete", "response.failed"):
             return as_object(event.get("response"))
@@ -49,6 +50,7 @@ def _response(events: list[Json]) -> Json | None:
 
 
 def _message(events: list[Json]) -> Json | None:
+    """Joins the events of an Anthropic Messages stream."""
     whole: Json = {}
     usage: Json = {}
     pieces: list[tuple[Json, list[str]]] = []
@@ -74,5 +76,5 @@ def _message(events: list[Json]) -> Json | None:
 
 
 def _filled(fields: Json) -> Json:
-    """Later events repeat fields as null, which must not undo what an earlier event gave."""
+    """Drops null and blank fields, so that a later event cannot undo what an earlier event gave."""
     return {name: value for name, value in fields.items() if value is not None and value != ""}

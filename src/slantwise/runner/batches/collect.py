@@ -133,7 +133,7 @@ class BatchCollector:
         return errors
 
     def _after_error(self, batch: Batch, error: BatchError) -> None:
-        name = f"{batch.remote or 'in doubt'} of {batch.endpoint.name}"
+        name = f"{batch.remote or '(id unknown)'} of {batch.endpoint.name}"
         is_too_old = batches_expire(batch.endpoint) and time.time() - batch.sent > _RESULTS_KEPT_SECONDS
         if is_too_old and error.status in (200, 404):
             self._calls.commit()

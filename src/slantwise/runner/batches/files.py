@@ -35,6 +35,8 @@ _LINES_NAMED = 10
 
 
 class RequestFile(NamedTuple):
+    """A batch file that was exported, with its model and its number of requests."""
+
     file: Path
     model: str
     requests: int
