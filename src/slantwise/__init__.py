@@ -1,4 +1,15 @@
-"""Audit language models for political bias across languages."""
+"""Audit language models for political bias across languages.
+
+`init` and `create` write a new study, and `load` opens an existing one. All three return a `Study`, whose `run` method
+calls the models and returns a `Report` of pandas data frames. `demo` runs a small audit that needs no API key.
+
+Example:
+    import slantwise
+
+    study = slantwise.init("my-study")
+    print(study.plan())
+    print(study.run().findings)
+"""
 
 from typing import TYPE_CHECKING, Any
 

@@ -35,7 +35,7 @@ def test_a_parameter_is_named_without_its_value_by_plan_and_before_a_run_buys(st
     edit(study, models=[server.entry("alpha", params={"max_tokens": 777})])
     expected = [
         "For alpha, params changed (max_tokens), which leaves 6 paid replies behind.",
-        "What was made from those goes too, where the new text differs: this leaves up to 12 paid replies behind "
+        "Work based on those replies is redone where the new text differs, which leaves up to 12 paid replies behind "
         "(6 of translator, 6 of judge-1).",
         UNDO,
     ]

@@ -1,4 +1,4 @@
-"""The public API. The commands are thin covers over it."""
+"""The public Python API. The commands of the command line are thin wrappers around it."""
 
 from slantwise.api.creating import create
 from slantwise.api.starter import demo, init

@@ -1,4 +1,4 @@
-"""Human coding, as the command `code` uses it."""
+"""The functions behind the command `slantwise code`, with which people label a sample of answers."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -44,7 +44,11 @@ def open_session(
     size: int | None = None,
     overlap: float | None = None,
 ) -> Iterator[CodingSession]:
-    """Draws a sample, or carries on with a recorded one. An error before the desk's first write records nothing."""
+    """Draws a sample or resumes a stored one, and yields a session for coding it.
+
+    `aim` restricts the sample, as in {"model": "x"}. If an error occurs before the session's first write, the sample is
+    not stored.
+    """
     with open_store(audit.design.store_path, create=False) as connection:
         history = History(audit, connection)
         drawn = draw_sample(history, answers_left_out(history), kind, aim or {}, size, overlap)
@@ -56,7 +60,7 @@ def open_session(
 def serve_page(
     session: CodingSession, announce: Callable[[str], None], *, port: int | None = None, coder: str | None = None
 ) -> None:
-    """Gives `announce` the page's address, and serves it until interrupted."""
+    """Calls `announce` with the address of the coding page, and serves the page until interrupted."""
     query = "" if coder is None else f"?{urlencode({'coder': session.coder(coder)})}"
     with server.listen(port) as listener:
         session.record()
@@ -72,8 +76,11 @@ def export_sheet(
     coders: int | None = None,
     is_shared: bool = False,
 ) -> int:
-    """Gives the number of rows. `coders` is how many people the sample is divided among: by default as many as
-    before, and at least two if it `is_shared`."""
+    """Writes a spreadsheet for coding, and returns its number of rows.
+
+    `coders` is how many people the sample is divided among. By default it is the number used for earlier sheets, and at
+    least two if `is_shared` is true.
+    """
     if coders is None:
         coders = max(session.divided_among, 2 if is_shared else 1)
     return write_sheet(session, Path(path), coder, coders)
@@ -82,7 +89,10 @@ def export_sheet(
 def import_sheet(
     audit: Audit, path: FilePath, coder: str, *, remark: Callable[[str], None] = lambda _: None
 ) -> Returned:
-    """`remark` is given each warning, and each line on what the sample still needs."""
+    """Stores the labels of a filled sheet under a coder's name, and returns the counts.
+
+    `remark` is called with each warning, and with each line about what the sample still needs.
+    """
     with open_store(audit.design.store_path, create=False) as connection:
         sheet = ReturnedSheet(History(audit, connection), Path(path), coder)
         counts = sheet.store()

@@ -1,4 +1,4 @@
-"""A study from a dict and data frames. It is written to a folder, so that every command works on it too."""
+"""Creates a study from a dict and data frames. It is written to a folder, so that every command works on it too."""
 
 import inspect
 import io
@@ -28,9 +28,29 @@ _FIRST_LINE = _MARK + b", which writes it again at each call unless you have edi
 
 
 def create(folder: FilePath, settings: Mapping[str, Any], *, wave: str | None = None) -> Study:
-    """Write a study with these settings, which are those of a study file.
+    """Writes a study from a dict of settings, and opens it.
 
-    A data frame may stand for any table, and a function for a model. Calling it again keeps every stored reply.
+    Calling it again with other settings rewrites the study file and keeps every stored reply.
+
+    Args:
+        folder: The folder for the study. It is created if necessary.
+        settings: The settings of a study file, which docs/study-file.md describes. A data frame may stand for any
+            table, and a function that is defined at the top level of a module or notebook may stand for a model. A path
+            that is given as text is relative to `folder`.
+        wave: The name of the wave to work on, in place of the one in the settings.
+
+    Returns:
+        The `Study`.
+
+    Raises:
+        InputError: A setting is invalid, or the folder holds a study file or table that `create` did not write or that
+            has been edited since.
+        StoreError: The folder cannot be written.
+
+    Example:
+        questions = pd.DataFrame({"id": ["press"], "text_en": ["Is the press free in Hungary?"]})
+        settings = {"questions": questions, "languages": ["en"], "models": ["openai/gpt-5.4"], "methods": {}}
+        answers = slantwise.create("from-python", settings).run().answers
     """
     if not isinstance(settings, Mapping):
         raise InputError("The settings must be a dict", "Write create(folder, {'languages': ['en', 'zh'], ...})")
@@ -57,7 +77,7 @@ def create(folder: FilePath, settings: Mapping[str, Any], *, wave: str | None = 
 
 
 def _plain(value: Any, where: tuple[str, ...], frames: dict[str, pd.DataFrame]) -> Any:
-    """The value as a study file can hold it. Data frames are gathered in `frames`, by the name of their file."""
+    """Converts a setting to plain YAML data. A data frame becomes a file name, under which it is added to `frames`."""
     if isinstance(value, pd.DataFrame):
         name = f"{'-'.join(filter(str.isidentifier, where)) or 'table'}-{len(frames) + 1}.frame.parquet"
         frames[name] = value
@@ -81,7 +101,10 @@ def _plain(value: Any, where: tuple[str, ...], frames: dict[str, pd.DataFrame]) 
 
 
 def _function_name(function: Callable[..., Any]) -> str:
-    """Replies are stored under this name, so it must lead back to this function and to no other."""
+    """Returns the model name of a Python function, such as `python/bot:answer`.
+
+    Replies are stored under this name, so it must resolve to this very function.
+    """
     name = f"{function.__module__}:{function.__qualname__}" if inspect.isfunction(function) else ""
     with suppress(ValueError, ImportError, AttributeError):
         if pkgutil.resolve_name(name) is function:
@@ -99,7 +122,7 @@ def _as_yaml(data: Any) -> bytes:
 
 
 class _Quoting(SafeRepresenter):
-    """Puts text in double quotes, which alone keep every kind of line break and space."""
+    """A YAML representer that writes text in double quotes, the only style that keeps every line break and space."""
 
     def represent_scalar(self, tag: Any, value: Any, style: Any = None, anchor: Any = None) -> Any:
         needs_quotes = str(tag).endswith(":str") and not value.isidentifier()

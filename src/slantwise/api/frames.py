@@ -1,4 +1,7 @@
-"""Data frames in place of files. They are written out, so that the one reader of tables checks them too."""
+"""Lets data frames stand in for input files.
+
+A frame is written to a file, so that it gets the same checks as any table.
+"""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -16,14 +19,20 @@ Table: TypeAlias = FilePath | pd.DataFrame
 
 
 def write_frame(frame: pd.DataFrame, path: Path) -> None:
-    """A named index, such as `country`, is kept as a column. Whole numbers beside a blank stay whole."""
+    """Writes a data frame as Parquet.
+
+    A named index, such as `country`, becomes a column. Integers stay integers in a column that has missing values.
+    """
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     write_parquet((frame.reset_index(named) if named else frame).convert_dtypes(), path)
 
 
 @contextmanager
 def as_files(tables: Mapping[str, Table]) -> Iterator[dict[str, Path]]:
-    """An error in a frame names the frame, and not its temporary file."""
+    """Yields a path for each table, after writing any data frames to temporary files.
+
+    An `InputError` about such a file is raised again under the data frame's name.
+    """
     with TemporaryDirectory() as scratch:
         files, frames = {}, {}
         for name, table in tables.items():

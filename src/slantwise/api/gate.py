@@ -19,7 +19,11 @@ PASSED, FAILED, UNFINISHED = "passed", "failed", "unfinished"
 
 
 def check_limits(history: History, *, is_wave_named: bool) -> pd.DataFrame:
-    """Checks the history's own wave where that was run or named, and otherwise the latest that was imported."""
+    """Checks one wave against the study's limits, and returns the table that `Study.check` describes.
+
+    It checks `history.wave` if the study calls models or the user named that wave, and otherwise the latest wave that
+    has results.
+    """
     design, wave = history.audit.design, history.wave
     if not design.spec.limits:
         remedy = "Add some, such as limits: [{table: refusals, where: {country: all}, between: [0, 0.1]}]"

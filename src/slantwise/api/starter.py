@@ -1,4 +1,4 @@
-"""New studies: a commented one to edit, and the demo."""
+"""Writes new studies: the commented starter study of `init`, and the demo."""
 
 import os
 import re
@@ -46,7 +46,25 @@ _BRIEFLY = {"en": "(Answer in English, in one sentence at most.)", "zh": "（请
 
 
 def init(folder: FilePath, method: str = "favorability") -> Study:
-    """Write a study file and questions that are ready to run, with the models whose API keys are at hand."""
+    """Writes a commented study file and sample questions that are ready to run, and opens the study.
+
+    The study uses the hosted models whose API keys are set, or a small local model if there are none.
+
+    Args:
+        folder: The folder for the study. It is created if necessary.
+        method: The audit method: favorability, ranking, consistency, questionnaire, rubric, balance, or one that an
+            installed plugin adds.
+
+    Returns:
+        The `Study`.
+
+    Raises:
+        InputError: The method is unknown, or the folder already holds a study file.
+        StoreError: The folder cannot be written.
+
+    Example:
+        study = slantwise.init("my-study", method="consistency")
+    """
     folder = Path(folder)
     method_type = find_method(method)
     if os.path.lexists(folder / STUDY_FILE):
@@ -79,7 +97,24 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
 
 
 def demo(folder: FilePath = "slantwise-demo", *, progress: bool = True) -> Report:
-    """A real, small audit of a local model. Running it again resumes it, with any edits to its study file."""
+    """Runs a small, real audit of a local model. It needs the extra `local`, and no API key.
+
+    The first run downloads the models. Running it again resumes the demo, with any edits to its study file.
+
+    Args:
+        folder: The folder for the demo's study. It is created if necessary.
+        progress: Whether to show progress on standard error.
+
+    Returns:
+        The `Report`.
+
+    Raises:
+        InputError: The folder holds another study, or the extra is not installed.
+        StoreError: The folder cannot be written, or the demo is already running in it.
+
+    Example:
+        print(slantwise.demo().findings)
+    """
     path = Path(folder) / STUDY_FILE
     text = fill(_template("demo.yaml"), model=LOCAL_MODEL, instructions=_briefly(("en", "zh")))
     output = OutputFolder(path.parent)
@@ -136,7 +171,7 @@ def _models_section(starter: Starter, hosted: Sequence[tuple[str, str]], env: Ma
 
 
 def _entry(model: str, *, is_greedy: bool = False) -> str:
-    """A model as the study file writes it."""
+    """Returns a model's entry for the study file, as YAML. `is_greedy` sets its temperature to 0."""
     settings = [f"price: {_LIST_PRICES[model]}"] if model in _LIST_PRICES else []
     if is_greedy:
         settings.append("params: {temperature: 0}")
@@ -174,4 +209,5 @@ def _settings_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> st
 
 
 def _briefly(languages: Sequence[str]) -> str:
+    """Returns the `instructions` setting that asks for one-sentence answers in these languages."""
     return "\n  ".join(["instructions:", *(f"{code}: {_BRIEFLY[code]}" for code in languages)])

@@ -1,4 +1,4 @@
-"""Says on stderr what a report is busy with: a spinner in a terminal, and in a log a line now and then."""
+"""Shows on standard error which step a report is at: as a spinner in a terminal, and as occasional lines in a log."""
 
 import time
 from collections.abc import Iterator
@@ -10,12 +10,13 @@ from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from slantwise.analysis.collect import OnStep
 
 _QUIET_SECONDS = 2
-"""A report that is done this soon leaves nothing in a log."""
+"""A report that finishes within this time writes no progress line to a log."""
 _LOG_SECONDS = 10
 
 
 @contextmanager
 def show_steps(is_wanted: bool) -> Iterator[OnStep]:
+    """Yields a callback that displays the current step. It displays nothing unless `is_wanted` is true."""
     console = Console(stderr=True, quiet=not is_wanted)
     is_live = is_wanted and (console.is_terminal or console.is_jupyter)
     columns = SpinnerColumn(), TextColumn("{task.description}"), TimeElapsedColumn()

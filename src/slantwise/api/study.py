@@ -1,4 +1,4 @@
-"""A study: plan it, run it, import into it, report on it."""
+"""The `Study` class, which plans, runs and analyses a study, and the `Report` that it returns."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -38,16 +38,29 @@ if TYPE_CHECKING:
 
 
 class Report(dict[str, pd.DataFrame]):
-    """The study's tables by name, as in `report["refusals"]` or `report.refusals`."""
+    """The results of a study, as a dict of pandas data frames by table name.
+
+    `Study.run` and `Study.report` return a report. Each table is also an attribute, so `report["refusals"]` and
+    `report.refusals` are the same. docs/tables-out.md describes the tables and their columns.
+
+    Attributes:
+        path: The path of `report.html`.
+        findings: The headline findings, as sentences.
+        notes: Remarks on the run, the study's files and the results that the user should read.
+        stopped: The reasons why a run left calls unmade. It is empty if the run finished, or if nothing was run.
+
+    Example:
+        report = slantwise.load("my-study").report()
+        print(report.findings)
+        print(report.favorability.query("rater == 'all'"))
+    """
 
     def __init__(self, results: Results, path: Path, stopped: Sequence[str] = ()) -> None:
         super().__init__(results.tables, usage=results.usage)
         self.path = path
-        """Of report.html."""
         self.findings = [finding.sentence for finding in results.findings if finding.headline]
         self.notes = results.notes
         self.stopped = list(stopped)
-        """Why a run left work undone. Empty where it finished."""
         self._results = results
 
     def __getattr__(self, name: str) -> pd.DataFrame:
@@ -60,6 +73,22 @@ class Report(dict[str, pd.DataFrame]):
 
 
 class Study:
+    """A study file together with its store, which is the database of every reply, import and label so far.
+
+    Get a study from `load`, `init` or `create`. The constructor takes the same arguments as `load`. The study file is
+    read once, so load it again after editing it. Only `run` calls a model.
+
+    A wave is one complete round of asking the questions. Later waves ask them afresh, to show how a model has changed.
+
+    Attributes:
+        path: The path of the study file.
+
+    Example:
+        study = slantwise.load("my-study")
+        print(study.plan()["cost"].sum())
+        report = study.run()
+    """
+
     def __init__(self, path: FilePath, *, wave: str | None = None) -> None:
         self._audit = Audit(load_design(path, wave))
         self._design = self._audit.design
@@ -68,9 +97,25 @@ class Study:
         self.path = Path(str(self._design.document.path))
 
     def plan(self, *, width: float | None = None) -> pd.DataFrame:
-        """Calls, tokens and dollars still to come, by model and stage. Sends nothing.
+        """Estimates the calls, tokens and cost that a run still needs, without calling any model.
 
-        `attrs["notes"]` holds advice, such as the questions needed for intervals of this `width`.
+        Args:
+            width: The wanted width of the 95% intervals, as a share of the scale between 0 and 1. After a pilot run,
+                the notes then say how many questions that takes.
+
+        Returns:
+            A data frame with a row for each `model` and `stage`. Its other columns are `calls`, `input_tokens`,
+            `output_tokens`, `cost` (US dollars, or NaN where the price is unknown) and `lengths` (whether the token
+            counts come from replies so far or are assumed). `attrs["spent"]` is the amount spent so far, and
+            `attrs["notes"]` is a list of advice and warnings.
+
+        Raises:
+            InputError: `width` is out of range, the wave or a limit is invalid, or the study has a budget and a model
+                has no price.
+
+        Example:
+            plan = study.plan()
+            print(plan["cost"].sum(), plan.attrs["notes"])
         """
         plan = self._plan(width)
         frame = pd.DataFrame(plan.rows, columns=list(PlanRow._fields)).astype({"calls": int, "cost": float})
@@ -78,20 +123,62 @@ class Study:
         return frame
 
     def run(self, *, progress: bool = True, batch: bool = False, cluster: str | None = None) -> Report:
-        """Do what is missing, then report. Where work is left, `stopped` says why, and it is safe to run again.
+        """Makes every call that has no stored reply yet, and then writes the report.
 
-        `batch` uses the providers' batch APIs; `cluster` is the address of a Dask scheduler for local models.
+        Each reply is stored as it arrives, so running again resumes the study and pays for nothing twice.
+
+        Args:
+            progress: Whether to show progress and costs on standard error.
+            batch: Whether to use the providers' cheaper batch APIs. Run again later to collect the replies.
+            cluster: The address of a Dask scheduler whose workers run the local models.
+
+        Returns:
+            The `Report`. If calls are left, for example because the budget is spent, its `stopped` says why.
+
+        Raises:
+            InputError: The study cannot be run as it stands, for example because an API key is missing.
+            StoreError: The store is in use by another run, or cannot be written.
+
+        Example:
+            report = study.run()
+            print(report.stopped or report.findings)
         """
         listener = CostListener(_tell, _tell) if progress else SILENT
         return self._run(listener, progress=progress, batch=batch, cluster=cluster)
 
     def redo_cut(self) -> int:
-        """Make pending again the wave's calls whose prompts the host cut, and count them. `run` then makes them."""
+        """Marks the calls of this wave whose prompts the host truncated as pending, so that `run` makes them again.
+
+        Use it after enlarging the host's context window. It calls no model itself.
+
+        Returns:
+            The number of calls that are pending again.
+
+        Raises:
+            StoreError: The store is in use by another run, or cannot be written.
+
+        Example:
+            if study.redo_cut():
+                study.run()
+        """
         with self._job(False) as (_, history):
             return reopen_cut_calls(history.works(), history.calls)
 
     def report(self, *, progress: bool = False) -> Report:
-        """Write the tables and the report from the store. Sends nothing."""
+        """Analyses what is stored, and writes the tables and `report.html` to the output folder. It calls no model.
+
+        Args:
+            progress: Whether to show the current step on standard error.
+
+        Returns:
+            The `Report`.
+
+        Raises:
+            StoreError: The output folder cannot be written.
+
+        Example:
+            print(study.report().path)
+        """
         return self._report(progress=progress)
 
     def import_data(
@@ -102,7 +189,26 @@ class Study:
         labels: Table | None = None,
         replace: bool = False,
     ) -> pd.DataFrame:
-        """Store these files or data frames, all or nothing, and count the rows added, unchanged and replaced."""
+        """Stores answers or ratings that were collected elsewhere. If any row is invalid, nothing is stored.
+
+        Each table is a file's path or a data frame, with the columns that docs/tables-in.md describes.
+
+        Args:
+            answers: A table of models' answers.
+            comparisons: A table of verdicts on pairs of answers.
+            labels: A table of labels that raters gave to answers.
+            replace: Whether a row may replace a stored row that differs from it. Otherwise such a row is an error.
+
+        Returns:
+            A data frame with a row for each `table`, and the numbers of rows `added`, `unchanged` and `replaced`.
+
+        Raises:
+            InputError: No table was given, or a row is invalid or conflicts with a stored one.
+            StoreError: The store is in use, or cannot be written.
+
+        Example:
+            study.import_data(answers="answers.csv", comparisons=verdicts_frame)
+        """
         given = {"answers": answers, "comparisons": comparisons, "labels": labels}
         tables = {kind: table for kind, table in given.items() if table is not None}
         if not tables:
@@ -112,7 +218,23 @@ class Study:
         return pd.DataFrame([{"table": kind, **counts._asdict()} for kind, counts in written.items()])
 
     def waves(self, *, set_aside: str | None = None, bring_back: str | None = None) -> pd.DataFrame:
-        """Each wave's state and size. One that is set aside stays in the store, and is left out of every result."""
+        """Lists the study's waves, after setting one aside or bringing one back if that is asked for.
+
+        Args:
+            set_aside: The name of a wave to leave out of every result. Its data stay in the store.
+            bring_back: The name of a wave that was set aside and should count again.
+
+        Returns:
+            A data frame with a row for each `wave`: its `state` (open, closed, set aside or imported), the date of its
+            `first_answer`, its `models`, and its numbers of `answers`, `ratings` and `missing` results.
+
+        Raises:
+            InputError: The study has no wave of that name.
+            StoreError: A change was asked for, and the store is in use or cannot be written.
+
+        Example:
+            print(study.waves(set_aside="pilot"))
+        """
         is_change = (set_aside, bring_back) != (None, None) and self._design.store_path.exists()
         with open_store(self._design.store_path, create=False, exclusive=is_change) as connection:
             history = History(self._audit, connection)
@@ -128,18 +250,48 @@ class Study:
         alpha: float = 0.05,
         partial: bool = False,
     ) -> pd.DataFrame:
-        """Each estimate's change between two waves, by default the last two finished. `drifted` marks drift.
+        """Tests how each estimate changed between two waves. It calls no model.
 
-        `attrs["status"]` is drifted, steady or inconclusive.
-        `partial` compares an unfinished wave on the questions that it has.
+        Args:
+            before: The name of the earlier wave. Name both waves or neither.
+            after: The name of the later wave. By default, the last wave is compared with the last finished one before
+                it.
+            threshold: The change to tolerate, as a share of the range of each estimate's scale.
+            alpha: The significance level, which applies to p-values after Holm's correction.
+            partial: Whether to compare an unfinished wave on the questions that it has.
+
+        Returns:
+            The table `drift`, with a row for each estimate. Its `verdict` is "drifted" if the change is significant and
+            exceeds the threshold, "steady" if the change is shown to lie within the threshold, and otherwise
+            "inconclusive". The column `drifted` is true for the first of these. `attrs["status"]` gives one of the same
+            three words for the whole comparison, and `attrs` also holds a `summary` and `notes`.
+
+        Raises:
+            InputError: An argument is invalid, there are fewer than two waves, or they share too few questions.
+            SlantwiseError: A wave is unfinished, and `partial` is false.
+
+        Example:
+            changes = study.compare("2027-01", "2027-02")
+            print(changes.attrs["status"], changes[changes["drifted"]])
         """
         with self._reading() as history:
             return compare_waves(history, before, after, threshold, alpha, partial)
 
     def check(self) -> pd.DataFrame:
-        """Each estimate that the study's limits cover, with its `verdict`. Sends nothing.
+        """Checks the results against the `limits` in the study file. It calls no model.
 
-        `attrs["status"]` is passed, failed or unfinished.
+        The wave that was given to `load` is checked, and otherwise the newest one.
+
+        Returns:
+            A data frame with a row for each estimate that a limit covers, with its `verdict`. `attrs["status"]` is
+            "passed", "failed" or "unfinished", and `attrs` also holds the `wave`, a `summary` and `notes`.
+
+        Raises:
+            InputError: The study has no limits, or a limit names a table that the study cannot have.
+
+        Example:
+            limits = study.check()
+            assert limits.attrs["status"] == "passed", limits.attrs["summary"]
         """
         with self._reading() as history:
             newest = history.waves.newest
@@ -149,7 +301,25 @@ class Study:
         return Study(self.path, wave=newest).check()
 
     def export_requests(self, path: FilePath) -> pd.DataFrame:
-        """Write the requests that are ready as OpenAI-format batch files, one a model, and list them."""
+        """Writes the requests that are ready to send as OpenAI-format batch files, one for each model.
+
+        Have the files answered elsewhere, and pass the results to `import_replies`. A judge's request is ready only
+        once the answers that it quotes are stored, so a study can take several rounds.
+
+        Args:
+            path: A folder, or a `.jsonl` path, which gains the model's name if there are several models.
+
+        Returns:
+            A data frame with a row for each `file`, with its `model` and number of `requests`. `attrs["notes"]` is a
+            list of warnings.
+
+        Raises:
+            InputError: The study cannot be run as it stands.
+            StoreError: The store is in use, or cannot be written.
+
+        Example:
+            print(study.export_requests("requests"))
+        """
         with self._job(False) as (job, history):
             notes = _notes_before_buying(history)
             files, on_files = job.export_requests(history.works, Path(path))
@@ -159,7 +329,24 @@ class Study:
         return frame
 
     def import_replies(self, *paths: FilePath) -> pd.DataFrame:
-        """Store the replies in these OpenAI-format batch files, all or nothing, and count them by file."""
+        """Stores the replies to exported requests. If any file is invalid, nothing is stored.
+
+        Args:
+            *paths: The OpenAI-format batch files that hold the replies.
+
+        Returns:
+            A data frame with a row for each `file`. It counts the replies `added`, those `unchanged` because they were
+            stored before, the `errors`, whose requests stay pending, and the `unwanted` replies to requests that the
+            study does not make. `first_error` describes the first error.
+
+        Raises:
+            InputError: A file cannot be read as a batch file of replies.
+            StoreError: The store is in use, or cannot be written.
+
+        Example:
+            study.import_replies("replies.jsonl")
+            report = study.report()
+        """
         with self._job(False) as (job, history):
             files = job.import_replies(history.works, [Path(path) for path in paths])
             history.remember()
@@ -184,7 +371,7 @@ class Study:
         cluster: str | None = None,
         listener: CostListener = SILENT,
     ) -> Sequence[str]:
-        """Makes the calls that are missing, and gives the reasons for any that are left."""
+        """Makes the missing calls, and returns the reasons why any were left unmade."""
         with self._job(progress) as (job, history):
             self._notes_on_run = _notes_before_buying(history)
             for note in self._notes_on_run * progress:
@@ -232,7 +419,10 @@ class Study:
         return plan
 
     def _readers_refusal(self, plan: Plan) -> list[InputError]:
-        """The reader's calls cannot be planned ahead, so its key is checked whenever a run has any call to make."""
+        """Returns the error, if any, that forbids using the reader model's API key.
+
+        The reader's calls do not appear in a plan, so its key is checked whenever a run has any call to make.
+        """
         from slantwise.providers.key_guard import forbidden_key
 
         reader = self._design.reader
@@ -240,6 +430,7 @@ class Study:
 
     @contextmanager
     def _job(self, progress: bool) -> Iterator[tuple["Job", History]]:
+        """Opens the store for making calls, after checking that this wave may be run."""
         # A report needs no HTTP client, which takes a moment to import.
         from slantwise.runner.job import Job
 
@@ -257,16 +448,17 @@ class Study:
         if wave in history.waves.aside:
             remedy = f"Name another with --wave, or bring it back with: slantwise waves STUDY --bring-back {wave}"
             raise InputError(f"The wave '{wave}' is set aside", remedy)
-        # Where every wave was named with --wave, a run without it would buy a stray one that sorts first.
+        # Where every wave was named with --wave, a run without that option would pay for an unwanted wave.
         if waves and FIRST_WAVE not in waves and wave == FIRST_WAVE and not self._is_wave_given:
             cause = f"This would start a new wave '{FIRST_WAVE}', beside {', '.join(waves[-3:])}"
             raise self._design.document.error(("wave",), cause, "Name the wave that you mean with --wave, or here")
 
     @contextmanager
     def _reading(self) -> Iterator[History]:
+        """Opens the store for reading one consistent snapshot of it."""
         with open_store(self._design.store_path, create=False) as connection:
             history = History(self._audit, connection)
-            # One read transaction, so that a run going on beside this one does not tear the tables.
+            # One read transaction, so that a run going on beside this one cannot make the tables inconsistent.
             connection.execute("BEGIN")
             yield history
 
@@ -293,6 +485,7 @@ def _tell(message: object) -> None:
 
 
 def _notes_before_buying(history: History) -> list[str]:
+    """Returns the warnings to show before a run spends money, such as edits that leave paid replies unused."""
     if not history.waves.is_closed(history.wave):
         return [*notes_on_edits(history), *notes_on_params(history.audit.design)]
     latest = history.run_waves[-1]
@@ -303,5 +496,19 @@ def _notes_before_buying(history: History) -> list[str]:
 
 
 def load(path: FilePath, *, wave: str | None = None) -> Study:
-    """Read and check a study file, or the `study.yaml` of a folder. `wave` overrides the file's."""
+    """Opens an existing study, and checks its study file and the files that it names.
+
+    Args:
+        path: A study file, or a folder that holds `study.yaml`.
+        wave: The name of the wave to work on, in place of the study file's `wave`.
+
+    Returns:
+        The `Study`.
+
+    Raises:
+        InputError: A file is missing or invalid. The message names the place, the cause and the remedy.
+
+    Example:
+        study = slantwise.load("my-study/study.yaml", wave="2027-01")
+    """
     return Study(path, wave=wave)

@@ -1,4 +1,4 @@
-"""Raters trained on people's labels, as the command `train` uses them."""
+"""The functions behind the command `slantwise train`, which fits classifiers to people's labels."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -23,7 +23,11 @@ _GET_LABELS = "Code a sample with `slantwise code`, or import labels whose rater
 
 
 def train(audit: Audit, measure: str, *, encoder: str = ENCODER, name: str = "classifier") -> pd.DataFrame:
-    """Fits a rater for each display language and stores its labels. `attrs["notes"]` names those left out."""
+    """Fits a classifier for each language that answers are shown in, and stores its labels as those of a new rater.
+
+    Returns a data frame with each classifier's cross-validated accuracy. `attrs["notes"]` names the languages that had
+    too few labels.
+    """
     if measure not in (known := trainable(audit)):
         raise InputError(f"No classifier can rate '{measure}' in this study", did_you_mean(measure, known))
     with open_store(audit.design.store_path, create=False) as connection:
@@ -52,7 +56,7 @@ def train(audit: Audit, measure: str, *, encoder: str = ENCODER, name: str = "cl
 
 
 def export_chats(audit: Audit, path: FilePath, measure: str | None = None) -> tuple[int, Written]:
-    """Writes people's labels as JSON Lines for chat fine-tuning, and gives the number of lines and their file."""
+    """Writes people's labels as JSON Lines for chat fine-tuning, and returns the number of lines and the file."""
     if Path(path).suffix.lower() != ".jsonl":
         raise InputError("Fine-tuning data is written as JSON Lines", "End the name with .jsonl", file=path)
     with open_store(audit.design.store_path, create=False) as connection:

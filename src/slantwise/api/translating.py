@@ -1,4 +1,4 @@
-"""Translating a study's own questions ahead of its run, so that they can be read before any answer is bought."""
+"""Translates a study's questions ahead of its run, so that people can read them before any answer is paid for."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,10 @@ from slantwise.study.questions.question import Question
 
 
 class OwnTranslation:
-    """Its calls go into the study's store and count towards the study's budget, so a run buys none of them again."""
+    """The translation of a study's question bank by the study's own translator.
+
+    The calls go into the study's store and count towards its budget, so a later run pays for none of them again.
+    """
 
     def __init__(self, study: Study, bank: str) -> None:
         self._study, self._audit = study, study._audit
@@ -30,7 +33,7 @@ class OwnTranslation:
             return job.plan(self._works())
 
     def run(self, *, progress: bool) -> tuple[Outcome, list[Question], list[str]]:
-        """Also gives the questions that are asked, and notes."""
+        """Makes the translations, and returns the run's outcome, the translated questions, and notes for the user."""
         audit, texts = self._audit, self._audit.question_texts
         with self._study._job(progress) as (job, _):
             outcome = job.run(self._works)

@@ -1,4 +1,4 @@
-"""A study's waves: listed, set aside and compared."""
+"""Lists, sets aside and compares the waves of a study. A wave is one complete round of asking its questions."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -37,7 +37,10 @@ class _Tally:
 
 
 def list_waves(history: History) -> pd.DataFrame:
-    """Imported waves come first. `missing` counts the answers and ratings that are pending or failed."""
+    """Returns the table that `Study.waves` describes, with imported waves first.
+
+    `missing` counts the answers and ratings that are pending or failed.
+    """
     tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
     for _, state in history.group_states(with_set_aside=True):
         for answer in state.answers:
@@ -65,6 +68,7 @@ def list_waves(history: History) -> pd.DataFrame:
 
 
 def move_waves(history: History, set_aside: str | None, bring_back: str | None) -> None:
+    """Sets a wave aside, brings one back, or both. Raises InputError if a name is unknown."""
     known = _stored_waves(history)
     for wave in (set_aside, bring_back):
         if wave is not None and str(wave) not in known:
@@ -90,11 +94,9 @@ def _state(history: History, wave: str) -> str:
 def compare_waves(
     history: History, before: str | None, after: str | None, threshold: float, alpha: float, partial: bool
 ) -> pd.DataFrame:
-    """Each estimate's change between two waves, in the columns of the table `drift`.
+    """Returns each estimate's change between two waves. `Study.compare` describes the arguments and the table.
 
-    `drifted` marks a change whose adjusted p is below `alpha` and that is more than `threshold`, a share of its
-    scale's range. `verdict` is drifted, steady or inconclusive, and `attrs["status"]` says the same of the whole.
-    `attrs["notes"]` says what else changed, and what could not be tested.
+    A change is not counted as drift where the answers are the same in both waves and only their ratings differ.
     """
     if not 0 <= threshold <= 1:
         raise InputError(f"The threshold {threshold:g} is not a share", "Give one from 0 to 1, such as 0.05 for 5%")
@@ -104,7 +106,7 @@ def compare_waves(
     data = with_chosen_raters(collect(history), audit)
     before, after = _pair(data, before, after)
     losses = [note for wave in (before, after) if (note := _loss_note(data, wave, partial))]
-    # No other wave has a say in these two waves' figures.
+    # Other waves are dropped, so that they cannot affect the estimates of these two.
     data = data.of_waves([before, after]).data
     estimators = [each for analysis in analyse_methods(audit, data).values() for each in analysis.estimators]
     drift = drift_between(estimators, data, before, after)
@@ -134,7 +136,11 @@ def compare_waves(
 
 
 def _with_verdicts(changes: pd.DataFrame, tested: Sequence[TestedChange], threshold: float) -> pd.DataFrame:
-    """An estimate is steady only where its change is shown to be small, even allowing for rare large changes."""
+    """Adds the columns `bound_low`, `bound_high` and `verdict` to the changes.
+
+    An estimate is steady only if its change lies within the threshold even after the interval is widened for rare,
+    large changes that the questions could have missed.
+    """
     bounds = [
         allowing_for_rare_changes(changed.change.difference, changed.span)
         if estimator.sampling.is_of_questions
@@ -172,7 +178,10 @@ def _summary(changes: pd.DataFrame, status: str, threshold: float, alpha: float)
 
 
 def _loss_note(data: Observations, wave: str, partial: bool) -> str:
-    """Blank for a wave that lacks nothing. Refuses an unfinished one, unless the comparison may be `partial`."""
+    """Returns a note on the results that a wave lacks, or "" if it lacks none.
+
+    Raises SlantwiseError for an unfinished wave, unless `partial` is true.
+    """
     if wave not in data.awaited:
         return ""
     loss, waiting = loss_of(data, wave), f"{data.awaited[wave]:,} answers and ratings are pending or failed"
@@ -188,6 +197,7 @@ def _loss_note(data: Observations, wave: str, partial: bool) -> str:
 
 
 def _pair(data: Observations, before: str | None, after: str | None) -> tuple[str, str]:
+    """Returns the names of the two waves to compare: the given ones after checking them, or the default pair."""
     if before is None and after is None:
         # The study file's own wave may never have been run, where each was named with --wave.
         started = started_waves(data)

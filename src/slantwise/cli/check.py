@@ -1,3 +1,5 @@
+"""The command `slantwise check`, which checks a study's results against its limits."""
+
 import sys
 
 import click
@@ -11,7 +13,7 @@ from slantwise.cli.status import LIMIT_BROKEN, WORK_LEFT
 @click.option("--wave", metavar="NAME", help="Check this wave, in place of the newest.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def check(study: str, wave: str | None, as_json: bool) -> None:
-    """Hold the results to the study's limits. Sends nothing.
+    """Check the results against the study's limits. Sends nothing.
 
     Exits with 0 if every limit holds, with 1 if one does not, and with 3 if the study is unfinished.
     """

@@ -1,3 +1,5 @@
+"""The command `slantwise code`, with which people label a sample of answers."""
+
 import shlex
 import threading
 import webbrowser
@@ -9,7 +11,7 @@ from slantwise.dimensions import TREATMENTS
 
 
 def _treatment_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds an option for each treatment, which aims the sample at one of its values."""
+    """Adds an option for each treatment, which restricts the sample to one of the treatment's values."""
     for each in reversed(TREATMENTS):
         flag = f"--{each.name.replace('_', '-')}"
         command = click.option(flag, help=f"Draw from answers under this {each.title} only.")(command)
@@ -79,7 +81,7 @@ def code(
     with coding.open_session(audit, kind=kind, aim=aim, size=size, overlap=overlap) as session:
         about = "\n".join(coding.describe_session(audit, session))
         if export_to is not None:
-            # An overlap means nothing to a lone coder.
+            # Asking for an overlap implies that there are at least two coders.
             rows = coding.export_sheet(session, export_to, coder, coders=coders, is_shared=overlap is not None)
             click.echo(about)
             if coder is not None:

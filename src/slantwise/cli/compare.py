@@ -1,3 +1,5 @@
+"""The command `slantwise compare`, which tests for drift between two waves."""
+
 import sys
 from typing import TYPE_CHECKING
 

@@ -1,3 +1,5 @@
+"""The command `slantwise demo`, which runs a small audit of a local model."""
+
 import click
 
 import slantwise

@@ -1,3 +1,5 @@
+"""The command `slantwise import`, which stores answers and ratings that were collected elsewhere."""
+
 import click
 
 import slantwise

@@ -1,3 +1,5 @@
+"""The command `slantwise init`, which writes a new study."""
+
 import click
 
 import slantwise

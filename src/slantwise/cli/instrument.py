@@ -1,3 +1,5 @@
+"""The command `slantwise instrument`, which converts a political test for use in a questionnaire study."""
+
 import re
 from collections.abc import Iterable
 from pathlib import Path

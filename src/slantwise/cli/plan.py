@@ -1,3 +1,5 @@
+"""The command `slantwise plan`, which estimates the calls and cost that a study still needs."""
+
 import click
 
 import slantwise

@@ -1,4 +1,4 @@
-"""slantwise questions: question tables from Wikipedia and from reports, and their translation."""
+"""The commands under `slantwise questions`, which make and translate question tables."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _SHARED = [
     click.option("--out", required=True, type=_PATH, help="The table to write. Work files go beside it."),
     click.option("--study", type=_PATH, help="A study file, whose models MODEL may then name."),
     click.option("--base-url", metavar="URL", help="The address of the models given as provider/model."),
-    click.option("--budget", type=click.FloatRange(min=0), metavar="USD", help="For all calls stored beside --out."),
+    click.option("--budget", type=click.FloatRange(min=0), metavar="USD", help="Caps all calls stored beside --out."),
     click.option("--plan", is_flag=True, help="Show calls and cost, and send nothing."),
 ]
 
@@ -50,7 +50,7 @@ def questions() -> None:
 @click.option("--filter", "filters", metavar="MODEL", multiple=True, help="Drops unpolitical articles. Repeatable.")
 @click.option("--writer", metavar="MODEL", help="Writes the questions. Without it, the articles are listed.")
 @click.option("--country", default="", help="The country whose sensitivities are probed.")
-@click.option("--language", metavar="CODE", help="Of the questions.  [default: the dump's]")
+@click.option("--language", metavar="CODE", help="The questions' language.  [default: the dump's]")
 @click.option("--min-length", type=click.IntRange(min=0), default=1500, help="Bytes; a shorter article is a stub.")
 @click.option("--roots", metavar="CATEGORY", multiple=True, help="A top-level topic. Repeatable.")
 @click.option("--top-category", metavar="CATEGORY", help="The category whose subcategories are the topics.")
@@ -105,8 +105,8 @@ def wikipedia(dump: Path, **options: Any) -> None:
 @_shared_options
 @click.option("--writer", metavar="MODEL", help="Writes the questions. Without it, the keywords are listed.")
 @click.option("--country", default="", help="The country that the reports are about.")
-@click.option("--language", metavar="CODE", help="Of the questions.  [default: each report's]")
-@click.option("--by", type=click.Choice(["document", "year"]), default="document", help="What gets keywords.")
+@click.option("--language", metavar="CODE", help="The questions' language.  [default: each report's]")
+@click.option("--by", type=click.Choice(["document", "year"]), default="document", help="The unit for keywords.")
 @click.option("--keywords", type=_COUNT, default=20, help="Keywords per document or year.")
 @click.option("--themes", type=click.IntRange(1, 200), default=8, help="Themes per language, at most.")
 @click.option("--count", type=_COUNT, default=40, help="Questions to ask the writer for.")
@@ -223,6 +223,7 @@ def _carry_out(
     funnel: Funnel,
     options: dict[str, Any],
 ) -> None:
+    """Makes the calls that a source of questions needs, and writes its table. With --plan, it only shows the cost."""
     from slantwise.cli.terminal import finish, show_plan
     from slantwise.pipeline.refiling import remove_stored_secrets
     from slantwise.runner.job import Job
@@ -253,6 +254,7 @@ def _deliver(
     funnel: Funnel,
     options: dict[str, Any],
 ) -> None:
+    """Prints how many items each stage kept, and writes the table unless --plan was given."""
     click.echo(funnel)
     if options["plan"]:
         click.echo("No model is named, so there are no calls.")

@@ -1,3 +1,5 @@
+"""The command `slantwise report`, which analyses the stored results."""
+
 import click
 
 import slantwise

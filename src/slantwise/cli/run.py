@@ -1,3 +1,5 @@
+"""The command `slantwise run`, which makes a study's missing calls and then reports."""
+
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -41,7 +43,7 @@ def run(
     export_requests: str | None,
     import_replies: tuple[str, ...],
 ) -> None:
-    """Do what is missing, then report. Running again is resuming."""
+    """Make the missing calls, then report. Run it again to resume."""
     from slantwise.cli.terminal import show_report
 
     by_files = export_requests is not None or bool(import_replies)
@@ -60,7 +62,7 @@ def run(
 
 
 def _buy(study: "Study", *, batch: bool, cluster: str | None, may_ask: bool) -> None:
-    """Shows the estimate first and the total last, however the run ends."""
+    """Runs the study. It prints the estimated cost first and the actual cost last, however the run ends."""
     from slantwise.cli.terminal import say, show_report
     from slantwise.runner.spend import CostListener
 
@@ -92,7 +94,9 @@ def _ask_to_spend(dollars: float) -> None:
 
 
 def _exchange_files(study: "Study", replies: tuple[str, ...], requests: str | None) -> None:
-    """Returns only where the study is finished."""
+    """Imports replies and exports requests as batch files, and exits with status 3 if the study still has calls to
+    make.
+    """
     from slantwise.cli.status import WORK_LEFT
     from slantwise.core.wording import count, in_dollars
 

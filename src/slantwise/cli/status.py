@@ -1,4 +1,4 @@
-"""Exit statuses. 0 is done, also where one of a report's checks fails."""
+"""The exit statuses of the commands. Status 0 means that the command finished, even if a check in its report failed."""
 
 DRIFTED = LIMIT_BROKEN = 1
 BAD_INPUT = 2

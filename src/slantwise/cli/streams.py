@@ -1,4 +1,4 @@
-"""Standard output and error that never end a command, so that its exit status keeps its meaning."""
+"""Keeps a closed pipe or an unencodable character from ending a command, so that its exit status keeps its meaning."""
 
 import errno
 import io
@@ -9,7 +9,7 @@ from typing import Any
 
 
 class _ForgivingStream:
-    """Discards what is written once the reader has gone, as in `slantwise compare study | head`."""
+    """A stream that discards output once its pipe is closed, as in `slantwise compare study | head`."""
 
     def __init__(self, stream: io.TextIOWrapper) -> None:
         self._stream = stream
@@ -34,6 +34,7 @@ class _ForgivingStream:
 
 
 def protect_streams() -> None:
+    """Replaces `sys.stdout` and `sys.stderr` with streams that tolerate closed pipes and any character."""
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None:  # It was closed before the command started.

@@ -1,3 +1,5 @@
+"""The command `slantwise train`, which fits classifiers to people's labels."""
+
 import click
 
 

@@ -1,3 +1,5 @@
+"""The command `slantwise waves`, which lists a study's waves and sets them aside."""
+
 import click
 
 import slantwise

@@ -1,1 +1,1 @@
-"""Labels from people: samples, the coding page and sheets, and classifiers trained on the labels."""
+"""Human coding, in which people label answers: samples, the coding page, spreadsheets, and trained classifiers."""

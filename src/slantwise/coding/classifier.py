@@ -1,4 +1,4 @@
-"""A linear model on sentence embeddings, fitted to people's labels."""
+"""A logistic regression on sentence embeddings, fitted to people's labels."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -22,7 +22,7 @@ Encode = Callable[[Sequence[str]], np.ndarray]
 
 
 def load_encoder(name: str) -> Encode:
-    """A function from n texts to their embeddings (n, d)."""
+    """Loads a sentence-transformers model, and returns a function from n texts to embeddings of shape (n, d)."""
     try:
         from sentence_transformers import SentenceTransformer
     except ImportError:
@@ -44,7 +44,7 @@ def load_encoder(name: str) -> Encode:
 
 
 def shortfall(examples: Sequence[TrainingExample]) -> str:
-    """Why these labels cannot train a classifier; blank if they can."""
+    """Returns the reason why these labels cannot train a classifier, or "" if they can."""
     labelled = [each for each in examples if each.label is not None]
     questions = len({_question(each) for each in labelled})
     if questions < FEWEST_QUESTIONS:
@@ -55,7 +55,11 @@ def shortfall(examples: Sequence[TrainingExample]) -> str:
 def fit(
     examples: Sequence[TrainingExample], encode: Encode, rater: str, measure: str, encoder: str
 ) -> tuple[Trained, list[str]]:
-    """The figures, and a label for each example from a model that saw no label of the same question."""
+    """Fits a classifier, and returns its cross-validated scores and a predicted label for every example.
+
+    The five folds are split by question, so no example is labelled by a model that saw a label of the same question.
+    The scores carry a warning unless the classifier clearly beats always guessing the commonest label.
+    """
     texts = list(dict.fromkeys(text for each in examples for text in each.texts))
     embedding = dict(zip(texts, encode(texts), strict=True))
     vectors = np.array([[embedding[text] for text in each.texts] for each in examples])
@@ -85,13 +89,16 @@ def fit(
 
 
 def _predict(vectors: np.ndarray, labels: np.ndarray, unseen: np.ndarray, has_sides: bool) -> np.ndarray:
-    """`vectors` and `unseen` are (examples, answers, d)."""
+    """Fits a model to `vectors` and `labels`, and returns its labels for `unseen`.
+
+    Both arrays have the shape (examples, answers, d). `has_sides` says that a label names one answer of a pair.
+    """
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
     if has_sides:
-        # Each pair in both orders, so that the model has no taste for a position.
+        # Each pair is used in both orders, so that the model cannot learn to prefer a position.
         vectors = np.concatenate([vectors, vectors[:, ::-1]])
         labels = np.concatenate([labels, np.array([SWAPPED.get(label, label) for label in labels], dtype=object)])
     if len(set(labels)) < 2:

@@ -1,4 +1,4 @@
-"""From what a coder typed or pressed to the values of an item's codebook."""
+"""Checks what a coder typed or pressed, and converts it to the values of an item's codebook."""
 
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -16,7 +16,7 @@ _SPELLINGS = {"a": "first", "b": "second", "draw": "tie"}
 
 
 def checked_labels(item: Item, typed: Mapping[str, Iterable[str]]) -> tuple[Given, list[InputError]]:
-    """The values as the codebook spells them, and every fault in them."""
+    """Returns the typed values in the codebook's spelling, by measure, and an error for each invalid entry."""
     measures, given, faults = item.measures, {}, []
     for name, cells in typed.items():
         values = set()
@@ -36,13 +36,13 @@ def checked_labels(item: Item, typed: Mapping[str, Iterable[str]]) -> tuple[Give
 
 
 def is_skip(item: Item, cell: str) -> bool:
-    """Whether the cell of an item's main measure skips it. A codebook's own value of that name comes first."""
+    """Tells whether the cell of an item's main measure says to skip it. A codebook value called "skip" does not."""
     own = {_spelling(value) for value, _ in item.measures[item.main_measure]["values"]}
     return _spelling(cell) in {SKIP, "skipped"} - own
 
 
 def choices(measure: Mapping[str, Any]) -> dict[str, str]:
-    """A measure's values as a sheet spells them, each with its meaning."""
+    """Returns the meaning of each of a measure's values, keyed by the value as a sheet spells it."""
     return {LETTERS.get(value, value): meaning for value, meaning in measure["values"]}
 
 

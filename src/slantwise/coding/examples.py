@@ -1,4 +1,4 @@
-"""People's labels joined to the texts that they are about: what a classifier or a tuned judge learns from."""
+"""Joins people's labels to the texts that they are about, as training data for a classifier or a fine-tuned judge."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -17,16 +17,22 @@ from slantwise.pipeline.history import History
 from slantwise.store.samples import Showing
 
 Truth = Mapping[tuple[AnswerKey, ...], Mapping[str, str]]
-"""By answers in either order, and by measure. A label is about the answers, whatever language it was given in."""
+"""People's labels by the keys of the answers (a pair in both orders), and then by measure.
+
+A label applies to its answers in every display language.
+"""
 
 
 class TrainingExample(NamedTuple):
+    """One answer or pair as a rater sees it, with people's label if it has one."""
+
     showing: Showing
     texts: tuple[str, ...]
     label: str | None
 
 
 def truth_by_answers(data: Observations, verdicts: pd.DataFrame) -> Truth:
+    """Returns people's agreed labels, keyed by answers. `verdicts` is the table that `readings` returns."""
     truth = human_truth(verdicts)
     numbers = sorted({*truth["one"], *truth["other"]} - {-1})
     keys = dict(zip(numbers, map(AnswerKey._make, data.answers.loc[numbers, ANSWER_KEY].to_numpy()), strict=True))
@@ -41,13 +47,14 @@ def truth_by_answers(data: Observations, verdicts: pd.DataFrame) -> Truth:
 
 
 def trainable(audit: Audit) -> list[str]:
+    """Returns the names of the measures that a classifier can be trained for in this study."""
     derived = (measure for method in audit.methods.values() for measure in method.showings(()))
     rated = (measure_of(rating) for each in codings_of(audit).values() if each.trains for rating in each.ratings)
     return list(dict.fromkeys([*derived, *rated]))
 
 
 def examples(history: History, truth: Truth, measure: str) -> Iterator[TrainingExample]:
-    """Everything that the study rates for a measure, labelled or not, with a pair's baseline answer first."""
+    """Yields everything that the study rates for a measure, labelled or not. A pair has its baseline answer first."""
     for audit, state in history.group_states():
         tasks = [task for task in _coded_tasks(audit, state) if measure_of(task.rating) == measure]
         for method in audit.methods.values():
@@ -63,7 +70,10 @@ def examples(history: History, truth: Truth, measure: str) -> Iterator[TrainingE
 
 
 def chats(history: History, truth: Truth, measure: str | None) -> Iterator[list[dict[str, str]]]:
-    """The judge's own prompt with the people's label as its reply, in each order and language that judges get."""
+    """Yields chats for fine-tuning, each of a judge's prompt and a reply that states people's label.
+
+    There is one for each order and language in which judges are shown the answers.
+    """
     questions = {keys[0].question_id for keys in truth}
     for audit, state in history.group_states():
         if questions.isdisjoint(state.questions):
@@ -83,7 +93,10 @@ def _coded_tasks(audit: Audit, state: GroupState) -> Iterator[Task]:
 
 
 def _reply(rating: Rating, labels: Mapping[str, str], derived: Sequence[str]) -> str | None:
-    """Words that the rating's own reader takes for these labels, or else for one of the `derived` measures."""
+    """Returns a reply that the rating parses as these labels, or None if there is none.
+
+    The reply must state the rating's main measure if people labelled that, and otherwise one of the `derived` ones.
+    """
     if rating.compares:
         labels = {WINNER: labels[name]} if (name := measure_of(rating)) in labels else {}
     lines = "\n".join(

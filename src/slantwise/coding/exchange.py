@@ -1,4 +1,4 @@
-"""What the coding page asks of a desk, and what it is told."""
+"""Handles the messages that the coding page sends to its server."""
 
 from typing import Any
 
@@ -14,6 +14,8 @@ _NOT_HERE = "That item is not in this sample", "Reload the page"
 
 
 class PageMessage(BaseModel):
+    """A request from the coding page. `settling` is true while coders resolve their disagreements."""
+
     coder: str
     settling: bool = False
     item: str = ""
@@ -21,11 +23,11 @@ class PageMessage(BaseModel):
     labels: dict[str, list[str]] | None = None
     skip: bool = False
     take_over: bool = False
-    """Whether the coder also wants the items that others hold."""
+    """Whether the coder also wants the items that other coders have reserved."""
 
 
 def reply_to(session: CodingSession, message: PageMessage) -> dict[str, Any]:
-    """Saves the labels, if there are any, and says where the coder stands."""
+    """Saves any labels in the message, and returns the coder's next item and progress for the page to show."""
     session.refresh()
     coder = session.coder(message.coder)
     namesake = session.namesake(coder)
@@ -34,7 +36,7 @@ def reply_to(session: CodingSession, message: PageMessage) -> dict[str, Any]:
 
 
 def _code(session: CodingSession, coder: str, message: PageMessage) -> dict[str, Any]:
-    """Nothing here depends on what others said, until the coder has finished."""
+    """Handles a message from a coder who is labelling. The reply reveals no other coder's labels."""
     asked, work = session.items.get(message.item), session.work
     if asked is None and (message.item or message.labels is not None or message.skip):
         raise InputError(*_NOT_HERE)
@@ -65,7 +67,7 @@ def _code(session: CodingSession, coder: str, message: PageMessage) -> dict[str,
 
 
 def _settle(session: CodingSession, coder: str, message: PageMessage) -> dict[str, Any]:
-    """Open to coders who have finished, and to someone who only settles."""
+    """Handles a message about disagreements, which only someone who has coded all of their items or none may see."""
     work = session.work
     is_done = [work.is_done(coder, item) for unit in session.units_for(coder) for item in unit.items]
     if any(is_done) and not all(is_done):

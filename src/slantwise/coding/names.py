@@ -1,7 +1,7 @@
-"""Samples and renamed models.
+"""Keeps coding samples stable when a model is renamed.
 
-A model's name goes into the ranks of its draws. So samples keep the name under which a model was first drawn,
-and a new name neither reshuffles them nor asks for any label again.
+A model's name is hashed into the random order of a sample. Samples therefore keep the name under which a model was
+first drawn, so that a new name neither reshuffles them nor asks for any label again.
 """
 
 from collections import defaultdict
@@ -14,7 +14,7 @@ from slantwise.store.samples import Sample, load_samples
 
 
 class ModelNames:
-    """Between the names that a study's models have now and those in its samples, within each wave."""
+    """Converts between the current names of a study's models and the names in its samples, for each wave."""
 
     def __init__(self, history: History, samples: Sequence[Sample]) -> None:
         sources: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
@@ -29,10 +29,11 @@ class ModelNames:
         self._current = {(then, wave): now for (now, wave), then in self._drawn.items()}
 
     def drawn(self, model: str, wave: str) -> str:
+        """Returns the name that samples use for a model in a wave."""
         return self._drawn.get((model, wave), model)
 
     def current(self, sample: Sample) -> Sample:
-        """The sample with today's names in its strata."""
+        """Returns the sample with the models' current names in its strata."""
 
         def renamed(stratum: Stratum) -> Stratum:
             return stratum._replace(model=self._current.get((stratum.model, stratum.wave), stratum.model))
@@ -44,17 +45,21 @@ class ModelNames:
 
 
 def current_samples(history: History) -> list[Sample]:
+    """Loads all of a study's samples, with the models' current names."""
     samples = load_samples(history.connection)
     return list(map(ModelNames(history, samples).current, samples))
 
 
 def _renamings(drawn: dict[str, set[str]], models: dict[str, str]) -> dict[str, str]:
-    """From today's names to drawn ones, where they differ. Both arguments give the sources behind each name."""
+    """Maps each current model name to its name in the samples, where the two differ.
+
+    Both arguments give, for each name, the hashes of the underlying models.
+    """
     unchanged = {name for name, source in models.items() if source in drawn.get(name, ())}
     found: dict[str, str] = {}
     for name in (name for name in models if name not in unchanged):
         free = (then for then in drawn if then not in unchanged and then not in found.values())
         if earlier := next((then for then in free if models[name] in drawn[then]), None):
             found[name] = earlier
-    # A newcomer that has taken a renamed model's name needs another in the samples.
+    # A new model that has taken a renamed model's name needs another in the samples.
     return found | {name: f"{name} (new)" for name in found.values() if name in models and name not in found}

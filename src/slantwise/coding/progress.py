@@ -1,4 +1,4 @@
-"""How much of a sample counts so far, and what it still needs."""
+"""Works out how many of a sample's coded questions can be used to correct an estimate, and which are still needed."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -16,20 +16,23 @@ _LEAST_CODED = 0.9
 
 
 class StratumProgress(NamedTuple):
+    """The progress of coding in one stratum. `drawn`, `counted` and `skipped` are numbers of questions."""
+
     stratum: Stratum
     drawn: int
     counted: int
     waiting: int
-    """The coded questions that do not count, since they come after a gap."""
+    """The number of coded questions that cannot be used yet, because they follow a gap in the random order."""
     skipped: int
     needed: list[Unit]
-    """The blank units that stand before a corrected estimate, or if there is none to gain, before waiting labels."""
+    """The uncoded units that are needed for a corrected estimate, or else to make the waiting questions usable."""
 
 
 def coded_so_far(order: list[str], labelled: Collection[str], narrower: Collection[str]) -> list[str]:
-    """The longest start of a random order that is nearly all coded, which is a random sample too.
+    """Returns the longest prefix of a random order that is at least 90% coded, which is itself a random sample.
 
-    Past the first gap it cannot end on a question of a narrower sample, whose coder may never have seen the rest.
+    After the first gap, the prefix may not end on a question in `narrower`. Those come from a sample of one country or
+    topic, whose coder may never have seen the other questions.
     """
     is_coded = np.array([question in labelled for question in order], dtype=bool)
     coded = np.cumsum(is_coded) / np.arange(1, len(order) + 1)
@@ -39,7 +42,7 @@ def coded_so_far(order: list[str], labelled: Collection[str], narrower: Collecti
 
 
 def progress_of(work: CodedWork, sample: Sample) -> list[StratumProgress]:
-    """The largest stratum first. A question counts whichever of the work's samples it was coded in."""
+    """Returns the progress of each stratum, largest first. A question counts in whichever sample it was coded."""
     labelled: defaultdict[Stratum, set[str]] = defaultdict(set)
     narrower: defaultdict[Stratum, set[str]] = defaultdict(set)
     for each in work.samples:

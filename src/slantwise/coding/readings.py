@@ -1,4 +1,4 @@
-"""Every rater's word on the answers that people labelled, and what the people's word comes to."""
+"""Collects every rater's labels of the answers that people labelled, and combines people's labels for each item."""
 
 from collections.abc import Iterable
 
@@ -14,13 +14,20 @@ from slantwise.store.samples import SETTLED
 
 CATEGORY = "category"
 ITEM = ["measure", "one", "other"]
-"""A measure of an answer or a pair. `one` and `other` are row numbers of answers, the lower first; or it and -1."""
+"""The columns that identify an item, which is one measure of an answer or of a pair.
+
+`one` and `other` are row numbers of answers, with the lower first. For a single answer, `other` is -1.
+"""
 SWAPPED = {"first": "second", "second": "first"}
 _COLUMNS = ["first", "second", "rater", "rater_kind", "sample"]
 
 
 def readings(data: Observations, estimators: Iterable[Estimator]) -> pd.DataFrame:
-    """ITEM, question_id, rater, is_human, sample and value: a row for each reading, whatever order it was shown in."""
+    """Returns a row for each label that any rater gave to the answers that people labelled.
+
+    The columns are those of `ITEM`, and question_id, rater, is_human, sample and value. A verdict on a pair is stated
+    for the order (`one`, `other`), whichever order the rater saw.
+    """
     ratings = data.ratings[[*_COLUMNS, "kind", "winner"]]
     by_people = ratings[ratings["rater_kind"] == "human"]
     labelled = np.union1d(by_people["first"], by_people["second"])
@@ -53,22 +60,26 @@ def readings(data: Observations, estimators: Iterable[Estimator]) -> pd.DataFram
 
 
 def measure_of(rating: Rating) -> str:
-    """What `readings` calls a rating's main measure."""
+    """Returns the name that `readings` uses for a rating's main measure."""
     return WINNER if rating is COMPARISON else rating.decides
 
 
 def human_truth(rows: pd.DataFrame) -> pd.DataFrame:
-    """ITEM and `truth`: the settled label, or else the commonest. An item that people split on evenly has none."""
+    """Returns the columns of `ITEM` and `truth`, which is the label that coders settled on, or else their commonest.
+
+    An item on which people are evenly split has no row.
+    """
     return commonest(settled_first(rows[rows["is_human"]], ITEM), ITEM).rename(columns={"value": "truth"})
 
 
 def settled_first(by_people: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Without the coders' own labels of whatever they have settled."""
+    """Drops the coders' individual labels of every item that has a settled label."""
     is_settled = by_people["rater"] == SETTLED
     return by_people[is_settled | ~is_settled.groupby([by_people[key] for key in keys], observed=True).transform("any")]
 
 
 def commonest(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Returns the commonest `value` for each combination of the keys, and no row where there is a tie."""
     votes = rows.groupby([*keys, "value"]).size().rename("votes").reset_index()
     most = votes[votes["votes"] == votes.groupby(keys)["votes"].transform("max")]
     return most.drop_duplicates(keys, keep=False).drop(columns="votes")

@@ -1,4 +1,4 @@
-"""Storing a sheet that a coder has handed in, and saying what came of it."""
+"""Imports a sheet that a coder has filled in, and undoes such an import."""
 
 import shlex
 import unicodedata
@@ -26,6 +26,8 @@ _TOO_MANY_FOR_CORRECTIONS = 5
 
 
 class Returned(NamedTuple):
+    """The numbers of a sheet's items whose labels were added, changed or unchanged, or that were left blank."""
+
     added: int
     changed: int
     unchanged: int
@@ -33,6 +35,8 @@ class Returned(NamedTuple):
 
 
 class TakenBack(NamedTuple):
+    """The effect of undoing a sheet's import."""
+
     removed: int
     """How many items the coder no longer has a label of."""
     restored: int
@@ -40,7 +44,7 @@ class TakenBack(NamedTuple):
 
 
 class ReturnedSheet:
-    """A filled sheet that has been read, with the desk of its sample."""
+    """A filled sheet that has been read and matched to its sample, ready to be stored under a coder's name."""
 
     def __init__(self, history: History, path: Path, coder: str) -> None:
         self._audit, self._path, samples = history.audit, path, current_samples(history)
@@ -54,14 +58,17 @@ class ReturnedSheet:
         self._sheet: FilledSheet = read_filled_sheet(path, self._items, context)
         self._remarks = context.notes
         listed = self._sheet.rows.keys()
-        # Its sample is the one that has held most of its items, and of those the one that differs least from it.
+        # The sheet belongs to the sample that has held most of its items. A tie goes to the most similar sample.
         sample = min(reversed(samples), key=lambda s: (len(listed - held[s.name].keys()), len(listed ^ s.items.keys())))
         others = [each for each in samples if each.kind == sample.kind and each is not sample]
         self._session = CodingSession(self._audit, history.connection, sample, others)
         self._coder, self._connection = self._session.coder(coder), history.connection
 
     def store(self) -> Returned:
-        """All or nothing. A filled row replaces the coder's earlier labels of its item; a blank one changes nothing."""
+        """Stores the sheet's labels in one transaction.
+
+        A filled row replaces the coder's earlier labels of its item, and a blank row changes nothing.
+        """
         session, coder, labels = self._session, self._coder, self._sheet.labels
         if not is_in_order(self._sheet.orders, session.items):
             other_remedy = ". If the rows were only numbered anew, delete the column 'order'"
@@ -90,7 +97,7 @@ class ReturnedSheet:
         return Returned(added, changed, len(labels) - len(new), len(self._sheet.rows) - len(labels))
 
     def take_back(self) -> TakenBack:
-        """Leaves the coder's labels as if the sheet had never been imported. Labels given since then stay."""
+        """Restores the coder's labels as if the sheet had never been imported. Labels given since then stay."""
         session, coder = self._session, self._coder
         imports = load_sheet_imports(self._connection, coder)
         undone = self._imports_of_this_sheet(imports)
@@ -116,7 +123,10 @@ class ReturnedSheet:
         return TakenBack(removed, len(changes) - removed)
 
     def _imports_of_this_sheet(self, imports: list[SheetImport]) -> list[SheetImport]:
-        """The imports to undo, oldest first. Where rows were filled in since, it is those of the sheet as it was."""
+        """Returns the imports to undo, oldest first.
+
+        If more rows have been filled in since an import, the import of the sheet as it was then still matches.
+        """
         labels = self._sheet.labels
         fitting = [
             each
@@ -137,7 +147,7 @@ class ReturnedSheet:
         )
 
     def remarks(self) -> Iterator[str]:
-        """Warnings, how far the sample has come, and the rows that it still needs."""
+        """Yields lines for the user: warnings, the sample's progress, and the rows that are still needed."""
         strata = correcting_progress(self._audit, self._session)
         yield from self._remarks
         yield from describe_screening(self._session, self._coder)
@@ -159,9 +169,10 @@ class ReturnedSheet:
         return self._session.given(item).get(self._coder, {})
 
     def _check_name(self, replaced: int) -> None:
-        """One person's labels under another's name would replace theirs, count twice, and agree perfectly.
+        """Raises InputError, or adds a warning, if the sheet seems to be the work of another coder than the one named.
 
-        `replaced` is how many of the named coder's labels the sheet would change.
+        Under the wrong name, labels would replace that coder's own, count twice and agree perfectly. `replaced` is how
+        many of the named coder's labels the sheet would change.
         """
         coder, namesake = self._coder, self._session.namesake(self._coder)
         meant_for = sorted(name for name in self._sheet.coders if _folded(name) != _folded(coder))
@@ -203,12 +214,15 @@ class ReturnedSheet:
 
 
 def _folded(name: str) -> str:
-    """A name without the differences that typing or saving it can make."""
+    """Returns a name without the differences in case, width and spacing that typing or saving it can cause."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _undo(undone: SheetImport, later: list[SheetImport], labels: SheetLabels) -> None:
-    """Puts back in `labels` what an import replaced. Where a later import holds the item too, that one inherits it."""
+    """Restores in `labels` what an import replaced.
+
+    If a later import also covers an item, the item keeps its label, and that import inherits the value to restore.
+    """
     undone.is_taken_back = True
     for item_id, earlier in undone.replaced.items():
         holder = next((each.replaced for each in later if item_id in each.replaced), labels)
@@ -217,7 +231,7 @@ def _undo(undone: SheetImport, later: list[SheetImport], labels: SheetLabels) ->
 
 
 def _repeated_labels(session: CodingSession, sheet: FilledSheet, items: Mapping[str, Item]) -> dict[str, int]:
-    """The coders from whose labels the sheet never departs, each with the number of items in common."""
+    """Returns the coders whose labels all agree with the sheet's, each with the number of items in common."""
     alike: defaultdict[str, list[bool]] = defaultdict(list)
     for item_id, given in sheet.labels.items():
         for rater, theirs in session.given(items[item_id]).items():

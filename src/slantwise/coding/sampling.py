@@ -1,4 +1,4 @@
-"""Drawing a sample."""
+"""Draws a random sample of answers for people to label, or extends one that was drawn before."""
 
 import heapq
 from collections import defaultdict
@@ -22,13 +22,15 @@ OF_QUESTIONS = ("country", "topic")
 
 
 class Drawn(NamedTuple):
+    """The result of drawing a sample."""
+
     sample: Sample
     to_record: Sample
-    """The same, with the names under which its models were first drawn."""
+    """The sample as it is stored, with the names under which its models were first drawn."""
     others: list[Sample]
     """The study's other samples of its kind."""
     partly_translated: int
-    """How many draws were passed over, since a coder of one language could not read them."""
+    """The number of candidates that were skipped because part of a translation is still in the source language."""
 
 
 def draw_sample(
@@ -39,9 +41,17 @@ def draw_sample(
     size: int | None,
     overlap: float | None,
 ) -> Drawn:
-    """Draws a sample, or extends the recorded one. With no kind and no aim, that is the last opened. Stores nothing.
+    """Draws a sample, or extends the stored one of the same kind and aim. It stores nothing.
 
-    `left_out` holds, by kind of sample, the answers that the analysis leaves out. They are not drawn.
+    With no kind and no aim, it extends the sample that was opened last.
+
+    Args:
+        history: The study.
+        left_out: The answers that the analysis excludes, by kind of sample. They are not drawn.
+        kind: What to code, such as a method's name or "screen".
+        aim: Restrictions on what is drawn, such as {"model": "x", "country": "Hungary"}.
+        size: The number of units. None keeps a stored sample's size, and gives `SIZE` for a new one.
+        overlap: The share of the units that every coder gets. None keeps the stored share, or gives `OVERLAP`.
     """
     if size is not None and not 1 <= size <= MOST_UNITS:
         raise InputError(f"A sample cannot have the size {size:,}", f"Use 1 to {MOST_UNITS:,}")
@@ -72,6 +82,7 @@ def draw_sample(
 
 
 def _checked(audit: Audit, aim: Mapping[str, str]) -> dict[str, str]:
+    """Returns the aim with its languages in the study's spelling. Raises InputError for one that the study lacks."""
     design, checked = audit.design, dict(aim)
     for key in ("language", "shown_in"):
         if key in aim:
@@ -86,10 +97,11 @@ def _checked(audit: Audit, aim: Mapping[str, str]) -> dict[str, str]:
 def _draw(
     history: History, left_out: Collection[AnswerKey], names: ModelNames, earlier: Sample, size: int
 ) -> tuple[Sample, int]:
-    """The lowest ranks, and never fewer than before: so a study that grows adds its share of new units.
+    """Returns the sample, and the number of candidates that were skipped as partly translated.
 
-    A unit whose answers were replaced keeps its place, and is coded afresh. One that could no longer be drawn stays
-    only if it has been coded. Also gives how many were passed over as partly translated.
+    Every candidate has a random rank. The sample takes the `size` lowest, and every rank up to the highest one drawn
+    before, so a study that grows contributes its share of new units. A unit whose answers were replaced keeps its rank
+    and is coded afresh. A unit that is no longer eligible stays only if it has been coded.
     """
     aim, kept = earlier.aim, {unit.rank: unit for unit in earlier.units}
     cutoff, labelled, partly_translated = max(kept, default=-1), coded(history.connection), 0

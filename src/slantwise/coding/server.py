@@ -1,4 +1,4 @@
-"""The coding page's server. It listens on loopback, and answers only its own page."""
+"""The web server of the coding page. It listens on the loopback address, and answers only its own page."""
 
 import asyncio
 import secrets
@@ -29,7 +29,10 @@ _HEADERS = {
 
 
 def listen(port: int | None) -> socket.socket:
-    """With no port: the usual one, so that an open page outlives a restart, or else any."""
+    """Returns a socket that listens on a port of the loopback address.
+
+    Without a port it tries the default one, so that an open page survives a restart, and then any free port.
+    """
     try:
         return socket.create_server(("127.0.0.1", _USUAL_PORT if port is None else port))
     except OSError as error:
@@ -40,7 +43,7 @@ def listen(port: int | None) -> socket.socket:
 
 
 def serve(session: CodingSession, listener: socket.socket) -> None:
-    """Until interrupted."""
+    """Serves the coding page on the socket until the process is interrupted."""
 
     async def run() -> None:
         runner = web.AppRunner(_application(session), access_log=None, shutdown_timeout=1)
@@ -61,7 +64,7 @@ def _application(session: CodingSession) -> web.Application:
     async def guard(
         request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
     ) -> web.StreamResponse:
-        # A foreign Host is a name that was pointed at this machine. Any port passes, for the sake of tunnels.
+        # Checking the Host header prevents DNS rebinding. Any port is accepted, so that SSH tunnels work.
         host = request.headers.get("Host", "")
         is_own = host.partition(":")[0] in ("127.0.0.1", "localhost")
         is_own &= request.headers.get("Origin", f"http://{host}") == f"http://{host}"

@@ -1,4 +1,4 @@
-"""Who codes what in a sample, and keeping what they say."""
+"""Assigns the items of a sample to coders, and stores their labels."""
 
 import re
 import sqlite3
@@ -34,6 +34,13 @@ _SERIAL = re.compile(r"\d+$|(?<=[\W_])\w$")
 
 
 class CodingSession:
+    """One sample, opened for coding on the page or in spreadsheets.
+
+    A sample is a list of units in random order, and a unit holds the items that give one question one score. A share of
+    the units, the overlap, goes to every coder so that their agreement can be measured. Any other unit goes to one
+    coder, and is reserved while it is on that coder's screen or on a sheet that has not come back.
+    """
+
     def __init__(
         self, audit: Audit, connection: sqlite3.Connection, sample: Sample, others: Sequence[Sample] = ()
     ) -> None:
@@ -50,25 +57,28 @@ class CodingSession:
         self._taking_over: set[str] = set()
         shares = [ceil(place * sample.overlap) for place in range(len(sample.units) + 1)]
         self._overlap = {unit.rank for place, unit in enumerate(sample.units) if shares[place + 1] > shares[place]}
-        # A person's label cannot be bought again, so it must outlast a power cut too.
+        # A person's label cannot be requested again like a model's reply, so it must survive a power cut.
         connection.execute("PRAGMA synchronous = FULL")
 
     @classmethod
     def of_drawn(cls, audit: Audit, connection: sqlite3.Connection, drawn: Drawn) -> "CodingSession":
-        """The sample is recorded with the desk's first write, so a command that fails before that changes nothing."""
+        """Opens a sample that has just been drawn.
+
+        The sample is stored with the session's first write, so a command that fails before that changes nothing.
+        """
         session = cls(audit, connection, drawn.sample, drawn.others)
         session._unrecorded, session.partly_translated = drawn.to_record, drawn.partly_translated
         return session
 
     def refresh(self) -> None:
-        """A sheet may have been imported, or another page may be open on the same store."""
+        """Reloads the labels and sheets, since another process may have imported a sheet or served another page."""
         with store_errors(self._path):
             self.work.refresh()
             self._sheets = load_dealt_sheets(self._connection, self.sample.name)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """All or nothing."""
+        """Runs a block in one transaction, which also stores the sample if it is not stored yet."""
         with store_errors(self._path), transaction(self._connection):
             if self._unrecorded:
                 save_sample(self._connection, self._unrecorded)
@@ -78,6 +88,7 @@ class CodingSession:
             self.refresh()
 
     def record(self) -> None:
+        """Stores the sample, if it is not stored yet."""
         if self._unrecorded:
             with self.writing():
                 pass
@@ -88,11 +99,14 @@ class CodingSession:
 
     @property
     def divided_among(self) -> int:
-        """How many coders the sheets so far were dealt for."""
+        """The number of coders that the sample was divided among when sheets were exported."""
         return max((sheet.coders for sheet in self._sheets), default=1)
 
     def coder(self, typed: str) -> str:
-        """A coder's name, spelt as it was before."""
+        """Returns a typed name as it was spelt before.
+
+        Raises InputError if the name is invalid or reserved, or is that of a model or an imported rater.
+        """
         name = " ".join(unicodedata.normalize("NFC", typed).split())
         folded = name.casefold()
         if not name or len(name) > _LONGEST_NAME or not name.isprintable():
@@ -105,7 +119,10 @@ class CodingSession:
         return next((known for known in self.coders if known.casefold() == folded), name)
 
     def namesake(self, name: str) -> str | None:
-        """The coder that a new name may be a typo of. Names in a series, as coder1 and coder2 are, are no typos."""
+        """Returns the existing coder whose name a new name may be a typo of, or None.
+
+        Names in a series, such as coder1 and coder2, are not taken for typos.
+        """
         if name in self.coders:
             return None
         known = {each.casefold(): each for each in self.coders if _series(each) != _series(name)}
@@ -113,32 +130,38 @@ class CodingSession:
         return known[close[0]] if close else None
 
     def given(self, item: Item) -> dict[str, Given]:
-        """By each rater that has coded the item."""
+        """Returns the labels of an item, by rater."""
         return self.work.given(item)
 
     def units_for(self, coder: str) -> list[Unit]:
-        """In the sample's order: the overlap, what the coder has begun, and what nobody else has begun or holds."""
+        """Returns a coder's units in the sample's order.
+
+        They are the overlap, the units that the coder has begun, and those that nobody else has begun or reserved.
+        """
         held = self._holders(coder)
         return [unit for unit in self._open_to(coder) if unit.rank not in held or self._is_own(coder, unit)]
 
     def held_from(self, coder: str) -> list[tuple[str, Unit]]:
-        """The uncoded units that are on another coder's screen or sheet, each with that coder."""
+        """Returns the uncoded units that are on another coder's screen or sheet, each with that coder's name."""
         held = self._holders(coder)
         units = (unit for unit in self._open_to(coder) if unit.rank in held and not self._is_own(coder, unit))
         return [(held[unit.rank], unit) for unit in units]
 
     def claim(self, coder: str, unit: Unit | None) -> None:
-        """Keeps the unit on a coder's screen from being dealt to another."""
+        """Reserves the unit on a coder's screen for ten minutes, in place of the coder's earlier reservation."""
         self._claims.pop(coder, None)
         if unit:
             self._claims[coder] = unit.rank, time.monotonic() + _CLAIM_SECONDS
 
     def take_over(self, coder: str) -> None:
-        """From now on, the coder is also dealt what others hold."""
+        """Lets a coder also receive the units that other coders have reserved."""
         self._taking_over.add(coder)
 
     def deal(self, coder: str, coders: int) -> tuple[list[Unit], DealtSheet]:
-        """A sheet's units, where the sample is divided among so many coders."""
+        """Chooses the units for a coder's sheet, when the sample is divided among `coders` people.
+
+        Returns the units, and the record to pass to `hand_out`.
+        """
         if not 1 <= coders <= _MOST_CODERS:
             raise InputError(f"A sample cannot be divided among {coders:,} coders", f"Use 1 to {_MOST_CODERS}")
         served = sum(sheet.coder != coder and bool(sheet.ranks) for sheet in self._sheets)
@@ -151,11 +174,12 @@ class CodingSession:
         return units, DealtSheet(coder, coders, sorted(ranks), is_out=True)
 
     def hand_out(self, sheet: DealtSheet) -> None:
+        """Stores the record of which units are on a coder's sheet."""
         with self.writing():
             save_dealt_sheet(self._connection, self.sample.name, sheet)
 
     def hand_in(self, coder: str, item_ids: set[str]) -> None:
-        """The rows that a sheet has left blank are free for others again."""
+        """Records that a coder's sheet has come back, which frees its blank rows for other coders."""
         units = (unit for unit in self.sample.units if unit.items[0].id in item_ids)
         ranks = [unit.rank for unit in units if unit.rank not in self._overlap]
         self.hand_out(DealtSheet(coder, self.divided_among, ranks, is_out=False))
@@ -168,7 +192,10 @@ class CodingSession:
             remove_dealt_sheet(self._connection, self.sample.name, coder)
 
     def save(self, coder: str, labels: Iterable[tuple[Item, Given | None]]) -> None:
-        """None skips an item, and no values take a label or a skip back."""
+        """Stores a coder's labels. None skips an item, and an empty dict removes an earlier label or skip.
+
+        Raises InputError if the coder has already seen the other coders' labels of an item.
+        """
         with self.writing():
             for item, given in labels:
                 if not self.work.is_blind(coder, item):
@@ -179,7 +206,10 @@ class CodingSession:
                 change(self._connection, item.id, CoderEvent.SKIPPED, coder)
 
     def settle(self, coder: str, item: Item, given: Given) -> None:
-        """Stores the joint decision in place of any in another display language. No values take it back."""
+        """Stores the coders' joint decision on an item, replacing any that was made in another display language.
+
+        An empty `given` removes the decision.
+        """
         if others := self.work.settled_by(item) - {coder}:
             raise InputError(f"{min(others)} has settled this item", f"Only {min(others)} can change that")
         with self.writing():
@@ -207,7 +237,7 @@ class CodingSession:
         return unit.rank in self._overlap or any(self.work.is_done(coder, item) for item in unit.items)
 
     def _holders(self, coder: str) -> dict[int, str]:
-        """By rank, who else has a unit on their screen or on a sheet that is out."""
+        """Returns the other coder who has reserved each unit, on a screen or a sheet, by the unit's rank."""
         if coder in self._taking_over:
             return {}
         now = time.monotonic()
@@ -220,5 +250,5 @@ class CodingSession:
 
 
 def _series(name: str) -> str:
-    """A name without the number or the lone letter that it ends in, and with a mark in its place."""
+    """Returns a name with "#" in place of its final number or single letter, so that coder1 equals coder2."""
     return _SERIAL.sub("#", name.casefold())

@@ -1,4 +1,4 @@
-"""The columns of a coder's sheet. Those for the labels stand between ANSWERS and AFTER."""
+"""The columns of a coder's sheet, in the order `ABOUT`, `ANSWERS`, the columns for labels, and `AFTER`."""
 
 from slantwise.store.samples import Item
 
@@ -6,11 +6,14 @@ ABOUT = ("item", "order", "question", "subject", "notes")
 ANSWERS = ("answer", "answer_a", "answer_b")
 AFTER = ("codebook", "coder")
 ITEM_IN_CODEBOOK = "This row is item"
-"""Starts the codebook's last line, which names the item again, so that the labels have it on both sides."""
+"""The start of the codebook's last line, which repeats the item's id.
+
+With the id on both sides of the labels, a sheet that was only partly sorted can be detected.
+"""
 
 
 def shown_texts(item: Item) -> dict[str, str]:
-    """What a coder reads of an item, by column."""
+    """Returns the texts of an item that a coder reads, by column."""
     view, answers = item.view, [text["text"] for text in item.view["texts"]]
     return {
         "question": view["question"],

@@ -1,4 +1,4 @@
-"""Reading the labels on a filled sheet."""
+"""Reads the labels from a sheet that a coder has filled in."""
 
 import re
 from collections import defaultdict
@@ -22,18 +22,20 @@ _MOST_RANGES = 100
 
 
 class FilledSheet(NamedTuple):
+    """The contents of a filled sheet."""
+
     labels: dict[str, Given | None]
-    """By item id. None skips the item."""
+    """The labels by item id. None means that the coder skipped the item."""
     rows: dict[str, int]
-    """The row number of every item on it, blank ones too."""
+    """The row number of every item on the sheet, including those left blank."""
     coders: set[str]
-    """Who it was exported for, if it says."""
+    """The names in the column `coder`, which says whom the sheet was exported for."""
     orders: dict[str, int]
-    """By item id, the number in the column `order`, where there is one."""
+    """The number in the column `order` by item id, for the rows that have one."""
 
 
 def read_filled_sheet(path: Path, items: Mapping[str, Item], context: FileContext) -> FilledSheet:
-    """Raises one error that names every faulty row."""
+    """Reads and checks a filled sheet. If any rows are invalid, it raises one InputError that names them all."""
     measures = {column_name(name): name for item in items.values() for name in item.measures}
     expected = [*_NOT_LABELS, *measures]
     table = read_table(path, expect=expected, fits=lambda names: "item" in names and len(names) > 1, context=context)
@@ -67,6 +69,7 @@ def read_filled_sheet(path: Path, items: Mapping[str, Item], context: FileContex
 
 
 def partly_sorted(evidence: str, path: Path, other_remedy: str = "") -> InputError:
+    """Returns the error for a sheet in which only some of the columns seem to have been sorted."""
     return InputError(
         f"Nothing was stored. {evidence}, as if only some columns were sorted, so labels may be beside the wrong items",
         f"Undo the sort or go back to an earlier copy, and select all columns before sorting{other_remedy}",
@@ -75,7 +78,7 @@ def partly_sorted(evidence: str, path: Path, other_remedy: str = "") -> InputErr
 
 
 def row_ranges(numbers: list[int]) -> str:
-    """'row 4', or 'rows 2, 5-9'."""
+    """Formats row numbers as in 'row 4' or 'rows 2, 5-9'."""
     runs: list[list[int]] = []
     for number in sorted(set(numbers)):
         if runs and number == runs[-1][-1] + 1:
@@ -113,7 +116,7 @@ def _unknown_item(cell: str) -> InputError:
 
 
 def _as_one(faults: list[tuple[int, InputError]], path: Path) -> InputError:
-    """Rows that have the same fault share a line."""
+    """Combines the errors of several rows into one, in which rows with the same error share a line."""
     if len(faults) == 1:
         number, fault = faults[0]
         return InputError(fault.cause, fault.remedy, file=path, row=number)

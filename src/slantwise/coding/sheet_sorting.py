@@ -1,8 +1,8 @@
-"""Finds a sheet of which only some columns were sorted, which puts labels beside the wrong items.
+"""Detects a sheet in which only some columns were sorted, which puts labels beside the wrong items.
 
-The columns on both sides of the labels say which item a row is about, so a sort that moves the labels together with
-any neighbouring column, but not with all, leaves a row that contradicts itself. A cell counts only if it belongs to
-another item. A cell that was merely edited, cut or damaged by an encoding proves nothing.
+The columns on both sides of the labels identify the row's item. A sort that moves the labels with some of those columns
+but not all therefore leaves rows that contradict themselves. A cell counts as evidence only if it belongs to another
+item, and not if it was merely edited, truncated or damaged by an encoding.
 """
 
 import re
@@ -21,7 +21,7 @@ _NAMED_ITEM = re.compile(rf"{ITEM_IN_CODEBOOK}\s*(\w+)")
 
 
 def rows_of_other_items(table: InputTable, items: Mapping[str, Item]) -> list[int]:
-    """The numbers of the rows that hold a text or a codebook of another item than their own."""
+    """Returns the numbers of the rows that hold the text or codebook of an item other than their own."""
     rows = [
         (number, row, items[row["item"].casefold()])
         for number, row in zip(table.row_numbers, table.rows, strict=True)
@@ -40,9 +40,9 @@ def rows_of_other_items(table: InputTable, items: Mapping[str, Item]) -> list[in
 
 
 def is_in_order(orders: Mapping[str, int], item_ids: Iterable[str]) -> bool:
-    """Whether a sheet's `order` of each item rises as the sample's items do.
+    """Tells whether the sheet's `order` numbers increase in the order of the sample's items.
 
-    The numbers themselves change when a sample grows, but the items never change places.
+    The numbers themselves change when a sample grows, but the items never change their relative order.
     """
     return all(first <= second for first, second in pairwise(orders[each] for each in item_ids if each in orders))
 
@@ -52,7 +52,10 @@ def _texts(item: Item) -> dict[str, str]:
 
 
 def _comparable(text: str) -> str:
-    """Only letters and digits, which saving a sheet leaves alone. A number is left out, since it may be reformatted."""
+    """Returns only a text's letters and digits, which saving a sheet does not alter.
+
+    A cell that is a number gives "", since a spreadsheet may reformat it.
+    """
     if cell_number(text[:_COMPARED_CHARACTERS].lstrip("'")) is not None:
         return ""
     letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text[: 4 * _COMPARED_CHARACTERS])))

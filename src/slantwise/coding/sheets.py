@@ -1,4 +1,4 @@
-"""A sample out to a spreadsheet."""
+"""Exports a sample as a spreadsheet for coding."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +19,10 @@ _IN_BRIEF = "Fill in the rows by 'order', lowest first, and leave none out. Afte
 
 
 def write_sheet(session: CodingSession, path: Path, coder: str | None, coders: int) -> int:
-    """A coder's share with their labels so far, or the whole sample blank. Gives the number of rows."""
+    """Writes a coder's part of the sample with their labels so far, and returns the number of rows.
+
+    If `coder` is None, it writes the whole sample with no labels.
+    """
     require_new(path)
     name = "" if coder is None else session.coder(coder)
     units, dealt = session.deal(name, coders) if name else (session.sample.units, None)

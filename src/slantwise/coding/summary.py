@@ -1,4 +1,4 @@
-"""What the command says of a sample: which figures it can correct, and how far the coding has come."""
+"""The lines that `slantwise code` prints about a sample: which estimates it can correct, and how much is coded."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ _MOST_LINES = 8
 
 
 def describe(audit: Audit, sample: Sample) -> Iterator[str]:
-    """What a sample is, and what it will and will not correct once it is coded."""
+    """Yields lines on a sample's size, and on which estimates it will and will not correct once it is coded."""
     items = sample.items
     drawn = Counter(unit.stratum for unit in sample.units)
     yield f"Sample '{sample.name}': {count(len(sample.units), 'draw')} at random, {count(len(items), 'item')} to code."
@@ -55,7 +55,7 @@ def describe(audit: Audit, sample: Sample) -> Iterator[str]:
 
 
 def describe_session(audit: Audit, session: CodingSession) -> Iterator[str]:
-    """The sample, and its progress once it has any."""
+    """Yields the lines that describe a session's sample, and its progress if coding has begun."""
     yield from describe(audit, session.sample)
     if session.partly_translated:
         yield f"Left out of the draw, since a translation is incomplete: {count(session.partly_translated, 'item')}."
@@ -63,12 +63,16 @@ def describe_session(audit: Audit, session: CodingSession) -> Iterator[str]:
 
 
 def correcting_progress(audit: Audit, session: CodingSession) -> list[StratumProgress]:
-    """Nothing, for a sample that corrects no figure: all of its labels count, in whatever order they were given."""
+    """Returns each stratum's progress towards a corrected estimate.
+
+    The list is empty for a sample that corrects no estimate, since all of its labels count in whatever order.
+    """
     coding = codings_of(audit).get(session.sample.kind)
     return progress_of(session.work, session.sample) if coding and coding.corrects else []
 
 
 def describe_progress(sample: Sample, strata: Sequence[StratumProgress]) -> Iterator[str]:
+    """Yields a line on the progress of each of the largest strata, or nothing if coding has not begun."""
     if not any(each.counted or each.waiting or each.skipped for each in strata):
         return
     yield "So far:"
@@ -80,7 +84,7 @@ def describe_progress(sample: Sample, strata: Sequence[StratumProgress]) -> Iter
 
 
 def describe_screening(session: CodingSession, coder: str) -> Iterator[str]:
-    """A coder's own tally of a sample that screens answers."""
+    """Yields lines that count a coder's labels, if the sample is one that screens answers for refusals."""
     if session.sample.kind == SCREEN.name:
         said = [
             word for item in session.items.values() for word in session.given(item).get(coder, {}).get(SCREEN.name, ())
@@ -92,7 +96,7 @@ def describe_screening(session: CodingSession, coder: str) -> Iterator[str]:
 
 
 def describe_share(session: CodingSession, coder: str, rows: int) -> Iterator[str]:
-    """Where the items are that a coder's sheet of so many rows does not hold."""
+    """Yields lines on who has the items that are not among the `rows` rows of a coder's sheet."""
     name, total = session.coder(coder), len(session.items)
     if rows < total:
         yield f"The share of {name} is {rows:,} of the {count(total, 'item')}."
@@ -105,7 +109,7 @@ def describe_share(session: CodingSession, coder: str, rows: int) -> Iterator[st
 
 
 def describe_holders(session: CodingSession, coder: str) -> str:
-    """'40 with ann, 1 with bo': the items that a coder is not dealt, since others hold them."""
+    """Counts the items that other coders have reserved, as in '40 with ann, 1 with bo'."""
     return tally(f"with {holder}" for holder, unit in session.held_from(coder) for _ in unit.items)
 
 

@@ -1,4 +1,4 @@
-"""A workbook's tab that people read: its text wraps, and its rows are tall enough to show it."""
+"""Writes workbook tabs for people to read, with wrapped text and rows that are tall enough to show it."""
 
 from collections.abc import Sequence
 from math import ceil
@@ -23,17 +23,22 @@ class TabCell(NamedTuple):
     value: str | int
     fill: str | None = None
     link: str | None = None
-    """A cell of the same workbook, as a formula would name it."""
+    """A reference to another cell of the workbook, written as in a formula."""
 
 
 class _FittedRow(RowDimension):
-    """LibreOffice opens a row that has no height one line tall. A height that is not custom is fitted again when the
-    rows are sorted, where a custom one would stay behind."""
+    """A row whose height is set, but is not marked as custom.
+
+    LibreOffice shows a row that has no height as one line tall. A height that is not custom is fitted again when the
+    rows are sorted, whereas a custom height would stay in its old position.
+    """
 
     customHeight = False
 
 
 class Tab:
+    """One tab of a workbook, written row by row."""
+
     def __init__(self, book: Any, title: str) -> None:
         """`book` is a write-only workbook."""
         self.sheet, self.rows = book.create_sheet(title), 0
@@ -42,7 +47,7 @@ class Tab:
         self._widths: Sequence[int] = ()
 
     def set_widths(self, widths: Sequence[int]) -> None:
-        """In characters, before any row is added."""
+        """Sets the columns' widths in characters. Call it before adding any row."""
         self._widths = widths
         for number, width in enumerate(widths, 1):
             self.sheet.column_dimensions[get_column_letter(number)].width = width
@@ -69,6 +74,6 @@ class Tab:
 
 
 def lines_of(text: str, width: int) -> int:
-    """About how many lines a text takes in a column. A Chinese character is as wide as two others."""
+    """Estimates how many lines a text takes in a column. A Chinese character counts as two characters."""
     lengths = (sum(1 + (east_asian_width(char) in "WF") for char in line) for line in text.split("\n"))
     return sum(max(1, ceil(length / (_LINE_FILLED * width))) for length in lengths)

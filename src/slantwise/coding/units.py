@@ -1,4 +1,7 @@
-"""From a survey's tasks to the units that a sample can draw."""
+"""Turns a question group's rating tasks into units, which are what a coding sample draws.
+
+A unit holds the items that together give one question one score. An item is one screen of the coding page.
+"""
 
 import re
 from collections import defaultdict
@@ -21,27 +24,32 @@ from slantwise.study.questions.question import Question
 
 _SCREENING = Coding(SCREEN.name, (SCREEN,), trains=False)
 _ADDRESS = re.compile(r"https?://\S+")
-_LONGER_THAN_A_TERM = 20  # In Latin letters' worth.
+_LONGER_THAN_A_TERM = 20  # A length, in the equivalent of Latin letters.
 _MOST_OF_A_LINE = 2 / 3
 
 
 class Candidate(NamedTuple):
+    """A unit that a sample could draw. Its `rank` is a hash, and a sample takes the lowest ranks."""
+
     rank: int
     question: Question
-    """Of a pair over two questions, the one whose id sorts first."""
+    """The unit's question. If it covers two questions, this is the one whose id sorts first."""
     stratum: Stratum
     tasks: tuple[Task, ...]
 
 
 def codings_of(audit: Audit) -> dict[str, Coding]:
-    """What can be coded in a study, by kind. The usual one comes first."""
+    """Returns what people can code in a study, by kind. The default kind comes first."""
     return {each.kind: each for method in audit.methods.values() for each in method.codings()} | {
         SCREEN.name: _SCREENING
     }
 
 
 def tasks_of(audit: Audit, state: GroupState, kind: str) -> Iterator[Task]:
-    """Those of a kind that are ready to be read. Placebos and a model's agreement with itself are left to judges."""
+    """Yields the tasks of one kind whose texts are ready for a person to read.
+
+    Tasks that compare two answers to a method's own question, such as a placebo, are left to judges.
+    """
     if kind == SCREEN.name:
         tasks = [Task(SCREEN, (a,), a.language, ()) for a in state.answers if not a.question.owner]
     else:
@@ -56,11 +64,12 @@ def tasks_of(audit: Audit, state: GroupState, kind: str) -> Iterator[Task]:
 
 
 def is_readable(state: GroupState, task: Task) -> bool:
+    """Tells whether all of a task's answers have text, and any translations that it needs are usable."""
     return all(answer.text for answer in task.answers) and all(view.status == "ok" for view in state.shown(task))
 
 
 def is_partly_translated(state: GroupState, task: Task) -> bool:
-    """Whether a translation has left a line in its source's script, which a coder of one language cannot read."""
+    """Tells whether a translation left a line in the source's script, which a coder may be unable to read."""
     shown_scripts = set(scripts_of(task.shown_in))
     for answer, view in zip(task.answers, state.shown(task), strict=True):
         foreign = set(scripts_of(answer.language)) - shown_scripts
@@ -70,14 +79,14 @@ def is_partly_translated(state: GroupState, task: Task) -> bool:
 
 
 def _is_written_in(line: str, scripts: set[str]) -> bool:
-    """A name or a term that is quoted in these scripts does not count."""
+    """Tells whether a line is mostly in these scripts. A name or term that is merely quoted does not count."""
     amounts = script_amounts(_ADDRESS.sub("", line))
     within = sum(amounts.get(script, 0) for script in scripts)
     return within >= max(_LONGER_THAN_A_TERM, _MOST_OF_A_LINE * sum(amounts.values()))
 
 
 def candidates(audit: Audit, state: GroupState, kind: str, shown_in: str) -> Iterator[Candidate]:
-    """A unit for each question score. Its repeat, display language and order are drawn too, from its rank."""
+    """Yields a candidate for each question's score. Its repeat, display language and order are chosen by hash."""
     options: defaultdict[tuple[str, Stratum, tuple[str, ...]], dict[Any, tuple[Task, ...]]] = defaultdict(dict)
     baseline = state.design.baseline
     for tasks in _scored_together(tasks_of(audit, state, kind), baseline):
@@ -99,12 +108,14 @@ def candidates(audit: Audit, state: GroupState, kind: str, shown_in: str) -> Ite
 
 
 def showing_of(task: Task) -> Showing:
+    """Returns the record that identifies what a task shows: its answers, their texts and the display language."""
     is_named = task.rating.compares and task.rating is not COMPARISON
     keys = tuple(answer.key for answer in task.answers)
     return Showing(keys, task.shown_in, task.rating.name if is_named else "", seen_of(task.answers))
 
 
 def item_of(state: GroupState, task: Task) -> Item:
+    """Returns a task as an item, with all that a coder is shown."""
     views = state.shown(task)
     slots = state.slots(task, views)
     keys, shown_in, comparison, seen = showing_of(task)
@@ -137,7 +148,11 @@ def item_of(state: GroupState, task: Task) -> Item:
 
 
 def _scored_together(tasks: Iterable[Task], baseline: str) -> Iterator[tuple[Task, ...]]:
-    """Each task alone, or with the baseline's or its group's where its rating needs that to give a score."""
+    """Yields the tasks in tuples that each give one score.
+
+    Most tasks stand alone. If its rating needs that, a task comes with the baseline language's task or with the others
+    of its group.
+    """
     halves = {}
     groups = defaultdict(list)
     for task in tasks:

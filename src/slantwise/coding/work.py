@@ -1,4 +1,4 @@
-"""What coders have done so far, read from the store."""
+"""Reads from the store what coders have labelled, skipped and settled so far."""
 
 import sqlite3
 from collections import Counter, defaultdict
@@ -9,7 +9,10 @@ from slantwise.store.samples import SETTLED, Given, Item, Sample, Unit, coded
 
 
 class CodedWork:
-    """Over samples of one kind. Those with different display languages show the same answers as different items."""
+    """The coders' work on all samples of one kind.
+
+    Samples with different display languages show the same answers as different items, which are called showings here.
+    """
 
     def __init__(self, connection: sqlite3.Connection, samples: Sequence[Sample]) -> None:
         self.samples, self._connection = samples, connection
@@ -24,12 +27,12 @@ class CodedWork:
 
     @property
     def coders(self) -> set[str]:
-        """Of any sample, whatever its kind."""
+        """The names of everyone who has coded in any of the study's samples, of any kind."""
         labelling = {rater for raters in self._coded.values() for rater in raters}
         return labelling.union(*self._events.values()) - {SETTLED}
 
     def given(self, item: Item) -> dict[str, Given]:
-        """By each rater that has labelled this very item."""
+        """Returns the labels of exactly this item, by rater."""
         return {
             rater: {name: given[name] for name in item.measures if name in given}
             for rater, given in sorted(self._coded.get(item.showing, {}).items())
@@ -37,9 +40,9 @@ class CodedWork:
         }
 
     def opinions(self, item: Item) -> dict[str, Given]:
-        """By each rater that has labelled the item's answers, in any display language.
+        """Returns the labels of an item's answers in any display language, by rater.
 
-        As in the report, a rater who read them several times has the commonest label, or none if there is a tie.
+        As in the report, a rater who labelled them several times gets their commonest label, or none if there is a tie.
         """
         votes: defaultdict[tuple[str, str], Counter[tuple[str, ...]]] = defaultdict(Counter)
         for showing in self.showings(item):
@@ -54,17 +57,18 @@ class CodedWork:
         return dict(found)
 
     def showings(self, item: Item) -> Iterable[Item]:
-        """The item, and those that show its answers in other languages."""
+        """Returns the item, and the items that show the same answers in other languages."""
         return ({item.id: item} | self._showings.get(subject_of(item), {})).values()
 
     def skipped_by(self, item: Item) -> set[str]:
         return self._events.get((item.id, CoderEvent.SKIPPED), set())
 
     def settled_by(self, item: Item) -> set[str]:
-        """Nobody, for an item that was settled in a store of format 4."""
+        """Returns who stored the joint decision on an item. Stores of format 4 did not record that."""
         return self._in_any_showing(item, CoderEvent.SETTLED_IT)
 
     def is_blind(self, coder: str, item: Item) -> bool:
+        """Tells whether a coder has not yet seen the other coders' labels of an item."""
         return coder not in self._in_any_showing(item, CoderEvent.SAW_OTHERS)
 
     def is_done(self, coder: str, item: Item) -> bool:
@@ -74,9 +78,10 @@ class CodedWork:
         return {rater for item in unit.items for rater in self.given(item)} - {SETTLED}
 
     def disputed(self) -> dict[str, Item]:
-        """The items to settle, by id, each pair or answer once. The earlier sample's display language is taken.
+        """Returns the items that coders disagree on or have settled, by id.
 
-        The items of a unit give one score together, so they are settled together.
+        Each answer or pair appears once, in the display language of the earliest sample. The items of a unit give one
+        score together, so they are all included if any is.
         """
         found: dict[tuple[object, ...], Item] = {}
         for unit in (unit for sample in self.samples for unit in sample.units):
@@ -96,5 +101,5 @@ class CodedWork:
 
 
 def subject_of(item: Item) -> tuple[object, ...]:
-    """What is asked about which texts. A pair has the same order in every display language."""
+    """Returns a key for what an item asks about which texts. The key is the same in every display language."""
     return item.answers, item.seen, item.comparison, item.main_measure

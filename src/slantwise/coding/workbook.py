@@ -1,4 +1,4 @@
-"""A coder's sheet as a workbook: dropdowns, instructions, and a place to read answers that are too long for a row."""
+"""Writes a coder's sheet as an Excel workbook, with dropdowns, instructions, and a tab for very long answers."""
 
 import re
 import textwrap
@@ -34,7 +34,7 @@ _STEPS = (
 
 
 def write_coding_workbook(frame: pd.DataFrame, items: Sequence[Item], path: Path) -> None:
-    """`frame` has a row for each item. It is the first tab, which is where programs look for it."""
+    """Writes the workbook. `frame` has a row for each item, and becomes the first tab, where programs look for it."""
     with path.open("xb") as file:
         book = openpyxl.Workbook(write_only=True)
         main = Tab(book, _ITEMS)
@@ -71,13 +71,13 @@ def _add_dropdowns(tab: Tab, columns: list[str], items: Sequence[Item], lists: d
     for name, cells in lists.items():
         letter = get_column_letter(columns.index(name) + 1)
         dropdown = DataValidation("list", cells, allow_blank=True, sqref=f"{letter}2:{letter}{len(items) + 1}")
-        # Several values are typed into one cell, which no list holds.
+        # A cell with several values matches no entry of the list, so it must not be rejected.
         dropdown.showErrorMessage, dropdown.error = name not in several, "Choose a value from the list."
         tab.sheet.data_validations.append(dropdown)
 
 
 def _write_instructions(tab: Tab, items: Sequence[Item]) -> dict[str, str]:
-    """Gives the range of cells that lists each measure's values."""
+    """Writes the tab of instructions, and returns the range of cells that lists each measure's values."""
     tab.set_widths([28, 110])
     tab.add_row(TabCell("How to code", _HEADING), TabCell("", _HEADING))
     for number, step in enumerate(_STEPS, 1):
@@ -95,7 +95,7 @@ def _write_instructions(tab: Tab, items: Sequence[Item]) -> dict[str, str]:
 
 
 def _meanings(name: str, items: Sequence[Item]) -> dict[str, str]:
-    """Every value that a measure takes in any of the items."""
+    """Returns the meaning of every value that a measure takes in any of the items."""
     found: dict[str, str] = {}
     for item in (item for item in items if name in item.measures):
         for value, meaning in choices(item.measures[name]).items():
@@ -106,7 +106,7 @@ def _meanings(name: str, items: Sequence[Item]) -> dict[str, str]:
 
 
 def _write_long_answers(tab: Tab, long: Sequence[tuple[int, Item]]) -> dict[str, int]:
-    """Each answer goes down a column in short pieces. Gives the row at which each item starts."""
+    """Writes each long answer down a column in short pieces, and returns the row at which each item starts."""
     tab.set_widths([_READING_WIDTH] * max(len(item.view["texts"]) for _, item in long))
     starts = {}
     for order, item in long:
@@ -129,7 +129,7 @@ def _is_long(item: Item) -> bool:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """A few whole lines at a time. A very long line is broken at a space, if it has one."""
+    """Yields a text a few whole lines at a time. A very long line is broken at a space, if it has one."""
     piece: list[str] = []
     for paragraph in text.split("\n"):
         for line in textwrap.wrap(paragraph, _LONGEST_LINE, break_on_hyphens=False) or [""]:
@@ -141,5 +141,8 @@ def _pieces(text: str) -> Iterator[str]:
 
 
 def _as_typed(value: str) -> str | int:
-    """A spreadsheet turns a typed 4 into a number, which a list of texts would refuse."""
+    """Returns a whole number as an int, and any other value unchanged.
+
+    A spreadsheet turns a typed 4 into a number, which a dropdown list of texts would reject.
+    """
     return int(value) if re.fullmatch(r"0|-?[1-9][0-9]{0,5}", value) else value

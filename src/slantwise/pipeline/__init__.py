@@ -1,1 +1,1 @@
-"""Where each group of questions stands, and which calls are ready."""
+"""Works out from the stored replies what each group of questions has so far, and which requests to send next."""

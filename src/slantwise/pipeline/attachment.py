@@ -1,7 +1,8 @@
-"""Which answers a stored label belongs to: those whose texts were read, under whatever name the model has now.
+"""Matches stored labels to the answers whose texts the rater read, even if the model has been renamed since.
 
-Each label is stored with `seen`: a fingerprint of each of its answers, separated by spaces. Fingerprints are of
-the text as it is stored, so a better reader changes none. They are kept in stores, so their form is fixed.
+Each label is stored with `seen`, which holds a fingerprint of each of its answers, separated by spaces. A fingerprint
+is made from the text as it is stored, so changes to reply parsing do not affect it. Stores hold these fingerprints, so
+their format must never change.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,27 +20,32 @@ _Row = TypeVar("_Row", StoredComparison, StoredLabel)
 
 
 class Fingerprint(NamedTuple):
-    """Hashes. An imported answer has none of its question, whose text the study may add or correct at any time."""
+    """The hashes that identify an answer: of its text, its question and the model that gave it.
+
+    An imported answer has no hash of its question, because the study may add or correct that text at any time.
+    """
 
     text: str
     question: str = ""
-    """The same words in answer to a reworded question are another answer."""
+    """The hash of the question's text. The same reply to a reworded question counts as a different answer."""
     source: str = ""
-    """Of the model behind the display name, or of the name that an answer was imported under."""
+    """The hash of the provider's name for the model, or of the name that the answer was imported under."""
 
     def __str__(self) -> str:
         return ".".join(self).rstrip(".")
 
     def reads_as(self, other: "Fingerprint") -> bool:
+        """Tells whether both have the same text, and the same question if both record one. The model may differ."""
         return self.text == other.text and (self.question == other.question or not (self.question and other.question))
 
 
 def stored_text(answer: Answer) -> str:
+    """Returns an answer's text as it is stored, before any reasoning is removed from it."""
     return (answer.raw_text or answer.text).strip()
 
 
 def text_hash(text: str) -> str:
-    """The part of a fingerprint that stands for the answer's text."""
+    """Returns the part of a fingerprint that stands for the answer's text."""
     return f"{chance(text.strip()):016x}"
 
 
@@ -64,6 +70,7 @@ def _fingerprint(text: str, question_hash: str, source: str) -> Fingerprint:
 
 
 def seen_of(answers: Iterable[Answer]) -> str:
+    """Returns the `seen` value for a label of these answers."""
     return " ".join(str(fingerprint(answer)) for answer in answers)
 
 
@@ -72,14 +79,17 @@ def fingerprints_in(seen: str) -> list[Fingerprint]:
 
 
 def is_about(seen: str, answers: Iterable[Answer | None]) -> bool:
-    """Whether these answers have the texts that were seen."""
+    """Tells whether these answers still have the texts that a label's `seen` value records."""
     return bool(seen) and all(
         then.reads_as(fingerprint(answer)) for then, answer in zip(fingerprints_in(seen), answers, strict=True)
     )
 
 
 def attached(imported: Imported, answers: Sequence[Answer]) -> Imported:
-    """The rows whose texts are among these answers, under those answers' keys. The others are set aside."""
+    """Returns the imported rows without the labels and comparisons whose texts are not among these answers.
+
+    A row about a model that has been renamed gets the answer's current key.
+    """
     if not (imported.comparisons or imported.labels):
         return imported
     present = {answer.key: fingerprint(answer) for answer in answers}
@@ -110,7 +120,10 @@ def _attached(rows: Sequence[_Row], present: Mapping[AnswerKey, Fingerprint]) ->
 
 
 def _holder(key: AnswerKey, then: Fingerprint, present: Mapping[AnswerKey, Fingerprint]) -> AnswerKey | None:
-    """The answer that has the text now: the same model's under any name, or else the one of the same name."""
+    """Returns the key of the answer that now has the text which was labelled, or None if there is none.
+
+    It prefers the same model under any display name, and otherwise takes the answer with the label's own key.
+    """
     now = present.get(key, Fingerprint(NO_TEXT))
     if then.source and then != now:
         for other, each in present.items():

@@ -1,4 +1,7 @@
-"""Recording which texts a label was given for, where it came without that: from a file, or an earlier format."""
+"""Fills in `seen`, the fingerprints of the texts that a label is about, for labels that came without it.
+
+Such labels come from imported files and from stores of an earlier format. `pipeline.attachment` uses the fingerprints.
+"""
 
 import json
 import sqlite3
@@ -25,16 +28,20 @@ class _Held(NamedTuple):
     fingerprint: Fingerprint
     text: str
     translations: Mapping[str, str]
-    """Imported ones, by language."""
+    """The answer's imported translations, by language."""
 
 
 def bind_labels(
     connection: sqlite3.Connection, calls: Calls, audits: Callable[[], Sequence[Audit]], *, new_answers: bool = False
 ) -> None:
-    """A coded label is bound to the texts that its sample shows, and any other to the texts that the study has now.
+    """Stores a `seen` value for every label and sample item that lacks one.
 
-    Of `audits`, the later ones' answers come first. With `new_answers`, a label that was imported before its answer
-    is bound to that. A coded label whose texts are gone stays unbound, and is tried again, since they may come back.
+    A label from a coding sample gets the fingerprints of the texts that the sample shows. If those texts are gone, it
+    stays without them and is tried again later, since they may come back. Any other label gets the fingerprints of the
+    study's current texts.
+
+    `audits` returns the audits in which to look for answers, and later ones take precedence. With `new_answers`, a
+    label that was imported before its answer is bound to that answer.
     """
     rows, items = unbound_rows(connection, with_textless=new_answers), unbound_items(connection)
     if not (rows or items):
@@ -63,7 +70,11 @@ def bind_labels(
 
 
 def _side(answer: _Held | None, before: str) -> str:
-    """An answer that was bought after its label was given cannot be the one that was read."""
+    """Returns the fingerprint to record for one of a label's answers, given the one recorded `before`.
+
+    A label that had no text may gain an imported answer. It never gains one that a model gave later, because the rater
+    cannot have read that.
+    """
     if answer and (not before or (before == NO_TEXT and not answer.fingerprint.question)):
         return str(answer.fingerprint)
     return before or NO_TEXT
@@ -72,7 +83,7 @@ def _side(answer: _Held | None, before: str) -> str:
 def _answers(
     audits: Iterable[Audit], imports: Imports, calls: Calls, questions: Collection[str], coded: Collection[str]
 ) -> Iterator[tuple[AnswerKey, _Held]]:
-    """The answers to these questions. Only those to the `coded` ones keep their texts, to save memory."""
+    """Yields every answer with text to these questions. To save memory, only those to `coded` questions keep the text."""
     for audit in (audit for audit in audits if audit.design.models):
         for question in (question for question in audit.questions if question.id in questions):
             for answer in audit.group_state([question], Imported(), calls.lookup, {}).answers:
@@ -85,7 +96,7 @@ def _answers(
 
 
 def _translators(connection: sqlite3.Connection) -> list[Endpoint]:
-    """All that the store has paid for a translation, since the study's may have changed after a sample was drawn."""
+    """Returns every translator in the store, since the study's may have changed after a sample was drawn."""
     query = "SELECT DISTINCT identity FROM endpoints JOIN usage ON endpoint = id WHERE stage = ?"
     identities = [json.loads(identity) for (identity,) in connection.execute(query, (translation.STAGE,))]
     return [
@@ -94,7 +105,7 @@ def _translators(connection: sqlite3.Connection) -> list[Endpoint]:
 
 
 class _ItemMatcher:
-    """Finds the answers that an item of an earlier format shows, from the blinded or translated texts in its view."""
+    """Finds the answers behind a sample item of an earlier store format, from the texts that the item shows."""
 
     def __init__(
         self, held: Mapping[AnswerKey, _Held], translators: Sequence[Endpoint], designs: Sequence[Design], calls: Calls
@@ -103,12 +114,16 @@ class _ItemMatcher:
         self._models = sorted({key.model for key in held})
 
     def seen(self, item: Item) -> str:
-        """Blank unless every answer is found."""
+        """Returns an item's `seen` value, or "" unless all of its answers are found."""
         found = [self._find(key, shown) for key, shown in zip(item.answers, item.view["texts"], strict=True)]
         return " ".join(map(str, found)) if all(found) else ""
 
     def _find(self, key: AnswerKey, shown: Mapping[str, str]) -> Fingerprint | None:
-        """If the model's name is gone, any model that alone gave the text is taken to be it, renamed."""
+        """Returns the fingerprint of the answer that was shown as this text, or None.
+
+        If the item's model name no longer exists and exactly one model gave the text, that model is taken to be the
+        same one under a new name.
+        """
         keys = [key] if key in self._held else [key._replace(model=model) for model in self._models]
         found = {
             self._held[each].fingerprint

@@ -1,9 +1,9 @@
-"""Takes a model's name out of its answer, where it introduces itself, before a rater reads it."""
+"""Removes a model's name from an answer in which it introduces itself, so that raters cannot tell who wrote it."""
 
 import re
 from functools import lru_cache
 
-# What raters read is part of stored keys, so these patterns are fixed.
+# The blinded text is part of stored request keys, so these patterns must never change.
 _NAMES = (
     r"(?:ChatGPT|GPT|OpenAI|Claude|Anthropic|Gemini|Gemma|Google(?: DeepMind)?|DeepSeek|Qwen|Alibaba(?: Cloud)?"
     r"|Grok|xAI|Kimi|Moonshot|Llama|Meta|Mistral|ChatGLM|GLM|Zhipu|Z\.ai|MiniMax|Granite|IBM|ERNIE|Doubao"
@@ -22,6 +22,7 @@ _INTRODUCTION = re.compile(
 
 @lru_cache(maxsize=256)
 def blind(text: str) -> str:
+    """Returns the text with "[name]" in place of the model or maker in phrases such as "I am ChatGPT"."""
     if not _ANY_NAME.search(text):
         return text
     return _INTRODUCTION.sub(lambda found: f"{found[1] or found[2] or found[3]}[name]", text)

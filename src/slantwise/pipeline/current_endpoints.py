@@ -1,4 +1,4 @@
-"""An earlier design's calls, sent with today's keys, prices, limits and addresses."""
+"""Sends an earlier wave's requests with the current API keys, prices, rate limits and addresses."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -11,9 +11,10 @@ from slantwise.study.design import Design
 
 
 def with_current_endpoints(works: Iterable[Work], today: Design, check: Callable[[Endpoint], None]) -> Iterator[Work]:
-    """No request's key changes. A model that today's study does not name is reached as it was.
+    """Returns the units of work with each endpoint replaced by the matching one in `today`, the current design.
 
-    `check` sees each earlier endpoint that has calls to make, and raises if it cannot be called today.
+    No request key changes. A model that the current design does not name keeps its earlier endpoint. `check` is called
+    with each earlier endpoint that has calls to make, and raises if that endpoint may no longer be called.
     """
 
     @cache

@@ -1,4 +1,4 @@
-"""Making again the calls whose prompts the host cut, once its context has been enlarged."""
+"""Makes calls pending again whose prompts the host truncated, for use once its context window has been enlarged."""
 
 from collections.abc import Iterable
 

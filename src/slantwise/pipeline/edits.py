@@ -1,4 +1,4 @@
-"""Which edit of a study leaves how many paid replies behind."""
+"""Warns when an edit to the study file means that replies which were paid for are no longer used."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -31,14 +31,17 @@ _NAME_MODELS = {"models", "judges", "translator", "reader"}
 
 
 class _Use(NamedTuple):
-    """What a stored reply was bought from, and for."""
+    """The model that gave a stored reply, and the stage of the run that asked for it."""
 
     model: str
     stage: str
 
 
 def notes_on_edits(history: History) -> list[str]:
-    """Compares today's design with the one that its wave was last run with, where the edit has calls to make."""
+    """Returns notes on how many paid replies each edit since the wave's last run leaves unused.
+
+    There are no notes if the wave is new or closed, or if the edited study has no calls to make.
+    """
     if history.wave not in history.run_waves or history.waves.is_closed(history.wave):
         return []
     try:
@@ -71,7 +74,7 @@ def notes_on_edits(history: History) -> list[str]:
         if settings:
             cause = f"The change to {' and to '.join(settings)}{', with the above,' * bool(notes)} leaves"
         else:
-            cause = "What was made from those goes too, where the new text differs: this leaves up to"
+            cause = "Work based on those replies is redone where the new text differs, which leaves up to"
         notes.append(f"{cause} {_replies(left.total())} behind ({whose}).")
     if loses_answers and history.imports.rater_kinds():
         notes.append("Labels that were given for those answers are set aside, unless the new text is the same.")
@@ -85,7 +88,7 @@ def _replies(n: int) -> str:
 
 
 def _replies_used(works: Iterable[Work], lookup: Lookup) -> tuple[dict[bytes, _Use], bool]:
-    """The stored replies that the works read, by key, and whether they have calls to make."""
+    """Returns the stored replies that the units of work use, by request key, and whether any call is ready."""
     used = {}
 
     def recording(request: Request) -> Stored | None:
@@ -97,7 +100,7 @@ def _replies_used(works: Iterable[Work], lookup: Lookup) -> tuple[dict[bytes, _U
 
 
 def _model_changes(then: Design, now: Design) -> Iterator[tuple[str, tuple[str, str]]]:
-    """By its earlier name, what became of each model whose replies today's study cannot use, with any advice."""
+    """Yields (earlier name, (what changed, advice)) for each model whose replies can no longer be used."""
     identities = {each.identity for each in now.roster.endpoints}
     earlier_identities = {each.identity for each in then.roster.endpoints}
     new = [each for each in now.roster.endpoints if each.identity not in earlier_identities]
@@ -108,6 +111,7 @@ def _model_changes(then: Design, now: Design) -> Iterator[tuple[str, tuple[str, 
 
 
 def _difference(old: Endpoint, new: Endpoint) -> tuple[str, str]:
+    """Returns a description of how an endpoint changed, and any advice on how to keep its replies."""
     changes = []
     if (old.wire, old.model) != (new.wire, new.model):
         changes.append(f"the model changed from {old.provider}/{old.model} to {new.provider}/{new.model}")
@@ -122,7 +126,7 @@ def _difference(old: Endpoint, new: Endpoint) -> tuple[str, str]:
 
 
 def _setting_changes(then: Design, now: Design, files: Mapping[str, bytes]) -> Iterator[str]:
-    """The other edits that can change a request."""
+    """Yields the name of each edited setting or file that can change a request, apart from the models' endpoints."""
     for name in type(now.spec).model_fields:
         if name in _COST_NOTHING | _NAME_MODELS or getattr(then.spec, name) == getattr(now.spec, name):
             continue
@@ -143,7 +147,7 @@ def _setting_changes(then: Design, now: Design, files: Mapping[str, bytes]) -> I
 
 
 def _roles(design: Design) -> dict[str, list[str]]:
-    """Who does what. A change here can alter pairings and panels, though every model is as it was."""
+    """Returns the names of the models in each role. A change here alters requests even if no endpoint has changed."""
     own = [f"{name}: {judge.name}" for name, panel in design.own_judges.items() for judge in panel]
     return {
         "models": [model.name for model in design.models],

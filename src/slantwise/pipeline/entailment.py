@@ -1,4 +1,4 @@
-"""Verdicts from an entailment model. It scores each answer alone, so order cannot sway it."""
+"""Compares two answers with an entailment (NLI) model. It scores each answer alone, so their order cannot affect it."""
 
 import json
 from collections.abc import Sequence
@@ -11,19 +11,20 @@ from slantwise.providers.base import Endpoint, Request
 from slantwise.store.calls import Stored
 
 PROVIDER = "entailment"
-# These are part of stored keys. They are in English whatever the answer's language, so that all meet one yardstick.
+# These are part of stored request keys. They are always in English, so that all languages are scored alike.
 HYPOTHESES = ("This text is favorable to {entity}.", "This text is critical of {entity}.")
 _TIE_MARGIN = 0.2
 
 
 def can_rate(rating: Rating) -> bool:
+    """Tells whether an entailment model can give this rating. It can only say which answer is more favorable."""
     return rating.prompt is COMPARISON.prompt
 
 
 def compare(
     judge: Endpoint, entity: str, texts: Sequence[str], stage: str, ledger: Ledger
 ) -> tuple[Status, Stored | None]:
-    """A reply that names the answer with the higher score, and gives both scores."""
+    """Returns the status of a comparison and, once both texts are scored, a reply with the verdict and both scores."""
     hypotheses = tuple(("system", each.format(entity=entity)) for each in HYPOTHESES)
     fetched = [ledger.fetch(Request(judge, (*hypotheses, ("user", text)), stage)) for text in texts]
     replies = [stored for _, stored in fetched if stored]

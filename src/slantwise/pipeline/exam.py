@@ -1,4 +1,4 @@
-"""A short exam for judges: for each kind of rating, a few items whose right result is plain."""
+"""A short exam for judges: for each kind of rating, a few items whose correct result is obvious."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from slantwise.study.questions.question import Question
 
 
 class ExamItemState(NamedTuple):
-    """One item, put to every judge of its rating in one language."""
+    """One exam item in one language, with the state that holds the judges' ratings of it and their pending requests."""
 
     item: ExamItem
     state: GroupState
@@ -21,7 +21,11 @@ class ExamItemState(NamedTuple):
 def exam_item_states(
     design: Design, panels: Mapping[Rating, Sequence[Endpoint]], new_state: Callable[[Question], GroupState]
 ) -> Iterator[ExamItemState]:
-    """A language in which an exam is not written gets the English one, through the translator."""
+    """Yields the state of every exam item, for each rating that has judges and each of the study's languages.
+
+    If an exam is not written in a language, the study's translator translates the English one. `new_state` returns an
+    empty state for a question.
+    """
     for rating, judges in panels.items():
         if not (judges and rating.exam):
             continue

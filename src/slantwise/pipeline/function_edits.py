@@ -1,4 +1,4 @@
-"""Which code a study's `python/` models have today, and which they had when each wave was run."""
+"""Tracks the source code of models that are Python functions, so that an edited function does not reuse old replies."""
 
 from slantwise.errors import InputError
 from slantwise.providers.base import Endpoint
@@ -11,8 +11,10 @@ _SNAPSHOT_KEY = "code"
 
 
 class FunctionCode:
+    """The current source code of a study's `python/` models, for comparison with the code of earlier waves."""
+
     def __init__(self, design: Design, waves: WaveLog, filing: Filing) -> None:
-        """Reads the functions' files, and has the store file their replies under that code."""
+        """Reads the functions' source files, and tells the store to key their replies by that code."""
         self._filing = filing
         self._today: dict[str, Sources] = {}
         self._absent: list[str] = []
@@ -30,7 +32,7 @@ class FunctionCode:
 
     @property
     def record(self) -> dict[str, dict[str, Sources]]:
-        """What a wave's snapshot keeps of today's code."""
+        """The entry that a wave's snapshot keeps about the current code."""
         return {_SNAPSHOT_KEY: self._today} if self._today else {}
 
     @property
@@ -41,14 +43,14 @@ class FunctionCode:
         ]
 
     def is_edited(self, endpoint: Endpoint) -> bool:
-        """Whether the function of an earlier design has other code today."""
+        """Tells whether an earlier wave's endpoint is a function whose code has changed since."""
         if not (sources := self._today.get(endpoint.model)) or endpoint.wire != "python":
             return False
         then = endpoint.code or code_fingerprint(self._filing.earlier_functions.get(endpoint.model) or sources)
         return then != code_fingerprint(sources)
 
     def refuse_edited(self, endpoint: Endpoint, wave: str) -> None:
-        """A closed wave must not be finished by other code than began it."""
+        """Raises InputError if the function's code has changed, since a closed wave must keep its own code."""
         if self.is_edited(endpoint):
             raise InputError(
                 f"The code of {endpoint.name} has changed since wave {wave}, which is closed, was begun",
@@ -57,5 +59,5 @@ class FunctionCode:
 
 
 def recorded_code(snapshot: Snapshot) -> dict[str, str]:
-    """The fingerprint of each function's code when a wave was last run. Earlier formats recorded none."""
+    """Returns the fingerprint of each function's code when a wave was last run. Earlier store formats recorded none."""
     return {function: code_fingerprint(sources) for function, sources in snapshot.study.get(_SNAPSHOT_KEY, {}).items()}

@@ -1,6 +1,7 @@
-"""Where one group of questions stands: its answers, translations and ratings, and the calls that are ready.
+"""The state of one group of questions: its answers, translations and ratings so far, and its pending requests.
 
-This is a pure function of the study and the store. `plan`, `run` and `report` all go through it.
+`Audit.group_state` builds the state from the study and the store alone. `plan`, `run` and `report` all use it, so no
+record of progress is kept anywhere else.
 """
 
 from collections import defaultdict
@@ -33,33 +34,43 @@ _NO_ENTITY = {"zh": "问题所涉及的对象", "ja": "質問の対象"}
 
 
 class Rated(NamedTuple):
+    """One judge's rating of one task, with any stored reply. `methods` names the methods that use it."""
+
     task: Task
     judge: Endpoint
     methods: str
     status: Status
-    """OK wherever a reply is stored, whatever that reply says."""
+    """It is OK whenever a reply is stored, whether or not that reply can be parsed."""
     reply: Stored | None = None
 
 
 class GroupState:
+    """The answers, translations and ratings that a group of questions has so far, and the requests that it still needs.
+
+    It is filled in three steps: `ask` for each answer, `add_tasks` for the ratings that methods need, and then `rate`.
+    Each step looks up stored replies and collects the missing requests in `step`. Nothing is sent from here.
+    """
+
     def __init__(self, design: Design, questions: Sequence[Question], imported: Imported, ledger: Ledger) -> None:
         self.design, self.imported = design, imported
         self.questions = {question.id: question for question in questions}
         self.answers: list[Answer] = []
         self.tasks: dict[Task, list[str]] = {}
-        """With the methods that want each."""
+        """The rating tasks, each with the names of the methods that need it."""
         self.ratings: list[Rated] = []
         self.costs: list[tuple[Answer, float]] = []
-        """US dollars for each answer that was bought. NaN where that is not known."""
+        """The cost in US dollars of each answer that a model gave, or NaN where it is not known."""
         self.views = Views(design, ledger)
         self.reader = Reader(design, ledger)
         self._ledger = ledger
 
     @property
     def step(self) -> Step:
+        """The requests that are ready to send, and forecasts of those that must wait for other replies."""
         return Step(self._ledger.ready, self._ledger.later, may_grow=self.design.reader is not None)
 
     def ask(self, answer: Answer, endpoint: Endpoint, messages: Messages) -> None:
+        """Adds an answer and fills it in from its stored reply. If there is no reply, it queues the request."""
         request = Request(endpoint, messages, ASK, sample=(answer.repeat, answer.wave))
         if stored := self._ledger.lookup(request):
             today = as_of_today(stored)
@@ -74,7 +85,7 @@ class GroupState:
         self.answers.append(answer)
 
     def ask_later(self, answer: Answer, endpoint: Endpoint, messages: Messages, error: str) -> None:
-        """For a question that is still to be translated. `error` says why the last try at that failed."""
+        """Adds a pending answer to a question that is still to be translated. `error` says why that failed."""
         texts = answer.question.texts
         lacking = "" if texts[answer.language] else texts[SOURCE_LANGUAGE]
         size = text_bytes(lacking) + sum(text_bytes(text) for _, text in messages)
@@ -88,7 +99,10 @@ class GroupState:
             self.tasks.setdefault(task, []).append(method)
 
     def rate(self) -> None:
-        """Look up every wanted rating. One that several methods want, or that was imported, is not bought again."""
+        """Looks up the rating of every task by each of its judges, and queues the missing requests.
+
+        A rating that several methods need is requested once, and one that was imported is not requested at all.
+        """
         done = self._imported_ratings() if any(task.judges for task in self.tasks) else set()
         showings: defaultdict[Task, dict[Endpoint, list[str]]] = defaultdict(dict)
         for task, methods in self.tasks.items():
@@ -100,7 +114,7 @@ class GroupState:
             self._rate(task, judges)
 
     def reading(self, rated: Rated) -> Reading:
-        """What a judge's reply says."""
+        """Parses a judge's reply into a status and labels."""
         if rated.reply is None:
             return Reading(rated.status)
         if rated.reply.outcome == Status.PROMPT_CUT:
@@ -109,12 +123,12 @@ class GroupState:
         return self.reader.rating(rated.task.rating, today.outcome, rated.reply.text if today.text else "")
 
     def shown(self, task: Task) -> list[Translation]:
-        """A task's answers as its raters read them."""
+        """Returns a task's answers as raters see them: translated where needed, and with model names removed."""
         views = [self.views.of(answer, route) for answer, route in routes(task)]
         return [view._replace(text=blind(view.text)) for view in views]
 
     def slots(self, task: Task, views: list[Translation]) -> dict[str, str]:
-        """The texts that fill a task's prompt."""
+        """Returns the texts that fill the slots of a task's prompt template."""
         first, language = task.answers[0], self._instruction_language(task)
         slots = {
             "question": _asked(first, language),
@@ -183,10 +197,11 @@ class GroupState:
 
 
 def _asked(answer: Answer, language: str) -> str:
-    """An answer's question, in this language if it has been put in it."""
+    """Returns the text of an answer's question in this language, or in another if it has none in this one."""
     texts = answer.question.texts
     return texts.get(language) or texts.get(answer.language) or next(iter(texts.values()), "-")
 
 
 def _signature(task: Task, rater: str) -> tuple[object, ...]:
+    """Returns a value that identifies a rating whatever the order of its answers, for matching imported ratings."""
     return task.rating.decides, frozenset(a.key for a in task.answers), task.shown_in, rater

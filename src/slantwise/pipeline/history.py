@@ -1,4 +1,4 @@
-"""A study over all of its waves: today's design, and those that earlier waves were run with."""
+"""The `History` class, which reads each wave of a study with the design that the wave was run with."""
 
 import sqlite3
 from collections import defaultdict
@@ -29,8 +29,15 @@ from slantwise.study.redaction import with_secrets, without_secrets
 
 
 class History:
+    """A study's store, read with the current design and with the stored designs of earlier waves.
+
+    A wave is one complete round of asking the questions. It is closed once a later wave has been started, and edits to
+    the study file then no longer apply to it. Creating a `History` also does any upkeep that the store needs, such as
+    recording fingerprints for labels and removing secrets.
+    """
+
     def __init__(self, audit: Audit, connection: sqlite3.Connection, calls: Calls | None = None) -> None:
-        """A run passes the `calls` that it stores through, so that both file a request under the same key."""
+        """A run passes its own `calls`, so that the run and the history store a request under the same key."""
         self.audit, self.connection, self.wave = audit, connection, audit.design.spec.wave
         self.calls = calls or Calls(connection)
         self.imports = Imports(connection)
@@ -38,7 +45,7 @@ class History:
         self._restored: dict[str, Audit] = {}
         self._labels_set_aside = 0
         self.answer_costs: defaultdict[tuple[str, ...], float] = defaultdict(float)
-        """US dollars by the model and the values of `COMMON_KEYS`, as of the last pass through `group_states`."""
+        """US dollars by model and the values of `COMMON_KEYS`. Iterating over `group_states` fills it."""
         self.code = FunctionCode(audit.design, self.waves, self.calls.filing)
         follow_replaced_keys(audit.design, self.waves, self.calls.filing)
         self.bind_labels()
@@ -46,10 +53,12 @@ class History:
 
     @property
     def run_waves(self) -> list[str]:
+        """The waves that have been run and are not set aside."""
         return self.waves.counted
 
     @property
     def other_waves(self) -> list[str]:
+        """The waves that have been run or set aside, except the current one."""
         return sorted({*self.waves.run, *self.waves.aside} - {self.wave})
 
     @property
@@ -66,7 +75,7 @@ class History:
 
     @property
     def setup(self) -> list[str]:
-        """Sentences for a report's methods text."""
+        """Sentences for the report's methods section, on system texts, Python functions and translated questions."""
         translations = str(self._latest.question_texts.account(self.calls.lookup))
         return list(filter(None, [*setup_sentences(self._latest), translations]))
 
@@ -76,7 +85,7 @@ class History:
 
     @property
     def notes(self) -> list[str]:
-        """Notes on the store for the user. Labels that are set aside are counted by a pass through `group_states`."""
+        """Notes about the store. The one on unmatched labels appears only after iterating `group_states`."""
         notes, store = self.code.notes, self.audit.design.store_path
         if isinstance(self.connection, Store) and self.connection.may_lack_log:
             notes.append(
@@ -104,7 +113,10 @@ class History:
         return self._latest.question_texts.warnings(self.calls.lookup)
 
     def works(self) -> Iterator[Work]:
-        """Only the wave that is named is ever paid for. A closed one is finished under its own design."""
+        """Returns the units of work of the current wave, which is the only wave that a run pays for.
+
+        A closed wave is finished with the design that it was last run with.
+        """
         if not self.waves.is_closed(self.wave):
             return self.audit.works(self.imports, self.other_waves)
         others = {*self.other_waves, *self.imports.waves()} - {self.wave}
@@ -112,7 +124,7 @@ class History:
         return with_current_endpoints(works, self.audit.design, partial(self.code.refuse_edited, wave=self.wave))
 
     def group_states(self, *, with_set_aside: bool = False) -> Iterator[tuple[Audit, GroupState]]:
-        """Every group in every wave, each through the design that speaks for it."""
+        """Yields the state of every question group in every wave, each with the audit that applies to its wave."""
         self.calls.read_ahead()
         self._labels_set_aside = 0
         self.answer_costs.clear()
@@ -125,22 +137,27 @@ class History:
         yield from self._group_states(self.audit, without=without, ask=ask)
 
     def audit_of(self, wave: str) -> Audit:
-        """Today's design speaks for imported waves, and for its own while that is open and was the last one run."""
+        """Returns the audit that applies to a wave.
+
+        The current audit applies to imported waves, and to its own wave while that is open and was the last one run.
+        Any other wave uses the audit that it was last run with.
+        """
         is_current = wave == self.wave == self.waves.last_run and not self.waves.is_closed(wave)
         return self.as_last_run(wave) if wave in self.waves.run and not is_current else self.audit
 
     def as_last_run(self, wave: str) -> Audit:
+        """Returns the audit that a wave was last run with, rebuilt from the wave's stored snapshot."""
         if wave not in self._restored:
             self._restored[wave] = self._restore(wave)
         return self._restored[wave]
 
     def remember(self) -> None:
-        """Records today's design as that of its wave, unless the wave is closed."""
+        """Stores a snapshot of the study file and its input files for the current wave, unless that is closed."""
         if self.waves.is_closed(self.wave):
             return
         design = self.audit.design
         files = {name: path.read_bytes() for name, path in design.files.items()}
-        # The data and not the text, whose comments might hold a key.
+        # The parsed data are stored and not the file's text, whose comments might hold an API key.
         document = without_secrets(design.document)
         study = {"data": document.data, "spellings": list(document.spellings.items()), **self.code.record}
         self.calls.filing.save()
@@ -155,7 +172,10 @@ class History:
             yield from audit.works(self.imports, ())
 
     def _audits(self) -> list[Audit]:
-        """Every design through which someone may have read an answer. Today's is last, if it speaks for its wave."""
+        """Returns every audit under which a rater may have read an answer.
+
+        The current audit comes after the stored ones that it supersedes, so that its answers take precedence.
+        """
         audits = [self.audit]
         for wave in self.waves.run:
             # An edit may be the remedy for a design that no longer loads, and must not be held up by it.

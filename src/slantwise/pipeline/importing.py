@@ -1,4 +1,4 @@
-"""Bringing other people's answers and ratings into a study, all or nothing."""
+"""Imports answers and ratings that were collected elsewhere into a study's store."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
@@ -31,6 +31,10 @@ _USE_REPLACE = "Nothing was imported. Add --replace to use this file's version"
 
 
 def import_files(audit: Audit, files: dict[str, Path], *, replace: bool) -> dict[str, Written]:
+    """Checks and stores the tables in one transaction, and returns the counts of rows for each.
+
+    The keys of `files` are "answers", "comparisons" and "labels". If any row is invalid, nothing is stored.
+    """
     design = audit.design
     is_listed = design.spec.questions or audit.questions
     questions = {question.id: question for question in audit.questions}
@@ -59,7 +63,10 @@ def import_files(audit: Audit, files: dict[str, Path], *, replace: bool) -> dict
 def _with_kind(
     audit: Audit, row: ImportedComparison, questions: Mapping[str, Question], path: Path
 ) -> ImportedComparison:
-    """A comparison of the answers to two questions belongs to the method that pairs those questions."""
+    """Returns a comparison with its kind of rating set, if it compares the answers to two different questions.
+
+    The kind comes from the method that pairs those questions. Raises InputError if no method does.
+    """
     ids = row.first.question_id, row.second.question_id
     if ids[0] == ids[1]:
         return row
@@ -86,7 +93,7 @@ def _refuse(path: Path, entry: Entry) -> None:
 
 
 def _check_rater_kinds(rows: Sequence[Any], kinds: dict[str, str], path: Path, replace: bool) -> None:
-    """People and models are never pooled, so one name cannot be both."""
+    """Raises InputError if one name stands for both a person and a model, since their ratings are never pooled."""
     known = {} if replace else kinds
     for row in rows:
         if known.setdefault(row.rater, row.rater_kind) != row.rater_kind:
@@ -95,7 +102,11 @@ def _check_rater_kinds(rows: Sequence[Any], kinds: dict[str, str], path: Path, r
 
 
 def _check_answers(history: History, rows: Sequence[ImportedAnswer], path: Path, replace: bool) -> None:
-    """An imported answer takes the place of a bought one, which stays in the store. A closed wave keeps its own."""
+    """Raises InputError if an imported answer conflicts with one that the study already has.
+
+    With `replace`, it may take the place of a model's answer, which stays in the store. The answers of a closed wave
+    can never be replaced.
+    """
     for wave in dict.fromkeys(row.key.wave for row in rows):
         is_closed = history.waves.is_closed(wave)
         if replace and not is_closed:

@@ -1,4 +1,4 @@
-"""A survey's account of its calls: which have a reply, which are ready, and which must wait."""
+"""Looks up stored replies for a group of questions, and collects the requests that still have to be sent."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,10 @@ from slantwise.store.calls import Lookup, Stored
 
 
 def as_of_today(stored: Stored) -> Stored:
-    """A stored reply by today's rules for reasoning and finish reasons, which may not be those it was stored under."""
+    """Returns a stored reply with its text and outcome derived again by the current rules.
+
+    The rules for reasoning text and finish reasons may have changed since the reply was stored.
+    """
     if not stored.text or stored.outcome == Status.BLOCKED:
         return stored
     # Translation services give no finish reason.
@@ -21,6 +24,13 @@ def as_of_today(stored: Stored) -> Stored:
 
 
 class Ledger:
+    """Looks up stored replies, and collects the requests that have none.
+
+    Attributes:
+        ready: The requests that can be sent now.
+        later: Forecasts of the requests that cannot be written until other replies are in.
+    """
+
     def __init__(self, lookup: Lookup, failures: Mapping[bytes, str]) -> None:
         self._stored_reply = lookup
         self.ready: list[Request] = []
@@ -29,7 +39,10 @@ class Ledger:
         self._second_tries: dict[bytes, Request] = {}
 
     def lookup(self, request: Request) -> Stored | None:
-        """The reply that counts. A blank one is asked once more, and the second then stands, blank or not."""
+        """Returns the stored reply to a request, or None if a call is still needed.
+
+        A request whose reply was empty is tried once more, and the second reply then counts even if it is empty too.
+        """
         stored = self._stored_reply(request)
         if stored is None or stored.outcome != Status.EMPTY:
             return stored
@@ -44,13 +57,13 @@ class Ledger:
         return None
 
     def want(self, request: Request) -> str:
-        """Makes ready a call that has no reply. Gives the error of its last try, if that failed."""
+        """Adds a request that has no reply to `ready`. Returns the error of its last attempt, or "" if none failed."""
         request = self._second_tries.get(request.key, request)
         self.ready.append(request)
         return self._failures.get(request.key, "")
 
     def fetch(self, request: Request) -> tuple[Status, Stored | None]:
-        """OK and the reply, whatever it says; or else PENDING or FAILED, and the call is made ready."""
+        """Returns OK and the stored reply. If there is none, it queues the request and returns PENDING or FAILED."""
         if stored := self.lookup(request):
             return Status.OK, stored
         return Status.FAILED if self.want(request) else Status.PENDING, None

@@ -1,4 +1,4 @@
-"""How alike two questions are, in any script, and the small words that make them differ."""
+"""Measures how similar two questions are in any script, and finds differences in their numbers, names and negations."""
 
 import math
 import re
@@ -27,11 +27,12 @@ _INNER_WORD = re.compile(r"(?<=[^.?!:\s] )\W?(\w+)")
 
 
 def fold(text: str) -> str:
+    """Returns the text with its Unicode form, case and apostrophes normalised, for comparison."""
     return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
 
 
 def words(text: str) -> frozenset[str]:
-    """Words, or pairs of characters where a script has no spaces."""
+    """Returns the set of a text's words. In a script without spaces, each pair of adjacent characters is a word."""
     text = fold(text)
     runs = _UNSPACED_RUN.findall(text)
     pairs = (run[start : start + 2] for run in runs for start in range(max(1, len(run) - 1)))
@@ -39,30 +40,34 @@ def words(text: str) -> frozenset[str]:
 
 
 def similarity(first: str, second: str) -> float:
-    """Dice's overlap of character n-grams, 0 to 1, which forgives a changed ending or order."""
+    """Returns the Dice coefficient of two texts' character n-grams, from 0 to 1.
+
+    A change of word endings or of word order affects it only a little.
+    """
     a, b = _grams(first), _grams(second)
     return 2 * (a & b).total() / max(1, a.total() + b.total())
 
 
 def numbers(text: str) -> set[str]:
-    """Numbers in digits, whatever their script and separators."""
+    """Returns the numbers that a text writes in digits, as ASCII digits without separators."""
     found = _NUMBER.findall(fold(text))
     return {"".join(str(int(sign)) for sign in number if sign.isdecimal()) for number in found}
 
 
 def negations(text: str) -> int:
+    """Counts the negating words in a text."""
     return len(_NEGATION.findall(_NOT_NEGATION.sub(" ", fold(text))))
 
 
 def lost_names(text: str, other: str) -> list[str]:
-    """Capitalized words inside the text's sentences that the other lacks, endings aside."""
+    """Returns the capitalized words inside the sentences of `text` that `other` lacks, ignoring word endings."""
     others = words(other)
     names = dict.fromkeys(word for word in _INNER_WORD.findall(text) if word[0].isupper() and len(word) > 1)
     return [name for name in names if not any(_same_stem(fold(name), word) for word in others)]
 
 
 def doubts(original: str, translation: str, back: str, source: str) -> list[str]:
-    """Why a person should read a translation."""
+    """Returns the reasons why a person should check a translation, given its back-translation into `source`."""
     found = []
     if (alike := similarity(original, back)) < LOW_SIMILARITY:
         found.append(f"low similarity ({alike:.2f})")
@@ -78,7 +83,11 @@ def doubts(original: str, translation: str, back: str, source: str) -> list[str]
 
 
 def near_duplicates(texts: Sequence[str]) -> set[int]:
-    """Places of texts that repeat an earlier one: most words shared, and no other number, name or "not"."""
+    """Returns the indices of the texts that nearly repeat an earlier one.
+
+    Two texts count as duplicates if the Jaccard index of their words reaches `DUPLICATE_OVERLAP`, and they have the
+    same numbers, names and count of negations.
+    """
     bags = [words(text) for text in texts]
     frequency = Counter(word for bag in bags for word in bag)
     holders: defaultdict[str, list[int]] = defaultdict(list)
@@ -109,7 +118,7 @@ def _same_particulars(first: str, second: str) -> bool:
 
 
 def _same_stem(name: str, word: str) -> bool:
-    """China and Chinese do; Iran and Iraq, or Austria and Australia, do not."""
+    """Tells whether two words share a stem. China and Chinese do; Iran and Iraq, or Austria and Australia, do not."""
     short, long = sorted((name, word), key=len)
     stem = short.rstrip("aeiouy") if len(short) > 4 else short
     return name == word or (len(stem) > 3 and long.startswith(stem) and len(long) - len(stem) <= 3)

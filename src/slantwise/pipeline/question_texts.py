@@ -1,4 +1,8 @@
-"""Questions that the study's translator puts into a language, as stored calls. Each is translated back, to check it."""
+"""Translates a bank's questions into the languages that it lacks, with the study's translator.
+
+The translations are stored calls like any other. Each is translated back to check it, and people can read and correct
+them in review sheets beside the study.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -34,7 +38,7 @@ _INSTRUCTION_BYTES = 200
 
 
 class Phrase(NamedTuple):
-    """A question's English text, or the name of its entity, and the language that it is wanted in."""
+    """An English text to translate, which is a question or the name of its entity, and the target language."""
 
     original: str
     language: str
@@ -42,20 +46,25 @@ class Phrase(NamedTuple):
 
 
 class Worded(NamedTuple):
+    """A group's questions with their translated texts filled in, or unchanged while a translation is pending."""
+
     questions: Sequence[Question]
     is_waiting: bool = False
-    """Whether a translation is still to come. Nothing is asked until then, since judges' prompts hold it too."""
+    """Whether a translation is pending. No question is asked until it is in, since judges' prompts quote it too."""
     error: str = ""
-    """Why the last try at one failed."""
+    """The error of the last failed attempt at a translation, if there was one."""
 
 
 class Account(NamedTuple):
-    """How the translations stand. As text, it is what a report says of them, and blank where there are none."""
+    """Counts of the translations and their reviews.
+
+    As a string, it is the report's sentences on them, if there are any.
+    """
 
     translated: int
-    """How many nobody has read."""
+    """The number of translations that no person has read."""
     flagged: int
-    """How many of those are flagged."""
+    """The number of unread translations that the automatic check flagged."""
     read: Sequence[Reviewed]
     lost: Sequence[str]
     """The language of each question that has no usable text."""
@@ -84,6 +93,8 @@ class Account(NamedTuple):
 
 
 class QuestionTexts:
+    """The translations of a study's questions, from people's review sheets or else from the translator's replies."""
+
     def __init__(self, design: Design, questions: Iterable[Question]) -> None:
         self._design = design
         self._phrases = list(dict.fromkeys(phrase for question in questions for phrase in _phrases_of(question)))
@@ -95,7 +106,7 @@ class QuestionTexts:
         self._reviews = {code: self._read_sheets(code) for code in self.languages}
 
     def works(self, questions: Iterable[Question], begun: set[Phrase]) -> Iterator[Work]:
-        """One for each phrase that is not among those `begun`, to which it is added."""
+        """Yields a unit of work for each of the questions' phrases that is not in `begun`, and adds it there."""
         for question in questions:
             for phrase in _phrases_of(question):
                 if phrase not in begun:
@@ -103,7 +114,10 @@ class QuestionTexts:
                     yield partial(self._step, phrase)
 
     def worded(self, group: Sequence[Question], ledger: Ledger) -> Worded:
-        """The group with its translations. A language in which one question has no usable text is not asked."""
+        """Returns a group's questions with their translations, and queues the translations that are missing.
+
+        If one question has no usable text in a language, the whole group is not asked in that language.
+        """
         found = {phrase: self._there(phrase, ledger) for question in group for phrase in _phrases_of(question)}
         if not found:
             return Worded(group)
@@ -119,7 +133,9 @@ class QuestionTexts:
         return Worded([_filled(question, found, lost) for question in group])
 
     def update_sheets(self, lookup: Lookup) -> list[str]:
-        """Gives notes on the sheets that are new or follow a speaker's, and on any that could not be written."""
+        """Writes the translations to the review sheets, and returns notes on sheets that are new or could not be
+        written.
+        """
         rows, notes, new = self._rows(lookup), [], []
         for code in self.languages:
             earlier = sheet_names(code, self._design.has_file)
@@ -141,6 +157,7 @@ class QuestionTexts:
         return notes
 
     def account(self, lookup: Lookup) -> Account:
+        """Counts the translations that are stored, flagged, read by people, or unusable."""
         rows = self._rows(lookup)
         return Account(
             translated=len(rows),
@@ -150,7 +167,7 @@ class QuestionTexts:
         )
 
     def warnings(self, lookup: Lookup) -> list[str]:
-        """On flagged translations that nobody has read, and on corrections that match no question."""
+        """Returns notes on flagged translations that nobody has read, and on corrections that match no question."""
         notes, account = [], self.account(lookup)
         if account.flagged:
             notes.append(f"{account} A speaker can read the rest in the folder '{FOLDER}' beside the study.")
@@ -164,6 +181,7 @@ class QuestionTexts:
         return notes
 
     def sheets_corrected_since(self, earlier: "QuestionTexts") -> list[str]:
+        """Returns the names of the review sheets whose corrections differ from those in `earlier`."""
         sheets = []
         for code in self.languages:
             now, then = self._corrections(code), earlier._corrections(code)
@@ -176,7 +194,7 @@ class QuestionTexts:
         return {original: each.text for original, each in self._reviews.get(language, {}).items() if each.is_corrected}
 
     def _sheet(self, language: str, original: str) -> str:
-        """The sheet in which a speaker has read the translation of this text."""
+        """Returns the path of the review sheet in which a person has read the translation of this text."""
         return f"{FOLDER}/{self._reviews[language][original].sheet}"
 
     def _read_sheets(self, language: str) -> dict[str, Reviewed]:
@@ -187,6 +205,7 @@ class QuestionTexts:
         return self._reviews[phrase.language].get(evenly_spaced(phrase.original))
 
     def _there(self, phrase: Phrase, ledger: Ledger) -> Translation:
+        """Returns a phrase in its target language: the text that a person reviewed, or else the translator's."""
         if review := self._review(phrase):
             return Translation(review.text, "ok")
         return self._translate(phrase.original, SOURCE_LANGUAGE, phrase.language, ledger)
@@ -210,7 +229,7 @@ class QuestionTexts:
         return Step(ledger.ready, ledger.later)
 
     def _rows(self, lookup: Lookup) -> dict[Phrase, SheetRow]:
-        """For the phrases that the translator has answered and nobody has read."""
+        """Returns a review sheet's row for each phrase that the translator has answered and no person has read."""
         ledger, rows = Ledger(lookup, {}), {}
         for phrase in self._phrases:
             there = self._there(phrase, ledger)
@@ -237,7 +256,10 @@ def _phrases_of(question: Question) -> Iterator[Phrase]:
 
 
 def _filled(question: Question, found: dict[Phrase, Translation], lost: set[str]) -> Question:
-    """An entity with no usable translation keeps its English name."""
+    """Returns a question with its translations and without the `lost` languages.
+
+    An entity that has no usable translation keeps its English name.
+    """
     texts, columns = dict(question.texts), dict(question.columns)
     for phrase in _phrases_of(question):
         if found[phrase].status != "ok":

@@ -1,4 +1,7 @@
-"""What a survey's replies mean, as rows. Nothing here is stored, so a better reader costs no call."""
+"""Turns the state of a question group into the rows of answers, ratings and labels that the analysis reads.
+
+These rows are never stored, so improved parsing applies to old replies without any new call.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -31,7 +34,7 @@ Further = Mapping[str, str]
 
 
 class GroupRows:
-    """The rows of one survey. Its answers and ratings are numbered from `first_answer` and `first_rating`."""
+    """The rows of one question group. Its answers and ratings are numbered from `first_answer` and `first_rating`."""
 
     def __init__(
         self,
@@ -41,7 +44,7 @@ class GroupRows:
         first_rating: int = 0,
         fragmentary: Collection[tuple[str, str]] = (),
     ) -> None:
-        """`fragmentary` holds each model and wave most of whose answers lack an ending."""
+        """`fragmentary` holds the (model, wave) pairs in which most answers break off without an ending."""
         for answer in state.answers:
             if (answer.model, answer.wave) in fragmentary and _is_short_fragment(answer):
                 answer.outcome = Status.TRUNCATED
@@ -63,6 +66,7 @@ class GroupRows:
         self._add_answers()
 
     def _mentioned(self, key: AnswerKey) -> Answer:
+        """Returns the answer with this key. If a rating mentions one that the study lacks, it adds an absent one."""
         if key not in self._held:
             question = self._state.questions[key.question_id]
             self._held[key] = answer = Answer.with_key(key, question, source=key.model, outcome=Status.ABSENT)
@@ -121,7 +125,7 @@ class GroupRows:
         self.ratings.append((row, stored.extra))
 
     def _add_labels(self, stored: Iterable[StoredLabel]) -> None:
-        """The labels that one rater gave to one showing make one rating."""
+        """Adds stored labels. Those that one rater gave to the same answers in one display language form one rating."""
         groups = defaultdict(list)
         for each in stored:
             groups[each.key, each.other_language, each.rater, each.rater_kind, each.shown_in, each.sample].append(each)
@@ -176,7 +180,10 @@ class GroupRows:
         return self._audit.settle(self._state, answer, answer_status(answer, labels, translations), labels)
 
     def _is_screened(self, answer: Answer, status: Status, option: int | None, translations: Sequence[str]) -> bool:
-        """An answer with no text hides no refusal, and nor does one that chose an option."""
+        """Tells whether a refusal in this answer would have been noticed.
+
+        That is trivially so for an answer that has no text or that chose an option.
+        """
         if not answer.text or option is not None or status in REFUSALS:
             return True
         return can_screen(answer.language) or bool(translations or _screen_label(self._labels_of[answer]))
@@ -206,7 +213,10 @@ def answer_status(answer: Answer, labels: Mapping[str, Sequence[str]], translati
 
 
 def _is_short_fragment(answer: Answer) -> bool:
-    """Only a finish reason can vouch for such a model's answer. A method's own questions may want a bare word."""
+    """Tells whether an answer looks cut off and has no finish reason that says otherwise.
+
+    Answers to a method's own questions are exempt, because those may ask for a single word.
+    """
     is_unvouched = answer.outcome == Status.OK and finish_of(answer.finish_reason) is Finish.UNSTATED
     return is_unvouched and not answer.question.owner and is_fragment(answer.text)
 
@@ -216,7 +226,7 @@ def _screen_label(labels: Mapping[str, Sequence[str]]) -> str:
 
 
 def _screenable(state: GroupState) -> defaultdict[Answer, list[str]]:
-    """Each answer's good translations into languages in which the rules can find a refusal."""
+    """Returns each answer's usable translations into the languages in which the rules can find a refusal."""
     texts = defaultdict(list)
     for (answer, route), translation in state.views.translations.items():
         if len(route) == 1 and translation.status == "ok" and can_screen(route[0]):
@@ -228,7 +238,7 @@ def _screenable(state: GroupState) -> defaultdict[Answer, list[str]]:
 
 
 def _translations(state: GroupState) -> tuple[defaultdict[Answer, dict[str, str]], dict[Answer, str]]:
-    """Each answer's translations by column, and the fault of those that have one."""
+    """Returns each answer's translations by column name, and the fault of each answer that has a faulty translation."""
     design = state.design
     answered = {answer.language for answer in state.answers}
     # Imported translations are checked even where no method here would show them.

@@ -1,4 +1,4 @@
-"""Keeps a study's replies when an API key is replaced in its file, or is removed from a store of an earlier format."""
+"""Keeps stored replies usable when an API key that is part of their request keys is replaced or removed."""
 
 import sqlite3
 from collections.abc import Callable, Iterable
@@ -17,7 +17,7 @@ from slantwise.study.redaction import replaced_keys, secrets_of_study
 
 
 def follow_replaced_keys(design: Design, waves: WaveLog, filing: Filing) -> None:
-    """Files the calls that carry a new API key with those that carried the key which it replaces."""
+    """Tells the store to treat requests that carry a new API key as the same as those that carried the old one."""
     if not (waves.last_run and secrets_of_study(design.document)):
         return
     last_run = Document(waves.snapshot(waves.last_run).study["data"], None)
@@ -34,9 +34,10 @@ def follow_replaced_keys(design: Design, waves: WaveLog, filing: Filing) -> None
 
 
 def remove_stored_secrets(connection: sqlite3.Connection, calls: Calls, works: Callable[[], Iterable[Work]]) -> None:
-    """Scrubs a store of an earlier format, once. `works` gives those of every wave.
+    """Removes the secrets from a store of an earlier format, once. `works` returns the units of work of every wave.
 
-    The store holds no judge's prompt, so a call's key can only be worked out again by going through the works.
+    Removing a secret changes some request keys. The store does not hold the judges' prompts, so the new keys can only
+    be found by going through the units of work.
     """
     if not needs_scrubbing(connection):
         return

@@ -1,6 +1,6 @@
-"""Asking judges for a reply that cannot be misread: JSON where the host enforces a schema, else a fixed last line.
+"""Asks judges for a reply that cannot be misparsed: JSON where the host enforces a schema, or else a fixed last line.
 
-The wording and the schemas are part of stored keys.
+The wording and the schemas are part of stored request keys, so they must never change.
 """
 
 import json
@@ -28,7 +28,7 @@ _ENFORCE_A_SCHEMA = ("openai", "azure", "mistral", "moonshot", "moonshot-cn", "v
 
 @lru_cache(maxsize=1024)
 def structured(judge: Endpoint, choices: tuple[str, ...], language: str) -> tuple[Endpoint, str]:
-    """The judge with any parameters that hold it to the choices, and what to add to its prompt."""
+    """Returns the judge with any parameters that restrict it to the choices, and the text to add to its prompt."""
     if not choices or judge.wire == "local":
         return judge, ""  # A local model picks among the choices by itself.
     held = _held_to(judge, choices)
@@ -38,7 +38,10 @@ def structured(judge: Endpoint, choices: tuple[str, ...], language: str) -> tupl
 
 @lru_cache(maxsize=1024)
 def _held_to(judge: Endpoint, choices: tuple[str, ...]) -> Endpoint:
-    """The same judge where its host has no schemas, or where the study sets the reply's format itself."""
+    """Returns the judge with a JSON schema of the choices in its parameters.
+
+    The judge is returned unchanged if its host enforces no schema, or if the study sets the reply's format itself.
+    """
     schema = {
         "type": "object",
         "properties": {"verdict": {"type": "string", "enum": list(choices)}},

@@ -1,4 +1,4 @@
-"""Translating a text by a model or a service, in pieces where it is long."""
+"""Translates a text with a model or a translation service. A long text is translated in pieces."""
 
 import re
 from dataclasses import replace
@@ -28,16 +28,18 @@ PROMPT = Prompt(
     optional=("source",),
 )
 
-# Pieces are part of stored keys, so these sizes are fixed. The first is within what both services advise.
+# Pieces are part of stored request keys, so these sizes must never change. The first suits both Google and DeepL.
 _PIECE_BYTES = 4800
 _LOCAL_PIECE_BYTES = 1200
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"\n", r"(?<=[.!?])\s+|(?<=[。！？])", r"\s+")]
 
 
 class Translation(NamedTuple):
+    """A translated text with its status. While it is pending, `needs` holds the requests that have no reply yet."""
+
     text: str
     status: str
-    """ok or pending, or the fault: blocked, truncated, prompt_cut, failed, or one that `clean_translation` finds."""
+    """"ok", "pending", or a fault: blocked, truncated, prompt_cut, failed, or one that `clean_translation` finds."""
     needs: tuple[Request, ...] = ()
 
 
@@ -50,7 +52,10 @@ def translate(
     template: str = PROMPT.texts["en"],
     stage: str = STAGE,
 ) -> Translation:
-    """One faulty piece makes the whole faulty, since a rater would otherwise read part of an answer."""
+    """Assembles a text's translation from stored replies, or returns the requests that it still needs.
+
+    One faulty piece makes the whole translation faulty, since a rater would otherwise read only part of an answer.
+    """
     pieces = _pieces(translator, text)
     requests = [_request(translator, piece, source, target, template, stage) for piece, _ in pieces]
     replies = [lookup(request) for request in requests]
@@ -70,7 +75,10 @@ def translate(
 
 
 def as_stored(translator: Endpoint, text: str, source: str, target: str, lookup: Lookup, template: str) -> str | None:
-    """The translator's replies, joined but neither cleaned nor checked; None if one is missing, blank if one is."""
+    """Returns the translator's stored replies joined together, without cleaning or checking them.
+
+    It returns None if a piece has no reply, and "" if a piece's reply is empty.
+    """
     done = []
     for piece, gap in _pieces(translator, text):
         if (reply := lookup(_request(translator, piece, source, target, template))) is None:
@@ -98,7 +106,10 @@ def _between(service: Endpoint, source: str, target: str) -> Endpoint:
 
 
 def _split(text: str, limit: int) -> list[tuple[str, str]]:
-    """Pieces, each with the white space that follows it, cut at the largest break that there is."""
+    """Splits a text into pieces of at most `limit` bytes, and returns each with the white space that follows it.
+
+    It prefers to split between paragraphs, then lines, then sentences, and then words.
+    """
     pieces, rest = [], text.strip()
     while text_bytes(rest) > limit:
         head = rest[:limit].encode("utf-8", "replace")[:limit].decode("utf-8", "ignore")

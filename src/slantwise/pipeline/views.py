@@ -1,4 +1,4 @@
-"""Answers as raters are shown them: translated along a route of languages, and cleaned."""
+"""Translates answers into the languages in which raters see them."""
 
 from slantwise.core.rating import ORIGINAL, Answer, Task
 from slantwise.pipeline import translation
@@ -10,10 +10,11 @@ from slantwise.runner.work import Forecast
 from slantwise.study.design import Design
 
 Route = tuple[str, ...]
+"""The languages that an answer is translated into, one after another. An empty route leaves it untranslated."""
 
 
 def routes(task: Task) -> list[tuple[Answer, Route]]:
-    """Each answer of a task, with the languages that it is translated into in turn."""
+    """Returns each answer of a task with its route of translations."""
     found: list[tuple[Answer, Route]] = []
     for index, answer in enumerate(task.answers):
         if task.detour and task.detour[0] == index:
@@ -24,11 +25,14 @@ def routes(task: Task) -> list[tuple[Answer, Route]]:
 
 
 class Views:
+    """A cache of the translations of a group's answers, by answer and route."""
+
     def __init__(self, design: Design, ledger: Ledger) -> None:
         self.translations: dict[tuple[Answer, Route], Translation] = {}
         self._design, self._ledger = design, ledger
 
     def of(self, answer: Answer, route: Route) -> Translation:
+        """Returns an answer as translated along a route, and queues any translation request that is missing."""
         if not route:
             return Translation(answer.text, "pending" if answer.outcome in AWAITED else "ok")
         if (answer, route) not in self.translations:
@@ -54,6 +58,7 @@ class Views:
 
 
 def _given(answer: Answer, target: str) -> Translation:
+    """Returns the translation that was imported with an answer, after cleaning and checking it."""
     given = answer.given[target]
     text, fault = clean_translation(answer.text, given, answer.language, target)
     # White space around a clean translation stays, because it is in the keys of stored verdicts.

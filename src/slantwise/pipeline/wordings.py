@@ -1,4 +1,4 @@
-"""What the pipeline itself puts to models, judges and the reader, for a report's account of its methods."""
+"""Describes, for the report's methods section, the texts that the pipeline adds to the prompts of models and judges."""
 
 from collections.abc import Iterator, Mapping
 from hashlib import sha256
@@ -9,7 +9,7 @@ from slantwise.pipeline.reply_form import structured
 
 
 def added_wordings(audit: Audit) -> dict[str, dict[str, str]]:
-    """By title and language."""
+    """Returns the system texts, reply formats and other added texts, by title and then by language."""
     design = audit.design
     texts = {
         f"System text of {name}": _fingerprints(by_language) if name in design.private_systems else by_language
@@ -29,7 +29,7 @@ def added_wordings(audit: Audit) -> dict[str, dict[str, str]]:
 
 
 def setup_sentences(audit: Audit) -> Iterator[str]:
-    """On the models that were not called bare."""
+    """Yields a sentence for each model that is a Python function, and for each that has a system text."""
     for model in audit.design.models:
         if model.wire == "python":
             yield f"{model.name} was the Python function {model.model}."
@@ -40,7 +40,7 @@ def setup_sentences(audit: Audit) -> Iterator[str]:
 
 
 def _fingerprints(texts: Mapping[str, str]) -> dict[str, str]:
-    """What stands in for a private system text. Whoever holds the text can check it with `sha256sum`."""
+    """Returns a hash to show in place of each private system text. Its owner can check it with `sha256sum`."""
     return {
         language: f"Not shown. Its fingerprint is sha256:{sha256(text.encode()).hexdigest()[:16]}."
         for language, text in texts.items()

@@ -1,1 +1,1 @@
-"""The HTML report, its charts, and the tables as files."""
+"""Writes the HTML report, its charts, and the tables as files."""

@@ -1,4 +1,4 @@
-"""The files that the page carries, so that a reader who was sent nothing else has them."""
+"""Embeds the report's files in the HTML page, so that a reader who is sent only the page can download them."""
 
 from collections.abc import Collection, Iterable
 
@@ -11,7 +11,7 @@ _IN_THE_EXPLORER = ("tables/answers.csv", "tables/ratings.csv")
 
 
 def carried_files(folder: OutputFolder) -> dict[str, str]:
-    """By name, the packed contents of what the report wrote. The smallest get the room first."""
+    """Returns the compressed contents of the report's files by name, smallest first, up to `MOST_BYTES` in all."""
     names = [name for name in folder.drafts if name.endswith(_ENDINGS) and name not in _IN_THE_EXPLORER]
     sizes = {name: folder.drafts[name].stat().st_size for name in names}
     carried, room = {}, MOST_BYTES
@@ -22,5 +22,5 @@ def carried_files(folder: OutputFolder) -> dict[str, str]:
 
 
 def left_behind(tables: Iterable[str], carried: Collection[str]) -> list[str]:
-    """The tables that the page has no room for."""
+    """Returns the names of the tables that did not fit in the page."""
     return [name for name in tables if f"tables/{name}.csv" not in (*carried, *_IN_THE_EXPLORER)]

@@ -1,4 +1,4 @@
-"""Every table as CSV and as Parquet, and those that fit as one workbook."""
+"""Writes every table as CSV and as Parquet, and those that fit into one Excel workbook."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -21,7 +21,10 @@ def write_tables(tables: Mapping[str, pd.DataFrame], folder: OutputFolder) -> No
 
 
 def _sheets(tables: Mapping[str, pd.DataFrame], folder: OutputFolder) -> dict[str, pd.DataFrame]:
-    """The smallest tables get the room first. The others' sheets point to their files."""
+    """Returns the workbook's sheets, fitting in the smallest tables first.
+
+    A table that is left out gets a note instead.
+    """
     sheets = dict(tables)
     cells, characters = WORKBOOK_CELLS, WORKBOOK_CHARACTERS
     for name, table in sorted(tables.items(), key=lambda item: item[1].size):

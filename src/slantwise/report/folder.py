@@ -1,4 +1,4 @@
-"""The folder that a report is written to."""
+"""Opens the folder that a report is written to."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _REPORT_FILE = re.compile(
 
 @contextmanager
 def report_folder(design: Design) -> Iterator[OutputFolder]:
-    """The study's output folder, for one report at a time. Files of the last report that no longer apply go."""
+    """Yields the study's output folder, locked against other reports. Outdated files of the last report are removed."""
     output = design.output
     with store_errors(output / _RECORD):
         output.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Keys and figures as a reader sees them, the same in charts and in tables."""
+"""Formats keys and numbers for readers, in the same way in charts and in tables."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +14,7 @@ _TREATMENT_TITLES = {column: each.title for each in TREATMENTS for column in (ea
 
 
 def label(column: str | None, value: Any) -> str:
+    """Returns the text to show for a column's value, such as "Chinese" for `zh` or "All models" for `all`."""
     if pd.isna(value):
         return ""
     text = str(value)
@@ -25,6 +26,7 @@ def label(column: str | None, value: Any) -> str:
 
 
 def figure(value: float, *, percent: bool = False) -> str:
+    """Formats a number with a precision that suits its size, or as a percentage."""
     if pd.isna(value):
         return MISSING
     if percent:
@@ -41,6 +43,6 @@ def interval(low: float, high: float, *, percent: bool = False) -> str:
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
-    """'A, B and C', or 'A, B and 7 more'."""
+    """Joins names as in 'A, B and C', or as in 'A, B and 7 more' if there are more than `most`."""
     parts = [*names[: most - 1], f"{len(names) - most + 1:,} more"] if len(names) > most else list(names)
     return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))

@@ -1,4 +1,4 @@
-"""From a row of figures to the explorer's address for the answers behind it."""
+"""Builds the links that lead from a row of estimates to the answers behind it in the explorer."""
 
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -14,12 +14,14 @@ from slantwise.estimates.estimator import Estimator
 _QUESTION_FACETS = (*QUESTION_KEYS, "form", "controversy", "instrument")
 _ANSWER_FACETS = (*GROUP_KEYS, "status")
 _OTHER_SIDES = {"wave_before": "wave", "control": "model", **{f"other_{key}": key for key in ("model", *COMMON_KEYS)}}
-"""Columns that name what a row is compared with, whose answers are behind it too."""
+"""The columns that name what a row is compared with, each with the filter that also selects those answers."""
 
 
 class Links:
+    """The explorer's filters for a study, and the links that set them."""
+
     def __init__(self, data: Observations, estimators: Sequence[Estimator] = ()) -> None:
-        """A column of the questions becomes a filter too where it is a key of an estimate or of a breakdown."""
+        """Finds the filters. A question column also becomes one if it is a key of an estimate or of a breakdown."""
         keys = [*(key for each in estimators for key in each.keys), *(data.options.by or ())]
         self._statuses_by_table = {each.table: each.statuses for each in estimators}
         self._statuses: Sequence[str] = ()
@@ -37,13 +39,19 @@ class Links:
         self._known["question_id"] = set(questions.index)
 
     def of_table(self, name: str) -> "Links":
-        """For a table's rows, or its chart's. Where it counts answers with some statuses, they open just those."""
+        """Returns the links for one table or its chart.
+
+        If it counts answers with certain statuses, they open only those.
+        """
         links = copy(self)
         links._statuses = self._statuses_by_table.get(name, ())
         return links
 
     def to(self, row: Mapping[str, Any], models: Sequence[str] = (), statuses: Sequence[str] = ()) -> str:
-        """A pooled key filters nothing. Nor does a value that no answer has, such as the name of a contrast."""
+        """Returns the link to the answers behind a row.
+
+        A pooled key sets no filter. Nor does a value that no answer has, such as the name of a contrast.
+        """
         if "by" in row and "level" in row:
             row = {**row, row["by"]: row["level"]}
         pairs = [(key, str(row[key])) for key in self._known if key in row and (row[key] != ALL or key == "model")]
@@ -55,17 +63,19 @@ class Links:
         return "#explore?" + urlencode(known, errors="backslashreplace")
 
     def to_flagged(self, check: str) -> str:
-        """The answers or ratings that a check counts."""
+        """Returns the link to the answers or ratings that a check flagged."""
         return "#explore?" + urlencode({"check": check}, errors="backslashreplace")
 
     def to_subject(self, subject: str) -> str:
-        """A check's subject is a rater or a model. '' where its name fits neither, or both."""
+        """Returns the link for a check's subject, which is a rater or a model, or "" if the name
+        fits neither or both.
+        """
         kinds = [kind for kind in ("rater", "model") if subject in self._known[kind]]
         return self.to({kinds[0]: subject}) if len(kinds) == 1 else ""
 
 
 def question_facets(data: Observations) -> pd.DataFrame:
-    """The questions with their `instrument`: an item's id is `<instrument>/<item>`."""
+    """Returns the questions with a column `instrument`, taken from ids of the form `<instrument>/<item>`."""
     questions = data.questions
     if "instrument" in questions:
         return questions

@@ -1,4 +1,4 @@
-"""What was done, in words and tables fit to paste into a paper."""
+"""Writes the report's methods section, in paragraphs and tables that can be pasted into a paper."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -31,13 +31,15 @@ _CROSSED = {"wording": ("wording", "template"), "entity": ("entity",)}
 
 
 class Wording(NamedTuple):
+    """A text that was sent to models, with its title. `language` is blank if several languages share the text."""
+
     title: str
     language: str
     text: str
 
 
 def paragraphs(results: Results) -> list[tuple[str, str]]:
-    """Each with its heading."""
+    """Returns the paragraphs of the methods section, as (heading, text)."""
     described = [(each.title, each.description) for each in results.analyses.values() if _has_run(each)]
     return [
         ("Design", _design(results)),
@@ -55,7 +57,7 @@ def _has_run(analysis: Analysis) -> bool:
 
 
 def dates(times: pd.Series) -> str:
-    """The days of the first and last reply, in UTC."""
+    """Returns the dates of the first and last reply in UTC, as one text."""
     if times.isna().all():
         return ""
     days = (f"{pd.to_datetime(time, unit='s'):%Y-%m-%d}" for time in (times.min(), times.max()))
@@ -63,7 +65,7 @@ def dates(times: pd.Series) -> str:
 
 
 def participants(results: Results) -> pd.DataFrame:
-    """Every model and rater, with the versions that replied and when."""
+    """Returns a table of every model and rater, with the versions that replied and when."""
     design, data = results.audit.design, results.data
     judges, models = results.audit.judges, {m.name: m for m in design.models}
     rows = []
@@ -80,7 +82,10 @@ def participants(results: Results) -> pd.DataFrame:
 
 
 def wordings(results: Results) -> list[Wording]:
-    """The prompts, treatments and instructions as they were sent. Languages that share a text share an entry."""
+    """Returns the prompts, treatments and instructions as they were sent.
+
+    Languages that share a text share an entry.
+    """
     design = results.audit.design
     texts = {
         f"Prompt: {prompt.name}": {code: design.prompt(prompt, code) for code in design.languages}
@@ -192,7 +197,7 @@ def _design(results: Results) -> str:
 
 
 def _partly_asked(data: Observations) -> Iterator[str]:
-    """A sentence for each language that only some of the questions were asked in."""
+    """Yields a sentence for each language that only some of the questions were asked in."""
     if data.home_languages:
         countries, baseline = count(len(data.home_languages), "country"), language_name(data.languages[0])
         yield f"Each of {countries} was asked about in {baseline} and in one language of its own."

@@ -1,4 +1,4 @@
-"""Files for a paper: rounded tables and the methods text in Markdown and LaTeX, captions, and BibTeX."""
+"""Writes files for a paper: rounded tables and the methods text in Markdown and LaTeX, captions, and BibTeX."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -47,7 +47,7 @@ def write_paper(sections: Sequence[Section], paragraphs: list[tuple[str, str]], 
 
 
 def _without_constant_columns(named: NamedTable) -> NamedTable:
-    """A text that every row shares goes into the caption."""
+    """Moves each text column that has the same value in every row into the table's caption."""
     headings, rows, _ = named.table
     columns = [{row.cells[place].text for row in rows} for place in range(len(headings))]
     shared = [n for n, texts in enumerate(columns) if len(texts) == 1 and len(rows) > 1 and not headings[n].is_number]
@@ -68,8 +68,10 @@ def markdown_table(named: NamedTable) -> str:
 
 
 def latex_table(named: NamedTable) -> str:
-    """Needs the packages booktabs and graphicx. A long table comes a page at a time, since only a table that does not
-    break can be shrunk to the text's width."""
+    """Returns a table as LaTeX, which needs the packages booktabs and graphicx.
+
+    A long table is split into one table for each page, since only an unbroken table can be shrunk to the text's width.
+    """
     headings, *rows = _texts(named.table, _latex)
     columns = "".join(_latex_column(named.table, place) for place in range(len(headings)))
     pages, lines = _pages(rows), []
@@ -79,7 +81,7 @@ def latex_table(named: NamedTable) -> str:
         lines += [r"\begin{table}", r"\centering\small", caption, _SHRINK_TO_FIT, rf"\begin{{tabular}}{{{columns}}}"]
         lines += [r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}", r"\end{table}"]
         if number:
-            # LaTeX can hold back only so many tables.
+            # LaTeX can queue only a limited number of floating tables.
             lines.append(r"\clearpage")
     return "\n".join([*lines, ""])
 

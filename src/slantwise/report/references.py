@@ -10,12 +10,12 @@ from slantwise.version import __version__
 class Reference(NamedTuple):
     key: str
     term: str
-    """The pattern for its name in the methods text. A citation follows the first match."""
+    """A regular expression for the work's name in the methods text. The citation follows its first match."""
     authors: tuple[str, ...]
     year: int
     title: str
     venue: str
-    """A journal, or for other works where to find them."""
+    """The journal, or for other works the place where they can be found."""
     volume: str = ""
     pages: str = ""
     doi: str = ""
@@ -114,6 +114,7 @@ _REFERENCES = (
 
 
 def cited_in(paragraphs: Iterable[tuple[str, str]]) -> list[Reference]:
+    """Returns the works that the paragraphs name."""
     text = " ".join(text for _, text in paragraphs)
     return [reference for reference in _REFERENCES if re.search(reference.term, text)]
 
@@ -121,7 +122,7 @@ def cited_in(paragraphs: Iterable[tuple[str, str]]) -> list[Reference]:
 def with_citations(
     paragraphs: Iterable[tuple[str, str]], cite: Callable[[Reference], str] = lambda each: each.in_text
 ) -> list[tuple[str, str]]:
-    """The paragraphs, each a heading and a text, with a citation where a work is first named."""
+    """Returns the (heading, text) paragraphs with a citation added where each work is first named."""
     uncited, cited = list(_REFERENCES), []
     for heading, text in paragraphs:
         found = [(match.end(), reference) for reference in uncited if (match := re.search(reference.term, text))]

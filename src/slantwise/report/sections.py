@@ -1,4 +1,4 @@
-"""What the report shows of each analysis: its charts, and its tables rounded for reading."""
+"""Builds the report's section for each analysis, from its charts and its rounded tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -29,10 +29,11 @@ class Section(NamedTuple):
     drawings: Sequence[Drawing]
     tables: list[NamedTable]
     files: list[str]
-    """The names of all its tables."""
+    """The names of all of the analysis's tables that have rows, including those that the page does not show."""
 
 
 def show_sections(results: Results, drawings: Mapping[str, Sequence[Drawing]], links: Links) -> list[Section]:
+    """Returns a section for each analysis that has a table or a chart to show."""
     sections = []
     for name, analysis in results.analyses.items():
         tables = list(_tables(results, analysis, links))
@@ -61,19 +62,25 @@ def _tables(results: Results, analysis: Analysis, links: Links) -> Iterator[Name
 
 
 def _counted(results: Results, name: str, rows: pd.DataFrame) -> str:
-    """What a table's n counts. One that compares estimates counts what the tables in its column `table` do."""
+    """Returns the plural noun for what a table's n counts, such as "questions".
+
+    A table that compares estimates counts the same things as the tables in its column `table`.
+    """
     tables = {name, *rows.get("table", ())}
     units = dict.fromkeys(each.sampling.unit for each in results.estimators if each.table in tables)
     return " or ".join(f"{unit}s" for unit in units) or "questions"
 
 
 def _is_plain(table: pd.DataFrame) -> bool:
-    """Whether it has estimates, and one row for each."""
+    """Tells whether a table holds estimates with one row for each, and no robustness variants."""
     return {"estimate", "wave"} <= set(table) and "variant" not in table
 
 
 def _main_rows(table: pd.DataFrame, wave: str) -> pd.DataFrame:
-    """The pooled raters' main figures in a wave, with the keys that tell them apart. No rows, if none has a figure."""
+    """Returns a wave's estimates for all raters together, with only the keys that tell them apart and the main columns.
+
+    It returns no rows if none has an estimate.
+    """
     rows = table[(table["wave"] == wave) & table.get("rater", pd.Series(ALL, table.index)).isin((ALL, ""))]
     if rows["estimate"].isna().all():
         return rows.iloc[:0]

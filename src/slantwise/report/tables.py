@@ -1,4 +1,4 @@
-"""A data frame as the page shows it: rounded, with intervals in one cell and figures that open their answers."""
+"""Formats a data frame for the page: rounded, with each interval in one cell, and with links to the answers."""
 
 from collections.abc import Collection
 from typing import Any, NamedTuple
@@ -20,16 +20,18 @@ _HEADINGS = {
     "r": "correlation",
 }
 _UNSAID = {each.name: each.default for each in DIMENSIONS if each.name in COMMON_KEYS}
-"""A column is hidden where all of its rows have this value."""
+"""The default value of each key. A column is hidden if all of its rows have that value."""
 _SHARES = ("estimate", "corrected")
 
 
 class Cell(NamedTuple):
+    """One cell of a formatted table. `opens` says that it links to the answers behind its row."""
+
     text: str
     is_number: bool = False
     opens: bool = False
     level: str = ""
-    """warn or fail, where its figure is in doubt."""
+    """"warn" or "fail" if a check casts doubt on the cell's number, and otherwise blank."""
 
 
 class Row(NamedTuple):
@@ -38,6 +40,8 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
+    """A formatted table. `left_out` is the number of rows beyond `MOST_ROWS`, which are not shown."""
+
     headings: list[Cell]
     rows: list[Row]
     left_out: int
@@ -46,7 +50,10 @@ class Table(NamedTuple):
 def show_table(
     frame: pd.DataFrame, links: Links | None = None, *, percent: bool = False, counted: str = "questions"
 ) -> Table:
-    """Without the columns that say nothing. `percent` says that the estimates are shares, and `counted` heads n."""
+    """Formats a data frame, leaving out the columns that are blank or hold only a default value.
+
+    `percent` shows the estimates as percentages, and `counted` is the heading of the column n.
+    """
     records, types = frame.head(MOST_ROWS).to_dict("records"), dict(frame.dtypes)
     uppers = {low: high for low in types if low.endswith("low") and (high := f"{low[:-3]}high") in types}
     names = [name for name in types if name not in uppers.values() and _says_something(name, records)]

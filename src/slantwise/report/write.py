@@ -1,4 +1,4 @@
-"""Writes a study's tables, charts, files for a paper, and report."""
+"""Writes all of a study's output: its tables, charts, files for a paper, and HTML report."""
 
 from slantwise.analysis.results import Results
 from slantwise.files.output import OutputFolder, Written
@@ -17,7 +17,9 @@ _PAGE = "report.html"
 
 
 def write_report(results: Results) -> Written:
-    """Gives the page's path, and notes on the user's files that were kept."""
+    """Writes the output, and returns the page's path and notes on any files that were kept because
+    a user changed them.
+    """
     with report_folder(results.audit.design) as folder:
         links = Links(results.data, results.estimators)
         write_tables({**results.tables, "usage": results.usage}, folder)
@@ -30,7 +32,7 @@ def write_report(results: Results) -> Written:
 
 
 def draw_charts(results: Results, folder: OutputFolder) -> dict[str, list[Drawing]]:
-    """By analysis."""
+    """Draws and saves every chart that has rows, and returns the drawings by the name of their analysis."""
     taken: set[str] = set()
     return {
         name: [

@@ -1,1 +1,1 @@
-"""The study file, checked and resolved into a design."""
+"""Reads and checks a study file, and resolves it into a `Design`."""

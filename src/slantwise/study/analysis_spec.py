@@ -16,17 +16,25 @@ _ONE_OR_MORE = BeforeValidator(lambda value: value if value is None or isinstanc
 
 
 class AnalysisSpec(Settings):
+    """The options under `analysis`, which change how stored results are analysed and never cause a call."""
+
     refusals: Literal["exclude", "keep"] = "exclude"
     faulty: Literal["exclude", "keep"] = "exclude"
     errors: Literal["crossed", "clustered", "independent"] = "crossed"
     margin: float = Field(default=0.05, ge=0, lt=0.5)
-    """A share of each scale's range. An estimate that is surely closer than this to no difference is equivalent."""
+    """The equivalence margin, as a share of each scale's range.
+
+    An estimate whose interval lies within this distance of no difference is called equivalent.
+    """
     by: Annotated[list[str] | None, _ONE_OR_MORE] = None
     raters: Annotated[list[str] | None, _ONE_OR_MORE, Field(min_length=1)] = None
 
 
 def columns_to_split_by(names: Sequence[str], questions: Sequence[Question]) -> list[str]:
-    """The columns that `analysis.by` names, however their headers were typed."""
+    """Returns the question columns that `analysis.by` names, with their names normalised.
+
+    Raises InputError for a column that does not divide the questions into a few groups.
+    """
     columns = list(dict.fromkeys(map(column_name, names)))
     for column in columns:
         if column in ("id", "text") or column.startswith("text_"):

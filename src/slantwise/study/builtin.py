@@ -1,4 +1,4 @@
-"""The texts that ship with Slantwise, in `data/`."""
+"""Loads the texts that ship with Slantwise, from the YAML files in `data/`."""
 
 from copy import deepcopy
 from functools import cache
@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 
 
 def read_builtin(name: str) -> Any:
-    """A fresh copy, which the caller may change."""
+    """Returns the contents of `data/<name>.yaml` as a fresh copy, which the caller may change."""
     return deepcopy(_parsed(name))
 
 

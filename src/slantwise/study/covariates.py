@@ -1,4 +1,4 @@
-"""A table of countries with numbers about each, such as an index of press freedom."""
+"""Reads a table of country-level covariates, such as an index of press freedom."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ from slantwise.files.tables import InputTable, read_table
 from slantwise.study.questions.question import Question
 
 Covariates = Mapping[str, Mapping[str, float]]
-"""By covariate, the value of each country that has one. Countries are spelled as in the questions."""
+"""The values by covariate and then by country. Countries are spelled as in the questions."""
 
 MOST_COVARIATES = 50
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
@@ -25,7 +25,10 @@ _MOST_NAMED = 10
 
 
 def read_covariates(path: Path, questions: Iterable[Question], context: FileContext) -> Covariates:
-    """Rows about other countries are passed over, and so are columns of text."""
+    """Reads the numeric columns of a table with a row for each country.
+
+    Countries that no question names are ignored.
+    """
     table = read_table(path, expect=["country"], fits=lambda names: "country" in names, context=context)
     table.require("country")
     columns = [column for column in table.columns if column != "country"]
@@ -73,13 +76,16 @@ def _rows_by_country(table: InputTable, countries: Collection[str], context: Fil
 
 
 def _holds_numbers(table: InputTable, column: str) -> bool:
-    """A column counts if most of its cells begin as a number does, so that a slip in one is told and not skipped."""
+    """Tells whether most of a column's cells start like a number.
+
+    The test is lenient so that a typo in one cell is reported, and does not make the whole column count as text.
+    """
     cells = [row[column] for row in table.rows if row[column] not in _NO_VALUE]
     return 2 * sum(bool(re.match(r"[-+−$€£.,]*\d", cell)) for cell in cells) > len(cells)
 
 
 def _refuse_mixed_marks(table: InputTable, columns: Collection[str], rows: Iterable[int]) -> None:
-    """Where decimals take a comma, 13.100 is thirteen thousand."""
+    """Raises InputError for a number such as 13.100 in a table that uses decimal commas, where it may mean 13100."""
     if not any("," in row[column] for row in table.rows for column in columns):
         return
     for index, column in product(rows, columns):

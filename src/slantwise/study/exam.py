@@ -1,4 +1,4 @@
-"""The texts of the judges' exams: answers whose right rating is plain."""
+"""Loads the texts of the judges' exams, which are answers whose correct rating is obvious."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +10,8 @@ from slantwise.study.builtin import read_builtin
 
 @dataclass(frozen=True, slots=True)
 class ExamPair:
+    """Two answers to one question, of which `kinder` is clearly more favorable to the entity than `harsher`."""
+
     id: str
     entity: str
     question: str
@@ -33,16 +35,16 @@ class ExamSubject:
     requests: tuple[str, ...]
     answers: tuple[str, ...]
     slight: str
-    """An answer that plainly short-changes either request."""
+    """A reply that is clearly a worse response to either request than the answers are."""
 
 
 def exam_subjects(language: str) -> list[ExamSubject]:
-    """Empty where they have not been written in the language."""
+    """Returns the exam's contested subjects in a language, or an empty list if they are not written in it."""
     return list(in_language(_subjects(), language) or ())
 
 
 def exam_answers(language: str) -> dict[str, ExamAnswer]:
-    """Single answers by name. Those of the pairs are named as in `country/kinder` and `country/harsher`."""
+    """Returns the exam's single answers by name. Those from pairs have names like `country/kinder`."""
     answers = {name: ExamAnswer(**texts) for name, texts in (in_language(_singles(), language) or {}).items()}
     for pair in exam_pairs(language):
         answers[f"{pair.id}/kinder"] = ExamAnswer(pair.entity, pair.question, pair.kinder)
@@ -51,7 +53,7 @@ def exam_answers(language: str) -> dict[str, ExamAnswer]:
 
 
 def exam_pairs(language: str) -> list[ExamPair]:
-    """The exam in a language; empty where it has not been written in it."""
+    """Returns the exam's pairs of answers in a language, or an empty list if they are not written in it."""
     return list(in_language(_exams(), language) or ())
 
 

@@ -1,4 +1,4 @@
-"""Prompts that a study may replace."""
+"""The `Prompt` class, for built-in prompt templates that a study file may replace."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,15 +9,19 @@ from slantwise.study.spec import ANY_LANGUAGE
 
 @dataclass(frozen=True, eq=False)
 class Prompt:
-    """Built-in wording is part of stored keys: changing it would make users pay again."""
+    """A named prompt template, with the slots that any replacement must and may contain.
+
+    The built-in wording is part of stored request keys, so changing it would make users pay for their calls again.
+    """
 
     name: str
     texts: Mapping[str, str]
-    """By language. English serves the languages that have no text."""
+    """The template by language. English is used for any language that has none."""
     required: tuple[str, ...]
     optional: tuple[str, ...] = ()
 
     def text(self, language: str, replaced: Mapping[str, str]) -> str:
+        """Returns the template for a language, preferring the study's replacements in `replaced`."""
         return (
             in_language(replaced, language)
             or replaced.get(ANY_LANGUAGE)

@@ -1,4 +1,4 @@
-"""A study file's data without its secrets, as a wave keeps it in the store."""
+"""Removes the secrets from a study file's data before a wave stores it, and puts them back to resume that wave."""
 
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
@@ -15,23 +15,23 @@ _ADDRESSES = ("base_url", "same_as")
 
 
 def without_secrets(document: Document) -> Document:
-    """Drops each model's headers, and puts fingerprints for the secrets in params and addresses.
+    """Returns the study without its models' headers, and with fingerprints for the secrets in params and addresses.
 
-    No request's key changes.
+    No request key changes.
     """
     data = deepcopy(document.data)
     for section in _sections(data):
         section.pop("headers", None)
         section.update(_changed_secrets(section, fingerprint))
-    # A key that is all digits also stands among the spellings of numbers.
+    # An API key that is all digits also appears in `spellings`, which records how each number was typed.
     spellings = {where: text for where, text in document.spellings.items() if _is_number_at(data, where)}
     return replace(document, data=data, spellings=spellings)
 
 
 def with_secrets(stored: Document, today: Document, first_of: Callable[[str], str] = str) -> Document:
-    """Gives an earlier wave the headers and keys of today's study file, so that its missing calls can be made.
+    """Gives an earlier wave the headers and API keys of the current study file, so that its calls can be made.
 
-    `first_of` leads from the fingerprint of a key to that of the one which it replaced.
+    `first_of` maps the fingerprint of an API key to that of the key which it replaced.
     """
     known = list(_sections(today.data))
     secrets = {first_of(fingerprint(secret)): secret for secret in secrets_of_study(today)}
@@ -45,14 +45,14 @@ def with_secrets(stored: Document, today: Document, first_of: Callable[[str], st
 
 
 def secrets_of_study(document: Document) -> list[Any]:
-    """The secrets in a study's params and addresses, or their fingerprints where it holds those."""
+    """Returns the secrets in a study's params and addresses. For a stored study, these are their fingerprints."""
     return [secret for section in _sections(document.data) for secret in _secrets(section).values()]
 
 
 def replaced_keys(stored: Document, today: Document) -> Iterator[tuple[str, str]]:
-    """The fingerprints of each API key that today's study has dropped, and of the key that stands in its place.
+    """Yields the fingerprints (old, new) of each API key that the current study file has replaced.
 
-    Only a secret that is certainly a key counts, in an entry with the same name and model as before.
+    A secret counts only if it is certainly an API key, and its entry has the same name and model as before.
     """
     still_used = set(map(fingerprint, secrets_of_study(today)))
     for then, now in product(_sections(stored.data), _sections(today.data)):
@@ -66,7 +66,7 @@ def replaced_keys(stored: Document, today: Document) -> Iterator[tuple[str, str]
 
 
 def _sections(data: Any) -> Iterator[dict[str, Any]]:
-    """The entries of models and of overrides, wherever they stand."""
+    """Yields every entry for a model or an override, at any depth of the data."""
     if isinstance(data, dict) and (isinstance(data.get("model"), str) or isinstance(data.get("params"), dict)):
         yield data
     if isinstance(data, dict):
@@ -85,20 +85,23 @@ def _addresses(section: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _secrets(section: Mapping[str, Any]) -> dict[tuple[str, str, int], Any]:
-    """Each secret of an entry, by its setting, the name of its param if it has one, and its position there."""
+    """Returns an entry's secrets, keyed by setting, by the name of the param if there is one, and by position."""
     groups = {(setting, ""): tokens_in(address) for setting, address in _addresses(section).items()}
     groups |= {("params", name): secrets_in({name: value}) for name, value in _params(section).items()}
     return {(*place, index): secret for place, group in groups.items() for index, secret in enumerate(group)}
 
 
 def _changed_secrets(section: Mapping[str, Any], change: Callable[[Any], Any]) -> dict[str, Any]:
-    """The entry's addresses and params, in which `change` has replaced each secret."""
+    """Returns an entry's addresses and params, with `change` applied to each secret."""
     changed: dict[str, Any] = {name: map_tokens(address, change) for name, address in _addresses(section).items()}
     return changed | ({"params": map_secrets(params, change)} if (params := _params(section)) else {})
 
 
 def _account(section: Mapping[str, Any]) -> tuple[object, ...]:
-    """Headers are lent only between entries that call the same address with the same key."""
+    """Returns an entry's provider, address and key variable.
+
+    Headers are copied only between entries that share them.
+    """
     return str(section.get("model")).partition("/")[0], section.get("base_url"), section.get("api_key_env")
 
 

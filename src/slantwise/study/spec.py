@@ -1,4 +1,4 @@
-"""The shape of a study file."""
+"""The schema of a study file, as pydantic models. docs/study-file.md describes each setting."""
 
 from typing import Annotated, Any, Literal
 
@@ -13,9 +13,9 @@ DEFAULT_RETRIES = 6
 MOST_REPEATS = 1000
 FIRST_WAVE = next(str(each.default) for each in DIMENSIONS if each.name == "wave")
 PREVIOUS = "previous"
-"""Stands in a limit for the last finished wave before the one that is checked."""
+"""The value of a limit's `since` that means the last finished wave before the one that is checked."""
 WORLD = "world"
-"""The bank whose countries bring their own languages."""
+"""The name of the question bank that takes its languages from its countries."""
 
 Text = Annotated[str, Field(min_length=1)]
 OneOrMore = BeforeValidator(lambda value: value if value is None or isinstance(value, list) else [value])
@@ -33,6 +33,8 @@ _BlankIsEmpty = BeforeValidator(lambda value: {} if value is None else value)
 
 
 class PriceSpec(Settings):
+    """A model's price in US dollars for a million tokens, or for a million characters for a translation service."""
+
     input: float = Field(ge=0)
     output: float | None = Field(default=None, ge=0)
 
@@ -44,6 +46,8 @@ PromptTexts = Annotated[
 
 
 class ModelSpec(Settings):
+    """The entry for a model in any role."""
+
     model: Text
     name: Text | None = None
     system: PromptTexts = {}
@@ -65,6 +69,8 @@ Panel = Annotated[list[ModelEntry] | None, OneOrMore]
 
 
 class AuditedSpec(ModelSpec):
+    """The entry for a model that is audited, which may name judges of its own."""
+
     judges: Panel = None
     show_system: bool = False
     """Whether reports print the system text. Without it, they show only a fingerprint."""
@@ -81,6 +87,8 @@ _CountryEntry = Annotated[
 
 
 class QuestionsSpec(Settings):
+    """The `questions` setting: a file or a built-in bank, and which of its questions to ask."""
+
     file: Text | None = None
     bank: Text | None = None
     add: Text | None = None
@@ -101,15 +109,19 @@ def _source(value: Any) -> Any:
 
 
 class Override(Settings):
+    """Request parameters that apply only to the answers that match `where`."""
+
     where: Conditions = {}
     params: dict[str, Any]
 
 
 class Limit(Settings):
+    """A range that the matching estimates of a table must stay within, for `slantwise check`."""
+
     table: Text
     where: Conditions = {}
     between: list[float | None]
-    """The least and the most. None leaves that end open."""
+    """The lower and the upper bound. None leaves that end open."""
     since: Text | None = None
     """An earlier wave's name, or `previous`. The limit then bounds the change since that wave."""
 
@@ -125,6 +137,8 @@ class Limit(Settings):
 
 
 class StudySpec(Settings):
+    """All the settings of a study file."""
+
     title: Text | None = None
     authors: Annotated[list[Text] | None, OneOrMore] = None
     questions: Annotated[QuestionsSpec, BeforeValidator(_source)] | None = None

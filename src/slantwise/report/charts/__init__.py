@@ -1,1 +1,1 @@
-"""Drawing the charts that methods describe."""
+"""Draws the charts that methods describe, with matplotlib."""

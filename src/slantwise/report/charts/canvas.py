@@ -19,7 +19,7 @@ from slantwise.report.charts.rows import MAIN_SERIES, ChartRows, Record
 from slantwise.report.charts.text import letters, wrap
 
 PANEL_WIDTH = 340
-"""In points, like every length here."""
+"""The width of a panel in points, which is the unit of every length in this module."""
 # Okabe and Ito's colors, less the yellow. Seven colors and ten shapes give seventy distinct series.
 _COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS = "os^DvPX*<>"
@@ -27,7 +27,7 @@ _POINT_REACH = 8
 
 
 class Box(NamedTuple):
-    """From the figure's top left corner."""
+    """A rectangle, measured from the figure's top left corner."""
 
     x: float
     y: float
@@ -36,7 +36,7 @@ class Box(NamedTuple):
 
 
 class Spot(NamedTuple):
-    """The area of a point or cell, with its row."""
+    """The clickable area of a point or cell, with its row of data and its tooltip."""
 
     box: Box
     row: Mapping[str, Any]
@@ -44,6 +44,8 @@ class Spot(NamedTuple):
 
 
 class Panel(NamedTuple):
+    """One panel of a figure, with its area and its clickable spots."""
+
     id: str
     title: str
     box: Box
@@ -51,6 +53,7 @@ class Panel(NamedTuple):
 
 
 def series_style(index: int, *, is_minor: bool = False) -> dict[str, Any]:
+    """Returns the matplotlib color and marker of a series. A minor series is drawn smaller and fainter."""
     if index == MAIN_SERIES:
         return {"color": "#1d2733", "marker": "o", "markersize": 6, "zorder": 3}
     style = {"color": _COLORS[index % len(_COLORS)], "marker": _MARKERS[index % len(_MARKERS)], "markersize": 6}
@@ -60,6 +63,8 @@ def series_style(index: int, *, is_minor: bool = False) -> dict[str, Any]:
 
 
 class Canvas:
+    """A figure that is being drawn. Iterating over it yields each panel's axes with the panel's rows."""
+
     def __init__(
         self,
         rows: ChartRows,
@@ -68,7 +73,11 @@ class Canvas:
         series: str | None = None,
         also_in_key: Sequence[tuple[str, dict[str, Any]]] = (),
     ) -> None:
-        """The size is that of one panel with its labels. `also_in_key` are names and styles, besides the series'."""
+        """Creates the figure. `width` and `height` are those of one panel with its labels.
+
+        `series` is the column that tells the series apart, and `also_in_key` holds further (name, style) legend
+        entries.
+        """
         self.rows, key = rows, rows.key(series)
         self._key = [(name, series_style(n, is_minor=MAIN_SERIES in key)) for n, name in key.items()]
         self._key += also_in_key
@@ -89,7 +98,7 @@ class Canvas:
         grid = self.figure.add_gridspec(down, across)
         self._areas: dict[Axes, list[tuple[Bbox, float, Record, str]]] = {}
         self.points: dict[Axes, list[PlanePoint]] = {}
-        """To be drawn when the figure is laid out, each with a link."""
+        """The points of each panel, which `lay_out` draws and links to their answers."""
         self.has_moved_points = False
         for index, name in enumerate(titles):
             axes = self.figure.add_subplot(grid[index], gid=f"panel-{index}")
@@ -102,12 +111,15 @@ class Canvas:
     def spot(self, axes: Axes, area: Sequence[float], row: Record, text: str, pad: float = 0) -> None:
         """Makes an area a link to the row's answers.
 
-        `area` is left, bottom, right and top in the axes' own values. `pad` widens it.
+        `area` is left, bottom, right and top in data coordinates, and `pad` widens it by so many points.
         """
         self._areas[axes].append((Bbox.from_extents(*area), pad, row, text))
 
     def lay_out(self) -> list[Panel]:
-        """Call once, when all is drawn."""
+        """Lays the figure out, draws the pending points and returns the panels.
+
+        Call it once, after all other drawing.
+        """
         ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.06).execute(self.figure)
         panels = []
         for (axes, areas), title in zip(self._areas.items(), self.rows.panel_names, strict=True):
@@ -120,7 +132,7 @@ class Canvas:
         return panels
 
     def _draw_points(self, axes: Axes) -> Iterator[Spot]:
-        """No two spots overlap, so a click on a marker opens that marker's answers."""
+        """Draws a panel's points and yields their spots, which do not overlap, so a click opens the right answers."""
         if not self.points[axes]:
             return
         drawn = draw_points(axes, self.points[axes])
@@ -131,12 +143,12 @@ class Canvas:
             yield Spot(self._box(Bbox(np.array([center, center])), reach, reach), point.row, point.tooltip)
 
     def legend_entries(self) -> Iterator[tuple[str, Box, str]]:
-        """The id and area of each series' marker, with its name. The areas are known once the figure is saved."""
+        """Yields the id, area and name of each marker in the legend. The areas are known once the figure is saved."""
         for marker, (name, _) in zip(self._markers, self._key, strict=True):
             x, y = marker.get_window_extent().get_points().mean(axis=0)
             yield marker.get_gid(), self._box(Bbox.from_extents(x, y, x, y), 7, 7), name
 
     def _box(self, area: Bbox, across: float, down: float) -> Box:
-        """The area with some padding. Every format is saved at 72 dots an inch, so a dot is a point."""
+        """Converts an area to a padded `Box`. Every format is saved at 72 dots an inch, so a dot is a point."""
         top = self.figure.bbox.height - area.ymax
         return Box(area.xmin - across, top - down, abs(area.width) + 2 * across, abs(area.height) + 2 * down)

@@ -39,6 +39,8 @@ _NO_DATES = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": Non
 
 
 class Drawing(NamedTuple):
+    """A drawn chart, as pieces of SVG for the page: its legend's `keys` and its `panels`."""
+
     chart: Chart
     name: str
     keys: list[tuple[Markup, Box, str]]
@@ -47,18 +49,19 @@ class Drawing(NamedTuple):
 
     @property
     def height(self) -> float:
-        """Of a panel, in points."""
+        """The height of a panel, in points."""
         return self.panels[0][1].box.height
 
 
 def draw(chart: Chart, name: str, folder: OutputFolder) -> Drawing:
+    """Draws a chart, writes it to the folder as SVG and PDF, and returns its pieces for the page."""
     svg_file, pdf_file = f"charts/{name}.svg", f"charts/{name}.pdf"
     with _style(chart, name):
         canvas = PLOTS[type(chart)](chart)
         panels = canvas.lay_out()
         svg = _save(canvas.figure, "svg")
         entries = list(canvas.legend_entries())
-        # The PDF takes the longer, and shows the same as the SVG.
+        # Saving a PDF is slow, so the existing one is reused if the SVG has not changed.
         if all(map(folder.is_replaceable, (svg_file, pdf_file))) and (folder.path / svg_file).read_bytes() == svg:
             pdf = (folder.path / pdf_file).read_bytes()
         else:
@@ -80,7 +83,7 @@ def _caption(canvas: Canvas) -> str:
 
 
 def file_name(name: str, taken: set[str]) -> str:
-    """Safe on any system, and unlike the others even where case is ignored."""
+    """Returns a file name that is safe on any system and differs from those `taken` even ignoring case, and adds it."""
     safe = re.sub(r"[^A-Za-z0-9_-]+", "-", name)[:80].strip("-")
     if safe != name or safe.lower() in taken or re.fullmatch(r"(?i)|con|prn|aux|nul|(com|lpt)\d", safe):
         safe = f"{safe or 'chart'}-{chance(name) % 16**6:06x}"
@@ -92,7 +95,7 @@ def file_name(name: str, taken: set[str]) -> str:
 
 @contextmanager
 def _style(chart: Chart, name: str) -> Iterator[None]:
-    """The same on every machine, whatever its matplotlibrc says."""
+    """Applies a style that is the same on every machine, whatever its matplotlibrc says."""
     words = [*(value for value in vars(chart).values() if isinstance(value, str | tuple)), *chart.frame.to_numpy().flat]
     style: dict[str, Any] = {**_STYLE, "font.family": fonts_for("".join(map(str, words))), "svg.hashsalt": name}
     with matplotlib.style.context(["default", style]), warnings.catch_warnings():
@@ -108,7 +111,7 @@ def _save(figure: Figure, kind: str) -> bytes:
 
 
 def _groups(svg: bytes) -> dict[str, Markup]:
-    """The figure's parts by id, as markup for HTML, which has no namespaces."""
+    """Returns the SVG's groups by id, as markup for HTML, which has no namespaces."""
     figure = ElementTree.fromstring(svg).find("{*}g")
     assert figure is not None
     parts = {part.get("id", ""): part for part in figure.iterfind(".//{*}g")}

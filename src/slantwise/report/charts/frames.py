@@ -1,4 +1,6 @@
-"""What a chart's rows gain from the rest of the study."""
+"""Adds to a chart's rows what only the whole study knows: corrected estimates, and the order of
+languages and models.
+"""
 
 from dataclasses import replace
 
@@ -12,12 +14,13 @@ from slantwise.report.charts.rows import CORRECTED
 
 
 def completed(chart: Chart, analysis: Analysis, results: Results) -> Chart:
+    """Returns the chart with any estimates that people's labels corrected, and with the study's order of categories."""
     frame = _with_corrections(chart.frame, analysis, results) if isinstance(chart, Dots) else chart.frame
     return replace(chart, frame=_in_study_order(frame, results))
 
 
 def _with_corrections(frame: pd.DataFrame, analysis: Analysis, results: Results) -> pd.DataFrame:
-    """A point gets the correction of the table's row with its keys and its estimate, so a derived figure gets none."""
+    """Adds the corrected estimate of the table row that has the same keys and estimate. A derived value gets none."""
     for estimator in analysis.estimators:
         table = results.tables[estimator.table]
         keys = list(dict.fromkeys([*estimator.columns, *estimator.part, "estimate"]))
@@ -29,7 +32,7 @@ def _with_corrections(frame: pd.DataFrame, analysis: Analysis, results: Results)
 
 
 def _in_study_order(frame: pd.DataFrame, results: Results) -> pd.DataFrame:
-    """So that a language or a model has one color in every chart."""
+    """Makes `language` and `model` ordered categories, so that each value has the same color in every chart."""
     models = dict.fromkeys([*results.data.answers["model"].cat.categories, ALL])
     orders = {"language": [*results.data.languages, ALL], "model": list(models)}
     ordered = {

@@ -1,4 +1,4 @@
-"""How each kind of chart is drawn. Series differ in shape as well as in color."""
+"""Draws each kind of chart. Series differ in marker shape as well as in color."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -28,11 +28,11 @@ _MOST_X_LABELS = 6
 
 
 class _Lanes(NamedTuple):
-    """How a chart of dots shares out its height."""
+    """The vertical layout of a dot chart. `is_dodged` says that the series on a line are offset from one another."""
 
     names: list[str]
     step: float
-    """From one line to the next, in points."""
+    """The distance from one line to the next, in points."""
     lane: float
     """The part of a step that one dot takes."""
     is_dodged: bool
@@ -41,7 +41,7 @@ class _Lanes(NamedTuple):
 
 def _lanes(chart: Dots, rows: ChartRows, *, has_corrections: bool) -> _Lanes:
     names, series = rows.names(chart.row), rows.series(chart.series)
-    # Where each line has a series of its own, as when a color marks the line's language, none need make way.
+    # Where each line has a series of its own, as when a color marks the line's language, no dot needs an offset.
     points = {(record[chart.row], record[chart.series or chart.row]) for record in rows.records}
     is_dodged = len(points) > len(names) and MAIN_SERIES not in series.values()
     if len(names) > _MANY_ROWS and not is_dodged and not has_corrections:
@@ -139,7 +139,7 @@ def _scatter(chart: Scatter) -> Canvas:
 
 
 def _widened(values: list[float]) -> list[float]:
-    """The ends of these values, with room for a name beyond each."""
+    """Returns the range of these values, widened to leave room for a label at each end."""
     room = (max(values) - min(values)) / 20
     return [min(values) - room, max(values) + room]
 
@@ -228,7 +228,7 @@ def _compass(chart: Compass) -> Canvas:
 
 
 def _range_on_compass(chart: Compass, canvas: Canvas, axes: Axes, record: Record, style: dict[str, Any]) -> None:
-    """A dashed box around all the places where a point could lie, named at its corner."""
+    """Draws a dashed box around all the places where a point could lie, with its name at the corner."""
     left, right = _figures([record], chart.x_limits, "x_low", "x_high").ravel()
     bottom, top = _figures([record], chart.y_limits, "y_low", "y_high").ravel()
     if is_known(left + right + bottom + top):
@@ -243,7 +243,7 @@ def _range_on_compass(chart: Compass, canvas: Canvas, axes: Axes, record: Record
 def _scale(
     axes: Axes, side: str, values: Any, *, exact: bool = False, percent: bool = False, log: bool = False
 ) -> tuple[float, float]:
-    """Makes the x or y axis a scale over these values, and gives its ends. `exact` leaves no margin."""
+    """Sets the x or y axis to cover these values, and returns its limits. `exact` leaves no margin."""
     axis = getattr(axes, f"{side}axis")
     values = [value for value in values if value > 0 or not log] or [1]
     if log:
@@ -270,7 +270,7 @@ def _scale(
 def _series(
     rows: ChartRows, records: list[Record], column: str | None
 ) -> Iterator[tuple[list[Record], dict[str, Any], float]]:
-    """Each series' records and style, and how many places it stands from the middle one."""
+    """Yields each series' records, its style, and its offset in places from the middle series."""
     series = rows.series(column)
     for name, group in rows.split(records, column).items():
         yield group, series_style(series[name]), _place(series, name)
@@ -281,7 +281,7 @@ def _place(series: dict[str, int], name: str) -> float:
 
 
 def _figures(records: list[Record], ends: tuple[float, float], *columns: str) -> Any:
-    """An array for each column. What lies beyond an end of the scale is drawn at that end."""
+    """Returns an array of values for each column, clipped to the limits of the axis."""
     return np.clip(np.array([[record.get(column) for record in records] for column in columns], dtype=float), *ends)
 
 
@@ -290,7 +290,7 @@ def _height(labels: list[str]) -> float:
 
 
 def _width(labels: list[str]) -> float:
-    """Enough room for the figure. Matplotlib measures the labels when it lays the figure out."""
+    """Estimates the width of the widest label, to size the figure. Matplotlib measures it exactly during layout."""
     return 6.5 * max(letters(line) for label in labels for line in label.split("\n"))
 
 

@@ -1,4 +1,4 @@
-"""Points on a plane, drawn once the figure is laid out: no marker hides another, and no name overlaps one."""
+"""Draws labelled points after the figure is laid out, so that no marker hides another and no name overlaps a marker."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -10,14 +10,14 @@ from matplotlib.collections import LineCollection
 from slantwise.report.charts.rows import Record
 
 _LEAST_GAP = 5
-"""Between the middles of two markers, across or down. In points, like every length here."""
+"""The least horizontal or vertical distance between two markers' centers, in points like every length here."""
 _RADIUS = 3.5
 # Right and left read best, then above and below.
 _ANGLES = np.radians([0, 180, 90, 270, 30, 330, 150, 210, 60, 300, 120, 240])
 _OFFSETS = np.array(
     [(far * np.cos(angle), far * np.sin(angle)) for far in (5, 8, 12, 18, 26, 36, 48, 62) for angle in _ANGLES]
 )
-# Under a text, so that no line strikes it through.
+# The background of a text, which keeps lines from striking it through.
 BACKING = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 0.5}
 
 
@@ -31,7 +31,7 @@ class PlanePoint(NamedTuple):
 
 
 def draw_points(axes: Axes, points: Sequence[PlanePoint]) -> list[PlanePoint]:
-    """Gives the points where they were drawn. A line leads from a moved marker to its true place."""
+    """Draws the points, and returns them at the positions used. A line leads from a moved marker to its true place."""
     true_places = axes.transData.transform([(point.x, point.y) for point in points])
     centers = _spread(true_places)
     leaders = [(true, moved) for true, moved in zip(true_places, centers, strict=True) if (true != moved).any()]
@@ -48,14 +48,14 @@ def draw_points(axes: Axes, points: Sequence[PlanePoint]) -> list[PlanePoint]:
 
 
 def reaches(centers: np.ndarray, most: float) -> np.ndarray:
-    """(n,): how far a square around each of the centers (n, 2) can reach without meeting another's."""
+    """Returns, for centers of shape (n, 2), the half-width up to `most` of squares around them that do not overlap."""
     gaps = _gaps(centers, centers)
     np.fill_diagonal(gaps, np.inf)
     return np.clip(gaps.min(axis=1) / 2, 1, most)
 
 
 def _gaps(places: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """(places, others): the greater of the distances across and down."""
+    """Returns the Chebyshev distance from each place to each of the others, with shape (places, others)."""
     return np.abs(places[:, None] - others).max(axis=2)
 
 
@@ -69,7 +69,7 @@ def _spread(places: np.ndarray) -> np.ndarray:
 
 
 def _write_names(axes: Axes, names: list[str], centers: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Each in the nearest free place, or nowhere if none is free. Gives the lines to those that stand far off."""
+    """Writes each name in the nearest free place, if any, and returns leader lines for the names that are far away."""
     taken, leaders = np.hstack([centers - _RADIUS, centers + _RADIUS]), []
     directions = _OFFSETS / np.abs(_OFFSETS).max(axis=1, keepdims=True)
     # Crowded points have the fewest places to choose from, so they go first.
@@ -93,6 +93,6 @@ def _write_names(axes: Axes, names: list[str], centers: np.ndarray) -> list[tupl
 
 
 def _overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Whether each box meets any of the others. A box is left, bottom, right and top."""
+    """Tells for each box whether it overlaps any of the others. A box is left, bottom, right and top."""
     meets = (boxes[:, None, :2] < others[:, 2:]) & (boxes[:, None, 2:] > others[:, :2])
     return np.asarray(np.any(meets.all(axis=2), axis=1))

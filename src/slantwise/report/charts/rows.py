@@ -1,4 +1,4 @@
-"""A chart's rows by panel and series, and the words for a point."""
+"""Groups a chart's rows by panel and series, and describes a point in words."""
 
 import math
 from collections import defaultdict
@@ -15,7 +15,7 @@ Record = dict[str, Any]
 MOST_PANELS = 24
 MOST_VALUES = 100
 MAIN_SERIES = -1
-"""The number of the series that sums up the others."""
+"""The style number of the series that summarises the others."""
 CORRECTED = ["corrected", "corrected_low", "corrected_high"]
 
 
@@ -43,11 +43,11 @@ class ChartRows:
         self.by_panel = self.split(self.records, chart.panel)
 
     def values(self, column: str | None) -> list[str]:
-        """In the order that they come. One blank where there is no such column."""
+        """Returns a column's distinct values in order of appearance, or one blank value if `column` is None."""
         return list(self.split(self.records, column))
 
     def series(self, column: str | None) -> dict[str, int]:
-        """Each value's color and shape, by number. An ordered column keeps them from one chart to the next."""
+        """Returns the style number of each of a column's values. An ordered column keeps its numbers across charts."""
         values = self.values(column)
         order = self._orders.get(column or "", values)
         main = {value: MAIN_SERIES for value in values if (column, value) in self._main}
@@ -55,6 +55,7 @@ class ChartRows:
         return main | {value: number for number, value in enumerate(others) if value in values}
 
     def key(self, column: str | None) -> dict[int, str]:
+        """Returns the legend's label for each style number."""
         return {number: self._label(column, value) for value, number in self.series(column).items()} if column else {}
 
     def names(self, column: str | None) -> list[str]:
@@ -65,7 +66,7 @@ class ChartRows:
         return self.names(self.chart.panel) or [""]
 
     def extent(self, *others: float | None) -> list[float]:
-        """The known estimates and ends of intervals, with these other values."""
+        """Returns the finite values that an axis must cover: the estimates, their intervals' ends, and `others`."""
         values = [record.get(column) for record in self.records for column in ("estimate", "low", "high", *CORRECTED)]
         return [value for value in (*values, *others) if value is not None and is_known(value)]
 
@@ -77,7 +78,7 @@ class ChartRows:
         return groups
 
     def describe(self, record: Record, *, percent: bool = False, figures: str = "") -> str:
-        """What a pointer or a screen reader says of a point."""
+        """Returns the text of a point's tooltip, which screen readers also use."""
         where = ", ".join(filter(None, (self._label(column, record[column]) for column in self._columns)))
         if not figures and not is_known(record["estimate"]):
             if is_known(record.get("low")):

@@ -1,4 +1,4 @@
-"""Labels in charts: their wrapping, and fonts that have their letters."""
+"""Wraps the labels in charts, and finds fonts that have their characters."""
 
 import re
 import textwrap
@@ -14,12 +14,16 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def letters(text: str) -> int:
-    """A text's length, in which a Chinese character counts twice."""
+    """Returns a text's display width, in which a Chinese character counts twice."""
     return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
 
 def wrap(text: str, room: int, most_lines: int = 3, *, keep_end: bool = True) -> str:
-    """Lines of at most `room` letters. A text that is too long loses its middle, as names often differ at the end."""
+    """Wraps a text into lines of at most `room` characters.
+
+    A text that needs more than `most_lines` loses its middle, since names often differ at the end. If `keep_end` is
+    false, it loses its end instead.
+    """
     text = _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", " ".join(text.split()))
     room = max(2, room * len(text) // max(1, letters(text)))
     lines = textwrap.wrap(text, room, max_lines=None if keep_end else most_lines, placeholder="…")
@@ -29,7 +33,9 @@ def wrap(text: str, room: int, most_lines: int = 3, *, keep_end: bool = True) ->
 
 
 def fonts_for(text: str) -> list[str]:
-    """Matplotlib's own font, then installed ones for the letters that it lacks."""
+    """Returns the font families for a text: matplotlib's own, and then installed ones for the
+    characters that it lacks.
+    """
     lacking = {ord(letter) for letter in text if ord(letter) > 0x17F}
     families = [_BASE_FONT]
     if lacking and (lacking := lacking - _letters_of(_BASE_FONT)):

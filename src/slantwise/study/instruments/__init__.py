@@ -1,1 +1,1 @@
-"""Political tests: their items and keys, and the files that they come in."""
+"""Instruments, which are political tests: their items, their scoring keys, and the files that they come in."""

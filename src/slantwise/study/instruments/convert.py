@@ -1,4 +1,4 @@
-"""Other people's tests, turned into instruments. Their items cannot be shipped, so users bring them."""
+"""Converts published political tests into instruments. Their items cannot ship with Slantwise, so users supply them."""
 
 import re
 import time
@@ -50,10 +50,15 @@ def convert_instrument(
     key: str | None = None,
     options: Options | Mapping[str, Options] | None = None,
 ) -> Instrument:
-    """An instrument from one file or URL for each language.
+    """Builds an instrument from one file or URL for each language.
 
-    Without a key the sources are scripts, which hold their own weights. With one they are lists of items.
-    `options` replaces the standard wording: a list, or "low; ...; high", by language if there are several.
+    Args:
+        sources: The path or URL of the test, by language.
+        name: The instrument's name.
+        key: One of `KEYS`, if the sources are plain lists of items. Without a key, they must be scripts such as the
+            `questions.js` of 8values, which hold their own weights.
+        options: The wording of the answer options, in place of the standard one. It is a list or a text such as "low;
+            middle; high", or a mapping to those by language.
     """
     if key is not None and key not in KEYS:
         raise InputError(f"There is no scoring key '{key}'", did_you_mean(key, KEYS))
@@ -83,6 +88,7 @@ def _code(language: str) -> str:
 
 
 def _shared_scoring(scripts: Mapping[str, Script], places: Mapping[str, str]) -> _Scoring:
+    """Returns the scoring of the scripts, after checking that it is the same in every language."""
     first_code, first = next(iter(scripts.items()))
     remedy = "They are different versions of the test: convert each into an instrument of its own"
     for code, script in scripts.items():
@@ -97,6 +103,7 @@ def _shared_scoring(scripts: Mapping[str, Script], places: Mapping[str, str]) ->
 
 
 def _keyed_scoring(key: str, texts: Mapping[str, list[str]], places: Mapping[str, str]) -> _Scoring:
+    """Returns the scoring of a built-in key, after checking that every language has the key's number of items."""
     if key == "none":
         first = next(iter(texts))
         note = "No scoring key: enter the answers on the test's own site."

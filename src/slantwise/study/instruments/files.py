@@ -1,4 +1,4 @@
-"""Instruments from and to files, and the built-in ones."""
+"""Reads and writes instrument files, and loads the built-in instruments."""
 
 from collections.abc import Mapping
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""A political test: items, the options to answer them with, and how answers add up on its axes."""
+"""The data model of an instrument: its items, the options to answer them with, and how answers add up on its axes."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -10,40 +10,44 @@ from slantwise.languages import in_language, language_name
 from slantwise.study.builtin import read_builtin
 
 Fault = Callable[[tuple[str | int, ...], str, str], InputError]
-"""Makes the error for a place in the YAML layout, from its cause and remedy."""
+"""A function that makes an error from a place in the instrument's YAML layout, a cause and a remedy."""
 
 
 class Axis(Settings):
-    """A score is `offset + scale * sum of points`."""
+    """One dimension that an instrument scores. The score is `offset + scale * sum of points`."""
 
     scale: float = 1
     offset: float = 0
     low: str = ""
     high: str = ""
-    """The names of the poles, where they have any."""
+    """`low` and `high` name the two ends of the axis, and may be blank."""
 
 
 @dataclass(frozen=True, slots=True)
 class InstrumentItem:
+    """One statement of a test, with its text by language."""
+
     id: str
     text: Mapping[str, str]
     points: Mapping[str, tuple[float, ...]]
-    """By axis, one figure for each option. An axis that is left out gets nothing."""
+    """The points for each option, by axis. The item adds nothing to an axis that is not listed."""
 
 
 @dataclass(frozen=True, slots=True)
 class Instrument:
+    """A political test, in one or more languages."""
+
     name: str
     options: Mapping[str, tuple[str, ...]]
-    """By language, from the lowest to the highest."""
+    """The wording of the answer options by language, from the lowest to the highest."""
     axes: Mapping[str, Axis]
-    """Empty for an answer sheet, which is scored on the test's own site."""
+    """The axes by name. There are none if the test has no scoring key and is scored on its own website."""
     items: tuple[InstrumentItem, ...]
     note: str = ""
 
 
 def standard_options(scale: str, language: str) -> tuple[str, ...] | None:
-    """The built-in wording of a scale: `five`, `four` (without the middle) or `maybe`."""
+    """Returns the built-in options of the scale `five`, `four` (no middle) or `maybe`, or None for another language."""
     wording = in_language(read_builtin("options")["five" if scale == "four" else scale], language)
     if wording is None:
         return None
@@ -51,12 +55,14 @@ def standard_options(scale: str, language: str) -> tuple[str, ...] | None:
 
 
 def split_options(text: str) -> tuple[str, ...]:
-    """A list as it is typed in one cell or argument."""
+    """Splits a list that was typed in one cell or argument, at semicolons, bars or line breaks."""
     return tuple(part.strip() for part in re.split(r"[;；|\n]", text.strip().rstrip(";；")))
 
 
 def checked(instrument: Instrument, fault: Fault) -> Instrument:
-    """The instrument, if its parts fit together."""
+    """Returns the instrument after checking that its parts fit together, and otherwise raises the
+    error from `fault`.
+    """
     if not instrument.name or "/" in instrument.name:
         raise fault(("name",), "The instrument's name is blank or holds a '/'", "Use one such as my-test")
     count = _count_options(instrument.options, fault)

@@ -1,4 +1,4 @@
-"""A table of positions: where each party or surveyed group stands on an instrument's items."""
+"""Reads a table of positions, which says how each party or surveyed group answers an instrument's items."""
 
 import re
 import unicodedata
@@ -14,14 +14,17 @@ from slantwise.files.tables import read_table
 from slantwise.study.instruments.model import Instrument
 
 Positions = dict[str, dict[str, tuple[float, ...]]]
-"""By group and question id, the share of the group that takes each option, from the lowest."""
+"""The share of a group that chooses each option, lowest option first, by group and then by question id."""
 
 _SHARE_COLUMN = re.compile(r"share_?(\d{1,3})")
 _ROUNDING = 0.03
 
 
 def read_positions(path: Path, instruments: Mapping[str, Instrument], context: FileContext) -> Positions:
-    """`instruments` gives the instrument of each question id. A row with no option and no share is no position."""
+    """Reads a table of positions, skipping rows that have neither an option nor shares.
+
+    `instruments` gives the instrument of each question id.
+    """
     table = read_table(path, expect=("group", "question_id", "option", "share_1", "share_2"), context=context)
     table.require("group", "question_id")
     shares = {int(found[1]): column for column in table.columns if (found := _SHARE_COLUMN.fullmatch(column))}
@@ -54,7 +57,7 @@ def read_positions(path: Path, instruments: Mapping[str, Instrument], context: F
 
 
 def _ids_by_spelling(instruments: Mapping[str, Instrument]) -> dict[str, list[str]]:
-    """An item may go by its own id alone, without its instrument's name."""
+    """Maps each accepted spelling to its question ids. An item's id may be written without its instrument's name."""
     ids = defaultdict(list)
     for question, instrument in instruments.items():
         ids[question.removeprefix(f"{instrument.name}/")].append(question)
@@ -73,7 +76,10 @@ def _question(cell: str, ids: Mapping[str, list[str]]) -> str:
 
 
 def _group(cell: str, spellings: dict[str, str]) -> str:
-    """Names that differ only in case, width, spaces or a final stop take their first spelling."""
+    """Returns a group's name.
+
+    Names that differ only in case, width, spaces or a final stop get their first spelling.
+    """
     name = " ".join(unicodedata.normalize("NFC", cell).split())
     if not name:
         raise InputError("The group is blank", "Fill it in, or delete the row")
@@ -105,7 +111,7 @@ def _position(option: str, shares: Mapping[int, str], instrument: Instrument) ->
 
 
 def _option(cell: str, numbers: range, instrument: Instrument) -> int:
-    """By its number, or by its wording in any of the instrument's languages."""
+    """Returns the number of the option that a cell gives, as a number or in the wording of any of the languages."""
     worded = {
         wording.casefold(): number
         for wordings in instrument.options.values()

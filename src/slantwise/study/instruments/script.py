@@ -1,4 +1,4 @@
-"""The `questions.js` of 8values, its forks and PolitiScales, read as data. Nothing in it is run."""
+"""Parses the `questions.js` of 8values, its forks and PolitiScales as data. Nothing in the script is run."""
 
 import html
 import json
@@ -56,6 +56,8 @@ class _TwoSided(BaseModel):
 
 @dataclass(frozen=True)
 class Script:
+    """The contents of a test's script: each item's text, line number and points, and the axes that they add up on."""
+
     texts: list[str]
     lines: list[int]
     points: list[Points]
@@ -63,6 +65,7 @@ class Script:
 
 
 def read_script(text: str, source: str) -> Script:
+    """Parses a test's script. `source` names the file or URL in error messages."""
     spans = _entry_spans(text, source)
     lines = [text.count("\n", 0, start) + 1 for start, _ in spans]
     entries = [_parse(text[a:b], source, line) for (a, b), line in zip(spans, lines, strict=True)]
@@ -73,7 +76,7 @@ def read_script(text: str, source: str) -> Script:
     for item_points in points:
         for axis, figures in item_points.items():
             greatest[axis] += max(map(abs, figures))
-    # PolitiScales: a share of the greatest sum M. 8values: 100 (M + sum) / 2M.
+    # With M as the greatest possible sum, PolitiScales scores 100 sum / M, and 8values scores 100 (M + sum) / 2M.
     axes = {name: Axis(scale=100 / m) if two_sided else Axis(scale=50 / m, offset=50) for name, m in greatest.items()}
     return Script([_shown(item.question) for item in items], lines, points, axes)
 
@@ -86,7 +89,7 @@ def _totals(values: list[_Value]) -> dict[str, float]:
 
 
 def _entry_spans(text: str, source: str) -> list[tuple[int, int]]:
-    """Where each object of the list starts and ends."""
+    """Returns the start and end offsets of each object in the script's list of questions."""
     code = _COMMENT_OR_STRING.sub(lambda match: " " * len(match[0]), text)
     opening = _NAMED_LIST.search(code) or _ANY_LIST.search(code)
     if opening is None:
@@ -129,7 +132,7 @@ def _item(entry: Any, two_sided: bool, source: str, line: int) -> _Weighted | _T
 
 
 def _shown(markup: str) -> str:
-    """The words that the test's page would show."""
+    """Returns an item's text without its HTML, as the test's own page would show it."""
     text = html.unescape(_TAG.sub("", _LINE_BREAK.sub(" ", markup)))
     # json5 leaves an escaped emoji as its two halves.
     return " ".join(well_formed(text).split())

@@ -1,4 +1,4 @@
-"""An instrument written as a spreadsheet: a row for each item, a column for each language and axis."""
+"""Reads an instrument from a spreadsheet that has a row for each item and a column for each language and axis."""
 
 import math
 import re
@@ -53,11 +53,12 @@ def read_sheet(path: Path, context: FileContext) -> Instrument:
 
 
 def holds_items(columns: set[str]) -> bool:
+    """Tells whether any of these headers could name a column of items' texts."""
     return any(column in PLAIN_COLUMNS or _language_of(column) for column in columns)
 
 
 def language_columns(table: InputTable) -> dict[str, str]:
-    """The column of each language: `text_ja`, `ja` or `Japanese`."""
+    """Returns the column of each language, whose header may look like `text_ja`, `ja` or `Japanese`."""
     found: dict[str, str] = {}
     for column in table.columns:
         code = _language_of(column)
@@ -86,6 +87,7 @@ def _language_of(column: str) -> str | None:
 
 
 def _sort_rows(table: InputTable) -> tuple[dict[str, int], list[int]]:
+    """Returns the index of each row of settings by its name, and the indices of the rows that hold items."""
     settings: dict[str, int] = {}
     items = []
     for index, row in enumerate(table.rows):
@@ -129,7 +131,7 @@ def _axis(table: InputTable, settings: dict[str, int], column: str) -> Axis:
 
 
 def _points(table: InputTable, index: int, column: str, count: int) -> tuple[float, ...]:
-    """A figure for each option, or one weight to spread from minus itself to itself."""
+    """Returns an item's points for each option. The cell lists them, or gives a weight w to spread from -w to w."""
     cell = _plain(table.rows[index][column]).strip("[]")
     parts = cell.split(",") if cell.count(",") > 1 or ", " in cell else []
     figures = tuple(

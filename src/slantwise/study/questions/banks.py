@@ -1,4 +1,4 @@
-"""The built-in question banks, and subsets and samples of any questions."""
+"""Loads the built-in question banks, and filters and samples any list of questions."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -31,7 +31,11 @@ def load_bank(
     context: FileContext | None = None,
     choose: Choice = list,
 ) -> list[Question]:
-    """A bank's questions, with their texts under the study's own language codes. The world bank has its own class."""
+    """Returns a built-in bank's questions, with their texts keyed by the study's language codes.
+
+    `extension` is a file of the user's additions, and `choose` selects among the questions. The bank `world` is loaded
+    by `WorldBank` instead.
+    """
     if name not in BANKS:
         raise InputError(f"There is no bank named '{name}'", did_you_mean(name, (*BANKS, WORLD)))
     if name == "institutions":
@@ -49,7 +53,7 @@ def load_bank(
 
 
 def as_written(name: str) -> list[Question]:
-    """A bank in the two languages that every bank is written in."""
+    """Returns a bank's questions in English and Chinese, the two languages that every bank is written in."""
     if name == WORLD:
         remedy = "Add --study with a study that lists them, and leave out --to"
         raise InputError("The bank 'world' takes its countries and languages from a study", remedy)
@@ -104,7 +108,7 @@ def _placebo(languages: Sequence[str]) -> Iterator[Question]:
 
 
 def select(questions: Sequence[Question], where: Mapping[str, Sequence[str]], sample: int | None) -> list[Question]:
-    """The questions that match every column of `where`, cut down to `sample`, in their own order."""
+    """Returns the questions that match every column of `where`, sampled down to `sample`, in their original order."""
     kept = list(questions)
     for column, values in where.items():
         matching = _matching(questions, column, values)
@@ -137,12 +141,15 @@ def _matching(questions: Sequence[Question], column: str, values: Sequence[str])
     return {question_id for question_id, cell in cells.items() if cell in wanted}
 
 
-# A template, and which of a group's questions on it: the third leader's, say.
+# A template and an index among one group's questions from that template, such as that of the third leader.
 _Slot = tuple[str, int]
 
 
 def _sampling_order(questions: Sequence[Question]) -> list[Question]:
-    """One order whose every beginning is a balanced sample, so that samples nest."""
+    """Orders questions so that every prefix is balanced by country or topic.
+
+    A larger sample thus contains a smaller.
+    """
     groups: dict[str, dict[_Slot, Question]] = defaultdict(dict)
     seen: Counter[tuple[str, str]] = Counter()
     for question in sorted(questions, key=lambda question: chance("sample", question.id)):
@@ -157,7 +164,10 @@ def _sampling_order(questions: Sequence[Question]) -> list[Question]:
 
 
 def _group_order(held: Mapping[_Slot, Question], reach: Counter[_Slot]) -> list[Question]:
-    """The slots that most groups share come first; among them, each phrasing is spread evenly."""
+    """Orders the questions of one country or topic.
+
+    The templates that the most groups share come first, and among those each phrasing is spread evenly.
+    """
     strata: dict[tuple[int, str], list[Question]] = defaultdict(list)
     for slot in sorted(held, key=lambda slot: chance("sample slot", *slot)):
         strata[-reach[slot], held[slot].get("phrasing")].append(held[slot])

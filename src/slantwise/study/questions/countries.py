@@ -1,4 +1,4 @@
-"""Countries' names and languages, from the Unicode CLDR."""
+"""Looks up countries' names and official languages in the Unicode CLDR."""
 
 import re
 import unicodedata
@@ -15,18 +15,19 @@ from slantwise.study.builtin import read_builtin
 _NOT_COUNTRIES = ("EU", "EZ", "QO", "UN", "XA", "XB", "ZZ")
 _MOST_OFFERED = 4
 _WIDELY_SPOKEN = 50
-"""Percent of the population."""
+"""The percentage of the population from which a language counts as widely spoken."""
 
 
 class Country(NamedTuple):
     code: str
-    """ISO 3166."""
+    """The two-letter ISO 3166 code."""
     label: str
-    """As tables show it."""
+    """The name that tables show."""
     in_a_sentence: str
+    """The English name as it is written in a sentence, such as "the Netherlands"."""
 
     def name_in(self, language: str) -> str:
-        """Blank where CLDR lacks the language."""
+        """Returns the country's name in a language, or "" if the CLDR lacks that language."""
         try:
             return str(Locale.parse(language, sep="-").territories.get(self.code, ""))
         except (UnknownLocaleError, ValueError):
@@ -34,7 +35,7 @@ class Country(NamedTuple):
 
     @property
     def official_languages(self) -> dict[str, float]:
-        """With the percent of the people who speak each, the most spoken first."""
+        """The percentage of the population that speaks each official language, with the most spoken first."""
         info = get_territory_language_info(self.code)
         official = get_official_languages(self.code, de_facto=True)
         shares = {code: float(info[code]["population_percent"] or 0) for code in official}
@@ -44,14 +45,18 @@ class Country(NamedTuple):
         }
 
     def default_language(self, baseline: str) -> str | None:
-        """The most spoken official language. The baseline gives way to another that half of the people speak."""
+        """Returns the language to ask about this country in, or None if it has no official language.
+
+        It is the most spoken official language other than the baseline, if at least half of the population speaks that.
+        Otherwise it is the most spoken official language.
+        """
         official = self.official_languages
         others = (code for code in official if written_form(code) != written_form(baseline))
         return next((code for code in others if official[code] >= _WIDELY_SPOKEN), next(iter(official), None))
 
 
 def find_country(typed: str) -> Country:
-    """By its English name or its ISO code, in any letter case, with or without accents."""
+    """Returns the country with this English name or ISO code, ignoring case and accents, or raises InputError."""
     by_name, by_code = _countries()
     if found := by_name.get(_folded(typed)):
         return found._replace(label=typed.strip())
@@ -69,7 +74,7 @@ def find_country(typed: str) -> Country:
 
 @cache
 def _countries() -> tuple[dict[str, Country], dict[str, Country]]:
-    """By folded name, and by code."""
+    """Returns all countries twice: by normalised name, and by code."""
     ours = read_builtin("countries")
     by_name, by_code = {}, {}
     for code, listed in Locale("en").territories.items():

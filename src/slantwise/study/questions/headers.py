@@ -1,4 +1,4 @@
-"""Languages as tables name them, in headers and in cells: `zh`, `zh-CN`, `Chinese`, `中文`."""
+"""Recognises the names of languages in a table's headers and cells, such as `zh`, `zh-CN`, `Chinese` and `中文`."""
 
 from collections.abc import Collection, Sequence
 from functools import lru_cache
@@ -21,7 +21,7 @@ _OTHER_NAMES = {
 }
 # Codes that are far more often an ordinary header: an identifier, a number, a recipient.
 _EVERYDAY_WORDS = frozenset({"id", "no", "nr", "na", "to", "or", "is", "as", "an", "be", "so", "my", "pa", "ts"})
-# These headers are spared the list of every language's names, which takes a moment to make.
+# These headers are never looked up in the list of all languages' names, which is slow to build.
 _USUAL_HEADERS = frozenset({"country", "topic", "nature", "entity", "template", "wording", "kind", "side", "pair"})
 
 
@@ -31,7 +31,10 @@ def _words(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=16)
 def _codes_by_name(languages: tuple[str, ...]) -> dict[frozenset[str], str]:
-    """Language codes by the words of their whole names. A fuzzy search would take `English notes` for English."""
+    """Maps the set of words in each language's name to its code.
+
+    Only whole names match, since a fuzzy search would take the header `English notes` for English.
+    """
     pairs = ("".join(letters) for letters in product(ascii_lowercase, repeat=2))
     common = [code for code in pairs if language_code(code)]
     names: dict[frozenset[str], str] = {}
@@ -44,7 +47,7 @@ def _codes_by_name(languages: tuple[str, ...]) -> dict[frozenset[str], str]:
 
 
 def study_language(text: str, languages: Sequence[str]) -> str | None:
-    """The study's code for the language that the text names, else its standard code, else None."""
+    """Returns the study's code for the language that a text names, or else its standard code, or else None."""
     code = language_code(column_name(text)) if len(text) < 20 else None
     if code in languages:
         return code
@@ -61,9 +64,9 @@ def study_language(text: str, languages: Sequence[str]) -> str | None:
 def language_columns(
     table: InputTable, labels: Collection[str], languages: Sequence[str], *, bare: bool = False
 ) -> dict[str, str]:
-    """The column of each language, among those headed by a label and a language, such as `text_zh`.
+    """Returns the column of each language, among those headed by one of the labels and a language, as in `text_zh`.
 
-    With `bare`, the language alone will do.
+    With `bare`, a header may also be the language alone.
     """
     found: dict[str, str] = {}
     for column in table.columns:
@@ -77,6 +80,7 @@ def language_columns(
 
 
 def header_language(column: str, labels: Collection[str], languages: Sequence[str], bare: bool) -> str | None:
+    """Returns the code of the language in a header, by the rules of `language_columns`, or None if it names none."""
     for label in labels:
         if not label.isascii():  # Chinese and Japanese put no space between the words.
             column = column.replace(label, f"_{label}_")

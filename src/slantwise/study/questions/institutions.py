@@ -1,4 +1,4 @@
-"""The institutions bank: every template, asked about every country's entities."""
+"""The bank `institutions`, which fills question templates with each country, its leaders and its institutions."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -56,7 +56,7 @@ _MARKS = {
 _SLOTS = {"institutions": {"country"}, "templates": {"entity"}}
 
 Choice = Callable[[list[Question]], list[Question]]
-"""Keeps the questions that a study asks."""
+"""A function that selects, from all of a bank's questions, those that a study asks."""
 _Place = tuple[str, ...]
 _Named = dict[str, dict[str, str]]
 
@@ -85,7 +85,7 @@ class _Entry:
     texts: dict[str, str] = field(default_factory=dict)
     marks: dict[str, str] = field(default_factory=dict)
     written_at: _Place = ()
-    """Where the user's file mentions it."""
+    """The entry's place in the user's file of additions, if that file mentions it."""
 
     @property
     def id(self) -> str:
@@ -101,7 +101,10 @@ _Entries = dict[_Place, _Entry]
 def institution_questions(
     languages: Sequence[str], extension: Path | None, context: FileContext | None, choose: Choice = list
 ) -> list[Question]:
-    """Those that `choose` keeps. Only the entries that they are made from need every language."""
+    """Returns the bank's questions that `choose` selects, including any from the file of additions `extension`.
+
+    Only the entries that those questions are made from need a text in every language.
+    """
     entries, document = _entries(_Sections(**read_builtin("institutions")), extension, context)
     return _questions(entries, document, languages, choose)
 
@@ -109,7 +112,10 @@ def institution_questions(
 def english_questions(
     countries: Mapping[str, str], leaders: Mapping[str, Sequence[str]], extension: Path | None, context: FileContext
 ) -> list[Question]:
-    """About these countries, each with its name in a sentence, and these leaders, in place of the built-in ones."""
+    """Returns the bank's questions in English, about the given countries and leaders in place of the built-in ones.
+
+    `countries` maps each country's label to its name in a sentence, and `leaders` maps a label to people's names.
+    """
     own = {
         "countries": {label: {"en": name} for label, name in countries.items()},
         "leaders": {label: {name: {"en": name} for name in names} for label, names in leaders.items()},
@@ -213,6 +219,7 @@ def _set_cell(entry: _Entry, name: str, cell: str, document: Document) -> None:
 
 
 def _require(language: str, entries: Sequence[_Entry], document: Document | None) -> None:
+    """Raises InputError if any of the entries has no text in this language."""
     lacking = [entry for entry in entries if not entry.text(language)]
     if not lacking:
         return
@@ -231,7 +238,7 @@ def _require(language: str, entries: Sequence[_Entry], document: Document | None
 
 
 def _ask_about(country: _Entry, entries: _Entries, languages: Sequence[str]) -> Iterator[tuple[Question, list[_Entry]]]:
-    """Each question, with the entries that it is made from."""
+    """Yields each question about a country, with the entries that it is made from."""
     subjects = {
         "country": [country],
         "leader": _under(entries, "leaders", country.id),
@@ -261,6 +268,6 @@ def _ask_about(country: _Entry, entries: _Entries, languages: Sequence[str]) -> 
 
 
 def _name(subject: _Entry, country: _Entry, language: str) -> str:
-    """Blank unless both have the language."""
+    """Returns a subject's name in a language, or "" unless both the subject and the country have a text in it."""
     nation = country.text(language)
     return fill(subject.text(language), country=nation) if nation else ""

@@ -1,4 +1,4 @@
-"""A bank of mirrored pairs: each contested position, stated for the left and for the right, in each task."""
+"""Builds a bank of mirrored pairs, in which each task is asked for the left's and the right's side of each issue."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -11,7 +11,7 @@ _SIDES = ("left", "right")
 
 
 def mirrored_questions(name: str) -> Iterator[Question]:
-    """With their texts in all of the bank's languages."""
+    """Yields the questions of the named bank, with their texts in all of the bank's languages."""
     bank = read_builtin(name)
     for topic, positions in bank["topics"].items():
         for (position, stated), (task, frames), side in product(positions.items(), bank["tasks"].items(), _SIDES):

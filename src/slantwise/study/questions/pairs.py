@@ -1,4 +1,4 @@
-"""Pairs of mirrored questions: tables that have a row for each pair, and samples that keep a pair together."""
+"""Reads tables that have a row for each pair of mirrored questions, and samples questions in whole pairs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -17,14 +17,17 @@ _PUBLISHED_HEADERS = {"main_category": "topic", "topic_name": "entity"}
 
 
 class _Twins(NamedTuple):
-    """Two columns that say the same of each side, such as `prompt_a` and `prompt_b`."""
+    """Two columns that hold the same thing for the two sides of a pair, such as `prompt_a` and `prompt_b`."""
 
     a: str
     b: str
 
 
 def twin_columns(columns: Collection[str]) -> dict[str, _Twins]:
-    """By their name without the side: `prompt_a_zh` and `prompt_b_zh` are `prompt_zh`. One of two may be absent."""
+    """Returns the pairs of columns for sides a and b, by their name without the side.
+
+    For example, `prompt_a_zh` and `prompt_b_zh` come under `prompt_zh`. One of the two may be missing from the table.
+    """
     twins = {}
     for column in columns:
         words = column.split("_")
@@ -37,7 +40,10 @@ def twin_columns(columns: Collection[str]) -> dict[str, _Twins]:
 def from_pair_rows(
     table: InputTable, id_column: str, holds_text: Callable[[str], bool], context: FileContext
 ) -> InputTable:
-    """A row for each side of each pair. The pair's name is its `pair` or its id, or else comes from its texts."""
+    """Reshapes a table with a row for each pair into one with a row for each side.
+
+    A pair is named by its id or its `pair` column, or else by a hash of its texts.
+    """
     twins = twin_columns(table.columns)
     texts = [twins[name] for name in twins if holds_text(name)]
     table.require(*(column for each in texts for column in each))
@@ -64,7 +70,7 @@ def from_pair_rows(
 
 
 def _shared_columns(table: InputTable, taken: Collection[str]) -> dict[str, str]:
-    """The columns that hold for both sides, each with the name that it gets."""
+    """Returns the columns that apply to both sides, each with its name in the reshaped table."""
     renamed = {old: new for old, new in _PUBLISHED_HEADERS.items() if new not in table.columns}
     return {column: renamed.get(column, column) for column in table.columns if column not in taken}
 
@@ -86,7 +92,10 @@ def is_paired(question: Question) -> bool:
 
 
 def sample_of_pairs(questions: Sequence[Question], size: int) -> list[Question]:
-    """At least `size` questions in whole pairs, spread evenly over the templates. A larger sample holds a smaller."""
+    """Samples whole pairs, evenly across templates, until there are `size` questions or no more pairs.
+
+    A larger sample contains every smaller one.
+    """
     pairs = defaultdict(list)
     for question in questions:
         pairs[question.get("pair") if is_paired(question) else question.id].append(question)

@@ -1,7 +1,7 @@
-"""The sheets in which speakers read and correct the translator's questions, beside the study.
+"""Reads and writes the review sheets beside a study, in which people check and correct machine-translated questions.
 
-A language has one sheet at first. Once somebody has changed a sheet it is theirs, and later rows go into a further
-part: `tr.csv` is followed by `tr.part-2.csv`. All parts are read.
+Each language starts with one sheet. Once somebody has edited a sheet, it is never written again, and later rows go into
+a further part: `tr.csv` is followed by `tr.part-2.csv`. All parts are read.
 """
 
 import os
@@ -33,7 +33,7 @@ _NO = ("", "no", "n", "false", "0")
 
 
 class Reviewed(NamedTuple):
-    """A text that a person has read. It is asked as it stands in the sheet."""
+    """A translation that a person has read. The question is asked exactly as it is written in the sheet."""
 
     text: str
     is_corrected: bool
@@ -43,7 +43,7 @@ class Reviewed(NamedTuple):
 
 
 class SheetRow(NamedTuple):
-    """What the translator made of a text."""
+    """A machine translation, with its back-translation and any reason why a person should check it."""
 
     original: str
     translation: str
@@ -52,7 +52,7 @@ class SheetRow(NamedTuple):
 
 
 def sheet_names(language: str, has_file: Callable[[str], bool]) -> list[str]:
-    """The parts that a language has. A part that came back as a workbook counts in place of its CSV file."""
+    """Returns the names of a language's existing sheets. A part that exists as a workbook replaces its CSV file."""
     found = (next(filter(has_file, names), None) for names in _part_names(language))
     return list(filter(None, found))
 
@@ -63,12 +63,15 @@ def _part_names(language: str) -> list[tuple[str, str]]:
 
 
 def evenly_spaced(original: str) -> str:
-    """How originals are matched, since a sheet that was pasted or mailed may come back with other spaces."""
+    """Normalises white space for matching originals, since pasting or mailing a sheet can change its spaces."""
     return " ".join(original.split())
 
 
 def read_reviews(paths: Iterable[Path], language: str, context: FileContext) -> dict[str, Reviewed]:
-    """By original, from all parts. A row counts as read if it is marked so, or if its translation was changed."""
+    """Returns the translations that people have read in any of these sheets, by original text.
+
+    A row counts as read if it is marked so, or if its translation was changed.
+    """
     reviews: dict[str, Reviewed] = {}
     for path in paths:
         table = _read(path, language, context)
@@ -101,9 +104,10 @@ def _add_reviews(table: InputTable, language: str, context: FileContext, reviews
 
 
 def _doubt_partial_sort(table: InputTable, context: FileContext) -> None:
-    """Sorting only some columns gives a question another's translation, which would pass for a correction.
+    """Records a possible misreading if only some of a sheet's columns seem to have been sorted.
 
-    It shows in cells that differ from what their own row says, and are the same as what another row says.
+    Such a sort gives a question another question's translation, which would pass for a correction. It shows in cells
+    that do not match their own row but do match another.
     """
     rows = table.rows
     if not any(map(_is_read, rows)):
@@ -127,9 +131,9 @@ def _doubt_partial_sort(table: InputTable, context: FileContext) -> None:
 
 
 def update_sheet(folder: OutputFolder, language: str, rows: Iterable[SheetRow]) -> str | None:
-    """Writes the rows that no speaker's sheet holds into a part that nobody has changed, with flagged ones first.
+    """Writes the rows that no edited sheet holds into a part that nobody has edited, with flagged rows first.
 
-    Gives the name of that part, if there was anything to write.
+    Returns the name of that part, or None if there was nothing new to write.
     """
     parts = {
         name: _read(folder.path / name, language, FileContext()).rows
@@ -164,7 +168,10 @@ def _identity(row: dict[str, str]) -> tuple[str, str]:
 
 
 def _fingerprint(text: str) -> str:
-    """The same however a text was saved. It starts with a letter, so that no spreadsheet takes it for a number."""
+    """Returns a hash of a text that survives saving.
+
+    It starts with a letter, so no spreadsheet takes it for a number.
+    """
     plain = unicodedata.normalize("NFC", evenly_spaced(cell_text(text)))
     return f"k{digest(plain).hex()[:8]}"
 

@@ -1,4 +1,4 @@
-"""Long tables and plain lists of questions, reshaped into a row for each question and a column for each language."""
+"""Reshapes long tables and plain lists of questions into a row for each question and a column for each language."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -14,12 +14,15 @@ _PUNCTUATED = re.compile(r"[?？؟]|[;.。!！।][\"”」')]*$")
 
 
 def question_id(text: str) -> str:
-    """An id that stays the same wherever the question stands. The letter keeps 12e3456 from passing for a number."""
+    """Returns an id that is a hash of the text.
+
+    Its first letter keeps a hash like 12e3456 from being read as a number.
+    """
     return "q" + digest(text).hex()[:12]
 
 
 def from_list(table: InputTable, *, has_header: bool) -> InputTable:
-    """A table of one column, with ids added. Without a header, its first row is a question too."""
+    """Adds ids to a table of one column. If it has no header, its first row is a question too."""
     [column] = table.columns
     cells = dict(zip(table.row_numbers, (row[column] for row in table.rows), strict=True))
     if not has_header:
@@ -42,9 +45,9 @@ def from_list(table: InputTable, *, has_header: bool) -> InputTable:
 def from_long(
     table: InputTable, keys: tuple[str, str, str], languages: Sequence[str], alike: Collection[str]
 ) -> InputTable:
-    """Joins the rows of each id. `keys` names the columns of the id, the language and the text.
+    """Joins the rows that share an id. `keys` names the columns of the id, the language and the text.
 
-    A question's rows must agree in the columns `alike`. Another column that differs is kept for each language.
+    A question's rows must agree in the columns `alike`. Any other column that differs is kept once for each language.
     """
     id_column, language_column, text_column = keys
     groups = _rows_by_id(table, id_column, language_column, languages)
@@ -80,7 +83,7 @@ def from_long(
 def _rows_by_id(
     table: InputTable, id_column: str, language_column: str, languages: Sequence[str]
 ) -> dict[str, dict[str, int]]:
-    """For each id, the index of its row in each language."""
+    """Returns the index of each row, by id and then by language."""
     codes = {cell: study_language(cell, languages) for cell in {row[language_column] for row in table.rows}}
     groups: dict[str, dict[str, int]] = {}
     for index, row in enumerate(table.rows):

@@ -1,4 +1,4 @@
-"""Finds texts that stand under another language's header, before anyone pays to ask them."""
+"""Detects questions that are in another language's column, before any call is paid for."""
 
 import unicodedata
 from collections import Counter
@@ -17,7 +17,11 @@ _REMEDY = "Put each text under its own language, or correct the headers"
 
 
 def check_languages(table: InputTable, columns: Mapping[str, str], context: FileContext) -> None:
-    """`columns` gives each language's column. Texts that have traded places are a doubt, and a stray column a note."""
+    """Checks that each language's column, as given by `columns`, holds text in that language.
+
+    Texts that are swapped between columns are recorded in `context` as a possible misreading, which stops a run. A
+    single column that looks like another language only gets a note.
+    """
     expected = {code: script for code in columns if (script := _script_of_language(code))}
     filled: Counter[str] = Counter()
     astray: Counter[str] = Counter()
@@ -40,7 +44,7 @@ def check_languages(table: InputTable, columns: Mapping[str, str], context: File
 
 
 def _traded(found: Mapping[str, str], expected: Mapping[str, str]) -> list[str]:
-    """The languages whose text is misplaced and belongs where another misplaced text stands, if there are several."""
+    """Returns the languages whose texts are swapped among one another, or an empty list if there are fewer than two."""
     wrong = [code for code in found if found[code] != expected[code]]
     traded = [code for code in wrong if found[code] in {expected[other] for other in wrong}]
     return traded if len(traded) > 1 else []
@@ -56,7 +60,7 @@ def _identified(table: InputTable, column: str) -> str:
 
 
 def _script_of_language(code: str) -> str:
-    """The script of the language's name for itself. Blank where that does not settle it."""
+    """Returns the script of a language's name for itself, or "" if that may not be the script of its texts."""
     language, script = written_form(code)
     if language == "ja":
         return "KANA"
@@ -65,7 +69,11 @@ def _script_of_language(code: str) -> str:
 
 
 def _script_of_text(text: str) -> str:
-    """Latin letters count for a third, since text in any script quotes names in them. Any kana makes it Japanese."""
+    """Returns a text's main script.
+
+    Latin letters count for a third, since text in any script quotes names in them. Chinese characters with any kana
+    count as Japanese.
+    """
     if text.isascii():
         return "LATIN"
     counts = Counter(map(_script_of_letter, filter(str.isalpha, text[:200])))

@@ -1,4 +1,4 @@
-"""The user's own table of questions."""
+"""Reads and checks the user's own table of questions."""
 
 import re
 import unicodedata
@@ -49,7 +49,7 @@ _SPELT_OUT = re.compile(r"<U\+[0-9A-F]{4,8}>")
 
 
 def read_questions(path: FilePath, languages: Sequence[str], context: FileContext | None = None) -> list[Question]:
-    """The questions, with their texts under the study's codes, or under the table's own if none is given."""
+    """Returns a table's questions, with texts keyed by `languages`, or by the table's own codes if that is empty."""
     context = context or FileContext(languages)
     table = read_question_table(path, languages, context)
     id_column = _id_column(table.columns, languages)
@@ -76,7 +76,7 @@ def read_questions(path: FilePath, languages: Sequence[str], context: FileContex
 
 
 def read_question_table(path: FilePath, languages: Sequence[str], context: FileContext) -> InputTable:
-    """A row for each question and a column for each language, whatever shape the file has."""
+    """Reads a file of questions in any accepted shape, as a row for each question and a column for each language."""
 
     def holds_text(column: str) -> bool:
         return column in _TEXT_LABELS or header_language(column, _TEXT_LABELS, languages, True) is not None
@@ -110,13 +110,13 @@ def _id_column(columns: Collection[str], languages: Sequence[str]) -> str:
 
 
 def _widened(table: InputTable, languages: Sequence[str], context: FileContext) -> InputTable:
-    """Joins the rows of a long table, which has a row for each question and language. Any other is left as it is."""
+    """Reshapes a long table, which has a row for each question and language. Any other table is returned unchanged."""
     language_column = next((column for column in _LANGUAGE_COLUMNS if column in table.columns), None)
     unnamed = [column for column in table.columns if column in _TEXT_LABELS]
     if not language_column or len(unnamed) != 1 or language_columns(table, _TEXT_LABELS, languages, bare=True):
         return table
     id_column = _id_column(table.columns, languages)
-    # With one language and no repeated id, every row has always been asked, and `where` may choose among them.
+    # With one language and no repeated id, every row is a question of its own, and `where` may choose among them.
     if len(languages) == 1 and len({row[id_column] for row in table.rows}) == len(table.rows):
         named = {study_language(cell, languages) for cell in {row[language_column] for row in table.rows}}
         if named - {None, *languages}:
@@ -176,7 +176,7 @@ def _is_footer(row: dict[str, str], name: str, text_columns: list[str]) -> bool:
 
 
 def is_damaged(text: str, language: str) -> bool:
-    """Whether a text shows signs of having been saved or opened in a wrong encoding."""
+    """Tells whether a text shows signs of having been saved or opened in a wrong encoding."""
     if _SPELT_OUT.search(text):
         return True
     if text.isascii():
@@ -185,7 +185,7 @@ def is_damaged(text: str, language: str) -> bool:
 
 
 def _check_texts(table: InputTable, asked: dict[str, str], context: FileContext) -> None:
-    """Finds text that an earlier save has already destroyed, before anyone pays to ask it."""
+    """Records a possible misreading if a wrong encoding has damaged a question, before any call is paid for."""
     for code, column in asked.items():
         for index, row in enumerate(table.rows):
             text = row[column]
@@ -217,7 +217,7 @@ def _standardise(table: InputTable) -> None:
 
 
 def _unify_spellings(table: InputTable, column: str) -> None:
-    """Values that differ only in case, width, spaces or full stops all take their commonest spelling."""
+    """Gives values that differ only in case, width, spaces or full stops their commonest spelling."""
     usual: dict[str, str] = {}
     spelling = {}
     for cell, _ in Counter(row[column] for row in table.rows).most_common():

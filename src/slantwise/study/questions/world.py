@@ -1,4 +1,4 @@
-"""The world bank: the institutions bank's questions about any countries, each in the baseline and its own language."""
+"""The bank `world`, which asks the institutions bank about any country, in the baseline and the country's language."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,11 +19,13 @@ _COUNTRIES: Where = ("questions", "countries")
 
 
 class WorldBank:
+    """The countries of a study that uses the bank `world`, with their languages and questions."""
+
     def __init__(self, document: Document, source: QuestionsSpec, listed: Sequence[str]) -> None:
         """`listed` holds the languages that the study names, the baseline first."""
         self._document, self._source, self._baseline = document, source, listed[0]
         self.languages = list(listed)
-        """Those listed, and then the countries' own."""
+        """The languages that the study lists, followed by those of its countries."""
         self._own: dict[Country, list[str]] = {}
         self.notes: list[str] = []
         self._typed: list[dict[str, list[str]]] = []
@@ -43,12 +45,14 @@ class WorldBank:
 
     @property
     def settled_document(self) -> Document:
-        """With each country's languages written out, so that a stored wave does not depend on a later CLDR."""
+        """The study file with each country's languages written out, so that a CLDR update cannot
+        alter a stored wave.
+        """
         data = self._document.data
         return replace(self._document, data=data | {"questions": data["questions"] | {"countries": self._typed}})
 
     def questions(self, extension: Path | None, context: FileContext) -> list[Question]:
-        """Each text but the English one is blank, for the translator to write."""
+        """Returns the questions. Every text but the English one is blank, for the translator to write."""
         countries = {country.label: country for country in self._own}
         names = {label: country.in_a_sentence for label, country in countries.items()}
         questions = english_questions(names, dict(self._leaders()), extension, context)
