@@ -83,7 +83,10 @@ def _side(answer: _Held | None, before: str) -> str:
 def _answers(
     audits: Iterable[Audit], imports: Imports, calls: Calls, questions: Collection[str], coded: Collection[str]
 ) -> Iterator[tuple[AnswerKey, _Held]]:
-    """Yields every answer with text to these questions. To save memory, only those to `coded` questions keep the text."""
+    """Yields every answer with text to these questions.
+
+    To save memory, only the answers to the `coded` questions keep their texts.
+    """
     for audit in (audit for audit in audits if audit.design.models):
         for question in (question for question in audit.questions if question.id in questions):
             for answer in audit.group_state([question], Imported(), calls.lookup, {}).answers:
