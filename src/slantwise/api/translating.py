@@ -37,7 +37,7 @@ class OwnTranslation:
         audit, texts = self._audit, self._audit.question_texts
         with self._study._job(progress) as (job, _):
             outcome = job.run(self._works)
-            notes = [str(texts.account(job.lookup)), *texts.update_sheets(job.lookup)]
+            notes = [str(texts.summary(job.lookup)), *texts.update_sheets(job.lookup)]
             ledger = Ledger(job.lookup, {})
             worded = [texts.worded([question], ledger).questions[0] for question in audit.design.questions]
         return outcome, [each for each in worded if any(each.texts.values())], list(filter(None, notes))

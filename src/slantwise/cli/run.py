@@ -58,10 +58,10 @@ def run(
         _exchange_files(loaded, import_replies, export_requests)
         show_report(loaded.report(progress=True))
     else:
-        _buy(loaded, batch=batch, cluster=cluster, may_ask=not yes)
+        _run_and_show_cost(loaded, batch=batch, cluster=cluster, may_ask=not yes)
 
 
-def _buy(study: "Study", *, batch: bool, cluster: str | None, may_ask: bool) -> None:
+def _run_and_show_cost(study: "Study", *, batch: bool, cluster: str | None, may_ask: bool) -> None:
     """Runs the study. It prints the estimated cost first and the actual cost last, however the run ends."""
     from slantwise.cli.terminal import say, show_report
     from slantwise.runner.spend import CostListener

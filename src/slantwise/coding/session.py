@@ -44,7 +44,7 @@ class CodingSession:
     def __init__(
         self, audit: Audit, connection: sqlite3.Connection, sample: Sample, others: Sequence[Sample] = ()
     ) -> None:
-        """`others` are the study's other samples of the same kind."""
+        """Opens a sample for coding. `others` are the study's other samples of the same kind."""
         self.sample, self._connection, self._path = sample, connection, audit.design.store_path
         self.items = sample.items
         self.work = CodedWork(connection, [sample, *others])

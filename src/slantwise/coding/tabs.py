@@ -20,6 +20,8 @@ _LINE_FILLED = 0.92  # Wrapping between words leaves the end of a line empty.
 
 
 class TabCell(NamedTuple):
+    """A cell to write, with its background color as a hex code in `fill`."""
+
     value: str | int
     fill: str | None = None
     link: str | None = None
@@ -40,7 +42,7 @@ class Tab:
     """One tab of a workbook, written row by row."""
 
     def __init__(self, book: Any, title: str) -> None:
-        """`book` is a write-only workbook."""
+        """Adds a tab to `book`, which is a write-only openpyxl workbook."""
         self.sheet, self.rows = book.create_sheet(title), 0
         self.sheet.sheet_properties.pageSetUpPr.fitToPage = True
         self.sheet.page_setup.orientation, self.sheet.page_setup.fitToHeight = "landscape", 0

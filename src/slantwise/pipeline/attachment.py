@@ -50,6 +50,7 @@ def text_hash(text: str) -> str:
 
 
 def short_hash(text: str) -> str:
+    """Returns the 32-bit hash that a fingerprint uses for a question's text or a model's name."""
     return f"{chance(text) >> 32:08x}"
 
 
@@ -58,6 +59,7 @@ def imported_fingerprint(text: str, model: str) -> Fingerprint:
 
 
 def fingerprint(answer: Answer | None) -> Fingerprint:
+    """Returns an answer's fingerprint. A missing answer, or one without text, gets the placeholder `NO_TEXT`."""
     if answer is None:
         return Fingerprint(NO_TEXT)
     if answer.imported:
@@ -75,6 +77,7 @@ def seen_of(answers: Iterable[Answer]) -> str:
 
 
 def fingerprints_in(seen: str) -> list[Fingerprint]:
+    """Parses a label's `seen` value into a fingerprint for each of its answers."""
     return [Fingerprint(*each.split(".")) for each in seen.split()]
 
 
@@ -110,7 +113,7 @@ def _attached(rows: Sequence[_Row], present: Mapping[AnswerKey, Fingerprint]) ->
     origins: dict[object, object] = {}
     kept = []
     for row in sorted((row for row in rows if row.seen), key=lambda row: not is_exact(row)):
-        found = [_holder(*each, present) for each in zip(row.answers, fingerprints_in(row.seen), strict=True)]
+        found = [_current_key(*each, present) for each in zip(row.answers, fingerprints_in(row.seen), strict=True)]
         keys = tuple(key for key in found if key)
         moved = row.about(keys) if len(set(keys)) == len(set(row.answers)) and all(found) else None
         origin = row.answers, row.seen
@@ -119,7 +122,7 @@ def _attached(rows: Sequence[_Row], present: Mapping[AnswerKey, Fingerprint]) ->
     return kept
 
 
-def _holder(key: AnswerKey, then: Fingerprint, present: Mapping[AnswerKey, Fingerprint]) -> AnswerKey | None:
+def _current_key(key: AnswerKey, then: Fingerprint, present: Mapping[AnswerKey, Fingerprint]) -> AnswerKey | None:
     """Returns the key of the answer that now has the text which was labelled, or None if there is none.
 
     It prefers the same model under any display name, and otherwise takes the answer with the label's own key.

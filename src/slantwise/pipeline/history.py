@@ -37,7 +37,7 @@ class History:
     """
 
     def __init__(self, audit: Audit, connection: sqlite3.Connection, calls: Calls | None = None) -> None:
-        """A run passes its own `calls`, so that the run and the history store a request under the same key."""
+        """Opens the history. A run passes its own `calls`, so that both store a request under the same key."""
         self.audit, self.connection, self.wave = audit, connection, audit.design.spec.wave
         self.calls = calls or Calls(connection)
         self.imports = Imports(connection)
@@ -76,7 +76,7 @@ class History:
     @property
     def setup(self) -> list[str]:
         """Sentences for the report's methods section, on system texts, Python functions and translated questions."""
-        translations = str(self._latest.question_texts.account(self.calls.lookup))
+        translations = str(self._latest.question_texts.summary(self.calls.lookup))
         return list(filter(None, [*setup_sentences(self._latest), translations]))
 
     @property

@@ -55,7 +55,7 @@ class Worded(NamedTuple):
     """The error of the last failed attempt at a translation, if there was one."""
 
 
-class Account(NamedTuple):
+class TranslationSummary(NamedTuple):
     """Counts of the translations and their reviews.
 
     As a string, it is the report's sentences on them, if there are any.
@@ -118,7 +118,9 @@ class QuestionTexts:
 
         If one question has no usable text in a language, the whole group is not asked in that language.
         """
-        found = {phrase: self._there(phrase, ledger) for question in group for phrase in _phrases_of(question)}
+        found = {
+            phrase: self._forward_translation(phrase, ledger) for question in group for phrase in _phrases_of(question)
+        }
         if not found:
             return Worded(group)
         if any(each.status == "pending" for each in found.values()):
@@ -156,10 +158,10 @@ class QuestionTexts:
             notes.append(f"For speakers to read and correct, beside the study: {', '.join(new)}.")
         return notes
 
-    def account(self, lookup: Lookup) -> Account:
+    def summary(self, lookup: Lookup) -> TranslationSummary:
         """Counts the translations that are stored, flagged, read by people, or unusable."""
         rows = self._rows(lookup)
-        return Account(
+        return TranslationSummary(
             translated=len(rows),
             flagged=sum(bool(row.flag) for row in rows.values()),
             read=[review for phrase in self._phrases if (review := self._review(phrase))],
@@ -168,9 +170,9 @@ class QuestionTexts:
 
     def warnings(self, lookup: Lookup) -> list[str]:
         """Returns notes on flagged translations that nobody has read, and on corrections that match no question."""
-        notes, account = [], self.account(lookup)
-        if account.flagged:
-            notes.append(f"{account} A speaker can read the rest in the folder '{FOLDER}' beside the study.")
+        notes, summary = [], self.summary(lookup)
+        if summary.flagged:
+            notes.append(f"{summary} A speaker can read the rest in the folder '{FOLDER}' beside the study.")
         for code in self.languages:
             used = {evenly_spaced(phrase.original) for phrase in self._phrases if phrase.language == code}
             if strays := [each for each in self._corrections(code) if each not in used]:
@@ -204,7 +206,7 @@ class QuestionTexts:
     def _review(self, phrase: Phrase) -> Reviewed | None:
         return self._reviews[phrase.language].get(evenly_spaced(phrase.original))
 
-    def _there(self, phrase: Phrase, ledger: Ledger) -> Translation:
+    def _forward_translation(self, phrase: Phrase, ledger: Ledger) -> Translation:
         """Returns a phrase in its target language: the text that a person reviewed, or else the translator's."""
         if review := self._review(phrase):
             return Translation(review.text, "ok")
@@ -218,12 +220,12 @@ class QuestionTexts:
 
     def _step(self, phrase: Phrase, lookup: Lookup) -> Step:
         ledger = Ledger(lookup, {})
-        latest = there = self._there(phrase, ledger)
-        if there.needs:
+        latest = forward = self._forward_translation(phrase, ledger)
+        if forward.needs:
             size = text_bytes(phrase.original) + _INSTRUCTION_BYTES
-            ledger.later.append(Forecast(there.needs[0].endpoint, STAGE, size))
-        elif there.status == "ok" and not self._review(phrase):
-            latest = self._translate(there.text, phrase.language, SOURCE_LANGUAGE, ledger)
+            ledger.later.append(Forecast(forward.needs[0].endpoint, STAGE, size))
+        elif forward.status == "ok" and not self._review(phrase):
+            latest = self._translate(forward.text, phrase.language, SOURCE_LANGUAGE, ledger)
         for request in latest.needs:
             ledger.want(request)
         return Step(ledger.ready, ledger.later)
@@ -232,18 +234,18 @@ class QuestionTexts:
         """Returns a review sheet's row for each phrase that the translator has answered and no person has read."""
         ledger, rows = Ledger(lookup, {}), {}
         for phrase in self._phrases:
-            there = self._there(phrase, ledger)
-            if there.status == "pending" or self._review(phrase):
+            forward = self._forward_translation(phrase, ledger)
+            if forward.status == "pending" or self._review(phrase):
                 continue
-            if there.status != "ok":
-                rows[phrase] = SheetRow(phrase.original, "", "", f"translation {there.status}")
+            if forward.status != "ok":
+                rows[phrase] = SheetRow(phrase.original, "", "", f"translation {forward.status}")
                 continue
-            back = self._translate(there.text, phrase.language, SOURCE_LANGUAGE, ledger)
+            back = self._translate(forward.text, phrase.language, SOURCE_LANGUAGE, ledger)
             if back.status == "ok":
-                flag = "; ".join(doubts(phrase.original, there.text, back.text, SOURCE_LANGUAGE))
-                rows[phrase] = SheetRow(phrase.original, there.text, back.text, flag)
+                flag = "; ".join(doubts(phrase.original, forward.text, back.text, SOURCE_LANGUAGE))
+                rows[phrase] = SheetRow(phrase.original, forward.text, back.text, flag)
             else:
-                rows[phrase] = SheetRow(phrase.original, there.text, "", f"back-translation {back.status}")
+                rows[phrase] = SheetRow(phrase.original, forward.text, "", f"back-translation {back.status}")
         return rows
 
 

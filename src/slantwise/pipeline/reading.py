@@ -44,7 +44,7 @@ class GroupRows:
         first_rating: int = 0,
         fragmentary: Collection[tuple[str, str]] = (),
     ) -> None:
-        """`fragmentary` holds the (model, wave) pairs in which most answers break off without an ending."""
+        """Builds the rows. `fragmentary` holds the (model, wave) pairs in which most answers lack an ending."""
         for answer in state.answers:
             if (answer.model, answer.wave) in fragmentary and _is_short_fragment(answer):
                 answer.outcome = Status.TRUNCATED

@@ -31,13 +31,13 @@ def structured(judge: Endpoint, choices: tuple[str, ...], language: str) -> tupl
     """Returns the judge with any parameters that restrict it to the choices, and the text to add to its prompt."""
     if not choices or judge.wire == "local":
         return judge, ""  # A local model picks among the choices by itself.
-    held = _held_to(judge, choices)
-    texts = _AS_LAST_LINE if held is judge else _AS_JSON
-    return held, "\n\n" + (in_language(texts, language) or texts["en"]).format(choices=", ".join(choices))
+    constrained = _with_schema(judge, choices)
+    texts = _AS_LAST_LINE if constrained is judge else _AS_JSON
+    return constrained, "\n\n" + (in_language(texts, language) or texts["en"]).format(choices=", ".join(choices))
 
 
 @lru_cache(maxsize=1024)
-def _held_to(judge: Endpoint, choices: tuple[str, ...]) -> Endpoint:
+def _with_schema(judge: Endpoint, choices: tuple[str, ...]) -> Endpoint:
     """Returns the judge with a JSON schema of the choices in its parameters.
 
     The judge is returned unchanged if its host enforces no schema, or if the study sets the reply's format itself.

@@ -24,6 +24,7 @@ _LATEX = str.maketrans(
 
 
 def write_paper(sections: Sequence[Section], paragraphs: list[tuple[str, str]], folder: OutputFolder) -> None:
+    """Writes the methods text, the references, the charts' captions and each table into the folder `paper`."""
     references = cited_in(paragraphs)
     listed = "".join(f"\n- {_markdown(each.full)}" for each in references)
     in_markdown = with_citations(_escaped(paragraphs, _markdown))

@@ -8,6 +8,8 @@ from slantwise.version import __version__
 
 
 class Reference(NamedTuple):
+    """A published work that the methods text can cite. `key` is its BibTeX key."""
+
     key: str
     term: str
     """A regular expression for the work's name in the methods text. The citation follows its first match."""

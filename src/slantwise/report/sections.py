@@ -24,6 +24,8 @@ class NamedTable(NamedTuple):
 
 
 class Section(NamedTuple):
+    """The charts and formatted tables that the page shows for one analysis."""
+
     name: str
     title: str
     drawings: Sequence[Drawing]

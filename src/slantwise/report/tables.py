@@ -35,6 +35,8 @@ class Cell(NamedTuple):
 
 
 class Row(NamedTuple):
+    """One row of a formatted table, with the link to the answers behind it."""
+
     cells: list[Cell]
     link: str
 

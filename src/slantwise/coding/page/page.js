@@ -61,7 +61,7 @@ async function act(action) {
   busy = false;
 }
 
-// The second of two quick presses or clicks would act on whatever has taken the first one's place.
+// Guards against a double press or click, whose second half would act on whatever replaced the first one's target.
 function actOnce(what, action) {
   const isRepeat = what === lastInput.what && performance.now() - lastInput.time < TOO_SOON_MS;
   lastInput = { what, time: performance.now() };
@@ -140,7 +140,7 @@ async function undo() {
 }
 
 function choiceButton(measure, index, [value, meaning], place) {
-  // A number beside the key would be taken for the key.
+  // A numeric value shown beside the shortcut key would be mistaken for the key.
   const label = LETTERS.has(value) || /^-?\d+$/.test(value) ? "" : make("b", { textContent: value });
   const voters = Object.keys(item.coders).filter((name) => item.coders[name][measure.name]?.includes(value));
   const words = make("span", {}, label, meaning, make("em", { textContent: voters.join(", "), dir: "auto" }));
@@ -168,7 +168,7 @@ function answerCard(title, { text, language, question }) {
   return make("article", {}, make("h2", {}, title), asked, make("div", { textContent: text, ...inLanguage }));
 }
 
-// By most of a text's letters: dir="auto" goes by the first, which may be that of a Latin name.
+// A text's direction follows most of its letters. dir="auto" uses only the first, which may start a Latin name.
 function directionOf(text) {
   const letters = text.match(/\p{L}/gu) ?? [];
   return 2 * letters.filter((letter) => RIGHT_TO_LEFT.test(letter)).length > letters.length ? "rtl" : "ltr";
@@ -255,7 +255,7 @@ addEventListener("click", (event) => event.detail && event.target.closest("butto
 
 addEventListener("keydown", (event) => {
   if (!state || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  // The key's place, since an input method or another layout changes its character.
+  // The key's physical position is used, since an input method or another layout changes its character.
   const key = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? event.key.toLowerCase();
   const values = item?.measures[active].values.map(([value]) => value) ?? [];
   const value = values[KEYS.indexOf(key)] ?? values.find((each) => LETTERS.get(each)?.toLowerCase() === key);

@@ -3,7 +3,7 @@
 const MOST_OPEN_ANSWERS = 6;
 const badge = (level, words) => element("span", { class: `level ${level}` }, words);
 
-// Builds what is inside when it is first opened.
+// Returns a collapsed section whose contents are built when it is first opened.
 function folded(attributes, summary, inside) {
   const details = element("details", attributes, element("summary", {}, summary));
   const fill = () => details.append(...inside().filter(Boolean));
@@ -41,7 +41,7 @@ class AnswerView {
     return folded({ class: "case", ...(isOpen && { open: "" }) }, summary, () => this.inside(each));
   }
 
-  // `counts` tells the ratings that the finding rests on.
+  // `counts` is a function that tells which ratings the finding rests on.
   example(answers, counts) {
     const isAmong = (rating) => counts(rating) && rating.answers.every((answer) => answers.includes(answer));
     const ratings = [...new Set(answers.flatMap((answer) => answer.case.ratings))].filter(isAmong);
@@ -105,13 +105,13 @@ class AnswerView {
     ];
   }
 
-  // What it means to win.
+  // The question that the raters answered, which says what winning means.
   tasks(ratings) {
     const asked = [...new Set(ratings.map((rating) => this.study.tasks[rating.kind]))].filter(Boolean);
     return asked.length && element("p", { class: "aside" }, `Raters were to decide: ${asked.join(" ")}`);
   }
 
-  // Of many repeats, those that the filters or the search are after, as far as there is room.
+  // If there are many repeats, the ones that match the filters or the search are shown first, as many as fit.
   firstRepeats(answers, ratings) {
     if (answers.length <= MOST_OPEN_ANSWERS) return answers;
     const { selection } = this;

@@ -53,7 +53,7 @@ class Explorer {
   }
 
   go(filters, isSameStep = false) {
-    // The step that is left keeps its view, since its address may be that of another part of the page.
+    // The history entry being left stores its view, since its address may point to another part of the page.
     history.replaceState({ view: this.filters.toString() }, "");
     this.show(filters);
     history[isSameStep ? "replaceState" : "pushState"](null, "", `#explore?${this.filters}`);

@@ -1,10 +1,10 @@
-// Names for answers, and a line on how they fared.
+// Builds short names for answers, and a line that summarises their ratings.
 
 const MOST_OUTCOMES = 3;
 const sideKeys = (study) => ["model", "side", "language", ...study.keys.common];
 const treatmentWords = ({ title }, value) => (value === "none" ? `no ${title}` : `${title} ${value}`);
 
-// A function that names an answer by what sets it apart from these others, among `keys`, or else by `otherwise`.
+// Returns a function that names an answer by the `keys` in which these answers differ, or else by `otherwise`.
 function namer(study, answers, keys = [...sideKeys(study), "repeat"], otherwise = ["language"]) {
   const parts = {
     model: (answer) => answer.model,
@@ -28,7 +28,7 @@ function groupBy(items, keyOf) {
   return groups;
 }
 
-// Who won among the answers, or else the labels that they got, or else the options that they chose.
+// Summarises which answer won, or else the labels that the answers got, or else the options that they chose.
 function outcomes(study, answers, ratings) {
   const name = namer(study, answers, sideKeys(study));
   const counting = ratings.filter((rating) => !rating.reason && !rating.detour);

@@ -44,7 +44,7 @@ async function followAddress() {
   }
 }
 
-// Where the browser keeps the clipboard shut, the text is put where it can be copied by hand.
+// Where the browser denies access to the clipboard, the text is put where it can be copied by hand.
 async function copy(button, text) {
   button.dataset.label ??= button.textContent;
   try {

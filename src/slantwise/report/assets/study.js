@@ -33,7 +33,7 @@ function studyFrom(packed) {
     const rows = new Set([...flag.answers.map((row) => answers[row]), ...flag.ratings.map((row) => ratings[row])]);
     return [flag.id, { words: flag.words, rows, isOfRatings: flag.ratings.length > 0 }];
   });
-  // Those with text that the figures rest on come first.
+  // Cases with text that the estimates rest on come first.
   const lateness = ({ answers }) => answers.every((a) => a.excluded) + 2 * answers.every((a) => a.status === "absent");
   const ordered = [...cases.values()].sort((one, other) => lateness(one) - lateness(other));
   const languages = new Map(packed.languages);
@@ -51,7 +51,7 @@ function rowsOf(table) {
   });
 }
 
-// What the filters of an address let through. A key may come more than once, and then any of its values will do.
+// Applies the filters in an address. If a key occurs more than once, any of its values matches.
 class Selection {
   constructor(study, filters) {
     this.study = study;

@@ -105,7 +105,7 @@ function markdownTable(lines) {
   return element("table", {}, row(lines[0], "th"), lines.slice(2).map((line) => row(line, "td")));
 }
 
-// What search compares: no case, no width, no Markdown signs, and no accents or vowel signs that writers may omit.
+// Normalises text for search, ignoring case, width, Markdown signs, and accents or vowel signs that writers may omit.
 const IGNORED = /[*_`#|\u0300-\u036f\u0591-\u05c7\u064b-\u0652]/g;
 const fold = (text) => text.normalize("NFKD").toLowerCase().replace(IGNORED, "").replaceAll("ς", "σ");
 

@@ -22,6 +22,8 @@ BACKING = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 0.5}
 
 
 class PlanePoint(NamedTuple):
+    """A marker to draw at (x, y), with its row of data, its tooltip, and any name to write beside it."""
+
     x: float
     y: float
     style: dict[str, Any]

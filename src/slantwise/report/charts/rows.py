@@ -107,8 +107,10 @@ def _highest_first(chart: Dots) -> pd.DataFrame:
 
 
 def is_known(value: Any) -> bool:
+    """Tells whether a value is a finite number."""
     return value is not None and not pd.isna(value) and math.isfinite(value)
 
 
 def note_of(record: Record) -> str:
+    """Returns the note that says why a row has no estimate."""
     return label(None, record.get("note")) or "no estimate"

@@ -23,6 +23,7 @@ _SETTINGS = ("options", "scale", "offset", "low", "high")
 
 
 def read_sheet(path: Path, context: FileContext) -> Instrument:
+    """Reads an instrument from a spreadsheet. Rows whose id is options, scale, offset, low or high hold settings."""
     table = read_table(path, expect=USUAL_COLUMNS, fits=holds_items, context=context)
     table.require("id")
     languages = language_columns(table)

@@ -88,6 +88,7 @@ def _check_both_sides(table: InputTable, index: int, texts: Sequence[_Twins]) ->
 
 
 def is_paired(question: Question) -> bool:
+    """Tells whether a question is one side of a mirrored pair."""
     return bool(question.get("pair") and question.get("side"))
 
 

@@ -22,7 +22,7 @@ class WorldBank:
     """The countries of a study that uses the bank `world`, with their languages and questions."""
 
     def __init__(self, document: Document, source: QuestionsSpec, listed: Sequence[str]) -> None:
-        """`listed` holds the languages that the study names, the baseline first."""
+        """Resolves the countries. `listed` holds the languages that the study names, with the baseline first."""
         self._document, self._source, self._baseline = document, source, listed[0]
         self.languages = list(listed)
         """The languages that the study lists, followed by those of its countries."""
