@@ -16,7 +16,7 @@ from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result
 from slantwise.estimates.source import Against, Source
 from slantwise.estimates.variants import Variant
-from slantwise.stats.differences import Tested, mean_of_tested, paired, sign_floor
+from slantwise.stats.differences import Tested, mean_of_tested, paired_with_floor
 from slantwise.stats.sample import present, summarise
 from slantwise.stats.shares import tested_share
 
@@ -97,8 +97,7 @@ class PlainMeans(Quantity):
         values = estimate + is_used.sum() * (influence[is_used] - influence[is_used].mean())
         clusters = self.data.clusters(np.flatnonzero(is_used), variant.errors)
         if against:
-            tested = paired(values, clusters, self.span)
-            return tested._replace(p=float(np.fmax(tested.p, sign_floor(values, clusters))))
+            return paired_with_floor(values, clusters, self.span)
         return tested_share(summarise(values, clusters)._replace(mean=min(1.0, estimate)), self.null or 0)
 
     def _needed(self, variant: Variant, where: Keys) -> Variant:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from slantwise.core.rows import NO_ANSWER
 from slantwise.dimensions import ALL, GROUP_KEYS, POOLED_KEYS
+from slantwise.estimates.all_pairs import AllPairs
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Cell, Keys, place
 from slantwise.estimates.differences import difference, paired_scores
@@ -20,7 +21,7 @@ from slantwise.estimates.units import Units
 from slantwise.estimates.variants import Variant, VariantKind, variants
 from slantwise.estimates.waves import Changed, Move, Waves
 from slantwise.stats.change import paired_change
-from slantwise.stats.differences import Tested, paired, sign_floor, t_test
+from slantwise.stats.differences import Tested, paired_with_floor, t_test
 from slantwise.stats.estimate import Estimate, without_interval
 from slantwise.stats.means import mean
 from slantwise.stats.sample import summarise
@@ -138,8 +139,14 @@ class Quantity(Estimator):
     def _tested(self) -> dict[tuple[object, ...], Tested]:
         return {}
 
+    @cached_property
+    def _all_pairs(self) -> AllPairs:
+        return AllPairs(self.data, self.units, self.span)
+
     def _test(self, where: Keys, variant: Variant, against: Against | None) -> Tested:
         if against:
+            if tested_together := self._all_pairs.test(where, variant, against):
+                return tested_together
             tested, floor = difference(self.units, where, against, variant, self.span)
             return tested._replace(p=float(np.fmax(tested.p, floor)))
         known = self.units.scored(where, scores := self.units.scores(variant))
@@ -150,10 +157,7 @@ class Quantity(Estimator):
             return t_test(figure, np.inf, self.null)
         if self.is_share:
             return Tested(figure, *share_test(scores[known], self.null, clusters))
-        gaps = scores[known] - self.null
-        return Tested(
-            figure, (tested := paired(gaps, clusters)).statistic, np.fmax(tested.p, sign_floor(gaps, clusters))
-        )
+        return paired_with_floor(scores[known] - self.null, clusters)._replace(figure=figure)
 
     def differences(self, variant: Variant) -> dict[Cell, Estimate]:
         cells = (self._where(cell, ALL) for cell in self.units.cells)

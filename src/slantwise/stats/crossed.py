@@ -23,7 +23,7 @@ USUAL_CORRELATIONS = (0.15, 0.055)
 # The weight of the usual correlations, in degrees of freedom. With a smaller value, plain effects among two or three
 # entities are missed. With a larger one, the usual correlations outweigh the data. See docs/statistics.md.
 USUAL_DF = 6
-_NEARLY_ALL = 0.9
+NEARLY_ALL = 0.9
 
 
 class Grouping(NamedTuple):
@@ -125,7 +125,7 @@ def grouping_codes(column: np.ndarray) -> np.ndarray | None:
     estimate then describes that wording or entity alone.
     """
     codes, count = encode(column)
-    return codes if count < len(codes) and np.bincount(codes).max() < _NEARLY_ALL * len(codes) else None
+    return codes if count < len(codes) and np.bincount(codes).max() < NEARLY_ALL * len(codes) else None
 
 
 def one_way_variance(influence: np.ndarray, codes: np.ndarray) -> float:
@@ -149,8 +149,8 @@ def jackknife_weights(codes: np.ndarray) -> np.ndarray:
     return len(codes) / (len(codes) - np.bincount(codes))
 
 
-def reliance_on_usual(df: float) -> float:
-    """Returns the weight from 0 to 1 of the usual correlation, for a column with `df` degrees of freedom."""
+def reliance_on_usual(df: Any) -> Any:
+    """Returns the weight from 0 to 1 of the usual correlation, for `df` degrees of freedom (a number or an array)."""
     return 1 / (1 + (df / USUAL_DF) ** 2)
 
 

@@ -10,8 +10,9 @@ from scipy import special
 
 from slantwise.stats.codes import encode
 from slantwise.stats.estimate import NO_VARIATION, Estimate, t_quantile, two_sided_p, without_interval
-from slantwise.stats.means import mean
-from slantwise.stats.sample import present, summarise
+from slantwise.stats.many_samples import summarise_each
+from slantwise.stats.means import t_interval, unit_of
+from slantwise.stats.sample import Summary, summarise
 
 _ROUNDING = 1e-9
 
@@ -41,7 +42,27 @@ def paired(gaps: ArrayLike, clusters: ArrayLike | None = None, span: float | Non
             clustering. By default each value is its own cluster.
         span: The width of the scores' scale. The interval is clipped to plus and minus this.
     """
-    return t_test(mean(gaps, clusters, None if span is None else (-span, span)), summarise(gaps, clusters).df)
+    return _paired(summarise(gaps, clusters), span, unit_of(clusters))
+
+
+def paired_with_floor(gaps: np.ndarray, clusters: np.ndarray | None = None, span: float | None = None) -> Tested:
+    """Gives the result of `paired` for the same arguments, with a p-value that is no smaller than `sign_floor`."""
+    return _with_floor(summarise(gaps, clusters), int(_count_nonzero(gaps)), span, unit_of(clusters))
+
+
+def each_paired_with_floor(gaps: np.ndarray, clusters: np.ndarray | None, span: float | None) -> list[Tested]:
+    """Gives the result of `paired_with_floor` for each row of `gaps`, which has the shape (differences, n)."""
+    samples, unit = zip(summarise_each(gaps, clusters), _count_nonzero(gaps).tolist(), strict=True), unit_of(clusters)
+    return [_with_floor(sample, nonzero, span, unit) for sample, nonzero in samples]
+
+
+def _paired(sample: Summary, span: float | None, unit: str) -> Tested:
+    return t_test(t_interval(sample, None if span is None else (-span, span), unit), sample.df)
+
+
+def _with_floor(sample: Summary, nonzero: int, span: float | None, unit: str) -> Tested:
+    (figure, statistic, p), floor = _paired(sample, span, unit), _sign_floor(sample, nonzero)
+    return Tested(figure, statistic, p if p > floor else floor)
 
 
 def welch(
@@ -91,11 +112,18 @@ def sign_floor(gaps: ArrayLike, clusters: ArrayLike | None = None) -> float:
         clusters: The cluster of each value, shape (n,), or codes of wording and entity, shape (n, 2), for two-way
             clustering. By default each value is its own cluster.
     """
-    sample = summarise(gaps, clusters)
+    return _sign_floor(summarise(gaps, clusters), int(_count_nonzero(gaps)))
+
+
+def _sign_floor(sample: Summary, nonzero: int) -> float:
     if sample.shortfall:
         return nan
-    moved = float(np.count_nonzero(np.abs(present(gaps)) > _ROUNDING))
-    return min(1.0, 2 * 0.5 ** (moved if sample.se else min(moved, sample.effective_clusters)))
+    return min(1.0, 2 * 0.5 ** (nonzero if sample.se else min(nonzero, sample.effective_clusters)))
+
+
+def _count_nonzero(gaps: ArrayLike) -> np.ndarray:
+    """Counts the differences along the last axis that are neither missing nor zero."""
+    return (np.abs(gaps) > _ROUNDING).sum(axis=-1)
 
 
 def pooled_floor(gap: float, scores: np.ndarray, is_first: np.ndarray, strata: np.ndarray) -> float:

@@ -93,17 +93,17 @@ def summarise(values: ArrayLike, clusters: ArrayLike | None = None) -> Summary:
         return Summary(mean, nan, n, count, effective, nan)
     # statsmodels gives the same error in nine times the time, which would slow the 37-country report by a fifth.
     se = sqrt(count / (count - 1) * float(totals @ totals)) / n
-    return Summary(mean, _beyond_rounding(se, mean), n, count, effective, count - 1)
+    return Summary(mean, beyond_rounding(se, mean), n, count, effective, count - 1)
 
 
 def _crossed_summary(mean: float, deviations: np.ndarray, design: Crossing) -> Summary:
     """Summarises a sample with two-way clustered errors, given its `mean` and the values' `deviations` (n,) from it."""
     variance, df = design.variance(deviations / design.n)
-    se = _beyond_rounding(sqrt(variance), mean)
+    se = beyond_rounding(sqrt(variance), mean)
     fewest = min(len(each.sizes) for each in design.groupings)
     return Summary(mean, se, design.n, fewest, design.effective_size, df if se else design.n - 1, crossed=True)
 
 
-def _beyond_rounding(se: float, mean: float) -> float:
+def beyond_rounding(se: float, mean: float) -> float:
     """Returns `se`, or zero if it is so small beside the `mean` that it can only be rounding error."""
     return se if se > _ROUNDING * max(1, abs(mean)) else 0.0
