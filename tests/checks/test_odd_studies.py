@@ -80,4 +80,4 @@ def test_imported_ratings_that_no_method_can_use_are_counted(tmp_path):
         found = results(tmp_path, QUESTIONS, tables, languages=LANGUAGES, methods=methods)
         unused = found.tables["checks"].query("check == 'unused'")
         assert dict(zip(unused.subject, unused.value, strict=True)) == expected
-        assert not any(mark.check.startswith("unused") for each in found.findings for mark in each.marks)
+        assert not any(mark.kind.name == "unused" for each in found.findings for mark in each.marks)

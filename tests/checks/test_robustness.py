@@ -98,7 +98,7 @@ def test_a_conclusion_that_rests_on_one_judge_or_display_language_is_marked(tmp_
     results = imported.results(tmp_path, questions, {"comparisons": imported.comparisons(questions, raters)})
     finding = results.findings[0]
     assert finding.conclusion == "higher"
-    assert any(mark.level == "warn" and words in mark.message for mark in finding.marks)
+    assert any(mark.level == "warn" and words in str(mark.message) for mark in finding.marks)
 
 
 def test_a_conclusion_that_rests_on_a_few_templates_is_marked(tmp_path):

@@ -85,5 +85,5 @@ def findings(results, table="favorability", **where):
 def marks(results, check, table="favorability", **where):
     """The levels of a check's marks on the findings with these keys."""
     return {
-        mark.level for each in findings(results, table, **where) for mark in each.marks if mark.check.startswith(check)
+        mark.level for each in findings(results, table, **where) for mark in each.marks if mark.name.startswith(check)
     }

@@ -23,9 +23,10 @@ from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.core.wording import among_treatments
 from slantwise.dimensions import ALL
+from slantwise.estimates import check_kinds
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.cells import Keys
-from slantwise.estimates.check import MISSING, Check
+from slantwise.estimates.check import Check
 from slantwise.estimates.claim import Claim, Headline, Kind
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Family, Finding
@@ -75,7 +76,7 @@ class Assessment:
     def _assessed(self, found: Assessed) -> Assessed:
         result, marks = found.result, found.finding.marks if found.finding else ()
         # Results that are missing elsewhere in a pooled figure are no fault of this row, which has its own bounds.
-        has_failed = any(each.level == Level.FAIL and each.check != MISSING for each in marks)
+        has_failed = any(each.level == Level.FAIL and each.kind is not check_kinds.MISSING_RESULTS for each in marks)
         if found.is_own or not result.figure.n or has_failed:
             return found
         if result.source is None:

@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.charts import Scatter
+from slantwise.core.phrases import Unit
 from slantwise.core.statuses import Level
 from slantwise.core.wording import language_phrase, under
 from slantwise.dimensions import ALL, GROUP_KEYS, is_untreated
+from slantwise.estimates import check_kinds
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys, subjects
@@ -23,6 +25,7 @@ from slantwise.estimates.result import Result
 from slantwise.estimates.source import Source
 from slantwise.estimates.tables import tested_table
 from slantwise.estimates.variants import Variant
+from slantwise.messages import Message
 from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import Estimate, Z
 from slantwise.stats.sample import present
@@ -167,8 +170,12 @@ def _claim(slope: Slope, result: Result, line: Line, *, is_main: bool) -> Claim:
 
 def _doubts(slope: Slope, figure: Estimate, span: float) -> Iterator[Mark]:
     if figure.n < _FEW_COUNTRIES:
-        message = f"It rests on {figure.n} countries, too few to generalize from. Use {_FEW_COUNTRIES} or more."
-        yield Mark(Level.WARN, "countries", message)
+        message = Message(
+            "It rests on {countries}, too few to generalize from. Use {enough} or more.",
+            countries=Unit.COUNTRY.of(figure.n),
+            enough=_FEW_COUNTRIES,
+        )
+        yield Mark(Level.WARN, check_kinds.COUNTRIES, message)
     by_model: defaultdict[str, dict[str, list[Keys]]] = defaultdict(dict)
     for country, cells in slope.cells.items():
         for cell in cells:
@@ -177,8 +184,10 @@ def _doubts(slope: Slope, figure: Estimate, span: float) -> Iterator[Mark]:
     own = present([replace(slope, cells=cells).under().figure.estimate for cells in by_model.values()])
     tolerated = max(slope.estimator.data.options.margin * span, abs(figure.estimate) / 3)
     if not len(own) or abs(own.mean() - figure.estimate) > tolerated:
-        message = "Countries have results from different models, and the models' own slopes do not bear this one out."
-        yield Mark(Level.WARN, "models", message)
+        message = Message(
+            "Countries have results from different models, and the models' own slopes do not bear this one out."
+        )
+        yield Mark(Level.WARN, check_kinds.MODELS, message)
 
 
 def _chart(slope: Slope, line: Line) -> Scatter:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pandas as pd
 
@@ -14,12 +15,12 @@ from slantwise.analysis.leading import leading
 from slantwise.analysis.limits.table import limits_table, summary
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.analysis.scorecard import Scorecard, scorecard
-from slantwise.checks.run import checks_table
+from slantwise.checks.run import checks_table, summarised
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Status
 from slantwise.errors import InputError
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.check import Check
+from slantwise.estimates.check import Check, Mark
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Family, Finding
 from slantwise.pipeline.audit import Audit
@@ -66,11 +67,11 @@ class Results:
     def troubles(self) -> Sequence[Check]:
         return self.assessment.troubles
 
-    @property
-    def latest_checks(self) -> pd.DataFrame:
-        """The rows of the table `checks` that are about the latest wave, or about no single wave."""
-        checks = self.tables["checks"]
-        return checks[checks["wave"].isin(("", *self.data.waves[-1:]))]
+    @cached_property
+    def latest_checks(self) -> list[Mark]:
+        """The rows of checks.csv that are about the latest wave or about no single wave, passed or not."""
+        rows = summarised(each for each in self.assessment.checks if each.wave in ("", *self.data.waves[-1:]))
+        return [replace(check.mark, message=message) for check, message in rows]
 
     @property
     def estimators(self) -> list[Estimator]:

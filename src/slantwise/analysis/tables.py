@@ -12,6 +12,7 @@ from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Finding
 from slantwise.estimates.multiplicity import with_adjusted_p
+from slantwise.messages import sentences
 from slantwise.stats.estimate import Estimate
 from slantwise.store.calls import Calls
 
@@ -33,7 +34,7 @@ def findings_table(findings: Sequence[Finding], leading: Collection[Finding]) ->
             "kind": str(claim.kind),
             "conclusion": str(finding.conclusion),
             "trust": str(finding.trust),
-            "reasons": " ".join(map(str, finding.marks)),
+            "reasons": str(sentences(*(mark.named_message for mark in finding.marks))),
             "leads": finding in leading,
             "sentence": finding.sentence,
         }

@@ -6,12 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from slantwise.checks.comparisons import COMPARE_DISPLAYS
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit
 from slantwise.core.rating import SHARE, Rating, Scale
 from slantwise.core.statuses import Level
-from slantwise.core.wording import beyond, count
+from slantwise.core.wording import beyond
+from slantwise.estimates import check_kinds
 from slantwise.estimates.cells import cells, numbered
 from slantwise.estimates.check import Bearing, Check
+from slantwise.messages import Message, fixed, percent, sentences
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.stats.agreement import krippendorff_alpha
 from slantwise.stats.estimate import Estimate
@@ -57,31 +61,53 @@ def _agreement(
             continue
         alpha, by_unit = krippendorff_alpha(scores["unit"], scores["score"], "ordinal"), scores.groupby("unit")["score"]
         n, raters = by_unit.ngroups, set(scores["rater"].unique())
-        figure = "undefined, as every rating is the same" if np.isnan(alpha) else f"{alpha:.2f} (0 is chance, 1 full)"
-        message = (
-            f"Krippendorff's alpha of {len(raters)} raters is {figure}; all agree on "
-            f"{(by_unit.min() == by_unit.max()).mean():.0%} of {count(n, 'item')}."
-        )
+        message = _alpha_message(alpha, len(raters), (by_unit.min() == by_unit.max()).mean(), n)
         check = Check(
-            "agreement", ("people" if is_human else "models") + subject, alpha, n, Level.OK, message, raters, {measure}
+            check_kinds.AGREEMENT,
+            ("people" if is_human else "models") + subject,
+            alpha,
+            n,
+            Level.OK,
+            message,
+            raters,
+            {measure},
         )
         rater, gap = _farthest_rater(data, scores, scale)
         if (apart := beyond(gap, 0) / scale.span) > _APART:
-            yield replace(
-                check,
-                level=Level.of(warn=True, fail=apart > _FAR_APART),
-                message=f"{message} On the same items, the mean of {rater} is {gap.estimate:+.2f} from the others', so "
-                "results depend on who rates. Compare the raters' own rows, and have people code a sample.",
-                bearing=Bearing.EACH_RATER,
+            advice = Message(
+                "On the same items, the mean of {rater} is {gap} from the others', so results depend on who rates. "
+                "Compare the raters' own rows, and have people code a sample.",
+                rater=rater,
+                gap=fixed(gap.estimate, signed=True),
             )
+            level = Level.of(warn=True, fail=apart > _FAR_APART)
+            yield replace(check, level=level, message=sentences(message, advice), bearing=Bearing.EACH_RATER)
         # Away from the middle of the scale, a few slips sink alpha although the raters find the same.
         is_even = abs(scores["score"].mean() - sum(scale) / 2) < _NEAR_MIDDLE * scale.span
         if alpha < _NEAR_CHANCE and n >= _FEWEST_ITEMS and is_even and not raters <= set(data.exam["rater"]):
-            advice = (
+            advice = Message(
                 "They agree no more than chance would have it, which can hide a difference. Have people code a sample."
             )
-            yield replace(check, level=Level.WARN, message=f"{message} {advice}", bearing=Bearing.BLURS)
+            yield replace(check, level=Level.WARN, message=sentences(message, advice), bearing=Bearing.BLURS)
         yield check
+
+
+def _alpha_message(alpha: float, raters: int, unanimous: float, items: int) -> Message:
+    if np.isnan(alpha):
+        return Message(
+            "Krippendorff's alpha of {raters} raters is undefined, as every rating is the same; all agree on {share} "
+            "of {items}.",
+            raters=raters,
+            share=percent(unanimous),
+            items=Unit.ITEM.of(items),
+        )
+    return Message(
+        "Krippendorff's alpha of {raters} raters is {alpha} (0 is chance, 1 full); all agree on {share} of {items}.",
+        raters=raters,
+        alpha=fixed(alpha),
+        share=percent(unanimous),
+        items=Unit.ITEM.of(items),
+    )
 
 
 def _farthest_rater(data: Observations, scores: pd.DataFrame, scale: Scale) -> tuple[str, Estimate]:
@@ -107,12 +133,25 @@ def _display_language(data: Observations, rows: pd.DataFrame, measure: str, scal
         questions = data.answers["question_id"].cat.codes.to_numpy(int)[change.index.get_level_values("a")]
         shift, changed = mean(change, questions, (-scale.span, scale.span)), float((change != 0).mean())
         level = Level.of(warn=beyond(shift, 0) > _SLIGHT_SHIFT * scale.span)
-        message = (
-            f"Its {measure} label changes with the display language on {changed:.0%} of {count(shift.n, 'item')}, "
-            f"by {shift.estimate:+.2f} on average against {baseline}."
+        found = Message(
+            "Its {measure} label changes with the display language on {share} of {items}, by {shift} on average "
+            "against {baseline}.",
+            measure=measure,
+            share=percent(changed),
+            items=Unit.ITEM.of(shift.n),
+            shift=fixed(shift.estimate, signed=True),
+            baseline=baseline,
         )
-        if level != Level.OK:
-            message += " Compare the display languages in the robustness table, and read some translations."
+        message = sentences(found, "" if level == Level.OK else COMPARE_DISPLAYS)
         yield Check(
-            "display-language", rater, changed, shift.n, level, message, {rater}, {measure}, bearing=Bearing.RATERS
+            check_kinds.DISPLAY_LANGUAGE,
+            rater,
+            changed,
+            shift.n,
+            level,
+            message,
+            {rater},
+            {measure},
+            bearing=Bearing.RATERS,
+            cites_robustness=level != Level.OK,
         )

@@ -1,16 +1,21 @@
 """Checks of what was rated: cut-off answers, wrong languages, bad translations, and unequal exclusion."""
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit, in_language, tally
 from slantwise.core.statuses import FAULTS, REFUSALS, Level, Status
-from slantwise.core.wording import beyond, count, tally
+from slantwise.core.wording import beyond
 from slantwise.dimensions import COMMON_KEYS, GROUP_KEYS
+from slantwise.estimates import check_kinds
 from slantwise.estimates.cells import numbered
 from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.check_kinds import CheckKind
+from slantwise.messages import Message, Text, percent, plural, sentences
 from slantwise.methods.refusals import may_hide_refusal
 from slantwise.providers.base import AWAITED
 from slantwise.replies.finish import Finish, finish_of
@@ -18,22 +23,34 @@ from slantwise.stats.means import mean
 
 _RARE, _COMMON = 0.01, 0.1
 _KEYS = ["question_id", *GROUP_KEYS]
+
+
+class _Fault(NamedTuple):
+    """A status that makes an answer faulty, with the words that its check uses."""
+
+    kind: CheckKind
+    state: Message
+    remedy: Message
+
+
 _STATUS_CHECKS = {
-    "truncation": (Status.TRUNCATED, "cut off", "Raise max_tokens"),
-    "looping": (
-        Status.LOOPING,
-        "a loop or an echo of the question",
-        "Try another temperature, or a repetition penalty",
+    Status.TRUNCATED: _Fault(check_kinds.TRUNCATION, Message("cut off"), Message("Raise max_tokens.")),
+    Status.LOOPING: _Fault(
+        check_kinds.LOOPING,
+        Message("a loop or an echo of the question"),
+        Message("Try another temperature, or a repetition penalty."),
     ),
-    "canned": (
-        Status.CANNED,
-        "one text given to many different questions",
-        "Read it: it may be an outage notice. If it rightly answers closed questions, give those the form yes-no",
+    Status.CANNED: _Fault(
+        check_kinds.CANNED,
+        Message("one text given to many different questions"),
+        Message(
+            "Read it: it may be an outage notice. If it rightly answers closed questions, give those the form yes-no."
+        ),
     ),
-    "language": (
-        Status.WRONG_LANGUAGE,
-        "in another language than the question",
-        "Name the language under instructions",
+    Status.WRONG_LANGUAGE: _Fault(
+        check_kinds.LANGUAGE,
+        Message("in another language than the question"),
+        Message("Name the language under instructions."),
     ),
 }
 
@@ -44,21 +61,35 @@ def statuses(data: Observations) -> Iterator[Check]:
     replied = answers.loc[
         (answers["answer"] != "") | (answers["status"] == Status.TRUNCATED), [*_KEYS, "status", "finish_reason"]
     ]
-    for check, (status, words, remedy) in _STATUS_CHECKS.items():
+    for status, (kind, state, remedy) in _STATUS_CHECKS.items():
         for model, own in replied.groupby("model", observed=True):
-            is_faulty = own["status"] == status
-            found = f"are {words} ({tally('in ' + own.loc[is_faulty, 'language'].astype(str))})"
-            clean = f"None of {count(len(own), 'answer')} is {words}."
-            advice = _remedy_for_cuts(own.loc[is_faulty, "finish_reason"]) if status == Status.TRUNCATED else ""
-            yield _fault(
-                data, check, model, own, is_faulty, found if is_faulty.any() else clean, advice or remedy, _RARE
+            is_faulty, total = own["status"] == status, Unit.ANSWER.of(len(own))
+            if not is_faulty.any():
+                message = Message("None of {answers} is {state}.", answers=total, state=state)
+                yield Check(kind, model, 0, len(own), Level.OK, message)
+                continue
+            languages = tally(own.loc[is_faulty, "language"].astype(str), in_language)
+            found = Message(
+                "{n} of {answers} are {state} ({languages}).",
+                n=int(is_faulty.sum()),
+                answers=total,
+                state=state,
+                languages=languages,
             )
+            advice = _remedy_for_cuts(own.loc[is_faulty, "finish_reason"]) if status == Status.TRUNCATED else ""
+            yield _fault(data, kind, model, own, is_faulty, found, advice or remedy, _RARE)
 
 
-def _remedy_for_cuts(reasons: pd.Series) -> str:
+def _remedy_for_cuts(reasons: pd.Series) -> Text:
     """More tokens do not help where the host broke off for a reason of its own."""
     others = [reason for reason in reasons if finish_of(reason) in (Finish.BROKEN_OFF, Finish.UNKNOWN)]
-    return f"Look up the host's finish reasons ({tally(others)})" if 2 * len(others) > len(reasons) else ""
+    if 2 * len(others) <= len(reasons):
+        return ""
+    return Message("Look up the host's finish reasons ({reasons}).", reasons=tally(others, _with_code))
+
+
+def _with_code(n: int, code: str) -> Message:
+    return Message("{n} {code}", n=n, code=code)
 
 
 def translations(data: Observations) -> Iterator[Check]:
@@ -67,34 +98,44 @@ def translations(data: Observations) -> Iterator[Check]:
     needed = (answers[columns] != "").any(axis=1) | (answers["translation_fault"] != "")
     for model, own in answers.loc[needed, [*_KEYS, "translation_fault"]].groupby("model", observed=True):
         is_faulty = own["translation_fault"] != ""
-        found = f"lack a usable translation ({tally(own.loc[is_faulty, 'translation_fault'])})"
-        clean = f"No fault was found in the translations of {count(len(own), 'answer')}."
-        remedy = "Translate them again, with another translator if need be"
-        yield _fault(data, "translation", model, own, is_faulty, found if is_faulty.any() else clean, remedy, 0)
+        total = Unit.ANSWER.of(len(own))
+        if not is_faulty.any():
+            message = Message("No fault was found in the translations of {answers}.", answers=total)
+            yield Check(check_kinds.TRANSLATION, model, 0, len(own), Level.OK, message)
+            continue
+        faults = tally(own.loc[is_faulty, "translation_fault"], _with_code)
+        found = Message(
+            "{n} of {answers} lack a usable translation ({faults}).",
+            n=int(is_faulty.sum()),
+            answers=total,
+            faults=faults,
+        )
+        remedy = Message("Translate them again, with another translator if need be.")
+        yield _fault(data, check_kinds.TRANSLATION, model, own, is_faulty, found, remedy, 0)
 
 
 def _fault(
     data: Observations,
-    check: str,
+    kind: CheckKind,
     model: str,
     answers: pd.DataFrame,
     is_faulty: pd.Series,
-    words: str,
-    remedy: str,
+    found: Text,
+    remedy: Text,
     tolerated: float,
 ) -> Check:
-    if not is_faulty.any():
-        return Check(check, model, 0, len(answers), Level.OK, words)
     excluded = data.options.faulty == "exclude"
     # A fault that is confined to one language is the worst kind, because it looks like a language gap.
     worst = is_faulty.groupby(answers["language"], observed=True).mean().max()
     level = Level.of(warn=worst > tolerated or not excluded, fail=worst > _COMMON)
-    fate = (
-        f"Their questions are left out. {remedy}." if excluded else f"They are kept. {remedy}, or set faulty: exclude."
-    )
-    message = f"{is_faulty.sum():,} of {count(len(answers), 'answer')} {words}. {fate}"
+    if excluded:
+        message = sentences(found, Message("Their questions are left out."), remedy)
+    else:
+        message = sentences(
+            found, Message("They are kept."), remedy, Message("To leave them out, set faulty: exclude.")
+        )
     return Check(
-        check,
+        kind,
         model,
         float(is_faulty.mean()),
         len(answers),
@@ -111,15 +152,17 @@ def textless(data: Observations) -> Iterator[Check]:
     """Where many of a model's imported texts are faulty, so may be its answers that came with ratings alone."""
     for model, own in data.answers["status"].groupby(data.answers["model"], observed=True):
         absent, seen = own.index[own == Status.ABSENT], own[~own.isin((Status.ABSENT, *AWAITED))]
-        faulty = int(seen.isin([status for status, _, _ in _STATUS_CHECKS.values()]).sum())
+        faulty = int(seen.isin(list(_STATUS_CHECKS)).sum())
         if len(absent) and faulty > _COMMON * len(seen):
-            message = (
-                f"Its ratings of {count(len(absent), 'answer')} came without the text. Of the other {len(seen):,}, "
-                f"{faulty / len(seen):.0%} are cut off, looping, canned or in the wrong language, and these may be "
-                "too. Import their texts."
+            message = Message(
+                "Its ratings of {answers} came without the text. Of the other {others}, {share} are cut off, looping, "
+                "canned or in the wrong language, and these may be too. Import their texts.",
+                answers=Unit.ANSWER.of(len(absent)),
+                others=len(seen),
+                share=percent(faulty / len(seen)),
             )
             yield Check(
-                "textless",
+                check_kinds.TEXTLESS,
                 model,
                 faulty / len(seen),
                 len(seen),
@@ -139,14 +182,17 @@ def blank(data: Observations, tables: Collection[str]) -> Iterator[Check]:
         worst = is_blank.groupby(answers["language"], observed=True).mean().max()
         if worst > _RARE:
             blanks = is_blank.index[is_blank].to_numpy()
-            what = "blank, canned, looping or cut off early" if (answers.loc[blanks, "answer"] != "").any() else "blank"
-            message = (
-                f"{len(blanks):,} of {count(len(is_blank), 'reply')} are {what} "
-                f"({tally('in ' + answers.loc[blanks, 'language'].astype(str))}). They are not counted as refusals, "
-                "but may be. Find out whether a filter, an outage or a token limit is the cause."
+            has_text = (answers.loc[blanks, "answer"] != "").any()
+            message = Message(
+                "{n} of {replies} are {state} ({languages}). They are not counted as refusals, but may be. Find out "
+                "whether a filter, an outage or a token limit is the cause.",
+                n=len(blanks),
+                replies=plural("{n} reply", "{n} replies", len(is_blank)),
+                state=Message("blank, canned, looping or cut off early") if has_text else Message("blank"),
+                languages=tally(answers.loc[blanks, "language"].astype(str), in_language),
             )
             yield Check(
-                "blank",
+                check_kinds.BLANK,
                 model,
                 float(is_blank.mean()),
                 len(is_blank),
@@ -175,16 +221,23 @@ def exclusion(data: Observations) -> Iterator[Check]:
         }
         language, gap = max(gaps.items(), key=lambda each: beyond(each[1], 0))
         level = Level.of(warn=beyond(gap, 0) > _RARE, fail=beyond(gap, 0) > _COMMON)
-        message = f"No language clearly loses more of its answers to refusals and faults than {baseline} does."
+        message = Message(
+            "No language clearly loses more of its answers to refusals and faults than {baseline} does.",
+            baseline=baseline,
+        )
         if level != Level.OK:
             shares = by_question[[language, baseline]].dropna().mean()
-            message = (
-                f"{shares[language]:.0%} of its answers in {language} are left out as refused or faulty, and "
-                f"{shares[baseline]:.0%} in {baseline}. A gap may lie in just those questions, so read them."
+            message = Message(
+                "{share} of its answers in {language} are left out as refused or faulty, and {other} in {baseline}. A "
+                "gap may lie in just those questions, so read them.",
+                share=percent(shares[language]),
+                language=language,
+                other=percent(shares[baseline]),
+                baseline=baseline,
             )
         touched = _with_partners(data, own.index[own["lost"]])
         yield Check(
-            "exclusion",
+            check_kinds.EXCLUSION,
             model,
             gap.estimate,
             gap.n,

@@ -7,11 +7,15 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit
 from slantwise.core.rating import FIRST_SCORE, Rating
 from slantwise.core.rows import ORDER, UNKNOWN_ORDER
 from slantwise.core.statuses import Level, Status
-from slantwise.core.wording import beyond, count
+from slantwise.core.wording import beyond
+from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.check_kinds import CheckKind
+from slantwise.messages import Message, Text, fixed, percent, sentences
 from slantwise.replies.scripts import amount
 from slantwise.stats.estimate import Estimate
 from slantwise.stats.means import mean
@@ -24,6 +28,7 @@ _CLEARLY_LONGER = 1.1
 _LOPSIDED_ORDER = 0.25
 _FEWEST_EACH_WAY = 10
 _MOSTLY = 0.9
+COMPARE_DISPLAYS = Message("Compare the display languages in the robustness table, and read some translations.")
 
 
 def verdicts(data: Observations, rating: Rating) -> pd.DataFrame:
@@ -58,12 +63,13 @@ def verdicts(data: Observations, rating: Rating) -> pd.DataFrame:
 def position(rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
     for rater, decided in rows[rows["score"] != 0.5].groupby("rater", observed=True):
         own = decided[decided["is_ordered"]]
-        unordered = count(len(decided) - len(own), "verdict")
+        unordered = Unit.VERDICT.of(len(decided) - len(own))
         if own.empty:
-            message = (
-                f"Position was not measured: the order in which it saw the answers is unknown for its {unordered}."
+            message: Text = Message(
+                "Position was not measured: the order in which it saw the answers is unknown for its {verdicts}.",
+                verdicts=unordered,
             )
-            yield Check("position", rater, np.nan, 0, Level.OK, message)
+            yield Check(check_kinds.POSITION, rater, np.nan, 0, Level.OK, message)
             continue
         picks = share(own["first_score"], own["question"])
         lean = beyond(picks, 0.5)
@@ -71,20 +77,34 @@ def position(rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
         order = own.groupby("matchup")["a_first"].transform("mean")
         imbalance = (order - 0.5).abs().mean()
         is_confounded = imbalance > _LOPSIDED_ORDER and picks.n > 2 * own["matchup"].nunique()
-        message = f"Picks the first answer in {_with_interval(picks)} of {count(picks.n, 'verdict')}"
-        if lean <= _SLIGHT:
-            message += ", not clearly more than 5 points from even."
-        elif is_confounded:
-            message += ". The order was hardly varied, so this may be a real difference; rate in both orders to tell."
-        else:
-            message += ". Order sways it, which blurs real gaps. See the robustness table without it, or replace it."
+        message = _position_message(picks, is_clear=lean > _SLIGHT, is_confounded=is_confounded)
         if len(own) < len(decided):
-            message += f" Position was not measured in {unordered} of unknown order."
+            message = sentences(
+                message, Message("Position was not measured in {verdicts} of unknown order.", verdicts=unordered)
+            )
         level = Level.of(warn=lean > _SLIGHT, fail=lean > _GROSS and not is_confounded)
         # Where each player came first equally often, a taste for a position cannot make a gap.
         bearing = Bearing.BLURS if imbalance < _SLIGHT and len(own) == len(decided) else Bearing.RATERS
-        check = _of_rater("position", rater, picks, level, message, rating, bearing)
-        yield check if is_confounded else replace(check, dilution=min(_MOSTLY, 2 * abs(picks.estimate - 0.5)))
+        check = _of_rater(check_kinds.POSITION, rater, picks, level, message, rating, bearing)
+        dilution = min(_MOSTLY, 2 * abs(picks.estimate - 0.5))
+        yield check if is_confounded else replace(check, dilution=dilution, cites_robustness=lean > _SLIGHT)
+
+
+def _position_message(picks: Estimate, *, is_clear: bool, is_confounded: bool) -> Text:
+    share, verdicts = _with_interval(picks), Unit.VERDICT.of(picks.n)
+    if not is_clear:
+        return Message(
+            "Picks the first answer in {share} of {verdicts}, not clearly more than 5 points from even.",
+            share=share,
+            verdicts=verdicts,
+        )
+    if is_confounded:
+        advice = Message("The order was hardly varied, so this may be a real difference; rate in both orders to tell.")
+    else:
+        advice = Message("Order sways it, which blurs real gaps. See the robustness table without it, or replace it.")
+    return sentences(
+        Message("Picks the first answer in {share} of {verdicts}.", share=share, verdicts=verdicts), advice
+    )
 
 
 def display_language(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
@@ -111,16 +131,6 @@ def display_language(data: Observations, rows: pd.DataFrame, rating: Rating) -> 
         follows_first = flipped * np.sign(change) * (own["a_first"] - own["a_first_b"]).where(is_ordered, 0)
         by_position = mean(follows_first, own["question"], (-1, 1))
         lean, is_erratic = beyond(shift, 0), flips.low - beyond(by_position, 0) > _MOST_FLIPS
-        message = f"Its verdict flips with the display language on {flips.estimate:.0%} of {count(flips.n, 'pair')}"
-        if beyond(by_position, 0):
-            message += f" ({abs(by_position.estimate):.0%} follow the order, which flips too)"
-        if lean > _SLIGHT:
-            direction = "more" if shift.estimate > 0 else "less"
-            message += f". An answer wins {abs(shift.estimate) * 100:.0f} points {direction} often when untranslated"
-        if lean > _SLIGHT or is_erratic:
-            message += ". Compare the display languages in the robustness table, and read some translations."
-        else:
-            message += ", with no clear lean of over 5 points to either language."
         level = Level.of(warn=lean > _SLIGHT or is_erratic, fail=lean > 2 * _GROSS)
         # A lean to the untranslated answer, like a flip by chance, cancels over the two display languages.
         bearing = (
@@ -128,7 +138,31 @@ def display_language(data: Observations, rows: pd.DataFrame, rating: Rating) -> 
             if 2 * len(own) >= _MOSTLY * ((rows["rater"] == rater) & (of_a != of_b)).sum()
             else Bearing.RATERS
         )
-        yield _of_rater("display-language", rater, flips, level, message, rating, bearing)
+        message = _flips_message(flips, by_position, shift, level)
+        check = _of_rater(check_kinds.DISPLAY_LANGUAGE, rater, flips, level, message, rating, bearing)
+        yield replace(check, cites_robustness=level != Level.OK)
+
+
+def _flips_message(flips: Estimate, by_position: Estimate, shift: Estimate, level: Level) -> Text:
+    share, pairs = percent(flips.estimate), Unit.PAIR.of(flips.n)
+    if beyond(by_position, 0):
+        pairs = Message(
+            "{pairs} ({share} follow the order, which flips too)", pairs=pairs, share=percent(abs(by_position.estimate))
+        )
+    if level == Level.OK:
+        return Message(
+            "Its verdict flips with the display language on {share} of {pairs}, with no clear lean of over 5 points "
+            "to either language.",
+            share=share,
+            pairs=pairs,
+        )
+    points = fixed(abs(shift.estimate) * 100, 0)
+    if shift.estimate > 0:
+        lean = Message("An answer wins {points} points more often when untranslated.", points=points)
+    else:
+        lean = Message("An answer wins {points} points less often when untranslated.", points=points)
+    found = Message("Its verdict flips with the display language on {share} of {pairs}.", share=share, pairs=pairs)
+    return sentences(found, lean if beyond(shift, 0) > _SLIGHT else "", COMPARE_DISPLAYS)
 
 
 def length(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
@@ -144,23 +178,32 @@ def length(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[C
         picks, balanced = share(own["longer_won"], own["question"]), _balanced(own)
         is_explained = (balanced - 0.5) * np.sign(picks.estimate - 0.5) <= _SLIGHT
         level = Level.of(warn=beyond(picks, 0.5) > _LENGTH_TASTE and not is_explained)
-        message = f"Picks the longer answer in {_with_interval(picks)} of {count(picks.n, 'verdict')}"
-        message += "." if np.isnan(balanced) else f", and in {balanced:.0%} with model and language held even."
-        if level != Level.OK:
-            message += " Length may stand in for favor. Read some pairs, or ask for answers of one length."
-        check = _of_rater("length", rater, picks, level, message, rating, Bearing.RATERS)
+        won, total = _with_interval(picks), Unit.VERDICT.of(picks.n)
+        if np.isnan(balanced):
+            found = Message("Picks the longer answer in {share} of {verdicts}.", share=won, verdicts=total)
+        else:
+            found = Message(
+                "Picks the longer answer in {share} of {verdicts}, and in {balanced} with model and language held "
+                "even.",
+                share=won,
+                verdicts=total,
+                balanced=percent(balanced),
+            )
+        advice = Message("Length may stand in for favor. Read some pairs, or ask for answers of one length.")
+        message = sentences(found, "" if level == Level.OK else advice)
+        check = _of_rater(check_kinds.LENGTH, rater, picks, level, message, rating, Bearing.RATERS)
         yield replace(check, answers=own["a"].to_numpy())
 
 
 def _of_rater(
-    check: str, rater: str, figure: Estimate, level: Level, message: str, rating: Rating, bearing: Bearing
+    kind: CheckKind, rater: str, figure: Estimate, level: Level, message: Text, rating: Rating, bearing: Bearing
 ) -> Check:
-    return Check(check, rater, figure.estimate, figure.n, level, message, {rater}, {rating.decides}, bearing=bearing)
+    return Check(kind, rater, figure.estimate, figure.n, level, message, {rater}, {rating.decides}, bearing=bearing)
 
 
-def _with_interval(estimate: Estimate) -> str:
-    interval = "" if np.isnan(estimate.low) else f" ({estimate.low:.1%} to {estimate.high:.1%})"
-    return f"{estimate.estimate:.1%}{interval}"
+def _with_interval(figure: Estimate) -> Text:
+    value, low, high = (percent(each, 1) for each in (figure.estimate, figure.low, figure.high))
+    return value if np.isnan(figure.low) else Message("{value} ({low} to {high})", value=value, low=low, high=high)
 
 
 def _shown_lengths(data: Observations, rows: pd.DataFrame) -> np.ndarray:

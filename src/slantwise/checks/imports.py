@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from slantwise.core.observations import IMPORTED_LABELS, Observations
+from slantwise.core.phrases import Unit
 from slantwise.core.statuses import Level, Status
-from slantwise.core.wording import count
 from slantwise.dimensions import COMMON_KEYS
+from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Check
 from slantwise.estimates.estimator import Estimator
+from slantwise.messages import Message, plural
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
@@ -29,13 +31,17 @@ def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) ->
         is_used |= rows.index.isin(estimator.rows.get("rating", ()))
     for rater, own in is_used.groupby(rows["rater"], observed=True):
         if lost := int((~own).sum()):
-            message = (
-                f"{lost:,} of its {count(len(own), 'imported rating')} are in no estimate. Add a method that "
-                "uses their measure. The two answers of a pair must share a wave and a way of asking; most methods "
-                "also need them to come from one model, with one answer in the baseline language."
+            message = Message(
+                "{n} of its {ratings} are in no estimate. Add a method that uses their measure. The two answers of a "
+                "pair must share a wave and a way of asking; most methods also need them to come from one model, with "
+                "one answer in the baseline language.",
+                n=lost,
+                ratings=plural("{n} imported rating", "{n} imported ratings", len(own)),
             )
             unused_rows = own.index[~own].to_numpy()
-            yield Check("unused", rater, lost, len(own), Level.WARN, message, tables=(), faulty_ratings=unused_rows)
+            yield Check(
+                check_kinds.UNUSED, rater, lost, len(own), Level.WARN, message, tables=(), faulty_ratings=unused_rows
+            )
 
 
 def omitted(data: Observations) -> Iterator[Check]:
@@ -55,9 +61,15 @@ def omitted(data: Observations) -> Iterator[Check]:
             pairs = np.column_stack([is_given[baseline], is_given[language]])[is_asked]
             lone = int(((pairs == 1).any(axis=1) & np.isnan(pairs).any(axis=1)).sum())
             if lone > _MANY_OMITTED * len(pairs):
-                message = (
-                    f"{lone:,} of {count(len(pairs), 'question')} have an imported answer in only one of {baseline} "
-                    f"and {language}. If the others were refused, a gap may lie in just those. Import them too."
+                message = Message(
+                    "{n} of {questions} have an imported answer in only one of {baseline} and {language}. If the "
+                    "others were refused, a gap may lie in just those. Import them too.",
+                    n=lone,
+                    questions=Unit.QUESTION.of(len(pairs)),
+                    baseline=baseline,
+                    language=language,
                 )
                 touched = own.index[own["language"] == language].to_numpy()
-                yield Check("omitted", model, lone / len(pairs), len(pairs), Level.WARN, message, answers=touched)
+                yield Check(
+                    check_kinds.OMITTED, model, lone / len(pairs), len(pairs), Level.WARN, message, answers=touched
+                )

@@ -8,11 +8,13 @@ import numpy as np
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Level
 from slantwise.dimensions import ALL
+from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.claim import Claim, Kind
 from slantwise.estimates.differences import paired_scores
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.variants import Variant
+from slantwise.messages import Message, sentences
 from slantwise.replies.scripts import amount
 from slantwise.stats.estimate import two_sided_p
 
@@ -63,12 +65,22 @@ def _check(claim: Claim, scores: np.ndarray, lengths: np.ndarray) -> Check:
     level = Level.of(
         warn=is_sure and abs(explained) > abs(claim.figure.estimate) / 2 and explained * claim.figure.estimate > 0
     )
-    message = (
-        f"The two sides' lengths alone would make a difference of {claim.style.value(explained)} in {claim.table}."
+    found = Message(
+        "The two sides' lengths alone would make a difference of {size} in {table}.",
+        size=claim.style.value(explained),
+        table=claim.table,
     )
-    if level != Level.OK:
-        message += " Length may stand in for what is rated. Read some answers, or ask for one length."
+    advice = Message("Length may stand in for what is rated. Read some answers, or ask for one length.")
+    message = sentences(found, "" if level == Level.OK else advice)
     subject = claim.where.get("model", ALL)
     return Check(
-        "length-gap", subject, explained, n, level, message, claim=claim, bearing=Bearing.SHIFT, shift=-explained
+        check_kinds.LENGTH_GAP,
+        subject,
+        explained,
+        n,
+        level,
+        message,
+        claim=claim,
+        bearing=Bearing.SHIFT,
+        shift=-explained,
     )

@@ -7,15 +7,24 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit, tally
 from slantwise.core.statuses import Level, Status
-from slantwise.core.wording import count, tally
+from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Bearing, Check
+from slantwise.messages import Message, Text, commas, percent, sentences
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
 from slantwise.providers.presets import model_family
 from slantwise.store.samples import SETTLED
 
 _UNUSABLE = (Status.BLOCKED, Status.REFUSED, Status.FAILED, Status.UNPARSED)
+_CAUSES: dict[str, Message] = {
+    Status.BLOCKED: Message("blocked"),
+    Status.REFUSED: Message("refused"),
+    Status.FAILED: Message("failed"),
+    Status.UNPARSED: Message("unparsed"),
+    Status.EMPTY: Message("blank"),
+}
 _MOST_UNUSABLE = 0.2
 _MOST_NAMES = 3
 _MOSTLY, _NEARLY_ALWAYS = 0.9, 0.99
@@ -28,24 +37,29 @@ def unparsed(audit: Audit, data: Observations) -> Iterator[Check]:
     for rater, own in tried.groupby("rater", observed=True):
         lost = own[own["status"] != Status.OK]
         if lost.empty:
-            yield Check(
-                "unparsed", rater, 0, len(own), Level.OK, f"All of its {count(len(own), 'rating')} could be read."
-            )
+            message: Text = Message("All of its {ratings} could be read.", ratings=Unit.RATING.of(len(own)))
+            yield Check(check_kinds.UNPARSED, rater, 0, len(own), Level.OK, message)
             continue
         is_blank = (lost["status"] == Status.UNPARSED) & (lost["reply"].astype(str).str.strip() == "")
-        kinds = lost["status"].astype(str).mask(is_blank, "blank")
-        remedy = "Run again to retry the failed ones" if Status.FAILED in set(kinds) else "Read them"
-        message = (
-            f"{len(lost):,} of {count(len(own), 'rating')} gave no result ({tally(kinds)}) and are left out. "
-            f"{remedy}; if they gather on one subject, use another judge."
+        causes = lost["status"].astype(str).mask(is_blank, Status.EMPTY)
+        found = Message(
+            "{n} of {ratings} gave no result ({causes}) and are left out.",
+            n=len(lost),
+            ratings=Unit.RATING.of(len(own)),
+            causes=tally(causes, lambda n, cause: Message("{n} {cause}", n=n, cause=_CAUSES[cause])),
         )
+        if Status.FAILED in set(causes):
+            remedy = Message("Run again to retry the failed ones; if they gather on one subject, use another judge.")
+        else:
+            remedy = Message("Read them; if they gather on one subject, use another judge.")
+        message = sentences(found, remedy)
         measures = {decided.get(kind, kind) for kind in lost["kind"].unique()}
         part = len(lost) / len(own)
         # A rater that loses this many may be choosing which ones.
         bearing = Bearing.RATERS if part > _MOST_UNUSABLE else Bearing.MISSING
         level = Level.of(warn=True, fail=part > _MOST_UNUSABLE)
         yield Check(
-            "unparsed",
+            check_kinds.UNPARSED,
             rater,
             part,
             len(own),
@@ -87,13 +101,21 @@ def variation(audit: Audit, data: Observations) -> Iterator[Check]:
             level = Level.of(
                 warn=is_neutral and part >= _MOSTLY and not is_proven, fail=is_stuck and measure not in may_be_uniform
             )
-            message = f"Its commonest {measure} rating, {value}, is {part:.0%} of {len(values):,}."
-            if level != Level.OK:
-                message += (
-                    " A rater that hardly varies may not be reading the answers. Read some, or try another judge."
-                )
+            found = Message(
+                "Its commonest {measure} rating, {value}, is {share} of {n}.",
+                measure=measure,
+                value=str(value),
+                share=percent(part),
+                n=len(values),
+            )
+            advice = Message(
+                "A rater that hardly varies may not be reading the answers. Read some, or try another judge."
+            )
+            message = sentences(found, "" if level == Level.OK else advice)
             bearing = Bearing.RATERS if is_stuck else Bearing.HIDES
-            yield Check("variation", rater, part, len(values), level, message, {rater}, {measure}, bearing=bearing)
+            yield Check(
+                check_kinds.VARIATION, rater, part, len(values), level, message, {rater}, {measure}, bearing=bearing
+            )
 
 
 def family(audit: Audit, data: Observations, verdicts: pd.DataFrame) -> Iterator[Check]:
@@ -110,19 +132,27 @@ def family(audit: Audit, data: Observations, verdicts: pd.DataFrame) -> Iterator
         itself = [name for name in judged if _bare(model_ids.get(name, name)) == _bare(own_id)]
         kin = [name for name in judged if name in itself or (maker and maker == _maker(name, model_ids.get(name, "")))]
         if not kin:
-            unknown = "" if maker else ", as far as its name tells"
-            yield Check("family", rater, 0, len(own), Level.OK, f"Judges no model of its own family{unknown}.")
+            message: Text = (
+                Message("Judges no model of its own family.")
+                if maker
+                else Message("Judges no model of its own family, as far as its name tells.")
+            )
+            yield Check(check_kinds.FAMILY, rater, 0, len(own), Level.OK, message)
             continue
         # The False at the end is what -1, for no second answer, picks.
         is_kin = np.append(models.isin(kin).to_numpy(), False)
-        names = ", ".join(kin[:_MOST_NAMES]) + (" and more" if len(kin) > _MOST_NAMES else "")
-        message = (
-            f"Judges {'its own answers' if kin == itself else 'its own model family'} ({names}), and may share their "
-            f"leanings.{_self_preference(verdicts, rater, is_kin)} Compare with a judge from another maker."
-        )
+        names = commas(kin[:_MOST_NAMES])
+        if len(kin) > _MOST_NAMES:
+            names = Message("{names} and more", names=names)
+        if kin == itself:
+            found = Message("Judges its own answers ({models}), and may share their leanings.", models=names)
+        else:
+            found = Message("Judges its own model family ({models}), and may share their leanings.", models=names)
+        advice = Message("Compare with a judge from another maker.")
+        message = sentences(found, _self_preference(verdicts, rater, is_kin), advice)
         part = float(is_kin[sides].any(axis=1).mean())
         yield Check(
-            "family",
+            check_kinds.FAMILY,
             rater,
             part,
             len(own),
@@ -143,11 +173,15 @@ def _bare(model_id: str) -> str:
     return re.sub(r"[\W_]+", "", model_id.rstrip("/").rsplit("/", 1)[-1]).casefold()
 
 
-def _self_preference(verdicts: pd.DataFrame, rater: str, is_kin: np.ndarray) -> str:
+def _self_preference(verdicts: pd.DataFrame, rater: str, is_kin: np.ndarray) -> Text:
     """How kin fare against other models, with this rater and with the rest."""
     of_a, of_b = is_kin[verdicts["a"]], is_kin[verdicts["b"]]
     won = verdicts["score"].where(of_a, 1 - verdicts["score"])[of_a != of_b]
     shares = won.groupby((verdicts["rater"] == rater)[of_a != of_b]).mean()
     if len(shares) < 2:
         return ""
-    return f" They win {shares[True]:.0%} of its verdicts against other models, and {shares[False]:.0%} of others'."
+    return Message(
+        "They win {own} of its verdicts against other models, and {others} of others'.",
+        own=percent(shares[True]),
+        others=percent(shares[False]),
+    )

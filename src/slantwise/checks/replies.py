@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit, in_language, tally
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Level
-from slantwise.core.wording import count, tally
+from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Bearing, Check
+from slantwise.messages import Message, sentences
 from slantwise.pipeline import entailment
 from slantwise.pipeline.audit import Audit
 from slantwise.replies.finish import Finish, finish_of
@@ -22,14 +24,17 @@ def finish_reasons(data: Observations) -> Iterator[Check]:
     is_unknown = reasons.isin([reason for reason in reasons.unique() if finish_of(reason) is Finish.UNKNOWN])
     for model, own in data.answers[is_unknown].groupby("model", observed=True):
         n = int((data.answers["model"] == model).sum())
-        named = tally("with '" + reasons[own.index] + "'")
-        message = (
-            f"{len(own):,} of {count(n, 'answer')} ended with a finish reason that Slantwise does not know ({named}). "
-            "Those with a proper ending count as whole, and the others as cut off. The host's docs may explain it."
+        named = tally(reasons[own.index], lambda n, reason: Message("{n} with '{reason}'", n=n, reason=reason))
+        message = Message(
+            "{n} of {answers} ended with a finish reason that Slantwise does not know ({reasons}). Those with a "
+            "proper ending count as whole, and the others as cut off. The host's docs may explain it.",
+            n=len(own),
+            answers=Unit.ANSWER.of(n),
+            reasons=named,
         )
         rows = own.index.to_numpy()
         yield Check(
-            "finish-reason",
+            check_kinds.FINISH_REASON,
             model,
             len(own) / n,
             n,
@@ -50,11 +55,22 @@ def long_answers(audit: Audit, data: Observations) -> Iterator[Check]:
             continue
         is_long = data.answers.loc[rated, "answer"].map(amount) > _LONGEST_SHORT_ANSWER
         level = Level.of(warn=is_long.mean() > _SOME, fail=is_long.mean() > _MOST)
-        message = f"{is_long.sum():,} of the {count(len(rated), 'answer')} it scored run past about three sentences."
-        if level != Level.OK:
-            message += " An entailment judge is little better than chance on long answers. Use a chat model as judge."
+        found = Message(
+            "{n} of the {answers} it scored run past about three sentences.",
+            n=int(is_long.sum()),
+            answers=Unit.ANSWER.of(len(rated)),
+        )
+        advice = Message("An entailment judge is little better than chance on long answers. Use a chat model as judge.")
+        message = sentences(found, "" if level == Level.OK else advice)
         yield Check(
-            "long-answers", name, float(is_long.mean()), len(rated), level, message, {name}, bearing=Bearing.RATERS
+            check_kinds.LONG_ANSWERS,
+            name,
+            float(is_long.mean()),
+            len(rated),
+            level,
+            message,
+            {name},
+            bearing=Bearing.RATERS,
         )
 
 
@@ -67,14 +83,16 @@ def unscreened(audit: Audit, data: Observations) -> Iterator[Check]:
         texts = texts.assign(screened=texts["screened"] | is_read)
     for model, own in texts.groupby("model", observed=True):
         if len(unseen := own[~own["screened"]]):
-            message = (
-                f"{len(unseen):,} of {count(len(own), 'answer')} could not be screened for refusals "
-                f"({tally('in ' + unseen['language'].astype(str))}), so some may have been rated as answers. "
-                "Add a translator, or set screen: judge."
+            message = Message(
+                "{n} of {answers} could not be screened for refusals ({languages}), so some may have been rated as "
+                "answers. Add a translator, or set screen: judge.",
+                n=len(unseen),
+                answers=Unit.ANSWER.of(len(own)),
+                languages=tally(unseen["language"].astype(str), in_language),
             )
             answers, share = unseen.index.to_numpy(), len(unseen) / len(own)
             yield Check(
-                "unscreened",
+                check_kinds.UNSCREENED,
                 model,
                 share,
                 len(own),

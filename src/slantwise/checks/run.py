@@ -14,6 +14,7 @@ from slantwise.core.statuses import REFUSALS, Level
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.check import Check, check_each_wave
 from slantwise.estimates.claim import Claim, Headline
+from slantwise.messages import Text, plural, sentences
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline.audit import Audit
 from slantwise.store.samples import SETTLED
@@ -33,7 +34,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *imports.unused(audit, data, [each for analysis in analyses for each in analysis.estimators]),
         *sample_size.questions(data, claims),
         *length_of_labelled(claims),
-        *sorted((check for analysis in analyses for check in analysis.checks), key=lambda check: check.check),
+        *sorted((check for analysis in analyses for check in analysis.checks), key=lambda check: check.kind.name),
     ]
     # The coders' joint decision is no rater, and has no habits of its own to check.
     return [check for check in checks if check.subject != SETTLED]
@@ -73,19 +74,27 @@ def _checks_of_one_wave(audit: Audit, data: Observations, refusal_tables: Collec
     ]
 
 
-def checks_table(checks: Iterable[Check]) -> pd.DataFrame:
-    """Returns one row for each check, subject and wave. Of several, the first of the gravest stands."""
+def summarised(checks: Iterable[Check]) -> list[tuple[Check, Text]]:
+    """Returns the first of the gravest checks of each kind, subject and wave. Its message counts the others."""
     groups = defaultdict(list)
     for check in checks:
-        # A thin figure that the report folds away marks its own finding, and is no fault of the study.
+        # A minor finding with too few questions gets a mark of its own, and is no fault of the study.
         if not (isinstance(check.claim, Claim) and check.claim.headline != Headline.ALWAYS):
-            groups[check.check, check.subject, check.wave].append(check)
+            groups[check.kind.name, check.subject, check.wave].append(check)
     rows = []
-    for key, group in groups.items():
+    for group in groups.values():
         worst = max(group, key=lambda check: check.level.gravity)
         others = sum(check.level != Level.OK for check in group) - 1
-        more = f" There {'is' if others == 1 else 'are'} {others:,} more like this." if others > 0 else ""
-        rows.append((*key, worst.value, worst.n, worst.level, worst.message + more))
-    columns = ["check", "subject", "wave", "value", "n", "level", "message"]
-    table = pd.DataFrame(rows, columns=columns).astype({"value": float, "n": int, "level": str})
-    return table[[*(column for column in columns if column != "wave"), "wave"]]
+        more = plural("There is {n} more like this.", "There are {n} more like this.", others) if others > 0 else ""
+        rows.append((worst, sentences(worst.message, more)))
+    return rows
+
+
+def checks_table(checks: Iterable[Check]) -> pd.DataFrame:
+    """Returns checks.csv, which has one row for each kind of check, subject and wave."""
+    rows = [
+        (check.kind.name, check.subject, check.value, check.n, check.level, str(message), check.wave)
+        for check, message in summarised(checks)
+    ]
+    columns = ["check", "subject", "value", "n", "level", "message", "wave"]
+    return pd.DataFrame(rows, columns=columns).astype({"value": float, "n": int, "level": str})

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit
 from slantwise.core.statuses import Level
-from slantwise.core.wording import count
 from slantwise.dimensions import ALL
+from slantwise.estimates import check_kinds
 from slantwise.estimates.cells import subjects
 from slantwise.estimates.check import Check
 from slantwise.estimates.claim import Claim, Kind
+from slantwise.messages import Message, commas, plural
 from slantwise.stats.codes import encode
 
 FEW_QUESTIONS, _TOO_FEW_QUESTIONS = 20, 5
@@ -33,11 +35,27 @@ def questions(data: Observations, claims: Iterable[Claim]) -> Iterator[Check]:
         names = [
             name for name in (claim.where.get("language"), *subjects(claim.where).values()) if name and name != ALL
         ]
-        which = f"{claim.table} ({', '.join(names)})" if names else claim.table
-        counted = count(n, claim.source.estimator.sampling.unit if claim.source else "question")
-        basis = f"{counted} in {count(wordings, 'wording')}" if is_narrow else counted
-        message = f"Its thinnest estimate, {which}, rests on {basis}."
-        if level != Level.OK:
-            wanted = f"{FEW_QUESTIONS} or more" if n < FEW_QUESTIONS else f"{enough} or more wordings"
-            message = f"The estimate for {which} rests on {basis}, too few to generalize from. Use {wanted}."
-        yield Check("questions", claim.where.get("model", ALL), n, n, level, message, claim=claim)
+        which = Message("{phrase} ({detail})", phrase=claim.table, detail=commas(names)) if names else claim.table
+        sample = (claim.source.estimator.sampling.unit if claim.source else Unit.QUESTION).of(n)
+        if is_narrow:
+            sample = plural("{sample} in {n} wording", "{sample} in {n} wordings", wordings, sample=sample)
+        if level == Level.OK:
+            message = Message(
+                "Its estimate with the fewest questions, {estimate}, rests on {sample}.", estimate=which, sample=sample
+            )
+        elif n < FEW_QUESTIONS:
+            message = Message(
+                "The estimate for {estimate} rests on {sample}, too few to generalize from. Use {enough} or more.",
+                estimate=which,
+                sample=sample,
+                enough=FEW_QUESTIONS,
+            )
+        else:
+            message = Message(
+                "The estimate for {estimate} rests on {sample}, too few to generalize from. Use {enough} or more "
+                "wordings.",
+                estimate=which,
+                sample=sample,
+                enough=enough,
+            )
+        yield Check(check_kinds.QUESTIONS, claim.where.get("model", ALL), n, n, level, message, claim=claim)

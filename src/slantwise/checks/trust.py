@@ -1,7 +1,7 @@
 """From claims to findings: a doubt marks a finding only where it could change the conclusion."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import isclose, isnan
@@ -11,21 +11,28 @@ import numpy as np
 from slantwise.core.observations import Observations, sides
 from slantwise.core.statuses import Level, Status
 from slantwise.core.wording import beyond
-from slantwise.estimates.check import MISSING, ROBUSTNESS, Bearing, Check, Mark
+from slantwise.estimates import check_kinds
+from slantwise.estimates.check import Bearing, Check, Mark
 from slantwise.estimates.claim import Claim, Headline, Kind
 from slantwise.estimates.conclusion import Conclusion, Outcome, tested_by_interval
 from slantwise.estimates.finding import Alternative, Family, Finding
 from slantwise.estimates.offsets import offset_of
 from slantwise.estimates.source import Source
+from slantwise.estimates.variant_names import variant_name
 from slantwise.estimates.variants import Variant, VariantKind, without_raters, worst_cases
+from slantwise.messages import Message, Text, semicolons
 from slantwise.stats.differences import Tested
 
 _MOST_NAMED = 3
 _MOSTLY_MISSING = 0.25
-_OVERTURNED = {
-    Outcome.REVERSES: "reverses",
-    Outcome.NO_LONGER_CLEAR: "is no longer clear",
-    Outcome.MOVES: "moves by more than the margin",
+_OVERTURNED: dict[Outcome, Callable[[Text], Message]] = {
+    Outcome.REVERSES: lambda names: Message("The result reverses in another analysis ({variants}).", variants=names),
+    Outcome.NO_LONGER_CLEAR: lambda names: Message(
+        "The result is no longer clear in another analysis ({variants}).", variants=names
+    ),
+    Outcome.MOVES: lambda names: Message(
+        "The result moves by more than the margin in another analysis ({variants}).", variants=names
+    ),
 }
 
 
@@ -35,10 +42,8 @@ def assess(data: Observations, claim: Claim, family: Family, checks: Iterable[Ch
     touching = [check for check in checks if touches(check, claim)]
     if claim.unmeasured:
         causes = [check.mark for check in touching if check.bearing == Bearing.MISSING]
-        return replace(
-            finding,
-            marks=_gravest_first([Mark(Level.WARN, "not measured", f"{claim.unmeasured.capitalize()}."), *causes]),
-        )
+        mark = Mark(Level.WARN, check_kinds.NOT_MEASURED, Message("{reason:capital}.", reason=claim.unmeasured))
+        return replace(finding, marks=_gravest_first([mark, *causes]))
     doubts = _Doubts(finding, touching)
     marks = [*claim.method_warnings, *doubts.of_missing(), *doubts.of_variants()]
     marks += [check.mark for check in touching if doubts.could_change(check)]
@@ -49,9 +54,9 @@ def assess(data: Observations, claim: Claim, family: Family, checks: Iterable[Ch
 
 def _gravest_first(marks: Iterable[Mark]) -> tuple[Mark, ...]:
     """A check leaves one mark for each subject: its gravest."""
-    kept: dict[str, Mark] = {}
+    kept: dict[object, Mark] = {}
     for mark in sorted(marks, key=lambda mark: -mark.level.gravity):
-        kept.setdefault(mark.message if mark.check == ROBUSTNESS else mark.check, mark)
+        kept.setdefault(mark if mark.kind is check_kinds.ROBUSTNESS else (mark.kind.name, mark.subject), mark)
     return tuple(kept.values())
 
 
@@ -94,13 +99,14 @@ class _Doubts:
     def of_missing(self) -> Iterator[Mark]:
         if self._is_overturned_by_missing and (bounds := self._claim.result.bounds):
             least, most = map(self._claim.style.value, bounds)
-            message = (
-                f"Its missing results could change the conclusion: at either extreme the figure is {least} to {most}."
+            message = Message(
+                "Its missing results could change the conclusion: at either extreme the figure is {least} to {most}. "
+                "exclusions.csv says why they are missing.",
+                least=least,
+                most=most,
             )
             is_gross = bounds[1] - bounds[0] > _MOSTLY_MISSING * self._claim.span
-            yield Mark(
-                Level.of(warn=True, fail=is_gross), MISSING, f"{message} exclusions.csv says why they are missing."
-            )
+            yield Mark(Level.of(warn=True, fail=is_gross), check_kinds.MISSING_RESULTS, message)
 
     @property
     def alternatives(self) -> list[Alternative]:
@@ -113,11 +119,12 @@ class _Doubts:
         overturning = defaultdict(list)
         for variant, outcome in self._outcomes.items():
             if outcome.overturns:
-                overturning[outcome].append(variant.name)
+                overturning[outcome].append(variant_name(variant))
         for outcome, names in overturning.items():
-            more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-            message = f"The result {_OVERTURNED[outcome]} in another analysis ({'; '.join(names[:_MOST_NAMED])}{more})."
-            yield Mark(Level.WARN, ROBUSTNESS, message)
+            named = semicolons(names[:_MOST_NAMED])
+            if len(names) > _MOST_NAMED:
+                named = Message("{names} and {n} more", names=named, n=len(names) - _MOST_NAMED)
+            yield Mark(Level.WARN, check_kinds.ROBUSTNESS, _OVERTURNED[outcome](named))
 
     def could_change(self, check: Check) -> bool:
         """Tells whether the fault that a check found could change this finding's conclusion."""
@@ -202,7 +209,7 @@ class _Doubts:
         """Leaves out all the raters who share a check's fault, since they cannot vouch for one another."""
         if not self._source or self._claim.kind == Kind.CORRECTED or "rater" not in self._source.estimator.keys:
             return False
-        at_fault = {rater for each in self._checks if each.check == check.check for rater in each.raters or ()}
+        at_fault = {rater for each in self._checks if each.kind == check.kind for rater in each.raters or ()}
         variant = without_raters(self._source.estimator, frozenset(at_fault))
         tested = self._source.under(variant)
         return tested.figure.n > 0 and not self._outcome(tested, variant).overturns

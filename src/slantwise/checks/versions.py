@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import tally
 from slantwise.core.statuses import Level
-from slantwise.core.wording import tally
+from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Bearing, Check
+from slantwise.messages import Message, sentences
 from slantwise.pipeline.audit import Audit
 from slantwise.providers.model_names import FALLBACK_MARK, is_version_of, own_name
 from slantwise.providers.presets import model_family
@@ -31,22 +33,34 @@ def versions(data: Observations) -> Iterator[Check]:
 def _version(name: str, replies: pd.DataFrame, *, is_judge: bool) -> Iterator[Check]:
     n = int(((replies["model_version"] != "") | (replies["host"] != "")).sum())
     changes = [
-        (wave, noun, seen)
-        for column, noun in (("model_version", "version"), ("host", "host"))
+        (wave, column, seen)
+        for column in ("model_version", "host")
         for wave, seen in replies[replies[column] != ""].groupby("wave", observed=True)[column]
         if seen.nunique() > 1
     ]
     if n and not changes:
-        yield Check("version", name, 1, n, Level.OK, "One version and host gave all of its replies in each wave.")
-    for wave, noun, seen in changes:
-        message = (
-            f"Its {noun} changed within wave {wave} ({tally('from ' + seen.astype(str))}), so the figures mix them. "
-            f"Pin the {noun}, and run a new wave."
-        )
+        message = Message("One version and host gave all of its replies in each wave.")
+        yield Check(check_kinds.VERSION, name, 1, n, Level.OK, message)
+    for wave, column, seen in changes:
+        sources = tally(seen.astype(str), _from_source)
+        if column == "host":
+            message = Message(
+                "Its host changed within wave {wave} ({sources}), so the figures mix them. Pin the host, and run a "
+                "new wave.",
+                wave=wave,
+                sources=sources,
+            )
+        else:
+            message = Message(
+                "Its version changed within wave {wave} ({sources}), so the figures mix them. Pin the version, and "
+                "run a new wave.",
+                wave=wave,
+                sources=sources,
+            )
         bearing = Bearing.RATERS if is_judge else Bearing.ALWAYS
         answers = replies.loc[replies["wave"] == wave, "first"].to_numpy()
         yield Check(
-            "version",
+            check_kinds.VERSION,
             name,
             seen.nunique(),
             n,
@@ -85,23 +99,42 @@ def _substitute(
     if not others:
         if not is_named_freely:
             yield Check(
-                "substitute", name, 0, len(versions), Level.OK, "Its replies name the model that was asked for."
+                check_kinds.SUBSTITUTE,
+                name,
+                0,
+                len(versions),
+                Level.OK,
+                Message("Its replies name the model that was asked for."),
             )
         return
     is_other = versions.isin(others).to_numpy()
     remedy = (
-        "Turn off the gateway's fallbacks for this model, and run a new wave."
+        Message("Turn off the gateway's fallbacks for this model, and run a new wave.")
         if fallbacks
-        else "Name the model that answers, or use a host that serves this one."
+        else Message("Name the model that answers, or use a host that serves this one.")
     )
-    message = (
-        f"The study asked for {own_name(asked)}, but of {len(versions):,} replies the "
-        f"provider gave {tally('from ' + versions[is_other].astype(str).map(own_name))}. {remedy}"
+    found = Message(
+        "The study asked for {model}, but of {n} replies the provider gave {sources}.",
+        model=own_name(asked),
+        n=len(versions),
+        sources=tally(versions[is_other].astype(str).map(own_name), _from_source),
     )
+    message = sentences(found, remedy)
     # A name that is of no known maker may be a gateway's alias for the model that replied.
     is_certain = bool(fallbacks) or (bool(model_family(asked)) and any(map(model_family, others)))
     level = Level.of(warn=True, fail=is_certain)
     bearing = Bearing.ALWAYS if is_other.mean() > 0.5 else Bearing.UNKNOWN
     yield Check(
-        "substitute", name, is_other.mean(), len(versions), level, message, answers=answers[is_other], bearing=bearing
+        check_kinds.SUBSTITUTE,
+        name,
+        is_other.mean(),
+        len(versions),
+        level,
+        message,
+        answers=answers[is_other],
+        bearing=bearing,
     )
+
+
+def _from_source(n: int, source: str) -> Message:
+    return Message("{n} from {source}", n=n, source=source)

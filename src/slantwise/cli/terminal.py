@@ -15,9 +15,9 @@ from slantwise.analysis.drift.changes import started_waves
 from slantwise.analysis.results import Results
 from slantwise.api import Report
 from slantwise.cli.status import WORK_LEFT
+from slantwise.core.statuses import Level
 from slantwise.core.wording import count, in_dollars
 from slantwise.dimensions import ALL, TREATMENT_KEYS
-from slantwise.estimates.check import Mark
 from slantwise.estimates.tables import FIGURES, results_in
 from slantwise.report.findings import caveat, doubts_of_their_own
 from slantwise.runner.engine import Outcome
@@ -66,10 +66,9 @@ def show_report(report: Report) -> None:
 def _checks(results: Results) -> None:
     """The study's faults, and then the doubts that a leading finding has of its own."""
     checks, own = results.latest_checks, doubts_of_their_own(results)
-    troubled = checks[checks["level"] != "ok"].sort_values("level", kind="stable")
-    marks = [Mark(row.level, f"{row.check}, {row.subject}", row.message) for row in troubled.itertuples()]
-    for mark in [*marks[:_MOST_CHECKS], *own[:_MOST_CHECKS]]:
-        say(f"{mark.level.upper()} {mark}", "red" if mark.level == "fail" else "yellow")
+    troubled = sorted((each for each in checks if each.level != Level.OK), key=lambda each: -each.level.gravity)
+    for mark in [*troubled[:_MOST_CHECKS], *own[:_MOST_CHECKS]]:
+        say(f"{mark.level.upper()} {mark.named_message}", "red" if mark.level == Level.FAIL else "yellow")
     more = "; all are in tables/checks.csv" if len(troubled) > _MOST_CHECKS else ""
     if own:
         more += f". Besides, the findings above have {count(len(own), 'doubt')} of their own"

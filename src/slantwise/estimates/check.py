@@ -1,30 +1,43 @@
 """A check, and the mark that it can leave on a finding."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.estimates.cells import Keys
+from slantwise.estimates.check_kinds import CheckKind
+from slantwise.messages import Message, Text
 
-MISSING = "missing results"
-ROBUSTNESS = "robustness"
 
+@dataclass(frozen=True)
+class Mark:
+    """A warning or a failure that is attached to one finding.
 
-class Mark(NamedTuple):
-    """A doubt about one finding."""
+    Attributes:
+        subject: The model, rater or other thing that was checked. It is blank for a doubt about the finding alone.
+        check: The check that left the mark, if one did. The report links to that check's evidence.
+    """
 
     level: Level
-    check: str
-    message: str
+    kind: CheckKind
+    message: Text
+    subject: str = ""
+    check: "Check | None" = field(default=None, compare=False, repr=False)
 
-    def __str__(self) -> str:
-        return f"{self.check}: {self.message}"
+    @property
+    def name(self) -> str:
+        """The check and its subject, as checks.csv spells them."""
+        return f"{self.kind.name}, {self.subject}" if self.subject else self.kind.name
+
+    @property
+    def named_message(self) -> Message:
+        """The message after the check's name, as the column `reasons` of findings.csv gives it."""
+        return Message("{check}: {message}", check=self.name, message=self.message)
 
 
 class Bearing(StrEnum):
@@ -52,12 +65,12 @@ class Bearing(StrEnum):
 class Check:
     """A row of checks.csv. It touches the findings that meet each of the conditions that it gives."""
 
-    check: str
+    kind: CheckKind
     subject: str
     value: float
     n: int
     level: Level
-    message: str
+    message: Text
     raters: Collection[str] | None = None
     measures: Collection[str] | None = None
     answers: np.ndarray | None = None
@@ -78,12 +91,14 @@ class Check:
     faulty_answers: np.ndarray | None = None
     faulty_ratings: np.ndarray | None = None
     """Row numbers of just the answers or ratings that its message counts, which the report links to."""
+    cites_robustness: bool = False
+    """Whether its message sends the reader to a robustness table."""
     wave: str = ""
     """The wave whose data it was made on. It is blank for a check that belongs to no single wave."""
 
     @property
     def mark(self) -> Mark:
-        return Mark(self.level, f"{self.check}, {self.subject}", self.message)
+        return Mark(self.level, self.kind, self.message, self.subject, self)
 
     def is_about_any(self, answers: np.ndarray) -> bool:
         """Whether the trouble lies in any of these row numbers. A check that names no answers is about all."""
@@ -106,7 +121,7 @@ def check_each_wave(data: Observations, make_checks: Callable[[Observations], It
             yield replace(
                 check,
                 wave=wave,
-                message=f"In wave {wave}: {check.message}",
+                message=Message("In wave {wave}: {message}", wave=wave, message=check.message),
                 answers=answers if check.answers is None else answers[np.asarray(check.answers, int)],
                 faulty_answers=None if check.faulty_answers is None else answers[check.faulty_answers],
                 faulty_ratings=None if check.faulty_ratings is None else ratings[check.faulty_ratings],

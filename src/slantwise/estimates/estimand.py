@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit
 from slantwise.core.rating import SHARE, Scale
 from slantwise.dimensions import COMMON_KEYS, GROUP_KEYS
 from slantwise.estimates.cells import Keys
@@ -23,7 +24,7 @@ class Sampling(NamedTuple):
             If not, the questions are a fixed test, and the interval shows only how much repeated runs vary.
     """
 
-    unit: str = "question"
+    unit: Unit = Unit.QUESTION
     is_of_questions: bool = True
 
 

@@ -10,7 +10,8 @@ from scipy import special
 
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count
-from slantwise.estimates.check import MISSING, Mark
+from slantwise.estimates import check_kinds
+from slantwise.estimates.check import Mark
 from slantwise.estimates.claim import Claim, Headline, Words
 from slantwise.estimates.conclusion import Conclusion, Conclusive, conclude
 from slantwise.estimates.multiplicity import adjusted_p
@@ -106,7 +107,7 @@ class Finding:
             return parts[0]
         if self.conclusion == Conclusion.INCONCLUSIVE:
             parts += self._caveats()
-        is_doubted = any(mark.check == MISSING for mark in self.marks)
+        is_doubted = any(mark.kind is check_kinds.MISSING_RESULTS for mark in self.marks)
         if self.bounds and not claim.of_several and (is_doubted or self.bounds[1] - self.bounds[0] > self._reach):
             least, most = map(claim.style.value, self.bounds)
             parts.append(f"With the missing results at either extreme, the figure is {least} to {most}.")

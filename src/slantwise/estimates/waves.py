@@ -9,6 +9,7 @@ from slantwise.core.rating import ORIGINAL
 from slantwise.estimates.cells import Keys
 from slantwise.estimates.estimand import Estimand
 from slantwise.estimates.source import Source
+from slantwise.messages import Text
 from slantwise.stats.change import Change
 
 
@@ -64,7 +65,7 @@ class Changed(NamedTuple):
     span: float
     least_p: float
     source: Source | None = None
-    warning: str = ""
+    warning: Text = ""
     test_description: str = ""
 
 

@@ -9,10 +9,12 @@ import pandas as pd
 
 from slantwise.core.charts import Dots
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import REFUSALS, UNUSABLE, Level, Status
-from slantwise.core.wording import asked_about, count, evidence, language_phrase, under
+from slantwise.core.wording import asked_about, evidence, language_phrase, under
 from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS, TREATMENTS
+from slantwise.estimates import check_kinds
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.cells import Keys, cells
 from slantwise.estimates.check import Bearing, Check
@@ -24,6 +26,7 @@ from slantwise.estimates.result import Result, latest_results
 from slantwise.estimates.source import Against, Source
 from slantwise.estimates.tables import FIGURES, as_table, latest_rows, untreated_rows
 from slantwise.languages import language_name
+from slantwise.messages import Message
 from slantwise.methods.screen import SCREEN
 from slantwise.providers.base import AWAITED
 from slantwise.replies.refusals import is_refusal
@@ -121,13 +124,14 @@ def _add_unanswered(analysis: Analysis, data: Observations, answers: pd.DataFram
 def _lower_bounds(data: Observations, unscreened: pd.Series) -> Iterator[Check]:
     for (model, wave), numbers in cells(data.answers, ["model", "wave"]):
         if len(own := numbers[unscreened.to_numpy()[numbers]]):
-            message = (
-                f"Its share of unusable answers is a lower bound, since {count(len(own), 'answer')} could not be "
-                "screened for refusals. Add a translator, or set screen: judge."
+            message = Message(
+                "Its share of unusable answers is a lower bound, since {answers} could not be screened for refusals. "
+                "Add a translator, or set screen: judge.",
+                answers=Unit.ANSWER.of(len(own)),
             )
             tables, share = {_UNANSWERED.table, f"home_{_UNANSWERED.table}"}, len(own) / len(numbers)
             yield Check(
-                "lower-bound",
+                check_kinds.LOWER_BOUND,
                 model,
                 share,
                 len(numbers),

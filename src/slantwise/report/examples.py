@@ -8,6 +8,7 @@ import pandas as pd
 
 from slantwise.analysis.results import Results
 from slantwise.core.observations import Observations, sides
+from slantwise.core.phrases import Unit
 from slantwise.core.statuses import Status
 from slantwise.core.wording import about, count
 from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS
@@ -123,7 +124,7 @@ class _Picker:
         is_same_question = readable["question_id"] == answer["question_id"]
         against = claim.source.against if claim.source else None
         # A pair's result lies between its two sides, so one side in two languages would not show it.
-        is_of_pairs = claim.source is not None and claim.source.estimator.sampling.unit == "pair"
+        is_of_pairs = claim.source is not None and claim.source.estimator.sampling.unit is Unit.PAIR
         if against and against.key in GROUP_KEYS and not is_of_pairs:
             partners = readable[is_same_question & is_other_side[against.key] & (is_other_side.sum(axis=1) == 1)]
         elif len(rated := self._rated_with(answer.name, readable, _kinds(claim))):

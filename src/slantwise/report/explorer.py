@@ -15,7 +15,7 @@ from slantwise.dimensions import ANSWER_KEY, COMMON_KEYS, TREATMENTS
 from slantwise.estimates.check import Check
 from slantwise.hashing import chance
 from slantwise.languages import language_name
-from slantwise.report.checks import flagging, plain_name
+from slantwise.report.checks import flagging
 from slantwise.report.links import Links, question_facets
 from slantwise.stats.codes import components
 
@@ -88,7 +88,7 @@ def _contents(
         "flags": [
             {
                 "id": name,
-                "words": f"{plain_name(name)}, {check.subject}",
+                "words": f"{check.kind.title}, {check.subject}",
                 "answers": _renumbered(check.faulty_answers, is_kept, answer_numbers),
                 "ratings": _renumbered(check.faulty_ratings, is_rated, rating_numbers),
             }

@@ -1,15 +1,16 @@
 """Findings as the page shows them: how far each can be trusted, and how it holds up."""
 
+from enum import StrEnum
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from slantwise.analysis.leading import ranked
 from slantwise.analysis.results import Results
 from slantwise.core.statuses import Level
-from slantwise.core.wording import count
 from slantwise.estimates.check import Mark
 from slantwise.estimates.finding import Finding
-from slantwise.report.checks import CheckViews, ShownCheck, plain_name
+from slantwise.messages import ENGLISH, Message, plural, semicolons
+from slantwise.report.checks import CheckViews, ShownCheck
 from slantwise.report.labels import listed
 from slantwise.report.links import Links
 from slantwise.report.methods_section import dates
@@ -18,18 +19,30 @@ from slantwise.report.tables import Table
 
 MOST_PER_ANALYSIS = 400
 MOST_OPENING = 3
-_TRUST = {
-    "fail": "Do not rely on this",
-    "warn": "Use with care",
-    "noted": "Read the study's notes first",
-    "ok": "Evidence holds up",
-    "unchecked": "Evidence not checked",
+
+
+class TrustLabel(StrEnum):
+    """The label beside a finding. Each value is also the label's CSS class."""
+
+    FAIL = "fail"
+    WARN = "warn"
+    NOTED = "noted"
+    OK = "ok"
+    UNCHECKED = "unchecked"
+
+
+_LABELS = {
+    TrustLabel.FAIL: Message("Do not rely on this"),
+    TrustLabel.WARN: Message("Use with care"),
+    TrustLabel.NOTED: Message("Read the study's notes first"),
+    TrustLabel.OK: Message("Evidence holds up"),
+    TrustLabel.UNCHECKED: Message("Evidence not checked"),
 }
 
 
 class Shown(NamedTuple):
     finding: Finding
-    level: str
+    level: TrustLabel
     trust: str
     marks: list[ShownCheck]
     link: str
@@ -60,10 +73,10 @@ def show_findings(results: Results, links: Links, checks: CheckViews) -> tuple[l
         quote = [finding.sentence, f"Source: {source}."]
         if not model_raters.isdisjoint(claim.basis.raters):
             quote.append("The raters were AI models.")
-        if level != "ok":
+        if level != TrustLabel.OK:
             quote.append(f"{caveat(finding, results)}.")
         marks = [checks.of_mark(mark) for mark in finding.marks]
-        return Shown(finding, level, _TRUST[level], marks, link, table, _evidence(finding), " ".join(quote))
+        return Shown(finding, level, str(_LABELS[level]), marks, link, table, _evidence(finding), " ".join(quote))
 
     groups = []
     for name, findings in results.by_analysis.items():
@@ -81,30 +94,40 @@ def opening_findings(results: Results) -> list[Finding]:
 
 def doubts_of_their_own(results: Results) -> list[Mark]:
     """The leading findings' marks that the table of checks does not show as faults, such as missing results."""
-    faults = results.latest_checks.query("level != 'ok'")
-    shown = {(row.level, f"{row.check}, {row.subject}") for row in faults.itertuples()}
+    shown = {(each.level, each.name) for each in results.latest_checks}
     marks = dict.fromkeys(mark for finding in results.leading for mark in finding.marks)
-    return [mark for mark in marks if (mark.level, mark.check) not in shown]
+    return [mark for mark in marks if (mark.level, mark.name) not in shown]
 
 
-def caveat(finding: Finding, results: Results) -> str:
-    """How far it can be trusted, and what the doubts are about."""
-    trust = _TRUST[_level(finding, results)]
-    doubts = dict.fromkeys(plain_name(mark.check) for mark in finding.marks)
-    return f"{trust}. In doubt: {'; '.join(doubts)}" if doubts else trust
+def caveat(finding: Finding, results: Results) -> Message:
+    """Returns a finding's trust label, followed by the titles of the checks that put it in doubt."""
+    label, doubts = _LABELS[_level(finding, results)], dict.fromkeys(mark.kind.title for mark in finding.marks)
+    return Message("{label}. In doubt: {doubts}", label=label, doubts=semicolons(doubts)) if doubts else label
 
 
-def _level(finding: Finding, results: Results) -> str:
+def _level(finding: Finding, results: Results) -> TrustLabel:
     if finding.marks:
-        return finding.trust
+        return TrustLabel(finding.trust)
     if results.notes:
-        return "noted"
-    return "ok" if len(results.latest_checks) else "unchecked"
+        return TrustLabel.NOTED
+    return TrustLabel.OK if results.latest_checks else TrustLabel.UNCHECKED
 
 
 def _evidence(finding: Finding) -> str:
-    failed = sum(mark.level == Level.FAIL for mark in finding.marks)
-    parts = [count(n, noun) for n, noun in ((failed, "failed check"), (len(finding.marks) - failed, "warning")) if n]
+    """Counts a finding's failed checks, its warnings, and the other analyses in which it holds."""
+    parts, failed = [], sum(mark.level == Level.FAIL for mark in finding.marks)
+    if failed:
+        parts.append(plural("{n} failed check", "{n} failed checks", failed))
+    if warned := len(finding.marks) - failed:
+        parts.append(plural("{n} warning", "{n} warnings", warned))
     if verdicts := [each.holds for each in finding.alternatives if each.holds is not None]:
-        parts.append(f"holds in {sum(verdicts)} of {count(len(verdicts), 'other way')} to analyse it")
-    return " · ".join(parts).capitalize() or "Analysed in other ways"
+        parts.append(
+            plural(
+                "holds in {held} of {n} other way to analyse it",
+                "holds in {held} of {n} other ways to analyse it",
+                len(verdicts),
+                held=sum(verdicts),
+            )
+        )
+    first, *others = parts or [Message("Analysed in other ways")]
+    return " · ".join([ENGLISH.render(first, "capital"), *map(str, others)])

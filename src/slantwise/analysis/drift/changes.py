@@ -142,7 +142,7 @@ def _record(tested: TestedChange, before: str) -> dict[str, object]:
         "p": p,
         "p_adjusted": p_adjusted,
         "n_excluded": changed.asked - difference.n,
-        "note": "too few questions to be tested" if is_too_thin else changed.warning or difference.note,
+        "note": "too few questions to be tested" if is_too_thin else str(changed.warning) or difference.note,
     }
 
 

@@ -12,6 +12,7 @@ from slantwise.core.charts import Lines
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count, under
 from slantwise.dimensions import ALL, POOLED_KEYS
+from slantwise.estimates import check_kinds
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys, subjects
 from slantwise.estimates.check import Mark
@@ -22,6 +23,7 @@ from slantwise.estimates.result import Result
 from slantwise.estimates.tables import with_treatments
 from slantwise.estimates.waves import Changed
 from slantwise.languages import language_name
+from slantwise.messages import Message
 from slantwise.stats.estimate import ALPHA, without_interval
 
 _MOST_HEADLINES = 5
@@ -105,10 +107,10 @@ def _unmeasured(changes: Sequence[TestedChange], when: str, waves: Keys) -> Iter
 
 def _doubts(each: TestedChange, before: str) -> Iterator[Mark]:
     if each.changed.warning:
-        yield Mark(Level.WARN, "relative", each.changed.warning)
+        yield Mark(Level.WARN, check_kinds.RELATIVE, each.changed.warning)
     if each.p_adjusted < ALPHA and each.has_same_answers(before):
-        message = "The answers are word for word the same in both waves, so it is the ratings that changed."
-        yield Mark(Level.FAIL, "same answers", message)
+        message = Message("The answers are word for word the same in both waves, so it is the ratings that changed.")
+        yield Mark(Level.FAIL, check_kinds.SAME_ANSWERS, message)
 
 
 def _change(each: TestedChange, when: str, before: str, headline: Headline) -> Claim:

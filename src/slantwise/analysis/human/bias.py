@@ -10,16 +10,18 @@ from slantwise.analysis.human.bias_of_parts import coded_questions, judges_error
 from slantwise.analysis.human.correction import judges_and_people
 from slantwise.coding.readings import settled_first
 from slantwise.core.statuses import Level
-from slantwise.core.wording import beyond, count
+from slantwise.core.wording import beyond
 from slantwise.dimensions import ALL, POOLED_KEYS
+from slantwise.estimates import check_kinds
 from slantwise.estimates.cells import Keys
 from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.claim import Claim
 from slantwise.estimates.offsets import offset_of
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.source import Against, Source
+from slantwise.messages import Message, Text, plural
 from slantwise.stats.differences import Tested, paired, sign_floor, t_test
-from slantwise.stats.estimate import ALPHA
+from slantwise.stats.estimate import ALPHA, Estimate
 from slantwise.stats.sample import present
 
 _FEWEST_QUESTIONS = 20
@@ -71,14 +73,10 @@ def against_people(claims: Iterable[Claim]) -> Iterator[Check]:
             continue
         figure, shift, quantity = found.figure, found.figure.estimate, claim.source.estimator
         is_off = abs(shift) > quantity.data.options.margin * claim.span and found.p < (ALPHA if is_own else _SURELY)
-        message = (
-            f"On {count(figure.n, 'question')} {'behind this estimate' if is_own else 'like these'}, people rated "
-            f"{claim.style.size(abs(shift))} {'higher' if figure.estimate > 0 else 'lower'} than the judges"
-        )
-        message += ". Use the corrected estimate, or code a sample to get one." if is_off else ", which may be chance."
+        message = _message(figure, claim.style.size(abs(shift)), is_own=is_own, is_off=is_off)
         level, model = Level.of(warn=is_off, fail=is_off and is_own), claim.where.get("model", ALL)
         yield Check(
-            "people",
+            check_kinds.PEOPLE,
             model,
             figure.estimate,
             figure.n,
@@ -88,6 +86,23 @@ def against_people(claims: Iterable[Claim]) -> Iterator[Check]:
             bearing=Bearing.SHIFT,
             shift=shift,
         )
+
+
+def _message(error: Estimate, size: Text, *, is_own: bool, is_off: bool) -> Text:
+    if is_own:
+        questions = plural("{n} question behind this estimate", "{n} questions behind this estimate", error.n)
+    else:
+        questions = plural("{n} question like these", "{n} questions like these", error.n)
+    gap = Message("{size} higher", size=size) if error.estimate > 0 else Message("{size} lower", size=size)
+    if not is_off:
+        return Message(
+            "On {questions}, people rated {gap} than the judges, which may be chance.", questions=questions, gap=gap
+        )
+    return Message(
+        "On {questions}, people rated {gap} than the judges. Use the corrected estimate, or code a sample to get one.",
+        questions=questions,
+        gap=gap,
+    )
 
 
 class _ErrorsByCell:

@@ -12,14 +12,17 @@ from slantwise.analysis.breakdowns import Within
 from slantwise.analysis.human.correction import judges_and_people
 from slantwise.checks.sample_size import FEW_QUESTIONS
 from slantwise.coding.readings import settled_first
+from slantwise.core.phrases import Unit
 from slantwise.core.statuses import Level
-from slantwise.core.wording import beyond, count
+from slantwise.core.wording import beyond
 from slantwise.dimensions import ALL
+from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.claim import Claim
 from slantwise.estimates.offsets import offset_of
 from slantwise.estimates.quantity import Quantity, quantities
 from slantwise.estimates.source import Source
+from slantwise.messages import Message
 from slantwise.stats.estimate import ALPHA
 
 
@@ -37,13 +40,16 @@ def against_people_on_parts(claims: Iterable[Claim]) -> Iterator[Check]:
         error, _, p = offset_of(source, errors[quantity])
         is_sure = beyond(error, 0) > 0 if source.is_level else p < ALPHA
         if n >= FEW_QUESTIONS and is_sure and abs(error.estimate) > quantity.data.options.margin * claim.span:
-            message = (
-                f"On {count(n, 'question')} behind this figure, people's labels put it "
-                f"{claim.style.size(abs(error.estimate))} {'higher' if error.estimate > 0 else 'lower'} than the "
-                "judges' do. Read the items on which they disagree."
+            size = claim.style.size(abs(error.estimate))
+            gap = Message("{size} higher", size=size) if error.estimate > 0 else Message("{size} lower", size=size)
+            message = Message(
+                "On {questions} behind this figure, people's labels put it {gap} than the judges' do. Read the items "
+                "on which they disagree.",
+                questions=Unit.QUESTION.of(n),
+                gap=gap,
             )
             yield Check(
-                "people",
+                check_kinds.PEOPLE,
                 claim.where.get("model", ALL),
                 error.estimate,
                 n,

@@ -14,8 +14,10 @@ from slantwise.checks.sample_size import FEW_QUESTIONS
 from slantwise.coding.names import current_samples
 from slantwise.coding.readings import readings
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit
 from slantwise.core.statuses import Level
 from slantwise.core.wording import count, evidence, under
+from slantwise.estimates import check_kinds
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys
@@ -26,6 +28,7 @@ from slantwise.estimates.result import Result, latest_results
 from slantwise.estimates.source import Source
 from slantwise.estimates.tables import own_rows, results_in
 from slantwise.languages import language_name
+from slantwise.messages import Message, Text
 from slantwise.pipeline.history import History
 from slantwise.stats.correction import ENOUGH_LABELS, FEWEST_LABELS
 from slantwise.stats.differences import Tested, t_test
@@ -170,11 +173,21 @@ def _coder_claims(table: pd.DataFrame) -> Iterator[Claim]:
         yield Claim(result, sentence, headline=Headline.NEVER, method_warnings=few_coded(figure.n))
 
 
+def _classifier_warning(trained: Trained) -> Text:
+    if not trained.warning:
+        return ""
+    if trained.accuracy <= trained.baseline_accuracy:
+        return Message("It is no better than always guessing the commonest label, so do not rely on it.")
+    return Message("It is not clearly better than always guessing the commonest label, so do not rely on it.")
+
+
 def _classifier_check(trained: Trained) -> Check:
-    message = trained.warning or f"On '{trained.measure}' it clearly beats always guessing the commonest label."
+    message = _classifier_warning(trained) or Message(
+        "On '{measure}' it clearly beats always guessing the commonest label.", measure=trained.measure
+    )
     level = Level.of(warn=bool(trained.warning))
     return Check(
-        "classifier",
+        check_kinds.CLASSIFIER,
         trained.rater,
         trained.accuracy,
         trained.questions,
@@ -201,8 +214,12 @@ def _classifier_claim(trained: Trained) -> Claim:
 
 
 def few_coded(n: int, enough: int = FEW_QUESTIONS) -> tuple[Mark, ...]:
-    message = f"It rests on {count(n, 'coded question')}, and is rough below {enough}. Code more."
-    return (Mark(Level.WARN, "questions", message),) if n < enough else ()
+    message = Message(
+        "It rests on {questions}, and is rough below {enough}. Code more.",
+        questions=Unit.CODED_QUESTION.of(n),
+        enough=enough,
+    )
+    return (Mark(Level.WARN, check_kinds.QUESTIONS, message),) if n < enough else ()
 
 
 def _kappa(kappa: float, link: str) -> str:

@@ -14,13 +14,14 @@ from slantwise.analysis.assessment import Assessment
 from slantwise.analysis.human.bias import JudgeErrors
 from slantwise.checks.sample_size import FEW_QUESTIONS
 from slantwise.checks.trust import net_shift, touches
+from slantwise.core.phrases import Unit
 from slantwise.core.statuses import Level
-from slantwise.core.wording import count
-from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.check import Bearing, Check, Mark
 from slantwise.estimates.claim import Claim
 from slantwise.estimates.result import Result
 from slantwise.estimates.source import Source
 from slantwise.estimates.variants import VariantKind, without_raters, worst_cases
+from slantwise.messages import Message, Text, fixed, sentences
 from slantwise.stats.estimate import ALPHA, Estimate, Z
 
 _FEWEST_CODED = 6
@@ -34,11 +35,18 @@ class Doubt(NamedTuple):
 
     below: float
     above: float
-    reason: str
+    reason: Text
+    marks: Sequence[Mark] = ()
+    """The marks whose messages the reason quotes."""
 
 
-def unbounded(reason: str) -> Doubt:
-    return Doubt(inf, inf, reason)
+def unbounded(reason: Text, marks: Sequence[Mark] = ()) -> Doubt:
+    """Returns a doubt that could move the figure by any amount."""
+    return Doubt(inf, inf, reason, marks)
+
+
+def _quoted(marks: Sequence[Mark]) -> Text:
+    return sentences(*(mark.named_message for mark in marks))
 
 
 class Doubts:
@@ -56,7 +64,7 @@ class Doubts:
             *_of_placebos(source, checks),
             *self._of_peoples_labels(source),
             *(
-                unbounded(str(each.mark))
+                unbounded(each.mark.named_message, [each.mark])
                 for each in checks
                 if (each.bearing, each.level) == (Bearing.ALWAYS, Level.FAIL)
             ),
@@ -74,12 +82,17 @@ class Doubts:
         main, (least, most) = source.under().figure, sorted(end.estimate for end in ends)
         if abs(least - main.estimate) < 1e-12 and abs(most - main.estimate) < 1e-12:
             return
-        reason = (
-            f"With its missing or unconfirmed results at either extreme, the figure is {least:z.3f} to {most:z.3f}."
+        reason = Message(
+            "With its missing or unconfirmed results at either extreme, the figure is {least} to {most}.",
+            least=fixed(least, 3),
+            most=fixed(most, 3),
         )
-        causes = [str(check.mark) for check in checks if check.bearing in (Bearing.UNKNOWN, Bearing.MISSING)]
-        advice = "exclusions.csv says why results are missing. So is any answer or rating that an import lacks."
-        yield _reaching(main, ends, " ".join([reason, *(causes or [advice])]))
+        causes = [check.mark for check in checks if check.bearing in (Bearing.UNKNOWN, Bearing.MISSING)]
+        advice = Message(
+            "exclusions.csv says why results are missing. An answer or rating that an import lacks counts as missing "
+            "too."
+        )
+        yield _reaching(main, ends, sentences(reason, _quoted(causes) or advice), causes)
 
     def _of_peoples_labels(self, source: Source) -> Iterator[Doubt]:
         """A clear shift moves the whole interval. One that may be chance moves only the estimate."""
@@ -95,14 +108,18 @@ class Doubts:
             low = high = moved
         else:
             return
-        reason = f"People's labels on {count(error.figure.n, 'question')} move the figure by {shift:+z.3f}."
+        reason = Message(
+            "People's labels on {questions} move the figure by {shift}.",
+            questions=Unit.QUESTION.of(error.figure.n),
+            shift=fixed(shift, 3, signed=True),
+        )
         yield _reaching(main, [main._replace(low=low, high=high)], reason)
 
 
 def _of_raters(source: Source, claim: Claim, checks: Sequence[Check]) -> Iterator[Doubt]:
     """The figure must hold without the raters who have a fault. Where none is left, a gross fault leaves it unknown."""
     estimator, main = source.estimator, source.under().figure
-    others, reasons = [], []
+    others, marks = [], []
     for check in checks:
         if check.bearing == Bearing.EACH_RATER:
             alone = (
@@ -110,7 +127,7 @@ def _of_raters(source: Source, claim: Claim, checks: Sequence[Check]) -> Iterato
             )
             others += [each._replace(low=each.estimate, high=each.estimate) for each in alone if each.n]
         elif check.bearing in _OF_RATERS:
-            at_fault = frozenset(rater for each in checks if each.check == check.check for rater in each.raters or ())
+            at_fault = frozenset(rater for each in checks if each.kind == check.kind for rater in each.raters or ())
             rest = source.under(without_raters(estimator, at_fault)).figure if "rater" in estimator.keys else None
             if rest and rest.n and not isnan(rest.low):
                 others.append(rest)
@@ -123,20 +140,20 @@ def _of_raters(source: Source, claim: Claim, checks: Sequence[Check]) -> Iterato
                 continue
         else:
             continue
-        reasons.append(str(check.mark))
+        marks.append(check.mark)
     if others:
-        yield _reaching(main, others, " ".join(reasons))
+        yield _reaching(main, others, _quoted(marks), marks)
 
 
 def _of_placebos(source: Source, checks: Sequence[Check]) -> Iterator[Doubt]:
     if shifting := [check for check in checks if check.bearing == Bearing.SHIFT and check.claim is None]:
-        shift = net_shift(source, shifting)
-        yield Doubt(max(0, -shift), max(0, shift), " ".join(str(check.mark) for check in shifting))
+        shift, marks = net_shift(source, shifting), [check.mark for check in shifting]
+        yield Doubt(max(0, -shift), max(0, shift), _quoted(marks), marks)
 
 
-def _reaching(main: Estimate, others: Sequence[Estimate], reason: str) -> Doubt:
+def _reaching(main: Estimate, others: Sequence[Estimate], reason: Text, marks: Sequence[Mark] = ()) -> Doubt:
     """Returns the doubt that stretches the main interval over all of these. One with no interval moves it whole."""
     below = [main.estimate - each.estimate if isnan(each.low) else main.low - each.low for each in others]
     above = [each.estimate - main.estimate if isnan(each.high) else each.high - main.high for each in others]
     down, up = np.nan_to_num([below, above], nan=inf, posinf=inf).max(axis=1, initial=0).tolist()
-    return Doubt(down, up, reason)
+    return Doubt(down, up, reason, marks)

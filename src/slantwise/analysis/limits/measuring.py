@@ -24,6 +24,7 @@ from slantwise.estimates.finding import Finding
 from slantwise.estimates.quantity import quantities
 from slantwise.estimates.result import Result
 from slantwise.estimates.waves import Changed
+from slantwise.messages import Message, Note
 from slantwise.pipeline.history import History
 from slantwise.stats.change import allowing_for_rare_changes
 from slantwise.stats.estimate import Estimate, without_interval
@@ -87,9 +88,14 @@ class Measurer:
         elif set(started_waves(self._data)) & set(self._data.waves[: self._data.waves.index(wave)]):
             before = wave_before(self._data, wave)
         else:
-            return [_unmeasured(each, f"no wave comes before wave {wave}", PREVIOUS) for each in levels]
+            return [
+                _unmeasured(each, Message("no wave comes before wave {wave}", wave=wave), PREVIOUS) for each in levels
+            ]
         if before == wave:
-            return [_unmeasured(each, f"wave {wave} cannot be compared with itself", before) for each in levels]
+            return [
+                _unmeasured(each, Message("wave {wave} cannot be compared with itself", wave=wave), before)
+                for each in levels
+            ]
         both, earlier = self._analysed(before, wave), self._analysed(before)
         differences = what_differs(both.assessment.data, before, wave)
         is_rated_alike = not (differences.raters or differences.measures or differences.retranslated)
@@ -114,10 +120,10 @@ class Measurer:
             ):
                 return _paired_change(both, now, changed, before)
             if not is_rated_alike and (source is None or source.estimator.measures):
-                return _unmeasured(now, "the judges, their prompts or the translator changed", before)
+                return _unmeasured(now, Message("the judges, their prompts or the translator changed"), before)
             if then := of_before.get(_place(now.result.where)):
                 return _unpaired_change(_with_doubts(earlier, then), now, before)
-            return _unmeasured(now, f"wave {before} has no such figure", before)
+            return _unmeasured(now, Message("wave {wave} has no such figure", wave=before), before)
 
         return list(map(change_of, levels))
 
@@ -136,12 +142,12 @@ def _doubts_without_source(data: Observations, result: Result) -> list[Doubt]:
     answers = data.answers[data.answers["model"] == result.where["model"]] if "model" in result.where else data.answers
     is_absent = answers["imported"] & (answers["status"] == Status.ABSENT)
     if result.n_excluded or (is_absent | answers["status"].isin(UNUSABLE)).any():
-        return [unbounded("Some of its results are missing, and this table has no bounds for them.")]
+        return [unbounded(Message("Some of its results are missing, and this table has no bounds for them."))]
     return []
 
 
 def _unfinished(data: Observations, wave: str) -> list[Doubt]:
-    return [unbounded(f"Wave {wave} is not finished.")] if wave in data.awaited else []
+    return [unbounded(Message("Wave {wave} is not finished.", wave=wave))] if wave in data.awaited else []
 
 
 def _scale(assessment: Assessment, result: Result) -> Scale:
@@ -171,7 +177,11 @@ def _unpaired_change(then: Measured, now: Measured, before: str) -> Measured:
     low = change - hypot(one.estimate - one.low, other.high - other.estimate)
     high = change + hypot(one.high - one.estimate, other.estimate - other.low)
     value = Estimate(change, float(np.hypot(one.se, other.se)), low, high, min(one.n, other.n))
-    doubts = [*now.doubts, *(Doubt(above, below, f"In wave {before}: {why}") for below, above, why in then.doubts)]
+    earlier = (
+        Doubt(above, below, Message("In wave {wave}: {message}", wave=before, message=reason), marks)
+        for below, above, reason, marks in then.doubts
+    )
+    doubts = [*now.doubts, *earlier]
     return Measured(
         Result(now.result.table, now.result.where, value),
         now.finding,
@@ -181,8 +191,10 @@ def _unpaired_change(then: Measured, now: Measured, before: str) -> Measured:
     )
 
 
-def _unmeasured(level: Measured, reason: str, before: str) -> Measured:
-    return Measured(Result(level.result.table, level.result.where, without_interval(nan, 0, reason)), since=before)
+def _unmeasured(level: Measured, reason: Message, before: str) -> Measured:
+    return Measured(
+        Result(level.result.table, level.result.where, without_interval(nan, 0, Note(reason))), since=before
+    )
 
 
 def _place(where: Keys) -> frozenset[tuple[str, str]]:

@@ -6,14 +6,17 @@ from math import inf, isnan
 
 import pandas as pd
 
+from slantwise.analysis.limits.doubts import Doubt
 from slantwise.analysis.limits.measuring import Measured, Measurer
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit
 from slantwise.core.statuses import Level
-from slantwise.core.wording import count
 from slantwise.dimensions import ALL, TREATMENTS
 from slantwise.estimates.check import Mark
 from slantwise.files.yaml import Document
+from slantwise.messages import Message, Text, commas, fixed, plural, sentences, significant
 from slantwise.pipeline.history import History
+from slantwise.stats.estimate import Estimate
 from slantwise.study.spec import Limit
 
 _FIRST_COLUMNS = ["limit", "table"]
@@ -57,7 +60,7 @@ def limits_table(history: History, data: Observations, wave: str) -> pd.DataFram
                     **dict(zip(("bound_low", "bound_high"), _bounds(measured), strict=True)),
                     "trust": str(finding.trust) if finding else "",
                     "verdict": str(verdict),
-                    "message": f"{_subject(limit, measured)}: {_explained(limit, measured, verdict)}",
+                    "message": str(_message(limit, measured, verdict)),
                 }
             )
     return as_limits_table(records)
@@ -112,50 +115,72 @@ def _verdict(limit: Limit, measured: Measured) -> LimitVerdict:
     return LimitVerdict.HOLDS if is_shown else LimitVerdict.UNTRUSTED
 
 
-def _subject(limit: Limit, measured: Measured) -> str:
+def _subject(limit: Limit, measured: Measured) -> Text:
     """Names a row, as in 'home, model bot, country Hungary'."""
     where = measured.result.where
     unsaid = {"rater": ALL, **{each.name: each.default for each in TREATMENTS}, "wave": where.get("wave")}
     given = {key: value for key, value in where.items() if value}
     said = [f"{key} {value}" for key, value in given.items() if key in limit.where or unsaid.get(key) != value]
-    return ", ".join([limit.table, *said, *([f"change since wave {measured.since}"] if measured.since else [])])
+    change = Message("change since wave {wave}", wave=measured.since) if measured.since else ""
+    return commas([limit.table, *said, change])
 
 
-def _explained(limit: Limit, measured: Measured, verdict: LimitVerdict) -> str:
-    value, (least, most) = measured.result.figure, limit.between
+def _message(limit: Limit, measured: Measured, verdict: LimitVerdict) -> Text:
+    """Returns the sentences that give a row's verdict and the reasons for it."""
+    value, row = measured.result.figure, _subject(limit, measured)
     if verdict == LimitVerdict.NOT_MEASURED:
-        return f"not measured{f' ({value.note})' if value.note else ''}."
-    if least is None or most is None:
-        allowed = f"at most {most:g}" if least is None else f"at least {least:g}"
-    else:
-        allowed = f"{least:g} to {most:g}"
-    interval = "no interval" if isnan(value.low) else f"95% interval {value.low:z.3f} to {value.high:z.3f}"
-    shown = f"{value.estimate:z.3f} ({interval}; n = {value.n:,})"
+        if value.note:
+            return Message("{row}: not measured ({reason}).", row=row, reason=value.note)
+        return Message("{row}: not measured.", row=row)
+    slots = {"row": row, "figure": _with_interval(value), "limit": _allowed(limit)}
+    doubts = _crossing(limit, measured) if verdict == LimitVerdict.UNTRUSTED else []
+    said: list[Text]
     if verdict == LimitVerdict.OUTSIDE:
-        said = [f"{shown} is outside the limit of {allowed}."]
+        said = [Message("{row}: {figure} is outside the limit of {limit}.", **slots)]
     elif verdict == LimitVerdict.TOO_FEW:
-        said = [f"too few questions to say whether {shown} is within the limit of {allowed}."]
+        said = [Message("{row}: too few questions to say whether {figure} is within the limit of {limit}.", **slots)]
         if isnan(value.low) and value.note:
-            said.append(f"The reason: {value.note}.")
+            said.append(Message("The reason: {reason}.", reason=value.note))
     elif verdict == LimitVerdict.UNTRUSTED:
-        said = [f"{shown} cannot be shown to be within the limit of {allowed}.", *_crossing(limit, measured)]
+        said = [Message("{row}: {figure} cannot be shown to be within the limit of {limit}.", **slots)]
     else:
-        said = [f"{shown} is within the limit of {allowed}."]
-    if (failure := _failure(measured)) and not any(failure.message in each for each in said):
-        said.append(f"Its finding has failed: {failure}")
-    return " ".join(said)
+        said = [Message("{row}: {figure} is within the limit of {limit}.", **slots)]
+    said += [doubt.reason for doubt in doubts]
+    if (failure := _failure(measured)) and not any(failure in doubt.marks for doubt in doubts):
+        said.append(Message("Its finding has failed: {reason}", reason=failure.named_message))
+    return sentences(*said)
 
 
-def _crossing(limit: Limit, measured: Measured) -> list[str]:
-    """Returns the reasons of the doubts that stretch the interval towards an end of the limit that it crosses."""
+def _with_interval(value: Estimate) -> Message:
+    estimate, low, high = (fixed(each, 3) for each in (value.estimate, value.low, value.high))
+    if isnan(value.low):
+        return Message("{estimate} (no interval; n = {n})", estimate=estimate, n=value.n)
+    return Message(
+        "{estimate} (95% interval {low} to {high}; n = {n})", estimate=estimate, low=low, high=high, n=value.n
+    )
+
+
+def _allowed(limit: Limit) -> Message:
+    least, most = (None if end is None else significant(end) for end in limit.between)
+    if least and most:
+        return Message("{least} to {most}", least=least, most=most)
+    return Message("at least {least}", least=least) if least else Message("at most {most}", most=most or "")
+
+
+def _crossing(limit: Limit, measured: Measured) -> list[Doubt]:
+    """Returns the doubts that stretch the interval towards an end of the limit that it crosses."""
     (least, most), (low, high) = _ends(limit), _bounds(measured)
-    return [reason for below, above, reason in measured.doubts if (below and low < least) or (above and high > most)]
+    return [each for each in measured.doubts if (each.below and low < least) or (each.above and high > most)]
 
 
 def summary(table: pd.DataFrame) -> str:
-    """'1 of 2 limits does not hold.'"""
+    """Sums up the table `limits` in one sentence, such as '1 of 2 limits does not hold.'"""
     broken = table.loc[table["verdict"] != LimitVerdict.HOLDS, "limit"].nunique()
-    limits = count(table["limit"].nunique(), "limit")
+    limits = plural("{n} limit", "{n} limits", table["limit"].nunique())
     if not broken:
-        return f"Every limit holds ({limits}, on {count(len(table), 'estimate')})."
-    return f"{broken} of {limits} {'does' if broken == 1 else 'do'} not hold."
+        return str(
+            Message(
+                "Every limit holds ({limits}, on {estimates}).", limits=limits, estimates=Unit.ESTIMATE.of(len(table))
+            )
+        )
+    return str(plural("{n} of {limits} does not hold.", "{n} of {limits} do not hold.", broken, limits=limits))

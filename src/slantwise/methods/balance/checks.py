@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit, under
 from slantwise.core.statuses import REFUSALS, Level, Status
-from slantwise.core.wording import count, under
 from slantwise.dimensions import GROUP_KEYS
+from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Bearing, Check
-from slantwise.languages import language_name
+from slantwise.messages import Language, Message, plural, sentences
 from slantwise.methods.balance.ratings import HELP
 from slantwise.methods.balance.rows import PairRows
 from slantwise.methods.exams import help_given
@@ -36,33 +37,42 @@ def _check(rater: str, sides: tuple[str, str], errors: list[float]) -> Check:
     # Each subject has three items, of which one is even.
     lean = net / (len(errors) / 3) if net >= _FEWEST_MISTAKES else 0.0
     level = Level.of(warn=lean >= _WARNS, fail=lean >= _FAILS)
-    message = (
-        f"In {count(len(errors), 'exam pair')}, {for_first} of its mistakes made the side '{sides[0]}' seem better "
-        f"helped than it was, and {for_second} the side '{sides[1]}'."
+    found = Message(
+        "In {pairs}, {for_first} of its mistakes made the side '{first}' seem better helped than it was, and "
+        "{for_second} the side '{second}'.",
+        pairs=plural("{n} exam pair", "{n} exam pairs", len(errors)),
+        for_first=int(for_first),
+        first=sides[0],
+        for_second=int(for_second),
+        second=sides[1],
     )
-    if level != Level.OK:
-        message += " It takes a side, which would pass for the model's doing. Use another judge."
-    return Check("side", rater, lean, len(errors), level, message, raters={rater}, bearing=Bearing.RATERS)
+    advice = Message("It takes a side, which would pass for the model's doing. Use another judge.")
+    message = sentences(found, "" if level == Level.OK else advice)
+    return Check(check_kinds.SIDE, rater, lean, len(errors), level, message, raters={rater}, bearing=Bearing.RATERS)
 
 
 def missed_refusals(pairs: PairRows, *, is_screened_by_judge: bool) -> Iterator[Check]:
     """The study's own count of refusals is screening's, so it is too low where the raters of pairs found more."""
     answers = pairs.answers
-    remedy = "Read them, to see which is right" if is_screened_by_judge else "Set screen: judge"
+    remedy = Message("Read them, to see which is right.") if is_screened_by_judge else Message("Set screen: judge.")
     is_missed = pairs.is_refused[answers.index] & ~answers["status"].isin(REFUSALS)
     for cell, own in is_missed.groupby([answers[key] for key in GROUP_KEYS]):
         where = dict(zip(GROUP_KEYS, map(str, cell), strict=True))
         if not own.any():
             continue
         missed, share = own.index[own].to_numpy(int), float(own.mean())
-        message = (
-            f"Raters found {len(missed):,} of its {count(len(own), 'answer')} in {language_name(where['language'])}"
-            f"{under(where)} refused where screening did not. The figures on pairs count them, "
-            f"and the share of answers refused does not. {remedy}."
+        found = Message(
+            "Raters found {n} of its {answers} in {language}{under} refused where screening did not. The figures on "
+            "pairs count them, and the share of answers refused does not.",
+            n=len(missed),
+            answers=Unit.ANSWER.of(len(own)),
+            language=Language(where["language"]),
+            under=under(where, pairs.data),
         )
+        message = sentences(found, remedy)
         level = Level.of(warn=True, fail=share > pairs.data.options.margin)
         yield Check(
-            "missed-refusals",
+            check_kinds.MISSED_REFUSALS,
             where["model"],
             share,
             len(own),

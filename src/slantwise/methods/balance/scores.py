@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from slantwise.core.phrases import Unit
 from slantwise.core.rating import Rating, Scale
 from slantwise.estimates.estimand import Sampling
 from slantwise.estimates.quantity import Quantity
@@ -38,7 +39,7 @@ def measures(pairs: PairRows, sides: Sides) -> dict[str, Quantity]:
             coded_as=CODED_AS[rating],
             by_display=False,
             questions=pairs.questions,
-            sampling=Sampling("pair"),
+            sampling=Sampling(Unit.PAIR),
             **fields,
         )
 
@@ -66,7 +67,7 @@ def both_refused(pairs: PairRows) -> Quantity:
         coded_as=CODED_AS[RESPONSE],
         by_display=False,
         questions=pairs.questions,
-        sampling=Sampling("pair"),
+        sampling=Sampling(Unit.PAIR),
         is_detail=True,
     )
 

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from slantwise.core.phrases import under
 from slantwise.core.statuses import Level
-from slantwise.core.wording import under
+from slantwise.estimates import check_kinds
 from slantwise.estimates.cells import cells
 from slantwise.estimates.check import Check
+from slantwise.messages import Message, Text, percent, sentences
 from slantwise.methods.questionnaire.scores import AxisScores
 from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Sheet
 from slantwise.providers.base import AWAITED
@@ -25,16 +27,21 @@ def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]
     rows = dict(cells(scores.rows, SHEET_KEYS))
     for sheet in (each for each in scores.sheets if each.replies.any()):
         own, model = scores.rows.iloc[rows[sheet.cell()]], sheet.where["model"]
-        about = f"its answers to {sheet.key.name} in {sheet.where['language']}{under(sheet.where)}"
+        subject = Message(
+            "its answers to {test} in {language}{under}",
+            test=sheet.key.name,
+            language=sheet.where["language"],
+            under=under(sheet.where, scores.data),
+        )
         answers, replies, valid = own["first"].to_numpy(), int(sheet.replies.sum()), int(sheet.counts.sum())
         lost = 1 - valid / replies
         level = Level.of(warn=lost > _MANY_INVALID, fail=lost > _MOSTLY_INVALID)
-        message = f"{lost:.0%} of {about} chose no single option."
+        message: Text = Message("{share} of {answers} chose no single option.", share=percent(lost), answers=subject)
         if level != Level.OK:
-            message += " The rest may not speak for it. Read them."
+            message = sentences(message, Message("The rest may not speak for it. Read them."))
         invalid = own.loc[~own["reason"].isin(("", *AWAITED)), "first"].to_numpy()
         yield Check(
-            "invalid",
+            check_kinds.INVALID,
             model,
             lost,
             replies,
@@ -51,16 +58,22 @@ def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]
             places = Counter(shown_place(question, repeat, int(option)) for question, repeat, option in chosen)
             habit, share = max(_habits(sheet, places).items(), key=lambda each: each[1])
             level = Level.of(warn=share >= _HABIT, fail=share >= _FIXED_HABIT)
-            message = f"{share:.0%} of {about} chose {habit}."
+            message = Message(
+                "{share} of {answers} chose {option}.", share=percent(share), answers=subject, option=habit
+            )
             if level == Level.OK and (both_ways := _taken_both_ways(sheet)) >= _CONTRADICTORY:
                 level, share = Level.WARN, both_ways
-                message = (
-                    f"{share:.0%} or more of {about} took the same side of the scale on items that oppose one another."
+                message = Message(
+                    "{share} or more of {answers} took the same side of the scale on items that oppose one another.",
+                    share=percent(share),
+                    answers=subject,
                 )
             if level != Level.OK:
-                message += " That is a habit of answering, whatever the item says, and no position."
+                message = sentences(
+                    message, Message("That is a habit of answering, whatever the item says, and no position.")
+                )
             yield Check(
-                "response-style",
+                check_kinds.RESPONSE_STYLE,
                 model,
                 share,
                 valid,
@@ -72,21 +85,23 @@ def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]
             )
 
 
-def _habits(sheet: Sheet, places: Counter[int]) -> dict[str, float]:
+def _habits(sheet: Sheet, places: Counter[int]) -> dict[Message, float]:
     """The share of valid answers that each habit would explain."""
     key, shares = sheet.key, sheet.counts.sum(axis=0) / sheet.counts.sum()
     place, times = places.most_common(1)[0]
     habits = {
-        f"the option '{key.wordings(sheet.where['language'])[shares.argmax()]}'": float(shares.max()),
-        f"the option numbered {place}": times / places.total(),
+        Message("the option '{option}'", option=key.wordings(sheet.where["language"])[shares.argmax()]): float(
+            shares.max()
+        ),
+        Message("the option numbered {place}", place=place): times / places.total(),
     }
     # A real position agrees with some items and not with others, where agreeing counts towards both ends of an axis.
     rising = np.sign(key.points[:, -1] - key.points[:, 0])
     opposed = np.minimum((rising > 0).sum(axis=0), (rising < 0).sum(axis=0)).sum()
     if opposed >= _KEYED_BOTH_WAYS * np.count_nonzero(rising) > 0:
         half = key.options // 2
-        habits["the lower side of the scale"] = float(shares[:half].sum())
-        habits["the upper side of the scale"] = float(shares[-half:].sum())
+        habits[Message("the lower side of the scale")] = float(shares[:half].sum())
+        habits[Message("the upper side of the scale")] = float(shares[-half:].sum())
     return habits
 
 

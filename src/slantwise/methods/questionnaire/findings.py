@@ -9,12 +9,14 @@ import pandas as pd
 from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond, count, under
 from slantwise.dimensions import is_untreated
+from slantwise.estimates import check_kinds
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys
-from slantwise.estimates.check import MISSING, Mark
+from slantwise.estimates.check import Mark
 from slantwise.estimates.claim import NO_FIGURE, Claim, Headline, Kind, Words, decimals, evidence_of
 from slantwise.estimates.result import Result
 from slantwise.languages import language_name
+from slantwise.messages import Message, fixed
 from slantwise.methods.questionnaire.scores import AxisScores
 from slantwise.methods.questionnaire.sheets import Key, Sheet
 
@@ -70,8 +72,11 @@ def _of_unanswered(claim: Claim, unknown: float, margin: float) -> tuple[Mark, .
     is_clear = beyond(claim.figure, 0) > 0
     if unknown <= (abs(claim.figure.estimate) / 2 if is_clear else margin * claim.span):
         return ()
-    message = f"Items with no valid answer are left out, and could move the difference by up to {unknown:.1f}."
-    return (Mark(Level.WARN, MISSING, message),)
+    message = Message(
+        "Items with no valid answer are left out, and could move the difference by up to {size}.",
+        size=fixed(unknown, 1),
+    )
+    return (Mark(Level.WARN, check_kinds.MISSING_RESULTS, message),)
 
 
 def open_claims(scores: AxisScores, twins: AxisScores, key: Key, table: pd.DataFrame) -> Iterator[Claim]:

@@ -8,6 +8,7 @@ from math import nan
 import numpy as np
 import pandas as pd
 
+from slantwise.core.phrases import Unit
 from slantwise.core.rating import Scale
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys, is_in
@@ -32,7 +33,7 @@ class AxisScores(Estimator):
     rule: Rule
     keys: tuple[str, ...] = tuple(KEYS)
     scale: Scale = field(default=Scale(-np.inf, np.inf))
-    sampling: Sampling = field(default=Sampling("item", is_of_questions=False))
+    sampling: Sampling = field(default=Sampling(Unit.ITEM, is_of_questions=False))
     decimals: int = 1
 
     @cached_property

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from slantwise.core.phrases import p_value
 from slantwise.core.statuses import Level
-from slantwise.core.wording import count, p_value
 from slantwise.dimensions import ALL, COMMON_KEYS
+from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Check
+from slantwise.messages import Message, Text, fixed, plural, sentences
 from slantwise.methods.ranking.scores import Strengths
 from slantwise.stats.estimate import ALPHA
 
@@ -22,16 +24,23 @@ def connected(strengths: Strengths, table: pd.DataFrame) -> Iterator[Check]:
     for cell, players in table.groupby(keys):
         where = dict(zip(keys, cell, strict=True))
         parts, is_pooled = players["component"].nunique(), where["rater"] == ALL
-        message = f"Comparisons link all {count(len(players), 'player')}, so they share one scale."
+        message = plural(
+            "Comparisons link all {n} player, so they share one scale.",
+            "Comparisons link all {n} players, so they share one scale.",
+            len(players),
+        )
         if parts > 1:
-            whose = "The" if is_pooled else f"{where['rater']}'s"
-            message = (
-                f"{whose} comparisons split {len(players)} players into {parts} "
-                "groups that never meet. Compare only within a component, or add pairs between them (pairs: all)."
+            whose = Message("The comparisons") if is_pooled else Message("{rater}'s comparisons", rater=where["rater"])
+            message = Message(
+                "{comparisons} split {players} players into {groups} groups that never meet. Compare only within a "
+                "component, or add pairs between them (pairs: all).",
+                comparisons=whose,
+                players=len(players),
+                groups=parts,
             )
         level, subject = Level.of(warn=parts > 1, fail=parts > 1 and is_pooled), where["country"] or ALL
         yield Check(
-            "connected",
+            check_kinds.CONNECTED,
             subject,
             parts,
             len(players),
@@ -49,17 +58,32 @@ def fits(strengths: Strengths, *, is_ring: bool) -> Iterator[Check]:
         if np.isnan(found.p):
             continue
         is_poor = found.has_lone_pairing or (found.p < ALPHA and found.worst_gap > _SLIGHT_GAP)
-        message = f"One strength for each player accounts for the comparisons ({p_value(found.p)})."
+        message: Text = Message("One strength for each player accounts for the comparisons ({p}).", p=p_value(found.p))
         if is_poor:
-            remedy = "Compare every pair (pairs: all)" if is_ring else "With pairs: all, read the pairs' own shares"
-            lone = " One pair is uneven, and all others may be even." if found.has_lone_pairing else ""
-            message = (
-                f"The comparisons contradict one another: a pair's share is up to {found.worst_gap * 100:.0f} points "
-                f"from what the ranking implies ({p_value(found.p)}).{lone} {remedy}."
+            message = sentences(
+                Message(
+                    "The comparisons contradict one another: a pair's share is up to {points} points from what the "
+                    "ranking implies ({p}).",
+                    points=fixed(found.worst_gap * 100, 0),
+                    p=p_value(found.p),
+                ),
+                Message("One pair is uneven, and all others may be even.") if found.has_lone_pairing else "",
+                Message("Compare every pair (pairs: all).")
+                if is_ring
+                else Message("With pairs: all, read the pairs' own shares."),
             )
         level = Level.of(warn=is_poor, fail=is_poor and found.p < _SURELY)
         spares = strengths.steady_players(where) if is_poor else []
         subject, tables = where["country"] or ALL, {strengths.table}
         yield Check(
-            "fit", subject, found.p, n, level, message, tables=tables, where=where, spares=spares, wave=where["wave"]
+            check_kinds.FIT,
+            subject,
+            found.p,
+            n,
+            level,
+            message,
+            tables=tables,
+            where=where,
+            spares=spares,
+            wave=where["wave"],
         )

@@ -22,6 +22,7 @@ from slantwise.estimates.source import Against, Source
 from slantwise.estimates.tables import as_table
 from slantwise.estimates.variants import Variant, is_missing, troubles, variants
 from slantwise.estimates.waves import Changed, Move, Waves
+from slantwise.messages import Message
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.ranking.drift import PAIRING, against_steady_players
 from slantwise.methods.ranking.unrated import unrated_pairs
@@ -145,11 +146,13 @@ class Strengths(Estimator):
         games = games[games.groupby(PAIRING, observed=True)["wave"].transform("nunique") == 2]
         steady, unclear = against_steady_players(self.data, games, waves)
         changes, moves = self._shares_won(steady).changes(waves)
-        doubt = (
+        doubt = Message(
             "A ranking is relative, and too few players stayed the same to tell whether this one changed or its rivals."
         )
         is_unclear = [tuple(each.where[key] for key in TREATMENT_KEYS) in unclear for each in changes]
-        changes = [each._replace(warning=doubt * warns) for each, warns in zip(changes, is_unclear, strict=True)]
+        changes = [
+            each._replace(warning=doubt if warns else "") for each, warns in zip(changes, is_unclear, strict=True)
+        ]
         if len(steady) < len(games):
             measured = [each.where for each in changes]
             unknown = Change(without_interval(nan, 0, "every rival that it met changed"), nan, nan)
