@@ -1,4 +1,4 @@
-"""Plans and results as the terminal shows them."""
+"""Prints plans and results in the terminal."""
 
 import json
 import re
@@ -46,6 +46,7 @@ def show_plan(plan: Plan) -> None:
 
 
 def show_report(report: Report) -> None:
+    """Prints a report's main estimates, findings, checks and notes, and exits with status 3 if its run left work."""
     results = report._results
     if len(waves := started_waves(results.data)) > 1:
         say(f"Wave {waves[-1]}, the last of {len(waves)}\n", "bold")
@@ -64,7 +65,7 @@ def show_report(report: Report) -> None:
 
 
 def _checks(results: Results) -> None:
-    """The study's faults, and then the doubts that a leading finding has of its own."""
+    """Prints the study's checks that warn or fail, and then the warnings that concern only a leading finding."""
     checks, own = results.latest_checks, doubts_of_their_own(results)
     troubled = sorted((each for each in checks if each.level != Level.OK), key=lambda each: -each.level.gravity)
     for mark in [*troubled[:_MOST_CHECKS], *own[:_MOST_CHECKS]]:
@@ -77,6 +78,7 @@ def _checks(results: Results) -> None:
 
 
 def finish(outcome: Outcome) -> None:
+    """Prints why a run stopped and exits with status 3, if the run left work undone."""
     _stop_for(outcome.reasons)
 
 
@@ -88,12 +90,12 @@ def _stop_for(reasons: Sequence[str]) -> None:
 
 
 def print_json(facts: Mapping[Any, Any], name: str, rows: pd.DataFrame) -> None:
-    """One object, with the rows under `name`. A missing figure is null."""
+    """Prints one JSON object that holds the facts, and the rows under the key `name`. A missing number is null."""
     print(json.dumps({**facts, name: json.loads(rows.to_json(orient="records", double_precision=15))}, indent=1))
 
 
 def _scorecard(shown: pd.DataFrame) -> None:
-    """A wide one is shown in parts, each with the columns that name the rows."""
+    """Prints the scorecard. A wide one is split into parts, each of which repeats the columns that name the rows."""
     names = [column for column in shown if column in ("model", *TREATMENT_KEYS)]
     others = [column for column in shown if column not in names]
     for start in range(0, len(others), _MOST_COLUMNS):
@@ -111,7 +113,7 @@ def _summaries(report: Report) -> None:
 
 
 def _summary(name: str, title: str, rows: pd.DataFrame) -> None:
-    """The pooled raters' rows, without the keys that never vary."""
+    """Prints the estimates of all raters together, without the key columns that have only one value."""
     for pooled in {"rater", "nature"} & set(rows):
         rows = rows[rows[pooled] == ALL]
     before_figures = list(rows)[: list(rows).index("estimate")]
@@ -159,5 +161,7 @@ def say(message: str, style: str = "", *, stderr: bool = False) -> None:
 
 
 def _plain(text: str) -> Text:
-    """Neither markup nor terminal codes in a name or a provider's message take effect."""
+    """Returns text that is safe to print: markup and terminal codes in a name or a provider's
+    message have no effect.
+    """
     return Text(_CONTROL.sub("", text))

@@ -1,4 +1,7 @@
-"""The answers shown beside a leading finding. A stated rule picks them, so that nobody picks the most striking."""
+"""Picks the example answers that are shown beside a leading finding.
+
+A stated rule picks typical answers, so that nobody can pick the most striking ones.
+"""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -19,12 +22,14 @@ from slantwise.estimates.source import Source
 from slantwise.hashing import chance
 
 _FEWEST_TO_CHOOSE_FROM = 5
-"""Where only a few of a finding's answers can be read, none of them is known to be typical."""
+"""With fewer readable candidates than this, none is known to be typical, unless the finding has no others."""
 
 
 class Example(NamedTuple):
+    """The answers to show beside a finding, and a sentence on the `rule` that picked them."""
+
     answers: list[int]
-    """One or two row numbers."""
+    """The row numbers of one or two answers."""
     rule: str
     kinds: list[str]
     raters: list[str]
@@ -32,7 +37,7 @@ class Example(NamedTuple):
 
 
 def pick_examples(results: Results) -> dict[Finding, Example]:
-    """No question serves twice while another will do. A finding with no text behind it gets no example."""
+    """Returns an example for each leading finding that has readable answers. It avoids using a question twice."""
     picker, examples = _Picker(results.data, results.estimators), {}
     for finding in results.leading:
         if example := picker.pick(finding.claim):
@@ -97,7 +102,10 @@ class _Picker:
         return Example(self._with_partner(claim, own, readable), rule, _kinds(claim), sorted(claim.basis.raters))
 
     def _question_scores(self, source: Source) -> pd.DataFrame:
-        """Those of the source's cell. Where it is set against another by question, their differences."""
+        """Returns the question scores behind an estimate.
+
+        For a comparison paired by question, it returns differences.
+        """
         if source.estimator not in self._scores:
             self._scores[source.estimator] = source.estimator.question_scores().dropna(subset="score")
         scores, against = self._scores[source.estimator], source.against
@@ -117,7 +125,9 @@ class _Picker:
         return question
 
     def _with_partner(self, claim: Claim, own: pd.DataFrame, readable: pd.DataFrame) -> list[int]:
-        """One of the `own` answers, with the readable one that the claim sets it against, if there is one."""
+        """Returns the row of one of the `own` answers, and that of any readable answer that the
+        claim compares it with.
+        """
         is_baseline = own["language"] == self._data.languages[0]
         answer = own.assign(is_baseline=is_baseline).sort_values(["is_baseline", "repeat"]).iloc[0]
         is_other_side = readable[GROUP_KEYS] != answer[GROUP_KEYS]
@@ -147,7 +157,7 @@ class _Picker:
 
 
 def _typical_repeat(estimator: Estimator, own: pd.DataFrame) -> pd.DataFrame:
-    """Of the answers to one question, those of the repeat whose result is nearest to the mean of its repeats."""
+    """Returns, of the answers to one question, those of the repeat whose result is nearest to the repeats' mean."""
     rows, values = estimator.varied_rows, np.where(estimator.main.among, estimator.main.values, np.nan)
     first, second = (own["repeat"].reindex(side).to_numpy() for side in sides(rows))
     means = pd.Series(values).groupby(np.fmin(first, second)).mean().dropna()

@@ -1,4 +1,4 @@
-"""The answers and verdicts that the page carries, packed for its scripts to unpack."""
+"""Packs the answers and ratings that are embedded in the page, for its explorer to unpack in the browser."""
 
 import base64
 import gzip
@@ -29,20 +29,28 @@ _RATING_COLUMNS = ["kind", "rater", "rater_kind", "shown_in", "status", "winner"
 
 
 class Packed(NamedTuple):
+    """The explorer's data.
+
+    `study` is compressed JSON, and covers `questions` of the study's `of_questions` questions.
+    """
+
     study: str
     examples: dict[str, Any]
-    """The answers beside the leading findings, apart so that they show at once."""
+    """The answers beside the leading findings, kept apart and uncompressed so that they show at once."""
     questions: int
     of_questions: int
 
 
 def squeeze(content: bytes) -> str:
-    """Gzipped, in base64, which is safe inside a page whatever the content."""
+    """Returns the content gzipped and in base64, which is safe inside a page whatever the content is."""
     return base64.b64encode(gzip.compress(content, compresslevel=4, mtime=0)).decode("ascii")
 
 
 def pack(results: Results, links: Links, examples: Collection[int]) -> Packed:
-    """`examples` are row numbers of answers."""
+    """Packs the study for the explorer, or a sample if it is too large.
+
+    `examples` are row numbers of answers to include.
+    """
     data, flags = results.data, flagging(results)
     groups = _question_groups(data)
     group_of = groups[data.question_of]
@@ -112,7 +120,10 @@ def _flagged_answers(data: Observations, check: Check) -> np.ndarray:
 
 
 def _question_groups(data: Observations) -> np.ndarray:
-    """(questions,): a number that questions share where they are a pair, or their answers were compared."""
+    """Returns a group number for each question.
+
+    Questions share one if they are a pair or their answers were compared.
+    """
     size = len(data.questions)
     one, other = data.question_of[sides(data.ratings)]
     if "pair" in data.questions:
@@ -124,7 +135,9 @@ def _question_groups(data: Observations) -> np.ndarray:
 
 
 def _sample(data: Observations, groups: np.ndarray, linked: list[int]) -> list[int]:
-    """Whole groups until the page is full, and at least one: those that the page links to, then others by lot."""
+    """Returns the groups that fit in the page, and at least one: first those that it links to, and
+    then random others.
+    """
     sizes = pd.Series(_answer_sizes(data)).groupby(groups[data.question_of]).sum()
     first_ids = pd.Series(data.questions.index).groupby(groups).min().to_dict()
     first = sizes.loc[list(dict.fromkeys(linked))]
@@ -147,9 +160,10 @@ def _lengths(texts: pd.Series) -> np.ndarray:
 
 
 def _columns(frame: pd.DataFrame) -> dict[str, Any]:
-    """Each column as its distinct values and a code for each row; -1 where there is no value.
+    """Encodes each column as its distinct values and a code for each row, which is -1 for a missing value.
 
-    The codes are a JSON text, which pandas writes far faster. A column with one value throughout has none.
+    The codes are a JSON text, which pandas writes far faster than a list. A column that has one value throughout has no
+    codes.
     """
     coded = {name: pd.factorize(column) for name, column in frame.items()}
     columns = {
