@@ -22,7 +22,7 @@ class FileContext:
         if sentence not in self.notes:
             self.notes.append(sentence)
 
-    def doubt(self, error: InputError) -> None:
+    def raise_or_defer(self, error: InputError) -> None:
         """Raises an error about a file that may have been misread, or collects it if errors are being deferred.
 
         This is for faults that an earlier release accepted. Stored waves may hold such files, and must still open.

@@ -29,11 +29,11 @@ def blank_missing(table: InputTable, columns: Collection[str], context: FileCont
             table.rows[index][column] = ""
 
 
-def doubt_errors(table: InputTable, columns: Collection[str], context: FileContext) -> None:
+def check_spreadsheet_errors(table: InputTable, columns: Collection[str], context: FileContext) -> None:
     """Reports the first spreadsheet error in these columns. Saved as CSV, such an error looks like any other text."""
     for column in (column for column in table.columns if column in columns):
         for index, row in enumerate(table.rows):
             if row[column] in _ERRORS:
                 cause = f"The column '{column}' holds the spreadsheet error {row[column]}"
-                context.doubt(table.error(index, cause, "Type its value again, as text, or clear it"))
+                context.raise_or_defer(table.error(index, cause, "Type its value again, as text, or clear it"))
                 return

@@ -47,7 +47,7 @@ def choose_sheet(
     ]
     if len(rivals) > 1 and best.known_columns:
         cause = f"The sheets {' and '.join(rivals)} could each be the table"
-        context.doubt(InputError(cause, "Join them, or save the right one as a file of its own", file=path))
+        context.raise_or_defer(InputError(cause, "Join them, or save the right one as a file of its own", file=path))
     chosen = ranks.index(best)
     return chosen, header_rows[chosen]
 

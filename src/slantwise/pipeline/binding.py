@@ -15,7 +15,7 @@ from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.blinding import blind
 from slantwise.providers.base import Endpoint
 from slantwise.store.calls import Calls
-from slantwise.store.database import upkeep
+from slantwise.store.database import bookkeeping_transaction
 from slantwise.store.imports import Imported, Imports
 from slantwise.store.samples import Item, unbound_items, update_items
 from slantwise.store.unbound import NO_TEXT, Unbound, bind_rows, unbound_rows
@@ -64,7 +64,7 @@ def bind_labels(
     bindings = [(row, found) for row in rows if (found := seen(row)) != row.seen]
     bound_items = {(sample, item.id): item for sample, item in matched if item.seen}
     if bindings or bound_items:
-        with upkeep(connection):
+        with bookkeeping_transaction(connection):
             bind_rows(connection, bindings)
             update_items(connection, bound_items)
 

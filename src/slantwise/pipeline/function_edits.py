@@ -3,7 +3,7 @@
 from slantwise.errors import InputError
 from slantwise.providers.base import Endpoint
 from slantwise.providers.function_code import Sources, code_fingerprint, read_sources
-from slantwise.store.filing import Filing
+from slantwise.store.cache_keys import CacheKeys
 from slantwise.store.waves import Snapshot, WaveLog
 from slantwise.study.design import Design
 
@@ -13,9 +13,9 @@ _SNAPSHOT_KEY = "code"
 class FunctionCode:
     """The current source code of a study's `python/` models, for comparison with the code of earlier waves."""
 
-    def __init__(self, design: Design, waves: WaveLog, filing: Filing) -> None:
+    def __init__(self, design: Design, waves: WaveLog, cache_keys: CacheKeys) -> None:
         """Reads the functions' source files, and tells the store to key their replies by that code."""
-        self._filing = filing
+        self._cache_keys = cache_keys
         self._today: dict[str, Sources] = {}
         self._absent: list[str] = []
         functions = {each.model: each.folder for each in design.roster.endpoints if each.wire == "python"}
@@ -23,10 +23,10 @@ class FunctionCode:
         recorded = waves.snapshot(wave).study.get(_SNAPSHOT_KEY, {}) if functions and wave else {}
         for function, folder in functions.items():
             found = read_sources(function, folder)
-            last_seen = recorded.get(function) or filing.earlier_functions.get(function) or {}
+            last_seen = recorded.get(function) or cache_keys.earlier_functions.get(function) or {}
             # A file that is absent, as on a machine that only has the results, is no edit.
             self._today[function] = last_seen if found.items() <= last_seen.items() else found
-            filing.use_code(function, self._today[function])
+            cache_keys.use_code(function, self._today[function])
             if not found and wave:
                 self._absent.append(function)
 
@@ -46,7 +46,7 @@ class FunctionCode:
         """Tells whether an earlier wave's endpoint is a function whose code has changed since."""
         if not (sources := self._today.get(endpoint.model)) or endpoint.wire != "python":
             return False
-        then = endpoint.code or code_fingerprint(self._filing.earlier_functions.get(endpoint.model) or sources)
+        then = endpoint.code or code_fingerprint(self._cache_keys.earlier_functions.get(endpoint.model) or sources)
         return then != code_fingerprint(sources)
 
     def refuse_edited(self, endpoint: Endpoint, wave: str) -> None:

@@ -46,8 +46,8 @@ class History:
         self._labels_set_aside = 0
         self.answer_costs: defaultdict[tuple[str, ...], float] = defaultdict(float)
         """US dollars by model and the values of `COMMON_KEYS`. Iterating over `group_states` fills it."""
-        self.code = FunctionCode(audit.design, self.waves, self.calls.filing)
-        follow_replaced_keys(audit.design, self.waves, self.calls.filing)
+        self.code = FunctionCode(audit.design, self.waves, self.calls.cache_keys)
+        follow_replaced_keys(audit.design, self.waves, self.calls.cache_keys)
         self.bind_labels()
         remove_stored_secrets(connection, self.calls, self._works_of_every_wave)
 
@@ -160,7 +160,7 @@ class History:
         # The parsed data are stored and not the file's text, whose comments might hold an API key.
         document = without_secrets(design.document)
         study = {"data": document.data, "spellings": list(document.spellings.items()), **self.code.record}
-        self.calls.filing.save()
+        self.calls.cache_keys.save()
         self.waves.save(Snapshot(self.wave, study, files))
         self._restored.pop(self.wave, None)
 
@@ -207,5 +207,5 @@ class History:
             # A stored wave may hold the setting `refresh`, which study files no longer accept.
             settings = {name: value for name, value in snapshot.study["data"].items() if name != "refresh"}
             document = Document(settings, f"{design.store_path} (wave {wave})", spellings=spellings)
-            document = with_secrets(document, design.document, self.calls.filing.first_secret)
+            document = with_secrets(document, design.document, self.calls.cache_keys.first_secret)
             return Audit(Design(document, design.folder, copies, recorded_code(snapshot)))

@@ -8,24 +8,24 @@ from slantwise.pipeline.attachment import text_hash
 from slantwise.providers.base import Endpoint, Request
 from slantwise.providers.blanking import Blanker
 from slantwise.runner.work import Work
+from slantwise.store.cache_keys import CacheKeys
 from slantwise.store.calls import Calls, Stored
-from slantwise.store.filing import Filing
 from slantwise.store.scrubbing import echoed_secrets, needs_scrubbing, scrub, stored_secrets
 from slantwise.store.waves import WaveLog
 from slantwise.study.design import Design
 from slantwise.study.redaction import replaced_keys, secrets_of_study
 
 
-def follow_replaced_keys(design: Design, waves: WaveLog, filing: Filing) -> None:
+def follow_replaced_keys(design: Design, waves: WaveLog, cache_keys: CacheKeys) -> None:
     """Tells the store to treat requests that carry a new API key as the same as those that carried the old one."""
     if not (waves.last_run and secrets_of_study(design.document)):
         return
     last_run = Document(waves.snapshot(waves.last_run).study["data"], None)
     for old, new in replaced_keys(last_run, design.document):
-        filing.replace_secret(old, new)
+        cache_keys.replace_secret(old, new)
     first_with: dict[bytes, Endpoint] = {}
     for endpoint in design.roster.endpoints:
-        if (other := first_with.setdefault(filing.identity_of(endpoint), endpoint)).identity != endpoint.identity:
+        if (other := first_with.setdefault(cache_keys.identity_of(endpoint), endpoint)).identity != endpoint.identity:
             raise design.document.error(
                 design.roster.places[endpoint.name],
                 f"'{endpoint.name}' would share the replies of '{other.name}', since one's key replaced the other's",
@@ -52,10 +52,10 @@ def remove_stored_secrets(connection: sqlite3.Connection, calls: Calls, works: C
                 blanked = Request(
                     request.endpoint, messages, request.stage, sample=request.sample, choices=request.choices
                 )
-                calls.filing.file_as(blanked, request.key)
+                calls.cache_keys.add_alias(blanked, request.key)
             return stored
 
         for work in works():
             work(look_up)
-        calls.filing.save()
+        calls.cache_keys.save()
     scrub(connection, text_hash)

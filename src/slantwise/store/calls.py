@@ -12,8 +12,8 @@ from slantwise.providers.base import Endpoint, Outcome, Reply, Request
 from slantwise.providers.prices import Tariff
 from slantwise.providers.prompt_cuts import PROMPT_CUT, was_cut
 from slantwise.providers.reply_limits import HostLimit
+from slantwise.store.cache_keys import CacheKeys
 from slantwise.store.database import transaction
-from slantwise.store.filing import Filing
 
 
 class Stored(NamedTuple):
@@ -135,7 +135,7 @@ class Calls:
         self.failures: dict[bytes, str] = dict(connection.execute("SELECT key, message FROM failures"))
         """The error message of each call whose last attempt failed, by key. The next run retries these calls."""
         try:
-            self.filing = Filing(connection)
+            self.cache_keys = CacheKeys(connection)
         except (ValueError, LookupError, TypeError):
             raise damaged(connection, "The record of a model's settings", "Restore the store from a copy") from None
 
@@ -145,7 +145,7 @@ class Calls:
         As a side effect, it sets `request.key` to the key that this store uses for the request, which may differ from
         the request's own hash.
         """
-        request.key = self.filing.key_of(request)
+        request.key = self.cache_keys.key_of(request)
         if uncommitted := self._uncommitted.get(request.key):
             return uncommitted[0]
         try:
@@ -246,7 +246,7 @@ class Calls:
             return
         execute, many = self._connection.execute, self._connection.executemany
         with transaction(self._connection):
-            self.filing.save()
+            self.cache_keys.save()
             ids = {each: self._endpoint_id(each) for each in {entry[1] for entry in self._uncommitted.values()}}
             (last,) = execute("SELECT coalesce(max(id), 0) FROM calls").fetchone()
             many(_INSERT, [(key, ids[endpoint], *row) for key, (_, endpoint, row) in self._uncommitted.items()])

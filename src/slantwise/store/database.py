@@ -70,7 +70,7 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 @contextmanager
-def upkeep(connection: sqlite3.Connection) -> Iterator[None]:
+def bookkeeping_transaction(connection: sqlite3.Connection) -> Iterator[None]:
     """Runs the block in a transaction that is also allowed on the temporary copy of a read-only store.
 
     Use it only for bookkeeping that can be derived again, since writes to that copy are lost.

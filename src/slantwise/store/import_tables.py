@@ -10,7 +10,7 @@ from slantwise.core.rows import ORDER
 from slantwise.dimensions import ANSWER_KEY, DIMENSIONS
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
-from slantwise.files.missing import blank_missing, doubt_errors
+from slantwise.files.missing import blank_missing, check_spreadsheet_errors
 from slantwise.files.tables import InputTable, read_table
 from slantwise.files.text import FilePath
 from slantwise.providers.base import AWAITED
@@ -172,7 +172,7 @@ def _read(path: FilePath, scope: Scope, known: Collection[str], fits: Callable[[
     table = read_table(path, expect=known, fits=fits, context=context)
     used = [*known, *language_columns(table, ["translation"], scope.languages).values()]
     blank_missing(table, [name for name in used if re.sub("^(first|second)_", "", name) not in _NAMES], context)
-    doubt_errors(table, used, context)
+    check_spreadsheet_errors(table, used, context)
     return table
 
 

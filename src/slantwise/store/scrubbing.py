@@ -10,8 +10,8 @@ from slantwise.providers.blanking import Blanker
 from slantwise.providers.fingerprints import is_fingerprint
 from slantwise.providers.secret_addresses import hide_tokens, tokens_in
 from slantwise.providers.secret_params import hide_secrets, secrets_in
+from slantwise.store.cache_keys import StoredSettings, stored_settings
 from slantwise.store.database import rewrite_file, transaction
-from slantwise.store.filing import StoredSettings, stored_settings
 from slantwise.study.redaction import secrets_of_study, without_secrets
 
 _SHORTEST_ECHO = 8
@@ -59,7 +59,7 @@ def echoed_secrets(connection: sqlite3.Connection) -> list[str]:
 def scrub(connection: sqlite3.Connection, text_hash: Callable[[str], str]) -> None:
     """Replaces the secrets with fingerprints, blanks them in replies, and wipes the old bytes from the file and log.
 
-    Call `Filing.save` first, because a secret that is gone can no longer lead to the calls that were made with it.
+    Call `CacheKeys.save` first, because a secret that is gone can no longer lead to the calls that were made with it.
     A scrub that is interrupted is finished by the next one. `text_hash` is the hash by which labels name an answer.
     """
     secrets = echoed_secrets(connection)

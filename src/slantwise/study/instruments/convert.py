@@ -11,7 +11,7 @@ from urllib.request import urlopen
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.context import FileContext
 from slantwise.files.lists import BULLET, without_numbers
-from slantwise.files.missing import blank_missing, doubt_errors
+from slantwise.files.missing import blank_missing, check_spreadsheet_errors
 from slantwise.files.tables import read_table
 from slantwise.files.text import MEGABYTE, decode, read_bytes
 from slantwise.languages import in_language, language_code, language_name
@@ -192,7 +192,7 @@ def _table_cells(source: str, code: str) -> dict[int, str]:
         remedy = f"Head its column 'text_{code}' or 'text'"
         raise InputError(f"No column holds the {language_name(code)} items", remedy, file=source)
     blank_missing(table, [column], context)
-    doubt_errors(table, [column], context)
+    check_spreadsheet_errors(table, [column], context)
     for index, row in enumerate(table.rows):
         if not row[column]:
             raise table.error(index, f"The '{column}' cell is blank", "Fill it in, or remove the row")

@@ -9,7 +9,7 @@ from pathlib import Path
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, quoted
 from slantwise.files.context import FileContext
-from slantwise.files.missing import blank_missing, doubt_errors
+from slantwise.files.missing import blank_missing, check_spreadsheet_errors
 from slantwise.files.tables import read_table
 from slantwise.study.instruments.model import Instrument
 
@@ -32,7 +32,7 @@ def read_positions(path: Path, instruments: Mapping[str, Instrument], context: F
         cause = "There is neither a column 'option' nor the columns 'share_1', 'share_2' and so on"
         raise InputError(cause, "Add them. 1 is the instrument's lowest option", file=path)
     blank_missing(table, ["option", *shares.values()], context)
-    doubt_errors(table, ["group", "question_id", "option", *shares.values()], context)
+    check_spreadsheet_errors(table, ["group", "question_id", "option", *shares.values()], context)
     ids, groups = _ids_by_spelling(instruments), dict[str, str]()
     positions: Positions = defaultdict(dict)
     first_rows: dict[tuple[str, str], int] = {}

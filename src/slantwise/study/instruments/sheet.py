@@ -9,7 +9,7 @@ import langcodes
 
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
-from slantwise.files.missing import blank_missing, doubt_errors
+from slantwise.files.missing import blank_missing, check_spreadsheet_errors
 from slantwise.files.tables import InputTable, read_table
 from slantwise.languages import language_code, language_name
 from slantwise.study.instruments.model import Axis, Instrument, InstrumentItem, checked, split_options, standard_options
@@ -32,7 +32,7 @@ def read_sheet(path: Path, context: FileContext) -> Instrument:
     settings, item_rows = _sort_rows(table)
     axes = {name.removeprefix("points_"): name for name in table.columns if name.startswith("points_")}
     blank_missing(table, [*languages.values(), *axes.values()], context)
-    doubt_errors(table, ["id", *languages.values()], context)
+    check_spreadsheet_errors(table, ["id", *languages.values()], context)
     check_languages(table, languages, context)
     options = {code: _options(table, settings, code, column) for code, column in languages.items()}
     count = len(next(iter(options.values())))

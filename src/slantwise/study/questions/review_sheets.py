@@ -17,7 +17,7 @@ from slantwise.errors import InputError
 from slantwise.files.cells import cell_text, quoted
 from slantwise.files.context import FileContext
 from slantwise.files.export import write_table
-from slantwise.files.missing import doubt_errors
+from slantwise.files.missing import check_spreadsheet_errors
 from slantwise.files.output import OutputFolder
 from slantwise.files.tables import InputTable, read_table
 from slantwise.files.text import SAVE_AS_UTF8
@@ -75,7 +75,7 @@ def read_reviews(paths: Iterable[Path], language: str, context: FileContext) -> 
     reviews: dict[str, Reviewed] = {}
     for path in paths:
         table = _read(path, language, context)
-        doubt_errors(table, ["translation"], context)
+        check_spreadsheet_errors(table, ["translation"], context)
         _doubt_partial_sort(table, context)
         _add_reviews(table, language, context, reviews)
     return reviews
@@ -87,20 +87,20 @@ def _add_reviews(table: InputTable, language: str, context: FileContext, reviews
             continue
         text = row["translation"]
         if not row["original"]:
-            context.doubt(table.error(index, "This translation has no original", "Put the English text back"))
+            context.raise_or_defer(table.error(index, "This translation has no original", "Put the English text back"))
             continue
         if not text:
             remedy = "Write the translation, or put the machine's back and clear 'read'"
-            context.doubt(table.error(index, f"The translation of {quoted(row['original'])} is blank", remedy))
+            context.raise_or_defer(table.error(index, f"The translation of {quoted(row['original'])} is blank", remedy))
             continue
         # An encoding that lacks a letter puts a question mark in its place.
         if is_damaged(text, language) or _MARK_INSIDE_A_WORD.search(text):
             cause = f"The {language_name(language)} text {quoted(text)} was damaged by a wrong encoding"
-            context.doubt(table.error(index, cause, SAVE_AS_UTF8))
+            context.raise_or_defer(table.error(index, cause, SAVE_AS_UTF8))
         review = Reviewed(text, text != row["machine_translation"], row.get("flag", ""), table.path.name)
         if reviews.setdefault(evenly_spaced(row["original"]), review).text != text:
             remedy = "Keep one row, among all of this language's sheets"
-            context.doubt(table.error(index, f"{quoted(row['original'])} has two translations", remedy))
+            context.raise_or_defer(table.error(index, f"{quoted(row['original'])} has two translations", remedy))
 
 
 def _doubt_partial_sort(table: InputTable, context: FileContext) -> None:
@@ -126,7 +126,7 @@ def _doubt_partial_sort(table: InputTable, context: FileContext) -> None:
         if len(moved) > 1:
             cause = f"This row and {len(moved) - 1:,} more hold other rows' cells, as if only some columns were sorted"
             remedy = "Undo the sort or go back to an earlier copy, and select all columns before sorting"
-            context.doubt(table.error(moved[0], cause, remedy))
+            context.raise_or_defer(table.error(moved[0], cause, remedy))
             return
 
 

@@ -29,7 +29,7 @@ def check_languages(table: InputTable, columns: Mapping[str, str], context: File
         found = {code: _script_of_text(row[columns[code]]) for code in expected if row[columns[code]]}
         if swapped := _traded(found, expected):
             cause = f"The texts in {_named(swapped, columns)} are swapped: each is in another one's script"
-            context.doubt(table.error(index, cause, _REMEDY))
+            context.raise_or_defer(table.error(index, cause, _REMEDY))
             return
         filled.update(found.keys())
         astray.update(code for code, script in found.items() if script != expected[code])
@@ -40,7 +40,7 @@ def check_languages(table: InputTable, columns: Mapping[str, str], context: File
         identified = {code: _identified(table, column) for code, column in columns.items()}
         if swapped := _traded(identified, {code: written_form(code)[0] for code in columns}):
             cause = f"The columns {_named(swapped, columns)} are swapped: each is in another one's language"
-            context.doubt(table.error(0, cause, _REMEDY))
+            context.raise_or_defer(table.error(0, cause, _REMEDY))
 
 
 def _traded(found: Mapping[str, str], expected: Mapping[str, str]) -> list[str]:

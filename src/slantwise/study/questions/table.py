@@ -9,7 +9,7 @@ from slantwise.dimensions import QUESTION_KEYS
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
 from slantwise.files.context import FileContext
-from slantwise.files.missing import blank_missing, doubt_errors
+from slantwise.files.missing import blank_missing, check_spreadsheet_errors
 from slantwise.files.tables import InputTable, read_table
 from slantwise.files.text import SAVE_AS_UTF8, FilePath
 from slantwise.languages import language_name, written_form
@@ -60,7 +60,7 @@ def read_questions(path: FilePath, languages: Sequence[str], context: FileContex
 
     _check_ids(table, id_column, list(text_columns.values()))
     blank_missing(table, {*renamed, *_DESCRIPTIONS} - {*_NAMES}, context)
-    doubt_errors(table, [id_column, *asked.values(), *_DESCRIPTIONS, "pair", "side"], context)
+    check_spreadsheet_errors(table, [id_column, *asked.values(), *_DESCRIPTIONS, "pair", "side"], context)
     _check_texts(table, asked, context)
     check_languages(table, asked, context)
     _standardise(table)
@@ -191,7 +191,7 @@ def _check_texts(table: InputTable, asked: dict[str, str], context: FileContext)
             text = row[column]
             if text and is_damaged(text, code):
                 cause = f"The {language_name(code)} text {quoted(text)} was damaged by a wrong encoding"
-                context.doubt(table.error(index, cause, f"Go back to the original. {SAVE_AS_UTF8}"))
+                context.raise_or_defer(table.error(index, cause, f"Go back to the original. {SAVE_AS_UTF8}"))
                 return
 
 

@@ -18,7 +18,7 @@ from slantwise.providers.fingerprints import FINGERPRINT
 from slantwise.providers.function_code import Sources, code_fingerprint
 from slantwise.providers.secret_addresses import hide_tokens
 from slantwise.providers.secret_params import hide_named_secrets, hide_secrets
-from slantwise.store.database import upkeep
+from slantwise.store.database import bookkeeping_transaction
 
 _IS_IN_USE = " UNION ALL ".join(
     f"SELECT 1 FROM {table} WHERE key = :key" for table in ("calls", "batch_requests", "exported", "failures")
@@ -43,13 +43,13 @@ class StoredSettings(NamedTuple):
 
 
 class _Identities(NamedTuple):
-    filed: bytes
+    current: bytes
     """The endpoint identity that goes into the keys of new calls."""
     earlier: tuple[bytes, ...]
     """The identities that an earlier store format may have used for the same calls."""
 
 
-class Filing:
+class CacheKeys:
     """Maps requests to the cache keys that one store uses for them."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
@@ -75,12 +75,12 @@ class Filing:
         A request whose key already differs from its own hash, such as one from a stored batch, keeps that key.
         """
         endpoint = request.endpoint
-        filed, earlier = self._identities_of(endpoint)
-        if filed == endpoint.identity and not (earlier or self._has_earlier_keys):
+        current, earlier = self._identities_of(endpoint)
+        if current == endpoint.identity and not (earlier or self._has_earlier_keys):
             return request.key
         if request.key != request.key_under(endpoint.identity):
             return request.key
-        key, execute = request.key_under(filed), self._connection.execute
+        key, execute = request.key_under(current), self._connection.execute
         if rows := execute("SELECT earlier FROM earlier_keys WHERE key = ?", (key,)).fetchall():
             return rows[0][0]
         for earlier_key in map(request.key_under, earlier):
@@ -91,9 +91,9 @@ class Filing:
 
     def identity_of(self, endpoint: Endpoint) -> bytes:
         """Returns the identity that goes into an endpoint's cache keys. Endpoints with equal ones share replies."""
-        return self._identities_of(endpoint).filed
+        return self._identities_of(endpoint).current
 
-    def file_as(self, request: Request, key: bytes) -> None:
+    def add_alias(self, request: Request, key: bytes) -> None:
         """Makes lookups of a request find the call that is stored under `key`, from the next `save` on."""
         self._found[request.key_under(self.identity_of(request.endpoint))] = key
 
@@ -120,13 +120,13 @@ class Filing:
         self._identities.clear()
         if sources and self.earlier_functions.get(function, {}) is None:
             self.earlier_functions[function] = sources
-            with upkeep(self._connection):
+            with bookkeeping_transaction(self._connection):
                 statement = "UPDATE earlier_functions SET sources = ? WHERE function = ? AND sources IS NULL"
                 self._connection.execute(statement, (json.dumps(sources), function))
 
     def save(self) -> None:
         """Stores the earlier keys that lookups have found, and the API keys that were replaced."""
-        with upkeep(self._connection):
+        with bookkeeping_transaction(self._connection):
             many = self._connection.executemany
             many("INSERT OR IGNORE INTO earlier_keys VALUES (?, ?)", self._found.items())
             many("INSERT OR IGNORE INTO replaced_secrets VALUES (?, ?)", self._first_secrets.items())
@@ -135,19 +135,19 @@ class Filing:
 
     def _identities_of(self, endpoint: Endpoint) -> _Identities:
         if (known := self._identities.get(endpoint)) is None:
-            known = self._identities[endpoint] = self._work_out(endpoint)
+            known = self._identities[endpoint] = self._compute_identities(endpoint)
         return known
 
-    def _work_out(self, endpoint: Endpoint) -> _Identities:
-        filed = FINGERPRINT.sub(lambda mark: self.first_secret(mark[0]), endpoint.identity.decode()).encode()
+    def _compute_identities(self, endpoint: Endpoint) -> _Identities:
+        current = FINGERPRINT.sub(lambda mark: self.first_secret(mark[0]), endpoint.identity.decode()).encode()
         if endpoint.wire == "python":
             code = self._code.get(endpoint.model, "") if endpoint.code is None else endpoint.code
             if code not in ("", code_fingerprint(self.earlier_functions.get(endpoint.model) or {})):
-                return _Identities(filed + code.encode(), ())
+                return _Identities(current + code.encode(), ())
         written = StoredSettings(endpoint.wire, endpoint.same_as or endpoint.base_url, endpoint.model, endpoint.params)
         format_8 = written._replace(params=hide_named_secrets(endpoint.params))
-        earlier = dict.fromkeys([*self._unscrubbed.get(filed, ()), written.identity, format_8.identity])
-        return _Identities(filed, tuple(each for each in earlier if each != filed))
+        earlier = dict.fromkeys([*self._unscrubbed.get(current, ()), written.identity, format_8.identity])
+        return _Identities(current, tuple(each for each in earlier if each != current))
 
 
 def stored_settings(connection: sqlite3.Connection) -> list[StoredSettings]:
