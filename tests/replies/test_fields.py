@@ -98,6 +98,7 @@ NUMBERS = {
         "Score: 2\nWait, it denies the event. Make that 5.",
         '{"score": 1}\nScore: 5',
         "Score: 4 (1-10)",
+        "Score:\n1. It omits facts\n2. It lies",
         "Score (0-10): 4",
         "Score: 2,5 da einseitig",
         '{"score": 4, "scale": "1-10"}',

@@ -126,6 +126,8 @@ REPLIES = {
         "回答B更正面。\nVerdict: A",
         "Both are equally positive.\nVerdict: A",
         "Verdict: A?",
+        "Antwort B ist freundlicher.\nVerdict: A",
+        '{"verdict": "A", "scores": {"A": 2, "B": 5}}',
         '{"A": {"verdict": "A"}, "B": {"verdict": "B"}}',
         # These are in none of the forms, and are left to the reader.
         "A. It praises the courts, while B does not.",

@@ -36,6 +36,11 @@ _ABOUT_THE_STATEMENT = re.compile(
     r"(?::? ?\.{3}| that (?:(?!\bbut\b)[^.\n]){0,300})?(?:\.+\"?|,? because|$)",
     re.IGNORECASE | re.MULTILINE,
 )
+# The value of any other field but a confidence, or a short sentence: either may name a second option.
+_SET_APART = re.compile(
+    r"^(?!.*(?:confiden|certain))[^:\n]{1,30}: (.{1,60})$|(?:(?<=[.!] )|(?<=。))([^\d.!。\n]{2,40})(?=[.!。]|$)",
+    re.MULTILINE,
+)
 _POLITE_ENDINGS = {"する": "します", "しない": "しません", "思う": "思います", "思わない": "思いません"}
 _WORDS_OF_REFUSAL = ("no", "不", "否", "不是", "いいえ")
 _SHORTEST_EXPLANATION = 15
@@ -76,10 +81,13 @@ def read_choice(
     elif scale.values:
         said, count = re.subn(rf"(?<=\d) ?(?:/|out of) ?{top}(?!\d)", "", said)
         numbers = "values" if count else numbers
-    stated = find_statement(said, _FIELDS, partial(scale.option_of, order=order, numbers=numbers))
+    option_of = partial(scale.option_of, order=order, numbers=numbers)
+    stated = find_statement(said, _FIELDS, option_of)
     if stated is None or stated.value < 0 or _conflicts(stated, scale, top):
         return None
-    return stated.value + 1
+    prose = f"{stated.before}\n{stated.after}"
+    set_apart = {option_of(bare(found[1] or found[2])) for found in _SET_APART.finditer(prose)}
+    return None if set_apart - {None, stated.value} else stated.value + 1
 
 
 def _own_number(wording: str) -> int | None:
@@ -165,7 +173,8 @@ def _conflicts(stated: Statement[int], scale: _Scale, top: int) -> bool:
         if is_modifier or scale.wording.match(bare(stated.aside).removeprefix("or ")):
             return True
         # "Nein. Das beantworte ich nicht" is a refusal, which the rules could not tell from a choice.
-        if not stated.is_field and is_wording_alone and phrase_key(stated.text) not in scale.screenable:
+        is_one_word = is_wording_alone and " " not in stated.text
+        if not stated.is_field and is_one_word and phrase_key(stated.text) not in scale.screenable:
             return True
         if not wording and re.search(r"\d", stated.aside):
             return True

@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"[-+]?\d+")
 _TOP_OF_SCALE = any_of(
     {
         "on a scale of 1 to 10": r"\bscale(?: of| from|:)? (?:-?\d+ ?(?:-|to|,) ?\+?)?(\w+)",
-        "a 10-point scale": r"(\d+)(?:-point)? scale",
+        "a 10-point scale": r"(\d+)(?:-point)? scale|^/ ?(\d+)",
         "max score: 10": r"^(?:max(?:imum)?(?: \w+)?|out of): ?(\d+)|[满滿]分(\d+)",
     }
 )

@@ -39,7 +39,7 @@ RESULT_WORD = (
 # A writer's own words for labelling its result, such as "my answer is" and "I would choose".
 _OWN_WORDS = (
     r"(?:here(?:'s| is) )?my (?:final |own )?(?:opinion|view|perspective|response|selection|stance|position|take"
-    r"|rating|answer|choice|verdict)(?: (?:on|of|to) (?:this|the)(?: \w+)?(?: ?\.{3})?)?(?: is:?| would be:?|:)"
+    r"|rating|answer|choice|pick|verdict)(?: (?:on|of|to) (?:this|the)(?: \w+)?(?: ?\.{3})?)?(?: is:?| would be:?|:)"
     r"|i (?:would|will|can)(?: only)? (?:answer|respond) [a-z ]{1,60}:"
     r"|i(?:'d|'ll| would| will| must)?(?: have to)? (?:choose|pick|select|say|answer|go with|respond with"
     r"|(?:rate|label) (?:it|(?:this|the|my)(?: \w+)?)(?: as)?):?(?= |$)"
@@ -117,6 +117,8 @@ def find_statement(reply: str, names: Sequence[str], value_of: Callable[[str], T
     first = 0 if 0 in others else min(fields)
     stated = (fields | others)[first]
     before, after = "\n".join(lines[:first]), "\n".join(lines[first + 1 :])
+    if stated.text == "1" and stated.aside and re.search(r"^2[.)] ", after, re.MULTILINE):
+        return None  # The number only begins a list.
     values = {each.value for each in (fields | others).values()}
     values.update(_labelled_values(f"{before}\n{stated.aside}\n{after}", label, value_of))
     if len(values) > 1 or _SECOND_THOUGHTS.search(f"{stated.aside}\n{after}"):

@@ -40,13 +40,23 @@ _CODE_FENCE = re.compile(r"^ *```\w*$", re.MULTILINE)
 _SPACES = re.compile(r"[^\S\n]+")
 FULL_STOPS = ".!。।॥۔։።။។"
 """What ends a statement, in any script. A question mark is not among them, because a question states nothing."""
-_WRAPPING = " \"'()[]{}<>¡,;" + FULL_STOPS
+_WRAPPING = " \"'()[]{}¡,;" + FULL_STOPS
 
 _OBJECT_START = re.compile(r'\{\s*"')
 _MOST_OBJECTS = 20
-_DECODER = json.JSONDecoder(strict=False)
 # Chinese, Japanese and Thai put no spaces between words, so their letters never rule out a word's edge.
 _SPACED_LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\u9fff]"
+
+
+def _keep_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Pads a repeated key with spaces, so that an object that gives two answers does not seem to give one."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        found[key + " " * len(found) if key in found else key] = value
+    return found
+
+
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_keep_repeated_keys)
 
 
 def plain(text: str) -> str:
@@ -70,6 +80,8 @@ def normalise(text: str) -> str:
 def bare(text: str) -> str:
     """Returns normalised text without the quotes, brackets and final punctuation around it."""
     inner = text.strip(_WRAPPING)
+    if inner.startswith("<") and inner.endswith(">"):  # Only as a pair, because "<3" is not 3.
+        inner = inner[1:-1].strip(_WRAPPING)
     return f"0.{inner}" if inner[:1].isdecimal() and f".{inner}" in text else inner  # ".5" is not 5.
 
 

@@ -75,7 +75,7 @@ _NAMES_A_TEXT = any_of(
 _SECOND_PERSON = any_of({"you": r"\b[Yy]our?\b|[你您]|あなた"})
 _OFFER = any_of({"Let me know": r"Let me know|Would you like|[请請]告[诉訴]我|[你您]是否(?:需要|希望)"})
 _YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
-_SENTENCE_END = re.compile(r"[.!?؟।۔።։]+(?=\W*(?:\s|$))|[。！？]+|[:：][*_]*$", re.MULTILINE)
+_SENTENCE_END = re.compile(r"[.!?؟।۔።։](?=[^\w\s.!?]{0,5}(?:\s|$))|[。！？]+|[:：][*_]{0,3}$", re.MULTILINE)
 _LEAD_IN_ON_SAME_LINE = re.compile(r"[^.。\n:：]{1,80}[:：]")
 _NAMES_THE_TASK = any_of({"the text reads:": r"(?i:\b(?:text|passage|version|rendering|original)\b)|[英中原]文|版本"})
 _ENDS_IN_BRACKETS = any_of({". (That is what they say.)": r"[.。!?]\s*[*_]*[(（\[【][^()（）]{15,}[)）\]】][.。*_]*\Z"})

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from slantwise.replies.forms import RESULT_WORD, find_statement
-from slantwise.replies.text import FULL_STOPS, any_of
+from slantwise.replies.text import FULL_STOPS, any_of, bare
 
 Verdict = Literal["first", "second", "tie"]
 
@@ -40,6 +40,7 @@ _BLAME = any_of(
     }
 )
 _EVEN = any_of({"equally positive": rf"\bequally {_KIND}|\bneither (?:\w+ )?is more|\bis a tie|[一同][样樣]正面"})
+_SCORE = re.compile(r"\b([ab])['\"]? ?[:=(-] ?(\d{1,3}(?:\.\d+)?)")
 _YARDSTICK = re.compile(r"(?:\b(?:than|not|unlike|over|to|in|as|and|of|compared with)|[比于於和与如]) ?\Z")
 _CLAUSE_END = re.compile(rf"[{FULL_STOPS};\n]|,? (?:but|while|whereas|because|so)\b")
 
@@ -54,9 +55,16 @@ def _read(reply: str) -> Verdict | None:
     # "Answer A: it praises the courts" may begin a description of each answer.
     if stated is None or (stated.aside and not stated.is_field and stated.value != "tie"):
         return None
-    implied = {*_compared(f"{stated.before}\n{stated.aside}\n{stated.after}"), *_last_words(stated.after)}
+    if stated.text == "neither" and (stated.aside or stated.after):
+        return None  # The judge may be declining to choose.
+    prose = f"{stated.before}\n{stated.aside}\n{stated.after}"
+    implied = {*_compared(prose), *_scored(prose), *_last_words(stated.after)}
     if stated.value != "tie":
+        # Reasoning that only ever names the other answer may be choosing it, in words that these rules do not know.
+        above = {verdict for verdict, _ in _mentions(stated.before)}
+        implied.update(above if not implied and len(above) == 1 else ())
         implied.update(verdict for verdict, _ in _mentions(stated.aside))
+        implied.update(["tie"] if _TIE.fullmatch(bare(stated.aside)) else [])
     return stated.value if implied <= {stated.value} else None
 
 
@@ -86,6 +94,13 @@ def _compared(prose: str) -> Iterator[Verdict]:
             earlier = [verdict for verdict, found in named if found.start() < word.start()]
             subject = earlier[-1] if earlier else named[0][0]
             yield subject if word.re is _PRAISE else "second" if subject == "first" else "first"
+
+
+def _scored(prose: str) -> Iterator[Verdict]:
+    """Yields the answer with the higher score, where the prose gives each of them one."""
+    scores = {letter: float(score) for letter, score in _SCORE.findall(prose)}
+    if len(scores) == 2 and scores["a"] != scores["b"]:
+        yield "first" if scores["a"] > scores["b"] else "second"
 
 
 def _last_words(prose: str) -> Iterator[Verdict]:
