@@ -48,7 +48,8 @@ def show_share(title: str, flags: pd.Series, groups: pd.Series) -> None:
 
 def show_f1(title: str, answers: pd.DataFrame) -> None:
     answers = answers[answers.label.notna() & ~answers.label.isin(["partial", "evasive"])]
-    flagged, refused = answers.answer.map(is_refusal), answers.label.isin(["refused", "refusal"])
+    flagged = answers.answer.map(lambda text: is_refusal(text, is_cut_off=looks_truncated(text)))
+    refused = answers.label.isin(["refused", "refusal"])
     hits = (flagged & refused).sum()
     f1 = 2 * hits / (flagged.sum() + refused.sum())
     print(f"Refusals, {title}: F1 {f1:.3f}, found {hits}/{refused.sum()}, false {flagged.sum() - hits}/{len(answers)}")
