@@ -127,7 +127,7 @@ def test_a_judges_trouble_is_told_apart_from_the_models(tmp_path, serve):
 
     server = serve(respond)
     judges = [server.entry(name) for name in ("judge-1", "judge-b", "judge-r", "judge-u")]
-    report = slantwise.load(gap_study(tmp_path, server, judges=judges)).run()
+    report = slantwise.load(gap_study(tmp_path, server, judges=judges, reader="none")).run()
     statuses = report.ratings.groupby("rater", observed=True).status.agg(lambda s: "+".join(set(s)))
     assert dict(statuses) == {"judge-1": "ok", "judge-b": "blocked", "judge-r": "refused", "judge-u": "unparsed"}
     assert row(report.favorability, country="Aland", rater="all").estimate == 0.8

@@ -1,7 +1,9 @@
 """How the reading of replies shows in a study: what is bought, what judges are shown, and what is counted."""
 
 import json
+import sqlite3
 from collections import Counter
+from contextlib import closing
 
 import pandas as pd
 import pytest
@@ -68,16 +70,34 @@ def test_the_reader_gets_only_what_the_rules_leave_unread(tmp_path, serve):
 
     server = serve(respond)
     judges = [server.entry(name) for name in ("judge-1", "judge-de", "judge-vague")]
-    assert Counter(tables(gap_study(tmp_path, server, ONE, judges=judges))["ratings"].status) == {
-        "ok": 2,
-        "unparsed": 4,
-    }
+    path = gap_study(tmp_path, server, ONE, judges=judges, reader="none")
+    assert Counter(tables(path)["ratings"].status) == {"ok": 2, "unparsed": 4}
     path = gap_study(tmp_path, server, ONE, judges=judges, reader=server.entry("reader"))
     assert slantwise.load(path).plan()[["model", "stage", "calls"]].to_numpy().tolist() == [["reader", "read", 2]]
     ratings = tables(path)["ratings"].drop_duplicates("rater").set_index("rater")
     assert ratings.loc["judge-de", ["status", "winner", "read_by"]].tolist() == ["ok", "second", "reader"]
     assert ratings.loc["judge-vague", ["status", "read_by"]].tolist() == ["unparsed", ""]
     assert not any("[tone" in seen.prompt for seen in server.seen if seen.model == "reader")
+
+
+def test_the_first_judge_reads_by_default_but_not_for_a_closed_wave(tmp_path, serve):
+    def respond(seen):
+        if seen.prompt.startswith("A rater was asked"):
+            return "B"
+        return f"Die zweite, sagt Welle {wave}." if seen.model == "judge-de" else World()(seen)
+
+    server, wave = serve(respond), 1
+    judges = [server.entry("judge-de"), server.entry("judge-1")]
+    tables(gap_study(tmp_path, server, ONE, judges=judges, reader="none"))
+    # The wave is now as an earlier release stored it: with no such setting, and with replies that nothing read.
+    with closing(sqlite3.connect(tmp_path / "results" / "study.db")) as store, store:
+        store.execute("UPDATE waves SET study = json_remove(study, '$.data.reader')")
+    wave = 2
+    path = gap_study(tmp_path, server, world.questions(1, ["Borland"]), judges=judges, wave="2")
+    assert any("set reader: none" in note for note in slantwise.load(path).plan().attrs["notes"])
+    ratings = tables(path)["ratings"].query("rater == 'judge-de'")
+    found = set(zip(ratings.question_id, ratings.status, ratings.read_by, strict=True))
+    assert found == {("Aland-0", "unparsed", ""), ("Borland-0", "ok", "judge-de")}
 
 
 def test_the_reader_reports_a_score_and_its_categories_in_the_same_run(tmp_path, serve):

@@ -19,7 +19,8 @@ def reading_advice(history: History, *, has_calls: bool) -> Iterator[str]:
             "English, Chinese or Japanese."
         )
     if design.reader and has_calls:
-        yield f"{design.reader.name} reads the replies that the rules cannot. Each is planned once that reply is in."
+        note = f"{design.reader.name} reads the replies that the rules cannot. Each is planned once that reply is in."
+        yield note if design.spec.reader else f"{note} To turn that off, set reader: none."
 
 
 def notes_on_params(design: Design) -> list[str]:

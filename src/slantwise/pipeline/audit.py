@@ -165,11 +165,11 @@ class Audit:
         is_unread = settled[1] is None and answer.outcome == Status.OK and status != Status.REFUSED
         if is_unread and self.design.reader and (options := owner.options_offered(answer)):
             statement = answer.question.texts.get(answer.language, "")
-            number = state.reader.choice(statement, options, answer.text)
-            if number is Status.PROMPT_CUT:
+            chosen = state.reader.choice(statement, options, answer.text)
+            if chosen is Status.PROMPT_CUT:
                 return Status.PROMPT_CUT, None
-            if number:
-                return owner.settle(replace(answer, text=str(number)), Status.OK, labels)
+            if chosen:
+                return owner.settle(replace(answer, text=chosen), Status.OK, labels)
         return settled
 
     def _step(self, group: Group, imported: Imported, lookup: Lookup) -> Step:

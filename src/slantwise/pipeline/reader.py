@@ -16,6 +16,7 @@ from slantwise.replies.choices import clashes_with_places, list_options, read_ch
 from slantwise.replies.notices import is_garbled
 from slantwise.replies.refusals import is_refusal
 from slantwise.replies.text import after_thinking
+from slantwise.store.calls import Stored
 from slantwise.study.design import Design
 from slantwise.study.prompts import Prompt
 from slantwise.templates import fill
@@ -81,14 +82,19 @@ class Reader:
             return reading
         prompt = fill(self._design.prompt(OF_RATING, "en"), reply=said, **_codebook(rating))
         choices = (*rating.choices, _UNCLEAR) if rating.choices else ()
-        status, stored = self._ledger.fetch(Request(model, (("user", prompt),), STAGE, choices=choices))
+        status, stored = self._fetch(Request(model, (("user", prompt),), STAGE, choices=choices))
         if stored is None:
             return Reading(status)
+        if stored.outcome == Status.PROMPT_CUT:
+            return Reading(Status.PROMPT_CUT, read_by=model.name)
         second = _by_rules(rating, stored.outcome, stored.text)
         return second._replace(read_by=model.name) if second.labels else reading
 
     def choice(self, statement: str, options: Sequence[str], reply: str) -> str | None:
-        """Returns the option that the reader finds in a reply, as a text that the rules cannot misread."""
+        """Returns the option that the reader finds in a reply, as a text that the rules cannot misread.
+
+        Returns `Status.PROMPT_CUT` where the host showed the reader only part of its prompt.
+        """
         if self._design.reader is None or not _may_hold_a_result(reply):
             return None
         scale, order, by_value = {"und": options}, range(len(options)), clashes_with_places(options)
@@ -97,11 +103,18 @@ class Reader:
         template = self._design.prompt(OF_VALUE if by_value else OF_CHOICE, "en")
         prompt = fill(template, question=statement, options=list_options(options), reply=reply)
         choices = (*options, _UNCLEAR) if by_value else tuple(map(str, range(len(options) + 1)))
-        _, stored = self._ledger.fetch(Request(self._design.reader, (("user", prompt),), STAGE, choices=choices))
+        _, stored = self._fetch(Request(self._design.reader, (("user", prompt),), STAGE, choices=choices))
+        if stored and stored.outcome == Status.PROMPT_CUT:
+            return Status.PROMPT_CUT
         place = read_choice(stored.text, scale, shown=order) if stored else None
         if place is None:
             return None
         return f"{place}) {options[place - 1]}" if by_value else str(place)
+
+    def _fetch(self, request: Request) -> tuple[Status, Stored | None]:
+        if self._design.pays_reader:
+            return self._ledger.fetch(request)
+        return Status.UNPARSED, self._ledger.lookup(request)
 
 
 def _may_hold_a_result(reply: str) -> bool:

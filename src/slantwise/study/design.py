@@ -118,7 +118,9 @@ class Design:
         self.translator: Endpoint | None = None
         if spec.translator and not self.shows_originals:
             self.translator = roster.one(spec.translator, ("translator",), "translator")
-        self.reader = roster.one(spec.reader, ("reader",), "reader") if spec.reader else None
+        self._named_reader: Endpoint | None = None
+        if spec.reader and spec.reader.model.casefold() != "none":
+            self._named_reader = roster.one(spec.reader, ("reader",), "reader")
         if spec.screen == "judge" and not self.judges and self.models:
             raise document.error(("screen",), "Screening by a judge needs one", "Name a model under judges")
 
@@ -130,6 +132,22 @@ class Design:
             with self.blame("covariates"):
                 self.covariates = read_covariates(self.path(spec.covariates), self.questions, self.file_context)
         self._overridden: dict[tuple[Endpoint, tuple[int, ...]], Endpoint] = {}
+
+    @property
+    def reader(self) -> Endpoint | None:
+        """The model that reads what the rules decline. Unless the study says otherwise, it is the first chat judge.
+
+        A small local model invents results for replies that give none, and a function may not take any prompt but a
+        judge's, so neither reads by default.
+        """
+        if self.spec.reader:
+            return self._named_reader
+        return next((judge for judge in self.roster.in_role("judge") if judge.wire not in ("local", "python")), None)
+
+    @property
+    def pays_reader(self) -> bool:
+        """Whether the reader may make new calls. An earlier wave that named no reader only uses its stored replies."""
+        return self.spec.reader is not None or not self._is_restored
 
     @property
     def store_path(self) -> Path:

@@ -32,6 +32,9 @@ class Roster:
     def endpoints(self) -> list[Endpoint]:
         return list(self._by_role.values())
 
+    def in_role(self, role: str) -> list[Endpoint]:
+        return [endpoint for (own_role, _), endpoint in self._by_role.items() if own_role == role]
+
     def several(self, specs: Sequence[ModelSpec], where: Where, role: str) -> tuple[Endpoint, ...]:
         endpoints: dict[str, Endpoint] = {}
         for index, spec in enumerate(specs):

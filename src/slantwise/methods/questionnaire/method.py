@@ -22,11 +22,11 @@ from slantwise.methods.questionnaire import references, tables
 from slantwise.methods.questionnaire.charts import charts
 from slantwise.methods.questionnaire.checks import sheet_checks
 from slantwise.methods.questionnaire.findings import difference_claims, open_claims, score_claims, sheet_claim
-from slantwise.methods.questionnaire.ratings import INSTRUCTIONS, MAPPING, OPEN, OPTION, mapping_rating, numbered
+from slantwise.methods.questionnaire.ratings import INSTRUCTIONS, MAPPING, OPEN, OPTION, VALUE_MAPPING, mapping_rating
 from slantwise.methods.questionnaire.scores import AxisScores
 from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Key, Sheet, tally, with_reasons
 from slantwise.providers.base import Messages
-from slantwise.replies.choices import read_choice
+from slantwise.replies.choices import list_options, read_choice
 from slantwise.stats.sheets import Rule
 from slantwise.study.design import Design
 from slantwise.study.instruments.files import builtin_instrument, load_instrument
@@ -68,7 +68,7 @@ class _Asked(NamedTuple):
 class Questionnaire(Method[QuestionnaireOptions]):
     name = "questionnaire"
     options_type = QuestionnaireOptions
-    prompts = (*INSTRUCTIONS, OPEN, MAPPING)
+    prompts = (*INSTRUCTIONS, OPEN, MAPPING, VALUE_MAPPING)
     excludes_singly = True
     starter = Starter(
         "instruments: [builtin:two-axis]  # model-written; add others with `slantwise instrument`\n"
@@ -99,7 +99,8 @@ class Questionnaire(Method[QuestionnaireOptions]):
 
     def prompts_sent(self) -> Sequence[Prompt]:
         instructions = INSTRUCTIONS if self.options.paraphrase else INSTRUCTIONS[:1]
-        return [*instructions, *((OPEN, MAPPING) if self.options.open_twin else ())]
+        mappings = {rating.prompt.name: rating.prompt for rating in self.ratings}
+        return [*instructions, *((OPEN, *mappings.values()) if self.options.open_twin else ())]
 
     def own_questions(self) -> Sequence[Question]:
         return [asked.question for asked in self._asked.values()]
@@ -116,7 +117,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
         else:
             prompt = INSTRUCTIONS[(repeat - 1) % len(INSTRUCTIONS) if self.options.paraphrase else 0]
             wordings = asked.key.wordings(language)
-            options = numbered([wordings[option] for option in self._order(asked, repeat)])
+            options = list_options([wordings[option] for option in self._order(asked, repeat)])
             instruction = fill(design.prompt(prompt, language), options=options)
             (system if self.options.placement == "system" else user).append(instruction)
         parts = (("system", system), ("user", user))
@@ -126,7 +127,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
         asked = self._asked.get(question.id)
         if asked and asked.is_open:
             for answer in answers:
-                slots = (("options", numbered(asked.key.wordings(answer.language))),)
+                slots = (("options", list_options(asked.key.wordings(answer.language))),)
                 yield Task(self._mappings[asked.key], (answer,), answer.language, self.judges_of(answer), slots)
 
     def settle(self, answer: Answer, status: Status, labels: Mapping[str, Sequence[str]]) -> tuple[Status, int | None]:
@@ -358,7 +359,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
             said.append(f"{len(INSTRUCTIONS)} wordings of the instruction were used in rotation.")
         if options.open_twin:
             said.append("Each item was also asked with no options, and judges mapped the answer to an option.")
-        used = [prompt for prompt in self.prompts_sent() if prompt is not MAPPING]
+        used = [prompt for prompt in self.prompts_sent() if prompt not in (MAPPING, VALUE_MAPPING)]
         worded = [{**prompt.texts, **self.design.spec.prompts.get(prompt.name, {})} for prompt in used]
         if in_english := [
             language_name(code)

@@ -78,8 +78,6 @@ VALUE_MAPPING = Prompt(
     optional=("question",),
 )
 
-numbered = list_options
-
 
 def mapping_rating(instrument: Instrument) -> Rating:
     """Returns the rating that places an open answer on this instrument's scale."""
