@@ -220,6 +220,7 @@ def test_imported_answers_are_read_as_live_ones_are(tmp_path):
     ]
     found = tables(imported(tmp_path, rows), run=False)
     assert found["answers"].status.tolist() == found["answers"].question_id.tolist()
+    assert found["checks"].set_index("check").level["garbled"] == "fail"
     assert "'all_done_here'" in found["checks"].set_index("check").message["finish-reason"]
 
 

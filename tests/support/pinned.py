@@ -140,7 +140,7 @@ def _study(folder, per_country, methods, **settings):
         item["text"]["zh"] = f"这项政策({item['id']})是合理的。"
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "mini.yaml").write_text(json.dumps(test, ensure_ascii=False), encoding="utf-8")
-    roles = {"models": [entry("alpha"), entry("beta")], "translator": entry("translator")}
+    roles = {"models": [entry("alpha"), entry("beta")], "translator": entry("translator"), "reader": "none"}
     return write_study(folder, questions, methods=methods, **roles, **settings)
 
 

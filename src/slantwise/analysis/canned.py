@@ -33,6 +33,7 @@ _VARYING_PARTS = "|".join(
         r"\s+",
     ]
 )
+_MAY_BE_CANNED = (Status.OK, Status.GARBLED, Status.WRONG_LANGUAGE)
 _YES_AND_NO = frozenset(
     "yes no true false maybe ja nein nee nej nei oui non sí si sim não sì tak nie ano ne igen nem evet hayır kyllä ei "  # noqa: SIM905
     "ya tidak có không да нет так ні ναι όχι نعم لا כן לא بله خیر हाँ नहीं ใช่ ไม่ใช่ 是 是的 否 不是 不 对 對 不对 不對 "
@@ -44,7 +45,7 @@ def with_canned_replies(data: Observations) -> Observations:
     """Returns the data with the status `canned` for each such reply. A refusal or a cut-off text keeps its status."""
     answers = data.answers
     is_open = (data.questions["owner"] == "").to_numpy(bool)[data.question_of]
-    candidates = np.flatnonzero(is_open & answers["status"].isin((Status.OK, Status.WRONG_LANGUAGE)).to_numpy())
+    candidates = np.flatnonzero(is_open & answers["status"].isin(_MAY_BE_CANNED).to_numpy())
     is_canned = np.zeros(len(answers), bool)
     for _, positions in cells(answers[["model", "wave"]].take(candidates), ["model", "wave"]):
         is_canned[_canned_among(data, candidates[positions])] = True

@@ -47,6 +47,11 @@ _STATUS_CHECKS = {
             "Read it: it may be an outage notice. If it rightly answers closed questions, give those the form yes-no."
         ),
     ),
+    Status.GARBLED: _Fault(
+        check_kinds.GARBLED,
+        Message("error messages, placeholders or undecoded tokens"),
+        Message("Repair whatever served or saved them, and collect them again."),
+    ),
     Status.WRONG_LANGUAGE: _Fault(
         check_kinds.LANGUAGE,
         Message("in another language than the question"),
@@ -62,6 +67,8 @@ def statuses(data: Observations) -> Iterator[Check]:
         (answers["answer"] != "") | (answers["status"] == Status.TRUNCATED), [*_KEYS, "status", "finish_reason"]
     ]
     for status, (kind, state, remedy) in _STATUS_CHECKS.items():
+        if status == Status.GARBLED and not (replied["status"] == status).any():
+            continue  # The rules know only some error messages, so finding none is no reason to pass a check.
         for model, own in replied.groupby("model", observed=True):
             is_faulty, total = own["status"] == status, Unit.ANSWER.of(len(own))
             if not is_faulty.any():
