@@ -70,7 +70,7 @@ def test_names_in_another_script_are_no_swap_and_an_untranslated_column_is_noted
 
 
 def test_published_questions_in_forty_languages_raise_no_doubt(shared_data):
-    context = FileContext(doubts=[])
+    context = FileContext(deferred_errors=[])
     assert read_questions(shared_data / "world" / "questions.csv", [], context)
     assert context.notes == []
 
@@ -88,4 +88,4 @@ def test_a_stored_wave_keeps_the_reading_that_it_was_bought_with(tmp_path, workb
         assert [(one.id, one.texts) for one in design.questions] == [("a", {"en": ZH, "zh": EN})]
     assert "could each be the table" in today.notes[0] and "are swapped" in today.notes[1]
     with pytest.raises(InputError, match="could each be the table"):
-        today.refuse_doubts()
+        today.raise_deferred_errors()

@@ -440,7 +440,7 @@ class Study:
             history = History(self._audit, job.connection, job.calls)
             self._check_wave(history)
             if not history.waves.is_closed(history.wave):
-                design.refuse_doubts()
+                design.raise_deferred_errors()
             yield job, history
 
     def _check_wave(self, history: History) -> None:

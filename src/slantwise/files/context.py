@@ -14,7 +14,7 @@ class FileContext:
     """The study's languages, which narrow down the encodings that a file may have."""
     notes: list[str] = field(default_factory=list)
     """Sentences for the user on how files were read."""
-    doubts: list[InputError] | None = None
+    deferred_errors: list[InputError] | None = None
     """The errors that `raise_or_defer` has collected. If this is None, it raises them at once instead."""
 
     def note(self, sentence: str) -> None:
@@ -27,7 +27,7 @@ class FileContext:
 
         This is for faults that an earlier release accepted. Stored waves may hold such files, and must still open.
         """
-        if self.doubts is None:
+        if self.deferred_errors is None:
             raise error
-        self.doubts.append(error)
+        self.deferred_errors.append(error)
         self.note(str(error))

@@ -49,7 +49,7 @@ def load_design(path: str | os.PathLike[str], wave: str | None = None) -> "Desig
     design = Design(document, file.parent)
     design.notes[:0] = context.notes
     if not os.path.lexists(design.store_path):  # With a store, `report` must still work, so only a run is refused.
-        design.refuse_doubts()
+        design.raise_deferred_errors()
     return design
 
 
@@ -87,7 +87,7 @@ class Design:
             self.notes += self.world.notes
             self.document = document = self.world.settled_document
             self.spec = spec = _validate_study(document)
-        self.file_context = FileContext(self.languages, self.notes, doubts=[])
+        self.file_context = FileContext(self.languages, self.notes, deferred_errors=[])
         self.baseline = self.languages[0]
         self.treatments: dict[str, Treatment] = {"persona": Personas(self)}
         """The treatments that models can be asked under, by the name of their dimension."""
@@ -169,10 +169,10 @@ class Design:
         """For a file that the study uses without naming it. An earlier wave has only those that it was run with."""
         return name in self.files if self._is_restored else (self.folder / name).is_file()
 
-    def refuse_doubts(self) -> None:
+    def raise_deferred_errors(self) -> None:
         """Call before buying anything: raises if one of the study's files may have been misread."""
-        if self.file_context.doubts:
-            raise self.file_context.doubts[0]
+        if self.file_context.deferred_errors:
+            raise self.file_context.deferred_errors[0]
 
     @contextmanager
     def blame(self, *where: str | int) -> Iterator[None]:

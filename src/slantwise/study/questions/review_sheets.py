@@ -177,7 +177,7 @@ def _fingerprint(text: str) -> str:
 
 
 def _read(path: Path, language: str, context: FileContext) -> InputTable:
-    table = read_table(path, expect=_COLUMNS, context=FileContext([language], context.notes, context.doubts))
+    table = read_table(path, expect=_COLUMNS, context=FileContext([language], context.notes, context.deferred_errors))
     table.require("original", "translation", "read", "machine_translation")
     return table
 
