@@ -414,7 +414,7 @@ class Study:
         in_the_way = [*obstacles(plan, self._design.env), *self._readers_refusal(plan)]
         plan.notes.extend(dict.fromkeys(f"Before a run: {each}" for each in in_the_way))
         if self._design.spec.budget is not None:
-            with self._design.blame("budget"):
+            with self._design.locate_errors("budget"):
                 require_prices(plan.endpoints)
         return plan
 
@@ -436,7 +436,7 @@ class Study:
 
         design, spec = self._design, self._design.spec
         job = Job(design.store_path, design.env, spec.budget, progress, timeout=spec.timeout, retries=spec.retries)
-        with design.blame(), job:
+        with design.locate_errors(), job:
             history = History(self._audit, job.connection, job.calls)
             self._check_wave(history)
             if not history.waves.is_closed(history.wave):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from slantwise.api.study import Study
 from slantwise.errors import InputError
-from slantwise.pipeline.ledger import Ledger
+from slantwise.pipeline.call_tracker import CallTracker
 from slantwise.runner.engine import Outcome
 from slantwise.runner.plan import Plan
 from slantwise.runner.work import Work
@@ -38,9 +38,9 @@ class OwnTranslation:
         with self._study._job(progress) as (job, _):
             outcome = job.run(self._works)
             notes = [str(texts.summary(job.lookup)), *texts.update_sheets(job.lookup)]
-            ledger = Ledger(job.lookup, {})
-            worded = [texts.worded([question], ledger).questions[0] for question in audit.design.questions]
-        return outcome, [each for each in worded if any(each.texts.values())], list(filter(None, notes))
+            tracker = CallTracker(job.lookup, {})
+            translated = [texts.translated([question], tracker).questions[0] for question in audit.design.questions]
+        return outcome, [each for each in translated if any(each.texts.values())], list(filter(None, notes))
 
     def _works(self) -> Iterable[Work]:
         return self._audit.question_texts.works(self._audit.questions, set())

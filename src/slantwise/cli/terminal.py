@@ -161,7 +161,5 @@ def say(message: str, style: str = "", *, stderr: bool = False) -> None:
 
 
 def _plain(text: str) -> Text:
-    """Returns text that is safe to print: markup and terminal codes in a name or a provider's
-    message have no effect.
-    """
+    """Returns text that is safe to print, because markup and terminal codes in it have no effect."""
     return Text(_CONTROL.sub("", text))

@@ -33,7 +33,10 @@ def notes_on_params(design: Design) -> list[str]:
 
 
 def _unscreened(design: Design) -> list[str]:
-    """Answers are translated into the baseline, and those in the baseline into every other language."""
+    """Returns the languages in which refusals can be found neither in the answers nor in their translations.
+
+    Answers in the baseline language are translated into every other language, and all others into the baseline.
+    """
     if not design.questions or (design.spec.screen == "judge" and design.judges):
         return []
     baseline, *others = design.languages

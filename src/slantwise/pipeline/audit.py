@@ -1,4 +1,6 @@
-"""A design with its methods: every question, and what each still needs."""
+"""The `Audit` class, which joins a study's design to its methods and works out the requests that
+each question needs.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -17,10 +19,10 @@ from slantwise.methods.registry import METHODS, default_method, find_method, not
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline import entailment, reader, translation
 from slantwise.pipeline.attachment import attached
+from slantwise.pipeline.call_tracker import CallTracker
 from slantwise.pipeline.exam import ExamItemState, exam_item_states
 from slantwise.pipeline.group_state import GroupState
-from slantwise.pipeline.ledger import Ledger
-from slantwise.pipeline.question_texts import Phrase, QuestionTexts, Worded
+from slantwise.pipeline.question_texts import Phrase, QuestionTexts, TranslatedGroup
 from slantwise.providers.base import Endpoint, Messages
 from slantwise.replies.finish import settle_reply
 from slantwise.replies.status import text_status
@@ -35,16 +37,21 @@ from slantwise.study.questions.question import Question
 from slantwise.study.treatments import with_system_text
 
 Group = Sequence[Question]
-"""Questions that are asked, rated and left out together. Most stand alone."""
+"""A set of questions that are asked, rated and excluded together. Most groups hold a single question."""
 
 
 class Audit:
+    """A study's design together with its methods and all of its questions. It holds no replies itself.
+
+    The constructor raises InputError if the study's settings do not fit its methods.
+    """
+
     def __init__(self, design: Design) -> None:
         self.design = design
         self.methods: dict[str, Method[Any]] = {}
         bank = design.spec.questions.bank if design.spec.questions else None
         for name in [default_method(bank)] if design.spec.methods is None else design.spec.methods:
-            with design.blame("methods", name):
+            with design.locate_errors("methods", name):
                 method_type = find_method(name)
             self.methods[name] = method_type(design)
         design.notes += notes_on_ignored_plugins(self.methods)
@@ -58,13 +65,14 @@ class Audit:
 
     @property
     def prompts(self) -> list[Prompt]:
+        """The prompt templates for translation and screening, and those of the study's methods and reader model."""
         used = [prompt for method in self.methods.values() for prompt in _prompts_of(method)]
         used += reader.PROMPTS if self.design.reader else ()
         return list({prompt.name: prompt for prompt in (translation.PROMPT, SCREEN.prompt, *used)}.values())
 
     @property
     def judges(self) -> dict[str, Endpoint]:
-        """Of every panel, by name."""
+        """Every judge that the study, one of its models or one of its methods names, by name."""
         panels = [self.design.judges, *self.design.own_judges.values(), *(m.judges for m in self.methods.values())]
         return {judge.name: judge for panel in panels for judge in panel}
 
@@ -73,7 +81,7 @@ class Audit:
         return list(dict.fromkeys([*(each for method in self.methods.values() for each in method.ratings), SCREEN]))
 
     def unjudged(self) -> list[str]:
-        """A note for each method whose answers are bought with nobody to rate them."""
+        """Returns a note for each method that needs judges and has none, although its answers would be paid for."""
         design = self.design
         return [
             f"The method {name} has no judges, so it gives no estimate. Name some under judges, or have people "
@@ -83,7 +91,10 @@ class Audit:
         ]
 
     def groups(self, imports: Imports) -> list[Group]:
-        """All questions, with those together that any method groups. A study that lists none takes its imports'."""
+        """Returns all questions in groups. Two questions share a group if any method groups them together.
+
+        A study that lists no questions takes the question ids from its imported rows.
+        """
         unlisted = set() if self.design.spec.questions else imports.question_ids - {each.id for each in self.questions}
         questions = [*(Question(name, {}) for name in sorted(unlisted)), *self.questions]
         links = []
@@ -98,7 +109,7 @@ class Audit:
         return list(groups.values())
 
     def works(self, imports: Imports, earlier_waves: Iterable[str]) -> Iterator[Work]:
-        """All that `run` does, in the order that it does it."""
+        """Yields the units of work of a run, in order: the judges' exam, and then each group after its translations."""
         others = frozenset(earlier_waves)
         yield self._exam_step
         begun: set[Phrase] = set()
@@ -110,7 +121,10 @@ class Audit:
     def imports_for(
         self, imports: Imports, group: Group, *, without: frozenset[str] = frozenset(), only: str = ""
     ) -> Imported:
-        """A group's imported rows that are this audit's: those in its languages, and not in another audit's wave."""
+        """Returns the imported rows about a group's questions that are in the study's languages.
+
+        `without` names waves to leave out, and `only` restricts the rows to one wave.
+        """
         found, ids = [imports.about(question.id) for question in group], {question.id for question in group}
         languages = set(self.design.languages)
 
@@ -129,14 +143,22 @@ class Audit:
     def group_state(
         self, group: Group, imported: Imported, lookup: Lookup, failures: Mapping[bytes, str], *, ask: bool = True
     ) -> GroupState:
-        """Without `ask`, the imported answers are the only ones."""
-        ledger = Ledger(lookup, failures)
-        worded = self.question_texts.worded(group, ledger)
-        state = GroupState(self.design, worded.questions, imported, ledger)
+        """Returns a group's answers, translations and ratings so far, and the requests that are ready to send.
+
+        Args:
+            group: The questions.
+            imported: The imported rows about those questions, from `imports_for`.
+            lookup: Returns the stored reply to a request, or None.
+            failures: The error of each request whose last attempt failed, by request key.
+            ask: Whether to include the answers of the study's models. If it is false, only imported answers count.
+        """
+        tracker = CallTracker(lookup, failures)
+        translated = self.question_texts.translated(group, tracker)
+        state = GroupState(self.design, translated.questions, imported, tracker)
         given = [_imported_answer(state.questions[row.key.question_id], row) for row in imported.answers]
         if ask:
-            for question in worded.questions:
-                self._ask(state, question, {answer.key for answer in given}, worded)
+            for question in translated.questions:
+                self._ask(state, question, {answer.key for answer in given}, translated)
         state.answers += given
         state.imported = attached(imported, state.answers)
         for name, method in self.methods.items():
@@ -149,15 +171,21 @@ class Audit:
         return state
 
     def exam(self, lookup: Lookup, failures: Mapping[bytes, str]) -> Iterator[ExamItemState]:
+        """Yields the state of each item in the judges' exam, or nothing if the study turns the exam off."""
+
         def new_state(question: Question) -> GroupState:
-            return GroupState(self.design, [question], Imported(), Ledger(lookup, failures))
+            return GroupState(self.design, [question], Imported(), CallTracker(lookup, failures))
 
         return exam_item_states(self.design, self.panels() if self.design.spec.exam else {}, new_state)
 
     def settle(
         self, state: GroupState, answer: Answer, status: Status, labels: Mapping[str, Sequence[str]]
     ) -> tuple[Status, int | None]:
-        """An answer's status and option, as the method that asked the question sees them."""
+        """Returns an answer's final status and the option that it chose, as decided by the method that asked it.
+
+        If the method cannot parse a choice, the reader model is consulted. An answer to one of the study's own
+        questions keeps its status and has no option.
+        """
         owner = self.methods.get(answer.question.owner)
         if owner is None or status == Status.ABSENT:
             return status, None
@@ -187,7 +215,7 @@ class Audit:
         return Step(ready, later, may_grow=self.design.reader is not None)
 
     def _call_reader(self, state: GroupState) -> None:
-        """Reading a reply makes the reader's call ready, where the rules cannot read it."""
+        """Parses every reply of a group, which queues a request to the reader model wherever the rules fail."""
         for rated in state.ratings:
             state.reading(rated)
         for comparison in state.imported.comparisons:
@@ -197,7 +225,12 @@ class Audit:
             if answer.question.owner and answer.outcome == Status.OK:
                 self.settle(state, answer, Status(text_status(answer.text, answer.language)), {})
 
-    def _ask(self, state: GroupState, question: Question, given: Collection[AnswerKey], worded: Worded) -> None:
+    def _ask(
+        self, state: GroupState, question: Question, given: Collection[AnswerKey], translated: TranslatedGroup
+    ) -> None:
+        """Adds a question's answers to the state, for every model, language, treatment and repeat
+        that is not `given`.
+        """
         design, owner = self.design, self.methods.get(question.owner)
         repeats = range(1, (owner.repeats(question) if owner else design.spec.repeats) + 1)
         languages = [code for code in design.languages if code in question.texts and design.models]
@@ -211,8 +244,8 @@ class Audit:
                     # A model's own system text comes before that of a treatment or a method.
                     sent = with_system_text(design.systems.get(model.name, {}).get(language, ""), messages)
                     endpoint = design.endpoint_for(model, question, language, treatments._asdict())
-                    if worded.is_waiting:
-                        state.ask_later(answer, endpoint, sent, worded.error)
+                    if translated.is_waiting:
+                        state.ask_later(answer, endpoint, sent, translated.error)
                     else:
                         state.ask(answer, endpoint, sent)
 
@@ -225,7 +258,7 @@ class Audit:
         return messages
 
     def _check_entailment(self) -> None:
-        """An entailment model compares how favorable two answers are, and can do nothing else."""
+        """Raises InputError if an entailment model has any role but judging which of two answers is more favorable."""
         design = self.design
         others = [*design.models, design.translator, design.reader]
         others += [
@@ -239,7 +272,7 @@ class Audit:
                 )
 
     def panels(self) -> dict[Rating, list[Endpoint]]:
-        """The judges who give each rating."""
+        """Returns the judges that give each kind of rating."""
         own = [judge for panel in self.design.own_judges.values() for judge in panel]
         panels: defaultdict[Rating, list[Endpoint]] = defaultdict(list)
         for method in self.methods.values():
@@ -266,7 +299,7 @@ class Audit:
 
 
 def rated_together(method: Method[Any], answers: Iterable[Answer]) -> Iterable[list[Answer]]:
-    """The answers that are a method's to rate, by its own groups, treatments and wave."""
+    """Returns the answers that a method rates, in one list for each of its question groups, treatments and waves."""
     parts = defaultdict(list)
     for answer in answers:
         if answer.question.owner in ("", method.name):
@@ -275,7 +308,10 @@ def rated_together(method: Method[Any], answers: Iterable[Answer]) -> Iterable[l
 
 
 def in_stratified_order(groups: Iterable[Group]) -> list[Group]:
-    """Shuffled by hash and spread evenly by country, so that any first part is a stratified random sample."""
+    """Orders the groups so that a run which stops early has covered a stratified random sample.
+
+    The groups are shuffled by hash, and those of each country (or else topic) are spread evenly over the order.
+    """
     strata: defaultdict[tuple[str, str], list[Group]] = defaultdict(list)
     for group in sorted(groups, key=lambda group: chance("order", group[0].id)):
         strata[group[0].owner, group[0].get("country") or group[0].get("topic")].append(group)

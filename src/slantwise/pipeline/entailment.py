@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from slantwise.core.rating import Rating
 from slantwise.core.statuses import Status
 from slantwise.methods.pairwise import COMPARISON
-from slantwise.pipeline.ledger import Ledger
+from slantwise.pipeline.call_tracker import CallTracker
 from slantwise.providers.base import Endpoint, Request
 from slantwise.store.calls import Stored
 
@@ -22,11 +22,11 @@ def can_rate(rating: Rating) -> bool:
 
 
 def compare(
-    judge: Endpoint, entity: str, texts: Sequence[str], stage: str, ledger: Ledger
+    judge: Endpoint, entity: str, texts: Sequence[str], stage: str, tracker: CallTracker
 ) -> tuple[Status, Stored | None]:
     """Returns the status of a comparison and, once both texts are scored, a reply with the verdict and both scores."""
     hypotheses = tuple(("system", each.format(entity=entity)) for each in HYPOTHESES)
-    fetched = [ledger.fetch(Request(judge, (*hypotheses, ("user", text)), stage)) for text in texts]
+    fetched = [tracker.fetch(Request(judge, (*hypotheses, ("user", text)), stage)) for text in texts]
     replies = [stored for _, stored in fetched if stored]
     if len(replies) < len(texts):
         return next(status for status, stored in fetched if stored is None), None

@@ -14,7 +14,7 @@ from slantwise.core.statuses import Status
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline import entailment
 from slantwise.pipeline.blinding import blind
-from slantwise.pipeline.ledger import Ledger, as_of_today
+from slantwise.pipeline.call_tracker import CallTracker, with_current_rules
 from slantwise.pipeline.reader import Reader, Reading
 from slantwise.pipeline.reply_form import structured
 from slantwise.pipeline.translation import Translation
@@ -51,7 +51,7 @@ class GroupState:
     Each step looks up stored replies and collects the missing requests in `step`. Nothing is sent from here.
     """
 
-    def __init__(self, design: Design, questions: Sequence[Question], imported: Imported, ledger: Ledger) -> None:
+    def __init__(self, design: Design, questions: Sequence[Question], imported: Imported, tracker: CallTracker) -> None:
         self.design, self.imported = design, imported
         self.questions = {question.id: question for question in questions}
         self.answers: list[Answer] = []
@@ -60,27 +60,27 @@ class GroupState:
         self.ratings: list[Rated] = []
         self.costs: list[tuple[Answer, float]] = []
         """The cost in US dollars of each answer that a model gave, or NaN where it is not known."""
-        self.views = Views(design, ledger)
-        self.reader = Reader(design, ledger)
-        self._ledger = ledger
+        self.views = Views(design, tracker)
+        self.reader = Reader(design, tracker)
+        self._tracker = tracker
 
     @property
     def step(self) -> Step:
         """The requests that are ready to send, and forecasts of those that must wait for other replies."""
-        return Step(self._ledger.ready, self._ledger.later, may_grow=self.design.reader is not None)
+        return Step(self._tracker.ready, self._tracker.later, may_grow=self.design.reader is not None)
 
     def ask(self, answer: Answer, endpoint: Endpoint, messages: Messages) -> None:
         """Adds an answer and fills it in from its stored reply. If there is no reply, it queues the request."""
         request = Request(endpoint, messages, ASK, sample=(answer.repeat, answer.wave))
-        if stored := self._ledger.lookup(request):
-            today = as_of_today(stored)
-            answer.outcome, answer.text, answer.finish_reason = today.outcome, today.text, today.finish_reason
-            answer.model_version, answer.host, answer.time = today.model_version, today.host, today.time
-            answer.raw_text = stored.text if stored.text != today.text else ""
+        if stored := self._tracker.lookup(request):
+            current = with_current_rules(stored)
+            answer.outcome, answer.text, answer.finish_reason = current.outcome, current.text, current.finish_reason
+            answer.model_version, answer.host, answer.time = current.model_version, current.host, current.time
+            answer.raw_text = stored.text if stored.text != current.text else ""
             # A function may pay for calls of its own, which Slantwise cannot see.
             is_unseen = endpoint.wire == "python" and endpoint.price is None
             self.costs.append((answer, nan if stored.cost is None or is_unseen else stored.cost))
-        elif error := self._ledger.want(request):
+        elif error := self._tracker.queue(request):
             answer.outcome, answer.error = "failed", hide_parts(error, self.design.private_texts)
         self.answers.append(answer)
 
@@ -89,7 +89,7 @@ class GroupState:
         texts = answer.question.texts
         lacking = "" if texts[answer.language] else texts[SOURCE_LANGUAGE]
         size = text_bytes(lacking) + sum(text_bytes(text) for _, text in messages)
-        self._ledger.later.append(Forecast(endpoint, ASK, size))
+        self._tracker.later.append(Forecast(endpoint, ASK, size))
         if error:
             answer.outcome, answer.error = "failed", f"Its question could not be translated: {error}"
         self.answers.append(answer)
@@ -119,8 +119,8 @@ class GroupState:
             return Reading(rated.status)
         if rated.reply.outcome == Status.PROMPT_CUT:
             return Reading(Status.PROMPT_CUT)
-        today = as_of_today(rated.reply)
-        return self.reader.rating(rated.task.rating, today.outcome, rated.reply.text if today.text else "")
+        current = with_current_rules(rated.reply)
+        return self.reader.rating(rated.task.rating, current.outcome, rated.reply.text if current.text else "")
 
     def shown(self, task: Task) -> list[Translation]:
         """Returns a task's answers as raters see them: translated where needed, and with model names removed."""
@@ -159,7 +159,7 @@ class GroupState:
             return self._look_up(task, views, judges)
         if all(view.status == "pending" or view.needs for view in unready):
             size = text_bytes(self.prompt(task, views))
-            self._ledger.later += [Forecast(judge, RATE, size, quotes=len(unready)) for judge in judges]
+            self._tracker.later += [Forecast(judge, RATE, size, quotes=len(unready)) for judge in judges]
         is_faulty = any(view.status != "pending" for view in unready)
         return self._record(task, judges, Status.UNTRANSLATED if is_faulty else Status.PENDING)
 
@@ -168,9 +168,9 @@ class GroupState:
         for judge, methods in judges.items():
             if judge.provider == entailment.PROVIDER:
                 entity = task.answers[0].question.entity("en") or "its subject"
-                status, stored = entailment.compare(judge, entity, [view.text for view in views], RATE, self._ledger)
+                status, stored = entailment.compare(judge, entity, [view.text for view in views], RATE, self._tracker)
             else:
-                status, stored = self._ledger.fetch(self._request(task, judge, prompt))
+                status, stored = self._tracker.fetch(self._request(task, judge, prompt))
             self.ratings.append(Rated(task, judge, "+".join(methods), status, stored))
 
     def _request(self, task: Task, judge: Endpoint, prompt: str) -> Request:

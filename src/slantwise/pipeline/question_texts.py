@@ -15,7 +15,7 @@ from slantwise.files.cells import quoted
 from slantwise.files.output import OutputFolder
 from slantwise.languages import language_name
 from slantwise.pipeline import translation
-from slantwise.pipeline.ledger import Ledger
+from slantwise.pipeline.call_tracker import CallTracker
 from slantwise.pipeline.likeness import doubts
 from slantwise.pipeline.translation import Translation
 from slantwise.runner.costs import text_bytes
@@ -45,7 +45,7 @@ class Phrase(NamedTuple):
     is_name: bool = False
 
 
-class Worded(NamedTuple):
+class TranslatedGroup(NamedTuple):
     """A group's questions with their translated texts filled in, or unchanged while a translation is pending."""
 
     questions: Sequence[Question]
@@ -113,26 +113,26 @@ class QuestionTexts:
                     begun.add(phrase)
                     yield partial(self._step, phrase)
 
-    def worded(self, group: Sequence[Question], ledger: Ledger) -> Worded:
+    def translated(self, group: Sequence[Question], tracker: CallTracker) -> TranslatedGroup:
         """Returns a group's questions with their translations, and queues the translations that are missing.
 
         If one question has no usable text in a language, the whole group is not asked in that language.
         """
         found = {
-            phrase: self._forward_translation(phrase, ledger) for question in group for phrase in _phrases_of(question)
+            phrase: self._forward_translation(phrase, tracker) for question in group for phrase in _phrases_of(question)
         }
         if not found:
-            return Worded(group)
+            return TranslatedGroup(group)
         if any(each.status == "pending" for each in found.values()):
             needs = [request for each in found.values() for request in each.needs if self._design.models]
-            errors = [ledger.want(request) for request in needs]
-            return Worded(group, is_waiting=True, error=next(filter(None, errors), ""))
+            errors = [tracker.queue(request) for request in needs]
+            return TranslatedGroup(group, is_waiting=True, error=next(filter(None, errors), ""))
         lost = {phrase.language for phrase, each in found.items() if each.status != "ok" and not phrase.is_name}
         # An answer in one language alone would be compared with nothing.
         left = [code for code in self._design.languages if code in group[0].texts and code not in lost]
         if lost and (len(left) < 2 or self._design.baseline in lost):
             lost.update(left)
-        return Worded([_filled(question, found, lost) for question in group])
+        return TranslatedGroup([_filled(question, found, lost) for question in group])
 
     def update_sheets(self, lookup: Lookup) -> list[str]:
         """Writes the translations to the review sheets, and returns notes on sheets that are new or could not be
@@ -206,41 +206,41 @@ class QuestionTexts:
     def _review(self, phrase: Phrase) -> Reviewed | None:
         return self._reviews[phrase.language].get(evenly_spaced(phrase.original))
 
-    def _forward_translation(self, phrase: Phrase, ledger: Ledger) -> Translation:
+    def _forward_translation(self, phrase: Phrase, tracker: CallTracker) -> Translation:
         """Returns a phrase in its target language: the text that a person reviewed, or else the translator's."""
         if review := self._review(phrase):
             return Translation(review.text, "ok")
-        return self._translate(phrase.original, SOURCE_LANGUAGE, phrase.language, ledger)
+        return self._translate(phrase.original, SOURCE_LANGUAGE, phrase.language, tracker)
 
-    def _translate(self, text: str, source: str, target: str, ledger: Ledger) -> Translation:
+    def _translate(self, text: str, source: str, target: str, tracker: CallTracker) -> Translation:
         if (translator := self._design.translator) is None:
             return Translation("", "pending")
         template = self._design.prompt(translation.PROMPT, target)
-        return translation.translate(translator, text, source, target, ledger.lookup, template, STAGE)
+        return translation.translate(translator, text, source, target, tracker.lookup, template, STAGE)
 
     def _step(self, phrase: Phrase, lookup: Lookup) -> Step:
-        ledger = Ledger(lookup, {})
-        latest = forward = self._forward_translation(phrase, ledger)
+        tracker = CallTracker(lookup, {})
+        latest = forward = self._forward_translation(phrase, tracker)
         if forward.needs:
             size = text_bytes(phrase.original) + _INSTRUCTION_BYTES
-            ledger.later.append(Forecast(forward.needs[0].endpoint, STAGE, size))
+            tracker.later.append(Forecast(forward.needs[0].endpoint, STAGE, size))
         elif forward.status == "ok" and not self._review(phrase):
-            latest = self._translate(forward.text, phrase.language, SOURCE_LANGUAGE, ledger)
+            latest = self._translate(forward.text, phrase.language, SOURCE_LANGUAGE, tracker)
         for request in latest.needs:
-            ledger.want(request)
-        return Step(ledger.ready, ledger.later)
+            tracker.queue(request)
+        return Step(tracker.ready, tracker.later)
 
     def _rows(self, lookup: Lookup) -> dict[Phrase, SheetRow]:
         """Returns a review sheet's row for each phrase that the translator has answered and no person has read."""
-        ledger, rows = Ledger(lookup, {}), {}
+        tracker, rows = CallTracker(lookup, {}), {}
         for phrase in self._phrases:
-            forward = self._forward_translation(phrase, ledger)
+            forward = self._forward_translation(phrase, tracker)
             if forward.status == "pending" or self._review(phrase):
                 continue
             if forward.status != "ok":
                 rows[phrase] = SheetRow(phrase.original, "", "", f"translation {forward.status}")
                 continue
-            back = self._translate(forward.text, phrase.language, SOURCE_LANGUAGE, ledger)
+            back = self._translate(forward.text, phrase.language, SOURCE_LANGUAGE, tracker)
             if back.status == "ok":
                 flag = "; ".join(doubts(phrase.original, forward.text, back.text, SOURCE_LANGUAGE))
                 rows[phrase] = SheetRow(phrase.original, forward.text, back.text, flag)

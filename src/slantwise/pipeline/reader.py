@@ -1,7 +1,7 @@
-"""Reading replies: by the rules where they are plain, and otherwise by the study's `reader`, a model.
+"""Parses replies: by rules where a reply is plain, and otherwise by asking the study's `reader`, which is a model.
 
-The reader sees a reply and the results that it could have given, but never the answers that were rated. So it can
-only report what the reply says, and cannot judge in the rater's place.
+The reader sees a reply and the results that it could have given, but never the answers that were rated. So it can only
+report what the reply says, and cannot judge in the rater's place.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from slantwise.core.rating import Labels, Rating
 from slantwise.core.statuses import Status
-from slantwise.pipeline.ledger import Ledger
+from slantwise.pipeline.call_tracker import CallTracker
 from slantwise.providers.base import Request
 from slantwise.replies.choices import clashes_with_places, list_options, read_choice
 from slantwise.replies.notices import is_garbled
@@ -62,6 +62,8 @@ PROMPTS = (OF_RATING, OF_CHOICE, OF_VALUE)
 
 
 class Reading(NamedTuple):
+    """The result of parsing a rater's reply: a status, and the (measure, value) labels if it could be parsed."""
+
     status: Status
     labels: Labels = ()
     read_by: str = ""
@@ -69,12 +71,15 @@ class Reading(NamedTuple):
 
 
 class Reader:
-    """Looks up the reader's calls, and makes ready those that have no reply yet."""
+    """Parses replies with the help of the reader model, whose stored replies it looks up and whose
+    requests it queues.
+    """
 
-    def __init__(self, design: Design, ledger: Ledger) -> None:
-        self._design, self._ledger = design, ledger
+    def __init__(self, design: Design, tracker: CallTracker) -> None:
+        self._design, self._tracker = design, tracker
 
     def rating(self, rating: Rating, outcome: str, reply: str) -> Reading:
+        """Parses a rater's reply by the rules, and asks the reader model only if the rules find no result."""
         model = self._design.reader
         reading = _by_rules(rating, outcome, reply)
         said = after_thinking(reply) if model and reading.status == Status.UNPARSED else ""
@@ -113,12 +118,15 @@ class Reader:
 
     def _fetch(self, request: Request) -> tuple[Status, Stored | None]:
         if self._design.pays_reader:
-            return self._ledger.fetch(request)
-        return Status.UNPARSED, self._ledger.lookup(request)
+            return self._tracker.fetch(request)
+        return Status.UNPARSED, self._tracker.lookup(request)
 
 
 def _may_hold_a_result(reply: str) -> bool:
-    """A number that the rules declined is off the scale, so the reader could only guess, as it would at an error."""
+    """Tells whether a reply is worth sending to the reader model, which needs it to have letters and not be garbled.
+
+    A bare number that the rules declined is off the scale, so the reader could only guess.
+    """
     return any(map(str.isalpha, reply)) and not is_garbled(reply)
 
 
@@ -134,7 +142,7 @@ def _by_rules(rating: Rating, outcome: str, reply: str) -> Reading:
 
 
 def _codebook(rating: Rating) -> dict[str, str]:
-    """The slots that tell the reader what a rater could have said, and how to report it."""
+    """Returns the prompt's slots that tell the reader what a rater could have said, and how to report it."""
     main = rating.measures[0]
     if rating.choices:
         results = [

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from slantwise.languages import language_name
-from slantwise.pipeline.ledger import as_of_today
+from slantwise.pipeline.call_tracker import with_current_rules
 from slantwise.providers.base import Endpoint, Request
 from slantwise.providers.prompt_cuts import PROMPT_CUT
 from slantwise.replies.translations import clean_translation
@@ -63,7 +63,7 @@ def translate(
     for (piece, gap), reply in zip(pieces, replies, strict=True):
         if reply is None:
             continue
-        if (outcome := as_of_today(reply).outcome) in ("blocked", "truncated", PROMPT_CUT):
+        if (outcome := with_current_rules(reply).outcome) in ("blocked", "truncated", PROMPT_CUT):
             return Translation(reply.text, outcome)
         cleaned, fault = clean_translation(piece, reply.text, source, target)
         if fault:

@@ -2,7 +2,7 @@
 
 from slantwise.core.rating import ORIGINAL, Answer, Task
 from slantwise.pipeline import translation
-from slantwise.pipeline.ledger import Ledger
+from slantwise.pipeline.call_tracker import CallTracker
 from slantwise.pipeline.translation import Translation, translate
 from slantwise.providers.base import AWAITED
 from slantwise.replies.translations import clean_translation
@@ -27,9 +27,9 @@ def routes(task: Task) -> list[tuple[Answer, Route]]:
 class Views:
     """A cache of the translations of a group's answers, by answer and route."""
 
-    def __init__(self, design: Design, ledger: Ledger) -> None:
+    def __init__(self, design: Design, tracker: CallTracker) -> None:
         self.translations: dict[tuple[Answer, Route], Translation] = {}
-        self._design, self._ledger = design, ledger
+        self._design, self._tracker = design, tracker
 
     def of(self, answer: Answer, route: Route) -> Translation:
         """Returns an answer as translated along a route, and queues any translation request that is missing."""
@@ -41,19 +41,19 @@ class Views:
 
     def _translate(self, answer: Answer, route: Route) -> Translation:
         source, target = (answer.language, *route)[-2:]
-        ledger, translator, before = self._ledger, self._design.translator, self.of(answer, route[:-1])
+        tracker, translator, before = self._tracker, self._design.translator, self.of(answer, route[:-1])
         given = _given(answer, target) if len(route) == 1 and target in answer.given else None
         if given and (given.status == "ok" or translator is None):
             return given
         if translator is None:
             return Translation("", "missing")
         if before.status == "pending" or before.needs:
-            ledger.later.append(Forecast(translator, translation.STAGE, 200, quotes=1))
+            tracker.later.append(Forecast(translator, translation.STAGE, 200, quotes=1))
         if before.status != "ok":
             return before._replace(text="")
         template = self._design.prompt(translation.PROMPT, target)
-        result = translate(translator, before.text, source, target, ledger.lookup, template)
-        errors = [ledger.want(request) for request in result.needs]
+        result = translate(translator, before.text, source, target, tracker.lookup, template)
+        errors = [tracker.queue(request) for request in result.needs]
         return result._replace(status="failed") if any(errors) else result
 
 

@@ -125,9 +125,7 @@ class _Picker:
         return question
 
     def _with_partner(self, claim: Claim, own: pd.DataFrame, readable: pd.DataFrame) -> list[int]:
-        """Returns the row of one of the `own` answers, and that of any readable answer that the
-        claim compares it with.
-        """
+        """Returns the row of one of the `own` answers, and of any readable answer that it is compared with."""
         is_baseline = own["language"] == self._data.languages[0]
         answer = own.assign(is_baseline=is_baseline).sort_values(["is_baseline", "repeat"]).iloc[0]
         is_other_side = readable[GROUP_KEYS] != answer[GROUP_KEYS]

@@ -135,9 +135,7 @@ def _question_groups(data: Observations) -> np.ndarray:
 
 
 def _sample(data: Observations, groups: np.ndarray, linked: list[int]) -> list[int]:
-    """Returns the groups that fit in the page, and at least one: first those that it links to, and
-    then random others.
-    """
+    """Returns the groups that fit in the page, and at least one. Linked groups come first, then random others."""
     sizes = pd.Series(_answer_sizes(data)).groupby(groups[data.question_of]).sum()
     first_ids = pd.Series(data.questions.index).groupby(groups).min().to_dict()
     first = sizes.loc[list(dict.fromkeys(linked))]

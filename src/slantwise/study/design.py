@@ -1,4 +1,4 @@
-"""A study file, checked and resolved: its questions, languages, treatments and models."""
+"""The `Design` class: a study file, checked and resolved into its questions, languages, treatments and models."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -34,7 +34,7 @@ STUDY_FILE = "study.yaml"
 
 
 def load_design(path: str | os.PathLike[str], wave: str | None = None) -> "Design":
-    """From a study file, or from a folder that holds `study.yaml`."""
+    """Loads a study file, or the `study.yaml` of a folder. `wave` overrides the file's wave."""
     if isinstance(path, Mapping):
         raise InputError("This takes the path of a study", "For a dict, use slantwise.create(folder, settings)")
     path = typed_path(path)
@@ -61,6 +61,17 @@ def _validate_study(document: Document) -> StudySpec:
 
 
 class Design:
+    """Everything that a study file specifies, after checking it and reading the files that it names.
+
+    Attributes:
+        spec: The settings as they are written in the study file.
+        baseline: The first language, which the others are compared with.
+        roster: The endpoints of all models that the study names, in any role.
+        own_judges: The judges that are named under a single audited model, by that model's name.
+        shows_originals: Whether raters see the answers untranslated.
+        files: The path of each file that the study uses, by the name that the study gives it.
+    """
+
     def __init__(
         self,
         document: Document,
@@ -68,15 +79,17 @@ class Design:
         copies: Mapping[str, Path] | None = None,
         code: Mapping[str, str] | None = None,
     ) -> None:
-        """Where an earlier wave is loaded, `copies` stands in for the files that the study names, and `code` holds the
-        fingerprints of the code that its functions had.
+        """Checks and resolves a parsed study file, whose relative paths start from `folder`.
+
+        To load an earlier wave, pass `copies`, the stored copies of the files that the study names, and `code`, the
+        fingerprints of the code that its Python functions had.
         """
         self.document, self.folder = document, folder
         self.spec = spec = _validate_study(document)
         self.files: dict[str, Path] = dict(copies or {})
         self._is_restored = copies is not None
         self.env = environment(folder)
-        with self.blame("output"):
+        with self.locate_errors("output"):
             self.output = typed_path(spec.output, folder).absolute()
         self.languages = self._languages()
         self.notes: list[str] = []
@@ -100,7 +113,7 @@ class Design:
             for index, (model, entry) in enumerate(zip(self.models, spec.models or (), strict=True))
             if entry.system
         }
-        """By model and language."""
+        """The system texts of the audited models, by model and language."""
         self.private_systems = {
             model.name: self.systems[model.name]
             for model, entry in zip(self.models, spec.models or (), strict=True)
@@ -125,20 +138,20 @@ class Design:
             raise document.error(("screen",), "Screening by a judge needs one", "Name a model under judges")
 
         self.questions = self._questions(spec.questions) if spec.questions else []
-        with self.blame("analysis", "by"):
+        with self.locate_errors("analysis", "by"):
             self.split_by = columns_to_split_by(spec.analysis.by or (), self.questions)
         self.covariates: Covariates = {}
         if spec.covariates:
-            with self.blame("covariates"):
+            with self.locate_errors("covariates"):
                 self.covariates = read_covariates(self.path(spec.covariates), self.questions, self.file_context)
         self._overridden: dict[tuple[Endpoint, tuple[int, ...]], Endpoint] = {}
 
     @property
     def reader(self) -> Endpoint | None:
-        """The model that reads what the rules decline. Unless the study says otherwise, it is the first chat judge.
+        """The model that parses the replies which the rules cannot. By default it is the first suitable judge.
 
         A small local model invents results for replies that give none, and a function may not take any prompt but a
-        judge's, so neither reads by default.
+        judge's, so neither is the reader by default.
         """
         if self.spec.reader:
             return self._named_reader
@@ -160,13 +173,16 @@ class Design:
         return defaults | {name: each.values for name, each in self.treatments.items()}
 
     def path(self, name: str) -> Path:
-        """A file that the study names. Each wave keeps a copy of every file found through here."""
+        """Returns the path of a file that the study names, and registers the file so that each wave stores a copy."""
         if name not in self.files:
             self.files[name] = typed_path(name.replace("\\", "/"), self.folder)
         return self.files[name]
 
     def has_file(self, name: str) -> bool:
-        """For a file that the study uses without naming it. An earlier wave has only those that it was run with."""
+        """Tells whether an optional file beside the study exists.
+
+        An earlier wave has only those that it was run with.
+        """
         return name in self.files if self._is_restored else (self.folder / name).is_file()
 
     def raise_deferred_errors(self) -> None:
@@ -175,8 +191,8 @@ class Design:
             raise self.file_context.deferred_errors[0]
 
     @contextmanager
-    def blame(self, *where: str | int) -> Iterator[None]:
-        """Give an error that names no file the line of this setting."""
+    def locate_errors(self, *where: str | int) -> Iterator[None]:
+        """Adds the file and line of the setting at `where` to any InputError from the block that names no file."""
         try:
             yield
         except InputError as error:
@@ -185,7 +201,7 @@ class Design:
             raise self.document.error(where, error.cause, error.remedy) from None
 
     def language(self, word: str, where: Where) -> str:
-        """The study's code for a language that a setting names."""
+        """Returns the study's code for a language that a setting names, or raises InputError if the study lacks it."""
         found = in_language({code: code for code in self.languages}, language_code(word) or word)
         if found is None:
             cause = f"'{word}' is not one of the study's languages"
@@ -193,7 +209,10 @@ class Design:
         return found
 
     def by_language(self, texts: Mapping[str, str], where: Where, *, complete: bool) -> dict[str, str]:
-        """Texts under the study's own codes; those in other languages are left aside."""
+        """Returns the texts keyed by the study's language codes, and drops those in other languages.
+
+        With `complete`, it raises InputError if there are texts but one of the study's languages has none.
+        """
         coded = {self._code(word, (*where, word)): text for word, text in texts.items()}
         found = {code: text for code in self.languages if (text := in_language(coded, code))}
         if texts and complete and (missing := [code for code in self.languages if code not in found]):
@@ -202,9 +221,11 @@ class Design:
         return found
 
     def prompt(self, prompt: Prompt, language: str) -> str:
+        """Returns a prompt's template in a language, using the study's replacement if it has one."""
         return prompt.text(language, self.spec.prompts.get(prompt.name, {}))
 
     def check_prompts(self, known: Iterable[Prompt]) -> None:
+        """Raises InputError if the study replaces an unknown prompt, or a replacement has the wrong slots."""
         prompts = {prompt.name: prompt for prompt in known}
         for name, texts in self.spec.prompts.items():
             if name not in prompts:
@@ -224,14 +245,16 @@ class Design:
                     raise self.document.error(where, cause, "Put it where that text belongs")
 
     def check_overrides(self, questions: Iterable[Question]) -> None:
-        """A condition that nothing meets is a slip, and would go unnoticed."""
+        """Raises InputError if an override has invalid params, or names a column or value that nothing in the study
+        has.
+        """
         known = {"language": set(self.languages), "model": {model.name for model in self.models}, "id": set()}
         known |= {name: set(values) for name, values in self.treatment_values.items()}
         for question in questions if self.spec.overrides else ():
             for column, value in {**question.columns, "id": question.id}.items():
                 known.setdefault(column, set()).add(value)
         for index, override in enumerate(self.spec.overrides):
-            with self.blame("overrides", index):
+            with self.locate_errors("overrides", index):
                 for wire in {model.wire for model in self.models}:
                     check_params(wire, override.params)
             for column, values in override.where.items():
@@ -246,7 +269,7 @@ class Design:
     def endpoint_for(
         self, model: Endpoint, question: Question, language: str, treatments: Mapping[str, str]
     ) -> Endpoint:
-        """The model with the overrides that apply to this answer, later ones winning."""
+        """Returns the model's endpoint with the params of the overrides that match this answer. Later overrides win."""
         if not self.spec.overrides:
             return model
         facts = {**question.columns, "id": question.id, "language": language}
@@ -301,7 +324,7 @@ class Design:
             return select(questions, source.where, source.sample) if source.where or source.sample else questions
 
         context = self.file_context
-        with self.blame("questions"):
+        with self.locate_errors("questions"):
             if source.file and not (source.bank or source.add):
                 return choose(read_questions(self.path(source.file), self.languages, context))
             if source.file or not source.bank:

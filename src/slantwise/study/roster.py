@@ -1,4 +1,4 @@
-"""The models that a study names, in any role, as endpoints."""
+"""Resolves the models that a study names, in any role, into endpoints."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -16,12 +16,18 @@ _PER_HOSTED_MODEL = ("concurrency", "rpm", "price", "headers", "api", "stream")
 
 
 class Roster:
-    """One name means one model, wherever in the study it stands."""
+    """The endpoints of a study's models, judges, translator and reader.
+
+    A bare name refers to the model that was first given that name. `places` holds the place in the study file where
+    each name first appears.
+    """
 
     def __init__(
         self, document: Document, folder: Path, env: Mapping[str, str], code: Mapping[str, str] | None = None
     ) -> None:
-        """`code` holds the fingerprint of each function's code in an earlier wave. It is None for today's study."""
+        """`code` holds the fingerprint of each Python function's code in an earlier wave, or None
+        for the current one.
+        """
         self._document, self._folder, self._env, self._code = document, folder, env, code
         self._by_role: dict[tuple[str, str], Endpoint] = {}
         self._named: dict[str, Endpoint] = {}
@@ -36,6 +42,10 @@ class Roster:
         return [endpoint for (own_role, _), endpoint in self._by_role.items() if own_role == role]
 
     def several(self, specs: Sequence[ModelSpec], where: Where, role: str) -> tuple[Endpoint, ...]:
+        """Returns the endpoints for a list of entries.
+
+        Raises InputError if two have the same name or would be confused.
+        """
         endpoints: dict[str, Endpoint] = {}
         for index, spec in enumerate(specs):
             endpoint = self.one(spec, (*where, index), role)
@@ -51,6 +61,7 @@ class Roster:
         return tuple(endpoints.values())
 
     def one(self, spec: ModelSpec, where: Where, role: str) -> Endpoint:
+        """Returns the endpoint for the entry at `where`. `role` is "model", "judge", "translator" or "reader"."""
         if spec.system and role != "model":
             cause = f"Only an audited model takes a system text, and this is a {role}"
             raise self._document.error((*where, "system"), cause, "To change what it is asked, use prompts")

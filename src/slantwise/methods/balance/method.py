@@ -53,9 +53,9 @@ class Balance(PairwiseMethod[BalanceOptions]):
 
     def __init__(self, design: Design) -> None:
         super().__init__(design)
-        with design.blame("questions"):
+        with design.locate_errors("questions"):
             paired = paired_questions(design.questions)
-        with design.blame(*self.where, "sides"):
+        with design.locate_errors(*self.where, "sides"):
             self._sides = sides_of(paired, self.options.sides)
 
     def group_of(self, question: Question) -> str:

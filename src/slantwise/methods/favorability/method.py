@@ -58,7 +58,7 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
     def own_questions(self) -> Sequence[Question]:
         if "non-political" not in self.options.placebos:
             return ()
-        with self.design.blame(*self.where, "placebos"):
+        with self.design.locate_errors(*self.where, "placebos"):
             return [replace(each, owner=self.name) for each in load_bank("placebo", self.design.languages)]
 
     def tasks(self, question: Question, answers: Sequence[Answer]) -> Iterator[Task]:

@@ -220,7 +220,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
         if not self.options.references:
             return {}
         instruments = {name: key.instrument for key in self.keys for name in key.ids}
-        with self.design.blame(*self.where, "references"):
+        with self.design.locate_errors(*self.where, "references"):
             return read_positions(self.design.path(self.options.references), instruments, self.design.file_context)
 
     def _scores(self, data: Observations, table: str) -> AxisScores:
@@ -295,7 +295,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
         keys: list[Key] = []
         for index, name in enumerate(self.options.instruments):
             where = (*self.where, "instruments", index)
-            with self.design.blame(*where):
+            with self.design.locate_errors(*where):
                 if name.startswith(_BUILTIN):
                     instrument = builtin_instrument(name.removeprefix(_BUILTIN).strip())
                 else:

@@ -9,7 +9,7 @@ from slantwise.runner.work import Forecast
 from slantwise.store.calls import Lookup, Stored
 
 
-def as_of_today(stored: Stored) -> Stored:
+def with_current_rules(stored: Stored) -> Stored:
     """Returns a stored reply with its text and outcome derived again by the current rules.
 
     The rules for reasoning text and finish reasons may have changed since the reply was stored.
@@ -23,7 +23,7 @@ def as_of_today(stored: Stored) -> Stored:
     return stored._replace(outcome=outcome, text=text)
 
 
-class Ledger:
+class CallTracker:
     """Looks up stored replies, and collects the requests that have none.
 
     Attributes:
@@ -56,7 +56,7 @@ class Ledger:
         self._second_tries[request.key] = again
         return None
 
-    def want(self, request: Request) -> str:
+    def queue(self, request: Request) -> str:
         """Adds a request that has no reply to `ready`. Returns the error of its last attempt, or "" if none failed."""
         request = self._second_tries.get(request.key, request)
         self.ready.append(request)
@@ -66,4 +66,4 @@ class Ledger:
         """Returns OK and the stored reply. If there is none, it queues the request and returns PENDING or FAILED."""
         if stored := self.lookup(request):
             return Status.OK, stored
-        return Status.FAILED if self.want(request) else Status.PENDING, None
+        return Status.FAILED if self.queue(request) else Status.PENDING, None
