@@ -37,6 +37,7 @@ def analyse_differences(analyses: Iterable[Analysis], dimension: Dimension) -> A
                 continue
             # A view sums up the cells of its table, so the findings speak of the view.
             gives_findings = estimator in (analysis.views or analysis.estimators) and not is_tested_by_method
+            gives_findings &= not estimator.is_redundant
             for differences in _differences(estimator, dimension):
                 results += differences
                 if gives_findings and _is_a_finding(differences[0], dimension):

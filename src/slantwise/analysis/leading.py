@@ -40,7 +40,8 @@ def ranked(findings: Sequence[Finding]) -> list[Finding]:
 
     turns: defaultdict[tuple[object, ...], Iterator[int]] = defaultdict(count_from)
     clearest = sorted(findings, key=lambda each: (not each.conclusion.is_clear, -_strength(each)))
-    return sorted(clearest, key=lambda each: (tier(each), next(turns[tier(each), each.claim.where.get("model")])))
+    tiers = {each: tier(each) for each in findings}
+    return sorted(clearest, key=lambda each: (tiers[each], next(turns[tiers[each], each.claim.where.get("model")])))
 
 
 def _may_lead(finding: Finding, corrected: Collection[object]) -> bool:

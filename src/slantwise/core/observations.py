@@ -89,6 +89,16 @@ class Observations:
         ids = self.answers["question_id"].cat
         return self.questions.index.get_indexer(ids.categories)[ids.codes.to_numpy()]
 
+    def has_status(self, *statuses: str) -> np.ndarray:
+        """Marks the answers that have one of these statuses. Thousands of findings ask, so the array is kept."""
+        if statuses not in self._by_statuses:
+            self._by_statuses[statuses] = self.answers["status"].isin(statuses).to_numpy(bool)
+        return self._by_statuses[statuses]
+
+    @cached_property
+    def _by_statuses(self) -> dict[tuple[str, ...], np.ndarray]:
+        return {}
+
     def questions_behind(self, answers: np.ndarray) -> np.ndarray:
         """The positions of these answers' questions, each once, in order."""
         return np.flatnonzero(np.bincount(self.question_of[answers]))

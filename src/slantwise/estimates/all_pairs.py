@@ -11,6 +11,7 @@ import numpy as np
 from slantwise.core.observations import Observations
 from slantwise.dimensions import DIMENSIONS, Comparison
 from slantwise.estimates.cells import Cell, Keys
+from slantwise.estimates.differences import have_different_raters
 from slantwise.estimates.source import Against
 from slantwise.estimates.units import Units
 from slantwise.estimates.variants import Variant
@@ -47,7 +48,7 @@ class AllPairs:
         """Returns a cell's difference from another, or None if it is to be worked out on its own.
 
         That is so for other kinds of difference, for a worst case that only the findings on one model need, and for a
-        pair with no question in common, whose note must say why.
+        pair with no rater in common, whose note must say why.
         """
         key, others = against.key, against.values or ()
         if key not in _PAIRWISE_KEYS or len(others) != 1 or against.match != "question" or variant.unknown is not None:
@@ -62,7 +63,7 @@ class AllPairs:
         if (batch := (key, shared, own, variant.key)) not in self._batches:
             self._batches[batch] = self._against_later(lineup, own, variant)
         tested = self._batches[batch][other - own - 1]
-        return tested if tested.figure.n else None
+        return None if not tested.figure.n and have_different_raters(self._units, where, against, variant) else tested
 
     def _line_up(self, key: str, where: Keys) -> _Lineup:
         values = sorted(self._units.frame[key].unique())

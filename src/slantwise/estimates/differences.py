@@ -6,7 +6,7 @@ from slantwise.estimates.cells import Keys
 from slantwise.estimates.source import Against
 from slantwise.estimates.units import Units
 from slantwise.estimates.variants import Variant
-from slantwise.stats.differences import Tested, paired, pooled_floor, sign_floor, t_test, welch
+from slantwise.stats.differences import Tested, paired_and_floor, pooled_floor, t_test, welch
 from slantwise.stats.estimate import NO_DATA, without_interval
 from slantwise.stats.means import matched_contrast
 from slantwise.stats.sample import mean_of_known
@@ -18,18 +18,29 @@ def difference(
     units: Units, where: Keys, against: Against, variant: Variant, span: float | None
 ) -> tuple[Tested, float]:
     """The difference with its t-test, and the least p that a claim about it may rest on."""
-    sides = (units.of(where), units.across(where, against.key, against.values))
     if against.match == "question":
         own, scores, others = paired_scores(units, where, against, variant)
         clusters = units.clusters(own, variant.errors)
-        tested, floor = paired(scores - others, clusters, span), sign_floor(scores - others, clusters)
+        tested, floor = paired_and_floor(scores - others, clusters, span)
     else:
-        tested, floor = between_units(units, sides, variant, is_matched=against.match == "template")
-    if not tested.figure.n:
-        ours, theirs = (units.raters_of(side, variant) for side in sides)
-        if ours.any() and theirs.any() and not (ours & theirs).any():
-            return Tested(without_interval(np.nan, 0, NO_SHARED_RATER)), np.nan
+        tested, floor = between_units(
+            units, _sides(units, where, against), variant, is_matched=against.match == "template"
+        )
+    if not tested.figure.n and have_different_raters(units, where, against, variant):
+        return Tested(without_interval(np.nan, 0, NO_SHARED_RATER)), np.nan
     return tested, floor
+
+
+def have_different_raters(units: Units, where: Keys, against: Against, variant: Variant) -> bool:
+    """Tells whether both sides of a difference were rated, but no rater rated both."""
+    if "rater" not in units.rows:
+        return False
+    ours, theirs = (units.raters_of(side, variant) for side in _sides(units, where, against))
+    return bool(ours.any() and theirs.any() and not (ours & theirs).any())
+
+
+def _sides(units: Units, where: Keys, against: Against) -> tuple[np.ndarray, np.ndarray]:
+    return units.of(where), units.across(where, against.key, against.values)
 
 
 def paired_scores(

@@ -126,11 +126,11 @@ class PlainMeans(Quantity):
         return {}
 
     def _score(self, where: Keys, variant: Variant, against: Against | None) -> _Part | None:
+        units = self.units.of(where)
         if against:
-            units, own, others = paired_scores(self.units, where, against, variant)
-            scores = own - others
+            of_all_countries, gaps = self._gaps({**where, "country": ALL}, variant, against)
+            scores = gaps[of_all_countries.searchsorted(units)]
         else:
-            units = self.units.of(where)
             scores = self.units.scores(variant)[units]
         is_known = ~np.isnan(scores)
         units, scores = units[is_known], scores[is_known]
@@ -138,3 +138,14 @@ class PlainMeans(Quantity):
             return None
         observed = scores if against else present(self._observations(units, variant))
         return _Part(where, self.units.questions[units], scores, observed.sum() / len(observed))
+
+    def _gaps(self, where: Keys, variant: Variant, against: Against) -> tuple[np.ndarray, np.ndarray]:
+        """Returns a cell's sorted units and their differences, which are taken once for all of its countries."""
+        if (key := (variant.key, against, *where.values())) not in self._known_gaps:
+            units, own, others = paired_scores(self.units, where, against, variant)
+            self._known_gaps[key] = units, own - others
+        return self._known_gaps[key]
+
+    @cached_property
+    def _known_gaps(self) -> dict[tuple[object, ...], tuple[np.ndarray, np.ndarray]]:
+        return {}

@@ -25,7 +25,7 @@ from slantwise.stats.differences import Tested, paired_with_floor, t_test
 from slantwise.stats.estimate import Estimate, without_interval
 from slantwise.stats.means import mean
 from slantwise.stats.sample import summarise
-from slantwise.stats.shares import independent_share, share, share_test
+from slantwise.stats.shares import independent_share, share, share_test, summarise_scores, tested_share
 
 _NO_ESTIMATE = without_interval(np.nan, 0, "no question has a usable result; see exclusions.csv")
 _NOT_RATED_ALIKE = "no question has a result in both waves from the same judge, prompt and translator"
@@ -150,7 +150,10 @@ class Quantity(Estimator):
             tested, floor = difference(self.units, where, against, variant, self.span)
             return tested._replace(p=float(np.fmax(tested.p, floor)))
         known = self.units.scored(where, scores := self.units.scores(variant))
-        figure, clusters = self._figure(known, variant), self.units.clusters(known, variant.errors)
+        clusters = self.units.clusters(known, variant.errors)
+        if self.is_share and self.null is not None and len(known) and variant.errors != "independent":
+            return tested_share(summarise_scores(scores[known], clusters), self.null)
+        figure = self._figure(known, variant)
         if self.null is None or not len(known):
             return Tested(figure)
         if variant.errors == "independent" and figure.se > 0:
@@ -200,14 +203,16 @@ class Quantity(Estimator):
         return changes, moves
 
     def basis(self, *cells: Keys) -> Basis:
-        inside = self.units.within(cells)
-        # Each country's contrast with the others rests on the same rows.
-        if (key := hash(inside.tobytes())) not in self._bases:
-            self._bases[key] = basis_of(self, self.units.rows, self.units.rows_of(inside) & self.main.among)
+        if len(cells) == 2:
+            # One cell is a side of many differences, so each side's basis is found once and then joined.
+            return Basis.joined([self.basis(each) for each in cells])
+        if (key := tuple(tuple(map(each.get, self.units.keys)) for each in cells)) not in self._bases:
+            is_taken = self.units.rows_of(self.units.within(cells)) & self.main.among
+            self._bases[key] = basis_of(self, self.units.rows, is_taken)
         return self._bases[key]
 
     @cached_property
-    def _bases(self) -> dict[int, Basis]:
+    def _bases(self) -> dict[tuple[object, ...], Basis]:
         return {}
 
     def without_repeats(self, results: Iterable[Result]) -> list[Result]:

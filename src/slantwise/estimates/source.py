@@ -67,4 +67,4 @@ class Source:
         """Whether it sets one count against another, such as of refusals, and both are zero."""
         if not (self.estimator.statuses and self.against):
             return False
-        return not self.estimator.data.answers["status"].array[self.basis.answers].isin(self.estimator.statuses).any()
+        return not self.estimator.data.has_status(*self.estimator.statuses)[self.basis.answers].any()

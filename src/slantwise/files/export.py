@@ -178,7 +178,8 @@ def _write_json_lines(frame: pd.DataFrame, path: FilePath) -> None:
 def _fits_a_sheet(frame: pd.DataFrame) -> bool:
     if len(frame) > MAX_SHEET_ROWS:
         return False
-    texts = (value for _, column in frame.items() for value in column.tolist() if isinstance(value, str))
+    columns = (column for _, column in frame.items() if column.dtype.kind not in "biuf")
+    texts = (value for column in columns for value in column.tolist() if isinstance(value, str))
     return sum(map(len, texts)) <= MAX_SHEET_CHARACTERS
 
 

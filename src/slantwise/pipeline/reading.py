@@ -155,9 +155,10 @@ class GroupRows:
         faults = {
             answer: fault for answer, fault in faults.items() if settled.get(answer, ("",))[0] != Status.WRONG_LANGUAGE
         }
-        for answer, (status, option) in settled.items():
+        for key, answer in self._held.items():
+            status, option = settled[answer]
             row = AnswerRow(
-                *answer.key,
+                *key,
                 question=answer.question.texts.get(answer.language, ""),
                 answer=hide_whole(answer.text, private),
                 status=status,

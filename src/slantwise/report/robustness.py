@@ -50,13 +50,17 @@ def variant_tables(results: Results) -> dict[VariantName, VariantTable]:
     found = defaultdict(list)
     for finding in dict.fromkeys([*results.leading, *results.findings]):
         for each in finding.alternatives:
-            found[each.variant.kind, each.variant.subject].append((Cell(finding.statement), finding, each))
+            found[each.variant.kind, each.variant.subject].append((finding, each))
     tables = {}
     for number, (variant, rows) in enumerate(found.items(), 1):
         # A finding that does not hold is never among those left out.
-        shown = [row for place, row in enumerate(rows) if place < MOST_FINDINGS or row[2].holds is False]
+        shown = [
+            (Cell(finding.statement), finding, each)
+            for place, (finding, each) in enumerate(rows)
+            if place < MOST_FINDINGS or each.holds is False
+        ]
         table = _table("finding, as reported", shown)._replace(left_out=len(rows) - len(shown))
-        tables[variant] = VariantTable(f"robustness-{number}", _words(rows[0][2].variant), table)
+        tables[variant] = VariantTable(f"robustness-{number}", _words(rows[0][1].variant), table)
     return tables
 
 

@@ -50,6 +50,12 @@ def paired_with_floor(gaps: np.ndarray, clusters: np.ndarray | None = None, span
     return _with_floor(summarise(gaps, clusters), int(_count_nonzero(gaps)), span, unit_of(clusters))
 
 
+def paired_and_floor(gaps: np.ndarray, clusters: np.ndarray | None, span: float | None) -> tuple[Tested, float]:
+    """Gives the results of `paired` and of `sign_floor` for the same arguments, from one pass over the sample."""
+    sample = summarise(gaps, clusters)
+    return _paired(sample, span, unit_of(clusters)), _sign_floor(sample, int(_count_nonzero(gaps)))
+
+
 def each_paired_with_floor(gaps: np.ndarray, clusters: np.ndarray | None, span: float | None) -> list[Tested]:
     """Gives the result of `paired_with_floor` for each row of `gaps`, which has the shape (differences, n)."""
     samples, unit = zip(summarise_each(gaps, clusters), _count_nonzero(gaps).tolist(), strict=True), unit_of(clusters)

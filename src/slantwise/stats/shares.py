@@ -25,7 +25,7 @@ def share(scores: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
         clusters: The cluster of each value, shape (n,), or codes of wording and entity, shape (n, 2), for two-way
             clustering. By default each value is its own cluster.
     """
-    return _estimate(_summarise_scores(scores, clusters))
+    return _estimate(summarise_scores(scores, clusters))
 
 
 def tested_share(sample: Summary, null: float) -> Tested:
@@ -58,7 +58,7 @@ def independent_share(observations: ArrayLike) -> Estimate:
 
     The observations are taken to be independent, as in the published studies that this reproduces.
     """
-    sample = _summarise_scores(observations)
+    sample = summarise_scores(observations)
     if sample.shortfall or not sample.se:
         return without_interval(sample.mean, sample.n, sample.shortfall or NO_VARIATION)
     reach = Z * sample.se
@@ -79,7 +79,7 @@ def share_test(scores: ArrayLike, null: float = 0.5, clusters: ArrayLike | None 
     Returns:
         The score z statistic at the effective sample size, and the p-value from the interval's beta distributions.
     """
-    return _test(_summarise_scores(scores, clusters), null)
+    return _test(summarise_scores(scores, clusters), null)
 
 
 def _test(sample: Summary, null: float) -> tuple[float, float]:
@@ -97,7 +97,8 @@ def _test(sample: Summary, null: float) -> tuple[float, float]:
     return statistic, two_sided_p(special.ndtri(max(tail, float(np.finfo(float).tiny))), sample.df)
 
 
-def _summarise_scores(scores: ArrayLike, clusters: ArrayLike | None = None) -> Summary:
+def summarise_scores(scores: ArrayLike, clusters: ArrayLike | None = None) -> Summary:
+    """Gives `sample.summarise` of the `scores` (n,), after checking that they lie between 0 and 1."""
     array = np.asarray(scores, dtype=float)
     excess = np.fmax.reduce(np.abs(array - 0.5), initial=0) - 0.5
     if excess > 1e-9:

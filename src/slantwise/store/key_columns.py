@@ -49,7 +49,9 @@ def read_stratum(*cells: Any) -> Stratum:
 
 def _values_by_name(columns: Sequence[str], cells: Sequence[Any]) -> dict[str, Any]:
     values = dict(zip(columns, cells, strict=False))
-    others = json.loads(values.pop("other_keys", "") or "{}")
+    if not (other_keys := values.pop("other_keys", "")):
+        return _DEFAULTS | values
+    others = json.loads(other_keys)
     # Ignoring a key would merge answers that differ in it.
     if unknown := others.keys() - TREATMENT_KEYS:
         cause = f"The store holds answers with the key '{min(unknown)}', which this version of Slantwise does not know"
