@@ -186,7 +186,7 @@ class Design:
         return name in self.files if self._is_restored else (self.folder / name).is_file()
 
     def raise_deferred_errors(self) -> None:
-        """Call before buying anything: raises if one of the study's files may have been misread."""
+        """Raises InputError if one of the study's files may have been misread. Call it before paying for any call."""
         if self.file_context.deferred_errors:
             raise self.file_context.deferred_errors[0]
 
