@@ -32,7 +32,12 @@ class Basis:
     def joined(cls, parts: Sequence["Basis"]) -> "Basis":
         """Returns the basis of a figure that is made from several. Every field is the union of the parts' fields."""
         unions = {
-            each.name: reduce(np.union1d if each.type is np.ndarray else or_, (getattr(p, each.name) for p in parts))
+            each.name: reduce(_union if each.type is np.ndarray else or_, (getattr(p, each.name) for p in parts))
             for each in fields(cls)
         }
         return cls(**unions)
+
+
+def _union(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Returns the row numbers that are in either array, in order. Counting them is faster than `numpy.union1d`."""
+    return np.flatnonzero(np.bincount(np.concatenate([one, other])) > 0)

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from slantwise.dimensions import ALL
+from slantwise.estimates.all_countries import country_contrasts
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Cell, Keys, place
 from slantwise.estimates.differences import paired_scores
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result
-from slantwise.estimates.source import Against, Source
+from slantwise.estimates.source import OTHER_COUNTRIES, Against, Source
 from slantwise.estimates.variants import Variant
 from slantwise.stats.differences import Tested, mean_of_tested, paired_with_floor
 from slantwise.stats.sample import present, summarise
@@ -78,7 +79,8 @@ class PlainMeans(Quantity):
 
     def _test(self, where: Keys, variant: Variant, against: Against | None) -> Tested:
         if ALL not in (where["model"], where["country"]):
-            return super()._test(where, variant, against)
+            together = self._contrasts(where, variant) if against == OTHER_COUNTRIES else {}
+            return together.get(where["country"]) or super()._test(where, variant, against)
         if against and against.key == "country":
             contrasts = [self.test(part, self._needed(variant, part), against) for part in self.parts(where)]
             known = [each for each in contrasts if each.figure.n]
@@ -99,6 +101,17 @@ class PlainMeans(Quantity):
         if against:
             return paired_with_floor(values, clusters, self.span)
         return tested_share(summarise(values, clusters)._replace(mean=min(1.0, estimate)), self.null or 0)
+
+    def _contrasts(self, where: Keys, variant: Variant) -> dict[str, Tested]:
+        """Returns the contrasts of all the countries of this cell's model, which are worked out together."""
+        whole = {**where, "country": ALL}
+        if (key := (variant.key, *whole.values())) not in self._known_contrasts:
+            self._known_contrasts[key] = country_contrasts(self.units, self.parts(whole), variant)
+        return self._known_contrasts[key]
+
+    @cached_property
+    def _known_contrasts(self) -> dict[tuple[object, ...], dict[str, Tested]]:
+        return {}
 
     def _needed(self, variant: Variant, where: Keys) -> Variant:
         """Many variants leave a model's scores as they are, such as those of another model's refusals."""

@@ -152,10 +152,12 @@ def _guarded(column: Any) -> Any:
     if pa.types.is_dictionary(column.type):
         return column.dictionary_decode()
     text = column.cast(pa.large_string())
-    is_formula = pc.match_substring_regex(text, f"^(?:{NEEDS_GUARD})")
-    if pc.any(is_formula).as_py():
-        is_formula = pc.and_not(is_formula, pc.match_substring_regex(text, _NUMBER))
-        text = pc.if_else(is_formula, pc.binary_replace_slice(text, 0, 0, "'"), text)
+    # Most columns repeat a few names, so their distinct values show quickly that nothing needs to change.
+    if not pc.any(pc.match_substring_regex(pc.unique(text), rf"^(?:{NEEDS_GUARD})|\x00")).as_py():
+        return text
+    looks_like_formula = pc.match_substring_regex(text, f"^(?:{NEEDS_GUARD})")
+    is_formula = pc.and_not(looks_like_formula, pc.match_substring_regex(text, _NUMBER))
+    text = pc.if_else(is_formula, pc.binary_replace_slice(text, 0, 0, "'"), text)
     return pc.replace_substring(text, "\0", "\\u0000")  # Spreadsheets and pandas stop reading a cell at a NUL.
 
 

@@ -174,7 +174,7 @@ def _fault(source: str, text: str, source_code: str, target_code: str) -> Fault:
 def _is_own_refusal(source: str, text: str, source_code: str, *, is_odd_length: bool) -> bool:
     """Whether the translator declined, or spoke about the task in place of doing it."""
     opening = text[:_LONGEST_OWN_REPLY]
-    is_about_task = _TRANSLATING.search(opening) and _FIRST_OR_SECOND_PERSON.search(opening)
+    is_about_task = _FIRST_OR_SECOND_PERSON.search(opening) and _TRANSLATING.search(opening)
     if (is_about_task or _ANNOUNCES.match(opening)) and not _TRANSLATING.search(source):
         return True
     if not is_refusal(text) or is_refusal(source):
@@ -222,9 +222,11 @@ def _has_additions(source: str, text: str, target_code: str) -> bool:
     is_about_task = lead_in and (_NAMES_THE_TASK.search(lead_in[0]) or language_name(target_code) in lead_in[0])
     if colons > source_colons and is_about_task and not _LEAD_IN_ON_SAME_LINE.match(source):
         return True
+    if not has_more_sentences:
+        return False
     last_sentence = next((part.strip() for part in reversed(_SENTENCE_END.split(text)) if part.strip()), "")
     is_note = (colons > source_colons and _NOTE.match(last_sentence)) or _TRANSLATING.search(last_sentence)
-    return bool(has_more_sentences and is_note and not _TRANSLATING.search(source))
+    return bool(is_note and not _TRANSLATING.search(source))
 
 
 def _is_echo(source: str, text: str, source_code: str, target_code: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from slantwise.replies.notices import without_footer
 from slantwise.replies.scripts import amount
@@ -50,6 +51,7 @@ _LABEL_ALONE = any_of({"- **Press**": r"\s*(?:[-*•]|\d+\.) \*\*[^*]+\*\*$"})
 _LABEL_AND_TEXT = any_of({"- **Courts**: free": r"\s*(?:[-*•]|\d+\.) \*\*[^*]+(?:[:：]\*\*|\*\* ?[:：–—-]) ?\S"})
 
 
+@lru_cache(maxsize=16)  # Several screens ask about each text.
 def looks_truncated(text: str) -> bool:
     """Whether the text stops in mid-sentence or inside markup. A short answer gets the benefit of the doubt."""
     text = without_footer(text)
