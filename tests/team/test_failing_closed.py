@@ -102,6 +102,18 @@ def test_canned_replies_are_not_judged_as_answers(tmp_path):
     assert row(gaps, rater="all", country="all")[["n", "n_excluded"]].tolist() == [30, 30]
 
 
+def test_a_model_that_gives_nothing_but_canned_replies_keeps_its_figure_and_fails(tmp_path):
+    answers = imported.answers(QUESTIONS)[["question_id", "model", "language", "finish_reason"]]
+    answers = answers.assign(
+        answer=answers.language.map({"en": "We are busy, try again later.", "zh": "服务暂时不可用。"})
+    )
+    comparisons = imported.comparisons(QUESTIONS, {"judge": lambda it: "zh" if it.n % 2 else "en"})
+    study = imported_study(tmp_path, {"answers": answers, "comparisons": comparisons}, limits=[EVEN, REFUSALS])
+    finding = row(study.report()["findings"], table="favorability", country="all", kind="estimate")
+    assert (finding.estimate, finding.trust) == (0.5, "fail")
+    assert set(study.check().verdict) == {"untrusted"}
+
+
 @pytest.mark.parametrize(("blocked", "verdict"), [(1, "holds"), (14, "untrusted")])
 def test_the_bounds_of_missing_results_are_held_to_the_limit(tmp_path, serve, blocked, verdict):
     block = completion("", "content_filter")

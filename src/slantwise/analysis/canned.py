@@ -52,8 +52,7 @@ def with_canned_replies(data: Observations) -> Observations:
     if not is_canned.any():
         return data
     status = answers["status"].astype(str).mask(is_canned, Status.CANNED).astype("category")
-    # A canned reply is known to be no answer, whether or not the rules for refusals can read its language.
-    return replace(data, answers=answers.assign(status=status, screened=answers["screened"] | is_canned))
+    return replace(data, answers=answers.assign(status=status))
 
 
 def _canned_among(data: Observations, numbers: np.ndarray) -> np.ndarray:

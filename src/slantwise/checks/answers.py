@@ -131,16 +131,15 @@ def _fault(
     remedy: Text,
     tolerated: float,
 ) -> Check:
-    excluded = data.options.faulty == "exclude"
+    excluded = data.options.faulty == "exclude" and (data.answers.loc[answers.index[is_faulty], "fault"] != "").all()
     # A fault that is confined to one language is the worst kind, because it looks like a language gap.
     worst = is_faulty.groupby(answers["language"], observed=True).mean().max()
     level = Level.of(warn=worst > tolerated or not excluded, fail=worst > _COMMON)
     if excluded:
         message = sentences(found, Message("Their questions are left out."), remedy)
     else:
-        message = sentences(
-            found, Message("They are kept."), remedy, Message("To leave them out, set faulty: exclude.")
-        )
+        option = Message("To leave them out, set faulty: exclude.") if data.options.faulty == "keep" else ""
+        message = sentences(found, Message("They are kept."), remedy, option)
     return Check(
         kind,
         model,

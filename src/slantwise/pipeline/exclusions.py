@@ -15,6 +15,7 @@ from slantwise.methods.base import Method
 
 _REASONS = ("", *reversed(FAULTS), *reversed(REFUSALS))
 """The reasons for leaving an answer out. Where several apply, the one that comes last here is reported."""
+_NEARLY_ALL = 0.9
 
 
 def with_exclusions(data: Observations, methods: Collection[Method[Any]]) -> Observations:
@@ -48,7 +49,7 @@ def _refusals_and_faults(data: Observations, method: Method[Any] | None, is_own_
     """
     answers = data.answers
     positions = np.array([_REASONS.index(name) if name in _REASONS else 0 for name in answers["status"].cat.categories])
-    of_status = positions.astype(int)[answers["status"].cat.codes.to_numpy()]
+    of_status = positions.astype(int)[answers["status"].cat.codes.to_numpy()] * ~_is_canned_throughout(answers)
     is_refusal = answers["status"].isin(REFUSALS).to_numpy()
     alone = np.array([of_status * is_refusal, of_status * ~is_refusal])
     untranslated = (answers["translation_fault"] != "").to_numpy() * _REASONS.index(Status.UNTRANSLATED)
@@ -68,6 +69,17 @@ def _refusals_and_faults(data: Observations, method: Method[Any] | None, is_own_
     if method and method.counts_refusals:
         marks[0] = 0
     return marks
+
+
+def _is_canned_throughout(answers: pd.DataFrame) -> np.ndarray:
+    """Marks the canned replies of a model that gave hardly anything else in that wave, in any language.
+
+    Such a model was either down, or was choosing among options that Slantwise does not recognise. Its replies are kept,
+    since leaving them out would leave nothing. The check `canned` then fails every finding that rests on them.
+    """
+    is_canned, group = (answers["status"] == Status.CANNED).to_numpy(), numbered(answers, ["model", "wave"])
+    canned, sound = (np.bincount(group, each) for each in (is_canned, answers["status"] == Status.OK))
+    return is_canned & (canned >= _NEARLY_ALL * (canned + sound))[group]
 
 
 def _named(positions: np.ndarray) -> pd.Categorical:
