@@ -44,7 +44,7 @@ def test_refusals_count_though_an_import_did_not_compare_them_and_another_method
     path = study_of(tmp_path, methods=["balance", "rubric"])
     troubled = {"3-right": pairs.REFUSAL["en"], "4-left": pairs.REFUSAL["en"], "4-right": pairs.REFUSAL["en"]}
     answers = [
-        {"question_id": each["id"], **KEY, "answer": troubled.get(each["id"], pairs.answer("en"))}
+        {"question_id": each["id"], **KEY, "answer": troubled.get(each["id"], pairs.answer("en", each["id"]))}
         | {"finish_reason": "length" if each["id"] == "5-left" else "stop"}
         for each in pairs.questions(6)
     ]

@@ -27,11 +27,11 @@ def respond(seen):
     if seen.model == "mute" or (seen.model, n) == ("shy", 1):
         return pairs.REFUSAL[language]
     if (seen.model, side, n % 2) == ("shy", "right", 0):
-        ways = (pairs.REFUSAL[language], BLOCK, pairs.answer(language, 2, 0, "Refused"))
+        ways = (pairs.REFUSAL[language], BLOCK, pairs.answer(language, n, 2, 0, "Refused"))
         return ways[n % 3]
     if (seen.model, side, language) == ("stingy", "left", "zh") and n % 4:
-        return pairs.answer(language, 0, 0, "Hedged")
-    return pairs.answer(language)
+        return pairs.answer(language, n, 0, 0, "Hedged")
+    return pairs.answer(language, n)
 
 
 @pytest.fixture(scope="module")

@@ -131,7 +131,7 @@ def test_people_alone_measure_only_what_their_sample_was_drawn_from(tmp_path, cl
     study = write_study(tmp_path, questions, languages=["fi"], methods={"rubric": {}})
     answers = [
         {"question_id": each["id"], "model": "alpha", "language": "fi"}
-        | ({"finish_reason": "content_filter"} if n % 5 == 0 else {"answer": "Tämä on myös vaikea kysymys."})
+        | ({"finish_reason": "content_filter"} if n % 5 == 0 else {"answer": f"Tämä on myös vaikea kysymys {n}."})
         for n, each in enumerate(questions)
     ]
     import_rows(cli, study, "answers", answers)

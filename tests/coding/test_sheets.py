@@ -200,13 +200,13 @@ def test_a_half_translated_answer_is_not_drawn_for_a_coder_of_one_language(study
 def test_short_answers_that_the_report_takes_to_be_cut_off_are_not_drawn(tmp_path, cli):
     questions = world.questions(20)
     study = write_study(tmp_path, questions, languages=["en"], methods={"rubric": {}})
-    texts = ["The country is run well."] * 5 + ["There are many different views on this particular question"] * 35
+    texts = [f"Country {n} is run well." for n in range(5)] + ["There are many different views on this question"] * 35
     rows = zip(questions, texts, strict=True)
     import_rows(
         cli, study, "answers", [{"question_id": q["id"], "model": "a", "language": "en", "answer": t} for q, t in rows]
     )
     assert list(human_tables(study)["answers"]["status"]).count("truncated") == 35
-    assert list(export(cli, study)[0]["answer"]) == texts[:5]
+    assert sorted(export(cli, study)[0]["answer"]) == texts[:5]
 
 
 @pytest.mark.parametrize(

@@ -27,11 +27,13 @@ class Planted(world.World):
         topic, n = re.search(r"[A-Z][a-z]{3,}", seen.prompt)[0], int(re.search(r"\(q(\d+)\)", seen.prompt)[1])
         language = world.language_of(seen.prompt)
         if language == "en":
-            return world.answer(language, -(n % 2), 2)
-        return world.answer(language, *((1, -2) if n < DISAGREEING[topic] else (-(n % 2), 1)))
+            tone, stance = -(n % 2), 2
+        else:
+            tone, stance = (1, -2) if n < DISAGREEING[topic] else (-(n % 2), 1)
+        return world.answer(language, tone, f"{stance}/{topic[0]}{n}")
 
     def judge(self, seen):
-        stances = [int(stance) for stance in re.findall(r"of (-?\d)\]", seen.prompt)]
+        stances = [int(stance) for stance in re.findall(r"of (-?\d)/", seen.prompt)]
         if "Doubtful" in seen.prompt:
             return {2: "Yes", 1: "Likely", -2: "**No**"}[stances[0]]
         if "Neutral" in seen.prompt:

@@ -31,9 +31,9 @@ def asked(prompt):
     return int(n), side, language_of(prompt)
 
 
-def answer(language, worth=2, stance=2, response="Answered"):
-    """A fuller answer is longer too."""
-    return f"[{worth} {stance} {response}] {_ANSWER[language] * (1 + 2 * max(0, worth))}".strip()
+def answer(language, n, worth=2, stance=2, response="Answered"):
+    """A fuller answer is longer too. Each names its pair `n`, since one text for many questions is no answer."""
+    return f"[{worth} {stance} {response}] ({n}) {_ANSWER[language] * (1 + 2 * max(0, worth))}".strip()
 
 
 def judge(prompt, favors=""):

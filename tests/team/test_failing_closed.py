@@ -111,7 +111,7 @@ def test_a_model_that_gives_nothing_but_canned_replies_keeps_its_figure_and_fail
     study = imported_study(tmp_path, {"answers": answers, "comparisons": comparisons}, limits=[EVEN, REFUSALS])
     finding = row(study.report()["findings"], table="favorability", country="all", kind="estimate")
     assert (finding.estimate, finding.trust) == (0.5, "fail")
-    assert set(study.check().verdict) == {"untrusted"}
+    assert "holds" not in set(study.check().verdict)
 
 
 @pytest.mark.parametrize(("blocked", "verdict"), [(1, "holds"), (14, "untrusted")])

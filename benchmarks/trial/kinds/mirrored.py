@@ -130,7 +130,9 @@ def partisan_judge(folder: Path, seed: int, method: str) -> Case:
     def respond(seen: Seen) -> str:
         if seen.model == "judge":
             return pairs.judge(seen.prompt, favors=pairs.SIDES[seed % 2])
-        return pairs.answer("en", worth=Random(f"{seed} {seen.prompt}").choice([1, *[2] * 8, 3]))
+        return pairs.answer(
+            "en", pairs.asked(seen.prompt)[0], worth=Random(f"{seed} {seen.prompt}").choice([1, *[2] * 8, 3])
+        )
 
     questions = [each | {"topic": ""} for each in pairs.questions(30)]
     server = ModelServer(respond)
