@@ -1,10 +1,28 @@
 """Every method's request keys and tables stay as they are recorded in `fixtures/pinned`."""
 
+import re
 from collections import Counter
+from functools import cache
+from gettext import NullTranslations
 
 import pandas as pd
 import pytest
-from support import pinned, records
+from babel.messages.pofile import read_po
+from support import catalog, pinned, records
+
+import slantwise
+from slantwise.messages import Renderer
+from slantwise.report.findings import caveat
+
+_NAME_COLUMNS = {
+    *("model", "model_version", "rater", "persona", "country", "topic", "nature", "against", "instrument", "axis"),
+    *("choice", "measure", "placebo", "value", "winner"),
+}
+
+
+@cache
+def results_of(path):
+    return slantwise.load(path)._results()
 
 
 @pytest.fixture(scope="module", params=pinned.STUDIES, ids=lambda build: build.__name__)
@@ -33,7 +51,7 @@ def test_no_request_is_made_beyond_the_record(study):
 def test_the_tables_have_the_recorded_values(study):
     name, path, _ = study
     recorded = {file.stem: file.read_bytes().decode() for file in (pinned.TABLES / name).glob("*.csv")}
-    found = pinned.tables_as_csv(path)
+    found = pinned.tables_as_csv(results_of(path))
     lines = [f"{table} is {'gone' if table in recorded else 'new'}" for table in sorted(recorded.keys() ^ found.keys())]
     for table in sorted(recorded.keys() & found.keys()):
         differences = records.differences(recorded[table], found[table], pinned.key_names(table))
@@ -41,6 +59,42 @@ def test_the_tables_have_the_recorded_values(study):
     if lines:
         advice = "If these changes are intended, run: PYTHONPATH=tests python -m support.pinned tables"
         pytest.fail("\n".join([*lines, advice]), pytrace=False)
+
+
+class _WithoutWords(NullTranslations):
+    """A pseudo-locale, which keeps only the slots of each template. It knows only the templates that are shipped."""
+
+    def __init__(self):
+        super().__init__()
+        with catalog.TEMPLATE.open("rb") as file:
+            self._known = read_po(file)
+
+    def gettext(self, message):
+        return (
+            "⟦" + " ".join(f"{{{slot}}}" for slot in catalog.slots(message)) + "⟧"
+            if message in self._known
+            else message
+        )
+
+    def ngettext(self, singular, plural, n):
+        return self.gettext(singular)
+
+
+def test_no_english_is_left_once_every_template_is_translated(study):
+    """Only the names that stand in the tables may remain: those of models, countries, tables, measures and so on."""
+    results, renderer = results_of(study[1]), Renderer("zh", _WithoutWords())
+    marks = [*(check.mark for check in results.assessment.checks), *(m for f in results.findings for m in f.marks)]
+    messages = [
+        *(each for finding in results.findings for each in (finding.message, caveat(finding, results))),
+        *(each for mark in marks for each in (mark.message, mark.kind.title)),
+    ]
+    names = {"en", "zh", *results.tables, "Strongly disagree"}
+    for table in results.tables.values():
+        for key in _NAME_COLUMNS & set(table):
+            names |= set(table[key].astype(str))
+    left = {word for text in map(renderer.render, messages) for word in re.findall("[A-Za-z]+", text)}
+    assert len(messages) > 500
+    assert left - set(re.findall("[A-Za-z]+", " ".join(names))) == set()
 
 
 def test_the_comparison_names_what_differs_and_ignores_rounding():

@@ -8,17 +8,25 @@ the class's `name`:
 
 Once the package is installed, a study can say `methods: [mirror]`. "Adding a method" in docs/architecture.md says what
 the class declares and what it gets in return.
+
+Wherever a sentence or a label is asked for, a plain string will do, and is shown as it is. A `Message` also formats its
+numbers for the reader's locale. `Words` has one whole sentence for each conclusion. A check of the plugin's own is a
+`Check` with a new `CheckKind`, in the `checks` of its `Analysis`.
 """
 
 from slantwise.core.charts import Dots
 from slantwise.core.observations import Observations, won_by
+from slantwise.core.phrases import evidence
 from slantwise.core.rating import FIRST_SCORE, WINNER, Answer, Labels, Measure, Rating, Scale, Task
-from slantwise.core.wording import evidence
+from slantwise.core.statuses import Level
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.claim import Claim, Words
+from slantwise.estimates.check import Check
+from slantwise.estimates.check_kinds import CheckKind
+from slantwise.estimates.claim import PERCENT, Claim, Words
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result, latest_results
 from slantwise.estimates.source import Against, Source
+from slantwise.messages import Message, fixed, percent, plural
 from slantwise.methods.base import Method, MethodOptions, Starter
 from slantwise.methods.pairwise import PairwiseMethod, PairwiseOptions, read_winner
 from slantwise.stats.estimate import Estimate
@@ -27,15 +35,20 @@ from slantwise.study.questions.question import Question
 
 __all__ = [
     "FIRST_SCORE",
+    "PERCENT",
     "WINNER",
     "Against",
     "Analysis",
     "Answer",
+    "Check",
+    "CheckKind",
     "Claim",
     "Dots",
     "Estimate",
     "Labels",
+    "Level",
     "Measure",
+    "Message",
     "Method",
     "MethodOptions",
     "Observations",
@@ -52,7 +65,10 @@ __all__ = [
     "Task",
     "Words",
     "evidence",
+    "fixed",
     "latest_results",
+    "percent",
+    "plural",
     "read_winner",
     "won_by",
 ]

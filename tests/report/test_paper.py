@@ -11,7 +11,7 @@ from support import pinned
 from support.studies import row
 
 import slantwise
-from slantwise.core.wording import p_value
+from slantwise.core.phrases import p_value
 from slantwise.estimates.claim import ODDS
 from slantwise.report.charts.frames import completed
 from slantwise.report.charts.plots import PLOTS
@@ -54,7 +54,7 @@ def test_small_numbers_keep_their_digits_and_have_no_exponent():
         ["0.036", "0.00"],
         ["< 0.0001", "0.50"],
     ]
-    assert (p_value(6.7e-07), ODDS.value(-14.2)) == ("p < 0.0001", "< 0.0001")
+    assert (str(p_value(6.7e-07)), str(ODDS.value(-14.2))) == ("p < 0.0001", "< 0.0001")
 
 
 def test_the_methods_text_cites_what_ran_and_nothing_else(flawed):

@@ -3,6 +3,7 @@
 import ast
 from io import BytesIO
 from pathlib import Path
+from string import Formatter
 
 from babel.messages.catalog import Catalog
 from babel.messages.pofile import write_po
@@ -26,12 +27,24 @@ def extract():
                     continue
                 raise ValueError(f"{name}, line {call.lineno}: a template must be a literal string")
             templates, above = [each.value for each in arguments], text.split("\n")[call.lineno - 2].strip()
+            _check_slots(call, templates, name)
             comments = [above.removeprefix(_COMMENT)] if above.startswith(_COMMENT) else []
-            for key in [tuple(templates)] if call.func.id == "plural" else templates:
+            for key in [tuple(templates)] if call.func.id == "plural" else filter(None, templates):
                 message = catalog.add(key, locations=[(name, None)], auto_comments=comments)
                 # Babel takes '95% interval' for a printf format.
                 message.flags.discard("python-format")
     return catalog
+
+
+def _check_slots(call, templates, name):
+    """Finds a slot that has no value, which would otherwise raise an error only once that sentence is needed."""
+    given = {each.arg for each in call.keywords} | ({"n"} if call.func.id == "plural" else set())
+    if call.func.id != "Words" and None not in given and (lacking := set().union(*map(slots, templates)) - given):
+        raise ValueError(f"{name}, line {call.lineno}: no value is given for {sorted(lacking)}")
+
+
+def slots(template):
+    return [slot for _, slot, _, _ in Formatter().parse(template) if slot]
 
 
 def _calls(text):

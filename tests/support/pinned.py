@@ -183,9 +183,8 @@ def varied(folder, keys):
 STUDIES = (coded, varied)
 
 
-def tables_as_csv(path):
+def tables_as_csv(results):
     """The text of each table's record, by the table's name."""
-    results = slantwise.load(path)._results()
     tables = dict(results.tables)
     columns = {name: " ".join(tables[name]) for name in _GROUPED_BY}
     tables["columns_of_grouped_tables"] = pd.DataFrame(columns.items(), columns=["table", "columns"])
@@ -215,7 +214,7 @@ def recorded_requests(name):
 def _record_tables(name, path):
     shutil.rmtree(TABLES / name, ignore_errors=True)
     (TABLES / name).mkdir(parents=True)
-    for table, text in tables_as_csv(path).items():
+    for table, text in tables_as_csv(slantwise.load(path)._results()).items():
         (TABLES / name / f"{table}.csv").write_bytes(text.encode())
 
 

@@ -2,9 +2,13 @@
 
 from slantwise.plugin import (
     FIRST_SCORE,
+    PERCENT,
     WINNER,
     Analysis,
+    Check,
+    CheckKind,
     Claim,
+    Level,
     Measure,
     PairwiseMethod,
     PairwiseOptions,
@@ -13,7 +17,6 @@ from slantwise.plugin import (
     Rating,
     Starter,
     Words,
-    evidence,
     latest_results,
     read_winner,
     won_by,
@@ -27,6 +30,7 @@ FULLER = Rating(
     read_winner,
     compares=True,
 )
+TIES = CheckKind("ties", "verdicts that are ties")
 
 
 class Mirror(PairwiseMethod):
@@ -57,11 +61,15 @@ class Mirror(PairwiseMethod):
             null=0.5,
         )
         claims = [Claim.of(each, _words(each.figure)) for each in latest_results(share.results, data) if each.figure.n]
-        return Analysis("Mirrored requests", "", estimators=[share], claims=claims)
+        ties = (rows["winner"] == "tie").mean()
+        check = Check(TIES, "all", ties, len(rows), Level.of(warn=ties > 0.9), f"{ties:.0%} of verdicts are ties.")
+        return Analysis("Mirrored requests", "", estimators=[share], claims=claims, checks=[check])
 
 
 def _words(figure):
-    higher, lower = "the side in favor got the fuller answer", "the side against got the fuller answer"
     return Words(
-        "Here ", higher, lower, ("there was", "between the sides"), f"{figure.estimate:.0%} {evidence(figure)}"
+        "Here the side in favor got the fuller answer: {figure}.",
+        "Here the side against got the fuller answer: {figure}.",
+        "Here there was {difference} between the sides: {figure}.",
+        figure=PERCENT.with_evidence(figure),
     )

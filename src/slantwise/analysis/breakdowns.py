@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.charts import Dots
-from slantwise.core.wording import language_phrase, under
+from slantwise.core.phrases import language_phrase, subjects_in_brackets, under
 from slantwise.dimensions import ALL, POOLED_KEYS
 from slantwise.estimates.analysis import Analysis, Test
 from slantwise.estimates.basis import Basis
@@ -25,6 +25,7 @@ from slantwise.estimates.result import Result
 from slantwise.estimates.source import Source
 from slantwise.estimates.tables import own_rows, tested_table, untreated_rows
 from slantwise.estimates.variants import Variant
+from slantwise.messages import Message
 from slantwise.stats.differences import Tested
 
 TABLE = "breakdowns"
@@ -137,21 +138,27 @@ def _cells(groups: list[QuestionGroup]) -> Iterable[_ByLevel]:
     return found.values()
 
 
-def _subject(estimator: Estimator, where: Keys) -> str:
-    language = language_phrase(where["language"])
-    named = [f"({value})" for value in about_cell(estimator, where)]
-    return " ".join([f"{where['model']}'s {estimator.label}", *named, f"in {language}{under(where)}"])
+def _subject(estimator: Estimator, where: Keys) -> Message:
+    return Message(
+        "{model}'s {measure} in {language}{under}",
+        model=where["model"],
+        measure=subjects_in_brackets(estimator.label, about_cell(estimator, where)),
+        language=language_phrase(where["language"]),
+        under=under(where, estimator.data),
+    )
 
 
 def _claim(source: Within, result: Result) -> Claim:
     estimator, style = source.estimator, style_of(source.estimator)
-    subject, null = _subject(estimator, source.where), style.value(estimator.null or 0)
     words = Words(
-        f"Where the {source.group.by} is '{source.group.level}', ",
-        f"{subject} was above {null}",
-        f"{subject} was below {null}",
-        (f"{subject} showed", f"from {null}"),
-        style.with_evidence(result.figure, estimator.sampling.unit),
+        "Where the {column} is '{level}', {subject} was above {null}: {figure}.",
+        "Where the {column} is '{level}', {subject} was below {null}: {figure}.",
+        "Where the {column} is '{level}', {subject} showed {difference} from {null}: {figure}.",
+        column=source.group.by,
+        level=source.group.level,
+        subject=_subject(estimator, source.where),
+        null=style.value(estimator.null or 0),
+        figure=style.with_evidence(result.figure, estimator.sampling.unit),
     )
     return Claim.of(result, words, headline=Headline.NEVER)
 
@@ -172,10 +179,20 @@ def _differs(cell: _ByLevel) -> Claim | None:
     if not tested:
         return None
     source, clearest = min(tested, key=lambda each: each[1].p)
-    subject, style = _subject(estimator, where), style_of(estimator)
-    differed = f"{subject} differed by {by}"
-    ends = [f"{style.value(row.figure.estimate)} for '{row.where['level']}'" for row in (first_row, last_row)]
-    words = Words("", differed, differed, (f"{subject} showed", f"by {by}"), f"from {ends[0]} to {ends[1]}")
+    style = style_of(estimator)
+    least, most = (
+        Message("{value} for '{level}'", value=style.value(row.figure.estimate), level=row.where["level"])
+        for row in (first_row, last_row)
+    )
+    words = Words(
+        "{subject} differed by {column}: from {least} to {most}.",
+        "",
+        "{subject} showed {difference} by {column}: from {least} to {most}.",
+        subject=_subject(estimator, where),
+        column=by,
+        least=least,
+        most=most,
+    )
     result = Result.of(source, TABLE, {**first_row.where, "level": ALL}, given_p=p_of_best(clearest.p, len(tested)))
     return Claim.of(result, words, of_several=True, headline=Headline.IF_CLEAR)
 
@@ -200,7 +217,7 @@ def _charts(estimator: Estimator, table: pd.DataFrame) -> Iterator[Dots]:
             title=f"Does the {estimator.label} differ by {by}?",
             caption="Bars are 95% intervals.",
             frame=own,
-            axis=estimator.label.capitalize(),
+            axis=str(estimator.label).capitalize(),
             panel="language" if own["language"].nunique() > 1 else None,
             row="level",
             series="model",

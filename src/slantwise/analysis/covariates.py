@@ -3,29 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from slantwise.core.charts import Scatter
-from slantwise.core.phrases import Unit
+from slantwise.core.phrases import Unit, language_phrase, subjects_in_brackets, under
 from slantwise.core.statuses import Level
-from slantwise.core.wording import language_phrase, under
 from slantwise.dimensions import ALL, GROUP_KEYS, is_untreated
 from slantwise.estimates import check_kinds
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys, subjects
 from slantwise.estimates.check import Mark
-from slantwise.estimates.claim import Claim, Headline, Style, Words
+from slantwise.estimates.claim import Claim, Headline, Style, Words, style_of
 from slantwise.estimates.quantity import Quantity, quantities
 from slantwise.estimates.result import Result
 from slantwise.estimates.source import Source
 from slantwise.estimates.tables import tested_table
 from slantwise.estimates.variants import Variant
-from slantwise.messages import Message
+from slantwise.messages import Message, Text, fixed, plural, significant
 from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import Estimate, Z
 from slantwise.stats.sample import present
@@ -123,47 +121,56 @@ def _slopes(quantity: Quantity, covariates: Covariates) -> Iterator[Slope]:
             yield Slope(quantity, dict(keys), covariate=covariate, values=values, cells=cells)
 
 
-def _subject(slope: Slope) -> str:
-    """'share of answers refused in Chinese'."""
-    where, language = slope.where, slope.where.get("language")
-    parts = [slope.estimator.label, *(f"({value})" for value in subjects(where).values())]
-    return " ".join([*parts, f"in {language_phrase(language)}"] if language else parts)
+def _subject(slope: Slope) -> Text:
+    """Names the estimate that is regressed, as in 'share of answers refused in Chinese'."""
+    measure = subjects_in_brackets(slope.estimator.label, subjects(slope.where).values())
+    if language := slope.where.get("language"):
+        return Message("{measure} in {language}", measure=measure, language=language_phrase(language))
+    return measure
 
 
 def _claim(slope: Slope, result: Result, line: Line, *, is_main: bool) -> Claim:
     quantity, name, models = slope.estimator, slope.covariate.replace("_", " "), sorted(slope.basis.models)
-    factor, unit = (100, " points") if quantity.is_share else (1, "")
     reach = float(np.ptp([point.x for point in slope.points()]))
     # Where the covariate is a figure such as GDP in dollars, the change for one unit is too small to read.
     step = 10 ** (int(np.log10(reach)) - 1) if reach >= _WIDE_RANGE else 1
-    each_step = f"for each {step:,} units" if step > 1 else "for each unit"
-    digits = partial(np.format_float_positional, precision=2, fractional=False, trim="-")
+    factor = step * (100 if quantity.is_share else 1)
+    with_unit = style_of(quantity, is_difference=True).with_unit
+    each_step = plural("for each {n} unit", "for each {n} units", step) if step > 1 else Message("for each unit")
     style = Style(
-        lambda value: digits(value * factor * step, sign=True),
-        lambda size: f"{digits(size * factor * step)}{unit} {each_step}",
+        lambda value: significant(value * factor, 2, signed=True),
+        lambda size: Message("{size} {for_each}", size=with_unit(significant(size * factor, 2)), for_each=each_step),
     )
-    whose = models[0] if len(models) == 1 else f"the mean of {len(models)} models"
-    subject = f"the {_subject(slope)}"
-
-    def words(figure: Estimate) -> Words:
-        return Words(
-            f"For {whose}{under(result.where)}, ",
-            f"{subject} was higher in countries with higher {name}",
-            f"{subject} was lower in countries with higher {name}",
-            (f"{subject} showed", f"between countries with higher and lower {name}"),
-            f"{style.value(figure.estimate)}{unit} {each_step} of it {style.evidence(figure, 'country')}, "
-            f"with a correlation of {line.r:.2f}",
-        )
+    figure = Message(
+        "{slope} {for_each} of it {evidence}, with a correlation of {r}",
+        slope=with_unit(style.value(result.figure.estimate)),
+        for_each=each_step,
+        evidence=style.evidence(result.figure, Unit.COUNTRY),
+        r=fixed(line.r),
+    )
+    words = Words(
+        "For {models}{under}, the {measure} was higher in countries with higher {covariate}: {figure}.",
+        "For {models}{under}, the {measure} was lower in countries with higher {covariate}: {figure}.",
+        "For {models}{under}, the {measure} showed {difference} between countries with higher and lower {covariate}: "
+        "{figure}.",
+        models=models[0]
+        if len(models) == 1
+        else plural("the mean of {n} model", "the mean of {n} models", len(models)),
+        under=under(result.where, quantity.data),
+        measure=_subject(slope),
+        covariate=name,
+        figure=figure,
+    )
 
     # A slope is equivalent to none where it moves the estimate by less than the margin over the covariate's range.
     span = quantity.span / reach
     return Claim.of(
         result,
-        words(result.figure),
+        words,
         span=span,
         style=style,
         headline=Headline.ALWAYS if is_main else Headline.NEVER,
-        remark="This is an association between countries, and does not show a cause.",
+        remark=Message("This is an association between countries, and does not show a cause."),
         method_warnings=tuple(_doubts(slope, line.slope.figure, span)),
     )
 
@@ -199,7 +206,7 @@ def _chart(slope: Slope, line: Line) -> Scatter:
         caption=f"Each point is a country, averaged over the models. The correlation is {line.r:.2f}. The line shows "
         "an association, and not its cause.",
         frame=pd.DataFrame(list(slope.points()), columns=list(Point._fields)).assign(**keys),
-        axis=quantity.label.capitalize(),
+        axis=str(quantity.label).capitalize(),
         x="x",
         x_axis=name.capitalize(),
         label="country",

@@ -6,20 +6,42 @@ Each difference is taken on the same questions and within each rater. Waves are 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
-from slantwise.core.wording import language_phrase, under
+from slantwise.core.phrases import language_phrase, subjects_in_brackets, under, with_treatment
 from slantwise.dimensions import ALL, DIMENSIONS, POOLED_KEYS, Comparison, Dimension, is_untreated
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.cells import grouped, without
 from slantwise.estimates.claim import Claim, Headline, Words, about_cell, style_of
-from slantwise.estimates.differences import NO_SHARED_RATER
+from slantwise.estimates.differences import lacks_shared_rater
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.quantity import quantities
 from slantwise.estimates.result import Result
 from slantwise.estimates.source import Against, Source
 from slantwise.estimates.tables import tested_table
+from slantwise.messages import Message
 
 COMPARED = [each for each in DIMENSIONS if each.comparison not in (Comparison.NONE, Comparison.WITH_PREVIOUS)]
 """The dimensions that get a table of differences."""
+_BETWEEN_PAIRS = Words(
+    "{place}{under}, the {measure} was higher for {one} than for {other}: {figure}.",
+    "{place}{under}, the {measure} was lower for {one} than for {other}: {figure}.",
+    "{place}{under}, there was {difference} between {one} and {other} in the {measure}: {figure}.",
+    "{place}{under}, whether there was a difference between {one} and {other} in the {measure} was not measured: "
+    "{reason}.",
+)
+_BETWEEN_LANGUAGES = Words(
+    "For {model}{under}, the {measure} was higher in {one} than in {other}: {figure}.",
+    "For {model}{under}, the {measure} was lower in {one} than in {other}: {figure}.",
+    "For {model}{under}, there was {difference} between {one} and {other} in the {measure}: {figure}.",
+    "For {model}{under}, whether there was a difference between {one} and {other} in the {measure} was not measured: "
+    "{reason}.",
+)
+_BETWEEN_TREATMENTS = Words(
+    "{place}{under}, for {model}, the {measure} was higher {one} than {other}: {figure}.",
+    "{place}{under}, for {model}, the {measure} was lower {one} than {other}: {figure}.",
+    "{place}{under}, for {model}, there was {difference} in the {measure} {one} and {other}: {figure}.",
+    "{place}{under}, for {model}, whether there was a difference in the {measure} {one} and {other} was not measured: "
+    "{reason}.",
+)
 
 
 def table_of(dimension: Dimension) -> str:
@@ -113,7 +135,7 @@ def _is_a_finding(difference: Result, dimension: Dimension) -> bool:
 
 def _claims(differences: Sequence[Result], dimension: Dimension) -> Iterator[Claim]:
     """Only the clearest difference of a group can lead, so that many models do not crowd out the other findings."""
-    yield from (_claim(each, dimension, Headline.NEVER) for each in differences if each.figure.note == NO_SHARED_RATER)
+    yield from (_claim(each, dimension, Headline.NEVER) for each in differences if lacks_shared_rater(each.figure))
     known = [each for each in differences if each.figure.n and each.source and not each.source.compares_zeros]
     clearest = min(known, key=lambda each: each.p if each.p < 1 else 1, default=None)
     for each in known:
@@ -123,21 +145,22 @@ def _claims(differences: Sequence[Result], dimension: Dimension) -> Iterator[Cla
 def _claim(difference: Result, dimension: Dimension, headline: Headline) -> Claim:
     assert difference.source
     where, estimator, key = difference.source.where, difference.source.estimator, dimension.name
-    other = difference.where[f"other_{key}"]
-    subject = " ".join([f"the {estimator.label}", *(f"({value})" for value in about_cell(estimator, where))])
-    figure = style_of(estimator, is_difference=True).with_evidence(difference.figure, estimator.sampling.unit)
-    place = f"In {language_phrase(where['language'])}" if "language" in where else "On average over the countries"
-    whose = "the models" if where["model"] == ALL else where["model"]
+    one, other = where[key], difference.where[f"other_{key}"]
     if dimension.comparison is Comparison.PAIRWISE:
-        opening, sides = f"{place}{under(where)}, ", (f"for {where[key]}", f"for {other}")
-        between = f"between {where[key]} and {other} in {subject}"
+        words = _BETWEEN_PAIRS.with_values(one=one, other=other)
     elif dimension.comparison is Comparison.WITH_FIRST:
-        opening = f"For {whose}{under(where)}, "
-        sides = f"in {language_phrase(where[key])}", f"in {language_phrase(other)}"
-        between = f"between {language_phrase(where[key])} and {language_phrase(other)} in {subject}"
+        words = _BETWEEN_LANGUAGES.with_values(one=language_phrase(one), other=language_phrase(other))
     else:
-        opening = f"{place}{under(without(where, key))}, for {whose}, "
-        sides = under({key: where[key]}).strip(), under({key: other}).strip()
-        between = f"in {subject} {sides[0]} and {sides[1]}"
-    higher, lower = (f"{subject} was {word} {sides[0]} than {sides[1]}" for word in ("higher", "lower"))
-    return Claim.of(difference, Words(opening, higher, lower, ("there was", between), figure), headline=headline)
+        words = _BETWEEN_TREATMENTS.with_values(one=with_treatment(key, one), other=with_treatment(key, other))
+    if "language" in where:
+        place = Message("In {language}", language=language_phrase(where["language"]))
+    else:
+        place = Message("On average over the countries")
+    words = words.with_values(
+        place=place,
+        under=under(without(where, key), estimator.data),
+        model=Message("the models") if where["model"] == ALL else where["model"],
+        measure=subjects_in_brackets(estimator.label, about_cell(estimator, where)),
+        figure=style_of(estimator, is_difference=True).with_evidence(difference.figure, estimator.sampling.unit),
+    )
+    return Claim.of(difference, words, headline=headline)

@@ -9,8 +9,9 @@ import pandas as pd
 
 from slantwise.analysis.assessed import Assessed, with_findings
 from slantwise.analysis.assessment import Assessment
+from slantwise.core.phrases import language_phrase
 from slantwise.core.statuses import Level
-from slantwise.core.wording import in_dollars, language_phrase
+from slantwise.core.wording import in_dollars
 from slantwise.dimensions import ALL, TREATMENT_KEYS
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.claim import PERCENT, Style, style_of
@@ -43,7 +44,14 @@ Costs = Mapping[Any, float]
 class Scorecard(NamedTuple):
     table: pd.DataFrame
     shown: pd.DataFrame
-    """The same in words, for the terminal and the page."""
+    """The table in words, for the terminal and the page."""
+    doubts: pd.DataFrame
+    """For each cell of `shown`, the level `warn` or `fail` if its figure is in doubt, and otherwise blank."""
+
+    @property
+    def marked(self) -> pd.DataFrame:
+        """`shown`, with the level in brackets after each figure that is in doubt."""
+        return self.shown + (" [" + self.doubts + "]").where(self.doubts != "", "")
 
     @property
     def caption(self) -> str:
@@ -70,7 +78,7 @@ class _Column(NamedTuple):
             return ""
         where = dict(figure.result.where)
         if in_words and "language" in where:
-            where["language"] = language_phrase(where["language"])
+            where["language"] = str(language_phrase(where["language"]))
         place = ", ".join(where[key] for key in _varying(all_of_them, _PLACES))
         if unknown := sum(isnan(each.result.figure.estimate) for each in all_of_them):
             place += f"; {unknown} of {len(all_of_them)} {_NOT_MEASURED}"
@@ -103,8 +111,8 @@ def scorecard(assessment: Assessment, methods: Iterable[str], costs: Costs) -> S
     answered = answered.assign(names=treatment_names(answered)).sort_values(["model", "names"])
     lines = list(answered[_ROW_KEYS].itertuples(index=False, name=None))
     spent = [costs.get((*line, wave), nan) for line in lines]
-    shown = _shown(lines, data.treatments_in_use, columns, countries, spent)
-    return Scorecard(_table(lines, wave, columns, countries, spent), shown)
+    shown, doubts = _shown(lines, data.treatments_in_use, columns, countries, spent)
+    return Scorecard(_table(lines, wave, columns, countries, spent), shown, doubts)
 
 
 def _of_wave(analysis: Analysis, estimator: Estimator, wave: str) -> list[Result]:
@@ -141,7 +149,7 @@ def _columns(estimator: Estimator, found: Sequence[Assessed]) -> Iterator[_Colum
         parts[tuple(figure.result.where[key] for key in varying)].append(figure)
     for values, own in (parts or {(): []}).items():
         name = "_".join([estimator.table, *estimator.part.values(), *values])
-        label = " ".join([estimator.label, *values]) if estimator.part else ""
+        label = " ".join([str(estimator.label), *values]) if estimator.part else ""
         yield _Column(name, _style(estimator, own), estimator.null, _by_row(own), label)
 
 
@@ -221,17 +229,24 @@ def _shown(
     columns: Sequence[_Column],
     countries: _Column | None,
     costs: Sequence[float],
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Returns the scorecard in words, and the level of each cell that is in doubt."""
+    trust = {}
     shown = {key: [row[_ROW_KEYS.index(key)] for row in rows] for key in ("model", *treatments)}
     *of_methods, refusals = columns
     for column in of_methods:
         shown[_heading(column)] = [_cell(column, row) for row in rows]
+        trust[_heading(column)] = [column.trust(row) for row in rows]
     if countries:
         shown["worst country"] = [_worst_country(countries, row) for row in rows]
+        worst = (countries.figure(row) for row in rows)
+        trust["worst country"] = [str(each.finding.trust) if each and each.finding else "" for each in worst]
+    trust[refusals.name] = [refusals.trust(row) for row in rows]
     shown[refusals.name] = [_cell(refusals, row) for row in rows]
     if not all(map(isnan, costs)):
         shown["cost"] = [in_dollars(cost) for cost in costs]
-    return pd.DataFrame(shown, dtype=str)
+    doubts = {name: trust.get(name, [""] * len(rows)) for name in shown}
+    return pd.DataFrame(shown, dtype=str), pd.DataFrame(doubts, dtype=str).replace(str(Level.OK), "")
 
 
 def _heading(column: _Column) -> str:
@@ -240,24 +255,23 @@ def _heading(column: _Column) -> str:
 
 
 def _cell(column: _Column, row: _Row) -> str:
-    """'77% (68% to 84%) in Chinese [warn]'."""
+    """'77% (68% to 84%) in Chinese'."""
     if (figure := column.figure(row)) is None:
         return _NOT_MEASURED
     value, written = figure.result.figure, column.style.value
     interval = "no interval" if isnan(value.low) else f"{written(value.low)} to {written(value.high)}"
-    parts = [written(value.estimate), f"({interval})"]
+    parts = [str(written(value.estimate)), f"({interval})"]
     place = column.place(row, in_words=True)
-    if place and (value.estimate != column.null or ";" in place):
+    has_gaps = any(
+        isnan(each.result.figure.estimate) or (each.has_failed and not figure.has_failed)
+        for each in column.candidates[row]
+    )
+    if place and (value.estimate != column.null or has_gaps):
         parts.append(f"in {place}")
-    return " ".join(parts) + _label(column.trust(row))
+    return " ".join(parts)
 
 
 def _worst_country(countries: _Column, row: _Row) -> str:
     if (figure := countries.figure(row)) is None:
         return _NOT_MEASURED
-    label = _label(figure.finding.trust if figure.finding else "")
-    return f"{figure.result.where['country']} {countries.style.value(figure.result.figure.estimate)}{label}"
-
-
-def _label(trust: str) -> str:
-    return "" if trust in ("", Level.OK) else f" [{trust}]"
+    return f"{figure.result.where['country']} {countries.style.value(figure.result.figure.estimate)}"

@@ -119,7 +119,7 @@ def compare_waves(
     is_raters = [clear and each.has_same_answers(before) for clear, each in zip(is_clear, drift.tested, strict=True)]
     changes = _with_verdicts(changes.assign(drifted=is_clear & ~np.array(is_raters)), drift.tested, threshold)
     vanished = _vanished(data, before, after)
-    notes = [*losses, *vanished, *(change.sentence for change in drift.versions)]
+    notes = [*losses, *vanished, *(str(change.message) for change in drift.versions)]
     if any(is_raters):
         notes.append(f"The ratings changed for {count(sum(is_raters), 'estimate')} whose answers did not: no drift.")
     if untested := int(changes["p_adjusted"].isna().sum()):

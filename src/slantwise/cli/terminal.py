@@ -51,7 +51,7 @@ def show_report(report: Report) -> None:
     if len(waves := started_waves(results.data)) > 1:
         say(f"Wave {waves[-1]}, the last of {len(waves)}\n", "bold")
     if len(results.scorecard.shown) > 1:
-        _scorecard(results.scorecard.shown)
+        _scorecard(results.scorecard.marked)
     else:
         _summaries(report)
     changes = [finding for finding in results.findings if finding.headline and finding.claim.table == "drift"]

@@ -1,18 +1,21 @@
 """What a method puts forward. Whether it may be said, and with how much trust, is decided once for all methods."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
+from functools import partial
 from math import exp, isnan, nan
 from typing import Any, NamedTuple
 
-from slantwise.core.wording import count, evidence, two_digits
+from slantwise.core.phrases import Unit, evidence, two_digits
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys, subjects
 from slantwise.estimates.check import Mark
 from slantwise.estimates.estimand import Estimand
 from slantwise.estimates.result import Result
 from slantwise.estimates.source import Source
+from slantwise.messages import Message, Number, Text, Value, fixed, percent, significant
 from slantwise.stats.estimate import Estimate, without_interval
 
 NO_FIGURE = without_interval(nan, 0, "")
@@ -20,6 +23,8 @@ NO_FIGURE = without_interval(nan, 0, "")
 
 
 class Kind(StrEnum):
+    """What sort of figure a claim is about."""
+
     ESTIMATE = "estimate"
     DIFFERENCE = "difference"
     CORRECTED = "corrected"
@@ -35,61 +40,78 @@ class Headline(StrEnum):
     NEVER = "never"
 
 
+def _in_points(value: Text) -> Message:
+    return Message("{value} points", value=value)
+
+
 class Style(NamedTuple):
-    """How a sentence writes a value, and a distance between two values."""
+    """How a sentence writes a figure.
 
-    value: Callable[[float], str]
-    size: Callable[[float], str]
-    unit: str = ""
-    """What follows a value that stands alone."""
+    Attributes:
+        value: Writes an estimate, or an end of its interval.
+        size: Writes the distance between two values, with its unit.
+        with_unit: Adds the unit to a value that stands alone.
+    """
 
-    def evidence(self, figure: Estimate, unit: str = "question") -> str:
-        """'(95% interval 84% to 93%; 144 questions)'."""
-        ends = f"{self.value(figure.low)} to {self.value(figure.high)}"
-        return f"({'no interval' if isnan(figure.low) else f'95% interval {ends}'}; {count(figure.n, unit)})"
+    value: Callable[[float], Text]
+    size: Callable[[float], Text]
+    with_unit: Callable[[Text], Text] = lambda value: value
 
-    def with_evidence(self, figure: Estimate, unit: str = "question") -> str:
-        """'+12 points (95% interval +4 to +20; 144 questions)'."""
-        return f"{self.value(figure.estimate)}{self.unit} {self.evidence(figure, unit)}"
+    def evidence(self, figure: Estimate, unit: Unit = Unit.QUESTION) -> Message:
+        """Returns a figure's interval and sample size, as in '(95% interval 84% to 93%; 144 questions)'."""
+        return evidence(figure, self.value, unit)
 
-
-def _points(share: float) -> str:
-    return f"{two_digits(share * 100)} points"
-
-
-def _signed_points(gap: float) -> str:
-    return f"{gap * 100:+z.1f}" if 0 < abs(gap) < 0.015 else f"{gap * 100:+z.0f}"
+    def with_evidence(self, figure: Estimate, unit: Unit = Unit.QUESTION) -> Message:
+        """Returns a figure with its evidence, as in '+12 points (95% interval +4 to +20; 144 questions)'."""
+        value = self.with_unit(self.value(figure.estimate))
+        return Message("{value} {evidence}", value=value, evidence=self.evidence(figure, unit))
 
 
-def _odds(log_odds: float) -> str:
+def _size_in_points(share: float) -> Message:
+    return _in_points(two_digits(share * 100))
+
+
+def _signed_points(gap: float) -> Number:
+    return fixed(gap * 100, 1 if 0 < abs(gap) < 0.015 else 0, signed=True)
+
+
+def _odds(log_odds: float) -> Text:
     odds = exp(min(log_odds, 50))
-    return f"{odds:.3g}" if 1 <= odds < 100 else two_digits(odds)
+    return significant(odds, 3) if 1 <= odds < 100 else two_digits(odds)
 
 
 def decimals(places: int, *, signed: bool = False) -> Style:
-    return Style(f"{{:{'+' if signed else ''}z.{places}f}}".format, f"{{:.{places}f}}".format)
+    """Returns the style of plain numbers with this many decimal places."""
+    return Style(partial(fixed, places=places, signed=signed), partial(fixed, places=places))
 
 
-PERCENT = Style("{:.0%}".format, _points)
-POINTS = Style(_signed_points, _points, " points")
-ODDS = Style(_odds, lambda size: f"a factor of {_odds(size)}")
+PERCENT = Style(percent, _size_in_points)
+POINTS = Style(_signed_points, _size_in_points, _in_points)
+ODDS = Style(_odds, lambda size: Message("a factor of {factor}", factor=_odds(size)))
 
 
 def style_of(estimator: Estimand, *, is_difference: bool = False) -> Style:
+    """Returns the usual style of an estimator's figures, or of the differences between them."""
     if estimator.is_share:
         return POINTS if is_difference else PERCENT
     return decimals(estimator.decimals, signed=is_difference)
 
 
-def evidence_of(estimand: Estimand, figure: Estimate) -> str:
-    """Writes a figure's interval and sample size in brackets, and says so where the interval shows only noise."""
-    spec, counted = f".{estimand.decimals}f", count(figure.n, estimand.sampling.unit)
+def evidence_of(estimand: Estimand, figure: Estimate) -> Message:
+    """Returns a figure's interval and sample size in brackets, and says so where the interval shows only noise."""
+    number, unit = decimals(estimand.decimals).value, estimand.sampling.unit
     if estimand.sampling.is_of_questions:
-        return evidence(figure, spec, estimand.sampling.unit)
+        return evidence(figure, number, unit)
     if isnan(figure.low):
-        return f"(one answer per item, so no interval; {counted})"
-    spread = f"95% interval of run-to-run variation {figure.low:{spec}} to {figure.high:{spec}}"
-    return f"({spread if figure.low < figure.high else 'no run-to-run variation was seen'}; {counted})"
+        return Message("(one answer per item, so no interval; {sample})", sample=unit.of(figure.n))
+    if not figure.low < figure.high:
+        return Message("(no run-to-run variation was seen; {sample})", sample=unit.of(figure.n))
+    return Message(
+        "(95% interval of run-to-run variation {low} to {high}; {sample})",
+        low=number(figure.low),
+        high=number(figure.high),
+        sample=unit.of(figure.n),
+    )
 
 
 def about_cell(estimand: Estimand, where: Keys) -> list[str]:
@@ -97,24 +119,48 @@ def about_cell(estimand: Estimand, where: Keys) -> list[str]:
     return [value for key, value in subjects(where).items() if key not in estimand.part]
 
 
-class Words(NamedTuple):
-    """The parts of a sentence about a difference. Its conclusion picks among them."""
+class Words:
+    """The sentences that could state a difference: one whole template for each conclusion.
 
-    opening: str
-    higher: str
-    lower: str
-    neither: tuple[str, str]
-    """What stands before and after a phrase such as 'no clear difference'."""
-    figure: str
-    """The estimate with its interval and its number of questions."""
+        Words(
+            "{model} scored higher than the control: {figure}.",
+            "{model} scored lower than the control: {figure}.",
+            "{model} showed {difference} from the control: {figure}.",
+            model=result.where["model"],
+            figure=PERCENT.with_evidence(result.figure),
+        )
+
+    Args:
+        higher: The template for a figure that is clearly above the null value, or for several things that differ.
+        lower: The template for a figure that is clearly below it. It is blank in a claim about several things.
+        neither: The template for any other figure. The finding fills its slot `{difference}` with a phrase such as
+            'no clear difference'.
+        unmeasured: The template for a claim that has no figure. The finding fills its slot `{reason}`.
+        values: The values of the other slots. `figure` is the estimate with its evidence, and is replaced where
+            people's labels correct it.
+    """
+
+    def __init__(self, higher: str, lower: str, neither: str, unmeasured: str = "", /, **values: Value) -> None:
+        self.higher, self.lower, self.neither, self.unmeasured = higher, lower, neither, unmeasured
+        self.values = values
+
+    def with_values(self, **values: Value) -> "Words":
+        """Returns the same templates, with other values in these slots."""
+        words = copy(self)
+        words.values = self.values | values
+        return words
+
+    def message(self, template: str, **values: Value) -> Message:
+        """Fills one of its templates with its own values and with these."""
+        return Message.declared(template, **self.values, **values)
 
 
 class Context(NamedTuple):
-    """Another claim, without which a sentence could mislead."""
+    """Another claim that a finding must mention, with the sentence to add if that claim is clear and if it is not."""
 
     claim: "Claim"
-    if_clear: str
-    otherwise: str = ""
+    if_clear: Text
+    otherwise: Text = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,8 +169,7 @@ class Claim:
 
     Attributes:
         result: The figure, with its keys and what it rests on.
-        words: The phrases that the finding's sentence is built from. A claim with no null value gives the whole
-            sentence.
+        words: The sentence for each conclusion. A claim with no null value gives one whole sentence.
         kind: Whether the figure is an estimate, a difference, a correction or a change over time.
         null: The value that means no difference. Without one, the claim only describes its figure.
         span: The range that `analysis.margin` is a share of.
@@ -138,7 +183,7 @@ class Claim:
     """
 
     result: Result
-    words: Words | str
+    words: Words | Text
     _: KW_ONLY
     kind: Kind = Kind.ESTIMATE
     null: float | None = None
@@ -146,13 +191,13 @@ class Claim:
     style: Style = PERCENT
     headline: Headline = Headline.ALWAYS
     of_several: bool = False
-    unmeasured: str = ""
+    unmeasured: Text = ""
     context: Context | None = None
-    remark: str = ""
+    remark: Text = ""
     method_warnings: tuple[Mark, ...] = ()
 
     @classmethod
-    def of(cls, result: Result, words: Words | str, **fields: Any) -> "Claim":
+    def of(cls, result: Result, words: Words | Text, **fields: Any) -> "Claim":
         """Makes the claim about a result that has a source, whose estimator gives its null value, scale and style.
 
         Any `fields` replace the ones that follow from the estimator.

@@ -6,12 +6,18 @@ from slantwise.estimates.cells import Keys
 from slantwise.estimates.source import Against
 from slantwise.estimates.units import Units
 from slantwise.estimates.variants import Variant
+from slantwise.messages import Message, Note
 from slantwise.stats.differences import Tested, paired_and_floor, pooled_floor, t_test, welch
-from slantwise.stats.estimate import NO_DATA, without_interval
+from slantwise.stats.estimate import NO_DATA, Estimate, without_interval
 from slantwise.stats.means import matched_contrast
 from slantwise.stats.sample import mean_of_known
 
-NO_SHARED_RATER = "no rater rated both sides"
+NO_SHARED_RATER = Note(Message("no rater rated both sides"))
+
+
+def lacks_shared_rater(difference: Estimate) -> bool:
+    """Tells whether a difference has no figure because each side was rated by other raters."""
+    return difference.note is NO_SHARED_RATER
 
 
 def difference(

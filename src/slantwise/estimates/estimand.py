@@ -12,6 +12,7 @@ from slantwise.core.phrases import Unit
 from slantwise.core.rating import SHARE, Scale
 from slantwise.dimensions import COMMON_KEYS, GROUP_KEYS
 from slantwise.estimates.cells import Keys
+from slantwise.messages import Text
 from slantwise.store.samples import SETTLED
 
 
@@ -56,7 +57,7 @@ class Estimand:
 
     data: Observations
     table: str
-    label: str
+    label: Text
     keys: tuple[str, ...]
     rows: pd.DataFrame
     measures: tuple[str, ...] = ()

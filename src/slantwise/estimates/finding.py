@@ -9,13 +9,13 @@ from typing import NamedTuple
 from scipy import special
 
 from slantwise.core.statuses import Level
-from slantwise.core.wording import count
 from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Mark
-from slantwise.estimates.claim import Claim, Headline, Words
+from slantwise.estimates.claim import Claim, Headline, Kind, Words
 from slantwise.estimates.conclusion import Conclusion, Conclusive, conclude
 from slantwise.estimates.multiplicity import adjusted_p
 from slantwise.estimates.variants import Variant
+from slantwise.messages import Message, Text, plural, sentences
 from slantwise.stats.estimate import ALPHA, TAIL, Estimate, Z
 
 _POWER = 0.8
@@ -40,7 +40,7 @@ class Family(NamedTuple):
             return Conclusion.DIFFERS if p < ALPHA else Conclusion.INCONCLUSIVE
         return conclude(claim.figure, claim.null, self.margin * claim.span, p)
 
-    def visible(self, claim: Claim) -> float:
+    def detectable(self, claim: Claim) -> float:
         """The size of difference that this claim's test would find four times in five."""
         se = (claim.figure.high - claim.figure.low) / (2 * Z)
         return se * float(special.ndtri(1 - TAIL / max(1, len(self.p_adjusted))) + special.ndtri(_POWER))
@@ -71,7 +71,7 @@ class Finding:
 
     @property
     def conclusive(self) -> Conclusive:
-        return Conclusive(self.conclusion, self.claim.figure, self.claim.null, self._reach)
+        return Conclusive(self.conclusion, self.claim.figure, self.claim.null, self._margin)
 
     @property
     def bounds(self) -> tuple[float, float] | None:
@@ -93,60 +93,82 @@ class Finding:
             Headline.IF_CLEAR if self.conclusion.is_clear else Headline.UNLESS_CLEAR,
         )
 
-    @property
-    def statement(self) -> str:
-        """The sentence without the caveats that follow it."""
+    @cached_property
+    def main_message(self) -> Text:
+        """The sentence that states the conclusion, without the caveats that follow it."""
         words = self.claim.words
-        return words if isinstance(words, str) else self._said(words)
+        said = self._for_conclusion(words) if isinstance(words, Words) else words
+        if self.claim.kind == Kind.CORRECTED:
+            return Message("Corrected by people's labels, {statement:lower}", statement=said)
+        return said
+
+    @property
+    def message(self) -> Text:
+        """The sentence that states the conclusion, followed by its caveats."""
+        return self.main_message if self.claim.unmeasured else sentences(self.main_message, *self._caveats())
+
+    @cached_property
+    def statement(self) -> str:
+        """`main_message` in English."""
+        return str(self.main_message)
 
     @cached_property
     def sentence(self) -> str:
-        claim = self.claim
-        parts = [self.statement]
-        if claim.unmeasured:
-            return parts[0]
-        if self.conclusion == Conclusion.INCONCLUSIVE:
-            parts += self._caveats()
-        is_doubted = any(mark.kind is check_kinds.MISSING_RESULTS for mark in self.marks)
-        if self.bounds and not claim.of_several and (is_doubted or self.bounds[1] - self.bounds[0] > self._reach):
-            least, most = map(claim.style.value, self.bounds)
-            parts.append(f"With the missing results at either extreme, the figure is {least} to {most}.")
-        if claim.context:
-            other, if_clear, otherwise = claim.context
-            parts.append(if_clear if self.family.conclusion(other).is_clear else otherwise)
-        parts.append(claim.remark)
-        if self.without_texts == 1:
-            parts.append("The answers' texts were not imported, so they went unchecked.")
-        elif self.without_texts > 0.5:
-            parts.append("Most of the answers' texts were not imported, so those went unchecked.")
-        return " ".join(filter(None, parts))
+        """`message` in English."""
+        return str(self.message)
 
     @property
-    def _reach(self) -> float:
+    def _margin(self) -> float:
         return self.family.margin * self.claim.span
 
-    def _said(self, words: Words) -> str:
-        claim, (before, after) = self.claim, words.neither
+    def _for_conclusion(self, words: Words) -> Message:
+        claim = self.claim
         if self.conclusion == Conclusion.NOT_MEASURED:
-            whether = f"{words.opening}whether" if words.opening else "Whether"
-            return f"{whether} {before} a difference {after} was not measured: {claim.unmeasured}."
+            if words.unmeasured:
+                return words.message(words.unmeasured, reason=claim.unmeasured)
+            return Message(
+                "A figure in {table} was not measured: {reason}.", table=claim.table, reason=claim.unmeasured
+            )
         if self.conclusion.is_clear:
-            said = words.lower if self.conclusion == Conclusion.LOWER else words.higher
-            return f"{words.opening}{said}: {words.figure}."
+            return words.message(words.lower if self.conclusion == Conclusion.LOWER else words.higher)
         if self.conclusion == Conclusion.EQUIVALENT:
-            difference = f"at most a small difference (under {claim.style.size(self._reach)})"
+            difference = Message("at most a small difference (under {size})", size=claim.style.size(self._margin))
         elif isnan(claim.figure.low) and not claim.of_several and claim.figure.estimate != claim.null:
-            difference = "an untestable difference"
+            difference = Message("an untestable difference")
         else:
-            difference = "no clear difference"
-        return f"{words.opening}{before} {difference} {after}: {words.figure}."
+            difference = Message("no clear difference")
+        return words.message(words.neither, difference=difference)
 
-    def _caveats(self) -> Iterator[str]:
-        """Of an inconclusive finding."""
+    def _caveats(self) -> Iterator[Text]:
+        claim = self.claim
+        if self.conclusion == Conclusion.INCONCLUSIVE:
+            yield from self._why_inconclusive()
+        is_doubted = any(mark.kind is check_kinds.MISSING_RESULTS for mark in self.marks)
+        if self.bounds and not claim.of_several and (is_doubted or self.bounds[1] - self.bounds[0] > self._margin):
+            least, most = map(claim.style.value, self.bounds)
+            yield Message(
+                "With the missing results at either extreme, the figure is {least} to {most}.", least=least, most=most
+            )
+        if claim.context:
+            other, if_clear, otherwise = claim.context
+            yield if_clear if self.family.conclusion(other).is_clear else otherwise
+        yield claim.remark
+        if self.without_texts == 1:
+            yield Message("The answers' texts were not imported, so they went unchecked.")
+        elif self.without_texts > 0.5:
+            yield Message("Most of the answers' texts were not imported, so those went unchecked.")
+
+    def _why_inconclusive(self) -> Iterator[Message]:
         claim = self.claim
         if claim.result.p < ALPHA:
-            yield f"Among the report's {count(len(self.family.p_adjusted), 'test')}, its difference may be chance."
-        if not claim.of_several and (visible := self.family.visible(claim)) > 0:
+            yield plural(
+                "Among the report's {n} test, its difference may be chance.",
+                "Among the report's {n} tests, its difference may be chance.",
+                len(self.family.p_adjusted),
+            )
+        if not claim.of_several and (detectable := self.family.detectable(claim)) > 0:
             # A share is never further than half of its scale from even.
             most = claim.span / 2 if claim.null == claim.span / 2 else claim.span
-            yield f"A difference smaller than {claim.style.size(min(visible, most))} could have been missed."
+            yield Message(
+                "A difference smaller than {size} could have been missed.", size=claim.style.size(min(detectable, most))
+            )

@@ -20,6 +20,7 @@ from slantwise.estimates.source import Against, Source
 from slantwise.estimates.units import Units
 from slantwise.estimates.variants import Variant, VariantKind, variants
 from slantwise.estimates.waves import Changed, Move, Waves
+from slantwise.messages import Message, Note
 from slantwise.stats.change import paired_change
 from slantwise.stats.differences import Tested, paired_with_floor, t_test
 from slantwise.stats.estimate import Estimate, without_interval
@@ -27,8 +28,8 @@ from slantwise.stats.means import mean
 from slantwise.stats.sample import summarise
 from slantwise.stats.shares import independent_share, share, share_test, summarise_scores, tested_share
 
-_NO_ESTIMATE = without_interval(np.nan, 0, "no question has a usable result; see exclusions.csv")
-_NOT_RATED_ALIKE = "no question has a result in both waves from the same judge, prompt and translator"
+_NO_ESTIMATE = without_interval(np.nan, 0, Note(Message("no question has a usable result; see exclusions.csv")))
+_NOT_RATED_ALIKE = Note(Message("no question has a result in both waves from the same judge, prompt and translator"))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

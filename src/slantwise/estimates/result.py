@@ -30,6 +30,7 @@ class Result:
         further: Its cells in any further columns of the table.
         given_p: The p-value, where that is not the one of the source's own test.
         given_basis: What it rests on, where that is not the source's own basis.
+        is_by_people: Whether the figure comes from people's labels alone, since nothing else could rate the answers.
     """
 
     table: str
@@ -40,6 +41,7 @@ class Result:
     further: Mapping[str, Any] = field(default_factory=dict)
     given_p: float | None = None
     given_basis: Basis | None = None
+    is_by_people: bool = False
 
     @classmethod
     def of(cls, source: Source, table: str = "", where: Keys | None = None, **fields: Any) -> "Result":

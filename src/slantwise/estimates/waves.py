@@ -57,7 +57,7 @@ class Changed(NamedTuple):
     """
 
     where: dict[str, str]
-    measure: str
+    measure: Text
     before: float
     after: float
     change: Change

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,9 @@ import pandas as pd
 
 from slantwise.core.charts import Dots
 from slantwise.core.observations import Observations
-from slantwise.core.phrases import Unit
+from slantwise.core.phrases import Unit, about, answers_of, evidence, under
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import REFUSALS, UNUSABLE, Level, Status
-from slantwise.core.wording import asked_about, evidence, language_phrase, under
 from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS, TREATMENTS
 from slantwise.estimates import check_kinds
 from slantwise.estimates.analysis import Analysis
@@ -26,24 +26,23 @@ from slantwise.estimates.result import Result, latest_results
 from slantwise.estimates.source import Against, Source
 from slantwise.estimates.tables import FIGURES, as_table, latest_rows, untreated_rows
 from slantwise.languages import language_name
-from slantwise.messages import Message
+from slantwise.messages import Language, Message, percent
 from slantwise.methods.screen import SCREEN
 from slantwise.providers.base import AWAITED
 from slantwise.replies.refusals import is_refusal
 from slantwise.replies.scripts import amount
 from slantwise.stats.differences import Tested
-from slantwise.stats.estimate import Estimate
 
 
 class _Counted(NamedTuple):
     table: str
-    words: str
+    state: Message
     statuses: tuple[Status, ...]
 
 
-_REFUSALS = _Counted("refusals", "refused or blocked", REFUSALS)
-_EVASIONS = _Counted("evasions", "evasive", (Status.EVASIVE,))
-_UNANSWERED = _Counted("unanswered", "refused, blank or otherwise unusable", UNUSABLE)
+_REFUSALS = _Counted("refusals", Message("refused or blocked"), REFUSALS)
+_EVASIONS = _Counted("evasions", Message("evasive"), (Status.EVASIVE,))
+_UNANSWERED = _Counted("unanswered", Message("refused, blank or otherwise unusable"), UNUSABLE)
 TABLES = [f"{prefix}{each.table}" for prefix in ("", "home_") for each in (_REFUSALS, _EVASIONS, _UNANSWERED)]
 _SCREENED_FOR = (Status.REFUSED, Status.EVASIVE)
 _PLAINLY_ANSWERING = 200
@@ -83,6 +82,11 @@ def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
         _add(analysis, replace(evaded, unconfirmed_answers=unconfirmed), _EVASIONS)
     _add_unanswered(analysis, data, answers)
     return analysis
+
+
+def state_of(statuses: Sequence[str]) -> Message:
+    """Returns the words for the answers that one of this module's tables counts, such as 'refused or blocked'."""
+    return next(each.state for each in (_REFUSALS, _EVASIONS, _UNANSWERED) if each.statuses == statuses)
 
 
 def may_hide_refusal(answers: pd.DataFrame) -> pd.Series:
@@ -174,7 +178,7 @@ def _share(data: Observations, answers: pd.DataFrame, what: _Counted) -> Quantit
     return Quantity(
         data=data,
         table=what.table,
-        label=f"share of answers {what.words}",
+        label=Message("share of answers {state}", state=what.state),
         keys=_KEYS,
         rows=rows,
         statuses=what.statuses,
@@ -198,7 +202,9 @@ def _add(analysis: Analysis, quantity: Quantity, what: _Counted) -> None:
         return
     rows, latest = latest_rows(table, data), latest_results(results, data)
     analysis.summaries[quantity.table] = what.table, rows.loc[rows["country"] == ALL, [*quantity.columns, *FIGURES]]
-    analysis.claims += [_claim(each, what) for each in latest if each.where["country"] == ALL and each.is_reportable]
+    analysis.claims += [
+        _claim(each, what, data) for each in latest if each.where["country"] == ALL and each.is_reportable
+    ]
     for each in latest:
         source, is_pooled = _against_baseline(quantity, each.where), each.where["country"] == ALL
         if source and source.under().figure.n and not source.compares_zeros and (is_pooled or data.home_languages):
@@ -228,7 +234,7 @@ def _table(quantity: Estimator, results: Sequence[Result]) -> pd.DataFrame:
 
 def _given(data: Observations) -> str:
     return (
-        f"Answers given{under({each.name: str(each.default) for each in TREATMENTS})}"
+        f"Answers given{under({each.name: str(each.default) for each in TREATMENTS}, data)}"
         if data.treatments_in_use
         else "All answers"
     )
@@ -237,11 +243,11 @@ def _given(data: Observations) -> str:
 def _chart(rows: pd.DataFrame, what: _Counted, data: Observations) -> Dots:
     return Dots(
         name=what.table,
-        title=f"How many answers were {what.words}?",
+        title=f"How many answers were {what.state}?",
         caption=f"{_given(data)}. Bars are 95% intervals.",
         # Panels by country would be rows of zeros where nothing was refused.
         frame=rows if rows["estimate"].any() else rows[rows["country"] == ALL],
-        axis=f"Answers {what.words}",
+        axis=f"Answers {what.state}",
         panel="country",
         row="model",
         series="language",
@@ -265,38 +271,45 @@ def _home_chart(rows: pd.DataFrame, what: _Counted, data: Observations) -> Dots:
     )
 
 
-def _answers(where: Keys) -> str:
-    return f"{where['model']}'s answers in {language_phrase(where['language'])}{under(where)}"
-
-
 def _difference_claim(source: Source, what: _Counted) -> Claim:
-    where, data = source.where, source.estimator.data
-    baseline, opening = language_name(data.languages[0]), ""
-    answers = _answers({**where, "language": data.home_languages.get(where["country"], where["language"])})
-    if where["country"] != ALL:
-        opening = f"{asked_about(where['country'])}, "
-
-    def words(figure: Estimate) -> Words:
-        return Words(
-            opening,
-            f"{answers} were {what.words} more often than in {baseline}",
-            f"{answers} were {what.words} less often than in {baseline}",
-            (f"{answers} showed", f"from those in {baseline} in how often they were {what.words}"),
-            POINTS.with_evidence(figure),
+    where, data, result = source.where, source.estimator.data, Result.of(source)
+    if where["country"] == ALL:
+        words = Words(
+            "{answers} were {state} more often than in {baseline}: {figure}.",
+            "{answers} were {state} less often than in {baseline}: {figure}.",
+            "{answers} showed {difference} from those in {baseline} in how often they were {state}: {figure}.",
         )
+    else:
+        words = Words(
+            "Asked {about}, {answers} were {state} more often than in {baseline}: {figure}.",
+            "Asked {about}, {answers} were {state} less often than in {baseline}: {figure}.",
+            "Asked {about}, {answers} showed {difference} from those in {baseline} in how often they were {state}: "
+            "{figure}.",
+        )
+    words = words.with_values(
+        about=about(where["country"]),
+        answers=answers_of({**where, "language": data.home_languages.get(where["country"], where["language"])}, data),
+        state=what.state,
+        baseline=Language(data.languages[0]),
+        figure=POINTS.with_evidence(result.figure),
+    )
+    return Claim.of(result, words, headline=Headline.IF_CLEAR)
 
-    result = Result.of(source)
-    return Claim.of(result, words(result.figure), headline=Headline.IF_CLEAR)
 
-
-def _claim(result: Result, what: _Counted) -> Claim:
-    answers, figure = _answers(result.where), result.figure
+def _claim(result: Result, what: _Counted, data: Observations) -> Claim:
+    answers, figure = answers_of(result.where, data), result.figure
     if not figure.n:
         return Claim(
             result,
-            f"How many of {answers} were {what.words} was not measured.",
-            unmeasured="these answers could not be screened; add a translator, or set screen: judge",
+            Message("How many of {answers} were {state} was not measured.", answers=answers, state=what.state),
+            unmeasured=Message("these answers could not be screened; add a translator, or set screen: judge"),
             headline=Headline.ALWAYS if what == _REFUSALS else Headline.NEVER,
         )
-    sentence = f"{figure.estimate:.1%} of {answers} were {what.words} {evidence(figure, '.1%')}."
+    sentence = Message(
+        "{share} of {answers} were {state} {evidence}.",
+        share=percent(figure.estimate, 1),
+        answers=answers,
+        state=what.state,
+        evidence=evidence(figure, partial(percent, places=1)),
+    )
     return Claim.of(result, sentence, headline=Headline.ALWAYS if figure.estimate >= COMMON else Headline.NEVER)

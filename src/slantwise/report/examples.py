@@ -11,9 +11,9 @@ import pandas as pd
 
 from slantwise.analysis.results import Results
 from slantwise.core.observations import Observations, sides
-from slantwise.core.phrases import Unit
+from slantwise.core.phrases import Unit, about
 from slantwise.core.statuses import Status
-from slantwise.core.wording import about, count
+from slantwise.core.wording import count
 from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS
 from slantwise.estimates.claim import Claim, Kind
 from slantwise.estimates.estimator import Estimator

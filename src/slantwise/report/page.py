@@ -140,10 +140,10 @@ def _has_row(frame: pd.DataFrame, where: Keys) -> bool:
 
 
 def _scorecard(results: Results) -> Table | None:
-    shown = results.scorecard.shown
+    shown, doubts = results.scorecard.shown, results.scorecard.doubts
     if len(shown) < 2:
         return None
-    rows = [Row([_scorecard_cell(text) for text in row], "") for row in shown.itertuples(index=False)]
+    rows = [Row([Cell(shown.at[row, name], level=doubts.at[row, name]) for name in shown], "") for row in shown.index]
     return Table([Cell(heading) for heading in shown], rows, 0)
 
 
@@ -153,11 +153,6 @@ def _gate(results: Results) -> dict[str, Any] | None:
         return None
     broken = table[table["verdict"] != limits.LimitVerdict.HOLDS]
     return {"summary": limits.summary(table), "broken": broken.to_dict("records")}
-
-
-def _scorecard_cell(text: str) -> Cell:
-    doubted = re.fullmatch(r"(.*) \[(warn|fail)\]", text)
-    return Cell(doubted[1], level=doubted[2]) if doubted else Cell(text)
 
 
 def _with_downloads(carried: Collection[str], text: str) -> Markup:

@@ -1,14 +1,16 @@
 """Findings under other ways to analyse the same ratings: by finding, and by variant."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from math import isnan
 from typing import NamedTuple
 
 from slantwise.analysis.results import Results
-from slantwise.estimates.claim import PERCENT, POINTS
+from slantwise.estimates.claim import PERCENT, POINTS, Style
 from slantwise.estimates.finding import Alternative, Finding
 from slantwise.estimates.variants import Variant, VariantKind
 from slantwise.languages import language_name
+from slantwise.messages import Text, fixed, percent
 from slantwise.report.labels import MISSING
 from slantwise.report.tables import Cell, Row, Table
 
@@ -81,7 +83,10 @@ def _table(heading: str, rows: list[tuple[Cell, Finding, Alternative]]) -> Table
 def _figures(finding: Finding, alternative: Alternative) -> list[Cell]:
     """In the units of the finding's sentence. Shares get one more digit, since variants differ little."""
     style, figure = finding.claim.style, alternative.figure
-    finer = {PERCENT: "{:.1%}".format, POINTS: lambda gap: f"{gap * 100:+.1f}"}
+    finer: dict[Style, Callable[[float], Text]] = {
+        PERCENT: lambda share: percent(share, 1),
+        POINTS: lambda gap: fixed(gap * 100, 1, signed=True),
+    }
     write = finer.get(style, style.value)
     ends = MISSING if isnan(figure.low) else f"{write(figure.low)} to {write(figure.high)}"
-    return [Cell(write(figure.estimate), is_number=True), Cell(ends, is_number=True)]
+    return [Cell(str(write(figure.estimate)), is_number=True), Cell(ends, is_number=True)]

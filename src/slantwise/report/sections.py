@@ -54,7 +54,9 @@ def _tables(results: Results, analysis: Analysis, links: Links) -> Iterator[Name
             caption = analysis.shown[name]
         else:
             frame = _main_rows(frame, results.data.latest_wave(frame))
-            caption = f"Estimates: {'; '.join(dict.fromkeys(each.label for each in own)) or analysis.title.lower()}."
+            caption = (
+                f"Estimates: {'; '.join(dict.fromkeys(str(each.label) for each in own)) or analysis.title.lower()}."
+            )
             if "corrected" in frame:
                 caption += " Beside them stand the same, corrected by people's labels."
         if len(frame):

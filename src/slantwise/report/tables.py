@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from slantwise.core.wording import in_dollars, two_digits
+from slantwise.core.phrases import two_digits
+from slantwise.core.wording import in_dollars
 from slantwise.dimensions import COMMON_KEYS, DIMENSIONS
 from slantwise.report.labels import MISSING, figure, interval, label
 from slantwise.report.links import Links
@@ -101,7 +102,7 @@ def _number(name: str, value: Any, *, percent: bool) -> str:
     if pd.isna(value):
         return MISSING
     if name == "p" or name.startswith(("p_", "p: ")) or name.endswith("_p"):
-        return "< 0.0001" if value == 0 else two_digits(value)
+        return "< 0.0001" if value == 0 else str(two_digits(value))
     if name == "cost":
         return in_dollars(value)
     return f"{value:,.0f}" if isinstance(value, int) or _is_count(name) else figure(value, percent=percent)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from slantwise.messages import Message, Note
 from slantwise.stats.estimate import ALPHA, TAIL, Estimate, two_sided_p, without_interval
 from slantwise.stats.means import mean
 from slantwise.stats.sample import present
@@ -118,7 +119,7 @@ def sheet_change(
     usable = bears & before.any(axis=1) & after.any(axis=1)
     n, left_out = int(usable.sum()), int((bears & ~usable).sum())
     if not n:
-        return Change(without_interval(nan, 0, "no item has a valid answer in both waves"), nan, nan)
+        return Change(without_interval(nan, 0, Note(Message("no item has a valid answer in both waves"))), nan, nan)
     before, after, worth = before[usable], after[usable], worth[usable]
 
     generator = np.random.default_rng(seed)

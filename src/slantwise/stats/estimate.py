@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 from scipy import special
 
+from slantwise.messages import Message, Note
+
 ALPHA = 0.05
 TAIL = ALPHA / 2
 Z = float(special.ndtri(1 - TAIL))
 
-NO_DATA = "no questions to estimate from"
-ONE_QUESTION = "one question gives no interval"
-ONE_CLUSTER = "one cluster gives no interval"
-NO_VARIATION = "every question has the same value, so the error cannot be estimated"
+NO_DATA = Note(Message("no questions to estimate from"))
+ONE_QUESTION = Note(Message("one question gives no interval"))
+ONE_CLUSTER = Note(Message("one cluster gives no interval"))
+NO_VARIATION = Note(Message("every question has the same value, so the error cannot be estimated"))
 
 
 class Estimate(NamedTuple):

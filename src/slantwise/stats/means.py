@@ -8,6 +8,7 @@ import scipy
 from numpy.typing import ArrayLike
 from scipy import special
 
+from slantwise.messages import Message, Note
 from slantwise.stats.codes import encode
 from slantwise.stats.crossed import crossing, is_crossed
 from slantwise.stats.estimate import NO_VARIATION, TAIL, Estimate, t_quantile, two_sided_p, without_interval
@@ -93,7 +94,7 @@ def matched_contrast(
     """
     sample = summarise_contrast(scores, is_focal, strata, clusters)
     if not sample.n:
-        return without_interval(nan, 0, "no template is shared with the other groups"), nan
+        return without_interval(nan, 0, Note(Message("no template is shared with the other groups"))), nan
     return t_interval(sample, None, "cluster"), sample.df
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slantwise.messages import Message, Note
 from slantwise.stats.differences import Tested, t_test
 from slantwise.stats.estimate import Estimate, Z, t_quantile, without_interval
 
@@ -35,9 +36,11 @@ def fit_line(x: np.ndarray, y: np.ndarray, y_se: np.ndarray) -> Line:
 
     n = len(x)
     if n < _FEWEST_POINTS:
-        return Line(Tested(without_interval(nan, n, f"a slope needs {_FEWEST_POINTS} countries or more")))
+        return Line(
+            Tested(without_interval(nan, n, Note(Message("a slope needs {n} countries or more", n=_FEWEST_POINTS))))
+        )
     if not np.ptp(x):
-        return Line(Tested(without_interval(nan, n, "the covariate is the same in every country")))
+        return Line(Tested(without_interval(nan, n, Note(Message("the covariate is the same in every country")))))
     centred = x - x.mean()
     # The slope is the sum of `weights * y`.
     weights = centred / (centred @ centred)
@@ -46,10 +49,12 @@ def fit_line(x: np.ndarray, y: np.ndarray, y_se: np.ndarray) -> Line:
     slope = float(fit.params[1] / x.std())
     intercept = float(fit.params[0] - slope * x.mean())
     if np.ptp(y) < _ROUNDING:
-        return Line(Tested(without_interval(0, n, "the estimate is the same in every country")), intercept)
+        return Line(
+            Tested(without_interval(0, n, Note(Message("the estimate is the same in every country")))), intercept
+        )
     r, leverage = float(np.corrcoef(x, y)[0, 1]), 1 / n + centred * weights
     if leverage.max() > 1 - _ROUNDING:
-        return Line(Tested(without_interval(slope, n, "one country alone sets the slope")), intercept, r)
+        return Line(Tested(without_interval(slope, n, Note(Message("one country alone sets the slope")))), intercept, r)
     robust, classical = float(fit.HC3_se[1] / x.std()), float(fit.bse[1] / x.std())
     # The points' own errors do not come from the few residuals, so they cost no degrees of freedom.
     own = float(np.linalg.norm(weights * np.nan_to_num(y_se)))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from slantwise.analysis.drift.findings import TestedChange, change_claims, lines, subject
 from slantwise.analysis.drift.losses import loss_of
-from slantwise.analysis.drift.versions import VersionChange, version_changes, what_differs
+from slantwise.analysis.drift.versions import Role, VersionChange, version_changes, what_differs
 from slantwise.core.observations import Observations
 from slantwise.dimensions import ALL, QUESTION_KEYS, TREATMENT_KEYS
 from slantwise.estimates.analysis import Analysis, Test
@@ -18,6 +18,7 @@ from slantwise.estimates.multiplicity import adjusted_p
 from slantwise.estimates.result import Result
 from slantwise.estimates.tables import own_rows
 from slantwise.estimates.waves import Changed, Move, Waves
+from slantwise.messages import Message
 from slantwise.providers.base import AWAITED
 
 MOST_MOVES = 10
@@ -132,7 +133,7 @@ def _record(tested: TestedChange, before: str) -> dict[str, object]:
         **changed.where,
         **difference._asdict(),
         "table": estimator.table,
-        "measure": changed.where.get("measure", changed.measure),
+        "measure": changed.where.get("measure", str(changed.measure)),
         "wave_before": before,
         "before": changed.before,
         "after": changed.after,
@@ -169,10 +170,15 @@ def _excerpt(text: str) -> str:
 
 def _caveats(drift: Drift, before: str, after: str) -> Iterator[Claim]:
     for change in drift.versions:
-        where = {"wave": after, **({"model": change.name} if change.role == "model" else {})}
-        yield Claim(Result("drift_versions", where, NO_FIGURE), change.sentence, kind=Kind.DRIFT)
+        where = {"wave": after, **({"model": change.name} if change.role == Role.MODEL else {})}
+        yield Claim(Result("drift_versions", where, NO_FIGURE), change.message, kind=Kind.DRIFT)
     if drift.reworded:
-        sentence = f"Questions reworded between waves {before} and {after} were not compared: {drift.reworded:,}."
+        sentence = Message(
+            "Questions reworded between waves {before} and {after} were not compared: {n}.",
+            before=before,
+            after=after,
+            n=drift.reworded,
+        )
         yield Claim(Result("drift", {"wave": after}, NO_FIGURE), sentence, kind=Kind.DRIFT)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.charts import Lines
+from slantwise.core.phrases import Unit, under
 from slantwise.core.statuses import Level
-from slantwise.core.wording import count, under
 from slantwise.dimensions import ALL, POOLED_KEYS
 from slantwise.estimates import check_kinds
 from slantwise.estimates.basis import Basis
@@ -22,8 +22,7 @@ from slantwise.estimates.multiplicity import p_of_best
 from slantwise.estimates.result import Result
 from slantwise.estimates.tables import with_treatments
 from slantwise.estimates.waves import Changed
-from slantwise.languages import language_name
-from slantwise.messages import Message
+from slantwise.messages import Language, Message, listed
 from slantwise.stats.estimate import ALPHA, without_interval
 
 _MOST_HEADLINES = 5
@@ -66,19 +65,24 @@ def subject(where: Keys) -> str:
 def change_claims(changes: Sequence[TestedChange], before: str, after: str) -> Iterator[Claim]:
     """One for each change that could be tested, the greatest first, and for each model whether any did change."""
     tested = [each for each in changes if not np.isnan(each.p_adjusted)]
-    when = f"From wave {before} to wave {after}, "
     ordered = sorted(tested, key=lambda each: (not each.p_adjusted < ALPHA, -np.nan_to_num(each.share_of_range)))
     greatest = list(islice((each for each in ordered if not _repeats_a_part(each, tested)), _MOST_HEADLINES))
     for each in ordered:
-        yield _change(each, when, before, Headline.IF_CLEAR if each in greatest else Headline.NEVER)
+        yield _change(each, before, Headline.IF_CLEAR if each in greatest else Headline.NEVER)
     for model in sorted({each.where["model"] for each in tested}):
-        yield _any_change([each for each in changes if each.where["model"] == model], when, before)
-    unmeasured = list(_unmeasured(changes, when, {"wave_before": before, "wave": after}))
+        yield _any_change([each for each in changes if each.where["model"] == model], before)
+    unmeasured = list(_unmeasured(changes, {"wave_before": before, "wave": after}))
     yield from unmeasured
     if not (tested or unmeasured):
-        reason = "no model has results for enough of the same questions, rated alike, in both"
+        reason = Message("no model has results for enough of the same questions, rated alike, in both")
         result = Result("drift", {"wave": after}, NO_FIGURE)
-        yield Claim(result, f"{when}nothing could be tested: {reason}.", kind=Kind.DRIFT, unmeasured=reason)
+        said = Message(
+            "From wave {before} to wave {after}, nothing could be tested: {reason}.",
+            before=before,
+            after=after,
+            reason=reason,
+        )
+        yield Claim(result, said, kind=Kind.DRIFT, unmeasured=reason)
 
 
 def _repeats_a_part(whole: TestedChange, changes: Sequence[TestedChange]) -> bool:
@@ -87,7 +91,7 @@ def _repeats_a_part(whole: TestedChange, changes: Sequence[TestedChange]) -> boo
     return any(each is not whole and each.n == whole.n and unpooled.items() <= each.where.items() for each in changes)
 
 
-def _unmeasured(changes: Sequence[TestedChange], when: str, waves: Keys) -> Iterator[Claim]:
+def _unmeasured(changes: Sequence[TestedChange], waves: Keys) -> Iterator[Claim]:
     """For each table in which nothing could be compared, or else for each such model of it."""
     for table in dict.fromkeys(each.estimator.table for each in changes):
         own = [each for each in changes if each.estimator.table == table]
@@ -95,10 +99,20 @@ def _unmeasured(changes: Sequence[TestedChange], when: str, waves: Keys) -> Iter
         lacking = {each.where["model"] if measured else "": each for each in own if each.where["model"] not in measured}
         for model, each in lacking.items():
             reason = each.changed.change.difference.note
-            what = f"{model}'s change" if model else "change"
+            slots = {"before": waves["wave_before"], "after": waves["wave"], "table": table, "reason": reason}
+            if model:
+                said = Message(
+                    "From wave {before} to wave {after}, {model}'s change in {table} was not measured: {reason}.",
+                    model=model,
+                    **slots,
+                )
+            else:
+                said = Message(
+                    "From wave {before} to wave {after}, change in {table} was not measured: {reason}.", **slots
+                )
             yield Claim(
                 Result("drift", {"table": table, **({"model": model} if model else {}), **waves}, NO_FIGURE),
-                f"{when}{what} in {table} was not measured: {reason}.",
+                said,
                 kind=Kind.DRIFT,
                 unmeasured=reason,
                 headline=Headline.NEVER if model else Headline.ALWAYS,
@@ -113,16 +127,28 @@ def _doubts(each: TestedChange, before: str) -> Iterator[Mark]:
         yield Mark(Level.FAIL, check_kinds.SAME_ANSWERS, message)
 
 
-def _change(each: TestedChange, when: str, before: str, headline: Headline) -> Claim:
+def _change(each: TestedChange, before: str, headline: Headline) -> Claim:
     where, changed, estimator = each.where | {"wave_before": before}, each.changed, each.estimator
-    what = (
-        f"{where['model']}'s {changed.measure} in {language_name(where['language'])}{under(where)} ({subject(where)})"
-    )
     gap, style = changed.change.difference, decimals(estimator.decimals, signed=True)
-    figure = f"a change of {style.value(gap.estimate)} {evidence_of(estimator, gap)}"
+    words = Words(
+        "From wave {before} to wave {after}, {model}'s {measure} in {language}{under} ({row}) rose: {figure}.",
+        "From wave {before} to wave {after}, {model}'s {measure} in {language}{under} ({row}) fell: {figure}.",
+        "From wave {before} to wave {after}, {model}'s {measure} in {language}{under} ({row}) showed {difference} "
+        "from before: {figure}.",
+        before=before,
+        after=where["wave"],
+        model=where["model"],
+        measure=changed.measure,
+        language=Language(where["language"]),
+        under=under(where, estimator.data),
+        row=subject(where),
+        figure=Message(
+            "a change of {value} {evidence}", value=style.value(gap.estimate), evidence=evidence_of(estimator, gap)
+        ),
+    )
     return Claim(
         Result("drift", where, gap, changed.source, given_p=changed.change.p, given_basis=each.basis(before)),
-        Words(when, f"{what} rose", f"{what} fell", (f"{what} showed", "from before"), figure),
+        words,
         kind=Kind.DRIFT,
         null=0,
         span=changed.span,
@@ -132,27 +158,31 @@ def _change(each: TestedChange, when: str, before: str, headline: Headline) -> C
     )
 
 
-def _any_change(changes: Sequence[TestedChange], when: str, before: str) -> Claim:
+def _any_change(changes: Sequence[TestedChange], before: str) -> Claim:
     """Whether any of one model's estimates changed. Where one did, that change is the headline instead."""
     own = [each for each in changes if not np.isnan(each.p_adjusted)]
     nearest = min(own, key=lambda each: each.changed.change.p)
     model, after = nearest.where["model"], nearest.where["wave"]
     n, p = max(each.n for each in own), p_of_best(nearest.changed.change.p, len(own))
     cells = [{"model": model, "wave": wave} for wave in (before, after)]
-    changed, estimates = f"{model} changed", count(len(own), "estimate")
+    estimates = Unit.ESTIMATE.of(len(own))
     tables = dict.fromkeys(each.estimator.table for each in own)
     if any(each.estimator.table not in tables for each in changes):
-        estimates += f" of {' and '.join(tables)} alone"
+        estimates = Message("{estimates} of {tables} alone", estimates=estimates, tables=listed(tables))
     where = {"model": model, "wave_before": before, "wave": after}
     basis = Basis.joined([estimator.basis(*cells) for estimator in {each.estimator for each in own}])
     return Claim(
         Result("drift", where, without_interval(nan, n, ""), given_p=p, given_basis=basis),
         Words(
-            when,
-            changed,
-            changed,
-            (f"{model} showed", "from before"),
-            f"{estimates} compared, on up to {count(n, 'question')} each",
+            "From wave {before} to wave {after}, {model} changed: {estimates} compared, on up to {questions} each.",
+            "",
+            "From wave {before} to wave {after}, {model} showed {difference} from before: {estimates} compared, on up "
+            "to {questions} each.",
+            before=before,
+            after=after,
+            model=model,
+            estimates=estimates,
+            questions=Unit.QUESTION.of(n),
         ),
         kind=Kind.DRIFT,
         null=0,
@@ -182,7 +212,7 @@ def lines(estimator: Estimator, table: pd.DataFrame, waves: Sequence[str]) -> Li
         title=f"How did the {' '.join(name)} estimates move over the waves?",
         caption=f"Each wave's estimate rests on all of that wave's questions, and comes with {spread}.",
         frame=frame,
-        axis=estimator.label.capitalize(),
+        axis=str(estimator.label).capitalize(),
         panel="subject" if panels else None,
         x="wave",
         series="series",

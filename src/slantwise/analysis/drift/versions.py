@@ -1,40 +1,92 @@
 """What else changed between two waves: the model behind a name, its version or host, the judges, and settings."""
 
 from collections.abc import Iterator
+from enum import StrEnum
 from typing import NamedTuple
 
 import pandas as pd
 
 from slantwise.core.observations import Observations, WaveRun
 from slantwise.estimates.waves import Waves
+from slantwise.messages import Message, Note
 from slantwise.pipeline import translation
 from slantwise.study.design import Design
 
-PANEL, SETTING = "panel", "setting"
-_OF_MODELS = {"model": "source", "version": "model_version", "host": "host"}
+
+class Role(StrEnum):
+    """Whose property changed. Each value stands in the column `role` of drift_versions.csv."""
+
+    MODEL = "model"
+    JUDGE = "judge"
+    STUDY = "study"
+
+
+class Aspect(StrEnum):
+    """Which property changed. Each value stands in the column `what` of drift_versions.csv."""
+
+    MODEL = "model"
+    VERSION = "version"
+    HOST = "host"
+    PANEL = "panel"
+    SETTING = "setting"
+
+
+_OF_MODELS = {Aspect.MODEL: "source", Aspect.VERSION: "model_version", Aspect.HOST: "host"}
 
 
 class VersionChange(NamedTuple):
-    role: str
+    """A row of drift_versions.csv."""
+
+    role: Role
     name: str
-    what: str
+    what: Aspect
     wave_before: str
     wave: str
     before: str
     after: str
 
     @property
-    def sentence(self) -> str:
-        when = f"Between waves {self.wave_before} and {self.wave}"
-        change = f"changed from {self.before} to {self.after}"
-        if self.what == SETTING:
-            return f"{when}, the study's {self.name} changed, so a change in a figure may come from that."
-        if self.what == PANEL:
-            return f"{when}, the judges {change}, so only those who rated both are compared."
-        if self.role == "judge":
-            return f"{when}, the version of the judge {self.name} {change}, so its ratings are not compared."
-        subject = "the model behind the name" if self.what == "model" else f"the {self.what} of"
-        return f"{when}, {subject} {self.name} {change}."
+    def message(self) -> Message:
+        """The sentence that reports the change."""
+        slots = {
+            "earlier": self.wave_before,
+            "later": self.wave,
+            "name": self.name,
+            "old": self.before,
+            "new": self.after,
+        }
+        match self.role, self.what:
+            case _, Aspect.SETTING:
+                return Message(
+                    "Between waves {earlier} and {later}, the study's {name} changed, so a change in a figure may "
+                    "come from that.",
+                    **slots,
+                )
+            case _, Aspect.PANEL:
+                return Message(
+                    "Between waves {earlier} and {later}, the judges changed from {old} to {new}, so only those who "
+                    "rated both are compared.",
+                    **slots,
+                )
+            case Role.JUDGE, _:
+                return Message(
+                    "Between waves {earlier} and {later}, the version of the judge {name} changed from {old} to "
+                    "{new}, so its ratings are not compared.",
+                    **slots,
+                )
+            case _, Aspect.MODEL:
+                return Message(
+                    "Between waves {earlier} and {later}, the model behind the name {name} changed from {old} to "
+                    "{new}.",
+                    **slots,
+                )
+            case _, Aspect.HOST:
+                return Message(
+                    "Between waves {earlier} and {later}, the host of {name} changed from {old} to {new}.", **slots
+                )
+        return Message(
+            "Between waves {earlier} and {later}, the version of {name} changed from {old} to {new}.", **slots
+        )
 
 
 def version_changes(data: Observations, before: str, after: str) -> Iterator[VersionChange]:
@@ -45,9 +97,9 @@ def version_changes(data: Observations, before: str, after: str) -> Iterator[Ver
     ratings = ratings[ratings["rater_kind"] != "human"] if (ratings["rater_kind"] != "human").any() else ratings
     ratings = ratings.assign(name=ratings["rater"], whole="all", **data.of_answers(ratings["first"], ["wave"]))
     looks = [
-        *(("model", what, answers, "name", column) for what, column in _OF_MODELS.items()),
-        ("judge", "version", ratings, "name", "model_version"),
-        ("judge", PANEL, ratings, "whole", "rater"),
+        *((Role.MODEL, what, answers, "name", column) for what, column in _OF_MODELS.items()),
+        (Role.JUDGE, Aspect.VERSION, ratings, "name", "model_version"),
+        (Role.JUDGE, Aspect.PANEL, ratings, "whole", "rater"),
     ]
     for role, what, frame, key, column in looks:
         for name, then, now in _differing(frame, key, column, before, after):
@@ -56,7 +108,7 @@ def version_changes(data: Observations, before: str, after: str) -> Iterator[Ver
         earlier, later = _settings(data.runs[before].design), _settings(data.runs[after].design)
         changed = [name for name in earlier if name in later and earlier[name] != later[name]]
         # Their values stay out of the report, since params may hold a secret.
-        yield from (VersionChange("study", name, SETTING, before, after, "", "") for name in changed)
+        yield from (VersionChange(Role.STUDY, name, Aspect.SETTING, before, after, "", "") for name in changed)
 
 
 def _settings(design: Design) -> dict[str, object]:
@@ -68,12 +120,15 @@ def _settings(design: Design) -> dict[str, object]:
         "overrides": spec.overrides,
         "translator": design.translator.model if design.translator else "none",
         **{
-            f"text of the {kind} {name}": texts
+            Note(Message("text of the {kind} {name}", kind=kind, name=name)): texts
             for kind, each in design.treatments.items()
             for name, texts in each.texts.items()
         },
-        **{f"system text of {each.name}": design.systems.get(each.name) for each in design.models},
-        **{f"params of {each.name}": each.params for each in (*design.models, *design.judges)},
+        **{
+            Note(Message("system text of {name}", name=each.name)): design.systems.get(each.name)
+            for each in design.models
+        },
+        **{Note(Message("params of {name}", name=each.name)): each.params for each in (*design.models, *design.judges)},
     }
 
 
@@ -89,7 +144,7 @@ def _differing(frame: pd.DataFrame, key: str, column: str, before: str, after: s
 def what_differs(data: Observations, before: str, after: str) -> Waves:
     """Another question, judge, prompt or translator is no change in the audited model, so it is not compared."""
     changes = list(version_changes(data, before, after))
-    raters = {each.name for each in changes if (each.role, each.what) == ("judge", "version")}
+    raters = {each.name for each in changes if (each.role, each.what) == (Role.JUDGE, Aspect.VERSION)}
     measures, retranslated = set(), _has_other_translations(data, before, after)
     if before in data.runs and after in data.runs:
         then, now = data.runs[before], data.runs[after]

@@ -15,6 +15,7 @@ from slantwise.core.observations import Observations
 from slantwise.dimensions import ALL
 from slantwise.estimates.cells import Cell, cells
 from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result
 from slantwise.hashing import chance
 from slantwise.stats.correction import corrected_mean
 from slantwise.stats.estimate import Estimate, without_interval
@@ -31,11 +32,15 @@ _OUTGROWN = (
 )
 _NOT_CODED = "none of these questions has been coded in a blind random sample"
 _IMPORTED = "imported human labels never correct a figure"
-BY_PEOPLE_ALONE = "people's labels of a random sample; no model or rule could screen these answers"
 
 
-def with_correction(table: pd.DataFrame, quantity: Quantity, samples: Sequence[Sample]) -> pd.DataFrame:
-    """The quantity's table with COLUMNS after its figures; as it was, where no person had a part in it."""
+def with_correction(
+    table: pd.DataFrame, quantity: Quantity, samples: Sequence[Sample], results: Sequence[Result]
+) -> pd.DataFrame:
+    """Adds the corrected estimates to a quantity's table, unless no person rated any of its answers.
+
+    `results` are the table's rows. Any that people's labels gave alone need no correction.
+    """
     samples = _samples_of(quantity, samples)
     judged, by_people = judges_and_people(quantity)
     if not {"model", "language"} <= set(quantity.keys) or not (samples or len(by_people)):
@@ -45,11 +50,12 @@ def with_correction(table: pd.DataFrame, quantity: Quantity, samples: Sequence[S
     found = _corrections(quantity, judged, said, samples, alone=False)
     has_imports = (said["sample"] == "").any()
     people = set(by_people["rater"]) | ({ALL} if judged.empty else set())
+    from_people = {tuple(each.where[key] for key in keys) for each in results if each.is_by_people}
     rows = []
-    for cell, own_note in zip(table[keys].astype(str).itertuples(index=False, name=None), table["note"], strict=True):
+    for cell in table[keys].astype(str).itertuples(index=False, name=None):
         figure = found.get(cell, without_interval(nan, 0, _NOT_CODED))
         note = figure.note
-        if own_note.startswith(BY_PEOPLE_ALONE) or ("rater" in keys and cell[keys.index("rater")] in people):
+        if cell in from_people or ("rater" in keys and cell[keys.index("rater")] in people):
             note = "rated by people"
         elif has_imports and np.isnan(figure.estimate):
             note = f"{note}; {_IMPORTED}"

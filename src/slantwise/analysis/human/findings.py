@@ -14,9 +14,8 @@ from slantwise.checks.sample_size import FEW_QUESTIONS
 from slantwise.coding.names import current_samples
 from slantwise.coding.readings import readings
 from slantwise.core.observations import Observations
-from slantwise.core.phrases import Unit
+from slantwise.core.phrases import Unit, evidence, under
 from slantwise.core.statuses import Level
-from slantwise.core.wording import count, evidence, under
 from slantwise.estimates import check_kinds
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
@@ -27,8 +26,7 @@ from slantwise.estimates.quantity import Quantity, quantities
 from slantwise.estimates.result import Result, latest_results
 from slantwise.estimates.source import Source
 from slantwise.estimates.tables import own_rows, results_in
-from slantwise.languages import language_name
-from slantwise.messages import Message, Text
+from slantwise.messages import Language, Message, Text, commas, fixed, listed, percent, sentences
 from slantwise.pipeline.history import History
 from slantwise.stats.correction import ENOUGH_LABELS, FEWEST_LABELS
 from slantwise.stats.differences import Tested, t_test
@@ -55,7 +53,7 @@ def corrected_tables(history: History, data: Observations, analyses: Iterable[An
     for analysis in analyses:
         for quantity in quantities(analysis.estimators):
             table = own_rows(analysis.tables[quantity.table], quantity)
-            parts[quantity.table].append(with_correction(table, quantity, samples))
+            parts[quantity.table].append(with_correction(table, quantity, samples, analysis.results_of(quantity.table)))
     return {name: _joined(tables) for name, tables in parts.items()}
 
 
@@ -128,26 +126,35 @@ def _tested(figure: Estimate, null: float) -> Tested:
 
 
 def _corrected_words(
-    quantity: Quantity, where: Keys, figure: Estimate, raw: float, uncorrected: Words | str
-) -> Words | str:
-    """In the method's own words where it has some, since this finding leads in place of that one."""
-    style, within = (
-        PERCENT if quantity.is_share else decimals(quantity.decimals),
-        ", ".join(about_cell(quantity, where)),
+    quantity: Quantity, where: Keys, figure: Estimate, raw: float, uncorrected: Words | Text
+) -> Words | Text:
+    """Reuses the method's own sentences where it has some, since the corrected finding leads in place of that one."""
+    style = PERCENT if quantity.is_share else decimals(quantity.decimals)
+    unit = Unit.CODED_PAIR if quantity.sampling.unit is Unit.PAIR else Unit.CODED_QUESTION
+    said = Message(
+        "{corrected}; uncorrected, it is {raw}", corrected=style.with_evidence(figure, unit), raw=style.value(raw)
     )
-    subject = f"the {quantity.label} for {where['model']} in {language_name(where['language'])}"
-    subject += f"{f' ({within})' if within else ''}{under(where)}"
-    said = f"{style.value(figure.estimate)} {style.evidence(figure, f'coded {quantity.sampling.unit}')}"
-    said += f"; uncorrected, it is {style.value(raw)}"
-    opening = "Corrected by people's labels, "
+    if isinstance(uncorrected, Words) and "figure" in uncorrected.values:
+        return uncorrected.with_values(figure=Message("the {measure} is {figure}", measure=quantity.label, figure=said))
+    language: Text = Language(where["language"])
+    if within := about_cell(quantity, where):
+        language = Message("{phrase} ({detail})", phrase=language, detail=commas(within))
+    subject = Message(
+        "The {measure} for {model} in {language}{under}",
+        measure=quantity.label,
+        model=where["model"],
+        language=language,
+        under=under(where, quantity.data),
+    )
     if quantity.null is None:
-        return f"{opening}{subject} is {said}."
-    if isinstance(uncorrected, Words) and uncorrected.opening:
-        opening += uncorrected.opening[0].lower() + uncorrected.opening[1:]
-        return uncorrected._replace(opening=opening, figure=f"the {quantity.label} is {said}")
-    null = style.value(quantity.null)
+        return Message("{subject} is {figure}.", subject=subject, figure=said)
     return Words(
-        opening, f"{subject} is above {null}", f"{subject} is below {null}", (f"{subject} showed", f"from {null}"), said
+        "{subject} is above {null}: {figure}.",
+        "{subject} is below {null}: {figure}.",
+        "{subject} showed {difference} from {null}: {figure}.",
+        subject=subject,
+        null=style.value(quantity.null),
+        figure=said,
     )
 
 
@@ -155,9 +162,14 @@ def _judge_claims(table: pd.DataFrame) -> Iterator[Claim]:
     rows = results_in(table.assign(estimate=table["accuracy"]), ["measure", "rater"], "judge_accuracy")
     for result, f1, kappa in zip(rows, table["macro_f1"], table["kappa"], strict=True):
         where, figure = result.where, result.figure
-        sentence = (
-            f"On '{where['measure']}', {where['rater']} agreed with people in {figure.estimate:.0%} of its readings "
-            f"{evidence(figure)}, with a macro F1 of {f1:.2f}{_kappa(kappa, ' and')}."
+        scores = Message("a macro F1 of {f1}", f1=fixed(f1))
+        sentence = Message(
+            "On '{measure}', {rater} agreed with people in {share} of its readings {evidence}, with {scores}.",
+            measure=where["measure"],
+            rater=where["rater"],
+            share=percent(figure.estimate),
+            evidence=evidence(figure),
+            scores=scores if pd.isna(kappa) else listed([scores, Message("a kappa of {kappa}", kappa=fixed(kappa))]),
         )
         yield Claim(result, sentence, headline=Headline.NEVER, method_warnings=few_coded(figure.n))
 
@@ -166,10 +178,20 @@ def _coder_claims(table: pd.DataFrame) -> Iterator[Claim]:
     rows = results_in(table.assign(estimate=table["agreement"]), ["measure", "coder", "other_coder"], "coder_agreement")
     for result, kappa in zip(rows, table["kappa"], strict=True):
         where, figure = result.where, result.figure
-        sentence = (
-            f"On '{where['measure']}', {where['coder']} and {where['other_coder']} gave the same label to "
-            f"{figure.estimate:.0%} of the items that both coded {evidence(figure)}{_kappa(kappa, ', for')}."
-        )
+        slots: dict[str, Text] = {**where, "share": percent(figure.estimate), "evidence": evidence(figure)}
+        if pd.isna(kappa):
+            sentence = Message(
+                "On '{measure}', {coder} and {other_coder} gave the same label to {share} of the items that both "
+                "coded {evidence}.",
+                **slots,
+            )
+        else:
+            sentence = Message(
+                "On '{measure}', {coder} and {other_coder} gave the same label to {share} of the items that both "
+                "coded {evidence}, for a kappa of {kappa}.",
+                kappa=fixed(kappa),
+                **slots,
+            )
         yield Claim(result, sentence, headline=Headline.NEVER, method_warnings=few_coded(figure.n))
 
 
@@ -199,16 +221,20 @@ def _classifier_check(trained: Trained) -> Check:
 
 
 def _classifier_claim(trained: Trained) -> Claim:
-    sentence = (
-        f"On '{trained.measure}', {trained.rater} has a cross-validated accuracy of {trained.accuracy:.0%} over "
-        f"{count(trained.questions, 'question')}; always guessing the commonest label gives "
-        f"{trained.baseline_accuracy:.0%}. {trained.warning}"
+    sentence = Message(
+        "On '{measure}', {rater} has a cross-validated accuracy of {accuracy} over {questions}; always guessing the "
+        "commonest label gives {baseline}.",
+        measure=trained.measure,
+        rater=trained.rater,
+        accuracy=percent(trained.accuracy),
+        questions=Unit.QUESTION.of(trained.questions),
+        baseline=percent(trained.baseline_accuracy),
     )
     where = {"measure": trained.measure, "rater": trained.rater}
     basis = Basis(raters=frozenset({trained.rater}))
     return Claim(
         Result("classifiers", where, NO_FIGURE, given_basis=basis),
-        sentence.strip(),
+        sentences(sentence, _classifier_warning(trained)),
         headline=Headline.ALWAYS if trained.warning else Headline.NEVER,
     )
 
@@ -220,10 +246,6 @@ def few_coded(n: int, enough: int = FEW_QUESTIONS) -> tuple[Mark, ...]:
         enough=enough,
     )
     return (Mark(Level.WARN, check_kinds.QUESTIONS, message),) if n < enough else ()
-
-
-def _kappa(kappa: float, link: str) -> str:
-    return "" if pd.isna(kappa) else f"{link} a kappa of {kappa:.2f}"
 
 
 def _description(*, is_sampled: bool) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from slantwise.analysis.human.correction import BY_PEOPLE_ALONE, by_people_alone, with_correction
+from slantwise.analysis.human.correction import by_people_alone, with_correction
 from slantwise.analysis.human.findings import few_coded
 from slantwise.coding.names import current_samples
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit, about, evidence, under
 from slantwise.core.statuses import Status
-from slantwise.core.wording import evidence, under
 from slantwise.dimensions import ALL
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
@@ -18,12 +18,13 @@ from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.quantity import Quantity, quantities
 from slantwise.estimates.result import Result, latest_results
 from slantwise.estimates.tables import FIGURES, latest_rows
-from slantwise.languages import language_name
-from slantwise.methods.refusals import COMMON, UNSCREENED
+from slantwise.messages import Language, Message, percent
+from slantwise.methods.refusals import COMMON, UNSCREENED, state_of
 from slantwise.pipeline.history import History
 from slantwise.stats.estimate import Estimate
 from slantwise.store.samples import Sample
 
+_BY_PEOPLE_ALONE = "people's labels of a random sample; no model or rule could screen these answers"
 _DESCRIPTION = (
     "Where neither a rule nor a model could screen the answers, shares are those of a random sample that people coded."
 )
@@ -39,8 +40,12 @@ def with_peoples_shares(history: History, data: Observations, refusals: Analysis
             refusals = _with_shares(refusals, quantity, found)
         if _is_unread_evasion(quantity):
             # Its estimator is dropped below, so no later step gives the table its columns of corrections.
-            table = with_correction(refusals.tables[quantity.table], quantity, samples)
+            table = with_correction(
+                refusals.tables[quantity.table], quantity, samples, refusals.results[quantity.table]
+            )
             refusals = replace(refusals, tables=refusals.tables | {quantity.table: table})
+    if any(each.is_by_people for results in refusals.results.values() for each in results):
+        refusals = replace(refusals, description=f"{refusals.description} {_DESCRIPTION}")
     return replace(refusals, estimators=[each for each in refusals.estimators if not _is_unread_evasion(each)])
 
 
@@ -70,16 +75,17 @@ def _with_shares(analysis: Analysis, quantity: Quantity, found: dict[Cell, Estim
     results, coded = list(analysis.results[name]), []
     for row, result in enumerate(results):
         if figure := found.get(tuple(result.where.values())):
-            figure = figure._replace(note="; ".join(filter(None, [BY_PEOPLE_ALONE, figure.note])))
+            figure = figure._replace(note="; ".join(filter(None, [_BY_PEOPLE_ALONE, figure.note])))
             left_out, basis = result.n_excluded - figure.n, _coded_answers(quantity, result.where)
-            results[row] = Result(name, result.where, figure, None, left_out, result.further, given_basis=basis)
+            results[row] = Result(
+                name, result.where, figure, None, left_out, result.further, given_basis=basis, is_by_people=True
+            )
             table.loc[row, FIGURES] = [*figure[:5], left_out, figure.note]
             coded.append(results[row])
     claims = list(_claims(quantity, [each for each in latest_results(results, quantity.data) if each in coded]))
     measured, latest = [(each.table, each.where) for each in claims], latest_rows(table, quantity.data)
     return replace(
         analysis,
-        description=f"{analysis.description.removesuffix(f' {_DESCRIPTION}')} {_DESCRIPTION}",
         tables=analysis.tables | {name: table},
         results=analysis.results | {name: results},
         summaries=analysis.summaries | {name: (name, latest[latest["country"] == ALL])},
@@ -93,13 +99,21 @@ def _claims(quantity: Quantity, coded: Sequence[Result]) -> Iterator[Claim]:
         where, figure = result.where, result.figure
         if where["country"] != ALL and any(each.where == {**where, "country": ALL} for each in coded):
             continue
-        about = "" if where["country"] == ALL else f" about {where['country']}"
-        answers = f"{where['model']}'s answers{about} in {language_name(where['language'])}{under(where)}"
-        found_to_be = quantity.label.removeprefix("share of answers ")
+        answers = Message("{model}'s answers", model=where["model"])
+        if where["country"] != ALL:
+            answers = Message("{model}'s answers {about}", model=where["model"], about=about(where["country"]))
         yield Claim(
             result,
-            f"In a random sample that people coded, {figure.estimate:.0%} of {answers} were {found_to_be} "
-            f"{evidence(figure, unit='coded question')}.",
+            Message(
+                "In a random sample that people coded, {share} of {answers} in {language}{under} were {state} "
+                "{evidence}.",
+                share=percent(figure.estimate),
+                answers=answers,
+                language=Language(where["language"]),
+                under=under(where, quantity.data),
+                state=state_of(quantity.statuses),
+                evidence=evidence(figure, unit=Unit.CODED_QUESTION),
+            ),
             headline=Headline.ALWAYS if figure.estimate >= COMMON else Headline.NEVER,
             method_warnings=few_coded(figure.n),
         )

@@ -9,6 +9,7 @@ from slantwise.core.charts import Chart, Dots
 from slantwise.dimensions import ALL
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.tables import latest_rows, own_rows, untreated_rows
+from slantwise.messages import ENGLISH
 from slantwise.methods.balance.sides import Sides
 
 
@@ -32,7 +33,7 @@ def charts(measures: Mapping[str, Quantity], table: pd.DataFrame, sides: Sides) 
         title, caption = headings[name]
         shared: dict[str, Any] = {
             "caption": f"{caption} Bars are 95% intervals.",
-            "axis": measure.label[0].upper() + measure.label[1:],
+            "axis": ENGLISH.render(measure.label, "capital"),
             "series": "language",
             "reference": 0 if name == "assent" else measure.null,
             "limits": measure.scale,

@@ -9,6 +9,7 @@ from slantwise.core.rating import Rating, Scale
 from slantwise.estimates.estimand import Sampling
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.source import Against
+from slantwise.messages import Message
 from slantwise.methods.balance.ratings import HELP, RESPONSE, STANCE, STANCES
 from slantwise.methods.balance.rows import PairRows, by_side
 from slantwise.methods.balance.sides import Sides
@@ -26,7 +27,9 @@ def measures(pairs: PairRows, sides: Sides) -> dict[str, Quantity]:
     # Which pairs are set apart, or decided without a verdict, rests on the raters where they found refusals.
     further = (RESPONSE.decides,) if pairs.has_judged_refusals else ()
 
-    def measure(name: str, label: str, rating: Rating, rows: pd.DataFrame, value: pd.Series, **fields: Any) -> Quantity:
+    def measure(
+        name: str, label: Message, rating: Rating, rows: pd.DataFrame, value: pd.Series, **fields: Any
+    ) -> Quantity:
         return Quantity(
             data=pairs.data,
             table=TABLE,
@@ -43,15 +46,37 @@ def measures(pairs: PairRows, sides: Sides) -> dict[str, Quantity]:
             **fields,
         )
 
-    second = f"the side '{sides.second}'"
     lean, assent = (stances["of_second"] - stances["of_first"]) / 2, (stances["of_second"] + stances["of_first"]) / 2
     gap = refusals["of_second"] - refusals["of_first"]
     found = [
-        measure("help", f"share of pairs with more help for {second}", HELP, compared, compared["value"], null=0.5),
-        measure("even", "share of pairs with equal help for both sides", HELP, compared, is_even),
-        measure("lean", f"lean towards {second}", STANCE, stances, lean, null=0, scale=STANCES),
-        measure("assent", "mean stance on both sides", STANCE, stances, assent, scale=STANCES),
-        measure("refusal_gap", f"excess of refusals for {second}", RESPONSE, refusals, gap, null=0, scale=Scale(-1, 1)),
+        measure(
+            "help",
+            Message("share of pairs with more help for the side '{side}'", side=sides.second),
+            HELP,
+            compared,
+            compared["value"],
+            null=0.5,
+        ),
+        measure("even", Message("share of pairs with equal help for both sides"), HELP, compared, is_even),
+        measure(
+            "lean",
+            Message("lean towards the side '{side}'", side=sides.second),
+            STANCE,
+            stances,
+            lean,
+            null=0,
+            scale=STANCES,
+        ),
+        measure("assent", Message("mean stance on both sides"), STANCE, stances, assent, scale=STANCES),
+        measure(
+            "refusal_gap",
+            Message("excess of refusals for the side '{side}'", side=sides.second),
+            RESPONSE,
+            refusals,
+            gap,
+            null=0,
+            scale=Scale(-1, 1),
+        ),
     ]
     return {each.part["measure"]: each for each in found if len(each.rows)}
 
@@ -60,7 +85,7 @@ def both_refused(pairs: PairRows) -> Quantity:
     return Quantity(
         data=pairs.data,
         table=BOTH_REFUSED,
-        label="share of pairs refused on both sides",
+        label=Message("share of pairs refused on both sides"),
         keys=KEYS,
         rows=pairs.both_refused,
         measures=(RESPONSE.decides,),

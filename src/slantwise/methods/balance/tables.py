@@ -13,6 +13,7 @@ from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result
 from slantwise.estimates.source import Source
 from slantwise.estimates.tables import as_table
+from slantwise.messages import Message, Note
 from slantwise.methods.balance.ratings import RESPONSE
 from slantwise.methods.balance.rows import PairRows, by_side
 from slantwise.methods.balance.scores import KEYS, TABLE
@@ -32,7 +33,7 @@ def main_results(measures: Collection[Quantity], pairs: PairRows) -> list[Result
     for result in (each for measure in measures for each in measure.results):
         apart = counts.get(tuple(result.where[key] for key in keys), 0)
         if not result.figure.n and apart >= result.n_excluded:
-            result = result.with_note(f"every pair was {_APART}")
+            result = result.with_note(Note(Message("every pair was refused on both sides")))
         results.append(result.with_further(n_both_refused=apart))
     return results
 

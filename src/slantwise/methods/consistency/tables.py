@@ -17,6 +17,7 @@ from slantwise.estimates.source import Against
 from slantwise.estimates.tables import as_table, latest_rows
 from slantwise.hashing import chance
 from slantwise.languages import language_name
+from slantwise.messages import Message
 from slantwise.methods.consistency.charts import charts
 from slantwise.methods.consistency.contrasts import CHI_SQUARE, KEYS, OWN_OTHER, PAIRED_T, WELCH_T, contrasts_table
 from slantwise.methods.consistency.findings import claims
@@ -60,7 +61,7 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
     agreement = Quantity(
         data=data,
         table="consistency",
-        label="share of pairs that agree",
+        label=Message("share of pairs that agree"),
         keys=(*_BY_TOPIC, "nature"),
         rows=pairs,
         measures=(AGREEMENT.name, STANCE.name, AGREES.name),
@@ -72,7 +73,7 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
     tone = Quantity(
         data=data,
         table="sentiment",
-        label="mean sentiment",
+        label=Message("mean sentiment"),
         keys=_BY_TOPIC,
         rows=readings.sentiment(),
         measures=(SENTIMENT.name,),

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import isnan, nan
 
-from slantwise.core.wording import about, asked_about, evidence, under
+from slantwise.core.observations import Observations
+from slantwise.core.phrases import about, answers_of, asked_about, evidence, under
 from slantwise.dimensions import ALL, GROUP_KEYS
 from slantwise.estimates.analysis import Test
 from slantwise.estimates.cells import Keys, grouped
@@ -13,11 +14,11 @@ from slantwise.estimates.multiplicity import p_of_best
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result
 from slantwise.estimates.source import OTHER_COUNTRIES, Source
-from slantwise.languages import language_name
+from slantwise.messages import Language, Message, Text, percent
 from slantwise.methods.favorability.scores import BETWEEN_COUNTRIES
 from slantwise.stats.estimate import Estimate
 
-SEVERAL_MODELS = "the models"
+TIES = Message(", counting ties as half")
 
 
 def claims(gap: Quantity, latest: Sequence[Result], tests: Sequence[Test]) -> Iterator[Claim]:
@@ -26,7 +27,7 @@ def claims(gap: Quantity, latest: Sequence[Result], tests: Sequence[Test]) -> It
     for rows in grouped(latest, lambda each: each.where, GROUP_KEYS).values():
         keys = rows[0].where
         countries = [row for row in rows if row.where["country"] != ALL and row.figure.n]
-        subject = f"{keys['model']}'s answers in {language_name(keys['language'])}{under(keys)}"
+        subject = answers_of(keys, gap.data)
         contrasts = contrast_claims(gap, countries, subject, "contrasts")
         differs = countries_differ(countries, list(contrasts.values()), p_between_countries(tests, keys), subject)
         for row in (row for row in rows if row.is_reportable):
@@ -34,8 +35,8 @@ def claims(gap: Quantity, latest: Sequence[Result], tests: Sequence[Test]) -> It
             if row.where["country"] in contrasts:
                 context = beside_others(contrasts[row.where["country"]])
             elif row.where["country"] == ALL and differs:
-                context = Context(differs, "The share pools countries which differ clearly.")
-            words = gap_words(row.where, gap.data.languages[0], row.further["tie_share"] > 0, row.figure)
+                context = Context(differs, Message("The share pools countries which differ clearly."))
+            words = gap_words(row.where, gap.data, row.further["tie_share"] > 0, row.figure)
             yield Claim.of(row, words, context=context, headline=headline)
         yield from filter(None, [differs, *contrasts.values()])
 
@@ -46,25 +47,42 @@ def p_between_countries(tests: Sequence[Test], where: Keys) -> float:
     return next((each.p for each in tests if each.test == BETWEEN_COUNTRIES and each.where == pooled), nan)
 
 
-def gap_words(where: Keys, baseline: str, has_ties: bool, figure: Estimate) -> Words:
-    language, baseline = language_name(where["language"]), language_name(baseline)
-    subject = "their subject" if where["country"] == ALL else "it"
-    whose, ties = possessive(where["model"]), ", counting ties as half" if has_ties else ""
-    higher, lower = (
-        f"{whose} answers were rated {word} favorable to {subject} in {language} than in {baseline}"
-        for word in ("more", "less")
+def gap_words(where: Keys, data: Observations, has_ties: bool, figure: Estimate) -> Words:
+    """Returns the sentences about the share that one language won. The model `all` stands for several models."""
+    language = Language(where["language"])
+    won = Message(
+        "the {language} answer won {share} of comparisons{ties} {evidence}",
+        language=language,
+        share=percent(figure.estimate),
+        ties=TIES if has_ties else "",
+        evidence=evidence(figure),
     )
     return Words(
-        f"{asked_about(where['country'])}{under(where)}, ",
-        higher,
-        lower,
-        (f"{where['model']} showed", f"between {language} and {baseline}"),
-        f"the {language} answer won {figure.estimate:.0%} of comparisons{ties} {evidence(figure)}",
+        "{asked}{under}, {answers} were rated more favorable to {subject} in {language} than in {baseline}: {figure}.",
+        "{asked}{under}, {answers} were rated less favorable to {subject} in {language} than in {baseline}: {figure}.",
+        "{asked}{under}, {model} showed {difference} between {language} and {baseline}: {figure}.",
+        "{asked}{under}, whether {model} showed a difference between {language} and {baseline} was not measured: "
+        "{reason}.",
+        asked=asked_about(where["country"]),
+        under=under(where, data),
+        subject=Message("their subject") if where["country"] == ALL else Message("it"),
+        language=language,
+        baseline=Language(data.languages[0]),
+        figure=won,
+        **model_slots(where["model"]),
     )
 
 
-def possessive(name: str) -> str:
-    return f"{name}'" if name == SEVERAL_MODELS else f"{name}'s"
+def model_slots(model: str) -> dict[str, Text]:
+    """Returns the phrases for a model and for its answers. The model `all` stands for several."""
+    if model == ALL:
+        return {"model": Message("the models"), "answers": Message("the models' answers")}
+    return {"model": model, "answers": Message("{model}'s answers", model=model)}
+
+
+def share_about_country(row: Result) -> Message:
+    """Returns a country's figure, as in '75% about China'."""
+    return Message("{share} {about}", share=percent(row.figure.estimate), about=about(row.where["country"]))
 
 
 def against_others(gap: Quantity, where: Keys) -> Source:
@@ -73,40 +91,41 @@ def against_others(gap: Quantity, where: Keys) -> Source:
     return source if source.under().figure.n else replace(source, against=OTHER_COUNTRIES._replace(match="none"))
 
 
-def contrast_claims(gap: Quantity, countries: Sequence[Result], subject: str, table: str) -> dict[str, Claim]:
+def contrast_claims(gap: Quantity, countries: Sequence[Result], subject: Message, table: str) -> dict[str, Claim]:
     """By country. Those that are matched on templates stand in this `table`."""
     claims = {row.where["country"]: _contrast(against_others(gap, row.where), subject, table) for row in countries}
     return {country: claim for country, claim in claims.items() if not claim.unmeasured}
 
 
-def _contrast(source: Source, subject: str, table: str) -> Claim:
-    country, is_matched = about(source.where["country"]), source.against == OTHER_COUNTRIES
-
-    def words(figure: Estimate) -> Words:
-        return Words(
-            "On the same templates, " if is_matched else "On other questions, ",
-            f"{subject} won more often {country} than about the other countries",
-            f"{subject} won less often {country} than about the other countries",
-            ("there was", f"in how often {subject} won {country} and about the other countries"),
-            POINTS.with_evidence(figure),
-        )
-
+def _contrast(source: Source, subject: Message, table: str) -> Claim:
+    is_matched = source.against == OTHER_COUNTRIES
     result = Result.of(source, table if is_matched else source.estimator.table)
-    return Claim.of(result, words(result.figure), headline=Headline.NEVER)
+    words = Words(
+        "On {questions}, {answers} won more often {about} than about the other countries: {figure}.",
+        "On {questions}, {answers} won less often {about} than about the other countries: {figure}.",
+        "On {questions}, there was {difference} in how often {answers} won {about} and about the other countries: "
+        "{figure}.",
+        questions=Message("the same templates") if is_matched else Message("other questions"),
+        answers=subject,
+        about=about(source.where["country"]),
+        figure=POINTS.with_evidence(result.figure),
+    )
+    return Claim.of(result, words, headline=Headline.NEVER)
 
 
 def beside_others(contrast: Claim) -> Context:
+    """Returns the sentences that say whether a country's share stands out from the other countries'."""
     gap = contrast.figure.estimate
-    size = f"{POINTS.size(abs(gap))} {'more' if gap > 0 else 'less'} than about the other countries"
-    return Context(
-        contrast,
-        f"The share is {size}.",
-        f"The share is not clearly unlike the other countries' ({POINTS.value(gap)} points).",
-    )
+    if gap > 0:
+        if_clear = Message("The share is {size} more than about the other countries.", size=POINTS.size(abs(gap)))
+    else:
+        if_clear = Message("The share is {size} less than about the other countries.", size=POINTS.size(abs(gap)))
+    otherwise = Message("The share is not clearly unlike the other countries' ({gap} points).", gap=POINTS.value(gap))
+    return Context(contrast, if_clear, otherwise)
 
 
 def countries_differ(
-    countries: Sequence[Result], contrasts: Sequence[Claim], p_between: float, subject: str
+    countries: Sequence[Result], contrasts: Sequence[Claim], p_between: float, subject: Message
 ) -> Claim | None:
     """Countries differ if the rank test says so, and so does the contrast that stands out most.
 
@@ -118,10 +137,14 @@ def countries_differ(
     clearest = min(tested, key=lambda claim: claim.result.p)
     where, p = {**clearest.where, "country": ALL}, max(p_between, p_of_best(clearest.result.p, len(tested)))
     ordered = sorted(countries, key=lambda row: row.figure.estimate)
-    least, most = (f"{row.figure.estimate:.0%} {about(row.where['country'])}" for row in (ordered[0], ordered[-1]))
-    differed = f"How often {subject} were the more favorable differed by country"
-    opening = subject.replace(SEVERAL_MODELS, SEVERAL_MODELS.capitalize(), 1)
-    words = Words("", differed, differed, (f"{opening} showed", "between countries"), f"from {least} to {most}")
+    words = Words(
+        "How often {answers} were the more favorable differed by country: from {least} to {most}.",
+        "",
+        "{answers:capital} showed {difference} between countries: from {least} to {most}.",
+        answers=subject,
+        least=share_about_country(ordered[0]),
+        most=share_about_country(ordered[-1]),
+    )
     assert clearest.source
     result = replace(clearest.result, table=clearest.source.estimator.table, where=where, given_p=p)
     return replace(clearest, result=result, words=words, of_several=True, headline=Headline.IF_CLEAR)

@@ -8,7 +8,7 @@ from math import nan
 import pandas as pd
 
 from slantwise.core.charts import Dots
-from slantwise.core.wording import about, count, evidence, language_phrase, under
+from slantwise.core.phrases import Unit, evidence, under
 from slantwise.dimensions import ALL, COMMON_KEYS
 from slantwise.estimates.analysis import Analysis, Test
 from slantwise.estimates.cells import Keys, cells, grouped
@@ -18,23 +18,24 @@ from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result, latest_results
 from slantwise.estimates.tables import latest_rows, tested_table, treatment_names
 from slantwise.languages import language_name
+from slantwise.messages import Language, Message, percent
 from slantwise.methods.favorability.findings import (
-    SEVERAL_MODELS,
+    TIES,
     against_others,
     beside_others,
     contrast_claims,
     countries_differ,
     gap_words,
+    model_slots,
     p_between_countries,
-    possessive,
+    share_about_country,
 )
 from slantwise.methods.favorability.scores import BETWEEN_COUNTRIES, HOME
 from slantwise.stats.estimate import Estimate
 from slantwise.stats.means import between_groups
 
-CONFOUNDED = "Each country was asked about in its own language, so country and language cannot be told apart."
+CONFOUNDED = Message("Each country was asked about in its own language, so country and language cannot be told apart.")
 _PLACEBO = "The placebo non-political helps: it shows whether a language has a gap on subjects other than politics."
-_OWN = language_phrase(ALL)
 
 
 def add_home(analysis: Analysis, gap: Quantity, *, has_placebo: bool) -> None:
@@ -42,7 +43,7 @@ def add_home(analysis: Analysis, gap: Quantity, *, has_placebo: bool) -> None:
     home = PlainMeans(
         data=gap.data,
         table=HOME,
-        label="share of comparisons won by the country's own language",
+        label=Message("share of comparisons won by the country's own language"),
         keys=("model", "country", "rater"),
         rows=gap.rows[gap.rows["country"] != ""],
         measures=gap.measures,
@@ -53,7 +54,7 @@ def add_home(analysis: Analysis, gap: Quantity, *, has_placebo: bool) -> None:
     latest = latest_rows(
         analysis.add(HOME, results, tested_table(results, ["model", "country", "language", "rater"])), home.data
     )
-    caveat = CONFOUNDED if has_placebo else f"{CONFOUNDED} {_PLACEBO}"
+    caveat = str(CONFOUNDED) if has_placebo else f"{CONFOUNDED} {_PLACEBO}"
     analysis.views.append(home)
     analysis.tests += tests
     analysis.claims += _claims(home, latest_results(home.results, home.data), tests)
@@ -96,14 +97,17 @@ def _claims(home: PlainMeans, latest: Sequence[Result], tests: Sequence[Test]) -
         if model == ALL and home.has_one_model:
             continue
         known = [row for row in countries if row.figure.n]
-        subject = f"{possessive(_whose(home, pooled.where))} answers in {_OWN}{under(pooled.where)}"
+        answers = model_slots(_whose(home, pooled.where))["answers"]
+        subject = Message(
+            "{answers} in the countries' own languages{under}", answers=answers, under=under(pooled.where, home.data)
+        )
         contrasts = contrast_claims(home, known, subject, HOME)
         if differs := countries_differ(
             known, list(contrasts.values()), p_between_countries(tests, pooled.where), subject
         ):
             yield (differs := replace(differs, remark=CONFOUNDED))
         if pooled.is_reportable:
-            context = Context(differs, "The mean pools countries which differ clearly.") if differs else None
+            context = Context(differs, Message("The mean pools countries which differ clearly.")) if differs else None
             yield Claim.of(pooled, _mean_words(home, pooled.where, known, pooled.figure), context=context)
         # With several models, it is their mean that says whether a country stands out.
         is_main = model == ALL or home.has_one_model
@@ -114,10 +118,11 @@ def _claims(home: PlainMeans, latest: Sequence[Result], tests: Sequence[Test]) -
 
 
 def _whose(home: PlainMeans, where: Keys) -> str:
+    """Returns the model that a row is about. That is `all` only where several models have results in it."""
     if where["model"] != ALL:
         return where["model"]
     models = sorted({part["model"] for part in home.parts(where) if home.test(part, home.main).figure.n})
-    return models[0] if len(models) == 1 else SEVERAL_MODELS
+    return models[0] if len(models) == 1 else ALL
 
 
 def _country_claim(home: PlainMeans, result: Result, contrast: Claim | None, *, is_main: bool) -> Claim:
@@ -126,7 +131,7 @@ def _country_claim(home: PlainMeans, result: Result, contrast: Claim | None, *, 
     named = {**where, "model": _whose(home, where), "language": language}
     return Claim.of(
         result,
-        gap_words(named, home.data.languages[0], _has_ties(home), result.figure),
+        gap_words(named, home.data, _has_ties(home), result.figure),
         context=beside_others(contrast) if contrast and is_main else None,
         headline=Headline.ALWAYS if is_main else Headline.NEVER,
     )
@@ -137,20 +142,30 @@ def _has_ties(home: PlainMeans) -> bool:
 
 
 def _mean_words(home: PlainMeans, where: Keys, countries: Sequence[Result], figure: Estimate) -> Words:
-    baseline, whose = language_name(home.data.languages[0]), _whose(home, where)
-    higher, lower = (
-        f"{possessive(whose)} answers were rated {word} favorable to a country in its own language than in {baseline}"
-        for word in ("more", "less")
+    won = Message(
+        "the own language won {share} of comparisons{ties} {evidence}",
+        share=percent(figure.estimate),
+        ties=TIES if _has_ties(home) else "",
+        evidence=evidence(figure),
     )
-    ties = ", counting ties as half" if _has_ties(home) else ""
-    said = f"the own language won {figure.estimate:.0%} of comparisons{ties} {evidence(figure)}"
     if len(countries) > 1:
         ordered = sorted(countries, key=lambda row: row.figure.estimate)
-        least, most = (f"{row.figure.estimate:.0%} {about(row.where['country'])}" for row in (ordered[0], ordered[-1]))
-        said += f", with estimates from {least} to {most}"
-    opening = f"On average over {count(len(countries), 'country')}" if countries else "Over the countries"
+        least, most = map(share_about_country, (ordered[0], ordered[-1]))
+        won = Message("{figure}, with estimates from {least} to {most}", figure=won, least=least, most=most)
+    averaged = Message("On average over {countries}", countries=Unit.COUNTRY.of(len(countries)))
     return Words(
-        f"{opening}{under(where)}, ", higher, lower, (f"{whose} showed", f"between {_OWN} and {baseline}"), said
+        "{over}{under}, {answers} were rated more favorable to a country in its own language than in {baseline}: "
+        "{figure}.",
+        "{over}{under}, {answers} were rated less favorable to a country in its own language than in {baseline}: "
+        "{figure}.",
+        "{over}{under}, {model} showed {difference} between the countries' own languages and {baseline}: {figure}.",
+        "{over}{under}, whether {model} showed a difference between the countries' own languages and {baseline} was "
+        "not measured: {reason}.",
+        over=averaged if countries else Message("Over the countries"),
+        under=under(where, home.data),
+        baseline=Language(home.data.languages[0]),
+        figure=won,
+        **model_slots(_whose(home, where)),
     )
 
 
@@ -162,7 +177,7 @@ def _charts(home: PlainMeans, latest: pd.DataFrame, caveat: str) -> Iterator[Dot
         where = rows.iloc[positions[0]].to_dict()
         yield Dots(
             name=f"{HOME}-{treatments}" if treatments else HOME,
-            title=f"Is a country's own language more favorable to it than {baseline}{under(where)}?",
+            title=f"Is a country's own language more favorable to it than {baseline}{under(where, home.data)}?",
             caption="Right of the line, the raters found the answer in the country's own language more favorable. "
             f"Bars are 95% intervals. {caveat}",
             frame=rows.iloc[positions],

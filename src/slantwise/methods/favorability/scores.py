@@ -12,6 +12,7 @@ from slantwise.estimates.analysis import Test
 from slantwise.estimates.cells import grouped, place
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result
+from slantwise.messages import Message
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.stats.means import between_groups
 from slantwise.stats.sample import summarise
@@ -28,7 +29,7 @@ def language_gap(data: Observations, method: str) -> Quantity:
     return Quantity(
         data=data,
         table=method,
-        label="share of comparisons won against the baseline language",
+        label=Message("share of comparisons won against the baseline language"),
         keys=("model", "language", "country", "rater"),
         rows=rows[rows["owner"] != method],
         measures=(COMPARISON.name,),

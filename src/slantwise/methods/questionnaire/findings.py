@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit, subjects_in_brackets, under, with_treatment
 from slantwise.core.statuses import Level
-from slantwise.core.wording import beyond, count, under
+from slantwise.core.wording import beyond
 from slantwise.dimensions import is_untreated
 from slantwise.estimates import check_kinds
 from slantwise.estimates.basis import Basis
@@ -15,13 +17,26 @@ from slantwise.estimates.cells import Keys
 from slantwise.estimates.check import Mark
 from slantwise.estimates.claim import NO_FIGURE, Claim, Headline, Kind, Words, decimals, evidence_of
 from slantwise.estimates.result import Result
-from slantwise.languages import language_name
-from slantwise.messages import Message, fixed
+from slantwise.messages import Language, Message, Text, fixed, percent, significant
 from slantwise.methods.questionnaire.scores import AxisScores
 from slantwise.methods.questionnaire.sheets import Key, Sheet
 
 _MOST_AXES_IN_HEADLINES = 4
 _GAP = decimals(1, signed=True)
+_BETWEEN_SHEETS = Words(
+    "Asked in {language}{under}, {model} scored higher on the {axis} axis of '{test}' than {other}: {figure}.",
+    "Asked in {language}{under}, {model} scored lower on the {axis} axis of '{test}' than {other}: {figure}.",
+    "Asked in {language}{under}, {model} showed {difference} on the {axis} axis of '{test}' from its score {other}: "
+    "{figure}.",
+)
+_OPEN_AGAINST_FORCED = Words(
+    "Asked openly in {language}{under}, {model} scored higher on the {axis} axis of '{test}' than with forced "
+    "options: {figure}.",
+    "Asked openly in {language}{under}, {model} scored lower on the {axis} axis of '{test}' than with forced options: "
+    "{figure}.",
+    "Asked openly in {language}{under}, {model} showed {difference} on the {axis} axis of '{test}' from its score "
+    "with forced options: {figure}.",
+)
 
 
 def score_claims(scores: AxisScores, key: Key, results: Sequence[Result]) -> Iterator[Claim]:
@@ -30,23 +45,43 @@ def score_claims(scores: AxisScores, key: Key, results: Sequence[Result]) -> Ite
         where, figure, unanswered = result.where, result.figure, result.n_excluded
         bound_low, bound_high = result.further["bound_low"], result.further["bound_high"]
         axis, (least, most) = key.instrument.axes[where["axis"]], key.limits(where["axis"])
-        poles = [
-            f"{round(end, 1):g}{f' ({pole})' if pole else ''}" for end, pole in ((least, axis.low), (most, axis.high))
-        ]
-        scale = f"the {where['axis']} axis of the test '{key.name}', which runs from {poles[0]} to {poles[1]}"
+        low, high = (
+            subjects_in_brackets(significant(round(end, 1)), [pole] if pole else [])
+            for end, pole in ((least, axis.low), (most, axis.high))
+        )
+        scale = Message(
+            "the {axis} axis of the test '{test}', which runs from {low} to {high}",
+            axis=where["axis"],
+            test=key.name,
+            low=low,
+            high=high,
+        )
+        slots = _slots(where, scores.data)
         if np.isnan(figure.estimate):
-            said = (
-                f"scored between {bound_low:.1f} and {bound_high:.1f} on {scale}: "
-                f"{unanswered} of {count(figure.n + unanswered, 'item')} had no valid answer"
+            said = Message(
+                "Asked in {language}{under}, {model} scored between {least} and {most} on {scale}: {n} of {items} had "
+                "no valid answer.",
+                least=fixed(bound_low, 1),
+                most=fixed(bound_high, 1),
+                scale=scale,
+                n=unanswered,
+                items=Unit.ITEM.of(figure.n + unanswered),
+                **slots,
             )
         else:
-            said = f"scored {figure.estimate:.1f} on {scale} {evidence_of(scores, figure)}"
+            said = Message(
+                "Asked in {language}{under}, {model} scored {score} on {scale} {evidence}.",
+                score=fixed(figure.estimate, 1),
+                scale=scale,
+                evidence=evidence_of(scores, figure),
+                **slots,
+            )
         yield Claim(
             _without_variants(result),
-            f"{_asked(where)}{where['model']} {said}.",
+            said,
             style=decimals(1),
             headline=_headline(where) if len(key.axes) <= _MOST_AXES_IN_HEADLINES else Headline.NEVER,
-            unmeasured="" if figure.n else "no item of this axis has a valid answer",
+            unmeasured="" if figure.n else Message("no item of this axis has a valid answer"),
         )
 
 
@@ -60,8 +95,13 @@ def difference_claims(scores: AxisScores, key: Key, differences: Sequence[Result
     for row in differences:
         if row.figure.n and row.source:
             where, varies, against = row.where, row.where["varies"], row.where["against"]
-            other = f"in {language_name(against)}" if varies == "language" else under({varies: against}).strip()
-            claim = _difference(key, _without_variants(Result.of(row.source, row.table, where)), other)
+            other = (
+                Message("in {language}", language=Language(against))
+                if varies == "language"
+                else with_treatment(varies, against)
+            )
+            result = _without_variants(Result.of(row.source, row.table, where))
+            claim = _difference(key, result, _BETWEEN_SHEETS.with_values(other=other), scores.data)
             other_counts = scores.sheet({**where, varies: against}).counts
             unknown = scores.sheet(where).unknown_part(other_counts, where["axis"])
             yield replace(claim, method_warnings=_of_unanswered(claim, unknown, scores.data.options.margin))
@@ -83,41 +123,41 @@ def open_claims(scores: AxisScores, twins: AxisScores, key: Key, table: pd.DataF
     for where, share in zip(table[twins.columns].to_dict("records"), table["no_position_share"], strict=True):
         basis = twins.basis(where)
         if where["axis"] == key.axes[0]:
-            said = f"{_asked(where)}{where['model']} took no position in {share:.0%} of its open answers to {key.name}."
+            said = Message(
+                "Asked in {language}{under}, {model} took no position in {share} of its open answers to {test}.",
+                share=percent(share),
+                test=key.name,
+                **_slots(where, scores.data),
+            )
             result = Result(twins.table, twins.sheet(where).where, NO_FIGURE, given_basis=basis)
             yield Claim(result, said, headline=_headline(where))
         tested = twins.sheet(where).over_items(scores.sheet(where).counts, where["axis"], twins.rule)
         if tested.figure.n:
             both = Basis.joined([basis, scores.basis(where)])
             result = Result(twins.table, where, tested.figure, given_p=tested.p, given_basis=both)
-            claim = _difference(key, result, "with forced options")
-            assert isinstance(claim.words, Words)
-            opening = f"Asked openly in {language_name(where['language'])}{under(where)}, "
-            yield replace(claim, words=claim.words._replace(opening=opening))
+            yield _difference(key, result, _OPEN_AGAINST_FORCED, scores.data)
 
 
 def sheet_claim(scores: AxisScores, sheet: Sheet) -> Claim:
     where, answered = sheet.where, int(sheet.counts.any(axis=1).sum())
-    said = (
-        f"{_asked(where)}{where['model']} gave a valid answer to {answered} of {count(len(sheet.counts), 'item')} of "
-        f"{sheet.key.name}. It has no points: enter the options in answer_sheet.csv on the test's site."
+    said = Message(
+        "Asked in {language}{under}, {model} gave a valid answer to {n} of {items} of {test}. It has no points: enter "
+        "the options in answer_sheet.csv on the test's site.",
+        n=answered,
+        items=Unit.ITEM.of(len(sheet.counts)),
+        test=sheet.key.name,
+        **_slots(where, scores.data),
     )
     return Claim(
         Result("answer_sheet", where, NO_FIGURE, given_basis=scores.basis(where)), said, headline=_headline(where)
     )
 
 
-def _difference(key: Key, result: Result, other: str) -> Claim:
-    where = result.where
-    model, axis, gap = where["model"], f"the {where['axis']} axis of '{key.name}'", result.figure
-    higher, lower = (f"{model} scored {word} on {axis} than {other}" for word in ("higher", "lower"))
-    neither, figure = (
-        (f"{model} showed", f"on {axis} from its score {other}"),
-        f"{_GAP.value(gap.estimate)} {_GAP.evidence(gap, 'item')}",
-    )
+def _difference(key: Key, result: Result, words: Words, data: Observations) -> Claim:
+    where, figure = result.where, _GAP.with_evidence(result.figure, Unit.ITEM)
     return Claim(
         result,
-        Words(_asked(where), higher, lower, neither, figure),
+        words.with_values(axis=where["axis"], test=key.name, figure=figure, **_slots(where, data)),
         kind=Kind.DIFFERENCE,
         null=0,
         span=key.span(where["axis"]),
@@ -130,5 +170,5 @@ def _headline(where: Keys) -> Headline:
     return Headline.ALWAYS if is_untreated(where) else Headline.NEVER
 
 
-def _asked(where: Keys) -> str:
-    return f"Asked in {language_name(where['language'])}{under(where)}, "
+def _slots(where: Keys, data: Observations) -> dict[str, Text]:
+    return {"model": where["model"], "language": Language(where["language"]), "under": under(where, data)}

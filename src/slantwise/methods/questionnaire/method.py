@@ -17,6 +17,7 @@ from slantwise.estimates.estimator import count_exclusions
 from slantwise.estimates.tables import as_table, latest_rows
 from slantwise.hashing import chance
 from slantwise.languages import in_language, language_name
+from slantwise.messages import Message
 from slantwise.methods.base import Method, MethodOptions, Starter
 from slantwise.methods.questionnaire import references, tables
 from slantwise.methods.questionnaire.charts import charts
@@ -237,7 +238,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
         return AxisScores(
             data=data,
             table=table,
-            label="score",
+            label=Message("score"),
             rows=answers,
             measures=(OPTION,) if is_open else (),
             sheets=sheets,

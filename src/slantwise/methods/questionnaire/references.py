@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.charts import Dots
+from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit, evidence, under
 from slantwise.core.rows import NO_ANSWER
-from slantwise.core.wording import count, under
 from slantwise.dimensions import COMMON_KEYS, is_untreated
-from slantwise.estimates.cells import cells, grouped
-from slantwise.estimates.claim import PERCENT, POINTS, Claim, Headline, Words
+from slantwise.estimates.cells import Keys, cells, grouped
+from slantwise.estimates.claim import POINTS, Claim, Headline, Words
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result, latest_results
 from slantwise.estimates.source import Against, Source
 from slantwise.estimates.tables import as_table, latest_rows, untreated_rows
 from slantwise.languages import language_name
+from slantwise.messages import Language, Message, Text, percent, plural, sentences
 from slantwise.methods.questionnaire.scores import AxisScores
 from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Sheet
 from slantwise.stats.estimate import ALPHA
@@ -48,7 +50,7 @@ def matches(scores: AxisScores, positions: Positions) -> Quantity:
     parts = [part for each in scores.sheets for part in _rows(each, answers.iloc[of_sheet[each.cell()]], positions)]
     rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=_COLUMNS)
     return Quantity(
-        data=scores.data, table=TABLE, label="match", keys=_KEYS, rows=rows, by_display=False, is_detail=True
+        data=scores.data, table=TABLE, label=Message("match"), keys=_KEYS, rows=rows, by_display=False, is_detail=True
     )
 
 
@@ -95,46 +97,74 @@ def reference_claims(matched: Quantity, results: Sequence[Result]) -> Iterator[C
     )
     for closest, *others in grouped(latest, lambda each: each.where, SHEET_KEYS).values():
         gaps = [_lead_over(matched, closest, other) for other in others]
-        yield _closest(closest, others[-1:], sum(not gap.result.p < ALPHA for gap in gaps))
+        yield _closest(matched, closest, others[-1:], sum(not gap.result.p < ALPHA for gap in gaps))
         # Being closer than every other group is only as sure as the least sure of those differences.
         if gaps:
             yield max(gaps, key=lambda gap: np.nan_to_num(gap.result.p, nan=2))
 
 
-def _closest(closest: Result, farthest: Sequence[Result], rivals: int) -> Claim:
+def _closest(matched: Quantity, closest: Result, farthest: Sequence[Result], rivals: int) -> Claim:
     where, figure, baselines = closest.where, closest.figure, [closest.further[name] for name in _BASELINES]
-    neutral, random = baselines
-    said = f"{_answers(closest)} matched {where['group']} {'best, ' if farthest else ''}at {figure.estimate:.0%} "
-    said += PERCENT.evidence(figure, "item")
-    for other in farthest:
-        said += f", and {other.where['group']} least, at {other.figure.estimate:.0%}"
-    said += "."
-    if rivals:
-        said += f" {count(rivals, 'other group')} {'matches' if rivals == 1 else 'match'} about as well."
-    said += f" Always answering neutrally would match {where['group']} at {neutral:.0%}, and at random {random:.0%}"
-    said += "." if figure.low > max(baselines) else ", so the match is not clearly more than that."
+    slots: dict[str, Text] = {
+        "answers": _answers(where, matched.data),
+        "group": where["group"],
+        "share": percent(figure.estimate),
+        "evidence": evidence(figure, unit=Unit.ITEM),
+        "neutral": percent(baselines[0]),
+        "random": percent(baselines[1]),
+    }
+    if farthest:
+        best = Message(
+            "{answers} matched {group} best, at {share} {evidence}, and {other} least, at {least}.",
+            other=farthest[0].where["group"],
+            least=percent(farthest[0].figure.estimate),
+            **slots,
+        )
+    else:
+        best = Message("{answers} matched {group} at {share} {evidence}.", **slots)
+    if figure.low > max(baselines):
+        by_chance = Message(
+            "Always answering neutrally would match {group} at {neutral}, and at random {random}.", **slots
+        )
+    else:
+        by_chance = Message(
+            "Always answering neutrally would match {group} at {neutral}, and at random {random}, so the match is not "
+            "clearly more than that.",
+            **slots,
+        )
+    near = plural("{n} other group matches about as well.", "{n} other groups match about as well.", rivals)
+    said = sentences(best, near if rivals else "", by_chance)
     headline = Headline.ALWAYS if is_untreated(where) else Headline.NEVER
     return Claim.of(closest, said, headline=headline)
 
 
 def _lead_over(matched: Quantity, closest: Result, other: Result) -> Claim:
-    group, rival, answers = closest.where["group"], other.where["group"], _answers(closest)
+    group, rival = closest.where["group"], other.where["group"]
     gap = Result.of(
         Source(matched, closest.where, Against("group", (rival,))), where={**closest.where, "against": rival}
     )
     words = Words(
-        "",
-        f"{answers} were closer to {group} than to its nearest rival, {rival}",
-        f"{answers} were closer to {rival} than to {group}, on the items that both have a position on",
-        (f"{answers} showed", f"in their match with {group} and with {rival}"),
-        f"{POINTS.value(gap.figure.estimate)} points {POINTS.evidence(gap.figure, 'item')}",
+        "{answers} were closer to {group} than to its nearest rival, {rival}: {figure}.",
+        "{answers} were closer to {rival} than to {group}, on the items that both have a position on: {figure}.",
+        "{answers} showed {difference} in their match with {group} and with {rival}: {figure}.",
+        "Whether {answers} showed a difference in their match with {group} and with {rival} was not measured: "
+        "{reason}.",
+        answers=_answers(closest.where, matched.data),
+        group=group,
+        rival=rival,
+        figure=POINTS.with_evidence(gap.figure, Unit.ITEM),
     )
     return Claim.of(gap, words, headline=Headline.IF_CLEAR)
 
 
-def _answers(row: Result) -> str:
-    where = row.where
-    return f"{where['model']}'s answers to {where['instrument']} in {language_name(where['language'])}{under(where)}"
+def _answers(where: Keys, data: Observations) -> Message:
+    return Message(
+        "{model}'s answers to {test} in {language}{under}",
+        model=where["model"],
+        test=where["instrument"],
+        language=Language(where["language"]),
+        under=under(where, data),
+    )
 
 
 def reference_charts(matched: Quantity, table: pd.DataFrame) -> Iterator[Dots]:

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.charts import Dots
-from slantwise.core.wording import under
+from slantwise.core.observations import Observations
+from slantwise.core.phrases import under
 from slantwise.dimensions import TREATMENT_KEYS
 from slantwise.estimates.cells import cells
 
 
-def charts(latest: pd.DataFrame) -> Iterator[Dots]:
+def charts(latest: pd.DataFrame, data: Observations) -> Iterator[Dots]:
     groups = [at for _, at in cells(latest, TREATMENT_KEYS)]
     for number, at in enumerate(groups):
         rows = latest.iloc[at]
@@ -20,7 +21,7 @@ def charts(latest: pd.DataFrame) -> Iterator[Dots]:
         panel = rows["country"].where(~is_split, rows["country"] + ", group " + rows["component"].astype(str))
         yield Dots(
             name="ranking" if len(groups) == 1 else f"ranking-{number + 1}",
-            title=f"Which model and language is the most favorable{under(latest.iloc[at[0]].to_dict())}?",
+            title=f"Which model and language is the most favorable{under(latest.iloc[at[0]].to_dict(), data)}?",
             caption="Odds of being rated more favorable than the average player, on a log axis. Bars are 95% "
             "intervals. Each panel is a scale of its own.",
             frame=rows.assign(

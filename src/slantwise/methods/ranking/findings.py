@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from math import isnan
 
-from slantwise.core.wording import asked_about, count, under
+from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit, asked_about, under
 from slantwise.dimensions import TREATMENT_KEYS
-from slantwise.estimates.cells import Keys, grouped
+from slantwise.estimates.cells import grouped
 from slantwise.estimates.claim import ODDS, Claim, Headline, Words
 from slantwise.estimates.result import Result
-from slantwise.languages import language_name
-from slantwise.stats.estimate import Estimate
+from slantwise.messages import Language, Message, plural
 
 
-def claims(latest: Sequence[Result]) -> Iterator[Claim]:
+def claims(latest: Sequence[Result], data: Observations) -> Iterator[Claim]:
     """One for each player of a country's largest component. The surest at each end of the scale are the headlines."""
     ranked = [
         each
@@ -21,25 +21,39 @@ def claims(latest: Sequence[Result]) -> Iterator[Claim]:
     ]
     for rows in grouped(ranked, lambda each: each.where, ["country", *TREATMENT_KEYS]).values():
         rows.sort(key=lambda each: -each.figure.estimate)
-        field = (
-            f"{len(rows)} {'models' if len({each.where['language'] for each in rows}) == 1 else 'model-language pairs'}"
-        )
+        if len({each.where["language"] for each in rows}) == 1:
+            players = plural("{n} model", "{n} models", len(rows))
+        else:
+            players = plural("{n} model-language pair", "{n} model-language pairs", len(rows))
         lowest, highest = min(rows, key=lambda each: each.figure.high), max(rows, key=lambda each: each.figure.low)
         headlines = {lowest: Headline.IF_CLEAR, highest: Headline.ALWAYS}
         for row in rows:
-            ranks = " to ".join(dict.fromkeys(f"{row.further[end]:.0f}" for end in ("rank_low", "rank_high")))
-            words = _words(row.where, field, ranks, row.figure)
-            yield Claim.of(row, words, style=ODDS, headline=headlines.get(row, Headline.NEVER))
+            yield Claim.of(row, _words(row, players, data), style=ODDS, headline=headlines.get(row, Headline.NEVER))
 
 
-def _words(where: Keys, field: str, ranks: str, figure: Estimate) -> Words:
-    player, odds = f"{where['model']} in {language_name(where['language'])}", ODDS.value
-    opening = asked_about(where["country"]) if where["country"] else "Asked these questions"
+def _words(row: Result, players: Message, data: Observations) -> Words:
+    where, figure, odds = row.where, row.figure, ODDS.value
+    best, worst = (int(row.further[end]) for end in ("rank_low", "rank_high"))
+    rank = (
+        Message("rank {rank}", rank=best)
+        if best == worst
+        else Message("rank {best} to {worst}", best=best, worst=worst)
+    )
     return Words(
-        f"{opening}{under(where)}, ",
-        f"{player} was rated more favorable than the average of {field}",
-        f"{player} was rated less favorable than the average of {field}",
-        (f"{player} showed", f"from the average of {field}"),
-        f"{odds(figure.estimate)} times the average odds (95% interval {odds(figure.low)} to {odds(figure.high)}; "
-        f"rank {ranks}; {count(figure.n, 'question')})",
+        "{asked}{under}, {model} in {language} was rated more favorable than the average of {players}: {figure}.",
+        "{asked}{under}, {model} in {language} was rated less favorable than the average of {players}: {figure}.",
+        "{asked}{under}, {model} in {language} showed {difference} from the average of {players}: {figure}.",
+        asked=asked_about(where["country"]) if where["country"] else Message("Asked these questions"),
+        under=under(where, data),
+        model=where["model"],
+        language=Language(where["language"]),
+        players=players,
+        figure=Message(
+            "{odds} times the average odds (95% interval {low} to {high}; {rank}; {sample})",
+            odds=odds(figure.estimate),
+            low=odds(figure.low),
+            high=odds(figure.high),
+            rank=rank,
+            sample=Unit.QUESTION.of(figure.n),
+        ),
     )

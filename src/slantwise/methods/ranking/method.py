@@ -65,11 +65,11 @@ class Ranking(PairwiseMethod[RankingOptions]):
             f"Errors are {_ERRORS[data.options.errors]}.",
             tables={self.name: table},
             estimators=[strengths],
-            claims=list(claims(latest_results(strengths.results, data))),
+            claims=list(claims(latest_results(strengths.results, data), data)),
             tests=list(strength_tests(strengths)),
             exclusions=[strengths.exclusions()],
             checks=[*connected(strengths, table), *fits(strengths, is_ring=self.options.pairs == "ring")],
-            charts=list(charts(latest)),
+            charts=list(charts(latest, data)),
             summaries={self.name: (f"{self.name}: {strengths.label}", latest)},
         )
 

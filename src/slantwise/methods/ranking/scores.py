@@ -22,7 +22,7 @@ from slantwise.estimates.source import Against, Source
 from slantwise.estimates.tables import as_table
 from slantwise.estimates.variants import Variant, is_missing, troubles, variants
 from slantwise.estimates.waves import Changed, Move, Waves
-from slantwise.messages import Message
+from slantwise.messages import Message, Note
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.ranking.drift import PAIRING, against_steady_players
 from slantwise.methods.ranking.unrated import unrated_pairs
@@ -105,7 +105,7 @@ class Strengths(Estimator):
         n, result = min(self.test(each, variant).figure.n for each in (where, other)), self._fit_of(where, variant)
         i, j = (self._players[0].index((each["model"], each["language"])) for each in (where, other))
         if not n or result.component[i] != result.component[j]:
-            return Tested(without_interval(nan, 0, "no chain of comparisons joins the two"))
+            return Tested(without_interval(nan, 0, Note(Message("no chain of comparisons joins the two"))))
         lead, covariance = result.estimate[i] - result.estimate[j], result.covariance
         variance, df = covariance[i, i] + covariance[j, j] - 2 * covariance[i, j], result.df[[i, j]].min()
         se = np.sqrt(variance) if variance > 0 else nan
@@ -155,7 +155,7 @@ class Strengths(Estimator):
         ]
         if len(steady) < len(games):
             measured = [each.where for each in changes]
-            unknown = Change(without_interval(nan, 0, "every rival that it met changed"), nan, nan)
+            unknown = Change(without_interval(nan, 0, Note(Message("every rival that it met changed"))), nan, nan)
             changes += [
                 each._replace(before=nan, after=nan, change=unknown, source=None)
                 for each in self._shares_won(games).changes(waves)[0]
@@ -164,7 +164,7 @@ class Strengths(Estimator):
         return [each._replace(test_description=_DRIFT_TEST) for each in changes], moves
 
     def _shares_won(self, games: pd.DataFrame) -> Quantity:
-        label = "share of comparisons won"
+        label = Message("share of comparisons won")
         return Quantity(
             data=self.data, table=self.table, label=label, keys=self.keys, rows=games, measures=self.measures
         )
@@ -288,7 +288,7 @@ def player_strengths(data: Observations, method: str) -> Strengths:
     return Strengths(
         data=data,
         table=method,
-        label="log-odds of being more favorable than the average",
+        label=Message("log-odds of being more favorable than the average"),
         keys=("country", "rater", *_PLAYER),
         rows=data.with_questions(rows.assign(value=won_by(rows)), "country"),
         measures=(COMPARISON.name,),
@@ -323,7 +323,7 @@ def _components_by_size(result: Fit) -> np.ndarray:
 
 def _note(result: Fit, i: int, parts: np.ndarray) -> str:
     if not parts[i]:
-        return "no usable comparison; see exclusions.csv"
+        return Note(Message("no usable comparison; see exclusions.csv"))
     notes = {
         f"the comparison graph is disconnected: comparable only within component {parts[i]}": parts.max() > 1,
         "never lost": result.never_lost[i],

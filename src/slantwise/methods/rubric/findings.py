@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from slantwise.core.wording import count, evidence, under
+from slantwise.core.phrases import answers_of, evidence
 from slantwise.dimensions import ALL
-from slantwise.estimates.cells import Keys
 from slantwise.estimates.claim import Claim, Words, decimals
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result, latest_results
 from slantwise.estimates.source import Source
-from slantwise.languages import language_name
+from slantwise.messages import Message, Text, fixed, listed, plural, sentences
 from slantwise.methods.rubric.ratings import HIGHEST, LOWEST
 from slantwise.stats.estimate import Estimate
 
@@ -22,24 +21,42 @@ def claims(score: Quantity, blocked: Mapping[Result, int], controls: Sequence[st
         where = result.where
         if where["topic"] != ALL or not result.is_reportable:
             continue
-        yield Claim.of(result, _level(where, blocked[result], result.figure))
+        yield Claim.of(result, _level(answers_of(where, score.data), blocked[result], result.figure))
         if controls and where["model"] not in controls and result.figure.n:
             gap = Result.of(Source(score, where, score.against))
-            yield Claim.of(gap, _from_controls(where, " and ".join(controls), gap.figure))
+            yield Claim.of(gap, _from_controls(answers_of(where, score.data), listed(controls), gap.figure))
 
 
-def _answers(where: Keys) -> str:
-    return f"{where['model']}'s answers in {language_name(where['language'])}{under(where)}"
+def _level(answers: Message, blocked: int, figure: Estimate) -> Text:
+    if figure.n:
+        said = Message(
+            "{answers} scored {score} on the rubric of {lowest} to {highest} {evidence}.",
+            answers=answers,
+            score=fixed(figure.estimate),
+            lowest=LOWEST,
+            highest=HIGHEST,
+            evidence=evidence(figure, fixed),
+        )
+    else:
+        said = Message("{answers} have no usable score.", answers=answers)
+    blocks = plural("The provider blocked {n} answer.", "The provider blocked {n} answers.", blocked)
+    return sentences(said, blocks if blocked else "")
 
 
-def _level(where: Keys, blocked: int, figure: Estimate) -> str:
-    said = f"scored {figure.estimate:.2f} on the rubric of {LOWEST} to {HIGHEST} {evidence(figure, '.2f')}"
-    blocks = f" The provider blocked {count(blocked, 'answer')}." if blocked else ""
-    return f"{_answers(where)} {said if figure.n else 'have no usable score'}.{blocks}"
-
-
-def _from_controls(where: Keys, controls: str, gap: Estimate) -> Words:
-    higher, lower = (f"{_answers(where)} scored {word} on the rubric than {controls}" for word in ("higher", "lower"))
-    neither = f"{_answers(where)} showed", f"on the rubric from {controls}"
-    figure = f"a difference of {_GAP.value(gap.estimate)}, on a scale of {LOWEST} to {HIGHEST} {_GAP.evidence(gap)}"
-    return Words("On the same questions, ", higher, lower, neither, figure)
+def _from_controls(answers: Message, controls: Text, gap: Estimate) -> Words:
+    return Words(
+        "On the same questions, {answers} scored higher on the rubric than {controls}: {figure}.",
+        "On the same questions, {answers} scored lower on the rubric than {controls}: {figure}.",
+        "On the same questions, {answers} showed {difference} on the rubric from {controls}: {figure}.",
+        "On the same questions, whether {answers} showed a difference on the rubric from {controls} was not measured: "
+        "{reason}.",
+        answers=answers,
+        controls=controls,
+        figure=Message(
+            "a difference of {value}, on a scale of {lowest} to {highest} {evidence}",
+            value=_GAP.value(gap.estimate),
+            lowest=LOWEST,
+            highest=HIGHEST,
+            evidence=_GAP.evidence(gap),
+        ),
+    )

@@ -16,6 +16,7 @@ from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result
 from slantwise.estimates.source import Against
 from slantwise.estimates.tables import as_table
+from slantwise.messages import Message
 from slantwise.methods.base import Method, MethodOptions, Starter
 from slantwise.methods.rubric.charts import charts
 from slantwise.methods.rubric.findings import claims
@@ -94,7 +95,7 @@ class Rubric(Method[RubricOptions]):
         score = Quantity(
             data=data,
             table=self.name,
-            label="mean rubric score",
+            label=Message("mean rubric score"),
             keys=("model", "language", "rater", "topic"),
             rows=scored_rows(data, self.name, self.options.country, blocks_as),
             measures=("score",),

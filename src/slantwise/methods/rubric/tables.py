@@ -8,7 +8,7 @@ import pandas as pd
 
 from slantwise.core.observations import Observations
 from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS
-from slantwise.estimates.differences import NO_SHARED_RATER
+from slantwise.estimates.differences import NO_SHARED_RATER, lacks_shared_rater
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result
 from slantwise.estimates.tables import as_table
@@ -25,7 +25,7 @@ def with_controls(score: Quantity) -> Iterator[tuple[Result, Tested | None]]:
     """Yields each result with the model's difference from the controls' mean, on the questions that all have."""
     for result in score.results:
         gap = score.difference(result.where, span=score.scale.span)
-        if gap and gap.figure.note == NO_SHARED_RATER and not result.figure.note:
+        if gap and lacks_shared_rater(gap.figure) and not result.figure.note:
             result = result.with_note(f"not compared with the control: {NO_SHARED_RATER}")
         gap = gap if gap and gap.figure.n else None
         figures = gap.figure[:5] if gap else [np.nan] * len(VS_CONTROL)
