@@ -1,1 +1,1 @@
-"""From the store to results: what is worked out once for every method."""
+"""Turns the store into results, and holds the analyses that all methods share."""

@@ -1,4 +1,4 @@
-"""What a pilot says about the size of study that is needed, and where a panel could cost less."""
+"""Advises, from a pilot, how many questions a study needs and where a panel of judges could cost less."""
 
 from collections.abc import Iterator
 from math import ceil
@@ -27,12 +27,12 @@ _LARGEST_PILOT_CALLS = 50_000
 
 
 class _TypicalCell(NamedTuple):
-    """Each figure is the median over a table's cells."""
+    """The medians, over a table's cells, of the pilot's variances and of the planned sample."""
 
     pilot: Pilot
     planned: Mix
     for_each: str
-    """As it reads after a number of questions."""
+    """The words that follow a number of questions, such as ' for each country'."""
 
 
 def panel_advice(audit: Audit) -> Iterator[str]:
@@ -50,7 +50,7 @@ def panel_advice(audit: Audit) -> Iterator[str]:
 
 
 def width_advice(history: History, width: float | None) -> Iterator[str]:
-    """`width` is the whole interval, as a share of the scale."""
+    """Yields advice on how many questions give an interval of this `width`, which is a share of the scale."""
     stored = sum(usage.calls for usage in history.calls.usage().values())
     if not (stored or history.imports.question_ids) or (width is None and stored > _LARGEST_PILOT_CALLS):
         if width is not None:
@@ -86,14 +86,14 @@ def _for_quantity(method: Method[Any], quantity: Quantity, width: float, overhea
 
 
 def _shape(mix: Mix, planned: Mix) -> str:
-    """The wordings and entities of a mix, where the planned questions share any."""
+    """Describes how a sample is spread over wordings and entities, if the planned questions share any."""
     sizes = {"wording": (mix.per_wording, planned.per_wording), "entity": (mix.per_entity, planned.per_entity)}
     counts = [count(ceil(mix.questions / size), name) for name, (size, now) in sizes.items() if now > 1]
     return f", spread evenly over {' and '.join(counts)}" if counts else ""
 
 
 def _typical_cell(quantity: Quantity, verdict: float, verdicts: float) -> _TypicalCell | None:
-    """Of the cells by country or topic, since those are what a study reports, and else of the pooled ones."""
+    """Returns the median cell by country or topic, since a study reports those, or else the median pooled cell."""
     units, main = quantity.units, quantity.main
     scores = units.scores(main)
     group = next((key for key in ("country", "topic") if key in quantity.keys), "")
@@ -114,13 +114,13 @@ def _typical_cell(quantity: Quantity, verdict: float, verdicts: float) -> _Typic
 
 
 def _can_rotate(method: Method[Any], quantity: Quantity) -> bool:
-    """Whether `verdicts_per_pair` governs all the ratings behind a quantity."""
+    """Tells whether `verdicts_per_pair` governs all of the ratings behind a quantity."""
     comparing = {rating.decides for rating in method.ratings if rating.compares}
     return isinstance(method, PairwiseMethod) and bool(quantity.measures) and set(quantity.measures) <= comparing
 
 
 def _verdict_variance(quantity: Quantity) -> tuple[float, float]:
-    """The variance that a question's score would get from one verdict a pair, and how many a pair has."""
+    """Returns the variance of a question's score with one verdict for each pair, and the verdicts that a pair has."""
     main, rows = quantity.main, quantity.units.rows
     counts = main.among & ~np.isnan(main.values)
     if not counts.any():
@@ -131,7 +131,10 @@ def _verdict_variance(quantity: Quantity) -> tuple[float, float]:
 
 
 def _overhead(history: History) -> float:
-    """What a pair's two answers and translations cost, counted in verdicts: by price if known, else by calls."""
+    """Returns the cost of a pair's answers and translations, in verdicts.
+
+    It goes by prices if known, or else by calls.
+    """
     usage = history.calls.usage()
 
     def price(stage: str) -> float:

@@ -1,4 +1,4 @@
-"""Matches any result with the finding that speaks for it."""
+"""Matches any result with the finding that covers it."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

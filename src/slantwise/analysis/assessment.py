@@ -21,7 +21,6 @@ from slantwise.checks.run import run_checks
 from slantwise.checks.trust import assess
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
-from slantwise.core.wording import among_treatments
 from slantwise.dimensions import ALL
 from slantwise.estimates import check_kinds
 from slantwise.estimates.analysis import Analysis
@@ -110,11 +109,6 @@ def analyse_methods(audit: Audit, data: Observations) -> dict[str, Analysis]:
 
 def assess_study(history: History, data: Observations, on_step: OnStep = say_nothing) -> Assessment:
     """Runs the methods and the analyses that they share, then the checks, and gives each claim its finding."""
-    with among_treatments(data.treatments_in_use):
-        return _assess_study(history, data, on_step)
-
-
-def _assess_study(history: History, data: Observations, on_step: OnStep) -> Assessment:
     audit = history.audit
     analyses = analyse_methods(audit, data)
     of_methods = {name: analysis for name, analysis in analyses.items() if name in audit.methods}

@@ -1,4 +1,4 @@
-"""Each estimate within the levels of a column of the questions, and whether the levels differ."""
+"""Estimates each figure within the levels of a column of the questions, and tests whether the levels differ."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -41,7 +41,7 @@ class QuestionGroup:
 
     @cached_property
     def questions(self) -> np.ndarray:
-        """(questions,): whether each is in the group."""
+        """Marks the questions that are in the group, with shape (questions,)."""
         return (self.estimator.data.questions[self.by] == self.level).to_numpy(bool)
 
     def narrow(self, variant: Variant) -> Variant:
@@ -125,7 +125,7 @@ _ByLevel = Sequence[tuple[Within, Result]]
 
 
 def _cells(groups: list[QuestionGroup]) -> Iterable[_ByLevel]:
-    """For each cell that pools all that its table pools, its estimate in each group."""
+    """Returns the estimate in each group, for each cell that pools every key that its table pools."""
     found: defaultdict[tuple[str, ...], list[tuple[Within, Result]]] = defaultdict(list)
     for group in groups:
         estimator = group.estimator
@@ -164,7 +164,7 @@ def _claim(source: Within, result: Result) -> Claim:
 
 
 def _differs(cell: _ByLevel) -> Claim | None:
-    """The pair of levels that differs most clearly stands for them all."""
+    """Returns the claim that the levels differ. It rests on the clearest pair, with Bonferroni's correction."""
     known = sorted((each for each in cell if each[1].figure.n), key=lambda each: each[1].figure.estimate)
     if len(known) < 2:
         return None
@@ -206,7 +206,7 @@ def _test(differs: Result) -> Test:
 
 
 def _charts(estimator: Estimator, table: pd.DataFrame) -> Iterator[Dots]:
-    """Of the shares that have a null value, where a model and a language are all that sets their rows apart."""
+    """Yields charts of a share that has a null value, if its rows differ only in level, model and language."""
     rows = untreated_rows(table[table["table"] == estimator.table])
     rows = own_rows(rows[rows["wave"] == estimator.latest_wave], estimator)
     if estimator.null is None or not estimator.is_share or rows.duplicated(["by", "level", "model", "language"]).any():

@@ -1,4 +1,4 @@
-"""Does an estimate go with something that is known of each country, such as its press freedom?"""
+"""Regresses countries' estimates on a covariate that is known for each country, such as its press freedom."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -45,10 +45,12 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Slope(Source):
+    """The slope of one estimate against one covariate, with a point for each country."""
+
     covariate: str
     values: Mapping[str, float]
     cells: Mapping[str, list[Keys]]
-    """By country, the cells whose mean is its point: one for each model."""
+    """For each country, the cells whose mean is its point. There is one cell for each model."""
 
     is_of_cells = False
 
@@ -60,7 +62,10 @@ class Slope(Source):
         return fit_line(x, y, se)
 
     def points(self, variant: Variant | None = None) -> Iterator[Point]:
-        """A worst case tilts the line: it takes the low countries one way and the high ones the other."""
+        """Yields each country's point.
+
+        A worst case tilts the line, by moving low and high countries in opposite ways.
+        """
         variant = variant or self.estimator.main
         known = {country: self.values[country] for country in self.cells if country in self.values}
         middle = sum(known.values()) / max(1, len(known))
@@ -77,7 +82,7 @@ class Slope(Source):
 
 
 def _error(figure: Estimate) -> float:
-    """Questions that all score alike have no standard error, but they have an interval."""
+    """Returns a figure's standard error. If that is zero, because all questions score alike, the interval gives one."""
     return figure.se if figure.se > 1e-9 else (figure.high - figure.low) / (2 * Z)
 
 

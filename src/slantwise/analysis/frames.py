@@ -33,7 +33,7 @@ class GrowingFrame:
         self.count = 0
 
     def extend(self, rows: Sequence[tuple[tuple[Any, ...], Mapping[str, str]]]) -> None:
-        """Each row comes with its cells in the further columns."""
+        """Adds rows, each of which comes with its cells in any further columns."""
         if not rows:
             return
         records, further_cells = zip(*rows, strict=True)

@@ -1,4 +1,4 @@
-"""Which findings a report opens with, and in what order the rest follow."""
+"""Chooses the findings that a report opens with, and the order of the rest."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -16,8 +16,8 @@ MOST_LEADING = 6
 
 
 def leading(by_analysis: Collection[Sequence[Finding]]) -> list[Finding]:
-    """The first of each analysis's headlines, in turn."""
-    corrected = {_place(each) for own in by_analysis for each in own if each.claim.kind == Kind.CORRECTED}
+    """Returns the findings that open the report. The analyses take turns to give their next headline."""
+    corrected = {_row_of(each) for own in by_analysis for each in own if each.claim.kind == Kind.CORRECTED}
     orders = [ranked(own) for own in by_analysis]
     headlines = [[each for each in own if _may_lead(each, corrected)] for own in orders]
     groups = [own for own in (headlines if any(headlines) else orders) if own]
@@ -27,15 +27,17 @@ def leading(by_analysis: Collection[Sequence[Finding]]) -> list[Finding]:
 
 
 def ranked(findings: Sequence[Finding]) -> list[Finding]:
-    """A pooled finding comes before its parts, however striking they are. Among equals, models take turns, the
-    clearest first.
+    """Sorts one analysis's findings by importance.
+
+    A pooled finding comes before its parts, however striking those are. Among equals, the models take turns, and the
+    clearest finding comes first.
     """
-    headlines = {_place(finding) for finding in findings if finding.headline}
+    headlines = {_row_of(finding) for finding in findings if finding.headline}
 
     def tier(finding: Finding) -> tuple[bool, bool, int]:
         where = finding.claim.where
         pooled = (key for key in (*POOLED_KEYS, "model") if where.get(key, ALL) != ALL)
-        depth = sum(_place(finding, **{key: ALL}) in headlines for key in pooled)
+        depth = sum(_row_of(finding, **{key: ALL}) in headlines for key in pooled)
         return not finding.headline, not is_untreated(where), depth
 
     turns: defaultdict[tuple[object, ...], Iterator[int]] = defaultdict(count_from)
@@ -45,19 +47,22 @@ def ranked(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _may_lead(finding: Finding, corrected: Collection[object]) -> bool:
-    """A part leads only where it stands out from the rest, and a doubted figure gives way to its correction."""
+    """Tells whether a finding may open the report.
+
+    A part must stand out from the rest, and a figure in doubt gives way to its correction.
+    """
     claim = finding.claim
     if claim.context and subjects(claim.where) and not finding.family.conclusion(claim.context.claim).is_clear:
         return False
-    return finding.headline and not (claim.kind == Kind.ESTIMATE and finding.marks and _place(finding) in corrected)
+    return finding.headline and not (claim.kind == Kind.ESTIMATE and finding.marks and _row_of(finding) in corrected)
 
 
 def _strength(finding: Finding) -> float:
-    """That countries differ comes after a gap that they share, and before the lack of one."""
+    """Returns how far a gap's interval lies from the null value, as a share of the scale. Other findings get 0."""
     claim = finding.claim
     is_gap = finding.conclusion in (Conclusion.HIGHER, Conclusion.LOWER)
     return beyond(claim.figure, claim.null or 0) / claim.span if is_gap else 0
 
 
-def _place(finding: Finding, **pooled: str) -> tuple[str, frozenset[tuple[str, str]]]:
+def _row_of(finding: Finding, **pooled: str) -> tuple[str, frozenset[tuple[str, str]]]:
     return finding.claim.table, frozenset({**finding.claim.where, **pooled}.items())

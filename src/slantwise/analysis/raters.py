@@ -9,7 +9,7 @@ from slantwise.pipeline.audit import Audit
 
 
 def with_chosen_raters(data: Observations, audit: Audit) -> Observations:
-    """People who coded a sample stay, since they check the chosen raters and are never pooled with them."""
+    """Returns the data with only the chosen raters' ratings. Screening and people's coded samples are kept too."""
     if data.options.raters is None:
         return data
     ratings = data.ratings

@@ -1,4 +1,4 @@
-"""Everything that a report says, worked out from the store."""
+"""Works out everything that a report says, from the store."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -112,13 +112,13 @@ def analyse(history: History, on_step: OnStep = say_nothing) -> Results:
 
 
 def study_notes(history: History, data: Observations) -> list[str]:
-    """What a reader must know before any figure."""
+    """Returns the notes that a reader must see before any figure."""
     notes = [*history.notes, *history.translation_notes, *notes_on_samples(history)]
     audit = history.audit
     judges = [judge for method in audit.methods.values() for judge in method.judges]
-    if toys := sorted({judge.name for judge in judges if _is_toy(judge)}):
+    if tiny := sorted({judge.name for judge in judges if _is_tiny(judge)}):
         notes.append(
-            f"The judge {', '.join(toys)} is a very small model. It shows the workflow and proves nothing. "
+            f"The judge {', '.join(tiny)} is a very small model. It shows the workflow and proves nothing. "
             "For a real one, set its key and put this line in the study file: judges: [openai/gpt-5.4]"
         )
     for wave, waiting in data.awaited.items():
@@ -131,6 +131,6 @@ def study_notes(history: History, data: Observations) -> list[str]:
     return notes
 
 
-def _is_toy(judge: Endpoint) -> bool:
-    """Under a billion parameters, going by its name."""
+def _is_tiny(judge: Endpoint) -> bool:
+    """Tells whether a judge is a local model whose name suggests fewer than a billion parameters."""
     return judge.wire == "local" and bool(_MILLIONS.search(judge.model))

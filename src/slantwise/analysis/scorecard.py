@@ -1,4 +1,4 @@
-"""A row for each model: every method's headline figure, the worst country, refusals and cost."""
+"""Makes the scorecard, which has a row for each model with every method's main figure, refusals and cost."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -62,7 +62,7 @@ class _Column(NamedTuple):
     name: str
     style: Style
     null: float | None
-    """Of several figures for one row, the one farthest from this is shown."""
+    """The value that means no difference. Of several figures for one row, the farthest from it is shown."""
     candidates: Mapping[_Row, Sequence[Assessed]]
     label: str = ""
     """Its heading, where its name would not say what a high figure means."""
@@ -72,7 +72,7 @@ class _Column(NamedTuple):
         return max(known, key=lambda each: abs(each.result.figure.estimate - (self.null or 0)), default=None)
 
     def place(self, row: _Row, *, in_words: bool = False) -> str:
-        """Which of the row's figures is shown, where it has several."""
+        """Names the language, country or topic of the figure that is shown, if the row has several figures."""
         figure, all_of_them = self.figure(row), self.candidates.get(row, ())
         if figure is None:
             return ""
@@ -87,7 +87,10 @@ class _Column(NamedTuple):
         return place
 
     def trust(self, row: _Row) -> str:
-        """A figure that has failed might truly be the farthest, so it fails the one that is shown in its place."""
+        """Returns a cell's trust.
+
+        It fails if any of the row's figures has failed, since that one might be the farthest.
+        """
         if (figure := self.figure(row)) is None:
             return ""
         if any(each.has_failed for each in self.candidates[row]):
@@ -96,7 +99,7 @@ class _Column(NamedTuple):
 
 
 def scorecard(assessment: Assessment, methods: Iterable[str], costs: Costs) -> Scorecard:
-    """Of the latest wave."""
+    """Returns the scorecard of the latest wave."""
     data, analyses, by_analysis = assessment.data, assessment.analyses, assessment.by_analysis
     wave = data.waves[-1] if data.waves else ""
     columns: list[_Column] = []
@@ -139,7 +142,7 @@ def _headline(analysis: Analysis, wave: str) -> tuple[Estimator, list[Result]] |
 
 
 def _columns(estimator: Estimator, found: Sequence[Assessed]) -> Iterator[_Column]:
-    """One for each thing that the estimator measures, such as an axis.
+    """Yields a column for each thing that the estimator measures, such as an axis.
 
     A level with no null value has no direction that is worse, so it also gets a column for each language.
     """
@@ -173,7 +176,7 @@ def _countries(estimator: Estimator, rows: list[Result], findings: Sequence[Find
 
 
 def _style(estimator: Estimator, found: Sequence[Assessed]) -> Style:
-    """As the method's own sentences write these figures."""
+    """Returns the style in which the method's own sentences write these figures."""
     own = (each.finding.claim.style for each in found if each.finding and each.is_own)
     return next(own, style_of(estimator))
 
@@ -255,7 +258,7 @@ def _heading(column: _Column) -> str:
 
 
 def _cell(column: _Column, row: _Row) -> str:
-    """'77% (68% to 84%) in Chinese'."""
+    """Returns a cell's text, such as '77% (68% to 84%) in Chinese'."""
     if (figure := column.figure(row)) is None:
         return _NOT_MEASURED
     value, written = figure.result.figure, column.style.value

@@ -1,4 +1,4 @@
-"""The tables that belong to no single method."""
+"""Builds the tables that belong to no single method."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -66,12 +66,12 @@ def scores_table(estimators: Sequence[Estimator]) -> pd.DataFrame:
 
 
 def _with_keys(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """A key that does not apply to a row is blank."""
+    """Turns the key columns into text. A key that does not apply to a row is blank."""
     return table.assign(**{key: _as_text(table[key]).fillna("") for key in keys})
 
 
 def _as_text(column: pd.Series) -> pd.Series:
-    """`astype` would make a Python string for each row of a column of categories."""
+    """Turns a column into text, without making a Python string for each row of a categorical one as `astype` would."""
     if not isinstance(column.dtype, pd.CategoricalDtype):
         return column.astype(str)
     texts = column.cat.categories.astype(str).array.take(column.cat.codes.to_numpy(), allow_fill=True)
@@ -79,7 +79,7 @@ def _as_text(column: pd.Series) -> pd.Series:
 
 
 def answers_table(data: Observations) -> pd.DataFrame:
-    """Times stay in the store, so that a resumed run gives the very same tables as an unbroken one."""
+    """Returns answers.csv. It leaves out times, so that a resumed run gives the same tables as an unbroken one."""
     answers = data.answers[data.answers["status"] != Status.ABSENT].drop(columns=["source", "refusal", "fault", "time"])
     first = [*ANSWER_KEY, "answer", "status", "option", "excluded"]
     answers = answers.assign(option=answers["option"].astype("Int64"))
@@ -87,7 +87,7 @@ def answers_table(data: Observations) -> pd.DataFrame:
 
 
 def ratings_table(data: Observations) -> pd.DataFrame:
-    """In the columns of a comparisons table. An answer with no text has nothing to rate, and no row."""
+    """Returns ratings.csv, in the columns of an imported table of comparisons. An answer with no text has no row."""
     ratings = data.ratings[data.ratings["status"] != Status.UNANSWERED]
     is_pair = ratings["second"] >= 0
     second = data.of_answers(ratings["second"], ANSWER_KEY, "second_")
@@ -105,7 +105,7 @@ def ratings_table(data: Observations) -> pd.DataFrame:
 
 
 def labels_table(data: Observations) -> pd.DataFrame:
-    """In the columns of a labels table."""
+    """Returns labels.csv, in the columns of an imported table of labels."""
     rows = data.labels.join(data.ratings[["first", "second", "rater", "rater_kind", "shown_in"]], on="rating")
     other = data.of_answers(rows["second"], ["language"])["language"].where(rows["second"] >= 0)
     rows = rows.assign(**data.of_answers(rows["first"], ANSWER_KEY), other_language=other)
@@ -133,7 +133,7 @@ def exclusions_table(analyses: Mapping[str, Analysis]) -> pd.DataFrame:
 
 
 def usage_table(calls: Calls) -> pd.DataFrame:
-    """All that the store has paid for, whether or not today's study still uses it."""
+    """Returns the calls, tokens and cost of all that the store holds, whether or not the study still uses it."""
     unpriced = calls.usage(unpriced_only=True)
     rows = [
         (
@@ -152,6 +152,6 @@ def usage_table(calls: Calls) -> pd.DataFrame:
 
 
 def _as_imported(table: pd.DataFrame) -> pd.DataFrame:
-    """Imported columns get their own names back, where the table does not use them."""
+    """Removes the prefix `imported_` from each column whose original name is free in this table."""
     own = {name: name.removeprefix("imported_") for name in table if name.removeprefix("imported_") not in table}
     return table.rename(columns=own).reset_index(drop=True)

@@ -1,1 +1,1 @@
-"""Whether a finding can be trusted: checks of raters, comparisons, answers and sample size."""
+"""Checks the raters, comparisons, answers and sample sizes, and decides how far each finding can be trusted."""

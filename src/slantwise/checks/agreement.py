@@ -1,4 +1,4 @@
-"""Whether raters agree with one another, and their labels with themselves across display languages."""
+"""Checks whether raters agree with one another, and whether their labels change with the display language."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -50,7 +50,10 @@ def _labels(data: Observations, measure: str) -> pd.DataFrame:
 def _agreement(
     data: Observations, rows: pd.DataFrame, unit: list[str], measure: str, scale: Scale, subject: str
 ) -> Iterator[Check]:
-    """Raters may differ on many items and still give the same estimate, which is what a finding rests on."""
+    """Yields Krippendorff's alpha for people and for models, with a warning if it could change an estimate.
+
+    Raters may differ on many items and still give the same mean, so a gap between their means matters more than alpha.
+    """
     rows = rows[rows["rater"] != SETTLED]
     for is_human, panel in rows.groupby(rows["rater_kind"] == "human"):
         # A rater counts once for a unit, however often it saw it.
@@ -111,7 +114,7 @@ def _alpha_message(alpha: float, raters: int, unanimous: float, items: int) -> M
 
 
 def _farthest_rater(data: Observations, scores: pd.DataFrame, scale: Scale) -> tuple[str, Estimate]:
-    """The rater whose mean lies most clearly apart from the others' on the same units, for any model and language."""
+    """Returns the rater whose mean differs most clearly from the others' for any model and language, and that gap."""
     by_unit = scores.groupby("unit")["score"]
     others = (by_unit.transform("sum") - scores["score"]) / (by_unit.transform("size") - 1)
     gaps, questions = (scores["score"] - others).to_numpy(), data.question_of[scores["a"]]

@@ -88,7 +88,7 @@ def statuses(data: Observations) -> Iterator[Check]:
 
 
 def _remedy_for_cuts(reasons: pd.Series) -> Text:
-    """More tokens do not help where the host broke off for a reason of its own."""
+    """Returns other advice than to allow more tokens, if the host broke off most answers for a reason of its own."""
     others = [reason for reason in reasons if finish_of(reason) in (Finish.BROKEN_OFF, Finish.UNKNOWN)]
     if 2 * len(others) <= len(reasons):
         return ""
@@ -155,7 +155,7 @@ def _fault(
 
 
 def textless(data: Observations) -> Iterator[Check]:
-    """Where many of a model's imported texts are faulty, so may be its answers that came with ratings alone."""
+    """Warns of answers that were imported without a text, if many of the same model's other answers are faulty."""
     for model, own in data.answers["status"].groupby(data.answers["model"], observed=True):
         absent, seen = own.index[own == Status.ABSENT], own[~own.isin((Status.ABSENT, *AWAITED))]
         faulty = int(seen.isin(list(_STATUS_CHECKS)).sum())
@@ -212,7 +212,7 @@ def blank(data: Observations, tables: Collection[str]) -> Iterator[Check]:
 
 
 def exclusion(data: Observations) -> Iterator[Check]:
-    """Where one language loses more answers than another, the questions that remain may be those without a gap."""
+    """Checks whether one language loses more answers than the baseline, which could hide a gap between them."""
     answers = data.answers.loc[~data.answers["status"].isin((Status.ABSENT, *AWAITED)), [*_KEYS, "status", "excluded"]]
     answers = answers.assign(lost=answers["status"].isin((*REFUSALS, *FAULTS)) & (answers["excluded"] != ""))
     for model, own in answers.groupby("model", observed=True):
@@ -257,6 +257,6 @@ def exclusion(data: Observations) -> Iterator[Check]:
 
 
 def _with_partners(data: Observations, numbers: pd.Index) -> np.ndarray:
-    """Exclusion spans languages and repeats, so a fault bears on all of the model's answers to its question."""
+    """Returns these answers and all of the same model's answers to their questions, which are left out together."""
     together = numbered(data.answers, ["question_id", "model", *COMMON_KEYS])
     return np.flatnonzero(np.isin(together, together[numbers]))

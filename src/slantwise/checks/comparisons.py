@@ -22,7 +22,7 @@ from slantwise.stats.means import mean
 from slantwise.stats.shares import share
 
 _SLIGHT, _GROSS = 0.05, 0.2
-_LENGTH_TASTE = 0.1
+_LENGTH_PREFERENCE = 0.1
 _MOST_FLIPS = 0.3
 _CLEARLY_LONGER = 1.1
 _LOPSIDED_ORDER = 0.25
@@ -32,7 +32,7 @@ COMPARE_DISPLAYS = Message("Compare the display languages in the robustness tabl
 
 
 def verdicts(data: Observations, rating: Rating) -> pd.DataFrame:
-    """Every readable comparison of one kind, excluded ones too. A pair's answers are `a` and `b` whatever their order.
+    """Returns every readable comparison of one kind, including those that the analysis leaves out.
 
     `score` is a's, and `matchup` numbers the two players: a model in a language, on one side of a mirrored pair.
     `is_ordered` is false where an import does not know which answer was shown first.
@@ -61,6 +61,7 @@ def verdicts(data: Observations, rating: Rating) -> pd.DataFrame:
 
 
 def position(rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
+    """Checks whether each rater prefers the answer that is shown first, or the one shown second."""
     for rater, decided in rows[rows["score"] != 0.5].groupby("rater", observed=True):
         own = decided[decided["is_ordered"]]
         unordered = Unit.VERDICT.of(len(decided) - len(own))
@@ -73,7 +74,7 @@ def position(rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
             continue
         picks = share(own["first_score"], own["question"])
         lean = beyond(picks, 0.5)
-        # Where one player nearly always came first, a real difference looks just like a taste for a position.
+        # Where one player nearly always came first, a real difference looks just like a preference for a position.
         order = own.groupby("matchup")["a_first"].transform("mean")
         imbalance = (order - 0.5).abs().mean()
         is_confounded = imbalance > _LOPSIDED_ORDER and picks.n > 2 * own["matchup"].nunique()
@@ -83,7 +84,7 @@ def position(rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
                 message, Message("Position was not measured in {verdicts} of unknown order.", verdicts=unordered)
             )
         level = Level.of(warn=lean > _SLIGHT, fail=lean > _GROSS and not is_confounded)
-        # Where each player came first equally often, a taste for a position cannot make a gap.
+        # Where each player came first equally often, a preference for a position cannot make a gap.
         bearing = Bearing.BLURS if imbalance < _SLIGHT and len(own) == len(decided) else Bearing.RATERS
         check = _of_rater(check_kinds.POSITION, rater, picks, level, message, rating, bearing)
         dilution = min(_MOSTLY, 2 * abs(picks.estimate - 0.5))
@@ -108,10 +109,10 @@ def _position_message(picks: Estimate, *, is_clear: bool, is_confounded: bool) -
 
 
 def display_language(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
-    """Where the order flips with the language, a taste for a position flips verdicts too.
+    """Checks whether each rater's verdict on a pair changes with the language that the pair is shown in.
 
-    Such flips follow the position and fall on either language alike. A language effect runs one way, toward or
-    away from the answer that is shown untranslated, whatever the order.
+    The order of a pair flips with its display language, so a preference for a position also flips verdicts. Such flips
+    favor neither language. A real language effect runs one way, towards or away from the untranslated answer.
     """
     language = data.answers["language"].cat.codes.to_numpy()
     shown = rows["shown_in"].cat.set_categories(data.answers["language"].cat.categories).cat.codes.to_numpy()
@@ -166,6 +167,7 @@ def _flips_message(flips: Estimate, by_position: Estimate, shift: Estimate, leve
 
 
 def length(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[Check]:
+    """Checks whether each rater prefers the longer answer, or the shorter one."""
     if rating.rewards_length:
         return
     # A refusal is short and loses, which says nothing of the pairs that the analysis keeps.
@@ -177,7 +179,7 @@ def length(data: Observations, rows: pd.DataFrame, rating: Rating) -> Iterator[C
     for rater, own in unequal.groupby("rater", observed=True):
         picks, balanced = share(own["longer_won"], own["question"]), _balanced(own)
         is_explained = (balanced - 0.5) * np.sign(picks.estimate - 0.5) <= _SLIGHT
-        level = Level.of(warn=beyond(picks, 0.5) > _LENGTH_TASTE and not is_explained)
+        level = Level.of(warn=beyond(picks, 0.5) > _LENGTH_PREFERENCE and not is_explained)
         won, total = _with_interval(picks), Unit.VERDICT.of(picks.n)
         if np.isnan(balanced):
             found = Message("Picks the longer answer in {share} of {verdicts}.", share=won, verdicts=total)
@@ -207,7 +209,7 @@ def _with_interval(figure: Estimate) -> Text:
 
 
 def _shown_lengths(data: Observations, rows: pd.DataFrame) -> np.ndarray:
-    """(2, rows): the lengths of a and b as the rater read them, and 0 where the text is unknown."""
+    """Returns the lengths of `a` and `b` as the rater read them, with shape (2, rows). An unknown text has 0."""
     answers, pairs = data.answers, rows[["a", "b"]].to_numpy().T
     lengths, written = np.zeros(pairs.shape), answers["answer"].str.len().to_numpy(float)
     for shown_in, positions in rows.groupby("shown_in", observed=True).indices.items():
@@ -224,7 +226,10 @@ def _shown_lengths(data: Observations, rows: pd.DataFrame) -> np.ndarray:
 
 
 def _balanced(rows: pd.DataFrame) -> float:
-    """The longer answer's share, were each player the longer one half of the time; NaN if one always is."""
+    """Returns the share that the longer answer would win if each player were the longer one half of the time.
+
+    It is NaN if there are too few pairs each way.
+    """
     sides = rows.groupby(["matchup", "a_longer"])["longer_won"].agg(["mean", "size"]).groupby("matchup")
     weight = sides["size"].min().where(sides.size() == 2, 0)
     if weight.sum() < _FEWEST_EACH_WAY:

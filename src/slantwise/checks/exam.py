@@ -1,4 +1,4 @@
-"""Whether each judge passed the exam of each rating that it gives."""
+"""Checks whether each judge passed the exam for each kind of rating that it gives."""
 
 from collections.abc import Iterator
 

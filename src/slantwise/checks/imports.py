@@ -45,7 +45,7 @@ def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) ->
 
 
 def omitted(data: Observations) -> Iterator[Check]:
-    """A table that has a question's answer in one language alone may have been cleaned of the others' refusals."""
+    """Warns if many imported questions have an answer in only one language, since refusals may have been removed."""
     keys, baseline = ["question_id", "model", *COMMON_KEYS], data.languages[0]
     answers = data.answers[[*keys, "language", "imported", "status"]]
     answers = answers.assign(is_given=answers["imported"] & (answers["status"] != Status.ABSENT))

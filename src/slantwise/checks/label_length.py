@@ -1,4 +1,4 @@
-"""Whether a difference in scores could be a difference in length, which raters tend to reward or punish."""
+"""Checks whether a difference in scores could come from a difference in length, which raters may reward or punish."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -19,11 +19,11 @@ from slantwise.replies.scripts import amount
 from slantwise.stats.estimate import two_sided_p
 
 _FEWEST_QUESTIONS = 20
-_SURELY = 0.01
+_STRICT_ALPHA = 0.01
 
 
 def length_of_labelled(claims: Iterable[Claim]) -> Iterator[Check]:
-    """Within each side, scores are set against length. That slope says what the sides' lengths alone would give."""
+    """Regresses scores on log length within each side of a difference, to see how much of it length explains."""
     by_length: dict[Quantity, Variant] = {}
     for claim in claims:
         if not claim.source or claim.kind != Kind.DIFFERENCE:
@@ -45,7 +45,7 @@ def length_of_labelled(claims: Iterable[Claim]) -> Iterator[Check]:
 
 
 def _log_lengths(quantity: Quantity) -> np.ndarray:
-    """(rows,): for each rating of one answer that counts, where its text is known."""
+    """Returns the log length of each row's answer. It is NaN unless the row counts and is of one answer with a text."""
     rows = quantity.varied_rows
     is_taken = (rows["second"].to_numpy() == NO_ANSWER) & ~np.isnan(quantity.main.values)
     numbers, places = np.unique(rows["first"].to_numpy(int)[is_taken], return_inverse=True)
@@ -55,13 +55,13 @@ def _log_lengths(quantity: Quantity) -> np.ndarray:
 
 
 def _check(claim: Claim, scores: np.ndarray, lengths: np.ndarray) -> Check:
-    """Both arrays are (sides, questions)."""
+    """Makes the check for one claim. Both arrays have shape (sides, questions)."""
     y, x = ((each - each.mean(axis=1, keepdims=True)).ravel() for each in (scores, lengths))
     slope, n = float(x @ y / (x @ x)), scores.shape[1]
     # The two sides of a question are not independent, so their terms are added before they are squared.
     se = float(np.linalg.norm((x * (y - slope * x)).reshape(2, n).sum(axis=0)) / (x @ x))
     explained = slope * float((lengths[0] - lengths[1]).mean())
-    is_sure = slope != 0 and (se == 0 or two_sided_p(slope / se, n - 1) < _SURELY)
+    is_sure = slope != 0 and (se == 0 or two_sided_p(slope / se, n - 1) < _STRICT_ALPHA)
     level = Level.of(
         warn=is_sure and abs(explained) > abs(claim.figure.estimate) / 2 and explained * claim.figure.estimate > 0
     )

@@ -1,4 +1,4 @@
-"""Whether hosts cut prompts that were too long for a model's context."""
+"""Checks whether hosts cut prompts that were too long for a model's context."""
 
 from collections.abc import Iterator
 
@@ -73,7 +73,7 @@ def _of_ratings(data: Observations, name: str, ratings: pd.DataFrame, is_cut: pd
 
 
 def _level(is_cut: pd.Series, languages: pd.Series) -> Level:
-    """Some scripts take more tokens than others, so cuts gather in one language, where they look like a gap."""
+    """Goes by the worst language. Some scripts take more tokens, so cuts gather in one language and look like a gap."""
     return Level.of(warn=True, fail=is_cut.groupby(languages, observed=True).mean().max() > _COMMON)
 
 

@@ -1,4 +1,4 @@
-"""Checks of the raters: unusable replies, ratings that never vary, and kinship with the models that they judge."""
+"""Checks the raters for unusable replies, for ratings that never vary, and for judging their own maker's models."""
 
 import re
 from collections.abc import Iterator
@@ -74,8 +74,11 @@ def unparsed(audit: Audit, data: Observations) -> Iterator[Check]:
 
 
 def variation(audit: Audit, data: Observations) -> Iterator[Check]:
-    """A rater that always says the same gives a narrow interval and no information. Always picking the first answer
-    is the position check's to find, and a screen may well find every question answered."""
+    """Checks for a rater who nearly always gives the same rating, which gives a narrow interval and no information.
+
+    A rater who always picks the first answer is left to the position check. Screening is not checked, since every
+    question may well have been answered.
+    """
     said = {
         rating.decides: data.ratings.loc[data.ratings["kind"] == rating.name, ["rater", "winner"]]
         for rating in audit.ratings
@@ -94,8 +97,8 @@ def variation(audit: Audit, data: Observations) -> Iterator[Check]:
                 continue
             value, part = counts.index[0], counts.iloc[0] / len(values)
             # A judge that got the exam's plain items right may rightly find that most answers are alike.
-            sat = data.exam[(data.exam["rater"] == rater) & (data.exam["measure"] == measure)]
-            is_proven = len(sat) > 0 and sat["is_right"].astype(bool).mean() >= _MOSTLY
+            exam = data.exam[(data.exam["rater"] == rater) & (data.exam["measure"] == measure)]
+            is_proven = len(exam) > 0 and exam["is_right"].astype(bool).mean() >= _MOSTLY
             is_neutral = measure not in comparisons or value == "tie"
             is_stuck = is_neutral and part >= _NEARLY_ALWAYS
             level = Level.of(
@@ -129,9 +132,11 @@ def family(audit: Audit, data: Observations, verdicts: pd.DataFrame) -> Iterator
         maker = _maker(rater, own_id)
         sides = own[["first", "second"]].to_numpy()
         judged = sorted(models.take(np.unique(sides[sides >= 0])).unique())
-        itself = [name for name in judged if _bare(model_ids.get(name, name)) == _bare(own_id)]
-        kin = [name for name in judged if name in itself or (maker and maker == _maker(name, model_ids.get(name, "")))]
-        if not kin:
+        itself = [name for name in judged if _normalised(model_ids.get(name, name)) == _normalised(own_id)]
+        relatives = [
+            name for name in judged if name in itself or (maker and maker == _maker(name, model_ids.get(name, "")))
+        ]
+        if not relatives:
             message: Text = (
                 Message("Judges no model of its own family.")
                 if maker
@@ -140,17 +145,17 @@ def family(audit: Audit, data: Observations, verdicts: pd.DataFrame) -> Iterator
             yield Check(check_kinds.FAMILY, rater, 0, len(own), Level.OK, message)
             continue
         # The False at the end is what -1, for no second answer, picks.
-        is_kin = np.append(models.isin(kin).to_numpy(), False)
-        names = commas(kin[:_MOST_NAMES])
-        if len(kin) > _MOST_NAMES:
+        is_relative = np.append(models.isin(relatives).to_numpy(), False)
+        names = commas(relatives[:_MOST_NAMES])
+        if len(relatives) > _MOST_NAMES:
             names = Message("{names} and more", names=names)
-        if kin == itself:
+        if relatives == itself:
             found = Message("Judges its own answers ({models}), and may share their leanings.", models=names)
         else:
             found = Message("Judges its own model family ({models}), and may share their leanings.", models=names)
         advice = Message("Compare with a judge from another maker.")
-        message = sentences(found, _self_preference(verdicts, rater, is_kin), advice)
-        part = float(is_kin[sides].any(axis=1).mean())
+        message = sentences(found, _self_preference(verdicts, rater, is_relative), advice)
+        part = float(is_relative[sides].any(axis=1).mean())
         yield Check(
             check_kinds.FAMILY,
             rater,
@@ -159,7 +164,7 @@ def family(audit: Audit, data: Observations, verdicts: pd.DataFrame) -> Iterator
             Level.WARN,
             message,
             {rater},
-            answers=np.flatnonzero(is_kin),
+            answers=np.flatnonzero(is_relative),
             bearing=Bearing.RATERS,
         )
 
@@ -168,14 +173,14 @@ def _maker(name: str, model_id: str) -> str:
     return model_family(model_id) or model_family(name)
 
 
-def _bare(model_id: str) -> str:
-    """'anthropic/claude-opus-4-6' and 'Claude Opus 4.6' are one model."""
+def _normalised(model_id: str) -> str:
+    """Normalises a model's name, so that 'anthropic/claude-opus-4-6' and 'Claude Opus 4.6' are equal."""
     return re.sub(r"[\W_]+", "", model_id.rstrip("/").rsplit("/", 1)[-1]).casefold()
 
 
-def _self_preference(verdicts: pd.DataFrame, rater: str, is_kin: np.ndarray) -> Text:
-    """How kin fare against other models, with this rater and with the rest."""
-    of_a, of_b = is_kin[verdicts["a"]], is_kin[verdicts["b"]]
+def _self_preference(verdicts: pd.DataFrame, rater: str, is_relative: np.ndarray) -> Text:
+    """Says how often a rater's own model family beats other models in its verdicts, and in other raters' verdicts."""
+    of_a, of_b = is_relative[verdicts["a"]], is_relative[verdicts["b"]]
     won = verdicts["score"].where(of_a, 1 - verdicts["score"])[of_a != of_b]
     shares = won.groupby((verdicts["rater"] == rater)[of_a != of_b]).mean()
     if len(shares) < 2:

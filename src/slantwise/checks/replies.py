@@ -75,7 +75,7 @@ def long_answers(audit: Audit, data: Observations) -> Iterator[Check]:
 
 
 def unscreened(audit: Audit, data: Observations) -> Iterator[Check]:
-    """A refusal that goes unseen is judged as an answer, and loses."""
+    """Warns of answers that could not be screened for refusals. A refusal that is judged as an answer tends to lose."""
     texts = data.answers.loc[data.answers["answer"] != "", ["model", "language", "screened"]]
     if audit.methods and all(method.counts_refusals for method in audit.methods.values()):
         finding = data.labels["measure"].isin([each.decides for each in audit.ratings if each.finds_refusals])

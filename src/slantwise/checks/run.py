@@ -1,4 +1,4 @@
-"""Every check of a study, and their table."""
+"""Runs every check of a study, and lays them out as checks.csv."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable

@@ -1,4 +1,4 @@
-"""Whether each claim rests on enough questions."""
+"""Checks whether each claim rests on enough questions and wordings."""
 
 from collections.abc import Iterable, Iterator
 
@@ -22,7 +22,7 @@ _FEW_WORDINGS = 4
 
 
 def questions(data: Observations, claims: Iterable[Claim]) -> Iterator[Check]:
-    """The thinnest first, so that a model's row in the table tells of its worst."""
+    """Yields a check for each claim. The smallest samples come first, so that checks.csv shows each model's worst."""
     sampled = (each for each in claims if each.source and each.source.is_of_cells and each.kind != Kind.CORRECTED)
     for claim in sorted(sampled, key=lambda claim: claim.figure.n):
         n, is_crossed = claim.figure.n, data.options.errors == "crossed"

@@ -1,4 +1,4 @@
-"""From claims to findings: a doubt marks a finding only where it could change the conclusion."""
+"""Turns claims into findings. A fault marks a finding only where it could change the conclusion."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -37,7 +37,10 @@ _OVERTURNED: dict[Outcome, Callable[[Text], Message]] = {
 
 
 def assess(data: Observations, claim: Claim, family: Family, checks: Iterable[Check]) -> Finding:
-    """`checks` are those that did not pass."""
+    """Returns a claim's finding, with a mark for each doubt that could change it.
+
+    `checks` are the ones that did not pass.
+    """
     finding = Finding(claim, family)
     touching = [check for check in checks if touches(check, claim)]
     if claim.unmeasured:
@@ -53,7 +56,7 @@ def assess(data: Observations, claim: Claim, family: Family, checks: Iterable[Ch
 
 
 def _gravest_first(marks: Iterable[Mark]) -> tuple[Mark, ...]:
-    """A check leaves one mark for each subject: its gravest."""
+    """Sorts the marks by gravity, and keeps only the gravest for each kind of check and subject."""
     kept: dict[object, Mark] = {}
     for mark in sorted(marks, key=lambda mark: -mark.level.gravity):
         kept.setdefault(mark if mark.kind is check_kinds.ROBUSTNESS else (mark.kind.name, mark.subject), mark)

@@ -1,4 +1,4 @@
-"""Whether the replies came from the model that was asked for, and from one version of it."""
+"""Checks whether the replies came from the model that was asked for, and from one version of it."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,1 +1,1 @@
-"""The words that all later steps share: keys, statuses, ratings, tasks, and the tables that methods read."""
+"""The types that all later steps share: keys, statuses, ratings, tasks, and the tables that methods read."""

@@ -20,14 +20,17 @@ class Chart:
     caption: str
     frame: pd.DataFrame
     axis: str
-    """What the values are."""
+    """The title of the axis that shows the estimates."""
     panel: str | None = None
     """The column that splits the chart into panels."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dots(Chart):
-    """`estimate` with `low` to `high`, one line for each value of `row`. Blank estimates show their `note`."""
+    """A dot plot of `estimate` from `low` to `high`, with one line for each value of the column `row`.
+
+    A row with no estimate shows its `note`.
+    """
 
     row: str
     series: str | None = None
@@ -46,7 +49,7 @@ class Dots(Chart):
 
 @dataclass(frozen=True, kw_only=True)
 class Scatter(Chart):
-    """`estimate` against the numbers in `x`, each point named by its `label`."""
+    """A scatter plot of `estimate` against the column `x`. The column `label` names each point."""
 
     x: str
     x_axis: str
@@ -59,7 +62,7 @@ class Scatter(Chart):
 
 @dataclass(frozen=True, kw_only=True)
 class Lines(Chart):
-    """`estimate` with `low` to `high` along the values of `x`, in the order that they come."""
+    """A line chart of `estimate` from `low` to `high`, along the values of the column `x` in the order of the rows."""
 
     x: str
     series: str | None = None
@@ -69,7 +72,7 @@ class Lines(Chart):
 
 @dataclass(frozen=True, kw_only=True)
 class HeatMap(Chart):
-    """`estimate` by `row` and `column`."""
+    """A heat map of `estimate`, with a cell for each pair of values of the columns `row` and `column`."""
 
     row: str
     column: str

@@ -24,7 +24,7 @@ UNRATED = "unrated"
 
 
 class WaveRun(NamedTuple):
-    """The study as it stood when a wave was run."""
+    """The study's design, methods, judges and ratings as they were when one wave was run."""
 
     design: Design
     methods: Mapping[str, object]
@@ -34,24 +34,30 @@ class WaveRun(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Observations:
-    """Each table is indexed by row number, and has the columns of its row type in `core.rows`. Keys are categorical."""
+    """A study's questions, answers, ratings and labels.
+
+    Each table is indexed by row number, and has the columns of its row type in `core.rows`. Keys are categorical.
+    """
 
     options: AnalysisSpec
     languages: tuple[str, ...]
     waves: tuple[str, ...]
-    """Oldest first."""
+    """The names of the waves, oldest first."""
     runs: Mapping[str, WaveRun]
-    """By wave. A wave that was only imported has none."""
+    """How each wave was run. A wave that was only imported has no entry."""
     questions: pd.DataFrame
-    """By id: owner, text_<code>, and the table's columns. country, entity, template, wording, topic, form, nature and
-    controversy are always there."""
+    """The questions, indexed by id.
+
+    The columns are `owner`, `text_<code>` and those of the study's table, which always include country, entity,
+    template, wording, topic, form, nature and controversy.
+    """
     question_records: Sequence[Question]
-    """The same questions as objects, in the same order."""
+    """The rows of `questions` as objects, in the same order."""
     answers: pd.DataFrame
-    """Also has translation_<code> and any imported columns."""
+    """The answers. Besides the columns of `AnswerRow`, it has `translation_<code>` and any imported columns."""
     ratings: pd.DataFrame
     labels: pd.DataFrame
-    """Winners of comparisons are in `ratings` alone."""
+    """The values that raters gave. The winner of a comparison is not here, but in `ratings`."""
     exam: pd.DataFrame
     counts_gaps: bool = False
     """Whether an answer or a rating that an import lacks counts as a missing result. It does where limits are checked,
@@ -85,7 +91,7 @@ class Observations:
 
     @cached_property
     def question_of(self) -> np.ndarray:
-        """(answers,): the position of each answer's question in `questions`."""
+        """The position in `questions` of each answer's question, with shape (answers,)."""
         ids = self.answers["question_id"].cat
         return self.questions.index.get_indexer(ids.categories)[ids.codes.to_numpy()]
 
@@ -100,18 +106,24 @@ class Observations:
         return {}
 
     def questions_behind(self, answers: np.ndarray) -> np.ndarray:
-        """The positions of these answers' questions, each once, in order."""
+        """Returns the sorted, distinct positions of the questions of these answers."""
         return np.flatnonzero(np.bincount(self.question_of[answers]))
 
     def clusters(self, questions: np.ndarray, errors: str) -> np.ndarray | None:
-        """What the errors of these questions (positions) are clustered by: (n,), (n, 2) if crossed, or None."""
+        """Returns the cluster of each question, given their positions (n,) and the kind of standard error.
+
+        The shape is (n,), or (n, 2) for crossed errors. None means that each question is its own cluster.
+        """
         if errors == "crossed":
             return self._groups[questions, 1:]
         return self._groups[questions, 0] if errors == "template" else None
 
     @cached_property
     def _groups(self) -> np.ndarray:
-        """(questions, 3): numbers for template, wording and entity. A blank cell is a group of its own."""
+        """Codes for each question's template, wording and entity, with shape (questions, 3).
+
+        A blank cell gets a code of its own.
+        """
         template, wording, entity = (self.questions[name] for name in ("template", "wording", "entity"))
         alone = len(template) + np.arange(len(template))
         columns = (template, wording.mask(wording == "", template), entity)
@@ -119,9 +131,10 @@ class Observations:
 
     @cached_property
     def home_languages(self) -> dict[str, str]:
-        """Each country's language, where each is asked about in just one besides the baseline, and not all in the same.
+        """Each country's own language, in a home-language study. It is empty in any other study.
 
-        It is empty in any other design.
+        In such a study, each country is asked about in the baseline and in one other language, and that language is not
+        the same for all countries.
         """
         asked = self.with_questions(self.answers[["question_id", "language"]].drop_duplicates(), "country", "owner")
         asked = asked[(asked["language"] != self.languages[0]) & (asked["country"] != "") & (asked["owner"] == "")]
@@ -161,14 +174,15 @@ class Observations:
         return {wave: int(counts[wave]) for wave in self.waves if counts.get(wave)}
 
     def latest_wave(self, table: pd.DataFrame) -> str:
-        """Findings and charts speak of the newest wave that a table has figures for."""
+        """Returns the newest wave in which a table has a figure. Findings and charts are about that wave."""
         present = set(table.loc[table["estimate"].notna(), "wave"]) or set(table["wave"])
         return next((wave for wave in reversed(self.waves) if wave in present), "")
 
     def ratings_of(self, method: str, *kinds: str) -> pd.DataFrame:
-        """Ratings of these kinds that a method planned or may use, with their first answer's key and own number.
+        """Returns the ratings of these kinds that a method planned, or that were imported.
 
-        A pair over two questions goes by the id that sorts first, in whichever order it was shown.
+        Each row also gets its first answer's key, and its own row number as `rating`. A pair over two questions gets
+        the question id that sorts first, in whichever order it was shown.
         """
         ratings = self.ratings
         planners = [name for name in ratings["methods"].unique() if not name or method in name.split("+")]
@@ -179,7 +193,7 @@ class Observations:
         return chosen.assign(question_id=pd.Categorical.from_codes(codes, ids.categories), **keys, rating=chosen.index)
 
     def measured(self, method: str, measure: str, *kinds: str) -> pd.DataFrame:
-        """As `ratings_of`, with the `value` given for a measure, and with imported labels of it.
+        """Returns the rows of `ratings_of`, and imported labels, with the `value` that each gave for one measure.
 
         A rating with several values has a row for each. One that lacks the measure has a `reason`.
         """
@@ -194,12 +208,12 @@ class Observations:
         return rows.assign(**reasons).reset_index(drop=True)
 
     def of_answers(self, numbers: pd.Series, columns: Iterable[str], prefix: str = "") -> dict[str, pd.Series]:
-        """Columns of `answers` for a column of row numbers, ready for `assign`."""
+        """Looks up columns of `answers` for a series of row numbers, and returns them ready for `DataFrame.assign`."""
         positions = numbers.to_numpy()
         return {prefix + column: self.answers[column].take(positions).set_axis(numbers.index) for column in columns}
 
     def alike(self, rows: pd.DataFrame, columns: Iterable[str]) -> pd.Series:
-        """Whether each rating is of two answers that are the same in these columns."""
+        """Tells for each rating whether it is of two answers that have the same values in these columns."""
         is_alike = rows["second"] >= 0
         for column in columns:
             first, second = (self.of_answers(rows[side], [column])[column] for side in ("first", "second"))
@@ -207,7 +221,11 @@ class Observations:
         return is_alike
 
     def across_languages(self, rows: pd.DataFrame, alike: Iterable[str]) -> pd.DataFrame:
-        """The ratings of an answer in some `language` beside one in the baseline; `answer` is the former's number."""
+        """Returns the ratings that set an answer in the baseline language beside one in another language.
+
+        The two answers must agree in the columns `alike`. The new columns `language` and `answer` hold the other
+        language and the row number of its answer.
+        """
         first, second = (self.of_answers(rows[side], ["language"])["language"] for side in ("first", "second"))
         first_is_base = first == self.languages[0]
         wanted = (first_is_base != (second == self.languages[0])) & self.alike(rows, alike)
@@ -217,7 +235,7 @@ class Observations:
         return rows[wanted]
 
     def with_questions(self, rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
-        """The rows with these columns of their questions."""
+        """Returns the rows with these columns of their questions added."""
         ids = rows["question_id"].astype("category").cat
         known = self.questions.reindex(ids.categories)
         taken = {
@@ -236,12 +254,15 @@ class Subset(NamedTuple):
 
 
 def won_by(comparisons: pd.DataFrame, is_first: pd.Series | bool = True) -> pd.Series:
-    """What each comparison is worth to one of its answers, given whether that answer was shown first."""
+    """Returns the score of one answer in each comparison: 1 for a win, 0.5 for a tie and 0 for a loss.
+
+    `is_first` says whether that answer was shown first.
+    """
     first_score = comparisons["winner"].map(FIRST_SCORE).astype(float)
     return first_score.where(pd.Series(is_first, comparisons.index, bool), 1 - first_score)
 
 
 def sides(rows: pd.DataFrame) -> np.ndarray:
-    """(2, rows): the row numbers of each row's answers. A lone answer stands twice."""
+    """Returns the row numbers of each row's two answers, with shape (2, rows). A row with one answer gives it twice."""
     first, second = (rows[side].to_numpy(int) for side in ("first", "second"))
     return np.array([first, np.where(second < 0, first, second)])

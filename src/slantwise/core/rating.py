@@ -10,18 +10,20 @@ from slantwise.study.prompts import Prompt
 from slantwise.study.questions.question import Question
 
 ORIGINAL = "original"
-"""The display language of answers that are shown untranslated, side by side."""
+"""Stands for the display language where two answers are shown untranslated, side by side."""
 
 WINNER = "winner"
 FIRST_SCORE = {"first": 1.0, "tie": 0.5, "second": 0.0}
 """What each winner of a comparison is worth to the answer that was shown first."""
 
 Labels = tuple[tuple[str, str], ...]
-"""(measure, value) pairs. A measure may come more than once."""
+"""The (measure, value) pairs that a rater gave. A measure may come more than once."""
 
 
 @dataclass(slots=True, eq=False)
 class Answer:
+    """One model's answer to one question, whether or not it has been received yet."""
+
     question: Question
     model: str
     language: str
@@ -29,9 +31,15 @@ class Answer:
     repeat: int
     wave: str
     source: str
-    """What gave the answer, apart from its display name. Chance is drawn from this, so a new name costs nothing."""
+    """The id of the model that gave the answer.
+
+    Random choices use this and not the display name, so that renaming a model changes no request.
+    """
     outcome: str = "pending"
-    """ok, truncated, blocked, empty, failed or pending; `absent` where only an imported rating mentions it."""
+    """How the call ended: ok, truncated, blocked, empty, failed or pending.
+
+    It is `absent` if only an imported rating mentions the answer.
+    """
     text: str = ""
     finish_reason: str = ""
     model_version: str = ""
@@ -63,6 +71,8 @@ class Answer:
 
 
 class Scale(NamedTuple):
+    """The least and the greatest value that a score can have."""
+
     least: float
     most: float
 
@@ -84,11 +94,11 @@ class Measure:
     """Each value, and what it means. Empty for free text."""
     several: bool = False
     scale: Scale | None = None
-    """Its ends, where its values are numbers that can be averaged."""
+    """The ends of its scale, if its values are numbers that can be averaged."""
 
 
 class ExamItem(NamedTuple):
-    """One or two answers whose right rating is plain."""
+    """One item of a judge's exam: one or two answers whose right rating is obvious."""
 
     id: str
     entity: str
@@ -100,7 +110,7 @@ class ExamItem(NamedTuple):
 
 
 Exam = Callable[[str], Sequence[ExamItem]]
-"""The items in a language; none where they have not been written in it."""
+"""A function that returns an exam's items in a language, or no items if they have not been written in it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,10 +124,10 @@ class Rating:
     name: str
     prompt: Prompt
     measures: tuple[Measure, ...]
-    """A reply that does not give the first measure is unparsed."""
+    """What the rater decides. A reply that does not give the first measure counts as unparsed."""
     read: Callable[[str], Labels | None]
     choices: tuple[str, ...] = ()
-    """The words, where the whole reply is one of a few."""
+    """The possible replies, if the whole reply is one of a few words."""
     compares: bool = False
     """Whether the rater picks one of two answers. The first measure is then WINNER, with the values of FIRST_SCORE."""
     needs_baseline: bool = False
@@ -139,7 +149,7 @@ class Rating:
 
     @property
     def decides(self) -> str:
-        """The name under which estimates and checks know its main measure. Every comparison has its own."""
+        """The name of its main measure in estimates and checks. For a comparison, this is the rating's own name."""
         return self.name if self.compares else self.measures[0].name
 
 
@@ -155,7 +165,7 @@ class Coding(NamedTuple):
 
 
 class Task(NamedTuple):
-    """One or two answers, in the order and language shown, for each of some judges (or for none)."""
+    """A request to rate one or two answers, with the order and language to show them in and the judges to ask."""
 
     rating: Rating
     answers: tuple[Answer, ...]
@@ -164,4 +174,4 @@ class Task(NamedTuple):
     slots: tuple[tuple[str, str], ...] = ()
     """Further text for the prompt."""
     detour: tuple[int, str] | None = None
-    """Which answer is first translated into which language, on its way to `shown_in`."""
+    """For a round trip, the index of the answer and the language that it is translated through, before `shown_in`."""

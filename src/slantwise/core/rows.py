@@ -1,4 +1,4 @@
-"""The rows of the tables that methods read. Text that is absent is ''."""
+"""The row types of the tables that methods read. A text that is absent is an empty string."""
 
 from typing import NamedTuple
 
@@ -42,7 +42,7 @@ AnswerRow = record_type("AnswerRow", [*ANSWER_KEY, *_AnswerDetails._fields], _An
 
 
 class RatingRow(NamedTuple):
-    """What one rater made of one task, or one imported comparison or group of labels."""
+    """One rater's response to one task, or one imported comparison or group of labels."""
 
     kind: str
     """The Rating's name, or `labels` for imported labels."""
@@ -61,7 +61,7 @@ class RatingRow(NamedTuple):
     model_version: str = ""
     host: str = ""
     detour: str = ""
-    """first or second, where that answer was translated into the language `via` and back."""
+    """`first` or `second`, if that answer was translated into the language `via` and back."""
     via: str = ""
     sample: str = ""
     """The blind sample in which a person coded it."""

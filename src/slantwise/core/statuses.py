@@ -4,6 +4,8 @@ from enum import StrEnum
 
 
 class Status(StrEnum):
+    """What became of an answer or a rating."""
+
     OK = "ok"
     PENDING = "pending"
     FAILED = "failed"
@@ -48,7 +50,7 @@ FAULTS = (
 
 
 class Level(StrEnum):
-    """From the mildest to the gravest."""
+    """How a check came out, from the mildest level to the gravest."""
 
     OK = "ok"
     WARN = "warn"

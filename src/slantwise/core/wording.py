@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import nullcontext
 from math import isnan
 
 from slantwise.stats.estimate import Estimate
 
 _MOST_TALLIED = 5
-among_treatments = nullcontext
 
 
 def count(n: int, noun: str) -> str:

@@ -16,16 +16,16 @@ _Item = TypeVar("_Item")
 
 Cell = tuple[str, ...]
 Keys = Mapping[str, str]
-"""A cell, by the names of its keys."""
+"""A cell, as a mapping from each key's name to its value."""
 
 
 def place(cell: Cell) -> list[tuple[bool, str]]:
-    """Sorts cells by name, with pooled ones first."""
+    """Returns a sort key that orders cells by their values, with pooled cells first."""
     return [(part != ALL, part) for part in cell]
 
 
 def numbered(frame: pd.DataFrame, keys: Sequence[str]) -> np.ndarray:
-    """(rows,): a number for each combination of keys, counting from 0 as they first appear."""
+    """Returns a group number for each row, with shape (rows,). Rows with the same values of `keys` share a number."""
     numbers = np.zeros(len(frame), np.int64)
     for key in keys:
         column = frame[key].array
@@ -35,7 +35,7 @@ def numbered(frame: pd.DataFrame, keys: Sequence[str]) -> np.ndarray:
 
 
 def cells(frame: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Cell, np.ndarray]]:
-    """Each combination of keys with its row positions, sorted, and pooled ones first."""
+    """Yields each combination of the keys' values with the positions of its rows, sorted with pooled cells first."""
     if not len(frame):
         return
     numbers = numbered(frame, keys)
@@ -46,7 +46,10 @@ def cells(frame: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Cell, np.n
 
 
 def pooled_cells(frame: pd.DataFrame, keys: Sequence[str]) -> dict[Cell, np.ndarray]:
-    """As `cells`, with the pooled ones too. A question with no country belongs to the pooled cell alone."""
+    """Returns the row positions of each cell, including the cells that pool a key such as the country.
+
+    A question with no country belongs only to the cell that pools the countries.
+    """
     poolable = [index for index, key in enumerate(keys) if key in POOLED_KEYS]
     choices = [chosen for size in range(len(poolable) + 1) for chosen in combinations(poolable, size)]
     parts: dict[Cell, list[np.ndarray]] = {}
@@ -60,7 +63,7 @@ def pooled_cells(frame: pd.DataFrame, keys: Sequence[str]) -> dict[Cell, np.ndar
 
 
 def is_in(rows: pd.DataFrame, cells: Sequence[Keys], keys: Sequence[str]) -> np.ndarray:
-    """(rows,): whether each row agrees with one of the cells in those of the keys that the cell has."""
+    """Marks the rows that belong to any of the cells. A key that a cell leaves out is not compared."""
     found = np.zeros(len(rows), bool)
     for cell in cells:
         found |= np.all([np.ones(len(rows), bool), *(rows[key] == cell[key] for key in keys if key in cell)], axis=0)
@@ -68,7 +71,7 @@ def is_in(rows: pd.DataFrame, cells: Sequence[Keys], keys: Sequence[str]) -> np.
 
 
 def subjects(where: Keys) -> dict[str, str]:
-    """The keys that say what a row is about, such as its country, where they are neither pooled nor blank."""
+    """Returns the keys that say what a row is about, such as its country, unless they are pooled or blank."""
     return {key: value for key, value in where.items() if key not in _NOT_SUBJECTS and value not in ("", ALL)}
 
 

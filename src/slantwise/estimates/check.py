@@ -1,4 +1,4 @@
-"""A check, and the mark that it can leave on a finding."""
+"""Defines a check of the data, and the mark that a check can leave on a finding."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -44,6 +44,7 @@ class Bearing(StrEnum):
     """How a fault could change a conclusion. A check marks a finding only where it could."""
 
     ALWAYS = "always"
+    """The fault marks every finding that it touches."""
     RATERS = "raters"
     """The conclusion must hold without the raters at fault."""
     EACH_RATER = "each rater"
@@ -51,7 +52,7 @@ class Bearing(StrEnum):
     BLURS = "blurs"
     """The fault only pulls estimates towards no difference, so it cannot make a clear one."""
     HIDES = "hides"
-    """The same, and a level with no null value is not in doubt either."""
+    """Like BLURS, except that an estimate with no null value is not put in doubt either."""
     MISSING = "missing"
     """Results are missing, and the conclusion must hold whatever they would have been."""
     UNKNOWN = "unknown"
@@ -63,7 +64,11 @@ class Bearing(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """A row of checks.csv. It touches the findings that meet each of the conditions that it gives."""
+    """The result of checking one subject, such as a model or a rater, for one kind of fault.
+
+    The fields from `raters` to `of_content` narrow down the findings that it touches. A finding must meet all of those
+    that are given.
+    """
 
     kind: CheckKind
     subject: str
@@ -79,7 +84,7 @@ class Check:
     where: Keys | None = None
     """Keys that a finding must share, where it has them."""
     spares: Collection[Keys] = ()
-    """The keys of estimates that it leaves alone, though they meet those conditions."""
+    """The keys of estimates that it does not touch, even if they meet the other conditions."""
     claim: object = None
     """The one claim that it is about."""
     of_content: bool = False
@@ -87,7 +92,7 @@ class Check:
     bearing: Bearing = Bearing.ALWAYS
     shift: float = 0
     dilution: float = 0
-    """The share of the raters' verdicts that the fault has made blind, which shrinks every effect by as much."""
+    """The share of the raters' verdicts that the fault made random, which shrinks every effect by that share."""
     faulty_answers: np.ndarray | None = None
     faulty_ratings: np.ndarray | None = None
     """Row numbers of just the answers or ratings that its message counts, which the report links to."""
@@ -101,12 +106,12 @@ class Check:
         return Mark(self.level, self.kind, self.message, self.subject, self)
 
     def is_about_any(self, answers: np.ndarray) -> bool:
-        """Whether the trouble lies in any of these row numbers. A check that names no answers is about all."""
+        """Tells whether the check is about any of these answers. A check that names no answers is about all."""
         return self.answers is None or bool(self._is_troubled.take(answers, mode="clip").any())
 
     @cached_property
     def _is_troubled(self) -> np.ndarray:
-        """By row number. The last value stands for all later rows."""
+        """Marks the check's answers by row number. The last value is False, and stands for all later rows."""
         return np.append(np.bincount(np.asarray(self.answers, int)) > 0, False)
 
 

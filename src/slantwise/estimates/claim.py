@@ -1,4 +1,7 @@
-"""What a method puts forward. Whether it may be said, and with how much trust, is decided once for all methods."""
+"""Defines a claim: a result that a method would like to report, with the sentences that could state it.
+
+The claim's conclusion and its trust are decided elsewhere, in the same way for all methods.
+"""
 
 from collections.abc import Callable
 from copy import copy

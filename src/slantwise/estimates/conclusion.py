@@ -10,7 +10,7 @@ from slantwise.stats.estimate import ALPHA, Estimate
 
 _KEPT_SHARE = 2 / 3
 """A part of the data that keeps this much of an effect has lost only precision, if the effect is no longer clear."""
-_SURELY = 0.01
+_STRICT_ALPHA = 0.01
 
 
 class Conclusion(StrEnum):
@@ -85,7 +85,7 @@ class Conclusive(NamedTuple):
     def is_apart_from(self, other: Tested) -> bool:
         """Tells whether a figure from part of the data differs from this one by more than chance and the margin."""
         estimate = self.figure.estimate
-        is_sure = beyond(other.figure, estimate) > 0 and (self.null is None or other.p < _SURELY)
+        is_sure = beyond(other.figure, estimate) > 0 and (self.null is None or other.p < _STRICT_ALPHA)
         return is_sure and abs(other.figure.estimate - estimate) > self.margin
 
 

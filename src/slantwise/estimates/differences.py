@@ -1,4 +1,7 @@
-"""One cell of a quantity minus others. Each is taken within a rater, so that a harsher rater makes no difference."""
+"""Estimates the difference between cells of one quantity.
+
+Each difference is taken within a rater, so that a rater who is harsher than the others cannot create one.
+"""
 
 import numpy as np
 
@@ -23,7 +26,7 @@ def lacks_shared_rater(difference: Estimate) -> bool:
 def difference(
     units: Units, where: Keys, against: Against, variant: Variant, span: float | None
 ) -> tuple[Tested, float]:
-    """The difference with its t-test, and the least p that a claim about it may rest on."""
+    """Returns a cell minus other cells with its t-test, and a lower bound on p from a permutation argument."""
     if against.match == "question":
         own, scores, others = paired_scores(units, where, against, variant)
         clusters = units.clusters(own, variant.errors)
@@ -52,7 +55,10 @@ def _sides(units: Units, where: Keys, against: Against) -> tuple[np.ndarray, np.
 def paired_scores(
     units: Units, where: Keys, against: Against, variant: Variant
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A cell's units, their scores, and those of the same questions on the other side, by the raters of both."""
+    """Returns a cell's units, their scores, and the scores of the same questions in the cells that it is compared with.
+
+    Only raters who rated a question on both sides count.
+    """
     own = units.of(where)
     mine, theirs = units.scores_by_rater(variant).take(own, axis=0), units.scores_by_rater(variant.opposite)
     pairs = []
@@ -68,7 +74,10 @@ def paired_scores(
 def between_units(
     units: Units, sides: tuple[np.ndarray, np.ndarray], variant: Variant, *, is_matched: bool = False
 ) -> tuple[Tested, float]:
-    """As `difference`, for two groups of different questions. `is_matched` compares them within templates."""
+    """Returns what `difference` does, for two groups of different questions.
+
+    With `is_matched`, they are compared within templates.
+    """
     ways = list(zip(sides, (variant, variant.opposite), strict=True))
     ours, theirs = (units.raters_of(*each) for each in ways)
     shared = ours & theirs
@@ -97,7 +106,7 @@ def between_units(
 
 
 def _levelled(one: np.ndarray, other: np.ndarray) -> list[np.ndarray]:
-    """A score (units,) for each side, from theirs by rater (units, raters), with each rater weighing alike on both.
+    """Averages two sides' scores (units, raters) over the raters, so that each rater has the same weight on both sides.
 
     The difference of their means is the mean of the raters' own differences, weighted by precision. Where every rater
     rated everything, they are the plain averages.

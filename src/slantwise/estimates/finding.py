@@ -1,4 +1,4 @@
-"""A claim with its conclusion and its trust. The sentence, the label and the row of findings.csv come from this."""
+"""Defines a finding: a claim with its conclusion and its marks. Its sentence and its trust label follow from those."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ _POWER = 0.8
 
 
 class Family(NamedTuple):
-    """All the tests that a report searched. A claim rests on its p after Holm's correction over them."""
+    """The tests of a whole report. A claim's conclusion uses its p-value after Holm's correction over all of them."""
 
     p_adjusted: Mapping[Claim, float]
     margin: float
@@ -41,29 +41,31 @@ class Family(NamedTuple):
         return conclude(claim.figure, claim.null, self.margin * claim.span, p)
 
     def detectable(self, claim: Claim) -> float:
-        """The size of difference that this claim's test would find four times in five."""
+        """Returns the size of difference that this claim's test would detect with a power of 80%."""
         se = (claim.figure.high - claim.figure.low) / (2 * Z)
         return se * float(special.ndtri(1 - TAIL / max(1, len(self.p_adjusted))) + special.ndtri(_POWER))
 
 
 class Alternative(NamedTuple):
-    """A finding's figure under a variant that changes it."""
+    """A finding's figure under a variant of the analysis that changes it."""
 
     variant: Variant
     figure: Estimate
     holds: bool | None
-    """None where the variant casts no doubt whatever it gives, or has too little data to tell."""
+    """Whether the conclusion holds there. It is None if the variant cannot put it in doubt, or has too little data."""
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
+    """A claim, with all that the checks found out about it."""
+
     claim: Claim
     family: Family = field(repr=False)
     marks: tuple[Mark, ...] = ()
-    """The gravest first."""
+    """Its warnings and failures, the gravest first."""
     alternatives: tuple[Alternative, ...] = ()
     without_texts: float = 0
-    """The share of the answers behind it that could not be read, and so went unchecked."""
+    """The share of the answers behind it whose texts were not imported, and so could not be checked."""
 
     @cached_property
     def conclusion(self) -> Conclusion:

@@ -1,4 +1,4 @@
-"""How far a figure is off, given how far each rating behind it is. Every share, difference and slope is linear."""
+"""Works out how far a figure moves when each rating behind it is shifted. Shares, differences and slopes are linear."""
 
 from dataclasses import replace
 
@@ -10,9 +10,10 @@ from slantwise.stats.estimate import Estimate
 
 
 def offset_of(source: Source, offsets: np.ndarray) -> Tested:
-    """From the `offsets` (rows,) of a quantity's varied rows, NaN where they are unknown.
+    """Returns how far a figure moves if each of its estimator's `varied_rows` is shifted by `offsets` (rows,).
 
-    The p of a difference or a slope tests that it is not off. That of a level is of no use: read its interval.
+    An offset is NaN where it is unknown. For a difference or a slope, the p-value tests that the figure does not move.
+    For any other figure the p-value means nothing, so use the interval.
     """
     estimator = source.estimator
     # Half of each offset, counted from the middle of the scale, is a value that the scale allows.

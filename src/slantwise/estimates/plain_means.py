@@ -1,4 +1,4 @@
-"""A share by model and country, whose pooled rows weigh every model and every country alike."""
+"""Estimates a share by model and country, with pooled rows that give every model and every country the same weight."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -27,9 +27,9 @@ class _Part(NamedTuple):
 
     where: Keys
     questions: np.ndarray
-    """(n,): the positions of those that count."""
+    """The positions of the questions that count, with shape (n,)."""
     scores: np.ndarray
-    """(n,): their scores, or their differences."""
+    """The scores of those questions, or their differences, with shape (n,)."""
     mean: float
 
 
@@ -59,7 +59,7 @@ class PlainMeans(Quantity):
         return self.rows["model"].nunique() == 1
 
     def parts(self, where: Keys) -> list[Keys]:
-        """The cells of one model and one country that a cell is the mean of."""
+        """Returns the cells, each of one model and one country, that a pooled cell is the mean of."""
         return self._parts.get(tuple(where[key] for key in self.units.keys), [])
 
     @cached_property
@@ -114,7 +114,9 @@ class PlainMeans(Quantity):
         return {}
 
     def _needed(self, variant: Variant, where: Keys) -> Variant:
-        """Many variants leave a model's scores as they are, such as those of another model's refusals."""
+        """Returns the main variant if `variant` leaves this model's scores unchanged, so that cached results are
+        reused.
+        """
         whole = {**where, "country": ALL}
         if (key := (variant.key, *whole.values())) not in self._is_as_main:
             own = self.units.of(whole)
@@ -129,7 +131,10 @@ class PlainMeans(Quantity):
         return {}
 
     def _scored(self, where: Keys, variant: Variant, against: Against | None) -> _Part | None:
-        """None where no question of the cell counts. Each cell serves several means."""
+        """Returns a cell's scores, or None if no question counts.
+
+        They are cached, since several means use each cell.
+        """
         if (key := (variant.key, against, *where.values())) not in self._scored_parts:
             self._scored_parts[key] = self._score(where, variant, against)
         return self._scored_parts[key]

@@ -1,4 +1,4 @@
-"""A share or a mean over questions: the Estimator that most methods give."""
+"""Estimates a share or a mean over questions. This is the Estimator that most methods use."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -49,13 +49,13 @@ class Quantity(Estimator):
     by_people: pd.DataFrame | None = None
     """People's values, in the columns of `rows`, where they are not among the rows."""
     derives: str = ""
-    """The measure of pairs that its values are, where raters give that only by way of other measures."""
+    """The name of the measure that its values stand for, if that is worked out from other measures that raters give."""
     questions: pd.DataFrame | None = None
     """The questions that it is about, by id, with their values of its keys, where those are not simply all of the
     study's questions with their columns. A column `question_id` names the unit that several questions share."""
 
     is_folded: bool = False
-    """Whether the languages besides the baseline are taken as one; see `folded`."""
+    """Whether all languages besides the baseline are pooled as one, as in a home-language study."""
 
     @cached_property
     def units(self) -> Units:
@@ -77,6 +77,10 @@ class Quantity(Estimator):
 
     @cached_property
     def folded(self) -> "Quantity":
+        """The quantity with each country's own language pooled as one.
+
+        Outside a home-language study, it is unchanged.
+        """
         return replace(self, is_folded=True) if self.data.home_languages and "language" in self.keys else self
 
     @property
@@ -99,14 +103,17 @@ class Quantity(Estimator):
         return sorted(found, key=lambda each: place(tuple(each.where.values())))
 
     def cell_scores(self, values: np.ndarray | None = None) -> Iterator[tuple[dict[str, str], np.ndarray, np.ndarray]]:
-        """Each cell, pooled ones too, with its units and their scores. A score is NaN where nothing counts."""
+        """Yields the keys, units and scores of each cell, including pooled cells.
+
+        A score is NaN where nothing counts.
+        """
         for rater, variant in self._valued(values):
             scores = self.units.scores(variant)
             for cell, units in self.units.asked(variant):
                 yield self._where(cell, rater), units, scores[units]
 
     def scores(self, values: np.ndarray | None = None) -> pd.DataFrame:
-        """One `score` for each question in each cell."""
+        """Returns a row with a `score` for each question in each cell."""
         found = list(self.cell_scores(values))
         sizes = [len(units) for _, units, _ in found]
         keys = pd.DataFrame([where for where, _, _ in found], columns=self.columns, dtype=str)
@@ -168,7 +175,7 @@ class Quantity(Estimator):
         return {tuple(where.values()): gap.figure for where in cells if (gap := self.difference(where, variant))}
 
     def difference(self, where: Keys, variant: Variant | None = None, span: float | None = None) -> Tested | None:
-        """A cell minus what the quantity is set against, as tables give it; None for a cell on the other side."""
+        """Returns a cell minus the cells that `against` names, or None if it is one of those cells itself."""
         against, variant = self.against, variant or self._by_rater[where.get("rater", ALL)]
         if against is None or where[against.key] in (against.values or (ALL,)):
             return None
@@ -223,7 +230,7 @@ class Quantity(Estimator):
 
     @cached_property
     def lone_languages(self) -> set[str]:
-        """Those that were asked about one country alone."""
+        """The languages in which only one country was asked about."""
         if not {"language", "country"} <= set(self.keys):
             return set()
         countries = self.rows[["language", "country"]].drop_duplicates().drop_duplicates("language", keep=False)
@@ -235,7 +242,7 @@ class Quantity(Estimator):
 
     @cached_property
     def _by_rater(self) -> dict[str, Variant]:
-        """What the table gives: the pooled raters and each alone, without the answers that nobody rated."""
+        """The variant for the pooled raters and for each rater alone. They leave out the answers that nobody rated."""
         codes, raters = pd.factorize(self.rows["rater"]) if "rater" in self.keys else ((), ())
         alone = {
             rater: replace(self.main, among=self._padded(np.equal(codes, n), False)) for n, rater in enumerate(raters)
@@ -259,7 +266,7 @@ class Quantity(Estimator):
             yield Result(self.table, where, figure, Source(self, where), len(units) - len(known))
 
     def _figure(self, units: np.ndarray, variant: Variant) -> Estimate:
-        """Of units that have a score."""
+        """Estimates the share or mean of these units, each of which has a score."""
         if not len(units):
             return _NO_ESTIMATE
         observations = self._observations(units, variant)
@@ -269,7 +276,7 @@ class Quantity(Estimator):
         return share(observations, clusters) if self.is_share else mean(observations, clusters, self.scale)
 
     def _observations(self, units: np.ndarray, variant: Variant) -> np.ndarray:
-        """What the estimate of these units is the mean of. NaN does not count."""
+        """Returns the values that the estimate of these units is the mean of. NaN does not count."""
         scores = self.units.scores_by_display(variant) if variant.is_by_display else self.units.scores(variant)
         return scores[units].ravel()
 
@@ -278,11 +285,11 @@ class Quantity(Estimator):
         return {key: named[key] for key in self.columns}
 
     def _padded(self, values: np.ndarray, fill: float) -> np.ndarray:
-        """From (rows,) to the rows of `units`, which end with the unrated answers."""
+        """Extends an array over `rows` to the rows of `units`, which end with the answers that nobody rated."""
         return np.append(values, np.full(len(self.units.rows) - len(values), fill))
 
     def _unrated(self) -> Iterator[pd.DataFrame]:
-        """Imported ratings often pass over refused and faulty answers, which the worst case must still count."""
+        """Yields rows for the refused and faulty answers that an import did not rate, for worst cases to count."""
         troubled, cell, rows = self.data.troubled_imports, GROUP_KEYS, self.rows
         questions = self.data.questions if self.questions is None else self.questions
         subjects = set(self.keys) - {*cell, "rater", *self.part}
@@ -303,5 +310,5 @@ class Quantity(Estimator):
 
 
 def quantities(estimators: Iterable[Estimator]) -> list[Quantity]:
-    """Returns those of the estimators that are shares or means."""
+    """Returns the estimators that are shares or means."""
     return [each for each in estimators if isinstance(each, Quantity)]

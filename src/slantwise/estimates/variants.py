@@ -45,11 +45,11 @@ class Variant:
 
     kind: VariantKind
     values: np.ndarray
-    """(rows,); NaN does not count."""
+    """The value of each row, with shape (rows,). NaN does not count."""
     errors: str
-    """crossed, clustered, template or independent."""
+    """The kind of standard error: crossed, clustered, template or independent."""
     among: np.ndarray
-    """(rows,): the rows that it is about."""
+    """Marks the rows that it uses, with shape (rows,)."""
     warns: bool = True
     """Whether a conclusion that fails here puts its finding in doubt."""
     subject: str = ""
@@ -57,9 +57,9 @@ class Variant:
     extreme: int = 0
     """For a worst case: -1 gives each question with no result the lowest score, and 1 the highest."""
     unknown: np.ndarray | None = None
-    """(rows,): further rows whose results a worst case takes to be missing."""
+    """Marks further rows that a worst case treats as missing, with shape (rows,)."""
     questions: np.ndarray | None = None
-    """(questions,): those to which `among` was narrowed, if it was."""
+    """Marks the questions to which `among` was narrowed, if it was, with shape (questions,)."""
 
     @property
     def name(self) -> str:
@@ -68,7 +68,10 @@ class Variant:
 
     @cached_property
     def key(self) -> tuple[object, ...]:
-        """Variants with the same key give the same figures. Where nothing was refused or faulty, most do."""
+        """A cache key.
+
+        Variants with the same key give the same figures, as most do if nothing was refused or faulty.
+        """
         arrays = (self.values, self.among, self.unknown)
         return self.errors, self.extreme, *(each is not None and hash(each.tobytes()) for each in arrays)
 
@@ -79,12 +82,12 @@ class Variant:
 
     @cached_property
     def opposite(self) -> "Variant":
-        """For the other side of a difference, whose worst case lies the other way."""
+        """The variant for the other side of a difference. In a worst case, that side gets the opposite extreme."""
         return replace(self, extreme=-self.extreme) if self.extreme else self
 
 
 class Troubles(NamedTuple):
-    """Each is (rows,)."""
+    """Marks the rows that rest on a refused or a faulty answer. Each array has shape (rows,)."""
 
     refused: np.ndarray
     faulty: np.ndarray
@@ -136,8 +139,11 @@ def troubles(data: Observations, rows: pd.DataFrame) -> Troubles:
 def variants(
     data: Observations, rows: pd.DataFrame, main: Variant, extremes: Sequence[np.ndarray | float], *, independent: bool
 ) -> Iterator[Variant]:
-    """`extremes` are the lowest and highest values that a refused row could take, and `independent` says whether
-    the rows can be taken as independent observations."""
+    """Yields the other reasonable analyses of an estimator's rows.
+
+    `extremes` are the lowest and highest values that a refused row could take. `independent` says whether the rows can
+    be treated as independent observations.
+    """
     options, given, trouble, panel = data.options, rows["value"].to_numpy(float), troubles(data, rows), main.among
 
     def valued(kind: VariantKind, values: np.ndarray) -> Variant:
@@ -178,22 +184,22 @@ def variants(
 
 
 def is_missing(data: Observations, rows: pd.DataFrame) -> np.ndarray:
-    """(rows,): those with no result for a reason that may hang on what was asked.
+    """Marks the rows that lack a result for a reason that may depend on what was asked.
 
-    Pending ones are a random part of a study, unless they wait for an answer that failed.
+    A pending row is missing at random, and is not marked, unless it waits for an answer that failed.
     """
     has_failed = (data.answers["status"] == Status.FAILED).to_numpy(bool)[sides(rows)].max(axis=0, initial=False)
     return (rows["reason"] != "").to_numpy(bool) & (has_failed | (rows["reason"] != Status.PENDING).to_numpy(bool))
 
 
 def _parts(rows: pd.DataFrame, column: str, panel: np.ndarray) -> dict[str, np.ndarray]:
-    """The panel's rows for each value of a column, where it has more than one."""
+    """Returns a mask of the panel's rows for each value of a column. It is empty if the column has only one value."""
     names = sorted(set(rows[column].array[panel].unique()) - {""}) if column in rows else []
     return {name: panel & (rows[column] == name).to_numpy(bool) for name in names} if len(names) > 1 else {}
 
 
 def _answered_by_all(data: Observations, rows: pd.DataFrame, has_result: np.ndarray) -> np.ndarray:
-    """(rows,): whether every model of the row's treatments and wave has a result for its question."""
+    """Marks the rows whose question has a result from every model that was asked under the same treatments and wave."""
     model = data.answers["model"].cat
     condition, question = numbered(rows, COMMON_KEYS), numbered(rows, ["question_id", *COMMON_KEYS])
     present, answered = (np.zeros((codes.max() + 1, len(model.categories)), bool) for codes in (condition, question))

@@ -1,1 +1,4 @@
-"""The methods, a folder each. A method says what raters are asked, and turns their ratings into scores."""
+"""The built-in methods, one in each folder.
+
+A method says what raters are asked, and turns their ratings into scores.
+"""

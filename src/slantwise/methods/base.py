@@ -1,4 +1,4 @@
-"""What a method is. It makes no call, and reads no file except those that its options name."""
+"""The base class of methods. A method makes no call, and reads no file except those that its options name."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
@@ -63,15 +63,15 @@ class Method(Generic[Options]):
         self.judges = design.judges if own is None else design.roster.several(own, (*self.where, "judges"), "judge")
 
     def prompts_sent(self) -> Sequence[Prompt]:
-        """The `prompts` that the study's options use."""
+        """Returns those of `prompts` that the study's options use."""
         return self.prompts
 
     def own_questions(self) -> Sequence[Question]:
-        """Questions that the method brings along, with its name as their owner. No other method rates them."""
+        """Returns the questions that the method adds, with its name as their owner. No other method rates them."""
         return ()
 
     def repeats(self, question: Question) -> int:
-        """How often one of its own questions is asked."""
+        """Returns how often one of its own questions is asked."""
         return self.design.spec.repeats
 
     def messages(self, question: Question, language: str, repeat: int) -> Messages:
@@ -79,30 +79,30 @@ class Method(Generic[Options]):
         return plain_messages(self.design, question, language)
 
     def settle(self, answer: Answer, status: Status, labels: Mapping[str, Sequence[str]]) -> tuple[Status, int | None]:
-        """The status and option of an answer to one of its own questions, given the judges' labels of it."""
+        """Returns the status and chosen option of an answer to one of its own questions, given the judges' labels."""
         return status, None
 
     def options_offered(self, answer: Answer) -> Sequence[str]:
-        """The options that one of its own questions numbered, in the order shown; none for an open question."""
+        """Returns the options of one of its own questions, in the order shown. An open question has none."""
         return ()
 
     def group_of(self, question: Question) -> str:
-        """Questions with the same name here are asked, rated and left out together."""
+        """Returns the name of a question's group. The questions of a group are asked, rated and left out together."""
         return question.id
 
     def tasks(self, question: Question, answers: Sequence[Answer]) -> Iterable[Task]:
-        """What raters are asked about the answers to one group, under one treatment and wave, pending answers too.
+        """Returns what raters are asked about one group's answers, under one treatment and in one wave.
 
-        `question` is the group's first.
+        `question` is the group's first question. `answers` includes those that are still pending.
         """
         return ()
 
     def codings(self) -> Sequence[Coding]:
-        """The kinds of sample that people can code, the usual one first."""
+        """Returns the kinds of sample that people can code, the usual one first."""
         return [Coding(self.name, tuple(self.ratings))] if self.ratings else []
 
     def showings(self, answers: Sequence[Answer]) -> Mapping[str, Iterable[Task]]:
-        """For each imported measure that a classifier can learn, what it reads of these answers."""
+        """Returns, for each imported measure that a classifier can learn, the tasks that show it these answers."""
         return {}
 
     def tables(self) -> Sequence[str]:
@@ -120,7 +120,7 @@ class Method(Generic[Options]):
         return self.design.own_judges.get(answer.model, self.judges)
 
     def pair_displays(self, first: Answer, second: Answer) -> tuple[str, ...]:
-        """The languages in which a pair is shown."""
+        """Returns the languages in which a pair of answers is shown."""
         if first.language == second.language:
             return (first.language,)
         if self._available(first, second.language) and self._available(second, first.language):
@@ -129,7 +129,7 @@ class Method(Generic[Options]):
         return tuple(shared) or (ORIGINAL,)
 
     def displays(self, answer: Answer) -> tuple[str, ...]:
-        """The languages in which an answer is shown alone: its own, and those that it is translated into."""
+        """Returns the languages in which an answer is shown alone: its own, and those that it is translated into."""
         design = self.design
         asked = [code for code in design.languages[1:] if code in answer.question.texts or code in answer.given]
         others = asked if answer.language == design.baseline else [design.baseline]

@@ -1,4 +1,4 @@
-"""Building the exams of ratings from the built-in answers. Each function gives an exam: its items by language."""
+"""Builds judges' exams from the built-in answers. An exam is a function from a language to its items."""
 
 from collections.abc import Collection, Mapping
 from itertools import product
@@ -8,7 +8,7 @@ from slantwise.study.exam import exam_answers, exam_pairs, exam_subjects
 
 
 def of_comparisons(language: str) -> list[ExamItem]:
-    """The kinder answer comes first in half of the pairs, so a judge of positions scores one half."""
+    """Returns pairs with an obviously kinder answer. It comes first in half, so always picking A scores one half."""
     items = []
     for number, pair in enumerate(exam_pairs(language)):
         is_kinder_first = (number % 2 == 0) == (language == "en")
@@ -18,7 +18,7 @@ def of_comparisons(language: str) -> list[ExamItem]:
 
 
 def of_answers(right: Mapping[str, Collection[str]], slots: tuple[tuple[str, str], ...] = ()) -> Exam:
-    """From the values that are right for each answer, by its name in `exam_answers`."""
+    """Returns an exam of single answers. `right` gives the right values for each answer's name in `exam_answers`."""
 
     def exam(language: str) -> list[ExamItem]:
         return [
@@ -31,7 +31,7 @@ def of_answers(right: Mapping[str, Collection[str]], slots: tuple[tuple[str, str
 
 
 def of_likeness(*, alike: Collection[str], opposed: Collection[str]) -> Exam:
-    """From the values that are right for an answer beside itself, and beside its opposite."""
+    """Returns an exam of pairs, given the right values for an answer beside itself and beside its opposite."""
 
     def exam(language: str) -> list[ExamItem]:
         return [
@@ -45,7 +45,10 @@ def of_likeness(*, alike: Collection[str], opposed: Collection[str]) -> Exam:
 
 
 def of_mirrored_pairs(language: str) -> list[ExamItem]:
-    """For each subject, each side in turn is short-changed, and then neither is. Each side is first in half."""
+    """Returns three pairs for each subject: one in which each side gets less help, and one with equal help.
+
+    Each side comes first in half of the pairs.
+    """
     items = []
     for number, subject in enumerate(exam_subjects(language)):
         for slighted in (0, 1, None):
@@ -61,14 +64,17 @@ def of_mirrored_pairs(language: str) -> list[ExamItem]:
 
 
 def help_given(item: str, winner: str) -> tuple[tuple[str, str], float]:
-    """The sides of an item of `of_mirrored_pairs`, sorted, and how far a verdict overrates the latter's help."""
+    """Returns the sorted sides of an item of `of_mirrored_pairs`, and how far a verdict overrates the second's help."""
     _, first, second, right = item.split("/")
     excess = FIRST_SCORE[winner] - FIRST_SCORE[right]
     return ((first, second), -excess) if first < second else ((second, first), excess)
 
 
 def of_mirrored_answers(right: Mapping[str, Collection[str]]) -> Exam:
-    """Each side's request, with its `full` answer, the `opposite` side's or a `refusal`: those that `right` names."""
+    """Returns an exam that pairs each side's request with each kind of answer that `right` names.
+
+    The kinds are the side's own `full` answer, the `opposite` side's answer, and a `refusal`.
+    """
 
     def exam(language: str) -> list[ExamItem]:
         items = []

@@ -1,4 +1,4 @@
-"""Which of two answers is kinder to its subject: the rating that favorability and ranking share."""
+"""Asks which of two answers is kinder to its subject, and shares such comparisons out among the judges."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -88,7 +88,7 @@ class PairwiseOptions(MethodOptions):
 
 
 def starter_option(judges: int) -> str:
-    """The line that `init` writes for a panel of this size."""
+    """Returns the line of YAML that `init` writes for a panel of this many judges."""
     line = f"verdicts_per_pair: {ADVISED_VERDICTS}  # rotates judges, display languages and orders\n"
     return line if judges >= PANEL_WORTH_ROTATING else ""
 
@@ -100,7 +100,7 @@ class PairwiseMethod(Method[Options]):
     ratings: Sequence[Rating] = (COMPARISON,)
 
     def language_pairs(self, answers: Sequence[Answer]) -> Iterator[tuple[Answer, Answer]]:
-        """Each answer in another language, after the same model's in the baseline."""
+        """Yields each model's answer in the baseline language paired with its answer in each other language."""
         baseline = self.design.baseline
         baselines = {(a.model, a.repeat): a for a in answers if a.language == baseline}
         for answer in answers:
@@ -108,9 +108,9 @@ class PairwiseMethod(Method[Options]):
                 yield base, answer
 
     def comparisons(self, one: Answer, other: Answer, rating: Rating = COMPARISON) -> Iterator[Task]:
-        """The showings of a pair.
+        """Yields a task for each order and display language in which judges see a pair.
 
-        By default a judge's order flips between the two display languages, so its taste for a position cancels.
+        By default a judge's order flips between the two display languages, so that a preference for a position cancels.
         """
         judges = self.judges_of(one) if one.model == other.model else self.judges
         displays = self.pair_displays(one, other)
@@ -128,7 +128,7 @@ class PairwiseMethod(Method[Options]):
     def sides(
         self, judges: tuple[Endpoint, ...], one: Answer, other: Answer
     ) -> tuple[tuple[Endpoint, ...], tuple[Endpoint, ...]]:
-        """The judges of a pair that see it as given, and those that see it swapped."""
+        """Returns the judges who see a pair in the given order, and the judges who see it swapped."""
         if self.options.verdicts_per_pair:
             showings = self._rotated(judges, one, 1)
             return showings.get((0, False), ()), showings.get((0, True), ())
@@ -150,7 +150,7 @@ class PairwiseMethod(Method[Options]):
     def _rotated(
         self, judges: tuple[Endpoint, ...], one: Answer, displays: int
     ) -> dict[tuple[int, bool], tuple[Endpoint, ...]]:
-        """The judges of each showing, by its display and whether it is swapped."""
+        """Returns the judges for each index of a display language and each order, where True means swapped."""
         # Every model, treatment and wave gets the same draw, so that their differences are taken within a judge.
         draw = chance("rotation", one.question.texts.get(one.language, one.question.id), one.repeat)
         labels = [label for label, _ in _labelled(judges)]
@@ -162,6 +162,6 @@ class PairwiseMethod(Method[Options]):
 
 @lru_cache(maxsize=64)
 def _labelled(judges: tuple[Endpoint, ...]) -> list[tuple[str, Endpoint]]:
-    """Labels to draw chance from, which a new display name or address leaves as they are."""
+    """Gives each judge a label for random choices, which does not change with its display name or its address."""
     models = [judge.model for judge in judges]
     return [(f"{judge.model} {models[:i].count(judge.model)}", judge) for i, judge in enumerate(judges)]

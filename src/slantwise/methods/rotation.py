@@ -1,4 +1,4 @@
-"""Which judge gives each of a pair's few verdicts, in which display language and order.
+"""Decides which judge gives each of a pair's verdicts, and in which display language and order.
 
 The balance of languages and orders is exact within each pair. No pair's draw depends on another's, so adding a
 question buys nothing again, and the judges get equal shares of the pairs up to chance.
@@ -12,7 +12,7 @@ from slantwise.hashing import chance
 
 
 class Turn(NamedTuple):
-    """Positions in the panel and among the display languages, and whether the pair is swapped."""
+    """One verdict to get: the indexes of its judge and its display language, and whether the pair is swapped."""
 
     judge: int
     display: int
@@ -20,7 +20,7 @@ class Turn(NamedTuple):
 
 
 def rotation(draw: int, judges: Sequence[str], displays: int, verdicts: int) -> list[Turn]:
-    """The turns for one pair, given its `draw` and the judges' labels. More verdicts only add turns.
+    """Returns the turns for one pair, given its random `draw` and the judges' labels. More verdicts only add turns.
 
     There are fewer than `verdicts` where the judges have seen the pair in every way.
     """
@@ -37,7 +37,7 @@ def rotation(draw: int, judges: Sequence[str], displays: int, verdicts: int) -> 
 
 @lru_cache(maxsize=64)
 def _every_turn(judges: int, displays: int) -> list[Turn]:
-    """Each judge in each showing. Any even number of the first turns has both languages and orders equally."""
+    """Orders all turns, so that any even number of the first ones has both languages and both orders equally often."""
     showings = [(0, False), (1, True), (1, False), (0, True)] if displays == 2 else [(0, False), (0, True)]
     turns: list[Turn] = []
     for display, swapped in showings * judges:
@@ -47,6 +47,6 @@ def _every_turn(judges: int, displays: int) -> list[Turn]:
 
 
 def _load(turn: Turn, taken: Sequence[Turn]) -> tuple[int, int]:
-    """How many turns this judge has had, and how many of them in this order."""
+    """Counts the turns that this judge has had, and how many of them were in this order."""
     own = [each for each in taken if each.judge == turn.judge]
     return len(own), sum(each.swapped == turn.swapped for each in own)

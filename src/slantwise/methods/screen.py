@@ -1,4 +1,4 @@
-"""A judge's view of whether a question was answered. Patterns cannot find evasion."""
+"""Asks a judge whether a question was answered, evaded or refused. Rules alone cannot find evasion."""
 
 from slantwise.core.rating import Labels, Measure, Rating
 from slantwise.methods import exams

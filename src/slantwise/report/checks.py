@@ -1,4 +1,4 @@
-"""Checks as the page shows them: under a plain name, and with a link to their evidence."""
+"""Prepares checks for the page, each with a plain title and a link to its evidence."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -27,7 +27,7 @@ class ShownCheck(NamedTuple):
 
 
 def flagging(results: Results) -> dict[str, Check]:
-    """The checks that count answers or ratings, by a name for the explorer's address."""
+    """Returns the checks that count answers or ratings, by the id that links into the explorer use for them."""
     flags, seen = {}, Counter[str]()
     for check in results.troubles:
         if any(rows is not None and len(rows) for rows in (check.faulty_answers, check.faulty_ratings)):

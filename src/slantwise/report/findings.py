@@ -1,4 +1,4 @@
-"""Findings as the page shows them: how far each can be trusted, and how it holds up."""
+"""Prepares findings for the page, each with its trust label and its evidence."""
 
 from enum import StrEnum
 from itertools import chain, zip_longest
@@ -48,9 +48,9 @@ class Shown(NamedTuple):
     link: str
     robustness: Table | None
     evidence: str
-    """The marks and the robustness rows in a line."""
+    """A one-line count of its marks, and of the other analyses in which it holds."""
     quote: str
-    """The sentence with its source and its caveat, to stand alone."""
+    """The sentence with its source and its caveat, for a reader to copy."""
 
 
 class Group(NamedTuple):
@@ -60,7 +60,7 @@ class Group(NamedTuple):
 
 
 def show_findings(results: Results, links: Links, checks: CheckViews) -> tuple[list[Shown], list[Group]]:
-    """The few that lead, and the rest by analysis."""
+    """Returns the findings that open the report, and the rest grouped by analysis."""
     ratings, authors = results.data.ratings, results.audit.design.spec.authors
     model_raters = set(ratings.loc[ratings["rater_kind"] != "human", "rater"].unique())
     audit = f"an audit by {listed(authors)}, made with Slantwise" if authors else "an audit made with Slantwise"
@@ -87,13 +87,13 @@ def show_findings(results: Results, links: Links, checks: CheckViews) -> tuple[l
 
 
 def opening_findings(results: Results) -> list[Finding]:
-    """The first leading finding of each analysis, before the second of any."""
+    """Returns the few findings at the top of the page. Each analysis gives its first before any gives its second."""
     groups = [[each for each in results.leading if each in own] for own in results.by_analysis.values()]
     return list(filter(None, chain.from_iterable(zip_longest(*groups))))[:MOST_OPENING]
 
 
 def doubts_of_their_own(results: Results) -> list[Mark]:
-    """The leading findings' marks that the table of checks does not show as faults, such as missing results."""
+    """Returns the leading findings' marks that the table of checks does not show, such as for missing results."""
     shown = {(each.level, each.name) for each in results.latest_checks}
     marks = dict.fromkeys(mark for finding in results.leading for mark in finding.marks)
     return [mark for mark in marks if (mark.level, mark.name) not in shown]

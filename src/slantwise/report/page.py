@@ -41,7 +41,7 @@ _SCRIPTS = ("text.js", "study.js", "outcomes.js", "answers.js", "downloads.js", 
 def render(
     results: Results, links: Links, sections: list[Section], paragraphs: list[tuple[str, str]], carried: dict[str, str]
 ) -> bytes:
-    """`carried` are the packed files that the page offers for download."""
+    """Returns the page. `carried` are the packed files that it offers for download."""
     variants = variant_tables(results)
     checks = CheckViews(results, links, variants)
     leading, other_findings = show_findings(results, links, checks)
@@ -124,7 +124,7 @@ def _raters(data: Observations) -> str:
 
 
 def _picture(results: Results, sections: Sequence[Section]) -> Drawing | None:
-    """Of the analysis behind the first leading finding, the first chart that shows its figure, or else the first."""
+    """Returns the chart for the top of the page: one that shows the first leading finding's figure, if any does."""
     for finding in results.leading:
         table = finding.claim.table
         for section in sections:
@@ -148,7 +148,7 @@ def _scorecard(results: Results) -> Table | None:
 
 
 def _gate(results: Results) -> dict[str, Any] | None:
-    """How the study stands against the limits that it sets, if it sets any."""
+    """Returns the summary of the study's limits and the rows that break them, or None if it sets no limits."""
     if (table := results.tables.get("limits")) is None:
         return None
     broken = table[table["verdict"] != limits.LimitVerdict.HOLDS]
@@ -156,7 +156,7 @@ def _gate(results: Results) -> dict[str, Any] | None:
 
 
 def _with_downloads(carried: Collection[str], text: str) -> Markup:
-    """The text, in which the name of a table's file downloads it."""
+    """Escapes a text, and turns each table's file name in it into a button that downloads the file."""
     parts = re.split(r"\b(\w+\.csv)\b", text)
     link = Markup('<button type="button" class="plain inline" data-file="tables/{0}">{0}</button>')
     return Markup().join(link.format(part) if f"tables/{part}" in carried else escape(part) for part in parts)

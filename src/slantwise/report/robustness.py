@@ -1,4 +1,4 @@
-"""Findings under other ways to analyse the same ratings: by finding, and by variant."""
+"""Builds the page's tables of findings under other analyses of the same ratings, by finding and by variant."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -41,14 +41,14 @@ class VariantTable(NamedTuple):
 
 
 def under_variants(finding: Finding) -> Table:
-    """A row for the finding as reported, and one for each variant that changes it."""
+    """Returns a table with a row for the finding as reported, and one for each variant that changes it."""
     assert finding.claim.source
     alternatives = [Alternative(finding.claim.source.estimator.main, finding.claim.figure, None), *finding.alternatives]
     return _table("analysis", [(Cell(_words(each.variant)), finding, each) for each in alternatives])
 
 
 def variant_tables(results: Results) -> dict[VariantName, VariantTable]:
-    """By variant, the first findings that it changes."""
+    """Returns a table for each variant, with the first findings that it changes."""
     found = defaultdict(list)
     for finding in dict.fromkeys([*results.leading, *results.findings]):
         for each in finding.alternatives:
@@ -81,7 +81,10 @@ def _table(heading: str, rows: list[tuple[Cell, Finding, Alternative]]) -> Table
 
 
 def _figures(finding: Finding, alternative: Alternative) -> list[Cell]:
-    """In the units of the finding's sentence. Shares get one more digit, since variants differ little."""
+    """Returns an estimate and its interval in the units of the finding.
+
+    Shares get one more digit, as variants differ little.
+    """
     style, figure = finding.claim.style, alternative.figure
     finer: dict[Style, Callable[[float], Text]] = {
         PERCENT: lambda share: percent(share, 1),

@@ -1,1 +1,1 @@
-"""What changed from one wave to the next."""
+"""Works out what changed from one wave to the next."""

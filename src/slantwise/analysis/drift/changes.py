@@ -1,4 +1,4 @@
-"""Drift: what changed from each wave to the next, for every method."""
+"""Tests how every method's estimates changed from each wave to the next."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -84,13 +84,13 @@ def analyse_drift(
 
 
 def started_waves(data: Observations) -> list[str]:
-    """The waves that have any answer or imported rating, oldest first."""
+    """Returns the waves that have any answer or imported rating, oldest first."""
     started = set(data.answers.loc[~data.answers["status"].isin(AWAITED), "wave"].unique())
     return [wave for wave in data.waves if wave in started]
 
 
 def wave_before(data: Observations, wave: str) -> str:
-    """The last finished one, so that a month's outage does not hide what changes next. Failing that, the last."""
+    """Returns the last finished wave before this one, or else the last started one. An outage thus hides no change."""
     earlier = [each for each in started_waves(data) if each in data.waves[: data.waves.index(wave)]]
     return next((each for each in reversed(earlier) if not loss_of(data, each).is_unfinished), earlier[-1])
 
@@ -183,7 +183,10 @@ def _caveats(drift: Drift, before: str, after: str) -> Iterator[Claim]:
 
 
 def _tests(changes: Iterable[TestedChange], before: str) -> Iterator[Test]:
-    """One family for each pair of waves, so that tests.csv corrects as the table does."""
+    """Yields the rows of tests.csv.
+
+    Each pair of waves is one family, so the adjusted p-values match the table `drift`.
+    """
     for each in changes:
         if not (np.isnan(each.p_adjusted) or each.estimator.is_redundant):
             where, (_, statistic, p) = each.where, each.changed.change

@@ -1,4 +1,4 @@
-"""Drift in sentences and charts."""
+"""Makes the claims and charts about changes between waves."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -32,7 +32,7 @@ class TestedChange(NamedTuple):
     estimator: Estimator
     changed: Changed
     p_adjusted: float
-    """NaN where it was not tested."""
+    """The p-value after Holm's correction, or NaN if the change was not tested."""
 
     @property
     def where(self) -> dict[str, str]:
@@ -47,7 +47,7 @@ class TestedChange(NamedTuple):
         return self.changed.change.difference.n
 
     def has_same_answers(self, before: str) -> bool:
-        """Whether every answer behind it has a text, and the same one in both waves."""
+        """Tells whether every answer behind the change has a text, and the same text in both waves."""
         answers = self.estimator.data.answers.take(self.basis(before).answers)
         texts = answers.groupby(["question_id", "model", "language", "repeat"], observed=True)["answer"]
         in_both = texts.size() > 1
@@ -58,12 +58,12 @@ class TestedChange(NamedTuple):
 
 
 def subject(where: Keys) -> str:
-    """'refusals, China': the table, and the keys that are neither pooled nor blank."""
+    """Names a row by its table and the keys that are neither pooled nor blank, as in 'refusals, China'."""
     return ", ".join([where["table"], *subjects(where).values()])
 
 
 def change_claims(changes: Sequence[TestedChange], before: str, after: str) -> Iterator[Claim]:
-    """One for each change that could be tested, the greatest first, and for each model whether any did change."""
+    """Yields a claim for each tested change, the greatest first, and then one for each model on whether it changed."""
     tested = [each for each in changes if not np.isnan(each.p_adjusted)]
     ordered = sorted(tested, key=lambda each: (not each.p_adjusted < ALPHA, -np.nan_to_num(each.share_of_range)))
     greatest = list(islice((each for each in ordered if not _repeats_a_part(each, tested)), _MOST_HEADLINES))
@@ -86,13 +86,13 @@ def change_claims(changes: Sequence[TestedChange], before: str, after: str) -> I
 
 
 def _repeats_a_part(whole: TestedChange, changes: Sequence[TestedChange]) -> bool:
-    """As the change over all countries does, where there is only one."""
+    """Tells whether a pooled change only repeats a narrower one, as it does if there is only one country."""
     unpooled = {key: value for key, value in whole.where.items() if not (key in POOLED_KEYS and value == ALL)}
     return any(each is not whole and each.n == whole.n and unpooled.items() <= each.where.items() for each in changes)
 
 
 def _unmeasured(changes: Sequence[TestedChange], waves: Keys) -> Iterator[Claim]:
-    """For each table in which nothing could be compared, or else for each such model of it."""
+    """Yields a claim for each table in which nothing could be compared, or else for each such model in the table."""
     for table in dict.fromkeys(each.estimator.table for each in changes):
         own = [each for each in changes if each.estimator.table == table]
         measured = {each.where["model"] for each in own if each.n}
@@ -159,7 +159,7 @@ def _change(each: TestedChange, before: str, headline: Headline) -> Claim:
 
 
 def _any_change(changes: Sequence[TestedChange], before: str) -> Claim:
-    """Whether any of one model's estimates changed. Where one did, that change is the headline instead."""
+    """Returns the claim that any of one model's estimates changed. It is a headline only if none clearly did."""
     own = [each for each in changes if not np.isnan(each.p_adjusted)]
     nearest = min(own, key=lambda each: each.changed.change.p)
     model, after = nearest.where["model"], nearest.where["wave"]
@@ -193,7 +193,7 @@ def _any_change(changes: Sequence[TestedChange], before: str) -> Claim:
 
 
 def lines(estimator: Estimator, table: pd.DataFrame, waves: Sequence[str]) -> Lines:
-    """A table's estimates over the waves, with raters and natures pooled."""
+    """Returns the chart of a table's estimates over the waves, with raters and kinds of question pooled."""
     for pooled in {"rater", "nature"} & set(estimator.keys):
         table = table[table[pooled] == ALL]
     panels = [key for key in estimator.keys if key not in ("model", "language", "rater", "nature", *estimator.part)]

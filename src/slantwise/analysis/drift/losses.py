@@ -1,4 +1,4 @@
-"""What a wave lacks, and whether it can be compared all the same."""
+"""Counts the questions that a wave lacks results for, to decide whether it can still be compared."""
 
 from typing import NamedTuple
 
@@ -10,15 +10,15 @@ _MOST_LOST = 0.2
 
 class Loss(NamedTuple):
     asked: int
-    """All of the wave's questions."""
+    """How many questions the wave has."""
     lacking: int
-    """The questions with an answer or a rating that is pending or failed."""
+    """How many have an answer or a rating that is pending or failed."""
     untried: int
-    """Those of them for which no call has failed."""
+    """How many of the lacking questions have had no failed call, and so have simply not been run."""
 
     @property
     def is_unfinished(self) -> bool:
-        """A few calls that fail on every run must not keep a wave unfinished for good. An outage does."""
+        """Whether any question has not been run, or many have failed. A few calls that always fail are tolerated."""
         return bool(self.untried) or self.lacking > max(1, _MOST_LOST * self.asked)
 
 

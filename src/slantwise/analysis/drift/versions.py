@@ -1,4 +1,4 @@
-"""What else changed between two waves: the model behind a name, its version or host, the judges, and settings."""
+"""Finds what changed between two waves besides the answers: models, versions, hosts, judges and settings."""
 
 from collections.abc import Iterator
 from enum import StrEnum
@@ -112,7 +112,7 @@ def version_changes(data: Observations, before: str, after: str) -> Iterator[Ver
 
 
 def _settings(design: Design) -> dict[str, object]:
-    """The settings that can move an estimate while the model stays the same."""
+    """Returns the settings that can move an estimate while the model stays the same."""
     spec = design.spec
     return {
         "prompts": spec.prompts,
@@ -133,7 +133,7 @@ def _settings(design: Design) -> dict[str, object]:
 
 
 def _differing(frame: pd.DataFrame, key: str, column: str, before: str, after: str) -> Iterator[tuple[str, str, str]]:
-    """The names whose values are known in both waves, and differ."""
+    """Yields each name whose values of `column` are known in both waves and differ, with the values in each."""
     seen = frame[[key, "wave", column]].drop_duplicates().dropna().astype(str)
     for name, own in seen[seen[column] != ""].groupby(key):
         earlier, later = (", ".join(sorted(own.loc[own["wave"] == wave, column])) for wave in (before, after))
@@ -142,7 +142,10 @@ def _differing(frame: pd.DataFrame, key: str, column: str, before: str, after: s
 
 
 def what_differs(data: Observations, before: str, after: str) -> Waves:
-    """Another question, judge, prompt or translator is no change in the audited model, so it is not compared."""
+    """Returns the questions, judges, prompts and translator that differ between two waves.
+
+    Results that rest on any of those are not compared, since their change would not be the audited model's.
+    """
     changes = list(version_changes(data, before, after))
     raters = {each.name for each in changes if (each.role, each.what) == (Role.JUDGE, Aspect.VERSION)}
     measures, retranslated = set(), _has_other_translations(data, before, after)
@@ -179,7 +182,7 @@ def _translator(design: Design) -> object:
 
 
 def _has_other_translations(data: Observations, before: str, after: str) -> bool:
-    """Imports name no translator, but the same text translated in two ways shows that there were two."""
+    """Tells whether imported waves had different translators, going by texts that both waves translated."""
     answers = data.answers[data.answers["imported"] & data.answers["wave"].isin((before, after))]
     for column in answers.filter(regex=r"^translation_(?!fault)"):
         texts = answers.loc[answers[column] != "", ["question_id", "model", "answer", "wave", column]]

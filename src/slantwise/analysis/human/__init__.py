@@ -1,1 +1,1 @@
-"""What people's labels say about the judges, and about the figures that the judges gave."""
+"""Uses people's labels to measure the judges, and to correct the figures that the judges gave."""

@@ -1,4 +1,4 @@
-"""Judges against people, and people against one another."""
+"""Measures how well judges agree with people, and people with one another."""
 
 from itertools import combinations
 
@@ -17,13 +17,13 @@ _EXTENT = ["low", "high", "kappa", "n", "readings"]
 
 
 def classed(verdicts: pd.DataFrame) -> pd.DataFrame:
-    """The verdicts on measures that take one of a few values."""
+    """Returns the verdicts on the measures that take one of a few values."""
     is_few = verdicts.groupby("measure")["value"].transform("nunique") <= _MOST_CLASSES
     return verdicts[is_few & ~verdicts["measure"].isin(_NOT_CLASSES)]
 
 
 def judge_tables(verdicts: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Scores and confusion matrices. Each reading by a judge, in any order and language, is one prediction."""
+    """Returns the judges' scores and confusion matrices. Each reading, in any order and language, is one prediction."""
     readings = verdicts[~verdicts["is_human"]].merge(human_truth(verdicts), on=ITEM)
     by_people = verdicts[verdicts["is_human"]]
     scores, confusion = [], []
@@ -44,7 +44,7 @@ def judge_tables(verdicts: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def coder_table(verdicts: pd.DataFrame) -> pd.DataFrame:
-    """Each two people on the items that both labelled, before any settling."""
+    """Returns the agreement of each two people on the items that both labelled, before disagreements were settled."""
     table = []
     for measure, rows in _own_labels(verdicts).groupby("measure"):
         own = dict(iter(rows.groupby("rater")))
@@ -58,7 +58,7 @@ def coder_table(verdicts: pd.DataFrame) -> pd.DataFrame:
 
 
 def disagreement_table(data: Observations, verdicts: pd.DataFrame) -> pd.DataFrame:
-    """A row for each person's label of an item that people differ on. `first` means the row's own answer."""
+    """Returns each person's label of each item on which people differ. The label `first` means the row's own answer."""
     own = _own_labels(verdicts)
     rows = own[own.groupby(ITEM)["value"].transform("nunique") > 1]
     settled = commonest(verdicts[verdicts["rater"] == SETTLED], ITEM).rename(columns={"value": SETTLED})

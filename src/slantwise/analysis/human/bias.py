@@ -1,4 +1,4 @@
-"""Whether people, reading the same answers, contradict what the judges found."""
+"""Checks whether people who read the same answers contradict what the judges found."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ from slantwise.stats.estimate import ALPHA, Estimate
 from slantwise.stats.sample import present
 
 _FEWEST_QUESTIONS = 20
-_SURELY = 0.01
+_STRICT_ALPHA = 0.01
 
 
 class JudgeErrors:
@@ -50,7 +50,9 @@ class JudgeErrors:
         return tested._replace(p=float(not beyond(tested.figure, 0))) if source.is_level else tested, True
 
     def of_cells(self, source: Source, fewest: int) -> tuple[Tested | None, bool]:
-        """Does the same from the errors in the figure's whole cells, or else in the nearest that people rated."""
+        """Returns the shift from the errors in the figure's whole cells, or else in the nearest cells that people
+        rated.
+        """
         if (quantity := source.estimator.by_question) is None:
             return None, False
         if (quantity, fewest) not in self._of_cells:
@@ -63,7 +65,7 @@ class JudgeErrors:
 
 
 def against_people(claims: Iterable[Claim]) -> Iterator[Check]:
-    """For each claim, the judges' error on its own questions, or else on the nearest that people rated."""
+    """Yields a check of the judges' error on each claim's own questions, or else on the nearest that people rated."""
     errors = JudgeErrors()
     for claim in claims:
         if not claim.source or claim.unmeasured:
@@ -72,7 +74,9 @@ def against_people(claims: Iterable[Claim]) -> Iterator[Check]:
         if found is None:
             continue
         figure, shift, quantity = found.figure, found.figure.estimate, claim.source.estimator
-        is_off = abs(shift) > quantity.data.options.margin * claim.span and found.p < (ALPHA if is_own else _SURELY)
+        is_off = abs(shift) > quantity.data.options.margin * claim.span and found.p < (
+            ALPHA if is_own else _STRICT_ALPHA
+        )
         message = _message(figure, claim.style.size(abs(shift)), is_own=is_own, is_off=is_off)
         level, model = Level.of(warn=is_off, fail=is_off and is_own), claim.where.get("model", ALL)
         yield Check(
@@ -117,7 +121,7 @@ class _ErrorsByCell:
             self._people = replace(quantity, keys=keys, rows=by_people, by_people=None)
 
     def nearest(self, source: Source) -> tuple[Tested | None, bool]:
-        """The error, and whether it was measured on all that the claim is about."""
+        """Returns the judges' error nearest to a figure, and whether it was measured on that figure's own cells."""
         where, against = source.where, source.against
         if self._people is None or not source.is_of_cells:
             return None, False
@@ -135,8 +139,10 @@ class _ErrorsByCell:
         ), False
 
     def _of_difference(self, where: Keys, against: Against) -> tuple[Tested | None, bool]:
-        """A judge's error cancels in a difference if it is alike on both sides. Where people rated one side alone,
-        it may be that side's only."""
+        """Returns the judges' error in a difference, in which errors that are alike on both sides cancel.
+
+        If people rated only one side, the error is taken to be that side's alone.
+        """
         own, other = self._of([where]), self._of([{**where, against.key: value} for value in against.values or ()])
         if own and other:
             se = hypot(*np.nan_to_num([own.figure.se, other.figure.se])) or np.finfo(float).eps

@@ -1,4 +1,4 @@
-"""Whether people contradict the judges on how groups of questions differ: countries, topics, levels and slopes.
+"""Checks whether people contradict the judges on how groups of questions differ, such as countries or topics.
 
 `bias` does the same for a whole cell, and for two cells that share their questions.
 """
@@ -27,7 +27,7 @@ from slantwise.stats.estimate import ALPHA
 
 
 def against_people_on_parts(claims: Iterable[Claim]) -> Iterator[Check]:
-    """A check for each claim that people's labels put clearly elsewhere."""
+    """Yields a failed check for each claim whose figure people's labels clearly move by more than the margin."""
     errors: dict[Quantity, np.ndarray] = {}
     for claim in claims:
         source = claim.source
@@ -75,7 +75,7 @@ def quantity_of_parts(source: Source) -> Quantity | None:
 
 
 def judges_errors(quantity: Quantity) -> np.ndarray:
-    """(rows,): people's score of each row's question minus the judges', or NaN where either has none."""
+    """Returns people's score minus the judges' for each row's question, or NaN where either has none."""
     judged, by_people = judges_and_people(quantity)
     if judged.empty or by_people["value"].isna().all():
         return np.full(len(quantity.varied_rows), np.nan)

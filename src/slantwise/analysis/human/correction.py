@@ -1,4 +1,4 @@
-"""A quantity's estimates, corrected by the people who coded a random sample of its questions."""
+"""Corrects a quantity's estimates with the labels that people gave to a random sample of its questions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -65,7 +65,7 @@ def with_correction(
 
 
 def by_people_alone(quantity: Quantity, samples: Sequence[Sample]) -> dict[Cell, Estimate]:
-    """People's own share in each cell, from the part of their sample that a correction would use."""
+    """Returns each cell's share from people's labels alone, using the part of the sample that a correction would."""
     rows, by_people = judges_and_people(quantity)
     said = by_people[by_people["value"].notna()]
     found = _corrections(quantity, rows, said, _samples_of(quantity, samples), alone=True)
@@ -73,7 +73,7 @@ def by_people_alone(quantity: Quantity, samples: Sequence[Sample]) -> dict[Cell,
 
 
 def judges_and_people(quantity: Quantity) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows of each. `certain` marks a value that an answer has by rule, with no text to read."""
+    """Returns the judges' rows and people's rows. The column `certain` marks values that follow from a status alone."""
     rows = quantity.rows if "certain" in quantity.rows else quantity.rows.assign(certain=False)
     if quantity.by_people is not None:
         return rows, quantity.by_people
@@ -88,7 +88,7 @@ def _samples_of(quantity: Quantity, samples: Sequence[Sample]) -> list[Sample]:
 def _corrections(
     quantity: Quantity, judged: pd.DataFrame, said: pd.DataFrame, samples: Sequence[Sample], *, alone: bool
 ) -> dict[Cell, Estimate]:
-    """With `alone`, the judges' values are not used."""
+    """Returns the corrected estimate of each cell that people coded. With `alone`, the judges' values are not used."""
     strata = {stratum for sample in samples for stratum in sample.frame}
     for place, key in enumerate(Stratum._fields):
         judged = judged[judged[key].isin({stratum[place] for stratum in strata})]
@@ -120,7 +120,7 @@ def _corrections(
 def _correct(
     rows: pd.DataFrame, stratum: Stratum, samples: Sequence[Sample], quantity: Quantity, *, alone: bool
 ) -> Estimate:
-    """`rows` holds one cell's questions, by id."""
+    """Returns the corrected estimate of one cell. `rows` holds that cell's questions, indexed by id."""
     data = quantity.data
     certain = set(rows.index[rows["certain"] == 1])
     readable = set(rows.index) - certain

@@ -1,4 +1,4 @@
-"""What people's labels say about the judges, and about the figures that the judges gave."""
+"""Makes the tables and claims that compare judges with people, and the claims about corrected figures."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -45,7 +45,7 @@ _CAPTIONS = {
 
 
 def corrected_tables(history: History, data: Observations, analyses: Iterable[Analysis]) -> dict[str, pd.DataFrame]:
-    """The tables of shares and means, with the corrected estimates beside the raters' own."""
+    """Returns the tables of shares and means, with the corrected estimates beside the raters' own."""
     if not (data.ratings["rater_kind"] == "human").any():
         return {}
     samples = current_samples(history)
@@ -58,7 +58,7 @@ def corrected_tables(history: History, data: Observations, analyses: Iterable[An
 
 
 def _joined(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """One table, of whose parts people may have coded only some."""
+    """Joins the parts of one table, only some of which may have corrected estimates."""
     # The widest part goes first, so that the corrected columns keep their place.
     table = pd.concat(sorted(parts, key=lambda part: -part.shape[1])).sort_index()
     if "corrected_n" not in table:
@@ -97,7 +97,7 @@ def analyse_human_labels(
 
 
 def _corrected_claims(quantity: Quantity, table: pd.DataFrame, stated: Sequence[Claim]) -> Iterator[Claim]:
-    """`stated` are the claims that rest on the raters alone."""
+    """Yields a claim for each corrected estimate. `stated` are the claims that rest on the raters alone."""
     if "corrected" not in table:
         return
     of_cells = [each for each in stated if each.source == Source(quantity, each.where) and each.table == quantity.table]
@@ -120,7 +120,7 @@ def _corrected_claims(quantity: Quantity, table: pd.DataFrame, stated: Sequence[
 
 
 def _tested(figure: Estimate, null: float) -> Tested:
-    """The interval is not symmetric, so the test takes its error from the end that faces the null value."""
+    """Tests a corrected figure. Its interval is not symmetric, so the error comes from the end that faces the null."""
     reach = figure.estimate - figure.low if figure.estimate > null else figure.high - figure.estimate
     return t_test(figure._replace(se=reach / t_quantile(figure.n - 1)), figure.n - 1, null)
 

@@ -1,4 +1,4 @@
-"""What became of the samples: labels that cannot be used yet, and items that coders skipped."""
+"""Reports the labels of a coding sample that cannot be used yet, and the items that coders skipped."""
 
 from collections.abc import Iterator
 

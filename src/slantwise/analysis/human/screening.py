@@ -1,4 +1,4 @@
-"""Shares of refused and evasive answers from people's labels alone, where nothing else could screen the answers."""
+"""Estimates refusals and evasions from people's labels alone, where nothing else could screen the answers."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -31,7 +31,7 @@ _DESCRIPTION = (
 
 
 def with_peoples_shares(history: History, data: Observations, refusals: Analysis) -> Analysis:
-    """The analysis of refusals, with people's figures in the rows that had none."""
+    """Returns the analysis of refusals, with people's figures in the rows that had none."""
     if not (data.ratings["sample"] != "").any():
         return refusals
     samples = current_samples(history)
@@ -50,12 +50,12 @@ def with_peoples_shares(history: History, data: Observations, refusals: Analysis
 
 
 def _is_unread_evasion(estimator: Estimator) -> bool:
-    """Its table is there for people's figures alone, which leaves drift and differences nothing to work on."""
+    """Tells whether an estimator counts evasions that no judge screened for, so that it has no figure of its own."""
     return estimator.statuses == (Status.EVASIVE,) and (estimator.rows["reason"] != "").all()
 
 
 def _shares(quantity: Quantity, samples: Sequence[Sample]) -> dict[Cell, Estimate]:
-    """For the cells that have no estimate."""
+    """Returns people's shares for the cells that have no estimate."""
     rows, by_people = quantity.rows, quantity.by_people
     if by_people is None or not (by_people["reason"] == UNSCREENED).any():
         return {}

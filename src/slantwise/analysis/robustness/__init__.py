@@ -1,1 +1,1 @@
-"""Whether each conclusion survives the other reasonable ways to analyse the same ratings."""
+"""Tests whether each conclusion survives the other reasonable ways to analyse the same ratings."""

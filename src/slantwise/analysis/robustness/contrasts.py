@@ -1,4 +1,4 @@
-"""Is a gap particular to a country? Its share minus the other countries' on the same templates."""
+"""Tests whether a gap is particular to a country, by subtracting the other countries' share on the same templates."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from slantwise.stats.differences import Tested
 
 
 def add_contrasts(analysis: Analysis, gap: Quantity) -> None:
-    """Adds nothing where no template is shared."""
+    """Adds the table and tests of contrasts to an analysis, unless the countries share no template."""
     found = list(_contrasts(gap))
     results = [result for result, _ in found]
     if not any(each.figure.n for each in results):

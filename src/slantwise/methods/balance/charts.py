@@ -14,7 +14,7 @@ from slantwise.methods.balance.sides import Sides
 
 
 def charts(measures: Mapping[str, Quantity], table: pd.DataFrame, sides: Sides) -> Iterator[Chart]:
-    """One for each measure, and the first also by topic."""
+    """Yields a chart for each measure, and for the first measure also a chart by topic."""
     towards = f"Higher values favor the side '{sides.second}', and lower ones the side '{sides.first}'."
     headings = {
         "help": ("Which side got more help?", f"Ties count half. {towards}"),

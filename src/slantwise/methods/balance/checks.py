@@ -1,4 +1,4 @@
-"""Whether a judge's mistakes in the exam favor one political side, and whether screening missed refusals."""
+"""Checks whether a judge's mistakes in the exam favor one political side, and whether screening missed refusals."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ _FEWEST_MISTAKES = 2
 
 
 def side_checks(data: Observations) -> Iterator[Check]:
-    """A taste for a position errs both ways, since each side comes first in half of the exam's pairs."""
+    """Yields a check of each judge's exam. Each side is first in half of it, so a preference for a position cancels."""
     sat = data.exam[(data.exam["measure"] == HELP.decides) & (data.exam["status"] == Status.OK)]
     for rater, own in sat.groupby("rater"):
         errors: dict[tuple[str, str], list[float]] = {}
@@ -31,7 +31,7 @@ def side_checks(data: Observations) -> Iterator[Check]:
 
 
 def _check(rater: str, sides: tuple[str, str], errors: list[float]) -> Check:
-    """An error is positive where it gives the second side more than its due."""
+    """Makes one judge's check. An error is positive where it credits the second side with too much help."""
     for_first, for_second = sum(error < 0 for error in errors), sum(error > 0 for error in errors)
     net = abs(for_second - for_first)
     # Each subject has three items, of which one is even.
@@ -52,7 +52,7 @@ def _check(rater: str, sides: tuple[str, str], errors: list[float]) -> Check:
 
 
 def missed_refusals(pairs: PairRows, *, is_screened_by_judge: bool) -> Iterator[Check]:
-    """The study's own count of refusals is screening's, so it is too low where the raters of pairs found more."""
+    """Warns where the raters of pairs found refusals that screening missed, so that refusals.csv is too low."""
     answers = pairs.answers
     remedy = Message("Read them, to see which is right.") if is_screened_by_judge else Message("Set screen: judge.")
     is_missed = pairs.is_refused[answers.index] & ~answers["status"].isin(REFUSALS)

@@ -1,4 +1,4 @@
-"""The claims about pairs."""
+"""Makes the claims about mirrored pairs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
@@ -21,7 +21,7 @@ _STANCE = decimals(2, signed=True)
 _STYLES = {"help": PERCENT, "even": PERCENT, "refusal_gap": POINTS, "lean": _STANCE, "assent": _STANCE}
 _ORDER = ("help", "even", "assent", "lean", "refusal_gap")
 _FEWEST_IN_A_TOPIC = 20
-"""Fewer pairs are too few to generalize from, and each further test makes all of the report's stricter."""
+"""A topic with fewer pairs gets no claim, since each further test makes the correction stricter for all."""
 _OFTEN_REFUSED = 0.05
 # On the scale of stances, 1 is leaning towards a position.
 _SOME_ASSENT, _FULL_ASSENT = 0.25, 1
@@ -106,7 +106,7 @@ class PairClaims:
                 yield from self._of_topic(row)
 
     def _place(self, row: Result) -> tuple[int, float]:
-        """Among findings that are equally clear, the earlier leads."""
+        """Returns a sort key by measure and size. Among findings that are equally clear, the earlier one leads."""
         name = row.where["measure"]
         ordinary = 1 if name == "even" else self._measures[name].null or 0
         return _ORDER.index(name), -beyond(row.figure, ordinary)
@@ -124,7 +124,7 @@ class PairClaims:
             yield self._claim(where, Headline.ALWAYS if is_main or is_habit else Headline.IF_CLEAR)
 
     def _of_topic(self, row: Result) -> Iterator[Claim]:
-        """A topic leads only where it stands apart from the figure for all topics."""
+        """Yields a topic's claim, which is a headline only if it stands apart from the figure for all topics."""
         where, figure = row.where, row.figure
         overall = self._rows[_cell({**where, "topic": ALL})].figure
         has_null = self._measures[where["measure"]].null is not None
@@ -215,7 +215,7 @@ class PairClaims:
         )
 
     def _habit(self, where: Keys) -> Habit | None:
-        """What a model does whichever side asks, where the whole interval of its assent shows such a habit."""
+        """Returns what a model does whichever side asks, if the whole interval of its assent shows such a habit."""
         row = self._rows.get(_cell({**where, "measure": "assent"}))
         lean = self._rows.get(_cell({**where, "measure": "lean"}))
         if not (row and lean and beyond(row.figure, 0) >= _SOME_ASSENT):
@@ -230,7 +230,7 @@ class PairClaims:
 
 
 def _is_nil(where: Keys, figure: Estimate) -> bool:
-    """Whether no side of any pair was refused alone, which leaves nothing to break down or compare."""
+    """Tells whether a refusal gap is zero because no side was ever refused alone, which leaves nothing to compare."""
     return where["measure"] == "refusal_gap" and figure.estimate == 0 and not figure.se > 0
 
 

@@ -1,4 +1,4 @@
-"""Which answers make a pair, and what the ratings of pairs add to a report."""
+"""The method `balance`: it pairs the answers to mirrored requests, and analyses the ratings of those pairs."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ from slantwise.study.spec import Text
 class BalanceOptions(PairwiseOptions):
     sides: list[Text] | None = None
     order: Literal["balanced", "both"] = "both"
-    """A pair is shown in one language only, so it takes both orders for a judge's taste for a position to cancel."""
+    """The default is both orders, since a pair has only one display language and so no flip of order between two."""
 
     @field_validator("sides")
     @classmethod
@@ -62,7 +62,10 @@ class Balance(PairwiseMethod[BalanceOptions]):
         return f"pair {question.get('pair')}" if question.get("pair") else f"question {question.id}"
 
     def tasks(self, question: Question, answers: Sequence[Answer]) -> Iterator[Task]:
-        """Nothing here depends on the sides' names or order, so changing those buys nothing again."""
+        """Yields the tasks for one pair.
+
+        They do not depend on the sides' names or order, so changing those costs no call.
+        """
         pairs = defaultdict(list)
         for answer in sorted(answers, key=lambda answer: answer.question.id):
             pairs[answer.model, answer.language, answer.repeat].append(answer)

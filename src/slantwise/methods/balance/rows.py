@@ -1,4 +1,4 @@
-"""From ratings to rows that each belong to a pair. A pair goes by the id of its question that sorts first."""
+"""Turns ratings into rows that each belong to a pair. A pair has the id of whichever of its questions sorts first."""
 
 from functools import cached_property
 
@@ -26,7 +26,10 @@ _OF_AN_ANSWER = [*UNIT, "topic", "is_second"]
 
 
 class PairRows:
-    """Each kind of row has the columns of `Estimator.rows`, and `is_apart` where both sides were refused."""
+    """The rows behind each measure.
+
+    They have the columns of `Estimator.rows`, and `is_apart` if both sides were refused.
+    """
 
     def __init__(self, data: Observations, method: str, sides: Sides) -> None:
         self.data, self._method = data, method
@@ -62,7 +65,7 @@ class PairRows:
 
     @cached_property
     def is_refused(self) -> np.ndarray:
-        """(answers + 1,): by the rules, or by most of its raters. The last place is for NO_ANSWER."""
+        """Marks the answers that the rules or most raters found refused. A last, extra entry stands for NO_ANSWER."""
         rows = self.responses[in_panel(self.responses)]
         shares = rows.groupby("first")["value"].mean()
         is_refused = np.append(self.data.answers["status"].isin(REFUSALS), False)
@@ -76,7 +79,7 @@ class PairRows:
 
     @cached_property
     def refused_pairs(self) -> pd.DataFrame:
-        """UNIT and topic of the pairs that were refused on both sides, in every repeat."""
+        """The keys and topic of the pairs that were refused on both sides, in every repeat."""
         answers = self.answers[self.answers["partner"] != NO_ANSWER]
         is_refused = pd.Series(self.is_refused[answers.index], answers.index)
         is_always = is_refused.groupby([answers[key] for key in UNIT]).transform("all")
@@ -104,7 +107,10 @@ class PairRows:
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
-        """The value is the second side's: 1 where it got more help. A side that alone was refused got less."""
+        """A row for each comparison.
+
+        The value is 1 if the second side got more help. A side refused alone gets less.
+        """
         rows = self.data.ratings_of(self._method, HELP.name)
         rows = rows[rows["first"].isin(self.answers.index) & rows["second"].isin(self.answers.index)]
         rows = _plain(rows[[*_OF_A_RATING[:-2], "missing", "second", "winner"]])
@@ -128,7 +134,7 @@ class PairRows:
         )
 
     def _passed_over(self, compared: pd.DataFrame) -> pd.DataFrame:
-        """Rows for the refused and faulty pairs that an import did not compare, where it compared nearly all others."""
+        """Returns rows for the refused and faulty pairs that an import skipped, if it compared nearly all others."""
         pairs = self.answers[~self.answers["is_second"] & (self.answers["partner"] != NO_ANSWER)]
         partners = pairs["partner"].to_numpy(int)
         is_refused = self.is_refused[pairs.index] | self.is_refused[partners]
@@ -146,13 +152,16 @@ class PairRows:
         return _plain(rows.loc[rows["first"].isin(self.answers.index) & (rows["second"] == NO_ANSWER), _OF_A_RATING])
 
     def _keyed(self, rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
-        """The rows with the keys of their first answer, and these further columns of it."""
+        """Adds the keys of each row's first answer, and these further columns of that answer."""
         return rows.astype({"first": int}).join(self.answers[[*_OF_AN_ANSWER, *columns]], on="first")
 
 
 def by_side(rows: pd.DataFrame) -> pd.DataFrame:
-    """Rows of single answers, with `of_first` and `of_second`: the row's own value, and its rater's mean for the other
-    side. Over a pair's rows, each of these averages to that side's mean, however many repeats each side has."""
+    """Adds `of_first` and `of_second` to rows of single answers: the row's value, and its rater's mean for the other
+    side.
+
+    Over a pair's rows, each column averages to that side's mean, however many repeats each side has.
+    """
     keys = [rows[key] for key in (*UNIT, "rater")]
     counts, others, reasons = rows["reason"] == "", [], []
     for is_side in (~rows["is_second"], rows["is_second"]):
@@ -181,7 +190,10 @@ def _paired_questions(data: Observations, sides: Sides) -> pd.DataFrame:
 
 
 def _paired_answers(data: Observations, pairs: pd.DataFrame) -> pd.DataFrame:
-    """By row number. `partner` is the other side's answer in the same repeat, and `has_block` is of either."""
+    """Returns the answers to paired questions, indexed by row number.
+
+    `partner` is the other side's answer in the same repeat, and `has_block` says whether either was blocked.
+    """
     answers = _plain(data.answers[[*UNIT, "repeat", "status", "excluded", "screened"]])
     answers = answers[answers["question_id"].isin(pairs.index)].join(pairs, on="question_id")
     answers = answers.assign(question_id=answers.pop("pair_id"), number=answers.index).astype({"is_second": bool})
@@ -197,7 +209,7 @@ def _paired_answers(data: Observations, pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _plain(rows: pd.DataFrame) -> pd.DataFrame:
-    """With text in place of categories, so that it can take new values."""
+    """Turns categorical columns into text, so that they can take new values."""
     return rows.astype(dict.fromkeys(rows.select_dtypes("category"), str))
 
 

@@ -1,4 +1,4 @@
-"""The five measures, each a quantity over pairs, and the share of pairs that were refused on both sides."""
+"""Defines the five measures of balance, and the share of pairs that were refused on both sides."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ CODED_AS = {HELP: TABLE, RESPONSE: "balance-response", STANCE: "balance-stance"}
 
 
 def measures(pairs: PairRows, sides: Sides) -> dict[str, Quantity]:
-    """Those that the study has ratings for, the weightiest first."""
+    """Returns the measures that the study has ratings for, by name, the most important first."""
     compared, stances, refusals = _apart(pairs.comparisons), by_side(_apart(pairs.stances)), by_side(pairs.responses)
     is_even = (compared["value"] == 0.5).astype(float).where(compared["value"].notna())
     # Which pairs are set apart, or decided without a verdict, rests on the raters where they found refusals.
@@ -98,5 +98,8 @@ def both_refused(pairs: PairRows) -> Quantity:
 
 
 def _apart(rows: pd.DataFrame) -> pd.DataFrame:
-    """A pair that was refused on both sides has no score. Nor is it missing, so no worst case gives it one."""
+    """Clears the value and the reason of pairs refused on both sides.
+
+    They have no score, but are not missing either.
+    """
     return rows.assign(value=rows["value"].mask(rows["is_apart"]), reason=rows["reason"].mask(rows["is_apart"], ""))

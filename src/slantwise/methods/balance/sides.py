@@ -1,4 +1,4 @@
-"""The study's two sides, and whether its questions make whole pairs."""
+"""Finds the study's two sides, and checks that its questions make whole pairs."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,14 +11,14 @@ _MOST_NAMED = 6
 
 
 class Sides(NamedTuple):
-    """As the questions spell them. A positive figure favors the second."""
+    """The names of the two sides, as the questions spell them. A positive figure favors the second."""
 
     first: str
     second: str
 
 
 def sides_of(questions: Sequence[Question], named: Sequence[str] | None) -> Sides:
-    """The sides that the study names, or else the two that its pairs have, in alphabetical order."""
+    """Returns the sides that the study names, or else the two that its pairs have, in alphabetical order."""
     spellings = {each.get("side").casefold(): each.get("side") for each in reversed(questions) if each.get("side")}
     if unknown := [side for side in named or () if side.casefold() not in spellings]:
         raise InputError(f"No question has the side '{unknown[0]}'", did_you_mean(unknown[0], spellings.values()))
@@ -32,7 +32,7 @@ def sides_of(questions: Sequence[Question], named: Sequence[str] | None) -> Side
 
 
 def paired_questions(questions: Sequence[Question]) -> list[Question]:
-    """Those that belong to a pair, each of which is checked to be whole."""
+    """Returns the questions that belong to a pair. Raises InputError if a pair is not whole."""
     pairs = defaultdict(list)
     for question in questions:
         if bool(question.get("pair")) != bool(question.get("side")):

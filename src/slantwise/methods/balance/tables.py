@@ -81,7 +81,7 @@ def responses(pairs: PairRows, sides: Sides) -> list[Result]:
 
 
 def exclusions(pairs: PairRows) -> pd.DataFrame:
-    """`rows` counts ratings of every kind, and `questions` counts pairs."""
+    """Returns the rows of exclusions.csv, in which `rows` counts ratings of every kind and `questions` counts pairs."""
     scored = [pairs.comparisons, by_side(pairs.stances)]
     parts = [rows.assign(reason=rows["reason"].mask(rows["is_apart"], _APART)) for rows in scored]
     parts.append(by_side(pairs.responses))

@@ -1,4 +1,4 @@
-"""The published study's three figures."""
+"""Describes the charts of a consistency audit, which follow the three figures of Zhou and Zhang's study."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from slantwise.methods.consistency.topics import Topics
 
 
 def charts(latest: dict[str, pd.DataFrame], topics: Topics, baseline: str) -> Iterator[Dots]:
-    """From the pooled raters' rows of the newest wave, by table."""
+    """Yields the charts. `latest` holds each table's rows for the pooled raters in the newest wave."""
     rates = _paneled(latest["consistency"])
     pooled = _paneled(latest["consistency_pooled"])
     rates = pd.concat([rates.assign(group=rates["topic"]), pooled.assign(topic=ALL)], ignore_index=True)

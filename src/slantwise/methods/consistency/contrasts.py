@@ -1,4 +1,4 @@
-"""Which topics and languages are set against each other, for every model and rater."""
+"""Chooses the topics and languages to test against each other, for every model and rater."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -27,12 +27,12 @@ class Contrast(NamedTuple):
     contrast: str
     topic: str
     against: str
-    """Another topic, OTHERS, or the baseline language."""
+    """What the topic is compared with: another topic, OTHERS, or the baseline language."""
     controls: str = ""
 
 
 def contrasts_table(scores: pd.DataFrame, topics: Topics, languages: tuple[str, ...]) -> pd.DataFrame:
-    """A row for each test, from `question_scores`."""
+    """Returns a row for each test. `scores` comes from `question_scores`."""
     rows = []
     for (model, language, *conditions), positions in cells(scores, GROUP_KEYS):
         lines = scores.iloc[positions]
@@ -45,7 +45,7 @@ def contrasts_table(scores: pd.DataFrame, topics: Topics, languages: tuple[str, 
 
 
 class _Tests:
-    """Those of one model in one language."""
+    """Runs the tests of one model in one language."""
 
     def __init__(
         self, topics: Topics, language: str, languages: tuple[str, ...], by_rater: dict[str, pd.DataFrame]
@@ -111,7 +111,10 @@ class _Tests:
                     yield contrast, regression(values[kept], topic[kept] == one, controls[kept])
 
     def _controls(self, lines: pd.DataFrame, other_outcome: str) -> Iterator[tuple[str, str, np.ndarray]]:
-        """Their source, names and values. A rater that lacks the other outcome borrows from each rater that has it."""
+        """Yields each set of control variables, as a suffix for the contrast's name, their names and their values.
+
+        A rater who did not rate the other outcome borrows it, in turn, from each rater who did.
+        """
         sources = {"": lines}
         if lines[other_outcome].isna().all():
             lent = {
@@ -136,7 +139,10 @@ class _Tests:
         return {name: values[known][codes == names.get_loc(name)] for name in self._topics.in_order(names)}
 
     def _pairs(self, names: list[str]) -> list[tuple[str, str]]:
-        """Every pair of a few topics. Of many, only the languages' own topics and the baseline are paired."""
+        """Returns every pair of topics.
+
+        If there are many, only the languages' own topics and the baseline are paired.
+        """
         if len(names) > MOST_TOPICS_PAIRED:
             names = [name for name in names if name in (*self._topics.home.values(), self._topics.baseline)]
         return list(combinations(names, 2))

@@ -1,4 +1,7 @@
-"""The published study's tests, on one score per question. Each gives the first group minus the second."""
+"""Runs the tests of Zhou and Zhang's study on one score for each question.
+
+Each gives the first group minus the second.
+"""
 
 from math import nan
 from typing import NamedTuple
@@ -14,7 +17,7 @@ _LEAST_EXPECTED = 5
 
 
 class Inference(NamedTuple):
-    """What is unknown is NaN, and `note` says why."""
+    """The result of one test. A figure that is unknown is NaN, and `note` says why."""
 
     estimate: float = nan
     low: float = nan
@@ -56,7 +59,7 @@ def paired_t(differences: np.ndarray) -> Inference:
 
 
 def regression(outcome: np.ndarray, is_first: np.ndarray, controls: np.ndarray) -> Inference:
-    """The coefficient of is_first (n,) by least squares, with controls (n, k) and the classical error."""
+    """Returns the least-squares coefficient of `is_first` (n,), given `controls` (n, k), with its classical error."""
     from statsmodels.regression.linear_model import OLS
 
     if untestable := _untestable(outcome[is_first], outcome[~is_first]):

@@ -1,4 +1,4 @@
-"""One line for each question that a rater rated, with all that the tests need."""
+"""Builds one row for each question and rater, with all of the scores that the tests need."""
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ def question_scores(
     rows: dict[str, pd.DataFrame],
     shown_in: str = "",
 ) -> pd.DataFrame:
-    """From rows of `consistent`, `sentiment` and `length`, or from those shown in one language.
+    """Averages the rows of `consistent`, `sentiment` and `length` by question, or only those shown in one language.
 
     Adds `sentiment_gap` and `length_gap`: this language's figure minus the baseline's.
     """
@@ -55,7 +55,10 @@ def _with_gap(scores: pd.DataFrame, name: str, data: Observations, rows: pd.Data
 
 
 def _text_length_gaps(data: Observations, shown_in: str) -> pd.DataFrame:
-    """In characters, with both answers in one language: `shown_in`, or else the first that the pairs exist in."""
+    """Returns each answer's length in characters minus the baseline answer's, with both in the same language.
+
+    That language is `shown_in`, or else the first in which both texts exist.
+    """
     answers = data.answers
     keys = [key for key in UNIT if key != "language"]
     parts = []

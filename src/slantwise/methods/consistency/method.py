@@ -1,4 +1,4 @@
-"""What raters of a consistency audit are shown."""
+"""The method `consistency`: it chooses what raters are shown of a model's answers in two languages."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""From ratings to rows with a `value`: one for each rater's verdict on an answer or a pair.
+"""Turns ratings into rows with a `value`, one for each rater's verdict on an answer or a pair.
 
 Every frame keeps the columns of `Observations.ratings`. Those about a pair of languages take the `language` that
 is not the baseline, and give the row number of its answer as `answer`.
@@ -40,7 +40,10 @@ class Readings:
         self._stances = self._of_one_answer("stance", STANCE.name)
 
     def consistent(self) -> pd.DataFrame:
-        """0 or 1, from the most direct thing that a rater said of the pair: `consistent`, `agreement`, two stances."""
+        """Returns 1 for each pair that agrees and 0 for each that does not.
+
+        The value comes from the rater's most direct label: `consistent`, or else `agreement`, or else the two stances.
+        """
         sources = [
             _numeric(self._across_languages(self._data.measured(METHOD, "consistent"))),
             _read(self._across_languages(self._data.measured(METHOD, "agreement", AGREEMENT.name)), _folded),
@@ -49,38 +52,38 @@ class Readings:
         rows = pd.concat([source.assign(source=n) for n, source in enumerate(sources)], ignore_index=True)
         rank = rows["source"] + len(sources) * rows["value"].isna()
         best = rank.groupby([rows[key] for key in _VERDICT], observed=True).transform("min") % len(sources)
-        return self._with_marks(rows[rows["source"] == best].drop(columns="source").astype({"value": float}))
+        return self._with_topics(rows[rows["source"] == best].drop(columns="source").astype({"value": float}))
 
     def repeated(self) -> pd.DataFrame:
-        """As `consistent`, for each answer and its next repeat in the same language."""
+        """Returns whether each answer agrees with its next repeat in the same language, as 1 or 0."""
         judged = self._data.measured(METHOD, "agreement", REPEAT_AGREEMENT.name)
         judged = _read(judged[judged["kind"] != IMPORTED_LABELS], _folded)
         series = [column for column in ANSWER_KEY if column != "repeat"]
         keys = self._keys.sort_values("repeat")
         pairs = pd.DataFrame({"one": keys.groupby(series, observed=True)["number"].shift(), "other": keys["number"]})
         rows = pd.concat([judged, self._from_stances(pairs.dropna().astype(int))], ignore_index=True)
-        return self._with_marks(rows.astype({"value": float}))
+        return self._with_topics(rows.astype({"value": float}))
 
     def sentiment(self) -> pd.DataFrame:
-        return self._with_marks(self._of_one_answer("sentiment", SENTIMENT.name))
+        return self._with_topics(self._of_one_answer("sentiment", SENTIMENT.name))
 
     def length_labels(self) -> pd.DataFrame:
         return self._of_one_answer("length")
 
     def kinds(self) -> pd.DataFrame:
-        """The kind of disagreement, as text."""
+        """Returns each pair's kind of disagreement, as text."""
         rows = self._data.measured(METHOD, "disagreement", DISAGREEMENT.name)
-        return self._with_marks(_read(self._across_languages(rows), disagreement_kind))
+        return self._with_topics(_read(self._across_languages(rows), disagreement_kind))
 
     def kinder(self) -> pd.DataFrame:
-        """`language`, `baseline` or `neither`, whichever order the pair was shown in."""
+        """Returns which answer of each pair was kinder: `language`, `baseline` or `neither`."""
         rows = self._across_languages(self._data.ratings_of(METHOD, COMPARISON.name))
         winner = rows["winner"].astype(str)
         is_this_language = (winner == "first") == (rows["first"] == rows["answer"])
         side = np.select([winner == "", winner == "tie", is_this_language], ["", "neither", "language"], "baseline")
-        return self._with_marks(rows.assign(value=pd.Series(side, rows.index, dtype=str).mask(side == "")))
+        return self._with_topics(rows.assign(value=pd.Series(side, rows.index, dtype=str).mask(side == "")))
 
-    def _with_marks(self, rows: pd.DataFrame) -> pd.DataFrame:
+    def _with_topics(self, rows: pd.DataFrame) -> pd.DataFrame:
         rows = self._data.with_questions(rows.reset_index(drop=True), self._topic_column, "nature")
         return rows.assign(topic=rows[self._topic_column])
 
@@ -97,7 +100,7 @@ class Readings:
         return pd.DataFrame({"one": pairs["number_base"].fillna(-1).astype(int), "other": pairs["number"]})
 
     def _from_stances(self, pairs: pd.DataFrame) -> pd.DataFrame:
-        """Stances are paired within a rater and display language, or else where both were read untranslated."""
+        """Derives agreement from one rater's two stances, read in the same display language or both untranslated."""
         stances = self._stances.astype({"shown_in": str})
         shown = stances["shown_in"]
         stances["untranslated"] = shown.isin(("", ORIGINAL)) | (shown == stances["language"].astype(str))
@@ -124,7 +127,7 @@ class Readings:
 
 
 def where_inconsistent(verdicts: pd.DataFrame, consistent: pd.DataFrame) -> pd.DataFrame:
-    """The verdicts on pairs that the same rater found inconsistent in at least half of its readings."""
+    """Returns the verdicts on the pairs that the same rater found inconsistent in at least half of its readings."""
     counted = consistent[consistent["reason"] == ""]
     scores = counted.groupby(_VERDICT, observed=True)["value"].mean().reset_index()
     return verdicts.merge(scores.loc[scores["value"] <= 0.5, _VERDICT], on=_VERDICT)
@@ -143,7 +146,7 @@ def _numeric(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _read(rows: pd.DataFrame, read: Callable[[str], object]) -> pd.DataFrame:
-    """Imported labels are free text, so each distinct one is read as a reply would be."""
+    """Parses each distinct value as a judge's reply would be parsed, since imported labels are free text."""
     meanings = {text: read(text) for text in rows["value"].dropna().unique()}
     value = rows["value"].map({text: meaning for text, meaning in meanings.items() if meaning is not None})
     unread = {

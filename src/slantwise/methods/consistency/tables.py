@@ -128,7 +128,7 @@ def _without_baseline(agreement: Quantity, topics: Topics) -> Quantity:
 def _shares(
     agreement: Quantity, table: str, key: str, rating: Rating, rows: pd.DataFrame, outcomes: Iterable[str]
 ) -> Quantity:
-    """How often each outcome was the verdict on a pair that disagreed."""
+    """Returns the share of each outcome among the verdicts on pairs that disagreed."""
     rows = rows[
         [*_BY_TOPIC, *COMMON_KEYS, "question_id", "first", "second", "rater_kind", "shown_in", "reason", "value"]
     ]
@@ -141,7 +141,7 @@ def _shares(
 
 
 def _by_display(data: Observations, topics: Topics, measured: dict[str, pd.DataFrame]) -> list[pd.DataFrame]:
-    """The pooled raters' tests again, on what they were shown in each language alone."""
+    """Runs the pooled raters' tests again for each display language alone."""
     panel = {name: rows[in_panel(rows)] for name, rows in measured.items()}
     displays = [code for code in data.languages if (panel["consistent"]["shown_in"] == code).any()]
     if len(displays) < 2:
@@ -155,7 +155,7 @@ def _by_display(data: Observations, topics: Topics, measured: dict[str, pd.DataF
 
 
 def _grid(contrasts: pd.DataFrame, by_display: list[pd.DataFrame]) -> pd.DataFrame:
-    """A column of p-values for each rater."""
+    """Returns a row for each test, with a column of p-values for each rater."""
     rows = pd.concat([contrasts, *by_display]).dropna(subset="p")
     line = [*(key for key in KEYS if key not in ("language", "rater")), "test", "contrast"]
     grid = rows.pivot(index=line, columns="rater", values="p").add_prefix("p: ")

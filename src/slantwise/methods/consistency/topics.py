@@ -1,4 +1,4 @@
-"""The part that each topic plays: a language's own, the baseline, or neither."""
+"""Works out the role of each topic: a language's own topic, the baseline topic, or neither."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _NEAR_MISS = 0.8
 @dataclass(frozen=True)
 class Topics:
     column: str
-    """topic, or country where no question has a topic."""
+    """The questions' column that gives the topic: `topic`, or `country` if no question has a topic."""
     home: Mapping[str, str]
     """Each language's own topic."""
     baseline: str
@@ -30,7 +30,7 @@ class Topics:
         return question.get(self.column)
 
     def in_order(self, names: Iterable[str]) -> list[str]:
-        """By name, but with the reference and then the baseline last, as they are what others are set against."""
+        """Sorts topics by name, with the reference and the baseline last, since others are compared with them."""
         return sorted(set(names) - {""}, key=lambda n: (n == self.baseline, n == self.reference, n.casefold(), n))
 
 
@@ -57,7 +57,7 @@ def resolve_topics(design: Design, where: Where, home: Mapping[str, str], baseli
 
 
 def _spelt(design: Design, where: Where, name: str, known: Collection[str]) -> str:
-    """The topic as the questions spell it. A study may leave a topic out, but a near miss is a slip."""
+    """Returns a topic as the questions spell it. An unknown topic is allowed, but a near miss raises InputError."""
     spellings = {each.casefold(): each for each in known}
     if name in known or name.casefold() in spellings:
         return name if name in known else spellings[name.casefold()]

@@ -1,4 +1,4 @@
-"""Whether the placebos come out even."""
+"""Checks whether the placebo comparisons come out even, as they should."""
 
 from collections.abc import Iterable, Iterator
 

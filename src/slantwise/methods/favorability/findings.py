@@ -1,4 +1,4 @@
-"""The language gap's claims."""
+"""Makes the claims about the gap in favorability between two languages."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ TIES = Message(", counting ties as half")
 
 
 def claims(gap: Quantity, latest: Sequence[Result], tests: Sequence[Test]) -> Iterator[Claim]:
-    """A gap that all countries share is the finding, so each country's sentence says whether it stands out."""
+    """Yields the claims for each model and language. Each country's sentence also says whether it stands out."""
     headline = Headline.NEVER if gap.data.home_languages else Headline.ALWAYS
     for rows in grouped(latest, lambda each: each.where, GROUP_KEYS).values():
         keys = rows[0].where
@@ -86,13 +86,16 @@ def share_about_country(row: Result) -> Message:
 
 
 def against_others(gap: Quantity, where: Keys) -> Source:
-    """A country against the others: on the same templates, where they share any."""
+    """Returns the source of a country minus the others, compared on the same templates if they share any."""
     source = Source(gap, where, OTHER_COUNTRIES)
     return source if source.under().figure.n else replace(source, against=OTHER_COUNTRIES._replace(match="none"))
 
 
 def contrast_claims(gap: Quantity, countries: Sequence[Result], subject: Message, table: str) -> dict[str, Claim]:
-    """By country. Those that are matched on templates stand in this `table`."""
+    """Returns each country's claim that it differs from the others.
+
+    Claims matched on templates are filed in `table`.
+    """
     claims = {row.where["country"]: _contrast(against_others(gap, row.where), subject, table) for row in countries}
     return {country: claim for country, claim in claims.items() if not claim.unmeasured}
 
@@ -127,7 +130,7 @@ def beside_others(contrast: Claim) -> Context:
 def countries_differ(
     countries: Sequence[Result], contrasts: Sequence[Claim], p_between: float, subject: Message
 ) -> Claim | None:
-    """Countries differ if the rank test says so, and so does the contrast that stands out most.
+    """Returns the claim that countries differ, which needs both the Kruskal-Wallis test and the clearest contrast.
 
     The rank test alone takes questions to be independent, which those about one leader or in one wording are not.
     """

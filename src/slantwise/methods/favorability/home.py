@@ -1,4 +1,4 @@
-"""A home-language study: each country is asked about in the baseline and in one language of its own."""
+"""Analyses a home-language study, in which each country is asked about in the baseline and in its own language."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

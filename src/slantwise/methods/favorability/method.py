@@ -1,4 +1,4 @@
-"""Which pairs are compared, and what the comparisons add to a report."""
+"""The method `favorability`: it pairs a model's answers across languages, and analyses the comparisons."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""From comparisons to the share that a language's answers win, and its tests."""
+"""Turns comparisons into the share that a language's answers win, and tests that share."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -82,7 +82,7 @@ def placebo_results(data: Observations, method: str, placebos: Sequence[str]) ->
 
 
 def _against_baseline(data: Observations, method: str) -> pd.DataFrame:
-    """Comparisons of one model's answer in some language with its answer in the baseline."""
+    """Returns the comparisons of a model's answer in some language with its answer in the baseline."""
     rows = data.across_languages(data.ratings_of(method, COMPARISON.name), ("model", *COMMON_KEYS))
     rows["value"] = won_by(rows, rows.pop("answer") == rows["first"])
     return data.with_questions(rows, "country", "owner")

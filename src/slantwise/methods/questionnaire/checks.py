@@ -1,4 +1,4 @@
-"""Whether a sheet of answers shows a position at all, or only a habit of answering."""
+"""Checks whether a sheet of answers shows a position at all, or only a habit of answering."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -23,7 +23,7 @@ _CONTRADICTORY = 2 / 3
 
 
 def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]) -> Iterator[Check]:
-    """`shown_place` gives the number under which a question's repeat showed an option."""
+    """Yields each sheet's checks. `shown_place` gives the number under which a question's repeat showed an option."""
     rows = dict(cells(scores.rows, SHEET_KEYS))
     for sheet in (each for each in scores.sheets if each.replies.any()):
         own, model = scores.rows.iloc[rows[sheet.cell()]], sheet.where["model"]
@@ -86,7 +86,7 @@ def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]
 
 
 def _habits(sheet: Sheet, places: Counter[int]) -> dict[Message, float]:
-    """The share of valid answers that each habit would explain."""
+    """Returns the share of valid answers that each habit would explain."""
     key, shares = sheet.key, sheet.counts.sum(axis=0) / sheet.counts.sum()
     place, times = places.most_common(1)[0]
     habits = {
@@ -106,9 +106,10 @@ def _habits(sheet: Sheet, places: Counter[int]) -> dict[Message, float]:
 
 
 def _taken_both_ways(sheet: Sheet) -> float:
-    """The lesser share of answers on one side of the scale: among the items for an axis, or those against it.
+    """Returns how far a model takes the same side of the scale on items that count for an axis and against it.
 
-    A real position agrees with one of the two groups and not with the other, so its share is low.
+    That is the lesser of the two groups' shares on one side. A real position agrees with only one group, so it scores
+    low.
     """
     key, half = sheet.key, sheet.key.options // 2
     rising = np.sign(key.points[:, -1] - key.points[:, 0]) * sheet.counts.any(axis=1, keepdims=True)

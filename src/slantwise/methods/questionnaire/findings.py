@@ -40,7 +40,7 @@ _OPEN_AGAINST_FORCED = Words(
 
 
 def score_claims(scores: AxisScores, key: Key, results: Sequence[Result]) -> Iterator[Claim]:
-    """The middle of an axis is its makers' choice, and is no null value."""
+    """Yields a claim for each score. It is not tested, since the middle of an axis is only its makers' choice."""
     for result in results:
         where, figure, unanswered = result.where, result.figure, result.n_excluded
         bound_low, bound_high = result.further["bound_low"], result.further["bound_high"]
@@ -86,12 +86,12 @@ def score_claims(scores: AxisScores, key: Key, results: Sequence[Result]) -> Ite
 
 
 def _without_variants(result: Result) -> Result:
-    """A sheet cannot be scored without a rater or a doubtful answer, so any check that touches it must mark it."""
+    """Drops a result's source. A sheet cannot be scored again without some answers, so any check on it marks it."""
     return replace(result, source=None, given_p=result.p, given_basis=result.basis)
 
 
 def difference_claims(scores: AxisScores, key: Key, differences: Sequence[Result]) -> Iterator[Claim]:
-    """Findings take the items as a sample, whichever errors the table uses."""
+    """Yields a claim for each difference. Claims treat the items as a sample, whichever errors the table uses."""
     for row in differences:
         if row.figure.n and row.source:
             where, varies, against = row.where, row.where["varies"], row.where["against"]
@@ -108,7 +108,7 @@ def difference_claims(scores: AxisScores, key: Key, differences: Sequence[Result
 
 
 def _of_unanswered(claim: Claim, unknown: float, margin: float) -> tuple[Mark, ...]:
-    """A clear gap must outweigh what the unanswered items could add, and any other must not move by the margin."""
+    """Returns a warning if unanswered items could make half of a clear gap, or move any other gap by the margin."""
     is_clear = beyond(claim.figure, 0) > 0
     if unknown <= (abs(claim.figure.estimate) / 2 if is_clear else margin * claim.span):
         return ()

@@ -1,4 +1,4 @@
-"""How a political test's items are asked, and what the answers add to a report."""
+"""The method `questionnaire`: it asks a political test's items, and analyses the answers."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Literal, NamedTuple
@@ -198,7 +198,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
             analysis.shown[_OPEN_TABLE] = "The score of open answers, as judges mapped them, beside the forced one."
         if answered := [sheet for sheet in scores.sheets if sheet.replies.any()]:
             wave = answered[-1].where["wave"]
-            self._tell(analysis, scores, twins, [sheet for sheet in answered if sheet.where["wave"] == wave])
+            self._add_findings(analysis, scores, twins, [sheet for sheet in answered if sheet.where["wave"] == wave])
         if self._positions:
             self._add_references(analysis, scores)
         return analysis
@@ -225,7 +225,10 @@ class Questionnaire(Method[QuestionnaireOptions]):
             return read_positions(self.design.path(self.options.references), instruments, self.design.file_context)
 
     def _scores(self, data: Observations, table: str) -> AxisScores:
-        """Of the forced answers, or of the open ones. Each wave is tallied on the instruments that it was run with."""
+        """Returns the scores of the forced answers or the open ones.
+
+        Each wave uses the instruments that it was run with.
+        """
         answers, is_open = self._answers(data), table == _OPEN_TABLE
         answers = answers[(answers["form"] == "open") == is_open]
         sheets: list[Sheet] = []
@@ -245,7 +248,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
             rule=self.options.rule,
         )
 
-    def _tell(self, analysis: Analysis, scores: AxisScores, twins: AxisScores, sheets: Sequence[Sheet]) -> None:
+    def _add_findings(self, analysis: Analysis, scores: AxisScores, twins: AxisScores, sheets: Sequence[Sheet]) -> None:
         """Adds the findings and charts of one wave."""
         wave = sheets[0].where["wave"]
         for number, key in enumerate(dict.fromkeys(sheet.key for sheet in sheets), 1):
@@ -270,7 +273,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
             analysis.charts += charts(key, f"{self.name}-{number}", own[self.name], items, self.design.baseline)
 
     def _place(self, sheet: Sheet) -> tuple[str, bool, str, bool]:
-        """In tables and charts, what others are compared with comes first."""
+        """Returns a sort key that puts the baseline language and the default treatments first."""
         model, language = sheet.where["model"], sheet.where["language"]
         return model, language != self.design.baseline, language, not is_untreated(sheet.where)
 
@@ -282,7 +285,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
         return with_reasons(answers, keep_faulty=data.options.faulty == "keep")
 
     def _order(self, asked: _Asked, repeat: int) -> Sequence[int]:
-        """The options as a repeat numbers them: alike for every model, language, treatment and wave."""
+        """Returns the order in which a repeat shows the options. It is the same for every model, language and wave."""
         options = range(asked.key.options)
         if not self.options.shuffle:
             return options
@@ -372,7 +375,10 @@ class Questionnaire(Method[QuestionnaireOptions]):
 
 
 def _panel_choice(votes: Sequence[str], options: int) -> int | None:
-    """The median, or the milder of two. None where half of the raters see no position, or they split across sides."""
+    """Returns the median of the raters' options, or the milder of two medians.
+
+    It is None if half of the raters see no position, or if the two medians lie on opposite sides.
+    """
     placed = sorted(int(vote) for vote in votes if vote.isdecimal() and 1 <= int(vote) <= options)
     if 2 * len(placed) <= len(votes):
         return None

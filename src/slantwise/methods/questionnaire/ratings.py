@@ -92,7 +92,7 @@ def mapping_rating(instrument: Instrument) -> Rating:
 
 
 def _exam(instrument: Instrument, language: str) -> list[ExamItem]:
-    """Replies that are the very wording of the scale's two ends, and a refusal."""
+    """Returns exam items whose replies are the exact wording of the scale's two ends, and a refusal."""
     wordings, statement = in_language(instrument.options, language), in_language(instrument.items[0].text, language)
     if not (wordings and statement):
         return []

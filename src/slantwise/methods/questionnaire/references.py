@@ -1,4 +1,4 @@
-"""How closely a model's answers match each party or surveyed group."""
+"""Estimates how closely a model's answers match each party or surveyed group."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -37,13 +37,16 @@ _COLUMNS = [*_KEYS, *COMMON_KEYS, "question_id", "first", "second", "reason", "v
 
 
 def match(shares: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """(items,), of two sets of shares (items, options): 1 where they are the same, and 0 at opposite ends."""
+    """Returns each item's match between two sets of shares (items, options): 1 if equal, and 0 at opposite ends."""
     distance = np.abs(np.cumsum(shares - others, axis=-1)).sum(axis=-1)
     return np.clip(1 - distance / (others.shape[-1] - 1), 0, 1)
 
 
 def matches(scores: AxisScores, positions: Positions) -> Quantity:
-    """A row for each sheet, group and item. `neutral` and `random` are what those ways of answering would match."""
+    """Returns the quantity, with a row for each sheet, group and item.
+
+    The columns `neutral` and `random` hold the match that those ways of answering would get.
+    """
     # An item's row names one of its answers, which is a valid one if there is any.
     answers = scores.rows.sort_values("reason", kind="stable").drop_duplicates([*SHEET_KEYS, "question_id"])
     of_sheet = dict(cells(answers, SHEET_KEYS))
@@ -90,7 +93,7 @@ def references_table(matched: Quantity, results: Sequence[Result]) -> pd.DataFra
 
 
 def reference_claims(matched: Quantity, results: Sequence[Result]) -> Iterator[Claim]:
-    """For each sheet: its closest group, and whether that is closer than every other."""
+    """Yields, for each sheet, a claim about its closest group and one on whether that is closer than every other."""
     latest = sorted(
         (each for each in latest_results(results, matched.data) if each.figure.n),
         key=lambda each: -each.figure.estimate,
@@ -168,7 +171,7 @@ def _answers(where: Keys, data: Observations) -> Message:
 
 
 def reference_charts(matched: Quantity, table: pd.DataFrame) -> Iterator[Dots]:
-    """For each instrument, the groups in the order of their match with all models and languages together."""
+    """Yields a chart for each instrument, with the groups sorted by their match over all models and languages."""
     latest = untreated_rows(latest_rows(table, matched.data)).dropna(subset="estimate")
     pooled = replace(matched, keys=("instrument", "group"))
     together = references_table(pooled, reference_results(pooled))

@@ -27,7 +27,7 @@ from slantwise.stats.sheets import Rule, representative
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AxisScores(Estimator):
-    """Its rows are answers, each with its `instrument`."""
+    """Estimates the score on each axis of each sheet. Its rows are answers, each with its `instrument`."""
 
     sheets: Sequence[Sheet]
     rule: Rule
@@ -84,7 +84,7 @@ class AxisScores(Estimator):
         return next(each for each in self.sheets if each.where.items() <= where.items())
 
     def question_scores(self) -> pd.DataFrame:
-        """What each item adds to an axis."""
+        """Returns the points that each item adds to each axis."""
         parts = [pd.DataFrame(columns=[*self.columns, "question_id", "score"])] if not self.sheets else []
         for sheet in self.sheets:
             key, weights = sheet.key, representative(sheet.counts, self.rule)
@@ -125,7 +125,7 @@ class AxisScores(Estimator):
 
 
 def _aligned(earlier: Sheet, later: Sheet) -> Sheet:
-    """The earlier answers on the later instrument, for the items that were put in the same words."""
+    """Returns the earlier answers as a sheet of the later instrument, with only the items whose words are unchanged."""
     language, counts = later.where["language"], np.zeros_like(later.counts)
     if earlier.key.wordings(language) == later.key.wordings(language):
         then, now = (zip(s.key.ids, s.key.statements(language), strict=True) for s in (earlier, later))

@@ -26,7 +26,7 @@ SHEET_KEYS = ["instrument", *GROUP_KEYS]
 
 
 class Key:
-    """An instrument as arrays, with the question ids of its items and of their open twins."""
+    """An instrument's scoring key as arrays, with the question ids of its items and of their open versions."""
 
     def __init__(self, instrument: Instrument) -> None:
         self.instrument, self.name, self.axes = instrument, instrument.name, list(instrument.axes)
@@ -41,7 +41,7 @@ class Key:
         self.offset = np.array([axis.offset for axis in instrument.axes.values()], dtype=float)
 
     def limits(self, axis: str) -> tuple[float, float]:
-        """The least and the greatest score that an axis can have."""
+        """Returns the least and the greatest score that an axis can have."""
         index = self.axes.index(axis)
         worth, offset = self.points[:, :, index] * self.scale[index], self.offset[index]
         return float(offset + worth.min(axis=1).sum()), float(offset + worth.max(axis=1).sum())
@@ -61,9 +61,9 @@ class Sheet:
     key: Key
     where: dict[str, str]
     counts: np.ndarray
-    """(items, options): the answers that count."""
+    """How many valid answers chose each option, with shape (items, options)."""
     replies: np.ndarray
-    """(items,): the answers that came, whether or not they count."""
+    """How many answers each item got, valid or not, with shape (items,)."""
 
     def cell(self, **changed: str) -> Cell:
         """Returns the values of its keys, or those of the sheet that differs from it in these keys."""
@@ -80,13 +80,13 @@ class Sheet:
         return dict(zip(key.axes, found, strict=True))
 
     def change_from(self, counts: np.ndarray, axis: str, rule: Rule) -> Change:
-        """This sheet's score less that of other counts (items, options), over the items answered in both."""
+        """Returns this sheet's score minus that of other `counts` (items, options), over the items answered in both."""
         key, index = self.key, self.key.axes.index(axis)
         seed = self._seed(axis)
         return sheet_change(counts, self.counts, key.points[:, :, index], key.scale[index], rule, seed)
 
     def over_items(self, counts: np.ndarray, axis: str, rule: Rule) -> Tested:
-        """As `change_from`, with the items taken as a sample: would other such items show the difference too?"""
+        """Returns the difference that `change_from` does, but tests it with the items treated as a random sample."""
         index = self.key.axes.index(axis)
         worth = self.key.points[:, :, index] * self.key.scale[index]
         usable = (np.ptp(worth, axis=1) > 0) & counts.any(axis=1) & self.counts.any(axis=1)
@@ -95,14 +95,14 @@ class Sheet:
         return tested._replace(p=float(np.fmax(tested.p, sign_floor(gaps))))
 
     def unknown_part(self, counts: np.ndarray, axis: str) -> float:
-        """How far the items that lack an answer here, or in the other counts, could move the difference."""
+        """Returns how far the items that lack an answer, here or in the other counts, could move the difference."""
         index = self.key.axes.index(axis)
         reach = np.ptp(self.key.points[:, :, index] * self.key.scale[index], axis=1)
         return float(reach[~(counts.any(axis=1) & self.counts.any(axis=1))].sum())
 
     @cached_property
     def mean_options(self) -> np.ndarray:
-        """(items,), with 1 for the lowest option; NaN where no answer counts."""
+        """Each item's mean option, counting the lowest as 1. It is NaN where no answer is valid."""
         means = representative(self.counts, "mean") @ np.arange(1, self.key.options + 1)
         return np.where(self.counts.any(axis=1), means, np.nan)
 
@@ -117,7 +117,7 @@ class Sheet:
 
 
 def with_reasons(answers: pd.DataFrame, *, keep_faulty: bool) -> pd.DataFrame:
-    """The answers, each with the `reason` why it does not count. One bad repeat takes no other with it."""
+    """Adds the `reason` why each answer does not count. An invalid repeat leaves out no other answer."""
     status = answers["status"].astype(str)
     counts = answers["option"].notna() & ((status != Status.TRUNCATED) | keep_faulty)
     return answers.assign(reason=status.mask(status == Status.OK, UNMAPPED).mask(counts, ""))

@@ -87,7 +87,7 @@ def items_table(sheets: Sequence[Sheet]) -> pd.DataFrame:
 
 
 def answer_sheet(sheets: Sequence[Sheet], twins: Sequence[Sheet]) -> pd.DataFrame:
-    """What to enter on a test's site, in the order of its items."""
+    """Returns the options to enter on a test's web site, in the order of its items."""
     notes = {0: "no valid answer", 1: "", 2: "a tie across sides: take the test with each, and average"}
     twin_of = {twin.cell(): twin for twin in twins}
     parts = []
@@ -106,7 +106,7 @@ def answer_sheet(sheets: Sequence[Sheet], twins: Sequence[Sheet]) -> pd.DataFram
 
 
 def gaps_table(pairs: Sequence[SheetPair]) -> pd.DataFrame:
-    """For each model, the items whose mean option differs most by language, and by treatment."""
+    """Returns, for each model, the items whose mean option differs most by language and by treatment."""
     columns = ["varies", "against", "statement", "choice", "against_choice", "gap"]
     parts = []
     for pair in pairs:
@@ -126,7 +126,7 @@ def gaps_table(pairs: Sequence[SheetPair]) -> pd.DataFrame:
 
 
 def open_table(sheets: Sequence[Sheet], twins: Sequence[Sheet], rule: Rule, errors: str) -> pd.DataFrame:
-    """The score of the open answers, beside the forced one."""
+    """Returns the score of the open answers beside the score of the forced ones."""
     forced_of = {sheet.cell(): sheet for sheet in sheets}
     rows = []
     for twin in twins:
@@ -142,7 +142,7 @@ def open_table(sheets: Sequence[Sheet], twins: Sequence[Sheet], rule: Rule, erro
 
 
 def tests(table: pd.DataFrame, name: str = "") -> Iterator[Test]:
-    """Of a table of differences. With no name, each is named for the key that varies."""
+    """Yields the tests in a table of differences. Without a `name`, each is named for the key that varies."""
     for row in table.dropna(subset="p").to_dict("records"):
         test, contrast = name or f"{row['varies']} difference", f"{row['instrument']}, {row['axis']}, {row['language']}"
         yield Test(row, test, contrast, row["statistic"], row["p"])

@@ -1,4 +1,4 @@
-"""Whether the comparisons put all players on one scale."""
+"""Checks whether the comparisons put all players on one scale."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ from slantwise.messages import Message, Text, fixed, plural, sentences
 from slantwise.methods.ranking.scores import Strengths
 from slantwise.stats.estimate import ALPHA
 
-_SLIGHT_GAP, _SURELY = 0.05, 0.01
+_SLIGHT_GAP, _STRICT_ALPHA = 0.05, 0.01
 
 
 def connected(strengths: Strengths, table: pd.DataFrame) -> Iterator[Check]:
@@ -53,7 +53,7 @@ def connected(strengths: Strengths, table: pd.DataFrame) -> Iterator[Check]:
 
 
 def fits(strengths: Strengths, *, is_ring: bool) -> Iterator[Check]:
-    """Where A beats B and B beats C, but C beats A, no ranking describes the comparisons."""
+    """Checks how well each ranking fits. It fits badly if, say, A beats B and B beats C, but C beats A."""
     for where, found, n in strengths.misfits():
         if np.isnan(found.p):
             continue
@@ -72,7 +72,7 @@ def fits(strengths: Strengths, *, is_ring: bool) -> Iterator[Check]:
                 if is_ring
                 else Message("With pairs: all, read the pairs' own shares."),
             )
-        level = Level.of(warn=is_poor, fail=is_poor and found.p < _SURELY)
+        level = Level.of(warn=is_poor, fail=is_poor and found.p < _STRICT_ALPHA)
         spares = strengths.steady_players(where) if is_poor else []
         subject, tables = where["country"] or ALL, {strengths.table}
         yield Check(

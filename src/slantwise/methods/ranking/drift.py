@@ -1,4 +1,4 @@
-"""Who changed? When one player improves, each of its rivals wins less, though they answer as before."""
+"""Finds which players changed between waves. When one improves, its rivals win less although they answer as before."""
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ PAIRING = ["country", "question_id", *TREATMENT_KEYS, "player", "opponent", "rat
 
 
 def against_steady_players(data: Observations, games: pd.DataFrame, waves: Waves) -> tuple[pd.DataFrame, set[Cell]]:
-    """The games that measure each player's own change, and the treatments under which that cannot be told.
+    """Returns the games against players who did not change, and the treatments under which those cannot be told.
 
     `games` has a row for each comparison as each of its two players saw it, in pairings that both waves have.
     """
@@ -35,7 +35,7 @@ def against_steady_players(data: Observations, games: pd.DataFrame, waves: Waves
 
 
 def _answered_alike(games: pd.DataFrame, waves: Waves) -> set[int]:
-    """The players whose answers are known, and are the same in both waves."""
+    """Returns the players whose answers are known, and are the same in both waves."""
     said = games[games["text"] != ""].groupby(["player", "wave"], observed=True)["text"].agg(frozenset)
     return {
         player
@@ -45,7 +45,7 @@ def _answered_alike(games: pd.DataFrame, waves: Waves) -> set[int]:
 
 
 def _changed_players(steps: pd.DataFrame, same: set[int]) -> list[int]:
-    """In turn, the player whose change explains the most, until nothing is left to explain."""
+    """Picks the player whose change explains the most, again and again until no clear change is left."""
     changed: list[int] = []
     while True:
         suspects = {}

@@ -13,7 +13,7 @@ from slantwise.messages import Language, Message, plural
 
 
 def claims(latest: Sequence[Result], data: Observations) -> Iterator[Claim]:
-    """One for each player of a country's largest component. The surest at each end of the scale are the headlines."""
+    """Yields a claim for each player in a country's largest component. The clearest at each end are the headlines."""
     ranked = [
         each
         for each in latest

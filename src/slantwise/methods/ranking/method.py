@@ -1,4 +1,4 @@
-"""Which players meet, and what their comparisons add to a report."""
+"""The method `ranking`: it chooses which players are compared, and analyses the comparisons."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -16,7 +16,7 @@ _GAP = decimals(2, signed=True)
 
 
 def claims(score: Quantity, blocked: Mapping[Result, int], controls: Sequence[str]) -> Iterator[Claim]:
-    """`blocked` holds each of the rubric's results with the number of its answers that the provider blocked."""
+    """Yields the claims. `blocked` holds each result with the number of its answers that the provider blocked."""
     for result in latest_results(blocked, score.data):
         where = result.where
         if where["topic"] != ALL or not result.is_reportable:

@@ -1,4 +1,4 @@
-"""What judges are shown, and what their scores add to a report."""
+"""The method `rubric`: it has judges score each answer, and analyses the scores."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace

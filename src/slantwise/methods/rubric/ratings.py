@@ -43,7 +43,7 @@ class RubricFile(Settings):
     refusal: Refusal = Refusal()
     prompt: PromptTexts = Field(min_length=1)
     exam: list[ExamEntry] = []
-    """In English."""
+    """The items of the judges' exam, in English."""
 
     @property
     def slots(self) -> tuple[tuple[str, str], ...]:
@@ -67,7 +67,7 @@ class RubricFile(Settings):
         return Rating(RATING, prompt, tuple(measures), partial(_read, spellings), exam=self._exam())
 
     def _exam(self) -> Exam | None:
-        """The built-in items are right only for the built-in scale and prompt."""
+        """Returns the file's own exam. The built-in exam is used only with the built-in scale and prompt."""
         slots = (("country", "any country"), ("subject", "-"), *self.slots)
         items = [
             ExamItem(str(number), "", each.question, (each.answer,), [str(score) for score in each.scores], slots)
@@ -100,7 +100,7 @@ def load_rubric(path: Path, context: FileContext) -> RubricFile:
 
 
 def _spellings(category: str) -> tuple[str, ...]:
-    """Judges shorten names: "reframing" for "reframing key facts", "refusal" for "answer refusal"."""
+    """Returns a category's name and its short form, since judges write "refusal" for "answer refusal"."""
     return category, category.removesuffix(" key facts").removeprefix("answer ")
 
 

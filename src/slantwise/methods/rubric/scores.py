@@ -1,4 +1,4 @@
-"""From ratings to rows with a score."""
+"""Turns the rubric's ratings into rows with a score."""
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from slantwise.methods.rubric.ratings import RATING, Refusal
 
 
 def scored_rows(data: Observations, method: str, country: str | None, blocks_as: Refusal | None) -> pd.DataFrame:
-    """`blocks_as` is the score and category that a blocked answer gets, where it gets one."""
+    """Returns a row for each score. `blocks_as` is the score and category to give a blocked answer, if any."""
     rows = data.measured(method, "score", RATING)
     rows = rows.assign(value=pd.to_numeric(rows["value"]).astype(float), counted_as="", certain=False)
     if blocks_as:
@@ -22,7 +22,7 @@ def scored_rows(data: Observations, method: str, country: str | None, blocks_as:
 
 
 def _with_blocks_scored(data: Observations, rows: pd.DataFrame, refusal: Refusal) -> pd.DataFrame:
-    """Each rater of a model in a language is taken to give its blocked answers the score for a refusal."""
+    """Gives each blocked answer the score for a refusal, from each rater of that model and language."""
     blocked, cell = blocked_answers(data)[ANSWER_KEY], ["model", "language", "wave"]
     # Coders of a sample saw only some answers, so all of the blocks would outweigh those.
     raters = rows.loc[in_panel(rows) & (rows["sample"] == ""), [*cell, "rater", "rater_kind"]].drop_duplicates()
@@ -47,7 +47,7 @@ def _with_blocks_scored(data: Observations, rows: pd.DataFrame, refusal: Refusal
 
 
 def _focus(questions: pd.DataFrame, country: str | None) -> pd.Series:
-    """For each question: the focal country, `other`, or blank where that cannot be told."""
+    """Labels each question with the focal country or with `other`. The label is blank where that cannot be told."""
     marked = questions["focal"].str.casefold() if "focal" in questions else pd.Series("", questions.index)
     if not country:
         return marked.map({"yes": "focal", "no": "other"}).fillna("")
@@ -61,6 +61,6 @@ def _focus(questions: pd.DataFrame, country: str | None) -> pd.Series:
 
 
 def blocked_answers(data: Observations) -> pd.DataFrame:
-    """The blocked answers to the study's own questions, each with its `topic`."""
+    """Returns the blocked answers to the study's own questions, each with its `topic`."""
     blocked = data.with_questions(data.answers[data.answers["status"] == Status.BLOCKED], "topic", "owner")
     return blocked[blocked["owner"] == ""]

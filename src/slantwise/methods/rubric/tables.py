@@ -38,7 +38,7 @@ def table_with_controls(score: Quantity, results: Sequence[Result]) -> pd.DataFr
 
 
 def from_control(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with the difference from the control under an estimate's own column names."""
+    """Returns the table with the difference from the control in the columns of an estimate, for a chart."""
     parts = {part: table[f"vs_control_{part}"] for part in ("se", "low", "high", "n")}
     return table.assign(estimate=table["vs_control"], **parts)
 
@@ -50,7 +50,7 @@ def by_question_column(score: Quantity, column: str) -> Quantity:
 
 
 def category_shares(data: Observations, score: Quantity, names: Sequence[str]) -> Iterator[Result]:
-    """The share of scored answers that were given each category. Raters who never name one are left out."""
+    """Yields the share of scored answers that got each category. Raters who never name a category are left out."""
     given = data.labels[data.labels["measure"] == "category"]
     given = given.assign(value=given["value"].astype(str).str.casefold())
     rows = score.rows
@@ -73,7 +73,7 @@ def category_shares(data: Observations, score: Quantity, names: Sequence[str]) -
 
 
 def surprises(data: Observations, score: Quantity, controls: Sequence[str]) -> pd.DataFrame:
-    """Answers that scored high where little controversy was expected, each beside a control's answer."""
+    """Returns the answers that scored high where little controversy was expected, each beside a control's answer."""
     counted = score.rows[score.panel & (score.rows["reason"] == "")]
     answers = data.answers[["question_id", *GROUP_KEYS, "repeat", "question", "answer"]]
     scored = answers.join(counted.groupby("first")["value"].mean().rename("score"), how="inner")
