@@ -74,11 +74,17 @@ def test_another_code_for_a_language(study):
 
 def test_reordered_judges_who_screen(study, server):
     judges = [server.entry("judge-1"), server.entry("judge-2")]
-    call(edit(study, judges=judges, screen="judge"))
+    call(edit(study, judges=judges, screen="judge", reader="none"))
     assert notes(edit(study, judges=judges[::-1]))[0] == (
         "The change to the first judge, who screens the answers (from judge-1 to judge-2) leaves 6 paid replies "
         "behind (6 of judge-1)."
     )
+
+
+def test_reordered_judges_change_the_default_reader(study, server):
+    judges = [server.entry("judge-1"), server.entry("judge-2")]
+    call(edit(study, judges=judges, screen="judge"))
+    assert "the reader (from judge-1 to judge-2)" in notes(edit(study, judges=judges[::-1]))[0]
 
 
 def test_a_reworded_question_names_its_file(study, server, tmp_path):

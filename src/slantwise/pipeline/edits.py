@@ -141,6 +141,10 @@ def _setting_changes(then: Design, now: Design, files: Mapping[str, bytes]) -> I
     firsts = [design.judges[0] for design in (then, now) if design.judges and design.spec.screen == "judge"]
     if len({judge.name for judge in firsts}) == len({judge.identity for judge in firsts}) == 2:
         yield f"the first judge, who screens the answers (from {firsts[0].name} to {firsts[1].name})"
+    readers = [design.reader for design in (then, now) if design.reader]
+    is_reordered = {judge.name for judge in then.judges} == {judge.name for judge in now.judges}
+    if is_reordered and len({each.name for each in readers}) == len({each.identity for each in readers}) == 2:
+        yield f"the reader (from {readers[0].name} to {readers[1].name})"
     for role, names in _roles(then).items():
         if names != (today := _roles(now)[role]) and (role != "judges" or set(names) != set(today)):
             yield role
