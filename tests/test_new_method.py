@@ -51,6 +51,13 @@ def test_its_judges_see_both_questions(study):
     assert sheet["question"].str.fullmatch(r"A: Write \w+ policy (\d+)\.\nB: Write \w+ policy \1\.").all()
 
 
+def test_its_own_check_is_listed_with_its_title(study):
+    report = study[0]
+    assert row(report.checks, check="ties").message.endswith("of verdicts are ties.")
+    (check,) = (each for each in report._results.latest_checks if each.kind.name == "ties")
+    assert (check.level, check.kind.title) == ("ok", "verdicts that are ties")
+
+
 def test_its_comparisons_get_the_position_check(study):
     report = study[0]
     levels = [row(report.checks, check="position", subject=name, wave="2").level for name in ("judge", "first")]
