@@ -14,6 +14,11 @@ from slantwise.stats.crossed import crossing, is_crossed
 from slantwise.stats.estimate import NO_VARIATION, TAIL, Estimate, t_quantile, two_sided_p, without_interval
 from slantwise.stats.sample import Summary, present, summarise
 
+_NO_VARIATION_OF = {
+    "question": NO_VARIATION,
+    "cluster": Note(Message("every cluster has the same value, so the error cannot be estimated")),
+}
+
 
 def mean(values: ArrayLike, clusters: ArrayLike | None = None, bounds: tuple[float, float] | None = None) -> Estimate:
     """Estimates the mean of `values`, with a t interval from the cluster-robust error of `sample.summarise`.
@@ -44,7 +49,7 @@ def t_interval(sample: Summary, bounds: tuple[float, float] | None, unit: str) -
         reach = t_quantile(sample.df) * sample.se
         low, high = max(least, sample.mean - reach), min(most, sample.mean + reach)
         return Estimate(sample.mean, sample.se, float(low), float(high), sample.n)
-    note = NO_VARIATION.replace("question", unit)
+    note = _NO_VARIATION_OF[unit]
     if bounds is None:
         return without_interval(sample.mean, sample.n, note)
     # Clopper and Pearson (1934) for no event in G trials: the share of other values that could go unseen.

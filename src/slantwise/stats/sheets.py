@@ -9,12 +9,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from slantwise.messages import Message, Note
 from slantwise.stats.estimate import TAIL
 
 Rule = Literal["mode", "mean"]
 
-SINGLE_REPEAT = "one answer per item gives no run-to-run interval"
-NO_RUN_TO_RUN = "no run-to-run variation was seen"
+SINGLE_REPEAT = Note(Message("one answer per item gives no run-to-run interval"))
+NO_RUN_TO_RUN = Note(Message("no run-to-run variation was seen"))
 
 _DRAWS = 1000
 
