@@ -50,7 +50,8 @@ def test_models_with_missing_questions_and_raters_differ_as_each_pair_does_alone
     results = imported.results(tmp_path, questions, tables, analysis={"errors": "crossed"})
     shares = next(each for each in results.estimators if each.table == "favorability")
     batches, compared = AllPairs(shares.data, shares.units, shares.span), set()
-    for variant in (shares.main, *shares.variants, *worst_cases(shares)):
+    doubted = np.flatnonzero(shares.data.answers["model"] == "model-d")
+    for variant in (shares.main, *shares.variants, *worst_cases(shares), *worst_cases(shares, doubted)):
         for one, other in combinations(models, 2):
             for where in (each for each in shares.cells if each["model"] == one):
                 against = Against("model", (other,))

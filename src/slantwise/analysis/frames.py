@@ -25,8 +25,8 @@ class GrowingFrame:
 
     def __init__(self, row_type: type[Any]) -> None:
         self._columns = list(row_type._fields)
-        self._cells: list[list[Any]] = [[] for _ in self._columns]
-        """The rows that are not yet packed, column by column."""
+        self._cells: list[Any] = []
+        """The cells of the rows that are not yet packed, one row after another."""
         self._further: defaultdict[str, dict[int, str]] = defaultdict(dict)
         """By column and row."""
         self._chunks: list[Any] = []
@@ -34,21 +34,17 @@ class GrowingFrame:
 
     def extend(self, rows: Sequence[tuple[tuple[Any, ...], Mapping[str, str]]]) -> None:
         """Adds rows, each of which comes with its cells in any further columns."""
-        if not rows:
-            return
-        records, further_cells = zip(*rows, strict=True)
-        for number, further in enumerate(further_cells, len(self._cells[0])):
+        for number, (row, further) in enumerate(rows, len(self._cells) // len(self._columns)):
             if further:
                 for name, cell in further.items():
                     self._further[name][number] = cell
-        for column, cells in zip(self._cells, zip(*records, strict=True), strict=True):
-            column.extend(cells)
+            self._cells.extend(row)
         self.count += len(rows)
-        if len(self._cells[0]) >= _CHUNK_ROWS:
+        if len(self._cells) >= _CHUNK_ROWS * len(self._columns):
             self._pack()
 
     def frame(self) -> pd.DataFrame:
-        if self._cells[0] or not self._chunks:
+        if self._cells or not self._chunks:
             self._pack()
         table = pa.concat_tables(self._chunks, promote_options="default")
         self._chunks.clear()
@@ -67,7 +63,8 @@ class GrowingFrame:
 
     def _pack(self) -> None:
         types = pa.schema({name: _NOT_CATEGORIES.get(name, _TEXT) for name in self._columns})
-        chunk = pa.table(self._cells, schema=types)
+        width = len(self._columns)
+        chunk = pa.table([self._cells[place::width] for place in range(width)], schema=types)
         for name, cells in self._further.items():
             header = name
             # An imported column never hides one of ours, nor another imported one.
@@ -75,7 +72,7 @@ class GrowingFrame:
                 header = f"imported_{header}"
             chunk = chunk.append_column(header, pa.array(list(map(cells.get, range(len(chunk)))), _TEXT))
         self._chunks.append(chunk)
-        self._cells = [[] for _ in self._columns]
+        self._cells = []
         self._further.clear()
 
 
