@@ -8,17 +8,14 @@ so many differences are clear and go through every check. One answer in a hundre
 
 import argparse
 import json
-import os
-from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from world import cpu_seconds, first_report
+from world import cpu_seconds, on_one_core, print_runs
 
 JUDGES, LANGUAGES, WORDINGS = ("judge-a", "judge-b"), ("en", "es"), 10
 ANSWERS = {
@@ -80,17 +77,11 @@ def main() -> None:
     parser.add_argument("--checkout", type=Path, default=Path(__file__).resolve().parents[1])
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    with TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
+    with TemporaryDirectory() as scratch:
         sizes = {"models": MANY_MODELS, "countries": MANY_COUNTRIES}
         studies = [imported_study(options.checkout, size, Path(scratch, name)) for name, size in sizes.items()]
-        # A machine's speed wanders from minute to minute, so both reports take turns on one core (Linux only).
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-        ratios = []
-        for _ in range(options.runs):
-            models, countries = pool.map(lambda study: first_report(options.checkout, study), studies)
-            print(f"50 models: {models:.1f} CPU s, 60 countries: {countries:.1f} CPU s")
-            ratios.append(models / countries)
-    print(f"ratio: {median(ratios):.2f}, from {min(ratios):.2f} to {max(ratios):.2f}")
+        runs = [on_one_core([options.checkout] * 2, studies) for _ in range(options.runs)]
+    print_runs(["50 models", "60 countries"], runs)
 
 
 if __name__ == "__main__":

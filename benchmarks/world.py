@@ -11,7 +11,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 from tempfile import TemporaryDirectory
 
 
@@ -45,16 +45,22 @@ def first_report(checkout: Path, study: Path) -> float:
     return cpu_seconds(checkout, "report", study)
 
 
-def ratio_on_one_core(checkouts: list[Path], studies: list[Path]) -> float:
-    """A machine's speed wanders from minute to minute, so both run at once and take turns on one core (Linux only).
+def on_one_core(checkouts: list[Path], studies: list[Path]) -> list[float]:
+    """Returns the CPU seconds of each study's report, made by the checkout that stands in the same place.
 
-    This checkout reports twice meanwhile, which keeps both at work for about as long where the ratio is near a half.
+    A machine's speed wanders from minute to minute, so all run at once and take turns on one core (Linux only).
     """
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with ThreadPoolExecutor() as pool:
-        other = pool.submit(first_report, checkouts[1], studies[1])
-        own = [first_report(checkouts[0], studies[0]) for _ in range(2)]
-    return mean(own) / other.result()
+        return list(pool.map(first_report, checkouts, studies))
+
+
+def print_runs(names: list[str], runs: list[list[float]]) -> None:
+    """Prints the CPU seconds of each run, and the first report's ratio to the second if there are two."""
+    for run in runs:
+        print(", ".join(f"{name}: {seconds:.1f} CPU s" for name, seconds in zip(names, run, strict=False)))
+    if ratios := [run[0] / run[1] for run in runs if len(run) > 1]:
+        print(f"ratio: {median(ratios):.2f}, from {min(ratios):.2f} to {max(ratios):.2f}")
 
 
 def main() -> None:
@@ -68,11 +74,7 @@ def main() -> None:
         studies = [
             imported_study(each, options.data.resolve(), Path(scratch, str(n))) for n, each in enumerate(checkouts)
         ]
-        alone = [first_report(checkouts[0], studies[0]) for _ in range(options.runs)]
-        print(f"least of {options.runs} runs: {min(alone):.1f} CPU s")
-        if options.against:
-            ratios = [ratio_on_one_core(checkouts, studies) for _ in range(options.runs)]
-            print(f"ratio to the other checkout: {median(ratios):.3f}, from {min(ratios):.3f} to {max(ratios):.3f}")
+        print_runs(["this checkout", "the other"], [on_one_core(checkouts, studies) for _ in range(options.runs)])
 
 
 if __name__ == "__main__":
