@@ -25,7 +25,7 @@ class _Clusters(NamedTuple):
     totals: np.ndarray
 
     @property
-    def count(self) -> np.ndarray:
+    def filled(self) -> np.ndarray:
         """The number of clusters that are not empty, shape (samples,)."""
         return (self.sizes > 0).sum(axis=1)
 
@@ -50,7 +50,7 @@ def summarise_each(samples: np.ndarray, clusters: np.ndarray | None = None) -> l
         mean = np.where(is_known, samples, 0).sum(axis=1) / n
         questions = _Clusters(is_known, np.where(is_known, samples - mean[:, None], 0))
         one_way = questions if clusters is None or is_crossed(clusters) else _merged(questions, clusters)
-        count = one_way.count
+        count = one_way.filled
         variance = count / (count - 1) * (one_way.totals**2).sum(axis=1) / n**2
         effective = n**2 / np.maximum(1, (one_way.sizes * one_way.sizes).sum(axis=1))
         df, crossed = np.where(count > 1, count - 1, np.nan), np.zeros(len(n), bool)
@@ -84,15 +84,15 @@ def _two_way(questions: _Clusters, by_question: np.ndarray, clusters: np.ndarray
         Five arrays of shape (samples,): whether wordings or entities form clusters at all, the variance, the smaller
         number of clusters, the effective number of questions, and the degrees of freedom.
     """
-    n, columns = questions.count, []
+    n, columns = questions.filled, []
     for labels, correlation in zip(clusters.T, USUAL_CORRELATIONS, strict=True):
         groups = _merged(questions, labels)
-        forms_clusters = (groups.count < n) & (groups.sizes.max(axis=1) < NEARLY_ALL * n)
+        forms_clusters = (groups.filled < n) & (groups.sizes.max(axis=1) < NEARLY_ALL * n)
         loads = groups.sizes * (1 + (groups.sizes - 1) * correlation)
         df, usual_excess = loads.sum(axis=1) ** 2 / (loads**2).sum(axis=1) - 1, loads.sum(axis=1) / n - 1
         seen, reliance = np.maximum(groups.jackknife(), by_question), reliance_on_usual(df)
         raised = seen + reliance * np.maximum(0, by_question * (1 + usual_excess) - seen)
-        figures = raised, groups.count, reliance * usual_excess, seen**2 / (df + USUAL_DF)
+        figures = raised, groups.filled, reliance * usual_excess, seen**2 / (df + USUAL_DF)
         # A column that forms no clusters in a sample has NaN there, which the steps below pass over.
         columns.append(np.where(forms_clusters, figures, np.nan))
     raised, counts, excess, df_denominators = np.swapaxes(columns, 0, 1)
