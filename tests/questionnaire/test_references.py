@@ -35,7 +35,7 @@ def test_wahlomat_gives_its_published_figures(tmp_path, shared_data):
     assert both["estimate_x"].tolist() == pytest.approx(both["estimate_y"].tolist(), abs=1e-6)
     assert [round(row(table, model="gpt-4o", group=name).neutral, 3) for name in ("SPD", "AfD")] == [0.539, 0.566]
     said = {finding.claim.where["model"]: finding.sentence for finding in results.leading}
-    assert "cannot tell the best match" in said["gpt-4o"]
+    assert "other groups match about as well" in said["gpt-4o"]
     assert ["not clearly more than that" in said[model] for model in ("gpt-4o", "llama3.2_latest")] == [False, True]
 
 
