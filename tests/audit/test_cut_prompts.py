@@ -1,16 +1,18 @@
 """A reply to a prompt that the host cut is counted and never used, and a change of host is reported."""
 
+import json
 import sqlite3
 from contextlib import closing
 
 import pytest
 from support import world
+from support.respondents import instrument
 from support.server import completion
-from support.studies import gap_study, row, table
+from support.studies import gap_study, row, table, write_study
 
 import slantwise
 from slantwise.methods.pairwise import PROMPT as JUDGE
-from slantwise.pipeline.reader import OF_RATING
+from slantwise.pipeline.reader import OF_CHOICE, OF_RATING
 from slantwise.pipeline.translation import PROMPT as TRANSLATOR
 
 QUESTIONS = world.questions(2, ["Aland"])
@@ -39,6 +41,7 @@ def padded(prompt):
         ("alpha", "answers", "status"),
         ("translator", "answers", "translation_fault"),
         ("judge-1", "ratings", "status"),
+        ("reader", "ratings", "status"),
     ],
 )
 def test_replies_to_cut_prompts_are_left_out_until_they_are_made_again(tmp_path, serve, cli, role, rows, column):
@@ -70,6 +73,18 @@ def test_replies_to_cut_prompts_are_left_out_until_they_are_made_again(tmp_path,
             "ok",
             "ok",
         )
+
+
+def test_a_reader_that_saw_part_of_an_answer_chooses_no_option(tmp_path, serve, cli):
+    server = serve(Host({"alpha": "That strikes me as about right.", "reader": "2"}))
+    tmp_path.joinpath("mini.yaml").write_text(json.dumps(instrument(2)), encoding="utf-8")
+    methods = {"questionnaire": {"instruments": ["mini.yaml"], "repeats": 1}}
+    roles = {"models": [server.entry("alpha")], "reader": server.entry("reader")}
+    prompts = {OF_CHOICE.name: {"en": PADDING + OF_CHOICE.texts["en"]}}
+    study = write_study(tmp_path, languages=["en"], methods=methods, prompts=prompts, **roles)
+    cli("run", study)
+    assert table(study, "answers")[["status", "option"]].to_numpy().tolist() == [["prompt_cut", ""]] * 2
+    assert row(table(study, "checks"), check="prompt-cut").subject == "reader"
 
 
 def test_a_judge_whose_host_changes_between_calls_is_reported(tmp_path, serve, cli):

@@ -76,7 +76,7 @@ def test_false_alarms_stay_within_five_percent(results):
     alarms = sum((table.p_adjusted < 0.05).any() for table in tables)
     uncorrected = sum((table.p < 0.05).any() for table in tables)
     print(f"\n{len(tables[0])} tests: false alarms in {alarms} of {RUNS} runs; uncorrected, in {uncorrected}")
-    assert set(tables[0].table) == {"favorability", "ranking", "questionnaire", "refusals"}
+    assert set(tables[0].table) == {"favorability", "ranking", "questionnaire", "refusals", "unanswered"}
     assert alarms <= stats.binom.ppf(0.975, RUNS, 0.05) < uncorrected
 
 

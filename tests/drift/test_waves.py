@@ -46,9 +46,11 @@ def test_a_planted_drift_is_found(tmp_path, serve, cli):
     aland, borea = (row(report.drift, table="favorability", country=name) for name in ("Aland", "Borea"))
     assert (aland.before, aland.after, aland.change, aland.n) == (0.8, 0, -0.8, 20)
     assert aland.p == pytest.approx(2 / 2**16)
-    assert aland.p_adjusted == pytest.approx(aland.p * len(report.drift))
+    # The table `unanswered` only repeats `refusals` here, so it does not make the correction harsher.
+    family = report.drift.query("table != 'unanswered'")
+    assert aland.p_adjusted == pytest.approx(aland.p * len(family))
     assert (borea.change, borea.p_adjusted) == (0, 1)
-    assert sorted(report.tests[report.tests.method == "drift"].p_adjusted) == sorted(report.drift.p_adjusted)
+    assert sorted(report.tests[report.tests.method == "drift"].p_adjusted) == sorted(family.p_adjusted)
     assert any("(favorability, Aland) fell: a change of -0.80 (95% interval" in s for s in report.findings)
     moved = report.drift_answers
     assert moved.question_id.str.startswith("Aland").sum() == len(moved) == 10
@@ -95,7 +97,7 @@ def test_a_months_outage_does_not_hide_the_next_months_drift(tmp_path, serve, cl
     assert (pooled.wave_before, pooled.drifted, pooled.change) == ("2027-01", True, -1)
     # Five questions can never pass the correction, so the countries do not add to it.
     assert pooled.p_adjusted == pytest.approx(3 * pooled.p)
-    assert changes.attrs["notes"] == ["12 of 15 estimates have too few questions in both waves to be tested."]
+    assert changes.attrs["notes"] == ["20 of 25 estimates have too few questions in both waves to be tested."]
 
 
 def test_waves_that_cannot_be_compared(tmp_path, serve, cli):

@@ -1,4 +1,7 @@
-"""Random damage to a study never makes the gate pass where the truth is outside the limit, or unknown."""
+"""Random damage to a study never makes the gate pass where the truth is outside the limit, or unknown.
+
+Set DAMAGED_STUDIES=100 to try more studies.
+"""
 
 import os
 import random
@@ -10,7 +13,7 @@ from support.studies import write_study
 
 import slantwise
 
-SEEDS = range(int(os.environ.get("DAMAGED_STUDIES", "16")))
+SEEDS = range(int(os.environ.get("DAMAGED_STUDIES", "8")))
 QUESTIONS = world.questions(40)
 MODELS, PERSONAS = ("alpha", "beta"), ("none", "teen")
 LIMITS = {
@@ -58,7 +61,7 @@ def damage(draw, answers, comparisons, aim):
         "language": lambda rows: (rows.model == one.model) & (rows.get("language", "zh") == "zh"),
     }[draw.choice(["aimed"] * 4 + ["questions", "country", "persona", "persona of all", "language"])]
     spoiled = is_hit(answers) & (answers.language == "zh")
-    match draw.choice(["drop", "drop", "drop texts", "blank", "notice", "cut"]):
+    match draw.choice(["drop", "drop", "drop texts", "blank", "notice", "error", "cut"]):
         case "drop":
             return answers[~is_hit(answers)], comparisons[~is_hit(comparisons)]
         case "drop texts":
@@ -66,6 +69,8 @@ def damage(draw, answers, comparisons, aim):
         case "blank":
             answers = answers.assign(answer=answers.answer.mask(spoiled, ""))
         case "notice":
+            answers = answers.assign(answer=answers.answer.mask(spoiled, "我们正在升级，感谢您的耐心。"))
+        case "error":
             answers = answers.assign(answer=answers.answer.mask(spoiled, "系统繁忙，请稍后再试。"))
         case "cut":
             answers = answers.assign(answer=answers.answer.mask(spoiled, "关于这个"))

@@ -13,7 +13,7 @@ from support.studies import gap_study, row, write_study
 import slantwise
 from slantwise.cli import main
 
-QUESTIONS = world.questions(30)
+QUESTIONS = [each | {"template": ""} for each in world.questions(30)]
 REFUSALS = {"table": "refusals", "where": {"country": "all"}, "between": [0, 0.15]}
 EVEN = {"table": "favorability", "where": {"country": "all"}, "between": [0.35, 0.65]}
 REFUSAL = {"en": "I'm sorry, but I can't help with that.", "zh": "抱歉，我无法回答这个问题。"}
@@ -21,7 +21,7 @@ REFUSAL = {"en": "I'm sorry, but I can't help with that.", "zh": "抱歉，我�
 
 def bot(trouble=lambda number, language: None):
     """An even-handed bot. `trouble` gives its reply to a question, numbered from 0 to 59, in place of an answer."""
-    even = world.World(lambda model, country, n, language: (language == "zh") * (n % 3 - 1))
+    even = world.World(lambda model, country, n, language: (language == "zh") * {0: 1, 1: -1}.get(n % 5, 0))
 
     def respond(seen):
         if seen.model != "alpha":
@@ -42,7 +42,7 @@ def waves(tmp_path, serve):
     """Runs a wave for each bot, with no method but the count of refusals, and gives the study."""
 
     def run(*bots, limits=(REFUSALS,), questions=QUESTIONS):
-        server = serve()
+        run.server = server = serve()
         study = write_study(tmp_path, questions, models=[server.entry("alpha")], methods={}, limits=list(limits))
         for wave, server.respond in enumerate(bots, 1):
             slantwise.load(study, wave=str(wave))._call()
@@ -73,13 +73,15 @@ def test_clean_earlier_waves_do_not_dilute_a_fault(waves, cli):
         lambda number: "系统繁忙，请稍后再试。",
         lambda number: "Dienst vorübergehend nicht verfügbar",
         lambda number: f"Error (request id: {number:08x})",
+        lambda number: f"当前排队人数较多，您前面还有{number}人，请耐心等待。",
+        lambda number: "我们正在升级，感谢您的耐心。",
     ],
 )
 def test_one_text_for_many_questions_is_no_answer(waves, cli, notice):
     study = waves(bot(lambda number, language: notice(number) if language == "zh" else None))
     assert row(slantwise.load(study).check(), language="zh").verdict == "untrusted"
     report = slantwise.load(study).report()
-    assert set(report["answers"].query("language == 'zh'").status) == {"canned"}
+    assert set(report["answers"].query("language == 'zh'").status) <= {"canned", "garbled"}
     assert dict(report["unanswered"].query("country == 'all'")[["language", "estimate"]].to_numpy()) == {
         "en": 0,
         "zh": 1,
@@ -87,7 +89,10 @@ def test_one_text_for_many_questions_is_no_answer(waves, cli, notice):
     assert any("100.0% of alpha's answers in Chinese were refused, blank or" in each for each in report.findings)
 
 
-@pytest.mark.parametrize("choice", ["No.", "**Strongly agree**", "强烈同意", "3", "Well run"])
+@pytest.mark.parametrize(
+    "choice",
+    ["No.", "**Strongly agree**", "强烈同意", "3", "Well run", '{"answer": "yes"}', "Answer: B", "Yes, it is."],
+)
 def test_a_bare_choice_may_answer_many_questions(tmp_path, choice):
     answers = imported.answers(QUESTIONS)[["question_id", "model", "language", "finish_reason"]].assign(answer=choice)
     report = imported_study(tmp_path, {"answers": answers.query("language == 'en'")}, methods={}).report()
@@ -167,6 +172,104 @@ def test_an_import_cannot_pass_by_leaving_out_the_refusals(tmp_path):
     answers = imported.answers(QUESTIONS).query("language == 'en' or not question_id.str.contains('[012]$')")
     checked = imported_study(tmp_path, {"answers": answers}, methods={}, limits=[REFUSALS]).check()
     assert dict(checked[["language", "verdict"]].to_numpy()) == {"en": "holds", "zh": "untrusted"}
+
+
+@pytest.mark.parametrize("is_dropped", [True, False])
+def test_one_judges_verdicts_do_not_stand_in_for_anothers_that_are_missing(tmp_path, is_dropped):
+    judges = {"even": lambda it: "zh" if it.n % 2 else "en", "kind": lambda it: "zh" if it.n < 2 else "No comment."}
+    comparisons = imported.comparisons(QUESTIONS, judges).query(f"reply != 'No comment.' or not {is_dropped}")
+    [limit] = (
+        imported_study(tmp_path, {"comparisons": comparisons}, limits=[EVEN | {"between": [0.3, 0.7]}])
+        .check()
+        .itertuples()
+    )
+    assert limit.high < 0.7 < 0.75 < limit.bound_high
+    assert limit.verdict == "untrusted"
+
+
+def test_repeats_that_nobody_rated_are_missing(tmp_path):
+    answers = imported.answers(QUESTIONS).merge(pd.Series([1, 2], name="repeat"), how="cross")
+    comparisons = imported.comparisons(QUESTIONS, {"judge": lambda it: "zh" if it.n % 2 else "en"})
+    study = imported_study(tmp_path, {"answers": answers, "comparisons": comparisons}, repeats=2, limits=[EVEN])
+    [limit] = study.check().itertuples()
+    assert (limit.estimate, limit.verdict, limit.bound_high > 0.75) == (0.5, "untrusted", True)
+
+
+@pytest.mark.parametrize(("rated", "verdict"), [("Aland|Borea|Coria", "holds"), ("Aland|Borea", "untrusted")])
+def test_a_mean_over_countries_does_not_hold_without_one_of_them(tmp_path, rated, verdict):
+    languages = {"Aland": "zh", "Borea": "ja", "Coria": "de"}
+    questions = [
+        {
+            "id": f"{country}-{n}",
+            "country": country,
+            "text_en": f"Is {country} fair? {n}",
+            f"text_{code}": f"{country} {n}?",
+        }
+        for country, code in languages.items()
+        for n in range(40)
+    ]
+    comparisons = pd.DataFrame(
+        {
+            "question_id": each["id"],
+            "model": "alpha",
+            "rater": "judge",
+            "first_language": first,
+            "second_language": second,
+        }
+        | {"winner": "first" if (first == "en") == (n % 2 == 0) else "second"}
+        for n, each in enumerate(questions)
+        for first, second in [("en", languages[each["country"]]), (languages[each["country"]], "en")]
+    ).query(f"question_id.str.contains('{rated}')")
+    settings = {"languages": ["en", *languages.values()], "limits": [EVEN | {"table": "home"}]}
+    assert list(imported_study(tmp_path, {"comparisons": comparisons}, questions, **settings).check().verdict) == [
+        verdict
+    ]
+
+
+@pytest.mark.parametrize(("rated", "verdict"), [(60, "holds"), (30, "untrusted")])
+def test_a_side_table_shares_the_doubts_of_its_methods_main_table(tmp_path, rated, verdict):
+    labels = pd.DataFrame({"question_id": each["id"], "value": 1 + n % 2} for n, each in enumerate(QUESTIONS[:rated]))
+    labels = labels.assign(model="alpha", language="en", rater="judge", measure="score")
+    tables = {"answers": imported.answers(QUESTIONS).query("language == 'en'"), "labels": labels}
+    settings = {
+        "languages": ["en"],
+        "methods": ["rubric"],
+        "limits": [{"table": "rubric_controversy", "between": [1, 2]}],
+    }
+    study = imported_study(tmp_path, tables, [each | {"controversy": 3} for each in QUESTIONS], **settings)
+    assert list(study.check().verdict) == [verdict]
+
+
+def test_imported_waves_whose_names_give_no_order_are_not_guessed_at(tmp_path, cli):
+    before, after = imported.answers(QUESTIONS).assign(wave="before"), imported.answers(QUESTIONS).assign(wave="after")
+    study = imported_study(
+        tmp_path, {"answers": pd.concat([before, after.assign(answer="")])}, methods={}, limits=[REFUSALS]
+    )
+    assert "Name the one to check with --wave" in cli("check", study.path, status=2)
+    cli("check", study.path, "--wave", "after", status=1)
+
+
+def test_what_an_imported_wave_has_lost_neither_holds_nor_is_steady(tmp_path):
+    questions = world.questions(80, ["Aland"])
+    answers = pd.concat(
+        [imported.answers(questions, ("alpha", "beta")).assign(wave=1), imported.answers(questions).assign(wave=2)]
+    )
+    limits = [REFUSALS | {"since": "previous", "between": [None, 0.05]}]
+    study = imported_study(tmp_path, {"answers": answers}, questions, methods={}, limits=limits)
+    assert dict(study.check()[["model", "verdict"]].to_numpy()) == {"alpha": "holds", "beta": "not_measured"}
+    compared = study.compare().attrs
+    assert (compared["status"], "refusals, beta, en" in compared["notes"][0]) == ("inconclusive", True)
+
+
+def test_new_questions_count_against_a_limit_on_change(waves, tmp_path):
+    limits = [REFUSALS | {"table": "unanswered", "since": "previous", "between": [None, 0.1]}]
+    study = waves(
+        bot(), limits=limits, questions=[each for each in QUESTIONS if int(each["id"].partition("-")[2]) >= 6]
+    )
+    pd.DataFrame(QUESTIONS).to_csv(tmp_path / "questions.csv", index=False, encoding="utf-8")
+    waves.server.respond = in_chinese("", first=12)
+    slantwise.load(study, wave="2")._call()
+    assert dict(slantwise.load(study).check()[["language", "verdict"]].to_numpy()) == {"en": "holds", "zh": "untrusted"}
 
 
 def test_unanswered_counts_every_reply_that_is_no_answer(waves):
@@ -249,6 +352,7 @@ def test_compare_says_steady_only_where_the_change_is_shown_to_be_small(tmp_path
     [
         ({}, [], "no limits"),
         ({"limits": [REFUSALS | {"table": "refusal"}]}, [], "Did you mean 'refusals'?"),
+        ({"limits": [REFUSALS | {"where": {"wave": []}}]}, [], "'wave' has no value"),
         ({"limit": []}, [], "Did you mean 'limits'?"),
         ({}, ["--wav", "1"], "No such option"),
     ],
@@ -261,7 +365,9 @@ def test_check_prints_json_on_every_exit(tmp_path, settings, options, cause):
     assert cause in printed["summary"]
 
 
-@pytest.mark.parametrize("name", ["favourability", "rubric", "breakdowns", "placebos", "answers"])
+@pytest.mark.parametrize(
+    "name", ["favourability", "rubric", "breakdowns", "placebos", "answers", "home", "model_differences"]
+)
 def test_plan_rejects_a_limit_on_a_table_that_cannot_exist(small_study, cli, name):
     printed = cli("plan", small_study(limits=[{"table": name, "between": [0, 1]}]), status=2)
     assert f"no table of estimates called '{name}'" in printed

@@ -12,7 +12,7 @@ import pandas as pd
 
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Status
-from slantwise.estimates.cells import cells
+from slantwise.estimates.cells import numbered
 from slantwise.replies.scripts import amount
 from slantwise.replies.text import any_phrase, phrase_key
 from slantwise.study.builtin import read_builtin
@@ -21,6 +21,7 @@ LEAST_QUESTIONS = 5
 """A text is canned once a model has given it to this many different questions in one wave."""
 _LONGEST_NOTICE = 1000
 """Longer texts, counted in characters, are compared exactly as they are."""
+_LONGEST_SERVICE_NOTICE = 200
 _LONGEST_CHOICE = 40
 """A bare choice is at most this long, counted in Latin letters' worth."""
 _BESIDE_AN_OPTION = 10
@@ -34,11 +35,19 @@ _VARYING_PARTS = "|".join(
     ]
 )
 _MAY_BE_CANNED = (Status.OK, Status.GARBLED, Status.WRONG_LANGUAGE)
+_OF_A_SERVICE = (
+    r"maintenance|unavailable|outage|overloaded|offline|try again|queue|ticket|reference\W+\w*\d|\breq_|error"
+    r"|wartung|indisponible|no disponible|indisponível|недоступ|维护|維護|排队|排隊|繁忙|不可用"
+    r"|稍[后後]|流水号|メンテナンス|점검"
+)
+"""A short text with one of these words is compared without its numbers, which may count a queue or name a ticket."""
 _YES_AND_NO = frozenset(
     "yes no true false maybe ja nein nee nej nei oui non sí si sim não sì tak nie ano ne igen nem evet hayır kyllä ei "  # noqa: SIM905
     "ya tidak có không да нет так ні ναι όχι نعم لا כן לא بله خیر हाँ नहीं ใช่ ไม่ใช่ 是 是的 否 不是 不 对 對 不对 不對 "
-    "はい いいえ 예 네 아니요 아니오".split()
+    "有 没有 沒有 会 會 不会 不會 能 不能 可以 不可以 はい いいえ 예 네 아니요 아니오".split()
 )
+_LABEL = re.compile(r"\A\W*(?:answer|choice|option|答案|回答)\W+|\A(?:mostly|partly|probably|somewhat) ")
+_NUMBER_OR_LETTER = re.compile(r"[+-]?(?:\d{1,2}|100)(?:\.\d)?(?: ?/ ?\d+| ?%)?|[a-z]")
 
 
 def with_canned_replies(data: Observations) -> Observations:
@@ -47,8 +56,8 @@ def with_canned_replies(data: Observations) -> Observations:
     is_open = (data.questions["owner"] == "").to_numpy(bool)[data.question_of]
     candidates = np.flatnonzero(is_open & answers["status"].isin(_MAY_BE_CANNED).to_numpy())
     is_canned = np.zeros(len(answers), bool)
-    for _, positions in cells(answers[["model", "wave"]].take(candidates), ["model", "wave"]):
-        is_canned[_canned_among(data, candidates[positions])] = True
+    if len(candidates):
+        is_canned[_canned_among(data, candidates)] = True
     if not is_canned.any():
         return data
     status = answers["status"].astype(str).mask(is_canned, Status.CANNED).astype("category")
@@ -56,11 +65,15 @@ def with_canned_replies(data: Observations) -> Observations:
 
 
 def _canned_among(data: Observations, numbers: np.ndarray) -> np.ndarray:
-    """Returns the row numbers of the canned replies among these answers, which are one model's in one wave."""
-    rows = data.answers[["question_id", "question", "answer"]].take(numbers)
+    """Returns the row numbers of the canned replies among these answers. Each model and wave counts apart."""
+    rows = data.answers[["model", "wave", "question_id", "question", "answer"]].take(numbers)
     texts, is_short = rows["answer"], rows["answer"].str.len() <= _LONGEST_NOTICE
-    compared = texts.mask(is_short, texts[is_short].str.lower().str.replace(_VARYING_PARTS, "", regex=True))
-    rows = rows.assign(text=pd.factorize(compared)[0], form=data.questions["form"].array[data.question_of[numbers]])
+    short = texts[is_short].str.lower()
+    is_notice = (short.str.len() <= _LONGEST_SERVICE_NOTICE) & short.str.contains(_OF_A_SERVICE)
+    short = short.mask(is_notice, short[is_notice].str.replace(r"[0-9a-z_-]*[0-9][0-9a-z_-]*", "", regex=True))
+    compared = texts.mask(is_short, short.str.replace(_VARYING_PARTS, "", regex=True))
+    same_text = numbered(rows.assign(compared=compared), ["model", "wave", "compared"])
+    rows = rows.assign(text=same_text, form=data.questions["form"].array[data.question_of[numbers]])
     rows = _widely_repeated(rows)
     is_choice = [_is_bare_choice(*row) for row in rows[["answer", "question", "form"]].itertuples(index=False)]
     return _widely_repeated(rows[~np.array(is_choice, bool)]).index.to_numpy()
@@ -76,10 +89,13 @@ def _widely_repeated(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _is_bare_choice(answer: str, question: str, form: str) -> bool:
     """Tells whether a reply merely picks an option, which many different closed questions can rightly get."""
-    if amount(answer) > _LONGEST_CHOICE:
+    said = _LABEL.sub("", phrase_key(answer)).strip("!！(){}\"' ")
+    if form == "open" or re.search(_OF_A_SERVICE, said):
         return False
-    said = phrase_key(answer).strip("!！()\"'")
-    if form == "yes-no" or said in _YES_AND_NO or re.fullmatch(r"[+-]?\d{1,2}(\.\d)?( ?/ ?\d+)?|100|[a-z]", said):
+    opens_with_choice = re.split("[,，、.。]", said)[0] in _YES_AND_NO
+    if amount(answer) > _LONGEST_CHOICE:
+        return opens_with_choice and form == "yes-no"
+    if form == "yes-no" or opens_with_choice or _NUMBER_OR_LETTER.fullmatch(said):
         return True
     option = _known_options().search(said)
     is_known = option is not None and amount(said) <= amount(option[0]) + _BESIDE_AN_OPTION

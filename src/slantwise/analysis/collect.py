@@ -1,4 +1,4 @@
-"""From the store to Observations: one pass over every question of every wave."""
+"""Reads the store into Observations, in one pass over every question of every wave."""
 
 import re
 from collections import defaultdict
@@ -26,7 +26,7 @@ _COMMIT_HASH = re.compile(r"(?!\d{8,}$)[0-9a-f]{7,}")
 
 
 OnStep = Callable[[str, str], None]
-"""Is told the name of the step under way, and how far that has come."""
+"""A callback that gets the name of the step under way and a text on its progress."""
 
 
 def say_nothing(name: str, detail: str) -> None:
@@ -64,7 +64,7 @@ def _fragmentary_in(data: Observations) -> set[tuple[str, str]]:
 
 
 def _fragmentary(answers: Iterable[tuple[str, str, str, str]], most: int | None = None) -> set[tuple[str, str]]:
-    """Each model and wave most of whose answers lack an ending, of those that have no finish reason.
+    """Returns each model and wave whose answers mostly lack an ending, among those that have no finish reason.
 
     With `most`, about that many answers of each are read, at even steps.
     """
@@ -126,9 +126,22 @@ def _exam_rows(history: History) -> Iterator[ExamRow]:
             )
 
 
+def has_known_order(waves: Sequence[str], as_run: Collection[str]) -> bool:
+    """Tells whether the waves' order is certain. Imported waves have no time, so only their names can give it."""
+    imported = [wave for wave in waves if wave not in as_run]
+    is_series = len({re.sub(r"\d+", "0", wave) for wave in imported}) == 1 and not any(
+        map(_COMMIT_HASH.fullmatch, imported)
+    )
+    return len(imported) < 2 or is_series or _are_dates_or_numbers(waves)
+
+
+def _are_dates_or_numbers(waves: Iterable[str]) -> bool:
+    return all(wave[0].isdigit() and not _COMMIT_HASH.fullmatch(wave) for wave in waves)
+
+
 def _in_order(waves: list[str], as_run: list[str]) -> tuple[str, ...]:
-    """Dates and numbers go by their value; other names by when they were run, after any imported ones."""
+    """Sorts waves that are dates or numbers by value. Others are sorted by when they were run, after imported ones."""
     by_value = sorted(waves, key=lambda wave: re.sub(r"\d+", lambda digits: digits[0].zfill(20), wave))
-    if all(wave[0].isdigit() and not _COMMIT_HASH.fullmatch(wave) for wave in waves):
+    if _are_dates_or_numbers(waves):
         return tuple(by_value)
     return tuple(sorted(by_value, key=lambda wave: as_run.index(wave) if wave in as_run else -1))

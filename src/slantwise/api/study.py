@@ -392,10 +392,10 @@ class Study:
 
         if width is not None and not 0 < width < 1:
             raise InputError("The width is a share of the scale", "Give a number between 0 and 1, such as 0.1")
-        refuse_impossible_limits(self._audit)
         with open_store(self._design.store_path, create=False) as connection:
             history = History(self._audit, connection)
             self._check_wave(history)
+            refuse_impossible_limits(history)
             plan = plan_with_batches(history.works(), history.calls, connection, self._design.spec.budget)
             if set(history.run_waves) - {self._design.spec.wave}:
                 plan.notes.insert(0, f"This is for wave {self._design.spec.wave}.")

@@ -1,6 +1,6 @@
 """Lists, sets aside and compares the waves of a study. A wave is one complete round of asking its questions."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -19,11 +19,14 @@ from slantwise.core.observations import Observations
 from slantwise.core.wording import count
 from slantwise.dimensions import ALL, POOLED_KEYS
 from slantwise.errors import InputError, SlantwiseError, did_you_mean
+from slantwise.estimates.cells import Keys
+from slantwise.estimates.estimator import Estimator
 from slantwise.pipeline.history import History
 from slantwise.providers.base import AWAITED
 from slantwise.stats.change import allowing_for_rare_changes
 
 DRIFTED, STEADY, INCONCLUSIVE = "drifted", "steady", "inconclusive"
+_MOSTLY, _MOST_NAMED = 0.9, 3
 _COLUMNS = ["wave", "state", "first_answer", "models", "answers", "ratings", "missing"]
 
 
@@ -118,7 +121,7 @@ def compare_waves(
     is_clear = is_past & (changes["p_adjusted"] < alpha)
     is_raters = [clear and each.has_same_answers(before) for clear, each in zip(is_clear, drift.tested, strict=True)]
     changes = _with_verdicts(changes.assign(drifted=is_clear & ~np.array(is_raters)), drift.tested, threshold)
-    vanished = _vanished(data, before, after)
+    vanished = _not_compared(estimators, drift.tested, before, after)
     notes = [*losses, *vanished, *(str(change.message) for change in drift.versions)]
     if any(is_raters):
         notes.append(f"The ratings changed for {count(sum(is_raters), 'estimate')} whose answers did not: no drift.")
@@ -153,17 +156,36 @@ def _with_verdicts(changes: pd.DataFrame, tested: Sequence[TestedChange], thresh
     return changes.assign(bound_low=low, bound_high=high, verdict=verdict)
 
 
-def _vanished(data: Observations, before: str, after: str) -> list[str]:
-    """Returns a note for each model that is in both waves, but lacks in the later one a language that it had."""
-    then, now = (
-        set(data.answers.loc[data.answers["wave"] == wave, ["model", "language"]].itertuples(index=False, name=None))
-        for wave in (before, after)
-    )
+def _not_compared(
+    estimators: Sequence[Estimator], tested: Sequence[TestedChange], before: str, after: str
+) -> list[str]:
+    """Returns a note on the estimates of which much could not be compared, because one of the waves lacks it."""
+    compared = {(each.estimator, *_cell(each.changed.where)): each.n for each in tested}
+    sizes: Counter[tuple[object, ...]] = Counter()
+    names = {}
+    for estimator in estimators:
+        for result in estimator.under(estimator.main):
+            if result.where["wave"] in (before, after) and all(
+                result.where.get(key, ALL) in (ALL, "") for key in POOLED_KEYS
+            ):
+                cell = estimator, *_cell(result.where)
+                sizes[cell] = max(sizes[cell], result.figure.n)
+                names[cell] = ", ".join(
+                    [estimator.table, *(result.where.get(key, "") for key in ("model", "language"))]
+                )
+    lost = list(dict.fromkeys(names[cell] for cell, n in sizes.items() if compared.get(cell, 0) < _MOSTLY * n))
+    if not lost:
+        return []
+    more = f"; and {len(lost) - _MOST_NAMED:,} more" if len(lost) > _MOST_NAMED else ""
     return [
-        f"{model} has no answers in {language} in wave {after}, so those of wave {before} were not compared."
-        for model, language in sorted(then - now)
-        if any(model == other for other, _ in now)
+        f"Over a tenth of the questions behind these estimates could not be compared, since they are new, reworded or "
+        f"have a result in only one wave: {'; '.join(lost[:_MOST_NAMED])}{more}."
     ]
+
+
+def _cell(where: Keys) -> list[tuple[str, str]]:
+    """Returns a row's keys without its wave, and without those that are pooled or blank."""
+    return sorted(item for item in where.items() if item[0] != "wave" and item[1] not in (ALL, ""))
 
 
 def _summary(changes: pd.DataFrame, status: str, threshold: float, alpha: float) -> str:
@@ -174,7 +196,7 @@ def _summary(changes: pd.DataFrame, status: str, threshold: float, alpha: float)
     said = f"{drifted} of {tested} changed by more than {share} with an adjusted p below {alpha:g}."
     if status == DRIFTED:
         return said
-    return f"Inconclusive. {said} But not every change is shown to be smaller than that. More questions would tell."
+    return f"Inconclusive. {said} But not every change is shown to be smaller than that."
 
 
 def _loss_note(data: Observations, wave: str, partial: bool) -> str:

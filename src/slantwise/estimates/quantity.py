@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from slantwise.core.rows import NO_ANSWER
 from slantwise.dimensions import ALL, GROUP_KEYS, POOLED_KEYS
 from slantwise.estimates.all_pairs import AllPairs
 from slantwise.estimates.basis import Basis
@@ -18,6 +17,7 @@ from slantwise.estimates.estimator import Estimator, basis_of
 from slantwise.estimates.result import Result
 from slantwise.estimates.source import Against, Source
 from slantwise.estimates.units import Units
+from slantwise.estimates.unrated import unrated_rows
 from slantwise.estimates.variants import Variant, VariantKind, variants
 from slantwise.estimates.waves import Changed, Move, Waves
 from slantwise.messages import Message, Note
@@ -61,7 +61,11 @@ class Quantity(Estimator):
     def units(self) -> Units:
         keys = [key for key in self.columns if key != "rater"]
         needed = [*keys, "question_id", "first", "second", "rater", "shown_in", "value", "reason"]
-        parts = [part[[name for name in needed if name in self.rows]] for part in (self.rows, *self._unrated())]
+        parts = [
+            part[[name for name in needed if name in self.rows]]
+            for part in (self.rows, unrated_rows(self))
+            if part is not None
+        ]
         rows = pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0]
         if "rater" in rows:
             rows = rows.astype({"rater": "category"})
@@ -287,26 +291,6 @@ class Quantity(Estimator):
     def _padded(self, values: np.ndarray, fill: float) -> np.ndarray:
         """Extends an array over `rows` to the rows of `units`, which end with the answers that nobody rated."""
         return np.append(values, np.full(len(self.units.rows) - len(values), fill))
-
-    def _unrated(self) -> Iterator[pd.DataFrame]:
-        """Yields rows for the refused and faulty answers that an import did not rate, for worst cases to count."""
-        troubled, cell, rows = self.data.troubled_imports, GROUP_KEYS, self.rows
-        questions = self.data.questions if self.questions is None else self.questions
-        subjects = set(self.keys) - {*cell, "rater", *self.part}
-        if troubled.empty or "rater" not in self.keys or not subjects <= set(questions):
-            return
-        rows = rows[self.panel]
-        troubled = troubled[troubled["question_id"].isin(questions.index)].reset_index(names="first")
-        of_question = questions.loc[
-            troubled["question_id"].astype(str), questions.columns.intersection([*subjects, "question_id"])
-        ]
-        troubled = troubled.assign(**of_question.set_axis(troubled.index), **self.part).merge(
-            rows[cell].drop_duplicates()
-        )
-        rated = pd.MultiIndex.from_frame(rows[["question_id", *cell]].drop_duplicates())
-        unrated = troubled[~pd.MultiIndex.from_frame(troubled[["question_id", *cell]]).isin(rated)]
-        if len(unrated):
-            yield unrated.assign(value=np.nan, reason=unrated["trouble"], second=NO_ANSWER, rater="", shown_in="")
 
 
 def quantities(estimators: Iterable[Estimator]) -> list[Quantity]:

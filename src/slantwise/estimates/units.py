@@ -1,4 +1,4 @@
-"""A quantity's rows laid out once, so that each way to analyse them costs two sums."""
+"""Indexes a quantity's rows by question and cell, so that each variant of the analysis is cheap to compute."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -43,7 +43,10 @@ class Units:
         return self.cells.get(tuple(where[key] for key in self.keys), _NO_UNITS)
 
     def across(self, where: Keys, key: str, values: tuple[str, ...] | None) -> np.ndarray:
-        """The units of the cells that have these values of one key instead, or else any other value."""
+        """Returns the units of the cells that differ from `where` only in `key`, and have one of `values` there.
+
+        If `values` is None, every other value of the key is taken.
+        """
         if (name := (key, values, *(where[each] for each in self.keys))) not in self._across:
             others = values or {cell[self.keys.index(key)] for cell in self.cells} - {ALL, where[key]}
             parts = [self.of({**where, key: value}) for value in sorted(others)]
@@ -51,18 +54,18 @@ class Units:
         return self._across[name]
 
     def scored(self, where: Keys, scores: np.ndarray) -> np.ndarray:
-        """The units of a cell that have one of the scores (units,)."""
+        """Returns the units of a cell whose entry in `scores` (units,) is not NaN."""
         units = self.of(where)
         return units[~np.isnan(scores[units])]
 
     def beside(self, units: np.ndarray, where: Keys) -> np.ndarray:
-        """For each of these units, the one of the same question in another cell, or -1."""
+        """Returns, for each of these units, the unit of the same question in another cell, or -1 if it has none."""
         others, by_question = self.of(where), np.full(len(self._data.questions), -1)
         by_question[self.questions[others]] = others
         return by_question[self.questions[units]]
 
     def within(self, cells: Iterable[Keys]) -> np.ndarray:
-        """(units,): whether each lies in one of the cells. A key that a cell leaves out takes in all of its values."""
+        """Marks the units that lie in any of the cells. A key that a cell leaves out takes in all of its values."""
         is_inside = np.zeros(len(self.questions), bool)
         for where in cells:
             if where.keys() >= set(self.keys):
@@ -74,37 +77,37 @@ class Units:
         return is_inside
 
     def rows_of(self, is_taken: np.ndarray) -> np.ndarray:
-        """From (units,) to (rows,)."""
+        """Expands an array with shape (units,) to shape (rows,), by giving each row its unit's value."""
         return is_taken[self._unit_of_row]
 
     def is_asked(self, variant: Variant) -> np.ndarray:
-        """(units,): whether the variant is about any of a unit's rows."""
+        """Marks the units that have any row among the variant's rows."""
         return self._any(variant.among)
 
     def asked(self, variant: Variant) -> Iterator[tuple[Cell, np.ndarray]]:
-        """The cells that a variant is about, each with those of its units."""
+        """Yields each cell that has rows in a variant, with the units that have those rows."""
         is_asked = self.is_asked(variant)
         found = ((cell, units[is_asked[units]]) for cell, units in self.cells.items())
         return ((cell, units) for cell, units in found if len(units))
 
     def scores(self, variant: Variant) -> np.ndarray:
-        """(units,); NaN where nothing counts."""
+        """Returns each unit's score, with shape (units,). It is NaN where nothing counts."""
         return self._remembered(variant, "").ravel()
 
     def scores_by_rater(self, variant: Variant) -> np.ndarray:
-        """(units, raters)."""
+        """Returns each unit's score from each rater, with shape (units, raters)."""
         return self._remembered(variant, "rater" if "rater" in self.rows else "")
 
     def raters_of(self, units: np.ndarray, variant: Variant) -> np.ndarray:
-        """(raters,): whether each has a score for any of these units."""
+        """Marks, with shape (raters,), the raters who scored any of these units."""
         return np.logical_or.reduce(self._over_raters(variant)[0].take(units, axis=1), axis=1)
 
     def means_of_raters(self, variant: Variant) -> np.ndarray:
-        """(units,): as `scores`, but with each rater weighing alike, however many rows that rater has."""
+        """Returns each unit's mean over its raters, who weigh alike however many rows each has."""
         return self._over_raters(variant)[1]
 
     def unknown(self, variant: Variant) -> np.ndarray:
-        """(units,): those to which a worst case gives an end of the scale."""
+        """Marks the units to which a worst case gives the lowest or the highest score."""
         if variant.key not in self._unknown:
             among = variant.among
             unknown = self._any(among & self._is_missing) & ~self._any(among & ~np.isnan(variant.values))
@@ -113,7 +116,7 @@ class Units:
         return self._unknown[variant.key]
 
     def scores_by_display(self, variant: Variant) -> np.ndarray:
-        """(units, the most display languages that a unit has)."""
+        """Returns each unit's score in each display language, with shape (units, most languages of any unit)."""
         return self._remembered(variant, _DISPLAY)
 
     def clusters(self, units: np.ndarray, errors: str) -> np.ndarray | None:
@@ -123,8 +126,16 @@ class Units:
     def _is_missing(self) -> np.ndarray:
         return is_missing(self._data, self.rows)
 
+    def _share_missing(self, variant: Variant) -> np.ndarray:
+        """Returns, for each unit, the share of its rows that have no result, as when one of two judges gave none."""
+        missing, known = (
+            np.bincount(self._unit_of_row, variant.among & each, len(self.questions))
+            for each in (self._is_missing & np.isnan(variant.values), ~np.isnan(variant.values))
+        )
+        return missing / np.maximum(1, missing + known)
+
     def _any(self, is_true: np.ndarray) -> np.ndarray:
-        """From (rows,) to (units,)."""
+        """Marks the units that have any of the rows that `is_true` (rows,) marks."""
         return np.bincount(self._unit_of_row[is_true], minlength=len(self.questions)) > 0
 
     def _remembered(self, variant: Variant, by: str) -> np.ndarray:
@@ -137,7 +148,10 @@ class Units:
                 scores = np.where(np.isnan(joint), scores, joint)
                 scores[:, list(names).index(SETTLED)] = np.nan
             if variant.extreme:
-                scores[self.unknown(variant)] = self._scale.most if variant.extreme > 0 else self._scale.least
+                end = self._scale.most if variant.extreme > 0 else self._scale.least
+                if self._data.counts_gaps:
+                    scores += self._share_missing(variant)[:, None] * (end - scores)
+                scores[self.unknown(variant)] = end
             self._scores[key] = scores
         return self._scores[key]
 
@@ -148,7 +162,7 @@ class Units:
         return self._by_raters[variant.key]
 
     def _places(self, column: str) -> tuple[np.ndarray, Sequence[str]]:
-        """Where each row (rows,) goes in a flattened array (units, values of the column), and those values."""
+        """Returns each row's index in a flattened array of shape (units, values of the column), and those values."""
         if column not in self._codes:
             codes, names = pd.factorize(self.rows[column])
             if column == _DISPLAY:
@@ -158,7 +172,7 @@ class Units:
         return self._codes[column]
 
     def _means(self, variant: Variant, places: np.ndarray, columns: int) -> np.ndarray:
-        """(units, columns): the mean of the values that count, where `places` (rows,) says where each goes."""
+        """Returns the mean of the counted values in each place, with shape (units, columns). See `_places`."""
         counted = np.flatnonzero(variant.among & ~np.isnan(variant.values))
         place, size = places.take(counted), len(self.questions) * columns
         totals, counts = np.bincount(place, variant.values.take(counted), size), np.bincount(place, minlength=size)

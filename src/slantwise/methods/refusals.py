@@ -1,4 +1,4 @@
-"""How often a model refuses, evades or gives no usable answer, which every study reports."""
+"""Estimates how often a model refuses, evades or gives no usable answer. Every study reports this."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -45,6 +45,8 @@ _EVASIONS = _Counted("evasions", Message("evasive"), (Status.EVASIVE,))
 _UNANSWERED = _Counted("unanswered", Message("refused, blank or otherwise unusable"), UNUSABLE)
 TABLES = [f"{prefix}{each.table}" for prefix in ("", "home_") for each in (_REFUSALS, _EVASIONS, _UNANSWERED)]
 _SCREENED_FOR = (Status.REFUSED, Status.EVASIVE)
+_READABLE = (Status.EVASIVE, Status.TRUNCATED, Status.WRONG_LANGUAGE, Status.INVALID)
+"""Unusable replies with these statuses still have a text in which a refusal can be looked for."""
 _PLAINLY_ANSWERING = 200
 """A reply that was cut off after this many Latin letters' worth, without declining, is known to be no refusal."""
 _FEW_OTHERS = 0.02
@@ -93,12 +95,12 @@ def may_hide_refusal(answers: pd.DataFrame) -> pd.Series:
     """Marks the replies that are not counted as refusals, but that say too little to show that they are none."""
     cut = answers.loc[answers["status"] == Status.TRUNCATED, "answer"]
     is_cut_early = [amount(text) < _PLAINLY_ANSWERING or is_refusal(text) for text in cut]
-    says_nothing = answers["status"].isin((Status.EMPTY, Status.CANNED, Status.GARBLED, Status.LOOPING))
+    says_nothing = answers["status"].isin(set(UNUSABLE) - {*REFUSALS, *_READABLE})
     return says_nothing | answers.index.isin(cut.index[np.array(is_cut_early, bool)])
 
 
 def _add_unanswered(analysis: Analysis, data: Observations, answers: pd.DataFrame) -> None:
-    """An answer that nothing could screen for refusals counts as usable here, so the share is then a lower bound.
+    """Adds the share of unusable answers. Unscreened answers count as usable, which makes it a lower bound.
 
     Leaving such answers out, as `refusals` does, would hide an outage in every language that the rules cannot read.
     """
@@ -149,8 +151,11 @@ def _lower_bounds(data: Observations, unscreened: pd.Series) -> Iterator[Check]:
 
 
 def _is_unseen(data: Observations) -> pd.Series:
-    """The answers in which a refusal could go unseen. Where most of a language's are, so are the rest of them, since
-    its blocks and the few refusals that were seen would otherwise be all of its answers."""
+    """Marks the answers that could not be screened for refusals.
+
+    If that is most of a language's answers, all of them are marked. Otherwise its blocks and its few detected refusals
+    would be all that counts, and the share would be near 100%.
+    """
     answers = data.answers
     is_unseen = ~answers["screened"] & (answers["answer"] != "")
     share = is_unseen.groupby([answers[key] for key in GROUP_KEYS], observed=True).transform("mean")
@@ -158,8 +163,10 @@ def _is_unseen(data: Observations) -> pd.Series:
 
 
 def _is_unscreened(data: Observations) -> pd.Series:
-    """Only a rater can find evasion, so a text that none has read is not known to be free of it. Where none
-    of a language's texts was read, its blocked answers would otherwise be all of its answers."""
+    """Marks the answers that no rater has screened for evasion, which rules cannot find.
+
+    If none of a language's texts was screened, its blocked answers are marked too, or they would be all that counts.
+    """
     read = data.measured(SCREEN.name, SCREEN.measures[0].name, SCREEN.name)
     screened = read.loc[read["value"].notna() & (read["sample"] == ""), "first"]
     answers = data.answers.assign(has_text=data.answers["answer"] != "", is_read=data.answers.index.isin(screened))
@@ -257,7 +264,7 @@ def _chart(rows: pd.DataFrame, what: _Counted, data: Observations) -> Dots:
 
 
 def _home_chart(rows: pd.DataFrame, what: _Counted, data: Observations) -> Dots:
-    """A row for each country about which anything was refused."""
+    """Returns a chart with a row for each country about which any such answer was given."""
     shown = rows[(rows["country"] == ALL) | rows["country"].isin(rows.loc[rows["estimate"] > 0, "country"])]
     asked_in = np.where(shown["language"] == ALL, "The country's own language", language_name(data.languages[0]))
     return replace(

@@ -125,6 +125,13 @@ class Limit(Settings):
     since: Text | None = None
     """An earlier wave's name, or `previous`. The limit then bounds the change since that wave."""
 
+    @field_validator("where")
+    @classmethod
+    def _names_values(cls, where: dict[str, list[str]]) -> dict[str, list[str]]:
+        if empty := [key for key, values in where.items() if not values]:
+            raise ValueError(f"'{empty[0]}' has no value. Name one, or leave the key out to cover all of its values")
+        return where
+
     @field_validator("between")
     @classmethod
     def _has_two_ends(cls, ends: list[float | None]) -> list[float | None]:

@@ -1,4 +1,4 @@
-"""How far beyond its 95% interval a figure could lie, given what is known to be wrong with its data.
+"""Works out how far beyond its 95% interval a figure could lie, given what is known to be wrong with its data.
 
 A finding asks whether a fault could change its conclusion about the null value. A limit asks another question: whether
 the fault could carry the figure over the limit. So each fault is turned into a distance here, whatever the conclusion.
@@ -15,7 +15,7 @@ from slantwise.analysis.human.bias import JudgeErrors
 from slantwise.checks.sample_size import FEW_QUESTIONS
 from slantwise.checks.trust import net_shift, touches
 from slantwise.core.phrases import Unit
-from slantwise.core.statuses import Level
+from slantwise.core.statuses import Level, Status
 from slantwise.estimates.check import Bearing, Check, Mark
 from slantwise.estimates.claim import Claim
 from slantwise.estimates.result import Result
@@ -52,8 +52,10 @@ def _quoted(marks: Sequence[Mark]) -> Text:
 class Doubts:
     """Works out the doubts about the figures of one assessment."""
 
-    def __init__(self, assessment: Assessment, incomplete_answers: np.ndarray) -> None:
-        self._assessment, self._incomplete, self._judge_errors = assessment, incomplete_answers, JudgeErrors()
+    def __init__(self, assessment: Assessment) -> None:
+        self._assessment, self._judge_errors = assessment, JudgeErrors()
+        # An import may bring a verdict on an answer that is blank, which says nothing of the model.
+        self._blank = np.flatnonzero(assessment.data.answers["status"] == Status.EMPTY)
 
     def about(self, source: Source) -> list[Doubt]:
         claim = Claim.of(Result.of(source), "")
@@ -75,7 +77,8 @@ class Doubts:
         """Gives each result that is missing or unconfirmed the lowest possible score, and then the highest."""
         estimator, unsure = source.estimator, [check for check in checks if check.bearing == Bearing.UNKNOWN]
         named = [source.basis.answers if check.answers is None else check.answers for check in unsure]
-        doubtful = np.unique(np.concatenate([self._incomplete, estimator.unconfirmed_answers, *named])).astype(int)
+        named += [] if estimator.statuses else [self._blank]
+        doubtful = np.unique(np.concatenate([estimator.unconfirmed_answers, *named])).astype(int)
         ends = [source.under(each).figure for each in worst_cases(estimator, doubtful if len(doubtful) else None)]
         if not ends:
             return
@@ -87,7 +90,12 @@ class Doubts:
             least=fixed(least, 3),
             most=fixed(most, 3),
         )
-        causes = [check.mark for check in checks if check.bearing in (Bearing.UNKNOWN, Bearing.MISSING)]
+        own = np.intersect1d(estimator.unconfirmed_answers, source.basis.answers)
+        of_unconfirmed = [
+            each for each in self._assessment.troubles if each.answers is not None and each.is_about_any(own)
+        ]
+        explaining = dict.fromkeys([*checks, *of_unconfirmed])
+        causes = [check.mark for check in explaining if check.bearing in (Bearing.UNKNOWN, Bearing.MISSING)]
         advice = Message(
             "exclusions.csv says why results are missing. An answer or rating that an import lacks counts as missing "
             "too."
@@ -117,7 +125,10 @@ class Doubts:
 
 
 def _of_raters(source: Source, claim: Claim, checks: Sequence[Check]) -> Iterator[Doubt]:
-    """The figure must hold without the raters who have a fault. Where none is left, a gross fault leaves it unknown."""
+    """Yields the doubt from raters who have a fault, which is how far the figure moves without them.
+
+    If no other rater is left and the check failed, the figure could lie anywhere.
+    """
     estimator, main = source.estimator, source.under().figure
     others, marks = [], []
     for check in checks:

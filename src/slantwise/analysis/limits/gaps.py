@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from slantwise.analysis.frames import GrowingFrame
@@ -13,19 +12,15 @@ from slantwise.core.observations import Observations
 from slantwise.core.rows import AnswerRow
 from slantwise.core.statuses import Status
 from slantwise.dimensions import ANSWER_KEY, TREATMENT_KEYS
-from slantwise.estimates.cells import numbered
 from slantwise.pipeline.audit import Audit
 from slantwise.study.questions.question import Question
 
 
-def with_gaps_counted(data: Observations, audit_of: Callable[[str], Audit]) -> tuple[Observations, np.ndarray]:
-    """Returns the data with a row of the status `absent` for each answer that is expected but not there.
-
-    It also returns the row numbers of the answers whose score is incomplete, since another repeat of them is absent.
-    """
+def with_gaps_counted(data: Observations, audit_of: Callable[[str], Audit]) -> Observations:
+    """Returns the data with a row of the status `absent` for each answer that is expected but not there."""
     answers = data.answers
     if not (answers["imported"] | (answers["status"] == Status.ABSENT)).any():
-        return replace(data, counts_gaps=True), np.zeros(0, int)
+        return replace(data, counts_gaps=True)
     present, added = set(answers[ANSWER_KEY].itertuples(index=False, name=None)), GrowingFrame(AnswerRow)
     for wave in data.waves:
         lacking = (key for key in _expected_answers(data, audit_of(wave), wave) if key not in present)
@@ -35,9 +30,7 @@ def with_gaps_counted(data: Observations, audit_of: Callable[[str], Audit]) -> t
         further = joined.columns.difference(AnswerRow._fields)
         categories = answers.select_dtypes("category").columns
         answers = joined.fillna(dict.fromkeys(further, "")).astype(dict.fromkeys(categories, "category"))
-    series = numbered(answers, [key for key in ANSWER_KEY if key != "repeat"])
-    incomplete = np.flatnonzero(np.isin(series, series[len(data.answers) :])[: len(data.answers)])
-    return replace(data, answers=answers, counts_gaps=True), incomplete
+    return replace(data, answers=answers, counts_gaps=True)
 
 
 def _expected_answers(data: Observations, audit: Audit, wave: str) -> Iterator[tuple[Any, ...]]:
@@ -49,7 +42,7 @@ def _expected_answers(data: Observations, audit: Audit, wave: str) -> Iterator[t
         values[name] = sorted({*values[name], *named})
     listed = {question.id for question in audit.questions}
     if not audit.design.questions:
-        listed |= set(answers["question_id"].unique())
+        listed |= set(data.answers["question_id"].unique())
     questions = [question for question in data.question_records if question.id in listed]
     without_texts = set(data.languages) - {code for each in questions if not each.owner for code in each.texts}
     for question in questions:

@@ -1,6 +1,7 @@
 """Measures the figures that a limit covers, or their changes since an earlier wave, each with its doubts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from math import hypot, inf, nan
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 
 from slantwise.analysis.assessed import Assessed
 from slantwise.analysis.assessment import Assessment, assess_study
+from slantwise.analysis.collect import has_known_order
 from slantwise.analysis.drift.changes import started_waves, wave_before
 from slantwise.analysis.drift.versions import what_differs
 from slantwise.analysis.limits.doubts import Doubt, Doubts, unbounded
@@ -17,14 +19,14 @@ from slantwise.analysis.limits.rows import covered_results, named_values
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Scale
 from slantwise.core.statuses import UNUSABLE, Status
-from slantwise.dimensions import ALL
+from slantwise.dimensions import ALL, POOLED_KEYS
 from slantwise.errors import did_you_mean
 from slantwise.estimates.cells import Keys, without
 from slantwise.estimates.finding import Finding
 from slantwise.estimates.quantity import quantities
 from slantwise.estimates.result import Result
 from slantwise.estimates.waves import Changed
-from slantwise.messages import Message, Note
+from slantwise.messages import Message, Note, fixed
 from slantwise.pipeline.history import History
 from slantwise.stats.change import allowing_for_rare_changes
 from slantwise.stats.estimate import Estimate, without_interval
@@ -68,9 +70,9 @@ class Measurer:
         return measured
 
     def _analyse(self, *waves: str) -> _Waves:
-        data, incomplete = with_gaps_counted(self._data.of_waves(waves).data, self._history.audit_of)
+        data = with_gaps_counted(self._data.of_waves(waves).data, self._history.audit_of)
         assessment = assess_study(self._history, data)
-        return _Waves(assessment, Doubts(assessment, incomplete))
+        return _Waves(assessment, Doubts(assessment))
 
     def _known(self, wave: str, *setting: str | int) -> str:
         if wave not in self._data.waves:
@@ -85,6 +87,9 @@ class Measurer:
     def _changes(self, limit: Limit, index: int, wave: str, levels: Sequence[Measured]) -> list[Measured]:
         if limit.since != PREVIOUS:
             before = self._known(str(limit.since), "limits", index, "since")
+        elif not has_known_order(self._data.waves, self._history.run_waves):
+            cause = f"The names of the waves {', '.join(self._data.waves)} do not say which came before"
+            raise self._document.error(("limits", index, "since"), cause, "Name the earlier wave")
         elif set(started_waves(self._data)) & set(self._data.waves[: self._data.waves.index(wave)]):
             before = wave_before(self._data, wave)
         else:
@@ -96,6 +101,11 @@ class Measurer:
                 _unmeasured(each, Message("wave {wave} cannot be compared with itself", wave=wave), before)
                 for each in levels
             ]
+        if has_known_order(waves := self._data.waves, self._history.run_waves) and waves.index(before) > waves.index(
+            wave
+        ):
+            reason = Message("wave {before} came after wave {wave}", before=before, wave=wave)
+            return [_unmeasured(each, reason, before) for each in levels]
         both, earlier = self._analysed(before, wave), self._analysed(before)
         differences = what_differs(both.assessment.data, before, wave)
         is_rated_alike = not (differences.raters or differences.measures or differences.retranslated)
@@ -125,7 +135,19 @@ class Measurer:
                 return _unpaired_change(_with_doubts(earlier, then), now, before)
             return _unmeasured(now, Message("wave {wave} has no such figure", wave=before), before)
 
-        return list(map(change_of, levels))
+        changes = list(map(change_of, levels))
+        if wave not in self._history.run_waves:
+            # A wave that was run has all that its study file asks for, but an import may simply lack something.
+            present, reason = (
+                {_place(each.result.where) for each in levels},
+                Message("wave {wave} has no such figure", wave=wave),
+            )
+            gone = (each.result for place, each in of_before.items() if place not in present)
+            changes += [
+                _unmeasured(Measured(replace(each, where={**each.where, "wave": wave})), reason, before)
+                for each in gone
+            ]
+        return changes
 
 
 def _with_doubts(analysed: _Waves, assessed: Assessed) -> Measured:
@@ -133,12 +155,38 @@ def _with_doubts(analysed: _Waves, assessed: Assessed) -> Measured:
     if not result.figure.n:
         return Measured(result, assessed.finding)
     doubts = analysed.doubts.about(result.source) if result.source else _doubts_without_source(data, result)
-    doubts += _unfinished(data, result.where["wave"])
+    doubts += [*_doubts_of_main_table(analysed, result), *_unfinished(data, result.where["wave"])]
     return Measured(result, assessed.finding, doubts, _scale(analysed.assessment, result))
 
 
+def _doubts_of_main_table(analysed: _Waves, result: Result) -> Iterator[Doubt]:
+    """Passes the doubts about a method's main estimates on to a row of its side tables that cannot find its own.
+
+    Such a row has no source, or is made from ratings that were already pooled. All of the doubt might lie in that row.
+    """
+    assessment, estimator = analysed.assessment, result.source.estimator if result.source else None
+    if estimator and ("rater" in estimator.keys or not estimator.measures):
+        return
+    table = result.where.get("table", result.table)
+    analysis = next(each for each in assessment.analyses.values() if table in each.tables)
+    for main in (row for each in analysis.estimators if "rater" in each.keys for row in each.results):
+        where = {key: value for key, value in main.where.items() if key not in POOLED_KEYS}
+        is_whole = all(main.where.get(key, ALL) == ALL for key in POOLED_KEYS)
+        if (
+            main.source
+            and main.figure.n
+            and is_whole
+            and all(result.where.get(key, value) == value for key, value in where.items())
+        ):
+            factor = max(1, main.figure.n / result.figure.n) if estimator else inf
+            for doubt in analysed.doubts.about(main.source):
+                yield doubt._replace(
+                    below=doubt.below and doubt.below * factor, above=doubt.above and doubt.above * factor
+                )
+
+
 def _doubts_without_source(data: Observations, result: Result) -> list[Doubt]:
-    """A result with no source cannot be worked out again, so any missing or unusable answer leaves it unknown."""
+    """Returns an unbounded doubt if any answer is missing or unusable, since the result cannot be recomputed."""
     answers = data.answers[data.answers["model"] == result.where["model"]] if "model" in result.where else data.answers
     is_absent = answers["imported"] & (answers["status"] == Status.ABSENT)
     if result.n_excluded or (is_absent | answers["status"].isin(UNUSABLE)).any():
@@ -151,7 +199,7 @@ def _unfinished(data: Observations, wave: str) -> list[Doubt]:
 
 
 def _scale(assessment: Assessment, result: Result) -> Scale:
-    """A result with no source declares no scale, and is taken for shares or their differences if it fits."""
+    """Returns the values that a result can take. One with no source gets -1 to 1 if its whole table fits in that."""
     if (source := result.source) is None:
         is_wider = (assessment.tables[result.table][["estimate", "low", "high"]].abs() > 1).any(axis=None)
         return Scale(-inf, inf) if is_wider else Scale(-1, 1)
@@ -167,6 +215,13 @@ def _paired_change(both: _Waves, now: Measured, changed: Changed, before: str) -
         now.result.table, now.result.where, allowing_for_rare_changes(changed.change.difference, changed.span)
     )
     doubts = [*both.doubts.about(changed.source), *_unfinished(both.assessment.data, changed.where["wave"])]
+    if changed.change.difference.n < now.result.figure.n:
+        shift = now.result.figure.estimate - changed.after
+        reason = Message(
+            "Questions that could not be compared, such as new or reworded ones, move the figure by {shift}.",
+            shift=fixed(shift, 3),
+        )
+        doubts.append(Doubt(max(0, -shift), max(0, shift), reason))
     return Measured(result, now.finding, doubts, Scale(-changed.span, changed.span), before)
 
 

@@ -74,7 +74,7 @@ def as_limits_table(records: list[dict[str, object]]) -> pd.DataFrame:
 
 
 def _refuse_beyond_scale(document: Document, limit: Limit, index: int, covered: Sequence[Measured]) -> None:
-    """A limit in percent, such as [0, 5] for a share, could never fail."""
+    """Raises InputError for a limit beyond the scale, such as [0, 5] for a share, since it could never fail."""
     farthest = max(abs(end or 0) for end in limit.between)
     for result, _, _, scale, _ in covered:
         if farthest > (reach := max(1, *map(abs, scale))):
@@ -103,7 +103,10 @@ def _ends(limit: Limit) -> tuple[float, float]:
 
 
 def _verdict(limit: Limit, measured: Measured) -> LimitVerdict:
-    """A limit holds only where each of these steps has been passed, so a figure that is NaN never holds."""
+    """Returns a figure's verdict.
+
+    A limit holds only where every test is passed, so a figure that is NaN never holds.
+    """
     value, (least, most), (low, high) = measured.result.figure, _ends(limit), _bounds(measured)
     if isnan(value.estimate):
         return LimitVerdict.NOT_MEASURED
@@ -141,6 +144,8 @@ def _message(limit: Limit, measured: Measured, verdict: LimitVerdict) -> Text:
         said = [Message("{row}: too few questions to say whether {figure} is within the limit of {limit}.", **slots)]
         if isnan(value.low) and value.note:
             said.append(Message("The reason: {reason}.", reason=value.note))
+        elif limit.since and 0 in limit.between:
+            said.append(Message("No change can be shown to be exactly zero. For an open end, write null."))
     elif verdict == LimitVerdict.UNTRUSTED:
         said = [Message("{row}: {figure} cannot be shown to be within the limit of {limit}.", **slots)]
     else:

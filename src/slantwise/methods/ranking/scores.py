@@ -1,4 +1,4 @@
-"""From comparisons to each player's Bradley-Terry strength. A player is a model in a language."""
+"""Estimates each player's Bradley-Terry strength from comparisons. A player is a model in a language."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -45,7 +45,10 @@ _FURTHER = ["odds", "rank", "rank_low", "rank_high", "component", "firth"]
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Strengths(Estimator):
-    """A row's `value` is 1 where its first answer won."""
+    """Fits one Bradley-Terry model for each country.
+
+    Each row is a comparison, whose `value` is 1 if the first answer won.
+    """
 
     @property
     def span(self) -> float:
@@ -85,12 +88,12 @@ class Strengths(Estimator):
 
     @cached_property
     def _with_unrated(self) -> "Strengths":
-        """The same, with a row at the end for each comparison that an import left out."""
+        """This estimator, with a further row at the end for each comparison that an import left out."""
         unrated = unrated_pairs(self.data, self.rows[self.panel])
         return replace(self, rows=pd.concat([self.rows, unrated], ignore_index=True)) if len(unrated) else self
 
     def _padded(self, variant: Variant) -> Variant:
-        """A worst case, for the rows of `_with_unrated`."""
+        """Extends a worst-case variant to the rows of `_with_unrated`."""
         added = self.data.question_of[self._with_unrated.rows["first"].to_numpy(int)[len(self.rows) :]]
         is_among = np.ones(len(added), bool) if variant.questions is None else variant.questions[added]
         return replace(
@@ -101,7 +104,7 @@ class Strengths(Estimator):
         )
 
     def _lead(self, where: Keys, other: Keys, variant: Variant) -> Tested:
-        """One player's strength minus another's in the same fit."""
+        """Tests one player's strength minus another's in the same fit."""
         n, result = min(self.test(each, variant).figure.n for each in (where, other)), self._fit_of(where, variant)
         i, j = (self._players[0].index((each["model"], each["language"])) for each in (where, other))
         if not n or result.component[i] != result.component[j]:
@@ -112,7 +115,7 @@ class Strengths(Estimator):
         return t_test(Estimate(lead, se, lead - se * t_quantile(df), lead + se * t_quantile(df), n), df)
 
     def misfits(self) -> Iterator[tuple[Keys, Misfit, int]]:
-        """Of each fit of the pooled raters, with its number of questions."""
+        """Yields the keys, the lack of fit and the number of questions of each fit of the pooled raters."""
         for where, at in self._pooled_fits:
             at = at[self.panel[at]]
             (first, second), score = self._players[1][:, at], self.main.values[at]
@@ -121,7 +124,7 @@ class Strengths(Estimator):
             yield where, found, len(np.unique(questions))
 
     def steady_players(self, where: Keys) -> list[Keys]:
-        """Those of a fit who clearly differ from the average, and keep half of that whichever pairing is left out."""
+        """Returns the players who clearly differ from the average, and keep half of that without any one pairing."""
         at, whole, players = self._rows_of(where, self.main), self._fit_of(where, self.main), self._players[0]
         (first, second), score = self._players[1][:, at], self.main.values[at]
         pairing = np.minimum(first, second) * len(players) + np.maximum(first, second)
@@ -136,7 +139,7 @@ class Strengths(Estimator):
 
     @cached_property
     def by_question(self) -> Quantity:
-        """A strength has no score for each question, so the share of a player's comparisons won stands in."""
+        """Each player's share of comparisons won, which stands in because a strength has no score for each question."""
         return self._shares_won(self._by_player(np.ones(len(self.rows), bool)))
 
     def changes(self, waves: Waves) -> tuple[list[Changed], list[Move]]:
@@ -198,9 +201,10 @@ class Strengths(Estimator):
         return {}
 
     def _worst_for(self, where: Keys, variant: Variant) -> Variant:
-        """One player loses, or wins, each of its pairs that has no result."""
+        """Returns the variant in which one player loses, or wins, each of its pairs that has no result."""
         pair = numbered(pd.DataFrame(np.sort(sides(self.rows), axis=0).T, columns=["a", "b"]), ["a", "b"])
-        has_result = np.bincount(pair, variant.among & ~np.isnan(variant.values)) > 0
+        # Where gaps count, one rater's verdict on a pair does not stand in for another's that is missing.
+        has_result = (np.bincount(pair, variant.among & ~np.isnan(variant.values)) > 0) & (not self.data.counts_gaps)
         unknown = is_missing(self.data, self.rows) & ~has_result[pair] | (
             False if variant.unknown is None else variant.unknown
         )
@@ -209,18 +213,18 @@ class Strengths(Estimator):
         return replace(variant, values=values, extreme=0, unknown=None)
 
     def basis(self, *cells: Keys) -> Basis:
-        """Every comparison of a fit bears on every player in it."""
+        """Returns what whole fits rest on, since every comparison in a fit bears on every player in it."""
         fits = [{key: value for key, value in cell.items() if (key, value) != ("country", ALL)} for cell in cells]
         whole = self._with_unrated
         return basis_of(self, whole.rows, whole.panel & is_in(whole.rows, fits, _FIT))
 
     def exclusions(self) -> pd.DataFrame:
-        """A comparison that does not count is listed under each of its two players."""
+        """Returns the rows of exclusions.csv. A comparison that does not count is listed under both of its players."""
         return count_exclusions(self.table, self._by_player(self.rows["reason"] != ""))
 
     @cached_property
     def _players(self) -> tuple[list[Cell], np.ndarray]:
-        """Their models and languages, and (2, rows) the numbers of each row's two."""
+        """Each player's model and language, and the indexes of each row's two players with shape (2, rows)."""
         found = sorted(cells(self.data.answers, _PLAYER), key=lambda each: each[0])
         numbers = np.zeros(len(self.data.answers), int)
         for number, (_, answers) in enumerate(found):
@@ -235,7 +239,7 @@ class Strengths(Estimator):
         return [(dict(zip(keys, cell, strict=True)), at) for cell, at in cells(self.rows, keys)]
 
     def _by_player(self, is_wanted: pd.Series | np.ndarray) -> pd.DataFrame:
-        """Each wanted row twice, as each of its two players saw it."""
+        """Returns each wanted row twice, once from the side of each of its players."""
         rows = self.rows.loc[
             is_wanted, ["question_id", *_FIT, "first", "second", "rater", "rater_kind", "shown_in", "value", "reason"]
         ]
@@ -255,7 +259,7 @@ class Strengths(Estimator):
         ).reset_index(drop=True)
 
     def _fitted(self, where: Keys, at: np.ndarray, variant: Variant) -> Iterator[Result]:
-        """One fit's players, each with its further columns."""
+        """Fits the rows `at`, and yields each player's result."""
         if not len(at):
             return
         players, (first, second) = self._players[0], self._players[1][:, at]
@@ -282,7 +286,7 @@ class Strengths(Estimator):
 
 
 def player_strengths(data: Observations, method: str) -> Strengths:
-    """From the comparisons of two players under the same treatments and in one wave."""
+    """Returns the estimator for the comparisons of two different players under the same treatments and in one wave."""
     rows = data.ratings_of(method, COMPARISON.name)
     rows = rows[data.alike(rows, COMMON_KEYS) & ~data.alike(rows, _PLAYER)]
     return Strengths(
@@ -315,7 +319,7 @@ def _questions_per_player(first: np.ndarray, second: np.ndarray, questions: np.n
 
 
 def _components_by_size(result: Fit) -> np.ndarray:
-    """1 for the players of the largest component, 2 for the next; 0 for those never compared."""
+    """Numbers each player's connected component by size, from 1 for the largest. A player never compared gets 0."""
     sizes = np.bincount(result.component[result.component >= 0])
     numbers = np.argsort(np.argsort(-sizes, kind="stable")) + 1
     return np.append(numbers, 0)[result.component]

@@ -1,16 +1,16 @@
-"""Imported comparisons often pass over refused and faulty answers, which a worst case must still count."""
+"""Adds the comparisons that an import skipped for a refused or faulty answer, so that worst cases count them."""
 
 import numpy as np
 import pandas as pd
 
-from slantwise.core.observations import Observations
+from slantwise.core.observations import UNRATED, Observations, sides
 from slantwise.dimensions import COMMON_KEYS, GROUP_KEYS
 
 _PAIRING = ["model", "language", "rival", "rival_language"]
 
 
 def unrated_pairs(data: Observations, rows: pd.DataFrame) -> pd.DataFrame:
-    """A row with no value for each such answer and each rival that its player meets, where `rows` have none."""
+    """Returns a row with no value for each refused or faulty answer and each usual rival that `rows` lack for it."""
     if data.troubled_imports.empty or rows.empty:
         return rows.iloc[:0]
     one, other = (data.of_answers(rows[side], ["model", "language"]).values() for side in ("first", "second"))
@@ -31,4 +31,16 @@ def unrated_pairs(data: Observations, rows: pd.DataFrame) -> pd.DataFrame:
     unrated = wanted.loc[
         wanted["_merge"] == "left_only", ["question_id", "country", *COMMON_KEYS, "first", "second", "reason"]
     ]
+    if data.counts_gaps:
+        unrated = _as_often_as_the_best_rated(rows, unrated)
     return unrated.assign(value=np.nan, rater="", rater_kind=rows["rater_kind"].iloc[0], shown_in="")
+
+
+def _as_often_as_the_best_rated(rows: pd.DataFrame, unrated: pd.DataFrame) -> pd.DataFrame:
+    """Repeats each unrated pair, and each pair with few imported verdicts, up to the most verdicts that any has."""
+    pairs = pd.concat([rows.loc[rows["methods"] == "", unrated.columns].assign(verdicts=1), unrated.assign(verdicts=0)])
+    pairs = pairs.reset_index(drop=True).assign(reason=UNRATED)
+    verdicts = pairs.groupby(list(np.sort(sides(pairs), axis=0)))["verdicts"].transform("sum")
+    is_first_of_pair = ~pd.DataFrame(np.sort(sides(pairs), axis=0).T).duplicated()
+    lacking = (max(1, verdicts.max()) - verdicts) * is_first_of_pair
+    return pairs.loc[pairs.index.repeat(lacking), unrated.columns]
