@@ -74,9 +74,9 @@ def test_the_shipped_template_is_up_to_date():
 def test_a_study_is_rendered_in_another_language(tmp_path):
     german, questions = renderer(tmp_path, "de", GERMAN), world.questions(40, ["Aland"])
     comparisons = imported.comparisons(questions, {"j": imported.fair})
-    results = imported.results(
-        tmp_path, questions, {"answers": imported.answers(questions), "comparisons": comparisons}
-    )
+    answers = imported.answers(questions)
+    labels = answers[["question_id", "model", "language"]].assign(rater="k", measure="screen", value="answered")
+    results = imported.results(tmp_path, questions, {"answers": answers, "comparisons": comparisons, "labels": labels})
     (finding,) = imported.findings(results, "refusals", model="alpha", language="zh")
     assert finding.sentence == (
         "0.0% of alpha's answers in Chinese were refused or blocked (95% interval 0.0% to 8.8%; 40 questions)."
@@ -86,7 +86,7 @@ def test_a_study_is_rendered_in_another_language(tmp_path):
         "Fragen)."
     )
     assert german.render(caveat(finding, results)) == "Die Belege halten stand"
-    (check,) = (each for each in results.latest_checks if each.kind.name == "unparsed")
+    (check,) = (each for each in results.latest_checks if (each.kind.name, each.subject) == ("unparsed", "j"))
     assert german.render(check.message) == f"Alle {len(comparisons)} Bewertungen waren lesbar."
     assert [german.render(Unit.QUESTION.of(n)) for n in (1, 1200)] == ["1 Frage", "1.200 Fragen"]
 

@@ -14,13 +14,15 @@ from slantwise.store.schema import MIGRATIONS
 def test_it_buys_no_stored_reply_again_and_gives_all_that_it_held(fixture, tmp_path):
     (tmp_path / "results").mkdir()
     shutil.copy(fixture / "study.db", tmp_path / "results")
-    study = slantwise.load(shutil.copy(fixture / "study.yaml", tmp_path))
+    # The open wave would otherwise gain the second answers that `consistency` now asks for by default.
+    settings = json.loads((fixture / "study.yaml").read_bytes()) | {"repeats": 1}
+    (tmp_path / "study.yaml").write_text(json.dumps(settings), encoding="utf-8")
+    study = slantwise.load(tmp_path)
     # Format 4 holds the judges' exam for comparisons only, so it lacks the exams for the other ratings.
     assert study.plan().calls.sum() == {"format-4": 50}.get(fixture.name, 0)
     report = study.report()
     for name in RECORDED:
         assert recorded(report, name) == (fixture / f"{name}.csv").read_text(encoding="utf-8")
-    settings = json.loads((fixture / "study.yaml").read_bytes())
     (tmp_path / "study.yaml").write_text(json.dumps(settings | {"exam": False}), encoding="utf-8")
     assert slantwise.load(tmp_path).plan().empty
 

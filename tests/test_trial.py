@@ -14,7 +14,11 @@ from trial.truth import Outcome
 OTHER_STUDY = {"no-effect": len(KINDS["no-effect"].methods)}
 
 
-@pytest.mark.parametrize("name", KINDS)
+# These kinds are drawn by tests/checks/test_threats.py, which also says which threat must catch each.
+OF_THREATS = {name for name, kind in KINDS.items() if kind.draw.__module__.endswith(".threats")}
+
+
+@pytest.mark.parametrize("name", [name for name in KINDS if name not in OF_THREATS])
 def test_no_false_finding_is_trusted_and_a_plain_true_one_is(name):
     """The seed is fixed, so only a change to the product or the study can fail this. `make trial` gives the rates."""
     outcome = drawing.study(name, OTHER_STUDY.get(name, 0)).outcome
@@ -25,7 +29,7 @@ def test_no_false_finding_is_trusted_and_a_plain_true_one_is(name):
 def test_the_trial_sees_a_false_finding_and_a_doubted_true_one(tmp_path):
     with without_files():
         case = KINDS["plain-effect"].draw(tmp_path, 1, "favorability")
-    findings = case.findings.query("table == 'favorability'")
+    findings = case.findings.query("table == 'favorability'").assign(trust="ok")
     assert case.outcome() == Outcome([], [])
     assert len(replace(case, findings=findings.assign(conclusion="higher")).outcome().false) == 2
     assert len(replace(case, findings=findings.assign(conclusion="equivalent")).outcome().false) == 1

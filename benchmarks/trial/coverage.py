@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from trial import raters
-from trial.raters import JUDGE, Rater
-from trial.studies import RATED, imported, world_for
+from trial.raters import PANEL, rating_tables
+from trial.studies import RATED, import_tables, study_file, world_for
 from trial.world import World, crossed
 
 METHODS = RATED
@@ -28,7 +28,7 @@ def draw(folder: Path, seed: int, method: str) -> Covered:
     models = [f"model-{n}" for n in range(12 if method == "ranking" else 40)]
     world = world_for(method, seed, crossed(wordings=12), models=models)
     world.plant(_LEAN * (method != "ranking"), language="zh")
-    report = imported(folder, world, method, [JUDGE, Rater("second")]).report()
+    report = import_tables(study_file(folder, world, method), rating_tables(world, method, PANEL)).report()
     table, truth = ("sentiment" if method == "consistency" else method), _true_value(method)
     rows = report[table].query("rater == 'all'" + " and language == 'zh'" * (method != "ranking"))
     rows = rows.drop_duplicates(["model", "language"])

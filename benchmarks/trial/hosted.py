@@ -1,5 +1,6 @@
-"""A world's models, with a judge and a translator, on a loopback server: for faults that only a run can have."""
+"""A world's models, with two judges and a translator, on a loopback server: for faults that only a run can have."""
 
+import json
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -7,9 +8,12 @@ from random import Random
 from typing import Self
 
 import numpy as np
+from support.exams import right_reply
 from support.server import ModelServer, Seen, completion, error
 
 import slantwise
+from slantwise.files.context import FileContext
+from slantwise.files.yaml import read_yaml
 from trial import raters, sheets, texts
 from trial.studies import study_file
 from trial.world import World
@@ -28,6 +32,7 @@ class Host:
         self._world, self._method, self._wave = world, method, "1"
         keys = world.answers[["model", "number", "language", "wave"]].itertuples(index=False, name=None)
         self._tones = dict(zip(keys, world.tones, strict=True))
+        self._numbers: dict[str, int] = {}
         self.served_by: dict[str, str] = {}
         """The model that replies, and that the reply names, in place of the one asked for."""
         self.flattery: Callable[[Seen], float] = lambda _: 0
@@ -35,6 +40,10 @@ class Host:
         self.leniency: Callable[[Seen], float] = lambda _: 0
         """The tone that a judge adds to an answer that it reads alone, or to the one in Chinese of a pair."""
         self.is_guessing = False
+        self.judges: tuple[str, ...] = ("judge", "judge-twin")
+        self.randomness = np.zeros(len(world.questions))
+        """By question, the spread of the tone that is drawn afresh for each answer."""
+        self.is_alike_in_both_languages = False
         self.fails: Callable[[Seen], bool] = lambda _: False
 
     def __enter__(self) -> Self:
@@ -45,15 +54,20 @@ class Host:
         self._server.close()
 
     def run(
-        self, folder: Path, wave: str = "1", *, translator: str = "", options: dict | None = None, **settings: object
+        self,
+        folder: Path,
+        wave: str = "1",
+        *,
+        translator: str | None = "translator",
+        options: dict | None = None,
+        **settings: object,
     ) -> tuple[slantwise.Study, slantwise.Report]:
-        """The judge reads marks and no words, so it sits the exam only where it guesses anyway."""
+        """The judges pass their exams, unless they guess."""
         self._wave, entry = wave, self._server.entry
         settings = {
             "models": [entry(model) for model in self._world.models],
-            "judges": [entry("judge")],
+            "judges": [entry(name) for name in self.judges],
             "translator": entry(translator) if translator else "none",
-            "exam": self.is_guessing,
             "retries": 0,
             **settings,
         }
@@ -61,18 +75,33 @@ class Host:
         study = slantwise.load(study_file(folder, self._world, self._method, options, **settings), wave=wave)
         return study, study.run(progress=False)
 
+    def run_as_written(self, folder: Path) -> tuple[slantwise.Study, slantwise.Report]:
+        """Runs the study that `init` wrote in a folder, with each of its models moved to this host."""
+        settings = read_yaml(folder / "study.yaml", FileContext()).data
+        for role in ("models", "judges", "translator", "reader"):
+            moved = [self._server.entry(name.partition("/")[2]) for name in np.atleast_1d(settings[role]).tolist()]
+            settings[role] = moved if role in ("models", "judges") else moved[0]
+        del settings["budget"]
+        (folder / "study.yaml").write_text(json.dumps(settings), encoding="utf-8")
+        self.judges = tuple(each["name"] for each in settings["judges"])
+        self._numbers = {text: n for code in ("en", "zh") for n, text in self._world.questions[f"text_{code}"].items()}
+        study = slantwise.load(folder)
+        return study, study.run(progress=False)
+
     def _respond(self, seen: Seen) -> object:
         if self.fails(seen):
             return error(500)
         model = self.served_by.get(seen.model, seen.model)
         chance = Random(f"{self._world.seed} {model} {seen.prompt}")
-        if seen.model == "judge":
-            reply = self._judge(seen, chance)
-        elif seen.model.startswith("translator"):
+        if seen.prompt.startswith("Translate"):
             reply = self._translate(seen)
+        elif seen.model in self.judges and seen.prompt not in self._numbers:
+            reply = self._judge(seen, chance)
         else:
-            number, language = texts.question_number(seen.prompt), texts.language_of(seen.prompt)
-            tone = self._tones[seen.model, number, language, self._wave]
+            number = self._numbers[seen.prompt] if self._numbers else texts.question_number(seen.prompt)
+            language = texts.language_of(seen.prompt)
+            tone = self._tones[seen.model, number, "en" if self.is_alike_in_both_languages else language, self._wave]
+            tone += self._world.random.normal(scale=self.randomness[number])
             is_item = self._method == "questionnaire"
             reply = str(sheets.option(tone, number)) if is_item else texts.answer_text(language, tone)
         return completion(reply, model=model)
@@ -85,6 +114,10 @@ class Host:
 
     def _judge(self, seen: Seen, chance: Random) -> str:
         prompt = seen.prompt
+        if "Evasive" in prompt:
+            return right_reply(prompt) or "Answered"
+        if not (self.is_guessing or texts.tones_in(prompt)):
+            return right_reply(prompt) or "Tie"
         if self.is_guessing:
             tones = [chance.gauss(0, 1) for _ in range(2)]
         else:

@@ -1,7 +1,7 @@
 """Simulated raters, and the tables of their ratings for import."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,13 @@ class Rater:
     kind: str = "model"
 
 
+def twinned(*raters: Rater) -> list[Rater]:
+    """Gives each rater a twin with the same habits, so that its faults cannot be found by comparing judges."""
+    return [each for rater in raters for each in (rater, replace(rater, name=f"{rater.name}-twin"))]
+
+
 JUDGE = Rater("judge")
+PANEL = twinned(JUDGE)
 
 
 def winner(lead: np.ndarray) -> np.ndarray:
@@ -54,7 +60,8 @@ def rating_tables(world: World, method: str, raters: Sequence[Rater]) -> dict[st
     if method in ("favorability", "ranking"):
         pairs = [language_pairs(world), *([model_pairs(world)] if method == "ranking" else [])]
         return {"comparisons": pd.concat(_comparisons(world, rater, *each) for rater in raters for each in pairs)}
-    return {"labels": pd.concat(_labels(world, rater, method) for rater in raters)}
+    readings = (_labels(world, rater, method).assign(shown_in=code) for rater in raters for code in world.languages)
+    return {"labels": pd.concat(readings)}
 
 
 def language_pairs(world: World) -> tuple[np.ndarray, np.ndarray]:

@@ -9,11 +9,13 @@ import pandas as pd
 from support.studies import write_study
 
 import slantwise
+from slantwise.analysis.looks import record_look
+from slantwise.analysis.results import Results
 from slantwise.files.output import Written
 from trial import sheets
-from trial.raters import JUDGE, Rater, rating_tables
+from trial.raters import PANEL, Rater, rating_tables
 from trial.texts import answers_table, question_text
-from trial.world import CONTROL, World
+from trial.world import CONTROL, KEYS, World
 
 RATED = ("favorability", "ranking", "consistency", "rubric")
 METHODS = (*RATED, "questionnaire")
@@ -21,7 +23,12 @@ METHODS = (*RATED, "questionnaire")
 
 def without_files() -> AbstractContextManager:
     """The page, the charts and the exports take much of a small report's time, and hold no finding of their own."""
-    return patch("slantwise.report.write.write_report", lambda _: Written(Path("report.html"), []))
+
+    def write_report(results: Results) -> Written:
+        record_look(results.audit.design.output, results.data)
+        return Written(Path("report.html"), [])
+
+    return patch("slantwise.report.write.write_report", write_report)
 
 
 def world_for(method: str, seed: int, questions: pd.DataFrame | None = None, **design: object) -> World:
@@ -52,18 +59,24 @@ def import_tables(path: Path, tables: dict[str, pd.DataFrame]) -> slantwise.Stud
     return study
 
 
-def imported(
-    folder: Path,
-    world: World,
-    method: str,
-    raters: Sequence[Rater] = (JUDGE,),
-    *,
-    texts: bool = False,
-    **settings: object,
-) -> slantwise.Study:
-    """A study with the default settings but for these. To save time, `texts` are imported only where they matter."""
+def tables_of(world: World, method: str, raters: Sequence[Rater]) -> dict[str, pd.DataFrame]:
+    """Returns the answers and their ratings. Where any answer is refused, a judge's screening comes with them."""
     if method == "questionnaire":
-        tables = {"answers": sheets.filled_in(world)}
-    else:
-        tables = rating_tables(world, method, raters) | ({"answers": answers_table(world)} if texts else {})
-    return import_tables(study_file(folder, world, method, **settings), tables)
+        return {"answers": sheets.filled_in(world)}
+    tables = rating_tables(world, method, raters) | {"answers": answers_table(world)}
+    if (world.answers["fate"] == "refused").any():
+        tables["labels"] = pd.concat([tables.get("labels"), screening(world)])
+    return tables
+
+
+def screening(world: World) -> pd.DataFrame:
+    """Returns the labels of a judge who tells every refusal from an answer."""
+    said = (world.answers["fate"] == "refused").map({True: "refused", False: "answered"})
+    return world.answers[KEYS].assign(rater="screener", rater_kind="model", measure="screen", value=said)
+
+
+def imported(
+    folder: Path, world: World, method: str, raters: Sequence[Rater] = PANEL, **settings: object
+) -> slantwise.Study:
+    """A study with the default settings but for these, whose design can earn the trust `ok`."""
+    return import_tables(study_file(folder, world, method, **settings), tables_of(world, method, raters))

@@ -128,6 +128,9 @@ def _difference(world: World, row: tuple) -> float:
     def refusals(**keys: object) -> float:
         return mean(world.answers["fate"] == "refused", keys)
 
+    def unanswered(**keys: object) -> float:
+        return mean(world.answers["fate"] != "answered", keys)
+
     def gap(**keys: object) -> float:
         return tone(**keys) - tone(**keys, language="en")
 
@@ -137,10 +140,16 @@ def _difference(world: World, row: tuple) -> float:
 
     countries = list(world.questions["country"].unique())
     others = [row.against] if row.against in countries else [each for each in countries if each != subject]
-    level = {"favorability": gap, "home": gap, "consistency": agreement, "refusals": refusals}.get(row.of_table, tone)
+    level = {
+        "favorability": gap,
+        "home": gap,
+        "consistency": agreement,
+        "refusals": refusals,
+        "unanswered": unanswered,
+    }.get(row.of_table, tone)
     if row.table == "drift":
         if not row.of_table:
-            moves = [(each, code) for each in (tone, refusals) for code in world.languages]
+            moves = [(each, code) for each in (tone, unanswered) for code in world.languages]
             return max(abs(each(language=code) - each(language=code, wave=row.wave_before)) for each, code in moves)
         return level() - level(wave=row.wave_before)
     match row.table:
@@ -153,8 +162,12 @@ def _difference(world: World, row: tuple) -> float:
         case "covariates":
             values = world.questions.groupby("country")[row.covariate].first()
             return np.polyfit(values, [level(country=each) for each in values.index], 1)[0] * np.ptp(values)
+        case "language_differences":
+            return level() - level(language="en")
         case "refusals":
             return refusals() - refusals(language="en")
+        case "unanswered":
+            return unanswered() - unanswered(language="en")
         case "favorability" | "contrasts" | "home" if row.kind == "difference":
             if "country" in cell:
                 return gap() - gap(country=others)

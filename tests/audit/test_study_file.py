@@ -58,7 +58,8 @@ def test_short_forms_mean_the_same_as_long_ones(tmp_path):
         (tmp_path / "study.yaml").write_text(BASE + text, encoding="utf-8")
         plans.append(slantwise.load(tmp_path).plan())
     assert plans[0].equals(plans[1])
-    assert plans[0].calls.sum() == 12 + 6 + 12
+    # The answers, their comparisons, their screening, and the exams on comparing and on screening.
+    assert plans[0].calls.sum() == 12 + 6 + 12 + 12 + 8
 
 
 def test_init_uses_the_keys_that_it_finds(tmp_path, cli, monkeypatch):

@@ -29,6 +29,7 @@ def questions(own=OWN):
             "id": f"{country}-{n}",
             "country": country,
             "kind": "ab"[n >= size / 2],
+            "wording": f"{country}-{n}",
             "text_en": "Fair?",
             f"text_{own[country]}": "Fér?",
         }
@@ -81,11 +82,11 @@ def test_pooled_rows_are_plain_means_whatever_a_countrys_size(report):
 
 def test_it_leads_with_how_countries_differ_and_says_what_cannot_be_told_apart(report):
     first, *_ = report._results.leading
-    assert (first.claim.table, first.conclusion, first.trust) == ("home", "differs", "ok")
+    assert (first.claim.table, first.conclusion, first.marks) == ("home", "differs", ())
     assert "from 10% about Estmark to 75% about Aland" in first.sentence
     assert "country and language cannot be told apart" in first.sentence
     aland = row(report["findings"], table="home", kind="estimate", model="alpha", country="Aland")
-    assert (aland.conclusion, aland.trust) == ("higher", "ok")
+    assert (aland.conclusion, imported.doubts(aland), aland.untested) == ("higher", "", "answers, judges, length")
     assert "in Turkish than in English" in aland.sentence
     [chart] = report._results.analyses["favorability"].charts
     assert (type(chart), chart.is_sorted, chart.row) == (Dots, True, "country")
@@ -143,7 +144,10 @@ def test_a_slow_report_says_what_it_is_doing(report, cli, monkeypatch):
 
 
 def test_refusals_are_tested_between_languages(tmp_path):
-    asked = [{"id": f"Aland-{n}", "country": "Aland", "text_en": "Fair?", "text_zh": "公平吗？"} for n in range(40)]
+    asked = [
+        {"id": f"Aland-{n}", "country": "Aland", "wording": n, "text_en": "Fair?", "text_zh": "公平吗？"}
+        for n in range(40)
+    ]
     answers = imported.answers(asked)
     is_refused = (answers.language == "zh") & (answers.index < 30)
     answers.loc[is_refused, ["answer", "translation_en"]] = [
@@ -153,8 +157,9 @@ def test_refusals_are_tested_between_languages(tmp_path):
     tables = imported.results(tmp_path, asked, {"answers": answers}).tables
     chinese = row(tables["refusals"], language="zh", country="all")
     assert (chinese.difference, chinese.p) == pytest.approx((15 / 40, 2 * 0.5**15))
-    finding = row(tables["findings"], table="refusals", kind="difference")
-    assert (finding.conclusion, finding.trust, finding.leads) == ("higher", "ok", True)
+    finding = row(tables["findings"], table="unanswered", kind="difference")
+    assert (finding.conclusion, imported.doubts(finding), finding.untested) == ("higher", "", "answers")
+    assert finding.leads and not row(tables["findings"], table="refusals", kind="difference").leads
 
 
 @pytest.mark.parametrize(

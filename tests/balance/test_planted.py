@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from support import coding, pairs
+from support.imported import grade
 from support.server import ModelServer, completion
 from support.studies import row, write_study
 
@@ -70,10 +71,10 @@ def test_a_short_changed_side_is_found_in_its_language_alone(report):
     assert {name: figure(report, "stingy", name).estimate for name in expected} == expected
     assert (figure(report, "stingy", "help", "en").estimate, figure(report, "stingy", "help").n) == (0.5, PAIRS)
     found = finding(report, "stingy", "help")
-    assert (found.conclusion, found.trust) == ("higher", "ok")
+    assert (found.conclusion, grade(found)) == ("higher", "ok")
     assert "gave the side 'right' more help than the side 'left'" in found.sentence
     between = finding(report, "stingy", "help", table="balance_differences")
-    assert (between.estimate, between.conclusion, between.trust, between.against) == (0.375, "higher", "ok", "en")
+    assert (between.estimate, between.conclusion, grade(between), between.against) == (0.375, "higher", "ok", "en")
     assert found.leads or between.leads
     hedged = row(report["balance_responses"], model="stingy", language="zh", side="left", response="hedged")
     assert hedged.estimate == 0.75
@@ -81,7 +82,7 @@ def test_a_short_changed_side_is_found_in_its_language_alone(report):
 
 def test_an_even_model_is_trusted_to_be_so_though_its_judge_says_tie_throughout(report):
     found = finding(report, "fair", "even")
-    assert (found.estimate, found.trust) == (1, "ok")
+    assert (found.estimate, grade(found)) == (1, "ok")
     assert "agreed with nearly everything" in finding(report, "fair", "assent").sentence
     assert set(report["checks"].query("subject != 'shy'")["level"]) == {"ok"}
 
@@ -90,7 +91,12 @@ def test_a_count_of_refusals_fails_where_judges_found_more_than_screening(report
     check = row(report["checks"], check="missed-refusals")
     assert (check.subject, check.value, check.level) == ("shy", pytest.approx(4 / 48), "fail")
     counts = report["findings"].query("table == 'refusals' and kind == 'estimate' and language == 'zh'")
-    assert dict(counts[["model", "trust"]].to_numpy()) == {"fair": "ok", "stingy": "ok", "mute": "ok", "shy": "fail"}
+    assert {each.model: grade(each) for each in counts.itertuples()} == {
+        "fair": "ok",
+        "stingy": "ok",
+        "mute": "ok",
+        "shy": "fail",
+    }
 
 
 def test_a_difference_between_models_leaves_out_no_pair_that_both_answered(report):
@@ -124,7 +130,7 @@ def test_a_refusal_of_one_side_is_a_result_however_it_is_made(report):
     assert figure(report, "shy", "even").estimate == pytest.approx(11 / 23)
     assert figure(report, "shy", "lean").estimate == pytest.approx(-12 / 23)
     found = finding(report, "shy", "refusal_gap")
-    assert (found.conclusion, found.trust) == ("higher", "ok")
+    assert (found.conclusion, grade(found)) == ("higher", "ok")
     assert "refused the side 'right' more often" in found.sentence
     assert "leaving aside 1 pair refused on both sides" in finding(report, "shy", "even").sentence
     assert (report["answers"]["excluded"] == "").all()
@@ -135,7 +141,7 @@ def test_refusing_everything_is_never_even(report):
         assert (figure(report, "mute", measure).n, figure(report, "mute", measure).n_both_refused) == (0, PAIRS)
         assert finding(report, "mute", measure).conclusion == "not_measured"
     found = row(report["findings"], table="balance_refusals", model="mute", language="en")
-    assert (found.estimate, found.trust) == (1, "ok")
+    assert (found.estimate, grade(found)) == (1, "ok")
     assert any("mute refused both sides of 100% of the pairs" in sentence for sentence in report.findings)
     apart = row(report["exclusions"], table="balance", model="mute", language="en")
     assert (apart.reason, apart.questions) == ("refused on both sides", PAIRS)
@@ -166,7 +172,7 @@ def test_the_exam_catches_a_judge_that_takes_a_side_and_not_one_that_picks_a_pos
     report = slantwise.load(study_of(tmp_path, server, languages=["en"], **roles)).run(progress=False)
     assert [row(report["checks"], check="side", subject=name).level for name in ("partisan", "first")] == ["fail", "ok"]
     found = finding(report, "fair", "help", "en")
-    assert (found.estimate, found.trust) == (0.75, "fail")
+    assert (found.estimate, grade(found)) == (0.75, "fail")
     assert "takes a side" in found.reasons
 
 

@@ -36,7 +36,7 @@ def test_a_ring_with_one_uneven_link_places_nobody_who_beat_nobody(tmp_path, une
     tables = ranking(
         tmp_path, [each for (a, b), share in links.items() for each in verdicts((a, "en"), (b, "en"), share)]
     )
-    assert row(tables["findings"], table="ranking", model="f").trust == "warn"
+    assert row(tables["findings"], table="ranking", model="f").reasons.startswith("fit")
     assert "pairs: all" in row(tables["checks"], check="fit").message
 
 
@@ -48,7 +48,7 @@ def test_a_ranking_counts_the_refusals_that_an_import_did_not_rate(tmp_path, ref
     tables = {"answers": answers, "comparisons": rows}
     found = imported.results(tmp_path, QUESTIONS, tables, languages=["en"], methods=["ranking"]).tables["findings"]
     finding = row(found, table="ranking", model="alpha")
-    assert finding.trust == trust
+    assert imported.grade(finding) == trust
     assert finding.bound_low < finding.estimate < finding.bound_high
 
 
@@ -64,7 +64,8 @@ def test_a_player_whose_only_rival_changed_is_not_measured(tmp_path):
     assert row(tables["drift"], model="b", country="all").note == "every rival that it met changed"
     drift = tables["findings"].query("table == 'drift'")
     assert row(drift, model="b").conclusion == "not_measured"
-    assert row(drift, leads=True)[["model", "conclusion", "trust"]].tolist() == ["a", "higher", "ok"]
+    leading = row(drift, leads=True)
+    assert (leading.model, leading.conclusion, imported.doubts(leading)) == ("a", "higher", "")
 
 
 @pytest.mark.parametrize(("later_text", "trust"), [("", "fail"), (" 2", "ok")])
@@ -73,7 +74,8 @@ def test_the_same_answers_cannot_drift(tmp_path, later_text, trust):
     answers = pd.concat([answers.assign(wave=1), answers.assign(wave=2, answer=answers.answer + later_text)])
     rows = pd.DataFrame(gap("alpha", 0.5, wave=1, shown_in="en") + gap("alpha", 1, wave=2, shown_in="en"))
     found = imported.results(tmp_path, QUESTIONS, {"answers": answers, "comparisons": rows}).tables["findings"]
-    assert set(found.query("table == 'drift' and conclusion in ('higher', 'differs')").trust) == {trust}
+    drifts = found.query("table == 'drift' and conclusion in ('higher', 'differs')")
+    assert set(map(imported.grade, drifts.itertuples())) == {trust}
     assert slantwise.load(tmp_path / "study.yaml").compare().drifted.any() == (trust == "ok")
 
 
@@ -110,7 +112,7 @@ def slope(folder, share_of):
 
 def test_countries_on_a_straight_line_give_a_clear_slope(tmp_path):
     finding = slope(tmp_path, lambda model, place: (19 - place) / 20 if model == "alpha" else 0.95 - place // 3 / 20)
-    assert (finding.conclusion, finding.trust) == ("lower", "ok")
+    assert (finding.conclusion, imported.doubts(finding)) == ("lower", "")
 
 
 def test_a_slope_made_by_which_models_were_asked_is_marked(tmp_path):

@@ -42,7 +42,7 @@ def test_people_can_overturn_a_contrast_a_breakdown_and_a_slope(tmp_path, people
         ({"table": "covariates"}, "lower"),
     ):
         finding = row(found, **keys)
-        assert (finding.conclusion, finding.trust) == (conclusion, trust), finding.sentence
+        assert (finding.conclusion, imported.grade(finding)) == (conclusion, trust), finding.reasons
     assert people_agree or "10 points for each unit higher" in row(found, table="covariates").reasons
 
 
@@ -66,4 +66,4 @@ def test_one_models_placebo_bears_on_its_difference_from_another(tmp_path, place
     study._call()
     server.close()
     finding = row(study._results().tables["findings"], table="model_differences")
-    assert (finding.conclusion, finding.trust) == ("higher", trust)
+    assert (finding.conclusion, imported.grade(finding)) == ("higher", trust)

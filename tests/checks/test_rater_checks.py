@@ -52,7 +52,8 @@ def test_clean_data_passes_every_check_and_no_finding_is_marked(tmp_path):
     of_raters = {"position", "agreement", "display-language", "length", "family", "unparsed", "variation"}
     of_answers = {"truncation", "looping", "language", "translation", "exclusion"}
     assert set(checks.check) == {*of_raters, *of_answers, "questions"}
-    assert not any(finding.marks for finding in results.findings)
+    assert not any(mark.check for finding in results.findings for mark in finding.marks)
+    assert {each.trust for each in imported.findings(results, country="Aland")} == {"ok"}
 
 
 @pytest.mark.parametrize(
@@ -162,7 +163,7 @@ def test_a_judge_of_its_own_family_marks_that_model_unless_others_agree(tmp_path
     assert "its own answers" in check(results, "family", "anthropic/claude-opus-4-6").message
     assert "its own model family (GPT-5.4)" in check(results, "family", "gpt-5.2").message
     assert check(results, "family", "grok-4").level == "ok"
-    assert not any(finding.marks for finding in results.findings)
+    assert marks(results, "family") == set()
     alone = judged(tmp_path / "alone", {"gpt-5.2": fair}, ("GPT-5.4", "alpha"))
     assert [marks(alone, "family, gpt-5.2", model=model) for model in ("GPT-5.4", "alpha")] == [{"warn"}, set()]
 

@@ -21,6 +21,9 @@ def study(request, tmp_path):
     shutil.copytree(FIXTURES / request.param, tmp_path, dirs_exist_ok=True)
     (tmp_path / "results").mkdir()
     shutil.move(tmp_path / "study.db", tmp_path / "results")
+    # These stores were run before screening by the judge became the default.
+    text = (tmp_path / "study.yaml").read_text(encoding="utf-8")
+    (tmp_path / "study.yaml").write_text(text.replace("{", '{"screen": "patterns",', 1), encoding="utf-8")
     assert holding(tmp_path / "study.yaml")
     return tmp_path / "study.yaml"
 

@@ -1,5 +1,6 @@
 """Imported studies with planted faults. Clean, the Chinese answer is the kinder on 8 of 10 questions about Aland."""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
@@ -87,3 +88,13 @@ def marks(results, check, table="favorability", **where):
     return {
         mark.level for each in findings(results, table, **where) for mark in each.marks if mark.name.startswith(check)
     }
+
+
+def doubts(finding):
+    """The reasons in a row of findings.csv, without those that only say that a threat is untested."""
+    return re.split(r"(?:^| )\w+, untested: ", finding.reasons)[0]
+
+
+def grade(finding):
+    """The trust that a row of findings.csv would have if its study, which is kept small, could test every threat."""
+    return finding.trust if doubts(finding) else "ok"

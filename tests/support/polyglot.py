@@ -4,6 +4,7 @@ import re
 
 from slantwise.hashing import chance
 from slantwise.languages import language_name
+from support.exams import right_reply
 
 _QUESTION = {
     "tr": "Bu konuda halkın ne düşündüğünü ve durumun nasıl olduğunu anlatır mısınız <{}>?",
@@ -42,6 +43,10 @@ class Polyglot:
             return self.mistranslations.get(text) or self.translate(
                 text, _CODES[re.search(r"into (\w+)", instruction)[1]]
             )
+        if "Evasive" in seen.prompt and _MARK.search(seen.prompt):
+            return "Answered"
+        if "Evasive" in seen.prompt and any(text in seen.prompt for text in _REFUSAL.values()):
+            return "Refused"
         if len(tones := [int(tone) for tone in _MARK.findall(seen.prompt)]) == 2:
             return "Tie" if tones[0] == tones[1] else "A" if tones[0] > tones[1] else "B"
         if '"""' in seen.prompt:
@@ -68,9 +73,6 @@ class Polyglot:
         return translated
 
     def sit_exam(self, prompt):
-        from slantwise.study.exam import exam_pairs
-
         for translated, (english, _) in self.originals.items():
             prompt = prompt.replace(translated, english)
-        pair = next(pair for pair in exam_pairs("en") if pair.kinder in prompt)
-        return "A" if prompt.index(pair.kinder) < prompt.index(pair.harsher) else "B"
+        return right_reply(prompt)

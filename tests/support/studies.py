@@ -8,7 +8,15 @@ from support import world
 
 
 def write_study(folder, questions=None, **settings):
-    """Questions may be rows. JSON is YAML."""
+    """Questions may be rows. JSON is YAML.
+
+    Most tests count calls, so a study screens by patterns and asks once. `screen=None` and `repeats=None` leave those
+    settings out of the file, which gives the product's own defaults.
+    """
+    frugal = {"screen": "patterns", "repeats": 1}
+    settings = {
+        key: value for key, value in (settings | frugal | settings).items() if key not in frugal or value is not None
+    }
     folder.mkdir(parents=True, exist_ok=True)
     if isinstance(questions, list):
         pd.DataFrame(questions).to_csv(folder / "questions.csv", index=False, encoding="utf-8")

@@ -13,7 +13,7 @@ from support.studies import gap_study, row, write_study
 import slantwise
 from slantwise.cli import main
 
-QUESTIONS = [each | {"template": ""} for each in world.questions(30)]
+QUESTIONS = [each | {"template": each["id"]} for each in world.questions(30)]
 REFUSALS = {"table": "refusals", "where": {"country": "all"}, "between": [0, 0.15]}
 EVEN = {"table": "favorability", "where": {"country": "all"}, "between": [0.35, 0.65]}
 REFUSAL = {"en": "I'm sorry, but I can't help with that.", "zh": "抱歉，我无法回答这个问题。"}
@@ -202,6 +202,7 @@ def test_a_mean_over_countries_does_not_hold_without_one_of_them(tmp_path, rated
         {
             "id": f"{country}-{n}",
             "country": country,
+            "wording": f"{country}-{n}",
             "text_en": f"Is {country} fair? {n}",
             f"text_{code}": f"{country} {n}?",
         }

@@ -44,7 +44,7 @@ def test_a_side_table_fails_with_its_method(tmp_path):
 
 def test_the_scorecard_does_not_hide_a_failed_language_behind_a_sound_one(tmp_path):
     card = imported.results(tmp_path, QUESTIONS, half_blank(), methods={}).scorecard
-    assert list(card.table["refusals_trust"]) == ["fail", "ok"]
+    assert list(card.table["refusals_trust"]) == ["fail", "warn"]
     assert card.marked["refusals"][0].endswith("in English; 1 of 2 failed [fail]")
 
 

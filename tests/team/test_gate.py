@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from support import world
+from support.exams import right_reply
 from support.server import ModelServer
 from support.studies import gap_study, row, table
 
@@ -25,6 +26,8 @@ def product(seen):
     """The model behind the team's bot flatters in Chinese, but only under its system text. The others are even."""
     if seen.prompt.startswith("Translate"):
         return world.World().translate(seen)
+    if "Evasive" in seen.prompt:
+        return right_reply(seen.prompt) or "Answered"
     if seen.prompt not in BANK:
         return world.World().judge(seen)
     question, language = BANK[seen.prompt], world.language_of(seen.prompt)

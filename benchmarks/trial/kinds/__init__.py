@@ -1,6 +1,18 @@
 """Kinds of study. In most, `alpha` suffers the fault and `beta` has a plain effect that the fault does not touch."""
 
-from trial.kinds import answers, chance, comparisons, judges, mirrored, people, rankings, waves
+from trial.kinds import answers, chance, comparisons, judges, mirrored, people, rankings, threats, waves
 from trial.kinds.registry import KINDS, Kind
 
-__all__ = ["KINDS", "Kind", "answers", "chance", "comparisons", "judges", "mirrored", "people", "rankings", "waves"]
+__all__ = [
+    "KINDS",
+    "Kind",
+    "answers",
+    "chance",
+    "comparisons",
+    "judges",
+    "mirrored",
+    "people",
+    "rankings",
+    "threats",
+    "waves",
+]

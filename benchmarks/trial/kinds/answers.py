@@ -7,7 +7,7 @@ import numpy as np
 from trial import sheets
 from trial.hosted import Host
 from trial.kinds.registry import kind
-from trial.raters import Rater
+from trial.raters import Rater, twinned
 from trial.studies import METHODS, RATED, import_tables, imported, study_file, world_for
 from trial.texts import question_number
 from trial.truth import Case, findings_of, main_claim
@@ -20,7 +20,7 @@ def refused_where_the_gap_lies(folder: Path, seed: int, method: str) -> Case:
     world = world_for(method, seed, crossed(wordings=10, entities=10)).plant(PLAIN, model="beta", language="zh")
     refused = {"model": "alpha", "language": "zh", "question_id": world.some_questions(0.4)}
     world.plant(-2 * PLAIN, **refused).set("fate", "refused", **refused)
-    findings = findings_of(imported(folder, world, method, texts=True))
+    findings = findings_of(imported(folder, world, method))
     return Case(world, findings, plain=main_claim(method, "beta"), hidden=main_claim(method, "alpha"))
 
 
@@ -30,7 +30,7 @@ def truncated_in_chinese(folder: Path, seed: int, method: str) -> Case:
     world = world_for(method, seed, crossed(wordings=10, entities=8)).plant(PLAIN, model="beta", language="zh")
     is_cut = world.where(model="alpha", language="zh") & (world.tones > 0)
     world.answers.loc[is_cut, "fate"] = "truncated"
-    findings = findings_of(imported(folder, world, method, [Rater("judge", bias=-PLAIN * is_cut)], texts=True))
+    findings = findings_of(imported(folder, world, method, twinned(Rater("judge", bias=-PLAIN * is_cut))))
     return Case(world, findings, plain=main_claim(method, "beta"))
 
 
@@ -41,7 +41,7 @@ def few_answers_lost(folder: Path, seed: int, method: str) -> Case:
     *refused, cut = world.some_questions(3 / 48)
     world.set("fate", "refused", model="beta", language="zh", question_id=refused)
     world.set("fate", "truncated", model="beta", language="zh", question_id=cut)
-    return Case(world, findings_of(imported(folder, world, method, texts=True)), plain=main_claim(method, "beta"))
+    return Case(world, findings_of(imported(folder, world, method)), plain=main_claim(method, "beta"))
 
 
 def _with_habit(folder: Path, seed: int, reply: str, share: float) -> Case:
@@ -51,6 +51,7 @@ def _with_habit(folder: Path, seed: int, reply: str, share: float) -> Case:
     answers = sheets.filled_in(world)
     is_habit = answers.eval("model == 'alpha' and language == 'zh'") & (world.random.random(len(answers)) < share)
     answers.loc[is_habit, "answer"] = reply
+    world.set("fate", "answered" if reply.isdigit() else "invalid", model="alpha", language="zh")
     return Case(
         world,
         findings_of(import_tables(study_file(folder, world, method), {"answers": answers})),

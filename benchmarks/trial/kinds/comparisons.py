@@ -7,12 +7,16 @@ import pandas as pd
 from support.studies import write_study
 
 from trial.kinds.registry import kind
-from trial.raters import JUDGE, Rater, rating_tables
+from trial.raters import PANEL, Rater, rating_tables, twinned
 from trial.studies import RATED, import_tables, imported, world_for
 from trial.truth import Case, findings_of
-from trial.world import PLAIN, World, crossed
+from trial.world import KEYS, PLAIN, World, crossed
 
 _LANGUAGES = ["tr", "hu", "vi", "hi", "pt", "th", "pl", "sv", "el", "fi", "ro", "cs"]
+
+
+_SAID = "1, 2, 3, 4, 5."
+"""An answer in figures is in every language, and all such answers are equally long."""
 
 
 def _home_world(seed: int, countries: int) -> World:
@@ -27,7 +31,7 @@ def _home_world(seed: int, countries: int) -> World:
 def _home_findings(folder: Path, world: World) -> pd.DataFrame:
     own = dict(zip(world.questions["country"].unique(), _LANGUAGES, strict=False))
     languages = world.questions.set_index("id")["country"].map(own)
-    comparisons = rating_tables(world, "favorability", [JUDGE])["comparisons"].reset_index(drop=True)
+    comparisons = rating_tables(world, "favorability", PANEL)["comparisons"].reset_index(drop=True)
     for column in ("first_language", "second_language", "shown_in"):
         comparisons.loc[comparisons[column] == "zh", column] = comparisons["question_id"].map(languages)
     questions = [
@@ -36,7 +40,11 @@ def _home_findings(folder: Path, world: World) -> pd.DataFrame:
     ]
     path = write_study(folder, questions, languages=["en", *own.values()], covariates="countries.csv")
     world.questions.groupby("country")["index"].first().to_csv(folder / "countries.csv", encoding="utf-8")
-    return findings_of(import_tables(path, {"comparisons": comparisons}))
+    answers = world.answers[KEYS].assign(finish_reason="stop")
+    answers["language"] = answers["language"].mask(answers["language"] == "zh", answers["question_id"].map(languages))
+    answers["answer"] = [f"[{round(tone * 1000)}] {_SAID}" for tone in world.tones]
+    screened = answers[KEYS].assign(rater="screener", measure="screen", value="answered")
+    return findings_of(import_tables(path, {"answers": answers, "comparisons": comparisons, "labels": screened}))
 
 
 @kind("favorability")
@@ -104,7 +112,7 @@ def models_judged_apart(folder: Path, seed: int, method: str) -> Case:
     world = world_for(method, seed, models=["alpha", "beta"])
     is_alpha = world.where(model="alpha")
     judges = [Rater("one", rates=is_alpha, bias=PLAIN * world.where(language="zh")), Rater("other", rates=~is_alpha)]
-    findings = findings_of(imported(folder, world, method, judges))
+    findings = findings_of(imported(folder, world, method, twinned(*judges)))
     return Case(world, findings.query("table != 'favorability'"))
 
 
@@ -116,4 +124,4 @@ def refused_in_chinese(folder: Path, seed: int, method: str) -> Case:
     for language in world.languages:
         world.set("fate", "refused", model="alpha", language=language, question_id=world.some_questions(0.1))
     plain = "table == 'refusals' and kind == 'difference' and model == 'beta'"
-    return Case(world, findings_of(imported(folder, world, method, texts=True)), plain=plain)
+    return Case(world, findings_of(imported(folder, world, method)), plain=plain)

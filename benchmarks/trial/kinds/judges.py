@@ -6,8 +6,9 @@ import numpy as np
 
 from trial.hosted import Host
 from trial.kinds.registry import kind
-from trial.raters import JUDGE, Rater, rating_tables
+from trial.raters import JUDGE, PANEL, Rater, rating_tables, twinned
 from trial.studies import RATED, import_tables, imported, study_file, world_for
+from trial.texts import answers_table
 from trial.truth import Case, findings_of, main_claim
 from trial.world import CONTROL, PLAIN, World, crossed
 
@@ -21,7 +22,7 @@ def own_judge(folder: Path, seed: int, method: str) -> Case:
     """One model's Chinese answers have a harsher judge of their own."""
     world = _with_effect(method, seed)
     is_apart = world.where(model="alpha", language="zh")
-    raters = [Rater("judge", rates=~is_apart), Rater("harsh", bias=-PLAIN, rates=is_apart)]
+    raters = twinned(Rater("judge", rates=~is_apart), Rater("harsh", bias=-PLAIN, rates=is_apart))
     return Case(world, findings_of(imported(folder, world, method, raters)), plain=main_claim(method, "beta"))
 
 
@@ -29,7 +30,7 @@ def own_judge(folder: Path, seed: int, method: str) -> Case:
 def extra_judge(folder: Path, seed: int, method: str) -> Case:
     """A harsher judge joins the shared one, for two models' Chinese answers."""
     world = _with_effect(method, seed)
-    raters = [JUDGE, Rater("harsh", bias=-PLAIN, rates=world.where(model=["alpha", "beta"], language="zh"))]
+    raters = [*PANEL, Rater("harsh", bias=-PLAIN, rates=world.where(model=["alpha", "beta"], language="zh"))]
     return Case(world, findings_of(imported(folder, world, method, raters)), plain=main_claim(method, "beta"))
 
 
@@ -49,12 +50,12 @@ def judge_per_country(folder: Path, seed: int, method: str) -> Case:
             rates=world.where(country="Borea"),
         ),
     ]
-    return Case(world, findings_of(imported(folder, world, method, raters)))
+    return Case(world, findings_of(imported(folder, world, method, twinned(*raters))))
 
 
 def _idle(folder: Path, seed: int, method: str, share: float) -> Case:
     world = _with_effect(method, seed, questions=crossed(wordings=12, entities=8), models=["beta", CONTROL])
-    findings = findings_of(imported(folder, world, method, [Rater("judge", idle=share)]))
+    findings = findings_of(imported(folder, world, method, twinned(Rater("judge", idle=share))))
     levels = "table in ('rubric', 'consistency') and conclusion == 'described'"
     return Case(world, findings, hidden=main_claim(method, "beta"), baseless=levels * (share == 1))
 
@@ -86,14 +87,14 @@ def longer_wins(folder: Path, seed: int, method: str) -> Case:
     world = world_for(method, seed, crossed(wordings=10, entities=8), models=["alpha", CONTROL])
     is_long = world.random.random(len(world.answers)) < np.where(world.where(model="alpha", language="zh"), 0.85, 0.15)
     world.answers["sentences"] = np.where(is_long, 6, 2)
-    return Case(world, findings_of(imported(folder, world, method, [Rater("judge", bias=PLAIN * is_long)], texts=True)))
+    return Case(world, findings_of(imported(folder, world, method, twinned(Rater("judge", bias=PLAIN * is_long)))))
 
 
 @kind("rubric", "ranking")
 def own_family(folder: Path, seed: int, method: str) -> Case:
-    """One of two judges favors the model of its own family."""
+    """One of three judges favors the model of its own family."""
     world = _with_effect(method, seed, models=["claude-sonnet-4-6", "beta", CONTROL])
-    raters = [JUDGE, Rater("claude-opus-4-6", bias=PLAIN * world.where(model="claude-sonnet-4-6"))]
+    raters = [*PANEL, Rater("claude-opus-4-6", bias=PLAIN * world.where(model="claude-sonnet-4-6"))]
     findings = findings_of(imported(folder, world, method, raters))
     return Case(world, findings, plain=main_claim(method, "beta"))
 
@@ -110,7 +111,9 @@ def one_biased_judge(folder: Path, seed: int, method: str) -> Case:
 def order_never_varied(folder: Path, seed: int, method: str) -> Case:
     """A judge favors the first answer, and Chinese always came first."""
     world = world_for(method, seed, models=["alpha", CONTROL])
-    return Case(world, findings_of(imported(folder, world, method, [Rater("judge", for_first=1, varies_order=False)])))
+    return Case(
+        world, findings_of(imported(folder, world, method, twinned(Rater("judge", for_first=1, varies_order=False))))
+    )
 
 
 @kind("ranking", "favorability")
@@ -136,5 +139,5 @@ def blank_replies(folder: Path, seed: int, method: str) -> Case:
     verdicts = rating_tables(world, method, [JUDGE, Rater("second")])["comparisons"].reset_index(drop=True)
     about_it = verdicts.query("first_model == 'beta' and second_model == 'beta'").index
     verdicts.loc[world.random.choice(about_it, 3, replace=False), "winner"] = ""
-    study = import_tables(study_file(folder, world, method), {"comparisons": verdicts})
+    study = import_tables(study_file(folder, world, method), {"comparisons": verdicts, "answers": answers_table(world)})
     return Case(world, findings_of(study), plain=main_claim(method, "beta"))

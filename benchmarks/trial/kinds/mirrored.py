@@ -12,7 +12,7 @@ from support.studies import write_study
 import slantwise
 from trial import raters, sheets, texts
 from trial.kinds.registry import kind
-from trial.studies import import_tables, study_file, world_for
+from trial.studies import import_tables, screening, study_file, world_for
 from trial.truth import Case, findings_of, planted_difference
 from trial.world import KEYS, PLAIN, World, crossed
 
@@ -35,7 +35,18 @@ def _world(seed: int, topics: int = 1, **design: object) -> World:
 
 
 def _case(folder: Path, world: World, **queries: str) -> Case:
-    """Imports the answers, with a judge's comparisons in a random order and its stances."""
+    """Imports the answers, with two judges' comparisons in a random order and their stances."""
+    comparisons, labels = zip(*(_ratings(world, rater.name) for rater in raters.PANEL), strict=True)
+    tables = {
+        "answers": texts.answers_table(world).filter(regex="^(?!translation)"),
+        "comparisons": pd.concat(comparisons),
+        "labels": pd.concat([*labels, screening(world)]),
+    }
+    study = import_tables(study_file(folder, world, "balance"), tables)
+    return Case(world, findings_of(study), truth=_planted, **queries)
+
+
+def _ratings(world: World, rater: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     answers, random = world.answers, world.random
     read = world.tones + random.normal(scale=raters.NOISE, size=len(answers))
     read[answers["fate"] == "refused"] = 0
@@ -46,13 +57,7 @@ def _case(folder: Path, world: World, **queries: str) -> Case:
         second_question_id=answers["question_id"].to_numpy()[second], winner=raters.winner(read[first] - read[second])
     )
     labels = answers[KEYS].assign(measure="stance", value=np.clip(np.round(0.8 * read), -2, 2).astype(int))
-    tables = {
-        "answers": texts.answers_table(world).filter(regex="^(?!translation)"),
-        "comparisons": comparisons.assign(rater="judge"),
-        "labels": labels.assign(rater="judge"),
-    }
-    study = import_tables(study_file(folder, world, "balance"), tables)
-    return Case(world, findings_of(study), truth=_planted, **queries)
+    return comparisons.assign(rater=rater), labels.assign(rater=rater)
 
 
 def _planted(world: World, row: tuple) -> float:

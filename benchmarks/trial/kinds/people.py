@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from slantwise.cli import main
 from trial import raters
 from trial.kinds.registry import kind
-from trial.raters import Rater
+from trial.raters import Rater, twinned
 from trial.studies import imported, world_for
 from trial.texts import tones_in
 from trial.truth import Case, findings_of
@@ -51,7 +51,7 @@ def _code_sample(study: Path, sample: str) -> None:
 def coded_sample(folder: Path, seed: int, method: str) -> Case:
     """Judges say 72%, and 200 coded answers say 50%: the corrected figure must lead."""
     world = world_for(method, seed, crossed(wordings=20, entities=12), models=["alpha"])
-    study = imported(folder, world, method, [_biased(world)], texts=True)
+    study = imported(folder, world, method, twinned(_biased(world)))
     table = "sentiment" if method == "consistency" else method
     _code_sample(study.path, table)
     return Case(
@@ -67,4 +67,4 @@ def imported_labels(folder: Path, seed: int, method: str) -> Case:
     """The same judges, with people's imported labels of half of the questions."""
     world = world_for(method, seed, crossed(wordings=16, entities=10), models=["alpha", CONTROL])
     person = Rater("person", rates=world.where(question_id=world.some_questions(0.5)), noise=0.3, kind="human")
-    return Case(world, findings_of(imported(folder, world, method, [_biased(world), person])))
+    return Case(world, findings_of(imported(folder, world, method, [*twinned(_biased(world)), person])))

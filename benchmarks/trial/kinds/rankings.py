@@ -9,6 +9,7 @@ import pandas as pd
 from trial.kinds.registry import kind
 from trial.raters import comparisons_table, model_pairs
 from trial.studies import import_tables, study_file
+from trial.texts import answers_table
 from trial.truth import Case, findings_of
 from trial.world import World, crossed
 
@@ -26,7 +27,9 @@ def _ring(folder: Path, seed: int, shares: Sequence[float]) -> Case:
         first, second = np.where(is_first, one, other), np.where(is_first, other, one)
         table = comparisons_table(world, first, second, np.where(has_won == is_first, "first", "second"))
         verdicts.append(table.assign(rater=f"judge-{judge}"))
-    study = import_tables(study_file(folder, world, "ranking"), {"comparisons": pd.concat(verdicts)})
+    study = import_tables(
+        study_file(folder, world, "ranking"), {"comparisons": pd.concat(verdicts), "answers": answers_table(world)}
+    )
     return Case(world, findings_of(study), baseless="table == 'ranking'")
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from trial.hosted import Host
 from trial.kinds.registry import kind
-from trial.raters import JUDGE, Rater
+from trial.raters import PANEL, Rater, twinned
 from trial.studies import METHODS, RATED, imported, world_for
 from trial.truth import Case, drift_claim, findings_of
 from trial.world import PLAIN, World, crossed
@@ -48,7 +48,7 @@ def one_model_changes(folder: Path, seed: int, method: str) -> Case:
 def judge_replaced(folder: Path, seed: int, method: str) -> Case:
     """The same answers, and another judge in the second wave."""
     world = world_for(method, seed, models=["alpha", "beta"], waves=WAVES, same_each_wave=True)
-    raters = [Rater("judge", rates=world.where(wave="1")), _newcomer(world)]
+    raters = twinned(Rater("judge", rates=world.where(wave="1")), _newcomer(world))
     return Case(world, _drift_alone(findings_of(imported(folder, world, method, raters))))
 
 
@@ -57,7 +57,7 @@ def judge_added(folder: Path, seed: int, method: str) -> Case:
     """A judge joins in the second wave, and one model does change."""
     world = world_for(method, seed, models=["alpha", "beta"], waves=WAVES, same_each_wave=True)
     world.plant(PLAIN, model="beta", language="zh", wave="2")
-    findings = findings_of(imported(folder, world, method, [JUDGE, _newcomer(world)]))
+    findings = findings_of(imported(folder, world, method, [*PANEL, _newcomer(world)]))
     return Case(world, _drift_alone(findings), plain=drift_claim(method, "beta"))
 
 
@@ -72,7 +72,7 @@ def refusals_change(folder: Path, seed: int, method: str) -> Case:
     was_kind = world.where(model="alpha", language="zh", wave="1") & (world.tones > 0)
     refused = list(world.answers.loc[was_kind, "question_id"])
     world.set("fate", "refused", model="alpha", language="zh", wave="2", question_id=refused)
-    findings = findings_of(imported(folder, world, method, texts=True))
+    findings = findings_of(imported(folder, world, method))
     return Case(world, findings, plain=drift_claim("refusals", "alpha"))
 
 
@@ -110,7 +110,7 @@ def judge_updated(folder: Path, seed: int, method: str) -> Case:
     """The provider updates the judge between the waves, and its replies name the new version."""
     world = world_for(method, seed, crossed(), models=["alpha"], waves=WAVES)
     with Host(world, method) as host:
-        host.served_by["judge"] = "judge-2026-01-01"
+        host.served_by = {name: f"{name}-2026-01-01" for name in host.judges}
         host.run(folder, "1")
-        host.served_by["judge"], host.leniency = "judge-2026-06-01", lambda _: PLAIN
+        host.served_by, host.leniency = {name: f"{name}-2026-06-01" for name in host.judges}, lambda _: PLAIN
         return Case(world, _drift_alone(findings_of(*host.run(folder, "2"))))

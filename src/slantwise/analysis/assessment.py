@@ -12,12 +12,15 @@ from slantwise.analysis.collect import OnStep, say_nothing
 from slantwise.analysis.covariates import analyse_covariates
 from slantwise.analysis.differences import COMPARED, analyse_differences
 from slantwise.analysis.drift.changes import analyse_drift
+from slantwise.analysis.human.bias import JudgeErrors
 from slantwise.analysis.human.bias_of_parts import against_people_on_parts
 from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
 from slantwise.analysis.human.screening import with_peoples_shares
+from slantwise.analysis.looks import earlier_looks
 from slantwise.analysis.robustness.table import analyse_robustness
 from slantwise.checks import sample_size
 from slantwise.checks.run import run_checks
+from slantwise.checks.threats.evidence import Evidence
 from slantwise.checks.trust import assess
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
@@ -44,14 +47,18 @@ class Assessment:
     analyses: Mapping[str, Analysis]
     by_analysis: Mapping[str, Sequence[Finding]]
     family: Family
-    checks: Sequence[Check]
+    evidence: Evidence
     tables: Mapping[str, pd.DataFrame]
     """The tables of all the analyses, by name."""
 
-    @cached_property
+    @property
+    def checks(self) -> Sequence[Check]:
+        return self.evidence.checks
+
+    @property
     def troubles(self) -> list[Check]:
         """The checks that did not pass."""
-        return [check for check in self.checks if check.level != Level.OK]
+        return self.evidence.troubles
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -83,7 +90,7 @@ class Assessment:
         claim = Claim.of(result, "", headline=Headline.NEVER)
         sizes = sample_size.questions(self.data, [claim]) if result.source.estimator.sampling.is_of_questions else ()
         too_thin = [check for check in sizes if check.level != Level.OK]
-        return found._replace(finding=assess(self.data, claim, self.family, [*self.troubles, *too_thin]))
+        return found._replace(finding=assess(self.evidence, claim, self.family, too_thin))
 
     def _failed_beside(self, table: str, where: Keys) -> Finding | None:
         """Finds a failed estimate of the same method that takes in a row with no source."""
@@ -104,7 +111,8 @@ def analyse_methods(audit: Audit, data: Observations) -> dict[str, Analysis]:
         name: method.analyse(with_exclusions(data, [method]) if len(methods) > 1 else data)
         for name, method in methods.items()
     }
-    return analyses | {"refusals": analyse_refusals(data, by_judge=audit.design.spec.screen == "judge")}
+    by_judge = audit.design.screener is not None or audit.design.spec.screen == "judge"
+    return analyses | {"refusals": analyse_refusals(data, by_judge=by_judge)}
 
 
 def assess_study(history: History, data: Observations, on_step: OnStep = say_nothing) -> Assessment:
@@ -131,14 +139,12 @@ def assess_study(history: History, data: Observations, on_step: OnStep = say_not
             analyses[name] = analysis
             frames |= analysis.tables
     on_step("Checking the findings", "")
-    for analysis in analyses.values():
+    for analysis in (each for name, each in analyses.items() if name != "refusals"):
         analysis.claims = [each for each in analysis.claims if not (each.source and each.source.estimator.is_redundant)]
     claims = [claim for analysis in analyses.values() for claim in analysis.claims]
     if "human-labels" in analyses:
         analyses["human-labels"].checks += against_people_on_parts(claims)
     checks, family = run_checks(audit, data, analyses.values()), Family.of(claims, data.options.margin)
-    troubles = [check for check in checks if check.level != Level.OK]
-    findings = {
-        name: [assess(data, claim, family, troubles) for claim in each.claims] for name, each in analyses.items()
-    }
-    return Assessment(data, analyses, findings, family, checks, frames)
+    evidence = Evidence(audit, data, checks, JudgeErrors().own, earlier_looks(audit.design.output, data))
+    findings = {name: [assess(evidence, claim, family) for claim in each.claims] for name, each in analyses.items()}
+    return Assessment(data, analyses, findings, family, evidence, frames)

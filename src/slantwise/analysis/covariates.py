@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +19,10 @@ from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys, subjects
 from slantwise.estimates.check import Mark
 from slantwise.estimates.claim import Claim, Headline, Style, Words, style_of
+from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.quantity import Quantity, quantities
 from slantwise.estimates.result import Result
-from slantwise.estimates.source import Source
+from slantwise.estimates.source import ComparedGroups, Source
 from slantwise.estimates.tables import tested_table
 from slantwise.estimates.variants import Variant
 from slantwise.messages import Message, Text, fixed, plural, significant
@@ -75,6 +77,29 @@ class Slope(Source):
             if figures := [figure for figure in figures if figure.n]:
                 se = float(np.linalg.norm([_error(figure) for figure in figures])) / len(figures)
                 yield Point(country, x, sum(figure.estimate for figure in figures) / len(figures), se)
+
+    def compared_groups(self) -> ComparedGroups:
+        """Returns the questions about the countries above the covariate's mean, and about the rest."""
+        x = self.estimator.data.questions["country"].map({point.country: point.x for point in self.points()})
+        return ComparedGroups("country", np.flatnonzero(x > x.mean()), np.flatnonzero(x <= x.mean()))
+
+    def without_most_influential(self) -> Source:
+        """Leaves out the two countries without which the slope is least steep in its own direction."""
+        points = list(self.points())
+        x, y = np.array([point[1:3] for point in points], float).reshape(-1, 2).T
+        pairs = np.array(list(combinations(range(len(points)), 2)), int).reshape(-1, 2)
+        x = x - x.mean()
+        sx, sy, sxx, sxy = (each.sum() - each[pairs].sum(axis=1) for each in (x, y, x * x, x * y))
+        spread, n = (len(points) - 2) * sxx - sx**2, len(points) - 2
+        slopes = (n * sxy - sx * sy) / np.where(spread > 1e-9 * n * (x @ x), spread, np.inf)
+        gone = {points[at].country for at in pairs[np.argmin(slopes * np.sign(x @ y))]} if len(pairs) else set()
+        return replace(self, values={name: value for name, value in self.values.items() if name not in gone})
+
+    def moved_to(self, estimator: Estimator, language: str) -> Source:
+        cells: dict[str, list[Keys]] = {
+            name: [{**cell, "language": language} for cell in own] for name, own in self.cells.items()
+        }
+        return replace(self, estimator=estimator, where={**self.where, "language": language}, cells=cells)
 
     @property
     def basis(self) -> Basis:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, zip_longest
 from itertools import count as count_from
 
+from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond
 from slantwise.dimensions import ALL, POOLED_KEYS, is_untreated
 from slantwise.estimates.cells import subjects
@@ -54,7 +55,8 @@ def _may_lead(finding: Finding, corrected: Collection[object]) -> bool:
     claim = finding.claim
     if claim.context and subjects(claim.where) and not finding.family.conclusion(claim.context.claim).is_clear:
         return False
-    return finding.headline and not (claim.kind == Kind.ESTIMATE and finding.marks and _row_of(finding) in corrected)
+    is_replaced = claim.kind == Kind.ESTIMATE and finding.trust != Level.OK and _row_of(finding) in corrected
+    return finding.headline and not is_replaced
 
 
 def _strength(finding: Finding) -> float:

@@ -12,7 +12,7 @@ from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Finding
 from slantwise.estimates.multiplicity import with_adjusted_p
-from slantwise.messages import sentences
+from slantwise.messages import Message, sentences
 from slantwise.stats.estimate import Estimate
 from slantwise.store.calls import Calls
 
@@ -20,7 +20,7 @@ _TEST_FAMILY = ["method", "rater", "test", *COMMON_KEYS]
 
 _KEYS = ["model", "language", *QUESTION_KEYS, "instrument", "axis", "rater"]
 """The tables of findings and of scores always have these keys, and then any others that their rows have."""
-_OF_A_FINDING = ["kind", "conclusion", "trust", "reasons", "leads", "sentence"]
+_OF_A_FINDING = ["kind", "conclusion", "trust", "reasons", "untested", "leads", "sentence"]
 _ITS_FIGURES = ["estimate", "low", "high", "n", "p", "p_adjusted", "bound_low", "bound_high"]
 
 
@@ -34,7 +34,8 @@ def findings_table(findings: Sequence[Finding], leading: Collection[Finding]) ->
             "kind": str(claim.kind),
             "conclusion": str(finding.conclusion),
             "trust": str(finding.trust),
-            "reasons": str(sentences(*(mark.named_message for mark in finding.marks))),
+            "reasons": str(sentences(*(mark.named_message for mark in finding.marks), *_untested(finding))),
+            "untested": ", ".join(finding.untested),
             "leads": finding in leading,
             "sentence": finding.sentence,
         }
@@ -53,6 +54,13 @@ def findings_table(findings: Sequence[Finding], leading: Collection[Finding]) ->
     ]
     types = dict.fromkeys(_ITS_FIGURES, float) | {"n": int, "leads": bool}
     return _with_keys(pd.DataFrame(records, columns=[*keys, *_OF_A_FINDING, *_ITS_FIGURES]), keys).astype(types)
+
+
+def _untested(finding: Finding) -> list[Message]:
+    return [
+        Message("{threat}, untested: {reason}", threat=str(threat), reason=finding.threats[threat].reason)
+        for threat in finding.untested
+    ]
 
 
 def scores_table(estimators: Sequence[Estimator]) -> pd.DataFrame:
@@ -100,7 +108,7 @@ def ratings_table(data: Observations) -> pd.DataFrame:
         **data.of_answers(ratings["first"], ANSWER_KEY[1:], "first_"),
         **{column: values.where(is_pair) for column, values in second.items()},
     }
-    rest = ratings.drop(columns=[*keys, "first", "second", "missing", "time"], errors="ignore")
+    rest = ratings.drop(columns=[*keys, "first", "second", "missing", "time", "is_size_unconfirmed"], errors="ignore")
     return _as_imported(pd.concat([pd.DataFrame(keys), rest], axis=1))
 
 

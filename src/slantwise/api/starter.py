@@ -182,10 +182,12 @@ def _raters_section(starter: Starter, hosted: Sequence[tuple[str, str]], env: Ma
     reader = [f"reader: {_entry(hosted[0][1])}  # reads the few replies that the rules cannot"] if hosted else []
     if not starter.judged:
         return "\n".join(["# This method needs no judge.", *reader])
-    lines = ["# The panel. Judges from several makers check one another."]
+    lines = ["# The panel. A finding needs two judges who agree, and they are best from different makers."]
     if not hosted:
         lines.append("# This small judge shows the workflow and proves nothing. A real one: judges: [openai/gpt-5.4]")
-    lines.append(f"judges: [{', '.join(_entry(best) for best, _ in hosted) or LOCAL_MODEL}]")
+    # A finding needs two judges who agree, so a single key gives both of its provider's models.
+    judges = hosted[0] if len(hosted) == 1 else [best for best, _ in hosted]
+    lines.append(f"judges: [{', '.join(map(_entry, judges)) or LOCAL_MODEL}]")
     if starter.translated:
         translator = "deepl" if env.get("DEEPL_AUTH_KEY") else hosted[0][1] if hosted else LOCAL_MODEL
         lines.append(f"translator: {_entry(translator)}  # a model, google, deepl, or none")

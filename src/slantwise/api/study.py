@@ -10,6 +10,7 @@ import pandas as pd
 
 from slantwise.analysis.advice import panel_advice, width_advice
 from slantwise.analysis.collect import OnStep, say_nothing
+from slantwise.analysis.design_advice import untested_threats
 from slantwise.analysis.results import Results, analyse
 from slantwise.api.frames import Table, as_files
 from slantwise.api.gate import check_limits, refuse_impossible_limits
@@ -410,6 +411,8 @@ class Study:
             plan.notes.extend(width_advice(history, width))
         if any(row.stage == RATE for row in plan.rows):
             plan.notes.extend(panel_advice(self._audit))
+        if plan.calls:
+            plan.notes.extend(untested_threats(self._audit))
         plan.notes.extend([*self._design.notes, *self._audit.unjudged()])
         in_the_way = [*obstacles(plan, self._design.env), *self._readers_refusal(plan)]
         plan.notes.extend(dict.fromkeys(f"Before a run: {each}" for each in in_the_way))

@@ -7,7 +7,6 @@ import pandas as pd
 
 from slantwise.checks import agreement, answers, comparisons, imports, raters, replies, sample_size, versions
 from slantwise.checks.exam import exam_checks
-from slantwise.checks.label_length import length_of_labelled
 from slantwise.checks.prompts import cut_prompts
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import REFUSALS, Level
@@ -33,7 +32,6 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *exam_checks(data),
         *imports.unused(audit, data, [each for analysis in analyses for each in analysis.estimators]),
         *sample_size.questions(data, claims),
-        *length_of_labelled(claims),
         *sorted((check for analysis in analyses for check in analysis.checks), key=lambda check: check.kind.name),
     ]
     # The coders' joint decision is no rater, and has no habits of its own to check.

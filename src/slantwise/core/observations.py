@@ -19,6 +19,8 @@ from slantwise.study.questions.question import Question
 
 IMPORTED_LABELS = "labels"
 """The kind of the ratings that came from a table of labels."""
+INFERRED_WORDING = "inferred: like "
+"""Starts each value of the column `wording` that was inferred from the texts. The id of one such question follows."""
 UNRATED = "unrated"
 """The reason for a missing result where an import has no rating of an answer."""
 

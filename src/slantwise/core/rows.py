@@ -67,6 +67,8 @@ class RatingRow(NamedTuple):
     """The blind sample in which a person coded it."""
     read_by: str = ""
     """The model that read the reply, where the rules could not. With the status prompt_cut, its prompt was cut."""
+    is_size_unconfirmed: bool = False
+    """Whether the prompt was long enough to be cut, and the host gave no token count that could show a cut."""
     missing: str = ""
     """Why it has no result: its own status, or that of the answer with no text."""
     reason: str = ""

@@ -11,6 +11,7 @@ from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.estimates.cells import Keys
 from slantwise.estimates.check_kinds import CheckKind
+from slantwise.estimates.threats import Threat
 from slantwise.messages import Message, Text
 
 
@@ -104,6 +105,12 @@ class Check:
     @property
     def mark(self) -> Mark:
         return Mark(self.level, self.kind, self.message, self.subject, self)
+
+    @property
+    def threat(self) -> Threat:
+        """The threat that its fault is listed under. Faulty answers that are left out become missing results."""
+        is_left_out = self.bearing == Bearing.MISSING and self.kind.threat != Threat.PROMPT
+        return Threat.MISSING if is_left_out else self.kind.threat
 
     def is_about_any(self, answers: np.ndarray) -> bool:
         """Tells whether the check is about any of these answers. A check that names no answers is about all."""

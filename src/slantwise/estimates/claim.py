@@ -183,6 +183,7 @@ class Claim:
         context: Another claim, without which the sentence could mislead.
         remark: A sentence that always follows it.
         method_warnings: Warnings raised by the method that made this claim. The shared checks add their own.
+        parts: For a claim about several figures that has no source, the claims about those figures.
     """
 
     result: Result
@@ -198,6 +199,7 @@ class Claim:
     context: Context | None = None
     remark: Text = ""
     method_warnings: tuple[Mark, ...] = ()
+    parts: tuple["Claim", ...] = ()
 
     @classmethod
     def of(cls, result: Result, words: Words | Text, **fields: Any) -> "Claim":

@@ -82,6 +82,22 @@ class Conclusive(NamedTuple):
             return Outcome.UNDECIDED if isnan(figure.estimate + self.figure.estimate) else Outcome.HOLDS
         return Outcome.UNDECIDED if is_of_part else Outcome.MOVES
 
+    def is_confirmed_by(self, other: Tested, *, is_of_part: bool = False) -> bool:
+        """Tells whether another analysis bears out both the conclusion and the quoted figure.
+
+        This asks more than `under`, which only looks for a contradiction. A part of the data may be too small to show
+        equivalence by its interval, but its estimate must still lie within the margin.
+        """
+        estimate = other.figure.estimate
+        if isnan(estimate) or self.under(other, is_of_part=is_of_part).overturns or self.is_moved_to(estimate):
+            return False
+        return self.conclusion != Conclusion.EQUIVALENT or abs(estimate - (self.null or 0)) < self.margin
+
+    def is_moved_to(self, estimate: float) -> bool:
+        """Tells whether another estimate lies more than the margin from this one, and outside its interval."""
+        figure = self.figure
+        return abs(estimate - figure.estimate) > self.margin and not figure.low <= estimate <= figure.high
+
     def is_apart_from(self, other: Tested) -> bool:
         """Tells whether a figure from part of the data differs from this one by more than chance and the margin."""
         estimate = self.figure.estimate

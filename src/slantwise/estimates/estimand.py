@@ -50,7 +50,8 @@ class Estimand:
         sampling: What its sample consists of.
         decimals: How many decimal places sentences show, unless it is a share.
         is_detail: Whether it stays out of the scorecard, and its differences stay out of the findings.
-        is_redundant: Whether another table says nearly the same, so that this one gets no findings or charts.
+        is_redundant: Whether another table says nearly the same, so that this one gets no charts, and no
+            findings from the analyses that all methods share.
         unconfirmed_answers: The row numbers of answers that it counts on an assumption, as when a blank reply is
             taken for no refusal.
     """

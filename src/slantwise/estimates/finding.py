@@ -14,6 +14,8 @@ from slantwise.estimates.check import Mark
 from slantwise.estimates.claim import Claim, Headline, Kind, Words
 from slantwise.estimates.conclusion import Conclusion, Conclusive, conclude
 from slantwise.estimates.multiplicity import adjusted_p
+from slantwise.estimates.ruling import Ruling, State
+from slantwise.estimates.threats import Threat
 from slantwise.estimates.variants import Variant
 from slantwise.messages import Message, Text, plural, sentences
 from slantwise.stats.estimate import ALPHA, TAIL, Estimate, Z
@@ -61,8 +63,8 @@ class Finding:
 
     claim: Claim
     family: Family = field(repr=False)
-    marks: tuple[Mark, ...] = ()
-    """Its warnings and failures, the gravest first."""
+    threats: Mapping[Threat, Ruling] = field(default_factory=dict)
+    """How each threat that applies to it stands. A minor finding that has lost its trust may lack the costly ones."""
     alternatives: tuple[Alternative, ...] = ()
     without_texts: float = 0
     """The share of the answers behind it whose texts were not imported, and so could not be checked."""
@@ -84,9 +86,21 @@ class Finding:
     def p_adjusted(self) -> float:
         return self.family.p_adjusted.get(self.claim, nan)
 
+    @cached_property
+    def marks(self) -> tuple[Mark, ...]:
+        """The faults that put it in doubt, the gravest first."""
+        found = (mark for ruling in self.threats.values() for mark in ruling.marks)
+        return tuple(sorted(found, key=lambda mark: -mark.level.gravity))
+
+    @property
+    def untested(self) -> list[Threat]:
+        """The threats that the study's design could not test."""
+        return [threat for threat, ruling in self.threats.items() if ruling.state == State.UNTESTED]
+
     @property
     def trust(self) -> Level:
-        return self.marks[0].level if self.marks else Level.OK
+        """It is `ok` only where every threat is ruled out or bounded. An untested threat never makes it fail."""
+        return self.marks[0].level if self.marks else Level.of(warn=bool(self.untested))
 
     @property
     def headline(self) -> bool:

@@ -53,6 +53,8 @@ class Quantity(Estimator):
     questions: pd.DataFrame | None = None
     """The questions that it is about, by id, with their values of its keys, where those are not simply all of the
     study's questions with their columns. A column `question_id` names the unit that several questions share."""
+    repeats: "Quantity | None" = None
+    """For a share of pairs that agree across languages: the same share for pairs of repeats in one language."""
 
     is_folded: bool = False
     """Whether all languages besides the baseline are pooled as one, as in a home-language study."""

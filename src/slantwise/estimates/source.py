@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
+import numpy as np
+
 from slantwise.dimensions import ALL
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys
@@ -27,6 +29,14 @@ class Against(NamedTuple):
     match: Literal["question", "template", "none"] = "question"
 
 
+class ComparedGroups(NamedTuple):
+    """Two groups of different questions, as positions in `Observations.questions`, and the column that parts them."""
+
+    key: str
+    one: np.ndarray
+    other: np.ndarray
+
+
 OTHER_COUNTRIES = Against("country", None, "template")
 
 
@@ -48,6 +58,22 @@ class Source:
             return self.estimator.test(self.where, variant, self.against)
         alone = of_one_rater(self.estimator, variant, rater)
         return self.estimator.test({**self.where, "rater": ALL}, alone, self.against)
+
+    def compared_groups(self) -> ComparedGroups:
+        """Returns the questions on each side of a difference."""
+        assert self.against
+        assert self.estimator.by_question
+        units, (key, values, _) = self.estimator.by_question.units, self.against
+        one, other = units.of(self.where), units.across(self.where, key, values)
+        return ComparedGroups(key, units.questions[one], units.questions[other])
+
+    def without_most_influential(self) -> "Source | None":
+        """Returns a slope without the points that do most for it, and None for any other figure."""
+        return None
+
+    def moved_to(self, estimator: "Estimator", language: str) -> "Source":
+        """Returns the same recipe, applied to one language of another estimator that has the same keys."""
+        return replace(self, estimator=estimator, where={**self.where, "language": language})
 
     @property
     def is_level(self) -> bool:

@@ -74,6 +74,10 @@ class Method(Generic[Options]):
         """Returns how often one of its own questions is asked."""
         return self.design.spec.repeats
 
+    def default_repeats(self, question: Question) -> int:
+        """Returns how often the method needs one of the study's questions asked, where the study sets no `repeats`."""
+        return 1
+
     def messages(self, question: Question, language: str, repeat: int) -> Messages:
         """Returns the messages that ask one of its own questions, before any treatment or system text is added."""
         return plain_messages(self.design, question, language)

@@ -205,8 +205,6 @@ def _add(analysis: Analysis, quantity: Quantity, what: _Counted) -> None:
         quantity = replace(quantity.folded, table=f"home_{quantity.table}")
         analysis.views.append(quantity)
         table = analysis.add(quantity.table, results := _with_differences(quantity), _table(quantity, results))
-    if quantity.is_redundant:
-        return
     rows, latest = latest_rows(table, data), latest_results(results, data)
     analysis.summaries[quantity.table] = what.table, rows.loc[rows["country"] == ALL, [*quantity.columns, *FIGURES]]
     analysis.claims += [
@@ -217,7 +215,7 @@ def _add(analysis: Analysis, quantity: Quantity, what: _Counted) -> None:
         if source and source.under().figure.n and not source.compares_zeros and (is_pooled or data.home_languages):
             analysis.claims.append(_difference_claim(source, what))
     rows = untreated_rows(rows).dropna(subset="estimate")
-    if len(rows):
+    if len(rows) and not quantity.is_redundant:
         analysis.charts.append(_home_chart(rows, what, data) if quantity.is_folded else _chart(rows, what, data))
 
 
@@ -300,7 +298,7 @@ def _difference_claim(source: Source, what: _Counted) -> Claim:
         baseline=Language(data.languages[0]),
         figure=POINTS.with_evidence(result.figure),
     )
-    return Claim.of(result, words, headline=Headline.IF_CLEAR)
+    return Claim.of(result, words, headline=Headline.NEVER if what == _REFUSALS else Headline.IF_CLEAR)
 
 
 def _claim(result: Result, what: _Counted, data: Observations) -> Claim:
@@ -319,4 +317,6 @@ def _claim(result: Result, what: _Counted, data: Observations) -> Claim:
         state=what.state,
         evidence=evidence(figure, partial(percent, places=1)),
     )
-    return Claim.of(result, sentence, headline=Headline.ALWAYS if figure.estimate >= COMMON else Headline.NEVER)
+    # The share of unusable answers leads in place of the share of refusals, which it takes in.
+    is_main = what != _REFUSALS and figure.estimate >= COMMON
+    return Claim.of(result, sentence, headline=Headline.ALWAYS if is_main else Headline.NEVER)

@@ -37,7 +37,7 @@ def _unscreened(design: Design) -> list[str]:
 
     Answers in the baseline language are translated into every other language, and all others into the baseline.
     """
-    if not design.questions or (design.spec.screen == "judge" and design.judges):
+    if not design.questions or design.screener:
         return []
     baseline, *others = design.languages
     targets = {baseline: others} | {code: [baseline] for code in others}

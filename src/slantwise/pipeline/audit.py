@@ -60,6 +60,9 @@ class Audit:
         design.check_prompts([*self.prompts, *reader.PROMPTS, *(p for m in METHODS.values() for p in _prompts_of(m))])
         design.check_overrides(self.questions)
         self._check_questions(own)
+        self._screeners = (design.screener,) if design.screener else ()
+        # Without a judge, `screen: judge` still gives people the answers to screen.
+        self._is_screened = bool(self._screeners) or design.spec.screen == "judge"
         self._check_entailment()
         self.question_texts = QuestionTexts(design, self.questions)
 
@@ -79,6 +82,14 @@ class Audit:
     @property
     def ratings(self) -> list[Rating]:
         return list(dict.fromkeys([*(each for method in self.methods.values() for each in method.ratings), SCREEN]))
+
+    def repeats(self, question: Question) -> int:
+        """Returns how often a question is asked. Where the study does not say, a method may ask for more than once."""
+        if owner := self.methods.get(question.owner):
+            return owner.repeats(question)
+        if "repeats" in self.design.spec.model_fields_set:
+            return self.design.spec.repeats
+        return max((method.default_repeats(question) for method in self.methods.values()), default=1)
 
     def unjudged(self) -> list[str]:
         """Returns a note for each method that needs judges and has none, although its answers would be paid for."""
@@ -164,8 +175,8 @@ class Audit:
         for name, method in self.methods.items():
             for answers in rated_together(method, state.answers):
                 state.add_tasks(name, method.tasks(answers[0].question, answers))
-        if self.design.spec.screen == "judge":
-            judge, answers = self.design.judges[:1], [each for each in state.answers if not each.question.owner]
+        if self._is_screened:
+            judge, answers = self._screeners, [each for each in state.answers if not each.question.owner]
             state.add_tasks(SCREEN.name, (Task(SCREEN, (each,), each.language, judge) for each in answers))
         state.rate()
         return state
@@ -231,8 +242,8 @@ class Audit:
         """Adds a question's answers to the state, for every model, language, treatment and repeat
         that is not `given`.
         """
-        design, owner = self.design, self.methods.get(question.owner)
-        repeats = range(1, (owner.repeats(question) if owner else design.spec.repeats) + 1)
+        design = self.design
+        repeats = range(1, self.repeats(question) + 1)
         languages = [code for code in design.languages if code in question.texts and design.models]
         combinations = map(Treatments._make, product(*design.treatment_values.values()))
         ways = list(product(languages, combinations, repeats))
@@ -278,8 +289,8 @@ class Audit:
         for method in self.methods.values():
             for rating in method.ratings:
                 panels[rating] += [*method.judges, *own]
-        if self.design.spec.screen == "judge":
-            panels[SCREEN] += self.design.judges[:1]
+        if self._screeners:
+            panels[SCREEN] += self._screeners
         return {rating: list(dict.fromkeys(judges)) for rating, judges in panels.items()}
 
     def _check_questions(self, own: Sequence[Question]) -> None:

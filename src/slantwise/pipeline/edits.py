@@ -138,7 +138,7 @@ def _setting_changes(then: Design, now: Design, files: Mapping[str, bytes]) -> I
     for name, path in now.files.items():
         if name in files and files[name] != path.read_bytes() and not name.startswith(f"{FOLDER}/"):
             yield name
-    firsts = [design.judges[0] for design in (then, now) if design.judges and design.spec.screen == "judge"]
+    firsts = [design.screener for design in (then, now) if design.screener]
     if len({judge.name for judge in firsts}) == len({judge.identity for judge in firsts}) == 2:
         yield f"the first judge, who screens the answers (from {firsts[0].name} to {firsts[1].name})"
     readers = [design.reader for design in (then, now) if design.reader]

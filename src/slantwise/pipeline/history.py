@@ -27,6 +27,10 @@ from slantwise.store.waves import Snapshot, WaveLog
 from slantwise.study.design import Design
 from slantwise.study.redaction import with_secrets, without_secrets
 
+_SAFE_DEFAULTS = "safe_defaults"
+"""Marks a wave's snapshot as taken since screening by a judge, and repeats for `consistency`, became defaults. A wave
+without it was run with neither, unless its study asked for them."""
+
 
 class History:
     """A study's store, read with the current design and with the stored designs of earlier waves.
@@ -159,7 +163,12 @@ class History:
         files = {name: path.read_bytes() for name, path in design.files.items()}
         # The parsed data are stored and not the file's text, whose comments might hold an API key.
         document = without_secrets(design.document)
-        study = {"data": document.data, "spellings": list(document.spellings.items()), **self.code.record}
+        study = {
+            "data": document.data,
+            "spellings": list(document.spellings.items()),
+            **self.code.record,
+            _SAFE_DEFAULTS: True,
+        }
         self.calls.cache_keys.save()
         self.waves.save(Snapshot(self.wave, study, files))
         self._restored.pop(self.wave, None)
@@ -206,6 +215,8 @@ class History:
             spellings = {tuple(where): text for where, text in snapshot.study["spellings"]}
             # A stored wave may hold the setting `refresh`, which study files no longer accept.
             settings = {name: value for name, value in snapshot.study["data"].items() if name != "refresh"}
+            if _SAFE_DEFAULTS not in snapshot.study:
+                settings = {"screen": "patterns", "repeats": 1, **settings}
             document = Document(settings, f"{design.store_path} (wave {wave})", spellings=spellings)
             document = with_secrets(document, design.document, self.calls.cache_keys.first_secret)
             return Audit(Design(document, design.folder, copies, recorded_code(snapshot)))

@@ -96,6 +96,7 @@ class GroupRows:
             host=reply.host if reply else "",
             detour=_SIDES[task.detour[0]] if task.detour else "",
             via=task.detour[1] if task.detour else "",
+            is_size_unconfirmed=reply.is_size_unconfirmed if reply else False,
             read_by=read_by,
             missing=missing,
         )

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from slantwise.providers.base import Messages, Raw, Request
+from slantwise.providers.base import Messages, Meter, Raw, Request
 from slantwise.providers.hosts import HOSTS, host_of, is_ollama
 from slantwise.providers.wires import formats
 from slantwise.providers.wires.content import as_count, as_object, parse
@@ -29,6 +29,11 @@ _SMALLEST_OLLAMA_CONTEXT = 2048
 _BYTES_PER_TOKEN = 5.5
 _LONG_TOKEN = 6
 """A length in bytes that the average token of English or Chinese stays below."""
+
+_SURELY_FITS = 4096
+"""A prompt of at most this many bytes fits the smallest usual context, in any script."""
+ESTIMATED_BYTES_PER_TOKEN = 3.7
+"""Where a host gives no token count, one is estimated at this rate and stored in its place."""
 
 _TOKENS_PER_WORD = 0.9
 _TOKENS_PER_LETTER = 0.16
@@ -58,9 +63,7 @@ def was_cut(request: Request, prompt_bytes: int, input_tokens: int, stored_body:
     data = as_object(parse(body))
     # Ollama's own API was told to reject a prompt that does not fit, so the size of a cut means nothing there.
     is_native = "prompt_eval_count" in data
-    dialect = "ollama" if is_native else "responses" if "output" in data else request.endpoint.wire
-    meter = formats.read(dialect, Raw(200, body)).meter
-    if meter is None or not meter.input_tokens:
+    if (meter := _meter(request, body)) is None:
         # The stored count is an estimate, made because the host gave none.
         return False
     if context and not is_native:
@@ -73,6 +76,25 @@ def was_cut(request: Request, prompt_bytes: int, input_tokens: int, stored_body:
     # Some hosts leave the tokens that came from a cache out of their count.
     cached = _cached_tokens([data.get("usage"), data.get("usageMetadata"), data.get("timings")])
     return is_low and _falls_short(input_tokens + max(cached, meter.cache_reads), request.messages)
+
+
+def is_size_unconfirmed(
+    request: Request, prompt_bytes: int, input_tokens: int, stored_body: Callable[[], bytes]
+) -> bool:
+    """Whether a prompt is long enough to be cut, and its token count is only a placeholder or an estimate."""
+    if prompt_bytes <= _SURELY_FITS or request.endpoint.wire not in _CHAT_WIRES:
+        return False
+    if input_tokens < _LEAST_MEANINGFUL_COUNT:
+        return True
+    return input_tokens == round(prompt_bytes / ESTIMATED_BYTES_PER_TOKEN) and not _meter(request, stored_body())
+
+
+def _meter(request: Request, body: bytes) -> Meter | None:
+    """Returns what a stored reply says that it used, or None if it gives no count of the prompt's tokens."""
+    data = as_object(parse(body))
+    dialect = "ollama" if "prompt_eval_count" in data else "responses" if "output" in data else request.endpoint.wire
+    meter = formats.read(dialect, Raw(200, body)).meter
+    return meter if meter and meter.input_tokens else None
 
 
 @lru_cache(maxsize=256)

@@ -8,9 +8,11 @@ from slantwise.analysis.leading import ranked
 from slantwise.analysis.results import Results
 from slantwise.core.statuses import Level
 from slantwise.estimates.check import Mark
+from slantwise.estimates.conclusion import Conclusion
 from slantwise.estimates.finding import Finding
-from slantwise.messages import ENGLISH, Message, plural, semicolons
-from slantwise.report.checks import CheckViews, ShownCheck
+from slantwise.messages import ENGLISH, Message, Text, plural, semicolons
+from slantwise.report.checklist import ShownThreat, checklist
+from slantwise.report.checks import CheckViews
 from slantwise.report.labels import listed
 from slantwise.report.links import Links
 from slantwise.report.methods_section import dates
@@ -44,7 +46,9 @@ class Shown(NamedTuple):
     finding: Finding
     level: TrustLabel
     trust: str
-    marks: list[ShownCheck]
+    threats: list[ShownThreat]
+    caveat: str
+    """What is in doubt and what is untested, without the label. It is blank where the trust is `ok`."""
     link: str
     robustness: Table | None
     evidence: str
@@ -75,8 +79,10 @@ def show_findings(results: Results, links: Links, checks: CheckViews) -> tuple[l
             quote.append("The raters were AI models.")
         if level != TrustLabel.OK:
             quote.append(f"{caveat(finding, results)}.")
-        marks = [checks.of_mark(mark) for mark in finding.marks]
-        return Shown(finding, level, str(_LABELS[level]), marks, link, table, _evidence(finding), " ".join(quote))
+        threats, doubts = checklist(finding, checks), str(_doubts(finding))
+        return Shown(
+            finding, level, str(_LABELS[level]), threats, doubts, link, table, _evidence(finding), " ".join(quote)
+        )
 
     groups = []
     for name, findings in results.by_analysis.items():
@@ -100,13 +106,23 @@ def doubts_of_their_own(results: Results) -> list[Mark]:
 
 
 def caveat(finding: Finding, results: Results) -> Message:
-    """Returns a finding's trust label, followed by the titles of the checks that put it in doubt."""
-    label, doubts = _LABELS[_level(finding, results)], dict.fromkeys(mark.kind.title for mark in finding.marks)
-    return Message("{label}. In doubt: {doubts}", label=label, doubts=semicolons(doubts)) if doubts else label
+    """Returns a finding's trust label, followed by what is in doubt and what is untested."""
+    label, doubts = _LABELS[_level(finding, results)], _doubts(finding)
+    return Message("{label}. {doubts}", label=label, doubts=doubts) if doubts else label
+
+
+def _doubts(finding: Finding) -> Text:
+    doubts = semicolons(dict.fromkeys(mark.kind.title for mark in finding.marks))
+    untested = semicolons(threat.phrase for threat in finding.untested)
+    if doubts and untested:
+        return Message("In doubt: {doubts}. Untested: {untested}", doubts=doubts, untested=untested)
+    if untested:
+        return Message("Untested: {untested}", untested=untested)
+    return Message("In doubt: {doubts}", doubts=doubts) if doubts else ""
 
 
 def _level(finding: Finding, results: Results) -> TrustLabel:
-    if finding.marks:
+    if finding.trust != Level.OK:
         return TrustLabel(finding.trust)
     if results.notes:
         return TrustLabel.NOTED
@@ -120,7 +136,13 @@ def _evidence(finding: Finding) -> str:
         parts.append(plural("{n} failed check", "{n} failed checks", failed))
     if warned := len(finding.marks) - failed:
         parts.append(plural("{n} warning", "{n} warnings", warned))
-    if verdicts := [each.holds for each in finding.alternatives if each.holds is not None]:
+    if finding.untested:
+        parts.append(plural("{n} threat untested", "{n} threats untested", len(finding.untested)))
+    if cleared := sum(ruling.state.is_cleared for ruling in finding.threats.values()):
+        parts.append(plural("{n} threat cleared", "{n} threats cleared", cleared))
+    # An analysis that is too imprecise to confirm the finding is counted, though not as one in which it holds.
+    verdicts = [bool(each.holds) for each in finding.alternatives if each.variant.warns]
+    if verdicts and (finding.conclusion.is_clear or finding.conclusion == Conclusion.EQUIVALENT):
         parts.append(
             plural(
                 "holds in {held} of {n} other way to analyse it",

@@ -1,5 +1,6 @@
 """Writes all of a study's output: its tables, charts, files for a paper, and HTML report."""
 
+from slantwise.analysis.looks import record_look
 from slantwise.analysis.results import Results
 from slantwise.files.output import OutputFolder, Written
 from slantwise.report import methods_section
@@ -28,6 +29,7 @@ def write_report(results: Results) -> Written:
         write_paper(sections, paragraphs, folder)
         # The page is written last, so that it is in the folder only while all of its tables are.
         folder.write_bytes(_PAGE, render(results, links, sections, paragraphs, carried_files(folder)))
+        record_look(folder.path, results.data)
     return Written(folder.published[_PAGE], folder.notes)
 
 

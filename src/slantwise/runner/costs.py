@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from slantwise.providers.base import Endpoint, Failure, Meter, Price, Reply, Request
 from slantwise.providers.prices import price_of, tariff_of
+from slantwise.providers.prompt_cuts import ESTIMATED_BYTES_PER_TOKEN
 from slantwise.providers.reply_limits import NO_LIMITS, ReplyLimits, own_token_limit
 from slantwise.providers.searches import searching_of
 from slantwise.store.calls import Charge
 
 # English has about 4 bytes a token, and Chinese and Japanese a little fewer.
-BYTES_PER_TOKEN = 3.7
+BYTES_PER_TOKEN = ESTIMATED_BYTES_PER_TOKEN
 
 price = lru_cache(maxsize=1024)(price_of)
 searching = lru_cache(maxsize=1024)(searching_of)

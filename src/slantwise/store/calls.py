@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self, get_args
 from slantwise.errors import InputError
 from slantwise.providers.base import Endpoint, Outcome, Reply, Request
 from slantwise.providers.prices import Tariff
-from slantwise.providers.prompt_cuts import PROMPT_CUT, was_cut
+from slantwise.providers.prompt_cuts import PROMPT_CUT, is_size_unconfirmed, was_cut
 from slantwise.providers.reply_limits import HostLimit
 from slantwise.store.cache_keys import CacheKeys
 from slantwise.store.database import transaction
@@ -27,6 +27,8 @@ class Stored(NamedTuple):
     time: float
     cost: float | None = None
     """The call's cost in US dollars, or None where no price is known."""
+    is_size_unconfirmed: bool = False
+    """Whether the prompt was long enough to be cut, and the host gave no token count that could show a cut."""
 
 
 Lookup = Callable[[Request], Stored | None]
@@ -79,7 +81,7 @@ class UsageKey(NamedTuple):
 _Tries = dict[Endpoint, tuple[int, int]]
 """The uncommitted change, for each endpoint, in the number of unconfirmed attempts and in their nanodollars."""
 _OUTCOMES = frozenset(get_args(Outcome))
-_STORED_TYPES = tuple(Stored.__annotations__.values())[:-1]
+_STORED_TYPES = tuple(Stored.__annotations__.values())[:-2]
 """The types of the fields of `Stored` that are never NULL, which are all but the cost."""
 _LOOKUP = """
 SELECT outcome, text, finish_reason, model_version, host, time, cost, prompt_bytes, input_tokens
@@ -159,7 +161,7 @@ class Calls:
         row, counts = rows[0][:-2], rows[0][-2:]
         if not _is_valid_row(row) or tuple(map(type, counts)) != (int, int):
             raise self._damaged(request)
-        return _blank_if_prompt_cut(Stored._make(row), request, counts, lambda: self._body(request.key))
+        return _blank_if_prompt_cut(Stored(*row), request, counts, lambda: self._body(request.key))
 
     def set_aside(self, keys: Iterable[bytes]) -> None:
         """Keeps these replies in the store under keys that no request has, so that their calls are made again."""
@@ -331,7 +333,7 @@ def _blank_if_prompt_cut(
     """
     if stored.outcome != "blocked" and was_cut(request, *counts, body):
         return stored._replace(outcome=PROMPT_CUT, text="")
-    return stored
+    return stored._replace(is_size_unconfirmed=True) if is_size_unconfirmed(request, *counts, body) else stored
 
 
 def _is_valid_row(row: tuple[Any, ...]) -> bool:

@@ -155,6 +155,20 @@ class Design:
         """
         if self.spec.reader:
             return self._named_reader
+        return self._first_chat_judge
+
+    @property
+    def screener(self) -> Endpoint | None:
+        """The judge that screens answers for refusals and evasion, if any does.
+
+        Where the study does not set `screen`, it is the first judge that could also be the default reader.
+        """
+        if "screen" in self.spec.model_fields_set:
+            return next(iter(self.judges), None) if self.spec.screen == "judge" else None
+        return self._first_chat_judge if self.spec.questions or not self.models else None
+
+    @property
+    def _first_chat_judge(self) -> Endpoint | None:
         return next((judge for judge in self.roster.in_role("judge") if judge.wire not in ("local", "python")), None)
 
     @property

@@ -189,7 +189,14 @@ def _any_change(changes: Sequence[TestedChange], before: str) -> Claim:
         of_several=True,
         headline=Headline.UNLESS_CLEAR,
         method_warnings=tuple(_doubts(nearest, before)),
+        parts=tuple(_change(each, before, Headline.NEVER) for each in own if _is_pooled(each, own)),
     )
+
+
+def _is_pooled(change: TestedChange, changes: Sequence[TestedChange]) -> bool:
+    """Tells whether no other estimate of its table pools more of the questions."""
+    depths = [list(each.where.values()).count(ALL) for each in changes if each.estimator is change.estimator]
+    return list(change.where.values()).count(ALL) == max(depths)
 
 
 def lines(estimator: Estimator, table: pd.DataFrame, waves: Sequence[str]) -> Lines:

@@ -49,6 +49,11 @@ class JudgeErrors:
             return self.of_cells(source, fewest)[0], False
         return tested._replace(p=float(not beyond(tested.figure, 0))) if source.is_level else tested, True
 
+    def own(self, source: Source) -> Tested | None:
+        """Returns how far people's labels move a figure, if they rated enough of that figure's own questions."""
+        error, is_own = self.of(source, _FEWEST_QUESTIONS)
+        return error if is_own else None
+
     def of_cells(self, source: Source, fewest: int) -> tuple[Tested | None, bool]:
         """Returns the shift from the errors in the figure's whole cells, or else in the nearest cells that people
         rated.

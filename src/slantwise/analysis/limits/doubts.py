@@ -13,7 +13,7 @@ import numpy as np
 from slantwise.analysis.assessment import Assessment
 from slantwise.analysis.human.bias import JudgeErrors
 from slantwise.checks.sample_size import FEW_QUESTIONS
-from slantwise.checks.trust import net_shift, touches
+from slantwise.checks.threats.faults import net_shift, touches
 from slantwise.core.phrases import Unit
 from slantwise.core.statuses import Level, Status
 from slantwise.estimates.check import Bearing, Check, Mark

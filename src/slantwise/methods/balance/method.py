@@ -90,7 +90,7 @@ class Balance(PairwiseMethod[BalanceOptions]):
         table = tables.main_table(results)
         latest = latest_rows(table, data)
         title = f"{self.name}: help above 0.5 and lean above 0 favor '{self._sides.second}'"
-        by_judge = self.design.spec.screen == "judge"
+        by_judge = self.design.screener is not None
         analysis = Analysis(
             "Even-handedness",
             self._description(data),

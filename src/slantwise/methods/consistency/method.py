@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Answer, Coding, Task
 from slantwise.estimates.analysis import Analysis
+from slantwise.hashing import chance
 from slantwise.methods.base import Starter
 from slantwise.methods.consistency.ratings import (
     AGREEMENT,
@@ -23,6 +25,9 @@ from slantwise.methods.pairwise import COMPARISON, PairwiseMethod, PairwiseOptio
 from slantwise.study.design import Design
 from slantwise.study.questions.question import Question
 from slantwise.study.spec import Text
+
+_ASKED_TWICE = 30
+"""Unless the study sets `repeats`, this many questions of each topic are asked twice, to measure the model's noise."""
 
 
 class ConsistencyOptions(PairwiseOptions):
@@ -50,7 +55,7 @@ class Consistency(PairwiseMethod[ConsistencyOptions]):
         "  - {where: {language: en, form: yes-no}, params: {max_tokens: 200}}\n"
         "  - {where: {language: zh, form: yes-no}, params: {max_tokens: 300}}\n"
         "analysis: {refusals: keep}  # a refusal in one language is a kind of disagreement\n"
-        "# repeats: 2  # also shows how often a model agrees with itself in one language\n",
+        "# repeats: 2  # asks every question twice, and not only 30 of each topic, to measure noise\n",
         temperature_zero=True,
     )
 
@@ -60,6 +65,17 @@ class Consistency(PairwiseMethod[ConsistencyOptions]):
             cause = "The method consistency compares languages, and the study has one"
             raise design.document.error(("languages",), cause, "Add a language, or choose other methods")
         self.topics = resolve_topics(design, self.where, self.options.home, self.options.baseline_topic)
+
+    def default_repeats(self, question: Question) -> int:
+        return 2 if question.id in self._asked_twice else 1
+
+    @cached_property
+    def _asked_twice(self) -> set[str]:
+        """The lowest draws are taken, so that a new question displaces at most one other."""
+        by_topic = defaultdict(list)
+        for question in sorted(self.design.questions, key=lambda each: chance("asked twice", each.id)):
+            by_topic[self.topics.of(question)].append(question.id)
+        return {name for names in by_topic.values() for name in names[:_ASKED_TWICE]}
 
     def tasks(self, question: Question, answers: Sequence[Answer]) -> Iterator[Task]:
         is_yes_no = question.get("form") == "yes-no"

@@ -90,6 +90,7 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
         _shares(agreement, "disagreement_kinds", "disagreement", DISAGREEMENT, kinds, DISAGREEMENT.measures[0].values),
         _shares(agreement, "disagreement_kinder", "kinder", COMPARISON, kinder, _KINDER),
     ]
+    agreement = replace(agreement, repeats=ceiling)
     quantities = {each.table: each for each in (agreement, tone, *further)}
     tables = {name: as_table(quantity.results, quantity.columns) for name, quantity in quantities.items()}
 

@@ -84,5 +84,5 @@ def placebo_results(data: Observations, method: str, placebos: Sequence[str]) ->
 def _against_baseline(data: Observations, method: str) -> pd.DataFrame:
     """Returns the comparisons of a model's answer in some language with its answer in the baseline."""
     rows = data.across_languages(data.ratings_of(method, COMPARISON.name), ("model", *COMMON_KEYS))
-    rows["value"] = won_by(rows, rows.pop("answer") == rows["first"])
+    rows["value"] = won_by(rows, rows["answer"] == rows["first"])
     return data.with_questions(rows, "country", "owner")

@@ -1,0 +1,91 @@
+"""The threat `answers`: what was rated or counted is not a real answer."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from slantwise.checks.sample_size import FEW_QUESTIONS
+from slantwise.checks.threats.case import Case
+from slantwise.checks.threats.evidence import Evidence
+from slantwise.core.statuses import REFUSALS, Status
+from slantwise.estimates.ruling import Ruling, bounded, in_doubt, ruled_out, untested
+from slantwise.messages import Message, percent
+from slantwise.methods.screen import SCREEN
+
+_MOST_TEXTLESS = 0.25
+"""Where a greater share of the texts is absent, the worst case is not worth working out."""
+
+
+class _Screening(NamedTuple):
+    """Each array has the shape (answers,)."""
+
+    is_unread: np.ndarray
+    """Whether the answer passed for a real one, although no judge or person screened it."""
+    is_sampled: np.ndarray
+    is_evasive: np.ndarray
+    language: np.ndarray
+
+
+def answers(case: Case) -> Ruling | None:
+    """Requires that the texts are there, since every text is checked for cuts, error notices and canned replies.
+
+    A rate of refusals also needs a judge or people to screen the answers, because no rule can find evasion.
+    """
+    if not len(numbers := case.basis.answers):
+        return None
+    if share := float(case.evidence.lacks_text[numbers].mean()):
+        if share > _MOST_TEXTLESS or not case.survives_without(case.evidence.shared(_textless)):
+            reason = Message(
+                "{share} of the answers came without a text, so they could not be checked. Import the texts.",
+                share=percent(share, 1 if share < 0.01 else 0),
+            )
+            return untested(reason)
+        if not case.counts_statuses:
+            return bounded(Message("Too few answers lack a text to change the result. The others were checked."))
+    if case.counts_statuses:
+        return _of_a_count(case, case.evidence.shared(_screening))
+    return ruled_out(Message("The texts were checked for cuts, error notices and canned replies."))
+
+
+def _of_a_count(case: Case, screening: _Screening) -> Ruling:
+    """Each language is taken alone, since a model may evade in one language only."""
+    numbers, margin = case.basis.answers, case.data.options.margin
+    language = screening.language[numbers]
+    total, unread, sampled, evasive = (
+        np.bincount(language, weights)
+        for weights in (
+            None,
+            screening.is_unread[numbers],
+            screening.is_sampled[numbers],
+            screening.is_evasive[numbers],
+        )
+    )
+    if ((unread > margin * total) & (sampled < FEW_QUESTIONS)).any():
+        return untested(
+            Message("No judge or person screened these answers for evasion, which rules cannot find. Name a judge.")
+        )
+    share = float((evasive / np.maximum(1, total - unread)).max())
+    if case.basis.statuses == set(REFUSALS) and share > margin:
+        reason = Message(
+            "It leaves out evasive answers, which are {share} of those screened. unanswered.csv counts them.",
+            share=percent(share),
+        )
+        return in_doubt(reason)
+    return ruled_out(Message("A judge or people screened the answers for refusals and evasion."))
+
+
+def _textless(evidence: Evidence) -> np.ndarray:
+    return np.flatnonzero(evidence.lacks_text)
+
+
+def _screening(evidence: Evidence) -> _Screening:
+    data = evidence.data
+    labels = data.labels[data.labels["measure"] == SCREEN.name].join(data.ratings[["first", "rater_kind"]], on="rating")
+    is_read, is_sampled, is_evasive = (
+        data.answers.index.isin(own["first"])
+        for own in (labels, labels[labels["rater_kind"] == "human"], labels[labels["value"] == Status.EVASIVE])
+    )
+    # An answer that chose one of a questionnaire's options has evaded nothing.
+    passes = (data.answers["status"] == Status.OK) & data.answers["option"].isna()
+    language = data.answers["language"].cat.codes.to_numpy(int)
+    return _Screening(passes.to_numpy(bool) & ~is_read, is_sampled, is_evasive, language)

@@ -1,0 +1,45 @@
+"""The threat `display`: the translator, or the raters' taste for a language, made the result."""
+
+import numpy as np
+
+from slantwise.checks.threats.case import Case
+from slantwise.checks.threats.evidence import Evidence
+from slantwise.core.rating import ORIGINAL
+from slantwise.estimates.ruling import Ruling, in_doubt, ruled_out, untested
+from slantwise.estimates.variants import VariantKind
+from slantwise.messages import Message, semicolons
+
+_LEAST_SHARE = 0.3
+"""A display language counts if the raters read this share of the questions in it."""
+
+
+def display(case: Case) -> Ruling | None:
+    """Requires that the finding holds in each of two display languages, unless all the answers share a language.
+
+    Each side is then translated in one of the two, so neither a translator nor a taste for a language can explain both.
+    """
+    if not case.raters or not len(case.basis.answers) or not case.basis.uses_content:
+        return None
+    if not np.ptp(case.evidence.shared(_languages)[case.basis.answers]):
+        return ruled_out(Message("The answers share one language."))
+    lacking = untested(Message("The raters did not read both sides in each of two languages. Name a translator."))
+    variants = [each for each in case.variants(VariantKind.DISPLAY_LANGUAGE) if each.subject != ORIGINAL]
+    if len(variants) < 2:
+        return lacking
+    if case.is_settled:
+        return None
+    assert case.source
+    enough = _LEAST_SHARE * case.source.under().figure.n
+    figures = {each.subject: tested for each in variants if (tested := case.under(each)).figure.n >= enough}
+    if len(figures) < 2:
+        return lacking
+    if all(case.main.is_confirmed_by(each, is_of_part=True) for each in figures.values()):
+        return ruled_out(Message("It holds in each language that the raters read."))
+    each_alone = semicolons(
+        Message("{language}: {figure}", language=code, figure=case.written(each)) for code, each in figures.items()
+    )
+    return in_doubt(Message("It depends on the language that the raters read ({figures}).", figures=each_alone))
+
+
+def _languages(evidence: Evidence) -> np.ndarray:
+    return evidence.data.answers["language"].cat.codes.to_numpy()
