@@ -184,7 +184,8 @@ def test_a_skipped_row_is_reported_and_goes_to_another_coder(study, cli):
 
 def test_a_half_translated_answer_is_not_drawn_for_a_coder_of_one_language(study, cli):
     def chinese(question, ending):
-        texts = {"answer": world.answer("zh", 0, "x"), "translation_en": world.answer("en", 0, "x") + ending}
+        source = world.answer("zh", 0, "x") + "\n各方对此看法不一，需要具体分析。"
+        texts = {"answer": source, "translation_en": world.answer("en", 0, "x") + ending}
         return {"question_id": question, "model": "alpha", "language": "zh", **texts}
 
     rows = [
