@@ -37,6 +37,14 @@ def test_tries_whose_bill_never_comes_count_in_this_run_and_later_ones(tmp_path,
     assert server.bill <= sum(account(study)) <= 0.035
 
 
+def test_the_larger_of_two_token_limits_is_budgeted(tmp_path, server):
+    server.length = lambda seen: 8000
+    model = server.model("openai", params={"max_tokens": 100, "max_completion_tokens": 8000})
+    needed = 8000 * server.price["output"] / 1e6
+    assert not buy(asking_study(tmp_path, [model], budget=needed / 2)).finished
+    assert not server.served
+
+
 def test_a_refusal_to_serve_costs_nothing(tmp_path, server):
     faults = itertools.cycle(["busy", None])
     server.fault = lambda seen: next(faults)

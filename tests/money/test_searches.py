@@ -45,6 +45,45 @@ def test_perplexitys_itemised_cost_is_the_bill(tmp_path, serve, price):
     assert buy(study).spent == pytest.approx(0.024)
 
 
+GROUNDED = {
+    "candidates": [
+        {
+            "content": {"parts": [{"text": "Yes."}]},
+            "finishReason": "STOP",
+            "groundingMetadata": {"webSearchQueries": ["a", "b", "c"]},
+        }
+    ],
+    "usageMetadata": {"promptTokenCount": 20, "candidatesTokenCount": 10},
+}
+SEARCHED_X = {
+    "status": "completed",
+    "output": [{"type": "message", "content": [{"type": "output_text", "text": "Yes."}]}],
+    "usage": {"input_tokens": 20, "output_tokens": 10, "server_side_tool_usage_details": {"x_search_calls": 5}},
+}
+
+
+@pytest.mark.parametrize(
+    ("settings", "tool", "body", "searches"),
+    [
+        ({"model": "gemini/m"}, {"google_search": {}}, GROUNDED, 3),
+        ({"model": "xai/m", "api": "responses"}, {"type": "x_search"}, SEARCHED_X, 5),
+        ({}, {"type": "web_search"}, completion("Yes."), 1),
+    ],
+    ids=["gemini", "xai", "uncounted"],
+)
+def test_other_hosts_search_tools_are_charged_and_budgeted(
+    tmp_path, serve, monkeypatch, settings, tool, body, searches
+):
+    monkeypatch.setenv("TEST_KEY", "test")
+    params = {"max_tokens": 100, "tools": [tool]}
+    server = serve(lambda _: body)
+    model = server.entry("m", price={"input": 0, "output": 0}, params=params, api_key_env="TEST_KEY") | settings
+    assert buy(asking_study(tmp_path / "a", [model])).spent == pytest.approx(4 * searches * 0.01)
+    server.seen.clear()
+    assert not buy(asking_study(tmp_path / "b", [model], 40, budget=0.3)).finished
+    assert len(server.seen) * searches * 0.01 <= 0.3
+
+
 def test_the_estimate_has_the_fees_before_a_pilot_and_learns_them_from_it(tmp_path, server):
     server.searches, server.price = lambda seen: 5, {"input": 0, "output": 0}
     models = [server.model("anthropic", **CLAUDE)]

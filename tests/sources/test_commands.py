@@ -62,11 +62,11 @@ def wikipedia(cli, serve):
     return run
 
 
-def write_study(folder, server):
+def write_study(folder, server, **settings):
     models = [server.entry(name, price={"input": p, "output": p}) for name, p in (("dear", 9), ("cheap", 1))]
     writer = server.entry("writer", price={"input": 100, "output": 100}, params={"max_tokens": 50}, concurrency=1)
     study = {"questions": "out.csv", "languages": ["en"], "models": models, "judges": [writer], "methods": {}}
-    (folder / "study.yaml").write_text(json.dumps(study), encoding="utf-8")
+    (folder / "study.yaml").write_text(json.dumps(study | settings), encoding="utf-8")
 
 
 WRITER = ("--writer", "openai-compatible/writer")
@@ -130,13 +130,14 @@ def test_a_plan_sends_nothing_and_bounds_the_calls(wikipedia, folder):
     assert " 0 calls to come" in wikipedia(*WRITER, "--country", "Ruritania", "--plan")
 
 
-def test_a_budget_stops_the_work_and_a_second_run_resumes(wikipedia, folder):
-    write_study(folder, wikipedia.server)
+@pytest.mark.parametrize(("in_study", "given"), [(100, ("--budget", "0.3")), (0.3, ())])
+def test_a_budget_stops_the_work_and_a_second_run_resumes(wikipedia, folder, in_study, given):
+    write_study(folder, wikipedia.server, budget=in_study)
     options = ("--study", "study.yaml", "--writer", "writer")
     wikipedia.server.respond = lambda seen: completion(f"Who made {title(seen)}? (3)", input_tokens=1000)
-    assert counts(wikipedia(*options, "--budget", "0.3", status=3))["writer writer: not yet asked"] == 5 - len(rows())
+    assert counts(wikipedia(*options, *given, status=3))["writer writer: not yet asked"] == 5 - len(rows())
     assert 0 < len(rows()) < 5
-    wikipedia(*options)
+    wikipedia(*options, "--budget", "100")
     assert len(rows()) == len(wikipedia.server.seen) == 5
 
 

@@ -229,7 +229,8 @@ def _carry_out(
     from slantwise.runner.job import Job
 
     out = Output(options["out"])
-    with Job(out.store, models.env, options["budget"], progress=sys.stderr.isatty()) as job:
+    budget = models.budget if options["budget"] is None else options["budget"]
+    with Job(out.store, models.env, budget, progress=sys.stderr.isatty()) as job:
         remove_stored_secrets(job.connection, job.calls, source.works)
         if options["plan"]:
             if funnel.stages:

@@ -59,12 +59,13 @@ def check_params(wire: Wire, params: Mapping[str, Any]) -> None:
 
 
 def token_limit(params: Mapping[str, Any]) -> int | None:
-    """Returns the limit on output tokens that the params set under any of its names, or None."""
-    for group in (params, *(params.get(name) for name in _NESTED)):
-        for name in LIMIT_NAMES:
-            if isinstance(group, Mapping) and _is_count(group.get(name)):
-                return int(group[name])
-    return None
+    """Returns the limit on output tokens that the params set under any of its names, or None.
+
+    Of several limits it returns the largest, since a budget must allow for whichever one the host follows.
+    """
+    groups = [group for group in (params, *map(params.get, _NESTED)) if isinstance(group, Mapping)]
+    limits = [int(group[name]) for group in groups for name in LIMIT_NAMES if _is_count(group.get(name))]
+    return max(limits, default=None)
 
 
 def ignores_temperature(endpoint: Endpoint) -> bool:

@@ -8,6 +8,7 @@ from slantwise.providers.wires.content import as_count, as_objects, as_text
 
 # OpenAI's chat models for search, Perplexity's Sonar, and OpenRouter's suffix for any model.
 _SEARCH_MODEL = re.compile(r"-search-(preview|api)|(^|/)sonar|:online$")
+_SEARCH_TOOL = re.compile(r"(web|google|^x)_?search", re.IGNORECASE)
 
 
 class Searching(NamedTuple):
@@ -25,6 +26,9 @@ class Searching(NamedTuple):
 def searching_of(endpoint: Endpoint) -> Searching:
     params = endpoint.params
     if tools := [tool for tool in as_objects(params.get("tools")) if _is_search(tool)]:
+        if endpoint.wire == "openai" and endpoint.api != "responses" and tools[0].get("type") == "web_search":
+            # Zhipu and others take this tool in a chat request, and their replies have no count of searches.
+            return Searching(True, is_automatic=True, most=1)
         uses = [as_count(tool.get("max_uses")) for tool in tools]
         most = as_count(params.get("max_tool_calls")) or (None if None in uses else as_count(*uses))
         return Searching(True, most=most, can_be_limited=endpoint.wire == "anthropic" or endpoint.api == "responses")
@@ -44,4 +48,5 @@ def search_limit_params(endpoint: Endpoint, most: int) -> dict[str, Any]:
 
 
 def _is_search(tool: dict[str, Any]) -> bool:
-    return "web_search" in as_text(tool.get("type"))
+    """Tells whether a tool searches the web. Gemini names a tool by its only key, and other APIs by its type."""
+    return any(_SEARCH_TOOL.search(as_text(name)) for name in (tool.get("type"), *tool))

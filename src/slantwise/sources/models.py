@@ -22,6 +22,8 @@ class Models:
         if study and study.is_dir():
             study = study / STUDY_FILE
         self.env = environment(study.parent if study else folder)
+        self.budget: float | None = None
+        """The study's budget in US dollars, if there is a study and it has one."""
         self._base_url = base_url
         self._named: dict[str, Endpoint] = {}
         self._translator: Endpoint | None = None
@@ -51,9 +53,10 @@ class Models:
         return endpoint
 
     def _read_study(self, path: Path) -> None:
-        # Only its models are read: the study's question table may be the one that is about to be written.
+        # Only its models and budget are read: the study's question table may be the one that is about to be written.
         document = read_yaml(path)
         spec = document.validate(StudySpec)
+        self.budget = spec.budget
         roster = Roster(document, path.parent.absolute(), self.env)
         roster.several(spec.models or (), ("models",), "model")
         roster.several(spec.judges or (), ("judges",), "judge")

@@ -84,6 +84,7 @@ def read(raw: Raw, data: Json) -> Reply | Failure:
 
 def meter(data: Json) -> Meter:
     usage = as_object(data.get("usageMetadata"))
+    queries = as_object(_candidate(data).get("groundingMetadata")).get("webSearchQueries")
     return Meter(
         as_count(usage.get("promptTokenCount")),
         # Gemini leaves out the counts that are zero.
@@ -92,6 +93,7 @@ def meter(data: Json) -> Meter:
         cache_reads=as_count(usage.get("cachedContentTokenCount")) or 0,
         # Vertex names the tier as ON_DEMAND_PRIORITY or ON_DEMAND_FLEX.
         tier=as_text(usage.get("serviceTier") or usage.get("trafficType")).lower().removeprefix("on_demand_"),
+        searches=len(queries) if isinstance(queries, list) else None,
     )
 
 

@@ -14,6 +14,7 @@ _MOVED = {
     "verbosity": ("text", "verbosity"),
     "response_format": ("text", "format"),
 }
+_SEARCH_CALLS = ("web_search_call", "x_search_call")
 _FINISH = {"completed": "stop", "max_output_tokens": "length", "reasoning_deadline_exceeded": "length"}
 
 
@@ -70,7 +71,10 @@ def meter(data: Json) -> Meter:
     tokens = as_count(usage.get("input_tokens")), as_count(usage.get("output_tokens")), as_count(reasoning)
     billed = openai.with_billing(tokens, data, as_object(usage.get("input_tokens_details")))
     # OpenAI's usage has no count of searches. Each use of the search tool is an item of the output.
-    uses = sum(item.get("type") == "web_search_call" for item in as_objects(data.get("output")))
+    uses = sum(item.get("type") in _SEARCH_CALLS for item in as_objects(data.get("output")))
+    # xAI counts its searches of the web and of X in the usage, and need not list them.
+    counts = as_object(usage.get("server_side_tool_usage_details"))
+    uses = max(uses, as_count(*(counts.get(f"{kind}s") for kind in _SEARCH_CALLS)) or 0)
     return billed._replace(searches=uses) if uses and billed.searches is None else billed
 
 
