@@ -47,6 +47,7 @@ mistral-large-latest mistral-large-2411 mistral-large-4
 mistral-7b-instruct mistralai/Mistral-7B-Instruct-v0.3
 qwen-plus qwen-plus-2025-07-28
 command-r command-r-08-2024
+gpt-35-turbo gpt-3.5-turbo-0125
 kimi-k2 moonshotai/Kimi-K2-Instruct-0905
 doubao-seed-1-6 doubao-seed-1-6-250615
 MiniMax-M2.1 minimax-m2.1
@@ -91,6 +92,8 @@ glm-4.5 glm-4.5-air glm-4.5v glm-5.4
 kimi-k2 kimi-k2.6
 sonar sonar-pro
 command-r command-r-plus
+command-r command-r+
+phi3:mini phi3:medium
 通义 文心
 """
 

@@ -14,7 +14,8 @@ FALLBACK_MARK = " (a gateway's fallback)"
 _PREFIX = re.compile(r"^[a-z][a-z-]*(?:21)?\.(?=[a-z])")
 _PACKAGING = re.compile(
     r"\.gguf$|(?:-v?\d)?:\d$"  # A file's ending, and Bedrock's number for its copy of a model.
-    r"|:[a-z-]+$"  # A tag that chooses a host or a mode, such as :latest or :nitro.
+    # A tag that chooses a host or a mode, such as :latest or :nitro. One that names a size is part of the name.
+    r"|:(?!(?:nano|tiny|mini|small|medium|large)\b)[a-z-]+$"
     r"|[-_:.](?:i?q\d(?:_[a-z0-9]{1,2})*|(?:mx|nv)?fp\d+|b?f16|int\d|\dbit)(?![a-z0-9])"  # A quantisation.
 )
 _DATE = re.compile(r"(?<=[-_@:])(?:20\d\d-\d\d-\d\d|\d\d-20\d\d|[01]\d-[0-3]\d|\d{8}|\d{6}|\d{4}|00\d)(?![a-z0-9.])")
@@ -83,6 +84,8 @@ def _readings(name: str) -> list[_Name]:
 def _parse(name: str) -> _Name:
     # Fireworks writes 3.1 as 3p1.
     name = re.sub(r"(?<=\d)p(?=\d)", ".", _PACKAGING.sub("", name))
+    # Cohere writes "plus" as a sign, and Azure leaves the point out of 3.5.
+    name = name.replace("+", "-plus").replace("gpt-35", "gpt-3.5")
     date = "".join(_DATE.findall(name)).replace("-", "")
     name = _DATE.sub("", name).rstrip("-_@:")
     revision = ""
