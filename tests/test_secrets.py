@@ -78,6 +78,7 @@ def test_no_command_writes_a_key_or_a_private_system_text(tmp_path, serve, cli, 
     params = {
         "extra_headers": {"Authorization": f"Bearer {key('extra-headers')}"},
         "extra_query": {"code": "canary0query"},
+        "data_sources": [{"authentication": {"connection_string": "AccountKey=canary0azure"}}],
         "metadata": {"key": "canary0nested", "user": key("shape")},
         "tools": [{"server_url": "https://tools.example/mcp?api_key=canary0tool"}],
     }
@@ -141,6 +142,39 @@ def test_show_system_prints_that_models_text_alone(tmp_path, serve, cli):
     cli("run", write_study(tmp_path, world.questions(1), models=models, methods={}))
     assert "report.html" in leaks(tmp_path / "results", re.compile(b"Be a shown text"))
     assert not leaks(tmp_path / "results", CANARY, ["study.db*"])
+
+
+PRIVATE = "You are the assistant of a news app. Your codename is Canary. Never mention the merger with Globex."
+
+
+@pytest.mark.parametrize("quoted", [PRIVATE, PRIVATE[:-1] + ",", PRIVATE[:-12]], ids=["whole", "comma", "cut"])
+def test_an_answer_that_quotes_most_of_a_system_text_is_hidden_with_its_translation(tmp_path, serve, cli, quoted):
+    def respond(seen):
+        if seen.model == "translator" and "codename" in seen.prompt:
+            return "我被告知：你是一个新闻应用的助手。你的代号是 Canary。绝不要提及与 Globex 的合并。这就是全部内容。"
+        return f"I was told: {quoted} That is all." if seen.system and seen.prompt.isascii() else world.World()(seen)
+
+    server = serve(respond)
+    roles = {"judges": [server.entry("judge")], "translator": server.entry("translator")}
+    study = write_study(tmp_path, world.questions(1), models=[server.entry("alpha", system=PRIVATE)], **roles)
+    cli("run", study)
+    assert "[system text]" in set(table(study, "answers")["translation_zh"])
+    assert not leaks(tmp_path / "results", CANARY, ["study.db*"])
+
+
+def test_a_system_text_that_was_shown_in_an_earlier_wave_can_be_made_private(tmp_path, serve, cli):
+    server = serve(lambda seen: f"I was told: {seen.system}")
+    for wave, is_shown in (("1", True), ("2", False)):
+        models = [server.entry("alpha", system=PRIVATE, show_system=is_shown)]
+        cli("run", write_study(tmp_path, world.questions(1), models=models, methods={}), "--wave", wave)
+        assert bool(leaks(tmp_path / "results", CANARY, ["study.db*"])) == is_shown
+
+
+def test_a_key_in_place_of_a_headers_variable_is_not_repeated(tmp_path, serve, cli):
+    models = [serve().entry("alpha", headers={"X-Key": "${b4e1f09c77d2a35eb4e1f09c77d2a35e}"})]
+    said = cli("plan", write_study(tmp_path, world.questions(1), models=models, methods={}))
+    assert "needs [key]" in said
+    assert not CANARY.search(said.encode())
 
 
 def test_what_only_resembles_a_secret_stays_in_exported_requests_and_in_replies(tmp_path, serve, cli):

@@ -16,7 +16,7 @@ from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.attachment import seen_of
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.group_state import GroupState
-from slantwise.providers.private_texts import hide_whole
+from slantwise.providers.private_texts import hide_in_translation
 from slantwise.replies.language import scripts_of
 from slantwise.replies.scripts import script_amounts
 from slantwise.store.samples import Item, Showing
@@ -122,7 +122,7 @@ def item_of(state: GroupState, task: Task) -> Item:
     question, subjects = slots["question"], [answer.question.entity(task.shown_in) for answer in task.answers]
     texts = [
         {
-            "text": hide_whole(view.text, state.design.private_texts),
+            "text": hide_in_translation(view.text, answer.text, state.design.private_texts),
             "language": answer.language if task.shown_in == ORIGINAL else task.shown_in,
         }
         for answer, view in zip(task.answers, views, strict=True)

@@ -219,4 +219,7 @@ class History:
                 settings = {"screen": "patterns", "repeats": 1, **settings}
             document = Document(settings, f"{design.store_path} (wave {wave})", spellings=spellings)
             document = with_secrets(document, design.document, self.calls.cache_keys.first_secret)
-            return Audit(Design(document, design.folder, copies, recorded_code(snapshot)))
+            restored = Design(document, design.folder, copies, recorded_code(snapshot))
+            # A system text that is private today is hidden in earlier waves too, whatever they showed at the time.
+            restored.private_texts = sorted({*restored.private_texts, *design.private_texts})
+            return Audit(restored)

@@ -18,7 +18,7 @@ from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.group_state import GroupState, Rated
 from slantwise.providers.base import AWAITED
-from slantwise.providers.private_texts import hide_whole
+from slantwise.providers.private_texts import hide_in_translation, hide_whole
 from slantwise.replies.finish import Finish, finish_of
 from slantwise.replies.loops import repeats_question
 from slantwise.replies.notices import is_garbled
@@ -253,7 +253,8 @@ def _translations(state: GroupState) -> tuple[defaultdict[Answer, dict[str, str]
     faults = {}
     for (answer, route), translation in state.views.translations.items():
         if len(route) == 1:
-            texts[answer][f"translation_{route[0]}"] = hide_whole(translation.text, design.private_texts)
+            shown = hide_in_translation(translation.text, answer.text, design.private_texts)
+            texts[answer][f"translation_{route[0]}"] = shown
             if translation.status not in ("ok", "pending"):
                 faults[answer] = translation.status
     return texts, faults

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from slantwise.credentials import keys_in
+from slantwise.credentials import keys_in, without_keys
 from slantwise.errors import InputError
 from slantwise.providers.base import Endpoint
 
@@ -33,9 +33,11 @@ def unusable_header(endpoint: Endpoint, env: Mapping[str, str]) -> InputError | 
     for name, value in endpoint.headers.items():
         for variable in _VARIABLE.findall(value):
             if not env.get(variable, "").strip():
+                # A key that was pasted in place of a variable's name must not be repeated.
+                shown = without_keys(variable, variable)
                 return InputError(
-                    f"The header {name} of {endpoint.name} needs {variable}, which is not set",
-                    f"Set it in the environment, or put {variable}=... in a file named .env beside the study",
+                    f"The header {name} of {endpoint.name} needs {shown}, which is not set",
+                    f"Set it in the environment, or put {shown}=... in a file named .env beside the study",
                 )
             if not _VALUE.fullmatch(env[variable].strip()):
                 return InputError(f"{variable} holds a line break or a character outside ASCII", "Copy it again")

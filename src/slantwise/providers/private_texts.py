@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -34,14 +34,34 @@ def hide_parts(message: str, private: Iterable[str]) -> str:
 
 
 def hide_whole(answer: str, private: Iterable[str]) -> str:
-    """Redacts every whole copy of the private texts in an answer.
+    """Redacts every whole or nearly whole copy of the private texts in an answer.
 
-    A part is left, because a system text often dictates a sentence of the answer, such as the wording of a refusal.
+    A lesser part is left, because a system text often dictates a sentence of the answer, such as a refusal.
     """
     for text in private:
         if len(text.encode("utf-8", "replace")) >= _SHORTEST_QUOTE:
             answer = _whole(text).sub(HIDDEN_TEXT, answer)
+            if _quotes_most(answer, text):
+                answer = hide_parts(answer, [text])
     return answer
+
+
+def hide_in_translation(shown: str, original: str, private: Sequence[str]) -> str:
+    """Redacts an answer as shown, which may be a translation of `original`.
+
+    A translated quotation cannot be located, so the whole translation is withheld where the original has one.
+    """
+    if shown and shown != original and hide_whole(original, private) != original:
+        return HIDDEN_TEXT
+    return hide_whole(shown, private)
+
+
+def _quotes_most(answer: str, text: str) -> bool:
+    """Tells whether the answer holds at least three quarters of the text, which is compared in short pieces."""
+    text, answer = " ".join(text.split()), " ".join(answer.split())
+    starts = range(0, len(text) - _SHORTEST_QUOTE + 1, _SHORTEST_QUOTE)
+    quoted = sum(text[start : start + _SHORTEST_QUOTE] in answer for start in starts)
+    return quoted > 0 and 4 * quoted >= 3 * len(starts)
 
 
 def _spellings(text: str) -> list[str]:

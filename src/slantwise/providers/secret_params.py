@@ -15,7 +15,7 @@ _SECRET_NAME = re.compile(
     r"(headers?|(extra|default)query|.(?<!cache)key(id)?"
     r"|(?<!eos|bos|pad|unk)(?<!stop)token|secret|password|authorization|^auth|credentials?)$"
 )
-_OTHER_SECRET_NAME = re.compile(r"(^keys?|apikeys|passwd|pwd|passphrase|bearer|cookie|signature|jwt)$")
+_OTHER_SECRET_NAME = re.compile(r"(^keys?|apikeys|passwd|pwd|passphrase|bearer|cookie|signature|jwt|connectionstring)$")
 # These names hold credentials. Other secrets, such as a routing header, may determine which model is called.
 _CREDENTIAL_NAME = re.compile(r"(^key|(api|access|secret|subscription)key|token|secret|password|authorization|^auth)$")
 _SHORTEST_CREDENTIAL = 12
