@@ -88,7 +88,7 @@ def test_no_english_is_left_once_every_template_is_translated(study):
         *(each for finding in results.findings for each in (finding.message, caveat(finding, results))),
         *(each for mark in marks for each in (mark.message, mark.kind.title)),
     ]
-    names = {"en", "zh", *results.tables, "Strongly disagree"}
+    names = {"en", "zh", *results.tables, *results.tables["questions"], "Strongly disagree"}
     for table in results.tables.values():
         for key in _NAME_COLUMNS & set(table):
             names |= set(table[key].astype(str))

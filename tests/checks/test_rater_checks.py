@@ -50,7 +50,7 @@ def test_clean_data_passes_every_check_and_no_finding_is_marked(tmp_path):
     assert list(checks) == ["check", "subject", "value", "n", "level", "message", "wave"]
     assert set(checks.level) == {"ok"}
     of_raters = {"position", "agreement", "display-language", "length", "family", "unparsed", "variation"}
-    of_answers = {"truncation", "looping", "language", "translation", "exclusion"}
+    of_answers = {"truncation", "looping", "canned", "language", "translation", "exclusion"}
     assert set(checks.check) == {*of_raters, *of_answers, "questions"}
     assert not any(mark.check for finding in results.findings for mark in finding.marks)
     assert {each.trust for each in imported.findings(results, country="Aland")} == {"ok"}
