@@ -66,7 +66,8 @@ def test_a_change_within_a_wave_marks_all_of_that_models_findings(tmp_path, colu
 
 def test_a_new_wave_may_have_a_new_version_and_is_free_of_the_old_ones_faults(tmp_path):
     answers, comparisons = imported.answers(QUESTIONS), imported.comparisons(QUESTIONS, {"j": fair})
-    old, new = answers.assign(wave="1", model_version="a", finish_reason="length"), answers.assign(wave="2")
+    cut = answers.question_id.str.contains("[13579]$").map({True: "length", False: "stop"})
+    old, new = answers.assign(wave="1", model_version="a", finish_reason=cut), answers.assign(wave="2")
     tables = {
         "answers": pd.concat([old, new.assign(model_version="b")]),
         "comparisons": pd.concat([comparisons.assign(wave=wave) for wave in "12"]),
