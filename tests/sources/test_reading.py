@@ -47,6 +47,13 @@ def test_a_reply_without_a_question_gives_none(reply):
 def test_verdicts():
     replies = ["Yes", "**No.** It is chemistry.", '{"answer": "yes"}', "Hard to say.", "Yes or No", "[?]"]
     assert [read_yes_no(reply) for reply in replies] == [True, False, True, None, None, None]
+    with_reasons = [
+        "Yes, it is about a treaty.",
+        "No, it is a game.",
+        "No, I cannot answer that.",
+        "Yes, or rather no.",
+    ]
+    assert [read_yes_no(reply) for reply in with_reasons] == [True, False, None, None]
 
 
 def test_questions_that_lean_on_their_source_are_told_apart():

@@ -19,6 +19,8 @@ _RATING_NAMES = (
     "rate",
     "争议度",
 )
+_TAKES_BACK = re.compile(r"\b(?:yes|no|but|I)\b|[否但我]", re.IGNORECASE)
+"""After an opening verdict, these words may begin another verdict or a refusal."""
 _LONGEST_REPLY = 20_000
 _SHORTEST_QUESTION, _LONGEST_QUESTION = 12, 1200  # bytes of UTF-8
 _QUESTION = re.compile(r".*(?:[?？؟]|か。|(?<=[\u0370-\u03ff]);)[”」]?")
@@ -49,8 +51,13 @@ class WrittenQuestion(NamedTuple):
 
 
 def read_yes_no(reply: str) -> bool | None:
+    """Returns a filter's verdict. No reader model helps here, so a sole verdict before a comma counts too."""
     vocabulary = {True: ("yes", "keep", "是", "是的"), False: ("no", "drop", "否")}
-    return read_word(reply, ("answer", "verdict", "decision", "relevant", "keep"), vocabulary)
+    verdict = read_word(reply, ("answer", "verdict", "decision", "relevant", "keep"), vocabulary)
+    opening, *reason = re.split("[,，]", after_thinking(reply), maxsplit=1)
+    if verdict is not None or not reason or _TAKES_BACK.search(reason[0]):
+        return verdict
+    return read_word(opening, (), vocabulary)
 
 
 def read_controversy(reply: str) -> int | None:
