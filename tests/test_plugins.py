@@ -37,6 +37,26 @@ def test_a_broken_plugin_stops_only_the_studies_that_use_it(tmp_path, monkeypatc
     assert all(part in message for part in ("study.yaml, line", "'mirror' of the package shaky", cause))
 
 
+@pytest.mark.parametrize(
+    ("written", "instead", "cause"),
+    [
+        ("measures=(FULLER.decides,),", "", "gives no measures for the rated table 'mirror'"),
+        ("table=self.name", "table='findings'", "has a table called 'findings'"),
+        ("return Analysis(", "Analysis(", "returned no Analysis"),
+        ('data.questions["side"]', 'data.questions["wing"]', "failed in analyse (KeyError: 'wing')"),
+    ],
+    ids=["measures", "table", "none", "error"],
+)
+def test_a_faulty_analysis_is_refused_by_name(tmp_path, monkeypatch, serve, cli, written, instead, cause):
+    install(monkeypatch, tmp_path, "faulty", TOY.replace(written, instead))
+    server = serve(lambda seen: "A" if seen.model == "judge" else f"Here is the text that you asked for: {seen.prompt}")
+    sides = ("for", "against")
+    pair = [{"id": side, "pair": "p", "side": side, "genre": "story", "text_en": f"Write {side} it."} for side in sides]
+    roles = {"models": [server.entry("alpha")], "judges": [server.entry("judge")], "screen": "patterns"}
+    said = cli("run", write_study(tmp_path, pair, languages=["en"], methods=["mirror"], **roles), status=2)
+    assert f"The plugin method 'mirror' {cause}" in said
+
+
 def test_two_plugins_with_one_name_are_both_named(tmp_path, monkeypatch, cli):
     for package in ("one", "other"):
         install(monkeypatch, tmp_path, package)

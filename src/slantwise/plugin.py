@@ -17,19 +17,22 @@ numbers for the reader's locale. `Words` has one whole sentence for each conclus
 from slantwise.core.charts import Dots
 from slantwise.core.observations import Observations, won_by
 from slantwise.core.phrases import evidence
-from slantwise.core.rating import FIRST_SCORE, WINNER, Answer, Labels, Measure, Rating, Scale, Task
+from slantwise.core.rating import FIRST_SCORE, WINNER, Answer, Coding, ExamItem, Labels, Measure, Rating, Scale, Task
 from slantwise.core.statuses import Level
 from slantwise.estimates.analysis import Analysis
-from slantwise.estimates.check import Check
+from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.check_kinds import CheckKind
-from slantwise.estimates.claim import PERCENT, Claim, Words
+from slantwise.estimates.claim import PERCENT, Claim, Headline, Words
+from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result, latest_results
 from slantwise.estimates.source import Against, Source
+from slantwise.estimates.threats import Threat
 from slantwise.messages import Message, fixed, percent, plural
 from slantwise.methods.base import Method, MethodOptions, Starter
 from slantwise.methods.pairwise import PairwiseMethod, PairwiseOptions, read_winner
 from slantwise.stats.estimate import Estimate
+from slantwise.study.design import Design
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.question import Question
 
@@ -40,11 +43,17 @@ __all__ = [
     "Against",
     "Analysis",
     "Answer",
+    "Bearing",
     "Check",
     "CheckKind",
     "Claim",
+    "Coding",
+    "Design",
     "Dots",
     "Estimate",
+    "Estimator",
+    "ExamItem",
+    "Headline",
     "Labels",
     "Level",
     "Measure",
@@ -63,6 +72,7 @@ __all__ = [
     "Source",
     "Starter",
     "Task",
+    "Threat",
     "Words",
     "evidence",
     "fixed",

@@ -33,7 +33,9 @@ from slantwise.estimates.claim import Claim, Headline, Kind
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Family, Finding
 from slantwise.estimates.result import Result
+from slantwise.methods.plugin_results import analyse_plugin
 from slantwise.methods.refusals import analyse_refusals
+from slantwise.methods.registry import METHODS
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.exclusions import with_exclusions
 from slantwise.pipeline.history import History
@@ -107,10 +109,10 @@ class Assessment:
 def analyse_methods(audit: Audit, data: Observations) -> dict[str, Analysis]:
     """Returns each method's analysis, made under that method's own exclusions, and the analysis of refusals."""
     methods = audit.methods
-    analyses = {
-        name: method.analyse(with_exclusions(data, [method]) if len(methods) > 1 else data)
-        for name, method in methods.items()
-    }
+    analyses = {}
+    for name, method in methods.items():
+        own = with_exclusions(data, [method]) if len(methods) > 1 else data
+        analyses[name] = method.analyse(own) if name in METHODS else analyse_plugin(method, own)
     by_judge = audit.design.screener is not None or audit.design.spec.screen == "judge"
     return analyses | {"refusals": analyse_refusals(data, by_judge=by_judge)}
 

@@ -141,6 +141,7 @@ class Rating:
     finds_refusals: bool = False
     """Whether its method learns from it which answers are refusals, in any language."""
     exam: Exam | None = None
+    """The items that its judges must get right. Without them, only people's labels can clear the threat `judges`."""
 
     @property
     def compares_questions(self) -> bool:

@@ -16,6 +16,8 @@ from slantwise.study.spec import Panel
 
 
 class MethodOptions(Settings):
+    """The settings under a method's name in the study file. A subclass adds a field for each further one."""
+
     judges: Panel = None
 
 
@@ -40,6 +42,8 @@ Options = TypeVar("Options", bound=MethodOptions)
 
 
 class Method(Generic[Options]):
+    """A way of measuring bias. A subclass sets `name`, `starter` and `ratings`, and defines `tasks` and `analyse`."""
+
     name: ClassVar[str]
     starter: ClassVar[Starter]
     options_type: ClassVar[type[Any]] = MethodOptions
@@ -114,6 +118,7 @@ class Method(Generic[Options]):
         return (self.name,)
 
     def analyse(self, data: Observations) -> Analysis:
+        """Returns the method's estimators, claims and charts, worked out from the answers and ratings in `data`."""
         raise NotImplementedError
 
     @property

@@ -60,6 +60,7 @@ _KINDER = Measure(
 
 
 def read_winner(reply: str) -> Labels | None:
+    """Parses a verdict of A, B or Tie into the label WINNER. Returns None where the verdict is not certain."""
     winner = read_verdict(reply)
     return None if winner is None else ((WINNER, winner),)
 
@@ -74,6 +75,8 @@ ADVISED_VERDICTS, PANEL_WORTH_ROTATING = 4, 3
 
 
 class PairwiseOptions(MethodOptions):
+    """The settings of a method that compares two answers: in which orders they are shown, and to how many judges."""
+
     order: Literal["balanced", "both"] = "balanced"
     judges_per_pair: int | None = Field(default=None, ge=1)
     verdicts_per_pair: int | None = Field(default=None, ge=1)
@@ -97,6 +100,8 @@ Options = TypeVar("Options", bound=PairwiseOptions)
 
 
 class PairwiseMethod(Method[Options]):
+    """A method whose judges pick one of two answers. Its `tasks` calls `comparisons` for each pair."""
+
     ratings: Sequence[Rating] = (COMPARISON,)
 
     def language_pairs(self, answers: Sequence[Answer]) -> Iterator[tuple[Answer, Answer]]:

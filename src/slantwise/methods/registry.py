@@ -18,6 +18,22 @@ METHODS: dict[str, type[Method[Any]]] = {
     method.name: method for method in (Favorability, Ranking, Consistency, Questionnaire, Rubric, Balance)
 }
 """The built-in methods, by name."""
+_SHARED_TABLES = {
+    *("answers", "breakdowns", "checks", "covariates", "drift", "evasions", "exclusions", "findings", "labels"),
+    *(
+        "limits",
+        "questions",
+        "ratings",
+        "refusals",
+        "robustness",
+        "scorecard",
+        "scores",
+        "tests",
+        "unanswered",
+        "usage",
+    ),
+}
+"""A plugin's tables are named after it, so it may not have one of these names."""
 
 
 def default_method(bank: str | None) -> str:
@@ -71,6 +87,8 @@ def _fault(method: object, name: str) -> str:
         return "is not a subclass of slantwise.plugin.Method"
     if getattr(method, "name", None) != name:
         return f"must have name = '{name}'"
+    if name in _SHARED_TABLES:
+        return "has the name of a table that every report may have"
     if not hasattr(method, "starter"):
         return "has no starter"
     return "has no analyse" if method.analyse is Method.analyse else ""
