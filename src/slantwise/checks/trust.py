@@ -20,7 +20,7 @@ _OF_THE_DESIGN = (Threat.ANSWERS, Threat.MODEL, Threat.PROMPT, Threat.JUDGES, Th
 
 
 def assess(evidence: Evidence, claim: Claim, family: Family, further_checks: Iterable[Check] = ()) -> Finding:
-    """Returns a claim's finding. `further_checks` are failed checks that were made for this claim alone."""
+    """Returns a claim's finding. `further_checks` were made for this claim alone, and did not pass."""
     touching = [check for check in (*evidence.troubles, *further_checks) if touches(check, claim)]
     if claim.unmeasured:
         mark = Mark(Level.WARN, check_kinds.NOT_MEASURED, Message("{reason:capital}.", reason=claim.unmeasured))
@@ -33,17 +33,18 @@ def assess(evidence: Evidence, claim: Claim, family: Family, further_checks: Ite
         measured = _least_cleared(map(test, parts if parts and threat in _OF_THE_DESIGN else [case]))
         if ruling := _with_faults(threat, measured, list(faults.marks_of(threat)), faults.checks_of(threat)):
             rulings[threat] = ruling
-            case.is_settled |= not (ruling.state.is_cleared or case.finding.headline)
+            case.skips_costly_tests |= not (ruling.state.is_cleared or case.finding.headline)
     lacks_text = evidence.lacks_text[claim.basis.answers]
     return Finding(claim, family, rulings, tuple(faults.alternatives), lacks_text.sum() / max(1, len(lacks_text)))
 
 
 def _least_cleared(rulings: Iterable[Ruling | None]) -> Ruling | None:
+    """Returns the worst ruling, in the order of `State`."""
     return max(filter(None, rulings), key=lambda each: list(State).index(each.state), default=None)
 
 
 def _with_faults(threat: Threat, measured: Ruling | None, marks: list[Mark], checks: Sequence[Check]) -> Ruling | None:
-    """Joins what a threat's own test found with the marks that `checks`, which are its failed checks, have left."""
+    """Joins what a threat's own test found with the marks that were left by its `checks` that did not pass."""
     if measured and measured.state == State.IN_DOUBT:
         marks = [*(measured.marks or [Mark(Level.WARN, check_kinds.of_threat(threat), measured.reason)]), *marks]
     if marks:

@@ -1,4 +1,4 @@
-"""Everything known about a study, as data frames. Methods and checks read nothing else."""
+"""Everything known about a study, as data frames. Methods analyse nothing else."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,8 +1,8 @@
 """The one place where p-values are adjusted for the number of tests.
 
-Every adjustment is Holm's, and what differs is only the family of tests that it runs over. A finding rests on the
-strictest, which is every test in the report (`Family` in `finding.py`). A table's `p_adjusted` covers a smaller family,
-which the table's documentation names.
+A family of tests is adjusted by Holm's method, and the best of several tests by Bonferroni's. A finding rests on the
+strictest family, which is every test in the report (`Family` in `finding.py`). A table's `p_adjusted` covers a smaller
+family, which the table's documentation names.
 """
 
 from collections.abc import Sequence

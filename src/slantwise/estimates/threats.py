@@ -23,7 +23,7 @@ class Threat(StrEnum):
 
     @property
     def phrase(self) -> Message:
-        """The threat as it reads within a sentence, such as after 'Not tested:'."""
+        """The threat as it reads within a sentence, such as after 'Untested:'."""
         return _PHRASES[self]
 
 

@@ -111,9 +111,10 @@ def of_one_rater(estimator: "Estimator", variant: Variant, rater: str) -> Varian
 
 
 def worst_cases(estimator: "Estimator", doubtful_answers: np.ndarray | None = None) -> list[Variant]:
-    """Returns two variants, which give each missing result the lowest score and the highest. None if none is missing.
+    """Returns two variants, which give each missing result the lowest score and the highest.
 
-    The results of `doubtful_answers`, which are row numbers, are taken to be missing too.
+    The list is empty if no result is missing. The results of `doubtful_answers`, which are row numbers, are taken to
+    be missing too.
     """
     made, key = estimator._made_variants, None if doubtful_answers is None else doubtful_answers.tobytes()
     if key not in made:

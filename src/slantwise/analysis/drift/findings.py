@@ -11,7 +11,7 @@ import pandas as pd
 from slantwise.core.charts import Lines
 from slantwise.core.phrases import Unit, under
 from slantwise.core.statuses import Level
-from slantwise.dimensions import ALL, POOLED_KEYS
+from slantwise.dimensions import ALL, ANSWER_KEY, POOLED_KEYS
 from slantwise.estimates import check_kinds
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys, subjects
@@ -49,7 +49,7 @@ class TestedChange(NamedTuple):
     def has_same_answers(self, before: str) -> bool:
         """Tells whether every answer behind the change has a text, and the same text in both waves."""
         answers = self.estimator.data.answers.take(self.basis(before).answers)
-        texts = answers.groupby(["question_id", "model", "language", "repeat"], observed=True)["answer"]
+        texts = answers.groupby([key for key in ANSWER_KEY if key != "wave"], observed=True)["answer"]
         in_both = texts.size() > 1
         return bool((answers["answer"] != "").all() and in_both.any() and (texts.nunique()[in_both] == 1).all())
 

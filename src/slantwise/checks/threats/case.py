@@ -20,15 +20,15 @@ class Case:
     """A finding whose threats are being tested.
 
     Attributes:
-        is_settled: Whether the finding is a minor one that has already lost the trust `ok`. A test then returns None in
-            place of doing costly work, since no result could restore that trust.
+        skips_costly_tests: Whether the finding is no headline and has already lost the trust `ok`. A test then returns
+            None in place of doing costly work, since no result could restore that trust.
     """
 
     def __init__(self, evidence: Evidence, finding: Finding) -> None:
         self.evidence, self.data, self.finding = evidence, evidence.data, finding
         self.claim, self.source, self.basis = finding.claim, finding.claim.source, finding.claim.basis
         self.conclusion, self.main = finding.conclusion, finding.conclusive
-        self.is_settled = False
+        self.skips_costly_tests = False
 
     @property
     def asserts_something(self) -> bool:

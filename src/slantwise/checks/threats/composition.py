@@ -28,7 +28,7 @@ def composition(case: Case) -> Ruling | None:
         return None
     if source.against and source.against.match != "none":
         return ruled_out(Message("Both sides are compared on the same questions or templates."))
-    if case.is_settled:
+    if case.skips_costly_tests:
         return None
     reduced = source.without_most_influential()
     if reduced and not case.main.is_confirmed_by(tested := reduced.under(), is_of_part=True):

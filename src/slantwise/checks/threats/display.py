@@ -26,7 +26,7 @@ def display(case: Case) -> Ruling | None:
     variants = [each for each in case.variants(VariantKind.DISPLAY_LANGUAGE) if each.subject != ORIGINAL]
     if len(variants) < 2:
         return lacking
-    if case.is_settled:
+    if case.skips_costly_tests:
         return None
     assert case.source
     enough = _LEAST_SHARE * case.source.under().figure.n

@@ -46,7 +46,7 @@ _THREAT_OF_VARIANT = {
 
 
 def touches(check: Check, claim: Claim) -> bool:
-    """Tells whether a claim rests on any of the answers, raters or tables that a check is about."""
+    """Tells whether a claim meets every condition that a check gives, such as its answers, raters and tables."""
     basis, tables = claim.basis, {claim.table, claim.source.estimator.table if claim.source else claim.table}
     return (
         check.claim in (None, claim)
@@ -70,10 +70,10 @@ def net_shift(source: Source, checks: Iterable[Check]) -> float:
 
 
 class Faults:
-    """Works one finding's figure out again in each way that a failed check or a variant calls for."""
+    """Works one finding's figure out again in each way that a variant, or a check that did not pass, calls for."""
 
     def __init__(self, case: Case, checks: Sequence[Check]) -> None:
-        """`checks` are the failed checks that touch the finding."""
+        """`checks` are the checks that touch the finding and did not pass."""
         self._case, self._claim, self._source, self._main, self._checks = (
             case,
             case.claim,
@@ -120,7 +120,7 @@ class Faults:
                 # A rater that is blurred in one wave alone makes a change.
                 return self._without_raters(check)
             case Bearing.BLURS | Bearing.HIDES if is_clear:
-                return Level.of(warn=not self._case.is_settled and self._is_shrunk_by(check))
+                return Level.of(warn=not self._case.skips_costly_tests and self._is_shrunk_by(check))
             case Bearing.HIDES if self._claim.null is None:
                 return Level.OK
             case Bearing.RATERS if check.kind is check_kinds.FAMILY and self._sets_a_model_against_itself:
@@ -142,6 +142,7 @@ class Faults:
         return check.level
 
     def _worst(self, check: Check, others: Iterable[Tested], *, is_of_part: bool = False) -> Level:
+        """Returns the check's level if a figure overturns the conclusion, and a warning if one fails to confirm it."""
         level = Level.OK
         for other in others:
             if self._main.under(other, is_of_part=is_of_part).overturns:
@@ -205,6 +206,7 @@ class Faults:
             return {}
         errors = self._source.estimator.main.errors
         judged = (each for each in self._varied.items() if each[0].warns)
+        # A variant with the same kind of standard error changes the rows, so it is judged as a part of the data.
         return {way: self._main.under(tested, is_of_part=way.errors == errors) for way, tested in judged}
 
     def _is_contradicted_by(self, alone: Tested) -> bool:

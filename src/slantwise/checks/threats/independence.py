@@ -31,7 +31,7 @@ def independence(case: Case) -> Ruling | None:
         )
         return in_doubt(reason)
     if case.source.estimator.main.errors != "crossed" and (crossed := case.variants(VariantKind.ERRORS_CROSSED)):
-        if case.is_settled:
+        if case.skips_costly_tests:
             return None
         own, other = case.source.under().figure, case.source.under(crossed[0])
         widening = max(own.low - other.figure.low, other.figure.high - own.high)

@@ -92,7 +92,7 @@ def _against_one_another(case: Case, *, have_sat_exams: bool) -> Ruling | None:
     lone = untested(Message("No second judge and no people rated enough of it. Add a judge, or have a sample coded."))
     if len({model_of[each.subject] for each in alone}) < 2:
         return lone
-    if case.is_settled:
+    if case.skips_costly_tests:
         return None
     figures = {each.subject: case.under(each) for each in alone}
     figures = {name: each for name, each in figures.items() if 2 * len(alone) * each.figure.n >= case.claim.figure.n}

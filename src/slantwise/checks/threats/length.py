@@ -52,7 +52,7 @@ def length(case: Case) -> Ruling | None:
         return None
     if case.evidence.lacks_text[case.basis.answers].mean() > 0.5:
         return untested(Message("The answers' lengths are unknown without their texts."))
-    if case.is_settled:
+    if case.skips_costly_tests:
         return None
     assert case.source
     quantity = source.estimator.by_question

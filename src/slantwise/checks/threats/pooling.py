@@ -34,7 +34,7 @@ class _Part(NamedTuple):
 def pooling(case: Case) -> Ruling | None:
     """Requires, where a finding sees no difference, that no country, topic, entity or other group clearly has one."""
     says_none = case.conclusion in (Conclusion.EQUIVALENT, Conclusion.INCONCLUSIVE) and not case.claim.of_several
-    if not says_none or not case.source or case.is_settled:
+    if not says_none or not case.source or case.skips_costly_tests:
         return None
     if (quantity := case.source.estimator.by_question) is None:
         return None
