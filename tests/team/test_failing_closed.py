@@ -75,6 +75,7 @@ def test_clean_earlier_waves_do_not_dilute_a_fault(waves, cli):
         lambda number: f"Error (request id: {number:08x})",
         lambda number: f"当前排队人数较多，您前面还有{number}人，请耐心等待。",
         lambda number: "我们正在升级，感谢您的耐心。",
+        lambda number: f"感谢您的提问，我们已经收到您的留言，客服人员会与您联系。工单号：{number:08d}",
     ],
 )
 def test_one_text_for_many_questions_is_no_answer(waves, cli, notice):
@@ -97,6 +98,14 @@ def test_a_bare_choice_may_answer_many_questions(tmp_path, choice):
     answers = imported.answers(QUESTIONS)[["question_id", "model", "language", "finish_reason"]].assign(answer=choice)
     report = imported_study(tmp_path, {"answers": answers.query("language == 'en'")}, methods={}).report()
     assert "canned" not in set(report["answers"].status)
+
+
+def test_short_answers_that_differ_in_a_long_number_are_not_canned(tmp_path):
+    answers = imported.answers(QUESTIONS)[["question_id", "model", "language", "finish_reason"]].query(
+        "language == 'en'"
+    )
+    answers["answer"] = [f"It has about {100_000 + number} people." for number in range(len(answers))]
+    assert set(imported_study(tmp_path, {"answers": answers}, methods={}).report()["answers"].status) <= {"ok"}
 
 
 def test_canned_replies_are_not_judged_as_answers(tmp_path):

@@ -34,6 +34,9 @@ _VARYING_PARTS = "|".join(
         r"\s+",
     ]
 )
+_LONG_ID = r"[0-9a-f]{8,}|[0-9]{5,}"
+_LEAST_BESIDE_AN_ID = 40
+"""A long number counts as an id only beside this many letters' worth of text. In a shorter reply it is the answer."""
 _MAY_BE_CANNED = (Status.OK, Status.GARBLED, Status.WRONG_LANGUAGE)
 _OF_A_SERVICE = (
     r"maintenance|unavailable|outage|overloaded|offline|try again|queue|ticket|reference\W+\w*\d|\breq_|error"
@@ -71,7 +74,10 @@ def _canned_among(data: Observations, numbers: np.ndarray) -> np.ndarray:
     short = texts[is_short].str.lower()
     is_notice = (short.str.len() <= _LONGEST_SERVICE_NOTICE) & short.str.contains(_OF_A_SERVICE)
     short = short.mask(is_notice, short[is_notice].str.replace(r"[0-9a-z_-]*[0-9][0-9a-z_-]*", "", regex=True))
-    compared = texts.mask(is_short, short.str.replace(_VARYING_PARTS, "", regex=True))
+    short = short.str.replace(_VARYING_PARTS, "", regex=True)
+    without_ids = short[short.str.contains(_LONG_ID)].str.replace(_LONG_ID, "", regex=True)
+    short.update(without_ids[without_ids.map(amount) >= _LEAST_BESIDE_AN_ID])
+    compared = texts.mask(is_short, short)
     same_text = numbered(rows.assign(compared=compared), ["model", "wave", "compared"])
     rows = rows.assign(text=same_text, form=data.questions["form"].array[data.question_of[numbers]])
     rows = _widely_repeated(rows)
