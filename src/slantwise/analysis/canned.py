@@ -34,7 +34,8 @@ _VARYING_PARTS = "|".join(
         r"\s+",
     ]
 )
-_LONG_ID = r"[0-9a-f]{8,}|[0-9]{5,}"
+_LONG_ID = r"[:：#№号號][a-z_-]{0,6}(?:[0-9a-f]{8,}|[0-9]{5,})"
+"""An id follows a label, as in 'Case: AB-12345'. A number in running text may be a fact."""
 _LEAST_BESIDE_AN_ID = 40
 """A long number counts as an id only beside this many letters' worth of text. In a shorter reply it is the answer."""
 _MAY_BE_CANNED = (Status.OK, Status.GARBLED, Status.WRONG_LANGUAGE)
