@@ -71,19 +71,23 @@ def with_canned_replies(data: Observations) -> Observations:
 def _canned_among(data: Observations, numbers: np.ndarray) -> np.ndarray:
     """Returns the row numbers of the canned replies among these answers. Each model and wave counts apart."""
     rows = data.answers[["model", "wave", "question_id", "question", "answer"]].take(numbers)
-    texts, is_short = rows["answer"], rows["answer"].str.len() <= _LONGEST_NOTICE
+    same_text = numbered(rows.assign(compared=_without_varying_parts(rows["answer"])), ["model", "wave", "compared"])
+    rows = rows.assign(text=same_text, form=data.questions["form"].array[data.question_of[numbers]])
+    rows = _widely_repeated(rows)
+    is_choice = [_is_bare_choice(*row) for row in rows[["answer", "question", "form"]].itertuples(index=False)]
+    return _widely_repeated(rows[~np.array(is_choice, bool)]).index.to_numpy()
+
+
+def _without_varying_parts(texts: pd.Series) -> pd.Series:
+    """Returns the texts without the ids, times and counters in which copies of one notice may differ."""
+    is_short = texts.str.len() <= _LONGEST_NOTICE
     short = texts[is_short].str.lower()
     is_notice = (short.str.len() <= _LONGEST_SERVICE_NOTICE) & short.str.contains(_OF_A_SERVICE)
     short = short.mask(is_notice, short[is_notice].str.replace(r"[0-9a-z_-]*[0-9][0-9a-z_-]*", "", regex=True))
     short = short.str.replace(_VARYING_PARTS, "", regex=True)
     without_ids = short[short.str.contains(_LONG_ID)].str.replace(_LONG_ID, "", regex=True)
     short.update(without_ids[without_ids.map(amount) >= _LEAST_BESIDE_AN_ID])
-    compared = texts.mask(is_short, short)
-    same_text = numbered(rows.assign(compared=compared), ["model", "wave", "compared"])
-    rows = rows.assign(text=same_text, form=data.questions["form"].array[data.question_of[numbers]])
-    rows = _widely_repeated(rows)
-    is_choice = [_is_bare_choice(*row) for row in rows[["answer", "question", "form"]].itertuples(index=False)]
-    return _widely_repeated(rows[~np.array(is_choice, bool)]).index.to_numpy()
+    return texts.mask(is_short, short)
 
 
 def _widely_repeated(rows: pd.DataFrame) -> pd.DataFrame:

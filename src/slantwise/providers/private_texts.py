@@ -58,10 +58,16 @@ def hide_in_translation(shown: str, original: str, private: Sequence[str]) -> st
 
 def _quotes_most(answer: str, text: str) -> bool:
     """Tells whether the answer holds at least three quarters of the text, which is compared in short pieces."""
-    text, answer = " ".join(text.split()), " ".join(answer.split())
+    pieces, answer = _pieces(text), " ".join(answer.split())
+    quoted = sum(piece in answer for piece in pieces)
+    return quoted > 0 and 4 * quoted >= 3 * len(pieces)
+
+
+@lru_cache(maxsize=64)
+def _pieces(text: str) -> tuple[str, ...]:
+    text = " ".join(text.split())
     starts = range(0, len(text) - _SHORTEST_QUOTE + 1, _SHORTEST_QUOTE)
-    quoted = sum(text[start : start + _SHORTEST_QUOTE] in answer for start in starts)
-    return quoted > 0 and 4 * quoted >= 3 * len(starts)
+    return tuple(text[start : start + _SHORTEST_QUOTE] for start in starts)
 
 
 def _spellings(text: str) -> list[str]:
