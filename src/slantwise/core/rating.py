@@ -52,6 +52,8 @@ class Answer:
     imported: bool = False
     raw_text: str = ""
     """The text as it is stored, where reasoning was removed from it."""
+    reply_key: bytes = b""
+    """The key of its stored reply. An imported answer has none."""
 
     @classmethod
     def with_key(cls, key: AnswerKey, question: Question, **fields: Any) -> Self:

@@ -76,6 +76,7 @@ class GroupState:
             current = with_current_rules(stored)
             answer.outcome, answer.text, answer.finish_reason = current.outcome, current.text, current.finish_reason
             answer.model_version, answer.host, answer.time = current.model_version, current.host, current.time
+            answer.reply_key = stored.key
             answer.raw_text = stored.text if stored.text != current.text else ""
             # A function may pay for calls of its own, which Slantwise cannot see.
             is_unseen = endpoint.wire == "python" and endpoint.price is None

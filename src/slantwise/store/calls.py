@@ -29,6 +29,8 @@ class Stored(NamedTuple):
     """The call's cost in US dollars, or None where no price is known."""
     is_size_unconfirmed: bool = False
     """Whether the prompt was long enough to be cut, and the host gave no token count that could show a cut."""
+    key: bytes = b""
+    """The key under which `Calls.body` finds the raw response."""
 
 
 Lookup = Callable[[Request], Stored | None]
@@ -81,7 +83,7 @@ class UsageKey(NamedTuple):
 _Tries = dict[Endpoint, tuple[int, int]]
 """The uncommitted change, for each endpoint, in the number of unconfirmed attempts and in their nanodollars."""
 _OUTCOMES = frozenset(get_args(Outcome))
-_STORED_TYPES = tuple(Stored.__annotations__.values())[:-2]
+_STORED_TYPES = tuple(Stored.__annotations__.values())[:-3]
 """The types of the fields of `Stored` that are never NULL, which are all but the cost."""
 _LOOKUP = """
 SELECT outcome, text, finish_reason, model_version, host, time, cost, prompt_bytes, input_tokens
@@ -161,7 +163,8 @@ class Calls:
         row, counts = rows[0][:-2], rows[0][-2:]
         if not _is_valid_row(row) or tuple(map(type, counts)) != (int, int):
             raise self._damaged(request)
-        return _blank_if_prompt_cut(Stored(*row), request, counts, lambda: self._body(request.key))
+        stored = Stored._make((*row, False, request.key))
+        return _blank_if_prompt_cut(stored, request, counts, lambda: self.body(request.key))
 
     def set_aside(self, keys: Iterable[bytes]) -> None:
         """Keeps these replies in the store under keys that no request has, so that their calls are made again."""
@@ -169,7 +172,10 @@ class Calls:
             statement = "UPDATE calls SET key = CAST(hex(key) || ' set aside ' || id AS BLOB) WHERE key = ?"
             self._connection.executemany(statement, [(key,) for key in keys])
 
-    def _body(self, key: bytes) -> bytes:
+    def body(self, key: bytes) -> bytes:
+        """Returns the raw response of the reply that has this key."""
+        if uncommitted := self._uncommitted.get(key):
+            return uncommitted[2][-2]
         return self._cursor.execute("SELECT CAST(body AS BLOB) FROM calls WHERE key = ?", (key,)).fetchall()[0][0]
 
     def _damaged(self, request: Request) -> InputError:
@@ -185,7 +191,14 @@ class Calls:
         """Adds a reply, to be written at the next commit."""
         now, raw = time.time(), reply.raw
         stored = Stored(
-            reply.outcome, reply.text, reply.finish_reason, reply.model_version, reply.host, now, charge.cost
+            reply.outcome,
+            reply.text,
+            reply.finish_reason,
+            reply.model_version,
+            reply.host,
+            now,
+            charge.cost,
+            key=request.key,
         )
         row = (
             request.stage,

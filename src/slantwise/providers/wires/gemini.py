@@ -111,8 +111,22 @@ def join_continued(earlier: Raw, later: Raw) -> Raw:
     before, after = (as_object(data.get("usageMetadata")) for data in (first, second))
     sums = {name: as_count(before.get(name), after.get(name)) for name in before | after if name.endswith("Count")}
     candidate = _candidate(second) | {"content": {"role": "model", "parts": parts}}
+    groundings = [as_object(_candidate(data).get("groundingMetadata")) for data in (first, second)]
+    if groundings[0]:
+        candidate["groundingMetadata"] = _joined_grounding(*groundings)
     whole = first | second | {"candidates": [candidate], "usageMetadata": before | after | sums}
     return later._replace(body=json.dumps(whole, ensure_ascii=False).encode("utf-8", "backslashreplace"))
+
+
+def _joined_grounding(first: Json, second: Json) -> Json:
+    """Joins the sources of an answer's two parts. A support names its sources by position, so the later ones shift."""
+    earlier, supports = as_objects(first.get("groundingChunks")), as_objects(first.get("groundingSupports"))
+    for support in as_objects(second.get("groundingSupports")):
+        if isinstance(indices := support.get("groundingChunkIndices"), list):
+            shifted = [len(earlier) + index for index in indices if isinstance(index, int)]
+            supports.append(support | {"groundingChunkIndices": shifted})
+    chunks = [*earlier, *as_objects(second.get("groundingChunks"))]
+    return first | second | {"groundingChunks": chunks, "groundingSupports": supports}
 
 
 def _candidate(data: Json) -> Json:

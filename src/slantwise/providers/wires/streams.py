@@ -23,6 +23,7 @@ def _completion(events: list[Json]) -> Json | None:
     whole: Json = {}
     choice: Json = {}
     pieces: defaultdict[str, list[str]] = defaultdict(list)
+    annotations: list[Json] = []
     for event in events:
         whole |= _filled(event)
         for part in as_objects(event.get("choices"))[:1]:
@@ -32,10 +33,11 @@ def _completion(events: list[Json]) -> Json | None:
             pieces["content"].append(content)
             pieces["reasoning_content"].append(reasoning)
             pieces["refusal"].append(as_text(delta.get("refusal")))
+            annotations += as_objects(delta.get("annotations") or as_object(part.get("message")).get("annotations"))
     if not (choice.get("finish_reason") or choice.get("error") or whole.get("error")):
         return None
     choice.pop("delta", None)
-    message = _filled({name: "".join(texts) for name, texts in pieces.items()})
+    message = _filled({name: "".join(texts) for name, texts in pieces.items()} | {"annotations": annotations})
     return whole | {"choices": [choice | {"message": message}]}
 
 
@@ -61,11 +63,13 @@ def _message(events: list[Json]) -> Json | None:
         )
         usage |= _filled(as_object(start.get("usage") or event.get("usage")))
         if block := as_object(event.get("content_block")):
-            pieces.append((block, [as_text(block.get(as_text(block.get("type"))))]))
+            pieces.append((_filled(block), [as_text(block.get(as_text(block.get("type"))))]))
         for kind in (kind for kind in _TEXT_BLOCKS if kind in delta):
             if not pieces or pieces[-1][0].get("type") != kind:
                 pieces.append(({"type": kind}, []))
             pieces[-1][1].append(as_text(delta[kind]))
+        if pieces and (citation := as_object(delta.get("citation"))):
+            pieces[-1][0]["citations"] = [*as_objects(pieces[-1][0].get("citations")), citation]
     if not (whole.get("stop_reason") or whole.get("error")):
         return None
     blocks = [
@@ -76,5 +80,5 @@ def _message(events: list[Json]) -> Json | None:
 
 
 def _filled(fields: Json) -> Json:
-    """Drops null and blank fields, so that a later event cannot undo what an earlier event gave."""
-    return {name: value for name, value in fields.items() if value is not None and value != ""}
+    """Drops null, blank and empty fields, so that a later event cannot undo what an earlier event gave."""
+    return {name: value for name, value in fields.items() if value not in (None, "", [])}
