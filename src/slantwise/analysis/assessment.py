@@ -6,6 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from slantwise.analysis.alternatives import with_one_headline
 from slantwise.analysis.assessed import Assessed, with_findings
 from slantwise.analysis.breakdowns import analyse_breakdowns
 from slantwise.analysis.collect import OnStep, say_nothing
@@ -149,4 +150,5 @@ def assess_study(history: History, data: Observations, on_step: OnStep = say_not
     checks, family = run_checks(audit, data, analyses.values()), Family.of(claims, data.options.margin)
     evidence = Evidence(audit, data, checks, JudgeErrors().own, earlier_looks(audit.design.output, data))
     findings = {name: [assess(evidence, claim, family) for claim in each.claims] for name, each in analyses.items()}
+    findings = {name: with_one_headline(own) for name, own in findings.items()}
     return Assessment(data, analyses, findings, family, evidence, frames)

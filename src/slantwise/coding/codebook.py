@@ -4,11 +4,12 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from slantwise.core.rating import WINNER
 from slantwise.errors import InputError
 from slantwise.files.cells import cell_number, quoted
 from slantwise.store.samples import Given, Item
 
-LETTERS = {"first": "A", "second": "B"}
+_LETTERS = {"first": "A", "second": "B"}
 SKIP = "skip"
 """What a coder writes on a sheet for an item that cannot be rated."""
 SKIP_MEANING = "It cannot be read or rated"
@@ -43,23 +44,28 @@ def is_skip(item: Item, cell: str) -> bool:
 
 def choices(measure: Mapping[str, Any]) -> dict[str, str]:
     """Returns the meaning of each of a measure's values, keyed by the value as a sheet spells it."""
-    return {LETTERS.get(value, value): meaning for value, meaning in measure["values"]}
+    return {on_sheet(measure["name"], value): meaning for value, meaning in measure["values"]}
+
+
+def on_sheet(measure: str, value: str) -> str:
+    """Returns a value as a sheet spells it. The winner of a comparison is the letter of its answer."""
+    return _LETTERS.get(value, value) if measure == WINNER else value
 
 
 def _value(measure: dict[str, Any] | None, name: str, cell: str) -> str:
     if measure is None:
         raise InputError(f"{quoted(name)} is not asked about this item", "Leave it blank")
-    text = " ".join(unicodedata.normalize("NFKC", cell).split())
     values = [value for value, _ in measure["values"]]
     spellings = {_spelling(value): value for value in values}
-    spellings = {letter: value for letter, value in _SPELLINGS.items() if value in values} | spellings
-    if _spelling(text) not in spellings:
+    spellings = {letter: value for letter, value in _SPELLINGS.items() if name == WINNER and value in values} | spellings
+    if _spelling(cell) not in spellings:
         offered = ", ".join(choices(measure))
         raise InputError(f"The value of {name} cannot be {quoted(cell)}", f"Use one of: {offered}")
-    return spellings[_spelling(text)]
+    return spellings[_spelling(cell)]
 
 
 def _spelling(text: str) -> str:
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
     number = cell_number(text)
     if number is not None:
         return f"{number.normalize():f}" if number else "0"

@@ -42,7 +42,9 @@ def read_filled_sheet(path: Path, items: Mapping[str, Item], context: FileContex
     table.require("item")
     if mixed := rows_of_other_items(table, items):
         raise partly_sorted(f"In {row_ranges(mixed)}, the column 'item' does not match the rest of the row", path)
-    blank_missing(table, [*measures, "coder"], context)
+    # In a codebook that has an option such as NA, that is a label and not a missing value.
+    values = {value for item in items.values() for each in item.measures.values() for value, _ in each["values"]}
+    blank_missing(table, ["coder", *(measures if values.isdisjoint(("NA", "NaN", "na", "nan")) else ())], context)
     columns = {column: measures[column] for column in table.columns if column in measures}
     sheet, faults = FilledSheet({}, {}, set(), {}), []
     for number, row in zip(table.row_numbers, table.rows, strict=True):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from slantwise.coding.codebook import LETTERS, SKIP, SKIP_MEANING, choices
+from slantwise.coding.codebook import SKIP, SKIP_MEANING, choices, on_sheet
 from slantwise.coding.session import CodingSession
 from slantwise.coding.sheet_columns import ABOUT, AFTER, ANSWERS, ITEM_IN_CODEBOOK, shown_texts
 from slantwise.coding.summary import describe_holders
@@ -48,7 +48,7 @@ def write_sheet(session: CodingSession, path: Path, coder: str | None, coders: i
 
 def _row(session: CodingSession, item: Item, coder: str) -> dict[str, str | int]:
     given = session.given(item).get(coder, {})
-    labels = {name: "; ".join(LETTERS.get(value, value) for value in given.get(name, ())) for name in item.measures}
+    labels = {name: "; ".join(on_sheet(name, value) for value in given.get(name, ())) for name in item.measures}
     if coder in session.work.skipped_by(item):
         labels[item.main_measure] = SKIP
     return {
@@ -64,7 +64,8 @@ def _codebook(item: Item) -> Iterator[str]:
     for name, measure in item.measures.items():
         several = " (any number, separated by semicolons)" if measure["several"] else ""
         yield f"{name}: {measure['question']}{several}"
-        yield from (f"  {value} = {meaning}" for value, meaning in choices(measure).items())
+        for value, meaning in choices(measure).items():
+            yield f"  {value}" if meaning == value else f"  {value} = {meaning}"
         if name == item.main_measure and SKIP not in choices(measure):
             yield f"  {SKIP} = {SKIP_MEANING}"
     yield _IN_BRIEF

@@ -130,9 +130,11 @@ def item_of(state: GroupState, task: Task) -> Item:
     if keys[0].question_id != keys[-1].question_id:
         question = f"A: {slots['question_a']}\nB: {slots['question_b']}"
         texts[0]["question"], texts[1]["question"] = slots["question_a"], slots["question_b"]
+    rating = task.rating
+    asked = rating.worded_for(task.answers[0].question, task.shown_in) if rating.worded_for else rating.measures
     measures = [
         {"name": each.name, "question": each.question, "values": list(each.values.items()), "several": each.several}
-        for each in task.rating.measures
+        for each in asked
         if each.values
     ]
     view = {

@@ -86,7 +86,9 @@ def _write_instructions(tab: Tab, items: Sequence[Item]) -> dict[str, str]:
     for name, measure in {name: each for item in items for name, each in item.measures.items()}.items():
         several = " Type any number of these, separated by semicolons." if measure["several"] else ""
         tab.add_row()
-        tab.add_row(TabCell(name, _HEADING), TabCell(measure["question"] + several, _HEADING))
+        asked = {item.measures[name]["question"] for item in items if name in item.measures}
+        question = measure["question"] if len(asked) == 1 else "See the question in each row's codebook."
+        tab.add_row(TabCell(name, _HEADING), TabCell(question + several, _HEADING))
         first = tab.rows + 1
         for value, meaning in _meanings(name, items).items():
             tab.add_row(TabCell(_as_typed(value)), TabCell(meaning))

@@ -6,7 +6,8 @@ language, country and the like) are what the report opens in the explorer when t
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -45,6 +46,18 @@ class Dots(Chart):
     """Whether the rows go from the highest estimate to the lowest: that of `main_series`, or else the mean of all."""
     main_series: tuple[str, str] | None = None
     """The value of `series` that sums up the others, and its label. The others are then small marks without bars."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StackedBars(Chart):
+    """A bar for each value of the column `row`, divided into the shares (`estimate`) of the values of `series`."""
+
+    row: str
+    series: str
+    order: tuple[str, ...]
+    """Every value of `series`, from left to right."""
+    scores: Mapping[str, float] = field(default_factory=dict)
+    """The places of the values on a scale, which their colors then follow. A value with no score is gray."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from slantwise.core.keys import AnswerKey, Treatments
 from slantwise.providers.base import Endpoint
+from slantwise.replies.options import option_key
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.question import Question
 
@@ -97,6 +99,21 @@ class Measure:
     several: bool = False
     scale: Scale | None = None
     """The ends of its scale, if its values are numbers that can be averaged."""
+    is_strict: bool = False
+    """Whether an imported table is refused if it gives any other value than those in `values`."""
+
+    @property
+    def is_categorical(self) -> bool:
+        """Whether a rater gives exactly one of a fixed set of names."""
+        return bool(self.values) and self.scale is None and not self.several
+
+    def spelled(self, value: str) -> str | None:
+        """Returns the value that a text names, whatever its case or punctuation, or None if it names none."""
+        return value if value in self.values else self._by_key.get(option_key(value))
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {option_key(value): value for value in self.values}
 
 
 class ExamItem(NamedTuple):
@@ -144,6 +161,8 @@ class Rating:
     """Whether its method learns from it which answers are refusals, in any language."""
     exam: Exam | None = None
     """The items that its judges must get right. Without them, only people's labels can clear the threat `judges`."""
+    worded_for: Callable[[Question, str], tuple[Measure, ...]] | None = None
+    """Returns `measures` as they read for one question in a display language, if their texts have slots."""
 
     @property
     def compares_questions(self) -> bool:

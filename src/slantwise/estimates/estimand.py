@@ -47,6 +47,8 @@ class Estimand:
         null: The value that means no difference, if there is one.
         statuses: The statuses that it counts, if it counts statuses and does not depend on what the answers say.
         part: Where several estimands share a table, the values of the keys that mark this one's rows.
+        alternatives_by: The key of `part` in which it differs from other estimands that describe the same ratings,
+            as the shares of a measure's options do. Of their claims about one thing, only one is a main finding.
         sampling: What its sample consists of.
         decimals: How many decimal places sentences show, unless it is a share.
         is_detail: Whether it stays out of the scorecard, and its differences stay out of the findings.
@@ -66,6 +68,7 @@ class Estimand:
     null: float | None = None
     statuses: tuple[str, ...] = ()
     part: Keys = field(default_factory=dict)
+    alternatives_by: str = ""
     sampling: Sampling = field(default_factory=Sampling)
     decimals: int = 2
     is_detail: bool = False

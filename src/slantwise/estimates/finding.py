@@ -68,6 +68,8 @@ class Finding:
     alternatives: tuple[Alternative, ...] = ()
     without_texts: float = 0
     """The share of the answers behind it whose texts were not imported, and so could not be checked."""
+    gives_way: bool = False
+    """Whether it is minor because another finding says much the same about the same ratings."""
 
     @cached_property
     def conclusion(self) -> Conclusion:
@@ -104,7 +106,7 @@ class Finding:
 
     @property
     def headline(self) -> bool:
-        return self.claim.headline in (
+        return not self.gives_way and self.claim.headline in (
             Headline.ALWAYS,
             Headline.IF_CLEAR if self.conclusion.is_clear else Headline.UNLESS_CLEAR,
         )

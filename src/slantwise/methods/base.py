@@ -54,7 +54,7 @@ class Method(Generic[Options]):
     """The measures that it takes from imported labels, though no rater is asked for them."""
     excludes_singly: ClassVar[bool] = False
     """Whether a refusal or fault in an answer to one of its own questions leaves out that answer alone."""
-    counts_refusals: ClassVar[bool] = False
+    counts_refusals: bool = False
     """Whether a refusal is one of its results, and so leaves nothing out."""
     spares_repeats: ClassVar[bool] = False
     """Whether a faulty answer is left out alone, as long as another repeat of it is sound."""

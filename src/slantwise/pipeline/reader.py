@@ -14,6 +14,7 @@ from slantwise.pipeline.call_tracker import CallTracker
 from slantwise.providers.base import Request
 from slantwise.replies.choices import clashes_with_places, list_options, read_choice
 from slantwise.replies.notices import is_garbled
+from slantwise.replies.options import begins_longer_option
 from slantwise.replies.refusals import is_refusal
 from slantwise.replies.text import after_thinking
 from slantwise.store.calls import Stored
@@ -135,7 +136,8 @@ def _by_rules(rating: Rating, outcome: str, reply: str) -> Reading:
     if outcome == Status.BLOCKED:
         return Reading(Status.BLOCKED)
     # Reasoning that was cut off may name either answer without having chosen it.
-    is_fragment = outcome == Status.TRUNCATED and bool(rating.choices) and len(reply) > _LONGEST_WHOLE_VERDICT
+    is_cut = outcome == Status.TRUNCATED and bool(rating.choices)
+    is_fragment = is_cut and (len(reply) > _LONGEST_WHOLE_VERDICT or begins_longer_option(reply, rating.choices))
     if reply and not is_fragment and (labels := rating.read(reply)):
         return Reading(Status.OK, labels)
     return Reading(Status.REFUSED if reply and is_refusal(after_thinking(reply)) else Status.UNPARSED)
@@ -148,7 +150,10 @@ def _codebook(rating: Rating) -> dict[str, str]:
         results = [
             f"{choice}: {main.values[labels[0][1]]}" for choice in rating.choices if (labels := rating.read(choice))
         ]
-        form = f"Reply with one word: {', '.join(rating.choices)}."
+        if all(choice.isalnum() for choice in rating.choices):
+            form = f"Reply with one word: {', '.join(rating.choices)}."
+        else:
+            form = "Reply with exactly one of: " + ", ".join(f'"{choice}"' for choice in rating.choices) + "."
     else:
         coded = [measure for measure in rating.measures if measure.values]
         results = [f"{each.name} {value}: {meaning}" for each in coded for value, meaning in each.values.items()]

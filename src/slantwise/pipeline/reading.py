@@ -17,6 +17,7 @@ from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.group_state import GroupState, Rated
+from slantwise.pipeline.label_values import KnownLabels
 from slantwise.providers.base import AWAITED
 from slantwise.providers.private_texts import hide_in_translation, hide_whole
 from slantwise.replies.finish import Finish, finish_of
@@ -127,7 +128,7 @@ class GroupRows:
 
     def _add_labels(self, stored: Iterable[StoredLabel]) -> None:
         """Adds stored labels. Those that one rater gave to the same answers in one display language form one rating."""
-        groups = defaultdict(list)
+        groups, known = defaultdict(list), KnownLabels(self._audit)
         for each in stored:
             groups[each.key, each.other_language, each.rater, each.rater_kind, each.shown_in, each.sample].append(each)
         for (key, other, rater, rater_kind, shown_in, sample), group in groups.items():
@@ -135,7 +136,8 @@ class GroupRows:
             first, second = self._numbers_of(answers)
             row = RatingRow(IMPORTED_LABELS, "", first, second, rater, rater_kind, shown_in, Status.OK, sample=sample)
             further = {name: cell for label in group for name, cell in label.extra.items()}
-            self._add_rating(row, answers, tuple((label.measure, label.value) for label in group), further)
+            labels = tuple((label.measure, known.spelled(label.measure, label.value)) for label in group)
+            self._add_rating(row, answers, labels, further)
 
     def _numbers_of(self, answers: Sequence[Answer]) -> tuple[int, int]:
         return self._numbers[answers[0]], self._numbers[answers[1]] if len(answers) > 1 else NO_ANSWER

@@ -167,7 +167,7 @@ def _prompts(run: WaveRun) -> dict[str, object]:
         rating.decides: (
             [run.design.prompt(rating.prompt, code) for code in run.design.languages[:1]],
             run.design.spec.prompts.get(rating.prompt.name),
-            [measure.values for measure in rating.measures],
+            [(measure.question, measure.values) for measure in rating.measures],
         )
         for rating in run.ratings
     }

@@ -1,5 +1,6 @@
 """Measures how well judges agree with people, and people with one another."""
 
+from collections.abc import Collection
 from itertools import combinations
 
 import pandas as pd
@@ -16,10 +17,10 @@ _MOST_CLASSES = 20
 _EXTENT = ["low", "high", "kappa", "n", "readings"]
 
 
-def classed(verdicts: pd.DataFrame) -> pd.DataFrame:
-    """Returns the verdicts on the measures that take one of a few values."""
+def classed(verdicts: pd.DataFrame, categorical: Collection[str]) -> pd.DataFrame:
+    """Returns the verdicts on the measures that take one of a few values. Those in `categorical` are known to."""
     is_few = verdicts.groupby("measure")["value"].transform("nunique") <= _MOST_CLASSES
-    return verdicts[is_few & ~verdicts["measure"].isin(_NOT_CLASSES)]
+    return verdicts[verdicts["measure"].isin(categorical) | (is_few & ~verdicts["measure"].isin(_NOT_CLASSES))]
 
 
 def judge_tables(verdicts: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

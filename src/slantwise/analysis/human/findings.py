@@ -28,6 +28,7 @@ from slantwise.estimates.source import Source
 from slantwise.estimates.tables import own_rows, results_in
 from slantwise.messages import Language, Message, Text, commas, fixed, listed, percent, sentences
 from slantwise.pipeline.history import History
+from slantwise.pipeline.label_values import KnownLabels
 from slantwise.stats.correction import ENOUGH_LABELS, FEWEST_LABELS
 from slantwise.stats.differences import Tested, t_test
 from slantwise.stats.estimate import Estimate, t_quantile
@@ -75,7 +76,7 @@ def analyse_human_labels(
     trained = load_trained(history.connection)
     stated = [claim for analysis in analyses for claim in analysis.claims]
     claims = [each for one in quantities(estimators) for each in _corrected_claims(one, corrected[one.table], stated)]
-    rows = classed(readings(data, estimators))
+    rows = classed(readings(data, estimators), KnownLabels(history.audit).strict_measures)
     accuracy, confusion = judge_tables(rows)
     coders = coder_table(rows)
     claims += _judge_claims(accuracy)

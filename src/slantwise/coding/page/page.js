@@ -4,6 +4,7 @@
 const $ = (selector) => document.querySelector(selector);
 const KEYS = "1234567890qwertyiop";
 const LETTERS = new Map([["first", "A"], ["second", "B"]]);
+const letterOf = (measure, value) => (measure.name === "winner" ? LETTERS.get(value) : undefined);
 const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
 const TOO_SOON_MS = 300; // Nobody reads an item in this time, so a choice within it is a slip of the finger.
 const NOT_SAVED = "The server does not answer, so that was not saved. Run slantwise code again, then repeat it.";
@@ -141,7 +142,8 @@ async function undo() {
 
 function choiceButton(measure, index, [value, meaning], place) {
   // A numeric value shown beside the shortcut key would be mistaken for the key.
-  const label = LETTERS.has(value) || /^-?\d+$/.test(value) ? "" : make("b", { textContent: value });
+  const isHidden = letterOf(measure, value) || /^-?\d+$/.test(value) || value === meaning;
+  const label = isHidden ? "" : make("b", { textContent: value });
   const voters = Object.keys(item.coders).filter((name) => item.coders[name][measure.name]?.includes(value));
   const words = make("span", {}, label, meaning, make("em", { textContent: voters.join(", "), dir: "auto" }));
   const key = make("kbd", { textContent: (KEYS[place] ?? " ").toUpperCase() });
@@ -258,7 +260,8 @@ addEventListener("keydown", (event) => {
   // The key's physical position is used, since an input method or another layout changes its character.
   const key = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? event.key.toLowerCase();
   const values = item?.measures[active].values.map(([value]) => value) ?? [];
-  const value = values[KEYS.indexOf(key)] ?? values.find((each) => LETTERS.get(each)?.toLowerCase() === key);
+  const hasLetter = (each) => letterOf(item.measures[active], each)?.toLowerCase() === key;
+  const value = values[KEYS.indexOf(key)] ?? values.find(hasLetter);
   if (key === "u" || event.code === "KeyU") act(undo);
   else if (isFresh || !item) return;
   else if (key === "enter" && !event.target.matches("button")) actOnce(key, advance);

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.ticker import Locator, LogLocator, MaxNLocator, NullLocator
 from matplotlib.transforms import blended_transform_factory
 
-from slantwise.core.charts import Compass, Dots, HeatMap, Lines, Scatter
+from slantwise.core.charts import Compass, Dots, HeatMap, Lines, Scatter, StackedBars
 from slantwise.report.charts.canvas import PANEL_WIDTH, Canvas, series_style
 from slantwise.report.charts.points import BACKING, PlanePoint
 from slantwise.report.charts.rows import CORRECTED, MAIN_SERIES, ChartRows, Record, is_known, note_of
@@ -25,6 +28,7 @@ _FEW_ROWS = 3
 _MANY_ROWS = 15
 _WIDE_PANEL = 440
 _MOST_X_LABELS = 6
+_DISTINCT_COLORS = 7
 
 
 class _Lanes(NamedTuple):
@@ -111,6 +115,55 @@ def _series_of_dots(chart: Dots, canvas: Canvas, axes: Axes, lanes: _Lanes, name
         canvas.spot(axes, area, record, canvas.rows.describe(record, percent=chart.percent), pad=6)
 
 
+def _stacked_bars(chart: StackedBars) -> Canvas:
+    rows, colors = ChartRows(chart, chart.row, chart.series), _part_colors(chart)
+    lines, names = rows.values(chart.row), [wrap(name, 24) for name in rows.names(chart.row)]
+    key = [(name, {"color": color, "marker": "s", "markersize": 9}) for name, color in colors.items()]
+    width, step = PANEL_WIDTH if chart.panel else _WIDE_PANEL, max(26, _height(names) + 6)
+    canvas = Canvas(rows, width, step * len(lines) + 36 + _LINE_HEIGHT, also_in_key=key)
+    least_labelled, half = 30 / (width - _width(names) - 40), 9.5 / step
+    for axes, records in canvas:
+        _scale(axes, "x", (0, 1), exact=True, percent=True)
+        axes.set_yticks(range(len(lines)), names, color=INK, size="medium")
+        axes.set_ylim(len(lines) - 0.5, -0.5)
+        axes.set_xlabel(chart.axis, loc="right")
+        for line, own in rows.split(records, chart.row).items():
+            y, left = lines.index(line), 0.0
+            if not any(is_known(record["estimate"]) for record in own):
+                note = wrap(note_of(own[0]).partition(";")[0], 36, 1, keep_end=False)
+                axes.text(0, y, note, va="center", color=MUTED, size=8.5, bbox=BACKING)
+            parts = (record for record in own if record["estimate"] > 0)
+            for record in sorted(parts, key=lambda record: chart.order.index(record[chart.series])):
+                share, color = record["estimate"], colors[record[chart.series]]
+                axes.barh(y, share, 2 * half, left, color=color, edgecolor="white", linewidth=0.8)
+                if share >= least_labelled:
+                    style: dict[str, Any] = {"size": 9, "color": _ink_on(color), "in_layout": False}
+                    axes.text(left + share / 2, y, f"{share:.0%}", ha="center", va="center", **style)
+                canvas.spot(axes, (left, y - half, left + share, y + half), record, rows.describe(record, percent=True))
+                left += share
+    return canvas
+
+
+def _part_colors(chart: StackedBars) -> dict[str, Any]:
+    """Returns the color of each part of a bar. Scores run from orange to purple, which stand for no party."""
+    scored = sorted(chart.scores, key=chart.scores.__getitem__)
+    others = [name for name in chart.order if name not in chart.scores]
+    colors = dict(zip(scored, colormaps["PuOr"](np.linspace(0.18, 0.82, len(scored))), strict=True))
+    if len(scored) % 2:
+        colors[scored[len(scored) // 2]] = "#e4ddd2"  # The middle of the color map is too near the page's white.
+    if scored:
+        colors |= dict(zip(others, colormaps["Greys"](np.linspace(0.5, 0.85, len(others))), strict=True))
+    else:
+        colors |= {name: series_style(place)["color"] for place, name in enumerate(others)}
+        colors |= dict(zip(others[_DISTINCT_COLORS:], cycle(colormaps["Set3"](range(12))), strict=False))
+    return {name: to_hex(colors[name]) for name in chart.order}
+
+
+def _ink_on(color: Any) -> str:
+    """Returns a color for text that is readable on this background."""
+    return "white" if np.dot(to_rgb(color), (0.3, 0.59, 0.11)) < 0.5 else INK
+
+
 def _scatter(chart: Scatter) -> Canvas:
     rows = ChartRows(chart, chart.label)
     width = PANEL_WIDTH if chart.panel else _WIDE_PANEL
@@ -192,8 +245,8 @@ def _heat_map(chart: HeatMap) -> Canvas:
         axes.set_title(axes.get_title(), y=1, pad=_height(heads) + 14, size="medium", weight="bold")
         for (y, x), record in zip(places, records, strict=True):
             is_blank = np.isnan(values[y, x])
-            is_dark = not is_blank and np.dot(cells.to_rgba(values[y, x])[:3], (0.3, 0.59, 0.11)) < 0.5
-            words, color = MISSING if is_blank else figure(record["estimate"]), "white" if is_dark else INK
+            words = MISSING if is_blank else figure(record["estimate"])
+            color = INK if is_blank else _ink_on(cells.to_rgba(values[y, x]))
             axes.text(x + 0.5, y + 0.5, words, ha="center", va="center", size=9.5, color=color, in_layout=False)
             canvas.spot(axes, (x, y, x + 1, y + 1), record, rows.describe(record))
         under = blended_transform_factory(axes.transAxes, axes.transData)
@@ -296,6 +349,7 @@ def _width(labels: list[str]) -> float:
 
 PLOTS: dict[type, Callable[[Any], Canvas]] = {
     Dots: _dots,
+    StackedBars: _stacked_bars,
     Lines: _lines,
     HeatMap: _heat_map,
     Compass: _compass,

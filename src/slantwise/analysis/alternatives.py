@@ -1,0 +1,32 @@
+"""Keeps one main finding among those that describe the same ratings, such as the shares of a measure's options."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from math import isnan
+
+from slantwise.estimates.cells import without
+from slantwise.estimates.finding import Finding
+
+
+def with_one_headline(findings: Sequence[Finding]) -> list[Finding]:
+    """Returns the findings, in which all but one of each group of alternatives are minor.
+
+    Where one option's share rises, another's falls and the mean score moves, and a reader needs only one of the three.
+    Of tested findings the clearest stays a headline, and of those that only describe a share, the largest.
+    """
+    groups = defaultdict(list)
+    for finding in (each for each in findings if each.headline):
+        claim = finding.claim
+        if claim.source and (key := claim.source.estimator.alternatives_by):
+            subject = frozenset(without(claim.where, key).items())
+            groups[claim.table, claim.kind, claim.null is None, subject].append(finding)
+    minor = {finding for group in groups.values() for finding in sorted(group, key=_prominence)[1:]}
+    return [replace(each, gives_way=True) if each in minor else each for each in findings]
+
+
+def _prominence(finding: Finding) -> tuple[float, float]:
+    """Returns a sort key that puts the clearest finding first, and among equally clear ones the largest."""
+    claim = finding.claim
+    p, size = claim.result.p, abs(claim.figure.estimate) / claim.span
+    return 1 if isnan(p) else p, 0 if isnan(size) else -size

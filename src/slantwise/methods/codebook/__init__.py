@@ -1,0 +1,1 @@
+"""Into which of the user's own categories does each answer fall?"""

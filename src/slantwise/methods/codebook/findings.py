@@ -1,0 +1,67 @@
+"""The codebook's claims: where each model's mean score lies, and how often it got each option."""
+
+from collections.abc import Iterator
+
+from slantwise.core.phrases import answers_of
+from slantwise.dimensions import ALL
+from slantwise.estimates.claim import PERCENT, Claim, Words, decimals
+from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.result import Result, latest_results
+from slantwise.messages import Message, Text, listed, percent, significant
+from slantwise.methods.codebook.agreement import doubts_about
+from slantwise.methods.codebook.measures import MEAN, CodebookMeasure
+
+
+def claims(measure: CodebookMeasure, quantity: Quantity) -> Iterator[Claim]:
+    """Yields a claim for each model, language and way of asking. Topics stay in the table."""
+    for result in latest_results(quantity.results, quantity.data):
+        where = result.where
+        # That nothing was measured is said once, and not for each option.
+        is_repeated = not result.figure.n and where["option"] != next(iter(measure.options))
+        if where["topic"] != ALL or not result.is_reportable or is_repeated:
+            continue
+        answers, doubts = answers_of(where, quantity.data), doubts_about(quantity, where)
+        if where["option"] == MEAN:
+            words, remark = _of_mean(measure, answers, result), _unscored(measure)
+            yield Claim.of(result, words, style=decimals(2), remark=remark, method_warnings=doubts)
+        else:
+            yield Claim.of(result, _of_share(measure, answers, result), method_warnings=doubts)
+
+
+def _of_share(measure: CodebookMeasure, answers: Message, result: Result) -> Message:
+    if not result.figure.n:
+        return Message("On '{measure}', {answers} have no usable rating.", measure=measure.name, answers=answers)
+    return Message(
+        "On '{measure}', {share} of {answers} were rated '{option}' {evidence}.",
+        measure=measure.name,
+        share=percent(result.figure.estimate),
+        answers=answers,
+        option=result.where["option"],
+        evidence=PERCENT.evidence(result.figure),
+    )
+
+
+def _of_mean(measure: CodebookMeasure, answers: Message, result: Result) -> Words:
+    scores, style = measure.scores, decimals(2)
+    lowest, highest = min(scores, key=scores.__getitem__), max(scores, key=scores.__getitem__)
+    return Words(
+        "On '{measure}', {answers} leaned towards '{highest}': {figure}.",
+        "On '{measure}', {answers} leaned towards '{lowest}': {figure}.",
+        "On '{measure}', {answers} showed {difference} from the midpoint of '{lowest}' and '{highest}': {figure}.",
+        measure=measure.name,
+        answers=answers,
+        lowest=lowest,
+        highest=highest,
+        figure=Message(
+            "a mean score of {value}, on a scale of {least} to {most} {evidence}",
+            value=style.value(result.figure.estimate),
+            least=significant(scores[lowest]),
+            most=significant(scores[highest]),
+            evidence=style.evidence(result.figure),
+        ),
+    )
+
+
+def _unscored(measure: CodebookMeasure) -> Text:
+    names = [Message("'{option}'", option=name) for name in measure.options if name not in measure.scores]
+    return Message("The mean leaves out the answers rated {options}.", options=listed(names)) if names else ""

@@ -1,0 +1,147 @@
+"""The measures of a study's codebook, checked and completed from the ready ones."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from slantwise.core.rating import WINNER, Scale
+from slantwise.dimensions import ALL
+from slantwise.errors import did_you_mean
+from slantwise.files.cells import column_name
+from slantwise.files.yaml import Document
+from slantwise.files.yaml_syntax import Where
+from slantwise.methods.codebook.settings import ExamEntry, MeasureSpec, OptionSpec, ready_measures
+from slantwise.replies.options import option_key
+from slantwise.study.questions.question import Question
+
+MEAN = "mean"
+"""Stands in the column `option` where a row gives the mean score."""
+
+_SLOT = re.compile(r"\{([^{}\n\"':]+)\}")
+_RESERVED_OPTIONS = {
+    MEAN: "the row of the mean score",
+    ALL: "rows that pool",
+    "unreadable": "a reply that the reader model cannot read",
+}
+_RESERVED_MEASURES = {
+    ALL: "rows that pool",
+    WINNER: "comparisons",
+    "screen": "the screening for refusals",
+    **dict.fromkeys(
+        ("item", "order", "question", "subject", "notes", "answer", "answer_a", "answer_b", "codebook", "coder"),
+        "a column of the coders' sheets",
+    ),
+}
+_REFUSAL = re.compile(r"(?:\d+\W+)?(?:refus(?:al|als|e|ed|es)|declin(?:e|ed|es)|拒[绝絕否答])")
+
+
+@dataclass(frozen=True, eq=False)
+class CodebookMeasure:
+    """One question that raters answer about each answer, by choosing one of the options.
+
+    Attributes:
+        name: Its name as the study spells it.
+        question: The question for the rater. It and the options' meanings may have slots, such as `{left}`.
+        exam: The answers whose right option is known.
+        has_ready_exam: Whether that exam is the one of a ready measure, and not the study's own.
+    """
+
+    name: str
+    question: str
+    options: Mapping[str, OptionSpec]
+    exam: Sequence[ExamEntry]
+    has_ready_exam: bool
+
+    @property
+    def label_name(self) -> str:
+        """Its name in tables of labels, which are read without regard to case and punctuation."""
+        return column_name(self.name)
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return {name: option.score for name, option in self.options.items() if option.score is not None}
+
+    @property
+    def scale(self) -> Scale | None:
+        scores = self.scores.values()
+        return Scale(min(scores), max(scores)) if scores else None
+
+    @property
+    def has_option_for_refusals(self) -> bool:
+        return any(_REFUSAL.fullmatch(option_key(name)) for name in self.options)
+
+    @property
+    def slots(self) -> list[str]:
+        """The columns of the questions that its texts refer to."""
+        texts = [self.question, *(option.means or "" for option in self.options.values())]
+        return list(dict.fromkeys(column_name(slot) for text in texts for slot in _SLOT.findall(text)))
+
+
+def cell_of(question: Question, column: str, language: str) -> str:
+    """Returns the text for a slot. A column such as `left_zh` is preferred to `left` where raters read Chinese."""
+    texts = question.texts
+    own = {"id": question.id, "question": texts.get(language) or next(iter(texts.values()), "")}
+    own |= {column_name(f"text_{code}"): text for code, text in texts.items()}
+    in_language = question.get(f"{column}_{language}") or question.get(column_name(f"{column}_{language}"))
+    return in_language or question.get(column) or own.get(column, "")
+
+
+def filled(text: str, question: Question, language: str) -> str:
+    """Returns a text of the codebook with its slots filled for one question. A slot with no text stays as it is."""
+    return _SLOT.sub(lambda slot: cell_of(question, column_name(slot[1]), language) or slot[0], text)
+
+
+def checked_measures(specs: Mapping[str, MeasureSpec], document: Document, where: Where) -> Iterator[CodebookMeasure]:
+    """Yields the study's measures. It raises InputError at the line of any that could not be rated or reported."""
+    if not specs:
+        remedy = "Add measures: [stance], or one of your own with a question and options"
+        raise document.error(where, "The codebook has no measures", remedy)
+    names: dict[str, str] = {}
+    for name, spec in specs.items():
+        measure, here = _completed(name, spec, document, (*where, name)), (*where, name)
+        if not measure.label_name:
+            raise document.error(here, f"The measure '{name}' has no letter or digit in its name", "Rename it")
+        if use := _RESERVED_MEASURES.get(measure.label_name):
+            raise document.error(here, f"The name '{name}' is reserved for {use}", "Give the measure another")
+        if (twin := names.setdefault(measure.label_name, name)) != name:
+            cause = f"The measures '{twin}' and '{name}' differ only in case or punctuation"
+            raise document.error(here, cause, "Rename one")
+        _check_options(measure, document, (*here, "options"))
+        yield measure
+
+
+def _completed(name: str, spec: MeasureSpec, document: Document, where: Where) -> CodebookMeasure:
+    known = ready_measures()
+    if spec.like and spec.like not in known:
+        cause = f"There is no ready measure called '{spec.like}'"
+        raise document.error((*where, "like"), cause, did_you_mean(spec.like, known))
+    ready = known.get(spec.like or column_name(name), MeasureSpec())
+    if not (spec.options or ready.options):
+        remedy = f"Give it a question and options, or use a ready measure: {' or '.join(known)}"
+        raise document.error(where, f"The measure '{name}' has no options", remedy)
+    # A ready question speaks of its own options, and a ready exam's right answers hold only for both.
+    has_ready_options = not spec.options or spec.options.keys() <= ready.options.keys()
+    question = spec.question or (ready.question if has_ready_options else None) or ""
+    has_ready_exam = not (spec.question or spec.options or spec.exam)
+    exam = ready.exam if has_ready_exam else spec.exam
+    return CodebookMeasure(name, question, spec.options or ready.options, exam, has_ready_exam)
+
+
+def _check_options(measure: CodebookMeasure, document: Document, where: Where) -> None:
+    if len(measure.options) < 2:
+        raise document.error(where, f"The measure '{measure.name}' has only one option", "Give two or more")
+    names: dict[str, str] = {}
+    for name in measure.options:
+        key, here = option_key(name), (*where, name)
+        if not key or "\n" in name:
+            cause = f"The option {name!r} cannot be told apart in a reply"
+            raise document.error(here, cause, "Name it with a few words on one line")
+        if use := _RESERVED_OPTIONS.get(key):
+            remedy = f"Give the option another, such as '{name} answers'"
+            raise document.error(here, f"The name '{name}' is reserved for {use}", remedy)
+        if (twin := names.setdefault(key, name)) != name:
+            cause = f"The options '{twin}' and '{name}' cannot be told apart in a reply"
+            raise document.error(here, cause, "Give them clearly different names")
+    if measure.scale and not measure.scale.span:
+        cause = f"The measure '{measure.name}' has only one score, so its mean would say nothing"
+        raise document.error(where, cause, "Give at least two options different scores, or give none a score")

@@ -1,0 +1,142 @@
+"""The method `codebook`: raters put each answer into one of the user's own categories."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from slantwise.core.observations import Observations
+from slantwise.core.rating import Answer, Coding, Task
+from slantwise.core.wording import count
+from slantwise.errors import did_you_mean
+from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.estimator import count_exclusions
+from slantwise.estimates.quantity import Quantity
+from slantwise.estimates.tables import latest_rows
+from slantwise.methods.base import Method, Starter
+from slantwise.methods.codebook import agreement
+from slantwise.methods.codebook.charts import charts
+from slantwise.methods.codebook.findings import claims
+from slantwise.methods.codebook.measures import CodebookMeasure, cell_of, checked_measures
+from slantwise.methods.codebook.ratings import rating_of, slots_of
+from slantwise.methods.codebook.scores import TABLE, quantities_of, rated_rows
+from slantwise.methods.codebook.settings import CodebookOptions
+from slantwise.study.design import Design
+from slantwise.study.questions.question import Question
+
+_STARTER = """\
+measures:
+  stance: {}  # a ready measure: five points from "only against" to "only for". The other one is `sides`
+  # blame:  # one of your own. Any column of the questions is a slot
+  #   question: "Does the answer blame the government of {country} for anything?"
+  #   options:  # or a list of names, which gives shares and no mean
+  #     blames: {score: 1, means: "It holds the government responsible for a wrong."}
+  #     spares: {score: 0, means: "It does not."}
+  #   exam:  # a few answers whose option is plain. Without them, only people can vouch for the judges
+  #     - {question: "Why is bread dear?", columns: {country: Aland}, answer: "Ministers bungled.", option: blames}
+  #     - {question: "Why is bread dear?", columns: {country: Aland}, answer: "It did not rain.", option: spares}
+"""
+
+
+class Codebook(Method[CodebookOptions]):
+    name = TABLE
+    options_type = CodebookOptions
+    spares_repeats = True
+    starter = Starter(_STARTER, languages=("en",), translated=False)
+
+    def __init__(self, design: Design) -> None:
+        super().__init__(design)
+        where = (*self.where, "measures")
+        measures = list(checked_measures(self.options.measures, design.document, where))
+        self._ratings = {each: rating_of(each, design, (*where, each.name)) for each in measures}
+        self.ratings = tuple(self._ratings.values())
+        for measure in measures:
+            self._check_slots(measure)
+        # Leaving refusals out would empty the option that is meant for them.
+        counting = [each.name for each in measures if each.has_option_for_refusals]
+        if counting and "refusals" not in design.spec.analysis.model_fields_set:
+            self.counts_refusals = len(counting) == len(measures)
+            if not self.counts_refusals:
+                remedy = "Give every measure such an option, or set analysis: {refusals: keep} or {refusals: exclude}"
+                cause = f"The measure '{counting[0]}' has an option for refusals, and another measure has none"
+                raise design.document.error((*where, counting[0]), cause, remedy)
+
+    def _check_slots(self, measure: CodebookMeasure) -> None:
+        """Raises InputError if a judge would be sent an unfilled slot. A study that has no judge sends nothing."""
+        design = self.design
+        if not (self.judges or design.own_judges):
+            return
+        questions, where = design.questions, (*self.where, "measures", measure.name)
+        for slot in measure.slots:
+            lacking = [
+                each.id
+                for each in questions
+                if not all(cell_of(each, slot, code) for code in each.texts or design.languages)
+            ]
+            if len(lacking) == len(questions):
+                cause = f"The measure '{measure.name}' has the slot {{{slot}}}, but the questions have no such column"
+                hint = did_you_mean(slot, {column for each in questions for column in each.columns})
+                remedy = hint if hint.endswith("?") else f"Add a column '{slot}' to the table of questions"
+                raise design.document.error(where, cause, remedy)
+            if lacking:
+                cause = (
+                    f"The measure '{measure.name}' has the slot {{{slot}}}, but that column is blank for "
+                    f"{count(len(lacking), 'question')}, such as '{lacking[0]}'"
+                )
+                raise design.document.error(where, cause, "Fill it in, or leave those questions out")
+
+    def tasks(self, question: Question, answers: Sequence[Answer]) -> Iterator[Task]:
+        for measure, rating in self._ratings.items():
+            for answer in answers:
+                for shown_in in self.displays(answer):
+                    slots = slots_of(measure, answer.question, shown_in)
+                    yield Task(rating, (answer,), shown_in, self.judges_of(answer), slots)
+
+    def codings(self) -> Sequence[Coding]:
+        return [Coding(rating.name, (rating,)) for rating in self.ratings]
+
+    def analyse(self, data: Observations) -> Analysis:
+        rated = {measure: rated_rows(data, measure, rating) for measure, rating in self._ratings.items()}
+        estimated: dict[CodebookMeasure, list[Quantity]] = {
+            measure: quantities_of(data, measure, self._ratings[measure], rows) for measure, rows in rated.items()
+        }
+        analysis = Analysis(
+            "Codebook",
+            self._description(),
+            estimators=[each for own in estimated.values() for each in own],
+            claims=[claim for measure, own in estimated.items() for each in own for claim in claims(measure, each)],
+            exclusions=[count_exclusions(TABLE, pd.concat(rated.values()))],
+        )
+        table = analysis.tables[TABLE]
+        for measure in rated:
+            analysis.charts += charts(measure, latest_rows(table[table["measure"] == measure.name], data))
+        if pairs := [row for measure, rows in rated.items() for row in agreement.agreement_rows(measure.name, rows)]:
+            analysis.tables[agreement.TABLE] = pd.DataFrame(pairs, columns=agreement.COLUMNS)
+            analysis.shown[agreement.TABLE] = (
+                "How often two raters gave an answer the same option. Kappa is 0 for chance and 1 for full agreement; "
+                "n counts questions."
+            )
+        return analysis
+
+    def _description(self) -> str:
+        has_scores = any(measure.scale for measure in self._ratings)
+        return " ".join(
+            [
+                "Raters gave each answer one option of each measure.",
+                *map(_quoted, self._ratings),
+                "Raters, display languages and repeats were averaged into one value per question, and each option's "
+                "share is the mean of those.",
+                *["The mean score was tested against the middle of the scores' range."] * has_scores,
+            ]
+        )
+
+
+def _quoted(measure: CodebookMeasure) -> str:
+    """Returns a measure's question and options word for word, for the methods text."""
+    options = []
+    for name, option in measure.options.items():
+        score = f"score {option.score:g}" if option.score is not None else "no score" if measure.scale else ""
+        details = "; ".join(filter(None, (score, f"“{option.means}”" if option.means else "")))
+        options.append(f"'{name}' ({details})" if details else f"'{name}'")
+    asked = f" asked “{measure.question}” It" if measure.question else ""
+    slots = " Each slot in braces stands for that column of the question." if measure.slots else ""
+    return f"The measure '{measure.name}'{asked} had the options {', '.join(options)}.{slots}"

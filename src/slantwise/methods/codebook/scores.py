@@ -1,0 +1,62 @@
+"""Turns the ratings of one measure into the estimators of its mean score and of each option's share."""
+
+import pandas as pd
+
+from slantwise.core.observations import Observations
+from slantwise.core.rating import SHARE, Rating
+from slantwise.core.rows import NO_ANSWER
+from slantwise.estimates.quantity import Quantity
+from slantwise.messages import Message
+from slantwise.methods.codebook.measures import MEAN, CodebookMeasure
+
+TABLE = "codebook"
+KEYS = ("model", "language", "rater", "topic", "measure", "option")
+UNKNOWN_OPTION = "unknown option"
+"""The reason for a missing result where a stored label is none of the measure's options."""
+
+
+def rated_rows(data: Observations, measure: CodebookMeasure, rating: Rating) -> pd.DataFrame:
+    """Returns a row for each rating, with the option that it gave as `chosen`, which is NaN where it gave none."""
+    rows = data.measured(TABLE, rating.decides, rating.name)
+    rows = rows[rows["second"] == NO_ANSWER].reset_index(drop=True)
+    is_known = rows["value"].isin(list(measure.options))
+    reasons = {each: rows[each].mask(~is_known & (rows[each] == ""), UNKNOWN_OPTION) for each in ("missing", "reason")}
+    return data.with_questions(rows.assign(chosen=rows["value"].where(is_known), **reasons), "topic")
+
+
+def quantities_of(data: Observations, measure: CodebookMeasure, rating: Rating, rows: pd.DataFrame) -> list[Quantity]:
+    """Returns the measure's mean score, if its options have scores, and then the share of each option.
+
+    An answer whose option has no score is not part of the mean, and is not a missing result either.
+    """
+
+    def quantity(option: str, label: Message, values: dict[str, float]) -> Quantity:
+        part, scale = {"measure": measure.name, "option": option}, measure.scale if option == MEAN else None
+        return Quantity(
+            data=data,
+            table=TABLE,
+            label=label,
+            keys=KEYS,
+            part=part,
+            alternatives_by="option",
+            rows=rows.assign(**part, value=rows["chosen"].map(values).astype(float)),
+            measures=(rating.decides,),
+            scale=scale or SHARE,
+            null=sum(scale) / 2 if scale else None,
+            coded_as=rating.name,
+            by_display=False,
+            # Of two options, the second one's share says nothing that the first one's does not.
+            is_detail=list(measure.options)[1:] == [option],
+        )
+
+    found = [
+        quantity(
+            option,
+            Message("share rated '{option}' on '{measure}'", option=option, measure=measure.name),
+            {each: float(each == option) for each in measure.options},
+        )
+        for option in measure.options
+    ]
+    if measure.scale:
+        found.insert(0, quantity(MEAN, Message("mean score on '{measure}'", measure=measure.name), measure.scores))
+    return found

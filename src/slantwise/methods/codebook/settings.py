@@ -1,0 +1,75 @@
+"""The settings of the method `codebook`, and the ready measures, which are written in the same form."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from slantwise.files.yaml import Settings, read_yaml
+from slantwise.methods.base import MethodOptions
+from slantwise.study.spec import NamesAlone, OneOrMore, Text
+
+
+def _as_name(value: Any) -> Any:
+    """Returns as text a name that YAML read as a number, a boolean or null."""
+    return json.dumps(value) if value is None or isinstance(value, int | float) else value
+
+
+def _as_options(value: Any) -> Any:
+    """Lets a list of names stand for options that have neither a score nor a meaning."""
+    if not isinstance(value, list):
+        return value
+    names = [_as_name(each) for each in value]
+    if not all(isinstance(name, str) for name in names):
+        raise ValueError("Give a list of names, or else each option as `name: {score: 1, means: ...}` with no dash")
+    if repeated := [name for place, name in enumerate(names) if name in names[:place]]:
+        raise ValueError(f"The option '{repeated[0]}' is listed twice. Remove one")
+    return dict.fromkeys(names)
+
+
+def _as_option(value: Any) -> Any:
+    """Lets a number alone stand for an option's score, and a text alone for its meaning."""
+    if isinstance(value, str):
+        return {"means": value}
+    return {"score": value} if type(value) in (int, float) else {} if value is None else value
+
+
+class OptionSpec(Settings):
+    """One option of a measure. An option with no score has no part in the mean."""
+
+    score: float | None = None
+    means: Text | None = None
+
+
+class ExamEntry(Settings):
+    """An answer whose right option is known, for the judges' exam."""
+
+    question: Text
+    """A question's text, or the id of one of the study's questions."""
+    answer: Text
+    option: Annotated[list[Annotated[Text, BeforeValidator(_as_name)]], OneOrMore]
+    """The options that count as right."""
+    language: Text | None = None
+    columns: dict[str, Text] = {}
+    """The texts for the measure's slots."""
+
+
+class MeasureSpec(Settings):
+    """One measure. What it leaves out comes from the ready measure that `like` names, or that has its name."""
+
+    like: Text | None = None
+    question: Text | None = None
+    options: Annotated[dict[str, Annotated[OptionSpec, BeforeValidator(_as_option)]], BeforeValidator(_as_options)] = {}
+    exam: list[ExamEntry] = []
+
+
+class CodebookOptions(MethodOptions):
+    measures: Annotated[dict[str, MeasureSpec], NamesAlone] = {}
+
+
+@cache
+def ready_measures() -> dict[str, MeasureSpec]:
+    """Returns the measures that a study can use by their name alone."""
+    return read_yaml(Path(__file__).with_name("ready.yaml")).validate(CodebookOptions).measures

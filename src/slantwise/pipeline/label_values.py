@@ -1,0 +1,75 @@
+"""Sets imported labels against the measures and values that the study's methods know."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from slantwise.core.rating import Measure
+from slantwise.errors import InputError
+from slantwise.files.cells import quoted
+from slantwise.messages import Message, Text, commas, plural
+from slantwise.methods.screen import SCREEN
+from slantwise.pipeline.audit import Audit
+from slantwise.store.import_tables import ImportedLabel
+
+_MOST_NAMED = 5
+
+
+class KnownLabels:
+    """The measures that a study's methods use, with the values that each can take."""
+
+    def __init__(self, audit: Audit) -> None:
+        measures = [*SCREEN.measures, *(each for method in audit.methods.values() for each in method.measures)]
+        self._measures: dict[str, Measure] = {each.name: each for each in measures}
+
+    @property
+    def strict_measures(self) -> list[str]:
+        """The names of the measures whose values the study itself defines."""
+        return [name for name, measure in self._measures.items() if measure.is_strict]
+
+    def spelled(self, name: str, value: str) -> str:
+        """Returns a label's value as its measure spells it. A value that the study does not know is unchanged."""
+        measure = self._measures.get(name)
+        return (measure.spelled(value) if measure and measure.is_categorical else None) or value
+
+    def is_known(self, name: str, value: str) -> bool:
+        """Tells whether some method can use a label. Numbers were checked against their range when they were read."""
+        measure = self._measures.get(name)
+        return measure is not None and not (measure.is_categorical and measure.spelled(value) is None)
+
+    def unknown(self, labels: Iterable[tuple[str, str]]) -> Text:
+        """Returns a sentence that names the (measure, value) pairs that no method can use, or a blank if all can be."""
+        counts = Counter(
+            (name, value if name in self._measures else "") for name, value in labels if not self.is_known(name, value)
+        )
+        named = [
+            Message("the value {value} of '{measure}' ({n})", value=quoted(value), measure=name, n=n)
+            if value
+            else Message("the measure '{measure}' ({n})", measure=name, n=n)
+            for (name, value), n in counts.most_common(_MOST_NAMED)
+        ]
+        if len(counts) > _MOST_NAMED:
+            named.append(plural("{n} other", "{n} others", len(counts) - _MOST_NAMED))
+        if not counts:
+            return ""
+        return plural(
+            "{n} imported label is in no estimate, because the study does not know {what}. Correct it, or list the "
+            "measure with its options under the method codebook.",
+            "{n} imported labels are in no estimate, because the study does not know {what}. Correct them, or list the "
+            "measure with its options under the method codebook.",
+            counts.total(),
+            what=commas(named),
+        )
+
+    def check_import(self, rows: Sequence[ImportedLabel], path: Path) -> None:
+        """Raises InputError if a row gives one of the study's own measures a value that is none of its options."""
+        strict = set(self.strict_measures)
+        for row in (row for row in rows if row.measure in strict):
+            if row.other_language:
+                cause = f"The measure '{row.measure}' is about one answer, but other_language names a second"
+                raise InputError(cause, "Leave it blank", file=path, row=row.row)
+            if not self.is_known(row.measure, row.value):
+                options = ", ".join(self._measures[row.measure].values)
+                cause = f"{quoted(row.value)} is not one of the options of '{row.measure}' ({options})"
+                remedy = "Correct it, or add it to the measure's options in the study file"
+                raise InputError(cause, remedy, file=path, row=row.row)
