@@ -57,7 +57,9 @@ def _value(measure: dict[str, Any] | None, name: str, cell: str) -> str:
         raise InputError(f"{quoted(name)} is not asked about this item", "Leave it blank")
     values = [value for value, _ in measure["values"]]
     spellings = {_spelling(value): value for value in values}
-    spellings = {letter: value for letter, value in _SPELLINGS.items() if name == WINNER and value in values} | spellings
+    spellings = {
+        letter: value for letter, value in _SPELLINGS.items() if name == WINNER and value in values
+    } | spellings
     if _spelling(cell) not in spellings:
         offered = ", ".join(choices(measure))
         raise InputError(f"The value of {name} cannot be {quoted(cell)}", f"Use one of: {offered}")
