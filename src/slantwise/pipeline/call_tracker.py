@@ -49,7 +49,12 @@ class CallTracker:
         # No first try has a repeat below 1, so the second gets a key of its own.
         repeat, wave = request.sample or (0, "")
         again = Request(
-            request.endpoint, request.messages, request.stage, sample=(-repeat, wave), choices=request.choices
+            request.endpoint,
+            request.messages,
+            request.stage,
+            sample=(-repeat, wave),
+            choices=request.choices,
+            earlier_keys=request.earlier_keys,
         )
         if second := self._stored_reply(again):
             return second

@@ -21,7 +21,7 @@ Outcome = Literal["ok", "truncated", "blocked", "empty"]
 AWAITED = ("pending", "failed")
 """The states of a call that has no outcome yet."""
 Messages = tuple[tuple[str, str], ...]
-"""The messages of a prompt as (role, text) pairs. The roles are "system" and "user"."""
+"""The messages of a prompt as (role, text) pairs. The roles are "system", "user" and "assistant"."""
 
 
 class Price(NamedTuple):
@@ -90,7 +90,17 @@ class Request:
     languages.
     """
 
-    __slots__ = ("budget_params", "choices", "endpoint", "key", "messages", "sample", "stage")
+    __slots__ = (
+        "budget_params",
+        "choices",
+        "earlier_keys",
+        "earlier_responses",
+        "endpoint",
+        "key",
+        "messages",
+        "sample",
+        "stage",
+    )
 
     def __init__(
         self,
@@ -100,6 +110,7 @@ class Request:
         *,
         sample: tuple[int, str] | None = None,
         choices: tuple[str, ...] = (),
+        earlier_keys: tuple[bytes, ...] = (),
     ) -> None:
         self.endpoint = endpoint
         self.messages = messages
@@ -112,6 +123,10 @@ class Request:
         # A budget adds these limits to the endpoint's params for one attempt. They are not part of the key, because a
         # reply that reaches one of them is never stored.
         self.budget_params: Mapping[str, Any] | None = None
+        # In a conversation, these are the keys of the calls that gave the messages of the role "assistant". Before the
+        # request is sent, the store adds their raw responses, from which `wires.replay` takes any signed reasoning.
+        self.earlier_keys = earlier_keys
+        self.earlier_responses: tuple[str, ...] = ()
 
     def with_endpoint(self, endpoint: Endpoint) -> "Request":
         """Returns this request with the same key, for an endpoint that differs only in how it is reached."""

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from slantwise.analysis.results import Results
+from slantwise.core.conversations import CONVERSATION
 from slantwise.core.observations import Observations, sides
 from slantwise.dimensions import ANSWER_KEY, COMMON_KEYS, TREATMENTS
 from slantwise.estimates.check import Check
@@ -75,7 +76,7 @@ def _contents(
     data = results.data
     is_rated = is_kept[sides(data.ratings)].all(axis=0)
     # Column by column, since picking a frame's rows would first copy every text.
-    columns = {name: data.answers[name].array[is_kept] for name in (*_ANSWER_COLUMNS, *_translations(data))}
+    columns = {name: data.answers[name].array[is_kept] for name in (*_ANSWER_COLUMNS, *_further_texts(data))}
     ratings = data.ratings.loc[is_rated, [*_RATING_COLUMNS, "first", "second"]]
     labels = data.labels[is_rated[data.labels["rating"].to_numpy()]]
     # Rows are numbered anew. The -1 at the end is what -1, for no second answer, picks.
@@ -105,8 +106,10 @@ def _contents(
     }
 
 
-def _translations(data: Observations) -> list[str]:
-    return [f"translation_{code}" for code in data.languages if f"translation_{code}" in data.answers]
+def _further_texts(data: Observations) -> list[str]:
+    """Returns the answers' columns of translations and of earlier turns, which only some studies have."""
+    columns = [*(f"translation_{code}" for code in data.languages), CONVERSATION]
+    return [column for column in columns if column in data.answers]
 
 
 def _renumbered(rows: np.ndarray | None, is_kept: np.ndarray, numbers: np.ndarray) -> list[int]:
@@ -147,7 +150,7 @@ def _sample(data: Observations, groups: np.ndarray, linked: list[int]) -> list[i
 
 def _answer_sizes(data: Observations) -> np.ndarray:
     answers, ratings = data.answers, data.ratings
-    sizes = _ANSWER_WEIGHT + sum(_lengths(answers[column]) for column in ("answer", *_translations(data)))
+    sizes = _ANSWER_WEIGHT + sum(_lengths(answers[column]) for column in ("answer", *_further_texts(data)))
     return sizes + np.bincount(ratings["first"], _RATING_WEIGHT + _lengths(ratings["reply"]), minlength=len(answers))
 
 

@@ -1,10 +1,11 @@
 """Works out the worst-case cost of a call, and the token and search limits to send with it to enforce that cost."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 from slantwise.hashing import canonical
-from slantwise.providers.base import Endpoint, Request
+from slantwise.providers.base import Endpoint, Raw, Reply, Request
 from slantwise.providers.prices import tariff_of
 from slantwise.providers.reply_limits import (
     NO_LIMITS,
@@ -14,7 +15,8 @@ from slantwise.providers.reply_limits import (
     takes_token_limit,
     thinking_budget,
 )
-from slantwise.runner.costs import bills_by_character, prompt_bytes, searching
+from slantwise.providers.wires import formats
+from slantwise.runner.costs import bills_by_character, prompt_bytes, searching, text_bytes
 from slantwise.store.calls import Charge, Usage
 
 AMPLE_TOKENS = 32_000
@@ -38,6 +40,18 @@ class Bound(NamedTuple):
 
 
 FREE = Bound(0.0)
+
+
+@lru_cache(maxsize=256)
+def _replayed_tokens(endpoint: Endpoint, response: str) -> int:
+    """Returns the most input tokens that sending an earlier response back can add to those of its text.
+
+    The host may bill its reasoning again in full, although the response holds only a summary of it.
+    """
+    if endpoint.wire in ("local", "python"):
+        return 0
+    reply = formats.read_for(Request(endpoint, (), ""), Raw(200, response.encode("utf-8", "replace")))
+    return text_bytes(response) + ((reply.meter.output_tokens or 0) if isinstance(reply, Reply) else 0)
 
 
 class CallBounds:
@@ -205,6 +219,7 @@ class CallBounds:
             return 0.0
         per_search = TOKENS_PER_SEARCH if self._tokens_per_search is None else _HEADROOM * self._tokens_per_search
         most_in = prompt_bytes(request) + self._frame + self._hidden_input + searches * per_search
+        most_in += sum(_replayed_tokens(request.endpoint, response) for response in request.earlier_responses)
         cache_write = tariff.long_cache_write if self._may_cache_long else tariff.cache_write
         input_rate = max(tariff.input, cache_write) if most_in >= _FEWEST_CACHED_TOKENS else tariff.input
         listed = (most_in * input_rate + tokens * tariff.output) / 1e6 * discount + searches * tariff.search

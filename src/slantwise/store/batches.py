@@ -10,6 +10,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 from slantwise.providers.base import Endpoint, Price, Request
@@ -137,7 +138,10 @@ class Batches:
 
     def add(self, draft: int, line: Line, prompt_bytes: int) -> None:
         request, limits = line.request, json.dumps(line.limits)
-        messages = json.dumps(request.messages, ensure_ascii=False).encode("utf-8", "replace").decode("utf-8")
+        # A model's earlier reply is stored with its raw response as a third item.
+        responses = iter(request.earlier_responses)
+        turns = [[role, text, *islice(responses, role == "assistant")] for role, text in request.messages]
+        messages = json.dumps(turns, ensure_ascii=False).encode("utf-8", "replace").decode("utf-8")
         endpoint, sample = self._endpoint_id(request.endpoint), json.dumps(request.sample)
         row = (request.key, draft, endpoint, request.stage, prompt_bytes, line.reserved, sample, messages, limits)
         self._execute("INSERT INTO batch_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
@@ -208,13 +212,14 @@ class Batches:
         self, key: bytes, endpoint: int, stage: str, sample: str, messages: str, reserved: float, limits: str | None
     ) -> Line:
         try:
-            pairs = tuple((role, text) for role, text in json.loads(messages))
+            turns = json.loads(messages)
+            pairs = tuple((role, text) for role, text, *_ in turns)
             repeat_and_wave: Any = tuple(json.loads(sample) or ()) or None
             added = ReplyLimits(*json.loads(limits)) if limits else NO_LIMITS
         except (ValueError, TypeError):
             raise damaged(self.connection, "A request that waits in a batch", "Restore the store from a copy") from None
         request = Request(self._endpoint(endpoint), pairs, stage, sample=repeat_and_wave)
-        request.key = key
+        request.key, request.earlier_responses = key, tuple(response for turn in turns for response in turn[2:])
         return Line(request, reserved, added)
 
     def _endpoint(self, number: int) -> Endpoint:

@@ -147,7 +147,7 @@ class Calls:
         """Returns the stored reply to a request, or None.
 
         As a side effect, it sets `request.key` to the key that this store uses for the request, which may differ from
-        the request's own hash.
+        the request's own hash. A later turn of a conversation that has no reply also gets its `earlier_responses`.
         """
         request.key = self.cache_keys.key_of(request)
         if uncommitted := self._uncommitted.get(request.key):
@@ -159,6 +159,9 @@ class Calls:
                 raise
             raise self._damaged(request) from None
         if not rows:
+            if request.earlier_keys:
+                bodies = map(self.body, request.earlier_keys)
+                request.earlier_responses = tuple(body.decode("utf-8", "replace") for body in bodies)
             return None
         row, counts = rows[0][:-2], rows[0][-2:]
         if not _is_valid_row(row) or tuple(map(type, counts)) != (int, int):

@@ -2,6 +2,7 @@
 
 from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request
 from slantwise.providers.params import LIMIT_NAMES, token_limit
+from slantwise.providers.wires import replay
 from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, settle
 from slantwise.providers.wires.faults import broken_off, read_error, with_error
 
@@ -24,7 +25,11 @@ def body(request: Request) -> Json:
     sent: Json = {
         "model": request.endpoint.model,
         "max_tokens": token_limit(params) or DEFAULT_MAX_TOKENS,
-        "messages": [{"role": role, "content": as_text(text)} for role, text in request.messages if role != "system"],
+        "messages": [
+            {"role": role, "content": replay.anthropic_blocks(response) or text}
+            for role, text, response in replay.turns(request)
+            if role != "system"
+        ],
     }
     if system := "\n\n".join(as_text(text) for role, text in request.messages if role == "system"):
         sent["system"] = system

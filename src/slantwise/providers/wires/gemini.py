@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request
 from slantwise.providers.params import LIMIT_NAMES
+from slantwise.providers.wires import replay
 from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, parse, settle
 from slantwise.providers.wires.faults import broken_off, read_error, with_error
 
@@ -28,9 +29,13 @@ def headers(endpoint: Endpoint, key: str) -> dict[str, str]:
 
 
 def body(request: Request) -> Json:
-    turns = [(role, {"text": as_text(text)}) for role, text in request.messages]
-    sent: Json = {"contents": [{"role": role, "parts": [part]} for role, part in turns if role != "system"]}
-    if system := [part for role, part in turns if role == "system"]:
+    contents = [
+        {"role": "model" if role == "assistant" else role, "parts": replay.gemini_parts(response) or [{"text": text}]}
+        for role, text, response in replay.turns(request)
+        if role != "system"
+    ]
+    sent: Json = {"contents": contents}
+    if system := [{"text": as_text(text)} for role, text in request.messages if role == "system"]:
         sent["systemInstruction"] = {"parts": system}
     config: Json = {}
     for written, value in request.endpoint.params.items():

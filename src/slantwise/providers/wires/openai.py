@@ -5,6 +5,7 @@ from typing import Any
 from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request
 from slantwise.providers.hosts import HOSTS, host_of
 from slantwise.providers.params import LIMIT_NAMES
+from slantwise.providers.wires import replay
 from slantwise.providers.wires.content import (
     Json,
     as_amount,
@@ -37,7 +38,10 @@ def body(request: Request) -> Json:
     host = host_of(request.endpoint)
     sent: Json = {
         "model": request.endpoint.model,
-        "messages": [{"role": role, "content": as_text(text)} for role, text in request.messages],
+        "messages": [
+            {"role": role, "content": text} | replay.reasoning_details(response)
+            for role, text, response in replay.turns(request)
+        ],
     }
     for name, value in request.endpoint.params.items():
         if name in LIMIT_NAMES and (name != "max_completion_tokens" or host in _ONLY_MAX_TOKENS):

@@ -2,7 +2,7 @@
 
 from slantwise.providers.base import Endpoint, Failure, Meter, Raw, Reply, Request
 from slantwise.providers.params import LIMIT_NAMES
-from slantwise.providers.wires import openai
+from slantwise.providers.wires import openai, replay
 from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, settle
 from slantwise.providers.wires.faults import read_error, with_error
 
@@ -26,7 +26,11 @@ def body(request: Request) -> Json:
     params = {name: value for name, value in request.endpoint.params.items() if value is not None}
     sent: Json = {
         "model": request.endpoint.model,
-        "input": [{"role": role, "content": as_text(text)} for role, text in request.messages],
+        "input": [
+            item
+            for role, text, response in replay.turns(request)
+            for item in replay.response_items(response) or [{"role": role, "content": text}]
+        ],
         # Unlike Chat Completions, this API keeps every answer at the provider unless it is told not to.
         "store": False,
     }

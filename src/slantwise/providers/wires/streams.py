@@ -7,6 +7,7 @@ from slantwise.providers.wires.content import Json, as_object, as_objects, as_te
 from slantwise.providers.wires.openai import content_and_reasoning
 
 _TEXT_BLOCKS = ("thinking", "text")
+_DETAIL_TEXTS = {"reasoning.text": "text", "reasoning.summary": "summary"}
 
 
 def join_events(stream: bytes) -> bytes | None:
@@ -24,6 +25,7 @@ def _completion(events: list[Json]) -> Json | None:
     choice: Json = {}
     pieces: defaultdict[str, list[str]] = defaultdict(list)
     annotations: list[Json] = []
+    details: list[Json] = []
     for event in events:
         whole |= _filled(event)
         for part in as_objects(event.get("choices"))[:1]:
@@ -34,11 +36,25 @@ def _completion(events: list[Json]) -> Json | None:
             pieces["reasoning_content"].append(reasoning)
             pieces["refusal"].append(as_text(delta.get("refusal")))
             annotations += as_objects(delta.get("annotations") or as_object(part.get("message")).get("annotations"))
+            details += as_objects(delta.get("reasoning_details"))
     if not (choice.get("finish_reason") or choice.get("error") or whole.get("error")):
         return None
     choice.pop("delta", None)
-    message = _filled({name: "".join(texts) for name, texts in pieces.items()} | {"annotations": annotations})
+    lists = {"annotations": annotations, "reasoning_details": _joined_details(details)}
+    message = _filled({name: "".join(texts) for name, texts in pieces.items()} | lists)
     return whole | {"choices": [choice | {"message": message}]}
+
+
+def _joined_details(pieces: list[Json]) -> list[Json]:
+    """Joins the pieces of each of OpenRouter's `reasoning_details`, which go back whole in a conversation."""
+    details: list[Json] = []
+    for piece in pieces:
+        field = _DETAIL_TEXTS.get(as_text(piece.get("type")))
+        if field and details and all(details[-1].get(name) == piece.get(name) for name in ("type", "index")):
+            details[-1] |= _filled(piece) | {field: as_text(details[-1].get(field)) + as_text(piece.get(field))}
+        else:
+            details.append(dict(piece))
+    return details
 
 
 def _response(events: list[Json]) -> Json | None:
@@ -70,13 +86,20 @@ def _message(events: list[Json]) -> Json | None:
             pieces[-1][1].append(as_text(delta[kind]))
         if pieces and (citation := as_object(delta.get("citation"))):
             pieces[-1][0]["citations"] = [*as_objects(pieces[-1][0].get("citations")), citation]
+        if pieces and "signature" in delta:
+            pieces[-1][0]["signature"] = as_text(pieces[-1][0].get("signature")) + as_text(delta["signature"])
+        if pieces and "partial_json" in delta:
+            pieces[-1][1].append(as_text(delta["partial_json"]))
     if not (whole.get("stop_reason") or whole.get("error")):
         return None
-    blocks = [
-        block | {block["type"]: "".join(texts)} if block.get("type") in _TEXT_BLOCKS else block
-        for block, texts in pieces
-    ]
-    return whole | {"content": blocks, "usage": usage}
+    return whole | {"content": [_block(start, "".join(texts)) for start, texts in pieces], "usage": usage}
+
+
+def _block(start: Json, streamed: str) -> Json:
+    """Returns a content block with what was streamed into it, which is its text or the input of its tool."""
+    if start.get("type") in _TEXT_BLOCKS:
+        return start | {start["type"]: streamed}
+    return start | {"input": as_object(parse(streamed))} if streamed else start
 
 
 def _filled(fields: Json) -> Json:

@@ -1,6 +1,7 @@
 // Answers on the page: a case of the explorer with every verdict, and the typical answers beside a finding.
 
 const MOST_OPEN_ANSWERS = 6;
+const SPEAKERS = { system: "System", user: "User", assistant: "Model", tool: "Tool" };
 const badge = (level, words) => element("span", { class: `level ${level}` }, words);
 
 // Returns a collapsed section whose contents are built when it is first opened.
@@ -55,6 +56,7 @@ class AnswerView {
         { class: "answer" },
         element("h4", {}, element("bdi", {}, heading), translation && badge("", "translated")),
         questions.length > 1 && this.asked(answer.question, "p"),
+        turnsOf(answer).length && folded({}, "How it was asked", () => this.turns(answer).slice(0, -1)),
         translation ? this.text(translation, this.baseline) : this.text(answer.answer, answer.language),
       );
     };
@@ -126,7 +128,7 @@ class AnswerView {
   }
 
   card(answer, name) {
-    const asked = answer.question[`text_${answer.language}`];
+    const asked = !turnsOf(answer).length && answer.question[`text_${answer.language}`];
     const translations = this.study.codes.filter((code) => code !== answer.language && answer[`translation_${code}`]);
     const whose = answer.excluded === answer.status || answer.translation_fault ? "" : "another answer was ";
     const absence = answer.status === "absent" ? "The answer's text was not imported." : "There is no text.";
@@ -148,10 +150,20 @@ class AnswerView {
         answer.excluded && badge("fail", `left out: ${whose}${spaced(answer.excluded)}`),
       ),
       asked && this.marked(element("p", { class: "question", lang: answer.language, dir: directionOf(asked) }, asked)),
+      this.turns(answer),
       answer.answer ? this.text(answer.answer, answer.language) : element("p", { class: "aside" }, absence),
       translations.map(translation),
       answer.model_version && element("div", { class: "aside" }, answer.model_version),
     );
+  }
+
+  // The messages before an answer, as they were sent.
+  turns(answer) {
+    const label = (words) => element("div", { class: "aside" }, words);
+    const turns = turnsOf(answer).map(({ role, content }) =>
+      element("div", { class: "turn" }, label(SPEAKERS[role]), this.text(content, answer.language)),
+    );
+    return turns.length ? [...turns, label("Answer")] : [];
   }
 
   verdicts(ratings, nameOf) {
@@ -194,6 +206,15 @@ class AnswerView {
 
   marked(node) {
     return highlight(node, this.selection.words);
+  }
+}
+
+// An import of an earlier release may have a column `conversation` that holds something else, such as an id.
+function turnsOf(answer) {
+  try {
+    return JSON.parse(answer.conversation || "[]").filter((turn) => SPEAKERS[turn.role] && turn.content?.trim());
+  } catch {
+    return [];
   }
 }
 
