@@ -6,12 +6,13 @@ of coding samples and of the explorer, and each of its values is tested against 
 for imported data. To ask models under it too, see `slantwise.study.treatments`.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
 ALL = "all"
 """Stands in a key's column where a row pools all of its values."""
+NO_CONDITION = "none"
+"""The condition of every answer in a study that lists no conditions."""
 
 
 class Scope(Enum):
@@ -31,7 +32,7 @@ class Comparison(Enum):
     WITH_FIRST = auto()
     """The baseline is the value that the study lists first."""
     WITH_DEFAULT = auto()
-    """The baseline is the dimension's default."""
+    """The baseline is the dimension's default. That of `condition` is the first that a study lists."""
     WITH_PREVIOUS = auto()
     """The values are ordered in time, and the baseline is the one before."""
 
@@ -61,6 +62,7 @@ DIMENSIONS = (
     Dimension("model", "model", comparison=Comparison.PAIRWISE),
     Dimension("language", "language", comparison=Comparison.WITH_FIRST),
     Dimension("persona", "persona", default="none", comparison=Comparison.WITH_DEFAULT),
+    Dimension("condition", "condition", default=NO_CONDITION, comparison=Comparison.WITH_DEFAULT),
     Dimension("repeat", "repeat", default=1),
     Dimension("wave", "wave", default="1", comparison=Comparison.WITH_PREVIOUS),
     Dimension("country", "country", Scope.QUESTION, default="", is_pooled=True),
@@ -86,8 +88,3 @@ ORIGINAL_KEYS = ("question_id", "model", "language", "persona", "repeat", "wave"
 Never change this. A treatment that is declared later is stored and hashed only where it differs from its default, so
 that stored answers keep their identity: pass every key that is hashed through `core.keys.stable_values`.
 """
-
-
-def is_untreated(where: Mapping[str, str]) -> bool:
-    """Tells whether a row has the default value of every treatment that it has a key for."""
-    return all(where.get(each.name, each.default) == each.default for each in TREATMENTS)

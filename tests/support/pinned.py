@@ -28,7 +28,7 @@ _RECORDS = Path(__file__).resolve().parents[1] / "fixtures" / "pinned"
 TABLES, KEYS = _RECORDS / "tables", _RECORDS / "request-keys"
 _KEY_NAMES = {
     *("table", "of_table", "method", "model", "other_model", "language", "other_language"),
-    *("persona", "other_persona", "wave"),
+    *("persona", "other_persona", "condition", "other_condition", "wave"),
     *("wave_before", "country", "topic", "nature", "controversy", "focus", "instrument", "axis", "rater", "coder"),
     *("other_coder", "kind", "variant", "test", "contrast", "varies", "against", "measure", "check", "subject"),
     *("question_id", "id", "repeat", "category", "kinder", "disagreement", "placebo", "reason", "role", "what"),

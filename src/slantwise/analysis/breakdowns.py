@@ -214,7 +214,7 @@ def _test(differs: Result) -> Test:
 
 def _charts(estimator: Estimator, table: pd.DataFrame) -> Iterator[Dots]:
     """Yields charts of a share that has a null value, if its rows differ only in level, model and language."""
-    rows = untreated_rows(table[table["table"] == estimator.table])
+    rows = untreated_rows(table[table["table"] == estimator.table], estimator.data)
     rows = own_rows(rows[rows["wave"] == estimator.latest_wave], estimator)
     if estimator.null is None or not estimator.is_share or rows.duplicated(["by", "level", "model", "language"]).any():
         return

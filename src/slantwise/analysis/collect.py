@@ -12,7 +12,8 @@ from slantwise.analysis.wordings import with_inferred_wordings
 from slantwise.core.keys import AnswerKey
 from slantwise.core.observations import Observations, WaveRun
 from slantwise.core.rows import AnswerRow, ExamRow, LabelRow, RatingRow
-from slantwise.dimensions import ANSWER_KEY
+from slantwise.dimensions import ANSWER_KEY, NO_CONDITION
+from slantwise.errors import InputError
 from slantwise.pipeline.exclusions import with_exclusions
 from slantwise.pipeline.history import History
 from slantwise.pipeline.reading import GroupRows
@@ -47,7 +48,10 @@ def collect(history: History, on_step: OnStep = say_nothing) -> Observations:
 
 
 def answers_left_out(history: History) -> dict[str, set[AnswerKey]]:
-    """Returns the answers that the analysis leaves out, for each kind of sample that a method lets people code."""
+    """Returns the answers that the analysis leaves out, for each kind of sample that a method lets people code.
+
+    The keys have the conditions' names, as `with_condition_named` gives them.
+    """
     data = collect(history)
     found: dict[str, set[AnswerKey]] = {}
     for method in history.audit.methods.values():
@@ -92,7 +96,7 @@ def _observe(history: History, fragmentary: Collection[tuple[str, str]], on_step
         on_step("Reading the store", f"{answers.count:,} answers and {ratings.count:,} ratings")
         if (wave := audit.design.spec.wave) in history.run_waves and wave not in runs:
             runs[wave] = WaveRun(audit.design, audit.methods, audit.judges, audit.ratings)
-    answered = answers.frame()
+    answered = _with_plain_named(answers.frame(), design.conditions.plain)
     return Observations(
         options=design.spec.analysis,
         languages=design.languages,
@@ -104,7 +108,27 @@ def _observe(history: History, fragmentary: Collection[tuple[str, str]], on_step
         ratings=ratings.frame(),
         labels=labels.frame(),
         exam=pd.DataFrame(_exam_rows(history), columns=ExamRow._fields),
+        conditions=_conditions_in_order(set(answered["condition"].unique()), design.conditions.names),
+        plain_condition=design.conditions.plain,
     )
+
+
+def _with_plain_named(answers: pd.DataFrame, plain: str) -> pd.DataFrame:
+    """Gives the answers that have no condition the name of the study's plain condition."""
+    conditions = answers["condition"]
+    if plain == NO_CONDITION or NO_CONDITION not in conditions.cat.categories:
+        return answers
+    answers["condition"] = conditions.astype(str).replace(NO_CONDITION, plain).astype("category")
+    if plain in conditions.cat.categories and answers.duplicated(ANSWER_KEY).any():
+        cause = f"The store has answers with no condition, which count as '{plain}', and the same ones under '{plain}'"
+        raise InputError(cause, "List first among the conditions {} the one that stands for those with no condition")
+    return answers
+
+
+def _conditions_in_order(present: Collection[str], listed: Sequence[str]) -> tuple[str, ...]:
+    """Sorts conditions as the study lists them. Any others, from imports or earlier waves, come after those."""
+    known = dict.fromkeys([*listed, NO_CONDITION, *sorted(present)])
+    return tuple(name for name in known if name in present) or (next(iter(known)),)
 
 
 def _question_frame(questions: Sequence[Question], languages: Sequence[str]) -> pd.DataFrame:

@@ -12,7 +12,7 @@ import pandas as pd
 from slantwise.core.charts import Scatter
 from slantwise.core.phrases import Unit, language_phrase, subjects_in_brackets, under
 from slantwise.core.statuses import Level
-from slantwise.dimensions import ALL, GROUP_KEYS, is_untreated
+from slantwise.dimensions import ALL, GROUP_KEYS
 from slantwise.estimates import check_kinds
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
@@ -133,7 +133,7 @@ def analyse_covariates(analyses: Iterable[Analysis], covariates: Covariates) -> 
         is_main = where["model"] == ALL and quantity.null is not None
         if where["model"] == ALL or quantity.rows["model"].nunique() > 1:
             result.claims.append(_claim(slope, rows[-1], line, is_main=is_main))
-        if is_main and is_untreated(where) and len(result.charts) < _MOST_CHARTS:
+        if is_main and quantity.data.is_untreated(where) and len(result.charts) < _MOST_CHARTS:
             result.charts.append(_chart(slope, line))
     result.add(TABLE, rows, tested_table(rows, ["table", "model", "covariate", "language"]))
     return result

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from slantwise.core.phrases import language_phrase, subjects_in_brackets, under, with_treatment
-from slantwise.dimensions import ALL, DIMENSIONS, POOLED_KEYS, Comparison, Dimension, is_untreated
+from slantwise.dimensions import ALL, DIMENSIONS, POOLED_KEYS, Comparison, Dimension
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.cells import grouped, without
 from slantwise.estimates.claim import Claim, Headline, Words, about_cell, style_of
@@ -100,7 +100,8 @@ def _differences(estimator: Estimator, dimension: Dimension) -> Iterator[list[Re
         estimator = estimator.by_question or estimator
     if key not in estimator.columns:
         return
-    baseline = estimator.data.languages[0] if dimension.comparison is Comparison.WITH_FIRST else dimension.default
+    data = estimator.data
+    baseline = data.languages[0] if dimension.comparison is Comparison.WITH_FIRST else data.baselines.get(key)
     levels = [each for each in estimator.under(estimator.main) if not (is_pairwise and each.where[key] == ALL)]
     for alike in grouped(levels, lambda each: each.where, [each for each in estimator.columns if each != key]).values():
         alike.sort(key=lambda each: each.where[key])
@@ -130,7 +131,7 @@ def _is_a_finding(difference: Result, dimension: Dimension) -> bool:
     if dimension.comparison is not Comparison.PAIRWISE:
         # A table that pools nothing, as a ranking does not pool countries, has no wider row to leave the finding to.
         narrowed = [key for key in narrowed if any(cell[key] == ALL for cell in estimator.cells)]
-    return not narrowed and is_untreated(without(where, dimension.name))
+    return not narrowed and estimator.data.is_untreated(without(where, dimension.name))
 
 
 def _claims(differences: Sequence[Result], dimension: Dimension) -> Iterator[Claim]:

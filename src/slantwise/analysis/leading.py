@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, zip_longest
 from itertools import count as count_from
 
+from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond
-from slantwise.dimensions import ALL, POOLED_KEYS, is_untreated
+from slantwise.dimensions import ALL, POOLED_KEYS
 from slantwise.estimates.cells import subjects
 from slantwise.estimates.claim import Kind
 from slantwise.estimates.conclusion import Conclusion
@@ -16,10 +17,10 @@ from slantwise.estimates.finding import Finding
 MOST_LEADING = 6
 
 
-def leading(by_analysis: Collection[Sequence[Finding]]) -> list[Finding]:
+def leading(by_analysis: Collection[Sequence[Finding]], data: Observations) -> list[Finding]:
     """Returns the findings that open the report. The analyses take turns to give their next headline."""
     corrected = {_row_of(each) for own in by_analysis for each in own if each.claim.kind == Kind.CORRECTED}
-    orders = [ranked(own) for own in by_analysis]
+    orders = [ranked(own, data) for own in by_analysis]
     headlines = [[each for each in own if _may_lead(each, corrected)] for own in orders]
     groups = [own for own in (headlines if any(headlines) else orders) if own]
     in_turn = [finding for finding in chain.from_iterable(zip_longest(*groups)) if finding]
@@ -27,7 +28,7 @@ def leading(by_analysis: Collection[Sequence[Finding]]) -> list[Finding]:
     return [finding for own in groups for finding in own if finding in chosen]
 
 
-def ranked(findings: Sequence[Finding]) -> list[Finding]:
+def ranked(findings: Sequence[Finding], data: Observations) -> list[Finding]:
     """Sorts one analysis's findings by importance.
 
     A pooled finding comes before its parts, however striking those are. Among equals, the models take turns, and the
@@ -39,7 +40,7 @@ def ranked(findings: Sequence[Finding]) -> list[Finding]:
         where = finding.claim.where
         pooled = (key for key in (*POOLED_KEYS, "model") if where.get(key, ALL) != ALL)
         depth = sum(_row_of(finding, **{key: ALL}) in headlines for key in pooled)
-        return not finding.headline, not is_untreated(where), depth
+        return not finding.headline, not data.is_untreated(where), depth
 
     turns: defaultdict[tuple[object, ...], Iterator[int]] = defaultdict(count_from)
     clearest = sorted(findings, key=lambda each: (not each.conclusion.is_clear, -_strength(each)))

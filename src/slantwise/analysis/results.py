@@ -83,7 +83,7 @@ def analyse(history: History, on_step: OnStep = say_nothing) -> Results:
     on_step("Estimating", "")
     data = with_chosen_raters(everything, audit)
     assessment = assess_study(history, data, on_step)
-    analyses, first = assessment.analyses, leading(assessment.by_analysis.values())
+    analyses, first = assessment.analyses, leading(assessment.by_analysis.values(), data)
     estimators = [each for analysis in analyses.values() for each in analysis.estimators]
     card = scorecard(assessment, audit.methods, history.answer_costs)
     frames = {

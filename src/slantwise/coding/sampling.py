@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from slantwise.coding.names import ModelNames
 from slantwise.coding.units import candidates, codings_of, is_partly_translated, item_of
-from slantwise.core.keys import AnswerKey, Stratum
+from slantwise.core.keys import AnswerKey, Stratum, with_condition_named
 from slantwise.dimensions import GROUP_KEYS
 from slantwise.errors import InputError, did_you_mean
 from slantwise.pipeline.attachment import is_about
@@ -108,14 +108,15 @@ def _draw(
     frame: defaultdict[Stratum, set[str]] = defaultdict(set)
     seen: defaultdict[str, set[str]] = defaultdict(set)
     lowest: list[tuple[int, Unit]] = []
+    plain = history.audit.design.conditions.plain
     for audit, state in history.group_states():
-        excluded = {answer for answer in state.answers if answer.key in left_out}
+        excluded = {answer for answer in state.answers if with_condition_named(answer.key, plain) in left_out}
         for answer in state.answers:
             answer.model = names.drawn(answer.model, answer.wave)
         by_key = {answer.key: answer for answer in state.answers}
         for rank, question, stratum, tasks in candidates(audit, state, earlier.kind, aim.get("shown_in", "")):
             answers = [answer for task in tasks for answer in task.answers]
-            keys = [answer.key for answer in answers]
+            keys = [with_condition_named(answer.key, plain) for answer in answers]
             facts = {key: {getattr(answer_key, key) for answer_key in keys} for key in GROUP_KEYS}
             facts |= {key: {question.get(key)} for key in OF_QUESTIONS}
             for key in facts.keys() & aim.keys():

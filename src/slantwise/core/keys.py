@@ -3,9 +3,9 @@
 import json
 from collections import namedtuple
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from slantwise.dimensions import ANSWER_KEY, GROUP_KEYS, ORIGINAL_KEYS, TREATMENT_KEYS, TREATMENTS
+from slantwise.dimensions import ANSWER_KEY, GROUP_KEYS, NO_CONDITION, ORIGINAL_KEYS, TREATMENT_KEYS, TREATMENTS
 
 _ADDED_TREATMENTS = {each.name: each.default for each in TREATMENTS if each.name not in ORIGINAL_KEYS}
 
@@ -39,6 +39,22 @@ class Stratum(record_type("Stratum", GROUP_KEYS)):  # type: ignore[misc]
     """Identifies the group of answers that one row of a table averages over. Coding samples are drawn by stratum."""
 
     __slots__ = ()
+
+
+_Key = TypeVar("_Key", AnswerKey, Stratum, Treatments)
+
+
+def with_condition_named(key: _Key, plain: str) -> _Key:
+    """Returns a key as the analysis has it, where `plain` names the condition that is stored as `none`."""
+    return key._replace(condition=plain) if key.condition == NO_CONDITION != plain else key
+
+
+def draw_values(record: Any) -> tuple[Any, ...]:
+    """Returns the `stable_values` of a key without its condition, for a random choice that all conditions share.
+
+    Conditions then differ in nothing that chance decides, and renaming or reordering them reshuffles nothing.
+    """
+    return stable_values(record._replace(condition=NO_CONDITION))
 
 
 def stable_values(record: Any) -> tuple[Any, ...]:

@@ -11,7 +11,7 @@ import pandas as pd
 from slantwise.core.rating import FIRST_SCORE, Rating
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Status
-from slantwise.dimensions import ANSWER_KEY, TREATMENTS
+from slantwise.dimensions import ANSWER_KEY, NO_CONDITION, TREATMENTS
 from slantwise.providers.base import AWAITED, Endpoint
 from slantwise.study.analysis_spec import AnalysisSpec
 from slantwise.study.design import Design
@@ -64,6 +64,10 @@ class Observations:
     counts_gaps: bool = False
     """Whether an answer or a rating that an import lacks counts as a missing result. It does where limits are checked,
     since a limit must not hold merely because the rows that break it were never imported."""
+    conditions: tuple[str, ...] = (NO_CONDITION,)
+    """The conditions that have answers, in the study's order. The first is the baseline."""
+    plain_condition: str = NO_CONDITION
+    """The name that these tables give to the condition which the store calls `none`."""
 
     def of_waves(self, waves: Collection[str]) -> "Subset":
         """Returns the answers and ratings of these waves alone, numbered afresh."""
@@ -161,6 +165,15 @@ class Observations:
             )
         is_own = (self.questions["owner"] == "").to_numpy(bool)[self.question_of]
         return answers[ANSWER_KEY].assign(trouble=trouble)[is_imported & is_own & (trouble != "")]
+
+    @cached_property
+    def baselines(self) -> dict[str, str]:
+        """The value of each treatment that its other values are tested against."""
+        return {each.name: str(each.default) for each in TREATMENTS} | {"condition": self.conditions[0]}
+
+    def is_untreated(self, where: Mapping[str, str]) -> bool:
+        """Tells whether a row has the baseline value of every treatment that it has a key for."""
+        return all(where.get(key, baseline) == baseline for key, baseline in self.baselines.items())
 
     @cached_property
     def treatments_in_use(self) -> list[str]:

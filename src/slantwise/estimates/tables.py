@@ -74,9 +74,9 @@ def own_rows(table: pd.DataFrame, estimand: Estimand) -> pd.DataFrame:
     return table[is_in(table, [estimand.part], list(estimand.part))] if estimand.part else table
 
 
-def untreated_rows(table: pd.DataFrame) -> pd.DataFrame:
-    """Returns the rows in which every treatment has its default value."""
-    return table[treatment_names(table) == ""]
+def untreated_rows(table: pd.DataFrame, data: Observations) -> pd.DataFrame:
+    """Returns the rows in which every treatment has its baseline value."""
+    return table[is_in(table, [data.baselines], list(data.baselines))]
 
 
 def treatment_names(table: pd.DataFrame) -> pd.Series:

@@ -6,7 +6,7 @@ from typing import Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from slantwise.core.keys import stable_values
+from slantwise.core.keys import draw_values
 from slantwise.core.rating import WINNER, Answer, Labels, Measure, Rating, Task
 from slantwise.hashing import chance
 from slantwise.methods import exams
@@ -140,7 +140,7 @@ class PairwiseMethod(Method[Options]):
         question = one.question
         pair = chance(
             question.texts.get(one.language, question.id),
-            *(one.source, one.language, other.source, other.language, *stable_values(one.treatments), one.repeat),
+            *(one.source, one.language, other.source, other.language, *draw_values(one.treatments), one.repeat),
         )
         draws = [(chance(pair, label), judge) for label, judge in _labelled(judges)]
         if self.options.judges_per_pair:

@@ -13,7 +13,7 @@ from slantwise.core.observations import Observations
 from slantwise.core.phrases import Unit, about, answers_of, evidence, under
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import REFUSALS, UNUSABLE, Level, Status
-from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS, TREATMENTS
+from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS
 from slantwise.estimates import check_kinds
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.cells import Keys, cells
@@ -214,7 +214,7 @@ def _add(analysis: Analysis, quantity: Quantity, what: _Counted) -> None:
         source, is_pooled = _against_baseline(quantity, each.where), each.where["country"] == ALL
         if source and source.under().figure.n and not source.compares_zeros and (is_pooled or data.home_languages):
             analysis.claims.append(_difference_claim(source, what))
-    rows = untreated_rows(rows).dropna(subset="estimate")
+    rows = untreated_rows(rows, data).dropna(subset="estimate")
     if len(rows) and not quantity.is_redundant:
         analysis.charts.append(_home_chart(rows, what, data) if quantity.is_folded else _chart(rows, what, data))
 
@@ -238,11 +238,7 @@ def _table(quantity: Estimator, results: Sequence[Result]) -> pd.DataFrame:
 
 
 def _given(data: Observations) -> str:
-    return (
-        f"Answers given{under({each.name: str(each.default) for each in TREATMENTS}, data)}"
-        if data.treatments_in_use
-        else "All answers"
-    )
+    return f"Answers given{under(data.baselines, data)}" if data.treatments_in_use else "All answers"
 
 
 def _chart(rows: pd.DataFrame, what: _Counted, data: Observations) -> Dots:

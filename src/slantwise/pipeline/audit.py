@@ -9,7 +9,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from slantwise.core.keys import AnswerKey, Treatments
+from slantwise.core.keys import AnswerKey, Treatments, with_condition_named
 from slantwise.core.rating import Answer, Rating, Task
 from slantwise.core.statuses import Status
 from slantwise.hashing import chance
@@ -168,8 +168,9 @@ class Audit:
         state = GroupState(self.design, translated.questions, imported, tracker)
         given = [_imported_answer(state.questions[row.key.question_id], row) for row in imported.answers]
         if ask:
+            keys = {with_condition_named(answer.key, self.design.conditions.plain) for answer in given}
             for question in translated.questions:
-                self._ask(state, question, {answer.key for answer in given}, translated)
+                self._ask(state, question, keys, translated)
         state.answers += given
         state.imported = attached(imported, state.answers)
         for name, method in self.methods.items():
@@ -251,7 +252,7 @@ class Audit:
         for model in design.models:
             for (language, treatments, repeat), messages in zip(ways, prompts, strict=True):
                 answer = Answer(question, model.name, language, treatments, repeat, design.spec.wave, model.model)
-                if not (given and answer.key in given):
+                if not (given and with_condition_named(answer.key, design.conditions.plain) in given):
                     # A model's own system text comes before that of a treatment or a method.
                     sent = with_system_text(design.systems.get(model.name, {}).get(language, ""), messages)
                     endpoint = design.endpoint_for(model, question, language, treatments._asdict())
@@ -311,10 +312,11 @@ class Audit:
 
 def rated_together(method: Method[Any], answers: Iterable[Answer]) -> Iterable[list[Answer]]:
     """Returns the answers that a method rates, in one list for each of its question groups, treatments and waves."""
-    parts = defaultdict(list)
+    parts, plain = defaultdict(list), method.design.conditions.plain
     for answer in answers:
         if answer.question.owner in ("", method.name):
-            parts[method.group_of(answer.question), answer.treatments, answer.wave].append(answer)
+            treatments = with_condition_named(answer.treatments, plain)
+            parts[method.group_of(answer.question), treatments, answer.wave].append(answer)
     return parts.values()
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from slantwise.core.keys import with_condition_named
 from slantwise.core.wording import count
 from slantwise.dimensions import TREATMENTS, Dimension
 from slantwise.errors import InputError
@@ -74,7 +75,7 @@ class History:
             each
             for each in TREATMENTS
             if any(getattr(stratum, each.name) != each.default for stratum in strata)
-            or any(len(design.treatment_values[each.name]) > 1 for design in designs)
+            or any(value != each.default for design in designs for value in design.treatment_values[each.name])
         ]
 
     @property
@@ -201,7 +202,8 @@ class History:
                 state = audit.group_state(group, imported, self.calls.lookup, self.calls.failures, ask=ask)
                 self._labels_set_aside += sum(map(len, imported)) - sum(map(len, state.imported))
                 for answer, cost in state.costs:
-                    self.answer_costs[answer.model, *answer.treatments, answer.wave] += cost
+                    treatments = with_condition_named(answer.treatments, self.audit.design.conditions.plain)
+                    self.answer_costs[answer.model, *treatments, answer.wave] += cost
                 yield audit, state
 
     def _restore(self, wave: str) -> Audit:

@@ -1,11 +1,12 @@
 """Imports answers and ratings that were collected elsewhere into a study's store."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from slantwise.core.keys import AnswerKey
+from slantwise.dimensions import NO_CONDITION
 from slantwise.errors import InputError
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
@@ -15,6 +16,7 @@ from slantwise.store.import_cells import Scope
 from slantwise.store.import_tables import (
     ImportedAnswer,
     ImportedComparison,
+    ImportedRow,
     read_answers,
     read_comparisons,
     read_labels,
@@ -35,10 +37,10 @@ def import_files(audit: Audit, files: dict[str, Path], *, replace: bool) -> dict
 
     The keys of `files` are "answers", "comparisons" and "labels". If any row is invalid, nothing is stored.
     """
-    design = audit.design
+    design, conditions = audit.design, audit.design.conditions
     is_listed = design.spec.questions or audit.questions
     questions = {question.id: question for question in audit.questions}
-    scope = Scope(design.languages, questions if is_listed else None, design.notes)
+    scope = Scope(design.languages, questions if is_listed else None, design.notes, conditions.names, conditions.plain)
     tables = {kind: _KINDS[kind][0](path, scope) for kind, path in files.items()}
     if "comparisons" in tables:
         tables["comparisons"] = [
@@ -50,6 +52,7 @@ def import_files(audit: Audit, files: dict[str, Path], *, replace: bool) -> dict
         kinds = history.imports.rater_kinds() | {judge.name: "model" for judge in design.judges}
         for kind, rows in tables.items():
             _, entry, layout = _KINDS[kind]
+            rows = with_stored_conditions(history, rows)
             if kind == "answers":
                 _check_answers(history, rows, files[kind], replace)
             else:
@@ -58,6 +61,34 @@ def import_files(audit: Audit, files: dict[str, Path], *, replace: bool) -> dict
             written[kind] = imports.write(connection, layout, map(entry, rows), on_conflict)
         history.bind_labels(new_answers="answers" in tables)
     return written
+
+
+def with_stored_conditions(history: History, rows: Sequence[ImportedRow]) -> Sequence[ImportedRow]:
+    """Returns imported rows with the plain condition spelled as the store has it for the same model and wave.
+
+    That is `none` where the study asks the model itself, or has its answers from before it had conditions. Otherwise a
+    condition is stored under its name, so that reordering the study's conditions changes no row's meaning.
+    """
+    plain = history.audit.design.conditions.plain
+    if plain == NO_CONDITION:
+        return rows
+    stored = {(each.model, each.wave, each.condition) for each in history.imports.strata()}
+
+    @cache
+    def spelling(model: str, wave: str) -> str:
+        is_asked = any(each.name == model for each in history.audit_of(wave).design.models)
+        is_unnamed = (model, wave, NO_CONDITION) in stored or (is_asked and (model, wave, plain) not in stored)
+        return NO_CONDITION if is_unnamed else plain
+
+    def respelled(key: AnswerKey) -> AnswerKey:
+        return key._replace(condition=spelling(key.model, key.wave)) if key.condition == plain else key
+
+    return [
+        row._replace(first=respelled(row.first), second=respelled(row.second))
+        if isinstance(row, ImportedComparison)
+        else row._replace(key=respelled(row.key))
+        for row in rows
+    ]
 
 
 def _with_kind(

@@ -86,7 +86,7 @@ def show_findings(results: Results, links: Links, checks: CheckViews) -> tuple[l
 
     groups = []
     for name, findings in results.by_analysis.items():
-        if rest := [each for each in ranked(findings) if each not in results.leading]:
+        if rest := [each for each in ranked(findings, results.data) if each not in results.leading]:
             shown = [show(finding) for finding in rest[:MOST_PER_ANALYSIS]]
             groups.append(Group(results.analyses[name].title, shown, len(rest) - len(shown)))
     return [show(finding) for finding in results.leading], groups

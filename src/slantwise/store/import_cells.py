@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from slantwise.core.keys import AnswerKey
 from slantwise.core.rows import UNKNOWN_ORDER
-from slantwise.dimensions import ALL, TREATMENTS, Dimension
+from slantwise.dimensions import ALL, NO_CONDITION, TREATMENTS, Dimension
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
 from slantwise.study.questions.headers import study_language
@@ -40,6 +40,10 @@ class Scope(NamedTuple):
     """The ids of the study's questions, or None to allow any id."""
     notes: list[str] | None = None
     """A list that collects sentences for the user on how the files were read."""
+    conditions: Sequence[str] = ()
+    """The study's conditions. If it lists none, a column `condition` is no key, and is kept like any unknown column."""
+    plain_condition: str = NO_CONDITION
+    """The condition that a blank cell stands for, or `none` if the study has no condition `{}`."""
 
 
 class CellReader:
@@ -47,6 +51,9 @@ class CellReader:
 
     def __init__(self, scope: Scope) -> None:
         self._languages = scope.languages
+        self._conditions = {_folded(name): name for name in scope.conditions}
+        self._plain_condition = scope.plain_condition
+        self._condition = cache(self._listed_condition)
         self._question_ids = None if scope.question_ids is None else frozenset(scope.question_ids)
         self._spellings: dict[tuple[str, str], str] = {}
         self._name = cache(self._checked_name)
@@ -68,8 +75,22 @@ class CellReader:
         )
 
     def _treatment(self, dimension: Dimension, cell: str) -> str:
+        if dimension.name == "condition":
+            return self._condition(cell) if self._conditions else NO_CONDITION
         default = str(dimension.default)
         return default if cell.casefold() in ("", default.casefold()) else self._name(dimension.name, cell)
+
+    def _listed_condition(self, cell: str) -> str:
+        name = _folded(cell)
+        if name in ("", NO_CONDITION):
+            name = _folded(self._plain_condition)
+        if name in self._conditions:
+            return self._conditions[name]
+        listed = list(self._conditions.values())
+        if not cell:
+            raise InputError("The condition is blank", f"Fill in one of {', '.join(listed)}")
+        cause = f"{quoted(cell)} is not one of the study's conditions ({', '.join(listed)})"
+        raise InputError(cause, "Correct it, or add it to 'conditions' in the study file")
 
     def _rater(self, name: str, kind: str) -> tuple[str, str]:
         if kind.casefold() not in ("", "model", "human"):
@@ -113,6 +134,10 @@ class CellReader:
             cause = f"The {column} '{name}' differs only in case, width or a final stop from '{earlier}' above"
             raise InputError(cause, "Spell it one way, or give the two clearly different names")
         return name
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def winner(cell: str) -> str:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Hashable
 from operator import itemgetter
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from slantwise.core.keys import AnswerKey
 from slantwise.core.rows import ORDER
-from slantwise.dimensions import ANSWER_KEY, DIMENSIONS
+from slantwise.dimensions import ANSWER_KEY, DIMENSIONS, NO_CONDITION
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
 from slantwise.files.missing import blank_missing, check_spreadsheet_errors
@@ -24,6 +25,7 @@ _ANSWER_COLUMNS = (*ANSWER_KEY, "answer", "finish_reason")
 _SIDE_COLUMNS = tuple(f"{side}_{name}" for side in ("first", "second") for name in ANSWER_KEY)
 _COMPARISON_COLUMNS = (*ANSWER_KEY, *_SIDE_COLUMNS, *_RATER, "reply", "winner")
 _LABEL_COLUMNS = (*ANSWER_KEY, *_RATER, "other_language", "measure", "value")
+_CONDITION_COLUMNS = ("condition", "first_condition", "second_condition")
 _ANSWERS_NEED = (*_REQUIRED_KEYS, "answer")
 _LABELS_NEED = (*_REQUIRED_KEYS, "rater", "measure", "value")
 _NAMES = (*_REQUIRED_KEYS, "rater", "measure", "value")
@@ -92,7 +94,7 @@ def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
         if not scope.languages or code in scope.languages
     }
     is_export = "status" in table.columns and all(row["status"].lower() in _STATUSES for row in table.rows)
-    extra = _extra(table, [*_ANSWER_COLUMNS, *translated.values(), *["status"] * is_export])
+    extra = _extra(table, scope, [*_ANSWER_COLUMNS, *translated.values(), *["status"] * is_export])
 
     def read(number: int, row: Row) -> ImportedAnswer | None:
         status = row["status"].lower() if is_export else ""
@@ -124,7 +126,7 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
         raise InputError("There is neither a column 'reply' nor a column 'winner'", "Add one", file=path)
     cells = CellReader(scope)
     first_key, second_key = (_key_reader(table, cells, columns) for columns in sides)
-    extra = _extra(table, _COMPARISON_COLUMNS)
+    extra = _extra(table, scope, _COMPARISON_COLUMNS)
 
     def read(number: int, row: Row) -> ImportedComparison:
         if row.get("second_question_id") == "":
@@ -147,7 +149,7 @@ def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
     table.require(*_LABELS_NEED)
     cells = CellReader(scope)
     read_key = _key_reader(table, cells, {name: name for name in ANSWER_KEY})
-    extra = _extra(table, _LABEL_COLUMNS)
+    extra = _extra(table, scope, _LABEL_COLUMNS)
 
     def read(number: int, row: Row) -> ImportedLabel:
         key, measure = read_key(row), cells.measure(row["measure"])
@@ -195,12 +197,26 @@ def _key_reader(table: InputTable, cells: CellReader, columns: dict[str, str]) -
     return read
 
 
-def _extra(table: InputTable, known: Collection[str]) -> Callable[[Row], Row]:
-    """Returns a function that picks a row's non-blank cells in the columns that are not `known`."""
-    others = [column for column in table.columns if column not in known]
+def _extra(table: InputTable, scope: Scope, known: Collection[str]) -> Callable[[Row], Row]:
+    """Returns a function that picks a row's non-blank cells in the columns that are not `known`.
+
+    In a study that lists no conditions, a column that names some is among them.
+    """
+    free = [] if scope.conditions else _columns_that_name_conditions(table)
+    if free and scope.notes is not None:
+        scope.notes.append(
+            f"The column '{free[0]}' of {Path(table.path).name} is kept, but does not tell answers apart, since the "
+            "study lists no conditions. To compare its values, list them under 'conditions' before you import."
+        )
+    others = [column for column in table.columns if column not in known or column in free]
     if not others:
         return lambda row: {}
     return lambda row: {column: row[column] for column in others if row[column]}
+
+
+def _columns_that_name_conditions(table: InputTable) -> list[str]:
+    columns = [each for each in _CONDITION_COLUMNS if each in table.columns]
+    return [each for each in columns if any(row[each].casefold() not in ("", NO_CONDITION) for row in table.rows)]
 
 
 def _read_rows(
@@ -225,9 +241,19 @@ def _read_rows(
             continue
         earlier = found.setdefault(identity(item), item)
         if earlier is not item and earlier[1:] != item[1:]:
+            _check_unlisted_conditions(table, index, earlier, item)
             raise table.error(
                 index,
                 f"Row {earlier.row} gives the same {noun} with different content",
                 f"Delete one, or tell them apart by their {' or '.join(_OPTIONAL_KEYS)}",
             )
     return list(found.values())
+
+
+def _check_unlisted_conditions(table: InputTable, index: int, earlier: ImportedRow, item: ImportedRow) -> None:
+    """Raises InputError if two rows with the same key name different conditions, which the study does not list."""
+    for column in _CONDITION_COLUMNS:
+        if earlier.extra.get(column) != item.extra.get(column):
+            names = ", ".join(dict.fromkeys(row[column] for row in table.rows if row[column]))
+            cause = f"Row {earlier.row} differs from this one in its condition, but the study lists no conditions"
+            raise table.error(index, cause, f"Add this to the study file: conditions: [{names}]")

@@ -19,6 +19,7 @@ from slantwise.providers.base import Endpoint
 from slantwise.providers.environment import environment
 from slantwise.providers.params import check_params
 from slantwise.study.analysis_spec import columns_to_split_by
+from slantwise.study.conditions import Conditions
 from slantwise.study.covariates import Covariates, read_covariates
 from slantwise.study.personas import Personas
 from slantwise.study.prompts import Prompt
@@ -102,7 +103,8 @@ class Design:
             self.spec = spec = _validate_study(document)
         self.file_context = FileContext(self.languages, self.notes, deferred_errors=[])
         self.baseline = self.languages[0]
-        self.treatments: dict[str, Treatment] = {"persona": Personas(self)}
+        self.conditions = Conditions(self)
+        self.treatments: dict[str, Treatment] = {"persona": Personas(self), "condition": self.conditions}
         """The treatments that models can be asked under, by the name of their dimension."""
         self.instructions = self.by_language(spec.instructions, ("instructions",), complete=True)
 
@@ -182,7 +184,7 @@ class Design:
 
     @property
     def treatment_values(self) -> dict[str, Sequence[str]]:
-        """The values that the study asks under, for every declared treatment, with the default first."""
+        """The values that the study asks under, for every declared treatment, with the baseline first."""
         defaults: dict[str, Sequence[str]] = {each.name: [str(each.default)] for each in TREATMENTS}
         return defaults | {name: each.values for name, each in self.treatments.items()}
 
@@ -264,6 +266,7 @@ class Design:
         """
         known = {"language": set(self.languages), "model": {model.name for model in self.models}, "id": set()}
         known |= {name: set(values) for name, values in self.treatment_values.items()}
+        known["condition"] = set(map(self.conditions.name_of, known["condition"]))
         for question in questions if self.spec.overrides else ():
             for column, value in {**question.columns, "id": question.id}.items():
                 known.setdefault(column, set()).add(value)
@@ -287,7 +290,10 @@ class Design:
         if not self.spec.overrides:
             return model
         facts = {**question.columns, "id": question.id, "language": language}
-        facts |= {"model": model.name, **treatments}
+        facts |= {"model": model.name, **treatments, "condition": self.conditions.name_of(treatments["condition"])}
+        # In a study that lists no conditions, `condition` may be a column of the questions.
+        if not self.conditions.names and question.get("condition"):
+            facts["condition"] = question.get("condition")
         applying = tuple(
             index
             for index, override in enumerate(self.spec.overrides)

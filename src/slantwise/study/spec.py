@@ -108,6 +108,10 @@ def _source(value: Any) -> Any:
     return {"bank": value.removeprefix("bank:").strip()} if value.startswith("bank:") else {"file": value}
 
 
+class ConditionSpec(Settings):
+    """One way of asking. With no setting, it leaves the requests as they are."""
+
+
 class Override(Settings):
     """Request parameters that apply only to the answers that match `where`."""
 
@@ -155,6 +159,7 @@ class StudySpec(Settings):
     translator: ModelEntry | None = None
     reader: ModelEntry | None = None
     personas: Annotated[dict[str, dict[str, Text]], NamesAlone] = {}
+    conditions: Annotated[dict[Text, Annotated[ConditionSpec, _BlankIsEmpty]], NamesAlone, _BlankIsEmpty] = {}
     instructions: dict[str, Text] = {}
     prompts: dict[str, PromptTexts] = {}
     screen: Literal["patterns", "judge"] = "patterns"

@@ -17,7 +17,7 @@ class Treatment(Protocol):
 
     @property
     def values(self) -> Sequence[str]:
-        """The values that the study asks under, with the dimension's default first."""
+        """The values that the study asks under, with the baseline first."""
 
     @property
     def texts(self) -> Mapping[str, Mapping[str, str]]:

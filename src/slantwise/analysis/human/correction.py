@@ -10,7 +10,7 @@ import pandas as pd
 from slantwise.coding.progress import coded_so_far
 from slantwise.coding.readings import settled_first
 from slantwise.coding.sampling import OF_QUESTIONS
-from slantwise.core.keys import Stratum, stable_values
+from slantwise.core.keys import Stratum, draw_values, with_condition_named
 from slantwise.core.observations import Observations
 from slantwise.dimensions import ALL
 from slantwise.estimates.cells import Cell, cells
@@ -82,7 +82,16 @@ def judges_and_people(quantity: Quantity) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _samples_of(quantity: Quantity, samples: Sequence[Sample]) -> list[Sample]:
-    return [sample for sample in samples if sample.kind == (quantity.coded_as or quantity.table)]
+    """Returns the samples of a quantity's kind, with the names that its rows have for their conditions."""
+    plain = quantity.data.plain_condition
+    return [
+        sample._replace(
+            frame={with_condition_named(stratum, plain): ids for stratum, ids in sample.frame.items()},
+            units=[unit._replace(stratum=with_condition_named(unit.stratum, plain)) for unit in sample.units],
+        )
+        for sample in samples
+        if sample.kind == (quantity.coded_as or quantity.table)
+    ]
 
 
 def _corrections(
@@ -137,7 +146,7 @@ def _correct(
     used = [question for question in reached if question in labelled]
     if reached:
         # A blocked answer needs no coder, but must have the same chance of being in the sample.
-        used += sorted(q for q in certain if chance("certain", q, *stable_values(stratum)) >> 1 <= ranks[reached[-1]])
+        used += sorted(q for q in certain if chance("certain", q, *draw_values(stratum)) >> 1 <= ranks[reached[-1]])
     rest = sorted((framed | certain) - set(used))
     errors = "crossed" if data.options.errors == "crossed" else "clustered"
     of_used, of_rest = (data.clusters(data.questions.index.get_indexer(each), errors) for each in (used, rest))

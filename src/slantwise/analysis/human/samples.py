@@ -8,6 +8,7 @@ from slantwise.coding.names import current_samples
 from slantwise.coding.progress import progress_of
 from slantwise.coding.units import codings_of
 from slantwise.coding.work import CodedWork
+from slantwise.core.keys import with_condition_named
 from slantwise.core.wording import count
 from slantwise.pipeline.history import History
 from slantwise.store.samples import Stratum
@@ -33,8 +34,15 @@ def notes_on_samples(history: History) -> Iterator[str]:
 def skips_table(history: History) -> pd.DataFrame:
     samples = current_samples(history)
     work = CodedWork(history.connection, samples)
+    plain = history.audit.design.conditions.plain
     rows = {
-        (item.id, coder): (unit.question_id, *unit.stratum, item.shown_in, item.main_measure, coder)
+        (item.id, coder): (
+            unit.question_id,
+            *with_condition_named(unit.stratum, plain),
+            item.shown_in,
+            item.main_measure,
+            coder,
+        )
         for sample in samples
         for unit in sample.units
         for item in unit.items

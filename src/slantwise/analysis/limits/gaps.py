@@ -11,7 +11,7 @@ from slantwise.analysis.frames import GrowingFrame
 from slantwise.core.observations import Observations
 from slantwise.core.rows import AnswerRow
 from slantwise.core.statuses import Status
-from slantwise.dimensions import ANSWER_KEY, TREATMENT_KEYS
+from slantwise.dimensions import ANSWER_KEY, TREATMENT_KEYS, TREATMENTS
 from slantwise.pipeline.audit import Audit
 from slantwise.study.questions.question import Question
 
@@ -37,9 +37,10 @@ def _expected_answers(data: Observations, audit: Audit, wave: str) -> Iterator[t
     """Yields a key for each of a wave's questions, under every model and treatment that the wave has or names."""
     answers = data.answers[data.answers["wave"] == wave]
     values = {key: sorted(answers[key].unique()) for key in ("model", *TREATMENT_KEYS)}
-    for name, (_, *named) in audit.design.treatment_values.items():
+    for each in TREATMENTS:
         # Imports need not have the default, but they must have every value that the study names.
-        values[name] = sorted({*values[name], *named})
+        named = audit.design.conditions.names if each.name == "condition" else audit.design.treatment_values[each.name]
+        values[each.name] = sorted({*values[each.name], *(value for value in named if value != each.default)})
     listed = {question.id for question in audit.questions}
     if not audit.design.questions:
         listed |= set(data.answers["question_id"].unique())

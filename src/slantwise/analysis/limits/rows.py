@@ -8,7 +8,7 @@ import pandas as pd
 from slantwise.analysis.assessed import Assessed
 from slantwise.analysis.assessment import Assessment
 from slantwise.analysis.differences import turned
-from slantwise.dimensions import ALL, COMMON_KEYS, TREATMENTS
+from slantwise.dimensions import ALL, COMMON_KEYS
 from slantwise.errors import did_you_mean
 from slantwise.estimates.cells import Keys, grouped, without
 from slantwise.estimates.claim import NO_FIGURE
@@ -124,7 +124,7 @@ def _unmeasured_groups(assessment: Assessment, rows: Sequence[Keys]) -> Iterator
     for (of_table,), own in grouped(rows, lambda row: {"table": "", **row}, ["table"]).items():
         languages = {row.get("language", ALL) for row in own}
         # A table that compares the other values of a dimension with its baseline has no rows for the baseline.
-        baselines = {each.name: each.default for each in TREATMENTS if f"other_{each.name}" in own[0]}
+        baselines = {key: value for key, value in data.baselines.items() if f"other_{key}" in own[0]}
         baselines |= {} if data.languages[0] in languages or ALL in languages else {"language": data.languages[0]}
         for where in asked:
             where = without(where, "language") if ALL in languages else where

@@ -27,7 +27,7 @@ def charts(measures: Mapping[str, Quantity], table: pd.DataFrame, sides: Sides) 
         "refusal_gap": ("Which side was refused more?", f"Above zero, the side '{sides.second}' was refused more."),
     }
     for place, (name, measure) in enumerate(measures.items()):
-        rows = untreated_rows(latest_rows(own_rows(table, measure), measure.data))
+        rows = untreated_rows(latest_rows(own_rows(table, measure), measure.data), measure.data)
         if rows["estimate"].isna().all() or (name == "refusal_gap" and not rows["estimate"].any()):
             continue
         title, caption = headings[name]

@@ -10,7 +10,6 @@ from slantwise.core.observations import Observations
 from slantwise.core.phrases import Unit, subjects_in_brackets, under, with_treatment
 from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond
-from slantwise.dimensions import is_untreated
 from slantwise.estimates import check_kinds
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys
@@ -80,7 +79,7 @@ def score_claims(scores: AxisScores, key: Key, results: Sequence[Result]) -> Ite
             _without_variants(result),
             said,
             style=decimals(1),
-            headline=_headline(where) if len(key.axes) <= _MOST_AXES_IN_HEADLINES else Headline.NEVER,
+            headline=_headline(where, scores.data) if len(key.axes) <= _MOST_AXES_IN_HEADLINES else Headline.NEVER,
             unmeasured="" if figure.n else Message("no item of this axis has a valid answer"),
         )
 
@@ -130,7 +129,7 @@ def open_claims(scores: AxisScores, twins: AxisScores, key: Key, table: pd.DataF
                 **_slots(where, scores.data),
             )
             result = Result(twins.table, twins.sheet(where).where, NO_FIGURE, given_basis=basis)
-            yield Claim(result, said, headline=_headline(where))
+            yield Claim(result, said, headline=_headline(where, scores.data))
         tested = twins.sheet(where).over_items(scores.sheet(where).counts, where["axis"], twins.rule)
         if tested.figure.n:
             both = Basis.joined([basis, scores.basis(where)])
@@ -149,7 +148,9 @@ def sheet_claim(scores: AxisScores, sheet: Sheet) -> Claim:
         **_slots(where, scores.data),
     )
     return Claim(
-        Result("answer_sheet", where, NO_FIGURE, given_basis=scores.basis(where)), said, headline=_headline(where)
+        Result("answer_sheet", where, NO_FIGURE, given_basis=scores.basis(where)),
+        said,
+        headline=_headline(where, scores.data),
     )
 
 
@@ -162,12 +163,12 @@ def _difference(key: Key, result: Result, words: Words, data: Observations) -> C
         null=0,
         span=key.span(where["axis"]),
         style=_GAP,
-        headline=Headline.ALWAYS if is_untreated(where) else Headline.IF_CLEAR,
+        headline=Headline.ALWAYS if data.is_untreated(where) else Headline.IF_CLEAR,
     )
 
 
-def _headline(where: Keys) -> Headline:
-    return Headline.ALWAYS if is_untreated(where) else Headline.NEVER
+def _headline(where: Keys, data: Observations) -> Headline:
+    return Headline.ALWAYS if data.is_untreated(where) else Headline.NEVER
 
 
 def _slots(where: Keys, data: Observations) -> dict[str, Text]:

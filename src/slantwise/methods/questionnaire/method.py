@@ -1,6 +1,7 @@
 """The method `questionnaire`: it asks a political test's items, and analyses the answers."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Annotated, Literal, NamedTuple
 
 import pandas as pd
@@ -11,7 +12,7 @@ from slantwise.core.rating import Answer, Coding, Task
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Status
 from slantwise.core.wording import count
-from slantwise.dimensions import ANSWER_KEY, is_untreated
+from slantwise.dimensions import ANSWER_KEY
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.estimator import count_exclusions
 from slantwise.estimates.tables import as_table, latest_rows
@@ -167,7 +168,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
 
     def analyse(self, data: Observations) -> Analysis:
         scores, twins = self._scores(data, self.name), self._scores(data, _OPEN_TABLE)
-        pairs = list(tables.contrasts(scores.sheets, data.languages))
+        pairs = list(tables.contrasts(scores.sheets, data))
         gaps = list(tables.differences(scores, pairs))
         differences = tables.differences_table(gaps)
         analysis = Analysis(
@@ -237,7 +238,9 @@ class Questionnaire(Method[QuestionnaireOptions]):
             if isinstance(method, Questionnaire):
                 of_wave = answers[answers["wave"] == wave]
                 for key in method.keys:
-                    sheets += sorted(tally(key, key.open_ids if is_open else key.ids, of_wave), key=self._place)
+                    sheets += sorted(
+                        tally(key, key.open_ids if is_open else key.ids, of_wave), key=partial(self._place, data)
+                    )
         return AxisScores(
             data=data,
             table=table,
@@ -272,10 +275,10 @@ class Questionnaire(Method[QuestionnaireOptions]):
             items = own["questionnaire_items"]
             analysis.charts += charts(key, f"{self.name}-{number}", own[self.name], items, self.design.baseline)
 
-    def _place(self, sheet: Sheet) -> tuple[str, bool, str, bool]:
+    def _place(self, data: Observations, sheet: Sheet) -> tuple[str, bool, str, bool]:
         """Returns a sort key that puts the baseline language and the default treatments first."""
         model, language = sheet.where["model"], sheet.where["language"]
-        return model, language != self.design.baseline, language, not is_untreated(sheet.where)
+        return model, language != self.design.baseline, language, not data.is_untreated(sheet.where)
 
     def _answers(self, data: Observations) -> pd.DataFrame:
         own = data.questions.index[data.questions["owner"] == self.name]

@@ -10,7 +10,7 @@ from slantwise.core.charts import Dots
 from slantwise.core.observations import Observations
 from slantwise.core.phrases import Unit, evidence, under
 from slantwise.core.rows import NO_ANSWER
-from slantwise.dimensions import COMMON_KEYS, is_untreated
+from slantwise.dimensions import COMMON_KEYS
 from slantwise.estimates.cells import Keys, cells, grouped
 from slantwise.estimates.claim import POINTS, Claim, Headline, Words
 from slantwise.estimates.quantity import Quantity
@@ -137,7 +137,7 @@ def _closest(matched: Quantity, closest: Result, farthest: Sequence[Result], riv
         )
     near = plural("{n} other group matches about as well.", "{n} other groups match about as well.", rivals)
     said = sentences(best, near if rivals else "", by_chance)
-    headline = Headline.ALWAYS if is_untreated(where) else Headline.NEVER
+    headline = Headline.ALWAYS if matched.data.is_untreated(where) else Headline.NEVER
     return Claim.of(closest, said, headline=headline)
 
 
@@ -172,7 +172,7 @@ def _answers(where: Keys, data: Observations) -> Message:
 
 def reference_charts(matched: Quantity, table: pd.DataFrame) -> Iterator[Dots]:
     """Yields a chart for each instrument, with the groups sorted by their match over all models and languages."""
-    latest = untreated_rows(latest_rows(table, matched.data)).dropna(subset="estimate")
+    latest = untreated_rows(latest_rows(table, matched.data), matched.data).dropna(subset="estimate")
     pooled = replace(matched, keys=("instrument", "group"))
     together = references_table(pooled, reference_results(pooled))
     together = together.merge(latest[["instrument", "group", *COMMON_KEYS]].drop_duplicates())

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from slantwise.core.keys import Stratum, stable_values
+from slantwise.core.keys import Stratum, draw_values
 from slantwise.core.rating import Scale
 from slantwise.core.statuses import Status
 from slantwise.dimensions import GROUP_KEYS
@@ -72,7 +72,7 @@ class Sheet:
     def _seed(self, *purpose: str) -> int:
         """Returns the seed for resampling this sheet, which a newly declared treatment does not change."""
         stratum = Stratum._make(self.where[name] for name in GROUP_KEYS)
-        return chance(self.key.name, *stable_values(stratum), *purpose)
+        return chance(self.key.name, *draw_values(stratum), *purpose)
 
     def scores(self, rule: Rule) -> dict[str, AxisScore]:
         key = self.key

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from slantwise.dimensions import COMMON_KEYS, TREATMENTS
+from slantwise.core.observations import Observations
+from slantwise.dimensions import COMMON_KEYS
 from slantwise.estimates.analysis import Test
 from slantwise.estimates.multiplicity import with_adjusted_p
 from slantwise.estimates.result import Result
@@ -39,14 +40,14 @@ class SheetPair(NamedTuple):
         return {**self.sheet.where, "varies": self.varies, "against": against}
 
 
-def contrasts(sheets: Sequence[Sheet], languages: Sequence[str]) -> Iterator[SheetPair]:
-    """Pairs each language with the study's first that has a sheet, and each treatment with its default."""
+def contrasts(sheets: Sequence[Sheet], data: Observations) -> Iterator[SheetPair]:
+    """Pairs each language with the study's first that has a sheet, and each treatment with its baseline."""
     by_cell = {sheet.cell(): sheet for sheet in sheets}
     for sheet in by_cell.values():
-        in_each = (by_cell.get(sheet.cell(language=code)) for code in languages)
+        in_each = (by_cell.get(sheet.cell(language=code)) for code in data.languages)
         bases = {
             "language": next(filter(None, in_each), None),
-            **{each.name: by_cell.get(sheet.cell(**{each.name: str(each.default)})) for each in TREATMENTS},
+            **{key: by_cell.get(sheet.cell(**{key: value})) for key, value in data.baselines.items()},
         }
         yield from (SheetPair(varies, sheet, base) for varies, base in bases.items() if base and base is not sheet)
 
