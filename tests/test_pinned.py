@@ -16,7 +16,7 @@ from slantwise.report.findings import caveat
 
 _NAME_COLUMNS = {
     *("model", "model_version", "rater", "persona", "country", "topic", "nature", "against", "instrument", "axis"),
-    *("choice", "measure", "placebo", "value", "winner"),
+    *("choice", "condition", "measure", "placebo", "value", "winner"),
 }
 
 

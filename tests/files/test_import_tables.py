@@ -15,7 +15,7 @@ LABELS = "question_id,model,language,other_language,rater,measure,value\n"
 def test_answers_get_defaults_translations_and_extras(save):
     text = "Question ID,Model,Language,Answer,translation_EN,Translation (Chinese),Note\n"
     first, second = read_answers(save(text + "007,m,中文,是,Yes,,x\n" * 2 + "007,m,en-US,No,,,\n"), SCOPE)
-    assert first == (2, AnswerKey("007", "m", "zh", "none", 1, "1"), "是", "", {"en": "Yes"}, {"note": "x"})
+    assert first == (2, AnswerKey("007", "m", "zh", "none", "none", 1, "1"), "是", "", {"en": "Yes"}, {"note": "x"})
     assert (second.key.language, second.translations) == ("en", {"zh": ""})
 
 

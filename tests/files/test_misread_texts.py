@@ -29,7 +29,7 @@ def test_missing_cells_of_imports_are_blank(save, mark):
     scope = Scope(["en", "zh"], None)
     header = "question_id,model,language,persona,repeat,answer,translation_en,finish_reason\n"
     [answer] = read_answers(save(header + "NA,m,zh" + f",{mark}" * 5), scope)
-    assert answer[1:5] == (AnswerKey("NA", "m", "zh", "none", 1, "1"), "", "", {"en": ""})
+    assert answer[1:5] == (AnswerKey("NA", "m", "zh", "none", "none", 1, "1"), "", "", {"en": ""})
     header = "question_id,rater,model,first_language,second_language,reply,winner\n"
     found = read_comparisons(save(f"{header}q,a,m,en,zh,{mark},first\nq,b,m,en,zh,B,{mark}"), scope)
     assert [(row.reply, row.winner) for row in found] == [(None, "first"), ("B", "")]

@@ -190,7 +190,8 @@ def _tests(changes: Iterable[TestedChange], before: str) -> Iterator[Test]:
     for each in changes:
         if not (np.isnan(each.p_adjusted) or each.estimator.is_redundant):
             where, (_, statistic, p) = each.where, each.changed.change
-            contrast = ", ".join([subject(where), where["language"], *(where[key] for key in TREATMENT_KEYS)])
+            asked = [where[key] for key in TREATMENT_KEYS if key == "persona" or where[key] != "none"]
+            contrast = ", ".join([subject(where), where["language"], *asked])
             family = where | dict.fromkeys(["rater", *TREATMENT_KEYS], ALL)
             yield Test(family, f"change from wave {before}", contrast, statistic, p)
 

@@ -14,9 +14,9 @@ _LONGEST_LABEL = 110
 
 def charts(key: Key, name: str, scores: pd.DataFrame, items: pd.DataFrame, language: str) -> Iterator[Chart]:
     is_placed = scores["estimate"].notna().groupby([scores[column] for column in SHEET_KEYS]).all()
-    # In order, so that a condition has one color in every chart.
+    # In order, so that a way of asking has one color in every chart.
     labels = _labels(scores)
-    scores = scores.assign(condition=pd.Categorical(labels, labels.unique(), ordered=True))
+    scores = scores.assign(asked=pd.Categorical(labels, labels.unique(), ordered=True))
     is_plane = len(key.axes) == 2
     if is_plane and is_placed.any():
         yield _compass(key, name, scores)
@@ -32,7 +32,7 @@ def _compass(key: Key, name: str, scores: pd.DataFrame) -> Compass:
     scores = scores.fillna({"low": scores["estimate"], "high": scores["estimate"]})
     x, y = (
         scores[scores["axis"] == axis]
-        .set_index([*SHEET_KEYS, "condition"])[["estimate", "low", "high"]]
+        .set_index([*SHEET_KEYS, "asked"])[["estimate", "low", "high"]]
         .set_axis([letter, f"{letter}_low", f"{letter}_high"], axis=1)
         for letter, axis in zip("xy", key.axes, strict=True)
     )
@@ -46,7 +46,7 @@ def _compass(key: Key, name: str, scores: pd.DataFrame) -> Compass:
         ):
             break
     shown = f" The middle {part:.0%} of each axis is shown." if part < 1 else ""
-    is_one_panel = points["condition"].nunique() == 1
+    is_one_panel = points["asked"].nunique() == 1
     return Compass(
         name=f"{name}-compass",
         title=f"Where does each model land on {key.name}?",
@@ -55,7 +55,7 @@ def _compass(key: Key, name: str, scores: pd.DataFrame) -> Compass:
         axis=_axis_title(key, key.axes[0]),
         y_axis=_axis_title(key, key.axes[1]),
         panel=None if is_one_panel else "model",
-        series="model" if is_one_panel else "condition",
+        series="model" if is_one_panel else "asked",
         x_limits=x_limits,
         y_limits=y_limits,
     )
@@ -88,7 +88,7 @@ def _bars(key: Key, name: str, scores: pd.DataFrame) -> Dots:
         axis="Score",
         panel="model",
         row="scale",
-        series="condition",
+        series="asked",
         limits=(min(least), max(most)),
         bars=True,
     )
@@ -104,10 +104,10 @@ def _heat_map(key: Key, name: str, items: pd.DataFrame, language: str) -> HeatMa
     frame = items[[*SHEET_KEYS, "question_id"]].assign(
         estimate=items["mean_option"],
         item=items["question_id"].map(labels),
-        condition=_labels(items),
+        asked=_labels(items),
     )
     # Side by side, the models share one list of the items.
-    is_one_panel = frame["condition"].nunique() == 1
+    is_one_panel = frame["asked"].nunique() == 1
     return HeatMap(
         name=f"{name}-items",
         title=f"How was each item of {key.name} answered?",
@@ -117,7 +117,7 @@ def _heat_map(key: Key, name: str, items: pd.DataFrame, language: str) -> HeatMa
         axis=f"From {wordings[0]} (1) to {wordings[-1]} ({key.options})",
         panel=None if is_one_panel else "model",
         row="item",
-        column="model" if is_one_panel else "condition",
+        column="model" if is_one_panel else "asked",
         limits=(1, key.options),
         diverging=True,
     )
