@@ -1,0 +1,1 @@
+"""The method `citations`: which websites a model cites, and whether that differs by language."""

@@ -1,0 +1,55 @@
+"""Checks for the answers whose sources are not known for certain."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from slantwise.core.phrases import Unit
+from slantwise.core.statuses import Level
+from slantwise.dimensions import ALL
+from slantwise.estimates.cells import cells
+from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.check_kinds import CheckKind
+from slantwise.messages import Message
+from slantwise.methods.citations.scores import TABLE
+
+HIDDEN_SOURCES = CheckKind("hidden-sources", Message("cited addresses that hide their website"))
+UNMARKED_SOURCES = CheckKind("unmarked-sources", Message("sources that may only have been searched"))
+
+
+def checks(rows: pd.DataFrame, cited: pd.DataFrame) -> Iterator[Check]:
+    """Yields the checks of each model and wave. A finding stands if it holds whatever those answers really cite."""
+    hidden = cited.loc[cited["host"] == "", "first"]
+    unmarked = cited.loc[~cited.groupby(["first", "domain"])["is_marked"].transform("any").astype(bool), "first"]
+    counted = rows[rows["reason"] == ""]
+    for (model, wave), places in cells(counted, ["model", "wave"]):
+        own = counted["first"].take(places)
+        for kind, doubted in ((HIDDEN_SOURCES, hidden), (UNMARKED_SOURCES, unmarked)):
+            if len(numbers := own[own.isin(doubted)].to_numpy()):
+                yield Check(
+                    kind,
+                    model,
+                    len(numbers) / len(own),
+                    len(own),
+                    Level.WARN,
+                    _message(kind, len(numbers)),
+                    answers=numbers,
+                    tables={TABLE},
+                    spares=[{"source": ALL}] if kind is HIDDEN_SOURCES else (),
+                    bearing=Bearing.UNKNOWN,
+                    faulty_answers=numbers,
+                    wave=wave,
+                )
+
+
+def _message(kind: CheckKind, n: int) -> Message:
+    if kind is HIDDEN_SOURCES:
+        return Message(
+            "{answers} cited a redirect or a short link that does not name its website. It counts for no domain.",
+            answers=Unit.ANSWER.of(n),
+        )
+    return Message(
+        "{answers} came with a list of sources that the text does not point to. They count as cited, though the model "
+        "may only have found them in a search.",
+        answers=Unit.ANSWER.of(n),
+    )
