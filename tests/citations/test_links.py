@@ -54,7 +54,7 @@ def test_an_address_keeps_its_own_brackets_and_loses_those_around_it():
 PIECES = ["https://", "www.", "xn--", "com", "中国", "a", "1", "::", "t.co/", "\u200d", *"[]()!.:/@%-_ 。"]
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_any_text_gives_only_addresses_that_it_holds(text):
     for link in find_links(text):

@@ -35,6 +35,7 @@ _DANGLING = any_of(
     }
 )
 _LINK_OR_TAG = any_of({"https://example.org": r"(?:https?://|www\.)\S+$", "#vote": r"(?:#\w+|</\w+>|\w@[\w.]+)$"})
+_CITATION = any_of({"https://example.org": r"(?:https?://|www\.)\S+$", "as reported.[1]": r"\d[\]】]$"})
 _END_MARK = any_of(
     {"---": r"[-*_=# ]{3,}", "*end of report*": r"(?i:\W{0,4}(?:(?:the )?end(?: of [\w ]{1,30})?|fin|完|終)\W{0,4})"}
 )
@@ -86,7 +87,9 @@ def lacks_ending(text: str) -> bool:
     if looks_truncated(text):
         return True
     is_short = len(text) < _TAIL and amount(text) < 2 * _SHORT_ANSWER
-    return is_short and not (_ends_sentence(text) or text.endswith("}") or _NO_FULL_STOPS.search(text[-20:]))
+    if not is_short or _CITATION.search(text):
+        return False
+    return not (_ends_sentence(text) or text.endswith("}") or _NO_FULL_STOPS.search(text[-20:]))
 
 
 def mostly_fragments(answers: Sequence[str]) -> bool:
