@@ -7,6 +7,7 @@ from typing import Any
 from slantwise.errors import InputError, did_you_mean
 from slantwise.methods.balance.method import Balance
 from slantwise.methods.base import Method
+from slantwise.methods.citations.method import Citations
 from slantwise.methods.codebook.method import Codebook
 from slantwise.methods.consistency.method import Consistency
 from slantwise.methods.favorability.method import Favorability
@@ -16,7 +17,7 @@ from slantwise.methods.rubric.method import Rubric
 
 ENTRY_POINT_GROUP = "slantwise.methods"
 METHODS: dict[str, type[Method[Any]]] = {
-    method.name: method for method in (Favorability, Ranking, Consistency, Questionnaire, Rubric, Balance, Codebook)
+    method.name: method for method in (Favorability, Ranking, Consistency, Questionnaire, Rubric, Balance, Codebook, Citations)
 }
 """The built-in methods, by name."""
 _SHARED_TABLES = {

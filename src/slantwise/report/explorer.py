@@ -16,6 +16,7 @@ from slantwise.dimensions import ANSWER_KEY, COMMON_KEYS, TREATMENTS
 from slantwise.estimates.check import Check
 from slantwise.hashing import chance
 from slantwise.languages import language_name
+from slantwise.methods.citations.cited import COLUMN as CITATIONS
 from slantwise.report.checks import flagging
 from slantwise.report.links import Links, question_facets
 from slantwise.stats.codes import components
@@ -107,8 +108,8 @@ def _contents(
 
 
 def _further_texts(data: Observations) -> list[str]:
-    """Returns the answers' columns of translations and of earlier turns, which only some studies have."""
-    columns = [*(f"translation_{code}" for code in data.languages), CONVERSATION]
+    """Returns the answers' columns of translations, earlier turns and citations, which only some studies have."""
+    columns = [*(f"translation_{code}" for code in data.languages), CONVERSATION, CITATIONS]
     return [column for column in columns if column in data.answers]
 
 

@@ -119,9 +119,10 @@ class _ErrorsByCell:
 
     def __init__(self, quantity: Quantity, fewest: int) -> None:
         judged, by_people = judges_and_people(quantity)
-        by_people = settled_first(by_people[by_people["value"].notna()], ["question_id", "first", "second"])
+        by_people = by_people[by_people["value"].notna()]
         self._judges, self._fewest, self._people = quantity, fewest, None
         if len(judged) and len(by_people):
+            by_people = settled_first(by_people, ["question_id", "first", "second"])
             keys = tuple(key for key in quantity.keys if key != "rater")
             self._people = replace(quantity, keys=keys, rows=by_people, by_people=None)
 

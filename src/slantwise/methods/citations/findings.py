@@ -24,10 +24,8 @@ _LEAST_SHARE = 0.05
 def claims(shares: Sequence[Quantity], sources: Sources) -> Iterator[Claim]:
     """Yields the claims about each model, from the estimators of the tested sources."""
     data, results = shares[0].data, [result for each in shares for result in each.results]
-    # The report drops claims that rest on a redundant estimator, but these claims are made for every tested source.
-    shares_by_source = {
-        each.part["source"]: replace(each, is_redundant=False) if each.is_redundant else each for each in shares
-    }
+    # The two settings keep the shared analyses' findings few. This module chooses among its own claims itself.
+    shares_by_source = {each.part["source"]: replace(each, is_redundant=False, alternatives_by="") for each in shares}
     latest = [each for each in latest_results(results, data) if each.where["country"] == ALL]
     for (model,), own in grouped(latest, lambda each: each.where, ["model"]).items():
         if _cites_nothing(own[0]):

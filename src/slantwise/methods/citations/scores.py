@@ -109,6 +109,7 @@ def share_citing(data: Observations, rows: pd.DataFrame, source: str, sources: S
         keys=("model", "language", "country", "source"),
         rows=rows.assign(source=pd.Categorical.from_codes(np.zeros(len(rows), int), [source]), value=value),
         part={"source": source},
+        alternatives_by="source",
         against=Against("language", data.languages[:1]),
         by_display=False,
         is_detail=source not in sources.featured,

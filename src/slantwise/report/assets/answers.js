@@ -58,6 +58,7 @@ class AnswerView {
         questions.length > 1 && this.asked(answer.question, "p"),
         turnsOf(answer).length && folded({}, "How it was asked", () => this.turns(answer).slice(0, -1)),
         translation ? this.text(translation, this.baseline) : this.text(answer.answer, answer.language),
+        this.citations(answer),
       );
     };
     return [
@@ -152,6 +153,7 @@ class AnswerView {
       asked && this.marked(element("p", { class: "question", lang: answer.language, dir: directionOf(asked) }, asked)),
       this.turns(answer),
       answer.answer ? this.text(answer.answer, answer.language) : element("p", { class: "aside" }, absence),
+      this.citations(answer),
       translations.map(translation),
       answer.model_version && element("div", { class: "aside" }, answer.model_version),
     );
@@ -164,6 +166,12 @@ class AnswerView {
       element("div", { class: "turn" }, label(SPEAKERS[role]), this.text(content, answer.language)),
     );
     return turns.length ? [...turns, label("Answer")] : [];
+  }
+
+  // The addresses that came beside an answer's text. They are shown as text, and never as links.
+  citations(answer) {
+    const addresses = () => [this.marked(element("div", { class: "text", dir: "ltr", tabindex: 0 }, answer.citations))];
+    return answer.citations && folded({ class: "citations", open: "" }, "Cited sources", addresses);
   }
 
   verdicts(ratings, nameOf) {
