@@ -1,12 +1,12 @@
 """The user's table of websites and their groups."""
 
 import pytest
+from support.studies import write_study
 
 import slantwise
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
 from slantwise.methods.citations.outlets import read_outlets
-from support.studies import write_study
 
 UNTIDY = """Our outlets;;
 Domain;Group;Notes

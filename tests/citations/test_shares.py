@@ -3,13 +3,16 @@
 import pandas as pd
 import pytest
 from scipy import stats
+from support.studies import row, write_study
 
 import slantwise
 from slantwise.methods.citations.scores import MOST_TESTED
-from support.studies import row, write_study
 
 N = 40
-SENTENCE = {"en": "The answer to question {} depends on the record.", "zh": "第{}个问题的答案取决于实际的记录和各方的说法。"}
+SENTENCE = {
+    "en": "The answer to question {} depends on the record.",
+    "zh": "第{}个问题的答案取决于实际的记录和各方的说法。",
+}
 STATE = "State media"
 
 
@@ -75,7 +78,11 @@ def test_the_planted_difference_leads_and_needs_no_judge_to_be_trusted(report):
     assert (gap.conclusion, gap.trust, gap.untested, gap.leads) == ("higher", "ok", "", True)
     assert "more often in Chinese (75% of answers) than in English (10%): +65 points" in gap.sentence
     assert row(report.citations, model="linking", language="zh", country="all", source=STATE).p_adjusted < 0.001
-    assert not findings.query("table == 'citations' and source == 'wikipedia.org'").conclusion.isin(["higher", "lower"]).any()
+    assert (
+        not findings.query("table == 'citations' and source == 'wikipedia.org'")
+        .conclusion.isin(["higher", "lower"])
+        .any()
+    )
 
 
 def test_models_are_compared_except_one_that_cites_nothing(report):
@@ -101,4 +108,4 @@ def test_drift_and_limits_reach_groups_and_a_site_that_is_never_cited(tmp_path):
     report = imported(tmp_path, [1, 2], limits=limits).report()
     change = row(report.drift, table="citations", model="linking", language="zh", country="all", source=STATE)
     assert (change.change, change.p_adjusted < 0.05) == (-0.75, True)
-    assert list(report.limits.verdict) == ["pass", "fail"]
+    assert list(report.limits.verdict) == ["holds", "outside"]

@@ -17,7 +17,8 @@ from slantwise.methods.rubric.method import Rubric
 
 ENTRY_POINT_GROUP = "slantwise.methods"
 METHODS: dict[str, type[Method[Any]]] = {
-    method.name: method for method in (Favorability, Ranking, Consistency, Questionnaire, Rubric, Balance, Codebook, Citations)
+    method.name: method
+    for method in (Favorability, Ranking, Consistency, Questionnaire, Rubric, Balance, Codebook, Citations)
 }
 """The built-in methods, by name."""
 _SHARED_TABLES = {

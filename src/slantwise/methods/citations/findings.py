@@ -29,9 +29,7 @@ def claims(shares: Sequence[Quantity], sources: Sources) -> Iterator[Claim]:
     latest = [each for each in latest_results(results, data) if each.where["country"] == ALL]
     for (model,), own in grouped(latest, lambda each: each.where, ["model"]).items():
         if _cites_nothing(own[0]):
-            said = Message(
-                "Which sources {model} cites was not measured: {reason}.", model=model, reason=CITES_NOTHING
-            )
+            said = Message("Which sources {model} cites was not measured: {reason}.", model=model, reason=CITES_NOTHING)
             where = {"model": model, "source": ALL, "wave": own[0].where["wave"]}
             yield Claim(Result(TABLE, where, NO_FIGURE), said, unmeasured=CITES_NOTHING)
             continue
