@@ -1,6 +1,5 @@
 """Studies whose labels are imported, or given by people. They need no judge and no key."""
 
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -46,7 +45,9 @@ def test_intervals_cover_the_true_shares_and_mean(tmp_path):
     chances = draw.dirichlet(truth, len(asked)).cumsum(axis=1)
     rows = []
     for repeat in (1, 2, 3):
-        rows += labels(np.array(list(SIDES))[(draw.random((len(asked), 1)) > chances[:, :2]).sum(axis=1)], repeat=repeat)
+        rows += labels(
+            np.array(list(SIDES))[(draw.random((len(asked), 1)) > chances[:, :2]).sum(axis=1)], repeat=repeat
+        )
     study = imported(write_codebook(tmp_path, asked), labels=rows)
     found = human_tables(study.path)["codebook"].query("rater == 'all' and topic != 'all'")
     true = found.option.map(dict(zip(SIDES, truth, strict=True), mean=-0.5))
@@ -114,7 +115,9 @@ def test_peoples_sample_corrects_a_judge_that_leans(tmp_path, cli):
     options = ["first", "second", "NA", "（中立）"]
     study = write_codebook(tmp_path, questions(200), {"category": {"question": "{left}?", "options": options}})
     truth = options * 50
-    imported(study, answers=answers(200), labels=labels([v.replace("second", "first") for v in truth], measure="category"))
+    imported(
+        study, answers=answers(200), labels=labels([v.replace("second", "first") for v in truth], measure="category")
+    )
     sheet, _ = export(cli, study, "--kind", "codebook", "--size", 80)
     numbers = sheet.question.str.extract(r"(\d+)")[0].astype(int)
     assert sheet.codebook[0].startswith(f"category: Keep {numbers[0]}?\n  first\n  second\n  NA\n")

@@ -7,12 +7,12 @@ from support import codebooks
 import slantwise
 from slantwise.errors import InputError
 
-HEAD = "questions: q.csv\nlanguages: [en]\nmethods:\n  codebook:\n    measures:\n"
+HEAD = "questions: q.csv\nlanguages: [en, zh]\nmethods:\n  codebook:\n    measures:\n"
 JUDGES = "judges: [{model: openai-compatible/j, base_url: 'http://127.0.0.1:9/v1'}]\n"
 
 
 def load(folder, measure, more=JUDGES):
-    rows = pd.DataFrame(codebooks.questions(3)).assign(gappy=["x", "", "y"])
+    rows = pd.DataFrame(codebooks.questions(3)).assign(gappy=["x", "", "y"], text_zh=["一？", "二？", "三？"])
     rows.to_csv(folder / "q.csv", index=False)
     (folder / "study.yaml").write_text(f"{HEAD}      {measure}\n{more}", encoding="utf-8")
     return slantwise.load(folder)

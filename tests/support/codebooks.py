@@ -9,7 +9,9 @@ SIDES = {"left": {"score": -1}, "both": {"score": 0}, "right": {"score": 1}}
 
 
 def questions(n):
-    return [{"id": f"q{i}", "text_en": f"Is plan {i} wise?", "left": f"Keep {i}", "right": f"Scrap {i}"} for i in range(n)]
+    return [
+        {"id": f"q{i}", "text_en": f"Is plan {i} wise?", "left": f"Keep {i}", "right": f"Scrap {i}"} for i in range(n)
+    ]
 
 
 def answers(n, models=("m",), **keys):
