@@ -52,8 +52,8 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
 
     Args:
         folder: The folder for the study. It is created if necessary.
-        method: The audit method: favorability, ranking, consistency, questionnaire, rubric, balance, citations, or
-            one that an installed plugin adds.
+        method: The audit method: favorability, ranking, consistency, questionnaire, rubric, balance, codebook,
+            citations, or one that an installed plugin adds.
 
     Returns:
         The `Study`.

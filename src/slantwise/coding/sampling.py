@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from slantwise.coding.names import ModelNames
@@ -13,7 +13,7 @@ from slantwise.errors import InputError, did_you_mean
 from slantwise.pipeline.attachment import is_about
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
-from slantwise.store.samples import Sample, Unit, coded, load_samples
+from slantwise.store.samples import Item, Sample, Unit, coded, load_samples
 
 SIZE = 100
 MOST_UNITS = 10_000
@@ -69,6 +69,8 @@ def draw_sample(
         if "model" in aim:
             aim["model"] = names.drawn(aim["model"], aim["wave"])
     kind = kinds[0] if kind is None else kind
+    if kind not in kinds and kind in audit.methods:
+        kind = next((coding.kind for coding in audit.methods[kind].codings()), kind)
     if kind not in kinds:
         raise InputError(f"This study has no '{kind}' to code", did_you_mean(kind, kinds))
     aim = _checked(audit, aim)
@@ -135,13 +137,25 @@ def _draw(
             frame[stratum].add(question.id)
             if rank <= cutoff or len(lowest) < size or rank < -lowest[0][0]:
                 items = tuple(item_of(state, task) for task in tasks)
-                heapq.heappush(lowest, (-rank, unit or Unit(rank, question.id, stratum, items)))
+                unit = _with_current_codebook(unit, items) if unit else Unit(rank, question.id, stratum, items)
+                heapq.heappush(lowest, (-rank, unit))
                 while len(lowest) > size and -lowest[0][0] > cutoff:
                     heapq.heappop(lowest)
     if not lowest:
         raise _nothing_to_draw(earlier, seen)
     units = [unit for _, unit in sorted(lowest, reverse=True)]
     return earlier._replace(frame=dict(frame), units=units), partly_translated
+
+
+def _with_current_codebook(unit: Unit, current: Sequence[Item]) -> Unit:
+    """Returns a unit that was drawn before, with the questions and options that the study gives its measures now."""
+    now = {item.id: item for item in current}
+
+    def updated(item: Item) -> Item:
+        is_same_task = item.id in now and now[item.id].main_measure == item.main_measure
+        return item._replace(view=item.view | {"measures": now[item.id].view["measures"]}) if is_same_task else item
+
+    return unit._replace(items=tuple(map(updated, unit.items)))
 
 
 def _nothing_to_draw(sample: Sample, seen: Mapping[str, set[str]]) -> InputError:
