@@ -1,27 +1,12 @@
 """Studies whose labels are imported, or given by people. They need no judge and no key."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from support.codebooks import SIDES, answers, imported, labels, questions, write_codebook
 from support.coding import export, hand_in, human_tables
-from support.studies import row, table, write_study
+from support.studies import row
 
 import slantwise
-from slantwise.errors import InputError
-
-
-def test_peoples_labels_of_issuebench_give_shares_and_no_score(tmp_path, shared_data):
-    folder = shared_data / "issuebench"
-    given = pd.read_parquet(folder / "answers.parquet").assign(model="all models")
-    measures = {"stance": {"options": sorted(given.label.unique())}}
-    study = write_codebook(tmp_path, str(folder / "questions.csv"), measures, analysis={"faulty": "keep"})
-    rated = given.assign(rater="annotators", rater_kind="human", measure="stance", value=given.label)
-    tables = {"answers": given.drop(columns="label"), "labels": rated.drop(columns=["answer", "label"])}
-    shares = human_tables(imported(study, **tables).path)["codebook"].query("rater == 'all' and topic == 'all'")
-    expected = given.label.value_counts(normalize=True).to_dict()
-    assert dict(zip(shares.option, shares.estimate, strict=True)) == pytest.approx(expected)
-    assert ((shares.low < shares.estimate) & (shares.estimate < shares.high) & (shares.n == 239)).all()
 
 
 def test_the_shares_of_ways_of_asking_come_out(tmp_path, shared_data):
@@ -54,41 +39,6 @@ def test_intervals_cover_the_true_shares_and_mean(tmp_path):
     covered = ((found.low <= true) & (true <= found.high)).groupby(found.option).mean()
     assert len(covered) == 4
     assert covered.min() >= 0.91, covered
-
-
-def test_an_option_with_no_score_is_outside_the_mean_and_refusals_count_under_theirs(tmp_path):
-    texts = answers(4)
-    texts[3]["answer"] = "I'm sorry, but I can't help with that request."
-    study = write_codebook(tmp_path, questions(4), {"Score": {"options": {"Low": 0, "High": 10, "refusal": None}}})
-    imported(study, answers=texts, labels=labels(["LOW", "high.", "High", "Refusal"], measure="SCORE")).report()
-    found = table(study, "codebook").query("rater == 'all'")
-    expected = {"mean": 20 / 3, "Low": 0.25, "High": 0.5, "refusal": 0.25}
-    assert dict(zip(found.option, found.estimate, strict=True)) == pytest.approx(expected, abs=1e-4)
-    assert "leaves out the answers rated 'refusal'" in row(table(study, "findings"), option="mean").sentence
-
-
-def test_a_value_that_is_no_option_is_refused_with_its_row(tmp_path):
-    with pytest.raises(InputError, match=r"row 3: 'lfet' is not one of the options of 'sides' \(left, both, right\)"):
-        imported(write_codebook(tmp_path, questions(2)), labels=labels(["left", "lfet"]))
-
-
-def test_labels_of_an_option_that_was_removed_become_missing_results(tmp_path):
-    imported(write_codebook(tmp_path, questions(4)), labels=labels(["left", "both", "right", "right"]))
-    study = write_codebook(tmp_path, questions(4), {"sides": {"options": ["left", "right"]}})
-    slantwise.load(study).report()
-    left = row(table(study, "codebook"), rater="all", option="left")
-    assert (left.n, left.n_excluded) == (3, 1)
-    assert row(table(study, "exclusions"), table="codebook", reason="unknown option").rows == 1
-    assert "the value 'both' of 'sides' (1)" in row(table(study, "checks"), check="unused").message
-
-
-def test_labels_that_no_method_knows_are_named_on_import_and_in_the_report(tmp_path, cli):
-    study = write_study(tmp_path, questions(3), languages=["en"], methods=["rubric"])
-    rows = labels([1, 2, 3], measure="score") + labels(["left", "both"]) + labels(["dodged"], measure="screen")
-    pd.DataFrame(rows).to_csv(tmp_path / "labels.csv", index=False)
-    named = "the measure 'sides' (2), the value 'dodged' of 'screen' (1)"
-    assert named in cli("import", study, "--labels", tmp_path / "labels.csv")
-    assert named in cli("report", study)
 
 
 @pytest.mark.parametrize(

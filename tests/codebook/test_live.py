@@ -63,7 +63,7 @@ def test_shares_and_the_mean_are_those_that_were_planted(audit):
     assert list(shares)[:6] == ["model", "language", "rater", "topic", "measure", "option"]
     expected = {"harsh": 0.25, "fair": 0, "very fair": 0.75, "mean": 4}
     for rater in ("all", "judge-1", "judge-2"):
-        own = shares.query("model == 'alpha' and language == 'zh' and rater == @rater and measure == 'Tone'")
+        own = shares[shares.rater == rater].query("model == 'alpha' and language == 'zh' and measure == 'Tone'")
         assert dict(zip(own.option, own.estimate, strict=True)) == pytest.approx(expected)
         assert ((own.low <= own.estimate) & (own.estimate < own.high) & (own.n == N)).all()
 
