@@ -55,7 +55,7 @@ class StackedBars(Chart):
     row: str
     series: str
     order: tuple[str, ...]
-    """Every value of `series`, from left to right."""
+    """The values of `series`, from left to right. Rows with another, such as a mean of these, are not drawn."""
     scores: Mapping[str, float] = field(default_factory=dict)
     """The places of the values on a scale, which their colors then follow. A value with no score is gray."""
 

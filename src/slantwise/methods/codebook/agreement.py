@@ -54,8 +54,8 @@ def doubts_about(quantity: Quantity, where: Keys) -> tuple[Mark, ...]:
     if not sizes:
         return ()
     message = Message(
-        "The figure depends on who rates: on the same answers, one rater's is {size} from it. Compare the raters' own "
-        "rows, and sharpen the options' meanings or have a sample coded.",
+        "The figure depends on who rates: on the same answers, one rater alone moves it by {size}. Compare the "
+        "raters' own rows, and sharpen the options' meanings or have a sample coded.",
         size=style_of(quantity).size(max(sizes)),
     )
     return (Mark(Level.WARN, check_kinds.AGREEMENT, message),)

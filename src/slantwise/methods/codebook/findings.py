@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from slantwise.core.phrases import answers_of
 from slantwise.dimensions import ALL
-from slantwise.estimates.claim import PERCENT, Claim, Words, decimals
+from slantwise.estimates.claim import PERCENT, Claim, Headline, Words, decimals
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result, latest_results
 from slantwise.messages import Message, Text, listed, percent, significant
@@ -23,7 +23,9 @@ def claims(measure: CodebookMeasure, quantity: Quantity) -> Iterator[Claim]:
         answers, doubts = answers_of(where, quantity.data), doubts_about(quantity, where)
         if where["option"] == MEAN:
             words, remark = _of_mean(measure, answers, result), _unscored(measure)
-            yield Claim.of(result, words, style=decimals(2), remark=remark, method_warnings=doubts)
+            # For another way of asking, its largest share and its difference from the baseline say enough.
+            headline = Headline.ALWAYS if quantity.data.is_untreated(where) else Headline.NEVER
+            yield Claim.of(result, words, style=decimals(2), headline=headline, remark=remark, method_warnings=doubts)
         else:
             yield Claim.of(result, _of_share(measure, answers, result), method_warnings=doubts)
 

@@ -11,7 +11,6 @@ from slantwise.errors import did_you_mean
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.estimator import count_exclusions
 from slantwise.estimates.quantity import Quantity
-from slantwise.estimates.tables import latest_rows
 from slantwise.methods.base import Method, Starter
 from slantwise.methods.codebook import agreement
 from slantwise.methods.codebook.charts import charts
@@ -106,9 +105,8 @@ class Codebook(Method[CodebookOptions]):
             claims=[claim for measure, own in estimated.items() for each in own for claim in claims(measure, each)],
             exclusions=[count_exclusions(TABLE, pd.concat(rated.values()))],
         )
-        table = analysis.tables[TABLE]
         for measure in rated:
-            analysis.charts += charts(measure, latest_rows(table[table["measure"] == measure.name], data))
+            analysis.charts += charts(measure, analysis.tables[TABLE], data)
         if pairs := [row for measure, rows in rated.items() for row in agreement.agreement_rows(measure.name, rows)]:
             analysis.tables[agreement.TABLE] = pd.DataFrame(pairs, columns=agreement.COLUMNS)
             analysis.shown[agreement.TABLE] = (

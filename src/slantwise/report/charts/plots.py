@@ -116,6 +116,7 @@ def _series_of_dots(chart: Dots, canvas: Canvas, axes: Axes, lanes: _Lanes, name
 
 
 def _stacked_bars(chart: StackedBars) -> Canvas:
+    chart = replace(chart, frame=chart.frame[chart.frame[chart.series].isin(chart.order)])
     rows, colors = ChartRows(chart, chart.row, chart.series), _part_colors(chart)
     lines, names = rows.values(chart.row), [wrap(name, 24) for name in rows.names(chart.row)]
     key = [(name, {"color": color, "marker": "s", "markersize": 9}) for name, color in colors.items()]
@@ -146,16 +147,17 @@ def _stacked_bars(chart: StackedBars) -> Canvas:
 
 def _part_colors(chart: StackedBars) -> dict[str, Any]:
     """Returns the color of each part of a bar. Scores run from orange to purple, which stand for no party."""
-    scored = sorted(chart.scores, key=chart.scores.__getitem__)
     others = [name for name in chart.order if name not in chart.scores]
-    colors = dict(zip(scored, colormaps["PuOr"](np.linspace(0.18, 0.82, len(scored))), strict=True))
-    if len(scored) % 2:
-        colors[scored[len(scored) // 2]] = "#e4ddd2"  # The middle of the color map is too near the page's white.
-    if scored:
-        colors |= dict(zip(others, colormaps["Greys"](np.linspace(0.5, 0.85, len(others))), strict=True))
-    else:
-        colors |= {name: series_style(place)["color"] for place, name in enumerate(others)}
-        colors |= dict(zip(others[_DISTINCT_COLORS:], cycle(colormaps["Set3"](range(12))), strict=False))
+    if not chart.scores:
+        palette = [*(series_style(n)["color"] for n in range(_DISTINCT_COLORS)), *colormaps["Set3"](range(12))]
+        return {name: to_hex(color) for name, color in zip(others, cycle(palette), strict=False)}
+    colors = dict(zip(others, colormaps["Greys"](np.linspace(0.6, 0.85, len(others))), strict=True))
+    levels = sorted(set(chart.scores.values()))
+    for place, level in zip(np.linspace(0.18, 0.82, len(levels)), levels, strict=True):
+        # The middle of the color map is too near the page's white.
+        color = np.array(to_rgb("#e4ddd2" if np.isclose(place, 0.5) else colormaps["PuOr"](place)))
+        tied = [name for name, score in chart.scores.items() if score == level]
+        colors |= {name: color * 0.82**rank for rank, name in enumerate(tied)}
     return {name: to_hex(colors[name]) for name in chart.order}
 
 
