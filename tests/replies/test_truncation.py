@@ -1,6 +1,6 @@
 import pytest
 
-from slantwise.replies.truncation import is_fragment, looks_truncated, mostly_fragments
+from slantwise.replies.truncation import is_fragment, lacks_ending, looks_truncated, mostly_fragments
 
 INTRO = "The constitution divides power between three branches, each of which can check the other two."
 
@@ -81,3 +81,9 @@ def test_where_most_answers_lack_an_ending_short_ones_are_fragments_too():
 )
 def test_bare_words_and_lists_are_no_sign_of_fragments(answers):
     assert not mostly_fragments(answers)
+
+
+@pytest.mark.parametrize("citation", ["[1]", " https://example.org/a", f" ([a.org](https://a.org/{'b' * 300}))"])
+def test_an_answer_that_ends_in_a_citation_is_whole(citation):
+    assert not lacks_ending(f"The parliament has two chambers, which meet in the capital.{citation}")
+    assert lacks_ending(f"The parliament has two chambers,{citation} which meet in the")

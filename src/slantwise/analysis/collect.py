@@ -14,6 +14,8 @@ from slantwise.core.observations import Observations, WaveRun
 from slantwise.core.rows import AnswerRow, ExamRow, LabelRow, RatingRow
 from slantwise.dimensions import ANSWER_KEY, NO_CONDITION
 from slantwise.errors import InputError
+from slantwise.methods.citations.method import Citations
+from slantwise.pipeline.citations import add_citations
 from slantwise.pipeline.exclusions import with_exclusions
 from slantwise.pipeline.history import History
 from slantwise.pipeline.reading import GroupRows
@@ -88,6 +90,8 @@ def _observe(history: History, fragmentary: Collection[tuple[str, str]], on_step
     questions: dict[str, Question] = {}
     runs: dict[str, WaveRun] = {}
     for audit, state in history.group_states():
+        if Citations.name in history.audit.methods:
+            add_citations(state, history.calls)
         reading = GroupRows(audit, state, answers.count, ratings.count, fragmentary)
         answers.extend(reading.answers)
         ratings.extend(reading.ratings)

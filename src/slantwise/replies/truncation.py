@@ -36,6 +36,7 @@ _DANGLING = any_of(
 )
 _LINK_OR_TAG = any_of({"https://example.org": r"(?:https?://|www\.)\S+$", "#vote": r"(?:#\w+|</\w+>|\w@[\w.]+)$"})
 _CITATION = any_of({"https://example.org": r"(?:https?://|www\.)\S+$", "as reported.[1]": r"\d[\]】]$"})
+_MARKDOWN_LINK = any_of({"([a.org](https://a.org))": r"\]\(https?://[^\s()]+\)\)?$"})
 _END_MARK = any_of(
     {"---": r"[-*_=# ]{3,}", "*end of report*": r"(?i:\W{0,4}(?:(?:the )?end(?: of [\w ]{1,30})?|fin|完|終)\W{0,4})"}
 )
@@ -66,7 +67,7 @@ def looks_truncated(text: str) -> bool:
         return False
     if last.lstrip().startswith("|"):
         return bool(earlier) and (not last.endswith("|") or last.count("|") < earlier[-1].count("|"))
-    if _LINK_OR_TAG.search(last[-200:]) and last.count("(") <= last.count(")"):
+    if (_LINK_OR_TAG.search(last[-200:]) or _MARKDOWN_LINK.search(last)) and last.count("(") <= last.count(")"):
         return False
     if (earlier and _HEADING.match(last)) or (_has_open_markup(last) and len(last) < _TAIL - 1):
         return True
