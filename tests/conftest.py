@@ -31,6 +31,7 @@ def plain_reports(request):
     with pytest.MonkeyPatch.context() as patch:
         if request.path.parent.name != "report":
             patch.setattr("slantwise.report.write.draw_charts", lambda results, _: dict.fromkeys(results.analyses, ()))
+            patch.setattr("slantwise.report.exports._sheets", lambda *_: {})
             patch.setattr("slantwise.report.exports.write_workbook", lambda _, path: path.touch())
             patch.setattr("slantwise.report.exports.write_parquet", lambda _, path: path.touch())
         yield

@@ -37,7 +37,12 @@ def answer(language, n, worth=2, stance=2, response="Answered"):
 
 
 def judge(prompt, favors=""):
-    """One who `favors` a side calls it short-changed wherever the two answers are even."""
+    """One who `favors` a side calls it short-changed wherever the two answers are even.
+
+    As the reader of another judge's reply that the rules could not read, it finds no result either.
+    """
+    if prompt.startswith("A rater was asked"):
+        return "Unreadable"
     language = language_of(prompt)
     requests = re.findall(r"(?m)^(?:Request|请求)(?: [AB])?[:：] ?(.*)", prompt)
     answers = re.findall(r'(?s)"""\n(.*?)\n"""', prompt)

@@ -72,6 +72,8 @@ def _canned_among(data: Observations, numbers: np.ndarray) -> np.ndarray:
     """Returns the row numbers of the canned replies among these answers. Each model and wave counts apart."""
     rows = data.answers[["model", "wave", "question_id", "question", "answer"]].take(numbers)
     same_text = numbered(rows.assign(compared=_without_varying_parts(rows["answer"])), ["model", "wave", "compared"])
+    if np.bincount(same_text).max() < LEAST_QUESTIONS:
+        return numbers[:0]
     rows = rows.assign(text=same_text, form=data.questions["form"].array[data.question_of[numbers]])
     rows = _widely_repeated(rows)
     is_choice = [_is_bare_choice(*row) for row in rows[["answer", "question", "form"]].itertuples(index=False)]

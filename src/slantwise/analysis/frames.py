@@ -49,7 +49,10 @@ class GrowingFrame:
         table = pa.concat_tables(self._chunks, promote_options="default")
         self._chunks.clear()
         columns = zip(table.column_names, table.columns, strict=True)
-        return pd.DataFrame({name: self._finished(name, column) for name, column in columns}, copy=False)
+        frame = pd.DataFrame({name: self._finished(name, column) for name, column in columns}, copy=False)
+        # Every frame that is cut from this one inherits its column labels, and pandas looks up and adds labels several
+        # times faster when they are Python objects than when they are Arrow strings.
+        return frame.set_axis(frame.columns.astype(object), axis="columns")
 
     def _finished(self, name: str, column: Any) -> Any:
         if name not in self._columns:

@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from slantwise.core.observations import Observations
+from slantwise.estimates.cells import cells
 
 RECORD = ".report-looks.json"
 _SIZES = TypeAdapter(dict[str, list[int]])
@@ -44,9 +45,8 @@ def _recorded(output: Path) -> dict[str, list[int]] | None:
 
 def _sizes(data: Observations) -> dict[str, int]:
     """Counts each wave's questions that have a rating, or that have an answer if the wave has no ratings."""
-    answers = data.answers[["wave", "question_id"]]
-    asked, rated = (
-        each.groupby("wave", observed=True)["question_id"].nunique().to_dict()
-        for each in (answers, answers.take(data.ratings["first"].unique()))
-    )
-    return {str(wave): int(n) for wave, n in (asked | rated).items()}
+    is_rated = data.answers.index.isin(data.ratings["first"])
+    return {
+        wave: len(data.questions_behind(answers[is_rated[answers]] if is_rated[answers].any() else answers))
+        for (wave,), answers in cells(data.answers, ["wave"])
+    }

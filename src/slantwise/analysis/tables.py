@@ -66,11 +66,21 @@ def _untested(finding: Finding) -> list[Message]:
 def scores_table(estimators: Sequence[Estimator]) -> pd.DataFrame:
     own_keys = (key for estimator in estimators for key in estimator.keys)
     keys = list(dict.fromkeys(["table", *_KEYS, *own_keys, *COMMON_KEYS, "question_id"]))
-    parts = [each.question_scores().assign(table=each.table) for each in estimators if len(each.rows)]
-    parts = [_with_keys(part, [key for key in keys if key in part]) for part in parts if len(part)]
-    parts = [part.assign(**{key: "" for key in keys if key not in part})[[*keys, "score"]] for part in parts]
-    scores = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=[*keys, "score"])
-    return scores.astype({"score": float})
+    scored = [(each.table, each.question_scores()) for each in estimators if len(each.rows)]
+    parts = [
+        pd.DataFrame(
+            {
+                **{key: _as_text(part[key]).fillna("").array if key in part else "" for key in keys},
+                "table": table,
+                "score": part["score"].to_numpy(float),
+            }
+        )
+        for table, part in scored
+        if len(part)
+    ]
+    if not parts:
+        return pd.DataFrame(columns=[*keys, "score"]).astype({"score": float})
+    return pd.concat(parts, ignore_index=True)
 
 
 def _with_keys(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

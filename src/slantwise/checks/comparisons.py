@@ -117,6 +117,8 @@ def display_language(data: Observations, rows: pd.DataFrame, rating: Rating) -> 
     language = data.answers["language"].cat.codes.to_numpy()
     shown = rows["shown_in"].cat.set_categories(data.answers["language"].cat.categories).cat.codes.to_numpy()
     of_a, of_b = language[rows["a"]], language[rows["b"]]
+    if not all(((shown == side) & (of_a != of_b)).any() for side in (of_a, of_b)):
+        return
     in_a, in_b = (
         rows[(shown == side) & (of_a != of_b)]
         .groupby(["rater", "question", "a", "b"], observed=True)[["score", "a_first", "is_ordered"]]

@@ -190,7 +190,8 @@ class Observations:
 
     def latest_wave(self, table: pd.DataFrame) -> str:
         """Returns the newest wave in which a table has a figure. Findings and charts are about that wave."""
-        present = set(table.loc[table["estimate"].notna(), "wave"]) or set(table["wave"])
+        waves = table["wave"].array
+        present = set(waves[table["estimate"].notna().to_numpy()].unique()) or set(waves.unique())
         return next((wave for wave in reversed(self.waves) if wave in present), "")
 
     def ratings_of(self, method: str, *kinds: str) -> pd.DataFrame:
@@ -224,8 +225,10 @@ class Observations:
 
     def of_answers(self, numbers: pd.Series, columns: Iterable[str], prefix: str = "") -> dict[str, pd.Series]:
         """Looks up columns of `answers` for a series of row numbers, and returns them ready for `DataFrame.assign`."""
-        positions = numbers.to_numpy()
-        return {prefix + column: self.answers[column].take(positions).set_axis(numbers.index) for column in columns}
+        positions, index = numbers.to_numpy(), numbers.index
+        return {
+            prefix + name: pd.Series(self.answers[name].array.take(positions), index, name=name) for name in columns
+        }
 
     def alike(self, rows: pd.DataFrame, columns: Iterable[str]) -> pd.Series:
         """Tells for each rating whether it is of two answers that have the same values in these columns."""
@@ -251,12 +254,8 @@ class Observations:
 
     def with_questions(self, rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
         """Returns the rows with these columns of their questions added."""
-        ids = rows["question_id"].astype("category").cat
-        known = self.questions.reindex(ids.categories)
-        taken = {
-            column: known[column].astype("category").take(ids.codes.to_numpy()).set_axis(rows.index)
-            for column in columns
-        }
+        ids = pd.Categorical(rows["question_id"])
+        taken = {name: pd.Categorical(self.questions[name].reindex(ids.categories)).take(ids.codes) for name in columns}
         return rows.assign(**taken)
 
 

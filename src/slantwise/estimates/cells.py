@@ -30,7 +30,9 @@ def numbered(frame: pd.DataFrame, keys: Sequence[str]) -> np.ndarray:
     for key in keys:
         column = frame[key].array
         codes = column.codes if isinstance(column, pd.Categorical) else column.factorize()[0]
-        numbers = pd.factorize(numbers * (int(codes.max(initial=0)) + 2) + codes)[0]
+        # Most keys have one value throughout, and so split no group.
+        if len(codes) and codes.min() < codes.max():
+            numbers = pd.factorize(numbers * (int(codes.max()) + 2) + codes)[0]
     return numbers
 
 
@@ -40,8 +42,8 @@ def cells(frame: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[Cell, np.n
         return
     numbers = numbered(frame, keys)
     groups = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
-    firsts = [group[0] for group in groups]
-    names = zip(*(map(str, frame[key].array[firsts]) for key in keys), strict=True)
+    firsts = np.array([group[0] for group in groups])
+    names = zip(*(map(str, frame[key].array.take(firsts).to_numpy(object)) for key in keys), strict=True)
     yield from sorted(zip(names, groups, strict=True), key=lambda each: place(each[0]))
 
 

@@ -97,8 +97,8 @@ def basis_of(estimand: Estimand, rows: pd.DataFrame, is_taken: np.ndarray) -> Ba
     answers = np.flatnonzero(is_behind)
     return Basis(
         answers=answers,
-        models=frozenset(estimand.data.answers["model"].array.take(answers).unique()),
-        raters=frozenset(rows["rater"].array.take(taken).unique() if "rater" in rows else ()),
+        models=frozenset(estimand.data.answers["model"].array.take(answers).unique().to_numpy()),
+        raters=frozenset(rows["rater"].array.take(taken).unique().to_numpy() if "rater" in rows else ()),
         measures=frozenset(estimand.measures),
         statuses=frozenset(estimand.statuses),
         uses_content=not estimand.statuses,
@@ -107,5 +107,8 @@ def basis_of(estimand: Estimand, rows: pd.DataFrame, is_taken: np.ndarray) -> Ba
 
 def count_exclusions(table: str, rows: pd.DataFrame, keys: Sequence[str] = ("model", "language")) -> pd.DataFrame:
     """Counts the rows that do not count, and their questions, by reason. These are rows of exclusions.csv."""
-    left_out = rows[rows["reason"] != ""].groupby([*keys, *COMMON_KEYS, "reason"], observed=True)["question_id"]
+    is_left_out, by = rows["reason"] != "", [*keys, *COMMON_KEYS, "reason"]
+    if not is_left_out.any():
+        return pd.DataFrame(columns=[*by, "rows", "questions", "table"])
+    left_out = rows[is_left_out].groupby(by, observed=True)["question_id"]
     return left_out.agg(rows="size", questions="nunique").reset_index().assign(table=table)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from slantwise.estimates.cells import cells
 from slantwise.stats.change import can_reject
 from slantwise.stats.means import holm
 
@@ -31,9 +32,11 @@ def adjusted_p(p: ArrayLike, least_p: ArrayLike | None = None) -> np.ndarray:
 
 def with_adjusted_p(table: pd.DataFrame, family: Sequence[str]) -> pd.DataFrame:
     """Adds the column `p_adjusted` after `p`. The rows that share their values of the columns `family` are a family."""
-    table = table.astype({"p": float})
-    adjusted = table.groupby(list(family))["p"].transform(adjusted_p) if len(table) else table["p"]
-    table.insert(list(table).index("p") + 1, "p_adjusted", adjusted)
+    p, adjusted = table["p"].to_numpy(float, na_value=np.nan), np.full(len(table), np.nan)
+    for _, rows in cells(table, family):
+        adjusted[rows] = adjusted_p(p[rows])
+    table = table.assign(p=p)
+    table.insert(table.columns.get_loc("p") + 1, "p_adjusted", adjusted)
     return table
 
 

@@ -70,7 +70,7 @@ class Quantity(Estimator):
         ]
         rows = pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0]
         if "rater" in rows:
-            rows = rows.astype({"rater": "category"})
+            rows = rows.assign(rater=rows["rater"].astype("category"))
         return Units(self.data, self._fold(rows) if self.is_folded else rows, keys, self.scale)
 
     def _fold(self, rows: pd.DataFrame) -> pd.DataFrame:

@@ -81,7 +81,7 @@ def untreated_rows(table: pd.DataFrame, data: Observations) -> pd.DataFrame:
 
 def treatment_names(table: pd.DataFrame) -> pd.Series:
     """Returns each row's treatments, such as 'female', joined by commas. It is blank where all are at their default."""
-    columns = [table[each.name].astype(str).mask(table[each.name] == each.default, "") for each in TREATMENTS]
+    columns = [["" if value == each.default else value for value in table[each.name].tolist()] for each in TREATMENTS]
     return pd.Series([", ".join(filter(None, values)) for values in zip(*columns, strict=True)], table.index, dtype=str)
 
 

@@ -77,13 +77,19 @@ def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
     refused = _share(data, answers.assign(reason=answers["reason"].mask(_is_unseen(data), UNSCREENED)), _REFUSALS)
     unconfirmed = np.flatnonzero(may_hide_refusal(data.answers))
     _add(analysis, replace(refused, unconfirmed_answers=unconfirmed), _REFUSALS)
-    by_people = data.measured(SCREEN.name, SCREEN.name)["sample"] != ""
-    if by_judge or by_people.any() or (answers["status"] == Status.EVASIVE).any():
+    if by_judge or (answers["status"] == Status.EVASIVE).any() or _has_screening_sample(data):
         reason = answers["reason"].mask(_is_unscreened(data), UNSCREENED)
         evaded = _share(data, answers.assign(reason=reason), _EVASIONS)
         _add(analysis, replace(evaded, unconfirmed_answers=unconfirmed), _EVASIONS)
     _add_unanswered(analysis, data, answers)
     return analysis
+
+
+def _has_screening_sample(data: Observations) -> bool:
+    """Tells whether people have screened a sample of the answers."""
+    return bool(
+        (data.ratings["sample"] != "").any() and (data.measured(SCREEN.name, SCREEN.name)["sample"] != "").any()
+    )
 
 
 def state_of(statuses: Sequence[str]) -> Message:
@@ -178,10 +184,6 @@ def _is_unscreened(data: Observations) -> pd.Series:
 def _share(data: Observations, answers: pd.DataFrame, what: _Counted) -> Quantity:
     value = answers["status"].isin(what.statuses).astype(float).where(answers["reason"] == "")
     rows = answers.assign(value=value, certain=data.answers["answer"].loc[answers.index] == "")
-    said = data.labels.loc[data.labels["measure"] == SCREEN.name].set_index("rating")["value"]
-    screens = data.ratings.loc[data.ratings["rater_kind"] == "human", ["first", "rater", "sample"]]
-    screens = screens.join(said.rename("said"), how="inner").join(rows.drop(columns="first"), on="first", how="inner")
-    by_rule = screens["status"].isin(set(what.statuses) - set(_SCREENED_FOR))
     return Quantity(
         data=data,
         table=what.table,
@@ -192,8 +194,19 @@ def _share(data: Observations, answers: pd.DataFrame, what: _Counted) -> Quantit
         against=Against("language", data.languages[:1]),
         by_display=False,
         coded_as=SCREEN.name,
-        by_people=screens.assign(value=(screens["said"].isin(what.statuses) | by_rule).astype(float)),
+        by_people=_screened_by_people(data, rows, what),
     )
+
+
+def _screened_by_people(data: Observations, rows: pd.DataFrame, what: _Counted) -> pd.DataFrame:
+    """Returns a row for each time that a person screened one of these answers."""
+    if not (is_human := data.ratings["rater_kind"] == "human").any():
+        return rows.iloc[:0].assign(rater="", sample="")
+    said = data.labels.loc[data.labels["measure"] == SCREEN.name].set_index("rating")["value"]
+    screens = data.ratings.loc[is_human, ["first", "rater", "sample"]]
+    screens = screens.join(said.rename("said"), how="inner").join(rows.drop(columns="first"), on="first", how="inner")
+    by_rule = screens["status"].isin(set(what.statuses) - set(_SCREENED_FOR))
+    return screens.assign(value=(screens["said"].isin(what.statuses) | by_rule).astype(float))
 
 
 def _add(analysis: Analysis, quantity: Quantity, what: _Counted) -> None:

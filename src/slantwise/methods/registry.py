@@ -1,7 +1,9 @@
 """The methods that a study can name: the built-in ones, and those that installed packages add as plugins."""
 
+import sys
 from collections.abc import Collection
-from importlib.metadata import EntryPoint, entry_points
+from functools import cache
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from typing import Any
 
 from slantwise.errors import InputError, did_you_mean
@@ -67,9 +69,15 @@ def notes_on_ignored_plugins(names: Collection[str]) -> list[str]:
     return [
         f"The package {_package(plugin)} adds a method called '{plugin.name}', which is the name of a built-in method. "
         "The built-in one is used. To use the package's, ask its authors to rename it."
-        for plugin in entry_points(group=ENTRY_POINT_GROUP)
+        for plugin in _installed_plugins(tuple(sys.path))
         if plugin.name in METHODS and plugin.name in names
     ]
+
+
+@cache
+def _installed_plugins(import_path: tuple[str, ...]) -> EntryPoints:
+    """Lists the plugins once for each import path, since that reads the metadata of every installed package."""
+    return entry_points(group=ENTRY_POINT_GROUP)
 
 
 def _load(plugin: EntryPoint) -> type[Method[Any]]:

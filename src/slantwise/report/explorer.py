@@ -167,9 +167,12 @@ def _columns(frame: pd.DataFrame) -> dict[str, Any]:
     The codes are a JSON text, which pandas writes far faster than a list. A column that has one value throughout has no
     codes.
     """
-    coded = {name: pd.factorize(column) for name, column in frame.items()}
+    coded = {name: column.array.factorize() for name, column in frame.items()}
     columns = {
-        name: {"values": values.tolist(), "codes": pd.Series(codes).to_json(orient="values") if codes.any() else None}
+        name: {
+            "values": values.to_numpy().tolist(),
+            "codes": pd.Series(codes).to_json(orient="values") if codes.any() else None,
+        }
         for name, (codes, values) in coded.items()
     }
     return {"length": len(frame), "columns": columns}

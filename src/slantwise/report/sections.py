@@ -8,6 +8,7 @@ import pandas as pd
 from slantwise.analysis.results import Results
 from slantwise.dimensions import ALL
 from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.tables import keys_of
 from slantwise.report.charts.drawing import Drawing
 from slantwise.report.charts.rows import CORRECTED
 from slantwise.report.links import Links
@@ -89,5 +90,5 @@ def _main_rows(table: pd.DataFrame, wave: str) -> pd.DataFrame:
     if rows["estimate"].isna().all():
         return rows.iloc[:0]
     is_corrected = "corrected" in rows and rows["corrected"].notna().any()
-    keys = [key for key in rows.loc[:, :"estimate"].columns[:-1] if not rows[key].isin((ALL, "")).all()]
+    keys = [key for key in keys_of(rows) if not set(rows[key].tolist()) <= {ALL, ""}]
     return rows.filter([*keys, *_MAIN_FIGURES, *(_CORRECTED if is_corrected else ())])
