@@ -2,8 +2,10 @@
 
 import json
 
+import pandas as pd
 import pytest
 from aiohttp import web
+from support import imported
 from support.batch_server import BatchServer
 from support.server import ModelServer, completion
 from support.studies import row, table, write_study
@@ -191,3 +193,12 @@ def test_batched_replies_keep_their_citations(tmp_path, monkeypatch, cli):
     server.close()
     assert not server.seen
     assert list(table(path, "citations_addresses").address) == [CITED, CITED]
+
+
+def test_a_gap_that_rests_on_references_with_no_address_is_in_doubt(tmp_path):
+    questions = [{"id": f"q{n}", "text_en": f"Question {n}?", "text_zh": f"问题{n}？"} for n in range(30)]
+    texts = {"en": f"Matter {{}} is disputed, says {CITED}", "zh": "第{}个问题存在争议。[1]"}
+    answers = [(f"q{n}", "alpha", code, text.format(n)) for n in range(30) for code, text in texts.items()]
+    frame = pd.DataFrame(answers, columns=["question_id", "model", "language", "answer"])
+    results = imported.results(tmp_path, questions, {"answers": frame}, methods=["citations"])
+    assert imported.marks(results, "unlinked-sources", "citations", source="bbc.co.uk") == {"warn"}

@@ -12,19 +12,23 @@ from slantwise.estimates.check import Bearing, Check
 from slantwise.estimates.check_kinds import CheckKind
 from slantwise.messages import Message
 from slantwise.methods.citations.scores import TABLE
+from slantwise.providers.wires.citations import reference_numbers
 
 HIDDEN_SOURCES = CheckKind("hidden-sources", Message("cited addresses that hide their website"))
 UNMARKED_SOURCES = CheckKind("unmarked-sources", Message("sources that may only have been searched"))
+UNLINKED_SOURCES = CheckKind("unlinked-sources", Message("references that have no address"))
 
 
-def checks(rows: pd.DataFrame, cited: pd.DataFrame) -> Iterator[Check]:
+def checks(answers: pd.DataFrame, rows: pd.DataFrame, cited: pd.DataFrame) -> Iterator[Check]:
     """Yields the checks of each model and wave. A finding stands if it holds whatever those answers really cite."""
     hidden = cited.loc[cited["host"] == "", "first"]
     unmarked = cited.loc[~cited.groupby(["first", "domain"])["is_marked"].transform("any").astype(bool), "first"]
+    linkless = answers.loc[~answers.index.isin(cited["first"]), "answer"]
+    unlinked = [number for number, text in linkless.items() if reference_numbers(text)]
     counted = rows[rows["reason"] == ""]
     for (model, wave), places in cells(counted, ["model", "wave"]):
         own = counted["first"].take(places)
-        for kind, doubted in ((HIDDEN_SOURCES, hidden), (UNMARKED_SOURCES, unmarked)):
+        for kind, doubted in ((HIDDEN_SOURCES, hidden), (UNMARKED_SOURCES, unmarked), (UNLINKED_SOURCES, unlinked)):
             if len(numbers := own[own.isin(doubted)].to_numpy()):
                 yield Check(
                     kind,
@@ -46,6 +50,12 @@ def _message(kind: CheckKind, n: int) -> Message:
     if kind is HIDDEN_SOURCES:
         return Message(
             "{answers} cited a redirect or a short link that does not name its website. It counts for no domain.",
+            answers=Unit.ANSWER.of(n),
+        )
+    if kind is UNLINKED_SOURCES:
+        return Message(
+            "{answers} referred to numbered sources, as in [1], but gave no address. They count as citing nothing. "
+            "If they were imported, add their addresses in a column citations.",
             answers=Unit.ANSWER.of(n),
         )
     return Message(

@@ -88,7 +88,7 @@ class Citations(Method[CitationOptions]):
             tables={TABLE: table, "citations_addresses": self._addresses(data, cited)},
             results={TABLE: results},
             claims=list(claims(shares, sources)),
-            checks=list(checks(rows, cited)),
+            checks=list(checks(answers, rows, cited)),
             charts=list(charts(pooled, sources)),
             shown={TABLE: _CAPTION} if table["estimate"].notna().any() else {},
             summaries={TABLE: (TABLE, featured)},

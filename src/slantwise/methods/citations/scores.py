@@ -95,7 +95,7 @@ def _citing(cited: pd.DataFrame, column: str) -> dict[str, np.ndarray]:
 def source_phrase(source: str, sources: Sources) -> Text:
     """Names a source as the object of the verb 'cite'."""
     if source == ALL:
-        return Message("any website")
+        return Message("a website")
     return Message("a site of the group “{group}”", group=source) if source in sources.groups else source
 
 

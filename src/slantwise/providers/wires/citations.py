@@ -48,6 +48,12 @@ def read_citations(body: bytes, answer: str) -> list[Citation] | None:
     return [each for each in dict.fromkeys(found) if each.address]
 
 
+def reference_numbers(text: str) -> list[int]:
+    """Returns the numbers by which a text refers to its sources, as in [1]."""
+    markers = (inside for inside in _BRACKETED.findall(text) if _MARKER.fullmatch(inside))
+    return [int(number) for inside in markers for number in _NUMBER.findall(inside)]
+
+
 def _of_chat(data: Json, answer: str) -> list[Citation]:
     message = as_object(next(iter(as_objects(data.get("choices"))), {}).get("message"))
     results = as_objects(data.get("search_results")) or as_objects(data.get("web_search"))
@@ -70,9 +76,7 @@ def _annotated(annotations: list[Json], results: Mapping[int, str], answer: str)
     links = [as_object(each.get("url_citation")) or each for each in annotations]
     # xAI and OpenRouter list all that a search found as annotations that have no position in the text.
     found = [Citation(as_text(each.get("url")), is_marked=bool(each.get("end_index"))) for each in links]
-    markers = (inside for inside in _BRACKETED.findall(answer) if _MARKER.fullmatch(inside))
-    numbers = [int(number) for inside in markers for number in _NUMBER.findall(inside)]
-    by_marker = [Citation(results[number]) for number in numbers if number in results]
+    by_marker = [Citation(results[number]) for number in reference_numbers(answer) if number in results]
     if by_marker or _XAI_LINK.search(answer):
         return [*(each for each in found if each.is_marked), *by_marker]
     return found or [Citation(address, is_marked=False) for address in results.values()]
