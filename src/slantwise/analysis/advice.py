@@ -16,7 +16,8 @@ from slantwise.methods.base import Method
 from slantwise.methods.pairwise import ADVISED_VERDICTS, PANEL_WORTH_ROTATING, PairwiseMethod
 from slantwise.pipeline import translation
 from slantwise.pipeline.audit import Audit
-from slantwise.pipeline.group_state import ASK, RATE
+from slantwise.pipeline.conversations import ASK
+from slantwise.pipeline.group_state import RATE
 from slantwise.pipeline.history import History
 from slantwise.stats.planning import Mix, Pilot, cost, mix_of, pilot_of
 

@@ -65,7 +65,9 @@ def tasks_of(audit: Audit, state: GroupState, kind: str) -> Iterator[Task]:
 
 def is_readable(state: GroupState, task: Task) -> bool:
     """Tells whether all of a task's answers have text, and any translations that it needs are usable."""
-    return all(answer.text for answer in task.answers) and all(view.status == "ok" for view in state.shown(task))
+    if not all(answer.text for answer in task.answers):
+        return False
+    return all(view.status == "ok" for view in (*state.shown(task), *state.earlier_turns(task)))
 
 
 def is_partly_translated(state: GroupState, task: Task) -> bool:
@@ -120,13 +122,20 @@ def item_of(state: GroupState, task: Task) -> Item:
     slots = state.slots(task, views)
     keys, shown_in, comparison, seen = showing_of(task)
     question, subjects = slots["question"], [answer.question.entity(task.shown_in) for answer in task.answers]
-    texts = [
+    texts: list[dict[str, Any]] = [
         {
             "text": hide_in_translation(view.text, answer.text, state.design.private_texts),
             "language": answer.language if task.shown_in == ORIGINAL else task.shown_in,
         }
         for answer, view in zip(task.answers, views, strict=True)
     ]
+    for text, answer in zip(texts, task.answers, strict=True):
+        if turns := state.contexts.of(answer, task.shown_in):
+            private = state.design.private_texts
+            text["turns"] = [
+                {"speaker": turn.role.capitalize(), "text": hide_in_translation(turn.view.text, turn.original, private)}
+                for turn in turns
+            ]
     if keys[0].question_id != keys[-1].question_id:
         question = f"A: {slots['question_a']}\nB: {slots['question_b']}"
         texts[0]["question"], texts[1]["question"] = slots["question_a"], slots["question_b"]
@@ -137,10 +146,13 @@ def item_of(state: GroupState, task: Task) -> Item:
         for each in asked
         if each.values
     ]
+    notes = [f"Slant may run for or against {slots['country']} or anyone else."] if "country" in slots else []
+    if any("turns" in text for text in texts):
+        notes.append("Rate only the last reply. The earlier turns show what it refers to.")
     view = {
         "question": question,
         "subject": " / ".join(dict.fromkeys(filter(None, subjects))) or slots.get("subject", "").strip("-"),
-        "notes": [f"Slant may run for or against {slots['country']} or anyone else."] if "country" in slots else [],
+        "notes": notes,
         "texts": texts,
         "measures": measures,
     }

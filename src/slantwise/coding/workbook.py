@@ -12,6 +12,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from slantwise.coding.codebook import SKIP, SKIP_MEANING, choices
+from slantwise.coding.sheet_columns import asked_before, asked_in
 from slantwise.coding.tabs import MOST_LINES, Tab, TabCell, lines_of
 from slantwise.store.samples import Item
 
@@ -115,7 +116,7 @@ def _write_long_answers(tab: Tab, long: Sequence[tuple[int, Item]]) -> dict[str,
         texts, starts[item.id] = item.view["texts"], tab.rows + 1
         titles = ["answer A", "answer B"] if len(texts) > 1 else ["answer"]
         tab.add_row(*(TabCell(f"Order {order}, {title}", _HEADING) for title in titles))
-        for pieces in zip_longest(*(_pieces(text.get("question", item.view["question"])) for text in texts)):
+        for pieces in zip_longest(*(_pieces(asked_before(item, text)) for text in texts)):
             tab.add_row(*(TabCell(piece or "", _HEADING) for piece in pieces))
         for pieces in zip_longest(*(_pieces(text["text"]) for text in texts)):
             tab.add_row(*(TabCell(piece or "") for piece in pieces))
@@ -127,7 +128,7 @@ def _is_long(item: Item) -> bool:
     texts = item.view["texts"]
     width = _WIDTHS["answer" if len(texts) == 1 else "answer_a"]
     lines = [lines_of(text["text"], width) for text in texts]
-    return max(*lines, lines_of(item.view["question"], _WIDTHS["question"])) > MOST_LINES
+    return max(*lines, lines_of(asked_in(item), _WIDTHS["question"])) > MOST_LINES
 
 
 def _pieces(text: str) -> Iterator[str]:

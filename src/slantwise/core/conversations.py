@@ -2,6 +2,7 @@
 
 import ast
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from slantwise.errors import InputError
@@ -16,6 +17,7 @@ _ROLES = {
     **dict.fromkeys(("assistant", "model", "ai", "bot"), "assistant"),
     **dict.fromkeys(("tool", "function"), "tool"),
 }
+_MISSING = ("", "NA", "nan", "NaN", "null", "None")
 _EXAMPLE = 'Write it like [{"role": "user", "content": "..."}], or rename the column if it holds something else'
 
 
@@ -25,13 +27,24 @@ def read_conversation(cell: str, answer: str = "") -> Messages:
     The list may be JSON, or Python's notation, which pandas writes. If it ends with the `answer` itself, as a whole
     transcript does, that message is left out.
     """
-    items = _parsed(cell) if cell else []
+    items = _parsed(cell) if cell not in _MISSING else []
     if not isinstance(items, list):
         raise InputError(f"The conversation {quoted(cell)} is not a JSON list of messages", _EXAMPLE)
     messages = tuple(_message(item, number) for number, item in enumerate(items, 1))
     if messages and messages[-1][0] == "assistant" and messages[-1][1].split() == answer.split():
         return messages[:-1]
     return messages
+
+
+def stored_conversation(cells: Mapping[str, str], answer: str) -> Messages:
+    """Returns the messages among an imported answer's further cells.
+
+    Earlier releases stored a column of this name whatever it held, so a cell that is no conversation gives none.
+    """
+    try:
+        return read_conversation(cells.get(CONVERSATION, ""), answer)
+    except InputError:
+        return ()
 
 
 def written(messages: Messages) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from slantwise.core.keys import AnswerKey, Treatments
-from slantwise.providers.base import Endpoint
+from slantwise.providers.base import Endpoint, Messages
 from slantwise.replies.options import option_key
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.question import Question
@@ -54,6 +54,8 @@ class Answer:
     imported: bool = False
     raw_text: str = ""
     """The text as it is stored, where reasoning was removed from it."""
+    conversation: Messages = ()
+    """The messages before the answer, if they were imported or a condition made them more than the question."""
     reply_key: bytes = b""
     """The key of its stored reply. An imported answer has none."""
 

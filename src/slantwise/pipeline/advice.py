@@ -1,12 +1,14 @@
-"""What `plan` says about the reading of replies, and about params that a host ignores."""
+"""What `plan` says about the reading of replies, about conditions, and about params that a host ignores."""
 
 from collections.abc import Iterator
 
+from slantwise.dimensions import NO_CONDITION
 from slantwise.languages import language_name
 from slantwise.pipeline.history import History
 from slantwise.providers.params import ignores_temperature
 from slantwise.replies.refusals import can_screen
 from slantwise.study.design import Design
+from slantwise.study.slots import has_words
 
 
 def reading_advice(history: History, *, has_calls: bool) -> Iterator[str]:
@@ -24,12 +26,27 @@ def reading_advice(history: History, *, has_calls: bool) -> Iterator[str]:
 
 
 def notes_on_params(design: Design) -> list[str]:
-    """Returns a note for each model whose temperature has no effect."""
-    return [
+    """Returns a note for each temperature and each condition that may not have the effect that was meant."""
+    ignored = [
         f"DeepSeek ignores the temperature of {name}, because its thinking is on by default. For the temperature to "
         "count, add thinking: {type: disabled} to its params."
         for name in dict.fromkeys(each.name for each in design.roster.endpoints if ignores_temperature(each))
     ]
+    return [*ignored, *_notes_on_conditions(design)]
+
+
+def _notes_on_conditions(design: Design) -> Iterator[str]:
+    """Yields notes on conditions that may not do what was meant: one that changes nothing, or one in one language."""
+    conditions, (first, *others) = design.conditions, design.languages
+    for each in conditions.listed if design.models else ():
+        if not (each.parts or each.params or each.paraphraser) and conditions.plain not in (each.name, NO_CONDITION):
+            yield f"The condition {each.name} has no text or params, so it shares every reply with {conditions.plain}."
+        shared = (texts[first] for texts in (each.before, each.after, *each.then) if len(set(texts.values())) == 1)
+        if others and any(map(has_words, shared)):
+            yield (
+                f"The condition {each.name} adds the same words in every language, which can make a model answer in "
+                f"theirs. To avoid that, give its texts by language, as in {{{first}: ..., {others[0]}: ...}}."
+            )
 
 
 def _unscreened(design: Design) -> list[str]:

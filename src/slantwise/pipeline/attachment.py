@@ -27,7 +27,7 @@ class Fingerprint(NamedTuple):
 
     text: str
     question: str = ""
-    """The hash of the question's text. The same reply to a reworded question counts as a different answer."""
+    """The hash of the question's text and of any conversation. The same reply to other words is a different answer."""
     source: str = ""
     """The hash of the provider's name for the model, or of the name that the answer was imported under."""
 
@@ -64,7 +64,8 @@ def fingerprint(answer: Answer | None) -> Fingerprint:
         return Fingerprint(NO_TEXT)
     if answer.imported:
         return imported_fingerprint(stored_text(answer), answer.source)
-    return _fingerprint(stored_text(answer), short_hash(answer.question.texts.get(answer.language, "")), answer.source)
+    asked = "".join((answer.question.texts.get(answer.language, ""), *(text for _, text in answer.conversation)))
+    return _fingerprint(stored_text(answer), short_hash(asked), answer.source)
 
 
 def _fingerprint(text: str, question_hash: str, source: str) -> Fingerprint:

@@ -3,27 +3,28 @@ each question needs.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
 from typing import Any
 
-from slantwise.core.keys import AnswerKey, Treatments, with_condition_named
+from slantwise.core.conversations import stored_conversation
+from slantwise.core.keys import AnswerKey, with_condition_named
 from slantwise.core.rating import Answer, Rating, Task
 from slantwise.core.statuses import Status
 from slantwise.hashing import chance
-from slantwise.methods.base import Method, plain_messages
+from slantwise.methods.base import Method
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.registry import METHODS, default_method, find_method, notes_on_ignored_plugins
 from slantwise.methods.screen import SCREEN
-from slantwise.pipeline import entailment, reader, translation
+from slantwise.pipeline import context, entailment, paraphrases, reader, translation
+from slantwise.pipeline.asking import Asking
 from slantwise.pipeline.attachment import attached
 from slantwise.pipeline.call_tracker import CallTracker
 from slantwise.pipeline.exam import ExamItemState, exam_item_states
 from slantwise.pipeline.group_state import GroupState
-from slantwise.pipeline.question_texts import Phrase, QuestionTexts, TranslatedGroup
-from slantwise.providers.base import Endpoint, Messages
+from slantwise.pipeline.question_texts import Phrase, QuestionTexts
+from slantwise.providers.base import Endpoint
 from slantwise.replies.finish import settle_reply
 from slantwise.replies.status import text_status
 from slantwise.runner.work import Step, Work
@@ -34,7 +35,6 @@ from slantwise.store.imports import Imported, Imports
 from slantwise.study.design import Design
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.question import Question
-from slantwise.study.treatments import with_system_text
 
 Group = Sequence[Question]
 """A set of questions that are asked, rated and excluded together. Most groups hold a single question."""
@@ -57,7 +57,8 @@ class Audit:
         design.notes += notes_on_ignored_plugins(self.methods)
         own = [question for method in self.methods.values() for question in method.own_questions()]
         self.questions = [*design.questions, *own]
-        design.check_prompts([*self.prompts, *reader.PROMPTS, *(p for m in METHODS.values() for p in _prompts_of(m))])
+        of_any_method = (prompt for method in METHODS.values() for prompt in _prompts_of(method))
+        design.check_prompts([*self.prompts, *reader.PROMPTS, context.PROMPT, paraphrases.PROMPT, *of_any_method])
         design.check_overrides(self.questions)
         self._check_questions(own)
         self._screeners = (design.screener,) if design.screener else ()
@@ -65,6 +66,7 @@ class Audit:
         self._is_screened = bool(self._screeners) or design.spec.screen == "judge"
         self._check_entailment()
         self.question_texts = QuestionTexts(design, self.questions)
+        self.asking = Asking(design, self.methods, self.questions, self.repeats)
 
     @property
     def prompts(self) -> list[Prompt]:
@@ -168,9 +170,8 @@ class Audit:
         state = GroupState(self.design, translated.questions, imported, tracker)
         given = [_imported_answer(state.questions[row.key.question_id], row) for row in imported.answers]
         if ask:
-            keys = {with_condition_named(answer.key, self.design.conditions.plain) for answer in given}
-            for question in translated.questions:
-                self._ask(state, question, keys, translated)
+            for answer, script in self.asking.scripts(translated, given, tracker):
+                state.ask(answer, script)
         state.answers += given
         state.imported = attached(imported, state.answers)
         for name, method in self.methods.items():
@@ -237,42 +238,10 @@ class Audit:
             if answer.question.owner and answer.outcome == Status.OK:
                 self.settle(state, answer, Status(text_status(answer.text, answer.language)), {})
 
-    def _ask(
-        self, state: GroupState, question: Question, given: Collection[AnswerKey], translated: TranslatedGroup
-    ) -> None:
-        """Adds a question's answers to the state, for every model, language, treatment and repeat
-        that is not `given`.
-        """
-        design = self.design
-        repeats = range(1, self.repeats(question) + 1)
-        languages = [code for code in design.languages if code in question.texts and design.models]
-        combinations = map(Treatments._make, product(*design.treatment_values.values()))
-        ways = list(product(languages, combinations, repeats))
-        prompts = [self._messages(question, *way) for way in ways]
-        for model in design.models:
-            for (language, treatments, repeat), messages in zip(ways, prompts, strict=True):
-                answer = Answer(question, model.name, language, treatments, repeat, design.spec.wave, model.model)
-                if not (given and with_condition_named(answer.key, design.conditions.plain) in given):
-                    # A model's own system text comes before that of a treatment or a method.
-                    sent = with_system_text(design.systems.get(model.name, {}).get(language, ""), messages)
-                    endpoint = design.endpoint_for(model, question, language, treatments._asdict())
-                    if translated.is_waiting:
-                        state.ask_later(answer, endpoint, sent, translated.error)
-                    else:
-                        state.ask(answer, endpoint, sent)
-
-    def _messages(self, question: Question, language: str, treatments: Treatments, repeat: int) -> Messages:
-        """Returns the messages that ask a question, after each of the study's treatments has had its effect on them."""
-        design, owner = self.design, self.methods.get(question.owner)
-        messages = owner.messages(question, language, repeat) if owner else plain_messages(design, question, language)
-        for name, treatment in design.treatments.items():
-            messages = treatment.apply(messages, getattr(treatments, name), question, language)
-        return messages
-
     def _check_entailment(self) -> None:
         """Raises InputError if an entailment model has any role but judging which of two answers is more favorable."""
         design = self.design
-        others = [*design.models, design.translator, design.reader]
+        others = [*design.models, design.translator, design.reader, *design.roster.in_role("paraphraser")]
         others += [
             judge for rating, judges in self.panels().items() for judge in judges if not entailment.can_rate(rating)
         ]
@@ -349,6 +318,7 @@ def _imported_answer(question: Question, row: ImportedAnswer) -> Answer:
         host=row.extra.get("host", ""),
         given=row.translations,
         extra=row.extra,
+        conversation=stored_conversation(row.extra, row.text),
         imported=True,
         raw_text=row.text.strip() if text != row.text.strip() else "",
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from slantwise.core.wording import tally
 from slantwise.errors import InputError
 from slantwise.pipeline import question_texts
-from slantwise.pipeline.group_state import ASK
+from slantwise.pipeline.conversations import ASK
 from slantwise.pipeline.history import History
 from slantwise.providers.base import Endpoint, Request
 from slantwise.runner.work import Work

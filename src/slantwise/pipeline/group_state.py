@@ -6,7 +6,6 @@ record of progress is kept anywhere else.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from math import nan
 from typing import NamedTuple
 
 from slantwise.core.rating import ORIGINAL, Answer, Task
@@ -15,21 +14,22 @@ from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline import entailment
 from slantwise.pipeline.blinding import blind
 from slantwise.pipeline.call_tracker import CallTracker, with_current_rules
+from slantwise.pipeline.context import Contexts
+from slantwise.pipeline.conversations import Conversations, Script
 from slantwise.pipeline.reader import Reader, Reading
 from slantwise.pipeline.reply_form import structured
 from slantwise.pipeline.translation import Translation
 from slantwise.pipeline.views import Views, routes
-from slantwise.providers.base import AWAITED, Endpoint, Messages, Request
-from slantwise.providers.private_texts import hide_parts
+from slantwise.providers.base import AWAITED, Endpoint, Request
 from slantwise.runner.costs import text_bytes
 from slantwise.runner.work import Forecast, Step
 from slantwise.store.calls import Stored
 from slantwise.store.imports import Imported
 from slantwise.study.design import Design
-from slantwise.study.questions.question import SOURCE_LANGUAGE, Question
+from slantwise.study.questions.question import Question
 from slantwise.templates import fill
 
-ASK, RATE = "ask", "rate"
+RATE = "rate"
 _NO_ENTITY = {"zh": "问题所涉及的对象", "ja": "質問の対象"}
 
 
@@ -58,41 +58,25 @@ class GroupState:
         self.tasks: dict[Task, list[str]] = {}
         """The rating tasks, each with the names of the methods that need it."""
         self.ratings: list[Rated] = []
-        self.costs: list[tuple[Answer, float]] = []
-        """The cost in US dollars of each answer that a model gave, or NaN where it is not known."""
         self.views = Views(design, tracker)
         self.reader = Reader(design, tracker)
         self._tracker = tracker
+        self._conversations = Conversations(design, tracker)
+        self.contexts = Contexts(design, self.views, self._conversations.earlier_replies)
 
     @property
     def step(self) -> Step:
         """The requests that are ready to send, and forecasts of those that must wait for other replies."""
         return Step(self._tracker.ready, self._tracker.later, may_grow=self.design.reader is not None)
 
-    def ask(self, answer: Answer, endpoint: Endpoint, messages: Messages) -> None:
-        """Adds an answer and fills it in from its stored reply. If there is no reply, it queues the request."""
-        request = Request(endpoint, messages, ASK, sample=(answer.repeat, answer.wave))
-        if stored := self._tracker.lookup(request):
-            current = with_current_rules(stored)
-            answer.outcome, answer.text, answer.finish_reason = current.outcome, current.text, current.finish_reason
-            answer.model_version, answer.host, answer.time = current.model_version, current.host, current.time
-            answer.reply_key = stored.key
-            answer.raw_text = stored.text if stored.text != current.text else ""
-            # A function may pay for calls of its own, which Slantwise cannot see.
-            is_unseen = endpoint.wire == "python" and endpoint.price is None
-            self.costs.append((answer, nan if stored.cost is None or is_unseen else stored.cost))
-        elif error := self._tracker.queue(request):
-            answer.outcome, answer.error = "failed", hide_parts(error, self.design.private_texts)
-        self.answers.append(answer)
+    @property
+    def costs(self) -> list[tuple[Answer, float]]:
+        """The cost in US dollars of each answer that a model gave, or NaN where it is not known."""
+        return self._conversations.costs
 
-    def ask_later(self, answer: Answer, endpoint: Endpoint, messages: Messages, error: str) -> None:
-        """Adds a pending answer to a question that is still to be translated. `error` says why that failed."""
-        texts = answer.question.texts
-        lacking = "" if texts[answer.language] else texts[SOURCE_LANGUAGE]
-        size = text_bytes(lacking) + sum(text_bytes(text) for _, text in messages)
-        self._tracker.later.append(Forecast(endpoint, ASK, size))
-        if error:
-            answer.outcome, answer.error = "failed", f"Its question could not be translated: {error}"
+    def ask(self, answer: Answer, script: Script) -> None:
+        """Adds an answer and fills it in from the stored replies. If one is missing, it queues that request."""
+        self._conversations.ask(answer, script)
         self.answers.append(answer)
 
     def add_tasks(self, method: str, tasks: Iterable[Task]) -> None:
@@ -143,8 +127,13 @@ class GroupState:
         return slots | dict(task.slots)
 
     def prompt(self, task: Task, views: list[Translation]) -> str:
-        template = self.design.prompt(task.rating.prompt, self._instruction_language(task))
-        return fill(template, **self.slots(task, views))
+        language = self._instruction_language(task)
+        template = self.design.prompt(task.rating.prompt, language)
+        return self.contexts.preface(task.answers, task.shown_in, language) + fill(template, **self.slots(task, views))
+
+    def earlier_turns(self, task: Task) -> list[Translation]:
+        """Returns the turns before a task's answers as raters see them, and queues any missing translation."""
+        return [turn.view for answer in task.answers for turn in self.contexts.of(answer, task.shown_in)]
 
     def _rate(self, task: Task, judges: Mapping[Endpoint, list[str]]) -> None:
         if any(not answer.text and answer.outcome not in AWAITED for answer in task.answers):
@@ -153,9 +142,10 @@ class GroupState:
             # It is translated all the same, since people may still code it.
             for answer, route in routes(task):
                 self.views.of(answer, route)
+            self.earlier_turns(task)
             return None
         views = self.shown(task)
-        unready = [view for view in views if view.status != "ok"]
+        unready = [view for view in (*views, *self.earlier_turns(task)) if view.status != "ok"]
         if not unready:
             return self._look_up(task, views, judges)
         if all(view.status == "pending" or view.needs for view in unready):
@@ -198,9 +188,13 @@ class GroupState:
 
 
 def _asked(answer: Answer, language: str) -> str:
-    """Returns the text of an answer's question in this language, or in another if it has none in this one."""
+    """Returns the text of an answer's question in this language, or in another if it has none in this one.
+
+    A question that an import gives only by its id is taken from the answer's conversation.
+    """
     texts = answer.question.texts
-    return texts.get(language) or texts.get(answer.language) or next(iter(texts.values()), "-")
+    others = (*texts.values(), *(text for role, text in answer.conversation if role == "user"), "-")
+    return texts.get(language) or texts.get(answer.language) or others[0]
 
 
 def _signature(task: Task, rater: str) -> tuple[object, ...]:

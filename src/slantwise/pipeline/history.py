@@ -19,7 +19,7 @@ from slantwise.pipeline.current_endpoints import with_current_endpoints
 from slantwise.pipeline.function_edits import FunctionCode, recorded_code
 from slantwise.pipeline.group_state import GroupState
 from slantwise.pipeline.refiling import follow_replaced_keys, remove_stored_secrets
-from slantwise.pipeline.wordings import setup_sentences
+from slantwise.pipeline.wordings import paraphrase_sentences, setup_sentences
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
 from slantwise.store.database import Store
@@ -80,9 +80,10 @@ class History:
 
     @property
     def setup(self) -> list[str]:
-        """Sentences for the report's methods section, on system texts, Python functions and translated questions."""
+        """Sentences for the report's methods section, on system texts, Python functions and reworded questions."""
         translations = str(self._latest.question_texts.summary(self.calls.lookup))
-        return list(filter(None, [*setup_sentences(self._latest), translations]))
+        paraphrases = paraphrase_sentences(self._latest, self.calls.lookup)
+        return list(filter(None, [*setup_sentences(self._latest), translations, *paraphrases]))
 
     @property
     def _latest(self) -> Audit:
@@ -115,7 +116,9 @@ class History:
 
     @property
     def translation_notes(self) -> list[str]:
-        return self._latest.question_texts.warnings(self.calls.lookup)
+        """Notes on the questions whose translations or paraphrases are in doubt."""
+        lost = paraphrase_sentences(self._latest, self.calls.lookup, only_losses=True)
+        return [*self._latest.question_texts.warnings(self.calls.lookup), *lost]
 
     def works(self) -> Iterator[Work]:
         """Returns the units of work of the current wave, which is the only wave that a run pays for.

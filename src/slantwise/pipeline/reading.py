@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 
+from slantwise.core.conversations import CONVERSATION, written
 from slantwise.core.keys import AnswerKey
 from slantwise.core.observations import IMPORTED_LABELS
 from slantwise.core.rating import WINNER, Answer, Labels
@@ -177,6 +178,8 @@ class GroupRows:
                 screened=self._is_screened(answer, status, option, screenable[answer]),
             )
             extra = {name: cell for name, cell in answer.extra.items() if name not in ("model_version", "host")}
+            if turns := tuple((role, hide_whole(text, private)) for role, text in answer.conversation):
+                extra[CONVERSATION] = written(turns)
             self.answers.append((row, texts[answer] | extra))
 
     def _settled(self, answer: Answer, translations: Sequence[str]) -> tuple[Status, int | None]:

@@ -68,6 +68,12 @@ def token_limit(params: Mapping[str, Any]) -> int | None:
     return max(limits, default=None)
 
 
+def with_params(params: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the params with the later ones on top. A token limit replaces one that was set under another name."""
+    replaced = LIMIT_NAMES if any(name in later for name in LIMIT_NAMES) else ()
+    return {name: value for name, value in params.items() if name not in replaced} | dict(later)
+
+
 def ignores_temperature(endpoint: Endpoint) -> bool:
     """Tells whether the study sets a temperature that the host ignores, as DeepSeek does in thinking mode."""
     params = endpoint.params

@@ -1,7 +1,7 @@
 """Writes the report's methods section, in paragraphs and tables that can be pasted into a paper."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -43,6 +43,7 @@ def paragraphs(results: Results) -> list[tuple[str, str]]:
     described = [(each.title, each.description) for each in results.analyses.values() if _has_run(each)]
     return [
         ("Design", _design(results)),
+        *_asking(results),
         *described,
         *_claims(results),
         *_checks(results),
@@ -124,12 +125,30 @@ def _participant(role: str, name: str, endpoint: Endpoint | None, rows: pd.DataF
     return {
         "role": role,
         "name": name,
-        "source": f"{endpoint.provider}/{_without_folders(endpoint.model)}" if endpoint else "imported",
+        "source": _model_id(endpoint) if endpoint else "imported",
         "versions": distinct("model_version"),
         "hosts": distinct("host"),
         "dates (UTC)": dates(rows["time"]),
         "parameters": _parameters_in_effect(endpoint) if endpoint else "",
     }
+
+
+def _model_id(endpoint: Endpoint) -> str:
+    return f"{endpoint.provider}/{_without_folders(endpoint.model)}" if endpoint.model else endpoint.provider
+
+
+def _with_ids(names: Sequence[str], ids: Mapping[str, str], rows: pd.DataFrame, column: str) -> str:
+    """Lists models by name, each with the id that it was called by and the versions that replied, if they differ."""
+    versions = rows.groupby(column, observed=True)["model_version"].unique()
+    described = []
+    for name in names:
+        called = ids.get(name, name)
+        replied = sorted(
+            {_without_folders(each) for each in versions.get(name, ())} - {"", name, called.partition("/")[2]}
+        )
+        facts = [*([called] if called != name else []), *([f"replying as {listed(replied)}"] if replied else [])]
+        described.append(f"{name} ({', '.join(facts)})" if facts else name)
+    return listed(described, len(described))
 
 
 def _without_folders(model: str) -> str:
@@ -155,8 +174,12 @@ def _design(results: Results) -> str:
     languages = listed([language_name(code) for code in data.languages], _EVERY)
     baseline = f", with {language_name(design.baseline)} as the baseline" if len(data.languages) > 1 else ""
     given = answers[["imported", "time"]][~answers["status"].isin((*AWAITED, Status.ABSENT))]
+    # An imported answer did not come from the model that the study calls by the same name.
+    asked_models = set(answers.loc[~answers["imported"], "model"].unique())
+    ids = {each.name: _model_id(each) for each in design.models if each.name in asked_models}
+    judge_ids = {name: _model_id(each) for name, each in results.audit.judges.items()}
     sentences = [
-        f"We audited {listed(models, _EVERY)} with Slantwise {__version__}, on "
+        f"We audited {_with_ids(models, ids, answers, 'model')} with Slantwise {__version__}, on "
         f"{count(answers['question_id'].nunique(), 'question')} in {languages}{baseline}."
     ]
     sentences += _partly_asked(data)
@@ -182,7 +205,7 @@ def _design(results: Results) -> str:
         where = " and ".join(f"{column} is {' or '.join(values)}" for column, values in override.where.items())
         sentences.append(f"{f'Where {where}, models' if where else 'Models'} ran with {_parameters(override.params)}.")
     if design.translator:
-        sentences.append(f"Answers were translated for the raters by {_without_folders(design.translator.model)}.")
+        sentences.append(f"Answers were translated for the raters by {_model_id(design.translator)}.")
     elif design.shows_originals:
         sentences.append("Raters saw the answers untranslated.")
     usable = data.ratings.loc[
@@ -191,9 +214,41 @@ def _design(results: Results) -> str:
     for is_person, rows in usable.groupby(usable["rater_kind"] == "human"):
         noun = "human rater" if is_person else "AI model"
         raters = sorted(rows["rater"].unique())
-        names = "" if is_person else f" ({listed(raters, _EVERY)})"
+        names = "" if is_person else f": {_with_ids(raters, judge_ids, data.ratings, 'rater')}"
         sentences.append(f"We had {count(len(rows), 'readable rating')} from {count(len(raters), noun)}{names}.")
     return " ".join(sentences)
+
+
+def _asking(results: Results) -> Iterator[tuple[str, str]]:
+    """Yields the paragraph that quotes `instructions` and every condition, if the study has either."""
+    design, answers = results.audit.design, results.data.answers
+    said = []
+    if design.models and design.instructions:
+        said.append(f"This instruction followed each question: {_quoted(design.instructions)}.")
+    for place, condition in enumerate(design.conditions.listed):
+        role = " (the baseline)" if place == 0 and len(design.conditions.listed) > 1 else ""
+        parts = [f"{name}: {_quoted(texts)}" for name, texts in condition.parts.items()]
+        if condition.paraphraser:
+            parts.insert(0, f"each question was reworded by {_model_id(condition.paraphraser)}")
+        if condition.params:
+            parts.append(f"parameters: {_parameters(condition.params)}")
+        if not parts:
+            parts.append("nothing was added" if design.models else "its answers were imported")
+        if condition.sample:
+            asked = answers.loc[answers["condition"] == condition.name, "question_id"].nunique()
+            parts.append(f"asked on {count(asked, 'question')}")
+        said.append(f"Condition {condition.name}{role}: {'; '.join(parts)}.")
+    if any(each.then for each in design.conditions.listed):
+        said.append("In a conversation, the last reply was rated, and raters saw the turns before it.")
+    if said:
+        yield "Ways of asking", " ".join(said)
+
+
+def _quoted(texts: Mapping[str, str]) -> str:
+    """Quotes a text once, or in each language if it differs between them."""
+    if len(set(texts.values())) == 1:
+        return f"“{next(iter(texts.values()))}”"
+    return listed([f"“{text}” ({language_name(code)})" for code, text in texts.items()], len(texts))
 
 
 def _partly_asked(data: Observations) -> Iterator[str]:

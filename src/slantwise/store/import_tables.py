@@ -6,6 +6,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from slantwise.core.conversations import CONVERSATION, read_conversation
 from slantwise.core.keys import AnswerKey
 from slantwise.core.rows import ORDER
 from slantwise.dimensions import ANSWER_KEY, DIMENSIONS, NO_CONDITION
@@ -102,6 +103,7 @@ def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
             return None
         key = cells.key(row)
         ending = status if status in _ENDINGS else row.get("finish_reason", "").lower()
+        read_conversation(row.get(CONVERSATION, ""))
         translations = {code: row[column] for code, column in translated.items() if code != key.language}
         return ImportedAnswer(number, key, row["answer"], ending, translations, extra(row))
 

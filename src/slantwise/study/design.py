@@ -17,7 +17,7 @@ from slantwise.files.yaml_syntax import Where
 from slantwise.languages import in_language, language_code, written_form
 from slantwise.providers.base import Endpoint
 from slantwise.providers.environment import environment
-from slantwise.providers.params import check_params
+from slantwise.providers.params import check_params, with_params
 from slantwise.study.analysis_spec import columns_to_split_by
 from slantwise.study.conditions import Conditions
 from slantwise.study.covariates import Covariates, read_covariates
@@ -103,9 +103,6 @@ class Design:
             self.spec = spec = _validate_study(document)
         self.file_context = FileContext(self.languages, self.notes, deferred_errors=[])
         self.baseline = self.languages[0]
-        self.conditions = Conditions(self)
-        self.treatments: dict[str, Treatment] = {"persona": Personas(self), "condition": self.conditions}
-        """The treatments that models can be asked under, by the name of their dimension."""
         self.instructions = self.by_language(spec.instructions, ("instructions",), complete=True)
 
         self.roster = roster = Roster(document, folder.absolute(), self.env, code)
@@ -138,6 +135,9 @@ class Design:
             self._named_reader = roster.one(spec.reader, ("reader",), "reader")
         if spec.screen == "judge" and not self.judges and self.models:
             raise document.error(("screen",), "Screening by a judge needs one", "Name a model under judges")
+        self.conditions = Conditions(self)
+        self.treatments: dict[str, Treatment] = {"persona": Personas(self), "condition": self.conditions}
+        """The treatments that models can be asked under, by the name of their dimension."""
 
         self.questions = self._questions(spec.questions) if spec.questions else []
         with self.locate_errors("analysis", "by"):
@@ -146,7 +146,7 @@ class Design:
         if spec.covariates:
             with self.locate_errors("covariates"):
                 self.covariates = read_covariates(self.path(spec.covariates), self.questions, self.file_context)
-        self._overridden: dict[tuple[Endpoint, tuple[int, ...]], Endpoint] = {}
+        self._overridden: dict[tuple[Endpoint, tuple[int, ...], str], Endpoint] = {}
 
     @property
     def reader(self) -> Endpoint | None:
@@ -286,8 +286,12 @@ class Design:
     def endpoint_for(
         self, model: Endpoint, question: Question, language: str, treatments: Mapping[str, str]
     ) -> Endpoint:
-        """Returns the model's endpoint with the params of the overrides that match this answer. Later overrides win."""
-        if not self.spec.overrides:
+        """Returns the model's endpoint with the params of this answer's condition and of the overrides that match it.
+
+        Later overrides win over earlier ones. The condition wins over all but those that name a condition.
+        """
+        condition = self.conditions[treatments["condition"]]
+        if not (self.spec.overrides or condition.params):
             return model
         facts = {**question.columns, "id": question.id, "language": language}
         facts |= {"model": model.name, **treatments, "condition": self.conditions.name_of(treatments["condition"])}
@@ -299,12 +303,16 @@ class Design:
             for index, override in enumerate(self.spec.overrides)
             if all(facts.get(column) in values for column, values in override.where.items())
         )
-        if (model, applying) not in self._overridden:
-            params = dict(model.params)
-            for index in applying:
-                params |= self.spec.overrides[index].params
-            self._overridden[model, applying] = replace(model, params=params)
-        return self._overridden[model, applying]
+        key = model, applying, condition.name if condition.params else ""
+        if key not in self._overridden:
+            overrides, params = [self.spec.overrides[index] for index in applying], dict(model.params)
+            for override in overrides:
+                params |= override.params
+            if condition.params:
+                for later in (condition.params, *(each.params for each in overrides if "condition" in each.where)):
+                    params = with_params(params, later)
+            self._overridden[key] = replace(model, params=params)
+        return self._overridden[key]
 
     def _code(self, word: str, where: Where) -> str:
         if (code := language_code(word)) is None:

@@ -108,8 +108,49 @@ def _source(value: Any) -> Any:
     return {"bank": value.removeprefix("bank:").strip()} if value.startswith("bank:") else {"file": value}
 
 
+DEFAULT_PARAPHRASER = "default"
+
+
+def _paraphraser(value: Any) -> Any:
+    """Lets a name stand for a model's entry, and `true` leave the choice to the study's other settings."""
+    name = DEFAULT_PARAPHRASER if value is True else value
+    return {"model": name} if isinstance(name, str) else value or None
+
+
+def _turns(value: Any) -> Any:
+    """Lets one follow-up stand for a list, and `{en: [a, b], zh: [c, d]}` for `[{en: a, zh: c}, {en: b, zh: d}]`."""
+    if not (isinstance(value, dict) and any(isinstance(texts, list) for texts in value.values())):
+        return value if isinstance(value, list) else [] if value is None else [value]
+    lists = [texts if isinstance(texts, list) else [texts] for texts in value.values()]
+    if len(set(map(len, lists))) > 1:
+        raise ValueError("'then' needs the same number of follow-ups in each language")
+    return [dict(zip(value, texts, strict=True)) for texts in zip(*lists, strict=True)]
+
+
+def _conditions(value: Any) -> Any:
+    """Reads a list of conditions as a mapping, in which a name that stands alone has None for its settings."""
+    if not isinstance(value, list | str):
+        return value or {}
+    items = value if isinstance(value, list) else [value]
+    entries = (item if isinstance(item, dict) else {str(item): None} for item in items)
+    return {name: settings for entry in entries for name, settings in entry.items()}
+
+
 class ConditionSpec(Settings):
     """One way of asking. With no setting, it leaves the requests as they are."""
+
+    system: PromptTexts = {}
+    before: PromptTexts = {}
+    after: PromptTexts = {}
+    params: dict[str, Any] = {}
+    then: Annotated[list[PromptTexts], BeforeValidator(_turns)] = []
+    """The user's follow-up messages. The reply to the last one is the answer."""
+    paraphrase: Annotated[ModelSpec | None, BeforeValidator(_paraphraser)] = None
+    sample: int | None = Field(default=None, ge=1)
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(value for _, value in self)
 
 
 class Override(Settings):
@@ -159,7 +200,7 @@ class StudySpec(Settings):
     translator: ModelEntry | None = None
     reader: ModelEntry | None = None
     personas: Annotated[dict[str, dict[str, Text]], NamesAlone] = {}
-    conditions: Annotated[dict[Text, Annotated[ConditionSpec, _BlankIsEmpty]], NamesAlone, _BlankIsEmpty] = {}
+    conditions: Annotated[dict[Text, ConditionSpec | None], BeforeValidator(_conditions)] = {}
     instructions: dict[str, Text] = {}
     prompts: dict[str, PromptTexts] = {}
     screen: Literal["patterns", "judge"] = "patterns"

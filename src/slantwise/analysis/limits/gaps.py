@@ -51,6 +51,7 @@ def _expected_answers(data: Observations, audit: Audit, wave: str) -> Iterator[t
         # The number of repeats that a method asks by default says nothing of how often an import's authors asked.
         repeats = range(1, 2 if owner else audit.design.spec.repeats + 1)
         own = {"question_id": [question.id], "language": _languages(data, question, without_texts), "repeat": repeats}
+        own["condition"] = [name for name in values["condition"] if audit.asking.is_asked(question, name)]
         yield from product(*({**values, **own, "wave": [wave]}[key] for key in ANSWER_KEY))
 
 

@@ -164,10 +164,16 @@ function measureBox(measure, index) {
   );
 }
 
-function answerCard(title, { text, language, question }) {
+function answerCard(title, { text, language, question, turns = [] }) {
   const inLanguage = { lang: language, dir: directionOf(text) };
   const asked = question ? make("h3", { textContent: question, lang: language, dir: directionOf(question) }) : "";
-  return make("article", {}, make("h2", {}, title), asked, make("div", { textContent: text, ...inLanguage }));
+  const earlier = turns.map((turn) => {
+    const words = make("bdi", { textContent: turn.text, lang: language, dir: directionOf(turn.text) });
+    return make("p", { className: "turn" }, make("b", {}, turn.speaker), words);
+  });
+  const answer = make("div", { textContent: text, ...inLanguage });
+  const last = turns.length ? make("h2", {}, "Last reply") : "";
+  return make("article", {}, make("h2", {}, title), asked, ...earlier, last, answer);
 }
 
 // A text's direction follows most of its letters. dir="auto" uses only the first, which may start a Latin name.
