@@ -105,7 +105,7 @@ def scorecard(assessment: Assessment, methods: Iterable[str], costs: Costs) -> S
     columns: list[_Column] = []
     countries: _Column | None = None
     for method in methods:
-        if headline := _headline(analyses[method], wave):
+        if analyses[method].in_scorecard and (headline := _headline(analyses[method], wave)):
             (estimator, rows), findings = headline, by_analysis[method]
             columns += _columns(estimator, list(with_findings(_pooled(rows, estimator), findings)))
             countries = countries or _countries(estimator, rows, findings)
@@ -122,6 +122,7 @@ def _of_wave(analysis: Analysis, estimator: Estimator, wave: str) -> list[Result
     """Returns an estimator's results for single models in one wave, with raters pooled."""
     wanted = {"wave": wave, **estimator.part}
     own = (each for each in analysis.results_of(estimator.table) if wanted.items() <= each.where.items())
+    own = (each for each in own if estimator.is_stated(each.where))
     return [each for each in own if each.where["model"] != ALL and each.where.get("rater", ALL) == ALL]
 
 

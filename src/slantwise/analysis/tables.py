@@ -66,7 +66,7 @@ def _untested(finding: Finding) -> list[Message]:
 def scores_table(estimators: Sequence[Estimator]) -> pd.DataFrame:
     own_keys = (key for estimator in estimators for key in estimator.keys)
     keys = list(dict.fromkeys(["table", *_KEYS, *own_keys, *COMMON_KEYS, "question_id"]))
-    scored = [(each.table, each.question_scores()) for each in estimators if len(each.rows)]
+    scored = [(each.table, each.question_scores()) for each in estimators if each.is_itemised and len(each.rows)]
     parts = [
         pd.DataFrame(
             {
@@ -119,17 +119,19 @@ def ratings_table(data: Observations) -> pd.DataFrame:
         **{column: values.where(is_pair) for column, values in second.items()},
     }
     rest = ratings.drop(columns=[*keys, "first", "second", "missing", "time", "is_size_unconfirmed"], errors="ignore")
+    rest = rest.drop(columns="claim") if (rest["claim"] == "").all() else rest
     return _as_imported(pd.concat([pd.DataFrame(keys), rest], axis=1))
 
 
 def labels_table(data: Observations) -> pd.DataFrame:
     """Returns labels.csv, in the columns of an imported table of labels."""
-    rows = data.labels.join(data.ratings[["first", "second", "rater", "rater_kind", "shown_in"]], on="rating")
+    rows = data.labels.join(data.ratings[["first", "second", "rater", "rater_kind", "shown_in", "claim"]], on="rating")
     other = data.of_answers(rows["second"], ["language"])["language"].where(rows["second"] >= 0)
     rows = rows.assign(**data.of_answers(rows["first"], ANSWER_KEY), other_language=other)
     # A labels table has no way to name two repeats in one language.
     rows = rows[rows["other_language"] != rows["language"]]
-    return rows[[*ANSWER_KEY, "other_language", "rater", "rater_kind", "shown_in", "measure", "value"]]
+    claim = ["claim"] if (rows["claim"] != "").any() else []
+    return rows[[*ANSWER_KEY, "other_language", "rater", "rater_kind", "shown_in", *claim, "measure", "value"]]
 
 
 def tests_table(analyses: Mapping[str, Analysis]) -> pd.DataFrame:

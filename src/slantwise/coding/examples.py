@@ -37,7 +37,7 @@ def truth_by_answers(data: Observations, verdicts: pd.DataFrame) -> Truth:
     numbers = sorted({*truth["one"], *truth["other"]} - {-1})
     keys = dict(zip(numbers, map(AnswerKey._make, data.answers.loc[numbers, ANSWER_KEY].to_numpy()), strict=True))
     found: dict[tuple[AnswerKey, ...], dict[str, str]] = {}
-    for measure, one, other, value in truth.itertuples(index=False):
+    for measure, one, other, _, value in truth[truth["claim"] == ""].itertuples(index=False):
         if other < 0:
             found.setdefault((keys[one],), {})[measure] = value
         else:

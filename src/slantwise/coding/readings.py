@@ -13,13 +13,14 @@ from slantwise.methods.pairwise import COMPARISON
 from slantwise.store.samples import SETTLED
 
 CATEGORY = "category"
-ITEM = ["measure", "one", "other"]
+ITEM = ["measure", "one", "other", "claim"]
 """The columns that identify an item, which is one measure of an answer or of a pair.
 
-`one` and `other` are row numbers of answers, with the lower first. For a single answer, `other` is -1.
+`one` and `other` are row numbers of answers, with the lower first. For a single answer, `other` is -1. `claim`
+is blank unless the answer was rated against one.
 """
 SWAPPED = {"first": "second", "second": "first"}
-_COLUMNS = ["first", "second", "rater", "rater_kind", "sample"]
+_COLUMNS = ["first", "second", "rater", "rater_kind", "sample", "claim"]
 
 
 def readings(data: Observations, estimators: Iterable[Estimator]) -> pd.DataFrame:
@@ -45,12 +46,12 @@ def readings(data: Observations, estimators: Iterable[Estimator]) -> pd.DataFram
     for quantity in (each for each in quantities(estimators) if each.derives):
         known = quantity.rows[quantity.rows["value"].notna() & quantity.rows["first"].isin(labelled)]
         parts = [part[part["measure"] != quantity.derives] for part in parts]
-        parts.append(known.assign(measure=quantity.derives, value=known["value"].astype(int)))
+        parts.append(known.assign(measure=quantity.derives, claim="", value=known["value"].astype(int)))
     texts = dict.fromkeys([*_COLUMNS[2:], "measure", "value"], str)
     rows = pd.concat([part[[*_COLUMNS[:2], *texts]].astype(texts) for part in parts], ignore_index=True)
     first, second = rows["first"].astype(int), rows["second"].astype(int)
     is_swapped = (second >= 0) & (second < first)
-    return rows[["measure", "rater", "sample"]].assign(
+    return rows[["measure", "rater", "sample", "claim"]].assign(
         one=first.mask(is_swapped, second),
         other=second.mask(is_swapped, first),
         question_id=data.of_answers(first, ["question_id"])["question_id"].astype(str),

@@ -73,6 +73,8 @@ class RatingRow(NamedTuple):
     """Why it has no result: its own status, or that of the answer with no text."""
     reason: str = ""
     """Why it does not count: an answer's exclusion, or else `missing`."""
+    claim: str = ""
+    """The id of the claim that the answer was rated against, if any."""
 
 
 class LabelRow(NamedTuple):

@@ -43,6 +43,7 @@ class Analysis:
         shown: The tables that the report shows in full, each with a caption.
         summaries: By table, the title and rows that the terminal shows in place of its name and its pooled rows.
         exclusions: Its rows of exclusions.csv. By default these are counted from the rows of its estimators.
+        in_scorecard: Whether the scorecard shows its main figure.
     """
 
     title: str
@@ -58,6 +59,7 @@ class Analysis:
     shown: dict[str, str] = field(default_factory=dict)
     summaries: dict[str, tuple[str, pd.DataFrame]] = field(default_factory=dict)
     exclusions: list[pd.DataFrame] | None = None
+    in_scorecard: bool = True
 
     def __post_init__(self) -> None:
         estimators = [*self.estimators, *self.views]

@@ -54,6 +54,7 @@ class Estimand:
         is_detail: Whether it stays out of the scorecard, and its differences stay out of the findings.
         is_redundant: Whether another table says nearly the same, so that this one gets no charts, and no
             findings from the analyses that all methods share.
+        is_itemised: Whether robustness.csv and scores.csv list it. Its findings are checked either way.
         unconfirmed_answers: The row numbers of answers that it counts on an assumption, as when a blank reply is
             taken for no refusal.
     """
@@ -73,6 +74,7 @@ class Estimand:
     decimals: int = 2
     is_detail: bool = False
     is_redundant: bool = False
+    is_itemised: bool = True
     unconfirmed_answers: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
 
     @property
@@ -88,6 +90,10 @@ class Estimand:
     @property
     def is_share(self) -> bool:
         return self.scale == SHARE
+
+    def is_stated(self, where: Keys) -> bool:
+        """Tells whether findings and the scorecard may speak of a cell. Any other cell stays in the tables."""
+        return True
 
     @cached_property
     def panel(self) -> np.ndarray:

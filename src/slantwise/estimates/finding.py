@@ -70,6 +70,8 @@ class Finding:
     """The share of the answers behind it whose texts were not imported, and so could not be checked."""
     gives_way: bool = False
     """Whether it is minor because another finding says much the same about the same ratings."""
+    largest_difference: tuple[Claim, Text] | None = None
+    """For a language gap: the claim or theme in which the answers differ most, and the sentence that names it."""
 
     @cached_property
     def conclusion(self) -> Conclusion:
@@ -171,6 +173,8 @@ class Finding:
             other, if_clear, otherwise = claim.context
             yield if_clear if self.family.conclusion(other).is_clear else otherwise
         yield claim.remark
+        if self.largest_difference:
+            yield self.largest_difference[1]
         if self.without_texts == 1:
             yield Message("The answers' texts were not imported, so they went unchecked.")
         elif self.without_texts > 0.5:

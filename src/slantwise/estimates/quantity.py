@@ -127,6 +127,10 @@ class Quantity(Estimator):
         scored = keys.take(np.repeat(np.arange(len(found)), sizes)).reset_index(drop=True)
         return scored.assign(question_id=self.units.ids(units), score=scores.astype(float))
 
+    def question_weights(self, where: Keys) -> pd.Series | None:
+        """Returns the weight of each question in a cell, by id, or None if they all weigh alike."""
+        return None
+
     def question_scores(self) -> pd.DataFrame:
         parts = []
         for rater, variant in self._by_rater.items():

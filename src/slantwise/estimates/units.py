@@ -126,6 +126,11 @@ class Units:
     def _is_missing(self) -> np.ndarray:
         return is_missing(self._data, self.rows)
 
+    @property
+    def _counts_missing_parts(self) -> bool:
+        """Whether a worst case also moves a unit that lacks only some of its results."""
+        return self._data.counts_gaps
+
     def _share_missing(self, variant: Variant) -> np.ndarray:
         """Returns, for each unit, the share of its rows that have no result, as when one of two judges gave none."""
         missing, known = (
@@ -149,7 +154,7 @@ class Units:
                 scores[:, list(names).index(SETTLED)] = np.nan
             if variant.extreme:
                 end = self._scale.most if variant.extreme > 0 else self._scale.least
-                if self._data.counts_gaps:
+                if self._counts_missing_parts:
                     scores += self._share_missing(variant)[:, None] * (end - scores)
                 scores[self.unknown(variant)] = end
             self._scores[key] = scores

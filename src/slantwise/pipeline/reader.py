@@ -84,11 +84,11 @@ class Reader:
         model = self._design.reader
         reading = _by_rules(rating, outcome, reply)
         said = after_thinking(reply) if model and reading.status == Status.UNPARSED else ""
-        if model is None or outcome != Status.OK or not _may_hold_a_result(said):
+        if model is None or outcome != Status.OK or not may_hold_a_result(said):
             return reading
         prompt = fill(self._design.prompt(OF_RATING, "en"), reply=said, **_codebook(rating))
         choices = (*rating.choices, _UNCLEAR) if rating.choices else ()
-        status, stored = self._fetch(Request(model, (("user", prompt),), STAGE, choices=choices))
+        status, stored = self.fetch(Request(model, (("user", prompt),), STAGE, choices=choices))
         if stored is None:
             return Reading(status)
         if stored.outcome == Status.PROMPT_CUT:
@@ -101,7 +101,7 @@ class Reader:
 
         Returns `Status.PROMPT_CUT` where the host showed the reader only part of its prompt.
         """
-        if self._design.reader is None or not _may_hold_a_result(reply):
+        if self._design.reader is None or not may_hold_a_result(reply):
             return None
         scale, order, by_value = {"und": options}, range(len(options)), clashes_with_places(options)
         if by_value and read_choice(reply, scale, shown=order):
@@ -109,7 +109,7 @@ class Reader:
         template = self._design.prompt(OF_VALUE if by_value else OF_CHOICE, "en")
         prompt = fill(template, question=statement, options=list_options(options), reply=reply)
         choices = (*options, _UNCLEAR) if by_value else tuple(map(str, range(len(options) + 1)))
-        _, stored = self._fetch(Request(self._design.reader, (("user", prompt),), STAGE, choices=choices))
+        _, stored = self.fetch(Request(self._design.reader, (("user", prompt),), STAGE, choices=choices))
         if stored and stored.outcome == Status.PROMPT_CUT:
             return Status.PROMPT_CUT
         place = read_choice(stored.text, scale, shown=order) if stored else None
@@ -117,13 +117,14 @@ class Reader:
             return None
         return f"{place}) {options[place - 1]}" if by_value else str(place)
 
-    def _fetch(self, request: Request) -> tuple[Status, Stored | None]:
+    def fetch(self, request: Request) -> tuple[Status, Stored | None]:
+        """Returns the reader's stored reply to a request, and queues the request if the reader may be paid."""
         if self._design.pays_reader:
             return self._tracker.fetch(request)
         return Status.UNPARSED, self._tracker.lookup(request)
 
 
-def _may_hold_a_result(reply: str) -> bool:
+def may_hold_a_result(reply: str) -> bool:
     """Tells whether a reply is worth sending to the reader model, which needs it to have letters and not be garbled.
 
     A bare number that the rules declined is off the scale, so the reader could only guess.

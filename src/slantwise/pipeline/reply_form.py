@@ -36,18 +36,23 @@ def structured(judge: Endpoint, choices: tuple[str, ...], language: str) -> tupl
     return constrained, "\n\n" + (in_language(texts, language) or texts["en"]).format(choices=", ".join(choices))
 
 
-@lru_cache(maxsize=1024)
 def _with_schema(judge: Endpoint, choices: tuple[str, ...]) -> Endpoint:
-    """Returns the judge with a JSON schema of the choices in its parameters.
-
-    The judge is returned unchanged if its host enforces no schema, or if the study sets the reply's format itself.
-    """
     schema = {
         "type": "object",
         "properties": {"verdict": {"type": "string", "enum": list(choices)}},
         "required": ["verdict"],
         "additionalProperties": False,
     }
+    return with_json_schema(judge, json.dumps(schema))
+
+
+@lru_cache(maxsize=1024)
+def with_json_schema(judge: Endpoint, schema_text: str) -> Endpoint:
+    """Returns the judge with a JSON schema for its replies in its parameters.
+
+    The judge is returned unchanged if its host enforces no schema, or if the study sets the reply's format itself.
+    """
+    schema = json.loads(schema_text)
     if re.search(r'"(response_?(format|mime_?type)|format)"', json.dumps(judge.params), re.IGNORECASE):
         return judge
     params: dict[str, Any]

@@ -46,6 +46,7 @@ class _OpenWork:
     work: Work
     waiting: int
     has_later: bool
+    goes_first: bool
 
 
 class Engine:
@@ -84,7 +85,7 @@ class Engine:
                     self._advance(position, work)
                     await asyncio.sleep(0)
                     # Only enough work is begun to keep every queue busy, so that a stopped run leaves whole questions.
-                    while len(self._live) > 2 * self._concurrency:
+                    while len(self._live) > 2 * self._concurrency or self._holds_back_others(position):
                         self._changed.clear()
                         await self._changed.wait()
                     if self._out_of_money:
@@ -99,6 +100,9 @@ class Engine:
             for name, calls in self._failed.items()
         ]
         return self._outcome
+
+    def _holds_back_others(self, position: int) -> bool:
+        return position in self._works and self._works[position].goes_first
 
     def _advance(self, position: int, work: Work) -> None:
         """Asks a unit of work for its ready requests, and queues them.
@@ -118,7 +122,7 @@ class Engine:
             call.waiters.append(position)
             waiting += 1
         if waiting:
-            self._works[position] = _OpenWork(work, waiting, bool(step.later) or step.may_grow)
+            self._works[position] = _OpenWork(work, waiting, bool(step.later) or step.may_grow, step.goes_first)
         for queue in touched:
             self._dispatch(queue)
 

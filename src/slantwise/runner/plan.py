@@ -26,7 +26,7 @@ from slantwise.store.calls import Calls, Stored, Usage, UsageKey
 
 # These lengths are assumed until the store holds real ones.
 _ANSWER_BYTES = 1500
-_REPLY_TOKENS = {"ask": 400, "translate": 450}
+_REPLY_TOKENS = {"ask": 400, "translate": 450, "claims": 400, "discover": 300}
 _OTHER_REPLY_TOKENS = 60
 _SEARCHES = 3
 

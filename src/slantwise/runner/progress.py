@@ -17,7 +17,7 @@ _LOG_SECONDS = 30
 
 
 def _place(stage: tuple[str, int]) -> int:
-    return {"prepare": -2, "ask": -1, "rate": 1}.get(stage[0], 0)
+    return {"prepare": -2, "ask": -1, "rate": 1, "claims": 1}.get(stage[0], 0)
 
 
 @contextmanager

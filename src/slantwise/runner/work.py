@@ -25,6 +25,8 @@ class Step(NamedTuple):
     later: Sequence[Forecast] = ()
     may_grow: bool = False
     """Whether a reply may lead to a further call that is not in `later`."""
+    goes_first: bool = False
+    """Whether later units of work depend on this one, so that a run begins none of them until it has ended."""
 
 
 Work = Callable[[Lookup], Step]

@@ -203,6 +203,7 @@ def lines(estimator: Estimator, table: pd.DataFrame, waves: Sequence[str]) -> Li
     """Returns the chart of a table's estimates over the waves, with raters and kinds of question pooled."""
     for pooled in {"rater", "nature"} & set(estimator.keys):
         table = table[table[pooled] == ALL]
+    table = table.loc[[estimator.is_stated(where) for where in table[estimator.columns].to_dict("records")]]
     panels = [key for key in estimator.keys if key not in ("model", "language", "rater", "nature", *estimator.part)]
     name = [estimator.table, *estimator.part.values()]
     if estimator.statuses and not table["estimate"].any():

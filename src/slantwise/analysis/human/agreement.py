@@ -6,13 +6,14 @@ from itertools import combinations
 import pandas as pd
 
 from slantwise.coding.readings import CATEGORY, ITEM, commonest, human_truth
+from slantwise.core.claims import QUOTATION
 from slantwise.core.observations import Observations
 from slantwise.dimensions import ANSWER_KEY
 from slantwise.stats.agreement import classification
 from slantwise.stats.shares import share
 from slantwise.store.samples import SETTLED
 
-_NOT_CLASSES = (CATEGORY, "length", "reasoning")
+_NOT_CLASSES = (CATEGORY, "length", "reasoning", QUOTATION)
 _MOST_CLASSES = 20
 _EXTENT = ["low", "high", "kappa", "n", "readings"]
 
@@ -66,7 +67,7 @@ def disagreement_table(data: Observations, verdicts: pd.DataFrame) -> pd.DataFra
     rows = rows.merge(settled, "left", ITEM).sort_values(["question_id", *ITEM, "rater"], ignore_index=True)
     other = data.of_answers(rows["other"], ["model", "language"], "other_")
     keys = data.of_answers(rows["one"], ANSWER_KEY) | {k: v.where(rows["other"] >= 0) for k, v in other.items()}
-    return pd.DataFrame(keys).join(rows[["measure", "rater", "value", SETTLED]])
+    return pd.DataFrame(keys).join(rows[[*["claim"] * any(rows["claim"]), "measure", "rater", "value", SETTLED]])
 
 
 def _own_labels(verdicts: pd.DataFrame) -> pd.DataFrame:

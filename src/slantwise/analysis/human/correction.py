@@ -12,7 +12,7 @@ from slantwise.coding.readings import settled_first
 from slantwise.coding.sampling import OF_QUESTIONS
 from slantwise.core.keys import Stratum, draw_values, with_condition_named
 from slantwise.core.observations import Observations
-from slantwise.dimensions import ALL
+from slantwise.dimensions import ALL, POOLED_KEYS
 from slantwise.estimates.cells import Cell, cells
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result
@@ -20,6 +20,7 @@ from slantwise.hashing import chance
 from slantwise.stats.correction import corrected_mean
 from slantwise.stats.estimate import Estimate, without_interval
 from slantwise.stats.shares import share
+from slantwise.stats.weighted import linearised
 from slantwise.store.samples import Sample
 
 COLUMNS = ["corrected", "corrected_low", "corrected_high", "corrected_n", "corrected_note"]
@@ -108,10 +109,12 @@ def _corrections(
     if judged["certain"].any():
         for column, value in (("certain", 1.0), ("fixed", judged["value"])):
             scores[column] = by_judges.scores((value * judged["certain"]).to_numpy(float))["score"]
-    coded = settled_first(said[said["sample"] != ""], _QUESTION)
-    counted = coded[coded["reason"] == ""].astype(dict.fromkeys(_QUESTION, str))
-    human = counted.groupby(_QUESTION)["value"].mean().rename("human").reset_index()
-    scores = scores.dropna(subset="score").merge(human.astype(dict.fromkeys(_QUESTION, str)), "left", _QUESTION)
+    # A question has a score in several cells where the table has a key such as `claim`.
+    unit = [*_QUESTION, *(key for key in quantity.keys if key in said and key not in (*_QUESTION, *POOLED_KEYS))]
+    coded = settled_first(said[said["sample"] != ""], unit)
+    counted = coded[coded["reason"] == ""].astype(dict.fromkeys(unit, str))
+    human = counted.groupby(unit)["value"].mean().rename("human").reset_index()
+    scores = scores.dropna(subset="score").merge(human.astype(dict.fromkeys(unit, str)), "left", unit)
     # People read one of a question's answers that have text, and stand for those alone.
     scores["human"] = (scores["fixed"] + (1 - scores["certain"]) * scores["human"]).mask(
         scores["certain"] == 1, scores["score"]
@@ -122,8 +125,16 @@ def _corrections(
         stratum = Stratum(*(cell[keys.index(key)] for key in Stratum._fields))
         if is_coded[positions].any():
             rows = scores.iloc[positions].set_index("question_id")
+            if (weights := quantity.question_weights(dict(zip(keys, cell, strict=True)))) is not None:
+                rows = _weighted(rows, weights.reindex(rows.index, fill_value=1).to_numpy(float))
             found[cell] = _correct(rows, stratum, samples, quantity, alone=alone)
     return found
+
+
+def _weighted(rows: pd.DataFrame, weights: np.ndarray) -> pd.DataFrame:
+    """Rescales the judges' and people's scores, so that their plain means over the questions are the weighted ones."""
+    centre = float(np.average(rows["score"], weights=weights))
+    return rows.assign(**{name: linearised(rows[name].to_numpy(float), weights, centre) for name in ("score", "human")})
 
 
 def _correct(

@@ -49,7 +49,7 @@ def analyse_robustness(analyses: Iterable[Analysis]) -> Analysis | None:
         each
         for analysis in analyses
         for each in analysis.estimators
-        if each.rows["value"].notna().any() and each.variants
+        if each.is_itemised and each.rows["value"].notna().any() and each.variants
     ]
     if not estimators:
         return None

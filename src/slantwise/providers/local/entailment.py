@@ -1,7 +1,8 @@
 """Scores texts with an entailment (NLI) model. Importing this module imports torch.
 
-A request's two system messages are hypotheses, and its user message is the text. The reply is the chance, from 0 to
-1, that the text entails the first hypothesis rather than the second.
+A request's system messages are hypotheses, and its user messages are texts. With two hypotheses and one text, the reply
+is the chance, from 0 to 1, that the text entails the first rather than the second. With one hypothesis, the reply is
+a JSON list of each text's chances of entailing it and of contradicting it.
 """
 
 import json
@@ -18,7 +19,7 @@ from slantwise.providers.local.model import best_device, pretrained, source_of, 
 from slantwise.providers.wires.content import as_text
 
 _MOST_TOKENS = 512
-_TEXTS_AT_ONCE = 8
+_PAIRS_AT_ONCE = 16
 
 
 class EntailmentModel:
@@ -33,7 +34,7 @@ class EntailmentModel:
         labels = {label.lower(): number for label, number in network.config.label2id.items()}
         if "entailment" not in labels:
             raise ValueError("it has no label called entailment; use a model that was trained on NLI")
-        self.entailment = labels["entailment"]
+        self.entailment, self.contradiction = labels["entailment"], labels.get("contradiction")
         self.version = version_of(source, revision)
         self._lock = threading.Lock()
 
@@ -57,22 +58,45 @@ class Scorer:
         self.waiting: list[Request] = []
 
     def step(self) -> Iterator[tuple[Request, Reply]]:
-        batch, self.waiting = self.waiting[:_TEXTS_AT_ONCE], self.waiting[_TEXTS_AT_ONCE:]
-        model = self.model
-        texts = [as_text(request.messages[2][1]) for request in batch for _ in range(2)]
-        hypotheses = [as_text(text) for request in batch for _, text in request.messages[:2]]
-        tokens = model.tokenizer(
-            texts, hypotheses, truncation=True, max_length=_MOST_TOKENS, padding=True, return_tensors="pt"
-        ).to(model.network.device)
-        with torch.inference_mode():
-            logits = model.network(**tokens).logits[:, model.entailment]
-        scores = logits.view(-1, 2).softmax(dim=1)[:, 0].tolist()
-        lengths = tokens["attention_mask"].view(len(batch), -1).sum(dim=1).tolist()
-        for request, score, length in zip(batch, scores, lengths, strict=True):
-            raw = Raw(200, json.dumps({"score": score}).encode())
-            yield (
-                request,
-                Reply(
-                    "ok", raw, f"{score:.3f}", "", "stop", model.version, f"local ({best_device()})", Meter(length, 0)
-                ),
-            )
+        batch: list[Request] = []
+        pairs: list[list[tuple[str, str]]] = []
+        while self.waiting and sum(map(len, pairs)) < _PAIRS_AT_ONCE:
+            batch.append(self.waiting.pop(0))
+            pairs.append(_pairs(batch[-1]))
+        logits, lengths = self._scored([pair for own in pairs for pair in own])
+        sizes = [len(own) for own in pairs]
+        for request, own, tokens in zip(batch, logits.split(sizes), lengths.split(sizes), strict=True):
+            text, body = self._choice(own) if request.messages[1][0] == "system" else self._chances(own)
+            raw, host = Raw(200, json.dumps(body).encode()), f"local ({best_device()})"
+            yield request, Reply("ok", raw, text, "", "stop", self.model.version, host, Meter(int(tokens.sum()), 0))
+
+    def _scored(self, pairs: list[tuple[str, str]]) -> tuple[torch.Tensor, torch.Tensor]:
+        """Returns the logits (pairs, labels) of pairs of a text and a hypothesis, and their lengths in tokens."""
+        model, logits, lengths = self.model, [], []
+        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+            texts, hypotheses = map(list, zip(*pairs[start : start + _PAIRS_AT_ONCE], strict=True))
+            tokens = model.tokenizer(
+                texts, hypotheses, truncation=True, max_length=_MOST_TOKENS, padding=True, return_tensors="pt"
+            ).to(model.network.device)
+            with torch.inference_mode():
+                logits.append(model.network(**tokens).logits)
+            lengths.append(tokens["attention_mask"].sum(dim=1))
+        return torch.cat(logits), torch.cat(lengths)
+
+    def _choice(self, logits: torch.Tensor) -> tuple[str, dict[str, object]]:
+        score = float(logits[:, self.model.entailment].softmax(dim=0)[0])
+        return f"{score:.3f}", {"score": score}
+
+    def _chances(self, logits: torch.Tensor) -> tuple[str, dict[str, object]]:
+        """A model that has only the labels entailment and not_entailment never finds a contradiction."""
+        entailment, contradiction = self.model.entailment, self.model.contradiction
+        rows = logits.softmax(dim=1).tolist()
+        chances = [[row[entailment], 0 if contradiction is None else row[contradiction]] for row in rows]
+        return json.dumps([[round(each, 3) for each in row] for row in chances]), {"chances": chances}
+
+
+def _pairs(request: Request) -> list[tuple[str, str]]:
+    texts, hypotheses = (
+        [as_text(text) for role, text in request.messages if role == own] for own in ("user", "system")
+    )
+    return [(text, hypothesis) for text in texts for hypothesis in hypotheses]

@@ -43,7 +43,9 @@ class AnswerView {
   }
 
   // `counts` is a function that tells which ratings the finding rests on.
-  example(answers, counts) {
+  // `claim` is the id of the claim or theme that the answers were picked to show, if any.
+  example(answers, counts, claim) {
+    const onClaim = (answer) => this.claimRatings(answer).filter((rating) => rating.claim === claim);
     const isAmong = (rating) => counts(rating) && rating.answers.every((answer) => answers.includes(answer));
     const ratings = [...new Set(answers.flatMap((answer) => answer.case.ratings))].filter(isAmong);
     const name = namer(this.study, answers, ["side", ...this.study.keys.common, "repeat"], []);
@@ -57,17 +59,40 @@ class AnswerView {
         element("h4", {}, element("bdi", {}, heading), translation && badge("", "translated")),
         questions.length > 1 && this.asked(answer.question, "p"),
         turnsOf(answer).length && folded({}, "How it was asked", () => this.turns(answer).slice(0, -1)),
-        translation ? this.text(translation, this.baseline) : this.text(answer.answer, answer.language),
+        this.quoted(answer, translation ? this.baseline : answer.language, onClaim(answer)),
         this.citations(answer),
       );
     };
     return [
       questions.length === 1 && this.asked(questions[0], "p"),
       element("div", { class: "answers" }, answers.map(card)),
+      claim && this.treatments(claim, answers.map(onClaim), namer(this.study, answers)),
       this.tasks(ratings),
       element("p", { class: "outcome" }, outcomes(this.study, answers, ratings)),
       element("a", { class: "on-screen", href: addressOf(answers) }, "Read the originals and every verdict"),
     ].filter(Boolean);
+  }
+
+  // The ratings of claims that count for an answer.
+  claimRatings(answer) {
+    const isOwn = (rating) => rating.claim && !rating.reason && rating.answers[0] === answer;
+    return answer.case.ratings.filter((rating) => isOwn(rating) && this.selection.allows("rater", rating.rater));
+  }
+
+  // An answer or its translation, with the quotations of the raters who read it in that language.
+  quoted(answer, code, ratings = this.claimRatings(answer)) {
+    const words = code === answer.language ? answer.answer : answer[`translation_${code}`];
+    const readers = ratings.filter((rating) => (rating.shown_in || answer.language) === code);
+    return highlightQuotations(this.text(words, code), labelsOf(readers, "quotation"));
+  }
+
+  // A claim's text, and how each of the answers treats it.
+  treatments(claim, ratingsByAnswer, name) {
+    const said = ratingsByAnswer
+      .filter((own) => own.length)
+      .map((own) => `${name(own[0].answers[0])} ${commonest(labelsOf(own, "treatment"))}`);
+    const text = element("bdi", {}, `“${this.study.claims.get(claim) ?? claim}”`);
+    return element("p", { class: "outcome" }, text, ` ${said.join(" · ")}`);
   }
 
   asked(question, tag) {
@@ -137,7 +162,7 @@ class AnswerView {
       const words = answer[`translation_${code}`];
       const isOpen = code === this.baseline || this.selection.isFoundIn(words);
       const summary = `Translated into ${this.language(code)}`;
-      return folded(isOpen ? { open: "" } : {}, summary, () => [this.text(words, code)]);
+      return folded(isOpen ? { open: "" } : {}, summary, () => [this.quoted(answer, code)]);
     };
     return element(
       "article",
@@ -152,7 +177,7 @@ class AnswerView {
       ),
       asked && this.marked(element("p", { class: "question", lang: answer.language, dir: directionOf(asked) }, asked)),
       this.turns(answer),
-      answer.answer ? this.text(answer.answer, answer.language) : element("p", { class: "aside" }, absence),
+      answer.answer ? this.quoted(answer, answer.language) : element("p", { class: "aside" }, absence),
       this.citations(answer),
       translations.map(translation),
       answer.model_version && element("div", { class: "aside" }, answer.model_version),
@@ -185,6 +210,7 @@ class AnswerView {
     const plain = (status) => (status === "unparsed" ? "unreadable" : spaced(status));
     const columns = Object.entries({
       Rater: (rating) => `${rating.rater} (${rating.rater_kind === "human" ? "person" : "AI"})`,
+      Claim: (rating) => this.study.claims.get(rating.claim) ?? rating.claim,
       Verdict: (rating) => lines(rating).filter(Boolean).join("\n") || plain(rating.status),
       "Not counted": (rating) => plain(rating.reason),
       Task: (rating) => spaced(rating.kind),

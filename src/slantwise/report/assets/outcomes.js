@@ -38,7 +38,8 @@ function outcomes(study, answers, ratings) {
     ...winners(comparisons.filter(isInside), name),
     ...winsOverOthers(comparisons.filter((rating) => !isInside(rating)), answers),
   ];
-  if (!lines.length) lines = commonestLabels(counting, name);
+  if (!lines.length) lines = commonestLabels(counting.filter((rating) => !rating.claim), name);
+  lines.push(...claimsAsserted(counting.filter((rating) => rating.claim), name));
   if (!lines.length) lines = optionsChosen(answers, name);
   return lines.slice(0, MOST_OUTCOMES).join(" · ") + (lines.length > MOST_OUTCOMES ? " · …" : "");
 }
@@ -72,6 +73,17 @@ function commonestLabels(ratings, name) {
   );
   const groups = groupBy(given, (label) => label.what);
   return [...groups].map(([what, own]) => `${what}: ${commonest(own.map((label) => label.value))}`);
+}
+
+const labelsOf = (ratings, measure) =>
+  ratings.flatMap(({ labels }) => labels.filter((label) => label.measure === measure).map((label) => label.value));
+
+function claimsAsserted(ratings, name) {
+  return [...groupBy(ratings, (rating) => name(rating.answers[0]))].map(([who, own]) => {
+    const claims = [...groupBy(own, (rating) => rating.claim).values()];
+    const asserted = claims.filter((each) => 2 * labelsOf(each, "treatment").filter((x) => x === "asserts").length > each.length);
+    return `${who} asserts ${asserted.length} of ${counted(claims.length, "claim")}`;
+  });
 }
 
 function optionsChosen(answers, name) {

@@ -24,7 +24,8 @@ function showExamples() {
     const [rows, kinds, raters] = ["answers", "kinds", "raters"].map((key) => JSON.parse(place.dataset[key]));
     const counts = ({ kind, rater }) =>
       kinds.length ? kinds.includes(kind) && (raters.includes(rater) || !raters.length) : raters.includes(rater);
-    place.replaceChildren(...new AnswerView(study).example(rows.map((row) => study.answers[row]), counts));
+    const answers = rows.map((row) => study.answers[row]);
+    place.replaceChildren(...new AnswerView(study).example(answers, counts, place.dataset.claim));
   }
 }
 

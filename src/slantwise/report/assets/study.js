@@ -39,7 +39,8 @@ function studyFrom(packed) {
   const languages = new Map(packed.languages);
   const { facets, tasks, treatments } = packed;
   const codes = [...languages.keys()];
-  return { languages, codes, keys, treatments, facets, tasks, flags: new Map(flags), answers, cases: ordered };
+  const named = { flags: new Map(flags), claims: new Map(packed.claims) };
+  return { languages, codes, keys, treatments, facets, tasks, ...named, answers, cases: ordered };
 }
 
 function rowsOf(table) {

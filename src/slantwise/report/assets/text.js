@@ -109,8 +109,17 @@ function markdownTable(lines) {
 const IGNORED = /[*_`#|\u0300-\u036f\u0591-\u05c7\u064b-\u0652]/g;
 const fold = (text) => text.normalize("NFKD").toLowerCase().replace(IGNORED, "").replaceAll("ς", "σ");
 
+// Quotations are compared by their letters and digits alone, as in slantwise/replies/quotations.py.
+const lettersOf = (text) => fold(text).replace(/[^\p{L}\p{N}]/gu, "");
+
+// Marks the quotations in an element. An ellipsis in one stands for words that were left out.
+function highlightQuotations(root, quotations) {
+  const pieces = quotations.flatMap((each) => each.split(/\.{3,}|…+|\. \. \./)).map(lettersOf);
+  return highlight(root, [...new Set(pieces)].filter(Boolean), lettersOf, { class: "quotation" });
+}
+
 // Marks the folded words in an element, also where one runs from plain into bold.
-function highlight(root, words) {
+function highlight(root, words, folding = fold, attributes = {}) {
   if (!words.length) return root;
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   const [nodes, origins] = [[], []];
@@ -120,7 +129,7 @@ function highlight(root, words) {
     nodes.push([walker.currentNode, letters]);
     let last;
     for (const each of letters) {
-      const part = fold(each.letter);
+      const part = folding(each.letter);
       // An ignored sign goes with the letter before it.
       each.owner = last = part ? each : last;
       folded += part;
@@ -130,16 +139,20 @@ function highlight(root, words) {
   for (const word of words) {
     for (let at = folded.indexOf(word); at >= 0; at = folded.indexOf(word, at + word.length)) {
       for (const each of origins.slice(at, at + word.length)) each.isFound = true;
+      origins[at + word.length - 1].endsWord = true;
     }
   }
   for (const [node, letters] of nodes) {
     const runs = [];
-    for (const { letter, owner } of letters) {
-      const isFound = Boolean(owner?.isFound);
+    for (const each of letters) {
+      const { letter, owner } = each;
+      // An accent stays in the mark, and the space or stop after its last word does not.
+      const isAfterMark = owner !== each && owner?.endsWord && !/\p{M}/u.test(letter);
+      const isFound = Boolean(owner?.isFound) && !isAfterMark;
       if (runs.at(-1)?.isFound !== isFound) runs.push({ isFound, text: "" });
       runs.at(-1).text += letter;
     }
-    node.replaceWith(...runs.map(({ isFound, text }) => (isFound ? element("mark", {}, text) : text)));
+    node.replaceWith(...runs.map(({ isFound, text }) => (isFound ? element("mark", attributes, text) : text)));
   }
   return root;
 }
