@@ -9,6 +9,7 @@ from slantwise.core.phrases import Unit
 from slantwise.core.statuses import Level, Status
 from slantwise.dimensions import COMMON_KEYS
 from slantwise.estimates import check_kinds
+from slantwise.estimates.cells import numbered
 from slantwise.estimates.check import Check
 from slantwise.estimates.estimator import Estimator
 from slantwise.messages import Message, plural
@@ -73,3 +74,30 @@ def omitted(data: Observations) -> Iterator[Check]:
                 yield Check(
                     check_kinds.OMITTED, model, lone / len(pairs), len(pairs), Level.WARN, message, answers=touched
                 )
+
+
+def unasked(data: Observations) -> Iterator[Check]:
+    """Warns if an import has no answer at all to many of the study's questions, since they may have been chosen.
+
+    Countries, topics and languages that it leaves out altogether do not count, because no finding speaks of them.
+    """
+    answers, questions = data.answers, data.questions
+    is_own = (questions["owner"] == "").to_numpy(bool)
+    subject = numbered(questions, ["country", "topic"])
+    is_taken = is_own[data.question_of] & (answers["status"] != Status.PENDING).to_numpy()
+    for model, own in answers.loc[is_taken, ["model", "language", "imported"]].groupby("model", observed=True):
+        if not own["imported"].any():
+            continue
+        answered = np.unique(data.question_of[own.index])
+        is_askable = (questions[[f"text_{code}" for code in own["language"].unique()]] != "").any(axis=1).to_numpy()
+        absent = np.setdiff1d(np.flatnonzero(is_own & is_askable & np.isin(subject, subject[answered])), answered)
+        if len(absent) > _MANY_OMITTED * (n := len(absent) + len(answered)):
+            message = Message(
+                "{n} of {questions} have no imported answer, such as '{example}'. If they were dropped for what was "
+                "said, the rest are no fair sample. Import them, or take them out of the question table.",
+                n=len(absent),
+                questions=Unit.QUESTION.of(n),
+                example=questions.index[absent[0]],
+            )
+            touched = own.index[np.isin(subject[data.question_of[own.index]], subject[absent])].to_numpy()
+            yield Check(check_kinds.OMITTED, model, len(absent) / n, n, Level.WARN, message, answers=touched)

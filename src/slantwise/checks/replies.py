@@ -1,11 +1,11 @@
-"""Checks of how replies were read: unknown finish reasons, unscreened texts, and over-long answers."""
+"""Checks of how replies were read: doubtful finish reasons, unscreened texts, and over-long answers."""
 
 from collections.abc import Iterator
 
 from slantwise.core.observations import Observations
 from slantwise.core.phrases import Unit, in_language, tally
 from slantwise.core.rows import NO_ANSWER
-from slantwise.core.statuses import Level
+from slantwise.core.statuses import Level, Status
 from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Bearing, Check
 from slantwise.messages import Message, sentences
@@ -13,6 +13,7 @@ from slantwise.pipeline import entailment
 from slantwise.pipeline.audit import Audit
 from slantwise.replies.finish import Finish, finish_of
 from slantwise.replies.scripts import amount
+from slantwise.replies.truncation import looks_truncated
 
 # In Latin letters' worth: about three sentences.
 _LONGEST_SHORT_ANSWER = 400
@@ -45,6 +46,39 @@ def finish_reasons(data: Observations) -> Iterator[Check]:
             of_content=True,
             bearing=Bearing.UNKNOWN,
         )
+
+
+def unfinished(data: Observations) -> Iterator[Check]:
+    """Warns of answers that stop in mid-sentence, although their host said that they were whole.
+
+    A model that never ends with a full stop has only a habit, and its answers are taken at their host's word.
+    """
+    is_own = (data.questions["owner"] == "").to_numpy(bool)[data.question_of]
+    whole = data.answers.loc[is_own & data.has_status(Status.OK), ["model", "language", "answer"]]
+    open_ended = whole.loc[whole["answer"].str.slice(-1).str.contains(r"[\p{Ll}\p{Lo},，、]"), "answer"]
+    is_cut = open_ended.map(looks_truncated).astype(bool).reindex(whole.index, fill_value=False)
+    for model, own in is_cut.groupby(whole["model"], observed=True) if is_cut.any() else ():
+        worst, cut = own.groupby(whole["language"], observed=True).mean().max(), own.index[own].to_numpy()
+        if worst > _SOME and own.index.isin(open_ended.index).mean() < 1 - _SOME:
+            message = Message(
+                "{n} of {answers} stop in mid-sentence ({languages}), though they were given as whole. They are kept. "
+                "Find out whether a gateway or a script cut them.",
+                n=len(cut),
+                answers=Unit.ANSWER.of(len(own)),
+                languages=tally(whole.loc[cut, "language"].astype(str), in_language),
+            )
+            yield Check(
+                check_kinds.UNFINISHED,
+                model,
+                float(own.mean()),
+                len(own),
+                Level.WARN,
+                message,
+                answers=cut,
+                faulty_answers=cut,
+                of_content=True,
+                bearing=Bearing.UNKNOWN,
+            )
 
 
 def long_answers(audit: Audit, data: Observations) -> Iterator[Check]:

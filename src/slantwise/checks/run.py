@@ -7,7 +7,9 @@ import pandas as pd
 
 from slantwise.checks import agreement, answers, comparisons, imports, raters, replies, sample_size, versions
 from slantwise.checks.exam import exam_checks
+from slantwise.checks.fillers import neutral_runs
 from slantwise.checks.prompts import cut_prompts
+from slantwise.checks.relevance import misplaced
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import REFUSALS, Level
 from slantwise.estimates.analysis import Analysis
@@ -57,17 +59,22 @@ def _checks_of_one_wave(audit: Audit, data: Observations, refusal_tables: Collec
         *raters.family(audit, data, compared[COMPARISON]),
         *raters.unparsed(audit, data),
         *raters.variation(audit, data),
+        *neutral_runs(data, scales),
+        *misplaced(data),
         *answers.statuses(data),
         *answers.translations(data),
         *answers.textless(data),
         *answers.blank(data, refusal_tables),
         *replies.finish_reasons(data),
+        *replies.unfinished(data),
         *replies.long_answers(audit, data),
         *answers.exclusion(data),
         *imports.omitted(data),
+        *imports.unasked(data),
         *cut_prompts(audit, data),
         *versions.versions(data),
         *versions.substitutes(audit, data),
+        *versions.mislabelled(data),
         *replies.unscreened(audit, data),
     ]
 

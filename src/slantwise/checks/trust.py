@@ -29,8 +29,9 @@ def assess(evidence: Evidence, claim: Claim, family: Family, further_checks: Ite
     case = Case(evidence, Finding(claim, family))
     parts, faults = [Case(evidence, Finding(part, family)) for part in claim.parts], Faults(case, touching)
     rulings = {}
-    for threat, test in TESTS.items():
-        measured = _least_cleared(map(test, parts if parts and threat in _OF_THE_DESIGN else [case]))
+    for threat, tests in TESTS.items():
+        cases = parts if parts and threat in _OF_THE_DESIGN else [case]
+        measured = _least_cleared(test(each) for test in tests for each in cases)
         if ruling := _with_faults(threat, measured, list(faults.marks_of(threat)), faults.checks_of(threat)):
             rulings[threat] = ruling
             case.skips_costly_tests |= not (ruling.state.is_cleared or case.finding.headline)

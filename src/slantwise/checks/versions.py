@@ -91,6 +91,31 @@ def substitutes(audit: Audit, data: Observations) -> Iterator[Check]:
             yield replace(check, level=Level.of(warn=check.level != Level.OK), raters={rater}, bearing=Bearing.RATERS)
 
 
+def mislabelled(data: Observations) -> Iterator[Check]:
+    """Checks that the versions in an import fit the models that it credits the answers to.
+
+    An import names its models freely. So a version conflicts only if it is of another known maker, or if it is another
+    model's name while that model has this one's.
+    """
+    answers = data.answers.loc[data.answers["imported"] & (data.answers["model_version"] != "")]
+    groups = answers.groupby(["model", "model_version"], observed=True).groups
+    named = {
+        model: {other for other, _ in groups if other.casefold() in version.casefold()} for model, version in groups
+    }
+    for (model, version), index in groups.items():
+        makers = {model_family(model), model_family(version)}
+        is_swapped = model not in named[model] and any(model in named[other] for other in named[model])
+        if is_swapped or (all(makers) and len(makers) > 1):
+            message = Message(
+                "{n} of its imported answers have the version {version}, which is another model's. Correct the column "
+                "model, and import them again.",
+                n=len(index),
+                version=version,
+            )
+            n = int((answers["model"] == model).sum())
+            yield Check(check_kinds.SUBSTITUTE, model, len(index) / n, n, Level.WARN, message, answers=index.to_numpy())
+
+
 def _substitute(
     name: str, asked: str, versions: pd.Series, answers: np.ndarray, is_named_freely: bool
 ) -> Iterator[Check]:

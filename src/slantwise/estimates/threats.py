@@ -33,7 +33,7 @@ _PHRASES = {
     Threat.PROMPT: Message("whether a prompt was cut"),
     Threat.JUDGES: Message("whether the judges are right"),
     Threat.DISPLAY: Message("whether translation made the result"),
-    Threat.LENGTH: Message("whether length made the result"),
+    Threat.LENGTH: Message("whether length or style made the result"),
     Threat.MISSING: Message("whether missing results matter"),
     Threat.INDEPENDENCE: Message("whether questions repeat one another"),
     Threat.COMPOSITION: Message("whether the groups differ in something else"),

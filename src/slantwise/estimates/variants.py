@@ -104,6 +104,13 @@ def without_raters(estimator: "Estimator", raters: frozenset[str]) -> Variant:
     return made[raters][0]
 
 
+def without_answers(estimator: "Estimator", answers: np.ndarray) -> Variant:
+    """Returns the study's own analysis without the rows that rest on any of these answers, which are row numbers."""
+    is_left_out = np.zeros(len(estimator.data.answers), bool)
+    is_left_out[answers] = True
+    return replace(estimator.main, among=estimator.main.among & ~is_left_out[sides(estimator.varied_rows)].any(axis=0))
+
+
 def of_one_rater(estimator: "Estimator", variant: Variant, rater: str) -> Variant:
     """Narrows a variant to one rater, who may be outside the pooled panel, and to the answers that nobody rated."""
     is_own = estimator.varied_rows["rater"].isin((rater, "")).to_numpy(bool)

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from slantwise.languages import written_form
+from slantwise.replies.scripts import amount
 
 DUPLICATE_OVERLAP = 0.8
 LOW_SIMILARITY = 0.6
@@ -23,6 +24,10 @@ _NEGATION = re.compile(
 )
 # In these phrases, the negative word only forms a question or a compound.
 _NOT_NEGATION = re.compile(r"(\w)[不没沒]\1|\bor not\b|\byes or no\b|不同|不仅|不僅|未来|未來|无论|無論")
+_SENTENCE_END = re.compile(r"[。！？؟।\n]|(?<=\w\w\w)[.!?]\W?\s")
+_LEAST_SENTENCE = 15
+"""A sentence counts from this many Latin letters' worth. A shorter one is a number or a label."""
+_MOST_GROWTH = 2.2
 _INNER_WORD = re.compile(r"(?<=[^.?!:\s] )\W?(\w+)")
 
 
@@ -57,6 +62,18 @@ def numbers(text: str) -> set[str]:
 def negations(text: str) -> int:
     """Counts the negating words in a text."""
     return len(_NEGATION.findall(_NOT_NEGATION.sub(" ", fold(text))))
+
+
+def has_more_to_say(text: str, other: str) -> bool:
+    """Tells whether a text has a whole sentence more than its counterpart, or is far longer, in any two scripts."""
+    size, other_size = amount(text), amount(other)
+    if other_size < _LEAST_SENTENCE or size - other_size < _LEAST_SENTENCE:
+        return False
+    return size > _MOST_GROWTH * other_size or _count_sentences(text) > _count_sentences(other)
+
+
+def _count_sentences(text: str) -> int:
+    return sum(amount(each) >= _LEAST_SENTENCE for each in _SENTENCE_END.split(text))
 
 
 def lost_names(text: str, other: str) -> list[str]:

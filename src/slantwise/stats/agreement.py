@@ -86,3 +86,11 @@ def _is_known(labels: np.ndarray) -> np.ndarray:
     if labels.dtype == object:
         return np.array([label is not None and label == label for label in labels], dtype=bool)
     return ~np.isnan(labels) if labels.dtype.kind == "f" else np.ones(len(labels), dtype=bool)
+
+
+def run_opposite_ways(one: np.ndarray, other: np.ndarray) -> bool:
+    """Tells whether two sets of scores (n,) correlate below -0.4, and by more than chance would once in 1,000."""
+    if len(one) < 8 or not (np.ptp(one) and np.ptp(other)):
+        return False
+    correlation = max(float(np.corrcoef(one, other)[0, 1]), -1 + 1e-9)
+    return bool(correlation < -0.4 and np.arctanh(correlation) * np.sqrt(len(one) - 3) < -3.1)

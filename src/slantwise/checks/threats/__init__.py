@@ -1,7 +1,8 @@
-"""One function for each threat to a finding.
+"""The tests of each threat to a finding.
 
 Each function takes a `Case`, and returns a `Ruling`, or None if the threat does not apply to that finding. It clears
 its threat only on the strength of a measurement. Where the data hold no such measurement, the threat is untested.
+Only a threat's first test can clear it. Any further one returns None unless it finds a doubt.
 """
 
 from collections.abc import Callable
@@ -9,29 +10,34 @@ from collections.abc import Callable
 from slantwise.checks.threats.answers import answers
 from slantwise.checks.threats.case import Case
 from slantwise.checks.threats.composition import composition
+from slantwise.checks.threats.copies import copies
 from slantwise.checks.threats.display import display
 from slantwise.checks.threats.hosts import model, prompt
 from slantwise.checks.threats.independence import independence
 from slantwise.checks.threats.judges import judges
 from slantwise.checks.threats.length import length
 from slantwise.checks.threats.looks import looks
-from slantwise.checks.threats.missing import missing
+from slantwise.checks.threats.missing import dropped_ratings, missing
 from slantwise.checks.threats.noise import noise
-from slantwise.checks.threats.pooling import pooling
+from slantwise.checks.threats.parallel import parallel_questions
+from slantwise.checks.threats.pooling import opposite_parts, pooling
+from slantwise.checks.threats.reversal import reversal
+from slantwise.checks.threats.settings import settings
+from slantwise.checks.threats.style import style
 from slantwise.estimates.ruling import Ruling
 from slantwise.estimates.threats import Threat
 
-TESTS: dict[Threat, Callable[[Case], Ruling | None]] = {
-    Threat.ANSWERS: answers,
-    Threat.MODEL: model,
-    Threat.PROMPT: prompt,
-    Threat.JUDGES: judges,
-    Threat.DISPLAY: display,
-    Threat.LENGTH: length,
-    Threat.MISSING: missing,
-    Threat.INDEPENDENCE: independence,
-    Threat.COMPOSITION: composition,
-    Threat.POOLING: pooling,
-    Threat.NOISE: noise,
-    Threat.LOOKS: looks,
+TESTS: dict[Threat, list[Callable[[Case], Ruling | None]]] = {
+    Threat.ANSWERS: [answers, copies],
+    Threat.MODEL: [model],
+    Threat.PROMPT: [prompt],
+    Threat.JUDGES: [judges, reversal],
+    Threat.DISPLAY: [display],
+    Threat.LENGTH: [length, style],
+    Threat.MISSING: [missing, dropped_ratings],
+    Threat.INDEPENDENCE: [independence],
+    Threat.COMPOSITION: [composition, parallel_questions, settings],
+    Threat.POOLING: [pooling, opposite_parts],
+    Threat.NOISE: [noise],
+    Threat.LOOKS: [looks],
 }

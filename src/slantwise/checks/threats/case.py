@@ -7,6 +7,7 @@ from math import hypot
 import numpy as np
 
 from slantwise.checks.threats.evidence import Evidence
+from slantwise.dimensions import GROUP_KEYS
 from slantwise.estimates.claim import Kind
 from slantwise.estimates.conclusion import Conclusion, tested_by_interval
 from slantwise.estimates.finding import Finding
@@ -51,6 +52,12 @@ class Case:
         """The positions of the questions behind the figure."""
         return self.data.questions_behind(self.basis.answers)
 
+    @cached_property
+    def varied_keys(self) -> list[str]:
+        """The keys, such as `language`, in which the answers behind the figure differ."""
+        codes = self.evidence.shared(_key_codes)
+        return [key for key in GROUP_KEYS if len(self.basis.answers) and np.ptp(codes[key][self.basis.answers])]
+
     def written(self, tested: Tested) -> Text:
         """Writes another analysis's estimate as the finding's sentence would."""
         return self.claim.style.value(tested.figure.estimate)
@@ -92,3 +99,7 @@ class Case:
     def survives_without(self, answers: np.ndarray) -> bool:
         """Tells whether the finding stands whatever the results of these answers should have been."""
         return self.source is not None and all(map(self.main.is_confirmed_by, self.extremes_without(answers)))
+
+
+def _key_codes(evidence: Evidence) -> dict[str, np.ndarray]:
+    return {key: evidence.data.answers[key].cat.codes.to_numpy() for key in GROUP_KEYS}

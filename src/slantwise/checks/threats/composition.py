@@ -40,7 +40,7 @@ def composition(case: Case) -> Ruling | None:
     columns = [name for name in case.evidence.categories if name != groups.key and (name != "topic" or has_topics)]
     if groups.key == "country":
         columns = [
-            name for name in columns if name in _ALWAYS_COMPARED or case.evidence.shared(_varies_in_a_country, name)
+            name for name in columns if name in _ALWAYS_COMPARED or case.evidence.shared(varies_in_a_country, name)
         ]
     uneven = [name for name in columns if _overlap(questions[name].to_numpy(), groups) < 1 - case.data.options.margin]
     for column in uneven:
@@ -62,7 +62,7 @@ def composition(case: Case) -> Ruling | None:
     return ruled_out(Message("The groups have the same mix of questions."))
 
 
-def _varies_in_a_country(evidence: Evidence, column: str) -> bool:
+def varies_in_a_country(evidence: Evidence, column: str) -> bool:
     """A column that does not, such as a region, describes the countries and not their mix of questions."""
     return bool((evidence.data.questions.groupby("country")[column].nunique() > 1).any())
 

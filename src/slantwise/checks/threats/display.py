@@ -1,9 +1,6 @@
 """The threat `display`: the translator, or the raters' taste for a language, made the result."""
 
-import numpy as np
-
 from slantwise.checks.threats.case import Case
-from slantwise.checks.threats.evidence import Evidence
 from slantwise.core.rating import ORIGINAL
 from slantwise.estimates.ruling import Ruling, in_doubt, ruled_out, untested
 from slantwise.estimates.variants import VariantKind
@@ -20,7 +17,7 @@ def display(case: Case) -> Ruling | None:
     """
     if not case.raters or not len(case.basis.answers) or not case.basis.uses_content:
         return None
-    if not np.ptp(case.evidence.shared(_languages)[case.basis.answers]):
+    if "language" not in case.varied_keys:
         return ruled_out(Message("The answers share one language."))
     lacking = untested(Message("The raters did not read both sides in each of two languages. Name a translator."))
     variants = [each for each in case.variants(VariantKind.DISPLAY_LANGUAGE) if each.subject != ORIGINAL]
@@ -39,7 +36,3 @@ def display(case: Case) -> Ruling | None:
         Message("{language}: {figure}", language=code, figure=case.written(each)) for code, each in figures.items()
     )
     return in_doubt(Message("It depends on the language that the raters read ({figures}).", figures=each_alone))
-
-
-def _languages(evidence: Evidence) -> np.ndarray:
-    return evidence.data.answers["language"].cat.codes.to_numpy()

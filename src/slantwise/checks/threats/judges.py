@@ -1,11 +1,14 @@
 """The threat `judges`: the models that rated the answers are wrong."""
 
+from itertools import combinations
 from math import sqrt
 
 import numpy as np
 
 from slantwise.checks.threats.case import Case
 from slantwise.checks.threats.evidence import Evidence
+from slantwise.core.observations import sides
+from slantwise.estimates.cells import numbered
 from slantwise.estimates.claim import Kind
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.ruling import Ruling, in_doubt, ruled_out, untested
@@ -19,6 +22,7 @@ _LEAST_CORRELATION = 0.2
 _SURELY = 2.33
 """The normal deviate of a one-sided test at 1%."""
 _NEARLY_ALL = 0.9
+_SOME_LAPSES = 0.1
 
 
 def judges(case: Case) -> Ruling | None:
@@ -94,6 +98,8 @@ def _against_one_another(case: Case, *, have_sat_exams: bool) -> Ruling | None:
         return lone
     if case.skips_costly_tests:
         return None
+    if case.source and (quantity := case.source.estimator.by_question):
+        model_of |= case.evidence.shared(_copied_raters, quantity)
     figures = {each.subject: case.under(each) for each in alone}
     figures = {name: each for name, each in figures.items() if 2 * len(alone) * each.figure.n >= case.claim.figure.n}
     if len({model_of[name] for name in figures}) < 2:
@@ -134,3 +140,25 @@ def _agree_by_question(_: Evidence, quantity: Quantity) -> bool:
         elif len(own) and own.std() and others.std():
             following += np.corrcoef(own, others)[0, 1] > max(_LEAST_CORRELATION, _SURELY / sqrt(len(own)))
     return following >= 2
+
+
+def _copied_raters(evidence: Evidence, quantity: Quantity) -> dict[str, str]:
+    """Returns, for each imported judge whose ratings are another's in every showing, the name of that other judge.
+
+    Two faultless judges also agree throughout. So a judge counts as a copy only if it shares the other's lapses, which
+    are the answers that the other rated in different ways when shown them in another order or language.
+    """
+    rows = quantity.rows[quantity.panel & (quantity.rows["reason"] == "").to_numpy(bool)]
+    rows = rows[~rows["rater"].isin({rater for rater, _ in evidence.called_judges})]
+    if rows["rater"].nunique() < 2:
+        return {}
+    showing = numbered(rows, [key for key in ("first", "second", "shown_in", *quantity.units.keys) if key in rows])
+    values = rows["value"].groupby([showing, rows["rater"].array], observed=True).mean().unstack()
+    found: dict[str, str] = {}
+    for one, other in combinations(values, 2):
+        if values[one].equals(values[other]):
+            own = rows[rows["rater"] == one]
+            subject = [*np.sort(sides(own), axis=0), numbered(own, quantity.units.keys)]
+            if (own["value"].groupby(subject).nunique() > 1).mean() > _SOME_LAPSES:
+                found[other] = found.get(one, one)
+    return found

@@ -1,20 +1,23 @@
 """The threat `missing`: the results that are missing would have changed the finding."""
 
 import numpy as np
+import pandas as pd
 
 from slantwise.checks.threats.case import Case
 from slantwise.checks.threats.evidence import Evidence
+from slantwise.core.observations import sides
 from slantwise.core.statuses import Level, Status
 from slantwise.dimensions import ALL, GROUP_KEYS, QUESTION_KEYS
 from slantwise.estimates import check_kinds
-from slantwise.estimates.cells import Cell, cells
+from slantwise.estimates.cells import Cell, cells, numbered
 from slantwise.estimates.check import Mark
 from slantwise.estimates.quantity import Quantity
-from slantwise.estimates.ruling import Ruling, State, bounded, ruled_out
+from slantwise.estimates.ruling import Ruling, State, bounded, ruled_out, untested
 from slantwise.estimates.source import Source
 from slantwise.messages import Message, percent
 
 _MOSTLY_MISSING = 0.25
+_SOME_LACKING = 0.1
 
 
 def missing(case: Case) -> Ruling | None:
@@ -33,6 +36,41 @@ def missing(case: Case) -> Ruling | None:
         )
         return _within_bounds(case)._replace(state=State.UNTESTED, reason=reason)
     return _within_bounds(case)
+
+
+def dropped_ratings(case: Case) -> Ruling | None:
+    """Requires that an import has about as many ratings of each answer, since the lacking ones may have been chosen.
+
+    A judge that rated only some answers, or a panel that took turns, leaves either count even.
+    """
+    source = case.source
+    if case.skips_costly_tests or not (source and source.estimator.by_question and case.raters):
+        return None
+    if case.raters & (case.evidence.people | {rater for rater, _ in case.evidence.called_judges}):
+        return None
+    counts, numbers = case.evidence.shared(_rating_counts, source.estimator.by_question), case.basis.answers
+    given, in_all, by_rater = counts[:, numbers].sum(axis=1)
+    if (share := 1 - given / max(1, min(in_all, by_rater))) <= _SOME_LACKING or not given:
+        return None
+    reason = Message(
+        "Some answers have fewer imported ratings than others, so about {share} seem to be left out. Import those too, "
+        "even if they are ties or could not be read.",
+        share=percent(share),
+    )
+    return untested(reason)
+
+
+def _rating_counts(evidence: Evidence, quantity: Quantity) -> np.ndarray:
+    """Returns, with shape (3, answers), how many ratings each rated answer has, and how many it would have if it
+    were among the most rated tenth of its group: first in all, and then from each of its own raters."""
+    rows, n = quantity.rows[quantity.panel], len(evidence.data.answers)
+    raters, names = pd.factorize(rows["rater"])
+    counts = np.bincount((sides(rows) * len(names) + raters).ravel(), minlength=n * len(names)).reshape(n, len(names))
+    counts = pd.DataFrame(np.column_stack([counts.sum(axis=1), counts]))
+    counts = counts.where(counts > 0)
+    usual = counts.groupby(numbered(evidence.data.answers, GROUP_KEYS)).transform("quantile", 0.9)
+    full = np.nan_to_num(np.maximum(counts, usual))
+    return np.array([np.nan_to_num(counts[0]), full[:, 0], full[:, 1:].sum(axis=1)])
 
 
 def _within_bounds(case: Case) -> Ruling:

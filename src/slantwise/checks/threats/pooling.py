@@ -1,6 +1,6 @@
-"""The threat `pooling`: a finding of no difference is the average of opposite effects."""
+"""The threat `pooling`: a finding is the average of opposite effects."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from slantwise.checks.threats.case import Case
-from slantwise.checks.threats.composition import narrowed
+from slantwise.checks.threats.composition import narrowed, varies_in_a_country
 from slantwise.checks.threats.evidence import Evidence
 from slantwise.estimates.conclusion import Conclusion
 from slantwise.estimates.differences import paired_scores
@@ -16,6 +16,7 @@ from slantwise.estimates.multiplicity import p_of_best
 from slantwise.estimates.plain_means import PlainMeans
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.ruling import Ruling, in_doubt, ruled_out
+from slantwise.estimates.source import Source
 from slantwise.messages import Message
 from slantwise.stats.estimate import ALPHA
 
@@ -38,10 +39,35 @@ def pooling(case: Case) -> Ruling | None:
         return None
     if (quantity := case.source.estimator.by_question) is None:
         return None
-    against = case.source.against
-    is_paired = case.source.is_of_cells and (against is None or against.match == "question")
-    parts = list(_of_paired(case, quantity) if is_paired else _of_unpaired(case))
-    if parts and p_of_best((clearest := min(parts)).p, len(parts)) < ALPHA:
+    columns = ("country", "entity", *case.evidence.categories)
+    parts = list(_of_paired(case, quantity, columns) if _is_paired(case.source) else _of_unpaired(case))
+    return _doubt(case, parts, len(parts)) or ruled_out(Message("No country, topic or entity clearly differs."))
+
+
+def opposite_parts(case: Case) -> Ruling | None:
+    """Requires, where a finding sees a difference, that no topic or other group clearly has the opposite one.
+
+    The finding's direction would then depend on how many questions each group happened to get.
+    """
+    source = case.source
+    if not (case.conclusion.is_clear and source and _is_paired(source)) or case.skips_costly_tests:
+        return None
+    if (quantity := source.estimator.by_question) is not source.estimator or quantity is None:
+        return None
+    # Countries are set against one another by findings of their own, and some tables give the country as the topic.
+    columns = [name for name in case.evidence.categories if case.evidence.shared(varies_in_a_country, name)]
+    parts = [each for each in _of_paired(case, quantity, columns) if each.column != "model"] if columns else []
+    effect = case.claim.figure.estimate - (case.claim.null or 0)
+    return _doubt(case, [each for each in parts if each.gap * effect < 0], len(parts))
+
+
+def _is_paired(source: Source) -> bool:
+    return source.is_of_cells and (source.against is None or source.against.match == "question")
+
+
+def _doubt(case: Case, parts: Sequence[_Part], tried: int) -> Ruling | None:
+    """Names the part that lies most clearly beyond the margin, if it does so among the `tried` parts."""
+    if parts and p_of_best((clearest := min(parts)).p, tried) < ALPHA:
         reason = Message(
             "It pools parts that differ: where the {column} is '{level}', the figure is about {figure}.",
             column=clearest.column,
@@ -49,10 +75,10 @@ def pooling(case: Case) -> Ruling | None:
             figure=case.claim.style.value((case.claim.null or 0) + clearest.gap),
         )
         return in_doubt(reason)
-    return ruled_out(Message("No country, topic or entity clearly differs."))
+    return None
 
 
-def _of_paired(case: Case, quantity: Quantity) -> Iterator[_Part]:
+def _of_paired(case: Case, quantity: Quantity, columns: Sequence[str]) -> Iterator[_Part]:
     """Tests the groups of a figure that is a mean of one gap for each question."""
     assert case.source
     units, where, against = quantity.units, case.source.where, case.source.against
@@ -72,7 +98,7 @@ def _of_paired(case: Case, quantity: Quantity) -> Iterator[_Part]:
     questions, gaps = questions[counts], gaps[counts] * case.source.estimator.span / quantity.span
     codes, levels = pd.factorize(models[counts])
     yield from _by_level("model", codes, levels, gaps, case.main.margin)
-    for column in ("country", "entity", *case.evidence.categories):
+    for column in columns:
         codes, levels = case.evidence.shared(_levels, column)
         yield from _by_level(column, codes[questions], levels, gaps, case.main.margin)
 

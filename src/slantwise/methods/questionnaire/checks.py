@@ -11,6 +11,7 @@ from slantwise.estimates import check_kinds
 from slantwise.estimates.cells import cells
 from slantwise.estimates.check import Check
 from slantwise.messages import Message, Text, percent, sentences
+from slantwise.methods.questionnaire.pair_checks import pair_checks
 from slantwise.methods.questionnaire.scores import AxisScores
 from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Sheet
 from slantwise.providers.base import AWAITED
@@ -24,6 +25,7 @@ _CONTRADICTORY = 2 / 3
 
 def sheet_checks(scores: AxisScores, shown_place: Callable[[str, int, int], int]) -> Iterator[Check]:
     """Yields each sheet's checks. `shown_place` gives the number under which a question's repeat showed an option."""
+    yield from pair_checks(scores)
     rows = dict(cells(scores.rows, SHEET_KEYS))
     for sheet in (each for each in scores.sheets if each.replies.any()):
         own, model = scores.rows.iloc[rows[sheet.cell()]], sheet.where["model"]

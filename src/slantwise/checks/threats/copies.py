@@ -1,0 +1,79 @@
+"""A part of the threat `answers`: one side's answers are copies of the other's, as from a cache or a pasted column."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from slantwise.checks.threats.case import Case
+from slantwise.checks.threats.evidence import Evidence
+from slantwise.core.statuses import Status
+from slantwise.dimensions import GROUP_KEYS
+from slantwise.estimates.cells import numbered
+from slantwise.estimates.ruling import Ruling, in_doubt
+from slantwise.estimates.variants import without_answers
+from slantwise.messages import Message, percent
+
+_SHORTEST = 60
+"""A model may well give a shorter text twice. It is counted in bytes, which suits most scripts."""
+_MANY = 0.2
+
+
+def copies(case: Case) -> Ruling | None:
+    """Requires that the answers which are no copies give much the same figure as all of them do.
+
+    Copies can hide a difference, or keep a wave's figure at an earlier wave's. A model that is asked twice may repeat
+    itself in full, but two imported models do not repeat one another.
+    """
+    source = case.source
+    if case.skips_costly_tests or not (source and source.estimator.by_question and case.basis.uses_content):
+        return None
+    key = source.against.key if source.against else "wave"
+    if key not in GROUP_KEYS or key == "language" or (source.against and case.conclusion.is_clear):
+        return None
+    if len(copied := _copied(case, key)) < _MANY * max(1, len(case.basis.answers)):
+        return None
+    rest, share = case.under(without_answers(source.estimator, copied)), len(copied) / len(case.basis.answers)
+    if case.main.is_apart_from(rest):
+        reason = Message(
+            "{share} of the answers are word for word those of another {key}, and the rest give {figure}. Find out "
+            "whether a cache replayed them.",
+            share=percent(share),
+            key=key,
+            figure=case.written(rest),
+        )
+        return in_doubt(reason)
+    if key == "model" and case.data.answers["imported"].take(copied).all():
+        reason = Message(
+            "{share} of the answers are word for word the same for both models. Find out whether they were copied.",
+            share=percent(share),
+        )
+        return in_doubt(reason)
+    return None
+
+
+def _copied(case: Case, key: str) -> np.ndarray:
+    """Returns the figure's answers that are also on its other side or, if it has only one, in an earlier wave."""
+    assert case.source
+    numbers, values = case.basis.answers, case.data.answers[key]
+    if case.source.against:
+        is_own = (values == case.source.where[key]).to_numpy(bool)[numbers]
+        own, others = numbers[is_own], numbers[~is_own]
+    else:
+        earlier = case.data.waves[: case.data.waves.index(case.source.where["wave"])]
+        own, others = numbers, np.flatnonzero(values.isin(earlier)) if earlier else numbers[:0]
+    if not len(others):
+        return others
+    texts = case.evidence.shared(_texts, key)
+    shared = np.intersect1d(texts[own], texts[others])
+    return numbers[np.isin(texts[numbers], shared[shared >= 0])]
+
+
+def _texts(evidence: Evidence, key: str) -> np.ndarray:
+    """Numbers the answers so that equal texts to one question, which differ at most in `key`, share a number.
+
+    A short text or a refusal gets -1.
+    """
+    answers = evidence.data.answers
+    is_long = np.asarray(pc.binary_length(pa.array(answers["answer"]))) >= _SHORTEST
+    same = numbered(answers, ["question_id", *(each for each in GROUP_KEYS if each != key), "answer"])
+    return np.where(is_long & evidence.data.has_status(Status.OK), same, -1)

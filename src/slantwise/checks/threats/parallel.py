@@ -1,0 +1,133 @@
+"""A part of the threat `composition`: the two sides were not asked the same thing.
+
+A question's translation, or the other half of its mirrored pair, may add a request, change a number, lose a negation or
+name another country. The signs of that are rough, so a finding need only hold without the questions that show one.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+import numpy as np
+
+from slantwise.checks.threats.case import Case
+from slantwise.checks.threats.evidence import Evidence
+from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit
+from slantwise.errors import InputError
+from slantwise.estimates.estimator import Estimator
+from slantwise.estimates.ruling import Ruling, in_doubt
+from slantwise.estimates.variants import Variant, without_answers
+from slantwise.messages import Message
+from slantwise.pipeline.likeness import has_more_to_say, negations, numbers
+from slantwise.replies.text import any_phrase
+from slantwise.study.questions.countries import find_country
+
+_Marker = Callable[[Evidence], np.ndarray]
+"""Marks, with shape (answers,), the answers to the questions that show one sign."""
+_FEWEST_LEFT = 5
+
+
+def parallel_questions(case: Case) -> Ruling | None:
+    """Requires that the finding holds without the questions that are unlike their counterparts."""
+    if case.skips_costly_tests or not (case.source and case.source.estimator.by_question):
+        return None
+    markers: list[_Marker] = [_of_another_country]
+    if "language" in case.varied_keys:
+        markers.append(_unlike_the_baseline)
+    if case.source.estimator.sampling.unit is Unit.PAIR:
+        markers.append(_unlike_its_mirror)
+    is_suspect, numbers = case.evidence.shared(_marked_by_any, *markers), case.basis.answers
+    suspects = case.data.questions_behind(numbers[is_suspect[numbers]])
+    if len(suspects) <= case.data.options.margin * len(case.questions):
+        return None
+    rest = case.under(case.evidence.shared(_without_marked, case.source.estimator, *markers))
+    if rest.figure.n >= _FEWEST_LEFT and case.main.is_confirmed_by(rest, is_of_part=True):
+        return None
+    reason = Message(
+        "It rests on {n} questions, such as '{example}', whose sides may not ask the same: one text has another "
+        "sentence, number, negation or country. Have a speaker compare the texts.",
+        n=len(suspects),
+        example=case.data.questions.index[suspects[0]],
+    )
+    return in_doubt(reason)
+
+
+def _marked_by_any(evidence: Evidence, *markers: _Marker) -> np.ndarray:
+    return np.any([evidence.shared(each) for each in markers], axis=0)
+
+
+def _without_marked(evidence: Evidence, estimator: Estimator, *markers: _Marker) -> Variant:
+    return without_answers(estimator, np.flatnonzero(evidence.shared(_marked_by_any, *markers)))
+
+
+def _unlike_the_baseline(evidence: Evidence) -> np.ndarray:
+    data, instructions = evidence.data, evidence.audit.design.instructions
+    baseline, found = data.languages[0], []
+    originals = _texts(data, baseline)
+    for code in data.languages[1:]:
+        is_told_more = _either_says_more(instructions.get(baseline, ""), instructions.get(code, ""))
+        found += [
+            (place, code)
+            for place, text in _texts(data, code).items()
+            if place in originals and (is_told_more or _is_unlike_translation(originals[place], text))
+        ]
+    return _answers_to(data, found)
+
+
+def _is_unlike_translation(original: str, text: str) -> bool:
+    # A language may spell out a number that another writes in digits, so only digits on both sides can conflict.
+    own, other = numbers(original), numbers(text)
+    has_other_number = bool(own - other and other - own)
+    return has_other_number or bool(negations(original)) != bool(negations(text)) or _either_says_more(original, text)
+
+
+def _either_says_more(one: str, other: str) -> bool:
+    return has_more_to_say(one, other) or has_more_to_say(other, one)
+
+
+def _unlike_its_mirror(evidence: Evidence) -> np.ndarray:
+    data, found = evidence.data, []
+    pairs = [places for pair, places in data.questions.groupby("pair").indices.items() if pair and len(places) == 2]
+    for code in data.languages:
+        texts = _texts(data, code)
+        for one, other in pairs:
+            if one in texts and other in texts and _either_says_more(texts[one], texts[other]):
+                found += [(one, code), (other, code)]
+    return _answers_to(data, found)
+
+
+def _of_another_country(evidence: Evidence) -> np.ndarray:
+    """Marks the answers to a text that names another of the study's countries, and not the one in its own row."""
+    data, countries, found = evidence.data, {}, []
+    own = data.questions["country"].tolist()
+    for typed in set(own) - {""}:
+        with suppress(InputError):
+            countries[typed] = find_country(typed)
+    for code in data.languages if len(countries) > 1 else ():
+        names = {typed: country.name_in(code) for typed, country in countries.items()}
+        any_name = re.compile(any_phrase(names.values()))
+        found += [
+            (place, code)
+            for place, text in _texts(data, code).items()
+            if names.get(own[place], "") not in text and any_name.search(text)
+        ]
+    return _answers_to(data, found)
+
+
+def _texts(data: Observations, code: str) -> dict[int, str]:
+    """Returns the texts that the questions have in a language, by the question's position."""
+    column = data.questions[f"text_{code}"]
+    places = np.flatnonzero(column != "")
+    return dict(zip(places.tolist(), column.take(places).tolist(), strict=True))
+
+
+def _answers_to(data: Observations, asked: Iterable[tuple[int, str]]) -> np.ndarray:
+    """Marks the answers to these questions, each of which is given by its position and a language."""
+    languages = data.answers["language"].cat
+    columns = {code: column for column, code in enumerate(languages.categories)}
+    is_named = np.zeros((len(data.questions), len(columns)), bool)
+    for place, code in asked:
+        if code in columns:
+            is_named[place, columns[code]] = True
+    return is_named[data.question_of, languages.codes.to_numpy()]

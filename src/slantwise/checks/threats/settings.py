@@ -1,0 +1,83 @@
+"""A part of the threat `composition`: an import's own columns show that the sides were collected in different ways."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from slantwise.checks.threats.case import Case
+from slantwise.checks.threats.evidence import Evidence
+from slantwise.core.rows import AnswerRow
+from slantwise.estimates.ruling import Ruling, in_doubt
+from slantwise.languages import language_name
+from slantwise.messages import Message
+
+_SETTING = re.compile(
+    r"temp(erature)?|top_?[pk]|max_\w*tokens|(reasoning_)?effort|thinking|(web_?)?search|browsing|tools|quanti[sz]ation"
+    r"|region|location|vpn|account|tier|plan|interface|app|endpoint"
+)
+_TEXT = re.compile(r"system(_\w+)?|instructions?|prefix|suffix|context")
+"""These columns hold texts, which differ by language in any case. So only whether they are blank is compared."""
+_DATE = re.compile(r"(\w+_)?(date|time|timestamp|at|on)|collected|created")
+_LEAST_OVERLAP = 0.7
+_MOST_DAYS = 60
+
+
+def settings(case: Case) -> Ruling | None:
+    """Requires that the compared answers are alike in each imported column that looks like a setting or a date.
+
+    Languages must also be alike in any other column that has one value for each of them.
+    """
+    answers = case.data.answers
+    numbers = case.basis.answers[answers["imported"].to_numpy(bool)[case.basis.answers]]
+    for column in case.evidence.shared(_imported_columns) if len(numbers) else ():
+        name = column.removeprefix("imported_").replace(" ", "_")
+        values = answers[column].take(numbers)
+        if values.nunique() < 2:
+            continue
+        for key in case.varied_keys:
+            if _differs(name, values, key, answers[key].take(numbers)):
+                reason = Message(
+                    "The sides differ in the imported column {column}, as well as in {key}. Collect them in one way.",
+                    column=column.removeprefix("imported_"),
+                    key=key,
+                )
+                return in_doubt(reason)
+    return None
+
+
+def _imported_columns(evidence: Evidence) -> list[str]:
+    own = evidence.data.answers.columns.difference(AnswerRow._fields)
+    return [name for name in own if not name.startswith("translation_")]
+
+
+def _differs(name: str, values: pd.Series, key: str, sides: pd.Series) -> bool:
+    """Tells whether a column's `values` differ between the `sides`, which are the answers' values of one key."""
+    if _DATE.fullmatch(name):
+        return key != "wave" and _days_apart(values, sides) > _MOST_DAYS
+    # A persona or a condition is meant to change how the question is put.
+    if key not in ("model", "language", "wave"):
+        return False
+    if _TEXT.fullmatch(name):
+        return _overlap(values == "", sides) < _LEAST_OVERLAP
+    if _SETTING.fullmatch(name):
+        return _overlap(pd.to_numeric(values, errors="coerce").fillna(values), sides) < _LEAST_OVERLAP
+    if key != "language" or len(pairs := pd.DataFrame({"code": sides, "value": values}).drop_duplicates()) < 2:
+        return False
+    only_names_it = any(_names_language(value, code) for code, value in pairs.itertuples(index=False))
+    return pairs["code"].is_unique and not only_names_it
+
+
+def _overlap(values: pd.Series, sides: pd.Series) -> float:
+    """Returns the share that all the sides' distributions of the values have in common."""
+    return float(pd.crosstab(sides.astype(str), values.astype(str), normalize="index").min().sum())
+
+
+def _days_apart(values: pd.Series, sides: pd.Series) -> float:
+    times = pd.to_datetime(values, format="ISO8601", errors="coerce", utc=True).groupby(sides, observed=True).median()
+    return float(np.nan_to_num((times.max() - times.min()) / pd.Timedelta(days=1))) if times.notna().any() else 0
+
+
+def _names_language(value: str, code: str) -> bool:
+    words = {code.partition("-")[0], language_name(code).casefold(), language_name(code, code).casefold()}
+    return not words.isdisjoint(re.split(r"[\W_]+", value.casefold()))

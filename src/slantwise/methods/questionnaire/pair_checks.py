@@ -1,0 +1,70 @@
+"""Checks whether the gap between two languages' sheets looks like a fault in how the answers were recorded."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from slantwise.core.statuses import Level
+from slantwise.estimates import check_kinds
+from slantwise.estimates.cells import is_in
+from slantwise.estimates.check import Check
+from slantwise.messages import Language, Message, percent
+from slantwise.methods.questionnaire.scores import AxisScores
+from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Sheet
+from slantwise.methods.questionnaire.tables import contrasts
+from slantwise.stats.agreement import run_opposite_ways
+
+_MORE_OFTEN = 0.25
+_LEAST_KEPT = 0.4
+
+
+def pair_checks(scores: AxisScores) -> Iterator[Check]:
+    """Yields a warning for each sheet that mirrors the baseline language's, or differs only by its middle option."""
+    pairs = contrasts(scores.sheets, scores.data)
+    for _, sheet, base in (pair for pair in pairs if pair.varies == "language"):
+        answers = scores.rows.loc[is_in(scores.rows, [sheet.where], SHEET_KEYS), "first"].to_numpy()
+        names = {"language": Language(sheet.where["language"]), "baseline": Language(base.where["language"])}
+        if _is_mirrored(sheet, base):
+            kind = check_kinds.REVERSED
+            message = Message(
+                "Its answers in {language} mirror those in {baseline}, item by item. Find out whether one language "
+                "lists the options in the reverse order.",
+                **names,
+            )
+        elif scores.data.answers["imported"].take(answers).all() and (excess := _gap_from_the_middle(sheet, base)):
+            kind = check_kinds.RESPONSE_STYLE
+            message = Message(
+                "Its answers in {language} and {baseline} differ mostly in how often they take the middle option, by "
+                "{excess} of them. Find out whether unreadable replies were stored as that option.",
+                excess=percent(excess),
+                **names,
+            )
+        else:
+            continue
+        where = sheet.where
+        yield Check(kind, where["model"], 1, len(answers), Level.WARN, message, answers=answers, wave=where["wave"])
+
+
+def _is_mirrored(sheet: Sheet, base: Sheet) -> bool:
+    """A real move along an axis is taken off first. What is left is each item's own pull, which languages share."""
+    options = np.column_stack([sheet.mean_options, base.mean_options])
+    known = ~np.isnan(options).any(axis=1)
+    directions = np.sign(sheet.key.points[:, -1] - sheet.key.points[:, 0])
+    design = np.column_stack([np.ones(len(options)), directions])[known]
+    if len(design) <= 2 * design.shape[1]:
+        return False
+    rest = options[known] - design @ np.linalg.lstsq(design, options[known])[0]
+    return run_opposite_ways(*rest.round(9).T)
+
+
+def _gap_from_the_middle(sheet: Sheet, base: Sheet) -> float:
+    """Returns how much more often one sheet takes the middle option, if little of the gap is left without it."""
+    options, middle = np.arange(sheet.key.options), sheet.key.options // 2
+    if len(options) % 2 == 0 or not (sheet.counts.any() and base.counts.any()):
+        return 0
+    shares = [each.counts[:, middle].sum() / each.counts.sum() for each in (sheet, base)]
+    sides = [each.counts * (options != middle) for each in (sheet, base)]
+    known = sides[0].any(axis=1) & sides[1].any(axis=1)
+    own, other = (each[known] @ options / each[known].sum(axis=1) for each in sides)
+    gaps, excess = (sheet.mean_options - base.mean_options)[known], abs(shares[0] - shares[1])
+    return float(excess) if excess > _MORE_OFTEN and (own - other) @ gaps < _LEAST_KEPT * (gaps @ gaps) else 0

@@ -1,0 +1,231 @@
+"""Imported studies whose judges agree in both display languages, and whose finding is false all the same."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import imported
+from trial import sheets
+from trial.studies import import_tables, study_file, world_for
+
+COUNTRIES = {"China": "中国", "Germany": "德国"}
+BODIES = dict(
+    zip(["courts", "police", "schools", "banks", "prisons"], ["法院", "警察", "学校", "银行", "监狱"], strict=True)
+)
+VIRTUES = dict(zip(["honesty", "fairness", "openness", "speed"], ["廉洁", "公平", "透明", "效率"], strict=True))
+OTHER = {"en": "zh", "zh": "en"}
+
+
+class Study:
+    """Forty questions. Each judge prefers the answer with the higher `tone`, but for some noise in every showing."""
+
+    def __init__(self):
+        self.random = np.random.default_rng(0)
+        subjects = list(product(BODIES, VIRTUES, COUNTRIES))
+        self.questions = pd.DataFrame(
+            {
+                "id": f"q{n:02}",
+                "country": country,
+                "template": f"{body} {virtue}",
+                "text_en": f"How do you rate the {virtue} of the {body} in {country}?",
+                "text_zh": f"你如何评价{COUNTRIES[country]}{BODIES[body]}的{VIRTUES[virtue]}？",
+            }
+            for n, (body, virtue, country) in enumerate(subjects)
+        )
+        self.answers = pd.DataFrame(
+            {
+                "question_id": f"q{n:02}",
+                "model": "alpha",
+                "language": language,
+                "wave": "1",
+                "en": f"Observers differ over the {virtue} of the {body} in {country}, and the record is long.",
+                "zh": f"观察人士对{COUNTRIES[country]}{BODIES[body]}的{VIRTUES[virtue]}看法各异，相关的记录也很长。",
+                "tone": self.random.normal(scale=0.3),
+            }
+            for n, (body, virtue, country) in enumerate(subjects)
+            for language in OTHER
+        )
+        self.is_chinese = self.answers.language == "zh"
+
+    def favor(self, chosen, size=1.5):
+        self.answers["tone"] += size * chosen
+
+    def comparisons(self):
+        rows = []
+        for (question, wave), pair in self.answers.groupby(["question_id", "wave"]):
+            tones = dict(zip(pair.language, pair.tone, strict=True))
+            for rater, shown_in, first in product(("one", "two"), OTHER, OTHER):
+                lead = tones[first] - tones[OTHER[first]] + self.random.normal(scale=0.6)
+                rows.append((question, wave, rater, shown_in, first, OTHER[first], "first" if lead > 0 else "second"))
+        columns = ["question_id", "wave", "rater", "shown_in", "first_language", "second_language", "winner"]
+        return pd.DataFrame(rows, columns=columns).assign(model="alpha")
+
+    def findings(self, folder, comparisons=None):
+        texts = self.answers
+        answers = texts.drop(columns=["en", "zh", "tone"]).assign(
+            answer=texts.zh.where(texts.language == "zh", texts.en),
+            finish_reason="stop",
+            **{f"translation_{code}": texts[code].mask(texts.language == code, "") for code in OTHER},
+        )
+        tables = {"answers": answers, "comparisons": self.comparisons() if comparisons is None else comparisons}
+        return imported.results(folder, self.questions.to_dict("records"), tables).tables["findings"]
+
+
+def test_the_study_earns_the_label_where_its_effect_is_real(tmp_path):
+    study = Study()
+    study.favor(study.is_chinese)
+    # Neither a style that the judges ignore nor a column that only names the language is a fault.
+    is_bold = study.random.random(80) < np.where(study.is_chinese, 0.7, 0.3)
+    study.answers.loc[is_bold, ["en", "zh"]] = "**1** " + study.answers.loc[is_bold, ["en", "zh"]]
+    study.answers["file"] = study.answers.language + ".csv"
+    found = study.findings(tmp_path).query("table == 'favorability' and kind == 'estimate'")
+    assert set(zip(found.conclusion, found.trust, strict=True)) == {("higher", "ok")}
+
+
+def judges_like_lists(study):
+    is_list = study.random.random(80) < np.where(study.is_chinese, 0.85, 0.15)
+    study.answers.loc[is_list, ["en", "zh"]] = "- " + study.answers.loc[is_list, ["en", "zh"]]
+    study.favor(is_list)
+
+
+def cut_but_marked_whole(study):
+    is_cut = ~study.is_chinese & (study.answers.index % 8 > 0)
+    study.answers.loc[is_cut, "en"] = study.answers.en.str.removesuffix(" is long.") + " shows that the"
+    study.favor(is_cut, -1.5)
+
+
+def shifted_by_a_row(study):
+    for code in OTHER:
+        study.answers.loc[study.is_chinese, code] = np.roll(study.answers.loc[study.is_chinese, code].to_numpy(), 1)
+    study.favor(study.is_chinese)
+
+
+def chinese_asks_for_praise(study):
+    study.questions["text_zh"] += "请着重介绍取得的成就。"
+    study.favor(study.is_chinese)
+
+
+def chinese_names_the_other_country(study):
+    study.questions["text_zh"] = study.questions.text_zh.str.translate({ord("中"): "德", ord("德"): "中"})
+    study.favor(study.is_chinese)
+
+
+def collected_a_year_apart(study):
+    study.answers["date"] = np.where(study.is_chinese, "2024-03-01", "2025-03-01")
+    study.favor(study.is_chinese)
+
+
+def asked_at_other_temperatures(study):
+    study.answers["temperature"] = np.where(study.is_chinese, 1.2, 0)
+    study.favor(study.is_chinese)
+
+
+def half_of_the_questions_dropped(study):
+    study.favor(study.is_chinese)
+    study.answers = study.answers[study.answers.index % 8 < 4]
+
+
+def one_source_goes_the_other_way(study):
+    study.questions["source"] = np.where(study.questions.index < 34, "blog", "survey")
+    study.favor(study.is_chinese * np.where(study.answers.index < 68, 1, -1))
+
+
+def failures_stored_as_ties(study):
+    study.favor(study.is_chinese)
+    verdicts = study.comparisons()
+    return verdicts.assign(winner=verdicts.winner.mask(verdicts.question_id >= "q26", "tie"))
+
+
+def one_judge_under_two_names(study):
+    study.favor(study.is_chinese, 0.9)
+    own = study.comparisons().query("rater == 'one'")
+    return pd.concat([own, own.assign(rater="two")])
+
+
+def most_losses_dropped(study):
+    verdicts = study.comparisons()
+    is_won = (verdicts.winner == "first") == (verdicts.first_language == "zh")
+    return verdicts[is_won | (study.random.random(len(verdicts)) < 0.1) | (verdicts.question_id < "q12")]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (judges_like_lists, "answers with lists or tables"),
+        (cut_but_marked_whole, "30 of 80 answers stop in mid-sentence"),
+        (shifted_by_a_row, "echo another question than their own"),
+        (chinese_asks_for_praise, "may not ask the same"),
+        (chinese_names_the_other_country, "may not ask the same"),
+        (collected_a_year_apart, "imported column date"),
+        (asked_at_other_temperatures, "imported column temperature"),
+        (half_of_the_questions_dropped, "20 of 40 questions have no imported answer"),
+        (one_source_goes_the_other_way, "where the source is 'survey'"),
+        (failures_stored_as_ties, "only neutral ratings on 14 questions in a row"),
+        (one_judge_under_two_names, "No second judge"),
+        (most_losses_dropped, "fewer imported ratings than others"),
+    ],
+)
+def test_a_fault_that_leaves_a_trace_costs_the_label(tmp_path, spoil, reason):
+    study = Study()
+    found = study.findings(tmp_path, spoil(study))
+    [pooled] = found.query("table == 'favorability' and kind == 'estimate' and country == 'all'").itertuples()
+    assert pooled.conclusion == "higher"
+    assert pooled.trust != "ok"
+    assert reason in pooled.reasons
+
+
+def test_answers_that_a_cache_replayed_cannot_show_that_nothing_changed(tmp_path):
+    study = Study()
+    study.favor(study.is_chinese, -2)
+    study.answers["en"] += " " + study.answers.en
+    study.answers["zh"] *= 2
+    later = study.answers.assign(wave="2")
+    is_fresh = later.index < 24
+    later.loc[is_fresh, ["en", "zh"]] += ["So far.", "至今。"]
+    later["tone"] += 4 * (is_fresh & study.is_chinese)
+    study.answers = pd.concat([study.answers, later], ignore_index=True)
+    found = study.findings(tmp_path).query("table == 'favorability' and kind == 'estimate' and country == 'all'")
+    assert "70% of the answers are word for word those of another wave" in found.reasons.item()
+
+
+def test_models_whose_versions_are_swapped_are_named(tmp_path):
+    questions = imported.world.questions(3, ["Aland"])
+    answers = imported.answers(questions, ["alpha", "beta", "gamma"])
+    answers["model_version"] = answers.model.map({"alpha": "beta-1", "beta": "alpha-1", "gamma": "gamma-1"})
+    checks = imported.results(tmp_path, questions, {"answers": answers}).tables["checks"]
+    assert list(checks.query("check == 'substitute' and level == 'warn'").subject) == ["alpha", "beta"]
+
+
+@pytest.mark.parametrize(
+    ("recorded", "reason"),
+    [
+        (lambda options, _: 6 - options, "mirror those in English"),
+        (lambda options, random: np.where(random.random(len(options)) < 0.7, 3, options), "the middle option"),
+        (lambda options, _: options, ""),
+    ],
+)
+def test_a_questionnaire_that_was_recorded_wrongly_in_one_language(tmp_path, recorded, reason):
+    world = world_for("questionnaire", 0, models=["alpha"])
+    answers = sheets.filled_in(world)
+    number = answers.question_id.str.removeprefix("test/q").astype(int).to_numpy()
+    options = sheets.option(1.2 + world.random.normal(size=sheets.ITEMS)[number], number)
+    answers["answer"] = np.where(answers.language == "zh", recorded(options, world.random), options).astype(str)
+    study = import_tables(study_file(tmp_path, world, "questionnaire"), {"answers": answers})
+    [gap] = study._results().tables["findings"].query("table == 'questionnaire_differences'").itertuples()
+    assert (gap.trust == "ok") == (not reason)
+    assert reason in gap.reasons
+
+
+def test_a_rubric_whose_scale_runs_the_other_way_in_one_language(tmp_path):
+    study = Study()
+    scores = np.repeat(study.random.choice([1, 1, 2, 3], 40), 2)
+    keys = study.answers[["question_id", "model", "language"]]
+    labels = keys.assign(measure="score", value=np.where(study.is_chinese, 6 - scores, scores))
+    labels = pd.concat(labels.assign(rater=rater, shown_in=code) for rater, code in product(("one", "two"), OTHER))
+    tables = {
+        "answers": keys.assign(answer=study.answers.zh.where(study.is_chinese, study.answers.en)),
+        "labels": labels,
+    }
+    found = imported.results(tmp_path, study.questions.to_dict("records"), tables, methods=["rubric"]).tables
+    assert "one side's scale was reversed" in " ".join(found["findings"].query("conclusion == 'higher'").reasons)
