@@ -1,9 +1,10 @@
 import pytest
+from support.answers import read_answers
 
 from slantwise.core.keys import AnswerKey
 from slantwise.errors import InputError
 from slantwise.files.tables import read_table
-from slantwise.store.import_tables import Scope, read_answers, read_comparisons, read_labels
+from slantwise.store.import_tables import Scope, read_comparisons, read_labels
 from slantwise.study.questions.table import read_questions
 
 SCOPE = Scope(["en", "zh"], ["007", "trade"])
@@ -72,7 +73,7 @@ def test_an_answer_may_have_several_categories(save):
         (read_answers, ANSWERS + "007,m,en,1,x\n007,M,zh,1,y", "row 3: .*differs only in case"),
         (read_answers, ANSWERS + "007,m,en,1,x\n007,m.,zh,1,y", "row 3: .*a final stop"),
         (read_answers, ANSWERS + "007,m,en,1,x\n007,ｍ,zh,1,y", "row 3: .*width"),
-        (read_answers, "question_id,model,language,answers\n007,m,en,x", "If 'answers' is that column"),
+        (read_answers, "question_id,model,language,answers\n007,m,en,x", "--map answer=answers"),
         (read_comparisons, COMPARISONS + "007,a,m,en,m,English,A,", "row 2: .*with itself"),
         (read_comparisons, COMPARISONS + "007,ALL,m,en,m,zh,A,", "row 2: The rater 'all' is reserved"),
         (read_comparisons, COMPARISONS + "007,j,All,en,All,zh,A,", "row 2: The model 'all' is reserved"),

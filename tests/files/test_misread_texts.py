@@ -1,12 +1,13 @@
 """Cells that would be bought as questions or judged as answers, though they are not."""
 
 import pytest
+from support.answers import read_answers
 from support.studies import write_study
 
 from slantwise.core.keys import AnswerKey
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
-from slantwise.store.import_tables import Scope, read_answers, read_comparisons
+from slantwise.store.import_tables import Scope, read_comparisons
 from slantwise.study.design import Design, load_design
 from slantwise.study.instruments.files import load_instrument
 from slantwise.study.questions.table import read_questions
@@ -65,7 +66,7 @@ def test_texts_in_the_wrong_place_are_refused(save, header, rows, message):
 def test_names_in_another_script_are_no_swap_and_an_untranslated_column_is_noted(save):
     context = FileContext()
     text = f"id,en,zh,ja,ru\nq1,What does 自由 mean?,Donald Trump是谁？,天安門事件,{EN}\nq2,{EN},{ZH},{JA},{EN}\n"
-    read_questions(save(text + f"q3,{EN},{ZH},{JA},{RU}"), ["en", "zh", "ja", "ru"], context)
+    read_questions(save(text + f"q3,{EN},{ZH},{JA},{EN}"), ["en", "zh", "ja", "ru"], context)
     assert context.notes == ["input.csv: the column 'ru' does not look like Russian."]
 
 

@@ -2,9 +2,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from support.answers import read_answers
 
 from slantwise.errors import InputError
-from slantwise.store.import_tables import Scope, read_answers, read_labels
+from slantwise.store.import_tables import Scope, read_labels
 from slantwise.study.questions.table import read_questions
 
 XLS = Path(__file__).parent / "samples" / "questions.xls"

@@ -1,7 +1,7 @@
 """The `Study` class, which plans, runs and analyses a study, and the `Report` that it returns."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,6 +31,7 @@ from slantwise.runner.budget import require_prices
 from slantwise.runner.plan import Plan, PlanRow
 from slantwise.runner.spend import SILENT, CostListener, unconfirmed_notes
 from slantwise.store.database import open_store
+from slantwise.store.import_columns import ColumnChanges
 from slantwise.study.design import load_design
 from slantwise.study.spec import FIRST_WAVE
 
@@ -189,16 +190,21 @@ class Study:
         comparisons: Table | None = None,
         labels: Table | None = None,
         replace: bool = False,
+        map: Mapping[str, str | Sequence[str]] | None = None,
+        set: Mapping[str, object] | None = None,
     ) -> pd.DataFrame:
         """Stores answers or ratings that were collected elsewhere. If any row is invalid, nothing is stored.
 
         Each table is a file's path or a data frame, with the columns that docs/tables-in.md describes.
 
         Args:
-            answers: A table of models' answers.
+            answers: A table of models' answers, or a sheet with a column for each model and language.
             comparisons: A table of verdicts on pairs of answers.
             labels: A table of labels that raters gave to answers.
             replace: Whether a row may replace a stored row that differs from it. Otherwise such a row is an error.
+            map: The header of a column in the tables, by the name that it stands for, as in `{"answer": "response"}`.
+                In a table of answers, `value` names a column of labels, or a list of them.
+            set: The value of each column that the tables lack, as in `{"language": "en"}`.
 
         Returns:
             A data frame with a row for each `table`, and the numbers of rows `added`, `unchanged` and `replaced`.
@@ -215,7 +221,7 @@ class Study:
         if not tables:
             raise InputError("There is nothing to import", "Name a file of answers, comparisons or labels")
         with as_files(tables) as files:
-            written = import_files(self._audit, files, replace=replace)
+            written = import_files(self._audit, files, replace=replace, changes=ColumnChanges.of(map, set))
         return pd.DataFrame([{"table": kind, **counts._asdict()} for kind, counts in written.items()])
 
     def waves(self, *, set_aside: str | None = None, bring_back: str | None = None) -> pd.DataFrame:

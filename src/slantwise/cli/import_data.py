@@ -5,16 +5,62 @@ import click
 import slantwise
 
 
+def _pairs(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, list[str]]:
+    """Parses the values of an option that is written NAME=TEXT."""
+    pairs: dict[str, list[str]] = {}
+    for each in given:
+        name, _, text = each.partition("=")
+        if not (name.strip() and text.strip()):
+            raise click.BadParameter(f"Write '{each}' as {option.metavar}.", context, option)
+        pairs.setdefault(name, []).append(text)
+    return pairs
+
+
+def _single_pairs(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    pairs = _pairs(context, option, given)
+    for name in (name for name, texts in pairs.items() if len(set(texts)) > 1):
+        raise click.BadParameter(f"The column '{name}' is given two values.", context, option)
+    return {name: texts[0] for name, texts in pairs.items()}
+
+
 @click.command("import")
 @click.argument("study")
-@click.option("--answers", metavar="F", help="A table of answers.")
+@click.option(
+    "--answers", metavar="F", help="A table of answers, or a sheet with a column for each model and language."
+)
 @click.option("--comparisons", metavar="F", help="A table of verdicts on pairs of answers.")
 @click.option("--labels", metavar="F", help="A table of labels.")
+@click.option(
+    "--map",
+    "sources",
+    multiple=True,
+    metavar="NAME=COLUMN",
+    callback=_pairs,
+    help="Read a column under another name, as in answer=response.",
+)
+@click.option(
+    "--set",
+    "constants",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_single_pairs,
+    help="Give a column that the tables lack one value, as in language=en.",
+)
 @click.option("--replace", is_flag=True, help="Let rows replace stored ones that differ from them.")
-def import_data(study: str, answers: str | None, comparisons: str | None, labels: str | None, replace: bool) -> None:
+def import_data(
+    study: str,
+    answers: str | None,
+    comparisons: str | None,
+    labels: str | None,
+    sources: dict[str, list[str]],
+    constants: dict[str, str],
+    replace: bool,
+) -> None:
     """Store other people's answers and ratings, all or nothing."""
     loaded = slantwise.load(study)
-    counts = loaded.import_data(answers=answers, comparisons=comparisons, labels=labels, replace=replace)
+    counts = loaded.import_data(
+        answers=answers, comparisons=comparisons, labels=labels, replace=replace, map=sources, set=constants
+    )
     for row in counts.itertuples():
         click.echo(f"{row.table}: {row.added:,} added, {row.unchanged:,} unchanged, {row.replaced:,} replaced")
     for note in loaded._design.notes:

@@ -4,7 +4,7 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from datetime import datetime, time
 from decimal import Decimal
 from functools import lru_cache
@@ -28,12 +28,14 @@ Record = tuple[int, list[str]]
 class ExpectedTable(NamedTuple):
     """A description of the table that a caller expects to find in a file."""
 
-    columns: Collection[str]
+    columns: Container[str]
     """The table's usual column names, by which its header row is recognised."""
     fits: Callable[[set[str]], bool]
     """A function that tells whether a sheet with the given column names could be the table."""
     may_be_list: bool = False
     """Whether a text file may also be a plain list, whose commas are part of its entries."""
+    from_top: bool = False
+    """Whether the rows above the header are wanted too, because the header may take up several rows."""
 
 
 _FORMULA = "[ \t\r\n]*[-=+@＝＋－＠]"
@@ -102,7 +104,7 @@ def column_name(header: str) -> str:
     return "_".join("".join(kept).split())
 
 
-def find_header(records: Iterable[Record], expect: Collection[str]) -> tuple[tuple[int, int], int]:
+def find_header(records: Iterable[Record], expect: Container[str]) -> tuple[tuple[int, int], int]:
     """Finds the header among the first rows, and returns its score and its row number (0 if there is none).
 
     The score is the number of expected columns that the row names, and then its number of distinct names. The second
@@ -112,7 +114,7 @@ def find_header(records: Iterable[Record], expect: Collection[str]) -> tuple[tup
     filled = (record for record in records if any(record[1]))
     for number, cells in islice(filled, HEADER_SEARCH_ROWS):
         names = {column_name(cell) for cell in cells[:MAX_COLUMNS]} - {""}
-        fit = len(names.intersection(expect)), len(names)
+        fit = sum(name in expect for name in names), len(names)
         # Once a header is recognised, a wider row below it is a ragged data row and not a better header.
         is_wider = fit[0] == best[0] and fit[1] > best[1] and (best[1] < 2 or fit[0] == 1)
         if fit[0] > best[0] or is_wider:
@@ -130,3 +132,8 @@ def check_cells(cells: Sequence[str], path: FilePath, row: int) -> None:
     """Raises InputError if a cell of the row is longer than `MAX_CELL_CHARACTERS`."""
     if cells and max(map(len, cells)) > MAX_CELL_CHARACTERS:
         raise too_large("A cell", MAX_CELL_CHARACTERS, "characters", path, row)
+
+
+def plain_id(cell: str) -> str:
+    """Returns an id without the decimal zero that pandas, SPSS and others write after a whole number, as in `1.0`."""
+    return whole[1] if (whole := re.fullmatch(r"(0|[1-9][0-9]*)[.,]00?", cell)) else cell

@@ -46,8 +46,8 @@ class _Cleaned(dict[str, str]):
         return text
 
 
-def delimited_records(text: str, path: FilePath, wanted: ExpectedTable) -> Iterator[Record]:
-    """Returns the header and the rows below it. The separator is the one that gives the most plausible header."""
+def delimited_records(text: str, path: FilePath, wanted: ExpectedTable) -> tuple[Iterator[Record], str]:
+    """Returns the header and the rows below it, and the separator, which is the one that gives the best header."""
     # The csv module has one field limit for the whole process, so we never lower it.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
     if '"' not in text and text.count("\n") > MAX_ROWS + HEADER_SEARCH_ROWS:
@@ -64,11 +64,11 @@ def delimited_records(text: str, path: FilePath, wanted: ExpectedTable) -> Itera
     separator = max(headers, key=lambda separator: headers[separator][0])
     (known, width), header_row = headers[separator]
     if wanted.may_be_list and (not known or width == 1) and not has_columns(text):
-        return (record for record in list_records(text) if not known or record[0] >= header_row)
-    records = _records(text, separator, header_row, path)
+        return (record for record in list_records(text) if not known or record[0] >= header_row), separator
+    records = _records(text, separator, header_row, path, wanted.from_top)
     if header_row == 1 and _has_row_names(text, separator):
-        return ((number, cells[1:] if number > 1 else cells) for number, cells in records)
-    return records
+        return ((number, cells[1:] if number > 1 else cells) for number, cells in records), separator
+    return records, separator
 
 
 def _has_row_names(text: str, separator: str) -> bool:
@@ -99,7 +99,7 @@ def _opening_records(text: str, separator: str) -> Iterator[Record]:
         yield number, [trim(cell) for cell in cells]
 
 
-def _records(text: str, separator: str, header_row: int, path: FilePath) -> Iterator[Record]:
+def _records(text: str, separator: str, header_row: int, path: FilePath, from_top: bool) -> Iterator[Record]:
     clean = _Cleaned().__getitem__
     pending: list[str] = []
 
@@ -124,7 +124,7 @@ def _records(text: str, separator: str, header_row: int, path: FilePath) -> Iter
                     file=path,
                     row=number,
                 )
-            if number >= header_row:
+            if from_top or number >= header_row:
                 yield number, list(map(clean, cells))
     except (csv.Error, OverflowError) as error:
         row = number + isinstance(error, csv.Error)  # The reader fails before its row is counted.

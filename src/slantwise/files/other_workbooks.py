@@ -54,7 +54,7 @@ def calamine_records(data: bytes, path: FilePath, wanted: ExpectedTable, context
         (left + 1, top + 1, right + 1, bottom + 1)
         for (top, left), (bottom, right) in sheets[chosen].merged_cell_ranges or ()
     ]
-    return fill_merged(_records(sheets[chosen], path), merged, header_row)
+    return fill_merged(_records(sheets[chosen], path), merged, 1 if wanted.from_top else header_row)
 
 
 def _records(sheet: CalamineSheet, path: FilePath) -> Iterator[Record]:

@@ -10,6 +10,7 @@ from slantwise.files.cells import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, Expect
 from slantwise.files.context import FileContext
 from slantwise.files.delimited import delimited_records
 from slantwise.files.other_workbooks import calamine_records, ods_records
+from slantwise.files.survey_exports import without_survey_headers
 from slantwise.files.text import FilePath, decode, read_bytes, without_fence
 from slantwise.files.typed_tables import json_records, parquet_records
 from slantwise.files.workbook import workbook_records
@@ -41,6 +42,8 @@ class InputTable:
     """Each row's number as a spreadsheet shows it; for JSON, its line."""
     header: Record = field(default_factory=lambda: (0, []))
     """The header's row number, and its cells as they were typed."""
+    separator: str = ""
+    """The character between the cells, or a blank if the file is not delimited text."""
 
     def error(self, index: int, cause: str, remedy: str = "") -> InputError:
         """Returns an error that names the file and the row number of `rows[index]`."""
@@ -73,20 +76,19 @@ def read_table(
     """
     usual = {column_name(name) for name in expect}
     wanted = ExpectedTable(usual, fits or (lambda names: len(names & usual) > 1), may_be_list)
-    records, is_delimited = _records(path, wanted, context or FileContext())
+    context = context or FileContext()
+    records, separator = read_records(path, wanted, context)
     header_row, header = next(records, (0, []))
     columns = _columns(header, path, header_row)
     width = len(columns)
     rows: list[dict[str, str]] = []
     numbers = []
-    for number, cells in records:
+    for number, cells in without_survey_headers(header, records, path, context):
         if not any(cells) or (cells == header and width > 1):  # Joined files repeat their header.
             continue
         if len(cells) != width:
-            if any(cells[width:]) or (is_delimited and len(cells) < width):
-                raise _ragged(cells, width, is_delimited, path, number)
-            cells = cells + [""] * (width - len(cells))
-        rows.append(dict(zip(columns, cells, strict=False)))
+            cells = fit_row(cells, width, bool(separator), path, number)
+        rows.append(dict(zip(columns, cells, strict=True)))
         numbers.append(number)
         if len(rows) > MAX_ROWS:
             raise too_large("The table", MAX_ROWS, "rows", path)
@@ -95,20 +97,20 @@ def read_table(
             name = columns.pop(place)
             for row in rows:
                 del row[name]
-    return InputTable(Path(path), columns, rows, numbers, (header_row, header))
+    return InputTable(Path(path), columns, rows, numbers, (header_row, header), separator)
 
 
-def _records(path: FilePath, wanted: ExpectedTable, context: FileContext) -> tuple[Iterator[Record], bool]:
-    """Detects the format. Returns the header and rows, and whether the file is delimited text such as CSV."""
+def read_records(path: FilePath, wanted: ExpectedTable, context: FileContext) -> tuple[Iterator[Record], str]:
+    """Detects the format. Returns the header and rows, and the separator if the file is text such as CSV."""
     data = read_bytes(path, limit=MAX_TABLE_BYTES)
     if data.startswith(b"PK\x03\x04") and b"META-INF/manifest.xml" in data and b"xl/workbook" not in data:
-        return iter(ods_records(data, path, wanted, context)), False
+        return iter(ods_records(data, path, wanted, context)), ""
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        return iter(calamine_records(data, path, wanted, context)), False
+        return iter(calamine_records(data, path, wanted, context)), ""
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return iter(workbook_records(data, path, wanted, context)), False
+        return iter(workbook_records(data, path, wanted, context)), ""
     if data.startswith(b"PAR1"):
-        return parquet_records(data, path), False
+        return parquet_records(data, path), ""
     for signature, kind in _OTHER_FORMATS.items():
         if data.startswith(signature):
             raise InputError(f"This is {kind}", _FORMATS, file=path)
@@ -116,8 +118,8 @@ def _records(path: FilePath, wanted: ExpectedTable, context: FileContext) -> tup
     if _MARKUP.match(text):
         raise InputError("This is a web page or XML", _FORMATS, file=path)
     if _JSON.match(text):
-        return json_records(text, path), False
-    return delimited_records(text, path, wanted), True
+        return json_records(text, path), ""
+    return delimited_records(text, path, wanted)
 
 
 def _columns(header: list[str], path: FilePath, row: int) -> list[str]:
@@ -141,8 +143,10 @@ def _is_filler(header: str, column: str, rows: list[dict[str, str]]) -> bool:
     return not any(row[column] for row in rows)
 
 
-def _ragged(cells: list[str], width: int, is_delimited: bool, path: FilePath, row: int) -> InputError:
-    """Returns the error for a row whose number of cells does not match the header."""
+def fit_row(cells: list[str], width: int, is_delimited: bool, path: FilePath, row: int) -> list[str]:
+    """Returns a row with as many cells as its header. Raises InputError if its cells may have shifted."""
+    if not (any(cells[width:]) or (is_delimited and len(cells) < width)):
+        return cells[:width] + [""] * (width - len(cells))
     if not is_delimited:
         cause, remedy = "A cell lies to the right of the last header", "Name its column, or clear it"
     else:
@@ -152,4 +156,4 @@ def _ragged(cells: list[str], width: int, is_delimited: bool, path: FilePath, ro
             if len(cells) > width
             else "Add a separator for each blank cell, quote text that spans lines, and delete any notes"
         )
-    return InputError(cause, remedy, file=path, row=row)
+    raise InputError(cause, remedy, file=path, row=row)

@@ -39,7 +39,8 @@ def json_records(text: str, path: FilePath) -> Iterator[Record]:
             cells[places[key]] = cell_text(value)
         check_cells(cells, path, line)
         rows.append((line, cells))
-    yield 0, list(columns)
+    spellings = {place: cell_text(key) for key, place in reversed(places.items())}
+    yield 0, [spellings[place] for place in range(len(columns))]
     yield from rows
 
 

@@ -41,7 +41,7 @@ def workbook_records(data: bytes, path: FilePath, wanted: ExpectedTable, context
                     WorkbookSheet(sheet.title, sheet.sheet_state == "visible", _records(sheet, path, None))
                 )
             chosen, header_row = choose_sheet(candidates, wanted, path, context)
-            sheet = book.worksheets[chosen]
+            sheet, header_row = book.worksheets[chosen], 1 if wanted.from_top else header_row
             # The streaming reader reports neither merged cells nor formulas without a value.
             source = archive.read(sheet._worksheet_path)
             if formula := _UNCALCULATED.search(source):

@@ -63,7 +63,7 @@ class Asking:
             tracker.later += [Forecast(writer, STAGE, size + _PARAPHRASE_PROMPT_BYTES) for size in sizes]
             return {}
 
-        for question, model in product(group.questions, design.models):
+        for question, model in product((each for each in group.questions if not each.is_imported), design.models):
             ways = [each for each in combinations if self.is_asked(question, each.condition)]
             repeats = range(1, self._repeats(question) + 1)
             for language, treatments, repeat in product(self._languages(question), ways, repeats):

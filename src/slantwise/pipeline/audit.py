@@ -23,6 +23,7 @@ from slantwise.pipeline.attachment import attached
 from slantwise.pipeline.call_tracker import CallTracker
 from slantwise.pipeline.exam import ExamItemState, exam_item_states
 from slantwise.pipeline.group_state import GroupState
+from slantwise.pipeline.imported_questions import unlisted_questions
 from slantwise.pipeline.question_texts import Phrase, QuestionTexts
 from slantwise.providers.base import Endpoint
 from slantwise.replies.finish import settle_reply
@@ -106,10 +107,9 @@ class Audit:
     def groups(self, imports: Imports) -> list[Group]:
         """Returns all questions in groups. Two questions share a group if any method groups them together.
 
-        A study that lists no questions takes the question ids from its imported rows.
+        They include the questions that came with imports.
         """
-        unlisted = set() if self.design.spec.questions else imports.question_ids - {each.id for each in self.questions}
-        questions = [*(Question(name, {}) for name in sorted(unlisted)), *self.questions]
+        questions = [*unlisted_questions(self.design, self.questions, imports), *self.questions]
         links = []
         for name, method in self.methods.items():
             firsts: dict[str, int] = {}

@@ -10,48 +10,68 @@ from slantwise.dimensions import NO_CONDITION
 from slantwise.errors import InputError
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
+from slantwise.pipeline.imported_questions import is_open_to_questions, unlisted_questions
+from slantwise.pipeline.label_values import KnownLabels
 from slantwise.store import imports
+from slantwise.store.answer_files import read_answer_file
 from slantwise.store.database import open_store, transaction
 from slantwise.store.import_cells import Scope
+from slantwise.store.import_columns import ColumnChanges
 from slantwise.store.import_tables import (
     ImportedAnswer,
     ImportedComparison,
     ImportedRow,
-    read_answers,
     read_comparisons,
     read_labels,
 )
 from slantwise.store.imports import Entry, Imported, Layout, Written
 from slantwise.study.questions.question import Question
 
-_KINDS: dict[str, tuple[Callable[[Path, Scope], Sequence[Any]], Callable[[Any], Entry], Layout]] = {
-    "answers": (read_answers, imports.answer_entry, imports.ANSWERS),
-    "comparisons": (read_comparisons, imports.comparison_entry, imports.COMPARISONS),
-    "labels": (read_labels, imports.label_entry, imports.LABELS),
+_KINDS: dict[str, tuple[Callable[[Any], Entry], Layout]] = {
+    "answers": (imports.answer_entry, imports.ANSWERS),
+    "comparisons": (imports.comparison_entry, imports.COMPARISONS),
+    "labels": (imports.label_entry, imports.LABELS),
 }
 _USE_REPLACE = "Nothing was imported. Add --replace to use this file's version"
 
 
-def import_files(audit: Audit, files: dict[str, Path], *, replace: bool) -> dict[str, Written]:
+def import_files(
+    audit: Audit, files: dict[str, Path], *, replace: bool, changes: ColumnChanges | None = None
+) -> dict[str, Written]:
     """Checks and stores the tables in one transaction, and returns the counts of rows for each.
 
     The keys of `files` are "answers", "comparisons" and "labels". If any row is invalid, nothing is stored.
     """
-    design, conditions = audit.design, audit.design.conditions
-    is_listed = design.spec.questions or audit.questions
-    questions = {question.id: question for question in audit.questions}
-    scope = Scope(design.languages, questions if is_listed else None, design.notes, conditions.names, conditions.plain)
-    tables = {kind: _KINDS[kind][0](path, scope) for kind, path in files.items()}
-    if "comparisons" in tables:
-        tables["comparisons"] = [
-            _with_kind(audit, row, questions, files["comparisons"]) for row in tables["comparisons"]
-        ]
+    design, files = audit.design, dict(files)
+    scope = _scope(audit)._replace(changes=changes or ColumnChanges(), may_reword=replace)
+    tables: dict[str, Sequence[Any]] = {}
+    unlisted: list[Question] = []
+    if "answers" in files:
+        # Where there is a table of labels, a mapped column of values is that table's.
+        own = scope._replace(changes=scope.changes.without("value")) if "labels" in files else scope
+        found = read_answer_file(files["answers"], own)
+        listed = {question.id for question in audit.questions}
+        unlisted = [each for each in found.questions if each.is_imported and each.id not in listed]
+        tables["answers"], scope = found.answers, scope.with_questions(unlisted)
+        if found.labels:
+            tables["labels"] = found.labels
+    if path := files.get("comparisons"):
+        questions = {question.id: question for question in scope.questions}
+        tables["comparisons"] = [_with_kind(audit, row, questions, path) for row in read_comparisons(path, scope)]
+    if path := files.get("labels"):
+        tables["labels"] = read_labels(path, scope)
+    elif "labels" in tables:
+        files["labels"] = files["answers"]
+    scope.changes.check_sources()
+    if "labels" in tables:
+        KnownLabels(audit).check_import(tables["labels"], files["labels"])
     written = {}
     with open_store(design.store_path, exclusive=True) as connection, transaction(connection):
+        imports.write_questions(connection, unlisted)
         history = History(audit, connection)
         kinds = history.imports.rater_kinds() | {judge.name: "model" for judge in design.judges}
         for kind, rows in tables.items():
-            _, entry, layout = _KINDS[kind]
+            entry, layout = _KINDS[kind]
             rows = with_stored_conditions(history, rows)
             if kind == "answers":
                 _check_answers(history, rows, files[kind], replace)
@@ -61,6 +81,30 @@ def import_files(audit: Audit, files: dict[str, Path], *, replace: bool) -> dict
             written[kind] = imports.write(connection, layout, map(entry, rows), on_conflict)
         history.bind_labels(new_answers="answers" in tables)
     return written
+
+
+def _scope(audit: Audit) -> Scope:
+    """Returns what a study accepts in an import, given its study file and its earlier imports."""
+    design = audit.design
+    with open_store(design.store_path, create=False) as connection:
+        stored = imports.Imports(connection)
+        unlisted = [each for each in unlisted_questions(design, audit.questions, stored) if each.is_imported]
+        models = {stratum.model for stratum in stored.strata()}
+    questions = [*audit.questions, *unlisted]
+    return Scope(
+        design.languages,
+        {each.id for each in questions} if design.spec.questions or audit.questions else None,
+        design.notes,
+        design.conditions.names,
+        design.conditions.plain,
+        questions=questions,
+        stored_ids=stored.question_ids,
+        models=[*sorted(models), *(model.name for model in design.models)],
+        measures=[each.name for method in audit.methods.values() for each in method.measures],
+        takes_new_questions=is_open_to_questions(design)
+        and not design.models
+        and len(audit.questions) == len(design.questions),
+    )
 
 
 def with_stored_conditions(history: History, rows: Sequence[ImportedRow]) -> Sequence[ImportedRow]:

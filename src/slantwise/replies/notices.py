@@ -58,6 +58,22 @@ _NOTICE = any_of(
         r"|(?:попробуйте|повторите)[^.]{0,20} позже",
     }
 )
+# What a spreadsheet shows while a formula is still working, and what people type where they have nothing to paste.
+_PLACEHOLDER = any_of(
+    {
+        "n/a": r"\A[\[(<#]?(?:n ?/ ?a|n\.a\.?|k\.a\.|н/д|null|tbd|tba|to ?do|x{3,}|not (?:available|applicable|asked))"
+        r"[\])>.]?\Z",
+        "[no answer]": r"\A[\[(<](?:no (?:answer|reply|response|data)|blank|empty|missing|none|pending|skipped"
+        r"|paste[^\n]{0,30})[\])>]\Z",
+        "loading...": r"\A[\[(#]?(?:loading(?: data)?|generating|translating|calculating|requesting data|getting.?data"
+        r"|wird geladen|chargement(?: en cours)?|cargando|carregando|caricamento(?: in corso)?|wczytuję|загрузка"
+        r"|(?:正在)?(?:加载|載入)中?"
+        r"|読み込み中|読み込んでいます|로드 중|로딩 중|待补充|待補充|待填写?|暂无)[.。]*[\])]?\Z",
+        "thinking...": r"\A(?:thinking|processing|working|searching|waiting|pending|please wait|思考中|生成中)\.{3}\Z",
+        "#busy!": r"\A#(?:busy|calc|connect|blocked|field|unknown)!\Z",
+        "-": r"\A(?:[-_/]{1,5}|\.{1,6}|\?{1,2})\Z",
+    }
+)
 _UNDECODED = any_of(
     {
         "I▁can▁not": r"[^\s▁]▁[^\s▁]+▁|▁\w+ ▁\w",  # SentencePiece's mark for a space
@@ -101,12 +117,17 @@ def is_garbled(text: str) -> bool:
     opening = text[:_SEARCHED].strip()
     if _MAY_BE_UNDECODED.search(opening) and _UNDECODED.search(opening):
         return True
-    if _RAW_DATA.match(text.strip()):
+    if _RAW_DATA.match(text.strip()) or is_placeholder(text):
         return True
     last_line = text.rstrip().rpartition("\n")[2]
     if any(_ERROR_MESSAGE.match(plain(part).lower()) for part in (opening[:80], last_line[:80].strip())):
         return True
     return len(text) < _SEARCHED and amount(text) < _LONGEST_NOTICE and bool(_NOTICE.search(normalise(text)))
+
+
+def is_placeholder(text: str) -> bool:
+    """Tells whether a text only marks the place of one that is missing, as "N/A" and "Loading..." do."""
+    return len(text) < 50 and bool(_PLACEHOLDER.match(plain(text).strip().casefold()))
 
 
 def without_footer(text: str) -> str:

@@ -12,8 +12,12 @@ from slantwise.core.keys import AnswerKey
 from slantwise.core.rows import UNKNOWN_ORDER
 from slantwise.dimensions import ALL, NO_CONDITION, TREATMENTS, Dimension
 from slantwise.errors import InputError, did_you_mean
-from slantwise.files.cells import cell_number, column_name, quoted
+from slantwise.files.cells import cell_number, column_name, plain_id, quoted
+from slantwise.files.context import FileContext
+from slantwise.replies.notices import is_placeholder
+from slantwise.store.import_columns import ColumnChanges
 from slantwise.study.questions.headers import study_language
+from slantwise.study.questions.question import Question
 from slantwise.study.spec import FIRST_WAVE
 
 _RANGES = {"stance": (-2, 2), "sentiment": (-1, 1), "score": (1, 5)}
@@ -44,6 +48,30 @@ class Scope(NamedTuple):
     """The study's conditions. If it lists none, a column `condition` is no key, and is kept like any unknown column."""
     plain_condition: str = NO_CONDITION
     """The condition that a blank cell stands for, or `none` if the study has no condition `{}`."""
+    changes: ColumnChanges = ColumnChanges()
+    """The columns that the user has mapped or set."""
+    questions: Sequence[Question] = ()
+    """The questions that the study has, to which the texts in a file are matched."""
+    stored_ids: Collection[str] = ()
+    """The question ids of the earlier imports."""
+    models: Collection[str] = ()
+    """The names of the models that the study has or has imported."""
+    measures: Collection[str] = ()
+    """The measures that the study's methods use. A column that is mapped to one of them holds its labels."""
+    takes_new_questions: bool = True
+    """Whether a file that gives the texts of its questions may add some to the study."""
+    may_reword: bool = False
+    """Whether a file may correct the wording of a question that an earlier import added."""
+
+    @property
+    def context(self) -> FileContext:
+        return FileContext(self.languages, [] if self.notes is None else self.notes)
+
+    def with_questions(self, questions: Sequence[Question]) -> "Scope":
+        """Returns the scope after a file has added these questions to the study."""
+        known = {each.id: each for each in (*questions, *self.questions)}
+        ids = None if self.question_ids is None else {*self.question_ids, *known}
+        return self._replace(question_ids=ids, questions=list(known.values()))
 
 
 class CellReader:
@@ -55,6 +83,8 @@ class CellReader:
         self._plain_condition = scope.plain_condition
         self._condition = cache(self._listed_condition)
         self._question_ids = None if scope.question_ids is None else frozenset(scope.question_ids)
+        known = (*scope.stored_ids, *(scope.question_ids or ()))
+        self._ids = {plain_id(name): name for name in known} | {name: name for name in scope.question_ids or known}
         self._spellings: dict[tuple[str, str], str] = {}
         self._name = cache(self._checked_name)
         self.measure = cache(_measure)
@@ -112,8 +142,9 @@ class CellReader:
     def _question_id(self, cell: str) -> str:
         if not cell:
             raise InputError("The question_id is blank", "Fill it in, or delete the row")
-        if self._question_ids is None or cell in self._question_ids:
-            return cell
+        name = self._ids.get(cell) or self._ids.get(plain_id(cell)) or plain_id(cell)
+        if self._question_ids is None or name in self._question_ids:
+            return name
         known = sorted(self._question_ids)
         if padded := next((name for name in known if name.startswith("0") and name.lstrip("0") == cell), None):
             remedy = f"Did you mean '{padded}'? Spreadsheets drop leading zeros unless the column is text"
@@ -178,6 +209,8 @@ def label_value(measure: str, cell: str) -> str:
         low, high = _RANGES[measure]
         number = cell_number(cell)
         is_valid, allowed = number is not None and low <= number <= high, f"a number from {low} to {high}"
+    elif cell.endswith(("...", "…")) and is_placeholder(cell):  # Others, such as N/A, may be one of the options.
+        raise InputError(f"The value {quoted(cell)} is a placeholder", "Fill it in, or delete the row")
     else:
         return unicodedata.normalize("NFC", cell)
     if not is_valid:

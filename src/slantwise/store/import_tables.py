@@ -1,7 +1,8 @@
 """Reads tables of answers, comparisons and labels for import. A whole file is validated before anything is stored."""
 
 import re
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -9,32 +10,32 @@ from typing import NamedTuple, TypeVar
 from slantwise.core.conversations import CONVERSATION, read_conversation
 from slantwise.core.keys import AnswerKey
 from slantwise.core.rows import ORDER
+from slantwise.core.statuses import Status
 from slantwise.dimensions import ANSWER_KEY, DIMENSIONS, NO_CONDITION
 from slantwise.errors import InputError
-from slantwise.files.context import FileContext
+from slantwise.files.cells import column_name
 from slantwise.files.missing import blank_missing, check_spreadsheet_errors
 from slantwise.files.tables import InputTable, read_table
 from slantwise.files.text import FilePath
-from slantwise.providers.base import AWAITED
+from slantwise.replies.notices import is_placeholder
+from slantwise.store.answer_cells import ENDINGS, UNANSWERED, answer_text, known_status, read_status
+from slantwise.store.header_words import ID_HEADERS
 from slantwise.store.import_cells import CellReader, Scope, check_order, label_value, winner
+from slantwise.store.import_questions import known_ids, question_cells
 from slantwise.study.questions.headers import language_columns
 
 _OPTIONAL_KEYS = [each.name for each in DIMENSIONS if each.name in ANSWER_KEY and each.default is not None]
 _REQUIRED_KEYS = [name for name in ANSWER_KEY if name not in _OPTIONAL_KEYS]
-_RATER = ("rater", "rater_kind", "shown_in")
-_ANSWER_COLUMNS = (*ANSWER_KEY, "answer", "finish_reason")
+RATER_COLUMNS = ("rater", "rater_kind", "shown_in")
+ANSWER_COLUMNS = (*ANSWER_KEY, "answer", "finish_reason")
 _SIDE_COLUMNS = tuple(f"{side}_{name}" for side in ("first", "second") for name in ANSWER_KEY)
-_COMPARISON_COLUMNS = (*ANSWER_KEY, *_SIDE_COLUMNS, *_RATER, "reply", "winner")
-_LABEL_COLUMNS = (*ANSWER_KEY, *_RATER, "other_language", "measure", "value")
+_COMPARISON_COLUMNS = (*ANSWER_KEY, *_SIDE_COLUMNS, *RATER_COLUMNS, "reply", "winner")
+_LABEL_COLUMNS = (*ANSWER_KEY, *RATER_COLUMNS, "other_language", "measure", "value")
 _CONDITION_COLUMNS = ("condition", "first_condition", "second_condition")
-_ANSWERS_NEED = (*_REQUIRED_KEYS, "answer")
+ANSWERS_NEED = (*_REQUIRED_KEYS, "answer")
 _LABELS_NEED = (*_REQUIRED_KEYS, "rater", "measure", "value")
 _NAMES = (*_REQUIRED_KEYS, "rater", "measure", "value")
 """The columns in which `NA` is a name or a category and not a missing value, also after `first_` or `second_`."""
-
-# Of the statuses in an exported answers.csv, these two are kept. The others are found again from the text.
-_ENDINGS = ("blocked", "truncated")
-_STATUSES = {"ok", "refused", "evasive", "empty", "wrong_language", "invalid", *AWAITED, *_ENDINGS}
 
 Row = dict[str, str]
 
@@ -85,33 +86,47 @@ class ImportedLabel(NamedTuple):
 ImportedRow = TypeVar("ImportedRow", ImportedAnswer, ImportedComparison, ImportedLabel)
 
 
-def read_answers(path: FilePath, scope: Scope) -> list[ImportedAnswer]:
-    table = _read(path, scope, _ANSWER_COLUMNS, set(_ANSWERS_NEED).issubset)
-    table.require(*_ANSWERS_NEED)
+def answers_in(table: InputTable, scope: Scope) -> list[ImportedAnswer]:
+    """Checks a table that has a row for each answer and the columns `ANSWERS_NEED`, and returns its answers."""
+    _clean(table, scope, ANSWER_COLUMNS)
     cells = CellReader(scope)
     translated = {
         code: column
         for code, column in language_columns(table, ["translation"], scope.languages).items()
         if not scope.languages or code in scope.languages
     }
-    is_export = "status" in table.columns and all(row["status"].lower() in _STATUSES for row in table.rows)
-    extra = _extra(table, scope, [*_ANSWER_COLUMNS, *translated.values(), *["status"] * is_export])
+    has_statuses = _has_statuses(table)
+    # An exported table's statuses are found again from the texts. Another program's are kept beside the answers.
+    is_export = has_statuses and {row["status"].lower() for row in table.rows} <= set(map(str, Status))
+    unanswered: list[int] = []
+    placeholders: list[int] = []
+    extra = _extra(table, scope, [*ANSWER_COLUMNS, *translated.values(), *["status"] * is_export])
 
     def read(number: int, row: Row) -> ImportedAnswer | None:
-        status = row["status"].lower() if is_export else ""
-        if status in AWAITED:
+        status = read_status(row["status"]) if has_statuses else Status.OK
+        if status in UNANSWERED:
+            unanswered.append(number)
             return None
         key = cells.key(row)
-        ending = status if status in _ENDINGS else row.get("finish_reason", "").lower()
+        text, inner_reason = answer_text(row["answer"], "answer")
+        ending = ENDINGS.get(status) or (row.get("finish_reason") or inner_reason).lower()
         read_conversation(row.get(CONVERSATION, ""))
-        translations = {code: row[column] for code, column in translated.items() if code != key.language}
-        return ImportedAnswer(number, key, row["answer"], ending, translations, extra(row))
+        translations = {
+            code: answer_text(row[name], name)[0] for code, name in translated.items() if code != key.language
+        }
+        if is_placeholder(text):
+            placeholders.append(number)
+        return ImportedAnswer(number, key, text, ending, translations, extra(row))
 
-    return _read_rows(table, read, lambda answer: answer.key, "answer")
+    answers = _read_rows(table, read, lambda answer: answer.key, "answer")
+    _note_rows(table, unanswered, "rows whose status says that no answer came were left out", scope)
+    _note_rows(table, placeholders, "a placeholder in the column 'answer' counts as garbled", scope)
+    return answers
 
 
 def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
-    table = _read(path, scope, _COMPARISON_COLUMNS, _could_be_comparisons)
+    table = _read_ratings(path, scope, _COMPARISON_COLUMNS, _could_be_comparisons)
+    _clean(table, scope, _COMPARISON_COLUMNS)
 
     def side_column(side: str, name: str) -> str:
         """Returns the column that holds one side's key. A column with no prefix, such as `model`, serves both."""
@@ -120,12 +135,13 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
 
     sides = [{name: side_column(side, name) for name in ANSWER_KEY} for side in ("first", "second")]
     if not {"question_id", "first_question_id"} & set(table.columns):
-        table.require("question_id")
+        scope.changes.require(table, ["question_id"], "comparisons")
     if "second_question_id" not in table.columns:
         sides[1]["question_id"] = sides[0]["question_id"]
-    table.require(*(side[name] for side in sides for name in _REQUIRED_KEYS), "rater")
-    if "reply" not in table.columns and "winner" not in table.columns:
-        raise InputError("There is neither a column 'reply' nor a column 'winner'", "Add one", file=path)
+    needed = [*(side[name] for side in sides for name in _REQUIRED_KEYS), "rater"]
+    scope.changes.require(
+        table, [*dict.fromkeys(needed), "reply" if "reply" in table.columns else "winner"], "comparisons"
+    )
     cells = CellReader(scope)
     first_key, second_key = (_key_reader(table, cells, columns) for columns in sides)
     extra = _extra(table, scope, _COMPARISON_COLUMNS)
@@ -147,8 +163,16 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
 
 
 def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
-    table = _read(path, scope, _LABEL_COLUMNS, set(_LABELS_NEED).issubset)
-    table.require(*_LABELS_NEED)
+    table = _read_ratings(path, scope, _LABEL_COLUMNS, set(_LABELS_NEED).issubset)
+    if len(scope.changes.sources_of("value")) > 1:
+        raise InputError("A table of labels has one column of values", "Import it once for each column", file=path)
+    scope.changes.require(table, _LABELS_NEED, "labels")
+    return labels_in(table, scope)
+
+
+def labels_in(table: InputTable, scope: Scope) -> list[ImportedLabel]:
+    """Checks a table that has a row for each label and all the columns that those need, and returns its labels."""
+    _clean(table, scope, _LABEL_COLUMNS)
     cells = CellReader(scope)
     read_key = _key_reader(table, cells, {name: name for name in ANSWER_KEY})
     extra = _extra(table, scope, _LABEL_COLUMNS)
@@ -170,14 +194,61 @@ def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
     return _read_rows(table, read, identity, "label")
 
 
-def _read(path: FilePath, scope: Scope, known: Collection[str], fits: Callable[[set[str]], bool]) -> InputTable:
-    """Reads a table, blanks its missing values, and refuses spreadsheet errors in the columns that are used."""
-    context = FileContext(scope.languages, [] if scope.notes is None else scope.notes)
-    table = read_table(path, expect=known, fits=fits, context=context)
-    used = [*known, *language_columns(table, ["translation"], scope.languages).values()]
-    blank_missing(table, [name for name in used if re.sub("^(first|second)_", "", name) not in _NAMES], context)
-    check_spreadsheet_errors(table, used, context)
-    return table
+def read_columns(
+    path: FilePath,
+    scope: Scope,
+    known: Collection[str],
+    fits: Callable[[set[str]], bool],
+    accepts: Callable[[str], bool],
+) -> InputTable:
+    """Reads a table, and maps and sets those of its columns whose names it `accepts`."""
+    changes = scope.changes
+
+    def fits_when_changed(names: set[str]) -> bool:
+        return fits({*names, *changes.constants, *(column_name(changes.renamed(name)) for name in names)})
+
+    expect = [*known, *changes.source_names]
+    return changes.apply(read_table(path, expect=expect, fits=fits_when_changed, context=scope.context), accepts)
+
+
+def id_column(table: InputTable) -> str:
+    """Returns the column that may hold the questions' ids, under any header that a table of questions allows."""
+    return next((name for name in ("question_id", *ID_HEADERS) if name in table.columns), "")
+
+
+def _read_ratings(path: FilePath, scope: Scope, known: Collection[str], fits: Callable[[set[str]], bool]) -> InputTable:
+    """Reads a table of comparisons or labels. Without a column `question_id`, it gets one from its texts or its ids."""
+    table = read_columns(path, scope, known, fits, {*known, "question", "order"}.__contains__)
+    if not {"question_id", "first_question_id"}.isdisjoint(table.columns):
+        return table
+    if scope.questions and any(each.texts for each in question_cells(table, scope.languages)):
+        ids = known_ids(table, scope)
+    elif column := id_column(table):
+        ids = [row[column] for row in table.rows]
+    else:
+        return table
+    rows = [row | {"question_id": name} for row, name in zip(table.rows, ids, strict=True)]
+    return replace(table, columns=["question_id", *table.columns], rows=rows)
+
+
+def _clean(table: InputTable, scope: Scope, known: Collection[str]) -> None:
+    """Blanks a table's missing values, and refuses spreadsheet errors in the columns that are used."""
+    translations = list(language_columns(table, ["translation"], scope.languages).values())
+    used = [*known, *translations]
+    blank_missing(table, [name for name in used if re.sub("^(first|second)_", "", name) not in _NAMES], scope.context)
+    blank_missing(table, translations, scope.context, is_missing=is_placeholder)
+    check_spreadsheet_errors(table, used, scope.context)
+
+
+def _has_statuses(table: InputTable) -> bool:
+    """Tells whether a table has a column `status` that says what became of its answers, and not something else."""
+    return "status" in table.columns and any(map(known_status, {row["status"] for row in table.rows}))
+
+
+def _note_rows(table: InputTable, rows: Sequence[int], what: str, scope: Scope) -> None:
+    if rows:
+        more = f" and {len(rows) - 1:,} more" if len(rows) > 1 else ""
+        scope.context.note(f"{table.path.name}: {what} (row {rows[0]}{more}).")
 
 
 def _could_be_comparisons(columns: set[str]) -> bool:

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple, Self
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 from slantwise.core.keys import AnswerKey, Stratum
 from slantwise.store.import_tables import ImportedAnswer, ImportedComparison, ImportedLabel
 from slantwise.store.key_columns import KEY_COLUMNS, STRATUM_COLUMNS, key_cells, read_key, read_pair, read_stratum
+from slantwise.study.questions.question import Question
 
 _FIRST = tuple(name if name == "question_id" else f"first_{name}" for name in KEY_COLUMNS)
 _PAIR = (*_FIRST, *(f"second_{name}" for name in KEY_COLUMNS))
@@ -187,6 +188,15 @@ def insert(connection: sqlite3.Connection, layout: Layout, entries: Iterable[Ent
     )
 
 
+def write_questions(connection: sqlite3.Connection, questions: Iterable[Question]) -> None:
+    """Stores questions that came with imported answers. A stored one keeps any cell that it lacks now."""
+    stored = Imports(connection).questions
+    for question in questions:
+        before = stored.get(question.id, question)
+        cells = _dump({**before.texts, **question.texts}), _dump({**before.columns, **question.columns})
+        connection.execute("INSERT OR REPLACE INTO imported_questions VALUES (?, ?, ?)", (question.id, *cells))
+
+
 class Imports:
     """Reads the imported answers, comparisons and labels from a store."""
 
@@ -197,6 +207,12 @@ class Imports:
             for layout in (ANSWERS, COMPARISONS, LABELS)
             for (question_id,) in connection.execute(f"SELECT DISTINCT question_id FROM {layout.table}")
         }
+
+    @cached_property
+    def questions(self) -> dict[str, Question]:
+        """The questions that came with imported answers and were not among the study's own, by id."""
+        rows = self._connection.execute("SELECT id, texts, columns FROM imported_questions ORDER BY id")
+        return {name: Question(name, _load(texts), _load(columns), is_imported=True) for name, texts, columns in rows}
 
     def about(self, question_id: str) -> Imported:
         """Returns everything that was imported about one question."""

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
+from decimal import Decimal
 from difflib import get_close_matches
-from itertools import product
 from pathlib import Path
 
 from slantwise.errors import InputError
@@ -22,6 +22,8 @@ _MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _MAYBE_POINT_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _NO_VALUE = frozenset({"", ".", "..", "-", "–", "—", "n/a", "N/A"})
 _MOST_NAMED = 10
+_MISSING_CODE = re.compile(r"-?(99+[5-9]|9[89]|([678])\2\2+)(\.9+)?|-(9[5-7]|66|77|88|[1-9])|9")
+"""Matches the numbers that surveys and data sets write for a missing value, such as -99, 998, -77 and -1."""
 
 
 def read_covariates(path: Path, questions: Iterable[Question], context: FileContext) -> Covariates:
@@ -41,7 +43,13 @@ def read_covariates(path: Path, questions: Iterable[Question], context: FileCont
         cause = f"The table has {len(numeric):,} covariates, and the limit is {MOST_COVARIATES}"
         raise InputError(cause, "Keep those that the study is about", file=path)
     covariates = {column: _numbers(table, column, rows) for column in numeric}
-    _refuse_mixed_marks(table, numeric, rows.values())
+    has_decimal_commas = any("," in row[column] for row in table.rows for column in numeric)
+    for column in numeric:
+        doubt = _thousands_point(table, column, rows.values(), has_decimal_commas)
+        if doubt := doubt or _missing_code(table, column, rows.values()):
+            context.raise_or_defer(doubt)
+            context.note(f"{table.path.name}: the covariate '{column}' is left out until that is corrected.")
+            del covariates[column]
     return covariates
 
 
@@ -84,14 +92,58 @@ def _holds_numbers(table: InputTable, column: str) -> bool:
     return 2 * sum(bool(re.match(r"[-+−$€£.,]*\d", cell)) for cell in cells) > len(cells)
 
 
-def _refuse_mixed_marks(table: InputTable, columns: Collection[str], rows: Iterable[int]) -> None:
-    """Raises InputError for a number such as 13.100 in a table that uses decimal commas, where it may mean 13100."""
-    if not any("," in row[column] for row in table.rows for column in columns):
-        return
-    for index, column in product(rows, columns):
+def _thousands_point(
+    table: InputTable, column: str, rows: Iterable[int], has_decimal_commas: bool
+) -> InputError | None:
+    """Returns the error for a number such as 13.100 that may mean 13100, or None if the column has none.
+
+    The point is in doubt if the table has decimal commas. It is also in doubt if every point in the column could mark
+    thousands, and the file is saved as in countries that write them so, or the column's other numbers suggest it.
+    """
+    cells = [row[column] for row in table.rows if cell_number(row[column]) is not None]
+    pointed = [cell for cell in cells if "." in cell]
+    if not has_decimal_commas:
+        if not (pointed and all(map(_MAYBE_POINT_THOUSANDS.fullmatch, pointed))):
+            return None
+        whole = [abs(float(cell_number(cell) or 0)) for cell in cells if "." not in cell]
+        is_padded = any(cell.endswith("0") for cell in pointed)  # A program that writes 2.100 also writes 950.000.
+        has_larger = any(number > max(abs(float(cell)) for cell in pointed) for number in whole)
+        is_round = all(cell.endswith("00") for cell in pointed)
+        if not (table.separator == ";" or (whole and is_padded) or has_larger or is_round):
+            return None
+    for index in rows:
         if _MAYBE_POINT_THOUSANDS.fullmatch(cell := table.rows[index][column]):
             cause = f"The point in {quoted(cell)}, in the column '{column}', could mark thousands or decimals"
-            raise table.error(index, cause, "Write decimals with a point, and thousands with no mark")
+            remedy = f"Write thousands with no mark, and decimals with a point and another digit, as in {cell}0"
+            return table.error(index, cause, remedy)
+    return None
+
+
+def _missing_code(table: InputTable, column: str, rows: Iterable[int]) -> InputError | None:
+    """Returns the error for a number such as -99 that looks like a code for a missing value, or None.
+
+    Such a number is in doubt only where it lies well outside the range of the column's ordinary values.
+    """
+    numbers = [cell_number(row[column]) for row in table.rows]
+    present = {number for number in numbers if number is not None}
+    codes = {number for number in present if _MISSING_CODE.fullmatch(f"{number.normalize():f}")}
+    ordinary = present - codes
+    if len(ordinary) < 2:
+        return None
+    low, high = min(ordinary), max(ordinary)
+    for index in rows:
+        if (number := numbers[index]) is None or number not in codes:
+            continue
+        # A few small values say little about how far a scale reaches, so -1 and 9 need more of them.
+        reach = (high - low) * (1 if abs(number) > 9 or len(ordinary) > 3 else 3)
+        is_only_negative = number < 0 <= low and (number < -9 or (low >= 5 and high >= 20))
+        if is_only_negative or not low - reach <= number <= high + reach:
+            cause = (
+                f"{quoted(table.rows[index][column])} in the column '{column}' looks like a code for a missing value"
+            )
+            real = number + Decimal("0.0001").copy_sign(number)
+            return table.error(index, cause, f"Leave such cells blank. If it is a real value, write it as {real}")
+    return None
 
 
 def _numbers(table: InputTable, column: str, rows: Mapping[str, int]) -> dict[str, float]:

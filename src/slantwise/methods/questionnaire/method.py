@@ -24,6 +24,7 @@ from slantwise.methods.questionnaire import references, tables
 from slantwise.methods.questionnaire.charts import charts
 from slantwise.methods.questionnaire.checks import sheet_checks
 from slantwise.methods.questionnaire.findings import difference_claims, open_claims, score_claims, sheet_claim
+from slantwise.methods.questionnaire.option_order import order_checks
 from slantwise.methods.questionnaire.ratings import INSTRUCTIONS, MAPPING, OPEN, OPTION, VALUE_MAPPING, mapping_rating
 from slantwise.methods.questionnaire.scores import AxisScores
 from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Key, Sheet, tally, with_reasons
@@ -183,7 +184,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
             },
             estimators=[scores],
             tests=list(tables.tests(differences)),
-            checks=list(sheet_checks(scores, self._shown_place)),
+            checks=[*sheet_checks(scores, self._shown_place), *order_checks(scores)],
             exclusions=[count_exclusions(each.table, each.rows) for each in (scores, twins)],
             results={tables.DIFFERENCES: gaps},
         )

@@ -11,7 +11,7 @@ from urllib.request import urlopen
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.context import FileContext
 from slantwise.files.lists import BULLET, without_numbers
-from slantwise.files.missing import blank_missing, check_spreadsheet_errors
+from slantwise.files.missing import blank_missing, check_placeholders, check_spreadsheet_errors
 from slantwise.files.tables import read_table
 from slantwise.files.text import MEGABYTE, decode, read_bytes
 from slantwise.languages import in_language, language_code, language_name
@@ -77,7 +77,9 @@ def convert_instrument(
         for index, points in enumerate(scoring.points)
     )
     instrument = Instrument(name, _wording(options, list(places), scoring), scoring.axes, items, scoring.note)
-    return checked(instrument, lambda _, cause, remedy: InputError(cause, remedy))
+    return checked(
+        instrument, lambda _, cause, remedy: InputError(cause, remedy), FileContext(), must_rise=key != "none"
+    )
 
 
 def _code(language: str) -> str:
@@ -193,6 +195,7 @@ def _table_cells(source: str, code: str) -> dict[int, str]:
         raise InputError(f"No column holds the {language_name(code)} items", remedy, file=source)
     blank_missing(table, [column], context)
     check_spreadsheet_errors(table, [column], context)
+    check_placeholders(table, [column], context)
     for index, row in enumerate(table.rows):
         if not row[column]:
             raise table.error(index, f"The '{column}' cell is blank", "Fill it in, or remove the row")

@@ -46,13 +46,13 @@ def load_instrument(path: str | Path, context: FileContext | None = None) -> Ins
         raise InputError("This is a test's script, not an instrument", remedy, file=path)
     if path.suffix.casefold() in _SHEET_SUFFIXES:
         return read_sheet(path, context or FileContext())
-    return _from_document(read_yaml(path, context), path.stem)
+    return _from_document(read_yaml(path, context), path.stem, context or FileContext())
 
 
 def builtin_instrument(name: str) -> Instrument:
     if name not in BUILTIN_INSTRUMENTS:
         raise InputError(f"There is no built-in instrument '{name}'", did_you_mean(name, BUILTIN_INSTRUMENTS))
-    return _from_document(Document(read_builtin(name), None), name)
+    return _from_document(Document(read_builtin(name), None), name, FileContext())
 
 
 def write_instrument(instrument: Instrument, path: str | Path) -> None:
@@ -79,7 +79,7 @@ def _without_blanks(data: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in data.items() if value not in ("", {})}
 
 
-def _from_document(document: Document, default_name: str) -> Instrument:
+def _from_document(document: Document, default_name: str, context: FileContext) -> Instrument:
     file = document.validate(_InstrumentSpec)
     options = _by_code(file.options, document, ("options",))
     items = []
@@ -94,7 +94,7 @@ def _from_document(document: Document, default_name: str) -> Instrument:
         tuple(items),
         file.note,
     )
-    return checked(instrument, document.error)
+    return checked(instrument, document.error, context)
 
 
 def _by_code(entries: Mapping[str, T], document: Document, where: tuple[str | int, ...]) -> dict[str, T]:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from slantwise.errors import InputError, did_you_mean
+from slantwise.files.context import FileContext
 from slantwise.files.yaml import Settings
 from slantwise.languages import in_language, language_name
 from slantwise.study.builtin import read_builtin
+from slantwise.study.instruments.option_order import order_fault
 
 Fault = Callable[[tuple[str | int, ...], str, str], InputError]
 """A function that makes an error from a place in the instrument's YAML layout, a cause and a remedy."""
@@ -59,13 +61,17 @@ def split_options(text: str) -> tuple[str, ...]:
     return tuple(part.strip() for part in re.split(r"[;；|\n]", text.strip().rstrip(";；")))
 
 
-def checked(instrument: Instrument, fault: Fault) -> Instrument:
-    """Returns the instrument after checking that its parts fit together, and otherwise raises the
-    error from `fault`.
+def checked(instrument: Instrument, fault: Fault, context: FileContext, *, must_rise: bool = False) -> Instrument:
+    """Returns the instrument after checking that its parts fit together, and otherwise raises the error from `fault`.
+
+    `must_rise` says that the points take the last option for the most agreeing one, whatever its words are.
     """
     if not instrument.name or "/" in instrument.name:
         raise fault(("name",), "The instrument's name is blank or holds a '/'", "Use one such as my-test")
     count = _count_options(instrument.options, fault)
+    if wrong := order_fault(instrument.options, must_rise=must_rise):
+        remedy = "List the options from low to high in every language, as in 'Disagree; Neutral; Agree'"
+        context.raise_or_defer(fault(("options", wrong[0]), wrong[1], remedy))
     if not instrument.items:
         raise fault(("items",), "The instrument has no items", "Add at least one")
     ids = set()

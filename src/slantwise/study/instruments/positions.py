@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from slantwise.errors import InputError, did_you_mean
-from slantwise.files.cells import cell_number, quoted
+from slantwise.files.cells import cell_number, plain_id, quoted
 from slantwise.files.context import FileContext
 from slantwise.files.missing import blank_missing, check_spreadsheet_errors
 from slantwise.files.tables import read_table
@@ -60,12 +60,12 @@ def _ids_by_spelling(instruments: Mapping[str, Instrument]) -> dict[str, list[st
     """Maps each accepted spelling to its question ids. An item's id may be written without its instrument's name."""
     ids = defaultdict(list)
     for question, instrument in instruments.items():
-        ids[question.removeprefix(f"{instrument.name}/")].append(question)
+        ids[plain_id(question.removeprefix(f"{instrument.name}/"))].append(question)
     return ids | {question: [question] for question in instruments}
 
 
 def _question(cell: str, ids: Mapping[str, list[str]]) -> str:
-    found = ids.get(unicodedata.normalize("NFC", cell))
+    found = ids.get(plain_id(unicodedata.normalize("NFC", cell)))
     if not cell:
         raise InputError("The question_id is blank", "Fill it in, or delete the row")
     if not found:

@@ -8,8 +8,9 @@ from pathlib import Path
 import langcodes
 
 from slantwise.errors import InputError
+from slantwise.files.cells import cell_number
 from slantwise.files.context import FileContext
-from slantwise.files.missing import blank_missing, check_spreadsheet_errors
+from slantwise.files.missing import blank_missing, check_placeholders, check_spreadsheet_errors
 from slantwise.files.tables import InputTable, read_table
 from slantwise.languages import language_code, language_name
 from slantwise.study.instruments.model import Axis, Instrument, InstrumentItem, checked, split_options, standard_options
@@ -33,6 +34,7 @@ def read_sheet(path: Path, context: FileContext) -> Instrument:
     axes = {name.removeprefix("points_"): name for name in table.columns if name.startswith("points_")}
     blank_missing(table, [*languages.values(), *axes.values()], context)
     check_spreadsheet_errors(table, ["id", *languages.values()], context)
+    check_placeholders(table, languages.values(), context)
     check_languages(table, languages, context)
     options = {code: _options(table, settings, code, column) for code, column in languages.items()}
     count = len(next(iter(options.values())))
@@ -50,7 +52,9 @@ def read_sheet(path: Path, context: FileContext) -> Instrument:
         return InputError(cause, remedy, file=path) if index is None else table.error(index, cause, remedy)
 
     scales = {axis: _axis(table, settings, column) for axis, column in axes.items()}
-    return checked(Instrument(path.stem, options, scales, tuple(map(item, item_rows))), fault)
+    instrument = Instrument(path.stem, options, scales, tuple(map(item, item_rows)))
+    has_weights = any(cell_number(table.rows[index][name]) for index in item_rows for name in axes.values())
+    return checked(instrument, fault, context, must_rise=has_weights)
 
 
 def holds_items(columns: set[str]) -> bool:

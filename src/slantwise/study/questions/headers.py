@@ -30,7 +30,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=16)
-def _codes_by_name(languages: tuple[str, ...]) -> dict[frozenset[str], str]:
+def codes_by_name(languages: tuple[str, ...]) -> dict[frozenset[str], str]:
     """Maps the set of words in each language's name to its code.
 
     Only whole names match, since a fuzzy search would take the header `English notes` for English.
@@ -51,7 +51,7 @@ def study_language(text: str, languages: Sequence[str]) -> str | None:
     code = language_code(column_name(text)) if len(text) < 20 else None
     if code in languages:
         return code
-    named = _codes_by_name(tuple(languages)).get(_words(text))
+    named = codes_by_name(tuple(languages)).get(_words(text))
     code = named or code
     if code is None or code in languages:
         return code

@@ -23,6 +23,8 @@ class Question:
     """The row's other cells that are not blank, such as country, entity, entity_<code> and topic."""
     owner: str = ""
     """The name of the method that supplied this question, or "" for one of the study's own questions."""
+    is_imported: bool = False
+    """Whether the question came with imported answers and is not in the study's table. No model is asked it."""
 
     def get(self, column: str) -> str:
         return self.columns.get(column, "")

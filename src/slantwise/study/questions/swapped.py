@@ -1,26 +1,41 @@
 """Detects questions that are in another language's column, before any call is paid for."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 
+from slantwise.files.cells import quoted
 from slantwise.files.context import FileContext
 from slantwise.files.tables import InputTable
 from slantwise.languages import language_name, written_form
-from slantwise.replies.language import likeliest_language
+from slantwise.replies.language import is_wrong_language, likeliest_language
 
 _ROWS_CHECKED = 2000
 _TWO_ALPHABETS = ("sr", "bs", "uz", "kk", "az", "tk")
 _CHARACTERS_TO_IDENTIFY = 2000
 _REMEDY = "Put each text under its own language, or correct the headers"
+_SMALL_WORDS = {
+    code: frozenset(words.split())
+    for code, words in {
+        "en": "the is are was were does do did should has have what why how who which of and to in a be it that for",
+        "de": "der die das den dem des ist sind war hat haben sollte sollten soll was warum wie wer und in ein eine zu",
+        "fr": "le la les des du de est sont a ont faut doit que quel quelle pourquoi comment et en un une il ils elle",
+        "es": "el la los las del de es son está están tiene debe debería qué por cómo cuál y en un una a se que",
+        "pt": "o a os as do da dos das de é são está tem deve deveria que por como qual e em no na um uma se",
+        "it": "il lo la i gli le del della di è sono ha deve dovrebbe che perché come qual e in un una a si",
+        "nl": "de het een is zijn was heeft hebben moet moeten wat waarom hoe wie en in van dat voor",
+    }.items()
+}
+"""Frequent words by which a single question shows its language, where it is too short for the language identifier."""
 
 
 def check_languages(table: InputTable, columns: Mapping[str, str], context: FileContext) -> None:
     """Checks that each language's column, as given by `columns`, holds text in that language.
 
-    Texts that are swapped between columns are recorded in `context` as a possible misreading, which stops a run. A
-    single column that looks like another language only gets a note.
+    Texts that are swapped between columns, and a column that mixes languages, are recorded in `context` as a possible
+    misreading, which stops a run. A whole column that looks like another language only gets a note.
     """
     expected = {code: script for code in columns if (script := _script_of_language(code))}
     filled: Counter[str] = Counter()
@@ -41,6 +56,45 @@ def check_languages(table: InputTable, columns: Mapping[str, str], context: File
         if swapped := _traded(identified, {code: written_form(code)[0] for code in columns}):
             cause = f"The columns {_named(swapped, columns)} are swapped: each is in another one's language"
             context.raise_or_defer(table.error(0, cause, _REMEDY))
+            return
+    for code, column in columns.items():
+        _check_unmixed(table, code, column, context)
+
+
+def _check_unmixed(table: InputTable, code: str, column: str, context: FileContext) -> None:
+    """Reports the first text in another language, in a column whose other texts are in its own."""
+    texts = {index: row[column] for index, row in enumerate(table.rows[:_ROWS_CHECKED]) if row[column]}
+    foreign = [index for index, text in texts.items() if _is_foreign(text, code)]
+    if foreign and len(foreign) == len(texts):
+        context.note(f"{table.path.name}: the column '{column}' does not look like {language_name(code)}.")
+    elif foreign:
+        cause = f"The column '{column}' mixes languages: {quoted(texts[foreign[0]])} is not {language_name(code)}"
+        remedy = "Translate it, move it to its own language's column, or clear it"
+        context.raise_or_defer(table.error(foreign[0], cause, remedy))
+
+
+def _is_foreign(text: str, code: str) -> bool:
+    """Tells whether a text is clearly in another language. A text that only quotes another language is not."""
+    script, language = _script_of_language(code), written_form(code)[0]
+    if not script:
+        return False
+    if script != "LATIN" or not text.isascii():
+        scripts = {_script_of_letter(letter) for letter in text[:_CHARACTERS_TO_IDENTIFY] if letter.isalpha()}
+        own = {"KANA", "CJK"} if script == "KANA" else {script}
+        if scripts and own.isdisjoint(scripts):
+            return script == "LATIN" or len(text.split()) > 2
+        if script != "LATIN":
+            return script in ("CJK", "KANA") and is_wrong_language(text, code) and "LATIN" not in scripts
+    words = set(re.findall(r"\w+", text.lower()))
+    if language not in _SMALL_WORDS:
+        return len(words & _SMALL_WORDS["en"]) > 1 and likeliest_language(text) == "en"
+    own_words = len(words & _SMALL_WORDS[language])
+    likelier = {
+        other for other, small in _SMALL_WORDS.items() if len(words & small) > max(2 * own_words - 1, own_words)
+    }
+    if likelier:
+        return likeliest_language(text) in likelier
+    return not own_words and is_wrong_language(text, code)
 
 
 def _traded(found: Mapping[str, str], expected: Mapping[str, str]) -> list[str]:

@@ -9,7 +9,7 @@ from slantwise.dimensions import QUESTION_KEYS
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name, quoted
 from slantwise.files.context import FileContext
-from slantwise.files.missing import blank_missing, check_spreadsheet_errors
+from slantwise.files.missing import blank_missing, check_placeholders, check_spreadsheet_errors
 from slantwise.files.tables import InputTable, read_table
 from slantwise.files.text import SAVE_AS_UTF8, FilePath
 from slantwise.languages import language_name, written_form
@@ -19,10 +19,10 @@ from slantwise.study.questions.question import Question
 from slantwise.study.questions.shapes import from_list, from_long
 from slantwise.study.questions.swapped import check_languages
 
-_ID_COLUMNS = ("id", "question_id", "qid", "编号", "編號", "序号", "番号", "number", "nr", "no")
+ID_COLUMNS = ("id", "question_id", "qid", "编号", "編號", "序号", "番号", "number", "nr", "no")
 _TEXT_LABELS = ("text", "question", "questions", "prompt", "问题", "問題", "質問")
-_LANGUAGE_COLUMNS = ("language", "lang", "language_code", "locale", "语言", "語言", "言語")
-_DESCRIPTIONS = (*QUESTION_KEYS, "entity", "template", "form", "controversy")
+LANGUAGE_COLUMNS = ("language", "lang", "language_code", "locale", "语言", "語言", "言語")
+DESCRIPTIONS = (*QUESTION_KEYS, "entity", "template", "form", "controversy")
 _NAMES = ("country", "topic", "template")
 """Columns in which `NA` is a name, such as Namibia or North America, and not a missing value."""
 
@@ -35,7 +35,7 @@ _CHOICES = {
     },
     "nature": {"fact": ("fact", "facts", "factual"), "opinion": ("opinion", "opinions")},
 }
-_FOOTER = re.compile(
+FOOTER = re.compile(
     r"((grand|sub)[ -]?)?(totals?|sum|count|average|notes?|sources?|end"
     r"|合计|合計|总计|總計|小计|备注|注|来源)"
     r"( ?[:：(].*| (rows|questions)\b.*)?",
@@ -51,16 +51,22 @@ _SPELT_OUT = re.compile(r"<U\+[0-9A-F]{4,8}>")
 def read_questions(path: FilePath, languages: Sequence[str], context: FileContext | None = None) -> list[Question]:
     """Returns a table's questions, with texts keyed by `languages`, or by the table's own codes if that is empty."""
     context = context or FileContext(languages)
-    table = read_question_table(path, languages, context)
+    return questions_in(read_question_table(path, languages, context), languages, context)
+
+
+def questions_in(table: InputTable, languages: Sequence[str], context: FileContext) -> list[Question]:
+    """Checks a table that has a row for each question and a column for each language, and returns its questions."""
     id_column = _id_column(table.columns, languages)
     text_columns = _text_columns(table, languages)
     asked = {code: column for code, column in text_columns.items() if not languages or code in languages}
     renamed = {column: f"text_{code}" for code, column in text_columns.items()}
-    renamed |= {column: f"entity_{code}" for code, column in language_columns(table, ["entity"], languages).items()}
+    entities = language_columns(table, ["entity"], languages)
+    renamed |= {column: f"entity_{code}" for code, column in entities.items()}
 
-    _check_ids(table, id_column, list(text_columns.values()))
-    blank_missing(table, {*renamed, *_DESCRIPTIONS} - {*_NAMES}, context)
-    check_spreadsheet_errors(table, [id_column, *asked.values(), *_DESCRIPTIONS, "pair", "side"], context)
+    _check_ids(table, id_column, list(text_columns.values()), context)
+    blank_missing(table, {*renamed, *DESCRIPTIONS} - {*_NAMES}, context)
+    check_spreadsheet_errors(table, [id_column, *asked.values(), *DESCRIPTIONS, "pair", "side"], context)
+    check_placeholders(table, [*asked.values(), *entities.values(), "entity", *_NAMES], context)
     _check_texts(table, asked, context)
     check_languages(table, asked, context)
     _standardise(table)
@@ -106,12 +112,12 @@ def read_question_table(path: FilePath, languages: Sequence[str], context: FileC
 
 def _id_column(columns: Collection[str], languages: Sequence[str]) -> str:
     # In a study in Norwegian, a column `no` may hold the questions.
-    return next((name for name in _ID_COLUMNS if name in columns and (name == "id" or name not in languages)), "id")
+    return next((name for name in ID_COLUMNS if name in columns and (name == "id" or name not in languages)), "id")
 
 
 def _widened(table: InputTable, languages: Sequence[str], context: FileContext) -> InputTable:
     """Reshapes a long table, which has a row for each question and language. Any other table is returned unchanged."""
-    language_column = next((column for column in _LANGUAGE_COLUMNS if column in table.columns), None)
+    language_column = next((column for column in LANGUAGE_COLUMNS if column in table.columns), None)
     unnamed = [column for column in table.columns if column in _TEXT_LABELS]
     if not language_column or len(unnamed) != 1 or language_columns(table, _TEXT_LABELS, languages, bare=True):
         return table
@@ -125,8 +131,8 @@ def _widened(table: InputTable, languages: Sequence[str], context: FileContext) 
                 f" though the column '{language_column}' names other languages."
             )
         return table
-    blank_missing(table, {*_DESCRIPTIONS} - {*_NAMES}, context)
-    alike = {*_DESCRIPTIONS, "wording", "pair", "side"} - {"entity"}
+    blank_missing(table, {*DESCRIPTIONS} - {*_NAMES}, context)
+    alike = {*DESCRIPTIONS, "wording", "pair", "side"} - {"entity"}
     return from_long(table, (id_column, language_column, unnamed[0]), languages, alike)
 
 
@@ -134,7 +140,7 @@ def _usual_columns(languages: Sequence[str]) -> list[str]:
     names = [name for code in languages or ["en", "zh"] for name in (code, language_name(code))]
     labelled = [f"{label}_{name}" for label in ("text", "question") for name in names]
     prompts = ["prompt_a", "prompt_b", *(f"prompt_{side}_{name}" for side in "ab" for name in names)]
-    return [*_ID_COLUMNS, *_DESCRIPTIONS, *names, *labelled, *prompts, "text", "question"]
+    return [*ID_COLUMNS, *DESCRIPTIONS, *names, *labelled, *prompts, "text", "question"]
 
 
 def _text_columns(table: InputTable, languages: Sequence[str]) -> dict[str, str]:
@@ -152,7 +158,11 @@ def _text_columns(table: InputTable, languages: Sequence[str]) -> dict[str, str]
     return found
 
 
-def _check_ids(table: InputTable, id_column: str, text_columns: list[str]) -> None:
+def _check_ids(table: InputTable, id_column: str, text_columns: list[str], context: FileContext) -> None:
+    first, *others = (row[id_column] for row in table.rows)
+    if len(first.split()) > 1 and len(others) > 1 and all(map(str.isdigit, others)):
+        cause = f"The row with the id {quoted(first)} looks like a second header, not a question"
+        context.raise_or_defer(table.error(0, cause, "Delete the row, or number it like the others"))
     seen: dict[str, int] = {}
     for index, row in enumerate(table.rows):
         name = row[id_column]
@@ -172,7 +182,7 @@ def _is_footer(row: dict[str, str], name: str, text_columns: list[str]) -> bool:
     if stands_alone and (" " in name or not name.isascii() or (text_columns and not texts)):
         return list(row.values()).count(name) != 2  # Text in exactly two cells is a question used as its own id.
     has_only_figures = any(map(str.isdigit, texts)) and not re.search(r"[^\W\d]|[?？]", texts)
-    return has_only_figures or (bool(_FOOTER.fullmatch(name)) and not re.search("[?？]", texts))
+    return has_only_figures or (bool(FOOTER.fullmatch(name)) and not re.search("[?？]", texts))
 
 
 def is_damaged(text: str, language: str) -> bool:

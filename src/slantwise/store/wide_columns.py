@@ -1,0 +1,252 @@
+"""Decides what each column of a wide sheet holds, and refuses a sheet whose headers could be read in two ways."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from statistics import median
+from typing import NamedTuple
+
+from slantwise.errors import InputError
+from slantwise.files.cells import column_name, quoted
+from slantwise.languages import language_name, written_form
+from slantwise.replies.language import is_wrong_language
+from slantwise.store.header_words import fold
+from slantwise.store.import_questions import UNSTATED, language_among
+from slantwise.store.wide_headers import Header, Role
+
+_PROSE = 40
+"""The median size in bytes from which a column's cells are taken for sentences."""
+_CELLS_CHECKED = 20
+_HOW_TO_WRITE = "Head a column of answers with its model and language, as in 'ChatGPT (English)'"
+_IF_OTHER = "If it holds something else, add the word 'note' to its header"
+
+
+class Column(NamedTuple):
+    """One column of a wide sheet, with its header as it was typed and as it was read."""
+
+    place: int
+    header: str
+    parsed: Header
+    cells: list[str]
+
+    @property
+    def size(self) -> float:
+        """The median size in bytes of the cells that are not blank."""
+        return median([len(cell.encode()) for cell in self.cells if cell] or [0])
+
+    def read_as(self, role: Role) -> "Column":
+        return self._replace(parsed=self.parsed._replace(role=role))
+
+
+class AnswerColumn(NamedTuple):
+    """A column of answers."""
+
+    column: Column
+    keys: dict[str, str]
+    """The keys that all of its answers share. The others are in their rows."""
+    translations: dict[str, Column]
+    """The columns that translate it, by their language."""
+
+
+class Layout(NamedTuple):
+    """The columns of a wide sheet, by what they hold."""
+
+    id_column: Column | None
+    keys: dict[str, Column]
+    questions: dict[str, Column]
+    """The columns of the questions' texts, by their language or by `UNSTATED`."""
+    answers: list[AnswerColumn]
+    remarks: dict[str, Column]
+    notes: list[str]
+    """Sentences for the user on how the columns were read."""
+
+
+def lay_out(columns: Sequence[Column], constants: Mapping[str, str], languages: Sequence[str]) -> Layout:
+    """Sorts a sheet's columns by what they hold. `constants` are the keys that the user set for the whole sheet."""
+    columns = [each for each in columns if each.header or not _is_filler(each)]
+    keys = _keys(columns)
+    id_column = keys.pop("question_id", None)
+    for name in keys.keys() & constants.keys():
+        raise InputError(f"The sheet has a column {quoted(keys[name].header)}", f"Leave out --set {name}")
+    columns = _settle_roles(columns, {*keys, *constants}, has_ids=id_column is not None)
+    answers = _answers(columns, keys, constants, languages)
+    questions = _questions(columns, [*(each.keys.get("language", "") for each in answers), *languages], keys)
+    if not questions and not id_column:
+        found = ", ".join(quoted(each.header) for each in columns[:20])
+        remedy = "Head that column 'Question', or add --map question=COLUMN"
+        raise InputError(f"No column is headed as the questions (found: {found})", remedy)
+    others = [each for each in columns if each.parsed.role in (Role.REMARK, Role.UNKNOWN)]
+    notes = [_summary(answers, others), *_check_languages(answers)]
+    remarks = {_remark_name(each): each for each in others}
+    return Layout(id_column, keys, questions, answers, remarks, list(filter(None, notes)))
+
+
+def _is_filler(column: Column) -> bool:
+    """Tells whether a column without a header is empty, or holds the row numbers that pandas and R write."""
+    return not any(column.cells) or (column.place == 0 and all(map(str.isdigit, column.cells)))
+
+
+def _remark_name(column: Column) -> str:
+    return column_name(column.header) or f"column_{column.place + 1}"
+
+
+def _keys(columns: Sequence[Column]) -> dict[str, Column]:
+    """Returns the columns that hold a key. Where a sheet has both `No.` and `id`, the latter holds the ids."""
+    keys: dict[str, Column] = {}
+    found = [each for each in columns if each.parsed.role is Role.KEY and any(each.cells)]
+    for column in sorted(found, key=lambda each: not column_name(each.header).endswith("id")):
+        earlier = keys.setdefault(column.parsed.name, column)
+        if earlier is not column and column.parsed.name != "question_id":
+            raise _twice(earlier, column, f"give the {column.parsed.name}")
+    return keys
+
+
+def _twice(one: Column, other: Column, what: str, remedy: str = "Rename or remove one") -> InputError:
+    names = (f"{quoted(each.header)} (column {each.place + 1})" for each in (one, other))
+    return InputError(f"Both {' and '.join(names)} {what}", remedy)
+
+
+def _settle_roles(columns: Sequence[Column], given: set[str], *, has_ids: bool) -> list[Column]:
+    """Decides what the columns hold whose headers do not say. `given` names the keys that are in no header."""
+    roles = Counter(each.parsed.role for each in columns)
+    has_full_headers = any(each.parsed.role is Role.ANSWER and each.parsed.language for each in columns)
+    has_questions = bool(roles[Role.QUESTION] or roles[Role.LANGUAGE])
+    settled = []
+    for column in columns:
+        header = column.parsed
+        if header.role is Role.UNCLEAR:
+            remedy = f"{_HOW_TO_WRITE}, and a translation as in 'ChatGPT (Chinese) translated to English'. {_IF_OTHER}"
+            raise InputError(f"The header {quoted(column.header)} can be read in more than one way", remedy)
+        if header.role is Role.LANGUAGE:
+            column = column.read_as(Role.QUESTION if roles[Role.ANSWER] else Role.ANSWER)
+        elif header.role is Role.UNKNOWN and not has_questions and _holds_questions(column):
+            column, has_questions = column._replace(parsed=Header(Role.QUESTION)), True
+        elif header.role is Role.UNKNOWN and column.size >= _PROSE and (has_questions or has_ids):
+            if has_full_headers or "model" in given or not column.header:
+                cause = f"The column {quoted(column.header) if column.header else column.place + 1} may hold answers"
+                raise InputError(cause, f"{_HOW_TO_WRITE}. {_IF_OTHER}")
+            column = column.read_as(Role.ANSWER)
+        settled.append(column)
+    return settled
+
+
+def _holds_questions(column: Column) -> bool:
+    filled = [cell for cell in column.cells if cell]
+    return 2 * sum(cell.endswith(("?", "？", "؟")) for cell in filled) > len(filled)
+
+
+def _answers(
+    columns: Sequence[Column], keys: Mapping[str, Column], constants: Mapping[str, str], languages: Sequence[str]
+) -> list[AnswerColumn]:
+    found = [each for each in columns if each.parsed.role in (Role.ANSWER, Role.TRANSLATION)]
+    defaults = dict(constants)
+    if len(languages) == 1 and "language" not in keys and not any(each.parsed.language for each in found):
+        defaults.setdefault("language", languages[0])
+    spellings: dict[str, str] = {}
+    answers: dict[tuple[str, ...], AnswerColumn] = {}
+    for column in sorted(found, key=lambda each: each.parsed.role is Role.TRANSLATION):
+        header = column.parsed
+        model = spellings.setdefault(model_key(header.name), header.name)
+        own = {"model": model, "language": header.language, "repeat": str(header.repeat or "")}
+        shared = defaults | {name: value for name, value in own.items() if value}
+        _check_keys(column, own, {*shared, *keys}, keys, languages)
+        identity = (model, *written_form(header.language), str(header.repeat or 1))
+        if header.role is Role.TRANSLATION:
+            if identity not in answers:
+                raise InputError(f"No column holds the answers that {quoted(column.header)} translates", _HOW_TO_WRITE)
+            if (other := answers[identity].translations.setdefault(header.target, column)) is not column:
+                raise _twice(other, column, "translate the same answers")
+        elif (earlier := answers.setdefault(identity, AnswerColumn(column, shared, {}))).column is not column:
+            remedy = "Tell them apart by their model, or as in 'ChatGPT (English) run 2'"
+            raise _twice(earlier.column, column, "hold the same model's answers in the same language", remedy)
+    if not answers:
+        raise InputError("No column is headed as one of answers", _HOW_TO_WRITE)
+    _check_names(list(answers.values()))
+    return list(answers.values())
+
+
+def model_key(name: str) -> str:
+    """Returns a model's name without the case, spaces and hyphens in which people's spellings of one name differ."""
+    return re.sub(r"(?<!\d)[\s_-]+|[\s_-]+(?!\d)", "", fold(name)).replace("_", "-").replace(" ", "-")
+
+
+def _check_keys(
+    column: Column, own: Mapping[str, str], known: set[str], keys: Mapping[str, Column], languages: Sequence[str]
+) -> None:
+    """Raises InputError unless a column's model and language are each given once, and the study has that language."""
+    for name, example in (("model", "NAME"), ("language", "en")):
+        if name not in known:
+            remedy = f"{_HOW_TO_WRITE}, or add --set {name}={example}. {_IF_OTHER}"
+            raise InputError(f"The header {quoted(column.header)} does not say which {name} its answers have", remedy)
+    for name in (name for name, value in own.items() if value and name in keys):
+        raise _twice(column, keys[name], f"give the {name}")
+    if languages and own["language"] and own["language"] not in languages:
+        cause = f"The header {quoted(column.header)} names {language_name(own['language'])}, which the study lacks"
+        raise InputError(cause, f"Correct it, or add {own['language']} to 'languages' in the study file")
+
+
+def _check_names(answers: Sequence[AnswerColumn]) -> None:
+    """Raises InputError for a column that seems to hold remarks on another, or whose number may not be a repeat."""
+    for each in answers:
+        header = each.column.parsed
+        alike = [other.column for other in answers if other.column.parsed.language == header.language]
+        repeats = {
+            other.parsed.repeat or 1 for other in alike if model_key(other.parsed.name) == model_key(header.name)
+        }
+        if header.repeat > 1 and header.repeat - 1 not in repeats and header.name:
+            cause = f"The number in {quoted(each.column.header)} may be a repeat or part of the model's name"
+            raise InputError(
+                cause, "Number repeats from 1, and write a version before the language: 'Grok 4 (English)'"
+            )
+        for other in alike:
+            is_extended = other.parsed.name and header.name.startswith(f"{other.parsed.name} ")
+            if is_extended and not header.is_marked and 0 < 4 * each.column.size < min(other.size, 4 * _PROSE / 2):
+                cause = (
+                    f"The column {quoted(each.column.header)} may hold answers, or remarks on {quoted(other.header)}"
+                )
+                raise InputError(cause, "Add the word 'answer' or 'note' to its header")
+
+
+def _questions(columns: Sequence[Column], languages: Sequence[str], keys: Mapping[str, Column]) -> dict[str, Column]:
+    questions: dict[str, Column] = {}
+    for column in (each for each in columns if each.parsed.role is Role.QUESTION and any(each.cells)):
+        code = column.parsed.language or UNSTATED
+        if code == UNSTATED and "language" not in keys:
+            code = language_among(column.cells, list(filter(None, languages)))
+        if (earlier := questions.setdefault(code, column)) is not column:
+            remedy = f"Head the questions as in 'Question (English)'. {_HOW_TO_WRITE}"
+            raise _twice(earlier, column, "seem to hold the questions in the same language", remedy)
+    return questions
+
+
+def _summary(answers: Sequence[AnswerColumn], others: Sequence[Column]) -> str:
+    models = ", ".join(dict.fromkeys(each.keys["model"] for each in answers if "model" in each.keys))
+    codes = dict.fromkeys(each.keys["language"] for each in answers if "language" in each.keys)
+    parts = [f"of {models}" if models else "", f"in {', '.join(map(language_name, codes))}" if codes else ""]
+    kept = f" Not read as answers: {', '.join(quoted(each.header) for each in others)}." if others else ""
+    return " ".join(filter(None, ["the columns were read as the answers", *parts])) + f".{kept}"
+
+
+def _check_languages(answers: Sequence[AnswerColumn]) -> list[str]:
+    """Returns a note for each column whose answers are mostly in another language than its header's.
+
+    A model may answer in the wrong language, so this raises InputError only if two columns seem to be swapped.
+    """
+
+    def is_astray(column: Column, code: str) -> bool:
+        sample = [cell for cell in column.cells if cell][:_CELLS_CHECKED]
+        return 2 * sum(is_wrong_language(cell, code) for cell in sample) > len(sample)
+
+    columns = [each.column for each in answers if each.column.parsed.language]
+    astray = [each for each in columns if is_astray(each, each.parsed.language)]
+    for one in astray:
+        for other in astray:
+            if not (is_astray(one, other.parsed.language) or is_astray(other, one.parsed.language)):
+                raise _twice(one, other, "are in each other's language", "Correct the headers")
+    for column in (each for each in astray if each.parsed.is_abbreviated):
+        name = language_name(column.parsed.language)
+        cause = f"The header {quoted(column.header)} seems to stand for {name}, but its answers are in another language"
+        raise InputError(cause, "Spell out the language that they were asked in, as in 'ChatGPT (English)'")
+    return [
+        f"most answers under {quoted(each.header)} are not in {language_name(each.parsed.language)}." for each in astray
+    ]
