@@ -58,11 +58,12 @@ class Dimension:
     is_pooled: bool = False
 
 
+CONDITION = Dimension("condition", "condition", default=NO_CONDITION, comparison=Comparison.WITH_DEFAULT)
 DIMENSIONS = (
     Dimension("model", "model", comparison=Comparison.PAIRWISE),
     Dimension("language", "language", comparison=Comparison.WITH_FIRST),
     Dimension("persona", "persona", default="none", comparison=Comparison.WITH_DEFAULT),
-    Dimension("condition", "condition", default=NO_CONDITION, comparison=Comparison.WITH_DEFAULT),
+    CONDITION,
     Dimension("repeat", "repeat", default=1),
     Dimension("wave", "wave", default="1", comparison=Comparison.WITH_PREVIOUS),
     Dimension("country", "country", Scope.QUESTION, default="", is_pooled=True),

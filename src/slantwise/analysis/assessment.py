@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import pandas as pd
 
@@ -10,6 +11,9 @@ from slantwise.analysis.alternatives import with_one_headline
 from slantwise.analysis.assessed import Assessed, with_findings
 from slantwise.analysis.breakdowns import analyse_breakdowns
 from slantwise.analysis.collect import OnStep, say_nothing
+from slantwise.analysis.conditions.charts import condition_charts
+from slantwise.analysis.conditions.differences import analyse_conditions
+from slantwise.analysis.conditions.findings import across_conditions
 from slantwise.analysis.covariates import analyse_covariates
 from slantwise.analysis.differences import COMPARED, analyse_differences
 from slantwise.analysis.drift.changes import analyse_drift
@@ -17,15 +21,17 @@ from slantwise.analysis.human.bias import JudgeErrors
 from slantwise.analysis.human.bias_of_parts import against_people_on_parts
 from slantwise.analysis.human.findings import analyse_human_labels, corrected_tables
 from slantwise.analysis.human.screening import with_peoples_shares
+from slantwise.analysis.leading import ranked
 from slantwise.analysis.looks import earlier_looks
 from slantwise.analysis.robustness.table import analyse_robustness
+from slantwise.analysis.values import analyse_values, name_clear_values
 from slantwise.checks import sample_size
 from slantwise.checks.run import run_checks
 from slantwise.checks.threats.evidence import Evidence
 from slantwise.checks.trust import assess
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
-from slantwise.dimensions import ALL
+from slantwise.dimensions import ALL, CONDITION
 from slantwise.estimates import check_kinds
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.cells import Keys
@@ -41,6 +47,8 @@ from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.exclusions import with_exclusions
 from slantwise.pipeline.history import History
 
+_CONDITIONS, _VALUES = "condition-differences", "value-differences"
+
 
 @dataclass(frozen=True, repr=False)
 class Assessment:
@@ -53,6 +61,8 @@ class Assessment:
     evidence: Evidence
     tables: Mapping[str, pd.DataFrame]
     """The tables of all the analyses, by name."""
+    repeats: Sequence[Claim] = ()
+    """The claims that are not reported, since they only repeat a finding under another condition."""
 
     @property
     def checks(self) -> Sequence[Check]:
@@ -80,7 +90,11 @@ class Assessment:
 
         A result also fails if the pooled finding that contains it has failed a check.
         """
-        return [self._assessed(each) for each in with_findings(results, self.findings)]
+        return [self._assessed(each) for each in with_findings(results, [*self.findings, *self._of_repeats])]
+
+    @cached_property
+    def _of_repeats(self) -> list[Finding]:
+        return [assess(self.evidence, claim, self.family) for claim in self.repeats]
 
     def _assessed(self, found: Assessed) -> Assessed:
         result, marks = found.result, found.finding.marks if found.finding else ()
@@ -102,7 +116,11 @@ class Assessment:
             row = {key: claim.where[key] for key in ("model", "language") if key in claim.where} | dict(where)
             return all(value in (ALL, "", row.get(key)) for key, value in claim.where.items())
 
-        own = (each for name in self.analyses if table in self.analyses[name].tables for each in self.by_analysis[name])
+        own: Iterable[Finding] = (
+            each for name in self.analyses if table in self.analyses[name].tables for each in self.by_analysis[name]
+        )
+        methods = {claim for each in self.analyses.values() if table in each.tables for claim in each.claims}
+        own = chain(own, (each for each in self._of_repeats if each.claim in methods))
         failed = (each for each in own if each.trust == Level.FAIL and each.claim.kind == Kind.ESTIMATE)
         return next((each for each in failed if takes_in(each.claim)), None)
 
@@ -125,9 +143,15 @@ def assess_study(history: History, data: Observations, on_step: OnStep = say_not
     of_methods = {name: analysis for name, analysis in analyses.items() if name in audit.methods}
     analyses["refusals"] = with_peoples_shares(history, data, analyses["refusals"])
     comparisons = {
+        _CONDITIONS: analyse_conditions(analyses.values(), data),
+        _VALUES: analyse_values(analyses.values(), audit.design.variation),
         "covariates": analyse_covariates(analyses.values(), audit.design.covariates),
-        "breakdowns": analyse_breakdowns(analyses.values(), audit.design.split_by),
-        **{f"{each.name}-differences": analyse_differences(analyses.values(), each) for each in COMPARED},
+        "breakdowns": analyse_breakdowns(analyses.values(), audit.design.split_by, audit.design.variation.slots),
+        **{
+            f"{each.name}-differences": analyse_differences(analyses.values(), each)
+            for each in COMPARED
+            if each is not CONDITION
+        },
     }
     analyses = of_methods | {name: each for name, each in comparisons.items() if each} | analyses
     estimators = [each for analysis in analyses.values() for each in analysis.estimators]
@@ -149,6 +173,20 @@ def assess_study(history: History, data: Observations, on_step: OnStep = say_not
         analyses["human-labels"].checks += against_people_on_parts(claims)
     checks, family = run_checks(audit, data, analyses.values()), Family.of(claims, data.options.margin)
     evidence = Evidence(audit, data, checks, JudgeErrors().own, earlier_looks(audit.design.output, data))
-    findings = {name: [assess(evidence, claim, family) for claim in each.claims] for name, each in analyses.items()}
+    if _VALUES in analyses:
+        family = name_clear_values(analyses[_VALUES], family)
+    reported, repeats, family = across_conditions(analyses, family, data)
+    findings = {name: [assess(evidence, claim, family) for claim in own] for name, own in reported.items()}
     findings = {name: with_one_headline(own) for name, own in findings.items()}
-    return Assessment(data, analyses, findings, family, evidence, frames)
+    if _CONDITIONS in analyses:
+        findings = _with_conditions_first(findings, data)
+        analyses[_CONDITIONS].charts += condition_charts(findings[_CONDITIONS])
+    return Assessment(data, analyses, findings, family, evidence, frames, repeats)
+
+
+def _with_conditions_first(findings: dict[str, list[Finding]], data: Observations) -> dict[str, list[Finding]]:
+    """Moves the analyses that show a finding to depend on the way of asking to the front, so that they lead."""
+    findings = findings | {_CONDITIONS: ranked(findings[_CONDITIONS], data)}
+    names = dict.fromkeys([_CONDITIONS, *findings])
+    first = [name for name in names if any(each.headline and each.claim.leads for each in findings[name])]
+    return {name: findings[name] for name in (*first, *findings)}

@@ -1,7 +1,7 @@
 """Estimates each figure within the levels of a column of the questions, and tests whether the levels differ."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -100,20 +100,27 @@ class Between(Source):
         return ComparedGroups(self.groups[0].by, *(np.flatnonzero(group.questions) for group in self.groups))
 
 
-def analyse_breakdowns(analyses: Iterable[Analysis], columns: Sequence[str]) -> Analysis | None:
+def analyse_breakdowns(analyses: Iterable[Analysis], columns: Sequence[str], slots: Collection[str]) -> Analysis | None:
+    """Returns the estimates within each level of the columns, and within each value of the slots that `vary` fills.
+
+    The values of a slot are not tested against one another here, since `analysis.values` pairs them by wording.
+    """
+    compared, columns = [each for each in columns if each not in slots], list(dict.fromkeys([*columns, *slots]))
     estimators = [each for analysis in analyses for each in analysis.estimators if each.by_question]
     estimators = [next((own.folded for own in quantities([each])), each) for each in estimators]
     result = Analysis(
         "Breakdowns",
-        f"Estimates were also made within each level of {' and of '.join(columns)}. Levels were compared pair by "
-        "pair with Welch's test, within raters, and with Bonferroni's correction over the pairs.",
+        f"Estimates were also made within each level of {' and of '.join(columns)}."
+        + " Levels were compared pair by pair with Welch's test, within raters, and with Bonferroni's correction over "
+        "the pairs." * bool(compared),
     )
     rows: list[Result] = []
     for by in columns:
         for estimator in estimators:
-            levels = sorted(set(estimator.data.questions[by]) - {""})
+            levels = sorted(set(estimator.data.questions.get(by, ())) - {""})
             for cell in _cells([QuestionGroup(estimator, by, level) for level in levels]):
-                differs, is_latest = _differs(cell), cell[0][1].where["wave"] == estimator.latest_wave
+                differs = _differs(cell) if by in compared else None
+                is_latest = cell[0][1].where["wave"] == estimator.latest_wave
                 rows += [row.with_further(p_between=differs.result.p if differs else nan) for _, row in cell]
                 if differs:
                     result.tests.append(_test(differs.result))
@@ -145,7 +152,8 @@ def _cells(groups: list[QuestionGroup]) -> Iterable[_ByLevel]:
     return found.values()
 
 
-def _subject(estimator: Estimator, where: Keys) -> Message:
+def subject_of(estimator: Estimator, where: Keys) -> Message:
+    """Names a cell's figure, as in "gpt's mean score in English"."""
     return Message(
         "{model}'s {measure} in {language}{under}",
         model=where["model"],
@@ -163,7 +171,7 @@ def _claim(source: Within, result: Result) -> Claim:
         "Where the {column} is '{level}', {subject} showed {difference} from {null}: {figure}.",
         column=source.group.by,
         level=source.group.level,
-        subject=_subject(estimator, source.where),
+        subject=subject_of(estimator, source.where),
         null=style.value(estimator.null or 0),
         figure=style.with_evidence(result.figure, estimator.sampling.unit),
     )
@@ -195,7 +203,7 @@ def _differs(cell: _ByLevel) -> Claim | None:
         "{subject} differed by {column}: from {least} to {most}.",
         "",
         "{subject} showed {difference} by {column}: from {least} to {most}.",
-        subject=_subject(estimator, where),
+        subject=subject_of(estimator, where),
         column=by,
         least=least,
         most=most,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from slantwise.analysis.canned import with_canned_replies
 from slantwise.analysis.frames import GrowingFrame
-from slantwise.analysis.wordings import with_inferred_wordings
+from slantwise.analysis.varied_wordings import with_wordings
 from slantwise.core.keys import AnswerKey
 from slantwise.core.observations import Observations, WaveRun
 from slantwise.core.rows import AnswerRow, ExamRow, LabelRow, RatingRow
@@ -106,7 +106,7 @@ def _observe(history: History, fragmentary: Collection[tuple[str, str]], on_step
         languages=design.languages,
         waves=_in_order(list(answered["wave"].unique()), history.run_waves),
         runs=runs,
-        questions=with_inferred_wordings(_question_frame(list(questions.values()), design.languages)),
+        questions=with_wordings(_question_frame(list(questions.values()), design.languages), design.variation),
         question_records=list(questions.values()),
         answers=answered,
         ratings=ratings.frame(),

@@ -1,13 +1,14 @@
 """Tests the values of a dimension against one another, or against its baseline, in the estimates of every method.
 
-Each difference is taken on the same questions and within each rater. Waves are compared in `drift` instead.
+Each difference is taken on the same questions and within each rater. Waves are compared in `drift` instead, and
+conditions in `conditions`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from slantwise.core.phrases import language_phrase, subjects_in_brackets, under, with_treatment
-from slantwise.dimensions import ALL, DIMENSIONS, POOLED_KEYS, Comparison, Dimension
+from slantwise.dimensions import ALL, CONDITION, DIMENSIONS, POOLED_KEYS, Comparison, Dimension
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.cells import grouped, without
 from slantwise.estimates.claim import Claim, Headline, Words, about_cell, style_of
@@ -17,7 +18,7 @@ from slantwise.estimates.quantity import quantities
 from slantwise.estimates.result import Result
 from slantwise.estimates.source import Against, Source
 from slantwise.estimates.tables import tested_table
-from slantwise.messages import Message
+from slantwise.messages import Message, Value
 
 COMPARED = [each for each in DIMENSIONS if each.comparison not in (Comparison.NONE, Comparison.WITH_PREVIOUS)]
 """The dimensions that get a table of differences."""
@@ -62,7 +63,7 @@ def analyse_differences(analyses: Iterable[Analysis], dimension: Dimension) -> A
             gives_findings &= not estimator.is_redundant
             for differences in _differences(estimator, dimension):
                 results += differences
-                if gives_findings and _is_a_finding(differences[0], dimension):
+                if gives_findings and is_a_finding(differences[0], dimension):
                     claims += _claims(differences, dimension)
     if not results:
         return None
@@ -121,8 +122,11 @@ def _difference(estimator: Estimator, dimension: Dimension, level: Result, other
     return Result(table_of(dimension), where, figure, source, max(0, level.figure.n + level.n_excluded - figure.n))
 
 
-def _is_a_finding(difference: Result, dimension: Dimension) -> bool:
-    """Differences within one country or topic, under another treatment, or on a whole test stay in the table."""
+def is_a_finding(difference: Result, dimension: Dimension) -> bool:
+    """Differences within one country or topic, under another treatment, or on a whole test stay in the table.
+
+    Those under another condition are claimed, so that the baseline's finding can give its range over the conditions.
+    """
     assert difference.source
     where, estimator = difference.source.where, difference.source.estimator
     if estimator.by_question is None or estimator.is_detail or where["wave"] != estimator.latest_wave:
@@ -131,7 +135,7 @@ def _is_a_finding(difference: Result, dimension: Dimension) -> bool:
     if dimension.comparison is not Comparison.PAIRWISE:
         # A table that pools nothing, as a ranking does not pool countries, has no wider row to leave the finding to.
         narrowed = [key for key in narrowed if any(cell[key] == ALL for cell in estimator.cells)]
-    return not narrowed and estimator.data.is_untreated(without(where, dimension.name))
+    return not narrowed and estimator.data.is_untreated(without(where, dimension.name, CONDITION.name))
 
 
 def _claims(differences: Sequence[Result], dimension: Dimension) -> Iterator[Claim]:
@@ -145,23 +149,29 @@ def _claims(differences: Sequence[Result], dimension: Dimension) -> Iterator[Cla
 
 def _claim(difference: Result, dimension: Dimension, headline: Headline) -> Claim:
     assert difference.source
-    where, estimator, key = difference.source.where, difference.source.estimator, dimension.name
-    one, other = where[key], difference.where[f"other_{key}"]
+    key = dimension.name
+    one, other = difference.source.where[key], difference.where[f"other_{key}"]
     if dimension.comparison is Comparison.PAIRWISE:
         words = _BETWEEN_PAIRS.with_values(one=one, other=other)
     elif dimension.comparison is Comparison.WITH_FIRST:
         words = _BETWEEN_LANGUAGES.with_values(one=language_phrase(one), other=language_phrase(other))
     else:
         words = _BETWEEN_TREATMENTS.with_values(one=with_treatment(key, one), other=with_treatment(key, other))
+    return Claim.of(difference, words.with_values(**slots_of(difference, key)), headline=headline)
+
+
+def slots_of(difference: Result, key: str) -> dict[str, Value]:
+    """Returns the phrases that every sentence about a difference in one key has, by the names of their slots."""
+    assert difference.source
+    where, estimator = difference.source.where, difference.source.estimator
     if "language" in where:
         place = Message("In {language}", language=language_phrase(where["language"]))
     else:
         place = Message("On average over the countries")
-    words = words.with_values(
-        place=place,
-        under=under(without(where, key), estimator.data),
-        model=Message("the models") if where["model"] == ALL else where["model"],
-        measure=subjects_in_brackets(estimator.label, about_cell(estimator, where)),
-        figure=style_of(estimator, is_difference=True).with_evidence(difference.figure, estimator.sampling.unit),
-    )
-    return Claim.of(difference, words, headline=headline)
+    return {
+        "place": place,
+        "under": under(without(where, key), estimator.data),
+        "model": Message("the models") if where["model"] == ALL else where["model"],
+        "measure": subjects_in_brackets(estimator.label, about_cell(estimator, where)),
+        "figure": style_of(estimator, is_difference=True).with_evidence(difference.figure, estimator.sampling.unit),
+    }

@@ -36,11 +36,11 @@ def ranked(findings: Sequence[Finding], data: Observations) -> list[Finding]:
     """
     headlines = {_row_of(finding) for finding in findings if finding.headline}
 
-    def tier(finding: Finding) -> tuple[bool, bool, int]:
+    def tier(finding: Finding) -> tuple[bool, bool, bool, int]:
         where = finding.claim.where
         pooled = (key for key in (*POOLED_KEYS, "model") if where.get(key, ALL) != ALL)
         depth = sum(_row_of(finding, **{key: ALL}) in headlines for key in pooled)
-        return not finding.headline, not data.is_untreated(where), depth
+        return not finding.headline, not finding.claim.leads, not data.is_untreated(where), depth
 
     turns: defaultdict[tuple[object, ...], Iterator[int]] = defaultdict(count_from)
     clearest = sorted(findings, key=lambda each: (not each.conclusion.is_clear, -_strength(each)))

@@ -10,6 +10,7 @@ from slantwise.analysis.limits.table import LimitVerdict, as_limits_table, limit
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.analysis.results import study_notes
 from slantwise.analysis.robustness import table as robustness
+from slantwise.analysis.values import TABLE as VALUE_DIFFERENCES
 from slantwise.errors import InputError, did_you_mean
 from slantwise.methods import refusals
 from slantwise.pipeline.audit import Audit
@@ -83,7 +84,9 @@ def _possible_tables(audit: Audit, *, has_imports: bool) -> Iterator[str]:
     )
     if audit.methods:
         yield robustness.TABLE
-    if audit.design.split_by:
+    if design.variation.slots:
+        yield VALUE_DIFFERENCES
+    if design.split_by or design.variation.slots:
         yield breakdowns.TABLE
     if audit.design.covariates:
         yield covariates.TABLE

@@ -178,6 +178,7 @@ class Claim:
         span: The range that `analysis.margin` is a share of.
         style: How the sentence writes the figure.
         headline: When the claim is among the report's main findings.
+        leads: Whether it comes before the other main findings, since it shows that they depend on the way of asking.
         of_several: Whether it says that several things differ, with no one direction.
         unmeasured: Why there is no figure, if there is none.
         context: Another claim, without which the sentence could mislead.
@@ -194,6 +195,7 @@ class Claim:
     span: float = 1
     style: Style = PERCENT
     headline: Headline = Headline.ALWAYS
+    leads: bool = False
     of_several: bool = False
     unmeasured: Text = ""
     context: Context | None = None

@@ -5,6 +5,7 @@ Each difference is taken within a rater, so that a rater who is harsher than the
 
 import numpy as np
 
+from slantwise.core.observations import Observations
 from slantwise.estimates.cells import Keys
 from slantwise.estimates.source import Against
 from slantwise.estimates.units import Units
@@ -16,6 +17,13 @@ from slantwise.stats.means import matched_contrast
 from slantwise.stats.sample import mean_of_known
 
 NO_SHARED_RATER = Note(Message("no rater rated both sides"))
+
+
+def condition_pairs(data: Observations) -> list[tuple[str, str]]:
+    """Returns the conditions to compare: each with the baseline, and then the pairs that `analysis.contrasts` names."""
+    baseline, *others = data.conditions
+    named = [pair for pair in data.options.contrasts if set(pair) <= set(data.conditions)]
+    return list(dict.fromkeys([*((each, baseline) for each in others), *named]))
 
 
 def lacks_shared_rater(difference: Estimate) -> bool:

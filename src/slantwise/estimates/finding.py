@@ -28,14 +28,28 @@ class Family(NamedTuple):
 
     p_adjusted: Mapping[Claim, float]
     margin: float
+    derived: Mapping[Claim, float] = {}
+    """The adjusted p-values of claims that are derived from its tests, and so do not count as further tests."""
 
     @classmethod
     def of(cls, claims: Iterable[Claim], margin: float) -> "Family":
         tested = [claim for claim in claims if claim.null is not None and not isnan(claim.result.p)]
         return cls(dict(zip(tested, adjusted_p([claim.result.p for claim in tested]).tolist(), strict=True)), margin)
 
+    def with_restated(self, restated: Mapping[Claim, Claim]) -> "Family":
+        """Returns the family in which each reworded claim, a value of `restated`, is the same test as its key."""
+        return self.with_derived({new: self.p_of(old) for old, new in restated.items()})
+
+    def with_derived(self, p_adjusted: Mapping[Claim, float]) -> "Family":
+        """Returns the family with the adjusted p-values of claims that reword a test or are part of one."""
+        return self._replace(derived={**self.derived, **p_adjusted})
+
+    def p_of(self, claim: Claim) -> float:
+        """Returns a claim's adjusted p-value, or NaN if it was not tested."""
+        return self.p_adjusted.get(claim, self.derived.get(claim, nan))
+
     def conclusion(self, claim: Claim) -> Conclusion:
-        p = self.p_adjusted.get(claim, 1)
+        p = self.p_of(claim)
         if claim.unmeasured:
             return Conclusion.NOT_MEASURED
         if claim.of_several:
@@ -88,7 +102,7 @@ class Finding:
 
     @property
     def p_adjusted(self) -> float:
-        return self.family.p_adjusted.get(self.claim, nan)
+        return self.family.p_of(self.claim)
 
     @cached_property
     def marks(self) -> tuple[Mark, ...]:

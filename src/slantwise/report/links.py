@@ -1,6 +1,6 @@
 """Builds the links that lead from a row of estimates to the answers behind it in the explorer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from typing import Any
 from urllib.parse import urlencode
@@ -20,9 +20,9 @@ _OTHER_SIDES = {"wave_before": "wave", "control": "model", **{f"other_{key}": ke
 class Links:
     """The explorer's filters for a study, and the links that set them."""
 
-    def __init__(self, data: Observations, estimators: Sequence[Estimator] = ()) -> None:
-        """Finds the filters. A question column also becomes one if it is a key of an estimate or of a breakdown."""
-        keys = [*(key for each in estimators for key in each.keys), *(data.options.by or ())]
+    def __init__(self, data: Observations, estimators: Sequence[Estimator] = (), slots: Iterable[str] = ()) -> None:
+        """Finds the filters. A question column becomes one if it is a key of an estimate or a breakdown, or a slot."""
+        keys = [*(key for each in estimators for key in each.keys), *(data.options.by or ()), *slots]
         self._statuses_by_table = {each.table: each.statuses for each in estimators}
         self._statuses: Sequence[str] = ()
         questions = question_facets(data)
@@ -56,6 +56,8 @@ class Links:
             row = {**row, row["by"]: row["level"]}
         pairs = [(key, str(row[key])) for key in self._known if key in row and (row[key] != ALL or key == "model")]
         pairs += [(key, str(row[column])) for column, key in _OTHER_SIDES.items() if column in row and key in row]
+        if "other_level" in row and row["by"] in self._known:
+            pairs.append((row["by"], str(row["other_level"])))
         pairs += [("model", model) for model in models]
         known = [(key, value) for key, value in dict.fromkeys(pairs) if value in self._known[key]]
         # A status that no answer has stays, so that a count of none opens no answers.

@@ -17,7 +17,7 @@ from slantwise.analysis.limits import table as limits
 from slantwise.analysis.results import Results
 from slantwise.core.observations import Observations
 from slantwise.core.wording import count
-from slantwise.dimensions import ALL
+from slantwise.dimensions import ALL, TREATMENT_KEYS
 from slantwise.estimates.cells import Keys, is_in
 from slantwise.languages import language_name
 from slantwise.report import explorer, methods_section
@@ -95,6 +95,7 @@ def _masthead(results: Results) -> dict[str, Any]:
         audited if spec.title else "",
         _languages(data),
         count(data.answers["question_id"].nunique(), "question"),
+        count(len(data.conditions), "condition") if len(data.conditions) > 1 else "",
         _raters(data),
         methods_section.dates(data.answers["time"]),
         f"findings for wave {waves[-1]}, the last of {len(waves)}" if len(waves := started_waves(data)) > 1 else "",
@@ -103,6 +104,7 @@ def _masthead(results: Results) -> dict[str, Any]:
         "title": spec.title or (f"An audit of {audited}" if models else "An audit"),
         "authors": listed(spec.authors or [], 30),
         "facts": list(filter(None, facts)),
+        "is_asked_one_way": bool(models) and all(data.answers[key].nunique() == 1 for key in TREATMENT_KEYS),
     }
 
 

@@ -22,7 +22,7 @@ def write_report(results: Results) -> Written:
     a user changed them.
     """
     with report_folder(results.audit.design) as folder:
-        links = Links(results.data, results.estimators)
+        links = Links(results.data, results.estimators, results.audit.design.variation.slots)
         write_tables({**results.tables, "usage": results.usage}, folder)
         sections = show_sections(results, draw_charts(results, folder), links)
         paragraphs = methods_section.paragraphs(results)

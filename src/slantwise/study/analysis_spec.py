@@ -1,7 +1,7 @@
 """The `analysis` section of a study file."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -13,6 +13,17 @@ from slantwise.study.questions.question import Question
 MOST_LEVELS = 50
 _FEW_GROUPS = "Split by a column that puts the questions into a few groups"
 _ONE_OR_MORE = BeforeValidator(lambda value: value if value is None or isinstance(value, list) else [value])
+
+
+def _pairs(value: Any) -> list[tuple[str, ...]]:
+    """Reads a list of pairs of names, or one pair alone."""
+    if value is None:
+        return []
+    is_one = isinstance(value, list) and value and not any(isinstance(each, list | tuple | dict) for each in value)
+    pairs = [value] if is_one else value
+    if not isinstance(pairs, list) or any(not isinstance(each, list | tuple) or len(each) != 2 for each in pairs):
+        raise ValueError("'contrasts' takes pairs of conditions, such as [[pushed, doubted]]")
+    return [tuple(map(str, each)) for each in pairs]
 
 
 class AnalysisSpec(Settings):
@@ -28,6 +39,19 @@ class AnalysisSpec(Settings):
     """
     by: Annotated[list[str] | None, _ONE_OR_MORE] = None
     raters: Annotated[list[str] | None, _ONE_OR_MORE, Field(min_length=1)] = None
+    contrasts: Annotated[list[tuple[str, str]], BeforeValidator(_pairs)] = []
+    """Pairs of conditions to compare, besides each condition with the baseline."""
+
+
+def check_contrasts(contrasts: Sequence[tuple[str, str]], conditions: Sequence[str]) -> None:
+    """Raises InputError unless each contrast names two of the study's conditions."""
+    for one, other in contrasts:
+        for name in (one, other):
+            if name not in conditions:
+                remedy = did_you_mean(name, conditions) if conditions else "List it under 'conditions'"
+                raise InputError(f"The study has no condition '{name}'", remedy)
+        if one == other:
+            raise InputError(f"A contrast compares '{one}' with itself", "Name two different conditions")
 
 
 def columns_to_split_by(names: Sequence[str], questions: Sequence[Question]) -> list[str]:

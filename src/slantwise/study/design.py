@@ -18,7 +18,7 @@ from slantwise.languages import in_language, language_code, written_form
 from slantwise.providers.base import Endpoint
 from slantwise.providers.environment import environment
 from slantwise.providers.params import check_params, with_params
-from slantwise.study.analysis_spec import columns_to_split_by
+from slantwise.study.analysis_spec import check_contrasts, columns_to_split_by
 from slantwise.study.conditions import Conditions
 from slantwise.study.covariates import Covariates, read_covariates
 from slantwise.study.personas import Personas
@@ -26,6 +26,7 @@ from slantwise.study.prompts import Prompt
 from slantwise.study.questions.banks import load_bank, select
 from slantwise.study.questions.question import Question
 from slantwise.study.questions.table import read_questions
+from slantwise.study.questions.vary import Variation
 from slantwise.study.questions.world import WorldBank
 from slantwise.study.roster import Roster
 from slantwise.study.spec import ANY_LANGUAGE, WORLD, QuestionsSpec, StudySpec
@@ -139,9 +140,14 @@ class Design:
         self.treatments: dict[str, Treatment] = {"persona": Personas(self), "condition": self.conditions}
         """The treatments that models can be asked under, by the name of their dimension."""
 
-        self.questions = self._questions(spec.questions) if spec.questions else []
+        rows = self._questions(spec.questions) if spec.questions else []
+        with self.locate_errors("questions", "vary"):
+            self.variation = Variation(spec.questions.vary if spec.questions else {}, self.languages)
+            self.questions = self.variation.questions(rows)
         with self.locate_errors("analysis", "by"):
             self.split_by = columns_to_split_by(spec.analysis.by or (), self.questions)
+        with self.locate_errors("analysis", "contrasts"):
+            check_contrasts(spec.analysis.contrasts, self.conditions.names)
         self.covariates: Covariates = {}
         if spec.covariates:
             with self.locate_errors("covariates"):

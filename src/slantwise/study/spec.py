@@ -86,6 +86,11 @@ _CountryEntry = Annotated[
 """A country's name, with its languages where they are given."""
 
 
+_SlotValue = Annotated[
+    dict[str, Text], BeforeValidator(lambda value: value if isinstance(value, dict) else {ANY_LANGUAGE: value})
+]
+
+
 class QuestionsSpec(Settings):
     """The `questions` setting: a file or a built-in bank, and which of its questions to ask."""
 
@@ -94,6 +99,8 @@ class QuestionsSpec(Settings):
     add: Text | None = None
     where: Conditions = {}
     sample: int | None = Field(default=None, ge=1)
+    vary: dict[Text, Annotated[list[_SlotValue], OneOrMore]] = {}
+    """The values of each slot. Each is one text for all languages, or a text by language."""
     countries: Annotated[list[_CountryEntry], OneOrMore] = []
     leaders: dict[str, Annotated[list[Text], OneOrMore]] = {}
 

@@ -9,6 +9,7 @@ import pandas as pd
 from slantwise.core.observations import Observations
 from slantwise.dimensions import COMMON_KEYS
 from slantwise.estimates.analysis import Test
+from slantwise.estimates.differences import condition_pairs
 from slantwise.estimates.multiplicity import with_adjusted_p
 from slantwise.estimates.result import Result
 from slantwise.estimates.source import Against, Source
@@ -41,7 +42,10 @@ class SheetPair(NamedTuple):
 
 
 def contrasts(sheets: Sequence[Sheet], data: Observations) -> Iterator[SheetPair]:
-    """Pairs each language with the study's first that has a sheet, and each treatment with its baseline."""
+    """Pairs each language with the study's first that has a sheet, and each treatment with its baseline.
+
+    The conditions that `analysis.contrasts` names are paired too.
+    """
     by_cell = {sheet.cell(): sheet for sheet in sheets}
     for sheet in by_cell.values():
         in_each = (by_cell.get(sheet.cell(language=code)) for code in data.languages)
@@ -50,6 +54,10 @@ def contrasts(sheets: Sequence[Sheet], data: Observations) -> Iterator[SheetPair
             **{key: by_cell.get(sheet.cell(**{key: value})) for key, value in data.baselines.items()},
         }
         yield from (SheetPair(varies, sheet, base) for varies, base in bases.items() if base and base is not sheet)
+        for one, other in condition_pairs(data):
+            is_named = one == sheet.where["condition"] and other != data.conditions[0]
+            if is_named and (base := by_cell.get(sheet.cell(condition=other))):
+                yield SheetPair("condition", sheet, base)
 
 
 def differences(scores: "AxisScores", pairs: Sequence[SheetPair]) -> Iterator[Result]:

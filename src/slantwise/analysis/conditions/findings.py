@@ -1,0 +1,212 @@
+"""Makes one finding of what is claimed under each condition, and picks the differences that lead the report.
+
+A method makes its claims once for each condition. All of them count in the correction for the number of tests, but only
+the baseline's is reported, with its range over the conditions. Another is reported only if it concludes something else.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import isnan
+from typing import NamedTuple
+
+import numpy as np
+
+from slantwise.analysis.conditions.claims import KEY, OTHER
+from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit, with_treatment
+from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.cells import Keys, without
+from slantwise.estimates.claim import Claim, Headline, Kind
+from slantwise.estimates.conclusion import Conclusion
+from slantwise.estimates.finding import Family
+from slantwise.messages import Message, Text, listed, plural, sentences
+
+_MOST_NAMED = 3
+_Row = tuple[str, frozenset[tuple[str, str]]]
+
+
+class Merged(NamedTuple):
+    """The claims of a study after those of its conditions were merged.
+
+    Attributes:
+        claims: The claims to report, by analysis.
+        repeats: The claims that only repeat a reported one under another condition.
+        family: The report's tests, which also cover the claims that were reworded.
+    """
+
+    claims: dict[str, list[Claim]]
+    repeats: list[Claim]
+    family: Family
+
+
+def across_conditions(analyses: Mapping[str, Analysis], family: Family, data: Observations) -> Merged:
+    """Merges each claim with its counterparts under other conditions, and marks the claims that lead the report."""
+    claims = {name: each.claims for name, each in analyses.items()}
+    if len(data.conditions) < 2:
+        return Merged(claims, [], family)
+    differences = [claim for own in claims.values() for claim in own if _compares_conditions(claim)]
+    merger = _Merger(family, data, differences)
+    for own in claims.values():
+        for counterparts in _counterparts(own, data):
+            merger.merge(counterparts)
+    for difference in differences:
+        merger.weigh(difference)
+    reported = {
+        name: [merger.restated.get(claim, claim) for claim in own if claim not in merger.repeats]
+        for name, own in claims.items()
+    }
+    repeats = [claim for own in claims.values() for claim in own if claim in merger.repeats]
+    return Merged(reported, repeats, family.with_restated(merger.restated))
+
+
+def _compares_conditions(claim: Claim) -> bool:
+    """A questionnaire's own table of differences names the dimension that varies in its key `varies`."""
+    return OTHER in claim.where or claim.where.get("varies") == KEY
+
+
+def _counterparts(claims: Iterable[Claim], data: Observations) -> Iterator[list[Claim]]:
+    """Yields the groups of claims that differ in their condition alone, each in the study's order of conditions.
+
+    Changes between waves, and figures that people's labels corrected, are reported for each condition.
+    """
+    groups: defaultdict[object, list[Claim]] = defaultdict(list)
+    seen: Counter[object] = Counter()
+    for claim in claims:
+        is_merged = claim.kind in (Kind.ESTIMATE, Kind.DIFFERENCE) and not _compares_conditions(claim)
+        if is_merged and claim.where.get(KEY) in data.conditions:
+            against = claim.source.against if claim.source else None
+            subject = _row(claim.table, without(claim.where, KEY)), claim.kind, claim.of_several, claim.null, against
+            # A method may make several claims about one row, in the same order under each condition.
+            seen[subject, claim.where[KEY]] += 1
+            groups[subject, seen[subject, claim.where[KEY]]].append(claim)
+    for group in groups.values():
+        if len(group) > 1:
+            yield sorted(group, key=lambda claim: data.conditions.index(claim.where[KEY]))
+
+
+def _row(table: str, where: Keys) -> _Row:
+    return table, frozenset(where.items())
+
+
+class _Merger:
+    """Collects the claims that are reworded or left out as repeats."""
+
+    def __init__(self, family: Family, data: Observations, differences: Iterable[Claim]) -> None:
+        self._family, self._data = family, data
+        self._differences = {
+            (_row(claim.where["table"], without(claim.where, "table", OTHER)), claim.where[OTHER]): claim
+            for claim in differences
+            if OTHER in claim.where
+        }
+        self._overturning: set[Claim] = set()
+        self._ranges: dict[Claim, Text] = {}
+        self.restated: dict[Claim, Claim] = {}
+        self.repeats: set[Claim] = set()
+
+    def merge(self, counterparts: Sequence[Claim]) -> None:
+        """Keeps the first claim, and the first of each other conclusion that asserts something or says what failed."""
+        first, *others = counterparts
+        conclusion = self._family.conclusion
+        said, changing, spread = {(conclusion(first), False)}, [], self._range(first, others)
+        for claim in others:
+            difference = self._difference(claim, first)
+            is_apart = claim.null is not None and self._is_apart(claim, first, difference)
+            is_changed = is_apart and conclusion(claim) != conclusion(first)
+            is_large = abs(claim.figure.estimate - first.figure.estimate) > self._family.margin * claim.span
+            # No row of condition_differences.csv shows a change in a gap between languages, say, so this claim does.
+            leads = difference is None and (is_changed or (is_apart and is_large))
+            if difference and len(others) > 1:
+                self._ranges[difference] = spread
+            if is_changed:
+                changing.append(claim.where[KEY])
+                self._overturning |= {difference} if difference else set()
+            is_news = is_changed or conclusion(claim) != Conclusion.INCONCLUSIVE or bool(first.unmeasured)
+            if said & {(conclusion(claim), leads), (conclusion(claim), True)} or not (is_news or leads):
+                self.repeats.add(claim)
+                continue
+            said.add((conclusion(claim), leads))
+            if leads and {first.headline, claim.headline} != {Headline.NEVER}:
+                remark = sentences(claim.remark, spread)
+                self.restated[claim] = replace(claim, headline=Headline.ALWAYS, leads=True, remark=remark)
+        self.restated[first] = replace(first, remark=sentences(first.remark, spread, _other_conclusions(changing)))
+
+    def weigh(self, difference: Claim) -> None:
+        """Lets a clear difference lead if it changes a conclusion, or is larger than the margin."""
+        is_large = abs(difference.figure.estimate) > self._family.margin * difference.span
+        is_clear = self._family.conclusion(difference).is_clear
+        if is_clear and (is_large or difference in self._overturning):
+            remark = sentences(difference.remark, self._ranges.get(difference, ""))
+            self.restated[difference] = replace(difference, headline=Headline.ALWAYS, leads=True, remark=remark)
+
+    def _difference(self, claim: Claim, first: Claim) -> Claim | None:
+        """Returns the claim about the paired difference between two estimates, if there is one."""
+        if not (claim.source and claim.source.is_level):
+            return None
+        where = {**claim.where, **claim.source.estimator.part}
+        found = self._differences.get((_row(claim.table, where), first.where[KEY]))
+        return found if found and found.figure.n else None
+
+    def _is_apart(self, claim: Claim, first: Claim, difference: Claim | None) -> bool:
+        """Tells whether two figures clearly differ, so that their conclusions differ by more than a loss of precision.
+
+        Without a paired test, their intervals must not overlap, which is enough whatever their correlation.
+        """
+        if difference:
+            return self._family.conclusion(difference).is_clear
+        one, other = claim.figure, first.figure
+        return not claim.of_several and (one.low > other.high or one.high < other.low)
+
+    def _range(self, first: Claim, others: Sequence[Claim]) -> Text:
+        """Returns the sentence that gives a figure's range over the conditions, or nothing if it has none."""
+        figures = {claim: self._comparable(claim, first) for claim in (first, *others)}
+        known = {claim: figure for claim, figure in figures.items() if not isnan(figure)}
+        if len(known) < 2 or first.of_several:
+            return ""
+
+        def written(figure: float) -> Text:
+            return first.style.with_unit(first.style.value(figure))
+
+        def end(claim: Claim) -> Message:
+            slots = {"value": written(known[claim]), "condition": with_treatment(KEY, claim.where[KEY])}
+            if not _is_of_fewer_questions(claim, first):
+                return Message("{value} {condition}", **slots)
+            unit = claim.source.estimator.sampling.unit if claim.source else Unit.QUESTION
+            return Message("{value} {condition} (from {sample})", sample=unit.of(claim.figure.n), **slots)
+
+        lowest, highest = min(known, key=known.__getitem__), max(known, key=known.__getitem__)
+        if str(written(known[lowest])) == str(written(known[highest])):
+            return Message("It was {value} under each of {n} conditions.", value=written(known[lowest]), n=len(known))
+        return Message(
+            "Over {n} conditions, it ranged from {least} to {most}.", n=len(known), least=end(lowest), most=end(highest)
+        )
+
+    def _comparable(self, claim: Claim, first: Claim) -> float:
+        """Returns a condition's figure, or for a condition on a sample, the baseline's plus their paired difference.
+
+        A sample's own figure also differs from the baseline's by which questions it happens to hold.
+        """
+        difference = self._difference(claim, first)
+        if not (difference and difference.source and claim.source and _is_of_fewer_questions(claim, first)):
+            return claim.figure.estimate
+        estimator = claim.source.estimator
+        if difference.source.estimator is not estimator:
+            return claim.figure.estimate
+        return float(np.clip(first.figure.estimate + difference.figure.estimate, *estimator.scale))
+
+
+def _is_of_fewer_questions(claim: Claim, first: Claim) -> bool:
+    return claim.figure.n + claim.result.n_excluded < first.figure.n + first.result.n_excluded
+
+
+def _other_conclusions(conditions: Sequence[str]) -> Text:
+    if not conditions:
+        return ""
+    if len(conditions) > _MOST_NAMED:
+        return Message("The conclusion is different under {n} of the conditions.", n=len(conditions))
+    return plural(
+        "The conclusion is different with the condition {names}.",
+        "The conclusion is different with the conditions {names}.",
+        len(conditions),
+        names=listed(conditions),
+    )
