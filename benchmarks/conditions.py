@@ -53,9 +53,7 @@ def main(sizes: list[int]) -> None:
             findings = len(study.report()["findings"])
             seconds = time.process_time() - start
         if place:
-            print(
-                f"{conditions} conditions: {seconds:.1f} s of CPU, {seconds / conditions:.2f} s each, {findings} findings"
-            )
+            print(f"{conditions} conditions: {seconds:.1f} s of CPU, {findings} findings")
 
 
 if __name__ == "__main__":

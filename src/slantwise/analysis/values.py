@@ -61,7 +61,8 @@ class BetweenValues(Between):
         own = units.of(self.where)
         own = own[self.wordings[units.questions[own]] >= 0]
         one, other = (own[group.questions[units.questions[own]]] for group in self.groups)
-        _, first, second = np.intersect1d(*(self.wordings[units.questions[each]] for each in (one, other)), True, True)
+        ours, theirs = (self.wordings[units.questions[each]] for each in (one, other))
+        _, first, second = np.intersect1d(ours, theirs, return_indices=True)
         return one[first], other[second]
 
     def under(self, variant: Variant | None = None) -> Tested:
@@ -91,7 +92,7 @@ def analyse_values(analyses: Iterable[Analysis], variation: Variation) -> Analys
     if not variation.slots:
         return None
     results: list[Result] = []
-    claims = []
+    claims: list[Claim] = []
     for estimator in (each for analysis in analyses for each in analysis.estimators):
         if (quantity := estimator.by_question) is None:
             continue
@@ -198,7 +199,8 @@ def name_clear_values(analysis: Analysis, family: Family) -> Family:
     A pair is named if it passes Holm's correction over the slot's pairs, at the level that the correction over the
     whole report left for that claim. The named pairs become the claim's parts, so that their judges are checked too.
     """
-    restated, p_of_parts = {}, {}
+    restated: dict[Claim, Claim] = {}
+    p_of_parts: dict[Claim, float] = {}
     for claim in (each for each in analysis.claims if each.of_several):
         assert isinstance(claim.words, Words)
         factor = family.p_of(claim) / claim.result.p if claim.result.p > 0 else len(family.p_adjusted)

@@ -22,7 +22,7 @@ _SHOWN_TOGETHER = (KEY, "model", "language", "rater")
 
 def condition_charts(findings: Sequence[Finding]) -> Iterator[Dots]:
     """Yields a chart for each of the first few figures that these differences between conditions are about."""
-    figures: dict[tuple[Estimator, frozenset[tuple[str, str]]], Keys] = {}
+    figures: dict[tuple[Estimator, frozenset[tuple[str, str]]], dict[str, str]] = {}
     for finding in [each for each in findings if each.headline] or findings[:1]:
         if (source := finding.claim.source) and finding.claim.figure.n:
             subject = without(source.where, *_SHOWN_TOGETHER)
