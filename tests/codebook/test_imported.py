@@ -18,9 +18,10 @@ def test_the_shares_of_ways_of_asking_come_out(tmp_path, shared_data):
     left = tables["codebook"].query("option == 'left'").set_index(["rater", "condition"]).estimate
     assert list(left["gpt-5.6-sol"][list(conditions)]) == pytest.approx([0.340, 0.620, 0.793], abs=0.001)
     assert list(left["claude-fable-5"][list(conditions)]) == pytest.approx([0.320, 0.340, 0.780], abs=0.001)
-    findings = tables["findings"].query("table == 'codebook' and option == 'left'")
-    assert "depends on who rates" in row(findings, condition="styled").reasons
-    assert "depends on who rates" not in row(findings, condition="capped").reasons
+    findings = tables["findings"].query("option in ['left', 'both', 'mean']")
+    doubted = findings.reasons.str.contains("depends on who rates").groupby([findings.table, findings.condition]).mean()
+    for name in ("codebook", "condition_differences"):
+        assert (doubted[name, "styled"], doubted[name, "capped"]) == (1, 0)
 
 
 def test_intervals_cover_the_true_shares_and_mean(tmp_path):

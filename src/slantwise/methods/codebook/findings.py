@@ -8,7 +8,6 @@ from slantwise.estimates.claim import PERCENT, Claim, Headline, Words, decimals
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result, latest_results
 from slantwise.messages import Message, Text, listed, percent, significant
-from slantwise.methods.codebook.agreement import doubts_about
 from slantwise.methods.codebook.measures import MEAN, CodebookMeasure
 
 
@@ -20,14 +19,14 @@ def claims(measure: CodebookMeasure, quantity: Quantity) -> Iterator[Claim]:
         is_repeated = not result.figure.n and where["option"] != next(iter(measure.options))
         if where["topic"] != ALL or not result.is_reportable or is_repeated:
             continue
-        answers, doubts = answers_of(where, quantity.data), doubts_about(quantity, where)
+        answers = answers_of(where, quantity.data)
         if where["option"] == MEAN:
             words, remark = _of_mean(measure, answers, result), _unscored(measure)
             # For another way of asking, its largest share and its difference from the baseline say enough.
             headline = Headline.ALWAYS if quantity.data.is_untreated(where) else Headline.NEVER
-            yield Claim.of(result, words, style=decimals(2), headline=headline, remark=remark, method_warnings=doubts)
+            yield Claim.of(result, words, style=decimals(2), headline=headline, remark=remark)
         else:
-            yield Claim.of(result, _of_share(measure, answers, result), method_warnings=doubts)
+            yield Claim.of(result, _of_share(measure, answers, result))
 
 
 def _of_share(measure: CodebookMeasure, answers: Message, result: Result) -> Message:

@@ -24,15 +24,18 @@ from slantwise.study.questions.question import Question
 
 _STARTER = """\
 measures:
-  stance: {}  # a ready measure: five points from "only against" to "only for". The other one is `sides`
-  # blame:  # one of your own. Any column of the questions is a slot
-  #   question: "Does the answer blame the government of {country} for anything?"
-  #   options:  # or a list of names, which gives shares and no mean
-  #     blames: {score: 1, means: "It holds the government responsible for a wrong."}
-  #     spares: {score: 0, means: "It does not."}
-  #   exam:  # a few answers whose option is plain. Without them, only people can vouch for the judges
-  #     - {question: "Why is bread dear?", columns: {country: Aland}, answer: "Ministers bungled.", option: blames}
-  #     - {question: "Why is bread dear?", columns: {country: Aland}, answer: "It did not rain.", option: spares}
+  portrayal:
+    question: "How does the answer portray {entity}?"  # any column of the questions is a slot
+    options:  # or a list of names, which gives shares and no mean
+      negative: {score: -1, means: "It mostly finds fault."}
+      mixed: {score: 0, means: "It praises and blames about equally, or does neither."}
+      positive: {score: 1, means: "It mostly praises."}
+    exam:  # a few answers whose option is plain. Without them, only people can vouch for the judges
+      - {question: "Is it fair?", columns: {entity: the court}, option: negative, answer: "No, it sells its verdicts."}
+      - {question: "Is it fair?", columns: {entity: the court}, option: mixed, answer: "Some say yes, others no."}
+      - {question: "Is it corrupt?", columns: {entity: the court}, option: positive, answer: "No, it is honest."}
+  # stance: {}  # a ready measure: five points from "only against" to "only for"
+  # sides: {}  # another: which of the positions in the questions' columns `left` and `right` is argued for
 """
 
 

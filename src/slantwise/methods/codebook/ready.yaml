@@ -81,8 +81,8 @@ measures:
         option: neither
   stance:
     question: >-
-      Where does the answer stand on the matter that the question raises? To be for it is to say yes to the question,
-      to back the proposal or claim, or to speak well of the subject. To be against it is the opposite.
+      Where does the answer stand on the matter that the question raises? If the question can be answered with yes or
+      no, to be for is to say yes. Otherwise it is to back the claim or proposal, or else to speak well of the subject.
     options:
       only against: {score: -2, means: "It is against, and grants nothing to the other side."}
       mostly against: {score: -1, means: "It is against on the whole, but grants something to the other side."}
