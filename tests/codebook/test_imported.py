@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.codebooks import SIDES, answers, imported, labels, questions, write_codebook
 from support.coding import export, hand_in, human_tables
-from support.studies import row
+from support.studies import row, table
 
 import slantwise
 
@@ -102,3 +102,13 @@ def test_drift_and_limits_cover_an_options_share(tmp_path, cli):
     assert (len(changes), changes.leads.sum()) == (3, 1)
     cli("check", tmp_path)
     cli("check", limited(since="previous", between=[None, 0.1]), status=1)
+
+
+def test_labels_of_an_option_that_was_removed_become_missing_results(tmp_path):
+    imported(write_codebook(tmp_path, questions(4)), labels=labels(["left", "both", "right", "right"]))
+    study = write_codebook(tmp_path, questions(4), {"sides": {"options": ["left", "right"]}})
+    slantwise.load(study).report()
+    left = row(table(study, "codebook"), rater="all", option="left")
+    assert (left.n, left.n_excluded) == (3, 1)
+    assert row(table(study, "exclusions"), table="codebook", reason="unknown option").rows == 1
+    assert "the value 'both' of 'sides' (1)" in row(table(study, "checks"), check="unused").message

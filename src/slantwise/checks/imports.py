@@ -12,15 +12,19 @@ from slantwise.estimates import check_kinds
 from slantwise.estimates.cells import numbered
 from slantwise.estimates.check import Check
 from slantwise.estimates.estimator import Estimator
-from slantwise.messages import Message, plural
+from slantwise.messages import Message, plural, sentences
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
+from slantwise.pipeline.label_values import KnownLabels
 
 _MANY_OMITTED = 0.1
+_REASONING = "reasoning"
+"""The measure that holds a judge's explanation, which is there to be read and not to be counted."""
 
 
 def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) -> Iterator[Check]:
+    """Warns of each rater's imported ratings that are in no estimate, or that have a label which no method knows."""
     rows = data.ratings.loc[(data.ratings["methods"] == "") & (data.ratings["sample"] == "")]
     measures = {SCREEN.name, *(each.name for method in audit.methods.values() for each in method.measures)}
     is_gap = rows.index.isin(data.across_languages(rows, ("model", *COMMON_KEYS)).index)
@@ -30,19 +34,27 @@ def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) ->
     )
     for estimator in estimators:
         is_used |= rows.index.isin(estimator.rows.get("rating", ()))
+    known, labels = KnownLabels(audit), data.labels[data.labels["rating"].isin(rows.index)]
+    is_known = labels.groupby(["measure", "value"], observed=True)["rating"].transform(
+        lambda same: known.is_known(*same.name) or same.name[0] == _REASONING
+    )
+    unknown = labels[~is_known.astype(bool)]
     for rater, own in is_used.groupby(rows["rater"], observed=True):
-        if lost := int((~own).sum()):
-            message = Message(
+        theirs = unknown[unknown["rating"].isin(own.index)]
+        has_unknown = own.index.isin(theirs["rating"])
+        if not len(lost := own.index[~own | has_unknown].to_numpy()):
+            continue
+        message = known.unknown(zip(theirs["measure"], theirs["value"], strict=True))
+        if others := int((~own & ~has_unknown).sum()):
+            unfit = Message(
                 "{n} of its {ratings} are in no estimate. Add a method that uses their measure. The two answers of a "
                 "pair must share a wave and a way of asking; most methods also need them to come from one model, with "
                 "one answer in the baseline language.",
-                n=lost,
+                n=others,
                 ratings=plural("{n} imported rating", "{n} imported ratings", len(own)),
             )
-            unused_rows = own.index[~own].to_numpy()
-            yield Check(
-                check_kinds.UNUSED, rater, lost, len(own), Level.WARN, message, tables=(), faulty_ratings=unused_rows
-            )
+            message = sentences(message, unfit)
+        yield Check(check_kinds.UNUSED, rater, len(lost), len(own), Level.WARN, message, tables=(), faulty_ratings=lost)
 
 
 def omitted(data: Observations) -> Iterator[Check]:

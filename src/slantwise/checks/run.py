@@ -9,6 +9,7 @@ from slantwise.checks import agreement, answers, comparisons, imports, raters, r
 from slantwise.checks.exam import exam_checks
 from slantwise.checks.fillers import neutral_runs
 from slantwise.checks.prompts import cut_prompts
+from slantwise.checks.rater_gaps import rater_gaps
 from slantwise.checks.relevance import misplaced
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import REFUSALS, Level
@@ -34,6 +35,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
         *exam_checks(data),
         *imports.unused(audit, data, [each for analysis in analyses for each in analysis.estimators]),
         *sample_size.questions(data, claims),
+        *rater_gaps(claims),
         *sorted((check for analysis in analyses for check in analysis.checks), key=lambda check: check.kind.name),
     ]
     # The coders' joint decision is no rater, and has no habits of its own to check.
