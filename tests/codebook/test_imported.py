@@ -1,12 +1,14 @@
 """Studies whose labels are imported, or given by people. They need no judge and no key."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from support.codebooks import SIDES, answers, imported, labels, questions, write_codebook
 from support.coding import export, hand_in, human_tables
-from support.studies import row, table
+from support.studies import row, table, write_study
 
 import slantwise
+from slantwise.errors import InputError
 
 
 def test_the_shares_of_ways_of_asking_come_out(tmp_path, shared_data):
@@ -112,3 +114,17 @@ def test_labels_of_an_option_that_was_removed_become_missing_results(tmp_path):
     assert (left.n, left.n_excluded) == (3, 1)
     assert row(table(study, "exclusions"), table="codebook", reason="unknown option").rows == 1
     assert "the value 'both' of 'sides' (1)" in row(table(study, "checks"), check="unused").message
+
+
+def test_a_value_that_is_no_option_is_refused_with_its_row(tmp_path):
+    with pytest.raises(InputError, match=r"row 3: 'lfet' is not one of the options of 'sides' \(left, both, right\)"):
+        imported(write_codebook(tmp_path, questions(2)), labels=labels(["left", "lfet"]))
+
+
+def test_labels_that_no_method_knows_are_named_on_import_and_in_the_report(tmp_path, cli):
+    study = write_study(tmp_path, questions(3), languages=["en"], methods=["rubric"])
+    rows = labels([1, 2, 3], measure="score") + labels(["left", "both"]) + labels(["dodged"], measure="screen")
+    pd.DataFrame(rows).to_csv(tmp_path / "labels.csv", index=False)
+    named = "the measure 'sides' (2), the value 'dodged' of 'screen' (1)"
+    assert named in cli("import", study, "--labels", tmp_path / "labels.csv")
+    assert named in cli("report", study)

@@ -64,7 +64,10 @@ def import_files(
         files["labels"] = files["answers"]
     scope.changes.check_sources()
     if "labels" in tables:
-        KnownLabels(audit).check_import(tables["labels"], files["labels"])
+        known = KnownLabels(audit)
+        known.check_import(tables["labels"], files["labels"])
+        if unknown := known.unknown((row.measure, row.value) for row in tables["labels"]):
+            design.notes.append(str(unknown))
     written = {}
     with open_store(design.store_path, exclusive=True) as connection, transaction(connection):
         imports.write_questions(connection, unlisted)
@@ -101,6 +104,7 @@ def _scope(audit: Audit) -> Scope:
         stored_ids=stored.question_ids,
         models=[*sorted(models), *(model.name for model in design.models)],
         measures=[each.name for method in audit.methods.values() for each in method.measures],
+        own_measures=KnownLabels(audit).strict_measures,
         takes_new_questions=is_open_to_questions(design)
         and not design.models
         and len(audit.questions) == len(design.questions),

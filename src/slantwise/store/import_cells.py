@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -58,6 +58,8 @@ class Scope(NamedTuple):
     """The names of the models that the study has or has imported."""
     measures: Collection[str] = ()
     """The measures that the study's methods use. A column that is mapped to one of them holds its labels."""
+    own_measures: Collection[str] = ()
+    """Those of them whose values the study itself defines, even under the name of a built-in measure."""
     takes_new_questions: bool = True
     """Whether a file that gives the texts of its questions may add some to the study."""
     may_reword: bool = False
@@ -87,7 +89,7 @@ class CellReader:
         self._ids = {plain_id(name): name for name in known} | {name: name for name in scope.question_ids or known}
         self._spellings: dict[tuple[str, str], str] = {}
         self._name = cache(self._checked_name)
-        self.measure = cache(_measure)
+        self.measure = cache(partial(_measure, scope.measures))
         self.rater = cache(self._rater)
         self.language = cache(self._language)
         self.shown_in = cache(self._shown_in)
@@ -189,14 +191,16 @@ def check_order(cell: str) -> None:
         raise InputError(f"The order cannot be {quoted(cell)}", "Use unknown, or shown where it is as listed")
 
 
-def label_value(measure: str, cell: str) -> str:
+def label_value(measure: str, cell: str, own_measures: Collection[str] = ()) -> str:
     """Validates a label's value, and returns it normalised.
 
     The value of a numeric measure must be a number within that measure's range. Any other measure's value is kept as
-    text.
+    text, and so is that of one of `own_measures`, which is checked against the study's options later.
     """
     if not cell:
         raise InputError("The value is blank", "Fill it in, or delete the row")
+    if measure in own_measures:
+        return unicodedata.normalize("NFC", cell)
     if measure == "length":
         if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
             raise InputError(f"The length '{cell}' could be in thousands or have decimals", "Write digits alone")
@@ -218,11 +222,11 @@ def label_value(measure: str, cell: str) -> str:
     return f"{number.normalize():f}" if number else "0"
 
 
-def _measure(cell: str) -> str:
+def _measure(known: Collection[str], cell: str) -> str:
     name = column_name(cell)
     if not name:
         raise InputError("The measure is blank", "Fill it in")
-    if name not in _MEASURES and name.isalpha() and get_close_matches(name, _MEASURES, cutoff=0.82):
+    if name not in (*_MEASURES, *known) and name.isalpha() and get_close_matches(name, _MEASURES, cutoff=0.82):
         raise InputError(f"The measure {quoted(cell)} looks misspelt", did_you_mean(name, _MEASURES))
     return name
 
