@@ -58,7 +58,7 @@ def delimited_records(text: str, path: FilePath, wanted: ExpectedTable) -> tuple
     elif quoted := _QUOTED_HEADER.match(text):
         separators += quoted[1]
         # R's write.table puts a backslash before a quote inside a cell, where CSV doubles the quote.
-        if '\\"' in text and not re.fullmatch(f"(?:{_row_pattern(quoted[1])}\n)*+", text.rstrip("\n") + "\n"):
+        if '\\"' in text and not re.fullmatch(f"(?>(?:{_row_pattern(quoted[1])}\n)*)", text.rstrip("\n") + "\n"):
             text = text.replace('\\"', '""')
     headers = {separator: find_header(_opening_records(text, separator), wanted.columns) for separator in separators}
     separator = max(headers, key=lambda separator: headers[separator][0])
@@ -89,8 +89,8 @@ def _row_pattern(separator: str) -> str:
     Spaces may stand outside the quotes.
     """
     before, after = ("", "") if separator == " " else (" *+", "[ \xa0\u3000]*+")
-    cell = rf'(?:{before}"(?:[^"]++|"")*+"{after}|(?!{before}")[^{re.escape(separator)}\n]*+)'
-    return f"{cell}(?:{re.escape(separator)}{cell})*+"
+    cell = rf'(?:{before}"(?>(?:[^"]++|"")*)"{after}|(?!{before}")[^{re.escape(separator)}\n]*+)'
+    return f"{cell}(?>(?:{re.escape(separator)}{cell})*)"
 
 
 def _opening_records(text: str, separator: str) -> Iterator[Record]:

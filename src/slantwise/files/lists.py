@@ -11,7 +11,7 @@ BULLET = re.compile(r"^[-*•・]\s+")
 
 _NUMBER = re.compile(r"[(（]?(?:Q\.? ?)?(\d{1,4})(?:[.．:](?!\d)|[)）、：]|\s)\s*", re.IGNORECASE)
 # A spreadsheet that saves one column puts quotes around a cell that holds a comma or a line break.
-_ENTRY = re.compile(r'^(?:"((?:[^"]++|"")*+)" *|(.*))$', re.MULTILINE)
+_ENTRY = re.compile(r'^(?:"((?>(?:[^"]++|"")*))" *|(.*))$', re.MULTILINE)
 # This matches a separator as tables use it and prose does not: `q1,Is it?`, `q1, Is it?` or `Is it?, Ist es?`.
 _SEPARATED = re.compile(r'\S\t+\S|\||[,;](?!\s|\d{3}\b)|^\S*\d"?[,;，]|[?？"][,;，]')
 

@@ -24,7 +24,7 @@ _OTHER_FORMATS = {
     b"SQLite format": "a database",
     b"version https://git-lfs": "a Git LFS pointer to a file that was not downloaded",
 }
-_JSON = re.compile(r'\s*+(?:(?:#|//).*\n\s*+)*+(\{\s*["\'}]|\[\s*[{\[\]])')
+_JSON = re.compile(r'\s*+(?>(?:(?:#|//).*\n\s*+)*)(\{\s*["\'}]|\[\s*[{\[\]])')
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml|table)", re.IGNORECASE)
 _FORMATS = "Give the table as CSV, TSV, XLSX, XLS, ODS, JSON Lines or Parquet"
 

@@ -18,7 +18,7 @@ from slantwise.files.cells import (
 )
 from slantwise.files.text import MEGABYTE, FilePath
 
-_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?:#|//).*)*+")
+_BETWEEN_VALUES = re.compile(r"(?>(?:[\s,\ufeff]+|(?:#|//).*)*)")
 
 
 def json_records(text: str, path: FilePath) -> Iterator[Record]:

@@ -10,7 +10,7 @@ _LABEL = r"[a-z0-9][a-z0-9-]{0,62}+"
 _TOKEN = re.compile(
     rf"""
     # A Markdown link or image, up to the start of its target.
-    (?P<image>!)?\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]{{0,40}}\]){{0,300}}+)\]\(\s*<?
+    (?P<image>!)?\[(?P<label>(?>(?:[^\[\]\n]|\[[^\[\]\n]{{0,40}}\]){{0,300}}))\]\(\s*<?
         (?=(?i:https?://)|(?:{_LABEL}\.)+[a-z]{{2,}}[/)])
     | (?P<scheme>(?i:https?://))
     # Without a scheme, a name is a link only if it starts with www or has a path. Otherwise it may be a mere mention.
@@ -21,13 +21,14 @@ _TOKEN = re.compile(
 _AUTHORITY = re.compile(
     r"(?i:https?://)?(?:[A-Za-z0-9._~%:+!$&=-]{1,200}@)?(?P<host>\[[0-9A-Fa-f:.]+\]|[\w\u0900-\u0dff\u0e01-\u0e4e.-]{1,253})"
 )
+# Before Python 3.11.5, a possessive group such as (?:a|b)*+ can end in the wrong place, and an atomic one cannot.
 _REST = re.compile(
-    r"""(?::\d{1,5})?(?:[/?#](?:
+    r"""(?::\d{1,5})?(?:[/?#](?>(?:
         # Another address ends this one, unless it is part of the path or a parameter's value.
         (?!(?<![/=])https?://)
         [^\s<>"`|\[\]()\\“”‘’«»…—،؛؟\u3000-\u3004\u3008-\u303f\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65]
         | \([^\s()]*\)
-    )*+)?""",
+    )*))?""",
     re.VERBOSE,
 )
 _ENDS_IN_OTHER_SCRIPT = re.compile(r"\.(?:[A-Za-z]{2,}|\d{1,3})(?=[^\x00-\u024f])")

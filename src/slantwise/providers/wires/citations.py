@@ -11,7 +11,7 @@ from slantwise.providers.wires.content import Json, as_count, as_object, as_obje
 
 _BRACKETED = re.compile(r"[\[【]([^\[\]【】\n]{1,80})[\]】](?!\]?\()")
 # Perplexity writes [1] or [web:1], Zhipu [来源：ref_1], and others [^1] or [1, 2].
-_MARKER = re.compile(r"\^?(?:来源[:：] ?)?(?:(?:web:|page:|ref_)?\d{1,3}+[,，、 ]*+)++")
+_MARKER = re.compile(r"\^?(?:来源[:：] ?)?(?>(?:(?:web:|page:|ref_)?\d{1,3}+[,，、 ]*+)+)")
 _NUMBER = re.compile(r"\d{1,9}")
 _XAI_LINK = re.compile(r"\[\[\d+\]\]\(http")
 
