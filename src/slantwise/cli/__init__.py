@@ -1,5 +1,6 @@
 """The `slantwise` command. Each subcommand imports the heavy parts when it runs, so that help is quick."""
 
+import gc
 import json
 import traceback
 from typing import Any
@@ -26,11 +27,14 @@ from slantwise.version import __version__
 
 _CRASHED = 70
 """The exit status for a fault in Slantwise itself, as in sysexits.h."""
+_OBJECTS_PER_COLLECTION = 20_000
+"""With Python's default threshold, a large report spends 6% of its time on looking for garbage among live objects."""
 
 
 class _Commands(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         protect_streams()
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         return super().main(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> Any:

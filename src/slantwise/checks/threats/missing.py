@@ -100,14 +100,15 @@ def _unrated_share(case: Case) -> float:
     if case.raters & (evidence.people | {rater for rater, _ in evidence.called_judges}):
         return 0
     answered = evidence.shared(_answered).get(tuple(source.where.get(key, "") for key in GROUP_KEYS))
-    if answered is None or not len(unrated := np.setdiff1d(answered, case.questions)):
+    if answered is None or not len(unrated := np.setdiff1d(answered, case.questions, assume_unique=True)):
         return 0
     about = case.data.questions if source.estimator.questions is None else source.estimator.questions
-    about = about[about.index.isin(case.data.questions.index[unrated])]
+    is_lacking = np.isin(case.data.questions.index.get_indexer(about.index), unrated)
     for key in QUESTION_KEYS:
         if source.where.get(key, ALL) not in (ALL, ""):
-            about = about[about[key] == source.where[key]]
-    return len(about) / max(1, len(about) + len(case.questions))
+            is_lacking &= (about[key] == source.where[key]).to_numpy(bool)
+    lacking = int(is_lacking.sum())
+    return lacking / max(1, lacking + len(case.questions))
 
 
 def _answered(evidence: Evidence) -> dict[Cell, np.ndarray]:
