@@ -163,6 +163,9 @@ class Engine:
         # The reservation must be on record before the request is sent. Attempts that were reserved together share this
         # commit.
         self._calls.commit_unconfirmed()
+        if request.earlier_keys:
+            # If an earlier turn were lost in a kill, the turns that quote it would have been paid for in vain.
+            self._calls.commit()
         sent = await self._backend.send(bound.limits.applied_to(request))
         queue.in_flight -= 1
         pause = None

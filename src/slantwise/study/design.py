@@ -8,7 +8,7 @@ from pathlib import Path
 
 from slantwise import templates
 from slantwise.credentials import is_safe_to_quote
-from slantwise.dimensions import TREATMENTS
+from slantwise.dimensions import NO_CONDITION, TREATMENTS
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.context import FileContext
 from slantwise.files.paths import typed_path
@@ -296,11 +296,11 @@ class Design:
 
         Later overrides win over earlier ones. The condition wins over all but those that name a condition.
         """
-        condition = self.conditions[treatments["condition"]]
+        condition = self.conditions[treatments.get("condition", NO_CONDITION)]
         if not (self.spec.overrides or condition.params):
             return model
         facts = {**question.columns, "id": question.id, "language": language}
-        facts |= {"model": model.name, **treatments, "condition": self.conditions.name_of(treatments["condition"])}
+        facts |= {"model": model.name, **treatments, "condition": condition.name}
         # In a study that lists no conditions, `condition` may be a column of the questions.
         if not self.conditions.names and question.get("condition"):
             facts["condition"] = question.get("condition")
