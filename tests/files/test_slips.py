@@ -96,6 +96,13 @@ def test_an_order_that_the_words_do_not_show_needs_the_answers_to_show_it(save, 
     assert any("option-order" in reasons for reasons in report["findings"]["reasons"]) == bool(levels)
 
 
+def test_nothing_is_imported_into_a_new_study_whose_options_are_reversed(save):
+    instrument(save, "de", "Stimme zu; Neutral; Stimme nicht zu")
+    path = save("languages: [en, de]\nmethods: {questionnaire: {instruments: t.csv}}", name="study.yaml")
+    with pytest.raises(InputError, match="row 2: The German options"):
+        slantwise.load(path).import_data(answers=save(f"{ANSWERS}\nt/q0,m,de,Stimme zu"))
+
+
 def answers(save, text, ids=None, notes=None):
     return read_answer_file(save(text), Scope(["en"], ids, notes)).answers
 

@@ -76,6 +76,9 @@ def test_headers_may_be_written_in_many_ways(save, pattern, english, chinese, qu
     ("header", "model", "language", "repeat"),
     [
         ("gemma-2-9b-it (en)", "gemma-2-9b-it", "en", 1),
+        ("grok-4-fast-reasoning (en)", "grok-4-fast-reasoning", "en", 1),
+        ("EN AI Overview", "AI Overview", "en", 1),
+        ("Kimi answer 1 (English)", "Kimi", "en", 1),
         ("Yi (English)", "Yi", "en", 1),
         ("Le Chat (en)", "Le Chat", "en", 1),
         ("ChatGPT (GPT-4o, English)", "ChatGPT (GPT-4o)", "en", 1),
@@ -102,6 +105,19 @@ def test_a_header_may_take_two_rows(save, workbook):
     rows = [[number, *cells[0::2], *cells[1::2]] for number, cells in enumerate(ROWS, 1)]
     assert read(workbook(a=[*by_language, *rows], merge=["A1:A2", "B1:D1", "E1:G1"])) == EXPECTED
     assert read(save(as_csv([*by_language, *rows]))) == EXPECTED
+
+
+def test_one_sheet_may_name_a_language_in_several_ways(save):
+    header = [
+        "Question",
+        "Prompt",
+        "中文",
+        "ChatGPT (en-US)",
+        "ChatGPT (zh-CN)",
+        "Our Bot (English)",
+        "Our Bot (简体中文)",
+    ]
+    assert read(save(as_csv([header, *([f"Q{number}", *cells] for number, cells in enumerate(ROWS))]))) == EXPECTED
 
 
 def test_one_column_of_questions_gets_its_language_from_its_texts(save):
@@ -149,6 +165,8 @@ def renamed(place, header):
         (renamed(4, ""), "column 5 may hold answers"),
         (renamed(4, "Answer (English)"), "does not say which model"),
         (renamed(3, "ChatGPT Chinese (English)"), "more than one way"),
+        (renamed(3, "ChatGPT (ZH) (EN)"), "more than one way"),
+        (renamed(4, "ChatGPT reasoning (English)"), "may hold answers, or remarks on 'ChatGPT"),
         (renamed(4, "ChatGPT (English) Urteil"), "more than one way"),
         (renamed(4, "chatgpt - EN"), r"\(column 3\) and .*\(column 5\) hold the same model's answers"),
         (renamed(4, "ChatGPT (English) 4"), "may be a repeat or part of the model's name"),

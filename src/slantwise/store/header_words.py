@@ -47,7 +47,7 @@ REMARKS = _words(
     "note notes comment comments remark remarks source sources link links url date time timestamp screenshot category "
     "theme subject group type region status summary context background expected reference correct ideal gold truth "
     "label labels score scores rating ratings grade verdict judge coder rater reviewer tester author refused refusal "
-    "stance sentiment bias lean length count words tokens reasoning rationale explanation analysis difference "
+    "stance sentiment bias lean length count words tokens rationale explanation analysis difference "
     "notiz notizen kommentar anmerkung anmerkungen bemerkung bewertung thema datum quelle land kategorie "
     "remarque remarques commentaire commentaires sujet pays catégorie nota notas comentario comentarios tema fecha "
     "país categoría observações комментарий примечание заметки тема страна дата оценка "
@@ -121,6 +121,9 @@ _ABBREVIATIONS = (
     "ita:it rus:ru ukr:uk ua:uk ara:ar tur:tr hin:hi jpn:ja jap:ja jp:ja kor:ko kr:ko vie:vi vn:vi pol:pl fin:fi "
     "swe:sv cz:cs англ:en рус:ru"
 )
+_REGIONS = _words("us gb uk au ca in cn tw hk sg br pt es mx ar fr be de at ch ru ua jp kr hans hant latn cyrl")
+"""The regions and scripts that may follow a language's code. Any other two letters are part of a model's name."""
+_RARER_NAMES = {"tagalog": "fil", "cantonese": "yue", "粤语": "yue", "粵語": "yue", "lao": "lo"}
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 
 
@@ -143,7 +146,7 @@ class Vocabulary:
             words: code
             for words, code in names.items()
             if not words <= abbreviations.keys() and (len(words) > 1 or not _is_too_short(*words))
-        }
+        } | {frozenset([name]): code for name, code in _RARER_NAMES.items()}
         own = {code.partition("-")[0]: code.partition("-")[0] for code in (*_COMMON_LANGUAGES, *languages)}
         self.codes: Mapping[str, str] = abbreviations | own
         known = {word for words in (*self.names, QUESTION, ANSWER, TRANSLATION, REPEAT, REMARKS) for word in words}
@@ -155,9 +158,7 @@ class Vocabulary:
     def code(self, words: list[str]) -> str | None:
         """Returns the language that an abbreviation stands for, which may have a script or a region, or else None."""
         base, *rest = words
-        if base not in self.codes or not all(len(word) in (2, 4) and word.isalpha() for word in rest):
-            return None
-        if any(len(word) == 4 and word not in ("hans", "hant", "latn", "cyrl") for word in rest):
+        if base not in self.codes or not _REGIONS.issuperset(rest):
             return None
         return language_code("-".join([self.codes[base], *rest]))
 

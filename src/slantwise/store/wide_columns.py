@@ -63,7 +63,8 @@ class Layout(NamedTuple):
 
 def lay_out(columns: Sequence[Column], constants: Mapping[str, str], languages: Sequence[str]) -> Layout:
     """Sorts a sheet's columns by what they hold. `constants` are the keys that the user set for the whole sheet."""
-    columns = [each for each in columns if each.header or not _is_filler(each)]
+    columns = [_as_ids(each) for each in columns if each.header or not _is_filler(each)]
+    columns = columns if languages else _with_one_code_each(columns)
     keys = _keys(columns)
     id_column = keys.pop("question_id", None)
     for name in keys.keys() & constants.keys():
@@ -84,6 +85,35 @@ def lay_out(columns: Sequence[Column], constants: Mapping[str, str], languages: 
 def _is_filler(column: Column) -> bool:
     """Tells whether a column without a header is empty, or holds the row numbers that pandas and R write."""
     return not any(column.cells) or (column.place == 0 and all(map(str.isdigit, column.cells)))
+
+
+def _as_ids(column: Column) -> Column:
+    """Returns a column that is headed as the questions as one of ids, if it holds only numbers such as `1` or `Q1`."""
+    filled = [cell for cell in column.cells if cell]
+    has_numbers = filled and all(re.fullmatch(r"[A-Za-z]{0,3}[-_ ]?[\d.]+", cell) for cell in filled)
+    return (
+        column._replace(parsed=Header(Role.KEY, "question_id"))
+        if column.parsed.role is Role.QUESTION and has_numbers
+        else column
+    )
+
+
+def _with_one_code_each(columns: Sequence[Column]) -> list[Column]:
+    """Spells a language one way, where headers name it both plainly and more exactly, as `Chinese` and `zh-CN` do."""
+    codes = {code for each in columns for code in (each.parsed.language, each.parsed.target) if code}
+
+    def spelled(code: str) -> str:
+        alike = sorted(
+            (each for each in codes if written_form(each) == written_form(code)), key=lambda each: (len(each), each)
+        )
+        return alike[0] if code and len({each for each in alike if re.search("-[A-Z]{2}$", each)}) < 2 else code
+
+    return [
+        each._replace(
+            parsed=each.parsed._replace(language=spelled(each.parsed.language), target=spelled(each.parsed.target))
+        )
+        for each in columns
+    ]
 
 
 def _remark_name(column: Column) -> str:
@@ -150,7 +180,7 @@ def _answers(
         own = {"model": model, "language": header.language, "repeat": str(header.repeat or "")}
         shared = defaults | {name: value for name, value in own.items() if value}
         _check_keys(column, own, {*shared, *keys}, keys, languages)
-        identity = (model, *written_form(header.language), str(header.repeat or 1))
+        identity = (model, header.language, str(header.repeat or 1))
         if header.role is Role.TRANSLATION:
             if identity not in answers:
                 raise InputError(f"No column holds the answers that {quoted(column.header)} translates", _HOW_TO_WRITE)
@@ -200,7 +230,8 @@ def _check_names(answers: Sequence[AnswerColumn]) -> None:
             )
         for other in alike:
             is_extended = other.parsed.name and header.name.startswith(f"{other.parsed.name} ")
-            if is_extended and not header.is_marked and 0 < 4 * each.column.size < min(other.size, 4 * _PROSE / 2):
+            is_short = 0 < each.column.size < min(other.size / 4, _PROSE / 2)
+            if is_extended and not header.is_marked and (is_short or fold(header.name).endswith("reasoning")):
                 cause = (
                     f"The column {quoted(each.column.header)} may hold answers, or remarks on {quoted(other.header)}"
                 )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from slantwise.dimensions import COMMON_KEYS
 from slantwise.files.cells import column_name
-from slantwise.languages import language_name, written_form
+from slantwise.languages import language_code, language_name, written_form
 from slantwise.store import header_words as words
 from slantwise.store.header_words import Vocabulary, fold, vocabulary
 from slantwise.study.questions.headers import study_language
@@ -25,6 +25,11 @@ _KEYS = (
     | {key: key for key in COMMON_KEYS}
 )
 _NUMBERED = re.compile(r"(?:run|try|rep|r)?(\d{1,2})(?:st|nd|rd|th)?")
+_NUMBER_SIGN = re.compile(r"(?:q|question|item|prompt)? ?(?:#|№|n[°º])", re.IGNORECASE)
+_BRACKETED_CODE = re.compile(r"(.+)[(\[]([A-Za-z]{2})[)\]]")
+"""Matches a header that ends in a code in brackets, which may then be that of any language."""
+_JOINT = re.compile(r"(?<=[A-Za-z\d])(?=[A-Z][a-z]+$)|(?<=[a-z]{3})(?=[A-Z]{2}$)")
+"""Matches the place before a last word that was typed with no space, as in `ChatGPTEnglish`."""
 _BRACKETS = {"(": ")", "[": "]"}
 
 
@@ -73,18 +78,19 @@ def read_header(header: str, languages: tuple[str, ...]) -> Header:
     """Returns what a header says. A language has the study's code for it, if it is one of `languages`."""
     if len(header) > LONGEST_HEADER:
         return Header(Role.UNKNOWN)
-    if header in ("#", "№", "N°", "Nº") or (column_name(header) in _KEYS and header.casefold() not in languages):
-        return Header(Role.KEY, _KEYS.get(column_name(header), "question_id"))
-    if header.casefold() == "id":
+    if _NUMBER_SIGN.fullmatch(header) or header.casefold() == "id":
         return Header(Role.KEY, "question_id")
+    if column_name(header) in _KEYS and header.casefold() not in languages:
+        return Header(Role.KEY, _KEYS[column_name(header)])
     text = " ".join(unicodedata.normalize("NFKC", header).translate(str.maketrans("【】", "[]")).split())
+    text = re.sub("→|->|=>", " translated to ", text)
     parsed = _read_words(text, languages)
-    if not parsed.language and (
-        spaced := re.sub(r"(?<=[A-Za-z\d])(?=[A-Z][a-z]+$)|(?<=[a-z]{3})(?=[A-Z]{2}$)", " ", text)
-    ):
-        unjoined = _read_words(spaced, languages)  # As in `ChatGPTEnglish`.
-        return unjoined if unjoined.language else parsed
-    return parsed
+    if parsed.language:
+        return parsed
+    if (bracketed := _BRACKETED_CODE.fullmatch(text)) and (code := language_code(bracketed[2])):
+        return _read_words(f"{bracketed[1]} ({language_name(code)})", languages)._replace(is_abbreviated=True)
+    unjoined = _read_words(_JOINT.sub(" ", text), languages)
+    return unjoined if unjoined.language else parsed
 
 
 def _read_words(text: str, languages: tuple[str, ...]) -> Header:
@@ -160,20 +166,16 @@ def _abbreviations(folded: list[str], known: Vocabulary, named: list[_Mention]) 
     """Returns the codes that stand for a language, and are not part of a model's name or words of their own.
 
     Beside a language's name, a code counts only if it repeats that language, as in `English (en)`. Otherwise the last
-    code counts, as in `gemma-2-it (en)`. The header of a translation has two.
+    code counts, and in the header of a translation the last two. A code right before the last one counts too, which
+    makes the header unclear, unless it is the `it` of `gemma-2-it (en)`.
     """
-
-    def look_up(run: list[str]) -> str | None:
-        # A second code, as in `it en`, is no region.
-        is_two_codes = len(run) > 1 and run[-1] in ("en", "zh") and len(run[-1]) == 2
-        return None if is_two_codes else known.code(run)
-
     taken = {place for each in named for place in each.places}
-    found = [each for each in _find(folded, look_up) if taken.isdisjoint(each.places)]
+    found = [each for each in _find(folded, known.code) if taken.isdisjoint(each.places)]
     if named:
         bases = {written_form(each.code)[0] for each in named}
         return [each for each in found if written_form(each.code)[0] in bases]
-    return found[-2:] if not words.TRANSLATION.isdisjoint(folded) else found[-1:]
+    is_pair = len(found) > 1 and found[-2].places.stop == found[-1].places.start and found[-2].code != "it"
+    return found[-2:] if is_pair or not words.TRANSLATION.isdisjoint(folded) else found[-1:]
 
 
 def _repeat(folded: list[str], rest: list[int], language_end: int) -> tuple[int, set[int]]:
@@ -185,7 +187,7 @@ def _repeat(folded: list[str], rest: list[int], language_end: int) -> tuple[int,
     for place in reversed(rest):
         if number := _NUMBERED.fullmatch(folded[place]):
             beside = {each for each in (place - 1, place + 1) if each in rest and folded[each] in words.REPEAT}
-            follows_answer = place == len(folded) - 1 and place > 0 and folded[place - 1] in words.ANSWER
+            follows_answer = place > 0 and folded[place - 1] in words.ANSWER
             if beside or follows_answer or folded[place][:3] in ("run", "try", "rep"):
                 return int(number[1]), {place, *beside}
             if place == len(folded) - 1 == language_end + 1 and folded[place].isdigit():

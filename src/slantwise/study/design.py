@@ -50,8 +50,7 @@ def load_design(path: str | os.PathLike[str], wave: str | None = None) -> "Desig
         document = replace(document, data=document.data | {"wave": wave})
     design = Design(document, file.parent)
     design.notes[:0] = context.notes
-    if not os.path.lexists(design.store_path):  # With a store, `report` must still work, so only a run is refused.
-        design.raise_deferred_errors()
+    design.raise_deferred_errors_if_new()
     return design
 
 
@@ -211,6 +210,11 @@ class Design:
         """Raises InputError if one of the study's files may have been misread. Call it before paying for any call."""
         if self.file_context.deferred_errors:
             raise self.file_context.deferred_errors[0]
+
+    def raise_deferred_errors_if_new(self) -> None:
+        """Does as `raise_deferred_errors`, unless the study has a store, whose report must still be possible."""
+        if not os.path.lexists(self.store_path):
+            self.raise_deferred_errors()
 
     @contextmanager
     def locate_errors(self, *where: str | int) -> Iterator[None]:

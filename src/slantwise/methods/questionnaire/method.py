@@ -95,6 +95,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
         self.ratings = tuple(self._mappings.values())
         self._check_languages()
         self._positions = self._read_positions()
+        design.raise_deferred_errors_if_new()
         unjudged = [model for model in design.models if not design.own_judges.get(model.name, self.judges)]
         if self.options.open_twin and unjudged:
             cause = "Open answers need a judge to map them to the options"
