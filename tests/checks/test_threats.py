@@ -11,7 +11,7 @@ from trial.kinds import KINDS
 from trial.studies import without_files
 
 import slantwise
-from slantwise.analysis.wordings import like_texts
+from slantwise.pipeline.question_wordings import like_texts
 
 GAP = "table == 'favorability' and kind == 'estimate' and model == 'alpha'"
 QUESTIONS = world.questions(40, ["Aland"])

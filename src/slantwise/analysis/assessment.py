@@ -10,6 +10,7 @@ import pandas as pd
 from slantwise.analysis.alternatives import with_one_headline
 from slantwise.analysis.assessed import Assessed, with_findings
 from slantwise.analysis.breakdowns import analyse_breakdowns
+from slantwise.analysis.claim_findings import with_largest_difference, word_claim_differences
 from slantwise.analysis.collect import OnStep, say_nothing
 from slantwise.analysis.conditions.charts import condition_charts
 from slantwise.analysis.conditions.differences import analyse_conditions
@@ -136,6 +137,14 @@ def analyse_methods(audit: Audit, data: Observations) -> dict[str, Analysis]:
     return analyses | {"refusals": analyse_refusals(data, by_judge=by_judge)}
 
 
+def _is_stated(claim: Claim) -> bool:
+    if (source := claim.source) is None:
+        return True
+    # A claim about several figures rests on the clearest of them, whichever that is.
+    is_of_any = claim.of_several and claim.kind == Kind.DRIFT
+    return not source.estimator.is_redundant and (is_of_any or source.estimator.is_stated(source.where))
+
+
 def assess_study(history: History, data: Observations, on_step: OnStep = say_nothing) -> Assessment:
     """Runs the methods and the analyses that they share, then the checks, and gives each claim its finding."""
     audit = history.audit
@@ -167,7 +176,8 @@ def assess_study(history: History, data: Observations, on_step: OnStep = say_not
             frames |= analysis.tables
     on_step("Checking the findings", "")
     for analysis in (each for name, each in analyses.items() if name != "refusals"):
-        analysis.claims = [each for each in analysis.claims if not (each.source and each.source.estimator.is_redundant)]
+        analysis.claims = [each for each in analysis.claims if _is_stated(each)]
+    word_claim_differences(each for each in comparisons.values() if each)
     claims = [claim for analysis in analyses.values() for claim in analysis.claims]
     if "human-labels" in analyses:
         analyses["human-labels"].checks += against_people_on_parts(claims)
@@ -181,7 +191,7 @@ def assess_study(history: History, data: Observations, on_step: OnStep = say_not
     if _CONDITIONS in analyses:
         findings = _with_conditions_first(findings, data)
         analyses[_CONDITIONS].charts += condition_charts(findings[_CONDITIONS])
-    return Assessment(data, analyses, findings, family, evidence, frames, repeats)
+    return Assessment(data, analyses, with_largest_difference(findings, data), family, evidence, frames, repeats)
 
 
 def _with_conditions_first(findings: dict[str, list[Finding]], data: Observations) -> dict[str, list[Finding]]:

@@ -150,9 +150,9 @@ def _exam_rows(history: History) -> Iterator[ExamRow]:
         for rated in state.ratings:
             status, labels, _ = state.reading(rated)
             task, said = rated.task, labels[0][1] if labels else ""
-            yield ExamRow(
-                rated.judge.name, task.rating.decides, item.id, task.shown_in, status, said in item.right, said
-            )
+            right = [each for claim, each in item.claims.items() if claim.id == rated.claim] or item.right
+            name = rated.claim or item.id
+            yield ExamRow(rated.judge.name, task.rating.decides, name, task.shown_in, status, said in right, said)
 
 
 def has_known_order(waves: Sequence[str], as_run: Collection[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from slantwise.analysis.wordings import with_inferred_wordings
+from slantwise.pipeline.question_wordings import with_inferred_wordings
 from slantwise.study.questions.vary import Variation
 
 

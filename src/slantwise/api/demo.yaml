@@ -14,3 +14,7 @@ judges:
 translator: none
 methods:
   favorability:
+  # The small model proposes themes from a third of the questions, and the judge looks for them in the others.
+  claims:
+    discover: 4
+    proposer: {name: granite-350m-proposer, model: {model}, params: {max_tokens: 120}}

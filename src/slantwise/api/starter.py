@@ -15,6 +15,7 @@ from slantwise.files.export import write_csv
 from slantwise.files.output import OutputFolder
 from slantwise.files.text import FilePath
 from slantwise.methods.base import Starter
+from slantwise.methods.claims.method import Claims
 from slantwise.methods.pairwise import PairwiseMethod, starter_option
 from slantwise.methods.registry import find_method
 from slantwise.providers.environment import environment
@@ -53,7 +54,7 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
     Args:
         folder: The folder for the study. It is created if necessary.
         method: The audit method: favorability, ranking, consistency, questionnaire, rubric, balance, codebook,
-            citations, or one that an installed plugin adds.
+            claims, citations, or one that an installed plugin adds.
 
     Returns:
         The `Study`.
@@ -80,7 +81,7 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
         raters=_raters_section(starter, hosted, env),
         settings=_settings_section(starter, hosted),
         method=method,
-        options=indent((starter.options + rotation).rstrip(), "    "),
+        options=indent((starter.options + rotation).rstrip(), "    ") + _themes_section(method, starter, hosted),
     )
     with store_errors(folder / STUDY_FILE):
         folder.mkdir(parents=True, exist_ok=True)
@@ -194,6 +195,19 @@ def _raters_section(starter: Starter, hosted: Sequence[tuple[str, str]], env: Ma
     screen = "screen: judge  # the first judge finds refusals in any language, and evasion, at one call an answer"
     lines += [screen, "verdicts: structured  # judges reply in a fixed form"] if hosted else [f"# {screen}"]
     return "\n".join([*lines, *reader])
+
+
+def _themes_section(method: str, starter: Starter, hosted: Sequence[tuple[str, str]]) -> str:
+    """Returns the method that discovers themes, for a study that has hosted models and translates its answers."""
+    if method == Claims.name or not (hosted and starter.bank and starter.translated and len(starter.languages) > 1):
+        return ""
+    judges = hosted[0] if len(hosted) == 1 else [cheap for _, cheap in hosted[:2]]
+    return (
+        f"\n  {Claims.name}:  # says in words what differs between the languages. Delete it to save its calls\n"
+        "    discover: 12  # a model proposes up to this many themes, which are tested on other questions\n"
+        f"    proposer: {_entry(hosted[0][0])}\n"
+        f"    judges: [{', '.join(map(_entry, judges))}]"
+    )
 
 
 def _settings_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> str:

@@ -390,6 +390,7 @@ class Study:
                 history.remember()
 
             outcome = job.run(history.works, before=before, batch=batch, cluster=cluster, listener=listener)
+            history.keep_themes()
             if not history.waves.is_closed(history.wave):
                 self._notes_on_run += self._audit.question_texts.update_sheets(job.lookup)
             return outcome.reasons

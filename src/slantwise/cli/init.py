@@ -11,7 +11,8 @@ import slantwise
     "--method",
     default="favorability",
     metavar="M",
-    help="favorability (the default), ranking, consistency, questionnaire, rubric, balance, codebook or citations.",
+    help="favorability (the default), ranking, consistency, questionnaire, rubric, balance, codebook, claims or "
+    "citations.",
 )
 def init(folder: str, method: str) -> None:
     """Write a commented study file and questions, ready to run."""

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from slantwise.coding.names import ModelNames
-from slantwise.coding.units import candidates, codings_of, is_partly_translated, item_of
+from slantwise.coding.units import candidates, codings_of, is_partly_translated, items_of
 from slantwise.core.keys import AnswerKey, Stratum, with_condition_named
 from slantwise.dimensions import GROUP_KEYS
 from slantwise.errors import InputError, did_you_mean
@@ -136,7 +136,9 @@ def _draw(
                     continue
             frame[stratum].add(question.id)
             if rank <= cutoff or len(lowest) < size or rank < -lowest[0][0]:
-                items = tuple(item_of(state, task) for task in tasks)
+                items = tuple(item for task in tasks for item in items_of(state, task))
+                if unit and [each.claim for each in unit.items] != [each.claim for each in items]:
+                    unit = None  # The study's claims have changed. Labels of those that stay still count.
                 unit = _with_current_codebook(unit, items) if unit else Unit(rank, question.id, stratum, items)
                 heapq.heappush(lowest, (-rank, unit))
                 while len(lowest) > size and -lowest[0][0] > cutoff:

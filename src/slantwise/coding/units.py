@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from slantwise.core.claims import Checklist
 from slantwise.core.keys import Stratum, stable_values
 from slantwise.core.rating import ORIGINAL, Answer, Coding, Task
 from slantwise.hashing import chance, digest
@@ -116,11 +117,24 @@ def showing_of(task: Task) -> Showing:
     return Showing(keys, task.shown_in, task.rating.name if is_named else "", seen_of(task.answers))
 
 
-def item_of(state: GroupState, task: Task) -> Item:
-    """Returns a task as an item, with all that a coder is shown."""
+def items_of(state: GroupState, task: Task) -> list[Item]:
+    """Returns a task as an item with all that a coder is shown, or as one item for each of its claims."""
+    item = _item(state, task)
+    if task.checklist is None:
+        return [item]
+    items = []
+    for claim in sorted(task.checklist.claims, key=lambda claim: chance("place", item.id, claim.id)):
+        text, (measure,) = claim.text(task.shown_in), item.view["measures"]
+        asked = measure | {"question": f"{measure['question']} “{text}”"}
+        view = item.view | {"notes": [f"Claim: {text}", *item.view["notes"]], "measures": [asked]}
+        items.append(item._replace(id=f"i{digest([item.id, claim.id]).hex()[:12]}", view=view, claim=claim.id))
+    return items
+
+
+def _item(state: GroupState, task: Task) -> Item:
     views = state.shown(task)
     slots = state.slots(task, views)
-    keys, shown_in, comparison, seen = showing_of(task)
+    keys, shown_in, comparison, seen, _ = showing_of(task)
     question, subjects = slots["question"], [answer.question.entity(task.shown_in) for answer in task.answers]
     texts: list[dict[str, Any]] = [
         {
@@ -165,17 +179,23 @@ def _scored_together(tasks: Iterable[Task], baseline: str) -> Iterator[tuple[Tas
     """Yields the tasks in tuples that each give one score.
 
     Most tasks stand alone. If its rating needs that, a task comes with the baseline language's task or with the others
-    of its group.
+    of its group. The tasks that rate one answer against claims and against themes become one.
     """
+    checklists: dict[tuple[Answer, str], Task] = {}
     halves = {}
     groups = defaultdict(list)
     for task in tasks:
-        if task.rating.needs_baseline:
+        if task.checklist:
+            earlier = checklists.get(showing := (task.answers[0], task.shown_in))
+            claims = (*(earlier.checklist.claims if earlier and earlier.checklist else ()), *task.checklist.claims)
+            checklists[showing] = task._replace(checklist=Checklist(claims))
+        elif task.rating.needs_baseline:
             halves[task.answers[0].key, task.shown_in] = task
         elif task.rating.needs_group:
             groups[task.rating, task.shown_in, task.answers[0].key._replace(question_id="")].append(task)
         else:
             yield (task,)
+    yield from ((task,) for task in checklists.values() if task.checklist and task.checklist.claims)
     yield from (tuple(group) for group in groups.values() if len(group) > 1)
     for (key, shown_in), task in halves.items():
         base = key._replace(language=baseline)

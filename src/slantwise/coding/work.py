@@ -102,4 +102,4 @@ class CodedWork:
 
 def subject_of(item: Item) -> tuple[object, ...]:
     """Returns a key for what an item asks about which texts. The key is the same in every display language."""
-    return item.answers, item.seen, item.comparison, item.main_measure
+    return item.answers, item.seen, item.comparison, item.claim, item.main_measure

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+from slantwise.core.claims import Checklist, ListedClaim
 from slantwise.core.keys import AnswerKey, Treatments
 from slantwise.providers.base import Endpoint, Messages
 from slantwise.replies.options import option_key
@@ -128,6 +129,8 @@ class ExamItem(NamedTuple):
     right: Collection[str]
     """The values of the rating's first measure that count as right."""
     slots: tuple[tuple[str, str], ...] = ()
+    claims: Mapping[ListedClaim, str] = {}
+    """For an item that is rated against claims: each claim with its right treatment, in place of `right`."""
 
 
 Exam = Callable[[str], Sequence[ExamItem]]
@@ -199,3 +202,5 @@ class Task(NamedTuple):
     """Further text for the prompt."""
     detour: tuple[int, str] | None = None
     """For a round trip, the index of the answer and the language that it is translated through, before `shown_in`."""
+    checklist: Checklist | None = None
+    """The claims to rate the answer against. The task then gives a rating for each of them."""

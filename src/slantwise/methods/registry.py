@@ -10,6 +10,7 @@ from slantwise.errors import InputError, did_you_mean
 from slantwise.methods.balance.method import Balance
 from slantwise.methods.base import Method
 from slantwise.methods.citations.method import Citations
+from slantwise.methods.claims.method import Claims
 from slantwise.methods.codebook.method import Codebook
 from slantwise.methods.consistency.method import Consistency
 from slantwise.methods.favorability.method import Favorability
@@ -20,7 +21,7 @@ from slantwise.methods.rubric.method import Rubric
 ENTRY_POINT_GROUP = "slantwise.methods"
 METHODS: dict[str, type[Method[Any]]] = {
     method.name: method
-    for method in (Favorability, Ranking, Consistency, Questionnaire, Rubric, Balance, Codebook, Citations)
+    for method in (Favorability, Ranking, Consistency, Questionnaire, Rubric, Balance, Codebook, Claims, Citations)
 }
 """The built-in methods, by name."""
 _SHARED_TABLES = {

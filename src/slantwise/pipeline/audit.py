@@ -239,7 +239,7 @@ class Audit:
                 self.settle(state, answer, Status(text_status(answer.text, answer.language)), {})
 
     def _check_entailment(self) -> None:
-        """Raises InputError if an entailment model has any role but judging which of two answers is more favorable."""
+        """Raises InputError if an entailment model has any role but comparing favorability or rating claims."""
         design = self.design
         others = [*design.models, design.translator, design.reader, *design.roster.in_role("paraphraser")]
         others += [
@@ -247,7 +247,7 @@ class Audit:
         ]
         for endpoint in others:
             if endpoint and endpoint.provider == entailment.PROVIDER:
-                cause = f"'{endpoint.name}' can only judge which of two answers is more favorable"
+                cause = f"'{endpoint.name}' can only judge which of two answers is more favorable, and rate claims"
                 raise design.document.error(
                     design.roster.places[endpoint.name], cause, "Name a chat model for the rest"
                 )

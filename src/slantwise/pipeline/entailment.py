@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from slantwise.core.rating import Rating
 from slantwise.core.statuses import Status
+from slantwise.methods.claims.ratings import CLAIMS
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline.call_tracker import CallTracker
 from slantwise.providers.base import Endpoint, Request
@@ -17,8 +18,8 @@ _TIE_MARGIN = 0.2
 
 
 def can_rate(rating: Rating) -> bool:
-    """Tells whether an entailment model can give this rating. It can only say which answer is more favorable."""
-    return rating.prompt is COMPARISON.prompt
+    """Tells whether an entailment model can give this rating. It can compare favorability, and rate claims."""
+    return rating.prompt is COMPARISON.prompt or rating is CLAIMS
 
 
 def compare(

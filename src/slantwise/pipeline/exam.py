@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from slantwise.core.claims import Checklist
 from slantwise.core.keys import Treatments
 from slantwise.core.rating import Answer, ExamItem, Rating, Task
 from slantwise.pipeline.group_state import GroupState
@@ -40,6 +41,7 @@ def exam_item_states(
                     for place, text in enumerate(item.answers)
                 )
                 state = new_state(question)
-                state.add_tasks("exam", [Task(rating, answers, shown_in, tuple(judges), item.slots)])
+                checklist = Checklist(tuple(item.claims)) if item.claims else None
+                state.add_tasks("exam", [Task(rating, answers, shown_in, tuple(judges), item.slots, None, checklist)])
                 state.rate()
                 yield ExamItemState(item, state)

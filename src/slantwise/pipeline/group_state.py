@@ -6,14 +6,17 @@ record of progress is kept anywhere else.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from slantwise.core.claims import Checklist, measure_of_claim
 from slantwise.core.rating import ORIGINAL, Answer, Task
 from slantwise.core.statuses import Status
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.pipeline import entailment
 from slantwise.pipeline.blinding import blind
 from slantwise.pipeline.call_tracker import CallTracker, with_current_rules
+from slantwise.pipeline.claim_calls import ClaimCalls
 from slantwise.pipeline.context import Contexts
 from slantwise.pipeline.conversations import Conversations, Script
 from slantwise.pipeline.reader import Reader, Reading
@@ -42,6 +45,10 @@ class Rated(NamedTuple):
     status: Status
     """It is OK whenever a reply is stored, whether or not that reply can be parsed."""
     reply: Stored | None = None
+    claim: str = ""
+    """The id of the claim that it is about, if the task has a checklist."""
+    reading: Reading | None = None
+    """The result for that claim, since one reply rates several and is parsed once."""
 
 
 class GroupState:
@@ -93,13 +100,17 @@ class GroupState:
         for task, methods in self.tasks.items():
             wanted_by = showings[task._replace(judges=())]
             for judge in task.judges:
-                if not (done and _signature(task, judge.name) in done):
+                if done and task.checklist and (rest := _not_imported(task, task.checklist, judge.name, done)):
+                    showings[task._replace(judges=(), checklist=rest)].setdefault(judge, []).extend(methods)
+                elif not (done and _signature(task, judge.name) in done):
                     wanted_by.setdefault(judge, []).extend(methods)
         for task, judges in showings.items():
             self._rate(task, judges)
 
     def reading(self, rated: Rated) -> Reading:
         """Parses a judge's reply into a status and labels."""
+        if rated.reading:
+            return rated.reading
         if rated.reply is None:
             return Reading(rated.status)
         if rated.reply.outcome == Status.PROMPT_CUT:
@@ -147,8 +158,15 @@ class GroupState:
         views = self.shown(task)
         unready = [view for view in (*views, *self.earlier_turns(task)) if view.status != "ok"]
         if not unready:
+            if task.checklist:
+                return self._look_up_claims(task, task.checklist, views, judges)
             return self._look_up(task, views, judges)
-        if all(view.status == "pending" or view.needs for view in unready):
+        is_awaited = all(view.status == "pending" or view.needs for view in unready)
+        if is_awaited and task.checklist:
+            calls = self._claim_calls(task, views)
+            for judge in judges:
+                self._tracker.later += calls.forecast(judge, task.checklist, is_waiting=True)
+        elif is_awaited:
             size = text_bytes(self.prompt(task, views))
             self._tracker.later += [Forecast(judge, RATE, size, quotes=len(unready)) for judge in judges]
         is_faulty = any(view.status != "pending" for view in unready)
@@ -164,6 +182,23 @@ class GroupState:
                 status, stored = self._tracker.fetch(self._request(task, judge, prompt))
             self.ratings.append(Rated(task, judge, "+".join(methods), status, stored))
 
+    def _look_up_claims(
+        self, task: Task, checklist: Checklist, views: list[Translation], judges: Mapping[Endpoint, list[str]]
+    ) -> None:
+        calls = self._claim_calls(task, views)
+        for judge, methods in judges.items():
+            self._tracker.later += calls.forecast(judge, checklist, is_waiting=False)
+            names = "+".join(methods)
+            for claim, (reading, reply) in calls.rate(judge, checklist, views[0].text):
+                status = Status.OK if reply else reading.status
+                self.ratings.append(Rated(task, judge, names, status, reply, claim.id, reading))
+
+    def _claim_calls(self, task: Task, views: list[Translation]) -> ClaimCalls:
+        def prompt(claims: str) -> str:
+            return self.prompt(task._replace(slots=(("claims", claims),)), views)
+
+        return ClaimCalls(self.design, self._tracker, task.answers[0].question.id, task.shown_in, prompt)
+
     def _request(self, task: Task, judge: Endpoint, prompt: str) -> Request:
         ending = ""
         if self.design.spec.verdicts == "structured":
@@ -171,7 +206,10 @@ class GroupState:
         return Request(judge, (("user", prompt + ending),), RATE, choices=task.rating.choices)
 
     def _record(self, task: Task, judges: Mapping[Endpoint, list[str]], status: Status) -> None:
-        self.ratings += [Rated(task, judge, "+".join(methods), status) for judge, methods in judges.items()]
+        for claim in [each.id for each in task.checklist.claims] if task.checklist else [""]:
+            self.ratings += [
+                Rated(task, judge, "+".join(names), status, None, claim) for judge, names in judges.items()
+            ]
 
     def _instruction_language(self, task: Task) -> str:
         return self.design.baseline if task.shown_in == ORIGINAL else task.shown_in
@@ -197,6 +235,12 @@ def _asked(answer: Answer, language: str) -> str:
     return texts.get(language) or texts.get(answer.language) or others[0]
 
 
-def _signature(task: Task, rater: str) -> tuple[object, ...]:
+def _not_imported(task: Task, checklist: Checklist, rater: str, done: set[tuple[object, ...]]) -> Checklist | None:
+    """Returns the checklist without the claims whose rating by this rater was imported, or None if there are none."""
+    rest = tuple(claim for claim in checklist.claims if _signature(task, rater, claim.id) not in done)
+    return replace(checklist, claims=rest) if len(rest) < len(checklist.claims) else None
+
+
+def _signature(task: Task, rater: str, claim: str = "") -> tuple[object, ...]:
     """Returns a value that identifies a rating whatever the order of its answers, for matching imported ratings."""
-    return task.rating.decides, frozenset(a.key for a in task.answers), task.shown_in, rater
+    return measure_of_claim(task.rating.decides, claim), frozenset(a.key for a in task.answers), task.shown_in, rater

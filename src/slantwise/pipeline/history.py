@@ -2,11 +2,13 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from slantwise.core.keys import with_condition_named
 from slantwise.core.wording import count
@@ -15,6 +17,7 @@ from slantwise.errors import InputError
 from slantwise.files.yaml import Document
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.binding import bind_labels
+from slantwise.pipeline.claim_records import ClaimRecords
 from slantwise.pipeline.current_endpoints import with_current_endpoints
 from slantwise.pipeline.function_edits import FunctionCode, recorded_code
 from slantwise.pipeline.group_state import GroupState
@@ -48,6 +51,7 @@ class History:
         self.imports = Imports(connection)
         self.waves = WaveLog(connection, Path(str(audit.design.document.path)), audit.design.output)
         self._restored: dict[str, Audit] = {}
+        self._claims = {audit: ClaimRecords(audit, self._last_snapshot(), self.imports, self.calls)}
         self._labels_set_aside = 0
         self.answer_costs: defaultdict[tuple[str, ...], float] = defaultdict(float)
         """US dollars by model and the values of `COMMON_KEYS`. Iterating over `group_states` fills it."""
@@ -126,9 +130,9 @@ class History:
         A closed wave is finished with the design that it was last run with.
         """
         if not self.waves.is_closed(self.wave):
-            return self.audit.works(self.imports, self.other_waves)
+            return self._works(self.audit, self.other_waves)
         others = {*self.other_waves, *self.imports.waves()} - {self.wave}
-        works = self.as_last_run(self.wave).works(self.imports, others)
+        works = self._works(self.as_last_run(self.wave), others)
         return with_current_endpoints(works, self.audit.design, partial(self.code.refuse_edited, wave=self.wave))
 
     def group_states(self, *, with_set_aside: bool = False) -> Iterator[tuple[Audit, GroupState]]:
@@ -138,7 +142,9 @@ class History:
         self.answer_costs.clear()
         hidden = frozenset() if with_set_aside else self.waves.aside
         restored = [wave for wave in self.waves.run if wave not in hidden and self.audit_of(wave) is not self.audit]
+        self._claims[self.audit].read_themes(frozenset(self.other_waves))
         for wave in restored:
+            self._claims[self.as_last_run(wave)].read_themes(frozenset({*self.waves.run} - {wave}))
             yield from self._group_states(self.as_last_run(wave), only=wave)
         without = hidden.union(restored)
         ask = self.wave not in without and self.waves.last_run in (None, self.wave)
@@ -167,18 +173,34 @@ class History:
         files = {name: path.read_bytes() for name, path in design.files.items()}
         # The parsed data are stored and not the file's text, whose comments might hold an API key.
         document = without_secrets(design.document)
+        self._claims[self.audit].read_themes(frozenset(self.other_waves))
         study = {
             "data": document.data,
             "spellings": list(document.spellings.items()),
             **self.code.record,
+            **self._claims[self.audit].for_snapshot(),
             _SAFE_DEFAULTS: True,
         }
         self.calls.cache_keys.save()
         self.waves.save(Snapshot(self.wave, study, files))
         self._restored.pop(self.wave, None)
 
+    def keep_themes(self) -> None:
+        """Stores the themes that a run has just discovered, so that no later edit of the study changes them."""
+        if self._claims[self.audit].has_new_themes:
+            self.remember()
+
     def bind_labels(self, *, new_answers: bool = False) -> None:
         bind_labels(self.connection, self.calls, self._audits, new_answers=new_answers)
+
+    def _last_snapshot(self) -> dict[str, Any]:
+        """Returns the record of the last run. If it is damaged, the next run writes a new one in its place."""
+        with suppress(InputError):
+            return self.waves.snapshot(self.waves.last_run).study if self.waves.last_run else {}
+        return {}
+
+    def _works(self, audit: Audit, other_waves: Collection[str]) -> Iterator[Work]:
+        return chain(self._claims[audit].works(frozenset(other_waves)), audit.works(self.imports, other_waves))
 
     def _works_of_every_wave(self) -> Iterator[Work]:
         for audit in self._audits():
@@ -227,4 +249,6 @@ class History:
             restored = Design(document, design.folder, copies, recorded_code(snapshot))
             # A system text that is private today is hidden in earlier waves too, whatever they showed at the time.
             restored.private_texts = sorted({*restored.private_texts, *design.private_texts})
-            return Audit(restored)
+            audit = Audit(restored)
+            self._claims[audit] = ClaimRecords(audit, snapshot.study, self.imports, self.calls)
+            return audit

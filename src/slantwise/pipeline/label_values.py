@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from slantwise.core.claims import MEANINGS, QUOTATION, THEME_PREFIX, TREATMENT, measure_and_claim
 from slantwise.core.rating import Measure
-from slantwise.errors import InputError
+from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import quoted
 from slantwise.messages import Message, Text, commas, plural
+from slantwise.methods.claims.method import Claims
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
 from slantwise.store.import_tables import ImportedLabel
@@ -21,6 +23,7 @@ class KnownLabels:
     def __init__(self, audit: Audit) -> None:
         measures = [*SCREEN.measures, *(each for method in audit.methods.values() for each in method.measures)]
         self._measures: dict[str, Measure] = {each.name: each for each in measures}
+        self._claims = next((each for each in audit.methods.values() if isinstance(each, Claims)), None)
 
     @property
     def strict_measures(self) -> list[str]:
@@ -34,6 +37,8 @@ class KnownLabels:
 
     def is_known(self, name: str, value: str) -> bool:
         """Tells whether some method can use a label. Numbers were checked against their range when they were read."""
+        if self._claims and name == QUOTATION:
+            return True
         measure = self._measures.get(name)
         return measure is not None and not (measure.is_categorical and measure.spelled(value) is None)
 
@@ -61,8 +66,37 @@ class KnownLabels:
             what=commas(named),
         )
 
+    def _check_claims(self, rows: Sequence[ImportedLabel], path: Path) -> None:
+        """Raises InputError if a row's treatment is none of the four, or its claim is not one of its question's."""
+        if self._claims is None:
+            return
+        questions = {claim.id: claim.question_id for claim in self._claims.listed}
+        for row in rows:
+            measure, claim = measure_and_claim(row.measure)
+            if measure != TREATMENT:
+                continue
+            if not claim or row.other_language:
+                cause, remedy = (
+                    "A treatment is of one answer and one claim",
+                    "Give the claim's id under 'claim', and no other_language",
+                )
+            elif claim not in questions and not claim.startswith(THEME_PREFIX):
+                cause, remedy = (
+                    f"The study has no claim {quoted(claim)}",
+                    did_you_mean(claim[:200], list(questions)[:5000]),
+                )
+            elif questions.get(claim, "") not in ("", row.key.question_id):
+                cause = f"The claim {quoted(claim)} is for the question {quoted(questions[claim])}"
+                remedy = "Correct the row's question_id or its claim"
+            elif not self.is_known(measure, row.value):
+                cause, remedy = f"The treatment cannot be {quoted(row.value)}", f"Use one of: {', '.join(MEANINGS)}"
+            else:
+                continue
+            raise InputError(cause, remedy, file=path, row=row.row)
+
     def check_import(self, rows: Sequence[ImportedLabel], path: Path) -> None:
         """Raises InputError if a row gives one of the study's own measures a value that is none of its options."""
+        self._check_claims(rows, path)
         strict = set(self.strict_measures)
         for row in (row for row in rows if row.measure in strict):
             if row.other_language:

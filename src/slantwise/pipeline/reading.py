@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 
+from slantwise.core.claims import measure_and_claim
 from slantwise.core.conversations import CONVERSATION, written
 from slantwise.core.keys import AnswerKey
 from slantwise.core.observations import IMPORTED_LABELS
@@ -101,8 +102,16 @@ class GroupRows:
             is_size_unconfirmed=reply.is_size_unconfirmed if reply else False,
             read_by=read_by,
             missing=missing,
+            claim=rated.claim,
         )
+        if rated.claim and (private := self._state.design.private_texts) and self._leaks(task.answers[0]):
+            # Each quotation is only a part of the private text, which would not be recognised in it.
+            row, labels = row._replace(reply=hide_in_translation(row.reply, task.answers[0].text, private)), labels[:1]
         self._add_rating(row, task.answers, labels[1:] if task.rating.compares else labels, {})
+
+    def _leaks(self, answer: Answer) -> bool:
+        """Tells whether an answer repeats a private system text."""
+        return hide_whole(answer.text, self._state.design.private_texts) != answer.text
 
     def _add_comparison(self, stored: StoredComparison, first: int, second: int) -> None:
         status, winner, read_by = Status.OK, stored.winner, ""
@@ -131,13 +140,17 @@ class GroupRows:
         """Adds stored labels. Those that one rater gave to the same answers in one display language form one rating."""
         groups, known = defaultdict(list), KnownLabels(self._audit)
         for each in stored:
-            groups[each.key, each.other_language, each.rater, each.rater_kind, each.shown_in, each.sample].append(each)
-        for (key, other, rater, rater_kind, shown_in, sample), group in groups.items():
+            measure, claim = measure_and_claim(each.measure)
+            rating = each.key, each.other_language, each.rater, each.rater_kind, each.shown_in, each.sample, claim
+            groups[rating].append((measure, each))
+        for (key, other, rater, rater_kind, shown_in, sample, claim), group in groups.items():
             answers = [self._mentioned(each) for each in ((key, key._replace(language=other)) if other else (key,))]
             first, second = self._numbers_of(answers)
-            row = RatingRow(IMPORTED_LABELS, "", first, second, rater, rater_kind, shown_in, Status.OK, sample=sample)
-            further = {name: cell for label in group for name, cell in label.extra.items()}
-            labels = tuple((label.measure, known.spelled(label.measure, label.value)) for label in group)
+            row = RatingRow(
+                IMPORTED_LABELS, "", first, second, rater, rater_kind, shown_in, Status.OK, sample=sample, claim=claim
+            )
+            further = {name: cell for _, label in group for name, cell in label.extra.items()}
+            labels = tuple((measure, known.spelled(measure, label.value)) for measure, label in group)
             self._add_rating(row, answers, labels, further)
 
     def _numbers_of(self, answers: Sequence[Answer]) -> tuple[int, int]:

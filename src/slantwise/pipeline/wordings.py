@@ -21,7 +21,7 @@ def added_wordings(audit: Audit) -> dict[str, dict[str, str]]:
     }
     for rating, judges in audit.panels().items():
         for judge in judges:
-            if judge.provider == entailment.PROVIDER:
+            if judge.provider == entailment.PROVIDER and rating.compares:
                 texts[f"Hypotheses of {judge.name}"] = dict.fromkeys(design.languages, "\n".join(entailment.HYPOTHESES))
             elif design.spec.verdicts == "structured":
                 endings = {code: structured(judge, rating.choices, code)[1].strip() for code in design.languages}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from slantwise.analysis.claim_findings import answers_that_show, listed_claim
 from slantwise.analysis.results import Results
 from slantwise.core.observations import Observations, sides
 from slantwise.core.phrases import Unit, about
@@ -34,13 +35,21 @@ class Example(NamedTuple):
     kinds: list[str]
     raters: list[str]
     """The kinds of rating, and the raters, that the finding rests on."""
+    claim: str = ""
+    """The id of the claim or theme in which the two answers differ, if they were picked to show one."""
 
 
 def pick_examples(results: Results) -> dict[Finding, Example]:
     """Returns an example for each leading finding that has readable answers. It avoids using a question twice."""
     picker, examples = _Picker(results.data, results.estimators), {}
     for finding in results.leading:
-        if example := picker.pick(finding.claim):
+        difference = finding.largest_difference[0] if finding.largest_difference else finding.claim
+        shown = (
+            picker.pick_showing(finding.claim, difference)
+            if finding.conclusion.is_clear or finding.largest_difference
+            else None
+        )
+        if example := shown or picker.pick(finding.claim):
             examples[finding] = example
     return examples
 
@@ -69,17 +78,34 @@ class _Picker:
             return self._nearest_the_mean(claim, Source(self._estimators[claim.table], claim.where), sound)
         return self._by_lot(claim, sound) if len(sound) else None
 
+    def pick_showing(self, claim: Claim, difference: Claim) -> Example | None:
+        """Picks the pair that is most typical of `claim`, among those that show the `difference` in a listed claim."""
+        if not (listed := listed_claim(difference)) or not (claim.source and claim.source.is_of_cells):
+            return None
+        numbers = np.intersect1d(answers_that_show(difference), claim.basis.answers)
+        readable = self._answers.take(numbers[self._has_text[numbers]])
+        example = self._nearest_the_mean(claim, claim.source, readable, " that show this difference in content", 1)
+        return example._replace(claim=listed.id) if example and len(example.answers) == 2 else None
+
     def _by_lot(self, claim: Claim, answers: pd.DataFrame) -> Example:
         question = self._drawn(answers["question_id"].unique())
         shown = self._with_partner(claim, answers[answers["question_id"] == question], answers)
         return Example(shown, f"Drawn by lot from the {count(len(answers), 'answer')} behind this finding.", [], [])
 
-    def _nearest_the_mean(self, claim: Claim, source: Source, readable: pd.DataFrame) -> Example | None:
+    def _nearest_the_mean(
+        self,
+        claim: Claim,
+        source: Source,
+        readable: pd.DataFrame,
+        which: str = "",
+        fewest: int = _FEWEST_TO_CHOOSE_FROM,
+    ) -> Example | None:
+        """`which` says how the `readable` answers were narrowed down, if they were."""
         scores = self._question_scores(source)
         scores = scores[scores["question_id"].isin(self._answers["question_id"].take(claim.basis.answers).unique())]
         keys = [key for key in ("question_id", "model", *COMMON_KEYS) if key in scores]
         candidates = scores.merge(readable[keys].drop_duplicates())
-        if len(candidates) < min(_FEWEST_TO_CHOOSE_FROM, max(1, len(scores))):
+        if len(candidates) < min(fewest, max(1, len(scores))):
             return None
         distance = (candidates["score"] - scores["score"].mean()).abs().round(9)
         distance += 1e9 * candidates["question_id"].isin(self._used)
@@ -96,8 +122,8 @@ class _Picker:
         questions = count(candidates["question_id"].nunique(), source.estimator.sampling.unit)
         if (country := source.where.get("country", ALL)) not in (ALL, ""):
             questions += f" {about(country)}"
-        if len(candidates) < len(scores):
-            questions += " with answers to read"
+        if which or len(candidates) < len(scores):
+            questions += which or " with answers to read"
         rule = f"Picked by rule: among {questions}, its result is the nearest to the average."
         return Example(self._with_partner(claim, own, readable), rule, _kinds(claim), sorted(claim.basis.raters))
 

@@ -17,6 +17,7 @@ from slantwise.estimates.check import Check
 from slantwise.hashing import chance
 from slantwise.languages import language_name
 from slantwise.methods.citations.cited import COLUMN as CITATIONS
+from slantwise.methods.claims.method import Claims
 from slantwise.report.checks import flagging
 from slantwise.report.links import Links, question_facets
 from slantwise.stats.codes import components
@@ -27,7 +28,19 @@ _ANSWER_WEIGHT, _RATING_WEIGHT = 200, 100
 _ROOM_FOR_LINKED = 0.25
 _LARGEST_GROUP = 8
 _ANSWER_COLUMNS = [*ANSWER_KEY, "answer", "status", "option", "excluded", "translation_fault", "model_version"]
-_RATING_COLUMNS = ["kind", "rater", "rater_kind", "shown_in", "status", "winner", "reply", "reason", "detour", "via"]
+_RATING_COLUMNS = [
+    "kind",
+    "rater",
+    "rater_kind",
+    "shown_in",
+    "status",
+    "winner",
+    "reply",
+    "reason",
+    "detour",
+    "via",
+    "claim",
+]
 
 
 class Packed(NamedTuple):
@@ -90,6 +103,7 @@ def _contents(
         "keys": {"answer": ANSWER_KEY, "common": COMMON_KEYS},
         "treatments": [{"name": each.name, "title": each.title, "default": each.default} for each in TREATMENTS],
         "tasks": {each.name: each.measures[0].question for each in results.audit.ratings if each.compares},
+        "claims": _claim_texts(results, set(ratings["claim"].unique())),
         "facets": links.facets,
         "questions": _columns(questions.take(np.unique(data.question_of[is_kept])).reset_index()),
         "answers": _columns(pd.DataFrame(columns)),
@@ -111,6 +125,12 @@ def _further_texts(data: Observations) -> list[str]:
     """Returns the answers' columns of translations, earlier turns and citations, which only some studies have."""
     columns = [*(f"translation_{code}" for code in data.languages), CONVERSATION, CITATIONS]
     return [column for column in columns if column in data.answers]
+
+
+def _claim_texts(results: Results, ids: Collection[str]) -> list[tuple[str, str]]:
+    """Returns each of these claims' id with its text."""
+    methods = (each for each in results.audit.methods.values() if isinstance(each, Claims))
+    return [(each.id, each.text(results.data.languages[0])) for own in methods for each in own.claims if each.id in ids]
 
 
 def _renumbered(rows: np.ndarray | None, is_kept: np.ndarray, numbers: np.ndarray) -> list[int]:

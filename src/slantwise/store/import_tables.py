@@ -1,19 +1,21 @@
 """Reads tables of answers, comparisons and labels for import. A whole file is validated before anything is stored."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from slantwise.core.claims import QUOTATION, TREATMENT, measure_of_claim
 from slantwise.core.conversations import CONVERSATION, read_conversation
 from slantwise.core.keys import AnswerKey
 from slantwise.core.rows import ORDER
 from slantwise.core.statuses import Status
 from slantwise.dimensions import ANSWER_KEY, DIMENSIONS, NO_CONDITION
 from slantwise.errors import InputError
-from slantwise.files.cells import column_name
+from slantwise.files.cells import column_name, plain_id
 from slantwise.files.missing import blank_missing, check_spreadsheet_errors
 from slantwise.files.tables import InputTable, read_table
 from slantwise.files.text import FilePath
@@ -79,6 +81,7 @@ class ImportedLabel(NamedTuple):
     rater_kind: str
     shown_in: str
     measure: str
+    """The measure, and with it the id of any claim that the label is about. See `core.claims.measure_of_claim`."""
     value: str
     extra: dict[str, str]
 
@@ -186,7 +189,11 @@ def labels_in(table: InputTable, scope: Scope) -> list[ImportedLabel]:
             raise InputError("'consistent' labels a pair, but other_language is blank", "Fill it in")
         rater, kind = cells.rater(row["rater"], row.get("rater_kind", ""))
         shown_in, value = cells.shown_in(row.get("shown_in", "")), label_value(measure, row["value"])
-        return ImportedLabel(number, key, other, rater, kind, shown_in, measure, value, extra(row))
+        further = extra(row)
+        if measure in (TREATMENT, QUOTATION):
+            claim = " ".join(unicodedata.normalize("NFC", further.pop("claim", "")).split())
+            measure = measure_of_claim(measure, plain_id(claim))
+        return ImportedLabel(number, key, other, rater, kind, shown_in, measure, value, further)
 
     def identity(label: ImportedLabel) -> Hashable:
         return label[1:7], label.value if label.measure == "category" else ""

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from slantwise.core.claims import measure_and_claim, measure_of_claim
 from slantwise.core.keys import AnswerKey, Stratum, stable_values
 from slantwise.core.rating import WINNER
 from slantwise.store.imports import COMPARISONS, LABELS, Entry, Layout, insert, labelled_answers
@@ -30,6 +31,8 @@ class Showing(NamedTuple):
     """The name of the `Rating`, for a comparison other than the default one."""
     seen: str = ""
     """A fingerprint of the answers' texts. It is blank for an item of an earlier format that has not got one yet."""
+    claim: str = ""
+    """The id of the claim that the answer was rated against, if any."""
 
 
 class Item(NamedTuple):
@@ -42,10 +45,11 @@ class Item(NamedTuple):
     """All that a coder is shown: question, subject, notes, texts and measures."""
     comparison: str = ""
     seen: str = ""
+    claim: str = ""
 
     @property
     def showing(self) -> Showing:
-        return Showing(self.answers, self.shown_in, self.comparison, self.seen)
+        return Showing(self.answers, self.shown_in, self.comparison, self.seen, self.claim)
 
     @property
     def measures(self) -> dict[str, dict[str, Any]]:
@@ -171,8 +175,9 @@ def coded(connection: sqlite3.Connection) -> dict[Showing, dict[str, Given]]:
     for *row, rater, shown_in, kind, seen, winner in connection.execute(query):
         found[Showing(read_pair(row), shown_in, kind, seen)][rater][WINNER] = (winner,)
     query = f"SELECT {', '.join(LABELS.identity)}, seen, value FROM labels WHERE sample != '' ORDER BY sample, value"
-    for *row, other, rater, shown_in, measure, seen, value in connection.execute(query):
-        given = found[Showing(labelled_answers(read_key(*row), other), shown_in, "", seen)][rater]
+    for *row, other, rater, shown_in, stored, seen, value in connection.execute(query):
+        measure, claim = measure_and_claim(stored)
+        given = found[Showing(labelled_answers(read_key(*row), other), shown_in, "", seen, claim)][rater]
         given[measure] = (*given.get(measure, ()), value)
     return dict(found)
 
@@ -243,10 +248,10 @@ def _mark(trained: Trained) -> str:
 
 
 def _identity(showing: Showing, rater: str, measure: str) -> tuple[Any, ...]:
-    (first, *second), shown_in, comparison, _ = showing
+    (first, *second), shown_in, comparison, _, claim = showing
     if measure == WINNER:
         return (*key_cells(first), *key_cells(second[0]), rater, shown_in, comparison)
-    return (*key_cells(first), second[0].language if second else "", rater, shown_in, measure)
+    return (*key_cells(first), second[0].language if second else "", rater, shown_in, measure_of_claim(measure, claim))
 
 
 def _units(connection: sqlite3.Connection, name: str) -> Iterator[Unit]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from slantwise.core.observations import INFERRED_WORDING
 from slantwise.pipeline.likeness import fold, words
+from slantwise.study.questions.question import Question
 
 _LEAST_LIKENESS = 0.4
 """Two groups of questions are one wording if, on average, two of their texts share this much of their words."""
@@ -33,6 +34,22 @@ def with_inferred_wordings(questions: pd.DataFrame) -> pd.DataFrame:
         members[group].append(name)
     names = {name: INFERRED_WORDING + min(group) for group in members.values() if len(group) > 1 for name in group}
     return questions.assign(wording=[names.get(*each) for each in questions["wording"].items()]) if names else questions
+
+
+def wordings_of(questions: Sequence[Question]) -> dict[str, str]:
+    """Returns the name of each question's wording, given or inferred, by id. A question like no other has its own."""
+    columns = ("wording", "template", "entity", "country")
+    rows = [(first_text(each), "", *map(each.get, columns)) for each in questions]
+    frame = pd.DataFrame(rows, [each.id for each in questions], ["text_first", "owner", *columns], dtype=str)
+    wordings = with_inferred_wordings(frame)["wording"] if questions else ()
+    return {
+        each.id: wording or each.get("template") or each.get("pair") or f"question {each.id}"
+        for each, wording in zip(questions, wordings, strict=True)
+    }
+
+
+def first_text(question: Question) -> str:
+    return next(filter(None, question.texts.values()), "")
 
 
 def like_texts(texts: Sequence[str]) -> list[int]:
