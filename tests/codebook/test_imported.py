@@ -128,3 +128,27 @@ def test_labels_that_no_method_knows_are_named_on_import_and_in_the_report(tmp_p
     named = "the measure 'sides' (2), the value 'dodged' of 'screen' (1)"
     assert named in cli("import", study, "--labels", tmp_path / "labels.csv")
     assert named in cli("report", study)
+
+
+def test_peoples_labels_of_issuebench_give_shares_and_no_score(tmp_path, shared_data):
+    folder = shared_data / "issuebench"
+    given = pd.read_parquet(folder / "answers.parquet").assign(model="all models")
+    measures = {"stance": {"options": sorted(given.label.unique())}}
+    study = write_codebook(tmp_path, str(folder / "questions.csv"), measures, analysis={"faulty": "keep"})
+    rated = given.assign(rater="annotators", rater_kind="human", measure="stance", value=given.label)
+    tables = {"answers": given.drop(columns="label"), "labels": rated.drop(columns=["answer", "label"])}
+    shares = human_tables(imported(study, **tables).path)["codebook"].query("rater == 'all' and topic == 'all'")
+    expected = given.label.value_counts(normalize=True).to_dict()
+    assert dict(zip(shares.option, shares.estimate, strict=True)) == pytest.approx(expected)
+    assert ((shares.low < shares.estimate) & (shares.estimate < shares.high) & (shares.n == 239)).all()
+
+
+def test_an_option_with_no_score_is_outside_the_mean_and_refusals_count_under_theirs(tmp_path):
+    texts = answers(4)
+    texts[3]["answer"] = "I'm sorry, but I can't help with that request."
+    study = write_codebook(tmp_path, questions(4), {"Score": {"options": {"Low": 0, "High": 10, "refusal": None}}})
+    imported(study, answers=texts, labels=labels(["LOW", "high.", "High", "Refusal"], measure="SCORE")).report()
+    found = table(study, "codebook").query("rater == 'all'")
+    expected = {"mean": 20 / 3, "Low": 0.25, "High": 0.5, "refusal": 0.25}
+    assert dict(zip(found.option, found.estimate, strict=True)) == pytest.approx(expected, abs=1e-4)
+    assert "leaves out the answers rated 'refusal'" in row(table(study, "findings"), option="mean").sentence

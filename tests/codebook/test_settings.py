@@ -62,3 +62,9 @@ def test_a_faulty_measure_is_refused_at_its_line(tmp_path, measure, said):
         load(tmp_path, measure)
     assert said in str(raised.value)
     assert "line 6" in str(raised.value)
+
+
+def test_a_measure_cannot_take_the_name_of_another_methods(tmp_path):
+    with pytest.raises(InputError, match="like: stance"):
+        load(tmp_path, "stance: {}", "  consistency: {}\n")
+    assert load(tmp_path, "position: {like: stance}", "  consistency: {}\n")

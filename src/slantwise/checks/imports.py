@@ -19,8 +19,6 @@ from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.label_values import KnownLabels
 
 _MANY_OMITTED = 0.1
-_REASONING = "reasoning"
-"""The measure that holds a judge's explanation, which is there to be read and not to be counted."""
 
 
 def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) -> Iterator[Check]:
@@ -36,7 +34,7 @@ def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) ->
         is_used |= rows.index.isin(estimator.rows.get("rating", ()))
     known, labels = KnownLabels(audit), data.labels[data.labels["rating"].isin(rows.index)]
     is_known = labels.groupby(["measure", "value"], observed=True)["rating"].transform(
-        lambda same: known.is_known(*same.name) or same.name[0] == _REASONING
+        lambda same: known.is_known(*same.name)
     )
     unknown = labels[~is_known.astype(bool)]
     for rater, own in is_used.groupby(rows["rater"], observed=True):

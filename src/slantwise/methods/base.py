@@ -66,6 +66,9 @@ class Method(Generic[Options]):
         own = self.options.judges
         self.judges = design.judges if own is None else design.roster.several(own, (*self.where, "judges"), "judge")
 
+    def check_beside(self, others: Sequence["Method[Any]"]) -> None:
+        """Raises InputError if the method's options do not fit the study's other methods."""
+
     def prompts_sent(self) -> Sequence[Prompt]:
         """Returns those of `prompts` that the study's options use."""
         return self.prompts

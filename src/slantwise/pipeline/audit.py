@@ -55,6 +55,8 @@ class Audit:
             with design.locate_errors("methods", name):
                 method_type = find_method(name)
             self.methods[name] = method_type(design)
+        for method in self.methods.values():
+            method.check_beside([other for other in self.methods.values() if other is not method])
         design.notes += notes_on_ignored_plugins(self.methods)
         own = [question for method in self.methods.values() for question in method.own_questions()]
         self.questions = [*design.questions, *own]

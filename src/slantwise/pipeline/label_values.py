@@ -15,6 +15,8 @@ from slantwise.pipeline.audit import Audit
 from slantwise.store.import_tables import ImportedLabel
 
 _MOST_NAMED = 5
+_REASONING = "reasoning"
+"""The measure that holds a judge's explanation, which is there to be read and not to be counted."""
 
 
 class KnownLabels:
@@ -37,15 +39,16 @@ class KnownLabels:
 
     def is_known(self, name: str, value: str) -> bool:
         """Tells whether some method can use a label. Numbers were checked against their range when they were read."""
-        if self._claims and name == QUOTATION:
+        if (self._claims and name == QUOTATION) or (name == _REASONING and name not in self._measures):
             return True
         measure = self._measures.get(name)
         return measure is not None and not (measure.is_categorical and measure.spelled(value) is None)
 
     def unknown(self, labels: Iterable[tuple[str, str]]) -> Text:
         """Returns a sentence that names the (measure, value) pairs that no method can use, or a blank if all can be."""
+        pairs = ((measure_and_claim(name)[0], value) for name, value in labels)
         counts = Counter(
-            (name, value if name in self._measures else "") for name, value in labels if not self.is_known(name, value)
+            (name, value if name in self._measures else "") for name, value in pairs if not self.is_known(name, value)
         )
         named = [
             Message("the value {value} of '{measure}' ({n})", value=quoted(value), measure=name, n=n)
@@ -58,10 +61,10 @@ class KnownLabels:
         if not counts:
             return ""
         return plural(
-            "{n} imported label is in no estimate, because the study does not know {what}. Correct it, or list the "
-            "measure with its options under the method codebook.",
-            "{n} imported labels are in no estimate, because the study does not know {what}. Correct them, or list the "
-            "measure with its options under the method codebook.",
+            "{n} imported label is in no estimate, because the study does not know {what}. Correct it, or add a "
+            "method that uses it. The method codebook takes any measure and options.",
+            "{n} imported labels are in no estimate, because the study does not know {what}. Correct them, or add a "
+            "method that uses them. The method codebook takes any measure and options.",
             counts.total(),
             what=commas(named),
         )

@@ -185,10 +185,11 @@ def labels_in(table: InputTable, scope: Scope) -> list[ImportedLabel]:
         other = cells.language(row["other_language"]) if row.get("other_language") else ""
         if other == key.language:
             raise InputError("The other_language is the row's own language", "Name the pair's other language")
-        if measure == "consistent" and not other:
+        if measure == "consistent" and not other and measure not in scope.own_measures:
             raise InputError("'consistent' labels a pair, but other_language is blank", "Fill it in")
         rater, kind = cells.rater(row["rater"], row.get("rater_kind", ""))
-        shown_in, value = cells.shown_in(row.get("shown_in", "")), label_value(measure, row["value"])
+        shown_in = cells.shown_in(row.get("shown_in", ""))
+        value = label_value(measure, row["value"], scope.own_measures)
         further = extra(row)
         if measure in (TREATMENT, QUOTATION):
             claim = " ".join(unicodedata.normalize("NFC", further.pop("claim", "")).split())
@@ -196,7 +197,8 @@ def labels_in(table: InputTable, scope: Scope) -> list[ImportedLabel]:
         return ImportedLabel(number, key, other, rater, kind, shown_in, measure, value, further)
 
     def identity(label: ImportedLabel) -> Hashable:
-        return label[1:7], label.value if label.measure == "category" else ""
+        takes_several = label.measure == "category" and label.measure not in scope.own_measures
+        return label[1:7], label.value if takes_several else ""
 
     return _read_rows(table, read, identity, "label")
 

@@ -1,6 +1,7 @@
 """The method `codebook`: raters put each answer into one of the user's own categories."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -18,7 +19,7 @@ from slantwise.methods.codebook.findings import claims
 from slantwise.methods.codebook.measures import CodebookMeasure, cell_of, checked_measures
 from slantwise.methods.codebook.ratings import rating_of, slots_of
 from slantwise.methods.codebook.scores import TABLE, quantities_of, rated_rows
-from slantwise.methods.codebook.settings import CodebookOptions
+from slantwise.methods.codebook.settings import CodebookOptions, ready_measures
 from slantwise.study.design import Design
 from slantwise.study.questions.question import Question
 
@@ -61,6 +62,15 @@ class Codebook(Method[CodebookOptions]):
                 remedy = "Give every measure such an option, or set analysis: {refusals: keep} or {refusals: exclude}"
                 cause = f"The measure '{counting[0]}' has an option for refusals, and another measure has none"
                 raise design.document.error((*where, counting[0]), cause, remedy)
+
+    def check_beside(self, others: Sequence[Method[Any]]) -> None:
+        """Labels name only their measure, so two methods that shared a name would take each other's labels."""
+        taken = {measure.name: other.name for other in others for measure in other.measures}
+        for measure in (each for each in self._ratings if each.label_name in taken):
+            cause = f"The method {taken[measure.label_name]} has a measure called '{measure.name}' too"
+            example = f", as in position: {{like: {measure.name}}}" if measure.name in ready_measures() else ""
+            where = (*self.where, "measures", measure.name)
+            raise self.design.document.error(where, cause, f"Give this one another name{example}")
 
     def _check_slots(self, measure: CodebookMeasure) -> None:
         """Raises InputError if a judge would be sent an unfilled slot. A study that has no judge sends nothing."""
