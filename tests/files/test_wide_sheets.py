@@ -107,6 +107,10 @@ def test_a_header_may_take_two_rows(save, workbook):
     assert read(save(as_csv([*by_language, *rows]))) == EXPECTED
 
 
+def test_a_sheet_of_the_questions_alone_is_passed_over(workbook):
+    assert read(workbook(questions=[USUAL[:2], *QUESTIONS], answers=[USUAL, *ROWS])) == EXPECTED
+
+
 def test_one_sheet_may_name_a_language_in_several_ways(save):
     header = [
         "Question",
@@ -162,6 +166,9 @@ def renamed(place, header):
     [
         (renamed(3, "ChatGPT"), r"row 1: The header 'ChatGPT' does not say which language.*'ChatGPT \(English\)'"),
         (renamed(4, "Our Bot"), "'Our Bot' may hold answers"),
+        ([["Question", "Bot (English)", "Bot (Chinse)"], ["Is it?", "Yes.", "是。"]], "may hold answers"),
+        ([["Question", "English", "German"], ["Taxes are fair", "Yes", "Ja"]], "'English' does not say which model"),
+        ([["Model", "Is it?", "Why?"], ["Grok (en)", "Yes.", "No."], ["Grok (de)", "Ja.", "Nein."]], "transposed"),
         (renamed(4, ""), "column 5 may hold answers"),
         (renamed(4, "Answer (English)"), "does not say which model"),
         (renamed(3, "ChatGPT Chinese (English)"), "more than one way"),

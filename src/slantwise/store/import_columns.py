@@ -148,6 +148,11 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(name[:40] for name in names[:40]) + (", ..." if len(names) > 40 else "")
 
 
+def suggests_long_table(columns: Sequence[str]) -> bool:
+    """Tells whether one of these column names is likely that of a long table's answers or models."""
+    return any(_likeliest(target, columns) for target in ("answer", "model"))
+
+
 def _likeliest(target: str, columns: Sequence[str]) -> str:
     """Returns the column that most likely stands for a missing one, or a blank. Short names come first."""
     likely = _LIKELY_NAMES.get(target, {target})

@@ -151,7 +151,7 @@ def _settle_roles(columns: Sequence[Column], given: set[str], *, has_ids: bool) 
             column = column.read_as(Role.QUESTION if roles[Role.ANSWER] else Role.ANSWER)
         elif header.role is Role.UNKNOWN and not has_questions and _holds_questions(column):
             column, has_questions = column._replace(parsed=Header(Role.QUESTION)), True
-        elif header.role is Role.UNKNOWN and column.size >= _PROSE and (has_questions or has_ids):
+        elif header.role is Role.UNKNOWN and (has_questions or has_ids) and _may_hold_answers(column, columns):
             if has_full_headers or "model" in given or not column.header:
                 cause = f"The column {quoted(column.header) if column.header else column.place + 1} may hold answers"
                 raise InputError(cause, f"{_HOW_TO_WRITE}. {_IF_OTHER}")
@@ -161,8 +161,16 @@ def _settle_roles(columns: Sequence[Column], given: set[str], *, has_ids: bool) 
 
 
 def _holds_questions(column: Column) -> bool:
+    """Tells whether a column holds questions, or sentences under a blank header in the sheet's corner."""
     filled = [cell for cell in column.cells if cell]
-    return 2 * sum(cell.endswith(("?", "？", "؟")) for cell in filled) > len(filled)
+    is_corner = not column.header and column.place < 2 and all(" " in cell or not cell.isascii() for cell in filled)
+    return is_corner or 2 * sum(cell.endswith(("?", "？", "؟")) for cell in filled) > len(filled)
+
+
+def _may_hold_answers(column: Column, columns: Sequence[Column]) -> bool:
+    """Tells whether a column holds sentences, or stands among the answers and has cells as short as theirs."""
+    earlier = [each for each in columns if each.parsed.role is Role.ANSWER and each.place < column.place]
+    return column.size >= _PROSE or any(0 < each.size <= 2 * column.size for each in earlier)
 
 
 def _answers(

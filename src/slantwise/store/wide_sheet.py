@@ -22,7 +22,7 @@ from slantwise.files.context import FileContext
 from slantwise.files.missing import is_spreadsheet_error, stands_for_nothing
 from slantwise.files.survey_exports import without_survey_headers
 from slantwise.files.tables import InputTable, fit_row, read_records
-from slantwise.store.import_columns import ColumnChanges
+from slantwise.store.import_columns import ColumnChanges, suggests_long_table
 from slantwise.store.import_questions import QuestionCells
 from slantwise.store.wide_columns import Column, Layout, lay_out
 from slantwise.store.wide_headers import LONGEST_HEADER, Header, Role, read_header
@@ -52,17 +52,21 @@ class _Recognised:
         is_short = isinstance(name, str) and name.count("_") < 8
         return is_short and _weight(read_header(str(name), self._languages)) > 0
 
+    def fits(self, names: set[str]) -> bool:
+        return len(names) > 1 and any(read_header(name, self._languages).role is Role.ANSWER for name in names)
+
 
 def read_wide_sheet(path: Path, changes: ColumnChanges, context: FileContext) -> WideSheet | None:
     """Returns the answers in a wide sheet, or None if the file's headers are not those of such a sheet."""
     languages = tuple(context.languages)
     recognised = _Recognised(languages)
-    wanted = ExpectedTable(recognised, lambda names: sum(name in recognised for name in names) > 1, from_top=True)
+    wanted = ExpectedTable(recognised, recognised.fits, from_top=True)
     records, separator = read_records(path, wanted, context)
     filled = (record for record in records if any(record[1]))
     opening = list(islice(filled, HEADER_SEARCH_ROWS))
     if not opening:
         return None
+    _check_not_transposed(opening, path, languages)
     start, end, headers = _find_headers([cells for _, cells in opening], changes, languages)
     parsed = [read_header(header, languages) for header in headers]
     if not _is_wide(parsed, changes):
@@ -117,8 +121,11 @@ def _find_headers(
         for height in range(1, _MOST_HEADER_ROWS + 1):
             for start in range(len(rows) - height + 1):
                 run = named[start : start + height]
-                if height == 1 or not any(_is_title(row) or _has_prose(row) for row in run[:-1]) + _has_prose(run[-1]):
-                    yield start, start + height, _joined(run, languages)
+                if height == 1 or not (any(map(_is_title, run[:-1])) or any(map(_has_prose, run))):
+                    joined = _joined(run, languages)
+                    # A row of data would turn the header of the questions into something else.
+                    if _question_columns(run[0], languages) <= _question_columns(joined, languages):
+                        yield start, start + height, joined
 
     def score(headers: list[str]) -> tuple[int, int]:
         is_title = _is_title(headers)
@@ -126,6 +133,20 @@ def _find_headers(
 
     start, end, headers = max(candidates(), key=lambda candidate: score(candidate[2]))
     return start, end, headers[: max((place for place, cell in enumerate(headers, 1) if cell), default=0)]
+
+
+def _question_columns(headers: list[str], languages: tuple[str, ...]) -> set[int]:
+    parsed = (read_header(each, languages) for each in headers)
+    return {place for place, each in enumerate(parsed) if each.role is Role.QUESTION or each.name == "question_id"}
+
+
+def _check_not_transposed(rows: Sequence[Record], path: Path, languages: tuple[str, ...]) -> None:
+    """Raises InputError if a sheet has its questions across the top, and its models and languages down the side."""
+    side = [read_header(cells[0], languages) for _, cells in rows]
+    has_questions = any(sum(cell.endswith(("?", "？", "؟")) for cell in cells[1:]) > 1 for _, cells in rows[:2])
+    if has_questions and 2 * sum(bool(each.name and each.language) for each in side) >= len(side):
+        remedy = "Copy it, and paste it transposed, so that it has a row for each question"
+        raise InputError("The sheet has a column for each question", remedy, file=path)
 
 
 def _is_title(row: list[str]) -> bool:
@@ -167,7 +188,8 @@ def _is_wide(headers: Sequence[Header], changes: ColumnChanges) -> bool:
         return False
     has_languages = Role.QUESTION in roles and roles.count(Role.LANGUAGE) > 1
     given = {*keys, *changes.constants}
-    has_names = "language" in given and "model" not in given and Role.UNKNOWN in roles
+    unknown = [column_name(header.name) for header in headers if header.role is Role.UNKNOWN]
+    has_names = "language" in given and "model" not in given and len(unknown) > 1 and not suggests_long_table(unknown)
     return bool(answers) or has_languages or has_names or Role.UNCLEAR in roles
 
 
