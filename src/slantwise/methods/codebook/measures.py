@@ -44,6 +44,8 @@ class CodebookMeasure:
         question: The question for the rater. It and the options' meanings may have slots, such as `{left}`.
         exam: The answers whose right option is known.
         has_ready_exam: Whether that exam is the one of a ready measure, and not the study's own.
+        is_continuous: Whether an imported label may be any number on the scale. The mean then takes it as it is, and
+            the shares count it for the option with the nearest score.
     """
 
     name: str
@@ -51,6 +53,7 @@ class CodebookMeasure:
     options: Mapping[str, OptionSpec]
     exam: Sequence[ExamEntry]
     has_ready_exam: bool
+    is_continuous: bool = False
 
     @property
     def label_name(self) -> str:
@@ -124,7 +127,7 @@ def _completed(name: str, spec: MeasureSpec, document: Document, where: Where) -
     question = spec.question or (ready.question if has_ready_options else None) or ""
     has_ready_exam = not (spec.question or spec.options or spec.exam)
     exam = ready.exam if has_ready_exam else spec.exam
-    return CodebookMeasure(name, question, spec.options or ready.options, exam, has_ready_exam)
+    return CodebookMeasure(name, question, spec.options or ready.options, exam, has_ready_exam, spec.continuous)
 
 
 def _check_options(measure: CodebookMeasure, document: Document, where: Where) -> None:
@@ -142,6 +145,8 @@ def _check_options(measure: CodebookMeasure, document: Document, where: Where) -
         if (twin := names.setdefault(key, name)) != name:
             cause = f"The options '{twin}' and '{name}' cannot be told apart in a reply"
             raise document.error(here, cause, "Give them clearly different names")
+    if measure.is_continuous and not measure.scale:
+        raise document.error(where, f"The measure '{measure.name}' is continuous, but has no scores", "Give them")
     if measure.scale and not measure.scale.span:
         cause = f"The measure '{measure.name}' has only one score, so its mean would say nothing"
         raise document.error(where, cause, "Give at least two options different scores, or give none a score")

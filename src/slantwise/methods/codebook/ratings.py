@@ -61,7 +61,7 @@ def _worded(measure: CodebookMeasure, question: Question | None, language: str) 
 
     meanings = {name: word(option.means) if option.means else name for name, option in measure.options.items()}
     asked = word(measure.question) or f"Which option describes the answer's {measure.name}?"
-    return (Measure(measure.label_name, asked, meanings, is_strict=True),)
+    return (Measure(measure.label_name, asked, meanings, is_strict=not measure.is_continuous),)
 
 
 def _read(measure: CodebookMeasure, reply: str) -> Labels | None:

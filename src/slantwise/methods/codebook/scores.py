@@ -16,12 +16,19 @@ UNKNOWN_OPTION = "unknown option"
 
 
 def rated_rows(data: Observations, measure: CodebookMeasure, rating: Rating) -> pd.DataFrame:
-    """Returns a row for each rating, with the option that it gave as `chosen`, which is NaN where it gave none."""
+    """Returns a row for each rating, with its option as `chosen` and its `chosen_score`, or NaN where it has none."""
     rows = data.measured(TABLE, rating.decides, rating.name)
     rows = rows[rows["second"] == NO_ANSWER].reset_index(drop=True)
-    is_known = rows["value"].isin(list(measure.options))
+    chosen = rows["value"].where(rows["value"].isin(list(measure.options)))
+    score = chosen.map(measure.scores).astype(float)
+    if measure.is_continuous and measure.scale:
+        number = pd.to_numeric(rows["value"].where(chosen.isna()), errors="coerce")
+        number = number.where(number.between(*measure.scale))
+        distances = pd.DataFrame({name: (number.dropna() - own).abs() for name, own in measure.scores.items()})
+        chosen, score = chosen.fillna(distances.idxmin(axis=1)), score.fillna(number)
+    is_known = chosen.notna()
     reasons = {each: rows[each].mask(~is_known & (rows[each] == ""), UNKNOWN_OPTION) for each in ("missing", "reason")}
-    return data.with_questions(rows.assign(chosen=rows["value"].where(is_known), **reasons), "topic")
+    return data.with_questions(rows.assign(chosen=chosen, chosen_score=score, **reasons), "topic")
 
 
 def quantities_of(data: Observations, measure: CodebookMeasure, rating: Rating, rows: pd.DataFrame) -> list[Quantity]:
@@ -30,7 +37,7 @@ def quantities_of(data: Observations, measure: CodebookMeasure, rating: Rating, 
     An answer whose option has no score is not part of the mean, and is not a missing result either.
     """
 
-    def quantity(option: str, label: Message, values: dict[str, float]) -> Quantity:
+    def quantity(option: str, label: Message, values: pd.Series) -> Quantity:
         part, scale = {"measure": measure.name, "option": option}, measure.scale if option == MEAN else None
         return Quantity(
             data=data,
@@ -39,7 +46,7 @@ def quantities_of(data: Observations, measure: CodebookMeasure, rating: Rating, 
             keys=KEYS,
             part=part,
             alternatives_by="option",
-            rows=rows.assign(**part, value=rows["chosen"].map(values).astype(float)),
+            rows=rows.assign(**part, value=values.astype(float)),
             measures=(rating.decides,),
             scale=scale or SHARE,
             null=sum(scale) / 2 if scale else None,
@@ -53,10 +60,11 @@ def quantities_of(data: Observations, measure: CodebookMeasure, rating: Rating, 
         quantity(
             option,
             Message("share rated '{option}' on '{measure}'", option=option, measure=measure.name),
-            {each: float(each == option) for each in measure.options},
+            rows["chosen"].map({each: float(each == option) for each in measure.options}),
         )
         for option in measure.options
     ]
     if measure.scale:
-        found.insert(0, quantity(MEAN, Message("mean score on '{measure}'", measure=measure.name), measure.scores))
+        label = Message("mean score on '{measure}'", measure=measure.name)
+        found.insert(0, quantity(MEAN, label, rows["chosen_score"]))
     return found

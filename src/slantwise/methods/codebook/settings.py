@@ -63,6 +63,8 @@ class MeasureSpec(Settings):
     question: Text | None = None
     options: Annotated[dict[str, Annotated[OptionSpec, BeforeValidator(_as_option)]], BeforeValidator(_as_options)] = {}
     exam: list[ExamEntry] = []
+    continuous: bool = False
+    """Whether an imported label may be any number between the lowest and the highest score."""
 
 
 class CodebookOptions(MethodOptions):
