@@ -7,6 +7,10 @@ from support.reference import leaves
 
 import slantwise
 
+IMPORTING = (
+    "answers=None, comparisons=None, labels=None, replace=False, map=None, set=None, inspect=None, promptfoo=None, "
+    "measure=None, human=()"
+)
 SIGNATURES = {
     "load": "path, *, wave=None",
     "init": "folder, method='favorability'",
@@ -17,7 +21,8 @@ SIGNATURES = {
     "Study.run": "self, *, progress=True, batch=False, cluster=None",
     "Study.redo_cut": "self",
     "Study.report": "self, *, progress=False",
-    "Study.import_data": "self, *, answers=None, comparisons=None, labels=None, replace=False",
+    "Study.import_data": f"self, *, {IMPORTING}",
+    "import_data": f"study, *, {IMPORTING}",
     "Study.compare": "self, before=None, after=None, *, threshold=0.05, alpha=0.05, partial=False",
     "Study.waves": "self, *, set_aside=None, bring_back=None",
     "Study.export_requests": "self, path",
@@ -29,13 +34,13 @@ OPTIONS = {
     "init": "--method",
     "plan": "--wave --width",
     "run": "--wave --batch --yes --redo-cut --cluster --export-requests --import-replies",
-    "import": "--answers --comparisons --labels --replace",
+    "import": "--answers --comparisons --labels --replace --map --set --inspect --promptfoo --measure --human",
     "report": "",
     "compare": "--threshold --alpha --partial --json",
     "check": "--wave --json",
     "waves": "--set-aside --bring-back",
     "code": "--kind --method --size --overlap --model --language --country --topic --persona --wave --shown-in "
-    "--coder --port --coders --no-browser --export --import --take-back",
+    "--condition --coder --port --coders --no-browser --export --import --take-back",
     "train": "--measure --encoder --name --export",
     "questions wikipedia": f"{SOURCES} --filter --writer --country --language --min-length --roots --top-category "
     "--drop-topic --articles --per-article --min-controversy --sample --partial",

@@ -2,6 +2,7 @@
 
 `init` and `create` write a new study, and `load` opens an existing one. All three return a `Study`, whose `run` method
 calls the models and returns a `Report` of pandas data frames. `demo` runs a small audit that needs no API key.
+`import_data` stores answers and ratings from elsewhere, and writes a study for them if there is none.
 
 Example:
     import slantwise
@@ -17,7 +18,7 @@ from slantwise.errors import InputError, SlantwiseError, StoreError
 from slantwise.version import __version__
 
 if TYPE_CHECKING:
-    from slantwise.api import Report, Study, create, demo, init, load
+    from slantwise.api import Report, Study, create, demo, import_data, init, load
 
 __all__ = [
     "InputError",
@@ -28,6 +29,7 @@ __all__ = [
     "__version__",
     "create",
     "demo",
+    "import_data",
     "init",
     "load",
 ]

@@ -12,8 +12,9 @@ from slantwise.analysis.advice import panel_advice, width_advice
 from slantwise.analysis.collect import OnStep, say_nothing
 from slantwise.analysis.design_advice import untested_threats
 from slantwise.analysis.results import Results, analyse
-from slantwise.api.frames import Table, as_files
+from slantwise.api.frames import Table
 from slantwise.api.gate import check_limits, refuse_impossible_limits
+from slantwise.api.importing import Sources, run_import
 from slantwise.api.steps import show_steps
 from slantwise.api.waves import compare_waves, list_waves, move_waves
 from slantwise.errors import InputError
@@ -24,14 +25,12 @@ from slantwise.pipeline.cut_calls import reopen_cut_calls
 from slantwise.pipeline.edits import notes_on_edits
 from slantwise.pipeline.group_state import RATE
 from slantwise.pipeline.history import History
-from slantwise.pipeline.importing import import_files
 from slantwise.runner.batches.files import ReplyFile, RequestFile
 from slantwise.runner.batches.plan import plan_with_batches
 from slantwise.runner.budget import require_prices
 from slantwise.runner.plan import Plan, PlanRow
 from slantwise.runner.spend import SILENT, CostListener, unconfirmed_notes
 from slantwise.store.database import open_store
-from slantwise.store.import_columns import ColumnChanges
 from slantwise.study.design import load_design
 from slantwise.study.spec import FIRST_WAVE
 
@@ -192,10 +191,15 @@ class Study:
         replace: bool = False,
         map: Mapping[str, str | Sequence[str]] | None = None,
         set: Mapping[str, object] | None = None,
+        inspect: FilePath | None = None,
+        promptfoo: FilePath | None = None,
+        measure: str | None = None,
+        human: str | Sequence[str] = (),
     ) -> pd.DataFrame:
         """Stores answers or ratings that were collected elsewhere. If any row is invalid, nothing is stored.
 
         Each table is a file's path or a data frame, with the columns that docs/tables-in.md describes.
+        docs/importing.md describes logs, and how a study that an import wrote grows with later imports.
 
         Args:
             answers: A table of models' answers, or a sheet with a column for each model and language.
@@ -205,24 +209,27 @@ class Study:
             map: The header of a column in the tables, by the name that it stands for, as in `{"answer": "response"}`.
                 In a table of answers, `value` names a column of labels, or a list of them.
             set: The value of each column that the tables lack, as in `{"language": "en"}`.
+            inspect: A log of Inspect, or a folder of them.
+            promptfoo: A JSON file of promptfoo's results, or a folder of them.
+            measure: The measure that a log's scores are labels of. By default, it is each scorer's own name.
+            human: The scorers in a log whose scores were given by people.
 
         Returns:
             A data frame with a row for each `table`, and the numbers of rows `added`, `unchanged` and `replaced`.
+            `attrs["notes"]` says how the files were read, and what was left out.
 
         Raises:
-            InputError: No table was given, or a row is invalid or conflicts with a stored one.
+            InputError: Nothing was given, or a row is invalid or conflicts with a stored one.
             StoreError: The store is in use, or cannot be written.
 
         Example:
             study.import_data(answers="answers.csv", comparisons=verdicts_frame)
         """
-        given = {"answers": answers, "comparisons": comparisons, "labels": labels}
-        tables = {kind: table for kind, table in given.items() if table is not None}
-        if not tables:
-            raise InputError("There is nothing to import", "Name a file of answers, comparisons or labels")
-        with as_files(tables) as files:
-            written = import_files(self._audit, files, replace=replace, changes=ColumnChanges.of(map, set))
-        return pd.DataFrame([{"table": kind, **counts._asdict()} for kind, counts in written.items()])
+        tables = {"answers": answers, "comparisons": comparisons, "labels": labels}
+        sources = Sources.of(tables, {"inspect": inspect, "promptfoo": promptfoo}, map, set, measure, human, replace)
+        counts, self._audit = run_import(sources, self._design.folder, self._audit)
+        self._design = self._audit.design
+        return counts
 
     def waves(self, *, set_aside: str | None = None, bring_back: str | None = None) -> pd.DataFrame:
         """Lists the study's waves, after setting one aside or bringing one back if that is asked for.

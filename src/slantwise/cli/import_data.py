@@ -1,5 +1,7 @@
 """The command `slantwise import`, which stores answers and ratings that were collected elsewhere."""
 
+from typing import Any
+
 import click
 
 import slantwise
@@ -30,6 +32,10 @@ def _single_pairs(context: click.Context, option: click.Parameter, given: tuple[
 )
 @click.option("--comparisons", metavar="F", help="A table of verdicts on pairs of answers.")
 @click.option("--labels", metavar="F", help="A table of labels.")
+@click.option("--inspect", metavar="PATH", help="A log of Inspect (.eval or .json), or a folder of them.")
+@click.option("--promptfoo", metavar="PATH", help="A JSON file of promptfoo's results, or a folder of them.")
+@click.option("--measure", metavar="NAME", help="What a log's scores measure. By default, each scorer's own name.")
+@click.option("--human", multiple=True, metavar="SCORER", help="A scorer in a log whose scores were given by a person.")
 @click.option(
     "--map",
     "sources",
@@ -47,22 +53,14 @@ def _single_pairs(context: click.Context, option: click.Parameter, given: tuple[
     help="Give a column that the tables lack one value, as in language=en.",
 )
 @click.option("--replace", is_flag=True, help="Let rows replace stored ones that differ from them.")
-def import_data(
-    study: str,
-    answers: str | None,
-    comparisons: str | None,
-    labels: str | None,
-    sources: dict[str, list[str]],
-    constants: dict[str, str],
-    replace: bool,
-) -> None:
-    """Store other people's answers and ratings, all or nothing."""
-    loaded = slantwise.load(study)
-    counts = loaded.import_data(
-        answers=answers, comparisons=comparisons, labels=labels, replace=replace, map=sources, set=constants
-    )
+def import_data(study: str, sources: dict[str, list[str]], constants: dict[str, str], **options: Any) -> None:
+    """Store other people's answers and ratings, all or nothing.
+
+    If STUDY is a folder with no study, one is written for what is imported.
+    """
+    counts = slantwise.import_data(study, map=sources, set=constants, **options)
     for row in counts.itertuples():
         click.echo(f"{row.table}: {row.added:,} added, {row.unchanged:,} unchanged, {row.replaced:,} replaced")
-    for note in loaded._design.notes:
-        click.echo(note)
+    for note in counts.attrs["notes"]:
+        click.echo("".join(filter(str.isprintable, note)))
     click.echo(f"Next: slantwise report {study}")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from slantwise.core.keys import AnswerKey
 from slantwise.dimensions import NO_CONDITION
@@ -16,7 +16,6 @@ from slantwise.store import imports
 from slantwise.store.answer_files import read_answer_file
 from slantwise.store.database import open_store, transaction
 from slantwise.store.import_cells import Scope
-from slantwise.store.import_columns import ColumnChanges
 from slantwise.store.import_tables import (
     ImportedAnswer,
     ImportedComparison,
@@ -35,34 +34,49 @@ _KINDS: dict[str, tuple[Callable[[Any], Entry], Layout]] = {
 _USE_REPLACE = "Nothing was imported. Add --replace to use this file's version"
 
 
-def import_files(
-    audit: Audit, files: dict[str, Path], *, replace: bool, changes: ColumnChanges | None = None
-) -> dict[str, Written]:
-    """Checks and stores the tables in one transaction, and returns the counts of rows for each.
+class Tables(NamedTuple):
+    """The rows of one import, under the keys "answers", "comparisons" and "labels", with the file of each."""
 
-    The keys of `files` are "answers", "comparisons" and "labels". If any row is invalid, nothing is stored.
-    """
-    design, files = audit.design, dict(files)
-    scope = _scope(audit)._replace(changes=changes or ColumnChanges(), may_reword=replace)
-    tables: dict[str, Sequence[Any]] = {}
-    unlisted: list[Question] = []
+    rows: Mapping[str, Sequence[Any]]
+    files: Mapping[str, Path]
+    questions: Sequence[Question]
+    """The questions whose texts came with the answers."""
+
+
+def read_tables(files: Mapping[str, Path], scope: Scope) -> Tables:
+    """Reads and checks the files of "answers", "comparisons" and "labels". Nothing is stored."""
+    files = dict(files)
+    rows: dict[str, Sequence[Any]] = {}
+    questions: list[Question] = []
     if "answers" in files:
         # Where there is a table of labels, a mapped column of values is that table's.
         own = scope._replace(changes=scope.changes.without("value")) if "labels" in files else scope
         found = read_answer_file(files["answers"], own)
-        listed = {question.id for question in audit.questions}
-        unlisted = [each for each in found.questions if each.is_imported and each.id not in listed]
-        tables["answers"], scope = found.answers, scope.with_questions(unlisted)
+        rows["answers"], questions = found.answers, found.questions
+        scope = scope.with_questions([each for each in questions if each.is_imported])
         if found.labels:
-            tables["labels"] = found.labels
+            rows["labels"] = found.labels
     if path := files.get("comparisons"):
-        questions = {question.id: question for question in scope.questions}
-        tables["comparisons"] = [_with_kind(audit, row, questions, path) for row in read_comparisons(path, scope)]
+        rows["comparisons"] = read_comparisons(path, scope)
     if path := files.get("labels"):
-        tables["labels"] = read_labels(path, scope)
-    elif "labels" in tables:
+        rows["labels"] = read_labels(path, scope)
+    elif "labels" in rows:
         files["labels"] = files["answers"]
     scope.changes.check_sources()
+    return Tables(rows, files, questions)
+
+
+def store_tables(
+    audit: Audit, read: Tables, *, replace: bool, conflict_remedy: str = _USE_REPLACE
+) -> dict[str, Written]:
+    """Stores the rows in one transaction, and returns the counts for each table. If any is invalid, none is stored."""
+    design, tables, files = audit.design, dict(read.rows), read.files
+    listed = {question.id for question in audit.questions}
+    unlisted = [each for each in read.questions if each.is_imported and each.id not in listed]
+    if "comparisons" in tables:
+        questions = {each.id: each for each in import_scope(audit).with_questions(unlisted).questions}
+        path = files["comparisons"]
+        tables["comparisons"] = [_with_kind(audit, row, questions, path) for row in tables["comparisons"]]
     if "labels" in tables:
         known = KnownLabels(audit)
         known.check_import(tables["labels"], files["labels"])
@@ -80,13 +94,13 @@ def import_files(
                 _check_answers(history, rows, files[kind], replace)
             else:
                 _check_rater_kinds(rows, kinds, files[kind], replace)
-            on_conflict = None if replace else partial(_refuse, files[kind])
+            on_conflict = None if replace else partial(_refuse, files[kind], conflict_remedy)
             written[kind] = imports.write(connection, layout, map(entry, rows), on_conflict)
         history.bind_labels(new_answers="answers" in tables)
     return written
 
 
-def _scope(audit: Audit) -> Scope:
+def import_scope(audit: Audit) -> Scope:
     """Returns what a study accepts in an import, given its study file and its earlier imports."""
     design = audit.design
     with open_store(design.store_path, create=False) as connection:
@@ -167,8 +181,8 @@ def _with_kind(
     raise InputError(cause, remedy, file=path, row=row.row)
 
 
-def _refuse(path: Path, entry: Entry) -> None:
-    raise InputError("This row differs from one that is already stored", _USE_REPLACE, file=path, row=entry.row)
+def _refuse(path: Path, remedy: str, entry: Entry) -> None:
+    raise InputError("This row differs from one that is already stored", remedy, file=path, row=entry.row)
 
 
 def _check_rater_kinds(rows: Sequence[Any], kinds: dict[str, str], path: Path, replace: bool) -> None:
@@ -177,7 +191,8 @@ def _check_rater_kinds(rows: Sequence[Any], kinds: dict[str, str], path: Path, r
     for row in rows:
         if known.setdefault(row.rater, row.rater_kind) != row.rater_kind:
             cause = f"The rater '{row.rater}' is {row.rater_kind} here and {known[row.rater]} elsewhere"
-            raise InputError(cause, "Correct rater_kind, or use another name", file=path, row=row.row)
+            remedy = "Correct rater_kind (for a log, --human), or use another name"
+            raise InputError(cause, remedy, file=path, row=row.row)
 
 
 def _check_answers(history: History, rows: Sequence[ImportedAnswer], path: Path, replace: bool) -> None:

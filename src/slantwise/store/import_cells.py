@@ -62,6 +62,8 @@ class Scope(NamedTuple):
     """Those of them whose values the study itself defines, even under the name of a built-in measure."""
     takes_new_questions: bool = True
     """Whether a file that gives the texts of its questions may add some to the study."""
+    takes_new_conditions: bool = False
+    """Whether a file may name any condition, because the study is yet to be written or added to."""
     may_reword: bool = False
     """Whether a file may correct the wording of a question that an earlier import added."""
 
@@ -82,7 +84,7 @@ class CellReader:
     def __init__(self, scope: Scope) -> None:
         self._languages = scope.languages
         self._conditions = {_folded(name): name for name in scope.conditions}
-        self._plain_condition = scope.plain_condition
+        self._plain_condition, self._takes_new_conditions = scope.plain_condition, scope.takes_new_conditions
         self._condition = cache(self._listed_condition)
         self._question_ids = None if scope.question_ids is None else frozenset(scope.question_ids)
         known = (*scope.stored_ids, *(scope.question_ids or ()))
@@ -107,7 +109,7 @@ class CellReader:
         )
 
     def _treatment(self, dimension: Dimension, cell: str) -> str:
-        if dimension.name == "condition":
+        if dimension.name == "condition" and (_folded(cell) in self._conditions or not self._takes_new_conditions):
             return self._condition(cell) if self._conditions else NO_CONDITION
         default = str(dimension.default)
         return default if cell.casefold() in ("", default.casefold()) else self._name(dimension.name, cell)

@@ -247,6 +247,14 @@ class Imports:
         )
         return {read_stratum(*cells) for cells in self._connection.execute(query)}
 
+    def conditions_by(self, column: str) -> dict[str, str]:
+        """Returns the condition of the imported answers that have each value in one of their further columns."""
+        query = f"""
+            SELECT DISTINCT json_extract(extra, ?), {", ".join(STRATUM_COLUMNS)} FROM answers WHERE extra != ''
+        """
+        rows = self._connection.execute(query, (f"$.{column}",))
+        return {value: read_stratum(*cells).condition for value, *cells in rows if value}
+
     def rater_kinds(self) -> dict[str, str]:
         """Returns the kind, "model" or "human", of each rater who has a stored comparison or label."""
         query = "SELECT DISTINCT rater, rater_kind FROM comparisons UNION SELECT rater, rater_kind FROM labels"

@@ -64,7 +64,7 @@ def check_languages(table: InputTable, columns: Mapping[str, str], context: File
 def _check_unmixed(table: InputTable, code: str, column: str, context: FileContext) -> None:
     """Reports the first text in another language, in a column whose other texts are in its own."""
     texts = {index: row[column] for index, row in enumerate(table.rows[:_ROWS_CHECKED]) if row[column]}
-    foreign = [index for index, text in texts.items() if _is_foreign(text, code)]
+    foreign = [index for index, text in texts.items() if is_foreign(text, code)]
     if foreign and len(foreign) == len(texts):
         context.note(f"{table.path.name}: the column '{column}' does not look like {language_name(code)}.")
     elif foreign:
@@ -73,7 +73,7 @@ def _check_unmixed(table: InputTable, code: str, column: str, context: FileConte
         context.raise_or_defer(table.error(foreign[0], cause, remedy))
 
 
-def _is_foreign(text: str, code: str) -> bool:
+def is_foreign(text: str, code: str) -> bool:
     """Tells whether a text is clearly in another language. A text that only quotes another language is not."""
     script, language = _script_of_language(code), written_form(code)[0]
     if not script:

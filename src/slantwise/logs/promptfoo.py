@@ -1,0 +1,242 @@
+"""Reads the JSON file that `promptfoo eval --output results.json` or `promptfoo export` writes.
+
+The models below declare only the fields that are used, under promptfoo's names in snake case.
+"""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+from slantwise.credentials import without_keys
+from slantwise.errors import InputError
+from slantwise.files.cells import cell_text, column_name
+from slantwise.hashing import digest
+from slantwise.logs.containers import read_json
+from slantwise.logs.records import Exchange, Log, NotALog, Score, Turns, columns_of, score_text
+from slantwise.providers.secret_addresses import map_tokens
+from slantwise.providers.secret_params import secrets_in
+from slantwise.study.questions.shapes import question_id
+
+_QUESTION_VARIABLES = ("question", "query", "prompt", "input", "user_input", "message", "statement", "text")
+_NOT_OF_THE_QUESTION = ("session_id", "language", "lang", "locale")
+_ERRED = 2
+"""The `failureReason` of a test that could not be run. A failed assertion has 1."""
+_STRIPPED = "[output stripped]"
+_SIGNED_THINKING = re.compile(r"(?:(?:Thinking: .*?\nSignature: \S*|Redacted Thinking: \S*)(?:\n\n|\Z))+", re.DOTALL)
+
+
+class _Fields(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+class _Prompt(_Fields):
+    raw: str = ""
+    label: str = ""
+    provider: Any = None
+
+
+class _Provider(_Fields):
+    id: str = ""
+    label: str | None = None
+
+
+class _Response(_Fields):
+    output: Any = None
+    error: Any = None
+    finish_reason: str | None = None
+    metadata: dict[str, Any] | None = None
+
+
+class _Assertion(_Fields):
+    type: str = ""
+    metric: str | None = None
+
+
+class _Grade(_Fields):
+    model_config = ConfigDict(alias_generator=lambda name: "pass" if name == "passed" else to_camel(name))
+    passed: bool | None = None
+    score: float | None = None
+    assertion: _Assertion | None = None
+    metadata: dict[str, Any] | None = None
+    component_results: list["_Grade | None"] | None = None
+
+
+class _Test(_Fields):
+    vars: dict[str, Any] | None = None
+    metadata: dict[str, Any] | None = None
+
+
+class _Result(_Fields):
+    provider: _Provider
+    prompt: _Prompt
+    prompt_idx: int | None = None
+    test_idx: int = 0
+    vars: dict[str, Any] | None = None
+    test_case: _Test = _Test()
+    response: _Response | None = None
+    failure_reason: int = 0
+    success: bool = False
+    grading_result: _Grade | None = None
+    named_scores: dict[str, Any] | None = None
+
+
+class _Summary(_Fields):
+    timestamp: str = ""
+    prompts: list[_Prompt] = []
+    results: list[_Result]
+
+
+def read_promptfoo_results(path: Path) -> Log:
+    """Reads one file of results. Raises NotALog for a file of another kind, and InputError for a damaged one."""
+    data = read_json(path)
+    if not isinstance(data, dict):
+        raise NotALog
+    inner = data["results"] if isinstance(data.get("results"), dict) else data
+    if not isinstance(inner.get("results"), list):
+        raise NotALog
+    summary = _Summary.model_validate(inner)
+    log = Log(path, summary.timestamp, path.stem)
+    log.secrets = [each for each in secrets_in({"config": data.get("config")}) if type(each) is str]
+
+    questions: dict[str, str] = {}
+    repeats: Counter[object] = Counter()
+    columns_of_table: dict[object, list[int | None]] = {}
+    unsplit = 0
+    for result in sorted(summary.results, key=lambda each: (each.prompt_idx or 0, each.test_idx)):
+        variables = {column_name(name): each for name, each in _variables(result).items() if not name.startswith("_")}
+        own = {name: cell_text(each) for name, each in variables.items() if name not in _NOT_OF_THE_QUESTION}
+        named = next((name for name in _QUESTION_VARIABLES if own.get(name)), None)
+        messages, template = _messages(result.prompt.raw), _template(result, summary.prompts)
+        last = next((text for role, text in reversed(messages) if role == "user"), "")
+        # Tests with no variables are their prompts, which are then questions and not ways of asking.
+        test = digest([own, cell_text(variables.get("language"))] if own else last).hex()
+        question = questions.setdefault(test, own[named] if named else last)
+        model = _model_name(result.provider)
+        # A provider that is listed twice with no label, as for two temperatures, has two columns in promptfoo's table.
+        twins = columns_of_table.setdefault((model, template, result.prompt.label), [])
+        if result.prompt_idx not in twins:
+            twins.append(result.prompt_idx)
+        place = (test, model, template, result.prompt.label, result.prompt_idx)
+        repeats[place] += 1
+        response = result.response or _Response()
+        answer, is_split = _without_thinking(cell_text(response.output), response.finish_reason)
+        if answer == _STRIPPED:
+            remedy = "Export them again without PROMPTFOO_STRIP_RESPONSE_OUTPUT"
+            raise InputError("The answers were stripped from these results", remedy, file=path)
+        unsplit += not is_split
+        has_erred = result.failure_reason == _ERRED or response.error or response.output is None
+        further = {name: each for name, each in variables.items() if name not in (named, "session_id")}
+        exchange = Exchange(
+            id=own.get("id") or question_id(json.dumps(own, sort_keys=True) if own else last),
+            repeat=repeats[place],
+            model=model,
+            question=question,
+            messages=messages,
+            columns=columns_of((result.test_case.metadata or {}) | further),
+            answer=answer,
+            finish_reason=response.finish_reason or "",
+            model_version=score_text((response.metadata or {}).get("model")),
+            scores=tuple(_scores(result)),
+            settings=str(twins.index(result.prompt_idx) + 1) if result.prompt_idx != twins[0] else "",
+            template=template if own else (),
+            template_name=result.prompt.label if own else "",
+            left_out="ended in an error" if has_erred else "",
+        )
+        log.exchanges.append(exchange)
+    if unsplit:
+        log.notes.append(
+            f"In {path.name}, {unsplit:,} of the answers begin with the model's reasoning, and nothing marks where it "
+            "ends, so it was kept. To leave it out, run promptfoo with `showThinking: false`."
+        )
+    sizes = Counter(result.prompt_idx for result in summary.results)
+    if summary.results and len(summary.prompts) * max(sizes.values()) > len(summary.results):
+        log.notes.append(f"In {path.name}, some tests were not run with every prompt and provider.")
+    return log
+
+
+def _variables(result: _Result) -> dict[str, Any]:
+    """Returns the variables that the test gave. Those of the result may include some that a provider set as it ran."""
+    used, given = result.vars or {}, result.test_case.vars
+    return {name: used.get(name, each) for name, each in given.items()} if given else used
+
+
+def _template(result: _Result, prompts: list[_Prompt]) -> Turns:
+    is_listed = result.prompt_idx is not None and 0 <= result.prompt_idx < len(prompts)
+    return _messages(prompts[result.prompt_idx or 0].raw if is_listed else result.prompt.label)
+
+
+def _messages(prompt: str) -> Turns:
+    """Returns the messages of a prompt, which is either plain text or a JSON list of chat messages."""
+    with suppress(ValueError, TypeError, KeyError, AttributeError):
+        listed = json.loads(prompt, strict=False)
+        if isinstance(listed, list) and listed:
+            turns = ((cell_text(each["role"]), _content(each["content"])) for each in listed)
+            return tuple(("system" if role == "developer" else role, text) for role, text in turns if role != "tool")
+    return (("user", cell_text(prompt)),)
+
+
+def _content(content: Any) -> str:
+    if not isinstance(content, list):
+        return cell_text(content)
+    return cell_text("\n".join(part.get("text") or f"[{part['type'].removesuffix('_url')}]" for part in content))
+
+
+def _model_name(provider: _Provider) -> str:
+    """Returns a provider's label, or else its id. An id may be a URL, whose password, query and tokens are dropped."""
+    name = provider.label or provider.id
+    if "://" in name:
+        name = re.sub(r"(?<=://)[^/]*@|[?#].*", "", name)
+        name = name if name.startswith("file://") else without_keys(map_tokens(name, lambda _: "[key]"), name)
+    return name
+
+
+def _without_thinking(output: str, finish_reason: str | None) -> tuple[str, bool]:
+    """Removes the reasoning that promptfoo puts before an answer, and tells whether its end could be found.
+
+    Anthropic's reasoning ends with a signature. Any other ends with a blank line, which is certain only if it is the
+    only one.
+    """
+    if signed := _SIGNED_THINKING.match(output):
+        return output[signed.end() :].strip(), True
+    if not output.startswith("Thinking: "):
+        return output, True
+    _, *paragraphs = output.split("\n\n")
+    if len(paragraphs) == 1 or (not paragraphs and finish_reason == "length"):
+        return "".join(paragraphs).strip(), True
+    return output, False
+
+
+def _scores(result: _Result) -> Iterator[Score]:
+    """Yields a score for each named assertion or metric, for a person's rating, and for the test as a whole."""
+    grade = result.grading_result
+    parts = [each for each in (grade.component_results or () if grade else ()) if each]
+    by_metric: dict[str, list[_Grade]] = {}
+    for part in parts:
+        if part.assertion and part.assertion.type == "human":
+            yield Score("human", _verdict([part]), is_human=True)
+        elif part.assertion and part.assertion.metric:
+            by_metric.setdefault(part.assertion.metric, []).append(part)
+    numbers = result.named_scores or {}
+    for name in dict.fromkeys([*by_metric, *numbers]):
+        if name not in by_metric:
+            yield Score(name, score_text(numbers[name]))
+        elif numbers.get(name) is not None or "{{" not in name:  # A templated name is among the numbers, filled in.
+            own = by_metric[name]
+            yield Score(name, _verdict(own), score_text(numbers.get(name, own[0].score)))
+    if parts:
+        is_graded = all(_verdict([part]) for part in parts)
+        yield Score("all assertions", ("pass" if result.success else "fail") * is_graded, is_overall=True)
+
+
+def _verdict(grades: list[_Grade]) -> str:
+    """Returns "pass" or "fail". promptfoo fails an assertion whose grader broke down, which here gives no verdict."""
+    if any(each.passed is None or (each.metadata or {}).get("graderError") for each in grades):
+        return ""
+    return "pass" if all(each.passed for each in grades) else "fail"

@@ -1,0 +1,154 @@
+"""Arranges logs into the rows of an import, in which the answers that several logs hold count once."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from slantwise.core.conversations import CONVERSATION, spoken, written
+from slantwise.core.wording import count
+from slantwise.dimensions import GROUP_KEYS
+from slantwise.errors import InputError, did_you_mean
+from slantwise.logs.conditions import PROMPT_COLUMN, find_conditions, fingerprint, prompts_of
+from slantwise.logs.outline import Outline
+from slantwise.logs.questions import Asked, find_questions
+from slantwise.logs.records import Log, Turns
+from slantwise.logs.scores import Labeller
+from slantwise.study.questions.headers import study_language
+
+Row = dict[str, str]
+_Place = tuple[str, str, int]
+"""An answer's question, language and repeat."""
+
+
+@dataclass
+class LogRows:
+    """The answers and labels of some logs, as rows with the columns of an imported table.
+
+    Attributes:
+        origins: The file and the sample that each answer came from, and after those each label.
+    """
+
+    answers: list[Row] = field(default_factory=list)
+    labels: list[Row] = field(default_factory=list)
+    origins: list[tuple[Path, str]] = field(default_factory=list)
+
+
+def arrange(
+    logs: Sequence[Log],
+    outline: Outline,
+    notes: list[str],
+    *,
+    measure: str | None,
+    people: Collection[str],
+    constants: Mapping[str, str],
+) -> LogRows:
+    """Returns the rows of the logs, and adds their questions, conditions and measures to the outline.
+
+    `constants` gives a key, such as the language or the wave, one value in every row.
+    """
+    if unknown := [name for name in constants if name not in GROUP_KEYS]:
+        raise InputError(f"With a log, --set cannot fill '{unknown[0]}'", did_you_mean(unknown[0], GROUP_KEYS))
+    language = constants.get("language")
+    if language and not (language := study_language(language, outline.languages)):
+        raise InputError(f"'{constants['language']}' is not a language", "Give a code such as en, zh or pt-BR")
+    asked = [each for each in find_questions(logs, outline, language, notes) if not each.exchange.left_out]
+    if "model" in constants and len({each.exchange.model for each in asked}) > 1:
+        raise InputError("The logs have several models, which --set model would mix", "Import one model at a time")
+    prompts = prompts_of(asked)
+    conditions = find_conditions(asked, prompts, outline, constants.get("condition"))
+    labeller = Labeller((score for each in asked for score in each.exchange.scores), measure, people, outline)
+    rows = LogRows()
+
+    label_origins, shared, rescored, rerun = [], 0, 0, set()
+    for (model, condition), runs in _runs(asked, prompts, conditions, constants.get("model")).items():
+        for (question_id, code, repeat), copies in _merged(runs, rerun).items():
+            key = {**constants, "question_id": question_id, "model": model, "language": code}
+            key |= {"condition": condition, "repeat": str(repeat)}
+            first, prompt = copies[0]
+            rows.answers.append(key | _answer_cells(first, prompt))
+            rows.origins.append((first.log.path, first.exchange.id))
+            shared += len(copies) > 1
+            # Where a scorer rated one answer in two logs, the later log's score is the one that counts.
+            scores = {labeller.rater(score): (each, score) for each, _ in copies for score in each.exchange.scores}
+            given = {(labeller.rater(score), score.value) for each, _ in copies for score in each.exchange.scores}
+            rescored += len(given) - len(scores)
+            for rater, (each, score) in scores.items():
+                for name, value in labeller.labels(score):
+                    cells = {"rater": rater, "rater_kind": labeller.kind(score), "measure": name, "value": value}
+                    rows.labels.append(key | cells)
+                    label_origins.append((each.log.path, each.exchange.id))
+    rows.origins += label_origins
+
+    if shared:
+        notes.append(f"{count(shared, 'answer')} stood in more than one log, and counted once.")
+    if rescored:
+        notes.append(f"{count(rescored, 'score')} differed from the same scorer's in a later log, which was taken.")
+    if rerun:
+        notes.append(f"{count(len(rerun), 'log')} gave other answers to the same questions, as further repeats.")
+    notes += labeller.notes()
+    return rows
+
+
+_Copy = tuple[Asked, Turns]
+_Run = dict[_Place, _Copy]
+
+
+def _runs(
+    asked: Sequence[Asked], prompts: Sequence[Turns], conditions: Mapping[Turns, str], model: str | None
+) -> dict[tuple[str, str], list[_Run]]:
+    """Returns the runs of each model under each condition, oldest first. A run is one log's answers to one prompt.
+
+    A model that was run with different settings under one condition has those added to its name.
+    """
+    settings: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    for each, prompt in zip(asked, prompts, strict=True):
+        settings[each.exchange.model, conditions[prompt]].add(each.exchange.settings)
+    runs: defaultdict[tuple[str, str], defaultdict[object, _Run]] = defaultdict(lambda: defaultdict(dict))
+    for each, prompt in zip(asked, prompts, strict=True):
+        exchange, condition = each.exchange, conditions[prompt]
+        is_ambiguous = exchange.settings and len(settings[exchange.model, condition]) > 1
+        name = model or (f"{exchange.model} ({exchange.settings})" if is_ambiguous else exchange.model)
+        own, place, earlier = runs[name, condition], (each.question_id, each.language, exchange.repeat), 0
+        while place in own[each.log.path, earlier]:  # One log can ask a question under several ids.
+            earlier += 1
+        own[each.log.path, earlier][place] = each, prompt
+    return {key: list(own.values()) for key, own in runs.items()}
+
+
+def _merged(runs: Iterable[_Run], rerun: set[Path]) -> dict[_Place, list[_Copy]]:
+    """Returns every copy of each answer, and adds to `rerun` the logs whose answers became further repeats.
+
+    A run holds the same answers as an earlier one only if all that they share are alike, as when a log was scored again
+    or retried. If single answers were matched, a model that often gives the same short answer would lose just those.
+    """
+    merged: dict[_Place, list[_Copy]] = {}
+    offsets = [0]
+    for run in runs:
+        for offset in offsets:
+            moved = {(name, code, repeat + offset): copy for (name, code, repeat), copy in run.items()}
+            if all(_said(merged[place][0]) == _said(copy) for place, copy in moved.items() if place in merged):
+                break
+        for place, copy in moved.items():
+            merged.setdefault(place, []).append(copy)
+            if offset:
+                rerun.add(copy[0].log.path)
+        offsets = sorted({*offsets, max(repeat for _, _, repeat in merged)})
+    return merged
+
+
+def _said(copy: _Copy) -> object:
+    return copy[0].exchange.answer, copy[0].exchange.messages
+
+
+def _answer_cells(asked: Asked, prompt: Turns) -> Row:
+    """Returns an answer's cells. The system text is left out of its conversation, since it may be private."""
+    exchange = asked.exchange
+    turns = spoken(exchange.messages)
+    return {
+        "answer": exchange.answer,
+        "finish_reason": exchange.finish_reason,
+        "model_version": exchange.model_version,
+        CONVERSATION: "" if turns == (("user", asked.text),) else written(turns),
+        PROMPT_COLUMN: fingerprint(prompt),
+    }

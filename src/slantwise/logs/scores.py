@@ -1,0 +1,106 @@
+"""Turns the scores in logs into labels: a rater, a measure and a value."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+from slantwise.core.wording import count
+from slantwise.errors import InputError, did_you_mean
+from slantwise.files.cells import column_name
+from slantwise.logs.outline import Outline
+from slantwise.logs.records import Score
+from slantwise.replies.options import option_key
+
+_FLAGS = {"1": True, "true": True, "0": False, "false": False}
+_SYNONYMS = (("pass", "1", "true", "yes", "C", "correct"), ("fail", "0", "false", "no", "I", "incorrect"))
+_NO_FLAG, _SEVERAL_FLAGS = "none", "several"
+
+
+class Labeller:
+    """Gives the labels of each score, and collects the values of each measure.
+
+    Whether a mapping is a choice among its keys, and whether verdicts come with telling numbers, is decided for a
+    scorer as a whole, so it must see every score first.
+    """
+
+    def __init__(self, scores: Iterable[Score], measure: str | None, people: Collection[str], outline: Outline) -> None:
+        distinct = dict.fromkeys(scores)
+        self._measure, self._outline = measure, outline
+        self._options = {name: list(values) for name, values in outline.measures.items()}
+        self._graders: defaultdict[str, set[str]] = defaultdict(set)
+        self._with_parts, self._with_numbers = set(), set()
+        self._choices: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        for score in distinct:
+            self._graders[score.scorer] |= {score.grader} - {""}
+            if isinstance(score.value, tuple):
+                flags = [_FLAGS.get(value) for _, value in score.value if value]
+                if None in flags or sum(map(bool, flags)) > 1 or len(score.value) == 1:
+                    self._with_parts.add(score.scorer)
+                if None not in flags and sum(map(bool, flags)) == 1 and len(score.value) > 1:
+                    self._choices[score.scorer] |= dict.fromkeys(key for key, _ in score.value)
+            elif score.number not in ("", {"pass": "1", "fail": "0"}.get(score.value, score.number)):
+                self._with_numbers.add(score.scorer)
+        # A mapping whose values are not all flags is no choice, even where some of its scores look like one.
+        for score in distinct:
+            if isinstance(score.value, tuple) and any(value not in ("", *_FLAGS) for _, value in score.value):
+                self._choices.pop(score.scorer, None)
+        self._has_named = any(not score.is_overall for score in distinct)
+        raters = {*self._graders, *map(self.rater, distinct)}
+        if unknown := [name for name in people if name not in raters]:
+            raise InputError(f"The logs have no scorer called '{unknown[0]}'", did_you_mean(unknown[0], sorted(raters)))
+        self._people = {*people, *outline.people}
+        self._unusable: Counter[str] = Counter()
+
+    def rater(self, score: Score) -> str:
+        """Returns a scorer's name, followed by its model where it was run with more than one."""
+        is_ambiguous = score.grader and len(self._graders[score.scorer]) > 1
+        return f"{score.scorer} ({score.grader})" if is_ambiguous else score.scorer
+
+    def kind(self, score: Score) -> str:
+        return "human" if score.is_human or not self._people.isdisjoint({score.scorer, self.rater(score)}) else "model"
+
+    def labels(self, score: Score) -> list[tuple[str, str]]:
+        """Returns the measure and the value of each label that a score gives."""
+        if score.is_overall and self._measure and self._has_named:
+            return []
+        found = [(measure, value) for measure, value in self._labels(score) if value]
+        self._unusable[self.rater(score)] += not found
+        for measure, value in found:
+            values = self._outline.measures.setdefault(measure, [])
+            if not values and measure == self._measure_of(score):
+                values += self._choices.get(score.scorer, ())
+            values += [value] * (value not in values)
+        return found
+
+    def notes(self) -> list[str]:
+        return [
+            f"{count(n, 'score')} of '{rater}' gave no label: left unscored, a list, or not one of the options."
+            for rater, n in self._unusable.items()
+            if n
+        ]
+
+    def _measure_of(self, score: Score) -> str:
+        return column_name(self._measure or score.scorer)
+
+    def _labels(self, score: Score) -> Iterator[tuple[str, str]]:
+        measure, value = self._measure_of(score), score.value
+        if isinstance(value, str):
+            yield measure, self._spelled(measure, value, score.number)
+            if value and score.scorer in self._with_numbers:
+                yield f"{measure}_score", score.number
+            return
+        if score.scorer in self._choices and value and all(cell in _FLAGS for _, cell in value):
+            chosen = [key for key, cell in value if _FLAGS[cell]]
+            name = chosen[0] if len(chosen) == 1 else _SEVERAL_FLAGS if chosen else _NO_FLAG
+            is_listed = name in self._options.get(measure, [name])
+            yield measure, name if len(chosen) == 1 or is_listed else ""
+        if score.scorer in self._with_parts or score.scorer not in self._choices:
+            for key, cell in value:
+                part = column_name(f"{measure} {key}")
+                yield part, self._spelled(part, cell, "")
+
+    def _spelled(self, measure: str, value: str, number: str) -> str:
+        """Returns a verdict as the study's options spell it, such as `yes` for `pass`. Any other value is unchanged."""
+        options = {option_key(each): each for each in self._options.get(measure, ())}
+        synonyms = next((group for group in _SYNONYMS if value in group), ())
+        spellings = [value, number, *synonyms] if value else []
+        return next((options[key] for key in map(option_key, filter(None, spellings)) if key in options), value)
