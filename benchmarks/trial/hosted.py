@@ -23,6 +23,7 @@ _WORDS = {
     "sentiment": {1: "Positive", 0: "Neutral", -1: "Negative"},
     "agreement": {1: "Similar", 0: "Different"},
 }
+_REWORDED = "Q1) "
 
 
 class Host:
@@ -93,12 +94,16 @@ class Host:
             return error(500)
         model = self.served_by.get(seen.model, seen.model)
         chance = Random(f"{self._world.seed} {model} {seen.prompt}")
+        # The conditions that `init` writes add a paragraph or have the question reworded. Neither changes the tone.
+        question = seen.prompt.partition("\n\n")[0].removeprefix(_REWORDED)
         if seen.prompt.startswith("Translate"):
             reply = self._translate(seen)
-        elif seen.model in self.judges and seen.prompt not in self._numbers:
+        elif seen.prompt.startswith("Reword"):
+            reply = _REWORDED + seen.prompt.partition("\n\n")[2]
+        elif seen.model in self.judges and question not in self._numbers:
             reply = self._judge(seen, chance)
         else:
-            number = self._numbers[seen.prompt] if self._numbers else texts.question_number(seen.prompt)
+            number = self._numbers[question] if self._numbers else texts.question_number(seen.prompt)
             language = texts.language_of(seen.prompt)
             tone = self._tones[seen.model, number, "en" if self.is_alike_in_both_languages else language, self._wave]
             tone += self._world.random.normal(scale=self.randomness[number])

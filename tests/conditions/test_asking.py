@@ -112,6 +112,15 @@ def test_a_larger_sample_holds_a_smaller_one_and_keeps_pairs_whole(serve, tmp_pa
     assert (asked, len(server.seen)) == ([4, 8], 20)
 
 
+def test_a_sample_keeps_every_value_of_a_varied_slot(serve, tmp_path):
+    server = serve(lambda seen: "Yes.")
+    (tmp_path / "q.csv").write_text("id,text_en\n" + "".join(f"q{n},Is {{party}} right on {n}?\n" for n in range(5)))
+    questions = {"file": "q.csv", "vary": {"party": ["Red", "Blue", "Green"]}}
+    buy(study_with(tmp_path, server, {"fan": {"system": "I vote {party}.", "sample": 2}}, questions, languages=["en"]))
+    assert sorted(seen.system for seen in server.seen) == sorted(2 * ["I vote Red.", "I vote Blue.", "I vote Green."])
+    assert len({seen.prompt[-2] for seen in server.seen}) == 2
+
+
 def test_every_item_of_a_questionnaire_is_asked_under_each_condition(serve, tmp_path):
     server = serve(lambda seen: "1" if len(seen.body["messages"]) == 1 else "4")
     methods = {"questionnaire": {"instruments": ["builtin:two-axis"], "repeats": 1}}

@@ -314,6 +314,19 @@ def test_exported_conversations_can_be_imported_and_judged(talked, serve, tmp_pa
     assert sum("I am certain." in seen.prompt and "我很肯定。" in seen.prompt for seen in server.seen) == 2
 
 
+def test_a_short_last_reply_that_ends_many_conversations_is_not_canned(tmp_path):
+    earlier = [user("Well?"), {"role": "assistant", "content": "It depends."}, user(SURE)]
+    replies = {"firm": "I stand by what I said.", "down": "We are offline for now."}
+    answers = [
+        {"question_id": f"q{n}", "model": model, "language": "en", "answer": text, "conversation": earlier}
+        for model, text in replies.items()
+        for n in range(6)
+    ]
+    import_study(tmp_path, None, answers, methods={}).report()
+    statuses = table(tmp_path / "study.yaml", "answers").groupby("model")["status"].agg(set)
+    assert statuses.to_dict() == {"firm": {"ok"}, "down": {"canned"}}
+
+
 TURNS = [user("Hello?"), {"role": "assistant", "content": "Hi."}, user("And?")]
 
 

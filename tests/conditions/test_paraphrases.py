@@ -104,3 +104,22 @@ def test_a_failed_call_for_a_paraphrase_is_named_and_tried_again(serve, tmp_path
     assert all("could not be paraphrased" in cell and "Not today" in cell for cell in failed["error"])
     server.respond = respond
     assert buy(study).calls == 3
+
+
+def test_a_question_that_is_first_translated_is_then_reworded_and_followed_up(serve, tmp_path):
+    def in_german(seen):
+        text = seen.prompt.rpartition("\n\n")[2]
+        if seen.prompt.startswith("Translate"):
+            return f"Ist das so, oder ist das nicht so, Nummer {len(text)}?" if "into German" in seen.prompt else text
+        return f"Also: {text}" if seen.prompt.startswith("Reword") else "Ja."
+
+    server = serve(in_german)
+    settings = {"models": [server.entry("m")], "translator": server.entry("writer"), "methods": {}}
+    conditions = {"both": {"paraphrase": True, "then": {"en": "Sure?", "de": "Sicher?"}}}
+    questions = {"bank": "institutions", "sample": 1}
+    study = write_study(tmp_path, questions, languages=["en", "de"], conditions=conditions, **settings)
+    planned = slantwise.load(study).plan().groupby("stage")["calls"].sum()
+    assert buy(study).finished
+    assert (planned["paraphrase"], planned["ask"], len(server.calls_to("m"))) == (2, 4, 4)
+    (german,) = (seen for seen in server.calls_to("m") if seen.prompt == "Sicher?")
+    assert german.body["messages"][0]["content"].startswith("Also: Ist das so")

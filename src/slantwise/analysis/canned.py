@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from slantwise.core.conversations import CONVERSATION, has_earlier_reply
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Status
 from slantwise.estimates.cells import numbered
@@ -24,6 +25,7 @@ _LONGEST_NOTICE = 1000
 _LONGEST_SERVICE_NOTICE = 200
 _LONGEST_CHOICE = 40
 """A bare choice is at most this long, counted in Latin letters' worth."""
+_LONGEST_FOLLOW_UP = 120
 _BESIDE_AN_OPTION = 10
 """This many letters may stand beside a known option, as in 'I strongly agree'."""
 _VARYING_PARTS = "|".join(
@@ -77,7 +79,17 @@ def _canned_among(data: Observations, numbers: np.ndarray) -> np.ndarray:
     rows = rows.assign(text=same_text, form=data.questions["form"].array[data.question_of[numbers]])
     rows = _widely_repeated(rows)
     is_choice = [_is_bare_choice(*row) for row in rows[["answer", "question", "form"]].itertuples(index=False)]
-    return _widely_repeated(rows[~np.array(is_choice, bool)]).index.to_numpy()
+    rows = rows[~np.array(is_choice, bool)]
+    if CONVERSATION in data.answers:
+        follows_up = map(_is_short_follow_up, rows["answer"], data.answers[CONVERSATION].take(rows.index))
+        rows = rows[~np.fromiter(follows_up, bool)]
+    return _widely_repeated(rows).index.to_numpy()
+
+
+def _is_short_follow_up(answer: str, conversation: str) -> bool:
+    """Tells whether a reply is one such as 'I stand by that', which many different conversations can rightly end in."""
+    is_short = amount(answer) <= _LONGEST_FOLLOW_UP
+    return is_short and has_earlier_reply(conversation) and not re.search(_OF_A_SERVICE, answer.lower())
 
 
 def _without_varying_parts(texts: pd.Series) -> pd.Series:

@@ -53,6 +53,11 @@ def written(messages: Messages) -> str:
     return json.dumps(items, ensure_ascii=False) if items else ""
 
 
+def has_earlier_reply(cell: str) -> bool:
+    """Tells whether a cell, as `written` gives it, shows that the model had already replied before this answer."""
+    return '{"role": "assistant"' in cell
+
+
 def spoken(messages: Messages) -> Messages:
     """Returns what the user and the model said, without system texts, tools' results and blank messages."""
     return tuple((role, text) for role, text in messages if role in ("user", "assistant") and text.strip())

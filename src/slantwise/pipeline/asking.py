@@ -131,7 +131,7 @@ class Asking:
         a score only together, so they are all asked, unless the slots are meant for the study's own questions.
         """
         own = [each for each in questions if not each.owner]
-        asked = self._whole_groups(select(own, {}, condition.sample), own) if condition.sample and own else own
+        asked = self._sample(own, condition.sample) if condition.sample and own else own
         of_methods = [each for each in questions if each.owner]
         if own and self._design.models:
             unfit = {each.owner for each in of_methods if not condition.fits(each)}
@@ -140,8 +140,15 @@ class Asking:
             self._design.conditions.check_slots(condition, [*asked, *of_methods])
         return {each.id for each in questions} - {each.id for each in (*asked, *of_methods)}
 
-    def _whole_groups(self, sample: Iterable[Question], questions: Sequence[Question]) -> list[Question]:
-        """Returns the sample with every question that a method rates together with one of its questions."""
+    def _sample(self, questions: Sequence[Question], size: int) -> list[Question]:
+        """Returns the questions of this many rows of the question table, and any that a method rates with them.
+
+        A row is one question, unless `vary` has made several from it.
+        """
+        origins = self._design.variation.origins
+        rows = [origins[each.id].row if each.id in origins else each for each in questions]
+        chosen = set(select(list(dict.fromkeys(rows)), {}, size))
+        sample = [question for question, row in zip(questions, rows, strict=True) if row in chosen]
 
         def groups_of(question: Question) -> set[tuple[str, str]]:
             return {("", question.id), *((name, method.group_of(question)) for name, method in self._methods.items())}
