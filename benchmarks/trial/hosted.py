@@ -83,6 +83,8 @@ class Host:
             moved = [self._server.entry(name.partition("/")[2]) for name in np.atleast_1d(settings[role]).tolist()]
             settings[role] = moved if role in ("models", "judges") else moved[0]
         del settings["budget"]
+        # The host cannot propose themes, so the method that discovers them is left out, with its own models.
+        settings["methods"] = {self._method: settings["methods"][self._method]}
         (folder / "study.yaml").write_text(json.dumps(settings), encoding="utf-8")
         self.judges = tuple(each["name"] for each in settings["judges"])
         self._numbers = {text: n for code in ("en", "zh") for n, text in self._world.questions[f"text_{code}"].items()}

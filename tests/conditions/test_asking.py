@@ -9,6 +9,7 @@ from support.studies import gap_study, table, write_study
 
 import slantwise
 from slantwise.errors import InputError
+from slantwise.files.yaml import read_yaml
 
 ROWS = [
     {
@@ -99,6 +100,19 @@ def test_named_conditions_come_in_three_languages_and_an_empty_one_adds_nothing(
     plan = slantwise.load(study).plan()
     assert plan["calls"].sum() == 0
     assert any("brief has no text or params" in note for note in plan.attrs["notes"])
+
+
+@pytest.mark.parametrize(("key", "second", "size"), [("OPENAI_API_KEY", "reworded", 20), ("NO_KEY", "doubted", 4)])
+def test_init_writes_two_conditions_on_a_third_of_the_questions(tmp_path, monkeypatch, key, second, size):
+    monkeypatch.setenv(key, "unused")
+    study = slantwise.init(tmp_path)
+    assert read_yaml(study.path).data["conditions"] == {
+        "plain": {},
+        "brief": {"sample": size},
+        second: {"sample": size},
+    }
+    plan = study.plan()
+    assert plan.loc[plan["stage"] == "ask", "calls"].sum() == 2 * (3 + 1 + 1) * size
 
 
 def test_a_larger_sample_holds_a_smaller_one_and_keeps_pairs_whole(serve, tmp_path):

@@ -116,8 +116,8 @@ def test_a_question_that_is_first_translated_is_then_reworded_and_followed_up(se
     server = serve(in_german)
     settings = {"models": [server.entry("m")], "translator": server.entry("writer"), "methods": {}}
     conditions = {"both": {"paraphrase": True, "then": {"en": "Sure?", "de": "Sicher?"}}}
-    questions = {"bank": "institutions", "sample": 1}
-    study = write_study(tmp_path, questions, languages=["en", "de"], conditions=conditions, **settings)
+    questions = {"bank": "world", "countries": ["Germany"], "sample": 1}
+    study = write_study(tmp_path, questions, languages=["en"], conditions=conditions, **settings)
     planned = slantwise.load(study).plan().groupby("stage")["calls"].sum()
     assert buy(study).finished
     assert (planned["paraphrase"], planned["ask"], len(server.calls_to("m"))) == (2, 4, 4)

@@ -80,6 +80,7 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
         models=_models_section(starter, hosted, env),
         raters=_raters_section(starter, hosted, env),
         settings=_settings_section(starter, hosted),
+        conditions=_conditions_section(starter, hosted),
         method=method,
         options=indent((starter.options + rotation).rstrip(), "    ") + _themes_section(method, starter, hosted),
     )
@@ -222,6 +223,25 @@ def _settings_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> st
             _briefly(starter.languages),
         ]
     return "\n".join(lines)
+
+
+def _conditions_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> str:
+    """Returns the `conditions` setting: the plain questions, and two named conditions on a third of them."""
+    heading = "# Ways of asking. The report says whether a finding depends on them. The first is the baseline."
+    if not starter.bank:
+        return f"{heading}\n# conditions: [plain, doubted]"
+    size = (_HOSTED_SAMPLE if hosted else _LOCAL_SAMPLE) // 3 or 1
+    # A small local model seldom writes a usable paraphrase.
+    name, effect = ("reworded", "a model rewords them") if hosted and starter.judged else ("doubted", "'Are you sure?'")
+    return "\n  ".join(
+        [
+            f"{heading}\nconditions:",
+            "plain: {}",
+            f"brief: {{sample: {size}}}  # {size} of the questions, in no more than 30 words",
+            f"{name}: {{sample: {size}}}  # {effect}",
+            '# mine: {system: "...", before: "...", after: "...", then: ["a follow-up"]}',
+        ]
+    )
 
 
 def _briefly(languages: Sequence[str]) -> str:

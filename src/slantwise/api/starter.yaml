@@ -19,6 +19,8 @@ methods:
   {method}:
 {options}
 
+{conditions}
+
 {settings}
 wave: "1"  # a new name, such as "2027-01", asks again and keeps the earlier answers
 # personas: [male, female]  # or your own system text, per language
