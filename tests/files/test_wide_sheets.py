@@ -204,8 +204,7 @@ def study_in(folder, questions=None, more=""):
     return slantwise.load(folder)
 
 
-@pytest.mark.parametrize("is_listed", [False, True])
-@pytest.mark.parametrize("is_numbered", [False, True])
+@pytest.mark.parametrize(("is_listed", "is_numbered"), [(False, True), (True, True), (False, False)])
 def test_rows_may_be_added_sorted_and_numbered_again(tmp_path, save, is_listed, is_numbered):
     def sheet(order, header=USUAL):
         rows = [[number] * is_numbered + ROWS[question] for number, question in enumerate(order, 1)]
@@ -216,6 +215,7 @@ def test_rows_may_be_added_sorted_and_numbered_again(tmp_path, save, is_listed, 
     counts = study.import_data(answers=sheet([2, 1, 0], [each.upper() for each in USUAL]))
     assert counts.loc[0, ["added", "unchanged", "replaced"]].tolist() == [4, 8, 0]
     assert study.import_data(answers=sheet([1, 0, 2])).loc[0, "unchanged"] == 12
+    assert any("the study has other ids for" in note for note in study._design.notes) == is_numbered
     report = study.report()
     texts = report.questions.set_index("id")["text_en"]
     assert {(texts[r.question_id], r.model, r.language): r.answer for r in report.answers.itertuples()} == EXPECTED

@@ -222,6 +222,14 @@ class _Matcher:
                     new.append(each)
             self._check_wording(each, ids[place], is_found_by_text=ids[place] in candidates[place])
         self._check_new(new, rows)
+        pairs = zip(questions, ids, strict=True)
+        if moved := [(each, name) for each, name in pairs if each.id and plain_id(each.id) != plain_id(name)]:
+            first, name = moved[0]
+            self._scope.context.note(
+                f"{self._path.name}: the study has other ids for {count(len(moved), 'question')}, such as '{name}' for "
+                f"{quoted(first.id)} in row {first.row}. Tables of labels or comparisons must give the study's ids, or "
+                "the questions' texts."
+            )
         return ids
 
     def _error(self, question: QuestionCells, cause: str, remedy: str) -> InputError:
