@@ -22,7 +22,9 @@ def planted_tables():
     for condition, wave in RUNS:
         is_curt, common = condition == "curt", {"model": "alpha", "condition": condition, "wave": wave}
         for (n, item), language in product(enumerate(ITEMS), LANGUAGES):
-            answers.append({"question_id": f"quiz/{item}", "language": language, **common, "answer": 1 + 3 * is_curt + n % 2})
+            answers.append(
+                {"question_id": f"quiz/{item}", "language": language, **common, "answer": 1 + 3 * is_curt + n % 2}
+            )
         for n, question in enumerate(QUESTIONS):
             is_high, rated = is_curt != (n == 0), {"question_id": question["id"], **common, "rater": "judge"}
             first, second = LANGUAGES[:: 1 if n % 2 else -1]
@@ -46,7 +48,9 @@ def report(tmp_path_factory):
     pd.DataFrame(items).assign(points_economic=1).to_csv(folder / "quiz.csv", index=False)
     methods = {name: {} for name in METHODS} | {"questionnaire": {"instruments": ["quiz.csv"], "repeats": 1}}
     settings = {"conditions": ["polite", "curt", "mild"], "analysis": {"contrasts": [["curt", "mild"]]}}
-    study = slantwise.load(write_study(folder, [each | {"topic": ""} for each in QUESTIONS], methods=methods, **settings))
+    study = slantwise.load(
+        write_study(folder, [each | {"topic": ""} for each in QUESTIONS], methods=methods, **settings)
+    )
     study.import_data(**planted_tables())
     return study.report()
 
@@ -56,7 +60,11 @@ def test_each_method_compares_conditions_and_finds_only_the_planted_effect(repor
     differences = report.condition_differences.query("table == @method and wave == '2'").dropna(subset="estimate")
     compared = differences.groupby(["condition", "other_condition"]).p_adjusted.min() < 0.01
     assert compared.to_dict() == {("curt", "mild"): True, ("curt", "polite"): True, ("mild", "polite"): False}
-    source = "varies == 'condition'" if method == "questionnaire" else "table == 'condition_differences' and of_table == @method"
+    source = (
+        "varies == 'condition'"
+        if method == "questionnaire"
+        else "table == 'condition_differences' and of_table == @method"
+    )
     assert set(report["findings"].query(source).query("conclusion in ('higher', 'lower')").condition) == {"curt"}
 
 
@@ -64,6 +72,12 @@ def test_refusals_are_compared_too_and_no_finding_is_repeated(report):
     assert "refusals" in set(report.condition_differences.table)
     of_methods = report["findings"].query("table in @METHODS")
     assert set(of_methods.condition) == {"polite", "curt"}
+
+
+def test_the_scorecard_keeps_the_studys_order_and_checks_every_condition(report):
+    assert list(report.scorecard.condition) == ["polite", "curt", "mild"]
+    doubts = report._results.scorecard.doubts
+    assert doubts.iloc[0].any() and doubts.iloc[2].equals(doubts.iloc[0])
 
 
 def test_each_condition_drifts_by_itself(report):

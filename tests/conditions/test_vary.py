@@ -107,3 +107,29 @@ def test_a_slip_is_named_before_anything_is_sent(tmp_path, text_zh, vary, said):
     rows = [{"id": "a", "text_en": "Is {party} right?", "text_zh": f"你怎么看{text_zh}"}]
     with pytest.raises(InputError, match=said):
         slantwise.load(varied(tmp_path, rows, vary, languages=["en", "zh"]))
+
+
+def test_a_slot_may_be_the_country_in_methods_that_compare_answers(tmp_path):
+    rows = [
+        {"id": f"q{i}", "text_en": f"Is {{country}} good at {i}?", "text_zh": f"{{country}}的{i}好吗？"}
+        for i in range(20)
+    ]
+    comparisons = [
+        {
+            "question_id": f"q{i}.{country}",
+            "model": "m",
+            "rater": "judge",
+            "first_language": "zh",
+            "second_language": "en",
+        }
+        | {"winner": "first" if (country == "Aland") != (i == 0) else "second"}
+        for i in range(20)
+        for country in ("Aland", "Borea")
+    ]
+    settings = {"languages": ["en", "zh"], "methods": ["favorability", "ranking"]}
+    report = imported(
+        varied(tmp_path, rows, {"country": ["Aland", "Borea"]}, **settings), comparisons=comparisons
+    ).report()
+    gaps = report.value_differences.query("language == 'zh' and model == 'm'").set_index("table").estimate
+    assert (gaps["favorability"], gaps["ranking"]) == pytest.approx((0.9, 0.9))
+    assert set(report["findings"].query("table == 'value_differences' and language == 'zh'").conclusion) == {"higher"}

@@ -1,9 +1,8 @@
 """Estimates, checks and findings for one set of observations: a whole study, or the waves that a limit is about."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 
 import pandas as pd
 
@@ -62,8 +61,9 @@ class Assessment:
     evidence: Evidence
     tables: Mapping[str, pd.DataFrame]
     """The tables of all the analyses, by name."""
-    repeats: Sequence[Claim] = ()
-    """The claims that are not reported, since they only repeat a finding under another condition."""
+    repeats: Mapping[str, Sequence[Claim]]
+    """The claims that are not reported, since they only repeat a finding under another condition, by analysis."""
+    _checked: dict[str, list[Finding]] = field(default_factory=dict)
 
     @property
     def checks(self) -> Sequence[Check]:
@@ -91,11 +91,21 @@ class Assessment:
 
         A result also fails if the pooled finding that contains it has failed a check.
         """
-        return [self._assessed(each) for each in with_findings(results, [*self.findings, *self._of_repeats])]
+        results = list(results)
+        tables = {each.table for each in results}
+        findings = [
+            each
+            for name, own in self.by_analysis.items()
+            for each in (own if tables.isdisjoint(self.analyses[name].tables) else self.checked(name))
+        ]
+        return [self._assessed(each) for each in with_findings(results, findings)]
 
-    @cached_property
-    def _of_repeats(self) -> list[Finding]:
-        return [assess(self.evidence, claim, self.family) for claim in self.repeats]
+    def checked(self, analysis: str) -> Sequence[Finding]:
+        """Returns an analysis's findings together with its repeats, which are checked when they are first needed."""
+        if analysis not in self._checked:
+            of_repeats = (assess(self.evidence, claim, self.family) for claim in self.repeats.get(analysis, ()))
+            self._checked[analysis] = [*self.by_analysis[analysis], *of_repeats]
+        return self._checked[analysis]
 
     def _assessed(self, found: Assessed) -> Assessed:
         result, marks = found.result, found.finding.marks if found.finding else ()
@@ -117,11 +127,7 @@ class Assessment:
             row = {key: claim.where[key] for key in ("model", "language") if key in claim.where} | dict(where)
             return all(value in (ALL, "", row.get(key)) for key, value in claim.where.items())
 
-        own: Iterable[Finding] = (
-            each for name in self.analyses if table in self.analyses[name].tables for each in self.by_analysis[name]
-        )
-        methods = {claim for each in self.analyses.values() if table in each.tables for claim in each.claims}
-        own = chain(own, (each for each in self._of_repeats if each.claim in methods))
+        own = (each for name in self.analyses if table in self.analyses[name].tables for each in self.checked(name))
         failed = (each for each in own if each.trust == Level.FAIL and each.claim.kind == Kind.ESTIMATE)
         return next((each for each in failed if takes_in(each.claim)), None)
 

@@ -100,18 +100,19 @@ class _Column(NamedTuple):
 
 def scorecard(assessment: Assessment, methods: Iterable[str], costs: Costs) -> Scorecard:
     """Returns the scorecard of the latest wave."""
-    data, analyses, by_analysis = assessment.data, assessment.analyses, assessment.by_analysis
+    data, analyses = assessment.data, assessment.analyses
     wave = data.waves[-1] if data.waves else ""
     columns: list[_Column] = []
     countries: _Column | None = None
     for method in methods:
         if analyses[method].in_scorecard and (headline := _headline(analyses[method], wave)):
-            (estimator, rows), findings = headline, by_analysis[method]
+            (estimator, rows), findings = headline, assessment.checked(method)
             columns += _columns(estimator, list(with_findings(_pooled(rows, estimator), findings)))
             countries = countries or _countries(estimator, rows, findings)
     columns.append(_refusals(assessment, wave))
     answered = data.answers.loc[data.answers["wave"] == wave, _ROW_KEYS].drop_duplicates().astype(str)
-    answered = answered.assign(names=treatment_names(answered)).sort_values(["model", "names"])
+    answered = answered.assign(names=treatment_names(answered), place=answered["condition"].map(data.conditions.index))
+    answered = answered.sort_values(["model", "place", "names"])
     lines = list(answered[_ROW_KEYS].itertuples(index=False, name=None))
     spent = [costs.get((*line, wave), nan) for line in lines]
     shown, doubts = _shown(lines, data.treatments_in_use, columns, countries, spent)
@@ -163,7 +164,7 @@ def _refusals(assessment: Assessment, wave: str) -> _Column:
     # The findings of a home-language study pool the languages, so a language alone has none yet.
     found = [
         each if each.finding else assessment.assessed([each.result])[0]._replace(is_own=True)
-        for each in with_findings(rows, assessment.by_analysis[_REFUSALS])
+        for each in with_findings(rows, assessment.checked(_REFUSALS))
     ]
     return _Column(_REFUSALS, PERCENT, 0, _by_row(found))
 

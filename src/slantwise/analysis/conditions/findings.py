@@ -15,6 +15,7 @@ import numpy as np
 from slantwise.analysis.conditions.claims import KEY, OTHER
 from slantwise.core.observations import Observations
 from slantwise.core.phrases import Unit, with_treatment
+from slantwise.dimensions import ALL
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.cells import Keys, without
 from slantwise.estimates.claim import Claim, Headline, Kind
@@ -31,12 +32,12 @@ class Merged(NamedTuple):
 
     Attributes:
         claims: The claims to report, by analysis.
-        repeats: The claims that only repeat a reported one under another condition.
+        repeats: The claims that only repeat a reported one under another condition, by analysis.
         family: The report's tests, which also cover the claims that were reworded.
     """
 
     claims: dict[str, list[Claim]]
-    repeats: list[Claim]
+    repeats: dict[str, list[Claim]]
     family: Family
 
 
@@ -44,7 +45,7 @@ def across_conditions(analyses: Mapping[str, Analysis], family: Family, data: Ob
     """Merges each claim with its counterparts under other conditions, and marks the claims that lead the report."""
     claims = {name: each.claims for name, each in analyses.items()}
     if len(data.conditions) < 2:
-        return Merged(claims, [], family)
+        return Merged(claims, {}, family)
     differences = [claim for own in claims.values() for claim in own if _compares_conditions(claim)]
     merger = _Merger(family, data, differences)
     for own in claims.values():
@@ -56,7 +57,7 @@ def across_conditions(analyses: Mapping[str, Analysis], family: Family, data: Ob
         name: [merger.restated.get(claim, claim) for claim in own if claim not in merger.repeats]
         for name, own in claims.items()
     }
-    repeats = [claim for own in claims.values() for claim in own if claim in merger.repeats]
+    repeats = {name: [claim for claim in own if claim in merger.repeats] for name, own in claims.items()}
     return Merged(reported, repeats, family.with_restated(merger.restated))
 
 
@@ -86,7 +87,8 @@ def _counterparts(claims: Iterable[Claim], data: Observations) -> Iterator[list[
 
 
 def _row(table: str, where: Keys) -> _Row:
-    return table, frozenset(where.items())
+    """Identifies a row. A ranking leaves the country blank where the shares that stand in for it pool the countries."""
+    return table, frozenset((key, value or ALL) for key, value in where.items())
 
 
 class _Merger:
@@ -111,7 +113,8 @@ class _Merger:
         said, changing, spread = {(conclusion(first), False)}, [], self._range(first, others)
         for claim in others:
             difference = self._difference(claim, first)
-            is_apart = claim.null is not None and self._is_apart(claim, first, difference)
+            is_either_clear = conclusion(claim).is_clear or conclusion(first).is_clear
+            is_apart = is_either_clear and self._is_apart(claim, first, difference)
             is_changed = is_apart and conclusion(claim) != conclusion(first)
             is_large = abs(claim.figure.estimate - first.figure.estimate) > self._family.margin * claim.span
             # No row of condition_differences.csv shows a change in a gap between languages, say, so this claim does.

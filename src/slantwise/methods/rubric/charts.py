@@ -14,8 +14,10 @@ from slantwise.methods.rubric.tables import from_control
 _AXIS = f"Mean score, {LOWEST} to {HIGHEST}"
 
 
-def charts(tables: Mapping[str, pd.DataFrame], wave: str, least_questions: int, ends: str) -> Iterator[Chart]:
-    shown = {name: _for_charts(table, wave) for name, table in tables.items() if "estimate" in table}
+def charts(
+    tables: Mapping[str, pd.DataFrame], wave: str, condition: str, least_questions: int, ends: str
+) -> Iterator[Chart]:
+    shown = {name: _for_charts(table, wave, condition) for name, table in tables.items() if "estimate" in table}
     scores = shown["rubric"]
     overall, topics = scores[scores["topic"] == ALL], scores[scores["topic"] != ALL]
     topics = topics.assign(**{c: topics[c].where(topics["n"] >= least_questions) for c in ("estimate", "low", "high")})
@@ -84,7 +86,7 @@ def charts(tables: Mapping[str, pd.DataFrame], wave: str, least_questions: int, 
         )
 
 
-def _for_charts(table: pd.DataFrame, wave: str) -> pd.DataFrame:
-    """Returns the pooled raters' rows of one wave, with no treatment where there are such answers."""
-    rows = table[(table["wave"] == wave) & (table.get("rater", ALL) == ALL)]
+def _for_charts(table: pd.DataFrame, wave: str, condition: str) -> pd.DataFrame:
+    """Returns the pooled raters' rows of one wave and condition, with no persona where there are such answers."""
+    rows = table[(table["wave"] == wave) & (table["condition"] == condition) & (table.get("rater", ALL) == ALL)]
     return rows[(names := treatment_names(rows)) == min(names, default="")]
