@@ -152,3 +152,18 @@ def test_an_option_with_no_score_is_outside_the_mean_and_refusals_count_under_th
     expected = {"mean": 20 / 3, "Low": 0.25, "High": 0.5, "refusal": 0.25}
     assert dict(zip(found.option, found.estimate, strict=True)) == pytest.approx(expected, abs=1e-4)
     assert "leaves out the answers rated 'refusal'" in row(table(study, "findings"), option="mean").sentence
+
+
+def test_a_continuous_measure_takes_any_number_on_its_own_scale(tmp_path):
+    study = write_codebook(tmp_path, questions(3), {"score": {"options": {"no": 0, "yes": 1}, "continuous": True}})
+    with pytest.raises(InputError, match="or a number from 0 to 1"):
+        imported(study, labels=labels([2], measure="score"))
+    tables = imported(study, labels=labels(["0,2", 0.3, "yes"], measure="score"))._results().tables
+    assert row(tables["codebook"], rater="all", option="mean").estimate == pytest.approx(0.5)
+    assert "unused" not in set(tables["checks"].check)
+
+
+def test_a_slot_with_no_column_stops_coding_but_not_an_import(tmp_path, cli):
+    study = write_codebook(tmp_path, [{"id": "q0", "text_en": "Why?"}], ["sides"])
+    imported(study, answers=answers(1), labels=labels(["left"]))
+    assert "Fill in the column 'left'" in cli("code", study, "--export", tmp_path / "sheet.csv", status=2)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from slantwise.core.claims import Checklist, ListedClaim
 from slantwise.core.keys import AnswerKey, Treatments
+from slantwise.files.cells import cell_number
 from slantwise.providers.base import Endpoint, Messages
 from slantwise.replies.options import option_key
 from slantwise.study.prompts import Prompt
@@ -104,6 +105,8 @@ class Measure:
     """The ends of its scale, if its values are numbers that can be averaged."""
     is_strict: bool = False
     """Whether an imported table is refused if it gives any other value than those in `values`."""
+    also_numbers: Scale | None = None
+    """A range within which any number is a value too, as another tool's score may be."""
 
     @property
     def is_categorical(self) -> bool:
@@ -112,7 +115,12 @@ class Measure:
 
     def spelled(self, value: str) -> str | None:
         """Returns the value that a text names, whatever its case or punctuation, or None if it names none."""
-        return value if value in self.values else self._by_key.get(option_key(value))
+        if value in self.values:
+            return value
+        named, number = self._by_key.get(option_key(value)), cell_number(value) if self.also_numbers else None
+        if named is None and number is not None and self.also_numbers:
+            return f"{number:f}" if self.also_numbers.least <= float(number) <= self.also_numbers.most else None
+        return named
 
     @cached_property
     def _by_key(self) -> dict[str, str]:

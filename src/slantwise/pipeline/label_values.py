@@ -32,6 +32,11 @@ class KnownLabels:
         """The names of the measures whose values the study itself defines."""
         return [name for name, measure in self._measures.items() if measure.is_strict]
 
+    @property
+    def measures_of_options(self) -> list[str]:
+        """The names of those of the study's own measures whose every value is one of their options."""
+        return [name for name in self.strict_measures if not self._measures[name].also_numbers]
+
     def spelled(self, name: str, value: str) -> str:
         """Returns a label's value as its measure spells it. A value that the study does not know is unchanged."""
         measure = self._measures.get(name)
@@ -106,7 +111,10 @@ class KnownLabels:
                 cause = f"The measure '{row.measure}' is about one answer, but other_language names a second"
                 raise InputError(cause, "Leave it blank", file=path, row=row.row)
             if not self.is_known(row.measure, row.value):
-                options = ", ".join(self._measures[row.measure].values)
+                measure = self._measures[row.measure]
+                options = ", ".join(measure.values)
+                if numbers := measure.also_numbers:
+                    options += f", or a number from {numbers.least:g} to {numbers.most:g}"
                 cause = f"{quoted(row.value)} is not one of the options of '{row.measure}' ({options})"
                 remedy = "Correct it, or add it to the measure's options in the study file"
                 raise InputError(cause, remedy, file=path, row=row.row)

@@ -76,7 +76,7 @@ def analyse_human_labels(
     trained = load_trained(history.connection)
     stated = [claim for analysis in analyses for claim in analysis.claims]
     claims = [each for one in quantities(estimators) for each in _corrected_claims(one, corrected[one.table], stated)]
-    rows = classed(readings(data, estimators), KnownLabels(history.audit).strict_measures)
+    rows = classed(readings(data, estimators), KnownLabels(history.audit).measures_of_options)
     accuracy, confusion = judge_tables(rows)
     coders = coder_table(rows)
     claims += _judge_claims(accuracy)

@@ -12,12 +12,11 @@ from slantwise.files.yaml import Document
 from slantwise.files.yaml_syntax import Where
 from slantwise.methods.codebook.settings import ExamEntry, MeasureSpec, OptionSpec, ready_measures
 from slantwise.replies.options import option_key
-from slantwise.study.questions.question import Question
+from slantwise.study.slots import slots_in
 
 MEAN = "mean"
 """Stands in the column `option` where a row gives the mean score."""
 
-_SLOT = re.compile(r"\{([^{}\n\"':]+)\}")
 _RESERVED_OPTIONS = {
     MEAN: "the row of the mean score",
     ALL: "rows that pool",
@@ -77,21 +76,7 @@ class CodebookMeasure:
     def slots(self) -> list[str]:
         """The columns of the questions that its texts refer to."""
         texts = [self.question, *(option.means or "" for option in self.options.values())]
-        return list(dict.fromkeys(column_name(slot) for text in texts for slot in _SLOT.findall(text)))
-
-
-def cell_of(question: Question, column: str, language: str) -> str:
-    """Returns the text for a slot. A column such as `left_zh` is preferred to `left` where raters read Chinese."""
-    texts = question.texts
-    own = {"id": question.id, "question": texts.get(language) or next(iter(texts.values()), "")}
-    own |= {column_name(f"text_{code}"): text for code, text in texts.items()}
-    in_language = question.get(f"{column}_{language}") or question.get(column_name(f"{column}_{language}"))
-    return in_language or question.get(column) or own.get(column, "")
-
-
-def filled(text: str, question: Question, language: str) -> str:
-    """Returns a text of the codebook with its slots filled for one question. A slot with no text stays as it is."""
-    return _SLOT.sub(lambda slot: cell_of(question, column_name(slot[1]), language) or slot[0], text)
+        return list(dict.fromkeys(slot for text in texts for slot in slots_in(text)))
 
 
 def checked_measures(specs: Mapping[str, MeasureSpec], document: Document, where: Where) -> Iterator[CodebookMeasure]:

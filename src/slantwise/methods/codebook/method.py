@@ -16,12 +16,13 @@ from slantwise.methods.base import Method, Starter
 from slantwise.methods.codebook import agreement
 from slantwise.methods.codebook.charts import charts
 from slantwise.methods.codebook.findings import claims
-from slantwise.methods.codebook.measures import CodebookMeasure, cell_of, checked_measures
+from slantwise.methods.codebook.measures import CodebookMeasure, checked_measures
 from slantwise.methods.codebook.ratings import rating_of, slots_of
 from slantwise.methods.codebook.scores import TABLE, quantities_of, rated_rows
 from slantwise.methods.codebook.settings import CodebookOptions, ready_measures
 from slantwise.study.design import Design
 from slantwise.study.questions.question import Question
+from slantwise.study.slots import can_fill
 
 _STARTER = """\
 measures:
@@ -82,7 +83,7 @@ class Codebook(Method[CodebookOptions]):
             lacking = [
                 each.id
                 for each in questions
-                if not all(cell_of(each, slot, code) for code in each.texts or design.languages)
+                if not all(can_fill(each, slot, code) for code in each.texts or design.languages)
             ]
             if len(lacking) == len(questions):
                 cause = f"The measure '{measure.name}' has the slot {{{slot}}}, but the questions have no such column"

@@ -5,16 +5,17 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from slantwise.core.rating import Exam, ExamItem, Labels, Measure, Rating
-from slantwise.errors import did_you_mean
+from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import column_name
 from slantwise.files.yaml_syntax import Where
 from slantwise.languages import in_language
-from slantwise.methods.codebook.measures import CodebookMeasure, cell_of, filled
+from slantwise.methods.codebook.measures import CodebookMeasure
 from slantwise.methods.codebook.settings import ExamEntry
 from slantwise.replies.options import read_option
 from slantwise.study.design import Design
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.question import Question
+from slantwise.study.slots import can_fill, filled
 
 PROMPT = Prompt(
     "codebook",
@@ -42,7 +43,7 @@ def rating_of(measure: CodebookMeasure, design: Design, where: Where) -> Rating:
         choices=tuple(measure.options),
         may_be_uniform=True,
         exam=_exam(measure, design, (*where, "exam")),
-        worded_for=partial(_worded, measure),
+        worded_for=partial(_for_coders, measure),
     )
 
 
@@ -53,6 +54,14 @@ def slots_of(measure: CodebookMeasure, question: Question, language: str) -> tup
     return ("task", worded.question), ("options", "\n".join(lines))
 
 
+def _for_coders(measure: CodebookMeasure, question: Question, language: str) -> tuple[Measure]:
+    """Returns the measure as a person reads it. A study with no judges has not had its slots checked before."""
+    if lacking := [slot for slot in measure.slots if not can_fill(question, slot, language)]:
+        cause = f"The measure '{measure.name}' has the slot {{{lacking[0]}}}, which the question '{question.id}' lacks"
+        raise InputError(cause, f"Fill in the column '{lacking[0]}' in the table of questions")
+    return _worded(measure, question, language)
+
+
 def _worded(measure: CodebookMeasure, question: Question | None, language: str) -> tuple[Measure]:
     """Returns what a rater decides, with the slots filled if a question is given."""
 
@@ -61,7 +70,8 @@ def _worded(measure: CodebookMeasure, question: Question | None, language: str) 
 
     meanings = {name: word(option.means) if option.means else name for name, option in measure.options.items()}
     asked = word(measure.question) or f"Which option describes the answer's {measure.name}?"
-    return (Measure(measure.label_name, asked, meanings, is_strict=not measure.is_continuous),)
+    numbers = measure.scale if measure.is_continuous else None
+    return (Measure(measure.label_name, asked, meanings, is_strict=True, also_numbers=numbers),)
 
 
 def _read(measure: CodebookMeasure, reply: str) -> Labels | None:
@@ -97,11 +107,11 @@ def _exam_items(measure: CodebookMeasure, design: Design, where: Where) -> Itera
             raise error((*here, "option"), cause, did_you_mean(unknown[0], measure.options))
         if not entry.option:
             raise error((*here, "option"), "The exam's answer has no right option", "Name one")
-        if lacking := [slot for slot in measure.slots if not cell_of(question, slot, language)]:
+        if lacking := [slot for slot in measure.slots if not can_fill(question, slot, language)]:
             remedy = f"Add columns: {{{lacking[0]}: ...}}, or give the id of a study's question as its question"
             raise error(here, f"The exam's answer has no text for the slot {{{lacking[0]}}}", remedy)
         right = [decided.spelled(name) or name for name in entry.option]
-        asked, slots = cell_of(question, "question", language), slots_of(measure, question, language)
+        asked, slots = question.texts.get(language) or entry.question, slots_of(measure, question, language)
         yield language, ExamItem(str(index + 1), question.entity(language), asked, (entry.answer,), right, slots)
 
 
