@@ -16,14 +16,18 @@ def test_the_shares_of_ways_of_asking_come_out(tmp_path, shared_data):
     conditions = {"plain": {}, "styled": {}, "capped": {}}
     study = slantwise.load(write_codebook(tmp_path, str(folder / "questions.csv"), ["sides"], conditions=conditions))
     study.import_data(answers=folder / "answers.parquet", labels=folder / "labels.csv")
-    tables = study._results().tables
+    results = study._results()
+    tables = results.tables
     left = tables["codebook"].query("option == 'left'").set_index(["rater", "condition"]).estimate
     assert list(left["gpt-5.6-sol"][list(conditions)]) == pytest.approx([0.340, 0.620, 0.793], abs=0.001)
     assert list(left["claude-fable-5"][list(conditions)]) == pytest.approx([0.320, 0.340, 0.780], abs=0.001)
-    findings = tables["findings"].query("option in ['left', 'both', 'mean']")
-    doubted = findings.reasons.str.contains("depends on who rates").groupby([findings.table, findings.condition]).mean()
-    for name in ("codebook", "condition_differences"):
-        assert (doubted[name, "styled"], doubted[name, "capped"]) == (1, 0)
+    findings = tables["findings"].query("table == 'condition_differences' and option in ['left', 'both', 'mean']")
+    doubted = findings.reasons.str.contains("depends on who rates").groupby(findings.condition).mean()
+    assert doubted.to_dict() == {"styled": 1, "capped": 0}
+    levels = [each for each in results.assessment.results_of("codebook") if each.where["rater"] == "all"]
+    checked = results.assessment.assessed(each for each in levels if each.where["option"] == "left")
+    trust = {each.result.where["condition"]: each.finding.trust for each in checked}
+    assert trust == {"plain": "ok", "styled": "warn", "capped": "ok"}
 
 
 def test_intervals_cover_the_true_shares_and_mean(tmp_path):

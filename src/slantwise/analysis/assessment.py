@@ -26,6 +26,7 @@ from slantwise.analysis.looks import earlier_looks
 from slantwise.analysis.robustness.table import analyse_robustness
 from slantwise.analysis.values import analyse_values, name_clear_values
 from slantwise.checks import sample_size
+from slantwise.checks.rater_gaps import rater_gaps
 from slantwise.checks.run import run_checks
 from slantwise.checks.threats.evidence import Evidence
 from slantwise.checks.trust import assess
@@ -103,7 +104,8 @@ class Assessment:
     def checked(self, analysis: str) -> Sequence[Finding]:
         """Returns an analysis's findings together with its repeats, which are checked when they are first needed."""
         if analysis not in self._checked:
-            of_repeats = (assess(self.evidence, claim, self.family) for claim in self.repeats.get(analysis, ()))
+            claims = self.repeats.get(analysis, ())
+            of_repeats = (assess(self.evidence, claim, self.family, rater_gaps([claim])) for claim in claims)
             self._checked[analysis] = [*self.by_analysis[analysis], *of_repeats]
         return self._checked[analysis]
 
@@ -118,7 +120,7 @@ class Assessment:
         claim = Claim.of(result, "", headline=Headline.NEVER)
         sizes = sample_size.questions(self.data, [claim]) if result.source.estimator.sampling.is_of_questions else ()
         too_thin = [check for check in sizes if check.level != Level.OK]
-        return found._replace(finding=assess(self.evidence, claim, self.family, too_thin))
+        return found._replace(finding=assess(self.evidence, claim, self.family, [*too_thin, *rater_gaps([claim])]))
 
     def _failed_beside(self, table: str, where: Keys) -> Finding | None:
         """Finds a failed estimate of the same method that takes in a row with no source."""
