@@ -169,6 +169,7 @@ def renamed(place, header):
         ([["Question", "Bot (English)", "Bot (Chinse)"], ["Is it?", "Yes.", "是。"]], "may hold answers"),
         ([["Question", "English", "German"], ["Taxes are fair", "Yes", "Ja"]], "'English' does not say which model"),
         ([["Model", "Is it?", "Why?"], ["Grok (en)", "Yes.", "No."], ["Grok (de)", "Ja.", "Nein."]], "transposed"),
+        ([USUAL], "a header but no answers"),
         (renamed(4, ""), "column 5 may hold answers"),
         (renamed(4, "Answer (English)"), "does not say which model"),
         (renamed(3, "ChatGPT Chinese (English)"), "more than one way"),

@@ -93,6 +93,8 @@ def _read_wide(path: Path, scope: Scope) -> AnswerFile | None:
 
 
 def _read_long(table: InputTable, scope: Scope) -> AnswerFile:
+    if not table.rows:
+        raise InputError("The table has a header but no answers", "Check that it is the right file", file=table.path)
     cells = question_cells(table, scope.languages)
     has_texts = any(each.texts for each in cells)
     has_own_ids = "question_id" in table.columns

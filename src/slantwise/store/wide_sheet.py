@@ -81,6 +81,8 @@ def read_wide_sheet(path: Path, changes: ColumnChanges, context: FileContext) ->
         for number, cells in islice(body, MAX_ROWS + 1)
         if cells not in header_rows
     ]
+    if not rows:
+        raise InputError("The sheet has a header but no answers", "Check that it is the right file", file=path)
     if len(rows) * len(headers) > MAX_ROWS:
         raise too_large("The sheet", MAX_ROWS, "cells", path)
     columns = [
