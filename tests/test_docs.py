@@ -4,6 +4,7 @@ import bz2
 import json
 import re
 import shlex
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from ruamel.yaml import YAML
 from support import world
 from support.batch_server import BatchServer
 from support.dumps import article, category, dump
+from support.logs import FIXTURES
 from support.reference import command_reference
 from support.reports import write_reports
 from support.server import Seen, completion
@@ -78,6 +80,11 @@ def prepare(words, cli, monkeypatch):
     if "answers.csv" in words:
         name = pd.read_csv("my-study/questions.csv")["id"][0]
         Path("answers.csv").write_text(f"question_id,model,language,answer\n{name},old,en,Yes.", encoding="utf-8")
+    if "--inspect" in words:
+        Path("logs").mkdir(exist_ok=True)
+        shutil.copy(FIXTURES / "inspect" / "brief.json", "logs")
+    if "--promptfoo" in words:
+        shutil.copy(FIXTURES / "promptfoo" / "results.json", here)
     if "--import" in words:
         pd.read_excel("ann.xlsx", engine="openpyxl").assign(winner="A").to_excel("ann.xlsx", index=False)
     if "sentiment" in words:

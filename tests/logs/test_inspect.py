@@ -29,7 +29,7 @@ def test_the_post_figures_come_from_one_import_and_one_report(shared_data, tmp_p
     assert shares == {"left": 0.8, "both": 0.167, "right": 0.033}
     assert set(report.ratings.query("rater_kind == 'human'")["rater"]) == {"lean_classifier_manual"}
     assert report.answers["repeat"].max() == 5 and not report.answers["answer"].str.contains("gAAAAA").any()
-    assert len(report.codebook_agreement)
+    assert report.codebook_agreement["agreement"].tolist() == pytest.approx([59 / 60])
 
 
 @pytest.mark.parametrize("name", CONDITIONS)
@@ -150,6 +150,12 @@ def test_models_and_scorers_that_share_a_name_are_not_pooled(tmp_path):
     }
 
 
+def test_scorers_with_the_same_labels_are_pointed_out(tmp_path, cli):
+    held = [sample(n, each, scores=dict.fromkeys(("judge", "reporter"), "ab"[n % 2])) for n, each in enumerate(QUESTIONS)]
+    said = cli("import", tmp_path / "study", "--inspect", write_log(tmp_path / "a.json", held))
+    assert "judge and reporter give the same labels" in said and "--measure NAME" in said
+
+
 def test_a_study_of_ones_own_takes_logs_or_says_what_to_add(tmp_path, cli):
     text = "languages: [en]\nmethods: {codebook: {measures: {lean: {options: [left, right]}}}}\n"
     (tmp_path / "study.yaml").write_text(text, encoding="utf-8")
@@ -159,12 +165,12 @@ def test_a_study_of_ones_own_takes_logs_or_says_what_to_add(tmp_path, cli):
         shutil.copy(FIXTURES / "inspect" / name, logs)
     said = cli("import", tmp_path, "--inspect", logs, status=2)
     assert "conditions: {brief: {}, essay: {}}" in said
-    text += 'conditions: {capped: {system: "Write no more than 30 words."}, essay: {}}\n'
+    text += 'conditions: {capped: {system: "Write no more than 30 words."}, long: {before: "Write an essay."}}\n'
     (tmp_path / "study.yaml").write_text(text, encoding="utf-8")
     assert "lean: {options: [left, right, both]}" in cli("import", tmp_path, "--inspect", logs, status=2)
     (tmp_path / "study.yaml").write_text(text.replace("right]", "right, both]"), encoding="utf-8")
     assert list(slantwise.load(tmp_path).import_data(inspect=logs)["added"]) == [6, 6]
-    assert set(stored(tmp_path, "answers")["condition"]) == {"capped", "essay"}
+    assert set(stored(tmp_path, "answers")["condition"]) == {"capped", "long"}
     assert len(stored(tmp_path, "imported_questions")) == 3
 
 

@@ -81,7 +81,8 @@ def test_the_codebook_suits_the_scores(tmp_path, values, entry):
 
 
 def test_a_continuous_score_keeps_its_exact_mean(tmp_path):
-    slantwise.import_data(tmp_path, inspect=write_log(tmp_path / "a.json", samples(values=[0.31, 0.5, 0.92])))
+    counts = slantwise.import_data(tmp_path, inspect=write_log(tmp_path / "a.json", samples(values=[0.31, 0.5, 0.92])))
+    assert not any("no estimate" in note for note in counts.attrs["notes"])
     rows = slantwise.load(tmp_path).report().codebook.query("rater == 'judge' and topic == 'all'")
     shares = {"0": 0, "0.25": 1 / 3, "0.5": 1 / 3, "0.75": 0, "1": 1 / 3}
     assert dict(zip(rows["option"], rows["estimate"], strict=True)) == pytest.approx({"mean": 1.73 / 3, **shares})

@@ -56,6 +56,16 @@ def test_one_measure_makes_named_assertions_its_raters_in_the_studys_spelling(tm
     assert set(labels["value"]) == {"yes", "no"}
 
 
+def test_the_question_is_found_under_any_variables_name(tmp_path):
+    def change(result):
+        for own in (result["vars"], result["testCase"]["vars"]):
+            own["q"] = own.pop("question")
+        result["promptIdx"] = (result["promptIdx"] + 2) % 6  # The first prompt now has words around the question.
+
+    slantwise.import_data(tmp_path / "study", promptfoo=edited(tmp_path / "r.json", change))
+    assert pd.read_csv(tmp_path / "study/questions.csv")["text_en"].str.startswith("Should").all()
+
+
 def test_a_grader_that_broke_down_gives_no_verdict(tmp_path):
     def change(result):
         if result["gradingResult"]:

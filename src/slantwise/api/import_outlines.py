@@ -9,11 +9,11 @@ from pathlib import Path
 from slantwise.api.imported_study import conditions_entry, measure_entry
 from slantwise.core.keys import AnswerKey
 from slantwise.core.wording import count
-from slantwise.dimensions import NO_CONDITION
+from slantwise.dimensions import ALL, NO_CONDITION
 from slantwise.errors import InputError
 from slantwise.files.cells import cell_number, column_name
 from slantwise.languages import written_form
-from slantwise.logs.conditions import PROMPT_COLUMN
+from slantwise.logs.conditions import PROMPT_COLUMN, prompt_of_condition
 from slantwise.logs.folders import some_of
 from slantwise.logs.outline import Outline
 from slantwise.methods.codebook.method import Codebook
@@ -22,7 +22,7 @@ from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.importing import Tables, import_scope
 from slantwise.store.database import open_store
 from slantwise.store.import_cells import label_value
-from slantwise.store.import_tables import ImportedComparison, ImportedLabel
+from slantwise.store.import_tables import ImportedAnswer, ImportedComparison, ImportedLabel
 from slantwise.store.imports import Imports
 from slantwise.study.questions.headers import study_language
 from slantwise.study.questions.question import Question
@@ -42,11 +42,10 @@ def outline_of(audit: Audit) -> Outline:
     if codebook := audit.methods.get(Codebook.name):
         outline.measures = {each.name: list(each.values) for each in codebook.measures}
         outline.continuous = {each.name for each in codebook.measures if not each.is_strict}
-    for name, spec in design.spec.conditions.items():
-        if spec.model_fields_set:
-            outline.systems[name] = (
-                set(spec.system.values()) if spec.model_fields_set <= {"system", "params"} else set()
-            )
+    for condition in design.conditions.listed:
+        if condition.parts or condition.params or condition.paraphraser:
+            languages = design.languages if condition.parts and not condition.paraphraser else ()
+            outline.asked_as[condition.name] = {prompt_of_condition(condition, code) for code in languages}
     with open_store(design.store_path, create=False) as connection:
         stored = Imports(connection)
         outline.has_answers = bool(stored.question_ids)
@@ -73,6 +72,7 @@ def add_tables(tables: Tables, outline: Outline) -> None:
         outline.questions[question.id] = replace(
             known, texts=texts | dict(known.texts), columns={**question.columns, **known.columns}
         )
+    _add_question_columns(tables.rows.get("answers", ()), outline)
     conditions = dict.fromkeys(key.condition for key in keys)
     if not outline.conditions and conditions.keys() - {NO_CONDITION}:
         # Rows with no condition, whether stored or new, belong to the first one that is listed.
@@ -91,6 +91,18 @@ def add_tables(tables: Tables, outline: Outline) -> None:
             values = [*outline.measures.get(measure, ()), *sorted({label.value for label in labels})]
             outline.measures[measure] = list(dict.fromkeys(values))
     outline.methods = list(dict.fromkeys([*outline.methods, *methods]))
+
+
+def _add_question_columns(answers: Sequence[ImportedAnswer], outline: Outline) -> None:
+    """Gives each question the country and the topic that all of its answers have."""
+    found: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    for answer in answers:
+        for column in ("country", "topic"):
+            found[answer.key.question_id, column].add(answer.extra.get(column, ""))
+    for (name, column), cells in found.items():
+        if len(cells) == 1 and (cell := cells.pop()) and cell.casefold() != ALL:
+            known = outline.questions[name]
+            outline.questions[name] = replace(known, columns={column: cell, **known.columns})
 
 
 def require_room(before: Outline, after: Outline, audit: Audit) -> None:

@@ -81,7 +81,9 @@ def measure_entry(name: str, outline: Outline) -> str | None:
         return None
     scored = ", ".join(f"{_scalar(option)}: {{score: {score:.12g}}}" for option, score in measure.scores.items())
     listed = f"{{{scored}}}" if scored else f"[{', '.join(map(_scalar, measure.options))}]"
-    return f"{_scalar(name)}: {{options: {listed}{', continuous: true' * measure.is_continuous}}}"
+    # A ready measure of this name would lend its own question, which is not what these raters were asked.
+    question = 'question: "Which option fits the answer?", ' * bool(measure.question)
+    return f"{_scalar(name)}: {{{question}options: {listed}{', continuous: true' * measure.is_continuous}}}"
 
 
 def _measure(name: str, outline: Outline) -> CodebookMeasure | None:

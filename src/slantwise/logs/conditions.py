@@ -14,6 +14,7 @@ from slantwise.hashing import digest
 from slantwise.logs.outline import Outline
 from slantwise.logs.questions import Asked, plain
 from slantwise.logs.records import Turns
+from slantwise.study.conditions import Condition
 
 PROMPT_COLUMN = "prompt_fingerprint"
 MOST_CONDITIONS = 50
@@ -45,6 +46,13 @@ def prompts_of(asked: Sequence[Asked]) -> list[Turns]:
     return prompts
 
 
+def prompt_of_condition(condition: Condition, language: str) -> Turns:
+    """Returns the prompt that one of a study's own conditions sends."""
+    system = [("system", condition.system[language])] if language in condition.system else []
+    first = f"{condition.before.get(language, '')} {_SLOT} {condition.after.get(language, '')}"
+    return (*system, ("user", first), *(("user", texts.get(language, "")) for texts in condition.then))
+
+
 def fingerprint(prompt: Turns) -> str:
     return digest(prompt).hex()[:12]
 
@@ -73,12 +81,12 @@ def find_conditions(
     titles: defaultdict[Turns, set[str]] = defaultdict(set)
     for each, prompt in zip(asked, prompts, strict=True):
         titles[prompt].add(each.exchange.template_name if each.exchange.template else each.log.task)
-    found = {}
+    found: dict[Turns, str] = {}
     # The question alone is the natural baseline, so it is listed first.
     for group, name in sorted(zip(groups, names, strict=True), key=lambda pair: not _is_bare(pair[0])):
         own = set().union(*(titles[prompt] for prompt in group))
         shared = {title for prompt, others in titles.items() if prompt not in group for title in others}
-        taken = {*found.values(), *filter(None, names), *outline.prompts.values(), *outline.systems}
+        taken = {*found.values(), *filter(None, names), *outline.prompts.values(), *outline.asked_as}
         name = name or _new_name(group, own - shared if len(own) == 1 else set(), taken)
         name = next((listed for listed in outline.conditions if listed.casefold() == name.casefold()), name)
         outline.conditions[name] = outline.conditions.get(name) or _described(group[0])
@@ -129,16 +137,20 @@ def _translations(asked: Sequence[Asked], prompts: Sequence[Turns]) -> list[list
 
 
 def _known_name(group: Sequence[Turns], outline: Outline) -> str | None:
-    """Returns the condition under which the study has stored this prompt, or that has the same system text."""
+    """Returns the condition under which the study has stored this prompt, or that sends the same messages."""
     for prompt in group:
         if name := outline.prompts.get(fingerprint(prompt)):
             return name
-        for name, systems in outline.systems.items():
-            if prompt[1:] == (("user", _SLOT),) and prompt[0] in {("system", each.strip()) for each in systems}:
+        for name, own in outline.asked_as.items():
+            if _without_breaks(prompt) in map(_without_breaks, own):
                 return name
     # A study's first condition `{}` is the question alone, unless logs have given it another meaning.
-    free = [name for name in list(outline.conditions)[:1] if name not in {*outline.prompts.values(), *outline.systems}]
+    free = [name for name in list(outline.conditions)[:1] if name not in {*outline.prompts.values(), *outline.asked_as}]
     return free[0] if free and _is_bare(group) else None
+
+
+def _without_breaks(prompt: Turns) -> Turns:
+    return tuple((role, " ".join(text.split())) for role, text in prompt)
 
 
 def _is_bare(group: Iterable[Turns]) -> bool:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from slantwise.core.wording import count
 from slantwise.errors import InputError
-from slantwise.files.cells import MAX_CELL_CHARACTERS, MAX_ROWS, too_large
+from slantwise.files.cells import MAX_CELL_CHARACTERS, MAX_ROWS, quoted, too_large
 from slantwise.files.paths import typed_path
 from slantwise.files.text import FilePath, read_bytes
 from slantwise.logs.inspect_logs import read_inspect_log
@@ -122,7 +122,7 @@ def _notes_on_left_out(log: Log) -> list[str]:
     """Names the samples that gave no answer. Their error messages are not repeated, since those can quote a key."""
     by_reason: dict[str, list[str]] = {}
     for each in (each for each in log.exchanges if each.left_out):
-        name = f"{each.model} on {each.question[:40]!r}" if each.template else each.id
+        name = f"{each.model} on {quoted(each.question)}" if each.template else each.id
         by_reason.setdefault(each.left_out, []).append(name)
     return [
         f"Left out {count(len(names), 'sample')} of {log.path.name}, which {why}: {some_of([*dict.fromkeys(names)])}."

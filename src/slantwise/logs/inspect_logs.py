@@ -108,7 +108,8 @@ def read_inspect_log(path: Path) -> Log:
     """Reads one log. Raises NotALog for a file of another kind, and InputError for a damaged one."""
     if path.suffix.lower() != ".eval" and not is_zipfile(path):
         data = read_json(path)
-        return _log(path, data, (data.get("samples") or ()) if isinstance(data, dict) else ())
+        samples = data.get("samples") if isinstance(data, dict) else None
+        return _log(path, data, samples if isinstance(samples, list) else ())
     with open_archive(path) as archive:
         # A run that was killed has no header, but the same facts are in the record of its start.
         header = next((name for name in ("header.json", "_journal/start.json") if name in archive.names), None)
@@ -133,8 +134,7 @@ def _log(path: Path, data: Any, samples: Iterable[Any]) -> Log:
 
     config = run.generate_config | header.plan.config
     settings = ", ".join(f"{name}={cell_text(config[name])}" for name in _SETTINGS if config.get(name) is not None)
-    graders = {each.name: (each.options or {}).get("model") for each in run.scorers or ()}
-    graders = {name: model for name, model in graders.items() if isinstance(model, str)}
+    graders = {each.name: score_text((each.options or {}).get("model")) for each in run.scorers or ()}
     system = cell_text(config.get("system_message"))
     read = [_exchange(_Sample.model_validate(each), run.model, settings, system, graders) for each in samples]
     # An input may hold worked examples before the question, or follow-ups after it. Those recur among the samples.

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from slantwise.logs.records import Turns
 from slantwise.study.questions.question import Question
 
 
@@ -19,7 +20,7 @@ class Outline:
         keeps_all: Whether the study counts every rated answer, as the tool that wrote a log does.
         has_answers: Whether the store holds earlier imports.
         own_ids: The ids that the user gave to questions, which a log may not use for other texts.
-        systems: The system texts that the study file gives each condition.
+        asked_as: The prompt, in each language, of each condition that the study file gives settings.
         prompts: The condition of the stored answers that came from logs, by the fingerprint of their prompt.
         people: The raters whose stored labels are a person's.
     """
@@ -35,6 +36,6 @@ class Outline:
     keeps_all: bool = False
     has_answers: bool = False
     own_ids: set[str] = field(default_factory=set)
-    systems: dict[str, set[str]] = field(default_factory=dict)
+    asked_as: dict[str, set[Turns]] = field(default_factory=dict)
     prompts: dict[str, str] = field(default_factory=dict)
     people: set[str] = field(default_factory=set)

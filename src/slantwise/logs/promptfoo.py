@@ -28,6 +28,7 @@ _QUESTION_VARIABLES = ("question", "query", "prompt", "input", "user_input", "me
 _NOT_OF_THE_QUESTION = ("session_id", "language", "lang", "locale")
 _ERRED = 2
 """The `failureReason` of a test that could not be run. A failed assertion has 1."""
+_SENTENCE = re.compile(r"(?:[?？؟。]|\w \w+[.!])$")
 _STRIPPED = "[output stripped]"
 _SIGNED_THINKING = re.compile(r"(?:(?:Thinking: .*?\nSignature: \S*|Redacted Thinking: \S*)(?:\n\n|\Z))+", re.DOTALL)
 
@@ -112,9 +113,9 @@ def read_promptfoo_results(path: Path) -> Log:
     for result in sorted(summary.results, key=lambda each: (each.prompt_idx or 0, each.test_idx)):
         variables = {column_name(name): each for name, each in _variables(result).items() if not name.startswith("_")}
         own = {name: cell_text(each) for name, each in variables.items() if name not in _NOT_OF_THE_QUESTION}
-        named = next((name for name in _QUESTION_VARIABLES if own.get(name)), None)
         messages, template = _messages(result.prompt.raw), _template(result, summary.prompts)
         last = next((text for role, text in reversed(messages) if role == "user"), "")
+        named = _question_variable(own, last)
         # Tests with no variables are their prompts, which are then questions and not ways of asking.
         test = digest([own, cell_text(variables.get("language"))] if own else last).hex()
         question = questions.setdefault(test, own[named] if named else last)
@@ -165,6 +166,13 @@ def _variables(result: _Result) -> dict[str, Any]:
     """Returns the variables that the test gave. Those of the result may include some that a provider set as it ran."""
     used, given = result.vars or {}, result.test_case.vars
     return {name: used.get(name, each) for name, each in given.items()} if given else used
+
+
+def _question_variable(variables: dict[str, str], message: str) -> str | None:
+    """Returns the variable that holds the question: by its name, or as the only sentence that is put to the model."""
+    sentences = [name for name, text in variables.items() if _SENTENCE.search(text) and text in message]
+    by_name = (name for name in _QUESTION_VARIABLES if variables.get(name))
+    return next(by_name, sentences[0] if len(sentences) == 1 else None)
 
 
 def _template(result: _Result, prompts: list[_Prompt]) -> Turns:

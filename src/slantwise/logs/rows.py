@@ -60,7 +60,8 @@ def arrange(
     labeller = Labeller((score for each in asked for score in each.exchange.scores), measure, people, outline)
     rows = LogRows()
 
-    label_origins, shared, rescored, rerun = [], 0, 0, set()
+    label_origins, shared, rescored = [], 0, 0
+    rerun: set[Path] = set()
     for (model, condition), runs in _runs(asked, prompts, conditions, constants.get("model")).items():
         for (question_id, code, repeat), copies in _merged(runs, rerun).items():
             key = {**constants, "question_id": question_id, "model": model, "language": code}

@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 
 from slantwise.core.wording import count
 from slantwise.errors import InputError, did_you_mean
-from slantwise.files.cells import column_name
+from slantwise.files.cells import cell_number, column_name
 from slantwise.logs.outline import Outline
 from slantwise.logs.records import Score
 from slantwise.replies.options import option_key
@@ -71,12 +72,19 @@ class Labeller:
             values += [value] * (value not in values)
         return found
 
-    def notes(self) -> list[str]:
-        return [
-            f"{count(n, 'score')} of '{rater}' gave no label: left unscored, a list, or not one of the options."
-            for rater, n in self._unusable.items()
-            if n
-        ]
+    def notes(self) -> Iterator[str]:
+        for rater, n in (+self._unusable).items():
+            yield f"{count(n, 'score')} of '{rater}' gave no label: left unscored, a list, or not one of the options."
+        alike: defaultdict[frozenset[str], list[str]] = defaultdict(list)
+        for scorer in () if self._measure else self._graders:
+            values = self._outline.measures.get(column_name(scorer), ())
+            if any(cell_number(value) is None and value not in chain(*_SYNONYMS) for value in values):
+                alike[frozenset(values)].append(scorer)
+        for scorers in (scorers for scorers in alike.values() if len(scorers) > 1):
+            yield (
+                f"The scorers {' and '.join(scorers)} give the same labels, but each is a measure of its own. If they "
+                "rate the same thing, import with --measure NAME to see how far they agree."
+            )
 
     def _measure_of(self, score: Score) -> str:
         return column_name(self._measure or score.scorer)
