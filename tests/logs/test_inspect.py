@@ -151,7 +151,9 @@ def test_models_and_scorers_that_share_a_name_are_not_pooled(tmp_path):
 
 
 def test_scorers_with_the_same_labels_are_pointed_out(tmp_path, cli):
-    held = [sample(n, each, scores=dict.fromkeys(("judge", "reporter"), "ab"[n % 2])) for n, each in enumerate(QUESTIONS)]
+    held = [
+        sample(n, each, scores=dict.fromkeys(("judge", "reporter"), "ab"[n % 2])) for n, each in enumerate(QUESTIONS)
+    ]
     said = cli("import", tmp_path / "study", "--inspect", write_log(tmp_path / "a.json", held))
     assert "judge and reporter give the same labels" in said and "--measure NAME" in said
 

@@ -88,6 +88,15 @@ def test_a_continuous_score_keeps_its_exact_mean(tmp_path):
     assert dict(zip(rows["option"], rows["estimate"], strict=True)) == pytest.approx({"mean": 1.73 / 3, **shares})
 
 
+def test_a_code_for_a_missing_value_never_becomes_a_score(tmp_path):
+    labels = pd.DataFrame({"question_id": list("abcdef"), "value": [1, 2, 5, 4, 3, -99]})
+    keys = {"model": "alpha", "language": "en", "rater": "ann", "measure": "stance"}
+    with pytest.raises(slantwise.InputError, match=r"row 6: .*-99"):
+        slantwise.import_data(tmp_path / "study", labels=labels, set=keys)
+    assert not (tmp_path / "study").exists()
+    assert list(slantwise.import_data(tmp_path / "study", labels=labels[:5], set=keys)["added"]) == [5]
+
+
 def test_an_edited_study_file_is_never_rewritten(tmp_path, cli):
     study = tmp_path / "study"
     cli("import", study, "--inspect", write_log(tmp_path / "a.json", samples()))

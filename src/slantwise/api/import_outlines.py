@@ -11,7 +11,8 @@ from slantwise.core.keys import AnswerKey
 from slantwise.core.wording import count
 from slantwise.dimensions import ALL, NO_CONDITION
 from slantwise.errors import InputError
-from slantwise.files.cells import cell_number, column_name
+from slantwise.files.cells import column_name
+from slantwise.files.tables import InputTable
 from slantwise.languages import written_form
 from slantwise.logs.conditions import PROMPT_COLUMN, prompt_of_condition
 from slantwise.logs.folders import some_of
@@ -24,6 +25,7 @@ from slantwise.store.database import open_store
 from slantwise.store.import_cells import label_value
 from slantwise.store.import_tables import ImportedAnswer, ImportedComparison, ImportedLabel
 from slantwise.store.imports import Imports
+from slantwise.study.covariates import missing_code
 from slantwise.study.questions.headers import study_language
 from slantwise.study.questions.question import Question
 
@@ -41,7 +43,7 @@ def outline_of(audit: Audit) -> Outline:
     )
     if codebook := audit.methods.get(Codebook.name):
         outline.measures = {each.name: list(each.values) for each in codebook.measures}
-        outline.continuous = {each.name for each in codebook.measures if not each.is_strict}
+        outline.continuous = {each.name for each in codebook.measures if each.also_numbers}
     for condition in design.conditions.listed:
         if condition.parts or condition.params or condition.paraphraser:
             languages = design.languages if condition.parts and not condition.paraphraser else ()
@@ -88,9 +90,19 @@ def add_tables(tables: Tables, outline: Outline) -> None:
         if method := _method_of_labels(labels, outline):
             methods.append(method)
         elif measure != SCREEN.name and measure == column_name(measure):  # Any other is a label of a claim.
+            _refuse_missing_codes(labels, tables.files["labels"])
             values = [*outline.measures.get(measure, ()), *sorted({label.value for label in labels})]
             outline.measures[measure] = list(dict.fromkeys(values))
     outline.methods = list(dict.fromkeys([*outline.methods, *methods]))
+
+
+def _refuse_missing_codes(labels: Sequence[ImportedLabel], path: Path) -> None:
+    """Raises InputError if a label such as -99 would otherwise become an end of a new measure's scale."""
+    name = labels[0].measure
+    table = InputTable(path, [name], [{name: label.value} for label in labels], [label.row for label in labels])
+    if error := missing_code(table, name, range(len(labels))):
+        remedy = "Delete such labels. If it is a real score, write the study file and its codebook yourself"
+        raise InputError(error.cause, remedy, file=path, row=error.row)
 
 
 def _add_question_columns(answers: Sequence[ImportedAnswer], outline: Outline) -> None:
@@ -109,7 +121,7 @@ def require_room(before: Outline, after: Outline, audit: Audit) -> None:
     """Raises InputError, with what to add, if a study that cannot be rewritten lacks something that logs have."""
     path = Path(str(audit.design.document.path))
     _require_settings(before, after, path)
-    _require_options(before, after, path)
+    _require_options(after, audit, path)
     new = [name for name in after.questions if name not in before.questions]
     if new and not import_scope(audit).takes_new_questions:
         cause = f"The logs have {count(len(new), 'question')} that the study lacks: {some_of(new)}"
@@ -135,16 +147,12 @@ def _require_settings(before: Outline, after: Outline, path: Path) -> None:
         raise InputError("The logs have a language or a way of asking that the study does not list", remedy, file=path)
 
 
-def _require_options(before: Outline, after: Outline, path: Path) -> None:
+def _require_options(after: Outline, audit: Audit, path: Path) -> None:
     """Raises InputError if logs give a measure of the study's codebook a label that is none of its options."""
-    for name, options in before.measures.items():
-        unknown = [value for value in after.measures[name] if value not in options]
-        if name in before.continuous:
-            scores = [number for each in options if (number := cell_number(each)) is not None]
-            numbers = {value: cell_number(value) for value in unknown}
-            unknown = [
-                value for value, n in numbers.items() if n is None or (scores and not min(scores) <= n <= max(scores))
-            ]
+    codebook = audit.methods.get(Codebook.name)
+    for measure in codebook.measures if codebook else ():
+        name = measure.name
+        unknown = [value for value in after.measures[name] if measure.spelled(value) is None]
         if unknown:
             cause = f"The logs give the measure '{name}' labels that are not among its options: {some_of(unknown)}"
             entry = measure_entry(name, after)
@@ -186,7 +194,9 @@ def _method_of_labels(labels: Sequence[ImportedLabel], outline: Outline) -> str:
     measure = labels[0].measure
     if measure in outline.measures:
         return ""
-    if any(label.other_language for label in labels):
+    if any(label.other_language for label in labels) or (
+        measure in _OF_CONSISTENCY and "consistency" in outline.methods
+    ):
         return "consistency"
     if measure in _OF_CONSISTENCY and len(outline.languages) > 1:
         with suppress(InputError):

@@ -75,7 +75,7 @@ def plain(text: str) -> str:
 def _request(asked: Asked) -> tuple[object, ...]:
     """Returns what two samples of one log have in common if they put the same text in the same way."""
     exchange = asked.exchange
-    prompt = exchange.template or tuple(text for role, text in exchange.messages if role != "assistant")
+    prompt = exchange.template or tuple(turn for turn in exchange.messages if turn[0] != "assistant")
     return asked.log.path, asked.language, asked.text, prompt
 
 

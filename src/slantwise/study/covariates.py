@@ -46,7 +46,7 @@ def read_covariates(path: Path, questions: Iterable[Question], context: FileCont
     has_decimal_commas = any("," in row[column] for row in table.rows for column in numeric)
     for column in numeric:
         doubt = _thousands_point(table, column, rows.values(), has_decimal_commas)
-        if doubt := doubt or _missing_code(table, column, rows.values()):
+        if doubt := doubt or missing_code(table, column, rows.values()):
             context.raise_or_defer(doubt)
             context.note(f"{table.path.name}: the covariate '{column}' is left out until that is corrected.")
             del covariates[column]
@@ -119,7 +119,7 @@ def _thousands_point(
     return None
 
 
-def _missing_code(table: InputTable, column: str, rows: Iterable[int]) -> InputError | None:
+def missing_code(table: InputTable, column: str, rows: Iterable[int]) -> InputError | None:
     """Returns the error for a number such as -99 that looks like a code for a missing value, or None.
 
     Such a number is in doubt only where it lies well outside the range of the column's ordinary values.
