@@ -15,9 +15,9 @@ from slantwise.pipeline.call_tracker import CallTracker
 from slantwise.providers.base import Endpoint, Request
 from slantwise.store.calls import Stored
 
-_LEAST_ENTAILED, _LEAST_CONTRADICTED = 0.5, 0.99
+_LEAST_ENTAILED, _LEAST_CONTRADICTED = 0.7, 0.99
 _PASSAGE_BYTES = 300
-_MOST_PASSAGES = 3
+_MOST_PASSAGES = 2
 _SENTENCE = re.compile(r"[^\n]+?(?:[.!?]+(?=\s)|[。！？]+|$)", re.MULTILINE)
 _TERM = re.compile(r"(?=([\u2e80-\u9fff]{2}))|\b([^\W_\u2e80-\u9fff]{4,5})")
 _REPORTED = re.compile(
