@@ -46,7 +46,7 @@ class _Reading(NamedTuple):
     characters: int
 
 
-_HOSTED, _LOCAL = _Reading(30, 2000), _Reading(10, 500)
+_HOSTED, _LOCAL = _Reading(30, 2000), _Reading(8, 400)
 
 
 class _Pair(NamedTuple):
@@ -118,7 +118,7 @@ class Discoverer:
         elif not pairs:
             method.state = DiscoveryState.NO_PAIRS
         elif reply := tracker.fetch(Request(method.proposer, (("user", self._prompt(pairs)),), STAGE))[1]:
-            self._adopt(pairs, read_themes(reply.text, method.options.discover))
+            self._adopt(pairs, read_themes(reply.text, method.options.discover, reply.outcome == Status.TRUNCATED))
         if method.state is not DiscoveryState.WAITING:
             return Step(())
         return Step(tracker.ready, tracker.later, may_grow=True, goes_first=True)
