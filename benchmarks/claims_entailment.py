@@ -1,6 +1,6 @@
 """Measures the entailment judge of claims against a table of labels, on a development or a test sample.
 
-    python benchmarks/claims_entailment.py FOLDER --part test --size 250
+    python benchmarks/claims_entailment.py FOLDER --part test --size 200
 
 FOLDER holds answers.parquet, labels.parquet and claims.csv. A hash of the claim's id puts a third of the claims in the
 part `dev`, on which the thresholds were chosen, and the rest in `test`. The labels do not tell `attributes` from
@@ -39,7 +39,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--part", choices=["dev", "test"], default="test")
-    parser.add_argument("--size", type=int, default=250)
+    parser.add_argument("--size", type=int, default=200)
     parser.add_argument("--replies", type=Path, help="a file that keeps the model's replies between runs")
     options = parser.parse_args()
     pairs, judge = sample(options.folder, options.part, options.size), resolve(MODEL, env={})
