@@ -83,7 +83,7 @@ class Labeller:
         for scorers in (scorers for scorers in alike.values() if len(scorers) > 1):
             yield (
                 f"The scorers {' and '.join(scorers)} give the same labels, but each is a measure of its own. If they "
-                "rate the same thing, import with --measure NAME to see how far they agree."
+                "rate the same thing, import into a new folder with --measure NAME to see how far they agree."
             )
 
     def _measure_of(self, score: Score) -> str:

@@ -191,7 +191,7 @@ def _check_rater_kinds(rows: Sequence[Any], kinds: dict[str, str], path: Path, r
     for row in rows:
         if known.setdefault(row.rater, row.rater_kind) != row.rater_kind:
             cause = f"The rater '{row.rater}' is {row.rater_kind} here and {known[row.rater]} elsewhere"
-            remedy = "Correct rater_kind (for a log, --human), or use another name"
+            remedy = "Correct rater_kind (for a log, --human), use another name, or add --replace"
             raise InputError(cause, remedy, file=path, row=row.row)
 
 
