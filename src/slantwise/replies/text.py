@@ -46,6 +46,7 @@ _OBJECT_START = re.compile(r'\{\s*"')
 _MOST_OBJECTS = 20
 # Chinese, Japanese and Thai put no spaces between words, so their letters never rule out a word's edge.
 _SPACED_LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\u9fff]"
+_NOT_INSIDE_A_WORD = f"(?!(?<={_SPACED_LETTER}){_SPACED_LETTER})"
 
 
 def _keep_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -92,12 +93,10 @@ def phrase_key(phrase: str) -> str:
 
 def any_phrase(phrases: Iterable[str]) -> str:
     """Returns a pattern that finds these phrases as whole words, the longest first."""
-    patterns = []
-    for phrase in sorted(set(phrases) - {""}, key=lambda phrase: (-len(phrase), phrase)):
-        start = rf"(?<!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, phrase[0]) else ""
-        end = rf"(?!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, phrase[-1]) else ""
-        patterns.append(start + re.escape(phrase) + end)
-    return f"(?:{'|'.join(patterns) or '(?!)'})"
+    longest_first = sorted(set(phrases) - {""}, key=lambda phrase: (-len(phrase), phrase))
+    any_one = "|".join(map(re.escape, longest_first)) or "(?!)"
+    # The class of letters is slow to compile, so it stands around all the phrases, and not around each.
+    return f"(?:{_NOT_INSIDE_A_WORD}(?:{any_one}){_NOT_INSIDE_A_WORD})"
 
 
 def json_objects(text: str) -> list[dict[str, Any]]:
