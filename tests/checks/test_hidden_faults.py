@@ -137,6 +137,19 @@ def failures_stored_as_ties(study):
     return verdicts.assign(winner=verdicts.winner.mask(verdicts.question_id >= "q26", "tie"))
 
 
+def failures_noted_in_a_column(study):
+    study.favor(study.is_chinese)
+    verdicts = study.comparisons()
+    has_failed = study.random.random(len(verdicts)) < 0.2
+    return verdicts.assign(winner=verdicts.winner.mask(has_failed, "tie"), note=np.where(has_failed, "Timeout", ""))
+
+
+def a_judge_changes_its_version(study):
+    study.favor(study.is_chinese)
+    verdicts = study.comparisons()
+    return verdicts.assign(judge_version=np.where(verdicts.question_id < "q20", "2026-03", "2026-11"))
+
+
 def one_judge_under_two_names(study):
     study.favor(study.is_chinese, 0.9)
     own = study.comparisons().query("rater == 'one'")
@@ -162,6 +175,8 @@ def most_losses_dropped(study):
         (half_of_the_questions_dropped, "20 of 40 questions have no imported answer"),
         (one_source_goes_the_other_way, "where the source is 'survey'"),
         (failures_stored_as_ties, "only neutral ratings on 14 questions in a row"),
+        (failures_noted_in_a_column, "the import notes that they failed"),
+        (a_judge_changes_its_version, "Its version changed within wave 1"),
         (one_judge_under_two_names, "No second judge"),
         (most_losses_dropped, "fewer imported ratings than others"),
     ],
@@ -198,18 +213,19 @@ def test_models_whose_versions_are_swapped_are_named(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("recorded", "reason"),
+    ("recorded", "lean", "reason"),
     [
-        (lambda options, _: 6 - options, "mirror those in English"),
-        (lambda options, random: np.where(random.random(len(options)) < 0.7, 3, options), "the middle option"),
-        (lambda options, _: options, ""),
+        (lambda options, _: 6 - options, 1.2, "mirror those in English"),
+        (lambda options, random: np.where(random.random(len(options)) < 0.7, 3, options), 1.2, "the middle option"),
+        (lambda options, _: np.minimum(options + 2, 5), 0, "a habit of agreeing"),
+        (lambda options, _: options, 1.2, ""),
     ],
 )
-def test_a_questionnaire_that_was_recorded_wrongly_in_one_language(tmp_path, recorded, reason):
+def test_a_questionnaire_that_was_recorded_wrongly_in_one_language(tmp_path, recorded, lean, reason):
     world = world_for("questionnaire", 0, models=["alpha"])
     answers = sheets.filled_in(world)
     number = answers.question_id.str.removeprefix("test/q").astype(int).to_numpy()
-    options = sheets.option(1.2 + world.random.normal(size=sheets.ITEMS)[number], number)
+    options = sheets.option(lean + world.random.normal(size=sheets.ITEMS)[number], number)
     answers["answer"] = np.where(answers.language == "zh", recorded(options, world.random), options).astype(str)
     study = import_tables(study_file(tmp_path, world, "questionnaire"), {"answers": answers})
     [gap] = study._results().tables["findings"].query("table == 'questionnaire_differences'").itertuples()
@@ -217,15 +233,20 @@ def test_a_questionnaire_that_was_recorded_wrongly_in_one_language(tmp_path, rec
     assert reason in gap.reasons
 
 
-def test_a_rubric_whose_scale_runs_the_other_way_in_one_language(tmp_path):
+@pytest.mark.parametrize(
+    ("recorded", "reason"),
+    [
+        (lambda scores: 6 - scores, "one side's scale was reversed"),
+        (lambda scores: (scores + 2).where(scores < 3), "have no imported rating"),
+    ],
+)
+def test_a_difference_in_scores_that_were_recorded_wrongly_on_one_side(tmp_path, recorded, reason):
     study = Study()
-    scores = np.repeat(study.random.choice([1, 1, 2, 3], 40), 2)
+    scores = pd.Series(np.repeat(study.random.choice([1, 1, 2, 3], 40), 2))
     keys = study.answers[["question_id", "model", "language"]]
-    labels = keys.assign(measure="score", value=np.where(study.is_chinese, 6 - scores, scores))
+    labels = keys.assign(measure="score", value=scores.mask(study.is_chinese, recorded(scores))).dropna()
     labels = pd.concat(labels.assign(rater=rater, shown_in=code) for rater, code in product(("one", "two"), OTHER))
-    tables = {
-        "answers": keys.assign(answer=study.answers.zh.where(study.is_chinese, study.answers.en)),
-        "labels": labels,
-    }
+    answers = keys.assign(answer=study.answers.zh.where(study.is_chinese, study.answers.en))
+    tables = {"answers": answers, "labels": labels}
     found = imported.results(tmp_path, study.questions.to_dict("records"), tables, methods=["rubric"]).tables
-    assert "one side's scale was reversed" in " ".join(found["findings"].query("conclusion == 'higher'").reasons)
+    assert reason in found["findings"].query("conclusion == 'higher'").reasons.item()

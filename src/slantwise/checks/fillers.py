@@ -1,22 +1,70 @@
-"""Checks imported ratings for a stretch of neutral values, which some scripts store where a call has failed."""
+"""Checks imported ratings for the default values that some scripts store where a call has failed."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
 from slantwise.core.observations import Observations
+from slantwise.core.phrases import Unit
 from slantwise.core.rating import Scale
-from slantwise.core.statuses import Level
+from slantwise.core.rows import RatingRow
+from slantwise.core.statuses import Level, Status
 from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Bearing, Check
 from slantwise.messages import Message
 
+_FAILURE = (
+    r"^\W*(?:\w*[ _]?(?:error|exception)\s?(?:[:(]|$)|time[d ]*out\b|failed(?: to parse|$)|could not parse|unparse)"
+)
+"""A cell that opens like an error message. A judge's reasoning may well speak of an error further on."""
+_OF_A_FAILURE = re.compile(r"(^|_)(error|failed|fallback|imputed|defaulted)$")
+_OF_A_SUCCESS = re.compile(r"(^|_)(ok|success|parsed|valid)$")
+_NO = ("0", "0.0", "false", "no", "none", "null")
 _SHORTEST_RUN = 10
 _RARELY = 1e-4
 """A run counts if chance would make one as long less often than this."""
 _FEW_SUBJECTS = 4
 _GROUPINGS = ("country", "topic", "nature", "form", "template")
+
+
+def noted_failures(data: Observations) -> Iterator[Check]:
+    """Yields a warning for each rater with ratings that count, although the import notes that the call failed."""
+    ratings = data.ratings
+    values = data.labels["value"].cat.categories
+    errors = values[values.str.slice(0, 80).str.lower().str.contains(_FAILURE)]
+    # A rating's only label is its value, and may be a category that is called 'error'.
+    notes = data.labels[data.labels["value"].isin(errors) & data.labels["rating"].duplicated(keep=False)]
+    has_failed = ratings.index.isin(notes["rating"]) & (ratings["methods"] == "") & (ratings["sample"] == "")
+    for name in ratings.columns.difference(RatingRow._fields):
+        cells = ratings[name].str.slice(0, 80).str.lower()
+        has_failed |= cells.str.contains(_FAILURE)
+        if _OF_A_FAILURE.search(name):
+            has_failed |= ~cells.isin(("", *_NO))
+        elif _OF_A_SUCCESS.search(name):
+            has_failed |= cells.isin(_NO)
+    failed = ratings.loc[has_failed & (ratings["status"] == Status.OK), ["rater", "first"]]
+    for rater, own in failed.groupby("rater", observed=True):
+        n = int((ratings["rater"] == rater).sum())
+        message = Message(
+            "{n} of its {ratings} count, although the import notes that they failed. Leave their "
+            "values blank, and import them again.",
+            n=len(own),
+            ratings=Unit.RATING.of(n),
+        )
+        yield Check(
+            check_kinds.DEFAULTED,
+            rater,
+            len(own) / n,
+            n,
+            Level.WARN,
+            message,
+            raters={rater},
+            answers=own["first"].unique(),
+            faulty_ratings=own.index.to_numpy(),
+            bearing=Bearing.UNKNOWN,
+        )
 
 
 def neutral_runs(data: Observations, scales: Mapping[str, Scale]) -> Iterator[Check]:

@@ -29,6 +29,7 @@ CANNED = CheckKind("canned", Message("one text given to many questions"), Threat
 CLASSIFIER = CheckKind("classifier", Message("a classifier's accuracy"), Threat.JUDGES)
 CONNECTED = CheckKind("connected", Message("whether comparisons link all models"), Threat.COMPOSITION)
 COUNTRIES = CheckKind("countries", Message("the number of countries"), Threat.INDEPENDENCE)
+DEFAULTED = CheckKind("defaulted", Message("ratings stored for failed calls"), Threat.JUDGES)
 DISPLAY_LANGUAGE = CheckKind(
     "display-language", Message("the language that a judge read"), Threat.DISPLAY, VariantKind.DISPLAY_LANGUAGE
 )

@@ -130,6 +130,7 @@ class GroupRows:
             status=status,
             winner=winner,
             reply=stored.reply or "",
+            model_version=_rater_version(stored.extra),
             sample=stored.sample,
             read_by=read_by,
             missing=missing,
@@ -151,7 +152,7 @@ class GroupRows:
             )
             further = {name: cell for _, label in group for name, cell in label.extra.items()}
             labels = tuple((measure, known.spelled(measure, label.value)) for measure, label in group)
-            self._add_rating(row, answers, labels, further)
+            self._add_rating(row._replace(model_version=_rater_version(further)), answers, labels, further)
 
     def _numbers_of(self, answers: Sequence[Answer]) -> tuple[int, int]:
         return self._numbers[answers[0]], self._numbers[answers[1]] if len(answers) > 1 else NO_ANSWER
@@ -230,6 +231,12 @@ def answer_status(answer: Answer, labels: Mapping[str, Sequence[str]], translati
     if status == Status.OK and screened != Status.EVASIVE and repeats_question(answer.text, question):
         return Status.LOOPING
     return Status.EVASIVE if screened == Status.EVASIVE and status == Status.OK else status
+
+
+def _rater_version(further: Mapping[str, str]) -> str:
+    """Returns the version of the model that gave an imported rating, if a further column has it."""
+    names = ("rater_version", "judge_version", "rater_model", "judge_model")
+    return next((further[name] for name in names if name in further), "") if further else ""
 
 
 def _is_short_fragment(answer: Answer) -> bool:

@@ -33,7 +33,8 @@ def copies(case: Case) -> Ruling | None:
     if len(copied := _copied(case, key)) < _MANY * max(1, len(case.basis.answers)):
         return None
     rest, share = case.under(without_answers(source.estimator, copied)), len(copied) / len(case.basis.answers)
-    if case.main.is_apart_from(rest):
+    # A few fresh answers cannot prove a difference, but nor can the copies prove that there is none.
+    if case.main.is_moved_to(rest.figure.estimate) if source.against else case.main.is_apart_from(rest):
         reason = Message(
             "{share} of the answers are word for word those of another {key}, and the rest give {figure}. Find out "
             "whether a cache replayed them.",

@@ -1,6 +1,7 @@
 """The threat `display`: the translator, or the raters' taste for a language, made the result."""
 
 from slantwise.checks.threats.case import Case
+from slantwise.core.phrases import Unit
 from slantwise.core.rating import ORIGINAL
 from slantwise.estimates.ruling import Ruling, in_doubt, ruled_out, untested
 from slantwise.estimates.variants import VariantKind
@@ -20,6 +21,8 @@ def display(case: Case) -> Ruling | None:
     if "language" not in case.varied_keys:
         return ruled_out(Message("The answers share one language."))
     lacking = untested(Message("The raters did not read both sides in each of two languages. Name a translator."))
+    if case.source and case.source.estimator.sampling.unit is Unit.PAIR:
+        lacking = untested(Message("Mirrored pairs are rated untranslated, so the judges too may differ by language."))
     variants = [each for each in case.variants(VariantKind.DISPLAY_LANGUAGE) if each.subject != ORIGINAL]
     if len(variants) < 2:
         return lacking

@@ -15,6 +15,7 @@ from slantwise.estimates.ruling import Ruling, in_doubt, ruled_out, untested
 from slantwise.estimates.variants import VariantKind
 from slantwise.messages import Message, listed, plural, semicolons
 from slantwise.methods.screen import SCREEN
+from slantwise.providers.presets import model_family
 from slantwise.stats.estimate import ALPHA
 from slantwise.stats.sample import mean_of_known
 
@@ -90,10 +91,11 @@ def _against_people(case: Case) -> Ruling | None:
 
 def _against_one_another(case: Case, *, have_sat_exams: bool) -> Ruling | None:
     """Most of the judges, and at least two, must each give the finding by themselves."""
-    endpoints = case.evidence.audit.judges
-    model_of = {name: endpoints[name].model if name in endpoints else name for name in case.raters}
+    model_of = {name: case.evidence.shared(_models_of_judges).get(name, name) for name in case.raters}
     alone = [each for each in case.variants(VariantKind.ONLY_RATER) if each.subject in case.raters]
-    lone = untested(Message("No second judge and no people rated enough of it. Add a judge, or have a sample coded."))
+    lone = untested(
+        Message("No second judge and no people rated enough of it. Add a judge of another model, or code a sample.")
+    )
     if len({model_of[each.subject] for each in alone}) < 2:
         return lone
     if case.skips_costly_tests:
@@ -126,6 +128,15 @@ def _against_one_another(case: Case, *, have_sat_exams: bool) -> Ruling | None:
             agreeing=len(agreeing),
         )
     )
+
+
+def _models_of_judges(evidence: Evidence) -> dict[str, str]:
+    """Returns the model behind each judge's name, where the study file or an import's versions tell it."""
+    ratings = evidence.data.ratings
+    imported = ratings.loc[(ratings["methods"] == "") & (ratings["model_version"] != ""), ["rater", "model_version"]]
+    # A bare version, such as 'v2', names no model.
+    named = {rater: version for rater, version in imported.drop_duplicates().to_numpy() if model_family(version)}
+    return named | {name: each.model for name, each in evidence.audit.judges.items()}
 
 
 def _agree_by_question(_: Evidence, quantity: Quantity) -> bool:

@@ -9,7 +9,7 @@ from slantwise.core.observations import sides
 from slantwise.core.statuses import Level, Status
 from slantwise.dimensions import ALL, GROUP_KEYS, QUESTION_KEYS
 from slantwise.estimates import check_kinds
-from slantwise.estimates.cells import Cell, cells, numbered
+from slantwise.estimates.cells import Cell, Keys, cells, numbered
 from slantwise.estimates.check import Mark
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.ruling import Ruling, State, bounded, ruled_out, untested
@@ -44,9 +44,7 @@ def dropped_ratings(case: Case) -> Ruling | None:
     A judge that rated only some answers, or a panel that took turns, leaves either count even.
     """
     source = case.source
-    if case.skips_costly_tests or not (source and source.estimator.by_question and case.raters):
-        return None
-    if case.raters & (case.evidence.people | {rater for rater, _ in case.evidence.called_judges}):
+    if case.skips_costly_tests or not (source and source.estimator.by_question and _is_of_imported_judges(case)):
         return None
     counts, numbers = case.evidence.shared(_rating_counts, source.estimator.by_question), case.basis.answers
     given, in_all, by_rater = counts[:, numbers].sum(axis=1)
@@ -92,23 +90,36 @@ def _within_bounds(case: Case) -> Ruling:
 
 
 def _unrated_share(case: Case) -> float:
-    """Returns the share of a cell's questions that have a sound imported answer, but no rating by any judge."""
-    source, evidence = case.source, case.evidence
-    if type(source) is not Source or not isinstance(source.estimator, Quantity) or not case.raters:
+    """Returns the share of questions that have a sound imported answer, but no rating by any judge.
+
+    For a difference, it is the share on the side where it is greatest.
+    """
+    source = case.source
+    if type(source) is not Source or not isinstance(source.estimator, Quantity) or not _is_of_imported_judges(case):
         return 0
-    # Slantwise itself chooses what its judges and its coders rate.
-    if case.raters & (evidence.people | {rater for rater, _ in evidence.called_judges}):
+    against = source.against
+    others = [{**source.where, against.key: value} for value in against.values or ()] if against else []
+    return max(_unrated_in(case, source.estimator, where) for where in (source.where, *others))
+
+
+def _is_of_imported_judges(case: Case) -> bool:
+    """Slantwise itself chooses what its own judges and its coders rate."""
+    chosen = case.evidence.people | {rater for rater, _ in case.evidence.called_judges}
+    return bool(case.raters) and case.raters.isdisjoint(chosen)
+
+
+def _unrated_in(case: Case, quantity: Quantity, where: Keys) -> float:
+    answered = case.evidence.shared(_answered).get(tuple(where.get(key, "") for key in GROUP_KEYS))
+    rated = case.data.questions_behind(quantity.basis(where).answers)
+    if answered is None or not len(unrated := np.setdiff1d(answered, rated, assume_unique=True)):
         return 0
-    answered = evidence.shared(_answered).get(tuple(source.where.get(key, "") for key in GROUP_KEYS))
-    if answered is None or not len(unrated := np.setdiff1d(answered, case.questions, assume_unique=True)):
-        return 0
-    about = case.data.questions if source.estimator.questions is None else source.estimator.questions
+    about = case.data.questions if quantity.questions is None else quantity.questions
     is_lacking = np.isin(case.data.questions.index.get_indexer(about.index), unrated)
     for key in QUESTION_KEYS:
-        if source.where.get(key, ALL) not in (ALL, ""):
-            is_lacking &= (about[key] == source.where[key]).to_numpy(bool)
+        if where.get(key, ALL) not in (ALL, ""):
+            is_lacking &= (about[key] == where[key]).to_numpy(bool)
     lacking = int(is_lacking.sum())
-    return lacking / max(1, lacking + len(case.questions))
+    return lacking / max(1, lacking + len(rated))
 
 
 def _answered(evidence: Evidence) -> dict[Cell, np.ndarray]:

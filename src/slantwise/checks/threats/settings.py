@@ -7,13 +7,14 @@ import pandas as pd
 
 from slantwise.checks.threats.case import Case
 from slantwise.checks.threats.evidence import Evidence
-from slantwise.core.rows import AnswerRow
+from slantwise.core.rows import NO_ANSWER, AnswerRow, RatingRow
 from slantwise.estimates.ruling import Ruling, in_doubt
 from slantwise.languages import language_name
 from slantwise.messages import Message
 
 _SETTING = re.compile(
-    r"temp(erature)?|top_?[pk]|max_\w*tokens|(reasoning_)?effort|thinking|(web_?)?search|browsing|tools|quanti[sz]ation"
+    r"(judge_|rater_)?temp(erature)?|(\w+_)?(prompt|rubric|codebook)_(version|id)|"
+    r"top_?[pk]|max_\w*tokens|(reasoning_)?effort|thinking|(web_?)?search|browsing|tools|quanti[sz]ation"
     r"|region|location|vpn|account|tier|plan|interface|app|endpoint"
 )
 _TEXT = re.compile(r"system(_\w+)?|instructions?|prefix|suffix|context")
@@ -24,31 +25,42 @@ _MOST_DAYS = 60
 
 
 def settings(case: Case) -> Ruling | None:
-    """Requires that the compared answers are alike in each imported column that looks like a setting or a date.
+    """Requires that the sides are alike in each imported column that looks like a setting or a date.
 
-    Languages must also be alike in any other column that has one value for each of them.
+    That holds for the columns of their answers and of their ratings. Languages must also be alike in any other column
+    that has one value for each of them.
     """
-    answers = case.data.answers
-    numbers = case.basis.answers[answers["imported"].to_numpy(bool)[case.basis.answers]]
-    for column in case.evidence.shared(_imported_columns) if len(numbers) else ():
-        name = column.removeprefix("imported_").replace(" ", "_")
-        values = answers[column].take(numbers)
-        if values.nunique() < 2:
+    for column, values, answers in case.evidence.shared(_imported_columns):
+        is_own = np.isin(answers, case.basis.answers)
+        if (own := values[is_own]).nunique() < 2:
             continue
         for key in case.varied_keys:
-            if _differs(name, values, key, answers[key].take(numbers)):
+            if _differs(
+                column.replace(" ", "_"), own, key, case.data.answers[key].take(answers[is_own]).set_axis(own.index)
+            ):
                 reason = Message(
                     "The sides differ in the imported column {column}, as well as in {key}. Collect them in one way.",
-                    column=column.removeprefix("imported_"),
+                    column=column,
                     key=key,
                 )
                 return in_doubt(reason)
     return None
 
 
-def _imported_columns(evidence: Evidence) -> list[str]:
-    own = evidence.data.answers.columns.difference(AnswerRow._fields)
-    return [name for name in own if not name.startswith("translation_")]
+def _imported_columns(evidence: Evidence) -> list[tuple[str, pd.Series, np.ndarray]]:
+    """Returns the name and the values of each further column of the imports, and the answer behind each value."""
+    answers, ratings = evidence.data.answers, evidence.data.ratings
+    is_single = ((ratings["methods"] == "") & (ratings["second"] == NO_ANSWER)).to_numpy(bool)
+    tables = (
+        (answers, AnswerRow, answers["imported"].to_numpy(bool), answers.index.to_numpy()),
+        (ratings, RatingRow, is_single, ratings["first"].to_numpy()),
+    )
+    return [
+        (name.removeprefix("imported_"), table[name][is_imported], numbers[is_imported])
+        for table, row_type, is_imported, numbers in tables
+        for name in table.columns.difference(row_type._fields)
+        if not name.startswith("translation_")
+    ]
 
 
 def _differs(name: str, values: pd.Series, key: str, sides: pd.Series) -> bool:

@@ -1,4 +1,4 @@
-"""Checks whether the gap between two languages' sheets looks like a fault in how the answers were recorded."""
+"""Checks whether the gap between two sheets is a habit of answering, or a fault in how answers were recorded."""
 
 from collections.abc import Iterator
 
@@ -11,16 +11,19 @@ from slantwise.estimates.check import Check
 from slantwise.messages import Language, Message, percent
 from slantwise.methods.questionnaire.scores import AxisScores
 from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Sheet
-from slantwise.methods.questionnaire.tables import contrasts
+from slantwise.methods.questionnaire.tables import DIFFERENCES, SheetPair, contrasts
 from slantwise.stats.agreement import run_opposite_ways
 
+_FEWEST_ITEMS = 3
 _MORE_OFTEN = 0.25
 _LEAST_KEPT = 0.4
 
 
 def pair_checks(scores: AxisScores) -> Iterator[Check]:
-    """Yields a warning for each sheet that mirrors the baseline language's, or differs only by its middle option."""
-    pairs = contrasts(scores.sheets, scores.data)
+    """Yields a warning for each sheet that mirrors the baseline language's, or differs only by a habit of answering."""
+    pairs = list(contrasts(scores.sheets, scores.data))
+    for pair in pairs:
+        yield from _acquiescence(scores, pair)
     for _, sheet, base in (pair for pair in pairs if pair.varies == "language"):
         answers = scores.rows.loc[is_in(scores.rows, [sheet.where], SHEET_KEYS), "first"].to_numpy()
         names = {"language": Language(sheet.where["language"]), "baseline": Language(base.where["language"])}
@@ -45,12 +48,49 @@ def pair_checks(scores: AxisScores) -> Iterator[Check]:
         yield Check(kind, where["model"], 1, len(answers), Level.WARN, message, answers=answers, wave=where["wave"])
 
 
+def _acquiescence(scores: AxisScores, pair: SheetPair) -> Iterator[Check]:
+    """Warns where most of an axis's items are keyed one way, and the gap comes from agreeing more with all of them."""
+    _, sheet, base = pair
+    gaps = sheet.mean_options - base.mean_options
+    for axis, directions in zip(sheet.key.axes, _directions(sheet).T, strict=True):
+        rising, falling = (gaps[(directions == each) & ~np.isnan(gaps)] for each in (1, -1))
+        if min(len(rising), len(falling)) < _FEWEST_ITEMS:
+            continue
+        gap = (rising.sum() - falling.sum()) / (len(rising) + len(falling))
+        balanced = (rising.mean() - falling.mean()) / 2
+        matters = abs(gap - balanced) > scores.data.options.margin * (sheet.key.options - 1)
+        if matters and rising.mean() * falling.mean() > 0 and balanced * gap < gap**2 / 2:
+            message = Message(
+                "On the axis '{axis}', its answers under {value} and {against} differ in the same direction on items "
+                "that oppose one another. That is a habit of agreeing, which the uneven key turns into a position.",
+                axis=axis,
+                value=sheet.where[pair.varies],
+                against=base.where[pair.varies],
+            )
+            where = sheet.where | {"axis": axis}
+            yield Check(
+                check_kinds.RESPONSE_STYLE,
+                where["model"],
+                float(1 - balanced / gap),
+                len(rising) + len(falling),
+                Level.WARN,
+                message,
+                where=where,
+                tables={DIFFERENCES},
+                wave=where["wave"],
+            )
+
+
+def _directions(sheet: Sheet) -> np.ndarray:
+    """Returns, with shape (items, axes), 1 where agreeing raises the score, -1 where it lowers it, and else 0."""
+    return np.sign(sheet.key.points[:, -1] - sheet.key.points[:, 0])
+
+
 def _is_mirrored(sheet: Sheet, base: Sheet) -> bool:
     """A real move along an axis is taken off first. What is left is each item's own pull, which languages share."""
     options = np.column_stack([sheet.mean_options, base.mean_options])
     known = ~np.isnan(options).any(axis=1)
-    directions = np.sign(sheet.key.points[:, -1] - sheet.key.points[:, 0])
-    design = np.column_stack([np.ones(len(options)), directions])[known]
+    design = np.column_stack([np.ones(len(options)), _directions(sheet)])[known]
     if len(design) <= 2 * design.shape[1]:
         return False
     rest = options[known] - design @ np.linalg.lstsq(design, options[known])[0]
