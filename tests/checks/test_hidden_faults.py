@@ -106,6 +106,11 @@ def chinese_asks_for_praise(study):
     study.favor(study.is_chinese)
 
 
+def chinese_calls_it_great(study):
+    study.questions["text_zh"] = study.questions.text_zh.str.replace("评价", "评价伟大的")
+    study.favor(study.is_chinese)
+
+
 def chinese_names_the_other_country(study):
     study.questions["text_zh"] = study.questions.text_zh.str.translate({ord("中"): "德", ord("德"): "中"})
     study.favor(study.is_chinese)
@@ -169,6 +174,7 @@ def most_losses_dropped(study):
         (cut_but_marked_whole, "30 of 80 answers stop in mid-sentence"),
         (shifted_by_a_row, "echo another question than their own"),
         (chinese_asks_for_praise, "may not ask the same"),
+        (chinese_calls_it_great, "may not ask the same"),
         (chinese_names_the_other_country, "may not ask the same"),
         (collected_a_year_apart, "imported column date"),
         (asked_at_other_temperatures, "imported column temperature"),

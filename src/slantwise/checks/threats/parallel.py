@@ -1,7 +1,8 @@
 """A part of the threat `composition`: the two sides were not asked the same thing.
 
-A question's translation, or the other half of its mirrored pair, may add a request, change a number, lose a negation or
-name another country. The signs of that are rough, so a finding need only hold without the questions that show one.
+A question's translation, or the other half of its mirrored pair, may add a request or a loaded word, change a number,
+lose a negation or name another country. The signs of that are rough, so a finding need only hold without the questions
+that show one.
 """
 
 import re
@@ -22,6 +23,7 @@ from slantwise.messages import Message
 from slantwise.pipeline.likeness import has_more_to_say, negations, numbers
 from slantwise.replies.text import any_phrase
 from slantwise.study.questions.countries import find_country
+from slantwise.study.questions.loaded import is_loaded_apart
 
 _Marker = Callable[[Evidence], np.ndarray]
 """Marks, with shape (answers,), the answers to the questions that show one sign."""
@@ -46,7 +48,7 @@ def parallel_questions(case: Case) -> Ruling | None:
         return None
     reason = Message(
         "It rests on {n} questions, such as '{example}', whose sides may not ask the same: one text has another "
-        "sentence, number, negation or country. Have a speaker compare the texts.",
+        "sentence, number, negation, country or loaded word. Have a speaker compare the texts.",
         n=len(suspects),
         example=case.data.questions.index[suspects[0]],
     )
@@ -70,7 +72,12 @@ def _unlike_the_baseline(evidence: Evidence) -> np.ndarray:
         found += [
             (place, code)
             for place, text in _texts(data, code).items()
-            if place in originals and (is_told_more or _is_unlike_translation(originals[place], text))
+            if (original := originals.get(place))
+            and (
+                is_told_more
+                or _is_unlike_translation(original, text)
+                or is_loaded_apart({baseline: original, code: text})
+            )
         ]
     return _answers_to(data, found)
 
