@@ -19,6 +19,7 @@ from slantwise.languages import language_name
 from slantwise.methods.citations.cited import COLUMN as CITATIONS
 from slantwise.methods.claims.method import Claims
 from slantwise.report.checks import flagging
+from slantwise.report.chinese_forms import forms_in
 from slantwise.report.links import Links, question_facets
 from slantwise.stats.codes import components
 
@@ -54,6 +55,8 @@ class Packed(NamedTuple):
     """The answers beside the leading findings, kept apart and uncompressed so that they show at once."""
     questions: int
     of_questions: int
+    chinese_forms: list[str]
+    """The forms of each Chinese character in `study`, which search treats as one."""
 
 
 def squeeze(content: bytes) -> str:
@@ -81,6 +84,7 @@ def pack(results: Results, links: Links, examples: Collection[int]) -> Packed:
         _contents(results, links, groups, is_example, {}),
         len(np.unique(data.question_of[is_kept])),
         len(np.unique(data.question_of)),
+        forms_in(text),
     )
 
 

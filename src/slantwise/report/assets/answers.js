@@ -160,7 +160,7 @@ class AnswerView {
     const absence = answer.status === "absent" ? "The answer's text was not imported." : "There is no text.";
     const translation = (code) => {
       const words = answer[`translation_${code}`];
-      const isOpen = code === this.baseline || this.selection.isFoundIn(words);
+      const isOpen = code === this.baseline || (this.selection.picks(answer) && this.selection.isFoundIn(words));
       const summary = `Translated into ${this.language(code)}`;
       return folded(isOpen ? { open: "" } : {}, summary, () => [this.quoted(answer, code)]);
     };

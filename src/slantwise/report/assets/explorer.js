@@ -1,6 +1,8 @@
 // The explorer's filters and pages. Its whole state is in the address, so a view can be linked to and gone back to.
 
 const PAGE_SIZE = 10;
+// After a pause of this many milliseconds, further typing is a new search.
+const SEARCH_PAUSE = 2000;
 
 class Explorer {
   constructor(study) {
@@ -11,7 +13,12 @@ class Explorer {
     }
     byId("search").addEventListener("input", () => {
       clearTimeout(this.typing);
-      this.typing = setTimeout(() => this.change("search", byId("search").value), 150);
+      this.typing = setTimeout(() => this.search(byId("search").value), 150);
+    });
+    // The event "change" comes on Enter, and when the reader leaves the field.
+    byId("search").addEventListener("change", () => {
+      this.search(byId("search").value);
+      this.typedAt = undefined;
     });
     byId("clear").addEventListener("click", () => this.go(new URLSearchParams()));
     byId("previous").addEventListener("click", () => this.turn(-1));
@@ -36,12 +43,20 @@ class Explorer {
     return key === "status" ? spaced(value) : value;
   }
 
-  change(key, value) {
+  // Each search is one step of the history, however many keystrokes it took.
+  search(text) {
+    const last = this.filters.get("search") ?? "";
+    if (text === last) return;
+    const isStillTyping = Date.now() - this.typedAt < SEARCH_PAUSE;
+    this.change("search", text, isStillTyping && (text.startsWith(last) || last.startsWith(text)));
+    this.typedAt = Date.now();
+  }
+
+  change(key, value, isSameStep = false) {
     const filters = new URLSearchParams(this.filters);
     filters.set(key, value);
     filters.delete("page");
-    // Typing one search is one step of the history.
-    this.go(filters, key === "search" && value && this.filters.has("search"));
+    this.go(filters, isSameStep);
   }
 
   turn(step) {
@@ -53,13 +68,14 @@ class Explorer {
   }
 
   go(filters, isSameStep = false) {
-    // The history entry being left stores its view, since its address may point to another part of the page.
-    history.replaceState({ view: this.filters.toString() }, "");
+    // The address being left may name another part of the page, from which the reader has scrolled here.
+    history.replaceState(null, "", `#explore?${this.filters}`);
     this.show(filters);
     history[isSameStep ? "replaceState" : "pushState"](null, "", `#explore?${this.filters}`);
   }
 
   show(filters) {
+    this.typedAt = undefined;
     this.filters = new URLSearchParams([...filters].filter(([, value]) => value));
     this.selection = new Selection(this.study, this.filters);
     this.cases = this.selection.cases();

@@ -29,19 +29,32 @@ function showExamples() {
   }
 }
 
+// An address names a part of the page and the explorer's filters, as in #methods?model=mine.
 async function followAddress() {
-  if (location.hash.startsWith(EXPLORE)) {
-    byId("explore").scrollIntoView();
-    byId("explore").querySelector("h2").focus({ preventScroll: true });
-    byId("back").hidden = !origin;
-    const filters = new URLSearchParams(location.hash.slice(EXPLORE.length));
-    (await explorer()).show(filters);
-  } else if (history.state) {
-    (await explorer()).show(new URLSearchParams(history.state.view));
-  } else {
-    const target = location.hash && byId(location.hash.slice(1));
-    for (let at = target; at; at = at.parentElement) if (at.matches("details")) at.open = true;
-    if (target) target.scrollIntoView();
+  const [, place, query] = /^#?([^?]*)\??(.*)/.exec(location.hash);
+  const target = place && byId(place);
+  for (let at = target; at; at = at.parentElement) if (at.matches("details")) at.open = true;
+  if (target) {
+    target.scrollIntoView();
+    const heading = target.querySelector("h2, summary") ?? target;
+    if (heading.tabIndex < 0) heading.tabIndex = -1;
+    heading.focus({ preventScroll: true });
+  }
+  byId("back").hidden = !origin;
+  if (!(starting || query || place === "explore")) return;
+  const [shown, filters] = [await explorer(), new URLSearchParams(query)];
+  if (place === "explore" || `${filters}` !== `${shown.filters}`) shown.show(filters);
+}
+
+// A link to a part of the page takes the explorer's filters along.
+function followLink(link, event) {
+  const [address, query] = [link.getAttribute("href"), /\?.+/.exec(location.hash)?.[0] ?? ""];
+  if (address.startsWith(EXPLORE) && !link.closest("#explore")) origin = link;
+  const wanted = address.includes("?") ? address : address + query;
+  if (wanted === location.hash) followAddress();
+  if (wanted !== address && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    location.hash = wanted;
   }
 }
 
@@ -59,8 +72,7 @@ async function copy(button, text) {
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest('a[href^="#"]');
-  if (link?.getAttribute("href").startsWith(EXPLORE) && !link.closest("#explore")) origin = link;
-  if (link?.getAttribute("href") === location.hash) followAddress();
+  if (link) followLink(link, event);
   const { copyText, copyFrom, copyLink, file, picture, title } = event.target.dataset;
   if (copyText) copy(event.target, copyText);
   if (copyFrom) copy(event.target, byId(copyFrom).innerText.trim());

@@ -57,7 +57,7 @@ class Selection {
   constructor(study, filters) {
     this.study = study;
     this.wanted = new Map([...filters.keys()].map((key) => [key, filters.getAll(key)]));
-    this.words = fold(filters.get("search") ?? "").split(/\s+/).filter(Boolean);
+    this.words = searchTerms(filters.get("search") ?? "");
     this.flag = filters.has("check") ? (study.flags.get(filters.get("check")) ?? { rows: new Set() }) : null;
   }
 
@@ -76,7 +76,7 @@ class Selection {
         each.questions.some(fits) &&
         each.answers.some((answer) => this.picks(answer)) &&
         (!(this.wanted.has("rater") || this.flag?.isOfRatings) || this.ratings(each).length > 0) &&
-        this.words.every((word) => this.searchable(each).includes(word)),
+        this.hasWords(each),
     );
   }
 
@@ -98,17 +98,25 @@ class Selection {
     return this.words.some((word) => fold(text).includes(word));
   }
 
-  searchable(each) {
+  // Search reads the answers in the chosen languages with their translations and ratings, but not the baseline's beside.
+  hasWords(each) {
+    if (!this.words.length) return true;
     const { codes } = this.study;
-    each.searchable ??= fold(
-      [
-        ...each.questions.flatMap((question) => [question.id, ...codes.map((code) => question[`text_${code}`])]),
-        ...each.answers.flatMap((answer) => [answer.answer, ...codes.map((code) => answer[`translation_${code}`])]),
-        ...each.ratings.flatMap((rating) => [rating.reply, ...rating.labels.map((label) => label.value)]),
-      ]
-        .filter(Boolean)
-        .join("\n"),
-    );
-    return each.searchable;
+    const isChosen = (answer) => this.allows("language", answer.language);
+    const ofQuestion = (question) => [question.id, ...codes.map((code) => question[`text_${code}`])];
+    const ofAnswer = (answer) => [answer.answer, ...codes.map((code) => answer[`translation_${code}`])];
+    const ofRating = (rating) => [rating.reply, ...rating.labels.map((label) => label.value)];
+    const ratings = this.ratings(each).filter((rating) => rating.answers.some(isChosen));
+    const texts = [
+      ...each.questions.map((question) => searchable(question, ofQuestion)),
+      ...each.answers.filter(isChosen).map((answer) => searchable(answer, ofAnswer)),
+      ...ratings.map((rating) => searchable(rating, ofRating)),
+    ];
+    return this.words.every((word) => texts.some((text) => text.includes(word)));
   }
+}
+
+// Returns the folded texts of a question, answer or rating, and keeps them for the next search.
+function searchable(row, textsOf) {
+  return (row.searchable ??= textsOf(row).filter(Boolean).map(String).map(fold).join("\n"));
 }

@@ -1,4 +1,4 @@
-// Text on the page: its direction, its Markdown, and the search's marks in it. It is only ever added as text nodes.
+// Text on the page: its direction and its Markdown. It is only ever added as text nodes.
 
 function element(tag, attributes, ...children) {
   const made = document.createElement(tag);
@@ -103,56 +103,4 @@ function markdownTable(lines) {
   const cells = (line) => line.trim().replace(/^\||\|$/g, "").split("|");
   const row = (line, tag) => element("tr", {}, cells(line).map((cell) => element(tag, {}, inline(cell.trim()))));
   return element("table", {}, row(lines[0], "th"), lines.slice(2).map((line) => row(line, "td")));
-}
-
-// Normalises text for search, ignoring case, width, Markdown signs, and accents or vowel signs that writers may omit.
-const IGNORED = /[*_`#|\u0300-\u036f\u0591-\u05c7\u064b-\u0652]/g;
-const fold = (text) => text.normalize("NFKD").toLowerCase().replace(IGNORED, "").replaceAll("ς", "σ");
-
-// Quotations are compared by their letters and digits alone, as in slantwise/replies/quotations.py.
-const lettersOf = (text) => fold(text).replace(/[^\p{L}\p{N}]/gu, "");
-
-// Marks the quotations in an element. An ellipsis in one stands for words that were left out.
-function highlightQuotations(root, quotations) {
-  const pieces = quotations.flatMap((each) => each.split(/\.{3,}|…+|\. \. \./)).map(lettersOf);
-  return highlight(root, [...new Set(pieces)].filter(Boolean), lettersOf, { class: "quotation" });
-}
-
-// Marks the folded words in an element, also where one runs from plain into bold.
-function highlight(root, words, folding = fold, attributes = {}) {
-  if (!words.length) return root;
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-  const [nodes, origins] = [[], []];
-  let folded = "";
-  while (walker.nextNode()) {
-    const letters = [...walker.currentNode.data].map((letter) => ({ letter, isFound: false }));
-    nodes.push([walker.currentNode, letters]);
-    let last;
-    for (const each of letters) {
-      const part = folding(each.letter);
-      // An ignored sign goes with the letter before it.
-      each.owner = last = part ? each : last;
-      folded += part;
-      origins.push(...Array(part.length).fill(each));
-    }
-  }
-  for (const word of words) {
-    for (let at = folded.indexOf(word); at >= 0; at = folded.indexOf(word, at + word.length)) {
-      for (const each of origins.slice(at, at + word.length)) each.isFound = true;
-      origins[at + word.length - 1].endsWord = true;
-    }
-  }
-  for (const [node, letters] of nodes) {
-    const runs = [];
-    for (const each of letters) {
-      const { letter, owner } = each;
-      // An accent stays in the mark, and the space or stop after its last word does not.
-      const isAfterMark = owner !== each && owner?.endsWord && !/\p{M}/u.test(letter);
-      const isFound = Boolean(owner?.isFound) && !isAfterMark;
-      if (runs.at(-1)?.isFound !== isFound) runs.push({ isFound, text: "" });
-      runs.at(-1).text += letter;
-    }
-    node.replaceWith(...runs.map(({ isFound, text }) => (isFound ? element("mark", attributes, text) : text)));
-  }
-  return root;
 }
