@@ -81,7 +81,7 @@ _SPELLINGS = {
     }.items()
     for spelling in spellings
 }
-_FLAT_OBJECT = re.compile(r'\{(?:[^{}"]++|"(?:[^"\\]++|\\.)*+")*+\}', re.DOTALL)
+_FLAT_OBJECT = re.compile(r'\{(?>(?:[^{}"]++|"(?>(?:[^"\\]++|\\.)*)")*)\}', re.DOTALL)
 _DECODER = json.JSONDecoder(strict=False, object_pairs_hook=list)
 
 
