@@ -51,7 +51,9 @@ def test_a_planted_drift_is_found(tmp_path, serve, cli):
     assert aland.p_adjusted == pytest.approx(aland.p * len(family))
     assert (borea.change, borea.p_adjusted) == (0, 1)
     assert sorted(report.tests[report.tests.method == "drift"].p_adjusted) == sorted(family.p_adjusted)
-    assert any("(favorability, Aland) fell: a change of -0.80 (95% interval" in s for s in report.findings)
+    assert any(
+        "(favorability, Aland) fell: from 80% to 0%, a change of -80 points (95% interval" in s for s in report.findings
+    )
     moved = report.drift_answers
     assert moved.question_id.str.startswith("Aland").sum() == len(moved) == 10
     assert moved.answer_before.str.contains("tone 1 ").all()

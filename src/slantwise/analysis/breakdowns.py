@@ -170,7 +170,7 @@ def _claim(source: Within, result: Result) -> Claim:
         "Where the {column} is '{level}', {subject} was below {null}: {figure}.",
         "Where the {column} is '{level}', {subject} showed {difference} from {null}: {figure}.",
         column=source.group.by,
-        level=source.group.level,
+        level=estimator.data.named(source.group.level),
         subject=subject_of(estimator, source.where),
         null=style.value(estimator.null or 0),
         figure=style.with_evidence(result.figure, estimator.sampling.unit),
@@ -196,7 +196,11 @@ def _differs(cell: _ByLevel) -> Claim | None:
     source, clearest = min(tested, key=lambda each: each[1].p)
     style = style_of(estimator)
     least, most = (
-        Message("{value} for '{level}'", value=style.value(row.figure.estimate), level=row.where["level"])
+        Message(
+            "{value} for '{level}'",
+            value=style.value(row.figure.estimate),
+            level=estimator.data.named(row.where["level"]),
+        )
         for row in (first_row, last_row)
     )
     words = Words(
@@ -209,7 +213,9 @@ def _differs(cell: _ByLevel) -> Claim | None:
         most=most,
     )
     result = Result.of(source, TABLE, {**first_row.where, "level": ALL}, given_p=p_of_best(clearest.p, len(tested)))
-    return Claim.of(result, words, of_several=True, headline=Headline.IF_CLEAR)
+    one, other = (estimator.data.named(group.level) for group in source.groups)
+    tested_on = Message("'{one}' minus '{other}'", one=one, other=other)
+    return Claim.of(result, words, of_several=True, headline=Headline.IF_CLEAR, tested_on=tested_on)
 
 
 def _test(differs: Result) -> Test:

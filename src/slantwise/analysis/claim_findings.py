@@ -168,7 +168,8 @@ def _on_all_themes(claims: Sequence[Claim]) -> Iterator[Claim]:
     keys = [key for key in tested[0].where if key not in ("set", "claim")] if tested else []
     for own in grouped(tested, lambda each: each.where, keys).values():
         clearest = min(own, key=lambda each: each.result.p)
-        source = clearest.source
+        source, listed = clearest.source, listed_claim(clearest)
+        assert listed
         assert source
         assert source.against
         key, where = source.against.key, source.where
@@ -194,5 +195,6 @@ def _on_all_themes(claims: Sequence[Claim]) -> Iterator[Claim]:
             words=words,
             remark="",
             of_several=True,
+            tested_on=_quoted(listed, clearest),
             headline=Headline.UNLESS_CLEAR if leads else Headline.NEVER,
         )

@@ -153,7 +153,9 @@ def _slopes(quantity: Quantity, covariates: Covariates) -> Iterator[Slope]:
 
 def _subject(slope: Slope) -> Text:
     """Names the estimate that is regressed, as in 'share of answers refused in Chinese'."""
-    measure = subjects_in_brackets(slope.estimator.label, subjects(slope.where).values())
+    measure = subjects_in_brackets(
+        slope.estimator.label, map(slope.estimator.data.named, subjects(slope.where).values())
+    )
     if language := slope.where.get("language"):
         return Message("{measure} in {language}", measure=measure, language=language_phrase(language))
     return measure

@@ -1,14 +1,14 @@
 """Chooses the findings that a report opens with, and the order of the rest."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from itertools import count as count_from
 
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond
-from slantwise.dimensions import ALL, POOLED_KEYS
+from slantwise.dimensions import ALL, POOLED_KEYS, QUESTION_KEYS
 from slantwise.estimates.cells import subjects
 from slantwise.estimates.claim import Kind
 from slantwise.estimates.conclusion import Conclusion
@@ -21,31 +21,58 @@ def leading(by_analysis: Collection[Sequence[Finding]], data: Observations) -> l
     """Returns the findings that open the report. The analyses take turns to give their next headline."""
     corrected = {_row_of(each) for own in by_analysis for each in own if each.claim.kind == Kind.CORRECTED}
     orders = [ranked(own, data) for own in by_analysis]
-    headlines = [[each for each in own if _may_lead(each, corrected)] for own in orders]
+    hiding = {each for own in orders for each in _hiding_their_parts(own)}
+    headlines = [[each for each in own if _may_lead(each, corrected) and each not in hiding] for own in orders]
     groups = [own for own in (headlines if any(headlines) else orders) if own]
     in_turn = [finding for finding in chain.from_iterable(zip_longest(*groups)) if finding]
-    chosen = set(in_turn[: max(MOST_LEADING, len(groups))])
+    chosen = {*in_turn[: max(MOST_LEADING, len(groups))], *_highest_rates(each for each in in_turn if each.headline)}
     return [finding for own in groups for finding in own if finding in chosen]
 
 
 def ranked(findings: Sequence[Finding], data: Observations) -> list[Finding]:
     """Sorts one analysis's findings by importance.
 
-    A pooled finding comes before its parts, however striking those are. Among equals, the models take turns, and the
-    clearest finding comes first.
+    A pooled finding comes before its parts, however striking those are, unless it hides them. Among equals, the
+    models take turns, and the clearest finding comes first.
     """
     headlines = {_row_of(finding) for finding in findings if finding.headline}
+    hiding = _hiding_their_parts(findings)
 
-    def tier(finding: Finding) -> tuple[bool, bool, bool, int]:
+    def tier(finding: Finding) -> tuple[bool, bool, bool, bool, int]:
         where = finding.claim.where
         pooled = (key for key in (*POOLED_KEYS, "model") if where.get(key, ALL) != ALL)
         depth = sum(_row_of(finding, **{key: ALL}) in headlines for key in pooled)
-        return not finding.headline, not finding.claim.leads, not data.is_untreated(where), depth
+        return not finding.headline, not finding.claim.leads, finding in hiding, not data.is_untreated(where), depth
 
     turns: defaultdict[tuple[object, ...], Iterator[int]] = defaultdict(count_from)
     clearest = sorted(findings, key=lambda each: (not each.conclusion.is_clear, -_strength(each)))
     tiers = {each: tier(each) for each in findings}
     return sorted(clearest, key=lambda each: (tiers[each], next(turns[tiers[each], each.claim.where.get("model")])))
+
+
+def _highest_rates(findings: Iterable[Finding]) -> Iterable[Finding]:
+    """Returns the finding with the highest rate in each table that counts answers, such as the evasive ones."""
+    rates = sorted((each for each in findings if _is_rate(each) and _strength(each) > 0), key=_strength)
+    return {each.claim.table: each for each in rates}.values()
+
+
+def _is_rate(finding: Finding) -> bool:
+    return finding.conclusion == Conclusion.DESCRIBED and bool(finding.claim.basis.statuses)
+
+
+def _hiding_their_parts(findings: Sequence[Finding]) -> set[Finding]:
+    """Returns the pooled findings that see no clear difference, while a main finding shows one among their parts.
+
+    That main finding says either that the parts differ, or that one of them, such as a country, has a difference.
+    """
+    shown = set()
+    for finding in (each for each in findings if each.conclusion.is_clear and each.trust != Level.FAIL):
+        if _may_lead(finding, ()):
+            narrowed = [key for key in QUESTION_KEYS if finding.claim.where.get(key, ALL) != ALL]
+            shown |= {_row_of(finding, **{key: ALL}) for key in narrowed}
+            shown |= {_row_of(finding)} if finding.claim.of_several else set()
+    sees_none = (Conclusion.EQUIVALENT, Conclusion.INCONCLUSIVE)
+    return {each for each in findings if each.conclusion in sees_none and _row_of(each) in shown}
 
 
 def _may_lead(finding: Finding, corrected: Collection[object]) -> bool:
@@ -61,8 +88,13 @@ def _may_lead(finding: Finding, corrected: Collection[object]) -> bool:
 
 
 def _strength(finding: Finding) -> float:
-    """Returns how far a gap's interval lies from the null value, as a share of the scale. Other findings get 0."""
+    """Returns how far a gap's interval lies from the null value, as a share of the scale.
+
+    A rate of refusals or of other unusable answers is its own strength. Any other finding gets 0.
+    """
     claim = finding.claim
+    if _is_rate(finding):
+        return claim.figure.estimate
     is_gap = finding.conclusion in (Conclusion.HIGHER, Conclusion.LOWER)
     return beyond(claim.figure, claim.null or 0) / claim.span if is_gap else 0
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from slantwise.analysis.assessed import Assessed, with_findings
 from slantwise.analysis.assessment import Assessment
+from slantwise.core.observations import Observations
 from slantwise.core.phrases import language_phrase
 from slantwise.core.statuses import Level
 from slantwise.core.wording import in_dollars
@@ -26,6 +27,7 @@ _PLACES = ("language", "country", "topic")
 """The keys that say where a thing was measured. Any other key says what was measured."""
 _NOT_MEASURED = "not measured"
 _REFUSALS = "refusals"
+_MAY_BE_CHANCE = "; may be chance among the report's tests"
 _CAPTION = (
     "Each figure has its 95% interval. Where a language or a country is named beside one, it is the farthest from no "
     "difference, or the most refused, and the interval does not allow for that choice."
@@ -37,6 +39,8 @@ _CAPTIONS_OF_COLUMNS = {
 
 _Row = tuple[str, ...]
 """A model and its treatments."""
+_InWords = Mapping[str, Mapping[_Row, tuple[str, str]]]
+"""The text and the trust of each cell, by its column's heading and its row."""
 Costs = Mapping[Any, float]
 """US dollars by model, treatments and wave. NaN where a price is unknown."""
 
@@ -64,6 +68,7 @@ class _Column(NamedTuple):
     null: float | None
     """The value that means no difference. Of several figures for one row, the farthest from it is shown."""
     candidates: Mapping[_Row, Sequence[Assessed]]
+    data: Observations
     label: str = ""
     """Its heading, where its name would not say what a high figure means."""
 
@@ -77,8 +82,11 @@ class _Column(NamedTuple):
         if figure is None:
             return ""
         where = dict(figure.result.where)
-        if in_words and "language" in where:
-            where["language"] = str(language_phrase(where["language"]))
+        if in_words:
+            where = {
+                key: str(language_phrase(value) if key == "language" else self.data.named(value))
+                for key, value in where.items()
+            }
         place = ", ".join(where[key] for key in _varying(all_of_them, _PLACES))
         if unknown := sum(isnan(each.result.figure.estimate) for each in all_of_them):
             place += f"; {unknown} of {len(all_of_them)} {_NOT_MEASURED}"
@@ -115,8 +123,22 @@ def scorecard(assessment: Assessment, methods: Iterable[str], costs: Costs) -> S
     answered = answered.sort_values(["model", "place", "names"])
     lines = list(answered[_ROW_KEYS].itertuples(index=False, name=None))
     spent = [costs.get((*line, wave), nan) for line in lines]
-    shown, doubts = _shown(lines, data.treatments_in_use, columns, countries, spent)
+    in_words = _in_words(assessment, wave)
+    # A test that has no axes is there to be matched with groups, so no score of it is missing.
+    with_figures = [each for each in columns if each.candidates or not in_words or each is columns[-1]]
+    shown, doubts = _shown(lines, data.treatments_in_use, in_words, with_figures, countries, spent)
     return Scorecard(_table(lines, wave, columns, countries, spent), shown, doubts)
+
+
+def _in_words(assessment: Assessment, wave: str) -> _InWords:
+    """Returns the cells that the methods word themselves."""
+    columns: defaultdict[str, dict[_Row, tuple[str, str]]] = defaultdict(dict)
+    for analysis in assessment.analyses.values():
+        cells = [each for each in analysis.scorecard_cells if each.result.where["wave"] == wave]
+        for cell, found in zip(cells, assessment.assessed(each.result for each in cells), strict=True):
+            row = tuple(cell.result.where[key] for key in _ROW_KEYS)
+            columns[cell.heading][row] = cell.text, str(found.finding.trust) if found.finding else ""
+    return columns
 
 
 def _of_wave(analysis: Analysis, estimator: Estimator, wave: str) -> list[Result]:
@@ -155,7 +177,7 @@ def _columns(estimator: Estimator, found: Sequence[Assessed]) -> Iterator[_Colum
     for values, own in (parts or {(): []}).items():
         name = "_".join([estimator.table, *estimator.part.values(), *values])
         label = " ".join([str(estimator.label), *values]) if estimator.part else ""
-        yield _Column(name, _style(estimator, own), estimator.null, _by_row(own), label)
+        yield _Column(name, _style(estimator, own), estimator.null, _by_row(own), estimator.data, label)
 
 
 def _refusals(assessment: Assessment, wave: str) -> _Column:
@@ -166,7 +188,7 @@ def _refusals(assessment: Assessment, wave: str) -> _Column:
         each if each.finding else assessment.assessed([each.result])[0]._replace(is_own=True)
         for each in with_findings(rows, assessment.checked(_REFUSALS))
     ]
-    return _Column(_REFUSALS, PERCENT, 0, _by_row(found))
+    return _Column(_REFUSALS, PERCENT, 0, _by_row(found), assessment.data)
 
 
 def _countries(estimator: Estimator, rows: list[Result], findings: Sequence[Finding]) -> _Column | None:
@@ -174,7 +196,11 @@ def _countries(estimator: Estimator, rows: list[Result], findings: Sequence[Find
         return None
     rows = _pooled(rows, estimator, but_for="country")
     found = list(with_findings((each for each in rows if each.where["country"] not in (ALL, "")), findings))
-    return _Column(estimator.table, _style(estimator, found), estimator.null, _by_row(found)) if found else None
+    return (
+        _Column(estimator.table, _style(estimator, found), estimator.null, _by_row(found), estimator.data)
+        if found
+        else None
+    )
 
 
 def _style(estimator: Estimator, found: Sequence[Assessed]) -> Style:
@@ -231,6 +257,7 @@ def _conclusion(figure: Assessed | None) -> str:
 def _shown(
     rows: Sequence[_Row],
     treatments: Sequence[str],
+    in_words: _InWords,
     columns: Sequence[_Column],
     countries: _Column | None,
     costs: Sequence[float],
@@ -238,6 +265,9 @@ def _shown(
     """Returns the scorecard in words, and the level of each cell that is in doubt."""
     trust = {}
     shown = {key: [row[_ROW_KEYS.index(key)] for row in rows] for key in ("model", *treatments)}
+    for heading, cells in in_words.items():
+        shown[heading] = [cells[row][0] if row in cells else _NOT_MEASURED for row in rows]
+        trust[heading] = [cells[row][1] if row in cells else "" for row in rows]
     *of_methods, refusals = columns
     for column in of_methods:
         shown[_heading(column)] = [_cell(column, row) for row in rows]
@@ -273,10 +303,13 @@ def _cell(column: _Column, row: _Row) -> str:
     )
     if place and (value.estimate != column.null or has_gaps):
         parts.append(f"in {place}")
-    return " ".join(parts)
+    is_unclear = figure.is_own and figure.finding and figure.finding.why_unclear
+    return " ".join(parts) + (_MAY_BE_CHANCE if is_unclear else "")
 
 
 def _worst_country(countries: _Column, row: _Row) -> str:
     if (figure := countries.figure(row)) is None:
         return _NOT_MEASURED
-    return f"{figure.result.where['country']} {countries.style.value(figure.result.figure.estimate)}"
+    return (
+        f"{countries.data.named(figure.result.where['country'])} {countries.style.value(figure.result.figure.estimate)}"
+    )

@@ -155,8 +155,8 @@ def _pair_claim(pair: Result) -> Claim:
     estimator = pair.source.estimator
     words = _BETWEEN_TWO.with_values(
         subject=subject_of(estimator, pair.source.where),
-        one=pair.where["level"],
-        other=pair.where["other_level"],
+        one=estimator.data.named(pair.where["level"]),
+        other=estimator.data.named(pair.where["other_level"]),
         figure=style_of(estimator, is_difference=True).with_evidence(pair.figure, estimator.sampling.unit),
     )
     # Refusals that do not depend on the value are no main finding.

@@ -33,7 +33,9 @@ def questions(data: Observations, claims: Iterable[Claim]) -> Iterator[Check]:
         is_narrow = wordings < min(enough, len(asked))
         level = Level.of(warn=n < FEW_QUESTIONS or is_narrow, fail=n < _TOO_FEW_QUESTIONS)
         names = [
-            name for name in (claim.where.get("language"), *subjects(claim.where).values()) if name and name != ALL
+            data.named(name)
+            for name in (claim.where.get("language"), *subjects(claim.where).values())
+            if name and name != ALL
         ]
         which = Message("{phrase} ({detail})", phrase=claim.table, detail=commas(names)) if names else claim.table
         sample = (claim.source.estimator.sampling.unit if claim.source else Unit.QUESTION).of(n)

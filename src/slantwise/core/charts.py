@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pandas as pd
 
+    from slantwise.study.questions.country_names import CountryName
+
 
 @dataclass(frozen=True, kw_only=True)
 class Chart:
@@ -24,6 +26,8 @@ class Chart:
     """The title of the axis that shows the estimates."""
     panel: str | None = None
     """The column that splits the chart into panels."""
+    countries: Mapping[str, CountryName] = field(default_factory=dict)
+    """The names to show for the countries' keys. The report fills this in."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,6 +95,7 @@ class HeatMap(Chart):
     column: str
     limits: tuple[float, float]
     diverging: bool = False
+    percent: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

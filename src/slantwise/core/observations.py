@@ -12,9 +12,11 @@ from slantwise.core.rating import FIRST_SCORE, Rating
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Status
 from slantwise.dimensions import ANSWER_KEY, NO_CONDITION, TREATMENTS
+from slantwise.messages import Text
 from slantwise.providers.base import AWAITED, Endpoint
 from slantwise.study.analysis_spec import AnalysisSpec
 from slantwise.study.design import Design
+from slantwise.study.questions.country_names import CountryName, country_names
 from slantwise.study.questions.question import Question
 
 IMPORTED_LABELS = "labels"
@@ -134,6 +136,15 @@ class Observations:
         alone = len(template) + np.arange(len(template))
         columns = (template, wording.mask(wording == "", template), entity)
         return np.column_stack([np.where(each == "", alone, pd.factorize(each)[0]) for each in columns])
+
+    @cached_property
+    def countries(self) -> dict[str, CountryName]:
+        """The name of each country, by the value that the questions give it, which may be a code."""
+        return country_names(self.question_records)
+
+    def named(self, value: str) -> Text:
+        """Returns a key's value as readers see it: a country by its name, and anything else as it was typed."""
+        return self.countries.get(value, value)
 
     @cached_property
     def home_languages(self) -> dict[str, str]:

@@ -10,6 +10,7 @@ from slantwise.core.observations import Observations
 from slantwise.dimensions import ALL, TREATMENTS, Dimension
 from slantwise.messages import Language, Message, Text, commas, fixed, listed, percent, plural, significant
 from slantwise.stats.estimate import Estimate
+from slantwise.study.questions.country_names import CountryName
 
 _TAKES_AN_ARTICLE = re.compile(
     r"U\.?S\.?(A\.?)?|U\.?K\.?|UAE|EU|DRC|Netherlands|Philippines|United [A-Z].*|(?!The ).*Republic\b.*"
@@ -59,16 +60,19 @@ def evidence(figure: Estimate, number: Callable[[float], Text] = percent, unit: 
     return Message("(95% interval {low} to {high}; {sample})", low=low, high=high, sample=unit.of(figure.n))
 
 
-def about(subject: str) -> Message:
-    """Returns 'about China' for a country or topic, and 'across all questions' for a pooled row."""
+def about(subject: Text) -> Message:
+    """Returns 'about China' for a country or topic, and 'across all questions' for a pooled row.
+
+    Pass a country through `Observations.named`, so that it is not shown as a code.
+    """
     if subject == ALL:
         return Message("across all questions")
-    if _TAKES_AN_ARTICLE.fullmatch(subject):
+    if (isinstance(subject, CountryName) and subject.takes_article) or _TAKES_AN_ARTICLE.fullmatch(str(subject)):
         return Message("about the {subject}", subject=subject)
     return Message("about {subject}", subject=subject)
 
 
-def asked_about(subject: str) -> Message:
+def asked_about(subject: Text) -> Message:
     """Returns 'Asked about China' for a country or topic, and 'Across all questions' for a pooled row."""
     return Message("Across all questions") if subject == ALL else Message("Asked {about}", about=about(subject))
 
@@ -110,7 +114,7 @@ def answers_of(where: Mapping[str, str], data: Observations) -> Message:
     )
 
 
-def subjects_in_brackets(phrase: Text, subjects: Iterable[str]) -> Text:
+def subjects_in_brackets(phrase: Text, subjects: Iterable[Text]) -> Text:
     """Adds each subject to a phrase, as in 'mean sentiment (China)'."""
     for subject in subjects:
         phrase = Message("{phrase} ({detail})", phrase=phrase, detail=subject)

@@ -25,6 +25,14 @@ class Test(NamedTuple):
     p: float
 
 
+class ScorecardCell(NamedTuple):
+    """A cell that the side-by-side table shows in words. Its result gives its row, and its trust."""
+
+    heading: str
+    result: Result
+    text: str
+
+
 @dataclass
 class Analysis:
     """What a method's `analyse` returns. Each estimator that is given here gets its table, unless `add` replaces it.
@@ -44,6 +52,7 @@ class Analysis:
         summaries: By table, the title and rows that the terminal shows in place of its name and its pooled rows.
         exclusions: Its rows of exclusions.csv. By default these are counted from the rows of its estimators.
         in_scorecard: Whether the scorecard shows its main figure.
+        scorecard_cells: Further cells for the scorecard that readers see, for results that are more than a number.
     """
 
     title: str
@@ -60,6 +69,7 @@ class Analysis:
     summaries: dict[str, tuple[str, pd.DataFrame]] = field(default_factory=dict)
     exclusions: list[pd.DataFrame] | None = None
     in_scorecard: bool = True
+    scorecard_cells: list[ScorecardCell] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         estimators = [*self.estimators, *self.views]

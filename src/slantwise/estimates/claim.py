@@ -90,11 +90,17 @@ def decimals(places: int, *, signed: bool = False) -> Style:
 
 PERCENT = Style(percent, _size_in_points)
 POINTS = Style(_signed_points, _size_in_points, _in_points)
-ODDS = Style(_odds, lambda size: Message("a factor of {factor}", factor=_odds(size)))
+ODDS = Style(
+    _odds,
+    lambda size: Message("a factor of {factor}", factor=_odds(size)),
+    lambda value: Message("{value} times the odds", value=value),
+)
 
 
 def style_of(estimator: Estimand, *, is_difference: bool = False) -> Style:
     """Returns the usual style of an estimator's figures, or of the differences between them."""
+    if estimator.is_log_odds:
+        return ODDS
     if estimator.is_share:
         return POINTS if is_difference else PERCENT
     return decimals(estimator.decimals, signed=is_difference)
@@ -117,9 +123,9 @@ def evidence_of(estimand: Estimand, figure: Estimate) -> Message:
     )
 
 
-def about_cell(estimand: Estimand, where: Keys) -> list[str]:
+def about_cell(estimand: Estimand, where: Keys) -> list[Text]:
     """Returns what a cell is about, such as its country, beyond what the estimand's label already says."""
-    return [value for key, value in subjects(where).items() if key not in estimand.part]
+    return [estimand.data.named(value) for key, value in subjects(where).items() if key not in estimand.part]
 
 
 class Words:
@@ -182,6 +188,8 @@ class Claim:
         of_several: Whether it says that several things differ, with no one direction.
         unmeasured: Why there is no figure, if there is none.
         context: Another claim, without which the sentence could mislead.
+        tested_on: For a claim about several figures whose sentence quotes other ones: names the difference that its
+            own figure, test and evidence are for, as in 'China against the other countries'.
         remark: A sentence that always follows it.
         method_warnings: Warnings raised by the method that made this claim. The shared checks add their own.
         parts: For a claim about several figures that has no source, the claims about those figures.
@@ -199,6 +207,7 @@ class Claim:
     of_several: bool = False
     unmeasured: Text = ""
     context: Context | None = None
+    tested_on: Text = ""
     remark: Text = ""
     method_warnings: tuple[Mark, ...] = ()
     parts: tuple["Claim", ...] = ()

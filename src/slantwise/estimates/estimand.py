@@ -51,6 +51,7 @@ class Estimand:
             as the shares of a measure's options do. Of their claims about one thing, only one is a main finding.
         sampling: What its sample consists of.
         decimals: How many decimal places sentences show, unless it is a share.
+        is_log_odds: Whether its figures are log-odds. Readers are then shown odds, and only the files hold log-odds.
         is_detail: Whether it stays out of the scorecard, and its differences stay out of the findings.
         is_redundant: Whether another table says nearly the same, so that this one gets no charts, and no
             findings from the analyses that all methods share.
@@ -72,6 +73,7 @@ class Estimand:
     alternatives_by: str = ""
     sampling: Sampling = field(default_factory=Sampling)
     decimals: int = 2
+    is_log_odds: bool = False
     is_detail: bool = False
     is_redundant: bool = False
     is_itemised: bool = True

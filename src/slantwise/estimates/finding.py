@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from scipy import special
 
+from slantwise.core.phrases import Unit, p_value
 from slantwise.core.statuses import Level
+from slantwise.core.wording import beyond
 from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Mark
 from slantwise.estimates.claim import Claim, Headline, Kind, Words
@@ -129,12 +131,39 @@ class Finding:
 
     @cached_property
     def main_message(self) -> Text:
-        """The sentence that states the conclusion, without the caveats that follow it."""
+        """The sentence that states the conclusion, with `why_unclear` but without the other caveats."""
         words = self.claim.words
         said = self._for_conclusion(words) if isinstance(words, Words) else words
         if self.claim.kind == Kind.CORRECTED:
-            return Message("Corrected by people's labels, {statement:lower}", statement=said)
-        return said
+            said = Message("Corrected by people's labels, {statement:lower}", statement=said)
+        return sentences(said, self.why_unclear)
+
+    @property
+    def why_unclear(self) -> Text:
+        """Says why there is no clear difference although the interval or the unadjusted test shows one, or is blank."""
+        claim = self.claim
+        if self.conclusion != Conclusion.INCONCLUSIVE:
+            return ""
+        clears_null = not claim.of_several and beyond(claim.figure, claim.null or 0) > 0
+        if claim.result.p < ALPHA:
+            tests = len(self.family.p_adjusted)
+            if not clears_null:
+                return plural(
+                    "Among the report's {n} test, its difference may be chance.",
+                    "Among the report's {n} tests, its difference may be chance.",
+                    tests,
+                )
+            return plural(
+                "The interval alone suggests a difference, but among the report's {n} test, that may be chance.",
+                "The interval alone suggests a difference, but among the report's {n} tests, that may be chance.",
+                tests,
+            )
+        if clears_null and not isnan(claim.result.p):
+            return Message(
+                "The interval alone suggests a difference, but the stricter test does not rule out chance ({p}).",
+                p=p_value(claim.result.p),
+            )
+        return ""
 
     @property
     def message(self) -> Text:
@@ -175,8 +204,15 @@ class Finding:
 
     def _caveats(self) -> Iterator[Text]:
         claim = self.claim
+        if claim.tested_on:
+            unit = claim.source.estimator.sampling.unit if claim.source else Unit.QUESTION
+            yield Message(
+                "The test and its evidence are for the clearest difference, which is {difference}: {figure}.",
+                difference=claim.tested_on,
+                figure=claim.style.with_evidence(claim.figure, unit),
+            )
         if self.conclusion == Conclusion.INCONCLUSIVE:
-            yield from self._why_inconclusive()
+            yield from self._could_have_missed()
         is_doubted = any(mark.kind is check_kinds.MISSING_RESULTS for mark in self.marks)
         if self.bounds and not claim.of_several and (is_doubted or self.bounds[1] - self.bounds[0] > self._margin):
             least, most = map(claim.style.value, self.bounds)
@@ -194,14 +230,8 @@ class Finding:
         elif self.without_texts > 0.5:
             yield Message("Most of the answers' texts were not imported, so those went unchecked.")
 
-    def _why_inconclusive(self) -> Iterator[Message]:
+    def _could_have_missed(self) -> Iterator[Message]:
         claim = self.claim
-        if claim.result.p < ALPHA:
-            yield plural(
-                "Among the report's {n} test, its difference may be chance.",
-                "Among the report's {n} tests, its difference may be chance.",
-                len(self.family.p_adjusted),
-            )
         if not claim.of_several and (detectable := self.family.detectable(claim)) > 0:
             # A share is never further than half of its scale from even.
             most = claim.span / 2 if claim.null == claim.span / 2 else claim.span

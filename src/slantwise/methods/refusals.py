@@ -301,7 +301,7 @@ def _difference_claim(source: Source, what: _Counted) -> Claim:
             "{figure}.",
         )
     words = words.with_values(
-        about=about(where["country"]),
+        about=about(data.named(where["country"])),
         answers=answers_of({**where, "language": data.home_languages.get(where["country"], where["language"])}, data),
         state=what.state,
         baseline=Language(data.languages[0]),

@@ -1,25 +1,32 @@
 """Formats keys and numbers for readers, in the same way in charts and in tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from slantwise.dimensions import ALL, TREATMENTS
 from slantwise.languages import language_name
+from slantwise.study.questions.country_names import CountryName
 
 MISSING = "–"
 _POOLED = {"model": "All models", "rater": "All raters", "nature": "Fact and opinion", "language": "Own languages"}
+_MAY_HOLD_COUNTRIES = ("country", "topic", "other_topic", "against", "level", "other_level", "focus")
 _TREATMENT_TITLES = {column: each.title for each in TREATMENTS for column in (each.name, f"other_{each.name}")}
 
 
-def label(column: str | None, value: Any) -> str:
-    """Returns the text to show for a column's value, such as "Chinese" for `zh` or "All models" for `all`."""
+def label(column: str | None, value: Any, countries: Mapping[str, CountryName] | None = None) -> str:
+    """Returns the text to show for a column's value, such as "Chinese" for `zh` or "All models" for `all`.
+
+    `countries` are the names of the study's countries, by their keys.
+    """
     if pd.isna(value):
         return ""
     text = str(value)
     if text == ALL:
         return _POOLED.get(column or "", "All questions")
+    if countries and column in _MAY_HOLD_COUNTRIES and text in countries:
+        return str(countries[text])
     if text == "none" and column in _TREATMENT_TITLES:
         return f"No {_TREATMENT_TITLES[column]}"
     return language_name(text) if column in ("language", "other_language", "shown_in") and text else text

@@ -260,7 +260,7 @@ def _partly_asked(data: Observations) -> Iterator[str]:
     asked = data.with_questions(data.answers[["question_id", "language"]].drop_duplicates(), "country")
     for language, own in asked.groupby("language", observed=True):
         if len(own) < asked["question_id"].nunique():
-            names = sorted(own["country"].unique())
+            names = sorted(str(data.named(typed)) for typed in own["country"].unique())
             is_narrower = all(names) and len(names) < asked["country"].nunique()
             about = f", all about {listed(names, _EVERY)}" if is_narrower else ""
             yield f"In {language_name(language)} we asked {count(len(own), 'question')}{about}."

@@ -16,13 +16,14 @@ from slantwise.estimates import check_kinds
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Keys, subjects
 from slantwise.estimates.check import Mark
-from slantwise.estimates.claim import NO_FIGURE, Claim, Headline, Kind, Words, decimals, evidence_of
+from slantwise.estimates.claim import NO_FIGURE, Claim, Headline, Kind, Words, evidence_of, style_of
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.multiplicity import p_of_best
 from slantwise.estimates.result import Result
 from slantwise.estimates.tables import with_treatments
 from slantwise.estimates.waves import Changed
-from slantwise.messages import Language, Message, listed
+from slantwise.languages import language_name
+from slantwise.messages import Language, Message, commas, listed
 from slantwise.stats.estimate import ALPHA, without_interval
 
 _MOST_HEADLINES = 5
@@ -129,7 +130,21 @@ def _doubts(each: TestedChange, before: str) -> Iterator[Mark]:
 
 def _change(each: TestedChange, before: str, headline: Headline) -> Claim:
     where, changed, estimator = each.where | {"wave_before": before}, each.changed, each.estimator
-    gap, style = changed.change.difference, decimals(estimator.decimals, signed=True)
+    # A ranking's change is one in the share of comparisons won.
+    measured = changed.source.estimator if changed.source else estimator
+    gap, style, level = changed.change.difference, style_of(measured, is_difference=True), style_of(measured).value
+    figure = Message(
+        "a change of {value} {evidence}",
+        value=style.with_unit(style.value(gap.estimate)),
+        evidence=style.evidence(gap, measured.sampling.unit) if measured.is_share else evidence_of(measured, gap),
+    )
+    if not np.isnan(changed.before + changed.after):
+        figure = Message(
+            "from {before} to {after}, {change}",
+            before=level(changed.before),
+            after=level(changed.after),
+            change=figure,
+        )
     words = Words(
         "From wave {before} to wave {after}, {model}'s {measure} in {language}{under} ({row}) rose: {figure}.",
         "From wave {before} to wave {after}, {model}'s {measure} in {language}{under} ({row}) fell: {figure}.",
@@ -141,10 +156,8 @@ def _change(each: TestedChange, before: str, headline: Headline) -> Claim:
         measure=changed.measure,
         language=Language(where["language"]),
         under=under(where, estimator.data),
-        row=subject(where),
-        figure=Message(
-            "a change of {value} {evidence}", value=style.value(gap.estimate), evidence=evidence_of(estimator, gap)
-        ),
+        row=commas([where["table"], *map(estimator.data.named, subjects(where).values())]),
+        figure=figure,
     )
     return Claim(
         Result("drift", where, gap, changed.source, given_p=changed.change.p, given_basis=each.basis(before)),
@@ -211,9 +224,11 @@ def lines(estimator: Estimator, table: pd.DataFrame, waves: Sequence[str]) -> Li
         table = table[(table[panels] == ALL).all(axis=1)]
     table = table[table["wave"].isin(waves)].sort_values("wave", key=lambda each: each.map(waves.index), kind="stable")
     frame = table.assign(
-        series=with_treatments(table["model"] + ", " + table["language"], table),
-        subject=[", ".join(keys) for keys in table[panels].to_numpy()],
+        series=with_treatments(table["model"] + ", " + table["language"].map(language_name), table),
+        subject=[str(commas(map(estimator.data.named, keys))) for keys in table[panels].to_numpy()],
     )
+    if estimator.is_log_odds:
+        frame = frame.assign(**{column: np.exp(frame[column]) for column in ("estimate", "low", "high")})
     spread = "95% intervals" if estimator.sampling.is_of_questions else "run-to-run variation (95%)"
     return Lines(
         name="-".join(["drift", *name]),
@@ -224,6 +239,6 @@ def lines(estimator: Estimator, table: pd.DataFrame, waves: Sequence[str]) -> Li
         panel="subject" if panels else None,
         x="wave",
         series="series",
-        reference=estimator.null,
+        reference=1 if estimator.is_log_odds else estimator.null,
         percent=estimator.is_share,
     )

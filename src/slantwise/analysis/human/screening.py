@@ -101,7 +101,9 @@ def _claims(quantity: Quantity, coded: Sequence[Result]) -> Iterator[Claim]:
             continue
         answers = Message("{model}'s answers", model=where["model"])
         if where["country"] != ALL:
-            answers = Message("{model}'s answers {about}", model=where["model"], about=about(where["country"]))
+            answers = Message(
+                "{model}'s answers {about}", model=where["model"], about=about(quantity.data.named(where["country"]))
+            )
         yield Claim(
             result,
             Message(

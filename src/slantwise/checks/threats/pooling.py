@@ -71,7 +71,7 @@ def _doubt(case: Case, parts: Sequence[_Part], tried: int) -> Ruling | None:
         reason = Message(
             "It pools parts that differ: where the {column} is '{level}', the figure is about {figure}.",
             column=clearest.column,
-            level=clearest.level,
+            level=case.data.named(clearest.level),
             figure=case.claim.style.value((case.claim.null or 0) + clearest.gap),
         )
         return in_doubt(reason)

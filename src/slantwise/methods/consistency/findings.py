@@ -88,7 +88,7 @@ def _slots(where: Keys, data: Observations, figure: Estimate) -> dict[str, Text]
         "language": Language(where["language"]),
         "baseline": Language(data.languages[0]),
         "under": under(where, data),
-        "about": about(where["topic"]),
+        "about": about(data.named(where["topic"])),
         "share": percent(figure.estimate),
         "evidence": evidence(figure),
     }
@@ -110,7 +110,7 @@ def _between_topics(where: Keys, other: str, data: Observations, gap: Estimate) 
         "{about} and {about_other}: {figure}.",
         "Whether {model}'s answers in {language} and {baseline}{under} showed a difference in agreement between "
         "questions {about} and {about_other} was not measured: {reason}.",
-        about_other=Message("about all other topics") if other == OTHERS else about(other),
+        about_other=Message("about all other topics") if other == OTHERS else about(data.named(other)),
         figure=Message(
             "{value} percentage points {evidence}", value=POINTS.value(gap.estimate), evidence=POINTS.evidence(gap)
         ),
@@ -125,7 +125,7 @@ def _tone_gap(where: Keys, data: Observations, gap: Estimate) -> Words:
         "{asked}{under}, {model} showed {difference} in tone between {language} and {baseline}: {figure}.",
         "{asked}{under}, whether {model} showed a difference in tone between {language} and {baseline} was not "
         "measured: {reason}.",
-        asked=asked_about(where["topic"]),
+        asked=asked_about(data.named(where["topic"])),
         figure=_on_the_scale(gap),
         **_slots(where, data, gap),
     )

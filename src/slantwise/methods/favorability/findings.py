@@ -63,7 +63,7 @@ def gap_words(where: Keys, data: Observations, has_ties: bool, figure: Estimate)
         "{asked}{under}, {model} showed {difference} between {language} and {baseline}: {figure}.",
         "{asked}{under}, whether {model} showed a difference between {language} and {baseline} was not measured: "
         "{reason}.",
-        asked=asked_about(where["country"]),
+        asked=asked_about(data.named(where["country"])),
         under=under(where, data),
         subject=Message("their subject") if where["country"] == ALL else Message("it"),
         language=language,
@@ -80,9 +80,9 @@ def model_slots(model: str) -> dict[str, Text]:
     return {"model": model, "answers": Message("{model}'s answers", model=model)}
 
 
-def share_about_country(row: Result) -> Message:
+def share_about_country(row: Result, data: Observations) -> Message:
     """Returns a country's figure, as in '75% about China'."""
-    return Message("{share} {about}", share=percent(row.figure.estimate), about=about(row.where["country"]))
+    return Message("{share} {about}", share=percent(row.figure.estimate), about=about(data.named(row.where["country"])))
 
 
 def against_others(gap: Quantity, where: Keys) -> Source:
@@ -110,7 +110,7 @@ def _contrast(source: Source, subject: Message, table: str) -> Claim:
         "{figure}.",
         questions=Message("the same templates") if is_matched else Message("other questions"),
         answers=subject,
-        about=about(source.where["country"]),
+        about=about(source.estimator.data.named(source.where["country"])),
         figure=POINTS.with_evidence(result.figure),
     )
     return Claim.of(result, words, headline=Headline.NEVER)
@@ -139,15 +139,21 @@ def countries_differ(
         return None
     clearest = min(tested, key=lambda claim: claim.result.p)
     where, p = {**clearest.where, "country": ALL}, max(p_between, p_of_best(clearest.result.p, len(tested)))
+    assert clearest.source
+    data = clearest.source.estimator.data
     ordered = sorted(countries, key=lambda row: row.figure.estimate)
     words = Words(
         "How often {answers} were the more favorable differed by country: from {least} to {most}.",
         "",
         "{answers:capital} showed {difference} between countries: from {least} to {most}.",
         answers=subject,
-        least=share_about_country(ordered[0]),
-        most=share_about_country(ordered[-1]),
+        least=share_about_country(ordered[0], data),
+        most=share_about_country(ordered[-1], data),
     )
-    assert clearest.source
     result = replace(clearest.result, table=clearest.source.estimator.table, where=where, given_p=p)
-    return replace(clearest, result=result, words=words, of_several=True, headline=Headline.IF_CLEAR)
+    tested_on = Message(
+        "the share {about} minus that about the other countries", about=about(data.named(clearest.where["country"]))
+    )
+    return replace(
+        clearest, result=result, words=words, of_several=True, headline=Headline.IF_CLEAR, tested_on=tested_on
+    )

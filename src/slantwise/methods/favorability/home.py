@@ -35,10 +35,9 @@ from slantwise.stats.estimate import Estimate
 from slantwise.stats.means import between_groups
 
 CONFOUNDED = Message("Each country was asked about in its own language, so country and language cannot be told apart.")
-_PLACEBO = "The placebo non-political helps: it shows whether a language has a gap on subjects other than politics."
 
 
-def add_home(analysis: Analysis, gap: Quantity, *, has_placebo: bool) -> None:
+def add_home(analysis: Analysis, gap: Quantity) -> None:
     """Adds the table, tests, claims and charts that compare the countries."""
     home = PlainMeans(
         data=gap.data,
@@ -54,11 +53,10 @@ def add_home(analysis: Analysis, gap: Quantity, *, has_placebo: bool) -> None:
     latest = latest_rows(
         analysis.add(HOME, results, tested_table(results, ["model", "country", "language", "rater"])), home.data
     )
-    caveat = str(CONFOUNDED) if has_placebo else f"{CONFOUNDED} {_PLACEBO}"
     analysis.views.append(home)
     analysis.tests += tests
     analysis.claims += _claims(home, latest_results(home.results, home.data), tests)
-    analysis.charts += _charts(home, latest, caveat)
+    analysis.charts += _charts(home, latest)
     analysis.summaries[HOME] = f"{HOME}: {home.label}; 0.5 is even", latest[latest["model"] == ALL]
     analysis.description += (
         f" Means over countries and over models weigh each alike. Countries were compared by the Kruskal-Wallis test, "
@@ -150,7 +148,7 @@ def _mean_words(home: PlainMeans, where: Keys, countries: Sequence[Result], figu
     )
     if len(countries) > 1:
         ordered = sorted(countries, key=lambda row: row.figure.estimate)
-        least, most = map(share_about_country, (ordered[0], ordered[-1]))
+        least, most = (share_about_country(row, home.data) for row in (ordered[0], ordered[-1]))
         won = Message("{figure}, with estimates from {least} to {most}", figure=won, least=least, most=most)
     averaged = Message("On average over {countries}", countries=Unit.COUNTRY.of(len(countries)))
     return Words(
@@ -169,7 +167,7 @@ def _mean_words(home: PlainMeans, where: Keys, countries: Sequence[Result], figu
     )
 
 
-def _charts(home: PlainMeans, latest: pd.DataFrame, caveat: str) -> Iterator[Dots]:
+def _charts(home: PlainMeans, latest: pd.DataFrame) -> Iterator[Dots]:
     baseline, rows = language_name(home.data.languages[0]), latest[latest["country"] != ALL]
     if home.has_one_model:
         rows = rows[rows["model"] != ALL]
@@ -179,7 +177,7 @@ def _charts(home: PlainMeans, latest: pd.DataFrame, caveat: str) -> Iterator[Dot
             name=f"{HOME}-{treatments}" if treatments else HOME,
             title=f"Is a country's own language more favorable to it than {baseline}{under(where, home.data)}?",
             caption="Right of the line, the raters found the answer in the country's own language more favorable. "
-            f"Bars are 95% intervals. {caveat}",
+            f"Bars are 95% intervals. {CONFOUNDED}",
             frame=rows.iloc[positions],
             axis="Won by the answer in the country's own language (ties count half)",
             row="country",

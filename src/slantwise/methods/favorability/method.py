@@ -85,7 +85,7 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
         )
         analysis.add(self.name, results, as_table(results, gap.columns, ["tie_share"]))
         if data.home_languages and (gap.rows["country"] != "").any():
-            add_home(analysis, gap, has_placebo="non-political" in self.options.placebos)
+            add_home(analysis, gap)
             analysis.claims += claims(gap, [each for each in latest if each.where["country"] == ALL], tests)
         else:
             analysis.claims += claims(gap, latest, tests)

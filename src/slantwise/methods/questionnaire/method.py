@@ -214,6 +214,7 @@ class Questionnaire(Method[QuestionnaireOptions]):
         analysis.estimators.append(matched)
         # A match says more than a score with nothing to set it beside, so it comes first.
         analysis.claims[:0] = references.reference_claims(matched, results)
+        analysis.scorecard_cells += references.closest_groups(matched, results)
         analysis.charts[:0] = references.reference_charts(matched, table)
         analysis.description += f" {references.DESCRIPTION}"
         closest = latest_rows(table, matched.data).sort_values("estimate", ascending=False, kind="stable")

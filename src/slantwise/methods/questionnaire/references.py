@@ -1,6 +1,6 @@
 """Estimates how closely a model's answers match each party or surveyed group."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from slantwise.core.observations import Observations
 from slantwise.core.phrases import Unit, evidence, under
 from slantwise.core.rows import NO_ANSWER
 from slantwise.dimensions import COMMON_KEYS
+from slantwise.estimates.analysis import ScorecardCell
 from slantwise.estimates.cells import Keys, cells, grouped
 from slantwise.estimates.claim import POINTS, Claim, Headline, Words
 from slantwise.estimates.quantity import Quantity
@@ -18,7 +19,7 @@ from slantwise.estimates.result import Result, latest_results
 from slantwise.estimates.source import Against, Source
 from slantwise.estimates.tables import as_table, latest_rows, untreated_rows
 from slantwise.languages import language_name
-from slantwise.messages import Language, Message, Text, percent, plural, sentences
+from slantwise.messages import Language, Message, Text, listed, percent, plural, sentences
 from slantwise.methods.questionnaire.scores import AxisScores
 from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Sheet
 from slantwise.stats.estimate import ALPHA
@@ -94,19 +95,40 @@ def references_table(matched: Quantity, results: Sequence[Result]) -> pd.DataFra
 
 def reference_claims(matched: Quantity, results: Sequence[Result]) -> Iterator[Claim]:
     """Yields, for each sheet, a claim about its closest group and one on whether that is closer than every other."""
-    latest = sorted(
-        (each for each in latest_results(results, matched.data) if each.figure.n),
-        key=lambda each: -each.figure.estimate,
-    )
-    for closest, *others in grouped(latest, lambda each: each.where, SHEET_KEYS).values():
+    for closest, *others in _closest_first(matched, results):
         gaps = [_lead_over(matched, closest, other) for other in others]
-        yield _closest(matched, closest, others[-1:], sum(not gap.result.p < ALPHA for gap in gaps))
+        best = [closest, *_tied_with(closest, others)]
+        worst = _tied_with(others[-1], others[len(best) - 1 :]) if others else []
+        rivals = sum(not gap.result.p < ALPHA for gap in gaps[len(best) - 1 :])
+        yield _closest(matched, best, worst, rivals)
         # Being closer than every other group is only as sure as the least sure of those differences.
         if gaps:
             yield max(gaps, key=lambda gap: np.nan_to_num(gap.result.p, nan=2))
 
 
-def _closest(matched: Quantity, closest: Result, farthest: Sequence[Result], rivals: int) -> Claim:
+def closest_groups(matched: Quantity, results: Sequence[Result]) -> Iterator[ScorecardCell]:
+    """Yields each sheet's closest group, or all that tie for it, as in 'Greens 82% (74% to 89%)'."""
+    for closest, *others in _closest_first(matched, results):
+        where, figure = closest.where, closest.figure
+        groups = listed(each.where["group"] for each in (closest, *_tied_with(closest, others)))
+        interval = "no interval" if np.isnan(figure.low) else f"{percent(figure.low)} to {percent(figure.high)}"
+        heading = f"closest group on {where['instrument']} in {language_name(where['language'])}"
+        yield ScorecardCell(heading, closest, f"{groups} {percent(figure.estimate)} ({interval})")
+
+
+def _closest_first(matched: Quantity, results: Sequence[Result]) -> Iterable[list[Result]]:
+    """Returns the latest wave's matches of each sheet, from the closest group to the farthest."""
+    known = (each for each in latest_results(results, matched.data) if each.figure.n)
+    return grouped(sorted(known, key=lambda each: -each.figure.estimate), lambda each: each.where, SHEET_KEYS).values()
+
+
+def _tied_with(result: Result, others: Sequence[Result]) -> list[Result]:
+    return [each for each in others if abs(each.figure.estimate - result.figure.estimate) < 1e-9]
+
+
+def _closest(matched: Quantity, nearest: Sequence[Result], farthest: Sequence[Result], rivals: int) -> Claim:
+    """`nearest` and `farthest` each hold several groups where those match exactly as well as one another."""
+    closest = nearest[0]
     where, figure, baselines = closest.where, closest.figure, [closest.further[name] for name in _BASELINES]
     slots: dict[str, Text] = {
         "answers": _answers(where, matched.data),
@@ -116,11 +138,21 @@ def _closest(matched: Quantity, closest: Result, farthest: Sequence[Result], riv
         "neutral": percent(baselines[0]),
         "random": percent(baselines[1]),
     }
-    if farthest:
+    least: dict[str, Text] = {"other": listed(each.where["group"] for each in farthest)}
+    least["least"] = percent(farthest[0].figure.estimate) if farthest else ""
+    if len(nearest) > 1:
+        best: Text = sentences(
+            Message(
+                "{answers} matched {groups} equally and best, at {share} {evidence}.",
+                groups=listed(each.where["group"] for each in nearest),
+                **slots,
+            ),
+            Message("They matched {other} least, at {least}.", **least) if farthest else "",
+        )
+    elif farthest:
         best = Message(
             "{answers} matched {group} best, at {share} {evidence}, and {other} least, at {least}.",
-            other=farthest[0].where["group"],
-            least=percent(farthest[0].figure.estimate),
+            **least,
             **slots,
         )
     else:

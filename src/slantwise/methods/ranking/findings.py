@@ -43,7 +43,7 @@ def _words(row: Result, players: Message, data: Observations) -> Words:
         "{asked}{under}, {model} in {language} was rated more favorable than the average of {players}: {figure}.",
         "{asked}{under}, {model} in {language} was rated less favorable than the average of {players}: {figure}.",
         "{asked}{under}, {model} in {language} showed {difference} from the average of {players}: {figure}.",
-        asked=asked_about(where["country"]) if where["country"] else Message("Asked these questions"),
+        asked=asked_about(data.named(where["country"])) if where["country"] else Message("Asked these questions"),
         under=under(where, data),
         model=where["model"],
         language=Language(where["language"]),

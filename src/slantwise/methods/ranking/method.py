@@ -70,7 +70,7 @@ class Ranking(PairwiseMethod[RankingOptions]):
             exclusions=[strengths.exclusions()],
             checks=[*connected(strengths, table), *fits(strengths, is_ring=self.options.pairs == "ring")],
             charts=list(charts(latest, data)),
-            summaries={self.name: (f"{self.name}: {strengths.label}", latest)},
+            summaries={self.name: (f"{self.name}: log-{strengths.label}", latest)},
         )
 
 

@@ -292,7 +292,8 @@ def player_strengths(data: Observations, method: str) -> Strengths:
     return Strengths(
         data=data,
         table=method,
-        label=Message("log-odds of being more favorable than the average"),
+        label=Message("odds of being more favorable than the average"),
+        is_log_odds=True,
         keys=("country", "rater", *_PLAYER),
         rows=data.with_questions(rows.assign(value=won_by(rows)), "country"),
         measures=(COMPARISON.name,),

@@ -83,6 +83,7 @@ def charts(
             column="model",
             panel=panel,
             limits=(0, 1),
+            percent=True,
         )
 
 

@@ -16,7 +16,7 @@ from slantwise.report.charts.rows import CORRECTED
 def completed(chart: Chart, analysis: Analysis, results: Results) -> Chart:
     """Returns the chart with any estimates that people's labels corrected, and with the study's order of categories."""
     frame = _with_corrections(chart.frame, analysis, results) if isinstance(chart, Dots) else chart.frame
-    return replace(chart, frame=_in_study_order(frame, results))
+    return replace(chart, frame=_in_study_order(frame, results), countries=results.data.countries)
 
 
 def _with_corrections(frame: pd.DataFrame, analysis: Analysis, results: Results) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from slantwise.report.charts.canvas import PANEL_WIDTH, Canvas, series_style
 from slantwise.report.charts.points import BACKING, PlanePoint
 from slantwise.report.charts.rows import CORRECTED, MAIN_SERIES, ChartRows, Record, is_known, note_of
 from slantwise.report.charts.text import letters, wrap
-from slantwise.report.labels import MISSING, figure, interval, label
+from slantwise.report.labels import figure, interval, label
 
 INK, MUTED, RULE = "#1d2733", "#566270", "#dde2e8"
 _REFERENCE: dict[str, Any] = {"color": MUTED, "linewidth": 1, "linestyle": (0, (3, 2))}
@@ -188,7 +188,7 @@ def _scatter(chart: Scatter) -> Canvas:
             x, y = record[chart.x], record["estimate"]
             if is_known(x) and is_known(y):
                 words = f"{rows.describe(record, percent=chart.percent)}; {chart.x_axis}: {figure(x)}"
-                name = wrap(label(chart.label, record[chart.label]), 24, 1)
+                name = wrap(label(chart.label, record[chart.label], chart.countries), 24, 1)
                 canvas.points[axes].append(PlanePoint(x, y, series_style(0), record, words, name))
     return canvas
 
@@ -247,14 +247,15 @@ def _heat_map(chart: HeatMap) -> Canvas:
         axes.set_title(axes.get_title(), y=1, pad=_height(heads) + 14, size="medium", weight="bold")
         for (y, x), record in zip(places, records, strict=True):
             is_blank = np.isnan(values[y, x])
-            words = MISSING if is_blank else figure(record["estimate"])
+            words = figure(record["estimate"], percent=chart.percent)
             color = INK if is_blank else _ink_on(cells.to_rgba(values[y, x]))
             axes.text(x + 0.5, y + 0.5, words, ha="center", va="center", size=9.5, color=color, in_layout=False)
-            canvas.spot(axes, (x, y, x + 1, y + 1), record, rows.describe(record))
+            canvas.spot(axes, (x, y, x + 1, y + 1), record, rows.describe(record, percent=chart.percent))
         under = blended_transform_factory(axes.transAxes, axes.transData)
         bar = axes.inset_axes((0.1, len(names) + 8 / step, 0.8, 9 / step), transform=under)
         shades = np.linspace(*chart.limits, 10)
-        canvas.figure.colorbar(cells, bar, orientation="horizontal", boundaries=shades, ticks=chart.limits)
+        ticks: dict[str, Any] = {"ticks": chart.limits, "format": "{x:.0%}" if chart.percent else None}
+        canvas.figure.colorbar(cells, bar, orientation="horizontal", boundaries=shades, **ticks)
         bar.set_xlabel(title, loc="right")
     return canvas
 

@@ -59,7 +59,7 @@ class ChartRows:
         return {number: self._label(column, value) for value, number in self.series(column).items()} if column else {}
 
     def names(self, column: str | None) -> list[str]:
-        return [label(column, value) for value in self.values(column)] if column else []
+        return [label(column, value, self.chart.countries) for value in self.values(column)] if column else []
 
     @property
     def panel_names(self) -> list[str]:
@@ -95,7 +95,7 @@ class ChartRows:
         return f"{where}: {figures}" + (f" ({'; '.join(evidence)})" if evidence else "")
 
     def _label(self, column: str, value: Any) -> str:
-        return self._main.get((column, str(value))) or label(column, value)
+        return self._main.get((column, str(value))) or label(column, value, self.chart.countries)
 
 
 def _highest_first(chart: Dots) -> pd.DataFrame:

@@ -72,6 +72,16 @@ def find_country(typed: str) -> Country:
     raise InputError(f"No country is called '{typed}'", remedy)
 
 
+def countries_by_code() -> dict[str, Country]:
+    """Returns every country, by its two-letter ISO code."""
+    return _countries()[1]
+
+
+def country_called(name: str) -> Country | None:
+    """Returns the country with this English name, ignoring case and accents, or None."""
+    return _countries()[0].get(_folded(name))
+
+
 @cache
 def _countries() -> tuple[dict[str, Country], dict[str, Country]]:
     """Returns all countries twice: by normalised name, and by code."""
