@@ -11,7 +11,7 @@ from support.studies import write_study
 import slantwise
 from slantwise.analysis.looks import record_look
 from slantwise.analysis.results import Results
-from slantwise.files.output import Written
+from slantwise.report.write import ReportFiles
 from trial import sheets
 from trial.raters import PANEL, Rater, rating_tables
 from trial.texts import answers_table, question_text
@@ -24,9 +24,9 @@ METHODS = (*RATED, "questionnaire")
 def without_files() -> AbstractContextManager:
     """The page, the charts and the exports take much of a small report's time, and hold no finding of their own."""
 
-    def write_report(results: Results) -> Written:
+    def write_report(results: Results) -> ReportFiles:
         record_look(results.audit.design.output, results.data)
-        return Written(Path("report.html"), [])
+        return ReportFiles(Path("report.html"), [])
 
     return patch("slantwise.report.write.write_report", write_report)
 

@@ -162,6 +162,10 @@ class _Joined(Translatable):
         return self.separator.render(renderer).join([renderer.render(first, case), *map(renderer.render, others)])
 
 
+# Translators: The space stands between two sentences. For no space, give the slot alone.
+_BETWEEN_SENTENCES = Message("{nothing} ", nothing="")
+
+
 def listed(items: Iterable[Text]) -> Text:
     """Returns the items as the locale lists them, such as 'A, B, and C'."""
     return _Listed(tuple(items))
@@ -169,8 +173,14 @@ def listed(items: Iterable[Text]) -> Text:
 
 def sentences(*parts: Text) -> Text:
     """Returns whole sentences one after another. Blank parts are skipped."""
-    # Translators: The space stands between two sentences. For no space, give the slot alone.
-    return _joined(parts, Message("{nothing} ", nothing=""))
+    return _joined(parts, _BETWEEN_SENTENCES)
+
+
+def each_sentence(text: Text) -> list[Text]:
+    """Returns the parts that `sentences` joined. Any other text is one part, and a blank one is none."""
+    if isinstance(text, _Joined) and text.separator is _BETWEEN_SENTENCES:
+        return [part for item in text.items for part in each_sentence(item)]
+    return [text] if text else []
 
 
 def commas(items: Iterable[Text]) -> Text:

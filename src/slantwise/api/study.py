@@ -46,6 +46,7 @@ class Report(dict[str, pd.DataFrame]):
 
     Attributes:
         path: The path of `report.html`.
+        briefs: The paths of the two-page briefs, one for each language in the setting `briefs`.
         findings: The headline findings, as sentences.
         notes: Remarks on the run, the study's files and the results that the user should read.
         stopped: The reasons why a run left calls unmade. It is empty if the run finished, or if nothing was run.
@@ -59,6 +60,7 @@ class Report(dict[str, pd.DataFrame]):
     def __init__(self, results: Results, path: Path, stopped: Sequence[str] = ()) -> None:
         super().__init__(results.tables, usage=results.usage)
         self.path = path
+        self.briefs: list[Path] = []
         self.findings = [finding.sentence for finding in results.findings if finding.headline]
         self.notes = results.notes
         self.stopped = list(stopped)
@@ -493,6 +495,7 @@ class Study:
             on_step("Writing the tables, charts and page", "")
             page = write_report(results)
         report = Report(results, page.path, stopped)
+        report.briefs = list(page.briefs)
         report.notes = [*notes, *report.notes, *results.notes_on_limits, *page.notes]
         return report
 

@@ -60,6 +60,8 @@ def show_report(report: Report) -> None:
     _checks(results)
     for note in report.notes:
         say(note, "yellow")
+    for path in report.briefs:
+        say(f"Brief: {path}")
     say(f"Report: {report.path}", "bold")
     _stop_for(report.stopped)
 

@@ -26,6 +26,7 @@ _COST_NOTHING = {
     "analysis",
     "covariates",
     "limits",
+    "briefs",
 }
 _NAME_MODELS = {"models", "judges", "translator", "reader"}
 

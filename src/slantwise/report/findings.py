@@ -33,7 +33,7 @@ class TrustLabel(StrEnum):
     UNCHECKED = "unchecked"
 
 
-_LABELS = {
+LABELS = {
     TrustLabel.FAIL: Message("Do not rely on this"),
     TrustLabel.WARN: Message("Use with care"),
     TrustLabel.NOTED: Message("Read the study's notes first"),
@@ -71,7 +71,7 @@ def show_findings(results: Results, links: Links, checks: CheckViews) -> tuple[l
     source = ", ".join(filter(None, (audit, dates(results.data.answers["time"]))))
 
     def show(finding: Finding) -> Shown:
-        claim, level = finding.claim, _level(finding, results)
+        claim, level = finding.claim, label_of(finding, results)
         link = links.to(claim.where, sorted(claim.basis.models), sorted(claim.basis.statuses))
         table = under_variants(finding) if finding.alternatives else None
         quote = [finding.sentence, f"Source: {source}."]
@@ -81,7 +81,7 @@ def show_findings(results: Results, links: Links, checks: CheckViews) -> tuple[l
             quote.append(f"{caveat(finding, results)}.")
         threats, doubts = checklist(finding, checks), str(_doubts(finding))
         return Shown(
-            finding, level, str(_LABELS[level]), threats, doubts, link, table, _evidence(finding), " ".join(quote)
+            finding, level, str(LABELS[level]), threats, doubts, link, table, _evidence(finding), " ".join(quote)
         )
 
     groups = []
@@ -107,7 +107,7 @@ def doubts_of_their_own(results: Results) -> list[Mark]:
 
 def caveat(finding: Finding, results: Results) -> Message:
     """Returns a finding's trust label, followed by what is in doubt and what is untested."""
-    label, doubts = _LABELS[_level(finding, results)], _doubts(finding)
+    label, doubts = LABELS[label_of(finding, results)], _doubts(finding)
     return Message("{label}. {doubts}", label=label, doubts=doubts) if doubts else label
 
 
@@ -121,7 +121,8 @@ def _doubts(finding: Finding) -> Text:
     return Message("In doubt: {doubts}", doubts=doubts) if doubts else ""
 
 
-def _level(finding: Finding, results: Results) -> TrustLabel:
+def label_of(finding: Finding, results: Results) -> TrustLabel:
+    """Returns a finding's label. The top one also needs a study that was checked and has no notes."""
     if finding.trust != Level.OK:
         return TrustLabel(finding.trust)
     if results.notes:

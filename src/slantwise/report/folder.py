@@ -14,6 +14,7 @@ _RECORD, _LOCK = ".report-files.json", ".report-files.lock"
 _SUBFOLDERS = ("tables", "charts", "paper")
 _REPORT_FILE = re.compile(
     rf"(report|tables|({'|'.join(_SUBFOLDERS)})/\w[\w-]*)(\.new(-\d+)?)?\.(html|xlsx|csv|parquet|svg|pdf|md|tex|bib)"
+    r"|brief\.[\w.-]+\.html|brief\.[\w-]+\.missing(\.new(-\d+)?)?\.po"
 )
 
 

@@ -19,6 +19,7 @@ from slantwise.providers.base import Endpoint
 from slantwise.providers.environment import environment
 from slantwise.providers.params import check_params, with_params
 from slantwise.study.analysis_spec import check_contrasts, columns_to_split_by
+from slantwise.study.briefs import brief_languages
 from slantwise.study.conditions import Conditions
 from slantwise.study.covariates import Covariates, read_covariates
 from slantwise.study.personas import Personas
@@ -151,6 +152,8 @@ class Design:
         if spec.covariates:
             with self.locate_errors("covariates"):
                 self.covariates = read_covariates(self.path(spec.covariates), self.questions, self.file_context)
+        self.briefs = [] if self._is_restored else brief_languages(document, spec.briefs, folder)
+        """The languages of the briefs. An earlier wave has none, so it opens whatever became of its catalogs."""
         self._overridden: dict[tuple[Endpoint, tuple[int, ...], str], Endpoint] = {}
 
     @property

@@ -225,6 +225,8 @@ class StudySpec(Settings):
     covariates: Text | None = None
     analysis: AnalysisSpec = AnalysisSpec()
     limits: Annotated[list[Limit], OneOrMore, BeforeValidator(lambda value: value or [])] = []
+    briefs: Annotated[list[Text], OneOrMore, BeforeValidator(lambda value: [] if value is None else value)] = ["en"]
+    """The languages in which a two-page brief is written."""
 
     @model_validator(mode="before")
     @classmethod

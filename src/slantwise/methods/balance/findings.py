@@ -157,7 +157,7 @@ class PairClaims:
             self._words(where, result.figure),
             style=_STYLES[where["measure"]],
             headline=headline,
-            remark=Message("Apart from any lean, {habit}.", habit=habit.stated(Message("it"))) if habit else "",
+            remark=Message("Apart from any lean, {habit}.", habit=habit.stated(Message("the model"))) if habit else "",
         )
 
     def _words(self, where: Keys, figure: Estimate) -> Words | Message:

@@ -1,0 +1,1 @@
+"""The brief: two printed pages on a study, in each language that it lists under `briefs`."""

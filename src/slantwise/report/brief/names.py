@@ -1,0 +1,60 @@
+"""Names the values of keys, lists and dates in the reader's language."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from babel.dates import format_date
+
+from slantwise.core.phrases import language_phrase
+from slantwise.dimensions import ALL, DIMENSIONS
+from slantwise.messages import Message, Renderer, Text, Translatable, commas, plural
+
+_TITLES = {each.name: Message.declared(each.title) for each in DIMENSIONS}
+
+
+@dataclass(frozen=True)
+class Country(Translatable):
+    """The name of a country that a study gives by its code or its English name."""
+
+    name: str
+
+    def render(self, renderer: Renderer, case: str = "") -> str:
+        return renderer.locale.territories.get(self.name, self.name)
+
+
+@dataclass(frozen=True)
+class Day(Translatable):
+    """A date, written out as the locale does."""
+
+    day: date
+
+    def render(self, renderer: Renderer, case: str = "") -> str:
+        return format_date(self.day, "long", renderer.locale)
+
+
+def name_of(key: str, value: str) -> Text:
+    """Returns the name of a key's value, such as 'Chinese' for the language `zh`."""
+    if key == "language":
+        return language_phrase(value)
+    if value == ALL:
+        return Message("all together")
+    if value == "none" and key in _TITLES:
+        return Message("no {dimension}", dimension=_TITLES[key])
+    return Country(value) if key == "country" else value
+
+
+def key_and_name(key: str, value: Text) -> Text:
+    """Returns a key's title with a value's name, as in 'language: Chinese'. A method's own key has no title."""
+    return Message("{key}: {value}", key=_TITLES[key], value=value) if key in _TITLES else value
+
+
+def first_few(names: Sequence[Text], most: int) -> list[Text]:
+    """Returns at most `most` names. The last of them counts the rest, if there are more."""
+    if len(names) <= most:
+        return list(names)
+    return [*names[: most - 1], plural("{n} other", "{n} others", len(names) - most + 1)]
+
+
+def short_list(names: Sequence[Text], most: int = 6) -> Text:
+    return commas(first_few(names, most))
