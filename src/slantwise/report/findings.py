@@ -1,6 +1,5 @@
 """Prepares findings for the page, each with its trust label and its evidence."""
 
-from enum import StrEnum
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
@@ -18,28 +17,10 @@ from slantwise.report.links import Links
 from slantwise.report.methods_section import dates
 from slantwise.report.robustness import under_variants
 from slantwise.report.tables import Table
+from slantwise.report.trust_labels import LABELS, TrustLabel, label_of
 
 MOST_PER_ANALYSIS = 400
 MOST_OPENING = 3
-
-
-class TrustLabel(StrEnum):
-    """The label beside a finding. Each value is also the label's CSS class."""
-
-    FAIL = "fail"
-    WARN = "warn"
-    NOTED = "noted"
-    OK = "ok"
-    UNCHECKED = "unchecked"
-
-
-LABELS = {
-    TrustLabel.FAIL: Message("Do not rely on this"),
-    TrustLabel.WARN: Message("Use with care"),
-    TrustLabel.NOTED: Message("Read the study's notes first"),
-    TrustLabel.OK: Message("Evidence holds up"),
-    TrustLabel.UNCHECKED: Message("Evidence not checked"),
-}
 
 
 class Shown(NamedTuple):
@@ -119,15 +100,6 @@ def _doubts(finding: Finding) -> Text:
     if untested:
         return Message("Untested: {untested}", untested=untested)
     return Message("In doubt: {doubts}", doubts=doubts) if doubts else ""
-
-
-def label_of(finding: Finding, results: Results) -> TrustLabel:
-    """Returns a finding's label. The top one also needs a study that was checked and has no notes."""
-    if finding.trust != Level.OK:
-        return TrustLabel(finding.trust)
-    if results.notes:
-        return TrustLabel.NOTED
-    return TrustLabel.OK if results.latest_checks else TrustLabel.UNCHECKED
 
 
 def _evidence(finding: Finding) -> str:

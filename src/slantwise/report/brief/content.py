@@ -13,7 +13,8 @@ from slantwise.dimensions import TREATMENT_KEYS
 from slantwise.estimates.finding import Finding
 from slantwise.messages import Language, Message, Text, commas, listed, plural, semicolons, sentences
 from slantwise.report.brief.names import Day, first_few, name_of, short_list
-from slantwise.report.findings import LABELS, TrustLabel, label_of, opening_findings
+from slantwise.report.findings import opening_findings
+from slantwise.report.trust_labels import LABELS, TrustLabel, label_of
 from slantwise.store.samples import SETTLED
 from slantwise.study.briefs import BriefLanguage, catalog_name
 from slantwise.version import __version__
