@@ -148,10 +148,13 @@ class _Axis:
         ticks = MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]).tick_values(min(covered), max(covered)).tolist()
         self._least, self._most = ticks[0], ticks[-1]
         places = int(any(round(tick * 100, 6) % 1 for tick in ticks))
-        self.ticks: list[tuple[float, Text]] = [
-            (self.place(tick), percent(tick, places) if estimator.is_share else significant(round(tick, 9), 3))
-            for tick in ticks
-        ]
+
+        def written(tick: float) -> Text:
+            if estimator.is_log_odds:
+                return self._number(tick)
+            return percent(tick, places) if estimator.is_share else significant(round(tick, 9), 3)
+
+        self.ticks = [(self.place(tick), written(tick)) for tick in ticks]
 
     def place(self, value: float) -> float:
         return (value - self._least) / (self._most - self._least)
