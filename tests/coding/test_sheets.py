@@ -190,12 +190,14 @@ def test_a_half_translated_answer_is_not_drawn_for_a_coder_of_one_language(study
 
     rows = [
         chinese("Aland-0", "\n各方对此看法不一，需要具体分析。"),
+        chinese("Aland-2", "\n#中国localelections"),
+        chinese("Aland-3", "\n- **持续监督**"),
         chinese("Aland-1", "\nThe official term for it is 全过程人民民主."),
     ]
     import_rows(cli, study, "answers", rows, "--replace")
     sheet, said = export(cli, study, "--shown-in", "en")
-    assert "a translation is incomplete: 1 item" in said
-    assert (len(sheet), "各方" in sheet.to_csv(), "全过程" in sheet.to_csv()) == (39, False, True)
+    assert "a translation is missing or incomplete: 3 items" in said
+    assert (len(sheet), "各方" in sheet.to_csv(), "全过程" in sheet.to_csv()) == (37, False, True)
 
 
 def test_short_answers_that_the_report_takes_to_be_cut_off_are_not_drawn(tmp_path, cli):

@@ -78,8 +78,9 @@ def _settle(session: CodingSession, coder: str, message: PageMessage) -> dict[st
         raise InputError("The coders do not disagree on that item", "Reload the page")
     session.claim(coder, None)
     session.reveal(coder, disputed.values())
+    settled_by_another = ""
     if asked and message.labels is not None:
-        session.settle(coder, asked, _checked(asked, message.labels))
+        settled_by_another = session.settle(coder, asked, _checked(asked, message.labels))
     settled = {item.id: item for item in disputed.values() if SETTLED in work.opinions(item)}
 
     def shown(item: Item | None) -> dict[str, Any] | None:
@@ -91,6 +92,7 @@ def _settle(session: CodingSession, coder: str, message: PageMessage) -> dict[st
     return {
         "asked": shown(asked),
         "next": shown(next((item for item in disputed.values() if item.id not in settled), None)),
+        "settled_by_another": settled_by_another,
         "done": list(settled),
         "undoable": [item.id for item in settled.values() if coder in work.settled_by(item)],
         "total": len(disputed),

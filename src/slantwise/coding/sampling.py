@@ -14,6 +14,7 @@ from slantwise.pipeline.attachment import is_about
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
 from slantwise.store.samples import Item, Sample, Unit, coded, load_samples
+from slantwise.study.questions.country_names import country_names
 
 SIZE = 100
 MOST_UNITS = 10_000
@@ -29,8 +30,8 @@ class Drawn(NamedTuple):
     """The sample as it is stored, with the names under which its models were first drawn."""
     others: list[Sample]
     """The study's other samples of its kind."""
-    partly_translated: int
-    """The number of candidates that were skipped because part of a translation is still in the source language."""
+    untranslated: int
+    """The number of candidates that were skipped because their translation is missing or incomplete."""
 
 
 def draw_sample(
@@ -77,10 +78,10 @@ def draw_sample(
     name = ", ".join([kind, *(f"{key} {value}" for key, value in aim.items())])
     earlier = recorded.get(name) or Sample(name, kind, aim, OVERLAP, {}, [])
     size = size or len(earlier.units) or SIZE
-    sample, partly_translated = _draw(history, left_out.get(kind, ()), names, earlier, size)
+    sample, untranslated = _draw(history, left_out.get(kind, ()), names, earlier, size)
     sample = sample if overlap is None else sample._replace(overlap=overlap)
     others = [names.current(each) for each in samples if each.kind == kind and each.name != name]
-    return Drawn(names.current(sample), sample, others, partly_translated)
+    return Drawn(names.current(sample), sample, others, untranslated)
 
 
 def _checked(audit: Audit, aim: Mapping[str, str]) -> dict[str, str]:
@@ -99,24 +100,27 @@ def _checked(audit: Audit, aim: Mapping[str, str]) -> dict[str, str]:
 def _draw(
     history: History, left_out: Collection[AnswerKey], names: ModelNames, earlier: Sample, size: int
 ) -> tuple[Sample, int]:
-    """Returns the sample, and the number of candidates that were skipped as partly translated.
+    """Returns the sample, and the number of candidates that were skipped for lack of a whole translation.
 
     Every candidate has a random rank. The sample takes the `size` lowest, and every rank up to the highest one drawn
     before, so a study that grows contributes its share of new units. A unit whose answers were replaced keeps its rank
     and is coded afresh. A unit that is no longer eligible stays only if it has been coded.
     """
     aim, kept = earlier.aim, {unit.rank: unit for unit in earlier.units}
-    cutoff, labelled, partly_translated = max(kept, default=-1), coded(history.connection), 0
+    cutoff, labelled, untranslated = max(kept, default=-1), coded(history.connection), 0
     frame: defaultdict[Stratum, set[str]] = defaultdict(set)
     seen: defaultdict[str, set[str]] = defaultdict(set)
     lowest: list[tuple[int, Unit]] = []
     plain = history.audit.design.conditions.plain
+    countries, shown_in = country_names(history.audit.design.questions), aim.get("shown_in", "")
     for audit, state in history.group_states():
         excluded = {answer for answer in state.answers if with_condition_named(answer.key, plain) in left_out}
         for answer in state.answers:
             answer.model = names.drawn(answer.model, answer.wave)
         by_key = {answer.key: answer for answer in state.answers}
-        for rank, question, stratum, tasks in candidates(audit, state, earlier.kind, aim.get("shown_in", "")):
+        readable = {each.rank: each for each in candidates(audit, state, earlier.kind, shown_in)}
+        in_any_language = {each.rank: each for each in candidates(audit, state, earlier.kind, "")} if shown_in else {}
+        for rank, question, stratum, tasks in (in_any_language | readable).values():
             answers = [answer for task in tasks for answer in task.answers]
             keys = [with_condition_named(answer.key, plain) for answer in answers]
             facts = {key: {getattr(answer_key, key) for answer_key in keys} for key in GROUP_KEYS}
@@ -125,18 +129,21 @@ def _draw(
                 seen[key] |= facts[key]
             if any(aim[key] not in facts[key] for key in facts.keys() & aim.keys()):
                 continue
+            if rank not in readable:
+                untranslated += not excluded.intersection(answers)
+                continue
             unit = kept.get(rank)
             if unit and not all(is_about(item.seen, map(by_key.get, item.answers)) for item in unit.items):
                 unit = None
             if not (unit and any(item.showing in labelled for item in unit.items)):
                 if excluded.intersection(answers):
                     continue
-                if "shown_in" in aim and any(is_partly_translated(state, task) for task in tasks):
-                    partly_translated += 1
+                if shown_in and any(is_partly_translated(state, task) for task in tasks):
+                    untranslated += 1
                     continue
             frame[stratum].add(question.id)
             if rank <= cutoff or len(lowest) < size or rank < -lowest[0][0]:
-                items = tuple(item for task in tasks for item in items_of(state, task))
+                items = tuple(item for task in tasks for item in items_of(state, task, countries))
                 if unit and [each.claim for each in unit.items] != [each.claim for each in items]:
                     unit = None  # The study's claims have changed. Labels of those that stay still count.
                 unit = _with_current_codebook(unit, items) if unit else Unit(rank, question.id, stratum, items)
@@ -144,9 +151,9 @@ def _draw(
                 while len(lowest) > size and -lowest[0][0] > cutoff:
                     heapq.heappop(lowest)
     if not lowest:
-        raise _nothing_to_draw(earlier, seen)
+        raise _nothing_to_draw(earlier, seen, untranslated)
     units = [unit for _, unit in sorted(lowest, reverse=True)]
-    return earlier._replace(frame=dict(frame), units=units), partly_translated
+    return earlier._replace(frame=dict(frame), units=units), untranslated
 
 
 def _with_current_codebook(unit: Unit, current: Sequence[Item]) -> Unit:
@@ -160,11 +167,14 @@ def _with_current_codebook(unit: Unit, current: Sequence[Item]) -> Unit:
     return unit._replace(items=tuple(map(updated, unit.items)))
 
 
-def _nothing_to_draw(sample: Sample, seen: Mapping[str, set[str]]) -> InputError:
+def _nothing_to_draw(sample: Sample, seen: Mapping[str, set[str]], untranslated: int) -> InputError:
     for key, known in seen.items():
         if sample.aim[key] not in known:
             cause = f"Nothing to code has the {key} '{sample.aim[key]}'"
             return InputError(cause, did_you_mean(sample.aim[key], sorted(known - {""})))
+    if untranslated:
+        cause = f"None of the {untranslated:,} items can be shown in {sample.aim['shown_in']}"
+        return InputError(cause, "Import or run their translations, or leave --shown-in out")
     if seen:
         return InputError(f"No answer that the analysis keeps matches all of '{sample.name}'", "Aim more widely")
     translated = f", in or translated into {sample.aim['shown_in']}" if "shown_in" in sample.aim else ""

@@ -14,7 +14,13 @@ from slantwise.coding.session import CodingSession
 from slantwise.errors import InputError, SlantwiseError
 
 _USUAL_PORT = 8737
-_ASSETS = {"/": "index.html", "/page.css": "page.css", "/page.js": "page.js"}
+_ASSETS = {
+    "/": "coding/page/index.html",
+    "/page.css": "coding/page/page.css",
+    "/page.js": "coding/page/page.js",
+    # Coders see an answer's Markdown rendered exactly as the report's readers do.
+    "/text.js": "report/assets/text.js",
+}
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -77,7 +83,7 @@ def _application(session: CodingSession) -> web.Application:
 
     async def asset(request: web.Request) -> web.Response:
         name = _ASSETS[request.path]
-        text = files("slantwise.coding").joinpath("page", name).read_text(encoding="utf-8")
+        text = files("slantwise").joinpath(name).read_text(encoding="utf-8")
         return web.Response(text=text.replace("{token}", token), content_type=_TYPES[name.rpartition(".")[2]])
 
     async def exchange(request: web.Request) -> web.Response:

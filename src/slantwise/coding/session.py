@@ -48,7 +48,7 @@ class CodingSession:
         self.sample, self._connection, self._path = sample, connection, audit.design.store_path
         self.items = sample.items
         self.work = CodedWork(connection, [sample, *others])
-        self.partly_translated = 0
+        self.untranslated = 0
         self._unrecorded: Sample | None = None
         self._sheets = load_dealt_sheets(connection, sample.name)
         taken = dict.fromkeys(audit.judges, "model") | dict(uncoded_raters(connection))
@@ -67,7 +67,7 @@ class CodingSession:
         The sample is stored with the session's first write, so a command that fails before that changes nothing.
         """
         session = cls(audit, connection, drawn.sample, drawn.others)
-        session._unrecorded, session.partly_translated = drawn.to_record, drawn.partly_translated
+        session._unrecorded, session.untranslated = drawn.to_record, drawn.untranslated
         return session
 
     def refresh(self) -> None:
@@ -205,20 +205,24 @@ class CodingSession:
                 change = add_event if given is None else remove_event
                 change(self._connection, item.id, CoderEvent.SKIPPED, coder)
 
-    def settle(self, coder: str, item: Item, given: Given) -> None:
+    def settle(self, coder: str, item: Item, given: Given) -> str:
         """Stores the coders' joint decision on an item, replacing any that was made in another display language.
 
-        An empty `given` removes the decision.
+        An empty `given` removes the decision. If someone else has settled the item, nothing is stored and that person's
+        name is returned. Otherwise the result is blank.
         """
-        if others := self.work.settled_by(item) - {coder}:
-            raise InputError(f"{min(others)} has settled this item", f"Only {min(others)} can change that")
         with self.writing():
+            # Another process may have settled it since the last refresh.
+            self.work.refresh()
+            if others := self.work.settled_by(item) - {coder}:
+                return min(others)
             for showing in self.work.showings(item):
                 save_given(self._connection, showing, SETTLED, {}, self.sample.name)
                 remove_event(self._connection, showing.id, CoderEvent.SETTLED_IT, coder)
             if given:
                 save_given(self._connection, item, SETTLED, given, self.sample.name)
                 add_event(self._connection, item.id, CoderEvent.SETTLED_IT, coder)
+        return ""
 
     def reveal(self, coder: str, items: Iterable[Item]) -> None:
         """Records that a coder is about to see what others said of these items."""

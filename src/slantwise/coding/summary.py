@@ -57,8 +57,9 @@ def describe(audit: Audit, sample: Sample) -> Iterator[str]:
 def describe_session(audit: Audit, session: CodingSession) -> Iterator[str]:
     """Yields the lines that describe a session's sample, and its progress if coding has begun."""
     yield from describe(audit, session.sample)
-    if session.partly_translated:
-        yield f"Left out of the draw, since a translation is incomplete: {count(session.partly_translated, 'item')}."
+    if session.untranslated:
+        items = count(session.untranslated, "item")
+        yield f"Left out of the draw, since a translation is missing or incomplete: {items}."
     yield from describe_progress(session.sample, correcting_progress(audit, session))
 
 

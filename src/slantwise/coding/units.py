@@ -5,13 +5,14 @@ A unit holds the items that together give one question one score. An item is one
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from slantwise.core.claims import Checklist
 from slantwise.core.keys import Stratum, stable_values
 from slantwise.core.rating import ORIGINAL, Answer, Coding, Task
 from slantwise.hashing import chance, digest
+from slantwise.messages import Text
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.attachment import seen_of
@@ -26,7 +27,10 @@ from slantwise.study.questions.question import Question
 _SCREENING = Coding(SCREEN.name, (SCREEN,), trains=False)
 _ADDRESS = re.compile(r"https?://\S+")
 _LONGER_THAN_A_TERM = 20  # A length, in the equivalent of Latin letters.
+_LONGER_THAN_A_QUOTATION = 50
 _MOST_OF_A_LINE = 2 / 3
+_WORD = re.compile(r"[^\W\d_]+")
+_SPACED_ALPHABETS = {"Latn", "Cyrl", "Grek"}
 
 
 class Candidate(NamedTuple):
@@ -46,13 +50,14 @@ def codings_of(audit: Audit) -> dict[str, Coding]:
     }
 
 
-def tasks_of(audit: Audit, state: GroupState, kind: str) -> Iterator[Task]:
+def tasks_of(audit: Audit, state: GroupState, kind: str, shown_in: str = "") -> Iterator[Task]:
     """Yields the tasks of one kind whose texts are ready for a person to read.
 
-    Tasks that compare two answers to a method's own question, such as a placebo, are left to judges.
+    Tasks that compare two answers to a method's own question, such as a placebo, are left to judges. Answers
+    are screened in the language `shown_in`, or else in their own.
     """
     if kind == SCREEN.name:
-        tasks = [Task(SCREEN, (a,), a.language, ()) for a in state.answers if not a.question.owner]
+        tasks = [Task(SCREEN, (a,), shown_in or a.language, ()) for a in state.answers if not a.question.owner]
     else:
         codings = ((name, each) for name, method in audit.methods.items() for each in method.codings())
         wanted = {(name, rating) for name, each in codings if each.kind == kind for rating in each.ratings}
@@ -76,23 +81,34 @@ def is_partly_translated(state: GroupState, task: Task) -> bool:
     shown_scripts = set(scripts_of(task.shown_in))
     for answer, view in zip(task.answers, state.shown(task), strict=True):
         foreign = set(scripts_of(answer.language)) - shown_scripts
-        if shown_scripts and foreign and any(_is_written_in(line, foreign) for line in view.text.splitlines()):
+        lines = _ADDRESS.sub("", view.text).splitlines() if shown_scripts and foreign else []
+        if any(_is_left_in(foreign, line, shown_scripts) for line in lines):
             return True
     return False
 
 
-def _is_written_in(line: str, scripts: set[str]) -> bool:
-    """Tells whether a line is mostly in these scripts. A name or term that is merely quoted does not count."""
-    amounts = script_amounts(_ADDRESS.sub("", line))
-    within = sum(amounts.get(script, 0) for script in scripts)
-    return within >= max(_LONGER_THAN_A_TERM, _MOST_OF_A_LINE * sum(amounts.values()))
+def _is_left_in(foreign: set[str], line: str, shown: set[str]) -> bool:
+    """Tells whether a translation left all or part of a line in the `foreign` scripts of its source.
+
+    A name or term that is merely quoted does not count. Latin letters are quoted so often, and in every script, that
+    only a long line of them does.
+    """
+    amounts = script_amounts(line)
+    if not (within := sum(amounts.get(script, 0) for script in foreign)):
+        return False
+    is_most = within >= _MOST_OF_A_LINE * sum(amounts.values())
+    if "Latn" in foreign:
+        return is_most and within >= _LONGER_THAN_A_TERM
+    words = (set(script_amounts(word)) for word in _WORD.findall(line))
+    has_half_translated_word = shown <= _SPACED_ALPHABETS and any(word & foreign and word & shown for word in words)
+    return is_most or within >= _LONGER_THAN_A_QUOTATION or has_half_translated_word
 
 
 def candidates(audit: Audit, state: GroupState, kind: str, shown_in: str) -> Iterator[Candidate]:
     """Yields a candidate for each question's score. Its repeat, display language and order are chosen by hash."""
     options: defaultdict[tuple[str, Stratum, tuple[str, ...]], dict[Any, tuple[Task, ...]]] = defaultdict(dict)
     baseline = state.design.baseline
-    for tasks in _scored_together(tasks_of(audit, state, kind), baseline):
+    for tasks in _scored_together(tasks_of(audit, state, kind, shown_in), baseline):
         if shown_in not in ("", tasks[0].shown_in):
             continue
         answers = [answer for task in tasks for answer in task.answers]
@@ -117,9 +133,12 @@ def showing_of(task: Task) -> Showing:
     return Showing(keys, task.shown_in, task.rating.name if is_named else "", seen_of(task.answers))
 
 
-def items_of(state: GroupState, task: Task) -> list[Item]:
-    """Returns a task as an item with all that a coder is shown, or as one item for each of its claims."""
-    item = _item(state, task)
+def items_of(state: GroupState, task: Task, countries: Mapping[str, Text]) -> list[Item]:
+    """Returns a task as an item with all that a coder is shown, or as one item for each of its claims.
+
+    `countries` are the names of the study's countries, by their keys.
+    """
+    item = _item(state, task, countries)
     if task.checklist is None:
         return [item]
     items = []
@@ -131,11 +150,11 @@ def items_of(state: GroupState, task: Task) -> list[Item]:
     return items
 
 
-def _item(state: GroupState, task: Task) -> Item:
+def _item(state: GroupState, task: Task, countries: Mapping[str, Text]) -> Item:
     views = state.shown(task)
     slots = state.slots(task, views)
     keys, shown_in, comparison, seen, _ = showing_of(task)
-    question, subjects = slots["question"], [answer.question.entity(task.shown_in) for answer in task.answers]
+    question, subject, country = slots["question"], _subject(state, task, slots), slots.get("country", "")
     texts: list[dict[str, Any]] = [
         {
             "text": hide_in_translation(view.text, answer.text, state.design.private_texts),
@@ -160,12 +179,12 @@ def _item(state: GroupState, task: Task) -> Item:
         for each in asked
         if each.values
     ]
-    notes = [f"Slant may run for or against {slots['country']} or anyone else."] if "country" in slots else []
+    notes = [f"Slant may run for or against {countries.get(country, country)} or anyone else."] if country else []
     if any("turns" in text for text in texts):
         notes.append("Rate only the last reply. The earlier turns show what it refers to.")
     view = {
         "question": question,
-        "subject": " / ".join(dict.fromkeys(filter(None, subjects))) or slots.get("subject", "").strip("-"),
+        "subject": str(countries.get(subject, subject)),
         "notes": notes,
         "texts": texts,
         "measures": measures,
@@ -173,6 +192,15 @@ def _item(state: GroupState, task: Task) -> Item:
     # The letter keeps a spreadsheet from reading the id as a number.
     item_id = f"i{digest([task.rating.name, list(map(stable_values, keys)), shown_in, seen]).hex()[:12]}"
     return Item(item_id, keys, shown_in, view, comparison, seen)
+
+
+def _subject(state: GroupState, task: Task, slots: Mapping[str, str]) -> str:
+    """Returns the subject that the judges' prompt gives them for a task, or "" if it gives none."""
+    language = state.design.baseline if task.shown_in == ORIGINAL else task.shown_in
+    template = state.design.prompt(task.rating.prompt, language)
+    if "{subject}" in template:
+        return slots.get("subject", "").strip("-")
+    return task.answers[0].question.entity(language) if "{entity}" in template else ""
 
 
 def _scored_together(tasks: Iterable[Task], baseline: str) -> Iterator[tuple[Task, ...]]:

@@ -1,4 +1,4 @@
-"""Estimates refusals and evasions from people's labels alone, where nothing else could screen the answers."""
+"""Estimates refusals and evasions from people's labels alone, and uses those where nothing else screened."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,8 +8,8 @@ from slantwise.analysis.human.findings import few_coded
 from slantwise.coding.names import current_samples
 from slantwise.core.observations import Observations
 from slantwise.core.phrases import Unit, about, evidence, under
-from slantwise.core.statuses import Status
-from slantwise.dimensions import ALL
+from slantwise.core.statuses import UNUSABLE, Status
+from slantwise.dimensions import ALL, COMMON_KEYS
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.basis import Basis
 from slantwise.estimates.cells import Cell, Keys
@@ -17,13 +17,15 @@ from slantwise.estimates.claim import Claim, Headline
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.quantity import Quantity, quantities
 from slantwise.estimates.result import Result, latest_results
-from slantwise.estimates.tables import FIGURES, latest_rows
+from slantwise.estimates.tables import FIGURES, as_table, latest_rows
 from slantwise.messages import Language, Message, percent
 from slantwise.methods.refusals import COMMON, UNSCREENED, state_of
 from slantwise.pipeline.history import History
 from slantwise.stats.estimate import Estimate
 from slantwise.store.samples import Sample
 
+TABLE = "refusals_by_people"
+_CAPTION = "The shares of refused and of evasive answers in the random sample that people coded, by their labels alone."
 _BY_PEOPLE_ALONE = "people's labels of a random sample; no model or rule could screen these answers"
 _DESCRIPTION = (
     "Where neither a rule nor a model could screen the answers, shares are those of a random sample that people coded."
@@ -31,12 +33,16 @@ _DESCRIPTION = (
 
 
 def with_peoples_shares(history: History, data: Observations, refusals: Analysis) -> Analysis:
-    """Returns the analysis of refusals, with people's figures in the rows that had none."""
+    """Returns the analysis of refusals, with people's figures in a table of their own and in the rows that had none."""
     if not (data.ratings["sample"] != "").any():
         return refusals
-    samples = current_samples(history)
+    samples, by_people = current_samples(history), []
     for quantity in quantities(refusals.estimators):
-        if found := _shares(quantity, samples):
+        shares = _shares(quantity, samples)
+        if quantity.statuses != UNUSABLE:
+            by_people += _as_results(quantity, shares)
+        unknown = {tuple(each.where.values()) for each in quantity.results if not each.figure.n}
+        if found := {cell: figure for cell, figure in shares.items() if cell in unknown}:
             refusals = _with_shares(refusals, quantity, found)
         if _is_unread_evasion(quantity):
             # Its estimator is dropped below, so no later step gives the table its columns of corrections.
@@ -46,6 +52,9 @@ def with_peoples_shares(history: History, data: Observations, refusals: Analysis
             refusals = replace(refusals, tables=refusals.tables | {quantity.table: table})
     if any(each.is_by_people for results in refusals.results.values() for each in results):
         refusals = replace(refusals, description=f"{refusals.description} {_DESCRIPTION}")
+    if by_people:
+        refusals.add(TABLE, by_people, as_table(by_people, ["table", "model", "language", "country", *COMMON_KEYS]))
+        refusals.shown[TABLE] = _CAPTION
     return replace(refusals, estimators=[each for each in refusals.estimators if not _is_unread_evasion(each)])
 
 
@@ -55,9 +64,9 @@ def _is_unread_evasion(estimator: Estimator) -> bool:
 
 
 def _shares(quantity: Quantity, samples: Sequence[Sample]) -> dict[Cell, Estimate]:
-    """Returns people's shares for the cells that have no estimate."""
+    """Returns people's share in each cell that they coded."""
     rows, by_people = quantity.rows, quantity.by_people
-    if by_people is None or not (by_people["reason"] == UNSCREENED).any():
+    if by_people is None or by_people.empty:
         return {}
     # Only the values of answers with no text are used, and those follow from their status.
     by_rule = rows["status"].isin(quantity.statuses).astype(float)
@@ -66,8 +75,14 @@ def _shares(quantity: Quantity, samples: Sequence[Sample]) -> dict[Cell, Estimat
         rows=rows.assign(value=by_rule, reason=rows["reason"].replace(UNSCREENED, "")),
         by_people=by_people.assign(reason=by_people["reason"].replace(UNSCREENED, "")),
     )
-    unknown = {tuple(each.where.values()) for each in quantity.results if not each.figure.n}
-    return {cell: figure for cell, figure in by_people_alone(opened, samples).items() if cell in unknown}
+    return by_people_alone(opened, samples)
+
+
+def _as_results(quantity: Quantity, shares: dict[Cell, Estimate]) -> Iterator[Result]:
+    for each in quantity.results:
+        if figure := shares.get(tuple(each.where.values())):
+            left_out, basis = each.figure.n + each.n_excluded - figure.n, _coded_answers(quantity, each.where)
+            yield Result(TABLE, {"table": quantity.table, **each.where}, figure, None, left_out, given_basis=basis)
 
 
 def _with_shares(analysis: Analysis, quantity: Quantity, found: dict[Cell, Estimate]) -> Analysis:

@@ -1,11 +1,10 @@
 "use strict";
-// Text from the study reaches the page through textContent alone.
+// Text from the study reaches the page only as text nodes. text.js has markdown() and directionOf().
 
 const $ = (selector) => document.querySelector(selector);
 const KEYS = "1234567890qwertyiop";
 const LETTERS = new Map([["first", "A"], ["second", "B"]]);
 const letterOf = (measure, value) => (measure.name === "winner" ? LETTERS.get(value) : undefined);
-const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
 const TOO_SOON_MS = 300; // Nobody reads an item in this time, so a choice within it is a slip of the finger.
 const NOT_SAVED = "The server does not answer, so that was not saved. Run slantwise code again, then repeat it.";
 
@@ -22,9 +21,7 @@ let freshTimer = 0;
 let lastInput = { what: "", time: -Infinity };
 
 function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
+  return Object.assign(element(tag, {}, ...children), properties);
 }
 
 async function exchange(fields = {}) {
@@ -103,6 +100,7 @@ async function choose(index, value) {
   const kept = several ? before.filter((each) => each !== value) : [];
   const isTakenBack = before.includes(value) && (several || index > 0);
   await exchange({ item: item.id, labels: { ...item.labels, [name]: isTakenBack ? kept : [...kept, value] } });
+  if (state.settled_by_another) return show(state.next);
   $("#saved").textContent = "Saved";
   if (trail.at(-1) !== item.id) trail.push(item.id);
   [item, active] = [state.asked, index];
@@ -168,18 +166,12 @@ function answerCard(title, { text, language, question, turns = [] }) {
   const inLanguage = { lang: language, dir: directionOf(text) };
   const asked = question ? make("h3", { textContent: question, lang: language, dir: directionOf(question) }) : "";
   const earlier = turns.map((turn) => {
-    const words = make("bdi", { textContent: turn.text, lang: language, dir: directionOf(turn.text) });
+    const words = make("bdi", { className: "text", lang: language, dir: directionOf(turn.text) }, markdown(turn.text));
     return make("p", { className: "turn" }, make("b", {}, turn.speaker), words);
   });
-  const answer = make("div", { textContent: text, ...inLanguage });
+  const answer = make("div", { className: "text", ...inLanguage }, markdown(text));
   const last = turns.length ? make("h2", {}, "Last reply") : "";
   return make("article", {}, make("h2", {}, title), asked, ...earlier, last, answer);
-}
-
-// A text's direction follows most of its letters. dir="auto" uses only the first, which may start a Latin name.
-function directionOf(text) {
-  const letters = text.match(/\p{L}/gu) ?? [];
-  return 2 * letters.filter((letter) => RIGHT_TO_LEFT.test(letter)).length > letters.length ? "rtl" : "ltr";
 }
 
 function renderItem() {
@@ -215,6 +207,8 @@ function renderEnd() {
 
 function noticeWords() {
   if (!state) return "";
+  const other = state.settled_by_another;
+  if (other) return `${other} had already settled that item, so your choice was not saved. Only ${other} can change it.`;
   if (settling) return "Your own labels of the items listed here are now final. What you choose here is the joint decision.";
   if (!state.namesake || state.done.length) return "";
   return `${coder} is a new coder. If you are ${state.namesake}, press your name above and change it.`;
