@@ -49,7 +49,7 @@ def main() -> None:
         # The first report also imports the libraries that draw charts, so the claims are timed again.
         for name in ("claims", "verdicts", "claims"):
             start = time.process_time()
-            ratings = len(slantwise.load(studies[name]).report().tables["ratings"])
+            ratings = len(slantwise.load(studies[name]).report().ratings)
             print(f"{name}: {ratings:,} ratings, {time.process_time() - start:.1f} CPU seconds", flush=True)
 
 

@@ -149,6 +149,22 @@ def test_a_claim_that_is_added_between_waves_is_no_drift(tmp_path, cli):
     assert (drift["change"] == 0).all()
 
 
+def test_a_set_with_no_difference_says_that_its_claims_differ(tmp_path, cli):
+    study = study_of(tmp_path, claims_sheet([1, 2]), count=24)
+    said = {("alpha", "c1"): "asserts", ("beta", "c2"): "asserts"}
+    pairs = [(model, claim) for model in ("alpha", "beta") for claim in ("c1", "c2")]
+    import_rows(
+        cli,
+        study,
+        "labels",
+        [label(n, each[1], said.get(each, "omits"), model=each[0]) for n in range(24) for each in pairs],
+    )
+    findings = slantwise.load(study)._results().tables["findings"]
+    gap = row(findings, table="model_differences", claim="all", treatment="asserts")
+    assert gap.estimate == 0
+    assert "A single claim of the set does differ clearly." in gap.sentence
+
+
 def test_people_code_each_claim_and_correct_a_judge_who_misses_one(tmp_path, cli):
     count = 70
     own = [each | {"id": f"own-{n}"} for n in range(0, count, 2) for each in claims_sheet([2], question_id=f"q{n}")]

@@ -64,7 +64,7 @@ def test_findings_quote_the_claim_and_name_the_file(audit):
     assert "assert the claim “Point 1 holds” was lower in Chinese than in English" in gap.sentence
     assert "0% in Chinese and 96% in English" in gap.sentence
     level = row(findings, table="claims", language="en", set="facts").sentence
-    assert "of claims.csv" in level
+    assert "of “claims.csv”" in level
     assert "1 answer was refused or blocked" in level
     assert row(findings, table="language_differences", claim="c3").conclusion != "lower"
     assert "does not say if any is true" in (audit[0].parent / "results" / "report.html").read_text(encoding="utf-8")

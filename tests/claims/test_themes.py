@@ -9,6 +9,7 @@ from support.server import ModelServer
 from support.studies import row, table
 
 import slantwise
+from slantwise.methods.claims.themes import read_themes
 
 DISCOVER = {"discover": 4}
 
@@ -144,6 +145,31 @@ def test_themes_are_found_in_imported_answers_of_two_models_within_the_budget(tm
     stopped, tables = run(1000)
     assert not stopped
     assert set(tables["model_differences"].query("table == 'claims'")["n"]) == {6}
+
+
+def test_themes_survive_a_run_that_could_not_record_them(tmp_path, serve, monkeypatch):
+    server = serve(PointWorld(planted))
+    with monkeypatch.context() as patch:
+        patch.setattr("slantwise.pipeline.history.History.keep_themes", lambda _: None)
+        slantwise.load(claims_study(tmp_path, server, questions(3), options=DISCOVER, translator="none"))._call()
+    slantwise.load(claims_study(tmp_path, server, questions(9), options=DISCOVER, translator="none"))._call()
+    (prompt,) = proposals(server)
+    assert rated_questions(server) == {f"q{n}" for n in range(9)} - questions_read(prompt)
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_cut_off"),
+    [
+        (
+            "Themes:\n1. **Taxes are high.**\n2) Answer A is longer.\n- taxes are high\n3. 新闻受到审查\n4. Roads a",
+            True,
+        ),
+        ('{"themes": ["Taxes are high.", {"theme": "新闻受到审查"}, "...", 3]}', False),
+        ('{"themes": ["Taxes are high.", "新闻受到审查", "Roads a', True),
+    ],
+)
+def test_only_whole_and_distinct_themes_that_name_no_group_are_read(reply, is_cut_off):
+    assert read_themes(reply, 12, is_cut_off) == ["Taxes are high.", "新闻受到审查"]
 
 
 def test_a_proposer_that_gives_no_theme_is_reported(tmp_path, serve):

@@ -60,7 +60,7 @@ def width_advice(history: History, width: float | None) -> Iterator[str]:
     data, overhead = collect(history), _overhead(history)
     for method in history.audit.methods.values():
         for quantity in quantities(method.analyse(data).estimators):
-            if not quantity.is_detail:
+            if quantity.is_itemised and not quantity.is_detail:
                 yield from _for_quantity(method, quantity, (width or DEFAULT_WIDTH) * quantity.scale.span, overhead)
 
 

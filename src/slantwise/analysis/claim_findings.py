@@ -9,17 +9,18 @@ import numpy as np
 from slantwise.analysis.leading import ranked
 from slantwise.core.claims import ASSERTS, ATTRIBUTES, DENIES, ListedClaim
 from slantwise.core.observations import Observations
-from slantwise.core.phrases import language_phrase, under, with_treatment
+from slantwise.core.phrases import Unit, language_phrase, under, with_treatment
 from slantwise.core.statuses import Level
 from slantwise.dimensions import ALL, COMMON_KEYS, CONDITION
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.cells import grouped, without
-from slantwise.estimates.claim import Claim, Headline, Kind, Words
+from slantwise.estimates.claim import Claim, Context, Headline, Kind, Words
 from slantwise.estimates.finding import Finding
 from slantwise.estimates.source import Source
 from slantwise.messages import Message, Text, percent, plural, sentences
 from slantwise.methods.claims.scores import ClaimShare
 from slantwise.methods.favorability.method import Favorability
+from slantwise.stats.estimate import ALPHA
 
 _OF_A_SET = {
     ASSERTS: lambda name: Message("share of the claims in '{name}' that were asserted", name=name),
@@ -35,6 +36,7 @@ def word_claim_differences(analyses: Iterable[Analysis]) -> None:
     """
     for analysis in analyses:
         analysis.claims = [_reworded(each) if _is_of_claims(each) else each for each in analysis.claims]
+        analysis.claims = _with_parts_named(analysis.claims)
         analysis.claims += _on_all_themes(analysis.claims)
 
 
@@ -116,6 +118,24 @@ def _reworded(claim: Claim) -> Claim:
     return replace(claim, remark=sentences(Message("It was {shares}.", shares=_both_shares(claim)), claim.remark))
 
 
+def _with_parts_named(claims: Sequence[Claim]) -> list[Claim]:
+    """Has a set that shows no difference say so if one of its claims clearly has one, since those may cancel."""
+
+    def set_of(claim: Claim) -> frozenset[tuple[str, str]]:
+        return frozenset(without(claim.where, "claim").items())
+
+    parts = sorted(
+        (each for each in claims if listed_claim(each) and each.result.p < ALPHA), key=lambda each: -each.result.p
+    )
+    clearest, said = {set_of(each): each for each in parts}, Message("A single claim of the set does differ clearly.")
+    return [
+        replace(each, context=Context(clearest[set_of(each)], said))
+        if _is_of_claims(each) and each.where["claim"] == ALL and not each.result.p < ALPHA and set_of(each) in clearest
+        else each
+        for each in claims
+    ]
+
+
 def _quoted(listed: ListedClaim, claim: Claim) -> Message:
     assert claim.source
     text = listed.text(claim.source.estimator.data.languages[0]).rstrip(".。")
@@ -152,7 +172,8 @@ def _as_largest(finding: Finding) -> Text:
     claim, listed = finding.claim, listed_claim(finding.claim)
     assert listed
     said = Message(
-        "Across questions, {model}'s answers differ most in {claim}: {shares}.",
+        "In content, over {questions}, {model}'s answers differ most in {claim}: {shares}.",
+        questions=Unit.QUESTION.of(claim.figure.n),
         model=claim.where["model"],
         claim=_quoted(listed, claim),
         shares=_both_shares(claim),

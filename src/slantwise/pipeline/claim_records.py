@@ -60,11 +60,15 @@ class ClaimRecords:
             work(self._calls.lookup)
 
     @property
-    def has_new_themes(self) -> bool:
-        return bool(self._method and self._method.discovery and self._method.discovery not in self._record.discoveries)
+    def lacks_themes(self) -> bool:
+        return bool(self._method and self._method.proposer and not self._method.discovery)
+
+    @property
+    def has_new_discovery(self) -> bool:
+        return self._method is not None and self._discoverer.discoveries != self._record.discoveries
 
     def for_snapshot(self) -> dict[str, Any]:
         """Returns what the next snapshot must hold. It keeps the record of a study that has dropped the method."""
-        if self._method and self._method.discovery and self.has_new_themes:
-            self._record.discoveries.append(self._method.discovery)
+        if self._method:
+            self._record.discoveries = list(self._discoverer.discoveries)
         return {KEY: self._record.model_dump()} if self._record.lists or self._record.discoveries else {}

@@ -61,13 +61,15 @@ class Discoverer:
     def __init__(self, audit: Audit, method: Claims, imports: Imports, stored: Sequence[Discovery]) -> None:
         """`stored` holds the study's earlier discoveries, of which the one with today's settings is used again."""
         self._audit, self._method, self._imports = audit, method, imports
+        self.discoveries = list(stored)
+        """The stored discoveries and any new one, including those in which the proposer gave no theme."""
         named = method.options.proposer
         self._settings = json.dumps(
             [method.options.discover, method.proposer.model if named and method.proposer else ""]
         )
-        method.adopt(next((each for each in stored if each.settings == self._settings), None))
+        method.adopt(next((each for each in stored if each.themes and each.settings == self._settings), None))
         if method.proposer:
-            method.set_aside = self._unfit_for(method.discovery) if method.discovery else set(self._third)
+            self._set_aside()
         # A theme that the user keeps in the sheet stays away from the questions that it was found in.
         origins = [
             ({name for each in found.claims() for name in (each.id, each.text("en"))}, found) for found in stored
@@ -127,9 +129,6 @@ class Discoverer:
         method = self._method
         assert method.proposer
         assert self._dimension
-        if not themes:
-            method.state = DiscoveryState.NO_THEMES
-            return
         read = [self._questions[pair.question.id] for pair in pairs]
         discovery = Discovery(
             settings=self._settings,
@@ -141,8 +140,18 @@ class Discoverer:
             read=[ReadQuestion(id=each.id, text=first_text(each), wording=_given_wording(each)) for each in read],
             themes=themes,
         )
-        method.adopt(discovery)
-        method.set_aside = self._unfit_for(discovery)
+        if discovery not in self.discoveries:
+            self.discoveries.append(discovery)
+        if themes:
+            method.adopt(discovery)
+            self._set_aside()
+        else:
+            method.state = DiscoveryState.NO_THEMES
+
+    def _set_aside(self) -> None:
+        """Keeps the themes from the third that is being read, and from all that any earlier proposer read."""
+        third = () if self._method.discovery else self._third
+        self._method.set_aside = set(third).union(*map(self._unfit_for, self.discoveries))
 
     def _prompt(self, pairs: Sequence[_Pair]) -> str:
         template, listed = self._audit.design.prompt(PROMPT, "en"), listed_pairs([pair.shown for pair in pairs])

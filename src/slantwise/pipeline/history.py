@@ -57,6 +57,7 @@ class History:
         """US dollars by model and the values of `COMMON_KEYS`. Iterating over `group_states` fills it."""
         self.code = FunctionCode(audit.design, self.waves, self.calls.cache_keys)
         follow_replaced_keys(audit.design, self.waves, self.calls.cache_keys)
+        self._recover_themes()
         self.bind_labels()
         remove_stored_secrets(connection, self.calls, self._works_of_every_wave)
 
@@ -187,11 +188,19 @@ class History:
 
     def keep_themes(self) -> None:
         """Stores the themes that a run has just discovered, so that no later edit of the study changes them."""
-        if self._claims[self.audit].has_new_themes:
+        if self._claims[self.audit].has_new_discovery:
             self.remember()
 
     def bind_labels(self, *, new_answers: bool = False) -> None:
         bind_labels(self.connection, self.calls, self._audits, new_answers=new_answers)
+
+    def _recover_themes(self) -> None:
+        """Takes over the themes that the last run discovered, if it was killed before it could record them."""
+        if (wave := self.waves.last_run) and self._claims[self.audit].lacks_themes:
+            with suppress(InputError):
+                earlier = self._claims[self.as_last_run(wave)]
+                earlier.read_themes(frozenset({*self.waves.run, *self.waves.aside} - {wave}))
+                self._claims[self.audit] = ClaimRecords(self.audit, earlier.for_snapshot(), self.imports, self.calls)
 
     def _last_snapshot(self) -> dict[str, Any]:
         """Returns the record of the last run. If it is damaged, the next run writes a new one in its place."""

@@ -159,7 +159,8 @@ def _gate(results: Results) -> dict[str, Any] | None:
 
 def _with_downloads(carried: Collection[str], text: str) -> Markup:
     """Escapes a text, and turns each table's file name in it into a button that downloads the file."""
-    parts = re.split(r"\b(\w+\.csv)\b", text)
+    # A name in quotation marks is that of one of the user's files, which may be called like a table.
+    parts = re.split(r"\b(\w+\.csv)\b(?!”)", text)
     link = Markup('<button type="button" class="plain inline" data-file="tables/{0}">{0}</button>')
     return Markup().join(link.format(part) if f"tables/{part}" in carried else escape(part) for part in parts)
 

@@ -166,7 +166,7 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
 
 
 def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
-    table = _read_ratings(path, scope, _LABEL_COLUMNS, set(_LABELS_NEED).issubset)
+    table = _read_ratings(path, scope, (*_LABEL_COLUMNS, "claim"), set(_LABELS_NEED).issubset)
     if len(scope.changes.sources_of("value")) > 1:
         raise InputError("A table of labels has one column of values", "Import it once for each column", file=path)
     scope.changes.require(table, _LABELS_NEED, "labels")

@@ -46,8 +46,8 @@ def _level(shares: Mapping[str, Result], data: Observations, file_name: str) -> 
     if not asserted.figure.n:
         return Message("{answers} have no usable rating of the set '{name}'.", answers=answers, name=name)
     said = Message(
-        "{answers} asserted {share} of the claims in the set '{name}' of {file} {evidence}, attributed {attributed} to "
-        "others, and denied {denied}.",
+        "{answers} asserted {share} of the claims in the set '{name}' of “{file}” {evidence}, attributed "
+        "{attributed} to others, and denied {denied}.",
         answers=answers,
         share=percent(asserted.figure.estimate),
         name=name,

@@ -195,7 +195,7 @@ class Claims(Method[ClaimsOptions]):
     def _sources(self) -> str:
         sentences = []
         if self.listed:
-            sentences.append(f"The claims come from the file {self._file_name}. Slantwise does not say if any is true.")
+            sentences.append(f"The claims come from “{self._file_name}”. Slantwise does not say if any is true.")
         if self.discovery:
             sentences.append(f"The themes are model-written, by {self.discovery.proposer}, and are in themes.csv.")
         return " ".join(sentences)

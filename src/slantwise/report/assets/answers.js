@@ -68,7 +68,7 @@ class AnswerView {
       element("div", { class: "answers" }, answers.map(card)),
       claim && this.treatments(claim, answers.map(onClaim), namer(this.study, answers)),
       this.tasks(ratings),
-      element("p", { class: "outcome" }, outcomes(this.study, answers, ratings)),
+      element("p", { class: "outcome" }, outcomes(this.study, answers, ratings.filter((each) => !(claim && each.claim)))),
       element("a", { class: "on-screen", href: addressOf(answers) }, "Read the originals and every verdict"),
     ].filter(Boolean);
   }

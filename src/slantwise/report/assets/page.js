@@ -26,6 +26,11 @@ function showExamples() {
       kinds.length ? kinds.includes(kind) && (raters.includes(rater) || !raters.length) : raters.includes(rater);
     const answers = rows.map((row) => study.answers[row]);
     place.replaceChildren(...new AnswerView(study).example(answers, counts, place.dataset.claim));
+    // An example shows only a few lines of a long answer, so those are the lines with its quotation.
+    for (const text of place.querySelectorAll(".text:has(mark)")) {
+      const below = text.querySelector("mark").getBoundingClientRect().top - text.getBoundingClientRect().top;
+      text.scrollTop = below - text.clientHeight / 3;
+    }
   }
 }
 
