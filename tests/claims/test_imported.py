@@ -130,7 +130,7 @@ def test_a_sheet_is_read_as_people_save_it(tmp_path):
         "",
         "Claim ID;Set;English;中文;Question ID",
         "c1;Facts;One  thing.;一件事。;",
-        "c2;facts;Two.;NA;q1",
+        "c2;ｆａｃｔｓ.;Two.;NA;q1",
     ]
     (tmp_path / "claims.csv").write_bytes("\r\n".join(lines).encode("gb18030"))
     read = slantwise.load(study)._audit.methods["claims"].listed

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -48,15 +49,14 @@ def read_claims(
         row.update({column: " ".join(unicodedata.normalize("NFC", cell).split()) for column, cell in row.items()})
     blank_missing(table, [*texts.values(), *_OPTIONAL], context)
     check_spreadsheet_errors(table, [id_column, *texts.values(), *_OPTIONAL], context)
-    set_names: dict[str, str] = {}
+    set_names = _usual_spellings([row.get("set") or DEFAULT_SET for row in table.rows])
     ids, claims = {plain_id(name): name for name in question_ids or ()}, []
     for index, row in enumerate(table.rows):
-        name = row.get("set") or DEFAULT_SET
         claim = ListedClaim(
             id=plain_id(row[id_column]),
             texts={code: row[column] for code, column in texts.items() if row[column]},
             question_id=ids.get(plain_id(cell := row.get("question_id", "")), plain_id(cell)),
-            set=set_names.setdefault(name.casefold().rstrip(".。"), name),
+            set=set_names[index],
             written_by=row.get("written_by", ""),
             found_in=tuple(filter(None, map(str.strip, row.get("found_in", "").split(_ID_SEPARATOR.strip())))),
         )
@@ -82,6 +82,15 @@ def as_sheet(themes: Sequence[ListedClaim]) -> pd.DataFrame:
         }
         for theme in themes
     )
+
+
+def _usual_spellings(names: Sequence[str]) -> list[str]:
+    """Gives the names that differ only in case, width or a final stop their commonest spelling."""
+    plain = [unicodedata.normalize("NFKC", name).rstrip(".。") or name for name in names]
+    usual: dict[str, str] = {}
+    for name, _ in Counter(plain).most_common():
+        usual.setdefault(name.casefold(), name)
+    return [usual[name.casefold()] for name in plain]
 
 
 def _text_columns(table: InputTable, languages: Sequence[str]) -> dict[str, str]:
