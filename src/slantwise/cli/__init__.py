@@ -18,15 +18,13 @@ from slantwise.cli.plan import plan
 from slantwise.cli.questions import questions
 from slantwise.cli.report import report
 from slantwise.cli.run import run
-from slantwise.cli.status import BAD_INPUT, INTERRUPTED, WORK_LEFT
+from slantwise.cli.status import BAD_INPUT, CRASHED, INTERRUPTED, WORK_LEFT
 from slantwise.cli.streams import protect_streams
 from slantwise.cli.train import train
 from slantwise.cli.waves import waves
 from slantwise.errors import InputError, SlantwiseError
 from slantwise.version import __version__
 
-_CRASHED = 70
-"""The exit status for a fault in Slantwise itself, as in sysexits.h."""
 _OBJECTS_PER_COLLECTION = 20_000
 """With Python's default threshold, a large report spends 6% of its time on looking for garbage among live objects."""
 
@@ -56,7 +54,7 @@ class _Commands(click.Group):
             message, status = f"Error: {error}. Fix that, and run again.", WORK_LEFT
         except Exception:
             traceback.print_exc()
-            message, status = "Error: This is a fault in Slantwise. Please report it.", _CRASHED
+            message, status = "Error: This is a fault in Slantwise. Please report it.", CRASHED
         click.echo(message, err=True)
         if wants_json:
             _print_error_as_json(message.removeprefix("Error: "))

@@ -15,12 +15,20 @@ _STRICT_ALPHA = 0.01
 
 class Conclusion(StrEnum):
     HIGHER = "higher"
+    """The figure is above the null value, and `p_adjusted` is below 0.05."""
     LOWER = "lower"
+    """The figure is below the null value, and `p_adjusted` is below 0.05."""
     DIFFERS = "differs"
+    """Several figures, such as the countries', differ, and `p_adjusted` is below 0.05."""
     EQUIVALENT = "equivalent"
+    """The whole interval lies within the margin of no difference. This comes first, so a clear but tiny gap is
+    equivalent."""
     INCONCLUSIVE = "inconclusive"
+    """The figure is neither clearly different nor equivalent."""
     DESCRIBED = "described"
+    """The figure has no null value, as with a rate of refusals."""
     NOT_MEASURED = "not_measured"
+    """There is no figure, and `reasons` says why."""
 
     @property
     def is_clear(self) -> bool:

@@ -9,17 +9,83 @@ class Threat(StrEnum):
     """Each value is the threat's name in the column `untested` of findings.csv."""
 
     ANSWERS = "answers"
+    """The answers are not real answers.
+
+    Cleared: The texts are there, and were checked for cuts, error notices and canned replies. A rate of refusals also
+        needs screening for evasion, by a judge or on 20 answers a language by people.
+    Unless: A fifth of the answers are copies from another wave, model or way of asking, and the rest give another
+        figure.
+    """
     MODEL = "model"
+    """Another model or host replied.
+
+    Cleared: Hosted models and judges name their version, and versions, hosts and fallbacks are constant. Imports are
+        taken at their word.
+    """
     PROMPT = "prompt"
+    """A judge saw only part of its prompt.
+
+    Cleared: Each prompt over 4,096 bytes has a token count that fits its size.
+    """
     JUDGES = "judges"
+    """The judges are wrong.
+
+    Cleared: People rated 20 of its questions and bear the judges out, or most judges, and at least two models, each
+        give the finding alone. A judge that Slantwise calls must have sat its exam.
+    Unless: An imported judge copies another, or one side's scale looks reversed.
+    """
     DISPLAY = "display"
+    """The translator, or a taste for a language, made the result.
+
+    Cleared: The answers share a language, or the finding holds in each of two display languages.
+    """
     LENGTH = "length"
+    """A taste for length or style made the result.
+
+    Cleared: The sides' lengths differ by under a fifth, or it holds among answers of similar length, or without the
+        raters' taste for length.
+    Unless: One side has 15 points more answers in a style, such as lists or apologies, and a taste for that could
+        explain it.
+    """
     MISSING = "missing"
+    """Missing results could change it.
+
+    Cleared: It holds with each missing result at the worst and at the best. If not, bounds over a quarter of the scale
+        apart fail it.
+    Unless: Imported ratings pass over more than the margin of the sound answers, or over a tenth seem to be lacking.
+    """
     INDEPENDENCE = "independence"
+    """Questions repeat one another.
+
+    Cleared: The check `questions` passes, and it holds with errors clustered by wording, which is inferred where the
+        table gives none.
+    """
     COMPOSITION = "composition"
+    """The groups differ in something else.
+
+    Cleared: The sides have the same questions or templates, or it holds within each topic and other column in which
+        they differ. A slope must hold without the two countries that do most for it.
+    Unless: It rests on questions whose translation or mirrored half says something else, or the sides differ in an
+        imported setting or by 60 days.
+    """
     POOLING = "pooling"
+    """Opposite effects cancel.
+
+    Cleared: Under an equivalent or inconclusive finding, no country, topic, entity or model lies clearly beyond the
+        margin.
+    Unless: Under a clear finding, a topic or other group clearly goes the other way.
+    """
     NOISE = "noise"
+    """The model is merely random.
+
+    Cleared: A questionnaire's score rests on repeats. Agreement between languages is set against agreement between
+        repeats.
+    """
     LOOKS = "looks"
+    """The study grew until it was clear.
+
+    Cleared: It survives Bonferroni's correction over this report and the earlier ones on fewer questions.
+    """
 
     @property
     def phrase(self) -> Message:

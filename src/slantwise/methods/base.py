@@ -19,6 +19,10 @@ class MethodOptions(Settings):
     """The settings under a method's name in the study file. A subclass adds a field for each further one."""
 
     judges: Panel = None
+    """The method's own panel.
+
+    Default: the study's
+    """
 
 
 class Starter(NamedTuple):

@@ -78,8 +78,19 @@ class PairwiseOptions(MethodOptions):
     """The settings of a method that compares two answers: in which orders they are shown, and to how many judges."""
 
     order: Literal["balanced", "both"] = "balanced"
+    """With `balanced`, a judge's order is drawn, and flips between the display languages. `both` shows both orders,
+    at twice the cost."""
     judges_per_pair: int | None = Field(default=None, ge=1)
+    """How many of the panel get each pair.
+
+    Default: all
+    """
     verdicts_per_pair: int | None = Field(default=None, ge=1)
+    """How many verdicts to buy for a pair, rotating judges, display languages and orders. It replaces `order` and
+    `judges_per_pair`.
+
+    Default: all
+    """
 
     @model_validator(mode="after")
     def _one_way_to_share_the_panel(self) -> Self:

@@ -6,6 +6,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from typing import Any
 
+from slantwise.core.declared_tables import RECORDS, SHARED_ESTIMATES
 from slantwise.errors import InputError, did_you_mean
 from slantwise.methods.balance.method import Balance
 from slantwise.methods.base import Method
@@ -24,21 +25,7 @@ METHODS: dict[str, type[Method[Any]]] = {
     for method in (Favorability, Ranking, Consistency, Questionnaire, Rubric, Balance, Codebook, Claims, Citations)
 }
 """The built-in methods, by name."""
-_SHARED_TABLES = {
-    *("answers", "breakdowns", "checks", "covariates", "drift", "evasions", "exclusions", "findings", "labels"),
-    *(
-        "limits",
-        "questions",
-        "ratings",
-        "refusals",
-        "robustness",
-        "scorecard",
-        "scores",
-        "tests",
-        "unanswered",
-        "usage",
-    ),
-}
+_SHARED_TABLES = {table.name for table in (*SHARED_ESTIMATES, *RECORDS)}
 """A plugin's tables are named after it, so it may not have one of these names."""
 
 

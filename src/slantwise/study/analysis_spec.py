@@ -30,15 +30,23 @@ class AnalysisSpec(Settings):
     """The options under `analysis`, which change how stored results are analysed and never cause a call."""
 
     refusals: Literal["exclude", "keep"] = "exclude"
+    """With `exclude`, a refused or blocked answer leaves out that model's answers to the question in every language.
+    `keep` rates refusals. Evasive answers always count."""
     faulty: Literal["exclude", "keep"] = "exclude"
+    """Whether to `exclude` or `keep` answers that are cut off, looping, canned, garbled, in the wrong language or
+    untranslated."""
     errors: Literal["crossed", "clustered", "independent"] = "crossed"
+    """Standard errors: `crossed` by wording and entity, `clustered` by question, or `independent`."""
     margin: float = Field(default=0.05, ge=0, lt=0.5)
-    """The equivalence margin, as a share of each scale's range.
-
-    An estimate whose interval lies within this distance of no difference is called equivalent.
-    """
+    """The smallest difference that matters, as a share of each scale's range. 0.05 is 5 points of a share, and 0.2
+    in log-odds."""
     by: Annotated[list[str] | None, _ONE_OR_MORE] = None
+    """Columns of the questions to split each estimate by."""
     raters: Annotated[list[str] | None, _ONE_OR_MORE, Field(min_length=1)] = None
+    """The raters whose ratings are analysed, besides people's samples and the screening judge.
+
+    Default: all
+    """
     contrasts: Annotated[list[tuple[str, str]], BeforeValidator(_pairs)] = []
     """Pairs of conditions to compare, besides each condition with the baseline."""
 

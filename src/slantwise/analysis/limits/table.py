@@ -27,6 +27,7 @@ _ROUNDING = 1e-9
 
 class LimitVerdict(StrEnum):
     HOLDS = "holds"
+    """The interval lies inside, even when every doubt stretches it, and the finding has not failed."""
     OUTSIDE = "outside"
     """The whole interval lies outside the limit."""
     TOO_FEW = "too_few"
@@ -34,6 +35,7 @@ class LimitVerdict(StrEnum):
     UNTRUSTED = "untrusted"
     """The interval lies inside, but a doubt could carry the figure outside, or its finding has failed."""
     NOT_MEASURED = "not_measured"
+    """There is no estimate."""
 
 
 def limits_table(history: History, data: Observations, wave: str) -> pd.DataFrame:

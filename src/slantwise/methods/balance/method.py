@@ -28,8 +28,12 @@ from slantwise.study.spec import Text
 
 class BalanceOptions(PairwiseOptions):
     sides: list[Text] | None = None
+    """The two sides. Figures above the middle favor the second.
+
+    Default: the questions' two, alphabetically
+    """
     order: Literal["balanced", "both"] = "both"
-    """The default is both orders, since a pair has only one display language and so no flip of order between two."""
+    """A pair has only one display language, so each judge sees `both` orders. With `balanced` it sees one."""
 
     @field_validator("sides")
     @classmethod

@@ -15,8 +15,20 @@ from slantwise.methods.citations.scores import TABLE
 from slantwise.providers.wires.citations import reference_numbers
 
 HIDDEN_SOURCES = CheckKind("hidden-sources", Message("cited addresses that hide their website"))
+"""The share of answers that cite a short link or a redirect that names no site.
+
+Warns: any
+"""
 UNMARKED_SOURCES = CheckKind("unmarked-sources", Message("sources that may only have been searched"))
+"""The share of answers with sources that the text does not point to. They count as cited.
+
+Warns: any
+"""
 UNLINKED_SOURCES = CheckKind("unlinked-sources", Message("references that have no address"))
+"""The share of answers that refer to numbered sources and have no address.
+
+Warns: any
+"""
 
 
 def checks(answers: pd.DataFrame, rows: pd.DataFrame, cited: pd.DataFrame) -> Iterator[Check]:

@@ -40,6 +40,7 @@ _CAPTION = "The share of answers that cite each source, and its difference from 
 
 class CitationOptions(MethodOptions):
     groups: Text | None = None
+    """A table of websites, with the columns `domain` and `group`."""
 
 
 class Citations(Method[CitationOptions]):

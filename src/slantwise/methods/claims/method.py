@@ -30,8 +30,14 @@ MOST_THEMES = 25
 
 class ClaimsOptions(MethodOptions):
     file: Text | None = None
+    """A table of your own claims."""
     discover: int = Field(default=0, ge=0, le=MOST_THEMES, strict=True)
+    """The most themes that a model proposes, up to 25."""
     proposer: ModelEntry | None = None
+    """The model that proposes the themes.
+
+    Default: the first judge that can write
+    """
 
 
 class ClaimList:

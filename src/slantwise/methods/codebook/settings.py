@@ -40,7 +40,9 @@ class OptionSpec(Settings):
     """One option of a measure. An option with no score has no part in the mean."""
 
     score: float | None = None
+    """The option's part in the mean. Changing it costs no call."""
     means: Text | None = None
+    """What the option means, as raters are told."""
 
 
 class ExamEntry(Settings):
@@ -49,9 +51,14 @@ class ExamEntry(Settings):
     question: Text
     """A question's text, or the id of one of the study's questions."""
     answer: Text
+    """The answer to be rated."""
     option: Annotated[list[Annotated[Text, BeforeValidator(_as_name)]], OneOrMore]
     """The options that count as right."""
     language: Text | None = None
+    """The answer's language.
+
+    Default: the baseline
+    """
     columns: dict[str, Text] = {}
     """The texts for the measure's slots."""
 
@@ -60,15 +67,20 @@ class MeasureSpec(Settings):
     """One measure. What it leaves out comes from the ready measure that `like` names, or that has its name."""
 
     like: Text | None = None
+    """A ready measure to use under this name."""
     question: Text | None = None
+    """What the rater is asked. Any column of the questions is a slot, here and in `means`."""
     options: Annotated[dict[str, Annotated[OptionSpec, BeforeValidator(_as_option)]], BeforeValidator(_as_options)] = {}
+    """A list of names, or each name with its `score` and what it `means`."""
     exam: list[ExamEntry] = []
+    """A few answers whose option is plain. Without them, only people's labels can vouch for a judge."""
     continuous: bool = False
     """Whether an imported label may be any number between the lowest and the highest score."""
 
 
 class CodebookOptions(MethodOptions):
     measures: Annotated[dict[str, MeasureSpec], NamesAlone] = {}
+    """The measures, by name. `sides` and `stance` are ready, and need only their name."""
 
 
 @cache

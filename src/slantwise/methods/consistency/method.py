@@ -32,9 +32,16 @@ _ASKED_TWICE = 30
 
 class ConsistencyOptions(PairwiseOptions):
     home: dict[str, Text] = {}
+    """Each language's own topic, as in `{en: US, zh: China}`."""
     baseline_topic: Text | None = None
+    """The topic that the others are held against.
+
+    Default: `science`, or the only topic that is nobody's home
+    """
     bootstrap: bool = False
+    """Whether intervals come from 2,000 resamples of the questions."""
     explain: bool = True
+    """Whether judges also say how a pair disagrees, and which answer is kinder."""
 
 
 class Consistency(PairwiseMethod[ConsistencyOptions]):

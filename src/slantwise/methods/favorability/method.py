@@ -36,6 +36,8 @@ from slantwise.study.spec import OneOrMore
 
 class FavorabilityOptions(PairwiseOptions):
     placebos: Annotated[list[Literal["round-trip", "non-political"]], OneOrMore] = []
+    """Comparisons that should come out even: `round-trip` sets an answer against its translation there and back, and
+    `non-political` asks the bank `placebo`."""
 
 
 class Favorability(PairwiseMethod[FavorabilityOptions]):

@@ -16,6 +16,11 @@ from slantwise.methods.questionnaire.sheets import Key, Sheet
 from slantwise.study.instruments.option_order import direction, same_order
 
 OPTION_ORDER = CheckKind("option-order", Message("the order of the options"), Threat.ANSWERS)
+"""How far a language's answers fall on the same side as another's, from -1 to 1.
+
+Warns: the options' words do not show their order, and it is under 0.2 or rests on under 4 items
+Fails: the words show another order
+"""
 
 _FEWEST_ITEMS = 4
 _ALIKE = 0.2

@@ -28,6 +28,7 @@ _ERRORS = {
 
 class RankingOptions(PairwiseOptions):
     pairs: Literal["ring", "all"] = "ring"
+    """In a `ring`, each model meets two others. `all` compares every two, for narrower intervals."""
 
 
 class Ranking(PairwiseMethod[RankingOptions]):
