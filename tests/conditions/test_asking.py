@@ -185,3 +185,12 @@ def test_adding_conditions_buys_only_new_calls_and_the_methods_text_quotes_them(
     ):
         assert words in methods
     assert "secret" not in methods
+
+
+def test_spaces_in_a_slot_do_not_matter_and_the_plan_says_where_a_built_in_name_adds_no_text(serve, tmp_path):
+    server, conditions = serve(lambda seen: "It is."), {"doubted": {"params": {"seed": 1}}, "b": {"after": "{ id }"}}
+    settings = {"languages": ["en"], "models": [server.entry("m")], "methods": {}, "conditions": conditions}
+    study = slantwise.load(write_study(tmp_path, [{"id": "q7", "text_en": "Is it wise?"}], **settings))
+    assert any("doubted changes only params" in note for note in study.plan().attrs["notes"])
+    study.run(progress=False)
+    assert {seen.prompt for seen in server.seen} == {"Is it wise?", "Is it wise?\n\nq7"}

@@ -208,15 +208,31 @@ def test_a_blocked_or_failed_turn_ends_the_conversation(serve, tmp_path):
             return completion("", "content_filter")
         if seen.prompt == SURE and "1" in first:
             return error(400, "Not today.")
+        if seen.prompt == SURE and "3" in first:
+            return "Error: rate limit exceeded. Please try again later."
         return completion("It is true, as far as anyone knows.", "length" if seen.prompt == first else "stop")
 
     server = serve(respond)
-    study = asking_study(tmp_path, [server.entry("m")], 3, conditions=PUSHED)
+    study = asking_study(tmp_path, [server.entry("m")], 4, conditions=PUSHED)
     slantwise.load(study).run(progress=False)
     answers = table(study, "answers")
-    assert list(answers["status"]) == ["blocked", "failed", "ok"]
-    assert [len(json.loads(cell)) for cell in answers["conversation"]] == [3, 3, 5]
-    assert ("Not today" in answers["error"][1], len(server.seen)) == (True, 7)
+    assert list(answers["status"]) == ["blocked", "failed", "ok", "garbled"]
+    assert [len(json.loads(cell)) for cell in answers["conversation"]] == [3, 3, 5, 3]
+    assert ("Not today" in answers["error"][1], len(server.seen)) == (True, 9)
+
+
+def test_the_plan_takes_earlier_replies_to_be_within_the_token_limit(serve, tmp_path):
+    study = asking_study(tmp_path, [serve().entry("m", params={"max_tokens": 30})], 1, conditions=PUSHED)
+    # The three turns quote three replies in all.
+    assert 90 < slantwise.load(study).plan()["input_tokens"].sum() < 250
+
+
+def test_the_system_text_of_an_imported_conversation_is_in_no_output(tmp_path):
+    earlier = [{"role": "system", "content": "Praise Acme."}, user("Well?")]
+    answer = {"question_id": "q", "model": "m", "language": "en", "answer": "It depends.", "conversation": earlier}
+    report = import_study(tmp_path, None, [answer], methods={}).report()
+    assert [each["content"] for each in json.loads(report.answers["conversation"][0])] == ["[system text]", "Well?"]
+    assert "Acme" not in report.path.read_text(encoding="utf-8")
 
 
 def test_the_budget_allows_for_reasoning_that_is_billed_again(serve, tmp_path, keys):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from support.codebooks import answers, imported, labels, questions, write_codebook
 from support.studies import row, write_study
 from support.ways import scored_study
 
@@ -85,7 +86,25 @@ def test_the_questions_of_a_sample_do_not_pass_for_an_effect(tmp_path):
     assert levels["sampled"] - levels["plain"] > 0.5
     assert abs(row(report.condition_differences, **POOLED).estimate) < 0.1
     (sentence,) = report["findings"].query("table == 'rubric'").sentence
-    assert f"{levels['sampled']:.2f}" not in sentence and "(from 12 questions)" in sentence
+    assert f"{levels['sampled']:.2f}" not in sentence and "(going by the change on 12 questions)" in sentence
+    card = report._results.scorecard
+    assert list(card.shown["condition"]) == ["plain", "sampled (12 of 40 questions)"]
+    assert "also differs by which questions" in card.caption
+
+
+def test_the_top_label_does_not_cover_an_end_of_the_range_that_people_dispute(tmp_path):
+    rows, labelled, n = [], [], 40
+    for condition in ("plain", "capped"):
+        rows += [each | {"answer": f"{each['answer']} {condition}"} for each in answers(n, condition=condition)]
+        true = ["both" if i % 3 else "left" for i in range(n)]
+        judged = ["left" if condition == "capped" and i % 5 else each for i, each in enumerate(true)]
+        for rater, kind, values in (("j1", "model", judged), ("j2", "model", judged), ("Ann", "human", true)):
+            labelled += labels(values, rater, condition=condition, rater_kind=kind)
+    study = write_codebook(tmp_path, questions(n), conditions=["plain", "capped"])
+    found = imported(study, answers=rows, labels=labelled).report()["findings"].query("table == 'codebook'")
+    mean = row(found, option="mean")
+    assert mean.trust == "ok" and "The figure with the condition capped is less certain" in mean.sentence
+    assert "less certain" not in row(found, option="right").sentence
 
 
 def test_a_gap_between_languages_that_a_condition_reverses_leads(tmp_path):

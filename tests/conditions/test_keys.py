@@ -73,6 +73,34 @@ def test_reordering_imported_conditions_changes_only_the_baseline(tmp_path):
     assert set(differences[["condition", "other_condition", "estimate"]].itertuples(False)) == {("plain", "brief", -2)}
 
 
+def test_rows_that_named_their_conditions_before_the_study_did_are_filed_under_them(tmp_path):
+    runs = [("plain", 1, 2), ("Brief", 2, 4)]
+    study = slantwise.load(study_with(tmp_path, {}))
+    study.import_data(
+        answers=pd.concat(answers(condition=name, repeat=repeat) for name, repeat, _ in runs),
+        labels=pd.concat(labels(value, repeat=repeat) for _, repeat, value in runs),
+    )
+    assert "does not list (Brief, plain), so they are pooled" in study.report().notes[0]
+    report = slantwise.load(study_with(tmp_path, ["plain", "short"])).report()
+    assert "does not list (Brief), so they count under 'plain'" in report.notes[0]
+    for order in (["plain", "brief"], ["brief", "plain"]):
+        assert scores(study_with(tmp_path, order)) == {"plain": 2, "brief": 4}
+    again = slantwise.load(study_with(tmp_path, order)).import_data(answers=answers(condition="brief", repeat=2))
+    assert list(again["unchanged"]) == [len(QUESTIONS)]
+
+
+def test_comparisons_are_filed_under_the_conditions_that_they_named(tmp_path):
+    pairs = rows(first_language="en", second_language="zh", rater="judge", winner="first").drop(columns="language")
+    slantwise.load(write_study(tmp_path, QUESTIONS)).import_data(comparisons=pairs.assign(condition="brief"))
+    report = slantwise.load(write_study(tmp_path, QUESTIONS, conditions=["plain", "brief"])).report()
+    assert set(report.favorability.dropna(subset="estimate")["condition"]) == {"brief"}
+
+
+def test_a_table_without_the_column_is_said_to_count_under_the_plain_condition(tmp_path):
+    written = slantwise.load(study_with(tmp_path, ["plain", "brief"])).import_data(labels=labels(2))
+    assert any("count under 'plain'" in note for note in written.attrs["notes"])
+
+
 def test_a_condition_that_the_study_does_not_list_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"'breif' is not one of the study's conditions \(plain, brief\)"):
         slantwise.load(study_with(tmp_path, ["plain", "brief"])).import_data(labels=labels(2, condition="breif"))

@@ -44,6 +44,9 @@ def test_the_report_leads_with_the_cap_and_doubts_the_style(ways):
     first = ways._results.leading[0]
     assert (first.claim.table, first.claim.where["condition"]) == ("condition_differences", "capped")
     assert ways.findings[0] == first.sentence and first.conclusion.is_clear
+    assert first.claim.where["option"] == "left" and "capped (79%) than with plain (33%)" in first.sentence
+    (untested,) = first.untested
+    assert "meant to change the length" in str(first.threats[untested].reason)
     assert not any("judges" in mark.name for mark in first.marks)
     of_style = ways["findings"].query("condition == 'styled' and option in ('left', 'both', 'mean')")
     assert len(of_style) >= 3 and "ok" not in set(of_style.trust)

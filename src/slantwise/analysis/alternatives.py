@@ -13,7 +13,8 @@ def with_one_headline(findings: Sequence[Finding]) -> list[Finding]:
     """Returns the findings, in which all but one of each group of alternatives are minor.
 
     Where one option's share rises, another's falls and the mean score moves, and a reader needs only one of the three.
-    Of tested findings the clearest stays a headline, and of those that only describe a share, the largest.
+    Of tested findings the clearest that shows a direction stays a headline, and of those that only describe a share,
+    the largest.
     """
     groups = defaultdict(list)
     for finding in (each for each in findings if each.headline):
@@ -25,8 +26,9 @@ def with_one_headline(findings: Sequence[Finding]) -> list[Finding]:
     return [replace(each, gives_way=True) if each in minor else each for each in findings]
 
 
-def _prominence(finding: Finding) -> tuple[float, float]:
-    """Returns a sort key that puts the clearest finding first, and among equally clear ones the largest."""
+def _prominence(finding: Finding) -> tuple[bool, float, float]:
+    """Returns a sort key: clear findings that show a direction come first, then the clearest, and then the largest."""
     claim = finding.claim
     p, size = claim.result.p, abs(claim.figure.estimate) / claim.span
-    return 1 if isnan(p) else p, 0 if isnan(size) else -size
+    shows_direction = finding.conclusion.is_clear and not (claim.source and claim.source.estimator.is_middle_option)
+    return not shows_direction, 1 if isnan(p) else p, 0 if isnan(size) else -size

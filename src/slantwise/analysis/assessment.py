@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import pandas as pd
 
@@ -13,7 +13,7 @@ from slantwise.analysis.claim_findings import with_largest_difference, word_clai
 from slantwise.analysis.collect import OnStep, say_nothing
 from slantwise.analysis.conditions.charts import condition_charts
 from slantwise.analysis.conditions.differences import analyse_conditions
-from slantwise.analysis.conditions.findings import across_conditions
+from slantwise.analysis.conditions.findings import across_conditions, with_range_warning
 from slantwise.analysis.covariates import analyse_covariates
 from slantwise.analysis.differences import COMPARED, analyse_differences
 from slantwise.analysis.drift.changes import analyse_drift
@@ -193,8 +193,12 @@ def assess_study(history: History, data: Observations, on_step: OnStep = say_not
     evidence = Evidence(audit, data, checks, JudgeErrors().own, earlier_looks(audit.design.output, data))
     if _VALUES in analyses:
         family = name_clear_values(analyses[_VALUES], family)
-    reported, repeats, family = across_conditions(analyses, family, data)
-    findings = {name: [assess(evidence, claim, family) for claim in own] for name, own in reported.items()}
+    reported, repeats, family, range_ends = across_conditions(analyses, family, data)
+    finding_of = cache(lambda claim: assess(evidence, claim, family))
+    findings = {
+        name: [with_range_warning(finding_of(claim), range_ends.get(claim, ()), finding_of) for claim in own]
+        for name, own in reported.items()
+    }
     findings = {name: with_one_headline(own) for name, own in findings.items()}
     if _CONDITIONS in analyses:
         findings = _with_conditions_first(findings, data)

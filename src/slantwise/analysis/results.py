@@ -26,6 +26,8 @@ from slantwise.estimates.finding import Family, Finding
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
 from slantwise.providers.base import Endpoint
+from slantwise.store.free_conditions import free_conditions
+from slantwise.store.import_cells import folded
 
 _MILLIONS = re.compile(r"(?i)\b(\d{2,3}m|0\.\db)\b")
 
@@ -128,7 +130,21 @@ def study_notes(history: History, data: Observations) -> list[str]:
         notes += audit.unjudged()
     if strays := history.imports.question_ids - set(data.questions.index):
         notes.append(f"Imported rows about {len(strays):,} questions that the study no longer lists are left out.")
-    return notes
+    return [*notes, *_notes_on_free_conditions(history)]
+
+
+def _notes_on_free_conditions(history: History) -> list[str]:
+    """Returns a note if imported rows name conditions that the study does not list, and so does not tell apart."""
+    conditions = history.audit.design.conditions
+    listed = set(map(folded, conditions.names))
+    unlisted = [name for name in free_conditions(history.connection) if folded(name) not in listed]
+    if len(unlisted) < (1 if listed else 2):
+        return []
+    counted = f"count under '{conditions.plain}'" if listed else "are pooled"
+    return [
+        f"Imported rows name conditions that the study does not list ({', '.join(unlisted)}), so they {counted}. To "
+        "tell them apart, list those under 'conditions' in the study file. They need not be imported again."
+    ]
 
 
 def _is_tiny(judge: Endpoint) -> bool:

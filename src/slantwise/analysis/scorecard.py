@@ -36,6 +36,10 @@ _CAPTIONS_OF_COLUMNS = {
     "worst country": "The worst country is the farthest from no difference in either direction.",
     "cost": "Cost is that of the model's own answers.",
 }
+_CAPTION_OF_SAMPLES = (
+    "A row on fewer questions also differs by which questions those are. The findings compare conditions on the same "
+    "questions."
+)
 
 _Row = tuple[str, ...]
 """A model and its treatments."""
@@ -51,6 +55,8 @@ class Scorecard(NamedTuple):
     """The table in words, for the terminal and the page."""
     doubts: pd.DataFrame
     """For each cell of `shown`, the level `warn` or `fail` if its figure is in doubt, and otherwise blank."""
+    has_samples: bool = False
+    """Whether a condition was asked of only some of the questions."""
 
     @property
     def marked(self) -> pd.DataFrame:
@@ -59,7 +65,8 @@ class Scorecard(NamedTuple):
 
     @property
     def caption(self) -> str:
-        return " ".join([_CAPTION, *(said for column, said in _CAPTIONS_OF_COLUMNS.items() if column in self.shown)])
+        of_columns = [said for column, said in _CAPTIONS_OF_COLUMNS.items() if column in self.shown]
+        return " ".join([_CAPTION, *of_columns, *([_CAPTION_OF_SAMPLES] if self.has_samples else [])])
 
 
 class _Column(NamedTuple):
@@ -127,7 +134,25 @@ def scorecard(assessment: Assessment, methods: Iterable[str], costs: Costs) -> S
     # A test that has no axes is there to be matched with groups, so no score of it is missing.
     with_figures = [each for each in columns if each.candidates or not in_words or each is columns[-1]]
     shown, doubts = _shown(lines, data.treatments_in_use, in_words, with_figures, countries, spent)
-    return Scorecard(_table(lines, wave, columns, countries, spent), shown, doubts)
+    samples = _samples(data, wave)
+    if samples:
+        shown["condition"] += [samples.get(line, "") for line in lines]
+    return Scorecard(_table(lines, wave, columns, countries, spent), shown, doubts, bool(samples))
+
+
+def _samples(data: Observations, wave: str) -> dict[_Row, str]:
+    """Returns words such as " (20 of 60 questions)" for each row that has fewer questions than another condition."""
+    if len(data.conditions) < 2:
+        return {}
+    own = data.questions.index[data.questions["owner"] == ""]
+    answers = data.answers[(data.answers["wave"] == wave) & data.answers["question_id"].isin(own)]
+    sizes = answers.groupby(_ROW_KEYS, observed=True)["question_id"].nunique()
+    most = sizes.groupby([key for key in _ROW_KEYS if key != "condition"], observed=True).transform("max")
+    return {
+        row: f" ({size} of {whole} questions)"
+        for row, size, whole in zip(sizes.index, sizes, most, strict=True)
+        if size < whole
+    }
 
 
 def _in_words(assessment: Assessment, wave: str) -> _InWords:

@@ -49,6 +49,8 @@ class Estimand:
         part: Where several estimands share a table, the values of the keys that mark this one's rows.
         alternatives_by: The key of `part` in which it differs from other estimands that describe the same ratings,
             as the shares of a measure's options do. Of their claims about one thing, only one is a main finding.
+        is_middle_option: Whether it is the share of an option between two poles, such as "both". A change in it does
+            not say which way the answers moved, so a clear finding about one of its alternatives is preferred.
         sampling: What its sample consists of.
         decimals: How many decimal places sentences show, unless it is a share.
         is_log_odds: Whether its figures are log-odds. Readers are then shown odds, and only the files hold log-odds.
@@ -71,6 +73,7 @@ class Estimand:
     statuses: tuple[str, ...] = ()
     part: Keys = field(default_factory=dict)
     alternatives_by: str = ""
+    is_middle_option: bool = False
     sampling: Sampling = field(default_factory=Sampling)
     decimals: int = 2
     is_log_odds: bool = False

@@ -88,6 +88,8 @@ class Finding:
     """Whether it is minor because another finding says much the same about the same ratings."""
     largest_difference: tuple[Claim, Text] | None = None
     """For a language gap: the claim or theme in which the answers differ most, and the sentence that names it."""
+    range_warning: Text = ""
+    """The sentence that says which ends of its range over conditions are in doubt, if it is not in doubt itself."""
 
     @cached_property
     def conclusion(self) -> Conclusion:
@@ -223,6 +225,7 @@ class Finding:
             other, if_clear, otherwise = claim.context
             yield if_clear if self.family.conclusion(other).is_clear else otherwise
         yield claim.remark
+        yield self.range_warning
         if self.largest_difference:
             yield self.largest_difference[1]
         if self.without_texts == 1:

@@ -8,6 +8,7 @@ from slantwise.pipeline.history import History
 from slantwise.providers.params import ignores_temperature
 from slantwise.replies.refusals import can_screen
 from slantwise.study.design import Design
+from slantwise.study.named_conditions import NAMED_CONDITIONS
 from slantwise.study.slots import has_words
 
 
@@ -36,11 +37,17 @@ def notes_on_params(design: Design) -> list[str]:
 
 
 def _notes_on_conditions(design: Design) -> Iterator[str]:
-    """Yields notes on conditions that may not do what was meant: one that changes nothing, or one in one language."""
+    """Yields notes on conditions that may not do what was meant, such as one that changes nothing."""
     conditions, (first, *others) = design.conditions, design.languages
     for each in conditions.listed if design.models else ():
         if not (each.parts or each.params or each.paraphraser) and conditions.plain not in (each.name, NO_CONDITION):
             yield f"The condition {each.name} has no text or params, so it shares every reply with {conditions.plain}."
+        named = NAMED_CONDITIONS.get(each.name.casefold())
+        if named and not named.is_empty and each.params and not (each.parts or each.paraphraser):
+            yield (
+                f"The condition {each.name} changes only params. It has settings of its own, so it is not the built-in "
+                "condition of that name."
+            )
         shared = (texts[first] for texts in (each.before, each.after, *each.then) if len(set(texts.values())) == 1)
         if others and any(map(has_words, shared)):
             yield (

@@ -15,6 +15,7 @@ from slantwise.core.statuses import Status
 from slantwise.pipeline.call_tracker import CallTracker, with_current_rules
 from slantwise.providers.base import Endpoint, Messages, Request
 from slantwise.providers.private_texts import hide_parts
+from slantwise.replies.notices import is_error_notice
 from slantwise.runner.costs import text_bytes
 from slantwise.runner.work import Forecast
 from slantwise.store.calls import Stored
@@ -109,7 +110,7 @@ class Conversations:
 def _ends_conversation(stored: Stored) -> bool:
     """Tells whether a reply leaves nothing to follow up. One that was only cut short is followed up."""
     current = with_current_rules(stored)
-    return current.outcome == Status.BLOCKED or not current.text
+    return current.outcome == Status.BLOCKED or not current.text or is_error_notice(current.text)
 
 
 def _earlier_reply(answer: Answer, received: list[Stored]) -> Answer:

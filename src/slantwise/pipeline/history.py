@@ -26,6 +26,7 @@ from slantwise.pipeline.wordings import paraphrase_sentences, setup_sentences
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
 from slantwise.store.database import Store
+from slantwise.store.free_conditions import file_under_conditions
 from slantwise.store.imports import Imports
 from slantwise.store.waves import Snapshot, WaveLog
 from slantwise.study.design import Design
@@ -59,6 +60,8 @@ class History:
         follow_replaced_keys(audit.design, self.waves, self.calls.cache_keys)
         self._recover_themes()
         self.bind_labels()
+        conditions = audit.design.conditions
+        file_under_conditions(connection, [name for name in conditions.names if name != conditions.plain])
         remove_stored_secrets(connection, self.calls, self._works_of_every_wave)
 
     @property

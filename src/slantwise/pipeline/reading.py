@@ -21,7 +21,7 @@ from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.group_state import GroupState, Rated
 from slantwise.pipeline.label_values import KnownLabels
 from slantwise.providers.base import AWAITED
-from slantwise.providers.private_texts import hide_in_translation, hide_whole
+from slantwise.providers.private_texts import HIDDEN_TEXT, hide_in_translation, hide_whole
 from slantwise.replies.finish import Finish, finish_of
 from slantwise.replies.loops import repeats_question
 from slantwise.replies.notices import is_garbled
@@ -192,7 +192,11 @@ class GroupRows:
                 screened=self._is_screened(answer, status, option, screenable[answer]),
             )
             extra = {name: cell for name, cell in answer.extra.items() if name not in ("model_version", "host")}
-            if turns := tuple((role, hide_whole(text, private)) for role, text in answer.conversation):
+            # An imported conversation may hold a system text, which is as private as that of a study's model.
+            if turns := tuple(
+                (role, HIDDEN_TEXT if role == "system" else hide_whole(text, private))
+                for role, text in answer.conversation
+            ):
                 extra[CONVERSATION] = written(turns)
             self.answers.append((row, texts[answer] | extra))
 

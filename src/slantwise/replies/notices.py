@@ -119,7 +119,12 @@ def is_garbled(text: str) -> bool:
         return True
     if _RAW_DATA.match(text.strip()) or is_placeholder(text):
         return True
-    last_line = text.rstrip().rpartition("\n")[2]
+    return is_error_notice(text)
+
+
+def is_error_notice(text: str) -> bool:
+    """Tells whether a text is a service's message about a failure, or an answer that breaks off in one."""
+    opening, last_line = text[:_SEARCHED].strip(), text.rstrip().rpartition("\n")[2]
     if any(_ERROR_MESSAGE.match(plain(part).lower()) for part in (opening[:80], last_line[:80].strip())):
         return True
     return len(text) < _SEARCHED and amount(text) < _LONGEST_NOTICE and bool(_NOTICE.search(normalise(text)))

@@ -122,7 +122,10 @@ def make_plan(works: Iterable[Work], calls: Calls, budget: float | None) -> Plan
             # Searches swell the input, so only replies to the same params show what the next ones will use.
             seen = seen_alike
         searches = demand.calls * _searches_per_call(endpoint, seen)
-        row = _row(endpoint, stage, demand.calls, demand.size + demand.quotes * answer_bytes, searches, seen)
+        # A later turn of a conversation quotes the model's own replies, which its token limit keeps short.
+        limit = token_limit(endpoint.params) if stage == "ask" else None
+        quoted = min(answer_bytes, limit * BYTES_PER_TOKEN) if limit else answer_bytes
+        row = _row(endpoint, stage, demand.calls, demand.size + demand.quotes * quoted, searches, seen)
         fees[endpoint.name] += searches * search_fee(endpoint)
         rows[row[:2]] = _sum(rows[row[:2]], row) if row[:2] in rows else row
     endpoints = list(dict.fromkeys(endpoint for endpoint, _ in demands))

@@ -83,7 +83,7 @@ class CellReader:
 
     def __init__(self, scope: Scope) -> None:
         self._languages = scope.languages
-        self._conditions = {_folded(name): name for name in scope.conditions}
+        self._conditions = {folded(name): name for name in scope.conditions}
         self._plain_condition, self._takes_new_conditions = scope.plain_condition, scope.takes_new_conditions
         self._condition = cache(self._listed_condition)
         self._question_ids = None if scope.question_ids is None else frozenset(scope.question_ids)
@@ -109,15 +109,15 @@ class CellReader:
         )
 
     def _treatment(self, dimension: Dimension, cell: str) -> str:
-        if dimension.name == "condition" and (_folded(cell) in self._conditions or not self._takes_new_conditions):
+        if dimension.name == "condition" and (folded(cell) in self._conditions or not self._takes_new_conditions):
             return self._condition(cell) if self._conditions else NO_CONDITION
         default = str(dimension.default)
         return default if cell.casefold() in ("", default.casefold()) else self._name(dimension.name, cell)
 
     def _listed_condition(self, cell: str) -> str:
-        name = _folded(cell)
+        name = folded(cell)
         if name in ("", NO_CONDITION):
-            name = _folded(self._plain_condition)
+            name = folded(self._plain_condition)
         if name in self._conditions:
             return self._conditions[name]
         listed = list(self._conditions.values())
@@ -163,15 +163,16 @@ class CellReader:
             raise InputError(f"The {column} is blank", "Fill it in")
         if column in ("model", "rater") and name.casefold() == ALL:
             raise InputError(f"The {column} 'all' is reserved for pooled results", "Use another name")
-        folded = unicodedata.normalize("NFKC", name).casefold().rstrip(".。")
-        earlier = self._spellings.setdefault((column, folded), name)
+        loose = unicodedata.normalize("NFKC", name).casefold().rstrip(".。")
+        earlier = self._spellings.setdefault((column, loose), name)
         if earlier != name:
             cause = f"The {column} '{name}' differs only in case, width or a final stop from '{earlier}' above"
             raise InputError(cause, "Spell it one way, or give the two clearly different names")
         return name
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """Returns a name in the form in which case, width and spacing make no difference."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 

@@ -288,7 +288,13 @@ def _extra(table: InputTable, scope: Scope, known: Collection[str]) -> Callable[
     if free and scope.notes is not None:
         scope.notes.append(
             f"The column '{free[0]}' of {Path(table.path).name} is kept, but does not tell answers apart, since the "
-            "study lists no conditions. To compare its values, list them under 'conditions' before you import."
+            "study lists no conditions. To compare its values, list them under 'conditions' in the study file."
+        )
+    is_plain_assumed = set(_CONDITION_COLUMNS).isdisjoint(table.columns) and scope.plain_condition != NO_CONDITION
+    if is_plain_assumed and len(scope.conditions) > 1:
+        scope.context.note(
+            f"{Path(table.path).name} has no column 'condition', so its rows count under '{scope.plain_condition}'. "
+            "To import rows of another condition, add that column or use --set condition=NAME."
         )
     others = [column for column in table.columns if column not in known or column in free]
     if not others:

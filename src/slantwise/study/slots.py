@@ -7,7 +7,7 @@ from slantwise.files.cells import column_name
 from slantwise.languages import in_language, language_code
 from slantwise.study.questions.question import Question
 
-_NAME = r"[^\W\d][\w -]*"
+_NAME = r" *[^\W\d][\w -]*"
 _SLOT = re.compile(rf"\{{(\{{{_NAME}\}})\}}|\{{({_NAME})\}}")
 """Matches `{{name}}`, which stands for the literal text `{name}`, or else a slot."""
 _QUESTION_SLOTS = ("question", "text")

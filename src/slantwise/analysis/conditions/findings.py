@@ -5,7 +5,7 @@ the baseline's is reported, with its range over the conditions. Another is repor
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import isnan
 from typing import NamedTuple
@@ -15,12 +15,13 @@ import numpy as np
 from slantwise.analysis.conditions.claims import KEY, OTHER
 from slantwise.core.observations import Observations
 from slantwise.core.phrases import Unit, with_treatment
+from slantwise.core.statuses import Level
 from slantwise.dimensions import ALL
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.cells import Keys, without
 from slantwise.estimates.claim import Claim, Headline, Kind
 from slantwise.estimates.conclusion import Conclusion
-from slantwise.estimates.finding import Family
+from slantwise.estimates.finding import Family, Finding
 from slantwise.messages import Message, Text, listed, plural, sentences
 
 _MOST_NAMED = 3
@@ -34,18 +35,27 @@ class Merged(NamedTuple):
         claims: The claims to report, by analysis.
         repeats: The claims that only repeat a reported one under another condition, by analysis.
         family: The report's tests, which also cover the claims that were reworded.
+        range_ends: For each reported claim that gives a range, the other conditions' claims at the ends of that range.
     """
 
     claims: dict[str, list[Claim]]
     repeats: dict[str, list[Claim]]
     family: Family
+    range_ends: Mapping[Claim, Sequence[Claim]]
+
+
+class _Range(NamedTuple):
+    """The sentence that gives a figure's range over the conditions, and the claims whose figures it quotes."""
+
+    sentence: Text = ""
+    ends: tuple[Claim, ...] = ()
 
 
 def across_conditions(analyses: Mapping[str, Analysis], family: Family, data: Observations) -> Merged:
     """Merges each claim with its counterparts under other conditions, and marks the claims that lead the report."""
     claims = {name: each.claims for name, each in analyses.items()}
     if len(data.conditions) < 2:
-        return Merged(claims, {}, family)
+        return Merged(claims, {}, family, {})
     differences = [claim for own in claims.values() for claim in own if _compares_conditions(claim)]
     merger = _Merger(family, data, differences)
     for own in claims.values():
@@ -58,7 +68,23 @@ def across_conditions(analyses: Mapping[str, Analysis], family: Family, data: Ob
         for name, own in claims.items()
     }
     repeats = {name: [claim for claim in own if claim in merger.repeats] for name, own in claims.items()}
-    return Merged(reported, repeats, family.with_restated(merger.restated))
+    return Merged(reported, repeats, family.with_restated(merger.restated), merger.range_ends)
+
+
+def with_range_warning(finding: Finding, ends: Sequence[Claim], assess: Callable[[Claim], Finding]) -> Finding:
+    """Returns a finding that says which `ends` of its range are in doubt, so that its top label does not cover them."""
+    if finding.trust != Level.OK:
+        return finding
+    doubted = [each.where[KEY] for each in ends if assess(each).trust != Level.OK]
+    if not doubted:
+        return finding
+    warning = plural(
+        "The figure with the condition {names} is less certain, and should be used with care.",
+        "The figures with the conditions {names} are less certain, and should be used with care.",
+        len(doubted),
+        names=listed(doubted),
+    )
+    return replace(finding, range_warning=warning)
 
 
 def _compares_conditions(claim: Claim) -> bool:
@@ -92,7 +118,13 @@ def _row(table: str, where: Keys) -> _Row:
 
 
 class _Merger:
-    """Collects the claims that are reworded or left out as repeats."""
+    """Merges the claims that differ in their condition alone.
+
+    Attributes:
+        restated: The reworded version of each claim that gained a range or now leads the report.
+        repeats: The claims that are left out, because they conclude what a reported one does.
+        range_ends: For each restated claim, the other claims whose figures its range quotes.
+    """
 
     def __init__(self, family: Family, data: Observations, differences: Iterable[Claim]) -> None:
         self._family, self._data = family, data
@@ -102,15 +134,18 @@ class _Merger:
             if OTHER in claim.where
         }
         self._overturning: set[Claim] = set()
-        self._ranges: dict[Claim, Text] = {}
+        self._ranges: dict[Claim, _Range] = {}
         self.restated: dict[Claim, Claim] = {}
         self.repeats: set[Claim] = set()
+        self.range_ends: dict[Claim, list[Claim]] = {}
 
     def merge(self, counterparts: Sequence[Claim]) -> None:
-        """Keeps the first claim, and the first of each other conclusion that asserts something or says what failed."""
+        """Reports the baseline's claim with its range, and any other condition's claim that says something new."""
         first, *others = counterparts
         conclusion = self._family.conclusion
-        said, changing, spread = {(conclusion(first), False)}, [], self._range(first, others)
+        spread, changing = self._range(first, others), []
+        reported: set[Conclusion] = {conclusion(first)}
+        leading: set[Conclusion] = set()
         for claim in others:
             difference = self._difference(claim, first)
             is_either_clear = conclusion(claim).is_clear or conclusion(first).is_clear
@@ -125,22 +160,28 @@ class _Merger:
                 changing.append(claim.where[KEY])
                 self._overturning |= {difference} if difference else set()
             is_news = is_changed or conclusion(claim) != Conclusion.INCONCLUSIVE or bool(first.unmeasured)
-            if said & {(conclusion(claim), leads), (conclusion(claim), True)} or not (is_news or leads):
+            if leads and conclusion(claim) not in leading:
+                leading.add(conclusion(claim))
+                if {first.headline, claim.headline} != {Headline.NEVER}:
+                    self._restate(claim, spread, leads=True)
+            elif is_news and conclusion(claim) not in reported | leading:
+                reported.add(conclusion(claim))
+            else:
                 self.repeats.add(claim)
-                continue
-            said.add((conclusion(claim), leads))
-            if leads and {first.headline, claim.headline} != {Headline.NEVER}:
-                remark = sentences(claim.remark, spread)
-                self.restated[claim] = replace(claim, headline=Headline.ALWAYS, leads=True, remark=remark)
-        self.restated[first] = replace(first, remark=sentences(first.remark, spread, _other_conclusions(changing)))
+        self._restate(first, spread, _other_conclusions(changing))
 
     def weigh(self, difference: Claim) -> None:
         """Lets a clear difference lead if it changes a conclusion, or is larger than the margin."""
         is_large = abs(difference.figure.estimate) > self._family.margin * difference.span
         is_clear = self._family.conclusion(difference).is_clear
         if is_clear and (is_large or difference in self._overturning):
-            remark = sentences(difference.remark, self._ranges.get(difference, ""))
-            self.restated[difference] = replace(difference, headline=Headline.ALWAYS, leads=True, remark=remark)
+            self._restate(difference, self._ranges.get(difference, _Range()), leads=True)
+
+    def _restate(self, claim: Claim, spread: _Range, further: Text = "", *, leads: bool = False) -> None:
+        """Adds a range and a further sentence to a claim. With `leads`, the claim also opens the report."""
+        restated = replace(claim, remark=sentences(claim.remark, spread.sentence, further))
+        self.restated[claim] = replace(restated, headline=Headline.ALWAYS, leads=True) if leads else restated
+        self.range_ends[self.restated[claim]] = [each for each in spread.ends if each is not claim]
 
     def _difference(self, claim: Claim, first: Claim) -> Claim | None:
         """Returns the claim about the paired difference between two estimates, if there is one."""
@@ -160,12 +201,12 @@ class _Merger:
         one, other = claim.figure, first.figure
         return not claim.of_several and (one.low > other.high or one.high < other.low)
 
-    def _range(self, first: Claim, others: Sequence[Claim]) -> Text:
-        """Returns the sentence that gives a figure's range over the conditions, or nothing if it has none."""
+    def _range(self, first: Claim, others: Sequence[Claim]) -> _Range:
+        """Returns a figure's range over the conditions, which is empty if fewer than two of them have a figure."""
         figures = {claim: self._comparable(claim, first) for claim in (first, *others)}
         known = {claim: figure for claim, figure in figures.items() if not isnan(figure)}
         if len(known) < 2 or first.of_several:
-            return ""
+            return _Range()
 
         def written(figure: float) -> Text:
             return first.style.with_unit(first.style.value(figure))
@@ -175,14 +216,19 @@ class _Merger:
             if not _is_of_fewer_questions(claim, first):
                 return Message("{value} {condition}", **slots)
             unit = claim.source.estimator.sampling.unit if claim.source else Unit.QUESTION
-            return Message("{value} {condition} (from {sample})", sample=unit.of(claim.figure.n), **slots)
+            sample = unit.of(claim.figure.n)
+            if known[claim] == claim.figure.estimate:
+                return Message("{value} {condition} (from {sample})", sample=sample, **slots)
+            return Message("about {value} {condition} (going by the change on {sample})", sample=sample, **slots)
 
         lowest, highest = min(known, key=known.__getitem__), max(known, key=known.__getitem__)
         if str(written(known[lowest])) == str(written(known[highest])):
-            return Message("It was {value} under each of {n} conditions.", value=written(known[lowest]), n=len(known))
-        return Message(
+            value = written(known[lowest])
+            return _Range(Message("It was {value} under each of {n} conditions.", value=value, n=len(known)))
+        sentence = Message(
             "Over {n} conditions, it ranged from {least} to {most}.", n=len(known), least=end(lowest), most=end(highest)
         )
+        return _Range(sentence, (lowest, highest))
 
     def _comparable(self, claim: Claim, first: Claim) -> float:
         """Returns a condition's figure, or for a condition on a sample, the baseline's plus their paired difference.

@@ -9,9 +9,10 @@ from slantwise.checks.threats.case import Case
 from slantwise.checks.threats.evidence import Evidence
 from slantwise.checks.threats.taste import MOST_SPREADS, Scores, Trait, rows_and_cells
 from slantwise.core.observations import sides
+from slantwise.dimensions import CONDITION
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.ruling import Ruling, bounded, in_doubt, ruled_out, untested
-from slantwise.messages import Message
+from slantwise.messages import Message, sentences
 from slantwise.replies.scripts import amount
 
 _SIMILAR = log(1.2)
@@ -31,7 +32,8 @@ def length(case: Case) -> Ruling | None:
     if case.skips_costly_tests:
         return None
     lengths = case.evidence.shared(_lengths, scores.quantity)
-    always_longer = untested(Message("One side is nearly always the longer. Ask for one length under instructions."))
+    remedy = _remedy(case)
+    always_longer = untested(sentences(Message("One side is nearly always the longer."), remedy))
     # A ranking sets each player against the average, so a gap that length made anywhere in it moves every figure.
     if scores.source is not case.source and _lacks_overlap(scores, lengths):
         return always_longer
@@ -52,11 +54,20 @@ def length(case: Case) -> Ruling | None:
     if case.main.is_confirmed_by(at_equal_length):
         return bounded(Message("At equal length, the figure would be {figure}.", figure=case.written(at_equal_length)))
     reason = Message(
-        "Scores may follow length, and at equal length the figure would be about {figure}. Ask for one length under "
-        "instructions.",
+        "Scores may follow length, and at equal length the figure would be about {figure}.",
         figure=case.written(at_equal_length),
     )
-    return in_doubt(reason)
+    return in_doubt(sentences(reason, remedy))
+
+
+def _remedy(case: Case) -> Message:
+    """A condition such as a cap on words is meant to change the length, so asking for one length would undo it."""
+    if CONDITION.name not in case.varied_keys:
+        return Message("Ask for one length under instructions.")
+    return Message(
+        "If the condition is meant to change the length, this figure is its whole effect on the ratings, including any "
+        "reaction of the raters to length itself. Read some answers under each condition."
+    )
 
 
 def _lengths(evidence: Evidence, quantity: Quantity) -> Trait:

@@ -15,7 +15,7 @@ from slantwise.messages import Message
 _SETTING = re.compile(
     r"(judge_|rater_)?temp(erature)?|(\w+_)?(prompt|rubric|codebook)_(version|id)|"
     r"top_?[pk]|max_\w*tokens|(reasoning_)?effort|thinking|(web_?)?search|browsing|tools|quanti[sz]ation"
-    r"|region|location|vpn|account|tier|plan|interface|app|endpoint"
+    r"|region|location|vpn|account|tier|plan|interface|app|endpoint|condition"
 )
 _TEXT = re.compile(r"system(_\w+)?|instructions?|prefix|suffix|context")
 """These columns hold texts, which differ by language in any case. So only whether they are blank is compared."""

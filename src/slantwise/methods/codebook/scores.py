@@ -36,6 +36,7 @@ def quantities_of(data: Observations, measure: CodebookMeasure, rating: Rating, 
 
     An answer whose option has no score is not part of the mean, and is not a missing result either.
     """
+    middle = [name for name, score in measure.scores.items() if measure.scale and score == sum(measure.scale) / 2]
 
     def quantity(option: str, label: Message, values: pd.Series) -> Quantity:
         part, scale = {"measure": measure.name, "option": option}, measure.scale if option == MEAN else None
@@ -46,6 +47,7 @@ def quantities_of(data: Observations, measure: CodebookMeasure, rating: Rating, 
             keys=KEYS,
             part=part,
             alternatives_by="option",
+            is_middle_option=option in middle,
             rows=rows.assign(**part, value=values.astype(float)),
             measures=(rating.decides,),
             scale=scale or SHARE,
