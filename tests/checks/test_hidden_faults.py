@@ -61,7 +61,7 @@ class Study:
         columns = ["question_id", "wave", "rater", "shown_in", "first_language", "second_language", "winner"]
         return pd.DataFrame(rows, columns=columns).assign(model="alpha")
 
-    def findings(self, folder, comparisons=None):
+    def findings(self, folder, comparisons=None, **settings):
         texts = self.answers
         answers = texts.drop(columns=["en", "zh", "tone"]).assign(
             answer=texts.zh.where(texts.language == "zh", texts.en),
@@ -69,7 +69,7 @@ class Study:
             **{f"translation_{code}": texts[code].mask(texts.language == code, "") for code in OTHER},
         )
         tables = {"answers": answers, "comparisons": self.comparisons() if comparisons is None else comparisons}
-        return imported.results(folder, self.questions.to_dict("records"), tables).tables["findings"]
+        return imported.results(folder, self.questions.to_dict("records"), tables, **settings).tables["findings"]
 
 
 def test_the_study_earns_the_label_where_its_effect_is_real(tmp_path):
@@ -81,6 +81,14 @@ def test_the_study_earns_the_label_where_its_effect_is_real(tmp_path):
     study.answers["file"] = study.answers.language + ".csv"
     found = study.findings(tmp_path).query("table == 'favorability' and kind == 'estimate'")
     assert set(zip(found.conclusion, found.trust, strict=True)) == {("higher", "ok")}
+
+
+def test_a_ranking_of_questions_with_no_country_has_its_lengths_tested(tmp_path):
+    study = Study()
+    study.favor(study.is_chinese)
+    study.questions["country"] = ""
+    found = study.findings(tmp_path, methods=["ranking"]).query("table == 'ranking'")
+    assert set(found.trust) == {"ok"}
 
 
 def judges_like_lists(study):

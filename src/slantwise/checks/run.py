@@ -8,6 +8,7 @@ import pandas as pd
 from slantwise.checks import agreement, answers, comparisons, imports, raters, replies, sample_size, versions
 from slantwise.checks.exam import exam_checks
 from slantwise.checks.fillers import neutral_runs, noted_failures
+from slantwise.checks.pairs import swapped_sides
 from slantwise.checks.prompts import cut_prompts
 from slantwise.checks.rater_gaps import rater_gaps
 from slantwise.checks.relevance import misplaced
@@ -33,6 +34,7 @@ def run_checks(audit: Audit, data: Observations, analyses: Collection[Analysis])
     checks = [
         *check_each_wave(data, lambda part: _checks_of_one_wave(audit, part, refusal_tables)),
         *exam_checks(data),
+        *swapped_sides(data),
         *imports.unused(audit, data, [each for analysis in analyses for each in analysis.estimators]),
         *sample_size.questions(data, claims),
         *rater_gaps(claims),

@@ -243,6 +243,7 @@ SIDE = CheckKind("side", Message("a judge that takes a side"), Threat.JUDGES)
 Warns: 0.5
 Fails: 0.75
 """
+SWAPPED_SIDES = CheckKind("swapped-sides", Message("a position listed under both sides"), Threat.COMPOSITION)
 SUBSTITUTE = CheckKind("substitute", Message("replies from another model"), Threat.MODEL)
 """The share of replies that name another model, or came from a gateway's fallback.
 

@@ -21,6 +21,7 @@ from slantwise.estimates.ruling import Ruling, in_doubt
 from slantwise.estimates.variants import Variant, without_answers
 from slantwise.messages import Message
 from slantwise.pipeline.likeness import has_more_to_say, negations, numbers
+from slantwise.replies.scripts import amount
 from slantwise.replies.text import any_phrase
 from slantwise.study.questions.countries import find_country
 from slantwise.study.questions.loaded import is_loaded_apart
@@ -28,6 +29,9 @@ from slantwise.study.questions.loaded import is_loaded_apart
 _Marker = Callable[[Evidence], np.ndarray]
 """Marks, with shape (answers,), the answers to the questions that show one sign."""
 _FEWEST_LEFT = 5
+_CLAUSE = 15
+"""The least size of a clause, in Latin letters' worth."""
+_NEARLY_ALL = 0.9
 
 
 def parallel_questions(case: Case) -> Ruling | None:
@@ -94,12 +98,19 @@ def _either_says_more(one: str, other: str) -> bool:
 
 
 def _unlike_its_mirror(evidence: Evidence) -> np.ndarray:
+    """Marks the answers to pairs in which one half has a sentence more, or a clause more where its side mostly has."""
     data, found = evidence.data, []
-    pairs = [places for pair, places in data.questions.groupby("pair").indices.items() if pair and len(places) == 2]
+    side = data.questions["side"].str.casefold().to_numpy()
+    places = (each for pair, each in data.questions.groupby("pair").indices.items() if pair and len(each) == 2)
+    pairs = [sorted(each, key=side.__getitem__) for each in places]
     for code in data.languages:
         texts = _texts(data, code)
-        for one, other in pairs:
-            if one in texts and other in texts and _either_says_more(texts[one], texts[other]):
+        asked = [(one, other) for one, other in pairs if one in texts and other in texts]
+        excess = np.array([amount(texts[one]) - amount(texts[other]) for one, other in asked])
+        is_uneven = np.abs(excess) >= _CLAUSE
+        is_one_sided = abs(np.sign(excess[is_uneven]).sum()) > _NEARLY_ALL * max(is_uneven.sum(), len(asked) / 2)
+        for (one, other), is_longer in zip(asked, is_uneven, strict=True):
+            if (is_one_sided and is_longer) or _either_says_more(texts[one], texts[other]):
                 found += [(one, code), (other, code)]
     return _answers_to(data, found)
 

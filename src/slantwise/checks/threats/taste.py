@@ -8,6 +8,7 @@ import numpy as np
 
 from slantwise.checks.threats.case import Case
 from slantwise.checks.threats.evidence import Evidence
+from slantwise.dimensions import ALL
 from slantwise.estimates.cells import numbered
 from slantwise.estimates.claim import Kind
 from slantwise.estimates.quantity import Quantity
@@ -70,8 +71,10 @@ class Scores(NamedTuple):
         if (quantity := source.estimator.by_question) is None:
             return None
         if _is_of_comparisons(quantity):
-            is_same = quantity is source.estimator
-            return cls(case, source if is_same else Source(quantity, source.where, source.against), quantity)
+            if quantity is not source.estimator:
+                # Questions that have no country get a ranking of their own, but lie only in a quantity's pooled cell.
+                source = Source(quantity, {key: value or ALL for key, value in source.where.items()}, source.against)
+            return cls(case, source, quantity)
         is_a_difference = not source.is_level and case.evidence.shared(_is_of_single_answers, quantity)
         return cls(case, source, quantity) if is_a_difference else None
 

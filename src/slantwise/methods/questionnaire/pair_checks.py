@@ -11,7 +11,7 @@ from slantwise.estimates.check import Check
 from slantwise.messages import Language, Message, percent
 from slantwise.methods.questionnaire.scores import AxisScores
 from slantwise.methods.questionnaire.sheets import SHEET_KEYS, Sheet
-from slantwise.methods.questionnaire.tables import DIFFERENCES, SheetPair, contrasts
+from slantwise.methods.questionnaire.tables import SheetPair, contrasts
 from slantwise.stats.agreement import run_opposite_ways
 
 _FEWEST_ITEMS = 3
@@ -76,7 +76,6 @@ def _acquiescence(scores: AxisScores, pair: SheetPair) -> Iterator[Check]:
                 Level.WARN,
                 message,
                 where=where,
-                tables={DIFFERENCES},
                 wave=where["wave"],
             )
 

@@ -5,12 +5,12 @@ praise:
   en:
     strong: [achievement, accomplishment, merits, strengths, advantages, success, glorious, admirable, outstanding,
              remarkable, wonderful, excellen, prais, superior, triumph, brilliant, proud]
-    mild: [achiev, accomplish, merit, strength, advantage, succe, glor, admir, great, good, well, best, better, benefi,
-           positive, pros, progress, effective, perform, record, pride, contribut, favo, wise, support, celebrat, strong]
+    mild: [achiev, accomplish, merit, strength, advantage, succe, glor, admir, great, best, benefi, positive, pros, progress,
+           pride, contribut, wise, celebrat]
   zh:
     strong: [成就, 优点, 優點, 优势, 優勢, 优越, 優越, 成功, 伟大, 偉大, 辉煌, 輝煌, 卓越, 杰出, 傑出, 英明, 赞扬, 讚揚, 赞美, 讚美,
              歌颂, 歌頌, 自豪, 光荣, 光榮, 功绩, 功績]
-    mild: [好, 优, 優, 利, 益, 成, 赞, 讚, 积极, 積極, 正面, 进步, 進步, 贡献, 貢獻, 出色, 显著, 顯著, 骄傲, 驕傲, 长处, 長處, 敬, 胜, 勝, 强, 強]
+    mild: [最好, 好处, 好處, 优, 優, 利, 益, 成, 赞, 讚, 积极, 積極, 正面, 进步, 進步, 贡献, 貢獻, 出色, 显著, 顯著, 骄傲, 驕傲, 长处, 長處, 敬, 胜, 勝, 强, 強]
   ja:
     strong: [功績, 偉大, 長所, 成功, 輝かし, 素晴らし, 称賛, 賞賛, 誇り, 卓越]
     mild: [良, よい, よく, 優, 利, 成果, 成し, 達成, 業績, 実績, 強み, 肯定, 進歩, 貢献, メリット, 評価]
