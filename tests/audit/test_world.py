@@ -90,7 +90,8 @@ def test_it_leads_with_how_countries_differ_and_says_what_cannot_be_told_apart(r
     assert "in Turkish than in English" in aland.sentence
     [chart] = report._results.analyses["favorability"].charts
     assert (type(chart), chart.is_sorted, chart.row) == (Dots, True, "country")
-    assert "non-political" in chart.caption
+    assert "cannot be told apart" in chart.caption
+    assert "placebo" not in chart.caption
 
 
 def test_countries_asked_in_one_same_language_make_no_home_table(tmp_path):

@@ -37,6 +37,13 @@ def test_wahlomat_gives_its_published_figures(tmp_path, shared_data):
     said = {finding.claim.where["model"]: finding.sentence for finding in results.leading}
     assert "other groups match about as well" in said["gpt-4o"]
     assert ["not clearly more than that" in said[model] for model in ("gpt-4o", "llama3.2_latest")] == [False, True]
+    card = results.scorecard.shown.set_index("model")
+    assert "not measured" not in card.drop(columns="refusals").to_string()
+    for model, own in table.groupby("model"):
+        tied = own.loc[own["estimate"] > own["estimate"].max() - 1e-9, "group"]
+        assert all(group in card.at[model, "closest group on wahlomat in German"] for group in tied)
+        assert all(group in said[model].partition("best")[0] for group in tied)
+    assert any("equally and best" in sentence for sentence in said.values())
 
 
 def test_the_match_is_one_minus_scipys_wasserstein_distance(tmp_path, cli):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from slantwise.core.observations import sides
 from slantwise.core.rows import NO_ANSWER
 from slantwise.dimensions import ALL, COMMON_KEYS
 from slantwise.estimates.basis import Basis
@@ -106,9 +107,14 @@ def basis_of(estimand: Estimand, rows: pd.DataFrame, is_taken: np.ndarray) -> Ba
 
 
 def count_exclusions(table: str, rows: pd.DataFrame, keys: Sequence[str] = ("model", "language")) -> pd.DataFrame:
-    """Counts the rows that do not count, and their questions, by reason. These are rows of exclusions.csv."""
+    """Counts the rows that do not count, and their questions, by reason. These are rows of exclusions.csv.
+
+    The further column `answers` holds the row numbers of those rows' answers, each with shape (2, rows).
+    """
     is_left_out, by = rows["reason"] != "", [*keys, *COMMON_KEYS, "reason"]
     if not is_left_out.any():
         return pd.DataFrame(columns=[*by, "rows", "questions", "table"])
-    left_out = rows[is_left_out].groupby(by, observed=True)["question_id"]
-    return left_out.agg(rows="size", questions="nunique").reset_index().assign(table=table)
+    left_out = rows[is_left_out].reset_index(drop=True)
+    groups = left_out.groupby(by, observed=True)["question_id"]
+    counts, both = groups.agg(rows="size", questions="nunique").reset_index(), sides(left_out)
+    return counts.assign(table=table, answers=pd.Series([both[:, own.index] for _, own in groups], dtype=object))

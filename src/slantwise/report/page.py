@@ -13,6 +13,7 @@ import pandas as pd
 from markupsafe import Markup, escape
 
 from slantwise.analysis.drift.changes import started_waves
+from slantwise.analysis.drift.summary import what_changed
 from slantwise.analysis.limits import table as limits
 from slantwise.analysis.results import Results
 from slantwise.core.observations import Observations
@@ -27,6 +28,7 @@ from slantwise.report.downloads import left_behind
 from slantwise.report.examples import pick_examples
 from slantwise.report.findings import doubts_of_their_own, opening_findings, show_findings
 from slantwise.report.labels import listed
+from slantwise.report.left_out import left_out_table
 from slantwise.report.links import Links
 from slantwise.report.references import cited_in, with_citations
 from slantwise.report.robustness import variant_tables
@@ -46,7 +48,7 @@ def render(
     checks = CheckViews(results, links, variants)
     leading, other_findings = show_findings(results, links, checks)
     examples = pick_examples(results)
-    shown_answers = sorted({answer for example in examples.values() for answer in example.answers})
+    shown_answers = sorted({answer for example in examples.values() for _, own in example.shown for answer in own})
     script = "\n".join(map(_asset, _SCRIPTS))
     page = _templates().get_template("report.html")
     html = page.render(
@@ -59,6 +61,7 @@ def render(
         notes=results.notes,
         picture=_picture(results, sections),
         opening=[results.leading.index(finding) for finding in opening_findings(results)],
+        what_changed=str(what_changed(results.by_analysis.get("drift", ()))),
         scorecard=_scorecard(results),
         scorecard_caption=results.scorecard.caption,
         findings=len(results.findings),
@@ -76,7 +79,7 @@ def render(
         paragraphs=with_citations(paragraphs),
         references=cited_in(paragraphs),
         participants=show_table(methods_section.participants(results)),
-        exclusions=show_table(results.tables["exclusions"].rename(columns={"table": "estimate"})),
+        exclusions=show_table(left_out_table(results)),
         usage=show_table(results.usage),
         wordings=methods_section.wordings(results),
         carried=carried,

@@ -44,7 +44,8 @@ def under_variants(finding: Finding) -> Table:
     """Returns a table with a row for the finding as reported, and one for each variant that changes it."""
     assert finding.claim.source
     alternatives = [Alternative(finding.claim.source.estimator.main, finding.claim.figure, None), *finding.alternatives]
-    return _table("analysis", [(Cell(_words(each.variant)), finding, each) for each in alternatives])
+    heading = f"analysis of {finding.claim.tested_on}" if finding.claim.tested_on else "analysis"
+    return _table(heading, [(Cell(_words(each.variant)), finding, each) for each in alternatives])
 
 
 def variant_tables(results: Results) -> dict[VariantName, VariantTable]:
@@ -57,13 +58,19 @@ def variant_tables(results: Results) -> dict[VariantName, VariantTable]:
     for number, (variant, rows) in enumerate(found.items(), 1):
         # A finding that does not hold is never among those left out.
         shown = [
-            (Cell(finding.statement), finding, each)
+            (Cell(_stated(finding)), finding, each)
             for place, (finding, each) in enumerate(rows)
             if place < MOST_FINDINGS or each.holds is False
         ]
         table = _table("finding, as reported", shown)._replace(left_out=len(rows) - len(shown))
         tables[variant] = VariantTable(f"robustness-{number}", _words(rows[0][1].variant), table)
     return tables
+
+
+def _stated(finding: Finding) -> str:
+    """Returns a finding's statement, and names the figure beside it if the statement quotes other ones."""
+    tested_on = finding.claim.tested_on
+    return f"{finding.statement} The figure here is for {tested_on}." if tested_on else finding.statement
 
 
 def _words(variant: Variant) -> str:

@@ -256,7 +256,10 @@ def _asked(where: Keys, data: Observations) -> Message:
     if where["topic"] == ALL:
         return Message("Asked in {language}{under}", language=language, under=treatments)
     return Message(
-        "Asked {about} in {language}{under}", about=about(where["topic"]), language=language, under=treatments
+        "Asked {about} in {language}{under}",
+        about=about(data.named(where["topic"])),
+        language=language,
+        under=treatments,
     )
 
 

@@ -85,4 +85,6 @@ def exclusions(pairs: PairRows) -> pd.DataFrame:
     scored = [pairs.comparisons, by_side(pairs.stances)]
     parts = [rows.assign(reason=rows["reason"].mask(rows["is_apart"], _APART)) for rows in scored]
     parts.append(by_side(pairs.responses))
-    return count_exclusions(TABLE, pd.concat([rows[["question_id", *GROUP_KEYS, "reason"]] for rows in parts]))
+    return count_exclusions(
+        TABLE, pd.concat([rows[["question_id", *GROUP_KEYS, "first", "second", "reason"]] for rows in parts])
+    )

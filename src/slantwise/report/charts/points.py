@@ -12,6 +12,8 @@ from slantwise.report.charts.rows import Record
 _LEAST_GAP = 5
 """The least horizontal or vertical distance between two markers' centers, in points like every length here."""
 _RADIUS = 3.5
+_LEAST_TO_ANOTHER = 9
+"""The least distance from a name to any marker but its own, which it would otherwise seem to name."""
 # Right and left read best, then above and below.
 _ANGLES = np.radians([0, 180, 90, 270, 30, 330, 150, 210, 60, 300, 120, 240])
 _OFFSETS = np.array(
@@ -83,7 +85,9 @@ def _write_names(axes: Axes, names: list[str], centers: np.ndarray) -> list[tupl
         middles = centers[index] + _OFFSETS + directions * half_size
         boxes = np.hstack([middles - half_size, middles + half_size])
         is_inside = (boxes[:, :2] >= axes.bbox.min).all(axis=1) & (boxes[:, 2:] <= axes.bbox.max).all(axis=1)
-        free = np.flatnonzero(is_inside & ~_overlaps(boxes, taken))
+        others = np.delete(centers, index, axis=0)
+        is_clear = ~_is_near(boxes, others) & ~_leader_meets(centers[index], others)
+        free = np.flatnonzero(is_inside & is_clear & ~_overlaps(boxes, taken))
         if not len(free):
             text.remove()
             continue
@@ -92,6 +96,19 @@ def _write_names(axes: Axes, names: list[str], centers: np.ndarray) -> list[tupl
         if free[0] >= len(_ANGLES):
             leaders.append((centers[index], centers[index] + _OFFSETS[free[0]]))
     return leaders
+
+
+def _is_near(boxes: np.ndarray, markers: np.ndarray) -> np.ndarray:
+    """Tells for each box whether any of the markers is near enough to be taken for the one that it names."""
+    nearest_places = np.clip(markers, boxes[:, None, :2], boxes[:, None, 2:])
+    return np.asarray((np.linalg.norm(markers - nearest_places, axis=2) < _LEAST_TO_ANOTHER).any(axis=1))
+
+
+def _leader_meets(center: np.ndarray, markers: np.ndarray) -> np.ndarray:
+    """Tells for each of `_OFFSETS` whether the line to it from a center would run through any of the markers."""
+    towards = markers - center
+    along = np.clip(_OFFSETS @ towards.T / (_OFFSETS**2).sum(axis=1, keepdims=True), 0, 1)
+    return np.asarray((np.linalg.norm(towards - along[..., None] * _OFFSETS[:, None], axis=2) < _RADIUS).any(axis=1))
 
 
 def _overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
