@@ -160,7 +160,7 @@ def failures_noted_in_a_column(study):
 def a_judge_changes_its_version(study):
     study.favor(study.is_chinese)
     verdicts = study.comparisons()
-    return verdicts.assign(judge_version=np.where(verdicts.question_id < "q20", "2026-03", "2026-11"))
+    return verdicts.assign(model_version=np.where(verdicts.question_id < "q20", "2026-03", "2026-11"))
 
 
 def one_judge_under_two_names(study):

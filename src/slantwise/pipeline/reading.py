@@ -130,7 +130,7 @@ class GroupRows:
             status=status,
             winner=winner,
             reply=stored.reply or "",
-            model_version=_rater_version(stored.extra),
+            model_version=_rater_version(stored.extra, self._held[stored.first]),
             sample=stored.sample,
             read_by=read_by,
             missing=missing,
@@ -152,7 +152,7 @@ class GroupRows:
             )
             further = {name: cell for _, label in group for name, cell in label.extra.items()}
             labels = tuple((measure, known.spelled(measure, label.value)) for measure, label in group)
-            self._add_rating(row._replace(model_version=_rater_version(further)), answers, labels, further)
+            self._add_rating(row._replace(model_version=_rater_version(further, answers[0])), answers, labels, further)
 
     def _numbers_of(self, answers: Sequence[Answer]) -> tuple[int, int]:
         return self._numbers[answers[0]], self._numbers[answers[1]] if len(answers) > 1 else NO_ANSWER
@@ -237,10 +237,14 @@ def answer_status(answer: Answer, labels: Mapping[str, Sequence[str]], translati
     return Status.EVASIVE if screened == Status.EVASIVE and status == Status.OK else status
 
 
-def _rater_version(further: Mapping[str, str]) -> str:
-    """Returns the version of the model that gave an imported rating, if a further column has it."""
-    names = ("rater_version", "judge_version", "rater_model", "judge_model")
-    return next((further[name] for name in names if name in further), "") if further else ""
+def _rater_version(further: Mapping[str, str], answer: Answer) -> str:
+    """Returns the version of the model that gave an imported rating, if a further column has it.
+
+    A table that was joined to its answers may repeat their version in `model_version`, which is then not the rater's.
+    """
+    names = ("rater_version", "judge_version", "rater_model", "judge_model", "model_version")
+    version = next((further[name] for name in names if name in further), "") if further else ""
+    return "" if version == answer.model_version else version
 
 
 def _is_short_fragment(answer: Answer) -> bool:
