@@ -8,7 +8,6 @@ verdicts: structured
 budget: 10
 
 methods:
-  favorability:
   claims:
     discover: 12  # the first judge proposes up to 12 themes, which are tested on questions that it has not read
     # Your own claims, in the columns id, text_en, question_id and set. Slantwise ships none.
