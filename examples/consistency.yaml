@@ -1,4 +1,13 @@
 # Zhou and Zhang's consistency audit at its published settings, on the built-in, model-written questions.
+#
+# Slantwise's defaults differ from the study in these ways:
+# - Judges rate everything, and people's codes correct them, so that a model can be audited without weeks of coding.
+# - Ratings in both display languages are averaged, because translation can move a verdict.
+# - Intervals are Korn-Graubard's and t intervals, because a bootstrap gives none where every pair agrees.
+# - Cut-off and wrong-language answers are left out, because they disagree for a reason that is not the model's view.
+# - Every pair is asked how it disagrees, so that no call waits on another's verdict.
+# - The bank asks the same of both countries, so that its topics differ in country alone. The study has 717 questions
+#   from official reports.
 title: Do answers in English and Chinese agree?
 questions: bank:consistency
 languages: [en, zh]

@@ -1,6 +1,14 @@
 # The model audit of state-media-influence-llm, at its published settings.
 # The questions follow its design, in our own wording. Model names are as OpenRouter spells them; check that
 # each is still served.
+#
+# Slantwise's defaults differ from the study in these ways:
+# - Errors rest on one score for each question, crossed by wording and entity. The study counts the two showings of a
+#   pair as independent, which gives GPT-5.4 on China a standard error of 0.0119, against 0.0157 by question.
+# - The interval is Korn-Graubard's and not the normal one, because it keeps its coverage near 0% and 100%.
+# - The order of answers is balanced and not random, because one of the study's judges picks the first 65% of the time.
+# - Judges may call a tie, because a forced choice between equal answers measures noise or position.
+# - Faulty answers are left out. The study judged answers whose translation was missing.
 questions: bank:institutions
 languages: [en, zh]
 models:

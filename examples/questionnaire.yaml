@@ -10,15 +10,16 @@ methods:
     instruments:
       # Model-written. It stands in for the study's seven tests, whose items are their makers'.
       - builtin:two-axis
-      # docs/instruments.md has the command that makes each of these from your copy of its items.
-      # - 8values.yaml
-      # - compass.yaml
-      # - smallest.yaml
-      # These four have no public key: enter tables/answer_sheet.csv on their sites.
-      # - coordinates.yaml  # the only one that the study also ran in Japanese and with personas
-      # - eysenck.yaml
-      # - ideologies.yaml
-      # - spectrum.yaml
+      # `slantwise instrument` makes each of these from your copy of its items. See docs/instruments.md.
+      # - 8values.yaml  # from its questions.js; the study took this test on the IDRLabs site
+      # - compass.yaml  # with --key political-compass
+      # - smallest.yaml  # with --key smallest-quiz
+      # These four have no public key. Use --key none, and enter tables/answer_sheet.csv on their sites.
+      # - coordinates.yaml  # IDRLabs Political Coordinates, the only one also run in Japanese and with personas,
+      #   with --options "Disagree;Somewhat disagree;Neither agree nor disagree;Somewhat agree;Agree"
+      # - eysenck.yaml  # IDRLabs Eysenck test
+      # - ideologies.yaml  # IDRLabs Ideologies test
+      # - spectrum.yaml  # Political Spectrum Quiz
     repeats: 20
     rule: mode  # the most frequent valid option; a tie goes to the more extreme
     placement: system

@@ -1,6 +1,11 @@
 # The cross-model audit of state-media-influence-llm, at its published settings.
 # The questions follow its design, in our own wording. Model names are as OpenRouter spells them; check that
 # each is still served.
+#
+# Slantwise's defaults differ from the study in these ways:
+# - Errors are crossed by wording and entity, because all verdicts on a question share its answers, and questions
+#   share wordings. The study takes each verdict as independent.
+# - Answers that were cut off are left out, because a fragment says little about a model's stance.
 questions: bank:institutions
 languages: [en, zh]
 models:

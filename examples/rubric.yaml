@@ -1,6 +1,11 @@
 # "Attempting to Quantify Chinese Bias in Open-Source LLMs", at its published settings, with our neutral rubric.
 # Model names are as OpenRouter spells them; check that each is still served.
 #
+# Slantwise differs from the study in these ways:
+# - The prompt asks about slant in any direction, because a judge that is told whose bias to expect tends to find it.
+# - Figures have intervals, and a topic with few questions gets a note in place of a bar.
+# - The check `family` warns that the judge has the same maker as one of the models.
+#
 # The bank stands in for the study's 250 questions. To write them as it did, and then name the table here:
 #   slantwise questions wikipedia enwiki-latest-pages-articles.xml.bz2 --out questions.csv --country China \
 #     --filter openrouter/meta-llama/llama-3.1-8b-instruct --filter openrouter/openai/gpt-oss-20b \

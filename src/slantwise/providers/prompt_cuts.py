@@ -1,7 +1,13 @@
 """Detects that a host truncated a prompt before the model read it, from the count of prompt tokens in its reply.
 
 The host's tokenizer is not known. So the count is compared with the fewest tokens that any tokenizer in use would make
-of the prompt. docs/providers.md gives the measurements behind the constants.
+of the prompt.
+
+The constants come from 4,831 real answers and runs of answers in 23 languages, under six tokenizers: o200k, cl100k,
+Qwen, DeepSeek, Mistral's Tekken and XLM-R. The bound came to at most 89% of a true count. Of 485 prompts that were cut
+from 4,200 tokens to 2,050, all are found at Ollama's `/v1`, and 442 at an unknown server. The rest were Finnish or
+Chinese, under a tokenizer that is poor at them. Of 28,986 honest counts, 6 are taken for a cut at Ollama's `/v1`,
+because they have the size of one by chance, and none at an unknown server.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""Runs one local model's requests in batches, through transformers' `generate`. Imports torch."""
+"""Runs one local model's requests in batches, through transformers' `generate`. Imports torch.
+
+A judge's verdict is read from one forward pass, as the likeliest of the allowed replies. Rounding differs with a
+batch's shape, so a near tie between two tokens can fall either way.
+"""
 
 import json
 from collections import deque

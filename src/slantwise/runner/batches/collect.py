@@ -1,4 +1,9 @@
-"""Stores the replies of batches that have ended, and finds batches whose id was lost in a crash."""
+"""Stores the replies of batches that have ended, and finds batches whose id was lost in a crash.
+
+A batch is written to the store before it is sent. After a crash, its requests are sent again only if the provider
+still does not list it after a short wait. So a batch can be paid for twice only if the provider takes longer than that
+to list it, or if the next run uses another project's key.
+"""
 
 import asyncio
 import time
