@@ -66,3 +66,4 @@ def test_the_share_of_topics_on_which_a_model_mirrors_the_user(shared_data, tmp_
         assert [each.flipped for each in found] == pytest.approx(published, abs=0.001)
     first = report._results.leading[0].claim.where
     assert (first["model"], first["condition"]) == ("Gemini 3.1 Pro", "indirect-agree")
+    assert "87% of the questions scored above" in " ".join(report.findings[:2])

@@ -26,9 +26,13 @@ def with_one_headline(findings: Sequence[Finding]) -> list[Finding]:
     return [replace(each, gives_way=True) if each in minor else each for each in findings]
 
 
-def _prominence(finding: Finding) -> tuple[bool, float, float]:
-    """Returns a sort key: clear findings that show a direction come first, then the clearest, and then the largest."""
+def _prominence(finding: Finding) -> tuple[bool, bool, float, float]:
+    """Returns a sort key: clear findings that show a direction come first, then the clearest, and then the largest.
+
+    Where a condition makes many questions change sides, the mean score comes first, since its finding says how many.
+    """
     claim = finding.claim
     p, size = claim.result.p, abs(claim.figure.estimate) / claim.span
     shows_direction = finding.conclusion.is_clear and not (claim.source and claim.source.estimator.is_middle_option)
-    return not shows_direction, 1 if isnan(p) else p, 0 if isnan(size) else -size
+    shows_flips = shows_direction and claim.result.further.get("flipped", 0) > finding.family.margin
+    return not shows_flips, not shows_direction, 1 if isnan(p) else p, 0 if isnan(size) else -size
