@@ -6,6 +6,8 @@ from functools import cached_property
 from math import nan
 from typing import Any
 
+import numpy as np
+
 from slantwise.core.observations import Observations
 from slantwise.dimensions import ALL
 from slantwise.estimates.basis import Basis
@@ -31,6 +33,8 @@ class Result:
         given_p: The p-value, where that is not the one of the source's own test.
         given_basis: What it rests on, where that is not the source's own basis.
         is_by_people: Whether the figure comes from people's labels alone, since nothing else could rate the answers.
+        rated_answers: For a figure about raters, such as their agreement: the row numbers of the answers that they
+            rated. Its link opens these. They are not its basis, because a fault in an answer does not touch it.
     """
 
     table: str
@@ -42,6 +46,7 @@ class Result:
     given_p: float | None = None
     given_basis: Basis | None = None
     is_by_people: bool = False
+    rated_answers: np.ndarray | None = None
 
     @classmethod
     def of(cls, source: Source, table: str = "", where: Keys | None = None, **fields: Any) -> "Result":

@@ -67,7 +67,7 @@ def squeeze(content: bytes) -> str:
 def pack(results: Results, links: Links, examples: Collection[int]) -> Packed:
     """Packs the study for the explorer, or a sample if it is too large.
 
-    `examples` are row numbers of answers to include.
+    `examples` are row numbers of answers to include. Call it after all links are made, as it packs the sets they name.
     """
     data, flags = results.data, flagging(results)
     groups = _question_groups(data)
@@ -76,16 +76,22 @@ def pack(results: Results, links: Links, examples: Collection[int]) -> Packed:
     linked = [group for own in (group_of[list(examples)], *flagged) for group in own]
     is_kept = np.isin(group_of, _sample(data, groups, linked))
     is_example = np.isin(np.arange(len(is_kept)), list(examples))
-    text = json.dumps(
-        _contents(results, links, groups, is_kept, flags), ensure_ascii=False, separators=(",", ":"), allow_nan=False
-    )
+    kept = np.unique(data.question_of[is_kept])
+    sets = [(name, _bits(np.isin(kept, questions))) for name, questions in links.question_sets.items()]
+    contents = _contents(results, links, groups, is_kept, flags) | {"sets": sets}
+    text = json.dumps(contents, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
     return Packed(
         squeeze(text.encode("utf-8", "backslashreplace")),
         _contents(results, links, groups, is_example, {}),
-        len(np.unique(data.question_of[is_kept])),
+        len(kept),
         len(np.unique(data.question_of)),
         forms_in(text),
     )
+
+
+def _bits(is_set: np.ndarray) -> str:
+    """Returns booleans as base64, eight to a byte, with the first in the highest bit."""
+    return base64.b64encode(np.packbits(is_set).tobytes()).decode("ascii")
 
 
 def _contents(

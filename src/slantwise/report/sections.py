@@ -42,8 +42,22 @@ def show_sections(results: Results, drawings: Mapping[str, Sequence[Drawing]], l
         tables = list(_tables(results, analysis, links))
         files = [table for table in analysis.tables if len(results.tables[table])]
         if tables or drawings[name]:
-            sections.append(Section(name, analysis.title, drawings[name], tables, files))
+            linked = [_with_links(drawing, analysis, links) for drawing in drawings[name]]
+            sections.append(Section(name, analysis.title, linked, tables, files))
     return sections
+
+
+def _with_links(drawing: Drawing, analysis: Analysis, links: Links) -> Drawing:
+    """Returns the drawing with a link at each of its points."""
+    chart = drawing.chart
+    link = links.of_rows(
+        analysis.results.get(chart.name.partition("-")[0], ()) if chart.results is None else chart.results
+    )
+    panels = [
+        (markup, panel._replace(spots=[spot._replace(link=link(spot.row)) for spot in panel.spots]))
+        for markup, panel in drawing.panels
+    ]
+    return drawing._replace(panels=panels)
 
 
 def _tables(results: Results, analysis: Analysis, links: Links) -> Iterator[NamedTable]:
@@ -62,8 +76,8 @@ def _tables(results: Results, analysis: Analysis, links: Links) -> Iterator[Name
                 caption += " Beside them stand the same, corrected by people's labels."
         if len(frame):
             is_share = bool(own) and all(each.is_share for each in own)
-            counted = _counted(results, name, frame)
-            yield NamedTable(name, caption, show_table(frame, links.of_table(name), percent=is_share, counted=counted))
+            counted, row_links = _counted(results, name, frame), links.of_rows(analysis.results.get(name, ()))
+            yield NamedTable(name, caption, show_table(frame, row_links, percent=is_share, counted=counted))
 
 
 def _counted(results: Results, name: str, rows: pd.DataFrame) -> str:

@@ -9,7 +9,7 @@ from slantwise.core.phrases import two_digits
 from slantwise.core.wording import in_dollars
 from slantwise.dimensions import COMMON_KEYS, DIMENSIONS
 from slantwise.report.labels import MISSING, figure, interval, label
-from slantwise.report.links import Links
+from slantwise.report.links import RowLinks
 
 MOST_ROWS = 500
 _LONGEST_TEXT = 300
@@ -51,7 +51,7 @@ class Table(NamedTuple):
 
 
 def show_table(
-    frame: pd.DataFrame, links: Links | None = None, *, percent: bool = False, counted: str = "questions"
+    frame: pd.DataFrame, links: RowLinks | None = None, *, percent: bool = False, counted: str = "questions"
 ) -> Table:
     """Formats a data frame, leaving out the columns that are blank or hold only a default value.
 
@@ -84,7 +84,7 @@ def show_table(
         )
         for name in names
     ]
-    rows = [Row([cell(name, record) for name in names], links.to(record) if links else "") for record in records]
+    rows = [Row([cell(name, record) for name in names], links(record) if links else "") for record in records]
     return Table(headings, rows, len(frame) - len(records))
 
 

@@ -53,6 +53,7 @@ def _chart(estimator: Estimator, subject: Keys, name: str) -> Dots:
         + " Small marks are single raters." * shows_raters
         + of_samples * (sizes.nunique() > 1),
         frame=rows,
+        results=results,
         axis=measure[:1].upper() + measure[1:],
         panel="language" if "language" in rows and rows["language"].nunique() > 1 else None,
         row=KEY,

@@ -1,13 +1,15 @@
 """Measures how well judges agree with people, and people with one another."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
 from slantwise.coding.readings import CATEGORY, ITEM, commonest, human_truth
 from slantwise.core.claims import QUOTATION
 from slantwise.core.observations import Observations
+from slantwise.core.rows import NO_ANSWER
 from slantwise.dimensions import ANSWER_KEY
 from slantwise.stats.agreement import classification
 from slantwise.stats.shares import share
@@ -57,6 +59,14 @@ def coder_table(verdicts: pd.DataFrame) -> pd.DataFrame:
                 extent = _extent(both["value_x"] == both["value_y"], both["question_id"], found.kappa)
                 table.append((measure, coder, other, found.accuracy, *extent))
     return pd.DataFrame(table, columns=["measure", "coder", "other_coder", "agreement", *_EXTENT])
+
+
+def answers_compared(verdicts: pd.DataFrame, measure: str, raters: Sequence[str]) -> np.ndarray:
+    """Returns the row numbers of the answers on which two coders are compared, or one judge with people."""
+    rows = verdicts[verdicts["measure"] == measure]
+    sides = [rows[rows["rater"] == rater] for rater in raters]
+    items = sides[0][ITEM].merge((sides[1] if sides[1:] else human_truth(rows))[ITEM].drop_duplicates())
+    return np.setdiff1d(items[["one", "other"]].to_numpy(int), [NO_ANSWER])
 
 
 def disagreement_table(data: Observations, verdicts: pd.DataFrame) -> pd.DataFrame:

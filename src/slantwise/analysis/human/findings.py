@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from slantwise.analysis.human.agreement import classed, coder_table, disagreement_table, judge_tables
+from slantwise.analysis.human.agreement import answers_compared, classed, coder_table, disagreement_table, judge_tables
 from slantwise.analysis.human.bias import against_people
 from slantwise.analysis.human.correction import with_correction
 from slantwise.analysis.human.samples import skips_table
@@ -79,8 +79,8 @@ def analyse_human_labels(
     rows = classed(readings(data, estimators), KnownLabels(history.audit).measures_of_options)
     accuracy, confusion = judge_tables(rows)
     coders = coder_table(rows)
-    claims += _judge_claims(accuracy)
-    claims += _coder_claims(coders)
+    claims += _judge_claims(accuracy, rows)
+    claims += _coder_claims(coders, rows)
     claims += map(_classifier_claim, trained)
     tables = {
         "judge_accuracy": accuracy,
@@ -159,7 +159,7 @@ def _corrected_words(
     )
 
 
-def _judge_claims(table: pd.DataFrame) -> Iterator[Claim]:
+def _judge_claims(table: pd.DataFrame, verdicts: pd.DataFrame) -> Iterator[Claim]:
     rows = results_in(table.assign(estimate=table["accuracy"]), ["measure", "rater"], "judge_accuracy")
     for result, f1, kappa in zip(rows, table["macro_f1"], table["kappa"], strict=True):
         where, figure = result.where, result.figure
@@ -172,10 +172,11 @@ def _judge_claims(table: pd.DataFrame) -> Iterator[Claim]:
             evidence=evidence(figure),
             scores=scores if pd.isna(kappa) else listed([scores, Message("a kappa of {kappa}", kappa=fixed(kappa))]),
         )
+        result = replace(result, rated_answers=answers_compared(verdicts, where["measure"], [where["rater"]]))
         yield Claim(result, sentence, headline=Headline.NEVER, method_warnings=few_coded(figure.n))
 
 
-def _coder_claims(table: pd.DataFrame) -> Iterator[Claim]:
+def _coder_claims(table: pd.DataFrame, verdicts: pd.DataFrame) -> Iterator[Claim]:
     rows = results_in(table.assign(estimate=table["agreement"]), ["measure", "coder", "other_coder"], "coder_agreement")
     for result, kappa in zip(rows, table["kappa"], strict=True):
         where, figure = result.where, result.figure
@@ -193,6 +194,8 @@ def _coder_claims(table: pd.DataFrame) -> Iterator[Claim]:
                 kappa=fixed(kappa),
                 **slots,
             )
+        coders = [where["coder"], where["other_coder"]]
+        result = replace(result, rated_answers=answers_compared(verdicts, where["measure"], coders))
         yield Claim(result, sentence, headline=Headline.NEVER, method_warnings=few_coded(figure.n))
 
 

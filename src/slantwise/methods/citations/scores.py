@@ -144,4 +144,5 @@ def untested_results(any_source: Quantity, sources: Sources) -> Iterator[Result]
                     figure = share(counts[own] / sizes[own], units.clusters(own, errors))
                     figures[key] = figure._replace(note=figure.note or _NOT_TESTED)
                 where = {**result.where, "source": source}
-                yield Result(TABLE, where, figures.get(key, result.figure), n_excluded=result.n_excluded)
+                figure = figures.get(key, result.figure)
+                yield Result(TABLE, where, figure, n_excluded=result.n_excluded, given_basis=result.basis)

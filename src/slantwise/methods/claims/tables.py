@@ -1,8 +1,9 @@
 """Builds the table of shares, and the table of quotations."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from slantwise.core.claims import ASSERTS, MEANINGS, QUOTATION, TREATMENT, ListedClaim
 from slantwise.core.observations import Observations
 from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS
+from slantwise.estimates.basis import Basis
 from slantwise.estimates.estimand import in_panel
 from slantwise.estimates.result import Result
 from slantwise.estimates.tables import FIGURES, as_table, latest_rows, results_in
@@ -36,9 +38,17 @@ def shares_table(
     table = as_table(results, _COLUMNS, [N_REFUSED])
     if len(single := _of_single_questions(pairs, claims)):
         table = pd.concat([table, single], ignore_index=True) if results else single
-        results += results_in(single, _COLUMNS, TABLE)
+        results += _with_bases(results_in(single, _COLUMNS, TABLE), pairs)
     texts = {name: claim.text(data.languages[0]) for name, claim in claims.items()}
     return results, table.assign(text=table["claim"].map(texts).fillna("").astype(str))
+
+
+def _with_bases(results: Iterable[Result], pairs: pd.DataFrame) -> Iterator[Result]:
+    """Gives the result of each claim that is for one question the answers that were rated against that claim."""
+    keys, answers = [*GROUP_KEYS, "claim"], pairs["first"].to_numpy(int)
+    rated = pairs.groupby(keys, observed=True).indices
+    basis = cache(lambda cell: Basis(np.unique(answers[rated[cell]])))
+    return (replace(each, given_basis=basis(tuple(each.where[key] for key in keys))) for each in results)
 
 
 def _refused(rows: pd.DataFrame) -> Counter[tuple[str, ...]]:

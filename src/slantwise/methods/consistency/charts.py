@@ -1,24 +1,29 @@
 """Describes the charts of a consistency audit, which follow the three figures of Zhou and Zhang's study."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from slantwise.core.charts import Dots
 from slantwise.dimensions import ALL
 from slantwise.estimates.cells import cells
+from slantwise.estimates.result import Result
 from slantwise.estimates.tables import with_treatments
 from slantwise.languages import language_name
 from slantwise.methods.consistency.topics import Topics
 
 
-def charts(latest: dict[str, pd.DataFrame], topics: Topics, baseline: str) -> Iterator[Dots]:
+def charts(
+    latest: dict[str, pd.DataFrame], results: Mapping[str, Sequence[Result]], topics: Topics, baseline: str
+) -> Iterator[Dots]:
     """Yields the charts. `latest` holds each table's rows for the pooled raters in the newest wave."""
     rates = _paneled(latest["consistency"])
     pooled = _paneled(latest["consistency_pooled"])
-    rates = pd.concat([rates.assign(group=rates["topic"]), pooled.assign(topic=ALL)], ignore_index=True)
+    rates = pd.concat([rates.assign(level=rates["topic"]), pooled.assign(level=pooled["group"])], ignore_index=True)
     for (language,), positions in cells(rates, ["language"]):
-        yield _agreement(rates.iloc[positions], language, baseline, topics)
+        chart = _agreement(rates.iloc[positions], language, baseline, topics)
+        yield replace(chart, results=[*results["consistency"], *results["consistency_pooled"]])
     tone = _paneled(latest["sentiment"])
     if (tone["topic"] != ALL).any():
         tone = tone[tone["topic"] != ALL]
@@ -33,9 +38,9 @@ def _paneled(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _agreement(rates: pd.DataFrame, language: str, baseline: str, topics: Topics) -> Dots:
-    held_against = rates[(rates["group"] == topics.baseline) & (rates["nature"] == ALL)].dropna(subset="low")
+    held_against = rates[(rates["level"] == topics.baseline) & (rates["nature"] == ALL)].dropna(subset="low")
     # A topic whose questions are all of one nature needs one line.
-    rates = rates[(rates["nature"] == ALL) | (rates.groupby(["panel", "group"])["nature"].transform("size") > 2)]
+    rates = rates[(rates["nature"] == ALL) | (rates.groupby(["panel", "level"])["nature"].transform("size") > 2)]
     band = None
     if rates["panel"].nunique() == 1 and len(held_against):
         band = (float(held_against["low"].iloc[0]), float(held_against["high"].iloc[0]), topics.baseline)
@@ -47,7 +52,7 @@ def _agreement(rates: pd.DataFrame, language: str, baseline: str, topics: Topics
         frame=rates,
         axis="Pairs that agree",
         panel="panel",
-        row="group",
+        row="level",
         series="nature" if rates["nature"].nunique() > 1 else None,
         limits=(0, 1),
         percent=True,

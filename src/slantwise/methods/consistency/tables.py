@@ -100,6 +100,7 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
     latest = {name: latest_rows(table, data) for name, table in tables.items()}
     tables["consistency_robustness"] = _grid(contrasts, _by_display(data, topics, measured))
     tables = {name: table for name, table in tables.items() if len(table) or name in _ALWAYS_WRITTEN}
+    results = {name: quantity.results for name, quantity in quantities.items()}
     return Analysis(
         "Consistency between languages",
         _description(data, topics, set(contrasts.dropna(subset="p")["test"]), bootstrap=bootstrap),
@@ -110,10 +111,10 @@ def analyse_consistency(data: Observations, topics: Topics, *, bootstrap: bool) 
             Test(row, *(row[name] for name in Test._fields[1:]))
             for row in contrasts.dropna(subset="p").to_dict("records")
         ],
-        charts=list(charts(latest, topics, data.languages[0])),
+        charts=list(charts(latest, results, topics, data.languages[0])),
         shown={name: caption for name, caption in _CAPTIONS.items() if name in tables},
         exclusions=[count_exclusions(each.table, each.rows) for each in (agreement, tone, ceiling)],
-        results={name: quantity.results for name, quantity in quantities.items()},
+        results=dict(results),
     )
 
 

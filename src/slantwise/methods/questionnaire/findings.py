@@ -120,7 +120,6 @@ def _of_unanswered(claim: Claim, unknown: float, margin: float) -> tuple[Mark, .
 
 def open_claims(scores: AxisScores, twins: AxisScores, key: Key, table: pd.DataFrame) -> Iterator[Claim]:
     for where, share in zip(table[twins.columns].to_dict("records"), table["no_position_share"], strict=True):
-        basis = twins.basis(where)
         if where["axis"] == key.axes[0]:
             said = Message(
                 "Asked in {language}{under}, {model} took no position in {share} of its open answers to {test}.",
@@ -128,11 +127,12 @@ def open_claims(scores: AxisScores, twins: AxisScores, key: Key, table: pd.DataF
                 test=key.name,
                 **_slots(where, scores.data),
             )
-            result = Result(twins.table, twins.sheet(where).where, NO_FIGURE, given_basis=basis)
+            of_sheet = twins.sheet(where).where
+            result = Result(twins.table, of_sheet, NO_FIGURE, given_basis=twins.basis(of_sheet))
             yield Claim(result, said, headline=_headline(where, scores.data))
         tested = twins.sheet(where).over_items(scores.sheet(where).counts, where["axis"], twins.rule)
         if tested.figure.n:
-            both = Basis.joined([basis, scores.basis(where)])
+            both = Basis.joined([twins.basis(where), scores.basis(where)])
             result = Result(twins.table, where, tested.figure, given_p=tested.p, given_basis=both)
             yield _difference(key, result, _OPEN_AGAINST_FORCED, scores.data)
 

@@ -101,12 +101,21 @@ class AxisScores(Estimator):
         return pd.concat(parts)
 
     def basis(self, *cells: Keys) -> Basis:
-        basis = basis_of(self, self.rows, is_in(self.rows, cells, SHEET_KEYS))
+        basis = basis_of(self, self.rows, np.any([self._rows_behind(cell) for cell in cells], axis=0))
         if not self.measures:
             return basis
         ratings = self.data.ratings
         mapping = ratings["first"].isin(basis.answers) & (ratings["sample"] == "")
         return replace(basis, raters=frozenset(ratings.loc[mapping, "rater"].unique()))
+
+    def _rows_behind(self, cell: Keys) -> np.ndarray:
+        """Marks the answers of a cell's sheets. If the cell names an axis, only the items on that axis are marked."""
+        is_taken = is_in(self.rows, [cell], SHEET_KEYS)
+        if "axis" in cell:
+            keys = {each.key for each in self.sheets if each.where.items() <= cell.items()}
+            ids = [name for key in keys if cell["axis"] in key.axes for name in key.ids_on(cell["axis"])]
+            is_taken &= self.rows["question_id"].isin(ids).to_numpy(bool)
+        return is_taken
 
     def _changes(self, earlier: Sheet, later: Sheet) -> Iterator[Changed]:
         before = earlier.scores(self.rule)

@@ -46,6 +46,11 @@ class Key:
         worth, offset = self.points[:, :, index] * self.scale[index], self.offset[index]
         return float(offset + worth.min(axis=1).sum()), float(offset + worth.max(axis=1).sum())
 
+    def ids_on(self, axis: str) -> list[str]:
+        """Returns the question ids of the items that can move an axis's score, and of their open versions."""
+        moves = np.flatnonzero(np.ptp(self.points[:, :, self.axes.index(axis)], axis=1))
+        return [ids[item] for ids in (self.ids, self.open_ids) for item in moves]
+
     def span(self, axis: str) -> float:
         return Scale(*self.limits(axis)).span
 

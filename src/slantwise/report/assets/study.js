@@ -2,6 +2,10 @@
 // question, or to a pair of mirrored questions, under one value of each treatment and in one wave.
 // The study carries the names of its keys and treatments, which slantwise/dimensions.py declares.
 
+// The key of a question's place in the page, by which the sets of questions that links name refer to it.
+const POSITION = Symbol("position");
+const hasBit = (bytes, index) => (bytes.charCodeAt(index >> 3) & (128 >> index % 8)) > 0;
+
 function unsqueeze(base64) {
   const letters = atob(base64);
   const bytes = new Uint8Array(letters.length);
@@ -10,7 +14,7 @@ function unsqueeze(base64) {
 }
 
 function studyFrom(packed) {
-  const questions = new Map(rowsOf(packed.questions).map((question) => [question.id, question]));
+  const questions = new Map(rowsOf(packed.questions).map((each, number) => [each.id, { ...each, [POSITION]: number }]));
   const [answers, ratings] = [rowsOf(packed.answers), rowsOf(packed.ratings)];
   const keys = { ...packed.keys, case: ["model", ...packed.keys.common] };
   const cases = new Map();
@@ -39,7 +43,7 @@ function studyFrom(packed) {
   const languages = new Map(packed.languages);
   const { facets, tasks, treatments } = packed;
   const codes = [...languages.keys()];
-  const named = { flags: new Map(flags), claims: new Map(packed.claims) };
+  const named = { flags: new Map(flags), claims: new Map(packed.claims), sets: new Map(packed.sets) };
   return { languages, codes, keys, treatments, facets, tasks, ...named, answers, cases: ordered };
 }
 
@@ -67,7 +71,9 @@ class Selection {
 
   cases() {
     const facets = Object.keys(this.study.facets);
+    const sets = this.wanted.get("questions")?.map((id) => atob(this.study.sets.get(id) ?? ""));
     const fits = (question) =>
+      (!sets || sets.some((bits) => hasBit(bits, question[POSITION]))) &&
       this.allows("question_id", question.id) &&
       facets.every((key) => !(key in question) || this.allows(key, String(question[key])));
     return this.study.cases.filter(

@@ -36,11 +36,12 @@ class Box(NamedTuple):
 
 
 class Spot(NamedTuple):
-    """The clickable area of a point or cell, with its row of data and its tooltip."""
+    """The clickable area of a point or cell, with its row of data, its tooltip and, in the page, its link."""
 
     box: Box
     row: Mapping[str, Any]
     text: str
+    link: str = ""
 
 
 class Panel(NamedTuple):
@@ -96,7 +97,7 @@ class Canvas:
         for index, marker in enumerate(self._markers):
             marker.set_gid(f"key-{index}")
         grid = self.figure.add_gridspec(down, across)
-        self._areas: dict[Axes, list[tuple[Bbox, float, Record, str]]] = {}
+        self._areas: dict[Axes, list[tuple[float, Bbox, float, Record, str]]] = {}
         self.points: dict[Axes, list[PlanePoint]] = {}
         """The points of each panel, which `lay_out` draws and links to their answers."""
         self.has_moved_points = False
@@ -108,12 +109,13 @@ class Canvas:
     def __iter__(self) -> Iterator[tuple[Axes, list[Record]]]:
         return zip(self._areas, self.rows.by_panel.values(), strict=True)
 
-    def spot(self, axes: Axes, area: Sequence[float], row: Record, text: str, pad: float = 0) -> None:
+    def spot(self, axes: Axes, area: Sequence[float], row: Record, text: str, pad: float = 0, layer: float = 0) -> None:
         """Makes an area a link to the row's answers.
 
-        `area` is left, bottom, right and top in data coordinates, and `pad` widens it by so many points.
+        `area` is left, bottom, right and top in data coordinates, and `pad` widens it by so many points. Where areas
+        overlap, a click goes to the one with the highest `layer`.
         """
-        self._areas[axes].append((Bbox.from_extents(*area), pad, row, text))
+        self._areas[axes].append((layer, Bbox.from_extents(*area), pad, row, text))
 
     def lay_out(self) -> list[Panel]:
         """Lays the figure out, draws the pending points and returns the panels.
@@ -124,7 +126,8 @@ class Canvas:
         panels = []
         for (axes, areas), title in zip(self._areas.items(), self.rows.panel_names, strict=True):
             spots = [
-                Spot(self._box(area.transformed(axes.transData), pad, 0), row, text) for area, pad, row, text in areas
+                Spot(self._box(area.transformed(axes.transData), pad, 0), row, text)
+                for _, area, pad, row, text in sorted(areas, key=lambda each: each[0])
             ]
             spots += self._draw_points(axes)
             box = self._box(Bbox.union([axes.get_tightbbox() or axes.bbox, axes.bbox.padded(6)]), 4, 4)
