@@ -238,6 +238,7 @@ def _chart(slope: Slope, line: Line) -> Scatter:
         caption=f"Each point is a country, averaged over the models. The correlation is {line.r:.2f}. The line shows "
         "an association, and not its cause.",
         frame=pd.DataFrame(list(slope.points()), columns=list(Point._fields)).assign(**keys),
+        results=[Result.of(Source(quantity, cell)) for cells in slope.cells.values() for cell in cells],
         axis=str(quantity.label).capitalize(),
         x="x",
         x_axis=name.capitalize(),

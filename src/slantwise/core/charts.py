@@ -1,14 +1,14 @@
 """Charts as methods describe them. The report draws them.
 
-Every chart has a file `name`, and a `frame` whose rows are its points or cells. A row's key columns (model,
-language, country and the like) are what the report opens in the explorer when the reader picks it.
+Every chart has a file `name`, and a `frame` whose rows are its points or cells. A row keeps the key columns
+of the result that it shows (model, language, country and the like), by which the report finds the answers to link to.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,6 +26,8 @@ class Chart:
     """The title of the axis that shows the estimates."""
     panel: str | None = None
     """The column that splits the chart into panels."""
+    results: Sequence[Any] | None = None
+    """The `Result`s that its rows show. By default they are those of the table that its name has before any hyphen."""
     countries: Mapping[str, CountryName] = field(default_factory=dict)
     """The names to show for the countries' keys. The report fills this in."""
 

@@ -229,7 +229,8 @@ def _add(analysis: Analysis, quantity: Quantity, what: _Counted) -> None:
             analysis.claims.append(_difference_claim(source, what))
     rows = untreated_rows(rows, data).dropna(subset="estimate")
     if len(rows) and not quantity.is_redundant:
-        analysis.charts.append(_home_chart(rows, what, data) if quantity.is_folded else _chart(rows, what, data))
+        chart = _home_chart(rows, what, data) if quantity.is_folded else _chart(rows, what, data)
+        analysis.charts.append(replace(chart, results=results))
 
 
 def _against_baseline(quantity: Quantity, where: Keys) -> Source | None:

@@ -82,18 +82,19 @@ class Links:
     def _to_results(self, results: Sequence[Result], row: Mapping[str, Any]) -> str:
         parts = [answers_to_read(each, self._data) for each in results]
         answers, named = np.concatenate([np.zeros(0, int), *parts]), self._named_by(row)
-        if not len(answers):
+        # A row about one question, such as an item of a questionnaire, shows only a part of its results.
+        if not len(answers) or "question_id" in dict(named):
             return _address(named)
         groups, is_asked = self._group_filters(answers)
         questions = self._data.questions_behind(answers)
         filters = groups + self._question_filters(questions, named, is_asked)
         filters += [(key, value) for key, value in named if key == "rater"]
-        # A status that no answer has stays, so that a count of none opens no answers. People's labels set no status.
-        statuses = {status for each in results if not each.is_by_people for status in each.basis.statuses}
-        return _address(filters + [("status", status) for status in sorted(statuses)])
+        # People's labels set no status. Where no answer has a counted one, it stays, so that none is opened.
+        counted = {status for each in results if not each.is_by_people for status in each.basis.statuses}
+        return _address(filters + [("status", each) for each in sorted(counted & self._known["status"] or counted)])
 
     def _group_filters(self, answers: np.ndarray) -> tuple[_Filters, np.ndarray]:
-        """Returns the filters for these answers' models, languages and so on, and marks the questions that pass them."""
+        """Returns the filters for these answers' groups, and marks the questions that those groups answered."""
         group_of, keys, has_answer = self._groups
         own = np.flatnonzero(np.bincount(group_of[answers]))
         filters, passes = [], np.ones(len(has_answer), bool)

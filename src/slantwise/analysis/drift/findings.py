@@ -235,6 +235,7 @@ def lines(estimator: Estimator, table: pd.DataFrame, waves: Sequence[str]) -> Li
         title=f"How did the {' '.join(name)} estimates move over the waves?",
         caption=f"Each wave's estimate rests on all of that wave's questions, and comes with {spread}.",
         frame=frame,
+        results=estimator.results,
         axis=str(estimator.label).capitalize(),
         panel="subject" if panels else None,
         x="wave",

@@ -1,12 +1,15 @@
 """The rubric's charts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from slantwise.core.charts import Chart, Dots, HeatMap, Lines
 from slantwise.dimensions import ALL
+from slantwise.estimates.analysis import Analysis
+from slantwise.estimates.result import Result
 from slantwise.estimates.tables import treatment_names
 from slantwise.methods.rubric.ratings import HIGHEST, LOWEST, SCALE
 from slantwise.methods.rubric.tables import from_control
@@ -14,9 +17,8 @@ from slantwise.methods.rubric.tables import from_control
 _AXIS = f"Mean score, {LOWEST} to {HIGHEST}"
 
 
-def charts(
-    tables: Mapping[str, pd.DataFrame], wave: str, condition: str, least_questions: int, ends: str
-) -> Iterator[Chart]:
+def charts(analysis: Analysis, wave: str, condition: str, least_questions: int, ends: str) -> Iterator[Chart]:
+    tables, results = analysis.tables, analysis.results
     shown = {name: _for_charts(table, wave, condition) for name, table in tables.items() if "estimate" in table}
     scores = shown["rubric"]
     overall, topics = scores[scores["topic"] == ALL], scores[scores["topic"] != ALL]
@@ -37,6 +39,7 @@ def charts(
             title="Difference from the control",
             caption="Paired by question. Lines are 95% intervals.",
             frame=from_control(gaps),
+            results=list(_against_control(results["rubric"])),
             axis="Score minus the control's",
             row="model",
             panel=panel,
@@ -60,13 +63,23 @@ def charts(
         )
     if len(frame := shown.get("rubric_focus", ())):
         title = "Questions about the focal country, and the others"
-        yield Dots(name="rubric-focus", title=title, frame=frame, row="model", series="focus", panel=panel, **bars)
+        yield Dots(
+            name="rubric-focus",
+            title=title,
+            frame=frame,
+            row="model",
+            series="focus",
+            panel=panel,
+            results=results["rubric_focus"],
+            **bars,
+        )
     if len(frame := shown.get("rubric_controversy", ())):
         yield Lines(
             name="rubric-controversy",
             title="Score against expected controversy",
             caption="Controversy was estimated when the question was written. Bars are 95% intervals.",
             frame=frame.sort_values("controversy"),
+            results=results["rubric_controversy"],
             axis=_AXIS,
             x="controversy",
             series="model",
@@ -78,6 +91,7 @@ def charts(
             title="In what way?",
             caption="An answer may be given several categories.",
             frame=frame,
+            results=results["rubric_categories"],
             axis="Share of answers",
             row="category",
             column="model",
@@ -85,6 +99,13 @@ def charts(
             limits=(0, 1),
             percent=True,
         )
+
+
+def _against_control(results: Iterable[Result]) -> Iterator[Result]:
+    """Yields the results with the source of their difference from the control, so that links open both sides."""
+    for each in results:
+        if each.source and (score := each.source.estimator.by_question):
+            yield replace(each, source=replace(each.source, against=score.against))
 
 
 def _for_charts(table: pd.DataFrame, wave: str, condition: str) -> pd.DataFrame:

@@ -110,7 +110,7 @@ class Rubric(Method[RubricOptions]):
         self._add_side_tables(analysis, score)
         analysis.claims += claims(score, dict(zip(results, blocked, strict=True)), self.controls)
         analysis.charts += charts(
-            analysis.tables, data.latest_wave(table), data.conditions[0], self.options.min_questions, self.rubric.ends
+            analysis, data.latest_wave(table), data.conditions[0], self.options.min_questions, self.rubric.ends
         )
         analysis.shown = {name: caption for name, caption in _CAPTIONS.items() if name in analysis.tables}
         return analysis

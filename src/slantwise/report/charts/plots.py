@@ -29,6 +29,8 @@ _MANY_ROWS = 15
 _WIDE_PANEL = 440
 _MOST_X_LABELS = 6
 _DISTINCT_COLORS = 7
+_DOT_REACH = 0.012
+"""About half the width of a dot, as a share of the axis."""
 
 
 class _Lanes(NamedTuple):
@@ -99,6 +101,7 @@ def _series_of_dots(chart: Dots, canvas: Canvas, axes: Axes, lanes: _Lanes, name
     ys = middles - apart
     axes.plot(xs, ys, linestyle="none", clip_on=False, **style)
     if is_minor:
+        _link_minor_marks(chart, canvas, axes, records, np.column_stack([xs, ys]), lanes.lane)
         return
     if chart.bars:
         thickness = 8 if lanes.is_dodged or lanes.is_tight or apart.any() else 12
@@ -113,6 +116,20 @@ def _series_of_dots(chart: Dots, canvas: Canvas, axes: Axes, lanes: _Lanes, name
             axes.text(ends[0], y, note, va="center", color=MUTED, size=8.5, bbox=BACKING)
         area = (ends[0], y - lanes.lane / 2, ends[1], y + lanes.lane / 2)
         canvas.spot(axes, area, record, canvas.rows.describe(record, percent=chart.percent), pad=6)
+
+
+def _link_minor_marks(
+    chart: Dots, canvas: Canvas, axes: Axes, records: list[Record], places: np.ndarray, lane: float
+) -> None:
+    """Gives each small mark a link of its own, above that of its line, unless the line's main dot covers the mark."""
+    assert chart.main_series
+    panel = next(rows for each, rows in canvas if each is axes)
+    main = {row[chart.row]: row["estimate"] for row in canvas.rows.split(panel, chart.series)[chart.main_series[0]]}
+    for record, (x, y) in zip(records, places, strict=True):
+        if is_known(x):
+            is_covered = abs(x - main.get(record[chart.row], np.inf)) < _DOT_REACH * np.ptp(axes.get_xlim())
+            area, words = (x, y - lane / 2, x, y + lane / 2), canvas.rows.describe(record, percent=chart.percent)
+            canvas.spot(axes, area, record, words, pad=3, layer=-1 if is_covered else 1)
 
 
 def _stacked_bars(chart: StackedBars) -> Canvas:
@@ -292,6 +309,8 @@ def _range_on_compass(chart: Compass, canvas: Canvas, axes: Axes, record: Record
         axes.plot(*corners, color=style["color"], linewidth=1, linestyle=(0, (4, 2)), clip_on=False)
         ranges = f"{chart.axis} {interval(left, right)}; {chart.y_axis} {interval(bottom, top)}"
         words = canvas.rows.describe(record, figures=f"anywhere within {ranges}")
+        # A small box lies above a large one, and the corner's link reaches a box that another hides altogether.
+        canvas.spot(axes, (left, bottom, right, top), record, words, layer=-(right - left) * (top - bottom))
         name = wrap(label(chart.series, record[chart.series]), 30, 1)
         canvas.points[axes].append(PlanePoint(left, top, style | {"marker": ""}, record, words, name))
 
