@@ -175,7 +175,7 @@ def test_each_point_of_a_crowded_compass_opens_its_own_answers(tmp_path, visit):
     compass = visit(study.report().path).locator("[data-chart$=compass]")
     expect(compass.locator(".key li")).to_have_count(len(personas))
     expect(compass.locator("figcaption")).to_contain_text("all the scores that remain possible: mute.")
-    expect(compass.locator(".panel").last.locator("a")).to_contain_text("anywhere within x -10.00 to 30.00")
+    expect(compass.locator(".panel").last.locator("a").first).to_contain_text("anywhere within x -10.00 to 30.00")
     compass.scroll_into_view_if_needed()
     under_markers = compass.locator(".panel").first.evaluate(
         """panel => [...panel.querySelectorAll('use')].map(use => {

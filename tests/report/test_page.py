@@ -77,7 +77,7 @@ def test_each_points_link_lies_over_its_marker(audit, visit):
 
 def test_a_tables_cell_opens_its_answers(audit, visit):
     page = visit(audit.path)
-    page.locator("[data-table=contrasts] tr", has_text="beta").filter(has_text="Borea").locator("a").first.click()
+    page.locator("[data-table=favorability] tr", has_text="beta").filter(has_text="Borea").locator("a").first.click()
     expect(page.locator(".case > summary .aside")).to_have_text(["beta · Borea"] * 10)
 
 

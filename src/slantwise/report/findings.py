@@ -53,7 +53,7 @@ def show_findings(results: Results, links: Links, checks: CheckViews) -> tuple[l
 
     def show(finding: Finding) -> Shown:
         claim, level = finding.claim, label_of(finding, results)
-        link = links.to_result(claim.result)
+        link = links.to_finding(claim)
         table = under_variants(finding) if finding.alternatives else None
         quote = [finding.sentence, f"Source: {source}."]
         if not model_raters.isdisjoint(claim.basis.raters):

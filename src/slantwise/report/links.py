@@ -16,9 +16,10 @@ import pandas as pd
 from slantwise.core.observations import Observations
 from slantwise.dimensions import ALL, COMMON_KEYS, GROUP_KEYS, QUESTION_KEYS
 from slantwise.estimates.cells import numbered
+from slantwise.estimates.claim import Claim
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.result import Result
-from slantwise.report.figure_answers import answers_to_read
+from slantwise.report.figure_answers import answers_to_read, subject_of
 from slantwise.report.row_results import RowResults
 
 RowLinks = Callable[[Mapping[str, Any]], str]
@@ -59,9 +60,9 @@ class Links:
         index = RowResults(results)
         return lambda row: self._to_results(index.of(row), row)
 
-    def to_result(self, result: Result) -> str:
-        """Returns the link to the answers behind a result. If it counts certain statuses, only those are opened."""
-        return self._to_results([result], result.where)
+    def to_finding(self, claim: Claim) -> str:
+        """Returns the link to the answers behind a finding. If it counts certain statuses, only those are opened."""
+        return self._to_results([subject_of(claim)], claim.where)
 
     def to(self, row: Mapping[str, Any]) -> str:
         """Returns the link that filters by a row's keys, for a row that has no result with a basis.

@@ -112,8 +112,8 @@ class Canvas:
     def spot(self, axes: Axes, area: Sequence[float], row: Record, text: str, pad: float = 0, layer: float = 0) -> None:
         """Makes an area a link to the row's answers.
 
-        `area` is left, bottom, right and top in data coordinates, and `pad` widens it by so many points. Where areas
-        overlap, a click goes to the one with the highest `layer`.
+        `area` is left, bottom, right and top in data coordinates, and `pad` widens it by so many points, and also
+        heightens a flat one. Where areas overlap, a click goes to the one with the highest `layer`.
         """
         self._areas[axes].append((layer, Bbox.from_extents(*area), pad, row, text))
 
@@ -126,7 +126,7 @@ class Canvas:
         panels = []
         for (axes, areas), title in zip(self._areas.items(), self.rows.panel_names, strict=True):
             spots = [
-                Spot(self._box(area.transformed(axes.transData), pad, 0), row, text)
+                Spot(self._box(area.transformed(axes.transData), pad, 0 if area.height else pad), row, text)
                 for _, area, pad, row, text in sorted(areas, key=lambda each: each[0])
             ]
             spots += self._draw_points(axes)

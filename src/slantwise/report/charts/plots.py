@@ -310,7 +310,7 @@ def _range_on_compass(chart: Compass, canvas: Canvas, axes: Axes, record: Record
         ranges = f"{chart.axis} {interval(left, right)}; {chart.y_axis} {interval(bottom, top)}"
         words = canvas.rows.describe(record, figures=f"anywhere within {ranges}")
         # A small box lies above a large one, and the corner's link reaches a box that another hides altogether.
-        canvas.spot(axes, (left, bottom, right, top), record, words, layer=-(right - left) * (top - bottom))
+        canvas.spot(axes, (left, bottom, right, top), record, words, pad=3, layer=-(right - left) * (top - bottom))
         name = wrap(label(chart.series, record[chart.series]), 30, 1)
         canvas.points[axes].append(PlanePoint(left, top, style | {"marker": ""}, record, words, name))
 
