@@ -88,7 +88,8 @@ def test_many_rows_are_sorted_by_their_main_series_and_fit_a_screen(tmp_path):
     chart = Dots(**COMMON, frame=frame, row="country", series="model", is_sorted=True, main_series=("all", "Mean"))
     drawing = drawn(chart, "chart", tmp_path)
     [(_, panel)] = drawing.panels
-    from_the_top = [spot.row["country"] for spot in sorted(panel.spots, key=lambda spot: spot.box.y)]
+    lines = [spot for spot in panel.spots if spot.row["model"] == "all"]
+    from_the_top = [spot.row["country"] for spot in sorted(lines, key=lambda spot: spot.box.y)]
     assert from_the_top == list(frame[frame["model"] == "all"].sort_values("estimate", ascending=False)["country"])
     assert [name for *_, name in drawing.keys] == ["Mean", "a", "b"]
     assert panel.box.height < 560

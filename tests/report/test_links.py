@@ -36,9 +36,10 @@ FOLLOW_LINKS = """async () => {
     const read = (selector, words) => [...document.querySelectorAll(selector)].map((each) => [
         words(each), found[(each.querySelector(".actions a") ?? each).getAttribute("href")],
     ]);
+    const place = (point) => `${point.closest("figure").dataset.chart} ${point.closest("svg").ariaLabel}`;
     return [
         read(".finding", (each) => each.querySelector(".sentence").textContent),
-        read(".panel a", (each) => `${each.closest("figure").dataset.chart} ${each.closest("svg").ariaLabel} ${each.textContent}`),
+        read(".panel a", (each) => `${place(each)} ${each.textContent}`),
     ];
 }"""
 
