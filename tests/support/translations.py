@@ -1,0 +1,46 @@
+"""Says what each shipped translation of the brief lacks. `make translations` runs this."""
+
+import re
+import sys
+
+from babel.messages.pofile import read_po
+
+from slantwise.study.briefs import SHIPPED, read_catalog
+from support.catalog import TEMPLATE
+
+_NEVER_IN_A_BRIEF = re.compile(
+    r"checks/.*|methods/\w+/(\w*checks|option_order)\.py|pipeline/.*|report/(?!brief/|trust_labels).*"
+    r"|analysis/(limits/.*|design_advice\.py|tables\.py|human/bias\w*\.py|drift/changes\.py)"
+    r"|estimates/(check|variant_names)\.py"
+)
+"""The modules whose messages stay in the English report and the terminal. A brief names a failed check by its title,
+which is in `estimates/check_kinds.py`, and never quotes its message. Any other module is taken to reach a brief."""
+
+
+def needed():
+    """Returns the entries of the template that can reach a brief."""
+    with TEMPLATE.open("rb") as file:
+        entries = [entry for entry in read_po(file) if entry.id]
+    return [each for each in entries if not all(_NEVER_IN_A_BRIEF.fullmatch(module) for module, _ in each.locations)]
+
+
+def gaps(code, entries):
+    """Returns the templates that a shipped catalog lacks, and those that it has and no brief needs.
+
+    It raises InputError for a translation with the wrong slots.
+    """
+    translated = [entry.id for entry in read_catalog(SHIPPED[code], code) if entry.id]
+    wanted = [entry.id for entry in entries]
+    return [each for each in wanted if each not in translated], [each for each in translated if each not in wanted]
+
+
+if __name__ == "__main__":
+    entries = needed()
+    lines = [
+        f"{path.name}: {action} {template!r}"
+        for code, path in SHIPPED.items()
+        for action, templates in zip(("add", "remove"), gaps(code, entries), strict=True)
+        for template in templates
+    ]
+    print("\n".join(lines) or f"Each of the {len(SHIPPED)} catalogs has all {len(entries)} messages.")
+    sys.exit(bool(lines))
