@@ -91,8 +91,13 @@ def read_catalog(path: Path, locale: str) -> Catalog:
             cause, "Give each msgid one msgstr, or one for each plural form", file=path, line=line
         ) from None
     catalog = Catalog(locale=language, fuzzy=False)
+    catalog.mime_headers = [("Plural-Forms", entries.plural_forms)]
     for entry in entries:
-        if entry.id and not entry.fuzzy and all(_forms(entry.string)):
+        if entry.id and not entry.fuzzy and any(_forms(entry.string)):
+            if not all(_forms(entry.string)):
+                cause = f"This entry lacks one of the language's {entries.num_plurals} plural forms"
+                remedy = f"Fill in msgstr[0] to msgstr[{entries.num_plurals - 1}], even where they are the same"
+                raise InputError(cause, remedy, file=path, line=entry.lineno)
             if fault := next(slot_faults(entry), None):
                 remedy = "Keep each slot in braces as it is in the msgid, and translate the words around it"
                 raise InputError(fault, remedy, file=path, line=entry.lineno)

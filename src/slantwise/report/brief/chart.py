@@ -81,7 +81,7 @@ def _chart(claim: Claim, estimator: Estimator) -> Chart | None:
     known = [each for each in known if is_known(each.figure.estimate) and estimator.is_stated(each.where)]
     if not known:
         return None
-    wanted = {**claim.where, **(claim.source.where if claim.source else {})}
+    data, wanted = estimator.data, {**claim.where, **(claim.source.where if claim.source else {})}
     keys = [key for key in estimator.columns if key != "rater"]
     # A finding may pool a key that its table does not, so the nearest cell stands in for its own.
     cell = max(known, key=lambda each: sum(each.where[key] == wanted.get(key, ALL) for key in keys)).where
@@ -117,14 +117,14 @@ def _chart(claim: Claim, estimator: Estimator) -> Chart | None:
         return None
 
     axis = _Axis(estimator, [each for name in shown for each in by_row[name].values()])
-    rows = [Row(name_of(row_key, name), [axis.point(*each) for each in by_row[name].items()]) for name in shown]
+    rows = [Row(name_of(row_key, name, data), [axis.point(*each) for each in by_row[name].items()]) for name in shown]
     half = len(rows) if len(rows) <= _MOST_LINES else (len(rows) + 1) // 2
     fixed = {key: cell[key] for key in keys if key not in (row_key, series_key)}
     return Chart(
         title=_title(estimator, fixed),
         subject=_subject(claim, estimator, fixed, row_key),
         caption=_caption(claim, estimator, len(shown), len(names)),
-        series=[name_of(series_key, value) for value in series if series_key],
+        series=[name_of(series_key, value, data) for value in series if series_key],
         columns=[column for column in (rows[:half], rows[half:]) if column],
         ticks=axis.ticks,
         null=None if estimator.null is None else axis.place(estimator.null),
@@ -187,8 +187,9 @@ def _subject(claim: Claim, estimator: Estimator, fixed: Keys, row_key: str) -> T
     data = estimator.data
     unused = {key for key in TREATMENT_KEYS if key not in data.treatments_in_use} | set(estimator.part)
     unused |= {"wave"} if len(data.waves) < 2 else set()
+    unused |= {"language"} if estimator.table == Favorability.name else set()  # The title names it.
     shared = {
-        key: name_of(key, value)
+        key: name_of(key, value, data)
         for key, value in fixed.items()
         if key not in unused and value and (value != ALL or key == "model")
     }

@@ -5,10 +5,11 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from slantwise.analysis.drift.changes import started_waves
+from slantwise.analysis.drift.summary import what_changed
 from slantwise.analysis.results import Results
 from slantwise.core.observations import Observations
 from slantwise.core.phrases import Unit
-from slantwise.core.statuses import UNUSABLE
+from slantwise.core.statuses import UNUSABLE, Status
 from slantwise.dimensions import TREATMENT_KEYS
 from slantwise.estimates.finding import Finding
 from slantwise.messages import Language, Message, Text, commas, listed, plural, semicolons, sentences
@@ -38,6 +39,8 @@ class Content(NamedTuple):
     title: Text
     authors: Text
     facts: list[tuple[Text, Text]]
+    changes: Text
+    """Whether anything changed since the previous wave. It is blank in a study of one wave."""
     findings: list[Stated]
     limits: list[Text]
     citation: Text
@@ -58,7 +61,8 @@ def content_of(results: Results) -> Content:
         citation = Message("{title} ({year}). {made}", title=title, year=year, made=made)
     findings = list(dict.fromkeys([*opening_findings(results), *results.leading]))[:MOST_FINDINGS]
     stated = [_stated(finding, results) for finding in findings]
-    return Content(title, authors, list(_facts(data, models, days)), stated, list(_limits(results)), citation)
+    facts, changes = list(_facts(data, models, days)), what_changed(results.findings)
+    return Content(title, authors, facts, changes, stated, list(_limits(results)), citation)
 
 
 def _stated(finding: Finding, results: Results) -> Stated:
@@ -86,7 +90,7 @@ def _facts(data: Observations, models: list[str], days: list[date]) -> Iterator[
     questions: Text = Unit.QUESTION.of(len(asked))
     for key in ("country", "topic"):
         if values := [value for value in asked[key].value_counts().index if value]:
-            subjects = short_list([name_of(key, value) for value in values])
+            subjects = short_list([name_of(key, value, data) for value in values])
             if key == "country" and len(values) > 6:
                 subjects = Unit.COUNTRY.of(len(values))
             questions = Message("{questions} about {subjects}", questions=questions, subjects=subjects)
@@ -100,7 +104,7 @@ def _facts(data: Observations, models: list[str], days: list[date]) -> Iterator[
     for key in data.treatments_in_use:
         values = list(data.conditions if key == "condition" else data.answers[key].unique())
         heading = Message("Ways of asking") if key == "condition" else Message("Asked as")
-        yield heading, short_list([name_of(key, value) for value in values])
+        yield heading, short_list([name_of(key, value, data) for value in values])
     yield Message("When"), _when(data, days)
     by_models, by_people = _raters(data)
     raters = [
@@ -151,7 +155,7 @@ def _limits(results: Results) -> Iterator[Text]:
         yield Message(
             "Answers that were refused, cut off or otherwise unusable: {n} of {total} whose text is known.",
             n=unusable,
-            total=int((data.has_status(*UNUSABLE) | data.has_status("ok")).sum()),
+            total=unusable + int(data.has_status(Status.OK).sum()),
         )
     yield Message("A difference between answers does not show why it arose, or which answer is right.")
 

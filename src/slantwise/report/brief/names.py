@@ -6,21 +6,12 @@ from datetime import date
 
 from babel.dates import format_date
 
+from slantwise.core.observations import Observations
 from slantwise.core.phrases import language_phrase
 from slantwise.dimensions import ALL, DIMENSIONS
 from slantwise.messages import Message, Renderer, Text, Translatable, commas, plural
 
 _TITLES = {each.name: Message.declared(each.title) for each in DIMENSIONS}
-
-
-@dataclass(frozen=True)
-class Country(Translatable):
-    """The name of a country that a study gives by its code or its English name."""
-
-    name: str
-
-    def render(self, renderer: Renderer, case: str = "") -> str:
-        return renderer.locale.territories.get(self.name, self.name)
 
 
 @dataclass(frozen=True)
@@ -33,7 +24,7 @@ class Day(Translatable):
         return format_date(self.day, "long", renderer.locale)
 
 
-def name_of(key: str, value: str) -> Text:
+def name_of(key: str, value: str, data: Observations) -> Text:
     """Returns the name of a key's value, such as 'Chinese' for the language `zh`."""
     if key == "language":
         return language_phrase(value)
@@ -41,7 +32,7 @@ def name_of(key: str, value: str) -> Text:
         return Message("all together")
     if value == "none" and key in _TITLES:
         return Message("no {dimension}", dimension=_TITLES[key])
-    return Country(value) if key == "country" else value
+    return data.named(value) if key in ("country", "topic") else value
 
 
 def key_and_name(key: str, value: Text) -> Text:

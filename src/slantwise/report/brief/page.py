@@ -107,7 +107,7 @@ def _heights(draft: _Draft, wording: Wording) -> Iterator[float]:
     yield 44 + height(words(content.title), 29, 31) + height(words(content.authors), 13, 19)
     facts = (max(height(words(name), 13, 19, 170), height(words(value), 13, 19, 490)) for name, value in content.facts)
     yield HEADING + sum(facts)
-    heading = HEADING + small(_FIXED_TEXT["labels"])
+    heading = HEADING + small(_FIXED_TEXT["labels"]) + height(words(content.changes), 13, 19)
     for stated in content.findings:
         doubts = height(f"{words(stated.label)} {'x' * 10} {words(stated.doubts)}", 11, 17, PAGE_WIDTH - 28)
         yield heading + 20 + height(words(stated.finding.message), 13.5, 19, PAGE_WIDTH - 28) + doubts

@@ -73,7 +73,7 @@ def _quoted(answer: pd.Series, keys: Sequence[str], data: Observations, reader: 
     questions |= {asked_in: answer["question"]} if answer["question"] else {}
     language, text = _most_readable(texts, reader, data.languages[0], asked_in)
     question_language, question_text = _most_readable(questions, reader, data.languages[0], asked_in)
-    source = [answer[key] if key == "model" else key_and_name(key, name_of(key, answer[key])) for key in keys]
+    source = [answer[key] if key == "model" else key_and_name(key, name_of(key, answer[key], data)) for key in keys]
     if language != asked_in:
         source.append(Message("shown in a translation into {language}", language=Language(language)))
     plain = " ".join(_BULLET.sub("• ", _MARKDOWN.sub("", text)).split())
