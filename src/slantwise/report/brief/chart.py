@@ -23,6 +23,7 @@ from slantwise.methods.favorability.method import Favorability
 from slantwise.methods.favorability.scores import HOME
 from slantwise.report.brief.names import key_and_name, name_of
 from slantwise.report.charts.rows import is_known
+from slantwise.report.trust_labels import LABELS, TrustLabel, label_of
 
 _ROW_KEYS = ("country", *TREATMENT_KEYS, "language", "model", "topic")
 _SERIES_KEYS = ("model", "language", *TREATMENT_KEYS)
@@ -56,16 +57,25 @@ class Chart(NamedTuple):
     columns: list[list[Row]]
     ticks: list[tuple[float, Text]]
     null: float | None
+    level: TrustLabel = TrustLabel.OK
+    """The trust label of the finding that it was drawn for."""
+
+    @property
+    def label(self) -> Text:
+        """The warning to show above it. The top label is never shown, since it need not hold for the other rows."""
+        return "" if self.level == TrustLabel.OK else LABELS[self.level]
 
 
 def chart_of(findings: Sequence[Finding], results: Results) -> Chart | None:
     """Returns the chart of the first finding that has estimates to compare, or else of the first that has one."""
     single = None
-    for claim in (finding.claim for finding in findings):
+    for finding in findings:
+        claim = finding.claim
         of_table = (each for each in results.estimators if each.table == claim.table and _is_part(each, claim.where))
         if (estimator := claim.source.estimator if claim.source else next(of_table, None)) is None:
             continue
         if chart := _chart(claim, estimator):
+            chart = chart._replace(level=label_of(finding, results))
             if len(chart.columns[0]) > 1:
                 return chart
             single = single or chart

@@ -38,7 +38,7 @@ def cut_to(text: str, ems: float) -> str:
     return f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}"
 
 
-def height(text: str, size: float, line: float, room: float = PAGE_WIDTH) -> float:
+def height(text: str, size: float, line: float, room: float) -> float:
     """Returns the height of a paragraph with this font size and line height, in a column that is `room` wide."""
     # Lines break between words, which leaves the end of each unused.
     return line * ceil(width(text) * size / (room - 3 * size))
@@ -48,11 +48,11 @@ def row_height(row: Row, is_dense: bool) -> int:
     return LINE_OF_CHART * len(row.points) + (1 if is_dense else GAP_OF_CHART)
 
 
-def pages(blocks: Iterable[float]) -> int:
+def pages(blocks: Iterable[float], page_height: float) -> int:
     """Returns the number of pages that blocks of these heights fill, if no block is split."""
     count, used = 1, 0.0
     for block in blocks:
-        if used + block > PAGE_HEIGHT:
-            count, used = count + ceil(block / PAGE_HEIGHT), 0
+        if used + block > page_height:
+            count, used = count + ceil(block / page_height), 0
         used += block
     return count

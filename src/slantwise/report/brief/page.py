@@ -14,14 +14,15 @@ from slantwise.messages import Message, Text
 from slantwise.report.brief import layout
 from slantwise.report.brief.chart import Chart
 from slantwise.report.brief.content import Content, colophon
-from slantwise.report.brief.layout import HEADING, PAGE_WIDTH, height
+from slantwise.report.brief.layout import HEADING, PAGE_HEIGHT, PAGE_WIDTH
 from slantwise.report.brief.quotation import Quotation, Quoted, quotation_of
 from slantwise.report.brief.wording import Wording, shortened
 from slantwise.report.examples import Example
 
 _MOST_PAGES = 2
-_QUOTED_EMS = (330, 230, 150)
-"""The widths to which a quoted answer is cut, from the most generous to the least."""
+_SIZES = ((1, 400), (1, 300), (0.94, 300), (0.88, 300), (0.88, 200), (0.88, 120))
+"""Each zoom of the printed page with the width in ems to which a quoted answer is cut, the most generous first."""
+_ROOM_OF_A_SIGN = "xxxxx"
 _QUESTION_EMS = 130
 _FIXED_TEXT = {
     "kicker": Message("Audit brief"),
@@ -47,6 +48,7 @@ class _Draft(NamedTuple):
     content: Content
     chart: Chart | None
     quotation: Quotation | None
+    zoom: float
 
 
 def render(
@@ -54,7 +56,7 @@ def render(
 ) -> bytes:
     """Returns the fullest brief that fits on two pages."""
     for draft in _drafts(content, chart, examples, results, wording.language.code):
-        if layout.pages(_heights(draft, wording)) <= _MOST_PAGES:
+        if layout.pages(_heights(draft, wording), PAGE_HEIGHT / draft.zoom) <= _MOST_PAGES:
             break
 
     def say(text: Text) -> Markup:
@@ -77,15 +79,17 @@ def render(
 def _drafts(
     content: Content, chart: Chart | None, examples: Mapping[Finding, Example], results: Results, reader: str
 ) -> Iterator[_Draft]:
-    """Yields ever shorter briefs. The quotation is cut first, then findings go, and last the quotation and chart."""
+    """Yields ever shorter briefs. The type and the quotation shrink first, then findings go, and last the quotation and
+    the chart.
+    """
     for count in range(max(1, len(content.findings)), 0, -1):
         kept = content._replace(findings=content.findings[:count])
         quotation = quotation_of([each.finding for each in kept.findings], examples, results.data, reader)
-        for ems in _QUOTED_EMS:
+        for zoom, ems in _SIZES:
             answers = [_cut(each, ems) for each in quotation.answers] if quotation else []
-            yield _Draft(kept, chart, quotation._replace(answers=answers) if quotation else None)
-    yield _Draft(kept, chart, None)
-    yield _Draft(kept, None, None)
+            yield _Draft(kept, chart, quotation._replace(answers=answers) if quotation else None, zoom)
+    yield _Draft(kept, chart, None, zoom)
+    yield _Draft(kept, None, None, zoom)
 
 
 def _cut(quoted: Quoted, ems: int) -> Quoted:
@@ -97,36 +101,43 @@ def _cut(quoted: Quoted, ems: int) -> Quoted:
 
 
 def _heights(draft: _Draft, wording: Wording) -> Iterator[float]:
-    """Yields the height of each block of the printed brief that a page break may not split."""
-    content, chart, quotation = draft
-    words = wording.words
+    """Yields the height of each block of the printed brief that a page break may not split, before any zoom."""
+    content, chart, quotation, zoom = draft
+    words, full = wording.words, PAGE_WIDTH / zoom
 
-    def small(text: Text, room: float = PAGE_WIDTH) -> float:
-        return height(words(text), 11, 15, room) + 4
+    def tall(text: Text, size: float, line: float, room: float = full) -> float:
+        return layout.height(words(text), size, line, room)
 
-    yield 44 + height(words(content.title), 29, 31) + height(words(content.authors), 13, 19)
-    facts = (max(height(words(name), 13, 19, 170), height(words(value), 13, 19, 490)) for name, value in content.facts)
+    def small(text: Text, room: float = full) -> float:
+        return tall(text, 11, 15, room) + 4
+
+    # Bold letters are about a seventh wider, so their size is given as that much more.
+    yield 44 + tall(content.title, 30, 31) + tall(content.authors, 13, 19)
+    facts = (max(tall(name, 13, 19, 170), tall(value, 13, 19, full - 182)) for name, value in content.facts)
     yield HEADING + sum(facts)
-    heading = HEADING + small(_FIXED_TEXT["labels"]) + height(words(content.changes), 13, 19)
+    heading = HEADING + small(_FIXED_TEXT["labels"]) + tall(content.changes, 13, 19)
     for stated in content.findings:
-        doubts = height(f"{words(stated.label)} {'x' * 10} {words(stated.doubts)}", 11, 17, PAGE_WIDTH - 28)
-        yield heading + 20 + height(words(stated.finding.message), 13.5, 19, PAGE_WIDTH - 28) + doubts
+        trust = layout.height(f"{words(stated.label)} {_ROOM_OF_A_SIGN * 2} {words(stated.doubts)}", 11, 17, full - 28)
+        yield heading + 20 + tall(stated.finding.message, 13.5, 19, full - 28) + trust
         heading = 0
     if chart:
         is_dense = len(chart.columns) > 1
         plot = sum(layout.row_height(row, is_dense) for row in chart.columns[0]) + layout.AXIS_OF_CHART
-        legend = height("".join(f"xxxxx{words(name)}" for name in chart.series), 11, 15)
-        yield 40 + height(words(chart.title), 14, 19) + small(chart.subject) + legend + plot + small(chart.caption)
+        legend = layout.height("".join(_ROOM_OF_A_SIGN + words(name) for name in chart.series), 11, 15, full)
+        above = tall(chart.title, 15.5, 19) + small(chart.subject) + small(chart.label) + legend
+        yield 36 + above + plot + small(chart.caption)
     if quotation:
-        room = PAGE_WIDTH / len(quotation.answers) - 36
+        room = full / len(quotation.answers) - 32
         answers = (
-            small(each.source, room) + height(each.question, 13, 17, room) + height(each.answer, 12, 17, room)
+            small(each.source, room)
+            + layout.height(each.question, 14, 17, room)
+            + layout.height(each.answer, 12, 17, room)
             for each in quotation.answers
         )
-        yield HEADING + 30 + max(answers) + small(quotation.caption)
-    yield HEADING + sum(height(words(each), 12, 17, PAGE_WIDTH - 18) + 2 for each in content.limits)
-    cited = height(words(content.citation), 13, 19) + small(_FIXED_TEXT["quoting"])
-    yield HEADING + cited + 20 + small(colophon(wording.language))
+        yield HEADING + 31 + max(answers) + small(quotation.caption)
+    yield HEADING + sum(tall(each, 12, 17, full - 18) + 2 for each in content.limits)
+    cited = tall(content.citation, 13, 19) + small(_FIXED_TEXT["quoting"])
+    yield HEADING + cited + 17 + small(colophon(wording.language))
 
 
 @lru_cache(maxsize=1)

@@ -11,7 +11,7 @@ from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond
 from slantwise.dimensions import GROUP_KEYS
 from slantwise.estimates.finding import Finding
-from slantwise.languages import in_language
+from slantwise.languages import in_language, written_form
 from slantwise.messages import Language, Message, Text, semicolons
 from slantwise.report.brief.names import key_and_name, name_of
 from slantwise.report.examples import Example
@@ -81,6 +81,8 @@ def _quoted(answer: pd.Series, keys: Sequence[str], data: Observations, reader: 
 
 
 def _most_readable(texts: Mapping[str, object], *wanted: str) -> tuple[str, str]:
-    """Returns the code and the text of the first wanted language that has one."""
+    """Returns the code and the text of the first wanted language that has one, in another script if need be."""
     present = {code: (code, text) for code, text in texts.items() if isinstance(text, str) and text.strip()}
-    return next(filter(None, (in_language(present, code) for code in wanted)), (wanted[-1], ""))
+    in_any_script = {written_form(code)[0]: entry for code, entry in present.items()}
+    found = (in_language(present, code) or in_any_script.get(written_form(code)[0]) for code in wanted)
+    return next(filter(None, found), (wanted[-1], ""))
