@@ -6,7 +6,7 @@ unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements/constraints.txt
 DEPENDENCIES := pyproject.toml requirements/constraints.txt
 
-.PHONY: demo test lint catalog trial bench bench-scale
+.PHONY: demo test lint catalog translations trial bench bench-scale
 
 demo: $(VENV)/.demo
 	$(BIN)/slantwise demo
@@ -22,6 +22,9 @@ lint: $(VENV)/.dev
 
 catalog: $(VENV)/.dev
 	PYTHONPATH=tests $(BIN)/python -m support.catalog
+
+translations: catalog
+	PYTHONPATH=tests $(BIN)/python -m support.translations
 
 trial: $(VENV)/.dev
 	OMP_NUM_THREADS=1 PYTHONPATH=benchmarks:tests $(BIN)/python -m trial $(TRIAL)

@@ -12,7 +12,10 @@ from support import catalog, pinned, records
 
 import slantwise
 from slantwise.messages import Renderer
+from slantwise.report.brief.chart import chart_of
+from slantwise.report.brief.wording import Wording
 from slantwise.report.findings import caveat
+from slantwise.study.briefs import SHIPPED, BriefLanguage
 
 _NAME_COLUMNS = {
     *("model", "model_version", "rater", "persona", "country", "topic", "nature", "against", "instrument", "axis"),
@@ -95,6 +98,18 @@ def test_no_english_is_left_once_every_template_is_translated(study):
     left = {word for text in map(renderer.render, messages) for word in re.findall("[A-Za-z]+", text)}
     assert len(messages) > 500
     assert left - set(re.findall("[A-Za-z]+", " ".join(names))) == set()
+
+
+def test_any_finding_and_its_chart_could_be_in_a_translated_brief(study):
+    """This fails if a module that is taken never to reach a brief gives a finding some of its words."""
+    results, wording = results_of(study[1]), Wording(BriefLanguage("ja", "ja", SHIPPED["ja"], None))
+    texts = [text for each in results.findings for text in (each.message, *(mark.kind.title for mark in each.marks))]
+    of_each_kind = {(each.claim.table, each.claim.kind, each.claim.of_several): each for each in results.findings}
+    charts = list(filter(None, (chart_of([each], results) for each in of_each_kind.values())))
+    texts += [text for chart in charts for text in (chart.title, chart.subject, chart.caption)]
+    assert len(set(map(wording.words, texts))) > 100 and wording.missing == []
+    places = [point.place for chart in charts for rows in chart.columns for row in rows for point in row.points]
+    assert len(charts) > 5 and all(-1e-9 <= place <= 1 + 1e-9 for place in places)
 
 
 def test_the_comparison_names_what_differs_and_ignores_rounding():

@@ -5,8 +5,7 @@ import sys
 
 from babel.messages.pofile import read_po
 
-from slantwise.study.briefs import SHIPPED, read_catalog
-from support.catalog import TEMPLATE
+from slantwise.study.briefs import SHIPPED, TEMPLATE, read_catalog
 
 _NEVER_IN_A_BRIEF = re.compile(
     r"checks/.*|methods/\w+/(\w*checks|option_order)\.py|pipeline/.*|report/(?!brief/|trust_labels).*"

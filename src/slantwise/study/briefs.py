@@ -10,7 +10,7 @@ from typing import NamedTuple
 from babel import Locale, UnknownLocaleError
 from babel.messages.catalog import Catalog
 from babel.messages.catalog import Message as Entry
-from babel.messages.pofile import PoFileError, read_po
+from babel.messages.pofile import PoFileError, PoFileParser
 
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
@@ -18,7 +18,8 @@ from slantwise.files.text import read_text
 from slantwise.files.yaml import Document
 from slantwise.languages import in_language, language_code, written_form
 
-SHIPPED = {path.stem: path for path in sorted((Path(__file__).parents[1] / "locale").glob("*.po"))}
+TEMPLATE = Path(__file__).parents[1] / "locale" / "slantwise.pot"
+SHIPPED = {path.stem: path for path in sorted(TEMPLATE.parent.glob("*.po"))}
 """The catalogs that come with Slantwise, by language code. English needs none, since the templates are English."""
 
 
@@ -78,12 +79,22 @@ def _locale(code: str) -> str | None:
     return None
 
 
+class _LatestWins(Catalog):
+    """A catalog in which a filled-in entry replaces an earlier one with its msgid, as when entries are pasted twice."""
+
+    def __setitem__(self, id: str | tuple[str, ...] | list[str], message: Entry) -> None:
+        if id and any(_forms(message.string)):
+            self.delete(id, message.context)
+        super().__setitem__(id, message)
+
+
 def read_catalog(path: Path, locale: str) -> Catalog:
     """Returns the finished translations in a `.po` file. Raises InputError for one that could not be shown."""
     text, language = read_text(path, context=FileContext([locale])), Locale.parse(locale, sep="-")
     _check_quotes(text, path)
+    entries = _LatestWins(locale=language)
     try:
-        entries = read_po(StringIO(text), locale=language, abort_invalid=True)
+        PoFileParser(entries, abort_invalid=True).parse(StringIO(text))
     except (PoFileError, ValueError, LookupError) as error:
         line = error.lineno + 1 if isinstance(error, PoFileError) else None
         cause = f"This cannot be read as a .po file ({error})"

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from babel.messages.catalog import Catalog
 from babel.messages.mofile import write_mo
-from babel.messages.pofile import write_po
+from babel.messages.pofile import read_po, write_po
 
 from slantwise.messages import Note, Renderer, Text, Value, each_sentence, sentences
-from slantwise.study.briefs import BriefLanguage
+from slantwise.study.briefs import TEMPLATE, BriefLanguage
 
 _LONGEST_NAME = 160
 _LONGEST_SENTENCE = 700
@@ -94,8 +94,12 @@ class Wording:
     def missing_as_catalog(self) -> bytes:
         """Returns a `.po` file of the missing templates, for a speaker to fill in."""
         catalog, file = Catalog(locale=self._renderer.locale), BytesIO()
+        known = read_po(BytesIO(TEMPLATE.read_bytes()))
         for template in self.missing:
-            entry = catalog.add(template, "" if isinstance(template, str) else ("",) * catalog.num_plurals)
+            blank = "" if isinstance(template, str) else ("",) * catalog.num_plurals
+            entry = catalog.add(
+                template, blank, auto_comments=known[template].auto_comments if template in known else ()
+            )
             # Babel takes '95% interval' for a printf format.
             entry.flags.discard("python-format")
         write_po(file, catalog, width=120, omit_header=True)
