@@ -167,5 +167,7 @@ def colophon(language: BriefLanguage) -> Text:
     return sentences(
         Message("Slantwise wrote this brief by filling sentence templates with the study's results."),
         by_model if language.shipped or language.is_english else "",
-        Message("The study's own translations, in {file}, take precedence.", file=file) if language.own else "",
+        Message("The study's own translations, in {file}, take precedence.", file=file)
+        if language.own is not None
+        else "",
     )

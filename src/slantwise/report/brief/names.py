@@ -10,7 +10,9 @@ from slantwise.core.observations import Observations
 from slantwise.core.phrases import language_phrase
 from slantwise.dimensions import ALL, DIMENSIONS
 from slantwise.messages import Message, Renderer, Text, Translatable, commas, plural
+from slantwise.report.brief.wording import shortened
 
+_LONGEST_LISTED = 70
 _TITLES = {each.name: Message.declared(each.title) for each in DIMENSIONS}
 
 
@@ -48,4 +50,6 @@ def first_few(names: Sequence[Text], most: int) -> list[Text]:
 
 
 def short_list(names: Sequence[Text], most: int = 6) -> Text:
-    return commas(first_few(names, most))
+    """Returns the first few names, separated by commas. Each is cut short, so that a list stays within a few lines."""
+    few = first_few(names, most)
+    return commas(shortened(name, _LONGEST_LISTED) if isinstance(name, str) else name for name in few)
