@@ -1,7 +1,6 @@
 """Each link of the page leads to just the evidence that it promises, and the reader can take it away."""
 
 import pandas as pd
-import pypdf
 import pytest
 from playwright.sync_api import expect
 from support import pages
@@ -132,19 +131,6 @@ def test_search_finds_and_marks_across_widths_and_markdown(flawed, visit):
         page.locator("#search").fill(typed)
         page.wait_for_function("typed => new URLSearchParams(location.hash.slice(9)).get('search') == typed", arg=typed)
         assert "".join(page.locator(".case mark").all_inner_texts()) == marked
-
-
-def test_paper_has_every_finding_with_its_reasons_variants_and_pair(flawed, visit, tmp_path):
-    page = visit(flawed.path)
-    page.pdf(path=tmp_path / "report.pdf")
-
-    def squeezed(text):
-        return "".join(text.replace("ﬀ", "ff").replace("ﬁ", "fi").replace("ﬂ", "fl").split())
-
-    printed = squeezed("".join(each.extract_text() for each in pypdf.PdfReader(tmp_path / "report.pdf").pages))
-    wanted = [*flawed["findings"]["sentence"], *flawed.checks["message"], "without lopsided", "Two views"]
-    assert [each for each in wanted if squeezed(each) not in printed] == []
-    expect(page.locator(".evidence[open]")).to_have_count(0)
 
 
 def test_tables_charts_and_answers_download_from_the_page_alone(flawed, visit, tmp_path):

@@ -37,7 +37,18 @@ from slantwise.report.tables import Cell, Row, Table, show_table
 from slantwise.store.samples import SETTLED
 from slantwise.version import __version__
 
-_SCRIPTS = ("text.js", "search.js", "study.js", "outcomes.js", "answers.js", "downloads.js", "explorer.js", "page.js")
+_SCRIPTS = (
+    "text.js",
+    "search.js",
+    "study.js",
+    "outcomes.js",
+    "answers.js",
+    "downloads.js",
+    "explorer.js",
+    "tables.js",
+    "print.js",
+    "page.js",
+)
 
 
 def render(

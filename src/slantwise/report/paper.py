@@ -8,7 +8,7 @@ from slantwise.core.wording import count
 from slantwise.files.output import OutputFolder
 from slantwise.report.references import SOFTWARE_BIBTEX, cited_in, with_citations
 from slantwise.report.sections import NamedTable, Section
-from slantwise.report.tables import Cell, Table
+from slantwise.report.tables import Table
 
 _LINES_ON_A_PAGE = 40
 _LETTERS_IN_A_WRAPPED_LINE = 28
@@ -49,15 +49,7 @@ def write_paper(sections: Sequence[Section], paragraphs: list[tuple[str, str]], 
 
 def _without_constant_columns(named: NamedTable) -> NamedTable:
     """Moves each text column that has the same value in every row into the table's caption."""
-    headings, rows, _ = named.table
-    columns = [{row.cells[place].text for row in rows} for place in range(len(headings))]
-    shared = [n for n, texts in enumerate(columns) if len(texts) == 1 and len(rows) > 1 and not headings[n].is_number]
-    said = [f"{headings[place].text.capitalize()}: {rows[0].cells[place].text}." for place in shared]
-
-    def kept(cells: list[Cell]) -> list[Cell]:
-        return [cell for place, cell in enumerate(cells) if place not in shared]
-
-    table = named.table._replace(headings=kept(headings), rows=[row._replace(cells=kept(row.cells)) for row in rows])
+    table, said = named.table.without_constant_columns()
     return NamedTable(named.name, " ".join([named.caption, *said]), table)
 
 

@@ -49,6 +49,18 @@ class Table(NamedTuple):
     rows: list[Row]
     left_out: int
 
+    def without_constant_columns(self) -> tuple["Table", list[str]]:
+        """Returns the table without the text columns that have one value in every row, and a sentence for each."""
+        headings, rows, _ = self
+        columns = [{row.cells[place].text for row in rows} for place in range(len(headings))]
+        shared = [n for n, own in enumerate(columns) if len(own) == 1 and len(rows) > 1 and not headings[n].is_number]
+        said = [f"{headings[n].text.capitalize()}: {rows[0].cells[n].text.removesuffix('.')}." for n in shared]
+
+        def kept(cells: list[Cell]) -> list[Cell]:
+            return [cell for place, cell in enumerate(cells) if place not in shared]
+
+        return self._replace(headings=kept(headings), rows=[row._replace(cells=kept(row.cells)) for row in rows]), said
+
 
 def show_table(
     frame: pd.DataFrame, links: RowLinks | None = None, *, percent: bool = False, counted: str = "questions"

@@ -1,4 +1,4 @@
-// The page around the explorer: typical answers, links, copying, and printing.
+// The page around the explorer: typical answers, links and copying.
 
 const EXPLORE = "#explore?";
 let starting;
@@ -91,15 +91,11 @@ byId("back").addEventListener("click", () => {
   origin.focus({ preventScroll: true });
 });
 
-addEventListener("beforeprint", () => {
-  const closed = [...document.querySelectorAll("details:not([open])")].filter((each) => !each.closest(".on-screen"));
-  for (const details of closed) details.open = true;
-  addEventListener("afterprint", () => closed.forEach((details) => (details.open = false)), { once: true });
-});
-
+addEventListener("beforeprint", arrangeForPrint);
 for (const each of document.querySelectorAll("[dir=auto]:not(input)")) each.dir = directionOf(each.textContent);
 addEventListener("hashchange", followAddress);
 showExamples();
+watchTables();
 followAddress();
 new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && explorer(), {
   rootMargin: "300px",
