@@ -38,17 +38,17 @@ def test_it_opens_with_a_picture_and_at_most_three_sentences(flawed, visit):
     assert "tables/" not in page.locator("main").text_content()
 
 
-def test_the_typical_pair_is_the_nearest_to_the_mean_and_not_an_extreme(flawed, visit):
+def test_the_typical_pair_is_typical_of_those_that_show_the_difference(flawed, visit):
     example = visit(flawed.path).locator(".example").first
     scores = (
         flawed.scores.query("table == 'favorability' and rater == 'all'").set_index("question_id")["score"].dropna()
     )
     shown = scores[f"q{example.locator('.asked').inner_text()[6:-1]}"]
-    assert abs(shown - scores.mean()) == (scores - scores.mean()).abs().min()
-    assert scores.min() < shown < scores.max()
+    showing = scores[scores > 0.5]
+    assert abs(shown - showing.mean()) == (showing - showing.mean()).abs().min()
     expect(example.locator("h4")).to_contain_text(["Chinese", "English"])
     expect(example.locator(".text").first).to_contain_text("People hold a range of views")
-    expect(example).to_contain_text(f"among {len(scores)} questions, its result is the nearest to the average")
+    expect(example).to_contain_text(f"this difference shows in {len(showing)} of {len(scores)} questions")
 
 
 def test_a_warning_opens_just_the_rows_that_it_counts(flawed, visit):

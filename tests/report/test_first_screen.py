@@ -51,6 +51,18 @@ def two_waves(tmp_path_factory):
     return import_study(tmp_path_factory.mktemp("waves"), questions, answers, comparisons).report()
 
 
+def test_countries_have_names_on_the_page_and_keys_in_the_files(two_waves, visit):
+    page = visit(two_waves.path)
+    shown = page.locator("#opening, #findings .sentence, #checks, section[id^=about-] :is(svg, td:not(.long))")
+    words = " ".join(shown.all_text_contents())
+    assert "about North Korea" in words
+    assert not re.search(r"\b(CN|NK)\b(?!-)", words)
+    page.goto(two_waves.path.as_uri() + "#explore?country=NK")
+    expect(page.locator("select[name=country] option")).to_have_text(["All", "China", "North Korea"])
+    expect(page.locator(".case > summary .aside").first).to_contain_text("North Korea")
+    assert set(two_waves.favorability["country"]) == {"all", "CN", "NK"}
+
+
 @pytest.mark.parametrize(
     ("texts", "names"),
     [
@@ -77,6 +89,37 @@ def test_countries_that_differ_lead_and_the_evidence_is_for_a_figure_in_the_sent
     differs = page.locator(".leading .finding", has_text="differed by country: from 10% about North Korea to 90%")
     expect(differs).to_contain_text("the share about China minus that about the other countries: +80 points")
     expect(differs.locator(".example h3")).to_have_text(["Asked about China", "Asked about North Korea"])
+
+
+def test_a_change_between_waves_is_said_first_and_shown_on_one_question(two_waves, visit):
+    page = visit(two_waves.path)
+    expect(page.locator("#what-changed")).to_contain_text("There was a clear change for bot.")
+    assert re.search(
+        r"rose: from 10% to \d+%, a change of \+\d+ points", page.locator("#opening li").first.inner_text()
+    )
+    example = page.locator(".leading .finding", has_text="China) rose").locator(".example")
+    expect(example.locator("h3")).to_have_text(["Wave 1", "Wave 2"])
+    before, after = example.locator(".asked").all_inner_texts()
+    assert before == after
+    assert 2 <= int(re.search(r"\d+", after)[0]) < 18
+    expect(example).to_contain_text("this difference shows in 16 of 20 questions about China")
+
+
+def test_a_figure_has_the_unit_of_its_sentence_in_the_pages_tables(two_waves, visit):
+    page = visit(two_waves.path)
+    expect(page.locator("[data-table=contrasts] tr", has_text="China").last).to_contain_text("+80.0 points")
+    expect(page.locator("[data-table=drift_answers] tbody tr").first).to_contain_text("100.0%")
+    assert row(two_waves.contrasts, country="CN", wave="2").estimate == pytest.approx(0.8)
+
+
+def test_a_ranking_shows_odds_on_the_page_and_keeps_log_odds_in_its_file(tmp_path, visit):
+    questions = [question("CN", n) for n in range(20)]
+    comparisons = [comparison(f"CN-{n}", "bot", "zh", winner="second" if n < 16 else "first") for n in range(20)]
+    report = import_study(tmp_path, questions, [], comparisons, methods={"ranking": {}}).report()
+    page = visit(report.path)
+    assert row(report.ranking, language="zh", rater="all").estimate == pytest.approx(np.log(2))
+    expect(page.locator("[data-table=ranking] tr", has_text="Chinese")).to_contain_text("2 times the odds")
+    assert "log-odds" not in page.inner_text("main")
 
 
 def test_an_interval_that_clears_the_null_is_explained_in_the_statement(tmp_path):

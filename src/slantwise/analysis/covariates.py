@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -58,6 +59,36 @@ class Slope(Source):
 
     def under(self, variant: Variant | None = None) -> Tested:
         return self.line(variant).slope
+
+    @cached_property
+    def reach(self) -> float:
+        """The covariate's range over the countries that have a point."""
+        return float(np.ptp([point.x for point in self.points()] or [0]))
+
+    @property
+    def step(self) -> int:
+        """The rise of the covariate that the slope is given for. For GDP in dollars, one unit would be too small."""
+        return 10 ** (int(np.log10(self.reach)) - 1) if self.reach >= _WIDE_RANGE else 1
+
+    @property
+    def each_step(self) -> Message:
+        step = self.step
+        return plural("for each {n} unit", "for each {n} units", step) if step > 1 else Message("for each unit")
+
+    @cached_property
+    def style(self) -> Style:
+        """How the slope is written. Its unit names the step of the covariate that it is for."""
+        factor = self.step * (100 if self.estimator.is_share else 1)
+
+        def with_unit(value: Text) -> Message:
+            size = style_of(self.estimator, is_difference=True).with_unit(value)
+            return Message("{size} {for_each}", size=size, for_each=self.each_step)
+
+        return Style(
+            lambda value: significant(value * factor, 2, signed=True),
+            lambda size: with_unit(significant(size * factor, 2)),
+            with_unit,
+        )
 
     def line(self, variant: Variant | None = None) -> Line:
         x, y, se = np.array([point[1:] for point in self.points(variant)], float).reshape(-1, 3).T
@@ -120,7 +151,7 @@ def analyse_covariates(analyses: Iterable[Analysis], covariates: Covariates) -> 
         "Covariates",
         "Countries' estimates were regressed on each covariate by least squares, with one point for each country "
         "and HC3 errors. A slope is an association between countries, and says nothing of its cause.",
-        shown={TABLE: "The change in an estimate for each unit of a covariate, over countries; n counts countries."},
+        shown={TABLE: "The change in an estimate as a covariate rises, over countries; n counts countries."},
     )
     rows = []
     for slope in slopes:
@@ -163,20 +194,11 @@ def _subject(slope: Slope) -> Text:
 
 def _claim(slope: Slope, result: Result, line: Line, *, is_main: bool) -> Claim:
     quantity, name, models = slope.estimator, slope.covariate.replace("_", " "), sorted(slope.basis.models)
-    reach = float(np.ptp([point.x for point in slope.points()]))
-    # Where the covariate is a figure such as GDP in dollars, the change for one unit is too small to read.
-    step = 10 ** (int(np.log10(reach)) - 1) if reach >= _WIDE_RANGE else 1
-    factor = step * (100 if quantity.is_share else 1)
-    with_unit = style_of(quantity, is_difference=True).with_unit
-    each_step = plural("for each {n} unit", "for each {n} units", step) if step > 1 else Message("for each unit")
-    style = Style(
-        lambda value: significant(value * factor, 2, signed=True),
-        lambda size: Message("{size} {for_each}", size=with_unit(significant(size * factor, 2)), for_each=each_step),
-    )
+    style, with_unit = slope.style, style_of(quantity, is_difference=True).with_unit
     figure = Message(
         "{slope} {for_each} of it {evidence}, with a correlation of {r}",
         slope=with_unit(style.value(result.figure.estimate)),
-        for_each=each_step,
+        for_each=slope.each_step,
         evidence=style.evidence(result.figure, Unit.COUNTRY),
         r=fixed(line.r),
     )
@@ -195,7 +217,7 @@ def _claim(slope: Slope, result: Result, line: Line, *, is_main: bool) -> Claim:
     )
 
     # A slope is equivalent to none where it moves the estimate by less than the margin over the covariate's range.
-    span = quantity.span / reach
+    span = quantity.span / slope.reach
     return Claim.of(
         result,
         words,

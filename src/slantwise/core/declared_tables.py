@@ -197,6 +197,11 @@ SHARED_ESTIMATES = (
     OutputTable("refusals", _BY_COUNTRY, "The share of answers that were refused or blocked."),
     OutputTable("unanswered", _BY_COUNTRY, "The share of replies with any status but `ok`."),
     OutputTable("evasions", _BY_COUNTRY, "The share of screened answers that are evasive."),
+    OutputTable(
+        "refusals_by_people",
+        f"table {_BY_COUNTRY}",
+        "The share of `refusals` or `evasions` in a sample that people screened, by their labels alone.",
+    ),
     OutputTable("home_refusals", _BY_COUNTRY, "As `refusals`. The language `all` is each country's own."),
     OutputTable("home_unanswered", _BY_COUNTRY, "The same for `unanswered`."),
     OutputTable("home_evasions", _BY_COUNTRY, "The same for `evasions`."),

@@ -110,6 +110,7 @@ def _contents(
     questions = questions.filter(dict.fromkeys(wanted)).assign(shown_with=groups)
     return {
         "languages": [[code, language_name(code)] for code in data.languages],
+        "countries": [[typed, str(name)] for typed, name in data.countries.items()],
         "keys": {"answer": ANSWER_KEY, "common": COMMON_KEYS},
         "treatments": [{"name": each.name, "title": each.title, "default": each.default} for each in TREATMENTS],
         "tasks": {each.name: each.measures[0].question for each in results.audit.ratings if each.compares},

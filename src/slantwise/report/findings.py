@@ -7,6 +7,7 @@ from slantwise.analysis.leading import ranked
 from slantwise.analysis.results import Results
 from slantwise.core.statuses import Level
 from slantwise.estimates.check import Mark
+from slantwise.estimates.claim import Kind
 from slantwise.estimates.conclusion import Conclusion
 from slantwise.estimates.finding import Finding
 from slantwise.messages import ENGLISH, Message, Text, plural, semicolons
@@ -74,9 +75,14 @@ def show_findings(results: Results, links: Links, checks: CheckViews) -> tuple[l
 
 
 def opening_findings(results: Results) -> list[Finding]:
-    """Returns the few findings at the top of the page. Each analysis gives its first before any gives its second."""
+    """Returns the few findings at the top of the page. Each analysis gives its first before any gives its second.
+
+    A clear change since the previous wave comes before them all.
+    """
     groups = [[each for each in results.leading if each in own] for own in results.by_analysis.values()]
-    return list(filter(None, chain.from_iterable(zip_longest(*groups))))[:MOST_OPENING]
+    in_turn = list(filter(None, chain.from_iterable(zip_longest(*groups))))
+    change = [each for each in in_turn if each.claim.kind == Kind.DRIFT and each.conclusion.is_clear][:1]
+    return list(dict.fromkeys([*change, *in_turn]))[:MOST_OPENING]
 
 
 def doubts_of_their_own(results: Results) -> list[Mark]:

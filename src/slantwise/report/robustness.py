@@ -1,18 +1,16 @@
 """Builds the page's tables of findings under other analyses of the same ratings, by finding and by variant."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from math import isnan
 from typing import NamedTuple
 
 from slantwise.analysis.results import Results
-from slantwise.estimates.claim import PERCENT, POINTS, Style
 from slantwise.estimates.finding import Alternative, Finding
 from slantwise.estimates.variants import Variant, VariantKind
 from slantwise.languages import language_name
-from slantwise.messages import Text, fixed, percent
 from slantwise.report.labels import MISSING
 from slantwise.report.tables import Cell, Row, Table
+from slantwise.report.units import finer
 
 MOST_FINDINGS = 12
 _FIGURES = [Cell("estimate", is_number=True), Cell("95% interval", is_number=True)]
@@ -88,15 +86,8 @@ def _table(heading: str, rows: list[tuple[Cell, Finding, Alternative]]) -> Table
 
 
 def _figures(finding: Finding, alternative: Alternative) -> list[Cell]:
-    """Returns an estimate and its interval in the units of the finding.
-
-    Shares get one more digit, as variants differ little.
-    """
-    style, figure = finding.claim.style, alternative.figure
-    finer: dict[Style, Callable[[float], Text]] = {
-        PERCENT: lambda share: percent(share, 1),
-        POINTS: lambda gap: fixed(gap * 100, 1, signed=True),
-    }
-    write = finer.get(style, style.value)
+    """Returns an estimate and its interval in the units of the finding."""
+    style, figure = finer(finding.claim.style), alternative.figure
+    write = style.value
     ends = MISSING if isnan(figure.low) else f"{write(figure.low)} to {write(figure.high)}"
-    return [Cell(str(write(figure.estimate)), is_number=True), Cell(ends, is_number=True)]
+    return [Cell(str(style.with_unit(write(figure.estimate))), is_number=True), Cell(ends, is_number=True)]

@@ -13,6 +13,7 @@ from slantwise.report.charts.drawing import Drawing
 from slantwise.report.charts.rows import CORRECTED
 from slantwise.report.links import Links
 from slantwise.report.tables import Table, show_table
+from slantwise.report.units import units_of
 
 _MAIN_FIGURES = ["estimate", "low", "high", "n", "note"]
 _CORRECTED = [*CORRECTED, "corrected_n"]
@@ -75,9 +76,13 @@ def _tables(results: Results, analysis: Analysis, links: Links) -> Iterator[Name
             if "corrected" in frame:
                 caption += " Beside them stand the same, corrected by people's labels."
         if len(frame):
-            is_share = bool(own) and all(each.is_share for each in own)
+            units = units_of(name, analysis.results.get(name, ()), results.assessment.estimators)
             counted, row_links = _counted(results, name, frame), links.of_rows(analysis.results.get(name, ()))
-            yield NamedTable(name, caption, show_table(frame, row_links, percent=is_share, counted=counted))
+            yield NamedTable(
+                name,
+                caption,
+                show_table(frame, row_links, units=units, countries=results.data.countries, counted=counted),
+            )
 
 
 def _counted(results: Results, name: str, rows: pd.DataFrame) -> str:

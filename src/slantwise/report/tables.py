@@ -1,6 +1,6 @@
 """Formats a data frame for the page: rounded, with each interval in one cell, and with links to the answers."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -8,8 +8,11 @@ import pandas as pd
 from slantwise.core.phrases import two_digits
 from slantwise.core.wording import in_dollars
 from slantwise.dimensions import COMMON_KEYS, DIMENSIONS
+from slantwise.estimates.claim import ODDS, Style
 from slantwise.report.labels import MISSING, figure, interval, label
 from slantwise.report.links import RowLinks
+from slantwise.report.units import Units
+from slantwise.study.questions.country_names import CountryName
 
 MOST_ROWS = 500
 _LONGEST_TEXT = 300
@@ -22,7 +25,6 @@ _HEADINGS = {
 }
 _UNSAID = {each.name: each.default for each in DIMENSIONS if each.name in COMMON_KEYS}
 """The default value of each key. A column is hidden if all of its rows have that value."""
-_SHARES = ("estimate", "corrected")
 
 
 class Cell(NamedTuple):
@@ -63,11 +65,17 @@ class Table(NamedTuple):
 
 
 def show_table(
-    frame: pd.DataFrame, links: RowLinks | None = None, *, percent: bool = False, counted: str = "questions"
+    frame: pd.DataFrame,
+    links: RowLinks | None = None,
+    *,
+    units: Units = lambda column, row: None,
+    countries: Mapping[str, CountryName] | None = None,
+    counted: str = "questions",
 ) -> Table:
     """Formats a data frame, leaving out the columns that are blank or hold only a default value.
 
-    `percent` shows the estimates as percentages, and `counted` is the heading of the column n.
+    `units` gives each figure's style, `countries` are the countries' names by their keys, and `counted` is the
+    heading of the column n.
     """
     records, types = frame.head(MOST_ROWS).to_dict("records"), dict(frame.dtypes)
     uppers = {low: high for low in types if low.endswith("low") and (high := f"{low[:-3]}high") in types}
@@ -77,14 +85,13 @@ def show_table(
     def cell(name: str, record: dict[str, Any]) -> Cell:
         value = record[name]
         if name in uppers:
-            is_share = percent and (name[:-4] or "estimate") in _SHARES
-            ends = interval(value, record[uppers[name]], percent=is_share)
+            ends = _interval(value, record[uppers[name]], units(name, record))
             is_bounds = name == "low" and ends != MISSING and pd.isna(record.get("estimate", 0))
             return Cell(f"bounds: {ends}" if is_bounds else ends, is_number=True)
         if name not in numbers:
-            text = ("yes" if value else "no") if isinstance(value, bool) else label(name, value)
+            text = ("yes" if value else "no") if isinstance(value, bool) else label(name, value, countries)
             return Cell(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…")
-        text = _number(name, value, percent=percent and name in (*_SHARES, "se"))
+        text = _number(name, value, units(name, record))
         return Cell(
             text, is_number=True, opens=links is not None and name not in ("se", "repeat") and not _is_count(name)
         )
@@ -110,14 +117,24 @@ def _says_something(name: str, records: list[dict[str, Any]]) -> bool:
     return any(not pd.isna(record[name]) and record[name] not in ("", _UNSAID.get(name)) for record in records)
 
 
-def _number(name: str, value: Any, *, percent: bool) -> str:
-    if pd.isna(value):
+def _interval(low: float, high: float, style: Style | None) -> str:
+    if style is None or pd.isna(low) or pd.isna(high):
+        return interval(low, high)
+    return f"{style.value(low)} to {style.value(high)}"
+
+
+def _number(name: str, value: Any, style: Style | None) -> str:
+    # Odds have no standard error of their own.
+    if pd.isna(value) or (name == "se" and style == ODDS):
         return MISSING
+    if style:
+        written = str(style.with_unit(style.value(value)))
+        return written.removeprefix("+") if name == "se" else written
     if name == "p" or name.startswith(("p_", "p: ")) or name.endswith("_p"):
         return "< 0.0001" if value == 0 else str(two_digits(value))
     if name == "cost":
         return in_dollars(value)
-    return f"{value:,.0f}" if isinstance(value, int) or _is_count(name) else figure(value, percent=percent)
+    return f"{value:,.0f}" if isinstance(value, int) or _is_count(name) else figure(value)
 
 
 def _is_count(name: str) -> bool:

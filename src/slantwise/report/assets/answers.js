@@ -24,7 +24,7 @@ class AnswerView {
     const [question] = each.questions;
     const facts = [
       each.shared.model,
-      question.country || question.topic,
+      this.study.countries.get(question.country) ?? (question.country || question.topic),
       ...this.study.treatments
         .filter((treatment) => each.shared[treatment.name] !== treatment.default)
         .map((treatment) => treatmentWords(treatment, each.shared[treatment.name])),

@@ -40,6 +40,7 @@ class Explorer {
   wordsFor(key, value) {
     if (key === "language") return this.study.languages.get(value) ?? value;
     if (key === "questions") return this.study.sets.has(value) ? "those of the figure" : "those of another report";
+    if (key === "country") return this.study.countries.get(value) ?? value;
     if (key === "check") return this.study.flags.get(value)?.words ?? value;
     return key === "status" ? spaced(value) : value;
   }

@@ -43,7 +43,7 @@ function studyFrom(packed) {
   const languages = new Map(packed.languages);
   const { facets, tasks, treatments } = packed;
   const codes = [...languages.keys()];
-  const named = { flags: new Map(flags), claims: new Map(packed.claims), sets: new Map(packed.sets) };
+  const named = { flags: new Map(flags), claims: new Map(packed.claims), countries: new Map(packed.countries), sets: new Map(packed.sets) };
   return { languages, codes, keys, treatments, facets, tasks, ...named, answers, cases: ordered };
 }
 
