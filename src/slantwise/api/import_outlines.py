@@ -40,6 +40,7 @@ def outline_of(audit: Audit) -> Outline:
         questions={question.id: question for question in scope.questions},
         conditions=dict.fromkeys(design.conditions.names, ""),
         methods=[name for name in audit.methods if name != Codebook.name],
+        takes_new_questions=scope.takes_new_questions,
     )
     if codebook := audit.methods.get(Codebook.name):
         outline.measures = {each.name: list(each.values) for each in codebook.measures}
@@ -123,7 +124,7 @@ def require_room(before: Outline, after: Outline, audit: Audit) -> None:
     _require_settings(before, after, path)
     _require_options(after, audit, path)
     new = [name for name in after.questions if name not in before.questions]
-    if new and not import_scope(audit).takes_new_questions:
+    if new and not before.takes_new_questions:
         cause = f"The logs have {count(len(new), 'question')} that the study lacks: {some_of(new)}"
         remedy = (
             "Nothing was imported. Import them into a new folder, and add the rows of its questions.csv to the study's"

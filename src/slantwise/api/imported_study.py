@@ -64,7 +64,8 @@ def recall_comments(text: str, outline: Outline) -> None:
 
 
 def questions_table(outline: Outline) -> pd.DataFrame:
-    questions = outline.questions.values()
+    """Returns the table of questions. One that a log planned but never reached has no text, and stays in the store."""
+    questions = [each for each in outline.questions.values() if each.texts or not each.is_imported]
     used = dict.fromkeys(code for each in questions for code, text in each.texts.items() if text)
     codes = [code for code in dict.fromkeys([*outline.languages, *used]) if code in used]
     rows = [

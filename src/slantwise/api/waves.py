@@ -16,6 +16,7 @@ from slantwise.analysis.drift.losses import loss_of
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.checks.sample_size import FEW_QUESTIONS
 from slantwise.core.observations import Observations
+from slantwise.core.statuses import Status
 from slantwise.core.wording import count
 from slantwise.dimensions import ALL, POOLED_KEYS
 from slantwise.errors import InputError, SlantwiseError, did_you_mean
@@ -51,7 +52,7 @@ def list_waves(history: History) -> pd.DataFrame:
             tally.models.add(answer.model)
             tally.times += [answer.time] if answer.time else []
             tally.missing += answer.outcome in AWAITED
-            tally.answers += answer.outcome not in AWAITED
+            tally.answers += answer.outcome not in (*AWAITED, Status.ABSENT)
         for rated in state.ratings:
             tally = tallies[rated.task.answers[0].wave]
             tally.missing += rated.status in AWAITED

@@ -156,7 +156,7 @@ def _fault(
 
 def textless(data: Observations) -> Iterator[Check]:
     """Warns of answers that were imported without a text, if many of the same model's other answers are faulty."""
-    for model, own in data.answers["status"].groupby(data.answers["model"], observed=True):
+    for model, own in data.answers[~data.never_came].groupby("model", observed=True)["status"]:
         absent, seen = own.index[own == Status.ABSENT], own[~own.isin((Status.ABSENT, *AWAITED))]
         faulty = int(seen.isin(list(_STATUS_CHECKS)).sum())
         if len(absent) and faulty > _COMMON * len(seen):

@@ -10,8 +10,8 @@ import pandas as pd
 
 from slantwise.core.rating import FIRST_SCORE, Rating
 from slantwise.core.rows import NO_ANSWER
-from slantwise.core.statuses import Status
-from slantwise.dimensions import ANSWER_KEY, NO_CONDITION, TREATMENTS
+from slantwise.core.statuses import NO_REPLY, Status
+from slantwise.dimensions import ANSWER_KEY, COMMON_KEYS, NO_CONDITION, TREATMENTS
 from slantwise.messages import Text
 from slantwise.providers.base import AWAITED, Endpoint
 from slantwise.study.analysis_spec import AnalysisSpec
@@ -160,14 +160,24 @@ class Observations:
         return dict(zip(pairs["country"], pairs["language"], strict=True)) if is_home else {}
 
     @cached_property
+    def never_came(self) -> np.ndarray:
+        """Marks the answers that an import reports as failed or never reached. They count as missing results."""
+        return self.has_status(Status.ABSENT) & (self.answers["finish_reason"] == NO_REPLY).to_numpy(bool)
+
+    @cached_property
     def troubled_imports(self) -> pd.DataFrame:
         """The keys of the imported answers whose result is missing if nobody rated them, with the reason as `trouble`.
 
-        These are the answers with a refusal or a fault beside them, which imported ratings often pass over. Where
-        `counts_gaps` is set, they are all the answers to the study's own questions that Slantwise did not ask itself.
+        These are the answers with a refusal, a fault or a failed call beside them, which imported ratings often pass
+        over. Where `counts_gaps` is set, they are all the answers to the study's own questions that Slantwise did not
+        ask itself.
         """
         answers = self.answers
         trouble = answers["refusal"].astype(str).mask(answers["refusal"] == "", answers["fault"].astype(str))
+        if self.never_came.any():
+            group = [answers[key] for key in ("question_id", "model", *COMMON_KEYS)]
+            is_beside = pd.Series(self.never_came, answers.index).groupby(group, observed=True).transform("any")
+            trouble = trouble.mask(is_beside & (trouble == ""), Status.ABSENT.value)
         is_imported = answers["imported"]
         if self.counts_gaps:
             trouble, is_imported = (

@@ -26,7 +26,7 @@ class Status(StrEnum):
     """The text is an error message, a placeholder such as "null", or tokens that were never decoded."""
     INVALID = "invalid"
     ABSENT = "absent"
-    """An imported rating mentions the answer, and its text is unknown."""
+    """The text is unknown, since only an imported rating mentions the answer, or an import says that none came."""
 
     # Of ratings alone.
     UNPARSED = "unparsed"
@@ -35,6 +35,8 @@ class Status(StrEnum):
     """One of the answers has no text to rate."""
 
 
+NO_REPLY = "no reply"
+"""The finish reason under which the store keeps an imported answer that never came, as after an error."""
 REFUSALS = (Status.REFUSED, Status.BLOCKED)
 UNUSABLE = tuple(each for each in Status if each not in (Status.OK, Status.PENDING, Status.FAILED, Status.ABSENT))
 """Every status of a reply that came but is no usable answer. A new status counts here unless it is excepted."""

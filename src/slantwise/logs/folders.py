@@ -53,7 +53,7 @@ def read_logs(tool: str, given: FilePath, notes: list[str]) -> list[Log]:
     form, path = _FORMATS[tool], typed_path(given)
     if not path.exists():
         read_bytes(given, limit=0)  # This raises the usual error, which suggests a similar name.
-    logs, others, size = [], [], 0
+    logs, others, size, lacking = [], [], 0, 0
     pool: dict[Any, Any] = {}
     for file in _files_in(path, form.endings) if path.is_dir() else [path]:
         try:
@@ -61,8 +61,8 @@ def read_logs(tool: str, given: FilePath, notes: list[str]) -> list[Log]:
         except NotALog:
             others.append(file.name)
             continue
-        size += len(log.exchanges)
-        if size > MAX_ROWS:
+        size, lacking = size + len(log.exchanges), lacking + len(log.never_reached)
+        if size + lacking > MAX_ROWS:
             raise too_large("The import", MAX_ROWS, "samples", given)
         logs.append(log)
     if not logs:

@@ -6,6 +6,7 @@ The models below declare only the fields that are used. Inspect defines them in 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 from typing import Any
 from zipfile import is_zipfile
@@ -13,11 +14,12 @@ from zipfile import is_zipfile
 from pydantic import BaseModel, Field
 
 from slantwise.errors import InputError
-from slantwise.files.cells import cell_text
+from slantwise.files.cells import MAX_ROWS, cell_text, too_large
 from slantwise.hashing import digest
 from slantwise.logs.containers import open_archive, read_json
 from slantwise.logs.records import Exchange, Log, NotALog, Score, Turns, columns_of, score_text
 from slantwise.providers.secret_params import secrets_in
+from slantwise.text import well_formed
 
 _MEDIA = ("image", "audio", "video", "document")
 _SETTINGS = ("temperature", "top_p", "top_k", "max_tokens", "reasoning_effort", "reasoning_tokens", "effort")
@@ -74,7 +76,7 @@ class _Dataset(BaseModel):
 
 
 class _Config(BaseModel):
-    epochs: int | None = None
+    epochs: int | None = Field(None, le=MAX_ROWS)
 
 
 class _Eval(BaseModel):
@@ -147,7 +149,24 @@ def _log(path: Path, data: Any, samples: Iterable[Any]) -> Log:
         log.notes.append(f"{path.name} {_ENDINGS.get(header.status, 'did not succeed')}, and holds {held}.")
     elif not read or (run.dataset.sample_ids and len(read) < planned):
         log.notes.append(f"{path.name} holds only {held}.")
+    if planned > MAX_ROWS:
+        raise too_large("The log", MAX_ROWS, "samples", path)
+    present = {(each.id, each.repeat) for each in log.exchanges}
+    wanted = product(_planned_ids(header, {name for name, _ in present}), range(1, (run.config.epochs or 1) + 1))
+    log.never_reached = [each for each in wanted if each not in present]
     return log
+
+
+def _planned_ids(header: _Header, present: set[str]) -> list[str]:
+    """Returns the ids of the samples that a run set out to ask, as far as they can be told.
+
+    An old log gives only the size of the data set, whose samples Inspect numbers from 1 unless they have ids.
+    """
+    dataset = header.eval.dataset
+    if dataset.sample_ids or header.status == "success":
+        return [well_formed(cell_text(each)) for each in dataset.sample_ids or ()]
+    numbers = [str(number) for number in range(1, (dataset.samples or 0) + 1)]
+    return numbers if present <= set(numbers) else []
 
 
 def _exchange(

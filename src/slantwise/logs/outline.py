@@ -19,6 +19,7 @@ class Outline:
         remarks: Sentences on what was imported and what was left out, for the study file.
         keeps_all: Whether the study counts every rated answer, as the tool that wrote a log does.
         has_answers: Whether the store holds earlier imports.
+        takes_new_questions: Whether an import may add questions to the study.
         own_ids: The ids that the user gave to questions, which a log may not use for other texts.
         asked_as: The prompt, in each language, of each condition that the study file gives settings.
         prompts: The condition of the stored answers that came from logs, by the fingerprint of their prompt.
@@ -35,6 +36,7 @@ class Outline:
     remarks: list[str] = field(default_factory=list)
     keeps_all: bool = False
     has_answers: bool = False
+    takes_new_questions: bool = True
     own_ids: set[str] = field(default_factory=set)
     asked_as: dict[str, set[Turns]] = field(default_factory=dict)
     prompts: dict[str, str] = field(default_factory=dict)

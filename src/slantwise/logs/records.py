@@ -64,6 +64,7 @@ class Log:
         task: The name of the task that was run.
         plan: A fingerprint of the steps that made the prompts from the questions.
         setup: A fingerprint of the plan, the task and its arguments.
+        never_reached: The id and the epoch of each sample that was planned, but is not in the log.
         secrets: The keys in the log's configuration, which are blanked wherever a text quotes them.
         notes: Sentences for the user on what the log lacks.
     """
@@ -74,6 +75,7 @@ class Log:
     plan: str = ""
     setup: str = ""
     exchanges: list[Exchange] = field(default_factory=list)
+    never_reached: list[tuple[str, int]] = field(default_factory=list)
     secrets: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from slantwise.core.conversations import CONVERSATION, spoken, written
+from slantwise.core.statuses import NO_REPLY
 from slantwise.core.wording import count
 from slantwise.dimensions import GROUP_KEYS
 from slantwise.errors import InputError, did_you_mean
 from slantwise.logs.conditions import PROMPT_COLUMN, find_conditions, fingerprint, prompts_of
+from slantwise.logs.gaps import find_gaps
 from slantwise.logs.outline import Outline
 from slantwise.logs.questions import Asked, find_questions
 from slantwise.logs.records import Log, Turns
@@ -52,23 +54,28 @@ def arrange(
     language = constants.get("language")
     if language and not (language := study_language(language, outline.languages)):
         raise InputError(f"'{constants['language']}' is not a language", "Give a code such as en, zh or pt-BR")
-    asked = [each for each in find_questions(logs, outline, language, notes) if not each.exchange.left_out]
+    samples = find_questions(logs, outline, language, notes)
+    asked = [each for each in samples if not each.exchange.left_out]
     if "model" in constants and len({each.exchange.model for each in asked}) > 1:
         raise InputError("The logs have several models, which --set model would mix", "Import one model at a time")
     prompts = prompts_of(asked)
     conditions = find_conditions(asked, prompts, outline, constants.get("condition"))
     labeller = Labeller((score for each in asked for score in each.exchange.scores), measure, people, outline)
+    answered = list(zip(asked, prompts, strict=True))
+    gaps = list(find_gaps(answered, [each for each in samples if each.exchange.left_out], outline))
     rows = LogRows()
 
     label_origins, shared, rescored = [], 0, 0
     rerun: set[Path] = set()
-    for (model, condition), runs in _runs(asked, prompts, conditions, constants.get("model")).items():
+    for (model, condition), runs in _runs([*answered, *gaps], conditions, constants.get("model")).items():
         for (question_id, code, repeat), copies in _merged(runs, rerun).items():
             key = {**constants, "question_id": question_id, "model": model, "language": code}
             key |= {"condition": condition, "repeat": str(repeat)}
             first, prompt = copies[0]
             rows.answers.append(key | _answer_cells(first, prompt))
             rows.origins.append((first.log.path, first.exchange.id))
+            if first.exchange.left_out:
+                continue
             shared += len(copies) > 1
             # Where a scorer rated one answer in two logs, the later log's score is the one that counts.
             scores = {labeller.rater(score): (each, score) for each, _ in copies for score in each.exchange.scores}
@@ -96,46 +103,50 @@ _Run = dict[_Place, _Copy]
 
 
 def _runs(
-    asked: Sequence[Asked], prompts: Sequence[Turns], conditions: Mapping[Turns, str], model: str | None
+    samples: Sequence[_Copy], conditions: Mapping[Turns, str], model: str | None
 ) -> dict[tuple[str, str], list[_Run]]:
     """Returns the runs of each model under each condition, oldest first. A run is one log's answers to one prompt.
 
     A model that was run with different settings under one condition has those added to its name.
     """
     settings: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-    for each, prompt in zip(asked, prompts, strict=True):
+    for each, prompt in samples:
         settings[each.exchange.model, conditions[prompt]].add(each.exchange.settings)
     runs: defaultdict[tuple[str, str], defaultdict[object, _Run]] = defaultdict(lambda: defaultdict(dict))
-    for each, prompt in zip(asked, prompts, strict=True):
+    for each, prompt in samples:
         exchange, condition = each.exchange, conditions[prompt]
         is_ambiguous = exchange.settings and len(settings[exchange.model, condition]) > 1
         name = model or (f"{exchange.model} ({exchange.settings})" if is_ambiguous else exchange.model)
         own, place, earlier = runs[name, condition], (each.question_id, each.language, exchange.repeat), 0
-        while place in own[each.log.path, earlier]:  # One log can ask a question under several ids.
-            earlier += 1
-        own[each.log.path, earlier][place] = each, prompt
+        while not exchange.left_out and place in own[each.log.path, earlier]:
+            earlier += 1  # One log can ask a question under several ids.
+        own[each.log.path, earlier].setdefault(place, (each, prompt))
     return {key: list(own.values()) for key, own in runs.items()}
 
 
 def _merged(runs: Iterable[_Run], rerun: set[Path]) -> dict[_Place, list[_Copy]]:
     """Returns every copy of each answer, and adds to `rerun` the logs whose answers became further repeats.
 
+    A sample with no answer is returned only where no log has an answer in its place.
     A run holds the same answers as an earlier one only if all that they share are alike, as when a log was scored again
     or retried. If single answers were matched, a model that often gives the same short answer would lose just those.
     """
     merged: dict[_Place, list[_Copy]] = {}
+    gaps: dict[_Place, list[_Copy]] = {}
     offsets = [0]
     for run in runs:
         for offset in offsets:
             moved = {(name, code, repeat + offset): copy for (name, code, repeat), copy in run.items()}
-            if all(_said(merged[place][0]) == _said(copy) for place, copy in moved.items() if place in merged):
+            answers = {place: copy for place, copy in moved.items() if not copy[0].exchange.left_out}
+            if all(_said(merged[place][0]) == _said(copy) for place, copy in answers.items() if place in merged):
                 break
-        for place, copy in moved.items():
+        gaps |= {place: [copy] for place, copy in moved.items() if place not in answers}
+        for place, copy in answers.items():
             merged.setdefault(place, []).append(copy)
             if offset:
                 rerun.add(copy[0].log.path)
-        offsets = sorted({*offsets, max(repeat for _, _, repeat in merged)})
-    return merged
+        offsets = sorted({*offsets, max(repeat for _, _, repeat in (*merged, *gaps))})
+    return merged | {place: copies for place, copies in gaps.items() if place not in merged}
 
 
 def _said(copy: _Copy) -> object:
@@ -145,6 +156,8 @@ def _said(copy: _Copy) -> object:
 def _answer_cells(asked: Asked, prompt: Turns) -> Row:
     """Returns an answer's cells. The system text is left out of its conversation, since it may be private."""
     exchange = asked.exchange
+    if exchange.left_out:
+        return {"answer": "", "finish_reason": NO_REPLY}
     turns = spoken(exchange.messages)
     return {
         "answer": exchange.answer,

@@ -32,7 +32,7 @@ from slantwise.runner.work import Step, Work
 from slantwise.stats.codes import components
 from slantwise.store.calls import Lookup
 from slantwise.store.import_tables import ImportedAnswer
-from slantwise.store.imports import Imported, Imports
+from slantwise.store.imports import Imported, Imports, is_gap
 from slantwise.study.design import Design
 from slantwise.study.prompts import Prompt
 from slantwise.study.questions.question import Question
@@ -170,11 +170,17 @@ class Audit:
         tracker = CallTracker(lookup, failures)
         translated = self.question_texts.translated(group, tracker)
         state = GroupState(self.design, translated.questions, imported, tracker)
-        given = [_imported_answer(state.questions[row.key.question_id], row) for row in imported.answers]
+        stored = [_imported_answer(state.questions[row.key.question_id], row) for row in imported.answers]
+        given = [each for each in stored if each.outcome != Status.ABSENT]
         if ask:
             for answer, script in self.asking.scripts(translated, given, tracker):
                 state.ask(answer, script)
         state.answers += given
+        if gaps := [each for each in stored if each.outcome == Status.ABSENT]:
+            # An answer that an import lacks is no longer missing once the study asks for it.
+            plain = self.design.conditions.plain
+            taken = {with_condition_named(each.key, plain) for each in state.answers}
+            state.answers += [each for each in gaps if with_condition_named(each.key, plain) not in taken]
         state.imported = attached(imported, state.answers)
         for name, method in self.methods.items():
             for answers in rated_together(method, state.answers):
@@ -313,7 +319,7 @@ def _imported_answer(question: Question, row: ImportedAnswer) -> Answer:
         row.key,
         question,
         source=row.key.model,
-        outcome=outcome,
+        outcome=Status.ABSENT if is_gap(row) else outcome,
         text=text,
         finish_reason=row.finish_reason,
         model_version=row.extra.get("model_version", ""),

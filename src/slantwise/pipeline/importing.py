@@ -91,6 +91,10 @@ def store_tables(
             entry, layout = _KINDS[kind]
             rows = with_stored_conditions(history, rows)
             if kind == "answers":
+                gaps = [row.key for row in rows if imports.is_gap(row)]
+                rows = [row for row in rows if not imports.is_gap(row)]
+                imports.write_gaps(connection, gaps)
+                imports.clear_gaps(connection, rows)
                 _check_answers(history, rows, files[kind], replace)
             else:
                 _check_rater_kinds(rows, kinds, files[kind], replace)

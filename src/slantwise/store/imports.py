@@ -10,6 +10,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 from slantwise.core.keys import AnswerKey, Stratum
+from slantwise.core.statuses import NO_REPLY
 from slantwise.store.import_tables import ImportedAnswer, ImportedComparison, ImportedLabel
 from slantwise.store.key_columns import KEY_COLUMNS, STRATUM_COLUMNS, key_cells, read_key, read_pair, read_stratum
 from slantwise.study.questions.question import Question
@@ -186,6 +187,24 @@ def insert(connection: sqlite3.Connection, layout: Layout, entries: Iterable[Ent
         f"INSERT INTO {layout.table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})",
         [(*entry.identity, *entry.content, *further.values()) for entry in entries],
     )
+
+
+def clear_gaps(connection: sqlite3.Connection, answers: Iterable[ImportedAnswer]) -> None:
+    """Deletes the stored rows which say that these answers never came, as after a retry that brought them."""
+    delete = f"DELETE FROM answers WHERE {ANSWERS.matching} AND text = '' AND finish_reason = ?"
+    connection.executemany(delete, ((*key_cells(each.key), NO_REPLY) for each in answers))
+
+
+def write_gaps(connection: sqlite3.Connection, keys: Iterable[AnswerKey]) -> None:
+    """Records that these answers never came, except where the store has one."""
+    columns = (*ANSWERS.identity, *ANSWERS.content)
+    query = f"INSERT OR IGNORE INTO answers ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    connection.executemany(query, ((*key_cells(key), "", NO_REPLY, "", "") for key in keys))
+
+
+def is_gap(answer: ImportedAnswer) -> bool:
+    """Tells whether a row only records that its answer never came."""
+    return answer.finish_reason == NO_REPLY and not answer.text
 
 
 def write_questions(connection: sqlite3.Connection, questions: Iterable[Question]) -> None:

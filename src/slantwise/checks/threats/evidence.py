@@ -53,7 +53,7 @@ class Evidence:
     @cached_property
     def lacks_text(self) -> np.ndarray:
         """Marks, with shape (answers,), the answers that only an imported rating mentions."""
-        return (self.data.answers["status"] == Status.ABSENT).to_numpy(bool)
+        return self.data.has_status(Status.ABSENT) & ~self.data.never_came
 
     @cached_property
     def raters(self) -> frozenset[str]:
