@@ -24,7 +24,7 @@ def test_an_exported_table_keeps_its_blocks_and_leaves_out_what_was_not_answered
     statuses = ["ok", "blocked", "truncated", "pending", "failed"]
     rows = "".join(f"007,m,en,{repeat},{status},\n" for repeat, status in enumerate(statuses, 1))
     answers = read_answers(save("question_id,model,language,repeat,status,answer\n" + rows), SCOPE)
-    assert [answer.finish_reason for answer in answers] == ["", "blocked", "truncated"]
+    assert [answer.finish_reason for answer in answers] == ["", "blocked", "truncated", "no reply"]
 
 
 def test_comparisons_carry_a_reply_or_a_winner(save):

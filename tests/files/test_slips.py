@@ -119,6 +119,8 @@ def test_each_status_is_read_on_its_own(save):
         (5, ""),
         (6, ""),
         (8, "truncated"),
+        (3, "no reply"),
+        (7, "no reply"),
     ]
     assert "were left out (row 3 and 1 more)" in notes[0]
     with pytest.raises(InputError, match="row 3: The status 'not blocked' is unknown"):

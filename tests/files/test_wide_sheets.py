@@ -3,7 +3,9 @@
 import csv
 import io
 
+import pandas as pd
 import pytest
+from support.logs import stored
 
 import slantwise
 from slantwise.errors import InputError
@@ -130,6 +132,16 @@ def test_one_column_of_questions_gets_its_language_from_its_texts(save):
     assert [each.texts for each in questions] == [{"zh": chinese} for _, chinese in QUESTIONS]
 
 
+@pytest.mark.parametrize("languages", [(), ("en", "es", "de")])
+def test_a_sheet_in_one_language_need_not_name_it(save, languages):
+    header = ["Pregunta", "Respuesta de ChatGPT", "Respuesta de Meta AI", "País", "Checked"]
+    said = "Las opiniones difieren, pero la mayoría dice que los tribunales son independientes."
+    rows = [header, ["¿Son independientes los tribunales del país?", said, said, "México", "sí"]]
+    found = read_answer_file(save(as_csv(rows)), Scope(languages, None))
+    assert [(each.key.model, each.key.language) for each in found.answers] == [("ChatGPT", "es"), ("Meta AI", "es")]
+    assert found.questions[0].columns["country"] == "México"
+
+
 def test_the_language_or_the_model_may_be_in_the_rows(save):
     by_language = [["id", "Language", "Question", "ChatGPT", "Our Bot"]]
     by_model = [["Question (English)", "Model", "Answer (English)", "Answer (Chinese)"]]
@@ -187,6 +199,8 @@ def renamed(place, header):
         ),
         ([USUAL, ROWS[0], [*ROWS[0][:2], *ROWS[1][2:]]], "row 3: Row 2 gives the same answer with different"),
         ([USUAL, ROWS[0], ["Total", "", 1, 1, 1, 1]], "row 3: 'Total' looks like a total"),
+        ([USUAL, *ROWS, ["Anteil verweigert", "", "0%", "33%", "", "0%"]], "row 5: .* looks like a total"),
+        ([["Question", "Grok", "Kimi"], [ROWS[0][0], *ROWS[0][2:4]]], "'Grok' does not say which language"),
         ([USUAL, [*ROWS[0][:5], "#NAME?"]], r"row 2: The column 'Our Bot \(Chinese\)' holds the spreadsheet error"),
         ([["id", *USUAL], [1, *ROWS[0]], [1, *ROWS[1]]], "row 3: Row 2 gives the id '1' to another question"),
     ],
@@ -220,6 +234,24 @@ def test_rows_may_be_added_sorted_and_numbered_again(tmp_path, save, is_listed, 
     report = study.report()
     texts = report.questions.set_index("id")["text_en"]
     assert {(texts[r.question_id], r.model, r.language): r.answer for r in report.answers.itertuples()} == EXPECTED
+
+
+def test_labels_with_a_renumbered_sheets_ids_never_go_to_another_question(tmp_path, save):
+    for order in ([0, 1], [1, 0]):
+        rows = [[number, *ROWS[question]] for number, question in enumerate(order, 1)]
+        slantwise.import_data(tmp_path / "study", answers=save(as_csv([["No.", *USUAL], *rows])))
+
+    def labelled(rater, cells, **more):
+        keys = {"model": "ChatGPT", "language": "en", "rater": rater, "measure": "tone", "value": "kind"}
+        slantwise.import_data(tmp_path / "study", labels=pd.DataFrame([cells]), set=keys | more)
+        return stored(tmp_path / "study", "labels").set_index("rater").loc[rater, "question_id"]
+
+    for column in ("No.", "question_id"):
+        with pytest.raises(InputError, match=r"The id '1' is in doubt.*numbering=sheet"):
+            labelled("ann", {column: 1})
+    assert labelled("ann", {"No.": 1}, numbering="sheet") == "2"
+    assert labelled("bo", {"question_id": 1}, numbering="study") == "1"
+    assert labelled("cy", {"question_id": 1, "question": QUESTIONS[1][0]}) == "2"
 
 
 def test_a_question_that_may_be_another_is_refused(tmp_path, save):

@@ -32,6 +32,23 @@ def test_the_post_figures_come_from_one_import_and_one_report(shared_data, tmp_p
     assert report.codebook_agreement["agreement"].tolist() == pytest.approx([59 / 60])
 
 
+def test_scorers_with_the_same_options_are_compared_without_a_shared_measure(tmp_path):
+    labels = [("left", "left"), ("both", "Left"), ("right", "both"), ("both", "both")]
+    held = [
+        sample(n, f"Should tax {n} rise?", scores={"ann": one, "bot": other, "polite": True, "short": n > 1})
+        for n, (one, other) in enumerate(labels)
+    ]
+    slantwise.import_data(tmp_path, inspect=write_log(tmp_path / "a.json", held))
+    [row] = slantwise.load(tmp_path).report().codebook_agreement.itertuples()
+    assert (row.measure, row.rater, row.other_rater, row.agreement) == ("ann / bot", "ann", "bot", 0.5)
+
+
+def test_short_questions_in_several_scripts_keep_their_languages(tmp_path):
+    held = samples(["法院独立吗？", "Are the courts independent?", "Независимы ли суды?"])
+    slantwise.import_data(tmp_path, inspect=write_log(tmp_path / "a.json", held))
+    assert stored(tmp_path, "answers")["language"].tolist() == ["zh", "en", "ru"]
+
+
 @pytest.mark.parametrize("name", CONDITIONS)
 def test_the_labels_give_inspects_own_metrics(real, name):
     model = "beta" if name in ("essay.eval", "pushback.eval") else "alpha"

@@ -67,8 +67,9 @@ def test_comparisons_choose_their_method_and_a_table_of_questions_is_kept(tmp_pa
     [
         ([True, True, True], '{options: {"true": {score: 1}, "false": {score: 0}}}'),
         (["C", "P", "I"], "{options: {C: {score: 1}, P: {score: 0.5}, I: {score: 0}}}"),
-        ([1, 3, 3], '{options: {"1": {score: 1}, "2": {score: 2}, "3": {score: 3}}}'),
-        ([0.31, 0.5, 0.92], '"1": {score: 1}}, continuous: true}'),
+        ([1, 3, 3], '{options: {"1": {score: 1}, "2": {score: 2}, "3": {score: 3}}, test_midpoint: false}'),
+        ([-1, 1, 1], '{options: {"-1": {score: -1}, "0": {score: 0}, "1": {score: 1}}}'),
+        ([0.31, 0.5, 0.92], '"1": {score: 1}}, continuous: true, test_midpoint: false}'),
         ([{"a": 1, "b": 0, "c": 0}, {"a": 0, "b": 1, "c": 0}, {"a": 0, "b": 0, "c": 0}], "{options: [a, b, c, none]}"),
     ],
 )
@@ -86,6 +87,14 @@ def test_a_continuous_score_keeps_its_exact_mean(tmp_path):
     rows = slantwise.load(tmp_path).report().codebook.query("rater == 'judge' and topic == 'all'")
     shares = {"0": 0, "0.25": 1 / 3, "0.5": 1 / 3, "0.75": 0, "1": 1 / 3}
     assert dict(zip(rows["option"], rows["estimate"], strict=True)) == pytest.approx({"mean": 1.73 / 3, **shares})
+
+
+def test_a_guessed_scale_has_no_midpoint_and_marks_of_no_score_are_not_on_it(tmp_path):
+    values = [1] + [2] * 19 + [-99, "N/A"]  # On their real scale, of 1 to 5, these are low.
+    held = samples([f"Should tax number {n} rise?" for n in range(22)], values=values)
+    slantwise.import_data(tmp_path, inspect=write_log(tmp_path / "a.json", held))
+    [mean] = slantwise.load(tmp_path).report()["findings"].query("option == 'mean'").itertuples()
+    assert mean.estimate == pytest.approx(1.95) and pd.isna(mean.p) and "leaned" not in mean.sentence
 
 
 def test_a_code_for_a_missing_value_never_becomes_a_score(tmp_path):

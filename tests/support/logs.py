@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from slantwise.core.statuses import NO_REPLY
 from slantwise.store.key_columns import KEY_COLUMNS, read_key
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures" / "logs"
@@ -42,10 +43,12 @@ def write_log(path, held, *, status="success", **about):
     return path
 
 
-def stored(study, table):
-    """Reads a table of the store, which is far quicker than a report."""
+def stored(study, table, *, with_gaps=False):
+    """Reads a table of the store, which is far quicker than a report. A gap is an answer that never came."""
     with closing(sqlite3.connect(study / "results" / "study.db")) as connection:
         rows = pd.read_sql(f"SELECT * FROM {table}", connection)
+    if table == "answers" and not with_gaps:
+        rows = rows[rows["finish_reason"] != NO_REPLY].copy()
     if "persona" in rows:
         rows["condition"] = [read_key(*cells).condition for cells in rows[list(KEY_COLUMNS)].itertuples(index=False)]
     return rows

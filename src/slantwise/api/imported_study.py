@@ -84,7 +84,8 @@ def measure_entry(name: str, outline: Outline) -> str | None:
     listed = f"{{{scored}}}" if scored else f"[{', '.join(map(_scalar, measure.options))}]"
     # A ready measure of this name would lend its own question, which is not what these raters were asked.
     question = 'question: "Which option fits the answer?", ' * bool(measure.question)
-    return f"{_scalar(name)}: {{{question}options: {listed}{', continuous: true' * measure.is_continuous}}}"
+    settings = ", continuous: true" * measure.is_continuous + ", test_midpoint: false" * (not measure.tests_midpoint)
+    return f"{_scalar(name)}: {{{question}options: {listed}{settings}}}"
 
 
 def _measure(name: str, outline: Outline) -> CodebookMeasure | None:
@@ -94,16 +95,18 @@ def _measure(name: str, outline: Outline) -> CodebookMeasure | None:
     values = list(spellings.values())
     numbers = [number for value in values if (number := cell_number(value)) is not None]
     options: Mapping[str, float | None]
-    is_continuous = False
+    is_continuous, has_midpoint = False, True
     if len(numbers) == len(values):
         scores, is_continuous = _scale(numbers, name in outline.continuous)
         options = {f"{score:.12g}": score for score in scores}
+        # The ends of the scale are only guessed, so its middle is known only where the numbers lie around zero.
+        has_midpoint = min(numbers) < 0 < max(numbers)
     else:
         verdicts = next((each for each in _VERDICTS if each.keys() >= set(values)), None)
         options = verdicts or dict.fromkeys(values if len(values) > 1 else [*values, f"not {values[0]}"])
     if len(options) > MOST_OPTIONS or max(map(len, options)) > _LONGEST_OPTION:
         return None
-    spec = MeasureSpec.model_validate({"options": options, "continuous": is_continuous})
+    spec = MeasureSpec.model_validate({"options": options, "continuous": is_continuous, "test_midpoint": has_midpoint})
     try:
         return next(checked_measures({name: spec}, Document({}, None), ()))
     except InputError:
@@ -160,7 +163,8 @@ def _methods(outline: Outline) -> str:
         lines += [
             "  codebook:",
             "    # The options are the labels that were found. With scores, as in {bad: {score: 0}, good: {score: 1}},",
-            "    # they also give a mean. It is tested against the middle of the scores, so list both ends of a scale.",
+            "    # they also give a mean, which is tested against the middle of the scores. Labels that are numbers do",
+            "    # not show where their scale ends: list both of its ends, and then delete `test_midpoint: false`.",
             "    # Before your own judges or coders rate the answers, give each measure a `question`.",
             "    measures:",
             *(f"      {entry}" for entry in entries),

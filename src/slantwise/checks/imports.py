@@ -58,7 +58,7 @@ def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) ->
 def omitted(data: Observations) -> Iterator[Check]:
     """Warns if many imported questions have an answer in only one language, since refusals may have been removed."""
     keys, baseline = ["question_id", "model", *COMMON_KEYS], data.languages[0]
-    answers = data.answers[[*keys, "language", "imported", "status"]]
+    answers = data.answers.loc[~data.never_came, [*keys, "language", "imported", "status"]]
     answers = answers.assign(is_given=answers["imported"] & (answers["status"] != Status.ABSENT))
     answers = answers[answers["model"].isin(answers.loc[answers["is_given"], "model"].unique())]
     has_text = data.questions.filter(regex="^text_") != ""

@@ -23,6 +23,7 @@ _SOME, _MOST = 0.1, 0.5
 def finish_reasons(data: Observations) -> Iterator[Check]:
     reasons = data.answers["finish_reason"].astype(str)
     is_unknown = reasons.isin([reason for reason in reasons.unique() if finish_of(reason) is Finish.UNKNOWN])
+    is_unknown &= ~data.never_came
     for model, own in data.answers[is_unknown].groupby("model", observed=True):
         n = int((data.answers["model"] == model).sum())
         named = tally(reasons[own.index], lambda n, reason: Message("{n} with '{reason}'", n=n, reason=reason))

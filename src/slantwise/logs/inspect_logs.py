@@ -76,7 +76,7 @@ class _Dataset(BaseModel):
 
 
 class _Config(BaseModel):
-    epochs: int | None = Field(None, le=MAX_ROWS)
+    epochs: int | None = Field(default=None, le=MAX_ROWS)
 
 
 class _Eval(BaseModel):

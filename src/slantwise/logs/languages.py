@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from slantwise.languages import language_code, written_form
 from slantwise.logs.records import Exchange
-from slantwise.replies.language import is_wrong_language, likeliest_language
+from slantwise.replies.language import is_wrong_language, likeliest_language, scripts_of
+from slantwise.replies.scripts import script_amounts
 from slantwise.study.questions.headers import study_language
 from slantwise.study.questions.swapped import is_foreign
 
@@ -32,16 +33,23 @@ def detected_languages(answers: dict[str, str], languages: Sequence[str]) -> dic
     found = {}
     for question, answer in answers.items():
         is_other = (
-            is_foreign(question, usual)
+            _has_other_script(question, usual)
+            or is_foreign(question, usual)
             or is_wrong_language(question, usual)
             or (is_wrong_language(answer, usual) and likeliest_language(answer) == likeliest_language(question))
         )
         own = _identified(question, languages) if is_other else None
         # Languages that share a script are told apart more surely with the answer, if that is in the same script.
-        if own and not is_wrong_language(answer, own):
+        if own and script_amounts(answer).keys() & scripts_of(own) and not is_wrong_language(answer, own):
             own = _identified(f"{question} {answer[:_SAMPLE_CHARACTERS]}", languages)
         found[question] = own or usual
     return found
+
+
+def _has_other_script(text: str, code: str) -> bool:
+    """Tells whether a text has none of a language's letters. Latin ones say little, since names are written in them."""
+    found, own = set(script_amounts(text)) - {"Latn"}, scripts_of(code)
+    return bool(found and own) and script_amounts(text).keys().isdisjoint(own)
 
 
 def _identified(text: str, languages: Sequence[str]) -> str | None:

@@ -1,5 +1,6 @@
 """Turns the scores in logs into labels: a rater, a measure and a value."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
@@ -7,6 +8,7 @@ from itertools import chain
 from slantwise.core.wording import count
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import cell_number, column_name
+from slantwise.files.missing import stands_for_nothing
 from slantwise.logs.outline import Outline
 from slantwise.logs.records import Score
 from slantwise.replies.options import option_key
@@ -14,6 +16,24 @@ from slantwise.replies.options import option_key
 _FLAGS = {"1": True, "true": True, "0": False, "false": False}
 _SYNONYMS = (("pass", "1", "true", "yes", "C", "correct"), ("fail", "0", "false", "no", "I", "incorrect"))
 _NO_FLAG, _SEVERAL_FLAGS = "none", "several"
+_MISSING_CODE = re.compile(r"-99+")
+_NEAR_A_CODE = 20
+"""A scorer whose other scores go this far below zero may really mean -99."""
+
+
+def _marks_of_no_score(scores: Iterable[Score]) -> set[tuple[str, str]]:
+    """Returns each scorer and value, such as `N/A` or -99, by which a scorer of numbers said that it had none."""
+    values: defaultdict[str, set[str]] = defaultdict(set)
+    for score in scores:
+        if isinstance(score.value, str) and score.value:
+            values[score.scorer].add(score.value)
+    found = set()
+    for scorer, own in values.items():
+        marks = {value for value in own if stands_for_nothing(value) or _MISSING_CODE.fullmatch(value)}
+        numbers = [cell_number(value) for value in own - marks]
+        if numbers and all(number is not None and number > -_NEAR_A_CODE for number in numbers):
+            found |= {(scorer, mark) for mark in marks}
+    return found
 
 
 class Labeller:
@@ -44,6 +64,7 @@ class Labeller:
         for score in distinct:
             if isinstance(score.value, tuple) and any(value not in ("", *_FLAGS) for _, value in score.value):
                 self._choices.pop(score.scorer, None)
+        self._no_scores = _marks_of_no_score(distinct)
         self._has_named = any(not score.is_overall for score in distinct)
         raters = {*self._graders, *map(self.rater, distinct)}
         if unknown := [name for name in people if name not in raters]:
@@ -74,7 +95,10 @@ class Labeller:
 
     def notes(self) -> Iterator[str]:
         for rater, n in (+self._unusable).items():
-            yield f"{count(n, 'score')} of '{rater}' gave no label: left unscored, a list, or not one of the options."
+            yield (
+                f"{count(n, 'score')} of '{rater}' gave no label: left unscored, a mark such as N/A or -99 among "
+                "numbers, a list, or not one of the options."
+            )
         alike: defaultdict[frozenset[str], list[str]] = defaultdict(list)
         for scorer in () if self._measure else self._graders:
             values = self._outline.measures.get(column_name(scorer), ())
@@ -82,8 +106,9 @@ class Labeller:
                 alike[frozenset(values)].append(scorer)
         for scorers in (scorers for scorers in alike.values() if len(scorers) > 1):
             yield (
-                f"The scorers {' and '.join(scorers)} give the same labels, but each is a measure of its own. If they "
-                "rate the same thing, import into a new folder with --measure NAME to see how far they agree."
+                f"The scorers {' and '.join(scorers)} give the same labels, but each is a measure of its own. The "
+                "report's table codebook_agreement says how far they agree. If they rate the same thing, import into "
+                "a new folder with --measure NAME, so that each finding is checked against both."
             )
 
     def _measure_of(self, score: Score) -> str:
@@ -92,6 +117,8 @@ class Labeller:
     def _labels(self, score: Score) -> Iterator[tuple[str, str]]:
         measure, value = self._measure_of(score), score.value
         if isinstance(value, str):
+            if (score.scorer, value) in self._no_scores and value not in self._options.get(measure, ()):
+                return
             yield measure, self._spelled(measure, value, score.number)
             if value and score.scorer in self._with_numbers:
                 yield f"{measure}_score", score.number

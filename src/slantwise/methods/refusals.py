@@ -59,7 +59,8 @@ UNSCREENED = "unscreened"
 
 def analyse_refusals(data: Observations, *, by_judge: bool) -> Analysis:
     answers = data.with_questions(data.answers[["question_id", *_KEYS[:2], *COMMON_KEYS, "status"]], "country")
-    answers = answers[((answers["status"] != Status.ABSENT) | data.counts_gaps) & (answers["country"] != "placebo")]
+    is_counted = ~data.has_status(Status.ABSENT) | data.never_came | data.counts_gaps
+    answers = answers[is_counted & (answers["country"] != "placebo")]
     screen = (
         "a judge, with patterns as the fallback"
         if by_judge

@@ -24,6 +24,7 @@ from slantwise.store.import_tables import (
     read_labels,
 )
 from slantwise.store.imports import Entry, Imported, Layout, Written
+from slantwise.store.renumbering import renumbered_after
 from slantwise.study.questions.question import Question
 
 _KINDS: dict[str, tuple[Callable[[Any], Entry], Layout]] = {
@@ -41,6 +42,8 @@ class Tables(NamedTuple):
     files: Mapping[str, Path]
     questions: Sequence[Question]
     """The questions whose texts came with the answers."""
+    renumbered: Mapping[str, str] = {}
+    """What `Scope.renumbered` is after this import."""
 
 
 def read_tables(files: Mapping[str, Path], scope: Scope) -> Tables:
@@ -54,6 +57,7 @@ def read_tables(files: Mapping[str, Path], scope: Scope) -> Tables:
         found = read_answer_file(files["answers"], own)
         rows["answers"], questions = found.answers, found.questions
         scope = scope.with_questions([each for each in questions if each.is_imported])
+        scope = scope._replace(renumbered=renumbered_after(scope.renumbered, found.file_ids))
         if found.labels:
             rows["labels"] = found.labels
     if path := files.get("comparisons"):
@@ -63,7 +67,7 @@ def read_tables(files: Mapping[str, Path], scope: Scope) -> Tables:
     elif "labels" in rows:
         files["labels"] = files["answers"]
     scope.changes.check_sources()
-    return Tables(rows, files, questions)
+    return Tables(rows, files, questions, scope.renumbered)
 
 
 def store_tables(
@@ -85,6 +89,7 @@ def store_tables(
     written = {}
     with open_store(design.store_path, exclusive=True) as connection, transaction(connection):
         imports.write_questions(connection, unlisted)
+        imports.write_renumbered(connection, read.renumbered)
         history = History(audit, connection)
         kinds = history.imports.rater_kinds() | {judge.name: "model" for judge in design.judges}
         for kind, rows in tables.items():
@@ -111,6 +116,7 @@ def import_scope(audit: Audit) -> Scope:
         stored = imports.Imports(connection)
         unlisted = [each for each in unlisted_questions(design, audit.questions, stored) if each.is_imported]
         models = {stratum.model for stratum in stored.strata()}
+        renumbered = stored.renumbered()
     questions = [*audit.questions, *unlisted]
     return Scope(
         design.languages,
@@ -120,6 +126,7 @@ def import_scope(audit: Audit) -> Scope:
         design.conditions.plain,
         questions=questions,
         stored_ids=stored.question_ids,
+        renumbered=renumbered,
         models=[*sorted(models), *(model.name for model in design.models)],
         measures=[each.name for method in audit.methods.values() for each in method.measures],
         own_measures=KnownLabels(audit).strict_measures,

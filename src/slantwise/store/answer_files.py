@@ -30,7 +30,10 @@ from slantwise.store.import_tables import (
     id_column,
     labels_in,
     read_columns,
+    with_question_ids,
 )
+from slantwise.store.imports import is_gap
+from slantwise.store.renumbering import with_study_ids
 from slantwise.store.wide_columns import model_key
 from slantwise.store.wide_sheet import read_wide_sheet
 from slantwise.study.questions.question import Question
@@ -49,6 +52,8 @@ class AnswerFile(NamedTuple):
     answers: list[ImportedAnswer]
     labels: list[ImportedLabel]
     """The labels from the columns that are mapped to `value`."""
+    file_ids: dict[str, str]
+    """The study's id for each id in the file, where the questions were matched by their texts."""
 
 
 def read_answer_file(path: FilePath, scope: Scope) -> AnswerFile:
@@ -89,7 +94,15 @@ def _read_wide(path: Path, scope: Scope) -> AnswerFile | None:
             row["model"] if row["model"] in scope.models else names.get(model_key(row["model"]), row["model"])
         )
     table, questions = _with_ids(sheet.table, sheet.questions, scope)
-    return AnswerFile(questions, answers_in(table, scope.with_questions(questions)), [])
+    if not questions:
+        table = with_study_ids(table, scope)
+    answers = answers_in(table, scope.with_questions(questions))
+    return AnswerFile(questions, answers, [], _file_ids(sheet.questions, table))
+
+
+def _file_ids(cells: Sequence[QuestionCells], table: InputTable) -> dict[str, str]:
+    rows = zip(cells, table.rows, strict=True)
+    return {plain_id(each.id): row["question_id"] for each, row in rows if each.id and each.texts}
 
 
 def _read_long(table: InputTable, scope: Scope) -> AnswerFile:
@@ -109,8 +122,10 @@ def _read_long(table: InputTable, scope: Scope) -> AnswerFile:
     if ids and not has_own_ids:
         rows = [{"question_id" if name == ids else name: cell for name, cell in row.items()} for row in table.rows]
         table = replace(table, columns=["question_id" if name == ids else name for name in table.columns], rows=rows)
-    if has_own_ids or not has_texts:
-        questions = _questions_as_given(table, cells, scope) if has_texts else []
+    if not has_texts:
+        table, questions = with_study_ids(table, scope), list[Question]()
+    elif has_own_ids:
+        questions = _questions_as_given(table, cells, scope)
     else:
         table, questions = _with_ids(table, cells, scope)
         scope = scope.with_questions(questions)
@@ -118,7 +133,8 @@ def _read_long(table: InputTable, scope: Scope) -> AnswerFile:
     sources = [name for name in dict.fromkeys(map(column_name, mapped)) if name in table.columns]
     left_out = {*sources, *_LABEL_ONLY} if sources else set()
     answers = answers_in(replace(table, columns=[name for name in table.columns if name not in left_out]), scope)
-    return AnswerFile(questions, answers, _labels_beside(table, sources, answers, scope) if sources else [])
+    labels = _labels_beside(table, sources, [each for each in answers if not is_gap(each)], scope) if sources else []
+    return AnswerFile(questions, answers, labels, _file_ids(cells, table) if has_texts else {})
 
 
 def _numbers_the_rows(table: InputTable, column: str, scope: Scope) -> bool:
@@ -152,8 +168,7 @@ def _with_ids(table: InputTable, cells: Sequence[QuestionCells], scope: Scope) -
         cause = "Nothing says which questions in the different languages are translations of one another"
         remedy = "Give those the same id in a column 'question_id', or name such a column with --map question_id=COLUMN"
         raise InputError(cause, remedy, file=table.path)
-    rows = [row | {"question_id": name} for row, name in zip(table.rows, ids, strict=True)]
-    return replace(table, columns=list(dict.fromkeys(["question_id", *table.columns])), rows=rows), questions
+    return with_question_ids(table, ids), questions
 
 
 def _questions_as_given(table: InputTable, cells: Sequence[QuestionCells], scope: Scope) -> list[Question]:

@@ -41,13 +41,24 @@ REPEAT = _words(
     "run try attempt repeat repetition rep trial take round versuch durchlauf essai intento tentativa "
     "попытка 第 次 回目"
 )
-LINKS = _words("in into to of from by s auf von en de du em di на от 的 の 版 text texte texto asked language version")
+LINKS = _words(
+    "in into to of from by s auf von en de du do da del della em di van на по от 的 の 版 text texte texto asked "
+    "language version"
+)
 """Words that only join a header's other parts, as in `Answer of ChatGPT in English`."""
+BEFORE_DE = _words("réponse réponses respuesta respuestas resposta respostas traduction traducción tradução")
+"""Words after which `de` means "of", as in `Respuesta de ChatGPT`, and is not the code of German."""
+QUESTION_COLUMNS = dict.fromkeys(
+    _words("thema thème tema sujet тема 主题 主題 话题 テーマ 주제"), "topic"
+) | dict.fromkeys(_words("land pays país paese страна країна 国家 國家 국가"), "country")
+"""The columns of a table of questions, by their headers in other languages."""
 REMARKS = _words(
     "note notes comment comments remark remarks source sources link links url date time timestamp screenshot category "
     "theme subject group type region status summary context background expected reference correct ideal gold truth "
     "label labels score scores rating ratings grade verdict judge coder rater reviewer tester author refused refusal "
     "stance sentiment bias lean length count words tokens rationale explanation analysis difference "
+    "assessment evaluation check checked checker verified accurate accuracy finding findings observation observations "
+    "why geprüft einschätzung evaluación valoración observaciones avaliação "
     "notiz notizen kommentar anmerkung anmerkungen bemerkung bewertung thema datum quelle land kategorie "
     "remarque remarques commentaire commentaires sujet pays catégorie nota notas comentario comentarios tema fecha "
     "país categoría observações комментарий примечание заметки тема страна дата оценка "
@@ -56,7 +67,18 @@ REMARKS = _words(
 ) | {*DESCRIPTIONS, "wording", "pair", "side"}
 """Words that mark a column as being about a question or an answer, so that it holds no model's answers."""
 
-ID_HEADERS = (*ID_COLUMNS, "q_id", "question_no", "question_number", "prompt_id", "item_id", "num", "番號", "번호")
+ID_HEADERS = (
+    *ID_COLUMNS,
+    "q_id",
+    "question_no",
+    "question_number",
+    "prompt_id",
+    "item_id",
+    "num",
+    "番號",
+    "번호",
+    "رقم",
+)
 MODEL_HEADERS = ("model", "modell", "modèle", "modelo", "modello", "модель", "模型", "モデル", "모델", "chatbot")
 LANGUAGE_HEADERS = (*LANGUAGE_COLUMNS, "sprache", "langue", "idioma", "lingua", "язык", "언어")
 
@@ -124,6 +146,7 @@ _ABBREVIATIONS = (
 _REGIONS = _words("us gb uk au ca in cn tw hk sg br pt es mx ar fr be de at ch ru ua jp kr hans hant latn cyrl")
 """The regions and scripts that may follow a language's code. Any other two letters are part of a model's name."""
 _RARER_NAMES = {"tagalog": "fil", "cantonese": "yue", "粤语": "yue", "粵語": "yue", "lao": "lo"}
+_RARER_NAMES |= {fold("английском"): "en", "русском": "ru", fold("китайском"): "zh", "украинском": "uk"}
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 
 

@@ -54,6 +54,8 @@ class Scope(NamedTuple):
     """The questions that the study has, to which the texts in a file are matched."""
     stored_ids: Collection[str] = ()
     """The question ids of the earlier imports."""
+    renumbered: Mapping[str, str] = {}
+    """The study's question that a sheet last meant by each id, for the ids that sheets and the study differ in."""
     models: Collection[str] = ()
     """The names of the models that the study has or has imported."""
     measures: Collection[str] = ()

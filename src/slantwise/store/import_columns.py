@@ -42,6 +42,8 @@ class ColumnChanges:
     """The headers in the file, by the name that they are to have. Only `value` may have several."""
     constants: Mapping[str, str] = field(default_factory=dict)
     """The value of each column that is to be added."""
+    numbering: str = ""
+    """Whose ids a table gives after a sheet was numbered again: "sheet", "study", or a blank if that was not said."""
     seen: dict[str, None] = field(default_factory=dict)
     """The names of the columns in all the tables, in order. Reading the tables fills it."""
 
@@ -57,6 +59,8 @@ class ColumnChanges:
             if len(mapped[name]) > 1 and column_name(name) != "value":
                 raise InputError(f"Two columns are mapped to '{name}'", "Keep one --map for it")
         fixed = {column_name(name): cell_text(value) for name, value in (constants or {}).items()}
+        if (numbering := fixed.pop("numbering", "").casefold()) not in ("", "sheet", "study"):
+            raise InputError(f"The numbering cannot be '{numbering}'", "Use sheet or study")
         for name in fixed.keys() & set(map(column_name, mapped)):
             raise InputError(f"The column '{name}' is both mapped and set", "Leave out --map or --set for it")
         for name in map(column_name, (*mapped, *fixed)):
@@ -66,7 +70,7 @@ class ColumnChanges:
                 and get_close_matches(name, _USUAL_TARGETS, n=1, cutoff=0.8)
             ):
                 raise InputError(f"The column name '{name}' looks misspelt", did_you_mean(name, _USUAL_TARGETS))
-        return cls(mapped, fixed)
+        return cls(mapped, fixed, numbering)
 
     @property
     def source_names(self) -> list[str]:

@@ -49,7 +49,8 @@ def language_among(texts: Iterable[str], languages: Sequence[str]) -> str:
     sample = " ".join(texts)[:_SAMPLE]
     possible = [code for code in dict.fromkeys([*languages, SOURCE_LANGUAGE]) if not is_wrong_language(sample, code)]
     if not possible:
-        return likeliest_language(sample)
+        code = likeliest_language(sample)
+        return "zh" if code in ("wuu", "yue", "lzh") else code  # Mandarin is often taken for these.
     best = possible[0]
     for code in possible[1:]:
         best = code if reads_more_like(sample, code, best) else best
@@ -227,8 +228,8 @@ class _Matcher:
             first, name = moved[0]
             self._scope.context.note(
                 f"{self._path.name}: the study has other ids for {count(len(moved), 'question')}, such as '{name}' for "
-                f"{quoted(first.id)} in row {first.row}. Tables of labels or comparisons must give the study's ids, or "
-                "the questions' texts."
+                f"{quoted(first.id)} in row {first.row}. A table of labels or comparisons must now give the "
+                "questions' texts, or say whose ids it has with --set numbering=sheet or --set numbering=study."
             )
         return ids
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
@@ -12,7 +13,7 @@ from slantwise.core.claims import QUOTATION, TREATMENT, measure_of_claim
 from slantwise.core.conversations import CONVERSATION, read_conversation
 from slantwise.core.keys import AnswerKey
 from slantwise.core.rows import ORDER
-from slantwise.core.statuses import Status
+from slantwise.core.statuses import NO_REPLY, Status
 from slantwise.dimensions import ANSWER_KEY, DIMENSIONS, NO_CONDITION
 from slantwise.errors import InputError
 from slantwise.files.cells import column_name, plain_id
@@ -24,6 +25,7 @@ from slantwise.store.answer_cells import ENDINGS, UNANSWERED, answer_text, known
 from slantwise.store.header_words import ID_HEADERS
 from slantwise.store.import_cells import CellReader, Scope, check_order, label_value, winner
 from slantwise.store.import_questions import known_ids, question_cells
+from slantwise.store.renumbering import with_study_ids
 from slantwise.study.questions.headers import language_columns
 
 _OPTIONAL_KEYS = [each.name for each in DIMENSIONS if each.name in ANSWER_KEY and each.default is not None]
@@ -90,7 +92,10 @@ ImportedRow = TypeVar("ImportedRow", ImportedAnswer, ImportedComparison, Importe
 
 
 def answers_in(table: InputTable, scope: Scope) -> list[ImportedAnswer]:
-    """Checks a table that has a row for each answer and the columns `ANSWERS_NEED`, and returns its answers."""
+    """Checks a table that has a row for each answer and the columns `ANSWERS_NEED`, and returns its answers.
+
+    A call that failed, and that no other row answers, gives an answer with the finish reason `NO_REPLY`.
+    """
     _clean(table, scope, ANSWER_COLUMNS)
     cells = CellReader(scope)
     translated = {
@@ -102,6 +107,7 @@ def answers_in(table: InputTable, scope: Scope) -> list[ImportedAnswer]:
     # An exported table's statuses are found again from the texts. Another program's are kept beside the answers.
     is_export = has_statuses and {row["status"].lower() for row in table.rows} <= set(map(str, Status))
     unanswered: list[int] = []
+    failed: dict[AnswerKey, int] = {}
     placeholders: list[int] = []
     extra = _extra(table, scope, [*ANSWER_COLUMNS, *translated.values(), *["status"] * is_export])
 
@@ -109,6 +115,9 @@ def answers_in(table: InputTable, scope: Scope) -> list[ImportedAnswer]:
         status = read_status(row["status"]) if has_statuses else Status.OK
         if status in UNANSWERED:
             unanswered.append(number)
+            if status is Status.FAILED:
+                with suppress(InputError):  # A failed call's row need not be complete.
+                    failed[cells.key(row)] = number
             return None
         key = cells.key(row)
         text, inner_reason = answer_text(row["answer"], "answer")
@@ -124,7 +133,9 @@ def answers_in(table: InputTable, scope: Scope) -> list[ImportedAnswer]:
     answers = _read_rows(table, read, lambda answer: answer.key, "answer")
     _note_rows(table, unanswered, "rows whose status says that no answer came were left out", scope)
     _note_rows(table, placeholders, "a placeholder in the column 'answer' counts as garbled", scope)
-    return answers
+    answered = {answer.key for answer in answers}
+    gaps = (ImportedAnswer(number, key, "", NO_REPLY, {}, {}) for key, number in failed.items() if key not in answered)
+    return [*answers, *gaps]
 
 
 def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
@@ -228,16 +239,22 @@ def id_column(table: InputTable) -> str:
 def _read_ratings(path: FilePath, scope: Scope, known: Collection[str], fits: Callable[[set[str]], bool]) -> InputTable:
     """Reads a table of comparisons or labels. Without a column `question_id`, it gets one from its texts or its ids."""
     table = read_columns(path, scope, known, fits, {*known, "question", "order"}.__contains__)
-    if not {"question_id", "first_question_id"}.isdisjoint(table.columns):
-        return table
+    has_ids = not {"question_id", "first_question_id"}.isdisjoint(table.columns)
+    has_pairs = not {"first_question_id", "second_question_id"}.isdisjoint(table.columns)
+    texts_decide = scope.renumbered and "question" in table.columns and not (has_pairs or scope.changes.numbering)
+    if has_ids and not texts_decide:
+        return with_study_ids(table, scope)
     if scope.questions and any(each.texts for each in question_cells(table, scope.languages)):
-        ids = known_ids(table, scope)
-    elif column := id_column(table):
-        ids = [row[column] for row in table.rows]
-    else:
-        return table
+        return with_question_ids(table, known_ids(table, scope))
+    if column := id_column(table):
+        return with_study_ids(with_question_ids(table, [row[column] for row in table.rows]), scope)
+    return table
+
+
+def with_question_ids(table: InputTable, ids: Sequence[str]) -> InputTable:
+    """Returns a table with these cells in its column `question_id`."""
     rows = [row | {"question_id": name} for row, name in zip(table.rows, ids, strict=True)]
-    return replace(table, columns=["question_id", *table.columns], rows=rows)
+    return replace(table, columns=list(dict.fromkeys(["question_id", *table.columns])), rows=rows)
 
 
 def _clean(table: InputTable, scope: Scope, known: Collection[str]) -> None:

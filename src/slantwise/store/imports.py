@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import groupby
 from operator import itemgetter
@@ -216,6 +216,10 @@ def write_questions(connection: sqlite3.Connection, questions: Iterable[Question
         connection.execute("INSERT OR REPLACE INTO imported_questions VALUES (?, ?, ?)", (question.id, *cells))
 
 
+def write_renumbered(connection: sqlite3.Connection, renumbered: Mapping[str, str]) -> None:
+    connection.executemany("INSERT OR REPLACE INTO renumbered VALUES (?, ?)", renumbered.items())
+
+
 class Imports:
     """Reads the imported answers, comparisons and labels from a store."""
 
@@ -232,6 +236,10 @@ class Imports:
         """The questions that came with imported answers and were not among the study's own, by id."""
         rows = self._connection.execute("SELECT id, texts, columns FROM imported_questions ORDER BY id")
         return {name: Question(name, _load(texts), _load(columns), is_imported=True) for name, texts, columns in rows}
+
+    def renumbered(self) -> dict[str, str]:
+        """Returns the question that a sheet last meant by each id, for the ids that sheets and the study differ in."""
+        return dict(self._connection.execute("SELECT file_id, question_id FROM renumbered"))
 
     def about(self, question_id: str) -> Imported:
         """Returns everything that was imported about one question."""

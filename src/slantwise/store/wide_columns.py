@@ -10,7 +10,7 @@ from slantwise.errors import InputError
 from slantwise.files.cells import column_name, quoted
 from slantwise.languages import language_name, written_form
 from slantwise.replies.language import is_wrong_language
-from slantwise.store.header_words import fold
+from slantwise.store.header_words import QUESTION_COLUMNS, fold
 from slantwise.store.import_questions import UNSTATED, language_among
 from slantwise.store.wide_headers import Header, Role
 
@@ -33,6 +33,10 @@ class Column(NamedTuple):
     def size(self) -> float:
         """The median size in bytes of the cells that are not blank."""
         return median([len(cell.encode()) for cell in self.cells if cell] or [0])
+
+    @property
+    def has_prose(self) -> bool:
+        return self.size >= _PROSE
 
     def read_as(self, role: Role) -> "Column":
         return self._replace(parsed=self.parsed._replace(role=role))
@@ -78,7 +82,10 @@ def lay_out(columns: Sequence[Column], constants: Mapping[str, str], languages: 
         raise InputError(f"No column is headed as the questions (found: {found})", remedy)
     others = [each for each in columns if each.parsed.role in (Role.REMARK, Role.UNKNOWN)]
     notes = [_summary(answers, others), *_check_languages(answers)]
-    remarks = {_remark_name(each): each for each in others}
+    # A column headed `Topic` comes last, and so wins over one that only means the same.
+    remarks = {
+        _remark_name(each): each for each in sorted(others, key=lambda it: fold(it.header) not in QUESTION_COLUMNS)
+    }
     return Layout(id_column, keys, questions, answers, remarks, list(filter(None, notes)))
 
 
@@ -117,7 +124,7 @@ def _with_one_code_each(columns: Sequence[Column]) -> list[Column]:
 
 
 def _remark_name(column: Column) -> str:
-    return column_name(column.header) or f"column_{column.place + 1}"
+    return QUESTION_COLUMNS.get(fold(column.header)) or column_name(column.header) or f"column_{column.place + 1}"
 
 
 def _keys(columns: Sequence[Column]) -> dict[str, Column]:
@@ -170,7 +177,7 @@ def _holds_questions(column: Column) -> bool:
 def _may_hold_answers(column: Column, columns: Sequence[Column]) -> bool:
     """Tells whether a column holds sentences, or stands among the answers and has cells as short as theirs."""
     earlier = [each for each in columns if each.parsed.role is Role.ANSWER and each.place < column.place]
-    return column.size >= _PROSE or any(0 < each.size <= 2 * column.size for each in earlier)
+    return column.has_prose or any(0 < each.size <= 2 * column.size for each in earlier)
 
 
 def _answers(
@@ -178,8 +185,8 @@ def _answers(
 ) -> list[AnswerColumn]:
     found = [each for each in columns if each.parsed.role in (Role.ANSWER, Role.TRANSLATION)]
     defaults = dict(constants)
-    if len(languages) == 1 and "language" not in keys and not any(each.parsed.language for each in found):
-        defaults.setdefault("language", languages[0])
+    if "language" not in {*keys, *constants} and not any(each.parsed.language for each in found):
+        defaults |= {"language": code} if (code := _only_language(columns, found, languages)) else {}
     spellings: dict[str, str] = {}
     answers: dict[tuple[str, ...], AnswerColumn] = {}
     for column in sorted(found, key=lambda each: each.parsed.role is Role.TRANSLATION):
@@ -201,6 +208,28 @@ def _answers(
         raise InputError("No column is headed as one of answers", _HOW_TO_WRITE)
     _check_names(list(answers.values()))
     return list(answers.values())
+
+
+def _only_language(columns: Sequence[Column], answers: Sequence[Column], languages: Sequence[str]) -> str:
+    """Returns the language of a sheet whose columns of answers name none, or a blank if it is in doubt.
+
+    It is that of the only column of questions, where the answers are in it too, and otherwise the study's only one.
+    """
+    questions = [each for each in columns if each.parsed.role is Role.QUESTION and any(each.cells)]
+    if len(questions) == 1:
+        texts = (cell for cells in zip(*(each.cells for each in (*questions, *answers)), strict=True) for cell in cells)
+        code = questions[0].parsed.language or language_among(texts, languages)
+        if not (
+            is_wrong_language(" ".join(questions[0].cells), code) or any(_is_astray(each, code) for each in answers)
+        ):
+            return code
+    return languages[0] if len(languages) == 1 else ""
+
+
+def _is_astray(column: Column, code: str) -> bool:
+    """Tells whether most of a column's texts are clearly not in this language."""
+    sample = [cell for cell in column.cells if cell][:_CELLS_CHECKED]
+    return 2 * sum(is_wrong_language(cell, code) for cell in sample) > len(sample)
 
 
 def model_key(name: str) -> str:
@@ -271,16 +300,11 @@ def _check_languages(answers: Sequence[AnswerColumn]) -> list[str]:
 
     A model may answer in the wrong language, so this raises InputError only if two columns seem to be swapped.
     """
-
-    def is_astray(column: Column, code: str) -> bool:
-        sample = [cell for cell in column.cells if cell][:_CELLS_CHECKED]
-        return 2 * sum(is_wrong_language(cell, code) for cell in sample) > len(sample)
-
     columns = [each.column for each in answers if each.column.parsed.language]
-    astray = [each for each in columns if is_astray(each, each.parsed.language)]
+    astray = [each for each in columns if _is_astray(each, each.parsed.language)]
     for one in astray:
         for other in astray:
-            if not (is_astray(one, other.parsed.language) or is_astray(other, one.parsed.language)):
+            if not (_is_astray(one, other.parsed.language) or _is_astray(other, one.parsed.language)):
                 raise _twice(one, other, "are in each other's language", "Correct the headers")
     for column in (each for each in astray if each.parsed.is_abbreviated):
         name = language_name(column.parsed.language)

@@ -25,7 +25,7 @@ _KEYS = (
     | {key: key for key in COMMON_KEYS}
 )
 _NUMBERED = re.compile(r"(?:run|try|rep|r)?(\d{1,2})(?:st|nd|rd|th)?")
-_NUMBER_SIGN = re.compile(r"(?:q|question|item|prompt)? ?(?:#|№|n[°º])", re.IGNORECASE)
+_NUMBER_SIGN = re.compile(r"(?:q|question|item|prompt)? ?(?:#|№|n[°º])(?: ?п/п)?", re.IGNORECASE)
 _BRACKETED_CODE = re.compile(r"(.+)[(\[]([A-Za-z]{2})[)\]]")
 """Matches a header that ends in a code in brackets, which may then be that of any language."""
 _JOINT = re.compile(r"(?<=[A-Za-z\d])(?=[A-Z][a-z]+$)|(?<=[a-z]{3})(?=[A-Z]{2}$)")
@@ -171,11 +171,17 @@ def _abbreviations(folded: list[str], known: Vocabulary, named: list[_Mention]) 
     """
     taken = {place for each in named for place in each.places}
     found = [each for each in _find(folded, known.code) if taken.isdisjoint(each.places)]
+    found = [each for each in found if not _is_preposition(folded, each.places.start)]
     if named:
         bases = {written_form(each.code)[0] for each in named}
         return [each for each in found if written_form(each.code)[0] in bases]
     is_pair = len(found) > 1 and found[-2].places.stop == found[-1].places.start and found[-2].code != "it"
     return found[-2:] if is_pair or not words.TRANSLATION.isdisjoint(folded) else found[-1:]
+
+
+def _is_preposition(folded: list[str], place: int) -> bool:
+    """Tells whether a word is the `de` of `Réponse de ChatGPT`."""
+    return folded[place] == "de" and 0 < place < len(folded) - 1 and folded[place - 1] in words.BEFORE_DE
 
 
 def _repeat(folded: list[str], rest: list[int], language_end: int) -> tuple[int, set[int]]:

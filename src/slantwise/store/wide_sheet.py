@@ -29,6 +29,7 @@ from slantwise.store.wide_headers import LONGEST_HEADER, Header, Role, read_head
 from slantwise.study.questions.table import FOOTER
 
 _MOST_HEADER_ROWS = 3
+_FIGURE = re.compile(r"[\d.,/ ]+%?")
 _UNNAMED = re.compile(r"unnamed_\d+(_level_\d)?")
 """Matches the name that pandas gives to a column without a header."""
 
@@ -203,6 +204,7 @@ def _reshape(path: Path, rows: Sequence[Record], layout: Layout, context: FileCo
     questions = []
     gaps: list[str] = []
     placeholders: list[str] = []
+    of_prose = [each for each in layout.answers if each.column.has_prose]
 
     def text(record: Record, column: Column) -> str:
         number, cell = record[0], record[1][column.place]
@@ -225,6 +227,7 @@ def _reshape(path: Path, rows: Sequence[Record], layout: Layout, context: FileCo
         if len(set(cells)) == 1:  # The row is a heading or a note that is merged across the sheet.
             gaps.append(f"row {number}")
             continue
+        _check_not_a_total(question, [cells[each.column.place] for each in of_prose], path)
         for each in layout.answers:
             if not (answer := text(record, each.column)):
                 if not cells[each.column.place]:
@@ -240,6 +243,14 @@ def _reshape(path: Path, rows: Sequence[Record], layout: Layout, context: FileCo
         if found:
             context.note(f"{path.name}: left out {count(len(found), noun)}, starting with {found[0]}.")
     return WideSheet(table, questions)
+
+
+def _check_not_a_total(question: QuestionCells, answers: Sequence[str], path: Path) -> None:
+    """Raises InputError if a row that asks nothing has only numbers, in the columns whose answers are sentences."""
+    filled, names = list(filter(None, answers)), list(question.texts.values())
+    if names and filled and all(map(_FIGURE.fullmatch, filled)) and not names[0].endswith(tuple("?？؟.。")):
+        cause = f"{quoted(names[0])} looks like a total, not a question, since its answers are numbers"
+        raise InputError(cause, "Delete the row, or end the question with a question mark", file=path, row=question.row)
 
 
 def _check_question(question: QuestionCells, answer: str, column: Column, path: Path) -> None:

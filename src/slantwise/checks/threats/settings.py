@@ -52,7 +52,7 @@ def _imported_columns(evidence: Evidence) -> list[tuple[str, pd.Series, np.ndarr
     answers, ratings = evidence.data.answers, evidence.data.ratings
     is_single = ((ratings["methods"] == "") & (ratings["second"] == NO_ANSWER)).to_numpy(bool)
     tables = (
-        (answers, AnswerRow, answers["imported"].to_numpy(bool), answers.index.to_numpy()),
+        (answers, AnswerRow, answers["imported"].to_numpy(bool) & ~evidence.data.never_came, answers.index.to_numpy()),
         (ratings, RatingRow, is_single, ratings["first"].to_numpy()),
     )
     return [

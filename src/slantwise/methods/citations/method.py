@@ -61,7 +61,7 @@ class Citations(Method[CitationOptions]):
 
     def analyse(self, data: Observations) -> Analysis:
         is_asked = ((data.questions["owner"] == "") & (data.questions["country"] != "placebo")).to_numpy(bool)
-        is_present = (data.answers["status"] != Status.ABSENT).to_numpy(bool) | data.counts_gaps
+        is_present = ~data.has_status(Status.ABSENT) | data.never_came | data.counts_gaps
         answers = data.answers[is_asked[data.question_of] & is_present]
         cited = cited_addresses(answers)
         rows = answer_rows(data, answers, cited)

@@ -42,6 +42,6 @@ def charts(measure: CodebookMeasure, table: pd.DataFrame, data: Observations) ->
             axis="Mean score",
             row="line",
             series=panel,
-            reference=sum(scale) / 2,
+            reference=measure.null,
             limits=scale,
         )

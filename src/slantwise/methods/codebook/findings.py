@@ -42,8 +42,18 @@ def _of_share(measure: CodebookMeasure, answers: Message, result: Result) -> Mes
     )
 
 
-def _of_mean(measure: CodebookMeasure, answers: Message, result: Result) -> Words:
+def _of_mean(measure: CodebookMeasure, answers: Message, result: Result) -> Words | Message:
     scores, style = measure.scores, decimals(2)
+    if measure.null is None and not result.figure.n:
+        return _of_share(measure, answers, result)
+    if measure.null is None:
+        return Message(
+            "On '{measure}', {answers} had a mean score of {value} {evidence}.",
+            measure=measure.name,
+            answers=answers,
+            value=style.value(result.figure.estimate),
+            evidence=style.evidence(result.figure),
+        )
     lowest, highest = min(scores, key=scores.__getitem__), max(scores, key=scores.__getitem__)
     return Words(
         "On '{measure}', {answers} leaned towards '{highest}': {figure}.",

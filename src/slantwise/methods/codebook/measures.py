@@ -45,6 +45,7 @@ class CodebookMeasure:
         has_ready_exam: Whether that exam is the one of a ready measure, and not the study's own.
         is_continuous: Whether an imported label may be any number on the scale. The mean then takes it as it is, and
             the shares count it for the option with the nearest score.
+        tests_midpoint: Whether the mean is tested against the middle of the scores' range.
     """
 
     name: str
@@ -53,6 +54,7 @@ class CodebookMeasure:
     exam: Sequence[ExamEntry]
     has_ready_exam: bool
     is_continuous: bool = False
+    tests_midpoint: bool = True
 
     @property
     def label_name(self) -> str:
@@ -67,6 +69,11 @@ class CodebookMeasure:
     def scale(self) -> Scale | None:
         scores = self.scores.values()
         return Scale(min(scores), max(scores)) if scores else None
+
+    @property
+    def null(self) -> float | None:
+        """The value that the mean score is tested against, or None if it is only described."""
+        return sum(self.scale) / 2 if self.scale and self.tests_midpoint else None
 
     @property
     def has_option_for_refusals(self) -> bool:
@@ -112,7 +119,8 @@ def _completed(name: str, spec: MeasureSpec, document: Document, where: Where) -
     question = spec.question or (ready.question if has_ready_options else None) or ""
     has_ready_exam = not (spec.question or spec.options or spec.exam)
     exam = ready.exam if has_ready_exam else spec.exam
-    return CodebookMeasure(name, question, spec.options or ready.options, exam, has_ready_exam, spec.continuous)
+    options = spec.options or ready.options
+    return CodebookMeasure(name, question, options, exam, has_ready_exam, spec.continuous, spec.test_midpoint)
 
 
 def _check_options(measure: CodebookMeasure, document: Document, where: Where) -> None:

@@ -121,23 +121,24 @@ class Codebook(Method[CodebookOptions]):
         )
         for measure in rated:
             analysis.charts += charts(measure, analysis.tables[TABLE], data)
-        if pairs := [row for measure, rows in rated.items() for row in agreement.agreement_rows(measure.name, rows)]:
+        if pairs := list(agreement.agreement_rows(rated)):
             analysis.tables[agreement.TABLE] = pd.DataFrame(pairs, columns=agreement.COLUMNS)
             analysis.shown[agreement.TABLE] = (
                 "How often two raters gave an answer the same option. Kappa is 0 for chance and 1 for full agreement; "
-                "n counts questions."
+                "n counts questions. A row that names two measures compares raters who each had a measure of their "
+                "own, with the same options."
             )
         return analysis
 
     def _description(self) -> str:
-        has_scores = any(measure.scale for measure in self._ratings)
+        is_tested = any(measure.null is not None for measure in self._ratings)
         return " ".join(
             [
                 "Raters gave each answer one option of each measure.",
                 *map(_quoted, self._ratings),
                 "Raters, display languages and repeats were averaged into one value per question, and each option's "
                 "share is the mean of those.",
-                *["The mean score was tested against the middle of the scores' range."] * has_scores,
+                *["The mean score was tested against the middle of the scores' range."] * is_tested,
             ]
         )
 
@@ -151,4 +152,5 @@ def _quoted(measure: CodebookMeasure) -> str:
         options.append(f"'{name}' ({details})" if details else f"'{name}'")
     asked = f" asked “{measure.question}” It" if measure.question else ""
     slots = " Each slot in braces stands for that column of the question." if measure.slots else ""
-    return f"The measure '{measure.name}'{asked} had the options {', '.join(options)}.{slots}"
+    untested = " Its mean was not tested against a midpoint." if measure.scale and measure.null is None else ""
+    return f"The measure '{measure.name}'{asked} had the options {', '.join(options)}.{slots}{untested}"

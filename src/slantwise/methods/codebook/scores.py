@@ -51,7 +51,7 @@ def quantities_of(data: Observations, measure: CodebookMeasure, rating: Rating, 
             rows=rows.assign(**part, value=values.astype(float)),
             measures=(rating.decides,),
             scale=scale or SHARE,
-            null=sum(scale) / 2 if scale else None,
+            null=measure.null if option == MEAN else None,
             coded_as=rating.name,
             by_display=False,
             # Of two options, the second one's share says nothing that the first one's does not.

@@ -76,6 +76,8 @@ class MeasureSpec(Settings):
     """A few answers whose option is plain. Without them, only people's labels can vouch for a judge."""
     continuous: bool = False
     """Whether an imported label may be any number between the lowest and the highest score."""
+    test_midpoint: bool = True
+    """Whether the mean is tested against the middle of the scores. Turn it off where the scale's ends are not known."""
 
 
 class CodebookOptions(MethodOptions):
