@@ -155,7 +155,7 @@ class _Axis:
         figures = [value for each in shown for value in (each.figure.estimate, each.figure.low, each.figure.high)]
         ends = [0, _SHORTEST_AXIS] if estimator.is_share and estimator.null is None else list(estimator.scale)
         covered = [value for value in (*figures, *ends, estimator.null) if value is not None and is_known(value)]
-        ticks = MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]).tick_values(min(covered), max(covered)).tolist()
+        ticks = list(map(float, MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]).tick_values(min(covered), max(covered))))
         self._least, self._most = ticks[0], ticks[-1]
         places = int(any(round(tick * 100, 6) % 1 for tick in ticks))
 
