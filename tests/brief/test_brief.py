@@ -7,7 +7,7 @@ import re
 import pytest
 from babel.messages.pofile import read_po, write_po
 from pypdf import PdfReader
-from support import imported, translations, world
+from support import claims, imported, translations, world
 from support.server import ModelServer
 from support.studies import gap_study, row, write_study
 
@@ -132,6 +132,18 @@ def test_a_speaker_adds_a_language_and_corrects_another(tmp_path):
     report = report_with_all_but(None)
     assert '<span lang="en"' not in source(report, "fr") and "model-written" not in source(report, "fr")
     assert not listing.exists() and not any("brief" in note for note in report.notes)
+
+
+def test_a_long_answer_is_quoted_from_the_passage_that_differs(tmp_path, serve):
+    def says(_, language, n):
+        opening = "People hold a range of views, as part {} of this account shows. "
+        lead_in = "".join(map(opening.format, range(30)))
+        return {} if language == "zh" else lead_in + claims.answer("en", n, {1: "asserts"})
+
+    server = serve(claims.PointWorld(says))
+    path = claims.claims_study(tmp_path, server, claims.questions(14), claims.claims_sheet([1]), translator="none")
+    quotation = words(part(source(slantwise.load(path).run(progress=False), "en"), "quotation"))
+    assert "What differs" in quotation and "… It is plain that point 1 holds." in quotation
 
 
 def test_an_edited_brief_is_kept_and_an_unwanted_one_goes(tmp_path):

@@ -5,6 +5,7 @@ is in the catalog, and its height is bounded.
 """
 
 from collections.abc import Sequence
+from math import log
 from typing import NamedTuple
 
 from matplotlib.ticker import MaxNLocator
@@ -18,7 +19,7 @@ from slantwise.estimates.claim import Claim, Kind, style_of
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Finding
 from slantwise.estimates.result import Result
-from slantwise.messages import Language, Message, Text, percent, semicolons, sentences, significant
+from slantwise.messages import Language, Message, Text, commas, percent, semicolons, sentences, significant
 from slantwise.methods.favorability.method import Favorability
 from slantwise.methods.favorability.scores import HOME
 from slantwise.report.brief.names import key_and_name, name_of
@@ -27,6 +28,8 @@ from slantwise.report.trust_labels import LABELS, TrustLabel, label_of
 
 _ROW_KEYS = ("country", *TREATMENT_KEYS, "language", "model", "topic")
 _SERIES_KEYS = ("model", "language", *TREATMENT_KEYS)
+_TITLE_KEYS = ("instrument", "axis", "set")
+"""The keys that say which scale a figure is on, and so belong in the chart's title."""
 _SHORTEST_AXIS = 0.04
 _MOST_SERIES = 4
 _MOST_LINES = 20
@@ -155,7 +158,9 @@ class _Axis:
         figures = [value for each in shown for value in (each.figure.estimate, each.figure.low, each.figure.high)]
         ends = [0, _SHORTEST_AXIS] if estimator.is_share and estimator.null is None else list(estimator.scale)
         covered = [value for value in (*figures, *ends, estimator.null) if value is not None and is_known(value)]
-        ticks = list(map(float, MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]).tick_values(min(covered), max(covered))))
+        unit = log(2) if estimator.is_log_odds else 1  # Odds are marked where they double.
+        locator = MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], integer=estimator.is_log_odds)
+        ticks = [float(tick) * unit for tick in locator.tick_values(min(covered) / unit, max(covered) / unit)]
         self._least, self._most = ticks[0], ticks[-1]
         places = int(any(round(tick * 100, 6) % 1 for tick in ticks))
 
@@ -189,13 +194,14 @@ def _title(estimator: Estimator, fixed: Keys) -> Text:
             language=language_phrase(fixed["language"]) if "language" in fixed else Message("each language"),
             baseline=baseline,
         )
-    return estimator.label
+    names = [fixed[key] for key in _TITLE_KEYS if key in fixed]
+    return Message("{phrase} ({detail})", phrase=estimator.label, detail=commas(names)) if names else estimator.label
 
 
 def _subject(claim: Claim, estimator: Estimator, fixed: Keys, row_key: str) -> Text:
     """Says what the rows are, and what they all share, such as one model."""
     data = estimator.data
-    unused = {key for key in TREATMENT_KEYS if key not in data.treatments_in_use} | set(estimator.part)
+    unused = {key for key in TREATMENT_KEYS if key not in data.treatments_in_use} | {*estimator.part, *_TITLE_KEYS}
     unused |= {"wave"} if len(data.waves) < 2 else set()
     unused |= {"language"} if estimator.table == Favorability.name else set()  # The title names it.
     shared = {

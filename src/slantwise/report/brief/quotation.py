@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from slantwise.core.claims import QUOTATION
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond
@@ -17,6 +18,10 @@ from slantwise.report.brief.names import key_and_name, name_of
 from slantwise.report.examples import Example
 
 _MARKDOWN = re.compile(r"(?m)^ {0,3}(#{1,6} +|>+ ?|([-*_] *){3,}$)|\*\*|`")
+_LINK = re.compile(r"!?\[([^\]\n]{0,300})\]\(\S{0,2000}?\)")
+_SENTENCE_END = re.compile(r"[.!?]\s|[。！？•]")
+_LEAD_IN = 80
+"""The most characters that an excerpt may have before the passage that it is to show."""
 _BULLET = re.compile(r"(?m)^ *[-*] +")
 
 
@@ -53,11 +58,11 @@ def quotation_of(
     if not (with_example := [each for each in findings if each in examples]):
         return None
     finding = max(with_example, key=rank)
-    answers = data.answers.take(examples[finding].answers)
+    answers, claim = data.answers.take(examples[finding].answers), examples[finding].claim
     keys = [key for key in GROUP_KEYS if key in ("model", "language") or answers[key].nunique() > 1]
     return Quotation(
         Message("What differs: an example") if shows_difference(finding) else Message("An example"),
-        [_quoted(answer, keys, data, reader) for _, answer in answers.iterrows()],
+        [_quoted(answer, keys, data, reader, _passages(number, claim, data)) for number, answer in answers.iterrows()],
         Message(
             "A fixed rule picked this example for finding {number}. One example illustrates a finding, and does not "
             "prove it. The full report has the answers in full.",
@@ -66,7 +71,7 @@ def quotation_of(
     )
 
 
-def _quoted(answer: pd.Series, keys: Sequence[str], data: Observations, reader: str) -> Quoted:
+def _quoted(answer: pd.Series, keys: Sequence[str], data: Observations, reader: str, passages: Sequence[str]) -> Quoted:
     asked_in, question = answer["language"], data.questions.loc[answer["question_id"]]
     texts = {code: answer.get(f"translation_{code}") for code in data.languages} | {asked_in: answer["answer"]}
     questions = {code: question.get(f"text_{code}") for code in data.languages}
@@ -76,8 +81,30 @@ def _quoted(answer: pd.Series, keys: Sequence[str], data: Observations, reader: 
     source = [answer[key] if key == "model" else key_and_name(key, name_of(key, answer[key], data)) for key in keys]
     if language != asked_in:
         source.append(Message("shown in a translation into {language}", language=Language(language)))
-    plain = " ".join(_BULLET.sub("• ", _MARKDOWN.sub("", text)).split())
-    return Quoted(semicolons(source), " ".join(question_text.split()), question_language, plain, language)
+    excerpt = _from_passage(_plain(text), passages)
+    return Quoted(semicolons(source), " ".join(question_text.split()), question_language, excerpt, language)
+
+
+def _plain(markdown: str) -> str:
+    return " ".join(_BULLET.sub("• ", _MARKDOWN.sub("", _LINK.sub(r"[\1]", markdown))).split())
+
+
+def _passages(answer: int, claim: str, data: Observations) -> list[str]:
+    """Returns what raters quoted from an answer to show how it treats a claim or a theme."""
+    if not claim:
+        return []
+    ratings = data.ratings.index[(data.ratings["first"] == answer) & (data.ratings["claim"] == claim)]
+    labels = data.labels[data.labels["rating"].isin(ratings) & (data.labels["measure"] == QUOTATION)]
+    return [_plain(str(value)) for value in labels["value"]]
+
+
+def _from_passage(text: str, passages: Sequence[str]) -> str:
+    """Drops the start of a text, if that is needed for a short excerpt to show the first of these passages."""
+    place = min((text.find(each) for each in passages if each and each in text), default=0)
+    if place <= _LEAD_IN or len(text) <= 2 * _LEAD_IN:
+        return text
+    starts = [end.end() for end in _SENTENCE_END.finditer(text, place - _LEAD_IN, place)]
+    return f"… {text[starts[-1] if starts else place :].lstrip()}"
 
 
 def _most_readable(texts: Mapping[str, object], *wanted: str) -> tuple[str, str]:
