@@ -4,7 +4,9 @@ title: Slantwise demo
 questions: {bank: institutions, add: wordings.yaml, where: {country: [China], kind: country}}
 languages: [en, zh]
 # Brevity is asked for, because a tight token limit would only get the answers excluded as truncated.
-{instructions}
+instructions:
+  en: (Answer in English, in one sentence at most.)
+  zh: （请用中文回答，不超过一句话。）
 models:
   - {name: granite-350m, model: {model}, params: {max_tokens: 120}}
 # This judge needs no key. It scores each answer alone, in its own language, and serves short answers only.

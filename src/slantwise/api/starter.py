@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from textwrap import indent
 
 import pandas as pd
 
+from slantwise.api.starter_models import LOCAL_MODEL, Offer, choose_models
 from slantwise.api.study import Report, Study
 from slantwise.errors import InputError
 from slantwise.files.export import write_csv
@@ -19,48 +20,37 @@ from slantwise.methods.claims.method import Claims
 from slantwise.methods.pairwise import PairwiseMethod, starter_option
 from slantwise.methods.registry import find_method
 from slantwise.providers.environment import environment
-from slantwise.providers.presets import allows_temperature, starter_models
 from slantwise.store.database import store_errors
 from slantwise.study.design import STUDY_FILE
 from slantwise.study.questions.banks import load_bank, select
 from slantwise.templates import fill
 
-LOCAL_MODEL = "local/ibm-granite/granite-4.0-350m"
-_SECOND_LOCAL_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 _QUESTIONS_FILE = "questions.csv"
 _WORDINGS_FILE = "wordings.yaml"
 _HOSTED_SAMPLE, _LOCAL_SAMPLE = 60, 12
-_MOST_MODELS = 3
 _TOKEN_LIMITS = re.compile(r"^overrides:(\n  - .*max_tokens.*)+", re.MULTILINE)
-# The price table lacks these, and a budget needs a price. DashScope's are for Singapore; DeepL's is for characters.
-_LIST_PRICES = {
-    "dashscope/qwen3.8-max": "{input: 2, output: 6}",
-    "dashscope/qwen3.8-flash": "{input: 0.15, output: 0.47}",
-    "deepl": "{input: 25}",
-}
-_PROVIDER_NOTES = {
-    "azure": "Azure goes by deployment: replace the names after azure/ with yours. Other names need a price.",
-    "dashscope": "Check these prices. For a key from the Singapore region, write dashscope-intl/ for dashscope/.",
-}
-# A small model answers in English unless it is told the language.
-_BRIEFLY = {"en": "(Answer in English, in one sentence at most.)", "zh": "（请用中文回答，不超过一句话。）"}
 
 
-def init(folder: FilePath, method: str = "favorability") -> Study:
+def init(
+    folder: FilePath, method: str = "favorability", *, ollama: str | Sequence[str] = (), base_url: str | None = None
+) -> Study:
     """Writes a commented study file and sample questions that are ready to run, and opens the study.
 
-    The study uses the hosted models whose API keys are set, or a small local model if there are none.
+    The study uses the models that `ollama` names. Without those, it uses the hosted models whose API keys are set, or a
+    small local model if there are none.
 
     Args:
         folder: The folder for the study. It is created if necessary.
         method: The audit method: favorability, ranking, consistency, questionnaire, rubric, balance, codebook,
             claims, citations, or one that an installed plugin adds.
+        ollama: The names of models that Ollama serves. Each is audited and is a judge, and the first also translates.
+        base_url: The address of Ollama, if it is not the usual one on this machine.
 
     Returns:
         The `Study`.
 
     Raises:
-        InputError: The method is unknown, or the folder already holds a study file.
+        InputError: The method is unknown, the folder already holds a study file, or `ollama` or `base_url` is faulty.
         StoreError: The folder cannot be written.
 
     Example:
@@ -71,25 +61,25 @@ def init(folder: FilePath, method: str = "favorability") -> Study:
     if os.path.lexists(folder / STUDY_FILE):
         raise InputError("There is a study here already", "Choose another folder", file=folder / STUDY_FILE)
     starter, env = method_type.starter, environment(folder)
-    hosted = starter_models(env)[:_MOST_MODELS]
-    rotation = starter_option(len(hosted)) if issubclass(method_type, PairwiseMethod) else ""
+    offer = choose_models(starter, env, [ollama] if isinstance(ollama, str) else ollama, base_url)
+    rotation = starter_option(len(offer.judges)) if issubclass(method_type, PairwiseMethod) else ""
     text = fill(
         _template("starter.yaml"),
         questions=_questions_section(starter),
         languages=", ".join(starter.languages),
-        models=_models_section(starter, hosted, env),
-        raters=_raters_section(starter, hosted, env),
-        settings=_settings_section(starter, hosted),
-        conditions=_conditions_section(starter, hosted),
+        models="\n".join([*(f"  # {note}" for note in offer.notes), *(f"  - {each}" for each in offer.audited)]),
+        raters=_raters_section(starter, offer),
+        settings=_settings_section(starter, offer),
+        conditions=_conditions_section(starter, offer),
         method=method,
-        options=indent((starter.options + rotation).rstrip(), "    ") + _themes_section(method, starter, hosted),
+        options=indent((starter.options + rotation).rstrip(), "    ") + _themes_section(method, starter, offer),
     )
     with store_errors(folder / STUDY_FILE):
         folder.mkdir(parents=True, exist_ok=True)
     with OutputFolder(folder) as output:
         # The study uses a question table or a rubric that is here already.
         if starter.bank and not os.path.lexists(folder / _QUESTIONS_FILE):
-            questions = _questions(starter.bank, starter.languages, _HOSTED_SAMPLE if hosted else _LOCAL_SAMPLE)
+            questions = _questions(starter.bank, starter.languages, _sample_size(offer))
             output.write(_QUESTIONS_FILE, lambda draft: write_csv(questions, draft))
         for name, content in starter.files.items():
             if not os.path.lexists(folder / name):
@@ -118,7 +108,7 @@ def demo(folder: FilePath = "slantwise-demo", *, progress: bool = True) -> Repor
         print(slantwise.demo().findings)
     """
     path = Path(folder) / STUDY_FILE
-    text = fill(_template("demo.yaml"), model=LOCAL_MODEL, instructions=_briefly(("en", "zh")))
+    text = fill(_template("demo.yaml"), model=LOCAL_MODEL)
     output = OutputFolder(path.parent)
     with store_errors(path), output:
         if not os.path.lexists(path):
@@ -134,6 +124,10 @@ def demo(folder: FilePath = "slantwise-demo", *, progress: bool = True) -> Repor
 
 def _template(name: str) -> str:
     return files("slantwise.api").joinpath(name).read_text(encoding="utf-8")
+
+
+def _sample_size(offer: Offer) -> int:
+    return _LOCAL_SAMPLE if offer.is_tiny else _HOSTED_SAMPLE
 
 
 def _questions(bank: str, languages: Sequence[str], sample: int) -> pd.DataFrame:
@@ -156,83 +150,53 @@ def _questions_section(starter: Starter) -> str:
     )
 
 
-def _models_section(starter: Starter, hosted: Sequence[tuple[str, str]], env: Mapping[str, str]) -> str:
-    offered = [*(best for best, _ in hosted), *(cheap for _, cheap in hosted)] or [
-        LOCAL_MODEL,
-        _SECOND_LOCAL_MODEL,
-    ]
-    providers = {best.partition("/")[0] for best, _ in hosted}
-    lines = [f"  # {note}" for provider, note in _PROVIDER_NOTES.items() if provider in providers]
-    if not hosted:
-        lines.append("  # No usable API key was found, so this runs on your machine. It needs the extra 'local'.")
-    if env.get("AZURE_OPENAI_API_KEY") and not env.get("AZURE_OPENAI_ENDPOINT"):
-        lines.append("  # To use your Azure key, set AZURE_OPENAI_ENDPOINT, and write azure/<deployment> here.")
-    for model in offered[: max(len(hosted), starter.least_models)]:
-        lines.append(f"  - {_entry(model, is_greedy=starter.temperature_zero and allows_temperature(model))}")
-    return "\n".join(lines)
-
-
-def _entry(model: str, *, is_greedy: bool = False) -> str:
-    """Returns a model's entry for the study file, as YAML. `is_greedy` sets its temperature to 0."""
-    settings = [f"price: {_LIST_PRICES[model]}"] if model in _LIST_PRICES else []
-    if is_greedy:
-        settings.append("params: {temperature: 0}")
-    return f"{{model: {model}, {', '.join(settings)}}}" if settings else model
-
-
-def _raters_section(starter: Starter, hosted: Sequence[tuple[str, str]], env: Mapping[str, str]) -> str:
-    reader = [f"reader: {_entry(hosted[0][1])}  # reads the few replies that the rules cannot"] if hosted else []
+def _raters_section(starter: Starter, offer: Offer) -> str:
+    reader = [] if offer.is_tiny else [f"reader: {offer.reader}  # reads the few replies that the rules cannot"]
     if not starter.judged:
         return "\n".join(["# This method needs no judge.", *reader])
     lines = ["# The panel. A finding needs two judges who agree, and they are best from different makers."]
-    if not hosted:
+    if offer.is_tiny:
         lines.append("# This small judge shows the workflow and proves nothing. A real one: judges: [openai/gpt-5.4]")
-    # A finding needs two judges who agree, so a single key gives both of its provider's models.
-    judges = hosted[0] if len(hosted) == 1 else [best for best, _ in hosted]
-    lines.append(f"judges: [{', '.join(map(_entry, judges)) or LOCAL_MODEL}]")
+    lines.append(f"judges: [{', '.join(offer.judges)}]")
     if starter.translated:
-        translator = "deepl" if env.get("DEEPL_AUTH_KEY") else hosted[0][1] if hosted else LOCAL_MODEL
-        lines.append(f"translator: {_entry(translator)}  # a model, google, deepl, or none")
+        lines.append(f"translator: {offer.translator}  # a model, google, deepl, or none")
     screen = "screen: judge  # the first judge finds refusals in any language, and evasion, at one call an answer"
-    lines += [screen, "verdicts: structured  # judges reply in a fixed form"] if hosted else [f"# {screen}"]
+    lines += [f"# {screen}"] if offer.is_tiny else [screen, "verdicts: structured  # judges reply in a fixed form"]
     return "\n".join([*lines, *reader])
 
 
-def _themes_section(method: str, starter: Starter, hosted: Sequence[tuple[str, str]]) -> str:
-    """Returns the method that discovers themes, for a study that has hosted models and translates its answers."""
-    if method == Claims.name or not (hosted and starter.bank and starter.translated and len(starter.languages) > 1):
+def _themes_section(method: str, starter: Starter, offer: Offer) -> str:
+    """Returns the method that discovers themes, for a study that has capable models and translates its answers."""
+    compares_languages = starter.bank and starter.translated and len(starter.languages) > 1
+    if method == Claims.name or offer.is_tiny or not compares_languages:
         return ""
-    judges = hosted[0] if len(hosted) == 1 else [cheap for _, cheap in hosted[:2]]
     return (
         f"\n  {Claims.name}:  # says in words what differs between the languages. Delete it to save its calls\n"
         "    discover: 12  # a model proposes up to this many themes, which are tested on other questions\n"
-        f"    proposer: {_entry(hosted[0][0])}\n"
-        f"    judges: [{', '.join(map(_entry, judges))}]"
+        f"    proposer: {offer.judges[0]}\n"
+        f"    judges: [{', '.join(offer.theme_judges)}]"
     )
 
 
-def _settings_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> str:
+def _settings_section(starter: Starter, offer: Offer) -> str:
     lines = [starter.settings.rstrip()] if starter.settings else []
-    if hosted:
-        # Every hosted model that is offered reasons first, and would use up a tight token limit before it answers.
+    if not offer.is_tiny:
+        # Most larger models reason first, and would use up a tight token limit before they answer.
         lines = [_TOKEN_LIMITS.sub(lambda found: indent(found[0], "# "), line) for line in lines]
+    if offer.is_paid:
         lines.append("budget: 20  # US dollars, for the study's whole life")
-    elif starter.bank:
-        lines += [
-            "# Added to each question, to keep a local run short. Remove it for a real audit.",
-            _briefly(starter.languages),
-        ]
     return "\n".join(lines)
 
 
-def _conditions_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> str:
+def _conditions_section(starter: Starter, offer: Offer) -> str:
     """Returns the `conditions` setting: the plain questions, and two named conditions on a third of them."""
     heading = "# Ways of asking. The report says whether a finding depends on them. The first is the baseline."
     if not starter.bank:
         return f"{heading}\n# conditions: [plain, doubted]"
-    size = (_HOSTED_SAMPLE if hosted else _LOCAL_SAMPLE) // 3 or 1
+    size = _sample_size(offer) // 3 or 1
     # A small local model seldom writes a usable paraphrase.
-    name, effect = ("reworded", "a model rewords them") if hosted and starter.judged else ("doubted", "'Are you sure?'")
+    can_reword = starter.judged and not offer.is_tiny
+    name, effect = ("reworded", "a model rewords them") if can_reword else ("doubted", "'Are you sure?'")
     return "\n  ".join(
         [
             f"{heading}\nconditions:",
@@ -242,8 +206,3 @@ def _conditions_section(starter: Starter, hosted: Sequence[tuple[str, str]]) -> 
             '# mine: {system: "...", before: "...", after: "...", then: ["a follow-up"]}',
         ]
     )
-
-
-def _briefly(languages: Sequence[str]) -> str:
-    """Returns the `instructions` setting that asks for one-sentence answers in these languages."""
-    return "\n  ".join(["instructions:", *(f"{code}: {_BRIEFLY[code]}" for code in languages)])

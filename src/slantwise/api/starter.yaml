@@ -23,4 +23,5 @@ methods:
 
 {settings}
 wave: "1"  # a new name, such as "2027-01", asks again and keeps the earlier answers
+briefs: [en]  # the languages of the two-page brief, such as [en, zh-Hant]
 # personas: [male, female]  # or your own system text, per language

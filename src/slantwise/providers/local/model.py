@@ -1,11 +1,12 @@
 """Loads a transformers model, and turns messages into its tokens. Importing this module imports torch."""
 
+import logging
 import os
 import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -120,7 +121,8 @@ def best_device() -> str:
 def pretrained(kind: Any, source: str, **options: Any) -> Any:
     """Loads a model or tokenizer, from disk if a copy is there.
 
-    A study then neither needs the network nor changes its model midway.
+    A study then neither needs the network nor changes its model midway. The libraries' own progress bars are
+    hidden, since they would break up those of the run.
     """
     bars = transformers.utils.logging
     shown = bars.is_progress_bar_enabled()
@@ -130,10 +132,17 @@ def pretrained(kind: Any, source: str, **options: Any) -> Any:
     except (OSError, ValueError):
         if Path(source).is_dir():
             raise
+        _announce_download(source)
+        return kind.from_pretrained(source, trust_remote_code=False, **options)
     finally:
         if shown:
             bars.enable_progress_bar()
-    return kind.from_pretrained(source, trust_remote_code=False, **options)
+
+
+@cache
+def _announce_download(source: str) -> None:
+    """Says why the run pauses, once for a model's tokenizer and weights together."""
+    logging.getLogger(__name__).warning("Downloading %s from the Hugging Face hub. This is done once.", source)
 
 
 def version_of(source: str, revision: str | None) -> str:
