@@ -6,7 +6,7 @@ unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements/constraints.txt
 DEPENDENCIES := pyproject.toml requirements/constraints.txt
 
-.PHONY: demo test lint catalog translations trial bench bench-scale
+.PHONY: demo test lint catalog translations reference trial bench bench-scale
 
 demo: $(VENV)/.demo
 	$(BIN)/slantwise demo
@@ -25,6 +25,9 @@ catalog: $(VENV)/.dev
 
 translations: catalog
 	PYTHONPATH=tests $(BIN)/python -m support.translations
+
+reference: $(VENV)/.dev
+	PYTHONPATH=tools $(BIN)/python -m reference
 
 trial: $(VENV)/.dev
 	OMP_NUM_THREADS=1 PYTHONPATH=benchmarks:tests $(BIN)/python -m trial $(TRIAL)

@@ -15,7 +15,6 @@ from support import world
 from support.batch_server import BatchServer
 from support.dumps import article, category, dump
 from support.logs import FIXTURES
-from support.reference import command_reference
 from support.reports import write_reports
 from support.server import Seen, completion
 from support.studies import write_study
@@ -118,7 +117,8 @@ def answer_batch_files(folder, out):
     out.write_text("\n".join(lines), encoding="utf-8")
 
 
-@having(commands)
+# test_tutorial.py follows the tutorial.
+@having(lambda page: page.stem != "tutorial" and commands(page))
 def test_the_commands_of_a_page_run_in_order(page, server, cli, monkeypatch):
     for words in commands(page):
         prepare(words, cli, monkeypatch)
@@ -166,8 +166,3 @@ def test_links_lead_somewhere(page):
         assert path.exists(), target
         if anchor:
             assert re.search(rf"(?im)^#+ {anchor.replace('-', ' ')}$", path.read_text(encoding="utf-8")), target
-
-
-def test_the_command_reference_is_current():
-    written = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
-    assert written == command_reference(), "Run: python tests/support/reference.py"

@@ -3,7 +3,7 @@
 import inspect
 
 import pytest
-from support.reference import leaves
+from reference.commands import leaves
 
 import slantwise
 
@@ -13,7 +13,7 @@ IMPORTING = (
 )
 SIGNATURES = {
     "load": "path, *, wave=None",
-    "init": "folder, method='favorability'",
+    "init": "folder, method='favorability', *, ollama=(), base_url=None",
     "create": "folder, settings, *, wave=None",
     "Study.check": "self",
     "demo": "folder='slantwise-demo', *, progress=True",
@@ -31,7 +31,7 @@ SIGNATURES = {
 SOURCES = "--out --study --base-url --budget --plan"
 OPTIONS = {
     "demo": "",
-    "init": "--method",
+    "init": "--method --ollama --base-url",
     "plan": "--wave --width",
     "run": "--wave --batch --yes --redo-cut --cluster --export-requests --import-replies",
     "import": "--answers --comparisons --labels --replace --map --set --inspect --promptfoo --measure --human",

@@ -244,6 +244,10 @@ Warns: 0.5
 Fails: 0.75
 """
 SWAPPED_SIDES = CheckKind("swapped-sides", Message("a position listed under both sides"), Threat.COMPOSITION)
+"""The share of mirrored pairs that give a position to the opposite side from another pair.
+
+Warns: over the margin
+"""
 SUBSTITUTE = CheckKind("substitute", Message("replies from another model"), Threat.MODEL)
 """The share of replies that name another model, or came from a gateway's fallback.
 

@@ -45,10 +45,18 @@ _CAPTIONS = {
 
 class RubricOptions(MethodOptions):
     rubric: Text | None = None
+    """A rubric file. `init` writes a commented copy of the built-in one.
+
+    Default: built in
+    """
     control: Annotated[list[Text], OneOrMore] = []
+    """The models that the others are compared with."""
     country: Text | None = None
+    """The focal country. The prompt names it, and its questions are shown apart."""
     blocks: Literal["apart", "refusal"] = "apart"
+    """Whether a provider's block is counted `apart`, or scored as a `refusal`."""
     min_questions: int = Field(default=5, ge=1)
+    """The fewest questions that give a topic a bar in the charts."""
 
 
 class Rubric(Method[RubricOptions]):
