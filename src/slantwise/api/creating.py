@@ -34,9 +34,9 @@ def create(folder: FilePath, settings: Mapping[str, Any], *, wave: str | None = 
 
     Args:
         folder: The folder for the study. It is created if necessary.
-        settings: The settings of a study file, which docs/study-file.md describes. A data frame may stand for any
-            table, and a function that is defined at the top level of a module or notebook may stand for a model. A path
-            that is given as text is relative to `folder`.
+        settings: The settings of a study file, which docs/reference/settings.md describes. A data frame may stand for
+            any table, and a function that is defined at the top level of a module or notebook may stand for a model. A
+            path that is given as text is relative to `folder`.
         wave: The name of the wave to work on, in place of the one in the settings.
 
     Returns:

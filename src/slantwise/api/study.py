@@ -42,7 +42,7 @@ class Report(dict[str, pd.DataFrame]):
     """The results of a study, as a dict of pandas data frames by table name.
 
     `Study.run` and `Study.report` return a report. Each table is also an attribute, so `report["refusals"]` and
-    `report.refusals` are the same. docs/tables-out.md describes the tables and their columns.
+    `report.refusals` are the same. docs/reference/tables.md describes the tables and their columns.
 
     Attributes:
         path: The path of `report.html`.
@@ -200,7 +200,7 @@ class Study:
     ) -> pd.DataFrame:
         """Stores answers or ratings that were collected elsewhere. If any row is invalid, nothing is stored.
 
-        Each table is a file's path or a data frame, with the columns that docs/tables-in.md describes.
+        Each table is a file's path or a data frame, with the columns that docs/reference/tables.md describes.
         docs/importing.md describes logs, and how a study that an import wrote grows with later imports.
 
         Args:
