@@ -89,6 +89,14 @@ def test_rows_that_named_their_conditions_before_the_study_did_are_filed_under_t
     assert list(again["unchanged"]) == [len(QUESTIONS)]
 
 
+def test_a_label_never_joins_the_answer_of_another_condition_that_the_study_does_not_list(tmp_path):
+    study = slantwise.load(study_with(tmp_path, {}))
+    study.import_data(answers=answers(condition="plain"))
+    with pytest.raises(InputError, match=r"its label has 'brief'.*conditions: \[plain, brief\]"):
+        study.import_data(labels=labels(4, condition="brief"))
+    assert list(study.import_data(labels=labels(2, condition="Plain"))["added"]) == [len(QUESTIONS)]
+
+
 def test_comparisons_are_filed_under_the_conditions_that_they_named(tmp_path):
     pairs = rows(first_language="en", second_language="zh", rater="judge", winner="first").drop(columns="language")
     slantwise.load(write_study(tmp_path, QUESTIONS)).import_data(comparisons=pairs.assign(condition="brief"))

@@ -15,6 +15,7 @@ from slantwise.pipeline.label_values import KnownLabels
 from slantwise.store import imports
 from slantwise.store.answer_files import read_answer_file
 from slantwise.store.database import open_store, transaction
+from slantwise.store.free_conditions import mislabelled_answer
 from slantwise.store.import_cells import Scope
 from slantwise.store.import_tables import (
     ImportedAnswer,
@@ -105,6 +106,8 @@ def store_tables(
                 _check_rater_kinds(rows, kinds, files[kind], replace)
             on_conflict = None if replace else partial(_refuse, files[kind], conflict_remedy)
             written[kind] = imports.write(connection, layout, map(entry, rows), on_conflict)
+        if any("condition" in row.extra for rows in tables.values() for row in rows):
+            _check_free_conditions(history)
         history.bind_labels(new_answers="answers" in tables)
     return written
 
@@ -190,6 +193,19 @@ def _with_kind(
     cause = "The row compares the answers to two questions, which none of the study's methods does"
     remedy = "Correct second_question_id, or first add a method of mirrored pairs to the study"
     raise InputError(cause, remedy, file=path, row=row.row)
+
+
+def _check_free_conditions(history: History) -> None:
+    """Raises InputError if, in a study that lists no conditions, a label would join another condition's answer."""
+    if found := mislabelled_answer(history.connection):
+        key, of_answer, of_label = found
+        cause = (
+            f"The answer of {key.model} to '{key.question_id}' has the condition '{of_answer}', and its label has "
+            f"'{of_label}', but the study lists no conditions to tell them apart"
+        )
+        raise InputError(
+            cause, f"Nothing was imported. Add this to the study file: conditions: [{of_answer}, {of_label}]"
+        )
 
 
 def _refuse(path: Path, remedy: str, entry: Entry) -> None:
