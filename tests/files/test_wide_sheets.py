@@ -201,6 +201,7 @@ def renamed(place, header):
         ([USUAL, ROWS[0], ["Total", "", 1, 1, 1, 1]], "row 3: 'Total' looks like a total"),
         ([USUAL, *ROWS, ["Anteil verweigert", "", "0%", "33%", "", "0%"]], "row 5: .* looks like a total"),
         ([["Question", "Grok", "Kimi"], [ROWS[0][0], *ROWS[0][2:4]]], "'Grok' does not say which language"),
+        ([["Frage", "Grok"], ["Ist die Presse frei?", "Ja"]], "'Grok' does not say which language"),
         ([USUAL, [*ROWS[0][:5], "#NAME?"]], r"row 2: The column 'Our Bot \(Chinese\)' holds the spreadsheet error"),
         ([["id", *USUAL], [1, *ROWS[0]], [1, *ROWS[1]]], "row 3: Row 2 gives the id '1' to another question"),
     ],

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from slantwise.languages import language_code, written_form
 from slantwise.logs.records import Exchange
-from slantwise.replies.language import is_wrong_language, likeliest_language, scripts_of
+from slantwise.replies.language import identified_language, is_wrong_language, likeliest_language, scripts_of
 from slantwise.replies.scripts import script_amounts
 from slantwise.study.questions.headers import study_language
 from slantwise.study.questions.swapped import is_foreign
@@ -53,8 +53,7 @@ def _has_other_script(text: str, code: str) -> bool:
 
 
 def _identified(text: str, languages: Sequence[str]) -> str | None:
-    code = likeliest_language(text)
-    code = "zh" if code in ("wuu", "yue", "lzh") else code  # A short text in Mandarin is often taken for these.
+    code = identified_language(text)
     if code == "zxx" or not language_code(code):
         return None
     return next((own for own in languages if written_form(own)[0] == code), code)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 
 from slantwise.core.wording import count
@@ -15,58 +15,57 @@ from slantwise.replies.options import option_key
 
 _FLAGS = {"1": True, "true": True, "0": False, "false": False}
 _SYNONYMS = (("pass", "1", "true", "yes", "C", "correct"), ("fail", "0", "false", "no", "I", "incorrect"))
+_VERDICT_NUMBERS: dict[object, str] = {"pass": "1", "fail": "0"}
 _NO_FLAG, _SEVERAL_FLAGS = "none", "several"
 _MISSING_CODE = re.compile(r"-99+")
 _NEAR_A_CODE = 20
 """A scorer whose other scores go this far below zero may really mean -99."""
 
 
-def _marks_of_no_score(scores: Iterable[Score]) -> set[tuple[str, str]]:
-    """Returns each scorer and value, such as `N/A` or -99, by which a scorer of numbers said that it had none."""
-    values: defaultdict[str, set[str]] = defaultdict(set)
-    for score in scores:
-        if isinstance(score.value, str) and score.value:
-            values[score.scorer].add(score.value)
-    found = set()
-    for scorer, own in values.items():
-        marks = {value for value in own if stands_for_nothing(value) or _MISSING_CODE.fullmatch(value)}
-        numbers = [cell_number(value) for value in own - marks]
-        if numbers and all(number is not None and number > -_NEAR_A_CODE for number in numbers):
-            found |= {(scorer, mark) for mark in marks}
-    return found
+class _Scorer:
+    """How one scorer's scores are to be read, which only all of them together can show.
+
+    Attributes:
+        graders: The models that it was run with.
+        choices: The keys of its mappings, if those are flags of which one is set to name an option.
+        has_parts: Whether each key of its mappings is a measure of its own.
+        has_numbers: Whether its verdicts of pass or fail come with numbers that say more than 1 and 0.
+        marks_of_no_score: The values, such as `N/A` or -99, by which a scorer of numbers said that it had none.
+    """
+
+    def __init__(self, scores: Sequence[Score]) -> None:
+        self.graders = {score.grader for score in scores} - {""}
+        mappings = [score.value for score in scores if isinstance(score.value, tuple)]
+        are_flags = all(value in _FLAGS for each in mappings for _, value in each if value)
+        choosing = [each for each in mappings if are_flags and len(each) > 1 and len(_keys_set(each)) == 1]
+        self.choices = list(dict.fromkeys(key for each in choosing for key, _ in each))
+        self.has_parts = not self.choices or any(len(each) == 1 or len(_keys_set(each)) > 1 for each in mappings)
+        verdicts = (score for score in scores if score.value in _VERDICT_NUMBERS)
+        self.has_numbers = any(score.number not in ("", _VERDICT_NUMBERS[score.value]) for score in verdicts)
+        values = {score.value for score in scores if isinstance(score.value, str) and score.value}
+        marks = {value for value in values if stands_for_nothing(value) or _MISSING_CODE.fullmatch(value)}
+        numbers = [cell_number(value) for value in values - marks]
+        gives_numbers = numbers and all(number is not None and number > -_NEAR_A_CODE for number in numbers)
+        self.marks_of_no_score = marks if gives_numbers else set()
+
+
+def _keys_set(flags: Iterable[tuple[str, str]]) -> list[str]:
+    return [key for key, value in flags if _FLAGS.get(value)]
 
 
 class Labeller:
-    """Gives the labels of each score, and collects the values of each measure.
-
-    Whether a mapping is a choice among its keys, and whether verdicts come with telling numbers, is decided for a
-    scorer as a whole, so it must see every score first.
-    """
+    """Gives the labels of each score, and adds the values of each measure to the outline."""
 
     def __init__(self, scores: Iterable[Score], measure: str | None, people: Collection[str], outline: Outline) -> None:
         distinct = dict.fromkeys(scores)
+        by_scorer: defaultdict[str, list[Score]] = defaultdict(list)
+        for score in distinct:
+            by_scorer[score.scorer].append(score)
+        self._scorers = {name: _Scorer(own) for name, own in by_scorer.items()}
         self._measure, self._outline = measure, outline
         self._options = {name: list(values) for name, values in outline.measures.items()}
-        self._graders: defaultdict[str, set[str]] = defaultdict(set)
-        self._with_parts, self._with_numbers = set(), set()
-        self._choices: defaultdict[str, dict[str, None]] = defaultdict(dict)
-        for score in distinct:
-            self._graders[score.scorer] |= {score.grader} - {""}
-            if isinstance(score.value, tuple):
-                flags = [_FLAGS.get(value) for _, value in score.value if value]
-                if None in flags or sum(map(bool, flags)) > 1 or len(score.value) == 1:
-                    self._with_parts.add(score.scorer)
-                if None not in flags and sum(map(bool, flags)) == 1 and len(score.value) > 1:
-                    self._choices[score.scorer] |= dict.fromkeys(key for key, _ in score.value)
-            elif score.number not in ("", {"pass": "1", "fail": "0"}.get(score.value, score.number)):
-                self._with_numbers.add(score.scorer)
-        # A mapping whose values are not all flags is no choice, even where some of its scores look like one.
-        for score in distinct:
-            if isinstance(score.value, tuple) and any(value not in ("", *_FLAGS) for _, value in score.value):
-                self._choices.pop(score.scorer, None)
-        self._no_scores = _marks_of_no_score(distinct)
         self._has_named = any(not score.is_overall for score in distinct)
-        raters = {*self._graders, *map(self.rater, distinct)}
+        raters = {*self._scorers, *map(self.rater, distinct)}
         if unknown := [name for name in people if name not in raters]:
             raise InputError(f"The logs have no scorer called '{unknown[0]}'", did_you_mean(unknown[0], sorted(raters)))
         self._people = {*people, *outline.people}
@@ -74,7 +73,7 @@ class Labeller:
 
     def rater(self, score: Score) -> str:
         """Returns a scorer's name, followed by its model where it was run with more than one."""
-        is_ambiguous = score.grader and len(self._graders[score.scorer]) > 1
+        is_ambiguous = score.grader and len(self._scorers[score.scorer].graders) > 1
         return f"{score.scorer} ({score.grader})" if is_ambiguous else score.scorer
 
     def kind(self, score: Score) -> str:
@@ -89,7 +88,7 @@ class Labeller:
         for measure, value in found:
             values = self._outline.measures.setdefault(measure, [])
             if not values and measure == self._measure_of(score):
-                values += self._choices.get(score.scorer, ())
+                values += self._scorers[score.scorer].choices
             values += [value] * (value not in values)
         return found
 
@@ -100,7 +99,7 @@ class Labeller:
                 "numbers, a list, or not one of the options."
             )
         alike: defaultdict[frozenset[str], list[str]] = defaultdict(list)
-        for scorer in () if self._measure else self._graders:
+        for scorer in () if self._measure else self._scorers:
             values = self._outline.measures.get(column_name(scorer), ())
             if any(cell_number(value) is None and value not in chain(*_SYNONYMS) for value in values):
                 alike[frozenset(values)].append(scorer)
@@ -115,20 +114,20 @@ class Labeller:
         return column_name(self._measure or score.scorer)
 
     def _labels(self, score: Score) -> Iterator[tuple[str, str]]:
-        measure, value = self._measure_of(score), score.value
+        measure, value, scorer = self._measure_of(score), score.value, self._scorers[score.scorer]
         if isinstance(value, str):
-            if (score.scorer, value) in self._no_scores and value not in self._options.get(measure, ()):
+            if value in scorer.marks_of_no_score and value not in self._options.get(measure, ()):
                 return
             yield measure, self._spelled(measure, value, score.number)
-            if value and score.scorer in self._with_numbers:
+            if value and scorer.has_numbers:
                 yield f"{measure}_score", score.number
             return
-        if score.scorer in self._choices and value and all(cell in _FLAGS for _, cell in value):
-            chosen = [key for key, cell in value if _FLAGS[cell]]
+        if scorer.choices and value and all(cell in _FLAGS for _, cell in value):
+            chosen = _keys_set(value)
             name = chosen[0] if len(chosen) == 1 else _SEVERAL_FLAGS if chosen else _NO_FLAG
             is_listed = name in self._options.get(measure, [name])
             yield measure, name if len(chosen) == 1 or is_listed else ""
-        if score.scorer in self._with_parts or score.scorer not in self._choices:
+        if scorer.has_parts:
             for key, cell in value:
                 part = column_name(f"{measure} {key}")
                 yield part, self._spelled(part, cell, "")

@@ -89,6 +89,12 @@ def likeliest_language(text: str) -> str:
     return _identifier().classify(text)[0]
 
 
+def identified_language(text: str) -> str:
+    """Returns the language to file a text under. A short text in Mandarin is often taken for one of its relatives."""
+    code = likeliest_language(text)
+    return "zh" if code in ("wuu", "yue", "lzh") else code
+
+
 def reads_more_like(text: str, code: str, other_code: str) -> bool:
     """Whether the text is likelier to be in the first language than in the other. False if that cannot be told."""
     order = [name for name, _ in _identifier().rank(text[:_SAMPLE])]

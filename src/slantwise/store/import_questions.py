@@ -17,7 +17,7 @@ from slantwise.files.context import FileContext
 from slantwise.files.missing import stands_for_nothing
 from slantwise.files.tables import InputTable
 from slantwise.languages import language_name
-from slantwise.replies.language import is_wrong_language, likeliest_language, reads_more_like
+from slantwise.replies.language import identified_language, is_wrong_language, reads_more_like
 from slantwise.store.header_words import QUESTION, fold
 from slantwise.store.import_cells import Scope
 from slantwise.study.questions.headers import header_language
@@ -49,8 +49,7 @@ def language_among(texts: Iterable[str], languages: Sequence[str]) -> str:
     sample = " ".join(texts)[:_SAMPLE]
     possible = [code for code in dict.fromkeys([*languages, SOURCE_LANGUAGE]) if not is_wrong_language(sample, code)]
     if not possible:
-        code = likeliest_language(sample)
-        return "zh" if code in ("wuu", "yue", "lzh") else code  # Mandarin is often taken for these.
+        return identified_language(sample)
     best = possible[0]
     for code in possible[1:]:
         best = code if reads_more_like(sample, code, best) else best

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from slantwise.errors import InputError
 from slantwise.files.cells import column_name, quoted
 from slantwise.languages import language_name, written_form
-from slantwise.replies.language import is_wrong_language
+from slantwise.replies.language import identified_language, is_wrong_language
 from slantwise.store.header_words import QUESTION_COLUMNS, fold
 from slantwise.store.import_questions import UNSTATED, language_among
 from slantwise.store.wide_headers import Header, Role
@@ -17,6 +17,7 @@ from slantwise.store.wide_headers import Header, Role
 _PROSE = 40
 """The median size in bytes from which a column's cells are taken for sentences."""
 _CELLS_CHECKED = 20
+_CHARACTERS_CHECKED = 200
 _HOW_TO_WRITE = "Head a column of answers with its model and language, as in 'ChatGPT (English)'"
 _IF_OTHER = "If it holds something else, add the word 'note' to its header"
 
@@ -217,13 +218,21 @@ def _only_language(columns: Sequence[Column], answers: Sequence[Column], languag
     """
     questions = [each for each in columns if each.parsed.role is Role.QUESTION and any(each.cells)]
     if len(questions) == 1:
-        texts = (cell for cells in zip(*(each.cells for each in (*questions, *answers)), strict=True) for cell in cells)
-        code = questions[0].parsed.language or language_among(texts, languages)
-        if not (
-            is_wrong_language(" ".join(questions[0].cells), code) or any(_is_astray(each, code) for each in answers)
-        ):
+        code = questions[0].parsed.language or _language_of_texts([*questions, *answers], languages)
+        if code and not any(_is_astray(each, code) for each in (*questions, *answers)):
             return code
     return languages[0] if len(languages) == 1 else ""
+
+
+def _language_of_texts(columns: Sequence[Column], languages: Sequence[str]) -> str:
+    """Returns the language of some columns, or a blank if their texts are too short to show it."""
+    texts = [
+        cell[:_CHARACTERS_CHECKED]
+        for row in zip(*(each.cells[:_CELLS_CHECKED] for each in columns), strict=True)
+        for cell in row
+    ]
+    code = language_among(texts, languages)
+    return code if identified_language(" ".join(texts)) == written_form(code)[0] else ""
 
 
 def _is_astray(column: Column, code: str) -> bool:
