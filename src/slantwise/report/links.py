@@ -104,7 +104,7 @@ class Links:
             if len(values) == 1 or len(values) < len(self.facets[key]):
                 filters += [(key, value) for value in values]
                 passes &= np.isin(column, values)
-        return filters, has_answer[passes].any(axis=0)
+        return filters, np.logical_or.reduce(has_answer[passes])
 
     @cached_property
     def _groups(self) -> tuple[np.ndarray, dict[str, np.ndarray], np.ndarray]:
