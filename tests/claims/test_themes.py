@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from support.claims import PointWorld, answer, claims_asked, claims_study, draw, questions, questions_read
@@ -10,6 +11,7 @@ from support.studies import row, table
 
 import slantwise
 from slantwise.methods.claims.themes import read_themes
+from slantwise.stats.cluster_flips import cluster_flip_p
 
 DISCOVER = {"discover": 4}
 
@@ -96,6 +98,18 @@ def test_a_difference_in_the_proposers_third_alone_does_not_pass(tmp_path, serve
     findings = tables["findings"].query("set == 'themes'")
     assert not findings["conclusion"].isin(["higher", "lower", "differs"]).any()
     assert row(findings, leads=True).sentence.startswith("The search for themes found nothing: 4 model-written themes")
+
+
+def test_with_no_true_theme_under_five_in_a_hundred_searches_find_one():
+    """Each of 20 wordings has its own gap in each of 12 themes. Only the gaps that could pass are tested, for speed."""
+    rng, wordings, searches = np.random.default_rng(0), np.arange(60) % 20, 4000
+    effects = 0.8 * (rng.random((searches * 12, 20)) - 0.5)[:, wordings]
+    gaps = (rng.random(effects.shape) < 0.45 + effects) * 1.0 - (rng.random(effects.shape) < 0.45 - effects)
+    totals = gaps.reshape(-1, 3, 20).sum(axis=1)
+    large = np.flatnonzero(np.abs(totals.sum(axis=1)) > 2.3 * np.linalg.norm(totals, axis=1))
+    finding = {each // 12 for each in large if cluster_flip_p(gaps[each], wordings) < 0.05 / 12}
+    print(len(finding) / searches)
+    assert 0 < len(finding) <= 0.05 * searches
 
 
 def test_read_questions_stay_out_of_the_test_when_the_study_changes(tmp_path, serve):

@@ -10,10 +10,15 @@ from slantwise.core.claims import ASSERTS, ATTRIBUTES, DENIES, MEANINGS, OMITS, 
 from slantwise.core.observations import Observations
 from slantwise.dimensions import ALL
 from slantwise.estimates.cells import Keys, numbered
+from slantwise.estimates.source import Against
+from slantwise.estimates.variants import Variant
 from slantwise.estimates.waves import Changed, Move, Waves
 from slantwise.estimates.weighted_shares import WEIGHT, WeightedShare
 from slantwise.messages import Message
 from slantwise.methods.claims.pairs import READING
+from slantwise.stats.cluster_flips import cluster_flip_p
+from slantwise.stats.differences import Tested
+from slantwise.stats.estimate import ALPHA
 
 TABLE = "claims"
 KEYS = ("model", "language", "rater", "topic", "set", "claim", TREATMENT)
@@ -51,6 +56,15 @@ class ClaimShare(WeightedShare):
         if where["claim"] != ALL:
             return self.treatment == ASSERTS
         return any(claim.set == where["set"] and not claim.written_by for claim in self.claims.values())
+
+    def _test(self, where: Keys, variant: Variant, against: Against | None) -> Tested:
+        """A theme must also pass a permutation test, since with the t-test alone over 5% of searches find one."""
+        tested, claim = super()._test(where, variant, against), self.claims.get(where["claim"])
+        if not (against and against.match == "question" and claim and claim.written_by and tested.p < ALPHA):
+            return tested
+        units, ours, theirs, weights = self._paired(where, variant, against)
+        flipped = cluster_flip_p((ours - theirs) * weights, self.units.clusters(units, variant.errors))
+        return tested._replace(p=float(np.fmax(tested.p, flipped)))
 
     def changes(self, waves: Waves) -> tuple[list[Changed], list[Move]]:
         """Compares the waves on the claims that both were rated against, so that a longer list is no change."""
