@@ -4,6 +4,7 @@ What a figure rests on is worked out here from its keys and from how the study w
 """
 
 import io
+import re
 from typing import NamedTuple
 
 import pandas as pd
@@ -177,8 +178,14 @@ def test_every_finding_and_point_opens_exactly_its_questions(drawn, visit, build
     assert wrong_findings(report, findings) + wrong_points == []
 
 
-def test_the_findings_of_a_language_gap_open_exactly_their_questions(audit, visit):
-    assert wrong_findings(audit, follow_links(visit, audit)[0]) == []
+def test_a_language_gaps_findings_and_points_open_exactly_their_questions(audit, visit):
+    findings, points = follow_links(visit, audit)
+    assert wrong_findings(audit, findings) == []
+    points = [(name, saved) for name, saved in points if name.startswith("favorability-zh")]
+    assert len(points) == 6
+    for name, saved in points:
+        model, country = re.search("alpha|beta", name)[0], re.search("Aland|Borea|$", name)[0]
+        assert opened(saved) == expected(audit, {"table": "favorability", "model": model, "country": country})
 
 
 def click_at(page, shape):

@@ -1,6 +1,7 @@
 // The explorer's filters and pages. Its whole state is in the address, so a view can be linked to and gone back to.
 
 const PAGE_SIZE = 10;
+const MOST_IN_CHIP = 5;
 // After a pause of this many milliseconds, further typing is a new search.
 const SEARCH_PAUSE = 2000;
 
@@ -97,6 +98,8 @@ class Explorer {
     const needsChip = (key) => !["search", "page"].includes(key) && !this.selects.get(key)?.value && narrows(key);
     const chips = [...new Set(this.filters.keys())].filter(needsChip).map((key) => {
       const values = this.filters.getAll(key).map((value) => this.wordsFor(key, value));
+      const hidden = values.length - MOST_IN_CHIP;
+      if (hidden > 1) values.splice(MOST_IN_CHIP, hidden, `${hidden} more`);
       const chip = element("button", { type: "button", title: "Remove" }, `${spaced(key)}: ${values.join(" or ")} ✕`);
       chip.addEventListener("click", () => this.change(key, ""));
       return chip;
