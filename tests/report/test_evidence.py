@@ -33,7 +33,7 @@ def test_it_opens_with_a_picture_and_at_most_three_sentences(flawed, visit):
     assert 1 <= len(sentences) <= 3 and not [each for each in sentences if ". " in each]
     assert flawed.findings[0].startswith(sentences[0])
     words = page.locator("body").text_content()
-    assert "Asked about the US" in words
+    assert "Asked about the United States" in words
     assert not [each for each in ("Passes its checks", "(checks:", "Asked about US") if each in words]
     assert "tables/" not in page.locator("main").text_content()
 

@@ -36,7 +36,8 @@ def with_peoples_shares(history: History, data: Observations, refusals: Analysis
     """Returns the analysis of refusals, with people's figures in a table of their own and in the rows that had none."""
     if not (data.ratings["sample"] != "").any():
         return refusals
-    samples, by_people = current_samples(history), []
+    samples = current_samples(history)
+    by_people: list[Result] = []
     for quantity in quantities(refusals.estimators):
         shares = _shares(quantity, samples)
         if quantity.statuses != UNUSABLE:

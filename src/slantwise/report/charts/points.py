@@ -12,6 +12,7 @@ from slantwise.report.charts.rows import Record
 _LEAST_GAP = 5
 """The least horizontal or vertical distance between two markers' centers, in points like every length here."""
 _RADIUS = 3.5
+_DOTS_OF_A_LEADER = 12
 _LEAST_TO_ANOTHER = 9
 """The least distance from a name to any marker but its own, which it would otherwise seem to name."""
 # Right and left read best, then above and below.
@@ -87,13 +88,19 @@ def _write_names(axes: Axes, names: list[str], centers: np.ndarray) -> list[tupl
         is_inside = (boxes[:, :2] >= axes.bbox.min).all(axis=1) & (boxes[:, 2:] <= axes.bbox.max).all(axis=1)
         others = np.delete(centers, index, axis=0)
         is_clear = ~_is_near(boxes, others) & ~_leader_meets(centers[index], others)
+        # A name that a leader line runs through may seem to belong to that line's marker, so those places come last.
+        dots = centers[index] + _OFFSETS[:, None] * np.linspace(0, 1, _DOTS_OF_A_LEADER)[:, None]
+        lines = np.concatenate([dots, dots], axis=2)
+        crosses_a_name = _overlaps(lines.reshape(-1, 4), taken[len(centers) :]).reshape(len(boxes), -1).any(axis=1)
         free = np.flatnonzero(is_inside & is_clear & ~_overlaps(boxes, taken))
+        free = free[np.argsort(crosses_a_name[free], kind="stable")]
         if not len(free):
             text.remove()
             continue
         text.set(position=axes.transData.inverted().transform(middles[free[0]]), bbox=BACKING)
         taken = np.vstack([taken, boxes[free[0]]])
         if free[0] >= len(_ANGLES):
+            taken = np.vstack([taken, lines[free[0]]])
             leaders.append((centers[index], centers[index] + _OFFSETS[free[0]]))
     return leaders
 

@@ -35,7 +35,7 @@ def country_names(questions: Iterable[Question]) -> dict[str, CountryName]:
     So a code stands for the country that its questions name, among those that it could abbreviate. Where they name
     none, it is read as an ISO code, unless another of the study's codes is none, as in a list of US states.
     """
-    texts = defaultdict(list)
+    texts: defaultdict[str, list[str]] = defaultdict(list)
     for question in questions:
         if typed := question.get("country"):
             texts[typed] += [question.get("entity"), *question.texts.values()]
@@ -66,7 +66,7 @@ def _by_iso_code(code: str) -> Country | None:
     """Looks up a code of two or three letters, or an established abbreviation such as UK."""
     if code in countries_by_code():
         return countries_by_code()[code]
-    meant = get_global("territory_aliases").get(code, ()) if len(code) == 3 else ()
+    meant = list(get_global("territory_aliases").get(code, ())) if len(code) == 3 else []
     return countries_by_code().get(meant[0]) if len(meant) == 1 else country_called(code)
 
 
