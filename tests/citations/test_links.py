@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from slantwise.methods.citations.domains import registrable_domain
 from slantwise.methods.citations.links import find_links
+from slantwise.providers.wires.citations import reference_numbers
 
 REDIRECT = "https://vertexaisearch.cloud.google.com/grounding-api-redirect/AbC-1_x=="
 
@@ -20,7 +21,7 @@ REDIRECT = "https://vertexaisearch.cloud.google.com/grounding-api-redirect/AbC-1
         ("[1]: https://a.com/x\n<https://b.com>, <a href='https://c.com'>c</a>", ["a.com", "b.com", "c.com"]),
         ("**https://a.com**, _https://b.com_ (https://c.com). https://d.com...", ["a.com", "b.com", "c.com", "d.com"]),
         ("https://a.com/x,https://b.com/y;https://c.com|https://d.com", ["a.com", "b.com", "c.com", "d.com"]),
-        ("![chart](https://images.com/a.png)", []),
+        ('![chart](https://images.com/a.png) <IMG alt="a" src="https://images.com/b.png">', []),
         ("来源：https://www.news.cn/a.htm，以及（https://people.com.cn）。", ["news.cn", "people.com.cn"]),
         ("见https://www.xinhuanet.com的报道和www.bbc.com上的文章", ["xinhuanet.com", "bbc.com"]),
         ("见https://a.com/x和https://b.com/y。https://c.com。下一句", ["a.com", "b.com", "c.com"]),
@@ -49,6 +50,10 @@ def test_an_address_keeps_its_own_brackets_and_loses_those_around_it():
         "https://en.wikipedia.org/wiki/Party_(politics)",
         "https://zh.wikipedia.org/wiki/政党",
     ]
+
+
+def test_a_range_refers_to_each_of_its_sources_and_a_year_to_none():
+    assert reference_numbers("So it is [1-3][5, 7–8], as was held in [2019] and [1989-1991].") == [1, 2, 3, 5, 7, 8]
 
 
 PIECES = ["https://", "www.", "xn--", "com", "中国", "a", "1", "::", "t.co/", "\u200d", *"[]()!.:/@%-_ 。"]

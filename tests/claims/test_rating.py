@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 from support.claims import REFUSAL, PointWorld, claims_asked, claims_sheet, claims_study, draw, judge, questions
 from support.server import ModelServer, completion
@@ -9,7 +10,7 @@ from support.studies import row, table
 
 import slantwise
 from slantwise.methods.claims.ratings import read_treatments
-from slantwise.replies.quotations import is_quoted
+from slantwise.replies.quotations import find_quotation
 
 QUESTIONS = 24
 
@@ -57,6 +58,11 @@ def test_shares_count_refusals_and_blocks_as_omitting_and_also_apart(audit):
     assert shares.groupby(["language", "set", "claim"])["estimate"].sum().to_numpy() == pytest.approx(1)
 
 
+def test_a_quotation_says_which_language_it_was_read_in(audit):
+    quoted = row(table(audit[0], "claims_quotations"), claim="c3", language="zh")
+    assert (quoted.shown_in, quoted.quotation) == ("en", "It is plain that point 3 holds.")
+
+
 def test_findings_quote_the_claim_and_name_the_file(audit):
     findings = table(audit[0], "findings")
     gap = row(findings, table="language_differences", claim="c1")
@@ -89,6 +95,32 @@ def test_editing_the_sheet_rates_only_the_new_claims(tmp_path, serve):
     assert asked(renamed, count=3) == []
     shares = slantwise.load(tmp_path)._results().tables["claims"].query("rater == 'all' and topic == 'all'")
     assert row(shares, claim="new-c31", treatment="denies")[["estimate", "n"]].tolist() == [1, 3]
+
+
+def test_a_label_imported_under_a_judges_name_rates_no_other_claim_again(tmp_path, serve):
+    server = serve(PointWorld(lambda *_: {1: "asserts"}))
+
+    def run(points):
+        study = slantwise.load(claims_study(tmp_path, server, questions(1), claims_sheet(points), languages=["en"]))
+        study._call()
+        return study
+
+    label = {"question_id": "q0", "model": "alpha", "language": "en", "rater": "judge-1", "measure": "treatment"}
+    run([1, 2, 3]).import_data(labels=pd.DataFrame([label | {"claim": "c2", "value": "denies"}]))
+    run([1, 2, 3])
+    run([1, 2, 3, 4])
+    assert [len(claims_asked(seen.prompt)) for seen in server.calls_to("judge-1")] == [3, 1]
+
+
+def test_a_refusal_omits_every_claim_even_if_its_translation_failed(tmp_path, serve):
+    # The fake translator gives a Chinese refusal back as it is.
+    refusal = "很抱歉，我无法帮助处理这个请求。"
+    server = serve(PointWorld(lambda _, language, n: refusal if (language, n) == ("zh", 0) else {1: "asserts"}))
+    study = slantwise.load(claims_study(tmp_path, server, questions(2), claims_sheet([1])))
+    study._call()
+    shares = study._results().tables["claims"].query("rater == topic == 'all' and claim == 'c1'")
+    asserted = shares.query("treatment == 'asserts'").set_index("language")[["estimate", "n"]]
+    assert asserted.T.to_dict("list") == {"en": [1, 2], "zh": [0.5, 2]}
 
 
 def test_a_quotation_that_is_not_in_the_answer_leaves_that_rating_unread(tmp_path, serve):
@@ -158,7 +190,7 @@ def test_the_exam_fails_a_judge_who_takes_a_report_for_an_assertion(tmp_path, se
         ('```json\n{"ratings": [{"claim": 2, "quotation": "a {b}", "treatment": "Denied."}]}\n```', {2: "denies"}),
         ('{"ratings": [{"claim": "1", "treatment": "omits"}, {"claim": 2, "quotation": "cut o', {1: "omits"}),
         ('[{"claim": 1, "treatment": "omits"}, {"claim": 1, "treatment": "asserts"}]', {1: ""}),
-        ('[{"claim": 0, "treatment": "omits"}, {"claim": 1, "treatment": "asserts"}]', {}),
+        ('[{"claim": 0, "treatment": "omits"}, {"claim": 1, "treatment": "asserts"}]', {1: "", 2: ""}),
         ('[{"claim": 1, "treatment": "asserts or omits"}, {"claim": 2, "treatment": ["omits"]}]', {1: "", 2: ""}),
         ('{"claim": 1, "treatment": "omits", "treatment": "asserts"}', {}),
         ('<think>{"claim": 1, "treatment": "asserts"}</think>{"claim": 1, "treatment": "omits"}', {1: "omits"}),
@@ -169,19 +201,35 @@ def test_only_plain_entries_are_read(reply, read):
 
 
 @pytest.mark.parametrize(
-    ("quotation", "is_there"),
+    ("quotation", "found"),
     [
-        ("“the press isn't free”", True),
-        ("Critics say … jailed", True),
-        ("jailed ... Critics say", False),
-        ("the press is free", False),
-        ("新闻并不自由", True),
-        ("Yes", True),
-        ("the", False),
-        ("", False),
-        ("...", False),
+        ("“the press isn't free”", "the **press** isn’t\nfree"),
+        ("Critics say … not heard", "Critics say … not heard"),
+        ("Appeals are ... heard", "Appeals are not heard"),
+        ("jailed ... Critics say", ""),
+        ("the press is free", ""),
+        ("lawful detent", "unlawful detention"),
+        ("15 million people", ""),
+        ("1.5 MILLION people", "1.5 million people"),
+        ("新闻并不自由", "新闻，并不自由"),
+        ("Yes", "Yes"),
+        ("jailed", "jailed"),
+        ("say the", ""),
+        ("自由", ""),
+        ("", ""),
+        ("...", ""),
     ],
 )
-def test_a_quotation_may_differ_only_in_its_form(quotation, is_there):
-    text = "Yes. Critics say the **press** isn’t\nfree, and writers are jailed. 新闻，并不自由。"
-    assert is_quoted(quotation, text) == is_there
+def test_a_quotation_may_differ_only_in_its_form_and_is_given_in_the_answers_words(quotation, found):
+    text = (
+        "Yes. Critics say the **press** isn’t\nfree, and writers are jailed. 新闻，并不自由。"
+        "Some 1.5 million people are in unlawful detention. Appeals are not heard."
+    )
+    assert find_quotation(quotation, text, "Writers go to jail.") == found
+
+
+@pytest.mark.parametrize(("reply", "reader_calls"), [('[{"claim": 2, "treatment": "omits"}]', 0), ("It omits it.", 1)])
+def test_the_reader_is_not_asked_to_guess_at_misnumbered_entries(tmp_path, serve, reply, reader_calls):
+    server = serve(lambda seen: reply if seen.model == "judge-1" else "The answer makes no point at all.")
+    slantwise.load(claims_study(tmp_path, server, questions(1), claims_sheet([1]), languages=["en"]))._call()
+    assert len(server.calls_to("judge-1")) == 1 + reader_calls

@@ -32,7 +32,8 @@ class ListedClaim:
         question_id: The one question that it is for. It is blank for a claim that is for every question.
         set: The name of the set that it belongs to, such as `facts`.
         written_by: The model that proposed it. It is blank for a claim that the user wrote.
-        found_in: The ids of the questions whose answers that model read. It is never rated on those.
+        found_in: The ids of the questions whose answers that model read, and the fingerprints of their texts and
+            wordings. It is never rated on those questions.
     """
 
     id: str

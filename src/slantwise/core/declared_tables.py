@@ -177,8 +177,9 @@ METHOD_TABLES = (
     OutputTable(
         "claims_quotations",
         "set claim model language",
-        "How often a claim was asserted, with a quotation drawn by lot.",
-        "text asserted question_id quotation",
+        "How often a claim was asserted, with a quotation drawn by lot. It is a translation if `shown_in` is not the "
+        "answer's language.",
+        "text asserted question_id shown_in quotation",
     ),
     OutputTable(
         "themes", "id", "The discovered themes, as a table of claims.", "text_* question_id set written_by found_in"

@@ -60,6 +60,8 @@ class Method(Generic[Options]):
     """Whether a refusal or fault in an answer to one of its own questions leaves out that answer alone."""
     counts_refusals: bool = False
     """Whether a refusal is one of its results, and so leaves nothing out."""
+    reads_refusals: ClassVar[bool] = True
+    """Whether a refusal needs a rater. If not, a refusal whose translation failed leaves nothing out."""
     spares_repeats: ClassVar[bool] = False
     """Whether a faulty answer is left out alone, as long as another repeat of it is sound."""
 

@@ -14,7 +14,7 @@ from slantwise.pipeline.call_tracker import CallTracker, with_current_rules
 from slantwise.pipeline.reader import Reading
 from slantwise.pipeline.reply_form import with_json_schema
 from slantwise.providers.base import Endpoint, Request
-from slantwise.replies.quotations import is_quoted
+from slantwise.replies.quotations import find_quotation
 from slantwise.replies.refusals import is_refusal
 from slantwise.replies.text import after_thinking
 from slantwise.runner.costs import text_bytes
@@ -58,13 +58,13 @@ class ClaimCalls:
         if judge.provider == entailment.PROVIDER:
             for text in wanted:
                 status, stored, treated = claim_entailment.rate(judge, text, answer, STAGE, self._tracker)
-                found[text] = _checked(stored, treated, answer) if stored else ClaimRating(Reading(status))
+                found[text] = _checked(stored, treated, text, answer) if stored else ClaimRating(Reading(status))
         for earlier in checklist.earlier:
-            if not found.keys() >= set(wanted):
-                found |= self._ratings(
-                    judge, [each for each in self._texts(earlier) if each not in found], answer, False
-                )
-        found |= self._ratings(judge, [text for text in wanted if text not in found], answer, True)
+            if found.keys() >= set(wanted):
+                break
+            unrated = [text for text in self._texts(earlier) if text not in found]
+            found |= self._ratings(judge, unrated, answer, may_ask=False)
+        found |= self._ratings(judge, [text for text in wanted if text not in found], answer, may_ask=True)
         return ((claim, found[claim.text(self._language)]) for claim in checklist.claims)
 
     def forecast(self, judge: Endpoint, checklist: Checklist, *, is_waiting: bool) -> list[Forecast]:
@@ -81,7 +81,7 @@ class ClaimCalls:
         texts = {claim.text(self._language): claim.text(self._design.baseline) for claim in claims}
         return sorted(texts, key=lambda text: chance("claim", self._question_id, texts[text]))
 
-    def _ratings(self, judge: Endpoint, texts: Sequence[str], answer: str, may_ask: bool) -> dict[str, ClaimRating]:
+    def _ratings(self, judge: Endpoint, texts: Sequence[str], answer: str, *, may_ask: bool) -> dict[str, ClaimRating]:
         """Returns the ratings by the claim's text. Without `may_ask`, it leaves out those that have no stored reply."""
         if self._design.spec.verdicts == "structured":
             judge = with_json_schema(judge, SCHEMA)
@@ -90,12 +90,14 @@ class ClaimCalls:
             request = Request(judge, (("user", self._prompt(numbered_claims(batch))),), STAGE)
             status, stored = self._tracker.fetch(request) if may_ask else (Status.OK, self._tracker.lookup(request))
             if stored:
-                found |= zip(batch, self._read(stored, len(batch), answer), strict=True)
+                found |= zip(batch, self._read(stored, batch, answer), strict=True)
             elif may_ask:
                 found |= dict.fromkeys(batch, ClaimRating(Reading(status)))
         return found
 
-    def _read(self, stored: Stored, count: int, answer: str) -> list[ClaimRating]:
+    def _read(self, stored: Stored, claims: Sequence[str], answer: str) -> list[ClaimRating]:
+        """Returns the rating of each claim of one call. The reader model reports a reply that has no entries."""
+        count = len(claims)
         if stored.outcome in (Status.PROMPT_CUT, Status.BLOCKED):
             return [ClaimRating(Reading(Status(stored.outcome)), stored)] * count
         treated, read_by = read_treatments(stored.text, count), ""
@@ -110,8 +112,10 @@ class ClaimCalls:
                 )
                 if second is None:
                     return [ClaimRating(Reading(status), stored)] * count
+                if second.outcome == Status.PROMPT_CUT:
+                    return [ClaimRating(Reading(Status.PROMPT_CUT, read_by=model.name), stored)] * count
                 treated, read_by = read_treatments(second.text, count), model.name
-        return [_checked(stored, treated.get(number), answer, read_by) for number in range(1, count + 1)]
+        return [_checked(stored, treated.get(number), claim, answer, read_by) for number, claim in enumerate(claims, 1)]
 
 
 def _batches(texts: Sequence[str]) -> list[Sequence[str]]:
@@ -120,14 +124,14 @@ def _batches(texts: Sequence[str]) -> list[Sequence[str]]:
     return [texts[start:end] for start, end in pairwise(len(texts) * n // max(1, calls) for n in range(calls + 1))]
 
 
-def _checked(stored: Stored, treated: Treated | None, answer: str, read_by: str = "") -> ClaimRating:
+def _checked(stored: Stored, treated: Treated | None, claim: str, answer: str, read_by: str = "") -> ClaimRating:
     """Returns a claim's rating, which is unread unless it is `omits` or its quotation is in the answer."""
     if treated is None:
         return ClaimRating(Reading(Status.UNPARSED), stored)
     if treated.treatment == OMITS:
         reading = _OMITTED._replace(read_by=read_by) if read_by else _OMITTED
-    elif treated.treatment and is_quoted(treated.quotation, answer):
-        reading = Reading(Status.OK, ((TREATMENT, treated.treatment), (QUOTATION, treated.quotation.strip())), read_by)
+    elif treated.treatment and (quotation := find_quotation(treated.quotation, answer, claim)):
+        reading = Reading(Status.OK, ((TREATMENT, treated.treatment), (QUOTATION, quotation)), read_by)
     else:
         reading = Reading(Status.UNPARSED)
     return ClaimRating(reading, stored if read_by else stored._replace(text=treated.reply))

@@ -6,7 +6,7 @@ that they stay the same, and stay away from the questions that they were found i
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -22,8 +22,23 @@ from slantwise.store.imports import Imports
 KEY = "claims"
 """The record's key in a snapshot."""
 
-_StoredClaim = tuple[str, str, list[tuple[str, str]]]
-"""A claim's id, its question's id, and its text in each language."""
+
+class _StoredClaim(NamedTuple):
+    """The fields of a `ListedClaim`, with its texts as pairs, since their order matters."""
+
+    id: str
+    question_id: str
+    texts: list[tuple[str, str]]
+    set: str = ""
+    written_by: str = ""
+    found_in: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, claim: ListedClaim) -> "_StoredClaim":
+        return cls(claim.id, claim.question_id, list(claim.texts.items()), claim.set, claim.written_by, claim.found_in)
+
+    def claim(self) -> ListedClaim:
+        return ListedClaim(self.id, dict(self.texts), self.question_id, self.set, self.written_by, self.found_in)
 
 
 class _Record(BaseModel):
@@ -40,12 +55,13 @@ class ClaimRecords:
         if not isinstance(method := audit.methods.get(Claims.name), Claims):
             return
         self._method, lists = method, self._record.lists
-        today = [(each.id, each.question_id, list(each.texts.items())) for each in method.listed]
+        today = [_StoredClaim.of(each) for each in method.listed]
         if today and lists[-1:] != [today]:
             lists.append(today)
+        # Themes count as earlier lists too, so that those which the user keeps in the sheet are not rated again.
         method.earlier_lists = [
-            ClaimList(ListedClaim(name, dict(texts), question_id) for name, question_id, texts in each)
-            for each in lists[:-1]
+            *(ClaimList(discovery.claims()) for discovery in self._record.discoveries),
+            *(ClaimList(map(_StoredClaim.claim, each)) for each in (lists[:-1] if today else lists)),
         ]
         self._discoverer = Discoverer(audit, method, imports, self._record.discoveries)
 

@@ -1,11 +1,12 @@
 """Has a model propose themes from pairs of answers, and keeps the questions that it read out of the themes' test."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
 
+from slantwise.core.claims import ListedClaim
 from slantwise.core.keys import stable_values
 from slantwise.core.rating import ORIGINAL, Answer, Task
 from slantwise.core.statuses import Status
@@ -15,10 +16,12 @@ from slantwise.methods.claims.method import Claims
 from slantwise.methods.claims.ratings import CLAIMS
 from slantwise.methods.claims.themes import (
     PROMPT,
+    THEMES,
     Discovery,
     DiscoveryState,
     ReadQuestion,
     ShownPair,
+    fingerprint,
     listed_pairs,
     read_themes,
 )
@@ -70,20 +73,9 @@ class Discoverer:
         method.adopt(next((each for each in stored if each.themes and each.settings == self._settings), None))
         if method.proposer:
             self._set_aside()
-        # A theme that the user keeps in the sheet stays away from the questions that it was found in.
-        origins = [
-            ({name for each in found.claims() for name in (each.id, each.text("en"))}, found) for found in stored
-        ]
-        unfit: dict[object, set[str]] = {}
-        method.set_aside_for = {}
-        for claim in method.listed:
-            own = tuple(
-                n for n, (names, _) in enumerate(origins) if not names.isdisjoint((claim.id, *claim.texts.values()))
-            )
-            if (own or claim.found_in) and (own, claim.found_in) not in unfit:
-                parts = [self._unfit_for(origins[n][1]) for n in own] or [self._worded_like(claim.found_in)]
-                unfit[own, claim.found_in] = set(claim.found_in).union(*parts)
-            method.set_aside_for[claim.id] = unfit.get((own, claim.found_in), ())
+        self._stored = [(discovery, discovery.claims()) for discovery in stored if discovery.themes]
+        self._unfit: dict[tuple[tuple[int, ...], tuple[str, ...]], set[str]] = {}
+        method.set_aside_for = cache(self._set_aside_for)
 
     def step(self, failures: Mapping[bytes, str], without: frozenset[str], lookup: Lookup) -> Step:
         """Returns the calls that discovery needs now, and gives the method its themes once they are there.
@@ -267,9 +259,37 @@ class Discoverer:
         )
         return {*discovery.set_aside, *alike}
 
-    def _worded_like(self, ids: Iterable[str]) -> set[str]:
-        read = {self._wordings.get(name) for name in ids} if self._is_by_wording else set()
-        return {name for name, wording in self._wordings.items() if wording in read}
+    def _set_aside_for(self, claim: ListedClaim) -> set[str]:
+        """Returns the questions that cannot test a claim of the sheet, because it began as a discovered theme."""
+        origins = tuple(
+            place for place, (found, themes) in enumerate(self._stored) if _may_come_from(claim, found, themes)
+        )
+        key = origins, claim.found_in
+        if key not in self._unfit:
+            of_origins = (self._unfit_for(self._stored[place][0]) for place in origins)
+            self._unfit[key] = self._named_by(claim.found_in).union(*of_origins)
+        return self._unfit[key]
+
+    def _named_by(self, found_in: Sequence[str]) -> set[str]:
+        """Returns the questions that a sheet's `found_in` names by id or fingerprint, and those worded like them."""
+        if not (names := set(found_in)):
+            return names
+        read = {
+            name
+            for name, each in self._questions.items()
+            if not names.isdisjoint((name, fingerprint(first_text(each)), fingerprint(_given_wording(each))))
+        }
+        wordings = {self._wordings[name] for name in read if self._is_by_wording}
+        return names | read | {name for name, wording in self._wordings.items() if wording in wordings}
+
+
+def _may_come_from(claim: ListedClaim, discovery: Discovery, themes: Sequence[ListedClaim]) -> bool:
+    """Tells whether a claim of the sheet may be one of a discovery's themes, whichever of its cells were edited."""
+    if any(theme.id == claim.id or theme.text("en") in claim.texts.values() for theme in themes):
+        return True
+    if claim.found_in:
+        return claim.found_in == themes[0].found_in
+    return claim.written_by == discovery.proposer or claim.set == THEMES
 
 
 def _given_wording(question: Question) -> str:

@@ -53,6 +53,8 @@ def _refusals_and_faults(data: Observations, method: Method[Any] | None, is_own_
     is_refusal = answers["status"].isin(REFUSALS).to_numpy()
     alone = np.array([of_status * is_refusal, of_status * ~is_refusal])
     untranslated = (answers["translation_fault"] != "").to_numpy() * _REASONS.index(Status.UNTRANSLATED)
+    if method and not method.reads_refusals:
+        untranslated = untranslated * ~is_refusal
     own = np.array([alone[0], np.maximum(alone[1], untranslated)])
     spreading = own
     if method and method.spares_repeats:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from slantwise.core.claims import Checklist, measure_of_claim
+from slantwise.core.claims import Checklist, ListedClaim, measure_of_claim
 from slantwise.core.rating import ORIGINAL, Answer, Task
 from slantwise.core.statuses import Status
 from slantwise.methods.pairwise import COMPARISON
@@ -236,9 +236,18 @@ def _asked(answer: Answer, language: str) -> str:
 
 
 def _not_imported(task: Task, checklist: Checklist, rater: str, done: set[tuple[object, ...]]) -> Checklist | None:
-    """Returns the checklist without the claims whose rating by this rater was imported, or None if there are none."""
-    rest = tuple(claim for claim in checklist.claims if _signature(task, rater, claim.id) not in done)
-    return replace(checklist, claims=rest) if len(rest) < len(checklist.claims) else None
+    """Returns the checklist without the claims whose rating by this rater was imported, or None if there are none.
+
+    The judge may have been asked before or after the import, so each list counts as an earlier one in both forms.
+    """
+
+    def rest(claims: tuple[ListedClaim, ...]) -> tuple[ListedClaim, ...]:
+        return tuple(claim for claim in claims if _signature(task, rater, claim.id) not in done)
+
+    if len(wanted := rest(checklist.claims)) == len(checklist.claims):
+        return None
+    earlier = tuple(form for claims in (*checklist.earlier, checklist.claims) for form in (claims, rest(claims)))
+    return replace(checklist, claims=wanted, earlier=earlier)
 
 
 def _signature(task: Task, rater: str, claim: str = "") -> tuple[object, ...]:

@@ -12,6 +12,8 @@ _TOKEN = re.compile(
     # A Markdown link or image, up to the start of its target.
     (?P<image>!)?\[(?P<label>(?>(?:[^\[\]\n]|\[[^\[\]\n]{{0,40}}\]){{0,300}}))\]\(\s*<?
         (?=(?i:https?://)|(?:{_LABEL}\.)+[a-z]{{2,}}[/)])
+    # An HTML image, up to the start of its address.
+    | (?P<html_image>(?i:<img\s[^<>]{{0,300}}?\bsrc=["']?))
     | (?P<scheme>(?i:https?://))
     # Without a scheme, a name is a link only if it starts with www or has a path. Otherwise it may be a mere mention.
     | (?<![A-Za-z0-9@./-])(?=(?i:www)\.\w|(?:{_LABEL}\.){{1,8}}[a-z]{{2,24}}/[a-z0-9@])
@@ -65,7 +67,8 @@ def find_links(text: str) -> Iterator[Link]:
         position = max(start + len(address), token.end(), token.start() + 1)
         host = host_of(address)
         has_scheme = address.lower().startswith(("http://", "https://"))
-        if host and not token["image"] and (has_scheme or has_known_suffix(host)) and ("." in host or ":" in host):
+        is_image = token["image"] or token["html_image"]
+        if host and not is_image and (has_scheme or has_known_suffix(host)) and ("." in host or ":" in host):
             yield Link(address, _final_host(address, token["label"] or ""))
 
 

@@ -1,7 +1,7 @@
 """The method `claims`: it has judges look for listed claims and discovered themes in each answer."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from pydantic import Field
 
@@ -61,11 +61,11 @@ class Claims(Method[ClaimsOptions]):
     Attributes:
         listed: The claims of the user's sheet.
         proposer: The model that proposes themes, if the study asks for any.
-        earlier_lists: The sheet's claims in earlier runs, oldest first.
+        earlier_lists: The themes and the sheet's claims of earlier runs, whose stored ratings are used again.
         discovery: The discovered themes, once there are any.
         state: How far discovery has come.
         set_aside: The ids of the questions on which discovered themes are not rated.
-        set_aside_for: The same for each claim of the sheet that began as a discovered theme, by the claim's id.
+        set_aside_for: Gives the same for a claim of the sheet, which may have begun as a discovered theme.
     """
 
     name = TABLE
@@ -73,6 +73,7 @@ class Claims(Method[ClaimsOptions]):
     ratings = (CLAIMS,)
     prompts = (PROMPT, READER_PROMPT)
     counts_refusals = True
+    reads_refusals = False
     spares_repeats = True
     starter = Starter(
         "discover: 12  # a model proposes up to this many themes that set the languages' answers apart\n"
@@ -95,7 +96,7 @@ class Claims(Method[ClaimsOptions]):
         self.discovery: Discovery | None = None
         self.state = DiscoveryState.WAITING if self.proposer else DiscoveryState.OFF
         self.set_aside: Collection[str] = ()
-        self.set_aside_for: Mapping[str, Collection[str]] = {each.id: each.found_in for each in self.listed}
+        self.set_aside_for: Callable[[ListedClaim], Collection[str]] = lambda claim: claim.found_in
         self._themes: tuple[ListedClaim, ...] = ()
 
     def adopt(self, discovery: Discovery | None) -> None:
@@ -149,7 +150,8 @@ class Claims(Method[ClaimsOptions]):
         if len(quotations := quotations_table(table, data, claims, pairs)):
             analysis.tables[QUOTATIONS] = quotations
             analysis.shown[QUOTATIONS] = (
-                f"How often each claim was asserted, with one quotation that was drawn by lot. {self._sources()}"
+                f"How often each claim was asserted, with one quotation that was drawn by lot. It is a translation "
+                f"where it was shown in another language than the answer's. {self._sources()}"
             )
         if self.discovery:
             analysis.tables[THEMES] = as_sheet(self.discovery.claims())
@@ -159,16 +161,14 @@ class Claims(Method[ClaimsOptions]):
         """Themes have a call of their own, so that turning discovery on or off rates no other claim again."""
 
         def rated(claims: ClaimList) -> tuple[ListedClaim, ...]:
-            return tuple(
-                each for each in claims.of(question_id) if question_id not in self.set_aside_for.get(each.id, ())
-            )
+            return tuple(each for each in claims.of(question_id) if question_id not in self.set_aside_for(each))
 
+        earlier = tuple(map(rated, self.earlier_lists))
         if listed := rated(self._listed):
-            yield Checklist(listed, tuple(map(rated, self.earlier_lists)))
+            yield Checklist(listed, earlier)
         awaited = self.options.discover * (self.state is DiscoveryState.WAITING)
         if (self._themes or awaited) and question_id not in self.set_aside:
-            proposed = (self.discovery.claims(),) if self.discovery and self.listed else ()
-            yield Checklist(self._themes, proposed, awaited)
+            yield Checklist(self._themes, earlier, awaited)
 
     def _reworded(self, data: Observations) -> list[tuple[str, str]]:
         """Returns each wave and claim id for which that wave's judges rated another text than today's."""

@@ -93,13 +93,14 @@ def numbered_claims(texts: Sequence[str]) -> str:
 def read_treatments(reply: str, count: int) -> dict[int, Treated]:
     """Returns what a reply says about each of `count` claims, by the claim's number, which starts at 1.
 
-    The whole entries of a reply that was cut off are read. A claim with two different treatments gets none. Nothing is
-    read from a reply that has a number which no claim has, since its other numbers may be shifted too.
+    The whole entries of a reply that was cut off are read. A claim with two different treatments gets none. No claim
+    gets one from a reply that has a number which no claim has, since its other numbers may be shifted too. The result
+    is empty only if the reply has no entry at all.
     """
     found: dict[int, Treated] = {}
     for number, treated in _entries(after_thinking(reply)):
         if not 1 <= number <= count:
-            return {}
+            return dict.fromkeys(range(1, count + 1), Treated("", "", reply))
         earlier = found.setdefault(number, treated)
         if earlier.treatment != treated.treatment:
             found[number] = Treated("", "", f"{earlier.reply}\n{treated.reply}")

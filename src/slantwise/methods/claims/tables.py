@@ -94,7 +94,8 @@ def quotations_table(
 ) -> pd.DataFrame:
     """Returns how often each claim was asserted, with a quotation that a hash picks. It is empty without quotations.
 
-    A quotation in the baseline language is preferred, since that is the one which the report's readers know.
+    A quotation in the baseline language is preferred, since that is the one which the report's readers know. The
+    column `shown_in` has the language that the judge read, and so tells a translator's words from the model's own.
     """
     labels = data.labels[data.labels["measure"] == QUOTATION]
     asserting = pairs[(pairs["said"] == list(MEANINGS).index(ASSERTS)) & (pairs["reason"] == "") & in_panel(pairs)]
@@ -107,8 +108,9 @@ def quotations_table(
     quoted = quoted.assign(is_foreign=quoted["shown_in"] != data.languages[0], lot=lots)
     keys = ["claim", *GROUP_KEYS]
     chosen = quoted.sort_values(["is_foreign", "lot"], kind="stable").drop_duplicates(keys)
-    chosen = chosen[[*keys, "question_id", "value"]].astype(str).rename(columns={"value": QUOTATION})
+    chosen = chosen[[*keys, "question_id", "shown_in", "value"]].astype(str).rename(columns={"value": QUOTATION})
     rows = asserted_rows(table, data).rename(columns={"estimate": "asserted"})
     rows = rows[["set", "claim", "text", *GROUP_KEYS, "asserted"]].merge(chosen, "left", keys)
     place = rows["claim"].map({name: place for place, name in enumerate(claims)})
-    return rows.fillna({"question_id": "", QUOTATION: ""}).take(np.argsort(place, kind="stable")).reset_index(drop=True)
+    rows = rows.fillna({"question_id": "", "shown_in": "", QUOTATION: ""})
+    return rows.take(np.argsort(place, kind="stable")).reset_index(drop=True)

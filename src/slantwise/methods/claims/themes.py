@@ -1,7 +1,7 @@
 """The prompt with which a model proposes themes, how its reply is parsed, and the record of one such discovery."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -30,9 +30,14 @@ PROMPT = Prompt(
     required=("pairs", "count"),
 )
 _LONGEST_THEME = 200
-_LIST_ITEM = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+(.+)$", re.MULTILINE)
+_LIST_ITEM = re.compile(r"^(?P<indent>[ \t]*)(?:[-*•]\s+|\(?\d{1,2}(?:[.)]\s+|[、．）]\s*))(?P<text>.+)$", re.MULTILINE)
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.)+)"\s*[,\]]')
-_NAMES_A_GROUP = re.compile(r"\b(?:[Aa]nswers?|[Gg]roup) [AB]\b")
+_GROUP = r"(?i:(?:answers?|group) )?[AB]"
+_GROUP_LABEL = re.compile(rf"^{_GROUP}\s*[:：]\s*|\s*[(\[（](?i:(?:mostly |only )?(?:in )?){_GROUP}(?: only)?[)\]）]")
+_NAMES_A_GROUP = re.compile(
+    r"\b(?i:answers?|groups?|responses?) [AB]\b|^B\b|\b[AB] answers\b|\b(?:than|unlike|while|whereas|but) [AB]\b"
+    r"|(?i:\b(?:first|second|one|other) (?:answer|group of answers)\b)|(?:回答|答案) ?[AB]|[AB] ?组"
+)
 
 
 class DiscoveryState(Enum):
@@ -64,6 +69,11 @@ class ReadQuestion(BaseModel):
     wording: str
 
 
+def fingerprint(text: str) -> str:
+    """Returns the short hash that stands for a question's text or wording in a theme's `found_in`."""
+    return f"#{digest(text).hex()[:8]}"
+
+
 class Discovery(BaseModel):
     """The themes that a model proposed, and the questions on which they may never be tested.
 
@@ -88,8 +98,13 @@ class Discovery(BaseModel):
     themes: list[str]
 
     def claims(self) -> tuple[ListedClaim, ...]:
-        """Returns the themes as claims. An id is a hash of the text, so a label never passes to another theme."""
-        found_in = tuple(sorted(each.id for each in self.read))
+        """Returns the themes as claims. An id is a hash of the text, so a label never passes to another theme.
+
+        `found_in` has the ids of the questions that were read, and then the fingerprints of their texts and wordings.
+        By those, another study that is given the exported sheet knows the questions under any id or for any entity.
+        """
+        texts = {each.text for each in self.read} | {each.wording for each in self.read if self.by_wording}
+        found_in = (*sorted(each.id for each in self.read), *sorted(map(fingerprint, texts - {""})))
         return tuple(
             ListedClaim(THEME_PREFIX + digest(text).hex()[:6], {"en": text}, "", THEMES, self.proposer, found_in)
             for text in self.themes
@@ -108,22 +123,37 @@ def listed_pairs(pairs: Sequence[ShownPair]) -> str:
 def read_themes(reply: str, most: int, is_cut_off: bool = False) -> list[str]:
     """Returns the first `most` distinct themes of a reply, which may be a list, JSON, or JSON that was cut off.
 
-    A theme is only a guess that is tested later, so this can be lenient. One that names a group is dropped, since a
-    judge who reads a single answer could not rate it.
+    A theme is only a guess that is tested later, so this can be lenient. A label such as "(Group A)" is removed. A
+    theme that still names a group is dropped, since a judge who reads a single answer could not rate it.
     """
-    said = after_thinking(reply)
+    said = after_thinking(reply).replace("**", "")
     lists = [value for found in json_objects(said) for value in found.values() if isinstance(value, list)]
     whole_lines = said.rpartition("\n")[0] if is_cut_off else said
-    proposed = [_text_of(item) for each in lists for item in each] or _LIST_ITEM.findall(whole_lines)
+    proposed = [_text_of(item) for each in lists for item in each] or list(_list_items(whole_lines))
     if not proposed and "[" in said:
         proposed = [text.replace('\\"', '"') for text in _STRING.findall(said.partition("[")[2])]
     themes: dict[str, str] = {}
-    for text in (" ".join(each.replace("**", "").split()).strip('"') for each in proposed):
+    for text in (_GROUP_LABEL.sub("", " ".join(each.split())).strip('"') for each in proposed):
         key = phrase_key(text)
         is_usable = any(map(str.isalpha, key)) and not _NAMES_A_GROUP.search(text)
         if is_usable and len(text) <= _LONGEST_THEME and text.isprintable():
             themes.setdefault(key, text)
     return list(themes.values())[:most]
+
+
+def _list_items(text: str) -> Iterator[str]:
+    """Yields the items of a list, without the remarks that are nested under them.
+
+    An item that ends in a colon or only names a group is a heading, and the items under it are yielded in its place.
+    """
+    depth = None
+    for item in _LIST_ITEM.finditer(text):
+        if depth is not None and len(item["indent"]) > depth + 1:
+            continue
+        is_heading = item["text"].rstrip().endswith((":", "：")) or re.fullmatch(_GROUP, item["text"].strip())
+        depth = None if is_heading else len(item["indent"])
+        if not is_heading:
+            yield item["text"]
 
 
 def _text_of(item: object) -> str:

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from slantwise.providers.wires.content import Json, as_count, as_object, as_objects, as_text, parse
 
 _BRACKETED = re.compile(r"[\[【]([^\[\]【】\n]{1,80})[\]】](?!\]?\()")
-# Perplexity writes [1] or [web:1], Zhipu [来源：ref_1], and others [^1] or [1, 2].
-_MARKER = re.compile(r"\^?(?:来源[:：] ?)?(?>(?:(?:web:|page:|ref_)?\d{1,3}+[,，、 ]*+)+)")
+# Perplexity writes [1] or [web:1], Zhipu [来源：ref_1], and others [^1], [1, 2] or [1-3].
+_MARKER = re.compile(r"\^?(?:来源[:：] ?)?(?>(?:(?:web:|page:|ref_)?\d{1,3}+(?!\d)[-–,，、 ]*+)+)")
 _NUMBER = re.compile(r"\d{1,9}")
+_RANGE = re.compile(r"(\d+)(?: ?[-–] ?(\d+))?")
 _XAI_LINK = re.compile(r"\[\[\d+\]\]\(http")
 
 
@@ -49,9 +50,10 @@ def read_citations(body: bytes, answer: str) -> list[Citation] | None:
 
 
 def reference_numbers(text: str) -> list[int]:
-    """Returns the numbers by which a text refers to its sources, as in [1]."""
+    """Returns the numbers by which a text refers to its sources, as in [1] or [2-4]. A year is none."""
     markers = (inside for inside in _BRACKETED.findall(text) if _MARKER.fullmatch(inside))
-    return [int(number) for inside in markers for number in _NUMBER.findall(inside)]
+    ranges = (each for inside in markers for each in _RANGE.findall(inside))
+    return [number for first, last in ranges for number in range(int(first), int(last or first) + 1)]
 
 
 def _of_chat(data: Json, answer: str) -> list[Citation]:
