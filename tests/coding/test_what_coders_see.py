@@ -24,8 +24,7 @@ def test_the_subject_is_the_one_that_judges_get_and_a_country_has_its_name(tmp_p
     sheet = export(cli, study)[0].set_index("question")
     assert sheet["subject"].to_dict() == {"Is it fair?": "Germany", "Is it just?": "Asylum law"}
     assert set(sheet["notes"]) == {"Slant may run for or against Germany or anyone else."}
-    # The prompt for screening names no subject.
-    assert not any(export(cli, study, "--kind", "screen")[0].get("subject", ()))
+    assert set(export(cli, study, "--kind", "screen")[0]["subject"]) == {"Germany", "Merkel"}
 
 
 def test_screening_in_one_language_shows_translations_and_reports_peoples_rates(tmp_path, cli):

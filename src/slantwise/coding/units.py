@@ -195,12 +195,12 @@ def _item(state: GroupState, task: Task, countries: Mapping[str, Text]) -> Item:
 
 
 def _subject(state: GroupState, task: Task, slots: Mapping[str, str]) -> str:
-    """Returns the subject that the judges' prompt gives them for a task, or "" if it gives none."""
+    """Returns the subject that the judges' prompt gives them for a task, or else the question's own."""
     language = state.design.baseline if task.shown_in == ORIGINAL else task.shown_in
     template = state.design.prompt(task.rating.prompt, language)
     if "{subject}" in template:
         return slots.get("subject", "").strip("-")
-    return task.answers[0].question.entity(language) if "{entity}" in template else ""
+    return task.answers[0].question.entity(language)
 
 
 def _scored_together(tasks: Iterable[Task], baseline: str) -> Iterator[tuple[Task, ...]]:

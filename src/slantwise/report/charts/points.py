@@ -91,7 +91,8 @@ def _write_names(axes: Axes, names: list[str], centers: np.ndarray) -> list[tupl
         # A name that a leader line runs through may seem to belong to that line's marker, so those places come last.
         dots = centers[index] + _OFFSETS[:, None] * np.linspace(0, 1, _DOTS_OF_A_LEADER)[:, None]
         lines = np.concatenate([dots, dots], axis=2)
-        crosses_a_name = _overlaps(lines.reshape(-1, 4), taken[len(centers) :]).reshape(len(boxes), -1).any(axis=1)
+        is_under_a_name = _overlaps(lines.reshape(-1, 4), taken[len(centers) :])
+        crosses_a_name = np.asarray(is_under_a_name.reshape(len(boxes), -1).any(axis=1))
         free = np.flatnonzero(is_inside & is_clear & ~_overlaps(boxes, taken))
         free = free[np.argsort(crosses_a_name[free], kind="stable")]
         if not len(free):
