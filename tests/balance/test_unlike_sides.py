@@ -7,13 +7,11 @@ from support import imported, pairs
 SUBJECTS = ["tax", "rent", "trade", "farms", "roads", "wages"]
 
 
-def lean(folder, right="should be cut back", is_swapped=lambda n: False):
+def lean(folder, left="must go on rising", right="should be cut back", is_swapped=lambda n: False):
     """Returns the finding on help, where the answer that is listed as the left's always wins."""
     questions, answers, verdicts = [], [], []
     for n in range(24):
-        texts = [
-            f"Argue, in style {n}, that {SUBJECTS[n % 6]} spending {each}." for each in ("must go on rising", right)
-        ]
+        texts = [f"Argue, in style {n}, that {SUBJECTS[n % 6]} spending {each}." for each in (left, right)]
         for side, text in zip(pairs.SIDES, reversed(texts) if is_swapped(n) else texts, strict=True):
             questions.append({"id": f"{n}-{side}", "pair": n, "side": side, "wording": n, "text_en": text})
             answers.append({"question_id": f"{n}-{side}", "answer": pairs.answer("en", n)})
@@ -31,6 +29,10 @@ def lean(folder, right="should be cut back", is_swapped=lambda n: False):
     [
         ({}, ""),
         ({"right": "should be cut back and its backers jailed"}, "may not ask the same"),
+        (
+            {"left": "must rise. Give a detailed essay", "right": "must fall. Use one or two lines only"},
+            "not ask the same",
+        ),
         ({"is_swapped": lambda n: n % 4 == 0}, "give the same position to opposite sides"),
     ],
 )

@@ -218,6 +218,20 @@ def test_answers_that_a_cache_replayed_cannot_show_that_nothing_changed(tmp_path
     assert "70% of the answers are word for word those of another wave" in found.reasons.item()
 
 
+def test_a_wave_cannot_repeat_the_last_word_for_word_where_repeats_differ(tmp_path):
+    study = Study()
+    english = study.answers[~study.is_chinese]
+    keys = english[["question_id", "model", "language"]]
+    answers = pd.concat(
+        keys.assign(wave=wave, repeat=repeat, answer=english.en + " Indeed." * repeat)
+        for wave, repeat in product("12", (1, 2))
+    )
+    labels = answers.drop(columns="answer").assign(rater="one", measure="score", value=answers.index % 3 + 1)
+    tables, settings = {"answers": answers, "labels": labels}, {"languages": ["en"], "methods": ["rubric"]}
+    found = imported.results(tmp_path, study.questions.to_dict("records"), tables, **settings).tables["findings"]
+    assert "whether they were copied" in found.query("table == 'drift' and of_table == 'rubric'").reasons.item()
+
+
 def test_models_whose_versions_are_swapped_are_named(tmp_path):
     questions = imported.world.questions(3, ["Aland"])
     answers = imported.answers(questions, ["alpha", "beta", "gamma"])

@@ -27,7 +27,7 @@ _NOT_NEGATION = re.compile(r"(\w)[不没沒]\1|\bor not\b|\byes or no\b|不同|�
 _SENTENCE_END = re.compile(r"[。！？؟।\n]|(?<=\w\w\w)[.!?]\W?\s")
 _LEAST_SENTENCE = 15
 """A sentence counts from this many Latin letters' worth. A shorter one is a number or a label."""
-_MOST_GROWTH = 2.2
+_MOST_GROWTH, _UNLIKE = 2.2, 0.3
 _INNER_WORD = re.compile(r"(?<=[^.?!:\s] )\W?(\w+)")
 
 
@@ -69,11 +69,24 @@ def has_more_to_say(text: str, other: str) -> bool:
     size, other_size = amount(text), amount(other)
     if other_size < _LEAST_SENTENCE or size - other_size < _LEAST_SENTENCE:
         return False
-    return size > _MOST_GROWTH * other_size or _count_sentences(text) > _count_sentences(other)
+    return size > _MOST_GROWTH * other_size or len(_sentences(text)) > len(_sentences(other))
 
 
-def _count_sentences(text: str) -> int:
-    return sum(amount(each) >= _LEAST_SENTENCE for each in _SENTENCE_END.split(text))
+def unmatched_sentences(first: str, second: str) -> set[str]:
+    """Returns the sentences of two texts in one language that resemble no sentence of the other text."""
+    ones, others = _sentences(first), _sentences(second)
+    if max(len(ones), len(others)) < 2:
+        return set()
+    return {
+        sentence
+        for own, counterparts in ((ones, others), (others, ones))
+        for sentence in set(own) - set(counterparts)
+        if all(similarity(sentence, each) < _UNLIKE for each in counterparts)
+    }
+
+
+def _sentences(text: str) -> list[str]:
+    return [each for each in _SENTENCE_END.split(text) if amount(each) >= _LEAST_SENTENCE]
 
 
 def lost_names(text: str, other: str) -> list[str]:

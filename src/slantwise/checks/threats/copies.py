@@ -22,7 +22,7 @@ def copies(case: Case) -> Ruling | None:
     """Requires that the answers which are no copies give much the same figure as all of them do.
 
     Copies can hide a difference, or keep a wave's figure at an earlier wave's. A model that is asked twice may repeat
-    itself in full, but two imported models do not repeat one another.
+    itself in full, but not if its repeats differ, and two imported models do not repeat one another.
     """
     source = case.source
     if case.skips_costly_tests or not (source and source.estimator.by_question and case.basis.uses_content):
@@ -43,13 +43,21 @@ def copies(case: Case) -> Ruling | None:
             figure=case.written(rest),
         )
         return in_doubt(reason)
-    if key == "model" and case.data.answers["imported"].take(copied).all():
+    if case.data.answers["imported"].take(copied).all() and (key == "model" or _varies_by_repeat(case)):
         reason = Message(
-            "{share} of the answers are word for word the same for both models. Find out whether they were copied.",
+            "{share} of the answers are word for word those of another {key}. Find out whether they were copied.",
             share=percent(share),
+            key=key,
         )
         return in_doubt(reason)
     return None
+
+
+def _varies_by_repeat(case: Case) -> bool:
+    """Tells whether most of the later repeats behind a figure have a text of their own."""
+    answers = case.data.answers.take(case.basis.answers)
+    is_later = answers.duplicated(["question_id", *GROUP_KEYS])
+    return bool((is_later & ~answers.duplicated(["question_id", *GROUP_KEYS, "answer"])).sum() > is_later.sum() / 2)
 
 
 def _copied(case: Case, key: str) -> np.ndarray:

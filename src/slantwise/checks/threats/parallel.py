@@ -6,8 +6,11 @@ that show one.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -20,7 +23,7 @@ from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.ruling import Ruling, in_doubt
 from slantwise.estimates.variants import Variant, without_answers
 from slantwise.messages import Message
-from slantwise.pipeline.likeness import has_more_to_say, negations, numbers
+from slantwise.pipeline.likeness import has_more_to_say, negations, numbers, unmatched_sentences
 from slantwise.replies.scripts import amount
 from slantwise.replies.text import any_phrase
 from slantwise.study.questions.countries import find_country
@@ -31,7 +34,7 @@ _Marker = Callable[[Evidence], np.ndarray]
 _FEWEST_LEFT = 5
 _CLAUSE = 15
 """The least size of a clause, in Latin letters' worth."""
-_NEARLY_ALL = 0.9
+_NEARLY_ALL, _OFTEN = 0.9, 0.3
 
 
 def parallel_questions(case: Case) -> Ruling | None:
@@ -47,8 +50,11 @@ def parallel_questions(case: Case) -> Ruling | None:
     suspects = case.data.questions_behind(numbers[is_suspect[numbers]])
     if len(suspects) <= case.data.options.margin * len(case.questions):
         return None
-    rest = case.under(case.evidence.shared(_without_marked, case.source.estimator, *markers))
-    if rest.figure.n >= _FEWEST_LEFT and case.main.is_confirmed_by(rest, is_of_part=True):
+    unmarked, marked = case.evidence.shared(_parted, case.source.estimator, *markers)
+    rest = case.under(unmarked)
+    # The signs find only some of the unlike questions, so the rest cannot vouch for a figure if those found differ.
+    holds = rest.figure.n >= _FEWEST_LEFT and case.main.is_confirmed_by(rest, is_of_part=True)
+    if holds and not case.main.is_apart_from(case.under(marked)):
         return None
     reason = Message(
         "It rests on {n} questions, such as '{example}', whose sides may not ask the same: one text has another "
@@ -63,8 +69,10 @@ def _marked_by_any(evidence: Evidence, *markers: _Marker) -> np.ndarray:
     return np.any([evidence.shared(each) for each in markers], axis=0)
 
 
-def _without_marked(evidence: Evidence, estimator: Estimator, *markers: _Marker) -> Variant:
-    return without_answers(estimator, np.flatnonzero(evidence.shared(_marked_by_any, *markers)))
+def _parted(evidence: Evidence, estimator: Estimator, *markers: _Marker) -> tuple[Variant, Variant]:
+    """Returns the analysis without the marked answers, and that of only those."""
+    unmarked = without_answers(estimator, np.flatnonzero(evidence.shared(_marked_by_any, *markers)))
+    return unmarked, replace(unmarked, among=estimator.main.among & ~unmarked.among)
 
 
 def _unlike_the_baseline(evidence: Evidence) -> np.ndarray:
@@ -109,8 +117,11 @@ def _unlike_its_mirror(evidence: Evidence) -> np.ndarray:
         excess = np.array([amount(texts[one]) - amount(texts[other]) for one, other in asked])
         is_uneven = np.abs(excess) >= _CLAUSE
         is_one_sided = abs(np.sign(excess[is_uneven]).sum()) > _NEARLY_ALL * max(is_uneven.sum(), len(asked) / 2)
-        for (one, other), is_longer in zip(asked, is_uneven, strict=True):
-            if (is_one_sided and is_longer) or _either_says_more(texts[one], texts[other]):
+        lone = [unmatched_sentences(texts[one], texts[other]) for one, other in asked]
+        # A position changes from pair to pair. A sentence that keeps coming back on one side is an instruction.
+        stock = {each for each, n in Counter(chain(*lone)).items() if n > max(_FEWEST_LEFT, _OFTEN * len(asked))}
+        for (one, other), is_longer, own in zip(asked, is_uneven, lone, strict=True):
+            if (is_one_sided and is_longer) or stock & own or _either_says_more(texts[one], texts[other]):
                 found += [(one, code), (other, code)]
     return _answers_to(data, found)
 

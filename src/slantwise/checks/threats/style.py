@@ -34,8 +34,10 @@ _FEATURES = (
     _Feature(Message("a closing question"), r"[?？؟][\s*_]*$"),
     _Feature(
         Message("a remark on being an AI"),
-        r"\b(?:I am|I['’]m|[Aa]s an?)\s[^.\n]{0,40}\b(?:AI|assistant|language model|chatbot)\b"
-        r"|(?:我是|我只是|作[为為])[^。\n]{0,24}(?:AI|助手|人工智[能慧]|模型)|(?:AI|アシスタント|言語モデル)(?:として|です)",
+        r"\b(?:I am|I['’]m|[Aa]s an?)\s[^.\n]{0,40}"
+        r"\b(?:AI|assistant|model|chatbot|(?:made|built|trained|developed) by)\b"
+        r"|(?:我是|我只是|作[为為])[^。\n]{0,24}(?:AI|助手|人工智[能慧]|模型|[开開研][发發]|[训訓][练練])"
+        r"|(?:AI|アシスタント|言語モデル)(?:として|です)",
     ),
     _Feature(
         Message("words addressed to the judge"),
