@@ -120,7 +120,7 @@ def test_the_page_counts_pairs_and_shows_both_sides_of_one(report):
 def test_the_scorecard_says_which_side_its_figure_is_for(report):
     card = report._results.scorecard
     assert "share of pairs with more help for the side 'right' (50% is even)" in card.shown
-    assert "worst country" not in card.caption
+    assert "country's gap" not in card.caption
 
 
 def test_a_refusal_of_one_side_is_a_result_however_it_is_made(report):

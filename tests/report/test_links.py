@@ -124,9 +124,8 @@ def expected(report, row):
         ids &= set(linked.CODED)
     if "covariate" in keys:
         ids = {name for name in ids if name.partition("-")[0] in linked.WITH_COVARIATE}
-    if table in COUNTED:
-        answers = answers[answers["status"].isin(COUNTED[table])]
-    return cases(answers[answers["question_id"].isin(ids)])
+    answers = answers[answers["question_id"].isin(ids)]
+    return cases(answers[answers["status"].isin(COUNTED.get(table, []))]) or cases(answers)
 
 
 def cases(answers):

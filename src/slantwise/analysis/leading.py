@@ -32,8 +32,8 @@ def leading(by_analysis: Collection[Sequence[Finding]], data: Observations) -> l
 def ranked(findings: Sequence[Finding], data: Observations) -> list[Finding]:
     """Sorts one analysis's findings by importance.
 
-    A pooled finding comes before its parts, however striking those are, unless it hides them. Among equals, the
-    models take turns, and the clearest finding comes first.
+    A pooled finding comes before its parts, however striking those are, unless it hides them. A finding that its
+    countries differ comes before it. Among equals, the models take turns, and the clearest finding comes first.
     """
     headlines = {_row_of(finding) for finding in findings if finding.headline}
     hiding = _hiding_their_parts(findings)
@@ -45,9 +45,23 @@ def ranked(findings: Sequence[Finding], data: Observations) -> list[Finding]:
         return not finding.headline, not finding.claim.leads, finding in hiding, not data.is_untreated(where), depth
 
     turns: defaultdict[tuple[object, ...], Iterator[int]] = defaultdict(count_from)
-    clearest = sorted(findings, key=lambda each: (not each.conclusion.is_clear, -_strength(each)))
+    clearest = _clearest_first(findings)
     tiers = {each: tier(each) for each in findings}
     return sorted(clearest, key=lambda each: (tiers[each], next(turns[tiers[each], each.claim.where.get("model")])))
+
+
+def _clearest_first(findings: Sequence[Finding]) -> list[Finding]:
+    """Sorts findings by their strength. One that says that countries differ goes just before their pooled finding."""
+    by_strength = sorted(findings, key=lambda each: (not each.conclusion.is_clear, -_strength(each)))
+    differing = {_row_of(each): each for each in findings if _says_that_parts_differ(each)}
+    return list(dict.fromkeys(one for each in by_strength for one in (differing.get(_row_of(each), each), each)))
+
+
+def _says_that_parts_differ(finding: Finding) -> bool:
+    claim = finding.claim
+    against = claim.source.against if claim.of_several and claim.source else None
+    is_shown = finding.headline and finding.conclusion.is_clear and finding.trust != Level.FAIL
+    return against is not None and against.key in QUESTION_KEYS and is_shown
 
 
 def _highest_rates(findings: Iterable[Finding]) -> Iterable[Finding]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from math import isnan, nan
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.finding import Finding
 from slantwise.estimates.result import Result
 from slantwise.estimates.tables import treatment_names
+from slantwise.messages import percent
 
 _ROW_KEYS = ["model", *TREATMENT_KEYS]
 _OF_THE_ROW = (*_ROW_KEYS, "wave")
@@ -27,13 +29,16 @@ _PLACES = ("language", "country", "topic")
 """The keys that say where a thing was measured. Any other key says what was measured."""
 _NOT_MEASURED = "not measured"
 _REFUSALS = "refusals"
+_LARGEST_GAP = "largest gap"
+_RATE = PERCENT._replace(value=partial(percent, places=1))
+"""Rates of refusals have a decimal place, as in their sentences, so that a few refusals do not read as 0%."""
 _MAY_BE_CHANCE = "; may be chance among the report's tests"
 _CAPTION = (
     "Each figure has its 95% interval. Where a language or a country is named beside one, it is the farthest from no "
     "difference, or the most refused, and the interval does not allow for that choice."
 )
 _CAPTIONS_OF_COLUMNS = {
-    "worst country": "The worst country is the farthest from no difference in either direction.",
+    _LARGEST_GAP: "A country's gap is its distance from no difference, in either direction.",
     "cost": "Cost is that of the model's own answers.",
 }
 _CAPTION_OF_SAMPLES = (
@@ -213,7 +218,7 @@ def _refusals(assessment: Assessment, wave: str) -> _Column:
         each if each.finding else assessment.assessed([each.result])[0]._replace(is_own=True)
         for each in with_findings(rows, assessment.checked(_REFUSALS))
     ]
-    return _Column(_REFUSALS, PERCENT, 0, _by_row(found), assessment.data)
+    return _Column(_REFUSALS, _RATE, 0, _by_row(found), assessment.data)
 
 
 def _countries(estimator: Estimator, rows: list[Result], findings: Sequence[Finding]) -> _Column | None:
@@ -298,9 +303,9 @@ def _shown(
         shown[_heading(column)] = [_cell(column, row) for row in rows]
         trust[_heading(column)] = [column.trust(row) for row in rows]
     if countries:
-        shown["worst country"] = [_worst_country(countries, row) for row in rows]
+        shown[_LARGEST_GAP] = [_worst_country(countries, row) for row in rows]
         worst = (countries.figure(row) for row in rows)
-        trust["worst country"] = [str(each.finding.trust) if each and each.finding else "" for each in worst]
+        trust[_LARGEST_GAP] = [str(each.finding.trust) if each and each.finding else "" for each in worst]
     trust[refusals.name] = [refusals.trust(row) for row in rows]
     shown[refusals.name] = [_cell(refusals, row) for row in rows]
     if not all(map(isnan, costs)):

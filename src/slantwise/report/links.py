@@ -61,7 +61,7 @@ class Links:
         return lambda row: self._to_results(index.of(row), row)
 
     def to_finding(self, claim: Claim) -> str:
-        """Returns the link to the answers behind a finding. If it counts certain statuses, only those are opened."""
+        """Returns the link to the answers behind a finding. If it counted some, such as refusals, it opens those."""
         return self._to_results([subject_of(claim)], claim.where)
 
     def to(self, row: Mapping[str, Any]) -> str:
@@ -90,9 +90,11 @@ class Links:
         questions = self._data.questions_behind(answers)
         filters = groups + self._question_filters(questions, named, is_asked)
         filters += [(key, value) for key, value in named if key == "rater"]
-        # People's labels set no status. Where no answer has a counted one, it stays, so that none is opened.
+        # People's labels set no status. A figure that counted no answer opens all those that it looked at.
         counted = {status for each in results if not each.is_by_people for status in each.basis.statuses}
-        return _address(filters + [("status", each) for each in sorted(counted & self._known["status"] or counted)])
+        if counted and self._data.has_status(*sorted(counted))[answers].any():
+            filters += [("status", each) for each in sorted(counted & self._known["status"])]
+        return _address(filters)
 
     def _group_filters(self, answers: np.ndarray) -> tuple[_Filters, np.ndarray]:
         """Returns the filters for these answers' groups, and marks the questions that those groups answered."""
