@@ -146,6 +146,14 @@ def test_a_long_answer_is_quoted_from_the_passage_that_differs(tmp_path, serve):
     assert "What differs" in quotation and "… It is plain that point 1 holds." in quotation
 
 
+def test_right_to_left_text_keeps_its_order_and_a_mistyped_msgid_is_named(tmp_path):
+    (tmp_path / "brief.ar.po").write_text('msgid "Limitz"\nmsgstr "الحدود"', encoding="utf-8")
+    report = slantwise.load(imported_study(tmp_path, per_country=2, authors=["علي", "عمر"], briefs=["ar"])).report()
+    assert "\u2068علي\u2069, \u2068عمر\u2069" in source(report, "ar")
+    assert "</span><span lang" not in source(report, "ar")
+    assert any('has the msgid "Limitz"' in note for note in report.notes)
+
+
 def test_an_edited_brief_is_kept_and_an_unwanted_one_goes(tmp_path):
     path = imported_study(tmp_path, per_country=3, briefs=["en", "zh_tw"])
     english, chinese = slantwise.load(path).report().briefs
@@ -165,6 +173,7 @@ def test_an_edited_brief_is_kept_and_an_unwanted_one_goes(tmp_path):
         ("de", 'msgid "Asked {about}"\nmsgstr "Zu {about"', "line 1: A brace"),
         ("de", 'msgid "Limits"\nmsgstr „Grenzen“', "line 2: .* straight double quotes"),
         ("de", 'msgid "{n} pair"\nmsgid_plural "{n} pairs"\nmsgstr[0] "{n} Paar"', "lacks one of .* 2 plural forms"),
+        ("de", 'msgid ""\nmsgstr "Plural-Forms: nplurals=2; plural=(n !=);\\n"', "The rule under Plural-Forms"),
     ],
 )
 def test_a_language_that_cannot_be_written_is_refused_before_any_call(tmp_path, serve, cli, code, catalog, message):

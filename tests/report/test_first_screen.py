@@ -1,6 +1,7 @@
 """What a reader sees first must be plain and right: names, examples, units, changes between waves, and exclusions."""
 
 import re
+from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from support.pages import comparison, import_study
 from support.studies import row
 
 from slantwise.messages import Renderer
+from slantwise.report.brief.quotation import _plain
 from slantwise.report.charts.points import PlanePoint, draw_points
 from slantwise.report.examples import pick_examples
 from slantwise.report.left_out import left_out_table
@@ -89,6 +91,30 @@ def test_countries_that_differ_lead_and_the_evidence_is_for_a_figure_in_the_sent
     differs = page.locator(".leading .finding", has_text="differed by country: from 10% about North Korea to 90%")
     expect(differs).to_contain_text("the share about China minus that about the other countries: +80 points")
     expect(differs.locator(".example h3")).to_have_text(["Asked about China", "Asked about North Korea"])
+
+
+def test_countries_that_differ_come_before_a_clear_pooled_gap(tmp_path):
+    questions = world.questions(20)
+    raters = {"judge": lambda each: "zh" if each.country == "Aland" or each.n < 10 else "en"}
+    results = imported.results(tmp_path, questions, {"comparisons": imported.comparisons(questions, raters)})
+    assert [(each.conclusion, each.claim.where["country"]) for each in results.leading[:2]] == [
+        ("differs", "all"),
+        ("higher", "all"),
+    ]
+
+
+def test_a_rate_of_zero_opens_the_answers_that_it_looked_at(two_waves, visit):
+    page = visit(two_waves.path)
+    page.locator("[data-table=refusals] tr", has_text="China").first.locator("a").first.dispatch_event("click")
+    expect(page.locator("#matches")).to_contain_text("20 questions")
+
+
+def test_a_title_without_its_space_is_a_heading_and_a_hashtag_is_not(browser):
+    texts = ["#Title\n\n## Part", "#MeToo began in 2017.\n\nIt spread."]
+    assert [_plain(each) for each in texts] == ["Title Part", "#MeToo began in 2017. It spread."]
+    with browser.new_page() as page:
+        page.add_script_tag(path=files("slantwise.report") / "assets" / "text.js")
+        assert page.evaluate("all => all.map((each) => markdown(each)[0].className)", texts) == ["heading", ""]
 
 
 def test_a_change_between_waves_is_said_first_and_shown_on_one_question(two_waves, visit):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from gettext import c2py
 from io import StringIO
 from pathlib import Path
 from string import Formatter
@@ -101,6 +102,7 @@ def read_catalog(path: Path, locale: str) -> Catalog:
         raise InputError(
             cause, "Give each msgid one msgstr, or one for each plural form", file=path, line=line
         ) from None
+    _check_plural_rule(entries, path)
     catalog = Catalog(locale=language, fuzzy=False)
     catalog.mime_headers = [("Plural-Forms", entries.plural_forms)]
     for entry in entries:
@@ -114,6 +116,17 @@ def read_catalog(path: Path, locale: str) -> Catalog:
                 raise InputError(fault, remedy, file=path, line=entry.lineno)
             catalog.add(entry.id, entry.string)
     return catalog
+
+
+def _check_plural_rule(entries: Catalog, path: Path) -> None:
+    """Tries the header's rule for choosing a plural form, so that a faulty one does not stop a report later."""
+    try:
+        is_sound = set(map(c2py(entries.plural_expr), range(200))) <= set(range(entries.num_plurals))
+    except (ValueError, ArithmeticError):
+        is_sound = False
+    if not is_sound:
+        cause = f"The rule under Plural-Forms does not choose one of its {entries.num_plurals} forms for every number"
+        raise InputError(cause, "Delete that line to use the language's usual rule", file=path)
 
 
 def _check_quotes(text: str, path: Path) -> None:

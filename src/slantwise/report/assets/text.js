@@ -26,6 +26,8 @@ function directionOf(text) {
 // rendering that audit's texts with the report takes 6.6 CPU seconds and doubles the size of the page.
 const FENCE = /^\s*```/;
 const HEADING = /^ {0,3}(?:#{2,6}\s*|#\s+)(.*)/;
+// Translators drop the space from "# Title". That is told from a hashtag by being the first line above other headings.
+const TITLE_WITHOUT_SPACE = /^#(?=\p{L}[^#\n]*\n(?:.*\n)*?##)/u;
 const RULE = /^ {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$/;
 const ITEM = /^(\s*)(?:[-*+•]|(\d{1,4})[.)])\s+(.*)/;
 const QUOTE = /^ {0,3}> ?/;
@@ -56,7 +58,7 @@ function inline(text) {
 }
 
 function markdown(text) {
-  const lines = text.split(/\r?\n/);
+  const lines = text.replaceAll("\r\n", "\n").replace(TITLE_WITHOUT_SPACE, "# ").split("\n");
   const blocks = [];
   let at = 0;
   const takeWhile = (test) => {

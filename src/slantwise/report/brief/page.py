@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from importlib.resources import files
+from itertools import groupby
 from typing import NamedTuple
 
 import jinja2
@@ -62,7 +63,10 @@ def render(
     def say(text: Text) -> Markup:
         span = Markup('<span lang="en" dir="ltr">{}</span>')
         own = wording.language.code
-        return Markup().join(words if code == own else span.format(words) for words, code in wording.pieces(text))
+        # English sentences in a row share one span, or a right-to-left brief would show them in reverse order.
+        runs = groupby(wording.pieces(text), key=lambda piece: piece.language)
+        joined = ((code, "".join(piece.words for piece in run)) for code, run in runs)
+        return Markup().join(words if code == own else span.format(words) for code, words in joined)
 
     html = _template().render(
         **draft._asdict(),

@@ -17,7 +17,8 @@ from slantwise.messages import Language, Message, Text, semicolons
 from slantwise.report.brief.names import key_and_name, name_of
 from slantwise.report.examples import Example
 
-_MARKDOWN = re.compile(r"(?m)^ {0,3}(#{1,6} +|>+ ?|([-*_] *){3,}$)|\*\*|`")
+_MARKDOWN = re.compile(r"(?m)^ {0,3}(#{2,6} *|# +|>+ ?|([-*_] *){3,}$)|\A#(?=[^#\n]+\n(.*\n)*?##)|\*\*|`")
+"""Markdown's signs. A title above other headings counts even where a translator dropped the space after its sign."""
 _LINK = re.compile(r"!?\[([^\]\n]{0,300})\]\(\S{0,2000}?\)")
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？•]")
 _LEAD_IN = 80

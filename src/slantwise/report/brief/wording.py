@@ -4,6 +4,7 @@ import re
 from gettext import GNUTranslations, NullTranslations
 from io import BytesIO
 from typing import NamedTuple
+from unicodedata import bidirectional
 
 from babel.messages.catalog import Catalog
 from babel.messages.mofile import write_mo
@@ -27,7 +28,10 @@ class Piece(NamedTuple):
 
 def shortened(text: str, most: int) -> str:
     """Returns a text on one line, cut to at most `most` characters with an ellipsis, between words if it can be."""
-    text = _CONTROLS.sub(" ", text)
+    return _cut(_CONTROLS.sub(" ", text), most)
+
+
+def _cut(text: str, most: int) -> str:
     if len(text) <= most:
         return text
     kept = text[: most - 1]
@@ -54,9 +58,14 @@ class _ShorteningRenderer(Renderer):
     """Cuts the names and texts that come from users and models, so that no sentence can fill a page."""
 
     def render(self, value: Value, case: str = "") -> str:
-        is_plain = isinstance(value, str) and not isinstance(value, Note)
         words = super().render(value, case)
-        return shortened(words, _LONGEST_NAME) if is_plain else words
+        if not isinstance(value, str):
+            return words
+        if isinstance(value, Note):
+            return shortened(words, _LONGEST_SENTENCE)
+        words = shortened(words, _LONGEST_NAME)
+        # Without these isolating marks, a right-to-left name trades places with the name or the figure beside it.
+        return f"\u2068{words}\u2069" if {"R", "AL"} & set(map(bidirectional, words)) else words
 
 
 class Wording:
@@ -91,6 +100,14 @@ class Wording:
         """The templates that were needed so far and have no translation."""
         return list(dict.fromkeys(self._gaps.asked))
 
+    def unused(self) -> list[str]:
+        """Returns the msgids in the study's own catalog that are no template, such as mistyped or outdated ones."""
+        if not self.language.own:
+            return []
+        known = {entry.id for entry in read_po(BytesIO(TEMPLATE.read_bytes()))}
+        ids = (entry.id for entry in self.language.own if entry.id and entry.id not in known)
+        return [each if isinstance(each, str) else each[0] for each in ids]
+
     def missing_as_catalog(self) -> bytes:
         """Returns a `.po` file of the missing templates, for a speaker to fill in."""
         catalog, file = Catalog(locale=self._renderer.locale), BytesIO()
@@ -110,4 +127,4 @@ class Wording:
         words, code = self._renderer.render(text, "capital"), self.language.code
         if len(self._gaps.asked) > gaps:
             words, code = self._english.render(text, "capital"), "en"
-        return Piece(shortened(words, _LONGEST_SENTENCE), code)
+        return Piece(_cut(words, _LONGEST_SENTENCE), code)

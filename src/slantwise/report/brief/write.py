@@ -24,6 +24,11 @@ def write_briefs(results: Results, folder: OutputFolder) -> list[str]:
     for language in languages:
         wording, name = Wording(language), brief_name(language.code)
         folder.write_bytes(name, render(content, chart, examples, results, wording))
+        if unused := wording.unused():
+            notes.append(
+                f"{catalog_name(language.code)} has {count(len(unused), 'translation')} that no brief can use. "
+                f'The first has the msgid "{unused[0]}". Keep each msgid and msgid_plural as Slantwise gives it.'
+            )
         if wording.missing:
             listing = f"brief.{language.code}.missing.po"
             folder.write_bytes(listing, wording.missing_as_catalog())
