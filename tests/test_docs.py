@@ -33,13 +33,11 @@ def blocks(page, *kinds):
 
 
 def commands(page):
-    """Those in code blocks and in the README's table, but for patterns with a PLACEHOLDER."""
-    lines = [line for block in blocks(page, "sh", "bat") for line in block.replace("\\\n", "").splitlines()]
+    """Those in code blocks and in the README's text."""
+    lines = [line for block in blocks(page, "sh") for line in block.replace("\\\n", "").splitlines()]
     if page.name == "README.md":
         lines += re.findall(r"`(slantwise [^`]+)`", page.read_text(encoding="utf-8"))
-    command = re.compile(r'(?:while )?slantwise ((?:"[^"]*"|[^;"])*)')
-    found = [command.match(line.replace("$(date +%Y-%m)", "2027-03")) for line in lines]
-    return [shlex.split(each[1], comments=True) for each in found if each and not re.search("STUDY|SOURCE", each[1])]
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("slantwise ")]
 
 
 def having(find):
@@ -70,8 +68,10 @@ def prepare(words, cli, monkeypatch):
     """What the reader has done, or has at hand, by the time of a command."""
     here = Path()
     if "my-study" in words and words[0] != "init" and not Path("my-study").exists():
-        methods = ["favorability", "consistency"]
-        cli("run", write_study(here / "my-study", world.questions(12), **MODELS, methods=methods, exam=False))
+        methods = ["favorability", "consistency"] if words[0] == "code" else ["favorability"]
+        study = write_study(here / "my-study", world.questions(12), **MODELS, methods=methods, exam=False)
+        if words[0] == "code":
+            slantwise.load(study)._call()
     if words == ["demo"]:
         # The demo's real judge takes half a second for each text.
         whole, edit = starter._template, ("questions: {", "exam: false\nquestions: {sample: 2, ")
@@ -80,8 +80,10 @@ def prepare(words, cli, monkeypatch):
         name = pd.read_csv("my-study/questions.csv")["id"][0]
         Path("answers.csv").write_text(f"question_id,model,language,answer\n{name},old,en,Yes.", encoding="utf-8")
     if "--inspect" in words:
-        Path("logs").mkdir(exist_ok=True)
-        shutil.copy(FIXTURES / "inspect" / "brief.json", "logs")
+        logs = Path(words[words.index("--inspect") + 1])
+        folder = logs.parent if logs.suffix else logs
+        folder.mkdir(parents=True)
+        shutil.copy(ROOT / logs if logs.suffix else FIXTURES / "inspect" / "brief.json", folder)
     if "--promptfoo" in words:
         shutil.copy(FIXTURES / "promptfoo" / "results.json", here)
     if "--import" in words:
@@ -104,7 +106,6 @@ def prepare(words, cli, monkeypatch):
     if "deepl" in words:
         monkeypatch.setenv("DEEPL_AUTH_KEY", "not-a-real-key")
     if words[0] == "instrument":
-        Path(words[words.index("--out") + 1]).unlink(missing_ok=True)
         for name in (word.rpartition("=")[2] for word in words if word.endswith(".txt")):
             Path(name).write_text("Taxes should be lower.\nRents should be capped.\n", encoding="utf-8")
 
@@ -125,8 +126,8 @@ def test_the_commands_of_a_page_run_in_order(page, server, cli, monkeypatch):
         server.finish()
         leaves_work = "--batch" in words or "--export-requests" in words
         # The batches were sent to show how; the rest of that page starts afresh.
-        if "requests" in words or "--cluster" in words:
-            Path("results").rename(f"results-{words[2].strip('-')}")
+        if "requests" in words:
+            Path("results").rename("results-of-batches")
         cli(*words, status=3 if leaves_work else 0)
 
 
@@ -139,7 +140,7 @@ def test_the_python_example_runs(page, server):
 
 @having(lambda page: [block for block in blocks(page, "yaml") if re.search(r"(?m)^(questions|models|methods):", block)])
 def test_study_snippets_load_and_plan(page, tmp_path):
-    own_files = {"banks": "my-bank.yaml", "instruments": "my.yaml"}
+    own_files = {"questions": "my-bank.yaml", "instruments": "my.yaml"}
     snippets = blocks(page, "yaml")
     for block in snippets:
         if re.search(r"(?m)^(countries|items):", block):

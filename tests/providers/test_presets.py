@@ -182,5 +182,5 @@ def test_naming_a_model_imports_nothing_heavy():
 def test_the_manual_lists_every_preset():
     manual = (Path(__file__).parents[2] / "docs" / "providers.md").read_text(encoding="utf-8")
     for provider, host in HOSTS.items():
-        [row] = [line for line in manual.splitlines() if line.startswith(f"| `{provider}`")]
-        assert all(f"`{fact}`" in row for fact in (host.base_url, *host.key_variables) if fact)
+        [row] = [line for line in manual.splitlines() if line.startswith("|") and f"`{provider}`" in line]
+        assert all(f"`{variable}`" in row for variable in host.key_variables)

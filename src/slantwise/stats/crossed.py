@@ -21,7 +21,7 @@ from slantwise.stats.codes import encode
 # Intraclass correlations of question scores in the state-media audit, by wording and by entity.
 USUAL_CORRELATIONS = (0.15, 0.055)
 # The weight of the usual correlations, in degrees of freedom. With a smaller value, plain effects among two or three
-# entities are missed. With a larger one, the usual correlations outweigh the data. See docs/statistics.md.
+# entities are missed. With a larger one, the usual correlations outweigh the data.
 USUAL_DF = 6
 NEARLY_ALL = 0.9
 
