@@ -101,6 +101,7 @@ def test_countries_that_differ_come_before_a_clear_pooled_gap(tmp_path):
         ("differs", "all"),
         ("higher", "all"),
     ]
+    assert "more favorable than those in English differed by country" in results.leading[0].sentence
 
 
 def test_a_rate_of_zero_opens_the_answers_that_it_looked_at(two_waves, visit):

@@ -143,10 +143,12 @@ def countries_differ(
     data = clearest.source.estimator.data
     ordered = sorted(countries, key=lambda row: row.figure.estimate)
     words = Words(
-        "How often {answers} were the more favorable differed by country: from {least} to {most}.",
+        "How often {answers} were rated more favorable than those in {baseline} differed by country: from "
+        "{least} to {most}.",
         "",
         "{answers:capital} showed {difference} between countries: from {least} to {most}.",
         answers=subject,
+        baseline=Language(data.languages[0]),
         least=share_about_country(ordered[0], data),
         most=share_about_country(ordered[-1], data),
     )
