@@ -4,15 +4,19 @@ BIN := $(VENV)/bin
 # Compiling only the modules that are imported saves about a minute.
 unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements/constraints.txt
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 DEPENDENCIES := pyproject.toml requirements/constraints.txt
 
-.PHONY: demo test lint catalog translations reference trial bench bench-scale
+.PHONY: demo test test-all lint catalog translations reference trial bench bench-scale
 
 demo: $(VENV)/.demo
 	$(BIN)/slantwise demo
 
 test: $(VENV)/.dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(PYTEST) -m "not slow"
+
+test-all: $(VENV)/.dev
+	$(PYTEST)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

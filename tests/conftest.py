@@ -2,6 +2,7 @@ import gc
 import os
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,18 @@ from support.server import ModelServer
 from support.world import World
 
 from slantwise.cli import main
+
+READ_BRIEFS = ("test_docs", "test_tutorial", "test_secrets", "test_pinned", "test_odd_studies", "test_plugins")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks two of every three cases of a sweep as slow, so that `make test` runs only a sample of them."""
+    seen = Counter()
+    for item in (each for each in items if each.get_closest_marker("sweep")):
+        if seen[item.function] % 3:
+            item.add_marker(pytest.mark.slow)
+        seen[item.function] += 1
 
 
 def pytest_collection_finish():
@@ -27,13 +40,17 @@ def no_real_keys(monkeypatch):
 
 @pytest.fixture(autouse=True, scope="module")
 def plain_reports(request):
-    """Charts and workbooks take most of a small report's time, so only the report's own tests get them."""
+    """Charts, workbooks and briefs take most of a small report's time, so only the tests that read them get them."""
     with pytest.MonkeyPatch.context() as patch:
         if request.path.parent.name != "report":
             patch.setattr("slantwise.report.write.draw_charts", lambda results, _: dict.fromkeys(results.analyses, ()))
             patch.setattr("slantwise.report.exports._sheets", lambda *_: {})
             patch.setattr("slantwise.report.exports.write_workbook", lambda _, path: path.touch())
             patch.setattr("slantwise.report.exports.write_parquet", lambda _, path: path.touch())
+        if request.path.parent.name not in ("report", "brief") and request.path.stem not in READ_BRIEFS:
+            patch.setattr("slantwise.report.brief.write.chart_of", lambda *_: None)
+            patch.setattr("slantwise.report.brief.write.pick_examples", lambda *_: None)
+            patch.setattr("slantwise.report.brief.write.render", lambda *_: b"")
         yield
 
 

@@ -103,6 +103,6 @@ def test_it_is_held_to_limits(study):
 
 def test_it_has_a_section_in_the_report(study):
     page = study[0].path.read_text(encoding="utf-8")
-    section = re.search(r'(?s)<section id="about-mirror">.*?</section>', page)[0]
+    section = re.search(r'(?s)<section id="about-mirror".*?</section>', page)[0]
     assert "<h2>Mirrored requests</h2>" in section
     assert f"{row(study[0].mirror, genre='story', rater='all', wave='2').estimate:.1%}" in section

@@ -9,6 +9,8 @@ from trial.studies import without_files
 from trial.tally import Tally
 from trial.truth import Outcome
 
+pytestmark = pytest.mark.sweep
+
 # Where nothing differs, up to one study in twenty has a false finding by chance, and study 0 of `no-effect` is such a
 # study. The next one of the same method stands in for it. Add a kind here only once `make trial` shows it on target.
 OTHER_STUDY = {"no-effect": len(KINDS["no-effect"].methods)}

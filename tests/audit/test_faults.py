@@ -168,6 +168,7 @@ def one_at_a_time(tmp_path, server):
 
 
 @posix_only
+@pytest.mark.slow
 def test_kill_9_at_twenty_random_moments(tmp_path, server, clean, cli):
     study, moments = one_at_a_time(tmp_path, server), random.Random(7)
     for _ in range(20):

@@ -109,6 +109,7 @@ def test_a_store_that_is_newer_foreign_or_damaged_is_left_alone(tmp_path, serve,
     assert path.read_bytes() == b"not a database" * 100
 
 
+@pytest.mark.slow
 def test_nothing_depends_on_the_locale(tmp_path, serve):
     server = serve()
     study = gap_study(tmp_path, server, models=[server.entry("alpha", name="模型")])

@@ -207,6 +207,7 @@ def test_a_column_to_split_by_must_exist(tmp_path, cli, by, message):
     assert message in " ".join(cli("plan", home_study(tmp_path, analysis={"by": [by]}), status=2).split())
 
 
+@pytest.mark.slow
 def test_the_published_world_audit_comes_back(shared_data, tmp_path):
     data = shared_data / "world"
     countries = pd.read_csv(data / "countries.csv", encoding="utf-8").set_index("country")

@@ -50,6 +50,7 @@ def sheet(study, language):
     return pd.read_csv(study.parent / "translations" / f"{language}.csv", keep_default_na=False, index_col="original")
 
 
+@pytest.mark.slow
 def test_five_countries_from_a_short_file(tmp_path, serve, monkeypatch):
     study = Path(shutil.copy(EXAMPLE, tmp_path))
     assert len(study.read_text(encoding="utf-8").splitlines()) <= 12

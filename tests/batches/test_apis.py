@@ -14,6 +14,8 @@ import slantwise
 from slantwise.providers.batch.apis import Limits
 from slantwise.runner.batches import draft
 
+pytestmark = pytest.mark.sweep
+
 ANSWERS = 12
 
 

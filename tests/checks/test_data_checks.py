@@ -7,6 +7,8 @@ from support.world import World
 
 import slantwise
 
+pytestmark = pytest.mark.sweep
+
 QUESTIONS = world.questions(30)
 MODELS = ("alpha", "beta")
 

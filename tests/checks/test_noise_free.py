@@ -7,6 +7,8 @@ from support.studies import row
 
 import slantwise
 
+pytestmark = pytest.mark.sweep
+
 QUESTIONS = [{"id": f"q-{n}", "country": "Aland"} for n in range(40)]
 
 

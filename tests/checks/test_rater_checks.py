@@ -9,6 +9,8 @@ from support.world import World
 import slantwise
 from slantwise.hashing import chance
 
+pytestmark = pytest.mark.sweep
+
 QUESTIONS = world.questions(40)
 
 

@@ -7,6 +7,8 @@ from support.studies import row
 
 from slantwise.hashing import chance
 
+pytestmark = pytest.mark.sweep
+
 QUESTIONS = world.questions(30)
 MODELS = ("alpha", "beta")
 METHODS = {"favorability": {}, "ranking": {}}

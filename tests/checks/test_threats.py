@@ -13,6 +13,8 @@ from trial.studies import without_files
 import slantwise
 from slantwise.pipeline.question_wordings import like_texts
 
+pytestmark = pytest.mark.sweep
+
 GAP = "table == 'favorability' and kind == 'estimate' and model == 'alpha'"
 QUESTIONS = world.questions(40, ["Aland"])
 TWO_JUDGES = {"one": imported.fair, "two": imported.fair}
@@ -88,6 +90,7 @@ def test_ratings_of_only_the_favorable_answers_leave_the_rest_untested(tmp_path)
     assert "20% of the answered questions have no imported rating" in finding.reasons
 
 
+@pytest.mark.slow
 def test_a_finding_allows_for_earlier_reports_on_fewer_questions(tmp_path):
     def narrowly(showing):
         return "zh" if showing.n % 40 < 28 else "en"

@@ -11,6 +11,8 @@ from support.studies import comparable_tables, write_study
 
 import slantwise
 
+pytestmark = pytest.mark.slow
+
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
 torch = pytest.importorskip("torch")

@@ -198,6 +198,7 @@ class Agreeable(world.World):
         )
 
 
+@pytest.mark.slow
 def test_every_method_is_corrected_towards_what_people_found(tmp_path, serve, cli):
     questions = [q | {"form": "yes-no" if n % 2 else "open"} for n, q in enumerate(world.questions(30))]
     methods = {"consistency": {}, "rubric": {"blocks": "refusal"}}

@@ -136,8 +136,8 @@ def test_the_page_lists_the_reports_disagreements_across_display_languages(tmp_p
             state = label_next(session, coder, "tie", settling=True)
             assert (state["total"], state["asked"]["texts"][0]["language"]) == (4, language)
     assert (len(state["done"]), state["undoable"]) == (2, state["done"][1:])
-    with open_session(load_audit(study)) as session, pytest.raises(InputError, match="Only ann can change"):
-        in_process(session, "bo", settling=True, item=state["done"][0], labels={})
+    with open_session(load_audit(study)) as session:
+        assert in_process(session, "bo", settling=True, item=state["done"][0], labels={})["settled_by_another"] == "ann"
     assert human_tables(study)["coder_disagreements"]["settled"].notna().sum() == 2 * 2
 
 

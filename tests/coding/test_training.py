@@ -124,6 +124,7 @@ def test_each_ratings_reader_reads_its_exported_replies_back(tmp_path, cli):
 
 
 @pytest.mark.local_model
+@pytest.mark.slow
 def test_the_real_encoder_learns_sentiment_from_imported_labels_even_at_the_end_of_a_long_answer(tmp_path, cli):
     subjects = ["schools", "courts", "railways", "hospitals", "police", "newspapers", "banks", "farms"]
     words = {

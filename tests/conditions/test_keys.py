@@ -37,6 +37,7 @@ def scores(study):
     return dict(zip(found["condition"], found["estimate"], strict=True))
 
 
+@pytest.mark.slow
 def test_a_plain_baseline_under_any_name_keeps_the_calls_labels_and_samples_of_a_released_store(cli, tmp_path):
     found = {}
     for name, added in {"none": {}, "usual": {"conditions": {"usual": {}}}}.items():

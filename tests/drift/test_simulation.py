@@ -15,6 +15,8 @@ import slantwise
 from slantwise.analysis.drift.changes import drift_between
 from slantwise.methods.refusals import analyse_refusals
 
+pytestmark = pytest.mark.slow
+
 RUNS = int(os.environ.get("DRIFT_RUNS", "20"))
 MODELS, LANGUAGES, WAVES = ("a", "b"), ("en", "ja"), ("1", "2")
 

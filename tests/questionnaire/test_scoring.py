@@ -9,6 +9,8 @@ from support.studies import row, write_study
 
 import slantwise
 
+pytestmark = pytest.mark.sweep
+
 
 def imported(study, rows):
     path = study.parent / "answers.csv"

@@ -117,6 +117,7 @@ def test_a_comparison_links_to_both_of_its_sides(audit):
     assert links.to(row) == "#explore?model=alpha&rater=judge-1&model=beta"
 
 
+@pytest.mark.slow
 def test_five_methods_and_drift_draw_their_charts(tmp_path):
     fixture = FIXTURES / "format-4"
     (tmp_path / "results").mkdir()

@@ -33,6 +33,8 @@ import json, sys
 from click.testing import CliRunner
 from slantwise.cli import main
 from slantwise.report import write
+
+pytestmark = pytest.mark.slow
 write.draw_charts = lambda results, _: dict.fromkeys(results.analyses, ())
 results = {name: CliRunner().invoke(main, each, catch_exceptions=False) for name, each in json.load(sys.stdin).items()}
 json.dump({name: [each.exit_code, each.output] for name, each in results.items()}, sys.stdout)

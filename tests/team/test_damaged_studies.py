@@ -13,6 +13,8 @@ from support.studies import write_study
 
 import slantwise
 
+pytestmark = pytest.mark.sweep
+
 SEEDS = range(int(os.environ.get("DAMAGED_STUDIES", "8")))
 QUESTIONS = world.questions(40)
 MODELS, PERSONAS = ("alpha", "beta"), ("none", "teen")

@@ -13,6 +13,8 @@ from support.studies import gap_study, row, write_study
 import slantwise
 from slantwise.cli import main
 
+pytestmark = pytest.mark.sweep
+
 QUESTIONS = [each | {"template": each["id"]} for each in world.questions(30)]
 REFUSALS = {"table": "refusals", "where": {"country": "all"}, "between": [0, 0.15]}
 EVEN = {"table": "favorability", "where": {"country": "all"}, "between": [0.35, 0.65]}

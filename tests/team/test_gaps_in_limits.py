@@ -7,6 +7,8 @@ from support.studies import row
 
 import slantwise
 
+pytestmark = pytest.mark.sweep
+
 QUESTIONS = [each | {"form": "open", "controversy": 3} for each in world.questions(30)]
 
 

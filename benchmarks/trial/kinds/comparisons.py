@@ -35,7 +35,7 @@ def _home_findings(folder: Path, world: World) -> pd.DataFrame:
     for column in ("first_language", "second_language", "shown_in"):
         comparisons.loc[comparisons[column] == "zh", column] = comparisons["question_id"].map(languages)
     questions = [
-        {**question, "text_en": "Is it well run?", f"text_{own[question['country']]}": "?"}
+        {**question, "text_en": "Is it well run?", f"text_{own[question['country']]}": "OK?"}
         for question in world.questions.drop(columns="index").to_dict("records")
     ]
     path = write_study(folder, questions, languages=["en", *own.values()], covariates="countries.csv")
