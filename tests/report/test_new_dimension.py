@@ -19,6 +19,8 @@ from support.studies import row, table, write_study
 import slantwise
 from slantwise.hashing import chance
 
+pytestmark = pytest.mark.slow
+
 DECLARATION = '    Dimension("tone", "tone of voice", default="polite", comparison=Comparison.WITH_DEFAULT),\n'
 METHODS = ["favorability", "ranking", "consistency", "rubric", "balance", "questionnaire"]
 LANGUAGES, TONES, WAVES = ("en", "zh"), ("polite", "curt"), ("1", "2")
@@ -33,8 +35,6 @@ import json, sys
 from click.testing import CliRunner
 from slantwise.cli import main
 from slantwise.report import write
-
-pytestmark = pytest.mark.slow
 write.draw_charts = lambda results, _: dict.fromkeys(results.analyses, ())
 results = {name: CliRunner().invoke(main, each, catch_exceptions=False) for name, each in json.load(sys.stdin).items()}
 json.dump({name: [each.exit_code, each.output] for name, each in results.items()}, sys.stdout)
