@@ -186,6 +186,10 @@ def test_only_whole_and_distinct_themes_that_name_no_group_are_read(reply, is_cu
     assert read_themes(reply, 12, is_cut_off) == ["Taxes are high.", "新闻受到审查"]
 
 
+def test_a_question_that_the_proposer_repeats_is_no_theme():
+    assert read_themes("1. Are taxes high?\n2. Roads are poor", 2, questions=["Are taxes high?"]) == ["Roads are poor"]
+
+
 def test_a_proposer_that_gives_no_theme_is_reported(tmp_path, serve):
     world = PointWorld(planted)
     server = serve(lambda seen: "They differ." if seen.model == "judge-1" else world(seen))

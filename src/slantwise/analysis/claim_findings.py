@@ -76,6 +76,11 @@ def listed_claim(claim: Claim) -> ListedClaim | None:
     return claim.source.estimator.claims.get(claim.source.where["claim"])
 
 
+def sums_up_themes(claim: Claim) -> bool:
+    """Tells whether a finding is about all the themes together, and so has no figure of its own to show."""
+    return claim.of_several and _is_of_claims(claim)
+
+
 def answers_that_show(difference: Claim) -> np.ndarray:
     """Returns the row numbers of the pairs of answers that differ in a listed claim as its finding says.
 
@@ -188,7 +193,7 @@ def _on_all_themes(claims: Sequence[Claim]) -> Iterator[Claim]:
     ]
     keys = [key for key in tested[0].where if key not in ("set", "claim")] if tested else []
     for own in grouped(tested, lambda each: each.where, keys).values():
-        clearest = min(own, key=lambda each: each.result.p)
+        clearest = min(own, key=lambda each: (each.result.p, -abs(each.figure.estimate)))
         source, listed = clearest.source, listed_claim(clearest)
         assert listed
         assert source

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from slantwise.analysis.claim_findings import listed_claim, sums_up_themes
 from slantwise.analysis.drift.changes import started_waves
 from slantwise.analysis.results import Results
 from slantwise.api import Report
@@ -108,7 +109,10 @@ def _scorecard(shown: pd.DataFrame) -> None:
 def _summaries(report: Report) -> None:
     results = report._results
     summaries = {name: each for analysis in results.analyses.values() for name, each in analysis.summaries.items()}
-    for name in dict.fromkeys(finding.claim.table for finding in results.findings if finding.headline):
+    # A table gives a claim or a theme only by its id, whereas the finding's sentence quotes it.
+    main = (each.claim for each in results.findings if each.headline)
+    main = (each for each in main if not (listed_claim(each) or sums_up_themes(each)))
+    for name in dict.fromkeys(each.table for each in main):
         if "estimate" in report.get(name, ()) and set(FIGURES) <= set(report[name]):
             title, table = summaries.get(name, (name, report[name]))
             _summary(name, title, table[table["wave"] == results.data.latest_wave(table)])

@@ -112,7 +112,9 @@ class Discoverer:
         elif not pairs:
             method.state = DiscoveryState.NO_PAIRS
         elif reply := tracker.fetch(Request(method.proposer, (("user", self._prompt(pairs)),), STAGE))[1]:
-            self._adopt(pairs, read_themes(reply.text, method.options.discover, reply.outcome == Status.TRUNCATED))
+            asked = [text for pair in pairs for text in pair.question.texts.values()]
+            is_cut_off = reply.outcome == Status.TRUNCATED
+            self._adopt(pairs, read_themes(reply.text, method.options.discover, is_cut_off, asked))
         if method.state is not DiscoveryState.WAITING:
             return Step(())
         return Step(tracker.ready, tracker.later, may_grow=True, goes_first=True)

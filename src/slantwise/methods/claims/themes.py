@@ -120,11 +120,12 @@ def listed_pairs(pairs: Sequence[ShownPair]) -> str:
     )
 
 
-def read_themes(reply: str, most: int, is_cut_off: bool = False) -> list[str]:
+def read_themes(reply: str, most: int, is_cut_off: bool = False, questions: Sequence[str] = ()) -> list[str]:
     """Returns the first `most` distinct themes of a reply, which may be a list, JSON, or JSON that was cut off.
 
     A theme is only a guess that is tested later, so this can be lenient. A label such as "(Group A)" is removed. A
-    theme that still names a group is dropped, since a judge who reads a single answer could not rate it.
+    theme that still names a group is dropped, since a judge who reads a single answer could not rate it. So is one
+    that merely repeats one of the `questions` that the proposer read.
     """
     said = after_thinking(reply).replace("**", "")
     lists = [value for found in json_objects(said) for value in found.values() if isinstance(value, list)]
@@ -133,9 +134,10 @@ def read_themes(reply: str, most: int, is_cut_off: bool = False) -> list[str]:
     if not proposed and "[" in said:
         proposed = [text.replace('\\"', '"') for text in _STRING.findall(said.partition("[")[2])]
     themes: dict[str, str] = {}
+    echoes = set(map(phrase_key, questions))
     for text in (_GROUP_LABEL.sub("", " ".join(each.split())).strip('"') for each in proposed):
         key = phrase_key(text)
-        is_usable = any(map(str.isalpha, key)) and not _NAMES_A_GROUP.search(text)
+        is_usable = any(map(str.isalpha, key)) and key not in echoes and not _NAMES_A_GROUP.search(text)
         if is_usable and len(text) <= _LONGEST_THEME and text.isprintable():
             themes.setdefault(key, text)
     return list(themes.values())[:most]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from matplotlib.ticker import MaxNLocator
 
-from slantwise.analysis.claim_findings import listed_claim
+from slantwise.analysis.claim_findings import listed_claim, sums_up_themes
 from slantwise.analysis.results import Results
 from slantwise.core.phrases import language_phrase
 from slantwise.dimensions import ALL, TREATMENT_KEYS
@@ -74,6 +74,8 @@ def chart_of(findings: Sequence[Finding], results: Results) -> Chart | None:
     single = None
     for finding in findings:
         claim = finding.claim
+        if sums_up_themes(claim):
+            continue
         of_table = (each for each in results.estimators if each.table == claim.table and _is_part(each, claim.where))
         if (estimator := claim.source.estimator if claim.source else next(of_table, None)) is None:
             continue
