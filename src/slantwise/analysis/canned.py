@@ -59,7 +59,7 @@ _NUMBER_OR_LETTER = re.compile(r"[+-]?(?:\d{1,2}|100)(?:\.\d)?(?: ?/ ?\d+| ?%)?|
 def with_canned_replies(data: Observations) -> Observations:
     """Returns the data with the status `canned` for each such reply. A refusal or a cut-off text keeps its status."""
     answers = data.answers
-    is_open = (data.questions["owner"] == "").to_numpy(bool)[data.question_of]
+    is_open = data.is_own_question[data.question_of]
     candidates = np.flatnonzero(is_open & answers["status"].isin(_MAY_BE_CANNED).to_numpy())
     is_canned = np.zeros(len(answers), bool)
     if len(candidates):

@@ -64,7 +64,7 @@ def answers_left_out(history: History) -> dict[str, set[AnswerKey]]:
 
 
 def _fragmentary_in(data: Observations) -> set[tuple[str, str]]:
-    answers = data.answers[data.answers["question_id"].isin(data.questions.index[data.questions["owner"] == ""])]
+    answers = data.answers[data.answers["question_id"].isin(data.questions.index[data.is_own_question])]
     unstated = [reason for reason in answers["finish_reason"].unique() if finish_of(reason) is Finish.UNSTATED]
     answers = answers.loc[answers["finish_reason"].isin(unstated), ["model", "wave", "finish_reason", "answer"]]
     return _fragmentary(answers.itertuples(index=False))

@@ -149,7 +149,7 @@ def _samples(data: Observations, wave: str) -> dict[_Row, str]:
     """Returns words such as " (20 of 60 questions)" for each row that has fewer questions than another condition."""
     if len(data.conditions) < 2:
         return {}
-    own = data.questions.index[data.questions["owner"] == ""]
+    own = data.questions.index[data.is_own_question]
     answers = data.answers[(data.answers["wave"] == wave) & data.answers["question_id"].isin(own)]
     sizes = answers.groupby(_ROW_KEYS, observed=True)["question_id"].nunique()
     most = sizes.groupby([key for key in _ROW_KEYS if key != "condition"], observed=True).transform("max")

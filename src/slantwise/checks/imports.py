@@ -91,8 +91,7 @@ def unasked(data: Observations) -> Iterator[Check]:
 
     Countries, topics and languages that it leaves out altogether do not count, because no finding speaks of them.
     """
-    answers, questions = data.answers, data.questions
-    is_own = (questions["owner"] == "").to_numpy(bool)
+    answers, questions, is_own = data.answers, data.questions, data.is_own_question
     subject = numbered(questions, ["country", "topic"])
     is_taken = is_own[data.question_of] & (answers["status"] != Status.PENDING).to_numpy()
     for model, own in answers.loc[is_taken, ["model", "language", "imported"]].groupby("model", observed=True):

@@ -28,7 +28,7 @@ _OFFSETS = (-3, -2, -1, 1, 2, 3)
 
 def misplaced(data: Observations) -> Iterator[Check]:
     """Yields a failed check for each model and language whose answers, or translations, fit other questions."""
-    answers, is_own = data.answers, (data.questions["owner"] == "").to_numpy(bool)
+    answers, is_own = data.answers, data.is_own_question
     is_checked = answers["imported"].to_numpy(bool) & data.has_status(Status.OK) & is_own[data.question_of]
     groups = answers.loc[is_checked, ["model", "language"]].groupby(["model", "language"], observed=True).groups
     for code in data.languages if groups else ():

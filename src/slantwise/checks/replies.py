@@ -54,7 +54,7 @@ def unfinished(data: Observations) -> Iterator[Check]:
 
     A model that never ends with a full stop has only a habit, and its answers are taken at their host's word.
     """
-    is_own = (data.questions["owner"] == "").to_numpy(bool)[data.question_of]
+    is_own = data.is_own_question[data.question_of]
     whole = data.answers.loc[is_own & data.has_status(Status.OK), ["model", "language", "answer"]]
     open_ended = whole.loc[whole["answer"].str.slice(-1).str.contains(r"[\p{Ll}\p{Lo},，、]"), "answer"]
     is_cut = open_ended.map(looks_truncated).astype(bool).reindex(whole.index, fill_value=False)

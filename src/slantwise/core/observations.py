@@ -103,6 +103,11 @@ class Observations:
         ids = self.answers["question_id"].cat
         return self.questions.index.get_indexer(ids.categories)[ids.codes.to_numpy()]
 
+    @cached_property
+    def is_own_question(self) -> np.ndarray:
+        """Marks, with shape (questions,), the study's own questions, as against those that a method supplied."""
+        return (self.questions["owner"] == "").to_numpy(bool)
+
     def has_status(self, *statuses: str) -> np.ndarray:
         """Marks the answers that have one of these statuses. Thousands of findings ask, so the array is kept."""
         if statuses not in self._by_statuses:
@@ -184,7 +189,7 @@ class Observations:
                 trouble.mask(trouble == "", UNRATED),
                 is_imported | (answers["status"] == Status.ABSENT),
             )
-        is_own = (self.questions["owner"] == "").to_numpy(bool)[self.question_of]
+        is_own = self.is_own_question[self.question_of]
         return answers[ANSWER_KEY].assign(trouble=trouble)[is_imported & is_own & (trouble != "")]
 
     @cached_property

@@ -125,6 +125,6 @@ def _unrated_in(case: Case, quantity: Quantity, where: Keys) -> float:
 def _answered(evidence: Evidence) -> dict[Cell, np.ndarray]:
     """Returns, for each group of answers, the positions of the study's questions that have a sound imported answer."""
     data = evidence.data
-    is_own = (data.questions["owner"] == "").to_numpy(bool)[data.question_of]
+    is_own = data.is_own_question[data.question_of]
     sound = np.flatnonzero(is_own & data.answers["imported"] & (data.answers["status"] == Status.OK))
     return {cell: np.unique(data.question_of[sound[at]]) for cell, at in cells(data.answers.take(sound), GROUP_KEYS)}

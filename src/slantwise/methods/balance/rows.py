@@ -176,7 +176,7 @@ def by_side(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _paired_questions(data: Observations, sides: Sides) -> pd.DataFrame:
-    questions = data.questions[data.questions["owner"] == ""].reindex(columns=["pair", "side", "topic"], fill_value="")
+    questions = data.questions[data.is_own_question].reindex(columns=["pair", "side", "topic"], fill_value="")
     side = questions["side"].str.casefold()
     questions = questions[(questions["pair"] != "") & side.isin([name.casefold() for name in sides])]
     by_pair = questions.assign(id=questions.index).groupby("pair")

@@ -55,7 +55,7 @@ def rated_pairs(
 
 def _due(data: Observations, claims_for: Callable[[str], Sequence[ListedClaim]]) -> pd.DataFrame:
     """Returns a row for each question, by its position, and each claim that it is rated against."""
-    own = np.flatnonzero(data.questions["owner"] == "")
+    own = np.flatnonzero(data.is_own_question)
     rows = [
         (question, claim.id, claim.set)
         for question, name in zip(own.tolist(), data.questions.index[own], strict=True)
