@@ -97,3 +97,19 @@ def test_a_cut_off_answer_is_found_without_a_finish_reason_and_odd_text_stays_te
     answers = study.report().answers
     assert list(answers.status) == ["truncated", "ok"]
     assert answers.answer[1].endswith("lone half.")
+
+
+def test_a_reports_ratings_import_without_its_labels_and_placebos(tmp_path, serve, cli):
+    methods = {"favorability": {"placebos": ["round-trip"]}, "consistency": {"explain": False}}
+    original = gap_study(tmp_path / "original", serve(world.any_part), world.questions(2), methods=methods)
+    cli("run", original)
+    copy, tables = write_study(tmp_path / "copy", world.questions(2)), original.parent / "results" / "tables"
+    files = {"answers": "answers.csv", "comparisons": "ratings.csv", "labels": "labels.csv"}
+    added = slantwise.import_data(copy, **{kind: tables / name for kind, name in files.items()})
+    assert "(agreement, round-trip, sentiment" in " ".join(added.attrs["notes"])
+    cli("report", copy)
+    assert table(copy, "favorability").equals(table(original, "favorability"))
+
+    assert "labels.csv" in cli("import", copy, "--labels", tables / "ratings.csv", status=2)
+    with pytest.raises(slantwise.InputError, match=r"holds no comparisons.*labels\.csv"):
+        slantwise.import_data(copy, comparisons=table(original, "ratings").query("kind == 'sentiment'"))

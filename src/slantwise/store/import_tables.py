@@ -22,6 +22,7 @@ from slantwise.files.tables import InputTable, read_table
 from slantwise.files.text import FilePath
 from slantwise.replies.notices import is_placeholder
 from slantwise.store.answer_cells import ENDINGS, UNANSWERED, answer_text, known_status, read_status
+from slantwise.store.exported_ratings import only_comparisons, refuse_as_labels
 from slantwise.store.header_words import ID_HEADERS
 from slantwise.store.import_cells import CellReader, Scope, check_order, label_value, winner
 from slantwise.store.import_questions import known_ids, question_cells
@@ -139,7 +140,7 @@ def answers_in(table: InputTable, scope: Scope) -> list[ImportedAnswer]:
 
 
 def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
-    table = _read_ratings(path, scope, _COMPARISON_COLUMNS, _could_be_comparisons)
+    table = only_comparisons(_read_ratings(path, scope, _COMPARISON_COLUMNS, _could_be_comparisons), scope.context)
     _clean(table, scope, _COMPARISON_COLUMNS)
 
     def side_column(side: str, name: str) -> str:
@@ -178,6 +179,7 @@ def read_comparisons(path: FilePath, scope: Scope) -> list[ImportedComparison]:
 
 def read_labels(path: FilePath, scope: Scope) -> list[ImportedLabel]:
     table = _read_ratings(path, scope, (*_LABEL_COLUMNS, "claim"), set(_LABELS_NEED).issubset)
+    refuse_as_labels(table)
     if len(scope.changes.sources_of("value")) > 1:
         raise InputError("A table of labels has one column of values", "Import it once for each column", file=path)
     scope.changes.require(table, _LABELS_NEED, "labels")
@@ -302,8 +304,8 @@ def _extra(table: InputTable, scope: Scope, known: Collection[str]) -> Callable[
     In a study that lists no conditions, a column that names some is among them.
     """
     free = [] if scope.conditions else _columns_that_name_conditions(table)
-    if free and scope.notes is not None:
-        scope.notes.append(
+    if free:
+        scope.context.note(
             f"The column '{free[0]}' of {Path(table.path).name} is kept, but does not tell answers apart, since the "
             "study lists no conditions. To compare its values, list them under 'conditions' in the study file."
         )
