@@ -33,7 +33,11 @@ def test_screening_in_one_language_shows_translations_and_reports_peoples_rates(
     def tone(model, country, n, language):
         return -1 if n < (4 if (model, language) == ("beta", "zh") else 1) else 0
 
-    study = imported_study(tmp_path, cli, per_country=5, models=("alpha", "beta", "gamma", "delta"), tone=tone)
+    keys = {"model": "beta", "language": "zh", "country": "all"}
+    limits = [{"table": "refusals_by_people", "where": keys | {"table": "evasions"}, "between": [0, 0.3]}]
+    models = ("alpha", "beta", "gamma", "delta")
+    study = imported_study(tmp_path, cli, per_country=5, models=models, tone=tone, limits=limits)
+    assert "not measured (people have coded no sample" in cli("check", study, status=1)
     import_rows(cli, study, "answers", [answer("Aland-4", "zh")], "--replace")
     sheet, said = export(cli, study, "--kind", "screen", "--shown-in", "en")
     assert "a translation is missing or incomplete: 1 item" in said
@@ -45,10 +49,10 @@ def test_screening_in_one_language_shows_translations_and_reports_peoples_rates(
     results = slantwise.load(study)._results()
     first = next(each for each in results.leading if each.claim.table == "evasions")
     assert "80% of beta's answers in Chinese were evasive" in first.sentence
-    keys = {"model": "beta", "language": "zh", "country": "all"}
     assert row(results.tables["refusals"], **keys).estimate == 0
     by_people = results.tables["refusals_by_people"]
     assert [row(by_people, table=name, **keys).estimate for name in ("refusals", "evasions")] == [0.2, 0.8]
+    assert slantwise.load(study).check()[["estimate", "verdict"]].to_numpy().tolist() == [[0.8, "too_few"]]
 
 
 @pytest.mark.browser

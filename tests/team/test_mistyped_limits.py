@@ -68,7 +68,7 @@ def test_every_key_and_value_of_a_real_report_may_be_named(tmp_path):
     limits = []
     for path in sorted((pinned.TABLES / "coded").glob("*.csv")):
         table = pd.read_csv(path, dtype=str, keep_default_na=False)
-        if is_table_of_estimates(table) and len(table) and path.stem != "refusals_by_people":
+        if is_table_of_estimates(table) and len(table):
             where = {key: sorted(set(table[key]) - {""}) for key in keys_of(table) if key != "wave"}
             limits.append({"table": path.stem, "where": {k: v for k, v in where.items() if v}, "between": [0, 1]})
     methods = {name: {} for name in ("favorability", "ranking", "consistency", "rubric")}

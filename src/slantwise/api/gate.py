@@ -6,6 +6,7 @@ import pandas as pd
 
 from slantwise.analysis import breakdowns, covariates, differences
 from slantwise.analysis.collect import collect, has_known_order
+from slantwise.analysis.human import screening
 from slantwise.analysis.limits.table import LimitVerdict, as_limits_table, limits_table, summary
 from slantwise.analysis.raters import with_chosen_raters
 from slantwise.analysis.results import study_notes
@@ -79,7 +80,7 @@ def _tables_of(audit: Audit, *, has_imports: bool) -> Iterator[str]:
         yield from method.tables()
     design = audit.design
     values: dict[str, Sized] = {"model": design.models, "language": design.languages, **design.treatment_values}
-    yield from refusals.TABLES
+    yield from (*refusals.TABLES, screening.TABLE)
     # A study that calls no model takes its models and treatments from whatever is imported later.
     yield from (
         differences.table_of(each)

@@ -13,6 +13,7 @@ from slantwise.analysis.assessment import Assessment, assess_study
 from slantwise.analysis.collect import has_known_order
 from slantwise.analysis.drift.changes import started_waves, wave_before
 from slantwise.analysis.drift.versions import what_differs
+from slantwise.analysis.human import screening
 from slantwise.analysis.limits.doubts import Doubt, Doubts, unbounded
 from slantwise.analysis.limits.gaps import with_gaps_counted
 from slantwise.analysis.limits.rows import covered_results, named_values
@@ -67,7 +68,12 @@ class Measurer:
         """Raises InputError for a limit that names what is not there. `index` is its place in the study file."""
         measured = []
         for wave in limit.where.get("wave", [self._wave]):
-            levels = self._levels(limit, index, self._known(wave, "limits", index, "where", "wave"))
+            tables = self._analysed(self._known(wave, "limits", index, "where", "wave")).assessment.tables
+            if limit.table == screening.TABLE and limit.table not in tables:
+                reason = Note(Message("people have coded no sample of this wave with: slantwise code --kind screen"))
+                measured.append(Measured(Result(limit.table, {"wave": wave}, without_interval(nan, 0, reason))))
+                continue
+            levels = self._levels(limit, index, wave)
             own = self._changes(limit, index, wave, levels) if limit.since else levels
             measured += [each._replace(doubts=[*each.doubts, *self._of_replays(each, wave)]) for each in own]
         return measured
