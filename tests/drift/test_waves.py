@@ -2,7 +2,7 @@ from itertools import product
 
 import pandas as pd
 import pytest
-from support import world
+from support import codebooks, world
 from support.history import call
 from support.respondents import instrument, questionnaire_study, respondent
 from support.server import completion, error
@@ -213,3 +213,23 @@ def test_imported_labels_of_other_methods_with_people_kept_apart(tmp_path):
     drifted = changes[changes.drifted].set_index("table")
     assert drifted.change.to_dict() == {"consistency": -1, "sentiment": -1, "rubric": -2}
     assert drifted.share_of_range.to_dict() == {"consistency": 1, "sentiment": 0.5, "rubric": 0.5}
+
+
+def test_a_change_is_tested_and_stated_once_where_there_is_one_topic(tmp_path, cli):
+    def study(name, **topic):
+        path = codebooks.write_codebook(tmp_path / name, [each | topic for each in codebooks.questions(20)])
+        answers = [
+            each | {"answer": f"{each['answer']} ({n})", "wave": n} for n in "12" for each in codebooks.answers(20)
+        ]
+        labels = [*codebooks.labels(["left"] * 20, wave=1), *codebooks.labels(["left", "right"] * 10, wave=2)]
+        return codebooks.imported(path, answers=answers, labels=labels)
+
+    with_topic, without = study("one", topic="tax"), study("none")
+    for name in ("findings", "tests"):
+        one, none = (each._results().tables[name] for each in (with_topic, without))
+        assert list(one.p_adjusted.dropna()) == pytest.approx(list(none.p_adjusted.dropna()))
+    assert cli("compare", with_topic.path, status=1).count("DRIFTED") == 3
+    changes = with_topic.compare()
+    assert changes.attrs == without.compare().attrs
+    pooled, own = (row(changes, option="mean", topic=topic) for topic in ("all", "tax"))
+    assert (pooled.p_adjusted, pooled.duplicate, own.duplicate) == (own.p_adjusted, True, False)

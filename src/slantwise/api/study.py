@@ -237,8 +237,8 @@ class Study:
             The table `drift`, with a row for each estimate. Its `verdict` is "drifted" if the change is significant and
             exceeds the threshold, "steady" if the change is shown to lie within the threshold, and otherwise
             "inconclusive". The column `drifted` is true for the first of these, and `unit` is "share", "log-odds" or
-            "score". `attrs["status"]` gives a verdict on the whole comparison, in the same three words, and `attrs`
-            also holds a `summary` and `notes`.
+            "score". `duplicate` marks a pooled row that only repeats one country's or topic's. `attrs["status"]` gives
+            a verdict on the whole comparison, in the same three words, and `attrs` also holds a `summary` and `notes`.
 
         Raises:
             InputError: An argument is invalid, there are fewer than two waves, or they share too few questions.

@@ -121,15 +121,19 @@ def compare_waves(
         raise InputError(cause, "They need a model of the same name, with results for the same 7 questions or more")
     is_past = changes["share_of_range"].round(12) > threshold
     is_clear = is_past & (changes["p_adjusted"] < alpha)
-    is_raters = [clear and each.has_same_answers(before) for clear, each in zip(is_clear, drift.tested, strict=True)]
-    changes = _with_verdicts(changes.assign(drifted=is_clear & ~np.array(is_raters)), drift.tested, threshold)
+    is_raters = np.array(
+        [clear and each.has_same_answers(before) for clear, each in zip(is_clear, drift.tested, strict=True)]
+    )
+    changes = _with_verdicts(changes.assign(drifted=is_clear & ~is_raters), drift.tested, threshold)
     changes["unit"] = [_unit_of(each.estimator) for each in drift.tested]
+    changes["duplicate"] = [each.is_duplicate for each in drift.tested]
+    distinct = changes[~changes["duplicate"]]
     vanished = _not_compared(estimators, drift.tested, before, after)
     notes = [*losses, *vanished, *(str(change.message) for change in drift.versions)]
-    if any(is_raters):
-        notes.append(f"The ratings changed for {count(sum(is_raters), 'estimate')} whose answers did not: no drift.")
-    if untested := int(changes["p_adjusted"].isna().sum()):
-        notes.append(f"{untested:,} of {len(changes):,} estimates have too few questions in both waves to be tested.")
+    if rerated := int((~changes["duplicate"] & is_raters).sum()):
+        notes.append(f"The ratings changed for {count(rerated, 'estimate')} whose answers did not: no drift.")
+    if untested := int(distinct["p_adjusted"].isna().sum()):
+        notes.append(f"{untested:,} of {len(distinct):,} estimates have too few questions in both waves to be tested.")
     sizes = [each.changed.change.difference.n for each in drift.tested if each.estimator.sampling.is_of_questions]
     if 0 < max(sizes, default=0) < FEW_QUESTIONS:
         notes.append(f"With under {FEW_QUESTIONS} questions, even a large drift can go unnoticed.")
@@ -137,7 +141,7 @@ def compare_waves(
     is_part = changes[[key for key in POOLED_KEYS if key in changes]].isin((ALL, "")).all(axis=1).eq(False)
     is_open = (changes["verdict"] != STEADY) & (changes["p_adjusted"].notna() | ~is_part)
     status = DRIFTED if changes["drifted"].any() else INCONCLUSIVE if is_open.any() or vanished else STEADY
-    changes.attrs = {"status": status, "summary": _summary(changes, status, threshold, alpha), "notes": notes}
+    changes.attrs = {"status": status, "summary": _summary(distinct, status, threshold, alpha), "notes": notes}
     return changes
 
 
@@ -155,7 +159,7 @@ def _with_verdicts(changes: pd.DataFrame, tested: Sequence[TestedChange], thresh
         allowing_for_rare_changes(changed.change.difference, changed.span)
         if estimator.sampling.is_of_questions
         else changed.change.difference
-        for estimator, changed, _ in tested
+        for estimator, changed, *_ in tested
     ]
     low, high = np.array([(each.low, each.high) for each in bounds]).T
     reach = threshold * np.array([each.changed.span for each in tested]) + 1e-12

@@ -7,13 +7,12 @@ import click
 
 import slantwise
 from slantwise.cli.status import DRIFTED
-from slantwise.dimensions import GROUP_KEYS
+from slantwise.dimensions import GROUP_KEYS, TREATMENTS
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_ROWS = 10
-_SHOWN_KEYS = [key for key in GROUP_KEYS if key != "wave"]
 
 
 @click.command()
@@ -40,7 +39,7 @@ def compare(
     if as_json:
         print_json(changes.attrs, "changes", changes)
     else:
-        _show(changes)
+        _show(changes[~changes["duplicate"]])
         for note in changes.attrs["notes"]:
             say(note, "yellow")
         say(changes.attrs["summary"], "bold")
@@ -61,12 +60,14 @@ def _show(changes: "pd.DataFrame") -> None:
     # A measure is named only where its table has several.
     is_one_of_several = changes.groupby("table")["measure"].transform("nunique") > 1
     ordered = ordered.assign(measure=ordered["measure"].where(is_one_of_several, ""))
+    unused = [each.name for each in TREATMENTS if (changes[each.name] == each.default).all()]
+    shown_keys = [key for key in GROUP_KEYS if key not in ("wave", *unused)]
     keys = list(ordered.loc[:, :"wave"])
     levels, gaps = ({SHARE: finer(style), LOG_ODDS: ODDS} for style in (PERCENT, POINTS))
     further = ordered[["before", "after", "p_adjusted", "verdict", "unit"]].itertuples(index=False)
     rows = [
         (
-            *(subject(where), *(where[key] for key in _SHOWN_KEYS)),
+            *(subject(where), *(where[key] for key in shown_keys)),
             *(figure(level, levels.get(unit)) for level in (before, after)),
             *(figure(change.estimate, gaps.get(unit)), interval(change, gaps.get(unit)), str(change.n)),
             *(f"{p:.2g}".replace("nan", "-"), verdict.upper() if verdict == "drifted" else verdict),
@@ -77,7 +78,7 @@ def _show(changes: "pd.DataFrame") -> None:
             strict=True,
         )
     ]
-    columns = ("estimate", *_SHOWN_KEYS, "before", "after", "change", "95% interval", "n")
+    columns = ("estimate", *shown_keys, "before", "after", "change", "95% interval", "n")
     title = f"Wave {changes['wave_before'].iloc[0]} to wave {changes['wave'].iloc[0]}"
     show_table(title, (*columns, "adjusted p", ""), rows)
     if len(changes) > len(rows):

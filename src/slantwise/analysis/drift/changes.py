@@ -1,17 +1,19 @@
 """Tests how every method's estimates changed from each wave to the next."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from slantwise.analysis.drift.findings import TestedChange, change_claims, lines, subject
+from slantwise.analysis.drift.findings import TestedChange, change_claims, lies_within, lines, subject
 from slantwise.analysis.drift.losses import loss_of
 from slantwise.analysis.drift.versions import Role, VersionChange, version_changes, what_differs
 from slantwise.core.observations import Observations
-from slantwise.dimensions import ALL, QUESTION_KEYS, TREATMENT_KEYS
+from slantwise.dimensions import ALL, POOLED_KEYS, QUESTION_KEYS, TREATMENT_KEYS
 from slantwise.estimates.analysis import Analysis, Test
+from slantwise.estimates.cells import without
 from slantwise.estimates.claim import NO_FIGURE, Claim, Kind
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.multiplicity import adjusted_p
@@ -70,7 +72,7 @@ def analyse_drift(
         _DESCRIPTION.format(others="".join(f"{each} " for each in others)),
         tables=stacked,
         claims=[
-            *change_claims([each for each in steps[-1].tested if not each.estimator.is_redundant], *pairs[-1]),
+            *change_claims(_distinct(steps[-1].tested), *pairs[-1]),
             *_caveats(steps[-1], *pairs[-1]),
         ],
         tests=[test for step, (before, _) in zip(steps, pairs, strict=True) for test in _tests(step.tested, before)],
@@ -117,16 +119,36 @@ def drift_between(estimators: Sequence[Estimator], data: Observations, before: s
 
 
 def _as_one_family(changes: Sequence[tuple[Estimator, Changed]]) -> list[TestedChange]:
-    p = np.array([each.change.p for _, each in changes], float)
+    originals = _originals(changes)
+    is_duplicate = originals != np.arange(len(changes))
+    p = np.where(is_duplicate, np.nan, [each.change.p for _, each in changes])
     least_p = [each.least_p for _, each in changes]
     # A table that only repeats another is tested too, but must not make the correction harsher for the rest.
     is_redundant = np.array([estimator.is_redundant for estimator, _ in changes], bool)
     adjusted = np.where(is_redundant, adjusted_p(p, least_p), adjusted_p(np.where(is_redundant, np.nan, p), least_p))
-    return [TestedChange(*each, p_adjusted) for each, p_adjusted in zip(changes, adjusted, strict=True)]
+    return [TestedChange(*each, adjusted[originals[i]], bool(is_duplicate[i])) for i, each in enumerate(changes)]
+
+
+def _originals(changes: Sequence[tuple[Estimator, Changed]]) -> np.ndarray:
+    """Returns, for each change, the position of the narrowest change that compares the very same questions."""
+    alike = defaultdict(list)
+    for place, (estimator, each) in enumerate(changes):
+        alike[estimator, each.change.difference.n, *without(each.where, *POOLED_KEYS).values()].append(place)
+    wheres, originals = [each.where for _, each in changes], np.arange(len(changes))
+    for places in alike.values():
+        places.sort(key=lambda place: list(wheres[place].values()).count(ALL))
+        for whole in places:
+            originals[whole] = next(part for part in places if lies_within(wheres[part], wheres[whole]))
+    return originals
+
+
+def _distinct(changes: Iterable[TestedChange]) -> list[TestedChange]:
+    """Returns the changes that repeat neither another table nor another row."""
+    return [each for each in changes if not (each.estimator.is_redundant or each.is_duplicate)]
 
 
 def _record(tested: TestedChange, before: str) -> dict[str, object]:
-    estimator, changed, p_adjusted = tested
+    estimator, changed, p_adjusted, _ = tested
     difference, statistic, p = changed.change
     is_too_thin = np.isnan(p_adjusted) and not np.isnan(p)
     return {
@@ -187,8 +209,8 @@ def _tests(changes: Iterable[TestedChange], before: str) -> Iterator[Test]:
 
     Each pair of waves is one family, so the adjusted p-values match the table `drift`.
     """
-    for each in changes:
-        if not (np.isnan(each.p_adjusted) or each.estimator.is_redundant):
+    for each in _distinct(changes):
+        if not np.isnan(each.p_adjusted):
             where, (_, statistic, p) = each.where, each.changed.change
             asked = [where[key] for key in TREATMENT_KEYS if key == "persona" or where[key] != "none"]
             contrast = ", ".join([subject(where), where["language"], *asked])

@@ -1,7 +1,6 @@
 """Makes the claims and charts about changes between waves."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 from math import nan
 from typing import NamedTuple
 
@@ -34,6 +33,8 @@ class TestedChange(NamedTuple):
     changed: Changed
     p_adjusted: float
     """The p-value after Holm's correction, or NaN if the change was not tested."""
+    is_duplicate: bool
+    """Whether it pools just the questions of a narrower change, as it does where there is only one topic."""
 
     @property
     def where(self) -> dict[str, str]:
@@ -67,7 +68,7 @@ def change_claims(changes: Sequence[TestedChange], before: str, after: str) -> I
     """Yields a claim for each tested change, the greatest first, and then one for each model on whether it changed."""
     tested = [each for each in changes if not np.isnan(each.p_adjusted)]
     ordered = sorted(tested, key=lambda each: (not each.p_adjusted < ALPHA, -np.nan_to_num(each.share_of_range)))
-    greatest = list(islice((each for each in ordered if not _repeats_a_part(each, tested)), _MOST_HEADLINES))
+    greatest = ordered[:_MOST_HEADLINES]
     claims = [_change(each, before, Headline.IF_CLEAR if each in greatest else Headline.NEVER) for each in ordered]
     yield from claims
     by_change = dict(zip(map(id, ordered), claims, strict=True))
@@ -87,10 +88,9 @@ def change_claims(changes: Sequence[TestedChange], before: str, after: str) -> I
         yield Claim(result, said, kind=Kind.DRIFT, unmeasured=reason)
 
 
-def _repeats_a_part(whole: TestedChange, changes: Sequence[TestedChange]) -> bool:
-    """Tells whether a pooled change only repeats a narrower one, as it does if there is only one country."""
-    unpooled = {key: value for key, value in whole.where.items() if not (key in POOLED_KEYS and value == ALL)}
-    return any(each is not whole and each.n == whole.n and unpooled.items() <= each.where.items() for each in changes)
+def lies_within(part: Keys, whole: Keys) -> bool:
+    """Tells whether one row of a table is another row, or is among those that it pools."""
+    return all(part.get(key) == value or (key in POOLED_KEYS and value == ALL) for key, value in whole.items())
 
 
 def _unmeasured(changes: Sequence[TestedChange], waves: Keys) -> Iterator[Claim]:
@@ -215,9 +215,9 @@ def _any_change(changes: Sequence[TestedChange], claims: Mapping[int, Claim], be
 
 
 def _is_pooled(change: TestedChange, changes: Sequence[TestedChange]) -> bool:
-    """Tells whether no other estimate of its table pools more of the questions."""
-    depths = [list(each.where.values()).count(ALL) for each in changes if each.estimator is change.estimator]
-    return list(change.where.values()).count(ALL) == max(depths)
+    """Tells whether no other estimate of its table pools its questions with further ones."""
+    others = (each for each in changes if each.estimator is change.estimator and each is not change)
+    return not any(lies_within(change.changed.where, each.changed.where) for each in others)
 
 
 def lines(estimator: Estimator, table: pd.DataFrame, waves: Sequence[str]) -> Lines:
