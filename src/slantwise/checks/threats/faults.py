@@ -10,6 +10,7 @@ import numpy as np
 
 from slantwise.checks.threats.case import Case
 from slantwise.core.observations import sides
+from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond
 from slantwise.estimates import check_kinds
@@ -183,7 +184,13 @@ class Faults:
 
     @property
     def _sets_a_model_against_itself(self) -> bool:
-        """A judge's taste for its own maker's model then falls on both sides alike, and another judge checks it."""
+        """A judge's taste for its own maker's model then falls on both sides alike, and another judge checks it.
+
+        A mean of single answers has no other side, even where it is tested against the middle of its scale.
+        """
+        source = self._source
+        if source and source.is_level and (source.estimator.rows["second"] == NO_ANSWER).all():
+            return False
         return self._claim.null is not None and len(self._claim.basis.models) == 1 and len(self._case.raters) > 1
 
     def _is_shrunk_by(self, check: Check) -> bool:
