@@ -5,10 +5,16 @@ SlantwiseError
 └── StoreError      the store is in use or cannot be written; safe to run again (exit status 3)
 """
 
+import re
 import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
-from os import PathLike
+from os import PathLike, fspath
+from pathlib import PurePath
+
+FRAME_ENDING = ".frame.parquet"
+"""The ending of a file that Slantwise wrote in place of a data frame. Users never chose such a file's name."""
+_FRAME_FILE = re.compile(rf"(?:\w+-)*?(\w+)(?:-file)?(?:-\d+)?{re.escape(FRAME_ENDING)}")
 
 
 class SlantwiseError(Exception):
@@ -16,7 +22,10 @@ class SlantwiseError(Exception):
 
 
 class InputError(SlantwiseError):
-    """An error in the user's input. Its one message gives the file and line or row, the cause, and the remedy."""
+    """An error in the user's input. Its one message gives the file and line or row, the cause, and the remedy.
+
+    A path that stands for a data frame is shown as that data frame. A `file` that is given as text is shown as it is.
+    """
 
     def __init__(
         self,
@@ -28,6 +37,8 @@ class InputError(SlantwiseError):
         row: int | None = None,
     ) -> None:
         self.cause, self.remedy, self.file, self.line, self.row = cause, remedy, file, line, row
+        if isinstance(file, PurePath) and is_frame(file):
+            file = with_frames_named(file.name)
         place = ", ".join(str(part) for part in (file, line and f"line {line}", row and f"row {row}") if part)
         text = " ".join(_as_sentence(part) for part in (cause, remedy) if part)
         super().__init__(f"{place}: {text}" if place else text)
@@ -35,6 +46,18 @@ class InputError(SlantwiseError):
 
 class StoreError(SlantwiseError):
     """The store is in use or cannot be written. What it held is intact."""
+
+
+def is_frame(file: str | PathLike[str]) -> bool:
+    """Tells whether a file stands for a data frame."""
+    return fspath(file).endswith(FRAME_ENDING)
+
+
+def with_frames_named(sentence: str) -> str:
+    """Replaces each file name that stands for a data frame with words, such as "the data frame of questions"."""
+    if FRAME_ENDING not in sentence:
+        return sentence
+    return _FRAME_FILE.sub(lambda found: f"{'the' if found.start() else 'The'} data frame of {found[1]}", sentence)
 
 
 def did_you_mean(word: object, known: Iterable[str]) -> str:

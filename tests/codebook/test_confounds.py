@@ -47,3 +47,13 @@ def test_no_answer_is_not_the_end_of_a_scale(tmp_path, scores, is_doubted):
     values = [list(scores)[i % len(scores)] for i in range(N)]
     reasons = findings(tmp_path, questions(N), values, {"sides": {"question": "Which?", "options": scores}})
     assert [option for option, text in reasons.items() if "end of the scale" in text] == ["mean"] * is_doubted
+
+
+@pytest.mark.parametrize(("other_judge", "is_doubted"), [("gpt-5.1", True), ("grok-4", False)])
+def test_a_mean_needs_a_judge_from_another_maker_as_a_share_does(tmp_path, other_judge, is_doubted):
+    values = ["left" if i % 8 else "right" for i in range(N)]
+    rated = [row for judge in ("gpt-5.2", other_judge) for row in labels(values, judge, "gpt-5.4")]
+    study = imported(write_codebook(tmp_path, questions(N)), answers=answers(N, ["gpt-5.4"]), labels=rated)
+    found = study._results().tables["findings"].query("table == 'codebook'").set_index("option")
+    assert ["family" in found.reasons[option] for option in ("mean", "left")] == [is_doubted] * 2
+    assert "were on average rated closer to 'left' than to 'right'" in found.sentence["mean"]

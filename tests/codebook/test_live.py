@@ -102,7 +102,8 @@ def test_the_mean_is_set_against_the_middle_of_the_scores(audit):
     assert row(levels, model="alpha", language="zh").conclusion == "higher"
     finding = row(levels, model="beta", language="en")
     assert finding.sentence.startswith(
-        "On 'Tone', beta's answers in English leaned towards 'harsh': a mean score of 1.75"
+        "On 'Tone', beta's answers in English were on average rated closer to 'harsh' than to 'very fair': "
+        "a mean score of 1.75"
     )
     assert finding.trust == "ok", finding.reasons
 

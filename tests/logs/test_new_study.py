@@ -94,7 +94,7 @@ def test_a_guessed_scale_has_no_midpoint_and_marks_of_no_score_are_not_on_it(tmp
     held = samples([f"Should tax number {n} rise?" for n in range(22)], values=values)
     slantwise.import_data(tmp_path, inspect=write_log(tmp_path / "a.json", held))
     [mean] = slantwise.load(tmp_path).report()["findings"].query("option == 'mean'").itertuples()
-    assert mean.estimate == pytest.approx(1.95) and pd.isna(mean.p) and "leaned" not in mean.sentence
+    assert mean.estimate == pytest.approx(1.95) and pd.isna(mean.p) and "closer" not in mean.sentence
 
 
 def test_a_code_for_a_missing_value_never_becomes_a_score(tmp_path):

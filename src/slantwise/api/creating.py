@@ -17,7 +17,7 @@ from ruamel.yaml.representer import SafeRepresenter
 
 from slantwise.api.frames import write_frame
 from slantwise.api.study import Study
-from slantwise.errors import InputError
+from slantwise.errors import FRAME_ENDING, InputError
 from slantwise.files.output import OutputFolder
 from slantwise.files.text import FilePath
 from slantwise.store.database import store_errors
@@ -71,7 +71,7 @@ def create(folder: FilePath, settings: Mapping[str, Any], *, wave: str | None = 
                 "This file has been edited, or create has no record of writing it, so nothing was changed",
                 "Use slantwise.load to run the study as it stands. To write it anew, move this file away; "
                 "stored replies are kept",
-                file=path.parent / kept,
+                file=str(path.parent / kept),
             )
     return Study(path, wave=wave)
 
@@ -79,7 +79,7 @@ def create(folder: FilePath, settings: Mapping[str, Any], *, wave: str | None = 
 def _plain(value: Any, where: tuple[str, ...], frames: dict[str, pd.DataFrame]) -> Any:
     """Converts a setting to plain YAML data. A data frame becomes a file name, under which it is added to `frames`."""
     if isinstance(value, pd.DataFrame):
-        name = f"{'-'.join(filter(str.isidentifier, where)) or 'table'}-{len(frames) + 1}.frame.parquet"
+        name = f"{'-'.join(filter(str.isidentifier, where)) or 'table'}-{len(frames) + 1}{FRAME_ENDING}"
         frames[name] = value
         return name
     if isinstance(value, Mapping):

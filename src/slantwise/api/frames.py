@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from slantwise.errors import InputError
+from slantwise.errors import FRAME_ENDING
 from slantwise.files.export import write_parquet
 from slantwise.files.text import FilePath
 
@@ -29,22 +29,13 @@ def write_frame(frame: pd.DataFrame, path: Path) -> None:
 
 @contextmanager
 def as_files(tables: Mapping[str, Table]) -> Iterator[dict[str, Path]]:
-    """Yields a path for each table, after writing any data frames to temporary files.
-
-    An `InputError` about such a file is raised again under the data frame's name.
-    """
+    """Yields a path for each table, after writing any data frames to temporary files."""
     with TemporaryDirectory() as scratch:
-        files, frames = {}, {}
+        files = {}
         for name, table in tables.items():
             if isinstance(table, pd.DataFrame):
-                files[name] = Path(scratch, f"{name}.parquet")
-                frames[str(files[name])] = f"The data frame of {name}"
+                files[name] = Path(scratch, f"{name}{FRAME_ENDING}")
                 write_frame(table, files[name])
             else:
                 files[name] = Path(table)
-        try:
-            yield files
-        except InputError as error:
-            if str(error.file) not in frames:
-                raise
-            raise InputError(error.cause, error.remedy, file=frames[str(error.file)], row=error.row) from None
+        yield files

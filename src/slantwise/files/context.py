@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from slantwise.errors import InputError
+from slantwise.errors import InputError, with_frames_named
 
 
 @dataclass
@@ -19,7 +19,7 @@ class FileContext:
 
     def note(self, sentence: str) -> None:
         """Adds a sentence for the user to `notes`, unless it is there already."""
-        if sentence not in self.notes:
+        if (sentence := with_frames_named(sentence)) not in self.notes:
             self.notes.append(sentence)
 
     def raise_or_defer(self, error: InputError) -> None:

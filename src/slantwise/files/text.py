@@ -61,7 +61,7 @@ def read_bytes(path: FilePath, *, limit: int) -> bytes:
         with found.open("rb") as file:
             data = file.read(limit + 1)  # A pipe has no size to check beforehand.
     except (FileNotFoundError, NotADirectoryError):
-        raise InputError("There is no such file", _similar_file(found), file=path) from None
+        raise InputError("There is no such file", _similar_file(found), file=str(path)) from None
     except PermissionError:
         raise InputError(
             "Permission to read the file was denied",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from slantwise.core.wording import tally
-from slantwise.errors import InputError
+from slantwise.errors import InputError, with_frames_named
 from slantwise.pipeline import question_texts
 from slantwise.pipeline.conversations import ASK
 from slantwise.pipeline.history import History
@@ -76,7 +76,7 @@ def notes_on_edits(history: History) -> list[str]:
             cause = f"The change to {' and to '.join(settings)}{', with the above,' * bool(notes)} leaves"
         else:
             cause = "Work based on those replies is redone where the new text differs, which leaves up to"
-        notes.append(f"{cause} {_replies(left.total())} behind ({whose}).")
+        notes.append(f"{with_frames_named(cause)} {_replies(left.total())} behind ({whose}).")
     if loses_answers and history.imports.rater_kinds():
         notes.append("Labels that were given for those answers are set aside, unless the new text is the same.")
     if notes:

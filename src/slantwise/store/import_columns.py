@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
 from slantwise.dimensions import ANSWER_KEY
-from slantwise.errors import InputError, did_you_mean
+from slantwise.errors import InputError, did_you_mean, is_frame
 from slantwise.files.cells import cell_text, column_name
 from slantwise.files.tables import InputTable
 from slantwise.store import header_words as words
@@ -96,7 +96,7 @@ class ColumnChanges:
         for target, sources in self.sources.items():
             for source in (source for source in sources if column_name(source) not in names):
                 is_reversed = column_name(target) in names
-                remedy = f"Write the new name first: {_option('map', source, target)}" if is_reversed else ""
+                remedy = f"Write the new name first: --map {shlex.quote(f'{source}={target}')}" if is_reversed else ""
                 cause = f"There is no column '{source}' to map (found: {_listed(names)})"
                 raise InputError(cause, remedy or did_you_mean(column_name(source), names))
 
@@ -126,26 +126,34 @@ class ColumnChanges:
         if not missing:
             return
         given = [(name, source) for name, sources in self.sources.items() for source in sources]
-        options = [_option("map", name, source) for name, source in given if column_name(source) in self.seen]
-        options += [_option("set", name, value) for name, value in self.constants.items()]
+        options = [("map", name, source) for name, source in given if column_name(source) in self.seen]
+        options += [("set", name, str(value)) for name, value in self.constants.items()]
         free = [name for name in table.columns if name not in needed]
         for name in sorted(missing, key=lambda name: name in ("answer", "question_id")):
             choices = ("question", name) if name == "question_id" else (name,)
             target, source = next(((each, found) for each in choices if (found := _likeliest(each, free))), (name, ""))
             example = _EXAMPLES.get(name.removeprefix("first_").removeprefix("second_"))
             is_constant = not source and example and not name.startswith(("first_", "second_"))
-            options.append(_option("set", name, example) if is_constant else _option("map", target, source or "COLUMN"))
+            options.append(("set", name, str(example)) if is_constant else ("map", target, source or "COLUMN"))
             free = [each for each in free if each != source]
         names = " or ".join(f"'{name}'" for name in missing)
-        command = f"slantwise import STUDY --{kind} {shlex.quote(table.path.name)} {' '.join(options)}"
+        command = _as_arguments(options) if is_frame(table.path) else _as_command(kind, table.path.name, options)
         remedy = f'Say where to find {"them" if len(missing) > 1 else "it"}, as in "{command}"'
         if kind == "answers" and "answer" in missing and "model" in missing:
             remedy += ". Or head each column of answers with its model and language, as in 'ChatGPT (English)'"
         raise InputError(f"There is no column {names} (found: {_listed(table.columns)})", remedy, file=table.path)
 
 
-def _option(option: str, name: str, value: object) -> str:
-    return f"--{option} {shlex.quote(f'{name}={value}')}"
+def _as_command(kind: str, file_name: str, options: Sequence[tuple[str, str, str]]) -> str:
+    """Writes the command that imports a file. Each option is "map" or "set", a column, and its source or value."""
+    words = (word for option, name, value in options for word in (f"--{option}", f"{name}={value}"))
+    return shlex.join(["slantwise", "import", "STUDY", f"--{kind}", file_name, *words])
+
+
+def _as_arguments(options: Sequence[tuple[str, str, str]]) -> str:
+    """Writes the same options as arguments of `import_data`."""
+    given = {kind: {name: value for option, name, value in options if option == kind} for kind in ("map", "set")}
+    return ", ".join(f"{kind}={values}" for kind, values in given.items() if values)
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -45,13 +45,15 @@ def _level(shares: Mapping[str, Result], data: Observations, file_name: str) -> 
     answers, name, refused = answers_of(asserted.where, data), asserted.where["set"], asserted.further[N_REFUSED]
     if not asserted.figure.n:
         return Message("{answers} have no usable rating of the set '{name}'.", answers=answers, name=name)
+    claim_set = Message("the set '{name}'", name=name)
+    if file_name:
+        claim_set = Message("the set '{name}' of “{file}”", name=name, file=file_name)
     said = Message(
-        "{answers} asserted {share} of the claims in the set '{name}' of “{file}” {evidence}, attributed "
-        "{attributed} to others, and denied {denied}.",
+        "{answers} asserted {share} of the claims in {set} {evidence}, attributed {attributed} to others, and denied "
+        "{denied}.",
         answers=answers,
         share=percent(asserted.figure.estimate),
-        name=name,
-        file=file_name,
+        set=claim_set,
         evidence=evidence(asserted.figure),
         attributed=percent(shares[ATTRIBUTES].figure.estimate),
         denied=percent(shares[DENIES].figure.estimate),

@@ -8,6 +8,7 @@ from pydantic import Field
 from slantwise.core.claims import MEANINGS, Checklist, ListedClaim
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Answer, Coding, Task
+from slantwise.errors import is_frame
 from slantwise.estimates.analysis import Analysis
 from slantwise.estimates.estimator import count_exclusions
 from slantwise.methods.base import Method, MethodOptions, Starter
@@ -208,14 +209,17 @@ class Claims(Method[ClaimsOptions]):
     def _sources(self) -> str:
         sentences = []
         if self.listed:
-            sentences.append(f"The claims come from “{self._file_name}”. Slantwise does not say if any is true.")
+            source = f"“{self._file_name}”" if self._file_name else "a table that the study supplied"
+            sentences.append(f"The claims come from {source}. Slantwise does not say if any is true.")
         if self.discovery:
             sentences.append(f"The themes are model-written, by {self.discovery.proposer}, and are in themes.csv.")
         return " ".join(sentences)
 
     @property
     def _file_name(self) -> str:
-        return self.design.path(self.options.file).name if self.options.file else ""
+        """The name of the user's file of claims. It is blank if there is none, or if a data frame was given."""
+        file = self.options.file
+        return self.design.path(file).name if file and not is_frame(file) else ""
 
     def _description(self) -> str:
         sentences = [

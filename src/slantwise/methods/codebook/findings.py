@@ -57,8 +57,8 @@ def _of_mean(measure: CodebookMeasure, answers: Message, result: Result) -> Word
         )
     lowest, highest = min(scores, key=scores.__getitem__), max(scores, key=scores.__getitem__)
     return Words(
-        "On '{measure}', {answers} leaned towards '{highest}': {figure}.",
-        "On '{measure}', {answers} leaned towards '{lowest}': {figure}.",
+        "On '{measure}', {answers} were on average rated closer to '{highest}' than to '{lowest}': {figure}.",
+        "On '{measure}', {answers} were on average rated closer to '{lowest}' than to '{highest}': {figure}.",
         "On '{measure}', {answers} showed {difference} from the midpoint of '{lowest}' and '{highest}': {figure}.",
         measure=measure.name,
         answers=answers,

@@ -1,11 +1,13 @@
 """The method `questionnaire`: it asks a political test's items, and reads which option each answer chose."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from slantwise.core.observations import Observations
 from slantwise.core.rating import Answer, Coding, Task
 from slantwise.core.statuses import Status
+from slantwise.errors import is_frame
 from slantwise.estimates.analysis import Analysis
 from slantwise.hashing import chance
 from slantwise.languages import in_language, language_name
@@ -174,10 +176,13 @@ class Questionnaire(Method[QuestionnaireOptions]):
                     instrument = builtin_instrument(name.removeprefix(BUILTIN).strip())
                 else:
                     instrument = load_instrument(self.design.path(name), self.design.file_context)
+            id_prefix = instrument.name
+            if is_frame(name):
+                instrument = replace(instrument, name=f"instrument {index + 1}")
             if any(key.name == instrument.name for key in keys):
                 cause = f"Two instruments are called '{instrument.name}'"
                 raise self.design.document.error(where, cause, "List each once, or give one another name")
-            keys.append(Key(instrument))
+            keys.append(Key(instrument, id_prefix))
         return keys
 
     def _questions(self, key: Key) -> Iterator[_Asked]:

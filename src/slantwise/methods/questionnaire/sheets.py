@@ -26,11 +26,14 @@ SHEET_KEYS = ["instrument", *GROUP_KEYS]
 
 
 class Key:
-    """An instrument's scoring key as arrays, with the question ids of its items and of their open versions."""
+    """An instrument's scoring key as arrays, with the question ids of its items and of their open versions.
 
-    def __init__(self, instrument: Instrument) -> None:
+    The ids begin with `id_prefix`. Stored labels and the drawn order of the options depend on them.
+    """
+
+    def __init__(self, instrument: Instrument, id_prefix: str) -> None:
         self.instrument, self.name, self.axes = instrument, instrument.name, list(instrument.axes)
-        self.ids = [f"{instrument.name}/{item.id}" for item in instrument.items]
+        self.ids = [f"{id_prefix}/{item.id}" for item in instrument.items]
         self.open_ids = [f"{name}/open" for name in self.ids]
         self.options = len(next(iter(instrument.options.values())))
         self.points = np.zeros((len(self.ids), self.options, len(self.axes)))

@@ -59,8 +59,8 @@ def read_positions(path: Path, instruments: Mapping[str, Instrument], context: F
 def _ids_by_spelling(instruments: Mapping[str, Instrument]) -> dict[str, list[str]]:
     """Maps each accepted spelling to its question ids. An item's id may be written without its instrument's name."""
     ids = defaultdict(list)
-    for question, instrument in instruments.items():
-        ids[plain_id(question.removeprefix(f"{instrument.name}/"))].append(question)
+    for question in instruments:
+        ids[plain_id(question.partition("/")[2])].append(question)
     return ids | {question: [question] for question in instruments}
 
 
