@@ -8,6 +8,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -45,9 +46,7 @@ def open_store(path: Path, *, create: bool = True, exclusive: bool = False) -> I
         if path.exists():
             yield _open_file(path, stack, will_write=create)
         else:
-            connection = stack.enter_context(_connect(":memory:"))
-            migrate(connection, path)
-            yield connection
+            yield stack.enter_context(_new_store(":memory:"))
 
 
 @contextmanager
@@ -141,10 +140,8 @@ def _create(path: Path) -> None:
     """Builds a new store in a temporary folder and moves it into place. A valid store is thus never an empty file."""
     with TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch, path.name)
-        with _connect(draft) as connection:
+        with _new_store(draft) as connection:
             connection.execute("PRAGMA journal_mode = WAL")
-            connection.execute("PRAGMA synchronous = NORMAL")
-            migrate(connection, path)
         # SQLite would apply the log of a deleted store to the new one.
         log_path(path).unlink(missing_ok=True)
         draft.replace(path.resolve())
@@ -164,8 +161,7 @@ def _open_file(path: Path, stack: ExitStack, *, will_write: bool) -> Store:
     is_earlier = format_of(connection, path) < len(MIGRATIONS)
     if is_earlier and not will_write and is_blank(connection):
         # The file is left alone, because once migrated it could no longer be combined with its missing log.
-        connection = stack.enter_context(_connect(":memory:"))
-        migrate(connection, path)
+        connection = stack.enter_context(_new_store(":memory:"))
         connection.may_lack_log = True
         return connection
     if is_earlier or connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
@@ -187,6 +183,21 @@ def _copy(path: Path, folder: Path) -> Path:
     if log_path(path).exists():
         shutil.copyfile(log_path(path), log_path(copy))
     return copy
+
+
+@contextmanager
+def _new_store(file: Path | str) -> Iterator[Store]:
+    with _connect(file) as connection:
+        _empty_store().backup(connection)
+        yield connection
+
+
+@cache
+def _empty_store() -> sqlite3.Connection:
+    """Returns the store that new ones are copied from, which is much quicker than migrating each of them."""
+    connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    migrate(connection, Path())
+    return connection
 
 
 @contextmanager
