@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from support import imported
 from support.studies import write_study
+from support.two_judges import Study, labelled
 
 import slantwise
 
@@ -65,3 +66,18 @@ def test_a_wave_may_be_only_as_like_the_last_as_its_repeats_are_like_one_another
     warned, row = checked(tmp_path, answers, UNANSWERED | {"since": since})
     assert ("replayed" in warned, row.verdict) == (is_replay, "untrusted" if is_replay else "holds")
     assert row.message.count("word for word") == is_replay
+
+
+@pytest.mark.parametrize(("repeats", "do_repeats_differ"), [([1, 2], True), ([1], True), ([1, 2], False)])
+def test_answers_pasted_under_another_persona_show_against_the_repeats(tmp_path, repeats, do_repeats_differ):
+    study = Study()
+    plain = study.answers[~study.is_chinese].merge(pd.Series([1, 2], name="repeat"), how="cross")
+    plain["en"] += [f" It has {n if do_repeats_differ else 1} sides." for n in plain.repeat]
+    pasted = plain[plain.repeat.isin(repeats)].assign(persona="female")
+    study.answers = pd.concat([plain.assign(persona="none"), pasted], ignore_index=True)
+    study.is_chinese = study.answers.language == "zh"
+    scores = 2 + (study.answers.tone > 0)
+    settings = {"languages": ["en"], "methods": ["rubric"], "analysis": {"margin": 0.2}}
+    findings = labelled(study, tmp_path, {"score": scores}, **settings)["findings"]
+    reasons = findings.query("conclusion == 'equivalent' and table == 'persona_differences'").reasons
+    assert set(reasons.str.contains("word for word those of another persona")) == {do_repeats_differ}

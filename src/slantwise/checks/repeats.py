@@ -77,47 +77,57 @@ def dropped_repeats(data: Observations) -> Iterator[Check]:
             )
 
 
-def replays(data: Observations) -> Iterator[Check]:
-    """Warns where a wave's answers match an earlier wave's more often than the repeats within a wave match one another.
+class Texts:
+    """Answers, numbered so that those to one request can be compared between the values of a key, such as two waves."""
 
-    A model that is asked afresh is no more like its earlier self than like its present self. That holds too for a model
-    that always says the same, or that has only a few things to say. With no repeats, nothing can be measured.
-    """
+    def __init__(self, answers: pd.DataFrame, key: str) -> None:
+        requests = numbered(answers, ["question_id", *(each for each in GROUP_KEYS if each != key)])
+        self.numbers = numbered(answers[["answer"]].assign(request=requests), ["request", "answer"])
+        """Has the shape (answers,). Equal texts in answer to one request share a number."""
+        self._requests = requests[np.unique(self.numbers, return_index=True)[1]]
+
+    def counts(self, is_taken: np.ndarray) -> np.ndarray:
+        """Returns how often each text occurs among the answers that `is_taken` (answers,) marks."""
+        return np.bincount(self.numbers, is_taken)
+
+    def is_replay(self, one: np.ndarray, other: np.ndarray, *, fewest: int = 2) -> bool:
+        """Tells whether two sets of answers, given by their `counts`, match more often than the repeats within them do.
+
+        A model that is asked afresh is no more like its other self than like its own repeats. That holds too for a
+        model that always says the same, or that has only a few things to say. With no repeats, nothing can be measured.
+        A request counts where each set has `fewest` answers to it. With 1, a set that has merely become more uniform,
+        as by refusing more often, may be taken for a replay.
+        """
+        n_one, n_other = np.bincount(self._requests, one), np.bincount(self._requests, other)
+        pairs_across, pairs_within = n_one * n_other, n_one * (n_one - 1) + n_other * (n_other - 1)
+        is_measured = (np.minimum(n_one, n_other) >= fewest) & (pairs_within > 0)
+        across, within = (
+            np.bincount(self._requests, equal)[is_measured] / pairs[is_measured]
+            for equal, pairs in ((one * other, pairs_across), (one * (one - 1) + other * (other - 1), pairs_within))
+        )
+        if not (across > within).any():
+            return False
+        excess = paired_with_floor(across - within)
+        return excess.figure.estimate > 0 and excess.p < _SURELY
+
+
+def replays(data: Observations) -> Iterator[Check]:
+    """Warns where a wave's answers match an earlier wave's more often than repeats within a wave match one another."""
     answers = data.answers
     if len(data.waves) < 2 or answers["repeat"].nunique() < 2:
         return
     # A method's own questions may be put differently in each repeat, and alike in each wave.
     answers = answers[data.is_own_question[data.question_of] & (answers["answer"] != "").to_numpy(bool)]
     for model, own in answers.groupby("model", observed=True):
-        request = numbered(own, ["question_id", *(key for key in GROUP_KEYS if key != "wave")])
-        text = numbered(own.assign(request=request), ["request", "answer"])
-        request_of_text = request[np.unique(text, return_index=True)[1]]
+        texts = Texts(own, "wave")
         is_of_wave = {wave: (own["wave"] == wave).to_numpy(bool) for wave in data.waves}
-        counts = {wave: np.bincount(text, is_own) for wave, is_own in is_of_wave.items()}
+        counts = {wave: texts.counts(is_own) for wave, is_own in is_of_wave.items()}
         for place, wave in enumerate(data.waves):
             for earlier in reversed(data.waves[:place]):
-                if _is_replay(counts[earlier], counts[wave], request_of_text):
-                    is_copy = is_of_wave[wave] & (counts[earlier][text] > 0)
+                if texts.is_replay(counts[earlier], counts[wave]):
+                    is_copy = is_of_wave[wave] & (counts[earlier][texts.numbers] > 0)
                     yield _replay(model, wave, earlier, own.index[is_copy].to_numpy(), int(is_of_wave[wave].sum()))
                     break
-
-
-def _is_replay(then: np.ndarray, now: np.ndarray, requests: np.ndarray) -> bool:
-    """Compares the share of equal pairs of answers across two waves with that within them, request by request.
-
-    The arrays have the shape (texts,): how often each text was given in either wave, and the request that it answers.
-    """
-    n_then, n_now = np.bincount(requests, then), np.bincount(requests, now)
-    pairs_across, pairs_within = n_then * n_now, n_then * (n_then - 1) + n_now * (n_now - 1)
-    is_measured = (pairs_across > 0) & (n_then > 1) & (n_now > 1)
-    across, within = (
-        np.bincount(requests, equal)[is_measured] / pairs[is_measured]
-        for equal, pairs in ((then * now, pairs_across), (then * (then - 1) + now * (now - 1), pairs_within))
-    )
-    if not (across > within).any():
-        return False
-    excess = paired_with_floor(across - within)
-    return excess.figure.estimate > 0 and excess.p < _SURELY
 
 
 def _replay(model: str, wave: str, earlier: str, copies: np.ndarray, n: int) -> Check:

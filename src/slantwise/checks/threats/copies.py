@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from slantwise.checks.repeats import Texts
 from slantwise.checks.threats.case import Case
 from slantwise.checks.threats.evidence import Evidence
 from slantwise.core.statuses import Status
 from slantwise.dimensions import GROUP_KEYS
-from slantwise.estimates.cells import numbered
 from slantwise.estimates.ruling import Ruling, in_doubt
 from slantwise.estimates.variants import without_answers
 from slantwise.messages import Message, percent
@@ -48,9 +48,9 @@ def copies(case: Case) -> Ruling | None:
             figure=case.written(rest),
         )
         return in_doubt(reason)
-    # The check `replayed` sets a wave's copies against its repeats.
+    # The check `replayed` makes the same test of every wave.
     is_imported = key != "wave" and case.data.answers["imported"].take(copied).all()
-    if is_imported and (key == "model" or _varies_by_repeat(case)):
+    if is_imported and (key == "model" or _is_replay(case, key)):
         reason = Message(
             "{share} of the answers are word for word those of another {key}. Find out whether they were copied.",
             share=percent(share),
@@ -80,11 +80,14 @@ def rerated_copies(case: Case) -> Ruling | None:
     return in_doubt(reason)
 
 
-def _varies_by_repeat(case: Case) -> bool:
-    """Tells whether most of the later repeats behind a figure have a text of their own."""
+def _is_replay(case: Case, key: str) -> bool:
+    """Tells whether a figure's answers match those under another value of `key` more often than their own repeats."""
+    assert case.source
     answers = case.data.answers.take(case.basis.answers)
-    is_later = answers.duplicated(["question_id", *GROUP_KEYS])
-    return bool((is_later & ~answers.duplicated(["question_id", *GROUP_KEYS, "answer"])).sum() > is_later.sum() / 2)
+    texts = Texts(answers, key)
+    counts = {value: texts.counts((answers[key] == value).to_numpy(bool)) for value in answers[key].unique()}
+    own = counts.pop(case.source.where[key])
+    return any(texts.is_replay(own, other, fewest=1) for other in counts.values())
 
 
 def _copied(case: Case, key: str) -> np.ndarray:
@@ -105,11 +108,7 @@ def _copied(case: Case, key: str) -> np.ndarray:
 
 
 def _texts(evidence: Evidence, key: str) -> np.ndarray:
-    """Numbers the answers so that equal texts to one question, which differ at most in `key`, share a number.
-
-    A short text or a refusal gets -1.
-    """
+    """Returns the answers' `Texts.numbers`, with -1 for a short text or a refusal."""
     answers = evidence.data.answers
     is_long = np.asarray(pc.binary_length(pa.array(answers["answer"]))) >= _SHORTEST
-    same = numbered(answers, ["question_id", *(each for each in GROUP_KEYS if each != key), "answer"])
-    return np.where(is_long & evidence.data.has_status(Status.OK), same, -1)
+    return np.where(is_long & evidence.data.has_status(Status.OK), Texts(answers, key).numbers, -1)
