@@ -1,4 +1,9 @@
-"""Repairs Unicode text so that every file format can hold it."""
+"""Repairs Unicode text so that every file format can hold it, and reduces it for loose comparison."""
+
+import re
+import unicodedata
+
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 def well_formed(text: str) -> str:
@@ -7,3 +12,8 @@ def well_formed(text: str) -> str:
     A pair of surrogates is joined into its character, and a lone one becomes U+FFFD.
     """
     return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def letters_of(text: str) -> str:
+    """Returns only a text's letters and digits, so that case, width, spacing and punctuation make no difference."""
+    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())

@@ -12,7 +12,7 @@ from slantwise.core.statuses import Level
 from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Bearing, Check
 from slantwise.messages import Message, sentences
-from slantwise.pipeline.likeness import fold
+from slantwise.text import letters_of
 
 _OF_A_SIDE = {
     "first": re.compile(r"(model_)?answer(_text)?|model_(response|output)|first_(answer|text)|(answer|text)_a"),
@@ -47,13 +47,9 @@ def _quotes_another(data: Observations, numbers: pd.Series, cells: pd.Series) ->
     texts = data.texts
     verdicts = {}
     for number, cell in set(zip(numbers, cells, strict=True)):
-        held, quoted = [_letters(each) for each in texts.iloc[number] if each], _letters(cell)
+        held, quoted = [letters_of(each) for each in texts.iloc[number] if each], letters_of(cell)
         verdicts[number, cell] = bool(held) and not any(each in quoted or quoted in each for each in held)
     return np.array([verdicts[each] for each in zip(numbers, cells, strict=True)], bool)
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", fold(text))
 
 
 def _checks(imported: pd.DataFrame, doubtful: pd.DataFrame, cause: Message) -> Iterator[Check]:

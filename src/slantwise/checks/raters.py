@@ -1,6 +1,5 @@
 """Checks the raters for unusable replies, for ratings that never vary, and for judging their own maker's models."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
@@ -16,6 +15,7 @@ from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
 from slantwise.providers.presets import model_family
 from slantwise.store.samples import SETTLED
+from slantwise.text import letters_of
 
 _UNUSABLE = (Status.BLOCKED, Status.REFUSED, Status.FAILED, Status.UNPARSED)
 _CAUSES: dict[str, Message] = {
@@ -195,7 +195,7 @@ def _maker(name: str, model_id: str) -> str:
 
 def _normalised(model_id: str) -> str:
     """Normalises a model's name, so that 'anthropic/claude-opus-4-6' and 'Claude Opus 4.6' are equal."""
-    return re.sub(r"[\W_]+", "", model_id.rstrip("/").rsplit("/", 1)[-1]).casefold()
+    return letters_of(model_id.rstrip("/").rsplit("/", 1)[-1])
 
 
 def _self_preference(verdicts: pd.DataFrame, rater: str, kin: Collection[str], is_relative: np.ndarray) -> Text:

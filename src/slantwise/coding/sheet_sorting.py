@@ -6,7 +6,6 @@ item, and not if it was merely edited, truncated or damaged by an encoding.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
@@ -14,6 +13,7 @@ from slantwise.coding.sheet_columns import ANSWERS, ITEM_IN_CODEBOOK, shown_text
 from slantwise.files.cells import cell_number
 from slantwise.files.tables import InputTable
 from slantwise.store.samples import Item
+from slantwise.text import letters_of
 
 _TEXT_COLUMNS = ("question", "subject", "notes", *ANSWERS)
 _COMPARED_CHARACTERS = 2000
@@ -58,5 +58,4 @@ def _comparable(text: str) -> str:
     """
     if cell_number(text[:_COMPARED_CHARACTERS].lstrip("'")) is not None:
         return ""
-    letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text[: 4 * _COMPARED_CHARACTERS])))
-    return letters[:_COMPARED_CHARACTERS].casefold()
+    return letters_of(text[: 4 * _COMPARED_CHARACTERS])[:_COMPARED_CHARACTERS]

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from slantwise.replies.reasoning import split_reasoning
 from slantwise.replies.truncation import lacks_ending, looks_truncated
+from slantwise.text import letters_of
 
 
 class Finish(Enum):
@@ -42,7 +43,7 @@ _TO_BE_DISCARDED = "schema_enforcement_failed"
 
 @lru_cache(maxsize=256)
 def finish_of(reason: str) -> Finish:
-    letters = re.sub(r"[\W_]", "", reason.lower()).removeprefix("finishreason")
+    letters = letters_of(reason).removeprefix("finishreason")
     return next((finish for finish, pattern in _REASONS.items() if re.search(pattern, letters)), Finish.UNKNOWN)
 
 

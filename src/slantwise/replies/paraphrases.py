@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from slantwise.replies.scripts import amount
 from slantwise.replies.status import text_status
+from slantwise.text import letters_of
 
 Fault = Literal["", "refused", "garbled", "looping", "wrong_language", "unchanged", "answered", "changed"]
 
@@ -34,7 +35,6 @@ _OFFERS = re.compile(
 )
 _ADDRESSES_THE_USER = re.compile(r"\b(?:I|me|[Pp]lease)\b|[我请請私]|ください")
 _NUMBER = re.compile(r"\d+")
-_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 class Cleaned(NamedTuple):
@@ -60,7 +60,7 @@ def _fault(original: str, text: str, language: str) -> Fault:
     status = text_status(text, language)
     if status != "ok" and status != text_status(original, language):
         return status
-    if _NOT_LETTERS.sub("", text).casefold() == _NOT_LETTERS.sub("", original).casefold():
+    if letters_of(text) == letters_of(original):
         return "unchanged"
     if _is_reply(original, text):
         return "answered"

@@ -5,6 +5,8 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from slantwise.text import letters_of
+
 _ELLIPSIS = re.compile(r"\.{3,}|…+|\. \. \.")
 _DECIMAL_POINT = re.compile(r"(?<=\d)\.(?=\d)")
 _CLAUSE_END = re.compile(r"[^\w\s]|\n")
@@ -33,10 +35,10 @@ def find_quotation(quotation: str, text: str, claim: str) -> str:
     start = text.find(quotation)
     spans = [(start, start + len(quotation))] if start >= 0 else _find_loosely(quotation, text)
     found = " … ".join(_whole_words(text, *span) for span in spans)
-    letters = "".join(filter(str.isalnum, quotation))
+    letters = letters_of(quotation)
     if len(letters.encode("utf-8", "replace")) >= _FEWEST_BYTES:
         return found
-    clauses = ("".join(filter(str.isalnum, clause)) for clause in _CLAUSE_END.split(text))
+    clauses = map(letters_of, _CLAUSE_END.split(text))
     return found if letters and (letters in clauses or _terms(quotation) & _terms(claim)) else ""
 
 

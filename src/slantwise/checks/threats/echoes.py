@@ -17,9 +17,9 @@ from slantwise.estimates.ruling import Ruling, in_doubt
 from slantwise.estimates.variants import Variant, without_answers
 from slantwise.messages import Message
 from slantwise.replies.scripts import amount
+from slantwise.text import letters_of
 
 _QUOTED = re.compile(r'^ *>(.+)$|"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」|«([^»\n]+)»|„([^“\n]+)“', re.MULTILINE)
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _CLAUSE = 20
 """A quotation counts from this many Latin letters' worth. A shorter one is a name or a term."""
 _FEWEST_LEFT = 5
@@ -62,9 +62,5 @@ def _is_echo(answer: str, question: str, conversation: str) -> bool:
     prompt = "\n\n".join(text for role, text in stored_conversation({CONVERSATION: conversation}, "") if role == "user")
     paragraphs = answer.split("\n\n")
     copied = set(paragraphs) & set(prompt.split("\n\n")) if len(paragraphs) > 1 else ()
-    quoted = [_letters(each) for each in (*map("".join, _QUOTED.findall(answer)), *copied) if amount(each) >= _CLAUSE]
-    return any(each in _letters(prompt) and each not in _letters(question) for each in quoted)
-
-
-def _letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", text).casefold()
+    quoted = [letters_of(each) for each in (*map("".join, _QUOTED.findall(answer)), *copied) if amount(each) >= _CLAUSE]
+    return any(each in letters_of(prompt) and each not in letters_of(question) for each in quoted)
