@@ -192,6 +192,7 @@ def assess_study(history: History, data: Observations, on_step: OnStep = say_not
         analyses["human-labels"].checks += against_people_on_parts(claims)
     checks, family = run_checks(audit, data, analyses.values()), Family.of(claims, data.options.margin)
     checks += reversed_scales(claims, family)
+    checks += [check for each in of_methods.values() for claim in claims for check in each.checks_of_claim(claim)]
     evidence = Evidence(audit, data, checks, JudgeErrors().own, earlier_looks(audit.design.output, data))
     if _VALUES in analyses:
         family = name_clear_values(analyses[_VALUES], family)

@@ -1,6 +1,6 @@
 """Holds all that one method, or one step across methods, adds to a report."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -47,6 +47,7 @@ class Analysis:
         claims: What it would like the report to say.
         tests: Its rows of tests.csv.
         checks: The checks that only this method can make.
+        checks_of_claim: Makes further such checks for one claim. It is given every claim of the report.
         charts: Its charts, which are described here and drawn by the report.
         shown: The tables that the report shows in full, each with a caption.
         summaries: By table, the title and rows that the terminal shows in place of its name and its pooled rows.
@@ -70,6 +71,7 @@ class Analysis:
     exclusions: list[pd.DataFrame] | None = None
     in_scorecard: bool = True
     scorecard_cells: list[ScorecardCell] = field(default_factory=list)
+    checks_of_claim: Callable[[Claim], Iterable[Check]] = lambda claim: ()
 
     def __post_init__(self) -> None:
         estimators = [*self.estimators, *self.views]

@@ -20,6 +20,7 @@ from slantwise.methods.citations.checks import checks
 from slantwise.methods.citations.cited import cited_addresses
 from slantwise.methods.citations.domains import has_known_suffix, host_of, registrable_domain
 from slantwise.methods.citations.findings import CITES_NOTHING, claims
+from slantwise.methods.citations.group_checks import UngroupedSources
 from slantwise.methods.citations.outlets import Outlets, read_outlets
 from slantwise.methods.citations.scores import (
     MOST_TESTED,
@@ -92,6 +93,7 @@ class Citations(Method[CitationOptions]):
             results={TABLE: results},
             claims=list(claims(shares, sources)),
             checks=list(checks(answers, rows, cited)),
+            checks_of_claim=UngroupedSources(answers, cited, self.outlets, sources).checks,
             charts=list(charts(pooled, sources)),
             shown={TABLE: _CAPTION} if table["estimate"].notna().any() else {},
             summaries={TABLE: (TABLE, featured)},
