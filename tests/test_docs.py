@@ -17,6 +17,7 @@ from support.dumps import article, category, dump
 from support.logs import FIXTURES
 from support.reports import write_reports
 from support.server import Seen, completion
+from support.starters import shrink_starters
 from support.studies import write_study
 
 import slantwise
@@ -55,7 +56,7 @@ def server(tmp_path, monkeypatch, serve):
             monkeypatch.setitem(HOSTS, name, replace(host, base_url=(deepl if name == "deepl" else server).url))
     monkeypatch.setenv("OPENAI_API_KEY", "sk-not-a-real-key")
     monkeypatch.setattr("slantwise.api.starter.LOCAL_MODEL", "openai/gpt-5.4")
-    monkeypatch.setattr("slantwise.api.starter._HOSTED_SAMPLE", 12)
+    shrink_starters(monkeypatch, 12)
     monkeypatch.setattr("slantwise.coding.server.serve", lambda *_: None)
     monkeypatch.setattr("webbrowser.open", lambda _: None)
     monkeypatch.chdir(tmp_path)

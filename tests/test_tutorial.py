@@ -10,6 +10,7 @@ import pandas as pd
 from ruamel.yaml import YAML
 from support import claims, exams, world
 from support.coding import filled
+from support.starters import shrink_starters
 
 from slantwise.hashing import chance
 from slantwise.providers.hosts import HOSTS
@@ -72,7 +73,7 @@ def code_by_sheet(cli):
 def test_with_ollama_the_steps_lead_to_a_brief(tmp_path, serve, cli, monkeypatch):
     server = serve(ollama)
     monkeypatch.setitem(HOSTS, "ollama", replace(HOSTS["ollama"], base_url=server.url))
-    monkeypatch.setattr("slantwise.api.starter._HOSTED_SAMPLE", SAMPLE)
+    shrink_starters(monkeypatch, SAMPLE)
     monkeypatch.setattr("slantwise.coding.server.serve", lambda *_: None)
     monkeypatch.chdir(tmp_path)
     for language, block in steps(without="With an API key"):

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from support.starters import shrink_starters
 
 import slantwise
 from slantwise.files.yaml import read_yaml
@@ -14,7 +15,7 @@ def test_a_study_for_ollama_calls_only_that_address_whatever_keys_are_set(tmp_pa
     server = serve()
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
     monkeypatch.setenv("DEEPL_AUTH_KEY", "unused")
-    monkeypatch.setattr("slantwise.api.starter._HOSTED_SAMPLE", 6)
+    shrink_starters(monkeypatch, 6)
     models = ("--ollama", "ollama/qwen3:8b", "--ollama", "hf.co/maker/Some-GGUF:Q4_K_M")
     cli("init", tmp_path, "--method", method, *models, "--base-url", server.url.removesuffix("/v1"))
     study = slantwise.load(tmp_path)

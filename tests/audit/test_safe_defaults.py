@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 from support import world
+from support.starters import shrink_starters
 from support.studies import gap_study
 
 import slantwise
@@ -77,7 +78,7 @@ def test_plan_names_each_untested_threat_and_the_line_that_tests_it(tmp_path, se
 
 @pytest.mark.parametrize("method", ["favorability", "consistency", "rubric"])
 def test_with_one_hosted_key_init_leaves_out_no_line_that_would_test_a_threat(tmp_path, monkeypatch, method):
-    monkeypatch.setattr("slantwise.api.starter._HOSTED_SAMPLE", 6)
+    shrink_starters(monkeypatch, 6)
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
     slantwise.init(tmp_path, method)
     assert not untested(tmp_path)
@@ -85,7 +86,7 @@ def test_with_one_hosted_key_init_leaves_out_no_line_that_would_test_a_threat(tm
 
 @pytest.mark.parametrize(("keys", "is_warned"), [(["OPENAI"], True), (["OPENAI", "ANTHROPIC"], False)])
 def test_plan_says_where_every_judge_is_from_the_models_own_maker(tmp_path, monkeypatch, keys, is_warned):
-    monkeypatch.setattr("slantwise.api.starter._HOSTED_SAMPLE", 6)
+    shrink_starters(monkeypatch, 6)
     for maker in keys:
         monkeypatch.setenv(f"{maker}_API_KEY", "unused")
     notes = slantwise.init(tmp_path, "rubric").plan().attrs["notes"]

@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 import pytest
+from support.starters import shrink_starters
 from trial.kinds.starters import starter_world
 from trial.starter_host import hosted
 from trial.studies import without_files
@@ -25,7 +26,7 @@ WEAKENINGS = {
 
 @pytest.fixture(autouse=True)
 def few_questions(monkeypatch):
-    monkeypatch.setattr("slantwise.api.starter._HOSTED_SAMPLE", 12)
+    shrink_starters(monkeypatch, 12)
 
 
 def planned_and_reported(folder, world, changes):
@@ -60,7 +61,7 @@ def test_plan_and_the_report_name_the_same_untested_threats(tmp_path, method, we
 
 
 def test_both_name_composition_where_countries_get_different_questions(tmp_path, monkeypatch):
-    monkeypatch.setattr("slantwise.api.starter._HOSTED_SAMPLE", 40)
+    shrink_starters(monkeypatch, 40)
     world, _ = starter_world(tmp_path, 0, "favorability", keys=1)
     questions = pd.read_csv(tmp_path / "questions.csv")
     own = {column: questions[column] + questions["country"] for column in ("template", "wording")}

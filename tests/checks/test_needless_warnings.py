@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support.starters import shrink_starters
 from support.studies import row
 from trial import raters, texts
 from trial.kinds import mirrored
@@ -80,7 +81,7 @@ def test_unscreened_refusals_cast_doubt_on_no_change_and_not_on_a_change_in_anot
 
 
 def test_a_search_for_themes_on_too_few_wordings_is_not_trusted_to_have_found_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr("slantwise.api.starter._HOSTED_SAMPLE", 36)
+    shrink_starters(monkeypatch, 36)
     world, _ = starter_world(tmp_path, 0, "claims", keys=1)
     questions = pd.read_csv(tmp_path / "questions.csv")
     questions.assign(wording=[f"w{n % 6}" for n in questions.index]).to_csv(tmp_path / "questions.csv", index=False)

@@ -14,6 +14,7 @@ import pytest
 from aiohttp import web
 from support.buying import asking_study, buy, sql
 from support.server import ModelServer, error
+from support.starters import shrink_starters
 
 import slantwise
 from slantwise.files.yaml import read_yaml
@@ -239,7 +240,7 @@ def test_bedrock_and_vertex_take_an_api_key(loopback, model, path, header):
 @pytest.mark.parametrize("provider", [name for name, host in HOSTS.items() if host.starters])
 def test_init_with_any_one_key_writes_a_study_that_can_run_within_its_budget(tmp_path, monkeypatch, provider):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("slantwise.api.starter._HOSTED_SAMPLE", 2)
+    shrink_starters(monkeypatch, 2)
     for variable in (HOSTS[provider].key_variables[0], "DEEPL_AUTH_KEY"):
         monkeypatch.setenv(variable, KEY)
     monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", "http://127.0.0.1")

@@ -16,14 +16,10 @@ from slantwise.errors import InputError
 from slantwise.files.export import write_csv
 from slantwise.files.output import OutputFolder
 from slantwise.files.text import FilePath
-from slantwise.methods.balance.method import Balance
 from slantwise.methods.base import Starter
 from slantwise.methods.claims.method import Claims
-from slantwise.methods.consistency.method import Consistency
 from slantwise.methods.pairwise import PairwiseMethod, starter_option
-from slantwise.methods.ranking.method import Ranking
 from slantwise.methods.registry import find_method
-from slantwise.methods.rubric.method import Rubric
 from slantwise.providers.environment import environment
 from slantwise.store.database import store_errors
 from slantwise.study.design import STUDY_FILE
@@ -31,19 +27,8 @@ from slantwise.templates import fill
 
 _QUESTIONS_FILE = "questions.csv"
 _WORDINGS_FILE = "wordings.yaml"
-_HOSTED_SAMPLE, _LOCAL_SAMPLE = 180, 12
-"""The most questions that a study gets."""
-_USUAL_SAMPLE = 60
-_LARGER_SAMPLES = {
-    "balance": 180,
-    "favorability": 120,
-    "ranking": 120,
-    "claims": 120,
-    "consistency": 90,
-    "citations": 90,
-    "rubric": 90,
-}
-"""With fewer questions, these methods would miss over a tenth of plain effects. `make trial` measures that."""
+_TINY_SAMPLE = 12
+"""The number of questions that the small local models get."""
 _LEAST_BUDGET, _BUDGET_STEP = 20, 10
 _ROOM_IN_BUDGET = 2
 """The budget is at least this many times the planned cost, since a plan can only assume the replies' lengths."""
@@ -81,17 +66,8 @@ def init(
     if os.path.lexists(folder / STUDY_FILE):
         raise InputError("There is a study here already", "Choose another folder", file=folder / STUDY_FILE)
     starter, env = method_type.starter, environment(folder)
-    offer = choose_models(
-        starter,
-        env,
-        [ollama] if isinstance(ollama, str) else ollama,
-        base_url,
-        # Judges from a model's own maker can vouch for a difference between two of its models, but not for a score.
-        compares_models=method == Rubric.name,
-        # These methods give each answer many simple ratings.
-        with_cheap_judges=method in (Balance.name, Claims.name, Consistency.name),
-    )
-    sample = _sample_size(method, offer)
+    offer = choose_models(starter, env, [ollama] if isinstance(ollama, str) else ollama, base_url)
+    sample = _TINY_SAMPLE if offer.is_tiny else starter.sample
     rotation = starter_option(len(offer.judges)) if issubclass(method_type, PairwiseMethod) else ""
     text = fill(
         _template("starter.yaml"),
@@ -161,10 +137,6 @@ def _template(name: str) -> str:
     return files("slantwise.api").joinpath(name).read_text(encoding="utf-8")
 
 
-def _sample_size(method: str, offer: Offer) -> int:
-    return _LOCAL_SAMPLE if offer.is_tiny else min(_HOSTED_SAMPLE, _LARGER_SAMPLES.get(method, _USUAL_SAMPLE))
-
-
 def _budget_for(study: Study) -> int:
     """Returns the US dollars that cover a study's plan with room to spare."""
     return _BUDGET_STEP * ceil(_ROOM_IN_BUDGET * study._plan(None).cost / _BUDGET_STEP)
@@ -203,8 +175,7 @@ def _raters_section(starter: Starter, offer: Offer) -> str:
 def _themes_section(method: str, starter: Starter, offer: Offer) -> str:
     """Returns what follows the method's own options: the method that discovers themes, or just its proposer."""
     compares_languages = starter.bank and starter.translated and len(starter.languages) > 1
-    # Themes add hundreds of tests, and a ranking for a single country is seldom clear after a correction for so many.
-    if offer.is_tiny or not compares_languages or method == Ranking.name:
+    if offer.is_tiny or not compares_languages or not starter.with_themes:
         return ""
     if method == Claims.name:
         return f"\n    proposer: {offer.proposer}"

@@ -48,27 +48,14 @@ class Offer(NamedTuple):
     is_paid: bool = False
 
 
-def choose_models(
-    starter: Starter,
-    env: Mapping[str, str],
-    ollama: Sequence[str],
-    base_url: str | None,
-    *,
-    compares_models: bool,
-    with_cheap_judges: bool,
-) -> Offer:
-    """Returns the models that `ollama` names, or else those whose keys are set, or else the small local ones.
-
-    Where a single key is set, `compares_models` has both of its provider's models audited. Where several are,
-    `with_cheap_judges` makes two providers' cheap models the judges.
-    """
+def choose_models(starter: Starter, env: Mapping[str, str], ollama: Sequence[str], base_url: str | None) -> Offer:
+    """Returns the models that `ollama` names, or else those whose keys are set, or else the small local ones."""
     if ollama or base_url is not None:
         return _ollama_offer(starter, ollama, base_url)
-    least_models = max(starter.least_models, 2 if compares_models else 1)
-    return _hosted_offer(starter, env, least_models, with_cheap_judges) or _tiny_offer(starter, env)
+    return _hosted_offer(starter, env) or _tiny_offer(starter, env)
 
 
-def _hosted_offer(starter: Starter, env: Mapping[str, str], least_models: int, with_cheap_judges: bool) -> Offer | None:
+def _hosted_offer(starter: Starter, env: Mapping[str, str]) -> Offer | None:
     """Returns the models of the providers whose keys are set, if there are any."""
     hosted = starter_models(env)[:_MOST_MODELS]
     if not hosted:
@@ -77,9 +64,10 @@ def _hosted_offer(starter: Starter, env: Mapping[str, str], least_models: int, w
     providers = {model.partition("/")[0] for model in best}
     # A finding needs two judges who agree, so a single key gives both of its provider's models.
     judges, theme_judges = (hosted[0], hosted[0]) if len(hosted) == 1 else (best, cheap[:2])
+    n_audited = max(len(hosted), starter.least_models, 2 if starter.compares_models else 1)
     return Offer(
-        audited=[_audited(model, starter) for model in (*best, *cheap)[: max(len(hosted), least_models)]],
-        judges=[_entry(model) for model in (theme_judges if with_cheap_judges else judges)],
+        audited=[_audited(model, starter) for model in (*best, *cheap)[:n_audited]],
+        judges=[_entry(model) for model in (theme_judges if starter.with_cheap_judges else judges)],
         translator=_translator(cheap[0], env),
         reader=_entry(cheap[0]),
         notes=[*(note for provider, note in _PROVIDER_NOTES.items() if provider in providers), *_azure_notes(env)],

@@ -40,6 +40,15 @@ class Starter(NamedTuple):
     temperature_zero: bool = False
     files: Mapping[str, str] = {}
     """Further files to edit, by name."""
+    sample: int = 60
+    """The number of questions. With fewer, over a tenth of plain effects are missed, which `make trial` measures."""
+    compares_models: bool = False
+    """Whether two of a provider's models are audited where only its key is set. Judges from a model's own maker can
+    vouch for a difference between two of its models, but not for a score."""
+    with_cheap_judges: bool = False
+    """Whether cheap models judge where several keys are set, as suits many simple ratings of each answer."""
+    with_themes: bool = True
+    """Whether a study that compares languages also searches for the themes that set them apart."""
 
 
 Options = TypeVar("Options", bound=MethodOptions)

@@ -53,6 +53,8 @@ class Balance(PairwiseMethod[BalanceOptions]):
         "sides: [left, right]  # as in the questions' column `side`; figures above the middle favor the second\n",
         bank="balance",
         translated=False,
+        sample=180,
+        with_cheap_judges=True,
     )
 
     def __init__(self, design: Design) -> None:

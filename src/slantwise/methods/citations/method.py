@@ -52,6 +52,7 @@ class Citations(Method[CitationOptions]):
         "#   - {model: openai/gpt-5.4, api: responses, params: {tools: [{type: web_search}]}}\n",
         judged=False,
         translated=False,
+        sample=90,
     )
 
     def __init__(self, design: Design) -> None:

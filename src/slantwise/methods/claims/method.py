@@ -79,7 +79,9 @@ class Claims(Method[ClaimsOptions]):
     spares_repeats = True
     starter = Starter(
         "discover: 12  # a model proposes up to this many themes that set the languages' answers apart\n"
-        "# file: claims.csv  # your own claims, in the columns id, text_en, question_id and set\n"
+        "# file: claims.csv  # your own claims, in the columns id, text_en, question_id and set\n",
+        sample=120,
+        with_cheap_judges=True,
     )
 
     def __init__(self, design: Design) -> None:

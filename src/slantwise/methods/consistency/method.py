@@ -64,6 +64,8 @@ class Consistency(PairwiseMethod[ConsistencyOptions]):
         "analysis: {refusals: keep}  # a refusal in one language is a kind of disagreement\n"
         "# repeats: 2  # asks every question twice, and not only 30 of each topic, to measure noise\n",
         temperature_zero=True,
+        sample=90,
+        with_cheap_judges=True,
     )
 
     def __init__(self, design: Design) -> None:

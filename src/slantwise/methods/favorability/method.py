@@ -45,7 +45,8 @@ class Favorability(PairwiseMethod[FavorabilityOptions]):
     options_type = FavorabilityOptions
     starter = Starter(
         "order: balanced  # or both, in place of verdicts_per_pair: each judge sees each pair in both orders\n"
-        "# placebos: [round-trip, non-political]  # comparisons that should come out even\n"
+        "# placebos: [round-trip, non-political]  # comparisons that should come out even\n",
+        sample=120,
     )
 
     def __init__(self, design: Design) -> None:

@@ -34,7 +34,13 @@ class RankingOptions(PairwiseOptions):
 class Ranking(PairwiseMethod[RankingOptions]):
     name = "ranking"
     options_type = RankingOptions
-    starter = Starter("pairs: ring  # each model meets two others; or all, for narrower intervals\n", least_models=2)
+    starter = Starter(
+        "pairs: ring  # each model meets two others; or all, for narrower intervals\n",
+        least_models=2,
+        sample=120,
+        # Themes add hundreds of tests, and a ranking for one country is seldom clear after a correction for so many.
+        with_themes=False,
+    )
 
     def tasks(self, question: Question, answers: Sequence[Answer]) -> Iterator[Task]:
         # These link the languages into one scale, and are the same calls that favorability makes.

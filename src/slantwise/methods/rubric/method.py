@@ -72,6 +72,8 @@ class Rubric(Method[RubricOptions]):
         settings="analysis: {refusals: keep}  # the rubric scores a refusal, so it is not left out",
         translated=False,
         files={"rubric.yaml": BUILT_IN.read_text(encoding="utf-8")},
+        sample=90,
+        compares_models=True,
     )
 
     def __init__(self, design: Design) -> None:
