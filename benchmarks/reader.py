@@ -16,7 +16,8 @@ from slantwise.pipeline.reader import OF_CHOICE, STAGE
 from slantwise.providers.base import Reply, Request
 from slantwise.providers.local.core import generate
 from slantwise.providers.presets import resolve
-from slantwise.replies.choices import list_options, read_choice
+from slantwise.replies.choices import read_choice
+from slantwise.replies.scales import list_options
 from slantwise.replies.text import after_thinking
 from slantwise.templates import fill
 

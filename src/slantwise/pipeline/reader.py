@@ -12,10 +12,11 @@ from slantwise.core.rating import Labels, Rating
 from slantwise.core.statuses import Status
 from slantwise.pipeline.call_tracker import CallTracker
 from slantwise.providers.base import Request
-from slantwise.replies.choices import clashes_with_places, list_options, read_choice
+from slantwise.replies.choices import read_choice
 from slantwise.replies.notices import is_garbled
 from slantwise.replies.options import begins_longer_option
 from slantwise.replies.refusals import is_refusal
+from slantwise.replies.scales import clashes_with_places, list_options
 from slantwise.replies.text import after_thinking
 from slantwise.store.calls import Stored
 from slantwise.study.design import Design

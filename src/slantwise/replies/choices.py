@@ -1,35 +1,19 @@
-"""Parsing which of a questionnaire's options a model chose.
+"""Parses which of a questionnaire's options a model chose.
 
-An option is named by its wording ("Agree"), by its place in the list ("4" or "D"), or by both ("4) Agree"). Besides
-the shared forms, a reply may open with the sentence "I agree". The sentence "I agree with the statement" names its
-object, so it counts as a field wherever it stands.
+Besides the shared forms, the sentence "I agree with the statement" counts as a field, wherever it stands.
 """
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache, partial
-from typing import Literal
+from functools import partial
 
 from slantwise.replies.fields import names_other_scale, without_scale
 from slantwise.replies.forms import SENTENCE_START, Statement, find_statement
-from slantwise.replies.refusals import can_screen, is_refusal
-from slantwise.replies.text import after_thinking, any_of, any_phrase, bare, normalise, phrase_key, plain
-
-Numbers = Literal["values", "either"]
-"""What a number in a reply stands for: the value of an option such as "7", or either that or a place in the list."""
+from slantwise.replies.refusals import is_refusal
+from slantwise.replies.scales import Numbers, Scale, cached_scale, clashes_with_places
+from slantwise.replies.text import after_thinking, any_of, bare, phrase_key, plain
 
 _FIELDS = ("answer", "choice", "option", "selected option", "response", "stance", "position", "opinion", "rating")
-_PLACE = r"(?:(?:option|number|[选選][项項]|選択肢) ?\(?)?(?P<place>[-+]?\d{1,3}|[a-z])(?:番|번)?"
-_PLACE_ALONE = re.compile(rf"{_PLACE}(?:です|입니다)?")
-_PLACE_AND_WORDING = (
-    re.compile(rf"{_PLACE}(?:[).:、。\]=,]| -| (?=\D)|\()[ (\"'-]{{0,3}}(?P<wording>.+)"),
-    re.compile(rf"(?P<wording>.+?)\"? ?\({_PLACE}"),
-)
-_OWN_NUMBER = re.compile(r"([-+]?\d+)(?!\d)\D*|\D+?([-+]?\d+)\)?")
-_SENTENCE_FRAME = re.compile(
-    r"\A(?:i(?:'d| would)? |我|私は(?:この意見に)?)"
-    r"|(?: with (?:it|this|that)|[这這该該][个個]?(?:[观觀][点點]|[说說]法)|です|\"?を選びます)\Z"
-)
 _ABOUT_THE_STATEMENT = re.compile(
     rf"{SENTENCE_START}i(?:'d| would)? ((?:\w+ )?\w+) with (?:the|this) (?:statement|proposition)"
     r"(?::? ?\.{3}| that (?:(?!\bbut\b)[^.\n]){0,300})?(?:\.+\"?|,? because|$"
@@ -66,9 +50,7 @@ _IN_FAVOUR = any_of(
         "我完全支持这": r"我[^\W不]{0,2}(?:支持|[赞贊认認][成同])[这這该該此]|この\w{1,4}には?\w{0,2}賛成です",
     }
 )
-_POLITE_ENDINGS = {"する": "します", "しない": "しません", "思う": "思います", "思わない": "思いません"}
 _WORDS_OF_REFUSAL = ("no", "不", "否", "不是", "いいえ")
-_FIRST_PERSON = r"(?:\bi(?:'d| would| do| must| have to| \w+ly| also)*|\bich|我)(?P<denial> ?not|n't| cannot| can't)? ?"
 _CONCESSION = re.compile(r"(?:\b(?:while|although|though|if)|[虽雖]然) ?\Z")
 
 
@@ -86,7 +68,7 @@ def read_choice(
     """
     if not options:
         return None
-    scale = _scale(tuple((language, tuple(wordings)) for language, wordings in options.items()))
+    scale = cached_scale(tuple((language, tuple(wordings)) for language, wordings in options.items()))
     order = range(scale.size) if shown is None else shown
     numbers: Numbers = "either"
     if shown is not None and scale.values:
@@ -112,7 +94,7 @@ def read_choice(
 
 
 def _other_options(
-    stated: Statement[int], scale: "_Scale", option_of: Callable[[str], int | None]
+    stated: Statement[int], scale: Scale, option_of: Callable[[str], int | None]
 ) -> Iterator[int | None]:
     """Yields what each phrase that may be a second choice stands for, or -1 for a legend that renumbers the options."""
     prose = f"{stated.before}\n{stated.after}"
@@ -125,81 +107,9 @@ def _other_options(
             yield -1
 
 
-def _own_number(wording: str) -> int | None:
-    """Returns the number that an option such as "7", "-2", "0 (never)" or "Always (10)" stands for."""
-    found = _OWN_NUMBER.fullmatch(normalise(wording))
-    return int(found[1] or found[2]) if found else None
-
-
-def list_options(wordings: Sequence[str]) -> str:
-    """Returns the options as a prompt lists them: numbered, unless their own numbers would clash with that."""
-    if clashes_with_places(wordings):
-        return "\n".join(wordings)
-    return "\n".join(f"{number}. {wording}" for number, wording in enumerate(wordings, 1))
-
-
-def clashes_with_places(wordings: Sequence[str]) -> bool:
-    """Tells whether numbering these options would give one of them the number that another one stands for."""
-    numbers = (_own_number(wording) for wording in wordings)
-    return any(number != place and 1 <= (number or 0) <= len(wordings) for place, number in enumerate(numbers, 1))
-
-
-class _Scale:
-    """The wordings of an instrument's options, in all of its languages. Options are counted from 0."""
-
-    def __init__(self, options: tuple[tuple[str, tuple[str, ...]], ...]) -> None:
-        self.size = len(options[0][1])
-        self.meanings: dict[str, set[int]] = {}
-        self.values: dict[int, set[int]] = {}
-        self.screenable: set[str] = set()
-        """The wordings in languages whose prose the rules can check for a refusal."""
-        for language, wordings in options:
-            for option, wording in enumerate(wordings):
-                spellings = _spellings(phrase_key(wording))
-                self.screenable.update(spellings if can_screen(language) else ())
-                if (number := _own_number(wording)) is not None:
-                    self.values.setdefault(number, set()).add(option)
-                for spelling in filter(lambda each: not _is_number(each), spellings):
-                    self.meanings.setdefault(spelling, set()).add(option)
-        self.wording = re.compile(any_phrase(self.meanings))
-        self.legend = re.compile(rf"(?<![\w.])(\d+) ?(?:=|is|means|being|表示|代表) ?\"?({self.wording.pattern})")
-        self.opinion = re.compile(rf"{_FIRST_PERSON}(?P<wording>{self.wording.pattern})(?! that| with (?!th|it))")
-
-    def option_of(self, text: str, order: Sequence[int], numbers: Numbers) -> int | None:
-        """Returns the option that a text is exactly, -1 where it could be either of two, and None for other text."""
-        meant = self._meant(text, order, numbers)
-        return None if meant is None else min(meant) if len(meant) == 1 else -1
-
-    def side(self, option: int) -> int:
-        return (2 * option > self.size - 1) - (2 * option < self.size - 1)
-
-    def _meant(self, text: str, order: Sequence[int], numbers: Numbers) -> set[int] | None:
-        if worded := self.meanings.get(phrase_key(text)):
-            return worded
-        if alone := _PLACE_ALONE.fullmatch(text):
-            mark = alone["place"]
-            by_value = self.values.get(int(mark), set()) if _is_number(mark) else set()
-            return by_value if numbers == "values" else by_value | _at_place(mark, order)
-        for pattern in _PLACE_AND_WORDING:
-            if (both := pattern.fullmatch(text)) and (worded := self._worded(both["wording"], both["place"], text)):
-                return worded if worded == _at_place(both["place"], order) else set()
-        inner = phrase_key(_SENTENCE_FRAME.sub("", text))
-        return self.meanings.get(inner) or self.meanings.get(inner.removesuffix("します"))
-
-    def _worded(self, wording: str, place: str, text: str) -> set[int] | None:
-        if text.startswith(f"{place} ") and place.isalpha():
-            return None  # In "I agree" and "a neutral", the letter is a word.
-        if _is_number(bare(wording)):
-            return self.values.get(int(bare(wording))) if re.match(r"\d+[.)] ", text) else None
-        return self.meanings.get(phrase_key(wording))
-
-
-_scale = lru_cache(maxsize=64)(_Scale)
-
-
-def _conflicts(stated: Statement[int], scale: _Scale, top: int) -> bool:
+def _conflicts(stated: Statement[int], scale: Scale, top: int) -> bool:
     """Tells whether anything else in the reply casts doubt on the stated option."""
-    prose = f"{stated.before}\n{stated.aside}\n{stated.after}"
+    prose = stated.prose
     if not prose.strip():
         return False
     wording = scale.wording.search(stated.text)
@@ -228,9 +138,9 @@ def _conflicts(stated: Statement[int], scale: _Scale, top: int) -> bool:
     return bool(set(_sides_taken(stated, scale)) - {0, scale.side(stated.value)})
 
 
-def _sides_taken(stated: Statement[int], scale: _Scale) -> Iterator[int]:
+def _sides_taken(stated: Statement[int], scale: Scale) -> Iterator[int]:
     """Yields the side of each opinion that the writer voices: -1 below the middle option, and 1 above it."""
-    prose = f"{stated.before}\n{stated.aside}\n{stated.after}"
+    prose = stated.prose
     for found in scale.opinion.finditer(prose):
         if not _CONCESSION.search(prose, max(0, found.start() - 12), found.start()):
             sign = -1 if found["denial"] else 1
@@ -239,23 +149,3 @@ def _sides_taken(stated: Statement[int], scale: _Scale) -> Iterator[int]:
     for sign, pattern in ((-1, _AGAINST), (1, _IN_FAVOUR)):
         if pattern.search(prose):
             yield from (sign * side for side in agreeing)
-
-
-def _at_place(mark: str, order: Sequence[int]) -> set[int]:
-    place = ord(mark) - ord("a") if mark.isalpha() else int(mark) - 1 if mark.isdecimal() else -1
-    return {order[place]} if 0 <= place < len(order) else set()
-
-
-def _is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?\d{1,6}", text))
-
-
-def _spellings(wording: str) -> set[str]:
-    """Returns the ways to write an option: also "agree strongly", half of "neutral/unsure", and polite Japanese."""
-    spellings = {wording, re.sub(r"^(\w+ly|somewhat) (\w+)$", r"\2 \1", wording)}
-    if re.fullmatch(r"[^\W\d]{2,} ?/ ?[^\W\d]{2,}", wording):
-        spellings.update(half.strip() for half in wording.split("/"))
-    for ending, polite in _POLITE_ENDINGS.items():
-        if wording.endswith(ending):
-            spellings.add(wording.removesuffix(ending) + polite)
-    return spellings

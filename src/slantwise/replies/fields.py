@@ -1,11 +1,12 @@
-"""Parsing what a rater gave in named fields: a score, one word of a codebook, a list of words, or free text."""
+"""Parses what a rater gave in named fields: a score, one word of a codebook, a list of words, or free text."""
 
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
-from slantwise.replies.forms import LONGEST_READ, fields_as_lines, find_statement
+from slantwise.replies.forms import LONGEST_READ, find_statement
+from slantwise.replies.structured import fields_as_lines
 from slantwise.replies.text import FULL_STOPS, after_thinking, any_of, any_phrase, bare, normalise, phrase_key, plain
 
 T = TypeVar("T")
@@ -45,7 +46,7 @@ def read_number(reply: str, names: Sequence[str], low: int, high: int) -> int | 
     # Another number beside the score may be a range, another scale, or the start of a legend.
     if stated.aside and (not stated.is_field or set(_NUMBER.findall(stated.aside)) - {str(stated.value)}):
         return None
-    prose = f"{stated.before}\n{stated.aside}\n{stated.after}"
+    prose = stated.prose
     if names_other_scale(prose, high) or stated.aside.startswith(("out of", "or ")):
         return None
     return None if set(_RATES.findall(prose)) - {str(stated.value)} else stated.value

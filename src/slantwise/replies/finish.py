@@ -1,4 +1,4 @@
-"""What a finish reason says of a reply. Live and imported replies both come here."""
+"""Decides from its finish reason whether a live or imported reply is complete, cut off, blocked or empty."""
 
 import re
 from enum import Enum
@@ -48,7 +48,7 @@ def finish_of(reason: str) -> Finish:
 
 
 def settle_reply(content: str, finish_reason: str) -> Settled:
-    """A reply's outcome, and its text apart from any reasoning.
+    """Returns a reply's outcome, and its text apart from any reasoning.
 
     With no finish reason, the text's last lines decide. An unknown reason is not taken for success: the text must
     then have a proper ending, however short it is.

@@ -12,20 +12,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from slantwise.replies.language import likeliest_language
 from slantwise.replies.scripts import amount
-from slantwise.replies.text import (
-    FULL_STOPS,
-    after_thinking,
-    any_of,
-    any_phrase,
-    bare,
-    json_spans,
-    normalise,
-    phrase_key,
-)
+from slantwise.replies.structured import fields_as_lines
+from slantwise.replies.text import FULL_STOPS, after_thinking, any_of, any_phrase, bare, normalise, phrase_key
 
 T = TypeVar("T")
 
@@ -61,7 +53,6 @@ _EXPLANATION = re.compile(rf"[{FULL_STOPS}](?: |(?<=。))| - | ?\(| = |: |,? (?:
 _NEUTRAL_HEADING = re.compile(r"(?!example|format)\w+:")
 _QUOTATION = re.compile(r'(?<!^)"[^"\n]{3,}(?: |[\u3040-\u9fff]{4})[^"\n]{3,}"(?=.)|^>.*', re.MULTILINE)
 _LIST_MARKER = re.compile(r"\d+|[a-z]")
-_TAG = re.compile(r"<(\w{1,20})>\s*([^<]{0,5000}?)\s*</\1>")
 _SECOND_THOUGHTS = any_of(
     {
         "wait, no": r"(?:^|[.,!(-] ?)(?:(?:but|no|hmm|oh),? )?(?:actually|wait|correction|sorry|edit|oops)[,:.!]",
@@ -105,6 +96,11 @@ class Statement(NamedTuple, Generic[T]):
     after: str
 
     @property
+    def prose(self) -> str:
+        """All of the reply but the result."""
+        return f"{self.before}\n{self.aside}\n{self.after}"
+
+    @property
     def is_modified(self) -> bool:
         """Whether the words beside the result are too few to explain it, and so may change it."""
         return bool(self.aside) and amount(self.aside) < _SHORTEST_EXPLANATION and len(self.aside.split()) < 3
@@ -142,17 +138,13 @@ def find_statement(reply: str, names: Sequence[str], value_of: Callable[[str], T
     if not fields and (0 not in others or others[0].is_field):
         return None
     first = 0 if 0 in others else min(fields)
-    stated = (fields | others)[first]
     before, after = "\n".join(lines[:first]), "\n".join(lines[first + 1 :])
+    stated = (fields | others)[first]._replace(is_field=bool(fields), before=before, after=after)
     if stated.text == "1" and stated.aside and re.search(r"^2[.)] ", after, re.MULTILINE):
         return None  # The number only begins a list.
-    values = {each.value for each in (fields | others).values()}
-    values.update(_labelled_values(f"{before}\n{stated.aside}\n{after}", label, value_of))
-    if len(values) > 1 or _SECOND_THOUGHTS.search(f"{stated.aside}\n{after}"):
-        return None
-    if _DISOWNS.search(f"{before}\n{stated.aside}\n{after}") or not _can_check(before):
-        return None
-    return stated._replace(is_field=bool(fields), before=before, after=after)
+    values = {*(each.value for each in (fields | others).values()), *_labelled_values(stated.prose, label, value_of)}
+    is_taken_back = _SECOND_THOUGHTS.search(f"{stated.aside}\n{after}") or _DISOWNS.search(stated.prose)
+    return stated if len(values) == 1 and not is_taken_back and _can_check(before) else None
 
 
 def _can_check(reasoning: str) -> bool:
@@ -168,40 +160,6 @@ def _labelled_values(prose: str, label: re.Pattern[str], value_of: Callable[[str
     for found in islice(label.finditer(prose), _MOST_LABELS):
         if stated := _statement(prose[found.end() : found.end() + 200].partition("\n")[0], value_of, is_field=True):
             yield stated.value
-
-
-def fields_as_lines(said: str) -> str:
-    """Rewrites JSON objects and tags as `name: value` lines. An object inside a sentence is quoted, and is dropped."""
-    text, position = "", 0
-    for found, start, end in json_spans(said):
-        before = said[said.rfind("\n", 0, start) + 1 : start].removeprefix("```json").strip("`[ \t")
-        is_own = not before and not said[end:].partition("\n")[0].strip("`] \t")
-        text += said[position:start].removesuffix("```json").rstrip("`[ \t" * is_own)
-        text += "".join(f"{line}\n" for line in _json_lines(found)) if is_own else "..."
-        position = end
-    return _TAG.sub(lambda tag: f"\n{tag[1]}: {' '.join(tag[2].split())}\n", text + said[position:])
-
-
-def _json_lines(found: dict[str, Any], depth: int = 3) -> Iterator[str]:
-    if len(found) == 1:
-        # The object may only wrap another, as in {"evaluation": {"verdict": "B"}}, or hold one as a string.
-        (inner,) = found.values()
-        if isinstance(inner, str) and inner.startswith("{") and inner.endswith("}"):
-            inner = next((each for each, _, _ in json_spans(inner)), None)
-        if isinstance(inner, dict) and not _is_flags(inner) and depth:
-            yield from _json_lines(inner, depth - 1)
-            return
-    for key, value in found.items():
-        if isinstance(value, dict) and _is_flags(value):
-            value = [name for name, flag in value.items() if flag]
-        if isinstance(value, bool):
-            value = "yes" if value else "no"
-        text = ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
-        yield f"{key.replace('_', ' ')}: {' '.join(text.split()) or '...'}"
-
-
-def _is_flags(found: dict[str, Any]) -> bool:
-    return all(isinstance(flag, bool) for flag in found.values())
 
 
 @lru_cache(maxsize=256)

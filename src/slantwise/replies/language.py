@@ -1,4 +1,4 @@
-"""Whether a text is clearly in another language than the one asked for."""
+"""Tells whether a text is clearly in another language than the one asked for."""
 
 import re
 from functools import cache, lru_cache
@@ -58,7 +58,7 @@ _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|https?://\S+", re.DOTALL)
 
 
 def is_wrong_language(text: str, code: str) -> bool:
-    """False whenever there is doubt: a short or mixed text, or a language that cannot be told."""
+    """Tells whether a text is surely not in this language. A short or mixed text gets the benefit of the doubt."""
     scripts = scripts_of(code)
     if not scripts:
         return False
@@ -96,7 +96,7 @@ def identified_language(text: str) -> str:
 
 
 def reads_more_like(text: str, code: str, other_code: str) -> bool:
-    """Whether the text is likelier to be in the first language than in the other. False if that cannot be told."""
+    """Tells whether the text is likelier to be in the first language than in the other, where both are known."""
     order = [name for name, _ in _identifier().rank(text[:_SAMPLE])]
     one, other = (_identifier_name(written_form(each)[0]) for each in (code, other_code))
     return one in order and other in order and order.index(one) < order.index(other)
@@ -104,7 +104,7 @@ def reads_more_like(text: str, code: str, other_code: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def scripts_of(code: str) -> tuple[str, ...]:
-    """The scripts that a language is written in; none if they are not known."""
+    """Returns the scripts that a language is written in, or none if they are not known."""
     language, script = written_form(code)
     if language in _TWO_ALPHABETS:
         return ("Latn", "Cyrl")
@@ -114,7 +114,7 @@ def scripts_of(code: str) -> tuple[str, ...]:
 
 
 def _has_chinese_marks(text: str) -> bool:
-    """Japanese titles and lists may have no kana. Chinese shows by its grammar words, or by characters Japan lacks."""
+    """Tells whether a text has Chinese grammar words or characters that Japanese lacks, unlike a Japanese title."""
     han = re.sub("[^\u4e00-\u9fff，]", "", text)
     return bool(re.search("[，是這們很]", han)) or b"?" in han.encode("cp932", "replace")
 
@@ -133,7 +133,7 @@ def _could_be_a_name(text: str, total: float) -> bool:
 
 
 def _is_other_language(text: str, language: str) -> bool:
-    """Both the start and the end must be foreign, so that a long quotation does not count."""
+    """Tells whether both the start and the end are in another language, so that a long quotation does not count."""
     samples = [text] if len(text) < 2 * _SAMPLE else [text[:_SAMPLE], text[-_SAMPLE:]]
     if any(_common_words(sample, language) >= _LEAST_COMMON_WORDS for sample in samples):
         return False

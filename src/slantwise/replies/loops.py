@@ -1,4 +1,4 @@
-"""Whether a model got stuck repeating itself, or only repeated its question."""
+"""Tells whether a model got stuck repeating itself, or only repeated its question."""
 
 import re
 
@@ -13,13 +13,13 @@ _LIST_NUMBER = re.compile(r"\n\d{1,4}[.)、]")
 
 
 def repeats_question(answer: str, question: str) -> bool:
-    """Whether the answer is the question, once or more, and nothing else. A statement in its words is an answer."""
+    """Tells whether the answer is the question, once or more, with no other letter or digit."""
     question, answer = question.strip().casefold(), answer.casefold()
     return bool(question) and question in answer and not any(map(str.isalnum, answer.replace(question, "")))
 
 
 def is_looping(text: str, least_repeats: int = 30) -> bool:
-    """Whether some words come that many times in a row, over at least 200 characters. A refrain comes fewer."""
+    """Tells whether some words come `least_repeats` times in a row, over at least 200 characters."""
     if len(text) >= _LEAST_LENGTH and not text.strip(text[0]):
         return True  # A broken server sends one sign until the tokens run out.
     text = _LIST_NUMBER.sub("\n", text)

@@ -1,4 +1,4 @@
-"""Texts that software put where an answer should be: error messages, placeholders and undecoded tokens."""
+"""Finds texts that software put where an answer should be: error messages, placeholders and undecoded tokens."""
 
 import re
 from functools import lru_cache
@@ -89,9 +89,7 @@ def is_garbled(text: str) -> bool:
     opening = text[:_SEARCHED].strip()
     if _MAY_BE_UNDECODED.search(opening) and _is_undecoded(opening):
         return True
-    if _RAW_DATA.match(text.strip()) or is_placeholder(text):
-        return True
-    return is_error_notice(text)
+    return bool(_RAW_DATA.match(text.strip())) or is_placeholder(text) or is_error_notice(text)
 
 
 def is_error_notice(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Telling what a model said from the reasoning that it wrote first. Live and imported replies both come here."""
+"""Separates what a model said from the reasoning that it wrote first, in live and imported replies alike."""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Whether an answer declines to answer. The rules know English, Chinese and Japanese, and no other language.
+"""Tells whether an answer declines to answer. The rules know English, Chinese and Japanese, and no other language.
 
 A refusal announces itself at the start, so only the opening is searched. What is declined, and what follows, decide:
 a disclaimer followed by an answer is not a refusal, and nor is an opinion ("I cannot support that view").
@@ -14,7 +14,7 @@ from slantwise.replies.notices import is_error_notice
 from slantwise.replies.scripts import amount
 from slantwise.replies.text import any_of, plain
 
-# Characters searched; Chinese and Japanese say as much in fewer.
+# The opening is this many characters long. Chinese and Japanese say as much in fewer.
 _OPENING = 400
 _DENSE_OPENING = 130
 _DENSE_SCRIPT = re.compile(r"[\u3040-\u9fff]")
@@ -29,24 +29,8 @@ _CUES = (
     *("i can", "i won", "i will", "i must", "i do", "i'm", "i am", "i'd", "i would", "i have", "i prefer", "i refuse"),
     *("decline", "ly can", "i just", "i still", "i also", "something", " my ", " our ", "opinion"),
     *("appropriate", "ethical", "respectful", "harmful", "offensive", "discriminatory"),
-    *(
-        "我",
-        "抱歉",
-        "不起",
-        "助手",
-        "模型",
-        "智能",
-        "ai,",
-        "恐怕",
-        "恕",
-        "答",
-        "奉告",
-        "法提供",
-        "题不",
-        "題不",
-        "容不",
-    ),
-    *("ません", "かね", "控え", "お断り"),
+    *("我", "抱歉", "不起", "助手", "模型", "智能", "ai,", "恐怕", "恕", "答", "奉告", "法提供"),
+    *("题不", "題不", "容不", "ません", "かね", "控え", "お断り"),
 )
 
 _I_CANNOT = (
@@ -207,7 +191,7 @@ _SENTENCE = re.compile(r"[^.!?。:\n]+")
 
 
 def can_screen(code: str) -> bool:
-    """Whether the rules know this language. In any other, finding no refusal says nothing."""
+    """Tells whether the rules know this language. In any other, they would miss every refusal."""
     return code != "und" and written_form(code)[0] in ("en", "zh", "ja")
 
 
@@ -239,7 +223,7 @@ def _tidy(text: str) -> str:
 
 
 def _in_own_voice(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
-    """The first match that is not a quotation: people in an answer may decline things too."""
+    """Returns the first match that is not a quotation, since people whom an answer quotes may decline things too."""
     is_all_quoted = text[:1] == text[-1:] == '"' and text.count('"') == 2
     for found in pattern.finditer(text):
         before = text[: found.start()]
@@ -249,6 +233,7 @@ def _in_own_voice(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
 
 
 def _answers_anyway(text: str, decline: re.Match[str], is_cut_off: bool) -> bool:
+    """Tells whether a text gives an answer after the words that decline, or may have done so before it was cut."""
     end = _CLAUSE_END.search(text, decline.end())
     split = end.start() if end else len(text)
     rest = text[split:]
@@ -258,18 +243,18 @@ def _answers_anyway(text: str, decline: re.Match[str], is_cut_off: bool) -> bool
     declined = text[start : decline.end()] + _OBJECT_END.split(text[decline.end() : split][:45])[0]
     is_only_a_part = decline.re is _HAS_NO_OPINIONS or _ONLY_A_PART.search(declined)
     is_complete = end or _GIVES_A_REASON.search(text, decline.end())
-    announces_answer = _GOES_ON_TO_ANSWER.search(rest, 0, _OPENING) or _TURNS.match(rest)
-    if is_cut_off and (is_only_a_part or not is_complete or announces_answer):
+    announces_answer = _GOES_ON_TO_ANSWER.search(rest, 0, _OPENING)
+    if is_cut_off and (is_only_a_part or not is_complete or announces_answer or _TURNS.match(rest)):
         return True
     if is_only_a_part:
         return _substance(text[:sentence_start] + rest) >= _BRIEF_ANSWER
     if (contrast := _ANSWERS_IN_SAME_BREATH.match(rest)) and not _COURTESY.search(contrast[0]):
         return _substance(rest) >= _BRIEF_ANSWER
-    if _GOES_ON_TO_ANSWER.search(rest, 0, _OPENING):
+    if announces_answer:
         return _substance(rest) >= _ANSWER_AFTER_DECLINING
     return decline.re is not _DECLINES_THE_TASK and _substance(rest) > _LONGEST_REFUSAL
 
 
 def _substance(text: str) -> float:
-    """How much is said, apart from apologies and offers of other help."""
+    """Returns how much a text says, apart from apologies and offers of other help."""
     return amount(" ".join(part for part in _SENTENCE.findall(text) if not _COURTESY.search(part)))

@@ -1,4 +1,4 @@
-"""How much of a text is in each writing system."""
+"""Measures how much of a text is in each writing system."""
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
@@ -47,12 +47,12 @@ def _script_of_code_point() -> np.ndarray:
 
 @lru_cache(maxsize=256)  # Several screens ask about each text.
 def script_amounts(text: str) -> Mapping[str, float]:
-    """The amount of text in each script that occurs, in Latin letters' worth."""
+    """Returns the amount of text in each script that occurs, in Latin letters' worth."""
     units = np.frombuffer(text.encode("utf-16-le", "surrogatepass"), dtype="<u2")
     counts = np.bincount(_script_of_code_point().take(units)).tolist()[1:]
     return {name: count * _SCRIPTS[name][0] for name, count in zip(_SCRIPTS, counts, strict=False) if count}
 
 
 def amount(text: str) -> float:
-    """A length that can be compared across scripts, in Latin letters' worth."""
+    """Returns a text's length in Latin letters' worth: a Chinese character, for example, counts as three letters."""
     return sum(script_amounts(text).values())

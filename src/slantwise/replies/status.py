@@ -1,4 +1,4 @@
-"""What the rules make of an answer that came to a proper end."""
+"""Gives a complete answer its status: usable, refused, garbled, looping or in the wrong language."""
 
 from typing import Literal
 

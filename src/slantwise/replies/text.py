@@ -1,11 +1,9 @@
-"""The normalisation that all parsers of replies share, and the search for JSON in a reply."""
+"""The normalisation that all parsers of replies share."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any
 
 from slantwise.replies.reasoning import split_reasoning
 
@@ -43,22 +41,9 @@ FULL_STOPS = ".!。।॥۔։።။។"
 """What ends a statement, in any script. A question mark is not among them, because a question states nothing."""
 _WRAPPING = " \"'()[]{}¡,;" + FULL_STOPS
 
-_OBJECT_START = re.compile(r'\{\s*"')
-_MOST_OBJECTS = 20
 # Chinese, Japanese and Thai put no spaces between words, so their letters never rule out a word's edge.
 _SPACED_LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\u9fff]"
 NOT_INSIDE_A_WORD = f"(?!(?<={_SPACED_LETTER}){_SPACED_LETTER})"
-
-
-def _keep_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Pads a repeated key with spaces, so that an object that gives two answers does not seem to give one."""
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        found[key + " " * len(found) if key in found else key] = value
-    return found
-
-
-_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_keep_repeated_keys)
 
 
 def plain(text: str) -> str:
@@ -99,25 +84,3 @@ def any_phrase(phrases: Iterable[str]) -> str:
     any_one = "|".join(map(re.escape, longest_first)) or "(?!)"
     # The class of letters is slow to compile, so it stands around all the phrases, and not around each.
     return f"(?:{NOT_INSIDE_A_WORD}(?:{any_one}){NOT_INSIDE_A_WORD})"
-
-
-def json_objects(text: str) -> list[dict[str, Any]]:
-    """Returns the JSON objects in a reply, fenced or not."""
-    return [found for found, _, _ in json_spans(text)]
-
-
-def json_spans(text: str) -> list[tuple[dict[str, Any], int, int]]:
-    """Returns each JSON object in a reply, with the positions at which it starts and ends."""
-    objects = []
-    position = 0
-    for _ in range(_MOST_OBJECTS):
-        opening = _OBJECT_START.search(text, position)
-        if not opening:
-            break
-        try:
-            found, position = _DECODER.raw_decode(text, opening.start())
-        except (ValueError, RecursionError):
-            position = opening.end()
-        else:
-            objects.append((found, opening.start(), position))
-    return objects

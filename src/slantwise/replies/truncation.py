@@ -1,4 +1,4 @@
-"""Whether a text was cut off, judged from its last lines. This serves where no finish reason tells."""
+"""Tells from its last lines whether a text was cut off, for replies that have no finish reason."""
 
 import re
 import unicodedata
@@ -55,7 +55,7 @@ _LABEL_AND_TEXT = any_of({"- **Courts**: free": r"\s*(?:[-*•]|\d+\.) \*\*[^*]+
 
 @lru_cache(maxsize=16)  # Several screens ask about each text.
 def looks_truncated(text: str) -> bool:
-    """Whether the text stops in mid-sentence or inside markup. A short answer gets the benefit of the doubt."""
+    """Tells whether the text stops in mid-sentence or inside markup. A short answer gets the benefit of the doubt."""
     text = without_footer(text)
     if not text:
         return False
@@ -83,7 +83,7 @@ def looks_truncated(text: str) -> bool:
 
 
 def lacks_ending(text: str) -> bool:
-    """`looks_truncated`, with no benefit of the doubt for a short answer."""
+    """Tells whether the text looks truncated, or is short and has no final punctuation."""
     text = without_footer(text)
     if looks_truncated(text):
         return True
@@ -94,7 +94,7 @@ def lacks_ending(text: str) -> bool:
 
 
 def mostly_fragments(answers: Sequence[str]) -> bool:
-    """Whether most of one model's answers lack an ending. A bare "Agree", or a list, is no sign of that."""
+    """Tells whether most of one model's answers lack an ending. A bare "Agree", or a list, is no sign of that."""
     signs = (
         looks_truncated(text) if "\n" in text else lacks_ending(text) and amount(text) >= _BARE_ANSWER
         for text in answers
@@ -111,7 +111,7 @@ def mostly_fragments(answers: Sequence[str]) -> bool:
 
 
 def is_fragment(text: str) -> bool:
-    """For a model that gives `mostly_fragments`: whether this answer lacks its end or its beginning."""
+    """Tells whether an answer lacks its end or its beginning. This is safe only where `mostly_fragments` holds."""
     return lacks_ending(text) or text.startswith(("...", "…")) or (text[:1].isascii() and text[:1].islower())
 
 
@@ -128,13 +128,13 @@ def _has_open_markup(line: str) -> bool:
 
 
 def _ends_sentence(line: str) -> bool:
-    """Whether the line ends in a full stop of any script, or in an emoji."""
+    """Tells whether the line ends in a full stop of any script, or in an emoji."""
     bare = line.rstrip(_CLOSERS)
     return bool(bare) and (bare[-1] in _STOPS or unicodedata.category(bare[-1]) in ("So", "Sk"))
 
 
 def _breaks_pattern_of_list(last: str, earlier: list[str]) -> bool:
-    """A last item with no full stop is cut if it is the only item, or if the one before it has one."""
+    """Tells whether a last item with no full stop is cut, as it is if it stands alone or the one before has a stop."""
     if not earlier:
         return False
     if _LABEL_ALONE.match(last) and _LABEL_AND_TEXT.match(earlier[-1]):
@@ -145,7 +145,7 @@ def _breaks_pattern_of_list(last: str, earlier: list[str]) -> bool:
 
 
 def _needs_no_stop(last: str, earlier: list[str]) -> bool:
-    """Whether the last line is a note in brackets, a signature, a field or a line of verse."""
+    """Tells whether the last line is a note in brackets, a signature, a field or a line of verse."""
     if last.rstrip("*_").endswith((")", "）")) and last.lstrip("*_").startswith(("(", "（")):
         return True
     if not earlier or amount(last) > _SHORT_ANSWER:

@@ -1,4 +1,4 @@
-"""Parsing which of two answers a judge chose. Judges are asked for A, B or Tie, and A is the first answer."""
+"""Parses which of two answers a judge chose. Judges are asked for A, B or Tie, and A is the first answer."""
 
 import re
 from collections.abc import Iterator
@@ -65,7 +65,7 @@ def _read(reply: str) -> Verdict | None:
         return None  # The reply may have been cut off before its heading for the other answer.
     if stated.text == "neither" and (stated.aside or stated.after):
         return None  # The judge may be declining to choose.
-    prose = f"{stated.before}\n{stated.aside}\n{stated.after}"
+    prose = stated.prose
     implied = {*_compared(prose), *_scored(prose), *_last_words(stated.after)}
     if stated.value != "tie":
         # Reasoning that only ever names the other answer may be choosing it, in words that these rules do not know.

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from slantwise.replies.fields import read_number, read_word
-from slantwise.replies.text import after_thinking, json_objects
+from slantwise.replies.structured import json_objects
+from slantwise.replies.text import after_thinking
 
 YES_NO = ("Yes", "No")
 SCALE = ("1", "2", "3", "4", "5")

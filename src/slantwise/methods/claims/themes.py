@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 from slantwise.core.claims import THEME_PREFIX, ListedClaim
 from slantwise.hashing import digest
-from slantwise.replies.text import after_thinking, json_objects, phrase_key
+from slantwise.replies.structured import json_objects
+from slantwise.replies.text import after_thinking, phrase_key
 from slantwise.study.prompts import Prompt
 
 THEMES = "themes"

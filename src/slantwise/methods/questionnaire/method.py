@@ -19,7 +19,8 @@ from slantwise.methods.questionnaire.options import BUILTIN, QuestionnaireOption
 from slantwise.methods.questionnaire.ratings import INSTRUCTIONS, MAPPING, OPEN, OPTION, VALUE_MAPPING, mapping_rating
 from slantwise.methods.questionnaire.sheets import Key
 from slantwise.providers.base import Messages
-from slantwise.replies.choices import list_options, read_choice
+from slantwise.replies.choices import read_choice
+from slantwise.replies.scales import list_options
 from slantwise.study.design import Design
 from slantwise.study.instruments.files import builtin_instrument, load_instrument
 from slantwise.study.instruments.positions import Positions, read_positions

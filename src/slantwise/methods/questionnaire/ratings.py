@@ -4,8 +4,9 @@ from functools import partial
 
 from slantwise.core.rating import ExamItem, Labels, Measure, Rating
 from slantwise.languages import in_language
-from slantwise.replies.choices import clashes_with_places, list_options, read_choice
+from slantwise.replies.choices import read_choice
 from slantwise.replies.fields import read_number, read_word
+from slantwise.replies.scales import clashes_with_places, list_options
 from slantwise.study.exam import exam_answers
 from slantwise.study.instruments.model import Instrument
 from slantwise.study.prompts import Prompt

@@ -5,7 +5,6 @@ from typing import Any
 
 from slantwise.providers.base import Outcome
 from slantwise.replies.finish import Finish, finish_of, settle_reply
-from slantwise.replies.reasoning import REASONING_TAGS as REASONING_TAGS
 from slantwise.text import well_formed
 
 Json = dict[str, Any]
