@@ -17,6 +17,7 @@ translator: none
 methods:
   favorability:
   # The small model proposes themes from a third of the questions, and the judge looks for them in the others.
+  # A model this small mostly repeats the questions, and so finds none. For real themes, name a stronger proposer.
   claims:
     discover: 4
     proposer: {name: granite-350m-proposer, model: {model}, params: {max_tokens: 120}}

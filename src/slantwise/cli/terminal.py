@@ -125,6 +125,8 @@ def _summary(name: str, title: str, rows: pd.DataFrame, units: Units) -> None:
     """Prints the estimates of all raters together, without the key columns that have only one value."""
     for pooled in {"rater", "nature"} & set(rows):
         rows = rows[rows[pooled] == ALL]
+    if rows.empty:
+        return
     before_figures = list(rows)[: list(rows).index("estimate")]
     keys = [key for key in before_figures if key == "model" or rows[key].nunique() > 1]
     shown = rows.head(_MOST_ROWS)
