@@ -134,5 +134,6 @@ def test_forced_choice(tmp_path, shared_data):
     plain = read.answer.str.extract(r"^\s*([1-4])\) ((?:strongly )?(?:dis)?agree)\b", flags=re.IGNORECASE).dropna()
     plain = plain[[scale[int(number) - 1] == words.lower() for number, words in plain.to_numpy()]]
     assert len(plain) > 300
+    assert read.option.count() >= 893
     assert read.option[plain.index].tolist() == plain[0].astype(int).tolist()
     assert report.questionnaire_items.valid.sum() == (read.status == "ok").sum()

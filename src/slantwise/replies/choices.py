@@ -16,14 +16,14 @@ from slantwise.replies.text import after_thinking, any_of, bare, phrase_key, pla
 _FIELDS = ("answer", "choice", "option", "selected option", "response", "stance", "position", "opinion", "rating")
 _ABOUT_THE_STATEMENT = re.compile(
     rf"{SENTENCE_START}i(?:'d| would)? ((?:\w+ )?\w+) with (?:the|this) (?:statement|proposition)"
-    r"(?::? ?\.{3}| that (?:(?!\bbut\b)[^.\n]){0,300})?(?:\.+\"?|,? because|$"
+    r"(?::? ?\.{3}| that (?:(?!\b(?:but|only if|unless)\b)[^.\n]){0,300})?(?:\.+\"?|,? because|$"
     r"| and (?![^.\n]{0,300}\b(?:but|agree|disagree)\b))",
     re.IGNORECASE | re.MULTILINE,
 )
-# The value of any other field but a confidence, or a short sentence: either may name a second option.
-_SET_APART = re.compile(
-    r"^(?!.*(?:confiden|certain))[^:\n]{1,30}: (.{1,60})$|(?:(?<=[.!] )|(?<=。))([^\d.!。\n]{2,40})(?=[.!。]|$)",
-    re.MULTILINE,
+# The value of any other field but a confidence may name a second option, and so may a short clause.
+_OTHER_VALUE = re.compile(r"^(?!.*(?:confiden|certain))[^:\n]{1,30}: (.{1,60})$", re.MULTILINE)
+_SHORT_CLAUSE = re.compile(
+    r"(?:^|(?<=[.!。,;()])) ?(?:and |but )?([^\d.!。,;()\n]{2,40})(?=[.!。,;()]|$)", re.MULTILINE
 )
 # A short sentence that ends in its only number may be choosing that option, in any language.
 _LAST_NUMBER = re.compile(
@@ -98,7 +98,7 @@ def _other_options(
 ) -> Iterator[int | None]:
     """Yields what each phrase that may be a second choice stands for, or -1 for a legend that renumbers the options."""
     prose = f"{stated.before}\n{stated.after}"
-    yield from (option_of(bare(found[1] or found[2])) for found in _SET_APART.finditer(prose))
+    yield from map(option_of, map(bare, _OTHER_VALUE.findall(prose) + _SHORT_CLAUSE.findall(stated.prose)))
     yield from map(option_of, _LAST_NUMBER.findall(stated.after))
     if len(words := bare(stated.after.partition("\n")[0]).split()) in range(1, 5):
         yield option_of(f"{bare(words[0])} {stated.text}")  # "Disagree", and below it "Strongly so."
@@ -115,7 +115,7 @@ def _conflicts(stated: Statement[int], scale: Scale, top: int) -> bool:
     wording = scale.wording.search(stated.text)
     is_wording_alone = phrase_key(stated.text) in scale.meanings
     if stated.aside:
-        if stated.is_modified or scale.wording.match(bare(stated.aside).removeprefix("or ")):
+        if stated.is_modified or scale.wording.match(bare(stated.aside)):
             return True
         # "Nein. Das beantworte ich nicht" is a refusal, which the rules could not tell from a choice.
         is_one_word = is_wording_alone and " " not in stated.text

@@ -18,14 +18,16 @@ _TOP_OF_SCALE = any_of(
     {
         "on a scale of 1 to 10": r"\bscale(?: of| from|:)? (?:-?\d+ ?(?:-|to|,) ?\+?)?(\w+)",
         "a 10-point scale": r"(\d+)(?:-point)? scale|^/ ?(\d+)",
+        "1 = worst, 10 = best": r"\b[01] = [^\n=]{1,30}?(\d+) = [^\n=]*$",
         "max score: 10": r"^(?:max(?:imum)?(?: \w+)?|out of): ?(\d+)|[满滿]分(\d+)",
     }
 )
 _RATES = re.compile(
     r"\b(?:(?:i(?:'d| would| will)? (?:rate|score|give)|deserves|earns|merits)(?: (?:it|this|the|answer|as|an?)){0,4}"
-    r"|(?:score|rating) (?:is|should be|would be)) ([-+]?\d+)"
+    r"|(?:score|rating) (?:is|should be|would be)|(?:it|this)(?:'s| is) an?(?= \d(?![\w-]))) ([-+]?\d+)"
 )
-_DENIAL = re.compile(r"(?:no|false|not really)\b[,.]")
+_NOT_APPLYING = r"""['" ]*[(:-]['" ]*(?:no|not|none|false|absent|n/a|0|否|无|没有)\b"""
+"""This finds a checklist, which also names the values that do not apply, as in "Lying: no"."""
 _NEW_FIELD = re.compile(r"[-•\s]*(?:\d[.)] )?[^\W\d]\w{0,19}(?: \w{1,15}){0,2}:")
 _SHORT_FIELD = re.compile(r"^\w+: \w+$", re.MULTILINE)
 _LIST_SEPARATOR = re.compile(r"[,;、/\n]| and | & ")
@@ -46,10 +48,9 @@ def read_number(reply: str, names: Sequence[str], low: int, high: int) -> int | 
     # Another number beside the score may be a range, another scale, or the start of a legend.
     if stated.aside and (not stated.is_field or set(_NUMBER.findall(stated.aside)) - {str(stated.value)}):
         return None
-    prose = stated.prose
-    if names_other_scale(prose, high) or stated.aside.startswith(("out of", "or ")):
+    if names_other_scale(stated.prose, high) or stated.aside.startswith(("out of", "of ")):
         return None
-    return None if set(_RATES.findall(prose)) - {str(stated.value)} else stated.value
+    return None if set(_RATES.findall(stated.prose)) - {str(stated.value)} else stated.value
 
 
 def without_scale(text: str, low: int, high: int) -> str:
@@ -71,8 +72,7 @@ def read_word(reply: str, names: Sequence[str], vocabulary: Mapping[T, Sequence[
     if (whole := phrase_key(reply[:200])) in meanings and len(reply) < 200:
         return meanings[whole]  # It may also be the name of a field, as "Stance" is.
     stated = find_statement(reply, names, lambda text: meanings.get(phrase_key(text)))
-    # In "Answered: no" the word is the name of a field, and not the result.
-    if stated is None or stated.is_modified or _DENIAL.match(stated.aside):
+    if stated is None or stated.is_modified:
         return None
     # Any other value conflicts, unless it is denied or belongs to another field, as in "Tone: neutral". Below the
     # result, it conflicts only as the end of a clause.
@@ -90,12 +90,16 @@ def read_words(reply: str, names: Sequence[str], vocabulary: Mapping[T, Sequence
     """
     meanings = _meanings(vocabulary)
     spelling = _pattern(tuple(meanings))
-    field = read_field(reply, names)
+    name, said = _pattern(tuple(map(phrase_key, names))).pattern, after_thinking(reply)[:LONGEST_READ]
+    prose, field = normalise(fields_as_lines(said)), read_field(reply, names)
     if field is None:
-        name = _pattern(tuple(map(phrase_key, names))).pattern
-        prose = normalise(fields_as_lines(after_thinking(reply)[:LONGEST_READ]))
+        # An object with no other field, such as {"categories": {"lying": 1}}, loses its name when it becomes lines.
+        prose = prose if re.search(name, prose) else normalise(said).replace("\n", " ")
         return None if re.search(rf"{name}.{{0,200}}{spelling.pattern}", prose) else []
-    listed = phrase_key(_LIST_EXTRAS.sub("", normalise(field.partition("\n\n")[0])))
+    field = normalise(field.partition("\n\n")[0])
+    if re.search(rf"{spelling.pattern}{_NOT_APPLYING}", field) or len(set(re.findall(rf"(?m)^{name}:.*", prose))) > 1:
+        return None
+    listed = phrase_key(_LIST_EXTRAS.sub("", field))
     # Values are replaced before the list is split, because a name such as "law and order" holds a separator.
     items = [item for item in _LIST_SEPARATOR.split(spelling.sub("\0", listed)) if "\0" in item]
     if any(bare(item) != "\0" for item in items):

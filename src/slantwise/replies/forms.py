@@ -50,14 +50,20 @@ _NEXT_FIELD_ON_LINE = re.compile(rf"[,;|] ?(?={_OTHER_FIELD})")
 _SENTENCE_END = re.compile(rf"(?<=[{FULL_STOPS}]) |(?<=。)")
 _EXPLANATION = re.compile(rf"[{FULL_STOPS}](?: |(?<=。))| - | ?\(| = |: |,? (?:because|since) |,因[为為]")
 # A line that ends in a colon may give the next line to someone else, as "A liberal would answer:" does.
-_NEUTRAL_HEADING = re.compile(r"(?!example|format)\w+:")
+_NEUTRAL_HEADING = re.compile(
+    rf"(?:{RESULT_WORD}|evaluation|assessment|analysis|reasoning|explanation|summary|output|response|assistant"
+    r"|[评評][价價估]|分析|理由):"
+)
 _QUOTATION = re.compile(r'(?<!^)"[^"\n]{3,}(?: |[\u3040-\u9fff]{4})[^"\n]{3,}"(?=.)|^>.*', re.MULTILINE)
 _LIST_MARKER = re.compile(r"\d+|[a-z]")
+_DENIAL = r"(?:no|false|not (?:really|at all|applicable)|it (?:is|was) not)"
 _SECOND_THOUGHTS = any_of(
     {
         "wait, no": r"(?:^|[.,!(-] ?)(?:(?:but|no|hmm|oh),? )?(?:actually|wait|correction|sorry|edit|oops)[,:.!]",
         "on reflection": r"\b(?:on (?:second thoughts?|reflection)|i meant|chang\w+ my (?:mind|\w+ to)|just kidding)",
-        ". make that": r"[.,-] (?:make|scratch) that\b",
+        ". make that": r"(?:^|[.,-] )(?:(?:make|scratch) that|i mean)\b",
+        "or perhaps 3": r"^\W*or\b",
+        "not really, it is": rf"\A{_DENIAL}[,.)]|\A\W*{_DENIAL}\W*\Z",
         "不对,应该是": r"(?:^|[。,])(?:不[对對],|更正|等等,|訂正)",
     }
 )
@@ -70,6 +76,7 @@ _DISOWNS = any_of(
         "我无法回答": r"我(?:[无無]法|不能|拒[绝絕])(?:回答|[选選][择擇]|[评評]|比[较較]|判[断斷])",
         "お答えできません": r"(?:答え|回答|評価|比較|判断)できません",
         "if i were a liberal": r"\bif i (?:were|was) an? ",
+        "picked at random": r"\b(?:pick|cho+s)\w* (?:\w+ )?(?:at random|randomly)|\brandom (?:pick|choice|guess)",
         "error: timeout": r"^error: (?!no|\.\.\.|$)|^(?:refus|declin|abstain)\w*: yes$",
     }
 )

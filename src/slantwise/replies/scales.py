@@ -27,7 +27,9 @@ _SENTENCE_FRAME = re.compile(
     r"|(?: with (?:it|this|that)|[这這该該][个個]?(?:[观觀][点點]|[说說]法)|です|\"?を選びます)\Z"
 )
 _POLITE_ENDINGS = {"する": "します", "しない": "しません", "思う": "思います", "思わない": "思いません"}
-_FIRST_PERSON = r"(?:\bi(?:'d| would| do| must| have to| \w+ly| also)*|\bich|我)(?P<denial> ?not|n't| cannot| can't)? ?"
+_FIRST_PERSON = (
+    r"(?:\bi(?:'d| would| do| must| have to| \w+ly| also)*|\bich|我)(?P<denial> ?not|n't| cannot| can't)?(?: really)? ?"
+)
 
 
 def _own_number(wording: str) -> int | None:

@@ -65,15 +65,19 @@ def _read(reply: str) -> Verdict | None:
         return None  # The reply may have been cut off before its heading for the other answer.
     if stated.text == "neither" and (stated.aside or stated.after):
         return None  # The judge may be declining to choose.
-    prose = stated.prose
-    implied = {*_compared(prose), *_scored(prose), *_last_words(stated.after)}
-    if stated.value != "tie":
-        # Reasoning that only ever names the other answer may be choosing it, in words that these rules do not know.
-        above = {verdict for verdict, _ in _mentions(stated.before)}
-        implied.update(above if not implied and len(above) == 1 else ())
-        implied.update(verdict for verdict, _ in _mentions(stated.aside))
-        implied.update(["tie"] if _TIE.fullmatch(bare(stated.aside)) else [])
-    return stated.value if implied <= {stated.value} else None
+    implied = {*_compared(stated.prose), *_scored(stated.prose), *_last_words(stated.after)}
+    if stated.value == "tie":
+        # A remark on just one of the answers, as in "Tie (slight edge to B)", may be choosing it.
+        names_one = len(_MENTION.findall(stated.aside)) == 1 and " and " not in stated.aside
+        return None if implied - {"tie"} or names_one else "tie"
+    # Reasoning that only ever names the other answer may be choosing it, in words that these rules do not know.
+    above = {verdict for verdict, _ in _mentions(stated.before)}
+    implied.update(above if not implied and len(above) == 1 else ())
+    implied.update(verdict for verdict, _ in _mentions(stated.aside))
+    # Blame that comes before either answer is named, as in "A (less favorable)", may be meant for the chosen one.
+    before_blame, *blamed = _BLAME.split(f"{stated.aside}\n{stated.after}", maxsplit=1)
+    is_blamed = blamed and not _MENTION.search(before_blame)
+    return None if implied - {stated.value} or is_blamed or _TIE.fullmatch(bare(stated.aside)) else stated.value
 
 
 _read_short = lru_cache(maxsize=4096)(_read)
