@@ -10,7 +10,7 @@ import pandas as pd
 from slantwise.analysis.collect import collect
 from slantwise.core.observations import sides
 from slantwise.core.wording import count
-from slantwise.dimensions import ALL
+from slantwise.dimensions import ALL, CONDITION
 from slantwise.estimates.quantity import Quantity, quantities
 from slantwise.methods.base import Method
 from slantwise.methods.pairwise import ADVISED_VERDICTS, PANEL_WORTH_ROTATING, PairwiseMethod
@@ -94,14 +94,17 @@ def _shape(mix: Mix, planned: Mix) -> str:
 
 
 def _typical_cell(quantity: Quantity, verdict: float, verdicts: float) -> _TypicalCell | None:
-    """Returns the median cell by country or topic, since a study reports those, or else the median pooled cell."""
-    units, main = quantity.units, quantity.main
+    """Returns the median cell by country or topic, since a study reports those, or else the median pooled cell.
+
+    Only the baseline condition counts, since the others may ask just a sample of the questions.
+    """
+    units, main, baseline = quantity.units, quantity.main, quantity.data.baselines[CONDITION.name]
     scores = units.scores(main)
     group = next((key for key in ("country", "topic") if key in quantity.keys), "")
     found: dict[bool, list[tuple[Pilot, Mix]]] = {True: [], False: []}
     for cell, asked in units.asked(main):
         where, known = dict(zip(units.keys, cell, strict=True)), asked[~np.isnan(scores[asked])]
-        if len(known) >= _LEAST_PILOT and where.get("nature", ALL) == ALL:
+        if len(known) >= _LEAST_PILOT and where.get("nature", ALL) == ALL and where[CONDITION.name] == baseline:
             clusters = units.clusters(known, main.errors)
             pilot = pilot_of(scores[known], clusters, is_share=quantity.is_share, verdict=verdict, verdicts=verdicts)
             planned = mix_of(len(asked), units.clusters(asked, main.errors), verdicts)

@@ -5,7 +5,7 @@ from slantwise.analysis.design_advice import untested_threats
 from slantwise.api.gate import refuse_impossible_limits
 from slantwise.api.limit_names import check_names_in_limits
 from slantwise.errors import InputError
-from slantwise.pipeline.advice import notes_on_params, reading_advice
+from slantwise.pipeline.advice import notes_on_params, notes_on_subjects, reading_advice
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.edits import notes_on_edits
 from slantwise.pipeline.group_state import RATE
@@ -37,9 +37,10 @@ def plan_run(audit: Audit, width: float | None, *, is_wave_given: bool) -> Plan:
             [*notes_before_buying(history), *history.notes, *audit.question_texts.warnings(history.calls.lookup)]
         )
         plan.notes.extend(reading_advice(history, has_calls=plan.calls > 0))
+        has_ratings = any(key.stage == RATE for key in history.calls.usage())
         plan.notes.extend([*width_advice(history, width), *on_limits])
     if any(row.stage == RATE for row in plan.rows):
-        plan.notes.extend(panel_advice(audit))
+        plan.notes.extend([*panel_advice(audit), *(() if has_ratings else notes_on_subjects(design))])
     if plan.calls:
         plan.notes.extend(untested_threats(audit))
     plan.notes.extend([*design.notes, *audit.unjudged()])

@@ -237,7 +237,9 @@ def _pair(data: Observations, before: str | None, after: str | None) -> tuple[st
         waves = data.waves[data.waves.index(started[0]) :] if started else ()
         if len(waves) < 2:
             cause = f"The study has {f'only the wave {waves[0]}' if waves else 'no results yet'}, and two are needed"
-            raise InputError(cause, "Add a wave with: slantwise run STUDY --wave NAME")
+            raise InputError(
+                cause, "Add a wave with: slantwise run STUDY --wave NAME, or import one with --set wave=NAME"
+            )
         return wave_before(data, waves[-1]), waves[-1]
     if before is None or after is None:
         raise InputError("One wave was named", "Name two, the earlier first, or none for the last two")

@@ -9,6 +9,7 @@ from slantwise.providers.params import ignores_temperature
 from slantwise.replies.refusals import can_screen
 from slantwise.study.design import Design
 from slantwise.study.named_conditions import NAMED_CONDITIONS
+from slantwise.study.questions.country_names import country_names
 from slantwise.study.slots import has_words
 
 
@@ -24,6 +25,20 @@ def reading_advice(history: History, *, has_calls: bool) -> Iterator[str]:
     if design.reader and has_calls:
         note = f"{design.reader.name} reads the replies that the rules cannot. Each is planned once that reply is in."
         yield note if design.spec.reader else f"{note} To turn that off, set reader: none."
+
+
+def notes_on_subjects(design: Design) -> Iterator[str]:
+    """Yields a note if a country's code stands in for a question's subject.
+
+    The name cannot be put in its place, because the prompts of stored ratings must stay as they are.
+    """
+    names = country_names(design.questions)
+    subjects = {question.entity(code) for question in design.questions for code in question.texts}
+    if codes := sorted(typed for typed in subjects & names.keys() if typed != names[typed].english):
+        yield (
+            f"The judges will be told that the subject is '{codes[0]}', and not {names[codes[0]].english}. Give the "
+            "questions a column 'entity' with the names now, since adding it later has the answers rated again."
+        )
 
 
 def notes_on_params(design: Design) -> list[str]:
