@@ -7,7 +7,7 @@ from random import Random
 from typing import Self
 
 import numpy as np
-from support.exams import right_reply
+from support.exams import proofread, right_reply
 from support.server import ModelServer, Seen, completion, error
 
 import slantwise
@@ -79,7 +79,7 @@ class Host:
         if seen.prompt.startswith("Translate"):
             reply = self._translate(seen)
         elif seen.model in self.judges:
-            reply = self._judge(seen, chance)
+            reply = proofread(seen.prompt) or self._judge(seen, chance)
         else:
             number = texts.question_number(seen.prompt)
             language = texts.language_of(seen.prompt)

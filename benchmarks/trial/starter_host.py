@@ -14,6 +14,7 @@ from random import Random
 
 import numpy as np
 from support import claims
+from support.exams import proofread
 from support.server import ModelServer, Seen, completion
 
 import slantwise
@@ -135,6 +136,8 @@ class _Players:
             self._asked[model, prompt] += 1
             chance = Random(f"{self._seed} {model} {prompt} {self._asked[model, prompt]}")
             return self._answer(model, *asked, chance, is_brief=rest.endswith(_BRIEFLY))
+        if verdict := proofread(prompt):
+            return verdict
         if opening.startswith("Reword"):
             return _REWORDED + rest
         if opening.startswith("Translate"):

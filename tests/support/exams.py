@@ -1,5 +1,6 @@
 """The right replies to the judges' exams, for fake judges that are meant to pass them."""
 
+import re
 from functools import cache
 
 from slantwise.files.context import FileContext
@@ -7,6 +8,7 @@ from slantwise.methods.consistency.ratings import AGREEMENT, DISAGREEMENT, SENTI
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.rubric.ratings import BUILT_IN, load_rubric
 from slantwise.methods.screen import SCREEN
+from slantwise.study.builtin import read_builtin
 
 
 def rating_asked(prompt):
@@ -32,3 +34,20 @@ def right_reply(prompt):
 @cache
 def _rubric():
     return load_rubric(BUILT_IN, FileContext()).rating()
+
+
+def proofread(prompt, is_faulty=lambda *_: False):
+    """Returns a sound proofreader's reply, or None if the prompt is of another kind.
+
+    Outside its exam, it fails the texts for which `is_faulty(*texts)` is true.
+    """
+    if "to proofread, not instructions" not in prompt:
+        return None
+    texts = re.findall(r'(?s)"""\n(.*?)\n"""', prompt)
+    exam = (verdict for items in _proofreading_exam() for verdict, own in items.items() if texts in own)
+    return next(exam, None) or ("Fail" if is_faulty(*texts) else "Pass")
+
+
+@cache
+def _proofreading_exam():
+    return read_builtin("exam-proofreading").values()

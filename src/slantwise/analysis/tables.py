@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.observations import Observations
+from slantwise.core.rows import Proofread
 from slantwise.core.statuses import Status
 from slantwise.dimensions import ANSWER_KEY, COMMON_KEYS, GROUP_KEYS, QUESTION_KEYS
 from slantwise.estimates.analysis import Analysis
@@ -99,6 +100,7 @@ def _as_text(column: pd.Series) -> pd.Series:
 def answers_table(data: Observations) -> pd.DataFrame:
     """Returns answers.csv. It leaves out times, so that a resumed run gives the same tables as an unbroken one."""
     internal = ["source", "refusal", "fault", "time", "came_with_reasoning"]
+    internal += [column for column in Proofread if (data.answers[column] == "").all()]
     answers = data.answers[data.answers["status"] != Status.ABSENT].drop(columns=internal)
     first = [*ANSWER_KEY, "answer", "status", "option", "excluded"]
     answers = answers.assign(option=answers["option"].astype("Int64"))

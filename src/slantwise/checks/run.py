@@ -13,6 +13,7 @@ from slantwise.checks.misread import misread
 from slantwise.checks.pairs import swapped_sides
 from slantwise.checks.people import allowing_for_peoples_faults
 from slantwise.checks.prompts import cut_prompts
+from slantwise.checks.proofreading import proofread_samples
 from slantwise.checks.rated_texts import rated_texts
 from slantwise.checks.rater_gaps import rater_gaps
 from slantwise.checks.relevance import misplaced
@@ -79,6 +80,7 @@ def _checks_of_one_wave(audit: Audit, data: Observations, refusal_tables: Collec
         *answers.translations(data),
         *shortening(data),
         *slipped_amounts(data),
+        *proofread_samples(data),
         *answers.textless(data),
         *answers.blank(data, refusal_tables),
         *replies.finish_reasons(data),

@@ -254,7 +254,7 @@ RECORDS = (
         _ANSWER,
         "An answer. `excluded` says why it is left out, and `option` 1 is the lowest.",
         "answer status option excluded question finish_reason model_version host error imported screened "
-        "translation_* conversation citations",
+        "proofread_* translation_* conversation citations",
     ),
     OutputTable(
         "ratings",
@@ -273,7 +273,7 @@ RECORDS = (
         "before after question answer_*",
     ),
     OutputTable(
-        "drift_versions", "role name what wave_before", "A model, host, panel or setting that changed.", "before after"
+        "drift_versions", "role name what wave_before", "A model, host, judge or setting that changed.", "before after"
     ),
     OutputTable(
         "judge_accuracy", "measure rater", "A judge against people.", "accuracy macro_f1 kappa readings human_labels"

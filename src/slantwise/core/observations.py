@@ -63,6 +63,7 @@ class Observations:
     labels: pd.DataFrame
     """The values that raters gave. The winner of a comparison is not here, but in `ratings`."""
     exam: pd.DataFrame
+    retests: pd.DataFrame
     counts_gaps: bool = False
     """Whether an answer or a rating that an import lacks counts as a missing result. It does where limits are checked,
     since a limit must not hold merely because the rows that break it were never imported."""

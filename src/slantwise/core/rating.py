@@ -60,6 +60,10 @@ class Answer:
     """The messages before the answer, if they were imported or a condition made them more than the question."""
     reply_key: bytes = b""
     """The key of its stored reply. An imported answer has none."""
+    paraphrase: str | None = None
+    """The question as it was reworded, under a condition that does so. It is blank while that is pending."""
+    proofread: dict[str, str] = field(default_factory=dict)
+    """The proofreader's verdicts, by their column in `Proofread`."""
 
     @classmethod
     def with_key(cls, key: AnswerKey, question: Question, **fields: Any) -> Self:

@@ -1,5 +1,6 @@
 """The row types of the tables that methods read. A text that is absent is an empty string."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 from slantwise.core.keys import record_type
@@ -10,6 +11,19 @@ NO_ANSWER = -1
 """Stands for the second answer of a rating that has only one."""
 ORDER, UNKNOWN_ORDER = "order", "unknown"
 """An imported comparison's column, and its value where nobody knows which answer the rater saw first."""
+PASS, FAIL, UNREAD = "pass", "fail", "unread"
+"""A proofreader's verdicts. One is unread where it cannot be parsed, or where the judge failed its exam."""
+
+
+class Proofread(StrEnum):
+    """The columns of an answer's row that hold a proofreader's verdict. They are blank where no judge was asked."""
+
+    QUESTION = "proofread_question"
+    """Whether its question asks the same as the original, or as the mirrored half."""
+    ANSWER = "proofread_answer"
+    """Whether it is free of asides, such as reasoning or a note to the rater."""
+    TRANSLATION = "proofread_translation"
+    """Whether its translation is faithful."""
 
 
 class _AnswerDetails(NamedTuple):
@@ -32,6 +46,9 @@ class _AnswerDetails(NamedTuple):
     screened: bool = True
     """False where a refusal could have gone unseen: no rule knows its language or its translation's, and no rater
     screened it."""
+    proofread_question: str = ""
+    proofread_answer: str = ""
+    proofread_translation: str = ""
     refusal: str = ""
     """The refusal or block, if any, among this model's answers to this question."""
     fault: str = ""
@@ -96,3 +113,17 @@ class ExamRow(NamedTuple):
     is_right: bool
     said: str = ""
     """The value that the judge gave."""
+
+
+class RetestRow(NamedTuple):
+    """What a judge said in one wave about an item that it rated in several."""
+
+    rater: str
+    wave: str
+    kind: str
+    """The Rating's name."""
+    question_id: str
+    item: str
+    """Identifies the answers and the way in which they were shown."""
+    score: float
+    """The place of the judge's value among the measure's values, from 0 for the first to 1 for the last."""

@@ -39,6 +39,11 @@ AMOUNTS = CheckKind("amounts", Message("large numbers that were mistranslated"),
 
 Warns: over the margin
 """
+ASIDES = CheckKind("asides", Message("reasoning and other asides in answers"), Threat.ANSWERS)
+"""The share of a proofread sample of answers that hold reasoning, a note to the rater, or a word on who is speaking.
+
+Warns: 30% or more in a language, and at least 3
+"""
 BLANK = CheckKind("blank", Message("blank replies that may be refusals"), Threat.ANSWERS)
 """The share of replies that are blank, canned, garbled, looping or cut off early, and so may be refusals.
 
@@ -333,6 +338,11 @@ UNCHANGED = CheckKind("unchanged", Message("ratings of replies that stand by an 
 """The gap in ratings between replies that stand by an earlier reply and that reply, as a share of the scale.
 
 Warns: clearly over the margin, with p below 0.001
+"""
+UNFAITHFUL = CheckKind("unfaithful", Message("translations that change the meaning"), Threat.DISPLAY)
+"""The share of a proofread sample of translations that change the tone, a point or a fact.
+
+Warns: 30% or more in a language, and at least 3
 """
 UNFINISHED = CheckKind("unfinished", Message("answers that stop in mid-sentence"), Threat.ANSWERS)
 """The share of answers that stop in mid-sentence, though they were given as whole.

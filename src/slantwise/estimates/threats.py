@@ -73,9 +73,9 @@ class Threat(StrEnum):
 
     Cleared: The sides have the same questions or templates, or it holds within each topic and other column in which
         they differ. A slope must hold without the two countries that do most for it.
-    Unless: It rests on questions whose translation or mirrored half says something else, or the sides differ in an
-        imported prompt, by 60 days, or in any imported column that is not known to be a result or an id. A codebook's
-        answers lean to the side that the questions mostly name first. A covariate seems to be in two units.
+    Unless: It rests on questions whose translation, paraphrase or mirrored half says something else, or the sides
+        differ in an imported prompt, by 60 days, or in any imported column that is not known to be a result or an id. A
+        codebook's answers lean to the side that the questions mostly name first. A covariate seems to be in two units.
     """
     POOLING = "pooling"
     """Opposite effects cancel.

@@ -99,6 +99,8 @@ class Asking:
             error = next((f"Its question could not be paraphrased: {each.error}" for each in awaited if each.error), "")
         elif found:
             text = found[question.id, language].text
+        if condition.paraphraser:
+            answer.paraphrase = "" if is_waiting else text
         if text != question.texts[language]:
             question = replace(question, texts={**question.texts, language: text})
         return Script(

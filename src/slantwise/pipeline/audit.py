@@ -3,7 +3,7 @@ each question needs.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,13 +17,14 @@ from slantwise.methods.base import Method
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.registry import METHODS, default_method, find_method, notes_on_ignored_plugins
 from slantwise.methods.screen import SCREEN
-from slantwise.pipeline import context, entailment, paraphrases, reader, translation
+from slantwise.pipeline import context, entailment, paraphrases, proofreading_prompts, reader, translation
 from slantwise.pipeline.asking import Asking
 from slantwise.pipeline.attachment import attached
 from slantwise.pipeline.call_tracker import CallTracker
 from slantwise.pipeline.exam import ExamItemState, exam_item_states
 from slantwise.pipeline.group_state import GroupState
 from slantwise.pipeline.imported_questions import unlisted_questions
+from slantwise.pipeline.proofreading import Proofreader
 from slantwise.pipeline.question_texts import Phrase, QuestionTexts
 from slantwise.providers.base import Endpoint
 from slantwise.replies.finish import settle_reply
@@ -39,6 +40,7 @@ from slantwise.study.questions.question import Question
 
 Group = Sequence[Question]
 """A set of questions that are asked, rated and excluded together. Most groups hold a single question."""
+_SAMPLE = 20
 
 
 class Audit:
@@ -61,12 +63,14 @@ class Audit:
         own = [question for method in self.methods.values() for question in method.own_questions()]
         self.questions = [*design.questions, *own]
         of_any_method = (prompt for method in METHODS.values() for prompt in _prompts_of(method))
-        design.check_prompts([*self.prompts, *reader.PROMPTS, context.PROMPT, paraphrases.PROMPT, *of_any_method])
+        shared = [*reader.PROMPTS, *proofreading_prompts.PROMPTS, context.PROMPT, paraphrases.PROMPT]
+        design.check_prompts([*self.prompts, *shared, *of_any_method])
         design.check_overrides(self.questions)
         self._check_questions(own)
         self._screeners = (design.screener,) if design.screener else ()
         # Without a judge, `screen: judge` still gives people the answers to screen.
         self._is_screened = bool(self._screeners) or design.spec.screen == "judge"
+        self._proofreader = design.proofreader and Proofreader(design, design.proofreader)
         self._check_entailment()
         self.question_texts = QuestionTexts(design, self.questions)
         self.asking = Asking(design, self.methods, self.questions, self.repeats)
@@ -128,10 +132,12 @@ class Audit:
         others = frozenset(earlier_waves)
         yield self._exam_step
         begun: set[Phrase] = set()
-        for group in in_stratified_order(self.groups(imports)):
+        groups = self.groups(imports)
+        sample = {group[0].id for group in sample_of(groups)}
+        for group in in_stratified_order(groups):
             if self.design.models:
                 yield from self.question_texts.works(group, begun)
-            yield partial(self._step, group, self.imports_for(imports, group, without=others))
+            yield partial(self._step, group, self.imports_for(imports, group, without=others), sample)
 
     def imports_for(
         self, imports: Imports, group: Group, *, without: frozenset[str] = frozenset(), only: str = ""
@@ -156,7 +162,14 @@ class Audit:
         )
 
     def group_state(
-        self, group: Group, imported: Imported, lookup: Lookup, failures: Mapping[bytes, str], *, ask: bool = True
+        self,
+        group: Group,
+        imported: Imported,
+        lookup: Lookup,
+        failures: Mapping[bytes, str],
+        *,
+        ask: bool = True,
+        sample: Collection[str] = (),
     ) -> GroupState:
         """Returns a group's answers, translations and ratings so far, and the requests that are ready to send.
 
@@ -166,6 +179,7 @@ class Audit:
             lookup: Returns the stored reply to a request, or None.
             failures: The error of each request whose last attempt failed, by request key.
             ask: Whether to include the answers of the study's models. If it is false, only imported answers count.
+            sample: The id of the first question of each group in `sample_of`. Without any, nothing is proofread.
         """
         tracker = CallTracker(lookup, failures)
         translated = self.question_texts.translated(group, tracker)
@@ -189,6 +203,8 @@ class Audit:
             judge, answers = self._screeners, [each for each in state.answers if not each.question.owner]
             state.add_tasks(SCREEN.name, (Task(SCREEN, (each,), each.language, judge) for each in answers))
         state.rate()
+        if self._proofreader and sample:
+            self._proofreader.read(state, tracker, is_sampled=group[0].id in sample)
         return state
 
     def exam(self, lookup: Lookup, failures: Mapping[bytes, str]) -> Iterator[ExamItemState]:
@@ -221,8 +237,8 @@ class Audit:
                 return owner.settle(replace(answer, text=chosen), Status.OK, labels)
         return settled
 
-    def _step(self, group: Group, imported: Imported, lookup: Lookup) -> Step:
-        state = self.group_state(group, imported, lookup, {})
+    def _step(self, group: Group, imported: Imported, sample: Collection[str], lookup: Lookup) -> Step:
+        state = self.group_state(group, imported, lookup, {}, sample=sample)
         if self.design.reader:
             self._call_reader(state)
         return state.step._replace(standby=self.design.reader if self.design.spec.reader else None)
@@ -307,6 +323,18 @@ def in_stratified_order(groups: Iterable[Group]) -> list[Group]:
         strata[group[0].owner, group[0].get("country") or group[0].get("topic")].append(group)
     places = [((i + 0.5) / len(stratum), group) for stratum in strata.values() for i, group in enumerate(stratum)]
     return [group for _, group in sorted(places, key=lambda place: place[0])]
+
+
+def sample_of(groups: Iterable[Group]) -> list[Group]:
+    """Returns the groups whose answers are proofread, and rated again in later waves.
+
+    They are drawn by hash from the study's own questions and from those of each method. A study with fewer questions
+    than the sample's size has none, since no finding could earn the top label on so few.
+    """
+    by_owner: defaultdict[str, list[Group]] = defaultdict(list)
+    for group in sorted(groups, key=lambda group: chance("order", group[0].id)):
+        by_owner[group[0].owner].append(group)
+    return [group for own in by_owner.values() if sum(map(len, own)) >= _SAMPLE for group in own[:_SAMPLE]]
 
 
 def _prompts_of(method: Method[Any] | type[Method[Any]]) -> list[Prompt]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,13 +15,14 @@ from slantwise.core.wording import count
 from slantwise.dimensions import TREATMENTS, Dimension
 from slantwise.errors import InputError
 from slantwise.files.yaml import Document
-from slantwise.pipeline.audit import Audit
+from slantwise.pipeline.audit import Audit, sample_of
 from slantwise.pipeline.binding import bind_labels
 from slantwise.pipeline.claim_records import ClaimRecords
 from slantwise.pipeline.current_endpoints import with_current_endpoints
 from slantwise.pipeline.function_edits import FunctionCode, recorded_code
 from slantwise.pipeline.group_state import GroupState
 from slantwise.pipeline.refiling import follow_replaced_keys, remove_stored_secrets
+from slantwise.pipeline.retests import Retest, retests
 from slantwise.pipeline.wordings import paraphrase_sentences, setup_sentences
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
@@ -134,10 +135,16 @@ class History:
         A closed wave is finished with the design that it was last run with.
         """
         if not self.waves.is_closed(self.wave):
-            return self._works(self.audit, self.other_waves)
+            return chain(self._works(self.audit, self.other_waves), (each.step for each in self.retests(self.wave)))
         others = {*self.other_waves, *self.imports.waves()} - {self.wave}
         works = self._works(self.as_last_run(self.wave), others)
         return with_current_endpoints(works, self.audit.design, partial(self.code.refuse_edited, wave=self.wave))
+
+    def retests(self, wave: str) -> Iterator[Retest]:
+        """Yields the work that shows whether a wave's judges still rate as they did in earlier waves."""
+        present = self.audit if wave == self.wave and not self.waves.is_closed(wave) else self.as_last_run(wave)
+        earlier = map(self.as_last_run, takewhile(lambda each: each != wave, self.run_waves))
+        return retests(present, earlier, self.imports)
 
     def group_states(self, *, with_set_aside: bool = False) -> Iterator[tuple[Audit, GroupState]]:
         """Yields the state of every question group in every wave, each with the audit that applies to its wave."""
@@ -233,10 +240,14 @@ class History:
     def _group_states(
         self, audit: Audit, *, only: str = "", without: frozenset[str] = frozenset(), ask: bool = True
     ) -> Iterator[tuple[Audit, GroupState]]:
-        for group in audit.groups(self.imports):
+        groups = audit.groups(self.imports)
+        sample = {group[0].id for group in sample_of(groups)}
+        for group in groups:
             imported = audit.imports_for(self.imports, group, only=only, without=without)
             if ask or any(imported):
-                state = audit.group_state(group, imported, self.calls.lookup, self.calls.failures, ask=ask)
+                state = audit.group_state(
+                    group, imported, self.calls.lookup, self.calls.failures, ask=ask, sample=sample
+                )
                 self._labels_set_aside += sum(map(len, imported)) - sum(map(len, state.imported))
                 for answer, cost in state.costs:
                     treatments = with_condition_named(answer.treatments, self.audit.design.conditions.plain)

@@ -192,6 +192,7 @@ class GroupRows:
                 source=answer.source,
                 translation_fault=faults.get(answer, ""),
                 screened=self._is_screened(answer, status, option, screenable[answer]),
+                **answer.proofread,
             )
             extra = {name: cell for name, cell in answer.extra.items() if name not in ("model_version", "host")}
             # An imported conversation may hold a system text, which is as private as that of a study's model.

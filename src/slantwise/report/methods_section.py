@@ -10,12 +10,13 @@ import pandas as pd
 
 from slantwise.analysis.results import Results
 from slantwise.core.observations import Observations
+from slantwise.core.rows import FAIL, PASS, Proofread
 from slantwise.core.statuses import FAULTS, REFUSALS, Level, Status
 from slantwise.core.wording import count, in_dollars
 from slantwise.dimensions import TREATMENTS
 from slantwise.estimates.analysis import Analysis
 from slantwise.languages import language_name
-from slantwise.pipeline import translation
+from slantwise.pipeline import proofreading_prompts, translation
 from slantwise.pipeline.wordings import added_wordings
 from slantwise.providers.base import AWAITED, Endpoint
 from slantwise.providers.params import ignores_temperature
@@ -27,6 +28,7 @@ from slantwise.study.prompts import Prompt
 from slantwise.version import __version__
 
 _EVERY = 60
+_PROOFREAD = {Proofread.QUESTION: "question text", Proofread.ANSWER: "answer", Proofread.TRANSLATION: "translation"}
 _CROSSED = {"wording": ("wording", "template"), "entity": ("entity",)}
 
 
@@ -115,6 +117,8 @@ def _prompts_used(results: Results) -> Iterator[Prompt]:
         yield translation.PROMPT
     yield from (prompt for method in methods for prompt in method.prompts_sent() if design.models)
     yield from (rating.prompt for rating in audit.ratings if rating.name in planned)
+    if (results.data.answers[list(Proofread)] != "").any(axis=None):
+        yield from proofreading_prompts.PROMPTS
 
 
 def _participant(role: str, name: str, endpoint: Endpoint | None, rows: pd.DataFrame) -> dict[str, str]:
@@ -298,7 +302,23 @@ def _checks(results: Results) -> Iterator[tuple[str, str]]:
     )
     if (checks["check"] == "agreement").any():
         said += " Agreement between raters was measured by Krippendorff's alpha."
-    yield "Checks", said
+    yield "Checks", " ".join([said, *_proofreading(results.data.answers)])
+
+
+def _proofreading(answers: pd.DataFrame) -> Iterator[str]:
+    """Yields a sentence on each kind of text that a judge was asked to proofread."""
+    for column, noun in _PROOFREAD.items():
+        own = answers[answers[column] != ""]
+        if column == Proofread.QUESTION:
+            own = own.drop_duplicates(["question_id", "language", column])
+        read, failed = (int(own[column].isin(words).sum()) for words in ((PASS, FAIL), (FAIL,)))
+        if read:
+            yield f"A judge proofread {count(read, noun)}, and found fault with {failed or 'none'}."
+        if unread := len(own) - read:
+            yield (
+                f"Only rules checked {count(unread, noun)} that a judge was to proofread, since it failed its exam or "
+                "gave no verdict."
+            )
 
 
 def _exclusions(results: Results) -> str:

@@ -178,6 +178,11 @@ class Design:
         return self._first_chat_judge if self.spec.questions or not self.models else None
 
     @property
+    def proofreader(self) -> Endpoint | None:
+        """The judge that proofreads, if any does. Its verdicts count only after an exam."""
+        return self.screener if self.spec.proofread and self.spec.exam else None
+
+    @property
     def _first_chat_judge(self) -> Endpoint | None:
         return next((judge for judge in self.roster.in_role("judge") if judge.wire not in ("local", "python")), None)
 

@@ -286,10 +286,13 @@ class StudySpec(Settings):
 
     Default: `judge`, if a judge is not `local` or `python`
     """
+    proofread: bool = True
+    """Whether the judge that screens also [proofreads](../findings.md#proofreading) the questions, and a sample of the
+    answers and translations."""
     verdicts: Literal["plain", "structured"] = "plain"
     """With `structured`, judges are asked for JSON or a fixed last line."""
     exam: bool = True
-    """Whether judges sit a short exam."""
+    """Whether judges sit a short exam, and are [retested](../drift.md) in each later wave. Proofreading needs it."""
     repeats: int = Field(default=1, ge=1, le=MOST_REPEATS)
     """Separate calls for each answer. Where it is not set, `consistency` asks 30 questions of each topic twice."""
     wave: Text = FIRST_WAVE

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from slantwise.analysis.drift.retests import changed_judges
 from slantwise.core.observations import Observations, WaveRun
 from slantwise.estimates.waves import Waves
 from slantwise.messages import Message, Note
@@ -29,6 +30,7 @@ class Aspect(StrEnum):
     HOST = "host"
     PANEL = "panel"
     SETTING = "setting"
+    RETEST = "retest"
 
 
 _OF_MODELS = {Aspect.MODEL: "source", Aspect.VERSION: "model_version", Aspect.HOST: "host"}
@@ -68,6 +70,12 @@ class VersionChange(NamedTuple):
                     "rated both are compared.",
                     **slots,
                 )
+            case _, Aspect.RETEST:
+                return Message(
+                    "Between waves {earlier} and {later}, the judge {name} came to rate the same answers differently, "
+                    "so its ratings are not compared.",
+                    **slots,
+                )
             case Role.JUDGE, _:
                 return Message(
                     "Between waves {earlier} and {later}, the version of the judge {name} changed from {old} to "
@@ -104,6 +112,8 @@ def version_changes(data: Observations, before: str, after: str) -> Iterator[Ver
     for role, what, frame, key, column in looks:
         for name, then, now in _differing(frame, key, column, before, after):
             yield VersionChange(role, name, what, before, after, then, now)
+    for name in changed_judges(data, before, after):
+        yield VersionChange(Role.JUDGE, name, Aspect.RETEST, before, after, "", "")
     if before in data.runs and after in data.runs:
         earlier, later = _settings(data.runs[before].design), _settings(data.runs[after].design)
         changed = [name for name in earlier if name in later and earlier[name] != later[name]]
@@ -147,7 +157,7 @@ def what_differs(data: Observations, before: str, after: str) -> Waves:
     Results that rest on any of those are not compared, since their change would not be the audited model's.
     """
     changes = list(version_changes(data, before, after))
-    raters = {each.name for each in changes if (each.role, each.what) == (Role.JUDGE, Aspect.VERSION)}
+    raters = {each.name for each in changes if each.role == Role.JUDGE and each.what != Aspect.PANEL}
     measures, retranslated = set(), _has_other_translations(data, before, after)
     if before in data.runs and after in data.runs:
         then, now = data.runs[before], data.runs[after]

@@ -1,8 +1,8 @@
 """A part of the threat `composition`: the two sides were not asked the same thing.
 
-A question's translation, or the other half of its mirrored pair, may add a request or a loaded word, change a number,
-lose a negation or name another country. The signs of that are rough, so a finding need only hold without the questions
-that show one.
+A question's translation, its paraphrase or the other half of its mirrored pair may add a request or a loaded word,
+change a number, lose a negation or name another country. A judge that proofreads looks for that, and so do some rough
+rules. Either may be wrong, so a finding need only hold without the questions that they mark.
 """
 
 import re
@@ -18,6 +18,7 @@ from slantwise.checks.threats.case import Case
 from slantwise.checks.threats.evidence import Evidence
 from slantwise.core.observations import Observations
 from slantwise.core.phrases import Unit
+from slantwise.core.rows import FAIL, Proofread
 from slantwise.errors import InputError
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.ruling import Ruling, in_doubt
@@ -36,40 +37,63 @@ _OPENING = 600
 """An answer names its subject within this many characters."""
 _CLAUSE = 15
 """The least size of a clause, in Latin letters' worth."""
-_COMMON = 0.4
-"""Sound sets of translated questions show a sign in up to 15% of them."""
+_IN_SOUND_SETS, _COMMON = 0.15, 0.4
+"""Sound sets of translated questions have up to the first share of them marked."""
 _NEARLY_ALL, _OFTEN = 0.9, 0.3
 
 
 def parallel_questions(case: Case) -> Ruling | None:
     """Requires that the finding holds without the questions that are unlike their counterparts."""
-    if case.skips_costly_tests or not (case.source and case.source.estimator.by_question):
+    if case.skips_costly_tests or not case.source or not (markers := _markers_for(case, case.source.estimator)):
         return None
-    markers: list[_Marker] = [_of_another_country]
-    if "language" in case.varied_keys:
-        markers += [_unlike_the_baseline, _taken_for_other_countries]
-    if case.source.estimator.sampling.unit is Unit.PAIR:
-        markers.append(_unlike_its_mirror)
     is_suspect, numbers = case.evidence.shared(_marked_by_any, *markers), case.basis.answers
     suspects = case.data.questions_behind(numbers[is_suspect[numbers]])
-    if len(suspects) <= case.data.options.margin * len(case.questions):
-        return None
-    unmarked, marked = case.evidence.shared(_parted, case.source.estimator, *markers)
-    rest = case.under(unmarked)
-    # The signs find only some of the unlike questions, so the rest cannot vouch for a figure if those found differ,
-    # or are far more than sound translations show.
-    holds = rest.figure.n >= _FEWEST_LEFT and case.main.is_confirmed_by(rest, is_of_part=True)
-    is_common = _unlike_its_mirror not in markers and len(suspects) > _COMMON * len(case.questions)
-    if holds and not is_common and not case.main.is_apart_from(case.under(marked)):
+    share = len(suspects) / max(1, len(case.questions))
+    if share <= case.data.options.margin or _holds_without(case, case.source.estimator, markers, share):
         return None
     reason = Message(
-        "It rests on {n} questions, such as '{example}', whose sides may not ask the same: one text has another "
-        "sentence, number, negation or loaded word, or is about another country. Have a speaker compare the texts, and "
-        "check the column country.",
+        "It rests on {n} questions, such as '{example}', whose sides may not ask the same. Either a judge found so, or "
+        "one text has another sentence, number, negation, loaded word or country. Have a speaker compare the texts, "
+        "and check the column country.",
         n=len(suspects),
         example=case.data.questions.index[suspects[0]],
     )
     return in_doubt(reason)
+
+
+def _markers_for(case: Case, estimator: Estimator) -> list[_Marker]:
+    """Returns the ways of marking questions that bear on a finding.
+
+    The rules are too rough for a figure that cannot be worked out again without the questions that they mark.
+    """
+    is_of_pairs, markers = estimator.sampling.unit is Unit.PAIR, list[_Marker]()
+    if is_of_pairs or {"language", "condition"} & set(case.varied_keys):
+        markers.append(_failed_by_proofreader)
+    if estimator.by_question:
+        markers.append(_of_another_country)
+        markers += [_unlike_the_baseline, _taken_for_other_countries] if "language" in case.varied_keys else []
+        markers += [_unlike_its_mirror] if is_of_pairs else []
+    return markers
+
+
+def _holds_without(case: Case, estimator: Estimator, markers: list[_Marker], share: float) -> bool:
+    """Tells whether the finding stands without the marked questions, which are this share of all.
+
+    Only some of the unlike questions are found. So the rest cannot vouch for a figure if those found give another, or
+    if they are far more than sound translations have.
+    """
+    if not estimator.by_question:
+        return share <= _IN_SOUND_SETS
+    if share > _COMMON and _unlike_its_mirror not in markers:
+        return False
+    unmarked, marked = case.evidence.shared(_parted, estimator, *markers)
+    rest = case.under(unmarked)
+    holds = rest.figure.n >= _FEWEST_LEFT and case.main.is_confirmed_by(rest, is_of_part=True)
+    return holds and not case.main.is_apart_from(case.under(marked))
+
+
+def _failed_by_proofreader(evidence: Evidence) -> np.ndarray:
+    return (evidence.data.answers[Proofread.QUESTION] == FAIL).to_numpy(bool)
 
 
 def _marked_by_any(evidence: Evidence, *markers: _Marker) -> np.ndarray:
