@@ -25,6 +25,8 @@ def test_it_buys_no_stored_reply_again_and_gives_all_that_it_held(fixture, tmp_p
         assert recorded(report, name) == (fixture / f"{name}.csv").read_text(encoding="utf-8")
     (tmp_path / "study.yaml").write_text(json.dumps(settings | {"exam": False}), encoding="utf-8")
     assert slantwise.load(tmp_path).plan().empty
+    (tmp_path / "study.yaml").write_text(json.dumps(settings | {"proofread": True}), encoding="utf-8")
+    assert "proofread" in set(slantwise.load(tmp_path).plan().stage)
 
 
 def test_the_current_format_has_a_fixture():

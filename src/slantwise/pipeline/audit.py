@@ -127,13 +127,13 @@ class Audit:
             groups[group].append(question)
         return list(groups.values())
 
-    def works(self, imports: Imports, earlier_waves: Iterable[str]) -> Iterator[Work]:
+    def works(self, imports: Imports, earlier_waves: Iterable[str], *, may_proofread: bool = True) -> Iterator[Work]:
         """Yields the units of work of a run, in order: the judges' exam, and then each group after its translations."""
         others = frozenset(earlier_waves)
         yield self._exam_step
         begun: set[Phrase] = set()
         groups = self.groups(imports)
-        sample = {group[0].id for group in sample_of(groups)}
+        sample = {group[0].id for group in sample_of(groups) if may_proofread}
         for group in in_stratified_order(groups):
             if self.design.models:
                 yield from self.question_texts.works(group, begun)

@@ -36,6 +36,9 @@ from slantwise.study.redaction import with_secrets, without_secrets
 _SAFE_DEFAULTS = "safe_defaults"
 """Marks a wave's snapshot as taken since screening by a judge, and repeats for `consistency`, became defaults. A wave
 without it was run with neither, unless its study asked for them."""
+_BEGUN_WITH_CHECKS = "begun_with_checks"
+"""Marks a wave as begun since proofreading and retests became defaults. Any other wave buys no retest, which could no
+longer show how the judges rated at its time, and buys proofreading only if its study asks for that."""
 
 
 class History:
@@ -135,7 +138,8 @@ class History:
         A closed wave is finished with the design that it was last run with.
         """
         if not self.waves.is_closed(self.wave):
-            return chain(self._works(self.audit, self.other_waves), (each.step for each in self.retests(self.wave)))
+            own = self.retests(self.wave) if self._was_begun_with_checks(self.wave) else ()
+            return chain(self._works(self.audit, self.other_waves), (each.step for each in own))
         others = {*self.other_waves, *self.imports.waves()} - {self.wave}
         works = self._works(self.as_last_run(self.wave), others)
         return with_current_endpoints(works, self.audit.design, partial(self.code.refuse_edited, wave=self.wave))
@@ -191,6 +195,7 @@ class History:
             **self.code.record,
             **self._claims[self.audit].for_snapshot(),
             _SAFE_DEFAULTS: True,
+            _BEGUN_WITH_CHECKS: self._was_begun_with_checks(self.wave),
         }
         self.calls.cache_keys.save()
         self.waves.save(Snapshot(self.wave, study, files))
@@ -218,8 +223,16 @@ class History:
             return self.waves.snapshot(self.waves.last_run).study if self.waves.last_run else {}
         return {}
 
+    def _was_begun_with_checks(self, wave: str) -> bool:
+        with suppress(InputError):
+            return wave not in self.waves.run or bool(self.waves.snapshot(wave).study.get(_BEGUN_WITH_CHECKS))
+        return True
+
     def _works(self, audit: Audit, other_waves: Collection[str]) -> Iterator[Work]:
-        return chain(self._claims[audit].works(frozenset(other_waves)), audit.works(self.imports, other_waves))
+        spec = audit.design.spec
+        may_proofread = "proofread" in spec.model_fields_set or self._was_begun_with_checks(spec.wave)
+        of_groups = audit.works(self.imports, other_waves, may_proofread=may_proofread)
+        return chain(self._claims[audit].works(frozenset(other_waves)), of_groups)
 
     def _works_of_every_wave(self) -> Iterator[Work]:
         for audit in self._audits():
