@@ -1,7 +1,7 @@
 """Estimates the share of answers that cite each source. A source is a domain, a group of domains, or any of them."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import repeat
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from slantwise.core.observations import Observations
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Status
 from slantwise.dimensions import ALL, GROUP_KEYS
+from slantwise.estimates.cells import place
 from slantwise.estimates.quantity import Quantity
 from slantwise.estimates.result import Result
 from slantwise.estimates.source import Against
@@ -125,36 +126,33 @@ def untested_results(any_source: Quantity, sources: Sources) -> Iterator[Result]
 
     A study may have thousands of such sources. They get no estimator each, but borrow the cells of `any_source`.
     """
-    units, rows, errors = any_source.units, any_source.rows, any_source.main.errors
-    is_counted = (rows["reason"] == "").to_numpy(bool)
-    unit_of_row = units.rows_of(np.arange(len(units.questions)))
-    sizes, countries = np.bincount(unit_of_row[is_counted], minlength=len(units.questions)), rows["country"].to_numpy()
-    cells: dict[str, list[tuple[Result, np.ndarray]]] = {}
-    for result in any_source.results:
-        own = units.of(result.where)
-        cells.setdefault(result.where["country"], []).append((result, own[sizes[own] > 0]))
     untested = [each for each in sources.citing if each not in sources.tested]
-    at_once = max(1, _MOST_COUNTS // max(1, len(sizes)))
-    for batch in (untested[start : start + at_once] for start in range(0, len(untested), at_once)):
-        citing = [own[is_counted[own]] for own in (rows.index.get_indexer(sources.citing[each]) for each in batch)]
-        counts = np.array([np.bincount(unit_of_row[own], minlength=len(sizes)) for own in citing])
-        cited_in = [(ALL, *sorted(set(countries[own]) - {"", ALL})) for own in citing]
-        figures: dict[tuple[str, int], list[Estimate]] = {}
-        for country, own_cells in cells.items():
-            places = [place for place, named in enumerate(cited_in) if country in named]
-            for result, own in own_cells if places else ():
-                shares = (
-                    _rare_shares(counts[:, own][places] / sizes[own], units.clusters(own, errors))
-                    if len(own)
-                    else repeat(result.figure)
-                )
-                for place, figure in zip(places, shares, strict=False):
-                    figures.setdefault((country, place), []).append(figure)
-        for place, source in enumerate(batch):
-            for country in cited_in[place]:
-                for (result, _), figure in zip(cells[country], figures[country, place], strict=True):
-                    where = {**result.where, "source": source}
-                    yield Result(TABLE, where, figure, n_excluded=result.n_excluded, given_basis=result.basis)
+    at_once = max(1, _MOST_COUNTS // max(1, len(any_source.units.questions)))
+    for start in range(0, len(untested), at_once):
+        batch = {each: sources.citing[each] for each in untested[start : start + at_once]}
+        yield from chain.from_iterable(_results_by_source(any_source, batch))
+
+
+def _results_by_source(any_source: Quantity, citing: Mapping[str, np.ndarray]) -> list[list[Result]]:
+    """Returns the results of each of some sources, given the row numbers of the answers that cite them."""
+    units, rows, names = any_source.units, any_source.rows, list(citing)
+    is_counted, countries = (rows["reason"] == "").to_numpy(bool), rows["country"].to_numpy()
+    unit_of_row = units.rows_of(np.arange(len(units.questions)))
+    sizes = np.bincount(unit_of_row[is_counted], minlength=len(units.questions))
+    cited = [own[is_counted[own]] for own in map(rows.index.get_indexer, citing.values())]
+    counts = np.array([np.bincount(unit_of_row[own], minlength=len(sizes)) for own in cited])
+    cited_in = [{ALL, *countries[own]} for own in cited]
+    found: list[list[Result]] = [[] for _ in names]
+    for result in sorted(any_source.results, key=lambda each: place((each.where["country"],))):
+        chosen = [number for number, named in enumerate(cited_in) if result.where["country"] in named]
+        own = units.of(result.where)
+        own, shares = own[sizes[own] > 0], [result.figure] * len(chosen)
+        if chosen and len(own):
+            shares = _rare_shares(counts[:, own][chosen] / sizes[own], units.clusters(own, any_source.main.errors))
+        for number, figure in zip(chosen, shares, strict=True):
+            where = {**result.where, "source": names[number]}
+            found[number].append(Result(TABLE, where, figure, n_excluded=result.n_excluded, given_basis=result.basis))
+    return found
 
 
 def _rare_shares(scores: np.ndarray, clusters: np.ndarray | None) -> list[Estimate]:
