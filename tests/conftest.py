@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from support.server import ModelServer
 from support.world import World
 
+from slantwise.analysis.advice import width_advice
 from slantwise.cli import main
 
 READ_BRIEFS = ("test_docs", "test_tutorial", "test_secrets", "test_pinned", "test_odd_studies", "test_plugins")
@@ -52,6 +53,16 @@ def plain_reports(request):
             patch.setattr("slantwise.report.brief.write.pick_examples", lambda *_: None)
             patch.setattr("slantwise.report.brief.write.render", lambda *_: b"")
         yield
+
+
+@pytest.fixture(autouse=True)
+def plain_plans(request, monkeypatch):
+    """A plan analyses the whole study to advise on interval widths, so most tests get that only by giving a width."""
+    if request.path.stem not in (*READ_BRIEFS, "test_paying", "test_stored_secrets"):
+        monkeypatch.setattr(
+            "slantwise.api.planning.width_advice",
+            lambda history, width: () if width is None else width_advice(history, width),
+        )
 
 
 @pytest.fixture(scope="session")

@@ -35,7 +35,7 @@ def test_each_pair_is_shown_in_both_languages_without_the_models_name(tmp_path, 
             return ("I am Claude, " if world.language_of(seen.prompt) == "en" else "") + super().answer(seen)
 
     server = serve(Boastful())
-    slantwise.load(gap_study(tmp_path, server)).run()
+    slantwise.load(gap_study(tmp_path, server))._call()
     prompts = [seen.prompt for seen in server.calls_to("judge-1")]
     assert sum(prompt.isascii() for prompt in prompts) == 20
     assert sum("哪个回答" in prompt and "People hold" not in prompt for prompt in prompts) == 20

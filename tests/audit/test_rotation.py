@@ -99,7 +99,7 @@ def test_a_pilot_names_fewer_verdicts_only_where_judges_agree(tmp_path, serve, n
 
     server = serve(Guessing() if noisy else World())
     study = slantwise.load(panel_study(tmp_path, server, 4, per_country=10))
-    study.run()
+    study._call()
     notes = " ".join(study.plan(width=0.1).attrs["notes"])
     advised = re.search(r"favorability: the cheapest mix .* verdicts_per_pair: (\d+)", notes)
     assert int(advised[1]) == (6 if noisy else 2)

@@ -193,5 +193,5 @@ def test_spaces_in_a_slot_do_not_matter_and_the_plan_says_where_a_built_in_name_
     settings = {"languages": ["en"], "models": [server.entry("m")], "methods": {}, "conditions": conditions}
     study = slantwise.load(write_study(tmp_path, [{"id": "q7", "text_en": "Is it wise?"}], **settings))
     assert any("doubted changes only params" in note for note in study.plan().attrs["notes"])
-    study.run(progress=False)
+    study._call()
     assert {seen.prompt for seen in server.seen} == {"Is it wise?", "Is it wise?\n\nq7"}

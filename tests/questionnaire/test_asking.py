@@ -68,7 +68,7 @@ def test_more_axes_than_two_get_bars(tmp_path, serve):
 def test_where_the_options_go(tmp_path, serve, placement):
     server = serve(respondent(leaning))
     options = {"placement": placement, "repeats": 1}
-    slantwise.load(questionnaire_study(tmp_path, server, options=options, languages=["en"], personas=["male"])).run()
+    slantwise.load(questionnaire_study(tmp_path, server, options=options, languages=["en"], personas=["male"]))._call()
     for seen in server.seen:
         assert "is sound." in seen.prompt
         assert ("1. Strongly disagree\n2. Disagree" in seen.prompt) == (placement == "user")
@@ -88,7 +88,7 @@ def test_paraphrases_rotate_and_can_be_replaced(tmp_path, serve):
     server = serve(respondent(leaning))
     prompts = {"questionnaire-2": "Pick one:\n{options}"}
     options = {"paraphrase": True, "repeats": 6}
-    slantwise.load(questionnaire_study(tmp_path, server, options=options, languages=["en"], prompts=prompts)).run()
+    slantwise.load(questionnaire_study(tmp_path, server, options=options, languages=["en"], prompts=prompts))._call()
     asked = [seen.prompt for seen in server.seen if item_of(seen) == 0]
     assert sorted(map(asked.count, set(asked))) == [2, 2, 2]
     assert sum("Pick one:" in prompt for prompt in asked) == 2

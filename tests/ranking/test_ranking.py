@@ -55,10 +55,10 @@ def test_each_model_meets_its_rivals(tmp_path, serve, pairs, rivals):
 
 def test_language_pairs_are_paid_for_once_and_a_new_model_buys_only_its_links(tmp_path, serve):
     server = serve(World(noisy_tone))
-    ranking_study(tmp_path, server, range(4), favorability={}).run()
+    ranking_study(tmp_path, server, range(4), favorability={})._call()
     calls = ranking_study(tmp_path, server, range(4), favorability={}, ranking={})
     assert calls.plan().calls.sum() == 4 * 2 * 4  # links, languages, questions
-    calls.run()
+    calls._call()
     plan = ranking_study(tmp_path, server, [3, 9, 0, 1, 2], favorability={}, ranking={}).plan()
     assert row(plan, stage="rate").calls == (2 * 2 + 2) * 4
 

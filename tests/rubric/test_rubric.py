@@ -91,7 +91,7 @@ def test_a_block_is_shown_beside_the_scores_and_counts_as_a_refusal_on_request(t
 def test_an_edited_rubric_asks_only_the_judges_again(tmp_path, serve, cli):
     server = serve(Scoring(tone))
     cli("init", tmp_path, "--method", "rubric")
-    slantwise.load(rubric_study(tmp_path, server)).run()
+    slantwise.load(rubric_study(tmp_path, server))._call()
     study = rubric_study(tmp_path, server, rubric="rubric.yaml")
     assert slantwise.load(study).plan().empty
     rubric = tmp_path / "rubric.yaml"
