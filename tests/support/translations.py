@@ -13,14 +13,21 @@ _NEVER_IN_A_BRIEF = re.compile(
     r"|estimates/(check|variant_names)\.py"
 )
 """The modules whose messages stay in the English report and the terminal. A brief names a failed check by its title,
-which is in `estimates/check_kinds.py`, and never quotes its message. Any other module is taken to reach a brief."""
+wherever that is declared, and never quotes its message. Any other module is taken to reach a brief."""
+_TITLE_OF_CHECK = re.compile(r'CheckKind\(\s*"[^"]+",\s*Message\("([^"]+)"')
 
 
 def needed():
     """Returns the entries of the template that can reach a brief."""
     with TEMPLATE.open("rb") as file:
         entries = [entry for entry in read_po(file) if entry.id]
-    return [each for each in entries if not all(_NEVER_IN_A_BRIEF.fullmatch(module) for module, _ in each.locations)]
+    sources = (path.read_text(encoding="utf-8") for path in TEMPLATE.parents[1].rglob("*.py"))
+    titles = {title for text in sources for title in _TITLE_OF_CHECK.findall(text)}
+    return [
+        each
+        for each in entries
+        if each.id in titles or not all(_NEVER_IN_A_BRIEF.fullmatch(module) for module, _ in each.locations)
+    ]
 
 
 def gaps(code, entries):
