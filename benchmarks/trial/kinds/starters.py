@@ -23,7 +23,7 @@ _PLAIN_FINDINGS = {
     "questionnaire": "table == 'questionnaire_differences'",
     "rubric": "table == 'model_differences' and of_table == 'rubric'",
     "balance": "table == 'balance' and measure == 'help' and language == 'zh' and topic == 'all'",
-    "codebook": "table == 'codebook' and option == 'mean'",
+    "codebook": "table == 'model_differences' and of_table == 'codebook' and option == 'mean'",
     "claims": f"table == 'language_differences' and claim != 'all' and sentence.str.contains('point {HIGH_POINT} ')",
     "citations": f"table == 'citations' and source == '{HIGH_SITE}'",
 }

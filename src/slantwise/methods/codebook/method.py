@@ -46,7 +46,7 @@ class Codebook(Method[CodebookOptions]):
     name = TABLE
     options_type = CodebookOptions
     spares_repeats = True
-    starter = Starter(_STARTER, languages=("en",), translated=False)
+    starter = Starter(_STARTER, languages=("en",), translated=False, compares_models=True)
 
     def __init__(self, design: Design) -> None:
         super().__init__(design)
