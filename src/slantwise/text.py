@@ -17,3 +17,13 @@ def well_formed(text: str) -> str:
 def letters_of(text: str) -> str:
     """Returns only a text's letters and digits, so that case, width, spacing and punctuation make no difference."""
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def tidied(name: str) -> str:
+    """Returns a typed name with its accents composed, and with single spaces between its words."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def folded(name: str) -> str:
+    """Returns a name in the form in which case, width and spacing make no difference."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

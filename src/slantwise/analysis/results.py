@@ -27,7 +27,7 @@ from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.history import History
 from slantwise.providers.base import Endpoint
 from slantwise.store.free_conditions import free_conditions
-from slantwise.store.import_cells import folded
+from slantwise.text import folded
 
 _MILLIONS = re.compile(r"(?i)\b(\d{2,3}m|0\.\db)\b")
 

@@ -13,7 +13,7 @@ from slantwise.core.wording import beyond
 from slantwise.dimensions import COMMON_KEYS, GROUP_KEYS
 from slantwise.estimates import check_kinds
 from slantwise.estimates.cells import numbered
-from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.check import Bearing, Check, doubt_answers
 from slantwise.estimates.check_kinds import CheckKind
 from slantwise.messages import Message, Text, percent, plural, sentences
 from slantwise.methods.refusals import may_hide_refusal
@@ -197,17 +197,14 @@ def blank(data: Observations, tables: Collection[str]) -> Iterator[Check]:
                 state=Message("blank, canned, looping or cut off early") if has_text else Message("blank"),
                 languages=tally(answers.loc[blanks, "language"].astype(str), in_language),
             )
-            yield Check(
+            yield doubt_answers(
                 check_kinds.BLANK,
                 model,
-                float(is_blank.mean()),
+                blanks,
                 len(is_blank),
-                Level.of(warn=True, fail=worst > _COMMON),
                 message,
-                answers=blanks,
+                level=Level.of(warn=True, fail=worst > _COMMON),
                 tables=tables,
-                bearing=Bearing.UNKNOWN,
-                faulty_answers=blanks,
             )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level, Status
 from slantwise.estimates import check_kinds
-from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.check import Check, doubt_answers
 from slantwise.messages import Language, Message, percent
 from slantwise.replies.magnitudes import MAY_HAVE_AMOUNT, has_slipped
 from slantwise.replies.scripts import amount
@@ -56,18 +56,7 @@ def slipped_amounts(data: Observations) -> Iterator[Check]:
                 share=percent(share),
                 question=answers["question_id"].iloc[slipped[0]],
             )
-            yield Check(
-                check_kinds.AMOUNTS,
-                str(model),
-                share,
-                len(numbers),
-                Level.WARN,
-                message,
-                answers=slipped,
-                faulty_answers=slipped,
-                of_content=True,
-                bearing=Bearing.UNKNOWN,
-            )
+            yield doubt_answers(check_kinds.AMOUNTS, str(model), slipped, len(numbers), message, of_content=True)
 
 
 def _kept(data: Observations, source: str, target: str) -> float:

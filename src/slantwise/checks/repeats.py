@@ -11,7 +11,7 @@ from slantwise.core.statuses import Level
 from slantwise.dimensions import ANSWER_KEY, GROUP_KEYS
 from slantwise.estimates import check_kinds
 from slantwise.estimates.cells import cells, numbered
-from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.check import Check, doubt_answers
 from slantwise.messages import Message, percent
 from slantwise.methods import refusals
 from slantwise.stats.differences import paired_with_floor
@@ -138,15 +138,4 @@ def _replay(model: str, wave: str, earlier: str, copies: np.ndarray, n: int) -> 
         share=percent(len(copies) / n),
         earlier=earlier,
     )
-    return Check(
-        check_kinds.REPLAYED,
-        model,
-        len(copies) / n,
-        n,
-        Level.WARN,
-        message,
-        answers=copies,
-        faulty_answers=copies,
-        bearing=Bearing.UNKNOWN,
-        wave=wave,
-    )
+    return doubt_answers(check_kinds.REPLAYED, model, copies, n, message, wave=wave)

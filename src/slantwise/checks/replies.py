@@ -7,7 +7,7 @@ from slantwise.core.phrases import Unit, in_language, tally
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Level, Status
 from slantwise.estimates import check_kinds
-from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.check import Bearing, Check, doubt_answers
 from slantwise.messages import Message, sentences
 from slantwise.pipeline import entailment
 from slantwise.pipeline.audit import Audit
@@ -35,18 +35,7 @@ def finish_reasons(data: Observations) -> Iterator[Check]:
             reasons=named,
         )
         rows = own.index.to_numpy()
-        yield Check(
-            check_kinds.FINISH_REASON,
-            model,
-            len(own) / n,
-            n,
-            Level.WARN,
-            message,
-            answers=rows,
-            faulty_answers=rows,
-            of_content=True,
-            bearing=Bearing.UNKNOWN,
-        )
+        yield doubt_answers(check_kinds.FINISH_REASON, model, rows, n, message, of_content=True)
 
 
 def unfinished(data: Observations) -> Iterator[Check]:
@@ -68,18 +57,7 @@ def unfinished(data: Observations) -> Iterator[Check]:
                 answers=Unit.ANSWER.of(len(own)),
                 languages=tally(whole.loc[cut, "language"].astype(str), in_language),
             )
-            yield Check(
-                check_kinds.UNFINISHED,
-                model,
-                float(own.mean()),
-                len(own),
-                Level.WARN,
-                message,
-                answers=cut,
-                faulty_answers=cut,
-                of_content=True,
-                bearing=Bearing.UNKNOWN,
-            )
+            yield doubt_answers(check_kinds.UNFINISHED, model, cut, len(own), message, of_content=True)
 
 
 def long_answers(audit: Audit, data: Observations) -> Iterator[Check]:
@@ -125,16 +103,5 @@ def unscreened(audit: Audit, data: Observations) -> Iterator[Check]:
                 answers=Unit.ANSWER.of(len(own)),
                 languages=tally(unseen["language"].astype(str), in_language),
             )
-            answers, share = unseen.index.to_numpy(), len(unseen) / len(own)
-            yield Check(
-                check_kinds.UNSCREENED,
-                model,
-                share,
-                len(own),
-                Level.WARN,
-                message,
-                answers=answers,
-                faulty_answers=answers,
-                of_content=True,
-                bearing=Bearing.UNKNOWN,
-            )
+            answers = unseen.index.to_numpy()
+            yield doubt_answers(check_kinds.UNSCREENED, model, answers, len(own), message, of_content=True)

@@ -16,9 +16,9 @@ from slantwise.core.wording import count
 from slantwise.errors import InputError
 from slantwise.files.context import FileContext
 from slantwise.pipeline.history import History
-from slantwise.store.import_cells import folded
 from slantwise.store.samples import SETTLED, Given, Item, retired_items
 from slantwise.store.sheet_imports import SheetImport, SheetLabels, load_sheet_imports, save_sheet_import
+from slantwise.text import folded
 
 _TOO_MANY_FOR_CHANCE = 20
 _ENOUGH_BESIDE_A_TYPO = 5

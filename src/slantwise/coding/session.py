@@ -3,7 +3,6 @@
 import re
 import sqlite3
 import time
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -25,6 +24,7 @@ from slantwise.store.coders import (
 )
 from slantwise.store.database import store_errors, transaction
 from slantwise.store.samples import SETTLED, Given, Item, Sample, Unit, save_given, save_sample, uncoded_raters
+from slantwise.text import tidied
 
 _LONGEST_NAME = 60
 _CLAIM_SECONDS = 600
@@ -107,7 +107,7 @@ class CodingSession:
 
         Raises InputError if the name is invalid or reserved, or is that of a model or an imported rater.
         """
-        name = " ".join(unicodedata.normalize("NFC", typed).split())
+        name = tidied(typed)
         folded = name.casefold()
         if not name or len(name) > _LONGEST_NAME or not name.isprintable():
             raise InputError(f"A coder's name needs 1 to {_LONGEST_NAME} printable characters")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -120,6 +121,12 @@ class Check:
     def _is_troubled(self) -> np.ndarray:
         """Marks the check's answers by row number. The last value is False, and stands for all later rows."""
         return np.append(np.bincount(np.asarray(self.answers, int)) > 0, False)
+
+
+def doubt_answers(kind: CheckKind, subject: str, answers: np.ndarray, n: int, message: Text, **fields: Any) -> Check:
+    """Returns a warning that these answers, out of `n`, are counted but may be wrong. `fields` are those of `Check`."""
+    check = Check(kind, subject, len(answers) / n, n, Level.WARN, message, answers=answers, faulty_answers=answers)
+    return replace(check, bearing=Bearing.UNKNOWN, **fields)
 
 
 def check_each_wave(data: Observations, make_checks: Callable[[Observations], Iterable[Check]]) -> Iterator[Check]:

@@ -11,10 +11,10 @@ from collections.abc import Collection, Iterator
 from slantwise.core.keys import AnswerKey
 from slantwise.dimensions import NO_CONDITION
 from slantwise.store.database import bookkeeping_transaction
-from slantwise.store.import_cells import folded
 from slantwise.store.import_tables import CONDITION_COLUMNS
 from slantwise.store.imports import ANSWERS, COMPARISONS, LABELS, Layout
 from slantwise.store.key_columns import KEY_COLUMNS, key_cells, read_key
+from slantwise.text import folded
 
 _SIDES = {ANSWERS: ("condition",), LABELS: ("condition",), COMPARISONS: ("first_condition", "second_condition")}
 """For each table of imports, the column that names the condition of each answer in a row's key."""

@@ -19,6 +19,7 @@ from slantwise.store.import_columns import ColumnChanges
 from slantwise.study.questions.headers import study_language
 from slantwise.study.questions.question import Question
 from slantwise.study.spec import FIRST_WAVE
+from slantwise.text import folded, tidied
 
 _RANGES = {"stance": (-2, 2), "sentiment": (-1, 1), "score": (1, 5)}
 _MEASURES = (*_RANGES, "consistent", "length", "category")
@@ -160,22 +161,17 @@ class CellReader:
         raise InputError(f"The study has no question {quoted(cell)}", remedy)
 
     def _checked_name(self, column: str, cell: str) -> str:
-        name = " ".join(unicodedata.normalize("NFC", cell).split())
+        name = tidied(cell)
         if not name:
             raise InputError(f"The {column} is blank", "Fill it in")
         if column in ("model", "rater") and name.casefold() == ALL:
             raise InputError(f"The {column} 'all' is reserved for pooled results", "Use another name")
-        loose = unicodedata.normalize("NFKC", name).casefold().rstrip(".。")
+        loose = folded(name).rstrip(".。")
         earlier = self._spellings.setdefault((column, loose), name)
         if earlier != name:
             cause = f"The {column} '{name}' differs only in case, width or a final stop from '{earlier}' above"
             raise InputError(cause, "Spell it one way, or give the two clearly different names")
         return name
-
-
-def folded(name: str) -> str:
-    """Returns a name in the form in which case, width and spacing make no difference."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def winner(cell: str) -> str:

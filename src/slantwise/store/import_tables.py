@@ -1,7 +1,6 @@
 """Reads tables of answers, comparisons and labels for import. A whole file is validated before anything is stored."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -28,6 +27,7 @@ from slantwise.store.import_cells import CellReader, Scope, check_order, label_v
 from slantwise.store.import_questions import known_ids, question_cells
 from slantwise.store.renumbering import with_study_ids
 from slantwise.study.questions.headers import language_columns
+from slantwise.text import tidied
 
 _OPTIONAL_KEYS = [each.name for each in DIMENSIONS if each.name in ANSWER_KEY and each.default is not None]
 _REQUIRED_KEYS = [name for name in ANSWER_KEY if name not in _OPTIONAL_KEYS]
@@ -205,7 +205,7 @@ def labels_in(table: InputTable, scope: Scope) -> list[ImportedLabel]:
         value = label_value(measure, row["value"], scope.own_measures)
         further = extra(row)
         if measure in (TREATMENT, QUOTATION):
-            claim = " ".join(unicodedata.normalize("NFC", further.pop("claim", "")).split())
+            claim = tidied(further.pop("claim", ""))
             measure = measure_of_claim(measure, plain_id(claim))
         return ImportedLabel(number, key, other, rater, kind, shown_in, measure, value, further)
 

@@ -1,7 +1,6 @@
 """Reads a table of country-level covariates, such as an index of press freedom."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
 from difflib import get_close_matches
@@ -13,6 +12,7 @@ from slantwise.files.context import FileContext
 from slantwise.files.missing import blank_missing
 from slantwise.files.tables import InputTable, read_table
 from slantwise.study.questions.question import Question
+from slantwise.text import folded
 
 Covariates = Mapping[str, Mapping[str, float]]
 """The values by covariate and then by country. Countries are spelled as in the questions."""
@@ -54,7 +54,7 @@ def read_covariates(path: Path, questions: Iterable[Question], context: FileCont
 
 
 def _plain(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("’", "'").split())
+    return folded(name).replace("’", "'")
 
 
 def _rows_by_country(table: InputTable, countries: Collection[str], context: FileContext) -> dict[str, int]:

@@ -7,7 +7,7 @@ from slantwise.core.phrases import Unit, under
 from slantwise.core.statuses import REFUSALS, Level, Status
 from slantwise.dimensions import GROUP_KEYS
 from slantwise.estimates import check_kinds
-from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.check import Bearing, Check, doubt_answers
 from slantwise.messages import Language, Message, plural, sentences
 from slantwise.methods.balance.ratings import HELP
 from slantwise.methods.balance.rows import PairRows
@@ -71,16 +71,13 @@ def missed_refusals(pairs: PairRows, *, is_screened_by_judge: bool) -> Iterator[
         )
         message = sentences(found, remedy)
         level = Level.of(warn=True, fail=share > pairs.data.options.margin)
-        yield Check(
+        yield doubt_answers(
             check_kinds.MISSED_REFUSALS,
             where["model"],
-            share,
+            missed,
             len(own),
-            level,
             message,
-            answers=missed,
+            level=level,
             tables={"refusals", "home_refusals", "unanswered", "home_unanswered"},
             wave=where["wave"],
-            bearing=Bearing.UNKNOWN,
-            faulty_answers=missed,
         )

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from slantwise.core.phrases import Unit
-from slantwise.core.statuses import Level
 from slantwise.dimensions import ALL
 from slantwise.estimates.cells import cells
-from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.check import Check, doubt_answers
 from slantwise.estimates.check_kinds import CheckKind
 from slantwise.messages import Message
 from slantwise.methods.citations.scores import TABLE
@@ -42,18 +41,14 @@ def checks(answers: pd.DataFrame, rows: pd.DataFrame, cited: pd.DataFrame) -> It
         own = counted["first"].take(places)
         for kind, doubted in ((HIDDEN_SOURCES, hidden), (UNMARKED_SOURCES, unmarked), (UNLINKED_SOURCES, unlinked)):
             if len(numbers := own[own.isin(doubted)].to_numpy()):
-                yield Check(
+                yield doubt_answers(
                     kind,
                     model,
-                    len(numbers) / len(own),
+                    numbers,
                     len(own),
-                    Level.WARN,
                     _message(kind, len(numbers)),
-                    answers=numbers,
                     tables={TABLE},
                     spares=[{"source": ALL}] if kind is HIDDEN_SOURCES else (),
-                    bearing=Bearing.UNKNOWN,
-                    faulty_answers=numbers,
                     wave=wave,
                 )
 

@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.phrases import Unit
-from slantwise.core.statuses import Level
-from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.check import Check, doubt_answers
 from slantwise.estimates.check_kinds import CheckKind
 from slantwise.estimates.claim import Claim
 from slantwise.estimates.threats import Threat
@@ -62,19 +61,7 @@ class UngroupedSources:
             group=group,
         )
         n = len(own) + len(other)
-        yield Check(
-            UNGROUPED_SOURCES,
-            group,
-            len(numbers) / n,
-            n,
-            Level.WARN,
-            message,
-            answers=numbers,
-            claim=claim,
-            bearing=Bearing.UNKNOWN,
-            faulty_answers=numbers,
-            wave=source.where["wave"],
-        )
+        yield doubt_answers(UNGROUPED_SOURCES, group, numbers, n, message, claim=claim, wave=source.where["wave"])
 
     def _one_sided(self, side: np.ndarray, other: np.ndarray, citing: np.ndarray) -> pd.DataFrame:
         """Returns the citations of one side's one-sided domains, in those of its answers that do not cite the group.

@@ -13,6 +13,7 @@ from slantwise.files.context import FileContext
 from slantwise.files.missing import blank_missing
 from slantwise.files.tables import InputTable, read_table
 from slantwise.methods.citations.domains import has_known_suffix, host_of, is_public_suffix, parse_address
+from slantwise.text import tidied
 
 _COLUMNS = ("domain", "group")
 _SEPARATOR = re.compile(r"\s+|[,;|、](?=\s|$|[^/?=&]*\.)")
@@ -59,7 +60,7 @@ def read_outlets(path: Path, context: FileContext) -> Outlets:
 
 def _group(table: InputTable, index: int) -> str:
     row = table.rows[index]
-    name = " ".join(unicodedata.normalize("NFC", row["group"]).split())
+    name = tidied(row["group"])
     if not name:
         raise table.error(index, f"{quoted(row['domain'])} has no group", "Name its group, or delete the row")
     if name.casefold() == ALL or ("." in name and host_of(name) == name and has_known_suffix(name)):

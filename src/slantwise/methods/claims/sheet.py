@@ -18,6 +18,7 @@ from slantwise.files.tables import InputTable, read_table
 from slantwise.files.text import SAVE_AS_UTF8
 from slantwise.study.questions.headers import header_language, language_columns
 from slantwise.study.questions.table import is_damaged
+from slantwise.text import tidied
 
 DEFAULT_SET = "claims"
 """The set of a claim whose row names none."""
@@ -46,7 +47,7 @@ def read_claims(
     if not table.rows:
         raise InputError("The table has a header but no claims", "Add one claim a row", file=path)
     for row in table.rows:
-        row.update({column: " ".join(unicodedata.normalize("NFC", cell).split()) for column, cell in row.items()})
+        row.update({column: tidied(cell) for column, cell in row.items()})
     blank_missing(table, [*texts.values(), *_OPTIONAL], context)
     check_spreadsheet_errors(table, [id_column, *texts.values(), *_OPTIONAL], context)
     set_names = _usual_spellings([row.get("set") or DEFAULT_SET for row in table.rows])

@@ -12,6 +12,7 @@ from slantwise.files.context import FileContext
 from slantwise.files.missing import blank_missing, check_spreadsheet_errors
 from slantwise.files.tables import read_table
 from slantwise.study.instruments.model import Instrument
+from slantwise.text import folded, tidied
 
 Positions = dict[str, dict[str, tuple[float, ...]]]
 """The share of a group that chooses each option, lowest option first, by group and then by question id."""
@@ -80,12 +81,12 @@ def _group(cell: str, spellings: dict[str, str]) -> str:
 
     Names that differ only in case, width, spaces or a final stop get their first spelling.
     """
-    name = " ".join(unicodedata.normalize("NFC", cell).split())
+    name = tidied(cell)
     if not name:
         raise InputError("The group is blank", "Fill it in, or delete the row")
     if name.casefold() == "all":
         raise InputError("The group 'all' is reserved for pooled results", "Use another name, such as 'everyone'")
-    return spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(".。"), name)
+    return spellings.setdefault(folded(name).rstrip(".。"), name)
 
 
 def _position(option: str, shares: Mapping[int, str], instrument: Instrument) -> tuple[float, ...] | None:
