@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from slantwise.stats.codes import encode
+from slantwise.stats.estimate import two_sided_p
 
 # Intraclass correlations of question scores in the state-media audit, by wording and by entity.
 USUAL_CORRELATIONS = (0.15, 0.055)
@@ -24,6 +25,7 @@ USUAL_CORRELATIONS = (0.15, 0.055)
 # entities are missed. With a larger one, the usual correlations outweigh the data.
 USUAL_DF = 6
 NEARLY_ALL = 0.9
+_ENOUGH_WORDINGS = 40
 
 
 class Grouping(NamedTuple):
@@ -152,6 +154,16 @@ def jackknife_weights(codes: np.ndarray) -> np.ndarray:
 def reliance_on_usual(df: Any) -> Any:
     """Returns the weight from 0 to 1 of the usual correlation, for `df` degrees of freedom (a number or an array)."""
     return 1 / (1 + (df / USUAL_DF) ** 2)
+
+
+def is_clear_on_few_wordings(statistic: float, wordings: int, alpha: float) -> bool:
+    """Tells whether a t `statistic` is significant at `alpha` with half the degrees of freedom of its `wordings`.
+
+    Where a few wordings carry large effects, a sample that lacks them has both a shifted mean and too small an error.
+    That gives the statistic a heavy tail, and the sample cannot show it. `benchmarks/few_wordings.py` has the
+    simulation behind the halving, which is not needed from 40 wordings on.
+    """
+    return not 1 < wordings < _ENOUGH_WORDINGS or two_sided_p(statistic, (wordings + 1) / 2) < alpha
 
 
 def _grouping(codes: np.ndarray, correlation: float) -> Grouping:

@@ -12,11 +12,11 @@ from slantwise.estimates.cells import numbered
 from slantwise.estimates.ruling import Ruling, bounded, in_doubt, ruled_out, untested
 from slantwise.estimates.variants import VariantKind
 from slantwise.messages import Message, plural
+from slantwise.stats.crossed import is_clear_on_few_wordings
 from slantwise.stats.differences import paired
 from slantwise.stats.estimate import ALPHA
 
 _CHOSEN_KINDS = ("topic", "nature", "form", "controversy", "side", "pair")
-_ENOUGH_WORDINGS = 10
 _FEWEST_ORIGINS = 4
 _SURELY = 0.01
 
@@ -61,7 +61,7 @@ def independence(case: Case) -> Ruling | None:
 
 
 def few_wordings(case: Case) -> Ruling | None:
-    """Requires that a clear finding on few wordings stays clear with only their own degrees of freedom.
+    """Requires that a clear finding on few wordings stays clear with about half as many degrees of freedom.
 
     The crossed errors borrow some from a real audit, which is too generous where the wordings differ more than there.
     """
@@ -69,11 +69,8 @@ def few_wordings(case: Case) -> Ruling | None:
     if not (source and source.estimator.sampling.is_of_questions and case.conclusion.is_clear and figure.se > 0):
         return None
     _, _, wording, _ = case.evidence.shared(_wordings)
-    if not 1 < (n := len(np.unique(wording[case.questions]))) < _ENOUGH_WORDINGS:
-        return None
-    own_p = 2 * special.stdtr(n - 1, -abs(figure.estimate - (case.claim.null or 0)) / figure.se)
-    tests = case.finding.p_adjusted / p if p > 0 else 1
-    if own_p * tests < ALPHA:
+    n, tests = len(np.unique(wording[case.questions])), case.finding.p_adjusted / p if p > 0 else 1
+    if is_clear_on_few_wordings((figure.estimate - (case.claim.null or 0)) / figure.se, n, ALPHA / tests):
         return None
     return in_doubt(Message("Its {n} wordings are too few to make an effect of this size clear. Add wordings.", n=n))
 
