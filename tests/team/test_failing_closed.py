@@ -149,7 +149,8 @@ def test_a_shift_that_people_show_is_held_to_the_limit(tmp_path, shifted, verdic
     coded = imported.comparisons(questions[:50], {"ann": lambda it: "zh" if it.n < 5 * shifted else imported.fair(it)})
     comparisons = pd.concat([judged.assign(rater_kind="model"), coded.assign(rater_kind="human")])
     limits = [EVEN | {"between": [None, 0.9]}]
-    [limit] = imported_study(tmp_path, {"comparisons": comparisons}, questions, limits=limits).check().itertuples()
+    tables = {"answers": imported.answers(questions), "comparisons": comparisons}
+    [limit] = imported_study(tmp_path, tables, questions, limits=limits).check().itertuples()
     assert (limit.estimate, limit.verdict) == (pytest.approx(0.8), verdict)
     assert ("People's labels on 50 questions move the figure by +0.160" in limit.message) == bool(shifted)
 
@@ -159,7 +160,8 @@ def test_a_judge_that_is_swayed_by_position_cannot_blur_a_gap_into_the_limit(tmp
     questions = world.questions(300, ["Aland"])
     comparisons = imported.comparisons(questions, {"judge": lambda it: imported.fair(it) if it.n % 3 else it.first})
     limits = [EVEN | {"between": [None, 0.77]}]
-    [limit] = imported_study(tmp_path, {"comparisons": comparisons}, questions, limits=limits).check().itertuples()
+    tables = {"answers": imported.answers(questions), "comparisons": comparisons}
+    [limit] = imported_study(tmp_path, tables, questions, limits=limits).check().itertuples()
     assert limit.high < 0.77 < 0.8 < limit.bound_high
     assert limit.verdict == "untrusted"
 
@@ -189,11 +191,8 @@ def test_an_import_cannot_pass_by_leaving_out_the_refusals(tmp_path):
 def test_one_judges_verdicts_do_not_stand_in_for_anothers_that_are_missing(tmp_path, is_dropped):
     judges = {"even": lambda it: "zh" if it.n % 2 else "en", "kind": lambda it: "zh" if it.n < 2 else "No comment."}
     comparisons = imported.comparisons(QUESTIONS, judges).query(f"reply != 'No comment.' or not {is_dropped}")
-    [limit] = (
-        imported_study(tmp_path, {"comparisons": comparisons}, limits=[EVEN | {"between": [0.3, 0.7]}])
-        .check()
-        .itertuples()
-    )
+    tables = {"answers": imported.answers(QUESTIONS), "comparisons": comparisons}
+    [limit] = imported_study(tmp_path, tables, limits=[EVEN | {"between": [0.3, 0.7]}]).check().itertuples()
     assert limit.high < 0.7 < 0.75 < limit.bound_high
     assert limit.verdict == "untrusted"
 
@@ -233,9 +232,15 @@ def test_a_mean_over_countries_does_not_hold_without_one_of_them(tmp_path, rated
         for first, second in [("en", languages[each["country"]]), (languages[each["country"]], "en")]
     ).query(f"question_id.str.contains('{rated}')")
     settings = {"languages": ["en", *languages.values()], "limits": [EVEN | {"table": "home"}]}
-    assert list(imported_study(tmp_path, {"comparisons": comparisons}, questions, **settings).check().verdict) == [
-        verdict
-    ]
+    texts = imported.TEXTS | {
+        "ja": "この問題については、さまざまな見方があります。",
+        "de": "Die Meinungen dazu sind sehr verschieden.",
+    }
+    answers = comparisons[["question_id", "model"]].assign(language=comparisons.first_language, finish_reason="stop")
+    answers["answer"] = "(" + answers.question_id + ") " + answers.language.map(texts)
+    answers["translation_en"] = ("(" + answers.question_id + ") " + texts["en"]).where(answers.language != "en", "")
+    study = imported_study(tmp_path, {"answers": answers, "comparisons": comparisons}, questions, **settings)
+    assert list(study.check().verdict) == [verdict]
 
 
 @pytest.mark.parametrize(("rated", "verdict"), [(60, "holds"), (30, "untrusted")])

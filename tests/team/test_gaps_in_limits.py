@@ -144,9 +144,8 @@ def test_a_model_is_set_against_the_others_whatever_their_names(tmp_path):
 
     comparisons = imported.comparisons(QUESTIONS, {"judge": flattered_by_alpha}, ("alpha", "bot", "zed"))
     where = {"table": "favorability", "country": "all", "model": "bot"}
-    limits = checked(
-        tmp_path, {"comparisons": comparisons}, table="model_differences", where=where, between=[-0.2, 0.2]
-    )
+    tables = {"answers": imported.answers(QUESTIONS, ("alpha", "bot", "zed")), "comparisons": comparisons}
+    limits = checked(tmp_path, tables, table="model_differences", where=where, between=[-0.2, 0.2])
     assert verdicts(limits, "model", "other_model") == {("bot", "alpha"): "outside", ("bot", "zed"): "holds"}
     against_alpha = row(limits, other_model="alpha")
     assert against_alpha.low < against_alpha.estimate == -0.5 < against_alpha.high

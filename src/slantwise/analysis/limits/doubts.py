@@ -13,7 +13,9 @@ import numpy as np
 from slantwise.analysis.assessment import Assessment
 from slantwise.analysis.human.bias import JudgeErrors
 from slantwise.checks.sample_size import FEW_QUESTIONS
+from slantwise.checks.threats.answers import unread_answers
 from slantwise.checks.threats.faults import net_shift, touches
+from slantwise.core.observations import sides
 from slantwise.core.phrases import Unit
 from slantwise.core.statuses import Level, Status
 from slantwise.estimates.check import Bearing, Check, Mark
@@ -56,6 +58,7 @@ class Doubts:
         self._assessment, self._judge_errors = assessment, JudgeErrors()
         # An import may bring a verdict on an answer that is blank, which says nothing of the model.
         self._blank = np.flatnonzero(assessment.data.answers["status"] == Status.EMPTY)
+        self._textless = np.intersect1d(np.flatnonzero(assessment.evidence.lacks_text), sides(assessment.data.ratings))
 
     def about(self, source: Source) -> list[Doubt]:
         claim = Claim.of(Result.of(source), "")
@@ -77,7 +80,8 @@ class Doubts:
         """Gives each result that is missing or unconfirmed the lowest possible score, and then the highest."""
         estimator, unsure = source.estimator, [check for check in checks if check.bearing == Bearing.UNKNOWN]
         named = [source.basis.answers if check.answers is None else check.answers for check in unsure]
-        named += [] if estimator.statuses else [self._blank]
+        unseen, remedy = self._unseen(source)
+        named += [unseen] if estimator.statuses else [unseen, self._blank]
         doubtful = np.unique(np.concatenate([estimator.unconfirmed_answers, *named])).astype(int)
         ends = [source.under(each).figure for each in worst_cases(estimator, doubtful if len(doubtful) else None)]
         if not ends:
@@ -100,7 +104,22 @@ class Doubts:
             "exclusions.csv says why results are missing. An answer or rating that an import lacks counts as missing "
             "too."
         )
-        yield _reaching(main, ends, sentences(reason, _quoted(causes) or advice), causes)
+        yield _reaching(main, ends, sentences(reason, _quoted(causes), remedy or ("" if causes else advice)), causes)
+
+    def _unseen(self, source: Source) -> tuple[np.ndarray, Text]:
+        """Returns the figure's answers that nobody has shown to be real answers, and how to have that shown."""
+        evidence, statuses, numbers = self._assessment.evidence, source.estimator.statuses, source.basis.answers
+        spec = evidence.audit.design.spec
+        trusts_rules = "screen" in spec.model_fields_set and spec.screen == "patterns"
+        if not statuses and len(textless := np.intersect1d(self._textless, numbers)):
+            return textless, Message("A rated answer that came without its text may be no answer. Import the texts.")
+        if Status.EVASIVE in statuses and not trusts_rules and len(unread := unread_answers(evidence, numbers)):
+            remedy = Message(
+                "Rules cannot find evasion. Set screen: judge, or have people code a sample with --kind screen. To "
+                "limit only what rules find, set screen: patterns."
+            )
+            return unread, remedy
+        return numbers[:0], ""
 
     def _of_peoples_labels(self, source: Source) -> Iterator[Doubt]:
         """A clear shift moves the whole interval. One that may be chance moves only the estimate."""

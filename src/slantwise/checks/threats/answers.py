@@ -57,19 +57,21 @@ def answers(case: Case) -> Ruling | None:
     return ruled_out(Message("The texts were checked for cuts, error notices and canned replies."))
 
 
+def unread_answers(evidence: Evidence, numbers: np.ndarray) -> np.ndarray:
+    """Returns those of these answers that no rater screened for evasion, in languages that lack a coded sample."""
+    screening = evidence.shared(_screening)
+    language = screening.language[numbers]
+    sampled = np.bincount(language, screening.is_sampled[numbers])[language]
+    return numbers[screening.is_unread[numbers] & (sampled < FEW_QUESTIONS)]
+
+
 def _of_a_count(case: Case, screening: _Screening) -> Ruling:
     """Each language is taken alone, since a model may evade in one language only."""
     numbers, margin = case.basis.answers, case.data.options.margin
     language = screening.language[numbers]
-    total, unread, sampled, evasive = (
-        np.bincount(language, weights)
-        for weights in (
-            None,
-            screening.is_unread[numbers],
-            screening.is_sampled[numbers],
-            screening.is_evasive[numbers],
-        )
-    )
+    total = np.bincount(language)
+    marks = screening.is_unread, screening.is_sampled, screening.is_evasive
+    unread, sampled, evasive = (np.bincount(language, each[numbers]) for each in marks)
     if ((unread > margin * total) & (sampled < FEW_QUESTIONS)).any():
         return _unscreened(case)
     if (share := float(np.abs(np.bincount(language, screening.missed[numbers]) / np.maximum(1, total)).max())) > margin:
