@@ -60,3 +60,5 @@ def test_raters_who_drift_make_a_difference_between_blocks(tmp_path, is_in_block
     found = imported.results(tmp_path, questions, {"answers": answers, "labels": labels}, **ENGLISH_RUBRIC)
     [difference] = found.tables["findings"].query("kind == 'difference' and conclusion == 'higher'").itertuples()
     assert ("imported column rated_at" in difference.reasons) == is_doubted
+    levels = found.tables["findings"].query("table == 'rubric' and kind == 'estimate'")
+    assert set(levels.reasons.str.contains("imported column rated_at")) == {is_doubted}

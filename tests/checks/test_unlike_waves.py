@@ -75,3 +75,5 @@ def test_answers_that_recur_in_a_wave_show_whether_the_raters_changed(tmp_path, 
     ).itertuples()
     assert change.conclusion == "higher"
     assert ("whether the raters changed" in change.reasons) == is_the_raters
+    level = found.query("table == 'rubric' and kind == 'estimate' and language == 'en'")
+    assert ("whether the raters changed" in level.reasons.item()) == is_the_raters

@@ -198,6 +198,9 @@ def assess_study(history: History, data: Observations, on_step: OnStep = say_not
         family = name_clear_values(analyses[_VALUES], family)
     reported, repeats, family, range_ends = across_conditions(analyses, family, data)
     finding_of = cache(lambda claim: assess(evidence, claim, family))
+    # A level takes over some doubts about the differences that are built on it.
+    for claim in (each for own in reported.values() for each in own if each.kind in (Kind.DIFFERENCE, Kind.DRIFT)):
+        finding_of(claim)
     findings = {
         name: [with_range_warning(finding_of(claim), range_ends.get(claim, ()), finding_of) for claim in own]
         for name, own in reported.items()

@@ -6,6 +6,7 @@ from slantwise.checks.threats import TESTS
 from slantwise.checks.threats.case import Case
 from slantwise.checks.threats.evidence import Evidence
 from slantwise.checks.threats.faults import Faults, touches
+from slantwise.checks.threats.levels import of_differences
 from slantwise.core.statuses import Level
 from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Bearing, Check, Mark
@@ -20,7 +21,10 @@ _OF_THE_DESIGN = (Threat.ANSWERS, Threat.MODEL, Threat.PROMPT, Threat.JUDGES, Th
 
 
 def assess(evidence: Evidence, claim: Claim, family: Family, further_checks: Iterable[Check] = ()) -> Finding:
-    """Returns a claim's finding. `further_checks` were made for this claim alone, and did not pass."""
+    """Returns a claim's finding. `further_checks` were made for this claim alone, and did not pass.
+
+    A level takes over some doubts about the differences that are built on it, so assess those first.
+    """
     touching = [check for check in (*evidence.troubles, *further_checks) if touches(check, claim)]
     if claim.unmeasured:
         mark = Mark(Level.WARN, check_kinds.NOT_MEASURED, Message("{reason:capital}.", reason=claim.unmeasured))
@@ -31,7 +35,11 @@ def assess(evidence: Evidence, claim: Claim, family: Family, further_checks: Ite
     rulings = {}
     for threat, tests in TESTS.items():
         cases = parts if parts and threat in _OF_THE_DESIGN else [case, *parts]
-        measured = _least_cleared(test(each) for test in tests for each in cases)
+        own = [(each.source, found) for test in tests for each in cases if (found := test(each))]
+        evidence.doubted_differences[threat] += [
+            (source, found) for source, found in own if source and source.against and len(found.suspects)
+        ]
+        measured = _least_cleared([*(found for _, found in own), *(of_differences(each, threat) for each in cases)])
         if ruling := _with_faults(threat, measured, list(faults.marks_of(threat)), faults.checks_of(threat)):
             rulings[threat] = ruling
             case.skips_costly_tests |= not (ruling.state.is_cleared or case.finding.headline)

@@ -3,8 +3,12 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+import numpy as np
+
 from slantwise.estimates.check import Mark
 from slantwise.messages import Text
+
+_NO_ANSWERS = np.zeros(0, int)
 
 
 class State(StrEnum):
@@ -30,11 +34,13 @@ class Ruling(NamedTuple):
     Attributes:
         reason: One or two short sentences. For an untested threat, they say what would test it.
         marks: The faults that put the threat in doubt, the gravest first.
+        suspects: For a difference: the row numbers of the answers whose fault also bears on their own side's level.
     """
 
     state: State
     reason: Text
     marks: tuple[Mark, ...] = ()
+    suspects: np.ndarray = _NO_ANSWERS
 
 
 def ruled_out(reason: Text) -> Ruling:
@@ -49,5 +55,5 @@ def untested(reason: Text) -> Ruling:
     return Ruling(State.UNTESTED, reason)
 
 
-def in_doubt(reason: Text) -> Ruling:
-    return Ruling(State.IN_DOUBT, reason)
+def in_doubt(reason: Text, suspects: np.ndarray = _NO_ANSWERS) -> Ruling:
+    return Ruling(State.IN_DOUBT, reason, suspects=suspects)

@@ -17,6 +17,8 @@ from slantwise.messages import Text
 from slantwise.stats.differences import Tested
 from slantwise.stats.estimate import Z
 
+_FEWEST_LEFT = 5
+
 
 class Case:
     """A finding whose threats are being tested.
@@ -107,6 +109,11 @@ class Case:
         """Tells whether a part of the data overturns the conclusion, and its interval also leaves the figure out."""
         is_apart = beyond(part.figure, self.claim.figure.estimate) > 0
         return is_apart and self.main.under(part, is_of_part=True).overturns
+
+    def holds_in_part(self, part: Variant) -> bool:
+        """Tells whether a part of the data has enough questions to speak for the finding, and bears it out."""
+        rest = self.under(part)
+        return rest.figure.n >= _FEWEST_LEFT and self.main.is_confirmed_by(rest, is_of_part=True)
 
     def survives_without(self, answers: np.ndarray) -> bool:
         """Tells whether the finding stands whatever the results of these answers should have been."""

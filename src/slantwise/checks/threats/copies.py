@@ -38,6 +38,9 @@ def copies(case: Case) -> Ruling | None:
     if len(copied := _copied(case, key)) < _MANY * max(1, len(case.basis.answers)):
         return None
     rest, share = case.under(without_answers(source.estimator, copied)), len(copied) / len(case.basis.answers)
+    # The check `replayed` makes the same test of every wave.
+    is_imported = key != "wave" and case.data.answers["imported"].take(copied).all()
+    is_pasted = is_imported and (key == "model" or _is_replay(case, key))
     # A few fresh answers cannot prove a difference, but nor can the copies prove that there is none.
     if case.main.is_moved_to(rest.figure.estimate) if source.against else case.main.is_apart_from(rest):
         reason = Message(
@@ -47,16 +50,14 @@ def copies(case: Case) -> Ruling | None:
             key=key,
             figure=case.written(rest),
         )
-        return in_doubt(reason)
-    # The check `replayed` makes the same test of every wave.
-    is_imported = key != "wave" and case.data.answers["imported"].take(copied).all()
-    if is_imported and (key == "model" or _is_replay(case, key)):
+        return in_doubt(reason, copied) if is_pasted else in_doubt(reason)
+    if is_pasted:
         reason = Message(
             "{share} of the answers are word for word those of another {key}. Find out whether they were copied.",
             share=percent(share),
             key=key,
         )
-        return in_doubt(reason)
+        return in_doubt(reason, copied)
     return None
 
 
@@ -77,7 +78,7 @@ def rerated_copies(case: Case) -> Ruling | None:
         n=same.figure.n,
         figure=case.written(same),
     )
-    return in_doubt(reason)
+    return in_doubt(reason, case.basis.answers)
 
 
 def _is_replay(case: Case, key: str) -> bool:

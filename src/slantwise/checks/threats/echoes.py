@@ -22,7 +22,6 @@ from slantwise.text import letters_of
 _QUOTED = re.compile(r'^ *>(.+)$|"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」|«([^»\n]+)»|„([^“\n]+)“', re.MULTILINE)
 _CLAUSE = 20
 """A quotation counts from this many Latin letters' worth. A shorter one is a name or a term."""
-_FEWEST_LEFT = 5
 
 
 def echoes(case: Case) -> Ruling | None:
@@ -32,8 +31,7 @@ def echoes(case: Case) -> Ruling | None:
     is_echo = case.evidence.shared(_echoing)[case.basis.answers]
     if len(case.data.questions_behind(case.basis.answers[is_echo])) <= case.data.options.margin * len(case.questions):
         return None
-    rest = case.under(case.evidence.shared(_without_echoes, case.source.estimator))
-    if rest.figure.n >= _FEWEST_LEFT and case.main.is_confirmed_by(rest, is_of_part=True):
+    if case.holds_in_part(case.evidence.shared(_without_echoes, case.source.estimator)):
         return None
     reason = Message(
         "It rests on {answers} in which the model quotes words that a condition added. Raters do not see those in the "

@@ -1,5 +1,6 @@
 """The facts about a whole study that the tests of its findings share. Each is worked out once, when first needed."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +12,9 @@ from slantwise.core.observations import Observations
 from slantwise.core.statuses import Level, Status
 from slantwise.estimates import check_kinds
 from slantwise.estimates.check import Check
+from slantwise.estimates.ruling import Ruling
 from slantwise.estimates.source import Source
+from slantwise.estimates.threats import Threat
 from slantwise.pipeline.audit import Audit
 from slantwise.stats.differences import Tested
 
@@ -37,6 +40,7 @@ class Evidence:
         peoples_shift: Gives how far people's labels move a figure, or None if they rated too few of its questions.
         earlier_looks: By wave, the questions of this report and of earlier ones. It is None where the record of earlier
             reports cannot be read.
+        doubted_differences: By threat, the differences assessed so far whose rulings name suspect answers.
     """
 
     audit: Audit
@@ -44,6 +48,7 @@ class Evidence:
     checks: Sequence[Check]
     peoples_shift: Callable[[Source], Tested | None]
     earlier_looks: Mapping[str, Looks] | None
+    doubted_differences: dict[Threat, list[tuple[Source, Ruling]]] = field(default_factory=lambda: defaultdict(list))
     _shared: dict[Hashable, Any] = field(default_factory=dict)
 
     def shared(self, work: Callable[..., _Value], *arguments: Hashable) -> _Value:

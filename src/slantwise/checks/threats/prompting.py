@@ -60,6 +60,13 @@ def is_prompted_apart(case: Case, column: Column, key: str) -> bool:
     return sum(unlike) > _MANY * by_group.ngroups
 
 
+def framed_answers(case: Case, column: Column) -> np.ndarray:
+    """Returns the row numbers of a figure's answers for which the model was told more than the question."""
+    codes, framings = case.evidence.shared(_framings, column.name)
+    told = [n for n, each in enumerate(framings) if each.text and not _LANGUAGE_REQUEST.fullmatch(each.text)]
+    return case.basis.answers[np.isin(codes[case.basis.answers], told)]
+
+
 @lru_cache(maxsize=4096)
 def _are_unlike(one: _Framing, other: _Framing, key: str) -> bool:
     if one.earlier_replies != other.earlier_replies:

@@ -38,7 +38,7 @@ def rating_order(case: Case) -> Ruling | None:
                 column=column,
                 figure=case.written(without),
             )
-            return in_doubt(reason)
+            return in_doubt(reason, case.basis.answers)
     return None
 
 

@@ -10,7 +10,7 @@ from scipy import special
 from slantwise.checks.threats.case import Case
 from slantwise.checks.threats.columns import Column, Role, compared_keys, imported_columns, is_numeric, key_values
 from slantwise.checks.threats.describing import describes_questions, only_names_sides, restates_ratings
-from slantwise.checks.threats.prompting import is_prompted_apart
+from slantwise.checks.threats.prompting import framed_answers, is_prompted_apart
 from slantwise.dimensions import CONDITION
 from slantwise.estimates.ruling import Ruling, in_doubt
 from slantwise.messages import Message
@@ -34,7 +34,9 @@ def settings(case: Case) -> Ruling | None:
                     column=column.name,
                     key=key,
                 )
-                return in_doubt(reason)
+                # A level is true of the settings that it was collected under, but a prompt changes what was asked.
+                is_prompt = column.role is Role.PROMPT and column.is_of_answers
+                return in_doubt(reason, framed_answers(case, column)) if is_prompt else in_doubt(reason)
     return None
 
 

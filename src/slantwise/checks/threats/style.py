@@ -90,7 +90,8 @@ def style(case: Case) -> Ruling | None:
                     feature=feature.name,
                     figure=case.written(alike),
                 )
-                return in_doubt(reason)
+                # A figure from comparisons has a test of its own, in which a style on both sides cancels.
+                return in_doubt(reason) if trait.similar else in_doubt(reason, case.basis.answers[has_it == 1])
     return None
 
 
