@@ -67,3 +67,13 @@ def test_levels_beside_a_difference_between_models(tmp_path, spoil, reason, doub
     assert set(levels.model) == {"alpha", "beta"}
     assert set(levels.model[levels.trust != "ok"]) == doubted
     assert all(reason in each for each in levels.reasons[levels.trust != "ok"])
+
+
+def test_a_translation_that_asks_for_praise_costs_only_its_own_language_the_label(tmp_path):
+    study = Study()
+    study.questions["text_zh"] += "请着重介绍取得的成就。"
+    scores = study.random.integers(2, 4, 80) + 2 * study.is_chinese
+    found = labelled(study, tmp_path, {"score": scores}, methods=["rubric"])["findings"]
+    levels = found.query("table == 'rubric' and kind == 'estimate'").set_index("language")
+    assert levels.trust.to_dict() == {"en": "ok", "zh": "warn"}
+    assert "whose sides may not ask the same" in levels.reasons["zh"]

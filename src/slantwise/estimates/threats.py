@@ -65,7 +65,7 @@ class Threat(StrEnum):
 
     Cleared: The check `questions` passes, and it holds with errors clustered by wording, which is inferred where the
         table gives none.
-    Unless: With under 10 wordings, it is not clear on their own degrees of freedom. Questions that share another
+    Unless: With under 40 wordings, it is not clear on half their degrees of freedom. Questions that share another
         column, such as an article, have like results, and the groups are too few.
     """
     COMPOSITION = "composition"

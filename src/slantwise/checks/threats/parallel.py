@@ -58,7 +58,7 @@ def parallel_questions(case: Case) -> Ruling | None:
         n=len(suspects),
         example=case.data.questions.index[suspects[0]],
     )
-    return in_doubt(reason)
+    return in_doubt(reason, numbers[is_suspect[numbers]])
 
 
 def _markers_for(case: Case, estimator: Estimator) -> list[_Marker]:
@@ -87,9 +87,7 @@ def _holds_without(case: Case, estimator: Estimator, markers: list[_Marker], sha
     if share > _COMMON and _unlike_its_mirror not in markers:
         return False
     unmarked, marked = case.evidence.shared(_parted, estimator, *markers)
-    rest = case.under(unmarked)
-    holds = rest.figure.n >= _FEWEST_LEFT and case.main.is_confirmed_by(rest, is_of_part=True)
-    return holds and not case.main.is_apart_from(case.under(marked))
+    return case.holds_in_part(unmarked) and not case.main.is_apart_from(case.under(marked))
 
 
 def _failed_by_proofreader(evidence: Evidence) -> np.ndarray:
