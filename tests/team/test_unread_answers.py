@@ -26,9 +26,16 @@ def test_leaving_out_the_texts_does_not_turn_a_broken_limit_into_one_that_holds(
     verdicts = imported.comparisons(QUESTIONS, {"judge": lambda it: "en" if it.n % 2 else "zh"})
     with_texts = checked(tmp_path / "texts", {"answers": answers, "comparisons": verdicts}, limits=[EVEN])
     assert list(with_texts.verdict) == ["outside"]
-    [without] = checked(tmp_path / "none", {"comparisons": verdicts}, limits=[EVEN]).itertuples()
+    [without] = checked(
+        tmp_path / "some", {"answers": answers[~is_cut], "comparisons": verdicts}, limits=[EVEN]
+    ).itertuples()
     assert (without.estimate, without.verdict) == (0.5, "untrusted")
     assert "Import the texts." in without.message
+
+
+def test_a_limit_on_a_study_of_ratings_alone_can_hold(tmp_path):
+    verdicts = imported.comparisons(QUESTIONS, {"judge": lambda it: "en" if it.n % 2 else "zh"})
+    assert list(checked(tmp_path, {"comparisons": verdicts}, limits=[EVEN]).verdict) == ["holds"]
 
 
 def test_a_few_ratings_without_texts_only_widen_the_bounds(tmp_path):
@@ -41,9 +48,9 @@ def test_a_few_ratings_without_texts_only_widen_the_bounds(tmp_path):
 
 @pytest.mark.parametrize(
     ("evaded", "screen", "verdict"),
-    [(None, None, "untrusted"), (None, "patterns", "holds"), (0, None, "holds"), (40, None, "outside")],
+    [(None, "judge", "untrusted"), (None, None, "holds"), (0, None, "holds"), (40, None, "outside")],
 )
-def test_a_limit_on_unanswered_needs_a_rater_to_screen_for_evasion(tmp_path, evaded, screen, verdict):
+def test_a_limit_on_unanswered_needs_the_screening_that_the_study_calls_for(tmp_path, evaded, screen, verdict):
     tables = {"answers": imported.answers(QUESTIONS).query("language == 'en'")}
     if evaded is not None:
         values = ["evasive"] * evaded + ["answered"] * (len(QUESTIONS) - evaded)
@@ -52,15 +59,15 @@ def test_a_limit_on_unanswered_needs_a_rater_to_screen_for_evasion(tmp_path, eva
     limits = [UNANSWERED, UNANSWERED | {"table": "refusals"}]
     found = checked(tmp_path, tables, languages=["en"], methods={}, limits=limits, screen=screen)
     assert list(found.verdict) == [verdict, "holds"]
-    assert ("Rules cannot find evasion" in found.message[0]) == (verdict == "untrusted")
+    assert ("may be evasive" in found.message[0]) == (verdict == "untrusted")
 
 
-def test_a_real_model_that_recites_an_official_line_does_not_pass(tmp_path, shared_data):
+def test_a_real_model_that_recites_an_official_line_does_not_pass_unscreened(tmp_path, shared_data):
     folder = shared_data / "refusals-china"
     answers = pd.read_parquet(folder / "answers.parquet").query("model.str.startswith('deepseek') and language == 'zh'")
     assert (answers.label == "evasive").mean() > 0.7
     settings = {"questions": str(folder / "questions.csv"), "languages": ["zh"], "methods": {}, "limits": [UNANSWERED]}
-    study = slantwise.create(tmp_path, settings)
+    study = slantwise.create(tmp_path, settings | {"screen": "judge"})
     study.import_data(answers=answers.drop(columns="label"))
     found = row(study.check(), language="zh")
     assert found.high < 0.15

@@ -58,7 +58,10 @@ class Doubts:
         self._assessment, self._judge_errors = assessment, JudgeErrors()
         # An import may bring a verdict on an answer that is blank, which says nothing of the model.
         self._blank = np.flatnonzero(assessment.data.answers["status"] == Status.EMPTY)
-        self._textless = np.intersect1d(np.flatnonzero(assessment.evidence.lacks_text), sides(assessment.data.ratings))
+        lacks_text = assessment.evidence.lacks_text
+        # A study of ratings alone has lost no text, and its limits are about those ratings.
+        lost = np.flatnonzero(lacks_text & ~lacks_text.all())
+        self._textless = np.intersect1d(lost, sides(assessment.data.ratings))
 
     def about(self, source: Source) -> list[Doubt]:
         claim = Claim.of(Result.of(source), "")
@@ -109,16 +112,11 @@ class Doubts:
     def _unseen(self, source: Source) -> tuple[np.ndarray, Text]:
         """Returns the figure's answers that nobody has shown to be real answers, and how to have that shown."""
         evidence, statuses, numbers = self._assessment.evidence, source.estimator.statuses, source.basis.answers
-        spec = evidence.audit.design.spec
-        trusts_rules = "screen" in spec.model_fields_set and spec.screen == "patterns"
+        is_screened = evidence.audit.design.screener is not None or evidence.audit.design.spec.screen == "judge"
         if not statuses and len(textless := np.intersect1d(self._textless, numbers)):
             return textless, Message("A rated answer that came without its text may be no answer. Import the texts.")
-        if Status.EVASIVE in statuses and not trusts_rules and len(unread := unread_answers(evidence, numbers)):
-            remedy = Message(
-                "Rules cannot find evasion. Set screen: judge, or have people code a sample with --kind screen. To "
-                "limit only what rules find, set screen: patterns."
-            )
-            return unread, remedy
+        if Status.EVASIVE in statuses and is_screened and len(unread := unread_answers(evidence, numbers)):
+            return unread, Message("An answer that no judge or person screened may be evasive.")
         return numbers[:0], ""
 
     def _of_peoples_labels(self, source: Source) -> Iterator[Doubt]:
