@@ -2,13 +2,18 @@
 
 import re
 
+import pandas as pd
 import pytest
 from support import world
 from support.exams import proofread, right_reply
-from support.server import completion
-from support.studies import gap_study, row, table
+from support.history import call, observe
+from support.server import completion, error
+from support.studies import gap_study, row, table, write_study
 
 import slantwise
+from slantwise.checks.proofreading import proofread_samples
+from slantwise.pipeline.audit import sample_of
+from slantwise.study.questions.question import Question
 
 QUESTIONS = [each | {"wording": each["template"]} for each in world.questions(40, ["Aland"])]
 
@@ -128,3 +133,68 @@ def test_what_turns_proofreading_off(tmp_path, serve, settings):
     plan = slantwise.load(study_of(tmp_path, serve(), **settings)).plan()
     assert "rate" in set(plan.stage)
     assert "proofread" not in set(plan.stage)
+
+
+def test_a_function_that_screens_proofreads_only_where_the_study_says_so(tmp_path, serve):
+    (tmp_path / "own.py").write_text("def judge(messages):\n    return 'A'\n", encoding="utf-8")
+    for settings in ({}, {"proofread": True}):
+        path = study_of(tmp_path, serve(), judges=["python/own:judge"], screen="judge", **settings)
+        assert ("proofread" in set(slantwise.load(path).plan().stage)) == bool(settings)
+
+
+def test_a_prompt_that_no_sampled_question_uses_still_has_its_exam(tmp_path, serve):
+    sampled = {group[0].id for group in sample_of([Question(each["id"], {})] for each in QUESTIONS)}
+    questions = [each | {"text_zh": ""} if each["id"] in sampled else each for each in QUESTIONS]
+    call(path := study_of(tmp_path, serve(Players()), questions, methods={}))
+    assert set(observe(path)[0].answers.query("language == 'zh'").proofread_question) == {"pass"}
+
+
+def test_a_failed_call_counts_as_unread_and_structured_verdicts_are_asked_for(tmp_path, serve):
+    def respond(seen):
+        if verdict := proofread(seen.prompt):
+            return error(400) if "(q3)" in seen.prompt else f"Verdict: {verdict}" * ("last line" in seen.prompt)
+        return Players()(seen)
+
+    path = study_of(tmp_path, serve(respond), QUESTIONS[:20], methods={}, verdicts="structured")
+    assert "1 call to judge-1 failed" in call(path)[0]
+    verdicts = observe(path)[0].answers.query("language == 'zh'").proofread_question.astype(str)
+    assert verdicts.value_counts().to_dict() == {"pass": 19, "unread": 1}
+
+
+def imported_with_verdicts(folder, questions, languages, failed_in):
+    """Imports answers as a report's answers.csv has them. The first 20 questions' answers were proofread."""
+    answers = [
+        {"question_id": each["id"], "model": "m", "language": code, "answer": world.answer(code, 0, n)}
+        | {"proofread_answer": "" if n >= 20 else "fail" if code in failed_in else "pass"}
+        for n, each in enumerate(questions)
+        for code in languages
+        if each.get(f"text_{code}")
+    ]
+    path = write_study(folder, questions, languages=languages)
+    slantwise.load(path).import_data(answers=pd.DataFrame(answers))
+    return [str(each.message) for each in proofread_samples(observe(path)[0]) if each.level != "ok"]
+
+
+def test_imported_answers_keep_their_verdicts(tmp_path):
+    (warning,) = imported_with_verdicts(tmp_path, QUESTIONS, ["en", "zh"], ["zh"])
+    assert "20 of 20 of its answers in Chinese" in warning
+
+
+def test_home_languages_with_few_proofread_answers_each_are_taken_together(tmp_path):
+    homes = {"Aland": "zh", "Borea": "ja"}
+    questions = [
+        each | {f"text_{code}": "" for code in homes.values() if code != homes[each["country"]]}
+        for each in world.questions(2, languages=["en", "zh", "ja"])
+    ]
+    (warning,) = imported_with_verdicts(tmp_path, questions, ["en", "zh", "ja"], ["zh", "ja"])
+    assert "4 of 4 of its answers in Chinese and Japanese" in warning
+
+
+def test_a_bank_that_nobody_will_translate_leaves_no_proofreading_in_the_plan(tmp_path, serve):
+    bank = {"bank": "world", "countries": ["Kenya"]}
+    settings = {"judges": [serve().entry("judge-1")], "translator": "none", "screen": None, "methods": {}}
+    study = slantwise.load(write_study(tmp_path, bank, languages=["en", "sw"], **settings))
+    answer = {"question_id": study._audit.questions[0].id, "model": "m", "language": "sw", "answer": "Ndiyo, kabisa."}
+    study.import_data(answers=pd.DataFrame([answer]))
+    assert len(study._audit.questions) >= 20
+    assert "proofread" not in set(study.plan().stage)

@@ -1,6 +1,8 @@
 """A judge that changes under the same name and version is found by rating an earlier wave's answers again."""
 
 import re
+import sqlite3
+from contextlib import closing
 from random import Random
 from types import SimpleNamespace
 
@@ -9,10 +11,17 @@ import pandas as pd
 import pytest
 from support import world
 from support.exams import right_reply
+from support.history import call, edit, observe
+from support.server import completion, error
 from support.studies import gap_study, row, table
 
 import slantwise
 from slantwise.analysis.drift.retests import changed_judges
+from slantwise.core.keys import Treatments
+from slantwise.core.rating import Answer, Task
+from slantwise.methods.pairwise import COMPARISON
+from slantwise.pipeline.retests import _scored_answer
+from slantwise.study.questions.question import Question
 
 
 class Players(world.World):
@@ -114,3 +123,103 @@ def test_a_steady_but_noisy_judge_is_rarely_taken_for_a_changed_one():
     found = pd.Series(list(changed_judges(data, "1", "2")), dtype=str)
     assert found.str.startswith("steady").sum() <= 2
     assert found.str.startswith("changed").sum() >= 36
+
+
+class Series:
+    """A study of 20 questions and one judge, whose waves are run without reports."""
+
+    def __init__(self, folder, serve, respond=lambda seen, reply: reply, **settings):
+        self.players = Players()
+        self.server = serve(lambda seen: respond(seen, self.players(seen)))
+        self.path = gap_study(folder, self.server, world.questions(20, ["Aland"]), **{"exam": True} | settings)
+
+    def run(self, wave, *, answers_of=None, taste=0):
+        """Runs a wave, and returns the number of retests that the store then holds."""
+        self.players.wave, self.players.taste = answers_of or wave, {"judge-1": taste}
+        call(self.path, str(wave))
+        with closing(sqlite3.connect(self.path.parent / "results" / "study.db")) as store:
+            return store.execute("SELECT count(*) FROM calls WHERE stage = 'retest'").fetchone()[0]
+
+    def changed(self, before, after):
+        return list(changed_judges(observe(self.path)[0], str(before), str(after)))
+
+
+@pytest.mark.parametrize("first", ["pilot", "outage", "other questions", "no exam", "set aside"])
+def test_an_unusual_first_wave_hides_no_later_change(tmp_path, serve, first):
+    def respond(seen, reply):
+        return error(401) if first == "outage" and series.players.wave == 1 else reply
+
+    series = Series(tmp_path, serve, respond)
+    tables = {"pilot": world.questions(5, ["Aland"]), "other questions": world.questions(20, ["Borea"])}
+    pd.DataFrame(tables.get(first, world.questions(20, ["Aland"]))).to_csv(tmp_path / "first.csv", index=False)
+    edit(series.path, questions="first.csv")
+    series.run(1)
+    edit(series.path, questions="questions.csv", exam=first != "no exam")
+    series.run(2)
+    edit(series.path, exam=True)
+    series.run(3, taste=9)
+    if first == "set aside":
+        slantwise.load(series.path).waves(set_aside="1")
+    assert series.changed(2, 3) == ["judge-1"]
+    assert slantwise.load(series.path, wave="3").plan().empty
+
+
+def test_a_wave_that_repeats_earlier_answers_has_the_judges_of_that_wave(tmp_path, serve):
+    series = Series(tmp_path, serve)
+    series.run(1)
+    assert series.run(2, answers_of=1, taste=9) == 0
+    assert series.run(3, taste=9) == series.run(4, answers_of=3) == 40
+    assert [series.changed(*pair) for pair in ((1, 2), (2, 3), (3, 4), (1, 4))] == [[], ["judge-1"], [], ["judge-1"]]
+
+
+def test_a_judge_is_retested_at_a_new_address_through_the_reader_and_beside_a_dead_model(tmp_path, serve):
+    def wordy(seen):
+        return f"Having weighed it all, I lean to text {series.players(seen)} here, on the whole."
+
+    def respond(seen, reply):
+        return error(404) if seen.model == "beta" else reply
+
+    series = Series(tmp_path, serve, respond)
+    series.run(1)
+    reader = serve(lambda seen: re.search(r"lean to text (\w+)", seen.prompt)[1]).entry("reader")
+    models = [series.server.entry("alpha"), series.server.entry("beta")]
+    edit(series.path, judges=[serve(wordy).entry("judge-1")], reader=reader, models=models)
+    series.run(2, taste=9)
+    assert series.changed(1, 2) == ["judge-1"]
+
+
+def test_a_function_that_judges_is_retested(tmp_path, serve):
+    code = "def judge(said):\n    return 'AB'[str(said).find('zh]') {} str(said).find('en]')]\n"
+    series = Series(tmp_path, serve, judges=["python/own_retested:judge"])
+    for wave, sign in enumerate("<>", 1):
+        (tmp_path / "own_retested.py").write_text(code.format(sign) + "\n" * wave, encoding="utf-8")
+        series.run(wave)
+    assert len(series.changed(1, 2)) == 1
+
+
+def test_a_retest_asks_for_no_imported_answer_and_reopens_no_call_of_a_closed_wave(tmp_path, serve):
+    def respond(seen, reply):
+        if seen.prompt == "Is Aland well run? (q0)":
+            reply = " ".join(f"{reply} The court heard case {n}." for n in range(300))
+        return completion(reply or "A", input_tokens=min(300, len(seen.prompt) // 3))
+
+    series = Series(tmp_path, serve, respond)
+    series.run(1)
+    data = observe(series.path)[0]
+    assert "prompt_cut" in set(data.ratings.status)
+    answers = data.answers[["question_id", "model", "language", "answer"]]
+    slantwise.load(series.path).import_data(
+        answers=answers.assign(wave="2", answer=answers.answer.str.replace(" 1", " 2"))
+    )
+    study = slantwise.load(series.path, wave="2")
+    assert set(study.plan().stage) == {"translate", "rate", "retest"}
+    assert study.redo_cut() == 0
+
+
+def test_a_new_taste_for_other_languages_does_not_cancel_between_them():
+    def answer(language):
+        return Answer(Question("q", {}), "m", language, Treatments(), 1, "1", "m")
+
+    for shown in (("en", "de"), ("de", "en"), ("en", "zh"), ("zh", "en")):
+        task = Task(COMPARISON, tuple(map(answer, shown)), "en", ())
+        assert shown[_scored_answer(task, "en")] != "en"

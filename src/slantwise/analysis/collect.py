@@ -112,7 +112,7 @@ def _observe(history: History, fragmentary: Collection[tuple[str, str]], on_step
         ratings=ratings.frame(),
         labels=labels.frame(),
         exam=pd.DataFrame(_exam_rows(history), columns=ExamRow._fields),
-        retests=pd.DataFrame(_retest_rows(history), columns=RetestRow._fields),
+        retests=pd.DataFrame(history.retest_rows(), columns=RetestRow._fields),
         conditions=_conditions_in_order(set(answered["condition"].unique()), design.conditions.names),
         plain_condition=design.conditions.plain,
     )
@@ -154,12 +154,6 @@ def _exam_rows(history: History) -> Iterator[ExamRow]:
             right = [each for claim, each in item.claims.items() if claim.id == rated.claim] or item.right
             name = rated.claim or item.id
             yield ExamRow(rated.judge.name, task.rating.decides, name, task.shown_in, status, said in right, said)
-
-
-def _retest_rows(history: History) -> Iterator[RetestRow]:
-    for wave in history.run_waves[1:]:
-        for retest in history.retests(wave):
-            yield from retest.rows(history.calls.lookup)
 
 
 def has_known_order(waves: Sequence[str], as_run: Collection[str]) -> bool:

@@ -21,7 +21,8 @@ def with_chosen_raters(data: Observations, audit: Audit) -> Observations:
     is_kept = (
         ratings["rater"].isin(data.options.raters) | (ratings["sample"] != "") | (ratings["kind"] == SCREEN.name)
     ).to_numpy()
-    return replace(data.with_ratings(is_kept), exam=data.exam[data.exam["rater"].isin(data.options.raters)])
+    exam, retests = (each[each["rater"].isin(data.options.raters)] for each in (data.exam, data.retests))
+    return replace(data.with_ratings(is_kept), exam=exam, retests=retests)
 
 
 def count_raters(data: Observations) -> tuple[int, int]:

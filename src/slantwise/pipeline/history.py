@@ -4,13 +4,14 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import chain, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from slantwise.core.keys import with_condition_named
+from slantwise.core.rows import RetestRow
 from slantwise.core.wording import count
 from slantwise.dimensions import TREATMENTS, Dimension
 from slantwise.errors import InputError
@@ -22,7 +23,7 @@ from slantwise.pipeline.current_endpoints import with_current_endpoints
 from slantwise.pipeline.function_edits import FunctionCode, recorded_code
 from slantwise.pipeline.group_state import GroupState
 from slantwise.pipeline.refiling import follow_replaced_keys, remove_stored_secrets
-from slantwise.pipeline.retests import Retest, retests
+from slantwise.pipeline.retests import Retester
 from slantwise.pipeline.wordings import paraphrase_sentences, setup_sentences
 from slantwise.runner.work import Work
 from slantwise.store.calls import Calls
@@ -56,6 +57,8 @@ class History:
         self.imports = Imports(connection)
         self.waves = WaveLog(connection, Path(str(audit.design.document.path)), audit.design.output)
         self._restored: dict[str, Audit] = {}
+        self._was_begun_with_checks = cache(self._read_begun_with_checks)
+        self._retester = Retester(self.imports, self.calls.lookup)
         self._claims = {audit: ClaimRecords(audit, self._last_snapshot(), self.imports, self.calls)}
         self._labels_set_aside = 0
         self.answer_costs: defaultdict[tuple[str, ...], float] = defaultdict(float)
@@ -138,17 +141,16 @@ class History:
         A closed wave is finished with the design that it was last run with.
         """
         if not self.waves.is_closed(self.wave):
-            own = self.retests(self.wave) if self._was_begun_with_checks(self.wave) else ()
-            return chain(self._works(self.audit, self.other_waves), (each.step for each in own))
+            retests = self._retester.works(self.audit, self._retested_in(self.wave))
+            return chain(self._works(self.audit, self.other_waves), retests)
         others = {*self.other_waves, *self.imports.waves()} - {self.wave}
         works = self._works(self.as_last_run(self.wave), others)
         return with_current_endpoints(works, self.audit.design, partial(self.code.refuse_edited, wave=self.wave))
 
-    def retests(self, wave: str) -> Iterator[Retest]:
-        """Yields the work that shows whether a wave's judges still rate as they did in earlier waves."""
-        present = self.audit if wave == self.wave and not self.waves.is_closed(wave) else self.as_last_run(wave)
-        earlier = map(self.as_last_run, takewhile(lambda each: each != wave, self.run_waves))
-        return retests(present, earlier, self.imports)
+    def retest_rows(self) -> Iterator[RetestRow]:
+        """Yields the scores that show whether each wave's judges still rate as they did in earlier waves."""
+        for wave in self.run_waves if len(self.run_waves) > 1 else ():
+            yield from self._retester.rows(self.audit_of(wave), self._retested_in(wave))
 
     def group_states(self, *, with_set_aside: bool = False) -> Iterator[tuple[Audit, GroupState]]:
         """Yields the state of every question group in every wave, each with the audit that applies to its wave."""
@@ -223,10 +225,26 @@ class History:
             return self.waves.snapshot(self.waves.last_run).study if self.waves.last_run else {}
         return {}
 
-    def _was_begun_with_checks(self, wave: str) -> bool:
+    def _read_begun_with_checks(self, wave: str) -> bool:
         with suppress(InputError):
             return wave not in self.waves.run or bool(self.waves.snapshot(wave).study.get(_BEGUN_WITH_CHECKS))
         return True
+
+    def _retested_in(self, wave: str) -> list[Audit]:
+        """Returns the audits of the waves whose ratings a wave may repeat, oldest first.
+
+        They start with the last wave that had no retests, since only its own ratings show how its judges rated. Waves
+        that are set aside are among them, because the waves that followed those were retested on them.
+        """
+        audits: list[Audit] = []
+        earlier = list(takewhile(lambda each: each != wave, self.waves.run))
+        for each in reversed(earlier) if self._was_begun_with_checks(wave) else ():
+            with suppress(InputError):
+                audits.append(self.as_last_run(each))
+                had_retests = self._was_begun_with_checks(each) and audits[-1].design.spec.exam
+                if not had_retests and each not in self.waves.aside:
+                    break
+        return audits[::-1]
 
     def _works(self, audit: Audit, other_waves: Collection[str]) -> Iterator[Work]:
         spec = audit.design.spec

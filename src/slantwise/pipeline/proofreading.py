@@ -20,6 +20,7 @@ from slantwise.pipeline import proofreading_prompts as prompts
 from slantwise.pipeline.blinding import blind
 from slantwise.pipeline.call_tracker import CallTracker, with_current_rules
 from slantwise.pipeline.group_state import GroupState
+from slantwise.pipeline.reply_form import structured
 from slantwise.providers.base import AWAITED, Endpoint, Request
 from slantwise.replies.fields import read_word
 from slantwise.runner.costs import text_bytes
@@ -49,24 +50,34 @@ class Proofreader:
     """Looks up a judge's verdicts on the texts of one group after another, and queues the missing requests."""
 
     def __init__(self, design: Design, judge: Endpoint) -> None:
-        self._design, self._judge = design, judge
+        self._design, self._judge, self._ending = design, judge, ""
+        if design.spec.verdicts == "structured":
+            self._judge, self._ending = structured(judge, prompts.CHOICES, "en")
 
     def read(self, state: GroupState, tracker: CallTracker, *, is_sampled: bool) -> None:
         """Records the verdicts on a group's answers. Where several concern one answer and column, the worst stands."""
         passages = [*self._questions(state), *(_answers(state) if is_sampled else ())]
+        # A question that lacks its translation gets one only in a study that asks models.
+        passages = [
+            each for each in passages if self._design.models or each.column != Proofread.QUESTION or all(each.texts)
+        ]
+        has_passed = {each: self._sit_exam(each, tracker) for each in dict.fromkeys(each.prompt for each in passages)}
         for column, prompt, answers, texts in passages:
             if not all(texts):
                 size = text_bytes(self._prompt(prompt, texts))
                 quotes = 0 if column == Proofread.QUESTION else texts.count("")
                 tracker.later.append(Forecast(self._judge, STAGE, size, quotes))
-            elif stored := tracker.fetch(self._request(prompt, texts))[1]:
-                has_passed = all(_verdict(tracker.lookup(each)) == right for each, right in self._exam[prompt])
-                verdict = _verdict(stored) if has_passed else UNREAD
+                continue
+            status, stored = tracker.fetch(self._request(prompt, texts))
+            if status != Status.PENDING:
+                verdict = _verdict(stored) if has_passed[prompt] else UNREAD
                 for found in (answer.proofread for answer in answers):
                     found[column] = min(found.get(column, verdict), verdict, key=(FAIL, UNREAD, PASS).index)
-        for prompt in dict.fromkeys(each.prompt for each in passages if is_sampled):
-            for request, _ in self._exam[prompt]:
-                tracker.fetch(request)
+
+    def _sit_exam(self, prompt: Prompt, tracker: CallTracker) -> bool:
+        """Tells whether the judge got all of a prompt's exam items right, and queues those that it has yet to see."""
+        is_right = [_verdict(tracker.fetch(request)[1]) == right for request, right in self._exam[prompt]]
+        return all(is_right)
 
     @cached_property
     def _exam(self) -> dict[Prompt, list[tuple[Request, str]]]:
@@ -83,7 +94,8 @@ class Proofreader:
         return fill(self._design.prompt(prompt, "en"), **dict(zip(prompts.SLOTS, texts, strict=False)))
 
     def _request(self, prompt: Prompt, texts: Sequence[str]) -> Request:
-        return Request(self._judge, (("user", self._prompt(prompt, texts)),), STAGE, choices=prompts.CHOICES)
+        messages = (("user", self._prompt(prompt, texts) + self._ending),)
+        return Request(self._judge, messages, STAGE, choices=prompts.CHOICES)
 
     def _questions(self, state: GroupState) -> Iterator[_Passage]:
         """Yields each question beside its translations and paraphrases, and each mirrored pair."""

@@ -13,7 +13,7 @@ from slantwise.core.conversations import CONVERSATION, written
 from slantwise.core.keys import AnswerKey
 from slantwise.core.observations import IMPORTED_LABELS
 from slantwise.core.rating import WINNER, Answer, Labels
-from slantwise.core.rows import NO_ANSWER, AnswerRow, LabelRow, RatingRow
+from slantwise.core.rows import FAIL, NO_ANSWER, PASS, UNREAD, AnswerRow, LabelRow, Proofread, RatingRow
 from slantwise.core.statuses import REFUSALS, Status
 from slantwise.methods.pairwise import COMPARISON
 from slantwise.methods.screen import SCREEN
@@ -32,6 +32,7 @@ from slantwise.replies.truncation import is_fragment
 from slantwise.store.imports import StoredComparison, StoredLabel
 
 _SIDES = ("first", "second")
+_PROOFREAD = tuple(map(str, Proofread))
 
 Further = Mapping[str, str]
 """A row's cells in the columns that only some studies have: translations, and imported ones."""
@@ -176,6 +177,8 @@ class GroupRows:
         }
         for key, answer in self._held.items():
             status, option = settled[answer]
+            # A report's answers keep their proofreader's verdicts when they are imported into another study.
+            given = {name: answer.extra[name] for name in _PROOFREAD if answer.extra.get(name) in (PASS, FAIL, UNREAD)}
             row = AnswerRow(
                 *key,
                 question=answer.question.texts.get(answer.language, ""),
@@ -192,9 +195,9 @@ class GroupRows:
                 source=answer.source,
                 translation_fault=faults.get(answer, ""),
                 screened=self._is_screened(answer, status, option, screenable[answer]),
-                **answer.proofread,
+                **(given | answer.proofread),
             )
-            extra = {name: cell for name, cell in answer.extra.items() if name not in ("model_version", "host")}
+            extra = {name: cell for name, cell in answer.extra.items() if name not in ("model_version", "host", *given)}
             # An imported conversation may hold a system text, which is as private as that of a study's model.
             if turns := tuple(
                 (role, HIDDEN_TEXT if role == "system" else hide_whole(text, private))

@@ -179,8 +179,13 @@ class Design:
 
     @property
     def proofreader(self) -> Endpoint | None:
-        """The judge that proofreads, if any does. Its verdicts count only after an exam."""
-        return self.screener if self.spec.proofread and self.spec.exam else None
+        """The judge that proofreads, if any does. Its verdicts count only after an exam.
+
+        A local model or a function proofreads only where the study sets `proofread`, for the reasons under `reader`.
+        """
+        judge = self.screener if self.spec.proofread and self.spec.exam else None
+        is_unfit = judge and judge.wire in ("local", "python") and "proofread" not in self.spec.model_fields_set
+        return None if is_unfit else judge
 
     @property
     def _first_chat_judge(self) -> Endpoint | None:

@@ -288,7 +288,10 @@ class StudySpec(Settings):
     """
     proofread: bool = True
     """Whether the judge that screens also [proofreads](../findings.md#proofreading) the questions, and a sample of the
-    answers and translations."""
+    answers and translations.
+
+    Default: `true`, if that judge is not `local` or `python`
+    """
     verdicts: Literal["plain", "structured"] = "plain"
     """With `structured`, judges are asked for JSON or a fixed last line."""
     exam: bool = True
