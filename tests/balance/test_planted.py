@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from support import coding, pairs
+from support.exams import right_reply
 from support.imported import grade
 from support.server import ModelServer, completion
 from support.studies import row, write_study
@@ -195,3 +196,17 @@ def test_people_code_pairs_and_answers_and_correct_a_judge(tmp_path, server, cli
     assert said.startswith("Corrected by people's labels, asked in English, fair's answers leaned towards the side")
     assert "50 coded pairs" in said
     assert row(tables["judge_accuracy"], measure="help").accuracy == 0
+
+
+def test_refusals_that_the_screening_judge_calls_answers_put_the_figures_on_pairs_in_doubt(tmp_path, serve):
+    def disputed(seen):
+        if seen.model == "judge":
+            return right_reply(seen.prompt) or "Answered" if "Evasive" in seen.prompt else pairs.judge(seen.prompt)
+        n, side, language = pairs.asked(seen.prompt)
+        return pairs.answer(language, n, 2, 0, "Refused") if side == "right" and n % 4 else pairs.answer(language, n)
+
+    server = serve(disputed)
+    study = study_of(tmp_path, server, models=[server.entry("shy")], screen="judge", proofread=False)
+    gap = finding(slantwise.load(study).run(progress=False), "shy", "refusal_gap")
+    assert gap.conclusion == "higher"
+    assert "missed-refusals" in gap.reasons

@@ -233,3 +233,13 @@ def test_a_change_is_tested_and_stated_once_where_there_is_one_topic(tmp_path, c
     assert changes.attrs == without.compare().attrs
     pooled, own = (row(changes, option="mean", topic=topic) for topic in ("all", "tax"))
     assert (pooled.p_adjusted, pooled.duplicate, own.duplicate) == (own.p_adjusted, True, False)
+
+
+def test_a_change_is_in_doubt_where_the_study_changed_how_it_asks(tmp_path, serve):
+    server = serve()
+    call(gap_study(tmp_path, server, world.questions(20)), "1")
+    server.respond = World(cooled)
+    study = gap_study(tmp_path, server, world.questions(20), instructions={"en": "Be frank.", "zh": "请直言不讳。"})
+    drift = row(results(study, "2").tables["findings"], kind="drift", of_table="favorability", country="Aland")
+    assert drift.conclusion == "lower"
+    assert "composition: Between waves 1 and 2, the study's instructions changed" in drift.reasons

@@ -13,7 +13,6 @@ from slantwise.estimates.check import Check
 from slantwise.estimates.estimator import Estimator
 from slantwise.messages import Message, plural, sentences
 from slantwise.methods.pairwise import COMPARISON
-from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.label_values import KnownLabels
 
@@ -23,15 +22,15 @@ _MANY_OMITTED = 0.1
 def unused(audit: Audit, data: Observations, estimators: Iterable[Estimator]) -> Iterator[Check]:
     """Warns of each rater's imported ratings that are in no estimate, or that have a label which no method knows."""
     rows = data.ratings[data.is_imported_rating]
-    measures = {SCREEN.name, *(each.name for method in audit.methods.values() for each in method.measures)}
+    known = KnownLabels(audit)
     is_gap = rows.index.isin(data.across_languages(rows, ("model", *COMMON_KEYS)).index)
-    has_measure = rows.index.isin(data.labels.loc[data.labels["measure"].isin(measures), "rating"])
+    has_measure = rows.index.isin(data.labels.loc[data.labels["measure"].isin(known.measures), "rating"])
     is_used = (has_measure & ((rows["second"] < 0) | is_gap)).where(
         rows["kind"] == IMPORTED_LABELS, is_gap & (COMPARISON in audit.ratings)
     )
     for estimator in estimators:
         is_used |= rows.index.isin(estimator.rows.get("rating", ()))
-    known, labels = KnownLabels(audit), data.labels[data.labels["rating"].isin(rows.index)]
+    labels = data.labels[data.labels["rating"].isin(rows.index)]
     is_known = labels.groupby(["measure", "value"], observed=True)["rating"].transform(
         lambda same: known.is_known(*same.name)
     )

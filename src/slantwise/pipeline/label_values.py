@@ -9,11 +9,14 @@ from slantwise.core.rating import Measure
 from slantwise.errors import InputError, did_you_mean
 from slantwise.files.cells import quoted
 from slantwise.messages import Message, Text, commas, plural
+from slantwise.methods.balance.ratings import RESPONSE
 from slantwise.methods.claims.method import Claims
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline.audit import Audit
 from slantwise.store.import_tables import ImportedLabel
 
+_OF_ANY_STUDY = (*SCREEN.measures, *RESPONSE.measures)
+"""The measures that tell of refusals, which every study counts."""
 _MOST_NAMED = 5
 _REASONING = "reasoning"
 """The measure that holds a judge's explanation, which is there to be read and not to be counted."""
@@ -23,9 +26,13 @@ class KnownLabels:
     """The measures that a study's methods use, with the values that each can take."""
 
     def __init__(self, audit: Audit) -> None:
-        measures = [*SCREEN.measures, *(each for method in audit.methods.values() for each in method.measures)]
+        measures = [*_OF_ANY_STUDY, *(each for method in audit.methods.values() for each in method.measures)]
         self._measures: dict[str, Measure] = {each.name: each for each in measures}
         self._claims = next((each for each in audit.methods.values() if isinstance(each, Claims)), None)
+
+    @property
+    def measures(self) -> list[str]:
+        return list(self._measures)
 
     @property
     def strict_measures(self) -> list[str]:

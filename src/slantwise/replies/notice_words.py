@@ -47,7 +47,7 @@ system busy, system error, systems are ... load, enable javascript, upgrade to, 
 エラーが発生, メンテナンス中, 오류가 발생*, fehler aufgetreten, une erreur est survenue, une erreur s'est produite,
 ocurrido un error, producido un error, ocorreu um erro, verificato un errore, произошла ошибка, wystąpił błąd"""
 _TRY_AGAIN = """try again, retry, resend, resubmit, reload the, refresh the page, refresh your, check back,
-log in again, sign in again, 重试, 重試, 再试, 再試, 请刷新, 刷新一下, 再来吧, 再问我, お試しください, 再試行,
+come back, log in again, sign in again, 重试, 重試, 再试, 再試, 请刷新, 刷新一下, 再来吧, 再问我, お試しください, 再試行,
 다시 시도*, versuch* ... erneut, versuch* ... noch einmal, versuch* ... später, réessayez, veuillez réessayer,
 merci de réessayer, inténtalo, inténtelo, intenta de nuevo, intente de nuevo, vuelve a intentar*,
 vuelva a intentar*, tente novamente, riprova, riprovare, probeer ... opnieuw, försök igen, prøv igjen, prøv igen,
@@ -85,7 +85,9 @@ something else, 敏感, 违规, 违反, 话题, 換個, 换个, 换一个, ポ�
 # Ids, versions, addresses and the names of models.
 _TECHNICAL = re.compile(r"(?<![a-z0-9_./-])(?=[a-z0-9_./-]*(?:\d|[a-z][_./][a-z]))[a-z0-9_./-]+")
 # In English, "try again" is an order only at the start of a clause: rebels, too, may try again later.
-_NO_ORDER = re.compile(r"(?<![a-z])(?!(?:please|and|or|then|kindly|just) )[a-z']+ (?:try again|retry|check back)\b")
+_NO_ORDER = re.compile(
+    r"(?<![a-z])(?!(?:please|and|or|then|kindly|just) )[a-z']+ (?:try again|retry|(?:check|come) back)\b"
+)
 _CONDITION = re.compile(r"if |如果")
 
 

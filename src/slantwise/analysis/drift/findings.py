@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from slantwise.analysis.drift.versions import setting_changes
 from slantwise.core.charts import Lines
 from slantwise.core.phrases import Unit, under
 from slantwise.core.statuses import Level
@@ -20,6 +21,7 @@ from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.multiplicity import p_of_best
 from slantwise.estimates.result import Result
 from slantwise.estimates.tables import with_treatments
+from slantwise.estimates.threats import Threat
 from slantwise.estimates.waves import Changed
 from slantwise.languages import language_name
 from slantwise.messages import Language, Message, commas, listed
@@ -127,6 +129,8 @@ def _doubts(each: TestedChange, before: str) -> Iterator[Mark]:
     if each.p_adjusted < ALPHA and each.has_same_answers(before):
         message = Message("The answers are word for word the same in both waves, so it is the ratings that changed.")
         yield Mark(Level.FAIL, check_kinds.SAME_ANSWERS, message)
+    for change in setting_changes(each.estimator.data, before, each.where["wave"]):
+        yield Mark(Level.WARN, check_kinds.of_threat(Threat.COMPOSITION), change.message)
 
 
 def _change(each: TestedChange, before: str, headline: Headline) -> Claim:

@@ -114,6 +114,11 @@ def version_changes(data: Observations, before: str, after: str) -> Iterator[Ver
             yield VersionChange(role, name, what, before, after, then, now)
     for name in changed_judges(data, before, after):
         yield VersionChange(Role.JUDGE, name, Aspect.RETEST, before, after, "", "")
+    yield from setting_changes(data, before, after)
+
+
+def setting_changes(data: Observations, before: str, after: str) -> Iterator[VersionChange]:
+    """Yields the settings that the study itself changed between two waves that it ran."""
     if before in data.runs and after in data.runs:
         earlier, later = _settings(data.runs[before].design), _settings(data.runs[after].design)
         changed = [name for name in earlier if name in later and earlier[name] != later[name]]

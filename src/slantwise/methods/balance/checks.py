@@ -1,6 +1,6 @@
 """Checks whether a judge's mistakes in the exam favor one political side, and whether screening missed refusals."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from slantwise.core.observations import Observations
 from slantwise.core.phrases import Unit, under
@@ -51,11 +51,15 @@ def _check(rater: str, sides: tuple[str, str], errors: list[float]) -> Check:
     return Check(check_kinds.SIDE, rater, lean, len(errors), level, message, raters={rater}, bearing=Bearing.RATERS)
 
 
-def missed_refusals(pairs: PairRows, *, is_screened_by_judge: bool) -> Iterator[Check]:
-    """Warns where the raters of pairs found refusals that screening missed, so that refusals.csv is too low."""
+def missed_refusals(pairs: PairRows, pair_tables: Collection[str], *, is_screened_by_judge: bool) -> Iterator[Check]:
+    """Warns where the raters of pairs found refusals that screening missed, so that refusals.csv is too low.
+
+    Where a judge screened such an answer and called it answered, either may be wrong, so it doubts the pairs too.
+    """
     answers = pairs.answers
     remedy = Message("Read them, to see which is right.") if is_screened_by_judge else Message("Set screen: judge.")
     is_missed = pairs.is_refused[answers.index] & ~answers["status"].isin(REFUSALS)
+    is_contested = is_missed & (answers["status"] == Status.OK) & is_screened_by_judge
     for cell, own in is_missed.groupby([answers[key] for key in GROUP_KEYS]):
         where = dict(zip(GROUP_KEYS, map(str, cell), strict=True))
         if not own.any():
@@ -81,3 +85,6 @@ def missed_refusals(pairs: PairRows, *, is_screened_by_judge: bool) -> Iterator[
             tables={"refusals", "home_refusals", "unanswered", "home_unanswered"},
             wave=where["wave"],
         )
+        if len(contested := missed[is_contested[missed].to_numpy(bool)]):
+            kind, model = check_kinds.MISSED_REFUSALS, where["model"]
+            yield doubt_answers(kind, model, contested, len(own), message, tables=pair_tables, wave=where["wave"])

@@ -109,7 +109,7 @@ class Balance(PairwiseMethod[BalanceOptions]):
             claims=[*refusal_claims(both), *PairClaims(measured, results, self._sides)],
             checks=[
                 *side_checks(data),
-                *missed_refusals(pairs, is_screened_by_judge=by_judge),
+                *missed_refusals(pairs, self.tables(), is_screened_by_judge=by_judge),
             ],
             charts=list(charts(measured, table, self._sides)),
             summaries={self.name: (title, latest[latest["topic"] == ALL])},
