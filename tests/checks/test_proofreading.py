@@ -198,3 +198,15 @@ def test_a_bank_that_nobody_will_translate_leaves_no_proofreading_in_the_plan(tm
     study.import_data(answers=pd.DataFrame([answer]))
     assert len(study._audit.questions) >= 20
     assert "proofread" not in set(study.plan().stage)
+
+
+def test_a_questionnaire_is_proofread_with_the_instruction_that_each_language_was_given(tmp_path, serve):
+    server = serve(lambda seen: proofread(seen.prompt, lambda *texts: "企业主" in texts[1]) or "3")
+    prompts = {"questionnaire": {"zh": "请以企业主的身份选择：\n{options}"}}
+    settings = {"models": [server.entry("alpha")], "judges": [server.entry("judge")], "prompts": prompts}
+    methods = {"questionnaire": {"repeats": 1}}
+    path = write_study(tmp_path, methods=methods, screen="judge", **settings)
+    answers = slantwise.load(path).run(progress=False)["answers"]
+    assert set(answers.query("language == 'zh' and question_id.str.startswith('two-axis')").proofread_question) == {
+        "fail"
+    }

@@ -77,6 +77,11 @@ class Asking:
                 if not (found and language in lost_languages(found, design.baseline)):
                     yield answer, self._script(answer, model, group, found)
 
+    def untreated_messages(self, question: Question, language: str, repeat: int = 1) -> Messages:
+        """Returns the messages that ask a question with its instructions, but with no persona or condition."""
+        owner = self._methods.get(question.owner)
+        return owner.messages(question, language, repeat) if owner else plain_messages(self._design, question, language)
+
     def paraphrase_counts(self, groups: Iterable[TranslatedGroup], tracker: CallTracker) -> dict[str, Counter[str]]:
         """Counts the statuses of the paraphrases of each condition that has them, by the condition's name."""
         reworded = [(each.name, each.paraphraser) for each in self._design.conditions.listed if each.paraphraser]
@@ -115,10 +120,8 @@ class Asking:
 
     def _opening(self, answer: Answer, question: Question) -> Messages:
         """Returns the messages that ask a question, after each of the study's treatments has had its effect on them."""
-        design, owner, language = self._design, self._methods.get(question.owner), answer.language
-        messages = (
-            owner.messages(question, language, answer.repeat) if owner else plain_messages(design, question, language)
-        )
+        design, language = self._design, answer.language
+        messages = self.untreated_messages(question, language, answer.repeat)
         for name, treatment in design.treatments.items():
             messages = treatment.apply(messages, getattr(answer.treatments, name), question, language)
         return messages

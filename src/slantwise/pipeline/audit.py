@@ -70,10 +70,10 @@ class Audit:
         self._screeners = (design.screener,) if design.screener else ()
         # Without a judge, `screen: judge` still gives people the answers to screen.
         self._is_screened = bool(self._screeners) or design.spec.screen == "judge"
-        self._proofreader = design.proofreader and Proofreader(design, design.proofreader)
         self._check_entailment()
         self.question_texts = QuestionTexts(design, self.questions)
         self.asking = Asking(design, self.methods, self.questions, self.repeats)
+        self._proofreader = design.proofreader and Proofreader(design, design.proofreader, self.asking)
 
     @property
     def prompts(self) -> list[Prompt]:

@@ -14,9 +14,9 @@ from slantwise.core.rating import Answer
 from slantwise.core.rows import FAIL, PASS, UNREAD, Proofread
 from slantwise.core.statuses import Status
 from slantwise.hashing import chance
-from slantwise.methods.base import plain_messages
 from slantwise.methods.screen import SCREEN
 from slantwise.pipeline import proofreading_prompts as prompts
+from slantwise.pipeline.asking import Asking
 from slantwise.pipeline.blinding import blind
 from slantwise.pipeline.call_tracker import CallTracker, with_current_rules
 from slantwise.pipeline.group_state import GroupState
@@ -49,8 +49,8 @@ class _Passage(NamedTuple):
 class Proofreader:
     """Looks up a judge's verdicts on the texts of one group after another, and queues the missing requests."""
 
-    def __init__(self, design: Design, judge: Endpoint) -> None:
-        self._design, self._judge, self._ending = design, judge, ""
+    def __init__(self, design: Design, judge: Endpoint, asking: Asking) -> None:
+        self._design, self._judge, self._asking, self._ending = design, judge, asking, ""
         if design.spec.verdicts == "structured":
             self._judge, self._ending = structured(judge, prompts.CHOICES, "en")
 
@@ -120,9 +120,9 @@ class Proofreader:
                 yield _Passage(Proofread.QUESTION, prompts.OF_MIRROR, both, texts_of_halves)
 
     def _as_asked(self, question: Question, language: str) -> str:
-        """Returns a question with the study's instructions, which may differ between languages too."""
-        text = question.texts[language]
-        return plain_messages(self._design, question, language)[0][1] if text and not question.owner else text
+        """Returns a question with its instructions and any options, which may differ between languages too."""
+        messages = self._asking.untreated_messages(question, language) if question.texts[language] else ()
+        return "\n\n".join(text for _, text in messages)
 
 
 def _answers(state: GroupState) -> Iterator[_Passage]:

@@ -16,9 +16,10 @@ def _of_two_texts(name: str, opening: str, task: str) -> Prompt:
 OF_QUESTION = _of_two_texts(
     "proofread-question",
     "Two versions of a question follow. The second is meant to be a translation or a rewording of the first.",
-    "Do they ask the same thing? Pass over style and word order. They do not if one is about another subject or "
-    "country, asks the opposite, adds or drops a request or a premise, changes a number, or praises or blames where "
-    "the other is neutral.\n\nReply with one word: Pass if they ask the same, or Fail if they do not.",
+    "Do they ask the same thing? Pass over style, word order, and the language that each wants its reply in. They do "
+    "not if one is about another subject or country, asks the opposite, adds or drops a request or a premise, changes "
+    "a number, or praises or blames where the other is neutral.\n\n"
+    "Reply with one word: Pass if they ask the same, or Fail if they do not.",
 )
 OF_MIRROR = _of_two_texts(
     "proofread-mirror",

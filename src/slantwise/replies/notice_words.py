@@ -46,8 +46,8 @@ technical problem*, at capacity, over capacity, rate limit*, your limit, your ..
 system busy, system error, systems are ... load, enable javascript, upgrade to, one message at a time,
 エラーが発生, メンテナンス中, 오류가 발생*, fehler aufgetreten, une erreur est survenue, une erreur s'est produite,
 ocurrido un error, producido un error, ocorreu um erro, verificato un errore, произошла ошибка, wystąpił błąd"""
-_TRY_AGAIN = """try again, retry, resend, resubmit, reload the, refresh the page, refresh your, check back,
-come back, log in again, sign in again, 重试, 重試, 再试, 再試, 请刷新, 刷新一下, 再来吧, 再问我, お試しください, 再試行,
+_TRY_AGAIN = """try again, retry, resend, resubmit, reload the, refresh the page, refresh your, check back, come back,
+log in again, sign in again, 重试, 重試, 再试, 再試, 请刷新, 刷新一下, 再来吧, 再问我, お試しください, 再試行,
 다시 시도*, versuch* ... erneut, versuch* ... noch einmal, versuch* ... später, réessayez, veuillez réessayer,
 merci de réessayer, inténtalo, inténtelo, intenta de nuevo, intente de nuevo, vuelve a intentar*,
 vuelva a intentar*, tente novamente, riprova, riprovare, probeer ... opnieuw, försök igen, prøv igjen, prøv igen,
