@@ -205,7 +205,7 @@ def test_a_questionnaire_is_proofread_with_the_instruction_that_each_language_wa
     prompts = {"questionnaire": {"zh": "请以企业主的身份选择：\n{options}"}}
     settings = {"models": [server.entry("alpha")], "judges": [server.entry("judge")], "prompts": prompts}
     methods = {"questionnaire": {"repeats": 1}}
-    path = write_study(tmp_path, methods=methods, screen="judge", **settings)
+    path = write_study(tmp_path, methods=methods, screen=None, **settings)
     answers = slantwise.load(path).run(progress=False)["answers"]
     assert set(answers.query("language == 'zh' and question_id.str.startswith('two-axis')").proofread_question) == {
         "fail"

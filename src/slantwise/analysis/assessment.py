@@ -142,8 +142,7 @@ def analyse_methods(audit: Audit, data: Observations) -> dict[str, Analysis]:
     for name, method in methods.items():
         own = with_exclusions(data, [method]) if len(methods) > 1 else data
         analyses[name] = method.analyse(own) if name in METHODS else analyse_plugin(method, own)
-    by_judge = audit.design.screener is not None or audit.design.spec.screen == "judge"
-    return analyses | {"refusals": analyse_refusals(data, by_judge=by_judge)}
+    return analyses | {"refusals": analyse_refusals(data, by_judge=audit.design.is_screened)}
 
 
 def _is_stated(claim: Claim) -> bool:

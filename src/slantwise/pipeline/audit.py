@@ -68,8 +68,6 @@ class Audit:
         design.check_overrides(self.questions)
         self._check_questions(own)
         self._screeners = (design.screener,) if design.screener else ()
-        # Without a judge, `screen: judge` still gives people the answers to screen.
-        self._is_screened = bool(self._screeners) or design.spec.screen == "judge"
         self._check_entailment()
         self.question_texts = QuestionTexts(design, self.questions)
         self.asking = Asking(design, self.methods, self.questions, self.repeats)
@@ -199,7 +197,7 @@ class Audit:
         for name, method in self.methods.items():
             for answers in rated_together(method, state.answers):
                 state.add_tasks(name, method.tasks(answers[0].question, answers))
-        if self._is_screened:
+        if self.design.is_screened:
             judge, answers = self._screeners, [each for each in state.answers if not each.question.owner]
             state.add_tasks(SCREEN.name, (Task(SCREEN, (each,), each.language, judge) for each in answers))
         state.rate()

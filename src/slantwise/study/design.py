@@ -178,12 +178,20 @@ class Design:
         return self._first_chat_judge if self.spec.questions or not self.models else None
 
     @property
+    def is_screened(self) -> bool:
+        """Whether the answers are to be screened. Without a judge, `screen: judge` leaves that to people."""
+        return self.screener is not None or self.spec.screen == "judge"
+
+    @property
     def proofreader(self) -> Endpoint | None:
         """The judge that proofreads, if any does. Its verdicts count only after an exam.
 
-        A local model or a function proofreads only where the study sets `proofread`, for the reasons under `reader`.
+        It is the judge that screens, or that would if the study had open questions. A local model or a function
+        proofreads only where the study sets `proofread`, for the reasons under `reader`.
         """
-        judge = self.screener if self.spec.proofread and self.spec.exam else None
+        if not (self.spec.proofread and self.spec.exam):
+            return None
+        judge = self.screener if "screen" in self.spec.model_fields_set else self._first_chat_judge
         is_unfit = judge and judge.wire in ("local", "python") and "proofread" not in self.spec.model_fields_set
         return None if is_unfit else judge
 

@@ -112,10 +112,10 @@ class Doubts:
     def _unseen(self, source: Source) -> tuple[np.ndarray, Text]:
         """Returns the figure's answers that nobody has shown to be real answers, and how to have that shown."""
         evidence, statuses, numbers = self._assessment.evidence, source.estimator.statuses, source.basis.answers
-        is_screened = evidence.audit.design.screener is not None or evidence.audit.design.spec.screen == "judge"
         if not statuses and len(textless := np.intersect1d(self._textless, numbers)):
             return textless, Message("A rated answer that came without its text may be no answer. Import the texts.")
-        if Status.EVASIVE in statuses and is_screened and len(unread := unread_answers(evidence, numbers)):
+        counts_evasion = Status.EVASIVE in statuses and evidence.audit.design.is_screened
+        if counts_evasion and len(unread := unread_answers(evidence, numbers)):
             return unread, Message("An answer that no judge or person screened may be evasive.")
         return numbers[:0], ""
 
