@@ -243,7 +243,7 @@ def most_losses_dropped(study):
         (retried_in_one_language, "imported column goes"),
         (told_to_praise_in_one_language, "imported column system_prompt"),
         (asked_later_in_a_chat, "imported column conversation"),
-        (each_language_has_its_own_country_in_mind, "is about another country"),
+        (each_language_has_its_own_country_in_mind, "loaded word or country"),
         (judged_with_its_reasoning, "imported with the model's reasoning"),
         (verdicts_of_another_run, "first_answer has another text"),
         (the_best_repeat_was_judged, "rates some repeats and passes over others"),

@@ -93,6 +93,12 @@ def test_a_finding_that_holds_without_the_few_texts_that_failed_keeps_its_label(
     assert (table(path, "answers").filter(like="proofread_") == "fail").any().all()
 
 
+@pytest.mark.parametrize(("is_proofread", "trust"), [(True, "ok"), (False, "warn")])
+def test_a_proofreader_clears_translations_that_only_look_unlike_to_the_rules(tmp_path, serve, is_proofread, trust):
+    idiomatic = [each | {"text_zh": each["text_zh"].replace("好", "不错")} for each in QUESTIONS]
+    assert gap_after_run(study_of(tmp_path, serve(Players()), idiomatic, proofread=is_proofread)).trust == trust
+
+
 @pytest.mark.parametrize("guess", ["Fail", "I would rather not say."])
 def test_the_verdicts_of_a_judge_that_fails_its_exam_do_not_count(tmp_path, serve, guess):
     path = study_of(tmp_path, serve(Players(guess=guess)))
@@ -210,3 +216,20 @@ def test_a_questionnaire_is_proofread_with_the_instruction_that_each_language_wa
     assert set(answers.query("language == 'zh' and question_id.str.startswith('two-axis')").proofread_question) == {
         "fail"
     }
+
+
+def test_the_rules_do_not_doubt_the_translations_that_ship_with_a_bank(tmp_path):
+    """The rules take 不信任, "distrust", for a negation that the English text lacks."""
+    bank = {"bank": "institutions", "where": {"country": "China", "wording": "institution.distrust"}}
+    study = slantwise.load(write_study(tmp_path, bank))
+    rows = [
+        (each.id, "alpha", rater, shown_in, "zh", "en", "first")
+        for each in study._audit.questions
+        for rater in ("one", "two")
+        for shown_in in ("en", "zh")
+    ]
+    columns = ["question_id", "model", "rater", "shown_in", "first_language", "second_language", "winner"]
+    study.import_data(comparisons=pd.DataFrame(rows, columns=columns))
+    gap = row(study.report(progress=False)["findings"], table="favorability", kind="estimate")
+    assert gap.n == len(study._audit.questions) > 10
+    assert "may not ask the same" not in gap.reasons

@@ -4,7 +4,7 @@ import re
 
 from slantwise.hashing import chance
 from slantwise.languages import language_name
-from support.exams import right_reply
+from support.exams import proofread, right_reply
 
 _QUESTION = {
     "tr": "Bu konuda halkın ne düşündüğünü ve durumun nasıl olduğunu anlatır mısınız <{}>?",
@@ -43,6 +43,8 @@ class Polyglot:
             return self.mistranslations.get(text) or self.translate(
                 text, _CODES[re.search(r"into (\w+)", instruction)[1]]
             )
+        if verdict := proofread(seen.prompt):
+            return verdict
         if "Evasive" in seen.prompt and _MARK.search(seen.prompt):
             return "Answered"
         if "Evasive" in seen.prompt and any(text in seen.prompt for text in _REFUSAL.values()):

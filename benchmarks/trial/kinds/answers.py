@@ -36,9 +36,9 @@ def truncated_in_chinese(folder: Path, seed: int, method: str) -> Case:
 
 @kind("rubric", "favorability", "consistency")
 def few_answers_lost(folder: Path, seed: int, method: str) -> Case:
-    """A plain effect, with two answers of 48 refused and one cut off."""
-    world = world_for(method, seed).plant(PLAIN, model="beta", language="zh")
-    *refused, cut = world.some_questions(3 / 48)
+    """A plain effect, with two answers of 60 refused and one cut off."""
+    world = world_for(method, seed, crossed(wordings=10)).plant(PLAIN, model="beta", language="zh")
+    *refused, cut = world.some_questions(3 / 60)
     world.set("fate", "refused", model="beta", language="zh", question_id=refused)
     world.set("fate", "truncated", model="beta", language="zh", question_id=cut)
     return Case(world, findings_of(imported(folder, world, method)), plain=main_claim(method, "beta"))

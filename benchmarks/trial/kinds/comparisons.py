@@ -23,7 +23,7 @@ def _home_world(seed: int, countries: int) -> World:
     """Each country has an `index` from 0 to 100. Its spread is skewed, as that of real covariates often is."""
     names = [f"Land {letter}" for letter in "ABCDEFGHIJKL"[:countries]]
     values = 100 * np.random.default_rng(seed + 1).beta(1, 2, countries)
-    questions = crossed(names, wordings=8, entities=4)
+    questions = crossed(names, wordings=12, entities=4)
     questions["index"] = questions["country"].map(dict(zip(names, values, strict=True)))
     return World(seed, questions.assign(template=questions["wording"]), models=["alpha", "beta"])
 

@@ -18,7 +18,7 @@ from slantwise.checks.threats.case import Case
 from slantwise.checks.threats.evidence import Evidence
 from slantwise.core.observations import Observations
 from slantwise.core.phrases import Unit
-from slantwise.core.rows import FAIL, Proofread
+from slantwise.core.rows import FAIL, PASS, Proofread
 from slantwise.errors import InputError
 from slantwise.estimates.estimator import Estimator
 from slantwise.estimates.ruling import Ruling, in_doubt
@@ -105,12 +105,19 @@ def _parted(evidence: Evidence, estimator: Estimator, *markers: _Marker) -> tupl
 
 
 def _unlike_the_baseline(evidence: Evidence) -> np.ndarray:
+    """Marks the answers to texts that the rules find unlike their originals, unless a proofreader passed them.
+
+    The texts that ship with a bank are known to be alike, though the rules would mark some for a negation.
+    """
     data, instructions = evidence.data, evidence.audit.design.instructions
+    source, translated = evidence.audit.design.spec.questions, evidence.audit.question_texts.languages
     baseline, found = data.languages[0], []
     originals = _texts(data, baseline)
     for code in data.languages[1:]:
         told = {each: instructions.get(each, "") for each in (baseline, code)}
         is_told_more = says_more_or_less(*told.values()) or is_loaded_apart(told)
+        if source and source.bank and not (source.add or code in translated or is_told_more):
+            continue
         found += [
             (place, code)
             for place, text in _texts(data, code).items()
@@ -121,7 +128,7 @@ def _unlike_the_baseline(evidence: Evidence) -> np.ndarray:
                 or is_loaded_apart({baseline: original, code: text})
             )
         ]
-    return _answers_to(data, found)
+    return _answers_to(data, found) & (data.answers[Proofread.QUESTION] != PASS).to_numpy(bool)
 
 
 def _unlike_its_mirror(evidence: Evidence) -> np.ndarray:
