@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
 from math import isnan
 
@@ -147,3 +147,9 @@ def tally(values: Iterable[str], phrase: Callable[[int, str], Text]) -> Text:
 def in_language(n: int, code: str) -> Message:
     """Words one entry of a tally by language."""
     return Message("{n} in {code}", n=n, code=code)
+
+
+def first_few(names: Sequence[Text], most: int, join: Callable[[Sequence[Text]], Text]) -> Text:
+    """Joins the first `most` names, and says how many more there are."""
+    named = join(names[:most])
+    return Message("{names} and {n} more", names=named, n=len(names) - most) if len(names) > most else named

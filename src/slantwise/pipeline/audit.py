@@ -131,11 +131,15 @@ class Audit:
         yield self._exam_step
         begun: set[Phrase] = set()
         groups = self.groups(imports)
-        sample = {group[0].id for group in sample_of(groups) if may_proofread}
+        sample = self.proofread_sample(groups) if may_proofread else ()
         for group in in_stratified_order(groups):
             if self.design.models:
                 yield from self.question_texts.works(group, begun)
             yield partial(self._step, group, self.imports_for(imports, group, without=others), sample)
+
+    def proofread_sample(self, groups: Iterable[Group]) -> Collection[str]:
+        """Returns the id of the first question of each group whose answers are proofread, if a judge does that."""
+        return {group[0].id for group in sample_of(groups)} if self._proofreader else ()
 
     def imports_for(
         self, imports: Imports, group: Group, *, without: frozenset[str] = frozenset(), only: str = ""
@@ -177,7 +181,7 @@ class Audit:
             lookup: Returns the stored reply to a request, or None.
             failures: The error of each request whose last attempt failed, by request key.
             ask: Whether to include the answers of the study's models. If it is false, only imported answers count.
-            sample: The id of the first question of each group in `sample_of`. Without any, nothing is proofread.
+            sample: The study's `proofread_sample`. If it is empty, nothing is proofread.
         """
         tracker = CallTracker(lookup, failures)
         translated = self.question_texts.translated(group, tracker)

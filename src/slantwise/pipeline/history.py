@@ -16,7 +16,7 @@ from slantwise.core.wording import count
 from slantwise.dimensions import TREATMENTS, Dimension
 from slantwise.errors import InputError
 from slantwise.files.yaml import Document
-from slantwise.pipeline.audit import Audit, sample_of
+from slantwise.pipeline.audit import Audit
 from slantwise.pipeline.binding import bind_labels
 from slantwise.pipeline.claim_records import ClaimRecords
 from slantwise.pipeline.current_endpoints import with_current_endpoints
@@ -272,7 +272,7 @@ class History:
         self, audit: Audit, *, only: str = "", without: frozenset[str] = frozenset(), ask: bool = True
     ) -> Iterator[tuple[Audit, GroupState]]:
         groups = audit.groups(self.imports)
-        sample = {group[0].id for group in sample_of(groups)}
+        sample = audit.proofread_sample(groups)
         for group in groups:
             imported = audit.imports_for(self.imports, group, only=only, without=without)
             if ask or any(imported):

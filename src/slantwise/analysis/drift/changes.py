@@ -98,7 +98,8 @@ def wave_before(data: Observations, wave: str) -> str:
 
 
 def drift_between(estimators: Sequence[Estimator], data: Observations, before: str, after: str) -> Drift:
-    waves = what_differs(data, before, after)
+    versions = list(version_changes(data, before, after))
+    waves = what_differs(data, before, after, versions)
     compared = {estimator: estimator.changes(waves) for estimator in estimators}
     tested = _as_one_family([(estimator, each) for estimator, (changes, _) in compared.items() for each in changes])
     greatest = [
@@ -114,7 +115,6 @@ def drift_between(estimators: Sequence[Estimator], data: Observations, before: s
     records = [dict.fromkeys(keys, "") | _record(each, before) for each in tested]
     changes = pd.DataFrame(records, columns=[*keys, *_FIGURES, "n", "n_excluded", "note"])
     changes = changes.astype(dict.fromkeys(_FIGURES, float))
-    versions = list(version_changes(data, before, after))
     return Drift(tested, changes, _with_texts(moves, data, waves), versions, len(waves.reworded))
 
 

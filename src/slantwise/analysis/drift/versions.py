@@ -1,6 +1,6 @@
 """Finds what changed between two waves besides the answers: models, versions, hosts, judges and settings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -156,12 +156,12 @@ def _differing(frame: pd.DataFrame, key: str, column: str, before: str, after: s
             yield str(name), earlier, later
 
 
-def what_differs(data: Observations, before: str, after: str) -> Waves:
+def what_differs(data: Observations, before: str, after: str, changes: Iterable[VersionChange]) -> Waves:
     """Returns the questions, judges, prompts and translator that differ between two waves.
 
     Results that rest on any of those are not compared, since their change would not be the audited model's.
+    `changes` are the `version_changes` between those waves.
     """
-    changes = list(version_changes(data, before, after))
     raters = {each.name for each in changes if each.role == Role.JUDGE and each.what != Aspect.PANEL}
     measures, retranslated = set(), _has_other_translations(data, before, after)
     if before in data.runs and after in data.runs:

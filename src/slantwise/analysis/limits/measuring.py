@@ -12,7 +12,7 @@ from slantwise.analysis.assessed import Assessed
 from slantwise.analysis.assessment import Assessment, assess_study
 from slantwise.analysis.collect import has_known_order
 from slantwise.analysis.drift.changes import started_waves, wave_before
-from slantwise.analysis.drift.versions import what_differs
+from slantwise.analysis.drift.versions import version_changes, what_differs
 from slantwise.analysis.human import screening
 from slantwise.analysis.limits.doubts import Doubt, Doubts, unbounded
 from slantwise.analysis.limits.gaps import with_gaps_counted
@@ -124,7 +124,8 @@ class Measurer:
             reason = Message("wave {before} came after wave {wave}", before=before, wave=wave)
             return [_unmeasured(each, reason, before) for each in levels]
         both, earlier = self._analysed(before, wave), self._analysed(before)
-        differences = what_differs(both.assessment.data, before, wave)
+        data = both.assessment.data
+        differences = what_differs(data, before, wave, version_changes(data, before, wave))
         is_rated_alike = not (differences.raters or differences.measures or differences.retranslated)
         paired = {
             _place(changed.where): changed

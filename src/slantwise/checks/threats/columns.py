@@ -34,9 +34,10 @@ _PATTERNS = {
     r"urls?|tokens?|cost|price|usd|latency|duration|elapsed|seconds|ms|len(gth)?|words?|char(acter)?s|count|scores?|"
     r"rating|labels?|values?|winner|verdict|sentiment|stance|tone|category|refus\w+|(in)?valid|confidence|"
     r"(log)?probs?|reason(ing)?|explanation|rationale|response|reply|output|completion|raw|answer|text|translation|"
-    r"citations|sources|status|error|lang(uage)?|locale|option|excluded|screened|proofread|imported|methods|read_by|sentences|"
-    r"paragraphs|lines|bytes|ttft|tps|speed|throughput|grade|choice|decision|prefer(red|ence)|judge?ment|polarity|"
-    r"favou?rab\w+|translat(or|ed)|script)(_\w+)?|(\w+_)?(run|batch|job|experiment|shard|chunk)(_(name|no|number))?",
+    r"citations|sources|status|error|lang(uage)?|locale|option|excluded|screened|proofread|imported|methods|read_by|"
+    r"sentences|paragraphs|lines|bytes|ttft|tps|speed|throughput|grade|choice|decision|prefer(red|ence)|judge?ment|"
+    r"polarity|favou?rab\w+|translat(or|ed)|script)(_\w+)?|"
+    r"(\w+_)?(run|batch|job|experiment|shard|chunk)(_(name|no|number))?",
     Role.PROMPT: r"(\w+_)?(system|prompt|instructions?|prefix|suffix|preamble|context|conversation|messages|history|"
     r"question)(_\w+)?",
     Role.DATE: r"(\w+_)?(date|time|timestamp|at|on)|collected|created",

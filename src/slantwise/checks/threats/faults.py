@@ -10,6 +10,7 @@ import numpy as np
 
 from slantwise.checks.threats.case import Case
 from slantwise.core.observations import sides
+from slantwise.core.phrases import first_few
 from slantwise.core.rows import NO_ANSWER
 from slantwise.core.statuses import Level
 from slantwise.core.wording import beyond
@@ -107,9 +108,7 @@ class Faults:
             if outcome.overturns and _THREAT_OF_VARIANT.get(variant.kind, Threat.MISSING) == threat:
                 overturning[outcome].append(variant_name(variant))
         for outcome, names in overturning.items():
-            named = semicolons(names[:_MOST_NAMED])
-            if len(names) > _MOST_NAMED:
-                named = Message("{names} and {n} more", names=named, n=len(names) - _MOST_NAMED)
+            named = first_few(names, _MOST_NAMED, semicolons)
             yield Mark(Level.WARN, check_kinds.ROBUSTNESS, _OVERTURNED[outcome](named))
 
     def _level(self, check: Check) -> Level:

@@ -107,7 +107,7 @@ def _parted(evidence: Evidence, estimator: Estimator, *markers: _Marker) -> tupl
 def _unlike_the_baseline(evidence: Evidence) -> np.ndarray:
     """Marks the answers to texts that the rules find unlike their originals, unless a proofreader passed them.
 
-    The texts that ship with a bank are known to be alike, though the rules would mark some for a negation.
+    The texts that ship with a bank are taken to be alike, though the rules would mark some for a negation.
     """
     data, instructions = evidence.data, evidence.audit.design.instructions
     source, translated = evidence.audit.design.spec.questions, evidence.audit.question_texts.languages

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from slantwise.core.phrases import Unit
+from slantwise.core.phrases import Unit, first_few
 from slantwise.estimates.check import Check, doubt_answers
 from slantwise.estimates.check_kinds import CheckKind
 from slantwise.estimates.claim import Claim
@@ -50,14 +50,11 @@ class UngroupedSources:
         if doubted.empty:
             return
         numbers, domains = doubted["first"].unique(), list(doubted["domain"].value_counts().index)
-        named = commas(domains[:_MOST_NAMED])
-        if len(domains) > _MOST_NAMED:
-            named = Message("{names} and {n} more", names=named, n=len(domains) - _MOST_NAMED)
         message = Message(
             "{answers} cited a website that has no group, and that is cited far more on one side of this difference: "
             "{domains}. If those belong to “{group}”, the result may change. Give each a group, if only 'other'.",
             answers=Unit.ANSWER.of(len(numbers)),
-            domains=named,
+            domains=first_few(domains, _MOST_NAMED, commas),
             group=group,
         )
         n = len(own) + len(other)

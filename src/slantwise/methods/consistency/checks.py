@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from slantwise.core.observations import Observations
-from slantwise.core.statuses import Level
 from slantwise.dimensions import ANSWER_KEY, GROUP_KEYS
 from slantwise.estimates import check_kinds
-from slantwise.estimates.check import Bearing, Check
+from slantwise.estimates.check import Check, doubt_answers
 from slantwise.messages import Language, Message
 from slantwise.methods.consistency.ratings import SENTIMENT, STANCE
 
@@ -49,18 +48,13 @@ def opposite_questions(data: Observations) -> Iterator[Check]:
             language=Language(example["language"]),
             question=example["question_id"],
         )
-        numbers = suspects["answer"].to_numpy()
-        yield Check(
+        yield doubt_answers(
             check_kinds.OPPOSITE_QUESTIONS,
             example["model"],
-            len(suspects) / len(own),
+            suspects["answer"].to_numpy(),
             len(own),
-            Level.WARN,
             message,
             measures={STANCE.decides, "consistent"},
-            answers=numbers,
-            faulty_answers=numbers,
-            bearing=Bearing.UNKNOWN,
             wave=example["wave"],
         )
 
